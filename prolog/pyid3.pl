@@ -1,0 +1,17 @@
+:- module(pyid3, []).
+:- reexport(pyid3/decide).
+:- reexport(pyid3/findbest).
+:- reexport(pyid3/data/load, [load_examples/2, load_examples/3]).
+:- reexport(pyid3/data/model, [load_model/2]).
+:- reexport(pyid3/learn/induce, [best_criterion/3, induce/2, induce/3]).
+:- reexport(pyid3/tree/nodes, [bare_tree/2, tree_depth/2, tree_size/3]).
+:- reexport(pyid3/tree/print, [print_tree/1, print_tree/2]).
+:- reexport(pyid3/tree/probabilities, [class_probabilities/3]).
+
+/** <module> ID3 and C4.5 decision trees as logic programs
+
+    ?- load_examples(golf, Data), induce(Data, Tree), print_tree(Tree, Data),
+       decide(Tree, [sunny, cts(85), cts(90), false], Class).
+
+This module is the public interface. Those under `pyid3/` may change.
+*/

@@ -1,0 +1,86 @@
+:- module(pyid3_model,
+          [ load_model/2,               % +File, -Model
+            clauses_model/3             % +Clauses, +Source, -Model
+          ]).
+:- use_module(library(apply), [maplist/2]).
+:- use_module(library(lists), [is_set/1, member/2]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- use_module('../limits', [with_large_stacks/1]).
+:- use_module('../messages', [refuse/1]).
+:- use_module('../tree/check', [checked_tree/3]).
+:- use_module(schema, [type_kind/2, type_values/2]).
+:- use_module(syntax, [read_term_file/2]).
+
+/** <module> Model files
+
+    pyid3_model(1).
+    attribute(Name, Type).      % one for each attribute
+    target(Name, Type).
+    options([Option, ...]).
+    tree(Tree).
+*/
+
+%!  load_model(+File, -Model) is det.
+%
+%   Model is model(Schema, Options, Tree). File is read as data, never consulted.
+
+load_model(File, Model) :-
+    with_large_stacks(( read_term_file(File, Lines),
+                        pairs_values(Lines, Clauses),
+                        clauses_model(Clauses, File, Loaded)
+                      )),
+    Model = Loaded.
+
+%!  clauses_model(+Clauses:list, +Source, -Model) is det.
+%
+%   @error pyid3(at(Source, _)) unless Clauses make a whole and consistent model.
+
+clauses_model(Clauses, Source, Model) :-
+    catch(model(Clauses, Model), error(pyid3(Reason), _), refuse(at(Source, Reason))).
+
+model(Clauses, model(Schema, Options, Tree)) :-
+    only(pyid3_model(Version), Clauses),
+    (   Version == 1
+    ->  true
+    ;   refuse(newer_format(Version))
+    ),
+    findall(attribute(Name, Type), member(attribute(Name, Type), Clauses), Attributes),
+    only(target(TargetName, TargetType), Clauses),
+    Target = attribute(TargetName, TargetType),
+    maplist(check_attribute, [Target|Attributes]),
+    require(type_values(TargetType, [_|_]), target, Target),
+    findall(Name, member(attribute(Name, _), Attributes), Names),
+    require(is_set(Names), 'list of attributes', Names),
+    Schema = schema(Attributes, Target),
+    (   memberchk(options(Options), Clauses)
+    ->  require(is_list(Options), 'list of options', Options)
+    ;   Options = []
+    ),
+    only(tree(Written), Clauses),
+    checked_tree(Schema, Written, Tree).
+
+only(Clause, Clauses) :-
+    (   findall(Clause, member(Clause, Clauses), [Found])
+    ->  Clause = Found
+    ;   functor(Clause, Name, _),
+        refuse(not_a_model(missing(Name)))
+    ).
+
+check_attribute(Attribute) :-
+    require(valid_attribute(Attribute), attribute, Attribute).
+
+valid_attribute(attribute(Name, Type)) :-
+    atom(Name),
+    type_kind(Type, _),
+    forall(type_values(Type, Values),
+           ( is_set(Values),
+             forall(member(Value, Values), ( atom(Value) ; integer(Value) ))
+           )).
+
+:- meta_predicate require(0, +, +).
+
+require(Goal, Part, Term) :-
+    (   Goal
+    ->  true
+    ;   refuse(not_a_model(malformed(Part, Term)))
+    ).

@@ -1,0 +1,104 @@
+:- module(pyid3_schema,
+          [ schema_of/2,                % +Holder, -Schema
+            schema_attribute/4,         % +Schema, ?N, ?Name, ?Type
+            schema_classes/2,           % +Schema, -Classes
+            attribute_number/3,         % +Schema, +NameOrNumber, -N
+            type_kind/2,                % +Type, -Kind
+            type_values/2,              % +Type, -Values
+            example_parts/4,            % ?Example, ?Values, ?Class, ?Weight
+            tidy_number/2               % +Number, -Tidy
+          ]).
+:- use_module(library(error), [instantiation_error/1, type_error/2]).
+:- use_module(library(lists), [nth1/3]).
+:- use_module('../messages', [refuse/1]).
+
+/** <module> Tables and their schemas
+
+    Data      ::= data(Schema, [Example, ...])
+    Schema    ::= schema([Attribute, ...], TargetAttribute)
+    Attribute ::= attribute(Name, Type)
+    Type      ::= discrete(Values) | binary(Values) | string
+                | continuous | date | datetime
+    Example   ::= example(Values, Class) | example(Values, Class, Weight)
+
+Dates are continuous: days since 1970 for `date`, seconds for `datetime`.
+*/
+
+%!  schema_of(+Holder, -Schema) is det.
+%
+%   Holder is a table, a model or a schema.
+
+schema_of(Holder, Schema) :-
+    (   var(Holder)
+    ->  instantiation_error(Holder)
+    ;   holds_schema(Holder, Found)
+    ->  Schema = Found
+    ;   type_error(table_or_schema, Holder)
+    ).
+
+holds_schema(schema(Attributes, Target), schema(Attributes, Target)).
+holds_schema(data(Schema, _), Schema).
+holds_schema(model(Schema, _, _), Schema).
+
+%!  schema_attribute(+Schema, ?N:integer, ?Name, ?Type) is nondet.
+%
+%   Attribute N has Name and Type. Deterministic if N is given.
+
+schema_attribute(schema(Attributes, _), N, Name, Type) :-
+    nth1(N, Attributes, attribute(Name, Type)).
+
+%!  schema_classes(+Schema, -Classes:list) is det.
+
+schema_classes(schema(_, attribute(_, Type)), Classes) :-
+    type_values(Type, Classes).
+
+%!  attribute_number(+Schema, +NameOrNumber, -N:integer) is det.
+%
+%   @error pyid3(no_column(Name, Names)) if there is no such attribute.
+
+attribute_number(Schema, Attribute, N) :-
+    (   integer(Attribute),
+        Attribute >= 1,
+        schema_attribute(Schema, Attribute, _, _)
+    ->  N = Attribute
+    ;   schema_attribute(Schema, Found, Attribute, _)
+    ->  N = Found
+    ;   findall(Name, schema_attribute(Schema, _, Name, _), Names),
+        refuse(no_column(Attribute, Names))
+    ).
+
+%!  type_kind(+Type, -Kind) is semidet.
+%
+%   Kind is `nominal`, `numeric` or `string`, and settles which tests apply.
+
+type_kind(discrete(_), nominal).
+type_kind(binary(_), nominal).
+type_kind(continuous, numeric).
+type_kind(date, numeric).
+type_kind(datetime, numeric).
+type_kind(string, string).
+
+%!  type_values(+Type, -Values:list) is semidet.
+%
+%   The nominal Type declares Values, in the order that breaks ties.
+
+type_values(discrete(Values), Values).
+type_values(binary(Values), Values).
+
+%!  example_parts(+Example, -Values:list, -Class, -Weight:number) is semidet.
+
+example_parts(example(Values, Class), Values, Class, 1).
+example_parts(example(Values, Class, Weight), Values, Class, Weight).
+
+%!  tidy_number(+Number, -Tidy:number) is det.
+%
+%   Tidy is the one spelling of Number that trees use: a float, or an integer
+%   if it is whole and small enough for a float to hold.
+
+tidy_number(Number, Tidy) :-
+    Float is float(Number),
+    (   abs(Float) < 1.0e15,
+        Float =:= truncate(Float)
+    ->  Tidy is truncate(Float)
+    ;   Tidy = Float
+    ).

@@ -1,0 +1,83 @@
+:- module(pyid3_surrogates,
+          [ surrogate_trees/3           % +Schema, +Cases, -Surrogates
+          ]).
+:- use_module(library(apply), [partition/4]).
+:- use_module(library(lists), [member/2, nth1/4]).
+:- use_module('../data/schema').
+:- use_module('../limits', [limit/2]).
+:- use_module('../weights', [at_least/2, total_weight/2]).
+:- use_module(cases, [case_list/2, value_weights/3]).
+:- use_module(induce, [induce/3]).
+:- use_module(unknowns, [mean_value/2]).
+
+/** <module> Trees that predict one attribute from the others */
+
+%!  surrogate_trees(+Schema, +Cases, -Surrogates:list(pair)) is det.
+%
+%   Surrogates has N-Tree for each attribute N that can be predicted. Tree
+%   reads whole examples and gives a value of N: for a number, the mean of the
+%   quarter of its values that seems likeliest.
+
+surrogate_trees(Schema, Cases, Surrogates) :-
+    case_list(Cases, List),
+    findall(N-Tree, surrogate_tree(Schema, Cases, List, N, Tree), Surrogates).
+
+surrogate_tree(Schema, Cases, List, N, Tree) :-
+    Schema = schema(Attributes, _),
+    schema_attribute(Schema, N, Name, Type),
+    type_kind(Type, Kind),
+    value_weights(Cases, N, Weights),
+    Weights \== [],
+    bands(Kind, Type, Weights, Classes, Bands),
+    length(Classes, Count),
+    limit(classes, Most),
+    Count =< Most,
+    % A blank string column keeps the place, and so the numbers, of the target.
+    replaced(N, Attributes, _, attribute(Name, string), Inputs),
+    findall(example(Blanked, Class, Weight),
+            ( member(case(Example, _, Weight), List),
+              replaced(N, Example, Value, '?', Blanked),
+              Value \== '?',
+              band_of(Bands, Value, Class)
+            ),
+            Examples),
+    induce(data(schema(Inputs, attribute(Name, discrete(Classes))), Examples), Tree, []).
+
+replaced(N, List, Old, New, Replaced) :-
+    nth1(N, List, Old, Rest),
+    nth1(N, Replaced, New, Rest).
+
+bands(nominal, Type, _, Values, none) :-
+    type_values(Type, Values).
+bands(numeric, _, Weights, Means, Bands) :-
+    total_weight(Weights, Total),
+    findall(End, (between(1, 4, Quarter), quarter_end(Weights, Total, Quarter, End)), Ends0),
+    sort(Ends0, Ends),
+    band_means(Ends, Weights, Bands),
+    findall(Mean, member(_-Mean, Bands), Means).
+
+quarter_end(Weights, Total, Quarter, End) :-
+    Position is Total * Quarter / 4,
+    value_at(Weights, Position, End).
+
+value_at([Value-Weight|Weights], Position, Found) :-
+    (   ( at_least(Weight, Position) ; Weights == [] )
+    ->  Found = Value
+    ;   Beyond is Position - Weight,
+        value_at(Weights, Beyond, Found)
+    ).
+
+band_means([], _, []).
+band_means([End|Ends], Weights, [End-Mean|Bands]) :-
+    partition(up_to(End), Weights, Inside, Beyond),
+    mean_value(Inside, Mean),
+    band_means(Ends, Beyond, Bands).
+
+up_to(cts(End), cts(Number)-_) :-
+    Number =< End.
+
+band_of(none, Value, Value) :- !.
+band_of(Bands, Value, Mean) :-
+    member(End-Mean, Bands),
+    up_to(End, Value-_),
+    !.

@@ -1,0 +1,92 @@
+:- module(pyid3_thresholds,
+          [ threshold_criterion/5,      % +N, +Low, +High, +Settings, -Criterion
+            least_gap/3,                % +N, +Settings, -Gap
+            least_side/3,               % +Known, +Settings, -Minimum
+            count_up_to/3               % +Values, +Limit, -Count
+          ]).
+:- use_module('../data/schema', [tidy_number/2]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Where a numeric attribute may be cut */
+
+%!  threshold_criterion(+N, +Low:number, +High:number, +Settings, -Criterion) is det.
+%
+%   Criterion parts Low from High, neighbouring values of attribute N at a node.
+
+threshold_criterion(N, Low, High, Settings, Criterion) :-
+    _{thresholds: Style, domains: Domains} :< Settings,
+    arg(N, Domains, numeric(Values)),
+    Middle is Low / 2.0 + High / 2.0,
+    threshold(Style, Low, Middle, High, Values, Comparison, Threshold),
+    tidy_number(Threshold, Tidy),
+    Criterion =.. [Comparison, attr(N), cts(Tidy)].
+
+% Between adjacent floats, the midpoint rounds to one of them.
+threshold(below, Low, Middle, High, _, lt, Threshold) :-
+    (   Middle > Low
+    ->  Threshold = Middle
+    ;   Threshold = High
+    ).
+threshold(up_to, Low, Middle, High, _, le, Threshold) :-
+    (   Middle < High
+    ->  Threshold = Middle
+    ;   Threshold = Low
+    ).
+threshold(observed, Low, Middle, High, Values, le, Threshold) :-
+    Limit is min(Middle + abs(Middle) * 4.0e-16, nexttoward(High, Low)),
+    count_up_to(Values, Limit, Count),
+    (   arg(Count, Values, Observed),
+        Observed >= Low                 % Low may be a filled-in value
+    ->  Threshold = Observed
+    ;   threshold(up_to, Low, Middle, High, Values, le, Threshold)
+    ).
+
+%!  count_up_to(+Values:compound, +Limit:number, -Count:integer) is det.
+%
+%   Count arguments of Values, which rise, are no greater than Limit.
+
+count_up_to(Values, Limit, Count) :-
+    compound_name_arity(Values, _, Arity),
+    bisect(0, Arity, Values, Limit, Count).
+
+bisect(Low, High, Values, Limit, Count) :-
+    (   Low =:= High
+    ->  Count = Low
+    ;   Middle is (Low + High + 1) >> 1,
+        arg(Middle, Values, Value),
+        (   Value =< Limit
+        ->  bisect(Middle, High, Values, Limit, Count)
+        ;   Below is Middle - 1,
+            bisect(Low, Below, Values, Limit, Count)
+        )
+    ).
+
+%!  least_gap(+N, +Settings, -Gap:number) is det.
+%
+%   Values of attribute N must differ by more than Gap to be parted. C4.5's gap
+%   is scaled down for a column of small numbers, so that it can still split.
+
+least_gap(N, Settings, Gap) :-
+    _{cautious: Cautious, domains: Domains} :< Settings,
+    arg(N, Domains, numeric(Values)),
+    compound_name_arity(Values, _, Count),
+    (   Cautious == true,
+        Count > 0
+    ->  arg(1, Values, Least),
+        arg(Count, Values, Greatest),
+        Gap is 1.0e-5 * min(1, max(abs(Least), abs(Greatest)))
+    ;   Gap = 0
+    ).
+
+%!  least_side(+Known:number, +Settings, -Minimum:number) is det.
+%
+%   Each side of a cut through cases of weight Known must weigh Minimum.
+
+least_side(Known, Settings, Minimum) :-
+    _{cautious: Cautious, min_cases: Cases, class_count: Classes} :< Settings,
+    Tenth is 0.1 * Known / Classes,
+    (   Cautious == true,
+        Tenth - Cases >= 1.0e-6
+    ->  Minimum is max(Cases, min(25, Tenth))
+    ;   Minimum = Cases
+    ).

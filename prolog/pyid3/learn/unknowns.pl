@@ -1,0 +1,186 @@
+:- module(pyid3_unknowns,
+          [ divide/4,                   % +Cases, +Test, +Settings, -Parts
+            share_out/4,                % +Sizes, +Known, +Unknown, -Parts
+            cases_weight/2,             % +Cases, -Weight
+            filler/5,                   % +Strategy, +Ns, +Cases, +Settings, -Filler
+            mean_value/2,               % +Weights, -Mean
+            filled_for_scoring/4        % +Ns, +List, +Settings, -Filled
+          ]).
+:- use_module(library(apply), [convlist/3, foldl/4, include/3, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/3, sum_list/2]).
+:- use_module('../data/schema', [tidy_number/2]).
+:- use_module('../tree/nodes', [test_attributes/2]).
+:- use_module('../tree/outcome', [outcome/3]).
+:- use_module('../tree/probabilities', [fill_unknowns/3]).
+:- use_module('../weights').
+:- use_module(cases).
+:- autoload(draws, [case_draws/3]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Unknown values in training
+
+An unknown value matters when a test is scored, when the cases are partitioned,
+and when an example is classified. The last is in `tree/probabilities.pl`.
+*/
+
+%!  divide(+Cases, +Test, +Settings, -Parts:list) is det.
+%
+%   Parts are the cases for the children of a node that asks Test.
+
+divide(Cases, Test, Settings, Parts) :-
+    split(Cases, Test, Known, Unknown),
+    (   class_weights(Unknown, [])
+    ->  Parts = Known
+    ;   get_dict(unknown_partitioning, Settings, Strategy),
+        place(Strategy, Unknown, Known, at(Cases, Test, Settings), Parts)
+    ).
+
+place(ignore, _, Known, _, Known).
+place(branch, Unknown, Known, _, Parts) :-
+    append(Known, [Unknown], Parts).
+place(all, Unknown, Known, _, Parts) :-
+    maplist(join_if_occupied(Unknown), Known, Parts).
+place(fractional, Unknown, Known, _, Parts) :-
+    maplist(cases_weight, Known, Sizes),
+    share_out(Sizes, Known, Unknown, Parts).
+place(random, Unknown, Known, at(_, Test, Settings), Parts) :-
+    maplist(cases_weight, Known, Sizes),
+    class_weights(Unknown, Weights),
+    total_weight(Weights, Total),
+    get_dict(seed, Settings, Seed),
+    test_attributes(Test, Ns),
+    append([Seed, Total|Ns], Sizes, NodeSeed),
+    case_draws(Unknown, NodeSeed, Draws),
+    maplist(drawn_branch(Sizes), Draws, Numbers),
+    join_by_number(Unknown, Numbers, Known, Parts).
+place(common, Unknown, Known, Node, Parts) :-
+    place_filled(common, Unknown, Known, Node, Parts).
+place(surrogate, Unknown, Known, Node, Parts) :-
+    place_filled(surrogate, Unknown, Known, Node, Parts).
+
+join_if_occupied(Unknown, Known, Part) :-
+    (   class_weights(Known, [])
+    ->  Part = Known
+    ;   join(Known, Unknown, Part)
+    ).
+
+join(Known, Extra, Part) :-
+    merged([Known, Extra], Part).
+
+%!  share_out(+Sizes:list(number), +Known:list, +Unknown, -Parts:list) is det.
+%
+%   Each of Parts is one of Known, with a share of Unknown in proportion to
+%   Sizes.
+
+share_out(Sizes, Known, Unknown, Parts) :-
+    sum_list(Sizes, Total),
+    length(Sizes, Count),
+    maplist(with_share(Unknown, Total, Count), Sizes, Known, Parts).
+
+with_share(Unknown, Total, Count, Size, Known, Part) :-
+    (   at_least(0, Total)
+    ->  Share is 1 / Count
+    ;   Share is Size / Total
+    ),
+    (   at_least(0, Share)
+    ->  Part = Known
+    ;   scaled(Unknown, Share, Fraction),
+        join(Known, Fraction, Part)
+    ).
+
+drawn_branch(Sizes, Draw, Number) :-
+    sum_list(Sizes, Total),
+    Point is Draw * Total,
+    branch_at(Sizes, Point, 1, Number).
+
+branch_at([Size|Sizes], Point, Here, Number) :-
+    (   ( Point < Size ; Sizes == [] )
+    ->  Number = Here
+    ;   Beyond is Point - Size,
+        Next is Here + 1,
+        branch_at(Sizes, Beyond, Next, Number)
+    ).
+
+place_filled(Strategy, Unknown, Known, at(Cases, Test, Settings), Parts) :-
+    test_attributes(Test, Ns),
+    filler(Strategy, Ns, Cases, Settings, Filler),
+    case_list(Unknown, List),
+    maplist(filled_branch(Filler, Test), List, Numbers),
+    join_by_number(Unknown, Numbers, Known, Parts).
+
+filled_branch(Filler, Test, case(Example, _, _), Number) :-
+    fill_unknowns(Filler, Example, Filled),
+    outcome(Test, Filled, Outcome),
+    (   Outcome == unknown
+    ->  Number = 0
+    ;   Number = Outcome
+    ).
+
+join_by_number(Unknown, Numbers, Known, Parts) :-
+    length(Known, Count),
+    distribute(Unknown, Numbers, Count, Lots),
+    maplist(join, Known, Lots, Parts).
+
+%!  cases_weight(+Cases, -Weight:number) is det.
+
+cases_weight(Cases, Weight) :-
+    class_weights(Cases, Weights),
+    total_weight(Weights, Weight).
+
+%!  filler(+Strategy, +Ns:list(integer), +Cases, +Settings, -Filler) is semidet.
+%
+%   Filler guesses the attributes Ns, as fill_unknowns/3 expects. An attribute
+%   with no known value in Cases gets no guess. Fails if Strategy never guesses.
+
+filler(common, Ns, Cases, Settings, values(Values)) :-
+    get_dict(domains, Settings, Domains),
+    convlist(common_value(Cases, Domains), Ns, Values).
+filler(surrogate, Ns, Cases, Settings, surrogates(Needed)) :-
+    get_dict(surrogates, Settings, Surrogates),
+    include(needed(Ns, Cases), Surrogates, Needed).
+
+needed(Ns, Cases, N-_) :-
+    memberchk(N, Ns),
+    value_weights(Cases, N, [_|_]).
+
+common_value(Cases, Domains, N, N-Value) :-
+    value_weights(Cases, N, Weights),
+    Weights \== [],
+    arg(N, Domains, Domain),
+    common(Domain, Weights, Value).
+
+common(nominal(Declared), Weights, Value) :-
+    findall(Each-Weight, (arg(_, Declared, Each), memberchk(Each-Weight, Weights)), InOrder),
+    majority(InOrder, Value, _).
+common(string(_), Weights, Value) :-
+    majority(Weights, Value, _).
+common(numeric(_), Weights, Mean) :-
+    mean_value(Weights, Mean).
+
+%!  mean_value(+Weights:list(pair), -Mean) is det.
+%
+%   Mean is the weighted mean of the continuous values that key Weights.
+
+mean_value(Weights, cts(Mean)) :-
+    total_weight(Weights, Total),
+    foldl(add_moment, Weights, 0, Sum),
+    Exact is Sum rdiv rational(Total),
+    tidy_number(Exact, Mean).
+
+% In rationals, so that a mean that equals one of the values is not a hair off.
+add_moment(cts(Number)-Weight, Sum0, Sum) :-
+    Sum is Sum0 + rational(Number) * rational(Weight).
+
+%!  filled_for_scoring(+Ns:list(integer), +List, +Settings, -Filled:list) is det.
+%
+%   Filled is the List of cases as a test on the attributes Ns is to see it.
+
+filled_for_scoring(Ns, List, Settings, Filled) :-
+    get_dict(unknown_scoring, Settings, Strategy),
+    (   filler(Strategy, Ns, plain(_, List), Settings, Filler)
+    ->  maplist(filled_case(Filler), List, Filled)
+    ;   Filled = List
+    ).
+
+filled_case(Filler, case(Example, Class, Weight), case(Filled, Class, Weight)) :-
+    fill_unknowns(Filler, Example, Filled).

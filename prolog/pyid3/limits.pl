@@ -1,0 +1,49 @@
+:- module(pyid3_limits,
+          [ limit/2,                    % ?What, ?Most
+            within_limit/2,             % +What, +Count
+            with_large_stacks/1,        % :Goal
+            stack_limit/1               % -Bytes
+          ]).
+:- use_module(messages, [refuse/1]).
+
+/** <module> How large a table or a tree may be */
+
+:- meta_predicate with_large_stacks(0).
+
+%!  limit(?What, ?Most:integer) is nondet.
+
+limit(cells, 50_000_000).
+limit(columns, 5_000).
+limit(classes, 1_000).
+limit(depth, 5_000).
+limit(pairs, 100_000).
+
+%!  within_limit(+What, +Count:integer) is det.
+%
+%   @error pyid3(past_limit(What, Count, Most)) if Count is too many.
+
+within_limit(What, Count) :-
+    limit(What, Most),
+    (   Count =< Most
+    ->  true
+    ;   refuse(past_limit(What, Count, Most))
+    ).
+
+%!  stack_limit(-Bytes:integer) is det.
+%
+%   Enough for any table within the limits. Stacks only grow as they fill.
+
+stack_limit(Bytes) :-
+    Bytes is 32 << 30.
+
+%!  with_large_stacks(:Goal) is semidet.
+%
+%   Run Goal once, with this thread's stack limit at least stack_limit/1. The
+%   limit stays raised, because Goal's result may not fit under the old one.
+
+with_large_stacks(Goal) :-
+    current_prolog_flag(stack_limit, Now),
+    stack_limit(Wanted),
+    Limit is max(Now, Wanted),
+    set_prolog_flag(stack_limit, Limit),
+    once(Goal).

@@ -1,0 +1,139 @@
+:- module(pyid3_messages,
+          [ refuse/1                    % +Reason
+          ]).
+:- autoload(library(isub), [isub/4]).
+:- autoload(findbest, [findbest/6]).
+:- use_module(library(lists), [member/2]).
+
+/** <module> The wording of errors
+
+Code reports a term. Each message says where, what was wrong, and what to try.
+*/
+
+:- multifile prolog:error_message//1.
+
+%!  refuse(+Reason) is erroneous.
+%
+%   Report a mistake in the user's data or options.
+%
+%   @error pyid3(Reason)
+
+refuse(Reason) :-
+    throw(error(pyid3(Reason), _)).
+
+prolog:error_message(pyid3(Reason)) -->
+    reason(Reason).
+
+reason(at(File:Line, Reason)) -->
+    !,
+    [ '~w:~w: '-[File, Line] ],
+    reason(Reason).
+reason(at(File, Reason)) -->
+    [ '~w: '-[File] ],
+    reason(Reason).
+reason(past_limit(What, _, Most)) -->
+    { counted(What, Things) },
+    [ 'pyid3 is limited to ~D ~w, and this needs more; '-[Most, Things] ],
+    remedy(What).
+reason(too_many_pairs(Most)) -->
+    [ 'pyid3 is limited to ~D pairs of attributes; turn pairs off, or ignore some columns'-[Most] ].
+reason(no_table(Source, Bundled)) -->
+    [ 'no file or bundled table ~q; '-[Source] ],
+    suggestion(Source, Bundled).
+reason(no_column(Name, Names)) -->
+    [ 'no column ~q; '-[Name] ],
+    suggestion(Name, Names).
+reason(repeated_column(Name)) -->
+    [ 'two columns are named ~q; rename one'-[Name] ].
+reason(no_examples) -->
+    [ 'there are no examples with a known class to learn from' ].
+reason(ragged(Found, Width)) -->
+    [ 'this row has ~d values, but there are ~d columns; '-[Found, Width],
+      'quote any value that holds a comma, and write ? for an unknown one' ].
+reason(bad_quotes) -->
+    [ 'a quoted value is not closed properly; write a quote inside quotes as ""' ].
+reason(out_of_range(Text)) -->
+    [ '~w is too large a number'-[Text] ].
+reason(needs_converting) -->
+    [ 'Prolog reads clean CSV and term files; use `pyid3 convert` or `pyid3 shell` for this one' ].
+reason(variable) -->
+    [ 'a name that starts with a capital or _ must be in single quotes' ].
+reason(not_a_table_clause(Clause)) -->
+    [ 'expected attribute(Name, Type) or example([Value, ...]), found ' ],
+    brief(Clause).
+reason(not_binary(Name)) -->
+    [ '~q is declared binary but has more than two values; declare it discrete'-[Name] ].
+reason(wrong_value(Value, Name, Type)) -->
+    brief(Value),
+    [ ' is no value of ~q, whose type is '-[Name] ],
+    brief(Type).
+reason(bad_example(Example, Width)) -->
+    [ 'expected example(Values, Class) with ~d values, found '-[Width] ],
+    brief(Example).
+reason(no_option(Option, Names)) -->
+    { functor(Option, Name, _) },
+    [ 'no option ' ],
+    brief(Option),
+    [ '; ' ],
+    suggestion(Name, Names).
+reason(bad_option(Name, Value, Type)) -->
+    [ '~w cannot be '-[Name] ],
+    brief(Value),
+    [ '; it must be ' ],
+    expected(Type).
+reason(conflict(no_unknown_branch)) -->
+    [ 'classifying unknown values by their own branch needs such branches; ',
+      'set the partitioning of unknowns to branch as well' ].
+reason(conflict(unused_pruning_set(Prune))) -->
+    [ 'only reduced-error pruning uses a pruning set, but prune is ~w'-[Prune] ].
+reason(pruning_set_type(Name, Kind)) -->
+    [ 'column ~q must be ~w in the pruning set, as it is in training'-[Name, Kind] ].
+reason(not_a_model(Why)) -->
+    [ 'not a whole pyid3 model: ' ],
+    damage(Why),
+    [ '; save or learn it again' ].
+reason(malformed(Part, Term)) -->
+    damage(malformed(Part, Term)),
+    [ ' for these attributes and classes' ].
+reason(newer_format(Version)) -->
+    [ 'this model has format version ~q, which needs a newer pyid3'-[Version] ].
+
+counted(cells, 'cells in a table').
+counted(columns, 'columns').
+counted(classes, 'classes').
+counted(depth, 'levels in a tree').
+
+remedy(cells) --> [ 'learn from a sample of the rows' ].
+remedy(columns) --> [ 'leave some out' ].
+remedy(classes) --> [ 'check that the target is the right column' ].
+remedy(depth) --> [ 'set a maximum depth' ].
+
+damage(missing(Name)) -->
+    [ 'it needs exactly one ~w(...)'-[Name] ].
+damage(malformed(Part, Term)) -->
+    brief(Term),
+    [ ' is not a valid ~w'-[Part] ].
+
+expected(oneof(Values)) --> one_of(Values).
+expected(boolean) --> [ 'true or false' ].
+expected(nonneg) --> [ 'a whole number, 0 or more' ].
+expected(above(Low)) --> [ 'a number above ~w'-[Low] ].
+expected(above(Low, High)) --> [ 'above ~w and at most ~w'-[Low, High] ].
+expected(table) --> [ 'a table, as load_examples/2 gives' ].
+
+one_of(Values) -->
+    { atomic_list_concat(Values, ', ', Text) },
+    [ 'one of ~w'-[Text] ].
+
+suggestion(Wrong, Names) -->
+    (   { atomic(Wrong),
+          findbest(( member(Name, Names), isub(Wrong, Name, Likeness, [normalize(true)]) ),
+                   Name, Likeness, Closest, _, [floor(0.6)])
+        }
+    ->  [ 'did you mean ~q?'-[Closest] ]
+    ;   [ 'there is ' ],
+        brief(Names)
+    ).
+
+brief(Term) -->
+    [ '~W'-[Term, [quoted(true), max_depth(12), spacing(next_argument)]] ].

@@ -1,0 +1,113 @@
+:- module(pyid3_prune,
+          [ pruned/5,                   % +Grown, +Cases, +HeldOut, +Settings, -Tree
+            collapsed/2                 % +Tree0, -Tree
+          ]).
+:- use_module(library(apply), [foldl/5, foldl/6, maplist/3]).
+:- use_module(library(lists), [append/3, same_length/2]).
+:- use_module('../learn/cases', [class_weights/2, split/4, unscored/2]).
+:- use_module('../learn/unknowns', [share_out/4]).
+:- use_module('../weights').
+:- use_module(error_based, [prune_by_error/4]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Cutting a grown tree back */
+
+%!  pruned(+Grown, +Cases, +HeldOut, +Settings, -Tree) is det.
+%
+%   Grown was grown from Cases. Only reduced-error pruning uses HeldOut.
+
+pruned(Grown, Cases, HeldOut, Settings, Tree) :-
+    _{prune: Method, cautious: Cautious} :< Settings,
+    (   Cautious == true,
+        Method \== reduced
+    ->  collapsed(Grown, Start)
+    ;   Start = Grown
+    ),
+    prune(Method, Start, Cases, HeldOut, Settings, Tree).
+
+prune(none, Tree, _, _, _, Tree).
+prune(error, Tree0, Cases, _, Settings, Tree) :-
+    prune_by_error(Tree0, Cases, Settings, Tree).
+prune(pessimistic, Tree0, _, _, _, Tree) :-
+    top_down(pessimistic, Tree0, Tree, 0-0, _).
+prune(reduced, Tree0, _, HeldOut0, _, Tree) :-
+    unscored(HeldOut0, HeldOut),
+    reduced(_, Tree0, HeldOut, Tree, 0, _).
+
+%!  collapsed(+Tree0, -Tree) is det.
+%
+%   Tree has a leaf in place of each subtree that makes no fewer training errors.
+
+collapsed(Tree0, Tree) :-
+    top_down(collapse, Tree0, Tree, 0-0, _).
+
+% Judges each node by the leaves and errors below it in the uncut tree. The
+% highest cut hides those beneath, so one pass up equals a visit from the root.
+top_down(_, tip(Weights), Tree, Leaves0-Errors0, Leaves-Errors) :-
+    !,
+    Tree = tip(Weights),
+    weight_and_error(Weights, _, Error),
+    Leaves is Leaves0 + 1,
+    Errors is Errors0 + Error.
+top_down(Rule, node(Weights, Test, Children0), Tree, Leaves0-Errors0, Leaves-Errors) :-
+    foldl(top_down(Rule), Children0, Children, 0-0, LeavesBelow-ErrorsBelow),
+    weight_and_error(Weights, Total, Error),
+    (   leaf_will_do(Rule, Total, Error, LeavesBelow, ErrorsBelow)
+    ->  Tree = tip(Weights)
+    ;   Tree = node(Weights, Test, Children)
+    ),
+    Leaves is Leaves0 + LeavesBelow,
+    Errors is Errors0 + ErrorsBelow.
+
+leaf_will_do(collapse, _, Error, _, ErrorsBelow) :-
+    ErrorsBelow >= Error - 0.001.
+leaf_will_do(pessimistic, Total, Error, Leaves, ErrorsBelow) :-
+    Corrected is ErrorsBelow + Leaves / 2.0,
+    StandardError is sqrt(max(0, Corrected * (Total - Corrected) / Total)),
+    Error + 0.5 =< Corrected + StandardError.
+
+% A node keeps its training majority, and is judged on the held-out Cases.
+reduced(ParentClass, Tree0, Cases, Tree, Errors0, Errors) :-
+    arg(1, Tree0, Weights),
+    (   majority(Weights, Class, _)
+    ->  true
+    ;   Class = ParentClass
+    ),
+    wrong(Cases, Class, AsLeaf),
+    (   Tree0 = node(_, Test, Children0),
+        AsLeaf > 0,
+        routed(Cases, Test, Children0, Parts),
+        foldl(reduced(Class), Children0, Parts, Children, 0, AsTree),
+        \+ at_least(AsTree, AsLeaf)
+    ->  Tree = node(Weights, Test, Children),
+        Errors is Errors0 + AsTree
+    ;   Tree = tip(Weights),
+        Errors is Errors0 + AsLeaf
+    ).
+
+wrong(Cases, Class, Wrong) :-
+    class_weights(Cases, Weights),
+    total_weight(Weights, Total),
+    (   memberchk(Class-Right, Weights)
+    ->  Wrong is Total - Right
+    ;   Wrong = Total
+    ).
+
+%!  routed(+Cases, +Test, +Children:list, -Parts:list) is det.
+%
+%   Parts are new Cases sent to Children. Unknowns take their own branch if
+%   there is one, and are otherwise divided as the training cases were.
+
+routed(Cases, Test, Children, Parts) :-
+    split(Cases, Test, Known, Unknown),
+    (   \+ same_length(Known, Children)
+    ->  append(Known, [Unknown], Parts)
+    ;   class_weights(Unknown, [])
+    ->  Parts = Known
+    ;   maplist(training_size, Children, Sizes),
+        share_out(Sizes, Known, Unknown, Parts)
+    ).
+
+training_size(Tree, Size) :-
+    arg(1, Tree, Weights),
+    total_weight(Weights, Size).

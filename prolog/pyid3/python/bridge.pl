@@ -1,0 +1,156 @@
+:- module(pyid3_bridge,
+          [ answer/3,                   % +Job, +Request, -Reply
+            cancel/1,                   % +Job
+            in_engine/3,                % +Engine, +Request, -Reply
+            term_written/2,             % +Term, -Text
+            serve/2,                    % +Module, +Goal
+            user_goal/2,                % +Bindings, +Goal
+            source_goal/3               % +Source, +Inputs, -Outputs
+          ]).
+:- use_module(library(apply), [exclude/3, maplist/2]).
+:- autoload(library(solution_sequences), [limit/2]).
+:- use_module('../data/syntax', [syntax_options/1]).
+:- use_module('../limits', [with_large_stacks/1]).
+:- use_module(reply, [reply_json/2]).
+
+/** <module> The Prolog half of `pyid3/engine/bridge.py`
+
+Python calls only answer/3 and cancel/1. The other modules in this folder are
+what it reaches through serve/2.
+*/
+
+:- dynamic
+    running/2,                          % Job, ThreadOrEngine
+    library_loaded/0.
+
+:- initialization(at_halt(cancel_halt(embedded))).
+% A collector thread would not survive Python's fork().
+:- initialization(set_prolog_gc_thread(false)).
+
+%!  answer(+Job:integer, +Request:string, -Reply:string) is det.
+%
+%   Request spells job(Goal, Outputs, Limit). Reply has a list of Outputs, one
+%   for each solution, or else describes the exception.
+
+answer(Job, Request, Reply) :-
+    thread_self(Thread),
+    catch(setup_call_cleanup(asserta(running(Job, Thread)),
+                             with_large_stacks(run(Request, Reply)),
+                             retractall(running(_, _))),
+          Error,
+          report(Error, Reply)),
+    flush_output(user_output),
+    flush_output(user_error).
+
+run(Request, Reply) :-
+    syntax_options(Options),
+    term_string(job(Goal, Outputs, Limit), Request, Options),
+    (   Limit == 1
+    ->  findall(Outputs, once(Goal), Solutions)
+    ;   Limit == inf
+    ->  findall(Outputs, Goal, Solutions)
+    ;   findall(Outputs, limit(Limit, Goal), Solutions)
+    ),
+    reply_json(Solutions, Reply).
+
+report(Error, Reply) :-
+    (   Error = error(_, _),
+        catch(message_to_string(Error, Text), _, fail)
+    ->  true
+    ;   format(string(Text), 'Prolog threw ~W', [Error, [quoted(true), max_depth(12)]])
+    ),
+    (   subsumes_term(error(pyid3(_), _), Error)
+    ->  reply_json(mistake(Text), Reply)
+    ;   catch(reply_json(exception(Text, Error), Reply), _, fail)
+    ->  true
+    ;   reply_json(exception(Text, unprintable), Reply)
+    ).
+
+%!  cancel(+Job:integer) is det.
+%
+%   Interrupt Job from another thread. The signal checks again when it arrives,
+%   so it cannot strike the job after.
+
+cancel(Job) :-
+    forall(running(Job, Runner), catch(thread_signal(Runner, stop(Job)), _, true)).
+
+stop(Job) :-
+    (   running(Job, _)
+    ->  throw(cancelled)
+    ;   true
+    ).
+
+%!  in_engine(+Engine, +Request, -Reply) is semidet.
+%
+%   As engine_post/3, within reach of cancel/1.
+
+in_engine(Engine, Request, Reply) :-
+    once(running(Job, _)),
+    asserta(running(Job, Engine)),
+    engine_post(Engine, Request, Reply).
+
+%!  term_written(+Term, -Text:string) is det.
+%
+%   Text is Term as Python may later splice it into a request.
+
+term_written(Term, Text) :-
+    syntax_options([Module|_]),
+    format(string(Text), '~W', [Term, [quoted(true), character_escapes_unicode(false), Module]]).
+
+%!  serve(+Name:atom, +Goal) is nondet.
+%
+%   Call Goal in the module of this folder called Name, loading it if need be.
+
+serve(Name, Goal) :-
+    atom_concat(pyid3_python_, Name, Module),
+    ensure_module(Module, Name),
+    call(Module:Goal).
+
+ensure_module(Module, Relative) :-
+    (   module_property(Module, file(_))
+    ->  true
+    ;   source_path(Relative, File),
+        sig_atomic(load_files(File, [imports([])]))
+    ).
+
+source_path(Relative, File) :-
+    module_property(pyid3_bridge, file(Here)),
+    absolute_file_name(Relative, File, [relative_to(Here), file_type(prolog), access(read)]).
+
+%!  user_goal(+Bindings:list, +Goal) is nondet.
+%
+%   Call Goal in `user`, with library(pyid3) loaded, after each Var = Value.
+
+user_goal(Bindings, Goal) :-
+    (   library_loaded
+    ->  true
+    ;   source_path('../../pyid3', File),
+        file_directory_name(File, Folder),
+        asserta(user:file_search_path(library, Folder)),
+        sig_atomic(user:use_module(File)),
+        assertz(library_loaded)
+    ),
+    maplist(call, Bindings),
+    call(user:Goal).
+
+%!  source_goal(+Source:string, +Inputs:list, -Outputs:list) is nondet.
+%
+%   Call the goal spelt by Source. Inputs and Outputs have Name = Value.
+
+source_goal(Source, Inputs, Outputs) :-
+    term_string(Goal, Source, [variable_names(Names), module(user)]),
+    maplist(bind(Names), Inputs),
+    exclude(unwanted(Inputs), Names, Outputs),
+    user_goal([], Goal).
+
+bind(Names, Name = Value) :-
+    (   memberchk(Name = Variable, Names)
+    ->  Variable = Value
+    ;   throw(error(existence_error(variable, Name), _))
+    ).
+
+unwanted(Inputs, Name = _) :-
+    (   memberchk(Name = _, Inputs)
+    ->  true
+    ;   sub_atom(Name, 0, _, _, '_')
+    ).

@@ -1,0 +1,77 @@
+:- module(pyid3_python_models,
+          [ checked_model/4,            % +Clauses, +Source, -Body, -Options
+            model_text/3,               % +Schema, +Body, -Text
+            model_size/3,               % +Body, -Leaves, -Nodes
+            model_depth/2,              % +Body, -Depth
+            model_attributes/2,         % +Body, -Ns
+            predictions/5               % +Body, +Columns, +Rows, -Ids, -Answers
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2]).
+:- autoload('../data/model', [clauses_model/3]).
+:- use_module('../tree/nodes').
+:- use_module('../tree/print', [print_tree/2]).
+:- use_module('../tuned/predict', [tuned_predictions/5]).
+:- use_module(bridge, [term_written/2]).
+
+/** <module> What Python asks about a model
+
+The Body of a model is its tree.
+*/
+
+%!  checked_model(+Clauses:list, +Source, -Body:string, -Options:list) is det.
+
+checked_model(Clauses, Source, Text, Options) :-
+    clauses_model(Clauses, Source, model(_, Options, Body)),
+    term_written(Body, Text).
+
+%!  model_text(+Schema, +Body, -Text:string) is det.
+
+model_text(Schema, Tree, Text) :-
+    with_output_to(string(Text), print_tree(Tree, Schema)).
+
+%!  model_size(+Body, -Leaves:integer, -Nodes:integer) is det.
+%!  model_depth(+Body, -Depth:integer) is det.
+
+model_size(Tree, Leaves, Nodes) :-
+    tree_size(Tree, Leaves, Nodes).
+
+model_depth(Tree, Depth) :-
+    tree_depth(Tree, Depth).
+
+%!  model_attributes(+Body, -Ns:list(integer)) is det.
+%
+%   Ns are the attributes that a prediction may read.
+
+model_attributes(Tree, Ns) :-
+    findall(N, tested(Tree, N), Found),
+    sort(Found, Ns).
+
+tested(Tree, N) :-
+    subtree(Tree, Subtree),
+    tree_node(Subtree, Facts, Node),
+    (   node_test(Node, Test, _),
+        test_attributes(Test, Ns),
+        member(N, Ns)
+    ;   memberchk(surrogates(Surrogates), Facts),
+        member(_-Surrogate, Surrogates),
+        tested(Surrogate, N)
+    ).
+
+%!  predictions(+Body, +Columns:list, +Rows, -Ids:list, -Answers:list) is det.
+%
+%   Columns has Kind-Values for each attribute, and Rows is rows(Count, Text).
+%   Each row's Id counts from 0 into Answers, whose items are [Class, Certainty,
+%   Class1, Probability1, ...].
+
+predictions(Tree, Columns, Rows, Ids, Answers) :-
+    maplist(domain, Columns, Domains),
+    tuned_predictions(Tree, Domains, Rows, Ids, Found),
+    maplist(flat_answer, Found, Answers).
+
+domain(Kind-List, Domain) :-
+    compound_name_arguments(Values, values, List),
+    Domain =.. [Kind, Values].
+
+flat_answer(answer(Class, Certainty, Probabilities), [Class, Certainty|Flat]) :-
+    findall(Item, (member(Key-Value, Probabilities), member(Item, [Key, Value])), Flat).

@@ -1,0 +1,152 @@
+:- module(pyid3_check,
+          [ checked_tree/3,             % +Schema, +Written, -Tree
+            checked_test/3              % +Schema, +Written, -Test
+          ]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module('../data/schema').
+:- use_module('../limits', [within_limit/2]).
+:- use_module('../messages', [refuse/1]).
+:- use_module(nodes, [key_values/2, node_test/3]).
+
+/** <module> Checking a tree from outside against its schema
+
+People may write attr(humidity) for attr(3), and 75 for cts(75). The checked
+tree has the usual forms.
+*/
+
+%!  checked_tree(+Schema, +Written, -Tree) is det.
+%
+%   @error pyid3(malformed(Part, Term)) names the first part that is wrong.
+
+checked_tree(Schema, Written, Tree) :-
+    schema_classes(Schema, Classes),
+    tree(Schema, one_of(Classes), 0, Written, Tree).
+
+tree(Schema, Labels, Depth, Written, Tree) :-
+    within_limit(depth, Depth),
+    Deeper is Depth + 1,
+    (   Written = seen(Facts0, Node0),
+        is_list(Facts0),
+        Node0 \= seen(_, _)
+    ->  maplist(fact(Schema, Labels, Deeper), Facts0, Facts),
+        tree(Schema, Labels, Depth, Node0, Node),
+        Tree = seen(Facts, Node)
+    ;   Written = leaf(Class, Certainty),
+        label(Labels, Class),
+        number(Certainty),
+        Certainty > 0,
+        Certainty =< 1
+    ->  Tree = Written
+    ;   inner(Written),
+        node_test(Written, Test0, Children0)
+    ->  checked_test(Schema, Test0, Test),
+        maplist(tree(Schema, Labels, Deeper), Children0, Children),
+        node_test(Tree, Test, Children)
+    ;   refuse(malformed(tree, Written))
+    ).
+
+inner(branch(Criterion, _, _)) :-
+    Criterion \= switch(_, _).
+inner(switch(_, Branches)) :-
+    is_list(Branches),
+    Branches \== [].
+
+label(one_of(Classes), Class) :-
+    memberchk(Class, Classes).
+label(value_of(Type), Value) :-
+    value(Type, Value, Value).
+
+fact(Schema, Labels, Depth, Written, Fact) :-
+    (   known_fact(Written, Schema, Labels, Depth, Checked)
+    ->  Fact = Checked
+    ;   functor(Written, Name, _),
+        memberchk(Name, [weights, unknown_branch, surrogates, if_unknown])
+    ->  refuse(malformed(fact, Written))
+    ;   Fact = Written
+    ).
+
+known_fact(weights(Weights), _, Labels, _, weights(Positive)) :-
+    is_list(Weights),
+    forall(member(Item, Weights),
+           ( Item = Class-Weight, label(Labels, Class), number(Weight), Weight >= 0 )),
+    findall(Class-Weight, (member(Class-Weight, Weights), Weight > 0), Positive).
+known_fact(unknown_branch(Written), Schema, Labels, Depth, unknown_branch(Tree)) :-
+    tree(Schema, Labels, Depth, Written, Tree).
+known_fact(surrogates(Written), Schema, one_of(_), _, surrogates(Surrogates)) :-
+    maplist(surrogate(Schema), Written, Surrogates).
+known_fact(if_unknown(common(Written)), Schema, _, _, if_unknown(common(Values))) :-
+    maplist(common_value(Schema), Written, Values).
+known_fact(if_unknown(Strategy), _, _, _, if_unknown(Strategy)) :-
+    memberchk(Strategy, [fractional, halt, branch, surrogate]).
+
+surrogate(Schema, Attribute-Written, N-Tree) :-
+    operand(Schema, attr(Attribute), attr(N), Type),
+    tree(Schema, value_of(Type), 0, Written, Tree).
+
+common_value(Schema, Attribute-Written, N-Value) :-
+    operand(Schema, attr(Attribute), attr(N), Type),
+    value(Type, Written, Value).
+
+%!  checked_test(+Schema, +Written, -Test) is det.
+
+checked_test(Schema, Written, Test) :-
+    (   test(Written, Schema, Checked)
+    ->  Test = Checked
+    ;   refuse(malformed(test, Written))
+    ).
+
+test(switch(Written, Keys), Schema, switch(Operand, Keys)) :-
+    !,
+    operand(Schema, Written, Operand, Type),
+    \+ type_kind(Type, numeric),
+    is_list(Keys),
+    forall(member(Key, Keys), ( key_values(Key, Values), maplist(category(Type), Values) )).
+test(Written, Schema, Criterion) :-
+    compound(Written),
+    Written =.. [Comparison, Left0, Right0],
+    memberchk(Comparison, [eq, lt, le]),
+    (   operand(Schema, Left0, Left, Type)
+    ->  (   operand(Schema, Right0, Right, OtherType)
+        ->  both_or_neither_numeric(Type, OtherType)
+        ;   value(Type, Right0, Right)
+        )
+    ;   operand(Schema, Right0, Right, Type),
+        value(Type, Left0, Left)
+    ),
+    (   Comparison == eq
+    ->  true
+    ;   type_kind(Type, numeric)
+    ),
+    Criterion =.. [Comparison, Left, Right].
+
+both_or_neither_numeric(TypeA, TypeB) :-
+    (   type_kind(TypeA, numeric)
+    ->  type_kind(TypeB, numeric)
+    ;   \+ type_kind(TypeB, numeric)
+    ).
+
+operand(Schema, attr(Attribute), attr(N), Type) :-
+    attribute_number(Schema, Attribute, N),
+    schema_attribute(Schema, N, _, Type).
+
+value(Type, Written, Value) :-
+    (   type_kind(Type, numeric)
+    ->  (   Written = cts(Number)
+        ->  true
+        ;   Number = Written
+        ),
+        number(Number),
+        abs(Number) =< 1.7976931348623157e308,
+        Value = cts(Number)
+    ;   category(Type, Written),
+        Value = Written
+    ).
+
+category(Type, Value) :-
+    (   type_values(Type, Values)
+    ->  memberchk(Value, Values)
+    ;   Value \== '?',
+        ( atom(Value) ; integer(Value) )
+    ->  true
+    ).

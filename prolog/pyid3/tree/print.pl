@@ -1,0 +1,74 @@
+:- module(pyid3_print,
+          [ print_tree/1,               % +Tree
+            print_tree/2,               % +Tree, +Names
+            leaf_text/2                 % +Leaf, -Text
+          ]).
+:- use_module(library(apply), [maplist/2]).
+:- use_module('../data/schema', [schema_of/2]).
+:- use_module('../weights', [tolerance/1, total_weight/2]).
+:- use_module(conditions, [tree_branches/2]).
+:- use_module(nodes, [tree_node/3, tree_weights/2]).
+:- use_module(wording).
+
+/** <module> Printing a tree in the layout of Weka's J48 */
+
+%!  print_tree(+Tree) is det.
+%!  print_tree(+Tree, +Names) is det.
+%
+%   Write Tree to the current output, one branch to a line. Names is a table,
+%   a schema or a model, and gives the attributes their names.
+
+print_tree(Tree) :-
+    print_named(Tree, none).
+
+print_tree(Tree, Names) :-
+    schema_of(Names, Schema),
+    print_named(Tree, Schema).
+
+print_named(Tree, Schema) :-
+    tree_branches(Tree, Branches),
+    print_below(Branches, Tree, Schema, "").
+
+print_below([], Leaf, _, _) :-
+    leaf_text(Leaf, Text),
+    format(': ~w~n', [Text]).
+print_below([Branch|Branches], _, Schema, Indent) :-
+    maplist(print_branch(Schema, Indent), [Branch|Branches]).
+
+print_branch(Schema, Indent, Condition-Child) :-
+    condition_text(Schema, Condition, Text),
+    format('~w~w', [Indent, Text]),
+    tree_branches(Child, Branches),
+    (   Branches == []
+    ->  true
+    ;   nl
+    ),
+    string_concat(Indent, "|   ", Deeper),
+    print_below(Branches, Child, Schema, Deeper).
+
+%!  leaf_text(+Leaf, -Text:string) is det.
+%
+%   Text is the class, then (Weight) or (Weight/Error) if Leaf has weights.
+
+leaf_text(Leaf, Text) :-
+    tree_node(Leaf, _, leaf(Class, _)),
+    label_text(Class, Label),
+    (   tree_weights(Leaf, Weights)
+    ->  support_text(Weights, Class, Support),
+        format(string(Text), '~w (~w)', [Label, Support])
+    ;   Text = Label
+    ).
+
+support_text(Weights, Class, Text) :-
+    total_weight(Weights, Total),
+    (   memberchk(Class-Right, Weights)
+    ->  Error is Total - Right
+    ;   Error = Total
+    ),
+    weight_text(Total, TotalText),
+    tolerance(Delta),
+    (   Error > Delta
+    ->  weight_text(Error, ErrorText),
+        format(string(Text), '~w/~w', [TotalText, ErrorText])
+    ;   Text = TotalText
+    ).

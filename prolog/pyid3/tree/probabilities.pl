@@ -1,0 +1,211 @@
+:- module(pyid3_probabilities,
+          [ class_probabilities/3,      % +Tree, +Example, -Probabilities
+            likeliest_class/4,          % +Tree, +Example, -Class, -Certainty
+            onward/4,                   % +Tree, +Root, +Example, -Way
+            subtree_probabilities/5,    % +Tree, +Parent, +Root, +Example, -Probabilities
+            summed_parts/3,             % +Parts, +Root, -Probabilities
+            child_shares/2,             % +Children, -Shares
+            fill_unknowns/3             % +Filler, +Example, -Filled
+          ]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [nth1/3, nth1/4, selectchk/3, sum_list/2]).
+:- use_module('../decide', [decide/3, satisfies/2]).
+:- use_module('../weights', [majority/3, sum_by_key/2, total_weight/2]).
+:- use_module(nodes).
+:- use_module(outcome, [outcome/3]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Class probabilities, and classifying past unknown values
+
+A node says what to do with an unknown value in its fact if_unknown(Strategy).
+Without one, the example is shared among the branches, as in C4.5.
+*/
+
+%!  class_probabilities(+Tree, +Example:list, -Probabilities:list(pair)) is det.
+%
+%   Probabilities has Class-Probability for each class that Example may have,
+%   in the order of the weights at the root.
+
+class_probabilities(Tree, Example, Probabilities) :-
+    subtree_probabilities(Tree, Tree, Tree, Example, Probabilities).
+
+%!  likeliest_class(+Tree, +Example:list, -Class, -Certainty:float) is det.
+%
+%   Class has the highest probability. The first class wins a tie.
+
+likeliest_class(Tree, Example, Class, Certainty) :-
+    class_probabilities(Tree, Example, Probabilities),
+    majority(Probabilities, Class, Certainty).
+
+%!  subtree_probabilities(+Tree, +Parent, +Root, +Example, -Probabilities) is det.
+%
+%   As class_probabilities/3, for an Example that has come from Root through
+%   Parent to Tree.
+
+subtree_probabilities(Tree, Parent, Root, Example, Probabilities) :-
+    phrase(yield(Tree, Parent, 1.0, Root-Example), Parts),
+    summed_parts(Parts, Root, Probabilities).
+
+%!  summed_parts(+Parts:list(pair), +Root, -Probabilities:list(pair)) is det.
+
+summed_parts(Parts, Root, Probabilities) :-
+    sum_by_key(Parts, Sums),
+    (   Sums = [_, _|_],
+        tree_weights(Root, Order)
+    ->  in_order(Order, Sums, Probabilities)
+    ;   Probabilities = Sums
+    ).
+
+in_order([], Rest, Rest).
+in_order([Class-_|Order], Sums, Ordered) :-
+    (   selectchk(Class-Sum, Sums, Others)
+    ->  Ordered = [Class-Sum|Rest],
+        in_order(Order, Others, Rest)
+    ;   in_order(Order, Sums, Ordered)
+    ).
+
+yield(Tree, Parent, Share, Root-Example) -->
+    { onward(Tree, Root, Example, Way) },
+    yield_way(Way, Tree, Parent, Share, Root-Example).
+
+yield_way(stop, Tree, Parent, Share, _) -->
+    (   { tree_weights(Tree, Weights), Weights \== [] }
+    ->  spread(Weights, Share)
+    ;   { tree_weights(Tree, []), tree_weights(Parent, Weights), Weights \== [] }
+    ->  spread(Weights, Share)
+    ;   { tree_node(Tree, _, leaf(Class, Certainty)),
+          Part is Share * Certainty
+        },
+        [Class-Part]
+    ).
+yield_way(child(_, Child), Tree, _, Share, Context) -->
+    yield(Child, Tree, Share, Context).
+yield_way(shared(Shares), Tree, _, Share, Context) -->
+    yield_shares(Shares, Tree, Share, Context).
+
+yield_shares([], _, _, _) -->
+    [].
+yield_shares([Share-Child|Shares], Parent, Whole, Context) -->
+    (   { Share > 0 }
+    ->  { Part is Whole * Share },
+        yield(Child, Parent, Part, Context)
+    ;   []
+    ),
+    yield_shares(Shares, Parent, Whole, Context).
+
+spread(Weights, Share) -->
+    { total_weight(Weights, Total) },
+    foldl(part(Share, Total), Weights).
+
+part(Share, Total, Class-Weight) -->
+    { Part is Share * Weight / Total },
+    [Class-Part].
+
+%!  onward(+Tree, +Root, +Example:list, -Way) is det.
+%
+%   Way is where Example goes from Tree, a node of Root:
+%
+%     - stop
+%     - child(Number, Child), numbered as by tree_children/2
+%     - shared(Shares), with Share-Child for every child
+
+onward(Tree, Root, Example, Way) :-
+    tree_node(Tree, Facts, Node),
+    (   Node = leaf(_, _)
+    ->  Way = stop
+    ;   Node = branch(Criterion, Yes, No),
+        \+ memberchk(weights(_), Facts)
+    ->  (   satisfies(Criterion, Example)
+        ->  Way = child(1, Yes)
+        ;   Way = child(2, No)
+        )
+    ;   known_way(Node, Example, Known)
+    ->  Way = Known
+    ;   memberchk(if_unknown(Strategy), Facts),
+        if_unknown(Strategy, Tree, Root, Example, Chosen)
+    ->  Way = Chosen
+    ;   tree_children(Tree, Children),
+        child_shares(Children, Shares),
+        Way = shared(Shares)
+    ).
+
+known_way(Node, Example, child(Number, Child)) :-
+    node_test(Node, Test, Children),
+    outcome(Test, Example, Number),
+    Number \== unknown,
+    nth1(Number, Children, Child).
+
+% A strategy that does not apply fails, and the example is shared instead.
+if_unknown(halt, Tree, _, _, stop) :-
+    tree_weights(Tree, [_|_]).
+if_unknown(branch, Tree, _, _, child(Number, Child)) :-
+    tree_node(Tree, Facts, _),
+    memberchk(unknown_branch(Child), Facts),
+    tree_children(Tree, Children),
+    length(Children, Number).
+if_unknown(common(Values), Tree, _, Example, Way) :-
+    filled_way(Tree, values(Values), Example, Way).
+if_unknown(surrogate, Tree, seen(Facts, _), Example, Way) :-
+    memberchk(surrogates(Surrogates), Facts),
+    filled_way(Tree, surrogates(Surrogates), Example, Way).
+
+filled_way(Tree, Filler, Example, Way) :-
+    tree_node(Tree, _, Node),
+    (   Node = switch(attr(N), _)
+    ->  replaced(N, Example, '?', Blanked)      % it may be an unseen value
+    ;   Blanked = Example
+    ),
+    fill_unknowns(Filler, Blanked, Filled),
+    known_way(Node, Filled, Way).
+
+%!  child_shares(+Children:list, -Shares:list(pair)) is det.
+%
+%   Shares has Share-Child, by training weight. Without weights all share alike.
+
+child_shares(Children, Shares) :-
+    (   maplist(child_weight, Children, Weights),
+        sum_list(Weights, Total),
+        Total > 0
+    ->  true
+    ;   length(Children, Total),
+        maplist(unit_weight, Children, Weights)
+    ),
+    shares(Children, Weights, Total, Shares).
+
+shares([], [], _, []).
+shares([Child|Children], [Weight|Weights], Total, [Share-Child|Shares]) :-
+    Share is Weight / Total,
+    shares(Children, Weights, Total, Shares).
+
+child_weight(Child, Weight) :-
+    tree_weights(Child, Weights),
+    total_weight(Weights, Weight).
+
+unit_weight(_, 1).
+
+%!  fill_unknowns(+Filler, +Example:list, -Filled:list) is det.
+%
+%   Filled is Example with the unknown values that Filler has a guess for.
+%   Filler is values([N-Value, ...]) or surrogates([N-Tree, ...]).
+
+fill_unknowns(values(Values), Example, Filled) :-
+    foldl(fill_value, Values, Example, Filled).
+fill_unknowns(surrogates(Surrogates), Example, Filled) :-
+    foldl(fill_prediction(Example), Surrogates, Example, Filled).
+
+fill_value(N-Value, Example, Filled) :-
+    (   nth1(N, Example, '?')
+    ->  replaced(N, Example, Value, Filled)
+    ;   Filled = Example
+    ).
+
+fill_prediction(Original, N-Surrogate, Example, Filled) :-
+    (   nth1(N, Original, '?')
+    ->  decide(Surrogate, Original, Value),
+        replaced(N, Example, Value, Filled)
+    ;   Filled = Example
+    ).
+
+replaced(N, List, Value, Replaced) :-
+    nth1(N, List, _, Rest),
+    nth1(N, Replaced, Value, Rest).

@@ -1,0 +1,134 @@
+:- module(pyid3_wording,
+          [ condition_text/3,           % +Schema, +Condition, -Text
+            operand_text/4,             % +Schema, +Type, +Operand, -Text
+            value_text/3,               % +Type, +Value, -Text
+            label_text/2,               % +Label, -Text
+            weight_text/2               % +Weight, -Text
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module('../data/schema', [schema_attribute/4]).
+:- use_module(nodes, [test_attributes/2]).
+
+/** <module> Conditions, values and weights as people read them
+
+Schema may be `none`, and attributes are then shown by number.
+*/
+
+%!  condition_text(+Schema, +Condition, -Text:string) is det.
+
+condition_text(Schema, unknown(Test), Text) :-
+    !,
+    test_attributes(Test, Ns),
+    findall(Name, (member(N, Ns), operand_text(Schema, _, attr(N), Name)), Names),
+    atomic_list_concat(Names, ' or ', Either),
+    format(string(Text), '~w = ?', [Either]).
+condition_text(Schema, in(Operand, Values), Text) :-
+    !,
+    operand_text(Schema, _, Operand, Name),
+    maplist(label_text, Values, Labels),
+    atomic_list_concat(Labels, ', ', List),
+    format(string(Text), '~w in {~w}', [Name, List]).
+condition_text(Schema, Condition, Text) :-
+    comparison(Condition, Left, Sign, Right),
+    (   member(attr(N), [Left, Right]),
+        schema_attribute(Schema, N, _, Type)
+    ->  true
+    ;   Type = continuous
+    ),
+    operand_text(Schema, Type, Left, LeftText),
+    operand_text(Schema, Type, Right, RightText),
+    format(string(Text), '~w ~w ~w', [LeftText, Sign, RightText]).
+
+comparison(not(Criterion), Left, Sign, Right) :-
+    !,
+    signs(Criterion, Left, _, Sign, Right).
+comparison(Criterion, Left, Sign, Right) :-
+    signs(Criterion, Left, Sign, _, Right).
+
+signs(eq(Left, Right), Left, '=', '!=', Right).
+signs(lt(Left, Right), Left, '<', '>=', Right).
+signs(le(Left, Right), Left, '<=', '>', Right).
+
+%!  operand_text(+Schema, ?Type, +Operand, -Text:string) is det.
+%
+%   A constant is shown as a value of Type.
+
+operand_text(Schema, Type, Operand, Text) :-
+    (   Operand = attr(N)
+    ->  (   schema_attribute(Schema, N, Name, _)
+        ->  label_text(Name, Text)
+        ;   format(string(Text), 'attr(~w)', [N])
+        )
+    ;   value_text(Type, Operand, Text)
+    ).
+
+%!  value_text(+Type, +Value, -Text:string) is det.
+
+value_text(Type, Value, Text) :-
+    (   Value = cts(Number)
+    ->  number_text(Type, Number, Text)
+    ;   label_text(Value, Text)
+    ).
+
+number_text(Type, Number, Text) :-
+    (   Type == date
+    ->  Seconds is Number * 86400,
+        moment_text(Seconds, Text)
+    ;   Type == datetime
+    ->  moment_text(Number, Text)
+    ;   decimal_text(Number, Text)
+    ).
+
+moment_text(Seconds, Text) :-
+    stamp_date_time(Seconds, Moment, 'UTC'),
+    (   Seconds =\= floor(Seconds)
+    ->  Format = '%F %T.%6f'
+    ;   floor(Seconds) mod 86400 =\= 0
+    ->  Format = '%F %T'
+    ;   Format = '%F'
+    ),
+    format_time(string(Text), Format, Moment).
+
+% Every digit that the number needs, so that the printed tree is the real one.
+decimal_text(Number, Text) :-
+    (   float(Number),
+        abs(Number) < 0.001,
+        between(0, 20, Digits),
+        format(string(Text), '~*f', [Digits, Number]),
+        number_string(Read, Text),
+        Read =:= Number
+    ->  true
+    ;   format(string(Text), '~w', [Number])
+    ).
+
+%!  label_text(+Label, -Text:string) is det.
+%
+%   A name or a discrete value, quoted only if it is empty or holds control
+%   characters, which would break the layout or steer a terminal.
+
+label_text(Label, Text) :-
+    format(string(Plain), '~w', [Label]),
+    string_codes(Plain, Codes),
+    (   Codes \== [],
+        \+ ( member(Code, Codes), control(Code) )
+    ->  Text = Plain
+    ;   format(string(Text), '~q', [Label])
+    ).
+
+control(Code) :-
+    (   Code < 0x20
+    ;   between(0x7f, 0x9f, Code)
+    ).
+
+%!  weight_text(+Weight:number, -Text:string) is det.
+%
+%   Weight to two decimals, showing at least one.
+
+weight_text(Weight, Text) :-
+    Hundredths is round(Weight * 100 + 1.0e-7),   % a half that was rounded low goes up
+    (   Hundredths mod 10 =:= 0
+    ->  Tenths is Hundredths // 10,
+        format(string(Text), '~1d', [Tenths])
+    ;   format(string(Text), '~2d', [Hundredths])
+    ).

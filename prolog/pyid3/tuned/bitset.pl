@@ -1,0 +1,93 @@
+:- module(pyid3_bitset,
+          [ positions_bits/2,           % +Positions, -Bits
+            bits_positions/2,           % +Bits, -Positions
+            pieces_bits/3               % +Pieces, +Width, -Bits
+          ]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Sets of rows as big integers
+
+Bit P of a set stands for the row at position P. Every operation on a big
+integer copies it, so sets are built and taken apart by halves.
+*/
+
+%!  positions_bits(+Positions:list(nonneg), -Bits:nonneg) is det.
+%
+%   Positions must rise.
+
+positions_bits([], 0).
+positions_bits([First|Positions], Bits) :-
+    words(Positions, First, 1, Words),
+    joined(Words, Bits).
+
+% Words are Offset-Word pairs, each Word small enough to be a machine integer.
+words([], Offset, Word, [Offset-Word]).
+words([Position|Positions], Offset, Word0, Words) :-
+    (   Position - Offset < 55
+    ->  Word is Word0 \/ 1 << (Position - Offset),
+        words(Positions, Offset, Word, Words)
+    ;   Words = [Offset-Word0|Rest],
+        words(Positions, Position, 1, Rest)
+    ).
+
+%!  pieces_bits(+Pieces:list(nonneg), +Width:integer, -Bits:nonneg) is det.
+%
+%   Bits strings together Pieces of Width bits each, the lowest first.
+
+pieces_bits(Pieces, Width, Bits) :-
+    placed(Pieces, 0, Width, Words),
+    joined(Words, Bits).
+
+placed([], _, _, []).
+placed([Piece|Pieces], Offset, Width, [Offset-Piece|Words]) :-
+    Next is Offset + Width,
+    placed(Pieces, Next, Width, Words).
+
+joined(Words, Bits) :-
+    (   Words = [_, _|_]
+    ->  join_neighbours(Words, Fewer),
+        joined(Fewer, Bits)
+    ;   Words = [Offset-Word]
+    ->  Bits is Word << Offset
+    ;   Bits = 0
+    ).
+
+join_neighbours(Words, Fewer) :-
+    (   Words = [Offset-Low, Above-High|Rest]
+    ->  Word is Low \/ High << (Above - Offset),
+        Fewer = [Offset-Word|More],
+        join_neighbours(Rest, More)
+    ;   Fewer = Words
+    ).
+
+%!  bits_positions(+Bits:nonneg, -Positions:list(nonneg)) is det.
+
+bits_positions(Bits, Positions) :-
+    positions(Bits, 0, Positions, []).
+
+positions(Bits, Offset, Positions, Rest) :-
+    (   Bits == 0
+    ->  Positions = Rest
+    ;   Lowest is lsb(Bits),
+        Span is msb(Bits) - Lowest,
+        Start is Offset + Lowest,
+        (   Span < 55
+        ->  Word is Bits >> Lowest,
+            word_positions(Word, Start, Positions, Rest)
+        ;   Half is (Span + 1) >> 1,
+            Low is (Bits >> Lowest) /\ ((1 << Half) - 1),
+            High is Bits >> (Lowest + Half),
+            Middle is Start + Half,
+            positions(Low, Start, Positions, Upper),
+            positions(High, Middle, Upper, Rest)
+        )
+    ).
+
+word_positions(Word, Offset, Positions, Rest) :-
+    (   Word == 0
+    ->  Positions = Rest
+    ;   Position is Offset + lsb(Word),
+        Positions = [Position|More],
+        Others is Word /\ (Word - 1),
+        word_positions(Others, Offset, More, Rest)
+    ).

@@ -1,0 +1,153 @@
+:- module(pyid3_predict,
+          [ tuned_predictions/5         % +Tree, +Domains, +Rows, -Ids, -Answers
+          ]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [nth1/3]).
+:- use_module('../tree/nodes').
+:- use_module('../tree/outcome', [outcome/3]).
+:- use_module('../tree/probabilities', [child_shares/2, subtree_probabilities/5, summed_parts/3]).
+:- use_module('../weights', [majority/3]).
+:- use_module(route, [single_test/2, test_route/3]).
+:- use_module(rows, [decoded/3]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Classifying many coded rows
+
+Gives the answers of decide/4 and class_probabilities/3. Each node is turned
+into a test on codes when a row first reaches it, and is lazy(Tree, Parent,
+Step) meanwhile. Whatever has no quick form is left to the plain predicates.
+*/
+
+%!  tuned_predictions(+Tree, +Domains:list, +Rows, -Ids:list, -Answers:list) is det.
+%
+%   Rows is rows(Count, Text), with a character for each code. Rows that end in
+%   one leaf share an answer(Class, Certainty, Probabilities), and Ids gives
+%   each row's place in Answers, from 0.
+
+tuned_predictions(Tree, Domains, rows(Count, Text), Ids, Answers) :-
+    length(Domains, Width),
+    length(Ids, Count),
+    rows(Ids, 0, Width, Text, lazy(Tree, Tree, _), Tree-Domains, 0, Answers).
+
+rows([], _, _, _, _, _, _, []).
+rows([Id|Ids], Start, Width, Text, Root, Context, Fresh0, Answers) :-
+    sub_string(Text, Start, Width, _, Cells),
+    string_codes(Cells, Codes),
+    compound_name_arguments(Row, row, Codes),
+    walk(Root, Row, Context, End),
+    (   End = lazy(_, _, leaf(Id, Answer))
+    ->  true
+    ;   mixed_answer(End, Row, Context, Answer)
+    ),
+    (   var(Id)
+    ->  Id = Fresh0,
+        Fresh is Fresh0 + 1,
+        Answers = [Answer|Rest]
+    ;   Fresh = Fresh0,
+        Answers = Rest
+    ),
+    Next is Start + Width,
+    rows(Ids, Next, Width, Text, Root, Context, Fresh, Rest).
+
+% End is the leaf that Row reaches, or the node where it has no single way on.
+walk(Node, Row, Context, End) :-
+    Node = lazy(Tree, Parent, Step),
+    (   var(Step)
+    ->  compiled(Tree, Parent, Context, Step)
+    ;   true
+    ),
+    (   onward(Step, Row, Child)
+    ->  walk(Child, Row, Context, End)
+    ;   End = Node
+    ).
+
+onward(test(N, Route, Children, _), Row, Child) :-
+    arg(N, Row, Code),
+    branch(Route, Code, Branch),
+    arg(Branch, Children, Child).
+onward(other(Test, Children, Domains), Row, Child) :-
+    row_example(Row, Domains, Example),
+    outcome(Test, Example, Branch),
+    Branch \== unknown,
+    arg(Branch, Children, Child).
+
+branch(up_to(Last), Code, Branch) :-
+    (   Code > Last
+    ->  Branch = 2
+    ;   Code > 0,
+        Branch = 1
+    ).
+branch(by_code, Code, Code).
+branch(lookup(Branches), Code, Branch) :-
+    arg(Code, Branches, Branch).
+
+compiled(Tree, Parent, Root-Domains, Step) :-
+    tree_node(Tree, Facts, Node),
+    (   node_test(Node, Test, Subtrees)
+    ->  maplist(lazy(Tree), Subtrees, Lazy),
+        compound_name_arguments(Children, children, Lazy),
+        (   single_test(Test, N),
+            nth1(N, Domains, Domain),
+            test_route(Test, Domain, Route)
+        ->  sharing(Facts, Subtrees, Lazy, Shares),
+            Step = test(N, Route, Children, Shares)
+        ;   Step = other(Test, Children, Domains)
+        )
+    ;   Node = leaf(Class, Certainty),
+        subtree_probabilities(Tree, Parent, Root, [], Probabilities),
+        Step = leaf(_, answer(Class, Certainty, Probabilities))
+    ).
+
+lazy(Parent, Tree, lazy(Tree, Parent, _)).
+
+sharing(Facts, Subtrees, Lazy, Shares) :-
+    (   memberchk(weights(_), Facts),
+        \+ memberchk(if_unknown(_), Facts),
+        \+ memberchk(unknown_branch(_), Facts)
+    ->  child_shares(Subtrees, Fractions),
+        positive_shares(Fractions, Lazy, Shares)
+    ;   Shares = none
+    ).
+
+positive_shares([], [], []).
+positive_shares([Share-_|Fractions], [Child|Children], Shares) :-
+    (   Share > 0
+    ->  Shares = [Share-Child|Rest]
+    ;   Shares = Rest
+    ),
+    positive_shares(Fractions, Children, Rest).
+
+mixed_answer(Node, Row, Context, answer(Class, Certainty, Probabilities)) :-
+    parts(Node, 1.0, Row, Context, Parts, []),
+    Context = Root-_,
+    summed_parts(Parts, Root, Probabilities),
+    majority(Probabilities, Class, Certainty).
+
+parts(lazy(Tree, Parent, Step), Share, Row, Context) -->
+    (   { Step = leaf(_, answer(_, _, Probabilities)) }
+    ->  scaled(Probabilities, Share)
+    ;   { Step = test(_, _, _, Shares), Shares \== none }
+    ->  foldl(shared_parts(Share, Row, Context), Shares)
+    ;   { Context = Root-Domains,
+          row_example(Row, Domains, Example),
+          subtree_probabilities(Tree, Parent, Root, Example, Probabilities)
+        },
+        scaled(Probabilities, Share)
+    ).
+
+shared_parts(Whole, Row, Context, Share-Child) -->
+    { walk(Child, Row, Context, End),
+      Part is Whole * Share
+    },
+    parts(End, Part, Row, Context).
+
+scaled([], _) -->
+    [].
+scaled([Class-Probability|Probabilities], Share) -->
+    { Part is Share * Probability },
+    [Class-Part],
+    scaled(Probabilities, Share).
+
+row_example(Row, Domains, Example) :-
+    compound_name_arguments(Row, _, Codes),
+    decoded(Domains, Codes, Example).

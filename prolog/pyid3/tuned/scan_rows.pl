@@ -1,0 +1,206 @@
+:- module(pyid3_scan_rows,
+          [ known_rows/4,               % +Rows, +Arg, -Known, -UnknownWeights
+            values_in_rows/4,           % +Rows, +Arg, +Least, -Sums
+            cuts_in_rows/7              % +Rows, +Arg, +Weights, +Window, +Best0, -Best, -Count
+          ]).
+:- use_module(library(apply), [foldl/4]).
+:- use_module(library(lists), [last/2, reverse/2]).
+:- use_module(inline).
+:- use_module(rows, [rows_weights/2]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> The inner loops over sorted rows
+
+The information left after a test is the sum of n log n over the sizes of its
+branches, less that sum over its _cells_, the classes within each branch. The
+loops keep these sums, in natural logarithms, and build no class weights.
+*/
+
+%!  known_rows(+Rows, +Arg, -Known:list, -UnknownWeights) is det.
+%
+%   Known has the Rows that have a value at Arg, by value and then by class.
+
+known_rows(Rows, Arg, Known, UnknownWeights) :-
+    sort(Arg, @=<, Rows, Sorted),
+    leading_unknowns(Sorted, Arg, Unknown, Known),
+    rows_weights(Unknown, UnknownWeights).
+
+leading_unknowns(Rows, Arg, Unknown, Known) :-
+    (   Rows = [Row|Others],
+        arg(Arg, Row, 0)
+    ->  Unknown = [Row|Rest],
+        leading_unknowns(Others, Arg, Rest, Known)
+    ;   Unknown = [],
+        Known = Rows
+    ).
+
+%!  values_in_rows(+Rows, +Arg, +Least:number, -Sums) is det.
+%
+%   Sums is sums(Cells, Sizes, Heavy) for a branch per value. Heavy counts the
+%   branches that weigh more than Least.
+
+values_in_rows(Rows, Arg, Least, Sums) :-
+    values(Rows, Arg, Least, 0, 0, 0, Sums).
+
+values([], _, _, Cells, Sizes, Heavy, sums(Cells, Sizes, Heavy)).
+values([Row|Rows], Arg, Least, Cells0, Sizes0, Heavy0, Sums) :-
+    arg(Arg, Row, Code),
+    arg(1, Row, Class),
+    arg(2, Row, Weight),
+    value(Rows, Arg, Code, Class, Weight, 0, Cells0, end(Later, Run, Others, Cells1)),
+    n_log_n(Run, RunProduct),
+    Cells is Cells1 + RunProduct,
+    Size is Others + Run,
+    (   Others == 0
+    ->  Product = RunProduct
+    ;   n_log_n(Size, Product)
+    ),
+    Sizes is Sizes0 + Product,
+    (   Size > Least
+    ->  Heavy is Heavy0 + 1
+    ;   Heavy = Heavy0
+    ),
+    values(Later, Arg, Least, Cells, Sizes, Heavy, Sums).
+
+% Run is the weight of the present class in this value, Others of earlier ones.
+value([], _, _, _, Run, Others, Cells, end([], Run, Others, Cells)).
+value([Row|Rows], Arg, Code0, Class0, Run0, Others0, Cells0, End) :-
+    arg(Arg, Row, Code),
+    (   Code == Code0
+    ->  arg(1, Row, Class),
+        arg(2, Row, Weight),
+        (   Class == Class0
+        ->  Run is Run0 + Weight,
+            value(Rows, Arg, Code, Class, Run, Others0, Cells0, End)
+        ;   n_log_n(Run0, Product),
+            Cells is Cells0 + Product,
+            Others is Others0 + Run0,
+            value(Rows, Arg, Code, Class, Weight, Others, Cells, End)
+        )
+    ;   End = end([Row|Rows], Run0, Others0, Cells0)
+    ).
+
+%!  cuts_in_rows(+Rows, +Arg, +Weights, +Window, +Best0, -Best, -Count) is det.
+%
+%   Best is the first cut that leaves least information, of the Count allowed.
+%
+%   Window is window(Near, Low, High, Known, Margin): of the Known weight, more
+%   than Low and less than High must lie below a cut. Best is best(Bar, After,
+%   cut(Below, LowCode, HighCode)): the cut leaves After, and a later one must
+%   get under Bar, which is Margin less.
+%
+%   Along a run of rows of one class the information left is concave, so it is
+%   least at an end. Cuts inside a run are counted, but seldom scored.
+
+cuts_in_rows(Rows, Arg, Weights, Window, Best0, Best, Count) :-
+    last(Weights, Last-_),
+    functor(Sides, sides, Last),
+    all_above(Weights, Sides, 0, Cells),
+    runs(Rows, Arg, Window, Sides, 0, Cells, false, Best0, Best, 0, Count).
+
+% Sides has side(WeightBelow, Total, TheirProducts) for each class.
+all_above([], _, Cells, Cells).
+all_above([Class-Total|Weights], Sides, Cells0, Cells) :-
+    n_log_n(Total, Product),
+    arg(Class, Sides, side(0, Total, Product)),
+    Cells1 is Cells0 + Product,
+    all_above(Weights, Sides, Cells1, Cells).
+
+% Anchored is true if a cut was scored just where this run starts.
+runs([], _, _, _, _, _, _, Best, Best, Count, Count).
+runs([Row|Rows], Arg, Window, Sides, Below0, Cells0, Anchored, Best0, Best, Count0, Count) :-
+    Window = window(Near, Low, High, Known, _),
+    arg(Arg, Row, Code),
+    arg(1, Row, Class),
+    arg(2, Row, Weight),
+    Below1 is Below0 + Weight,
+    run(Rows, Arg, Class, Near, Low, High, Code, Below1, [], Count0,
+        end(Later, Below, Cuts, Count1)),
+    arg(Class, Sides, Side),
+    Side = side(Left0, Total, Products0),
+    Left is Left0 + Below - Below0,
+    Right is Total - Left,
+    n_log_n(Left, LeftProduct),
+    n_log_n(Right, RightProduct),
+    Products is LeftProduct + RightProduct,
+    setarg(Class, Sides, side(Left, Total, Products)),
+    Cells is Cells0 - Products0 + Products,
+    (   Cuts = [cut(Last, _, _)|Earlier]
+    ->  (   Last == Below
+        ->  Ends = true
+        ;   Ends = false
+        ),
+        (   Ends == true,
+            ( Earlier == [] ; Anchored == true ),
+            Above is Known - Below,
+            arg(1, Best0, Bar),
+            Below * log(Below) + Above * log(Above) - Cells >= Bar
+        ->  Best1 = Best0
+        ;   Shift is Left0 - Below0,
+            Others is Cells0 - Products0,
+            best_in_run(Anchored, Cuts, run(Shift, Total, Others, Window), Best0, Best1)
+        )
+    ;   Ends = false,
+        Best1 = Best0
+    ),
+    runs(Later, Arg, Window, Sides, Below, Cells, Ends, Best1, Best, Count1, Count).
+
+% Gathers the allowed cuts after each row of a run, the latest first.
+run([], _, _, _, _, _, _, Below, Cuts, Count, end([], Below, Cuts, Count)).
+run([Row|Rows], Arg, Class0, Near, Low, High, Code0, Below0, Cuts0, Count0, End) :-
+    arg(Arg, Row, Code),
+    (   Code \== Code0,
+        Below0 > Low,
+        Below0 < High,
+        apart(Near, Code0, Code)
+    ->  Cuts = [cut(Below0, Code0, Code)|Cuts0],
+        Count is Count0 + 1
+    ;   Cuts = Cuts0,
+        Count = Count0
+    ),
+    arg(1, Row, Class),
+    (   Class == Class0
+    ->  arg(2, Row, Weight),
+        Below is Below0 + Weight,
+        run(Rows, Arg, Class, Near, Low, High, Code, Below, Cuts, Count, End)
+    ;   End = end([Row|Rows], Below0, Cuts, Count)
+    ).
+
+best_in_run(false, Cuts, Run, Best0, Best) :-
+    last(Cuts, First),
+    challenge(Run, First, Best0, Best1),
+    (   Cuts = [_]
+    ->  Best = Best1
+    ;   best_in_run(true, Cuts, Run, Best1, Best)
+    ).
+best_in_run(true, [Last|Earlier], Run, Best0, Best) :-
+    challenge(Run, Last, Best0, Best1),
+    (   Best1 = best(_, After, Winner),
+        Winner == Last,
+        Earlier = [Previous|_],
+        left_after(Run, Previous, Before),
+        Run = run(_, _, _, window(_, _, _, _, Margin)),
+        After >= Before - Margin
+    ->  % So gentle a slope that the margin decides: take every step.
+        reverse([Last|Earlier], Cuts),
+        foldl(challenge(Run), Cuts, Best0, Best)
+    ;   Best = Best1
+    ).
+
+challenge(Run, Cut, Best0, Best) :-
+    left_after(Run, Cut, After),
+    arg(1, Best0, Bar),
+    (   After < Bar
+    ->  Run = run(_, _, _, window(_, _, _, _, Margin)),
+        NewBar is After - Margin,
+        Best = best(NewBar, After, Cut)
+    ;   Best = Best0
+    ).
+
+left_after(run(Shift, Total, Others, window(_, _, _, Known, _)), cut(Below, _, _), After) :-
+    Left is Shift + Below,
+    Right is Total - Left,
+    Above is Known - Below,
+    n_log_n(Left, LeftProduct),
+    n_log_n(Right, RightProduct),
+    After is Below * log(Below) + Above * log(Above) - Others - LeftProduct - RightProduct.

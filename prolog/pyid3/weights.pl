@@ -1,0 +1,144 @@
+:- module(pyid3_weights,
+          [ total_weight/2,             % +Weights, -Total
+            majority/3,                 % +Weights, -Key, -Weight
+            weight_and_error/3,         % +Weights, -Total, -Error
+            sum_by_key/2,               % +Pairs, -Weights
+            add_weights/3,              % +Weights1, +Weights2, -Sum
+            subtract_weights/3,         % +Weights, +Part, -Rest
+            weight_unit/2,              % +Bound, -Unit
+            weight_share/4,             % +Weight, +Share, +Unit, -Part
+            at_least/2,                 % +Weight, +Minimum
+            tolerance/1                 % -Delta
+          ]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Class weights
+
+Weights are a list of Class-Weight pairs in class order, without zeros.
+
+Every case weighs a whole multiple of one tiny power of two, the _unit_. Sums
+of weights are then exact, so no result depends on the order of the rows.
+*/
+
+%!  tolerance(-Delta:float) is det.
+%
+%   Weights and gains that differ by less than Delta count as equal.
+
+tolerance(1.0e-6).
+
+%!  at_least(+Weight:number, +Minimum:number) is semidet.
+%
+%   Weight reaches Minimum, within the tolerance.
+
+at_least(Weight, Minimum) :-
+    tolerance(Delta),
+    Minimum - Weight < Delta.
+
+%!  total_weight(+Weights, -Total:number) is det.
+
+total_weight(Weights, Total) :-
+    total_weight(Weights, 0, Total).
+
+total_weight([], Total, Total).
+total_weight([_-Weight|Weights], Total0, Total) :-
+    Total1 is Total0 + Weight,
+    total_weight(Weights, Total1, Total).
+
+%!  majority(+Weights, -Key, -Weight:number) is semidet.
+%
+%   Key is the heaviest, and the first of them on a tie. Fails on [].
+
+majority([First|Weights], Key, Weight) :-
+    tolerance(Delta),
+    heaviest(Weights, Delta, First, Key-Weight).
+
+heaviest([], _, Best, Best).
+heaviest([Pair|Weights], Delta, Best0, Best) :-
+    Pair = _-Weight,
+    Best0 = _-Most,
+    (   Weight - Most > Delta
+    ->  heaviest(Weights, Delta, Pair, Best)
+    ;   heaviest(Weights, Delta, Best0, Best)
+    ).
+
+%!  weight_and_error(+Weights, -Total:number, -Error:number) is det.
+%
+%   Error is the part of Total that lies outside the majority class.
+
+weight_and_error(Weights, Total, Error) :-
+    (   majority(Weights, _, Most)
+    ->  total_weight(Weights, 0, Total),
+        Error is Total - Most
+    ;   Total = 0,
+        Error = 0
+    ).
+
+%!  sum_by_key(+Pairs:list(pair), -Weights) is det.
+%
+%   Weights adds up the Key-Weight Pairs, which may come in any order.
+
+sum_by_key(Pairs, Weights) :-
+    keysort(Pairs, Sorted),
+    (   Sorted = [Key-Weight|Rest]
+    ->  sum_runs(Rest, Key, Weight, Weights)
+    ;   Weights = []
+    ).
+
+sum_runs([], Key, Sum, [Key-Sum]).
+sum_runs([Next-Weight|Pairs], Key, Sum0, Weights) :-
+    (   Next == Key
+    ->  Sum is Sum0 + Weight,
+        sum_runs(Pairs, Key, Sum, Weights)
+    ;   Weights = [Key-Sum0|Rest],
+        sum_runs(Pairs, Next, Weight, Rest)
+    ).
+
+%!  add_weights(+Weights1, +Weights2, -Sum) is det.
+
+add_weights([], Weights, Weights).
+add_weights([Pair|Pairs], Weights, Sum) :-
+    add_weights(Weights, Pair, Pairs, Sum).
+
+add_weights([], Pair, Pairs, [Pair|Pairs]).
+add_weights([B-Y|Bs], A-X, As, Sum) :-
+    (   A == B
+    ->  Z is X + Y,
+        Sum = [A-Z|Rest],
+        add_weights(As, Bs, Rest)
+    ;   A @< B
+    ->  Sum = [A-X|Rest],
+        add_weights(As, B-Y, Bs, Rest)
+    ;   Sum = [B-Y|Rest],
+        add_weights(Bs, A-X, As, Rest)
+    ).
+
+%!  subtract_weights(+Weights, +Part, -Rest) is det.
+%
+%   Rest is what Weights has beyond Part, which it must contain.
+
+subtract_weights([], _, []).
+subtract_weights([Key-X|Weights], Part, Rest) :-
+    (   Part = [Key-Y|Part1]
+    ->  Z is X - Y,
+        (   Z > 0
+        ->  Rest = [Key-Z|Rest1]
+        ;   Rest = Rest1
+        ),
+        subtract_weights(Weights, Part1, Rest1)
+    ;   Rest = [Key-X|Rest1],
+        subtract_weights(Weights, Part, Rest1)
+    ).
+
+%!  weight_unit(+Bound:number, -Unit:float) is det.
+%
+%   Unit is the finest for which a float holds every sum up to Bound exactly.
+
+weight_unit(Bound, Unit) :-
+    Unit is 2.0 ** (msb(ceiling(Bound) + 1) - 51).
+
+%!  weight_share(+Weight, +Share, +Unit, -Part:float) is det.
+%
+%   Part is Weight*Share, to the nearest Unit.
+
+weight_share(Weight, Share, Unit, Part) :-
+    Part is round(Weight * Share / Unit) * Unit.
