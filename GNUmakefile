@@ -1,0 +1,40 @@
+# Not "Makefile", which pack_install/2 would run.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PROLOG_SOURCES := $(shell find prolog -name '*.pl')
+
+.PHONY: demo test lint clean
+
+demo: $(VENV)/.demo
+	@.ci/install swipl
+	$(BIN)/pyid3 learn golf
+
+test: $(VENV)/.test
+	@.ci/install swipl
+	$(BIN)/pytest -n auto
+
+lint: $(VENV)/.test
+	@.ci/install swipl
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	swipl -q -f none --on-warning=status --on-error=status \
+	    -g 'current_prolog_flag(argv, Files), load_files(Files, [if(not_loaded), imports([])])' \
+	    -g check -t halt -- $(PROLOG_SOURCES)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || .ci/install python-venv
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.demo: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.test: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[test,lint]'
+	@touch $@
+
+clean:
+	rm -rf $(VENV) dist .mypy_cache .pytest_cache .ruff_cache .hypothesis

@@ -1,0 +1,48 @@
+"""The `pyid3` command. Each subcommand imports what it needs only when it runs."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from pyid3.cli import learning, using
+from pyid3.errors import Pyid3Error
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Output is UTF-8 whatever the locale, as the files that pyid3 writes are.
+        for stream in sys.stdout, sys.stderr:
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        try:
+            return super().invoke(ctx)
+        except Pyid3Error as error:
+            click.echo(f"pyid3: {error}", err=True)
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            click.echo("\npyid3: interrupted", err=True)
+            ctx.exit(130)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[*learning.COMMANDS, *using.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="pyid3")
+def main() -> None:
+    """ID3 and C4.5 decision trees as logic programs.
+
+    \b
+    Try:  pyid3 learn golf
+          pyid3 learn loans.csv --target approved -o loans.pl
+          pyid3 predict loans.pl applicants.csv
+
+    DATA is a file, - for stdin, or a bundled table: golf, golf_nominal, lays_eggs, sunburn,
+    buys_computer or commute.
+    """

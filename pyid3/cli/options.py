@@ -1,0 +1,187 @@
+"""Options that several commands share, gathered into one argument for each group."""
+
+import functools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pyid3.errors import DataError
+
+if TYPE_CHECKING:
+    from pyid3.data.raw import Conventions, RawTable
+    from pyid3.data.schema import Schema
+    from pyid3.data.table import Table
+
+Command = Callable[..., Any]
+
+
+def note(notes: Iterable[str]) -> None:
+    for text in notes:
+        click.echo(f"note: {text}", err=True)
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Reads tables as the command line asks, and prints the notes on them."""
+
+    missing: tuple[str, ...] = ()
+    decimal: Any = None
+    date_order: Any = None
+    encoding: str | None = None
+    roles: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def conventions(self) -> "Conventions":
+        from pyid3.data.raw import Conventions
+
+        return Conventions(self.missing or None, self.decimal, self.date_order)
+
+    def raw(self, source: str) -> "RawTable":
+        from pyid3.data.read import read_raw
+
+        return read_raw(source, encoding=self.encoding)
+
+    def table(self, source: str) -> "Table":
+        from pyid3.data.infer import infer_table
+
+        table = infer_table(self.raw(source), conventions=self.conventions, **self.roles)
+        note([table.summary(), *table.notes])
+        return table
+
+    def table_like(self, source: str, schema: "Schema", learned: "Conventions") -> "Table":
+        from pyid3.data.conform import Conformer
+
+        table = Conformer(self.raw(source), self.conventions, learned).table(schema)
+        note(table.notes)
+        return table
+
+
+def _gathering(
+    argument: str, build: Callable[..., object], options: list[click.Option]
+) -> Callable[[Command], Command]:
+    """Give a command `options`, and pass it `build(**their_values)` as `argument`."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def gathered(**values: Any) -> Any:
+            own = {option.name: values.pop(option.name) for option in options if option.name}
+            return command(**values, **{argument: build(**own)})
+
+        # Click lists parameters in the reverse of this order.
+        vars(gathered)["__click_params__"] = [
+            *getattr(command, "__click_params__", []),
+            *options[::-1],
+        ]
+        return gathered
+
+    return decorate
+
+
+def _option(names: str, help: str, *choices: str, **settings: Any) -> click.Option:
+    if choices:
+        settings["type"] = click.Choice(choices)
+    if "/" in names:
+        settings["default"] = None
+    return click.Option([names], help=help, **settings)
+
+
+_ROLES = [
+    _option("--target", "The column that holds the class. Default: the last.", metavar="COL"),
+    _option("--ignore", "Leave a column out. May be repeated.", metavar="COL", multiple=True),
+    _option(
+        "--nominal", "Take a column as categories. May be repeated.", metavar="COL", multiple=True
+    ),
+]
+_FORMAT = [
+    _option(
+        "--missing",
+        "A word that means unknown, in place of NA, N/A, NaN and null. May be repeated.",
+        metavar="WORD",
+        multiple=True,
+    ),
+    _option("--decimal", "The decimal mark, where the file leaves it unclear.", ".", ","),
+    _option("--date-order", "Day or month first, where the file leaves it unclear.", "dmy", "mdy"),
+    _option("--encoding", "The file's encoding, if not Unicode or Windows-1252.", metavar="NAME"),
+]
+_LEARNING = [
+    _option(
+        "--algorithm", "A preset for the options below. Default: c45.", "c45", "id3", "dix", "auto"
+    ),
+    _option("--score", "How tests are ranked.", "gain", "gain_ratio", "gini", "joint_entropy"),
+    _option(
+        "--splits",
+        "For categories: a branch for each value or group of values, or one against the rest.",
+        "multiway",
+        "subsets",
+        "binary",
+    ),
+    _option("--pairs/--no-pairs", "Whether a test may compare two columns."),
+    _option(
+        "--min-cases", "Cases that two branches of a test must each have.", type=float, metavar="N"
+    ),
+    _option("--max-depth", "The most tests on a path.", type=click.IntRange(0), metavar="N"),
+    _option(
+        "--prune", "How the grown tree is cut back.", "none", "error", "pessimistic", "reduced"
+    ),
+    _option("--confidence", "For error pruning: lower prunes more. Default: 0.25.", type=float),
+    _option(
+        "--raising/--no-raising", "For error pruning: whether a branch may replace its parent."
+    ),
+    _option(
+        "--holdout", "For reduced pruning: the share of rows kept for it. Default: 1/3.", type=float
+    ),
+    _option("--pruning-set", "For reduced pruning: a table to use instead.", metavar="DATA"),
+    _option(
+        "--unknown-scoring",
+        "Unknown values while a test is scored. Default: reduce.",
+        *("reduce", "ignore", "common", "surrogate"),
+    ),
+    _option(
+        "--unknown-partitioning",
+        "Where training rows with an unknown value go. Default: fractional.",
+        *("fractional", "ignore", "common", "random", "all", "branch", "surrogate"),
+    ),
+    _option(
+        "--unknown-classifying",
+        "Where new rows with an unknown value go. Default: fractional.",
+        *("fractional", "branch", "common", "surrogate", "halt"),
+    ),
+    _option("--seed", "For whatever is random. Default: 1.", type=click.IntRange(0), metavar="N"),
+]
+
+
+def _table_reader(target: str | None, ignore: Any, nominal: Any, **format: Any) -> Reader:
+    return Reader(**format, roles={"target": target, "ignore": ignore, "nominal": nominal})
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+format_options = _gathering("reader", Reader, _FORMAT)
+table_options = _gathering("reader", _table_reader, _ROLES + _FORMAT)
+learning_options = _gathering("options", _given, _LEARNING)
+
+
+def training_input(
+    source: str, reader: Reader, options: dict[str, Any]
+) -> tuple["Table", dict[str, Any]]:
+    """The table to learn from, and `options` with any pruning set read too."""
+    table = reader.table(source)
+    if "pruning_set" in options:
+        pruning_set = reader.table_like(options["pruning_set"], table.schema, table.conventions)
+        return table, {**options, "pruning_set": pruning_set}
+    return table, options
+
+
+def refuse_to_overwrite(source: str, output: str | None) -> None:
+    if (
+        output
+        and Path(output).is_file()
+        and Path(source).is_file()
+        and Path(output).samefile(source)
+    ):
+        raise DataError(f"{output} is the file being read; write to another")

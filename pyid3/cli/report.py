@@ -1,0 +1,58 @@
+"""An evaluation, laid out for a terminal."""
+
+from collections.abc import Sequence
+
+from pyid3.learn.evaluation import Evaluation
+
+_WIDEST_MATRIX = 30
+
+
+def report(result: Evaluation, method: str) -> str:
+    names = [printable(label) for label in result.classes]
+    per_class = [
+        [name, _percent(result.precision[label]), _percent(result.recall[label]), f"{count:,}"]
+        for name, label, count in zip(
+            names, result.classes, result.confusion.sum(axis=1), strict=True
+        )
+    ]
+    return "\n".join(
+        [
+            f"{method}, {result.rows:,} rows",
+            "",
+            f"Accuracy  {result.accuracy:.2%} ({result.correct:,} of {result.rows:,})",
+            f"Baseline  {result.baseline:.2%} (always the commonest class)",
+            f"Size      {result.leaves:g} leaves, {result.nodes:g} nodes",
+            "",
+            columns([["class", "precision", "recall", "rows"], *per_class]),
+            "",
+            _confusion(result, names),
+        ]
+    )
+
+
+def _confusion(result: Evaluation, names: list[str]) -> str:
+    if len(names) > _WIDEST_MATRIX:
+        return f"The confusion matrix of {len(names)} classes is too wide to show; --json has it."
+    heads = names
+    if sum(map(len, names)) > 60:
+        heads = [str(number) for number in range(1, len(names) + 1)]
+        names = [f"{head} {name}" for head, name in zip(heads, names, strict=True)]
+    rows = [[name, *map(str, row)] for name, row in zip(names, result.confusion, strict=True)]
+    return "Confusion matrix\n" + columns([["actual \\ predicted", *heads], *rows])
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def printable(label: object) -> str:
+    return str(label) if str(label).isprintable() else repr(label)
+
+
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    """The first column to the left and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
+        for first, *rest in rows
+    )

@@ -1,0 +1,1 @@
+"""Tables: reading them from files and data frames, and typing their columns."""

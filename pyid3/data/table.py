@@ -1,0 +1,117 @@
+"""A table whose columns are typed and ready to learn from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyid3.data.dates import moment
+from pyid3.data.raw import Conventions
+from pyid3.data.schema import Attribute, Schema, Value, tidy_number
+from pyid3.errors import count_of, listing
+from pyid3.terms import UNKNOWN, Term, cts
+
+
+@dataclass(frozen=True)
+class Column:
+    """Floats with NaN for unknown, or positions in `levels` with -1 for unknown."""
+
+    attribute: Attribute
+    data: NDArray[Any]
+    levels: tuple[Value, ...] = ()
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.data) if self.attribute.numeric else self.data >= 0
+
+    def take(self, rows: Any) -> Self:
+        return replace(self, data=self.data[rows])
+
+    def cells(self) -> list[Any]:
+        """Plain Python values: numbers, dates and labels, with None for unknown."""
+        if not self.attribute.numeric:
+            levels = (*self.levels, None)
+            return [levels[code] for code in self.data.tolist()]
+        kind = self.attribute.kind
+        return [
+            None if x != x else tidy_number(x) if kind == "continuous" else moment(x, kind)
+            for x in self.data.tolist()
+        ]
+
+    def terms(self) -> list[Any]:
+        """The values as an example holds them."""
+        if self.attribute.numeric:
+            return [cts(tidy_number(x)) if x == x else UNKNOWN for x in self.data.tolist()]
+        return [UNKNOWN if cell is None else cell for cell in self.cells()]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Typed columns and a target, as `read_table` gives them.
+
+    `notes` say what was inferred, ignored or dropped on the way.
+    """
+
+    columns: tuple[Column, ...]
+    target: Column
+    weights: NDArray[np.float64] | None = None
+    conventions: Conventions = field(default_factory=Conventions)
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.target.data)
+
+    def __repr__(self) -> str:
+        names = ", ".join(self.schema.names)
+        return f"<Table of {len(self)} rows: {names} -> {self.target.attribute.name}>"
+
+    @property
+    def schema(self) -> Schema:
+        return Schema(tuple(column.attribute for column in self.columns), self.target.attribute)
+
+    def summary(self) -> str:
+        """One line on how the table was understood."""
+        groups = {
+            "numeric": ("continuous",),
+            "dates": ("date", "datetime"),
+            "nominal": ("discrete", "binary"),
+            "text": ("string",),
+        }
+        parts = [
+            count_of(len(self), "row"),
+            f"target {self.target.attribute.name!r} with "
+            + count_of(len(self.target.levels), "class", "classes"),
+        ]
+        for label, kinds in groups.items():
+            if names := [each.name for each in self.schema.attributes if each.kind in kinds]:
+                parts.append(f"{label}: {listing(names, 4)}")
+        if unknown := sum(int((~column.known).sum()) for column in self.columns):
+            parts.append(count_of(unknown, "unknown cell"))
+        return "; ".join(parts)
+
+    def take(self, rows: Any) -> Self:
+        """The table of these rows: a slice, positions or a boolean mask."""
+        return replace(
+            self,
+            columns=tuple(column.take(rows) for column in self.columns),
+            target=self.target.take(rows),
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    def to_dict(self) -> dict[str, list[Any]]:
+        """Each column's values by name, target last, as pandas and Polars accept them."""
+        return {each.attribute.name: each.cells() for each in (*self.columns, self.target)}
+
+    def term(self) -> Term:
+        """The table as Prolog's `induce/3` takes it."""
+        weights = [] if self.weights is None else [self.weights.tolist()]
+        parts = zip(examples(self.columns, len(self)), self.target.terms(), *weights, strict=True)
+        return Term("data", self.schema.term(), [Term("example", *each) for each in parts])
+
+
+def examples(columns: Sequence[Column], count: int) -> list[list[Any]]:
+    """The `count` rows of `columns`, each as a list of terms."""
+    cells = [column.terms() for column in columns]
+    return [[column[row] for column in cells] for row in range(count)]

@@ -1,0 +1,1 @@
+"""Running Prolog from Python."""

@@ -1,0 +1,60 @@
+"""Prolog's predicates, called from Python."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from pyid3.engine.bridge import Solution, solve
+from pyid3.terms import UNKNOWN, Term, Text, Var, cts
+
+if TYPE_CHECKING:
+    from pyid3.data.table import Table
+
+
+def query(goal: Term | str, /, *, limit: int | None = None, **inputs: object) -> list[Solution]:
+    """The solutions of `goal`, at most `limit` of them, with `library(pyid3)` loaded.
+
+    A `str` is Prolog source. Never build one from data: give the data as `inputs`, which
+    bind the variables of those names.
+
+    >>> query("member(X, Xs)", Xs=["it's", 2])
+    [{'X': "it's"}, {'X': 2}]
+    """
+    if isinstance(goal, Term):
+        given = [Term("=", Var(name), value) for name, value in inputs.items()]
+        solutions = solve(_bridge("user_goal", given, goal), limit)
+        return [{k: v for k, v in each.items() if k not in inputs} for each in solutions]
+    given = [Term("=", name, value) for name, value in inputs.items()]
+    solutions = solve(_bridge("source_goal", Text(goal), given, Var("Found")), limit)
+    return [dict(binding.args for binding in each["Found"]) for each in solutions]
+
+
+def decide(tree: Term, example: Sequence[object]) -> Any:
+    """The class that `tree` gives to `example`.
+
+    In `example`, a float or `cts(85)` is continuous, an int is discrete and None is unknown.
+    """
+    return query(Term("decide", tree, _values(example), Var("Class")), limit=1)[0]["Class"]
+
+
+def satisfies(criterion: Term, example: Sequence[object]) -> bool:
+    """Whether `criterion` holds for `example`, whose values are as for `decide`."""
+    return bool(query(Term("satisfies", criterion, _values(example)), limit=1))
+
+
+def best_criterion(table: "Table", **options: Any) -> Term | None:
+    """The test that the learner would put at the root, or None if it would make a leaf."""
+    from pyid3.learn.driver import Growth
+
+    with Growth(table, **options) as growth:
+        return next((level.criteria[0] for level in growth), None)
+
+
+def _bridge(name: str, *arguments: object) -> Term:
+    return Term(":", "pyid3_bridge", Term(name, *arguments))
+
+
+def _values(example: Sequence[object]) -> list[object]:
+    return [
+        (cts(value) if value == value else UNKNOWN) if isinstance(value, float) else value
+        for value in example
+    ]

@@ -1,0 +1,52 @@
+"""The exceptions that pyid3 raises on purpose."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+
+class Pyid3Error(Exception):
+    """Base of every error that pyid3 raises on purpose."""
+
+
+class DataError(Pyid3Error, ValueError):
+    """A table, a model or an option cannot be used as given."""
+
+
+class TermSyntaxError(DataError):
+    """Text is not in the term syntax. The message points at `line` and `column`."""
+
+    line: int
+    column: int
+
+
+class PrologError(Pyid3Error):
+    """A goal raised an exception, which is in `term`."""
+
+    term: object
+
+
+class PrologNotFoundError(Pyid3Error):
+    """SWI-Prolog is not installed."""
+
+
+class DataWarning(UserWarning):
+    """Something in a table was read in a way that the user may not intend."""
+
+
+def listing(items: Iterable[object], most: int = 5) -> str:
+    """Name the first few of `items`, and count the rest."""
+    shown = [repr(item) for item in items]
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest
+
+
+def suggestion(wrong: str, known: Sequence[str]) -> str:
+    """What to try in place of a name that is not among `known`."""
+    by_lower = {name.lower(): name for name in known}
+    if close := get_close_matches(wrong.lower(), by_lower, n=1):
+        return f"did you mean {by_lower[close[0]]!r}?"
+    return f"choose from {listing(known, 12)}"
+
+
+def count_of(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,254 @@
+"""The scikit-learn interface."""
+
+import warnings
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from types import MethodType
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from pyid3.data.conform import Conformer
+from pyid3.data.frames import frame_table, has_names
+from pyid3.data.infer import infer_table
+from pyid3.data.raw import Caution, Conventions, RawTable
+from pyid3.data.read import as_names
+from pyid3.data.table import Table
+from pyid3.engine.bridge import parsed
+from pyid3.errors import DataError, DataWarning
+from pyid3.files import PathLike
+from pyid3.labels import Labels, checked_weights
+from pyid3.learn.driver import learn
+from pyid3.model import Model, Predictions
+from pyid3.model_file import load_model, save_model
+
+Columns = str | int | Collection[str | int] | None
+_READING_PARAMETERS = ("ignore", "nominal", "missing", "progress")
+
+
+class _OptionAndMethod:
+    """`score` is both a learning option and scikit-learn's method for accuracy.
+
+    Assigning to it sets the option, which `get_params` reports. Reading it gives the method.
+    """
+
+    def __get__(self, estimator: object, owner: type) -> Any:
+        method = ClassifierMixin.score
+        return method if estimator is None else MethodType(method, estimator)
+
+    def __set__(self, estimator: object, option: object) -> None:
+        vars(estimator)["score"] = option
+
+
+class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    score = _OptionAndMethod()
+
+    def __init__(
+        self,
+        algorithm: str = "c45",
+        *,
+        score: str | None = None,
+        splits: str | None = None,
+        pairs: bool | None = None,
+        min_cases: float | None = None,
+        max_depth: int | None = None,
+        prune: str | None = None,
+        confidence: float | None = None,
+        raising: bool | None = None,
+        holdout: float | None = None,
+        unknown_scoring: str | None = None,
+        unknown_partitioning: str | None = None,
+        unknown_classifying: str | None = None,
+        seed: int | None = None,
+        ignore: Columns = None,
+        nominal: Columns = None,
+        missing: str | Collection[str] | None = None,
+        progress: bool = True,
+    ) -> None:
+        self.algorithm = algorithm
+        self.score = score
+        self.splits = splits
+        self.pairs = pairs
+        self.min_cases = min_cases
+        self.max_depth = max_depth
+        self.prune = prune
+        self.confidence = confidence
+        self.raising = raising
+        self.holdout = holdout
+        self.unknown_scoring = unknown_scoring
+        self.unknown_partitioning = unknown_partitioning
+        self.unknown_classifying = unknown_classifying
+        self.seed = seed
+        self.ignore = ignore
+        self.nominal = nominal
+        self.missing = missing
+        self.progress = progress
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {**super().get_params(deep), "score": vars(self)["score"]}
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    def __str__(self) -> str:
+        return str(self.model_) if self.__sklearn_is_fitted__() else repr(self)
+
+    def fit(
+        self, X: Any, y: Any = None, sample_weight: Any = None, pruning_set: Any = None
+    ) -> Self:
+        """Learn from a data frame or an array, unencoded, and its labels; or from a `Table`.
+
+        An integer weight acts as that many copies of its row. `pruning_set`, a pair (X, y) or
+        a `Table`, is for reduced-error pruning.
+        """
+        if isinstance(X, Table) and y is None:
+            table, labels, names, named = X, Labels.of_column(X.target), X.schema.names, True
+        else:
+            raw = _raw(X)
+            labels, names, named = Labels.of(y, raw.length), raw.names, has_names(X)
+            table = self._typed(raw, labels)
+        if sample_weight is not None:
+            table = replace(table, weights=checked_weights(sample_weight, len(table)))
+        options = {k: v for k, v in self.get_params().items() if k not in _READING_PARAMETERS}
+        if pruning_set is not None:
+            options["pruning_set"] = self._pruning_table(pruning_set, table, names)
+        _warn(table.notes)
+        model = replace(
+            self._learn(table, options), label_type=labels.type, input_names=tuple(names)
+        )
+        self.notes_ = [str(note) for note in table.notes]
+        return self._adopt(model, labels.in_order_of(model.schema.target), names, named)
+
+    def _learn(self, table: Table, options: dict[str, Any]) -> Model:
+        return learn(table, options, progress=self.progress)
+
+    def _typed(self, raw: RawTable, labels: Labels) -> Table:
+        def names(columns: Columns) -> list[str]:
+            given = [columns] if isinstance(columns, str | int) else list(columns or ())
+            width = len(raw.columns)
+            return [
+                raw.names[c] if isinstance(c, int) and abs(c) < width else str(c) for c in given
+            ]
+
+        return infer_table(
+            labels.added_to(raw),
+            ignore=names(self.ignore),
+            nominal=names(self.nominal),
+            conventions=Conventions(None if self.missing is None else as_names(self.missing)),
+        )
+
+    def _pruning_table(self, given: Any, training: Table, names: list[str]) -> Table:
+        features, y = (given.to_dict(), given.target.cells()) if isinstance(given, Table) else given
+        raw = _raw(features) if has_names(features) else self._by_position(_raw(features), names)
+        labelled = Labels.of(y, raw.length).added_to(raw)
+        conformer = Conformer(labelled, Conventions(), training.conventions)
+        return conformer.table(training.schema, target=labelled.names[-1])
+
+    def _adopt(self, model: Model, labels: NDArray[Any], names: list[str], named: bool) -> Self:
+        """`labels` follow the model's classes. `classes_` is sorted, as scikit-learn expects."""
+        self.model_ = model
+        self._column_names = names
+        self._class_order = np.argsort(labels.astype(str) if Labels.mixed(labels) else labels)
+        self._labels = labels
+        self.classes_ = labels[self._class_order]
+        self.n_features_in_ = len(names)
+        self.__dict__.pop("feature_names_in_", None)
+        if named:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of each row. Columns that have names are matched by them, in any order."""
+        classes = self._predictions(X).classes
+        return self._labels[classes]
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """For each row, the probability of each of `classes_`."""
+        return self._predictions(X).probabilities[:, self._class_order]
+
+    def _predictions(self, X: Any) -> Predictions:
+        model = self._model
+        raw = frame_table(X.to_dict()) if isinstance(X, Table) else _raw(X)
+        if not isinstance(X, Table) and not (has_names(X) and hasattr(self, "feature_names_in_")):
+            raw = self._by_position(raw, self._column_names)
+        predictions, notes = model.predict_raw(raw)
+        _warn(notes)
+        return predictions
+
+    def _by_position(self, raw: RawTable, names: list[str]) -> RawTable:
+        if len(raw.columns) != len(names):
+            raise DataError(
+                f"X has {len(raw.columns)} features, but {type(self).__name__} is expecting "
+                f"{len(names)} features as input"
+            )
+        columns = [replace(each, name=name) for each, name in zip(raw.columns, names, strict=True)]
+        return replace(raw, columns=columns)
+
+    @property
+    def _model(self) -> Model:
+        check_is_fitted(self)
+        return self.model_
+
+    def save(self, path: PathLike) -> None:
+        """Write a model file, for `load`, the command line and Prolog's `load_model/2`."""
+        save_model(self._model, path)
+
+
+class TreeClassifier(_Classifier):
+    """A decision tree, learned by Prolog. `print` shows it.
+
+    `algorithm` is a preset: "c45", "id3", "dix" or "auto". An option left as None takes the
+    preset's value; `docs/learning.md` describes them all. `ignore` and `nominal` name or
+    number columns, and `missing` lists words that mean unknown.
+    """
+
+    @property
+    def tree_(self) -> Any:
+        """The tree as a `Term`."""
+        return parsed(self._model.body)
+
+    def get_n_leaves(self) -> int:
+        return self._model.size[0]
+
+    def get_depth(self) -> int:
+        return self._model.depth
+
+
+def load(path: PathLike) -> TreeClassifier:
+    """The fitted estimator that a model file holds. The file is read as data, never run."""
+    model = load_model(path)
+    estimator = TreeClassifier()
+    known = estimator.get_params()
+    estimator.set_params(**{name: value for name, value in model.options.items() if name in known})
+    names = list(model.input_names or model.schema.names)
+    named = names != [f"x{index}" for index in range(len(names))]
+    estimator.notes_ = []
+    return estimator._adopt(
+        model, Labels.restored(model.schema.target, model.label_type), names, named
+    )
+
+
+def _raw(data: Any) -> RawTable:
+    if issparse(data):
+        raise TypeError("sparse input is not supported; pass X.toarray()")
+    raw = frame_table(data)
+    if not raw.columns:
+        raise DataError(
+            f"found 0 feature(s) (shape=({raw.length}, 0)) while a minimum of 1 is required."
+        )
+    return raw
+
+
+def _warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        if isinstance(note, Caution):
+            warnings.warn(str(note), DataWarning, stacklevel=3)

@@ -1,0 +1,1 @@
+"""Driving the Prolog learner, and measuring what it learns."""

@@ -1,0 +1,104 @@
+"""Tables as small integers, in the form that `prolog/pyid3/tuned/table.pl` describes."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyid3.data.table import Column, Table
+from pyid3.terms import Term, Text, Written
+
+Codes = NDArray[np.integer[Any]]
+
+# Codes travel as characters while they stay below Unicode's surrogates.
+MAX_TEXT_CODE = 0xD7FF
+_PIECE_BYTES = 28  # Prolog reads a long number in quadratic time
+_CHUNK_CELLS = 1_000_000
+
+
+def coded(column: Column) -> tuple[list[Any], Codes]:
+    """The values of `column` in order, and each row's place among them from 1, or 0."""
+    if not column.attribute.numeric:
+        return list(column.levels), column.data + 1
+    numbers = column.data
+    distinct = np.unique(numbers)
+    if has_unknown := bool(len(distinct) and np.isnan(distinct[-1])):
+        distinct = distinct[:-1]
+    codes = np.searchsorted(distinct, numbers).astype(np.int32) + 1
+    if has_unknown:
+        codes[np.isnan(numbers)] = 0
+    values = distinct.astype(object)
+    whole = (distinct == np.floor(distinct)) & (np.abs(distinct) < 1e15)
+    values[whole] = distinct[whole].astype(np.int64)
+    return values.tolist(), codes
+
+
+def rows_text(columns: Sequence[Codes]) -> Text:
+    """The codes row by row, one character each."""
+    if not columns:
+        return Text("")
+    return Text(np.array(columns, dtype="<u2").T.tobytes().decode("utf-16-le"))
+
+
+class Encoding:
+    """A table for training: its `shape`, and `parts` to be sent in batches."""
+
+    def __init__(self, table: Table) -> None:
+        if table.weights is not None and not table.weights.all():
+            table = table.take(table.weights > 0)
+        self._table = table
+        classes = table.target.data
+        unlabelled = int((classes < 0).sum())
+        self._order = np.argsort(classes.astype(np.int16), kind="stable")[unlabelled:]
+        sizes = np.bincount(classes[self._order], minlength=len(table.target.levels)).tolist()
+        weights: object = "none"
+        lost: float = unlabelled
+        if table.weights is not None:
+            lost = float(table.weights[classes < 0].sum())
+            if (table.weights[self._order] != 1).any():
+                weights = table.weights[self._order].tolist()
+        self.shape = Term("shape", table.schema.term(), sizes, weights, lost)
+
+    def batches(self) -> Iterator[list[Term]]:
+        """No batch is so large that it would hold up Ctrl-C, or double the memory needed."""
+        batch: list[Term] = []
+        size = 0
+        for part, cells in self._parts():
+            if batch and size + cells > _CHUNK_CELLS:
+                yield batch
+                batch, size = [], 0
+            batch.append(part)
+            size += cells
+        yield batch
+
+    def _parts(self) -> Iterator[tuple[Term, int]]:
+        columns, highest, height = [], 0, len(self._order)
+        for column in self._table.columns:
+            values, all_codes = coded(column)
+            codes = all_codes.take(self._order)
+            columns.append(codes)
+            highest = max(highest, len(values))
+            listed = [] if column.attribute.nominal else values
+            yield Term("column", listed, _planes(codes, len(values))), len(listed) + height // 16
+        if highest <= MAX_TEXT_CODE and height * len(columns) <= 8 * _CHUNK_CELLS:
+            yield Term("text", rows_text(columns)), 0
+            return
+        step = _CHUNK_CELLS // len(columns)
+        for start in range(0, height, step):
+            rows = np.array([codes[start : start + step] for codes in columns]).T
+            yield Term("rows", Written(repr(rows.tolist()))), _CHUNK_CELLS
+
+
+def _planes(codes: Codes, count: int) -> object:
+    """For each bit of the codes, the set of rows that have it, as pieces of a big integer."""
+    if count >= 256 or not len(codes):
+        return "none"
+    bits = (1 << np.arange(count.bit_length())).astype(np.uint8)
+    planes = np.packbits(codes.astype(np.uint8) & bits[:, None], axis=1, bitorder="little")
+    return [Term("pieces", 8 * _PIECE_BYTES, _hex_pieces(plane.tobytes())) for plane in planes]
+
+
+def _hex_pieces(little_endian: bytes) -> Written:
+    pieces = little_endian[::-1].hex(",", _PIECE_BYTES).split(",")
+    return Written("[0x" + ",0x".join(reversed(pieces)) + "]")

@@ -1,0 +1,132 @@
+"""A learned model. Python holds it as text, and Prolog answers every question about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyid3.data.conform import Conformer
+from pyid3.data.raw import Conventions, Note, RawTable
+from pyid3.data.schema import Schema
+from pyid3.data.table import Column
+from pyid3.engine.bridge import call
+from pyid3.learn.encoding import MAX_TEXT_CODE, coded, rows_text
+from pyid3.terms import Term, Written, pair
+
+LabelType = Literal["text", "integer", "float", "boolean"]
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Rows that end in the same leaf share an answer; `ids` gives each row's."""
+
+    ids: NDArray[np.intp]
+    answer_classes: NDArray[np.intp]
+    answer_certainties: NDArray[np.float64]
+    answer_probabilities: NDArray[np.float64]
+
+    @property
+    def classes(self) -> NDArray[np.intp]:
+        """Each row's class, as a position among the declared classes."""
+        return self.answer_classes[self.ids]
+
+    @property
+    def certainties(self) -> NDArray[np.float64]:
+        return self.answer_certainties[self.ids]
+
+    @property
+    def probabilities(self) -> NDArray[np.float64]:
+        return self.answer_probabilities[self.ids]
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model fitted in Python knows its `label_type`, and all its `input_names`, ignored too."""
+
+    schema: Schema
+    body: Written
+    options: dict[str, Any] = field(default_factory=dict)
+    conventions: Conventions = field(default_factory=Conventions)
+    label_type: LabelType | None = None
+    input_names: tuple[str, ...] | None = None
+
+    def __str__(self) -> str:
+        return str(call("models", "model_text", self.schema.term(), self.body)).rstrip("\n")
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        """The numbers of leaves and of all nodes."""
+        leaves, nodes = call("models", "model_size", self.body, outputs=2)
+        return leaves, nodes
+
+    @cached_property
+    def depth(self) -> int:
+        return int(call("models", "model_depth", self.body))
+
+    @cached_property
+    def needed(self) -> frozenset[str]:
+        """The names of the attributes that a prediction may read."""
+        names = self.schema.names
+        return frozenset(names[n - 1] for n in call("models", "model_attributes", self.body))
+
+    def conformer(self, raw: RawTable, conventions: Conventions | None = None) -> Conformer:
+        return Conformer(raw, conventions or Conventions(), self.conventions)
+
+    def predict_raw(
+        self, raw: RawTable, conventions: Conventions | None = None
+    ) -> tuple[Predictions, list[Note]]:
+        conformer = self.conformer(raw, conventions)
+        columns = conformer.columns(self.schema.attributes, self.needed)
+        return self.predict(columns, raw.length), conformer.notes
+
+    def predict(self, columns: Sequence[Column], count: int) -> Predictions:
+        """Classify the `count` rows of `columns`, which follow the schema."""
+        ids = np.zeros(count, dtype=np.intp)
+        answers: list[list[Any]] = []
+        step = max(1, min(MAX_TEXT_CODE, 4_000_000 // max(1, len(columns))))
+        for start in range(0, count, step):
+            rows = slice(start, min(start + step, count))
+            found, more = self._predict_chunk(
+                [each.take(rows) for each in columns], rows.stop - start
+            )
+            ids[rows] = np.add(found, len(answers))
+            answers += more
+        position = {label: index for index, label in enumerate(self.schema.target.values)}
+        probabilities = np.zeros((len(answers), len(position)))
+        for row, (_, _, *flat) in zip(probabilities, answers, strict=True):
+            row[[position[label] for label in flat[::2]]] = flat[1::2]
+        return Predictions(
+            ids,
+            np.array([position[answer[0]] for answer in answers], dtype=np.intp),
+            np.array([answer[1] for answer in answers], dtype=np.float64),
+            _completed(probabilities),
+        )
+
+    def _predict_chunk(self, columns: Sequence[Column], count: int) -> Any:
+        domains, codes = [], []
+        for column in columns:
+            values, column_codes = coded(_without_absent_levels(column))
+            domains.append(pair("numeric" if column.attribute.numeric else "nominal", values))
+            codes.append(column_codes)
+        rows = Term("rows", count, rows_text(codes))
+        return call("models", "predictions", self.body, domains, rows, outputs=2)
+
+
+def _without_absent_levels(column: Column) -> Column:
+    if len(column.levels) <= len(column.data):
+        return column
+    present, codes = np.unique(np.append(column.data, -1), return_inverse=True)
+    return Column(column.attribute, codes[:-1] - 1, tuple(column.levels[i] for i in present[1:]))
+
+
+def _completed(probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A leaf without weights gives only its certainty; the other classes share what is left."""
+    rest = 1 - probabilities.sum(axis=1, keepdims=True)
+    unnamed = (probabilities == 0) & (rest > 1e-9)
+    completed: NDArray[np.float64] = probabilities + unnamed * rest / np.maximum(
+        1, unnamed.sum(axis=1, keepdims=True)
+    )
+    return completed

@@ -1,0 +1,84 @@
+"""Saving and loading models. `prolog/pyid3/data/model.pl` checks what is read."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, get_args
+
+from pyid3.data.raw import Conventions
+from pyid3.data.read import decoded, read_bytes
+from pyid3.data.schema import Attribute, Schema
+from pyid3.engine.bridge import call, parsed
+from pyid3.errors import DataError, TermSyntaxError
+from pyid3.files import PathLike, write_atomically
+from pyid3.model import LabelType, Model
+from pyid3.terms import Term, Written
+from pyid3.terms.printer import format_term
+
+FORMAT_VERSION = 1
+
+
+def save_model(model: Model, path: PathLike) -> None:
+    inputs = None if model.input_names == tuple(model.schema.names) else model.input_names
+    reading = _option_terms(
+        {**asdict(model.conventions), "labels": model.label_type, "inputs": inputs}
+    )
+    clauses = [
+        Term("pyid3_model", FORMAT_VERSION),
+        *(attribute.term() for attribute in model.schema.attributes),
+        model.schema.target.term("target"),
+        Term("options", _option_terms(model.options)),
+        *([Term("reading", reading)] if reading else []),
+        Term("tree", parsed(model.body)),
+    ]
+    write_atomically(path, "".join(f"{format_term(each, indent=True)}.\n" for each in clauses))
+
+
+def load_model(path: PathLike) -> Model:
+    from pyid3.terms.parser import parse_terms
+
+    source = str(path)
+    text = decoded(read_bytes(Path(path)), source)
+    try:
+        clauses = parse_terms(text, source)
+    except TermSyntaxError as error:
+        error.args = (
+            f"{error}\nThis is not a whole pyid3 model; `pyid3 learn DATA -o FILE` saves one.",
+        )
+        raise
+    body, options = call("models", "checked_model", clauses, source, outputs=2)
+    attributes = [Attribute.from_term(each) for each in _named(clauses, "attribute", 2)]
+    [target] = _named(clauses, "target", 2)
+    reading = _options([item for each in _named(clauses, "reading", 1) for item in _items(each)])
+    if reading.get("labels") not in (None, *get_args(LabelType)):
+        raise DataError(f"{source}: {reading['labels']!r} is no type of label")
+
+    def words(name: str) -> tuple[str, ...] | None:
+        if not isinstance(reading.get(name, []), list):
+            raise DataError(f"{source}: {name}(...) must hold a list")
+        return tuple(map(str, reading[name])) if name in reading else None
+
+    return Model(
+        Schema(tuple(attributes), Attribute.from_term(target)),
+        Written(body),
+        _options(options),
+        Conventions(words("missing"), reading.get("decimal"), reading.get("date_order")),
+        reading.get("labels"),
+        words("inputs"),
+    )
+
+
+def _named(terms: list[Any], name: str, arity: int) -> list[Term]:
+    return [t for t in terms if isinstance(t, Term) and (t.name, len(t.args)) == (name, arity)]
+
+
+def _items(term: Term) -> list[Any]:
+    return term.args[0] if isinstance(term.args[0], list) else []
+
+
+def _option_terms(options: dict[str, Any]) -> list[Term]:
+    return [Term(name, value) for name, value in options.items() if value is not None]
+
+
+def _options(terms: list[Any]) -> dict[str, Any]:
+    pairs = ((t.name, t.args[0]) for t in terms if isinstance(t, Term) and len(t.args) == 1)
+    return {name: v == "true" if v in ("true", "false") else v for name, v in pairs}

@@ -1,0 +1,100 @@
+"""Prolog terms as Python values.
+
+An atom is a `str`, a number is an `int` or a `float`, and a list is a `list`.
+The classes here stand for the rest.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+UNKNOWN = "?"
+
+
+class Term:
+    """A compound term: `Term("leaf", "yes", 1.0)` is `leaf(yes, 1.0)`."""
+
+    __slots__ = ("args", "name")
+    __match_args__ = ("name", "args")
+
+    def __init__(self, name: str, *args: Any) -> None:
+        self.name = name
+        self.args = args
+
+    # Trees can be deeper than Python may recurse, so all of these work on a flat form.
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Term) and list(_flat(self)) == list(_flat(other))
+
+    def __hash__(self) -> int:
+        return hash(tuple(_flat(self)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unflatten, (list(_flat(self)),)
+
+    def __repr__(self) -> str:
+        from pyid3.terms.printer import format_term
+
+        return format_term(self)
+
+
+@dataclass(frozen=True)
+class Var:
+    """A variable. Those with one name are the same, except that each `_` is new."""
+
+    name: str = "_"
+
+
+@dataclass(frozen=True)
+class Text:
+    """A Prolog string, as opposed to an atom."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Written:
+    """A term as pyid3 itself wrote it, kept as text to go back to Prolog unparsed."""
+
+    text: str
+
+
+def cts(number: float) -> Term:
+    """A continuous value, as examples and criteria hold it."""
+    return Term("cts", number)
+
+
+def pair(key: object, value: object) -> Term:
+    return Term("-", key, value)
+
+
+def _flat(term: object) -> Iterator[object]:
+    """Parents first and last argument first; a compound or list is (name or None, length)."""
+    pending = [term]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Term):
+            yield item.name, len(item.args)
+            pending.extend(item.args)
+        elif isinstance(item, list | tuple):
+            yield None, len(item)
+            pending.extend(item)
+        else:
+            yield item
+
+
+def _unflatten(flat: list[Any]) -> Any:
+    stack: list[Any] = []
+    for item in reversed(flat):
+        if isinstance(item, tuple):
+            build(stack, *item)
+        else:
+            stack.append(item)
+    return stack.pop()
+
+
+def build(stack: list[Any], name: str | None, count: int) -> None:
+    """Replace the last `count` items of `stack` by a compound of them, or a list if unnamed."""
+    start = len(stack) - count
+    parts = stack[start:]
+    stack[start:] = [parts if name is None else Term(name, *parts)]

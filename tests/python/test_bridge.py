@@ -1,0 +1,178 @@
+"""The door to Prolog."""
+
+import math
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from textwrap import dedent
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from support import AWKWARD_TEXT, ROOT, grown, one, random_table
+
+from pyid3 import (
+    DataError,
+    Growth,
+    PrologError,
+    Term,
+    Text,
+    Var,
+    best_criterion,
+    cts,
+    decide,
+    parse_term,
+    query,
+    read_table,
+    satisfies,
+)
+from pyid3.engine.bridge import parsed
+from pyid3.terms import Written
+
+
+def python(source, **options):
+    command = [sys.executable, "-c", dedent(source)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+
+
+@given(st.text() | st.sampled_from(AWKWARD_TEXT))
+@example("\0\\\r\n\"'\x7f\x85\u2028\ufeff\U000d8000\U0010ffff")
+def test_any_text_survives(text):
+    goal = "atom_codes(A, Codes), A2 = A, S2 = S, pyid3_bridge:term_written(f(A), W)"
+    found = one(goal, A=text, S=Text(text))
+    assert (found["A2"], found["S2"]) == (text, Text(text))
+    assert found["Codes"] == list(map(ord, text))
+    assert parsed(Written(found["W"].text)) == Term("f", text)
+
+
+@pytest.mark.parametrize(
+    "value", [0, -7, 2**200, 1e-320, -1.5e300, 0.1, math.inf, Fraction(1, 3), [], [[1.5, 2] * 9]]
+)
+def test_numbers_and_lists_survive(value):
+    found = one("Y = X", X=value)["Y"]
+    assert found == value
+    assert type(found) is type(value)
+
+
+def test_deep_terms_survive():
+    term = "end"
+    for _ in range(20_000):
+        term = Term("f", [term])
+    assert one("Y = X", X=term)["Y"] == term
+
+
+def test_solutions_and_variables():
+    assert query("between(1, inf, X)", limit=2) == [{"X": 1}, {"X": 2}]
+    assert query("fail") == []
+    assert query(Term("append", Var("a b"), [Var()], [1, 2])) == [{"a b": [1]}]
+    first, second, third = one("T = f(_A, _A, _)")["T"].args
+    assert first == second != third
+
+
+def test_an_error_becomes_an_exception_and_the_next_call_works():
+    with pytest.raises(PrologError, match="zero_divisor") as raised:
+        query("X is 1 / 0")
+    assert raised.value.term.args[0] == Term("evaluation_error", "zero_divisor")
+    with pytest.raises(PrologError, match="Syntax error"):
+        query("foo(")
+    with pytest.raises(PrologError, match="oops"):
+        query("throw(oops)")
+    with pytest.raises(DataError, match="not Unicode"):
+        query("atom(A)", A="\ud800")
+    assert query("true") == [{}]
+
+
+def test_typed_calls():
+    tree = parse_term("branch(lt(attr(2), cts(75)), leaf(yes, 1.0), leaf(7, 1.0))")
+    assert decide(tree, ["sunny", 70.0]) == "yes"
+    assert decide(tree, ["sunny", cts(80)]) == 7
+    assert satisfies(parse_term("eq(attr(1), true)"), [True])
+    assert not satisfies(parse_term("eq(attr(1), attr(2))"), [None, None])
+    golf = read_table("golf")
+    assert best_criterion(golf, algorithm="dix") == parse_term("eq(attr(1), overcast)")
+    assert best_criterion(golf, max_depth=0) is None
+
+
+def test_growth_can_be_stepped_and_stopped_early():
+    with Growth(read_table("golf"), prune="none") as growth:
+        first = next(iter(growth))
+        tree = growth.tree()
+    assert (first.depth, first.open_nodes, first.done) == (0, 2, pytest.approx(4 / 14))
+    assert one("tree_size(T, Leaves, _)", T=tree) == {"Leaves": 3}
+
+
+def test_threads_do_not_disturb_each_other():
+    tables = [random_table(seed, rows=90) for seed in range(24)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(grown, tables)) == list(map(grown, tables))
+
+
+def test_ctrl_c_stops_a_goal_or_a_fit_and_the_next_works():
+    result = python("""
+        import os, signal, threading
+        import numpy as np
+        from pyid3 import TreeClassifier, query
+
+        def interrupted(work):
+            threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
+            try:
+                work()
+            except KeyboardInterrupt:
+                print("stopped")
+
+        rng = np.random.default_rng(0)
+        X, y = rng.random((4000, 200)), rng.integers(0, 50, 4000)  # many minutes of work
+        interrupted(lambda: query("repeat, fail"))
+        interrupted(lambda: TreeClassifier("dix").fit(X, y))
+        print(TreeClassifier().fit([[1], [2], [8], [9]], list("aabb")).predict([[9]]))
+        print(query("pyid3_python_session:session(_, _)"))
+    """)
+    assert (result.stdout, result.stderr) == ("stopped\nstopped\n['b']\n[]\n", "")
+
+
+def test_python_is_left_as_it_was():
+    result = python("""
+        import locale, sys
+        from pyid3 import PrologError, query
+        before = locale.setlocale(locale.LC_ALL), sys.exit
+        try:
+            query("halt")
+        except PrologError:
+            pass
+        assert before == (locale.setlocale(locale.LC_ALL), sys.exit)
+        sys.exit("still here")
+    """)
+    assert result.returncode == 1
+    assert result.stderr.endswith("still here\n")
+    assert "Traceback" not in result.stderr
+
+
+def test_a_forked_child_can_query():
+    result = python("""
+        import os
+        from pyid3 import query
+        query("true")
+        if not os.fork():
+            print(query("X is 6 * 7"), flush=True)
+            os._exit(0)
+        os.wait()
+    """)
+    assert result.stdout == "[{'X': 42}]\n"
+
+
+def test_missing_prolog_gives_the_install_command(write):
+    stand_in = write("pyswip.py", "raise RuntimeError('SWI-Prolog not found')")
+    environment = {**os.environ, "PYTHONPATH": str(stand_in.parent)}
+    result = python("from pyid3.cli import main; main(['learn', 'golf'])", env=environment)
+    assert result.returncode == 2
+    assert "install swi-prolog" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_only_the_bridge_imports_pyswip():
+    users = [
+        path.name for path in ROOT.glob("pyid3/**/*.py") if "import pyswip" in path.read_text()
+    ]
+    assert users == ["bridge.py"]
