@@ -105,8 +105,8 @@ class _Typist:
             for kind in "continuous", "datetime":
                 if self._mostly(cells, dates=kind == "datetime"):
                     return self.numeric(raw, kind)
-        known, distinct = int(cells.counts.sum()), len(cells.known)
-        if known >= 20 and 10 * distinct > 9 * known:
+        distinct = len(cells.known)
+        if distinct >= 19 and 20 <= cells.counts.sum() < 10 * distinct / 9:
             self.notes.append(
                 Note(f"{raw.name!r} looks like an identifier, so its values are not tested")
             )
@@ -130,13 +130,15 @@ class _Typist:
         strays = ~cells.readable(dates=dates)
         if not strays.any():
             return True
+        if (~strays).sum() <= 3:  # such as 1, 2, 3 and "more"
+            return False
         share = cells.counts[strays].sum() / cells.counts.sum()
         where = self.reader.place(cells, int(strays.argmax()))
         found = (
             f"{where}: column {cells.raw.name!r} is mostly {'dates' if dates else 'numbers'}, "
             f"but also has {listing(cells.chosen(strays))}"
         )
-        if share <= _STRAY_SHARE and strays.sum() <= _STRAY_KINDS and (~strays).sum() > 3:
+        if share <= _STRAY_SHARE and strays.sum() <= _STRAY_KINDS:
             self.notes.append(Caution(f"{found}, taken as unknown; --nominal keeps all as text"))
             return True
         if share < 0.5:

@@ -1,11 +1,12 @@
 """The one door to SWI-Prolog. No other module imports pyswip.
 
 Goals go in as terms, which one printer writes, and answers come back as one JSON string.
-pyswip allows a single open query, so every goal runs on the same thread, one at a time.
+Every goal runs on the same thread, one at a time.
 `prolog/pyid3/python/bridge.pl` is the other half.
 """
 
 import atexit
+import ctypes
 import itertools
 import json
 import locale
@@ -16,7 +17,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from fractions import Fraction
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyid3.engine.install import missing_prolog
 from pyid3.errors import DataError, PrologError
@@ -34,16 +35,20 @@ Solution = dict[str, Any]
 def solve(goal: object, limit: int | None = None) -> list[Solution]:
     """Up to `limit` solutions of `goal`, each with the values of its named variables."""
     numbers: dict[str, int] = {}
+    strings: list[str] = []
 
-    def name_of(variable: Var) -> str:
-        return (
-            "_" if variable.name == "_" else f"V{numbers.setdefault(variable.name, len(numbers))}"
-        )
+    def name_of(item: Var | Text) -> str:
+        if isinstance(item, Text):  # handed over beside the goal, which spares parsing it
+            strings.append(item.text)
+            return f"S{len(strings) - 1}"
+        return "_" if item.name == "_" else f"V{numbers.setdefault(item.name, len(numbers))}"
 
     text = write_term(goal, name_of)
     wanted = [name for name in numbers if not name.startswith("_")]
     outputs = write_term([Var(name) for name in wanted], name_of)
-    reply = _door.ask(f"job({text}, {outputs}, {'inf' if limit is None else int(limit)})")
+    slots = ",".join(f"S{index}" for index in range(len(strings)))
+    job = f"job({text}, {outputs}, {'inf' if limit is None else int(limit)}, [{slots}])"
+    reply = _door.ask([_utf8(each) for each in (job, *strings)])
     match _decoded(reply):
         case Term("mistake", (Text(message),)):
             raise DataError(message)
@@ -53,6 +58,14 @@ def solve(goal: object, limit: int | None = None) -> list[Solution]:
             raise error
         case rows:
             return [dict(zip(wanted, row, strict=True)) for row in rows]
+
+
+def _utf8(text: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        half = text[error.start : error.end]
+        raise DataError(f"{half!r} is not Unicode text; check the encoding") from None
 
 
 def call(module: str, name: str, *inputs: object, outputs: int = 1) -> Any:
@@ -93,83 +106,98 @@ _TAGGED: dict[str, Callable[[Any], Any]] = {
 }
 
 
+class _Job(NamedTuple):
+    number: int
+    texts: list[bytes]
+    answer: Future[bytes]
+
+
 class _Door:
-    """The thread that owns Prolog, and the queue of requests for it."""
+    """The thread that owns Prolog, and the queue of jobs for it."""
 
     def __init__(self) -> None:
-        self._pyswip: Any = None
+        self._core: Any = None
         self._numbers = itertools.count()
-        self._forget_thread()
+        self.forget_thread()
 
-    def _forget_thread(self) -> None:
+    def forget_thread(self) -> None:
         self._lock = threading.Lock()
-        self._requests: SimpleQueue[tuple[str, Future[bytes]]] | None = None
-        if self._pyswip:
-            self._pyswip.Prolog._queryIsOpen = False
+        self._jobs: SimpleQueue[_Job] | None = None
 
-    def ask(self, job: str) -> bytes:
-        number = next(self._numbers)
-        answer: Future[bytes] = Future()
+    def ask(self, texts: list[bytes]) -> bytes:
+        job = _Job(next(self._numbers), texts, Future())
         try:
-            self._queue().put(
-                (f"pyid3_bridge:answer({number}, {format_term(Text(job))}, R)", answer)
-            )
-            while not answer.done():  # a bare wait is deaf to Ctrl-C on some platforms
-                wait([answer], _POLL_SECONDS)
+            self._queue().put(job)
+            while not job.answer.done():  # a bare wait is deaf to Ctrl-C on some platforms
+                wait([job.answer], _POLL_SECONDS)
         except BaseException:
-            self._abandon(number, answer)
+            self._abandon(job)
             raise
-        return answer.result()
+        return job.answer.result()
 
-    def _queue(self) -> SimpleQueue[tuple[str, Future[bytes]]]:
+    def _queue(self) -> SimpleQueue[_Job]:
         with self._lock:
-            if self._requests is None:
-                requests: SimpleQueue[tuple[str, Future[bytes]]] = SimpleQueue()
+            if self._jobs is None:
+                jobs: SimpleQueue[_Job] = SimpleQueue()
                 usual = threading.stack_size(_STACK_BYTES)
                 try:
-                    threading.Thread(None, self._serve, "prolog", [requests], daemon=True).start()
+                    threading.Thread(None, self._serve, "prolog", [jobs], daemon=True).start()
                 finally:
                     threading.stack_size(usual)
-                self._requests = requests
-            return self._requests
+                self._jobs = jobs
+            return self._jobs
 
-    def _serve(self, requests: SimpleQueue[tuple[str, Future[bytes]]]) -> None:
+    def _serve(self, jobs: SimpleQueue[_Job]) -> None:
         while True:
-            self._answer(*requests.get())
+            self._answer(jobs.get())
 
-    def _answer(self, query: str, answer: Future[bytes]) -> None:
-        if not answer.set_running_or_notify_cancel():
-            return
-        try:
-            self._pyswip = self._pyswip or _start_prolog()
-            [solution] = self._pyswip.Prolog.query(query)
-            answer.set_result(solution["R"])
-        except UnicodeEncodeError as error:
-            half = error.object[error.start : error.end]
-            answer.set_exception(DataError(f"{half!r} is not Unicode text; check the encoding"))
-        except Exception as error:
-            answer.set_exception(error)
+    def _answer(self, job: _Job) -> None:
+        if job.answer.set_running_or_notify_cancel():
+            try:
+                self._core = self._core or _start_prolog().core
+                job.answer.set_result(_call_bridge(self._core, "answer", job.number, job.texts))
+            except Exception as error:
+                job.answer.set_exception(error)
 
-    def _abandon(self, number: int, answer: Future[bytes]) -> None:
+    def _abandon(self, job: _Job) -> None:
         """Stop a job. A signal may come before the job is under way, so it is repeated."""
-        answer.cancel()
-        while not answer.done():
-            if self._pyswip:
-                _call_beside(self._pyswip.core, f"pyid3_bridge:cancel({number})")
-            wait([answer], _POLL_SECONDS)
+        job.answer.cancel()
+        while not job.answer.done():
+            if self._core:
+                try:
+                    _call_bridge(self._core, "cancel", job.number, [])
+                finally:  # an engine left on this thread would delay Python's exit
+                    self._core._lib.PL_thread_destroy_engine()
+            wait([job.answer], _POLL_SECONDS)
 
 
-def _call_beside(core: Any, goal: str) -> None:
-    """Run `goal` in a passing engine, while the door's thread is busy."""
-    core.PL_thread_attach_engine(None)
-    frame = core.PL_open_foreign_frame()
+def _call_bridge(core: Any, name: str, number: int, texts: list[bytes]) -> bytes:
+    """Call `name(+Number, +Strings, -Reply)` by pyswip's C bindings.
+
+    `Prolog.query` would have every table parsed twice, which takes longer than a small fit.
+    """
+    if core.PL_thread_self() < 0:
+        core.PL_thread_attach_engine(None)
+    frame, reply = core.PL_open_foreign_frame(), ctypes.c_char_p()
     try:
-        term = core.PL_new_term_ref()
-        core.PL_chars_to_term(goal, term)
-        core.PL_call(term, None)
+        first = core.PL_new_term_refs(4)
+        strings, result, item = first + 1, first + 2, first + 3
+        core.PL_put_integer(first, number)
+        core.PL_put_nil(strings)
+        for text in reversed(texts):
+            core.PL_put_chars(item, core.PL_STRING | core.REP_UTF8, len(text), text)
+            core.PL_cons_list(strings, item, strings)
+        predicate = core.PL_predicate(name, 3, "pyid3_bridge")
+        flags = core.CVT_STRING | core.REP_UTF8 | core.BUF_MALLOC
+        if not (
+            core.PL_call_predicate(None, core.PL_Q_NODEBUG | core.PL_Q_CATCH_EXCEPTION, predicate, first)
+            and core.PL_get_chars(result, ctypes.byref(reply), flags)
+        ):
+            raise PrologError("Prolog gave no answer; the goal may have called halt or abort")
+        return reply.value or b""
     finally:
+        core._lib.PL_free(reply)
         core.PL_discard_foreign_frame(frame)
-        core._lib.PL_thread_destroy_engine()
 
 
 def _start_prolog() -> Any:
@@ -199,4 +227,4 @@ def _start_prolog() -> Any:
 
 _door = _Door()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_door._forget_thread)
+    os.register_at_fork(after_in_child=_door.forget_thread)

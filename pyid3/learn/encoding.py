@@ -15,6 +15,7 @@ Codes = NDArray[np.integer[Any]]
 MAX_TEXT_CODE = 0xD7FF
 _PIECE_BYTES = 28  # Prolog reads a long number in quadratic time
 _CHUNK_CELLS = 1_000_000
+_BITS = (1 << np.arange(10, dtype=np.uint16))[:, None]
 
 
 def coded(column: Column) -> tuple[list[Any], Codes]:
@@ -92,10 +93,10 @@ class Encoding:
 
 def _planes(codes: Codes, count: int) -> object:
     """For each bit of the codes, the set of rows that have it, as pieces of a big integer."""
-    if count >= 256 or not len(codes):
+    if count > max(64, min(1023, len(codes) // 8)) or not len(codes):
         return "none"
-    bits = (1 << np.arange(count.bit_length())).astype(np.uint8)
-    planes = np.packbits(codes.astype(np.uint8) & bits[:, None], axis=1, bitorder="little")
+    bits = _BITS[: count.bit_length()]
+    planes = np.packbits(codes.astype(np.uint16) & bits > 0, axis=1, bitorder="little")
     return [Term("pieces", 8 * _PIECE_BYTES, _hex_pieces(plane.tobytes())) for plane in planes]
 
 

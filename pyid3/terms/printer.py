@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any
 
@@ -32,17 +33,20 @@ _OPEN, _CLOSE, _CLOSE_LIST = _Verbatim("("), _Verbatim(")"), _Verbatim("]")
 
 def format_term(term: object, *, indent: bool = False) -> str:
     """`term` in the term syntax. With `indent`, each subtree of a tree starts a line."""
-    return write_term(term, _variable_name, indent=indent)
+    return write_term(term, _spelling, indent=indent)
 
 
-def write_term(term: object, name_of: Callable[[Var], str], *, indent: bool = False) -> str:
-    """As `format_term`, with the variables named by `name_of`."""
+def write_term(term: object, name_of: Callable[[Var | Text], str], *, indent: bool = False) -> str:
+    """As `format_term`, with variables and strings spelt by `name_of`."""
     pieces: list[str] = []
     pending: list[tuple[Any, int]] = [(term, 0)]
     while pending:
         item, depth = pending.pop()
         if type(item) is _Verbatim:
             pieces.append(item)
+            continue
+        if type(item) is str:
+            pieces.append(format_atom(item))
             continue
         if isinstance(item, Term):
             if _is_pair(item):
@@ -61,7 +65,7 @@ def write_term(term: object, name_of: Callable[[Var], str], *, indent: bool = Fa
             pieces.append("[")
             parts, closer, inner, on_new_lines = tuple(item), _CLOSE_LIST, depth, indent
         else:
-            pieces.append(name_of(item) if isinstance(item, Var) else _format_atomic(item))
+            pieces.append(name_of(item) if isinstance(item, Var | Text) else _format_atomic(item))
             continue
         pending.append((closer, 0))
         for index in range(len(parts) - 1, -1, -1):
@@ -74,11 +78,15 @@ def write_term(term: object, name_of: Callable[[Var], str], *, indent: bool = Fa
     return "".join(pieces)
 
 
+@lru_cache(maxsize=4096)
 def format_atom(atom: str, *, functor: bool = False) -> str:
     if (_BARE_ATOM.fullmatch(atom) and atom not in _OPERATORS) or (atom == UNKNOWN and not functor):
         return atom
-    escaped = _NEEDS_ESCAPE.sub(lambda m: _ESCAPES.get(m[0]) or f"\\x{ord(m[0]):x}\\", atom)
-    return f"'{escaped}'"
+    return f"'{_escaped(atom)}'"
+
+
+def _escaped(text: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda m: _ESCAPES.get(m[0]) or f"\\x{ord(m[0]):x}\\", text)
 
 
 def _is_pair(term: object) -> bool:
@@ -104,10 +112,12 @@ def _all_plain_numbers(items: list[Any] | tuple[Any, ...]) -> bool:
     return kinds == {int} or (kinds <= {int, float} and all(map(math.isfinite, items)))
 
 
-def _variable_name(variable: Var) -> str:
-    if not re.fullmatch(r"[A-Z_][a-zA-Z0-9_]*", variable.name):
-        raise ValueError(f"{variable.name!r} is no name for a Prolog variable")
-    return variable.name
+def _spelling(item: Var | Text) -> str:
+    if isinstance(item, Text):
+        return '"' + _escaped(item.text).replace('"', '\\"') + '"'
+    if not re.fullmatch(r"[A-Z_][a-zA-Z0-9_]*", item.name):
+        raise ValueError(f"{item.name!r} is no name for a Prolog variable")
+    return item.name
 
 
 def _format_atomic(value: object) -> str:
@@ -120,8 +130,6 @@ def _format_atomic(value: object) -> str:
             return UNKNOWN
         case Written(text):
             return _ESCAPE.sub(_readable_escape, text) if "\\xD" in text else text
-        case Text(text):
-            return f'"{_escaped_string(text)}"'
         case Integral():
             return str(int(value))
         case Fraction():
@@ -137,12 +145,6 @@ def _readable_escape(escape: re.Match[str]) -> str:
     """SWI-Prolog writes escapes for U+D8000 to U+DFFFF that it cannot read back."""
     code = int(escape[1] or "0", 16)
     return chr(code) if 0xD8000 <= code <= 0xDFFFF else escape[0]
-
-
-def _escaped_string(text: str) -> str:
-    for raw, escaped in ("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("\r", "\\r"), ("\0", "\\0\\"):
-        text = text.replace(raw, escaped)
-    return text
 
 
 def _format_float(number: float) -> str:

@@ -1,6 +1,6 @@
 :- module(pyid3_bridge,
-          [ answer/3,                   % +Job, +Request, -Reply
-            cancel/1,                   % +Job
+          [ answer/3,                   % +Job, +Strings, -Reply
+            cancel/3,                   % +Job, +Strings, -Reply
             in_engine/3,                % +Engine, +Request, -Reply
             term_written/2,             % +Term, -Text
             serve/2,                    % +Module, +Goal
@@ -15,7 +15,7 @@
 
 /** <module> The Prolog half of `pyid3/engine/bridge.py`
 
-Python calls only answer/3 and cancel/1. The other modules in this folder are
+Python calls only answer/3 and cancel/3. The other modules in this folder are
 what it reaches through serve/2.
 */
 
@@ -27,24 +27,25 @@ what it reaches through serve/2.
 % A collector thread would not survive Python's fork().
 :- initialization(set_prolog_gc_thread(false)).
 
-%!  answer(+Job:integer, +Request:string, -Reply:string) is det.
+%!  answer(+Job:integer, +Strings:list(string), -Reply:string) is det.
 %
-%   Request spells job(Goal, Outputs, Limit). Reply has a list of Outputs, one
-%   for each solution, or else describes the exception.
+%   The first string spells job(Goal, Outputs, Limit, OtherStrings). Reply has a
+%   list of Outputs, one for each solution, or else describes the exception.
 
-answer(Job, Request, Reply) :-
+answer(Job, Strings, Reply) :-
     thread_self(Thread),
     catch(setup_call_cleanup(asserta(running(Job, Thread)),
-                             with_large_stacks(run(Request, Reply)),
+                             with_large_stacks(run(Strings, Reply)),
                              retractall(running(_, _))),
           Error,
           report(Error, Reply)),
     flush_output(user_output),
     flush_output(user_error).
 
-run(Request, Reply) :-
+run([Request|Strings], Reply) :-
     syntax_options(Options),
-    term_string(job(Goal, Outputs, Limit), Request, Options),
+    term_string(Job, Request, Options),
+    Job = job(Goal, Outputs, Limit, Strings),
     (   Limit == 1
     ->  findall(Outputs, once(Goal), Solutions)
     ;   Limit == inf
@@ -66,12 +67,12 @@ report(Error, Reply) :-
     ;   reply_json(exception(Text, unprintable), Reply)
     ).
 
-%!  cancel(+Job:integer) is det.
+%!  cancel(+Job:integer, +Strings, -Reply:string) is det.
 %
 %   Interrupt Job from another thread. The signal checks again when it arrives,
 %   so it cannot strike the job after.
 
-cancel(Job) :-
+cancel(Job, _, "") :-
     forall(running(Job, Runner), catch(thread_signal(Runner, stop(Job)), _, true)).
 
 stop(Job) :-
@@ -82,7 +83,7 @@ stop(Job) :-
 
 %!  in_engine(+Engine, +Request, -Reply) is semidet.
 %
-%   As engine_post/3, within reach of cancel/1.
+%   As engine_post/3, within reach of cancel/3.
 
 in_engine(Engine, Request, Reply) :-
     once(running(Job, _)),

@@ -48,8 +48,8 @@ request(Id, Request, Reply) :-
 
 start :-
     % Room to work in, or a small fit spends its time collecting garbage.
-    set_prolog_stack(global, min_free(1_000_000)),
-    set_prolog_stack(trail, min_free(100_000)),
+    set_prolog_stack(global, min_free(64_000)),
+    set_prolog_stack(trail, min_free(4_000)),
     serve(receiving([], [])).
 
 serve(State0) :-

@@ -136,7 +136,8 @@ planes(attribute(_, Type), Values, Codes, Planes) :-
     ->  length(Declared, Count)
     ;   length(Values, Count)
     ),
-    (   Count < 256
+    length(Codes, Height),
+    (   Count =< max(64, min(1023, Height // 8))
     ->  findall(Plane, ( Count > 0, Top is msb(Count), between(0, Top, Bit),
                          positions_with(Codes, Bit, 0, Positions),
                          positions_bits(Positions, Plane)

@@ -22,8 +22,8 @@ It arrives as encoded(Schema, Columns, Sizes, Weights, Unlabelled, Rows).
     They are codes([codes(Code, ...), ...]), or text(String) with a character
     for each cell. Weights is `none`, or has a weight for each row.
   - Columns has column(Values, Planes). Values are the distinct values if none
-    are declared. Plane B is the set of rows whose code has bit B; a column of
-    256 values or more has `none`.
+    are declared. Plane B is the set of rows whose code has bit B; a column with
+    too many values to be counted by sets has `none`.
   - Unlabelled is the weight of the rows left out for want of a class.
 
 It becomes table(Columns, Store, Unit), with column(Domain, Index) for each
@@ -46,7 +46,7 @@ encoded_training(encoded(Schema, Encodings, Sizes, Weights, Unlabelled, Rows),
     foldl(stratum, Sizes, Strata, 0, _),
     include(<(0), Sizes, Occupied),
     length(Occupied, ClassCount),
-    Most is min(min(4096, 2 * Height + 16) // ClassCount, (1 << 31) // (Height * max(1, Width))),
+    Most is min(min(4096, Height // 2 + 64) // ClassCount, (1 << 31) // (Height * max(1, Width))),
     maplist(column(Strata, Height, Most), Attributes, Encodings, ColumnList),
     compound_name_arguments(Columns, columns, ColumnList),
     maplist(arg(1), ColumnList, DomainList),

@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy beside other learners. Run `make benchmark`."""

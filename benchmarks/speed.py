@@ -1,0 +1,69 @@
+"""The time of a fit, a command and a prediction, as ratios within one run."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean
+
+from benchmarks import peers, synthetic
+from benchmarks.measure import as_frame, command_seconds, fit, median_seconds, print_table, read
+
+USUAL = "mushroom kr-vs-kp splice nursery segment hypothyroid letter adult-train"
+
+
+def frames(files):
+    """The eight usual sets if `files` has them, else all it has, else synthetic tables."""
+    names = USUAL.split() if set(USUAL.split()) <= set(files) else files
+    for name in names:
+        yield name, as_frame(read(name, files[name]))
+    if not files:
+        for rows in 2_000, 20_000:
+            yield f"mixed {rows}", synthetic.mixed(rows)
+
+
+def fits(files):
+    def rows():
+        ratios = []
+        for name, frame in frames(files):
+            ours, j48 = median_seconds(partial(fit, frame)), peers.j48_seconds(frame)
+            sklearn, chefboost = peers.sklearn_seconds(frame), peers.chefboost_seconds(frame)
+            ratios.append([ours / j48, ours / sklearn, chefboost and chefboost / ours])
+            yield [name, ours * 1000, j48 * 1000, *ratios[-1]]
+        columns = ([ratio for ratio in column if ratio] for column in zip(*ratios, strict=True))
+        yield ["geometric mean", "", "", *(geometric_mean(c) if c else None for c in columns)]
+
+    header = ["table", "pyid3, ms", "J48, ms", "÷ J48", "÷ scikit-learn", "chefboost ÷ pyid3"]
+    print_table("One fit", header, rows())
+
+
+def commands(files):
+    def rows():
+        for name in [name for name in ("vote", "mushroom") if name in files] or list(files)[:2]:
+            ours = command_seconds(Path(sys.executable).with_name("pyid3"), "learn", files[name])
+            weka = peers.j48_command_seconds(files[name])
+            yield [name, ours, weka, ours / weka]
+
+    print_table("The whole command", ["table", "pyid3, s", "Weka, s", "ratio"], rows())
+
+
+def frame_or_synthetic(files, name, rows):
+    if name in files:
+        return name, as_frame(read(name, files[name]))
+    return f"mixed {rows}", synthetic.mixed(rows)
+
+
+def features(files):
+    def compared(task, work, baseline, base_work):
+        ours, base = median_seconds(work), median_seconds(base_work)
+        return [task, ours, baseline, base, ours / base]
+
+    def rows():
+        name, frame = frame_or_synthetic(files, "adult-train", 30_000)
+        many = frame.sample(100_000, replace=True, random_state=0).iloc[:, :-1]
+        one_fit = f"one fit on {name}", partial(fit, frame)
+        yield compared("predict 100,000 rows", partial(fit(frame).predict, many), *one_fit)
+        name, frame = frame_or_synthetic(files, "ionosphere", 400)
+        dix = partial(fit, frame, algorithm="dix")
+        yield compared(f"dix with pairs on {name}", dix, "without pairs", partial(dix, pairs=False))
+
+    print_table("Features", ["task", "s", "beside", "s", "ratio"], rows())

@@ -1,0 +1,40 @@
+"""Seeded tables for the benchmarks. The class is the last column."""
+
+import numpy as np
+import pandas as pd
+
+
+def mixed(rows, columns=20, *, classes=2, unknown=0.0, seed=0):
+    """Half numbers and half categories. Six columns decide the class, and 5% of it is noise."""
+    rng = np.random.default_rng(seed)
+    numbers = rng.normal(size=(columns // 2, rows)).round(4)
+    numbers[1::2] = (numbers[1::2] * 10).round()  # like ages and counts, with few distinct values
+    sizes = np.resize([2, 3, 5, 8, 4], columns - len(numbers))
+    codes = rng.integers(0, sizes[:, None], size=(len(sizes), rows))
+    signal = numbers[0] + numbers[1] / 10 * (codes[0] * 2 - 1) + np.abs(numbers[2])
+    signal += (codes[1] == 1) - (codes[2] > 2)
+    labels = pd.qcut(signal, classes, labels=False, duplicates="drop")
+    labels = np.where(rng.random(rows) < 0.05, rng.integers(0, classes, rows), labels)
+    frame = pd.DataFrame(
+        {f"n{index}": column for index, column in enumerate(numbers)}
+        | {f"c{index}": _words("v", column) for index, column in enumerate(codes)}
+    )
+    if unknown:
+        frame = frame.mask(rng.random(frame.shape) < unknown)
+    return frame.assign(label=_words("k", labels))
+
+
+def with_identifier(rows):
+    """Declared as a category, so that it really is a candidate at every node."""
+    frame = mixed(rows)
+    frame.insert(0, "id", pd.Categorical(_words("id", np.arange(rows))))
+    return frame
+
+
+def staircase(rows):
+    """Alternating classes along one number: an unpruned tree needs a level for each row."""
+    return pd.DataFrame({"x": np.arange(rows) * 2, "label": _words("k", np.arange(rows) % 2)})
+
+
+def _words(prefix, codes):
+    return pd.Series([f"{prefix}{code}" for code in range(codes.max() + 1)]).take(codes).array
