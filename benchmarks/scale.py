@@ -27,7 +27,13 @@ def rows(files):
             time, added, total, _ = costs[size] = cost(synthetic.mixed, size)
             yield [f"{size:,}", time, time / peers.j48_seconds(synthetic.mixed(size)), added, total]
         small, large = costs[20_000], costs[200_000]
-        yield ["200,000 ÷ 20,000", large[0] / small[0], "", large[1] / small[1], large[2] / small[2]]
+        yield [
+            "200,000 ÷ 20,000",
+            large[0] / small[0],
+            "",
+            large[1] / small[1],
+            large[2] / small[2],
+        ]
 
     header = ["rows of 20 mixed columns", "s", "÷ J48", "MB added", "MB in all"]
     print_table("More rows", header, measured())

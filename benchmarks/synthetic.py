@@ -12,7 +12,7 @@ def mixed(rows, columns=20, *, classes=2, unknown=0.0, seed=0):
     sizes = np.resize([2, 3, 5, 8, 4], columns - len(numbers))
     codes = rng.integers(0, sizes[:, None], size=(len(sizes), rows))
     signal = numbers[0] + numbers[1] / 10 * (codes[0] * 2 - 1) + np.abs(numbers[2])
-    signal += (codes[1] == 1) - (codes[2] > 2)
+    signal += 1.0 * (codes[1] == 1) - (codes[2] > 2)
     labels = pd.qcut(signal, classes, labels=False, duplicates="drop")
     labels = np.where(rng.random(rows) < 0.05, rng.integers(0, classes, rows), labels)
     frame = pd.DataFrame(

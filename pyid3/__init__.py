@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from pyid3.data.read import read_table
     from pyid3.data.table import Table
     from pyid3.engine.queries import best_criterion, decide, query, satisfies
-    from pyid3.estimators import TreeClassifier, load
+    from pyid3.estimators import RuleListClassifier, TreeClassifier, load
     from pyid3.learn.driver import Growth
     from pyid3.terms.parser import parse_term, parse_terms
     from pyid3.terms.printer import format_term
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that the command line pays only for what it needs.
 _HOMES = {
     "Growth": "learn.driver",
+    "RuleListClassifier": "estimators",
     "Table": "data.table",
     "TreeClassifier": "estimators",
     "best_criterion": "engine.queries",
@@ -52,6 +53,7 @@ __all__ = [
     "PrologError",
     "PrologNotFoundError",
     "Pyid3Error",
+    "RuleListClassifier",
     "Table",
     "Term",
     "TermSyntaxError",

@@ -48,5 +48,5 @@ def suggestion(wrong: str, known: Sequence[str]) -> str:
     return f"choose from {listing(known, 12)}"
 
 
-def count_of(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def count_of(number: float, noun: str, plural: str | None = None) -> str:
+    return f"{round(number, 1):,.10g} {noun if number == 1 else plural or noun + 's'}"

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from types import MethodType
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +46,7 @@ class _OptionAndMethod:
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     score = _OptionAndMethod()
+    _kind: Literal["tree", "rules"] = "tree"
 
     def __init__(
         self,
@@ -123,13 +124,12 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             options["pruning_set"] = self._pruning_table(pruning_set, table, names)
         _warn(table.notes)
         model = replace(
-            self._learn(table, options), label_type=labels.type, input_names=tuple(names)
+            learn(table, options, self._kind, progress=self.progress),
+            label_type=labels.type,
+            input_names=tuple(names),
         )
         self.notes_ = [str(note) for note in table.notes]
         return self._adopt(model, labels.in_order_of(model.schema.target), names, named)
-
-    def _learn(self, table: Table, options: dict[str, Any]) -> Model:
-        return learn(table, options, progress=self.progress)
 
     def _typed(self, raw: RawTable, labels: Labels) -> Table:
         def names(columns: Columns) -> list[str]:
@@ -198,6 +198,17 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self.model_
 
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """Each input column's share in the model's decisions. A pair test credits both."""
+        importance = self._model.importance
+        return np.array([importance.get(name, 0.0) for name in self._column_names])
+
+    @property
+    def chosen_options_(self) -> dict[str, Any]:
+        """What the "auto" preset picked. Empty for the other presets."""
+        return self._model.chosen
+
     def save(self, path: PathLike) -> None:
         """Write a model file, for `load`, the command line and Prolog's `load_model/2`."""
         save_model(self._model, path)
@@ -223,10 +234,27 @@ class TreeClassifier(_Classifier):
         return self._model.depth
 
 
-def load(path: PathLike) -> TreeClassifier:
+class RuleListClassifier(_Classifier):
+    """An ordered list of rules, simplified from a tree as c4.5rules does. `print` shows it.
+
+    The options are those of `TreeClassifier`.
+    """
+
+    _kind = "rules"
+
+    @property
+    def rules_(self) -> Any:
+        """The list as a `Term`: `rules([rule(Conditions, Leaf), ...], DefaultLeaf)`."""
+        return parsed(self._model.body)
+
+    def get_n_rules(self) -> int:
+        return self._model.size[0]
+
+
+def load(path: PathLike) -> TreeClassifier | RuleListClassifier:
     """The fitted estimator that a model file holds. The file is read as data, never run."""
     model = load_model(path)
-    estimator = TreeClassifier()
+    estimator = RuleListClassifier() if model.is_rule_list else TreeClassifier()
     known = estimator.get_params()
     estimator.set_params(**{name: value for name, value in model.options.items() if name in known})
     names = list(model.input_names or model.schema.names)

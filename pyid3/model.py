@@ -56,9 +56,25 @@ class Model:
     def __str__(self) -> str:
         return str(call("models", "model_text", self.schema.term(), self.body)).rstrip("\n")
 
+    @property
+    def is_rule_list(self) -> bool:
+        return self.body.text.startswith("rules(")
+
+    @cached_property
+    def importance(self) -> dict[str, float]:
+        """The share of each attribute that contributes, the greatest first."""
+        names = self.schema.names
+        shares = call("models", "model_importance", self.body)
+        return {names[n - 1]: share for n, share in (each.args for each in shares)}
+
+    @cached_property
+    def chosen(self) -> dict[str, Any]:
+        """The options that the `auto` preset picked."""
+        return option_values(call("models", "model_choices", self.body))
+
     @cached_property
     def size(self) -> tuple[int, int]:
-        """The numbers of leaves and of all nodes."""
+        """The numbers of leaves and of all nodes, or of rules and of their conditions."""
         leaves, nodes = call("models", "model_size", self.body, outputs=2)
         return leaves, nodes
 
@@ -130,3 +146,8 @@ def _completed(probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
         1, unnamed.sum(axis=1, keepdims=True)
     )
     return completed
+
+
+def option_values(terms: list[Any]) -> dict[str, Any]:
+    pairs = ((t.name, t.args[0]) for t in terms if isinstance(t, Term) and len(t.args) == 1)
+    return {name: v == "true" if v in ("true", "false") else v for name, v in pairs}

@@ -10,7 +10,7 @@ from pyid3.data.schema import Attribute, Schema
 from pyid3.engine.bridge import call, parsed
 from pyid3.errors import DataError, TermSyntaxError
 from pyid3.files import PathLike, write_atomically
-from pyid3.model import LabelType, Model
+from pyid3.model import LabelType, Model, option_values
 from pyid3.terms import Term, Written
 from pyid3.terms.printer import format_term
 
@@ -28,7 +28,7 @@ def save_model(model: Model, path: PathLike) -> None:
         model.schema.target.term("target"),
         Term("options", _option_terms(model.options)),
         *([Term("reading", reading)] if reading else []),
-        Term("tree", parsed(model.body)),
+        parsed(model.body) if model.is_rule_list else Term("tree", parsed(model.body)),
     ]
     write_atomically(path, "".join(f"{format_term(each, indent=True)}.\n" for each in clauses))
 
@@ -48,7 +48,9 @@ def load_model(path: PathLike) -> Model:
     body, options = call("models", "checked_model", clauses, source, outputs=2)
     attributes = [Attribute.from_term(each) for each in _named(clauses, "attribute", 2)]
     [target] = _named(clauses, "target", 2)
-    reading = _options([item for each in _named(clauses, "reading", 1) for item in _items(each)])
+    reading = option_values(
+        [item for each in _named(clauses, "reading", 1) for item in _items(each)]
+    )
     if reading.get("labels") not in (None, *get_args(LabelType)):
         raise DataError(f"{source}: {reading['labels']!r} is no type of label")
 
@@ -60,7 +62,7 @@ def load_model(path: PathLike) -> Model:
     return Model(
         Schema(tuple(attributes), Attribute.from_term(target)),
         Written(body),
-        _options(options),
+        option_values(options),
         Conventions(words("missing"), reading.get("decimal"), reading.get("date_order")),
         reading.get("labels"),
         words("inputs"),
@@ -77,8 +79,3 @@ def _items(term: Term) -> list[Any]:
 
 def _option_terms(options: dict[str, Any]) -> list[Term]:
     return [Term(name, value) for name, value in options.items() if value is not None]
-
-
-def _options(terms: list[Any]) -> dict[str, Any]:
-    pairs = ((t.name, t.args[0]) for t in terms if isinstance(t, Term) and len(t.args) == 1)
-    return {name: v == "true" if v in ("true", "false") else v for name, v in pairs}

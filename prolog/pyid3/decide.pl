@@ -7,6 +7,7 @@
           ]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [nth1/3]).
+:- autoload('rules/list', [matching_leaf/3]).
 :- use_module(tree/nodes, [subtree_for/3]).
 :- use_module(tree/outcome, [answerable/2]).
 :- use_module(tree/probabilities, [likeliest_class/4]).
@@ -18,6 +19,7 @@
 %
 %   Tree gives Class to Example. Where an unknown value blocks the way to a
 %   leaf, Class is the likeliest over all the leaves that Example might reach.
+%   A list of rules will do in place of Tree.
 
 decide(Tree, Example, Class) :-
     decide(Tree, Example, Class, _).
@@ -40,6 +42,9 @@ descend(branch(Criterion, Yes, No), Example, Leaf) :-
 descend(switch(Operand, Branches), Example, Leaf) :-
     known(Operand, Example, Value),
     subtree_for(Value, Branches, Tree),
+    descend(Tree, Example, Leaf).
+descend(rules(Rules, Default), Example, Leaf) :-
+    matching_leaf(rules(Rules, Default), Example, Tree),
     descend(Tree, Example, Leaf).
 descend(seen(_, Tree), Example, Leaf) :-
     answerable(Tree, Example),

@@ -35,8 +35,6 @@ reason(past_limit(What, _, Most)) -->
     { counted(What, Things) },
     [ 'pyid3 is limited to ~D ~w, and this needs more; '-[Most, Things] ],
     remedy(What).
-reason(too_many_pairs(Most)) -->
-    [ 'pyid3 is limited to ~D pairs of attributes; turn pairs off, or ignore some columns'-[Most] ].
 reason(no_table(Source, Bundled)) -->
     [ 'no file or bundled table ~q; '-[Source] ],
     suggestion(Source, Bundled).
@@ -86,6 +84,9 @@ reason(conflict(no_unknown_branch)) -->
       'set the partitioning of unknowns to branch as well' ].
 reason(conflict(unused_pruning_set(Prune))) -->
     [ 'only reduced-error pruning uses a pruning set, but prune is ~w'-[Prune] ].
+reason(conflict(rules_and_unknowns)) -->
+    [ 'in a rule list an unknown value fails every condition, ',
+      'so no other way of classifying unknowns can be chosen' ].
 reason(pruning_set_type(Name, Kind)) -->
     [ 'column ~q must be ~w in the pruning set, as it is in training'-[Name, Kind] ].
 reason(not_a_model(Why)) -->
@@ -101,11 +102,13 @@ reason(newer_format(Version)) -->
 counted(cells, 'cells in a table').
 counted(columns, 'columns').
 counted(classes, 'classes').
+counted(pairs, 'pairs of attributes').
 counted(depth, 'levels in a tree').
 
 remedy(cells) --> [ 'learn from a sample of the rows' ].
 remedy(columns) --> [ 'leave some out' ].
 remedy(classes) --> [ 'check that the target is the right column' ].
+remedy(pairs) --> [ 'turn pairs off, or ignore some columns' ].
 remedy(depth) --> [ 'set a maximum depth' ].
 
 damage(missing(Name)) -->

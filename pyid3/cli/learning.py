@@ -1,44 +1,82 @@
-"""The commands that learn: learn and evaluate."""
+"""The commands that learn: learn, rules and evaluate."""
 
 import json
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import click
 
 from pyid3.cli.options import (
     Reader,
     learning_options,
+    note,
     refuse_to_overwrite,
     table_options,
     training_input,
 )
-from pyid3.errors import count_of
 
 output_option = click.option("-o", "--output", metavar="MODEL", help="Save the model to this file.")
+
+
+importance_option = click.option(
+    "--importance", is_flag=True, help="Also show how much each attribute contributes."
+)
 
 
 @click.command()
 @click.argument("data")
 @output_option
+@importance_option
 @learning_options
 @table_options
-def learn(data: str, output: str | None, options: dict[str, Any], reader: Reader) -> None:
-    """Learn a tree from DATA and print it."""
+def learn(**arguments: Any) -> None:
+    """Learn a tree from DATA and print it.
+
+    A leaf shows its class, then the training rows that reach it and how many of them it gets wrong.
+    """
+    _learn_and_print("tree", **arguments)
+
+
+@click.command()
+@click.argument("data")
+@output_option
+@importance_option
+@learning_options
+@table_options
+def rules(**arguments: Any) -> None:
+    """Learn a list of rules from DATA and print it.
+
+    The first rule that matches decides. Each shows (rows covered/wrong) in training, and its
+    [estimated accuracy] on new rows.
+    """
+    _learn_and_print("rules", **arguments)
+
+
+def _learn_and_print(
+    kind: Literal["tree", "rules"],
+    data: str,
+    output: str | None,
+    importance: bool,
+    options: dict[str, Any],
+    reader: Reader,
+) -> None:
+    from pyid3.cli.report import importance_table, option_flags, size_of
     from pyid3.learn import driver
     from pyid3.learn.evaluation import assess
     from pyid3.model_file import save_model
 
     refuse_to_overwrite(data, output)
     table, options = training_input(data, reader, options)
-    model = driver.learn(table, options)
+    model = driver.learn(table, options, kind)
+    if options.get("algorithm") == "auto":
+        note([f"auto chose {option_flags(model.chosen)}"])
     if output:
         save_model(model, output)
     fit = assess(model, table, table)
-    leaves, nodes = model.size
-    click.echo(f"{model}\n")
-    click.echo(f"Size: {count_of(leaves, 'leaf', 'leaves')}, {count_of(nodes, 'node')}")
+    click.echo(f"{model}\n\nSize: {size_of(kind, *model.size)}")
     click.echo(f"Training accuracy: {fit.accuracy:.1%} ({fit.correct:,} of {fit.rows:,})")
+    if importance:
+        click.echo(f"\n{importance_table(model.importance)}")
 
 
 @click.command()
@@ -52,6 +90,7 @@ def learn(data: str, output: str | None, options: dict[str, Any], reader: Reader
     metavar="N",
     help="Folds to run at once; -1 for one on each core.",
 )
+@click.option("--rules", "kind", flag_value="rules", default="tree", help="Evaluate a rule list.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @learning_options
 @table_options
@@ -60,6 +99,7 @@ def evaluate(
     folds: int | None,
     test: str | None,
     jobs: int,
+    kind: Literal["tree", "rules"],
     as_json: bool,
     options: dict[str, Any],
     reader: Reader,
@@ -72,7 +112,7 @@ def evaluate(
     if test and folds is not None:
         raise click.UsageError("give --folds or --test, not both")
     table, options = training_input(data, reader, options)
-    learner = partial(driver.learn, options=options, progress=jobs == 1)
+    learner = partial(driver.learn, options=options, kind=kind, progress=jobs == 1)
     if test:
         test_table = reader.table_like(test, table.schema, table.conventions)
         result, method = assess(learner(table), table, test_table), f"Tested on {test}"
@@ -82,8 +122,10 @@ def evaluate(
         result = cross_validate(table, learner, numbers, jobs or 1)
         method = f"Stratified {folds}-fold cross-validation"
     click.echo(
-        json.dumps(result.to_dict(), ensure_ascii=False) if as_json else report(result, method)
+        json.dumps(result.to_dict(), ensure_ascii=False)
+        if as_json
+        else report(result, method, kind)
     )
 
 
-COMMANDS = [learn, evaluate]
+COMMANDS = [learn, rules, evaluate]

@@ -1,13 +1,14 @@
-"""An evaluation, laid out for a terminal."""
+"""Results, laid out for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from pyid3.errors import count_of
 from pyid3.learn.evaluation import Evaluation
 
 _WIDEST_MATRIX = 30
 
 
-def report(result: Evaluation, method: str) -> str:
+def report(result: Evaluation, method: str, kind: str) -> str:
     names = [printable(label) for label in result.classes]
     per_class = [
         [name, _percent(result.precision[label]), _percent(result.recall[label]), f"{count:,}"]
@@ -21,12 +22,30 @@ def report(result: Evaluation, method: str) -> str:
             "",
             f"Accuracy  {result.accuracy:.2%} ({result.correct:,} of {result.rows:,})",
             f"Baseline  {result.baseline:.2%} (always the commonest class)",
-            f"Size      {result.leaves:g} leaves, {result.nodes:g} nodes",
+            f"Size      {size_of(kind, result.leaves, result.nodes)}",
             "",
             columns([["class", "precision", "recall", "rows"], *per_class]),
             "",
             _confusion(result, names),
         ]
+    )
+
+
+def size_of(kind: str, leaves: float, nodes: float) -> str:
+    if kind == "rules":
+        return f"{count_of(leaves, 'rule')}, {count_of(nodes, 'condition')}"
+    return f"{count_of(leaves, 'leaf', 'leaves')}, {count_of(nodes, 'node')}"
+
+
+def importance_table(importance: Mapping[str, float]) -> str:
+    rows = [[printable(name), _percent(share)] for name, share in importance.items()]
+    return columns([["attribute", "importance"], *rows])
+
+
+def option_flags(options: Mapping[str, object]) -> str:
+    return " ".join(
+        f"--{'' if value else 'no-'}{name}" if isinstance(value, bool) else f"--{name} {value}"
+        for name, value in options.items()
     )
 
 

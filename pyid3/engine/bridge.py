@@ -190,7 +190,9 @@ def _call_bridge(core: Any, name: str, number: int, texts: list[bytes]) -> bytes
         predicate = core.PL_predicate(name, 3, "pyid3_bridge")
         flags = core.CVT_STRING | core.REP_UTF8 | core.BUF_MALLOC
         if not (
-            core.PL_call_predicate(None, core.PL_Q_NODEBUG | core.PL_Q_CATCH_EXCEPTION, predicate, first)
+            core.PL_call_predicate(
+                None, core.PL_Q_NODEBUG | core.PL_Q_CATCH_EXCEPTION, predicate, first
+            )
             and core.PL_get_chars(result, ctypes.byref(reply), flags)
         ):
             raise PrologError("Prolog gave no answer; the goal may have called halt or abort")

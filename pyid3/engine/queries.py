@@ -46,7 +46,7 @@ def best_criterion(table: "Table", **options: Any) -> Term | None:
     from pyid3.learn.driver import Growth
 
     with Growth(table, **options) as growth:
-        return next((level.criteria[0] for level in growth), None)
+        return next((step.criteria[0] for step in growth), None)
 
 
 def _bridge(name: str, *arguments: object) -> Term:

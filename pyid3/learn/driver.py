@@ -1,52 +1,47 @@
 """The driver: it builds a tree by asking Prolog for the best criterion at each open node."""
 
 import itertools
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pyid3.data.table import Table
 from pyid3.engine.bridge import call, parsed
 from pyid3.learn.encoding import Encoding
+from pyid3.learn.progress import Listener, progress_bar, silence
 from pyid3.model import Model
 from pyid3.terms import Term, Written
 
 _session_numbers = itertools.count()
-_PROGRESS_DELAY_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
-class Level:
-    """One step of growth: the nodes at `depth` have been decided.
+class Step:
+    """After this step `open_nodes` are left, and the share `done` of the cases is in leaves."""
 
-    `open_nodes` are left, and the share `done` of the cases has reached a leaf.
-    """
-
-    depth: int
     open_nodes: int
     done: float
     _choices: Written
 
     @cached_property
     def criteria(self) -> list[Term | None]:
-        """The test chosen at each node that was open, left to right, or None for a leaf."""
+        """The test chosen at each node decided, left to right, or None for a leaf."""
         return [None if choice == "leaf" else choice for choice in parsed(self._choices)]
 
 
 class Growth:
-    """A tree that grows a level at each step of iteration. Use it in a `with` block.
+    """A tree that grows with each step of iteration. Use it in a `with` block.
 
-    `options` are those of `TreeClassifier`.
+    A step decides a whole level, or part of one in a large table. `options` are the learning
+    options of `TreeClassifier`.
     """
 
     def __init__(self, table: Table, **options: Any) -> None:
         self._table = table
         self._options = {name: value for name, value in options.items() if value is not None}
         self._session = next(_session_numbers)
-        self._depth = 0
+        self._listener: Listener = silence
 
     def __enter__(self) -> Self:
         call("session", "open_session", self._session)
@@ -61,7 +56,11 @@ class Growth:
         call("session", "close_session", self._session)
 
     def _ask(self, request: object) -> Any:
-        return call("session", "request", self._session, request)
+        reply = call("session", "request", self._session, request)
+        while isinstance(reply, Term) and reply.name == "busy":
+            self._listener(*reply.args)
+            reply = call("session", "request", self._session, "proceed")
+        return reply
 
     def _begin(self) -> None:
         encoding = Encoding(self._table)
@@ -69,57 +68,44 @@ class Growth:
         last = next(batches)
         for batch in batches:
             self._ask(Term("add", last))
+            self._listener("encoding", 0)
             last = batch
         options = [
             Term(name, value.term() if isinstance(value, Table) else value)
             for name, value in self._options.items()
         ]
-        self._open_nodes, self._weight = self._ask(
-            Term("begin", last, encoding.shape, options)
-        ).args
+        frontier = self._ask(Term("begin", last, encoding.shape, options))
+        self._open_nodes, self._weight = frontier.args
 
-    def __iter__(self) -> Iterator[Level]:
+    def __iter__(self) -> Iterator[Step]:
         while self._open_nodes:
-            choices, frontier = self._ask("level").args
+            choices, frontier = self._ask("step").args
             self._open_nodes, open_weight = frontier.args
-            self._depth += 1
             done = max(0.0, 1 - open_weight / self._weight)
-            yield Level(self._depth - 1, self._open_nodes, done, Written(choices.text))
+            self._listener("growing" if self._open_nodes else "pruning", done)
+            yield Step(self._open_nodes, done, Written(choices.text))
 
     def tree(self) -> Any:
         """End the growth, making leaves of any open nodes, and give the pruned tree term."""
-        return parsed(self._finish().body)
+        return parsed(self._finish("tree").body)
 
-    def _finish(self) -> Model:
-        [body] = self._ask("finish").args
+    def _finish(self, kind: str) -> Model:
+        body = Written(self._ask(Term("finish", kind)))
         self._open_nodes = 0
         options = {name: value for name, value in self._options.items() if name != "pruning_set"}
-        return Model(self._table.schema, Written(body.text), options, self._table.conventions)
+        return Model(self._table.schema, body, options, self._table.conventions)
 
 
-def learn(table: Table, options: dict[str, Any], *, progress: bool = True) -> Model:
-    """Grow and prune a tree, with a progress bar on a terminal if that takes a while."""
-    with _progress_bar(progress) as show, Growth(table, **options) as growth:
-        for level in growth:
-            show(level)
-        return growth._finish()
-
-
-@contextmanager
-def _progress_bar(wanted: bool) -> Iterator[Any]:
-    if not (wanted and sys.stderr and sys.stderr.isatty()):
-        yield lambda level: None
-        return
-    from tqdm import tqdm
-
-    layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
-    with tqdm(
-        total=1, delay=_PROGRESS_DELAY_SECONDS, miniters=0, leave=False, bar_format=layout
-    ) as bar:
-
-        def show(level: Level) -> None:
-            stage = f"growing level {level.depth + 2}" if level.open_nodes else "pruning"
-            bar.set_description_str(stage, refresh=False)
-            bar.update(level.done - bar.n)
-
-        yield show
+def learn(
+    table: Table,
+    options: dict[str, Any],
+    kind: Literal["tree", "rules"] = "tree",
+    *,
+    progress: bool = True,
+) -> Model:
+    """Learn a whole model, with a progress bar on a terminal if that takes a while."""
+    growth = Growth(table, **options)
+    with progress_bar(progress) as growth._listener, growth:
+        for _ in growth:
+            pass
+        return growth._finish(kind)

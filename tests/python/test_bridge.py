@@ -99,7 +99,8 @@ def test_growth_can_be_stepped_and_stopped_early():
     with Growth(read_table("golf"), prune="none") as growth:
         first = next(iter(growth))
         tree = growth.tree()
-    assert (first.depth, first.open_nodes, first.done) == (0, 2, pytest.approx(4 / 14))
+    assert first.criteria == [parse_term("switch(attr(1), [sunny, overcast, rain])")]
+    assert (first.open_nodes, first.done) == (2, pytest.approx(4 / 14))
     assert one("tree_size(T, Leaves, _)", T=tree) == {"Leaves": 3}
 
 

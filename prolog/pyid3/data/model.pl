@@ -7,7 +7,7 @@
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../tree/check', [checked_tree/3]).
+:- use_module('../tree/check', [checked_rules/3, checked_tree/3]).
 :- use_module(schema, [type_kind/2, type_values/2]).
 :- use_module(syntax, [read_term_file/2]).
 
@@ -17,12 +17,13 @@
     attribute(Name, Type).      % one for each attribute
     target(Name, Type).
     options([Option, ...]).
-    tree(Tree).
+    tree(Tree).                 % or rules(Rules, Default)
 */
 
 %!  load_model(+File, -Model) is det.
 %
-%   Model is model(Schema, Options, Tree). File is read as data, never consulted.
+%   Model is model(Schema, Options, TreeOrRules). File is read as data, and
+%   never consulted.
 
 load_model(File, Model) :-
     with_large_stacks(( read_term_file(File, Lines),
@@ -38,7 +39,7 @@ load_model(File, Model) :-
 clauses_model(Clauses, Source, Model) :-
     catch(model(Clauses, Model), error(pyid3(Reason), _), refuse(at(Source, Reason))).
 
-model(Clauses, model(Schema, Options, Tree)) :-
+model(Clauses, model(Schema, Options, Body)) :-
     only(pyid3_model(Version), Clauses),
     (   Version == 1
     ->  true
@@ -56,8 +57,13 @@ model(Clauses, model(Schema, Options, Tree)) :-
     ->  require(is_list(Options), 'list of options', Options)
     ;   Options = []
     ),
-    only(tree(Written), Clauses),
-    checked_tree(Schema, Written, Tree).
+    (   memberchk(rules(_, _), Clauses),
+        \+ memberchk(tree(_), Clauses)
+    ->  only(rules(Rules, Default), Clauses),
+        checked_rules(Schema, rules(Rules, Default), Body)
+    ;   only(tree(Written), Clauses),
+        checked_tree(Schema, Written, Body)
+    ).
 
 only(Clause, Clauses) :-
     (   findall(Clause, member(Clause, Clauses), [Found])

@@ -2,6 +2,7 @@
           [ prepared/3,                 % +Cases0, +Settings, -Cases
             unscored/2,                 % +Cases0, -Cases
             class_weights/2,            % +Cases, -Weights
+            case_count/2,               % +Cases, -Count
             offers/4,                   % +Cases0, +Settings, -Offers, -Cases
             split/4,                    % +Cases, +Test, -Parts, -Unknown
             scaled/3,                   % +Cases, +Share, -Scaled
@@ -58,6 +59,14 @@ class_weights(plain(_, List), Weights) :-
     plain_weights(List, Weights).
 class_weights(Cases, Weights) :-
     tuned_weights(Cases, Weights).
+
+%!  case_count(+Cases, -Count:integer) is det.
+%
+%   Count takes a fraction of a case as one.
+
+case_count(plain(_, List), Count) :-
+    length(List, Count).
+case_count(tuned(_, _, _, Count, _, _), Count).
 
 %!  offers(+Cases0, +Settings, -Offers:list, -Cases) is det.
 %

@@ -1,5 +1,6 @@
 :- module(pyid3_finish,
-          [ finished_tree/5             % +Learned, +Cases, +Schema, +Settings, -Tree
+          [ finished_tree/5,            % +Learned, +Cases, +Schema, +Settings, -Tree
+            named_weights/3             % +Weights, +Classes, -Named
           ]).
 :- use_module(library(apply), [include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2]).
@@ -31,14 +32,16 @@ finished_tree(Learned0, Cases0, Schema, Settings, seen(Facts, Node)) :-
     tree(style(Classes, Strategy, Settings), [], Learned, Cases, seen(Facts0, Node)),
     (   Strategy == surrogate
     ->  include(stands_in(Learned), Surrogates, Used),
-        append(Facts0, [surrogates(Used)], Facts)
-    ;   Facts = Facts0
-    ).
+        Extra = [surrogates(Used)|Picked]
+    ;   Extra = Picked
+    ),
+    findall(chosen(Options), get_dict(chosen, Settings, Options), Picked),
+    append(Facts0, Extra, Facts).
 
 tree(Style, Above, Learned, Cases, seen([weights(Named)|Facts], Node)) :-
     Style = style(Classes, _, _),
     arg(1, Learned, Weights),
-    named(Weights, Classes, Named),
+    named_weights(Weights, Classes, Named),
     (   Named == []
     ->  Deciding = Above
     ;   Deciding = Named
@@ -62,11 +65,13 @@ tree(Style, Above, Learned, Cases, seen([weights(Named)|Facts], Node)) :-
         Facts = []
     ).
 
-named([], _, []).
-named([Position-Weight|Weights], Classes, [Class-Float|Named]) :-
+%!  named_weights(+Weights, +Classes:compound, -Named:list(pair)) is det.
+
+named_weights([], _, []).
+named_weights([Position-Weight|Weights], Classes, [Class-Float|Named]) :-
     arg(Position, Classes, Class),
     Float is float(Weight),
-    named(Weights, Classes, Named).
+    named_weights(Weights, Classes, Named).
 
 strategy_facts(style(_, Strategy, Settings), Test, Cases, Facts, Rest) :-
     (   Strategy == fractional

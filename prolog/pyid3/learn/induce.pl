@@ -12,8 +12,9 @@
 :- use_module(cases, [prepared/3]).
 :- use_module(finish, [finished_tree/5]).
 :- use_module(grow, [buildtree/4, expand/5, open_node/6]).
-:- use_module(settings, [options_settings/2, training_settings/3]).
+:- use_module(settings, [options_settings/2, changed_settings/4]).
 :- autoload('../tuned/encode', [encode/2]).
+:- autoload(auto, [auto_settings/3]).
 :- autoload(draws, [held_out/5]).
 :- autoload(pruning_set, [pruning_cases/3]).
 :- autoload(surrogates, [surrogate_trees/3]).
@@ -76,11 +77,15 @@ data_job(Data, Options, Job) :-
 begin_job(Training, Options, job(Schema, Settings, Cases, HeldOut)) :-
     Training = training(Schema, _, _, All0),
     options_settings(Options, Settings0),
-    training_settings(Training, Settings0, Settings1),
+    changed_settings(Training, _{}, Settings0, Settings1),
     (   uses_surrogates(Settings1)
     ->  surrogate_trees(Schema, All0, Surrogates),
-        put_dict(surrogates, Settings1, Surrogates, Settings)
-    ;   Settings = Settings1
+        put_dict(surrogates, Settings1, Surrogates, Settings2)
+    ;   Settings2 = Settings1
+    ),
+    (   get_dict(algorithm, Settings2, auto)
+    ->  auto_settings(Training, Settings2, Settings)
+    ;   Settings = Settings2
     ),
     prepared(All0, Settings, All),
     pruning_split(Settings, Schema, All, Cases, HeldOut).

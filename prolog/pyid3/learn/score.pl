@@ -51,7 +51,8 @@ split_information(Branches, Whole, Bits) :-
     maplist(total_weight, Branches, Sizes),
     sum_list(Sizes, Known),
     Unknown is Whole - Known,
-    information([Unknown|Sizes], Information),
+    pairs_values(Outcomes, [Unknown|Sizes]),
+    class_information(Outcomes, Information),
     Bits is Information / Whole.
 
 fall(Score, Branches, Whole, Fall) :-
@@ -71,24 +72,24 @@ impurity(Score, Weights, Impurity) :-
     ;   class_information(Weights, Impurity)
     ).
 
+% The entropy of Weights times their total: N log N - sum of n log n.
 class_information(Weights, Bits) :-
-    pairs_values(Weights, Sizes),
-    information(Sizes, Bits).
+    class_information(Weights, 0, 0, Bits).
 
-% The entropy of Sizes times their sum: N log N - sum of n log n.
-information(Sizes, Bits) :-
-    sum_list(Sizes, Total),
+class_information([], Total, Parts, Bits) :-
     add_n_log_n(Total, 0, Whole),
-    foldl(add_n_log_n, Sizes, 0, Parts),
     Bits is (Whole - Parts) / log(2).
+class_information([_-Weight|Weights], Total0, Parts0, Bits) :-
+    Total is Total0 + Weight,
+    add_n_log_n(Weight, Parts0, Parts),
+    class_information(Weights, Total, Parts, Bits).
 
 %!  add_n_log_n(+N:number, +Sum0:number, -Sum:number) is det.
 %
 %   The logarithm is natural, and 0 log 0 is 0.
 
 add_n_log_n(N, Sum0, Sum) :-
-    tolerance(Delta),
-    (   N < Delta
+    (   N < 1.0e-6
     ->  Sum = Sum0
     ;   Sum is Sum0 + N * log(N)
     ).

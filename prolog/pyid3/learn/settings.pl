@@ -1,6 +1,6 @@
 :- module(pyid3_settings,
           [ options_settings/2,         % +Options, -Settings
-            training_settings/3         % +Training, +Settings0, -Settings
+            changed_settings/4          % +Training, +Changes, +Settings0, -Settings
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [is_of_type/2, must_be/2]).
@@ -8,7 +8,7 @@
 :- use_module('../data/schema', [schema_classes/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../weights', [tolerance/1]).
-:- autoload(pairs, [attribute_pairs/4]).
+:- autoload(pairs, [attribute_pairs/2]).
 
 /** <module> Options and presets
 
@@ -39,7 +39,8 @@ option_type(method, oneof([tuned, plain])).
 
 defaults(_{ max_depth: inf, confidence: 0.25, raising: true, holdout: 0.3333333333333333,
             pruning_set: none, unknown_scoring: reduce, unknown_partitioning: fractional,
-            unknown_classifying: fractional, seed: 1, method: tuned, surrogates: [] }).
+            unknown_classifying: fractional, seed: 1, method: tuned, surrogates: [],
+            attribute_pairs: [] }).
 
 %   preset(?Algorithm, ?Settings). Beside options it has these conventions:
 %
@@ -143,23 +144,25 @@ truth(Goal, Truth) :-
     ;   Truth = false
     ).
 
-%!  training_settings(+Training, +Settings0:dict, -Settings:dict) is det.
+%!  changed_settings(+Training, +Changes:dict, +Settings0:dict, -Settings:dict) is det.
 %
-%   Settings adds what the learner needs to know about the whole table.
+%   Settings makes Changes, and adds what the learner needs to know about the
+%   whole table under them.
 
-training_settings(training(Schema, Domains, Size, _), Settings0, Settings) :-
+changed_settings(training(Schema, Domains, Size, _), Changes, Settings0, Settings) :-
+    put_dict(Changes, Settings0, Changed),
     schema_classes(Schema, Classes),
     length(Classes, ClassCount),
     compound_name_arguments(Domains, _, DomainList),
-    many_valued(Settings0, DomainList, Size, ManyValued),
-    (   get_dict(pairs, Settings0, true)
-    ->  get_dict(algorithm, Settings0, Algorithm),
-        attribute_pairs(Algorithm, Schema, Domains, Pairs)
-    ;   Pairs = []
+    many_valued(Changed, DomainList, Size, ManyValued),
+    (   _{pairs: true, algorithm: Algorithm} :< Changed,
+        Algorithm \== auto                % which picks its own
+    ->  attribute_pairs(Schema, Pairs)
+    ;   get_dict(attribute_pairs, Changed, Pairs)
     ),
     put_dict(_{ domains: Domains, class_count: ClassCount,
                 many_valued: ManyValued, attribute_pairs: Pairs },
-             Settings0, Settings).
+             Changed, Settings).
 
 % Attributes with many values for so few rows stay out of the average gain,
 % unless all the attributes are of that sort.

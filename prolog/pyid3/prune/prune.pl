@@ -1,6 +1,6 @@
 :- module(pyid3_prune,
           [ pruned/5,                   % +Grown, +Cases, +HeldOut, +Settings, -Tree
-            collapsed/2                 % +Tree0, -Tree
+            held_out_errors/3           % +Tree, +Cases, -Errors
           ]).
 :- use_module(library(apply), [foldl/5, foldl/6, maplist/3]).
 :- use_module(library(lists), [append/3, same_length/2]).
@@ -34,10 +34,7 @@ prune(reduced, Tree0, _, HeldOut0, _, Tree) :-
     unscored(HeldOut0, HeldOut),
     reduced(_, Tree0, HeldOut, Tree, 0, _).
 
-%!  collapsed(+Tree0, -Tree) is det.
-%
-%   Tree has a leaf in place of each subtree that makes no fewer training errors.
-
+% Tree has a leaf in place of each subtree that makes no fewer training errors.
 collapsed(Tree0, Tree) :-
     top_down(collapse, Tree0, Tree, 0-0, _).
 
@@ -68,11 +65,8 @@ leaf_will_do(pessimistic, Total, Error, Leaves, ErrorsBelow) :-
 
 % A node keeps its training majority, and is judged on the held-out Cases.
 reduced(ParentClass, Tree0, Cases, Tree, Errors0, Errors) :-
+    node_class(Tree0, ParentClass, Class),
     arg(1, Tree0, Weights),
-    (   majority(Weights, Class, _)
-    ->  true
-    ;   Class = ParentClass
-    ),
     wrong(Cases, Class, AsLeaf),
     (   Tree0 = node(_, Test, Children0),
         AsLeaf > 0,
@@ -85,6 +79,31 @@ reduced(ParentClass, Tree0, Cases, Tree, Errors0, Errors) :-
         Errors is Errors0 + AsLeaf
     ).
 
+%!  held_out_errors(+Tree, +Cases, -Errors:number) is det.
+%
+%   Errors is the weight of Cases that ends in a leaf of another class.
+
+held_out_errors(Tree, Cases0, Errors) :-
+    unscored(Cases0, Cases),
+    add_errors(_, Tree, Cases, 0, Errors).
+
+add_errors(ParentClass, Tree, Cases, Errors0, Errors) :-
+    node_class(Tree, ParentClass, Class),
+    (   Tree = node(_, Test, Children),
+        \+ class_weights(Cases, [])
+    ->  routed(Cases, Test, Children, Parts),
+        foldl(add_errors(Class), Children, Parts, Errors0, Errors)
+    ;   wrong(Cases, Class, Wrong),
+        Errors is Errors0 + Wrong
+    ).
+
+node_class(Tree, ParentClass, Class) :-
+    arg(1, Tree, Weights),
+    (   majority(Weights, Heaviest, _)
+    ->  Class = Heaviest
+    ;   Class = ParentClass
+    ).
+
 wrong(Cases, Class, Wrong) :-
     class_weights(Cases, Weights),
     total_weight(Weights, Total),
@@ -93,11 +112,8 @@ wrong(Cases, Class, Wrong) :-
     ;   Wrong = Total
     ).
 
-%!  routed(+Cases, +Test, +Children:list, -Parts:list) is det.
-%
-%   Parts are new Cases sent to Children. Unknowns take their own branch if
-%   there is one, and are otherwise divided as the training cases were.
-
+% Unknowns take their own branch if there is one, and are otherwise divided as
+% the training cases were.
 routed(Cases, Test, Children, Parts) :-
     split(Cases, Test, Known, Unknown),
     (   \+ same_length(Known, Children)

@@ -4,11 +4,17 @@
             model_size/3,               % +Body, -Leaves, -Nodes
             model_depth/2,              % +Body, -Depth
             model_attributes/2,         % +Body, -Ns
+            model_importance/2,         % +Body, -Importance
+            model_choices/2,            % +Body, -Options
             predictions/5               % +Body, +Columns, +Rows, -Ids, -Answers
           ]).
+:- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- autoload('../data/model', [clauses_model/3]).
+:- autoload('../rules/list', [print_rules/2]).
+:- use_module('../tree/conditions', [conditions_attributes/2]).
+:- autoload('../tree/importance', [attribute_importance/2]).
 :- use_module('../tree/nodes').
 :- use_module('../tree/print', [print_tree/2]).
 :- use_module('../tuned/predict', [tuned_predictions/5]).
@@ -16,7 +22,7 @@
 
 /** <module> What Python asks about a model
 
-The Body of a model is its tree.
+The Body of a model is a tree or a list of rules.
 */
 
 %!  checked_model(+Clauses:list, +Source, -Body:string, -Options:list) is det.
@@ -27,14 +33,23 @@ checked_model(Clauses, Source, Text, Options) :-
 
 %!  model_text(+Schema, +Body, -Text:string) is det.
 
-model_text(Schema, Tree, Text) :-
-    with_output_to(string(Text), print_tree(Tree, Schema)).
+model_text(Schema, Body, Text) :-
+    (   Body = rules(_, _)
+    ->  with_output_to(string(Text), print_rules(Body, Schema))
+    ;   with_output_to(string(Text), print_tree(Body, Schema))
+    ).
 
 %!  model_size(+Body, -Leaves:integer, -Nodes:integer) is det.
-%!  model_depth(+Body, -Depth:integer) is det.
+%!  model_depth(+Tree, -Depth:integer) is det.
+%
+%   For a list, the sizes count its rules and their conditions.
 
-model_size(Tree, Leaves, Nodes) :-
-    tree_size(Tree, Leaves, Nodes).
+model_size(Body, Leaves, Nodes) :-
+    (   Body = rules(Rules, _)
+    ->  length(Rules, Leaves),
+        aggregate_all(count, (member(rule(Conditions, _), Rules), member(_, Conditions)), Nodes)
+    ;   tree_size(Body, Leaves, Nodes)
+    ).
 
 model_depth(Tree, Depth) :-
     tree_depth(Tree, Depth).
@@ -47,6 +62,11 @@ model_attributes(Tree, Ns) :-
     findall(N, tested(Tree, N), Found),
     sort(Found, Ns).
 
+tested(rules(Rules, _), N) :-
+    !,
+    member(rule(Conditions, _), Rules),
+    conditions_attributes(Conditions, Ns),
+    member(N, Ns).
 tested(Tree, N) :-
     subtree(Tree, Subtree),
     tree_node(Subtree, Facts, Node),
@@ -56,6 +76,26 @@ tested(Tree, N) :-
     ;   memberchk(surrogates(Surrogates), Facts),
         member(_-Surrogate, Surrogates),
         tested(Surrogate, N)
+    ).
+
+%!  model_importance(+Body, -Importance:list(pair)) is det.
+%!  model_choices(+Body, -Options:list) is det.
+%
+%   Options are those that `auto` picked, if it was used.
+
+model_importance(Body, Importance) :-
+    attribute_importance(Body, Importance).
+
+model_choices(Body, Options) :-
+    (   Body = rules(_, Tree)
+    ->  true
+    ;   Tree = Body
+    ),
+    tree_node(Tree, Facts, _),
+    (   memberchk(chosen(Chosen), Facts),
+        is_list(Chosen)
+    ->  Options = Chosen
+    ;   Options = []
     ).
 
 %!  predictions(+Body, +Columns:list, +Rows, -Ids:list, -Answers:list) is det.

@@ -4,12 +4,15 @@
             close_session/2             % +Id, -Done
           ]).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
+:- use_module(library(error), [domain_error/2]).
 :- use_module(library(lists), [append/2, reverse/2]).
-:- use_module('../learn/cases', [class_weights/2]).
+:- use_module('../learn/cases', [case_count/2, class_weights/2]).
 :- use_module('../learn/grow', [expand/5, open_node/6]).
 :- use_module('../learn/induce', [begin_job/3, finish_job/3]).
 :- use_module('../learn/unknowns', [cases_weight/2]).
 :- use_module('../limits', [stack_limit/1]).
+:- use_module('../progress', [listen_to_progress/1]).
+:- autoload('../rules/induce', [finish_rules/3]).
 :- use_module('../tuned/bitset', [pieces_bits/3]).
 :- use_module('../tuned/table', [encoded_training/2]).
 :- use_module(bridge, [in_engine/3, term_written/2]).
@@ -20,18 +23,34 @@ The table and the frontier of open nodes stay in an engine of their own, so
 nothing is copied between queries, and all is freed when the fit ends.
 */
 
-:- dynamic session/2.                   % Id, Engine
+:- dynamic
+    session/2,                          % Id, Engine
+    spare/1.                            % Engine
 
 %!  open_session(+Id, -Done) is det.
 %!  close_session(+Id, -Done) is det.
+%
+%   One small engine is kept for the next fit. Getting fresh memory from the
+%   system can take as long as a small fit does.
 
 open_session(Id, done) :-
-    stack_limit(Limit),
-    engine_create(_, start, Engine, [stack_limit(Limit)]),
+    (   retract(spare(Engine))
+    ->  true
+    ;   stack_limit(Limit),
+        engine_create(_, start, Engine, [stack_limit(Limit)])
+    ),
     assertz(session(Id, Engine)).
 
 close_session(Id, done) :-
-    forall(retract(session(Id, Engine)), catch(engine_destroy(Engine), _, true)).
+    forall(retract(session(Id, Engine)), retire(Engine)).
+
+retire(Engine) :-
+    (   \+ spare(_),
+        catch(engine_post(Engine, forget, Bytes), _, fail),
+        Bytes < 40_000_000
+    ->  assertz(spare(Engine))
+    ;   catch(engine_destroy(Engine), _, true)
+    ).
 
 %!  request(+Id, +Request, -Reply) is det.
 %
@@ -39,8 +58,10 @@ close_session(Id, done) :-
 %
 %     - add(Parts), for columns and rows of a table too large for one request
 %     - begin(Parts, Shape, Options), for the first frontier
-%     - level, for the best criterion of each open node, and the next frontier
-%     - finish, for the pruned tree
+%     - step, for the best criterion of each open node, and the next frontier
+%     - finish(Kind), for the pruned `tree` or the `rules`
+%
+%   A long request may reply busy(Stage, Done) any number of times first.
 
 request(Id, Request, Reply) :-
     session(Id, Engine),
@@ -48,15 +69,24 @@ request(Id, Request, Reply) :-
 
 start :-
     % Room to work in, or a small fit spends its time collecting garbage.
-    set_prolog_stack(global, min_free(64_000)),
-    set_prolog_stack(trail, min_free(4_000)),
+    set_prolog_stack(global, min_free(500_000)),
+    set_prolog_stack(trail, min_free(64_000)),
+    listen_to_progress(busy),
+    repeat,
     serve(receiving([], [])).
 
+% Failing back to start/0 frees everything.
 serve(State0) :-
     engine_fetch(Request),
-    once(handle(Request, State0, State, Reply)),
-    engine_yield(Reply),
-    serve(State).
+    (   Request == forget
+    ->  statistics(stack, Bytes),
+        engine_yield(Bytes),
+        fail
+    ;   handle(Request, State0, State, Reply)
+    ->  engine_yield(Reply),
+        serve(State)
+    ;   domain_error(request, Request)
+    ).
 
 handle(add(Parts), Received0, Received, done) :-
     foldl(receive, Parts, Received0, Received).
@@ -68,15 +98,27 @@ handle(begin(Parts, Shape, Options), Received0, growing(Job, Grown, Open), Front
     Job = job(_, Settings, Cases, _),
     open_node(Settings, 0, Cases, Grown, Open, []),
     frontier(Open, Frontier).
-handle(level, growing(Job, Grown, Open0), growing(Job, Grown, Open), level(Text, Frontier)) :-
+handle(step, growing(Job, Grown, Open0), growing(Job, Grown, Open), step(Text, Frontier)) :-
     arg(2, Job, Settings),
-    expand_level(Open0, Settings, Choices, Open),
+    expand_some(Open0, Settings, 100_000, Choices, Open),
     term_written(Choices, Text),
     frontier(Open, Frontier).
-handle(finish, growing(Job, Grown, Open), finished, tree(Text)) :-
+handle(finish(Kind), growing(Job, Grown, Open), finished, Text) :-
     maplist(close_node, Open),
-    finish_job(Job, Grown, Tree),
-    term_written(Tree, Text).
+    (   Kind == rules
+    ->  finish_rules(Job, Grown, Model)
+    ;   finish_job(Job, Grown, Model)
+    ),
+    term_written(Model, Text).
+
+% The driver answers with any request, and the work goes on.
+busy(Stage, Done) :-
+    engine_yield(busy(Stage, Done)),
+    engine_fetch(Request),
+    (   Request == forget
+    ->  throw(abandoned)
+    ;   true
+    ).
 
 receive(column(Values, Pieces), receiving(Columns, Rows),
         receiving([column(Values, Planes)|Columns], Rows)) :-
@@ -104,10 +146,20 @@ encoded(receiving(Reversed, Received), shape(Schema, Sizes, Weights, Unlabelled)
         Rows = codes(All)
     ).
 
-expand_level([], _, [], []).
-expand_level([Node|Nodes], Settings, [Choice|Choices], Open) :-
-    expand(Settings, Node, Choice, Open, Rest),
-    expand_level(Nodes, Settings, Choices, Rest).
+% A step ends once it has taken Budget cases. Children go before the nodes left
+% waiting, so that the frontier of a large tree never holds all its cases.
+expand_some(Open0, Settings, Budget, Choices, Open) :-
+    (   Budget > 0,
+        Open0 = [Node|Nodes]
+    ->  Node = open(Cases, _, _),
+        case_count(Cases, Count),
+        Left is Budget - Count,
+        Choices = [Choice|More],
+        expand(Settings, Node, Choice, Open, Rest),
+        expand_some(Nodes, Settings, Left, More, Rest)
+    ;   Choices = [],
+        Open = Open0
+    ).
 
 frontier(Open, frontier(Count, Weight)) :-
     length(Open, Count),

@@ -1,13 +1,16 @@
 :- module(pyid3_check,
           [ checked_tree/3,             % +Schema, +Written, -Tree
+            checked_rules/3,            % +Schema, +Written, -Rules
+            checked_condition/3,        % +Schema, +Written, -Condition
             checked_test/3              % +Schema, +Written, -Test
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [member/2, nth1/3]).
 :- use_module('../data/schema').
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(nodes, [key_values/2, node_test/3]).
+:- use_module(conditions, [condition_test/3, test_conditions/2]).
+:- use_module(nodes, [key_values/2, node_test/3, tree_node/3]).
 
 /** <module> Checking a tree from outside against its schema
 
@@ -87,6 +90,38 @@ surrogate(Schema, Attribute-Written, N-Tree) :-
 common_value(Schema, Attribute-Written, N-Value) :-
     operand(Schema, attr(Attribute), attr(N), Type),
     value(Type, Written, Value).
+
+%!  checked_rules(+Schema, +Written, -Rules) is det.
+
+checked_rules(Schema, rules(Rules0, Default0), rules(Rules, Default)) :-
+    (   maplist(rule(Schema), Rules0, Checked),
+        leaf(Schema, Default0, Leaf)
+    ->  Rules = Checked,
+        Default = Leaf
+    ;   refuse(malformed('list of rules', rules(Rules0, Default0)))
+    ).
+
+rule(Schema, rule(Conditions0, Leaf0), rule(Conditions, Leaf)) :-
+    maplist(checked_condition(Schema), Conditions0, Conditions),
+    leaf(Schema, Leaf0, Leaf).
+
+leaf(Schema, Written, Leaf) :-
+    checked_tree(Schema, Written, Leaf),
+    tree_node(Leaf, Facts, leaf(_, _)),
+    forall(member(accuracy(Accuracy), Facts), number(Accuracy)).
+
+%!  checked_condition(+Schema, +Written, -Condition) is det.
+
+checked_condition(Schema, Written, Condition) :-
+    condition_test(Written, Test0, Outcome),
+    checked_test(Schema, Test0, Test),
+    (   Outcome == unknown
+    ->  Condition = unknown(Test)
+    ;   test_conditions(Test, Conditions),
+        nth1(Outcome, Conditions, Found)
+    ->  Condition = Found
+    ;   refuse(malformed(condition, Written))
+    ).
 
 %!  checked_test(+Schema, +Written, -Test) is det.
 

@@ -1,11 +1,12 @@
 :- module(pyid3_conditions,
           [ test_conditions/2,          % +Test, -Conditions
             tree_branches/2,            % +Tree, -Branches
+            conditions_attributes/2,    % +Conditions, -Ns
             meets/2,                    % +Condition, +Example
             condition_test/3            % +Condition, -Test, -Outcome
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/3]).
+:- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(nodes).
 :- use_module(outcome, [outcome/3]).
@@ -62,6 +63,17 @@ condition_test(not(Criterion), Criterion, 2) :- !.
 condition_test(in(Operand, Values), switch(Operand, [Values]), 1) :- !.
 condition_test(unknown(Test), Test, unknown) :- !.
 condition_test(Criterion, Criterion, 1).
+
+%!  conditions_attributes(+Conditions:list, -Ns:list(integer)) is det.
+
+conditions_attributes(Conditions, Ns) :-
+    findall(N, ( member(Condition, Conditions),
+                 condition_test(Condition, Test, _),
+                 test_attributes(Test, Read),
+                 member(N, Read)
+               ),
+            Found),
+    sort(Found, Ns).
 
 %!  meets(+Condition, +Example:list) is semidet.
 

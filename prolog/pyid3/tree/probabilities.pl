@@ -10,6 +10,7 @@
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [nth1/3, nth1/4, selectchk/3, sum_list/2]).
 :- use_module('../decide', [decide/3, satisfies/2]).
+:- autoload('../rules/list', [matching_leaf/3, rule_probabilities/2]).
 :- use_module('../weights', [majority/3, sum_by_key/2, total_weight/2]).
 :- use_module(nodes).
 :- use_module(outcome, [outcome/3]).
@@ -24,10 +25,14 @@ Without one, the example is shared among the branches, as in C4.5.
 %!  class_probabilities(+Tree, +Example:list, -Probabilities:list(pair)) is det.
 %
 %   Probabilities has Class-Probability for each class that Example may have,
-%   in the order of the weights at the root.
+%   in the order of the weights at the root. Tree may be a list of rules.
 
 class_probabilities(Tree, Example, Probabilities) :-
-    subtree_probabilities(Tree, Tree, Tree, Example, Probabilities).
+    (   subsumes_term(rules(_, _), Tree)
+    ->  matching_leaf(Tree, Example, Leaf),
+        rule_probabilities(Leaf, Probabilities)
+    ;   subtree_probabilities(Tree, Tree, Tree, Example, Probabilities)
+    ).
 
 %!  likeliest_class(+Tree, +Example:list, -Class, -Certainty:float) is det.
 %

@@ -18,8 +18,11 @@
 bins_offer(nominal(Values), N, Bins, Known, Settings, Offer) :-
     _{splits: Splits, score: Score, margin: Margin, min_cases: Minimum} :< Settings,
     (   Splits == binary
-    ->  findbest(equality(Bins, N, Values, Known, Minimum, Score, Settings, Candidate, Merit),
-                 Candidate, Merit, Offer, _, [margin(Margin)])
+    ->  (   Bins = [First, _]           % either value makes the same split
+        ->  Tried = [First]
+        ;   Tried = Bins
+        ),
+        equalities(Tried, rule(N, Values, Known, Minimum, Score, Margin, Settings), none, Offer-_)
     ;   compound_name_arity(Values, _, Count),
         every_branch(1, Count, Bins, Branches),
         arg(6, Known, Unknown),
@@ -32,11 +35,17 @@ bins_offer(numeric(_), N, [Lowest-Weights|Bins], Known, Settings, Offer) :-
     cuts(Bins, Lowest, Weights, cutting(N, Gap, Minimum, Known, Settings), Candidates),
     best_charged(Candidates, Settings, Offer).
 
-equality(Bins, N, Values, Known, Minimum, Score, Settings, Offer, Merit) :-
-    member(Code-Weights, Bins),
+% A running best, as findbest/6 keeps, without its cost on so short a list.
+equalities([], _, Best, Best).
+equalities([Code-Weights|Bins], Rule, Best0, Best) :-
+    Rule = rule(N, Values, Known, Minimum, Score, Margin, Settings),
     arg(Code, Values, Value),
-    yes_no_offer(eq(attr(N), Value), Weights, Known, Minimum, Settings, Offer),
-    merit(Score, Offer, Merit).
+    (   yes_no_offer(eq(attr(N), Value), Weights, Known, Minimum, Settings, Offer),
+        merit(Score, Offer, Merit),
+        \+ ( Best0 = _-Most, Merit =< Most + Margin )
+    ->  equalities(Bins, Rule, Offer-Merit, Best)
+    ;   equalities(Bins, Rule, Best0, Best)
+    ).
 
 every_branch(Code, Count, Bins, Branches) :-
     (   Code > Count

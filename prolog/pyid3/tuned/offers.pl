@@ -1,6 +1,7 @@
 :- module(pyid3_offers,
           [ tuned_prepared/3,           % +Cases0, +Settings, -Cases
-            tuned_offers/4              % +Cases0, +Settings, -Offers, -Cases
+            tuned_offers/4,             % +Cases0, +Settings, -Offers, -Cases
+            tuned_pair_candidates/3     % +Cases, +Settings, -Candidates
           ]).
 :- use_module('../learn/score', [charged/5]).
 :- use_module('../learn/thresholds', [least_gap/3, least_side/3]).
@@ -8,7 +9,7 @@
 :- use_module(histogram, [filled_histogram/7, histogram/5]).
 :- use_module(known).
 :- use_module(node, [with_rows/2]).
-:- autoload(pair_offers, [live_pairs/3, pair_offers/6]).
+:- autoload(pair_offers, [live_pairs/3, pair_candidates/6, pair_offers/6]).
 :- use_module(rows, [attribute_arg/2]).
 :- use_module(scan_rows).
 :- use_module(scan_sets).
@@ -90,6 +91,14 @@ tuned_offers(Cases0, Settings, Offers, Cases) :-
     ;   pair_offers(Pairs0, Cases1, All, Settings, PairOffers, Pairs)
     ),
     Cases = tuned(Table, live(Columns, Pairs), Weights, Count, Sets, Rows).
+
+%!  tuned_pair_candidates(+Cases, +Settings, -Candidates:list) is det.
+
+tuned_pair_candidates(Cases0, Settings, Candidates) :-
+    counting_plan(Cases0, Cases),
+    Cases = tuned(_, live(_, Pairs), Weights, _, _, _),
+    known(Weights, 0, Settings, All),
+    pair_candidates(Pairs, Cases, All, Settings, Candidates, _).
 
 % The inner loops cover C4.5's own options, and histograms the others.
 loops(Settings, Nominal, Numeric) :-

@@ -1,9 +1,11 @@
 :- module(pyid3_pair_offers,
           [ live_pairs/3,               % +Pairs, +Cases, -Live
+            pair_candidates/6,          % +Live0, +Cases, +All, +Settings, -Candidates, -Live
             pair_offers/6               % +Live0, +Cases, +All, +Settings, -Offers, -Live
           ]).
-:- use_module(library(apply), [maplist/3, maplist/4]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, selectchk/3]).
+:- use_module(library(terms), [mapargs/3]).
 :- use_module('../learn/pairs', [pair_criterion/3]).
 :- use_module('../weights', [subtract_weights/3]).
 :- use_module(bin_offers, [best_charged/3]).
@@ -12,7 +14,8 @@
 :- use_module(known, [known_without/4, yes_no_offer/6]).
 :- use_module(node, [with_rows/2]).
 :- use_module(route, [relations/5]).
-:- use_module(sets, [masked_weights/3]).
+:- use_module(rows, [numbered_lots/4]).
+:- use_module(sets, [mask_intersection/3, mask_union/3, masked_weights/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The best test that compares two attributes
@@ -24,43 +27,55 @@ masks(Unknown, Less, Equal).
 
 %!  live_pairs(+Pairs:list, +Cases, -Live:list) is det.
 
-live_pairs(Pairs, Cases0, Live) :-
-    Cases0 = tuned(Table, _, _, Count, Sets, _),
+live_pairs(Pairs, Cases, Live) :-
+    Cases = tuned(Table, _, _, Count, Sets, _),
     length(Pairs, PairCount),
     (   Sets \== none,
         PairCount * Count < 1 << 29
-    ->  with_rows(Cases0, tuned(_, _, _, _, _, Unsorted)),
-        sort(3, @=<, Unsorted, ByPosition),
-        sort(1, @=<, ByPosition, Rows),
-        Table = table(_, store(Offsets, _), _),
-        compound_name_arity(Offsets, _, Classes),
-        class_lots(1, Classes, Rows, Lots),
-        findall(Masks, (member(Pair, Pairs), pair_masks(Pair, Lots, Table, Masks)), AllMasks)
+    ->  (   member(Pair, Pairs),
+            \+ both_indexed(Pair, Table, _, _)
+        ->  rows_by_class(Cases, Lots)
+        ;   Lots = none
+        ),
+        findall(Masks, (member(Each, Pairs), pair_masks(Each, Lots, Table, Masks)), AllMasks)
     ;   findall(none, member(_, Pairs), AllMasks)
     ),
     maplist(live_pair, Pairs, AllMasks, Live).
 
+rows_by_class(Cases, Lots) :-
+    with_rows(Cases, tuned(table(_, store(Offsets, _), _), _, _, _, _, Unsorted)),
+    sort(3, @=<, Unsorted, Rows),
+    maplist(arg(1), Rows, Classes),
+    compound_name_arity(Offsets, _, Count),
+    numbered_lots(Classes, Rows, Count, [_|Lots]).
+
 live_pair(Pair, Masks, live(Pair, Tests, Masks)) :-
     findall(Order-Criterion, pair_criterion(Pair, Order, Criterion), Tests).
 
-class_lots(Class, Last, Rows, Lots) :-
-    (   Class > Last
-    ->  Lots = []
-    ;   of_class(Rows, Class, Lot, Later),
-        Lots = [Lot|Rest],
-        Next is Class + 1,
-        class_lots(Next, Last, Later, Rest)
-    ).
+both_indexed(pair(nominal, A, B), table(Columns, _, _), ColumnA, ColumnB) :-
+    arg(A, Columns, ColumnA),
+    arg(B, Columns, ColumnB),
+    ColumnA = column(_, index(_, _)),
+    ColumnB = column(_, index(_, _)).
 
-of_class(Rows, Class, Lot, Later) :-
-    (   Rows = [Row|Others],
-        arg(1, Row, Class)
-    ->  Lot = [Row|Rest],
-        of_class(Others, Class, Rest, Later)
-    ;   Lot = [],
-        Later = Rows
+% Categories are only ever tested for equality, so none need count as less.
+pair_masks(Pair, _, Table, masks(Unknown, Nothing, Equal)) :-
+    both_indexed(Pair, Table, column(nominal(ValuesA), index(UnknownA, MasksA)),
+                 column(nominal(ValuesB), index(UnknownB, MasksB))),
+    !,
+    Table = table(_, store(Offsets, _), _),
+    mapargs(empty_set, Offsets, Nothing),
+    findall(Both, ( arg(CodeA, ValuesA, Value), arg(CodeB, ValuesB, Value),
+                    arg(CodeA, MasksA, MaskA), arg(CodeB, MasksB, MaskB),
+                    mask_intersection(MaskA, MaskB, Both)
+                  ),
+            Shared),
+    foldl(mask_union, Shared, Nothing, Equal),
+    exclude(==(none), [UnknownA, UnknownB], Unknowns),
+    (   Unknowns == []
+    ->  Unknown = none
+    ;   foldl(mask_union, Unknowns, Nothing, Unknown)
     ).
-
 pair_masks(pair(_, A, B), Lots, Table, masks(Unknown, Less, Equal)) :-
     class_slices(Lots, A, B, Table, Unknowns, Lesses, Equals),
     (   member(Slice, Unknowns),
@@ -70,6 +85,8 @@ pair_masks(pair(_, A, B), Lots, Table, masks(Unknown, Less, Equal)) :-
     ),
     compound_name_arguments(Less, mask, Lesses),
     compound_name_arguments(Equal, mask, Equals).
+
+empty_set(_, 0).
 
 class_slices([], _, _, _, [], [], []).
 class_slices([Rows|Lots], A, B, Table, [U|Us], [L|Ls], [E|Es]) :-
@@ -99,12 +116,19 @@ by_order([Order|Orders], [Row|Rows], Unknown, Less, Equal) :-
 %   compare alike in all of Cases. All is as for known_without/4.
 
 pair_offers(Live0, Cases, All, Settings, Offers, Live) :-
-    get_dict(min_cases, Settings, Minimum),
-    candidates(Live0, Cases, All, Minimum, Settings, Candidates, Live),
+    pair_candidates(Live0, Cases, All, Settings, Candidates, Live),
     (   best_charged(Candidates, Settings, Offer)
     ->  Offers = [Offer]
     ;   Offers = []
     ).
+
+%!  pair_candidates(+Live0:list, +Cases, +All, +Settings, -Candidates:list, -Live:list) is det.
+%
+%   Candidates has Offer-Whole for every pair test that divides Cases.
+
+pair_candidates(Live0, Cases, All, Settings, Candidates, Live) :-
+    get_dict(min_cases, Settings, Minimum),
+    candidates(Live0, Cases, All, Minimum, Settings, Candidates, Live).
 
 candidates([], _, _, _, _, [], []).
 candidates([Entry|Entries], Cases, All, Minimum, Settings, Candidates, Live) :-

@@ -2,7 +2,9 @@
           [ tuned_predictions/5         % +Tree, +Domains, +Rows, -Ids, -Answers
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(lists), [nth1/3]).
+:- use_module(library(lists), [member/2, nth1/3]).
+:- autoload('../rules/list', [rule_probabilities/2]).
+:- use_module('../tree/conditions', [condition_test/3, meets/2]).
 :- use_module('../tree/nodes').
 :- use_module('../tree/outcome', [outcome/3]).
 :- use_module('../tree/probabilities', [child_shares/2, subtree_probabilities/5, summed_parts/3]).
@@ -65,11 +67,29 @@ onward(test(N, Route, Children, _), Row, Child) :-
     arg(N, Row, Code),
     branch(Route, Code, Branch),
     arg(Branch, Children, Child).
+onward(first(Rules, Default), Row, Leaf) :-
+    (   member(Checks-Found, Rules),
+        passes(Checks, Row)
+    ->  Leaf = Found
+    ;   Leaf = Default
+    ).
 onward(other(Test, Children, Domains), Row, Child) :-
     row_example(Row, Domains, Example),
     outcome(Test, Example, Branch),
     Branch \== unknown,
     arg(Branch, Children, Child).
+
+passes([], _).
+passes([Check|Checks], Row) :-
+    (   Check = check(N, Route, Wanted)
+    ->  arg(N, Row, Code),
+        branch(Route, Code, Branch),
+        Branch == Wanted
+    ;   Check = other(Condition, Domains),
+        row_example(Row, Domains, Example),
+        meets(Condition, Example)
+    ),
+    passes(Checks, Row).
 
 branch(up_to(Last), Code, Branch) :-
     (   Code > Last
@@ -81,14 +101,16 @@ branch(by_code, Code, Code).
 branch(lookup(Branches), Code, Branch) :-
     arg(Code, Branches, Branch).
 
+compiled(rules(Rules, Default), _, _-Domains, first(Compiled, DefaultLeaf)) :-
+    !,
+    maplist(compiled_rule(Domains), Rules, Compiled),
+    rule_leaf(Default, DefaultLeaf).
 compiled(Tree, Parent, Root-Domains, Step) :-
     tree_node(Tree, Facts, Node),
     (   node_test(Node, Test, Subtrees)
     ->  maplist(lazy(Tree), Subtrees, Lazy),
         compound_name_arguments(Children, children, Lazy),
-        (   single_test(Test, N),
-            nth1(N, Domains, Domain),
-            test_route(Test, Domain, Route)
+        (   coded(Test, Domains, N, Route)
         ->  sharing(Facts, Subtrees, Lazy, Shares),
             Step = test(N, Route, Children, Shares)
         ;   Step = other(Test, Children, Domains)
@@ -97,6 +119,27 @@ compiled(Tree, Parent, Root-Domains, Step) :-
         subtree_probabilities(Tree, Parent, Root, [], Probabilities),
         Step = leaf(_, answer(Class, Certainty, Probabilities))
     ).
+
+coded(Test, Domains, N, Route) :-
+    single_test(Test, N),
+    nth1(N, Domains, Domain),
+    test_route(Test, Domain, Route).
+
+compiled_rule(Domains, rule(Conditions, Leaf), Checks-Compiled) :-
+    maplist(check(Domains), Conditions, Checks),
+    rule_leaf(Leaf, Compiled).
+
+check(Domains, Condition, Check) :-
+    (   condition_test(Condition, Test, Branch),
+        Branch \== unknown,
+        coded(Test, Domains, N, Route)
+    ->  Check = check(N, Route, Branch)
+    ;   Check = other(Condition, Domains)
+    ).
+
+rule_leaf(Leaf, lazy(Leaf, Leaf, leaf(_, answer(Class, Certainty, Probabilities)))) :-
+    tree_node(Leaf, _, leaf(Class, Certainty)),
+    rule_probabilities(Leaf, Probabilities).
 
 lazy(Parent, Tree, lazy(Tree, Parent, _)).
 

@@ -5,6 +5,7 @@
             masked_weights/3,           % +Sets, +Mask, -Weights
             add_fractions/4,            % +Fractions, +Bits, +Weight0, -Weight
             mask_union/3,               % +Mask1, +Mask2, -Mask
+            mask_intersection/3,        % +Mask1, +Mask2, -Mask
             scaled_sets/4,              % +Sets0, +Share, +Unit, -Sets
             merged_sets/3,              % +Sets1, +Sets2, -Sets
             sets_rows/3,                % +Sets, +Store, -Rows
@@ -116,12 +117,19 @@ add_fractions([Each-Members|Fractions], Bits, Weight0, Weight) :-
     add_fractions(Fractions, Bits, Weight1, Weight).
 
 %!  mask_union(+Mask1, +Mask2, -Mask) is det.
+%!  mask_intersection(+Mask1, +Mask2, -Mask) is det.
 
 mask_union(Mask1, Mask2, Mask) :-
-    compound_name_arguments(Mask1, Name, Slices1),
-    compound_name_arguments(Mask2, Name, Slices2),
-    maplist(union, Slices1, Slices2, Slices),
-    compound_name_arguments(Mask, Name, Slices).
+    slice_by_slice(union, Mask1, Mask2, Mask).
+
+mask_intersection(Mask1, Mask2, Mask) :-
+    slice_by_slice(sift(inside), Mask1, Mask2, Mask).
+
+slice_by_slice(Combine, Mask1, Mask2, Mask) :-
+    compound_name_arguments(Mask1, _, Slices1),
+    compound_name_arguments(Mask2, _, Slices2),
+    maplist(Combine, Slices1, Slices2, Slices),
+    compound_name_arguments(Mask, mask, Slices).
 
 union(Bits1, Bits2, Bits) :-
     Bits is Bits1 \/ Bits2.

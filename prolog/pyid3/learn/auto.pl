@@ -1,0 +1,168 @@
+:- module(pyid3_auto,
+          [ auto_settings/3             % +Training, +Settings0, -Settings
+          ]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module('../findbest', [findbest/6]).
+:- use_module('../progress', [report_progress/2]).
+:- use_module('../prune/prune', [held_out_errors/3, pruned/5]).
+:- use_module(cases, [merged/2, prepared/3]).
+:- use_module(draws, [dealt/4]).
+:- use_module(grow, [buildtree/4]).
+:- use_module(promising, [promising_pairs/3]).
+:- use_module(settings, [changed_settings/4]).
+:- use_module(unknowns, [cases_weight/2]).
+
+/** <module> The `auto` preset: choosing options by cross-validation
+
+One question is settled at a time: how to split categories, then whether to
+compare attributes, then how hard to prune. Each alternative is grown on part
+of the training cases and judged on the rest. An option that the user gave is
+left as it is.
+
+A _trial_ is trial(Settings, Grown, Cost), with a grown tree for each fold.
+*/
+
+% A larger tree must save a held-out error for every four leaves that it adds.
+leaf_cost(0.25).
+
+%!  auto_settings(+Training, +Settings0:dict, -Settings:dict) is det.
+%
+%   Settings has the options picked, and lists them under `chosen`.
+
+auto_settings(Training, Settings0, Settings) :-
+    split_styles(Settings0, Styles),
+    Styles = [Style|_],
+    starting_point(Settings0, Style, Start),
+    changed_settings(Training, Start, Settings0, First),
+    folds(Training, Styles, First, Folds),
+    Bench = bench(Training, Folds),
+    findall(_{splits: Each}, member(Each, Styles), SplitChanges),
+    maplist(grown_trial(Bench, First), SplitChanges, SplitTrials),
+    cheapest(SplitTrials, Split),
+    report_progress(choosing, 0.6),
+    with_or_without_pairs(Bench, Split, Paired),
+    report_progress(choosing, 0.85),
+    best_pruning(Bench, Paired, trial(Picked, _, _)),
+    _{splits: Splits, pairs: Pairs, confidence: Confidence} :< Picked,
+    _{prune: Prune, method: Method} :< Settings0,
+    (   Prune == error
+    ->  Chosen = [splits(Splits), pairs(Pairs), confidence(Confidence)]
+    ;   Chosen = [splits(Splits), pairs(Pairs)]
+    ),
+    put_dict(_{prune: Prune, method: Method, chosen: Chosen}, Picked, Settings).
+
+given(Settings, Name, Value) :-
+    get_dict(given, Settings, Given),
+    get_dict(Name, Given, Value).
+
+% The search for subsets is cubic in the number of values.
+split_styles(Settings, Styles) :-
+    get_dict(domains, Settings, Domains),
+    findall(Count, ( arg(_, Domains, nominal(Values)),
+                     compound_name_arity(Values, _, Count)
+                   ),
+            Counts),
+    (   given(Settings, splits, Style)
+    ->  Styles = [Style]
+    ;   \+ ( member(Count, Counts), Count > 2 )
+    ->  Styles = [multiway]
+    ;   member(Count, Counts),
+        Count > 64
+    ->  Styles = [binary, multiway]
+    ;   Styles = [binary, subsets, multiway]
+    ).
+
+starting_point(Settings, Style, _{ splits: Style, pairs: false, method: tuned,
+                                   confidence: Confidence, prune: Prune }) :-
+    (   given(Settings, confidence, Confidence)
+    ->  true
+    ;   Confidence = 0.1
+    ),
+    (   given(Settings, prune, Prune),
+        Prune \== reduced
+    ->  true
+    ;   Prune = error
+    ).
+
+% Each fold is fold(Cases, HeldOut). A few thousand held-out cases are enough.
+folds(training(_, _, _, All0), Styles, Settings, Folds) :-
+    (   Styles = [_]
+    ->  Count = 5
+    ;   Count = 3
+    ),
+    get_dict(seed, Settings, Seed),
+    prepared(All0, Settings, All),
+    dealt(All, Seed, Count, Lots),
+    enough_folds(Lots, [], 0, Folds).
+
+enough_folds(Lots, Earlier, Tested, Folds) :-
+    (   Tested < 4000,
+        Lots = [HeldOut|Later]
+    ->  append(Earlier, Later, Others),
+        merged(Others, Cases),
+        cases_weight(HeldOut, Weight),
+        More is Tested + Weight,
+        Folds = [fold(Cases, HeldOut)|Rest],
+        enough_folds(Later, [HeldOut|Earlier], More, Rest)
+    ;   Folds = []
+    ).
+
+with_or_without_pairs(Bench, Without, Best) :-
+    Bench = bench(Training, _),
+    Without = trial(Settings, _, _),
+    (   \+ given(Settings, pairs, false),
+        promising_pairs(Training, Settings, Pairs),
+        Pairs \== []
+    ->  grown_trial(Bench, Settings, _{pairs: true, attribute_pairs: Pairs}, With),
+        (   given(Settings, pairs, true)
+        ->  Best = With
+        ;   cheapest([Without, With], Best)
+        )
+    ;   Best = Without
+    ).
+
+best_pruning(bench(_, Folds), Middle, Best) :-
+    Middle = trial(Settings, Grown, _),
+    (   get_dict(prune, Settings, error),
+        \+ given(Settings, confidence, _)
+    ->  maplist(repruned(Folds, Grown, Settings), [0.25, 0.02], Others),
+        cheapest([Middle|Others], Best)
+    ;   Best = Middle
+    ).
+
+repruned(Folds, Grown, Settings0, Confidence, Trial) :-
+    put_dict(confidence, Settings0, Confidence, Settings),
+    judged(Folds, Grown, Settings, Trial).
+
+grown_trial(bench(Training, Folds), Settings0, Changes, Trial) :-
+    changed_settings(Training, Changes, Settings0, Settings),
+    maplist(grown(Settings), Folds, Grown),
+    judged(Folds, Grown, Settings, Trial).
+
+grown(Settings, fold(Cases0, _), Grown) :-
+    prepared(Cases0, Settings, Cases),
+    buildtree(Cases, 0, Settings, Grown),
+    report_progress(choosing, 0).
+
+judged(Folds, Grown, Settings, trial(Settings, Grown, Cost)) :-
+    foldl(add_cost(Settings), Folds, Grown, 0, Cost).
+
+% Leaves count in proportion to the share of the cases that this fold tests.
+add_cost(Settings, fold(Cases, HeldOut), Grown, Cost0, Cost) :-
+    pruned(Grown, Cases, none, Settings, Tree),
+    held_out_errors(Tree, HeldOut, Errors),
+    add_leaves(Tree, 0, Leaves),
+    maplist(cases_weight, [Cases, HeldOut], [Trained, Tested]),
+    leaf_cost(PerLeaf),
+    Cost is Cost0 + Errors + PerLeaf * Leaves * Tested / (Trained + Tested).
+
+add_leaves(tip(_), Leaves0, Leaves) :-
+    Leaves is Leaves0 + 1.
+add_leaves(node(_, _, Children), Leaves0, Leaves) :-
+    foldl(add_leaves, Children, Leaves0, Leaves).
+
+cheapest(Trials, Best) :-
+    findbest(nth1(Position, Trials, trial(_, _, Cost)), Position, -Cost, Winner, _,
+             [margin(1.0e-6)]),
+    nth1(Winner, Trials, Best).

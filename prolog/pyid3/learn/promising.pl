@@ -1,0 +1,91 @@
+:- module(pyid3_promising,
+          [ promising_pairs/3           % +Training, +Settings, -Pairs
+          ]).
+:- use_module(library(apply), [include/3]).
+:- use_module(library(lists), [list_to_set/2, member/2]).
+:- use_module(library(ordsets), [ord_intersection/3]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../tree/nodes', [test_attributes/2]).
+:- use_module('../tuned/offers', [tuned_pair_candidates/3]).
+:- use_module(cases, [offers/4, prepared/3]).
+:- use_module(choose, [offer_test/3]).
+:- use_module(pairs, [same_type_pairs/3]).
+:- use_module(score, [charged/5]).
+
+/** <module> The pairs of attributes that `auto` may compare
+
+Among many pairs, some would win by chance. So a pair must seem to measure one
+kind of thing twice. And at the root, after the charge for choosing among all
+such pairs, it must tell more than either of its attributes does alone.
+*/
+
+%!  promising_pairs(+Training, +Settings, -Pairs:list) is det.
+%
+%   Pairs has at most as many as there are attributes.
+
+promising_pairs(training(Schema, Domains, _, All), Settings0, Pairs) :-
+    same_type_pairs(Schema, 5000, Typed),
+    include(comparable(Domains), Typed, Comparable),
+    put_dict(_{attribute_pairs: [], splits: binary}, Settings0, Alone),
+    prepared(All, Alone, Singles),
+    offers(Singles, Alone, Offers, _),
+    findall(N-Gain, ( member(Offer, Offers),
+                      offer_test(Offer, Alone, Test),
+                      test_attributes(Test, [N]),
+                      arg(2, Offer, Gain)
+                    ),
+            Gains),
+    put_dict(attribute_pairs, Alone, Comparable, Settings),
+    prepared(All, Settings, Cases),
+    tuned_pair_candidates(Cases, Settings, Candidates),
+    length(Candidates, Count),
+    findall(Gain-Pair, outdoes(Candidates, Count, Gains, Comparable, Settings, Gain, Pair), Found),
+    sort(1, @>=, Found, Ranked),
+    pairs_values(Ranked, Repeated),
+    list_to_set(Repeated, Best),
+    compound_name_arity(Domains, _, Most),
+    findall(Pair, limit(Most, member(Pair, Best)), Kept),
+    findall(Pair, (member(Pair, Comparable), memberchk(Pair, Kept)), Pairs).
+
+outdoes(Candidates, Count, Gains, Pairs, Settings, Gain, pair(Kind, A, B)) :-
+    member(Offer-Whole, Candidates),
+    charged(Offer, Count, Whole, Settings, offer(Criterion, Gain, _)),
+    test_attributes(Criterion, [A, B]),
+    \+ ( member(N, [A, B]), memberchk(N-Alone, Gains), Alone >= Gain ),
+    memberchk(pair(Kind, A, B), Pairs).
+
+comparable(Domains, pair(_, A, B)) :-
+    arg(A, Domains, DomainA),
+    arg(B, Domains, DomainB),
+    alike(DomainA, DomainB).
+
+% Numbers are alike if the middle of each lies within the range of the other.
+alike(numeric(A), numeric(B)) :-
+    !,
+    middle_within(A, B),
+    middle_within(B, A).
+alike(DomainA, DomainB) :-
+    value_set(DomainA, A, CountA),
+    value_set(DomainB, B, CountB),
+    ord_intersection(A, B, Shared),
+    length(Shared, Count),
+    Count >= 2,
+    2 * Count > max(CountA, CountB).
+
+middle_within(Values, Others) :-
+    compound_name_arity(Values, _, Count),
+    compound_name_arity(Others, _, Last),
+    Count >= 2,
+    Half is (Count + 1) // 2,
+    arg(Half, Values, Middle),
+    arg(1, Others, Least),
+    arg(Last, Others, Greatest),
+    Least =< Middle,
+    Middle =< Greatest.
+
+value_set(Domain, Set, Count) :-
+    arg(1, Domain, Values),
+    compound_name_arguments(Values, _, List),
+    sort(List, Set),
+    length(Set, Count).

@@ -1,0 +1,147 @@
+:- module(pyid3_induce_rules,
+          [ induce_rules/2,             % +Data, -Rules
+            induce_rules/3,             % +Data, -Rules, +Options
+            finish_rules/3              % +Job, +Grown, -Rules
+          ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [include/3, maplist/3]).
+:- use_module(library(assoc), [get_assoc/3]).
+:- use_module(library(lists), [member/2, nth1/3, reverse/2]).
+:- use_module(library(solution_sequences), [call_nth/2, distinct/2]).
+:- use_module('../data/schema', [schema_classes/2]).
+:- use_module('../learn/cases', [case_list/2]).
+:- use_module('../learn/finish', [named_weights/3]).
+:- use_module('../learn/grow', [buildtree/4]).
+:- use_module('../learn/induce', [data_job/3, finish_job/3]).
+:- use_module('../limits', [with_large_stacks/1]).
+:- use_module('../messages', [refuse/1]).
+:- use_module('../progress', [report_progress/2]).
+:- use_module('../prune/estimate', [release8_bound/2]).
+:- use_module('../tree/conditions', [tree_branches/2]).
+:- use_module('../tree/nodes', [subtree/2, tree_node/3, tree_weights/2]).
+:- use_module('../weights', [at_least/2, total_weight/2]).
+:- use_module(coding, [attribute_bits/4, rule_bits/3]).
+:- use_module(covers).
+:- use_module(generalise, [generalised/5]).
+:- use_module(list, [outcome_probabilities/3]).
+:- use_module(order, [ordered_rules/4]).
+:- use_module(select, [class_subset/6]).
+
+/** <module> Learning a list of rules, as c4.5rules does */
+
+%!  induce_rules(+Data, -Rules) is det.
+%!  induce_rules(+Data, -Rules, +Options:list) is det.
+%
+%   Rules is rules([rule(Conditions, Leaf), ...], DefaultLeaf), made from the
+%   tree that induce/3 grows with these Options. The tree is not pruned first,
+%   unless Options asks for that.
+
+induce_rules(Data, Rules) :-
+    induce_rules(Data, Rules, []).
+
+induce_rules(Data, Rules, Options) :-
+    with_large_stacks(( data_job(Data, Options, Job),
+                        Job = job(_, Settings, Cases, _),
+                        buildtree(Cases, 0, Settings, Grown),
+                        finish_rules(Job, Grown, Learned)
+                      )),
+    Rules = Learned.
+
+%!  finish_rules(+Job, +Grown, -Rules) is det.
+
+finish_rules(Job, Grown, rules(Rules, DefaultLeaf)) :-
+    Job = job(Schema, Settings, Cases, _),
+    source_tree(Job, Grown, Tree),
+    schema_classes(Schema, Classes),
+    case_list(Cases, List),
+    cases_census(List, Census),
+    _{confidence: Confidence, seed: Seed} :< Settings,
+    drafts(Tree, List, Classes, Census, Confidence, Drafts),
+    census_rows(Census, All),
+    weigh(Census, All, Total),
+    attribute_bits(Schema, Cases, Total, Coding),
+    findall(Class-Kept, kept(Drafts, Coding, Census, Seed, Class, Kept), ByClass),
+    ordered_rules(ByClass, Census, Ordered, default(Default, Uncovered)),
+    compound_name_arguments(Names, classes, Classes),
+    maplist(finished_rule(Census, Names), Ordered, Rules),
+    Tree = seen(RootFacts, _),
+    findall(chosen(Chosen), member(chosen(Chosen), RootFacts), Facts),
+    finished_leaf(Census, Names, Default, Uncovered, Facts, DefaultLeaf).
+
+source_tree(job(Schema, Settings0, Cases, HeldOut), Grown, Tree) :-
+    _{given: Given, unknown_classifying: Strategy} :< Settings0,
+    (   Strategy \== fractional
+    ->  refuse(conflict(rules_and_unknowns))
+    ;   ( get_dict(prune, Given, _) ; get_dict(pruning_set, Given, _) )
+    ->  Settings = Settings0
+    ;   put_dict(prune, Settings0, none, Settings)
+    ),
+    finish_job(job(Schema, Settings, Cases, HeldOut), Grown, Tree).
+
+drafts(Tree, List, Classes, Census, Confidence, Drafts) :-
+    findall(Condition, ( subtree(Tree, Subtree),
+                         tree_branches(Subtree, Branches),
+                         member(Condition-Child, Branches),
+                         occupied(Child)
+                       ),
+            Repeated),
+    sort(Repeated, Conditions),
+    condition_covers(Conditions, List, Covers),
+    release8_bound(Confidence, Bound),
+    aggregate_all(count, leaf_path(Tree, Covers, [], _, _), Count),
+    findall(Draft,
+            distinct(Class-Set,
+                     ( call_nth(leaf_path(Tree, Covers, [], Path, Label), Nth),
+                       now_and_then(Nth, Count),
+                       once(nth1(Class, Classes, Label)),
+                       generalised(Path, Class, Census, Bound, Draft),
+                       arg(1, Draft, Kept),
+                       sort(Kept, Set)
+                     )),
+            Drafts).
+
+now_and_then(Nth, Count) :-
+    (   Nth mod 200 =:= 0
+    ->  report_progress(simplifying, Nth / Count)
+    ;   true
+    ).
+
+leaf_path(Tree, Covers, Above, Path, Class) :-
+    tree_branches(Tree, Branches),
+    (   Branches == []
+    ->  tree_node(Tree, _, leaf(Class, _)),
+        reverse(Above, Path)
+    ;   member(Condition-Child, Branches),
+        occupied(Child),
+        get_assoc(Condition, Covers, Rows),
+        leaf_path(Child, Covers, [Condition-Rows|Above], Path, Class)
+    ).
+
+occupied(Tree) :-
+    tree_weights(Tree, Weights),
+    total_weight(Weights, Total),
+    at_least(Total, 1).
+
+kept(Drafts, Coding, Census, Seed, Class, Kept) :-
+    class_rows(Census, Class, _),
+    include(concludes(Class), Drafts, Own),
+    maplist(priced(Coding), Own, Priced),
+    class_subset(Priced, Class, Census, Seed, Kept, _),
+    Kept \== [].
+
+concludes(Class, draft(_, Class, _, _)).
+
+priced(Coding, Draft, Bits-Draft) :-
+    arg(1, Draft, Conditions),
+    rule_bits(Coding, Conditions, Bits).
+
+finished_rule(Census, Names, draft(Conditions, Class, Cover, Error), rule(Conditions, Leaf)) :-
+    Accuracy is 1.0 - Error,
+    finished_leaf(Census, Names, Class, Cover, [accuracy(Accuracy)], Leaf).
+
+finished_leaf(Census, Names, Class, Rows, Facts, seen([weights(Named)|Facts], leaf(Label, Certainty))) :-
+    arg(Class, Names, Label),
+    weigh_classes(Census, Rows, Weights),
+    named_weights(Weights, Names, Named),
+    outcome_probabilities(Named, Label, Probabilities),
+    memberchk(Label-Certainty, Probabilities).

@@ -1,0 +1,96 @@
+:- module(pyid3_rule_list,
+          [ matching_leaf/3,            % +Rules, +Example, -Leaf
+            rule_probabilities/2,       % +Leaf, -Probabilities
+            outcome_probabilities/3,    % +Weights, +Class, -Probabilities
+            print_rules/1,              % +Rules
+            print_rules/2               % +Rules, +Names
+          ]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [member/2, selectchk/3]).
+:- use_module('../data/schema', [schema_of/2]).
+:- use_module('../tree/conditions', [meets/2]).
+:- use_module('../tree/nodes', [tree_node/3, tree_weights/2]).
+:- use_module('../tree/print', [leaf_text/2]).
+:- use_module('../tree/wording', [condition_text/3, label_text/2]).
+:- use_module('../weights', [majority/3, total_weight/2]).
+
+/** <module> Using a list of rules
+
+    Rules ::= rules([rule(Conditions, Leaf), ...], DefaultLeaf)
+
+A leaf is as in a tree. Its weights are those of all the training cases that
+the rule covers, and its fact accuracy(A) estimates how it will do on new ones.
+*/
+
+%!  matching_leaf(+Rules, +Example:list, -Leaf) is det.
+%
+%   Leaf is that of the first rule whose conditions Example meets.
+
+matching_leaf(rules(Rules, Default), Example, Leaf) :-
+    (   member(rule(Conditions, Found), Rules),
+        forall(member(Condition, Conditions), meets(Condition, Example))
+    ->  Leaf = Found
+    ;   Leaf = Default
+    ).
+
+%!  rule_probabilities(+Leaf, -Probabilities:list(pair)) is det.
+
+rule_probabilities(Leaf, Probabilities) :-
+    tree_node(Leaf, _, leaf(Class, Certainty)),
+    (   tree_weights(Leaf, Weights)
+    ->  outcome_probabilities(Weights, Class, Probabilities)
+    ;   Probabilities = [Class-Certainty]
+    ).
+
+%!  outcome_probabilities(+Weights, +Class, -Probabilities:list(pair)) is det.
+%
+%   Probabilities are in proportion to Weights. A rule for a rare Class may cover
+%   more of another, and Class is then given just enough to lead.
+
+outcome_probabilities(Weights0, Class, Probabilities) :-
+    (   selectchk(Class-Own, Weights0, Others)
+    ->  true
+    ;   Own = 0,
+        Others = Weights0
+    ),
+    (   majority([Class-0|Others], _, Most),
+        Most >= Own
+    ->  Lead is Most + 1,
+        Weights = [Class-Lead|Others]
+    ;   Weights = Weights0
+    ),
+    total_weight(Weights, Total),
+    maplist(share_of(Total), Weights, Probabilities).
+
+share_of(Total, Class-Weight, Class-Share) :-
+    Share is Weight / float(Total).
+
+%!  print_rules(+Rules) is det.
+%!  print_rules(+Rules, +Names) is det.
+%
+%   Write each rule with its cover and errors in training, as a leaf shows them,
+%   and its estimated accuracy. Names is as for print_tree/2.
+
+print_rules(Rules) :-
+    print_named(Rules, none).
+
+print_rules(Rules, Names) :-
+    schema_of(Names, Schema),
+    print_named(Rules, Schema).
+
+print_named(rules(Rules, Default), Schema) :-
+    foldl(print_rule(Schema), Rules, 1, _),
+    tree_node(Default, _, leaf(Class, _)),
+    label_text(Class, Label),
+    format('Default: ~w~n', [Label]).
+
+print_rule(Schema, rule(Conditions, Leaf), Number, Next) :-
+    maplist(condition_text(Schema), Conditions, Texts),
+    atomic_list_concat(Texts, ' and ', Premise),
+    leaf_text(Leaf, Conclusion),
+    format('Rule ~d: ~w -> ~w', [Number, Premise, Conclusion]),
+    tree_node(Leaf, Facts, _),
+    forall(member(accuracy(Accuracy), Facts),
+           ( Percent is Accuracy * 100, format(' [~1f%]', [Percent]) )),
+    nl,
+    Next is Number + 1.

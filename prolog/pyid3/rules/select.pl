@@ -1,0 +1,157 @@
+:- module(pyid3_select,
+          [ class_subset/6,             % +Priced, +Class, +Census, +Seed, -Kept, -Bits
+            subset_bits/4               % +Priced, +Class, +Census, -Bits
+          ]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [nth1/3]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- use_module('../findbest', [findbest/6]).
+:- use_module('../learn/draws', [draws/3]).
+:- use_module(coding, [description_length/4]).
+:- use_module(covers).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Choosing the rules of one class by description length
+
+Priced has Bits-Draft for each rule. A _choice_ among them is choice(Chosen,
+Theory, Tally, Once, Never). Bit I of Chosen stands for rule I. Tally counts the
+chosen rules that cover each case, as one set for each binary digit. Once and
+Never are the cases that one chosen rule covers, and that none does.
+*/
+
+%!  class_subset(+Priced, +Class, +Census, +Seed, -Kept:list, -Bits:float) is det.
+%
+%   Kept are the drafts that describe Class in the fewest Bits. Up to ten rules,
+%   every subset is tried. Beyond, the search descends from eleven random ones.
+
+class_subset(Priced, Class, Census, Seed, Kept, Bits) :-
+    search(Priced, Class, Census, Search, Empty),
+    length(Priced, Count),
+    findbest(( (   Count =< 10
+               ->  any_subset(Count, Search, Empty, Choice)
+               ;   local_best(Count, [Seed, Class], Search, Empty, Choice)
+               ),
+               Choice = choice(Chosen, Theory, _, _, _),
+               length_of(Theory, Search, Length)
+             ),
+             Chosen, -Length, Best, Negated, [margin(1.0e-9)]),
+    Bits is -Negated,
+    findall(Draft, (nth1(I, Priced, _-Draft), getbit(Best, I) =:= 1), Kept).
+
+%!  subset_bits(+Priced, +Class, +Census, -Bits:float) is det.
+%
+%   Bits is the description length of Class with all these rules.
+
+subset_bits(Priced, Class, Census, Bits) :-
+    search(Priced, Class, Census, Search, Empty),
+    findall(I, nth1(I, Priced, _), All),
+    foldl(toggled(Search), All, Empty, choice(_, Theory, _, _, _)),
+    length_of(Theory, Search, Bits).
+
+search(Priced, Class, Census, search(Rules, Census, Members, Total, InClass),
+       choice(0, theory(0, 0, 0, 0), [], 0, All)) :-
+    compound_name_arguments(Rules, rules, Priced),
+    census_rows(Census, All),
+    class_rows(Census, Class, Members),
+    maplist(weigh(Census), [All, Members], [Total, InClass]).
+
+length_of(Theory, search(_, _, _, Total, InClass), Bits) :-
+    description_length(Theory, Total, InClass, Bits).
+
+% In binary counting order, rule 1 being the lowest digit.
+any_subset(I, Search, Choice0, Choice) :-
+    (   I =:= 0
+    ->  Choice = Choice0
+    ;   (   Choice1 = Choice0
+        ;   toggled(Search, I, Choice0, Choice1)
+        ),
+        Lower is I - 1,
+        any_subset(Lower, Search, Choice1, Choice)
+    ).
+
+local_best(Count, Seed, Search, Empty, Choice) :-
+    between(0, 10, Tenths),
+    draws([Tenths|Seed], Count, Draws),
+    findall(I, (nth1(I, Draws, Draw), Draw < Tenths / 10.0), Included),
+    foldl(toggled(Search), Included, Empty, Start),
+    descend(Count, Search, Start, Choice).
+
+% Ranks all the single changes, and makes in turn those that still help.
+% Ranking afresh after each change would take time in the square of the rules.
+descend(Count, Search, Choice0, Choice) :-
+    findall(Change-I, ( between(1, Count, I), helps(Search, I, Choice0, Change) ), Helpful),
+    (   Helpful == []
+    ->  Choice = Choice0
+    ;   keysort(Helpful, Ranked),
+        pairs_values(Ranked, Order),
+        foldl(toggled_if_it_helps(Search), Order, Choice0, Choice1),
+        descend(Count, Search, Choice1, Choice)
+    ).
+
+helps(Search, I, Choice, Change) :-
+    arg(2, Choice, Before),
+    theory_after(Search, I, Choice, After),
+    length_of(Before, Search, Old),
+    length_of(After, Search, New),
+    Change is New - Old,
+    Change < -1.0e-6.
+
+toggled_if_it_helps(Search, I, Choice0, Choice) :-
+    (   helps(Search, I, Choice0, _)
+    ->  toggled(Search, I, Choice0, Choice)
+    ;   Choice = Choice0
+    ).
+
+theory_after(search(Rules, Census, Members, _, _), I,
+             choice(Chosen, theory(Count0, Bits0, Covered0, Right0), _, Once, Never),
+             theory(Count, Bits, Covered, Right)) :-
+    arg(I, Rules, RuleBits-draft(_, _, Cover, _)),
+    (   getbit(Chosen, I) =:= 1
+    ->  Sign = -1,
+        Affected is Cover /\ Once
+    ;   Sign = 1,
+        Affected is Cover /\ Never
+    ),
+    AffectedMembers is Affected /\ Members,
+    weigh(Census, Affected, Weight),
+    weigh(Census, AffectedMembers, InClass),
+    Count is Count0 + Sign,
+    Bits is Bits0 + Sign * RuleBits,
+    Covered is Covered0 + Sign * Weight,
+    Right is Right0 + Sign * InClass.
+
+toggled(Search, I, Choice0, choice(Chosen, Theory, Tally, Once, Never)) :-
+    theory_after(Search, I, Choice0, Theory),
+    Choice0 = choice(Chosen0, _, Tally0, _, _),
+    Search = search(Rules, Census, _, _, _),
+    arg(I, Rules, _-draft(_, _, Cover, _)),
+    Chosen is Chosen0 xor (1 << I),
+    (   Chosen > Chosen0
+    ->  carry(Tally0, Cover, Tally)
+    ;   borrow(Tally0, Cover, Tally)
+    ),
+    Tally = [Odd|Higher],
+    foldl(union, Higher, 0, Often),
+    Once is Odd xor (Odd /\ Often),
+    census_rows(Census, All),
+    Never is All xor (Odd \/ Often).
+
+carry([], Carry, [Carry]).
+carry([Digit0|Digits0], Carry0, [Digit|Digits]) :-
+    Digit is Digit0 xor Carry0,
+    Carry is Digit0 /\ Carry0,
+    (   Carry =:= 0
+    ->  Digits = Digits0
+    ;   carry(Digits0, Carry, Digits)
+    ).
+
+borrow([Digit0|Digits0], Borrow0, [Digit|Digits]) :-
+    Digit is Digit0 xor Borrow0,
+    Borrow is Digit /\ Borrow0,
+    (   Borrow =:= 0
+    ->  Digits = Digits0
+    ;   borrow(Digits0, Borrow, Digits)
+    ).
+
+union(Set, Union0, Union) :-
+    Union is Union0 \/ Set.

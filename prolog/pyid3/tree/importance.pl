@@ -1,0 +1,59 @@
+:- module(pyid3_importance,
+          [ attribute_importance/2,     % +TreeOrRules, -Importance
+            attribute_importance/3      % +TreeOrRules, +Names, -Importance
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module('../data/schema', [schema_attribute/4, schema_of/2]).
+:- use_module('../learn/score', [information_gain/3]).
+:- use_module('../weights', [sum_by_key/2, total_weight/2]).
+:- use_module(conditions, [conditions_attributes/2]).
+:- use_module(nodes).
+
+/** <module> Which attributes contribute most */
+
+%!  attribute_importance(+Model, -Importance:list(pair)) is det.
+%!  attribute_importance(+Model, +Names, -Importance:list(pair)) is det.
+%
+%   Importance has Attribute-Share, the greatest first, and its shares sum to 1.
+%   An attribute is given by number, or by name if there are Names.
+%
+%   In a tree, a test earns the information that it gains over its training
+%   cases. A rule earns the cases that it gets right. What is earned is shared
+%   equally among the attributes involved, so a pair test credits both.
+
+attribute_importance(Model, Importance) :-
+    findall(N-Part, ( credit(Model, Ns, Credit),
+                      Credit > 1.0e-9,
+                      length(Ns, Count),
+                      Part is Credit / Count,
+                      member(N, Ns)
+                    ),
+            Parts),
+    sum_by_key(Parts, Sums),
+    total_weight(Sums, Total),
+    findall(N-Share, (member(N-Sum, Sums), Share is Sum / float(Total)), Shares),
+    sort(2, @>=, Shares, Importance).
+
+attribute_importance(Model, Names, Importance) :-
+    schema_of(Names, Schema),
+    attribute_importance(Model, Numbered),
+    findall(Name-Share, (member(N-Share, Numbered), schema_attribute(Schema, N, Name, _)),
+            Importance).
+
+credit(rules(Rules, _), Ns, Right) :-
+    !,
+    member(rule(Conditions, Leaf), Rules),
+    tree_node(Leaf, _, leaf(Class, _)),
+    tree_weights(Leaf, Weights),
+    memberchk(Class-Right, Weights),
+    conditions_attributes(Conditions, Ns).
+credit(Tree, Ns, Bits) :-
+    subtree(Tree, Subtree),
+    tree_node(Subtree, _, Node),
+    node_test(Node, Test, _),
+    test_attributes(Test, Ns),
+    tree_children(Subtree, Children),
+    maplist(tree_weights, Children, Unsorted),
+    maplist(keysort, Unsorted, Branches),
+    information_gain(Branches, 1, Bits).
