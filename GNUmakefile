@@ -5,7 +5,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PROLOG_SOURCES := $(shell find prolog -name '*.pl')
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint benchmark clean
 
 demo: $(VENV)/.demo
 	@.ci/install swipl
@@ -24,6 +24,10 @@ lint: $(VENV)/.test
 	    -g 'current_prolog_flag(argv, Files), load_files(Files, [if(not_loaded), imports([])])' \
 	    -g check -t halt -- $(PROLOG_SOURCES)
 
+benchmark: $(VENV)/.benchmark
+	@.ci/install swipl weka javac
+	$(BIN)/python -m benchmarks $(ARGS)
+
 $(BIN)/pip:
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || .ci/install python-venv
 	$(PYTHON) -m venv $(VENV)
@@ -34,6 +38,10 @@ $(VENV)/.demo: pyproject.toml | $(BIN)/pip
 
 $(VENV)/.test: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[test,lint]'
+	@touch $@
+
+$(VENV)/.benchmark: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[benchmark]'
 	@touch $@
 
 clean:

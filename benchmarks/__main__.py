@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import scale, speed
+from benchmarks import accuracy, scale, speed
 from benchmarks.measure import arff_files
 from pyid3 import query
 
@@ -15,6 +15,7 @@ SECTIONS = {
     "rows": scale.rows,
     "shapes": scale.shapes,
     "repeats": scale.repeats,
+    "accuracy": accuracy.accuracy,
 }
 
 

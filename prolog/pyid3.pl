@@ -5,7 +5,8 @@
 :- reexport(pyid3/data/model, [load_model/2]).
 :- reexport(pyid3/learn/induce, [best_criterion/3, induce/2, induce/3]).
 :- reexport(pyid3/rules/induce, [induce_rules/2, induce_rules/3]).
-:- reexport(pyid3/rules/list, [print_rules/1, print_rules/2]).
+:- reexport(pyid3/rules/list, [print_rules/1, print_rules/2, rule_clauses/3]).
+:- reexport(pyid3/tree/conditions, [meets/2]).
 :- reexport(pyid3/tree/importance).
 :- reexport(pyid3/tree/nodes, [bare_tree/2, tree_depth/2, tree_size/3]).
 :- reexport(pyid3/tree/print, [print_tree/1, print_tree/2]).

@@ -56,7 +56,7 @@ def write_term(term: object, name_of: Callable[[Var | Text], str], *, indent: bo
                 continue
             pieces.append(format_atom(item.name, functor=True) + "(")
             parts, closer = item.args, _CLOSE
-            inner = depth + (item.name in ("branch", "switch", "rules"))
+            inner = depth + (item.name in ("branch", "switch", "rule"))
             on_new_lines = indent and item.name != "seen"
         elif isinstance(item, list | tuple):
             if _all_plain_numbers(item):

@@ -88,7 +88,7 @@ starting_point(Settings, Style, _{ splits: Style, pairs: false, method: tuned,
 % Each fold is fold(Cases, HeldOut). A few thousand held-out cases are enough.
 folds(training(_, _, _, All0), Styles, Settings, Folds) :-
     (   Styles = [_]
-    ->  Count = 5
+    ->  Count = 10
     ;   Count = 3
     ),
     get_dict(seed, Settings, Seed),

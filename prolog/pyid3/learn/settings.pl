@@ -55,7 +55,8 @@ preset(id3, _{ score: gain, splits: multiway, pairs: false, min_cases: 1, prune:
 preset(c45, _{ score: gain_ratio, splits: multiway, pairs: false, min_cases: 2, prune: error,
                thresholds: observed, cautious: true, margin: 1.0e-6 }).
 preset(auto, Settings) :-
-    preset(c45, Settings).
+    preset(c45, Base),
+    put_dict(thresholds, Base, up_to, Settings).
 
 %!  options_settings(+Options:list, -Settings:dict) is det.
 %

@@ -2,11 +2,12 @@
           [ matching_leaf/3,            % +Rules, +Example, -Leaf
             rule_probabilities/2,       % +Leaf, -Probabilities
             outcome_probabilities/3,    % +Weights, +Class, -Probabilities
+            rule_clauses/3,             % +Rules, +Name, -Clauses
             print_rules/1,              % +Rules
             print_rules/2               % +Rules, +Names
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(lists), [member/2, selectchk/3]).
+:- use_module(library(lists), [append/3, member/2, selectchk/3]).
 :- use_module('../data/schema', [schema_of/2]).
 :- use_module('../tree/conditions', [meets/2]).
 :- use_module('../tree/nodes', [tree_node/3, tree_weights/2]).
@@ -64,6 +65,24 @@ outcome_probabilities(Weights0, Class, Probabilities) :-
 
 share_of(Total, Class-Weight, Class-Share) :-
     Share is Weight / float(Total).
+
+%!  rule_clauses(+Rules, +Name:atom, -Clauses:list) is det.
+%
+%   Clauses define Name(+Example, -Class) to do what Rules does, one clause to a
+%   rule. Their bodies call meets/2.
+
+rule_clauses(rules(Rules, Default), Name, Clauses) :-
+    append(Rules, [rule([], Default)], All),
+    maplist(rule_clause(Name), All, Clauses).
+
+rule_clause(Name, rule(Conditions, Leaf), (Head :- Body)) :-
+    Head =.. [Name, Example, Class],
+    tree_node(Leaf, _, leaf(Label, _)),
+    rule_body(Conditions, Example, (!, Class = Label), Body).
+
+rule_body([], _, End, End).
+rule_body([Condition|Conditions], Example, End, (meets(Condition, Example), Rest)) :-
+    rule_body(Conditions, Example, End, Rest).
 
 %!  print_rules(+Rules) is det.
 %!  print_rules(+Rules, +Names) is det.

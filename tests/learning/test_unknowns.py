@@ -1,0 +1,111 @@
+"""Each strategy for unknown values, on golf with the outlook of day 12 unknown."""
+
+from dataclasses import replace
+
+import pytest
+from support import one, table_of
+
+from pyid3 import DataError, Term, TreeClassifier, read_table
+
+
+@pytest.fixture
+def golf():
+    table = read_table("golf")
+    outlook = replace(table.columns[0], data=table.columns[0].data.copy())
+    outlook.data[11] = -1
+    return replace(table, columns=(outlook, *table.columns[1:]))
+
+
+@pytest.mark.parametrize("method", ["plain", "tuned"])
+@pytest.mark.parametrize(
+    ("strategy", "gain", "split"),
+    [("reduce", 0.19904, 1.80920), ("ignore", 0.21435, 1.54858), ("common", 0.16495, 1.53062)],
+)
+def test_scoring(golf, method, strategy, gain, split):
+    found = one(
+        "pyid3_induce:data_job(Data, Options, job(_, _Settings, _Cases, _)),"
+        "pyid3_cases:offers(_Cases, _Settings, [offer(_, Gain, Split)|_], _)",
+        Data=golf.term(),
+        Options=[Term("unknown_scoring", strategy), Term("method", method)],
+    )
+    assert found == pytest.approx({"Gain": gain, "Split": split}, abs=6e-6)
+
+
+def test_c45_shares_the_case_out(golf):
+    assert str(TreeClassifier().fit(golf)).splitlines() == [
+        "outlook = sunny",
+        "|   humidity <= 75: yes (2.0)",
+        "|   humidity > 75: no (3.38/0.38)",
+        "outlook = overcast: yes (3.23)",
+        "outlook = rain",
+        "|   windy = false: yes (3.0)",
+        "|   windy = true: no (2.38/0.38)",
+    ]
+
+
+def branch_weights(table, **options):
+    stump = TreeClassifier("id3", max_depth=1, **options).fit(table)
+    return [float(line.split("(")[1].split("/")[0].rstrip(")")) for line in str(stump).splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("strategy", "weights"),
+    [
+        ("fractional", [5.38, 3.23, 5.38]),
+        ("ignore", [5, 3, 5]),
+        ("common", [6, 3, 5]),
+        ("all", [6, 4, 6]),
+        ("branch", [5, 3, 5, 1]),
+    ],
+)
+def test_partitioning(golf, strategy, weights):
+    assert branch_weights(golf, unknown_partitioning=strategy) == weights
+
+
+def test_random_partitioning_follows_the_seed_and_the_shares():
+    table = table_of({"a": ["p"] * 30 + ["q"] * 10 + [None] * 400, "y": list("k" * 30 + "m" * 410)})
+    first, again, *others = (
+        branch_weights(table, unknown_partitioning="random", seed=seed) for seed in (1, 1, 2, 3, 4)
+    )
+    assert first == again
+    assert others != [first] * 3
+    assert sum(first) == 440
+    assert first[0] - 30 == pytest.approx(300, abs=30)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "no_humidity", "no_outlook"),
+    [("fractional", 0.55714, 0.66349), ("halt", 0.55714, 0.35714), ("common", 0.88636, 0.88636)],
+)
+def test_classifying(golf, strategy, no_humidity, no_outlook):
+    model = TreeClassifier(unknown_classifying=strategy).fit(golf)
+    found = model.predict_proba([["sunny", 70, None, False], [None, 70, 80, True]])[:, 0]
+    assert found == pytest.approx([no_humidity, no_outlook], abs=6e-6)
+    assert ("common([3 - cts(82.571428" in repr(model.tree_)) == (strategy == "common")
+
+
+def test_a_branch_of_their_own():
+    table = table_of({"a": ["p", "p", "q", "q", None, None], "y": list("kkmmzz")})
+    model = TreeClassifier("id3", unknown_partitioning="branch", unknown_classifying="branch")
+    assert str(model.fit(table)).endswith("a = ?: z (2.0)")
+    assert model.predict([[None], [""]]).tolist() == ["z", "z"]
+
+
+@pytest.mark.parametrize("values", [("p", "q"), (1.0, 9.0)])
+def test_surrogates_predict_from_the_other_attributes(values):
+    low, high = values
+    hint = list("u" * 7 + "v" * 13 + "vvv")  # says nearly as much as `a`
+    table = table_of(
+        {"a": [low] * 8 + [high] * 12 + [None] * 3, "b": hint, "y": list("k" * 8 + "m" * 15)}
+    )
+    stages = {
+        f"unknown_{stage}": "surrogate" for stage in ("scoring", "partitioning", "classifying")
+    }
+    model = TreeClassifier("id3", **stages).fit(table)
+    assert [line.partition(": ")[2] for line in str(model).splitlines()] == ["k (8.0)", "m (15.0)"]
+    assert model.predict([[None, "u"], [None, "v"]]).tolist() == ["k", "m"]
+
+
+def test_a_combination_that_makes_no_sense_is_refused(golf):
+    with pytest.raises(DataError, match="needs such branches"):
+        TreeClassifier(unknown_classifying="branch").fit(golf)
