@@ -12,7 +12,7 @@ demo: $(VENV)/.demo
 	$(BIN)/pyid3 learn golf
 
 test: $(VENV)/.test
-	@.ci/install swipl
+	@.ci/install swipl dot gprolog
 	$(BIN)/pytest -n auto
 
 lint: $(VENV)/.test

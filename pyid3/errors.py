@@ -50,3 +50,8 @@ def suggestion(wrong: str, known: Sequence[str]) -> str:
 
 def count_of(number: float, noun: str, plural: str | None = None) -> str:
     return f"{round(number, 1):,.10g} {noun if number == 1 else plural or noun + 's'}"
+
+
+def printable(label: object) -> str:
+    """`label` as text, quoted if it holds characters that would disturb a terminal."""
+    return str(label) if str(label).isprintable() else repr(label)

@@ -20,14 +20,16 @@ from pyid3.data.read import as_names
 from pyid3.data.table import Table
 from pyid3.engine.bridge import parsed
 from pyid3.errors import DataError, DataWarning
+from pyid3.export import export
 from pyid3.files import PathLike
-from pyid3.labels import Labels, checked_weights
+from pyid3.labels import Labels, checked_weights, label_array
 from pyid3.learn.driver import learn
 from pyid3.model import Model, Predictions
 from pyid3.model_file import load_model, save_model
 
 Columns = str | int | Collection[str | int] | None
-_READING_PARAMETERS = ("ignore", "nominal", "missing", "progress")
+_READING_PARAMETERS = ("ignore", "nominal", "numeric", "missing", "progress")
+_JUPYTER_BOXES = 60
 
 
 class _OptionAndMethod:
@@ -67,6 +69,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         seed: int | None = None,
         ignore: Columns = None,
         nominal: Columns = None,
+        numeric: Columns = None,
         missing: str | Collection[str] | None = None,
         progress: bool = True,
     ) -> None:
@@ -86,6 +89,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.seed = seed
         self.ignore = ignore
         self.nominal = nominal
+        self.numeric = numeric
         self.missing = missing
         self.progress = progress
 
@@ -143,6 +147,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             labels.added_to(raw),
             ignore=names(self.ignore),
             nominal=names(self.nominal),
+            numeric=names(self.numeric),
             conventions=Conventions(None if self.missing is None else as_names(self.missing)),
         )
 
@@ -209,6 +214,32 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """What the "auto" preset picked. Empty for the other presets."""
         return self._model.chosen
 
+    def export(self, to: str, *, depth: int | None = None) -> Any:
+        """The model as "prolog", "sql", "python", "dot" or "svg" text, or as "png" bytes.
+
+        `depth` limits a picture. Without it, a big tree is cut at a readable size.
+        """
+        content = export(self._model, to, depth)
+        return content if to == "png" else content.decode()
+
+    def _repr_mimebundle_(self, **arguments: Any) -> Any:
+        """What Jupyter shows: a fitted model as a picture, or as text without Graphviz."""
+        from pyid3.export import picture
+
+        if not self.__sklearn_is_fitted__():
+            return super()._repr_mimebundle_(**arguments)
+        bundle = {"text/plain": str(self)}
+        if picture.has_graphviz():
+            dot = picture.to_dot(self.model_, most=_JUPYTER_BOXES)
+            bundle["image/svg+xml"] = picture.rendered(dot, "svg").decode()
+        return bundle
+
+    @property
+    def _repr_html_(self) -> Any:
+        if self.__sklearn_is_fitted__():  # or Jupyter would prefer scikit-learn's diagram
+            raise AttributeError("_repr_html_")
+        return super()._repr_html_
+
     def save(self, path: PathLike) -> None:
         """Write a model file, for `load`, the command line and Prolog's `load_model/2`."""
         save_model(self._model, path)
@@ -218,8 +249,8 @@ class TreeClassifier(_Classifier):
     """A decision tree, learned by Prolog. `print` shows it.
 
     `algorithm` is a preset: "c45", "id3", "dix" or "auto". An option left as None takes the
-    preset's value; `docs/learning.md` describes them all. `ignore` and `nominal` name or
-    number columns, and `missing` lists words that mean unknown.
+    preset's value; `docs/learning.md` describes them all. `ignore`, `nominal` and `numeric`
+    name or number columns, and `missing` lists words that mean unknown.
     """
 
     @property
@@ -260,9 +291,7 @@ def load(path: PathLike) -> TreeClassifier | RuleListClassifier:
     names = list(model.input_names or model.schema.names)
     named = names != [f"x{index}" for index in range(len(names))]
     estimator.notes_ = []
-    return estimator._adopt(
-        model, Labels.restored(model.schema.target, model.label_type), names, named
-    )
+    return estimator._adopt(model, label_array(model.typed_labels), names, named)
 
 
 def _raw(data: Any) -> RawTable:

@@ -1,6 +1,5 @@
 """Class labels as Python users give them, and as they expect them back: of the same type."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,7 +12,7 @@ from pyid3.data.raw import Declared, RawColumn, RawTable
 from pyid3.data.schema import Attribute, Value, as_value
 from pyid3.data.table import Column
 from pyid3.errors import DataError
-from pyid3.model import LabelType
+from pyid3.model import LabelType, typed_labels
 
 _TYPES: dict[type, LabelType] = {str: "text", int: "integer", float: "float", bool: "boolean"}
 
@@ -42,7 +41,7 @@ class Labels:
             column = RawColumn(column.name, np.full(count, -1), list(distinct))
             column.data[known] = codes
         else:
-            distinct = _array(column.levels, getattr(y, "dtype", None))
+            distinct = label_array(column.levels, getattr(y, "dtype", None))
         if any(isinstance(label, float) and not label.is_integer() for label in distinct.tolist()):
             raise DataError(
                 "Unknown label type: continuous. A tree predicts classes, so group y into bands"
@@ -51,19 +50,7 @@ class Labels:
 
     @classmethod
     def of_column(cls, column: Column) -> Self:
-        return cls(cls.restored(column.attribute, None), RawColumn("class", column.data))
-
-    @staticmethod
-    def restored(target: Attribute, label_type: LabelType | None) -> NDArray[Any]:
-        """The labels that the classes of `target` stand for."""
-        values: Collection[Any] = target.values
-        if label_type == "boolean":
-            return np.array([value == "true" for value in values])
-        if label_type == "float":
-            return np.array([float(value) for value in values])
-        if label_type == "text" or (label_type is None and str in map(type, values)):
-            values = [str(value) for value in values]
-        return _array(list(values))
+        return cls(label_array(typed_labels(column.levels, None)), RawColumn("class", column.data))
 
     @staticmethod
     def mixed(labels: NDArray[Any]) -> bool:
@@ -94,7 +81,7 @@ def _rows(series: Any, rows: NDArray[np.intp]) -> Any:
     return getattr(series, "iloc", series)[rows]
 
 
-def _array(labels: list[Any], dtype: Any = None) -> NDArray[Any]:
+def label_array(labels: list[Any], dtype: Any = None) -> NDArray[Any]:
     if isinstance(dtype, np.dtype) and dtype.kind in "US":
         return np.array(labels, dtype=dtype)
     uniform = len(types := set(map(type, labels))) == 1 and types <= {bool, int, float}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pyid3.data.conform import Conformer
 from pyid3.data.raw import Conventions, Note, RawTable
-from pyid3.data.schema import Schema
+from pyid3.data.schema import Schema, Value
 from pyid3.data.table import Column
 from pyid3.engine.bridge import call
 from pyid3.learn.encoding import MAX_TEXT_CODE, coded, rows_text
@@ -59,6 +59,11 @@ class Model:
     @property
     def is_rule_list(self) -> bool:
         return self.body.text.startswith("rules(")
+
+    @cached_property
+    def typed_labels(self) -> list[Any]:
+        """The classes in order, as values of the type that the labels had."""
+        return typed_labels(self.schema.target.values, self.label_type)
 
     @cached_property
     def importance(self) -> dict[str, float]:
@@ -146,6 +151,16 @@ def _completed(probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
         1, unnamed.sum(axis=1, keepdims=True)
     )
     return completed
+
+
+def typed_labels(values: Sequence[Value], label_type: LabelType | None) -> list[Any]:
+    if label_type == "boolean":
+        return [value == "true" for value in values]
+    if label_type == "float":
+        return [float(value) for value in values]
+    if label_type == "text" or str in map(type, values):
+        return [str(value) for value in values]
+    return list(values)
 
 
 def option_values(terms: list[Any]) -> dict[str, Any]:

@@ -87,6 +87,12 @@ reason(conflict(unused_pruning_set(Prune))) -->
 reason(conflict(rules_and_unknowns)) -->
     [ 'in a rule list an unknown value fails every condition, ',
       'so no other way of classifying unknowns can be chosen' ].
+reason(cannot_export(surrogates)) -->
+    [ 'this tree fills in unknown values by surrogate trees, which no export can express; ',
+      'learn it with another way of classifying unknowns' ].
+reason(cannot_export(common_pairs)) -->
+    [ 'this tree fills in common values at tests of two attributes, which no export can ',
+      'express; learn it without pairs, or with another way of classifying unknowns' ].
 reason(pruning_set_type(Name, Kind)) -->
     [ 'column ~q must be ~w in the pruning set, as it is in training'-[Name, Kind] ].
 reason(not_a_model(Why)) -->

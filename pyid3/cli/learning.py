@@ -14,6 +14,7 @@ from pyid3.cli.options import (
     table_options,
     training_input,
 )
+from pyid3.engine.bridge import warm_up
 
 output_option = click.option("-o", "--output", metavar="MODEL", help="Save the model to this file.")
 
@@ -60,6 +61,7 @@ def _learn_and_print(
     options: dict[str, Any],
     reader: Reader,
 ) -> None:
+    warm_up("session", "models")
     from pyid3.cli.report import importance_table, option_flags, size_of
     from pyid3.learn import driver
     from pyid3.learn.evaluation import assess

@@ -30,7 +30,7 @@ class Reader:
     missing: tuple[str, ...] = ()
     decimal: Any = None
     date_order: Any = None
-    encoding: str | None = None
+    layout: dict[str, Any] = field(default_factory=dict)
     roles: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -40,14 +40,15 @@ class Reader:
         return Conventions(self.missing or None, self.decimal, self.date_order)
 
     def raw(self, source: str) -> "RawTable":
-        from pyid3.data.read import read_raw
+        from pyid3.data.read import Layout, read_raw
 
-        return read_raw(source, encoding=self.encoding)
+        return read_raw(source, Layout(**self.layout))
 
-    def table(self, source: str) -> "Table":
+    def table(self, source: str, *, any_target: bool = False) -> "Table":
         from pyid3.data.infer import infer_table
 
-        table = infer_table(self.raw(source), conventions=self.conventions, **self.roles)
+        raw = self.raw(source)
+        table = infer_table(raw, conventions=self.conventions, any_target=any_target, **self.roles)
         note([table.summary(), *table.notes])
         return table
 
@@ -94,6 +95,9 @@ _ROLES = [
     _option(
         "--nominal", "Take a column as categories. May be repeated.", metavar="COL", multiple=True
     ),
+    _option(
+        "--numeric", "Take a column as numbers. May be repeated.", metavar="COL", multiple=True
+    ),
 ]
 _FORMAT = [
     _option(
@@ -105,6 +109,10 @@ _FORMAT = [
     _option("--decimal", "The decimal mark, where the file leaves it unclear.", ".", ","),
     _option("--date-order", "Day or month first, where the file leaves it unclear.", "dmy", "mdy"),
     _option("--encoding", "The file's encoding, if not Unicode or Windows-1252.", metavar="NAME"),
+    _option("--header/--no-header", "Whether the first row names the columns. Default: it does."),
+    _option("--sheet", "The sheet of a workbook. Default: the longest.", metavar="NAME"),
+    _option("--table", "The table of an SQLite file.", metavar="NAME"),
+    _option("--query", "A SELECT to run on an SQLite file.", metavar="SQL"),
 ]
 _LEARNING = [
     _option(
@@ -153,16 +161,17 @@ _LEARNING = [
 ]
 
 
-def _table_reader(target: str | None, ignore: Any, nominal: Any, **format: Any) -> Reader:
-    return Reader(**format, roles={"target": target, "ignore": ignore, "nominal": nominal})
+def _reader(missing: tuple[str, ...], decimal: str, date_order: str, **others: Any) -> Reader:
+    roles = {role.name: others.pop(role.name) for role in _ROLES if role.name in others}
+    return Reader(missing, decimal, date_order, _given(**others), roles)
 
 
 def _given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-format_options = _gathering("reader", Reader, _FORMAT)
-table_options = _gathering("reader", _table_reader, _ROLES + _FORMAT)
+format_options = _gathering("reader", _reader, _FORMAT)
+table_options = _gathering("reader", _reader, _ROLES + _FORMAT)
 learning_options = _gathering("options", _given, _LEARNING)
 
 

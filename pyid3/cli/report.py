@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pyid3.errors import count_of
+from pyid3.errors import count_of, printable
 from pyid3.learn.evaluation import Evaluation
 
 _WIDEST_MATRIX = 30
@@ -62,10 +62,6 @@ def _confusion(result: Evaluation, names: list[str]) -> str:
 
 def _percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
-
-
-def printable(label: object) -> str:
-    return str(label) if str(label).isprintable() else repr(label)
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:

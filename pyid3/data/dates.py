@@ -46,6 +46,10 @@ def moment(number: float, kind: str) -> date:
     return when.date() if kind == "date" and float(number).is_integer() else when
 
 
+def is_iso_date(text: str) -> bool:
+    return _YEAR_FIRST.fullmatch(text) is not None and text[4] == "-"
+
+
 def date_readings(cell: object) -> Readings:
     if isinstance(cell, date):
         return Readings(seconds(cell), seconds(cell))

@@ -1,5 +1,6 @@
 """Giving each column of a raw table its type, to learn from it."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -7,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from pyid3.data.cells import CellReader, Cells
-from pyid3.data.dates import DAY, date_readings
-from pyid3.data.numbers import number_readings
+from pyid3.data.dates import DAY, date_readings, is_iso_date
+from pyid3.data.numbers import is_plain, number_readings
 from pyid3.data.raw import Caution, Conventions, Declared, Note, RawColumn, RawTable
 from pyid3.data.schema import NUMERIC_KINDS, Attribute, Kind, in_standard_order
 from pyid3.data.table import Column, Table
@@ -26,10 +27,15 @@ def infer_table(
     target: str | None = None,
     ignore: Collection[str] = (),
     nominal: Collection[str] = (),
+    numeric: Collection[str] = (),
     conventions: Conventions | None = None,
+    any_target: bool = False,
 ) -> Table:
-    """Obey the types that `raw` declares, and infer the others. The target is the last column."""
-    for name in (*ignore, *nominal):
+    """Obey the types that `raw` declares, and infer the others.
+
+    The target is the last column unless named. With `any_target` it need not hold classes.
+    """
+    for name in (*ignore, *nominal, *numeric):
         raw.column(name)
     if not raw.length or not raw.columns:
         raise DataError(f"{raw.source}: there are no examples to learn from")
@@ -40,9 +46,17 @@ def infer_table(
             "name another with --target"
         )
     typist = _Typist(raw, conventions or Conventions())
-    labels = typist.target(target_column, target_column.name in nominal)
+    try:
+        labels = typist.target(target_column, target_column.name in nominal)
+    except DataError:
+        if not any_target:
+            raise
+        labels = typist.column(target_column)
+    overrides = dict.fromkeys(numeric, typist.forced_numeric) | dict.fromkeys(
+        nominal, typist.discrete
+    )
     columns = [
-        typist.discrete(column) if column.name in nominal else typist.column(column)
+        overrides.get(column.name, typist.column)(column)
         for column in raw.columns
         if column is not target_column
         and column.name not in ignore
@@ -105,6 +119,17 @@ class _Typist:
             for kind in "continuous", "datetime":
                 if self._mostly(cells, dates=kind == "datetime"):
                     return self.numeric(raw, kind)
+        elif (
+            all(is_iso_date(cells.levels[i]) for i in cells.known)
+            and cells.readable(dates=True).all()
+        ):
+            return self.numeric(raw, "datetime")
+        elif len(cells.known) > 10 and all(is_plain(cells.levels[i]) for i in cells.known):
+            self.notes.append(
+                Caution(
+                    f"{raw.name!r} stores numbers as text, so they are not ordered; see --numeric"
+                )
+            )
         distinct = len(cells.known)
         if distinct >= 19 and 20 <= cells.counts.sum() < 10 * distinct / 9:
             self.notes.append(
@@ -112,6 +137,13 @@ class _Typist:
             )
             return self.discrete(raw, "string")
         return self.discrete(raw)
+
+    def forced_numeric(self, raw: RawColumn) -> Column:
+        if raw.levels is not None:
+            cells = self.reader.cells(raw)
+            if words := cells.chosen(~cells.readable(dates=False)):
+                self.notes.append(Caution(f"column {raw.name!r}: took {listing(words)} as unknown"))
+        return self.numeric(raw, "continuous")
 
     def _check_all_readable(self, cells: Cells, kind: str) -> None:
         unreadable = ~cells.readable(dates=kind != "continuous")
@@ -142,7 +174,7 @@ class _Typist:
             self.notes.append(Caution(f"{found}, taken as unknown; --nominal keeps all as text"))
             return True
         if share < 0.5:
-            self.notes.append(Caution(f"{found}, so all is taken as text; see --missing"))
+            self.notes.append(Caution(f"{found}, so all is taken as text; see --numeric"))
         return False
 
     def numeric(self, raw: RawColumn, kind: Any) -> Column:
@@ -185,7 +217,9 @@ class _Typist:
     def _note_case_variants(self, name: str, values: Iterable[object]) -> None:
         alike = defaultdict(list)
         for value in values:
-            alike[str(value).strip().casefold()].append(value)
+            alike[" ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())].append(
+                value
+            )
         if variants := [value for group in alike.values() if len(group) > 1 for value in group]:
             self.notes.append(
                 Caution(

@@ -1,6 +1,7 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, with a currency or a percent sign."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from numbers import Real
 from typing import NamedTuple
@@ -14,7 +15,7 @@ _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?{_UNIT}? ?(?P<late_sign>-?)(?P<digits>[0-9.,][0-9.,' ]*?)"
     rf"(?P<exponent>[eE][-+]?[0-9]+)? ?{_UNIT}?(?P<last_sign>-?)"
 )
-_LOOKALIKES = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '")
+_LOOKALIKES = str.maketrans("\u2212\u2013\u2019", "--'")
 _BY_MARK = {
     mark: re.compile(
         rf"(?P<whole>[0-9]*|[1-9][0-9]{{0,2}}([{other}' ][0-9]{{2,3}})*[{other}' ][0-9]{{3}})"
@@ -45,7 +46,7 @@ def number_readings(cell: object) -> Readings:
         return NO_NUMBER
     if _PLAIN.fullmatch(cell) and not _MAYBE_GROUPED.fullmatch(cell):
         return Readings(float(cell), np.nan if "." in cell else float(cell))
-    text = cell.translate(_LOOKALIKES)
+    text = unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES)
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = "-" + text[1:-1]
     if not (parts := _DRESSED.fullmatch(text)):

@@ -57,7 +57,7 @@ class RawColumn:
     """Distinct `levels` and each row's position among them, -1 being null.
 
     Columns that a frame holds as numbers have `levels` None, and floats in `data`.
-    Text that is `literal` is not searched for numbers and dates.
+    Text that is `literal` was stored as text on purpose, so only ISO dates are looked for in it.
     """
 
     name: str

@@ -4,6 +4,8 @@ import gzip
 import sys
 import zlib
 from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +15,19 @@ from pyid3.data.table import Table
 from pyid3.errors import DataError, suggestion
 from pyid3.files import PathLike, bundled_tables
 
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where in a file the table is, and how its bytes are to be read."""
+
+    encoding: str | None = None
+    header: bool = True
+    sheet: str | None = None
+    table: str | None = None
+    query: str | None = None
+
 
 def read_table(
     source: PathLike,
@@ -20,44 +35,97 @@ def read_table(
     target: str | None = None,
     ignore: str | Collection[str] = (),
     nominal: str | Collection[str] = (),
+    numeric: str | Collection[str] = (),
     missing: str | Collection[str] | None = None,
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy"] | None = None,
     encoding: str | None = None,
+    header: bool = True,
+    sheet: str | None = None,
+    table: str | None = None,
+    query: str | None = None,
 ) -> Table:
     """Read a file or a bundled table, as `pyid3 learn` does. See `docs/data.md`."""
     return infer_table(
-        read_raw(source, encoding=encoding),
+        read_raw(source, Layout(encoding, header, sheet, table, query)),
         target=target,
         ignore=as_names(ignore),
         nominal=as_names(nominal),
+        numeric=as_names(numeric),
         conventions=Conventions(
             None if missing is None else as_names(missing), decimal, date_order
         ),
     )
 
 
-def as_names(names: str | Collection[str] | None) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(() if names is None else names)
+def as_names(names: str | Collection[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
-def read_raw(source: PathLike, *, encoding: str | None = None) -> RawTable:
+def read_raw(source: PathLike, layout: Layout) -> RawTable:
+    """The format is told from the content where that is sure, and else from the name."""
     name = "stdin" if source == "-" else str(source)
     path = None if source == "-" else locate(source)
-    text = decoded(read_bytes(path), name, encoding)
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix if path else ""
+    if path and _is_database(path):
+        from pyid3.data.formats.sqlite import read_sqlite
+
+        return read_sqlite(path, layout.table, layout.query)
+    if path and (pair := _c45_pair(path)):
+        from pyid3.data.formats.c45 import read_c45
+
+        names, cases = (decoded(read_bytes(each), str(each), layout.encoding) for each in pair)
+        return read_c45(names, str(pair[0]), cases, str(pair[1]))
+    data = read_bytes(path)
+    if data.startswith(_WORKBOOK_STARTS):
+        from pyid3.data.formats.workbook import read_workbook
+
+        return read_workbook(data, name, layout.sheet, layout.header)
+    return _read_text(
+        decoded(data, name, layout.encoding), name, _unzipped(path or Path()).suffix, layout
+    )
+
+
+def _read_text(text: str, name: str, suffix: str, layout: Layout) -> RawTable:
     first = next((line for line in text[:100_000].splitlines() if line.strip()[:1] not in "%"), "")
-    if suffix == ".arff" or first.lstrip().lower().startswith("@relation"):
+    if suffix.lower() == ".arff" or first.lstrip().lower().startswith("@relation"):
         from pyid3.data.formats.arff import read_arff
 
         return read_arff(text, name)
-    if suffix in (".pl", ".terms") or first.startswith(("attribute(", "pyid3_model(")):
+    if suffix.lower() in (".pl", ".terms") or first.startswith(("attribute(", "pyid3_model(")):
         from pyid3.data.formats.terms import read_terms
 
         return read_terms(text, name)
     from pyid3.data.formats.delimited import read_delimited
 
-    return read_delimited(text, name)
+    return read_delimited(text, name, layout.header)
+
+
+def _unzipped(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def _is_database(path: Path) -> bool:
+    if not path.is_file():  # to peek into a pipe would use up its start
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+    return False
+
+
+def _c45_pair(path: Path) -> tuple[Path, Path] | None:
+    """The `.names` file and the file of cases, if `path` is one of such a pair."""
+    plain = _unzipped(path)
+    if plain.suffix not in (".names", ".data", ".test"):
+        return None
+
+    def sibling(suffix: str) -> Path | None:
+        beside = plain.with_name(plain.stem + suffix), plain.with_name(f"{plain.stem}{suffix}.gz")
+        return next((each for each in beside if each.exists()), None)
+
+    names, cases = sibling(".names"), sibling(".data") if plain.suffix == ".names" else path
+    if cases is None:
+        raise DataError(f"{path} only declares the columns; {plain.stem}.data must be beside it")
+    return (names, cases) if names else None
 
 
 def locate(source: PathLike) -> Path:
@@ -66,6 +134,8 @@ def locate(source: PathLike) -> Path:
         return path
     if str(source) in bundled:
         return bundled[str(source)]
+    if (names := Path(f"{source}.names")).exists():  # the stem of a C4.5 data set
+        return names
     nearby = [str(each) for each in path.parent.glob("*") if each.is_file()]
     hint = suggestion(str(source), [*nearby, *bundled])
     if hint.startswith("choose"):
@@ -84,15 +154,16 @@ def read_bytes(path: Path | None) -> bytes:
 
 
 def decoded(data: bytes, source: str, encoding: str | None = None) -> str:
-    from charset_normalizer import from_bytes
+    """By `encoding`, or else by a byte-order mark, as UTF-8, or as Windows-1252."""
+    from bs4.dammit import UnicodeDammit
 
-    candidates = [encoding] if encoding else ["utf_8", "utf_16", "utf_32", "cp1252"]
-    text = from_bytes(
-        data, cp_isolation=candidates, threshold=100, preemptive_behaviour=False
-    ).best()
-    if text is None or "\0" in str(text)[:1000]:
+    usual = ["utf-8", "windows-1252"]
+    read = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=usual)
+    text, used = read.unicode_markup or "", read.original_encoding or ""
+    as_expected = used == encoding.lower() if encoding else used.startswith(("utf-", *usual))
+    if data and (not as_expected or "\0" in text[:1000]):
         raise DataError(
-            f"{source}: this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}; "
+            f"{source}: this is not text in {encoding or 'Unicode or Windows-1252'}; "
             "if it is text, name its encoding with --encoding"
         )
-    return str(text)
+    return text

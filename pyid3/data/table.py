@@ -81,9 +81,10 @@ class Table:
         }
         parts = [
             count_of(len(self), "row"),
-            f"target {self.target.attribute.name!r} with "
-            + count_of(len(self.target.levels), "class", "classes"),
+            f"target {self.target.attribute.name!r}",
         ]
+        if self.target.levels:
+            parts[-1] += f" with {count_of(len(self.target.levels), 'class', 'classes')}"
         for label, kinds in groups.items():
             if names := [each.name for each in self.schema.attributes if each.kind in kinds]:
                 parts.append(f"{label}: {listing(names, 4)}")

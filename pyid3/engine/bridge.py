@@ -15,12 +15,13 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from fractions import Fraction
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 from pyid3.engine.install import missing_prolog
-from pyid3.errors import DataError, PrologError
+from pyid3.errors import DataError, PrologError, Pyid3Error
 from pyid3.files import PROLOG
 from pyid3.terms import Term, Text, Var, Written, build
 from pyid3.terms.printer import format_term, write_term
@@ -71,12 +72,26 @@ def _utf8(text: str) -> bytes:
 def call(module: str, name: str, *inputs: object, outputs: int = 1) -> Any:
     """Call a deterministic predicate of `prolog/pyid3/python/MODULE.pl` for its last arguments."""
     results = [Var(f"R{index}") for index in range(outputs)]
-    goal = Term(":", "pyid3_bridge", Term("serve", module, Term(name, *inputs, *results)))
+    arguments = [*inputs, *results]
+    goal = Term(
+        ":", "pyid3_bridge", Term("serve", module, Term(name, *arguments) if arguments else name)
+    )
     solutions = solve(goal, 1)
     if not solutions:
         raise PrologError(f"{module}:{name} failed")
     values = [value.text if isinstance(value, Text) else value for value in solutions[0].values()]
     return values[0] if outputs == 1 else values
+
+
+def warm_up(*modules: str) -> None:
+    """Have Prolog start and load `modules` while Python gets on with something else."""
+
+    def load() -> None:
+        with suppress(Pyid3Error):  # the first real call will report it
+            for module in modules:
+                call(module, "true", outputs=0)
+
+    threading.Thread(target=load, name="prolog warm-up").start()
 
 
 def parsed(term: Written) -> Any:

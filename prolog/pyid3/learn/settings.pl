@@ -5,7 +5,7 @@
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [is_of_type/2, must_be/2]).
 :- use_module(library(lists), [nth1/3, reverse/2]).
-:- use_module('../data/schema', [schema_classes/2]).
+:- use_module('../data/schema', [schema_attribute/4, schema_classes/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../weights', [tolerance/1]).
 :- autoload(pairs, [attribute_pairs/2]).
@@ -154,6 +154,7 @@ changed_settings(training(Schema, Domains, Size, _), Changes, Settings0, Setting
     put_dict(Changes, Settings0, Changed),
     schema_classes(Schema, Classes),
     length(Classes, ClassCount),
+    findall(N, schema_attribute(Schema, N, _, date), Dates),
     compound_name_arguments(Domains, _, DomainList),
     many_valued(Changed, DomainList, Size, ManyValued),
     (   _{pairs: true, algorithm: Algorithm} :< Changed,
@@ -161,7 +162,7 @@ changed_settings(training(Schema, Domains, Size, _), Changes, Settings0, Setting
     ->  attribute_pairs(Schema, Pairs)
     ;   get_dict(attribute_pairs, Changed, Pairs)
     ),
-    put_dict(_{ domains: Domains, class_count: ClassCount,
+    put_dict(_{ domains: Domains, class_count: ClassCount, dates: Dates,
                 many_valued: ManyValued, attribute_pairs: Pairs },
              Changed, Settings).
 

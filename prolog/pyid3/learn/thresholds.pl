@@ -14,9 +14,14 @@
 %   Criterion parts Low from High, neighbouring values of attribute N at a node.
 
 threshold_criterion(N, Low, High, Settings, Criterion) :-
-    _{thresholds: Style, domains: Domains} :< Settings,
+    _{thresholds: Style, domains: Domains, dates: Dates} :< Settings,
     arg(N, Domains, numeric(Values)),
-    Middle is Low / 2.0 + High / 2.0,
+    Half is Low / 2.0 + High / 2.0,
+    (   memberchk(N, Dates),
+        floor(Half) >= Low
+    ->  Middle is floor(Half)           % a day, and not its noon
+    ;   Middle = Half
+    ),
     threshold(Style, Low, Middle, High, Values, Comparison, Threshold),
     tidy_number(Threshold, Tidy),
     Criterion =.. [Comparison, attr(N), cts(Tidy)].

@@ -1,5 +1,6 @@
 :- module(pyid3_wording,
           [ condition_text/3,           % +Schema, +Condition, -Text
+            condition_parts/4,          % +Schema, +Condition, -Subject, -Claim
             operand_text/4,             % +Schema, +Type, +Operand, -Text
             value_text/3,               % +Type, +Value, -Text
             label_text/2,               % +Label, -Text
@@ -17,28 +18,36 @@ Schema may be `none`, and attributes are then shown by number.
 
 %!  condition_text(+Schema, +Condition, -Text:string) is det.
 
-condition_text(Schema, unknown(Test), Text) :-
+condition_text(Schema, Condition, Text) :-
+    condition_parts(Schema, Condition, Subject, Claim),
+    format(string(Text), '~w ~w', [Subject, Claim]).
+
+%!  condition_parts(+Schema, +Condition, -Subject:string, -Claim:string) is det.
+%
+%   The text in two parts, such as "humidity" and "<= 75".
+
+condition_parts(Schema, unknown(Test), Subject, "= ?") :-
     !,
     test_attributes(Test, Ns),
     findall(Name, (member(N, Ns), operand_text(Schema, _, attr(N), Name)), Names),
     atomic_list_concat(Names, ' or ', Either),
-    format(string(Text), '~w = ?', [Either]).
-condition_text(Schema, in(Operand, Values), Text) :-
+    atom_string(Either, Subject).
+condition_parts(Schema, in(Operand, Values), Subject, Claim) :-
     !,
-    operand_text(Schema, _, Operand, Name),
+    operand_text(Schema, _, Operand, Subject),
     maplist(label_text, Values, Labels),
     atomic_list_concat(Labels, ', ', List),
-    format(string(Text), '~w in {~w}', [Name, List]).
-condition_text(Schema, Condition, Text) :-
+    format(string(Claim), 'in {~w}', [List]).
+condition_parts(Schema, Condition, Subject, Claim) :-
     comparison(Condition, Left, Sign, Right),
     (   member(attr(N), [Left, Right]),
         schema_attribute(Schema, N, _, Type)
     ->  true
     ;   Type = continuous
     ),
-    operand_text(Schema, Type, Left, LeftText),
-    operand_text(Schema, Type, Right, RightText),
-    format(string(Text), '~w ~w ~w', [LeftText, Sign, RightText]).
+    operand_text(Schema, Type, Left, Subject),
+    operand_text(Schema, Type, Right, Object),
+    format(string(Claim), '~w ~w', [Sign, Object]).
 
 comparison(not(Criterion), Left, Sign, Right) :-
     !,

@@ -17,7 +17,9 @@ _TOKEN = re.compile(
     |(?P<mark>[{},])|(?P<comment>%.*)|(?P<word>[^\s{},%'"][^\s{},%]*)|(?P<stray>\S)""",
     re.VERBOSE,
 )
-_NEEDS_TOKENS = re.compile(r"""['"{%\s]""")
+# Most rows need no tokenising: their quotes, if any, hide no comma.
+_SIMPLE_FIELD = r"""(?:'[^',\\]*+'|[^\s,'"{%]++)"""
+_SIMPLE_ROW = re.compile(rf"{_SIMPLE_FIELD}(?:,{_SIMPLE_FIELD})++")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -109,9 +111,9 @@ def _rows(
     source: str,
 ) -> Iterator[Line]:
     for number, line in lines:
-        if line and not _NEEDS_TOKENS.search(line):
+        if _SIMPLE_ROW.fullmatch(line):
             weights.append(1)
-            yield number, line.split(",")
+            yield number, line.replace("'", "").split(",")
         elif tokens := _tokens(line, where := f"{source}:{number}"):
             weight = 1.0
             if len(tokens) > 3 and tokens[-3] is _OPEN and tokens[-1] is _CLOSE:

@@ -10,19 +10,20 @@ from itertools import islice
 from pyid3.data.formats.grid import LOOKAHEAD, Line, grid_table
 from pyid3.data.raw import Conventions, RawTable
 from pyid3.errors import DataError
+from pyid3.terms import UNKNOWN
 
 _SEPARATORS = ",;\t|"
 _EXCEL_HINT = re.compile(r"sep=(.)(?=[\r\n])")
 
 
-def read_delimited(text: str, source: str) -> RawTable:
+def read_delimited(text: str, source: str, header: bool) -> RawTable:
     csv.field_size_limit(max(csv.field_size_limit(), 2**30))
     text = text.removesuffix("\x1a")  # how DOS ended a file
     if hint := _EXCEL_HINT.match(text):
         separator, text = hint[1], text[hint.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda each: _fit(text[:1_000_000], each))
-    table = grid_table(_lines(text, separator, source), source)
+    table = grid_table(_lines(text, separator, source), source, header=header)
     if separator == ";":  # which spreadsheets write where the comma is the decimal mark
         table.conventions = Conventions(decimal=",")
     return table
@@ -40,6 +41,8 @@ def _lines(text: str, separator: str, source: str) -> Iterator[Line]:
                 f"{source}:{line}: a quoted value starts here and is not closed properly; "
                 'write a quote inside quotes as ""'
             )
+        if row == [""] and '"' in text[offset : stream.tell()]:
+            row = [UNKNOWN]  # how a table of one column tells a blank cell from an empty line
         yield line, [cell.strip() for cell in row]
         line, offset = reader.line_num + 1, stream.tell()
 

@@ -15,7 +15,7 @@ Line = tuple[int, Sequence[Any]]
 LOOKAHEAD = 200
 
 
-def grid_table(lines: Iterable[Line], source: str) -> RawTable:
+def grid_table(lines: Iterable[Line], source: str, *, header: bool) -> RawTable:
     """Skip empty rows and any title, take the header, and check the rows below it.
 
     Each line comes with its number. Text is stripped, and an empty cell is "".
@@ -25,38 +25,45 @@ def grid_table(lines: Iterable[Line], source: str) -> RawTable:
     if not top:
         raise DataError(f"{source}: the file is empty; it needs a header row and some examples")
     start = _header_position([cells for _, cells in top])
-    notes = [Note(f"skipped {count_of(start, 'line')} above the header")] if start else []
-    header_line, header = top[start]
-    width = _used_width(header)
+    notes = [Note(f"skipped {count_of(start, 'line')} above the table")] if start else []
+    first_line, first = top[start]
+    width = _used_width(first)
     numbers, rows = [], []
-    for number, cells in limited(chain(top[start + 1 :], filled), width, source):
-        if len(cells) < width or _used_width(cells) > len(header):
+    for number, cells in limited(chain(top[start + header :], filled), width, source):
+        if len(cells) < width or _used_width(cells) > len(first):
             raise DataError(
-                f"{source}:{number}: this row has {count_of(len(cells), 'value')}, but the header "
-                f"on line {header_line} has {width}; quote any value that holds the separator, "
+                f"{source}:{number}: this row has {count_of(len(cells), 'value')}, but line "
+                f"{first_line} has {width}; quote any value that holds the separator, "
                 "and write ? for an unknown one"
             )
-        if cells == header and width > 1:
+        if header and cells == first and width > 1:
             notes.append(Note(f"{source}:{number}: skipped a repeat of the header"))
             continue
         numbers.append(number)
-        rows.append(cells if len(cells) >= len(header) else [*cells, *[""] * len(header)])
+        rows.append(cells if len(cells) >= len(first) else [*cells, *[""] * len(first)])
+    if rows and _is_total(rows[-1]):
+        rows.pop()
+        notes.append(Note(f"{source}:{numbers.pop()}: skipped the row of totals"))
+    names = [str(as_value(name)) if header else "" for name in first]
     columns = [
-        RawColumn.of(str(as_value(name)) or f"column_{index + 1}", [row[index] for row in rows])
-        for index, name in enumerate(header)
-        if name != "" or any(row[index] != "" for row in rows)
+        RawColumn.of(name or f"column_{index + 1}", [row[index] for row in rows])
+        for index, name in enumerate(names)
+        if name or any(row[index] != "" for row in rows)
     ]
-    if any(is_plain(c.name) and not c.name.isdigit() for c in columns) or (
-        width > 1
-        and any(is_plain(c.name) for c in columns)
-        and columns[-1].name in _texts(columns[-1])
-    ):
-        notes.append(Caution(f"{source}:{header_line}: took this row as the header; is it data?"))
+    if _look_like_data(columns):
+        notes.append(Caution(f"{source}:{first_line}: took this as the header; see --no-header"))
     return RawTable(source, columns, len(rows), numbers, notes=notes)
 
 
-def _texts(column: RawColumn) -> set[str]:
-    return set(map(str, column.levels or ()))
+def _is_total(cells: Sequence[Any]) -> bool:
+    first = next(str(cell) for cell in cells if cell != "")
+    return "" in cells and first.lower().rstrip(":") in ("total", "totals", "grand total", "sum")
+
+
+def _look_like_data(columns: Sequence[RawColumn]) -> bool:
+    """Whether the names are fractions, or the last of them is also a class."""
+    fractions = any(is_plain(column.name) and not column.name.isdigit() for column in columns)
+    return fractions or columns[-1].name in map(str, columns[-1].levels or ())
 
 
 def limited(lines: Iterable[Line], width: int, source: str) -> Iterable[Line]:

@@ -31,7 +31,7 @@ def write_csv(
         if guard and is_formula(cell):
             formulas.add(cell)
             return f"'{cell}"
-        return cell if cell is None or isinstance(cell, str | float) else as_value(cell)
+        return cell if cell is None or isinstance(cell, str) else as_value(cell)
 
     line = io.StringIO()
     writer = csv.writer(line)  # its own line ending makes it quote a bare \r as well

@@ -1,0 +1,55 @@
+:- module(pyid3_python_views,
+          [ plan/3,                     % +Tree, -Classes, -Nodes
+            outline/4                   % +Schema, +Tree, +MaxDepth, -Boxes
+          ]).
+:- use_module(library(apply), [foldl/4]).
+:- use_module('../tree/conditions', [tree_branches/2]).
+:- use_module('../tree/nodes').
+:- use_module('../tree/plan', [tree_plan/3]).
+:- use_module('../tree/print', [leaf_text/2]).
+:- use_module('../tree/wording', [condition_parts/4]).
+
+/** <module> Flat views of a tree, for Python's exports and pictures */
+
+%!  plan(+Tree, -Classes:list, -Nodes:list) is det.
+
+plan(Tree, Classes, Nodes) :-
+    tree_plan(Tree, Classes, Nodes).
+
+%!  outline(+Schema, +Tree, +MaxDepth:integer, -Boxes:list) is det.
+%
+%   Boxes has box(Parent, Edge, Title, Weights, Kind) for each node down to
+%   MaxDepth, the root first. Parent counts from 0, and the texts are atoms.
+%   Kind is `inner`, leaf(Class) or cut(LeavesBelow).
+
+outline(Schema, Tree, MaxDepth, Boxes) :-
+    boxes(Schema, MaxDepth, -1, ''-Tree, 0-Boxes, _-[]).
+
+boxes(Schema, Room, Parent, Edge-Tree, Id-[box(Parent, Edge, Title, Weights, Kind)|Boxes], Rest) :-
+    (   tree_weights(Tree, Weights)
+    ->  true
+    ;   Weights = []
+    ),
+    tree_branches(Tree, Branches),
+    (   Branches = [First-_|_]
+    ->  condition_parts(Schema, First, Text, _)
+    ;   leaf_text(Tree, Text)
+    ),
+    atom_string(Title, Text),
+    Next is Id + 1,
+    (   tree_node(Tree, _, leaf(Class, _))
+    ->  Kind = leaf(Class),
+        Rest = Next-Boxes
+    ;   Room =:= 0
+    ->  tree_size(Tree, Leaves, _),
+        Kind = cut(Leaves),
+        Rest = Next-Boxes
+    ;   Kind = inner,
+        Less is Room - 1,
+        foldl(child_boxes(Schema, Less, Id), Branches, Next-Boxes, Rest)
+    ).
+
+child_boxes(Schema, Room, Parent, Condition-Child, Boxes, Rest) :-
+    condition_parts(Schema, Condition, _, Text),
+    atom_string(Edge, Text),
+    boxes(Schema, Room, Parent, Edge-Child, Boxes, Rest).

@@ -1,0 +1,98 @@
+:- module(pyid3_plan,
+          [ tree_plan/3                 % +Tree, -Classes, -Nodes
+          ]).
+:- use_module(library(apply), [foldl/6, maplist/2]).
+:- use_module(library(lists), [append/3, list_to_set/2, max_list/2, member/2, nth1/3]).
+:- use_module(library(pairs), [pairs_keys/2]).
+:- use_module('../messages', [refuse/1]).
+:- use_module('../weights', [majority/3]).
+:- use_module(conditions, [tree_branches/2]).
+:- use_module(nodes).
+:- use_module(probabilities, [onward/4, subtree_probabilities/5]).
+
+/** <module> A tree with nothing left implicit, for writing in other languages
+
+Every strategy for unknown values comes down to a fixed share for each branch,
+so an export needs to know only that one rule.
+*/
+
+%!  tree_plan(+Tree, -Classes:list, -Nodes:list) is det.
+%
+%   Nodes has the root first, and every parent before its children:
+%
+%     - leaf(Class, Probabilities)
+%     - inner([edge(Condition, Share, Child), ...]), Child counting from 0
+%
+%   An example takes the edge whose Condition it meets. If there is none, it
+%   takes each edge with its Share. An edge for unknowns only has the Condition
+%   `none`. Classes are in the order that breaks ties.
+%
+%   @error pyid3(cannot_export(_)) if the shares depend on the example.
+
+tree_plan(Tree, Classes, Nodes) :-
+    plan(Tree, Tree, Tree, 0-Nodes, _-[]),
+    findall(Class, (member(leaf(_, Probabilities), Nodes), member(Class-_, Probabilities)), Found),
+    sort(Found, Sorted),
+    (   tree_weights(Tree, Weights)
+    ->  pairs_keys(Weights, Order)
+    ;   Order = []
+    ),
+    append(Order, Sorted, Both),
+    list_to_set(Both, Classes).
+
+plan(Root, Parent, Tree, Id-[Node|Nodes], Rest) :-
+    Next is Id + 1,
+    tree_branches(Tree, Branches),
+    (   Branches == []
+    ->  tree_node(Tree, _, leaf(Class, _)),
+        subtree_probabilities(Tree, Parent, Root, [], Probabilities),
+        Node = leaf(Class, Probabilities),
+        Rest = Next-Nodes
+    ;   blank_example(Tree, Blank),
+        onward(Tree, Root, Blank, Way),
+        findall(Share, ( nth1(Number, Branches, _), share(Way, Number, Share) ), Shares),
+        foldl(edge(Root, Tree), Branches, Shares, Edges, Next-Nodes, After),
+        (   Way == stop
+        ->  subtree_probabilities(Tree, Parent, Root, Blank, Probabilities),
+            majority(Probabilities, Class, _),
+            After = Last-[leaf(Class, Probabilities)|Later],
+            Beyond is Last + 1,
+            Rest = Beyond-Later,
+            append(Edges, [edge(none, 1.0, Last)], AllEdges)
+        ;   Rest = After,
+            AllEdges = Edges
+        ),
+        Node = inner(AllEdges)
+    ).
+
+edge(Root, Parent, Given-Child, Share, edge(Condition, Share, Id), Id-Nodes, Rest) :-
+    (   Given = unknown(_)
+    ->  Condition = none
+    ;   Condition = Given
+    ),
+    plan(Root, Parent, Child, Id-Nodes, Rest).
+
+% One example with nothing known stands for all those that the test cannot place.
+blank_example(Tree, Blank) :-
+    tree_node(Tree, Facts, Node),
+    node_test(Node, Test, _),
+    test_attributes(Test, Ns),
+    (   memberchk(if_unknown(surrogate), Facts)
+    ->  refuse(cannot_export(surrogates))
+    ;   memberchk(if_unknown(common(_)), Facts),
+        Ns = [_, _|_]
+    ->  refuse(cannot_export(common_pairs))
+    ;   max_list([0|Ns], Width),
+        length(Blank, Width),
+        maplist(=(?), Blank)
+    ).
+
+share(stop, _, 0.0).
+share(child(Taken, _), Number, Share) :-
+    (   Number =:= Taken
+    ->  Share = 1.0
+    ;   Share = 0.0
+    ).
+share(shared(Shares), Number, Share) :-
+    nth1(Number, Shares, Part-_),
+    Share is float(Part).

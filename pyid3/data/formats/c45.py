@@ -1,0 +1,96 @@
+"""The `.names`, `.data` and `.test` files of C4.5."""
+
+import re
+from collections.abc import Iterator
+
+from pyid3.data.formats.grid import Line, declared_table
+from pyid3.data.raw import Conventions, Declared, RawTable
+from pyid3.data.schema import as_value
+from pyid3.errors import DataError
+from pyid3.terms import UNKNOWN
+
+# A period ends a token only before white space or a comment, so 3.5 is one token.
+_TOKEN = re.compile(r"((?:\\.|[^,:|.\\]|\.(?![ \t|]|$))*)([,:.]|\|.*|\\?$)")
+_COLLECTED = re.compile(r"discrete (\d+)")
+
+
+def read_c45(names: str, names_source: str, data: str, source: str) -> RawTable:
+    entries = list(_entries(names, names_source))
+    if not entries or entries[0][1] is not None:
+        raise DataError(f"{names_source}: the file must start with the list of classes")
+    (_, _, classes), *attributes = entries
+    declarations, most_values = [], {}
+    for line, name, words in attributes:
+        if name is None:
+            raise DataError(f"{names_source}:{line}: expected 'NAME: TYPE.', found {words[0]!r}")
+        if len(words) == 1 and (collected := _COLLECTED.fullmatch(words[0])):
+            most_values[name] = int(collected[1])
+        declarations.append((name, _declared(words, f"{names_source}:{line}")))
+    target = "class"
+    while target in dict(declarations):
+        target += "_"
+    declarations.append((target, _nominal(classes)))
+    table = declared_table(_rows(data), declarations, source)
+    table.conventions = Conventions(decimal=".")
+    for name, most in most_values.items():
+        column = table.column(name)
+        column.declared = _nominal(column.levels or [])
+        if len(column.declared.values or ()) > most:
+            raise DataError(f"{source}: {name!r} has more than its declared {most} values")
+    return table
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    return enumerate(re.split(r"\r\n?|\n", text.removesuffix("\x1a")), start=1)
+
+
+def _tokens(line: str) -> Iterator[tuple[str, str]]:
+    for text, end in _TOKEN.findall(line):
+        mark = end if end in (",", ":") else "."
+        if text.strip() or mark != ".":
+            yield re.sub(r"\\(.)", r"\1", " ".join(text.split())), mark
+
+
+def _entries(text: str, source: str) -> Iterator[tuple[int, str | None, list[str]]]:
+    """Each list of words, with the name before its colon if it has one."""
+    words: list[str] = []
+    name, number = None, 0
+    for number, line in _lines(text):
+        for word, mark in _tokens(line):
+            if mark == ":" and (name is not None or words):
+                raise DataError(f"{source}:{number}: unexpected colon; write \\: within a value")
+            if mark == ":":
+                name = word
+                continue
+            words.append(word)
+            if mark == ".":
+                yield number, name, words
+                name, words = None, []
+    if name is not None or words:
+        raise DataError(f"{source}:{number}: the file ends in the middle of an entry")
+
+
+def _declared(words: list[str], where: str) -> Declared:
+    if len(words) > 1:
+        return _nominal(words)
+    if words[0] in ("continuous", "ignore"):
+        return Declared("continuous" if words[0] == "continuous" else "ignored")
+    if (collected := _COLLECTED.fullmatch(words[0])) and int(collected[1]) >= 2:
+        return Declared("discrete")
+    raise DataError(
+        f"{where}: {words[0]!r} is no type; use continuous, ignore, discrete N with N of 2 or "
+        "more, or two or more values"
+    )
+
+
+def _nominal(words: list[str]) -> Declared:
+    values = (as_value(word) for word in words if word not in ("", UNKNOWN))
+    return Declared("discrete", tuple(dict.fromkeys(values)))
+
+
+def _rows(text: str) -> Iterator[Line]:
+    for number, line in _lines(text):
+        if "\\" in line:
+            yield number, [word for word, _ in _tokens(line)]
+        elif case := line.partition("|")[0].strip().removesuffix("."):
+            yield number, [" ".join(cell.split()) for cell in case.split(",")]

@@ -1,0 +1,64 @@
+"""A table or a query of an SQLite file, which is only ever opened to be read."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from pyid3.data.formats.grid import limited
+from pyid3.data.raw import Declared, Note, RawColumn, RawTable
+from pyid3.errors import DataError, listing, suggestion
+
+_READING = {
+    sqlite3.SQLITE_SELECT,
+    sqlite3.SQLITE_READ,
+    sqlite3.SQLITE_FUNCTION,
+    sqlite3.SQLITE_RECURSIVE,
+}
+
+
+def quoted_name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def read_sqlite(path: Path, table: str | None, query: str | None) -> RawTable:
+    if table is not None and query is not None:
+        raise DataError("give --table or --query, not both")
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+            if query is None:
+                query = f"SELECT * FROM {quoted_name(_chosen_table(database, table, path))}"
+            # Read-only mode alone would let ATTACH and VACUUM INTO write other files.
+            database.set_authorizer(
+                lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
+            )
+            cursor = database.execute(query)
+            names = [column[0] for column in cursor.description or ()]
+            rows = [row for _, row in limited(enumerate(cursor), len(names), str(path))]
+    except sqlite3.Error as error:
+        hint = "; only a SELECT may be run" if "authoriz" in str(error) else ""
+        raise DataError(f"{path}: {error}{hint}") from None
+    columns, notes = [], []
+    for index, name in enumerate(names):
+        column = RawColumn.of(name, [row[index] for row in rows])
+        types = set(map(type, column.levels or ()))
+        column.literal = types == {str}  # the database has said that this is text
+        if bytes in types:
+            column.declared = Declared("ignored")
+            notes.append(Note(f"left out {name!r}, which holds binary data"))
+        columns.append(column)
+    return RawTable(str(path), columns, len(rows), notes=notes)
+
+
+def _chosen_table(database: sqlite3.Connection, wanted: str | None, path: Path) -> str:
+    listed = database.execute(
+        "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') "
+        r"AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name"
+    )
+    names: list[str] = [name for (name,) in listed]
+    if not names:
+        raise DataError(f"{path}: this database has no tables")
+    if wanted is None and len(names) > 1:
+        raise DataError(f"{path}: choose one of {listing(names, 12)} with --table, or use --query")
+    if wanted is not None and wanted.lower() not in map(str.lower, names):
+        raise DataError(f"{path}: no table {wanted!r}; {suggestion(wanted, names)}")
+    return names[0] if wanted is None else wanted

@@ -1,0 +1,135 @@
+"""What the code exports are written from: a model with nothing left implicit."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pyid3.data.schema import Attribute, Schema, Value
+from pyid3.engine.bridge import call, parsed
+from pyid3.errors import DataError
+from pyid3.model import Model
+from pyid3.terms import Term
+
+Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in"]
+
+_HOLDS: dict[str, Operator] = {"eq": "=", "lt": "<", "le": "<=", "in": "in"}
+_FAILS: dict[str, Operator] = {"eq": "!=", "lt": ">=", "le": ">"}
+_MIRRORED: dict[Operator, Operator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """False when an attribute is unknown. `right` is a tuple of values for `in`."""
+
+    left: Attribute
+    operator: Operator
+    right: Attribute | Value | float | tuple[Value, ...]
+
+
+@dataclass(frozen=True)
+class Unanswered:
+    """True when none of `answers` is."""
+
+    answers: tuple[Comparison, ...]
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A row that meets no condition of a node takes each of its edges with this `share`."""
+
+    condition: Comparison | None
+    share: float
+    child: int
+
+
+@dataclass(frozen=True)
+class Leaf:
+    label: Value
+    probabilities: dict[Value, float]
+
+
+@dataclass(frozen=True)
+class TreePlan:
+    """`nodes` has every parent before its children. `classes` are in the order of ties."""
+
+    classes: list[Value]
+    nodes: list[Leaf | list[Edge]]
+
+
+@dataclass(frozen=True)
+class RulePlan:
+    rules: list[tuple[list[Comparison | Unanswered], Value]]
+    default: Value
+
+
+def plan_of(model: Model) -> TreePlan | RulePlan:
+    schema = model.schema
+    if model.is_rule_list:
+        rules, default = parsed(model.body).args
+        parts = (rule.args for rule in rules)
+        return RulePlan(
+            [([_condition(c, schema) for c in premise], _label(leaf)) for premise, leaf in parts],
+            _label(default),
+        )
+    classes, nodes = call("views", "plan", model.body, outputs=2)
+    return TreePlan(classes, [_node(node, schema) for node in nodes])
+
+
+def check_depth(model: Model, most: int, language: str) -> None:
+    if not model.is_rule_list and model.depth > most:
+        raise DataError(
+            f"this tree is {model.depth:,} tests deep, and {language} can run at most {most}; "
+            "learn it with --max-depth, or export it to prolog"
+        )
+
+
+def typed_label(model: Model, label: Value) -> Any:
+    """`label` as the model's `predict` gives it."""
+    return model.typed_labels[model.schema.target.values.index(label)]
+
+
+def _label(leaf: Term) -> Any:
+    return _label(leaf.args[1]) if leaf.name == "seen" else leaf.args[0]
+
+
+def _node(node: Term, schema: Schema) -> Leaf | list[Edge]:
+    if node.name == "leaf":
+        return Leaf(node.args[0], dict(pair.args for pair in node.args[1]))
+    return [
+        Edge(None if condition == "none" else _comparison(condition, schema), share, child)
+        for condition, share, child in (edge.args for edge in node.args[0])
+    ]
+
+
+def _condition(term: Term, schema: Schema) -> Comparison | Unanswered:
+    match term:
+        case Term("unknown", (Term("switch", (operand, keys)),)):
+            values = [value for key in keys for value in (key if isinstance(key, list) else [key])]
+            return Unanswered((_comparison(Term("in", operand, values), schema),))
+        case Term("unknown", (criterion,)):
+            return Unanswered(
+                tuple(_comparison(c, schema) for c in (criterion, Term("not", criterion)))
+            )
+    return _comparison(term, schema)
+
+
+def _comparison(term: Term, schema: Schema) -> Comparison:
+    criterion, operators = (term.args[0], _FAILS) if term.name == "not" else (term, _HOLDS)
+    operator = operators[criterion.name]
+    left, right = (_operand(each, schema) for each in criterion.args)
+    if isinstance(left, Attribute):
+        return Comparison(left, operator, right)
+    return Comparison(right, _MIRRORED.get(operator, operator), left)
+
+
+def _operand(term: Any, schema: Schema) -> Any:
+    match term:
+        case Term("attr", (number,)):
+            return schema.attributes[number - 1]
+        case Term("cts", (number,)):
+            return number
+    return tuple(term) if isinstance(term, list) else term
+
+
+def is_boolean(attribute: Attribute) -> bool:
+    spellings = [str(value).lower() for value in attribute.values]
+    return bool(spellings) and sorted(spellings) in (["false"], ["true"], ["false", "true"])

@@ -1,0 +1,159 @@
+"""A model as ISO Prolog clauses that need no library."""
+
+from collections.abc import Sequence
+
+from pyid3.data.schema import Attribute
+from pyid3.export.plan import Comparison, Leaf, RulePlan, TreePlan, Unanswered, plan_of
+from pyid3.model import Model
+from pyid3.terms import Term
+from pyid3.terms.printer import format_term
+
+_SIGNS = {"=": "=:=", "!=": "=\\=", "<=": "=<"}
+
+_HEAD = """\
+% A decision model exported by pyid3.
+%
+% classify(+Row, -Class) gives one answer. Row lists the values in the order of column/2.
+% A number may be plain or cts(Number), a date counts days since 1970, and ? is unknown.
+"""
+_ENCODING = """\
+:- if(current_prolog_flag(dialect, swi)).
+:- encoding(utf8).
+:- endif.
+"""
+_BY_RULES = """\
+classify(Row, Class) :-
+    first_rule(Row, Found),
+    !,
+    Class = Found.
+"""
+_BY_TREE = """\
+classify(Row, Class) :-
+    findall(Label-Part, reaches(0, Row, Label, Part), Parts),
+    findall(Label, class(Label), [First|Others]),
+    total(Parts, First, 0, Weight),
+    heaviest(Others, Parts, First, Weight, Class).
+
+% Where no branch fits, each counts by its share of the training cases.
+reaches(Node, _, Class, Probability) :-
+    leaf(Node, Class, Probability).
+reaches(Node, Row, Class, Part) :-
+    (   branch(Node, Row, Child)
+    ->  Share = 1
+    ;   share(Node, Child, Share)
+    ),
+    reaches(Child, Row, Class, Probability),
+    Part is Share * Probability.
+
+heaviest([], _, Class, _, Class).
+heaviest([Next|Others], Parts, Best, Most, Class) :-
+    total(Parts, Next, 0, Weight),
+    (   Weight > Most + 1.0e-6
+    ->  heaviest(Others, Parts, Next, Weight, Class)
+    ;   heaviest(Others, Parts, Best, Most, Class)
+    ).
+
+total([], _, Sum, Sum).
+total([Label-Part|Parts], Class, Sum0, Sum) :-
+    (   Label == Class
+    ->  Sum1 is Sum0 + Part
+    ;   Sum1 = Sum0
+    ),
+    total(Parts, Class, Sum1, Sum).
+"""
+_HELPERS = """\
+% Fails if the value is unknown.
+value(Name, Row, Value) :-
+    column(Name, Position),
+    cell(Position, Row, Cell),
+    Cell \\== (?),
+    (   Cell = cts(Number)
+    ->  Value = Number
+    ;   Value = Cell
+    ).
+
+cell(Position, [First|Others], Cell) :-
+    (   Position =:= 1
+    ->  Cell = First
+    ;   Next is Position - 1,
+        cell(Next, Others, Cell)
+    ).
+
+one_of(Value, [First|Others]) :-
+    (   Value == First
+    ->  true
+    ;   one_of(Value, Others)
+    ).
+"""
+
+
+def to_prolog(model: Model) -> str:
+    plan = plan_of(model)
+    names = enumerate(model.schema.names, start=1)
+    columns = _predicate([_fact("column", name, number) for number, name in names], "column(_, _)")
+    parts = _rules(plan) if isinstance(plan, RulePlan) else _tree(plan)
+    text = "\n".join([columns, *parts, _HELPERS])
+    return "\n".join([_HEAD, *([] if text.isascii() else [_ENCODING]), text])
+
+
+def _rules(plan: RulePlan) -> list[str]:
+    clauses = [
+        f"first_rule({'Row' if premise else '_'}, {format_term(label)}){_body(premise)}."
+        for premise, label in [*plan.rules, ([], plan.default)]
+    ]
+    return [_predicate(clauses, ""), _BY_RULES]
+
+
+def _tree(plan: TreePlan) -> list[str]:
+    branches, shares, leaves = [], [], []
+    for index, node in enumerate(plan.nodes):
+        if isinstance(node, Leaf):
+            leaves += [_fact("leaf", index, *pair) for pair in node.probabilities.items()]
+            continue
+        shares += [_fact("share", index, edge.child, edge.share) for edge in node if edge.share]
+        branches += [
+            f"branch({index}, Row, {edge.child}){_body([edge.condition])}."
+            for edge in node
+            if edge.condition
+        ]
+    return [
+        _predicate([_fact("class", label) for label in plan.classes], ""),
+        "% branch(Node, Row, Child)\n" + _predicate(branches, "branch(_, _, _)"),
+        "% leaf(Node, Class, Probability)\n" + _predicate(leaves, ""),
+        "% share(Node, Child, Share)\n" + _predicate(shares, "share(_, _, _)"),
+        _BY_TREE,
+    ]
+
+
+def _predicate(clauses: list[str], head: str) -> str:
+    return "\n".join(clauses or [f"{head} :- fail."]) + "\n"
+
+
+def _fact(name: str, *arguments: object) -> str:
+    return format_term(Term(name, *arguments)) + "."
+
+
+def _body(premise: Sequence[Comparison | Unanswered]) -> str:
+    goals = [_goals(condition, f"X{n}", f"Y{n}") for n, condition in enumerate(premise, start=1)]
+    if len(premise) == 1:
+        return f" :- {_goals(premise[0], 'X', 'Y')}"
+    return " :-\n    " + ",\n    ".join(goals) if goals else ""
+
+
+def _goals(condition: Comparison | Unanswered, x: str, y: str) -> str:
+    if isinstance(condition, Unanswered):
+        answers = enumerate(condition.answers)
+        return ", ".join(f"\\+ ({_goals(each, f'{x}a{n}', f'{y}a{n}')})" for n, each in answers)
+    left, operator, right = condition.left, condition.operator, condition.right
+
+    def read(attribute: Attribute, value: str) -> str:
+        return f"value({format_term(attribute.name)}, Row, {value})"
+
+    goals = [read(left, x), *([read(right, y)] if isinstance(right, Attribute) else [])]
+    other = y if isinstance(right, Attribute) else format_term(right)
+    if left.numeric:
+        return ", ".join([*goals, f"{x} {_SIGNS.get(operator, operator)} {other}"])
+    if operator == "=" and not isinstance(right, Attribute):
+        return read(left, other)
+    test = f"one_of({x}, {other if operator == 'in' else f'[{other}]'})"
+    return ", ".join([*goals, f"\\+ {test}" if operator == "!=" else test])
