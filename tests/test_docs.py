@@ -1,0 +1,73 @@
+"""The examples in the manual do what it says. In an expected output, `...` matches anything."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+SWIPL = f"swipl -q -f none -p library={ROOT / 'prolog'}"
+MARK = "@@@"
+
+
+def check(command, expected, found):
+    assert doctest.OutputChecker().check_output(expected.strip(), found.strip(), FLAGS), (
+        f"{command}\nexpected:\n{expected}\nfound:\n{found}"
+    )
+
+
+def shell(command, input=""):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path}
+    return subprocess.run(command, shell=True, input=input, capture_output=True, text=True, env=environment)
+
+
+def run_console(block):
+    for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        result = shell(command)
+        assert result.returncode in (0, 1), result.stderr
+        check(command, expected, result.stdout)
+
+
+def run_toplevel(command, text):
+    """Type all the queries into one toplevel, with a mark between the answers."""
+    pairs = re.findall(r"^\?- ((?:.*\n)*?.*\.)\n((?:(?!\?- ).*\n)*)", text, re.MULTILINE)
+    mark = f"format('{MARK}'), fail.\n"
+    hide = "set_prolog_flag(toplevel_print_anon, false).\n"
+    result = shell(command, hide + "".join(f"{mark}{query}\n" for query, _ in pairs))
+    answers = re.split(rf"{MARK}\s*false\.", result.stdout)[1:]
+    assert "ERROR" not in result.stderr, result.stderr
+    for (query, expected), found in zip(pairs, answers, strict=True):
+        check(query, expected, found)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = page.read_text(encoding="utf-8")
+    python, toplevels = "", {SWIPL: ""}
+    for language, name, block in BLOCK.findall(text):
+        if name:
+            Path(name).write_text(block, encoding="utf-8")
+        elif language == "console":
+            run_console(block)
+        elif language == "pycon":
+            python += block + "\n"
+        elif language == "prolog":  # a first line of `% $ COMMAND` starts another toplevel
+            if started := re.match(r"% \$ (.*)", block):
+                toplevels[started[1]] = ""
+            toplevels[list(toplevels)[-1]] += block
+    for command, queries in toplevels.items():
+        if queries:
+            run_toplevel(command, queries)
+    examples = doctest.DocTestParser().get_doctest(python, {}, page.name, str(page), 0)
+    assert doctest.DocTestRunner(optionflags=FLAGS).run(examples).failed == 0
+    for link in re.findall(r"\]\(([^)#]+)", text):
+        assert (page.parent / link).exists(), link
