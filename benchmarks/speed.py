@@ -5,8 +5,18 @@ from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
+import pandas as pd
+
 from benchmarks import peers, synthetic
-from benchmarks.measure import as_frame, command_seconds, fit, median_seconds, print_table, read
+from benchmarks.measure import (
+    as_frame,
+    command_seconds,
+    fit,
+    median_seconds,
+    print_table,
+    read,
+    seconds,
+)
 
 USUAL = "mushroom kr-vs-kp splice nursery segment hypothyroid letter adult-train"
 
@@ -52,6 +62,30 @@ def frame_or_synthetic(files, name, rows):
     return f"mixed {rows}", synthetic.mixed(rows)
 
 
+def questions(frame):
+    """Of five rows, one of them with an unknown value, the slowest counts."""
+    model, other = fit(frame), fit(frame, confidence=0.1)
+    X = frame.iloc[:, :-1]
+    rows = [row for _, row in pd.concat([X.dropna()[:4], X[X.isna().any(axis=1)][:1]]).iterrows()]
+
+    def slowest(ask):
+        def about(row):
+            wanted = next(each for each in model.classes_ if each != model.why(row).prediction)
+            return partial(ask, row, wanted)
+
+        return max(map(about, rows), key=seconds)
+
+    yield "why, with a minimal reason", slowest(lambda row, _: model.why(row))
+    yield "why not", slowest(model.why_not)
+    yield "what if", slowest(model.what_if)
+    yield "all regions of the larger class", partial(model.regions, frame.iloc[:, -1].mode()[0])
+    region = model.regions(model.classes_[0], limit=1)[0]
+    claim = f"if {' and '.join(region.conditions)} then always '{model.classes_[0]}'"
+    yield "verify a claim", partial(model.verify, claim)
+    yield "prove two trees equivalent", partial(model.disagreements, model)
+    yield "all disagreements of two trees", partial(model.disagreements, other)
+
+
 def features(files):
     def compared(task, work, baseline, base_work):
         ours, base = median_seconds(work), median_seconds(base_work)
@@ -62,6 +96,8 @@ def features(files):
         many = frame.sample(100_000, replace=True, random_state=0).iloc[:, :-1]
         one_fit = f"one fit on {name}", partial(fit, frame)
         yield compared("predict 100,000 rows", partial(fit(frame).predict, many), *one_fit)
+        for task, work in questions(frame):
+            yield compared(task, work, *one_fit)
         name, frame = frame_or_synthetic(files, "ionosphere", 400)
         dix = partial(fit, frame, algorithm="dix")
         yield compared(f"dix with pairs on {name}", dix, "without pairs", partial(dix, pairs=False))

@@ -1,7 +1,6 @@
 """The scikit-learn interface."""
 
-import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from types import MethodType
 from typing import Any, Literal, Self
@@ -10,22 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
 
 from pyid3.data.conform import Conformer
 from pyid3.data.frames import frame_table, has_names
 from pyid3.data.infer import infer_table
-from pyid3.data.raw import Caution, Conventions, RawTable
+from pyid3.data.raw import Conventions, RawTable, warn_of
 from pyid3.data.read import as_names
 from pyid3.data.table import Table
 from pyid3.engine.bridge import parsed
-from pyid3.errors import DataError, DataWarning
+from pyid3.errors import DataError
 from pyid3.export import export
 from pyid3.files import PathLike
 from pyid3.labels import Labels, checked_weights, label_array
 from pyid3.learn.driver import learn
 from pyid3.model import Model, Predictions
 from pyid3.model_file import load_model, save_model
+from pyid3.reason.methods import Explaining, Reasoning
 
 Columns = str | int | Collection[str | int] | None
 _READING_PARAMETERS = ("ignore", "nominal", "numeric", "missing", "progress")
@@ -46,7 +45,7 @@ class _OptionAndMethod:
         vars(estimator)["score"] = option
 
 
-class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     score = _OptionAndMethod()
     _kind: Literal["tree", "rules"] = "tree"
 
@@ -67,6 +66,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         unknown_partitioning: str | None = None,
         unknown_classifying: str | None = None,
         seed: int | None = None,
+        background: PathLike | None = None,
         ignore: Columns = None,
         nominal: Columns = None,
         numeric: Columns = None,
@@ -87,6 +87,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.unknown_partitioning = unknown_partitioning
         self.unknown_classifying = unknown_classifying
         self.seed = seed
+        self.background = background
         self.ignore = ignore
         self.nominal = nominal
         self.numeric = numeric
@@ -115,18 +116,12 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         An integer weight acts as that many copies of its row. `pruning_set`, a pair (X, y) or
         a `Table`, is for reduced-error pruning.
         """
-        if isinstance(X, Table) and y is None:
-            table, labels, names, named = X, Labels.of_column(X.target), X.schema.names, True
-        else:
-            raw = _raw(X)
-            labels, names, named = Labels.of(y, raw.length), raw.names, has_names(X)
-            table = self._typed(raw, labels)
-        if sample_weight is not None:
-            table = replace(table, weights=checked_weights(sample_weight, len(table)))
+        table, labels, names = self._training(X, y, sample_weight)
+        named = isinstance(X, Table) or has_names(X)
         options = {k: v for k, v in self.get_params().items() if k not in _READING_PARAMETERS}
         if pruning_set is not None:
             options["pruning_set"] = self._pruning_table(pruning_set, table, names)
-        _warn(table.notes)
+        warn_of(table.notes)
         model = replace(
             learn(table, options, self._kind, progress=self.progress),
             label_type=labels.type,
@@ -134,6 +129,21 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         self.notes_ = [str(note) for note in table.notes]
         return self._adopt(model, labels.in_order_of(model.schema.target), names, named)
+
+    def _training(self, X: Any, y: Any, sample_weight: Any) -> tuple[Table, Labels, list[str]]:
+        """The typed table, its labels as they were given, and the names of all input columns."""
+        if isinstance(X, Table) and y is None:
+            table, labels, names = X, Labels.of_column(X.target), X.schema.names
+        else:
+            raw = _raw(X)
+            labels, names = Labels.of(y, raw.length), raw.names
+            table = self._typed(raw, labels)
+        if sample_weight is not None:
+            table = replace(table, weights=checked_weights(sample_weight, len(table)))
+        return table, labels, names
+
+    def _table(self, X: Any, y: Any, sample_weight: Any) -> Table:
+        return self._training(X, y, sample_weight)[0]
 
     def _typed(self, raw: RawTable, labels: Labels) -> Table:
         def names(columns: Columns) -> list[str]:
@@ -186,7 +196,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not isinstance(X, Table) and not (has_names(X) and hasattr(self, "feature_names_in_")):
             raw = self._by_position(raw, self._column_names)
         predictions, notes = model.predict_raw(raw)
-        _warn(notes)
+        warn_of(notes)
         return predictions
 
     def _by_position(self, raw: RawTable, names: list[str]) -> RawTable:
@@ -197,11 +207,6 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
         columns = [replace(each, name=name) for each, name in zip(raw.columns, names, strict=True)]
         return replace(raw, columns=columns)
-
-    @property
-    def _model(self) -> Model:
-        check_is_fitted(self)
-        return self.model_
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
@@ -245,7 +250,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         save_model(self._model, path)
 
 
-class TreeClassifier(_Classifier):
+class TreeClassifier(_Classifier, Reasoning):
     """A decision tree, learned by Prolog. `print` shows it.
 
     `algorithm` is a preset: "c45", "id3", "dix" or "auto". An option left as None takes the
@@ -282,9 +287,14 @@ class RuleListClassifier(_Classifier):
         return self._model.size[0]
 
 
-def load(path: PathLike) -> TreeClassifier | RuleListClassifier:
-    """The fitted estimator that a model file holds. The file is read as data, never run."""
-    model = load_model(path)
+def load(
+    path: PathLike, *, background: PathLike | None = None
+) -> TreeClassifier | RuleListClassifier:
+    """The fitted estimator that a model file holds. The file is read as data, never run.
+
+    A model that was learned with `background` knowledge needs that file named again.
+    """
+    model = load_model(path, background)
     estimator = RuleListClassifier() if model.is_rule_list else TreeClassifier()
     known = estimator.get_params()
     estimator.set_params(**{name: value for name, value in model.options.items() if name in known})
@@ -303,9 +313,3 @@ def _raw(data: Any) -> RawTable:
             f"found 0 feature(s) (shape=({raw.length}, 0)) while a minimum of 1 is required."
         )
     return raw
-
-
-def _warn(notes: Iterable[str]) -> None:
-    for note in notes:
-        if isinstance(note, Caution):
-            warnings.warn(str(note), DataWarning, stacklevel=3)

@@ -53,6 +53,19 @@ class Model:
     label_type: LabelType | None = None
     input_names: tuple[str, ...] | None = None
 
+    @property
+    def background(self) -> str | None:
+        """The file of background knowledge that the user named. A model file never names one."""
+        return self.options.get("background")
+
+    def term(self) -> Term:
+        options = [Term(name, value) for name, value in self.options.items()]
+        return Term("model", self.schema.term(), options, self.body)
+
+    def ask(self, module: str, name: str, *inputs: object, outputs: int = 1) -> Any:
+        """As `call`, for a predicate that may run the model's tests."""
+        return call(module, name, *inputs, outputs=outputs, background=self.background)
+
     def __str__(self) -> str:
         return str(call("models", "model_text", self.schema.term(), self.body)).rstrip("\n")
 
@@ -64,6 +77,9 @@ class Model:
     def typed_labels(self) -> list[Any]:
         """The classes in order, as values of the type that the labels had."""
         return typed_labels(self.schema.target.values, self.label_type)
+
+    def typed_label(self, label: Value) -> Any:
+        return self.typed_labels[self.schema.target.values.index(label)]
 
     @cached_property
     def importance(self) -> dict[str, float]:
@@ -133,7 +149,7 @@ class Model:
             domains.append(pair("numeric" if column.attribute.numeric else "nominal", values))
             codes.append(column_codes)
         rows = Term("rows", count, rows_text(codes))
-        return call("models", "predictions", self.body, domains, rows, outputs=2)
+        return self.ask("models", "predictions", self.body, domains, rows, outputs=2)
 
 
 def _without_absent_levels(column: Column) -> Column:

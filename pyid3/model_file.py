@@ -1,5 +1,6 @@
 """Saving and loading models. `prolog/pyid3/data/model.pl` checks what is read."""
 
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, get_args
@@ -26,14 +27,22 @@ def save_model(model: Model, path: PathLike) -> None:
         Term("pyid3_model", FORMAT_VERSION),
         *(attribute.term() for attribute in model.schema.attributes),
         model.schema.target.term("target"),
-        Term("options", _option_terms(model.options)),
+        Term("options", _option_terms({**model.options, "background": None})),
         *([Term("reading", reading)] if reading else []),
         parsed(model.body) if model.is_rule_list else Term("tree", parsed(model.body)),
     ]
     write_atomically(path, "".join(f"{format_term(each, indent=True)}.\n" for each in clauses))
 
 
-def load_model(path: PathLike) -> Model:
+def is_model_file(path: PathLike) -> bool:
+    if not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return re.search(rb"^\W*pyid3_model\(", file.read(10_000), re.MULTILINE) is not None
+
+
+def load_model(path: PathLike, background: PathLike | None = None) -> Model:
+    """`background` is code, so only the caller may name it, and never the file."""
     from pyid3.terms.parser import parse_terms
 
     source = str(path)
@@ -59,10 +68,14 @@ def load_model(path: PathLike) -> Model:
             raise DataError(f"{source}: {name}(...) must hold a list")
         return tuple(map(str, reading[name])) if name in reading else None
 
+    given = {
+        **option_values(options),
+        "background": background and str(Path(background).absolute()),
+    }
     return Model(
         Schema(tuple(attributes), Attribute.from_term(target)),
         Written(body),
-        option_values(options),
+        {name: value for name, value in given.items() if value is not None},
         Conventions(words("missing"), reading.get("decimal"), reading.get("date_order")),
         reading.get("labels"),
         words("inputs"),

@@ -26,7 +26,9 @@ def check(command, expected, found):
 def shell(command, input=""):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = {**os.environ, "PATH": path}
-    return subprocess.run(command, shell=True, input=input, capture_output=True, text=True, env=environment)
+    return subprocess.run(
+        command, shell=True, input=input, capture_output=True, text=True, env=environment
+    )
 
 
 def run_console(block):
@@ -51,6 +53,7 @@ def run_toplevel(command, text):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    Path("docs").symlink_to(ROOT / "docs")
     text = page.read_text(encoding="utf-8")
     python, toplevels = "", {SWIPL: ""}
     for language, name, block in BLOCK.findall(text):

@@ -7,6 +7,7 @@
           ]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [nth1/3]).
+:- autoload('background/knowledge', [background_result/3]).
 :- autoload('rules/list', [matching_leaf/3]).
 :- use_module(tree/nodes, [subtree_for/3]).
 :- use_module(tree/outcome, [answerable/2]).
@@ -69,6 +70,8 @@ satisfies(le(Left, Right), Example) :-
     known(Left, Example, cts(X)),
     known(Right, Example, cts(Y)),
     X =< Y.
+satisfies(holds(Goal), Example) :-
+    background_result(holds(Goal), Example, true).
 
 % Absence is told from the index, because `error` is also a legal value.
 known(Operand, Example, Value) :-
@@ -82,11 +85,14 @@ absent(attr(N), Example) :-
 
 %!  getval(+Operand, +Example:list, -Value) is det.
 %
-%   Value is that of attribute N for attr(N). A constant stands for itself.
+%   Value is that of attribute N for attr(N), and what background knowledge works
+%   out for value(Goal). A constant stands for itself.
 
 getval(Operand, Example, Value) :-
     (   Operand = attr(N)
     ->  getattr(N, Example, Value)
+    ;   Operand = value(_)
+    ->  background_result(Operand, Example, Value)
     ;   Value = Operand
     ).
 

@@ -93,6 +93,72 @@ reason(cannot_export(surrogates)) -->
 reason(cannot_export(common_pairs)) -->
     [ 'this tree fills in common values at tests of two attributes, which no export can ',
       'express; learn it without pairs, or with another way of classifying unknowns' ].
+reason(cannot_export(background)) -->
+    [ 'this model calls background knowledge, which no export can carry along; ',
+      'use predict, or learn it without' ].
+reason(cannot_reason(rules)) -->
+    [ 'this works on a tree, and the model is a rule list' ].
+reason(cannot_reason(background)) -->
+    [ 'this needs to run every test backwards, which background knowledge cannot do; ',
+      'learn a tree without it' ].
+reason(cannot_reason(filled_in)) -->
+    [ 'this would have to reason about values that the tree fills in; give the unknown ',
+      'values, or learn it with another way of classifying unknowns' ].
+reason(conflict(background_and_filling)) -->
+    [ 'with background knowledge, unknowns cannot be classified by common or surrogate values' ].
+reason(no_background_file) -->
+    [ 'cannot read this background file' ].
+reason(background_errors) -->
+    [ 'this background file has errors, shown above' ].
+reason(background_count) -->
+    [ 'a background file needs from 1 to 1,000 declarations, ',
+      'such as background_test(weekend(attr(day)))' ].
+reason(bad_declaration(Goal)) -->
+    brief(Goal),
+    [ ' must name a column as attr(Name), and have no variables' ].
+reason(needs_background(Name)) -->
+    [ 'the model calls ~q, which no loaded background file declares; '-[Name],
+      'name its file with --background, background= or load_background/1' ].
+reason(background_threw(Culprit, Error)) -->
+    { (   Error = error(Formal, _)
+      ->  true
+      ;   Formal = Error
+      )
+    },
+    [ 'background knowledge: ' ], brief(Culprit), [ ' threw ' ], brief(Formal).
+reason(background_endless(Culprit, Limit)) -->
+    [ 'background knowledge: ' ], brief(Culprit),
+    [ ' did not end within ~D inferences; check its recursion'-[Limit] ].
+reason(background_not_number(Call, Result)) -->
+    [ 'background knowledge: ' ], brief(Call), [ ' gave ' ], brief(Result),
+    [ ', where a finite number is needed' ].
+reason(bad_values(Given, Width)) -->
+    [ 'expected [Name = Value, ...] or all ~d values, found '-[Width] ],
+    brief(Given).
+reason(no_class(Given, Classes)) -->
+    [ 'no class ~q; '-[Given] ],
+    suggestion(Given, Classes).
+reason(no_value(Given, Name, Values)) -->
+    [ '~q has no value ~q; '-[Name, Given] ],
+    suggestion(Given, Values).
+reason(bad_claim(Claim)) -->
+    [ 'expected always(Class), never(Class) or if(Premise, Claim), found ' ],
+    brief(Claim).
+reason(types_differ(Name)) -->
+    [ 'the two models give ~q different types, so they cannot be compared'-[Name] ].
+reason(no_answer(Name)) -->
+    [ 'the input ended before ~q was answered'-[Name] ].
+reason(no_branch(Step, Branches)) -->
+    brief(Step),
+    [ ' is no branch here; the branches are ' ],
+    brief(Branches).
+reason(cannot_split(Test)) -->
+    [ 'the cases at this node cannot be split by ' ],
+    brief(Test).
+reason(other_table) -->
+    [ 'this is not the table that the model was learned from' ].
+reason(no_current_table) -->
+    [ 'this needs the training table; start the shell with DATA in place of a model' ].
 reason(pruning_set_type(Name, Kind)) -->
     [ 'column ~q must be ~w in the pruning set, as it is in training'-[Name, Kind] ].
 reason(not_a_model(Why)) -->
@@ -124,6 +190,7 @@ damage(malformed(Part, Term)) -->
     [ ' is not a valid ~w'-[Part] ].
 
 expected(oneof(Values)) --> one_of(Values).
+expected(text) --> [ 'the name of a file' ].
 expected(boolean) --> [ 'true or false' ].
 expected(nonneg) --> [ 'a whole number, 0 or more' ].
 expected(above(Low)) --> [ 'a number above ~w'-[Low] ].

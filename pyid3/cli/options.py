@@ -89,6 +89,7 @@ def _option(names: str, help: str, *choices: str, **settings: Any) -> click.Opti
     return click.Option([names], help=help, **settings)
 
 
+_BACKGROUND_HELP = "A Prolog file that declares tests of your own. It is run as code."
 _ROLES = [
     _option("--target", "The column that holds the class. Default: the last.", metavar="COL"),
     _option("--ignore", "Leave a column out. May be repeated.", metavar="COL", multiple=True),
@@ -157,6 +158,7 @@ _LEARNING = [
         "Where new rows with an unknown value go. Default: fractional.",
         *("fractional", "branch", "common", "surrogate", "halt"),
     ),
+    _option("--background", _BACKGROUND_HELP, metavar="FILE"),
     _option("--seed", "For whatever is random. Default: 1.", type=click.IntRange(0), metavar="N"),
 ]
 
@@ -170,6 +172,7 @@ def _given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
+background_option = click.option("--background", metavar="FILE", help=_BACKGROUND_HELP)
 format_options = _gathering("reader", _reader, _FORMAT)
 table_options = _gathering("reader", _reader, _ROLES + _FORMAT)
 learning_options = _gathering("options", _given, _LEARNING)

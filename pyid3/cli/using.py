@@ -4,7 +4,14 @@ import sys
 
 import click
 
-from pyid3.cli.options import Reader, format_options, note, refuse_to_overwrite, table_options
+from pyid3.cli.options import (
+    Reader,
+    background_option,
+    format_options,
+    note,
+    refuse_to_overwrite,
+    table_options,
+)
 
 
 @click.command()
@@ -13,8 +20,11 @@ from pyid3.cli.options import Reader, format_options, note, refuse_to_overwrite,
 @click.option(
     "--verbatim", is_flag=True, help="Do not put ' before text that looks like a formula."
 )
+@background_option
 @format_options
-def predict(model_file: str, data: str, verbatim: bool, reader: Reader) -> None:
+def predict(
+    model_file: str, data: str, verbatim: bool, background: str | None, reader: Reader
+) -> None:
     """Classify the rows of DATA, and print them as CSV.
 
     Columns are matched to the model by name. The prediction and its certainty are added.
@@ -22,7 +32,7 @@ def predict(model_file: str, data: str, verbatim: bool, reader: Reader) -> None:
     from pyid3.data.formats.spreadsheet_csv import write_csv
     from pyid3.model_file import load_model
 
-    model, raw = load_model(model_file), reader.raw(data)
+    model, raw = load_model(model_file, background), reader.raw(data)
     predictions, notes = model.predict_raw(raw, reader.conventions)
     note(notes)
     classes = model.schema.target.values

@@ -1,5 +1,6 @@
 """A table as a file or a data frame holds it, before its columns are typed."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.data.schema import Kind, Value
-from pyid3.errors import DataError, suggestion
+from pyid3.errors import DataError, DataWarning, suggestion
 
 DEFAULT_MISSING = ("NA", "N/A", "NaN", "null", "n/a", "nan", "NULL", "#N/A")
 
@@ -42,6 +43,12 @@ class Note(str):
 
 class Caution(Note):
     """A note about something that may well be a mistake."""
+
+
+def warn_of(notes: Iterable[str]) -> None:
+    for note in notes:
+        if isinstance(note, Caution):
+            warnings.warn(str(note), DataWarning, stacklevel=4)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from pyid3.data.schema import Attribute, Schema, Value
-from pyid3.engine.bridge import call, parsed
+from pyid3.engine.bridge import call
 from pyid3.errors import DataError
 from pyid3.model import Model
 from pyid3.terms import Term
@@ -64,12 +64,11 @@ class RulePlan:
 def plan_of(model: Model) -> TreePlan | RulePlan:
     schema = model.schema
     if model.is_rule_list:
-        rules, default = parsed(model.body).args
-        parts = (rule.args for rule in rules)
-        return RulePlan(
-            [([_condition(c, schema) for c in premise], _label(leaf)) for premise, leaf in parts],
-            _label(default),
-        )
+        *rules, (_, default) = (each.args for each in call("views", "plan", model.body))
+        typed = [
+            ([_condition(each, schema) for each in premise], label) for premise, label in rules
+        ]
+        return RulePlan(typed, default)
     classes, nodes = call("views", "plan", model.body, outputs=2)
     return TreePlan(classes, [_node(node, schema) for node in nodes])
 
@@ -80,15 +79,6 @@ def check_depth(model: Model, most: int, language: str) -> None:
             f"this tree is {model.depth:,} tests deep, and {language} can run at most {most}; "
             "learn it with --max-depth, or export it to prolog"
         )
-
-
-def typed_label(model: Model, label: Value) -> Any:
-    """`label` as the model's `predict` gives it."""
-    return model.typed_labels[model.schema.target.values.index(label)]
-
-
-def _label(leaf: Term) -> Any:
-    return _label(leaf.args[1]) if leaf.name == "seen" else leaf.args[0]
 
 
 def _node(node: Term, schema: Schema) -> Leaf | list[Edge]:

@@ -10,7 +10,6 @@ from pyid3.export.plan import (
     check_depth,
     is_boolean,
     plan_of,
-    typed_label,
 )
 from pyid3.model import Model
 
@@ -100,15 +99,15 @@ def _rules(model: Model, plan: RulePlan) -> str:
     lines = []
     for premise, label in plan.rules:
         lines.append(f"    if {' and '.join(map(_condition, premise)) or 'True'}:")
-        lines.append(f"        return {typed_label(model, label)!r}")
-    lines.append(f"    return {typed_label(model, plan.default)!r}")
+        lines.append(f"        return {model.typed_label(label)!r}")
+    lines.append(f"    return {model.typed_label(plan.default)!r}")
     return _PREDICT + "\n".join(lines) + "\n"
 
 
 def _tree(model: Model, plan: TreePlan) -> str:
     def weights(index: int) -> str:
         if isinstance(node := plan.nodes[index], Leaf):
-            return repr({typed_label(model, c): p for c, p in node.probabilities.items()})
+            return repr({model.typed_label(c): p for c, p in node.probabilities.items()})
         return f"_node_{index}(row)"
 
     lines = []
@@ -127,7 +126,7 @@ def _tree(model: Model, plan: TreePlan) -> str:
             f"        ({edge.share!r}, {weights(edge.child)})," for edge in node if edge.share
         ]
         lines += ["    return _mix(", *shares, "    )"]
-    classes = [typed_label(model, label) for label in plan.classes]
+    classes = [model.typed_label(label) for label in plan.classes]
     return f"CLASSES = {classes!r}\n\n{_PREDICT}{_PICK}" + "\n".join(lines) + "\n"
 
 

@@ -24,7 +24,6 @@ from pyid3.export.plan import (
     check_depth,
     is_boolean,
     plan_of,
-    typed_label,
 )
 from pyid3.model import Model
 
@@ -38,7 +37,7 @@ _MAX_CLASSES = 100
 
 def to_sql(model: Model) -> str:
     check_depth(model, _MAX_DEPTH, "SQL")
-    labels = {each: _label(typed_label(model, each)) for each in model.schema.target.values}
+    labels = {each: _label(model.typed_label(each)) for each in model.schema.target.values}
     plan = plan_of(model)
     if isinstance(plan, RulePlan):
         arms = [(list(map(condition_sql, premise)), labels[label]) for premise, label in plan.rules]

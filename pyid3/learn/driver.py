@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pyid3.data.table import Table
@@ -40,6 +41,8 @@ class Growth:
     def __init__(self, table: Table, **options: Any) -> None:
         self._table = table
         self._options = {name: value for name, value in options.items() if value is not None}
+        if "background" in self._options:  # worker processes may have another current folder
+            self._options["background"] = str(Path(self._options["background"]).absolute())
         self._session = next(_session_numbers)
         self._listener: Listener = silence
 

@@ -21,6 +21,10 @@ _EXPECTED = {
     "RSQB": "']'",
     "NAME": "a term",
     "_END": "a full stop",
+    "WORD": "a name or a value",
+    "SIGN": "a comparison",
+    "_IS": "'is'",
+    "_THEN": "'then'",
 }
 
 
@@ -73,7 +77,7 @@ def parse(parser: Lark, text: str, start: str, source: str) -> Any:
 def _explain(error: UnexpectedInput, rest: str) -> str:
     allowed = getattr(error, "accepts", None) or getattr(error, "allowed", None) or ()
     wanted = " or ".join(word for name, word in _EXPECTED.items() if name in allowed)
-    wanted = wanted or ", ".join(sorted(name.strip("_").lower() for name in allowed))
+    wanted = wanted or "the end"
     if not rest.strip():
         return f"the text ends too soon; expected {wanted}"
     if rest[0] in '"‘’“”':  # noqa: RUF001

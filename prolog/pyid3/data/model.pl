@@ -1,14 +1,16 @@
 :- module(pyid3_model,
           [ load_model/2,               % +File, -Model
+            tree_model/3,               % +Tree, +Names, -Model
             clauses_model/3             % +Clauses, +Source, -Model
           ]).
-:- use_module(library(apply), [maplist/2]).
+:- use_module(library(apply), [exclude/3, maplist/2]).
+:- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [is_set/1, member/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../tree/check', [checked_rules/3, checked_tree/3]).
-:- use_module(schema, [type_kind/2, type_values/2]).
+:- use_module(schema, [schema_of/2, type_kind/2, type_values/2]).
 :- use_module(syntax, [read_term_file/2]).
 
 /** <module> Model files
@@ -32,6 +34,19 @@ load_model(File, Model) :-
                       )),
     Model = Loaded.
 
+%!  tree_model(+Tree, +Names, -Model) is det.
+%
+%   Model is Tree with the schema of Names: a table, a schema or another model.
+%   Tree is checked, and may name its attributes, as in attr(humidity).
+
+tree_model(Written, Names, model(Schema, [], Body)) :-
+    must_be(ground, Written),
+    schema_of(Names, Schema),
+    (   Written = rules(_, _)
+    ->  checked_rules(Schema, Written, Body)
+    ;   checked_tree(Schema, Written, Body)
+    ).
+
 %!  clauses_model(+Clauses:list, +Source, -Model) is det.
 %
 %   @error pyid3(at(Source, _)) unless Clauses make a whole and consistent model.
@@ -53,8 +68,10 @@ model(Clauses, model(Schema, Options, Body)) :-
     findall(Name, member(attribute(Name, _), Attributes), Names),
     require(is_set(Names), 'list of attributes', Names),
     Schema = schema(Attributes, Target),
-    (   memberchk(options(Options), Clauses)
-    ->  require(is_list(Options), 'list of options', Options)
+    (   memberchk(options(Given), Clauses)
+    ->  require(is_list(Given), 'list of options', Given),
+        % Options may be used to learn again, and a file must never name code to run.
+        exclude(names_background, Given, Options)
     ;   Options = []
     ),
     (   memberchk(rules(_, _), Clauses),
@@ -64,6 +81,9 @@ model(Clauses, model(Schema, Options, Body)) :-
     ;   only(tree(Written), Clauses),
         checked_tree(Schema, Written, Body)
     ).
+
+names_background(background(_)).
+names_background(background = _).
 
 only(Clause, Clauses) :-
     (   findall(Clause, member(Clause, Clauses), [Found])

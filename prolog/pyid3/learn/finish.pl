@@ -8,6 +8,7 @@
 :- use_module('../tree/nodes').
 :- use_module('../weights', [majority/3, total_weight/2]).
 :- use_module(cases, [unscored/2]).
+:- use_module(ranges, [attribute_ranges/3]).
 :- use_module(unknowns, [divide/4, filler/5]).
 :- set_prolog_flag(optimise, true).
 
@@ -20,7 +21,7 @@
 finished_tree(Learned0, Cases0, Schema, Settings, seen(Facts, Node)) :-
     schema_classes(Schema, ClassList),
     compound_name_arguments(Classes, classes, ClassList),
-    _{splits: Splits, unknown_classifying: Strategy, surrogates: Surrogates} :< Settings,
+    _{splits: Splits, unknown_classifying: Strategy} :< Settings,
     (   Splits == subsets
     ->  trimmed([], Learned0, Learned)
     ;   Learned = Learned0
@@ -30,13 +31,20 @@ finished_tree(Learned0, Cases0, Schema, Settings, seen(Facts, Node)) :-
     ;   Cases = none
     ),
     tree(style(Classes, Strategy, Settings), [], Learned, Cases, seen(Facts0, Node)),
-    (   Strategy == surrogate
-    ->  include(stands_in(Learned), Surrogates, Used),
-        Extra = [surrogates(Used)|Picked]
-    ;   Extra = Picked
-    ),
-    findall(chosen(Options), get_dict(chosen, Settings, Options), Picked),
+    findall(Fact, root_fact(seen(Facts0, Node), Settings, Fact), Extra),
     append(Facts0, Extra, Facts).
+
+root_fact(_, Settings, ranges(Ranges)) :-
+    _{domains: Domains, derived: Derived} :< Settings,
+    findall(N, (arg(N, Domains, _), \+ memberchk(N-_, Derived)), Ns),
+    attribute_ranges(Ns, Domains, Ranges),
+    Ranges \== [].
+root_fact(Tree, Settings, surrogates(Used)) :-
+    _{unknown_classifying: surrogate, surrogates: Surrogates} :< Settings,
+    tree_attributes(Tree, Ns),
+    findall(N-Surrogate, (member(N, Ns), memberchk(N-Surrogate, Surrogates)), Used).
+root_fact(_, Settings, chosen(Options)) :-
+    get_dict(chosen, Settings, Options).
 
 tree(Style, Above, Learned, Cases, seen([weights(Named)|Facts], Node)) :-
     Style = style(Classes, _, _),
@@ -91,15 +99,6 @@ parts(style(_, _, Settings), Test, Cases, Children, Parts) :-
     ).
 
 no_cases(_, none).
-
-stands_in(node(_, Test, Children), N-Surrogate) :-
-    (   test_attributes(Test, Ns),
-        memberchk(N, Ns)
-    ->  true
-    ;   member(Child, Children),
-        stands_in(Child, N-Surrogate)
-    ->  true
-    ).
 
 % A subset test need not list values that a test above has already excluded.
 trimmed(Allowed, Tree0, Tree) :-

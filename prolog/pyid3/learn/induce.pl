@@ -4,7 +4,9 @@
             best_criterion/3,           % +Data, -Criterion, +Options
             data_job/3,                 % +Data, +Options, -Job
             begin_job/3,                % +Training, +Options, -Job
-            finish_job/3                % +Job, +Grown, -Tree
+            finish_job/3,               % +Job, +Grown, -Tree
+            job_tree/3,                 % +Job, +Grown, -Tree
+            in_public/3                 % +Settings, +Internal, -Public
           ]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../prune/prune', [pruned/5]).
@@ -13,6 +15,7 @@
 :- use_module(finish, [finished_tree/5]).
 :- use_module(grow, [buildtree/4, expand/5, open_node/6]).
 :- use_module(settings, [options_settings/2, changed_settings/4]).
+:- autoload('../background/derived', [derived_training/4, public_form/3]).
 :- autoload('../tuned/encode', [encode/2]).
 :- autoload(auto, [auto_settings/3]).
 :- autoload(draws, [held_out/5]).
@@ -63,7 +66,7 @@ best_criterion(Data, Criterion, Options) :-
                         expand(Settings, Root, Choice, _, _)
                       )),
     Choice \== leaf,
-    Criterion = Choice.
+    in_public(Settings, Choice, Criterion).
 
 %!  data_job(+Data, +Options:list, -Job) is det.
 
@@ -74,9 +77,14 @@ data_job(Data, Options, Job) :-
 
 %!  begin_job(+Training, +Options:list, -Job) is det.
 
-begin_job(Training, Options, job(Schema, Settings, Cases, HeldOut)) :-
+begin_job(Training0, Options, job(Schema, Settings, Cases, HeldOut)) :-
+    options_settings(Options, Given),
+    (   get_dict(background, Given, none)
+    ->  Training = Training0,
+        Settings0 = Given
+    ;   derived_training(Training0, Given, Training, Settings0)
+    ),
     Training = training(Schema, _, _, All0),
-    options_settings(Options, Settings0),
     changed_settings(Training, _{}, Settings0, Settings1),
     (   uses_surrogates(Settings1)
     ->  surrogate_trees(Schema, All0, Surrogates),
@@ -110,6 +118,25 @@ pruning_split(Settings, Schema, All, Cases, HeldOut) :-
 %
 %   Tree is Grown, pruned and written as a tree term.
 
-finish_job(job(Schema, Settings, Cases, HeldOut), Grown, Tree) :-
+finish_job(Job, Grown, Tree) :-
+    job_tree(Job, Grown, Internal),
+    arg(2, Job, Settings),
+    in_public(Settings, Internal, Tree).
+
+%!  job_tree(+Job, +Grown, -Tree) is det.
+%
+%   As finish_job/3, but background knowledge still stands as extra columns.
+
+job_tree(job(Schema, Settings, Cases, HeldOut), Grown, Tree) :-
     pruned(Grown, Cases, HeldOut, Settings, Pruned),
     finished_tree(Pruned, Cases, Schema, Settings, Tree).
+
+%!  in_public(+Settings, +Internal, -Public) is det.
+%
+%   Public has background tests in place of the extra columns of Internal.
+
+in_public(Settings, Internal, Public) :-
+    (   get_dict(derived, Settings, [First|Others])
+    ->  public_form([First|Others], Internal, Public)
+    ;   Public = Internal
+    ).

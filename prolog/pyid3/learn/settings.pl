@@ -34,13 +34,14 @@ option_type(unknown_scoring, oneof([reduce, ignore, common, surrogate])).
 option_type(unknown_partitioning,
             oneof([fractional, ignore, common, random, all, branch, surrogate])).
 option_type(unknown_classifying, oneof([fractional, branch, common, surrogate, halt])).
+option_type(background, text).
 option_type(seed, nonneg).
 option_type(method, oneof([tuned, plain])).
 
 defaults(_{ max_depth: inf, confidence: 0.25, raising: true, holdout: 0.3333333333333333,
             pruning_set: none, unknown_scoring: reduce, unknown_partitioning: fractional,
             unknown_classifying: fractional, seed: 1, method: tuned, surrogates: [],
-            attribute_pairs: [] }).
+            attribute_pairs: [], background: none, derived: [] }).
 
 %   preset(?Algorithm, ?Settings). Beside options it has these conventions:
 %
@@ -122,6 +123,10 @@ has_type(Type, Value) :-
 conflict(Settings, no_unknown_branch) :-
     _{unknown_classifying: branch, unknown_partitioning: Partitioning} :< Settings,
     Partitioning \== branch.
+conflict(Settings, background_and_filling) :-
+    _{background: File, unknown_classifying: Strategy} :< Settings,
+    File \== none,
+    memberchk(Strategy, [common, surrogate]).
 conflict(Settings, unused_pruning_set(Prune)) :-
     _{pruning_set: data(_, _), prune: Prune} :< Settings,
     Prune \== reduced.

@@ -12,11 +12,10 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- autoload('../data/model', [clauses_model/3]).
-:- autoload('../rules/list', [print_rules/2]).
 :- use_module('../tree/conditions', [conditions_attributes/2]).
 :- autoload('../tree/importance', [attribute_importance/2]).
 :- use_module('../tree/nodes').
-:- use_module('../tree/print', [print_tree/2]).
+:- use_module('../tree/print', [print_model/1]).
 :- use_module('../tuned/predict', [tuned_predictions/5]).
 :- use_module(bridge, [term_written/2]).
 
@@ -34,10 +33,7 @@ checked_model(Clauses, Source, Text, Options) :-
 %!  model_text(+Schema, +Body, -Text:string) is det.
 
 model_text(Schema, Body, Text) :-
-    (   Body = rules(_, _)
-    ->  with_output_to(string(Text), print_rules(Body, Schema))
-    ;   with_output_to(string(Text), print_tree(Body, Schema))
-    ).
+    with_output_to(string(Text), print_model(model(Schema, [], Body))).
 
 %!  model_size(+Body, -Leaves:integer, -Nodes:integer) is det.
 %!  model_depth(+Tree, -Depth:integer) is det.
@@ -58,24 +54,11 @@ model_depth(Tree, Depth) :-
 %
 %   Ns are the attributes that a prediction may read.
 
-model_attributes(Tree, Ns) :-
-    findall(N, tested(Tree, N), Found),
-    sort(Found, Ns).
-
-tested(rules(Rules, _), N) :-
-    !,
-    member(rule(Conditions, _), Rules),
-    conditions_attributes(Conditions, Ns),
-    member(N, Ns).
-tested(Tree, N) :-
-    subtree(Tree, Subtree),
-    tree_node(Subtree, Facts, Node),
-    (   node_test(Node, Test, _),
-        test_attributes(Test, Ns),
-        member(N, Ns)
-    ;   memberchk(surrogates(Surrogates), Facts),
-        member(_-Surrogate, Surrogates),
-        tested(Surrogate, N)
+model_attributes(Body, Ns) :-
+    (   Body = rules(Rules, _)
+    ->  findall(Each, (member(rule(Conditions, _), Rules), member(Each, Conditions)), All),
+        conditions_attributes(All, Ns)
+    ;   tree_attributes(Body, Ns)
     ).
 
 %!  model_importance(+Body, -Importance:list(pair)) is det.

@@ -8,7 +8,7 @@
 :- use_module(library(lists), [append/2, reverse/2]).
 :- use_module('../learn/cases', [case_count/2, class_weights/2]).
 :- use_module('../learn/grow', [expand/5, open_node/6]).
-:- use_module('../learn/induce', [begin_job/3, finish_job/3]).
+:- use_module('../learn/induce', [begin_job/3, finish_job/3, in_public/3]).
 :- use_module('../learn/unknowns', [cases_weight/2]).
 :- use_module('../limits', [stack_limit/1]).
 :- use_module('../progress', [listen_to_progress/1]).
@@ -101,7 +101,8 @@ handle(begin(Parts, Shape, Options), Received0, growing(Job, Grown, Open), Front
 handle(step, growing(Job, Grown, Open0), growing(Job, Grown, Open), step(Text, Frontier)) :-
     arg(2, Job, Settings),
     expand_some(Open0, Settings, 100_000, Choices, Open),
-    term_written(Choices, Text),
+    in_public(Settings, Choices, Criteria),
+    term_written(Criteria, Text),
     frontier(Open, Frontier).
 handle(finish(Kind), growing(Job, Grown, Open), finished, Text) :-
     maplist(close_node, Open),

@@ -1,17 +1,22 @@
 :- module(pyid3_python_views,
           [ plan/3,                     % +Tree, -Classes, -Nodes
+            plan/2,                     % +Rules, -Plan
             outline/4                   % +Schema, +Tree, +MaxDepth, -Boxes
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module('../tree/conditions', [tree_branches/2]).
 :- use_module('../tree/nodes').
-:- use_module('../tree/plan', [tree_plan/3]).
+:- use_module('../tree/plan', [rules_plan/2, tree_plan/3]).
 :- use_module('../tree/print', [leaf_text/2]).
 :- use_module('../tree/wording', [condition_parts/4]).
 
 /** <module> Flat views of a tree, for Python's exports and pictures */
 
 %!  plan(+Tree, -Classes:list, -Nodes:list) is det.
+%!  plan(+Rules, -Plan:list) is det.
+
+plan(Rules, Plan) :-
+    rules_plan(Rules, Plan).
 
 plan(Tree, Classes, Nodes) :-
     tree_plan(Tree, Classes, Nodes).

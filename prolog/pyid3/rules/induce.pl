@@ -12,7 +12,7 @@
 :- use_module('../learn/cases', [case_list/2]).
 :- use_module('../learn/finish', [named_weights/3]).
 :- use_module('../learn/grow', [buildtree/4]).
-:- use_module('../learn/induce', [data_job/3, finish_job/3]).
+:- use_module('../learn/induce', [data_job/3, in_public/3, job_tree/3]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../progress', [report_progress/2]).
@@ -49,7 +49,7 @@ induce_rules(Data, Rules, Options) :-
 
 %!  finish_rules(+Job, +Grown, -Rules) is det.
 
-finish_rules(Job, Grown, rules(Rules, DefaultLeaf)) :-
+finish_rules(Job, Grown, Public) :-
     Job = job(Schema, Settings, Cases, _),
     source_tree(Job, Grown, Tree),
     schema_classes(Schema, Classes),
@@ -66,7 +66,8 @@ finish_rules(Job, Grown, rules(Rules, DefaultLeaf)) :-
     maplist(finished_rule(Census, Names), Ordered, Rules),
     Tree = seen(RootFacts, _),
     findall(chosen(Chosen), member(chosen(Chosen), RootFacts), Facts),
-    finished_leaf(Census, Names, Default, Uncovered, Facts, DefaultLeaf).
+    finished_leaf(Census, Names, Default, Uncovered, Facts, DefaultLeaf),
+    in_public(Settings, rules(Rules, DefaultLeaf), Public).
 
 source_tree(job(Schema, Settings0, Cases, HeldOut), Grown, Tree) :-
     _{given: Given, unknown_classifying: Strategy} :< Settings0,
@@ -76,7 +77,7 @@ source_tree(job(Schema, Settings0, Cases, HeldOut), Grown, Tree) :-
     ->  Settings = Settings0
     ;   put_dict(prune, Settings0, none, Settings)
     ),
-    finish_job(job(Schema, Settings, Cases, HeldOut), Grown, Tree).
+    job_tree(job(Schema, Settings, Cases, HeldOut), Grown, Tree).
 
 drafts(Tree, List, Classes, Census, Confidence, Drafts) :-
     findall(Condition, ( subtree(Tree, Subtree),

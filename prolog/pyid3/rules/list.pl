@@ -12,7 +12,7 @@
 :- use_module('../tree/conditions', [meets/2]).
 :- use_module('../tree/nodes', [tree_node/3, tree_weights/2]).
 :- use_module('../tree/print', [leaf_text/2]).
-:- use_module('../tree/wording', [condition_text/3, label_text/2]).
+:- use_module('../tree/wording', [conditions_text/3, label_text/2]).
 :- use_module('../weights', [majority/3, total_weight/2]).
 
 /** <module> Using a list of rules
@@ -104,8 +104,7 @@ print_named(rules(Rules, Default), Schema) :-
     format('Default: ~w~n', [Label]).
 
 print_rule(Schema, rule(Conditions, Leaf), Number, Next) :-
-    maplist(condition_text(Schema), Conditions, Texts),
-    atomic_list_concat(Texts, ' and ', Premise),
+    conditions_text(Schema, Conditions, Premise),
     leaf_text(Leaf, Conclusion),
     format('Rule ~d: ~w -> ~w', [Number, Premise, Conclusion]),
     tree_node(Leaf, Facts, _),

@@ -2,6 +2,7 @@
           [ checked_tree/3,             % +Schema, +Written, -Tree
             checked_rules/3,            % +Schema, +Written, -Rules
             checked_condition/3,        % +Schema, +Written, -Condition
+            checked_goal/3,             % +Schema, +Written, -Goal
             checked_test/3              % +Schema, +Written, -Test
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
@@ -64,7 +65,7 @@ fact(Schema, Labels, Depth, Written, Fact) :-
     (   known_fact(Written, Schema, Labels, Depth, Checked)
     ->  Fact = Checked
     ;   functor(Written, Name, _),
-        memberchk(Name, [weights, unknown_branch, surrogates, if_unknown])
+        memberchk(Name, [weights, unknown_branch, surrogates, if_unknown, ranges])
     ->  refuse(malformed(fact, Written))
     ;   Fact = Written
     ).
@@ -74,6 +75,14 @@ known_fact(weights(Weights), _, Labels, _, weights(Positive)) :-
     forall(member(Item, Weights),
            ( Item = Class-Weight, label(Labels, Class), number(Weight), Weight >= 0 )),
     findall(Class-Weight, (member(Class-Weight, Weights), Weight > 0), Positive).
+known_fact(ranges(Ranges), _, _, _, ranges(Ranges)) :-
+    is_list(Ranges),
+    forall(member(Range, Ranges),
+           ( Range = N-range(Least, Greatest, Places),
+             maplist(number, [Least, Greatest]),
+             maplist(integer, [N, Places]),
+             between(0, 12, Places)
+           )).
 known_fact(unknown_branch(Written), Schema, Labels, Depth, unknown_branch(Tree)) :-
     tree(Schema, Labels, Depth, Written, Tree).
 known_fact(surrogates(Written), Schema, one_of(_), _, surrogates(Surrogates)) :-
@@ -131,6 +140,10 @@ checked_test(Schema, Written, Test) :-
     ;   refuse(malformed(test, Written))
     ).
 
+test(holds(Written), Schema, holds(Goal)) :-
+    !,
+    compound(Written),
+    checked_goal(Schema, Written, Goal).
 test(switch(Written, Keys), Schema, switch(Operand, Keys)) :-
     !,
     operand(Schema, Written, Operand, Type),
@@ -161,6 +174,24 @@ both_or_neither_numeric(TypeA, TypeB) :-
     ;   \+ type_kind(TypeB, numeric)
     ).
 
+%!  checked_goal(+Schema, +Written:compound, -Goal) is det.
+%
+%   Goal is a goal of background knowledge, with its attributes by number.
+
+checked_goal(Schema, Written, Goal) :-
+    compound_name_arguments(Written, Name, Given),
+    maplist(argument(Schema), Given, Arguments),
+    compound_name_arguments(Goal, Name, Arguments).
+
+argument(Schema, Given, Argument) :-
+    (   Given = attr(_)
+    ->  operand(Schema, Given, Argument, _)
+    ;   Argument = Given
+    ).
+
+operand(Schema, value(Written), value(Goal), continuous) :-
+    compound(Written),
+    checked_goal(Schema, Written, Goal).
 operand(Schema, attr(Attribute), attr(N), Type) :-
     attribute_number(Schema, Attribute, N),
     schema_attribute(Schema, N, _, Type).

@@ -8,6 +8,8 @@
             test_width/2,               % +Test, -Width
             test_operands/2,            % +Test, -Operands
             test_attributes/2,          % +Test, -Ns
+            uses_background/1,          % +Test
+            tree_attributes/2,          % +Tree, -Ns
             subtree/2,                  % +Tree, -Subtree
             tree_size/3,                % +Tree, -Leaves, -Nodes
             tree_depth/2,               % +Tree, -Depth
@@ -118,6 +120,17 @@ test_operands(switch(Operand, _), [Operand]).
 test_operands(eq(Left, Right), [Left, Right]).
 test_operands(lt(Left, Right), [Left, Right]).
 test_operands(le(Left, Right), [Left, Right]).
+test_operands(holds(Goal), Arguments) :-
+    compound_name_arguments(Goal, _, Arguments).
+
+%!  uses_background(+Test) is semidet.
+
+uses_background(Test) :-
+    (   Test = holds(_)
+    ->  true
+    ;   test_operands(Test, Operands),
+        memberchk(value(_), Operands)
+    ).
 
 %!  test_attributes(+Test, -Ns:list(integer)) is det.
 %
@@ -125,8 +138,31 @@ test_operands(le(Left, Right), [Left, Right]).
 
 test_attributes(Test, Ns) :-
     test_operands(Test, Operands),
-    findall(N, member(attr(N), Operands), Found),
+    findall(N, ( member(Operand, Operands), operand_attribute(Operand, N) ), Found),
     sort(Found, Ns).
+
+operand_attribute(attr(N), N).
+operand_attribute(value(Goal), N) :-
+    arg(_, Goal, attr(N)).
+
+%!  tree_attributes(+Tree, -Ns:list(integer)) is det.
+%
+%   Ns are the attributes that Tree may read, in its surrogate trees too.
+
+tree_attributes(Tree, Ns) :-
+    findall(N, tree_attribute(Tree, N), Found),
+    sort(Found, Ns).
+
+tree_attribute(Tree, N) :-
+    subtree(Tree, Subtree),
+    tree_node(Subtree, Facts, Node),
+    (   node_test(Node, Test, _),
+        test_attributes(Test, Ns),
+        member(N, Ns)
+    ;   memberchk(surrogates(Surrogates), Facts),
+        member(_-Surrogate, Surrogates),
+        tree_attribute(Surrogate, N)
+    ).
 
 %!  subtree(+Tree, -Subtree) is multi.
 %

@@ -1,14 +1,15 @@
 :- module(pyid3_plan,
-          [ tree_plan/3                 % +Tree, -Classes, -Nodes
+          [ tree_plan/3,                % +Tree, -Classes, -Nodes
+            rules_plan/2                % +Rules, -Plan
           ]).
-:- use_module(library(apply), [foldl/6, maplist/2]).
+:- use_module(library(apply), [foldl/6, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, max_list/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../weights', [majority/3]).
-:- use_module(conditions, [tree_branches/2]).
+:- use_module(conditions, [condition_test/3, tree_branches/2]).
 :- use_module(nodes).
-:- use_module(probabilities, [onward/4, subtree_probabilities/5]).
+:- use_module(probabilities, [halted_probabilities/4, onward/4]).
 
 /** <module> A tree with nothing left implicit, for writing in other languages
 
@@ -45,7 +46,7 @@ plan(Root, Parent, Tree, Id-[Node|Nodes], Rest) :-
     tree_branches(Tree, Branches),
     (   Branches == []
     ->  tree_node(Tree, _, leaf(Class, _)),
-        subtree_probabilities(Tree, Parent, Root, [], Probabilities),
+        halted_probabilities(Tree, Parent, Root, Probabilities),
         Node = leaf(Class, Probabilities),
         Rest = Next-Nodes
     ;   blank_example(Tree, Blank),
@@ -53,7 +54,7 @@ plan(Root, Parent, Tree, Id-[Node|Nodes], Rest) :-
         findall(Share, ( nth1(Number, Branches, _), share(Way, Number, Share) ), Shares),
         foldl(edge(Root, Tree), Branches, Shares, Edges, Next-Nodes, After),
         (   Way == stop
-        ->  subtree_probabilities(Tree, Parent, Root, Blank, Probabilities),
+        ->  halted_probabilities(Tree, Parent, Root, Probabilities),
             majority(Probabilities, Class, _),
             After = Last-[leaf(Class, Probabilities)|Later],
             Beyond is Last + 1,
@@ -77,7 +78,9 @@ blank_example(Tree, Blank) :-
     tree_node(Tree, Facts, Node),
     node_test(Node, Test, _),
     test_attributes(Test, Ns),
-    (   memberchk(if_unknown(surrogate), Facts)
+    (   uses_background(Test)
+    ->  refuse(cannot_export(background))
+    ;   memberchk(if_unknown(surrogate), Facts)
     ->  refuse(cannot_export(surrogates))
     ;   memberchk(if_unknown(common(_)), Facts),
         Ns = [_, _|_]
@@ -96,3 +99,19 @@ share(child(Taken, _), Number, Share) :-
 share(shared(Shares), Number, Share) :-
     nth1(Number, Shares, Part-_),
     Share is float(Part).
+
+%!  rules_plan(+Rules, -Plan:list(pair)) is det.
+%
+%   Plan has Conditions-Class for each rule, and last []-DefaultClass.
+
+rules_plan(rules(Rules, Default), Plan) :-
+    append(Rules, [rule([], Default)], All),
+    maplist(rule_plan, All, Plan).
+
+rule_plan(rule(Conditions, Leaf), Conditions-Class) :-
+    (   member(Condition, Conditions),
+        condition_test(Condition, Test, _),
+        uses_background(Test)
+    ->  refuse(cannot_export(background))
+    ;   tree_node(Leaf, _, leaf(Class, _))
+    ).

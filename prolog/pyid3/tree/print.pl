@@ -1,10 +1,12 @@
 :- module(pyid3_print,
           [ print_tree/1,               % +Tree
             print_tree/2,               % +Tree, +Names
+            print_model/1,              % +Model
             leaf_text/2                 % +Leaf, -Text
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module('../data/schema', [schema_of/2]).
+:- autoload('../rules/list', [print_rules/2]).
 :- use_module('../weights', [tolerance/1, total_weight/2]).
 :- use_module(conditions, [tree_branches/2]).
 :- use_module(nodes, [tree_node/3, tree_weights/2]).
@@ -45,6 +47,16 @@ print_branch(Schema, Indent, Condition-Child) :-
     ),
     string_concat(Indent, "|   ", Deeper),
     print_below(Branches, Child, Schema, Deeper).
+
+%!  print_model(+Model) is det.
+%
+%   Print its tree or its rules.
+
+print_model(model(Schema, _, Body)) :-
+    (   Body = rules(_, _)
+    ->  print_rules(Body, Schema)
+    ;   print_tree(Body, Schema)
+    ).
 
 %!  leaf_text(+Leaf, -Text:string) is det.
 %

@@ -3,6 +3,7 @@
             likeliest_class/4,          % +Tree, +Example, -Class, -Certainty
             onward/4,                   % +Tree, +Root, +Example, -Way
             subtree_probabilities/5,    % +Tree, +Parent, +Root, +Example, -Probabilities
+            halted_probabilities/4,     % +Tree, +Parent, +Root, -Probabilities
             summed_parts/3,             % +Parts, +Root, -Probabilities
             child_shares/2,             % +Children, -Shares
             fill_unknowns/3             % +Filler, +Example, -Filled
@@ -49,6 +50,14 @@ likeliest_class(Tree, Example, Class, Certainty) :-
 
 subtree_probabilities(Tree, Parent, Root, Example, Probabilities) :-
     phrase(yield(Tree, Parent, 1.0, Root-Example), Parts),
+    summed_parts(Parts, Root, Probabilities).
+
+%!  halted_probabilities(+Tree, +Parent, +Root, -Probabilities) is det.
+%
+%   Probabilities are those of an example that goes no further than Tree.
+
+halted_probabilities(Tree, Parent, Root, Probabilities) :-
+    phrase(yield_way(stop, Tree, Parent, 1.0, _), Parts),
     summed_parts(Parts, Root, Probabilities).
 
 %!  summed_parts(+Parts:list(pair), +Root, -Probabilities:list(pair)) is det.

@@ -1,6 +1,8 @@
 :- module(pyid3_wording,
           [ condition_text/3,           % +Schema, +Condition, -Text
             condition_parts/4,          % +Schema, +Condition, -Subject, -Claim
+            conditions_text/3,          % +Schema, +Conditions, -Text
+            test_text/3,                % +Schema, +Test, -Text
             operand_text/4,             % +Schema, +Type, +Operand, -Text
             value_text/3,               % +Type, +Value, -Text
             label_text/2,               % +Label, -Text
@@ -22,6 +24,20 @@ condition_text(Schema, Condition, Text) :-
     condition_parts(Schema, Condition, Subject, Claim),
     format(string(Text), '~w ~w', [Subject, Claim]).
 
+%!  conditions_text(+Schema, +Conditions:list, -Text:atom) is det.
+
+conditions_text(Schema, Conditions, Text) :-
+    maplist(condition_text(Schema), Conditions, Texts),
+    atomic_list_concat(Texts, ' and ', Text).
+
+%!  test_text(+Schema, +Test, -Text:string) is det.
+
+test_text(Schema, Test, Text) :-
+    (   Test = switch(Operand, _)
+    ->  operand_text(Schema, _, Operand, Text)
+    ;   condition_text(Schema, Test, Text)
+    ).
+
 %!  condition_parts(+Schema, +Condition, -Subject:string, -Claim:string) is det.
 %
 %   The text in two parts, such as "humidity" and "<= 75".
@@ -32,6 +48,10 @@ condition_parts(Schema, unknown(Test), Subject, "= ?") :-
     findall(Name, (member(N, Ns), operand_text(Schema, _, attr(N), Name)), Names),
     atomic_list_concat(Names, ' or ', Either),
     atom_string(Either, Subject).
+condition_parts(Schema, Condition, Subject, Claim) :-
+    memberchk(Condition-Claim, [holds(Goal)-"= true", not(holds(Goal))-"= false"]),
+    !,
+    operand_text(Schema, _, value(Goal), Subject).
 condition_parts(Schema, in(Operand, Values), Subject, Claim) :-
     !,
     operand_text(Schema, _, Operand, Subject),
@@ -69,6 +89,11 @@ operand_text(Schema, Type, Operand, Text) :-
         ->  label_text(Name, Text)
         ;   format(string(Text), 'attr(~w)', [N])
         )
+    ;   Operand = value(Goal)
+    ->  Goal =.. [Predicate|Arguments],
+        maplist(operand_text(Schema, continuous), [Predicate|Arguments], [Head|Texts]),
+        atomic_list_concat(Texts, ', ', List),
+        format(string(Text), '~w(~w)', [Head, List])
     ;   value_text(Type, Operand, Text)
     ).
 

@@ -7,7 +7,7 @@
 :- use_module('../tree/conditions', [condition_test/3, meets/2]).
 :- use_module('../tree/nodes').
 :- use_module('../tree/outcome', [outcome/3]).
-:- use_module('../tree/probabilities', [child_shares/2, subtree_probabilities/5, summed_parts/3]).
+:- use_module('../tree/probabilities').
 :- use_module('../weights', [majority/3]).
 :- use_module(route, [single_test/2, test_route/3]).
 :- use_module(rows, [decoded/3]).
@@ -116,7 +116,7 @@ compiled(Tree, Parent, Root-Domains, Step) :-
         ;   Step = other(Test, Children, Domains)
         )
     ;   Node = leaf(Class, Certainty),
-        subtree_probabilities(Tree, Parent, Root, [], Probabilities),
+        halted_probabilities(Tree, Parent, Root, Probabilities),
         Step = leaf(_, answer(Class, Certainty, Probabilities))
     ).
 

@@ -1,0 +1,227 @@
+:- module(pyid3_named,
+          [ named_example/3,            % +Schema, +Given, -Example
+            example_names/3,            % +Schema, +Example, -Named
+            named_value/4,              % +Schema, +N, +Value, -Named
+            typed_value/4,              % +Schema, +N, +Given, -Value
+            named_class/3,              % +Schema, +Given, -Class
+            named_condition/3,          % +Schema, +Written, -Condition
+            condition_names/3           % +Schema, +Condition, -Written
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(terms), [mapsubterms/3]).
+:- autoload(library(date), [parse_time/3]).
+:- use_module('../messages', [refuse/1]).
+:- use_module('../tree/check', [checked_condition/3]).
+:- use_module('../tree/wording', [value_text/3]).
+:- use_module(schema).
+
+/** <module> Examples and conditions as people write them, with names
+
+An example is [outlook = sunny, humidity = 70]. A condition is one of
+
+    outlook = sunny     outlook \= sunny     in(outlook, [sunny, rain])
+    humidity =< 75      balance < limit      also >, >= and =:=
+    a == b              a \== b              two attributes are equal, or not
+
+A date is an atom such as '2024-01-31'.
+*/
+
+%!  named_example(+Schema, +Given:list, -Example:list) is det.
+%
+%   Given has Name = Value for some attributes, or else a value for each. In
+%   Example the others are `?`, and so is a variable.
+
+named_example(Schema, Given, Example) :-
+    must_be(list, Given),
+    Schema = schema(Attributes, _),
+    length(Attributes, Width),
+    (   forall(member(Item, Given), subsumes_term(_ = _, Item))
+    ->  findall(N-Value, (member(Name = Value, Given), attribute_number(Schema, Name, N)), Pairs)
+    ;   length(Given, Width)
+    ->  findall(N-Value, nth1(N, Given, Value), Pairs)
+    ;   refuse(bad_values(Given, Width))
+    ),
+    findall(Value, ( between(1, Width, N),
+                     ( memberchk(N-Written, Pairs), nonvar(Written) -> true ; Written = '?' ),
+                     typed_value(Schema, N, Written, Value)
+                   ),
+            Example).
+
+%!  typed_value(+Schema, +N:integer, +Given, -Value) is det.
+%
+%   Value is Given, or what its text spells, as attribute N holds it.
+
+typed_value(Schema, N, Given, Value) :-
+    schema_attribute(Schema, N, Name, Type),
+    (   Given == '?'
+    ->  Value = '?'
+    ;   type_kind(Type, numeric)
+    ->  (   number_for(Type, Given, Number)
+        ->  tidy_number(Number, Tidy),
+            Value = cts(Tidy)
+        ;   refuse(wrong_value(Given, Name, Type))
+        )
+    ;   atomic(Given)
+    ->  category(Type, Given, Value)
+    ;   refuse(wrong_value(Given, Name, Type))
+    ).
+
+number_for(_, cts(Number), Number) :-
+    number(Number).
+number_for(_, Number, Number) :-
+    number(Number),
+    abs(Number) < inf.
+number_for(Type, Text, Number) :-
+    atom(Text),
+    (   Type == continuous
+    ->  atom_number(Text, Number),
+        abs(Number) < inf
+    ;   moment(Text, Seconds),
+        (   Type == date
+        ->  Number is Seconds / 86400
+        ;   Number = Seconds
+        )
+    ).
+
+moment(Text, Seconds) :-
+    atomic_list_concat(Parts, ' ', Text),
+    (   Parts = [Day]
+    ->  Time = '00:00:00'
+    ;   Parts = [Day, Time]
+    ),
+    atom_length(Day, 10),
+    atomic_list_concat([Day, 'T', Time, 'Z'], Stamp),
+    parse_time(Stamp, iso_8601, Seconds).
+
+category(Type, Given, Value) :-
+    format(atom(Text), '~w', [Given]),
+    (   type_values(Type, Values),
+        member(Value, Values),
+        format(atom(Text), '~w', [Value])
+    ->  true
+    ;   integer(Given)
+    ->  Value = Given
+    ;   Value = Text
+    ).
+
+%!  named_class(+Schema, +Given, -Class) is det.
+
+named_class(Schema, Given, Class) :-
+    must_be(atomic, Given),
+    Schema = schema(_, attribute(_, Type)),
+    category(Type, Given, Found),
+    schema_classes(Schema, Classes),
+    (   memberchk(Found, Classes)
+    ->  Class = Found
+    ;   refuse(no_class(Given, Classes))
+    ).
+
+%!  example_names(+Schema, +Example:list, -Named:list) is det.
+%!  named_value(+Schema, +N:integer, +Value, -Named) is det.
+
+example_names(Schema, Example, Named) :-
+    findall(Each, (nth1(N, Example, Value), named_value(Schema, N, Value, Each)), Named).
+
+named_value(Schema, N, Value, Name = Plain) :-
+    schema_attribute(Schema, N, Name, Type),
+    plain(Type, Value, Plain).
+
+plain(Type, Value, Plain) :-
+    (   Value \= cts(_)
+    ->  Plain = Value
+    ;   Type == continuous
+    ->  Value = cts(Plain)
+    ;   value_text(Type, Value, Text),
+        atom_string(Plain, Text)
+    ).
+
+%!  named_condition(+Schema, +Written, -Condition) is det.
+%
+%   The name on the right of `=` is an attribute if it is no value of the left.
+
+named_condition(Schema, Written, Condition) :-
+    must_be(ground, Written),
+    (   Written = not(Inner)
+    ->  named_condition(Schema, Inner, Positive),
+        negation(Positive, Schema, Condition)
+    ;   Written = in(Name, Given)
+    ->  attribute_number(Schema, Name, N),
+        maplist(declared_value(Schema, N), Given, Values),
+        checked_condition(Schema, in(attr(N), Values), Condition)
+    ;   Written =.. [Sign, Name, Given],
+        sign(Sign, Left, Right, Form)
+    ->  left_operand(Schema, Name, Left),
+        right_operand(Schema, Sign, Left, Given, Right),
+        checked_condition(Schema, Form, Condition)
+    ;   checked_condition(Schema, Written, Condition)
+    ).
+
+sign(=, A, B, eq(A, B)).
+sign(\=, A, B, not(eq(A, B))).
+sign(==, A, B, eq(A, B)).
+sign(\==, A, B, not(eq(A, B))).
+sign(=:=, A, B, eq(A, B)).
+sign(=\=, A, B, not(eq(A, B))).
+sign(<, A, B, lt(A, B)).
+sign(>=, A, B, not(lt(A, B))).
+sign(=<, A, B, le(A, B)).
+sign(>, A, B, not(le(A, B))).
+
+negation(not(Criterion), _, Criterion) :- !.
+negation(in(attr(N), Values), Schema, in(attr(N), Others)) :-
+    !,
+    schema_attribute(Schema, N, _, Type),
+    findall(Each, (type_values(Type, All), member(Each, All), \+ memberchk(Each, Values)), Others).
+negation(Criterion, _, not(Criterion)).
+
+left_operand(Schema, Name, Operand) :-
+    (   Name = value(_)
+    ->  Operand = Name
+    ;   attribute_number(Schema, Name, N),
+        Operand = attr(N)
+    ).
+
+right_operand(_, _, value(_), Given, Given).
+right_operand(Schema, Sign, attr(N), Given, Operand) :-
+    schema_attribute(Schema, N, _, Type),
+    (   schema_attribute(Schema, Other, Given, _),
+        \+ ( memberchk(Sign, [=, \=]), type_values(Type, Values), memberchk(Given, Values) )
+    ->  Operand = attr(Other)
+    ;   declared_value(Schema, N, Given, Operand)
+    ).
+
+% In a condition, a value that the attribute cannot have is surely a slip.
+declared_value(Schema, N, Given, Value) :-
+    typed_value(Schema, N, Given, Value),
+    schema_attribute(Schema, N, Name, Type),
+    (   type_values(Type, Values),
+        \+ memberchk(Value, Values)
+    ->  refuse(no_value(Given, Name, Values))
+    ;   true
+    ).
+
+%!  condition_names(+Schema, +Condition, -Written) is det.
+
+condition_names(Schema, Condition, Written) :-
+    (   Condition = in(attr(N), Values)
+    ->  schema_attribute(Schema, N, Name, _),
+        Written = in(Name, Values)
+    ;   sign(Plain, attr(N), Right, Condition)
+    ->  schema_attribute(Schema, N, Name, Type),
+        (   Right = attr(Other)
+        ->  schema_attribute(Schema, Other, Shown, _),
+            (   memberchk(Plain-Sign, [(=)-(==), (\=)-(\==)])
+            ->  true
+            ;   Sign = Plain
+            )
+        ;   plain(Type, Right, Shown),
+            Sign = Plain
+        ),
+        Written =.. [Sign, Name, Shown]
+    ;   mapsubterms(attribute_name(Schema), Condition, Written)
+    ).
+
+attribute_name(Schema, attr(N), attr(Name)) :-
+    schema_attribute(Schema, N, Name, _).

@@ -1,0 +1,45 @@
+:- module(pyid3_ranges,
+          [ attribute_ranges/3,         % +Ns, +Domains, -Ranges
+            decimal_places/2            % +Numbers, -Places
+          ]).
+:- use_module(library(lists), [member/2]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> What a tree remembers about its numbers, to suggest realistic ones */
+
+%!  attribute_ranges(+Ns:list(integer), +Domains, -Ranges:list(pair)) is det.
+%
+%   Ranges has N-range(Least, Greatest, Places) for the numeric attributes in Ns.
+
+attribute_ranges(Ns, Domains, Ranges) :-
+    findall(N-range(Least, Greatest, Places),
+            ( member(N, Ns),
+              arg(N, Domains, numeric(Values)),
+              compound_name_arguments(Values, _, Numbers),
+              Numbers = [Least|_],
+              compound_name_arity(Values, _, Count),
+              arg(Count, Values, Greatest),
+              decimal_places(Numbers, Places)
+            ),
+            Ranges).
+
+%!  decimal_places(+Numbers:list, -Places:integer) is det.
+%
+%   Places, at most 12, are enough to write all the Numbers.
+
+decimal_places(Numbers, Places) :-
+    places(Numbers, 0, 1.0, Places).
+
+places([], Places, _, Places).
+places([Number|Numbers], Places0, Scale, Places) :-
+    (   Places0 =:= 12
+    ->  Places = 12
+    ;   (   integer(Number)
+        ;   abs(Number) > 1.0e15
+        ;   round(Number * Scale) / Scale =:= Number
+        )
+    ->  places(Numbers, Places0, Scale, Places)
+    ;   More is Places0 + 1,
+        Finer is Scale * 10,
+        places([Number|Numbers], More, Finer, Places)
+    ).

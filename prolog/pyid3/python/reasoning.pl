@@ -1,0 +1,106 @@
+:- module(pyid3_python_reasoning,
+          [ explanation/6,              % +Model, +Example, -Class, -Conditions, -Reason, -Text
+            obstruction/5,              % +Model, +Example, +Class, -Conditions, -Text
+            change/6,                   % +Model, +Example, +Class, +Held, -Change, -Text
+            regions/5,                  % +Model, +Class, +Known, +Most, -Regions
+            verdict/5,                  % +Model, +Claim, +Numbers, -Verdict, -Text
+            disagreements/4,            % +Model1, +Model2, +Most, -Regions
+            question/3,                 % +Model, +Answers, -Question
+            scored/4,                   % +Model, +Data, +Path, -Candidates
+            forced/5                    % +Model, +Data, +Path, +Test, -Text
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../decide', [decide/3]).
+:- autoload('../learn/steer', [force_split/5, node_candidates/4]).
+:- use_module('../reason/backwards', [class_region/5]).
+:- use_module('../reason/explore', [explorable/1]).
+:- autoload('../reason/interview', [next_question/4]).
+:- use_module('../reason/report').
+:- use_module('../reason/verify', [claim_verdict/4, disagreeing_region/6]).
+:- use_module('../reason/what_if', [smallest_change/5]).
+:- use_module('../reason/why', [minimal_reason/4, obstacles/4, steps/3]).
+:- use_module('../tree/wording', [condition_text/3, test_text/3]).
+:- use_module(bridge, [term_written/2]).
+
+/** <module> Reasoning for Python
+
+Each predicate always succeeds, with `none` for no result. Conditions come as
+text, values by attribute number, and Text is the whole answer in words.
+*/
+
+%!  explanation(+Model, +Example, -Class, -Conditions, -Reason, -Text) is det.
+%!  obstruction(+Model, +Example, +Class, -Conditions, -Text) is det.
+%!  change(+Model, +Example, +Class, +Held, -Change, -Text) is det.
+%!  regions(+Model, +Class, +Known, +Most, -Regions) is det.
+%!  verdict(+Model, +Claim, +Numbers, -Verdict, -Text) is det.
+%!  disagreements(+Model1, +Model2, +Most, -Regions) is det.
+%!  question(+Model, +Answers, -Question) is det.
+%!  scored(+Model, +Data, +Path, -Candidates) is det.
+%!  forced(+Model, +Data, +Path, +Test, -Text) is det.
+
+explanation(Model, Example, Class, Texts, Reason, Text) :-
+    Model = model(Schema, _, Tree),
+    decide(Tree, Example, Class),
+    steps(Tree, Example, Steps),
+    findall(Condition, member(step(Condition, _), Steps), Conditions),
+    texts(Schema, Conditions, Texts),
+    or_none(( explorable(Tree), minimal_reason(Schema, Tree, Example, Reason) ), Reason),
+    with_output_to(string(Text), print_why(Model, Example, Reason)).
+
+obstruction(Model, Example, Class, Texts, Text) :-
+    arg(1, Model, Schema),
+    or_none(( obstacles(Model, Example, Class, Found), texts(Schema, Found, Texts) ), Texts),
+    with_output_to(string(Text), print_why_not(Model, Example, Class)).
+
+change(Model, Example, Class, Held, Change, Text) :-
+    or_none(smallest_change(Model, Example, Class, Held, Change), Change),
+    with_output_to(string(Text), print_change(Model, Example, Class, Change)).
+
+regions(Model, Class, Known, Most, Regions) :-
+    arg(1, Model, Schema),
+    findall([Texts, Example],
+            ( limit(Most, class_region(Model, Class, Known, Conditions, Example)),
+              texts(Schema, Conditions, Texts)
+            ),
+            Regions).
+
+verdict(Model, Claim, Numbers, Verdict, Text) :-
+    claim_verdict(Model, Claim, Numbers, Verdict),
+    with_output_to(string(Text), print_verdict(Model, Verdict)).
+
+disagreements(Model1, Model2, Most, Regions) :-
+    findall([Texts, Example, Class1, Class2],
+            ( limit(Most, disagreeing_region(Model1, Model2, Schema, Class1-Class2, Conditions,
+                                             Example)),
+              texts(Schema, Conditions, Texts)
+            ),
+            Regions).
+
+question(Model, Answers, Question) :-
+    or_none(( next_question(Model, Answers, N, Reason), Question = [N, Reason] ), Question).
+
+scored(Model, Data, Path, Rows) :-
+    node_candidates(Data, Model, Path, Candidates),
+    arg(1, Model, Schema),
+    findall([Text, Score, Gain, Eligible],
+            ( member(candidate(Test, Score, Gain, Eligible), Candidates),
+              test_text(Schema, Test, Text)
+            ),
+            Rows).
+
+forced(Model, Data, Path, Test, Text) :-
+    force_split(Data, Model, Path, Test, model(_, _, Tree)),
+    term_written(Tree, Text).
+
+texts(Schema, Conditions, Texts) :-
+    maplist(condition_text(Schema), Conditions, Texts).
+
+:- meta_predicate or_none(0, -).
+
+or_none(Goal, Result) :-
+    (   Goal
+    ->  true
+    ;   Result = none
+    ).

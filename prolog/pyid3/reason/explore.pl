@@ -1,0 +1,171 @@
+:- module(pyid3_explore,
+          [ explore/4,                  % +Tree, +Region0, ?Class, -Region
+            model_tree/3,               % +Model, -Schema, -Tree
+            explorable/1,               % +Tree
+            reasoned_tree/3,            % +Model, -Schema, -Tree
+            known_values/2              % +Example, -Pairs
+          ]).
+:- use_module(library(apply), [exclude/3, foldl/4]).
+:- use_module(library(error), [must_be/2, type_error/2]).
+:- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module('../data/schema', [schema_attribute/4]).
+:- use_module('../messages', [refuse/1]).
+:- use_module('../tree/conditions', [test_conditions/2]).
+:- use_module('../tree/nodes').
+:- use_module('../tree/probabilities', [halted_probabilities/4, onward/4, summed_parts/3]).
+:- use_module('../weights', [majority/3, sum_by_key/2]).
+:- use_module(region).
+
+/** <module> Running a tree on a region of examples instead of one
+
+At a test, each branch that the region allows is an alternative. That is all
+there is to running a tree backwards, and all the other reasoning builds on it.
+*/
+
+%!  model_tree(+Model, -Schema, -Tree) is det.
+
+model_tree(Model, Schema, Tree) :-
+    must_be(nonvar, Model),
+    (   Model = model(Schema, _, Tree)
+    ->  true
+    ;   type_error(model, Model)
+    ).
+
+%!  reasoned_tree(+Model, -Schema, -Tree) is det.
+%
+%   @error pyid3(cannot_reason(_)) unless explore/4 can run on Model.
+
+reasoned_tree(Model, Schema, Tree) :-
+    model_tree(Model, Schema, Tree),
+    (   obstacle(Tree, Why)
+    ->  refuse(cannot_reason(Why))
+    ;   true
+    ).
+
+%!  explorable(+Tree) is semidet.
+
+explorable(Tree) :-
+    \+ obstacle(Tree, _).
+
+obstacle(rules(_, _), Why) :-
+    !,
+    Why = rules.
+obstacle(Tree, background) :-
+    subtree(Tree, Subtree),
+    tree_node(Subtree, _, branch(Criterion, _, _)),
+    uses_background(Criterion).
+
+%!  known_values(+Example:list, -Pairs:list(pair)) is det.
+
+known_values(Example, Pairs) :-
+    findall(N-Value, (nth1(N, Example, Value), Value \== '?'), Pairs).
+
+%!  explore(+Tree, +Region0, ?Class, -Region) is nondet.
+%
+%   Tree gives Class to all of Region. The answers partition Region0.
+%
+%   A value that is fixed as unknown, or that a switch does not list, sends an
+%   example down several branches at once. So the walk keeps a list of nodes,
+%   each with its share, and may stop as soon as one class has over half.
+
+explore(Tree, Region0, Class, Region) :-
+    walk([at(1, Tree, Tree)], [], Tree, Region0, Found, Region),
+    Class = Found.
+
+walk([], Sums, Root, Region, Class, Region) :-
+    summed_parts(Sums, Root, Probabilities),
+    majority(Probabilities, Class, _).
+walk([At|Others], Sums, Root, Region0, Class, Region) :-
+    At = at(Share, Tree, _),
+    (   Share =:= 1,
+        tree_node(Tree, _, leaf(Label, _))
+    ->  Class = Label,
+        Region = Region0
+    ;   member(Leader-Sum, Sums),
+        Sum > 0.50001
+    ->  Class = Leader,
+        Region = Region0
+    ;   way(Tree, Root, Region0, Way, Region1),
+        follow(Way, At, Root, Others-Sums, Next-Sums1),
+        walk(Next, Sums1, Root, Region1, Class, Region)
+    ).
+
+way(Tree, Root, Region0, Way, Region) :-
+    tree_node(Tree, Facts, Node),
+    (   node_test(Node, Test, Children)
+    ->  (   test_conditions(Test, Conditions),
+            nth1(Number, Conditions, Condition0),
+            first_listing(Condition0, Number, Conditions, Condition),
+            narrowed(Condition, Region0, Region),
+            nth1(Number, Children, Child),
+            Way = child(Number, Child)
+        ;   unanswered(Test, Region0, Region),
+            unknown_way(Tree, Facts, Test, Root, Region, Way)
+        )
+    ;   Way = stop,
+        Region = Region0
+    ).
+
+% A value that two keys list belongs to the first.
+first_listing(Condition0, Number, Conditions, Condition) :-
+    (   Condition0 = in(Operand, Values0)
+    ->  exclude(listed_before(Number, Conditions), Values0, Values),
+        Condition = in(Operand, Values)
+    ;   Condition0 = eq(_, Value)
+    ->  \+ listed_before(Number, Conditions, Value),
+        Condition = Condition0
+    ;   Condition = Condition0
+    ).
+
+listed_before(Number, [Condition|Conditions], Value) :-
+    Number > 1,
+    (   ( Condition = eq(_, Value) ; Condition = in(_, Values), memberchk(Value, Values) )
+    ->  true
+    ;   Next is Number - 1,
+        listed_before(Next, Conditions, Value)
+    ).
+
+unanswered(Test, Region0, Region) :-
+    test_attributes(Test, Ns),
+    (   member(N, Ns),
+        region_fixed(Region0, N, ?)
+    ->  Region = Region0
+    ;   Test = switch(Operand, Keys),
+        findall(not(eq(Operand, Value)),
+                ( member(Key, Keys), key_values(Key, Values), member(Value, Values) ),
+                Conditions),
+        foldl(narrowed, Conditions, Region0, Region)
+    ).
+
+unknown_way(Tree, Facts, Test, Root, region(Schema, Fixed, _, _), Way) :-
+    test_attributes(Test, Ns),
+    (   (   memberchk(if_unknown(surrogate), Facts)
+        ;   memberchk(if_unknown(common(_)), Facts),
+            member(N, Ns),
+            Ns = [_, _],
+            \+ memberchk(N-_, Fixed)
+        )
+    ->  refuse(cannot_reason(filled_in))
+    ;   findall(Value, ( schema_attribute(Schema, N, _, _),
+                         ( memberchk(N-Value, Fixed) -> true ; Value = '?' )
+                       ),
+                Example),
+        onward(Tree, Root, Example, Way)
+    ).
+
+follow(child(_, Child), at(Share, Tree, _), _, Others-Sums, [at(Share, Child, Tree)|Others]-Sums).
+follow(shared(Shares), at(Whole, Tree, _), _, Others-Sums, Next-Sums) :-
+    foldl(shared_node(Whole, Tree), Shares, Others, All),
+    sort(1, @>=, All, Next).
+follow(stop, at(Share, Tree, Parent), Root, Others-Sums0, Others-Sums) :-
+    halted_probabilities(Tree, Parent, Root, Probabilities),
+    findall(Class-Part, (member(Class-Each, Probabilities), Part is Share * Each), Parts),
+    append(Parts, Sums0, All),
+    sum_by_key(All, Sums).
+
+shared_node(Whole, Parent, Share-Child, Nodes0, Nodes) :-
+    Part is Whole * Share,
+    (   Part > 0
+    ->  Nodes = [at(Part, Child, Parent)|Nodes0]
+    ;   Nodes = Nodes0
+    ).

@@ -1,0 +1,135 @@
+:- module(pyid3_interview,
+          [ interview/2,                % +Model, -Class
+            next_question/4             % +Model, +Answers, -N, -Reason
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2, nth1/3, reverse/2]).
+:- use_module(library(readutil), [read_line_to_string/2]).
+:- use_module('../data/named', [named_example/3, typed_value/4]).
+:- use_module('../data/schema').
+:- use_module('../decide', [decide/4]).
+:- use_module('../messages', [refuse/1]).
+:- use_module('../tree/conditions', [tree_branches/2]).
+:- use_module('../tree/nodes').
+:- use_module('../tree/probabilities', [onward/4]).
+:- use_module('../tree/wording', [condition_text/3, conditions_text/3, label_text/2]).
+:- use_module(explore, [model_tree/3]).
+
+/** <module> Consultation: classifying by asking only what is needed */
+
+%!  interview(+Model, -Class) is det.
+%
+%   Ask on the current input for the values that the tree needs. The answer
+%   `why` explains a question, and `?` or `don't know` leaves its value unknown.
+
+interview(Model, Class) :-
+    setup_call_cleanup(prompt(Old, ''), interview(Model, [], Found), prompt(_, Old)),
+    Class = Found.
+
+interview(Model, Answers, Class) :-
+    model_tree(Model, Schema, Tree),
+    (   next_question(Model, Answers, N, Reason)
+    ->  ask(Schema, N, Reason, Value),
+        interview(Model, [N = Value|Answers], Class)
+    ;   named_example(Schema, Answers, Example),
+        decide(Tree, Example, Class, Certainty),
+        label_text(Class, Label),
+        Percent is 100 * Certainty,
+        format('The class is ~w, with certainty ~0f%.~n', [Label, Percent])
+    ).
+
+ask(Schema, N, Reason, Value) :-
+    schema_attribute(Schema, N, Name, Type),
+    label_text(Name, Label),
+    choices(Type, Choices),
+    format('~w (~w)? ', [Label, Choices]),
+    flush_output,
+    read_line_to_string(current_input, Line),
+    (   Line == end_of_file
+    ->  nl,
+        refuse(no_answer(Name))
+    ;   split_string(Line, "", " \t", [Text]),
+        understood(Text, Schema, N, Type, Found)
+    ->  Value = Found
+    ;   string_lower(Line, Lower),
+        split_string(Lower, "", " \t?.", ["why"])
+    ->  format('~w~n', [Reason]),
+        ask(Schema, N, Reason, Value)
+    ;   format("Please give a value as shown, or say why or don't know.~n"),
+        ask(Schema, N, Reason, Value)
+    ).
+
+choices(Type, Choices) :-
+    (   type_values(Type, Values)
+    ->  maplist(label_text, Values, Labels),
+        atomic_list_concat(Labels, ', ', Choices)
+    ;   memberchk(Type-Choices, [ continuous-'a number', string-'any text', date-'YYYY-MM-DD',
+                                  datetime-'YYYY-MM-DD HH:MM:SS' ])
+    ).
+
+% A value of the attribute comes first, even if it is spelt `why`.
+understood(Text, Schema, N, Type, Value) :-
+    string_lower(Text, Lower),
+    split_string(Lower, "", ".", [Bare]),
+    (   type_values(Type, Values),
+        member(Spelling, [Text, Bare]),
+        member(Value, Values),
+        atom_string(Value, Own),
+        ( Own == Spelling ; Spelling == Bare, string_lower(Own, Bare) )
+    ->  true
+    ;   memberchk(Bare, ["?", "don't know", "dont know", "unknown"])
+    ->  Value = '?'
+    ;   \+ type_values(Type, _),
+        \+ memberchk(Bare, ["", "why", "why?"]),
+        atom_string(Atom, Text),
+        catch(typed_value(Schema, N, Atom, Value), error(_, _), fail)
+    ).
+
+%!  next_question(+Model, +Answers:list, -N:integer, -Reason:string) is semidet.
+%
+%   Attribute N is the next that the tree needs, beyond the N = Value Answers.
+
+next_question(Model, Answers, N, Reason) :-
+    model_tree(Model, Schema, Tree),
+    (   Tree = rules(_, _)
+    ->  refuse(cannot_reason(rules))
+    ;   named_example(Schema, Answers, Example)
+    ),
+    needed(Tree, Tree, Answers, Example, [], N, Above, Node),
+    !,
+    reverse(Above, Path),
+    conditions_text(Schema, Path, SoFar),
+    tree_branches(Node, Branches),
+    maplist(prospect(Schema), Branches, Prospects),
+    atomic_list_concat(Prospects, Lines),
+    (   Path == []
+    ->  format(string(Reason), 'It is the first test:~w', [Lines])
+    ;   format(string(Reason), 'Given that ~w, it is the next test:~w', [SoFar, Lines])
+    ).
+
+needed(Tree, Root, Answers, Example, Above, N, Path, Asking) :-
+    tree_node(Tree, _, Node),
+    node_test(Node, Test, _),
+    test_attributes(Test, Ns),
+    (   member(N, Ns),
+        \+ memberchk(N = _, Answers)
+    ->  Path = Above,
+        Asking = Tree
+    ;   onward(Tree, Root, Example, Way),
+        (   Way = child(Number, Child)
+        ;   Way = shared(Shares),
+            nth1(Number, Shares, Share-Child),
+            Share > 0
+        ),
+        tree_branches(Tree, Branches),
+        nth1(Number, Branches, Condition-_),
+        needed(Child, Root, Answers, Example, [Condition|Above], N, Path, Asking)
+    ).
+
+prospect(Schema, Condition-Child, Line) :-
+    condition_text(Schema, Condition, Text),
+    (   tree_node(Child, _, leaf(Class, _))
+    ->  label_text(Class, Label),
+        format(string(Line), '~n    if ~w, the class is ~w', [Text, Label])
+    ;   format(string(Line), '~n    if ~w, there is more to test', [Text])
+    ).

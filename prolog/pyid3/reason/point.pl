@@ -1,0 +1,158 @@
+:- module(pyid3_point,
+          [ attribute_scales/4,         % +Schema, +Trees, +Example, -Scales
+            region_example/4,           % +Region, +Scales, +Numbers, -Example
+            nearest_values/6,           % +Region, +Ns, +Example, +Scales, +Numbers, -Values
+            first_step/4                % +Bound, +Side, +Step, -Count
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists)).
+:- use_module('../data/schema', [schema_attribute/4, tidy_number/2, type_kind/2]).
+:- use_module('../learn/ranges', [decimal_places/2]).
+:- use_module('../tree/nodes').
+:- use_module(region).
+:- autoload(related, [related_attributes/2, related_values/3]).
+
+/** <module> Realistic values within a region
+
+A number has as many decimals as its column had in training, and more only if
+the region is too narrow for that. Numbers is `whole` if a column of whole
+numbers must stay whole regardless, and `real` if it need not.
+*/
+
+%!  attribute_scales(+Schema, +Trees:list, +Example:list, -Scales:list(pair)) is det.
+%
+%   Scales has N-scale(Middle, Width, Places, Source) for each numeric attribute.
+%   Its Source is `training`, or else a `guess` from thresholds and Example.
+
+attribute_scales(Schema, Trees, Example, Scales) :-
+    findall(Range, ( member(seen(Facts, _), Trees),
+                     memberchk(ranges(Ranges), Facts),
+                     member(Range, Ranges)
+                   ),
+            Trained),
+    findall(N-Scale, ( schema_attribute(Schema, N, _, Type),
+                       type_kind(Type, numeric),
+                       scale(N, Trained, Trees, Example, Scale)
+                     ),
+            Scales).
+
+scale(N, Trained, Trees, Example, scale(Middle, Width, Places, Source)) :-
+    findall(Each, member(N-range(_, _, Each), Trained), Recorded),
+    (   memberchk(N-range(Least, Greatest, _), Trained)
+    ->  max_list(Recorded, Places),
+        Source = training
+    ;   findall(Number, nth1(N, Example, cts(Number)), Given),
+        findall(Number, (member(Tree, Trees), threshold(Tree, N, Number)), Cuts),
+        append(Given, Cuts, Numbers),
+        (   Given == []
+        ->  decimal_places(Numbers, Places)
+        ;   decimal_places(Given, Places)
+        ),
+        min_list([0|Numbers], Least),
+        max_list([0|Numbers], Greatest),
+        Source = guess
+    ),
+    Middle is Least / 2.0 + Greatest / 2.0,
+    (   Greatest > Least
+    ->  Width is rationalize(Greatest) - rationalize(Least)
+    ;   Width = 1
+    ).
+
+threshold(Tree, N, Number) :-
+    subtree(Tree, Subtree),
+    tree_node(Subtree, _, branch(Criterion, _, _)),
+    test_operands(Criterion, Operands),
+    memberchk(attr(N), Operands),
+    memberchk(cts(Number), Operands).
+
+%!  region_example(+Region, +Scales, +Numbers, -Example:list) is semidet.
+%
+%   Example lies in Region. It can only fail if Numbers is `whole`.
+
+region_example(Region, Scales, Numbers, Example) :-
+    arg(1, Region, Schema),
+    findall(N, schema_attribute(Schema, N, _, _), All),
+    findall(N, (member(N, All), \+ region_fixed(Region, N, _)), Free),
+    nearest_values(Region, Free, [], Scales, Numbers, Values),
+    findall(Value, ( member(N, All),
+                     once(( memberchk(N-Value, Values) ; region_fixed(Region, N, Value) ))
+                   ),
+            Example).
+
+%!  nearest_values(+Region, +Ns:list, +Example:list, +Scales, +Numbers, -Values) is semidet.
+%
+%   Values has N-Value for each of Ns, which must include all that Region relates.
+%   Numbers are as near as may be to those of Example, or to their middle.
+
+nearest_values(Region, Ns, Example, Scales, Numbers, Values) :-
+    (   arg(4, Region, [])
+    ->  Together = [],
+        Alone = Ns
+    ;   related_attributes(Region, Related),
+        subtract(Ns, Related, Alone),
+        member(Finer, [0, 1, 3, 6, 12]),
+        findall(N-Aim, (member(N, Related), aim(N, Example, Scales, Numbers, Finer, Aim)), Aims),
+        related_values(Region, Aims, Together),
+        forall(member(N-Value, Together),
+               ( attribute_domain(Region, N, Domain), admits(Domain, Value) ))
+    ->  true
+    ),
+    maplist(nearest_alone(Region, Example, Scales, Numbers), Alone, Apart),
+    append(Together, Apart, Values).
+
+% With Finer more decimals than usual, where that is allowed.
+aim(N, Example, Scales, Numbers, Finer, aim(Target, Step, Width)) :-
+    memberchk(N-scale(Middle, Width, Places, Source), Scales),
+    (   nth1(N, Example, cts(Given))
+    ->  Target = Given
+    ;   Target = Middle
+    ),
+    (   Places-Source-Numbers == 0-training-whole
+    ->  Step = 1
+    ;   Step is 1 rdiv 10 ^ (Places + Finer)
+    ).
+
+nearest_alone(Region, Example, Scales, Numbers, N, N-Value) :-
+    attribute_domain(Region, N, Domain),
+    (   Domain == only([])              % no value was ever seen
+    ->  Value = '?'
+    ;   candidate(Domain, N, Example, Scales, Numbers, Value),
+        admits(Domain, Value)
+    ->  true
+    ).
+
+candidate(only([Value|_]), _, _, _, _, Value).
+candidate(except(_), _, _, _, _, Value) :-
+    between(1, inf, Number),
+    format(atom(Value), 'other_~d', [Number]).
+candidate(between(Low, High), N, Example, Scales, Numbers, cts(Number)) :-
+    (   between(0, 15, Finer),
+        aim(N, Example, Scales, Numbers, Finer, aim(Target, Step, _)),
+        Near is round(rationalize(Target) rdiv Step),
+        clamped(Low, 1, Step, Near, Raised),
+        clamped(High, -1, Step, Raised, Count),
+        Exact is Count * Step
+    ;   \+ aim(N, Example, Scales, Numbers, 1, aim(_, 1, _)),
+        (   member(closed(Exact), [Low, High])
+        ;   member(open(Edge)-Inward, [Low-inf, High-(-inf)]),
+            Exact is nexttoward(Edge, Inward)
+        )
+    ),
+    tidy_number(Exact, Number).
+
+clamped(Bound, Side, Step, Count0, Count) :-
+    (   Bound == none
+    ->  Count = Count0
+    ;   first_step(Bound, Side, Step, First),
+        Count is Side * max(Side * Count0, Side * First)
+    ).
+
+%!  first_step(+Bound, +Side:integer, +Step:rational, -Count:integer) is det.
+%
+%   Count*Step is the first multiple inside Bound. Side is 1 for a lower bound,
+%   and -1 for an upper one.
+
+first_step(closed(Number), Side, Step, Count) :-
+    Count is Side * ceiling(Side * rationalize(Number) rdiv Step).
+first_step(open(Number), Side, Step, Count) :-
+    Count is Side * (floor(Side * rationalize(Number) rdiv Step) + 1).

@@ -1,0 +1,145 @@
+:- module(pyid3_related,
+          [ related_solvable/1,         % +Region
+            related_attributes/2,       % +Region, -Ns
+            related_values/3            % +Region, +Aims, -Values
+          ]).
+:- use_module(library(apply), [foldl/5, maplist/2, maplist/5, partition/4]).
+:- autoload(library(clpq), [{}/1, bb_inf/4]).
+:- use_module(library(dif), [dif/2]).
+:- use_module(library(lists), [append/3, member/2, min_list/2]).
+:- use_module('../data/schema', [tidy_number/2]).
+:- use_module(point, [first_step/4]).
+:- use_module(region, [admits/2, attribute_domain/3]).
+
+/** <module> Solving the relations between attributes
+
+Numbers go to library(clpq), and categories to unification and dif/2.
+*/
+
+%!  related_attributes(+Region, -Ns:list(integer)) is det.
+
+related_attributes(region(_, _, _, Relations), Ns) :-
+    findall(N, (member(Relation, Relations), arg(_, Relation, N)), Found),
+    sort(Found, Ns).
+
+% A slot is slot(N, Domain, Variable).
+slots(Region, Numbers, Orders, Categories, Equalities) :-
+    related_attributes(Region, Ns),
+    findall(slot(N, Domain, _), (member(N, Ns), attribute_domain(Region, N, Domain)), Slots),
+    partition(numeric_slot, Slots, Numbers, Categories),
+    arg(4, Region, Relations),
+    partition(among(Numbers), Relations, Orders, Equalities).
+
+numeric_slot(slot(_, between(_, _), _)).
+
+among(Slots, Relation) :-
+    arg(1, Relation, N),
+    memberchk(slot(N, _, _), Slots).
+
+sides(Slots, Relation, Sign, X, Y) :-
+    Relation =.. [Sign, A, B],
+    memberchk(slot(A, _, X), Slots),
+    memberchk(slot(B, _, Y), Slots).
+
+%!  related_solvable(+Region) is semidet.
+%
+%   Some values, numbers being any reals, satisfy the relations of Region.
+
+related_solvable(Region) :-
+    slots(Region, Numbers, Orders, Categories, Equalities),
+    \+ \+ ( maplist(post_bounds, Numbers),
+            maplist(post_order(Numbers, 0), Orders),
+            categories(Categories, Equalities)
+          ).
+
+post_bounds(slot(_, between(Low, High), X)) :-
+    post_bound(Low, 1, X),
+    post_bound(High, -1, X).
+
+post_bound(none, _, _).
+post_bound(open(Number), Side, X) :-
+    Exact is rationalize(Number),
+    { Side * (X - Exact) > 0 }.
+post_bound(closed(Number), Side, X) :-
+    Exact is rationalize(Number),
+    { Side * (X - Exact) >= 0 }.
+
+post_order(Slots, Gap, Relation) :-
+    sides(Slots, Relation, Sign, X, Y),
+    (   Sign == (=)
+    ->  { X = Y }
+    ;   Sign == (=<)
+    ->  { X =< Y }
+    ;   Gap =:= 0
+    ->  { X < Y }
+    ;   { X + Gap =< Y }
+    ).
+
+% Given values are tried first, so that a string equal to one of them finds it.
+categories(Slots, Relations) :-
+    maplist(post_equality(Slots), Relations),
+    partition(listed, Slots, Listed, Open),
+    maplist(label, Listed),
+    maplist(label, Open),
+    !.
+
+post_equality(Slots, Relation) :-
+    sides(Slots, Relation, Sign, X, Y),
+    (   Sign == (=)
+    ->  X = Y
+    ;   dif(X, Y)
+    ).
+
+listed(slot(_, only(_), _)).
+
+label(slot(N, Domain, X)) :-
+    (   nonvar(X)
+    ->  true
+    ;   Domain = only(Values)
+    ->  member(X, Values)
+    ;   format(atom(X), 'other_~d', [N])
+    ),
+    admits(Domain, X).
+
+%!  related_values(+Region, +Aims:list(pair), -Values:list(pair)) is semidet.
+%
+%   Values has N-Value for the related attributes. Aims has N-aim(Target, Step,
+%   Scale) for the numbers among them, which are multiples of their Step and
+%   have the least sum of scaled distances from their Target.
+
+related_values(Region, Aims, Values) :-
+    slots(Region, Numbers, Orders, Categories, Equalities),
+    categories(Categories, Equalities),
+    findall(N-Value, member(slot(N, _, Value), Categories), Labels),
+    (   Numbers == []
+    ->  Values = Labels
+    ;   findall(Found, once(nearest(Numbers, Orders, Aims, Found)), [Nearest]),
+        append(Labels, Nearest, Values)
+    ).
+
+nearest(Slots, Orders, Aims, Values) :-
+    findall(Step, (member(slot(N, _, _), Slots), memberchk(N-aim(_, Step, _), Aims)), Steps),
+    min_list(Steps, Gap),
+    foldl(on_grid(Aims), Slots, Counts, 0, Distance),
+    maplist(post_order(Slots, Gap), Orders),
+    bb_inf(Counts, Distance, _, Vertex),
+    maplist(grid_value, Slots, Steps, Vertex, Values).
+
+on_grid(Aims, slot(N, between(Low, High), X), Count, Distance0, Distance0 + Weight * Away) :-
+    memberchk(N-aim(Target, Step, Scale), Aims),
+    Exact is rationalize(Target),
+    Weight is 1 rdiv rationalize(Scale),
+    { X = Step * Count, Away >= X - Exact, Away >= Exact - X },
+    grid_bound(Low, 1, Step, Count),
+    grid_bound(High, -1, Step, Count).
+
+grid_bound(Bound, Side, Step, Count) :-
+    (   Bound == none
+    ->  true
+    ;   first_step(Bound, Side, Step, First),
+        { Side * (Count - First) >= 0 }
+    ).
+
+grid_value(slot(N, _, _), Step, Count, N-cts(Number)) :-
+    Exact is Step * Count,
+    tidy_number(Exact, Number).

@@ -1,0 +1,147 @@
+:- module(pyid3_report,
+          [ print_why/2,                % +Model, +Example
+            print_why/3,                % +Model, +Example, +Reason
+            print_why_not/3,            % +Model, +Example, +Class
+            print_change/4,             % +Model, +Example, +Class, +Change
+            print_verdict/2,            % +Model, +Verdict
+            values_text/3               % +Schema, +Pairs, -Text
+          ]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module('../data/named', [named_example/3]).
+:- use_module('../decide', [decide/4]).
+:- use_module('../tree/conditions', [conditions_attributes/2]).
+:- use_module('../tree/wording').
+:- use_module(explore, [explorable/1, model_tree/3]).
+:- use_module(why, [minimal_reason/4, obstacles/4, steps/3]).
+
+/** <module> The results of reasoning, in words */
+
+%!  print_why(+Model, +Example:list) is det.
+%!  print_why(+Model, +Example:list, +Reason) is det.
+%
+%   Reason is the result of minimal_reason/4, or `none`.
+
+print_why(Model, Given) :-
+    model_tree(Model, Schema, Tree),
+    named_example(Schema, Given, Example),
+    (   explorable(Tree)
+    ->  minimal_reason(Schema, Tree, Example, Reason)
+    ;   Reason = none
+    ),
+    print_why(Model, Example, Reason).
+
+print_why(model(Schema, _, Tree), Example, Reason) :-
+    decide(Tree, Example, Class, Certainty),
+    label_text(Class, Label),
+    Percent is 100 * Certainty,
+    format('The class is ~w, with certainty ~0f%, because~n', [Label, Percent]),
+    steps(Tree, Example, Steps),
+    (   Steps == []
+    ->  format('    it is the default~n')
+    ;   maplist(print_step(Schema, 4), Steps)
+    ),
+    (   Reason == none
+    ->  format('A minimal reason is only found for a tree without background tests.~n')
+    ;   Reason == []
+    ->  format('Every complete example gets this class.~n')
+    ;   values_text(Schema, Reason, Text),
+        format('Whatever the other values are, this is enough: ~w~n', [Text])
+    ).
+
+print_step(Schema, Indent, Step) :-
+    (   Step =.. [Kind, Condition, Weights],
+        memberchk(Kind-Lead, [step-'', guess-'supposing '])
+    ->  condition_text(Schema, Condition, Text),
+        support_text(Weights, Support),
+        format('~*c~w~w~w~n', [Indent, 0' , Lead, Text, Support])
+    ;   arg(1, Step, Test),
+        condition_parts(Schema, unknown(Test), Name, _),
+        format('~*c~w is unknown or unseen, so ', [Indent, 0' , Name]),
+        (   Step = shared(_, Ways)
+        ->  format('every branch counts:~n'),
+            maplist(print_way(Schema, Indent), Ways)
+        ;   format('the cases here decide~n')
+        )
+    ).
+
+print_way(Schema, Indent, Share-[First|Steps]) :-
+    Percent is 100 * Share,
+    format('~*c~t~0f%~6+', [Indent, 0' , Percent]),
+    print_step(Schema, 1, First),
+    Deeper is Indent + 9,
+    maplist(print_step(Schema, Deeper), Steps).
+
+support_text([], "") :- !.
+support_text(Weights, Text) :-
+    findall(Part, ( member(Class-Weight, Weights),
+                    label_text(Class, Label),
+                    weight_text(Weight, Amount),
+                    format(string(Part), '~w ~w', [Label, Amount])
+                  ),
+            Parts),
+    atomic_list_concat(Parts, ', ', List),
+    format(string(Text), '  (training: ~w)', [List]).
+
+%!  print_why_not(+Model, +Example:list, +Class) is det.
+
+print_why_not(Model, Given, Class) :-
+    model_tree(Model, Schema, _),
+    label_text(Class, Label),
+    (   obstacles(Model, Given, Class, Conditions)
+    ->  (   Conditions == []
+        ->  format('The class is ~w already.~n', [Label])
+        ;   named_example(Schema, Given, Example),
+            format('The nearest way to ~w needs~n', [Label]),
+            maplist(print_obstacle(Schema, Example), Conditions)
+        )
+    ;   format('No example gets the class ~w.~n', [Label])
+    ).
+
+print_obstacle(Schema, Example, Condition) :-
+    condition_text(Schema, Condition, Needed),
+    conditions_attributes([Condition], Ns),
+    findall(N-Value, (member(N, Ns), nth1(N, Example, Value)), Pairs),
+    values_text(Schema, Pairs, Actual),
+    format('    ~w, but ~w~n', [Needed, Actual]).
+
+%!  print_change(+Model, +Example:list, +Class, +Change) is det.
+%
+%   Change is the result of smallest_change/5, or `none`.
+
+print_change(Model, Given, Class, Change) :-
+    model_tree(Model, Schema, _),
+    label_text(Class, Label),
+    (   Change == none
+    ->  format('No change that is allowed gives ~w.~n', [Label])
+    ;   Change == []
+    ->  format('The class is ~w already.~n', [Label])
+    ;   named_example(Schema, Given, Example),
+        format('To get ~w, change~n', [Label]),
+        forall(( member(N-New, Change), nth1(N, Example, Old) ),
+               ( condition_parts(Schema, eq(attr(N), Old), Name, Before),
+                 condition_parts(Schema, eq(attr(N), New), _, After),
+                 maplist(string_concat("= "), [From, To], [Before, After]),
+                 format('    ~w from ~w to ~w~n', [Name, From, To])
+               ))
+    ).
+
+%!  print_verdict(+Model, +Verdict) is det.
+%
+%   Verdict is the result of claim_verdict/4.
+
+print_verdict(_, proved) :-
+    format('Proved for all complete examples.~n').
+print_verdict(_, vacuous) :-
+    format('Proved, but only because no example meets the premise.~n').
+print_verdict(model(Schema, _, _), counter_example(Example, Class)) :-
+    findall(N-Value, nth1(N, Example, Value), Pairs),
+    values_text(Schema, Pairs, Text),
+    label_text(Class, Label),
+    format('Counter-example, of class ~w: ~w~n', [Label, Text]).
+
+%!  values_text(+Schema, +Pairs:list(pair), -Text:atom) is det.
+
+values_text(Schema, Pairs, Text) :-
+    findall(Part, (member(N-Value, Pairs), condition_text(Schema, eq(attr(N), Value), Part)), Parts),
+    atomic_list_concat(Parts, ', ', Text).

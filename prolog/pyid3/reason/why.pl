@@ -1,0 +1,176 @@
+:- module(pyid3_why,
+          [ why/4,                      % +Model, +Example, -Class, -Steps
+            sufficient_reason/3,        % +Model, +Example, -Reason
+            why_not/4,                  % +Model, +Example, +Class, -Obstacles
+            steps/3,                    % +Tree, +Example, -Steps
+            minimal_reason/4,           % +Schema, +Tree, +Example, -Pairs
+            obstacles/4                 % +Model, +Example, +Class, -Conditions
+          ]).
+:- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
+:- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module('../data/named').
+:- use_module('../decide', [decide/3]).
+:- use_module('../findbest', [findbest/5]).
+:- use_module('../tree/conditions', [meets/2, tree_branches/2]).
+:- use_module('../tree/nodes').
+:- use_module('../tree/probabilities', [onward/4]).
+:- use_module(explore).
+:- use_module(region, [region_conditions/2, whole_region/3]).
+
+/** <module> Why an example gets its class, and why not another */
+
+%!  why(+Model, +Example:list, -Class, -Steps:list) is det.
+%
+%   Steps lead to Class, which is what decide/3 gives. Each is one of
+%
+%     - step(Condition, Weights): it holds, as it did for these training cases
+%     - guess(Condition, Weights): it was taken to hold, for want of a value
+%     - halt(Test): a value was unknown, so the node itself decided
+%     - shared(Test, [Share-Steps, ...]): a value was unknown, so all branches count
+
+why(Model, Given, Class, Steps) :-
+    model_tree(Model, Schema, Tree),
+    named_example(Schema, Given, Example),
+    decide(Tree, Example, Class),
+    steps(Tree, Example, Numbered),
+    maplist(named_step(Schema), Numbered, Steps).
+
+named_step(Schema, Step, Named) :-
+    Step =.. [Kind, Condition|Rest0],
+    condition_names(Schema, Condition, Written),
+    (   Step = shared(_, Ways0)
+    ->  findall(Share-Steps, (member(Share-Each, Ways0), maplist(named_step(Schema), Each, Steps)),
+                Ways),
+        Rest = [Ways]
+    ;   Rest = Rest0
+    ),
+    Named =.. [Kind, Written|Rest].
+
+%!  steps(+Tree, +Example:list, -Steps:list) is det.
+%
+%   As why/4, with attributes by number. Of a rule list, only the last has weights.
+
+steps(rules(Rules, _), Example, Steps) :-
+    !,
+    (   member(rule(Conditions, Leaf), Rules),
+        exclude(met(Example), Conditions, [])
+    ->  append(Earlier, [Last], Conditions),
+        findall(step(Each, []), member(Each, Earlier), Steps, [step(Last, Weights)]),
+        support(Leaf, Weights)
+    ;   Steps = []
+    ),
+    !.
+steps(Tree, Example, Steps) :-
+    steps(Tree, Tree, Example, Steps).
+
+steps(Tree, Root, Example, Steps) :-
+    onward(Tree, Root, Example, Way),
+    tree_branches(Tree, Branches),
+    tree_node(Tree, _, Node),
+    (   Way = child(Number, Child)
+    ->  nth1(Number, Branches, Condition-_),
+        support(Child, Weights),
+        (   meets(Condition, Example)
+        ->  Steps = [step(Condition, Weights)|Rest]
+        ;   Steps = [guess(Condition, Weights)|Rest]
+        ),
+        steps(Child, Root, Example, Rest)
+    ;   node_test(Node, Test, _)
+    ->  (   Way = shared(Shares)
+        ->  findall(Share-[guess(Condition, Weights)|Rest],
+                    ( nth1(Number, Shares, Share-Child),
+                      Share > 0,
+                      nth1(Number, Branches, Condition-_),
+                      support(Child, Weights),
+                      steps(Child, Root, Example, Rest)
+                    ),
+                    Ways),
+            Steps = [shared(Test, Ways)]
+        ;   Steps = [halt(Test)]
+        )
+    ;   Steps = []
+    ).
+
+support(Tree, Weights) :-
+    (   tree_weights(Tree, Found)
+    ->  Weights = Found
+    ;   Weights = []
+    ).
+
+met(Example, Condition) :-
+    meets(Condition, Example).
+
+%!  sufficient_reason(+Model, +Example:list, -Reason:list) is det.
+%
+%   Reason has Name = Value for some of Example's values. They guarantee its
+%   class whatever the others are, and none of them can be spared. That a value
+%   is unknown may be part of the reason.
+
+sufficient_reason(Model, Given, Reason) :-
+    reasoned_tree(Model, Schema, Tree),
+    named_example(Schema, Given, Example),
+    minimal_reason(Schema, Tree, Example, Pairs),
+    findall(Named, (member(N-Value, Pairs), named_value(Schema, N, Value, Named)), Reason).
+
+%!  minimal_reason(+Schema, +Tree, +Example:list, -Pairs:list(pair)) is det.
+
+minimal_reason(Schema, Tree, Example, Pairs) :-
+    decide(Tree, Example, Class),
+    tree_attributes(Tree, Ns),
+    findall(N-Value, (member(N, Ns), nth1(N, Example, Value)), All),
+    partition(unknown, All, Unknown, Known),
+    append(Unknown, Known, InTurn),     % a reason is better without unknowns
+    spared(InTurn, [], guarantees(Schema, Tree, Class), Needed),
+    keysort(Needed, Pairs).
+
+unknown(_-(?)).
+
+% Letting an unknown vary may let an earlier value go too, so it starts over.
+spared([], Needed, _, Needed).
+spared([Pair|Pairs], Needed0, Guarantees, Needed) :-
+    append(Needed0, Pairs, Others),
+    (   \+ call(Guarantees, Others)
+    ->  append(Needed0, [Pair], Needed1),
+        spared(Pairs, Needed1, Guarantees, Needed)
+    ;   unknown(Pair)
+    ->  spared(Others, [], Guarantees, Needed)
+    ;   spared(Pairs, Needed0, Guarantees, Needed)
+    ).
+
+% Shared branches multiply the cases to try. Past the limit, a value is kept.
+guarantees(Schema, Tree, Class, Fixed) :-
+    whole_region(Schema, Fixed, Region),
+    Check = (\+ ( explore(Tree, Region, Other, _), Other \== Class )),
+    (   memberchk(_-(?), Fixed)
+    ->  catch(call_with_inference_limit(Check, 500_000, Outcome),
+              error(pyid3(cannot_reason(_)), _), fail),
+        Outcome \== inference_limit_exceeded
+    ;   call(Check)
+    ).
+
+%!  why_not(+Model, +Example:list, +Class, -Obstacles:list) is semidet.
+%
+%   Obstacles are the conditions that Example fails on its nearest way to Class:
+%   the way with the fewest. It is [] if Example has Class. Fails if nothing does.
+
+why_not(Model, Given, Class, Obstacles) :-
+    obstacles(Model, Given, Class, Conditions),
+    model_tree(Model, Schema, _),
+    maplist(condition_names(Schema), Conditions, Obstacles).
+
+%!  obstacles(+Model, +Example:list, +Class, -Conditions:list) is semidet.
+
+obstacles(Model, Given, Wanted, Unmet) :-
+    reasoned_tree(Model, Schema, Tree),
+    named_example(Schema, Given, Example),
+    named_class(Schema, Wanted, Class),
+    (   decide(Tree, Example, Class)
+    ->  Unmet = []
+    ;   whole_region(Schema, [], Whole),
+        findbest(( explore(Tree, Whole, Class, Region),
+                   region_conditions(Region, Conditions),
+                   exclude(met(Example), Conditions, Failed),
+                   length(Failed, Count)
+                 ),
+                 Failed, -Count, Unmet, _)
+    ).

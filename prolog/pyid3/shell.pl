@@ -1,0 +1,212 @@
+:- module(pyid3_shell,
+          [ data/1, model/1, tree/1,    % -Current
+            show/0,
+            learn/1,                    % +Options
+            use/1,                      % +Tree
+            save/1,                     % +File
+            classify/2,                 % +Example, -Class
+            ask/0,
+            why/1,                      % +Example
+            why_not/2,                  % +Example, +Class
+            what_if/2,                  % +Example, +Class
+            what_if/3,                  % +Example, +Class, +Fixed
+            region/3,                   % ?Class, +Known, -Constraints
+            verify/1,                   % +Claim
+            candidates/1,               % +Path
+            force/2                     % +Path, +Test
+          ]).
+:- use_module('../pyid3').
+:- use_module(library(lists), [last/2, member/2]).
+:- use_module(data/schema, [schema_attribute/4, schema_classes/2]).
+:- use_module(data/syntax, [read_term_file/2]).
+:- use_module(learn/steer, [node_candidates/4]).
+:- use_module(limits, [with_large_stacks/1]).
+:- use_module(messages, [refuse/1]).
+:- use_module(reason/report).
+:- use_module(reason/verify, [claim_verdict/4]).
+:- use_module(reason/what_if, [smallest_change/5]).
+:- use_module(tree/wording, [test_text/3]).
+
+/** <module> `pyid3 shell`: short forms of the library, on a current table and model
+
+Global variables hold the two, because a tree may be too deep to assert.
+*/
+
+:- public start/0.
+
+% The program's argument names a file that holds start(DataOrNone, Model).
+start :-
+    current_prolog_flag(argv, Arguments),
+    last(Arguments, File),
+    with_large_stacks(read_term_file(File, [_-start(Data, Model)])),
+    set_prolog_flag(answer_write_options,
+                    [quoted(true), portray(true), max_depth(0), spacing(next_argument)]),
+    arg(2, Model, Options),
+    forall(member(background(Knowledge), Options), load_background(Knowledge)),
+    nb_setval(pyid3_model, Model),
+    (   Data == none
+    ->  true
+    ;   nb_setval(pyid3_data, Data)
+    ),
+    banner.
+
+banner :-
+    model(model(Schema, _, _)),
+    schema_classes(Schema, [Class|_]),
+    (   schema_attribute(Schema, _, Name, discrete([Value|_]))
+    ->  Known = [Name = Value]
+    ;   schema_attribute(Schema, _, Name, continuous)
+    ->  Known = [Name = 1]
+    ;   Known = []
+    ),
+    format('This is SWI-Prolog, with library(pyid3) and your model. Try:~n~n'),
+    forall(suggestion(Known, Class, Format, Arguments, Purpose),
+           ( format(string(Query), Format, Arguments),
+             format('    ~w.  ~46|% ~w~n', [Query, Purpose])
+           )),
+    nl.
+
+suggestion(_, _, show, [], 'print the tree').
+suggestion(_, _, ask, [], 'classify by answering questions').
+suggestion(Known, _, 'why(~q)', [Known], 'explain a prediction').
+suggestion(Known, Class, 'what_if(~q, ~q)', [Known, Class], 'the smallest change').
+suggestion(_, Class, 'region(~q, [], Where)', [Class], 'run backwards; ; for more').
+suggestion(Known, Class, 'verify(if(~q, never(~q)))', [Known, Class], 'prove a claim').
+suggestion(_, _, 'candidates([])', [], 'scores at the root; then force/2') :-
+    nb_current(pyid3_data, _).
+suggestion(_, _, halt, [], leave).
+
+%!  data(-Data) is det.
+%!  model(-Model) is det.
+%!  tree(-Tree) is det.
+
+data(Data) :-
+    (   nb_current(pyid3_data, Current)
+    ->  Data = Current
+    ;   refuse(no_current_table)
+    ).
+
+model(Model) :-
+    nb_getval(pyid3_model, Model).
+
+tree(Tree) :-
+    model(model(_, _, Tree)).
+
+%!  show is det.
+
+show :-
+    model(Model),
+    print_model(Model).
+
+%!  learn(+Options:list) is det.
+%!  use(+Tree) is det.
+%!  force(+Path:list, +Test) is det.
+%
+%   Make another model the current one, and show it: one learned afresh, one of
+%   a hand-written Tree, or one by force_split/5.
+
+learn(Options) :-
+    data(Data),
+    induce(Data, Tree, Options),
+    Data = data(Schema, _),
+    adopt(model(Schema, Options, Tree)).
+
+use(Tree) :-
+    model(Current),
+    tree_model(Tree, Current, Model),
+    adopt(Model).
+
+force(Path, Test) :-
+    data(Data),
+    model(Current),
+    force_split(Data, Current, Path, Test, Model),
+    adopt(Model).
+
+adopt(Model) :-
+    nb_setval(pyid3_model, Model),
+    show.
+
+%!  candidates(+Path:list) is det.
+
+candidates(Path) :-
+    data(Data),
+    model(Model),
+    node_candidates(Data, Model, Path, Candidates),
+    arg(1, Model, Schema),
+    format('score   gain    test~n'),
+    forall(member(candidate(Test, Score, Gain, Eligible), Candidates),
+           ( test_text(Schema, Test, Text),
+             memberchk(Eligible-Remark, [true-'', false-'  (too little gain)']),
+             format('~4f~8|~4f~16|~w~w~n', [Score, Gain, Text, Remark])
+           )).
+
+%!  save(+File) is det.
+%!  classify(+Example:list, -Class) is det.
+%!  ask is det.
+%!  why(+Example:list) is det.
+%!  why_not(+Example:list, +Class) is det.
+%!  what_if(+Example:list, +Class) is det.
+%!  what_if(+Example:list, +Class, +Fixed:list) is det.
+%!  region(?Class, +Known:list, -Constraints:list) is nondet.
+%!  verify(+Claim) is det.
+%
+%   As the library's predicates, on the current model, and printing the result.
+
+save(File) :-
+    model(Model),
+    save_model(File, Model).
+
+classify(Given, Class) :-
+    model(model(Schema, _, Tree)),
+    named_example(Schema, Given, Example),
+    decide(Tree, Example, Class).
+
+ask :-
+    model(Model),
+    interview(Model, _).
+
+why(Example) :-
+    model(Model),
+    print_why(Model, Example).
+
+why_not(Example, Class) :-
+    model(Model),
+    print_why_not(Model, Example, Class).
+
+what_if(Example, Class) :-
+    what_if(Example, Class, []).
+
+what_if(Example, Class, Fixed) :-
+    model(Model),
+    (   smallest_change(Model, Example, Class, Fixed, Found)
+    ->  Change = Found
+    ;   Change = none
+    ),
+    print_change(Model, Example, Class, Change).
+
+region(Class, Known, Constraints) :-
+    model(Model),
+    region(Model, Class, Known, Constraints, _).
+
+verify(Claim) :-
+    model(Model),
+    claim_verdict(Model, Claim, whole, Verdict),
+    print_verdict(Model, Verdict).
+
+:- multifile user:portray/1.
+
+user:portray(Term) :-
+    nb_current(pyid3_model, model(Schema, _, _)),
+    ground(Term),
+    catch(with_output_to(string(Text), portrayed(Term, Schema)), _, fail),
+    write(Text).
+
+portrayed(data(schema(_, _), Examples), _) :-
+    length(Examples, Count),
+    format('<table of ~D examples>', [Count]).
+portrayed(model(schema(_, attribute(Target, _)), _, _), _) :-
+    format('<model of ~q>', [Target]).
+portrayed(Body, Schema) :-
+    ( Body = seen(_, _) ; Body = rules(_, _) ),
+    nl,
+    print_model(model(Schema, [], Body)).

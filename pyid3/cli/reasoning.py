@@ -1,0 +1,200 @@
+"""The commands that reason about a tree."""
+
+import json
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pyid3.cli.options import (
+    Reader,
+    background_option,
+    learning_options,
+    note,
+    table_options,
+    training_input,
+)
+from pyid3.errors import DataError
+
+if TYPE_CHECKING:
+    from pyid3.model import Model
+    from pyid3.reason.reasoner import Reasoner
+
+model_argument = click.argument("model_file", metavar="MODEL")
+values_argument = click.argument("values", nargs=-1, metavar="NAME=VALUE...")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+limit_option = click.option(
+    "--limit",
+    type=click.IntRange(1),
+    default=20,
+    show_default=True,
+    help="The most regions to show.",
+)
+
+
+def _open(model_file: str, background: str | None = None) -> tuple["Model", "Reasoner"]:
+    from pyid3.model_file import load_model
+    from pyid3.reason.reasoner import Reasoner
+
+    model = load_model(model_file, background)
+    return model, Reasoner(model, note)
+
+
+def _example(values: Sequence[str], model: "Model") -> dict[str, str]:
+    example: dict[str, str] = {}
+    for item in values:
+        if "=" not in item:
+            raise DataError(f"expected NAME=VALUE, found {item!r}")
+        # A name may hold "=" too.
+        fitting = [name for name in model.schema.names if item.startswith(f"{name}=")]
+        name = max(fitting, key=len, default=item.partition("=")[0])
+        if name in example:
+            raise DataError(f"{name!r} is given twice")
+        example[name] = item[len(name) + 1 :].strip()
+    return example
+
+
+def _show(answer: object, as_json: bool) -> None:
+    fields = {name: value for name, value in vars(answer).items() if name != "text"}
+    click.echo(json.dumps(fields, ensure_ascii=False, default=str) if as_json else str(answer))
+
+
+def _show_some(regions: Sequence[object], limit: int) -> None:
+    click.echo("\n".join(map(str, regions[:limit])))
+    if len(regions) > limit:
+        note([f"there are more than these {limit}; see --limit"])
+
+
+@click.command()
+@model_argument
+@values_argument
+@click.option("--not", "other", metavar="CLASS", help="Say what stands in the way of this class.")
+@json_option
+@background_option
+def why(
+    model_file: str, values: Sequence[str], other: str | None, as_json: bool, background: str | None
+) -> None:
+    """Give the reason for one prediction. A value that is not given is unknown."""
+    model, reasoner = _open(model_file, background)
+    example = _example(values, model)
+    _show(reasoner.why(example) if other is None else reasoner.why_not(example, other), as_json)
+
+
+@click.command()
+@model_argument
+@values_argument
+@click.option("--to", required=True, metavar="CLASS", help="The class that is wanted.")
+@click.option("--fixed", multiple=True, metavar="NAME", help="Must not change. May be repeated.")
+@json_option
+def whatif(
+    model_file: str, values: Sequence[str], to: str, fixed: Sequence[str], as_json: bool
+) -> None:
+    """Find the smallest change that gives a class.
+
+    That is the fewest attributes, and then the least distance. The exit status is 1 if no change
+    will do.
+    """
+    model, reasoner = _open(model_file)
+    change = reasoner.what_if(_example(values, model), to, fixed)
+    _show(change, as_json)
+    raise click.exceptions.Exit(0 if change else 1)
+
+
+@click.command()
+@model_argument
+@values_argument
+@click.option("--to", required=True, metavar="CLASS", help="The class that is wanted.")
+@limit_option
+def regions(model_file: str, values: Sequence[str], to: str, limit: int) -> None:
+    """Run a tree backwards, from a class to the examples that get it."""
+    model, reasoner = _open(model_file)
+    found = reasoner.regions(to, _example(values, model), limit + 1)
+    _show_some(found or ["No such example gets this class."], limit)
+
+
+@click.command()
+@model_argument
+@click.argument("claim")
+@click.option(
+    "--numbers",
+    type=click.Choice(["whole", "real"]),
+    default="whole",
+    help="What a column ranges over if it was always whole in training. Default: whole.",
+)
+@json_option
+def verify(model_file: str, claim: str, numbers: str, as_json: bool) -> None:
+    """Prove a claim, or give a counter-example.
+
+    The exit status is 0 if the claim holds for all complete examples, and 1 if not.
+
+    \b
+    Claims:  'if age < 18 then the class is never approve'
+             'if job in {nurse, cook} and debt <= income then always approve'
+    """
+    verdict = _open(model_file)[1].verify(claim, numbers)
+    _show(verdict, as_json)
+    raise click.exceptions.Exit(0 if verdict else 1)
+
+
+@click.command()
+@model_argument
+@click.argument("other_file", metavar="OTHER")
+@limit_option
+def diff(model_file: str, other_file: str, limit: int) -> None:
+    """Show where two trees disagree, or prove them equivalent.
+
+    The exit status is 0 if they are equivalent, and 1 if not.
+    """
+    found = _open(model_file)[1].disagreements(_open(other_file)[0], limit + 1)
+    _show_some(found or ["The trees give every complete example the same class."], limit)
+    raise click.exceptions.Exit(1 if found else 0)
+
+
+@click.command()
+@click.argument("source", metavar="[DATA|MODEL]", default="golf")
+@learning_options
+@table_options
+def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
+    """Open the SWI-Prolog toplevel, with a table and its tree loaded.
+
+    DATA may be in any format, and is golf by default. There, `ask.` classifies by asking questions.
+    """
+    from pyid3.engine.install import missing_prolog
+    from pyid3.files import PROLOG
+    from pyid3.terms import Term
+    from pyid3.terms.printer import format_term
+
+    if not shutil.which("swipl"):
+        raise missing_prolog()
+    with tempfile.TemporaryDirectory() as folder:
+        start = Path(folder, "start.pl")
+        start.write_text(
+            format_term(Term("start", *_holdings(source, options, reader))) + ".\n", "utf-8"
+        )
+        goal = "use_module(library(pyid3)), use_module(library(pyid3/shell)), pyid3_shell:start"
+        command = ["swipl", "-q", "-p", f"library={PROLOG}", "-g", goal, "--", str(start)]
+        usual = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for Prolog to handle
+        try:
+            status = subprocess.call(command)
+        finally:
+            signal.signal(signal.SIGINT, usual)
+    raise click.exceptions.Exit(status)
+
+
+def _holdings(source: str, options: dict[str, Any], reader: Reader) -> tuple[object, object]:
+    """The table, if there is one, and the model."""
+    from pyid3.learn.driver import learn
+    from pyid3.model_file import is_model_file, load_model
+
+    if is_model_file(source):
+        return "none", load_model(source, options.get("background")).term()
+    table, options = training_input(source, reader, options)
+    return table.term(), learn(table, options).term()
+
+
+COMMANDS = [why, whatif, regions, verify, diff, shell]

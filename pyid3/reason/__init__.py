@@ -1,0 +1,1 @@
+"""Questions about a tree. Prolog answers them; these modules carry them there and back."""

@@ -1,0 +1,97 @@
+"""What reasoning gives back. `print` shows each in words."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pyid3.errors import printable
+
+
+@dataclass(frozen=True)
+class _Worded:
+    text: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.text.rstrip("\n")
+
+
+@dataclass(frozen=True)
+class Explanation(_Worded):
+    """`conditions` held on the way to `prediction`.
+
+    The values in `reason` guarantee it whatever the others are, and none can be spared. It is
+    None for a rule list, and for a tree with background tests.
+    """
+
+    prediction: Any
+    conditions: list[str]
+    reason: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Obstacles(_Worded):
+    """The `conditions` that fail on the nearest way to a class, or None if there is no way."""
+
+    conditions: list[str] | None
+
+
+@dataclass(frozen=True)
+class Change(_Worded):
+    """`changes` has the new values, or is None if no change will do. It is false then."""
+
+    changes: dict[str, Any] | None
+
+    def __bool__(self) -> bool:
+        return self.changes is not None
+
+
+@dataclass(frozen=True)
+class Verdict(_Worded):
+    """True if the claim is proved. Otherwise `counter_example` gets the class `prediction`."""
+
+    counter_example: dict[str, Any] | None = None
+    prediction: Any = None
+
+    def __bool__(self) -> bool:
+        return self.counter_example is None
+
+
+@dataclass(frozen=True)
+class Region:
+    """All the examples that meet `conditions`, of which `example` is one."""
+
+    conditions: list[str]
+    example: dict[str, Any]
+
+    def __str__(self) -> str:
+        values = ", ".join(f"{printable(k)} = {printable(v)}" for k, v in self.example.items())
+        return f"{' and '.join(self.conditions) or 'always'}\n    for example {values}"
+
+
+@dataclass(frozen=True)
+class Disagreement(Region):
+    """A region in which two models give these different `classes`."""
+
+    classes: tuple[Any, Any]
+
+    def __str__(self) -> str:
+        first, second = map(printable, self.classes)
+        return f"{first} against {second}: {super().__str__()}"
+
+
+@dataclass(frozen=True)
+class Question:
+    """The tree needs `attribute`, for the reason `why`. `values` are its own, if it is discrete."""
+
+    attribute: str
+    values: tuple[Any, ...]
+    why: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A test on offer at a node. One with too little gain for C4.5 is not `eligible`."""
+
+    test: str
+    score: float
+    gain: float
+    eligible: bool

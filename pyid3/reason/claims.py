@@ -1,0 +1,76 @@
+"""Claims and conditions as text, read by `grammar/claims.lark` into terms. Never into goals."""
+
+from functools import cache
+from typing import Any
+
+from lark import Lark, Token, Transformer
+
+from pyid3.errors import DataError
+from pyid3.files import GRAMMAR
+from pyid3.terms import Term
+from pyid3.terms.parser import Refusal, parse
+
+_SIGNS = {"<=": "=<", "!=": "\\=", "<>": "\\=", "==": "="}
+_EXAMPLE = "A claim looks like: if age < 18 and job = none then the class is never approve"
+
+
+def parse_claim(text: str, target: str) -> Term:
+    """`target` is the name of the class column, which the claim may use for `class`."""
+    try:
+        premise, (subject, conclusion) = parse(_parser(), text, "claim", "claim")
+    except DataError as error:
+        error.args = (f"{error}\n{_EXAMPLE}",)
+        raise
+    if subject not in (None, target) and subject.lower() != "class":
+        raise DataError(f"a claim must conclude about the class, {target!r}, and not {subject!r}")
+    return Term("if", premise or [], conclusion)
+
+
+def parse_step(step: str | int) -> Any:
+    """A condition, the name of an attribute, or the number of a branch."""
+    return parse(_parser(), step, "step", "condition") if isinstance(step, str) else step
+
+
+@cache
+def _parser() -> Lark:
+    path = str(GRAMMAR / "claims.lark")
+    return Lark.open(path, parser="lalr", start=["claim", "step"], transformer=_Builder())
+
+
+class _Builder(Transformer[Token, Any]):
+    """Every word stays an atom. Prolog reads it by the type of its attribute."""
+
+    def word(self, children: list[Token]) -> str:
+        [token] = children
+        return token[1:-1].replace(token[0] * 2, token[0]) if token.type == "QUOTED" else str(token)
+
+    def comparison(self, children: list[Any]) -> Term:
+        left, sign, right = children
+        return Term(_SIGNS.get(sign, str(sign)), left, right)
+
+    def member(self, children: list[Any]) -> Term:
+        return Term("in", *children)
+
+    def non_member(self, children: list[Any]) -> Term:
+        return Term("not", self.member(children))
+
+    def either(self, children: list[Any]) -> Term:
+        return Term("or", *children)
+
+    def always(self, children: list[str]) -> tuple[str | None, Term]:
+        return children[0] if children[1:] else None, Term("always", children[-1])
+
+    def never(self, children: list[str]) -> tuple[str | None, Term]:
+        return children[0] if children[1:] else None, Term("never", children[-1])
+
+    def equation(self, children: list[Any]) -> tuple[str | None, Term]:
+        subject, sign, label = children
+        if sign not in ("=", "==", "!=", "<>"):
+            raise Refusal(sign, "a class can only be compared by = or !=")
+        return (self.always if sign[0] == "=" else self.never)([subject, label])
+
+    def step(self, children: list[Any]) -> Any:
+        return children[0]
+
+    subject = step
+    claim = both = values = list

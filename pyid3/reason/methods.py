@@ -1,0 +1,112 @@
+"""The reasoning methods of the estimators."""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, Literal, Self
+
+from sklearn.utils.validation import check_is_fitted
+
+from pyid3.data.raw import warn_of
+from pyid3.data.read import as_names
+from pyid3.data.table import Table
+from pyid3.errors import DataError
+from pyid3.model import Model
+from pyid3.reason.answers import (
+    Candidate,
+    Change,
+    Disagreement,
+    Explanation,
+    Obstacles,
+    Question,
+    Region,
+    Verdict,
+)
+from pyid3.reason.reasoner import Example, Path, Reasoner
+
+
+class Explaining:
+    """An example is a mapping, a pandas row, a frame of one row, or a value for each column."""
+
+    model_: Model
+    _column_names: list[str]
+
+    @property
+    def _model(self) -> Model:
+        check_is_fitted(self)
+        return self.model_
+
+    @property
+    def _reasoner(self) -> Reasoner:
+        return Reasoner(self._model, warn_of)
+
+    def _named(self, example: Any) -> Example:
+        if hasattr(example, "columns"):
+            if len(example) != 1:
+                raise DataError(f"give one example, and not {len(example):,} rows")
+            return {str(name): next(iter(example[name])) for name in example.columns}
+        if isinstance(example, Mapping) or (
+            hasattr(example, "keys") and all(isinstance(key, str) for key in example.keys())  # noqa: SIM118
+        ):
+            return dict(example)
+        if len(example) != len(self._column_names):
+            raise DataError(f"an example without names needs all {len(self._column_names)} values")
+        return dict(zip(self._column_names, example, strict=True))
+
+    def why(self, example: Any) -> Explanation:
+        """The tests that decide `example`, and a minimal set of its values that is enough."""
+        return self._reasoner.why(self._named(example))
+
+
+class Reasoning(Explaining):
+    """What only a tree can be asked. `docs/reasoning.md` explains each."""
+
+    @abstractmethod
+    def _table(self, X: Any, y: Any, sample_weight: Any) -> Table:
+        """The data as `fit` would type it."""
+
+    def why_not(self, example: Any, label: object) -> Obstacles:
+        """What stands in the way of the class `label`."""
+        return self._reasoner.why_not(self._named(example), label)
+
+    def what_if(self, example: Any, to: object, *, fixed: str | Collection[str] = ()) -> Change:
+        """The smallest change that gives the class `to`, with the attributes `fixed` held."""
+        return self._reasoner.what_if(self._named(example), to, as_names(fixed))
+
+    def regions(
+        self, label: object, known: Any = None, *, limit: int | None = None
+    ) -> list[Region]:
+        """The regions that get the class `label`, among the examples with the `known` values."""
+        return self._reasoner.regions(label, {} if known is None else self._named(known), limit)
+
+    def verify(self, claim: str, *, numbers: Literal["whole", "real"] = "whole") -> Verdict:
+        """Prove a claim such as "if age < 18 then never approve", or find a counter-example.
+
+        A column that was always whole in training ranges over whole numbers, unless "real".
+        """
+        return self._reasoner.verify(claim, numbers)
+
+    def disagreements(self, other: "Reasoning", *, limit: int | None = None) -> list[Disagreement]:
+        """Where `other` gives another class. An empty list proves the two trees equivalent."""
+        return self._reasoner.disagreements(other._model, limit)
+
+    def consult(self, ask: Callable[[Question], object]) -> Explanation:
+        """Classify by calling `ask` for just the values needed. It gives None for unknown."""
+        return self.why(self._reasoner.consult(ask))
+
+    def candidates(
+        self, X: Any, y: Any = None, *, path: Path = (), sample_weight: Any = None
+    ) -> list[Candidate]:
+        """The scored tests at the node that `path` leads to, such as ["outlook = sunny"].
+
+        The data must be what the model was fitted on.
+        """
+        return self._reasoner.candidates(self._table(X, y, sample_weight), path)
+
+    def force_split(
+        self, X: Any, y: Any = None, *, test: str, path: Path = (), sample_weight: Any = None
+    ) -> Self:
+        """A copy with `test`, a condition or a column, at that node, and the rest grown afresh."""
+        forced = copy.copy(self)
+        forced.model_ = self._reasoner.force_split(self._table(X, y, sample_weight), path, test)
+        return forced

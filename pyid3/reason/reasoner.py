@@ -1,0 +1,148 @@
+"""Asking Prolog about one model, with examples and answers as plain Python values."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pyid3.data.dates import moment
+from pyid3.data.frames import series_column
+from pyid3.data.raw import Note, RawTable
+from pyid3.data.schema import Attribute, as_value
+from pyid3.data.table import Table, examples
+from pyid3.errors import DataError, suggestion
+from pyid3.model import Model
+from pyid3.reason.answers import (
+    Candidate,
+    Change,
+    Disagreement,
+    Explanation,
+    Obstacles,
+    Question,
+    Region,
+    Verdict,
+)
+from pyid3.terms import UNKNOWN, Term, Written
+
+Example = Mapping[str, Any]
+Path = Sequence[str | int]
+
+
+class Reasoner:
+    """An example maps names to values, and what it leaves out is unknown.
+
+    `tell` gets the notes on how examples were read.
+    """
+
+    def __init__(self, model: Model, tell: Callable[[list[Note]], None]) -> None:
+        self._model = model
+        self._attributes = model.schema.attributes
+        self._tell = tell
+
+    def _ask(self, name: str, *inputs: object, outputs: int = 1) -> Any:
+        return self._model.ask("reasoning", name, self._model.term(), *inputs, outputs=outputs)
+
+    def _example(self, example: Example) -> list[Any]:
+        schema = self._model.schema
+        for name in example:
+            if name not in (*schema.names, schema.target.name, *(self._model.input_names or ())):
+                raise DataError(f"no attribute {name!r}; {suggestion(str(name), schema.names)}")
+        given = [name for name in schema.names if name in example]
+        raw = RawTable("the example", [series_column(name, [example[name]]) for name in given], 1)
+        conformer = self._model.conformer(raw)
+        [values] = examples(conformer.columns(schema.attributes, given), 1)
+        self._tell(conformer.notes)
+        return values
+
+    def _values(self, pairs: Iterable[Term]) -> dict[str, Any]:
+        numbered = ((self._attributes[n - 1], value) for n, value in (each.args for each in pairs))
+        return {attribute.name: _plain(attribute, value) for attribute, value in numbered}
+
+    def why(self, example: Example) -> Explanation:
+        label, conditions, reason, text = self._ask(
+            "explanation", self._example(example), outputs=4
+        )
+        values = None if reason == "none" else self._values(reason)
+        return Explanation(text, self._model.typed_label(label), _texts(conditions), values)
+
+    def why_not(self, example: Example, label: object) -> Obstacles:
+        found, text = self._ask("obstruction", self._example(example), as_value(label), outputs=2)
+        return Obstacles(text, None if found == "none" else _texts(found))
+
+    def what_if(self, example: Example, label: object, fixed: Collection[str]) -> Change:
+        values = self._example(example)
+        pairs, text = self._ask("change", values, as_value(label), list(fixed), outputs=2)
+        return Change(text, None if pairs == "none" else self._values(pairs))
+
+    def regions(self, label: object, known: Example, limit: int | None) -> list[Region]:
+        found = self._ask("regions", as_value(label), self._example(known), _most(limit))
+        return [Region(_texts(texts), _row(self._attributes, row)) for texts, row in found]
+
+    def verify(self, claim: str, numbers: str) -> Verdict:
+        from pyid3.reason.claims import parse_claim
+
+        term = parse_claim(claim, self._model.schema.target.name)
+        verdict, text = self._ask("verdict", term, numbers, outputs=2)
+        if not isinstance(verdict, Term):
+            return Verdict(text)
+        row, label = verdict.args
+        return Verdict(text, _row(self._attributes, row), self._model.typed_label(label))
+
+    def disagreements(self, other: Model, limit: int | None) -> list[Disagreement]:
+        own = self._model.schema.names
+        both = [
+            *self._attributes,
+            *(each for each in other.schema.attributes if each.name not in own),
+        ]
+        return [
+            Disagreement(
+                _texts(texts),
+                _row(both, row),
+                (self._model.typed_label(ours), other.typed_label(theirs)),
+            )
+            for texts, row, ours, theirs in self._ask("disagreements", other.term(), _most(limit))
+        ]
+
+    def consult(self, ask: Callable[[Question], object]) -> dict[str, Any]:
+        """Put each question that the tree needs to `ask`, and give the answers."""
+        answers: dict[str, Any] = {}
+        numbered: list[Term] = []
+        while (question := self._ask("question", numbered)) != "none":
+            number, why = question
+            attribute = self._attributes[number - 1]
+            answers[attribute.name] = ask(Question(attribute.name, attribute.values, why.text))
+            value = self._example({attribute.name: answers[attribute.name]})[number - 1]
+            numbered.append(Term("=", number, value))
+        return answers
+
+    def candidates(self, table: Table, path: Path) -> list[Candidate]:
+        rows = self._ask("scored", table.term(), self._steps(path))
+        return [Candidate(test.text, score, gain, ok == "true") for test, score, gain, ok in rows]
+
+    def force_split(self, table: Table, path: Path, test: str) -> Model:
+        *steps, forced = self._steps([*path, test])
+        return replace(self._model, body=Written(self._ask("forced", table.term(), steps, forced)))
+
+    def _steps(self, path: Path) -> list[Any]:
+        from pyid3.reason.claims import parse_step
+
+        return [step if step in self._model.schema.names else parse_step(step) for step in path]
+
+
+def _most(limit: int | None) -> object:
+    return "inf" if limit is None else limit
+
+
+def _texts(strings: Iterable[Any]) -> list[str]:
+    return [each.text for each in strings]
+
+
+def _row(attributes: Sequence[Attribute], values: Sequence[Any]) -> dict[str, Any]:
+    return {each.name: _plain(each, value) for each, value in zip(attributes, values, strict=True)}
+
+
+def _plain(attribute: Attribute, value: Any) -> Any:
+    if not isinstance(value, Term):
+        return None if value == UNKNOWN else value
+    return (
+        value.args[0] if attribute.kind == "continuous" else moment(value.args[0], attribute.kind)
+    )
