@@ -139,44 +139,57 @@ class _Job(NamedTuple):
     answer: Future[bytes]
 
 
+class _Worker:
+    """A daemon thread that does `work` on each job put to it. It starts with the first.
+
+    It never ends, and so keeps its Prolog engine: destroying an engine that has sent a signal
+    can corrupt SWI-Prolog's heap.
+    """
+
+    def __init__(self, work: Callable[[_Job], None]) -> None:
+        self._work = work
+        self._lock = threading.Lock()
+        self._jobs: SimpleQueue[_Job] = SimpleQueue()
+        self._thread = threading.Thread(target=self._serve, name="prolog", daemon=True)
+
+    def put(self, job: _Job) -> None:
+        with self._lock:
+            if self._thread.ident is None:
+                usual = threading.stack_size(_STACK_BYTES)
+                try:
+                    self._thread.start()
+                finally:
+                    threading.stack_size(usual)
+        self._jobs.put(job)
+
+    def _serve(self) -> None:
+        while True:
+            self._work(self._jobs.get())
+
+
 class _Door:
-    """The thread that owns Prolog, and the queue of jobs for it."""
+    """One worker runs all the jobs, and another can interrupt it."""
 
     def __init__(self) -> None:
         self._core: Any = None
         self._numbers = itertools.count()
-        self.forget_thread()
+        self.new_workers()
 
-    def forget_thread(self) -> None:
-        self._lock = threading.Lock()
-        self._jobs: SimpleQueue[_Job] | None = None
+    def new_workers(self) -> None:
+        self._runner, self._canceller = _Worker(self._answer), _Worker(self._cancel)
 
     def ask(self, texts: list[bytes]) -> bytes:
         job = _Job(next(self._numbers), texts, Future())
         try:
-            self._queue().put(job)
+            self._runner.put(job)
             while not job.answer.done():  # a bare wait is deaf to Ctrl-C on some platforms
                 wait([job.answer], _POLL_SECONDS)
         except BaseException:
-            self._abandon(job)
+            if not job.answer.cancel():
+                self._canceller.put(job)
+                wait([job.answer])
             raise
         return job.answer.result()
-
-    def _queue(self) -> SimpleQueue[_Job]:
-        with self._lock:
-            if self._jobs is None:
-                jobs: SimpleQueue[_Job] = SimpleQueue()
-                usual = threading.stack_size(_STACK_BYTES)
-                try:
-                    threading.Thread(None, self._serve, "prolog", [jobs], daemon=True).start()
-                finally:
-                    threading.stack_size(usual)
-                self._jobs = jobs
-            return self._jobs
-
-    def _serve(self, jobs: SimpleQueue[_Job]) -> None:
-        while True:
-            self._answer(jobs.get())
 
     def _answer(self, job: _Job) -> None:
         if job.answer.set_running_or_notify_cancel():
@@ -186,15 +199,11 @@ class _Door:
             except Exception as error:
                 job.answer.set_exception(error)
 
-    def _abandon(self, job: _Job) -> None:
-        """Stop a job. A signal may come before the job is under way, so it is repeated."""
-        job.answer.cancel()
+    def _cancel(self, job: _Job) -> None:
+        """A signal may come before the job is under way, so it is repeated."""
         while not job.answer.done():
             if self._core:
-                try:
-                    _call_bridge(self._core, "cancel", job.number, [])
-                finally:  # an engine left on this thread would delay Python's exit
-                    self._core._lib.PL_thread_destroy_engine()
+                _call_bridge(self._core, "cancel", job.number, [])
             wait([job.answer], _POLL_SECONDS)
 
 
@@ -205,7 +214,9 @@ def _call_bridge(core: Any, name: str, number: int, texts: list[bytes]) -> bytes
     """
     if core.PL_thread_self() < 0:
         core.PL_thread_attach_engine(None)
-    frame, reply = core.PL_open_foreign_frame(), ctypes.c_char_p()
+    frame, mark, reply = core.PL_open_foreign_frame(), ctypes.c_size_t(), ctypes.c_char_p()
+    # Text is converted in buffers that stay until released. By index, to skip pyswip's argtypes.
+    core._lib["PL_mark_string_buffers"](ctypes.byref(mark))
     try:
         first = core.PL_new_term_refs(4)
         strings, result, item = first + 1, first + 2, first + 3
@@ -215,7 +226,7 @@ def _call_bridge(core: Any, name: str, number: int, texts: list[bytes]) -> bytes
             core.PL_put_chars(item, core.PL_STRING | core.REP_UTF8, len(text), text)
             core.PL_cons_list(strings, item, strings)
         predicate = core.PL_predicate(name, 3, "pyid3_bridge")
-        flags = core.CVT_STRING | core.REP_UTF8 | core.BUF_MALLOC
+        flags = core.CVT_STRING | core.REP_UTF8 | core.BUF_STACK
         if not (
             core.PL_call_predicate(
                 None, core.PL_Q_NODEBUG | core.PL_Q_CATCH_EXCEPTION, predicate, first
@@ -225,7 +236,7 @@ def _call_bridge(core: Any, name: str, number: int, texts: list[bytes]) -> bytes
             raise PrologError("Prolog gave no answer; the goal may have called halt or abort")
         return reply.value or b""
     finally:
-        core._lib.PL_free(reply)
+        core._lib["PL_release_string_buffers_from_mark"](mark)
         core.PL_discard_foreign_frame(frame)
 
 
@@ -256,4 +267,4 @@ def _start_prolog() -> Any:
 
 _door = _Door()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_door.forget_thread)
+    os.register_at_fork(after_in_child=_door.new_workers)

@@ -116,21 +116,22 @@ def test_ctrl_c_stops_a_goal_or_a_fit_and_the_next_works():
         import numpy as np
         from pyid3 import TreeClassifier, query
 
-        def interrupted(work):
-            threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
+        def interrupted(work, after):
+            threading.Timer(after, os.kill, [os.getpid(), signal.SIGINT]).start()
             try:
                 work()
             except KeyboardInterrupt:
                 print("stopped")
 
         rng = np.random.default_rng(0)
-        X, y = rng.random((4000, 200)), rng.integers(0, 50, 4000)  # many minutes of work
-        interrupted(lambda: query("repeat, fail"))
-        interrupted(lambda: TreeClassifier("dix").fit(X, y))
+        X, y = rng.random((2000, 50)), rng.integers(0, 50, 2000)  # minutes of work
+        interrupted(lambda: query("repeat, fail"), 1)
+        for step in range(20):  # at many points of a fit
+            interrupted(lambda: TreeClassifier("dix").fit(X, y), 0.05 + step / 50)
         print(TreeClassifier().fit([[1], [2], [8], [9]], list("aabb")).predict([[9]]))
         print(query("pyid3_python_session:session(_, _)"))
     """)
-    assert (result.stdout, result.stderr) == ("stopped\nstopped\n['b']\n[]\n", "")
+    assert (result.stdout, result.stderr) == ("stopped\n" * 21 + "['b']\n[]\n", "")
 
 
 def test_python_is_left_as_it_was():
@@ -170,6 +171,22 @@ def test_missing_prolog_gives_the_install_command(write):
     assert result.returncode == 2
     assert "install swi-prolog" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_calls_do_not_hoard_their_text():
+    result = python("""
+        import resource
+        from pyid3 import Text, query
+
+        def peak_after(calls):
+            for _ in range(calls):
+                query("Copy = Text", Text=Text("☃" * 200_000))
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+        print(peak_after(20), peak_after(400))
+    """)
+    before, after = map(int, result.stdout.split())
+    assert after < 1.5 * before  # the text alone would come to 500 MB
 
 
 def test_only_the_bridge_imports_pyswip():

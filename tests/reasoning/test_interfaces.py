@@ -136,7 +136,8 @@ def test_prolog_predicates(golf):
     )
     assert {name: repr(value).replace("'", "") for name, value in found.items()} == {
         "Class": "no",
-        "Steps": "[step(=(outlook, rain), [no - 2.0, yes - 3.0]), step(=(windy, true), [no - 2.0])]",
+        "Steps": "[step(=(outlook, rain), [no - 2.0, yes - 3.0]), "
+        "step(=(windy, true), [no - 2.0])]",
         "Reason": "[=(outlook, rain), =(windy, true)]",
         "Obstacles": "[=(outlook, overcast)]",
         "Verdict": "proved",

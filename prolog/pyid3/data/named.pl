@@ -183,7 +183,7 @@ left_operand(Schema, Name, Operand) :-
         Operand = attr(N)
     ).
 
-right_operand(_, _, value(_), Given, Given).
+right_operand(_, _, value(_), Given, Given) :- !.
 right_operand(Schema, Sign, attr(N), Given, Operand) :-
     schema_attribute(Schema, N, _, Type),
     (   schema_attribute(Schema, Other, Given, _),

@@ -2,6 +2,7 @@
           [ induce/2,                   % +Data, -Tree
             induce/3,                   % +Data, -Tree, +Options
             best_criterion/3,           % +Data, -Criterion, +Options
+            learn/4,                    % +Data, +Options, :Finish, -Model
             data_job/3,                 % +Data, +Options, -Job
             begin_job/3,                % +Training, +Options, -Job
             finish_job/3,               % +Job, +Grown, -Tree
@@ -28,6 +29,8 @@ A table is first encoded as training(Schema, Domains, Size, Cases). With the
 options it makes a _job_, job(Schema, Settings, Cases, HeldOut).
 */
 
+:- meta_predicate learn(+, +, 3, -).
+
 %!  induce(+Data, -Tree) is det.
 %!  induce(+Data, -Tree, +Options:list) is det.
 %
@@ -48,12 +51,19 @@ induce(Data, Tree) :-
     induce(Data, Tree, []).
 
 induce(Data, Tree, Options) :-
+    learn(Data, Options, finish_job, Tree).
+
+%!  learn(+Data, +Options:list, :Finish, -Model) is det.
+%
+%   Grow a tree in full, and make Model of it by call(Finish, Job, Grown, Model).
+
+learn(Data, Options, Finish, Model) :-
     with_large_stacks(( data_job(Data, Options, Job),
                         Job = job(_, Settings, Cases, _),
                         buildtree(Cases, 0, Settings, Grown),
-                        finish_job(Job, Grown, Learned)
+                        call(Finish, Job, Grown, Learned)
                       )),
-    Tree = Learned.
+    Model = Learned.
 
 %!  best_criterion(+Data, -Criterion, +Options:list) is semidet.
 %

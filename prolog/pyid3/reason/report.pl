@@ -130,11 +130,14 @@ print_change(Model, Given, Class, Change) :-
 %
 %   Verdict is the result of claim_verdict/4.
 
-print_verdict(_, proved) :-
+print_verdict(model(Schema, _, _), Verdict) :-
+    verdict(Verdict, Schema).
+
+verdict(proved, _) :-
     format('Proved for all complete examples.~n').
-print_verdict(_, vacuous) :-
+verdict(vacuous, _) :-
     format('Proved, but only because no example meets the premise.~n').
-print_verdict(model(Schema, _, _), counter_example(Example, Class)) :-
+verdict(counter_example(Example, Class), Schema) :-
     findall(N-Value, nth1(N, Example, Value), Pairs),
     values_text(Schema, Pairs, Text),
     label_text(Class, Label),

@@ -11,9 +11,7 @@
 :- use_module('../data/schema', [schema_classes/2]).
 :- use_module('../learn/cases', [case_list/2]).
 :- use_module('../learn/finish', [named_weights/3]).
-:- use_module('../learn/grow', [buildtree/4]).
-:- use_module('../learn/induce', [data_job/3, in_public/3, job_tree/3]).
-:- use_module('../limits', [with_large_stacks/1]).
+:- use_module('../learn/induce', [in_public/3, job_tree/3, learn/4]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../progress', [report_progress/2]).
 :- use_module('../prune/estimate', [release8_bound/2]).
@@ -40,12 +38,7 @@ induce_rules(Data, Rules) :-
     induce_rules(Data, Rules, []).
 
 induce_rules(Data, Rules, Options) :-
-    with_large_stacks(( data_job(Data, Options, Job),
-                        Job = job(_, Settings, Cases, _),
-                        buildtree(Cases, 0, Settings, Grown),
-                        finish_rules(Job, Grown, Learned)
-                      )),
-    Rules = Learned.
+    learn(Data, Options, finish_rules, Rules).
 
 %!  finish_rules(+Job, +Grown, -Rules) is det.
 
