@@ -259,6 +259,7 @@ def _start_prolog() -> Any:
         "statistics(errors, Errors)",
         f"load_files({source}, [imports([])])",
         "statistics(errors, Errors)",
+        "pyid3_bridge:embed",
     ]
     if not list(pyswip.Prolog.query(", ".join(steps))):
         raise PrologError(f"the Prolog sources in {PROLOG} did not load; reinstall pyid3")

@@ -1,5 +1,6 @@
 :- module(pyid3_bridge,
-          [ answer/3,                   % +Job, +Strings, -Reply
+          [ embed/0,
+            answer/3,                   % +Job, +Strings, -Reply
             cancel/3,                   % +Job, +Strings, -Reply
             in_engine/3,                % +Engine, +Request, -Reply
             term_written/2,             % +Term, -Text
@@ -17,7 +18,7 @@
 
 /** <module> The Prolog half of `pyid3/engine/bridge.py`
 
-Python calls only answer/3 and cancel/3. The other modules in this folder are
+Python calls only embed/0, answer/3 and cancel/3. The other modules here are
 what it reaches through serve/2.
 */
 
@@ -25,9 +26,13 @@ what it reaches through serve/2.
     running/2,                          % Job, ThreadOrEngine
     library_loaded/0.
 
-:- initialization(at_halt(cancel_halt(embedded))).
-% A collector thread would not survive Python's fork().
-:- initialization(set_prolog_gc_thread(false)).
+%!  embed is det.
+%
+%   Make this Prolog a good guest in a Python process.
+
+embed :-
+    at_halt(cancel_halt(embedded)),
+    set_prolog_gc_thread(false).        % it would not survive a fork()
 
 %!  answer(+Job:integer, +Strings:list(string), -Reply:string) is det.
 %

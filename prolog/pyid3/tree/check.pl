@@ -103,14 +103,14 @@ common_value(Schema, Attribute-Written, N-Value) :-
 %!  checked_rules(+Schema, +Written, -Rules) is det.
 
 checked_rules(Schema, rules(Rules0, Default0), rules(Rules, Default)) :-
-    (   maplist(rule(Schema), Rules0, Checked),
+    (   maplist(checked_rule(Schema), Rules0, Checked),
         leaf(Schema, Default0, Leaf)
     ->  Rules = Checked,
         Default = Leaf
     ;   refuse(malformed('list of rules', rules(Rules0, Default0)))
     ).
 
-rule(Schema, rule(Conditions0, Leaf0), rule(Conditions, Leaf)) :-
+checked_rule(Schema, rule(Conditions0, Leaf0), rule(Conditions, Leaf)) :-
     maplist(checked_condition(Schema), Conditions0, Conditions),
     leaf(Schema, Leaf0, Leaf).
 
