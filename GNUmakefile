@@ -12,7 +12,7 @@ demo: $(VENV)/.demo
 	$(BIN)/pyid3 learn golf
 
 test: $(VENV)/.test
-	@.ci/install swipl dot gprolog
+	@.ci/install swipl dot gprolog fpc chromium
 	$(BIN)/pytest -n auto
 
 lint: $(VENV)/.test

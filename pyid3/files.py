@@ -10,6 +10,7 @@ _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE if (_PACKAGE / "prolog").is_dir() else _PACKAGE.parent
 PROLOG = ROOT / "prolog"
 GRAMMAR = ROOT / "grammar"
+PASCAL = ROOT / "pascal"
 
 PathLike = str | os.PathLike[str]
 

@@ -46,4 +46,12 @@ with_large_stacks(Goal) :-
     stack_limit(Wanted),
     Limit is max(Now, Wanted),
     set_prolog_flag(stack_limit, Limit),
+    allow_large_integers,
     once(Goal).
+
+% SWI-Prolog 9.2.9 starts each thread and engine with a limit of 0 on their size.
+allow_large_integers :-
+    (   current_prolog_flag(max_integer_size, 0)
+    ->  set_prolog_flag(max_integer_size, infinite)
+    ;   true
+    ).

@@ -11,6 +11,7 @@ from pyid3.cli.options import (
     learning_options,
     note,
     refuse_to_overwrite,
+    sample_option,
     table_options,
     training_input,
 )
@@ -28,6 +29,8 @@ importance_option = click.option(
 @click.argument("data")
 @output_option
 @importance_option
+@click.option("--trace", is_flag=True, help="First show the working at every node.")
+@sample_option
 @learning_options
 @table_options
 def learn(**arguments: Any) -> None:
@@ -60,15 +63,22 @@ def _learn_and_print(
     importance: bool,
     options: dict[str, Any],
     reader: Reader,
+    trace: bool = False,
+    sample: int | None = None,
 ) -> None:
     warm_up("session", "models")
-    from pyid3.cli.report import importance_table, option_flags, size_of
+    from pyid3.cli.report import importance_table, size_of
+    from pyid3.layout import option_flags
     from pyid3.learn import driver
     from pyid3.learn.evaluation import assess
     from pyid3.model_file import save_model
 
     refuse_to_overwrite(data, output)
-    table, options = training_input(data, reader, options)
+    table, options = training_input(data, reader, options, sample)
+    if trace:
+        from pyid3.teach.trace import trace_of
+
+        click.echo(f"{trace_of(table, options)}\n\nThe tree\n")
     model = driver.learn(table, options, kind)
     if options.get("algorithm") == "auto":
         note([f"auto chose {option_flags(model.chosen)}"])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyid3.errors import DataError
+from pyid3.errors import DataError, count_of
 
 if TYPE_CHECKING:
     from pyid3.data.raw import Conventions, RawTable
@@ -173,16 +173,22 @@ def _given(**values: Any) -> dict[str, Any]:
 
 
 background_option = click.option("--background", metavar="FILE", help=_BACKGROUND_HELP)
+sample_option = click.option(
+    "--sample", type=click.IntRange(1), metavar="N", help="Use only N rows, drawn at random."
+)
 format_options = _gathering("reader", _reader, _FORMAT)
 table_options = _gathering("reader", _reader, _ROLES + _FORMAT)
 learning_options = _gathering("options", _given, _LEARNING)
 
 
 def training_input(
-    source: str, reader: Reader, options: dict[str, Any]
+    source: str, reader: Reader, options: dict[str, Any], sample: int | None = None
 ) -> tuple["Table", dict[str, Any]]:
     """The table to learn from, and `options` with any pruning set read too."""
     table = reader.table(source)
+    if sample is not None and sample < len(table):
+        table = table.take(sorted(table.shuffled_rows(options.get("seed", 1))[:sample]))
+        note([f"took a sample of {count_of(len(table), 'row')}"])
     if "pruning_set" in options:
         pruning_set = reader.table_like(options["pruning_set"], table.schema, table.conventions)
         return table, {**options, "pruning_set": pruning_set}

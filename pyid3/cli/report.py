@@ -1,8 +1,9 @@
 """Results, laid out for a terminal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from pyid3.errors import count_of, printable
+from pyid3.layout import columns
 from pyid3.learn.evaluation import Evaluation
 
 _WIDEST_MATRIX = 30
@@ -42,13 +43,6 @@ def importance_table(importance: Mapping[str, float]) -> str:
     return columns([["attribute", "importance"], *rows])
 
 
-def option_flags(options: Mapping[str, object]) -> str:
-    return " ".join(
-        f"--{'' if value else 'no-'}{name}" if isinstance(value, bool) else f"--{name} {value}"
-        for name, value in options.items()
-    )
-
-
 def _confusion(result: Evaluation, names: list[str]) -> str:
     if len(names) > _WIDEST_MATRIX:
         return f"The confusion matrix of {len(names)} classes is too wide to show; --json has it."
@@ -62,12 +56,3 @@ def _confusion(result: Evaluation, names: list[str]) -> str:
 
 def _percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
-
-
-def columns(rows: Sequence[Sequence[str]]) -> str:
-    """The first column to the left and the others to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
-        for first, *rest in rows
-    )

@@ -101,6 +101,13 @@ class Table:
             weights=None if self.weights is None else self.weights[rows],
         )
 
+    def shuffled_rows(self, seed: int) -> NDArray[np.intp]:
+        """The rows that have a class, drawn in an order that does not depend on their own."""
+        keys = [column.data for column in (*self.columns, self.target)]
+        ordered = np.lexsort(keys if self.weights is None else [self.weights, *keys])
+        # The legacy generator, because NumPy promises that its stream will never change.
+        return np.random.RandomState(seed % 2**32).permutation(ordered[self.target.known[ordered]])
+
     def to_dict(self) -> dict[str, list[Any]]:
         """Each column's values by name, target last, as pandas and Polars accept them."""
         return {each.attribute.name: each.cells() for each in (*self.columns, self.target)}

@@ -29,7 +29,7 @@ _STYLE = """\
 
 def to_dot(model: Model, depth: int | None = None, most: int = MAX_BOXES) -> str:
     """Without a `depth`, a big tree is cut where it would pass `most` boxes."""
-    colours = {label: _colour(index) for index, label in enumerate(model.schema.target.values)}
+    colours = {label: class_colour(index) for index, label in enumerate(model.schema.target.values)}
     lines = (
         _rule_table(model, colours) if model.is_rule_list else _tree(model, depth, most, colours)
     )
@@ -134,7 +134,7 @@ def _text(text: str, *, wrap: bool = False) -> str:
     return "<br/>".join(html.escape(line, quote=False).replace("\\", "\\\\") for line in lines)
 
 
-def _colour(index: int) -> str:
+def class_colour(index: int) -> str:
     if index < len(_PALETTE):
         return _PALETTE[index]
     channels = colorsys.hls_to_rgb(index * 0.618034 % 1, 0.45 + index % 3 * 0.08, 0.6)

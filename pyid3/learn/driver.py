@@ -73,11 +73,7 @@ class Growth:
             self._ask(Term("add", last))
             self._listener("encoding", 0)
             last = batch
-        options = [
-            Term(name, value.term() if isinstance(value, Table) else value)
-            for name, value in self._options.items()
-        ]
-        frontier = self._ask(Term("begin", last, encoding.shape, options))
+        frontier = self._ask(Term("begin", last, encoding.shape, option_terms(self._options)))
         self._open_nodes, self._weight = frontier.args
 
     def __iter__(self) -> Iterator[Step]:
@@ -97,6 +93,13 @@ class Growth:
         self._open_nodes = 0
         options = {name: value for name, value in self._options.items() if name != "pruning_set"}
         return Model(self._table.schema, body, options, self._table.conventions)
+
+
+def option_terms(options: dict[str, Any]) -> list[Term]:
+    return [
+        Term(name, value.term() if isinstance(value, Table) else value)
+        for name, value in options.items()
+    ]
 
 
 def learn(

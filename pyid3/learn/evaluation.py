@@ -115,11 +115,7 @@ def stratified_folds(table: Table, count: int, seed: int) -> NDArray[np.intp]:
             f"cannot make {count_of(count, 'fold')} of {count_of(labelled, 'row')} with a class; "
             "use from 2 folds up to one for each row"
         )
-    keys = [column.data for column in (*table.columns, table.target)]
-    ordered = np.lexsort(keys if table.weights is None else [table.weights, *keys])
-    ordered = ordered[table.target.known[ordered]]
-    # The legacy generator, because NumPy promises that its stream will never change.
-    shuffled = np.random.RandomState(seed % 2**32).permutation(ordered)
+    shuffled = table.shuffled_rows(seed)
     by_class = shuffled[np.argsort(table.target.data[shuffled], kind="stable")]
     folds = np.full(len(table), -1)
     folds[by_class] = np.arange(labelled) % count

@@ -8,6 +8,7 @@
             merit/3,                    % +Score, +Offer, -Merit
             strength/3,                 % +Score, +Offer, -Strength
             charged/5,                  % +Offer0, +Candidates, +Whole, +Settings, -Offer
+            charge/3,                   % +Candidates, +Whole, -Bits
             scoring_weight/4,           % +Known, +Unknown, +Settings, -Whole
             enough_cases/2              % +Branches, +Minimum
           ]).
@@ -164,10 +165,16 @@ strength(Score, Offer, Strength) :-
 
 charged(offer(Test, Gain0, Split), Candidates, Whole, Settings, offer(Test, Gain, Split)) :-
     (   get_dict(correction, Settings, true)
-    ->  Gain is Gain0 - log(Candidates) / log(2) / Whole,
+    ->  charge(Candidates, Whole, Bits),
+        Gain is Gain0 - Bits,
         \+ at_least(0, Gain)
     ;   Gain = Gain0
     ).
+
+%!  charge(+Candidates:integer, +Whole:number, -Bits:float) is det.
+
+charge(Candidates, Whole, Bits) :-
+    Bits is log(Candidates) / log(2) / Whole.
 
 %!  enough_cases(+Branches:list, +Minimum:number) is semidet.
 %

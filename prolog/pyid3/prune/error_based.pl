@@ -6,6 +6,7 @@
 :- use_module('../learn/cases').
 :- use_module('../learn/unknowns', [cases_weight/2, share_out/4]).
 :- use_module('../weights').
+:- use_module(decisions, [decided/3]).
 :- use_module(estimate).
 :- set_prolog_flag(optimise, true).
 
@@ -40,7 +41,9 @@ without_raising(Bound, Tree, Priced) :-
         maplist(without_raising(Bound), Children0, Children),
         total_cost(Children, AsTree),
         arg(1, Leaf, AsLeaf),
-        verdict(AsTree, AsLeaf, inf, stay)
+        verdict(AsTree, AsLeaf, inf, Verdict),
+        decided(Test, Verdict, estimated(AsLeaf, AsTree)),
+        Verdict == stay
     ->  Priced = priced(AsTree, Weights, test(Test, Children, none))
     ;   Priced = Leaf
     ).
@@ -64,6 +67,7 @@ with_raising(Method-Bound, Tree, Cases, Priced) :-
             cost_with_more(Bound, Heaviest, Others, AsRaised)
         ),
         verdict(AsTree, AsLeaf, AsRaised, Verdict),
+        decided(Test, Verdict, estimated(AsLeaf, AsTree, Position, AsRaised)),
         (   Verdict == leaf
         ->  Priced = Leaf
         ;   Verdict == raise

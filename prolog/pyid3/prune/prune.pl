@@ -7,6 +7,7 @@
 :- use_module('../learn/cases', [class_weights/2, split/4, unscored/2]).
 :- use_module('../learn/unknowns', [share_out/4]).
 :- use_module('../weights').
+:- use_module(decisions, [decided/3]).
 :- use_module(error_based, [prune_by_error/4]).
 :- set_prolog_flag(optimise, true).
 
@@ -49,19 +50,26 @@ top_down(_, tip(Weights), Tree, Leaves0-Errors0, Leaves-Errors) :-
 top_down(Rule, node(Weights, Test, Children0), Tree, Leaves0-Errors0, Leaves-Errors) :-
     foldl(top_down(Rule), Children0, Children, 0-0, LeavesBelow-ErrorsBelow),
     weight_and_error(Weights, Total, Error),
-    (   leaf_will_do(Rule, Total, Error, LeavesBelow, ErrorsBelow)
-    ->  Tree = tip(Weights)
-    ;   Tree = node(Weights, Test, Children)
+    figures(Rule, Total, Error, LeavesBelow, ErrorsBelow, Figures),
+    (   leaf_will_do(Figures)
+    ->  decided(Test, leaf, Figures),
+        Tree = tip(Weights)
+    ;   decided(Test, stay, Figures),
+        Tree = node(Weights, Test, Children)
     ),
     Leaves is Leaves0 + LeavesBelow,
     Errors is Errors0 + ErrorsBelow.
 
-leaf_will_do(collapse, _, Error, _, ErrorsBelow) :-
-    ErrorsBelow >= Error - 0.001.
-leaf_will_do(pessimistic, Total, Error, Leaves, ErrorsBelow) :-
-    Corrected is ErrorsBelow + Leaves / 2.0,
-    StandardError is sqrt(max(0, Corrected * (Total - Corrected) / Total)),
-    Error + 0.5 =< Corrected + StandardError.
+figures(collapse, _, Error, _, ErrorsBelow, training(Error, ErrorsBelow)).
+figures(pessimistic, Total, Error, Leaves, ErrorsBelow, corrected(AsLeaf, AsTree, StandardError)) :-
+    AsLeaf is Error + 0.5,
+    AsTree is ErrorsBelow + Leaves / 2.0,
+    StandardError is sqrt(max(0, AsTree * (Total - AsTree) / Total)).
+
+leaf_will_do(training(AsLeaf, AsTree)) :-
+    AsTree >= AsLeaf - 0.001.
+leaf_will_do(corrected(AsLeaf, AsTree, StandardError)) :-
+    AsLeaf =< AsTree + StandardError.
 
 % A node keeps its training majority, and is judged on the held-out Cases.
 reduced(ParentClass, Tree0, Cases, Tree, Errors0, Errors) :-
@@ -69,15 +77,27 @@ reduced(ParentClass, Tree0, Cases, Tree, Errors0, Errors) :-
     arg(1, Tree0, Weights),
     wrong(Cases, Class, AsLeaf),
     (   Tree0 = node(_, Test, Children0),
-        AsLeaf > 0,
-        routed(Cases, Test, Children0, Parts),
-        foldl(reduced(Class), Children0, Parts, Children, 0, AsTree),
-        \+ at_least(AsTree, AsLeaf)
+        does_better(Test, Children0, Class, Cases, AsLeaf, Children, AsTree)
     ->  Tree = node(Weights, Test, Children),
         Errors is Errors0 + AsTree
     ;   Tree = tip(Weights),
         Errors is Errors0 + AsLeaf
     ).
+
+does_better(Test, _, _, _, AsLeaf, _, _) :-
+    AsLeaf =:= 0,
+    !,
+    decided(Test, leaf, held_out(AsLeaf)),
+    fail.
+does_better(Test, Children0, Class, Cases, AsLeaf, Children, AsTree) :-
+    routed(Cases, Test, Children0, Parts),
+    foldl(reduced(Class), Children0, Parts, Children, 0, AsTree),
+    (   at_least(AsTree, AsLeaf)
+    ->  Verdict = leaf
+    ;   Verdict = stay
+    ),
+    decided(Test, Verdict, held_out(AsLeaf, AsTree)),
+    Verdict == stay.
 
 %!  held_out_errors(+Tree, +Cases, -Errors:number) is det.
 %

@@ -10,7 +10,7 @@
 :- use_module('../learn/grow', [expand/5, open_node/6]).
 :- use_module('../learn/induce', [begin_job/3, finish_job/3, in_public/3]).
 :- use_module('../learn/unknowns', [cases_weight/2]).
-:- use_module('../limits', [stack_limit/1]).
+:- use_module('../limits', [stack_limit/1, with_large_stacks/1]).
 :- use_module('../progress', [listen_to_progress/1]).
 :- autoload('../rules/induce', [finish_rules/3]).
 :- use_module('../tuned/bitset', [pieces_bits/3]).
@@ -37,7 +37,7 @@ open_session(Id, done) :-
     (   retract(spare(Engine))
     ->  true
     ;   stack_limit(Limit),
-        engine_create(_, start, Engine, [stack_limit(Limit)])
+        engine_create(_, with_large_stacks(start), Engine, [stack_limit(Limit)])
     ),
     assertz(session(Id, Engine)).
 

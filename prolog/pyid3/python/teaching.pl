@@ -1,0 +1,125 @@
+:- module(pyid3_python_teaching,
+          [ worded_working/3,           % +Data, +Options, -Working
+            marked/4,                   % +Data, +Options, +Tree, -Difference
+            bare/2                      % +Tree, -Bare
+          ]).
+:- use_module(library(apply), [maplist/3, maplist/4]).
+:- use_module(library(lists), [append/3, prefix/2, same_length/2]).
+:- use_module('../data/schema', [schema_attribute/4]).
+:- use_module('../learn/induce', [in_public/3]).
+:- use_module('../teach/marking').
+:- use_module('../teach/working').
+:- use_module('../tree/conditions', [test_conditions/2]).
+:- use_module('../tree/nodes', [bare_tree/2]).
+:- use_module('../tree/wording').
+:- use_module('../weights', [majority/3]).
+
+/** <module> The learner's working, with its tests put into words for Python */
+
+%!  worded_working(+Data, +Options:list, -Working) is det.
+%
+%   Working is working(Score, Tree, Steps, Prunings), after working/3. A
+%   tree is box(Step, Edge, Subject, Class, Weights, Children), with each class
+%   by its position.
+
+worded_working(Data, Options, working(Score, Tree, Steps, Prunings)) :-
+    working(Data, Options, working(job(_, Settings, _, _), Grown, Steps0, Prunings0)),
+    get_dict(score, Settings, Score),
+    Data = data(Schema, _),
+    Words = words(Schema, Settings),
+    box(Words, _, "", Grown, Tree),
+    maplist(step(Words), Steps0, Steps),
+    maplist(pruning(Words), Prunings0, Prunings).
+
+box(Words, Above, Edge, at(N, Weights, Test, Subtrees), Box) :-
+    Box = box(N, Edge, Subject, Class, Weights, Children),
+    (   majority(Weights, Class, _)
+    ->  true
+    ;   Class = Above
+    ),
+    (   Test == none
+    ->  Subject = "",
+        Children = []
+    ;   branch_words(Words, Test, Subject, Claims),
+        same_length(Subtrees, Edges),
+        prefix(Edges, Claims),
+        maplist(box(Words, Class), Edges, Subtrees, Children)
+    ).
+
+% The last claim is for the branch that unknown values may have.
+branch_words(words(Schema, Settings), Internal, Subject, Claims) :-
+    in_public(Settings, Internal, Test),
+    test_conditions(Test, Conditions),
+    maplist(condition_parts(Schema), Conditions, [Subject|_], Known),
+    append(Known, ["= ?"], Claims).
+
+test_words(words(Schema, Settings), Internal, Text) :-
+    in_public(Settings, Internal, Test),
+    test_text(Schema, Test, Text).
+
+step(Words, step(Rows, Impurity, Contest, Outcome0),
+     step(Rows, Impurity, Families, Least, Outcome)) :-
+    (   Contest = contest(Families0, Least)
+    ->  maplist(family(Words), Families0, Families)
+    ;   Families = [],
+        Least = none
+    ),
+    (   Outcome0 = split(Test, Rivals)
+    ->  maplist(test_words(Words), [Test|Rivals], [Winner|Others]),
+        Outcome = split(Winner, Others)
+    ;   Outcome = Outcome0
+    ).
+
+family(Words, family(Which, Measure, Candidates0, champion(Test, Standing, Score, Sums)),
+       family(Name, Measure, Candidates, champion(Text, Claims, Standing, Score, Sums))) :-
+    branch_words(Words, Test, Subject, Claims),
+    (   Which == pairs
+    ->  Name = "pairs of attributes"
+    ;   Name = Subject
+    ),
+    test_words(Words, Test, Text),
+    maplist(candidate(Words), Candidates0, Candidates).
+
+candidate(Words, candidate(Test, Value, Place), candidate(Text, Value, Cut)) :-
+    test_words(Words, Test, Text),
+    (   Place == none
+    ->  Cut = none
+    ;   Test =.. [_, attr(N), cts(Threshold)],
+        arg(1, Words, Schema),
+        (   schema_attribute(Schema, N, _, Type)
+        ->  true
+        ;   Type = continuous
+        ),
+        value_text(Type, cts(Threshold), Label),
+        Cut = cut(Threshold, Label, Place)
+    ).
+
+pruning(Words, pruning(N, Verdict, Figures, Tree), pruning(N, Verdict, Figures, After)) :-
+    (   Verdict == stay
+    ->  After = same
+    ;   box(Words, _, "", Tree, After)
+    ).
+
+%!  marked(+Data, +Options:list, +Tree, -Difference) is det.
+%
+%   Difference is `none`, or difference(StepNumber, Kind, Text) for what the
+%   student's Tree has there: a `leaf` of some class, or a `test`.
+
+marked(Data, Options, Tree, Difference) :-
+    working(Data, Options, Working),
+    (   first_difference(Data, Working, Tree, difference(N, Found))
+    ->  (   Found = leaf(Class)
+        ->  label_text(Class, Text)
+        ;   Found = test(Test),
+            Data = data(Schema, _),
+            test_text(Schema, Test, Text)
+        ),
+        functor(Found, Kind, _),
+        Difference = difference(N, Kind, Text)
+    ;   Difference = none
+    ).
+
+%!  bare(+Tree, -Bare) is det.
+
+bare(Tree, Bare) :-
+    bare_tree(Tree, Bare).

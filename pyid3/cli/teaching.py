@@ -1,0 +1,123 @@
+"""The commands for teaching: compare, lesson, exercise and demo."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pyid3.cli.options import (
+    Reader,
+    learning_options,
+    note,
+    refuse_to_overwrite,
+    sample_option,
+    table_options,
+    training_input,
+)
+from pyid3.errors import DataError, suggestion
+
+
+@click.command()
+@click.argument("data")
+@sample_option
+@table_options
+def compare(data: str, sample: int | None, reader: Reader) -> None:
+    """Learn Dix's binary ID3 in both Pascal and Prolog.
+
+    The exit status is 0 if the trees are equal, and 1 if not. This needs Free Pascal.
+    """
+    from pyid3.teach.comparison import compare
+
+    comparison = compare(training_input(data, reader, {}, sample)[0])
+    note(comparison.notes)
+    click.echo(comparison.report(max(100, shutil.get_terminal_size().columns)))
+    click.get_current_context().exit(0 if comparison.equal else 1)
+
+
+@click.command()
+@click.argument("data")
+@click.option("-o", "--output", metavar="FILE", required=True, help="The HTML file to write.")
+@sample_option
+@learning_options
+@table_options
+def lesson(
+    data: str, output: str, sample: int | None, options: dict[str, Any], reader: Reader
+) -> None:
+    """Make a page that steps through learning a small table.
+
+    The page is one file and works offline. Its second part sets the Pascal beside the Prolog.
+    """
+    from pyid3.files import write_atomically
+    from pyid3.teach.lesson import lesson_page
+
+    refuse_to_overwrite(data, output)
+    table, options = training_input(data, reader, options, sample)
+    write_atomically(
+        output, lesson_page(table, options, "stdin" if data == "-" else Path(data).name)
+    )
+    note([f"wrote {output}; open it in a browser, and step with the arrow keys"])
+
+
+@click.command()
+@click.option("--seed", type=click.IntRange(0), default=1, metavar="N", help="Which exercise.")
+@click.option(
+    "--algorithm", type=click.Choice(["id3", "dix", "c45"]), default="id3", help="Default: id3."
+)
+@click.option("--rows", type=click.IntRange(10, 30), default=12, metavar="N", help="Default: 12.")
+@click.option("--numbers", is_flag=True, help="Make one attribute numeric.")
+@click.option("--answers", is_flag=True, help="Print the worked answers, and not the questions.")
+@click.option(
+    "--check", metavar="FILE", help="Mark the tree in FILE. Exit status 1 if it is wrong."
+)
+@click.option("-o", "--output", metavar="FOLDER", help="Write the table, questions and answers.")
+def exercise(
+    seed: int,
+    algorithm: str,
+    rows: int,
+    numbers: bool,
+    answers: bool,
+    check: str | None,
+    output: str | None,
+) -> None:
+    """Make a small table without ties, to learn by hand.
+
+    The same options always give the same exercise. Its sheets are Markdown.
+    """
+    from pyid3.data.read import decoded, read_bytes
+    from pyid3.teach.exercise import make_exercise
+    from pyid3.teach.handouts import answer_sheet, question_sheet, write_handouts
+
+    if answers + (check is not None) + (output is not None) > 1:
+        raise click.UsageError("give only one of --answers, --check and --output")
+    made = make_exercise(seed, algorithm, rows, numbers)
+    if check is not None:
+        path, source = (None, "stdin") if check == "-" else (Path(check), check)
+        mistake = made.mistake(decoded(read_bytes(path), source), source)
+        click.echo(mistake or "Right: this is the tree that the learner grows.")
+        click.get_current_context().exit(1 if mistake else 0)
+    elif output is not None:
+        note([f"wrote {', '.join(write_handouts(made, Path(output)))} in {output}"])
+    elif answers:
+        click.echo(answer_sheet(made))
+    else:
+        click.echo(question_sheet(made))
+        note(["add --answers for the worked answers, or -o FOLDER to save both"])
+
+
+@click.command()
+@click.argument("name", required=False)
+def demo(name: str | None) -> None:
+    """List the short demonstrations, or run the one called NAME."""
+    from pyid3.teach.demos import DEMOS
+
+    if name is None:
+        for each, run in DEMOS.items():
+            click.echo(f"pyid3 demo {each:<10}{run.__doc__}")
+    elif name in DEMOS:
+        click.echo("\n\n".join(DEMOS[name]()))
+    else:
+        raise DataError(f"no demo {name!r}; {suggestion(name, list(DEMOS))}")
+
+
+COMMANDS = [compare, lesson, exercise, demo]

@@ -1,0 +1,32 @@
+"""Laying out plain text."""
+
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+
+
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    """The first column to the left and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
+        for first, *rest in rows
+    )
+
+
+def side_by_side(left: str, right: str, width: int) -> str:
+    """Two blocks of text, or one below the other if together they would pass `width`."""
+    lefts, rights = left.split("\n"), right.split("\n")
+    margin = max(map(len, lefts)) + 4
+    if margin + max(map(len, rights)) > width:
+        return f"{left}\n\n{right}"
+    pairs = zip_longest(lefts, rights, fillvalue="")
+    return "\n".join((first.ljust(margin) + second).rstrip() for first, second in pairs)
+
+
+def option_flags(options: Mapping[str, object]) -> str:
+    """Learning options as the command line spells them."""
+    named = {name.replace("_", "-"): value for name, value in options.items()}
+    return " ".join(
+        f"--{'' if value else 'no-'}{name}" if isinstance(value, bool) else f"--{name} {value}"
+        for name, value in named.items()
+    )

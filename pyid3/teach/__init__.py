@@ -1,0 +1,1 @@
+"""Teaching material: traces, lessons, exercises, demos, and Pascal beside Prolog."""

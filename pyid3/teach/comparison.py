@@ -1,0 +1,148 @@
+"""One table, learned by the Pascal program and by Prolog."""
+
+import re
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from pyid3.data.table import Table
+from pyid3.engine.bridge import call
+from pyid3.errors import DataError, count_of
+from pyid3.files import PASCAL, PROLOG
+from pyid3.layout import columns, side_by_side
+from pyid3.learn import driver
+from pyid3.model import Model
+from pyid3.teach import pascal
+from pyid3.teach.size import check_size, search_work
+from pyid3.terms import Term
+from pyid3.terms.parser import parse_terms
+
+T = TypeVar("T")
+
+MAX_ROWS, MAX_WORK = 20_000, 60_000_000
+_MAX_PLAIN_WORK = 200_000
+_DIX = {"algorithm": "dix"}
+_PASCAL_FILES = [PASCAL / f"{name}.pas" for name in ("tables", "trees", "learning")]
+_PLAIN_FILES = [
+    PROLOG / "pyid3" / f"{name}.pl"
+    for name in (
+        *("decide", "findbest", "learn/plain", "learn/choose"),
+        *("learn/grow", "learn/score", "learn/thresholds", "learn/pairs"),
+    )
+]
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    tree: Term
+    classes: list[Any]
+    seconds: float
+    lines: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The first of the `runs` is Pascal's, and the last is that of the tuned Prolog."""
+
+    table: Table
+    runs: list[Run]
+    notes: list[str]
+
+    @property
+    def equal(self) -> bool:
+        return all(run.tree == self.runs[0].tree for run in self.runs)
+
+    @property
+    def agreeing(self) -> int:
+        """The number of examples to which all the trees give one class."""
+        answers = zip(*(run.classes for run in self.runs), strict=True)
+        return sum(len(set(classes)) == 1 for classes in answers)
+
+    def report(self, width: int) -> str:
+        first, *others = self.runs
+        second = next((run for run in others if run.tree != first.tree), others[0])
+        schema = self.table.schema.term()
+        left, right = (
+            f"{run.name}\n\n{call('models', 'model_text', schema, run.tree).rstrip()}"
+            for run in (first, second)
+        )
+        figures = [
+            [run.name, f"{run.seconds * 1000:,.1f} ms", f"{run.lines:,}"] for run in self.runs
+        ]
+        return "\n\n".join(
+            [
+                side_by_side(left, right, width),
+                f"The trees are {'equal' if self.equal else 'NOT equal'}. "
+                f"They agree on {self.agreeing:,} of {count_of(len(self.table), 'example')}.",
+                columns([["", "time", "lines of code"], *figures]),
+            ]
+        )
+
+
+def compare(table: Table) -> Comparison:
+    table, notes = _complete_rows(table)
+    check_size(table, _DIX, "a comparison", MAX_ROWS, MAX_WORK)
+    plain_lines = _code_lines(_PLAIN_FILES)
+    tuned_lines = plain_lines + _code_lines((PROLOG / "pyid3" / "tuned").glob("*.pl"))
+    runs = [_pascal_run(table)]
+    if search_work(table, _DIX) <= _MAX_PLAIN_WORK:
+        runs.append(_prolog_run(table, "plain", plain_lines))
+    else:
+        notes.append("the plain Prolog would be slow on this table, so only the tuned one ran")
+    return Comparison(table, [*runs, _prolog_run(table, "tuned", tuned_lines)], notes)
+
+
+def _complete_rows(table: Table) -> tuple[Table, list[str]]:
+    complete = np.logical_and.reduce([each.known for each in (*table.columns, table.target)])
+    if not complete.any():
+        raise DataError(
+            "every row has an unknown value, which the Pascal version cannot use; "
+            "leave out the columns that have them with --ignore"
+        )
+    notes = []
+    if dropped := int((~complete).sum()):
+        notes.append(f"left out {count_of(dropped, 'row')} with unknown values, from both")
+    if table.weights is not None:
+        notes.append("the Pascal version has no weights, so both count each row once")
+    return replace(table.take(complete), weights=None), notes
+
+
+def _pascal_run(table: Table) -> Run:
+    executable, text = pascal.program(), pascal.table_text(table)
+    output, seconds = _timed(lambda: pascal.run(executable, text))
+    tree, *classes = parse_terms(output, "the Pascal version's output")
+    answers = [each.args[0] for each in classes]
+    return Run("Pascal", _bare(tree), answers, seconds, _code_lines(_PASCAL_FILES))
+
+
+def _prolog_run(table: Table, method: str, lines: int) -> Run:
+    def learned(rows: Table) -> Model:
+        return driver.learn(rows, {**_DIX, "method": method})
+
+    learned(table.take(table.shuffled_rows(1)[:8]))  # so that loading the code is not timed
+    model, seconds = _timed(lambda: learned(table))
+    positions = model.predict(table.columns, len(table)).classes
+    classes = [table.target.levels[position] for position in positions]
+    return Run(f"Prolog, {method}", _bare(model.body), classes, seconds, lines)
+
+
+def _bare(tree: object) -> Term:
+    bare: Term = call("teaching", "bare", tree)
+    return bare
+
+
+def _timed(work: Callable[[], T]) -> tuple[T, float]:
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+def _code_lines(files: Iterable[Path]) -> int:
+    """Lines that are neither blank nor comments."""
+    comments = {".pas": r"\{[^$].*?\}", ".pl": r"/\*.*?\*/|%[^\n]*"}
+    texts = (re.sub(comments[f.suffix], "", f.read_text("utf-8"), flags=re.DOTALL) for f in files)
+    return sum(bool(line.strip()) for text in texts for line in text.split("\n"))

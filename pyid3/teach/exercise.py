@@ -1,0 +1,179 @@
+"""A fresh table to learn by hand, and the marking of a student's tree."""
+
+import random
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from pyid3.data.infer import infer_table
+from pyid3.data.raw import Declared, RawColumn, RawTable
+from pyid3.data.table import Table
+from pyid3.engine.bridge import call
+from pyid3.errors import DataError, TermSyntaxError
+from pyid3.layout import columns
+from pyid3.learn import driver
+from pyid3.teach import commentary as say
+from pyid3.teach.working import Step, Working, working_of
+from pyid3.terms import Term
+from pyid3.terms.parser import parse_term, parse_terms
+
+# Each theme has three categories, one quantity in both forms, and a class.
+_THEMES: list[dict[str, str]] = [
+    {
+        "soil": "clay loam sand",
+        "light": "shade sun",
+        "fed": "no yes",
+        "water": "little some much",
+        "flowers": "no yes",
+    },
+    {
+        "sky": "clear cloudy wet",
+        "hills": "flat steep",
+        "luggage": "no yes",
+        "distance": "short medium long",
+        "cycle": "no yes",
+    },
+    {
+        "genre": "comedy drama thriller",
+        "subtitles": "no yes",
+        "time": "afternoon evening",
+        "price": "low medium high",
+        "watch": "no yes",
+    },
+    {
+        "flour": "rye spelt wheat",
+        "yeast": "dried fresh",
+        "kneaded": "no yes",
+        "warmth": "cool mild warm",
+        "rises": "no yes",
+    },
+]
+# A winner is this far ahead, so that sums to three decimals cannot pick another.
+_CLEAR_LEAD = 0.01
+_ATTEMPTS = 3_000
+
+
+@dataclass(frozen=True)
+class Exercise:
+    seed: int
+    algorithm: str
+    numeric: bool
+    working: Working
+
+    @property
+    def table(self) -> Table:
+        return self.working.table
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"algorithm": self.algorithm}
+
+    def mistake(self, text: str, source: str) -> str | None:
+        """The first node at which the tree in `text` is wrong, and the scores there."""
+        try:
+            difference = call(
+                "teaching",
+                "marked",
+                self.table.term(),
+                driver.option_terms(self.options),
+                _written_tree(text, source),
+            )
+        except DataError as error:
+            if not str(error).startswith(source):
+                error.args = (f"{source}: {error}",)
+            raise
+        if difference == "none":
+            return None
+        number, kind, found = difference.args
+        step, score = self.working.steps[number - 1], self.working.score
+        lines = [
+            f"The first difference is at {say.place(step.path)} ({say.counts(step.node.weights)}).",
+            f"Your tree has the {kind} {found.text}.",
+        ]
+        if found.text == step.winner:
+            lines.append("That is the right attribute, but it needs one branch for each value.")
+        if step.families:
+            scores = [
+                [each.test, say.figure(each.value), say.SCORE_NAMES[family.measure]]
+                for family in step.families
+                for each in family.candidates
+            ]
+            lines += ["", columns(scores), ""]
+        return "\n".join([*lines, say.decision(step, score)])
+
+
+def _written_tree(text: str, source: str) -> Any:
+    """A tree alone, with or without its full stop, or that of a model file."""
+    try:
+        terms = [parse_term(text, source)]
+    except TermSyntaxError:
+        if "tree(" not in text:
+            raise
+        terms = parse_terms(text, source)
+    wrapped = (t.args[0] for t in terms if isinstance(t, Term) and t.name == "tree")
+    return next(wrapped, terms[0])
+
+
+def make_exercise(seed: int, algorithm: str, rows: int, numeric: bool) -> Exercise:
+    rng = random.Random(seed)
+    theme = rng.choice(_THEMES)
+    for _ in range(_ATTEMPTS):
+        table = _random_table(rng, theme, rows, numeric)
+        if table is not None:
+            working = working_of(table, {"algorithm": algorithm})
+            if _is_good(working, numeric):
+                return Exercise(seed, algorithm, numeric, working)
+    raise DataError("found no table without ties; try another --seed, or more --rows")
+
+
+def _random_table(
+    rng: random.Random, theme: dict[str, str], count: int, numeric: bool
+) -> Table | None:
+    """Distinct rows, classed by a hidden tree of two levels."""
+    values = {name: tuple(words.split()) for name, words in theme.items()}
+    *domains, classes = values.values()
+    first = rng.randrange(len(domains))
+    others = [index for index in range(len(domains)) if index != first]
+    hidden = {
+        value: (rng.choice(others), [rng.choice(classes) for _ in range(3)])
+        for value in domains[first]
+    }
+    rows: list[list[Any]] = []
+    for row in rng.sample(list(product(*domains)), count):
+        second, labels = hidden[row[first]]
+        rows.append([*row, labels[domains[second].index(row[second])]])
+        if numeric:
+            rows[-1][3] = 5 * (1 + 2 * domains[3].index(row[3]) + rng.randrange(2))
+    cells = dict(zip(values, zip(*rows, strict=True), strict=True))
+    if min(map([*cells.values()][-1].count, classes)) < count / 3:
+        return None
+    declared = {name: Declared("discrete", words) for name, words in values.items()}
+    if numeric:
+        declared[list(values)[3]] = Declared("continuous")
+    raw_columns = [RawColumn.of(name, cells[name], declared[name]) for name in values]
+    return infer_table(RawTable("the exercise", raw_columns, count))
+
+
+def _is_good(working: Working, numeric: bool) -> bool:
+    """Two or three clear decisions, pure leaves, and nothing to prune."""
+    tests = [step for step in working.steps if step.winner]
+    return (
+        2 <= len(tests) <= 3
+        and all(step.winner or step.reason == "pure" for step in working.steps)
+        and all(map(_has_clear_winner, tests))
+        and all(pruning.verdict == "stay" for pruning in working.prunings)
+        and numeric == any(step.node.children[0].edge.startswith("<") for step in tests)
+    )
+
+
+def _has_clear_winner(step: Step) -> bool:
+    [best] = (family for family in step.families if family.test == step.winner)
+    rivals = [each.score for each in step.families if each is not best]
+    # With two values left, "is it this one?" and "is it that one?" are the same question.
+    mirrored = len(best.candidates) == 2 and not best.candidates[0].cut
+    top, *lower = sorted((each.value for each in best.candidates), reverse=True)
+    return (
+        all(best.score - score >= _CLEAR_LEAD for score in rivals)
+        and (mirrored or all(top - value >= _CLEAR_LEAD for value in lower))
+        and (step.least_gain is None or not rivals or best.gain - step.least_gain >= _CLEAR_LEAD)
+    )

@@ -1,0 +1,79 @@
+"""The working as plain text."""
+
+from itertools import groupby
+from textwrap import fill, indent
+from typing import Any
+
+from pyid3.data.table import Table
+from pyid3.layout import columns
+from pyid3.teach import commentary as say
+from pyid3.teach.size import check_size
+from pyid3.teach.working import Family, Pruning, Step, Working, shown_rows, working_of
+
+MAX_ROWS, MAX_WORK = 1_000, 1_000_000
+_ROWS_IN_FULL = 30
+_WIDTH = 96
+
+
+def trace_of(table: Table, options: dict[str, Any]) -> str:
+    check_size(table, options, "a trace", MAX_ROWS, MAX_WORK)
+    return trace_text(working_of(table, options))
+
+
+def trace_text(working: Working) -> str:
+    shown = shown_rows(working.table)
+    blocks = [_step(step, working.score, *shown) for step in working.steps]
+    for method, prunings in groupby(working.prunings, say.pruning_method):
+        blocks += [f"Pruning\n{indent(_filled(method), '  ')}", *map(_pruning, prunings)]
+    return "\n\n".join(blocks)
+
+
+def _step(step: Step, score: str, header: list[str], rows: list[list[str]]) -> str:
+    weights = step.node.weights
+    lines = [_rows(step, header, rows)] if step.rows else []
+    if len(weights) > 1:
+        sum_text = say.impurity_sum(weights, step.impurity, score)
+        lines.append(f"{say.impurity_name(score)} = {sum_text}")
+    lines += [family_text(family, step, score) for family in step.families]
+    lines.append(_filled(say.decision(step, score)))
+    heading = f"Node {step.node.step}, {say.place(step.path)}: {say.counts(weights)}"
+    return heading + "\n" + indent(("\n\n" if step.families else "\n").join(lines), "  ")
+
+
+def _rows(step: Step, header: list[str], rows: list[list[str]]) -> str:
+    names = {
+        number: str(number) if weight == 1 else f"{number}×{say.amount(weight)}"
+        for number, weight in step.rows.items()
+    }
+    if len(names) > _ROWS_IN_FULL or not step.families:
+        return _filled(f"row{'s' * (len(names) > 1)} {', '.join(names.values())}")
+    return columns([["row", *header], *([name, *rows[n - 1]] for n, name in names.items())])
+
+
+def family_text(family: Family, step: Step, score: str) -> str:
+    lines = []
+    if len(family.candidates) > 1:
+        listed = [
+            [each.test, say.figure(each.value), "*" if each.test == family.test else ""]
+            for each in family.candidates
+        ]
+        lines.append(columns([["test", say.SCORE_NAMES[family.measure], ""], *listed]))
+    for part in family.parts:
+        impurity = f"; {say.impurity_name(score)} {say.figure(part.impurity)}"
+        lines.append(f"{part.answer}: {say.counts(part.weights)}{impurity * bool(part.weights)}")
+    lines += say.family_sums(family, step, score)
+    standing = say.STANDINGS[family.standing]
+    return f"{family.test}{standing and f' ({standing})'}\n" + indent("\n".join(lines), "    ")
+
+
+def _pruning(pruning: Pruning) -> str:
+    counted, alternatives = say.pruning_figures(pruning)
+    figures = "; ".join(f"{say.figure(value)} {name}" for name, value in alternatives.items())
+    return (
+        f"Node {pruning.node.step}, {say.place(pruning.path)}: {say.counts(pruning.node.weights)}\n"
+        f"  {counted}: {figures}\n  {say.pruning_verdict(pruning)}"
+    )
+
+
+def _filled(text: str) -> str:
+    return fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False)
