@@ -120,12 +120,30 @@ begin
   end;
 end;
 
+{ Floats make the middle of 7.7 and 7.9 a little more than the 7.8 that is meant. }
+function midpoint(low, high: Double): Double;
+const
+  billion: Double = 1e9;
+  noise: Double = 1e-15;
+var
+  short: Double;
+begin
+  Result := low / 2 + high / 2;
+  if Abs(Result) < 1e6 then
+  begin
+    short := Round(Result * billion) / billion;
+    if (Abs(short - Result) < noise * Max(Abs(low), Abs(high)))
+      and (low < short) and (short < high) then
+      Result := short;
+  end;
+end;
+
 { A threshold that is above low, and not above high. }
 function threshold(kind: TKind; low, high: Double): TValue;
 var
   middle: Double;
 begin
-  middle := low / 2 + high / 2;
+  middle := midpoint(low, high);
   if (kind = date) and (Floor64(middle) >= low) then
     middle := Floor64(middle);  { a day, and not its noon }
   if middle > low then

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,30 @@ def corpus():
     if "PYID3_CORPUS" not in os.environ:
         pytest.skip("set PYID3_CORPUS to compare with Weka's J48 on public data")
     return Path(os.environ["PYID3_CORPUS"]).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """The Pascal program is compiled afresh, and not into the developer's cache."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(chromium):
+    """A browser tab, in which no script may fail."""
+    with chromium.new_context(viewport={"width": 1280, "height": 720}) as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+    assert not errors
 
 
 @pytest.fixture

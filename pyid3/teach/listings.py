@@ -39,7 +39,7 @@ def contrasts() -> list[Contrast]:
             "branch(lt(attr(3), cts(75)), leaf(yes, 1.0), leaf(no, 1.0)). Its name is its tag, it "
             "needs no declaration, and it can be typed at the prompt.",
             [_pascal("trees", "TCriterion", "PNode", "free_tree")],
-            [_prolog("tree/nodes", "tree_node", "node")],
+            [_prolog("tree/nodes", "node")],
         ),
         Contrast(
             "satisfies: a case statement and clauses",

@@ -96,4 +96,10 @@ test(wrong_target, Message == "no column outlok; did you mean outlook?") :-
     catch(load_examples(golf, _, [target(outlok)]), error(pyid3(at(_, Reason)), _), true),
     message_to_string(error(pyid3(Reason), _), Message).
 
+test(many_rows_in_a_thread, Status == true) :-
+    findall(p-p-Class, ( between(1, 10_000, _), member(Class, [yes, no]) ), Rows),
+    two_columns(discrete([p]), Rows, Data),
+    thread_create(induce(Data, _), Thread),
+    thread_join(Thread, Status).
+
 :- end_tests(induce).

@@ -101,7 +101,10 @@ single_test(nominal(Declared), N, _, Settings, Test) :-
     ;   Test = switch(attr(N), Values)
     ).
 single_test(numeric(_), N, Cases, Settings, Criterion) :-
-    findall(X, (member(case(Example, _, _), Cases), nth1(N, Example, cts(X))), Numbers),
+    findall(X, ( member(case(Example, _, _), Cases),
+                 nth1(N, Example, cts(X))
+               ),
+            Numbers),
     sort(Numbers, Rising),
     least_gap(N, Settings, Gap),
     nextto(Low, High, Rising),

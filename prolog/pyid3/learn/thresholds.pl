@@ -16,7 +16,7 @@
 threshold_criterion(N, Low, High, Settings, Criterion) :-
     _{thresholds: Style, domains: Domains, dates: Dates} :< Settings,
     arg(N, Domains, numeric(Values)),
-    Half is Low / 2.0 + High / 2.0,
+    midpoint(Low, High, Half),
     (   memberchk(N, Dates),
         floor(Half) >= Low
     ->  Middle is floor(Half)           % a day, and not its noon
@@ -25,6 +25,18 @@ threshold_criterion(N, Low, High, Settings, Criterion) :-
     threshold(Style, Low, Middle, High, Values, Comparison, Threshold),
     tidy_number(Threshold, Tidy),
     Criterion =.. [Comparison, attr(N), cts(Tidy)].
+
+% Floats make the middle of 7.7 and 7.9 a little more than the 7.8 that is meant.
+midpoint(Low, High, Middle) :-
+    Half is Low / 2.0 + High / 2.0,
+    (   abs(Half) < 1.0e6,
+        Short is round(Half * 1.0e9) / 1.0e9,
+        abs(Short - Half) < 1.0e-15 * max(abs(Low), abs(High)),
+        Low < Short,
+        Short < High
+    ->  Middle = Short
+    ;   Middle = Half
+    ).
 
 % Between adjacent floats, the midpoint rounds to one of them.
 threshold(below, Low, Middle, High, _, lt, Threshold) :-

@@ -178,6 +178,11 @@ rivals(contest(Families, _), Winner, Settings, Tests) :-
               memberchk(candidate(Champion, Top, _), Candidates),
               member(candidate(Test, Value, _), Candidates),
               abs(Value - Top) =< Margin,
-              Test \== Winner
+              Test \== Winner,
+              \+ mirrored(Candidates, Winner)
             ),
             Tests).
+
+% With two values left, "is it this one?" and "is it that one?" are one question.
+mirrored([candidate(Winner, _, _), candidate(eq(_, Value), _, _)], Winner) :-
+    atomic(Value).
