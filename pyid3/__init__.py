@@ -21,6 +21,7 @@ from pyid3.errors import (
 from pyid3.terms import Term, Text, Var, cts
 
 if TYPE_CHECKING:
+    from pyid3.browse.browser import QueryBrowser
     from pyid3.data.read import read_table
     from pyid3.data.table import Table
     from pyid3.engine.queries import best_criterion, decide, query, satisfies
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that the command line pays only for what it needs.
 _HOMES = {
     "Growth": "learn.driver",
+    "QueryBrowser": "browse.browser",
     "RuleListClassifier": "estimators",
     "Table": "data.table",
     "TreeClassifier": "estimators",
@@ -53,6 +55,7 @@ __all__ = [
     "PrologError",
     "PrologNotFoundError",
     "Pyid3Error",
+    "QueryBrowser",
     "RuleListClassifier",
     "Table",
     "Term",

@@ -19,6 +19,10 @@ FORMAT_VERSION = 1
 
 
 def save_model(model: Model, path: PathLike) -> None:
+    write_atomically(path, model_file_text(model))
+
+
+def model_file_text(model: Model) -> str:
     inputs = None if model.input_names == tuple(model.schema.names) else model.input_names
     reading = _option_terms(
         {**asdict(model.conventions), "labels": model.label_type, "inputs": inputs}
@@ -31,7 +35,7 @@ def save_model(model: Model, path: PathLike) -> None:
         *([Term("reading", reading)] if reading else []),
         parsed(model.body) if model.is_rule_list else Term("tree", parsed(model.body)),
     ]
-    write_atomically(path, "".join(f"{format_term(each, indent=True)}.\n" for each in clauses))
+    return "".join(f"{format_term(each, indent=True)}.\n" for each in clauses)
 
 
 def is_model_file(path: PathLike) -> bool:

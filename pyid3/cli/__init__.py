@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pyid3.cli import learning, reasoning, teaching, using
+from pyid3.cli import browsing, learning, reasoning, teaching, using
 from pyid3.errors import Pyid3Error
 
 
@@ -31,7 +31,11 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[*learning.COMMANDS, *using.COMMANDS, *reasoning.COMMANDS, *teaching.COMMANDS],
+    commands=[
+        command
+        for group in (learning, using, reasoning, browsing, teaching)
+        for command in group.COMMANDS
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="pyid3")

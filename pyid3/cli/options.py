@@ -178,6 +178,7 @@ sample_option = click.option(
 )
 format_options = _gathering("reader", _reader, _FORMAT)
 table_options = _gathering("reader", _reader, _ROLES + _FORMAT)
+column_options = _gathering("reader", _reader, _ROLES[1:] + _FORMAT)
 learning_options = _gathering("options", _given, _LEARNING)
 
 

@@ -181,7 +181,7 @@ class _Typist:
         numbers = self.reader.numbers(raw, kind)
         if kind == "datetime" and not (numbers % DAY > 0).any():
             kind, numbers = "date", numbers / DAY
-        if kind == "continuous" and _counts_rows(numbers):
+        if kind == "continuous" and counts_rows(numbers):
             self.notes.append(
                 Note(f"{raw.name!r} just counts the rows; leave it out with --ignore {raw.name}")
             )
@@ -229,5 +229,5 @@ class _Typist:
             )
 
 
-def _counts_rows(numbers: Any) -> bool:
+def counts_rows(numbers: Any) -> bool:
     return len(numbers) >= 10 and numbers[1] - numbers[0] == 1 and (np.diff(numbers) == 1).all()

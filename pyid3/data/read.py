@@ -66,7 +66,7 @@ def read_raw(source: PathLike, layout: Layout) -> RawTable:
     """The format is told from the content where that is sure, and else from the name."""
     name = "stdin" if source == "-" else str(source)
     path = None if source == "-" else locate(source)
-    if path and _is_database(path):
+    if path and is_database(path):
         from pyid3.data.formats.sqlite import read_sqlite
 
         return read_sqlite(path, layout.table, layout.query)
@@ -104,7 +104,7 @@ def _unzipped(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
-def _is_database(path: Path) -> bool:
+def is_database(path: Path) -> bool:
     if not path.is_file():  # to peek into a pipe would use up its start
         return False
     with suppress(OSError), path.open("rb") as file:

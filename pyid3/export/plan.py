@@ -85,7 +85,7 @@ def _node(node: Term, schema: Schema) -> Leaf | list[Edge]:
     if node.name == "leaf":
         return Leaf(node.args[0], dict(pair.args for pair in node.args[1]))
     return [
-        Edge(None if condition == "none" else _comparison(condition, schema), share, child)
+        Edge(None if condition == "none" else comparison_of(condition, schema), share, child)
         for condition, share, child in (edge.args for edge in node.args[0])
     ]
 
@@ -94,15 +94,15 @@ def _condition(term: Term, schema: Schema) -> Comparison | Unanswered:
     match term:
         case Term("unknown", (Term("switch", (operand, keys)),)):
             values = [value for key in keys for value in (key if isinstance(key, list) else [key])]
-            return Unanswered((_comparison(Term("in", operand, values), schema),))
+            return Unanswered((comparison_of(Term("in", operand, values), schema),))
         case Term("unknown", (criterion,)):
             return Unanswered(
-                tuple(_comparison(c, schema) for c in (criterion, Term("not", criterion)))
+                tuple(comparison_of(c, schema) for c in (criterion, Term("not", criterion)))
             )
-    return _comparison(term, schema)
+    return comparison_of(term, schema)
 
 
-def _comparison(term: Term, schema: Schema) -> Comparison:
+def comparison_of(term: Term, schema: Schema) -> Comparison:
     criterion, operators = (term.args[0], _FAILS) if term.name == "not" else (term, _HOLDS)
     operator = operators[criterion.name]
     left, right = (_operand(each, schema) for each in criterion.args)

@@ -163,7 +163,7 @@ def condition_sql(condition: Comparison | Unanswered) -> str:
     if isinstance(right, Attribute):
         return f"{name} {sign} {_name(right)}"
     if left.kind == "continuous":
-        return f"{name} {sign} {_number(right)}"
+        return f"{name} {sign} {number_sql(right)}"
     if left.numeric:
         return _date_condition(name, sign, right, left.kind)
     values = right if isinstance(right, tuple) else (right,)
@@ -209,7 +209,7 @@ def _real(number: float) -> str:
 
 
 @cache
-def _number(number: Any) -> str:
+def number_sql(number: Any) -> str:
     """A threshold, spelt so that it is read as exactly this float."""
     if isinstance(number, int):
         return str(number)

@@ -95,7 +95,11 @@ def test_it_runs_alone_on_a_term_file_and_frees_its_memory(checked_program):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [("cts(96)", "?", "unknown"), ("cts(96)", "cts(96", "stdin:13"), ("d4, rain", "d4, snow", "snow")],
+    [
+        ("cts(96)", "?", "unknown"),
+        ("cts(96)", "cts(96", "stdin:13"),
+        ("d4, rain", "d4, snow", "snow"),
+    ],
 )
 def test_bad_input_is_named(checked_program, old, new, message):
     status, _, errors = checked_program(GOLF.read_text().replace(old, new))

@@ -1,5 +1,6 @@
 :- module(pyid3_promising,
-          [ promising_pairs/3           % +Training, +Settings, -Pairs
+          [ promising_pairs/3,          % +Training, +Settings, -Pairs
+            alike/2                     % +Domain, +Domain
           ]).
 :- use_module(library(apply), [include/3]).
 :- use_module(library(lists), [list_to_set/2, member/2]).
@@ -60,7 +61,11 @@ comparable(Domains, pair(_, A, B)) :-
     arg(B, Domains, DomainB),
     alike(DomainA, DomainB).
 
-% Numbers are alike if the middle of each lies within the range of the other.
+%!  alike(+DomainA, +DomainB) is semidet.
+%
+%   Numbers are alike if the middle of each lies within the range of the other,
+%   and categories if they share most of their values.
+
 alike(numeric(A), numeric(B)) :-
     !,
     middle_within(A, B),

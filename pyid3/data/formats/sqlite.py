@@ -1,7 +1,8 @@
 """A table or a query of an SQLite file, which is only ever opened to be read."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from pyid3.data.formats.grid import limited
@@ -23,20 +24,37 @@ def quoted_name(name: str) -> str:
 def read_sqlite(path: Path, table: str | None, query: str | None) -> RawTable:
     if table is not None and query is not None:
         raise DataError("give --table or --query, not both")
+    with errors_of(str(path)), closing(open_read_only(path)) as database:
+        if query is None:
+            query = f"SELECT * FROM {quoted_name(chosen_table(database, table, path))}"
+        allow_only_reading(database)
+        return query_result(database, query, str(path))
+
+
+def open_read_only(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, check_same_thread=False)
+
+
+def allow_only_reading(database: sqlite3.Connection) -> None:
+    """Read-only mode alone would let ATTACH and VACUUM INTO write other files."""
+    database.set_authorizer(
+        lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
+    )
+
+
+@contextmanager
+def errors_of(source: str) -> Iterator[None]:
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-            if query is None:
-                query = f"SELECT * FROM {quoted_name(_chosen_table(database, table, path))}"
-            # Read-only mode alone would let ATTACH and VACUUM INTO write other files.
-            database.set_authorizer(
-                lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
-            )
-            cursor = database.execute(query)
-            names = [column[0] for column in cursor.description or ()]
-            rows = [row for _, row in limited(enumerate(cursor), len(names), str(path))]
+        yield
     except sqlite3.Error as error:
         hint = "; only a SELECT may be run" if "authoriz" in str(error) else ""
-        raise DataError(f"{path}: {error}{hint}") from None
+        raise DataError(f"{source}: {error}{hint}") from None
+
+
+def query_result(database: sqlite3.Connection, query: str, source: str) -> RawTable:
+    cursor = database.execute(query)
+    names = [column[0] for column in cursor.description or ()]
+    rows = [row for _, row in limited(enumerate(cursor), len(names), source)]
     columns, notes = [], []
     for index, name in enumerate(names):
         column = RawColumn.of(name, [row[index] for row in rows])
@@ -46,10 +64,10 @@ def read_sqlite(path: Path, table: str | None, query: str | None) -> RawTable:
             column.declared = Declared("ignored")
             notes.append(Note(f"left out {name!r}, which holds binary data"))
         columns.append(column)
-    return RawTable(str(path), columns, len(rows), notes=notes)
+    return RawTable(source, columns, len(rows), notes=notes)
 
 
-def _chosen_table(database: sqlite3.Connection, wanted: str | None, path: Path) -> str:
+def table_names(database: sqlite3.Connection, path: Path) -> list[str]:
     listed = database.execute(
         "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') "
         r"AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name"
@@ -57,8 +75,13 @@ def _chosen_table(database: sqlite3.Connection, wanted: str | None, path: Path) 
     names: list[str] = [name for (name,) in listed]
     if not names:
         raise DataError(f"{path}: this database has no tables")
+    return names
+
+
+def chosen_table(database: sqlite3.Connection, wanted: str | None, path: Path) -> str:
+    names = table_names(database, path)
     if wanted is None and len(names) > 1:
         raise DataError(f"{path}: choose one of {listing(names, 12)} with --table, or use --query")
     if wanted is not None and wanted.lower() not in map(str.lower, names):
         raise DataError(f"{path}: no table {wanted!r}; {suggestion(wanted, names)}")
-    return names[0] if wanted is None else wanted
+    return next(name for name in names if wanted is None or name.lower() == wanted.lower())

@@ -1,0 +1,175 @@
+:- module(pyid3_fitting,
+          [ fitting_queries/4,          % +Columns, +Marks, -Best, -Rivals
+            clash/5,                    % +Columns, +Marks, +Query, -Row, -OtherRow
+            likeness/3                  % +Columns, +Marks, -Formula
+          ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [include/3, maplist/3]).
+:- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../learn/cases', [offers/4, prepared/3]).
+:- use_module('../learn/choose', [offer_test/3]).
+:- use_module('../learn/grow', [buildtree/4]).
+:- use_module('../learn/pairs', [attribute_pairs/2]).
+:- use_module('../learn/promising', [alike/2]).
+:- use_module('../learn/settings', [changed_settings/4, options_settings/2]).
+:- use_module('../learn/unknowns', [divide/4]).
+:- use_module('../tuned/encode', [encode/2]).
+:- use_module('../tuned/table', [encoded_training/2]).
+:- use_module(polish).
+:- use_module(query).
+
+/** <module> The queries that fit the marked rows
+
+    Column ::= column(Type, [Fact, ...])
+    Fact   ::= nullable | spread(Least, Median, Greatest) | either(Value, Value)
+    Mark   ::= mark(Row, Example, yes) | mark(Row, Example, no)
+
+A handful of marks says little about which test should come first. So Dix's
+learner grows a tree from each of its best opening tests, and the simplest wins.
+The facts are about the whole table, of which the learner sees only the marks.
+*/
+
+%!  fitting_queries(+Columns:list, +Marks:list, -Best, -Rivals:list) is det.
+%
+%   Best is the simplest query found for Marks. Rivals fit them too and are
+%   nearly as simple, with their thresholds at several places in the gaps.
+
+fitting_queries(Given, Marks0, Best, Rivals) :-
+    with_missing_flags(Given, Marks0, Columns, Marks),
+    marks_data(Columns, Marks, Data),
+    Data = data(Schema, _),
+    attribute_pairs(Schema, Pairs),
+    include(comparable(Columns), Pairs, Likely),
+    ranked(Columns, Marks, Data, Likely, Usual),
+    (   Likely \== Pairs,
+        Usual = [Cost-_|_],
+        odd_pair_cost(Odd),
+        Cost > Odd
+    ->  ranked(Columns, Marks, Data, Pairs, More),
+        append(Usual, More, Both),
+        keysort(Both, Ranked)
+    ;   Ranked = Usual
+    ),
+    Ranked = [Least-fit(Best, _)|_],
+    findall(Rival,
+            ( limit(6, ( member(Each-fit(_, Learned), Ranked), Each =< Least + 1 )),
+              member(Place, [0, 1, 0.3, 0.7]),
+              polished(style(Columns, Place), Learned, Marks, Rival)
+            ),
+            Rivals).
+
+ranked(Columns, Marks, Data, Pairs, Ranked) :-
+    findall(Cost-fit(Query, Learned),
+            ( learned(Data, Pairs, Learned),
+              polished(style(Columns, round), Learned, Marks, Query),
+              aggregate_all(sum(Each), ( query_condition(Query, Condition),
+                                         cost(Columns, Condition, Each)
+                                       ),
+                            Cost)
+            ),
+            Fits),
+    keysort(Fits, Ranked).
+
+% The first is the tree that the learner grows if left alone.
+learned(Data, Pairs, Tree) :-
+    encode(Data, Encoded),
+    encoded_training(Encoded, Training),
+    options_settings([algorithm(dix), pairs(false), unknown_partitioning(branch)], Preset),
+    changed_settings(Training, _{attribute_pairs: Pairs}, Preset, Settings),
+    Training = training(_, _, Size, All),
+    prepared(All, Settings, Cases0),
+    offers(Cases0, Settings, Offers, Cases),
+    (   Offers == []
+    ->  Tree = tip(_)
+    ;   sort(2, @>=, Offers, ByGain),
+        Openings is max(1, min(12, 200 // Size)),   % many marks need no second opinion
+        limit(Openings, member(Offer, ByGain)),
+        offer_test(Offer, Settings, Test),
+        divide(Cases, Test, Settings, Parts),
+        maplist(subtree(Settings), Parts, Children),
+        Tree = node(_, Test, Children)
+    ).
+
+subtree(Settings, Cases, Tree) :-
+    buildtree(Cases, 1, Settings, Tree).
+
+% Comparing an age with a balance is less likely to be meant than two plain tests.
+odd_pair_cost(2.5).
+
+cost(Columns, Condition, Cost) :-
+    (   ( Condition = not(Criterion) -> true ; Criterion = Condition ),
+        Criterion =.. [_, attr(A), attr(B)],
+        \+ comparable(Columns, pair(_, A, B))
+    ->  odd_pair_cost(Cost)
+    ;   Cost = 1
+    ).
+
+comparable(Columns, pair(_, A, B)) :-
+    (   spread(Columns, A, SpreadA),
+        spread(Columns, B, SpreadB)
+    ->  alike(numeric(SpreadA), numeric(SpreadB))
+    ;   true
+    ).
+
+spread(Columns, N, spread(Least, Median, Greatest)) :-
+    arg(N, Columns, column(_, Facts)),
+    memberchk(spread(Least, Median, Greatest), Facts).
+
+% The learner cannot ask whether a value is missing, so that becomes a column.
+with_missing_flags(Given, Marks0, Columns, Marks) :-
+    findall(missing(N), ( member(mark(_, Example, _), Marks0), nth1(N, Example, '?') ), Found),
+    sort(Found, Flags),
+    append(Given, Flags, All),
+    compound_name_arguments(Columns, columns, All),
+    maplist(flagged(Flags), Marks0, Marks).
+
+flagged(Flags, mark(Row, Values, Wanted), mark(Row, Example, Wanted)) :-
+    findall(Answer, ( member(Flag, Flags), answer(ask(Flag, yes, no), Values, Answer) ), Answers),
+    append(Values, Answers, Example).
+
+marks_data(Columns, Marks, data(schema(Attributes, Target), Examples)) :-
+    Target = attribute(wanted, discrete([no, yes])),
+    findall(Attribute, ( arg(N, Columns, Column), attribute(Column, N, Marks, Attribute) ),
+            Attributes),
+    findall(example(Example, Wanted), member(mark(_, Example, Wanted), Marks), Examples).
+
+attribute(missing(Of), _, _, attribute(derived(missing(Of)), discrete([yes, no]))).
+attribute(column(Kind, _), N, Marks, attribute(Name, Type)) :-
+    atom_concat(column, N, Name),
+    (   Kind == discrete
+    ->  marked_values(Marks, N, Values),
+        Type = discrete(Values)
+    ;   Type = Kind
+    ).
+
+marked_values(Marks, N, Values) :-
+    findall(Value, ( member(mark(_, Example, _), Marks), nth1(N, Example, Value), Value \== '?' ),
+            Found),
+    sort(Found, Values).
+
+%!  clash(+Columns:list, +Marks:list, +Query, -Row, -OtherRow) is nondet.
+%
+%   Query gets Row wrong, because no test can tell it from OtherRow.
+
+clash(Columns, Marks, Query, Row, OtherRow) :-
+    misjudged(Query, Marks, mark(Row, Example, Wanted)),
+    once(( member(mark(OtherRow, Other, Unwanted), Marks),
+           Unwanted \== Wanted,
+           forall(( nth1(N, Columns, column(Type, _)), Type \== string ),
+                  ( nth1(N, Example, Value), nth1(N, Other, Value) ))
+         )).
+
+%!  likeness(+Columns:list, +Marks:list, -Formula) is nondet.
+%
+%   Formula says that a row resembles the marked ones in some column.
+
+likeness(Columns, Marks, Formula) :-
+    nth1(N, Columns, column(Type, _)),
+    marked_values(Marks, N, [Least|Others]),
+    (   Type == discrete
+    ->  Formula = in(attr(N), [Least|Others])
+    ;   Type \== string,
+        last([Least|Others], Greatest),
+        member(Formula, [not(lt(attr(N), Least)), le(attr(N), Greatest)])
+    ).

@@ -1,0 +1,134 @@
+:- module(pyid3_query,
+          [ answer/3,                   % +Query, +Example, -Wanted
+            holds/2,                    % +Condition, +Example
+            opposite/2,                 % +Condition, -Opposite
+            query_condition/2,          % +Query, -Condition
+            query_formula/3,            % +Query, +Nullable, -Formula
+            query_tree/2                % +Query, -Tree
+          ]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, select/4]).
+:- use_module('../tree/conditions', [conditions_attributes/2, meets/2]).
+
+/** <module> A query: a tree that reads as a WHERE clause
+
+    Query     ::= yes | no | ask(Condition, Query, Query)
+    Condition ::= Criterion | not(Criterion) | missing(N) | present(N)
+
+As in SQL, an unknown value meets neither a criterion nor its negation.
+*/
+
+%!  answer(+Query, +Example:list, -Wanted) is det.
+
+answer(yes, _, yes).
+answer(no, _, no).
+answer(ask(Condition, IfSo, IfNot), Example, Wanted) :-
+    (   holds(Condition, Example)
+    ->  answer(IfSo, Example, Wanted)
+    ;   answer(IfNot, Example, Wanted)
+    ).
+
+%!  holds(+Condition, +Example:list) is semidet.
+
+holds(missing(N), Example) :- !, nth1(N, Example, '?').
+holds(present(N), Example) :- !, \+ nth1(N, Example, '?').
+holds(Condition, Example) :- meets(Condition, Example).
+
+%!  opposite(+Condition, -Opposite) is det.
+
+opposite(missing(N), present(N)) :- !.
+opposite(present(N), missing(N)) :- !.
+opposite(not(Criterion), Criterion) :- !.
+opposite(Criterion, not(Criterion)).
+
+%!  query_condition(+Query, -Condition) is nondet.
+
+query_condition(ask(Here, IfSo, IfNot), Condition) :-
+    (   Condition = Here
+    ;   query_condition(IfSo, Condition)
+    ;   query_condition(IfNot, Condition)
+    ).
+
+%!  query_formula(+Query, +Nullable:list(integer), -Formula) is det.
+%
+%   Formula holds exactly when Query answers yes, provided that only the
+%   attributes in Nullable are ever unknown.
+%
+%       Formula ::= all([Formula, ...]) | any([Formula, ...]) | Condition
+%                 | in(attr(N), Values) | not(in(attr(N), Values))
+
+query_formula(yes, _, all([])).
+query_formula(no, _, any([])).
+query_formula(ask(Condition, IfSo, IfNot), Nullable, Formula) :-
+    query_formula(IfSo, Nullable, So),
+    query_formula(IfNot, Nullable, Not),
+    otherwise(Condition, Nullable, Otherwise),
+    (   IfSo == yes
+    ->  joined(any, [Condition, Not], Formula)
+    ;   IfNot == yes
+    ->  joined(any, [Otherwise, So], Formula)
+    ;   maplist(joined(all), [[Condition, So], [Otherwise, Not]], Ways),
+        joined(any, Ways, Formula)
+    ).
+
+otherwise(Condition, Nullable, Formula) :-
+    opposite(Condition, Opposite),
+    findall(missing(N),
+            ( \+ memberchk(Condition, [missing(_), present(_)]),
+              conditions_attributes([Condition], Ns),
+              member(N, Ns),
+              memberchk(N, Nullable)
+            ),
+            Unknowns),
+    joined(any, [Opposite|Unknowns], Formula).
+
+joined(Word, Parts, Formula) :-
+    (   Word == all,
+        memberchk(any([]), Parts)
+    ->  Formula = any([])
+    ;   foldl(absorb(Word), Parts, [], Items),
+        (   Items = [Formula]
+        ->  true
+        ;   Formula =.. [Word, Items]
+        )
+    ).
+
+absorb(Word, Part, Items0, Items) :-
+    (   Part =.. [Word, Inner]
+    ->  foldl(absorb(Word), Inner, Items0, Items)
+    ;   memberchk(Part, Items0)
+    ->  Items = Items0
+    ;   listed(Word, Part, N, New, _, _),
+        select(Earlier, Items0, Longer, Items),
+        listed(Word, Earlier, N, Old, Values, Longer)
+    ->  append(Old, New, Both),
+        sort(Both, Values)
+    ;   append(Items0, [Part], Items)
+    ).
+
+% Alternative values of one attribute make an IN, and excluded ones a NOT IN.
+listed(any, eq(attr(N), Value), N, [Value], All, in(attr(N), All)) :-
+    atomic(Value).
+listed(any, in(attr(N), Values), N, Values, All, in(attr(N), All)).
+listed(all, not(Condition), N, Values, All, not(List)) :-
+    listed(any, Condition, N, Values, All, List).
+
+%!  query_tree(+Query, -Tree) is det.
+%
+%   Tree is an ordinary tree term that gives the same answers. A branch without
+%   weights sends unknown values to its no side, just as Query does.
+
+query_tree(yes, leaf(yes, 1.0)).
+query_tree(no, leaf(no, 1.0)).
+query_tree(ask(Condition, IfSo, IfNot), Tree) :-
+    query_tree(IfSo, Yes),
+    query_tree(IfNot, No),
+    once(node(Condition, Yes, No, Tree)).
+
+node(present(N), Yes, No, branch(eq(attr(N), attr(N)), Yes, No)).
+node(missing(N), Yes, No, branch(eq(attr(N), attr(N)), No, Yes)).
+node(not(lt(A, B)), Yes, No, branch(le(B, A), Yes, No)).
+node(not(le(A, B)), Yes, No, branch(lt(B, A), Yes, No)).
+node(not(Equal), Yes, No,
+     seen([weights([]), if_unknown(branch), unknown_branch(No)], branch(Equal, No, Yes))).
+node(Criterion, Yes, No, branch(Criterion, Yes, No)).

@@ -1,0 +1,1 @@
+"""Query-by-Browsing: mark rows, and get the SQL that selects them."""

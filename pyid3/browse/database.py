@@ -1,0 +1,173 @@
+"""The table being browsed, in SQLite: the user's own file, or else a copy in memory."""
+
+import os
+import sqlite3
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyid3.browse import fields
+from pyid3.browse.accounts import accounts
+from pyid3.data.formats import sqlite
+from pyid3.data.formats.sqlite import quoted_name
+from pyid3.data.frames import frame_table
+from pyid3.data.infer import infer_table
+from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
+from pyid3.data.read import Layout, is_database, read_raw
+from pyid3.data.table import Table
+from pyid3.errors import DataError
+
+_COPY = "browsed_rows"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to find a table in its source, and how to type its columns."""
+
+    layout: Layout = field(default_factory=Layout)
+    conventions: Conventions = field(default_factory=Conventions)
+    nominal: Collection[str] = ()
+    numeric: Collection[str] = ()
+
+    def typed(self, raw: RawTable) -> Table:
+        """Every column is an attribute, beside a new target that the marks will fill."""
+        unmarked = RawColumn.of(
+            raw.unused_name("wanted"), ["no"] * raw.length, Declared("discrete", ("no", "yes"))
+        )
+        return infer_table(
+            replace(raw, columns=[*raw.columns, unmarked]),
+            nominal=self.nominal,
+            numeric=self.numeric,
+            conventions=self.conventions,
+        )
+
+
+@dataclass(frozen=True)
+class Database:
+    """A user's SQL reads FROM `origin`. Ours reads `rows`: the same, but sure to have a `key`."""
+
+    raw: RawTable
+    table: Table
+    fields: list[fields.Field]
+    origin: str
+    connection: sqlite3.Connection
+    rows: str
+    key: str
+    keys: NDArray[np.int64]
+
+    def select(self, where: str) -> NDArray[np.bool_]:
+        """Which rows the clause selects."""
+        # One string is much faster to fetch than many rows.
+        [(found,)] = self._run(f"SELECT group_concat({self.key}) FROM {self.rows} WHERE {where}")
+        return np.isin(self.keys, np.fromstring(found or "", dtype=np.int64, sep=","))
+
+    def votes(self, clauses: Sequence[str], rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """How many of the clauses select each of these rows."""
+        keys = self.keys[rows].tolist()
+        total = " + ".join(f"(({clause}) IS 1)" for clause in clauses)
+        among = f"{self.key} IN ({','.join(map(str, keys))})"
+        found = dict(self._run(f"SELECT {self.key}, {total} FROM {self.rows} WHERE {among}"))
+        return np.array([found.get(key, 0) for key in keys], dtype=np.intp)
+
+    def _run(self, query: str) -> list[Any]:
+        with sqlite.errors_of(self.raw.source):
+            return self.connection.execute(query).fetchall()
+
+
+def tables_in(source: object) -> list[str]:
+    """The tables and views of an SQLite file, and none for any other source."""
+    if not isinstance(source, str | os.PathLike) or not is_database(path := Path(source)):
+        return []
+    with sqlite.errors_of(str(path)), closing(sqlite.open_read_only(path)) as connection:
+        return sqlite.table_names(connection, path)
+
+
+def open_database(source: Any, reading: Reading) -> Database:
+    if source is None:
+        return _copied(frame_table(accounts(), "accounts"), "accounts", reading)
+    if not isinstance(source, str | os.PathLike):
+        return _copied(frame_table(source, "data"), "data", reading)
+    if is_database(Path(source)):
+        with sqlite.errors_of(str(source)):
+            return _stored(Path(source), reading)
+    raw = read_raw(source, reading.layout)
+    return _copied(raw, Path("stdin" if source == "-" else source).name.split(".")[0], reading)
+
+
+def _copied(raw: RawTable, name: str, reading: Reading) -> Database:
+    table = reading.typed(raw)
+    if not table.columns:
+        raise DataError(f"{raw.source}: there are no columns to ask about")
+    names = [quoted_name(each) for each in table.schema.names]
+    connection = sqlite3.connect(":memory:", check_same_thread=False)
+    with sqlite.errors_of(f"{raw.source} cannot be held in SQLite"):
+        connection.execute(f"CREATE TABLE {_COPY} ({', '.join(names)})")
+        connection.executemany(
+            f"INSERT INTO {_COPY} VALUES ({', '.join('?' * len(names))})",
+            zip(*map(fields.copied_cells, table.columns), strict=True),
+        )
+    copies = [fields.copied_field(column) for column in table.columns]
+    keys = np.arange(1, raw.length + 1)
+    key = _key(raw.names, raw.source)
+    return Database(raw, table, copies, quoted_name(name), connection, _COPY, key, keys)
+
+
+def _stored(path: Path, reading: Reading) -> Database:
+    connection, layout = sqlite.open_read_only(path), reading.layout
+    if layout.query is None:
+        origin = quoted_name(sqlite.chosen_table(connection, layout.table, path))
+    else:
+        origin = f"(\n  {layout.query.strip().rstrip(';')}\n)"
+    header = connection.execute(f"SELECT * FROM {origin} LIMIT 0").description
+    rows, key = origin, _key([each[0] for each in header], str(path))
+    if layout.query is not None or not _has_key(connection, origin, key):
+        connection.execute(f"CREATE TEMP TABLE {_COPY} AS SELECT * FROM {origin}")
+        rows = f"temp.{_COPY}"
+    sqlite.allow_only_reading(connection)
+    raw = sqlite.query_result(
+        connection, f"SELECT *, {key} AS {key} FROM {rows} ORDER BY {key}", str(path)
+    )
+    keys = np.array(raw.columns.pop().cells(), dtype=np.int64)
+    for cells in raw.columns:
+        cells.literal &= not fields.holds_numbers(cells)
+    # A database has real nulls, so a word such as NA is just a word.
+    table = replace(reading, conventions=reading.conventions.over(Conventions(()))).typed(raw)
+    usable, notes = [], list(table.notes)
+    for column in table.columns:
+        cells = raw.column(column.attribute.name)
+        folds = not column.attribute.numeric and _folds_case(connection, origin, cells)
+        if found := fields.stored_field(column, cells, folds):
+            usable.append(found)
+        else:
+            notes.append(f"left out {cells.name!r}, as SQL cannot order it as it is written")
+    table = replace(table, notes=tuple(notes))
+    return Database(raw, table, usable, origin, connection, rows, key, keys)
+
+
+def _key(names: list[str], source: str) -> str:
+    """One of SQLite's names for the row number that no column has taken."""
+    for key in "rowid", "_rowid_", "oid":
+        if key not in map(str.lower, names):
+            return key
+    raise DataError(f"{source}: rename one of the columns rowid, _rowid_ and oid")
+
+
+def _has_key(connection: sqlite3.Connection, origin: str, key: str) -> bool:
+    """A view has none, nor has a table WITHOUT ROWID."""
+    try:
+        found = connection.execute(f"SELECT {key} FROM {origin} LIMIT 1").fetchall()
+    except sqlite3.OperationalError:
+        return False
+    return found != [(None,)]
+
+
+def _folds_case(connection: sqlite3.Connection, origin: str, raw: RawColumn) -> bool:
+    """Whether the column's collation takes two of its values for one."""
+    query = f"SELECT count(DISTINCT {quoted_name(raw.name)}) FROM {origin}"
+    [(count,)] = connection.execute(query)
+    return bool(count < len(raw.levels or ()))

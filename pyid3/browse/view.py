@@ -1,0 +1,105 @@
+"""What the page shows of a browser. This is the one module that reaches inside one."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from pyid3.browse.browser import QueryBrowser
+from pyid3.browse.grid import cell_text
+from pyid3.model_file import model_file_text
+
+PAGE_ROWS = 50
+_LONGEST_CELL = 300
+
+
+@dataclass(frozen=True)
+class View:
+    """`show` is all, selected or marked. If the row `find` is among those, its page is shown."""
+
+    sort: str | None
+    descending: bool
+    filter: str
+    within: str | None
+    show: str
+    page: int
+    find: int | None
+
+    @classmethod
+    def of(cls, arguments: Mapping[str, str]) -> Self:
+        def number(name: str) -> int | None:
+            text = arguments.get(name, "")
+            return int(text) if text.isdecimal() and len(text) < 12 else None
+
+        return cls(
+            arguments.get("sort") or None,
+            bool(arguments.get("descending")),
+            arguments.get("filter", "").strip(),
+            arguments.get("within") or None,
+            arguments.get("show", "all"),
+            number("page") or 1,
+            number("find"),
+        )
+
+
+def page_state(browser: QueryBrowser, view: View) -> dict[str, Any]:
+    now, grid, marks = browser._now, browser._grid, browser.marks
+    shown = grid.matching(view.filter, view.within)
+    if view.show == "selected":
+        shown = shown & now.selected
+    elif view.show == "marked":
+        shown = shown & np.isin(np.arange(len(browser)), list(marks))
+    order = grid.order(view.sort, view.descending)
+    rows = order[shown[order]]
+    pages = max(1, -(-len(rows) // PAGE_ROWS))
+    found = np.flatnonzero(rows == view.find)
+    page = int(found[0]) // PAGE_ROWS + 1 if len(found) else min(view.page, pages)
+
+    def row_state(row: int) -> dict[str, Any]:
+        return {
+            "row": row,
+            "cells": [None if cell is None else _shortened(cell) for cell in grid.cells(row)],
+            "wanted": marks.get(row),
+            "selected": bool(now.selected[row]),
+        }
+
+    usable = {each.name for each in now.database.fields}
+    tree = None if now.query is None else now.phrases.tree(now.query)
+    return {
+        "source": now.database.raw.source,
+        "columns": [
+            {
+                "name": name,
+                "numeric": grid.is_numeric(name),
+                "usable": name in usable,
+                "ignored": name in now.left_out or name not in usable,
+            }
+            for name in browser.columns
+        ],
+        "rows": [row_state(row) for row in rows[(page - 1) * PAGE_ROWS :][:PAGE_ROWS].tolist()],
+        "page": page,
+        "pages": pages,
+        "counts": {
+            "all": len(browser),
+            "shown": len(rows),
+            "selected": int(now.selected.sum()),
+            "wanted": sum(marks.values()),
+            "unwanted": len(marks) - sum(marks.values()),
+        },
+        "sql": browser.sql,
+        "words": browser.words,
+        "tree": tree if tree is None or isinstance(tree, bool) else asdict(tree),
+        "advice": now.advice(first_row=1),
+        "suggestion": None if now.suggestion is None else row_state(now.suggestion),
+        "can_undo": bool(browser._history),
+    }
+
+
+def model_download(browser: QueryBrowser) -> str:
+    return model_file_text(browser._now.model())
+
+
+def _shortened(cell: object) -> str:
+    text = cell_text(cell)
+    return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"

@@ -1,0 +1,52 @@
+"""The command that opens Query-by-Browsing."""
+
+import logging
+import socket
+import threading
+import webbrowser
+
+import click
+
+from pyid3.cli.options import Reader, column_options, note
+from pyid3.engine.bridge import warm_up
+from pyid3.errors import DataError
+
+
+@click.command()
+@click.argument("data", required=False)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free one."
+)
+@click.option("--no-open", is_flag=True, help="Only print the address; do not open a browser.")
+@column_options
+def browse(data: str | None, port: int, no_open: bool, reader: Reader) -> None:
+    """Mark the rows you want on a web page, and get the SQL.
+
+    Without DATA, try it on a made-up table of accounts. The page is served to this machine only,
+    and DATA is never changed.
+    """
+    warm_up("browsing")
+    from dataclasses import asdict
+
+    from werkzeug.serving import make_server
+
+    from pyid3.browse.server import Shelf, create_app
+
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        reason = (error.strerror or "").partition(" (")[0]
+        raise DataError(f"cannot listen on port {port}: {reason}; try another --port") from None
+    with listener:
+        shelf = Shelf(data, {**reader.layout, **reader.roles, **asdict(reader.conventions)})
+        logging.getLogger("werkzeug").setLevel(logging.WARNING)
+        server = make_server("127.0.0.1", port, create_app(shelf), True, fd=listener.fileno())
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        note([*shelf.browser().notes, "press Ctrl-C to stop; your marks last until then"])
+        click.echo(address)
+        if not no_open:  # a browser in the terminal would not return
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        server.serve_forever()
+
+
+COMMANDS = [browse]

@@ -1,0 +1,124 @@
+// Draws the server's state. Whatever comes from the data goes in as text, never as markup.
+
+export const byId = (id) => document.getElementById(id);
+const number = (count) => count.toLocaleString("en");
+
+function element(tag, attributes, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== null) made.setAttribute(name, value);
+  }
+  made.append(...children);
+  return made;
+}
+
+function classes(flags) {
+  return Object.keys(flags).filter((name) => flags[name]).join(" ");
+}
+
+function markButtons({ row, wanted }, tabindex) {
+  return [[true, "yes", "✓", "Wanted"], [false, "no", "✗", "Not wanted"]].map(
+    ([value, kind, sign, title]) => element("button", {
+      class: `mark ${kind}`, title, tabindex, "data-mark": row,
+      "aria-label": `${title}: row ${row + 1}`, "aria-pressed": wanted === value,
+    }, sign));
+}
+
+function heading({ name, numeric, ignored, usable }, place, view) {
+  const order = view.get("descending") ? "descending" : "ascending";
+  const use = element("input", {
+    id: `use-${place}`, type: "checkbox", "data-use": name, "aria-label": `Use ${name} in the query`,
+    checked: ignored ? null : "", disabled: usable ? null : "",
+  });
+  return element(
+    "th",
+    { class: classes({ numeric, ignored }), "aria-sort": view.get("sort") === name ? order : null },
+    element("button", { id: `sort-${place}`, "data-sort": name, title: "Sort" }, name),
+    element("label", { title: "Whether the query may ask about this column" }, use, " use"));
+}
+
+function tableRow(row, columns) {
+  const cells = row.cells.map((cell, place) => {
+    const { numeric, ignored } = columns[place];
+    const title = cell?.length > 30 ? cell : null;
+    return element("td", { class: classes({ numeric, ignored, empty: cell === null }), title }, cell ?? "");
+  });
+  return element(
+    "tr",
+    { class: classes({ selected: row.selected }), "aria-selected": row.selected, "data-row": row.row, tabindex: -1 },
+    element("th", {}, ...markButtons(row, -1)),
+    element("td", { class: "numeric number" }, number(row.row + 1)),
+    ...cells);
+}
+
+function drawTable({ columns, rows, counts, page, pages }, view) {
+  byId("headings").replaceChildren(
+    element("th", {}, "Wanted?"), element("th", { class: "numeric number" }, "Row"),
+    ...columns.map((column, place) => heading(column, place, view)));
+  byId("rows").replaceChildren(...rows.map((row) => tableRow(row, columns)));
+  byId("nothing").hidden = rows.length > 0;
+  byId("place").textContent =
+    `${number(counts.shown)} ${counts.shown === 1 ? "row" : "rows"}, page ${number(page)} of ${number(pages)}`;
+  byId("previous").disabled = page === 1;
+  byId("next").disabled = page === pages;
+}
+
+function drawControls({ source, tables, table, columns, counts, can_undo }, view) {
+  byId("source").textContent = source;
+  byId("tables").hidden = tables.length < 2;
+  byId("table").replaceChildren(...tables.map((name) => new Option(name, name)));
+  byId("table").value = table;
+  byId("within").replaceChildren(
+    new Option("in any column", ""), ...columns.map(({ name }) => new Option(`in ${name}`, name)));
+  for (const name of ["filter", "within", "show"]) {
+    if (byId(name).value !== (view.get(name) ?? "")) byId(name).value = view.get(name) ?? "";
+  }
+  byId("marks").textContent = `${counts.wanted} wanted, ${counts.unwanted} not wanted`;
+  byId("undo").disabled = !can_undo;
+  byId("clear").disabled = counts.wanted + counts.unwanted === 0;
+}
+
+function branch(node, edge) {
+  const label = edge ? [element("span", { class: "edge" }, edge)] : [];
+  if (typeof node === "boolean") {
+    const [kind, text] = node ? ["yes", "wanted"] : ["no", "not wanted"];
+    return element("li", {}, ...label, element("span", { class: `box leaf ${kind}` }, text));
+  }
+  return element(
+    "li", {}, ...label, element("span", { class: "box" }, node.text),
+    element("ul", {}, branch(node.yes, "yes"), branch(node.no, "no")));
+}
+
+function drawQuery({ sql, words, tree, counts, advice, table }) {
+  byId("advice").replaceChildren(...advice.map((text) => element("p", {}, text)));
+  byId("query").hidden = byId("as-tree").hidden = sql === null;
+  byId("count").textContent =
+    sql === null ? "No query yet" : `Selects ${number(counts.selected)} of ${number(counts.all)} rows`;
+  byId("words").textContent = words;
+  byId("sql").textContent = sql;
+  byId("copy").textContent = "Copy SQL";
+  byId("csv").href = `/selected.csv?${new URLSearchParams({ table })}`;
+  byId("model").href = `/query.pl?${new URLSearchParams({ table })}`;
+  byId("tree").replaceChildren(tree === null ? "" : element("ul", {}, branch(tree)));
+}
+
+function drawSuggestion({ suggestion, columns, sql }) {
+  byId("suggestion").hidden = suggestion === null;
+  if (suggestion === null) return;
+  const buttons = markButtons(suggestion, null);
+  buttons.forEach((button, place) => { button.id = `suggested-${place}`; });
+  byId("find").textContent = `Go to row ${number(suggestion.row + 1)}`;
+  byId("suggested-marks").replaceChildren(...buttons);
+  byId("why").textContent =
+    sql === null ? "It is unlike the rows you marked." : "Queries that fit your marks disagree on it.";
+  byId("suggested").replaceChildren(...suggestion.cells.map((cell, place) => element(
+    "div", {}, element("dt", {}, columns[place].name),
+    element("dd", { class: classes({ empty: cell === null }) }, cell ?? ""))));
+}
+
+export function draw(state, view) {
+  drawControls(state, view);
+  drawTable(state, view);
+  drawQuery(state);
+  drawSuggestion(state);
+}
