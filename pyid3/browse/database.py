@@ -36,6 +36,8 @@ class Reading:
 
     def typed(self, raw: RawTable) -> Table:
         """Every column is an attribute, beside a new target that the marks will fill."""
+        if not raw.length:
+            raise DataError(f"{raw.source}: the table has no rows to browse")
         unmarked = RawColumn.of(
             raw.unused_name("wanted"), ["no"] * raw.length, Declared("discrete", ("no", "yes"))
         )

@@ -161,10 +161,10 @@ addEventListener("keydown", (event) => {
   if (event.target.id === "filter") {
     action = ["ArrowDown", "Enter"].includes(key) ? () => focusRow(0) : undefined;
   }
-  if (action && state) {
-    event.preventDefault();
-    inTurn(action);
-  }
+  if (!action || !state) return;
+  event.preventDefault();
+  if (key === "/") action(); // the keys that follow are text, so this cannot wait
+  else inTurn(action);
 });
 
 // The address may be from an earlier run on another table.

@@ -92,6 +92,7 @@ function branch(node, edge) {
 function drawQuery({ sql, words, tree, counts, advice, table }) {
   byId("advice").replaceChildren(...advice.map((text) => element("p", {}, text)));
   byId("query").hidden = byId("as-tree").hidden = sql === null;
+  byId("guide").hidden = sql !== null;
   byId("count").textContent =
     sql === null ? "No query yet" : `Selects ${number(counts.selected)} of ${number(counts.all)} rows`;
   byId("words").textContent = words;

@@ -1,0 +1,90 @@
+"""SQLite files as people really have them. The SQL must mean on them what the learner meant."""
+
+import sqlite3
+
+import pytest
+
+from pyid3 import DataError, QueryBrowser
+
+
+@pytest.mark.parametrize(
+    ("cells", "declared", "wanted", "unwanted", "selected"),
+    [
+        pytest.param(["9", "100", "20", "1000"], "TEXT", [0, 2], [1], [0, 2], id="numbers as text"),
+        pytest.param([9, "", 100, 200, None], "INT", [2], [0], [2, 3], id="blank for null"),
+        pytest.param([9, "", 100, None], "INT", [1], [0, 2], [1, 3], id="wanted blank"),
+        pytest.param(["007", "7", "07", "007"], "TEXT", [0], [1, 2], [0, 3], id="codes"),
+        pytest.param(["NA", "EU", None, "NA"], "TEXT", [0], [1, 2], [0, 3], id="NA is a word"),
+        pytest.param(["a", "A", "b", "a"], "COLLATE NOCASE", [0], [1, 2], [0, 3], id="collation"),
+        pytest.param(["a", "a ", "b", "c"], "TEXT", [0], [1, 2], [0], id="a space counts"),
+        pytest.param(["a\0b", "a", "c"], "TEXT", [0], [1, 2], [0], id="NUL"),
+        pytest.param([1e300, -1e300, 1e-300], "REAL", [0], [1, 2], [0], id="extremes"),
+        pytest.param([0.3, 0.1 + 0.2, 0.4], "REAL", [0], [1], [0], id="neighbouring floats"),
+        pytest.param(
+            ["2024-01-05T10:00:00", "2024-01-05 18:00:00", "2024-01-05T09:00:00"],
+            "TEXT",
+            [0],
+            [1],
+            [0, 2],
+            id="two ways to write a time",
+        ),
+    ],
+)
+def test_a_column_as_it_is_stored(database, cells, declared, wanted, unwanted, selected):
+    with QueryBrowser(database.add("t", {"x": cells}, {"x": declared})) as browser:
+        for row in wanted + unwanted:
+            browser.mark(row, row in wanted)
+        assert browser.selected == database.rows_of(browser.sql) == selected
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"table": "gaps"}, {"table": "a view"}, {"table": "keyed"}, {"query": "SELECT * FROM gaps;"}],
+    ids=str,
+)
+def test_rows_without_plain_row_numbers(database, options):
+    columns = {"name": ["a", "b", "c", "d"], "rowid": [7, 7, 7, 7], "x": [1, 9, 2, 8]}
+    database.add("gaps", {name: [cells[0], *cells] for name, cells in columns.items()})
+    database.run("DELETE FROM gaps WHERE oid = 1")
+    database.run('CREATE VIEW "a view" AS SELECT * FROM gaps')
+    database.add("keyed", columns, {"name": "PRIMARY KEY"}, "WITHOUT ROWID")
+    before = database.path.read_bytes()
+    with QueryBrowser(database.path, ignore="name", **options) as browser:
+        browser.mark(0)
+        browser.mark(1, False)
+        assert browser.selected == [0, 2]
+        assert database.run(browser.sql) == [("a", 7, 1), ("c", 7, 2)]
+    assert database.path.read_bytes() == before
+    assert list(database.path.parent.iterdir()) == [database.path]
+
+
+def test_binary_data_is_shown_but_never_asked_about(database):
+    path = database.add("t", {"photo": [b"\x00\xff", b"\x01"], "x": [1, 9]})
+    with QueryBrowser(path) as browser:
+        browser.mark(0)
+        browser.mark(1, False)
+        assert "photo" not in browser.sql
+        assert browser.to_csv().splitlines() == ["photo,x", "00ff,1"]
+
+
+def test_the_database_cannot_be_written(bank):
+    with pytest.raises(DataError):
+        QueryBrowser(bank.path, query="DELETE FROM accounts RETURNING *")
+    with QueryBrowser(bank.path) as browser, pytest.raises(sqlite3.DatabaseError):
+        browser._database.connection.execute("DELETE FROM accounts")
+    assert bank.run("SELECT count(*) FROM accounts") == [(300,)]
+
+
+def test_the_highlight_comes_from_the_database_itself(database):
+    with QueryBrowser(database.add("t", {"x": [1, 9, 2, 8]})) as browser:
+        database.run("UPDATE t SET x = 10 - x WHERE rowid > 2")
+        browser.mark(0)
+        browser.mark(1, False)
+        assert browser.selected == [0, 3]
+        browser.mark(2)
+        assert "may have changed" in browser.advice[0]
+
+
+def test_an_empty_table_is_refused(database):
+    with pytest.raises(DataError, match="no rows"):
+        QueryBrowser(database.add("t", {"x": []}))

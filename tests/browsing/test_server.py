@@ -1,0 +1,88 @@
+import socket
+
+import pytest
+
+from pyid3.browse.server import Shelf, create_app
+
+MARK = {"row": 0, "wanted": True}
+
+
+@pytest.fixture
+def client(database):
+    database.add("empty", {"x": []})
+    database.add("pets", {"name": ["Rex", "ada", None, "Bo"], "age": [10, 9, 100, None]})
+    database.add("shops", {"town": ["York", "Bath"]})
+    return create_app(Shelf(database.path, {})).test_client()
+
+
+def rows(client, **view):
+    return [row["row"] for row in client.get("/api/view", query_string=view).json["rows"]]
+
+
+def test_sorting_is_by_value_with_empty_cells_last(client):
+    assert rows(client, sort="name") == [1, 3, 0, 2]
+    assert rows(client, sort="age") == [1, 0, 2, 3]
+    assert rows(client, sort="age", descending=1) == [2, 0, 1, 3]
+
+
+def test_a_filter_is_plain_text_in_any_case(client):
+    assert rows(client, filter="rE") == [0]
+    assert rows(client, filter="10") == [0, 2]
+    assert rows(client, filter="10", within="name") == rows(client, filter="%") == []
+
+
+def test_each_table_keeps_its_own_marks(client):
+    assert client.post("/api/mark", json=MARK).json["table"] == "pets"
+    assert rows(client, show="marked") == [0]
+    assert rows(client, show="marked", table="shops") == []
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "example.invalid"},
+        {"Host": "localhost.example.invalid"},
+        {"Origin": "http://example.invalid"},
+        {"Origin": "http://localhost:81"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ],
+    ids=str,
+)
+def test_other_sites_are_refused(client, headers):
+    for response in (
+        client.get("/api/view", headers=headers),
+        client.get("/selected.csv", headers=headers),
+        client.post("/api/mark", json=MARK, headers=headers),
+    ):
+        assert response.status_code in (400, 403)
+        assert list(response.json) == ["error"]
+    assert rows(client, show="marked") == []
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "message"),
+    [
+        ("/api/mark", {"row": 4, "wanted": True}, "no row 4"),
+        ("/api/mark", {"row": "0", "wanted": True}, "'row'"),
+        ("/api/mark", [], "'row'"),
+        ("/api/ignore", {"column": "aeg", "ignored": True}, "'age'"),
+        ("/api/undo?table=pest", {}, "'pets'"),
+        ("/api/undo?table=empty", {}, "no rows"),
+        ("/api/undo?sort=nothing", {}, "'nothing'"),
+    ],
+)
+def test_a_bad_request_is_explained(client, route, body, message):
+    response = client.post(route, json=body)
+    assert response.status_code == 400
+    assert message in response.json["error"]
+
+
+def test_a_port_in_use_is_named(run):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = run("browse", "--no-open", "--port", taken.getsockname()[1], status=2)
+    assert "try another --port" in result.stderr
+
+
+def test_a_missing_table_is_named(run, bank):
+    assert "'accounts'" in run("browse", bank.path, "--table", "acounts", status=2).stderr
