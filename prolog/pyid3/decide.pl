@@ -10,7 +10,7 @@
 :- autoload('background/knowledge', [background_result/3]).
 :- autoload('rules/list', [matching_leaf/3]).
 :- use_module(tree/nodes, [subtree_for/3]).
-:- use_module(tree/outcome, [answerable/2]).
+:- use_module(tree/outcome, [answerable/2, must_be_example/1]).
 :- use_module(tree/probabilities, [likeliest_class/4]).
 
 /** <module> Classifying an example with a tree */
@@ -26,8 +26,7 @@ decide(Tree, Example, Class) :-
     decide(Tree, Example, Class, _).
 
 decide(Tree, Example, Class, Certainty) :-
-    must_be(ground, Example),
-    must_be(list, Example),
+    must_be_example(Example),
     must_be(nonvar, Tree),
     (   descend(Tree, Example, Leaf)
     ->  Leaf = leaf(Class, Certainty)

@@ -12,7 +12,7 @@ Code reports a term. Each message says where, what was wrong, and what to try.
 
 :- multifile prolog:error_message//1.
 
-%!  refuse(+Reason) is erroneous.
+%!  refuse(+Reason) is det.
 %
 %   Report a mistake in the user's data or options.
 %
@@ -49,7 +49,17 @@ reason(ragged(Found, Width)) -->
     [ 'this row has ~d values, but there are ~d columns; '-[Found, Width],
       'quote any value that holds a comma, and write ? for an unknown one' ].
 reason(bad_quotes) -->
-    [ 'a quoted value is not closed properly; write a quote inside quotes as ""' ].
+    [ 'a quoted value or a line is not ended properly; write a quote inside quotes as "", ',
+      'or tidy the file with `pyid3 convert`' ].
+reason(other_separator) -->
+    [ 'the columns are not separated by commas; ' ],
+    reason(needs_converting).
+reason(bad_type(Name, Type)) -->
+    [ '~q cannot have the type '-[Name] ],
+    brief(Type),
+    [ '; write discrete(Values), binary(Values), continuous, date, datetime or string' ].
+reason(cannot_write) -->
+    [ 'cannot write this file; check that its folder exists and may be written to' ].
 reason(out_of_range(Text)) -->
     [ '~w is too large a number'-[Text] ].
 reason(needs_converting) -->
@@ -79,6 +89,9 @@ reason(bad_option(Name, Value, Type)) -->
     brief(Value),
     [ '; it must be ' ],
     expected(Type).
+reason(table_option(Option)) -->
+    brief(Option),
+    [ ' must be given when the table is read: to load_examples/3, or as a flag of pyid3 shell' ].
 reason(conflict(no_unknown_branch)) -->
     [ 'classifying unknown values by their own branch needs such branches; ',
       'set the partitioning of unknowns to branch as well' ].
@@ -115,7 +128,8 @@ reason(background_count) -->
       'such as background_test(weekend(attr(day)))' ].
 reason(bad_declaration(Goal)) -->
     brief(Goal),
-    [ ' must name a column as attr(Name), and have no variables' ].
+    [ ' must have attr(Name) as a whole argument for each column, and no variables; ',
+      'put any arithmetic in a predicate of its own' ].
 reason(needs_background(Name)) -->
     [ 'the model calls ~q, which no loaded background file declares; '-[Name],
       'name its file with --background, background= or load_background/1' ].
@@ -135,6 +149,20 @@ reason(background_not_number(Call, Result)) -->
 reason(bad_values(Given, Width)) -->
     [ 'expected [Name = Value, ...] or all ~d values, found '-[Width] ],
     brief(Given).
+reason(given_twice(Name)) -->
+    [ '~q is given twice'-[Name] ].
+reason(named_values) -->
+    [ 'a tree takes one value for each attribute, in order; ',
+      'named_example/3 makes that from Name = Value' ].
+reason(not_numeric(N, Value)) -->
+    [ 'attribute ~d is tested as a number, so the example needs cts(Number) or ? there'-[N] ],
+    (   { number(Value) }
+    ->  [ '; write cts(~w)'-[Value] ]
+    ;   []
+    ).
+reason(needs_model(Given)) -->
+    { functor(Given, Name, Arity) },
+    [ 'expected a model, found ~q; tree_model/3 makes one from a tree and its table'-[Name/Arity] ].
 reason(no_class(Given, Classes)) -->
     [ 'no class ~q; '-[Given] ],
     suggestion(Given, Classes).
@@ -167,7 +195,8 @@ reason(not_a_model(Why)) -->
     [ '; save or learn it again' ].
 reason(malformed(Part, Term)) -->
     damage(malformed(Part, Term)),
-    [ ' for these attributes and classes' ].
+    [ ' for these attributes and classes' ],
+    form(Part).
 reason(newer_format(Version)) -->
     [ 'this model has format version ~q, which needs a newer pyid3'-[Version] ].
 
@@ -188,6 +217,16 @@ damage(missing(Name)) -->
 damage(malformed(Part, Term)) -->
     brief(Term),
     [ ' is not a valid ~w'-[Part] ].
+
+form(tree) -->
+    !,
+    [ '; a tree is leaf(Class, Certainty), branch(Test, Yes, No) ',
+      'or switch(attr(Name), [Value-Tree, ...])' ].
+form(test) -->
+    !,
+    [ '; a test names a column as attr(Name), orders only numbers, and lists a value only once' ].
+form(_) -->
+    [].
 
 expected(oneof(Values)) --> one_of(Values).
 expected(text) --> [ 'the name of a file' ].

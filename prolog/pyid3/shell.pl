@@ -16,8 +16,8 @@
             force/2                     % +Path, +Test
           ]).
 :- use_module('../pyid3').
-:- use_module(library(lists), [last/2, member/2]).
-:- use_module(data/schema, [schema_attribute/4, schema_classes/2]).
+:- use_module(library(lists), [last/2, member/2, nth1/3]).
+:- use_module(data/schema, [schema_attribute/4, schema_classes/2, type_values/2]).
 :- use_module(data/syntax, [read_term_file/2]).
 :- use_module(learn/steer, [node_candidates/4]).
 :- use_module(limits, [with_large_stacks/1]).
@@ -41,6 +41,7 @@ start :-
     with_large_stacks(read_term_file(File, [_-start(Data, Model)])),
     set_prolog_flag(answer_write_options,
                     [quoted(true), portray(true), max_depth(0), spacing(next_argument)]),
+    set_prolog_flag(debug_on_error, false),     % the tracer would read the next query as keys
     arg(2, Model, Options),
     forall(member(background(Knowledge), Options), load_background(Knowledge)),
     nb_setval(pyid3_model, Model),
@@ -142,7 +143,7 @@ candidates(Path) :-
 
 %!  save(+File) is det.
 %!  classify(+Example:list, -Class) is det.
-%!  ask is det.
+%!  ask is semidet.
 %!  why(+Example:list) is det.
 %!  why_not(+Example:list, +Class) is det.
 %!  what_if(+Example:list, +Class) is det.
@@ -157,7 +158,7 @@ save(File) :-
     save_model(File, Model).
 
 classify(Given, Class) :-
-    model(model(Schema, _, Tree)),
+    model_for(Given, model(Schema, _, Tree)),
     named_example(Schema, Given, Example),
     decide(Tree, Example, Class).
 
@@ -166,18 +167,18 @@ ask :-
     interview(Model, _).
 
 why(Example) :-
-    model(Model),
+    model_for(Example, Model),
     print_why(Model, Example).
 
 why_not(Example, Class) :-
-    model(Model),
+    model_for(Example, Model),
     print_why_not(Model, Example, Class).
 
 what_if(Example, Class) :-
     what_if(Example, Class, []).
 
 what_if(Example, Class, Fixed) :-
-    model(Model),
+    model_for(Example, Model),
     (   smallest_change(Model, Example, Class, Fixed, Found)
     ->  Change = Found
     ;   Change = none
@@ -185,7 +186,7 @@ what_if(Example, Class, Fixed) :-
     print_change(Model, Example, Class, Change).
 
 region(Class, Known, Constraints) :-
-    model(Model),
+    model_for(Known, Model),
     region(Model, Class, Known, Constraints, _).
 
 verify(Claim) :-
@@ -193,7 +194,26 @@ verify(Claim) :-
     claim_verdict(Model, Claim, whole, Verdict),
     print_verdict(Model, Verdict).
 
-:- multifile user:portray/1.
+% A value that training never saw is allowed, but is more often a slip.
+model_for(Given, Model) :-
+    model(Model),
+    Model = model(Schema, _, _),
+    named_example(Schema, Given, Example),
+    forall(( schema_attribute(Schema, N, Name, Type),
+             type_values(Type, Values),
+             nth1(N, Example, Value),
+             \+ memberchk(Value, [?|Values])
+           ),
+           print_message(warning, error(pyid3(no_value(Value, Name, Values)), _))).
+
+:- multifile user:message_hook/3, user:portray/1.
+
+% A mistake at the prompt needs its message, and no backtrace.
+user:message_hook(unhandled_exception(error(Formal, Context)), _, _) :-
+    (   Formal = pyid3(_)
+    ->  print_message(error, error(Formal, _))
+    ;   print_message(error, error(Formal, Context))
+    ).
 
 user:portray(Term) :-
     nb_current(pyid3_model, model(Schema, _, _)),
@@ -208,5 +228,6 @@ portrayed(model(schema(_, attribute(Target, _)), _, _), _) :-
     format('<model of ~q>', [Target]).
 portrayed(Body, Schema) :-
     ( Body = seen(_, _) ; Body = rules(_, _) ),
+    catch(tree_model(Body, Schema, Model), error(pyid3(_), _), fail),  % it may be of another table
     nl,
-    print_model(model(Schema, [], Body)).
+    print_model(Model).

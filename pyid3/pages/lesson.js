@@ -13,6 +13,10 @@ function show(index) {
   scrollTo(0, 0);
   const node = steps[current].querySelector(".current");
   node?.closest(".tree").scrollTo(0, node.getBoundingClientRect().top - innerHeight / 2);
+  // In a wide table, bring the tested column out from under the class.
+  const tested = steps[current].querySelector(".tested");
+  const right = tested?.parentNode.lastElementChild.getBoundingClientRect().left;
+  tested?.closest(".rows").scrollBy(tested.getBoundingClientRect().right - right, 0);
 }
 
 function showAddressed() {

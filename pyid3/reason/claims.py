@@ -11,7 +11,10 @@ from pyid3.terms import Term
 from pyid3.terms.parser import Refusal, parse
 
 _SIGNS = {"<=": "=<", "!=": "\\=", "<>": "\\=", "==": "="}
-_EXAMPLE = "A claim looks like: if age < 18 and job = none then the class is never approve"
+_EXAMPLE = (
+    "A claim looks like: if age < 18 and job = none then the class is never approve\n"
+    "Put quotes around a name or value that has spaces or signs."
+)
 
 
 def parse_claim(text: str, target: str) -> Term:

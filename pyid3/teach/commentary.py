@@ -94,7 +94,8 @@ def decision(step: Step, score: str) -> str:
     best = f"the {'lowest' if score == 'joint_entropy' else 'highest'} {SCORE_NAMES[score]}"
     text = f"Test {step.winner}: it has {best}, {figure(family.score)}"
     if step.least_gain is not None and len(step.families) > 1:
-        text += f", of the tests that gain about the average or more ({figure(step.least_gain)})"
+        least = figure(step.least_gain)
+        text += f", of the tests that gain at least {least} (the average, less a margin of 0.001)"
     if step.rivals:
         text += f". It ties with {', '.join(step.rivals)}, and the first wins"
     return text + "."

@@ -20,7 +20,8 @@ _METHODS = {
     "dix": "Dix's binary ID3: every test is a yes/no question, such as whether an attribute has "
     "one value, and the highest information gain wins",
     "c45": "C4.5: a test has one branch for each value, and two branches must have two rows each. "
-    "Among the tests with at least average gain, the highest gain ratio wins",
+    "Among the tests with at least average gain, the highest gain ratio wins. A number with no "
+    "gain left does not count towards the average",
 }
 _NUMBER_RULES = {
     "id3": "A number is tested with <=, at the midpoint of two neighbouring values.",

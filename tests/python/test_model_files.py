@@ -41,7 +41,7 @@ def test_round_trip(seed, tmp_path):
         ("pyid3_model(1).", "", "exactly one pyid3_model"),
         ("pyid3_model(1)", "pyid3_model(99)", "newer pyid3"),
         ("attr(4)", "attr(9)", "no column 9"),
-        ("leaf(no, 1.0)", "leaf(perhaps, 1.0)", "not a valid tree"),
+        ("leaf(no, 1.0)", "leaf(perhaps, 1.0)", "no class perhaps"),
         ("cts(75)", "warm", "not a valid test"),
         ("no - 5.0", "no - five", "not a valid fact"),
         ("attribute(humidity, continuous)", "attribute(humidity, wet)", "not a valid attribute"),

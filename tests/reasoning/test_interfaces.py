@@ -151,10 +151,14 @@ def test_the_shell_through_a_terminal(write, tmp_path):
     shell = pexpect.spawn(sys.executable, command, encoding="utf-8", cwd=tmp_path, timeout=60)
     shell.expect_exact("show.")
     for prompt, typed in [
-        ("?- ", "ask."),
+        ("?- ", "why([gröse = 1])."),
+        ("no column gröse", "classify(['it\\'s' = y], _)."),
+        ("has no value y", "ask."),
+        ("größe (a number)? ", "quit"),
+        ("false", "ask."),
         ("größe (a number)? ", "why"),
         ("if größe > 5, the class is nein", "lots"),
-        ("Please give a value", "2"),
+        ("Please give a value", "2."),
         ("it's (+, x)? ", "don't know"),
         ("The class is ja, with certainty 67%.", "tree(T)."),
         ("größe > 5: nein (2.0)", "save('saved.pl'), X is 6*7."),

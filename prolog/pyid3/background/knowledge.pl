@@ -5,6 +5,7 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../data/schema', [tidy_number/2]).
 :- use_module('../decide', [getval/3]).
@@ -80,10 +81,16 @@ check_declarations(Declarations, File) :-
     ->  refuse(at(File, background_count))
     ;   member(Declaration, Declarations),
         arg(1, Declaration, Goal),
-        \+ ( ground(Goal), compound(Goal), arg(_, Goal, attr(_)) )
+        \+ well_formed(Goal)
     ->  refuse(at(File, bad_declaration(Goal)))
     ;   true
     ).
+
+well_formed(Goal) :-
+    ground(Goal),
+    compound(Goal),
+    once(arg(_, Goal, attr(_))),
+    \+ ( arg(_, Goal, Argument), Argument \= attr(_), sub_term(attr(_), Argument) ).
 
 %!  background_declaration(-Declaration) is nondet.
 %

@@ -3,7 +3,7 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- use_module(library(csv), [csv_options/2, csv_read_row/3]).
-:- use_module(library(lists), [last/2]).
+:- use_module(library(lists), [last/2, member/2]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(schema, [tidy_number/2]).
@@ -28,6 +28,12 @@ read_csv(File, Nominal, Columns, Rows) :-
     (   Lines = [_-Names|Texts]
     ->  true
     ;   refuse(at(File, no_examples))
+    ),
+    (   Names = [Header],
+        member(Separator, [';', '\t', '|']),
+        sub_atom(Header, _, _, _, Separator)
+    ->  refuse(at(File, other_separator))
+    ;   true
     ),
     length(Names, Width),
     within_limit(columns, Width),

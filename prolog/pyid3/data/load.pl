@@ -9,6 +9,7 @@
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../limits', [with_large_stacks/1, within_limit/2]).
 :- use_module('../messages', [refuse/1]).
+:- autoload('../learn/settings', [options_settings/2]).
 :- autoload(csv, [read_csv/4]).
 :- use_module(schema, [tidy_number/2, type_kind/2]).
 :- use_module(syntax, [read_term_file/2]).
@@ -27,11 +28,17 @@
 %       Columns to leave out.
 %     - nominal(+Names)
 %       Columns whose values are categories, even if they look like numbers.
+%
+%   Those of induce/3 are passed over, so that one list can serve both.
 
 load_examples(Source, Data) :-
     load_examples(Source, Data, []).
 
 load_examples(Source, Data, Options) :-
+    (   Options == []
+    ->  true
+    ;   options_settings(Options, _)    % to refuse a misspelt one
+    ),
     source_file_name(Source, File),
     with_large_stacks(load_file(File, Options, Data)).
 

@@ -1,12 +1,14 @@
 :- module(pyid3_model,
           [ load_model/2,               % +File, -Model
             tree_model/3,               % +Tree, +Names, -Model
+            tree_model/4,               % +Tree, +Names, -Model, +Options
             clauses_model/3             % +Clauses, +Source, -Model
           ]).
 :- use_module(library(apply), [exclude/3, maplist/2]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [is_set/1, member/2]).
 :- use_module(library(pairs), [pairs_values/2]).
+:- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../tree/check', [checked_rules/3, checked_tree/3]).
@@ -35,17 +37,32 @@ load_model(File, Model) :-
     Model = Loaded.
 
 %!  tree_model(+Tree, +Names, -Model) is det.
+%!  tree_model(+Tree, +Names, -Model, +Options:list) is det.
 %
 %   Model is Tree with the schema of Names: a table, a schema or another model.
-%   Tree is checked, and may name its attributes, as in attr(humidity).
+%   Tree is checked, and may name its attributes, as in attr(humidity). A leaf
+%   may be just leaf(Class). Options are those that Tree was learned with, by
+%   which candidates/4 and force_split/5 go on. By default they are those of
+%   Names, if that is a model.
 
-tree_model(Written, Names, model(Schema, [], Body)) :-
-    must_be(ground, Written),
+tree_model(Tree, Names, Model) :-
+    (   subsumes_term(model(_, _, _), Names)
+    ->  arg(2, Names, Options)
+    ;   Options = []
+    ),
+    tree_model(Tree, Names, Model, Options).
+
+tree_model(Tree, Names, model(Schema, Options, Body), Options) :-
+    must_be(ground, Tree),
+    must_be(list, Options),
     schema_of(Names, Schema),
+    mapsubterms(with_certainty, Tree, Written),
     (   Written = rules(_, _)
     ->  checked_rules(Schema, Written, Body)
     ;   checked_tree(Schema, Written, Body)
     ).
+
+with_certainty(leaf(Class), leaf(Class, 1.0)).
 
 %!  clauses_model(+Clauses:list, +Source, -Model) is det.
 %

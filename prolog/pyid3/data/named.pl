@@ -1,5 +1,5 @@
 :- module(pyid3_named,
-          [ named_example/3,            % +Schema, +Given, -Example
+          [ named_example/3,            % +Names, +Given, -Example
             example_names/3,            % +Schema, +Example, -Named
             named_value/4,              % +Schema, +N, +Value, -Named
             typed_value/4,              % +Schema, +N, +Given, -Value
@@ -7,7 +7,7 @@
             named_condition/3,          % +Schema, +Written, -Condition
             condition_names/3           % +Schema, +Condition, -Written
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(terms), [mapsubterms/3]).
@@ -28,17 +28,19 @@ An example is [outlook = sunny, humidity = 70]. A condition is one of
 A date is an atom such as '2024-01-31'.
 */
 
-%!  named_example(+Schema, +Given:list, -Example:list) is det.
+%!  named_example(+Names, +Given:list, -Example:list) is det.
 %
 %   Given has Name = Value for some attributes, or else a value for each. In
-%   Example the others are `?`, and so is a variable.
+%   Example the others are `?`, and so is a variable. Names is a table, a schema
+%   or a model.
 
-named_example(Schema, Given, Example) :-
+named_example(Names, Given, Example) :-
     must_be(list, Given),
+    schema_of(Names, Schema),
     Schema = schema(Attributes, _),
     length(Attributes, Width),
     (   forall(member(Item, Given), subsumes_term(_ = _, Item))
-    ->  findall(N-Value, (member(Name = Value, Given), attribute_number(Schema, Name, N)), Pairs)
+    ->  foldl(add_named(Schema), Given, [], Pairs)
     ;   length(Given, Width)
     ->  findall(N-Value, nth1(N, Given, Value), Pairs)
     ;   refuse(bad_values(Given, Width))
@@ -48,6 +50,13 @@ named_example(Schema, Given, Example) :-
                      typed_value(Schema, N, Written, Value)
                    ),
             Example).
+
+add_named(Schema, Name = Value, Pairs, [N-Value|Pairs]) :-
+    attribute_number(Schema, Name, N),
+    (   memberchk(N-_, Pairs)
+    ->  refuse(given_twice(Name))
+    ;   true
+    ).
 
 %!  typed_value(+Schema, +N:integer, +Given, -Value) is det.
 %

@@ -3,7 +3,8 @@
           ]).
 :- use_module(library(apply), [exclude/3, maplist/2]).
 :- use_module(library(lists), [append/2, member/2]).
-:- use_module('../reason/explore', [model_tree/3]).
+:- use_module('../messages', [refuse/1]).
+:- use_module(schema, [model_tree/3]).
 
 /** <module> Writing a model file */
 
@@ -20,6 +21,10 @@ save_model(File, Model) :-
     ;   Last = tree(Body)
     ),
     append([[pyid3_model(1)], Attributes, [target(Name, Type), options(Options), Last]], Clauses),
+    (   access_file(File, write)
+    ->  true
+    ;   refuse(at(File, cannot_write))
+    ),
     current_prolog_flag(pid, Process),
     format(atom(Draft), '~w.~d.tmp', [File, Process]),
     catch(( setup_call_cleanup(open(Draft, write, Out, [encoding(utf8)]),

@@ -1,5 +1,6 @@
 :- module(pyid3_schema,
           [ schema_of/2,                % +Holder, -Schema
+            model_tree/3,               % +Model, -Schema, -Tree
             schema_attribute/4,         % +Schema, ?N, ?Name, ?Type
             schema_classes/2,           % +Schema, -Classes
             attribute_number/3,         % +Schema, +NameOrNumber, -N
@@ -8,7 +9,7 @@
             example_parts/4,            % ?Example, ?Values, ?Class, ?Weight
             tidy_number/2               % +Number, -Tidy
           ]).
-:- use_module(library(error), [instantiation_error/1, type_error/2]).
+:- use_module(library(error), [instantiation_error/1, must_be/2, type_error/2]).
 :- use_module(library(lists), [nth1/3]).
 :- use_module('../messages', [refuse/1]).
 
@@ -40,6 +41,15 @@ holds_schema(schema(Attributes, Target), schema(Attributes, Target)).
 holds_schema(data(Schema, _), Schema).
 holds_schema(model(Schema, _, _), Schema).
 
+%!  model_tree(+Model, -Schema, -Tree) is det.
+
+model_tree(Model, Schema, Tree) :-
+    must_be(nonvar, Model),
+    (   Model = model(_, _, _)
+    ->  Model = model(Schema, _, Tree)
+    ;   refuse(needs_model(Model))
+    ).
+
 %!  schema_attribute(+Schema, ?N:integer, ?Name, ?Type) is nondet.
 %
 %   Attribute N has Name and Type. Deterministic if N is given.
@@ -57,7 +67,9 @@ schema_classes(schema(_, attribute(_, Type)), Classes) :-
 %   @error pyid3(no_column(Name, Names)) if there is no such attribute.
 
 attribute_number(Schema, Attribute, N) :-
-    (   integer(Attribute),
+    (   var(Attribute)
+    ->  refuse(variable)
+    ;   integer(Attribute),
         Attribute >= 1,
         schema_attribute(Schema, Attribute, _, _)
     ->  N = Attribute

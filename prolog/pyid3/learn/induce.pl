@@ -15,7 +15,7 @@
 :- use_module(cases, [prepared/3]).
 :- use_module(finish, [finished_tree/5]).
 :- use_module(grow, [buildtree/4, expand/5, open_node/6]).
-:- use_module(settings, [options_settings/2, changed_settings/4]).
+:- use_module(settings, [changed_settings/4, must_be_loaded_as/2, options_settings/2]).
 :- autoload('../background/derived', [derived_training/4, public_form/3]).
 :- autoload('../tuned/encode', [encode/2]).
 :- autoload(auto, [auto_settings/3]).
@@ -89,6 +89,8 @@ data_job(Data, Options, Job) :-
 
 begin_job(Training0, Options, job(Schema, Settings, Cases, HeldOut)) :-
     options_settings(Options, Given),
+    arg(1, Training0, Loaded),
+    must_be_loaded_as(Given, Loaded),
     (   get_dict(background, Given, none)
     ->  Training = Training0,
         Settings0 = Given

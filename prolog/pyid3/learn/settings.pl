@@ -1,11 +1,12 @@
 :- module(pyid3_settings,
           [ options_settings/2,         % +Options, -Settings
+            must_be_loaded_as/2,        % +Settings, +Schema
             changed_settings/4          % +Training, +Changes, +Settings0, -Settings
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [is_of_type/2, must_be/2]).
-:- use_module(library(lists), [nth1/3, reverse/2]).
-:- use_module('../data/schema', [schema_attribute/4, schema_classes/2]).
+:- use_module(library(lists), [flatten/2, member/2, nth1/3, reverse/2]).
+:- use_module('../data/schema', [schema_attribute/4, schema_classes/2, type_kind/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../weights', [tolerance/1]).
 :- autoload(pairs, [attribute_pairs/2]).
@@ -37,6 +38,9 @@ option_type(unknown_classifying, oneof([fractional, branch, common, surrogate, h
 option_type(background, text).
 option_type(seed, nonneg).
 option_type(method, oneof([tuned, plain])).
+option_type(target, any).               % these three are for load_examples/3
+option_type(ignore, any).
+option_type(nominal, any).
 
 defaults(_{ max_depth: inf, confidence: 0.25, raising: true, holdout: 0.3333333333333333,
             pruning_set: none, unknown_scoring: reduce, unknown_partitioning: fractional,
@@ -62,7 +66,7 @@ preset(auto, Settings) :-
 %!  options_settings(+Options:list, -Settings:dict) is det.
 %
 %   Settings completes Options from the preset. The first of two options with
-%   one name counts. Those of load_examples/3 are passed over.
+%   one name counts.
 %
 %   @error pyid3(_) for an option or a combination that makes no sense.
 
@@ -93,12 +97,8 @@ put_option(Option, Dict0, Dict) :-
         ->  true
         ;   Option =.. [Name, Value]
         ),
-        (   option_type(Name, Type)
-        ;   memberchk(Name, [target, ignore, nominal])
-        )
-    ->  (   var(Type)
-        ->  Dict = Dict0
-        ;   has_type(Type, Value)
+        option_type(Name, Type)
+    ->  (   has_type(Type, Value)
         ->  put_dict(Name, Dict0, Value, Dict)
         ;   refuse(bad_option(Name, Value, Type))
         )
@@ -149,6 +149,29 @@ truth(Goal, Truth) :-
     ->  Truth = true
     ;   Truth = false
     ).
+
+%!  must_be_loaded_as(+Settings:dict, +Schema) is det.
+%
+%   Learning cannot obey an option of load_examples/3, so the table must already.
+
+must_be_loaded_as(Settings, Schema) :-
+    (   member(Key, [target, ignore, nominal]),
+        get_dict(Key, Settings, Given),
+        flatten([Given], Names),
+        member(Name, Names),
+        disobeyed(Key, Name, Schema)
+    ->  Option =.. [Key, Given],
+        refuse(table_option(Option))
+    ;   true
+    ).
+
+disobeyed(target, Name, schema(_, attribute(Target, _))) :-
+    Name \== Target.
+disobeyed(ignore, Name, Schema) :-
+    schema_attribute(Schema, _, Name, _).
+disobeyed(nominal, Name, Schema) :-
+    schema_attribute(Schema, _, Name, Type),
+    \+ type_kind(Type, nominal).
 
 %!  changed_settings(+Training, +Changes:dict, +Settings0:dict, -Settings:dict) is det.
 %

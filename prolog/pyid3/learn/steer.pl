@@ -12,7 +12,6 @@
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../prune/prune', [pruned/5]).
-:- use_module('../reason/explore', [model_tree/3]).
 :- use_module('../tree/conditions', [condition_test/3, tree_branches/2]).
 :- use_module('../tree/nodes').
 :- use_module('../tree/wording', [condition_text/3]).

@@ -4,6 +4,7 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module('../data/named').
+:- use_module('../data/schema', [model_tree/3]).
 :- use_module(explore).
 :- use_module(point, [attribute_scales/4, region_example/4]).
 :- use_module(region, [region_conditions/2, whole_region/3]).

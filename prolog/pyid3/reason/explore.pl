@@ -1,14 +1,12 @@
 :- module(pyid3_explore,
           [ explore/4,                  % +Tree, +Region0, ?Class, -Region
-            model_tree/3,               % +Model, -Schema, -Tree
             explorable/1,               % +Tree
             reasoned_tree/3,            % +Model, -Schema, -Tree
             known_values/2              % +Example, -Pairs
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4]).
-:- use_module(library(error), [must_be/2, type_error/2]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module('../data/schema', [schema_attribute/4]).
+:- use_module('../data/schema', [model_tree/3, schema_attribute/4]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../tree/conditions', [test_conditions/2]).
 :- use_module('../tree/nodes').
@@ -21,15 +19,6 @@
 At a test, each branch that the region allows is an alternative. That is all
 there is to running a tree backwards, and all the other reasoning builds on it.
 */
-
-%!  model_tree(+Model, -Schema, -Tree) is det.
-
-model_tree(Model, Schema, Tree) :-
-    must_be(nonvar, Model),
-    (   Model = model(Schema, _, Tree)
-    ->  true
-    ;   type_error(model, Model)
-    ).
 
 %!  reasoned_tree(+Model, -Schema, -Tree) is det.
 %

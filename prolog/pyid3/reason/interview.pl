@@ -9,18 +9,18 @@
 :- use_module('../data/schema').
 :- use_module('../decide', [decide/4]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../tree/conditions', [tree_branches/2]).
+:- use_module('../tree/conditions', [meets/2, tree_branches/2]).
 :- use_module('../tree/nodes').
 :- use_module('../tree/probabilities', [onward/4]).
 :- use_module('../tree/wording', [condition_text/3, conditions_text/3, label_text/2]).
-:- use_module(explore, [model_tree/3]).
 
 /** <module> Consultation: classifying by asking only what is needed */
 
-%!  interview(+Model, -Class) is det.
+%!  interview(+Model, -Class) is semidet.
 %
 %   Ask on the current input for the values that the tree needs. The answer
 %   `why` explains a question, and `?` or `don't know` leaves its value unknown.
+%   Fails if the answer is `quit`.
 
 interview(Model, Class) :-
     setup_call_cleanup(prompt(Old, ''), interview(Model, [], Found), prompt(_, Old)),
@@ -51,13 +51,18 @@ ask(Schema, N, Reason, Value) :-
     ;   split_string(Line, "", " \t", [Text]),
         understood(Text, Schema, N, Type, Found)
     ->  Value = Found
-    ;   string_lower(Line, Lower),
-        split_string(Lower, "", " \t?.", ["why"])
-    ->  format('~w~n', [Reason]),
-        ask(Schema, N, Reason, Value)
-    ;   format("Please give a value as shown, or say why or don't know.~n"),
+    ;   \+ command(Line, quit),
+        (   command(Line, why)
+        ->  format('~w~n', [Reason])
+        ;   format("Please give a value as shown, or say why, don't know or quit.~n")
+        ),
         ask(Schema, N, Reason, Value)
     ).
+
+command(Line, Command) :-
+    string_lower(Line, Lower),
+    split_string(Lower, "", " \t?.", [Word]),
+    memberchk(Word-Command, ["why"-why, "quit"-quit, "halt"-quit, "stop"-quit]).
 
 choices(Type, Choices) :-
     (   type_values(Type, Values)
@@ -80,8 +85,14 @@ understood(Text, Schema, N, Type, Value) :-
     ;   memberchk(Bare, ["?", "don't know", "dont know", "unknown"])
     ->  Value = '?'
     ;   \+ type_values(Type, _),
-        \+ memberchk(Bare, ["", "why", "why?"]),
-        atom_string(Atom, Text),
+        Bare \== "",
+        \+ command(Text, _),
+        (   type_kind(Type, numeric),
+            string_concat(Written, ".", Text)
+        ->  true
+        ;   Written = Text
+        ),
+        atom_string(Atom, Written),
         catch(typed_value(Schema, N, Atom, Value), error(_, _), fail)
     ).
 
@@ -104,7 +115,11 @@ next_question(Model, Answers, N, Reason) :-
     atomic_list_concat(Prospects, Lines),
     (   Path == []
     ->  format(string(Reason), 'It is the first test:~w', [Lines])
-    ;   format(string(Reason), 'Given that ~w, it is the next test:~w', [SoFar, Lines])
+    ;   (   forall(member(Condition, Path), meets(Condition, Example))
+        ->  Lead = 'Given'
+        ;   Lead = 'Supposing'
+        ),
+        format(string(Reason), '~w that ~w, it is the next test:~w', [Lead, SoFar, Lines])
     ).
 
 needed(Tree, Root, Answers, Example, Above, N, Path, Asking) :-

@@ -9,10 +9,11 @@
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module('../data/named', [named_example/3]).
+:- use_module('../data/schema', [model_tree/3]).
 :- use_module('../decide', [decide/4]).
 :- use_module('../tree/conditions', [conditions_attributes/2]).
 :- use_module('../tree/wording').
-:- use_module(explore, [explorable/1, model_tree/3]).
+:- use_module(explore, [explorable/1]).
 :- use_module(why, [minimal_reason/4, obstacles/4, steps/3]).
 
 /** <module> The results of reasoning, in words */

@@ -8,7 +8,7 @@
 :- use_module(library(option), [option/3]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/3]).
 :- use_module('../data/named').
-:- use_module('../data/schema', [attribute_number/3]).
+:- use_module('../data/schema', [attribute_number/3, model_tree/3]).
 :- use_module('../decide', [decide/3]).
 :- use_module('../findbest', [findbest/6]).
 :- use_module('../tree/conditions', [conditions_attributes/2, meets/2]).
@@ -23,7 +23,8 @@
 %
 %   Changes has Name = NewValue, for as few attributes as will give Class. Of
 %   such changes it has the least distance: a number counts by its range in
-%   training, and any other change as 1. Fails if no change will do. Option:
+%   training, and any other change as 1. A number that was never negative in
+%   training is made so only as a last resort. Fails if no change will do. Option:
 %
 %     - fixed(+Names)
 %       Attributes that must not change.
@@ -51,8 +52,10 @@ smallest_change(Model, Given, Wanted, HeldNames, Pairs) :-
         length(Example, Width),
         Goal = goal(Schema, Tree, Example, Scales, Class),
         between(1, Width, Count),
+        member(Signs, [usual, any]),
         findbest(( member(Target, Targets),
                    change(Target, Count, Goal, Change),
+                   \+ ( Signs == usual, turns_negative(Tree, Change) ),
                    foldl(add_distance(Example, Scales), Change, 0, Distance)
                  ),
                  Change, -Distance, Best, _, [margin(1.0e-12)])
@@ -103,6 +106,13 @@ change(target(Conditions, Must, May), Count, goal(Schema, Tree, Example, Scales,
                    ),
             Changed),
     decide(Tree, Changed, Class).
+
+turns_negative(seen(Facts, _), Change) :-
+    member(N-cts(Number), Change),
+    Number < 0,
+    memberchk(ranges(Ranges), Facts),
+    memberchk(N-range(Least, _, _), Ranges),
+    Least >= 0.
 
 subsequence([], _).
 subsequence([Item|Items], [First|Others]) :-

@@ -9,6 +9,7 @@
 :- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module('../data/named').
+:- use_module('../data/schema', [model_tree/3]).
 :- use_module('../decide', [decide/3]).
 :- use_module('../findbest', [findbest/5]).
 :- use_module('../tree/conditions', [meets/2, tree_branches/2]).

@@ -7,6 +7,7 @@
             print_rules/2               % +Rules, +Names
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(error), [type_error/2]).
 :- use_module(library(lists), [append/3, member/2, selectchk/3]).
 :- use_module('../data/schema', [schema_of/2]).
 :- use_module('../tree/conditions', [meets/2]).
@@ -97,7 +98,11 @@ print_rules(Rules, Names) :-
     schema_of(Names, Schema),
     print_named(Rules, Schema).
 
-print_named(rules(Rules, Default), Schema) :-
+print_named(List, Schema) :-
+    (   subsumes_term(rules(_, _), List)
+    ->  List = rules(Rules, Default)
+    ;   type_error(rule_list, List)
+    ),
     foldl(print_rule(Schema), Rules, 1, _),
     tree_node(Default, _, leaf(Class, _)),
     label_text(Class, Label),

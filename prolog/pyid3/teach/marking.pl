@@ -4,9 +4,8 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
-:- use_module(library(terms), [mapsubterms/3]).
+:- use_module('../data/model', [tree_model/3]).
 :- use_module('../data/schema', [example_parts/4, schema_classes/2]).
-:- use_module('../tree/check', [checked_tree/3]).
 :- use_module('../tree/conditions', [meets/2, tree_branches/2]).
 :- use_module('../tree/nodes').
 :- use_module('../weights', [majority/3]).
@@ -22,15 +21,11 @@ may lie anywhere in its gap, and a branch that no row takes may be left out.
 %
 %   Difference is difference(StepNumber, Found) for the first node at which the
 %   tree Written is wrong. Found is leaf(Class) or test(Test). Fails if there is
-%   none. Data has no unknown values, and a leaf may be written as leaf(Class).
+%   none. Data has no unknown values.
 
 first_difference(Data, working(_, Grown, Steps, _), Written, Difference) :-
-    Data = data(Schema, _),
-    mapsubterms(with_certainty, Written, Complete),
-    checked_tree(Schema, Complete, Tree),
+    tree_model(Written, Data, model(_, _, Tree)),
     once(differs(Grown, Tree, Data, Steps, Difference)).
-
-with_certainty(leaf(Class), leaf(Class, 1)).
 
 differs(at(N, Weights, Test, Children), Tree, Data, Steps, Difference) :-
     tree_node(Tree, _, Node),

@@ -6,7 +6,7 @@
             checked_test/3              % +Schema, +Written, -Test
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(lists), [is_set/1, member/2, nth1/3]).
 :- use_module('../data/schema').
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
@@ -42,6 +42,10 @@ tree(Schema, Labels, Depth, Written, Tree) :-
         Certainty > 0,
         Certainty =< 1
     ->  Tree = Written
+    ;   Written = leaf(Class, _),
+        Labels = one_of(Classes),
+        \+ memberchk(Class, Classes)
+    ->  refuse(no_class(Class, Classes))
     ;   inner(Written),
         node_test(Written, Test0, Children0)
     ->  checked_test(Schema, Test0, Test),
@@ -137,8 +141,26 @@ checked_condition(Schema, Written, Condition) :-
 checked_test(Schema, Written, Test) :-
     (   test(Written, Schema, Checked)
     ->  Test = Checked
+    ;   stray_value(Schema, Written, Reason)
+    ->  refuse(Reason)
     ;   refuse(malformed(test, Written))
     ).
+
+stray_value(Schema, Test, no_value(Value, Name, Values)) :-
+    (   Test = eq(attr(Attribute), Value)
+    ;   Test = switch(attr(Attribute), Keys),
+        keys_value(Keys, Value)
+    ),
+    atomic(Value),
+    attribute_number(Schema, Attribute, N),
+    schema_attribute(Schema, N, Name, Type),
+    type_values(Type, Values),
+    \+ memberchk(Value, Values).
+
+keys_value(Keys, Value) :-
+    member(Key, Keys),
+    key_values(Key, Values),
+    member(Value, Values).
 
 test(holds(Written), Schema, holds(Goal)) :-
     !,
@@ -149,7 +171,9 @@ test(switch(Written, Keys), Schema, switch(Operand, Keys)) :-
     operand(Schema, Written, Operand, Type),
     \+ type_kind(Type, numeric),
     is_list(Keys),
-    forall(member(Key, Keys), ( key_values(Key, Values), maplist(category(Type), Values) )).
+    findall(Value, keys_value(Keys, Value), Values),
+    maplist(category(Type), Values),
+    is_set(Values).
 test(Written, Schema, Criterion) :-
     compound(Written),
     Written =.. [Comparison, Left0, Right0],

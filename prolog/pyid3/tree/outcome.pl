@@ -1,9 +1,12 @@
 :- module(pyid3_outcome,
           [ outcome/3,                  % +Test, +Example, -Outcome
-            answerable/2                % +Node, +Example
+            answerable/2,               % +Node, +Example
+            must_be_example/1           % @Example
           ]).
+:- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module('../decide', [getval/3, satisfies/2]).
+:- use_module('../messages', [refuse/1]).
 :- use_module(nodes, [key_values/2, test_operands/2]).
 
 /** <module> Which branch of a test an example takes */
@@ -30,6 +33,16 @@ outcome(Criterion, Example, Outcome) :-
     ;   Outcome = 2
     ).
 
+%!  must_be_example(@Example) is det.
+
+must_be_example(Example) :-
+    must_be(ground, Example),
+    must_be(list, Example),
+    (   memberchk(_ = _, Example)
+    ->  refuse(named_values)
+    ;   true
+    ).
+
 %!  answerable(+Node, +Example:list) is semidet.
 %
 %   Fails if Node is a branch whose criterion reads an unknown value.
@@ -42,4 +55,18 @@ answerable(Node, Example) :-
 reads_unknown(Criterion, Example) :-
     test_operands(Criterion, Operands),
     member(Operand, Operands),
-    getval(Operand, Example, '?').
+    getval(Operand, Example, Value),
+    (   Value == '?'
+    ->  true
+    ;   must_be_comparable(Criterion, Operand, Value),
+        fail
+    ).
+
+% A bare 70 is not below anything, and would quietly take the no branch.
+must_be_comparable(Criterion, Operand, Value) :-
+    (   Value \= cts(_),
+        Operand = attr(N),
+        ( Criterion = lt(_, _) ; Criterion = le(_, _) )
+    ->  refuse(not_numeric(N, Value))
+    ;   true
+    ).

@@ -5,7 +5,7 @@
             leaf_text/2                 % +Leaf, -Text
           ]).
 :- use_module(library(apply), [maplist/2]).
-:- use_module('../data/schema', [schema_of/2]).
+:- use_module('../data/schema', [model_tree/3, schema_of/2]).
 :- autoload('../rules/list', [print_rules/2]).
 :- use_module('../weights', [tolerance/1, total_weight/2]).
 :- use_module(conditions, [tree_branches/2]).
@@ -52,7 +52,8 @@ print_branch(Schema, Indent, Condition-Child) :-
 %
 %   Print its tree or its rules.
 
-print_model(model(Schema, _, Body)) :-
+print_model(Model) :-
+    model_tree(Model, Schema, Body),
     (   Body = rules(_, _)
     ->  print_rules(Body, Schema)
     ;   print_tree(Body, Schema)

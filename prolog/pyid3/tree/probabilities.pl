@@ -14,7 +14,7 @@
 :- autoload('../rules/list', [matching_leaf/3, rule_probabilities/2]).
 :- use_module('../weights', [majority/3, sum_by_key/2, total_weight/2]).
 :- use_module(nodes).
-:- use_module(outcome, [outcome/3]).
+:- use_module(outcome, [must_be_example/1, outcome/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Class probabilities, and classifying past unknown values
@@ -29,6 +29,7 @@ Without one, the example is shared among the branches, as in C4.5.
 %   in the order of the weights at the root. Tree may be a list of rules.
 
 class_probabilities(Tree, Example, Probabilities) :-
+    must_be_example(Example),
     (   subsumes_term(rules(_, _), Tree)
     ->  matching_leaf(Tree, Example, Leaf),
         rule_probabilities(Leaf, Probabilities)

@@ -84,7 +84,10 @@ drop(Count, List, Rest) :-
 
 % Sorting the cells, each with a slot for its code, brings equal values together.
 column_codes(attribute(Name, Type), Cells, Values, Codes) :-
-    type_kind(Type, Kind),
+    (   type_kind(Type, Kind)
+    ->  true
+    ;   refuse(bad_type(Name, Type))
+    ),
     slots(Cells, Kind, Name-Type, Slots, Codes),
     keysort(Slots, Sorted),
     (   type_values(Type, Declared)

@@ -1,0 +1,62 @@
+% Slips that people make at the prompt. None may give a quiet wrong answer.
+
+:- use_module(library(pyid3)).
+:- begin_tests(mistakes).
+
+golf(Data, Tree) :-
+    load_examples(golf, Data),
+    induce(Data, Tree).
+
+slip(decide(T, [sunny, 85, 70, false], _), _, T, not_numeric(3, 70)).
+slip(class_probabilities(T, [sunny, 85, 70, false], _), _, T, not_numeric(3, 70)).
+slip(decide(T, [sunny], _), _, T, not_numeric(3, _)).
+slip(decide(T, [outlook = sunny], _), _, T, named_values).
+slip(induce(D, _, [ignore([outlook])]), D, _, table_option(ignore([outlook]))).
+slip(induce(D, _, [target(windy)]), D, _, table_option(target(windy))).
+slip(induce(D, _, [nominal(humidity)]), D, _, table_option(nominal(humidity))).
+slip(load_examples(golf, _, [targt(windy)]), _, _, no_option(targt(windy), _)).
+slip(named_example(D, [_ = 90], _), D, _, variable).
+slip(named_example(D, [humidity = 90, 3 = 60], _), D, _, given_twice(3)).
+slip(print_model(T), _, T, needs_model(_)).
+slip(why(T, [], _, _), _, T, needs_model(_)).
+slip(save_model('no/such/folder.pl', model(S, [], T)), data(S, _), T, at(_, cannot_write)).
+slip(tree_model(leaf(noo), D, _), D, _, no_class(noo, [no, yes])).
+slip(tree_model(switch(attr(1), [suny-leaf(no)]), D, _), D, _, no_value(suny, outlook, _)).
+slip(tree_model(switch(attr(1), [rain-leaf(no), [sunny, rain]-leaf(yes)]), D, _), D, _,
+     malformed(test, _)).
+slip(induce(data(schema([attribute(a, discrete)], Target), [example([x], no)]), _),
+     data(schema(_, Target), _), _, bad_type(a, discrete)).
+
+test(refused, forall(( golf(Data, Tree), slip(Goal, Data, Tree, Expected) ))) :-
+    catch(Goal, error(pyid3(Reason), _), true),
+    assertion(subsumes_term(Expected, Reason)),
+    once(phrase(prolog:error_message(pyid3(Reason)), _)).
+
+test(one_list_of_options_serves_both, Class == true) :-
+    Options = [target(windy), ignore([humidity, temperature]), algorithm(id3)],
+    load_examples(golf, Data, Options),
+    induce(Data, Tree, Options),
+    decide(Tree, [rain, no], Class).
+
+test(semicolons, error(pyid3(at(_, other_separator)))) :-
+    tmp_file_stream(text, File, Out),
+    format(Out, 'a;b~nx;yes~n', []),
+    close(Out),
+    load_examples(File, _).
+
+test(steering_keeps_the_algorithm, Best == (outlook = overcast)) :-
+    load_examples(golf, Data),
+    induce(Data, Tree, [algorithm(dix)]),
+    tree_model(Tree, Data, Model, [algorithm(dix)]),
+    candidates(Data, Model, [], [candidate(Best, _, _, _)|_]).
+
+test(a_debt_is_not_made_negative, Changes == [income = 1]) :-
+    Ranges = [1-range(0, 100, 0), 2-range(0, 70000, 0)],
+    tree_model(seen([ranges(Ranges)], branch(lt(attr(debt), attr(income)), leaf(yes), leaf(no))),
+               schema([attribute(income, continuous), attribute(debt, continuous)],
+                      attribute(approved, discrete([no, yes]))),
+               Model),
+    what_if(Model, [income = 0, debt = 0], yes, Changes),
+    assertion(what_if(Model, [income = 0, debt = 0], yes, [debt = -1], [fixed([income])])).
+
+:- end_tests(mistakes).
