@@ -19,6 +19,13 @@ def bundled_tables() -> dict[str, Path]:
     return {path.stem: path for path in sorted((PROLOG / "pyid3" / "tables").glob("*.terms"))}
 
 
+def refuse_to_overwrite(source: PathLike, output: PathLike | None) -> None:
+    if output is None or not (Path(output).is_file() and Path(source).is_file()):
+        return
+    if Path(output).samefile(source):
+        raise DataError(f"{output} is the file being read; write to another")
+
+
 def write_atomically(path: PathLike, content: str | bytes) -> None:
     """Write `path` whole or not at all, so that a failure leaves the old file as it was."""
     data = content.encode() if isinstance(content, str) else content

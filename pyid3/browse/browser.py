@@ -2,6 +2,7 @@
 
 import io
 import operator
+import os
 from collections.abc import Collection, Mapping
 from typing import Any, Literal, Self
 
@@ -13,10 +14,10 @@ from pyid3.browse.phrases import outline
 from pyid3.browse.proposal import Proposal
 from pyid3.data.formats.spreadsheet_csv import write_csv
 from pyid3.data.infer import counts_rows
-from pyid3.data.raw import Conventions
+from pyid3.data.raw import Conventions, Tip
 from pyid3.data.read import Layout, as_names
 from pyid3.errors import DataError
-from pyid3.files import PathLike, write_atomically
+from pyid3.files import PathLike, refuse_to_overwrite, write_atomically
 from pyid3.model_file import save_model
 
 MAX_MARKS = 500
@@ -45,6 +46,7 @@ class QueryBrowser:
         conventions = Conventions(blanks, decimal, date_order)
         reading = Reading(Layout(**layout), conventions, as_names(nominal), as_names(numeric))
         self._database = database = open_database(source, reading)
+        self._file = source if isinstance(source, str | os.PathLike) else ""
         self._grid = Grid(database)
         self._history: list[tuple[dict[int, bool], frozenset[str]]] = []
         counters = [
@@ -73,7 +75,7 @@ class QueryBrowser:
     @property
     def notes(self) -> list[str]:
         """What was inferred or ignored as the table was read."""
-        return [note for note in self._database.table.notes if "counts the rows" not in note]
+        return [note for note in self._database.table.notes if not isinstance(note, Tip)]
 
     def row(self, row: int) -> dict[str, Any]:
         return dict(zip(self.columns, self._grid.cells(self._position(row)), strict=True))
@@ -149,14 +151,20 @@ class QueryBrowser:
 
     def to_csv(self, path: PathLike | None = None) -> str:
         """The selected rows, safe to open in a spreadsheet. They are written to any `path` too."""
+        refuse_to_overwrite(self._file, path)
+        rows = self._grid.rows(np.flatnonzero(self._now.selected))
+        if self._database.has_changed:
+            rows = self._database.fetch(self._now.where)
         file = io.StringIO()
-        write_csv(file, self.columns, self._grid.rows(np.flatnonzero(self._now.selected)))
+        spelt = ([cell.hex() if isinstance(cell, bytes) else cell for cell in row] for row in rows)
+        write_csv(file, self.columns, spelt)
         if path is not None:
             write_atomically(path, file.getvalue())
         return file.getvalue()
 
     def save(self, path: PathLike) -> None:
         """Save the query as a model, which predicts `yes` for the rows that it selects."""
+        refuse_to_overwrite(self._file, path)
         save_model(self._now.model(), path)
 
     def _change(self, marks: Mapping[int, bool], left_out: frozenset[str]) -> None:

@@ -41,9 +41,10 @@ class Reading:
         unmarked = RawColumn.of(
             raw.unused_name("wanted"), ["no"] * raw.length, Declared("discrete", ("no", "yes"))
         )
+        flags = [each.name for each in raw.columns if fields.is_flag(each)]
         return infer_table(
             replace(raw, columns=[*raw.columns, unmarked]),
-            nominal=self.nominal,
+            nominal={*self.nominal, *set(flags).difference(self.numeric)},
             numeric=self.numeric,
             conventions=self.conventions,
         )
@@ -61,6 +62,15 @@ class Database:
     rows: str
     key: str
     keys: NDArray[np.int64]
+    version: int | None = None
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether another program has written to the user's file since it was read."""
+        return self.version is not None and self.version != _version(self.connection)
+
+    def fetch(self, where: str) -> list[Any]:
+        return self._run(f"SELECT * FROM {self.rows} WHERE {where} ORDER BY {self.key}")
 
     def select(self, where: str) -> NDArray[np.bool_]:
         """Which rows the clause selects."""
@@ -103,6 +113,7 @@ def open_database(source: Any, reading: Reading) -> Database:
 
 def _copied(raw: RawTable, name: str, reading: Reading) -> Database:
     table = reading.typed(raw)
+    copies = [fields.copied_field(each, raw.column(each.attribute.name)) for each in table.columns]
     if not table.columns:
         raise DataError(f"{raw.source}: there are no columns to ask about")
     names = [quoted_name(each) for each in table.schema.names]
@@ -111,9 +122,9 @@ def _copied(raw: RawTable, name: str, reading: Reading) -> Database:
         connection.execute(f"CREATE TABLE {_COPY} ({', '.join(names)})")
         connection.executemany(
             f"INSERT INTO {_COPY} VALUES ({', '.join('?' * len(names))})",
-            zip(*map(fields.copied_cells, table.columns), strict=True),
+            zip(*map(fields.copied_cells, copies), strict=True),
         )
-    copies = [fields.copied_field(column) for column in table.columns]
+    copies = fields.on_one_clock(copies)
     keys = np.arange(1, raw.length + 1)
     key = _key(raw.names, raw.source)
     return Database(raw, table, copies, quoted_name(name), connection, _COPY, key, keys)
@@ -131,14 +142,16 @@ def _stored(path: Path, reading: Reading) -> Database:
         connection.execute(f"CREATE TEMP TABLE {_COPY} AS SELECT * FROM {origin}")
         rows = f"temp.{_COPY}"
     sqlite.allow_only_reading(connection)
+    version = _version(connection) if rows == origin else None
     raw = sqlite.query_result(
         connection, f"SELECT *, {key} AS {key} FROM {rows} ORDER BY {key}", str(path)
     )
     keys = np.array(raw.columns.pop().cells(), dtype=np.int64)
     for cells in raw.columns:
         cells.literal &= not fields.holds_numbers(cells)
-    # A database has real nulls, so a word such as NA is just a word.
-    table = replace(reading, conventions=reading.conventions.over(Conventions(()))).typed(raw)
+    # A database has real nulls, so a word such as NA is just a word, unless it is among numbers.
+    blanked = replace(raw, columns=list(map(fields.without_words_for_null, raw.columns)), blanks=())
+    table = reading.typed(blanked)
     usable, notes = [], list(table.notes)
     for column in table.columns:
         cells = raw.column(column.attribute.name)
@@ -148,7 +161,13 @@ def _stored(path: Path, reading: Reading) -> Database:
         else:
             notes.append(f"left out {cells.name!r}, as SQL cannot order it as it is written")
     table = replace(table, notes=tuple(notes))
-    return Database(raw, table, usable, origin, connection, rows, key, keys)
+    return Database(
+        raw, table, fields.on_one_clock(usable), origin, connection, rows, key, keys, version
+    )
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA data_version").fetchone()[0])
 
 
 def _key(names: list[str], source: str) -> str:

@@ -2,17 +2,18 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from pyid3.data.dates import is_iso_date, moment
+from pyid3.data.dates import DAY, is_iso_date, moment
 from pyid3.data.formats.sqlite import quoted_name
 from pyid3.data.numbers import is_plain
-from pyid3.data.raw import RawColumn
-from pyid3.data.schema import Value
+from pyid3.data.raw import DEFAULT_MISSING, RawColumn
+from pyid3.data.schema import Attribute, Value, as_value
 from pyid3.data.table import Column
 from pyid3.export.sql import number_sql
 from pyid3.terms import Term
@@ -28,11 +29,14 @@ class Field:
     """In SQL, `expression` has the learner's values, and is NULL where they are unknown.
 
     `stored` gives the cells that stand for each discrete value, if they are not its text.
+    `plain` will do for `expression` in a test for such cells. `written` is how SQL has its times.
     """
 
     column: Column
     expression: str
     stored: dict[Value, list[Any]] = field(default_factory=dict)
+    plain: str | None = None
+    written: Literal["days", "auto", "milliseconds"] = "auto"
 
     @property
     def name(self) -> str:
@@ -43,8 +47,24 @@ class Field:
         if kind == "continuous":
             return [number_sql(value)]
         if self.column.attribute.numeric:
-            return [literal(str(moment(value, kind)))]
+            return [literal(self.time_text(value))]
         return [literal(cell) for cell in self.stored.get(value, [str(value)])]
+
+    def time_text(self, number: float) -> str:
+        when = moment(number, self.column.attribute.kind)
+        if not isinstance(when, datetime):
+            return str(when)
+        if self.written == "days":
+            return str(when).removesuffix(" 00:00:00")
+        return when.isoformat(" ", self.written)
+
+    def beside(self, other: "Field") -> str:
+        """Its expression, in a form that can be compared with that of `other`."""
+        if other.written == "milliseconds" != self.written:
+            return _to_the_millisecond(self.expression)
+        if self.written == "days" != other.written:
+            return f"datetime({self.expression})"
+        return self.expression
 
     @cached_property
     def term(self) -> Term:
@@ -54,6 +74,8 @@ class Field:
         facts: list[object] = ["nullable"] * (len(known) < len(column.data))
         if column.attribute.numeric and len(known):
             facts.append(Term("spread", *np.quantile(known, [0, 0.5, 1], method="lower").tolist()))
+        if column.attribute.kind == "continuous" and not (known % 1).any():
+            facts.append("whole")
         if len(column.levels) == 2:
             facts.append(Term("either", *column.levels))
         kind = "discrete" if column.attribute.nominal else column.attribute.kind
@@ -61,21 +83,54 @@ class Field:
 
 
 def literal(cell: object) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
     if not isinstance(cell, str):
         return number_sql(cell)
     return " || char(0) || ".join("'" + part.replace("'", "''") + "'" for part in cell.split("\0"))
 
 
-def copied_field(column: Column) -> Field:
-    """For a column that `copied_cells` has put in a database."""
-    return Field(column, quoted_name(column.attribute.name))
+def _to_the_millisecond(expression: str) -> str:
+    return f"strftime('%Y-%m-%d %H:%M:%f', {expression})"
 
 
-def copied_cells(column: Column) -> list[Any]:
-    cells = column.cells()
-    if column.attribute.kind == "continuous":
+def on_one_clock(fields: list[Field]) -> list[Field]:
+    """The learner compares only columns of one type, so beside times, dates become times."""
+
+    def as_time(day: Field) -> Field:
+        column = Column(Attribute(day.name, "datetime"), day.column.data * DAY)
+        return replace(day, column=column, written="days")
+
+    if all(each.column.attribute.kind != "datetime" for each in fields):
+        return fields
+    return [as_time(each) if each.column.attribute.kind == "date" else each for each in fields]
+
+
+def copied_field(column: Column, raw: RawColumn) -> Field:
+    """For a column that `copied_cells` will put in a database. Only text needs quotes there."""
+    cells = raw.factored()[0] if column.attribute.nominal else []
+    integers = [each for each in column.levels if isinstance(each, int) and abs(each) < 2**63]
+    unquoted = [*integers, *(each for each in cells if isinstance(each, bool))]
+    return Field(column, quoted_name(raw.name), {as_value(each): [each] for each in unquoted})
+
+
+def copied_cells(copy: Field) -> list[Any]:
+    cells = copy.column.cells()
+    if copy.column.attribute.kind == "continuous":
         return cells
-    return [None if cell is None else str(cell) for cell in cells]
+    return [None if cell is None else copy.stored.get(cell, [str(cell)])[0] for cell in cells]
+
+
+def is_flag(raw: RawColumn) -> bool:
+    """A column of 0 and 1 is asked about by equality."""
+    cells = set(raw.factored()[0]) - {""}
+    return raw.declared is None and cells in ({0, 1}, {"0", "1"})
+
+
+def without_words_for_null(raw: RawColumn) -> RawColumn:
+    if all(isinstance(cell, str) for cell in raw.levels or ()):
+        return raw
+    return replace(raw, levels=["" if c in DEFAULT_MISSING else c for c in raw.levels or ()])
 
 
 def holds_numbers(raw: RawColumn) -> bool:
@@ -105,8 +160,11 @@ def stored_field(column: Column, raw: RawColumn, folds_case: bool) -> Field | No
         if all(re.fullmatch(_ISO_FORMS[kind], text) for text in texts):
             return Field(column, expression)
         readable = all(is_iso_date(text) and re.match(_ISO_FORMS["date"], text) for text in texts)
+        if readable and kind == "datetime" and (column.data % 1 > 0).any():
+            return Field(column, _to_the_millisecond(expression), written="milliseconds")
         return Field(column, f"{kind}({expression})") if readable else None
     stored = defaultdict(list)
     for cell, value in zip(cells, examples.cells(), strict=True):
         stored[value].append(cell)
-    return Field(column, expression + " COLLATE BINARY" * folds_case, dict(stored))
+    exactly = " COLLATE BINARY" * folds_case
+    return Field(column, expression + exactly, dict(stored), quoted_name(raw.name) + exactly)

@@ -35,11 +35,7 @@ class Grid:
         return [cells[codes[row]] for cells, codes in self._columns.values()]
 
     def rows(self, rows: NDArray[np.intp]) -> Iterable[tuple[Any, ...]]:
-        """With binary data in hexadecimal."""
-        columns = (
-            [cell.hex() if isinstance(cell := cells[code], bytes) else cell for code in codes[rows]]
-            for cells, codes in self._columns.values()
-        )
+        columns = ([cells[code] for code in codes[rows]] for cells, codes in self._columns.values())
         return zip(*columns, strict=True)
 
     def _folded_texts(self, name: str) -> list[str]:

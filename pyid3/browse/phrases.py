@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from pyid3.browse.fields import Field
-from pyid3.data.dates import moment
 from pyid3.data.schema import Attribute, Schema
 from pyid3.errors import printable
 from pyid3.export.plan import comparison_of
@@ -74,9 +73,12 @@ class Phrases:
         field, sign, right = self._parts(condition)
         left, negation = field.expression, "NOT " * (sign == "!=")
         if isinstance(right, Attribute):
-            operands = [self._fields[right.name].expression]
+            other = self._fields[right.name]
+            left, operands = field.beside(other), [other.beside(field)]
         else:
             operands = [text for value in right for text in field.literals(value)]
+            if operands and sign == "=":
+                left = field.plain or left
         if not operands:
             return f"{left} IS {negation}NULL"
         if len(operands) > 1:
@@ -91,8 +93,10 @@ class Phrases:
         if isinstance(right, Attribute):
             same = "the same as " * (sign in _EQUALITY)
             return f"{printable(field.name)} {verb} {same}{printable(right.name)}"
-        values = [moment(each, attribute.kind) if is_time else each for each in right]
+        values = [field.time_text(each) if is_time else each for each in right]
         *first, last = [printable(value) for value in values] or ["empty"]
+        if sign == "!=" and (first or (values and not field.column.known.all())):
+            verb = "is something other than"  # "is not" would seem to take in the empty cells
         listed = f"{', '.join(first)} or {last}" if first else last
         return f"{printable(field.name)} {verb} {listed}"
 

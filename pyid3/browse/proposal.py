@@ -98,25 +98,38 @@ class Proposal:
         clashes = dict(each.args for each in self._clashes)
         advice = [self._clash_text(row, other, first_row) for row, other in clashes.items()]
         wrong = [row for row, wanted in self.marks.items() if wanted != self.selected[row]]
-        if unexplained := [row + first_row for row in wrong if row not in clashes]:
+        if self.database.has_changed:
             advice.append(
-                f"The SQL goes against your mark on row {listing(unexplained)}. The database may "
-                "have changed since it was opened, or hold numbers too long to compare."
+                "The database has changed since it was opened. The highlights and the download "
+                "are up to date, but the cells shown may not be."
+            )
+        elif unexplained := [row + first_row for row in wrong if row not in clashes]:
+            advice.append(
+                f"The SQL goes against your mark on row {listing(unexplained)}, "
+                "as a number or a time there has too many digits to compare."
             )
         return advice
 
     def _clash_text(self, row: int, other: int, first_row: int) -> str:
         low, high = sorted([row + first_row, other + first_row])
         text = f"No query can tell row {low} from row {high}, yet only one is wanted. "
-        raw = self.database.raw
-        differing = [each.name for each in raw.columns if each.data[row] != each.data[other]]
-        tested = {each.name for each in self._schema.attributes if each.kind != "string"}
-        untested = [name for name in differing if name not in tested]
-        if restorable := [name for name in untested if name in self.left_out]:
+        differing = [
+            each.name
+            for each in self.database.raw.columns
+            if not np.array_equal(each.data[row], each.data[other], equal_nan=True)
+        ]
+        kinds = {each.name: each.column.attribute.kind for each in self.database.fields}
+        untested = [name for name in differing if kinds.get(name, "string") == "string"]
+        if restorable := [name for name in differing if name in self.left_out - {*untested}]:
             return text + f"Put back a column in which they differ: {listing(restorable)}."
         if untested:
             return text + (
-                f"They differ only in {listing(untested)}, whose values are not tested, as an "
-                "identifier's are not. Change a mark, or start again with --nominal for it."
+                f"They differ only in {listing(untested)}, which a query cannot ask about; the "
+                "notes say why. Change a mark, or start again with --nominal for it."
+            )
+        if differing:
+            return text + (
+                f"They differ only in {listing(differing)}, where both are read as one value. "
+                "Change a mark, or start again with --missing or --nominal."
             )
         return text + "They have the same values, so change one of the marks."

@@ -86,8 +86,10 @@ def create_app(shelf: Shelf) -> Flask:
 
     @app.post("/api/ignore")
     def ignore() -> dict[str, Any]:
-        name, others = field("column", str), set(browser().ignored)
-        browser().ignored = others | {name} if field("ignored", bool) else others - {name}
+        """Without a column, all of them."""
+        name, others = field("column", str, type(None)), set(browser().ignored)
+        names = set(browser().columns if name is None else [name])
+        browser().ignored = others | names if field("ignored", bool) else others - names
         return view()
 
     @app.post("/api/<any(undo, clear):action>")
@@ -103,7 +105,7 @@ def create_app(shelf: Shelf) -> Flask:
 
     @app.get("/query.pl")
     def model() -> Response:
-        return _download(model_download(browser()), "text/plain")
+        return _download(model_download(browser()), "application/octet-stream")
 
     return app
 

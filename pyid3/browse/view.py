@@ -90,6 +90,7 @@ def page_state(browser: QueryBrowser, view: View) -> dict[str, Any]:
         "sql": browser.sql,
         "words": browser.words,
         "tree": tree if tree is None or isinstance(tree, bool) else asdict(tree),
+        "notes": browser.notes,
         "advice": now.advice(first_row=1),
         "suggestion": None if now.suggestion is None else row_state(now.suggestion),
         "can_undo": bool(browser._history),

@@ -3,12 +3,11 @@
 import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyid3.errors import DataError, count_of
+from pyid3.errors import count_of
 
 if TYPE_CHECKING:
     from pyid3.data.raw import Conventions, RawTable
@@ -194,13 +193,3 @@ def training_input(
         pruning_set = reader.table_like(options["pruning_set"], table.schema, table.conventions)
         return table, {**options, "pruning_set": pruning_set}
     return table, options
-
-
-def refuse_to_overwrite(source: str, output: str | None) -> None:
-    if (
-        output
-        and Path(output).is_file()
-        and Path(source).is_file()
-        and Path(output).samefile(source)
-    ):
-        raise DataError(f"{output} is the file being read; write to another")

@@ -10,12 +10,12 @@ from pyid3.cli.options import (
     Reader,
     learning_options,
     note,
-    refuse_to_overwrite,
     sample_option,
     table_options,
     training_input,
 )
 from pyid3.errors import DataError, suggestion
+from pyid3.files import refuse_to_overwrite
 
 
 @click.command()

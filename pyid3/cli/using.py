@@ -9,9 +9,9 @@ from pyid3.cli.options import (
     background_option,
     format_options,
     note,
-    refuse_to_overwrite,
     table_options,
 )
+from pyid3.files import refuse_to_overwrite
 
 
 @click.command()

@@ -75,6 +75,8 @@ class Conformer:
         cells = self._reader.cells(raw, attribute.values)
         positions = {value: index for index, value in enumerate(attribute.values)}
         spellings = {_spelling(value): value for value in reversed(attribute.values)}
+        if spellings and set(spellings) <= {"false", "true"}:  # SQLite stores them as 0 and 1
+            spellings |= {int(word == "true"): value for word, value in spellings.items()}
         codes = []
         for value in cells.values:
             known = value if value in positions else spellings.get(_spelling(value), value)

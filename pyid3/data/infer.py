@@ -1,16 +1,15 @@
 """Giving each column of a raw table its type, to learn from it."""
 
-import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
+from pyid3.data import remarks
 from pyid3.data.cells import CellReader, Cells
 from pyid3.data.dates import DAY, date_readings, is_iso_date
 from pyid3.data.numbers import is_plain, number_readings
-from pyid3.data.raw import Caution, Conventions, Declared, Note, RawColumn, RawTable
+from pyid3.data.raw import Caution, Conventions, Declared, Note, RawColumn, RawTable, Tip
 from pyid3.data.schema import NUMERIC_KINDS, Attribute, Kind, in_standard_order
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, count_of, listing
@@ -19,6 +18,7 @@ from pyid3.limits import MAX_CLASSES
 # Words in a numeric column are strays if they are this rare and of this few kinds.
 _STRAY_SHARE, _STRAY_KINDS = 0.2, 5
 _SAMPLE = 24
+_EXACT = 2.0**53
 
 
 def infer_table(
@@ -62,6 +62,10 @@ def infer_table(
         and column.name not in ignore
         and column.declared != Declared("ignored")
     ]
+    if raw.in_database:
+        for column in columns:
+            cells = typist.reader.cells(raw.column(column.attribute.name))
+            typist.notes += remarks.misread_by_sql(cells, column.attribute)
     notes = (*raw.notes, *typist.notes)
     return Table(tuple(columns), labels, raw.weights, typist.reader.used, notes)
 
@@ -119,11 +123,16 @@ class _Typist:
             for kind in "continuous", "datetime":
                 if self._mostly(cells, dates=kind == "datetime"):
                     return self.numeric(raw, kind)
-        elif (
-            all(is_iso_date(cells.levels[i]) for i in cells.known)
-            and cells.readable(dates=True).all()
-        ):
-            return self.numeric(raw, "datetime")
+        elif _all_dates(cells):
+            iso = all(is_iso_date(cells.levels[i]) for i in cells.known)
+            if iso or self.reader.given.date_order:
+                return self.numeric(raw, "datetime")
+            self.notes.append(
+                Caution(
+                    f"{raw.name!r} stores dates as text, so they are not ordered; "
+                    "convert them, or give --date-order"
+                )
+            )
         elif len(cells.known) > 10 and all(is_plain(cells.levels[i]) for i in cells.known):
             self.notes.append(
                 Caution(
@@ -183,8 +192,10 @@ class _Typist:
             kind, numbers = "date", numbers / DAY
         if kind == "continuous" and counts_rows(numbers):
             self.notes.append(
-                Note(f"{raw.name!r} just counts the rows; leave it out with --ignore {raw.name}")
+                Tip(f"{raw.name!r} just counts the rows; leave it out with --ignore {raw.name}")
             )
+        if kind == "continuous" and raw.levels is not None and (abs(numbers) >= _EXACT).any():
+            self.notes += remarks.lost_digits(self.reader.cells(raw))
         return Column(Attribute(raw.name, kind), numbers)
 
     def discrete(self, raw: RawColumn, kind: Kind | None = None) -> Column:
@@ -195,7 +206,7 @@ class _Typist:
         if declared is None:
             levels = in_standard_order(set(cells.values))
             if kind != "string":
-                self._note_case_variants(raw.name, levels)
+                self.notes += remarks.case_variants(raw.name, levels)
         else:
             levels = declared
         positions = {value: index for index, value in enumerate(levels)}
@@ -214,19 +225,10 @@ class _Typist:
         attribute = Attribute(raw.name, kind, () if kind == "string" else levels)
         return Column(attribute, cells.by_row(codes, -1), levels)
 
-    def _note_case_variants(self, name: str, values: Iterable[object]) -> None:
-        alike = defaultdict(list)
-        for value in values:
-            alike[" ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())].append(
-                value
-            )
-        if variants := [value for group in alike.values() if len(group) > 1 for value in group]:
-            self.notes.append(
-                Caution(
-                    f"column {name!r} has values that differ only in letter case or spaces, "
-                    f"and are kept apart: {listing(variants, 6)}"
-                )
-            )
+
+def _all_dates(cells: Cells) -> bool:
+    first = date_readings(cells.levels[cells.known[0]])
+    return not np.isnan(first).all() and bool(cells.readable(dates=True).all())
 
 
 def counts_rows(numbers: Any) -> bool:

@@ -45,6 +45,10 @@ class Caution(Note):
     """A note about something that may well be a mistake."""
 
 
+class Tip(Note):
+    """A note that matters only to someone who learns a tree from the table."""
+
+
 def warn_of(notes: Iterable[str]) -> None:
     for note in notes:
         if isinstance(note, Caution):
@@ -105,6 +109,7 @@ class RawTable:
     blanks: tuple[str, ...] = DEFAULT_MISSING
     conventions: Conventions = field(default_factory=Conventions)
     notes: list[Note] = field(default_factory=list)
+    in_database: bool = False
 
     def __post_init__(self) -> None:
         seen: set[str] = set()

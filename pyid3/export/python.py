@@ -44,7 +44,7 @@ def _mix(*parts):
     "_flag": """
 def _flag(row, name):
     text = _text(row, name)
-    return text and text.lower()
+    return text and {"0": "false", "1": "true"}.get(text, text.lower())
 """,
     "_text": '''
 def _text(row, name):

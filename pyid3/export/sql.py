@@ -4,6 +4,7 @@ A tree is COALESCE(sure, mixed). `sure` is a CASE that gives NULL when a test ca
 and `mixed` then weighs all the leaves that the row might reach.
 """
 
+import re
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
@@ -198,9 +199,11 @@ def _date_condition(name: str, sign: str, number: Any, kind: str) -> str:
     midnight = when.isoformat().endswith("T00:00:00")
     if sign in ("=", "<>") or (midnight and sign in ("<", ">=")):
         return f"{name} {sign} '{when.date() if midnight else when}'"
-    if sign in ("<", ">="):  # a DATE column drops the time of a literal, which only <= can bear
-        when, sign = when - timedelta(microseconds=1), "<=" if sign == "<" else ">"
-    return f"{name} {sign} '{when}'"
+    # As text, one moment has many spellings, and none of them sorts before the shortest.
+    if sign in ("<=", ">"):
+        when, sign = when + timedelta(microseconds=1), "<" if sign == "<=" else ">="
+    shortest = re.sub(r"( 00:00)?(:00)?\.0*$|0+$", "", when.isoformat(" ", "microseconds"))
+    return f"RTRIM(REPLACE(CAST({name} AS TEXT), 'T', ' '), 'Z') {sign} '{shortest}'"
 
 
 def _real(number: float) -> str:

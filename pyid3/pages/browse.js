@@ -141,7 +141,9 @@ addEventListener("click", ({ target }) => {
     inTurn(() => ask("mark", { row: Number(mark), wanted }));
   }
   if (sort !== undefined) inTurn(() => sortBy(sort));
-  if (use !== undefined) inTurn(() => ask("ignore", { column: use, ignored: !target.checked }));
+  if (use !== undefined || target.id === "use-all") {
+    inTurn(() => ask("ignore", { column: use, ignored: !target.checked }));
+  }
   if (Object.hasOwn(clicks, target.id)) inTurn(clicks[target.id]);
 });
 
@@ -151,6 +153,7 @@ addEventListener("input", ({ target: { id, value } }) => {
     setView({ [id]: value }); // at once, so that an earlier answer does not undo the typing
     inTurn(() => look({}));
   }
+  if (["table", "show"].includes(id)) inTurn(() => focusRow(0));
 });
 
 addEventListener("keydown", (event) => {

@@ -52,8 +52,11 @@ function tableRow(row, columns) {
 }
 
 function drawTable({ columns, rows, counts, page, pages }, view) {
+  const allUsed = columns.every(({ usable, ignored }) => !usable || !ignored);
+  const useAll = element("input", { id: "use-all", type: "checkbox", checked: allUsed ? "" : null });
   byId("headings").replaceChildren(
-    element("th", {}, "Wanted?"), element("th", { class: "numeric number" }, "Row"),
+    element("th", {}, "Wanted?", element("label", { title: "Use all the columns, or none" }, useAll, " use all")),
+    element("th", { class: "numeric number" }, "Row"),
     ...columns.map((column, place) => heading(column, place, view)));
   byId("rows").replaceChildren(...rows.map((row) => tableRow(row, columns)));
   byId("nothing").hidden = rows.length > 0;
@@ -63,7 +66,7 @@ function drawTable({ columns, rows, counts, page, pages }, view) {
   byId("next").disabled = page === pages;
 }
 
-function drawControls({ source, tables, table, columns, counts, can_undo }, view) {
+function drawControls({ source, tables, table, columns, counts, notes, can_undo }, view) {
   byId("source").textContent = source;
   byId("tables").hidden = tables.length < 2;
   byId("table").replaceChildren(...tables.map((name) => new Option(name, name)));
@@ -74,6 +77,8 @@ function drawControls({ source, tables, table, columns, counts, can_undo }, view
     if (byId(name).value !== (view.get(name) ?? "")) byId(name).value = view.get(name) ?? "";
   }
   byId("marks").textContent = `${counts.wanted} wanted, ${counts.unwanted} not wanted`;
+  byId("about").hidden = notes.length === 0;
+  byId("notes").replaceChildren(...notes.map((text) => element("li", {}, text)));
   byId("undo").disabled = !can_undo;
   byId("clear").disabled = counts.wanted + counts.unwanted === 0;
 }

@@ -13,6 +13,10 @@ from pyid3 import DataError, QueryBrowser
         pytest.param(["9", "100", "20", "1000"], "TEXT", [0, 2], [1], [0, 2], id="numbers as text"),
         pytest.param([9, "", 100, 200, None], "INT", [2], [0], [2, 3], id="blank for null"),
         pytest.param([9, "", 100, None], "INT", [1], [0, 2], [1, 3], id="wanted blank"),
+        pytest.param([9, "N/A", 100, "NA", 200], "REAL", [2], [0], [2, 4], id="N/A in numbers"),
+        pytest.param(
+            [f"2024-01-10T09:00:00.{part}00Z" for part in "159"], "", [1], [0], [1, 2], id="ms"
+        ),
         pytest.param(["007", "7", "07", "007"], "TEXT", [0], [1, 2], [0, 3], id="codes"),
         pytest.param(["NA", "EU", None, "NA"], "TEXT", [0], [1, 2], [0, 3], id="NA is a word"),
         pytest.param(["a", "A", "b", "a"], "COLLATE NOCASE", [0], [1, 2], [0, 3], id="collation"),
@@ -81,8 +85,31 @@ def test_the_highlight_comes_from_the_database_itself(database):
         browser.mark(0)
         browser.mark(1, False)
         assert browser.selected == [0, 3]
-        browser.mark(2)
-        assert "may have changed" in browser.advice[0]
+        assert "has changed" in browser.advice[0]
+        assert browser.to_csv().split() == ["x", "1", "2"]
+
+
+@pytest.mark.parametrize("time", ["{} {}:00:00", "{}T{}:00:00.000Z", "{}T{}:00:00.250Z"])
+def test_a_date_is_compared_with_a_time(database, run, time):
+    due = ["2024-01-10", "2024-02-10", "2024-03-10", "2024-01-01", "2024-04-01", "2024-04-20"]
+    days = ["2024-01-09", "2024-02-10", "2024-03-01", "2024-01-03", "2024-04-03", "2024-04-18"]
+    path = database.add("t", {"due": due, "paid": [time.format(day, "09") for day in days]})
+    with QueryBrowser(path) as browser:
+        for row in range(6):
+            browser.mark(row, row in (1, 3, 4))
+        assert browser.words == "Rows where due is before paid."
+        assert database.rows_of(browser.sql) == [1, 3, 4]
+        browser.save("late.pl")
+    _, *lines = run("predict", "late.pl", path).stdout.splitlines()
+    assert [line.split(",")[2] for line in lines] == ["no", "yes", "no", "yes", "yes", "no"]
+
+
+def test_equality_needs_no_guard_against_blanks(database):
+    with QueryBrowser(database.add("t", {"x": ["a", "", "b", "c"]})) as browser:
+        browser.mark(0)
+        browser.mark(2, False)
+        browser.mark(3, False)
+        assert browser.sql.endswith("WHERE \"x\" = 'a'")
 
 
 def test_an_empty_table_is_refused(database):

@@ -84,7 +84,12 @@ def test_the_sql_the_highlight_and_the_saved_model_agree(seed, database, run):
         ([5, None, 7, None], [1, 3], '"x" IS NULL', "x is empty"),
         ([5, None, 7, None], [0, 2], '"x" IS NOT NULL', "x is not empty"),
         (["a", "b", None, "c"], [0], "\"x\" = 'a'", "x is a"),
-        (["a", "b", None, "c"], [1, 3], "\"x\" <> 'a'", "x is not a"),
+        (["a", "b", None, "c"], [1, 3], "\"x\" <> 'a'", "x is something other than a"),
+        (["a", "b", "c"], [1, 2], "\"x\" <> 'a'", "x is not a"),
+        ([1, 2, 3, 4], [1], '"x" = 2', "x is 2"),
+        ([1, 2, 3, 4], [0, 1, 3], '"x" <> 3', "x is not 3"),
+        ([0, 1, 1], [1, 2], '"x" = 1', "x is 1"),
+        ([True, False], [0], '"x" = TRUE', "x is true"),
         (["a", "b", "c", "d", "e"], [0, 3], "\"x\" IN ('a', 'd')", "x is a or d"),
         (["it's", "b", "c"], [0], "\"x\" = 'it''s'", "x is it's"),
         (
@@ -149,6 +154,20 @@ def test_marks_that_no_query_can_separate_are_explained():
     named = {"name": [f"n{row}" for row in range(30)], "colour": ["red", "blue"] * 15}
     [advice] = marked(named, [0], [1, 2]).advice
     assert "differ only in 'name'" in advice
+
+
+def test_cells_that_are_read_alike_are_named(write):
+    [advice] = marked(write("t.csv", "land,n\nNA,1\nDE,1\n,1\n"), [0], [1, 2]).advice
+    assert "'land', where both are read as one value" in advice
+
+
+def test_the_source_is_never_overwritten(write):
+    path = write("t.csv", "x\n1\n9\n")
+    browser = marked(path, [0], [1])
+    for save in browser.to_csv, browser.save:
+        with pytest.raises(DataError, match="file being read"):
+            save(path)
+    assert path.read_text() == "x\n1\n9\n"
 
 
 def test_a_column_can_be_left_out_and_everything_undone():

@@ -48,9 +48,10 @@ class User:
     def marks(self):
         return [self.rows(f":has(.{kind}[aria-pressed=true])") for kind in ("yes", "no")]
 
-    def download(self, selector):
+    def download(self, selector, name):
         with self.page.expect_download() as started:
             self.page.click(selector)
+        assert started.value.suggested_filename == name
         return started.value.path()
 
 
@@ -108,14 +109,15 @@ def test_the_whole_loop(browse, page, bank):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     user.click("#copy")
     assert page.evaluate("navigator.clipboard.readText()") == sql
-    with user.download("#csv").open(encoding="utf-8-sig") as file:
+    with user.download("#csv", "selected.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [row["account"] for row in rows] == [row[0] for row in bank.run(sql)]
-    assert set(load(user.download("#model")).predict(rows)) == {"yes"}
+    assert set(load(user.download("#model", "query.pl")).predict(rows)) == {"yes"}
 
 
 def test_by_keyboard_alone(browse, page):
     user = browse()
+    assert "'account' looks like an identifier" in user.text("#notes")
     user.press("ArrowDown", "y", "ArrowDown", "n", "ArrowDown", "n")
     assert user.marks() == [[0], [1, 2]]
     user.press("Delete")
@@ -156,6 +158,9 @@ def test_tables_sorting_and_columns(browse, page, database):
     assert user.rows(".selected") == [0, 3]
     user.click("#undo")
     assert page.is_checked("[data-use=kind]")
+    user.click("#use-all")
+    assert "Every column is left out" in user.text("#advice")
+    user.click("#use-all")
     user.mark(3, False)
     assert "No query can tell row 1 from row 4" in user.text("#advice")
     user.mark(3, False)
@@ -164,6 +169,8 @@ def test_tables_sorting_and_columns(browse, page, database):
 
     user.choose("#table", "shops")
     assert (user.rows(), user.marks()) == ([0, 1], [[], []])
+    user.press("y")
+    assert user.marks() == [[0], []]
     user.choose("#table", "pets")
     assert user.marks() == [[0, 2], [1]]
     user.click("#clear")

@@ -45,6 +45,7 @@ VARIANTS = {
     "old mac": CLEAN.replace("\n", "\r"),
     "title": "Sales, 2024\n\n" + CLEAN,
     "padded title": "Sales;;;\n;;;\n" + GERMAN,
+    "labelled lines": "Sales,,,\nExported by:,Ann,today,\n,,,\n" + CLEAN,
     "empty rows": CLEAN.replace("ja\n", "ja\n,,,\n\n"),
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "repeated header": CLEAN + CLEAN.splitlines()[0],

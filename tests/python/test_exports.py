@@ -123,6 +123,23 @@ def test_dates_booleans_and_integer_codes(algorithm):
     check_everywhere(model, as_dates)
 
 
+@pytest.mark.parametrize("algorithm", ["c45", "dix"])
+@pytest.mark.parametrize("form", ["%F %R", "%FT%T", "%FT%T.000Z", "%F %T.%f"])
+@pytest.mark.parametrize("step", ["10h", "24h", "1250ms"])
+def test_times_that_sqlite_holds_as_text(algorithm, form, step):
+    times = pd.Series(pd.date_range("2024-01-10", periods=24, freq=step))
+    X = pd.DataFrame({"at": times.dt.strftime(form)})
+    model = TreeClassifier(algorithm, prune="none").fit(X, list("aaaabbbb" * 3))
+    assert by_sqlite(model, X) == model.predict(X).tolist()
+
+
+def test_booleans_that_sqlite_holds_as_numbers():
+    model = TreeClassifier().fit({"vip": [True, True, False, False]}, list("yynn"))
+    stored = pd.DataFrame({"vip": [1, 0]})
+    assert model.predict(stored).tolist() == ["y", "n"]
+    assert by_sqlite(model, stored) == by_python(model, stored) == ["y", "n"]
+
+
 def test_thresholds_that_need_every_digit():
     rng = random.Random(0)
     for exponent in -300, -20, 0, 18, 300:

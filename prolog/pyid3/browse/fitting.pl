@@ -22,7 +22,7 @@
 /** <module> The queries that fit the marked rows
 
     Column ::= column(Type, [Fact, ...])
-    Fact   ::= nullable | spread(Least, Median, Greatest) | either(Value, Value)
+    Fact   ::= nullable | whole | spread(Least, Median, Greatest) | either(Value, Value)
     Mark   ::= mark(Row, Example, yes) | mark(Row, Example, no)
 
 A handful of marks says little about which test should come first. So Dix's

@@ -4,10 +4,11 @@
             opposite/2,                 % +Condition, -Opposite
             query_condition/2,          % +Query, -Condition
             query_formula/3,            % +Query, +Nullable, -Formula
+            with_single_numbers/3,      % +Whole, +Formula0, -Formula
             query_tree/2                % +Query, -Tree
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, select/4]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, select/3, select/4]).
 :- use_module('../tree/conditions', [conditions_attributes/2, meets/2]).
 
 /** <module> A query: a tree that reads as a WHERE clause
@@ -112,6 +113,36 @@ listed(any, eq(attr(N), Value), N, [Value], All, in(attr(N), All)) :-
 listed(any, in(attr(N), Values), N, Values, All, in(attr(N), All)).
 listed(all, not(Condition), N, Values, All, not(List)) :-
     listed(any, Condition, N, Values, All, List).
+
+%!  with_single_numbers(+Whole:list(integer), +Formula0, -Formula) is det.
+%
+%   Formula says x = 2 for x >= 2 and x < 3, if attribute x is one of Whole.
+
+with_single_numbers(Whole, Formula0, Formula) :-
+    (   Formula0 =.. [Word, Parts0],
+        memberchk(Word, [all, any])
+    ->  maplist(with_single_numbers(Whole), Parts0, Parts1),
+        foldl(single_number(Word), Whole, Parts1, Parts),
+        joined(Word, Parts, Formula)
+    ;   Formula = Formula0
+    ).
+
+single_number(Word, N, Parts0, Parts) :-
+    (   select(Low, Parts0, Equal, Parts1),
+        bound(Word, Low, not(lt(attr(N), cts(From)))),
+        select(High, Parts1, Parts),
+        nonvar(High),
+        bound(Word, High, lt(attr(N), cts(To))),
+        Number is ceiling(From),
+        Number + 1 =:= ceiling(To)
+    ->  bound(Word, eq(attr(N), cts(Number)), Equal)
+    ;   Parts = Parts0
+    ).
+
+bound(all, Condition, Condition).
+bound(any, Condition, Opposite) :-
+    opposite(Condition, Found),
+    Opposite = Found.
 
 %!  query_tree(+Query, -Tree) is det.
 %

@@ -17,11 +17,16 @@
 
 proposal(Columns, Marks, proposal(Query, Formula, Others, Clashes)) :-
     fitting_queries(Columns, Marks, Query, Rivals),
-    findall(N, ( nth1(N, Columns, column(_, Facts)), memberchk(nullable, Facts) ), Nullable),
-    query_formula(Query, Nullable, Formula),
+    columns_that_are(nullable, Columns, Nullable),
+    columns_that_are(whole, Columns, Whole),
+    query_formula(Query, Nullable, Bounded),
+    with_single_numbers(Whole, Bounded, Formula),
     findall(Other, ( member(Rival, Rivals), query_formula(Rival, Nullable, Other) ), Found),
     list_to_set(Found, Others),
     findall(Row-OtherRow, clash(Columns, Marks, Query, Row, OtherRow), Clashes).
+
+columns_that_are(Fact, Columns, Ns) :-
+    findall(N, ( nth1(N, Columns, column(_, Facts)), memberchk(Fact, Facts) ), Ns).
 
 %!  likenesses(+Columns:list, +Marks:list, -Formulas:list) is det.
 

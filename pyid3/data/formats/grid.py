@@ -103,11 +103,13 @@ def _used_width(cells: Sequence[Any]) -> int:
 
 
 def _header_position(rows: Sequence[Sequence[Any]]) -> int:
-    """A title fills at most half as many cells as the table has columns."""
+    """A title fills at most half as many cells as the table has columns, or is a `Label:` line."""
     widths = Counter(_used_width(row) for row in rows)
     usual = max(widths, key=lambda width: (widths[width] * (width > 1), width))
     margin = min(next(i for i, cell in enumerate(row) if cell != "") for row in rows)
     for position, row in enumerate(rows[:20]):
+        if str(row[margin]).endswith(":") and _used_width(row) < usual:
+            continue
         if 2 * sum(cell != "" for cell in row) > usual - margin or (
             row[0] == "" and _used_width(row) == usual
         ):

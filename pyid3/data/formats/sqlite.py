@@ -15,6 +15,11 @@ _READING = {
     sqlite3.SQLITE_FUNCTION,
     sqlite3.SQLITE_RECURSIVE,
 }
+_HINTS = {
+    "authoriz": "; only a SELECT may be run",
+    "UTF-8": "; mend that cell, or leave its column out with --query",
+    "duplicate column": "; SQL ignores letter case, so rename one",
+}
 
 
 def quoted_name(name: str) -> str:
@@ -37,9 +42,12 @@ def open_read_only(path: Path) -> sqlite3.Connection:
 
 def allow_only_reading(database: sqlite3.Connection) -> None:
     """Read-only mode alone would let ATTACH and VACUUM INTO write other files."""
-    database.set_authorizer(
-        lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
-    )
+
+    def verdict(action: int, name: str | None, *_: object) -> int:
+        reads = action in _READING or (action, name) == (sqlite3.SQLITE_PRAGMA, "data_version")
+        return sqlite3.SQLITE_OK if reads else sqlite3.SQLITE_DENY
+
+    database.set_authorizer(verdict)
 
 
 @contextmanager
@@ -47,7 +55,7 @@ def errors_of(source: str) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        hint = "; only a SELECT may be run" if "authoriz" in str(error) else ""
+        hint = "".join(hint for sign, hint in _HINTS.items() if sign in str(error))
         raise DataError(f"{source}: {error}{hint}") from None
 
 
@@ -64,7 +72,7 @@ def query_result(database: sqlite3.Connection, query: str, source: str) -> RawTa
             column.declared = Declared("ignored")
             notes.append(Note(f"left out {name!r}, which holds binary data"))
         columns.append(column)
-    return RawTable(source, columns, len(rows), notes=notes)
+    return RawTable(source, columns, len(rows), notes=notes, in_database=True)
 
 
 def table_names(database: sqlite3.Connection, path: Path) -> list[str]:
