@@ -1,10 +1,5 @@
 """The command that opens Query-by-Browsing."""
 
-import logging
-import socket
-import threading
-import webbrowser
-
 import click
 
 from pyid3.cli.options import Reader, column_options, note
@@ -26,6 +21,10 @@ def browse(data: str | None, port: int, no_open: bool, reader: Reader) -> None:
     and DATA is never changed.
     """
     warm_up("browsing")
+    import logging
+    import socket
+    import threading
+    import webbrowser
     from dataclasses import asdict
 
     from werkzeug.serving import make_server

@@ -158,6 +158,6 @@ def test_columns_match_by_name_and_ignored_ones_keep_their_place(tmp_path):
 def test_the_command_line_imports_no_heavy_library():
     source = (
         "import sys; from pyid3.cli import main; main(['learn', 'golf'], standalone_mode=False);"
-        "print({'sklearn', 'scipy', 'pandas', 'joblib'} & set(sys.modules))"
+        "print({'sklearn', 'scipy', 'pandas', 'joblib', 'webbrowser'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", source], text=True).endswith("set()\n")
