@@ -14,7 +14,7 @@ from pyid3.data.conform import Conformer
 from pyid3.data.frames import frame_table, has_names
 from pyid3.data.infer import infer_table
 from pyid3.data.raw import Conventions, RawTable, warn_of
-from pyid3.data.read import as_names
+from pyid3.data.read import as_conventions
 from pyid3.data.table import Table
 from pyid3.engine.bridge import parsed
 from pyid3.errors import DataError
@@ -158,7 +158,7 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
             ignore=names(self.ignore),
             nominal=names(self.nominal),
             numeric=names(self.numeric),
-            conventions=Conventions(None if self.missing is None else as_names(self.missing)),
+            conventions=as_conventions(self.missing),
         )
 
     def _pruning_table(self, given: Any, training: Table, names: list[str]) -> Table:

@@ -14,8 +14,8 @@ from pyid3.browse.phrases import outline
 from pyid3.browse.proposal import Proposal
 from pyid3.data.formats.spreadsheet_csv import write_csv
 from pyid3.data.infer import counts_rows
-from pyid3.data.raw import Conventions, Tip
-from pyid3.data.read import Layout, as_names
+from pyid3.data.raw import Tip
+from pyid3.data.read import Layout, as_conventions, as_names
 from pyid3.errors import DataError
 from pyid3.files import PathLike, refuse_to_overwrite, write_atomically
 from pyid3.model_file import save_model
@@ -42,8 +42,7 @@ class QueryBrowser:
         date_order: Literal["dmy", "mdy"] | None = None,
         **layout: Any,
     ) -> None:
-        blanks = None if missing is None else as_names(missing)
-        conventions = Conventions(blanks, decimal, date_order)
+        conventions = as_conventions(missing, decimal, date_order)
         reading = Reading(Layout(**layout), conventions, as_names(nominal), as_names(numeric))
         self._database = database = open_database(source, reading)
         self._file = source if isinstance(source, str | os.PathLike) else ""
@@ -152,9 +151,11 @@ class QueryBrowser:
     def to_csv(self, path: PathLike | None = None) -> str:
         """The selected rows, safe to open in a spreadsheet. They are written to any `path` too."""
         refuse_to_overwrite(self._file, path)
-        rows = self._grid.rows(np.flatnonzero(self._now.selected))
-        if self._database.has_changed:
-            rows = self._database.fetch(self._now.where)
+        rows = (
+            self._database.fetch(self._now.where)
+            if self._database.has_changed
+            else self._grid.rows(np.flatnonzero(self._now.selected))
+        )
         file = io.StringIO()
         spelt = ([cell.hex() if isinstance(cell, bytes) else cell for cell in row] for row in rows)
         write_csv(file, self.columns, spelt)

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from pyid3.data.dates import DAY, is_iso_date, moment
-from pyid3.data.formats.sqlite import quoted_name
+from pyid3.data.formats.sqlite import quoted_name, quoted_text
 from pyid3.data.numbers import is_plain
 from pyid3.data.raw import DEFAULT_MISSING, RawColumn
 from pyid3.data.schema import Attribute, Value, as_value
@@ -87,7 +87,7 @@ def literal(cell: object) -> str:
         return str(cell).upper()
     if not isinstance(cell, str):
         return number_sql(cell)
-    return " || char(0) || ".join("'" + part.replace("'", "''") + "'" for part in cell.split("\0"))
+    return " || char(0) || ".join(map(quoted_text, cell.split("\0")))
 
 
 def _to_the_millisecond(expression: str) -> str:

@@ -39,7 +39,7 @@ class Grid:
         return zip(*columns, strict=True)
 
     def _folded_texts(self, name: str) -> list[str]:
-        self._raw.column(name)
+        self._raw.column(name)  # to refuse an unknown name
         return [cell_text(cell).casefold() for cell in self._columns[name][0]]
 
     def _order(self, name: str | None, descending: bool) -> NDArray[np.intp]:

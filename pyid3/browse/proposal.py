@@ -1,7 +1,6 @@
 """What one set of marks leads to. Prolog finds the queries, and SQLite runs them."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -55,7 +54,7 @@ class Proposal:
         if self.query is None:
             raise DataError("there is no query yet; mark a wanted row and an unwanted one")
         tree = Written(call("browsing", "model_tree", self.query))
-        return replace(Model(self._schema, tree), conventions=self.database.table.conventions)
+        return Model(self._schema, tree, conventions=self.database.table.conventions)
 
     @cached_property
     def suggestion(self) -> int | None:

@@ -52,14 +52,20 @@ def read_table(
         ignore=as_names(ignore),
         nominal=as_names(nominal),
         numeric=as_names(numeric),
-        conventions=Conventions(
-            None if missing is None else as_names(missing), decimal, date_order
-        ),
+        conventions=as_conventions(missing, decimal, date_order),
     )
 
 
 def as_names(names: str | Collection[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
+
+
+def as_conventions(
+    missing: str | Collection[str] | None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
+) -> Conventions:
+    return Conventions(None if missing is None else as_names(missing), decimal, date_order)
 
 
 def read_raw(source: PathLike, layout: Layout) -> RawTable:

@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any
 
 from pyid3.data.dates import DAY, moment
-from pyid3.data.formats.sqlite import quoted_name
+from pyid3.data.formats.sqlite import quoted_name, quoted_text
 from pyid3.data.schema import Attribute, Value
 from pyid3.errors import DataError
 from pyid3.export.plan import (
@@ -179,7 +179,7 @@ def _name(attribute: Attribute) -> str:
 
 
 def _text(value: object) -> str:
-    return "'" + str(value).replace("'", "''").replace("\n", _NEW_LINE) + "'"
+    return quoted_text(str(value)).replace("\n", _NEW_LINE)
 
 
 def _label(label: object) -> str:

@@ -38,15 +38,17 @@ The facts are about the whole table, of which the learner sees only the marks.
 fitting_queries(Given, Marks0, Best, Rivals) :-
     with_missing_flags(Given, Marks0, Columns, Marks),
     marks_data(Columns, Marks, Data),
+    encode(Data, Encoded),
+    encoded_training(Encoded, Training),
     Data = data(Schema, _),
     attribute_pairs(Schema, Pairs),
     include(comparable(Columns), Pairs, Likely),
-    ranked(Columns, Marks, Data, Likely, Usual),
+    ranked(Columns, Marks, Training, Likely, Usual),
     (   Likely \== Pairs,
         Usual = [Cost-_|_],
         odd_pair_cost(Odd),
         Cost > Odd
-    ->  ranked(Columns, Marks, Data, Pairs, More),
+    ->  ranked(Columns, Marks, Training, Pairs, More),
         append(Usual, More, Both),
         keysort(Both, Ranked)
     ;   Ranked = Usual
@@ -59,9 +61,9 @@ fitting_queries(Given, Marks0, Best, Rivals) :-
             ),
             Rivals).
 
-ranked(Columns, Marks, Data, Pairs, Ranked) :-
+ranked(Columns, Marks, Training, Pairs, Ranked) :-
     findall(Cost-fit(Query, Learned),
-            ( learned(Data, Pairs, Learned),
+            ( learned(Training, Pairs, Learned),
               polished(style(Columns, round), Learned, Marks, Query),
               aggregate_all(sum(Each), ( query_condition(Query, Condition),
                                          cost(Columns, Condition, Each)
@@ -72,9 +74,7 @@ ranked(Columns, Marks, Data, Pairs, Ranked) :-
     keysort(Fits, Ranked).
 
 % The first is the tree that the learner grows if left alone.
-learned(Data, Pairs, Tree) :-
-    encode(Data, Encoded),
-    encoded_training(Encoded, Training),
+learned(Training, Pairs, Tree) :-
     options_settings([algorithm(dix), pairs(false), unknown_partitioning(branch)], Preset),
     changed_settings(Training, _{attribute_pairs: Pairs}, Preset, Settings),
     Training = training(_, _, Size, All),

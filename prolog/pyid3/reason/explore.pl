@@ -120,9 +120,7 @@ unanswered(Test, Region0, Region) :-
         region_fixed(Region0, N, ?)
     ->  Region = Region0
     ;   Test = switch(Operand, Keys),
-        findall(not(eq(Operand, Value)),
-                ( member(Key, Keys), key_values(Key, Values), member(Value, Values) ),
-                Conditions),
+        findall(not(eq(Operand, Value)), keys_value(Keys, Value), Conditions),
         foldl(narrowed, Conditions, Region0, Region)
     ).
 

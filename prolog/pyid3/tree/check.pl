@@ -11,7 +11,7 @@
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(conditions, [condition_test/3, test_conditions/2]).
-:- use_module(nodes, [key_values/2, node_test/3, tree_node/3]).
+:- use_module(nodes, [keys_value/2, node_test/3, tree_node/3]).
 
 /** <module> Checking a tree from outside against its schema
 
@@ -156,11 +156,6 @@ stray_value(Schema, Test, no_value(Value, Name, Values)) :-
     schema_attribute(Schema, N, Name, Type),
     type_values(Type, Values),
     \+ memberchk(Value, Values).
-
-keys_value(Keys, Value) :-
-    member(Key, Keys),
-    key_values(Key, Values),
-    member(Value, Values).
 
 test(holds(Written), Schema, holds(Goal)) :-
     !,

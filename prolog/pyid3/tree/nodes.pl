@@ -5,6 +5,7 @@
             tree_weights/2,             % +Tree, -Weights
             subtree_for/3,              % +Value, +Branches, -Tree
             key_values/2,               % +Key, -Values
+            keys_value/2,               % +Keys, -Value
             test_width/2,               % +Test, -Width
             test_operands/2,            % +Test, -Operands
             test_attributes/2,          % +Test, -Ns
@@ -103,6 +104,15 @@ key_values(Key, Values) :-
     ->  Values = Key
     ;   Values = [Key]
     ).
+
+%!  keys_value(+Keys:list, -Value) is nondet.
+%
+%   A switch with Keys has a branch for Value.
+
+keys_value(Keys, Value) :-
+    member(Key, Keys),
+    key_values(Key, Values),
+    member(Value, Values).
 
 %!  test_width(+Test, -Width:integer) is det.
 %

@@ -26,6 +26,10 @@ def quoted_name(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def quoted_text(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
 def read_sqlite(path: Path, table: str | None, query: str | None) -> RawTable:
     if table is not None and query is not None:
         raise DataError("give --table or --query, not both")
