@@ -18,7 +18,7 @@ OPTIONS = [{}, {"splits": "subsets"}, {"algorithm": "dix"}, {"unknown_partitioni
 
 def test_golf(run):
     assert run("rules", "golf", "-o", "r.pl").stdout.startswith(GOLF)
-    assert str(load("r.pl")) == str(load(TESTS / "formats/rules-v1.pl")) == GOLF
+    assert str(load("r.pl")) == str(load(TESTS / "release/0.1.0/rules-v1.pl")) == GOLF
     assert "d14,rain,71,80,true,no,no,1.0" in run("predict", "r.pl", "golf").stdout
 
 

@@ -5,7 +5,7 @@ from support import AWKWARD_TEXT, TESTS, one, random_columns, table_of
 
 from pyid3 import DataError, TreeClassifier, load, read_table
 
-SAMPLE = TESTS / "formats" / "tree-v1.pl"
+SAMPLE = TESTS / "release" / "0.1.0" / "tree-v1.pl"
 
 
 def test_format_version_1_opens():

@@ -11,7 +11,7 @@ from support import TESTS, one
 
 from pyid3 import DataError, RuleListClassifier, TreeClassifier, load, read_table
 
-GOLF = TESTS / "formats/tree-v1.pl"
+GOLF = TESTS / "release/0.1.0/tree-v1.pl"
 SUNNY = ["outlook=sunny", "humidity=85", "windy=true"]
 
 
@@ -94,7 +94,10 @@ def test_string_attributes_are_compared():
 def test_a_rule_list_says_why_and_refuses_the_rest(run):
     rules = RuleListClassifier().fit(read_table("golf"))
     assert rules.why({"outlook": "overcast"}).conditions == ["outlook = overcast"]
-    assert "rule list" in run("verify", TESTS / "formats/rules-v1.pl", "never no", status=2).stderr
+    assert (
+        "rule list"
+        in run("verify", TESTS / "release/0.1.0/rules-v1.pl", "never no", status=2).stderr
+    )
 
 
 def test_consultation_asks_only_what_is_needed(golf):
