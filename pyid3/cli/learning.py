@@ -102,7 +102,7 @@ def _learn_and_print(
     metavar="N",
     help="Folds to run at once; -1 for one on each core.",
 )
-@click.option("--rules", "kind", flag_value="rules", default="tree", help="Evaluate a rule list.")
+@click.option("--rules", "of_rules", is_flag=True, help="Evaluate a rule list.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @learning_options
 @table_options
@@ -111,7 +111,7 @@ def evaluate(
     folds: int | None,
     test: str | None,
     jobs: int,
-    kind: Literal["tree", "rules"],
+    of_rules: bool,
     as_json: bool,
     options: dict[str, Any],
     reader: Reader,
@@ -123,6 +123,7 @@ def evaluate(
 
     if test and folds is not None:
         raise click.UsageError("give --folds or --test, not both")
+    kind: Literal["tree", "rules"] = "rules" if of_rules else "tree"
     table, options = training_input(data, reader, options)
     learner = partial(driver.learn, options=options, kind=kind, progress=jobs == 1)
     if test:
