@@ -28,6 +28,10 @@ class Layout:
     table: str | None = None
     query: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.table is not None and self.query is not None:
+            raise DataError("give --table or --query, not both")
+
 
 def read_table(
     source: PathLike,

@@ -165,3 +165,9 @@ def test_convert(run, write):
     assert "--nominal" in run("convert", "t.csv", "clean.csv", "--nominal", "zone").stderr
     assert Path("clean.csv").read_text().startswith("zone,price\n10,1.5\n")
     assert "end it in one of" in run("convert", "t.csv", "t.docx", status=2).stderr
+
+
+@pytest.mark.parametrize("command", ["learn", "browse"])
+def test_a_table_and_a_query_are_refused_together(run, database, command):
+    result = run(command, database, "--table", "other", "--query", "SELECT 1", status=2)
+    assert result.stderr == "pyid3: give --table or --query, not both\n"

@@ -31,8 +31,6 @@ def quoted_text(text: str) -> str:
 
 
 def read_sqlite(path: Path, table: str | None, query: str | None) -> RawTable:
-    if table is not None and query is not None:
-        raise DataError("give --table or --query, not both")
     with errors_of(str(path)), closing(open_read_only(path)) as database:
         if query is None:
             query = f"SELECT * FROM {quoted_name(chosen_table(database, table, path))}"
