@@ -1,6 +1,7 @@
 """The commands that reason about a tree."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -164,13 +165,14 @@ def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
 
     DATA may be in any format, and is golf by default. There, `ask.` classifies by asking questions.
     """
-    from pyid3.engine.install import missing_prolog
+    from pyid3.engine.install import missing_prolog, unicode_locale
     from pyid3.files import PROLOG
     from pyid3.terms import Term
     from pyid3.terms.printer import format_term
 
     if not shutil.which("swipl"):
         raise missing_prolog()
+    environment = {**os.environ, **unicode_locale()}
     with tempfile.TemporaryDirectory() as folder:
         start = Path(folder, "start.pl")
         start.write_text(
@@ -180,7 +182,7 @@ def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
         command = ["swipl", "-q", "-p", f"library={PROLOG}", "-g", goal, "--", str(start)]
         usual = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for Prolog to handle
         try:
-            status = subprocess.call(command)
+            status = subprocess.call(command, env=environment)
         finally:
             signal.signal(signal.SIGINT, usual)
     raise click.exceptions.Exit(status)

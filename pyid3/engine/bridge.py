@@ -13,14 +13,14 @@ import locale
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
-from pyid3.engine.install import missing_prolog
+from pyid3.engine.install import missing_prolog, unicode_locale
 from pyid3.errors import DataError, PrologError, Pyid3Error
 from pyid3.files import PROLOG
 from pyid3.terms import Term, Text, Var, Written, build
@@ -189,6 +189,9 @@ class _Door:
                 self._canceller.put(job)
                 wait([job.answer])
             raise
+        if self._core and threading.current_thread() is threading.main_thread():
+            # A program that goes on to use pyswip itself would crash without an engine here.
+            _attach_engine(self._core)
         return job.answer.result()
 
     def _answer(self, job: _Job) -> None:
@@ -207,13 +210,17 @@ class _Door:
             wait([job.answer], _POLL_SECONDS)
 
 
+def _attach_engine(core: Any) -> None:
+    if core.PL_thread_self() < 0:
+        core.PL_thread_attach_engine(None)
+
+
 def _call_bridge(core: Any, name: str, number: int, texts: list[bytes]) -> bytes:
     """Call `name(+Number, +Strings, -Reply)` by pyswip's C bindings.
 
     `Prolog.query` would have every table parsed twice, which takes longer than a small fit.
     """
-    if core.PL_thread_self() < 0:
-        core.PL_thread_attach_engine(None)
+    _attach_engine(core)
     frame, mark, reply = core.PL_open_foreign_frame(), ctypes.c_size_t(), ctypes.c_char_p()
     # Text is converted in buffers that stay until released. By index, to skip pyswip's argtypes.
     core._lib["PL_mark_string_buffers"](ctypes.byref(mark))
@@ -240,15 +247,31 @@ def _call_bridge(core: Any, name: str, number: int, texts: list[bytes]) -> bytes
         core.PL_discard_foreign_frame(frame)
 
 
-def _start_prolog() -> Any:
+@contextmanager
+def _as_a_guest() -> Iterator[None]:
+    """Undo what importing pyswip does to the process, but keep a locale that can name any file."""
+    if settings := unicode_locale():
+        with suppress(locale.Error):
+            locale.setlocale(locale.LC_CTYPE, settings["LC_ALL"])
     usual_exit, usual_locale = sys.exit, locale.setlocale(locale.LC_ALL)
+    overridden = {name: os.environ[name] for name in settings if name in os.environ}
+    os.environ.update(settings)
     try:
-        import pyswip
-    except Exception as error:
-        raise missing_prolog() from error
+        yield
     finally:
         sys.exit = usual_exit
         locale.setlocale(locale.LC_ALL, usual_locale)
+        for name in settings:
+            del os.environ[name]
+        os.environ.update(overridden)
+
+
+def _start_prolog() -> Any:
+    try:
+        with _as_a_guest():
+            import pyswip.core
+    except Exception as error:
+        raise missing_prolog() from error
     # Its clean-up at exit crashes if the door's thread is still alive.
     atexit.unregister(pyswip.core.cleanupProlog)
     source = format_term(str(PROLOG / "pyid3" / "python" / "bridge.pl"))

@@ -1,5 +1,6 @@
-"""How to get the programs that pyid3 runs."""
+"""How to get the programs that pyid3 runs, and what they need to start."""
 
+import locale
 import shutil
 import sys
 
@@ -31,3 +32,9 @@ def missing_prolog() -> PrologNotFoundError:
     return PrologNotFoundError(
         f"pyid3 needs SWI-Prolog 9 and could not start it. Install it with:\n    {command}"
     )
+
+
+def unicode_locale() -> dict[str, str]:
+    """Environment variables for Prolog, which cannot name a file beyond ASCII in the C locale."""
+    is_plain = locale.setlocale(locale.LC_CTYPE) in ("C", "POSIX")
+    return {"LC_ALL": "C.UTF-8"} if is_plain and sys.platform == "linux" else {}

@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -194,3 +195,35 @@ def test_only_the_bridge_imports_pyswip():
         path.name for path in ROOT.glob("pyid3/**/*.py") if "import pyswip" in path.read_text()
     ]
     assert users == ["bridge.py"]
+
+
+@pytest.mark.parametrize("variables", [{"LC_ALL": "C"}, {"LC_ALL": "POSIX"}, {"LANG": "xx_XX"}])
+def test_any_locale_works_in_a_folder_with_any_name(variables, tmp_path):
+    (folder := tmp_path / "Köln 雪").mkdir()
+    for name in "credit.csv", "credit.pl":
+        shutil.copy(ROOT / "docs/examples" / name, folder / f"é{name}")
+    source = """
+        import glob, os, pyid3
+        [table], [knowledge] = glob.glob("*.csv"), glob.glob("*.pl")
+        print(pyid3.TreeClassifier(background=knowledge).fit(pyid3.read_table(table)).get_depth())
+        print(os.environ.get("LC_ALL"))
+    """
+    place = {"cwd": folder, "env": {"PATH": os.environ["PATH"], **variables}}
+    result = python(source, **place)
+    assert (result.stdout, result.stderr) == (f"2\n{variables.get('LC_ALL')}\n", "")
+    result = python("from pyid3.cli import main; main(['shell'])", input="show.\n", **place)
+    assert "humidity <= 75: yes (2.0)" in result.stdout
+
+
+@pytest.mark.parametrize("first", ["import pyswip", "pass"])
+def test_a_program_may_use_pyswip_itself(first):
+    result = python(f"""
+        {first}
+        from pyid3 import TreeClassifier, query
+        TreeClassifier().fit([[1], [2], [8], [9]], list("aabb"))
+        from pyswip import Functor, Prolog, call
+        call(Functor("assertz", 1)(Functor("likes", 2)("ann", "trees")))
+        print(list(Prolog.query("likes(ann, X)")), query("likes(ann, X)"))
+    """)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout == "[{'X': 'trees'}] [{'X': 'trees'}]\n"
