@@ -167,7 +167,7 @@ begin
         for value in schema.attributes[a].values do
           consider(schema, examples,
             single_criterion(equal, a, value), Result);
-      continuous, date, datetime:
+      continuous, date, datetime, time, duration:
         begin
           numbers := distinct_numbers(examples, a);
           for i := 1 to High(numbers) do

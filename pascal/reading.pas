@@ -23,7 +23,8 @@ uses
 
 const
   kind_names: array[TKind] of string =
-    ('discrete', 'binary', 'string', 'continuous', 'date', 'datetime');
+    ('discrete', 'binary', 'string', 'continuous', 'date', 'datetime',
+     'time', 'duration');
 
 type
   TColumn = record

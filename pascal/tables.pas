@@ -6,7 +6,8 @@ unit tables;
 interface
 
 type
-  TKind = (discrete, binary, text_kind, continuous, date, datetime);
+  TKind = (discrete, binary, text_kind, continuous, date, datetime,
+    time, duration);
 
   { A discrete value is the number of its name in TTable.names, so that two
     values are equal when their numbers are, whichever columns they are in. }
@@ -39,7 +40,7 @@ type
   end;
 
 const
-  numeric_kinds = [continuous, date, datetime];
+  numeric_kinds = [continuous, date, datetime, time, duration];
 
 function cts(number: Double): TValue;
 function same(const a, b: TValue): Boolean;

@@ -57,11 +57,10 @@ reason(other_separator) -->
 reason(bad_type(Name, Type)) -->
     [ '~q cannot have the type '-[Name] ],
     brief(Type),
-    [ '; write discrete(Values), binary(Values), continuous, date, datetime or string' ].
+    [ '; write discrete(Values), binary(Values), ordered(Values), continuous, date, datetime, ',
+      'time, duration or string' ].
 reason(cannot_write) -->
     [ 'cannot write this file; check that its folder exists and may be written to' ].
-reason(out_of_range(Text)) -->
-    [ '~w is too large a number'-[Text] ].
 reason(needs_converting) -->
     [ 'Prolog reads clean CSV and term files; use `pyid3 convert` or `pyid3 shell` for this one' ].
 reason(variable) -->

@@ -7,7 +7,7 @@
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module('../tree/nodes', [test_attributes/2]).
 :- use_module('../tree/outcome', [outcome/3]).
-:- use_module('../data/schema', [tidy_number/2]).
+:- use_module('../data/numbers', [tidy_number/2]).
 :- use_module(query).
 :- use_module(round).
 

@@ -1,17 +1,18 @@
 :- module(pyid3_csv,
           [ read_csv/4                  % +File, +Nominal, -Columns, -Rows
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/3, maplist/4]).
 :- use_module(library(csv), [csv_options/2, csv_read_row/3]).
-:- use_module(library(lists), [last/2, member/2]).
+:- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(schema, [tidy_number/2]).
+:- use_module(numbers, [infinity/2, tidy_number/2]).
 
 /** <module> Reading clean CSV
 
 Clean CSV is UTF-8 with commas and one header row. A blank or `?` is unknown.
-A column is continuous when every known cell is a decimal number.
+A column is continuous when every known cell is a decimal number or `inf`, unless
+its leading zeros show that it holds codes.
 */
 
 %!  read_csv(+File, +Nominal:list, -Columns:list, -Rows:list(pair)) is det.
@@ -38,9 +39,10 @@ read_csv(File, Nominal, Columns, Rows) :-
     length(Names, Width),
     within_limit(columns, Width),
     maplist(first_guess(Names, Nominal), Names, Guesses),
-    foldl(narrow_types(File, Width), Texts, Guesses, Types),
+    foldl(narrow_types(File, Width), Texts, Guesses, Narrowed),
+    foldl(unless_codes(Texts), Narrowed, Types, 1, _),
     maplist(column, Names, Types, Columns),
-    maplist(typed_row(File, Types), Texts, Rows).
+    maplist(typed_row(Types), Texts, Rows).
 
 read_rows(In, File, Options, Cells0, Rows) :-
     line_count(In, Line),
@@ -80,25 +82,41 @@ narrow_types(File, Width, Line-Texts, Types0, Types) :-
 narrow_type(Text, Type0, Type) :-
     (   Type0 == continuous,
         \+ unknown(Text),
-        \+ decimal(Text, _)
+        \+ cell_number(Text, _)
     ->  Type = undeclared
     ;   Type = Type0
     ).
 
+unless_codes(Rows, Type0, Type, N, Next) :-
+    Next is N + 1,
+    (   Type0 == continuous,
+        findall(Text, ( member(_-Texts, Rows), nth1(N, Texts, Text), \+ unknown(Text) ), Cells),
+        sort(Cells, Distinct),
+        codes(Distinct)
+    ->  Type = undeclared
+    ;   Type = Type0
+    ).
+
+% Two digits such as 07 may be a month or an hour, unless there is a 7 as well.
+codes(Cells) :-
+    member(Cell, Cells),
+    atom_concat('0', Rest, Cell),
+    Rest \== '',
+    ( \+ atom_length(Rest, 1) ; memberchk(Rest, Cells) ),
+    !,
+    forall(member(Each, Cells), ( atom_codes(Each, Codes), phrase(digits(_, [], true), Codes) )).
+
 column(Name, Type, attribute(Name, Type)).
 
-typed_row(File, Types, Line-Texts, Line-Values) :-
-    maplist(cell_value(File:Line), Types, Texts, Values).
+typed_row(Types, Line-Texts, Line-Values) :-
+    maplist(cell_value, Types, Texts, Values).
 
-cell_value(Where, Type, Text, Value) :-
+cell_value(Type, Text, Value) :-
     (   unknown(Text)
     ->  Value = '?'
     ;   Type == continuous
-    ->  decimal(Text, Codes),
-        catch(number_codes(Number, Codes), error(syntax_error(_), _),
-              refuse(at(Where, out_of_range(Text)))),
-        tidy_number(Number, Tidy),
-        Value = cts(Tidy)
+    ->  cell_number(Text, Number),
+        Value = cts(Number)
     ;   plain_integer(Text, Integer)
     ->  Value = Integer
     ;   Value = Text
@@ -106,6 +124,21 @@ cell_value(Where, Type, Text, Value) :-
 
 unknown('').
 unknown('?').
+
+cell_number(Text, Tidy) :-
+    (   decimal(Text, Codes)
+    ->  catch(number_codes(Number, Codes), error(syntax_error(_), _), beyond_floats(Codes, Number)),
+        tidy_number(Number, Tidy)
+    ;   infinity(Text, Tidy)
+    ).
+
+beyond_floats(Codes, Number) :-
+    (   append(_, [0'e, 0'-|_], Codes)
+    ->  Number = 0
+    ;   Codes = [0'-|_]
+    ->  Number = -1.0Inf
+    ;   Number = 1.0Inf
+    ).
 
 plain_integer(Text, Integer) :-
     decimal(Text, _),

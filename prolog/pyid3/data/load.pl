@@ -11,7 +11,8 @@
 :- use_module('../messages', [refuse/1]).
 :- autoload('../learn/settings', [options_settings/2]).
 :- autoload(csv, [read_csv/4]).
-:- use_module(schema, [tidy_number/2, type_kind/2]).
+:- use_module(numbers, [tidy_number/2]).
+:- use_module(schema, [type_kind/2]).
 :- use_module(syntax, [read_term_file/2]).
 
 /** <module> Loading a table of examples */
@@ -98,7 +99,7 @@ read_columns(File, Nominal, Columns, Rows) :-
         maplist(check_clause(File), Clauses),
         findall(attribute(Name, Type), member(_-attribute(Name, Type), Clauses), Columns),
         findall(Line-Values, member(Line-example(Values), Clauses), Rows)
-    ;   memberchk(Extension, [arff, xlsx, xls, gz, tsv, names, db, sqlite])
+    ;   memberchk(Extension, [arff, xlsx, xls, gz, tsv, tab, names, db, sqlite, parquet])
     ->  refuse(at(File, needs_converting))
     ;   read_csv(File, Nominal, Columns, Rows)
     ).

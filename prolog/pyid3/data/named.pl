@@ -11,10 +11,10 @@
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- autoload(library(date), [parse_time/3]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../tree/check', [checked_condition/3]).
 :- use_module('../tree/wording', [value_text/3]).
+:- use_module(numbers, [text_number/3, tidy_number/2]).
 :- use_module(schema).
 
 /** <module> Examples and conditions as people write them, with names
@@ -25,7 +25,8 @@ An example is [outlook = sunny, humidity = 70]. A condition is one of
     humidity =< 75      balance < limit      also >, >= and =:=
     a == b              a \== b              two attributes are equal, or not
 
-A date is an atom such as '2024-01-31'.
+A date or a time is an atom, such as '2024-01-31'. The values of an ordered
+attribute compare by their order, as in `size >= large`.
 */
 
 %!  named_example(+Names, +Given:list, -Example:list) is det.
@@ -77,32 +78,15 @@ typed_value(Schema, N, Given, Value) :-
     ;   refuse(wrong_value(Given, Name, Type))
     ).
 
-number_for(_, cts(Number), Number) :-
-    number(Number).
-number_for(_, Number, Number) :-
-    number(Number),
-    abs(Number) < inf.
-number_for(Type, Text, Number) :-
-    atom(Text),
-    (   Type == continuous
-    ->  atom_number(Text, Number),
-        abs(Number) < inf
-    ;   moment(Text, Seconds),
-        (   Type == date
-        ->  Number is Seconds / 86400
-        ;   Number = Seconds
-        )
-    ).
-
-moment(Text, Seconds) :-
-    atomic_list_concat(Parts, ' ', Text),
-    (   Parts = [Day]
-    ->  Time = '00:00:00'
-    ;   Parts = [Day, Time]
+number_for(Type, Given, Number) :-
+    (   Given = cts(Number)
+    ->  true
+    ;   atom(Given)
+    ->  text_number(Type, Given, Number)
+    ;   Number = Given
     ),
-    atom_length(Day, 10),
-    atomic_list_concat([Day, 'T', Time, 'Z'], Stamp),
-    parse_time(Stamp, iso_8601, Seconds).
+    number(Number),
+    Number =:= Number.                  % which NaN is not
 
 category(Type, Given, Value) :-
     format(atom(Text), '~w', [Given]),
@@ -159,6 +143,8 @@ named_condition(Schema, Written, Condition) :-
     ->  attribute_number(Schema, Name, N),
         maplist(declared_value(Schema, N), Given, Values),
         checked_condition(Schema, in(attr(N), Values), Condition)
+    ;   ordered_range(Schema, Written, Range)
+    ->  checked_condition(Schema, Range, Condition)
     ;   Written =.. [Sign, Name, Given],
         sign(Sign, Left, Right, Form)
     ->  left_operand(Schema, Name, Left),
@@ -177,6 +163,15 @@ sign(<, A, B, lt(A, B)).
 sign(>=, A, B, not(lt(A, B))).
 sign(=<, A, B, le(A, B)).
 sign(>, A, B, not(le(A, B))).
+
+ordered_range(Schema, Written, in(attr(N), Values)) :-
+    Written =.. [Sign, Name, Given],
+    memberchk(Sign, [<, =<, >, >=]),
+    left_operand(Schema, Name, attr(N)),
+    schema_attribute(Schema, N, _, ordered(All)),
+    declared_value(Schema, N, Given, Value),
+    once(nth1(Limit, All, Value)),
+    findall(Each, (nth1(Position, All, Each), call(Sign, Position, Limit)), Values).
 
 negation(not(Criterion), _, Criterion) :- !.
 negation(in(attr(N), Values), Schema, in(attr(N), Others)) :-

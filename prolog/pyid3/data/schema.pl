@@ -6,8 +6,7 @@
             attribute_number/3,         % +Schema, +NameOrNumber, -N
             type_kind/2,                % +Type, -Kind
             type_values/2,              % +Type, -Values
-            example_parts/4,            % ?Example, ?Values, ?Class, ?Weight
-            tidy_number/2               % +Number, -Tidy
+            example_parts/4             % ?Example, ?Values, ?Class, ?Weight
           ]).
 :- use_module(library(error), [instantiation_error/1, must_be/2, type_error/2]).
 :- use_module(library(lists), [nth1/3]).
@@ -18,11 +17,11 @@
     Data      ::= data(Schema, [Example, ...])
     Schema    ::= schema([Attribute, ...], TargetAttribute)
     Attribute ::= attribute(Name, Type)
-    Type      ::= discrete(Values) | binary(Values) | string
-                | continuous | date | datetime
+    Type      ::= discrete(Values) | binary(Values) | ordered(Values) | string
+                | continuous | date | datetime | time | duration
     Example   ::= example(Values, Class) | example(Values, Class, Weight)
 
-Dates are continuous: days since 1970 for `date`, seconds for `datetime`.
+An example holds a value of the last five types as cts(Number); see `numbers.pl`.
 */
 
 %!  schema_of(+Holder, -Schema) is det.
@@ -85,9 +84,12 @@ attribute_number(Schema, Attribute, N) :-
 
 type_kind(discrete(_), nominal).
 type_kind(binary(_), nominal).
+type_kind(ordered(_), nominal).
 type_kind(continuous, numeric).
 type_kind(date, numeric).
 type_kind(datetime, numeric).
+type_kind(time, numeric).
+type_kind(duration, numeric).
 type_kind(string, string).
 
 %!  type_values(+Type, -Values:list) is semidet.
@@ -96,21 +98,9 @@ type_kind(string, string).
 
 type_values(discrete(Values), Values).
 type_values(binary(Values), Values).
+type_values(ordered(Values), Values).
 
 %!  example_parts(+Example, -Values:list, -Class, -Weight:number) is semidet.
 
 example_parts(example(Values, Class), Values, Class, 1).
 example_parts(example(Values, Class, Weight), Values, Class, Weight).
-
-%!  tidy_number(+Number, -Tidy:number) is det.
-%
-%   Tidy is the one spelling of Number that trees use: a float, or an integer
-%   if it is whole and small enough for a float to hold.
-
-tidy_number(Number, Tidy) :-
-    Float is float(Number),
-    (   abs(Float) < 1.0e15,
-        Float =:= truncate(Float)
-    ->  Tidy is truncate(Float)
-    ;   Tidy = Float
-    ).

@@ -122,10 +122,7 @@ trimmed_branches([Key0|Keys0], [Child0|Children0], N, Allowed, Keys, Children) :
     (   Values == []
     ->  Keys = Keys1,
         Children = Children1
-    ;   (   Values = [Key]
-        ->  true
-        ;   Key = Values
-        ),
+    ;   values_key(Values, Key),
         trimmed([N-Values|Allowed], Child0, Child),
         Keys = [Key|Keys1],
         Children = [Child|Children1]

@@ -12,6 +12,7 @@
 :- use_module('../tree/nodes', [test_width/2]).
 :- use_module('../tree/outcome', [outcome/3]).
 :- use_module('../weights', [sum_by_key/2, total_weight/2]).
+:- use_module(ordered, [split_style/3]).
 :- use_module(pairs, [pair_criterion/3]).
 :- use_module(score).
 :- use_module(subsets, [multiway_offer/5]).
@@ -95,7 +96,7 @@ proposal(pairs, Cases0, Settings, Cases, Criterion) :-
 
 single_test(nominal(Declared), N, _, Settings, Test) :-
     compound_name_arguments(Declared, _, Values),
-    (   get_dict(splits, Settings, binary)
+    (   split_style(N, Settings, binary)
     ->  member(Value, Values),
         Test = eq(attr(N), Value)
     ;   Test = switch(attr(N), Values)

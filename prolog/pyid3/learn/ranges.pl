@@ -1,8 +1,10 @@
 :- module(pyid3_ranges,
           [ attribute_ranges/3,         % +Ns, +Domains, -Ranges
+            finite_ends/3,              % +Values, -Least, -Greatest
             decimal_places/2            % +Numbers, -Places
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module('../data/numbers', [infinite/1]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> What a tree remembers about its numbers, to suggest realistic ones */
@@ -15,13 +17,28 @@ attribute_ranges(Ns, Domains, Ranges) :-
     findall(N-range(Least, Greatest, Places),
             ( member(N, Ns),
               arg(N, Domains, numeric(Values)),
+              finite_ends(Values, Least, Greatest),
               compound_name_arguments(Values, _, Numbers),
-              Numbers = [Least|_],
-              compound_name_arity(Values, _, Count),
-              arg(Count, Values, Greatest),
               decimal_places(Numbers, Places)
             ),
             Ranges).
+
+%!  finite_ends(+Values:compound, -Least:number, -Greatest:number) is semidet.
+%
+%   Least and Greatest are the extremes among the finite Values, which rise.
+
+finite_ends(Values, Least, Greatest) :-
+    compound_name_arity(Values, _, Count),
+    first_finite(1, 1, Values, Least),
+    first_finite(Count, -1, Values, Greatest).
+
+first_finite(Position, Step, Values, Finite) :-
+    arg(Position, Values, Number),
+    (   infinite(Number)
+    ->  Next is Position + Step,
+        first_finite(Next, Step, Values, Finite)
+    ;   Finite = Number
+    ).
 
 %!  decimal_places(+Numbers:list, -Places:integer) is det.
 %

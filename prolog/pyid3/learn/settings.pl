@@ -5,7 +5,7 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [is_of_type/2, must_be/2]).
-:- use_module(library(lists), [flatten/2, member/2, nth1/3, reverse/2]).
+:- use_module(library(lists), [flatten/2, member/2, nth1/3, reverse/2, subtract/3]).
 :- use_module('../data/schema', [schema_attribute/4, schema_classes/2, type_kind/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../weights', [tolerance/1]).
@@ -183,14 +183,16 @@ changed_settings(training(Schema, Domains, Size, _), Changes, Settings0, Setting
     schema_classes(Schema, Classes),
     length(Classes, ClassCount),
     findall(N, schema_attribute(Schema, N, _, date), Dates),
+    findall(N, schema_attribute(Schema, N, _, ordered(_)), Ordered),
     compound_name_arguments(Domains, _, DomainList),
-    many_valued(Changed, DomainList, Size, ManyValued),
+    many_valued(Changed, DomainList, Size, Many),
+    subtract(Many, Ordered, ManyValued),
     (   _{pairs: true, algorithm: Algorithm} :< Changed,
         Algorithm \== auto                % which picks its own
     ->  attribute_pairs(Schema, Pairs)
     ;   get_dict(attribute_pairs, Changed, Pairs)
     ),
-    put_dict(_{ domains: Domains, class_count: ClassCount, dates: Dates,
+    put_dict(_{ domains: Domains, class_count: ClassCount, dates: Dates, ordered: Ordered,
                 many_valued: ManyValued, attribute_pairs: Pairs },
              Changed, Settings).
 

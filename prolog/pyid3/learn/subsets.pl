@@ -4,7 +4,9 @@
 :- use_module(library(apply), [foldl/4, include/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/4, same_length/2]).
 :- use_module(library(ordsets), [ord_union/3]).
+:- use_module('../tree/nodes', [values_key/2]).
 :- use_module('../weights').
+:- use_module(ordered, [ordered_offer/5, split_style/3]).
 :- use_module(score).
 :- set_prolog_flag(optimise, true).
 
@@ -20,12 +22,16 @@ among the declared values, and the last two save recomputing.
 %!  multiway_offer(+N, +Branches:list, +Unknown:number, +Settings, -Offer) is semidet.
 %
 %   Offer is a switch on attribute N, whose declared values have the class
-%   weights in Branches. It groups them if Settings asks for subsets.
+%   weights in Branches. It groups them if they are ordered, or if Settings asks
+%   for subsets.
 
 multiway_offer(N, Branches, Unknown, Settings, Offer) :-
-    _{domains: Domains, splits: Splits, min_cases: Minimum} :< Settings,
+    _{domains: Domains, min_cases: Minimum} :< Settings,
     arg(N, Domains, nominal(Declared)),
-    (   Splits == subsets,
+    split_style(N, Settings, Style),
+    (   Style == ordered
+    ->  ordered_offer(N, Branches, Unknown, Settings, Offer)
+    ;   Style == subsets,
         Branches = [_, _, _|_]
     ->  best_blocks(Branches, Unknown, Settings, Blocks, Gain, Split),
         maplist(block_key(Declared), Blocks, Keys),
@@ -37,10 +43,7 @@ multiway_offer(N, Branches, Unknown, Settings, Offer) :-
 
 block_key(Declared, Codes, Key) :-
     maplist(value_at(Declared), Codes, Values),
-    (   Values = [Value]
-    ->  Key = Value
-    ;   Key = Values
-    ).
+    values_key(Values, Key).
 
 value_at(Declared, Code, Value) :-
     arg(Code, Declared, Value).

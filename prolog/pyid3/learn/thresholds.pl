@@ -4,7 +4,8 @@
             least_side/3,               % +Known, +Settings, -Minimum
             count_up_to/3               % +Values, +Limit, -Count
           ]).
-:- use_module('../data/schema', [tidy_number/2]).
+:- use_module('../data/numbers', [infinite/1, tidy_number/2]).
+:- use_module(ranges, [finite_ends/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Where a numeric attribute may be cut */
@@ -12,7 +13,12 @@
 %!  threshold_criterion(+N, +Low:number, +High:number, +Settings, -Criterion) is det.
 %
 %   Criterion parts Low from High, neighbouring values of attribute N at a node.
+%   Infinity is beyond every threshold, so a cut beside it lies at the finite value.
 
+threshold_criterion(N, Low, High, _, Criterion) :-
+    beside_infinity(Low, High, attr(N), Found),
+    !,
+    Criterion = Found.
 threshold_criterion(N, Low, High, Settings, Criterion) :-
     _{thresholds: Style, domains: Domains, dates: Dates} :< Settings,
     arg(N, Domains, numeric(Values)),
@@ -25,6 +31,16 @@ threshold_criterion(N, Low, High, Settings, Criterion) :-
     threshold(Style, Low, Middle, High, Values, Comparison, Threshold),
     tidy_number(Threshold, Tidy),
     Criterion =.. [Comparison, attr(N), cts(Tidy)].
+
+beside_infinity(Low, High, Operand, Criterion) :-
+    (   infinite(Low),
+        infinite(High)
+    ->  Criterion = le(Operand, cts(0))
+    ;   infinite(Low)
+    ->  Criterion = lt(Operand, cts(High))
+    ;   infinite(High),
+        Criterion = le(Operand, cts(Low))
+    ).
 
 % Floats make the middle of 7.7 and 7.9 a little more than the 7.8 that is meant.
 midpoint(Low, High, Middle) :-
@@ -86,12 +102,9 @@ bisect(Low, High, Values, Limit, Count) :-
 least_gap(N, Settings, Gap) :-
     _{cautious: Cautious, domains: Domains} :< Settings,
     arg(N, Domains, numeric(Values)),
-    compound_name_arity(Values, _, Count),
     (   Cautious == true,
-        Count > 0
-    ->  arg(1, Values, Least),
-        arg(Count, Values, Greatest),
-        Gap is 1.0e-5 * min(1, max(abs(Least), abs(Greatest)))
+        finite_ends(Values, Least, Greatest)
+    ->  Gap is 1.0e-5 * min(1, max(abs(Least), abs(Greatest)))
     ;   Gap = 0
     ).
 

@@ -6,9 +6,9 @@
             mean_value/2,               % +Weights, -Mean
             filled_for_scoring/4        % +Ns, +List, +Settings, -Filled
           ]).
-:- use_module(library(apply), [convlist/3, foldl/4, include/3, maplist/3, maplist/4]).
+:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, sum_list/2]).
-:- use_module('../data/schema', [tidy_number/2]).
+:- use_module('../data/numbers', [infinite/1, tidy_number/2]).
 :- use_module('../tree/nodes', [test_attributes/2]).
 :- use_module('../tree/outcome', [outcome/3]).
 :- use_module('../tree/probabilities', [fill_unknowns/3]).
@@ -159,13 +159,21 @@ common(numeric(_), Weights, Mean) :-
 
 %!  mean_value(+Weights:list(pair), -Mean) is det.
 %
-%   Mean is the weighted mean of the continuous values that key Weights.
+%   Mean is the weighted mean of the continuous values that key Weights. An
+%   infinite value counts only if all are.
 
-mean_value(Weights, cts(Mean)) :-
+mean_value(All, cts(Mean)) :-
+    (   exclude(infinite_key, All, [First|Others])
+    ->  Weights = [First|Others]
+    ;   Weights = All
+    ),
     total_weight(Weights, Total),
     foldl(add_moment, Weights, 0, Sum),
     Exact is Sum rdiv rational(Total),
     tidy_number(Exact, Mean).
+
+infinite_key(cts(Number)-_) :-
+    infinite(Number).
 
 % In rationals, so that a mean that equals one of the values is not a hair off.
 add_moment(cts(Number)-Weight, Sum0, Sum) :-

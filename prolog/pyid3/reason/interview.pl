@@ -69,7 +69,8 @@ choices(Type, Choices) :-
     ->  maplist(label_text, Values, Labels),
         atomic_list_concat(Labels, ', ', Choices)
     ;   memberchk(Type-Choices, [ continuous-'a number', string-'any text', date-'YYYY-MM-DD',
-                                  datetime-'YYYY-MM-DD HH:MM:SS' ])
+                                  datetime-'YYYY-MM-DD HH:MM:SS', time-'HH:MM:SS',
+                                  duration-'HH:MM:SS or N days' ])
     ).
 
 % A value of the attribute comes first, even if it is spelt `why`.

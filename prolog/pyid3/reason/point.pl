@@ -6,11 +6,15 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists)).
-:- use_module('../data/schema', [schema_attribute/4, tidy_number/2, type_kind/2]).
+:- use_module('../data/numbers', [tidy_number/2]).
+:- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
+:- use_module('../findbest', [findbest/5]).
 :- use_module('../learn/ranges', [decimal_places/2]).
 :- use_module('../tree/nodes').
 :- use_module(region).
-:- autoload(related, [related_attributes/2, related_values/3]).
+:- autoload(floats, [floats_fit/3, nearest_floats/3]).
+:- autoload(related, [ related_attributes/2, related_categories/2, related_decimals/3,
+                       related_orders/2 ]).
 
 /** <module> Realistic values within a region
 
@@ -90,15 +94,27 @@ nearest_values(Region, Ns, Example, Scales, Numbers, Values) :-
         Alone = Ns
     ;   related_attributes(Region, Related),
         subtract(Ns, Related, Alone),
-        member(Finer, [0, 1, 3, 6, 12]),
-        findall(N-Aim, (member(N, Related), aim(N, Example, Scales, Numbers, Finer, Aim)), Aims),
-        related_values(Region, Aims, Together),
-        forall(member(N-Value, Together),
-               ( attribute_domain(Region, N, Domain), admits(Domain, Value) ))
-    ->  true
+        related_categories(Region, Categories),
+        once(related_numbers(Region, Related, Example, Scales, Numbers, Amounts)),
+        append(Categories, Amounts, Together)
     ),
     maplist(nearest_alone(Region, Example, Scales, Numbers), Alone, Apart),
     append(Together, Apart, Values).
+
+% Short decimals are tried first. They may not survive rounding to floats.
+related_numbers(Region, Ns, Example, Scales, Numbers, Values) :-
+    findall(Slot, ( member(N, Ns),
+                    attribute_domain(Region, N, Domain),
+                    float_slot(N, Domain, Example, Scales, Numbers, Slot)
+                  ),
+            Slots),
+    related_orders(Region, Orders),
+    (   member(Finer, [0, 1, 3, 6, 12]),
+        findall(N-Aim, (member(N, Ns), aim(N, Example, Scales, Numbers, Finer, Aim)), Aims),
+        related_decimals(Region, Aims, Values),
+        floats_fit(Slots, Orders, Values)
+    ;   nearest_floats(Slots, Orders, Values)
+    ).
 
 % With Finer more decimals than usual, where that is allowed.
 aim(N, Example, Scales, Numbers, Finer, aim(Target, Step, Width)) :-
@@ -116,10 +132,19 @@ nearest_alone(Region, Example, Scales, Numbers, N, N-Value) :-
     attribute_domain(Region, N, Domain),
     (   Domain == only([])              % no value was ever seen
     ->  Value = '?'
+    ;   nearest_in_order(Region, N, Example, Domain, Nearest)
+    ->  Value = Nearest
     ;   candidate(Domain, N, Example, Scales, Numbers, Value),
         admits(Domain, Value)
     ->  true
     ).
+
+nearest_in_order(region(Schema, _, _, _), N, Example, only(Allowed), Nearest) :-
+    schema_attribute(Schema, N, _, ordered(All)),
+    nth1(N, Example, Old),
+    nth1(From, All, Old),
+    findbest(( nth1(To, All, Value), memberchk(Value, Allowed) ),
+             Value, -abs(To - From), Nearest, _).
 
 candidate(only([Value|_]), _, _, _, _, Value).
 candidate(except(_), _, _, _, _, Value) :-
@@ -132,13 +157,17 @@ candidate(between(Low, High), N, Example, Scales, Numbers, cts(Number)) :-
         clamped(Low, 1, Step, Near, Raised),
         clamped(High, -1, Step, Raised, Count),
         Exact is Count * Step
-    ;   \+ aim(N, Example, Scales, Numbers, 1, aim(_, 1, _)),
-        (   member(closed(Exact), [Low, High])
-        ;   member(open(Edge)-Inward, [Low-inf, High-(-inf)]),
-            Exact is nexttoward(Edge, Inward)
-        )
+    ;   float_slot(N, between(Low, High), Example, Scales, Numbers, Slot),
+        nearest_floats([Slot], [], [N-cts(Exact)])
     ),
     tidy_number(Exact, Number).
+
+float_slot(N, Domain, Example, Scales, Numbers, slot(N, Domain, Grain, Target)) :-
+    aim(N, Example, Scales, Numbers, 1, aim(Target, Step, _)),
+    (   Step == 1
+    ->  Grain = whole
+    ;   Grain = real
+    ).
 
 clamped(Bound, Side, Step, Count0, Count) :-
     (   Bound == none

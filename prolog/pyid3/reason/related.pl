@@ -1,13 +1,15 @@
 :- module(pyid3_related,
           [ related_solvable/1,         % +Region
             related_attributes/2,       % +Region, -Ns
-            related_values/3            % +Region, +Aims, -Values
+            related_orders/2,           % +Region, -Orders
+            related_categories/2,       % +Region, -Values
+            related_decimals/3          % +Region, +Aims, -Values
           ]).
 :- use_module(library(apply), [foldl/5, maplist/2, maplist/5, partition/4]).
 :- autoload(library(clpq), [{}/1, bb_inf/4]).
 :- use_module(library(dif), [dif/2]).
-:- use_module(library(lists), [append/3, member/2, min_list/2]).
-:- use_module('../data/schema', [tidy_number/2]).
+:- use_module(library(lists), [member/2, min_list/2]).
+:- use_module('../data/numbers', [tidy_number/2]).
 :- use_module(point, [first_step/4]).
 :- use_module(region, [admits/2, attribute_domain/3]).
 
@@ -101,20 +103,33 @@ label(slot(N, Domain, X)) :-
     ),
     admits(Domain, X).
 
-%!  related_values(+Region, +Aims:list(pair), -Values:list(pair)) is semidet.
+%!  related_orders(+Region, -Orders:list) is det.
 %
-%   Values has N-Value for the related attributes. Aims has N-aim(Target, Step,
-%   Scale) for the numbers among them, which are multiples of their Step and
-%   have the least sum of scaled distances from their Target.
+%   Orders are the relations of Region that compare numbers.
 
-related_values(Region, Aims, Values) :-
-    slots(Region, Numbers, Orders, Categories, Equalities),
+related_orders(Region, Orders) :-
+    slots(Region, _, Orders, _, _).
+
+%!  related_categories(+Region, -Values:list(pair)) is semidet.
+%
+%   Values has N-Value for the related attributes that are not numbers.
+
+related_categories(Region, Values) :-
+    slots(Region, _, _, Categories, Equalities),
     categories(Categories, Equalities),
-    findall(N-Value, member(slot(N, _, Value), Categories), Labels),
+    findall(N-Value, member(slot(N, _, Value), Categories), Values).
+
+%!  related_decimals(+Region, +Aims:list(pair), -Values:list(pair)) is semidet.
+%
+%   Values has N-Value for the related numbers. Aims has N-aim(Target, Step,
+%   Scale) for each. They are multiples of their Step, and have the least sum of
+%   scaled distances from their Target.
+
+related_decimals(Region, Aims, Values) :-
+    slots(Region, Numbers, Orders, _, _),
     (   Numbers == []
-    ->  Values = Labels
-    ;   findall(Found, once(nearest(Numbers, Orders, Aims, Found)), [Nearest]),
-        append(Labels, Nearest, Values)
+    ->  Values = []
+    ;   findall(Found, once(nearest(Numbers, Orders, Aims, Found)), [Values])
     ).
 
 nearest(Slots, Orders, Aims, Values) :-

@@ -151,7 +151,10 @@ disagreeing_region(Model1, Model2, Schema, Class1-Class2, Conditions, Example) :
 
 joined(attribute(Name, Type2), Attributes0, Attributes) :-
     (   select(attribute(Name, Type1), Attributes0, attribute(Name, Type), Attributes)
-    ->  (   type_values(Type1, Values1),
+    ->  (   Type1 = ordered(_),
+            Type1 == Type2
+        ->  Type = Type1
+        ;   type_values(Type1, Values1),
             type_values(Type2, Values2)
         ->  union(Values2, Values1, Values),
             Type = discrete(Values)

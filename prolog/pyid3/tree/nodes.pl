@@ -5,6 +5,7 @@
             tree_weights/2,             % +Tree, -Weights
             subtree_for/3,              % +Value, +Branches, -Tree
             key_values/2,               % +Key, -Values
+            values_key/2,               % +Values, -Key
             keys_value/2,               % +Keys, -Value
             test_width/2,               % +Test, -Width
             test_operands/2,            % +Test, -Operands
@@ -103,6 +104,16 @@ key_values(Key, Values) :-
     (   is_list(Key)
     ->  Values = Key
     ;   Values = [Key]
+    ).
+
+%!  values_key(+Values:list, -Key) is det.
+%
+%   Key is the shortest that lists Values.
+
+values_key(Values, Key) :-
+    (   Values = [Value]
+    ->  Key = Value
+    ;   Key = Values
     ).
 
 %!  keys_value(+Keys:list, -Value) is nondet.

@@ -9,9 +9,10 @@
             weight_text/2               % +Weight, -Text
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [append/3, last/2, member/2]).
+:- use_module('../data/numbers', [number_text/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
-:- use_module(nodes, [test_attributes/2]).
+:- use_module(nodes, [key_values/2, test_attributes/2]).
 
 /** <module> Conditions, values and weights as people read them
 
@@ -33,7 +34,11 @@ conditions_text(Schema, Conditions, Text) :-
 %!  test_text(+Schema, +Test, -Text:string) is det.
 
 test_text(Schema, Test, Text) :-
-    (   Test = switch(Operand, _)
+    (   Test = switch(Operand, [Key, _]),
+        key_values(Key, Values),
+        range_claim(Schema, Operand, Values, _)
+    ->  condition_text(Schema, in(Operand, Values), Text)
+    ;   Test = switch(Operand, _)
     ->  operand_text(Schema, _, Operand, Text)
     ;   condition_text(Schema, Test, Text)
     ).
@@ -55,9 +60,12 @@ condition_parts(Schema, Condition, Subject, Claim) :-
 condition_parts(Schema, in(Operand, Values), Subject, Claim) :-
     !,
     operand_text(Schema, _, Operand, Subject),
-    maplist(label_text, Values, Labels),
-    atomic_list_concat(Labels, ', ', List),
-    format(string(Claim), 'in {~w}', [List]).
+    (   range_claim(Schema, Operand, Values, Range)
+    ->  Claim = Range
+    ;   maplist(label_text, Values, Labels),
+        atomic_list_concat(Labels, ', ', List),
+        format(string(Claim), 'in {~w}', [List])
+    ).
 condition_parts(Schema, Condition, Subject, Claim) :-
     comparison(Condition, Left, Sign, Right),
     (   member(attr(N), [Left, Right]),
@@ -68,6 +76,19 @@ condition_parts(Schema, Condition, Subject, Claim) :-
     operand_text(Schema, Type, Left, Subject),
     operand_text(Schema, Type, Right, Object),
     format(string(Claim), '~w ~w', [Sign, Object]).
+
+% Values are the first few of an ordered attribute, or the last few.
+range_claim(Schema, attr(N), Values, Claim) :-
+    schema_attribute(Schema, N, _, ordered(All)),
+    (   append(Values, _, All)
+    ->  last(Values, Edge),
+        Sign = "<= "
+    ;   append(_, Values, All)
+    ->  Values = [Edge|_],
+        Sign = ">= "
+    ),
+    label_text(Edge, Label),
+    string_concat(Sign, Label, Claim).
 
 comparison(not(Criterion), Left, Sign, Right) :-
     !,
@@ -103,37 +124,6 @@ value_text(Type, Value, Text) :-
     (   Value = cts(Number)
     ->  number_text(Type, Number, Text)
     ;   label_text(Value, Text)
-    ).
-
-number_text(Type, Number, Text) :-
-    (   Type == date
-    ->  Seconds is Number * 86400,
-        moment_text(Seconds, Text)
-    ;   Type == datetime
-    ->  moment_text(Number, Text)
-    ;   decimal_text(Number, Text)
-    ).
-
-moment_text(Seconds, Text) :-
-    stamp_date_time(Seconds, Moment, 'UTC'),
-    (   Seconds =\= floor(Seconds)
-    ->  Format = '%F %T.%6f'
-    ;   floor(Seconds) mod 86400 =\= 0
-    ->  Format = '%F %T'
-    ;   Format = '%F'
-    ),
-    format_time(string(Text), Format, Moment).
-
-% Every digit that the number needs, so that the printed tree is the real one.
-decimal_text(Number, Text) :-
-    (   float(Number),
-        abs(Number) < 0.001,
-        between(0, 20, Digits),
-        format(string(Text), '~*f', [Digits, Number]),
-        number_string(Read, Text),
-        Read =:= Number
-    ->  true
-    ;   format(string(Text), '~w', [Number])
     ).
 
 %!  label_text(+Label, -Text:string) is det.

@@ -4,6 +4,7 @@
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../findbest', [findbest/6]).
+:- use_module('../learn/ordered', [split_style/3]).
 :- use_module('../learn/score', [charged/5, merit/3, strength/3]).
 :- use_module('../learn/subsets', [multiway_offer/5]).
 :- use_module('../learn/thresholds', [least_gap/3, least_side/3]).
@@ -16,8 +17,8 @@
 %!  bins_offer(+Domain, +N:integer, +Bins, +Known, +Settings, -Offer) is semidet.
 
 bins_offer(nominal(Values), N, Bins, Known, Settings, Offer) :-
-    _{splits: Splits, score: Score, margin: Margin, min_cases: Minimum} :< Settings,
-    (   Splits == binary
+    _{score: Score, margin: Margin, min_cases: Minimum} :< Settings,
+    (   split_style(N, Settings, binary)
     ->  (   Bins = [First, _]           % either value makes the same split
         ->  Tried = [First]
         ;   Tried = Bins

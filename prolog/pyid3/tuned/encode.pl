@@ -5,6 +5,7 @@
 :- use_module(library(error), [must_be/2, type_error/2]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, sum_list/2]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
+:- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema').
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
@@ -107,7 +108,7 @@ slots([Cell|Cells], Kind, Name-Type, Slots, [Code|Codes]) :-
     ->  Slots = [Cell-Code|Rest]
     ;   Cell = cts(Number),
         number(Number),
-        abs(Number) < inf
+        Number =:= Number               % which NaN is not
     ->  tidy_number(Number, Tidy),
         Slots = [Tidy-Code|Rest]
     ;   refuse(wrong_value(Cell, Name, Type))

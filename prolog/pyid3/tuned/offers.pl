@@ -102,11 +102,12 @@ tuned_pair_candidates(Cases0, Settings, Candidates) :-
 
 % The inner loops cover C4.5's own options, and histograms the others.
 loops(Settings, Nominal, Numeric) :-
-    _{score: Score, splits: Splits, unknown_scoring: Strategy} :< Settings,
+    _{score: Score, splits: Splits, ordered: Ordered, unknown_scoring: Strategy} :< Settings,
     (   memberchk(Score, [gain_ratio, gain]),
         memberchk(Strategy, [reduce, ignore])
     ->  Numeric = true,
-        (   Splits == multiway
+        (   Splits == multiway,
+            Ordered == []
         ->  Nominal = true
         ;   Nominal = false
         )

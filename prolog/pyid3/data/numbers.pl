@@ -1,0 +1,191 @@
+:- module(pyid3_numbers,
+          [ tidy_number/2,              % +Number, -Tidy
+            infinite/1,                 % +Number
+            infinity/2,                 % +Text, -Number
+            number_text/3,              % +Type, +Number, -Text
+            text_number/3               % +Type, +Text, -Number
+          ]).
+:- autoload(library(date), [parse_time/3]).
+:- autoload(library(dcg/basics), [digits//1]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> How a tree holds the values of each numeric type, and how people write them
+
+| Type         | It is held as           | It is written as      |
+|--------------|-------------------------|-----------------------|
+| `continuous` | itself                  | `1.5`, `inf`          |
+| `date`       | days since 1970         | `2024-01-31`          |
+| `datetime`   | seconds since 1970, UTC | `2024-01-31 09:30:00` |
+| `time`       | seconds since midnight  | `09:30:00`            |
+| `duration`   | seconds                 | `2 days 09:30:00`     |
+
+Infinity is held as the greatest float. It then compares as it should, and needs
+neither a syntax of its own nor arithmetic that could overflow.
+*/
+
+%!  tidy_number(+Number, -Tidy:number) is det.
+%
+%   Tidy is the one spelling of Number that trees use: a finite float, or an
+%   integer if it is whole and small enough for a float to hold.
+
+tidy_number(Number, Tidy) :-
+    (   infinite(Number)
+    ->  Tidy is copysign(1.7976931348623157e308, sign(Number))
+    ;   Float is float(Number),
+        (   abs(Float) < 1.0e15,
+            Float =:= truncate(Float)
+        ->  Tidy is truncate(Float)
+        ;   Tidy = Float
+        )
+    ).
+
+%!  infinite(+Number) is semidet.
+
+infinite(Number) :-
+    (   Number >= 1.7976931348623157e308
+    ->  true
+    ;   Number =< -1.7976931348623157e308
+    ).
+
+%!  infinity(+Text:atom, -Number) is semidet.
+%
+%   Text is a word for the infinity that is held as Number.
+
+infinity(Text, Number) :-
+    downcase_atom(Text, Lower),
+    (   memberchk(Lower, [inf, '+inf', infinity, '+infinity'])
+    ->  tidy_number(1.0Inf, Number)
+    ;   memberchk(Lower, ['-inf', '-infinity'])
+    ->  tidy_number(-1.0Inf, Number)
+    ).
+
+%!  number_text(+Type, +Number, -Text:string) is det.
+
+number_text(Type, Number, Text) :-
+    (   infinite(Number)
+    ->  (   Number > 0
+        ->  Text = "inf"
+        ;   Text = "-inf"
+        )
+    ;   Type == date
+    ->  Seconds is Number * 86400,
+        moment_text(Seconds, Text)
+    ;   Type == datetime
+    ->  moment_text(Number, Text)
+    ;   ( Type == time ; Type == duration )
+    ->  span_text(Number, Text)
+    ;   decimal_text(Number, Text)
+    ).
+
+moment_text(Seconds, Text) :-
+    stamp_date_time(Seconds, Moment, 'UTC'),
+    (   Seconds =\= floor(Seconds)
+    ->  Format = '%F %T.%6f'
+    ;   floor(Seconds) mod 86400 =\= 0
+    ->  Format = '%F %T'
+    ;   Format = '%F'
+    ),
+    format_time(string(Text), Format, Moment).
+
+span_text(Seconds, Text) :-
+    (   Seconds < 0
+    ->  Length is -Seconds,
+        span_text(Length, Positive),
+        string_concat("-", Positive, Text)
+    ;   Whole is floor(Seconds),
+        Days is Whole // 86400,
+        days_text(Days, Lead),
+        stamp_date_time(Whole, Moment, 'UTC'),
+        format_time(string(Clock), '%T', Moment),
+        fraction_text(Seconds, Fraction),
+        atomics_to_string([Lead, Clock, Fraction], Text)
+    ).
+
+days_text(0, "") :- !.
+days_text(1, "1 day ") :- !.
+days_text(Days, Text) :-
+    format(string(Text), '~d days ', [Days]).
+
+fraction_text(Number, Text) :-
+    (   fixed_point(Number, Written),
+        split_string(Written, ".", "", [_, Digits])
+    ->  string_concat(".", Digits, Text)
+    ;   Text = ""
+    ).
+
+% Every digit that the number needs, so that the printed tree is the real one.
+decimal_text(Number, Text) :-
+    (   float(Number),
+        abs(Number) < 0.001,
+        fixed_point(Number, Short)
+    ->  Text = Short
+    ;   format(string(Text), '~w', [Number])
+    ).
+
+fixed_point(Number, Text) :-
+    between(0, 20, Digits),
+    format(string(Text), '~*f', [Digits, Number]),
+    number_string(Read, Text),
+    Read =:= Number,
+    !.
+
+%!  text_number(+Type, +Text:atom, -Number) is semidet.
+%
+%   Text spells the value of Type that is held as Number.
+
+text_number(continuous, Text, Number) :-
+    (   infinity(Text, Infinite)
+    ->  Number = Infinite
+    ;   atom_number(Text, Number)
+    ).
+text_number(date, Text, Days) :-
+    text_number(datetime, Text, Seconds),
+    Days is Seconds / 86400.
+text_number(datetime, Text, Seconds) :-
+    atomic_list_concat(Parts, ' ', Text),
+    (   Parts = [Day]
+    ->  Time = '00:00:00'
+    ;   Parts = [Day, Time]
+    ),
+    atom_length(Day, 10),
+    atomic_list_concat([Day, 'T', Time, 'Z'], Stamp),
+    parse_time(Stamp, iso_8601, Seconds).
+text_number(time, Text, Seconds) :-
+    text_number(duration, Text, Seconds).
+text_number(duration, Text, Seconds) :-
+    atom_codes(Text, Codes),
+    (   phrase(span(Exact), Codes)
+    ->  tidy_number(Exact, Seconds)
+    ;   text_number(continuous, Text, Seconds)
+    ).
+
+span(Seconds) -->
+    "-",
+    span(Length),
+    { Seconds is -Length }.
+span(Seconds) -->
+    whole(Days),
+    ( " days" | " day" ),
+    ( " ", clock(Rest) | { Rest = 0 } ),
+    { Seconds is Days * 86400 + Rest }.
+span(Seconds) -->
+    clock(Seconds).
+
+clock(Seconds) -->
+    whole(Hours), ":", whole(Minutes),
+    ( ":", whole(Whole), fraction(Fraction) | { Whole = 0, Fraction = 0 } ),
+    { Seconds is Hours * 3600 + Minutes * 60 + Whole + Fraction }.
+
+fraction(Fraction) -->
+    ".",
+    digits(Digits),
+    { number_codes(Count, [0'0|Digits]),
+      length(Digits, Places),
+      Fraction is Count rdiv 10 ^ Places
+    }.
+fraction(0) -->
+    [].
+
+whole(Number) -->
+    digits([First|Others]),
+    { number_codes(Number, [First|Others]) }.
