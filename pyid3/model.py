@@ -59,7 +59,9 @@ class Model:
         return self.options.get("background")
 
     def term(self) -> Term:
-        options = [Term(name, value) for name, value in self.options.items()]
+        inputs = None if self.input_names == tuple(self.schema.names) else self.input_names
+        reading = _terms({**vars(self.conventions), "labels": self.label_type, "inputs": inputs})
+        options = _terms({**self.options, "reading": reading or None})
         return Term("model", self.schema.term(), options, self.body)
 
     def ask(self, module: str, name: str, *inputs: object, outputs: int = 1) -> Any:
@@ -177,6 +179,10 @@ def typed_labels(values: Sequence[Value], label_type: LabelType | None) -> list[
     if label_type == "text" or str in map(type, values):
         return [str(value) for value in values]
     return list(values)
+
+
+def _terms(options: dict[str, Any]) -> list[Term]:
+    return [Term(name, value) for name, value in options.items() if value is not None]
 
 
 def option_values(terms: list[Any]) -> dict[str, Any]:

@@ -1,21 +1,17 @@
-"""Saving and loading models. `prolog/pyid3/data/model.pl` checks what is read."""
+"""Saving and loading models. Prolog writes their text, and checks what is read."""
 
 import re
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, get_args
 
 from pyid3.data.raw import Conventions
 from pyid3.data.read import decoded, read_bytes
 from pyid3.data.schema import Attribute, Schema
-from pyid3.engine.bridge import call, parsed
+from pyid3.engine.bridge import call
 from pyid3.errors import DataError, TermSyntaxError
 from pyid3.files import PathLike, write_atomically
 from pyid3.model import LabelType, Model, option_values
 from pyid3.terms import Term, Written
-from pyid3.terms.printer import format_term
-
-FORMAT_VERSION = 1
 
 
 def save_model(model: Model, path: PathLike) -> None:
@@ -23,19 +19,7 @@ def save_model(model: Model, path: PathLike) -> None:
 
 
 def model_file_text(model: Model) -> str:
-    inputs = None if model.input_names == tuple(model.schema.names) else model.input_names
-    reading = _option_terms(
-        {**asdict(model.conventions), "labels": model.label_type, "inputs": inputs}
-    )
-    clauses = [
-        Term("pyid3_model", FORMAT_VERSION),
-        *(attribute.term() for attribute in model.schema.attributes),
-        model.schema.target.term("target"),
-        Term("options", _option_terms({**model.options, "background": None})),
-        *([Term("reading", reading)] if reading else []),
-        parsed(model.body) if model.is_rule_list else Term("tree", parsed(model.body)),
-    ]
-    return "".join(f"{format_term(each, indent=True)}.\n" for each in clauses)
+    return str(call("models", "model_file_text", model.term()))
 
 
 def is_model_file(path: PathLike) -> bool:
@@ -58,12 +42,12 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
             f"{error}\nThis is not a whole pyid3 model; `pyid3 learn DATA -o FILE` saves one.",
         )
         raise
-    body, options = call("models", "checked_model", clauses, source, outputs=2)
+    body, option_terms = call("models", "checked_model", clauses, source, outputs=2)
+    options = option_values(option_terms)
     attributes = [Attribute.from_term(each) for each in _named(clauses, "attribute", 2)]
     [target] = _named(clauses, "target", 2)
-    reading = option_values(
-        [item for each in _named(clauses, "reading", 1) for item in _items(each)]
-    )
+    items = options.pop("reading", [])
+    reading = option_values(items if isinstance(items, list) else [])
     if reading.get("labels") not in (None, *get_args(LabelType)):
         raise DataError(f"{source}: {reading['labels']!r} is no type of label")
 
@@ -72,14 +56,12 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
             raise DataError(f"{source}: {name}(...) must hold a list")
         return tuple(map(str, reading[name])) if name in reading else None
 
-    given = {
-        **option_values(options),
-        "background": background and str(Path(background).absolute()),
-    }
+    if background:
+        options["background"] = str(Path(background).absolute())
     return Model(
         Schema(tuple(attributes), Attribute.from_term(target)),
         Written(body),
-        {name: value for name, value in given.items() if value is not None},
+        options,
         Conventions(words("missing"), reading.get("decimal"), reading.get("date_order")),
         reading.get("labels"),
         words("inputs"),
@@ -88,11 +70,3 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
 
 def _named(terms: list[Any], name: str, arity: int) -> list[Term]:
     return [t for t in terms if isinstance(t, Term) and (t.name, len(t.args)) == (name, arity)]
-
-
-def _items(term: Term) -> list[Any]:
-    return term.args[0] if isinstance(term.args[0], list) else []
-
-
-def _option_terms(options: dict[str, Any]) -> list[Term]:
-    return [Term(name, value) for name, value in options.items() if value is not None]

@@ -16,7 +16,7 @@
             force/2                     % +Path, +Test
           ]).
 :- use_module('../pyid3').
-:- use_module(library(lists), [last/2, member/2, nth1/3]).
+:- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
 :- use_module(data/schema, [schema_attribute/4, schema_classes/2, type_values/2]).
 :- use_module(data/syntax, [read_term_file/2]).
 :- use_module(learn/steer, [node_candidates/4]).
@@ -109,8 +109,10 @@ show :-
 learn(Options) :-
     data(Data),
     induce(Data, Tree, Options),
-    Data = data(Schema, _),
-    adopt(model(Schema, Options, Tree)).
+    model(model(Schema, Earlier, _)),
+    findall(reading(Items), member(reading(Items), Earlier), Reading),
+    append(Options, Reading, All),
+    adopt(model(Schema, All, Tree)).
 
 use(Tree) :-
     model(Current),

@@ -1,5 +1,8 @@
 """Saved models open whole, in Python and in Prolog, and damaged ones are refused."""
 
+import subprocess
+import sys
+
 import pytest
 from support import AWKWARD_TEXT, TESTS, one, random_columns, table_of
 
@@ -79,3 +82,20 @@ def test_a_hand_written_tree_may_name_attributes(write):
         write("m.pl", head + "tree(branch(le(attr(humidity), 80), leaf(yes, 0.75), leaf(no, 1))).")
     )
     assert model.predict_proba([["rain", 1, 80, True]]).tolist() == [[0.25, 0.75]]
+
+
+def test_prolog_loses_nothing_of_a_model_that_it_saves_again(tmp_path):
+    X = {"id": [1, 2, 3, 4], "job": ["cook", "cook", "-", "none"]}
+    model = TreeClassifier("id3", ignore="id", missing="-").fit(X, [True, True, True, False])
+    model.save(first := tmp_path / "first.pl")
+    again = tmp_path / "again.pl"
+    one("load_model(First, _M), save_model(Again, _M)", First=str(first), Again=str(again))
+    assert again.read_text() == first.read_text()
+    assert load(again).predict([[9, "none"], [9, "-"]]).tolist() == [False, True]
+
+
+def test_the_shell_keeps_the_type_of_the_labels(tmp_path):
+    TreeClassifier().fit([[1], [2], [8], [9]], [True, True, False, False]).save(tmp_path / "m.pl")
+    command = [sys.executable, "-m", "pyid3", "shell", "m.pl"]
+    subprocess.run(command, input=b"save('again.pl').", cwd=tmp_path, capture_output=True)
+    assert (tmp_path / "again.pl").read_text() == (tmp_path / "m.pl").read_text()

@@ -6,7 +6,7 @@
           ]).
 :- use_module(library(apply), [exclude/3, maplist/2]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [is_set/1, member/2]).
+:- use_module(library(lists), [append/3, is_set/1, member/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../limits', [with_large_stacks/1]).
@@ -21,6 +21,7 @@
     attribute(Name, Type).      % one for each attribute
     target(Name, Type).
     options([Option, ...]).
+    reading([Option, ...]).     % for Python; kept among the model's options
     tree(Tree).                 % or rules(Rules, Default)
 */
 
@@ -73,7 +74,7 @@ clauses_model(Clauses, Source, Model) :-
 
 model(Clauses, model(Schema, Options, Body)) :-
     only(pyid3_model(Version), Clauses),
-    (   Version == 1
+    (   memberchk(Version, [1, 2])
     ->  true
     ;   refuse(newer_format(Version))
     ),
@@ -85,12 +86,7 @@ model(Clauses, model(Schema, Options, Body)) :-
     findall(Name, member(attribute(Name, _), Attributes), Names),
     require(is_set(Names), 'list of attributes', Names),
     Schema = schema(Attributes, Target),
-    (   memberchk(options(Given), Clauses)
-    ->  require(is_list(Given), 'list of options', Given),
-        % Options may be used to learn again, and a file must never name code to run.
-        exclude(names_background, Given, Options)
-    ;   Options = []
-    ),
+    options(Clauses, Options),
     (   memberchk(rules(_, _), Clauses),
         \+ memberchk(tree(_), Clauses)
     ->  only(rules(Rules, Default), Clauses),
@@ -98,6 +94,16 @@ model(Clauses, model(Schema, Options, Body)) :-
     ;   only(tree(Written), Clauses),
         checked_tree(Schema, Written, Body)
     ).
+
+options(Clauses, Options) :-
+    (   memberchk(options(Given), Clauses)
+    ->  require(is_list(Given), 'list of options', Given)
+    ;   Given = []
+    ),
+    % Options may be used to learn again, and a file must never name code to run.
+    exclude(names_background, Given, Learning),
+    findall(reading(Items), member(reading(Items), Clauses), Reading),
+    append(Learning, Reading, Options).
 
 names_background(background(_)).
 names_background(background = _).

@@ -41,6 +41,7 @@ option_type(method, oneof([tuned, plain])).
 option_type(target, any).               % these three are for load_examples/3
 option_type(ignore, any).
 option_type(nominal, any).
+option_type(reading, any).              % and this is how Python read the table
 
 defaults(_{ max_depth: inf, confidence: 0.25, raising: true, holdout: 0.3333333333333333,
             pruning_set: none, unknown_scoring: reduce, unknown_partitioning: fractional,

@@ -1,5 +1,6 @@
 :- module(pyid3_python_models,
           [ checked_model/4,            % +Clauses, +Source, -Body, -Options
+            model_file_text/2,          % +Model, -Text
             model_text/3,               % +Schema, +Body, -Text
             model_size/3,               % +Body, -Leaves, -Nodes
             model_depth/2,              % +Body, -Depth
@@ -12,6 +13,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- autoload('../data/model', [clauses_model/3]).
+:- autoload('../data/save', [write_model/1]).
 :- use_module('../tree/conditions', [conditions_attributes/2]).
 :- autoload('../tree/importance', [attribute_importance/2]).
 :- use_module('../tree/nodes').
@@ -29,6 +31,11 @@ The Body of a model is a tree or a list of rules.
 checked_model(Clauses, Source, Text, Options) :-
     clauses_model(Clauses, Source, model(_, Options, Body)),
     term_written(Body, Text).
+
+%!  model_file_text(+Model, -Text:string) is det.
+
+model_file_text(Model, Text) :-
+    with_output_to(string(Text), write_model(Model)).
 
 %!  model_text(+Schema, +Body, -Text:string) is det.
 
