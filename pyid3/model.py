@@ -141,7 +141,7 @@ class Model:
             ids,
             np.array([position[answer[0]] for answer in answers], dtype=np.intp),
             np.array([answer[1] for answer in answers], dtype=np.float64),
-            _completed(probabilities),
+            probabilities,
         )
 
     def _predict_chunk(self, columns: Sequence[Column], count: int) -> Any:
@@ -151,7 +151,8 @@ class Model:
             domains.append(pair("numeric" if column.attribute.numeric else "nominal", values))
             codes.append(column_codes)
         rows = Term("rows", count, rows_text(codes))
-        return self.ask("models", "predictions", self.body, domains, rows, outputs=2)
+        classes = list(self.schema.target.values)
+        return self.ask("models", "predictions", self.body, classes, domains, rows, outputs=2)
 
 
 def _without_absent_levels(column: Column) -> Column:
@@ -159,16 +160,6 @@ def _without_absent_levels(column: Column) -> Column:
         return column
     present, codes = np.unique(np.append(column.data, -1), return_inverse=True)
     return Column(column.attribute, codes[:-1] - 1, tuple(column.levels[i] for i in present[1:]))
-
-
-def _completed(probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A leaf without weights gives only its certainty; the other classes share what is left."""
-    rest = 1 - probabilities.sum(axis=1, keepdims=True)
-    unnamed = (probabilities == 0) & (rest > 1e-9)
-    completed: NDArray[np.float64] = probabilities + unnamed * rest / np.maximum(
-        1, unnamed.sum(axis=1, keepdims=True)
-    )
-    return completed
 
 
 def typed_labels(values: Sequence[Value], label_type: LabelType | None) -> list[Any]:

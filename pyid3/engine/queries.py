@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from pyid3.engine.bridge import Solution, solve
+from pyid3.engine.bridge import Solution, call, solve
 from pyid3.terms import UNKNOWN, Term, Text, Var, cts
 
 if TYPE_CHECKING:
@@ -31,14 +31,15 @@ def query(goal: Term | str, /, *, limit: int | None = None, **inputs: object) ->
 def decide(tree: Term, example: Sequence[object]) -> Any:
     """The class that `tree` gives to `example`.
 
-    In `example`, a float or `cts(85)` is continuous, an int is discrete and None is unknown.
+    In `example`, a float or `cts(85)` is continuous, and None is unknown. An int is continuous
+    where it is compared as a number, and discrete otherwise.
     """
-    return query(Term("decide", tree, _values(example), Var("Class")), limit=1)[0]["Class"]
+    return query(Term("decide", tree, _values(example, tree), Var("Class")), limit=1)[0]["Class"]
 
 
 def satisfies(criterion: Term, example: Sequence[object]) -> bool:
     """Whether `criterion` holds for `example`, whose values are as for `decide`."""
-    return bool(query(Term("satisfies", criterion, _values(example)), limit=1))
+    return bool(query(Term("satisfies", criterion, _values(example, criterion)), limit=1))
 
 
 def best_criterion(table: "Table", **options: Any) -> Term | None:
@@ -53,8 +54,9 @@ def _bridge(name: str, *arguments: object) -> Term:
     return Term(":", "pyid3_bridge", Term(name, *arguments))
 
 
-def _values(example: Sequence[object]) -> list[object]:
-    return [
+def _values(example: Sequence[object], tests: Term) -> Any:
+    values = [
         (cts(value) if value == value else UNKNOWN) if isinstance(value, float) else value
         for value in example
     ]
+    return call("models", "numbers_as_tested", tests, values)

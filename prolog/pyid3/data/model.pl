@@ -12,7 +12,8 @@
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../tree/check', [checked_rules/3, checked_tree/3]).
-:- use_module(schema, [schema_of/2, type_kind/2, type_values/2]).
+:- use_module('../tree/remainder', [knowing_classes/3]).
+:- use_module(schema, [schema_classes/2, schema_of/2, type_kind/2, type_values/2]).
 :- use_module(syntax, [read_term_file/2]).
 
 /** <module> Model files
@@ -58,12 +59,17 @@ tree_model(Tree, Names, model(Schema, Options, Body), Options) :-
     must_be(list, Options),
     schema_of(Names, Schema),
     mapsubterms(with_certainty, Tree, Written),
-    (   Written = rules(_, _)
-    ->  checked_rules(Schema, Written, Body)
-    ;   checked_tree(Schema, Written, Body)
-    ).
+    checked_body(Schema, Written, Body).
 
 with_certainty(leaf(Class), leaf(Class, 1.0)).
+
+checked_body(Schema, Written, Body) :-
+    (   Written = rules(_, _)
+    ->  checked_rules(Schema, Written, Checked)
+    ;   checked_tree(Schema, Written, Checked)
+    ),
+    schema_classes(Schema, Classes),
+    knowing_classes(Classes, Checked, Body).
 
 %!  clauses_model(+Clauses:list, +Source, -Model) is det.
 %
@@ -89,11 +95,11 @@ model(Clauses, model(Schema, Options, Body)) :-
     options(Clauses, Options),
     (   memberchk(rules(_, _), Clauses),
         \+ memberchk(tree(_), Clauses)
-    ->  only(rules(Rules, Default), Clauses),
-        checked_rules(Schema, rules(Rules, Default), Body)
-    ;   only(tree(Written), Clauses),
-        checked_tree(Schema, Written, Body)
-    ).
+    ->  Written = rules(_, _),
+        only(Written, Clauses)
+    ;   only(tree(Written), Clauses)
+    ),
+    checked_body(Schema, Written, Body).
 
 options(Clauses, Options) :-
     (   memberchk(options(Given), Clauses)

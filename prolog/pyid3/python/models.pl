@@ -7,17 +7,20 @@
             model_attributes/2,         % +Body, -Ns
             model_importance/2,         % +Body, -Importance
             model_choices/2,            % +Body, -Options
-            predictions/5               % +Body, +Columns, +Rows, -Ids, -Answers
+            numbers_as_tested/3,        % +TreeOrCriterion, +Example0, -Example
+            predictions/6               % +Body, +Classes, +Columns, +Rows, -Ids, -Answers
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [member/2, nth1/3]).
+:- autoload(library(occurs), [sub_term/2]).
 :- autoload('../data/model', [clauses_model/3]).
 :- autoload('../data/save', [write_model/1]).
 :- use_module('../tree/conditions', [conditions_attributes/2]).
 :- autoload('../tree/importance', [attribute_importance/2]).
 :- use_module('../tree/nodes').
 :- use_module('../tree/print', [print_model/1]).
+:- use_module('../tree/remainder', [remainder_shared/3]).
 :- use_module('../tuned/predict', [tuned_predictions/5]).
 :- use_module(bridge, [term_written/2]).
 
@@ -88,20 +91,42 @@ model_choices(Body, Options) :-
     ;   Options = []
     ).
 
-%!  predictions(+Body, +Columns:list, +Rows, -Ids:list, -Answers:list) is det.
+%!  numbers_as_tested(+TreeOrCriterion, +Example0:list, -Example:list) is det.
+%
+%   Python's 2 may be a category or a number. In Example it is cts(2) if it is
+%   compared as a number.
+
+numbers_as_tested(Term, Example0, Example) :-
+    findall(N, ( sub_term(Test, Term), numeric_test(Test, Example0), arg(_, Test, attr(N)) ), Ns),
+    findall(Value, ( nth1(N, Example0, Given),
+                     ( number(Given), memberchk(N, Ns) -> Value = cts(Given) ; Value = Given )
+                   ),
+            Example).
+
+numeric_test(lt(_, _), _).
+numeric_test(le(_, _), _).
+numeric_test(eq(Left, Right), Example) :-
+    member(Operand, [Left, Right]),
+    (   Operand = attr(N)
+    ->  nth1(N, Example, cts(_))
+    ;   Operand = cts(_)
+    ).
+
+%!  predictions(+Body, +Classes:list, +Columns:list, +Rows, -Ids:list, -Answers:list) is det.
 %
 %   Columns has Kind-Values for each attribute, and Rows is rows(Count, Text).
 %   Each row's Id counts from 0 into Answers, whose items are [Class, Certainty,
 %   Class1, Probability1, ...].
 
-predictions(Tree, Columns, Rows, Ids, Answers) :-
+predictions(Tree, Classes, Columns, Rows, Ids, Answers) :-
     maplist(domain, Columns, Domains),
     tuned_predictions(Tree, Domains, Rows, Ids, Found),
-    maplist(flat_answer, Found, Answers).
+    maplist(flat_answer(Classes), Found, Answers).
 
 domain(Kind-List, Domain) :-
     compound_name_arguments(Values, values, List),
     Domain =.. [Kind, Values].
 
-flat_answer(answer(Class, Certainty, Probabilities), [Class, Certainty|Flat]) :-
+flat_answer(Classes, answer(Class, Certainty, Votes), [Class, Certainty|Flat]) :-
+    remainder_shared(Classes, Votes, Probabilities),
     findall(Item, (member(Key-Value, Probabilities), member(Item, [Key, Value])), Flat).

@@ -69,7 +69,7 @@ fact(Schema, Labels, Depth, Written, Fact) :-
     (   known_fact(Written, Schema, Labels, Depth, Checked)
     ->  Fact = Checked
     ;   functor(Written, Name, _),
-        memberchk(Name, [weights, unknown_branch, surrogates, if_unknown, ranges])
+        memberchk(Name, [weights, unknown_branch, surrogates, if_unknown, ranges, classes])
     ->  refuse(malformed(fact, Written))
     ;   Fact = Written
     ).
@@ -79,6 +79,8 @@ known_fact(weights(Weights), _, Labels, _, weights(Positive)) :-
     forall(member(Item, Weights),
            ( Item = Class-Weight, label(Labels, Class), number(Weight), Weight >= 0 )),
     findall(Class-Weight, (member(Class-Weight, Weights), Weight > 0), Positive).
+known_fact(classes(Classes), _, Labels, _, classes(Classes)) :-
+    maplist(label(Labels), Classes).
 known_fact(ranges(Ranges), _, _, _, ranges(Ranges)) :-
     is_list(Ranges),
     forall(member(Range, Ranges),

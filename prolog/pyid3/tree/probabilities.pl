@@ -15,6 +15,7 @@
 :- use_module('../weights', [majority/3, sum_by_key/2, total_weight/2]).
 :- use_module(nodes).
 :- use_module(outcome, [must_be_example/1, outcome/3]).
+:- use_module(remainder, [with_remainder/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Class probabilities, and classifying past unknown values
@@ -26,28 +27,30 @@ Without one, the example is shared among the branches, as in C4.5.
 %!  class_probabilities(+Tree, +Example:list, -Probabilities:list(pair)) is det.
 %
 %   Probabilities has Class-Probability for each class that Example may have,
-%   in the order of the weights at the root. Tree may be a list of rules.
+%   in the order of the weights at the root. Tree may be a list of rules. What a
+%   leaf without weights leaves over is shared by the other classes, which come last.
 
 class_probabilities(Tree, Example, Probabilities) :-
     must_be_example(Example),
     (   subsumes_term(rules(_, _), Tree)
     ->  matching_leaf(Tree, Example, Leaf),
-        rule_probabilities(Leaf, Probabilities)
-    ;   subtree_probabilities(Tree, Tree, Tree, Example, Probabilities)
-    ).
+        rule_probabilities(Leaf, Votes)
+    ;   subtree_probabilities(Tree, Tree, Tree, Example, Votes)
+    ),
+    with_remainder(Tree, Votes, Probabilities).
 
 %!  likeliest_class(+Tree, +Example:list, -Class, -Certainty:float) is det.
 %
-%   Class has the highest probability. The first class wins a tie.
+%   Class has the most votes from the leaves of Tree. The first class wins a tie.
 
 likeliest_class(Tree, Example, Class, Certainty) :-
-    class_probabilities(Tree, Example, Probabilities),
-    majority(Probabilities, Class, Certainty).
+    subtree_probabilities(Tree, Tree, Tree, Example, Votes),
+    majority(Votes, Class, Certainty).
 
 %!  subtree_probabilities(+Tree, +Parent, +Root, +Example, -Probabilities) is det.
 %
-%   As class_probabilities/3, for an Example that has come from Root through
-%   Parent to Tree.
+%   Probabilities are what the leaves give to an Example that has come from Root
+%   through Parent to Tree. Those of hand-written leaves may sum to less than 1.
 
 subtree_probabilities(Tree, Parent, Root, Example, Probabilities) :-
     phrase(yield(Tree, Parent, 1.0, Root-Example), Parts),
@@ -84,9 +87,7 @@ yield(Tree, Parent, Share, Root-Example) -->
     yield_way(Way, Tree, Parent, Share, Root-Example).
 
 yield_way(stop, Tree, Parent, Share, _) -->
-    (   { tree_weights(Tree, Weights), Weights \== [] }
-    ->  spread(Weights, Share)
-    ;   { tree_weights(Tree, []), tree_weights(Parent, Weights), Weights \== [] }
+    (   { deciding_weights(Tree, Parent, Weights) }
     ->  spread(Weights, Share)
     ;   { tree_node(Tree, _, leaf(Class, Certainty)),
           Part is Share * Certainty
@@ -97,6 +98,16 @@ yield_way(child(_, Child), Tree, _, Share, Context) -->
     yield(Child, Tree, Share, Context).
 yield_way(shared(Shares), Tree, _, Share, Context) -->
     yield_shares(Shares, Tree, Share, Context).
+
+% An empty leaf takes its parent's weights. A leaf whose class is not the
+% heaviest has been relabelled by hand, and its weights no longer speak for it.
+deciding_weights(Tree, Parent, Weights) :-
+    (   tree_weights(Tree, [])
+    ->  tree_weights(Parent, Weights)
+    ;   tree_weights(Tree, Weights)
+    ),
+    majority(Weights, Heaviest, _),
+    \+ ( tree_node(Tree, _, leaf(Class, _)), Class \== Heaviest ).
 
 yield_shares([], _, _, _) -->
     [].

@@ -15,7 +15,7 @@
 
 /** <module> Classifying many coded rows
 
-Gives the answers of decide/4 and class_probabilities/3. Each node is turned
+Gives the answers of decide/4 and subtree_probabilities/5. Each node is turned
 into a test on codes when a row first reaches it, and is lazy(Tree, Parent,
 Step) meanwhile. Whatever has no quick form is left to the plain predicates.
 */

@@ -1,0 +1,97 @@
+:- module(pyid3_remainder,
+          [ with_remainder/3,           % +Body, +Votes, -Parts
+            remainder_shared/3,         % +Classes, +Votes, -Parts
+            knowing_classes/3           % +Classes, +Body0, -Body
+          ]).
+:- use_module(library(lists), [append/3, member/2, subtract/3]).
+:- use_module(library(pairs), [pairs_keys/2]).
+:- use_module('../weights', [majority/3, total_weight/2]).
+:- use_module(nodes, [subtree/2, tree_node/3, tree_weights/2]).
+
+/** <module> The probability that a hand-written leaf leaves over
+
+leaf(yes, 0.4) gives 0.4 to yes, and does not say where the rest goes. The other
+classes share it equally. This changes only the probabilities that are reported:
+the class is still decided by what the leaves themselves say, their _votes_.
+*/
+
+%!  with_remainder(+Body, +Votes:list(pair), -Parts:list(pair)) is det.
+%!  remainder_shared(+Classes:list, +Votes:list(pair), -Parts:list(pair)) is det.
+%
+%   Parts adds to Votes a share of what they leave over for each of the Classes,
+%   or each class in Body, that has no vote. If all have one, Votes are scaled up.
+
+with_remainder(Body, Votes, Parts) :-
+    (   remainder(Votes, _)
+    ->  body_classes(Body, Classes),
+        remainder_shared(Classes, Votes, Parts)
+    ;   Parts = Votes
+    ).
+
+remainder_shared(Classes, Votes, Parts) :-
+    (   remainder(Votes, Rest)
+    ->  pairs_keys(Votes, Named),
+        subtract(Classes, Named, Others),
+        shared(Others, Rest, Votes, Parts)
+    ;   Parts = Votes
+    ).
+
+remainder(Votes, Rest) :-
+    total_weight(Votes, Total),
+    Rest is 1 - Total,
+    Rest > 1.0e-9.
+
+% A lone class keeps its certainty, since no other is known that could take the rest.
+shared([], _, [Only], [Only]) :-
+    !.
+shared([], Rest, Votes, Parts) :-
+    !,
+    findall(Class-Part, ( member(Class-Vote, Votes), Part is Vote / (1 - Rest) ), Parts).
+shared(Others, Rest, Votes, Parts) :-
+    length(Others, Count),
+    Part is Rest / Count,
+    findall(Class-Part, member(Class, Others), Extra),
+    append(Votes, Extra, Parts).
+
+body_classes(Body, Classes) :-
+    findall(Class, ( body_part(Body, Tree), names_class(Tree, Class) ), Found),
+    sort(Found, Classes).
+
+body_part(rules(Rules, Default), Leaf) :-
+    !,
+    member(rule(_, Leaf), [rule([], Default)|Rules]).
+body_part(Tree, Subtree) :-
+    subtree(Tree, Subtree).
+
+names_class(Tree, Class) :-
+    tree_node(Tree, Facts, Node),
+    (   Node = leaf(Class, _)
+    ;   member(weights(Weights), Facts),
+        member(Class-_, Weights)
+    ;   member(classes(Classes), Facts),
+        member(Class, Classes)
+    ).
+
+%!  knowing_classes(+Classes:list, +Body0, -Body) is det.
+%
+%   Body names all the Classes if a leaf has a remainder for them to share. It
+%   then gives the same probabilities apart from its schema as with it.
+
+knowing_classes(Classes, Body0, Body) :-
+    (   once(( body_part(Body0, Leaf), leaves_remainder(Leaf) )),
+        body_classes(Body0, Named),
+        subtract(Classes, Named, [_|_])
+    ->  with_fact(Body0, classes(Classes), Body)
+    ;   Body = Body0
+    ).
+
+leaves_remainder(Leaf) :-
+    tree_node(Leaf, _, leaf(Class, Certainty)),
+    Certainty < 1,
+    \+ ( tree_weights(Leaf, Weights), ( Weights == [] ; majority(Weights, Class, _) ) ).
+
+with_fact(rules(Rules, Default0), Fact, rules(Rules, Default)) :-
+    !,
+    with_fact(Default0, Fact, Default).
+with_fact(Tree, Fact, seen([Fact|Facts], Node)) :-
+    tree_node(Tree, Facts, Node).
