@@ -1,8 +1,9 @@
-"""The default trees are those of Weka's J48, on every public data set of the corpus."""
+"""The default trees are those of Weka's J48: on three tables kept here, and on the whole corpus."""
 
 import csv
 
 import pytest
+from support import TESTS
 
 from pyid3 import TreeClassifier, read_table
 
@@ -10,6 +11,13 @@ NAMES = """adult-test adult-train balance-scale breast-cancer car contact-lenses
     diabetes glass hepatitis hypothyroid ionosphere iris kr-vs-kp labor letter monk1-test
     monk1-train monk2-test monk2-train monk3-test monk3-train mushroom nursery segment soybean
     splice splice-noid tic-tac-toe vote weather.nominal weather.numeric"""
+
+
+@pytest.mark.parametrize("name", ["iris", "labor", "vote"])
+@pytest.mark.parametrize(("prune", "suffix"), [("error", ""), ("none", ".unpruned")])
+def test_three_small_tables(name, prune, suffix):
+    model = TreeClassifier(prune=prune).fit(read_table(TESTS / f"j48/{name}.arff"))
+    assert f"{model}\n" == (TESTS / f"j48/{name}{suffix}.txt").read_text()
 
 
 def corpus_table(corpus, name):
