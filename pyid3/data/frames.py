@@ -1,151 +1,126 @@
-"""Data frames and arrays as raw tables. None of their libraries is imported here."""
+"""Data frames, arrays and records as raw tables. Narwhals opens a frame of any library."""
 
-import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
+import pyarrow as pa
 
-from pyid3.data.raw import Declared, RawColumn, RawTable
-from pyid3.data.schema import as_value
+from pyid3.data.arrow import arrow_column, categories, decimal_floats
+from pyid3.data.objects import object_column
+from pyid3.data.raw import RawColumn, RawTable
 from pyid3.errors import DataError
 from pyid3.limits import check_shape
-from pyid3.terms import UNKNOWN
-
-_BOOLEAN = Declared("discrete")
 
 
 def frame_table(data: Any, source: str = "X") -> RawTable:
-    """A pandas or Polars frame, a mapping of columns, a list of records, or a 2-D array.
+    """A data frame, a mapping of columns, a list of records, a lone record, or a 2-D array.
 
     Columns without names are called x0, x1 and so on. `data` is never altered.
     """
-    named = _named_columns(data)
-    length = len(named[0][1]) if named else len(data)
-    check_shape(length, len(named), source)
-    if any(len(cells) != length for _, cells in named):
+    length, found = _columns(data, source)
+    check_shape(length, len(found), source)
+    if any(len(cells) != length for _, cells in found):
         raise DataError(f"{source}: the columns differ in length")
+    named = any(isinstance(name, str) for name, _ in found)
+    columns = [
+        series_column(str(name) if named else f"x{index}", cells)
+        for index, (name, cells) in enumerate(found)
+    ]
     # A frame has real nulls, so a word such as NA is just a word.
-    return RawTable(source, [series_column(*each) for each in named], length, blanks=())
+    return RawTable(source, columns, length, blanks=(), named=named)
 
 
-def has_names(data: Any) -> bool:
-    if isinstance(data, list):
-        return bool(data) and isinstance(data[0], Mapping)
-    names = data if isinstance(data, Mapping) else getattr(data, "columns", [None])
-    return any(isinstance(name, str) for name in names)
-
-
-def _is(data: object, library: str, kind: str) -> bool:
-    return library in sys.modules and isinstance(data, getattr(sys.modules[library], kind))
-
-
-def _named_columns(data: Any) -> list[tuple[str, Any]]:
-    if _is(data, "polars", "DataFrame"):
-        return [(series.name, series) for series in data.get_columns()]
-    if _is(data, "pandas", "DataFrame") or isinstance(data, Mapping):
-        named = has_names(data)
-        return [
-            (str(name) if named else f"x{index}", cells)
-            for index, (name, cells) in enumerate(data.items())
-        ]
-    if has_names(data):
-        names = dict.fromkeys(name for record in data for name in record)
-        return [(str(name), [record.get(name) for record in data]) for name in names]
+def _columns(data: Any, source: str) -> tuple[int, list[tuple[object, Any]]]:
+    """The number of rows, and the name and cells of each column."""
+    if isinstance(data, Mapping) and not any(map(_holds_cells, data.values())):
+        data = [data]
+    if isinstance(data, Mapping):
+        if lone := [name for name, cells in data.items() if not _holds_cells(cells)]:
+            raise DataError(f"{source}: {lone[0]!r} has one value, where others have a column")
+        return len(next(iter(data.values()))), list(data.items())
+    if isinstance(data, list | tuple) and data:
+        if all(hasattr(row, "keys") for row in data):
+            records = list(map(dict, data))
+            names = dict.fromkeys(name for record in records for name in record)
+            return len(data), [(name, [record.get(name) for record in records]) for name in names]
+        if all(map(_holds_cells, data)) and len(set(map(len, data))) == 1:
+            columns = list(zip(*data, strict=True))
+            return len(data), list(
+                zip(getattr(data[0], "_fields", range(len(columns))), columns, strict=True)
+            )
+    if (frame := _frame(data, source)) is not None:
+        return len(frame), [(series.name, series) for series in frame.iter_columns()]
     array = np.asarray(data, dtype=object if isinstance(data, list | tuple) else None)
     if array.dtype.names:
-        return [(name, array[name]) for name in array.dtype.names]
+        return array.size, [(name, array[name].ravel()) for name in array.dtype.names]
     if array.ndim != 2:
         raise DataError(
             f"expected a 2D array with rows of one length, got a {array.ndim}D array. Reshape "
             "your data, with reshape(-1, 1) for one column or reshape(1, -1) for one row"
         )
-    return [(f"x{index}", array[:, index]) for index in range(array.shape[1])]
+    return len(array), list(enumerate(array.T))
+
+
+def _holds_cells(item: object) -> bool:
+    return (
+        isinstance(item, Sized)
+        and not isinstance(item, str | bytes)
+        and getattr(item, "shape", None) != ()
+    )
+
+
+def _frame(data: Any, source: str) -> nw.DataFrame[Any] | None:
+    if isinstance(data, pa.RecordBatch):
+        data = pa.table(data)
+    try:
+        frame = nw.from_native(data, pass_through=True)
+    except nw.exceptions.DuplicateError:
+        names = list(getattr(data, "column_names", None) or data.columns)
+        twice = next(name for name in names if names.count(name) > 1)
+        raise DataError(f"{source}: two columns are named {twice!r}; rename one") from None
+    if isinstance(frame, nw.LazyFrame):
+        return frame.collect()
+    return frame if isinstance(frame, nw.DataFrame) else None
 
 
 def series_column(name: str, cells: Any) -> RawColumn:
-    if _is(cells, "pandas", "Series"):
-        return _pandas_column(name, cells)
-    if _is(cells, "polars", "Series"):
-        return _polars_column(name, cells)
-    return _array_column(name, cells if isinstance(cells, np.ndarray) else _objects(cells))
+    """A series of any library, an array, or a sequence of values."""
+    if isinstance(cells, np.ndarray):
+        return _array_column(name, cells)
+    if isinstance(cells, pa.Array | pa.ChunkedArray):
+        return arrow_column(name, cells)
+    if nw.dependencies.is_pandas_index(cells) or hasattr(cells, "categories"):
+        cells = nw.dependencies.get_pandas().Series(cells)
+    series = nw.from_native(cells, series_only=True, pass_through=True)
+    return (
+        _typed_column(name, series) if isinstance(series, nw.Series) else object_column(name, cells)
+    )
 
 
-def _objects(cells: Any) -> Any:
-    return np.fromiter(cells, dtype=object, count=len(cells))
-
-
-def _pandas_column(name: str, series: Any) -> RawColumn:
-    dtype = series.dtype
-    if dtype.name == "category":
-        return _categories(name, dtype.categories.tolist(), series.array.codes)
-    if dtype.kind in "iuf":
-        return RawColumn(name, series.to_numpy(np.float64, na_value=np.nan))
-    if dtype.kind in "cm" or (dtype.kind == "M" and dtype.name.startswith("datetime64")):
-        return _array_column(name, np.asarray(series.values))  # in UTC, if it has a time zone
+def _typed_column(name: str, series: nw.Series[Any]) -> RawColumn:
+    if series.dtype in (nw.Object, nw.Unknown) and not series.implementation.is_pyarrow():
+        return object_column(name, series.to_list())
     try:
-        codes, levels = series.array.factorize()
-    except TypeError:
-        return _array_column(name, series.to_numpy())
-    return _levels(name, levels.tolist(), codes)
-
-
-def _polars_column(name: str, series: Any) -> RawColumn:
-    dtype, polars = series.dtype, sys.modules["polars"]
-    if dtype.is_numeric():
-        return RawColumn(name, series.cast(polars.Float64).to_numpy())
-    if dtype in (polars.Date, polars.Datetime, polars.Duration):
-        return _array_column(name, series.to_numpy())
-    if dtype == polars.Enum:
-        codes = series.to_physical().cast(polars.Int32).fill_null(-1).to_numpy()
-        return _categories(name, dtype.categories.to_list(), codes)
-    column = _array_column(name, _objects(series.to_list()))
-    if dtype == polars.Categorical:
-        column.declared = Declared("discrete")
+        # Only pandas declares the values of unordered categories. Others list them as they come.
+        return arrow_column(name, series.to_arrow(), series.implementation.is_pandas_like())
+    except (pa.ArrowException, UnicodeError):  # Arrow has no type for values of mixed types
+        column = object_column(name, series.to_list())
+    if series.dtype in (nw.Categorical, nw.Enum):
+        declared = series.cat.get_categories().to_list()
+        column.declared = categories(declared, ordered=nw.is_ordered_categorical(series))
     return column
 
 
 def _array_column(name: str, array: Any) -> RawColumn:
     kind = array.dtype.kind
-    if kind == "c":
-        raise DataError(f"Complex data not supported, in column {name!r}")
-    if kind in "iuf":
-        return RawColumn(name, array.astype(np.float64))
-    if kind == "m":
-        return RawColumn(name, array / np.timedelta64(1, "s"))
+    if kind == "f":
+        return RawColumn(name, decimal_floats(np.ma.filled(array, np.nan)))
+    if kind in "ium":
+        return RawColumn(name, array)
     if kind == "M":
-        seconds = (array.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
-        return RawColumn(name, seconds, declared=Declared("datetime"))
+        return RawColumn(name, array.astype("datetime64[us]"))
     if kind in "US":  # NumPy turns a mixed table into text, so its numbers are looked for
         return RawColumn.of(name, array.astype(str).tolist())
-    try:
-        column = RawColumn.of(name, map(_plain, array.tolist()))
-    except TypeError:
-        raise TypeError(
-            f"column {name!r}: each argument must be a string, a date, a boolean or a number"
-        ) from None
-    return _levels(name, column.levels or [], column.data)
-
-
-def _plain(cell: Any) -> Any:
-    """`cell` as a built-in value, and None for every library's null."""
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, np.generic):
-        cell = cell.astype("datetime64[us]").item() if cell.dtype.kind == "M" else cell.item()
-    if cell is getattr(sys.modules.get("pandas"), "NA", None) or cell != cell:
-        return None
-    return cell
-
-
-def _levels(name: str, levels: list[Any], codes: Any) -> RawColumn:
-    types = set(map(type, levels))
-    if types == {str}:
-        return RawColumn(name, codes, levels, literal=True)
-    levels = [_plain(level) for level in levels]
-    return RawColumn(name, codes, levels, _BOOLEAN if types == {bool} else None)
-
-
-def _categories(name: str, levels: list[Any], codes: Any) -> RawColumn:
-    values = dict.fromkeys(value for value in map(as_value, levels) if value not in ("", UNKNOWN))
-    return RawColumn(name, codes, levels, Declared("discrete", tuple(values)))
+    return object_column(name, array.tolist())

@@ -1,26 +1,37 @@
 """A table as a file or a data frame holds it, before its columns are typed."""
 
 import warnings
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC
+from itertools import compress
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.schema import Kind, Value
+from pyid3.data.meaning import USUAL_MISSING, Value, plain
+from pyid3.data.schema import Kind
 from pyid3.errors import DataError, DataWarning, suggestion
 
-DEFAULT_MISSING = ("NA", "N/A", "NaN", "null", "n/a", "nan", "NULL", "#N/A")
+_STORED_KINDS: dict[str, Kind] = {"M": "datetime", "m": "duration"}
 
 
 @dataclass(frozen=True)
 class Conventions:
-    """How a file spells unknowns, numbers and dates. None leaves it to be found out."""
+    """How a file spells unknowns, numbers and dates. None leaves it to be found out.
+
+    For the SQL of a model, `zoned` names the columns whose times had a zone, and `dressed` those
+    whose numbers or dates were written in a way that databases do not read, such as $1,200.
+    `ignored` names the columns that were left out.
+    """
 
     missing: tuple[str, ...] | None = None
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
+    zoned: tuple[str, ...] | None = None
+    dressed: tuple[str, ...] | None = None
+    ignored: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -67,8 +78,11 @@ class Declared:
 class RawColumn:
     """Distinct `levels` and each row's position among them, -1 being null.
 
-    Columns that a frame holds as numbers have `levels` None, and floats in `data`.
-    Text that is `literal` was stored as text on purpose, so only ISO dates are looked for in it.
+    A column that a frame holds as numbers, times or durations has `levels` None, and that array
+    as its `data`. Its nulls are NaN, NaT or, among integers, masked.
+
+    Text that is `literal` was stored as text on purpose, so only ISO dates and times are looked
+    for in it. Text that is `verbatim` keeps its padding. Times that are `zoned` are in UTC.
     """
 
     name: str
@@ -76,20 +90,56 @@ class RawColumn:
     levels: list[Any] | None = None
     declared: Declared | None = None
     literal: bool = False
+    verbatim: bool = False
+    zoned: bool = False
 
     @classmethod
-    def of(cls, name: str, cells: Iterable[Any], declared: Declared | None = None) -> Self:
+    def of(cls, name: str, cells: Sequence[Any], declared: Declared | None = None) -> Self:
         """From hashable cells, with None for null."""
-        positions: dict[Any, int] = {None: -1}
-        codes = [positions.setdefault(cell, len(positions) - 1) for cell in cells]
-        return cls(name, np.array(codes, dtype=np.int32), list(positions)[1:], declared)
+        levels = [cell for cell in dict.fromkeys(cells) if cell is not None]
+        positions = {None: -1, **{level: index for index, level in enumerate(levels)}}
+        codes = np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells))
+        return cls(name, codes, levels, declared)
+
+    @property
+    def stored_kind(self) -> Kind:
+        """Of a column without levels."""
+        return _STORED_KINDS.get(self.data.dtype.kind, "continuous")
+
+    def numbers(self) -> NDArray[np.float64]:
+        """A column without levels as floats, with times in seconds: `meaning`, a column at once."""
+        if self.stored_kind == "continuous":
+            floats: NDArray[np.float64] = np.ma.filled(self.data.astype(np.float64), np.nan)
+            return floats
+        spans = self.data - np.datetime64(0, "us") if self.stored_kind == "datetime" else self.data
+        coarse, second = spans.astype("timedelta64[us]"), np.timedelta64(1, "s")
+        return np.asarray(np.where(coarse == spans, coarse / second, spans / second))
 
     def factored(self) -> tuple[list[Any], NDArray[Any]]:
+        """The distinct cells as plain values, and each row's position among them."""
         if self.levels is not None:
             return self.levels, self.data
-        levels, codes = np.unique(self.data, return_inverse=True)
-        codes[np.isnan(self.data)] = -1
-        return levels[~np.isnan(levels)].tolist(), codes
+        known = ~np.isnan(self.numbers())
+        distinct, positions = np.unique(np.asarray(self.data)[known], return_inverse=True)
+        codes = np.full(len(self.data), -1)
+        codes[known] = positions
+        if self.stored_kind == "continuous":
+            return distinct.tolist(), codes
+        times = list(map(plain, distinct))
+        return [each.replace(tzinfo=UTC) for each in times] if self.zoned else times, codes
+
+    def map_levels(self, change: Callable[[Any], Any]) -> Self:
+        """With each level changed. Levels that become equal merge, and None becomes null."""
+        merged = RawColumn.of(self.name, [change(level) for level in self.levels or ()])
+        codes = np.append(merged.data, np.int32(-1)).take(self.data)
+        return replace(self, data=codes, levels=merged.levels)
+
+    def take(self, rows: Any) -> Self:
+        """These rows of a column with levels, and only the levels that they have."""
+        codes, levels = self.data[rows], self.levels or []
+        used = np.bincount(codes + 1, minlength=len(levels) + 1)[1:] > 0
+        renumbered = np.append(np.cumsum(used, dtype=np.int32) - 1, np.int32(-1))
+        return replace(self, data=renumbered.take(codes), levels=list(compress(levels, used)))
 
     def cells(self) -> list[Any]:
         levels, codes = self.factored()
@@ -99,17 +149,23 @@ class RawColumn:
 
 @dataclass
 class RawTable:
-    """`lines` has the line of each row in its file. `blanks` are the usual words for unknown."""
+    """`line_of` gives a row's line in its file. `blanks` are the usual words for unknown.
+
+    `target` is the column that the file itself says holds the class. Columns that are not `named`
+    are matched to those of a model by their position.
+    """
 
     source: str
     columns: list[RawColumn]
     length: int
-    lines: Sequence[int] | None = None
+    line_of: Callable[[int], int] | None = None
     weights: NDArray[np.float64] | None = None
-    blanks: tuple[str, ...] = DEFAULT_MISSING
+    blanks: tuple[str, ...] = USUAL_MISSING
     conventions: Conventions = field(default_factory=Conventions)
     notes: list[Note] = field(default_factory=list)
     in_database: bool = False
+    target: str | None = None
+    named: bool = True
 
     def __post_init__(self) -> None:
         seen: set[str] = set()
@@ -133,7 +189,9 @@ class RawTable:
 
     def place(self, row: int) -> str:
         """Where row number `row` is, for a message."""
-        return f"{self.source}:{self.lines[row]}" if self.lines else f"{self.source}, row {row + 1}"
+        if self.line_of:
+            return f"{self.source}:{self.line_of(row)}"
+        return f"{self.source}, row {row + 1}"
 
     def place_of(self, column: RawColumn, level: int) -> str:
         return self.place(int(np.argmax(column.factored()[1] == level)))

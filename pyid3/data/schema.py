@@ -1,25 +1,30 @@
 """The names and types of a table's columns, and the values they hold."""
 
-import re
+import math
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
 from typing import Any, Literal, Self
 
-import numpy as np
-
+from pyid3.data.meaning import Value
+from pyid3.data.times import moment, span
 from pyid3.terms import Term
 
-Kind = Literal["discrete", "binary", "string", "continuous", "date", "datetime"]
-NUMERIC_KINDS = ("continuous", "date", "datetime")
-Value = str | int
+Kind = Literal[
+    "discrete", "binary", "ordered", "string", "continuous", "date", "datetime", "time", "duration"
+]
+NOMINAL_KINDS = ("discrete", "binary", "ordered")
+DATE_KINDS = ("date", "datetime")
+SPAN_KINDS = ("time", "duration")
+NUMERIC_KINDS = ("continuous", *DATE_KINDS, *SPAN_KINDS)
 
-_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,3999}")
+# Prolog holds infinity as the greatest float; see `prolog/pyid3/data/numbers.pl`.
+GREATEST = sys.float_info.max
 
 
 @dataclass(frozen=True)
 class Attribute:
-    """A column's name and type. `values` are those of a discrete or binary one, in order."""
+    """A column's name and type. `values` are those of a nominal one, in order."""
 
     name: str
     kind: Kind
@@ -31,7 +36,7 @@ class Attribute:
 
     @property
     def nominal(self) -> bool:
-        return self.kind in ("discrete", "binary")
+        return self.kind in NOMINAL_KINDS
 
     def term(self, functor: str = "attribute") -> Term:
         type_term = Term(self.kind, list(self.values)) if self.nominal else self.kind
@@ -59,29 +64,22 @@ class Schema:
         return Term("schema", [each.term() for each in self.attributes], self.target.term())
 
 
-def as_value(cell: object) -> Value:
-    """A cell as a discrete value: an atom, or an integer where its text is a plain integer."""
-    if isinstance(cell, np.generic):
-        cell = cell.astype("datetime64[us]").item() if cell.dtype.kind == "M" else cell.item()
-    match cell:
-        case str():
-            return int(cell) if _PLAIN_INTEGER.fullmatch(cell) else str(cell)
-        case bool():
-            return "true" if cell else "false"
-        case int():
-            return int(cell)
-        case float() if cell.is_integer() and abs(cell) < 1e15:
-            return int(cell)
-        case date():
-            return cell.isoformat().removesuffix("T00:00:00").replace("T", " ")
-    return as_value(str(cell))
-
-
 def in_standard_order(values: Iterable[Value]) -> tuple[Value, ...]:
     """Prolog's order of terms: integers first, then atoms by character code."""
     return tuple(sorted(values, key=lambda value: (isinstance(value, str), value)))
 
 
-def tidy_number(number: float) -> float | int:
-    """A whole number as an int, as trees spell it."""
-    return int(number) if number.is_integer() and abs(number) < 1e15 else number
+def held_number(number: float) -> float | int:
+    """`number` as trees spell it: finite, and an int if it is whole."""
+    if abs(number) < 1e15:
+        return int(number) if number == int(number) else number
+    return max(-GREATEST, min(GREATEST, number))
+
+
+def typed_number(number: float, kind: str) -> Any:
+    """The number, date, time or duration that a tree holds as `number`."""
+    if abs(number) >= GREATEST:
+        return math.inf if number > 0 else -math.inf
+    if kind == "continuous":
+        return held_number(number)
+    return moment(number, kind) if kind in DATE_KINDS else span(number, kind)

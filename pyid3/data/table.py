@@ -7,10 +7,18 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.dates import moment
+from pyid3.data.meaning import Value
 from pyid3.data.raw import Conventions
-from pyid3.data.schema import Attribute, Schema, Value, tidy_number
-from pyid3.errors import count_of, listing
+from pyid3.data.schema import (
+    DATE_KINDS,
+    SPAN_KINDS,
+    Attribute,
+    Kind,
+    Schema,
+    held_number,
+    typed_number,
+)
+from pyid3.errors import amount, count_of, listing
 from pyid3.terms import UNKNOWN, Term, cts
 
 
@@ -35,15 +43,12 @@ class Column:
             levels = (*self.levels, None)
             return [levels[code] for code in self.data.tolist()]
         kind = self.attribute.kind
-        return [
-            None if x != x else tidy_number(x) if kind == "continuous" else moment(x, kind)
-            for x in self.data.tolist()
-        ]
+        return [None if x != x else typed_number(x, kind) for x in self.data.tolist()]
 
     def terms(self) -> list[Any]:
         """The values as an example holds them."""
         if self.attribute.numeric:
-            return [cts(tidy_number(x)) if x == x else UNKNOWN for x in self.data.tolist()]
+            return [cts(held_number(x)) if x == x else UNKNOWN for x in self.data.tolist()]
         return [UNKNOWN if cell is None else cell for cell in self.cells()]
 
 
@@ -71,11 +76,18 @@ class Table:
     def schema(self) -> Schema:
         return Schema(tuple(column.attribute for column in self.columns), self.target.attribute)
 
+    @property
+    def counted(self) -> NDArray[np.bool_]:
+        """Which rows have a class and some weight, and so count in learning and in testing."""
+        return self.target.known if self.weights is None else self.target.known & (self.weights > 0)
+
     def summary(self) -> str:
         """One line on how the table was understood."""
         groups = {
             "numeric": ("continuous",),
-            "dates": ("date", "datetime"),
+            "dates": DATE_KINDS,
+            "times": SPAN_KINDS,
+            "ordered": ("ordered",),
             "nominal": ("discrete", "binary"),
             "text": ("string",),
         }
@@ -83,6 +95,8 @@ class Table:
             count_of(len(self), "row"),
             f"target {self.target.attribute.name!r}",
         ]
+        if self.weights is not None:
+            parts[0] += f" weighing {amount(self.weights.sum())}"
         if self.target.levels:
             parts[-1] += f" with {count_of(len(self.target.levels), 'class', 'classes')}"
         for label, kinds in groups.items():
@@ -101,12 +115,21 @@ class Table:
             weights=None if self.weights is None else self.weights[rows],
         )
 
+    def with_kinds(self, **kinds: Kind) -> Self:
+        """With each column of a kind that is named taken as another, which holds the same data."""
+
+        def changed(column: Column) -> Column:
+            kind = kinds.get(column.attribute.kind, column.attribute.kind)
+            return replace(column, attribute=replace(column.attribute, kind=kind))
+
+        return replace(self, columns=tuple(map(changed, self.columns)))
+
     def shuffled_rows(self, seed: int) -> NDArray[np.intp]:
-        """The rows that have a class, drawn in an order that does not depend on their own."""
+        """The rows that count, drawn in an order that does not depend on their own."""
         keys = [column.data for column in (*self.columns, self.target)]
         ordered = np.lexsort(keys if self.weights is None else [self.weights, *keys])
         # The legacy generator, because NumPy promises that its stream will never change.
-        return np.random.RandomState(seed % 2**32).permutation(ordered[self.target.known[ordered]])
+        return np.random.RandomState(seed % 2**32).permutation(ordered[self.counted[ordered]])
 
     def to_dict(self) -> dict[str, list[Any]]:
         """Each column's values by name, target last, as pandas and Polars accept them."""

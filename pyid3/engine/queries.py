@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from pyid3.data.meaning import plain
 from pyid3.engine.bridge import Solution, call, solve
 from pyid3.terms import UNKNOWN, Term, Text, Var, cts
 
@@ -57,6 +58,6 @@ def _bridge(name: str, *arguments: object) -> Term:
 def _values(example: Sequence[object], tests: Term) -> Any:
     values = [
         (cts(value) if value == value else UNKNOWN) if isinstance(value, float) else value
-        for value in example
+        for value in map(plain, example)
     ]
     return call("models", "numbers_as_tested", tests, values)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyid3.data.schema import GREATEST
 from pyid3.data.table import Column, Table
 from pyid3.terms import Term, Text, Written
 
@@ -22,7 +23,7 @@ def coded(column: Column) -> tuple[list[Any], Codes]:
     """The values of `column` in order, and each row's place among them from 1, or 0."""
     if not column.attribute.numeric:
         return list(column.levels), column.data + 1
-    numbers = column.data
+    numbers = np.clip(column.data, -GREATEST, GREATEST)
     distinct = np.unique(numbers)
     if has_unknown := bool(len(distinct) and np.isnan(distinct[-1])):
         distinct = distinct[:-1]

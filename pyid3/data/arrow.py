@@ -1,0 +1,83 @@
+"""Arrow's columns as raw columns. Data frames, Parquet files and large CSV files arrive so."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pyid3.data.meaning import as_value, plain, tidied
+from pyid3.data.raw import Declared, RawColumn
+from pyid3.terms import UNKNOWN
+
+
+def arrow_column(name: str, array: Any, declares_values: bool = False) -> RawColumn:
+    """With `declares_values`, even unordered categories are as their dictionary lists them."""
+    if isinstance(array, pa.ChunkedArray):
+        array = _whole(array)
+    kind = array.type
+    if pa.types.is_dictionary(kind):
+        levels = arrow_column(name, array.dictionary).cells()
+        declared = categories(levels, kind.ordered) if kind.ordered or declares_values else None
+        column = RawColumn(name, _codes(array), levels, declared or Declared("discrete"))
+        return column.map_levels(plain).take(slice(None))
+    if pa.types.is_floating(kind):
+        return RawColumn(name, decimal_floats(array.to_numpy(zero_copy_only=False)))
+    if pa.types.is_integer(kind):
+        numbers = array.fill_null(0).to_numpy()
+        nulls = array.is_null().to_numpy(zero_copy_only=False) if array.null_count else None
+        return RawColumn(name, numbers if nulls is None else np.ma.masked_array(numbers, nulls))
+    if pa.types.is_duration(kind):
+        return RawColumn(name, array.to_numpy(zero_copy_only=False))
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        times = array.to_numpy(zero_copy_only=False).astype("datetime64[us]")
+        return RawColumn(name, times, zoned=bool(getattr(kind, "tz", None)))
+    if isinstance(kind, pa.BaseExtensionType):  # such as pandas's periods and intervals
+        return RawColumn.of(name, list(map(plain, array.to_pandas())))
+    if pa.types.is_nested(kind):
+        raise TypeError(
+            f"column {name!r}: each argument must be a string, a date, a boolean or a number"
+        )
+    return _encoded_column(name, array)
+
+
+def _whole(chunks: Any) -> Any:
+    if pa.types.is_string(chunks.type) and chunks.num_chunks > 1:  # together they may pass 2 GB
+        chunks = chunks.cast(pa.large_string())
+    return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+
+
+def _encoded_column(name: str, array: Any) -> RawColumn:
+    if pa.types.is_time(array.type):
+        array = array.cast(pa.time64("us"), safe=False)
+    elif pa.types.is_null(array.type):
+        array = array.cast(pa.string())
+    encoded = array.dictionary_encode()
+    column = RawColumn(name, _codes(encoded), encoded.dictionary.to_pylist())
+    types = set(map(type, column.levels or ()))
+    column.literal = types == {str}
+    column.declared = Declared("discrete") if types == {bool} else None
+    return column if column.literal else column.map_levels(plain)
+
+
+def _codes(encoded: Any) -> NDArray[Any]:
+    indices = encoded.indices.cast(pa.int32())
+    # By DLPack, since to_numpy would import pandas just to look for its types.
+    return np.from_dlpack(indices.fill_null(-1) if indices.null_count else indices)
+
+
+def categories(levels: list[Any], ordered: bool) -> Declared:
+    values = (as_value(tidied(level)) for level in levels if level is not None)
+    known = tuple(value for value in dict.fromkeys(values) if value not in ("", UNKNOWN))
+    return Declared("ordered" if ordered else "discrete", known)
+
+
+def decimal_floats(floats: NDArray[Any]) -> NDArray[np.float64]:
+    """Each narrow float as the decimal that it prints as: `meaning.plain`, a column at once."""
+    if floats.dtype.itemsize >= 8:
+        return floats.astype(np.float64, copy=False)
+    if floats.dtype.itemsize == 2:
+        return floats.astype(str).astype(np.float64)
+    texts = pa.array(floats.astype(np.float32)).cast(pa.string())
+    decimals: NDArray[np.float64] = texts.cast(pa.float64()).to_numpy()
+    return decimals
