@@ -1,24 +1,33 @@
 """Giving each column of a raw table its type, to learn from it."""
 
+import math
 from collections.abc import Collection
+from dataclasses import replace
+from datetime import time, timedelta
 from typing import Any
 
 import numpy as np
 
 from pyid3.data import remarks
-from pyid3.data.cells import CellReader, Cells
-from pyid3.data.dates import DAY, date_readings, is_iso_date
-from pyid3.data.numbers import is_plain, number_readings
-from pyid3.data.raw import Caution, Conventions, Declared, Note, RawColumn, RawTable, Tip
-from pyid3.data.schema import NUMERIC_KINDS, Attribute, Kind, in_standard_order
+from pyid3.data.cells import CellReader, Cells, plural
+from pyid3.data.meaning import readings
+from pyid3.data.numbers import is_bare, is_plain
+from pyid3.data.raw import Caution, Conventions, Declared, Note, RawColumn, RawTable
+from pyid3.data.schema import (
+    NOMINAL_KINDS,
+    NUMERIC_KINDS,
+    Attribute,
+    Kind,
+    in_standard_order,
+)
 from pyid3.data.table import Column, Table
+from pyid3.data.times import DAY, is_iso_date, is_period, is_standard_time, span_seconds
 from pyid3.errors import DataError, count_of, listing
 from pyid3.limits import MAX_CLASSES
 
 # Words in a numeric column are strays if they are this rare and of this few kinds.
 _STRAY_SHARE, _STRAY_KINDS = 0.2, 5
 _SAMPLE = 24
-_EXACT = 2.0**53
 
 
 def infer_table(
@@ -39,13 +48,16 @@ def infer_table(
         raw.column(name)
     if not raw.length or not raw.columns:
         raise DataError(f"{raw.source}: there are no examples to learn from")
+    typist = _Typist(raw, conventions or Conventions())
+    if target is None and raw.target is None:
+        typist.notes += remarks.overlooked_class([n for n in raw.names if n not in ignore] or [""])
+    target = raw.target if target is None else target
     target_column = raw.columns[-1] if target is None else raw.column(target)
     if target_column.name in ignore:
         raise DataError(
             f"{raw.source}: {target_column.name!r} is the target and cannot be ignored; "
             "name another with --target"
         )
-    typist = _Typist(raw, conventions or Conventions())
     try:
         labels = typist.target(target_column, target_column.name in nominal)
     except DataError:
@@ -55,19 +67,20 @@ def infer_table(
     overrides = dict.fromkeys(numeric, typist.forced_numeric) | dict.fromkeys(
         nominal, typist.discrete
     )
-    columns = [
-        overrides.get(column.name, typist.column)(column)
-        for column in raw.columns
-        if column is not target_column
-        and column.name not in ignore
-        and column.declared != Declared("ignored")
-    ]
+    others = [column for column in raw.columns if column is not target_column]
+    ignored = [c.name for c in others if c.name in ignore or c.declared == Declared("ignored")]
+    columns = [overrides.get(c.name, typist.column)(c) for c in others if c.name not in ignored]
     if raw.in_database:
         for column in columns:
             cells = typist.reader.cells(raw.column(column.attribute.name))
             typist.notes += remarks.misread_by_sql(cells, column.attribute)
-    notes = (*raw.notes, *typist.notes)
-    return Table(tuple(columns), labels, raw.weights, typist.reader.used, notes)
+    used = replace(
+        typist.reader.used,
+        zoned=tuple(typist.zoned) or None,
+        dressed=tuple(typist.dressed) or None,
+        ignored=tuple(ignored) or None,
+    )
+    return Table(tuple(columns), labels, raw.weights, used, (*raw.notes, *typist.notes))
 
 
 class _Typist:
@@ -75,6 +88,8 @@ class _Typist:
         self.raw = raw
         self.reader = CellReader(raw, conventions, Conventions())
         self.notes: list[Note] = []
+        self.zoned: list[str] = []
+        self.dressed: list[str] = []
 
     def target(self, raw: RawColumn, is_nominal: bool) -> Column:
         column = self.discrete(raw)
@@ -82,7 +97,7 @@ class _Typist:
         unlabelled = int((~column.known).sum())
         if unlabelled == self.raw.length:
             raise DataError(f"{source}: the target {name} has no known value; try --target")
-        if not is_nominal and not (raw.declared and raw.declared.kind in ("discrete", "binary")):
+        if not is_nominal and not (raw.declared and raw.declared.kind in NOMINAL_KINDS):
             self._check_not_continuous(raw)
         if len(column.levels) > MAX_CLASSES:
             raise DataError(
@@ -96,10 +111,10 @@ class _Typist:
     def _check_not_continuous(self, raw: RawColumn) -> None:
         cells = self.reader.cells(raw)
         distinct, rows = len(cells.known), int(cells.counts.sum())
-        if distinct < 4 or not cells.readable(dates=False).all():
+        if distinct < 4 or not cells.readable("continuous").all():
             return
-        numbers = np.fmax.reduce([number_readings(cell) for cell in cells.levels], axis=1)
-        fractional = bool((numbers[cells.known] % 1).any())
+        numbers = np.fmax.reduce(cells.readings("continuous"), axis=1)
+        fractional = bool((numbers != np.floor(numbers)).any())
         problem = f"the target {raw.name!r} looks continuous, with {distinct:,} different numbers"
         if fractional and (distinct > 20 or 2 * distinct > rows):
             raise DataError(
@@ -107,95 +122,122 @@ class _Typist:
                 f"--target, group the numbers into bands, or insist with --nominal {raw.name}"
             )
         if fractional or distinct > 20 or 2 * distinct > rows:
-            self.notes.append(Caution(f"{problem}; each is taken as a class"))
+            numbered = not fractional and np.ptp(numbers) == distinct - 1  # as classes often are
+            text = f"{problem}; each is taken as a class, so group amounts into bands"
+            self.notes.append(Note(text) if numbered else Caution(text))
 
     def column(self, raw: RawColumn) -> Column:
         declared = raw.declared.kind if raw.declared else None
-        if declared in ("discrete", "binary", "string"):
+        if declared in ("discrete", "binary", "ordered", "string"):
             return self.discrete(raw, declared)
         if raw.levels is None:
-            return self.numeric(raw, "datetime" if declared == "datetime" else "continuous")
+            return self.numeric(raw, raw.stored_kind)
         cells = self.reader.cells(raw)
         if declared in NUMERIC_KINDS:
             self._check_all_readable(cells, declared)
             return self.numeric(raw, declared)
-        if not raw.literal or not cells.known:
-            for kind in "continuous", "datetime":
-                if self._mostly(cells, dates=kind == "datetime"):
-                    return self.numeric(raw, kind)
-        elif _all_dates(cells):
-            iso = all(is_iso_date(cells.levels[i]) for i in cells.known)
-            if iso or self.reader.given.date_order:
-                return self.numeric(raw, "datetime")
-            self.notes.append(
-                Caution(
-                    f"{raw.name!r} stores dates as text, so they are not ordered; "
-                    "convert them, or give --date-order"
-                )
-            )
-        elif len(cells.known) > 10 and all(is_plain(cells.levels[i]) for i in cells.known):
-            self.notes.append(
-                Caution(
-                    f"{raw.name!r} stores numbers as text, so they are not ordered; see --numeric"
-                )
-            )
+        if kind := self._kind_of_text(cells) if raw.literal and cells.known else self._kind(cells):
+            return self.numeric(raw, kind)
         distinct = len(cells.known)
         if distinct >= 19 and 20 <= cells.counts.sum() < 10 * distinct / 9:
             self.notes.append(
                 Note(f"{raw.name!r} looks like an identifier, so its values are not tested")
             )
             return self.discrete(raw, "string")
+        self.notes += remarks.never_repeated(cells)
         return self.discrete(raw)
+
+    def _kind(self, cells: Cells) -> Kind | None:
+        """The numeric kind that the cells of a column have, if any."""
+        if code := _padded_code(cells):
+            self.notes.append(
+                Note(
+                    f"{cells.raw.name!r} has leading zeros, as in {code}, so it is taken as "
+                    f"codes; if they are amounts, give --numeric {cells.raw.name}"
+                )
+            )
+            return None
+        has_durations = any(isinstance(cell, timedelta) for cell in cells.distinct)
+        if not has_durations and self._mostly(cells, "continuous"):
+            return "continuous"
+        # Among other text, 2010-11 is more likely a season than a month.
+        has_periods = any(map(is_period, cells.distinct[:_SAMPLE]))
+        if _all_are(cells, "datetime") if has_periods else self._mostly(cells, "datetime"):
+            return "datetime"
+        spans = has_durations or _mostly_spans(cells)
+        return _span_kind(cells) if spans and self._mostly(cells, "duration") else None
+
+    def _kind_of_text(self, cells: Cells) -> Kind | None:
+        """As `_kind`, for text that was stored as text on purpose."""
+        name = cells.raw.name
+        if _all_are(cells, "datetime"):
+            iso = all(is_iso_date(text) or is_period(text) for text in cells.texts)
+            if iso or self.reader.given.date_order:
+                return "datetime"
+            self.notes.append(
+                Caution(
+                    f"{name!r} stores dates as text, so they are not ordered; "
+                    "convert them, or give --date-order"
+                )
+            )
+        elif not any(math.isnan(span_seconds(text)) for text in cells.texts):
+            return _span_kind(cells)
+        elif len(cells.known) > 10 and all(map(is_plain, cells.texts)):
+            self.notes.append(
+                Caution(f"{name!r} stores numbers as text, so they are not ordered; see --numeric")
+            )
+        return None
 
     def forced_numeric(self, raw: RawColumn) -> Column:
         if raw.levels is not None:
             cells = self.reader.cells(raw)
-            if words := cells.chosen(~cells.readable(dates=False)):
+            if words := cells.chosen(~cells.readable("continuous")):
                 self.notes.append(Caution(f"column {raw.name!r}: took {listing(words)} as unknown"))
         return self.numeric(raw, "continuous")
 
     def _check_all_readable(self, cells: Cells, kind: str) -> None:
-        unreadable = ~cells.readable(dates=kind != "continuous")
+        unreadable = ~cells.readable(kind)
         if unreadable.any():
             raise DataError(
                 f"{self.reader.place(cells, int(unreadable.argmax()))}: column {cells.raw.name!r} "
                 f"is declared {kind}, but holds {cells.chosen(unreadable)[0]!r}; ? means unknown"
             )
 
-    def _mostly(self, cells: Cells, *, dates: bool) -> bool:
-        """Whether the cells are numbers, or dates, apart from a few strays, which are named."""
-        read = date_readings if dates else number_readings
-        sample = [read(cells.levels[index]) for index in cells.known[:_SAMPLE]]
+    def _mostly(self, cells: Cells, kind: str) -> bool:
+        """Whether the cells are of this kind apart from a few strays, which are named."""
+        sample = [readings(cell, kind) for cell in cells.distinct[:_SAMPLE]]
         if sample and np.isnan(sample).all():
             return False
-        strays = ~cells.readable(dates=dates)
+        strays = ~cells.readable(kind)
         if not strays.any():
             return True
         if (~strays).sum() <= 3:  # such as 1, 2, 3 and "more"
             return False
         share = cells.counts[strays].sum() / cells.counts.sum()
+        if share >= 0.5:
+            return False
         where = self.reader.place(cells, int(strays.argmax()))
         found = (
-            f"{where}: column {cells.raw.name!r} is mostly {'dates' if dates else 'numbers'}, "
+            f"{where}: column {cells.raw.name!r} is mostly {plural(kind)}, "
             f"but also has {listing(cells.chosen(strays))}"
         )
         if share <= _STRAY_SHARE and strays.sum() <= _STRAY_KINDS:
             self.notes.append(Caution(f"{found}, taken as unknown; --nominal keeps all as text"))
             return True
-        if share < 0.5:
-            self.notes.append(Caution(f"{found}, so all is taken as text; see --numeric"))
+        self.notes.append(Caution(f"{found}, so all is taken as text; see --numeric"))
         return False
 
     def numeric(self, raw: RawColumn, kind: Any) -> Column:
         numbers = self.reader.numbers(raw, kind)
         if kind == "datetime" and not (numbers % DAY > 0).any():
             kind, numbers = "date", numbers / DAY
-        if kind == "continuous" and counts_rows(numbers):
-            self.notes.append(
-                Tip(f"{raw.name!r} just counts the rows; leave it out with --ignore {raw.name}")
-            )
-        if kind == "continuous" and raw.levels is not None and (abs(numbers) >= _EXACT).any():
-            self.notes += remarks.lost_digits(self.reader.cells(raw))
+        dressed = [] if raw.levels is None else _dressed(self.reader.cells(raw), kind)
+        if kind == "continuous":
+            self.notes += remarks.row_counter(raw.name, numbers)
+            self.notes += remarks.lost_digits(raw, numbers)
+            self.notes += remarks.mixed_units(raw.name, dressed)
+        self.zoned += [raw.name] * raw.zoned
+        self.dressed += [raw.name] * bool(dressed)
         return Column(Attribute(raw.name, kind), numbers)
 
     def discrete(self, raw: RawColumn, kind: Kind | None = None) -> Column:
@@ -208,7 +250,7 @@ class _Typist:
             if kind != "string":
                 self.notes += remarks.case_variants(raw.name, levels)
         else:
-            levels = declared
+            levels = tuple(v for v in declared if str(v) not in (self.reader.missing or ()))
         positions = {value: index for index, value in enumerate(levels)}
         codes = [positions.get(value, -1) for value in cells.values]
         if -1 in codes:
@@ -226,10 +268,36 @@ class _Typist:
         return Column(attribute, cells.by_row(codes, -1), levels)
 
 
-def _all_dates(cells: Cells) -> bool:
-    first = date_readings(cells.levels[cells.known[0]])
-    return not np.isnan(first).all() and bool(cells.readable(dates=True).all())
+def _all_are(cells: Cells, kind: str) -> bool:
+    return not np.isnan(readings(cells.distinct[0], kind)).all() and bool(
+        cells.readable(kind).all()
+    )
 
 
-def counts_rows(numbers: Any) -> bool:
-    return len(numbers) >= 10 and numbers[1] - numbers[0] == 1 and (np.diff(numbers) == 1).all()
+def _padded_code(cells: Cells) -> str | None:
+    """A cell such as 007. Two digits such as 07 may be a month, unless there is a 7 as well."""
+    if not all(text.isascii() and text.isdigit() for text in cells.texts):
+        return None
+    short = {str(cell) for cell in cells.distinct if len(str(cell)) == 1}
+    padded = (text for text in cells.texts if text[0] == "0" and text != "0")
+    return next((text for text in padded if len(text) > 2 or text[1] in short), None)
+
+
+def _mostly_spans(cells: Cells) -> bool:
+    sample = np.array([span_seconds(cell) for cell in cells.distinct[:_SAMPLE]])
+    return bool(np.isnan(sample).mean() < 0.5)
+
+
+def _span_kind(cells: Cells) -> Kind:
+    """Clock times within one day are times of day, and anything else is a duration."""
+    known = cells.chosen(cells.readable("duration"))
+    clocks = all(isinstance(c, time) or (isinstance(c, str) and "day" not in c) for c in known)
+    seconds = cells.readings("duration")
+    return "time" if clocks and not ((seconds < 0) | (seconds >= DAY)).any() else "duration"
+
+
+def _dressed(cells: Cells, kind: str) -> list[str]:
+    """The text that is read as a value of `kind`, but is not in the form that databases read."""
+    is_standard = is_bare if kind == "continuous" else is_standard_time
+    read = cells.chosen(cells.readable("datetime" if kind == "date" else kind))
+    return [cell for cell in read if isinstance(cell, str) and not is_standard(cell)]
