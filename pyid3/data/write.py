@@ -5,11 +5,14 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from pyid3.data.formats.arff import QUESTION_MARK
 from pyid3.data.formats.spreadsheet_csv import is_formula, write_csv
+from pyid3.data.meaning import USUAL_MISSING, as_value
 from pyid3.data.numbers import is_plain
-from pyid3.data.raw import DEFAULT_MISSING
-from pyid3.data.schema import Attribute, as_value
 from pyid3.data.table import Column, Table, examples
 from pyid3.errors import DataError, listing
 from pyid3.files import PathLike, write_atomically
@@ -20,9 +23,10 @@ _ARFF_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r
 _ARFF_TYPES = {
     "continuous": "numeric",
     "string": "string",
-    "date": 'date "yyyy-MM-dd"',
-    "datetime": 'date "yyyy-MM-dd HH:mm:ss"',
+    "duration": "numeric",
 }
+_JAVA_NUMBERS = {np.inf: "Infinity", -np.inf: "-Infinity"}
+_ARFF_PATTERNS = {"date": "yyyy-MM-dd", "datetime": "yyyy-MM-dd HH:mm:ss", "time": "HH:mm:ss"}
 
 
 def write_table(table: Table, path: PathLike) -> list[str]:
@@ -33,7 +37,7 @@ def write_table(table: Table, path: PathLike) -> list[str]:
         raise DataError(f"cannot tell the format of {path}; end it in one of {listing(_WRITERS)}")
     data = _WRITERS[suffix](table).encode()
     write_atomically(path, gzip.compress(data, mtime=0) if name.endswith(".gz") else data)
-    notes = list(_csv_losses(table)) if suffix == ".csv" else []
+    notes = list(_LOSSES[suffix](table)) if suffix in _LOSSES else []
     if table.weights is not None and suffix != ".arff":
         notes.append("only ARFF can hold the weights of the rows, so they were left out")
     return notes
@@ -58,35 +62,65 @@ def _csv_losses(table: Table) -> Iterator[str]:
         name, levels = column.attribute.name, column.levels
         if levels and column is not table.target and all(is_plain(str(v)) for v in levels):
             yield f"CSV has no types: read {name!r} back with --nominal"
-        if words := [value for value in levels if value in DEFAULT_MISSING]:
+        if column.attribute.kind == "ordered":
+            yield _lost_order(column)
+        if words := [value for value in levels if value in USUAL_MISSING]:
             yield f"{words[0]!r} is a value of {name!r}: read it back with --missing '?'"
         if formulas := [value for value in (name, *levels) if is_formula(value)]:
             yield f"a spreadsheet would run {formulas[0]!r} as a formula; import the file as text"
 
 
+def _lost_order(column: Column) -> str:
+    return f"only a term file can say that the values of {column.attribute.name!r} have an order"
+
+
 def _arff(table: Table) -> str:
-    lines = ["@relation table", ""]
-    lines += [_arff_attribute(column.attribute) for column in _columns(table)]
-    lines += ["", "@data"]
-    cells = [list(map(_arff_value, column.cells())) for column in _columns(table)]
-    for column, values in zip(_columns(table), cells, strict=True):
-        if column.attribute.kind == "datetime":  # midnight too needs its time
-            values[:] = [UNKNOWN if cell is None else f"'{cell}'" for cell in column.cells()]
-    if table.weights is not None:
-        cells.append([f"{{{weight!r}}}" for weight in table.weights.tolist()])
-    return "\n".join([*lines, *map(",".join, zip(*cells, strict=True))]) + "\n"
+    types, cells = zip(*map(_arff_column, _columns(table)), strict=True)
+    names = (_arff_value(column.attribute.name) for column in _columns(table))
+    attributes = (f"@attribute {name} {kind}" for name, kind in zip(names, types, strict=True))
+    weights = [] if table.weights is None else [[f"{{{w!r}}}" for w in table.weights.tolist()]]
+    rows = map(",".join, zip(*cells, *weights, strict=True))
+    return "\n".join(["@relation table", "", *attributes, "", "@data", *rows]) + "\n"
 
 
-def _arff_attribute(attribute: Attribute) -> str:
-    values = "{" + ",".join(map(_arff_value, attribute.values)) + "}"
-    return f"@attribute {_arff_value(attribute.name)} {_ARFF_TYPES.get(attribute.kind, values)}"
+def _arff_column(column: Column) -> tuple[str, list[str]]:
+    """The type to declare, and each cell."""
+    kind, cells = column.attribute.kind, column.cells()
+    if column.attribute.nominal:
+        declared = "{" + ",".join(map(_arff_value, column.attribute.values)) + "}"
+    elif kind in _ARFF_PATTERNS:
+        has_fractions = bool((column.data % 1 > 0).any())
+        declared = f'date "{_ARFF_PATTERNS[kind]}{".SSS" * has_fractions}"'
+        precision = "milliseconds" if has_fractions else "seconds"
+        cells = [None if cell is None else _clock_text(cell, kind, precision) for cell in cells]
+    else:
+        declared = _ARFF_TYPES[kind]
+        if column.attribute.numeric:
+            cells = [None if x != x else _JAVA_NUMBERS.get(x, x) for x in column.data.tolist()]
+    return declared, list(map(_arff_value, cells))
+
+
+def _clock_text(cell: Any, kind: str, precision: str) -> str:
+    """As the pattern has it, so that midnight too has its time."""
+    return str(cell if kind == "date" else cell.isoformat(timespec=precision)).replace("T", " ")
 
 
 def _arff_value(cell: object) -> str:
     text = UNKNOWN if cell is None else str(as_value(cell))
-    if cell is None or re.fullmatch(r"[\w.+-]+", text):
+    if cell is None or text == QUESTION_MARK or re.fullmatch(r"[\w.+-]+", text):
         return text
     return f"'{text.translate(_ARFF_ESCAPES)}'"
+
+
+def _arff_losses(table: Table) -> Iterator[str]:
+    for column in _columns(table):
+        name, kind = column.attribute.name, column.attribute.kind
+        if kind == "ordered":
+            yield _lost_order(column)
+        if kind == "duration":
+            yield f"ARFF has no durations, so {name!r} was written in seconds"
+        if kind in _ARFF_PATTERNS and (np.round(column.data % 1 * 1e6) % 1000 > 0).any():
+            yield f"ARFF holds times to the millisecond, so those of {name!r} were cut short"
 
 
 def _terms(table: Table) -> str:
@@ -102,3 +136,4 @@ _WRITERS: dict[str, Callable[[Table], str]] = {
     ".pl": _terms,
     ".terms": _terms,
 }
+_LOSSES = {".csv": _csv_losses, ".arff": _arff_losses}

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from pyid3.data.formats.grid import Line, declared_table
+from pyid3.data.formats.arff_dates import USUAL_PATTERN, DatePattern
+from pyid3.data.formats.rows import Line, check_text_size, declared_table
+from pyid3.data.meaning import as_value
 from pyid3.data.numbers import is_plain
-from pyid3.data.raw import Conventions, Declared, RawTable
-from pyid3.data.schema import as_value
+from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
 from pyid3.errors import DataError
 from pyid3.terms import UNKNOWN
 
@@ -18,9 +20,14 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 # Most rows need no tokenising: their quotes, if any, hide no comma.
-_SIMPLE_FIELD = r"""(?:'[^',\\]*+'|[^\s,'"{%]++)"""
+_SIMPLE_FIELD = r"""(?:'[^',\\?][^',\\]*+'|[^\s,'"{%]++)"""
 _SIMPLE_ROW = re.compile(rf"{_SIMPLE_FIELD}(?:,{_SIMPLE_FIELD})++")
-_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_ESCAPE = re.compile(r"\\([0-3][0-7]{0,2}|[4-7][0-7]?|.)")
+_CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
+
+# In Weka a quoted question mark is a value. Here ? is only ever unknown, so it keeps its quotes.
+QUESTION_MARK = "'?'"
 
 
 class _Mark(str):
@@ -32,9 +39,9 @@ _MARKS = {str(mark): mark for mark in (_OPEN, _CLOSE, _COMMA)}
 
 
 def read_arff(text: str, source: str) -> RawTable:
-    lines = enumerate(re.split(r"\r\n?|\n", text.removesuffix("\x1a")), start=1)
+    lines = enumerate((line[1] for line in _LINE.finditer(text.removesuffix("\x1a"))), start=1)
     declarations: list[tuple[str, Declared]] = []
-    conventions = Conventions(decimal=".")
+    patterns: dict[str, DatePattern] = {}
     for number, line in lines:
         where = f"{source}:{number}"
         tokens = _tokens(line, where)
@@ -43,18 +50,61 @@ def read_arff(text: str, source: str) -> RawTable:
             break
         if keyword == "@attribute" and len(tokens) >= 3:
             declarations.append((tokens[1], _declared(tokens[2:], where)))
-            if tokens[2].lower() == "date" and (first := re.match("d|M", "".join(tokens[3:]))):
-                conventions = Conventions(None, ".", "dmy" if first[0] == "d" else "mdy")
+            if tokens[2].lower() == "date":
+                patterns[tokens[1]] = _pattern(" ".join(tokens[3:]) or USUAL_PATTERN, where)
         elif keyword not in ("", "@relation"):
             raise DataError(f"{where}: expected '@attribute NAME TYPE' or '@data'")
     else:
         raise DataError(f"{source}: there is no @data line, so no examples")
+    check_text_size(text, ",", len(declarations), source)
     weights: list[float] = []
     table = declared_table(_rows(lines, declarations, weights, source), declarations, source)
-    table.conventions = conventions
+    table.columns = [_with_unknowns(column) for column in table.columns]
+    for name, pattern in patterns.items():
+        _read_dates(table, table.column(name), pattern)
+    orders: set[Any] = {pattern.date_order for pattern in patterns.values()} - {None}
+    table.conventions = Conventions(None, ".", orders.pop() if len(orders) == 1 else None)
     if any(weight != 1 for weight in weights):
         table.weights = np.array(weights)
     return table
+
+
+def _pattern(text: str, where: str) -> DatePattern:
+    try:
+        return DatePattern(text)
+    except ValueError as letter:
+        raise DataError(
+            f"{where}: cannot read the letter {letter} in the date pattern {text!r}; "
+            "write the dates as yyyy-MM-dd HH:mm:ss"
+        ) from None
+
+
+def _with_unknowns(column: RawColumn) -> RawColumn:
+    """NaN is an unknown number, and a quoted ? is unknown wherever it cannot be a value."""
+    declared = column.declared or Declared("string")
+    if declared.kind == "string" or QUESTION_MARK in (declared.values or ()):
+        return column
+    unknown = (QUESTION_MARK,) if declared.kind == "discrete" else (QUESTION_MARK, "NaN", "nan")
+    if not any(word in (column.levels or ()) for word in unknown):
+        return column
+    return column.map_levels(lambda cell: UNKNOWN if cell in unknown else cell)
+
+
+def _read_dates(table: RawTable, column: RawColumn, pattern: DatePattern) -> None:
+    texts = column.levels or []
+    column.levels = [text if text in ("", UNKNOWN) else pattern.read(text) for text in texts]
+    column.declared = Declared("time" if pattern.is_time_of_day else "datetime")
+    if None in column.levels:
+        wrong = column.levels.index(None)
+        raise DataError(
+            f"{table.place_of(column, wrong)}: {texts[wrong]!r} does not follow the pattern "
+            f"{pattern.text!r} of {column.name!r}; ? means unknown"
+        )
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    return chr(int(code, 8)) if code[0] in "01234567" else _CONTROLS.get(code, code)
 
 
 def _tokens(line: str, where: str) -> list[str]:
@@ -68,7 +118,8 @@ def _tokens(line: str, where: str) -> list[str]:
         elif kind == "word":
             tokens.append(match[0])
         elif kind != "comment":
-            tokens.append(re.sub(r"\\(.)", lambda m: _ESCAPES.get(m[1], m[1]), match[0][1:-1]))
+            quoted = _ESCAPE.sub(_unescaped, match[0][1:-1])
+            tokens.append(QUESTION_MARK if quoted == UNKNOWN else quoted)
     return tokens
 
 
@@ -76,7 +127,7 @@ def _declared(tokens: list[str], where: str) -> Declared:
     if tokens[0] is _OPEN:
         if tokens[-1] is not _CLOSE:
             raise DataError(f"{where}: the list of values needs its closing brace on this line")
-        values = (as_value(token) for token in _fields(tokens[1:-1]) if token not in ("", UNKNOWN))
+        values = (as_value(each) for each in _fields(tokens[1:-1]) if each not in (None, UNKNOWN))
         return Declared("discrete", tuple(dict.fromkeys(values)))
     match tokens[0].lower():
         case "numeric" | "real" | "integer":
@@ -91,17 +142,24 @@ def _declared(tokens: list[str], where: str) -> Declared:
     )
 
 
-def _fields(tokens: list[str]) -> list[str]:
-    """Values are parted by commas or, in a line with none, by spaces."""
+def _fields(tokens: list[str]) -> list[str | None]:
+    """Values are parted by commas or, in a line with none, by spaces. None is an empty field."""
     if not any(token is _COMMA for token in tokens):
-        return tokens
+        return list(tokens)
     fields: list[list[str]] = [[]]
     for token in tokens:
         if token is _COMMA:
             fields.append([])
         else:
             fields[-1].append(token)
-    return [" ".join(words) for words in fields]
+    return [" ".join(words) if words else None for words in fields]
+
+
+def _dense(tokens: list[str], width: int) -> list[str | None]:
+    """Weka passes over spare commas. Where the row needs them, they stand for unknown values."""
+    fields = _fields(tokens)
+    filled: list[str | None] = [field for field in fields if field is not None]
+    return filled if len(filled) == width else fields
 
 
 def _rows(
@@ -121,8 +179,10 @@ def _rows(
                     raise DataError(f"{where}: the weight {tokens[-2]!r} must be 0 or more")
                 tokens = tokens[: -4 if tokens[-4] is _COMMA else -3]
             weights.append(weight)
-            sparse = bool(tokens) and tokens[0] is _OPEN
-            yield number, _sparse(tokens, declarations, where) if sparse else _fields(tokens)
+            if tokens and tokens[0] is _OPEN:
+                yield number, _sparse(tokens, declarations, where)
+            else:
+                yield number, _dense(tokens, len(declarations))
 
 
 def _sparse(tokens: list[str], declarations: list[tuple[str, Declared]], where: str) -> list[str]:
