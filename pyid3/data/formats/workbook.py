@@ -1,31 +1,71 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+from collections.abc import Iterator
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from pyid3.data.formats.grid import grid_table
+from pyid3.data.formats.distant_cells import without_distant_cells
+from pyid3.data.formats.grid import body_of, find_top, grid_table
+from pyid3.data.formats.rows import Line
 from pyid3.data.raw import Note, RawTable
 from pyid3.errors import DataError, listing, suggestion
+from pyid3.limits import check_shape
 
 
-def read_workbook(data: bytes, source: str, sheet: str | None, header: bool) -> RawTable:
-    """The named sheet, or else the one with most rows."""
+def read_workbook(
+    data: bytes, source: str, sheet: str | None, *, header: bool, keep_empty_rows: bool
+) -> RawTable:
+    """The named sheet, or else the visible one with most rows."""
+    data, notes = without_distant_cells(data, source)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = book.sheet_names
-        if sheet is not None and sheet not in names:
-            raise DataError(f"{source}: no sheet {sheet!r}; {suggestion(sheet, names)}")
-        chosen = sheet or max(names, key=lambda name: book.get_sheet_by_name(name).height)
-        rows = book.get_sheet_by_name(chosen).to_python(skip_empty_area=False)
+        sheets = list(map(book.get_sheet_by_name, _candidates(book, sheet, source)))
+        chosen = max(sheets, key=lambda each: each.height)
+        check_shape(chosen.height, chosen.width, source)
+        rows = chosen.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise DataError(f"{source}: cannot read this as a workbook ({error})") from None
-    lines = ((number, list(map(_cell, row))) for number, row in enumerate(rows, start=1))
-    table = grid_table(lines, source, header=header)
-    if sheet is None and len(names) > 1:
-        table.notes.append(Note(f"read the sheet {chosen!r} of {listing(names)}; see --sheet"))
+    top = find_top(_lines(rows), source, header=header)
+    _fill_merged_cells(rows, chosen, top.first_row - 1)
+    table = grid_table(top, body_of(_lines(rows), top), keep_empty_rows=keep_empty_rows)
+    if len(sheets) > 1:
+        names = listing(each.name for each in sheets)
+        notes.append(Note(f"read the sheet {chosen.name!r} of {names}; see --sheet"))
+    table.notes += notes
     return table
+
+
+def _candidates(book: CalamineWorkbook, wanted: str | None, source: str) -> list[str]:
+    """A chart may have a sheet of its own, with no cells to read."""
+    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    names = [each.name for each in sheets]
+    if not names:
+        raise DataError(f"{source}: this workbook has no sheet of cells")
+    if wanted is None:
+        return [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible] or names
+    if wanted not in names:
+        raise DataError(f"{source}: no sheet {wanted!r}; {suggestion(wanted, names)}")
+    return [wanted]
+
+
+def _fill_merged_cells(rows: list[list[Any]], sheet: CalamineSheet, first_row: int) -> None:
+    """A merged cell shows its value in every row and column that it covers, but stores it once."""
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if first_row <= top < len(rows) and left < len(rows[top]):
+            for row in rows[top : bottom + 1]:
+                row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
+
+
+def _lines(rows: list[list[Any]]) -> Iterator[Line]:
+    return ((number, list(map(_cell, row))) for number, row in enumerate(rows, start=1))
 
 
 def _cell(value: Any) -> Any:

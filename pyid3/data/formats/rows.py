@@ -1,0 +1,69 @@
+"""Rows of cells, gathered into raw columns within the limits on size."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
+
+from pyid3.data.raw import Declared, RawColumn, RawTable
+from pyid3.errors import DataError, count_of
+from pyid3.limits import MAX_CELLS, check_shape
+
+T = TypeVar("T")
+Line = tuple[int, Sequence[Any]]
+
+
+class Body(NamedTuple):
+    """The rows of a table as columns, yet to be named. `line_of` gives a row's line in the file."""
+
+    columns: list[RawColumn]
+    line_of: Callable[[int], int]
+
+
+def limited(rows: Iterable[T], width: int, source: str) -> Iterator[T]:
+    """`rows`, cut short by a refusal as soon as they pass the limits."""
+    check_shape(0, width, source)
+    remaining = iter(rows)
+    yield from islice(remaining, MAX_CELLS // max(width, 1))
+    if next(remaining, None):
+        check_shape(MAX_CELLS + 1, 1, source)
+
+
+def check_text_size(text: str, separator: str, width: int, source: str) -> None:
+    """Refuse too large a table by counting characters, which is far quicker than reading it.
+
+    Empty lines make the first count too high, and separators within quotes the second.
+    """
+    if len(text) > MAX_CELLS:
+        lines = max(text.count("\n"), text.count("\r"))
+        by_separators = text.count(separator) // (width - 1) if width > 1 else lines
+        check_shape(min(lines, by_separators) - 1, width, source)
+
+
+def gathered(lines: Iterable[Line], width: int, source: str) -> Body:
+    """Each line has its number and at least `width` cells."""
+    numbers, rows = [], []
+    for number, cells in limited(lines, width, source):
+        numbers.append(number)
+        rows.append(cells)
+    columns = [RawColumn.of("", [row[index] for row in rows]) for index in range(width)]
+    return Body(columns, numbers.__getitem__)
+
+
+def declared_table(
+    lines: Iterable[Line], declarations: Sequence[tuple[str, Declared]], source: str
+) -> RawTable:
+    """The table of a format that declares its columns ahead of the rows."""
+
+    def checked(line: Line) -> Line:
+        number, cells = line
+        if len(cells) != len(declarations):
+            raise DataError(
+                f"{source}:{number}: this row has {count_of(len(cells), 'value')}, but "
+                f"{len(declarations)} columns are declared; write ? for an unknown value"
+            )
+        return line
+
+    columns, line_of = gathered(map(checked, lines), len(declarations), source)
+    for column, (name, declared) in zip(columns, declarations, strict=True):
+        column.name, column.declared = name, declared
+    return RawTable(source, columns, len(columns[0].data) if columns else 0, line_of, blanks=())
