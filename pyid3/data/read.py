@@ -1,8 +1,5 @@
 """Finding a table, and reading it in whichever format it has."""
 
-import gzip
-import sys
-import zlib
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,8 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from pyid3.data.infer import infer_table
-from pyid3.data.raw import Conventions, RawTable
+from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.data.table import Table
+from pyid3.data.text import decoded, read_bytes
 from pyid3.errors import DataError, suggestion
 from pyid3.files import PathLike, bundled_tables
 
@@ -20,10 +18,13 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 @dataclass(frozen=True)
 class Layout:
-    """Where in a file the table is, and how its bytes are to be read."""
+    """Where in a file the table is, and how its bytes are to be read.
+
+    With `header` None there is one, except in a `.data` file that has a `.names` file beside it.
+    """
 
     encoding: str | None = None
-    header: bool = True
+    header: bool | None = None
     sheet: str | None = None
     table: str | None = None
     query: str | None = None
@@ -44,7 +45,7 @@ def read_table(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy"] | None = None,
     encoding: str | None = None,
-    header: bool = True,
+    header: bool | None = None,
     sheet: str | None = None,
     table: str | None = None,
     query: str | None = None,
@@ -72,30 +73,38 @@ def as_conventions(
     return Conventions(None if missing is None else as_names(missing), decimal, date_order)
 
 
-def read_raw(source: PathLike, layout: Layout) -> RawTable:
-    """The format is told from the content where that is sure, and else from the name."""
-    name = "stdin" if source == "-" else str(source)
+def read_raw(source: PathLike, layout: Layout, *, keep_empty_rows: bool = False) -> RawTable:
+    """The format is told from the content where that is sure, and else from the name.
+
+    A row of empty cells is nothing to learn from, but someone who predicts may `keep_empty_rows`.
+    """
     path = None if source == "-" else locate(source)
     if path and is_database(path):
         from pyid3.data.formats.sqlite import read_sqlite
 
         return read_sqlite(path, layout.table, layout.query)
     if path and (pair := _c45_pair(path)):
-        from pyid3.data.formats.c45 import read_c45
-
-        names, cases = (decoded(read_bytes(each), str(each), layout.encoding) for each in pair)
-        return read_c45(names, str(pair[0]), cases, str(pair[1]))
-    data = read_bytes(path)
+        return _read_pair(*pair, layout, keep_empty_rows)
+    name, data = "stdin" if source == "-" else str(source), read_bytes(path)
+    header = layout.header is not False
     if data.startswith(_WORKBOOK_STARTS):
         from pyid3.data.formats.workbook import read_workbook
 
-        return read_workbook(data, name, layout.sheet, layout.header)
-    return _read_text(
-        decoded(data, name, layout.encoding), name, _unzipped(path or Path()).suffix, layout
-    )
+        return read_workbook(
+            data, name, layout.sheet, header=header, keep_empty_rows=keep_empty_rows
+        )
+    if data.startswith(b"PAR1") and b"\0" in data[:1000]:
+        from pyid3.data.formats.parquet import read_parquet
+
+        return read_parquet(data, name)
+    text, notes = decoded(data, name, layout.encoding)
+    del data
+    table = _read_text(text, name, _unzipped(path or Path()).suffix, header, keep_empty_rows)
+    table.notes[:0] = notes
+    return table
 
 
-def _read_text(text: str, name: str, suffix: str, layout: Layout) -> RawTable:
+def _read_text(text: str, name: str, suffix: str, header: bool, keep_empty_rows: bool) -> RawTable:
     first = next((line for line in text[:100_000].splitlines() if line.strip()[:1] not in "%"), "")
     if suffix.lower() == ".arff" or first.lstrip().lower().startswith("@relation"):
         from pyid3.data.formats.arff import read_arff
@@ -107,7 +116,26 @@ def _read_text(text: str, name: str, suffix: str, layout: Layout) -> RawTable:
         return read_terms(text, name)
     from pyid3.data.formats.delimited import read_delimited
 
-    return read_delimited(text, name, layout.header)
+    return read_delimited(text, name, header=header, keep_empty_rows=keep_empty_rows)
+
+
+def _read_pair(names: Path, cases: Path, layout: Layout, keep_empty_rows: bool) -> RawTable:
+    from pyid3.data.formats.c45 import declares_columns, read_c45
+
+    declarations = decoded(read_bytes(names), str(names), layout.encoding).text
+    text, notes = decoded(read_bytes(cases), str(cases), layout.encoding)
+    if declares_columns(declarations):
+        table = read_c45(declarations, str(names), text, str(cases))
+    else:
+        table = _read_text(text, str(cases), "", bool(layout.header), keep_empty_rows)
+        notes.append(
+            Note(
+                f"{names.name} does not declare the columns as C4.5 does, so {cases.name} was read "
+                "as delimited text" + ("; give --header if it has one" * (layout.header is None))
+            )
+        )
+    table.notes[:0] = notes
+    return table
 
 
 def _unzipped(path: Path) -> Path:
@@ -151,29 +179,3 @@ def locate(source: PathLike) -> Path:
     if hint.startswith("choose"):
         hint = f"the bundled tables are {', '.join(bundled)}"
     raise DataError(f"no file or bundled table {str(source)!r}; {hint}")
-
-
-def read_bytes(path: Path | None) -> bytes:
-    """The content of `path`, or of stdin for None, unpacked if it is gzipped."""
-    try:
-        data = path.read_bytes() if path else sys.stdin.buffer.read()
-        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    except (OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or f"its gzip data is damaged ({error})"
-        raise DataError(f"cannot read {path or 'stdin'}: {reason}") from None
-
-
-def decoded(data: bytes, source: str, encoding: str | None = None) -> str:
-    """By `encoding`, or else by a byte-order mark, as UTF-8, or as Windows-1252."""
-    from bs4.dammit import UnicodeDammit
-
-    usual = ["utf-8", "windows-1252"]
-    read = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=usual)
-    text, used = read.unicode_markup or "", read.original_encoding or ""
-    as_expected = used == encoding.lower() if encoding else used.startswith(("utf-", *usual))
-    if data and (not as_expected or "\0" in text[:1000]):
-        raise DataError(
-            f"{source}: this is not text in {encoding or 'Unicode or Windows-1252'}; "
-            "if it is text, name its encoding with --encoding"
-        )
-    return text

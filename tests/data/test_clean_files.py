@@ -13,6 +13,9 @@ from pyid3.files import bundled_tables
 CELLS = [
     ["1", "-2", "+3", "007", "1.50", ".5", "5.", "1e3", "-1.5E-3", "12345678901234567890"],
     ["1", "2", "-3", "0"],
+    ["7", "07", "08", "10", "0", "007"],
+    ["08", "09", "10", "11"],
+    ["inf", "-Infinity", "1e999", "-1e999", "1e-999", "2.5"],
     ["0x1A", "1r3", "1_000", "inf", "0'a", "1.0Inf", "1e", "-", "7", "007", "-0"],
     AWKWARD_TEXT,
     [f"id{number}" for number in range(3000)],
@@ -24,11 +27,12 @@ def by_prolog(path, **options):
     return one(goal, File=str(path), T=options["target"], N=options["nominal"])["Data"]
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(90))
 def test_prolog_and_python_read_clean_csv_alike(seed, write):
     rng = random.Random(seed)
     pools = [*rng.choices(CELLS, k=rng.randint(1, 4)), rng.choice([CELLS[1], AWKWARD_TEXT])]
-    names = rng.sample(AWKWARD_TEXT, len(pools))
+    # With semicolons in the header and in every row, either mark could be the separator.
+    names = rng.sample([text for text in AWKWARD_TEXT if ";" not in text], len(pools))
     text = io.StringIO()
     writer = csv.writer(text, lineterminator=rng.choice(["\n", "\r\n"]))
     writer.writerow(names)

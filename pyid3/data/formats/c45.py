@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-from pyid3.data.formats.grid import Line, declared_table
+from pyid3.data.formats.rows import Line, check_text_size, declared_table
+from pyid3.data.meaning import as_value
 from pyid3.data.raw import Conventions, Declared, RawTable
-from pyid3.data.schema import as_value
 from pyid3.errors import DataError
 from pyid3.terms import UNKNOWN
 
@@ -14,10 +15,17 @@ _TOKEN = re.compile(r"((?:\\.|[^,:|.\\]|\.(?![ \t|]|$))*)([,:.]|\|.*|\\?$)")
 _COLLECTED = re.compile(r"discrete (\d+)")
 
 
+def declares_columns(names: str) -> bool:
+    """Whether a `.names` file starts as C4.5's do. Most of those at UCI are prose."""
+    try:
+        (_, unnamed, classes), (_, name, _) = islice(_entries(names, ""), 2)
+    except ValueError:
+        return False
+    return unnamed is None and len(classes) > 1 and name is not None
+
+
 def read_c45(names: str, names_source: str, data: str, source: str) -> RawTable:
     entries = list(_entries(names, names_source))
-    if not entries or entries[0][1] is not None:
-        raise DataError(f"{names_source}: the file must start with the list of classes")
     (_, _, classes), *attributes = entries
     declarations, most_values = [], {}
     for line, name, words in attributes:
@@ -30,6 +38,7 @@ def read_c45(names: str, names_source: str, data: str, source: str) -> RawTable:
     while target in dict(declarations):
         target += "_"
     declarations.append((target, _nominal(classes)))
+    check_text_size(data, ",", len(declarations), source)
     table = declared_table(_rows(data), declarations, source)
     table.conventions = Conventions(decimal=".")
     for name, most in most_values.items():

@@ -1,4 +1,8 @@
-"""CSV and its relatives, with any of the usual separators."""
+"""CSV and its relatives, with any of the usual separators.
+
+Arrow reads the rows of a large file. The `csv` module finds the layout, and reads a file that is
+too small to repay loading Arrow, or too irregular for it. The tests hold the two together.
+"""
 
 import csv
 import io
@@ -7,50 +11,129 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from pyid3.data.formats.grid import LOOKAHEAD, Line, grid_table
-from pyid3.data.raw import Conventions, RawTable
+from pyid3.data.formats import orange
+from pyid3.data.formats.grid import LOOKAHEAD, Top, body_of, find_top, grid_table
+from pyid3.data.formats.rows import Body, Line, check_text_size
+from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.errors import DataError
 from pyid3.terms import UNKNOWN
 
 _SEPARATORS = ",;\t|"
 _EXCEL_HINT = re.compile(r"sep=(.)(?=[\r\n])")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_WORD = re.compile(r'"[^"]*"|\S+')
+_SAMPLE_SIZE = 1_000_000
+_LARGE_SIZE = 1_000_000
 
 
-def read_delimited(text: str, source: str, header: bool) -> RawTable:
+def read_delimited(text: str, source: str, *, header: bool, keep_empty_rows: bool) -> RawTable:
     csv.field_size_limit(max(csv.field_size_limit(), 2**30))
-    text = text.removesuffix("\x1a")  # how DOS ended a file
+    text, notes = text.removesuffix("\x1a"), []  # which is how DOS ended a file
     if hint := _EXCEL_HINT.match(text):
         separator, text = hint[1], text[hint.end() :]
-    else:
-        separator = max(_SEPARATORS, key=lambda each: _fit(text[:1_000_000], each))
-    table = grid_table(_lines(text, separator, source), source, header=header)
+    elif (separator := _separator(_sample(text), source)) == " ":
+        separator, text = "\t", _with_tabs(text, source)
+        notes.append(Note("took runs of blanks as the separator"))
+    roles = orange.header_rows(_lines(text, separator, source), source) if header else None
+    top = find_top(_lines(text, separator, source), source, header=header)
+    if roles:
+        top = Top(source, roles.last_line, roles.names, is_header=True, skipped=0)
+    check_text_size(text, separator, len(top.cells), source)
+    body = _by_arrow(text, separator, top) if len(text) > _LARGE_SIZE else None
+    body = body or body_of(_lines(text, separator, source), top)
+    table = grid_table(top, body, keep_empty_rows=keep_empty_rows)
+    table.notes += notes
     if separator == ";":  # which spreadsheets write where the comma is the decimal mark
         table.conventions = Conventions(decimal=",")
-    return table
+    return roles.applied_to(table) if roles else table
 
 
 def _lines(text: str, separator: str, source: str) -> Iterator[Line]:
-    stream = io.StringIO(text, newline="")
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
-    line, offset = 1, 0
-    for row in reader:
+    record: list[str] = []
+
+    def physical_lines() -> Iterator[str]:
+        for line in _LINE.finditer(text):
+            record.append(line[0])
+            yield line[0]
+
+    number = 1
+    for row in csv.reader(physical_lines(), delimiter=separator, skipinitialspace=True):
         # A stray quote swallows the rows that follow it, and must not do so in silence.
-        spans_lines = reader.line_num > line
-        if spans_lines and not _well_quoted(text[offset : stream.tell()], separator):
+        if len(record) > 1 and not _well_quoted("".join(record), separator):
             raise DataError(
-                f"{source}:{line}: a quoted value starts here and is not closed properly; "
+                f"{source}:{number}: a quoted value starts here and is not closed properly; "
                 'write a quote inside quotes as ""'
             )
-        if row == [""] and '"' in text[offset : stream.tell()]:
-            row = [UNKNOWN]  # how a table of one column tells a blank cell from an empty line
-        yield line, [cell.strip() for cell in row]
-        line, offset = reader.line_num + 1, stream.tell()
+        if row == [""]:  # quotes are how a table of one column tells a blank cell from no row
+            row = [UNKNOWN] if '"' in record[0] else []
+        yield number, [cell.strip() for cell in row]
+        number += len(record)
+        record.clear()
 
 
-def _well_quoted(record: str, separator: str) -> bool:
+def _well_quoted(records: str, separator: str) -> bool:
     mark = re.escape(separator)
-    field = rf'(?> *"(?:[^"]|"")*+" *|[^"{mark}\r\n][^{mark}\r\n]*|)'
-    return re.fullmatch(rf"{field}(?:{mark}{field})*[\r\n]*", record) is not None
+    field = rf'(?> *"(?:[^"]++|"")*+" *|[^"{mark}\r\n][^{mark}\r\n]*+|)'
+    return re.fullmatch(rf"{field}(?:[{mark}\r\n]{field})*+", records) is not None
+
+
+def _by_arrow(text: str, separator: str, top: Top) -> Body | None:
+    """None if Arrow would read the rows otherwise than `body_of`, or cannot say what is wrong."""
+    import pyarrow as pa
+    from pyarrow import csv as arrow_csv
+
+    from pyid3.data.arrow import arrow_column
+
+    names, has_quotes = [str(index) for index in range(len(top.cells))], '"' in text
+    padded_quotes = has_quotes and re.search(rf'[{re.escape(separator)}\r\n] +"', text)
+    if len(names) == 1 or padded_quotes or any("\n" in cell or "\r" in cell for cell in top.cells):
+        return None
+    try:
+        table = arrow_csv.read_csv(
+            io.BytesIO(text.encode()),
+            arrow_csv.ReadOptions(
+                use_threads=False, block_size=2**24, skip_rows=top.first_row - 1, column_names=names
+            ),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    columns = [arrow_column("", cells) for cells in table.columns]
+    texts = ("".join(column.levels or ()) for column in columns)
+    if any("\n" in each or "\r" in each for each in texts) and not _well_quoted(text, separator):
+        return None
+
+    def line_of(row: int) -> int:
+        lines = _lines(text, separator, top.source)
+        return next(islice((n for n, cells in lines if cells and n >= top.first_row), row, None))
+
+    for column in columns:
+        column.literal = False
+    return Body([column.map_levels(str.strip) for column in columns], line_of)
+
+
+def _sample(text: str) -> str:
+    """The first whole lines."""
+    start = text[:_SAMPLE_SIZE]
+    return text if text == start else start.rpartition("\n")[0] or start
+
+
+def _separator(sample: str, source: str) -> str:
+    """The one on which the first rows agree best. A space stands for runs of blanks."""
+    best = max(_SEPARATORS, key=lambda each: _fit(sample, each))
+    agreeing = _fit(sample, best)[0]
+    if agreeing and best != "\t":
+        return best
+    lines = [line for line in sample.splitlines()[:LOOKAHEAD] if line.strip()]
+    widths = {len(_WORD.findall(line)) for line in lines}
+    if len(widths) != 1 or widths == {1}:
+        return best
+    if agreeing:  # some old files line their columns up with both tabs and spaces
+        return " " if agreeing < len(lines) or re.search(r"\d  +[-.\d]", sample) else best
+    # A CSV file of one column may well hold names such as New York.
+    is_csv = source.lower().removesuffix(".gz").endswith(".csv")
+    return best if is_csv and not re.search(r"\d +[-.\d]", sample) else " "
 
 
 def _fit(text: str, separator: str) -> tuple[int, bool, int]:
@@ -62,3 +145,9 @@ def _fit(text: str, separator: str) -> tuple[int, bool, int]:
         return 0, False, 0
     width, count = counts.most_common(1)[0]
     return count, widths[0] == width, width
+
+
+def _with_tabs(text: str, source: str) -> str:
+    first_line = _sample(text).strip().splitlines()[0]
+    check_text_size(text, " ", len(_WORD.findall(first_line)), source)
+    return "\n".join("\t".join(_WORD.findall(line[0])) for line in _LINE.finditer(text))

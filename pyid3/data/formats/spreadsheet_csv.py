@@ -9,8 +9,8 @@ from typing import TextIO
 
 import numpy as np
 
+from pyid3.data.meaning import as_value
 from pyid3.data.numbers import number_readings
-from pyid3.data.schema import as_value
 
 
 def is_formula(cell: object) -> bool:

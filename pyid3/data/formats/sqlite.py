@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from pyid3.data.formats.grid import limited
+from pyid3.data.formats.rows import limited
 from pyid3.data.raw import Declared, Note, RawColumn, RawTable
 from pyid3.errors import DataError, listing, suggestion
 
@@ -64,7 +64,7 @@ def errors_of(source: str) -> Iterator[None]:
 def query_result(database: sqlite3.Connection, query: str, source: str) -> RawTable:
     cursor = database.execute(query)
     names = [column[0] for column in cursor.description or ()]
-    rows = [row for _, row in limited(enumerate(cursor), len(names), source)]
+    rows = list(limited(cursor, len(names), source))
     columns, notes = [], []
     for index, name in enumerate(names):
         column = RawColumn.of(name, [row[index] for row in rows])

@@ -1,11 +1,12 @@
 """Tables in the term syntax: `attribute(Name, Type).` and `example([Value, ...]).`"""
 
+import re
 from typing import Any
 
-from pyid3.data.dates import moment
-from pyid3.data.formats.grid import declared_table
+from pyid3.data.formats.rows import check_text_size, declared_table
+from pyid3.data.meaning import as_value
 from pyid3.data.raw import Declared, RawTable
-from pyid3.data.schema import NUMERIC_KINDS, as_value
+from pyid3.data.schema import NUMERIC_KINDS, typed_number
 from pyid3.errors import DataError
 from pyid3.terms import Term
 from pyid3.terms.parser import parse_clauses
@@ -14,13 +15,15 @@ _BARE_TYPES = ("discrete", "binary", "string", "ignored", *NUMERIC_KINDS)
 
 
 def read_terms(text: str, source: str) -> RawTable:
+    check_text_size(text, ",", len(re.findall(r"^attribute\(", text[:1_000_000], re.M)), source)
     declarations, rows = [], []
     for term, line in parse_clauses(text, source):
         match term:
             case Term("attribute", (str(name), kind)) if kind in _BARE_TYPES:
                 declarations.append((name, Declared(kind)))
             case Term(
-                "attribute", (str(name), Term("discrete" | "binary" as kind, (list(values),)))
+                "attribute",
+                (str(name), Term("discrete" | "binary" | "ordered" as kind, (list(values),))),
             ) if all(isinstance(value, str | int) for value in values):
                 declared = Declared(kind, tuple(dict.fromkeys(map(as_value, values))))
                 declarations.append((name, declared))
@@ -35,8 +38,8 @@ def read_terms(text: str, source: str) -> RawTable:
                 )
     table = declared_table(rows, declarations, source)
     for column, (_, declared) in zip(table.columns, declarations, strict=True):
-        if declared.kind in ("date", "datetime"):
-            column.levels = [_dated(cell, declared.kind) for cell in column.levels or ()]
+        if declared.kind in NUMERIC_KINDS:
+            column.levels = [_typed(cell, declared.kind) for cell in column.levels or ()]
     return table
 
 
@@ -47,8 +50,8 @@ def _cell(value: Any, where: str) -> str | float:
     raise DataError(f"{where}: {value!r:.80} is not a value; write a name, cts(Number) or ?")
 
 
-def _dated(cell: Any, kind: str) -> object:
+def _typed(cell: Any, kind: str) -> object:
     try:
-        return cell if isinstance(cell, str) else moment(cell, kind)
+        return cell if isinstance(cell, str) else typed_number(cell, kind)
     except OverflowError:
         return str(cell)  # to be reported with its line, as no date

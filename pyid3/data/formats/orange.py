@@ -1,0 +1,119 @@
+"""The header of Orange's tables, which gives each column a type and a role.
+
+It is either three rows, of names, types and roles, or one row of names such as `cD#iris`.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from pyid3.data.cells import CellReader
+from pyid3.data.formats.rows import Line
+from pyid3.data.meaning import USUAL_MISSING, as_value
+from pyid3.data.raw import Conventions, Declared, Note, RawTable
+from pyid3.errors import DataError, listing
+
+# Times are left to be recognised, since Orange has one type for all kinds of them.
+_TYPES = {
+    "continuous": Declared("continuous"),
+    "discrete": Declared("discrete"),
+    "string": Declared("string"),
+    "text": Declared("string"),
+    "time": None,
+}
+_TYPE_LETTERS = {"c": "continuous", "d": "discrete", "s": "string", "t": "time"}
+_ROLES = ("class", "meta", "ignore", "weight")
+_ROLE_LETTERS = {role[0]: role for role in _ROLES}
+_PREFIXED = re.compile(
+    r"(?=\w)(?P<role>[cmiw]?)(?P<type>[CDST]?)(?P<late_role>[cmiw]?)#(?P<name>.+)"
+)
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    types: list[Declared | None]
+    roles: list[str]
+    last_line: int
+
+    def applied_to(self, table: RawTable) -> RawTable:
+        roles = dict(zip(self.names, self.roles, strict=True))
+        types = dict(zip(self.names, self.types, strict=True))
+        by_role = {role: [n for n in table.names if roles.get(n) == role] for role in _ROLES}
+        aside = [*by_role["meta"], *by_role["ignore"], *by_role["weight"]]
+        for column in table.columns:
+            column.declared = (
+                Declared("ignored") if column.name in aside else types.get(column.name)
+            )
+        if aside:
+            table.notes.append(Note(f"left out {listing(aside)}, as the header asks"))
+        last = next((name for name in reversed(table.names) if name not in aside), table.names[-1])
+        *others, target = by_role["class"] or [last]
+        if others:
+            table.notes.append(
+                Note(f"the header marks {listing(others)} as a class too; see --target")
+            )
+        table = replace(table, target=target, blanks=(*USUAL_MISSING, "~"))
+        for name in by_role["weight"]:
+            reader = CellReader(table, Conventions(), Conventions())
+            table.weights = reader.numbers(table.column(name), "continuous")
+            if (wrong := ~(np.isfinite(table.weights) & (table.weights >= 0))).any():
+                raise DataError(f"{table.place(int(wrong.argmax()))}: a weight must be 0 or more")
+        return table
+
+
+def header_rows(lines: Iterable[Line], source: str) -> Header | None:
+    rows = [cells for _, cells in islice(lines, 3)]
+    is_tab = source.lower().removesuffix(".gz").endswith(".tab")
+    if len(rows) == 3 and (found := _three_rows(*rows, is_tab=is_tab)):
+        return found
+    return _one_row(rows[0]) if rows else None
+
+
+def _three_rows(
+    names: Sequence[str], types: Sequence[str], flags: Sequence[str], *, is_tab: bool
+) -> Header | None:
+    """Letters alone could be two rows of data, so they count only in a file named `.tab`."""
+    spelt_out = "continuous" in types or "discrete" in types
+    if not (spelt_out or is_tab) or not any(
+        word in _TYPES or word in _TYPE_LETTERS for word in types
+    ):
+        return None
+    try:
+        declared = [_declared(word) for word in _padded(types, len(names))]
+        roles = [_role(words) for words in _padded(flags, len(names))]
+    except KeyError:
+        return None
+    return Header(list(names), declared, roles, 3)
+
+
+def _padded(cells: Sequence[str], width: int) -> list[str]:
+    return [*cells, *[""] * width][:width]
+
+
+def _declared(word: str) -> Declared | None:
+    """A list of values, parted by spaces, declares a discrete column."""
+    if len(values := re.split(r"(?<!\\) +", word)) > 1:
+        unescaped = (as_value(value.replace("\\ ", " ")) for value in values)
+        return Declared("discrete", tuple(dict.fromkeys(unescaped)))
+    return _TYPES[_TYPE_LETTERS.get(word, word)] if word else None
+
+
+def _role(words: str) -> str:
+    flags = [word for word in re.split(r"(?<!\\) +", words) if word and "=" not in word]
+    return next((flag if flag in _ROLES else _ROLE_LETTERS[flag] for flag in flags), "")
+
+
+def _one_row(cells: Sequence[str]) -> Header | None:
+    found = [_PREFIXED.fullmatch(cell) for cell in cells]
+    if not any(each and each["type"] and (each["role"] or each["late_role"]) for each in found):
+        return None
+    return Header(
+        [each["name"] if each else cell for each, cell in zip(found, cells, strict=True)],
+        [_declared(each["type"].lower()) if each else None for each in found],
+        [_role(each["role"] or each["late_role"]) if each else "" for each in found],
+        1,
+    )
