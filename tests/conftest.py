@@ -1,5 +1,7 @@
 import os
 import shutil
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -31,6 +33,20 @@ def corpus():
 def own_cache(tmp_path_factory):
     """The Pascal program is compiled afresh, and not into the developer's cache."""
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def engines():
+    """Gives the database of a dialect, which is started when it is first asked for."""
+    from databases import ENGINES
+
+    with ExitStack() as running:
+        yield cache(lambda dialect: running.enter_context(ENGINES[dialect]()))
+
+
+@pytest.fixture(params=["sqlite", "duckdb", "postgres", "mysql"])
+def dialect(request):
+    return request.param
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pyid3.data.schema import Attribute, Schema, Value
+from pyid3.data.meaning import Value
+from pyid3.data.schema import Attribute, Schema
 from pyid3.engine.bridge import call
 from pyid3.errors import DataError
 from pyid3.model import Model
@@ -118,8 +119,3 @@ def _operand(term: Any, schema: Schema) -> Any:
         case Term("cts", (number,)):
             return number
     return tuple(term) if isinstance(term, list) else term
-
-
-def is_boolean(attribute: Attribute) -> bool:
-    spellings = [str(value).lower() for value in attribute.values]
-    return bool(spellings) and sorted(spellings) in (["false"], ["true"], ["false", "true"])

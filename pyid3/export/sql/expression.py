@@ -1,0 +1,149 @@
+"""The shape of the expression, which is the same in every dialect.
+
+A tree is COALESCE(sure, mixed). `sure` is a CASE that gives NULL when a test cannot be answered,
+and `mixed` then weighs all the leaves that the row might reach.
+"""
+
+from collections.abc import Sequence
+
+from pyid3.data.meaning import Value
+from pyid3.errors import DataError
+from pyid3.export.plan import (
+    Comparison,
+    Leaf,
+    RulePlan,
+    TreePlan,
+    Unanswered,
+    check_depth,
+    plan_of,
+)
+from pyid3.export.sql.dialect import NEW_LINE, Dialect, case, indented, real
+from pyid3.model import Model
+
+# SQLite's parser nests about a dozen CASEs, and both it and DuckDB chain 1,000 operators.
+_MAX_NESTING = 6
+_MAX_CHAIN = 20
+_MAX_DEPTH = 400
+_MAX_CLASSES = 100
+
+
+def expression(model: Model, dialect: Dialect) -> str:
+    check_depth(model, _MAX_DEPTH, "SQL")
+    labels = {each: dialect.label(model.typed_label(each)) for each in model.schema.target.values}
+    plan = plan_of(model)
+    if isinstance(plan, RulePlan):
+        body = _rules(plan, labels, dialect)
+    elif isinstance(root := plan.nodes[0], Leaf):
+        body = labels[root.label]
+    else:
+        prefix = "_"
+        while any(name.startswith(prefix) for name in model.schema.names):
+            prefix += "_"
+        sure, mixed = _sure(plan, labels, dialect), _mixed(plan, labels, dialect, prefix)
+        body = f"COALESCE(\n{indented(sure)},\n{indented(mixed)}\n)"
+    needed = [each for each in model.schema.attributes if each.name in model.needed]
+    text = dialect.over_cells(body, needed)
+    if "\0" in text:
+        raise DataError("a name or a value holds the character NUL, which SQL cannot spell")
+    return text.replace(NEW_LINE, "\n") + "\n"
+
+
+def _rules(plan: RulePlan, labels: dict[Value, str], dialect: Dialect) -> str:
+    def condition(each: Comparison | Unanswered) -> str:
+        if isinstance(each, Unanswered):
+            return f"{_answer(each.answers, dialect)} = 0"
+        return dialect.condition(each)
+
+    arms = [(_all(list(map(condition, premise))), labels[label]) for premise, label in plan.rules]
+    return case(arms, labels[plan.default], dialect.guard) if arms else labels[plan.default]
+
+
+def _all(conditions: Sequence[str]) -> str:
+    return _chain(conditions, " AND ") or "1 = 1"
+
+
+def _heights(plan: TreePlan) -> list[int]:
+    heights = [0] * len(plan.nodes)
+    for index, node in reversed(list(enumerate(plan.nodes))):
+        if not isinstance(node, Leaf):
+            heights[index] = 1 + max(heights[edge.child] for edge in node)
+    return heights
+
+
+def _sure(plan: TreePlan, labels: dict[Value, str], dialect: Dialect) -> str:
+    """Near the leaves CASEs nest. Above, their conditions are joined into paths."""
+    heights = _heights(plan)
+
+    def joined(index: int) -> list[tuple[str, str]]:
+        return [(_all(path), result) for path, result in arms(index)]
+
+    def arms(index: int) -> list[tuple[list[str], str]]:
+        found, node = [], plan.nodes[index]
+        for edge in () if isinstance(node, Leaf) else node:
+            if edge.condition is None:
+                continue
+            condition, child = dialect.condition(edge.condition), plan.nodes[edge.child]
+            if isinstance(child, Leaf):
+                found.append(([condition], labels[child.label]))
+            elif heights[edge.child] < _MAX_NESTING:
+                found.append(([condition], case(joined(edge.child))))
+            else:
+                found += [([condition, *path], result) for path, result in arms(edge.child)]
+        return found
+
+    return case(joined(0), guard=dialect.guard)
+
+
+def _mixed(plan: TreePlan, labels: dict[Value, str], dialect: Dialect, prefix: str) -> str:
+    """The inner query answers each test, the next sums each class, and the outer one picks."""
+    tests: dict[tuple[Comparison | None, ...], str] = {}
+    heights = _heights(plan)
+    # For each node and class, the products whose sum is the class's probability there.
+    sums: dict[int, dict[Value, list[list[str]]]] = {}
+    for index, node in reversed(list(enumerate(plan.nodes))):
+        if isinstance(node, Leaf):
+            sums[index] = {label: [[real(p)]] for label, p in node.probabilities.items()}
+            continue
+        test = tests.setdefault(tuple(edge.condition for edge in node), f"{prefix}t{len(tests)}")
+        sums[index] = {}
+        for number, edge in enumerate(node, start=1):
+            factor = f"CASE {test} WHEN {number} THEN 1 WHEN 0 THEN {real(edge.share)} ELSE 0 END"
+            for label, products in sums.pop(edge.child).items():
+                nest = len(products) > 1 and heights[edge.child] < _MAX_NESTING
+                parts = [[f"({_sum(products)})"]] if nest else products
+                sums[index].setdefault(label, []).extend([factor, *part] for part in parts)
+    classes = [label for label in plan.classes if label in sums[0]]
+    if len(tests) > dialect.most_tests or len(classes) > _MAX_CLASSES:
+        raise DataError(
+            f"SQL can hold {dialect.most_tests:,} different tests and {_MAX_CLASSES} classes, and "
+            f"this tree has {len(tests):,} and {len(classes):,}; prune it harder, or export a "
+            "rule list"
+        )
+    names = [f"{prefix}p{index}" for index in range(len(classes))]
+    winners = [
+        (_all([f"{name} + 1e-6 >= {later}" for later in names[index + 1 :]]), labels[label])
+        for index, (name, label) in enumerate(zip(names, classes, strict=True))
+    ]
+    choice = case(winners[:-1], winners[-1][1]) if winners[1:] else winners[0][1]
+    answers = {name: ("integer", _answer(each, dialect)) for each, name in tests.items()}
+    totals = {n: ("number", _sum(sums[0][c])) for c, n in zip(classes, names, strict=True)}
+    return dialect.select(choice, ("answers", answers), ("classes", totals))
+
+
+def _answer(conditions: tuple[Comparison | None, ...], dialect: Dialect) -> str:
+    """The number of the condition that holds, or 0."""
+    numbered = ((number, c) for number, c in enumerate(conditions, start=1) if c is not None)
+    arms = "".join(f"WHEN {dialect.condition(each)} THEN {number} " for number, each in numbered)
+    return f"CASE {arms}ELSE 0 END"
+
+
+def _sum(products: Sequence[Sequence[str]]) -> str:
+    return _chain([_chain(factors, " * ") for factors in products], "\n+ ")
+
+
+def _chain(terms: Sequence[str], operator: str) -> str:
+    """Each operator of a chain nests one deeper, so a long chain is cut into bracketed pieces."""
+    while len(terms) > _MAX_CHAIN:
+        starts = range(0, len(terms), _MAX_CHAIN)
+        terms = [f"({operator.join(terms[start : start + _MAX_CHAIN])})" for start in starts]
+    return operator.join(terms)
