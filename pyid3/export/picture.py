@@ -7,7 +7,7 @@ import subprocess
 import textwrap
 from typing import Any
 
-from pyid3.data.schema import Value
+from pyid3.data.meaning import Value
 from pyid3.engine.bridge import call, parsed
 from pyid3.engine.install import install_command
 from pyid3.errors import DataError, Pyid3Error, count_of, printable

@@ -14,7 +14,8 @@ _HEAD = """\
 % A decision model exported by pyid3.
 %
 % classify(+Row, -Class) gives one answer. Row lists the values in the order of column/2.
-% A number may be plain or cts(Number), a date counts days since 1970, and ? is unknown.
+% A number may be plain or cts(Number), and ? is unknown. A date counts days since 1970, a date
+% with a time counts seconds, and so do a time of day and a duration.
 """
 _ENCODING = """\
 :- if(current_prolog_flag(dialect, swi)).

@@ -1,6 +1,9 @@
 """A model as a Python module that needs only the standard library."""
 
-from pyid3.data.schema import Attribute
+from pyid3.data.meaning import Categories, Quantities
+from pyid3.data.raw import Conventions
+from pyid3.data.schema import DATE_KINDS, Attribute
+from pyid3.export.carried import carried_source
 from pyid3.export.plan import (
     Comparison,
     Leaf,
@@ -8,31 +11,29 @@ from pyid3.export.plan import (
     TreePlan,
     Unanswered,
     check_depth,
-    is_boolean,
     plan_of,
 )
 from pyid3.model import Model
 
 _MAX_DEPTH = 800  # a call for each level, within Python's usual limit
 
-_HEAD = '''"""A decision model exported by pyid3."""
+_HEAD = '''"""A decision model exported by pyid3. After the model comes how a cell is read."""
 
-import datetime
-import math
+from __future__ import annotations
 
 '''
 _PREDICT = '''
 def predict(row):
     """The class of `row`, a mapping from column name to value. None or NaN is unknown."""
+    row = {name: read(row.get(name)) for name, read in COLUMNS.items()}
 '''
-_PICK = """    weights, best, most = _node_0(row), None, 0
+_PICK = '''    weights, best, most = _node_0(row), None, 0
     for label in CLASSES:
         if weights.get(label, 0) > most + 1e-6:
             best, most = label, weights[label]
     return best
-"""
-_HELPERS = {
-    "_mix": '''
+
+
 def _mix(*parts):
     """Where a test cannot be answered, each branch counts by its share of the training cases."""
     mixed = {}
@@ -40,59 +41,28 @@ def _mix(*parts):
         for label, weight in weights.items():
             mixed[label] = mixed.get(label, 0) + share * weight
     return mixed
-''',
-    "_flag": """
-def _flag(row, name):
-    text = _text(row, name)
-    return text and {"0": "false", "1": "true"}.get(text, text.lower())
-""",
-    "_text": '''
-def _text(row, name):
-    """A category as text, or None if it is unknown."""
-    value = row.get(name)
-    if not isinstance(value, str):
-        if value is None or str(value) in ("nan", "NaT", "<NA>"):
-            return None
-        value = str(value).removesuffix(".0")
-        value = value.lower() if value in ("True", "False") else value
-    return None if value in ("", "?") else value
-''',
-    "_differ": """
-def _differ(left, right):
-    return left is not None and right is not None and left != right
-""",
-    "_same": """
-def _same(left, right):
-    return left is not None and left == right
-""",
-    "_number": '''
-def _number(row, name):
-    """NaN if it is unknown, so that every comparison fails."""
-    try:
-        return float(row.get(name))
-    except (TypeError, ValueError):
-        return math.nan
-''',
-    "_time": '''
-def _time(row, name, unit):
-    """A date, a time or ISO text, in units of so many seconds since 1970."""
-    try:
-        when = datetime.datetime.fromisoformat(str(row.get(name)).replace("Z", "+00:00"))
-    except ValueError:
-        return math.nan
-    return when.replace(tzinfo=when.tzinfo or datetime.timezone.utc).timestamp() / unit
-''',
-}
+'''
 
 
 def to_python(model: Model) -> str:
     check_depth(model, _MAX_DEPTH, "Python")
     plan = plan_of(model)
     code = _rules(model, plan) if isinstance(plan, RulePlan) else _tree(model, plan)
-    for name, helper in _HELPERS.items():
-        if f"{name}(" in code:
-            code += f"\n{helper}"
-    return _HEAD + code
+    needed = [each for each in model.schema.attributes if each.name in model.needed]
+    readers = {each.name: _reader(each, model.conventions) for each in needed}
+    imports, definitions = carried_source(name for name, _ in readers.values())
+    columns = "".join(
+        f"    {column!r}: {name}{given!r},\n" for column, (name, given) in readers.items()
+    )
+    return f"{_HEAD}{imports}\n\n{code}\n\n{definitions}\n\nCOLUMNS = {{\n{columns}}}\n"
+
+
+def _reader(attribute: Attribute, conventions: Conventions) -> tuple[str, tuple[object, ...]]:
+    """The class of `data/meaning.py` that reads this column, and its arguments."""
+    if not attribute.numeric:
+        return Categories.__name__, (attribute.values, conventions.missing)
+    convention = conventions.date_order if attribute.kind in DATE_KINDS else conventions.decimal
+    return Quantities.__name__, (attribute.kind, convention, conventions.missing)
 
 
 def _rules(model: Model, plan: RulePlan) -> str:
@@ -134,27 +104,11 @@ def _condition(condition: Comparison | Unanswered) -> str:
     if isinstance(condition, Unanswered):
         return f"not ({' or '.join(map(_condition, condition.answers))})"
     attribute, operator, given = condition.left, condition.operator, condition.right
-    left = _read(attribute)
+    left = f"row[{attribute.name!r}]"
+    right = f"row[{given.name!r}]" if isinstance(given, Attribute) else repr(given)
+    plain = f"{left} {'==' if operator == '=' else operator} {right}"
+    if attribute.numeric:  # an unknown number is NaN, which differs from everything
+        return f"({left} < {right} or {left} > {right})" if operator == "!=" else plain
     if isinstance(given, Attribute):
-        right = _read(given)
-    elif isinstance(given, tuple):
-        right = repr(tuple(_spelt(value, attribute) for value in given))
-    else:
-        right = repr(given if attribute.numeric else _spelt(given, attribute))
-    if operator == "!=":
-        return f"abs({left} - {right}) > 0" if attribute.numeric else f"_differ({left}, {right})"
-    if operator == "=" and isinstance(given, Attribute) and not attribute.numeric:
-        return f"_same({left}, {right})"
-    return f"{left} {'==' if operator == '=' else operator} {right}"
-
-
-def _spelt(value: object, attribute: Attribute) -> str:
-    return str(value).lower() if is_boolean(attribute) else str(value)
-
-
-def _read(attribute: Attribute) -> str:
-    name = repr(attribute.name)
-    if attribute.kind in ("date", "datetime"):
-        return f"_time(row, {name}, {86400 if attribute.kind == 'date' else 1})"
-    reader = "_number" if attribute.numeric else "_flag" if is_boolean(attribute) else "_text"
-    return f"{reader}(row, {name})"
+        return f"None not in ({left}, {right}) and {plain}"
+    return f"{left} not in (None, {right})" if operator == "!=" else plain
