@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from numbers import Integral
 from types import MethodType
 from typing import Any, Literal, Self
 
@@ -11,7 +12,7 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from pyid3.data.conform import Conformer
-from pyid3.data.frames import frame_table, has_names
+from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
 from pyid3.data.raw import Conventions, RawTable, warn_of
 from pyid3.data.read import as_conventions
@@ -20,15 +21,36 @@ from pyid3.engine.bridge import parsed
 from pyid3.errors import DataError
 from pyid3.export import export
 from pyid3.files import PathLike
-from pyid3.labels import Labels, checked_weights, label_array
+from pyid3.labels import Labels, label_array
 from pyid3.learn.driver import learn
 from pyid3.model import Model, Predictions
 from pyid3.model_file import load_model, save_model
 from pyid3.reason.methods import Explaining, Reasoning
+from pyid3.weights import checked_weights, weighted
 
 Columns = str | int | Collection[str | int] | None
 _READING_PARAMETERS = ("ignore", "nominal", "numeric", "missing", "progress")
 _JUPYTER_BOXES = 60
+
+
+def _accuracy(self: "_Classifier", X: Any, y: Any = None, sample_weight: Any = None) -> float:
+    """The share of the rows, or of their weight, that get their own class.
+
+    As in `fit`, a row with no class is left out, and `X` may be a `Table` with no `y`.
+    """
+    predictions = self._predictions(X)
+    if isinstance(X, Table) and y is None:
+        y, sample_weight = X.target.cells(), X.weights if sample_weight is None else sample_weight
+    count, model = len(predictions.ids), self._model
+    labelled = Labels.of(y, count).added_to(RawTable("y", [], count))
+    actual = model.conformer(labelled).column(replace(model.schema.target, name=labelled.names[0]))
+    weights = actual.known * checked_weights(1 if sample_weight is None else sample_weight, count)
+    if not weights.any():
+        raise DataError("no row of y has a class, so there is nothing to score")
+    return float(np.average(actual.data == predictions.classes, weights=weights))
+
+
+_accuracy.__name__ = "score"  # scikit-learn routes metadata by this name
 
 
 class _OptionAndMethod:
@@ -38,7 +60,7 @@ class _OptionAndMethod:
     """
 
     def __get__(self, estimator: object, owner: type) -> Any:
-        method = ClassifierMixin.score
+        method = _accuracy
         return method if estimator is None else MethodType(method, estimator)
 
     def __set__(self, estimator: object, option: object) -> None:
@@ -113,11 +135,11 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
     ) -> Self:
         """Learn from a data frame or an array, unencoded, and its labels; or from a `Table`.
 
-        An integer weight acts as that many copies of its row. `pruning_set`, a pair (X, y) or
-        a `Table`, is for reduced-error pruning.
+        An integer weight acts as that many copies of its row. Weights that are all below 1 are
+        shares, and are scaled to average 1. `pruning_set`, a pair (X, y) or a `Table`, is for
+        reduced-error pruning.
         """
-        table, labels, names = self._training(X, y, sample_weight)
-        named = isinstance(X, Table) or has_names(X)
+        table, labels, names, named = self._training(X, y, sample_weight)
         options = {k: v for k, v in self.get_params().items() if k not in _READING_PARAMETERS}
         if pruning_set is not None:
             options["pruning_set"] = self._pruning_table(pruning_set, table, names)
@@ -130,28 +152,34 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
         self.notes_ = [str(note) for note in table.notes]
         return self._adopt(model, labels.in_order_of(model.schema.target), names, named)
 
-    def _training(self, X: Any, y: Any, sample_weight: Any) -> tuple[Table, Labels, list[str]]:
-        """The typed table, its labels as they were given, and the names of all input columns."""
+    def _training(
+        self, X: Any, y: Any, sample_weight: Any
+    ) -> tuple[Table, Labels, list[str], bool]:
+        """The typed table, its labels as given, its columns' names, and whether X gave those."""
         if isinstance(X, Table) and y is None:
-            table, labels, names = X, Labels.of_column(X.target), X.schema.names
+            table, labels, names, named = X, Labels.of_column(X.target), X.schema.names, True
         else:
             raw = _raw(X)
-            labels, names = Labels.of(y, raw.length), raw.names
+            labels, names, named = Labels.of(y, raw.length), raw.names, raw.named
             table = self._typed(raw, labels)
         if sample_weight is not None:
-            table = replace(table, weights=checked_weights(sample_weight, len(table)))
-        return table, labels, names
+            table = weighted(table, sample_weight)
+        return table, labels, names, named
 
     def _table(self, X: Any, y: Any, sample_weight: Any) -> Table:
         return self._training(X, y, sample_weight)[0]
 
     def _typed(self, raw: RawTable, labels: Labels) -> Table:
-        def names(columns: Columns) -> list[str]:
-            given = [columns] if isinstance(columns, str | int) else list(columns or ())
-            width = len(raw.columns)
-            return [
-                raw.names[c] if isinstance(c, int) and abs(c) < width else str(c) for c in given
-            ]
+        def name(column: Any) -> str:
+            is_position = isinstance(column, Integral) and -len(raw.columns) <= int(column) < len(
+                raw.columns
+            )
+            return raw.names[column] if is_position else str(column)
+
+        def names(columns: Any) -> list[str]:
+            if isinstance(columns, str | Integral):
+                return [name(columns)]
+            return [] if columns is None else list(map(name, columns))
 
         return infer_table(
             labels.added_to(raw),
@@ -162,11 +190,13 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
         )
 
     def _pruning_table(self, given: Any, training: Table, names: list[str]) -> Table:
-        features, y = (given.to_dict(), given.target.cells()) if isinstance(given, Table) else given
-        raw = _raw(features) if has_names(features) else self._by_position(_raw(features), names)
-        labelled = Labels.of(y, raw.length).added_to(raw)
+        features, y = (given, given.target.cells()) if isinstance(given, Table) else given
+        raw = _raw(features)
+        labelled = Labels.of(y, raw.length).added_to(
+            raw if raw.named else self._by_position(raw, names)
+        )
         conformer = Conformer(labelled, Conventions(), training.conventions)
-        return conformer.table(training.schema, target=labelled.names[-1])
+        return conformer.table(training.schema, target=labelled.target)
 
     def _adopt(self, model: Model, labels: NDArray[Any], names: list[str], named: bool) -> Self:
         """`labels` follow the model's classes. `classes_` is sorted, as scikit-learn expects."""
@@ -192,12 +222,17 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
 
     def _predictions(self, X: Any) -> Predictions:
         model = self._model
-        raw = frame_table(X.to_dict()) if isinstance(X, Table) else _raw(X)
-        if not isinstance(X, Table) and not (has_names(X) and hasattr(self, "feature_names_in_")):
+        raw = _raw(X)
+        if not (raw.named and self._matches_by_name(raw, X)):
             raw = self._by_position(raw, self._column_names)
         predictions, notes = model.predict_raw(raw)
         warn_of(notes)
         return predictions
+
+    def _matches_by_name(self, raw: RawTable, X: Any) -> bool:
+        """A model fitted without names knows its columns as x0, x1 and so on."""
+        has_names = isinstance(X, Table) or hasattr(self, "feature_names_in_")
+        return has_names or set(raw.names) <= set(self._column_names)
 
     def _by_position(self, raw: RawTable, names: list[str]) -> RawTable:
         if len(raw.columns) != len(names):
@@ -219,12 +254,13 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
         """What the "auto" preset picked. Empty for the other presets."""
         return self._model.chosen
 
-    def export(self, to: str, *, depth: int | None = None) -> Any:
+    def export(self, to: str, *, depth: int | None = None, dialect: str | None = None) -> Any:
         """The model as "prolog", "sql", "python", "dot" or "svg" text, or as "png" bytes.
 
-        `depth` limits a picture. Without it, a big tree is cut at a readable size.
+        `depth` limits a picture. Without it, a big tree is cut at a readable size. `dialect`
+        is the database that is to run SQL: "sqlite", "duckdb", "postgres" or "mysql".
         """
-        content = export(self._model, to, depth)
+        content = export(self._model, to, depth, dialect)
         return content if to == "png" else content.decode()
 
     def _repr_mimebundle_(self, **arguments: Any) -> Any:
@@ -305,6 +341,8 @@ def load(
 
 
 def _raw(data: Any) -> RawTable:
+    if isinstance(data, Table):
+        return replace(frame_table(data.to_dict()), weights=data.weights)
     if issparse(data):
         raise TypeError("sparse input is not supported; pass X.toarray()")
     raw = frame_table(data)

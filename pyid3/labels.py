@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import column_or_1d
 
 from pyid3.data.frames import series_column
+from pyid3.data.meaning import Value, as_value, tidied
 from pyid3.data.raw import Declared, RawColumn, RawTable
-from pyid3.data.schema import Attribute, Value, as_value
+from pyid3.data.schema import Attribute
 from pyid3.data.table import Column
 from pyid3.errors import DataError
 from pyid3.model import LabelType, typed_labels
@@ -29,19 +30,13 @@ class Labels:
         if y is None:
             raise DataError("fit requires y to be passed, but the target y is None")
         name = getattr(y, "name", None)
-        if len(getattr(y, "shape", ())) != 1:
+        if len(getattr(y, "shape", ())) != 1 and not hasattr(y, "null_count"):
             mixed = isinstance(y, list | tuple) and len(set(map(type, y))) > 1
             y = column_or_1d(np.asarray(y, dtype=object if mixed else None), warn=True)
         if len(y) != count:
             raise DataError(f"X has {count:,} rows, but y has {len(y):,} labels")
-        column = series_column(name if isinstance(name, str) and name else "class", y)
-        if column.levels is None:  # numbers, which must not pass through floats
-            known = np.flatnonzero(~np.isnan(column.data))
-            distinct, codes = np.unique(np.asarray(_rows(y, known)), return_inverse=True)
-            column = RawColumn(column.name, np.full(count, -1), list(distinct))
-            column.data[known] = codes
-        else:
-            distinct = label_array(column.levels, getattr(y, "dtype", None))
+        column = _with_levels(series_column(name if isinstance(name, str) and name else "class", y))
+        distinct = label_array(column.levels or [], getattr(y, "dtype", None))
         if any(isinstance(label, float) and not label.is_integer() for label in distinct.tolist()):
             raise DataError(
                 "Unknown label type: continuous. A tree predicts classes, so group y into bands"
@@ -63,9 +58,8 @@ class Labels:
 
     def added_to(self, raw: RawTable) -> RawTable:
         """`raw` with these labels as its last column."""
-        name, declared = raw.unused_name(self.column.name), self.column.declared
-        target = replace(self.column, name=name, declared=declared or Declared("discrete"))
-        return replace(raw, columns=[*raw.columns, target])
+        name = raw.unused_name(self.column.name)
+        return replace(raw, columns=[*raw.columns, replace(self.column, name=name)], target=name)
 
     def in_order_of(self, target: Attribute) -> NDArray[Any]:
         position: dict[Value, int] = {}
@@ -77,25 +71,21 @@ class Labels:
         return self.distinct[[position[value] for value in target.values]]
 
 
-def _rows(series: Any, rows: NDArray[np.intp]) -> Any:
-    return getattr(series, "iloc", series)[rows]
+def _with_levels(column: RawColumn) -> RawColumn:
+    """Only the labels that some row has, exactly as they are. Categories keep their order."""
+    levels, codes = column.factored()
+    column = replace(column, data=codes, levels=levels, verbatim=True).take(slice(None))
+    if column.declared and column.declared.values:
+        used = {as_value(tidied(label)): as_value(label) for label in column.levels or ()}
+        values = tuple(used[value] for value in column.declared.values if value in used)
+        return replace(column, declared=Declared("discrete", values))
+    # Numbers are left undeclared, so that amounts given as classes get a note.
+    all_numbers = all(isinstance(label, int | float) for label in column.levels or ())
+    return column if all_numbers else replace(column, declared=Declared("discrete"))
 
 
 def label_array(labels: list[Any], dtype: Any = None) -> NDArray[Any]:
-    if isinstance(dtype, np.dtype) and dtype.kind in "US":
+    if isinstance(dtype, np.dtype) and dtype.kind in "USiuf":
         return np.array(labels, dtype=dtype)
     uniform = len(types := set(map(type, labels))) == 1 and types <= {bool, int, float}
     return np.array(labels) if uniform else np.fromiter(labels, dtype=object, count=len(labels))
-
-
-def checked_weights(sample_weight: Any, count: int) -> NDArray[np.float64]:
-    weights = np.array(sample_weight, dtype=np.float64)
-    if weights.ndim == 0:
-        weights = np.full(count, weights)
-    if weights.shape != (count,):
-        raise DataError(f"sample_weight has the shape {weights.shape}, but X has {count:,} rows")
-    if not (np.isfinite(weights) & (weights >= 0)).all():
-        raise DataError("sample_weight must be finite, and not negative")
-    if not weights.any():
-        raise DataError("every sample weight is zero, so there is nothing to learn from")
-    return weights

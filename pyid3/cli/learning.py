@@ -15,6 +15,7 @@ from pyid3.cli.options import (
     training_input,
 )
 from pyid3.engine.bridge import warm_up
+from pyid3.errors import amount
 from pyid3.files import refuse_to_overwrite
 
 output_option = click.option("-o", "--output", metavar="MODEL", help="Save the model to this file.")
@@ -86,7 +87,9 @@ def _learn_and_print(
         save_model(model, output)
     fit = assess(model, table, table)
     click.echo(f"{model}\n\nSize: {size_of(kind, *model.size)}")
-    click.echo(f"Training accuracy: {fit.accuracy:.1%} ({fit.correct:,} of {fit.rows:,})")
+    click.echo(
+        f"Training accuracy: {fit.accuracy:.1%} ({amount(fit.correct)} of {amount(fit.rows)})"
+    )
     if importance:
         click.echo(f"\n{importance_table(model.importance)}")
 
@@ -130,7 +133,7 @@ def evaluate(
         test_table = reader.table_like(test, table.schema, table.conventions)
         result, method = assess(learner(table), table, test_table), f"Tested on {test}"
     else:
-        folds = max(2, min(10, int(table.target.known.sum()))) if folds is None else folds
+        folds = max(2, min(10, int(table.counted.sum()))) if folds is None else folds
         numbers = stratified_folds(table, folds, options.get("seed", 1))
         result = cross_validate(table, learner, numbers, jobs or 1)
         method = f"Stratified {folds}-fold cross-validation"

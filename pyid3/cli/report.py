@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from pyid3.errors import count_of, printable
+from pyid3.errors import amount, count_of, printable
 from pyid3.layout import columns
 from pyid3.learn.evaluation import Evaluation
 
@@ -12,16 +12,16 @@ _WIDEST_MATRIX = 30
 def report(result: Evaluation, method: str, kind: str) -> str:
     names = [printable(label) for label in result.classes]
     per_class = [
-        [name, _percent(result.precision[label]), _percent(result.recall[label]), f"{count:,}"]
+        [name, _percent(result.precision[label]), _percent(result.recall[label]), amount(count)]
         for name, label, count in zip(
             names, result.classes, result.confusion.sum(axis=1), strict=True
         )
     ]
     return "\n".join(
         [
-            f"{method}, {result.rows:,} rows",
+            f"{method}, {amount(result.rows)} rows",
             "",
-            f"Accuracy  {result.accuracy:.2%} ({result.correct:,} of {result.rows:,})",
+            f"Accuracy  {result.accuracy:.2%} ({amount(result.correct)} of {amount(result.rows)})",
             f"Baseline  {result.baseline:.2%} (always the commonest class)",
             f"Size      {size_of(kind, result.leaves, result.nodes)}",
             "",
@@ -50,7 +50,8 @@ def _confusion(result: Evaluation, names: list[str]) -> str:
     if sum(map(len, names)) > 60:
         heads = [str(number) for number in range(1, len(names) + 1)]
         names = [f"{head} {name}" for head, name in zip(heads, names, strict=True)]
-    rows = [[name, *map(str, row)] for name, row in zip(names, result.confusion, strict=True)]
+    counts = result.confusion.round(2)
+    rows = [[name, *map(str, row)] for name, row in zip(names, counts, strict=True)]
     return "Confusion matrix\n" + columns([["actual \\ predicted", *heads], *rows])
 
 

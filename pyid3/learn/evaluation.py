@@ -2,23 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.schema import Value
+from pyid3.data.meaning import Value
 from pyid3.data.table import Table
 from pyid3.errors import DataError, count_of
 from pyid3.model import Model
 
 Learner = Callable[[Table], Model]
-Counts = NDArray[np.int64]
+Counts = NDArray[Any]  # of whole numbers, unless some weight is not whole
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`confusion[actual][predicted]` counts rows. Sizes are means over the trees learned.
+    """`confusion[actual][predicted]` counts rows, by their weight. Sizes are means over the trees.
 
     `baseline` is the accuracy of always giving the commonest class in training.
     """
@@ -30,12 +30,12 @@ class Evaluation:
     nodes: float
 
     @property
-    def rows(self) -> int:
-        return int(self.confusion.sum())
+    def rows(self) -> float:
+        return cast(float, self.confusion.sum().item())
 
     @property
-    def correct(self) -> int:
-        return int(self.confusion.trace())
+    def correct(self) -> float:
+        return cast(float, self.confusion.trace().item())
 
     @property
     def accuracy(self) -> float:
@@ -72,13 +72,17 @@ class Evaluation:
 
 def assess(model: Model, training: Table, test: Table) -> Evaluation:
     """Score `model` on the labelled rows of `test`, whose classes begin with the model's."""
-    test = test.take(test.target.known)
+    test = test.take(test.counted)
+    if not len(test):
+        raise DataError("no row to test on has both a class and some weight")
     classes = test.target.levels
     actual, predicted = test.target.data, model.predict(test.columns, len(test)).classes
-    cells = np.bincount(actual * len(classes) + predicted, minlength=len(classes) ** 2)
+    cells = np.bincount(actual * len(classes) + predicted, test.weights, len(classes) ** 2)
+    if (cells == np.floor(cells)).all() and cells.sum() < 2**53:
+        cells = cells.astype(np.int64)
     labelled = training.take(training.target.known)
     commonest = np.bincount(labelled.target.data, labelled.weights).argmax()
-    baseline = float((actual == commonest).mean())
+    baseline = float(np.average(actual == commonest, weights=test.weights))
     return Evaluation(classes, cells.reshape(len(classes), -1), baseline, *model.size)
 
 
@@ -108,8 +112,8 @@ def _pooled(parts: Sequence[Evaluation]) -> Evaluation:
 
 
 def stratified_folds(table: Table, count: int, seed: int) -> NDArray[np.intp]:
-    """Each row's fold, or -1 if it has no class. The order of the rows changes nothing."""
-    labelled = int(table.target.known.sum())
+    """Each row's fold, or -1 if it does not count. The order of the rows changes nothing."""
+    labelled = int(table.counted.sum())
     if not 2 <= count <= labelled:
         raise DataError(
             f"cannot make {count_of(count, 'fold')} of {count_of(labelled, 'row')} with a class; "

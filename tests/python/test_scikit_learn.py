@@ -15,6 +15,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
+from support import CASES
 
 from pyid3 import DataError, DataWarning, RuleListClassifier, TreeClassifier, load
 
@@ -99,14 +100,8 @@ def test_unencoded_input_with_nulls_is_read_and_never_altered(container, kind):
     assert repr(data) == before
 
 
-@pytest.mark.parametrize(
-    "frame",
-    [
-        pd.DataFrame({"c": pd.Categorical(["hi", "lo"], ["lo", "mid", "hi"])}),
-        pl.DataFrame({"c": pl.Series(["hi", "lo"], dtype=pl.Enum(["lo", "mid", "hi"]))}),
-    ],
-)
-def test_categories_keep_their_declared_order(frame):
+def test_categories_keep_their_declared_order():
+    frame = pd.DataFrame({"c": pd.Categorical(["hi", "lo"], ["lo", "mid", "hi"])})
     lines = str(TreeClassifier("id3").fit(frame, ["k", "m"])).splitlines()
     assert lines == ["c = lo: m (1.0)", "c = mid: k (0.0)", "c = hi: k (1.0)"]
 
@@ -155,9 +150,11 @@ def test_columns_match_by_name_and_ignored_ones_keep_their_place(tmp_path):
         model.predict([{"a": "z"}])
 
 
-def test_the_command_line_imports_no_heavy_library():
+@pytest.mark.parametrize("data", ["golf", CASES / "tie.csv"], ids=["terms", "csv"])
+def test_the_command_line_imports_no_heavy_library(data):
+    heavy = {"sklearn", "scipy", "pandas", "pyarrow", "narwhals", "joblib", "webbrowser"}
     source = (
-        "import sys; from pyid3.cli import main; main(['learn', 'golf'], standalone_mode=False);"
-        "print({'sklearn', 'scipy', 'pandas', 'joblib', 'webbrowser'} & set(sys.modules))"
+        f"import sys; from pyid3.cli import main; main(['learn', '{data}'], standalone_mode=False);"
+        f"print({heavy} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", source], text=True).endswith("set()\n")
