@@ -1,7 +1,7 @@
 """A learned model. Python holds it as text, and Prolog answers every question about it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.data.conform import Conformer
+from pyid3.data.meaning import Value
 from pyid3.data.raw import Conventions, Note, RawTable
-from pyid3.data.schema import Schema, Value
+from pyid3.data.schema import Schema
 from pyid3.data.table import Column
 from pyid3.engine.bridge import call
 from pyid3.learn.encoding import MAX_TEXT_CODE, coded, rows_text
@@ -58,9 +59,15 @@ class Model:
         """The file of background knowledge that the user named. A model file never names one."""
         return self.options.get("background")
 
+    @property
+    def ignored(self) -> set[str]:
+        """The columns of the training table that the learner was not given."""
+        names = {*(self.input_names or ()), *(self.conventions.ignored or ())}
+        return names - set(self.schema.names)
+
     def term(self) -> Term:
         inputs = None if self.input_names == tuple(self.schema.names) else self.input_names
-        reading = _terms({**vars(self.conventions), "labels": self.label_type, "inputs": inputs})
+        reading = _terms({**asdict(self.conventions), "labels": self.label_type, "inputs": inputs})
         options = _terms({**self.options, "reading": reading or None})
         return Term("model", self.schema.term(), options, self.body)
 

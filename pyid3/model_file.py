@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 from pyid3.data.raw import Conventions
-from pyid3.data.read import decoded, read_bytes
 from pyid3.data.schema import Attribute, Schema
+from pyid3.data.text import decoded, read_bytes
 from pyid3.engine.bridge import call
 from pyid3.errors import DataError, TermSyntaxError
 from pyid3.files import PathLike, write_atomically
@@ -34,7 +34,7 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
     from pyid3.terms.parser import parse_terms
 
     source = str(path)
-    text = decoded(read_bytes(Path(path)), source)
+    text = decoded(read_bytes(Path(path)), source).text
     try:
         clauses = parse_terms(text, source)
     except TermSyntaxError as error:
@@ -62,7 +62,14 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
         Schema(tuple(attributes), Attribute.from_term(target)),
         Written(body),
         options,
-        Conventions(words("missing"), reading.get("decimal"), reading.get("date_order")),
+        Conventions(
+            words("missing"),
+            reading.get("decimal"),
+            reading.get("date_order"),
+            words("zoned"),
+            words("dressed"),
+            words("ignored"),
+        ),
         reading.get("labels"),
         words("inputs"),
     )

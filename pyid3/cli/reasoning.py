@@ -1,6 +1,7 @@
 """The commands that reason about a tree."""
 
 import json
+import math
 import os
 import shutil
 import signal
@@ -62,7 +63,15 @@ def _example(values: Sequence[str], model: "Model") -> dict[str, str]:
 
 def _show(answer: object, as_json: bool) -> None:
     fields = {name: value for name, value in vars(answer).items() if name != "text"}
-    click.echo(json.dumps(fields, ensure_ascii=False, default=str) if as_json else str(answer))
+    click.echo(json.dumps(_for_json(fields), ensure_ascii=False) if as_json else str(answer))
+
+
+def _for_json(value: Any) -> Any:
+    """JSON has neither times nor infinity, so they are given as text."""
+    if isinstance(value, dict):
+        return {name: _for_json(each) for name, each in value.items()}
+    is_native = value is None or isinstance(value, str | int | float | list)
+    return value if is_native and value not in (math.inf, -math.inf) else str(value)
 
 
 def _show_some(regions: Sequence[object], limit: int) -> None:

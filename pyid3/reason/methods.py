@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 from sklearn.utils.validation import check_is_fitted
 
+from pyid3.data.frames import frame_table
 from pyid3.data.raw import warn_of
 from pyid3.data.read import as_names
 from pyid3.data.table import Table
@@ -41,10 +42,12 @@ class Explaining:
         return Reasoner(self._model, warn_of)
 
     def _named(self, example: Any) -> Example:
-        if hasattr(example, "columns"):
-            if len(example) != 1:
-                raise DataError(f"give one example, and not {len(example):,} rows")
-            return {str(name): next(iter(example[name])) for name in example.columns}
+        if hasattr(example, "columns") or getattr(getattr(example, "dtype", None), "names", None):
+            raw = frame_table(example, "the example")
+            if raw.length != 1:
+                raise DataError(f"give one example, and not {raw.length:,} rows")
+            cells = [column.cells()[0] for column in raw.columns]
+            example = dict(zip(raw.names, cells, strict=True)) if raw.named else cells
         if isinstance(example, Mapping) or (
             hasattr(example, "keys") and all(isinstance(key, str) for key in example.keys())  # noqa: SIM118
         ):

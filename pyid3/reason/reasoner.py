@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pyid3.data.dates import moment
-from pyid3.data.frames import series_column
+from pyid3.data.meaning import as_value
+from pyid3.data.objects import object_column
 from pyid3.data.raw import Note, RawTable
-from pyid3.data.schema import Attribute, as_value
+from pyid3.data.schema import Attribute, typed_number
 from pyid3.data.table import Table, examples
 from pyid3.errors import DataError, suggestion
 from pyid3.model import Model
@@ -44,10 +44,10 @@ class Reasoner:
     def _example(self, example: Example) -> list[Any]:
         schema = self._model.schema
         for name in example:
-            if name not in (*schema.names, schema.target.name, *(self._model.input_names or ())):
+            if name not in (*schema.names, schema.target.name, *self._model.ignored):
                 raise DataError(f"no attribute {name!r}; {suggestion(str(name), schema.names)}")
         given = [name for name in schema.names if name in example]
-        raw = RawTable("the example", [series_column(name, [example[name]]) for name in given], 1)
+        raw = RawTable("the example", [object_column(name, [example[name]]) for name in given], 1)
         conformer = self._model.conformer(raw)
         [values] = examples(conformer.columns(schema.attributes, given), 1)
         self._tell(conformer.notes)
@@ -70,7 +70,9 @@ class Reasoner:
 
     def what_if(self, example: Example, label: object, fixed: Collection[str]) -> Change:
         values = self._example(example)
-        pairs, text = self._ask("change", values, as_value(label), list(fixed), outputs=2)
+        # A column that the model was not given cannot change, so holding it asks for nothing.
+        held = [name for name in fixed if name not in self._model.ignored]
+        pairs, text = self._ask("change", values, as_value(label), held, outputs=2)
         return Change(text, None if pairs == "none" else self._values(pairs))
 
     def regions(self, label: object, known: Example, limit: int | None) -> list[Region]:
@@ -143,6 +145,4 @@ def _row(attributes: Sequence[Attribute], values: Sequence[Any]) -> dict[str, An
 def _plain(attribute: Attribute, value: Any) -> Any:
     if not isinstance(value, Term):
         return None if value == UNKNOWN else value
-    return (
-        value.args[0] if attribute.kind == "continuous" else moment(value.args[0], attribute.kind)
-    )
+    return typed_number(value.args[0], attribute.kind)

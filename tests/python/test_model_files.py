@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from support import AWKWARD_TEXT, TESTS, one, random_columns, table_of
+from support import AWKWARD_TEXT, CASES, TESTS, one, random_columns, table_of
 
 from pyid3 import DataError, TreeClassifier, load, read_table
 
@@ -18,6 +18,14 @@ def test_format_version_1_opens():
     assert model.predict_proba(rows)[2] == pytest.approx([10 / 14, 4 / 14])
     assert model.get_params()["min_cases"] == 2
     assert one("load_model(File, model(_, _, Tree))", File=str(SAMPLE))["Tree"] == model.tree_
+
+
+def test_format_version_2_opens():
+    model = load(path := CASES / "format_2.pl")
+    rows = [["M", "03:00", None, 0.5], ["M", "03:30", None, 0.5], ["XL", "12:00", None, 0.5]]
+    assert model.predict(rows).tolist() == ["a", "b", "a"]
+    assert str(model).startswith("size <= M\n|   at <= 03:15:00: a (4.0)")
+    assert one("load_model(File, model(_, _, Tree))", File=str(path))["Tree"] == model.tree_
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -20,6 +20,14 @@ def golf():
     return TreeClassifier().fit(read_table("golf"))
 
 
+def test_an_ignored_column_may_be_given_and_held(run):
+    run("learn", "golf", "--ignore", "temperature", "-o", "golf.pl")
+    values = [*SUNNY, "day=d1", "temperature=70"]
+    held = ["--fixed", "temperature", "--fixed", "day", "--fixed", "humidity"]
+    changed = run("whatif", "golf.pl", *values, "--to", "yes", *held, "--json")
+    assert json.loads(changed.stdout) == {"changes": {"outlook": "overcast"}}
+
+
 def test_commands(run):
     assert json.loads(run("why", GOLF, *SUNNY, "--json").stdout) == {
         "prediction": "no",

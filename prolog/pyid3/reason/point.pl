@@ -179,9 +179,19 @@ clamped(Bound, Side, Step, Count0, Count) :-
 %!  first_step(+Bound, +Side:integer, +Step:rational, -Count:integer) is det.
 %
 %   Count*Step is the first multiple inside Bound. Side is 1 for a lower bound,
-%   and -1 for an upper one.
+%   and -1 for an upper one. A multiple counts as the float that it rounds to.
 
-first_step(closed(Number), Side, Step, Count) :-
-    Count is Side * ceiling(Side * rationalize(Number) rdiv Step).
-first_step(open(Number), Side, Step, Count) :-
-    Count is Side * (floor(Side * rationalize(Number) rdiv Step) + 1).
+first_step(Bound, Side, Step, Count) :-
+    arg(1, Bound, Edge),
+    Nearest is round(rationalize(Edge) rdiv Step),
+    Exact is Nearest * Step,
+    tidy_number(Exact, Number),
+    (   inside(Bound, Side, Number)
+    ->  Count = Nearest
+    ;   Count is Nearest + Side
+    ).
+
+inside(closed(Edge), Side, Number) :-
+    Side * Number >= Side * Edge.
+inside(open(Edge), Side, Number) :-
+    Side * Number > Side * Edge.
