@@ -13,9 +13,9 @@ from pyid3.browse.grid import Grid
 from pyid3.browse.phrases import outline
 from pyid3.browse.proposal import Proposal
 from pyid3.data.formats.spreadsheet_csv import write_csv
-from pyid3.data.infer import counts_rows
 from pyid3.data.raw import Tip
 from pyid3.data.read import Layout, as_conventions, as_names
+from pyid3.data.remarks import counts_rows
 from pyid3.errors import DataError
 from pyid3.files import PathLike, refuse_to_overwrite, write_atomically
 from pyid3.model_file import save_model

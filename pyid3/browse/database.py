@@ -42,12 +42,13 @@ class Reading:
             raw.unused_name("wanted"), ["no"] * raw.length, Declared("discrete", ("no", "yes"))
         )
         flags = [each.name for each in raw.columns if fields.is_flag(each)]
-        return infer_table(
-            replace(raw, columns=[*raw.columns, unmarked]),
+        table = infer_table(
+            replace(raw, columns=[*raw.columns, unmarked], target=unmarked.name),
             nominal={*self.nominal, *set(flags).difference(self.numeric)},
             numeric=self.numeric,
             conventions=self.conventions,
         )
+        return table.with_kinds(ordered="discrete", duration="continuous")
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,7 @@ def _stored(path: Path, reading: Reading) -> Database:
     keys = np.array(raw.columns.pop().cells(), dtype=np.int64)
     for cells in raw.columns:
         cells.literal &= not fields.holds_numbers(cells)
+        cells.verbatim = True  # to SQL, 'a' and 'a ' are different values
     # A database has real nulls, so a word such as NA is just a word, unless it is among numbers.
     blanked = replace(raw, columns=list(map(fields.without_words_for_null, raw.columns)), blanks=())
     table = reading.typed(blanked)

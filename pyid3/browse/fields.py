@@ -9,18 +9,20 @@ from typing import Any, Literal
 
 import numpy as np
 
-from pyid3.data.dates import DAY, is_iso_date, moment
 from pyid3.data.formats.sqlite import quoted_name, quoted_text
+from pyid3.data.meaning import USUAL_MISSING, Value, as_value
 from pyid3.data.numbers import is_plain
-from pyid3.data.raw import DEFAULT_MISSING, RawColumn
-from pyid3.data.schema import Attribute, Value, as_value
+from pyid3.data.raw import RawColumn
+from pyid3.data.schema import Attribute, typed_number
 from pyid3.data.table import Column
-from pyid3.export.sql import number_sql
+from pyid3.data.times import DAY, is_iso_date
+from pyid3.export.sql.dialect import number_sql
 from pyid3.terms import Term
 
 _ISO_FORMS = {
     "date": r"\d{4}-\d\d-\d\d",
     "datetime": r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{6})?",
+    "time": r"\d\d:\d\d:\d\d(\.\d{6})?",
 }
 
 
@@ -51,7 +53,7 @@ class Field:
         return [literal(cell) for cell in self.stored.get(value, [str(value)])]
 
     def time_text(self, number: float) -> str:
-        when = moment(number, self.column.attribute.kind)
+        when = typed_number(number, self.column.attribute.kind)
         if not isinstance(when, datetime):
             return str(when)
         if self.written == "days":
@@ -72,6 +74,7 @@ class Field:
         column = self.column
         known = column.data[column.known]
         facts: list[object] = ["nullable"] * (len(known) < len(column.data))
+        known = known[np.isfinite(known)]
         if column.attribute.numeric and len(known):
             facts.append(Term("spread", *np.quantile(known, [0, 0.5, 1], method="lower").tolist()))
         if column.attribute.kind == "continuous" and not (known % 1).any():
@@ -130,7 +133,7 @@ def is_flag(raw: RawColumn) -> bool:
 def without_words_for_null(raw: RawColumn) -> RawColumn:
     if all(isinstance(cell, str) for cell in raw.levels or ()):
         return raw
-    return replace(raw, levels=["" if c in DEFAULT_MISSING else c for c in raw.levels or ()])
+    return replace(raw, levels=["" if c in USUAL_MISSING else c for c in raw.levels or ()])
 
 
 def holds_numbers(raw: RawColumn) -> bool:
@@ -159,6 +162,9 @@ def stored_field(column: Column, raw: RawColumn, folds_case: bool) -> Field | No
     if kind in _ISO_FORMS:
         if all(re.fullmatch(_ISO_FORMS[kind], text) for text in texts):
             return Field(column, expression)
+        if kind == "time":
+            whole = all(re.fullmatch(r"\d\d:\d\d(:\d\d)?", text) for text in texts)
+            return Field(column, f"time({expression})") if whole else None
         readable = all(is_iso_date(text) and re.match(_ISO_FORMS["date"], text) for text in texts)
         if readable and kind == "datetime" and (column.data % 1 > 0).any():
             return Field(column, _to_the_millisecond(expression), written="milliseconds")

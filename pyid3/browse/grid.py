@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.browse.database import Database
+from pyid3.data.meaning import as_value
 from pyid3.data.raw import RawColumn
-from pyid3.data.schema import as_value
 
 
 class Grid:
@@ -23,7 +23,7 @@ class Grid:
 
     def _readable(self, raw: RawColumn) -> tuple[list[Any], NDArray[Any]]:
         """Its distinct cells and last None, and each row's position among them."""
-        if raw.levels is None and raw.name in self._typed:  # a frame holds even dates as floats
+        if raw.levels is None and raw.name in self._typed:  # so that a date is shown as one
             raw = RawColumn.of(raw.name, self._typed[raw.name].cells())
         cells, codes = raw.factored()
         return [*cells, None], codes

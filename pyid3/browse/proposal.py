@@ -112,11 +112,8 @@ class Proposal:
     def _clash_text(self, row: int, other: int, first_row: int) -> str:
         low, high = sorted([row + first_row, other + first_row])
         text = f"No query can tell row {low} from row {high}, yet only one is wanted. "
-        differing = [
-            each.name
-            for each in self.database.raw.columns
-            if not np.array_equal(each.data[row], each.data[other], equal_nan=True)
-        ]
+        codes = {each.name: each.factored()[1] for each in self.database.raw.columns}
+        differing = [name for name, each in codes.items() if each[row] != each[other]]
         kinds = {each.name: each.column.attribute.kind for each in self.database.fields}
         untested = [name for name in differing if kinds.get(name, "string") == "string"]
         if restorable := [name for name in differing if name in self.left_out - {*untested}]:

@@ -25,7 +25,6 @@ def browse(data: str | None, port: int, no_open: bool, reader: Reader) -> None:
     import socket
     import threading
     import webbrowser
-    from dataclasses import asdict
 
     from werkzeug.serving import make_server
 
@@ -37,7 +36,9 @@ def browse(data: str | None, port: int, no_open: bool, reader: Reader) -> None:
         reason = (error.strerror or "").partition(" (")[0]
         raise DataError(f"cannot listen on port {port}: {reason}; try another --port") from None
     with listener:
-        shelf = Shelf(data, {**reader.layout, **reader.roles, **asdict(reader.conventions)})
+        spellings = {"decimal": reader.decimal, "date_order": reader.date_order}
+        options = {**reader.layout, **reader.roles, **spellings, "missing": reader.missing or None}
+        shelf = Shelf(data, options)
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
         server = make_server("127.0.0.1", port, create_app(shelf), True, fd=listener.fileno())
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"

@@ -84,7 +84,7 @@ def exercise(
 
     The same options always give the same exercise. Its sheets are Markdown.
     """
-    from pyid3.data.read import decoded, read_bytes
+    from pyid3.data.text import decoded, read_bytes
     from pyid3.teach.exercise import make_exercise
     from pyid3.teach.handouts import answer_sheet, question_sheet, write_handouts
 
@@ -93,7 +93,7 @@ def exercise(
     made = make_exercise(seed, algorithm, rows, numbers)
     if check is not None:
         path, source = (None, "stdin") if check == "-" else (Path(check), check)
-        mistake = made.mistake(decoded(read_bytes(path), source), source)
+        mistake = made.mistake(decoded(read_bytes(path), source).text, source)
         click.echo(mistake or "Right: this is the tree that the learner grows.")
         click.get_current_context().exit(1 if mistake else 0)
     elif output is not None:

@@ -85,6 +85,13 @@ class Comparison:
 
 
 def compare(table: Table) -> Comparison:
+    table = table.with_kinds(ordered="discrete")  # Dix's ID3 knows no order among values
+    for column in table.columns:
+        if np.isinf(column.data).any():
+            raise DataError(
+                f"the Pascal version needs finite numbers, and {column.attribute.name!r} has an "
+                "infinite one; leave it out with --ignore"
+            )
     table, notes = _complete_rows(table)
     check_size(table, _DIX, "a comparison", MAX_ROWS, MAX_WORK)
     plain_lines = _code_lines(_PLAIN_FILES)

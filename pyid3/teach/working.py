@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pyid3.data.schema import as_value
+from pyid3.data.meaning import as_value
 from pyid3.data.table import Table
 from pyid3.engine.bridge import call
 from pyid3.errors import printable

@@ -1,8 +1,9 @@
 import csv
 import io
+import math
 import random
 import statistics
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 
 import pandas as pd
 import pytest
@@ -246,3 +247,18 @@ def test_a_frame_with_dates_and_booleans(tmp_path):
     assert browser.selected == [0]
     browser.save(tmp_path / "query.pl")
     assert load(tmp_path / "query.pl").predict(frame).tolist() == ["yes", "no", "no", "no"]
+
+
+@pytest.mark.parametrize(
+    ("values", "condition"),
+    [
+        (pd.Categorical([*"SMLX"], [*"SMLX"], ordered=True), "\"x\" IN ('L', 'X')"),
+        ([time(1), time(2), time(13), time(14)], '"x" >= \''),
+        (pd.to_timedelta([1, 2, 300, 400], unit="s"), '"x" >= '),
+        ([0.5, 1.5, math.inf, math.inf], '"x" > 1.5'),
+    ],
+)
+def test_ordered_values_times_durations_and_infinity(values, condition):
+    browser = marked(pd.DataFrame({"x": values}), [2, 3], [0, 1])
+    assert sorted(browser.selected) == [2, 3]
+    assert where(browser).startswith(condition)
