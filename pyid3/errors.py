@@ -48,8 +48,13 @@ def suggestion(wrong: str, known: Sequence[str]) -> str:
     return f"choose from {listing(known, 12)}"
 
 
+def amount(number: float) -> str:
+    """A count, or a weight to two decimals."""
+    return f"{round(number, 2):,.15g}"
+
+
 def count_of(number: float, noun: str, plural: str | None = None) -> str:
-    return f"{round(number, 1):,.10g} {noun if number == 1 else plural or noun + 's'}"
+    return f"{amount(round(number, 1))} {noun if number == 1 else plural or noun + 's'}"
 
 
 def printable(label: object) -> str:

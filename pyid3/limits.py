@@ -6,6 +6,7 @@ MAX_CELLS = 50_000_000
 MAX_COLUMNS = 5_000
 MAX_CLASSES = 1_000
 MAX_DEPTH = 5_000
+MAX_UNPACKED_BYTES = 2**30
 
 
 def check_shape(rows: int, columns: int, source: str) -> None:

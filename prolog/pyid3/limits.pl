@@ -17,6 +17,7 @@ limit(columns, 5_000).
 limit(classes, 1_000).
 limit(depth, 5_000).
 limit(pairs, 100_000).
+limit(weight, 1_000_000_000_000_000).
 
 %!  within_limit(+What, +Count:integer) is det.
 %

@@ -203,12 +203,14 @@ counted(cells, 'cells in a table').
 counted(columns, 'columns').
 counted(classes, 'classes').
 counted(pairs, 'pairs of attributes').
+counted(weight, 'cases by weight').
 counted(depth, 'levels in a tree').
 
 remedy(cells) --> [ 'learn from a sample of the rows' ].
 remedy(columns) --> [ 'leave some out' ].
 remedy(classes) --> [ 'check that the target is the right column' ].
 remedy(pairs) --> [ 'turn pairs off, or ignore some columns' ].
+remedy(weight) --> [ 'divide all the weights by one number' ].
 remedy(depth) --> [ 'set a maximum depth' ].
 
 damage(missing(Name)) -->

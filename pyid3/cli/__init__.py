@@ -14,13 +14,27 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        """The faults of the machine can strike anywhere, even while click prints its help."""
+        try:
+            return super().main(*arguments, **settings)
+        except OSError as error:
+            problem = f"{error.filename or 'cannot write the output'}: {error.strerror}"
+        except MemoryError:
+            problem = "there is not enough memory for this; use a sample of the rows"
+        click.echo(f"pyid3: {problem}", err=True)
+        sys.stdout = io.StringIO()  # or Python would try again to write what is left as it exits
+        sys.exit(2)
+
     def invoke(self, ctx: click.Context) -> Any:
         # Output is UTF-8 whatever the locale, as the files that pyid3 writes are.
         for stream in sys.stdout, sys.stderr:
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
         except Pyid3Error as error:
             click.echo(f"pyid3: {error}", err=True)
             ctx.exit(2)

@@ -38,10 +38,10 @@ class Reader:
 
         return Conventions(self.missing or None, self.decimal, self.date_order)
 
-    def raw(self, source: str) -> "RawTable":
+    def raw(self, source: str, *, keep_empty_rows: bool = False) -> "RawTable":
         from pyid3.data.read import Layout, read_raw
 
-        return read_raw(source, Layout(**self.layout))
+        return read_raw(source, Layout(**self.layout), keep_empty_rows=keep_empty_rows)
 
     def table(self, source: str, *, any_target: bool = False) -> "Table":
         from pyid3.data.infer import infer_table
@@ -110,7 +110,11 @@ _FORMAT = [
     _option("--date-order", "Day or month first, where the file leaves it unclear.", "dmy", "mdy"),
     _option("--encoding", "The file's encoding, if not Unicode or Windows-1252.", metavar="NAME"),
     _option("--header/--no-header", "Whether the first row names the columns. Default: it does."),
-    _option("--sheet", "The sheet of a workbook. Default: the longest.", metavar="NAME"),
+    _option(
+        "--sheet",
+        "The sheet of a workbook. Default: the longest that is not hidden.",
+        metavar="NAME",
+    ),
     _option("--table", "The table of an SQLite file.", metavar="NAME"),
     _option("--query", "A SELECT to run on an SQLite file.", metavar="SQL"),
 ]

@@ -32,7 +32,7 @@ def predict(
     from pyid3.data.formats.spreadsheet_csv import write_csv
     from pyid3.model_file import load_model
 
-    model, raw = load_model(model_file, background), reader.raw(data)
+    model, raw = load_model(model_file, background), reader.raw(data, keep_empty_rows=True)
     predictions, notes = model.predict_raw(raw, reader.conventions)
     note(notes)
     classes = model.schema.target.values
@@ -52,7 +52,14 @@ def predict(
 )
 @click.option("-o", "--output", metavar="FILE", help="Write to this file, and not to stdout.")
 @click.option("--depth", type=click.IntRange(0), metavar="N", help="Draw only N levels of tests.")
-def export(model_file: str, to: str, output: str | None, depth: int | None) -> None:
+@click.option(
+    "--dialect",
+    type=click.Choice(["sqlite", "duckdb", "postgres", "mysql"]),
+    help="The database that is to run the SQL; mysql is also for MariaDB. Default: standard SQL.",
+)
+def export(
+    model_file: str, to: str, output: str | None, depth: int | None, dialect: str | None
+) -> None:
     """Write a model as code or as a picture.
 
     The code gives the same class as `predict`, also for unknown values. SQL is one expression
@@ -65,7 +72,7 @@ def export(model_file: str, to: str, output: str | None, depth: int | None) -> N
     refuse_to_overwrite(model_file, output)
     if to == "png" and not output and sys.stdout.isatty():
         raise click.UsageError("PNG is not for a terminal; name a file with -o")
-    content = export(load_model(model_file), to, depth)
+    content = export(load_model(model_file), to, depth, dialect, note)
     if output:
         write_atomically(output, content)
     else:

@@ -15,6 +15,10 @@ from pyid3.terms import Term, pair
 _ESCAPE = re.compile(r"''|\\x[0-9a-fA-F]+\\|\\.")
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _LEAF_DEPTH = 5  # what a leaf with its facts, and the clause around a tree, add to its depth
+_TOO_DEEP = f"pyid3 is limited to terms {MAX_DEPTH:,} deep"
+_BRACKETS = re.compile(r"[][()]|'(?:[^'\\\n]|\\x[0-9a-fA-F]+\\|\\.)*+'|%.*|/\*(?s:.*?)(?:\*/|\Z)")
+_NESTING = {"(": 1, "[": 1, ")": -1, "]": -1}
+_MOST_BRACKETS = 5 * MAX_DEPTH  # a level of a tree opens up to four
 _EXPECTED = {
     "COMMA": "','",
     "RPAR": "')'",
@@ -48,7 +52,7 @@ class Refusal(Exception):
 
 def parse_term(text: str, source: str = "term") -> Any:
     """The one term in `text`. Its closing full stop is optional."""
-    return parse(_parser(), text, "single", source)
+    return _parse_terms(text, "single", source)
 
 
 def parse_terms(text: str, source: str = "terms") -> list[Any]:
@@ -57,8 +61,19 @@ def parse_terms(text: str, source: str = "terms") -> list[Any]:
 
 
 def parse_clauses(text: str, source: str) -> list[Clause]:
-    clauses: list[Clause] = parse(_parser(), text, "clauses", source)
+    clauses: list[Clause] = _parse_terms(text, "clauses", source)
     return clauses
+
+
+def _parse_terms(text: str, start: str, source: str) -> Any:
+    """The parser learns a term's depth only at its end, so far too deep a one is found first."""
+    if len(text) > _MOST_BRACKETS:
+        depth = 0
+        for token in _BRACKETS.finditer(text):
+            depth += _NESTING.get(token[0], 0)
+            if depth > _MOST_BRACKETS:
+                raise _syntax_error(text, token.start(), source, _TOO_DEEP)
+    return parse(_parser(), text, start, source)
 
 
 def parse(parser: Lark, text: str, start: str, source: str) -> Any:
@@ -167,7 +182,7 @@ def _levels(term: Term) -> int:
 def _nested(term: Any, parts: list[_Parsed], start: Token | None, levels: int = 1) -> _Parsed:
     depth = max((part.depth for part in parts), default=0) + levels
     if depth > MAX_DEPTH + _LEAF_DEPTH:
-        raise Refusal(start, f"pyid3 is limited to terms {MAX_DEPTH:,} deep")
+        raise Refusal(start, _TOO_DEEP)
     return _Parsed(term, depth, start)
 
 

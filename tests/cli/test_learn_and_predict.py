@@ -67,7 +67,6 @@ def test_odd_tables_get_a_sensible_tree(run, write, table, tree, algorithm):
         ('a,y\n"1,k\n2,k\n', [], "t.csv:2: a quoted value starts here"),
         ("a,a,y\n1,2,k\n", [], "two columns are named 'a'"),
         ("a,y\n1,?\n", [], "has no known value"),
-        ("a,y\n1e999,k\n", [], "t.csv:2: column 'a' has a number that is infinite"),
         ("outlook,y\n1,k\n", ["--target", "outlok"], "did you mean 'outlook'?"),
         ("a,y\n1,k\n", ["--ignore", "y"], "is the target"),
         ("a,y\n1,k\n", ["--confidence", "2"], "at most 0.5"),

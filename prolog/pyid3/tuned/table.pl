@@ -153,6 +153,9 @@ unit(Weights, Height, Unit) :-
     (   Weights == none
     ->  Bound = Height
     ;   max_list(Weights, Heaviest),
+        within_limit(weight, Heaviest),     % before the sum, which could overflow
+        sum_list(Weights, Total),
+        within_limit(weight, Total),
         Bound is Heaviest * Height
     ),
     weight_unit(Bound, Unit).
