@@ -46,6 +46,8 @@ def decoded(data: bytes, source: str, encoding: str | None = None) -> Decoded:
     """By `encoding`, or else by a byte-order mark, as UTF-8, or as Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
+    if not data:  # which some versions of UnicodeDammit read as the text b''
+        return Decoded("", [])
     # It logs its failures, which would be printed for want of a handler.
     logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
     read = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=_USUAL_ENCODINGS)
@@ -53,7 +55,7 @@ def decoded(data: bytes, source: str, encoding: str | None = None) -> Decoded:
     as_expected = (
         used == encoding.lower() if encoding else used.startswith(("utf-", *_USUAL_ENCODINGS))
     )
-    if data and (not as_expected or "\0" in text[:1000]):
+    if not as_expected or "\0" in text[:1000]:
         raise DataError(
             f"{source}: this is not text in {encoding or 'Unicode or Windows-1252'}; "
             "if it is text, name its encoding with --encoding"
