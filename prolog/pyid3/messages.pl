@@ -2,8 +2,8 @@
           [ refuse/1                    % +Reason
           ]).
 :- autoload(library(isub), [isub/4]).
-:- autoload(findbest, [findbest/6]).
 :- use_module(library(lists), [member/2]).
+:- autoload(findbest, [findbest/6]).
 
 /** <module> The wording of errors
 

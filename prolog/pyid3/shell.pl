@@ -15,17 +15,17 @@
             candidates/1,               % +Path
             force/2                     % +Path, +Test
           ]).
-:- use_module('../pyid3').
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
-:- use_module(data/schema, [schema_attribute/4, schema_classes/2, type_values/2]).
-:- use_module(data/syntax, [read_term_file/2]).
-:- use_module(learn/steer, [node_candidates/4]).
+:- use_module('criteria/wording', [test_text/3]).
+:- use_module('data/schema', [schema_attribute/4, schema_classes/2, type_values/2]).
+:- use_module('data/syntax', [read_term_file/2]).
+:- use_module('learn/steer', [node_candidates/4]).
 :- use_module(limits, [with_large_stacks/1]).
 :- use_module(messages, [refuse/1]).
-:- use_module(reason/report).
-:- use_module(reason/verify, [claim_verdict/4]).
-:- use_module(reason/what_if, [smallest_change/5]).
-:- use_module(tree/wording, [test_text/3]).
+:- use_module('reason/report', [print_change/4, print_verdict/2, print_why/2, print_why_not/3]).
+:- use_module('reason/verify', [claim_verdict/4]).
+:- use_module('reason/what_if', [smallest_change/5]).
+:- use_module('../pyid3').
 
 /** <module> `pyid3 shell`: short forms of the library, on a current table and model
 

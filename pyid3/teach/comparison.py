@@ -30,8 +30,8 @@ _PASCAL_FILES = [PASCAL / f"{name}.pas" for name in ("tables", "trees", "learnin
 _PLAIN_FILES = [
     PROLOG / "pyid3" / f"{name}.pl"
     for name in (
-        *("decide", "findbest", "learn/plain", "learn/choose"),
-        *("learn/grow", "learn/score", "learn/thresholds", "learn/pairs"),
+        *("models/decide", "findbest", "search/plain", "search/choose"),
+        *("learn/grow", "objective/score", "search/thresholds", "search/pairs"),
     )
 ]
 

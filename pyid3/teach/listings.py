@@ -39,7 +39,7 @@ def contrasts() -> list[Contrast]:
             "branch(lt(attr(3), cts(75)), leaf(yes, 1.0), leaf(no, 1.0)). Its name is its tag, it "
             "needs no declaration, and it can be typed at the prompt.",
             [_pascal("trees", "TCriterion", "PNode", "free_tree")],
-            [_prolog("tree/nodes", "node")],
+            [_prolog("models/nodes", "node")],
         ),
         Contrast(
             "satisfies: a case statement and clauses",
@@ -47,7 +47,7 @@ def contrasts() -> list[Contrast]:
             "of criterion. Matching the head of a clause does the work of the case statement, and "
             "cts(X) both checks that a value is a number and unwraps it.",
             [_pascal("trees", "satisfies")],
-            [_prolog("decide", "satisfies")],
+            [_prolog("models/decide", "satisfies")],
         ),
         Contrast(
             "classify: a loop and recursion",
@@ -56,7 +56,7 @@ def contrasts() -> list[Contrast]:
             "last, and so takes no more memory than the loop. Its first two clauses are all that "
             "Dix's trees need.",
             [_pascal("trees", "classify")],
-            [_prolog("decide", "descend")],
+            [_prolog("models/decide", "descend")],
         ),
         Contrast(
             "entropy: an accumulator, twice",
@@ -64,7 +64,7 @@ def contrasts() -> list[Contrast]:
             "call under a new name. It sums n log n over the counts and divides once at the end, "
             "which comes to the same as summing p log p.",
             [_pascal("learning", "class_counts", "entropy")],
-            [_prolog("learn/score", "entropy", "class_information")],
+            [_prolog("objective/score", "entropy", "class_information")],
         ),
         Contrast(
             "split_examples: filling arrays and filtering lists",
@@ -72,7 +72,7 @@ def contrasts() -> list[Contrast]:
             "and include/3 collects them. The Prolog also serves tests with many branches, and "
             "keeps unknown values apart.",
             [_pascal("learning", "split_examples")],
-            [_prolog("learn/plain", "split_examples", "taking", "takes")],
+            [_prolog("search/plain", "split_examples", "taking", "takes")],
         ),
         Contrast(
             "A running best and findbest",
@@ -89,7 +89,7 @@ def contrasts() -> list[Contrast]:
             "test looks like: member/2 and nextto/3 offer one value after another on backtracking, "
             "and findbest drives them to the end.",
             [_pascal("learning", "choose_single")],
-            [_prolog("learn/plain", "choose_single", "single_test")],
+            [_prolog("search/plain", "choose_single", "single_test")],
         ),
         Contrast(
             "choose_pair: three calls and three facts",
@@ -98,8 +98,8 @@ def contrasts() -> list[Contrast]:
             "runs them through the same search as the thresholds.",
             [_pascal("learning", "choose_pair")],
             [
-                _prolog("learn/plain", "choose_pair", "best_of_many"),
-                _prolog("learn/pairs", "pair_criterion"),
+                _prolog("search/plain", "choose_pair", "best_of_many"),
+                _prolog("search/pairs", "pair_criterion"),
             ],
         ),
         Contrast(
@@ -108,7 +108,7 @@ def contrasts() -> list[Contrast]:
             "remember to look. The Prolog predicate just fails. In both, a pair wins only if it is "
             "strictly better, because it is tried last.",
             [_pascal("learning", "choose_criteria")],
-            [_prolog("learn/choose", "choose_criteria", "best_offer")],
+            [_prolog("search/choose", "choose_criteria", "best_offer")],
         ),
         Contrast(
             "buildtree: pointers and unbound variables",

@@ -1,7 +1,7 @@
 % The figures are those of c4.5rules on the golf table, worked by hand.
 
 :- use_module(library(pyid3)).
-:- use_module(library(pyid3/learn/cases), [case_list/2]).
+:- use_module(library(pyid3/search/cases), [case_list/2]).
 :- use_module(library(pyid3/learn/induce), [data_job/3]).
 :- use_module(library(pyid3/prune/estimate), [release8_bound/2]).
 :- use_module(library(pyid3/rules/coding)).

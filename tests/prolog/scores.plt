@@ -1,10 +1,10 @@
 % The figures are the worked results for the textbook tables, to five places.
 
 :- use_module(library(pyid3)).
-:- use_module(library(pyid3/learn/cases)).
+:- use_module(library(pyid3/search/cases)).
 :- use_module(library(pyid3/learn/induce), [data_job/3]).
-:- use_module(library(pyid3/learn/plain)).
-:- use_module(library(pyid3/learn/score)).
+:- use_module(library(pyid3/search/plain)).
+:- use_module(library(pyid3/objective/score)).
 :- use_module(library(pyid3/prune/estimate)).
 :- begin_tests(scores).
 

@@ -7,17 +7,17 @@
 :- use_module(library(apply), [include/3, maplist/3]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../learn/cases', [offers/4, prepared/3]).
-:- use_module('../learn/choose', [offer_test/3]).
 :- use_module('../learn/grow', [buildtree/4]).
-:- use_module('../learn/pairs', [attribute_pairs/2]).
 :- use_module('../learn/promising', [alike/2]).
 :- use_module('../learn/settings', [changed_settings/4, options_settings/2]).
-:- use_module('../learn/unknowns', [divide/4]).
+:- use_module('../search/cases', [offers/4, prepared/3]).
+:- use_module('../search/choose', [offer_test/3]).
+:- use_module('../search/pairs', [attribute_pairs/2]).
+:- use_module('../search/unknowns', [divide/4]).
 :- use_module('../tuned/encode', [encode/2]).
 :- use_module('../tuned/table', [encoded_training/2]).
-:- use_module(polish).
-:- use_module(query).
+:- use_module(polish, [misjudged/3, polished/4]).
+:- use_module(query, [answer/3, query_condition/2]).
 
 /** <module> The queries that fit the marked rows
 

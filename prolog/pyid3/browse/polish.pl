@@ -5,11 +5,11 @@
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [include/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module('../tree/nodes', [test_attributes/2]).
-:- use_module('../tree/outcome', [outcome/3]).
+:- use_module('../criteria/outcome', [outcome/3]).
 :- use_module('../data/numbers', [tidy_number/2]).
-:- use_module(query).
-:- use_module(round).
+:- use_module('../models/nodes', [test_attributes/2]).
+:- use_module(query, [answer/3, holds/2, opposite/2]).
+:- use_module(round, [roundest/4]).
 
 /** <module> From a learned tree to the query that a person would write */
 

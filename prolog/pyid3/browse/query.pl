@@ -9,7 +9,7 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, select/3, select/4]).
-:- use_module('../tree/conditions', [conditions_attributes/2, meets/2]).
+:- use_module('../criteria/conditions', [conditions_attributes/2, meets/2]).
 
 /** <module> A query: a tree that reads as a WHERE clause
 

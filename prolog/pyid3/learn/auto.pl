@@ -6,12 +6,12 @@
 :- use_module('../findbest', [findbest/6]).
 :- use_module('../progress', [report_progress/2]).
 :- use_module('../prune/prune', [held_out_errors/3, pruned/5]).
-:- use_module(cases, [merged/2, prepared/3]).
-:- use_module(draws, [dealt/4]).
+:- use_module('../search/cases', [merged/2, prepared/3]).
+:- use_module('../search/draws', [dealt/4]).
+:- use_module('../search/unknowns', [cases_weight/2]).
 :- use_module(grow, [buildtree/4]).
 :- use_module(promising, [promising_pairs/3]).
 :- use_module(settings, [changed_settings/4]).
-:- use_module(unknowns, [cases_weight/2]).
 
 /** <module> The `auto` preset: choosing options by cross-validation
 

@@ -4,12 +4,12 @@
           ]).
 :- use_module(library(apply), [include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module('../data/ranges', [attribute_ranges/3]).
 :- use_module('../data/schema', [schema_classes/2]).
-:- use_module('../tree/nodes').
+:- use_module('../models/nodes').
+:- use_module('../search/cases', [unscored/2]).
+:- use_module('../search/unknowns', [divide/4, filler/5]).
 :- use_module('../weights', [majority/3, total_weight/2]).
-:- use_module(cases, [unscored/2]).
-:- use_module(ranges, [attribute_ranges/3]).
-:- use_module(unknowns, [divide/4, filler/5]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> From the learner's tips and nodes to the tree term */

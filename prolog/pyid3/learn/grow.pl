@@ -6,10 +6,10 @@
 :- use_module(library(apply), [foldl/5, maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../limits', [within_limit/2]).
+:- use_module('../search/cases', [class_weights/2]).
+:- use_module('../search/choose', [choose_criteria/4]).
+:- use_module('../search/unknowns', [divide/4]).
 :- use_module('../weights', [at_least/2, weight_and_error/3]).
-:- use_module(cases, [class_weights/2]).
-:- use_module(choose, [choose_criteria/4]).
-:- use_module(unknowns, [divide/4]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Growing a tree

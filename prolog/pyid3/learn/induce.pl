@@ -11,16 +11,16 @@
           ]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../prune/prune', [pruned/5]).
+:- use_module('../search/cases', [prepared/3]).
+:- autoload('../search/draws', [held_out/5]).
+:- autoload('../tuned/encode', [encode/2]).
 :- use_module('../tuned/table', [encoded_training/2]).
-:- use_module(cases, [prepared/3]).
+:- autoload(auto, [auto_settings/3]).
+:- autoload(derived, [derived_training/4, public_form/3]).
 :- use_module(finish, [finished_tree/5]).
 :- use_module(grow, [buildtree/4, expand/5, open_node/6]).
-:- use_module(settings, [changed_settings/4, must_be_loaded_as/2, options_settings/2]).
-:- autoload('../background/derived', [derived_training/4, public_form/3]).
-:- autoload('../tuned/encode', [encode/2]).
-:- autoload(auto, [auto_settings/3]).
-:- autoload(draws, [held_out/5]).
 :- autoload(pruning_set, [pruning_cases/3]).
+:- use_module(settings, [changed_settings/4, must_be_loaded_as/2, options_settings/2]).
 :- autoload(surrogates, [surrogate_trees/3]).
 
 /** <module> Learning a tree from a table

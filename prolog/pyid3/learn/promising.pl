@@ -7,12 +7,12 @@
 :- use_module(library(ordsets), [ord_intersection/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../tree/nodes', [test_attributes/2]).
+:- use_module('../models/nodes', [test_attributes/2]).
+:- use_module('../objective/score', [charged/5]).
+:- use_module('../search/cases', [offers/4, prepared/3]).
+:- use_module('../search/choose', [offer_test/3]).
+:- use_module('../search/pairs', [same_type_pairs/3]).
 :- use_module('../tuned/offers', [tuned_pair_candidates/3]).
-:- use_module(cases, [offers/4, prepared/3]).
-:- use_module(choose, [offer_test/3]).
-:- use_module(pairs, [same_type_pairs/3]).
-:- use_module(score, [charged/5]).
 
 /** <module> The pairs of attributes that `auto` may compare
 

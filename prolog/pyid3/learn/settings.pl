@@ -8,8 +8,8 @@
 :- use_module(library(lists), [flatten/2, member/2, nth1/3, reverse/2, subtract/3]).
 :- use_module('../data/schema', [schema_attribute/4, schema_classes/2, type_kind/2]).
 :- use_module('../messages', [refuse/1]).
+:- autoload('../search/pairs', [attribute_pairs/2]).
 :- use_module('../weights', [tolerance/1]).
-:- autoload(pairs, [attribute_pairs/2]).
 
 /** <module> Options and presets
 

@@ -6,22 +6,22 @@
 :- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2, nth1/3, nth1/4, same_length/2]).
-:- use_module('../background/derived', [internal_test/3, public_form/3]).
-:- use_module('../data/named', [condition_names/3, named_condition/3]).
+:- use_module('../criteria/conditions', [condition_test/3, tree_branches/2]).
+:- use_module('../criteria/named', [condition_names/3, named_condition/3]).
+:- use_module('../criteria/wording', [condition_text/3]).
 :- use_module('../data/schema').
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
+:- use_module('../models/nodes').
+:- use_module('../objective/score', [merit/3]).
 :- use_module('../prune/prune', [pruned/5]).
-:- use_module('../tree/conditions', [condition_test/3, tree_branches/2]).
-:- use_module('../tree/nodes').
-:- use_module('../tree/wording', [condition_text/3]).
-:- use_module(cases, [class_weights/2, offers/4]).
-:- use_module(choose, [least_gain/3, offer_test/3]).
+:- use_module('../search/cases', [class_weights/2, offers/4]).
+:- use_module('../search/choose', [least_gain/3, offer_test/3]).
+:- use_module('../search/unknowns', [divide/4]).
+:- use_module(derived, [internal_test/3, public_form/3]).
 :- use_module(finish, [finished_tree/5]).
 :- use_module(grow, [buildtree/4]).
 :- use_module(induce, [data_job/3]).
-:- use_module(score, [merit/3]).
-:- use_module(unknowns, [divide/4]).
 
 /** <module> Looking over the learner's shoulder, and overruling it
 

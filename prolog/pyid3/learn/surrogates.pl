@@ -3,12 +3,12 @@
           ]).
 :- use_module(library(apply), [partition/4]).
 :- use_module(library(lists), [member/2, nth1/4]).
-:- use_module('../data/schema').
+:- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../limits', [limit/2]).
+:- use_module('../search/cases', [case_list/2, value_weights/3]).
+:- use_module('../search/unknowns', [mean_value/2]).
 :- use_module('../weights', [at_least/2, total_weight/2]).
-:- use_module(cases, [case_list/2, value_weights/3]).
 :- use_module(induce, [induce/3]).
-:- use_module(unknowns, [mean_value/2]).
 
 /** <module> Trees that predict one attribute from the others */
 

@@ -3,11 +3,11 @@
           ]).
 :- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(lists), [nth1/3, nth1/4, sum_list/2]).
-:- use_module('../learn/cases').
-:- use_module('../learn/unknowns', [cases_weight/2, share_out/4]).
+:- use_module('../search/cases').
+:- use_module('../search/unknowns', [cases_weight/2, share_out/4]).
 :- use_module('../weights').
 :- use_module(decisions, [decided/3]).
-:- use_module(estimate).
+:- use_module(estimate, [confidence_bound/2, estimated_errors/4]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> C4.5's error-based pruning, with subtree raising

@@ -4,9 +4,9 @@
           ]).
 :- use_module(library(apply), [foldl/5, foldl/6, maplist/3]).
 :- use_module(library(lists), [append/3, same_length/2]).
-:- use_module('../learn/cases', [class_weights/2, split/4, unscored/2]).
-:- use_module('../learn/unknowns', [share_out/4]).
-:- use_module('../weights').
+:- use_module('../search/cases', [class_weights/2, split/4, unscored/2]).
+:- use_module('../search/unknowns', [share_out/4]).
+:- use_module('../weights', [at_least/2, majority/3, total_weight/2, weight_and_error/3]).
 :- use_module(decisions, [decided/3]).
 :- use_module(error_based, [prune_by_error/4]).
 :- set_prolog_flag(optimise, true).

@@ -11,7 +11,7 @@
           ]).
 :- use_module(library(apply), [exclude/3, maplist/2]).
 :- autoload(library(solution_sequences), [limit/2]).
-:- autoload('../background/knowledge', [load_background/1]).
+:- autoload('../criteria/knowledge', [load_background/1]).
 :- use_module('../data/syntax', [syntax_options/1]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module(reply, [reply_json/2]).

@@ -4,8 +4,8 @@
             model_tree/2                % +Query, -Tree
           ]).
 :- use_module(library(lists), [list_to_set/2, member/2, nth1/3]).
-:- use_module('../browse/fitting').
-:- use_module('../browse/query').
+:- use_module('../browse/fitting', [clash/5, fitting_queries/4, likeness/3]).
+:- use_module('../browse/query', [query_formula/3, query_tree/2, with_single_numbers/3]).
 :- use_module(bridge, [term_written/2]).
 
 /** <module> Query-by-Browsing, as Python asks for it */

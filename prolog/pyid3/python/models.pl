@@ -14,13 +14,13 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- autoload(library(occurs), [sub_term/2]).
-:- autoload('../data/model', [clauses_model/3]).
-:- autoload('../data/save', [write_model/1]).
-:- use_module('../tree/conditions', [conditions_attributes/2]).
-:- autoload('../tree/importance', [attribute_importance/2]).
-:- use_module('../tree/nodes').
-:- use_module('../tree/print', [print_model/1]).
-:- use_module('../tree/remainder', [remainder_shared/3]).
+:- use_module('../criteria/conditions', [conditions_attributes/2]).
+:- autoload('../models/importance', [attribute_importance/2]).
+:- autoload('../models/model', [clauses_model/3]).
+:- use_module('../models/nodes', [tree_attributes/2, tree_depth/2, tree_node/3, tree_size/3]).
+:- use_module('../models/print', [print_model/1]).
+:- use_module('../models/remainder', [remainder_shared/3]).
+:- autoload('../models/save', [write_model/1]).
 :- use_module('../tuned/predict', [tuned_predictions/5]).
 :- use_module(bridge, [term_written/2]).
 

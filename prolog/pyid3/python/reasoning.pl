@@ -12,16 +12,16 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../decide', [decide/3]).
+:- use_module('../criteria/wording', [condition_text/3, test_text/3]).
 :- autoload('../learn/steer', [force_split/5, node_candidates/4]).
+:- use_module('../models/decide', [decide/3]).
 :- use_module('../reason/backwards', [class_region/5]).
 :- use_module('../reason/explore', [explorable/1]).
 :- autoload('../reason/interview', [next_question/4]).
-:- use_module('../reason/report').
+:- use_module('../reason/report', [print_change/4, print_verdict/2, print_why/3, print_why_not/3]).
 :- use_module('../reason/verify', [claim_verdict/4, disagreeing_region/6]).
 :- use_module('../reason/what_if', [smallest_change/5]).
 :- use_module('../reason/why', [minimal_reason/4, obstacles/4, steps/3]).
-:- use_module('../tree/wording', [condition_text/3, test_text/3]).
 :- use_module(bridge, [term_written/2]).
 
 /** <module> Reasoning for Python

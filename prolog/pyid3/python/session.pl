@@ -6,14 +6,14 @@
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- use_module(library(error), [domain_error/2]).
 :- use_module(library(lists), [append/2, reverse/2]).
-:- use_module('../learn/cases', [case_count/2, class_weights/2]).
+:- use_module('../bitset', [pieces_bits/3]).
 :- use_module('../learn/grow', [expand/5, open_node/6]).
-:- use_module('../learn/induce', [begin_job/3, finish_job/3, in_public/3]).
-:- use_module('../learn/unknowns', [cases_weight/2]).
+:- autoload('../learn/induce', [begin_job/3, finish_job/3, in_public/3]).
 :- use_module('../limits', [stack_limit/1, with_large_stacks/1]).
 :- use_module('../progress', [listen_to_progress/1]).
 :- autoload('../rules/induce', [finish_rules/3]).
-:- use_module('../tuned/bitset', [pieces_bits/3]).
+:- use_module('../search/cases', [case_count/2, class_weights/2]).
+:- use_module('../search/unknowns', [cases_weight/2]).
 :- use_module('../tuned/table', [encoded_training/2]).
 :- use_module(bridge, [in_engine/3, term_written/2]).
 

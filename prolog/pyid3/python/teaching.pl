@@ -5,13 +5,13 @@
           ]).
 :- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, prefix/2, same_length/2]).
+:- use_module('../criteria/conditions', [test_conditions/2]).
+:- use_module('../criteria/wording', [condition_parts/4, label_text/2, test_text/3, value_text/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
 :- use_module('../learn/induce', [in_public/3]).
-:- use_module('../teach/marking').
-:- use_module('../teach/working').
-:- use_module('../tree/conditions', [test_conditions/2]).
-:- use_module('../tree/nodes', [bare_tree/2]).
-:- use_module('../tree/wording').
+:- use_module('../models/nodes', [bare_tree/2]).
+:- use_module('../teach/marking', [first_difference/4]).
+:- use_module('../teach/working', [working/3]).
 :- use_module('../weights', [majority/3]).
 
 /** <module> The learner's working, with its tests put into words for Python */

@@ -4,11 +4,11 @@
             outline/4                   % +Schema, +Tree, +MaxDepth, -Boxes
           ]).
 :- use_module(library(apply), [foldl/4]).
-:- use_module('../tree/conditions', [tree_branches/2]).
-:- use_module('../tree/nodes').
-:- use_module('../tree/plan', [rules_plan/2, tree_plan/3]).
-:- use_module('../tree/print', [leaf_text/2]).
-:- use_module('../tree/wording', [condition_parts/4]).
+:- use_module('../criteria/conditions', [tree_branches/2]).
+:- use_module('../criteria/wording', [condition_parts/4]).
+:- use_module('../models/nodes', [tree_node/3, tree_size/3, tree_weights/2]).
+:- use_module('../models/plan', [rules_plan/2, tree_plan/3]).
+:- use_module('../models/print', [leaf_text/2]).
 
 /** <module> Flat views of a tree, for Python's exports and pictures */
 

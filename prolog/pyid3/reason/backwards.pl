@@ -3,9 +3,9 @@
             class_region/5              % +Model, ?Class, +Known, -Conditions, -Example
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module('../data/named').
+:- use_module('../criteria/named').
 :- use_module('../data/schema', [model_tree/3]).
-:- use_module(explore).
+:- use_module(explore, [explore/4, known_values/2, reasoned_tree/3]).
 :- use_module(point, [attribute_scales/4, region_example/4]).
 :- use_module(region, [region_conditions/2, whole_region/3]).
 

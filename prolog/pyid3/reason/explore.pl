@@ -6,13 +6,13 @@
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module('../criteria/conditions', [test_conditions/2]).
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../tree/conditions', [test_conditions/2]).
-:- use_module('../tree/nodes').
-:- use_module('../tree/probabilities', [halted_probabilities/4, onward/4, summed_parts/3]).
+:- use_module('../models/nodes').
+:- use_module('../models/probabilities', [halted_probabilities/4, onward/4, summed_parts/3]).
 :- use_module('../weights', [majority/3, sum_by_key/2]).
-:- use_module(region).
+:- use_module(region, [narrowed/3, region_fixed/3]).
 
 /** <module> Running a tree on a region of examples instead of one
 

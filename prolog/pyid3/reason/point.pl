@@ -5,14 +5,14 @@
             first_step/4                % +Bound, +Side, +Step, -Count
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists)).
+:- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2, nth1/3, subtract/3]).
 :- use_module('../data/numbers', [tidy_number/2]).
+:- use_module('../data/ranges', [decimal_places/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
 :- use_module('../findbest', [findbest/5]).
-:- use_module('../learn/ranges', [decimal_places/2]).
-:- use_module('../tree/nodes').
-:- use_module(region).
+:- use_module('../models/nodes', [subtree/2, test_operands/2, tree_node/3]).
 :- autoload(floats, [floats_fit/3, nearest_floats/3]).
+:- use_module(region, [admits/2, attribute_domain/3, region_fixed/3]).
 :- autoload(related, [ related_attributes/2, related_categories/2, related_decimals/3,
                        related_orders/2 ]).
 

@@ -7,10 +7,10 @@
             region_fixed/3              % +Region, +N, ?Value
           ]).
 :- use_module(library(apply), [exclude/3, include/3]).
-:- use_module(library(assoc)).
+:- use_module(library(assoc), [assoc_to_list/2, empty_assoc/1, get_assoc/3, put_assoc/4]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module('../criteria/conditions', [meets/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
-:- use_module('../tree/conditions', [meets/2]).
 :- autoload(related, [related_solvable/1]).
 
 /** <module> A set of complete examples, described by constraints

@@ -6,7 +6,7 @@
             related_decimals/3          % +Region, +Aims, -Values
           ]).
 :- use_module(library(apply), [foldl/5, maplist/2, maplist/5, partition/4]).
-:- autoload(library(clpq), [{}/1, bb_inf/4]).
+:- autoload(library(clpq), [bb_inf/4, {}/1]).
 :- use_module(library(dif), [dif/2]).
 :- use_module(library(lists), [member/2, min_list/2]).
 :- use_module('../data/numbers', [tidy_number/2]).

@@ -8,11 +8,11 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- use_module('../data/named', [named_example/3]).
+:- use_module('../criteria/conditions', [conditions_attributes/2]).
+:- use_module('../criteria/named', [named_example/3]).
+:- use_module('../criteria/wording').
 :- use_module('../data/schema', [model_tree/3]).
-:- use_module('../decide', [decide/4]).
-:- use_module('../tree/conditions', [conditions_attributes/2]).
-:- use_module('../tree/wording').
+:- use_module('../models/decide', [decide/4]).
 :- use_module(explore, [explorable/1]).
 :- use_module(why, [minimal_reason/4, obstacles/4, steps/3]).
 

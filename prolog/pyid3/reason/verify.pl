@@ -11,14 +11,14 @@
 :- use_module(library(lists), [append/3, member/2, select/4, union/3]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../data/named').
+:- use_module('../criteria/conditions', [condition_test/3]).
+:- use_module('../criteria/named').
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
-:- use_module('../tree/conditions', [condition_test/3]).
-:- use_module('../tree/nodes', [uses_background/1]).
-:- use_module(explore).
+:- use_module('../models/nodes', [uses_background/1]).
+:- use_module(explore, [explore/4, reasoned_tree/3]).
 :- use_module(point, [attribute_scales/4, region_example/4]).
-:- use_module(region).
+:- use_module(region, [narrowed/3, region_conditions/2, whole_region/3]).
 
 /** <module> Proving claims about all complete examples
 

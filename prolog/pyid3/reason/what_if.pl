@@ -7,14 +7,14 @@
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/3]).
-:- use_module('../data/named').
+:- use_module('../criteria/conditions', [conditions_attributes/2, meets/2]).
+:- use_module('../criteria/named', [named_class/3, named_example/3, named_value/4]).
 :- use_module('../data/schema', [attribute_number/3, model_tree/3]).
-:- use_module('../decide', [decide/3]).
 :- use_module('../findbest', [findbest/6]).
-:- use_module('../tree/conditions', [conditions_attributes/2, meets/2]).
-:- use_module(explore).
+:- use_module('../models/decide', [decide/3]).
+:- use_module(explore, [explore/4, reasoned_tree/3]).
 :- use_module(point, [attribute_scales/4, nearest_values/6]).
-:- use_module(region).
+:- use_module(region, [narrowed/3, region_conditions/2, whole_region/3]).
 
 /** <module> The smallest change that gives a wanted class */
 

@@ -8,14 +8,14 @@
           ]).
 :- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module('../data/named').
+:- use_module('../criteria/conditions', [meets/2, tree_branches/2]).
+:- use_module('../criteria/named').
 :- use_module('../data/schema', [model_tree/3]).
-:- use_module('../decide', [decide/3]).
 :- use_module('../findbest', [findbest/5]).
-:- use_module('../tree/conditions', [meets/2, tree_branches/2]).
-:- use_module('../tree/nodes').
-:- use_module('../tree/probabilities', [onward/4]).
-:- use_module(explore).
+:- use_module('../models/decide', [decide/3]).
+:- use_module('../models/nodes', [node_test/3, tree_attributes/2, tree_node/3, tree_weights/2]).
+:- use_module('../models/probabilities', [onward/4]).
+:- use_module(explore, [explore/4, reasoned_tree/3]).
 :- use_module(region, [region_conditions/2, whole_region/3]).
 
 /** <module> Why an example gets its class, and why not another */

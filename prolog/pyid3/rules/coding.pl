@@ -4,11 +4,11 @@
             description_length/4        % +Theory, +Total, +InClass, -Bits
           ]).
 :- use_module(library(apply), [foldl/4]).
+:- use_module('../criteria/conditions', [condition_test/3]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
-:- use_module('../learn/cases', [value_weights/3]).
-:- use_module('../learn/score', [entropy/2]).
-:- use_module('../tree/conditions', [condition_test/3]).
-:- use_module('../tree/nodes', [test_attributes/2]).
+:- use_module('../models/nodes', [test_attributes/2]).
+:- use_module('../objective/score', [entropy/2]).
+:- use_module('../search/cases', [value_weights/3]).
 :- use_module('../weights', [at_least/2, total_weight/2]).
 :- set_prolog_flag(optimise, true).
 

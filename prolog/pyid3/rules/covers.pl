@@ -10,8 +10,8 @@
 :- use_module(library(assoc), [list_to_assoc/2]).
 :- use_module(library(lists), [append/2, max_list/2, member/2, nth0/3, nth1/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_values/2]).
-:- use_module('../tree/conditions', [condition_test/3, meets/2]).
-:- use_module('../tuned/bitset', [positions_bits/2]).
+:- use_module('../bitset', [positions_bits/2]).
+:- use_module('../criteria/conditions', [condition_test/3, meets/2]).
 :- use_module('../tuned/route', [single_test/2]).
 :- use_module('../tuned/sets', [add_fractions/4]).
 :- set_prolog_flag(optimise, true).

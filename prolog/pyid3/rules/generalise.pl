@@ -5,7 +5,7 @@
 :- use_module(library(lists), [member/2, nth1/4]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../prune/estimate', [estimated_errors/4]).
-:- use_module(covers).
+:- use_module(covers, [census_rows/2, class_rows/3, weigh/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> From the path to a leaf to a shorter rule

@@ -8,20 +8,20 @@
 :- use_module(library(assoc), [get_assoc/3]).
 :- use_module(library(lists), [member/2, nth1/3, reverse/2]).
 :- use_module(library(solution_sequences), [call_nth/2, distinct/2]).
+:- use_module('../criteria/conditions', [tree_branches/2]).
 :- use_module('../data/schema', [schema_classes/2]).
-:- use_module('../learn/cases', [case_list/2]).
 :- use_module('../learn/finish', [named_weights/3]).
 :- use_module('../learn/induce', [in_public/3, job_tree/3, learn/4]).
 :- use_module('../messages', [refuse/1]).
+:- use_module('../models/nodes', [subtree/2, tree_node/3, tree_weights/2]).
+:- use_module('../models/rule_list', [outcome_probabilities/3]).
 :- use_module('../progress', [report_progress/2]).
 :- use_module('../prune/estimate', [release8_bound/2]).
-:- use_module('../tree/conditions', [tree_branches/2]).
-:- use_module('../tree/nodes', [subtree/2, tree_node/3, tree_weights/2]).
+:- use_module('../search/cases', [case_list/2]).
 :- use_module('../weights', [at_least/2, total_weight/2]).
 :- use_module(coding, [attribute_bits/4, rule_bits/3]).
 :- use_module(covers).
 :- use_module(generalise, [generalised/5]).
-:- use_module(list, [outcome_probabilities/3]).
 :- use_module(order, [ordered_rules/4]).
 :- use_module(select, [class_subset/6]).
 

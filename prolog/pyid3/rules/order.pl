@@ -5,7 +5,7 @@
 :- use_module(library(lists), [append/3, member/2, selectchk/3]).
 :- use_module('../findbest', [findbest/6]).
 :- use_module('../weights', [tolerance/1]).
-:- use_module(covers).
+:- use_module(covers, [census_rows/2, class_rows/3, weigh/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Putting the rules in order, and choosing the default class */

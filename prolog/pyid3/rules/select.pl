@@ -6,9 +6,9 @@
 :- use_module(library(lists), [nth1/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../findbest', [findbest/6]).
-:- use_module('../learn/draws', [draws/3]).
+:- use_module('../search/draws', [draws/3]).
 :- use_module(coding, [description_length/4]).
-:- use_module(covers).
+:- use_module(covers, [census_rows/2, class_rows/3, weigh/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Choosing the rules of one class by description length

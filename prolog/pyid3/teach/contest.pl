@@ -5,14 +5,14 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- use_module('../decide', [satisfies/2]).
 :- use_module('../findbest', [findbest/5]).
-:- use_module('../learn/cases', [case_list/2, offers/4]).
-:- use_module('../learn/choose', [least_gain/3, offer_test/3]).
-:- use_module('../learn/plain', [candidate/4, plain_weights/2, split_examples/4]).
-:- use_module('../learn/score').
-:- use_module('../learn/unknowns', [filled_for_scoring/4]).
-:- use_module('../tree/nodes', [test_attributes/2]).
+:- use_module('../models/decide', [satisfies/2]).
+:- use_module('../models/nodes', [test_attributes/2]).
+:- use_module('../objective/score').
+:- use_module('../search/cases', [case_list/2, offers/4]).
+:- use_module('../search/choose', [least_gain/3, offer_test/3]).
+:- use_module('../search/plain', [candidate/4, plain_weights/2, split_examples/4]).
+:- use_module('../search/unknowns', [filled_for_scoring/4]).
 :- use_module('../weights', [add_weights/3, total_weight/2]).
 
 /** <module> Every test that competes at a node, with the working of its score

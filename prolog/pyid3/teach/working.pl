@@ -4,14 +4,14 @@
 :- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4, prefix/2, select/3]).
 :- use_module('../data/schema', [example_parts/4]).
-:- use_module('../learn/cases', [case_list/2, class_weights/2]).
 :- use_module('../learn/grow', [buildtree/4, open_node/6]).
 :- use_module('../learn/induce', [data_job/3]).
-:- use_module('../learn/unknowns', [divide/4]).
 :- use_module('../prune/decisions', [decisions_of/3]).
 :- use_module('../prune/prune', [pruned/5]).
+:- use_module('../search/cases', [case_list/2, class_weights/2]).
+:- use_module('../search/unknowns', [divide/4]).
 :- use_module('../weights', [at_least/2, weight_and_error/3]).
-:- use_module(contest).
+:- use_module(contest, [contest/3, node_impurity/3, rivals/4]).
 
 /** <module> How a tree was learned, step by step
 

@@ -4,10 +4,10 @@
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../findbest', [findbest/6]).
-:- use_module('../learn/ordered', [split_style/3]).
-:- use_module('../learn/score', [charged/5, merit/3, strength/3]).
-:- use_module('../learn/subsets', [multiway_offer/5]).
-:- use_module('../learn/thresholds', [least_gap/3, least_side/3]).
+:- use_module('../objective/score', [charged/5, merit/3, strength/3]).
+:- use_module('../search/ordered', [split_style/3]).
+:- use_module('../search/subsets', [multiway_offer/5]).
+:- use_module('../search/thresholds', [least_gap/3, least_side/3]).
 :- use_module('../weights', [add_weights/3]).
 :- use_module(known, [yes_no_offer/6]).
 :- set_prolog_flag(optimise, true).

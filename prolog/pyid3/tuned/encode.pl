@@ -5,12 +5,12 @@
 :- use_module(library(error), [must_be/2, type_error/2]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, sum_list/2]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
+:- use_module('../bitset', [positions_bits/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
-:- use_module('../data/schema').
+:- use_module('../data/schema', [example_parts/4, type_kind/2, type_values/2]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../weights', [sum_by_key/2]).
-:- use_module(bitset, [positions_bits/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Encoding a table as small integers

@@ -7,11 +7,11 @@
 :- use_module(library(apply), [include/3, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3]).
-:- use_module('../tree/probabilities', [fill_unknowns/3]).
-:- use_module('../learn/unknowns', [filler/5]).
-:- use_module('../weights').
-:- use_module(node).
-:- use_module(rows).
+:- use_module('../models/probabilities', [fill_unknowns/3]).
+:- use_module('../search/unknowns', [filler/5]).
+:- use_module('../weights', [subtract_weights/3, sum_by_key/2, total_weight/2]).
+:- use_module(node, [part/4, tuned_case_list/2, tuned_column/3, with_rows/2]).
+:- use_module(rows, [attribute_arg/2, decoded/3, rows_weights/2]).
 :- use_module(sets, [masked_weights/3]).
 :- set_prolog_flag(optimise, true).
 

@@ -4,7 +4,7 @@
             sums_offer/5,               % +Test, +After, +Sizes, +Known, -Offer
             yes_no_offer/6              % +Test, +Yes, +Known, +Minimum, +Settings, -Offer
           ]).
-:- use_module('../learn/score', [scored/5, scoring_weight/4]).
+:- use_module('../objective/score', [scored/5, scoring_weight/4]).
 :- use_module('../weights', [subtract_weights/3, total_weight/2]).
 :- use_module(inline).
 :- set_prolog_flag(optimise, true).

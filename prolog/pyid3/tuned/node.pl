@@ -15,7 +15,7 @@
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [append/2]).
-:- use_module(rows).
+:- use_module(rows, [decoded/3, rows_weights/2, scaled_rows/4]).
 :- use_module(sets).
 :- set_prolog_flag(optimise, true).
 

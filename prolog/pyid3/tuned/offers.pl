@@ -3,17 +3,17 @@
             tuned_offers/4,             % +Cases0, +Settings, -Offers, -Cases
             tuned_pair_candidates/3     % +Cases, +Settings, -Candidates
           ]).
-:- use_module('../learn/score', [charged/5]).
-:- use_module('../learn/thresholds', [least_gap/3, least_side/3]).
+:- use_module('../objective/score', [charged/5]).
+:- use_module('../search/thresholds', [least_gap/3, least_side/3]).
 :- autoload(bin_offers, [bins_offer/6]).
 :- use_module(histogram, [filled_histogram/7, histogram/5]).
-:- use_module(known).
+:- use_module(known, [known/4, known_without/4, sums_offer/5]).
 :- use_module(node, [with_rows/2]).
 :- autoload(pair_offers, [live_pairs/3, pair_candidates/6, pair_offers/6]).
 :- use_module(rows, [attribute_arg/2]).
-:- use_module(scan_rows).
-:- use_module(scan_sets).
-:- use_module(sets).
+:- use_module(scan_rows, [cuts_in_rows/7, known_rows/4, values_in_rows/4]).
+:- use_module(scan_sets, [cuts_in_sets/7, values_in_sets/5]).
+:- use_module(sets, [masked_weights/3, sets_cost/2, sifted/4]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The tuned search for each attribute's best test

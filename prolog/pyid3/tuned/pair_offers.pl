@@ -6,10 +6,10 @@
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, selectchk/3]).
 :- use_module(library(terms), [mapargs/3]).
-:- use_module('../learn/pairs', [pair_criterion/3]).
+:- use_module('../bitset', [positions_bits/2]).
+:- use_module('../search/pairs', [pair_criterion/3]).
 :- use_module('../weights', [subtract_weights/3]).
 :- use_module(bin_offers, [best_charged/3]).
-:- use_module(bitset, [positions_bits/2]).
 :- use_module(histogram, [filled_histogram/7, keyed_bins/3]).
 :- use_module(known, [known_without/4, yes_no_offer/6]).
 :- use_module(node, [with_rows/2]).

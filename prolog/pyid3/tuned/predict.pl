@@ -3,11 +3,11 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- autoload('../rules/list', [rule_probabilities/2]).
-:- use_module('../tree/conditions', [condition_test/3, meets/2]).
-:- use_module('../tree/nodes').
-:- use_module('../tree/outcome', [outcome/3]).
-:- use_module('../tree/probabilities').
+:- use_module('../criteria/conditions', [condition_test/3, meets/2]).
+:- use_module('../criteria/outcome', [outcome/3]).
+:- use_module('../models/nodes', [node_test/3, tree_node/3]).
+:- use_module('../models/probabilities').
+:- autoload('../models/rule_list', [rule_probabilities/2]).
 :- use_module('../weights', [majority/3]).
 :- use_module(route, [single_test/2, test_route/3]).
 :- use_module(rows, [decoded/3]).

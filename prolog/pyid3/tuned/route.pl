@@ -6,8 +6,8 @@
 :- use_module(library(apply), [maplist/3]).
 :- autoload(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- use_module('../learn/thresholds', [count_up_to/3]).
-:- use_module('../tree/nodes', [key_values/2]).
+:- use_module('../models/nodes', [key_values/2]).
+:- use_module('../search/thresholds', [count_up_to/3]).
 :- use_module(rows, [attribute_arg/2]).
 :- set_prolog_flag(optimise, true).
 

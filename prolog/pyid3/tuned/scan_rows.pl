@@ -5,8 +5,8 @@
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [last/2, reverse/2]).
-:- use_module(inline).
 :- use_module(rows, [rows_weights/2]).
+:- use_module(inline).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The inner loops over sorted rows

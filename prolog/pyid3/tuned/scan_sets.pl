@@ -2,8 +2,8 @@
           [ values_in_sets/5,           % +Steps, +Sets, +Least, -Present, -Sums
             cuts_in_sets/7              % +Steps, +Sets, +Window, +Best0, -Best, -Count, -Present
           ]).
-:- use_module(inline).
 :- use_module(sets, [add_fractions/4]).
+:- use_module(inline).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The inner loops over bit sets

@@ -14,8 +14,8 @@
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, transpose_pairs/2]).
+:- use_module('../bitset', [bits_positions/2, positions_bits/2]).
 :- use_module('../weights', [sum_by_key/2, weight_share/4]).
-:- use_module(bitset).
 :- use_module(rows, [reweighted/3, stored_row/4]).
 :- set_prolog_flag(optimise, true).
 

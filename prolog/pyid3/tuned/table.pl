@@ -4,7 +4,7 @@
           ]).
 :- use_module(library(apply), [foldl/5, include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [max_list/2, member/2, nth1/3, reverse/2, sum_list/2]).
-:- use_module('../data/schema').
+:- use_module('../data/schema', [type_kind/2, type_values/2]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../weights', [total_weight/2, weight_share/4, weight_unit/2]).

@@ -7,8 +7,8 @@
 :- use_module(library(apply), [exclude/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../findbest', [findbest/6]).
+:- use_module('../objective/score', [merit/3]).
 :- use_module(cases, [offers/4]).
-:- use_module(score, [merit/3]).
 :- use_module(thresholds, [threshold_criterion/5]).
 :- set_prolog_flag(optimise, true).
 

@@ -5,9 +5,9 @@
 :- use_module(library(apply), [foldl/6, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, max_list/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
+:- use_module('../criteria/conditions', [condition_test/3, tree_branches/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../weights', [majority/3]).
-:- use_module(conditions, [condition_test/3, tree_branches/2]).
 :- use_module(nodes).
 :- use_module(probabilities, [halted_probabilities/4, onward/4]).
 

@@ -4,9 +4,9 @@
           ]).
 :- use_module(library(apply), [exclude/3, maplist/2, partition/4]).
 :- use_module(library(lists), [append/2, member/2]).
+:- use_module('../data/schema', [model_tree/3]).
+:- use_module('../data/write', [write_clause/1]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(schema, [model_tree/3]).
-:- use_module(write, [write_clause/1]).
 
 /** <module> Writing a model file
 

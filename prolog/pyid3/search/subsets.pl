@@ -4,10 +4,10 @@
 :- use_module(library(apply), [foldl/4, include/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/4, same_length/2]).
 :- use_module(library(ordsets), [ord_union/3]).
-:- use_module('../tree/nodes', [values_key/2]).
-:- use_module('../weights').
+:- use_module('../models/nodes', [values_key/2]).
+:- use_module('../objective/score').
+:- use_module('../weights', [add_weights/3, at_least/2, majority/3, total_weight/2]).
 :- use_module(ordered, [ordered_offer/5, split_style/3]).
-:- use_module(score).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Grouping the values of a nominal attribute into subsets

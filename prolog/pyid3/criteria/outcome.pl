@@ -5,9 +5,9 @@
           ]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- use_module('../decide', [getval/3, satisfies/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(nodes, [key_values/2, test_operands/2]).
+:- use_module('../models/decide', [getval/3, satisfies/2]).
+:- use_module('../models/nodes', [key_values/2, test_operands/2]).
 
 /** <module> Which branch of a test an example takes */
 

@@ -8,7 +8,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
-:- use_module(nodes).
+:- use_module('../models/nodes', [key_values/2, node_test/3, test_attributes/2, tree_node/3]).
 :- use_module(outcome, [outcome/3]).
 
 /** <module> What each branch of a test says about an example

@@ -8,8 +8,8 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
-:- use_module('../decide', [getval/3]).
 :- use_module('../messages', [refuse/1]).
+:- use_module('../models/decide', [getval/3]).
 
 /** <module> The user's own predicates, as candidate tests
 

@@ -4,7 +4,7 @@
             decimal_places/2            % +Numbers, -Places
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../data/numbers', [infinite/1]).
+:- use_module(numbers, [infinite/1]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> What a tree remembers about its numbers, to suggest realistic ones */

@@ -7,10 +7,10 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [is_set/1, member/2, nth1/3]).
+:- use_module('../criteria/conditions', [condition_test/3, test_conditions/2]).
 :- use_module('../data/schema').
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(conditions, [condition_test/3, test_conditions/2]).
 :- use_module(nodes, [keys_value/2, node_test/3, tree_node/3]).
 
 /** <module> Checking a tree from outside against its schema

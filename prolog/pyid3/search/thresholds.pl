@@ -5,7 +5,7 @@
             count_up_to/3               % +Values, +Limit, -Count
           ]).
 :- use_module('../data/numbers', [infinite/1, tidy_number/2]).
-:- use_module(ranges, [finite_ends/3]).
+:- use_module('../data/ranges', [finite_ends/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Where a numeric attribute may be cut */

@@ -9,12 +9,12 @@
 :- use_module(library(lists), [append/3, is_set/1, member/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(terms), [mapsubterms/3]).
+:- use_module('../data/schema', [schema_classes/2, schema_of/2, type_kind/2, type_values/2]).
+:- use_module('../data/syntax', [read_term_file/2]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../tree/check', [checked_rules/3, checked_tree/3]).
-:- use_module('../tree/remainder', [knowing_classes/3]).
-:- use_module(schema, [schema_classes/2, schema_of/2, type_kind/2, type_values/2]).
-:- use_module(syntax, [read_term_file/2]).
+:- use_module(check, [checked_rules/3, checked_tree/3]).
+:- use_module(remainder, [knowing_classes/3]).
 
 /** <module> Model files
 

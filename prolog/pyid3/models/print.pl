@@ -5,12 +5,12 @@
             leaf_text/2                 % +Leaf, -Text
           ]).
 :- use_module(library(apply), [maplist/2]).
+:- use_module('../criteria/conditions', [tree_branches/2]).
+:- use_module('../criteria/wording', [condition_text/3, label_text/2, weight_text/2]).
 :- use_module('../data/schema', [model_tree/3, schema_of/2]).
-:- autoload('../rules/list', [print_rules/2]).
 :- use_module('../weights', [tolerance/1, total_weight/2]).
-:- use_module(conditions, [tree_branches/2]).
 :- use_module(nodes, [tree_node/3, tree_weights/2]).
-:- use_module(wording).
+:- autoload(rule_list, [print_rules/2]).
 
 /** <module> Printing a tree in the layout of Weka's J48 */
 

@@ -12,7 +12,7 @@
 :- use_module(library(lists), [append/3, last/2, member/2]).
 :- use_module('../data/numbers', [number_text/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
-:- use_module(nodes, [key_values/2, test_attributes/2]).
+:- use_module('../models/nodes', [key_values/2, test_attributes/2]).
 
 /** <module> Conditions, values and weights as people read them
 

@@ -5,9 +5,9 @@
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, nextto/3, nth1/3]).
 :- use_module('../findbest', [findbest/6]).
-:- use_module('../tree/nodes', [values_key/2]).
+:- use_module('../models/nodes', [values_key/2]).
+:- use_module('../objective/score', [enough_cases/2, scored/5, strength/3]).
 :- use_module('../weights', [add_weights/3]).
-:- use_module(score, [enough_cases/2, scored/5, strength/3]).
 
 /** <module> Cutting an attribute whose values have an order
 

@@ -8,11 +8,11 @@
           ]).
 :- use_module(library(apply), [convlist/3, exclude/3, foldl/4, include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, sum_list/2]).
+:- use_module('../criteria/outcome', [outcome/3]).
 :- use_module('../data/numbers', [infinite/1, tidy_number/2]).
-:- use_module('../tree/nodes', [test_attributes/2]).
-:- use_module('../tree/outcome', [outcome/3]).
-:- use_module('../tree/probabilities', [fill_unknowns/3]).
-:- use_module('../weights').
+:- use_module('../models/nodes', [test_attributes/2]).
+:- use_module('../models/probabilities', [fill_unknowns/3]).
+:- use_module('../weights', [at_least/2, majority/3, total_weight/2]).
 :- use_module(cases).
 :- autoload(draws, [case_draws/3]).
 :- set_prolog_flag(optimise, true).

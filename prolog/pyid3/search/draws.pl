@@ -5,7 +5,7 @@
             fold_numbers/4,             % +Cases, +Seed, +Count, -Numbers
             held_out/5                  % +Cases, +Seed, +Fraction, -Kept, -HeldOut
           ]).
-:- use_module(library(apply), [foldl/4, foldl/5, maplist/3, maplist/4]).
+:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- use_module(cases, [case_list/2, distribute/4]).
 :- set_prolog_flag(optimise, true).

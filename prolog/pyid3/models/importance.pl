@@ -4,10 +4,10 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module('../criteria/conditions', [conditions_attributes/2]).
 :- use_module('../data/schema', [schema_attribute/4, schema_of/2]).
-:- use_module('../learn/score', [information_gain/3]).
+:- use_module('../objective/score', [information_gain/3]).
 :- use_module('../weights', [sum_by_key/2, total_weight/2]).
-:- use_module(conditions, [conditions_attributes/2]).
 :- use_module(nodes).
 
 /** <module> Which attributes contribute most */

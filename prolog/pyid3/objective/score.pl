@@ -15,7 +15,7 @@
 :- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(lists), [sum_list/2]).
 :- use_module(library(pairs), [pairs_values/2]).
-:- use_module('../weights').
+:- use_module('../weights', [add_weights/3, at_least/2, total_weight/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> How good a test is

@@ -9,12 +9,12 @@
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [type_error/2]).
 :- use_module(library(lists), [append/3, member/2, selectchk/3]).
+:- use_module('../criteria/conditions', [meets/2]).
+:- use_module('../criteria/wording', [conditions_text/3, label_text/2]).
 :- use_module('../data/schema', [schema_of/2]).
-:- use_module('../tree/conditions', [meets/2]).
-:- use_module('../tree/nodes', [tree_node/3, tree_weights/2]).
-:- use_module('../tree/print', [leaf_text/2]).
-:- use_module('../tree/wording', [conditions_text/3, label_text/2]).
 :- use_module('../weights', [majority/3, total_weight/2]).
+:- use_module(nodes, [tree_node/3, tree_weights/2]).
+:- use_module(print, [leaf_text/2]).
 
 /** <module> Using a list of rules
 

@@ -6,12 +6,12 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../data/schema').
-:- use_module('../learn/cases', [case_list/2]).
-:- use_module('../tree/check', [checked_goal/3]).
+:- use_module('../criteria/knowledge').
+:- use_module('../data/schema', [example_parts/4, schema_classes/2]).
+:- use_module('../models/check', [checked_goal/3]).
+:- use_module('../search/cases', [case_list/2]).
 :- use_module('../tuned/encode', [encode/2]).
 :- use_module('../tuned/table', [encoded_training/2]).
-:- use_module(knowledge).
 
 /** <module> Background knowledge as extra columns
 

@@ -11,11 +11,11 @@
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(terms), [mapsubterms/3]).
+:- use_module('../data/numbers', [text_number/3, tidy_number/2]).
+:- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
-:- use_module('../tree/check', [checked_condition/3]).
-:- use_module('../tree/wording', [value_text/3]).
-:- use_module(numbers, [text_number/3, tidy_number/2]).
-:- use_module(schema).
+:- use_module('../models/check', [checked_condition/3]).
+:- use_module(wording, [value_text/3]).
 
 /** <module> Examples and conditions as people write them, with names
 

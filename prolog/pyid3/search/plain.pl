@@ -8,15 +8,15 @@
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [include/3, maplist/3]).
 :- use_module(library(lists), [member/2, nextto/3, nth1/3]).
+:- use_module('../criteria/outcome', [outcome/3]).
 :- use_module('../findbest', [findbest/6]).
-:- use_module('../tree/nodes', [test_width/2]).
-:- use_module('../tree/outcome', [outcome/3]).
+:- use_module('../models/nodes', [test_width/2]).
+:- use_module('../objective/score').
 :- use_module('../weights', [sum_by_key/2, total_weight/2]).
 :- use_module(ordered, [split_style/3]).
 :- use_module(pairs, [pair_criterion/3]).
-:- use_module(score).
 :- use_module(subsets, [multiway_offer/5]).
-:- use_module(thresholds).
+:- use_module(thresholds, [least_gap/3, least_side/3, threshold_criterion/5]).
 :- use_module(unknowns, [filled_for_scoring/4]).
 
 /** <module> The search for a test, written plainly

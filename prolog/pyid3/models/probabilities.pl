@@ -10,12 +10,12 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [nth1/3, nth1/4, selectchk/3, sum_list/2]).
-:- use_module('../decide', [decide/3, satisfies/2]).
-:- autoload('../rules/list', [matching_leaf/3, rule_probabilities/2]).
+:- use_module('../criteria/outcome', [must_be_example/1, outcome/3]).
 :- use_module('../weights', [majority/3, sum_by_key/2, total_weight/2]).
-:- use_module(nodes).
-:- use_module(outcome, [must_be_example/1, outcome/3]).
+:- use_module(decide, [decide/3, satisfies/2]).
+:- use_module(nodes, [node_test/3, tree_children/2, tree_node/3, tree_weights/2]).
 :- use_module(remainder, [with_remainder/3]).
+:- autoload(rule_list, [matching_leaf/3, rule_probabilities/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Class probabilities, and classifying past unknown values

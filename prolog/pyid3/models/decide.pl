@@ -7,11 +7,11 @@
           ]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [nth1/3]).
-:- autoload('background/knowledge', [background_result/3]).
-:- autoload('rules/list', [matching_leaf/3]).
-:- use_module(tree/nodes, [subtree_for/3]).
-:- use_module(tree/outcome, [answerable/2, must_be_example/1]).
-:- use_module(tree/probabilities, [likeliest_class/4]).
+:- autoload('../criteria/knowledge', [background_result/3]).
+:- use_module('../criteria/outcome', [answerable/2, must_be_example/1]).
+:- use_module(nodes, [subtree_for/3]).
+:- use_module(probabilities, [likeliest_class/4]).
+:- autoload(rule_list, [matching_leaf/3]).
 
 /** <module> Classifying an example with a tree */
 
