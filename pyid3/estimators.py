@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from numbers import Integral
 from types import MethodType
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,7 @@ from pyid3.export import export
 from pyid3.files import PathLike
 from pyid3.labels import Labels, label_array
 from pyid3.learn.driver import learn
-from pyid3.model import Model, Predictions
+from pyid3.model import Kind, Model, Predictions
 from pyid3.model_file import load_model, save_model
 from pyid3.reason.methods import Explaining, Reasoning
 from pyid3.weights import checked_weights, weighted
@@ -69,7 +69,7 @@ class _OptionAndMethod:
 
 class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     score = _OptionAndMethod()
-    _kind: Literal["tree", "rules"] = "tree"
+    _kind: Kind = "tree"
 
     def __init__(
         self,
@@ -323,6 +323,12 @@ class RuleListClassifier(_Classifier):
         return self._model.size[0]
 
 
+_ESTIMATORS: dict[Kind, type[TreeClassifier | RuleListClassifier]] = {
+    "tree": TreeClassifier,
+    "rules": RuleListClassifier,
+}
+
+
 def load(
     path: PathLike, *, background: PathLike | None = None
 ) -> TreeClassifier | RuleListClassifier:
@@ -331,7 +337,7 @@ def load(
     A model that was learned with `background` knowledge needs that file named again.
     """
     model = load_model(path, background)
-    estimator = RuleListClassifier() if model.is_rule_list else TreeClassifier()
+    estimator = _ESTIMATORS[model.kind]()
     known = estimator.get_params()
     estimator.set_params(**{name: value for name, value in model.options.items() if name in known})
     names = list(model.input_names or model.schema.names)

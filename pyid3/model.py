@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from pyid3.learn.encoding import MAX_TEXT_CODE, coded, rows_text
 from pyid3.terms import Term, Written, pair
 
 LabelType = Literal["text", "integer", "float", "boolean"]
+Kind = Literal["tree", "rules"]
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,11 @@ class Model:
     input_names: tuple[str, ...] | None = None
 
     @property
-    def background(self) -> str | None:
-        """The file of background knowledge that the user named. A model file never names one."""
-        return self.options.get("background")
+    def running_body(self) -> Written:
+        """The body with its background loaded, which a model from another process needs."""
+        if "background" not in self.options:
+            return self.body
+        return Written(call("models", "own_body", self.body, self.options["background"]))
 
     @property
     def ignored(self) -> set[str]:
@@ -69,18 +72,18 @@ class Model:
         inputs = None if self.input_names == tuple(self.schema.names) else self.input_names
         reading = _terms({**asdict(self.conventions), "labels": self.label_type, "inputs": inputs})
         options = _terms({**self.options, "reading": reading or None})
-        return Term("model", self.schema.term(), options, self.body)
+        return Term("model", self.schema.term(), options, self.running_body)
 
-    def ask(self, module: str, name: str, *inputs: object, outputs: int = 1) -> Any:
-        """As `call`, for a predicate that may run the model's tests."""
-        return call(module, name, *inputs, outputs=outputs, background=self.background)
+    def says(self, question: str, outputs: int = 1) -> Any:
+        """The answer of the model's own kind; see `prolog/pyid3/models/kinds.pl`."""
+        return call("models", "said", self.body, question, outputs=outputs)
 
     def __str__(self) -> str:
         return str(call("models", "model_text", self.schema.term(), self.body)).rstrip("\n")
 
-    @property
-    def is_rule_list(self) -> bool:
-        return self.body.text.startswith("rules(")
+    @cached_property
+    def kind(self) -> Kind:
+        return cast(Kind, self.says("kind"))
 
     @cached_property
     def typed_labels(self) -> list[Any]:
@@ -93,30 +96,29 @@ class Model:
     @cached_property
     def importance(self) -> dict[str, float]:
         """The share of each attribute that contributes, the greatest first."""
-        names = self.schema.names
-        shares = call("models", "model_importance", self.body)
+        names, shares = self.schema.names, self.says("importance")
         return {names[n - 1]: share for n, share in (each.args for each in shares)}
 
     @cached_property
     def chosen(self) -> dict[str, Any]:
         """The options that the `auto` preset picked."""
-        return option_values(call("models", "model_choices", self.body))
+        return option_values(self.says("choices"))
 
     @cached_property
     def size(self) -> tuple[int, int]:
         """The numbers of leaves and of all nodes, or of rules and of their conditions."""
-        leaves, nodes = call("models", "model_size", self.body, outputs=2)
+        leaves, nodes = self.says("size", outputs=2)
         return leaves, nodes
 
     @cached_property
     def depth(self) -> int:
-        return int(call("models", "model_depth", self.body))
+        return int(self.says("depth"))
 
     @cached_property
     def needed(self) -> frozenset[str]:
         """The names of the attributes that a prediction may read."""
         names = self.schema.names
-        return frozenset(names[n - 1] for n in call("models", "model_attributes", self.body))
+        return frozenset(names[n - 1] for n in self.says("attributes"))
 
     def conformer(self, raw: RawTable, conventions: Conventions | None = None) -> Conformer:
         return Conformer(raw, conventions or Conventions(), self.conventions)
@@ -159,7 +161,7 @@ class Model:
             codes.append(column_codes)
         rows = Term("rows", count, rows_text(codes))
         classes = list(self.schema.target.values)
-        return self.ask("models", "predictions", self.body, classes, domains, rows, outputs=2)
+        return call("models", "predictions", self.running_body, classes, domains, rows, outputs=2)
 
 
 def _without_absent_levels(column: Column) -> Column:

@@ -58,6 +58,7 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
 
     if background:
         options["background"] = str(Path(background).absolute())
+        body = call("models", "own_body", Written(body), options["background"])
     return Model(
         Schema(tuple(attributes), Attribute.from_term(target)),
         Written(body),

@@ -108,6 +108,13 @@ reason(cannot_export(common_pairs)) -->
 reason(cannot_export(background)) -->
     [ 'this model calls background knowledge, which no export can carry along; ',
       'use predict, or learn it without' ].
+reason(cannot_export(no_form(Kind))) -->
+    [ 'tests of the kind ~q cannot be exported; give it a criterion_form/2'-[Kind] ].
+reason(cannot_reason(no_form(Kind))) -->
+    [ 'tests of the kind ~q cannot be run backwards; give it a criterion_form/2'-[Kind] ].
+reason(no_kind(Kind)) -->
+    [ 'there is no kind of test ~q; check its spelling, or load the file that defines it '-[Kind],
+      'with --load, load_prolog or use_module/1' ].
 reason(cannot_reason(rules)) -->
     [ 'this works on a tree, and the model is a rule list' ].
 reason(cannot_reason(background)) -->
@@ -131,7 +138,7 @@ reason(bad_declaration(Goal)) -->
       'put any arithmetic in a predicate of its own' ].
 reason(needs_background(Name)) -->
     [ 'the model calls ~q, which no loaded background file declares; '-[Name],
-      'name its file with --background, background= or load_background/1' ].
+      'name its own file with --background, background= or load_background/1' ].
 reason(background_threw(Culprit, Error)) -->
     { (   Error = error(Formal, _)
       ->  true

@@ -22,6 +22,8 @@
 :- use_module('learn/steer', [node_candidates/4]).
 :- use_module(limits, [with_large_stacks/1]).
 :- use_module(messages, [refuse/1]).
+:- use_module('models/kinds', [model_says/2]).
+:- use_module('models/own_background', [with_default_background/2]).
 :- use_module('reason/report', [print_change/4, print_verdict/2, print_why/2, print_why_not/3]).
 :- use_module('reason/verify', [claim_verdict/4]).
 :- use_module('reason/what_if', [smallest_change/5]).
@@ -38,13 +40,13 @@ Global variables hold the two, because a tree may be too deep to assert.
 start :-
     current_prolog_flag(argv, Arguments),
     last(Arguments, File),
-    with_large_stacks(read_term_file(File, [_-start(Data, Model)])),
+    with_large_stacks(read_term_file(File, [_-start(Data, model(Schema, Options, Given))])),
     set_prolog_flag(answer_write_options,
                     [quoted(true), portray(true), max_depth(0), spacing(next_argument)]),
     set_prolog_flag(debug_on_error, false),     % the tracer would read the next query as keys
-    arg(2, Model, Options),
     forall(member(background(Knowledge), Options), load_background(Knowledge)),
-    nb_setval(pyid3_model, Model),
+    with_default_background(Given, Body),
+    nb_setval(pyid3_model, model(Schema, Options, Body)),
     (   Data == none
     ->  true
     ;   nb_setval(pyid3_data, Data)
@@ -229,7 +231,7 @@ portrayed(data(schema(_, _), Examples), _) :-
 portrayed(model(schema(_, attribute(Target, _)), _, _), _) :-
     format('<model of ~q>', [Target]).
 portrayed(Body, Schema) :-
-    ( Body = seen(_, _) ; Body = rules(_, _) ),
+    model_says(Body, root(seen(_, _), _, _)),
     catch(tree_model(Body, Schema, Model), error(pyid3(_), _), fail),  % it may be of another table
     nl,
     print_model(Model).

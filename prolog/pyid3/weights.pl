@@ -1,6 +1,7 @@
 :- module(pyid3_weights,
           [ total_weight/2,             % +Weights, -Total
             majority/3,                 % +Weights, -Key, -Weight
+            class_weight/3,             % +Weights, +Class, -Weight
             weight_and_error/3,         % +Weights, -Total, -Error
             sum_by_key/2,               % +Pairs, -Weights
             add_weights/3,              % +Weights1, +Weights2, -Sum
@@ -59,6 +60,14 @@ heaviest([Pair|Weights], Delta, Best0, Best) :-
     (   Weight - Most > Delta
     ->  heaviest(Weights, Delta, Pair, Best)
     ;   heaviest(Weights, Delta, Best0, Best)
+    ).
+
+%!  class_weight(+Weights, +Class, -Weight:number) is det.
+
+class_weight(Weights, Class, Weight) :-
+    (   memberchk(Class-Found, Weights)
+    ->  Weight = Found
+    ;   Weight = 0
     ).
 
 %!  weight_and_error(+Weights, -Total:number, -Error:number) is det.

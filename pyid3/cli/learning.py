@@ -2,7 +2,7 @@
 
 import json
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,6 +17,9 @@ from pyid3.cli.options import (
 from pyid3.engine.bridge import warm_up
 from pyid3.errors import amount
 from pyid3.files import refuse_to_overwrite
+
+if TYPE_CHECKING:
+    from pyid3.model import Kind
 
 output_option = click.option("-o", "--output", metavar="MODEL", help="Save the model to this file.")
 
@@ -58,7 +61,7 @@ def rules(**arguments: Any) -> None:
 
 
 def _learn_and_print(
-    kind: Literal["tree", "rules"],
+    kind: "Kind",
     data: str,
     output: str | None,
     importance: bool,
@@ -126,7 +129,7 @@ def evaluate(
 
     if test and folds is not None:
         raise click.UsageError("give --folds or --test, not both")
-    kind: Literal["tree", "rules"] = "rules" if of_rules else "tree"
+    kind: Kind = "rules" if of_rules else "tree"
     table, options = training_input(data, reader, options)
     learner = partial(driver.learn, options=options, kind=kind, progress=jobs == 1)
     if test:

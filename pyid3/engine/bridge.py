@@ -69,26 +69,11 @@ def _utf8(text: str) -> bytes:
         raise DataError(f"{half!r} is not Unicode text; check the encoding") from None
 
 
-def call(
-    module: str, name: str, *inputs: object, outputs: int = 1, background: str | None = None
-) -> Any:
-    """Call a deterministic predicate of `prolog/pyid3/python/MODULE.pl` for its last arguments.
-
-    `background` is the file of background knowledge that it is to see.
-    """
-    results = [Var(f"R{index}") for index in range(outputs)]
-    arguments = [*inputs, *results]
-    goal = Term(
-        ":",
-        "pyid3_bridge",
-        Term(
-            "serve",
-            module,
-            *([background] if background else []),
-            Term(name, *arguments) if arguments else name,
-        ),
-    )
-    solutions = solve(goal, 1)
+def call(module: str, name: str, *inputs: object, outputs: int = 1) -> Any:
+    """Call a deterministic predicate of `prolog/pyid3/python/MODULE.pl` for its last arguments."""
+    arguments = [*inputs, *(Var(f"R{index}") for index in range(outputs))]
+    served = Term("serve", module, Term(name, *arguments) if arguments else name)
+    solutions = solve(Term(":", "pyid3_bridge", served), 1)
     if not solutions:
         raise PrologError(f"{module}:{name} failed")
     values = [value.text if isinstance(value, Text) else value for value in solutions[0].values()]

@@ -31,7 +31,7 @@ def to_dot(model: Model, depth: int | None = None, most: int = MAX_BOXES) -> str
     """Without a `depth`, a big tree is cut where it would pass `most` boxes."""
     colours = {label: class_colour(index) for index, label in enumerate(model.schema.target.values)}
     lines = (
-        _rule_table(model, colours) if model.is_rule_list else _tree(model, depth, most, colours)
+        _rule_table(model, colours) if model.kind == "rules" else _tree(model, depth, most, colours)
     )
     return "\n".join(["digraph model {", _STYLE, *lines, "}\n"])
 

@@ -1,16 +1,17 @@
 """What the code exports are written from: a model with nothing left implicit."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from pyid3.data.meaning import Value
 from pyid3.data.schema import Attribute, Schema
-from pyid3.engine.bridge import call
 from pyid3.errors import DataError
 from pyid3.model import Model
 from pyid3.terms import Term
 
 Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in"]
+Join = Callable[[Sequence[str]], str]
 
 _HOLDS: dict[str, Operator] = {"eq": "=", "lt": "<", "le": "<=", "in": "in"}
 _FAILS: dict[str, Operator] = {"eq": "!=", "lt": ">=", "le": ">"}
@@ -27,17 +28,23 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Unanswered:
-    """True when none of `answers` is."""
+class Condition:
+    """True when all the comparisons of one alternative are, or if `negated`, of none."""
 
-    answers: tuple[Comparison, ...]
+    alternatives: tuple[tuple[Comparison, ...], ...]
+    negated: bool
+
+    def written(self, write: Callable[[Comparison], str], both: Join, either: Join) -> str:
+        """The alternatives as code, leaving any negation to the caller."""
+        parts = [both(list(map(write, each))) for each in self.alternatives]
+        return parts[0] if len(parts) == 1 else f"({either(parts)})"
 
 
 @dataclass(frozen=True)
 class Edge:
     """A row that meets no condition of a node takes each of its edges with this `share`."""
 
-    condition: Comparison | None
+    condition: Condition | None
     share: float
     child: int
 
@@ -58,24 +65,23 @@ class TreePlan:
 
 @dataclass(frozen=True)
 class RulePlan:
-    rules: list[tuple[list[Comparison | Unanswered], Value]]
+    rules: list[tuple[list[Condition], Value]]
     default: Value
 
 
 def plan_of(model: Model) -> TreePlan | RulePlan:
     schema = model.schema
-    if model.is_rule_list:
-        *rules, (_, default) = (each.args for each in call("views", "plan", model.body))
-        typed = [
-            ([_condition(each, schema) for each in premise], label) for premise, label in rules
-        ]
-        return RulePlan(typed, default)
-    classes, nodes = call("views", "plan", model.body, outputs=2)
-    return TreePlan(classes, [_node(node, schema) for node in nodes])
+    match model.says("plan"):
+        case Term("tree", (classes, nodes)):
+            return TreePlan(classes, [_node(node, schema) for node in nodes])
+        case plan:
+            *rules, (_, default) = (each.args for each in plan.args[0])
+            typed = [([_condition(c, schema) for c in premise], label) for premise, label in rules]
+            return RulePlan(typed, default)
 
 
 def check_depth(model: Model, most: int, language: str) -> None:
-    if not model.is_rule_list and model.depth > most:
+    if model.depth > most:
         raise DataError(
             f"this tree is {model.depth:,} tests deep, and {language} can run at most {most}; "
             "learn it with --max-depth, or export it to prolog"
@@ -86,21 +92,14 @@ def _node(node: Term, schema: Schema) -> Leaf | list[Edge]:
     if node.name == "leaf":
         return Leaf(node.args[0], dict(pair.args for pair in node.args[1]))
     return [
-        Edge(None if condition == "none" else comparison_of(condition, schema), share, child)
+        Edge(_condition(condition, schema) if condition.args[0] else None, share, child)
         for condition, share, child in (edge.args for edge in node.args[0])
     ]
 
 
-def _condition(term: Term, schema: Schema) -> Comparison | Unanswered:
-    match term:
-        case Term("unknown", (Term("switch", (operand, keys)),)):
-            values = [value for key in keys for value in (key if isinstance(key, list) else [key])]
-            return Unanswered((comparison_of(Term("in", operand, values), schema),))
-        case Term("unknown", (criterion,)):
-            return Unanswered(
-                tuple(comparison_of(c, schema) for c in (criterion, Term("not", criterion)))
-            )
-    return comparison_of(term, schema)
+def _condition(term: Term, schema: Schema) -> Condition:
+    alternatives = (tuple(comparison_of(each, schema) for each in parts) for parts in term.args[0])
+    return Condition(tuple(alternatives), negated=term.name == "neither")
 
 
 def comparison_of(term: Term, schema: Schema) -> Comparison:

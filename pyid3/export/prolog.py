@@ -1,9 +1,10 @@
 """A model as ISO Prolog clauses that need no library."""
 
 from collections.abc import Sequence
+from itertools import chain, count
 
 from pyid3.data.schema import Attribute
-from pyid3.export.plan import Comparison, Leaf, RulePlan, TreePlan, Unanswered, plan_of
+from pyid3.export.plan import Comparison, Condition, Leaf, RulePlan, TreePlan, plan_of
 from pyid3.model import Model
 from pyid3.terms import Term
 from pyid3.terms.printer import format_term
@@ -134,17 +135,20 @@ def _fact(name: str, *arguments: object) -> str:
     return format_term(Term(name, *arguments)) + "."
 
 
-def _body(premise: Sequence[Comparison | Unanswered]) -> str:
-    goals = [_goals(condition, f"X{n}", f"Y{n}") for n, condition in enumerate(premise, start=1)]
+def _body(premise: Sequence[Condition]) -> str:
+    numbers = chain([""], map(str, count(2)))
+
+    def goal(condition: Condition) -> str:
+        text = condition.written(lambda each: _goals(each, next(numbers)), ", ".join, " ; ".join)
+        return f"\\+ ({text})" if condition.negated else text
+
     if len(premise) == 1:
-        return f" :- {_goals(premise[0], 'X', 'Y')}"
-    return " :-\n    " + ",\n    ".join(goals) if goals else ""
+        return f" :- {goal(premise[0])}"
+    return " :-\n    " + ",\n    ".join(map(goal, premise)) if premise else ""
 
 
-def _goals(condition: Comparison | Unanswered, x: str, y: str) -> str:
-    if isinstance(condition, Unanswered):
-        answers = enumerate(condition.answers)
-        return ", ".join(f"\\+ ({_goals(each, f'{x}a{n}', f'{y}a{n}')})" for n, each in answers)
+def _goals(condition: Comparison, number: str) -> str:
+    x, y = f"X{number}", f"Y{number}"
     left, operator, right = condition.left, condition.operator, condition.right
 
     def read(attribute: Attribute, value: str) -> str:

@@ -4,15 +4,7 @@ from pyid3.data.meaning import Categories, Quantities
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import DATE_KINDS, Attribute
 from pyid3.export.carried import carried_source
-from pyid3.export.plan import (
-    Comparison,
-    Leaf,
-    RulePlan,
-    TreePlan,
-    Unanswered,
-    check_depth,
-    plan_of,
-)
+from pyid3.export.plan import Comparison, Condition, Leaf, RulePlan, TreePlan, check_depth, plan_of
 from pyid3.model import Model
 
 _MAX_DEPTH = 800  # a call for each level, within Python's usual limit
@@ -100,9 +92,12 @@ def _tree(model: Model, plan: TreePlan) -> str:
     return f"CLASSES = {classes!r}\n\n{_PREDICT}{_PICK}" + "\n".join(lines) + "\n"
 
 
-def _condition(condition: Comparison | Unanswered) -> str:
-    if isinstance(condition, Unanswered):
-        return f"not ({' or '.join(map(_condition, condition.answers))})"
+def _condition(condition: Condition) -> str:
+    text = condition.written(_comparison, " and ".join, " or ".join)
+    return f"not ({text})" if condition.negated else text
+
+
+def _comparison(condition: Comparison) -> str:
     attribute, operator, given = condition.left, condition.operator, condition.right
     left = f"row[{attribute.name!r}]"
     right = f"row[{given.name!r}]" if isinstance(given, Attribute) else repr(given)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pyid3.data.table import Table
 from pyid3.engine.bridge import call, parsed
 from pyid3.learn.encoding import Encoding
 from pyid3.learn.progress import Listener, progress_bar, silence
-from pyid3.model import Model
+from pyid3.model import Kind, Model
 from pyid3.terms import Term, Written
 
 _session_numbers = itertools.count()
@@ -105,7 +105,7 @@ def option_terms(options: dict[str, Any]) -> list[Term]:
 def learn(
     table: Table,
     options: dict[str, Any],
-    kind: Literal["tree", "rules"] = "tree",
+    kind: Kind = "tree",
     *,
     progress: bool = True,
 ) -> Model:

@@ -9,6 +9,7 @@ from pyid3.data.objects import object_column
 from pyid3.data.raw import Note, RawTable
 from pyid3.data.schema import Attribute, typed_number
 from pyid3.data.table import Table, examples
+from pyid3.engine.bridge import call
 from pyid3.errors import DataError, suggestion
 from pyid3.model import Model
 from pyid3.reason.answers import (
@@ -39,7 +40,7 @@ class Reasoner:
         self._tell = tell
 
     def _ask(self, name: str, *inputs: object, outputs: int = 1) -> Any:
-        return self._model.ask("reasoning", name, self._model.term(), *inputs, outputs=outputs)
+        return call("reasoning", name, self._model.term(), *inputs, outputs=outputs)
 
     def _example(self, example: Example) -> list[Any]:
         schema = self._model.schema

@@ -47,7 +47,7 @@ def contrasts() -> list[Contrast]:
             "of criterion. Matching the head of a clause does the work of the case statement, and "
             "cts(X) both checks that a value is a number and unwraps it.",
             [_pascal("trees", "satisfies")],
-            [_prolog("models/decide", "satisfies")],
+            [_prolog("criteria/test", "satisfies")],
         ),
         Contrast(
             "classify: a loop and recursion",
@@ -56,7 +56,7 @@ def contrasts() -> list[Contrast]:
             "last, and so takes no more memory than the loop. Its first two clauses are all that "
             "Dix's trees need.",
             [_pascal("trees", "classify")],
-            [_prolog("models/decide", "descend")],
+            [_prolog("models/tree", "descend")],
         ),
         Contrast(
             "entropy: an accumulator, twice",
@@ -64,7 +64,7 @@ def contrasts() -> list[Contrast]:
             "call under a new name. It sums n log n over the counts and divides once at the end, "
             "which comes to the same as summing p log p.",
             [_pascal("learning", "class_counts", "entropy")],
-            [_prolog("objective/score", "entropy", "class_information")],
+            [_prolog("impurity", "entropy", "class_information")],
         ),
         Contrast(
             "split_examples: filling arrays and filtering lists",

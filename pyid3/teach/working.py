@@ -115,13 +115,7 @@ class Working:
 
 
 def working_of(table: Table, options: dict[str, Any]) -> Working:
-    reply = call(
-        "teaching",
-        "worded_working",
-        table.term(),
-        option_terms(options),
-        background=options.get("background"),
-    )
+    reply = call("teaching", "worded_working", table.term(), option_terms(options))
     score, tree, steps, decisions = reply.args
     reader = _Reader([printable(label) for label in table.target.levels])
     current = grown = reader.node(tree)

@@ -5,6 +5,7 @@
 :- use_module(library(pyid3/learn/induce), [data_job/3]).
 :- use_module(library(pyid3/search/plain)).
 :- use_module(library(pyid3/objective/score)).
+:- use_module(library(pyid3/impurity)).
 :- use_module(library(pyid3/prune/estimate)).
 :- begin_tests(scores).
 

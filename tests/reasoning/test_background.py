@@ -1,15 +1,18 @@
 """The user's own predicates as tests."""
 
 import itertools
+import os
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from sklearn.model_selection import cross_val_score
-from support import ROOT, grown, induced
+from support import ROOT, grown, induced, swipl
 
-from pyid3 import DataError, RuleListClassifier, TreeClassifier, load, read_table
+from pyid3 import DataError, RuleListClassifier, TreeClassifier, decide, load, read_table
 
 CREDIT, KNOWLEDGE = (str(ROOT / "docs/examples" / name) for name in ("credit.csv", "credit.pl"))
 FAMILY = """
@@ -96,3 +99,106 @@ def test_a_model_file_runs_nothing_by_itself(run, write):
 def test_faults_are_reported_by_name(write, source, message):
     with pytest.raises(DataError, match=message):
         TreeClassifier(background=write("k.pl", source)).fit(read_table(CREDIT))
+
+
+DAYS = pd.DataFrame({"day": ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] * 4})
+DECLARATION = "background_test(off(attr(day))).\n"
+WEEKEND, MIDWEEK = ["sat", "sun"], ["tue", "wed", "thu"]
+
+
+def facts(days):
+    return "".join(f"off({day}).\n" for day in days)
+
+
+def fitted(path, days, estimator=TreeClassifier):
+    model = estimator(background=path, splits="binary").fit(DAYS, DAYS.day.isin(days))
+    assert "off(day)" in str(model)
+    return model
+
+
+def days_off(model):
+    return DAYS.day[:7][model.predict(DAYS[:7])].tolist()
+
+
+@pytest.mark.parametrize("header", ["", ":- module(days, []).\n"])
+@pytest.mark.parametrize("estimator", [TreeClassifier, RuleListClassifier])
+def test_each_model_keeps_its_own_background(write, header, estimator):
+    first = fitted(write("a.pl", header + DECLARATION + facts(WEEKEND)), WEEKEND, estimator)
+    second = fitted(write("b.pl", header + DECLARATION + facts(MIDWEEK)), MIDWEEK, estimator)
+    assert (days_off(first), days_off(second)) == (WEEKEND, MIDWEEK)
+    terms = [getattr(each, "tree_", None) or each.rules_ for each in (first, second)]
+    assert [decide(each, ["sat"]) for each in terms] == ["true", "false"]
+    assert first.why(["sat"]).prediction
+
+
+def test_trees_with_different_backgrounds_are_learned_and_used_in_threads(write):
+    for name, days in ("a", WEEKEND), ("b", MIDWEEK):
+        write(f"{name}.pl", DECLARATION + facts(days))
+        csv = DAYS.assign(off=DAYS.day.isin(days).map({True: "y", False: "n"})).to_csv(index=False)
+        folder = write(f"{name}.csv", csv).parent
+    program = """
+        :- use_module(library(pyid3)).
+        answer(Name, Class) :-
+            file_name_extension(Name, csv, File), load_examples(File, Data),
+            file_name_extension(Name, pl, Background),
+            induce(Data, Tree, [background(Background), splits(binary)]),
+            setof(Each, N^( between(1, 50, N), decide(Tree, [sat], Each) ), [Class]).
+    """
+    goal = "concurrent_maplist(answer, [a, b, a, b], Classes), print(Classes)"
+    assert swipl(goal, write("main.pl", program), cwd=folder) == "[y,n,y,n]"
+
+
+def test_a_loaded_model_takes_only_the_background_that_is_named(write):
+    first, second = (
+        write(f"{days[0]}.pl", DECLARATION + facts(days)) for days in (WEEKEND, MIDWEEK)
+    )
+    fitted(first, WEEKEND).save(path := first.with_name("model.pl"))
+    named, unnamed = load(path, background=first), load(path)
+    fitted(second, MIDWEEK)
+    assert days_off(named) == WEEKEND
+    with pytest.raises(DataError, match="calls off"):
+        unnamed.predict(DAYS)
+    goal = (
+        f"use_module(library(pyid3)), load_background('{first}'), load_model('{path}', Model),"
+        f"load_background('{second}'), why(Model, [sat], Class, [step(_, _)]), print(Class),"
+        "satisfies(holds(off(attr(1))), [tue])"
+    )
+    assert swipl(goal) == "true"
+
+
+def test_a_pickled_model_finds_its_background_in_another_process(write):
+    model = fitted(path := write("a.pl", DECLARATION + facts(WEEKEND)), WEEKEND)
+    path.write_text(DECLARATION + facts(WEEKEND) + "unrelated.\n")
+    code = "import pickle, sys; print(*pickle.load(sys.stdin.buffer).predict([['sat'], ['tue']]))"
+    ran = subprocess.run(
+        [sys.executable, "-c", code], input=pickle.dumps(model), capture_output=True
+    )
+    assert ran.stdout.split() == [b"True", b"False"], ran.stderr
+
+
+SHARING = [
+    ":- include(facts).",
+    ":- consult(facts).",
+    ":- ensure_loaded(facts).",
+    ":- dynamic off/1.\n:- prolog_load_context(directory, D), atom_concat(D, '/facts.pl', F),"
+    "   read_file_to_terms(F, Facts, []), maplist(assertz, Facts).",
+]
+
+
+@pytest.mark.parametrize("sharing", SHARING)
+def test_edited_facts_give_a_new_tree_and_leave_the_old_one(write, sharing):
+    write("facts.pl", facts(WEEKEND))
+    path = write("a.pl", f"{DECLARATION}{sharing}\n")
+    other = write("b.pl", f"{DECLARATION}{sharing}\nanother.\n")
+    before, beside = fitted(path, WEEKEND), fitted(other, WEEKEND)
+    write("facts.pl", facts(MIDWEEK))
+    assert days_off(fitted(path, MIDWEEK)) == MIDWEEK
+    assert days_off(before) == days_off(beside) == WEEKEND
+
+
+def test_a_module_that_the_background_uses_is_brought_up_to_date(write):
+    path = write("a.pl", f"{DECLARATION}:- use_module(rota).\n")
+    for moment, days in enumerate([WEEKEND, MIDWEEK]):
+        rota = write("rota.pl", ":- module(rota, [off/1]).\n" + facts(days))
+        os.utime(rota, (moment * 10, moment * 10))
+        assert days_off(fitted(path, days)) == days

@@ -5,9 +5,8 @@
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [include/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module('../criteria/outcome', [outcome/3]).
+:- use_module('../criteria/test', [outcome/3, test_attributes/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
-:- use_module('../models/nodes', [test_attributes/2]).
 :- use_module(query, [answer/3, holds/2, opposite/2]).
 :- use_module(round, [roundest/4]).
 

@@ -1,26 +1,25 @@
 :- module(pyid3_conditions,
           [ test_conditions/2,          % +Test, -Conditions
-            tree_branches/2,            % +Tree, -Branches
             conditions_attributes/2,    % +Conditions, -Ns
             meets/2,                    % +Condition, +Example
-            condition_test/3            % +Condition, -Test, -Outcome
+            condition_test/3,           % +Condition, -Test, -Outcome
+            condition_forms/2,          % +Condition, -Alternatives
+            opaque_test/2               % +Test, -Why
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/3, member/2]).
-:- use_module(library(pairs), [pairs_keys_values/3]).
-:- use_module('../models/nodes', [key_values/2, node_test/3, test_attributes/2, tree_node/3]).
-:- use_module(outcome, [outcome/3]).
+:- use_module(library(lists), [append/2, append/3, member/2]).
+:- use_module(comparisons, [comparison/1]).
+:- use_module(test, [key_values/2, outcome/3, test_attributes/2, test_goal/2]).
 
 /** <module> What each branch of a test says about an example
 
-    Condition ::= Criterion
-                | not(Criterion)
-                | in(attr(N), Values)
-                | unknown(Test)
+    Condition ::= Criterion | not(Criterion) | unknown(Test)
 
 An unknown value meets only the last kind. In particular not(Criterion) needs
 the values of Criterion to be known.
 */
+
+:- multifile pyid3:criterion_form/2.
 
 %!  test_conditions(+Test, -Conditions:list) is det.
 %
@@ -37,22 +36,6 @@ key_condition(Operand, Key, Condition) :-
     (   Values = [Value]
     ->  Condition = eq(Operand, Value)
     ;   Condition = in(Operand, Values)
-    ).
-
-%!  tree_branches(+Tree, -Branches:list(pair)) is det.
-%
-%   Branches has Condition-Child for each child of Tree.
-
-tree_branches(Tree, Branches) :-
-    tree_node(Tree, Facts, Node),
-    (   node_test(Node, Test, Children)
-    ->  test_conditions(Test, Conditions),
-        pairs_keys_values(Known, Conditions, Children),
-        (   memberchk(unknown_branch(Extra), Facts)
-        ->  append(Known, [unknown(Test)-Extra], Branches)
-        ;   Branches = Known
-        )
-    ;   Branches = []
     ).
 
 %!  condition_test(+Condition, -Test, -Outcome) is det.
@@ -81,3 +64,51 @@ meets(Condition, Example) :-
     condition_test(Condition, Test, Wanted),
     outcome(Test, Example, Outcome),
     Outcome == Wanted.
+
+%!  condition_forms(+Condition, -Alternatives:list(list)) is det.
+%
+%   Condition is met just when all the comparisons of one of the Alternatives are,
+%   and no example meets two. This is the neutral form that reasoning and the
+%   exports work from. Condition is a criterion or its negation, and not opaque.
+
+condition_forms(not(Criterion), Alternatives) :-
+    !,
+    form(Criterion, Parts),
+    (   Parts = [Only]
+    ->  opposite(Only, Opposite),
+        Alternatives = [Opposite]
+    ;   test_attributes(Criterion, Ns),
+        findall(eq(attr(N), attr(N)), ( Ns = [_, _|_], member(N, Ns) ), AllKnown),
+        findall(Alternative, ( append(Met, [FirstFailed|_], Parts),
+                               opposite(FirstFailed, Opposite),
+                               append([AllKnown, Met, Opposite], Alternative)
+                             ),
+                Alternatives)
+    ).
+condition_forms(Criterion, [Parts]) :-
+    form(Criterion, Parts).
+
+form(Criterion, Parts) :-
+    (   comparison(Criterion)
+    ->  Parts = [Criterion]
+    ;   once(pyid3:criterion_form(Criterion, Parts))
+    ).
+
+opposite(not(Comparison), [Comparison]) :- !.
+opposite(in(Operand, Values), Parts) :-
+    !,
+    findall(not(eq(Operand, Value)), member(Value, Values), Parts).
+opposite(Comparison, [not(Comparison)]).
+
+%!  opaque_test(+Test, -Why) is semidet.
+%
+%   Test has no neutral form. Why is `background` or no_form(Name/Arity).
+
+opaque_test(Test, Why) :-
+    (   test_goal(Test, _)
+    ->  Why = background
+    ;   Test \= switch(_, _),
+        \+ form(Test, _),
+        functor(Test, Name, Arity),
+        Why = no_form(Name/Arity)
+    ).

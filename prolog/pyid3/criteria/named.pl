@@ -14,7 +14,7 @@
 :- use_module('../data/numbers', [text_number/3, tidy_number/2]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
-:- use_module('../models/check', [checked_condition/3]).
+:- use_module(check, [checked_condition/3]).
 :- use_module(wording, [value_text/3]).
 
 /** <module> Examples and conditions as people write them, with names

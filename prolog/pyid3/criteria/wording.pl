@@ -3,20 +3,19 @@
             condition_parts/4,          % +Schema, +Condition, -Subject, -Claim
             conditions_text/3,          % +Schema, +Conditions, -Text
             test_text/3,                % +Schema, +Test, -Text
-            operand_text/4,             % +Schema, +Type, +Operand, -Text
             value_text/3,               % +Type, +Value, -Text
             label_text/2,               % +Label, -Text
             weight_text/2               % +Weight, -Text
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/3, last/2, member/2]).
+:- use_module(library(lists), [member/2]).
 :- use_module('../data/numbers', [number_text/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
-:- use_module('../models/nodes', [key_values/2, test_attributes/2]).
+:- use_module(test, [key_values/2, test_attributes/2, test_operands/3]).
 
 /** <module> Conditions, values and weights as people read them
 
-Schema may be `none`, and attributes are then shown by number.
+An attribute that Schema lacks is shown by its number.
 */
 
 %!  condition_text(+Schema, +Condition, -Text:string) is det.
@@ -34,12 +33,12 @@ conditions_text(Schema, Conditions, Text) :-
 %!  test_text(+Schema, +Test, -Text:string) is det.
 
 test_text(Schema, Test, Text) :-
-    (   Test = switch(Operand, [Key, _]),
-        key_values(Key, Values),
-        range_claim(Schema, Operand, Values, _)
-    ->  condition_text(Schema, in(Operand, Values), Text)
+    (   Test = switch(attr(N), [Key, _]),
+        schema_attribute(Schema, N, _, ordered(_))
+    ->  key_values(Key, Values),
+        condition_text(Schema, in(attr(N), Values), Text)
     ;   Test = switch(Operand, _)
-    ->  operand_text(Schema, _, Operand, Text)
+    ->  word_text(Schema, _, Operand, Text)
     ;   condition_text(Schema, Test, Text)
     ).
 
@@ -50,72 +49,35 @@ test_text(Schema, Test, Text) :-
 condition_parts(Schema, unknown(Test), Subject, "= ?") :-
     !,
     test_attributes(Test, Ns),
-    findall(Name, (member(N, Ns), operand_text(Schema, _, attr(N), Name)), Names),
+    findall(Name, (member(N, Ns), word_text(Schema, _, attr(N), Name)), Names),
     atomic_list_concat(Names, ' or ', Either),
     atom_string(Either, Subject).
 condition_parts(Schema, Condition, Subject, Claim) :-
-    memberchk(Condition-Claim, [holds(Goal)-"= true", not(holds(Goal))-"= false"]),
-    !,
-    operand_text(Schema, _, value(Goal), Subject).
-condition_parts(Schema, in(Operand, Values), Subject, Claim) :-
-    !,
-    operand_text(Schema, _, Operand, Subject),
-    (   range_claim(Schema, Operand, Values, Range)
-    ->  Claim = Range
-    ;   maplist(label_text, Values, Labels),
-        atomic_list_concat(Labels, ', ', List),
-        format(string(Claim), 'in {~w}', [List])
-    ).
-condition_parts(Schema, Condition, Subject, Claim) :-
-    comparison(Condition, Left, Sign, Right),
-    (   member(attr(N), [Left, Right]),
+    (   Condition = not(Criterion)
+    ->  Words = No
+    ;   Criterion-Words = Condition-Yes
+    ),
+    test_operands(Criterion, _, Operands),
+    (   member(attr(N), Operands),
         schema_attribute(Schema, N, _, Type)
     ->  true
     ;   Type = continuous
     ),
-    operand_text(Schema, Type, Left, Subject),
-    operand_text(Schema, Type, Right, Object),
-    format(string(Claim), '~w ~w', [Sign, Object]).
+    once(pyid3:criterion_wording(Criterion, Schema, Operand, Yes, No)),
+    maplist(word_text(Schema, Type), [Operand|Words], [Subject|Texts]),
+    atomics_to_string(Texts, Claim).
 
-% Values are the first few of an ordered attribute, or the last few.
-range_claim(Schema, attr(N), Values, Claim) :-
-    schema_attribute(Schema, N, _, ordered(All)),
-    (   append(Values, _, All)
-    ->  last(Values, Edge),
-        Sign = "<= "
-    ;   append(_, Values, All)
-    ->  Values = [Edge|_],
-        Sign = ">= "
-    ),
-    label_text(Edge, Label),
-    string_concat(Sign, Label, Claim).
-
-comparison(not(Criterion), Left, Sign, Right) :-
-    !,
-    signs(Criterion, Left, _, Sign, Right).
-comparison(Criterion, Left, Sign, Right) :-
-    signs(Criterion, Left, Sign, _, Right).
-
-signs(eq(Left, Right), Left, '=', '!=', Right).
-signs(lt(Left, Right), Left, '<', '>=', Right).
-signs(le(Left, Right), Left, '<=', '>', Right).
-
-%!  operand_text(+Schema, ?Type, +Operand, -Text:string) is det.
-%
-%   A constant is shown as a value of Type.
-
-operand_text(Schema, Type, Operand, Text) :-
-    (   Operand = attr(N)
-    ->  (   schema_attribute(Schema, N, Name, _)
-        ->  label_text(Name, Text)
-        ;   format(string(Text), 'attr(~w)', [N])
-        )
-    ;   Operand = value(Goal)
+% A constant is shown as a value of Type.
+word_text(Schema, Type, Word, Text) :-
+    (   Word = attr(N),
+        schema_attribute(Schema, N, Name, _)
+    ->  label_text(Name, Text)
+    ;   Word = value(Goal)
     ->  Goal =.. [Predicate|Arguments],
-        maplist(operand_text(Schema, continuous), [Predicate|Arguments], [Head|Texts]),
+        maplist(word_text(Schema, continuous), [Predicate|Arguments], [Head|Texts]),
         atomic_list_concat(Texts, ', ', List),
         format(string(Text), '~w(~w)', [Head, List])
-    ;   value_text(Type, Operand, Text)
+    ;   value_text(Type, Word, Text)
     ).
 
 %!  value_text(+Type, +Value, -Text:string) is det.

@@ -6,9 +6,11 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../criteria/knowledge').
+:- use_module('../criteria/background', [background_version/2, declared/3]).
+:- use_module('../criteria/check', [checked_goal/3]).
+:- use_module('../criteria/goals', [in_version/3]).
+:- use_module('../criteria/test', [getval/3, outcome/3]).
 :- use_module('../data/schema', [example_parts/4, schema_classes/2]).
-:- use_module('../models/check', [checked_goal/3]).
 :- use_module('../search/cases', [case_list/2]).
 :- use_module('../tuned/encode', [encode/2]).
 :- use_module('../tuned/table', [encoded_training/2]).
@@ -24,34 +26,35 @@ in the tree. Derived has N-Declaration for each such column N.
 
 derived_training(training(Schema, _, _, Cases), Settings0, Training, Settings) :-
     _{background: File, pruning_set: Set0} :< Settings0,
-    load_background(File),
+    background_version(File, Version),
     case_list(Cases, List),
     schema_classes(Schema, Classes),
     findall(example(Values, Class, Weight),
             ( member(case(Values, Position, Weight), List), nth1(Position, Classes, Class) ),
             Examples),
-    extended(data(Schema, Examples), Data, Derived),
+    extended(Version, data(Schema, Examples), Data, Derived),
     encode(Data, Encoded),
     encoded_training(Encoded, Training),
     (   Set0 == none
     ->  Set = none
-    ;   extended(Set0, Set, _)
+    ;   extended(Version, Set0, Set, _)
     ),
-    put_dict(_{derived: Derived, pruning_set: Set}, Settings0, Settings).
+    put_dict(_{version: Version, derived: Derived, pruning_set: Set}, Settings0, Settings).
 
-extended(data(Schema, Examples0), data(schema(Attributes, Target), Examples), Derived) :-
+extended(Version, data(Schema, Examples0), data(schema(Attributes, Target), Examples), Derived) :-
     Schema = schema(Own, Target),
     length(Own, Width),
-    findall(Declaration, numbered_declaration(Schema, Declaration), Declarations),
+    findall(Declaration, numbered_declaration(Version, Schema, Declaration), Declarations),
     findall(N-Each, (nth1(I, Declarations, Each), N is Width + I), Derived),
     findall(attribute(derived(I), Type),
             ( nth1(I, Declarations, Each), declaration_type(Each, Type) ),
             Extra),
     append(Own, Extra, Attributes),
-    maplist(extended_example(Declarations), Examples0, Examples).
+    in_version(Version, Declarations, Asked),
+    maplist(extended_example(Asked), Examples0, Examples).
 
-numbered_declaration(Schema, Declaration) :-
-    background_declaration(Written),
+numbered_declaration(Version, Schema, Declaration) :-
+    declared(Version, Written, _),
     Written =.. [Kind, Goal0],
     checked_goal(Schema, Goal0, Goal),
     Declaration =.. [Kind, Goal].
@@ -61,8 +64,15 @@ declaration_type(value(_), continuous).
 
 extended_example(Declarations, Example, example(Values, Class, Weight)) :-
     example_parts(Example, Own, Class, Weight),
-    findall(Value, (member(Each, Declarations), background_result(Each, Own, Value)), Extra),
+    maplist(cell(Own), Declarations, Extra),
     append(Own, Extra, Values).
+
+cell(Example, value(Goal), Value) :-
+    !,
+    getval(value(Goal), Example, Value).
+cell(Example, Criterion, Value) :-
+    outcome(Criterion, Example, Outcome),
+    memberchk(Outcome-Value, [1-true, 2-false, unknown-(?)]).
 
 %!  public_form(+Derived, +Internal, -Public) is det.
 %

@@ -4,9 +4,11 @@
           ]).
 :- use_module(library(apply), [include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module('../criteria/test', [key_values/2, test_attributes/2, test_width/2, values_key/2]).
 :- use_module('../data/ranges', [attribute_ranges/3]).
 :- use_module('../data/schema', [schema_classes/2]).
-:- use_module('../models/nodes').
+:- use_module('../models/kinds', [body_attributes/2]).
+:- use_module('../models/nodes', [node_test/3]).
 :- use_module('../search/cases', [unscored/2]).
 :- use_module('../search/unknowns', [divide/4, filler/5]).
 :- use_module('../weights', [majority/3, total_weight/2]).
@@ -41,7 +43,7 @@ root_fact(_, Settings, ranges(Ranges)) :-
     Ranges \== [].
 root_fact(Tree, Settings, surrogates(Used)) :-
     _{unknown_classifying: surrogate, surrogates: Surrogates} :< Settings,
-    tree_attributes(Tree, Ns),
+    body_attributes(Tree, Ns),
     findall(N-Surrogate, (member(N, Ns), memberchk(N-Surrogate, Surrogates)), Used).
 root_fact(_, Settings, chosen(Options)) :-
     get_dict(chosen, Settings, Options).

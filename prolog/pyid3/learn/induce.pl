@@ -7,9 +7,11 @@
             begin_job/3,                % +Training, +Options, -Job
             finish_job/3,               % +Job, +Grown, -Tree
             job_tree/3,                 % +Job, +Grown, -Tree
+            public_model/3,             % +Settings, +Internal, -Public
             in_public/3                 % +Settings, +Internal, -Public
           ]).
 :- use_module('../limits', [with_large_stacks/1]).
+:- autoload('../models/own_background', [with_background/3]).
 :- use_module('../prune/prune', [pruned/5]).
 :- use_module('../search/cases', [prepared/3]).
 :- autoload('../search/draws', [held_out/5]).
@@ -133,7 +135,7 @@ pruning_split(Settings, Schema, All, Cases, HeldOut) :-
 finish_job(Job, Grown, Tree) :-
     job_tree(Job, Grown, Internal),
     arg(2, Job, Settings),
-    in_public(Settings, Internal, Tree).
+    public_model(Settings, Internal, Tree).
 
 %!  job_tree(+Job, +Grown, -Tree) is det.
 %
@@ -151,4 +153,13 @@ in_public(Settings, Internal, Public) :-
     (   get_dict(derived, Settings, [First|Others])
     ->  public_form([First|Others], Internal, Public)
     ;   Public = Internal
+    ).
+
+%!  public_model(+Settings, +Internal, -Public) is det.
+
+public_model(Settings, Internal, Public) :-
+    in_public(Settings, Internal, Body),
+    (   get_dict(version, Settings, Version)
+    ->  with_background(Version, Body, Public)
+    ;   Public = Body
     ).

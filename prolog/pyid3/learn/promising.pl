@@ -7,7 +7,7 @@
 :- use_module(library(ordsets), [ord_intersection/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../models/nodes', [test_attributes/2]).
+:- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../objective/score', [charged/5]).
 :- use_module('../search/cases', [offers/4, prepared/3]).
 :- use_module('../search/choose', [offer_test/3]).

@@ -6,13 +6,15 @@
 :- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2, nth1/3, nth1/4, same_length/2]).
-:- use_module('../criteria/conditions', [condition_test/3, tree_branches/2]).
+:- use_module('../criteria/conditions', [condition_test/3]).
 :- use_module('../criteria/named', [condition_names/3, named_condition/3]).
+:- use_module('../criteria/test', [test_attributes/2, test_goal/2]).
 :- use_module('../criteria/wording', [condition_text/3]).
 :- use_module('../data/schema').
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../models/nodes').
+:- use_module('../models/kinds', [must_be_tree/1]).
+:- use_module('../models/nodes', [node_test/3, tree_branches/2, tree_children/2, tree_node/3]).
 :- use_module('../objective/score', [merit/3]).
 :- use_module('../prune/prune', [pruned/5]).
 :- use_module('../search/cases', [class_weights/2, offers/4]).
@@ -21,7 +23,7 @@
 :- use_module(derived, [internal_test/3, public_form/3]).
 :- use_module(finish, [finished_tree/5]).
 :- use_module(grow, [buildtree/4]).
-:- use_module(induce, [data_job/3]).
+:- use_module(induce, [data_job/3, public_model/3]).
 
 /** <module> Looking over the learner's shoulder, and overruling it
 
@@ -79,9 +81,8 @@ steering(Data, Model, Path, Job, Tree, Numbers) :-
     must_be(list, Path),
     model_tree(Model, Schema, Tree),
     arg(2, Model, Options),
-    (   Tree = rules(_, _)
-    ->  refuse(cannot_reason(rules))
-    ;   schema_of(Data, schema(Attributes, _)),
+    must_be_tree(Tree),
+    (   schema_of(Data, schema(Attributes, _)),
         Schema = schema(Attributes, _)
     ->  branch_numbers(Path, Schema, Tree, Numbers),
         with_large_stacks(data_job(Data, Options, Job))
@@ -137,8 +138,7 @@ force_split(Data, Model0, Path, Written, model(Schema, Options, Tree)) :-
     ),
     rebuilt(Numbers, Schema-Written, 0, Settings, Tree0, Cases, Learned),
     finished_tree(Learned, Cases, Extended, Settings, Internal),
-    get_dict(derived, Settings, Derived),
-    public_form(Derived, Internal, Tree).
+    public_model(Settings, Internal, Tree).
 
 rebuilt([], Schema-Written, Depth, Settings, _, Cases, node(Weights, Test, Children)) :-
     class_weights(Cases, Weights),
@@ -201,6 +201,6 @@ forced_test(Written, Schema, _, Settings, Test) :-
 
 % The learner has no tests for a number's equality, or a string's value.
 splittable(Test, Schema) :-
-    \+ uses_background(Test),
+    \+ test_goal(Test, _),
     \+ Test = eq(_, cts(_)),
     \+ ( test_attributes(Test, [N]), schema_attribute(Schema, N, _, string) ).

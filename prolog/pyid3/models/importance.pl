@@ -2,13 +2,10 @@
           [ attribute_importance/2,     % +TreeOrRules, -Importance
             attribute_importance/3      % +TreeOrRules, +Names, -Importance
           ]).
-:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../criteria/conditions', [conditions_attributes/2]).
 :- use_module('../data/schema', [schema_attribute/4, schema_of/2]).
-:- use_module('../objective/score', [information_gain/3]).
 :- use_module('../weights', [sum_by_key/2, total_weight/2]).
-:- use_module(nodes).
+:- use_module(kinds, [model_says/2]).
 
 /** <module> Which attributes contribute most */
 
@@ -23,7 +20,7 @@
 %   equally among the attributes involved, so a pair test credits both.
 
 attribute_importance(Model, Importance) :-
-    findall(N-Part, ( credit(Model, Ns, Credit),
+    findall(N-Part, ( model_says(Model, credit(Ns, Credit)),
                       Credit > 1.0e-9,
                       length(Ns, Count),
                       Part is Credit / Count,
@@ -40,20 +37,3 @@ attribute_importance(Model, Names, Importance) :-
     attribute_importance(Model, Numbered),
     findall(Name-Share, (member(N-Share, Numbered), schema_attribute(Schema, N, Name, _)),
             Importance).
-
-credit(rules(Rules, _), Ns, Right) :-
-    !,
-    member(rule(Conditions, Leaf), Rules),
-    tree_node(Leaf, _, leaf(Class, _)),
-    tree_weights(Leaf, Weights),
-    memberchk(Class-Right, Weights),
-    conditions_attributes(Conditions, Ns).
-credit(Tree, Ns, Bits) :-
-    subtree(Tree, Subtree),
-    tree_node(Subtree, _, Node),
-    node_test(Node, Test, _),
-    test_attributes(Test, Ns),
-    tree_children(Subtree, Children),
-    maplist(tree_weights, Children, Unsorted),
-    maplist(keysort, Unsorted, Branches),
-    information_gain(Branches, 1, Bits).

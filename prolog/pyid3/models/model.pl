@@ -13,7 +13,8 @@
 :- use_module('../data/syntax', [read_term_file/2]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(check, [checked_rules/3, checked_tree/3]).
+:- use_module(kinds, [model_says/2]).
+:- use_module(own_background, [with_default_background/2, without_background/2]).
 :- use_module(remainder, [knowing_classes/3]).
 
 /** <module> Model files
@@ -34,9 +35,10 @@
 load_model(File, Model) :-
     with_large_stacks(( read_term_file(File, Lines),
                         pairs_values(Lines, Clauses),
-                        clauses_model(Clauses, File, Loaded)
+                        clauses_model(Clauses, File, model(Schema, Options, Read)),
+                        with_default_background(Read, Body)
                       )),
-    Model = Loaded.
+    Model = model(Schema, Options, Body).
 
 %!  tree_model(+Tree, +Names, -Model) is det.
 %!  tree_model(+Tree, +Names, -Model, +Options:list) is det.
@@ -49,7 +51,7 @@ load_model(File, Model) :-
 
 tree_model(Tree, Names, Model) :-
     (   subsumes_term(model(_, _, _), Names)
-    ->  arg(2, Names, Options)
+    ->  Names = model(_, Options, _)
     ;   Options = []
     ),
     tree_model(Tree, Names, Model, Options).
@@ -59,15 +61,13 @@ tree_model(Tree, Names, model(Schema, Options, Body), Options) :-
     must_be(list, Options),
     schema_of(Names, Schema),
     mapsubterms(with_certainty, Tree, Written),
-    checked_body(Schema, Written, Body).
+    checked_body(Schema, Written, Checked),
+    with_default_background(Checked, Body).
 
 with_certainty(leaf(Class), leaf(Class, 1.0)).
 
 checked_body(Schema, Written, Body) :-
-    (   Written = rules(_, _)
-    ->  checked_rules(Schema, Written, Checked)
-    ;   checked_tree(Schema, Written, Checked)
-    ),
+    model_says(Written, checked(Schema, Checked)),
     schema_classes(Schema, Classes),
     knowing_classes(Classes, Checked, Body).
 
@@ -93,13 +93,14 @@ model(Clauses, model(Schema, Options, Body)) :-
     require(is_set(Names), 'list of attributes', Names),
     Schema = schema(Attributes, Target),
     options(Clauses, Options),
-    (   memberchk(rules(_, _), Clauses),
-        \+ memberchk(tree(_), Clauses)
-    ->  Written = rules(_, _),
-        only(Written, Clauses)
+    (   \+ memberchk(tree(_), Clauses),
+        pyid3:model_kind(Written, _),
+        \+ \+ memberchk(Written, Clauses)
+    ->  only(Written, Clauses)
     ;   only(tree(Written), Clauses)
     ),
-    checked_body(Schema, Written, Body).
+    checked_body(Schema, Written, Checked),
+    without_background(Checked, Body).
 
 options(Clauses, Options) :-
     (   memberchk(options(Given), Clauses)

@@ -3,15 +3,9 @@
             node_test/3,                % ?Node, ?Test, ?Children
             tree_children/2,            % +Tree, -Children
             tree_weights/2,             % +Tree, -Weights
-            subtree_for/3,              % +Value, +Branches, -Tree
-            key_values/2,               % +Key, -Values
-            values_key/2,               % +Values, -Key
-            keys_value/2,               % +Keys, -Value
-            test_width/2,               % +Test, -Width
-            test_operands/2,            % +Test, -Operands
-            test_attributes/2,          % +Test, -Ns
-            uses_background/1,          % +Test
-            tree_attributes/2,          % +Tree, -Ns
+            tree_branches/2,            % +Tree, -Branches
+            tree_outcome/3,             % +Tree, +Example, -Outcome
+            as_asked/3,                 % +Facts, +Test0, -Test
             subtree/2,                  % +Tree, -Subtree
             tree_size/3,                % +Tree, -Leaves, -Nodes
             tree_depth/2,               % +Tree, -Depth
@@ -21,6 +15,9 @@
 :- use_module(library(error), [instantiation_error/1, type_error/2]).
 :- use_module(library(lists), [append/3, max_list/2, member/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
+:- use_module('../criteria/conditions', [test_conditions/2]).
+:- use_module('../criteria/goals', [in_version/3]).
+:- use_module('../criteria/test', [outcome/3]).
 
 /** <module> Taking trees apart
 
@@ -28,9 +25,6 @@
            | branch(Criterion, Yes, No)
            | switch(attr(N), [Key-Tree, ...])
            | seen(Facts, Tree)
-
-A _test_ is an inner node without its children: a criterion, whose two
-branches are yes and no, or switch(attr(N), Keys).
 */
 
 %!  tree_node(+Tree, -Facts:list, -Node) is det.
@@ -85,104 +79,40 @@ tree_children(Tree, Children) :-
 tree_weights(seen(Facts, _), Weights) :-
     memberchk(weights(Weights), Facts).
 
-%!  subtree_for(+Value, +Branches:list(pair), -Tree) is semidet.
+%!  tree_branches(+Tree, -Branches:list(pair)) is det.
 %
-%   Tree belongs to the first key that is, or lists, Value.
+%   Branches has Condition-Child for each child of Tree.
 
-subtree_for(Value, [Key-Subtree|Branches], Tree) :-
-    (   (   Key == Value
-        ;   Key = [_|_],
-            memberchk(Value, Key)
+tree_branches(Tree, Branches) :-
+    tree_node(Tree, Facts, Node),
+    (   node_test(Node, Test, Children)
+    ->  test_conditions(Test, Conditions),
+        pairs_keys_values(Known, Conditions, Children),
+        (   memberchk(unknown_branch(Extra), Facts)
+        ->  append(Known, [unknown(Test)-Extra], Branches)
+        ;   Branches = Known
         )
-    ->  Tree = Subtree
-    ;   subtree_for(Value, Branches, Tree)
+    ;   Branches = []
     ).
 
-%!  key_values(+Key, -Values:list) is det.
-
-key_values(Key, Values) :-
-    (   is_list(Key)
-    ->  Values = Key
-    ;   Values = [Key]
-    ).
-
-%!  values_key(+Values:list, -Key) is det.
+%!  tree_outcome(+Tree, +Example:list, -Outcome) is semidet.
 %
-%   Key is the shortest that lists Values.
+%   Outcome is that of the test at the root of Tree. Fails for a leaf.
 
-values_key(Values, Key) :-
-    (   Values = [Value]
-    ->  Key = Value
-    ;   Key = Values
-    ).
+tree_outcome(Tree, Example, Outcome) :-
+    tree_node(Tree, Facts, Node),
+    node_test(Node, Written, _),
+    as_asked(Facts, Written, Test),
+    outcome(Test, Example, Outcome).
 
-%!  keys_value(+Keys:list, -Value) is nondet.
+%!  as_asked(+Facts:list, +Test0, -Test) is det.
 %
-%   A switch with Keys has a branch for Value.
+%   Test has its goals in the version of the background that the Facts of its node name.
 
-keys_value(Keys, Value) :-
-    member(Key, Keys),
-    key_values(Key, Values),
-    member(Value, Values).
-
-%!  test_width(+Test, -Width:integer) is det.
-%
-%   Test has Width branches.
-
-test_width(Test, Width) :-
-    (   Test = switch(_, Keys)
-    ->  length(Keys, Width)
-    ;   Width = 2
-    ).
-
-%!  test_operands(+Test, -Operands:list) is det.
-
-test_operands(switch(Operand, _), [Operand]).
-test_operands(eq(Left, Right), [Left, Right]).
-test_operands(lt(Left, Right), [Left, Right]).
-test_operands(le(Left, Right), [Left, Right]).
-test_operands(holds(Goal), Arguments) :-
-    compound_name_arguments(Goal, _, Arguments).
-
-%!  uses_background(+Test) is semidet.
-
-uses_background(Test) :-
-    (   Test = holds(_)
-    ->  true
-    ;   test_operands(Test, Operands),
-        memberchk(value(_), Operands)
-    ).
-
-%!  test_attributes(+Test, -Ns:list(integer)) is det.
-%
-%   Test reads the attributes numbered Ns, in rising order.
-
-test_attributes(Test, Ns) :-
-    test_operands(Test, Operands),
-    findall(N, ( member(Operand, Operands), operand_attribute(Operand, N) ), Found),
-    sort(Found, Ns).
-
-operand_attribute(attr(N), N).
-operand_attribute(value(Goal), N) :-
-    arg(_, Goal, attr(N)).
-
-%!  tree_attributes(+Tree, -Ns:list(integer)) is det.
-%
-%   Ns are the attributes that Tree may read, in its surrogate trees too.
-
-tree_attributes(Tree, Ns) :-
-    findall(N, tree_attribute(Tree, N), Found),
-    sort(Found, Ns).
-
-tree_attribute(Tree, N) :-
-    subtree(Tree, Subtree),
-    tree_node(Subtree, Facts, Node),
-    (   node_test(Node, Test, _),
-        test_attributes(Test, Ns),
-        member(N, Ns)
-    ;   memberchk(surrogates(Surrogates), Facts),
-        member(_-Surrogate, Surrogates),
-        tree_attribute(Surrogate, N)
+as_asked(Facts, Test0, Test) :-
+    (   memberchk(background(Version), Facts)
+    ->  in_version(Version, Test0, Test)
+    ;   Test = Test0
     ).
 
 %!  subtree(+Tree, -Subtree) is multi.

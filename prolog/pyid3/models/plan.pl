@@ -1,14 +1,15 @@
 :- module(pyid3_plan,
-          [ tree_plan/3,                % +Tree, -Classes, -Nodes
-            rules_plan/2                % +Rules, -Plan
+          [ tree_plan/2,                % +Tree, -Plan
+            condition_plan/2            % +Condition, -Plan
           ]).
 :- use_module(library(apply), [foldl/6, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, max_list/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
-:- use_module('../criteria/conditions', [condition_test/3, tree_branches/2]).
+:- use_module('../criteria/conditions', [condition_forms/2, condition_test/3, opaque_test/2]).
+:- use_module('../criteria/test', [keys_value/2, test_attributes/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../weights', [majority/3]).
-:- use_module(nodes).
+:- use_module(nodes, [node_test/3, tree_branches/2, tree_node/3, tree_weights/2]).
 :- use_module(probabilities, [halted_probabilities/4, onward/4]).
 
 /** <module> A tree with nothing left implicit, for writing in other languages
@@ -17,20 +18,20 @@ Every strategy for unknown values comes down to a fixed share for each branch,
 so an export needs to know only that one rule.
 */
 
-%!  tree_plan(+Tree, -Classes:list, -Nodes:list) is det.
+%!  tree_plan(+Tree, -Plan) is det.
 %
-%   Nodes has the root first, and every parent before its children:
+%   Plan is tree(Classes, Nodes). The root is first, and each parent before its children:
 %
 %     - leaf(Class, Probabilities)
 %     - inner([edge(Condition, Share, Child), ...]), Child counting from 0
 %
 %   An example takes the edge whose Condition it meets. If there is none, it
 %   takes each edge with its Share. An edge for unknowns only has the Condition
-%   `none`. Classes are in the order that breaks ties.
+%   any([]), which nothing meets. Classes are in the order that breaks ties.
 %
 %   @error pyid3(cannot_export(_)) if the shares depend on the example.
 
-tree_plan(Tree, Classes, Nodes) :-
+tree_plan(Tree, tree(Classes, Nodes)) :-
     plan(Tree, Tree, Tree, 0-Nodes, _-[]),
     findall(Class, (member(leaf(_, Probabilities), Nodes), member(Class-_, Probabilities)), Found),
     sort(Found, Sorted),
@@ -59,7 +60,7 @@ plan(Root, Parent, Tree, Id-[Node|Nodes], Rest) :-
             After = Last-[leaf(Class, Probabilities)|Later],
             Beyond is Last + 1,
             Rest = Beyond-Later,
-            append(Edges, [edge(none, 1.0, Last)], AllEdges)
+            append(Edges, [edge(any([]), 1.0, Last)], AllEdges)
         ;   Rest = After,
             AllEdges = Edges
         ),
@@ -68,8 +69,8 @@ plan(Root, Parent, Tree, Id-[Node|Nodes], Rest) :-
 
 edge(Root, Parent, Given-Child, Share, edge(Condition, Share, Id), Id-Nodes, Rest) :-
     (   Given = unknown(_)
-    ->  Condition = none
-    ;   Condition = Given
+    ->  Condition = any([])
+    ;   condition_plan(Given, Condition)
     ),
     plan(Root, Parent, Child, Id-Nodes, Rest).
 
@@ -78,8 +79,8 @@ blank_example(Tree, Blank) :-
     tree_node(Tree, Facts, Node),
     node_test(Node, Test, _),
     test_attributes(Test, Ns),
-    (   uses_background(Test)
-    ->  refuse(cannot_export(background))
+    (   opaque_test(Test, Why)
+    ->  refuse(cannot_export(Why))
     ;   memberchk(if_unknown(surrogate), Facts)
     ->  refuse(cannot_export(surrogates))
     ;   memberchk(if_unknown(common(_)), Facts),
@@ -100,18 +101,22 @@ share(shared(Shares), Number, Share) :-
     nth1(Number, Shares, Part-_),
     Share is float(Part).
 
-%!  rules_plan(+Rules, -Plan:list(pair)) is det.
+%!  condition_plan(+Condition, -Plan) is det.
 %
-%   Plan has Conditions-Class for each rule, and last []-DefaultClass.
+%   Plan is any(Alternatives), with those of condition_forms/2. For an unknown
+%   outcome it is neither(Alternatives), with those of every branch.
 
-rules_plan(rules(Rules, Default), Plan) :-
-    append(Rules, [rule([], Default)], All),
-    maplist(rule_plan, All, Plan).
-
-rule_plan(rule(Conditions, Leaf), Conditions-Class) :-
-    (   member(Condition, Conditions),
-        condition_test(Condition, Test, _),
-        uses_background(Test)
-    ->  refuse(cannot_export(background))
-    ;   tree_node(Leaf, _, leaf(Class, _))
+condition_plan(Condition, Plan) :-
+    condition_test(Condition, Test, Outcome),
+    (   opaque_test(Test, Why)
+    ->  refuse(cannot_export(Why))
+    ;   Outcome-Test = unknown-switch(Operand, Keys)
+    ->  findall(Value, keys_value(Keys, Value), Values),
+        Plan = neither([[in(Operand, Values)]])
+    ;   Outcome == unknown
+    ->  maplist(condition_forms, [Test, not(Test)], [Yes, No]),
+        append(Yes, No, Alternatives),
+        Plan = neither(Alternatives)
+    ;   condition_forms(Condition, Alternatives),
+        Plan = any(Alternatives)
     ).

@@ -1,16 +1,13 @@
 :- module(pyid3_print,
           [ print_tree/1,               % +Tree
             print_tree/2,               % +Tree, +Names
-            print_model/1,              % +Model
             leaf_text/2                 % +Leaf, -Text
           ]).
 :- use_module(library(apply), [maplist/2]).
-:- use_module('../criteria/conditions', [tree_branches/2]).
 :- use_module('../criteria/wording', [condition_text/3, label_text/2, weight_text/2]).
-:- use_module('../data/schema', [model_tree/3, schema_of/2]).
-:- use_module('../weights', [tolerance/1, total_weight/2]).
-:- use_module(nodes, [tree_node/3, tree_weights/2]).
-:- autoload(rule_list, [print_rules/2]).
+:- use_module('../data/schema', [schema_of/2]).
+:- use_module('../weights', [class_weight/3, tolerance/1, total_weight/2]).
+:- use_module(nodes, [tree_branches/2, tree_node/3, tree_weights/2]).
 
 /** <module> Printing a tree in the layout of Weka's J48 */
 
@@ -21,13 +18,10 @@
 %   a schema or a model, and gives the attributes their names.
 
 print_tree(Tree) :-
-    print_named(Tree, none).
+    print_tree(Tree, schema([], _)).
 
 print_tree(Tree, Names) :-
     schema_of(Names, Schema),
-    print_named(Tree, Schema).
-
-print_named(Tree, Schema) :-
     tree_branches(Tree, Branches),
     print_below(Branches, Tree, Schema, "").
 
@@ -48,17 +42,6 @@ print_branch(Schema, Indent, Condition-Child) :-
     string_concat(Indent, "|   ", Deeper),
     print_below(Branches, Child, Schema, Deeper).
 
-%!  print_model(+Model) is det.
-%
-%   Print its tree or its rules.
-
-print_model(Model) :-
-    model_tree(Model, Schema, Body),
-    (   Body = rules(_, _)
-    ->  print_rules(Body, Schema)
-    ;   print_tree(Body, Schema)
-    ).
-
 %!  leaf_text(+Leaf, -Text:string) is det.
 %
 %   Text is the class, then (Weight) or (Weight/Error) if Leaf has weights.
@@ -74,10 +57,8 @@ leaf_text(Leaf, Text) :-
 
 support_text(Weights, Class, Text) :-
     total_weight(Weights, Total),
-    (   memberchk(Class-Right, Weights)
-    ->  Error is Total - Right
-    ;   Error = Total
-    ),
+    class_weight(Weights, Class, Right),
+    Error is Total - Right,
     weight_text(Total, TotalText),
     tolerance(Delta),
     (   Error > Delta

@@ -1,6 +1,5 @@
 :- module(pyid3_probabilities,
-          [ class_probabilities/3,      % +Tree, +Example, -Probabilities
-            likeliest_class/4,          % +Tree, +Example, -Class, -Certainty
+          [ likeliest_class/4,          % +Tree, +Example, -Class, -Certainty
             onward/4,                   % +Tree, +Root, +Example, -Way
             subtree_probabilities/5,    % +Tree, +Parent, +Root, +Example, -Probabilities
             halted_probabilities/4,     % +Tree, +Parent, +Root, -Probabilities
@@ -10,12 +9,9 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [nth1/3, nth1/4, selectchk/3, sum_list/2]).
-:- use_module('../criteria/outcome', [must_be_example/1, outcome/3]).
+:- use_module('../criteria/test', [satisfies/2]).
 :- use_module('../weights', [majority/3, sum_by_key/2, total_weight/2]).
-:- use_module(decide, [decide/3, satisfies/2]).
-:- use_module(nodes, [node_test/3, tree_children/2, tree_node/3, tree_weights/2]).
-:- use_module(remainder, [with_remainder/3]).
-:- autoload(rule_list, [matching_leaf/3, rule_probabilities/2]).
+:- use_module(nodes).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Class probabilities, and classifying past unknown values
@@ -23,21 +19,6 @@
 A node says what to do with an unknown value in its fact if_unknown(Strategy).
 Without one, the example is shared among the branches, as in C4.5.
 */
-
-%!  class_probabilities(+Tree, +Example:list, -Probabilities:list(pair)) is det.
-%
-%   Probabilities has Class-Probability for each class that Example may have,
-%   in the order of the weights at the root. Tree may be a list of rules. What a
-%   leaf without weights leaves over is shared by the other classes, which come last.
-
-class_probabilities(Tree, Example, Probabilities) :-
-    must_be_example(Example),
-    (   subsumes_term(rules(_, _), Tree)
-    ->  matching_leaf(Tree, Example, Leaf),
-        rule_probabilities(Leaf, Votes)
-    ;   subtree_probabilities(Tree, Tree, Tree, Example, Votes)
-    ),
-    with_remainder(Tree, Votes, Probabilities).
 
 %!  likeliest_class(+Tree, +Example:list, -Class, -Certainty:float) is det.
 %
@@ -141,11 +122,12 @@ onward(Tree, Root, Example, Way) :-
     ->  Way = stop
     ;   Node = branch(Criterion, Yes, No),
         \+ memberchk(weights(_), Facts)
-    ->  (   satisfies(Criterion, Example)
+    ->  as_asked(Facts, Criterion, Asked),
+        (   satisfies(Asked, Example)
         ->  Way = child(1, Yes)
         ;   Way = child(2, No)
         )
-    ;   known_way(Node, Example, Known)
+    ;   known_way(Tree, Example, Known)
     ->  Way = Known
     ;   memberchk(if_unknown(Strategy), Facts),
         if_unknown(Strategy, Tree, Root, Example, Chosen)
@@ -155,10 +137,10 @@ onward(Tree, Root, Example, Way) :-
         Way = shared(Shares)
     ).
 
-known_way(Node, Example, child(Number, Child)) :-
-    node_test(Node, Test, Children),
-    outcome(Test, Example, Number),
+known_way(Tree, Example, child(Number, Child)) :-
+    tree_outcome(Tree, Example, Number),
     Number \== unknown,
+    tree_children(Tree, Children),
     nth1(Number, Children, Child).
 
 % A strategy that does not apply fails, and the example is shared instead.
@@ -182,7 +164,7 @@ filled_way(Tree, Filler, Example, Way) :-
     ;   Blanked = Example
     ),
     fill_unknowns(Filler, Blanked, Filled),
-    known_way(Node, Filled, Way).
+    known_way(Tree, Filled, Way).
 
 %!  child_shares(+Children:list, -Shares:list(pair)) is det.
 %
@@ -227,7 +209,7 @@ fill_value(N-Value, Example, Filled) :-
 
 fill_prediction(Original, N-Surrogate, Example, Filled) :-
     (   nth1(N, Original, '?')
-    ->  decide(Surrogate, Original, Value),
+    ->  likeliest_class(Surrogate, Original, Value, _),
         replaced(N, Example, Value, Filled)
     ;   Filled = Example
     ).

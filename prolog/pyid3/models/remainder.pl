@@ -6,7 +6,8 @@
 :- use_module(library(lists), [append/3, member/2, subtract/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
 :- use_module('../weights', [majority/3, total_weight/2]).
-:- use_module(nodes, [subtree/2, tree_node/3, tree_weights/2]).
+:- use_module(kinds, [model_says/2, with_fact/3]).
+:- use_module(nodes, [tree_node/3, tree_weights/2]).
 
 /** <module> The probability that a hand-written leaf leaves over
 
@@ -54,14 +55,8 @@ shared(Others, Rest, Votes, Parts) :-
     append(Votes, Extra, Parts).
 
 body_classes(Body, Classes) :-
-    findall(Class, ( body_part(Body, Tree), names_class(Tree, Class) ), Found),
+    findall(Class, ( model_says(Body, node(Tree)), names_class(Tree, Class) ), Found),
     sort(Found, Classes).
-
-body_part(rules(Rules, Default), Leaf) :-
-    !,
-    member(rule(_, Leaf), [rule([], Default)|Rules]).
-body_part(Tree, Subtree) :-
-    subtree(Tree, Subtree).
 
 names_class(Tree, Class) :-
     tree_node(Tree, Facts, Node),
@@ -78,10 +73,10 @@ names_class(Tree, Class) :-
 %   then gives the same probabilities apart from its schema as with it.
 
 knowing_classes(Classes, Body0, Body) :-
-    (   once(( body_part(Body0, Leaf), leaves_remainder(Leaf) )),
+    (   once(( model_says(Body0, node(Leaf)), leaves_remainder(Leaf) )),
         body_classes(Body0, Named),
         subtract(Classes, Named, [_|_])
-    ->  with_fact(Body0, classes(Classes), Body)
+    ->  with_fact(classes(Classes), Body0, Body)
     ;   Body = Body0
     ).
 
@@ -89,9 +84,3 @@ leaves_remainder(Leaf) :-
     tree_node(Leaf, _, leaf(Class, Certainty)),
     Certainty < 1,
     \+ ( tree_weights(Leaf, Weights), ( Weights == [] ; majority(Weights, Class, _) ) ).
-
-with_fact(rules(Rules, Default0), Fact, rules(Rules, Default)) :-
-    !,
-    with_fact(Default0, Fact, Default).
-with_fact(Tree, Fact, seen([Fact|Facts], Node)) :-
-    tree_node(Tree, Facts, Node).

@@ -1,20 +1,25 @@
 :- module(pyid3_rule_list,
-          [ matching_leaf/3,            % +Rules, +Example, -Leaf
-            rule_probabilities/2,       % +Leaf, -Probabilities
+          [ rule_probabilities/2,       % +Leaf, -Probabilities
             outcome_probabilities/3,    % +Weights, +Class, -Probabilities
             rule_clauses/3,             % +Rules, +Name, -Clauses
             print_rules/1,              % +Rules
             print_rules/2               % +Rules, +Names
           ]).
+:- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [type_error/2]).
 :- use_module(library(lists), [append/3, member/2, selectchk/3]).
-:- use_module('../criteria/conditions', [meets/2]).
+:- autoload('../criteria/check', [checked_condition/3]).
+:- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2, meets/2]).
 :- use_module('../criteria/wording', [conditions_text/3, label_text/2]).
 :- use_module('../data/schema', [schema_of/2]).
+:- use_module('../messages', [refuse/1]).
 :- use_module('../weights', [majority/3, total_weight/2]).
-:- use_module(nodes, [tree_node/3, tree_weights/2]).
+:- autoload(check, [checked_tree/3]).
+:- use_module(nodes, [as_asked/3, tree_node/3, tree_weights/2]).
+:- autoload(plan, [condition_plan/2]).
 :- use_module(print, [leaf_text/2]).
+:- autoload(steps, [support/2]).
 
 /** <module> Using a list of rules
 
@@ -24,16 +29,77 @@ A leaf is as in a tree. Its weights are those of all the training cases that
 the rule covers, and its fact accuracy(A) estimates how it will do on new ones.
 */
 
-%!  matching_leaf(+Rules, +Example:list, -Leaf) is det.
-%
-%   Leaf is that of the first rule whose conditions Example meets.
+:- multifile pyid3:model_kind/2.
 
-matching_leaf(rules(Rules, Default), Example, Leaf) :-
-    (   member(rule(Conditions, Found), Rules),
-        forall(member(Condition, Conditions), meets(Condition, Example))
-    ->  Leaf = Found
-    ;   Leaf = Default
+pyid3:model_kind(rules(_, _), pyid3_rule_list:rules_say).
+
+:- public rules_say/2.
+
+rules_say(kind(rules), _).
+rules_say(class(Example, Class, Certainty), List) :-
+    matching_rule(List, Example, rule(_, Leaf)),
+    tree_node(Leaf, _, leaf(Class, Certainty)).
+rules_say(votes(Example, Votes), List) :-
+    matching_rule(List, Example, rule(_, Leaf)),
+    rule_probabilities(Leaf, Votes).
+rules_say(steps(Example, Steps), List) :-
+    matching_rule(List, Example, rule(Conditions, Leaf)),
+    support(Leaf, Weights),
+    (   append(Earlier, [Last], Conditions)
+    ->  findall(step(Each, []), member(Each, Earlier), Steps, [step(Last, Weights)])
+    ;   Steps = []
     ).
+rules_say(size(Count, Conditions), rules(Rules, Default)) :-
+    length(Rules, Count),
+    aggregate_all(count, rules_say(test(_), rules(Rules, Default)), Conditions).
+rules_say(depth(1), _).
+rules_say(test(Test), rules(Rules, _)) :-
+    member(rule(Conditions, _), Rules),
+    member(Condition, Conditions),
+    condition_test(Condition, Test, _).
+rules_say(node(Leaf), List) :-
+    any_rule(List, rule(_, Leaf)).
+rules_say(root(Default, New, rules(Rules, New)), rules(Rules, Default)).
+rules_say(credit(Ns, Right), rules(Rules, _)) :-
+    member(rule(Conditions, Leaf), Rules),
+    tree_node(Leaf, _, leaf(Class, _)),
+    tree_weights(Leaf, Weights),
+    memberchk(Class-Right, Weights),
+    conditions_attributes(Conditions, Ns).
+rules_say(checked(Schema, rules(Rules, Default)), rules(Rules0, Default0)) :-
+    (   maplist(checked_rule(Schema), [rule([], Default0)|Rules0], [rule([], Default)|Rules])
+    ->  true
+    ;   refuse(malformed('list of rules', rules(Rules0, Default0)))
+    ).
+rules_say(printed(Schema), List) :-
+    print_rules(List, Schema).
+rules_say(clause(List), List).
+rules_say(plan(rules(Plan)), List) :-
+    findall(Premise-Class,
+            ( any_rule(List, rule(Conditions, Leaf)),
+              maplist(condition_plan, Conditions, Premise),
+              tree_node(Leaf, _, leaf(Class, _))
+            ),
+            Plan).
+
+% The default comes last, as a rule with no conditions.
+any_rule(rules(Rules, Default), Rule) :-
+    (   member(Rule, Rules)
+    ;   Rule = rule([], Default)
+    ).
+
+matching_rule(List, Example, rule(Conditions, Leaf)) :-
+    any_rule(List, rule(Conditions, Leaf)),
+    tree_node(Leaf, Facts, _),
+    as_asked(Facts, Conditions, Asked),
+    forall(member(Condition, Asked), meets(Condition, Example)),
+    !.
+
+checked_rule(Schema, rule(Conditions0, Leaf0), rule(Conditions, Leaf)) :-
+    maplist(checked_condition(Schema), Conditions0, Conditions),
+    checked_tree(Schema, Leaf0, Leaf),
+    tree_node(Leaf, Facts, leaf(_, _)),
+    forall(member(accuracy(Accuracy), Facts), number(Accuracy)).
 
 %!  rule_probabilities(+Leaf, -Probabilities:list(pair)) is det.
 
@@ -72,14 +138,14 @@ share_of(Total, Class-Weight, Class-Share) :-
 %   Clauses define Name(+Example, -Class) to do what Rules does, one clause to a
 %   rule. Their bodies call meets/2.
 
-rule_clauses(rules(Rules, Default), Name, Clauses) :-
-    append(Rules, [rule([], Default)], All),
-    maplist(rule_clause(Name), All, Clauses).
+rule_clauses(List, Name, Clauses) :-
+    findall(Clause, ( any_rule(List, Rule), rule_clause(Name, Rule, Clause) ), Clauses).
 
 rule_clause(Name, rule(Conditions, Leaf), (Head :- Body)) :-
     Head =.. [Name, Example, Class],
-    tree_node(Leaf, _, leaf(Label, _)),
-    rule_body(Conditions, Example, (!, Class = Label), Body).
+    tree_node(Leaf, Facts, leaf(Label, _)),
+    as_asked(Facts, Conditions, Asked),
+    rule_body(Asked, Example, (!, Class = Label), Body).
 
 rule_body([], _, End, End).
 rule_body([Condition|Conditions], Example, End, (meets(Condition, Example), Rest)) :-
@@ -92,13 +158,10 @@ rule_body([Condition|Conditions], Example, End, (meets(Condition, Example), Rest
 %   and its estimated accuracy. Names is as for print_tree/2.
 
 print_rules(Rules) :-
-    print_named(Rules, none).
+    print_rules(Rules, schema([], _)).
 
-print_rules(Rules, Names) :-
+print_rules(List, Names) :-
     schema_of(Names, Schema),
-    print_named(Rules, Schema).
-
-print_named(List, Schema) :-
     (   subsumes_term(rules(_, _), List)
     ->  List = rules(Rules, Default)
     ;   type_error(rule_list, List)

@@ -1,16 +1,19 @@
 :- module(pyid3_save,
           [ save_model/2,               % +File, +Model
-            write_model/1               % +Model
+            write_model/1,              % +Model
+            print_model/1               % +Model
           ]).
 :- use_module(library(apply), [exclude/3, maplist/2, partition/4]).
 :- use_module(library(lists), [append/2, member/2]).
 :- use_module('../data/schema', [model_tree/3]).
 :- use_module('../data/write', [write_clause/1]).
 :- use_module('../messages', [refuse/1]).
+:- use_module(kinds, [model_says/2]).
+:- use_module(own_background, [without_background/2]).
 
-/** <module> Writing a model file
+/** <module> Writing a model out
 
-This is the only writer, so Python and Prolog save a model alike.
+This is the only writer of model files, so Python and Prolog save a model alike.
 */
 
 %!  save_model(+File, +Model) is det.
@@ -37,15 +40,13 @@ replace(File, Draft, Text) :-
 %   Write the text of Model's file to the current output.
 
 write_model(Model) :-
-    model_tree(Model, Schema, Body),
+    model_tree(Model, Schema, Own),
+    without_background(Own, Body),
     Model = model(schema(Attributes, attribute(Name, Type)), Given, _),
     exclude(not_saved, Given, Saved),
     partition(is_reading, Saved, Reading, Options),
-    format_version(Schema, Version),
-    (   Body = rules(_, _)
-    ->  Last = Body
-    ;   Last = tree(Body)
-    ),
+    format_version(Schema, Body, Version),
+    model_says(Body, clause(Last)),
     append([ [pyid3_model(Version)], Attributes, [target(Name, Type), options(Options)],
              Reading, [Last] ],
            Clauses),
@@ -57,9 +58,20 @@ not_saved(pruning_set(_)).
 is_reading(reading(_)).
 
 % The oldest format that can hold the model, so that older releases can read it.
-format_version(schema(Attributes, Target), Version) :-
-    (   member(attribute(_, Type), [Target|Attributes]),
-        memberchk(Type, [ordered(_), time, duration])
+format_version(schema(Attributes, Target), Body, Version) :-
+    (   (   member(attribute(_, Type), [Target|Attributes]),
+            memberchk(Type, [ordered(_), time, duration])
+        ;   model_says(Body, test(Test)),
+            \+ memberchk(Test, [switch(_, _), eq(_, _), lt(_, _), le(_, _), holds(_)])
+        )
     ->  Version = 2
     ;   Version = 1
     ).
+
+%!  print_model(+Model) is det.
+%
+%   Print its tree or its rules.
+
+print_model(Model) :-
+    model_tree(Model, Schema, Body),
+    model_says(Body, printed(Schema)).

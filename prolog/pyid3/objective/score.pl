@@ -1,10 +1,6 @@
 :- module(pyid3_score,
-          [ entropy/2,                  % +Weights, -Bits
-            information_gain/3,         % +Branches, +Whole, -Gain
-            split_information/3,        % +Branches, +Whole, -Bits
-            impurity/3,                 % +Score, +Weights, -Impurity
-            add_n_log_n/3,              % +N, +Sum0, -Sum
-            scored/5,                   % +Test, +Branches, +Unknown, +Settings, -Offer
+          [ scored/5,                   % +Test, +Branches, +Unknown, +Settings, -Offer
+            score_impurity/3,           % +Score, +Weights, -Impurity
             merit/3,                    % +Score, +Offer, -Merit
             strength/3,                 % +Score, +Offer, -Strength
             charged/5,                  % +Offer0, +Candidates, +Whole, +Settings, -Offer
@@ -12,10 +8,10 @@
             scoring_weight/4,           % +Known, +Unknown, +Settings, -Whole
             enough_cases/2              % +Branches, +Minimum
           ]).
-:- use_module(library(apply), [foldl/4, include/3, maplist/3]).
+:- use_module(library(apply), [include/3, maplist/3]).
 :- use_module(library(lists), [sum_list/2]).
-:- use_module(library(pairs), [pairs_values/2]).
-:- use_module('../weights', [add_weights/3, at_least/2, total_weight/2]).
+:- use_module('../impurity', [impurity/3, impurity_fall/4, split_information/3]).
+:- use_module('../weights', [at_least/2, total_weight/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> How good a test is
@@ -25,88 +21,6 @@ way, and on the weight of the cases whose outcome is unknown. The result is
 offer(Test, Gain, SplitInformation).
 */
 
-%!  entropy(+Weights, -Bits:float) is det.
-%
-%   Bits is the uncertainty about the class among cases with these Weights.
-
-entropy(Weights, Bits) :-
-    total_weight(Weights, Total),
-    (   Total > 0
-    ->  class_information(Weights, Information),
-        Bits is Information / Total
-    ;   Bits = 0.0
-    ).
-
-%!  information_gain(+Branches:list, +Whole:number, -Gain:float) is det.
-%
-%   Gain is the fall in entropy, spread over the Whole weight of the node.
-
-information_gain(Branches, Whole, Gain) :-
-    fall(gain, Branches, Whole, Gain).
-
-%!  split_information(+Branches:list, +Whole:number, -Bits:float) is det.
-%
-%   Bits is the entropy of the outcome, unknown being one more.
-
-split_information(Branches, Whole, Bits) :-
-    maplist(total_weight, Branches, Sizes),
-    sum_list(Sizes, Known),
-    Unknown is Whole - Known,
-    pairs_values(Outcomes, [Unknown|Sizes]),
-    class_information(Outcomes, Information),
-    Bits is Information / Whole.
-
-fall(Score, Branches, Whole, Fall) :-
-    foldl(add_weights, Branches, [], Together),
-    impurity(Score, Together, Before),
-    maplist(impurity(Score), Branches, Parts),
-    sum_list(Parts, After),
-    Fall is (Before - After) / Whole.
-
-%!  impurity(+Score, +Weights, -Impurity:number) is det.
-%
-%   Impurity is the Gini index or the entropy of Weights, times their total.
-
-impurity(Score, Weights, Impurity) :-
-    (   Score == gini
-    ->  gini_impurity(Weights, Impurity)
-    ;   class_information(Weights, Impurity)
-    ).
-
-% The entropy of Weights times their total: N log N - sum of n log n.
-class_information(Weights, Bits) :-
-    class_information(Weights, 0, 0, Bits).
-
-class_information([], Total, Parts, Bits) :-
-    add_n_log_n(Total, 0, Whole),
-    Bits is (Whole - Parts) / log(2).
-class_information([_-Weight|Weights], Total0, Parts0, Bits) :-
-    Total is Total0 + Weight,
-    add_n_log_n(Weight, Parts0, Parts),
-    class_information(Weights, Total, Parts, Bits).
-
-%!  add_n_log_n(+N:number, +Sum0:number, -Sum:number) is det.
-%
-%   The logarithm is natural, and 0 log 0 is 0.
-
-add_n_log_n(N, Sum0, Sum) :-
-    (   N < 1.0e-6
-    ->  Sum = Sum0
-    ;   Sum is Sum0 + N * log(N)
-    ).
-
-% One minus the sum of squared class fractions, times the total weight.
-gini_impurity(Weights, Impurity) :-
-    total_weight(Weights, Total),
-    (   Total > 0
-    ->  foldl(add_square, Weights, 0, Squares),
-        Impurity is Total - Squares / Total
-    ;   Impurity = 0
-    ).
-
-add_square(_-Weight, Sum0, Sum) :-
-    Sum is Sum0 + Weight * Weight.
-
 %!  scored(+Test, +Branches:list, +Unknown:number, +Settings, -Offer) is det.
 
 scored(Test, Branches, Unknown, Settings, offer(Test, Gain, Split)) :-
@@ -114,7 +28,8 @@ scored(Test, Branches, Unknown, Settings, offer(Test, Gain, Split)) :-
     sum_list(Sizes, Known),
     scoring_weight(Known, Unknown, Settings, Whole),
     _{score: Score, margin: Margin} :< Settings,
-    fall(Score, Branches, Whole, Fall),
+    score_measure(Score, Measure),
+    impurity_fall(Measure, Branches, Whole, Fall),
     (   abs(Fall * Known) < Margin
     ->  Gain = 0.0
     ;   Gain = Fall
@@ -187,3 +102,12 @@ weighs(Minimum, Weights) :-
     Weights \== [],
     total_weight(Weights, Total),
     at_least(Total, Minimum).
+
+%!  score_impurity(+Score, +Weights, -Impurity:number) is det.
+
+score_impurity(Score, Weights, Impurity) :-
+    score_measure(Score, Measure),
+    impurity(Measure, Weights, Impurity).
+
+score_measure(gini, gini) :- !.
+score_measure(_, entropy).

@@ -5,13 +5,11 @@
             in_engine/3,                % +Engine, +Request, -Reply
             term_written/2,             % +Term, -Text
             serve/2,                    % +Module, +Goal
-            serve/3,                    % +Module, +Background, +Goal
             user_goal/2,                % +Bindings, +Goal
             source_goal/3               % +Source, +Inputs, -Outputs
           ]).
 :- use_module(library(apply), [exclude/3, maplist/2]).
 :- autoload(library(solution_sequences), [limit/2]).
-:- autoload('../criteria/knowledge', [load_background/1]).
 :- use_module('../data/syntax', [syntax_options/1]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module(reply, [reply_json/2]).
@@ -106,14 +104,8 @@ term_written(Term, Text) :-
     format(string(Text), '~W', [Term, [quoted(true), character_escapes_unicode(false), Module]]).
 
 %!  serve(+Name:atom, +Goal) is nondet.
-%!  serve(+Name:atom, +Background, +Goal) is nondet.
 %
 %   Call Goal in the module of this folder called Name, loading it if need be.
-%   Background is the file of background knowledge that Goal is to see.
-
-serve(Name, Background, Goal) :-
-    load_background(Background),
-    serve(Name, Goal).
 
 serve(Name, Goal) :-
     atom_concat(pyid3_python_, Name, Module),

@@ -1,95 +1,72 @@
 :- module(pyid3_python_models,
           [ checked_model/4,            % +Clauses, +Source, -Body, -Options
+            own_body/3,                 % +Body, +BackgroundFile, -Text
             model_file_text/2,          % +Model, -Text
             model_text/3,               % +Schema, +Body, -Text
-            model_size/3,               % +Body, -Leaves, -Nodes
-            model_depth/2,              % +Body, -Depth
-            model_attributes/2,         % +Body, -Ns
-            model_importance/2,         % +Body, -Importance
-            model_choices/2,            % +Body, -Options
+            said/3,                     % +Body, +Question, -Answer
+            said/4,                     % +Body, +Question, -Answer1, -Answer2
             numbers_as_tested/3,        % +TreeOrCriterion, +Example0, -Example
             predictions/6               % +Body, +Classes, +Columns, +Rows, -Ids, -Answers
           ]).
-:- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- autoload(library(occurs), [sub_term/2]).
-:- use_module('../criteria/conditions', [conditions_attributes/2]).
 :- autoload('../models/importance', [attribute_importance/2]).
+:- use_module('../models/kinds', [body_attributes/2, body_facts/2, model_says/2]).
 :- autoload('../models/model', [clauses_model/3]).
-:- use_module('../models/nodes', [tree_attributes/2, tree_depth/2, tree_node/3, tree_size/3]).
-:- use_module('../models/print', [print_model/1]).
+:- autoload('../models/own_background', [with_background/3, with_background_file/3]).
 :- use_module('../models/remainder', [remainder_shared/3]).
 :- autoload('../models/save', [write_model/1]).
 :- use_module('../tuned/predict', [tuned_predictions/5]).
 :- use_module(bridge, [term_written/2]).
 
-/** <module> What Python asks about a model
-
-The Body of a model is a tree or a list of rules.
-*/
+/** <module> What Python asks about a model */
 
 %!  checked_model(+Clauses:list, +Source, -Body:string, -Options:list) is det.
+%
+%   Any goals in Body belong to no background, until own_body/3 gives them one.
 
 checked_model(Clauses, Source, Text, Options) :-
-    clauses_model(Clauses, Source, model(_, Options, Body)),
+    clauses_model(Clauses, Source, model(_, Options, Read)),
+    with_background(not_named, Read, Body),
     term_written(Body, Text).
 
+%!  own_body(+Body, +BackgroundFile, -Text:string) is det.
 %!  model_file_text(+Model, -Text:string) is det.
+%!  model_text(+Schema, +Body, -Text:string) is det.
+
+own_body(Body0, File, Text) :-
+    with_background_file(File, Body0, Body),
+    term_written(Body, Text).
 
 model_file_text(Model, Text) :-
     with_output_to(string(Text), write_model(Model)).
 
-%!  model_text(+Schema, +Body, -Text:string) is det.
-
 model_text(Schema, Body, Text) :-
-    with_output_to(string(Text), print_model(model(Schema, [], Body))).
+    with_output_to(string(Text), model_says(Body, printed(Schema))).
 
-%!  model_size(+Body, -Leaves:integer, -Nodes:integer) is det.
-%!  model_depth(+Tree, -Depth:integer) is det.
+%!  said(+Body, +Question:atom, -Answer) is det.
+%!  said(+Body, +Question:atom, -Answer1, -Answer2) is det.
 %
-%   For a list, the sizes count its rules and their conditions.
+%   Question is the name of an answer of model_says/2, or one of the three here.
 
-model_size(Body, Leaves, Nodes) :-
-    (   Body = rules(Rules, _)
-    ->  length(Rules, Leaves),
-        aggregate_all(count, (member(rule(Conditions, _), Rules), member(_, Conditions)), Nodes)
-    ;   tree_size(Body, Leaves, Nodes)
-    ).
-
-model_depth(Tree, Depth) :-
-    tree_depth(Tree, Depth).
-
-%!  model_attributes(+Body, -Ns:list(integer)) is det.
-%
-%   Ns are the attributes that a prediction may read.
-
-model_attributes(Body, Ns) :-
-    (   Body = rules(Rules, _)
-    ->  findall(Each, (member(rule(Conditions, _), Rules), member(Each, Conditions)), All),
-        conditions_attributes(All, Ns)
-    ;   tree_attributes(Body, Ns)
-    ).
-
-%!  model_importance(+Body, -Importance:list(pair)) is det.
-%!  model_choices(+Body, -Options:list) is det.
-%
-%   Options are those that `auto` picked, if it was used.
-
-model_importance(Body, Importance) :-
+said(Body, attributes, Ns) :-
+    !,
+    body_attributes(Body, Ns).
+said(Body, importance, Importance) :-
+    !,
     attribute_importance(Body, Importance).
+said(Body, choices, Options) :-
+    !,
+    body_facts(Body, Facts),
+    findall(Option, ( memberchk(chosen(Chosen), Facts), member(Option, Chosen) ), Options).
+said(Body, Question, Answer) :-
+    Term =.. [Question, Answer],
+    model_says(Body, Term).
 
-model_choices(Body, Options) :-
-    (   Body = rules(_, Tree)
-    ->  true
-    ;   Tree = Body
-    ),
-    tree_node(Tree, Facts, _),
-    (   memberchk(chosen(Chosen), Facts),
-        is_list(Chosen)
-    ->  Options = Chosen
-    ;   Options = []
-    ).
+said(Body, Question, Answer1, Answer2) :-
+    Term =.. [Question, Answer1, Answer2],
+    model_says(Body, Term).
 
 %!  numbers_as_tested(+TreeOrCriterion, +Example0:list, -Example:list) is det.
 %
@@ -97,20 +74,21 @@ model_choices(Body, Options) :-
 %   compared as a number.
 
 numbers_as_tested(Term, Example0, Example) :-
-    findall(N, ( sub_term(Test, Term), numeric_test(Test, Example0), arg(_, Test, attr(N)) ), Ns),
+    findall(N, ( sub_term(Test, Term),
+                 pyid3:criterion_operands(Test, Takes, Operands),
+                 compares_numbers(Takes, Operands, Example0),
+                 member(attr(N), Operands)
+               ),
+            Ns),
     findall(Value, ( nth1(N, Example0, Given),
                      ( number(Given), memberchk(N, Ns) -> Value = cts(Given) ; Value = Given )
                    ),
             Example).
 
-numeric_test(lt(_, _), _).
-numeric_test(le(_, _), _).
-numeric_test(eq(Left, Right), Example) :-
+compares_numbers(numeric, _, _).
+compares_numbers(any, [Left, Right], Example) :-
     member(Operand, [Left, Right]),
-    (   Operand = attr(N)
-    ->  nth1(N, Example, cts(_))
-    ;   Operand = cts(_)
-    ).
+    ( Operand = cts(_) ; Operand = attr(N), nth1(N, Example, cts(_)) ).
 
 %!  predictions(+Body, +Classes:list, +Columns:list, +Rows, -Ids:list, -Answers:list) is det.
 %

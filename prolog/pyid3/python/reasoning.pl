@@ -15,13 +15,14 @@
 :- use_module('../criteria/wording', [condition_text/3, test_text/3]).
 :- autoload('../learn/steer', [force_split/5, node_candidates/4]).
 :- use_module('../models/decide', [decide/3]).
+:- use_module('../models/kinds', [model_says/2]).
 :- use_module('../reason/backwards', [class_region/5]).
 :- use_module('../reason/explore', [explorable/1]).
 :- autoload('../reason/interview', [next_question/4]).
 :- use_module('../reason/report', [print_change/4, print_verdict/2, print_why/3, print_why_not/3]).
 :- use_module('../reason/verify', [claim_verdict/4, disagreeing_region/6]).
 :- use_module('../reason/what_if', [smallest_change/5]).
-:- use_module('../reason/why', [minimal_reason/4, obstacles/4, steps/3]).
+:- use_module('../reason/why', [minimal_reason/4, obstacles/4]).
 :- use_module(bridge, [term_written/2]).
 
 /** <module> Reasoning for Python
@@ -43,7 +44,7 @@ text, values by attribute number, and Text is the whole answer in words.
 explanation(Model, Example, Class, Texts, Reason, Text) :-
     Model = model(Schema, _, Tree),
     decide(Tree, Example, Class),
-    steps(Tree, Example, Steps),
+    model_says(Tree, steps(Example, Steps)),
     findall(Condition, member(step(Condition, _), Steps), Conditions),
     texts(Schema, Conditions, Texts),
     or_none(( explorable(Tree), minimal_reason(Schema, Tree, Example, Reason) ), Reason),

@@ -1,25 +1,13 @@
 :- module(pyid3_python_views,
-          [ plan/3,                     % +Tree, -Classes, -Nodes
-            plan/2,                     % +Rules, -Plan
-            outline/4                   % +Schema, +Tree, +MaxDepth, -Boxes
+          [ outline/4                   % +Schema, +Tree, +MaxDepth, -Boxes
           ]).
 :- use_module(library(apply), [foldl/4]).
-:- use_module('../criteria/conditions', [tree_branches/2]).
 :- use_module('../criteria/wording', [condition_parts/4]).
-:- use_module('../models/nodes', [tree_node/3, tree_size/3, tree_weights/2]).
-:- use_module('../models/plan', [rules_plan/2, tree_plan/3]).
+:- use_module('../models/nodes', [tree_branches/2, tree_node/3, tree_size/3]).
 :- use_module('../models/print', [leaf_text/2]).
+:- use_module('../models/steps', [support/2]).
 
-/** <module> Flat views of a tree, for Python's exports and pictures */
-
-%!  plan(+Tree, -Classes:list, -Nodes:list) is det.
-%!  plan(+Rules, -Plan:list) is det.
-
-plan(Rules, Plan) :-
-    rules_plan(Rules, Plan).
-
-plan(Tree, Classes, Nodes) :-
-    tree_plan(Tree, Classes, Nodes).
+/** <module> A flat view of a tree, for Python's pictures */
 
 %!  outline(+Schema, +Tree, +MaxDepth:integer, -Boxes:list) is det.
 %
@@ -31,10 +19,7 @@ outline(Schema, Tree, MaxDepth, Boxes) :-
     boxes(Schema, MaxDepth, -1, ''-Tree, 0-Boxes, _-[]).
 
 boxes(Schema, Room, Parent, Edge-Tree, Id-[box(Parent, Edge, Title, Weights, Kind)|Boxes], Rest) :-
-    (   tree_weights(Tree, Weights)
-    ->  true
-    ;   Weights = []
-    ),
+    support(Tree, Weights),
     tree_branches(Tree, Branches),
     (   Branches = [First-_|_]
     ->  condition_parts(Schema, First, Text, _)

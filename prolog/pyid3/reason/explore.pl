@@ -6,10 +6,12 @@
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module('../criteria/conditions', [test_conditions/2]).
+:- use_module('../criteria/conditions', [opaque_test/2, test_conditions/2]).
+:- use_module('../criteria/test', [keys_value/2, test_attributes/2]).
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../models/nodes').
+:- use_module('../models/kinds', [model_says/2]).
+:- use_module('../models/nodes', [node_test/3, tree_node/3]).
 :- use_module('../models/probabilities', [halted_probabilities/4, onward/4, summed_parts/3]).
 :- use_module('../weights', [majority/3, sum_by_key/2]).
 :- use_module(region, [narrowed/3, region_fixed/3]).
@@ -36,13 +38,12 @@ reasoned_tree(Model, Schema, Tree) :-
 explorable(Tree) :-
     \+ obstacle(Tree, _).
 
-obstacle(rules(_, _), Why) :-
-    !,
-    Why = rules.
-obstacle(Tree, background) :-
-    subtree(Tree, Subtree),
-    tree_node(Subtree, _, branch(Criterion, _, _)),
-    uses_background(Criterion).
+obstacle(Body, Kind) :-
+    model_says(Body, kind(Kind)),
+    Kind \== tree.
+obstacle(Body, Why) :-
+    model_says(Body, test(Test)),
+    opaque_test(Test, Why).
 
 %!  known_values(+Example:list, -Pairs:list(pair)) is det.
 

@@ -5,14 +5,16 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3, reverse/2]).
 :- use_module(library(readutil), [read_line_to_string/2]).
-:- use_module('../criteria/conditions', [meets/2, tree_branches/2]).
 :- use_module('../criteria/named', [named_example/3, typed_value/4]).
+:- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../criteria/wording', [condition_text/3, conditions_text/3, label_text/2]).
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/decide', [decide/4]).
-:- use_module('../models/nodes', [node_test/3, test_attributes/2, tree_node/3]).
+:- use_module('../models/kinds', [must_be_tree/1]).
+:- use_module('../models/nodes', [node_test/3, tree_branches/2, tree_node/3]).
 :- use_module('../models/probabilities', [onward/4]).
+:- use_module('../models/steps', [branch_step/5]).
 
 /** <module> Consultation: classifying by asking only what is needed */
 
@@ -103,22 +105,21 @@ understood(Text, Schema, N, Type, Value) :-
 
 next_question(Model, Answers, N, Reason) :-
     model_tree(Model, Schema, Tree),
-    (   Tree = rules(_, _)
-    ->  refuse(cannot_reason(rules))
-    ;   named_example(Schema, Answers, Example)
-    ),
+    must_be_tree(Tree),
+    named_example(Schema, Answers, Example),
     needed(Tree, Tree, Answers, Example, [], N, Above, Node),
     !,
-    reverse(Above, Path),
+    reverse(Above, Steps),
+    findall(Condition, ( member(Step, Steps), Step =.. [_, Condition, _] ), Path),
     conditions_text(Schema, Path, SoFar),
     tree_branches(Node, Branches),
     maplist(prospect(Schema), Branches, Prospects),
     atomic_list_concat(Prospects, Lines),
     (   Path == []
     ->  format(string(Reason), 'It is the first test:~w', [Lines])
-    ;   (   forall(member(Condition, Path), meets(Condition, Example))
-        ->  Lead = 'Given'
-        ;   Lead = 'Supposing'
+    ;   (   memberchk(guess(_, _), Steps)
+        ->  Lead = 'Supposing'
+        ;   Lead = 'Given'
         ),
         format(string(Reason), '~w that ~w, it is the next test:~w', [Lead, SoFar, Lines])
     ).
@@ -137,9 +138,8 @@ needed(Tree, Root, Answers, Example, Above, N, Path, Asking) :-
             nth1(Number, Shares, Share-Child),
             Share > 0
         ),
-        tree_branches(Tree, Branches),
-        nth1(Number, Branches, Condition-_),
-        needed(Child, Root, Answers, Example, [Condition|Above], N, Path, Asking)
+        branch_step(Tree, Number, Example, Step, Child),
+        needed(Child, Root, Answers, Example, [Step|Above], N, Path, Asking)
     ).
 
 prospect(Schema, Condition-Child, Line) :-

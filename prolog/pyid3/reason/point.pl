@@ -6,11 +6,12 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2, nth1/3, subtract/3]).
+:- use_module('../criteria/test', [test_operands/3]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/ranges', [decimal_places/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
 :- use_module('../findbest', [findbest/5]).
-:- use_module('../models/nodes', [subtree/2, test_operands/2, tree_node/3]).
+:- use_module('../models/kinds', [model_says/2]).
 :- autoload(floats, [floats_fit/3, nearest_floats/3]).
 :- use_module(region, [admits/2, attribute_domain/3, region_fixed/3]).
 :- autoload(related, [ related_attributes/2, related_categories/2, related_decimals/3,
@@ -63,11 +64,10 @@ scale(N, Trained, Trees, Example, scale(Middle, Width, Places, Source)) :-
     ).
 
 threshold(Tree, N, Number) :-
-    subtree(Tree, Subtree),
-    tree_node(Subtree, _, branch(Criterion, _, _)),
-    test_operands(Criterion, Operands),
+    model_says(Tree, test(Test)),
+    test_operands(Test, _, Operands),
     memberchk(attr(N), Operands),
-    memberchk(cts(Number), Operands).
+    member(cts(Number), Operands).
 
 %!  region_example(+Region, +Scales, +Numbers, -Example:list) is semidet.
 %

@@ -6,10 +6,10 @@
             admits/2,                   % +Domain, +Value
             region_fixed/3              % +Region, +N, ?Value
           ]).
-:- use_module(library(apply), [exclude/3, include/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, include/3]).
 :- use_module(library(assoc), [assoc_to_list/2, empty_assoc/1, get_assoc/3, put_assoc/4]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module('../criteria/conditions', [meets/2]).
+:- use_module('../criteria/conditions', [condition_forms/2, meets/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
 :- autoload(related, [related_solvable/1]).
 
@@ -56,10 +56,15 @@ attribute_domain(region(Schema, _, Domains, _), N, Domain) :-
 
 %!  narrowed(+Condition, +Region0, -Region) is nondet.
 %
-%   Region is the part of Region0 that meets Condition. That two numbers differ
-%   gives two answers, one for each order.
+%   The answers partition the part of Region0 that meets Condition. That two
+%   numbers differ gives two of them, one for each order.
 
 narrowed(Condition, Region0, Region) :-
+    condition_forms(Condition, Alternatives),
+    member(Comparisons, Alternatives),
+    foldl(compared, Comparisons, Region0, Region).
+
+compared(Condition, Region0, Region) :-
     parts(Condition, Sign, Left0, Right0),
     resolved(Left0, Region0, Left),
     resolved(Right0, Region0, Right),
@@ -67,6 +72,9 @@ narrowed(Condition, Region0, Region) :-
         Right \= attr(_)
     ->  once(parts(Ground, Sign, Left, Right)),
         meets(Ground, []),
+        Region = Region0
+    ;   Left == Right
+    ->  memberchk(Sign, [=, =<]),
         Region = Region0
     ;   Left \== '?',
         Right \== '?',

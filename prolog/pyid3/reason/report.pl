@@ -13,8 +13,9 @@
 :- use_module('../criteria/wording').
 :- use_module('../data/schema', [model_tree/3]).
 :- use_module('../models/decide', [decide/4]).
+:- use_module('../models/kinds', [model_says/2]).
 :- use_module(explore, [explorable/1]).
-:- use_module(why, [minimal_reason/4, obstacles/4, steps/3]).
+:- use_module(why, [minimal_reason/4, obstacles/4]).
 
 /** <module> The results of reasoning, in words */
 
@@ -37,13 +38,13 @@ print_why(model(Schema, _, Tree), Example, Reason) :-
     label_text(Class, Label),
     Percent is 100 * Certainty,
     format('The class is ~w, with certainty ~0f%, because~n', [Label, Percent]),
-    steps(Tree, Example, Steps),
+    model_says(Tree, steps(Example, Steps)),
     (   Steps == []
     ->  format('    it is the default~n')
     ;   maplist(print_step(Schema, 4), Steps)
     ),
     (   Reason == none
-    ->  format('A minimal reason is only found for a tree without background tests.~n')
+    ->  format('A minimal reason is only found for a tree that can be run backwards.~n')
     ;   Reason == []
     ->  format('Every complete example gets this class.~n')
     ;   values_text(Schema, Reason, Text),

@@ -11,11 +11,10 @@
 :- use_module(library(lists), [append/3, member/2, select/4, union/3]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../criteria/conditions', [condition_test/3]).
+:- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named').
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
-:- use_module('../models/nodes', [uses_background/1]).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
 :- use_module(point, [attribute_scales/4, region_example/4]).
 :- use_module(region, [narrowed/3, region_conditions/2, whole_region/3]).
@@ -94,8 +93,8 @@ premise(Schema, Written, Premise) :-
         Premise = or(Left, Right)
     ;   named_condition(Schema, Written, Premise),
         (   condition_test(Premise, Test, _),
-            uses_background(Test)
-        ->  refuse(cannot_reason(background))
+            opaque_test(Test, Why)
+        ->  refuse(cannot_reason(Why))
         ;   true
         )
     ).

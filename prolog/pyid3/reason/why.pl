@@ -2,19 +2,17 @@
           [ why/4,                      % +Model, +Example, -Class, -Steps
             sufficient_reason/3,        % +Model, +Example, -Reason
             why_not/4,                  % +Model, +Example, +Class, -Obstacles
-            steps/3,                    % +Tree, +Example, -Steps
             minimal_reason/4,           % +Schema, +Tree, +Example, -Pairs
             obstacles/4                 % +Model, +Example, +Class, -Conditions
           ]).
 :- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module('../criteria/conditions', [meets/2, tree_branches/2]).
+:- use_module('../criteria/conditions', [meets/2]).
 :- use_module('../criteria/named').
 :- use_module('../data/schema', [model_tree/3]).
 :- use_module('../findbest', [findbest/5]).
 :- use_module('../models/decide', [decide/3]).
-:- use_module('../models/nodes', [node_test/3, tree_attributes/2, tree_node/3, tree_weights/2]).
-:- use_module('../models/probabilities', [onward/4]).
+:- use_module('../models/kinds', [body_attributes/2, model_says/2]).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
 :- use_module(region, [region_conditions/2, whole_region/3]).
 
@@ -33,7 +31,7 @@ why(Model, Given, Class, Steps) :-
     model_tree(Model, Schema, Tree),
     named_example(Schema, Given, Example),
     decide(Tree, Example, Class),
-    steps(Tree, Example, Numbered),
+    model_says(Tree, steps(Example, Numbered)),
     maplist(named_step(Schema), Numbered, Steps).
 
 named_step(Schema, Step, Named) :-
@@ -46,57 +44,6 @@ named_step(Schema, Step, Named) :-
     ;   Rest = Rest0
     ),
     Named =.. [Kind, Written|Rest].
-
-%!  steps(+Tree, +Example:list, -Steps:list) is det.
-%
-%   As why/4, with attributes by number. Of a rule list, only the last has weights.
-
-steps(rules(Rules, _), Example, Steps) :-
-    !,
-    (   member(rule(Conditions, Leaf), Rules),
-        exclude(met(Example), Conditions, [])
-    ->  append(Earlier, [Last], Conditions),
-        findall(step(Each, []), member(Each, Earlier), Steps, [step(Last, Weights)]),
-        support(Leaf, Weights)
-    ;   Steps = []
-    ),
-    !.
-steps(Tree, Example, Steps) :-
-    steps(Tree, Tree, Example, Steps).
-
-steps(Tree, Root, Example, Steps) :-
-    onward(Tree, Root, Example, Way),
-    tree_branches(Tree, Branches),
-    tree_node(Tree, _, Node),
-    (   Way = child(Number, Child)
-    ->  nth1(Number, Branches, Condition-_),
-        support(Child, Weights),
-        (   meets(Condition, Example)
-        ->  Steps = [step(Condition, Weights)|Rest]
-        ;   Steps = [guess(Condition, Weights)|Rest]
-        ),
-        steps(Child, Root, Example, Rest)
-    ;   node_test(Node, Test, _)
-    ->  (   Way = shared(Shares)
-        ->  findall(Share-[guess(Condition, Weights)|Rest],
-                    ( nth1(Number, Shares, Share-Child),
-                      Share > 0,
-                      nth1(Number, Branches, Condition-_),
-                      support(Child, Weights),
-                      steps(Child, Root, Example, Rest)
-                    ),
-                    Ways),
-            Steps = [shared(Test, Ways)]
-        ;   Steps = [halt(Test)]
-        )
-    ;   Steps = []
-    ).
-
-support(Tree, Weights) :-
-    (   tree_weights(Tree, Found)
-    ->  Weights = Found
-    ;   Weights = []
-    ).
 
 met(Example, Condition) :-
     meets(Condition, Example).
@@ -117,7 +64,7 @@ sufficient_reason(Model, Given, Reason) :-
 
 minimal_reason(Schema, Tree, Example, Pairs) :-
     decide(Tree, Example, Class),
-    tree_attributes(Tree, Ns),
+    body_attributes(Tree, Ns),
     findall(N-Value, (member(N, Ns), nth1(N, Example, Value)), All),
     partition(unknown, All, Unknown, Known),
     append(Unknown, Known, InTurn),     % a reason is better without unknowns

@@ -5,9 +5,9 @@
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module('../criteria/conditions', [condition_test/3]).
+:- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
-:- use_module('../models/nodes', [test_attributes/2]).
-:- use_module('../objective/score', [entropy/2]).
+:- use_module('../impurity', [entropy/2]).
 :- use_module('../search/cases', [value_weights/3]).
 :- use_module('../weights', [at_least/2, total_weight/2]).
 :- set_prolog_flag(optimise, true).

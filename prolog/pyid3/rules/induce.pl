@@ -8,12 +8,11 @@
 :- use_module(library(assoc), [get_assoc/3]).
 :- use_module(library(lists), [member/2, nth1/3, reverse/2]).
 :- use_module(library(solution_sequences), [call_nth/2, distinct/2]).
-:- use_module('../criteria/conditions', [tree_branches/2]).
 :- use_module('../data/schema', [schema_classes/2]).
 :- use_module('../learn/finish', [named_weights/3]).
-:- use_module('../learn/induce', [in_public/3, job_tree/3, learn/4]).
+:- use_module('../learn/induce', [job_tree/3, learn/4, public_model/3]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../models/nodes', [subtree/2, tree_node/3, tree_weights/2]).
+:- use_module('../models/nodes', [subtree/2, tree_branches/2, tree_node/3, tree_weights/2]).
 :- use_module('../models/rule_list', [outcome_probabilities/3]).
 :- use_module('../progress', [report_progress/2]).
 :- use_module('../prune/estimate', [release8_bound/2]).
@@ -60,7 +59,7 @@ finish_rules(Job, Grown, Public) :-
     Tree = seen(RootFacts, _),
     findall(chosen(Chosen), member(chosen(Chosen), RootFacts), Facts),
     finished_leaf(Census, Names, Default, Uncovered, Facts, DefaultLeaf),
-    in_public(Settings, rules(Rules, DefaultLeaf), Public).
+    public_model(Settings, rules(Rules, DefaultLeaf), Public).
 
 source_tree(job(Schema, Settings0, Cases, HeldOut), Grown, Tree) :-
     _{given: Given, unknown_classifying: Strategy} :< Settings0,

@@ -4,8 +4,8 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, nextto/3, nth1/3]).
+:- use_module('../criteria/test', [values_key/2]).
 :- use_module('../findbest', [findbest/6]).
-:- use_module('../models/nodes', [values_key/2]).
 :- use_module('../objective/score', [enough_cases/2, scored/5, strength/3]).
 :- use_module('../weights', [add_weights/3]).
 

@@ -8,9 +8,8 @@
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [include/3, maplist/3]).
 :- use_module(library(lists), [member/2, nextto/3, nth1/3]).
-:- use_module('../criteria/outcome', [outcome/3]).
+:- use_module('../criteria/test', [outcome/3, test_width/2]).
 :- use_module('../findbest', [findbest/6]).
-:- use_module('../models/nodes', [test_width/2]).
 :- use_module('../objective/score').
 :- use_module('../weights', [sum_by_key/2, total_weight/2]).
 :- use_module(ordered, [split_style/3]).

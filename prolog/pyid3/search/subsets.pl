@@ -4,7 +4,8 @@
 :- use_module(library(apply), [foldl/4, include/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/4, same_length/2]).
 :- use_module(library(ordsets), [ord_union/3]).
-:- use_module('../models/nodes', [values_key/2]).
+:- use_module('../criteria/test', [values_key/2]).
+:- use_module('../impurity', [add_n_log_n/3]).
 :- use_module('../objective/score').
 :- use_module('../weights', [add_weights/3, at_least/2, majority/3, total_weight/2]).
 :- use_module(ordered, [ordered_offer/5, split_style/3]).
@@ -53,7 +54,7 @@ best_blocks(Branches, Unknown, Settings, CodeSets, Gain, Split) :-
     foldl(add_weights, Branches, [], Together),
     total_weight(Together, Known),
     Known >= 0.001,
-    impurity(Score, Together, Before),
+    score_impurity(Score, Together, Before),
     scoring_weight(Known, Unknown, Settings, Whole),
     Unseen is Whole - Known,
     Node = node(Score, Before, Unseen, Whole),
@@ -83,7 +84,7 @@ single_blocks([Weights|Branches], Code, Score, [Block|Blocks]) :-
 
 block(Codes, Weights, Score, block(Codes, Weights, Size, Impurity, SizeLog)) :-
     total_weight(Weights, Size),
-    impurity(Score, Weights, Impurity),
+    score_impurity(Score, Weights, Impurity),
     add_n_log_n(Size, 0, SizeLog).
 
 union(block(CodesA, WeightsA, _, _, _), block(CodesB, WeightsB, _, _, _), Score, Block) :-
@@ -245,7 +246,7 @@ merged_rating(block(_, WeightsA, SizeA, ImpurityA, LogA),
               sums(I0, S, L0, N0), Node, Rating) :-
     arg(1, Node, Score),
     add_weights(WeightsA, WeightsB, Weights),
-    impurity(Score, Weights, Impurity),
+    score_impurity(Score, Weights, Impurity),
     Size is SizeA + SizeB,
     I is I0 - ImpurityA - ImpurityB + Impurity,
     L is L0 - LogA - LogB + Size * log(Size),

@@ -8,9 +8,8 @@
           ]).
 :- use_module(library(apply), [convlist/3, exclude/3, foldl/4, include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, sum_list/2]).
-:- use_module('../criteria/outcome', [outcome/3]).
+:- use_module('../criteria/test', [outcome/3, test_attributes/2]).
 :- use_module('../data/numbers', [infinite/1, tidy_number/2]).
-:- use_module('../models/nodes', [test_attributes/2]).
 :- use_module('../models/probabilities', [fill_unknowns/3]).
 :- use_module('../weights', [at_least/2, majority/3, total_weight/2]).
 :- use_module(cases).

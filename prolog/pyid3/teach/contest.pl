@@ -5,9 +5,9 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
+:- use_module('../criteria/test', [satisfies/2, test_attributes/2]).
 :- use_module('../findbest', [findbest/5]).
-:- use_module('../models/decide', [satisfies/2]).
-:- use_module('../models/nodes', [test_attributes/2]).
+:- use_module('../impurity', [entropy/2]).
 :- use_module('../objective/score').
 :- use_module('../search/cases', [case_list/2, offers/4]).
 :- use_module('../search/choose', [least_gain/3, offer_test/3]).
@@ -160,7 +160,7 @@ node_impurity(Weights, Settings, Impurity) :-
     (   Weights == []
     ->  Impurity = 0
     ;   get_dict(score, Settings, Score),
-        impurity(Score, Weights, Weighted),
+        score_impurity(Score, Weights, Weighted),
         total_weight(Weights, Total),
         Impurity is Weighted / Total
     ).

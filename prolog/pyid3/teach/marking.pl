@@ -4,10 +4,11 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
-:- use_module('../criteria/conditions', [meets/2, tree_branches/2]).
+:- use_module('../criteria/conditions', [meets/2]).
+:- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../data/schema', [example_parts/4, schema_classes/2]).
 :- use_module('../models/model', [tree_model/3]).
-:- use_module('../models/nodes', [node_test/3, test_attributes/2, tree_node/3]).
+:- use_module('../models/nodes', [node_test/3, tree_branches/2, tree_node/3]).
 :- use_module('../weights', [majority/3]).
 
 /** <module> Marking a student's tree

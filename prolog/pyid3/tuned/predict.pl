@@ -4,8 +4,7 @@
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module('../criteria/conditions', [condition_test/3, meets/2]).
-:- use_module('../criteria/outcome', [outcome/3]).
-:- use_module('../models/nodes', [node_test/3, tree_node/3]).
+:- use_module('../models/nodes', [as_asked/3, node_test/3, tree_node/3, tree_outcome/3]).
 :- use_module('../models/probabilities').
 :- autoload('../models/rule_list', [rule_probabilities/2]).
 :- use_module('../weights', [majority/3]).
@@ -73,9 +72,9 @@ onward(first(Rules, Default), Row, Leaf) :-
     ->  Leaf = Found
     ;   Leaf = Default
     ).
-onward(other(Test, Children, Domains), Row, Child) :-
+onward(other(Tree, Children, Domains), Row, Child) :-
     row_example(Row, Domains, Example),
-    outcome(Test, Example, Branch),
+    tree_outcome(Tree, Example, Branch),
     Branch \== unknown,
     arg(Branch, Children, Child).
 
@@ -113,7 +112,7 @@ compiled(Tree, Parent, Root-Domains, Step) :-
         (   coded(Test, Domains, N, Route)
         ->  sharing(Facts, Subtrees, Lazy, Shares),
             Step = test(N, Route, Children, Shares)
-        ;   Step = other(Test, Children, Domains)
+        ;   Step = other(Tree, Children, Domains)
         )
     ;   Node = leaf(Class, Certainty),
         halted_probabilities(Tree, Parent, Root, Probabilities),
@@ -126,7 +125,9 @@ coded(Test, Domains, N, Route) :-
     test_route(Test, Domain, Route).
 
 compiled_rule(Domains, rule(Conditions, Leaf), Checks-Compiled) :-
-    maplist(check(Domains), Conditions, Checks),
+    tree_node(Leaf, Facts, _),
+    as_asked(Facts, Conditions, Asked),
+    maplist(check(Domains), Asked, Checks),
     rule_leaf(Leaf, Compiled).
 
 check(Domains, Condition, Check) :-

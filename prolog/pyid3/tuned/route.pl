@@ -6,7 +6,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- autoload(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- use_module('../models/nodes', [key_values/2]).
+:- use_module('../criteria/test', [key_values/2]).
 :- use_module('../search/thresholds', [count_up_to/3]).
 :- use_module(rows, [attribute_arg/2]).
 :- set_prolog_flag(optimise, true).
@@ -17,15 +17,11 @@
 %
 %   Test compares attribute N with constants alone.
 
-single_test(Test, N) :-
-    arg(1, Test, attr(N)),
-    arg(2, Test, Right),
-    (   Right = cts(_)
-    ->  true
-    ;   Right = [_|_]
-    ->  true
-    ;   atomic(Right)
-    ).
+single_test(switch(attr(N), _), N).
+single_test(le(attr(N), cts(_)), N).
+single_test(lt(attr(N), cts(_)), N).
+single_test(eq(attr(N), Value), N) :-
+    atomic(Value).
 
 %!  test_route(+Test, +Domain, -Route) is semidet.
 %

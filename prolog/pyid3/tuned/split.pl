@@ -3,7 +3,7 @@
             tuned_distribute/4          % +Cases, +Numbers, +Count, -Parts
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
-:- use_module('../models/nodes', [test_width/2]).
+:- use_module('../criteria/test', [test_width/2]).
 :- use_module(node).
 :- use_module(route, [relations/5, single_test/2, test_route/3]).
 :- use_module(rows, [attribute_arg/2, numbered_lots/4, split_rows_at/6]).

@@ -5,18 +5,11 @@ and `mixed` then weighs all the leaves that the row might reach.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 from pyid3.data.meaning import Value
 from pyid3.errors import DataError
-from pyid3.export.plan import (
-    Comparison,
-    Leaf,
-    RulePlan,
-    TreePlan,
-    Unanswered,
-    check_depth,
-    plan_of,
-)
+from pyid3.export.plan import Condition, Leaf, RulePlan, TreePlan, check_depth, plan_of
 from pyid3.export.sql.dialect import NEW_LINE, Dialect, case, indented, real
 from pyid3.model import Model
 
@@ -49,13 +42,16 @@ def expression(model: Model, dialect: Dialect) -> str:
 
 
 def _rules(plan: RulePlan, labels: dict[Value, str], dialect: Dialect) -> str:
-    def condition(each: Comparison | Unanswered) -> str:
-        if isinstance(each, Unanswered):
-            return f"{_answer(each.answers, dialect)} = 0"
-        return dialect.condition(each)
-
-    arms = [(_all(list(map(condition, premise))), labels[label]) for premise, label in plan.rules]
+    arms = [
+        (_all([_condition(each, dialect) for each in premise]), labels[label])
+        for premise, label in plan.rules
+    ]
     return case(arms, labels[plan.default], dialect.guard) if arms else labels[plan.default]
+
+
+def _condition(condition: Condition, dialect: Dialect) -> str:
+    text = condition.written(dialect.condition, _all, partial(_chain, operator=" OR "))
+    return f"CASE WHEN {text} THEN 1 ELSE 0 END = 0" if condition.negated else text
 
 
 def _all(conditions: Sequence[str]) -> str:
@@ -82,7 +78,7 @@ def _sure(plan: TreePlan, labels: dict[Value, str], dialect: Dialect) -> str:
         for edge in () if isinstance(node, Leaf) else node:
             if edge.condition is None:
                 continue
-            condition, child = dialect.condition(edge.condition), plan.nodes[edge.child]
+            condition, child = _condition(edge.condition, dialect), plan.nodes[edge.child]
             if isinstance(child, Leaf):
                 found.append(([condition], labels[child.label]))
             elif heights[edge.child] < _MAX_NESTING:
@@ -96,7 +92,7 @@ def _sure(plan: TreePlan, labels: dict[Value, str], dialect: Dialect) -> str:
 
 def _mixed(plan: TreePlan, labels: dict[Value, str], dialect: Dialect, prefix: str) -> str:
     """The inner query answers each test, the next sums each class, and the outer one picks."""
-    tests: dict[tuple[Comparison | None, ...], str] = {}
+    tests: dict[tuple[Condition | None, ...], str] = {}
     heights = _heights(plan)
     # For each node and class, the products whose sum is the class's probability there.
     sums: dict[int, dict[Value, list[list[str]]]] = {}
@@ -130,10 +126,10 @@ def _mixed(plan: TreePlan, labels: dict[Value, str], dialect: Dialect, prefix: s
     return dialect.select(choice, ("answers", answers), ("classes", totals))
 
 
-def _answer(conditions: tuple[Comparison | None, ...], dialect: Dialect) -> str:
+def _answer(conditions: tuple[Condition | None, ...], dialect: Dialect) -> str:
     """The number of the condition that holds, or 0."""
     numbered = ((number, c) for number, c in enumerate(conditions, start=1) if c is not None)
-    arms = "".join(f"WHEN {dialect.condition(each)} THEN {number} " for number, each in numbered)
+    arms = "".join(f"WHEN {_condition(c, dialect)} THEN {number} " for number, c in numbered)
     return f"CASE {arms}ELSE 0 END"
 
 

@@ -1,0 +1,164 @@
+:- module(pyid3_background,
+          [ load_background/1,          % +File
+            background_version/2,       % +File, -Version
+            loaded_version/2,           % ?File, ?Version
+            declared/3,                 % ?Version, ?Declaration, ?Module
+            default_version/2,          % +Declaration, -Version
+            guarded/2                   % +Culprit, :Goal
+          ]).
+:- use_module(library(gensym), [gensym/2]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(solution_sequences), [call_nth/2, limit/2]).
+:- use_module('../messages', [refuse/1]).
+
+/** <module> Loading files of background knowledge
+
+A background file is a Prolog program with clauses such as
+
+    background_test(weekend(attr(day))).
+    background_value(ratio(attr(debt), attr(income))).
+
+Each load runs the file afresh in a private module, along with the files that it
+includes or consults. The result is a _version_, named by a hash of its clauses.
+A version never changes, so a model that names one always gives the same answers.
+*/
+
+:- meta_predicate guarded(+, 0).
+:- dynamic loaded_version/2, declared/3, named_version/1.
+:- thread_local loading/2.
+
+%!  loaded_version(?File, ?Version) is nondet.
+%!  declared(?Version, ?Declaration, ?Module) is nondet.
+%
+%   The latest version comes first. A Declaration is holds(Goal) or value(Goal).
+
+%!  load_background(+File) is det.
+%
+%   Run File as Prolog code, for the trees and tests that have no background of
+%   their own. A model that is loaded or made from now on keeps it.
+
+load_background(File) :-
+    background_version(File, Version),
+    retractall(named_version(_)),
+    assertz(named_version(Version)).
+
+%!  default_version(+Declaration, -Version) is semidet.
+%
+%   Version is that of load_background/1, or else of the one file with Declaration.
+
+default_version(Declaration, Version) :-
+    (   named_version(Version),
+        declared(Version, Declaration, _)
+    ->  true
+    ;   findall(File-Each, ( loaded_version(File, Each), \+ \+ declared(Each, Declaration, _) ), All),
+        sort(1, @<, All, [_-Version])
+    ).
+
+%!  background_version(+File, -Version:atom) is det.
+
+background_version(Spec, Version) :-
+    (   absolute_file_name(Spec, File, [access(read), file_errors(fail)]),
+        exists_file(File)
+    ->  gensym(pyid3_background_, Module),
+        with_mutex(pyid3_background,
+                   call_cleanup(new_version(File, Module, Version), retractall(loading(Module, _))))
+    ;   refuse(at(Spec, no_background_file))
+    ).
+
+new_version(File, Module, Version) :-
+    statistics(errors, Before),
+    guarded(File, run_privately(File, Module)),
+    (   statistics(errors, Before)
+    ->  guarded(File, findall(Each, limit(1001, declaration(Module, Each)), Declarations))
+    ;   refuse(at(File, background_errors))
+    ),
+    check_declarations(Declarations, File),
+    program_hash(Module, Version),
+    (   declared(Version, _, _)
+    ->  forall(loading(Module, Source), unload_file(Source))
+    ;   forall(member(Each, Declarations), assertz(declared(Version, Each, Module)))
+    ),
+    asserta(loaded_version(File, Version)),
+    forall(call_nth(clause(loaded_version(File, Version), true, Older), 2), erase(Older)).
+
+% Prolog loads a file into only one module, so each private copy needs a name of its own.
+run_privately(File, Module) :-
+    format(atom(Source), '~w (~w)', [File, Module]),
+    (   loading(Module, Source)
+    ->  true
+    ;   assertz(loading(Module, Source)),
+        setup_call_cleanup(open(File, read, In, [encoding(utf8), bom(true)]),
+                           load_files(Module:Source, [stream(In), module(Module), silent(true)]),
+                           close(In))
+    ).
+
+:- multifile user:prolog_load_file/2.
+
+% A module that the background uses is shared, as libraries are. It is only brought
+% up to date here, and Prolog then imports it as usual.
+user:prolog_load_file(Module:Spec, Options) :-
+    once(loading(Module, _)),
+    \+ memberchk(stream(_), Options),
+    absolute_file_name(Spec, File, [file_type(prolog), access(read), file_errors(fail)]),
+    (   catch(load_files(user:File, [if(changed), must_be_module(true), imports([])]),
+              error(domain_error(module_header, _), _), fail),
+        source_file_property(File, module(_))
+    ->  fail
+    ;   run_privately(File, Module)
+    ).
+
+program_hash(Module, Hash) :-
+    findall(Name-Clause,
+            ( current_predicate(Name, Module:Head),
+              (   predicate_property(Module:Head, imported_from(Other))
+              ->  Clause = Other
+              ;   clause(Module:Head, Body),
+                  Clause = (Head :- Body)
+              )
+            ),
+            Clauses),
+    keysort(Clauses, Program),
+    variant_sha1(Program, Long),
+    sub_atom(Long, 0, 12, _, Hash).
+
+declaration(Module, Declaration) :-
+    member(Name-Kind, [background_test-holds, background_value-value]),
+    current_predicate(Module:Name/1),
+    call(Module:Name, Goal),
+    Declaration =.. [Kind, Goal].
+
+check_declarations(Declarations, File) :-
+    length(Declarations, Count),
+    (   \+ between(1, 1000, Count)
+    ->  refuse(at(File, background_count))
+    ;   member(Declaration, Declarations),
+        Declaration =.. [_, Goal],
+        \+ well_formed(Goal)
+    ->  refuse(at(File, bad_declaration(Goal)))
+    ;   true
+    ).
+
+well_formed(Goal) :-
+    ground(Goal),
+    compound(Goal),
+    once(arg(_, Goal, attr(_))),
+    \+ ( arg(_, Goal, Argument), Argument \= attr(_), sub_term(attr(_), Argument) ).
+
+%!  guarded(+Culprit, :Goal) is semidet.
+%
+%   @error pyid3(_) names Culprit if Goal throws or does not end.
+
+guarded(Culprit, Goal) :-
+    Limit = 5_000_000,
+    catch(call_with_inference_limit(once(Goal), Limit, Outcome), Error, blame(Culprit, Error)),
+    (   Outcome == inference_limit_exceeded
+    ->  refuse(background_endless(Culprit, Limit))
+    ;   true
+    ).
+
+blame(Culprit, Error) :-
+    (   memberchk(Error, [cancelled, '$aborted', unwind(_)])
+    ->  throw(Error)
+    ;   refuse(background_threw(Culprit, Error))
+    ).

@@ -1,0 +1,133 @@
+:- module(pyid3_check,
+          [ checked_test/3,             % +Schema, +Written, -Test
+            checked_condition/3,        % +Schema, +Written, -Condition
+            checked_goal/3,             % +Schema, +Written, -Goal
+            checked_value/3             % +Type, +Written, -Value
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [is_set/1, member/2, nth1/3]).
+:- use_module(library(terms), [mapargs/3]).
+:- use_module('../data/schema').
+:- use_module('../messages', [refuse/1]).
+:- use_module(conditions, [condition_test/3, test_conditions/2]).
+:- use_module(test, [keys_value/2, test_operands/3]).
+
+/** <module> Checking a test from outside against a schema
+
+People may write attr(humidity) for attr(3), and 75 for cts(75). The checked
+test has the usual forms.
+*/
+
+:- multifile pyid3:criterion_check/3.
+
+%!  checked_test(+Schema, +Written, -Test) is det.
+%!  checked_condition(+Schema, +Written, -Condition) is det.
+%
+%   @error pyid3(_) says what is wrong.
+
+checked_test(Schema, Written, Test) :-
+    (   compound(Written),
+        test(Written, Schema, Checked)
+    ->  Test = Checked
+    ;   stray_value(Schema, Written, Reason)
+    ->  refuse(Reason)
+    ;   refuse(malformed(test, Written))
+    ).
+
+checked_condition(Schema, Written, Condition) :-
+    condition_test(Written, Test0, Outcome),
+    checked_test(Schema, Test0, Test),
+    (   Outcome == unknown
+    ->  Condition = unknown(Test)
+    ;   test_conditions(Test, Conditions),
+        nth1(Outcome, Conditions, Found)
+    ->  Condition = Found
+    ;   refuse(malformed(condition, Written))
+    ).
+
+stray_value(Schema, Test, no_value(Value, Name, Values)) :-
+    (   Test = eq(attr(Attribute), Value)
+    ;   Test = switch(attr(Attribute), Keys),
+        keys_value(Keys, Value)
+    ),
+    atomic(Value),
+    attribute_number(Schema, Attribute, N),
+    schema_attribute(Schema, N, Name, Type),
+    type_values(Type, Values),
+    \+ memberchk(Value, Values).
+
+test(switch(Written, Keys), Schema, switch(Operand, Keys)) :-
+    !,
+    operand(Schema, Written, Operand, Type),
+    \+ type_kind(Type, numeric),
+    is_list(Keys),
+    findall(Value, keys_value(Keys, Value), Values),
+    maplist(checked_value(Type), Values, _),
+    is_set(Values).
+test(Written, Schema, Criterion) :-
+    pyid3:criterion_check(Written, Schema, Criterion).
+% Otherwise the arguments are the operands, and all have the type of the first attribute.
+test(Written, Schema, Criterion) :-
+    Written \= holds(_),
+    test_operands(Written, Takes, Given),
+    Written =.. [Name|Given],
+    once(( member(First, Given), operand(Schema, First, _, Type) )),
+    (   Takes == numeric
+    ->  type_kind(Type, numeric)
+    ;   true
+    ),
+    maplist(operand_like(Schema, Type), Given, Operands),
+    Criterion =.. [Name|Operands].
+
+pyid3:criterion_check(holds(Written), Schema, holds(Goal)) :-
+    checked_goal(Schema, Written, Goal).
+pyid3:criterion_check(in(Written, [Value|Values]), Schema, in(Operand, [Value|Values])) :-
+    test(switch(Written, [[Value|Values]]), Schema, switch(Operand, _)).
+
+operand_like(Schema, Type, Written, Operand) :-
+    (   operand(Schema, Written, Operand, Own)
+    ->  (   type_kind(Type, numeric)
+        ->  type_kind(Own, numeric)
+        ;   \+ type_kind(Own, numeric)
+        )
+    ;   checked_value(Type, Written, Operand)
+    ).
+
+operand(Schema, value(Written), value(Goal), continuous) :-
+    checked_goal(Schema, Written, Goal).
+operand(Schema, attr(Attribute), attr(N), Type) :-
+    attribute_number(Schema, Attribute, N),
+    schema_attribute(Schema, N, _, Type).
+
+%!  checked_goal(+Schema, +Written, -Goal) is semidet.
+%
+%   Goal is a goal of background knowledge, with its attributes by number.
+
+checked_goal(Schema, Written, Goal) :-
+    compound(Written),
+    mapargs(argument(Schema), Written, Goal).
+
+argument(Schema, Given, Argument) :-
+    (   Given = attr(_)
+    ->  operand(Schema, Given, Argument, _)
+    ;   Argument = Given
+    ).
+
+%!  checked_value(+Type, +Written, -Value) is semidet.
+
+checked_value(Type, Written, Value) :-
+    (   type_kind(Type, numeric)
+    ->  (   Written = cts(Number)
+        ->  true
+        ;   Number = Written
+        ),
+        number(Number),
+        abs(Number) =< 1.7976931348623157e308,
+        Value = cts(Number)
+    ;   type_values(Type, Values)
+    ->  memberchk(Written, Values),
+        Value = Written
+    ;   Written \== '?',
+        ( atom(Written) ; integer(Written) )
+    ->  Value = Written
+    ).

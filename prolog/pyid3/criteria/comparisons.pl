@@ -1,0 +1,62 @@
+:- module(pyid3_comparisons,
+          [ comparison/1                % +Criterion
+          ]).
+:- use_module(library(apply), [foldl/4]).
+:- use_module(library(lists), [append/3, last/2]).
+:- use_module('../data/schema', [schema_attribute/4]).
+
+/** <module> The kinds of criterion that compare values
+
+Reasoning and the exports understand these directly, and any other kind in terms
+of them. `test.pl` explains the hooks.
+*/
+
+:- multifile pyid3:criterion_operands/3, pyid3:criterion_holds/2, pyid3:criterion_wording/5.
+
+%!  comparison(+Criterion) is semidet.
+
+comparison(eq(_, _)).
+comparison(lt(_, _)).
+comparison(le(_, _)).
+comparison(in(_, _)).
+
+pyid3:criterion_operands(eq(A, B), any, [A, B]).
+pyid3:criterion_operands(lt(A, B), numeric, [A, B]).
+pyid3:criterion_operands(le(A, B), numeric, [A, B]).
+pyid3:criterion_operands(in(A, _), any, [A]).
+
+pyid3:criterion_holds(eq(_, _), [A, B]) :-
+    (   A = cts(X), B = cts(Y)
+    ->  X =:= Y
+    ;   A == B
+    ).
+pyid3:criterion_holds(lt(_, _), [X, Y]) :-
+    X < Y.
+pyid3:criterion_holds(le(_, _), [X, Y]) :-
+    X =< Y.
+pyid3:criterion_holds(in(_, Values), [Value]) :-
+    memberchk(Value, Values).
+
+pyid3:criterion_wording(eq(A, B), _, A, ["= ", B], ["!= ", B]).
+pyid3:criterion_wording(lt(A, B), _, A, ["< ", B], [">= ", B]).
+pyid3:criterion_wording(le(A, B), _, A, ["<= ", B], ["> ", B]).
+pyid3:criterion_wording(in(A, Values), Schema, A, Yes, No) :-
+    (   A = attr(N),
+        schema_attribute(Schema, N, _, ordered(All)),
+        range_wording(Values, All, Yes, No)
+    ->  true
+    ;   foldl(listed, Values, Listed, []),
+        ( Listed = [_Comma|Words] -> true ; Words = [] ),
+        append(["in {"|Words], ["}"], Yes),
+        No = ["not "|Yes]
+    ).
+
+% Values are the first few of an ordered attribute, or the last few.
+range_wording(Values, All, ["<= ", Last], ["> ", Last]) :-
+    append(Values, _, All),
+    last(Values, Last).
+range_wording([First|Others], All, [">= ", First], ["< ", First]) :-
+    append(_, [First|Others], All).
+
+listed(Value) -->
+    [", ", Value].

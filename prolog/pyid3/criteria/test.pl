@@ -1,0 +1,200 @@
+:- module(pyid3_test,
+          [ satisfies/2,                % +Criterion, +Example
+            outcome/3,                  % +Test, +Example, -Outcome
+            getval/3,                   % +Operand, +Example, -Value
+            getattr/3,                  % +N, +Example, -Value
+            test_operands/3,            % +Test, -Takes, -Operands
+            test_attributes/2,          % +Test, -Ns
+            test_goal/2,                % +Test, -Declaration
+            test_width/2,               % +Test, -Width
+            key_values/2,               % +Key, -Values
+            values_key/2,               % +Values, -Key
+            keys_value/2                % +Keys, -Value
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module('../messages', [refuse/1]).
+:- use_module(goals, [goal_operands/2, goal_result/3]).
+:- use_module(comparisons, []).
+
+/** <module> Tests, and the seam for kinds of test
+
+A _test_ is a criterion, whose two branches are yes and no, or switch(Operand,
+Keys), which has a branch for each key. A kind of criterion is defined by clauses
+of these hooks in module `pyid3`, and nothing else needs to know about it:
+
+  - criterion_operands(+Criterion, -Takes, -Operands)
+    What it reads. Takes is `numeric` if they must be numbers, and otherwise `any`.
+  - criterion_holds(+Criterion, +Values)
+    It is true of these values of its operands. None is unknown, and numeric
+    operands come as plain numbers.
+  - criterion_wording(+Criterion, +Schema, -Subject, -Yes, -No)
+    Subject is an operand. Yes and No follow it, and list strings and operands.
+  - criterion_form(+Criterion, -Conditions)
+    It holds just when all these comparisons, or their not/1, do. A kind without
+    a form can be neither exported nor run backwards.
+  - criterion_check(+Written, +Schema, -Criterion)
+    For a kind whose arguments are not simply its operands; see `check.pl`.
+
+The learner tries a new kind through proposed_test/4, in `search/plain.pl`.
+*/
+
+%!  satisfies(+Criterion, +Example:list) is semidet.
+%
+%   Criterion holds for Example. An unknown or absent value satisfies nothing.
+
+satisfies(Criterion, Example) :-
+    test_operands(Criterion, Takes, Operands),
+    known_values(Operands, Takes, Example, Values),
+    pyid3:criterion_holds(Criterion, Values),
+    !.
+
+% Absence is told from the index, because `error` is also a legal value.
+known_values([], _, _, []).
+known_values([Operand|Operands], Takes, Example, [Known|Values]) :-
+    (   Operand = attr(N)
+    ->  N >= 1,
+        nth1(N, Example, Value)
+    ;   getval(Operand, Example, Value)
+    ),
+    Value \== '?',
+    (   Takes == numeric
+    ->  Value = cts(Known)
+    ;   Known = Value
+    ),
+    known_values(Operands, Takes, Example, Values).
+
+%!  outcome(+Test, +Example:list, -Outcome) is det.
+%
+%   Outcome is the number of Example's branch, yes being 1 and no 2. It is
+%   `unknown` if a value that Test reads is unknown, or in no key of a switch.
+
+outcome(switch(Operand, Keys), Example, Outcome) :-
+    !,
+    getval(Operand, Example, Value),
+    (   nth1(Branch, Keys, Key),
+        key_values(Key, Values),
+        memberchk(Value, Values)
+    ->  Outcome = Branch
+    ;   Outcome = unknown
+    ).
+outcome(Criterion, Example, Outcome) :-
+    (   satisfies(Criterion, Example)
+    ->  Outcome = 1
+    ;   test_operands(Criterion, Takes, Operands),
+        member(Operand, Operands),
+        is_unknown(Operand, Takes, Example)
+    ->  Outcome = unknown
+    ;   Outcome = 2
+    ).
+
+% A bare 70 is not below anything, and would quietly take the no branch.
+is_unknown(Operand, Takes, Example) :-
+    getval(Operand, Example, Value),
+    (   Value == '?'
+    ->  true
+    ;   Takes == numeric,
+        Value \= cts(_),
+        Operand = attr(N),
+        refuse(not_numeric(N, Value))
+    ).
+
+%!  getval(+Operand, +Example:list, -Value) is det.
+%
+%   Value is that of attribute N for attr(N), and what background knowledge works
+%   out for value(Goal). A constant stands for itself.
+
+getval(Operand, Example, Value) :-
+    (   Operand = attr(N)
+    ->  getattr(N, Example, Value)
+    ;   Operand = value(Goal)
+    ->  goal_operands(Goal, Operands),
+        maplist(value_in(Example), Operands, Values),
+        goal_result(Operand, Values, Value)
+    ;   Value = Operand
+    ).
+
+value_in(Example, Operand, Value) :-
+    getval(Operand, Example, Value).
+
+%!  getattr(+N:integer, +Example:list, -Value) is det.
+%
+%   Value is the Nth of Example, counting from 1, or `error` if it has none.
+
+getattr(N, Example, Value) :-
+    (   N >= 1,
+        nth1(N, Example, Found)
+    ->  Value = Found
+    ;   Value = error
+    ).
+
+%!  test_operands(+Test, -Takes, -Operands:list) is det.
+%
+%   @error pyid3(no_kind(Name/Arity)) if Test is of no known kind.
+
+test_operands(Test, Takes, Operands) :-
+    (   Test = switch(Operand, _)
+    ->  Takes-Operands = any-[Operand]
+    ;   pyid3:criterion_operands(Test, Takes, Operands)
+    ->  true
+    ;   functor(Test, Name, Arity),
+        refuse(no_kind(Name/Arity))
+    ).
+
+%!  test_attributes(+Test, -Ns:list(integer)) is det.
+%
+%   Test reads the attributes numbered Ns, in rising order.
+
+test_attributes(Test, Ns) :-
+    test_operands(Test, _, Operands),
+    findall(N, sub_term(attr(N), Operands), Found),
+    sort(Found, Ns).
+
+%!  test_goal(+Test, -Declaration) is semidet.
+%
+%   Test calls background knowledge, first as holds(Goal) or value(Goal).
+
+test_goal(Test, Declaration) :-
+    (   Test = holds(_)
+    ->  Declaration = Test
+    ;   test_operands(Test, _, Operands),
+        Declaration = value(_),
+        memberchk(Declaration, Operands)
+    ).
+
+%!  test_width(+Test, -Width:integer) is det.
+%
+%   Test has Width branches.
+
+test_width(Test, Width) :-
+    (   Test = switch(_, Keys)
+    ->  length(Keys, Width)
+    ;   Width = 2
+    ).
+
+%!  key_values(+Key, -Values:list) is det.
+%!  values_key(+Values:list, -Key) is det.
+%
+%   A key of a switch is a list of values, or else one value by itself.
+
+key_values(Key, Values) :-
+    (   is_list(Key)
+    ->  Values = Key
+    ;   Values = [Key]
+    ).
+
+values_key(Values, Key) :-
+    (   Values = [Value]
+    ->  Key = Value
+    ;   Key = Values
+    ).
+
+%!  keys_value(+Keys:list, -Value) is nondet.
+%
+%   A switch with Keys has a branch for Value.
+
+keys_value(Keys, Value) :-
+    member(Key, Keys),
+    key_values(Key, Values),
+    member(Value, Values).

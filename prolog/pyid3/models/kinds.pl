@@ -1,0 +1,83 @@
+:- module(pyid3_kinds,
+          [ model_says/2,               % +Body, ?Answer
+            body_attributes/2,          % +Body, -Ns
+            body_facts/2,               % +Body, -Facts
+            with_fact/3,                % +Fact, +Body0, -Body
+            must_be_tree/1              % +Body
+          ]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(ordsets), [ord_union/2]).
+:- use_module('../criteria/test', [test_attributes/2]).
+:- use_module('../messages', [refuse/1]).
+:- use_module(nodes, [tree_node/3]).
+:- use_module(tree, [tree_says/2]).
+:- use_module(rule_list, []).
+
+/** <module> The seam for kinds of model
+
+The _body_ of a model is a tree or a list of rules. Other code never asks which.
+It calls model_says/2, and the body's kind fills in the answer:
+
+| Answer                            | Meaning |
+|-----------------------------------|---------|
+| kind(-Name)                       | `tree` or `rules` |
+| class(+Example, -Class, -Certainty) | As decide/4 |
+| votes(+Example, -Votes)           | Class-Probability, as far as the leaves say |
+| steps(+Example, -Steps)           | As why/4, with attributes by number |
+| size(-Leaves, -Nodes)             | For a list, its rules and their conditions |
+| depth(-Depth)                     | How deep its tests nest |
+| test(-Test)                       | Each test that it may ask |
+| node(-Tree)                       | Each node, with its facts |
+| root(-Tree0, ?Tree, -Body)        | The node with the facts about the whole; Body has Tree there |
+| credit(-Ns, -Credit)              | Each contribution that the attributes Ns make |
+| checked(+Schema, -Body)           | The body, checked and in its usual form |
+| printed(+Schema)                  | It has been written to the current output |
+| clause(-Clause)                   | Its clause in a model file |
+| plan(-Plan)                       | What the exports are written from; see `plan.pl` |
+
+A further kind adds a clause of pyid3:model_kind(+Body, -Closure), and is then
+asked by call(Closure, Answer, Body).
+*/
+
+:- multifile pyid3:model_kind/2.
+
+%!  model_says(+Body, ?Answer) is nondet.
+%
+%   Deterministic, except for the answers that begin "Each" above.
+
+model_says(Body, Answer) :-
+    must_be(nonvar, Body),
+    (   pyid3:model_kind(Body, Kind)
+    ->  call(Kind, Answer, Body)
+    ;   tree_says(Answer, Body)
+    ).
+
+%!  must_be_tree(+Body) is det.
+
+must_be_tree(Body) :-
+    model_says(Body, kind(Kind)),
+    (   Kind == tree
+    ->  true
+    ;   refuse(cannot_reason(Kind))
+    ).
+
+%!  body_attributes(+Body, -Ns:list(integer)) is det.
+%
+%   Ns are the attributes that a prediction may read.
+
+body_attributes(Body, Ns) :-
+    findall(Read, ( model_says(Body, test(Test)), test_attributes(Test, Read) ), Sets),
+    ord_union(Sets, Ns).
+
+%!  body_facts(+Body, -Facts:list) is det.
+%!  with_fact(+Fact, +Body0, -Body) is det.
+%
+%   These are facts about the whole model, such as what `auto` chose.
+
+body_facts(Body, Facts) :-
+    model_says(Body, root(Root, Root, _)),
+    tree_node(Root, Facts, _).
+
+with_fact(Fact, Body0, Body) :-
+    model_says(Body0, root(Root, seen([Fact|Facts], Node), Body)),
+    tree_node(Root, Facts, Node).
