@@ -44,6 +44,23 @@ def test_blanks_may_part_the_columns(write, text):
     }
 
 
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("Report\n\n" + SPACED, "t.data:1: this line has 1 word and most have 3"),
+        (SPACED + "1.0 a\n", "t.data:7: this line has 2 words and most have 3"),
+        (SPACED + "\n1.0 3 New York\n", "t.data:8: this line has 4 words and most have 3"),
+    ],
+    ids=["title", "short row", "blank in a value"],
+)
+def test_the_line_that_spoils_a_table_of_blanks_is_named(write, text, found):
+    assert found in notes(read_table(write("t.data", text), header=False))
+
+
+def test_a_column_of_mostly_single_words_gets_no_note(write):
+    assert not read_table(write("t.data", "town\nUlm\nNew York\nUlm\n")).notes
+
+
 def test_words_with_a_space_are_still_one_cell(write):
     assert read_table(write("t.csv", "home town\nNew York\n")).to_dict() == {
         "home town": ["New York"]

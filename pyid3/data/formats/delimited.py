@@ -14,8 +14,8 @@ from itertools import islice
 from pyid3.data.formats import orange
 from pyid3.data.formats.grid import LOOKAHEAD, Top, body_of, find_top, grid_table
 from pyid3.data.formats.rows import Body, Line, check_text_size
-from pyid3.data.raw import Conventions, Note, RawTable
-from pyid3.errors import DataError
+from pyid3.data.raw import Conventions, Note, RawTable, Tip
+from pyid3.errors import DataError, count_of
 from pyid3.terms import UNKNOWN
 
 _SEPARATORS = ",;\t|"
@@ -43,6 +43,8 @@ def read_delimited(text: str, source: str, *, header: bool, keep_empty_rows: boo
     body = body or body_of(_lines(text, separator, source), top)
     table = grid_table(top, body, keep_empty_rows=keep_empty_rows)
     table.notes += notes
+    if len(top.cells) == 1:
+        table.notes += _uneven_words(_sample(text), source)
     if separator == ";":  # which spreadsheets write where the comma is the decimal mark
         table.conventions = Conventions(decimal=",")
     return roles.applied_to(table) if roles else table
@@ -134,6 +136,20 @@ def _separator(sample: str, source: str) -> str:
     # A CSV file of one column may well hold names such as New York.
     is_csv = source.lower().removesuffix(".gz").endswith(".csv")
     return best if is_csv and not re.search(r"\d +[-.\d]", sample) else " "
+
+
+def _uneven_words(sample: str, source: str) -> Iterator[Note]:
+    """Name the line that kept blanks from being the separator, in a file read as one column."""
+    lines = enumerate(islice(_LINE.finditer(sample), LOOKAHEAD), start=1)
+    widths = {number: len(words) for number, line in lines if (words := _WORD.findall(line[0]))}
+    for usual, count in Counter(widths.values()).most_common(1):
+        if usual > 1 and count < len(widths) < 2 * count:
+            odd = next(number for number, width in widths.items() if width != usual)
+            yield Tip(
+                f"{source}:{odd}: this line has {count_of(widths[odd], 'word')} and most have "
+                f"{usual}, so the file was read as one column; if blanks part the columns, remove "
+                "any title, quote a value that holds a blank, and write ? for an unknown one"
+            )
 
 
 def _fit(text: str, separator: str) -> tuple[int, bool, int]:
