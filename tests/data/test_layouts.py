@@ -113,6 +113,26 @@ def test_the_types_and_roles_of_orange_are_obeyed(write, header):
     assert table.weights.tolist() == [2, 3]
 
 
+ORANGE = "soil\tdepth\ty\nd\tc\td\n\t\tclass\nclay\t1\tno\nsand\t5\tyes\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n" + ORANGE,
+        "Plots\n\n" + ORANGE,
+        ORANGE.replace("\n", "\r\r\n"),
+        ORANGE.replace("\n\t\tclass", "\n  \n\t\tclass"),
+        ORANGE.replace("\t\tclass", ""),
+        "Plots\nsoil\tC#depth\tcD#y\n" + ORANGE.partition("class\n")[2],
+    ],
+    ids=["empty line", "title", "double spaced", "gap", "no roles", "title over prefixes"],
+)
+def test_titles_and_empty_lines_do_not_hide_the_header_of_orange(write, text):
+    expected = {"soil": ["clay", "sand"], "depth": [1, 5], "y": ["no", "yes"]}
+    assert read_table(write("t.tab", text)).to_dict() == expected
+
+
 def test_rows_of_single_letters_are_data(write):
     assert len(read_table(write("t.csv", "a,b,y\nc,d,s\nc,m,i\nd,d,s\n"))) == 3
 

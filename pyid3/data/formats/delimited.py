@@ -9,6 +9,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from pyid3.data.formats import orange
@@ -34,10 +35,10 @@ def read_delimited(text: str, source: str, *, header: bool, keep_empty_rows: boo
     elif (separator := _separator(_sample(text), source)) == " ":
         separator, text = "\t", _with_tabs(text, source)
         notes.append(Note("took runs of blanks as the separator"))
-    roles = orange.header_rows(_lines(text, separator, source), source) if header else None
     top = find_top(_lines(text, separator, source), source, header=header)
+    roles = orange.header_rows(_lines(text, separator, source), top) if header else None
     if roles:
-        top = Top(source, roles.last_line, roles.names, is_header=True, skipped=0)
+        top = replace(top, line=roles.last_line, cells=roles.names)
     check_text_size(text, separator, len(top.cells), source)
     body = _by_arrow(text, separator, top) if len(text) > _LARGE_SIZE else None
     body = body or body_of(_lines(text, separator, source), top)

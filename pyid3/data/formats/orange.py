@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 
 from pyid3.data.cells import CellReader
+from pyid3.data.formats.grid import Top
 from pyid3.data.formats.rows import Line
 from pyid3.data.meaning import USUAL_MISSING, as_value
 from pyid3.data.raw import Conventions, Declared, Note, RawTable
@@ -65,29 +66,40 @@ class Header:
         return table
 
 
-def header_rows(lines: Iterable[Line], source: str) -> Header | None:
-    rows = [cells for _, cells in islice(lines, 3)]
-    is_tab = source.lower().removesuffix(".gz").endswith(".tab")
-    if len(rows) == 3 and (found := _three_rows(*rows, is_tab=is_tab)):
-        return found
-    return _one_row(rows[0]) if rows else None
+def header_rows(lines: Iterable[Line], top: Top) -> Header | None:
+    below = islice((line for line in lines if line[0] > top.line and any(line[1])), 2)
+    return _three_rows(top, list(below)) or _one_row(top)
 
 
-def _three_rows(
-    names: Sequence[str], types: Sequence[str], flags: Sequence[str], *, is_tab: bool
-) -> Header | None:
-    """Letters alone could be two rows of data, so they count only in a file named `.tab`."""
+def _three_rows(top: Top, below: Sequence[Line]) -> Header | None:
+    """`below` are the next two lines that are not empty, as the row of roles may well be.
+
+    Letters alone could be two rows of data, so they count only in a file named `.tab`.
+    """
+    if len(below) < 2:
+        return None
+    (types_line, types), (last_line, flags) = below
+    is_tab = top.source.lower().removesuffix(".gz").endswith(".tab")
     spelt_out = "continuous" in types or "discrete" in types
     if not (spelt_out or is_tab) or not any(
         word in _TYPES or word in _TYPE_LETTERS for word in types
     ):
         return None
+    if last_line > types_line + 1 and not _are_roles(flags):
+        last_line, flags = types_line + 1, []
     try:
-        declared = [_declared(word) for word in _padded(types, len(names))]
-        roles = [_role(words) for words in _padded(flags, len(names))]
+        declared = [_declared(word) for word in _padded(types, len(top.cells))]
+        roles = [_role(words) for words in _padded(flags, len(top.cells))]
     except KeyError:
         return None
-    return Header(list(names), declared, roles, 3)
+    return Header(list(top.cells), declared, roles, last_line)
+
+
+def _are_roles(cells: Sequence[str]) -> bool:
+    """Whether a row that follows an empty one is surely no row of data."""
+    return any(cell in _ROLES for cell in cells) and all(
+        cell in ("", *_ROLES, *_ROLE_LETTERS) for cell in cells
+    )
 
 
 def _padded(cells: Sequence[str], width: int) -> list[str]:
@@ -107,7 +119,8 @@ def _role(words: str) -> str:
     return next((flag if flag in _ROLES else _ROLE_LETTERS[flag] for flag in flags), "")
 
 
-def _one_row(cells: Sequence[str]) -> Header | None:
+def _one_row(top: Top) -> Header | None:
+    cells = top.cells
     found = [_PREFIXED.fullmatch(cell) for cell in cells]
     if not any(each and each["type"] and (each["role"] or each["late_role"]) for each in found):
         return None
@@ -115,5 +128,5 @@ def _one_row(cells: Sequence[str]) -> Header | None:
         [each["name"] if each else cell for each, cell in zip(found, cells, strict=True)],
         [_declared(each["type"].lower()) if each else None for each in found],
         [_role(each["role"] or each["late_role"]) if each else "" for each in found],
-        1,
+        top.line,
     )
