@@ -133,6 +133,17 @@ def test_titles_and_empty_lines_do_not_hide_the_header_of_orange(write, text):
     assert read_table(write("t.tab", text)).to_dict() == expected
 
 
+@pytest.mark.parametrize("types", ["categorical\tnumeric\td", "d\tn\td"])
+def test_the_other_names_of_the_types_of_orange(write, types):
+    table = read_table(write("t.tab", ORANGE.replace("d\tc\td", types)))
+    assert table.to_dict()["depth"] == [1, 5]
+
+
+def test_a_misspelt_type_of_orange_is_named(write):
+    with pytest.raises(DataError, match=r"t.tab:2: 'continous' is not one of Orange's types"):
+        read_table(write("t.tab", ORANGE.replace("\tc\t", "\tcontinous\t")))
+
+
 def test_rows_of_single_letters_are_data(write):
     assert len(read_table(write("t.csv", "a,b,y\nc,d,s\nc,m,i\nd,d,s\n"))) == 3
 

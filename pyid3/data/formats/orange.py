@@ -20,12 +20,14 @@ from pyid3.errors import DataError, listing
 # Times are left to be recognised, since Orange has one type for all kinds of them.
 _TYPES = {
     "continuous": Declared("continuous"),
+    "numeric": Declared("continuous"),
     "discrete": Declared("discrete"),
+    "categorical": Declared("discrete"),
     "string": Declared("string"),
     "text": Declared("string"),
     "time": None,
 }
-_TYPE_LETTERS = {"c": "continuous", "d": "discrete", "s": "string", "t": "time"}
+_TYPE_LETTERS = {"c": "continuous", "n": "numeric", "d": "discrete", "s": "string", "t": "time"}
 _ROLES = ("class", "meta", "ignore", "weight")
 _ROLE_LETTERS = {role[0]: role for role in _ROLES}
 _PREFIXED = re.compile(
@@ -90,13 +92,18 @@ def _three_rows(top: Top, below: Sequence[Line]) -> Header | None:
     try:
         declared = [_declared(word) for word in _padded(types, len(top.cells))]
         roles = [_role(words) for words in _padded(flags, len(top.cells))]
-    except KeyError:
-        return None
+    except KeyError as word:
+        if not (is_tab and _are_roles(flags) and "" in flags):
+            return None
+        raise DataError(
+            f"{top.source}:{types_line}: {word} is not one of Orange's types; use continuous, "
+            "discrete, string or time"
+        ) from None
     return Header(list(top.cells), declared, roles, last_line)
 
 
 def _are_roles(cells: Sequence[str]) -> bool:
-    """Whether a row that follows an empty one is surely no row of data."""
+    """Whether a row holds nothing but roles, and spells one of them out."""
     return any(cell in _ROLES for cell in cells) and all(
         cell in ("", *_ROLES, *_ROLE_LETTERS) for cell in cells
     )
