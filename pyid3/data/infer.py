@@ -10,7 +10,7 @@ import numpy as np
 
 from pyid3.data import remarks
 from pyid3.data.cells import CellReader, Cells, plural
-from pyid3.data.meaning import readings
+from pyid3.data.meaning import readings, spelling
 from pyid3.data.numbers import is_bare, is_plain
 from pyid3.data.raw import Caution, Conventions, Declared, Note, RawColumn, RawTable
 from pyid3.data.schema import (
@@ -253,6 +253,9 @@ class _Typist:
             levels = tuple(v for v in declared if str(v) not in (self.reader.missing or ()))
         positions = {value: index for index, value in enumerate(levels)}
         codes = [positions.get(value, -1) for value in cells.values]
+        if -1 in codes:
+            spelt = {spelling(value): index for value, index in reversed(positions.items())}
+            codes = [positions.get(v, spelt.get(spelling(v), -1)) for v in cells.values]
         if -1 in codes:
             stray = codes.index(-1)
             raise DataError(

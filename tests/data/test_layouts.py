@@ -148,6 +148,16 @@ def test_rows_of_single_letters_are_data(write):
     assert len(read_table(write("t.csv", "a,b,y\nc,d,s\nc,m,i\nd,d,s\n"))) == 3
 
 
+def test_a_declared_value_may_be_spelt_another_way(write):
+    write("t.names", "true, false.\ntown: Ko\u0308ln, Ulm.\nzone: 1, 2.\n")
+    table = read_table(write("t.data", "K\xf6ln, 1.0, TRUE\nUlm, 2, false\n"))
+    assert table.to_dict() == {
+        "town": ["Ko\u0308ln", "Ulm"],
+        "zone": [1, 2],
+        "class": ["true", "false"],
+    }
+
+
 def test_a_first_row_of_data_gets_a_hint(write):
     with pytest.raises(DataError, match=r"t.csv:1: two columns are named 'low'.* --no-header"):
         read_table(write("t.csv", "low,low,k\nhigh,low,m\n"))
