@@ -14,12 +14,14 @@
 :- reexport(pyid3/models/print, [print_tree/1, print_tree/2]).
 :- reexport(pyid3/models/rule_list, [print_rules/1, print_rules/2, rule_clauses/3]).
 :- reexport(pyid3/models/save, [print_model/1, save_model/2]).
+:- reexport(pyid3/options, [learning_option/4]).
 :- reexport(pyid3/reason/backwards, [region/5]).
 :- reexport(pyid3/reason/interview, [interview/2]).
 :- reexport(pyid3/reason/verify, [disagreement/5, equivalent/2, verify/3, verify/4]).
 :- reexport(pyid3/reason/what_if, [what_if/4, what_if/5]).
 :- reexport(pyid3/reason/why, [sufficient_reason/3, why/4, why_not/4]).
 :- reexport(pyid3/rules/induce, [induce_rules/2, induce_rules/3]).
+:- reexport(pyid3/search/plain, [known_numbers/3]).
 
 /** <module> ID3 and C4.5 decision trees as logic programs
 

@@ -24,9 +24,10 @@ if TYPE_CHECKING:
     from pyid3.browse.browser import QueryBrowser
     from pyid3.data.read import read_table
     from pyid3.data.table import Table
-    from pyid3.engine.queries import best_criterion, decide, query, satisfies
+    from pyid3.engine.bridge import load_prolog
     from pyid3.estimators import RuleListClassifier, TreeClassifier, load
     from pyid3.learn.driver import Growth
+    from pyid3.queries import best_criterion, decide, query, satisfies
     from pyid3.terms.parser import parse_term, parse_terms
     from pyid3.terms.printer import format_term
 
@@ -37,15 +38,16 @@ _HOMES = {
     "RuleListClassifier": "estimators",
     "Table": "data.table",
     "TreeClassifier": "estimators",
-    "best_criterion": "engine.queries",
-    "decide": "engine.queries",
+    "best_criterion": "queries",
+    "decide": "queries",
     "format_term": "terms.printer",
     "load": "estimators",
+    "load_prolog": "engine.bridge",
     "parse_term": "terms.parser",
     "parse_terms": "terms.parser",
-    "query": "engine.queries",
+    "query": "queries",
     "read_table": "data.read",
-    "satisfies": "engine.queries",
+    "satisfies": "queries",
 }
 
 __all__ = [
@@ -68,6 +70,7 @@ __all__ = [
     "decide",
     "format_term",
     "load",
+    "load_prolog",
     "parse_term",
     "parse_terms",
     "query",

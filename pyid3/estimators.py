@@ -1,7 +1,9 @@
 """The scikit-learn interface."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from inspect import Parameter, Signature, signature
 from numbers import Integral
 from types import MethodType
 from typing import Any, Self
@@ -18,18 +20,22 @@ from pyid3.data.raw import Conventions, RawTable, warn_of
 from pyid3.data.read import as_conventions
 from pyid3.data.table import Table
 from pyid3.engine.bridge import parsed
-from pyid3.errors import DataError
+from pyid3.errors import DataError, suggestion
 from pyid3.export import export
 from pyid3.files import PathLike
 from pyid3.labels import Labels, label_array
-from pyid3.learn.driver import learn
+from pyid3.learn.driver import Growth, growing
 from pyid3.model import Kind, Model, Predictions
 from pyid3.model_file import load_model, save_model
+from pyid3.options import OPTIONS
 from pyid3.reason.methods import Explaining, Reasoning
 from pyid3.weights import checked_weights, weighted
 
 Columns = str | int | Collection[str | int] | None
 _READING_PARAMETERS = ("ignore", "nominal", "numeric", "missing", "progress")
+_LEARNING_PARAMETERS = [
+    option.name for option in OPTIONS if option.name not in ("algorithm", "pruning_set")
+]
 _JUPYTER_BOXES = 60
 
 
@@ -67,6 +73,12 @@ class _OptionAndMethod:
         vars(estimator)["score"] = option
 
 
+def _with_options(declared: Signature) -> Signature:
+    *named, _ = declared.parameters.values()
+    options = (Parameter(n, Parameter.KEYWORD_ONLY, default=None) for n in _LEARNING_PARAMETERS)
+    return declared.replace(parameters=[*named, *options])
+
+
 class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     score = _OptionAndMethod()
     _kind: Kind = "tree"
@@ -75,46 +87,30 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
         self,
         algorithm: str = "c45",
         *,
-        score: str | None = None,
-        splits: str | None = None,
-        pairs: bool | None = None,
-        min_cases: float | None = None,
-        max_depth: int | None = None,
-        prune: str | None = None,
-        confidence: float | None = None,
-        raising: bool | None = None,
-        holdout: float | None = None,
-        unknown_scoring: str | None = None,
-        unknown_partitioning: str | None = None,
-        unknown_classifying: str | None = None,
-        seed: int | None = None,
-        background: PathLike | None = None,
         ignore: Columns = None,
         nominal: Columns = None,
         numeric: Columns = None,
         missing: str | Collection[str] | None = None,
         progress: bool = True,
+        **options: Any,
     ) -> None:
         self.algorithm = algorithm
-        self.score = score
-        self.splits = splits
-        self.pairs = pairs
-        self.min_cases = min_cases
-        self.max_depth = max_depth
-        self.prune = prune
-        self.confidence = confidence
-        self.raising = raising
-        self.holdout = holdout
-        self.unknown_scoring = unknown_scoring
-        self.unknown_partitioning = unknown_partitioning
-        self.unknown_classifying = unknown_classifying
-        self.seed = seed
-        self.background = background
+        for name in _LEARNING_PARAMETERS:
+            setattr(self, name, options.pop(name, None))
+        for name in options:
+            raise TypeError(f"no option {name!r}; {suggestion(name, _LEARNING_PARAMETERS)}")
         self.ignore = ignore
         self.nominal = nominal
         self.numeric = numeric
         self.missing = missing
         self.progress = progress
+
+    # scikit-learn, `help` and editors all find the parameters in the signature.
+    __init__.__signature__ = _with_options(signature(__init__))  # type: ignore[attr-defined]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An estimator that an earlier release pickled lacks the options added since."""
+        super().__setstate__(dict.fromkeys(_LEARNING_PARAMETERS) | state)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {**super().get_params(deep), "score": vars(self)["score"]}
@@ -139,18 +135,25 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
         shares, and are scaled to average 1. `pruning_set`, a pair (X, y) or a `Table`, is for
         reduced-error pruning.
         """
+        with self.growing(X, y, sample_weight, pruning_set):
+            pass
+        return self
+
+    @contextmanager
+    def growing(
+        self, X: Any, y: Any = None, sample_weight: Any = None, pruning_set: Any = None
+    ) -> Iterator[Growth]:
+        """Fit as `fit` does, but decide any nodes yourself within the `with` block."""
         table, labels, names, named = self._training(X, y, sample_weight)
         options = {k: v for k, v in self.get_params().items() if k not in _READING_PARAMETERS}
         if pruning_set is not None:
             options["pruning_set"] = self._pruning_table(pruning_set, table, names)
         warn_of(table.notes)
-        model = replace(
-            learn(table, options, self._kind, progress=self.progress),
-            label_type=labels.type,
-            input_names=tuple(names),
-        )
+        with growing(table, options, self._kind, self.progress) as growth:
+            yield growth
+        model = replace(growth._model, label_type=labels.type, input_names=tuple(names))
         self.notes_ = [str(note) for note in table.notes]
-        return self._adopt(model, labels.in_order_of(model.schema.target), names, named)
+        self._adopt(model, labels.in_order_of(model.schema.target), names, named)
 
     def _training(
         self, X: Any, y: Any, sample_weight: Any
@@ -289,10 +292,11 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
 class TreeClassifier(_Classifier, Reasoning):
     """A decision tree, learned by Prolog. `print` shows it.
 
-    `algorithm` is a preset: "c45", "id3", "dix" or "auto". An option left as None takes the
-    preset's value; `docs/learning.md` describes them all. `ignore`, `nominal` and `numeric`
-    name or number columns, and `missing` lists words that mean unknown.
+    `ignore`, `nominal` and `numeric` name or number columns, and `missing` lists words that mean
+    unknown. These are the learning options. One that is left as None takes the preset's value.
     """
+
+    __doc__ = f"{__doc__}" + "".join(f"\n    {each.name}: {each.help}" for each in OPTIONS)
 
     @property
     def tree_(self) -> Any:

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.data.conform import Conformer
+from pyid3.data.encoding import MAX_TEXT_CODE, coded, rows_text
 from pyid3.data.meaning import Value
 from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.data.schema import Schema
 from pyid3.data.table import Column
 from pyid3.engine.bridge import call
-from pyid3.learn.encoding import MAX_TEXT_CODE, coded, rows_text
 from pyid3.terms import Term, Written, pair
 
 LabelType = Literal["text", "integer", "float", "boolean"]

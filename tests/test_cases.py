@@ -20,8 +20,8 @@ def all_right(model, table):
 
 def root_gain(table):
     return one(
-        "pyid3_induce:data_job(Data, [algorithm(id3)], job(_, _S, _Cases, _)),"
-        "pyid3_cases:offers(_Cases, _S, _Offers, _),"
+        "pyid3_induce:data_job(Data, [algorithm(id3)], job(_S, _Cases, _)),"
+        "pyid3_plain:offers(_Cases, _S, _Offers, _),"
         "findall(_G, member(offer(_, _G, _), _Offers), Gains)",
         Data=table.term(),
     )["Gains"]

@@ -1,6 +1,7 @@
 :- module(pyid3_bitset,
           [ positions_bits/2,           % +Positions, -Bits
             bits_positions/2,           % +Bits, -Positions
+            add_fractions/4,            % +Fractions, +Bits, +Weight0, -Weight
             pieces_bits/3               % +Pieces, +Width, -Bits
           ]).
 :- set_prolog_flag(optimise, true).
@@ -91,3 +92,12 @@ word_positions(Word, Offset, Positions, Rest) :-
         Others is Word /\ (Word - 1),
         word_positions(Others, Offset, More, Rest)
     ).
+
+%!  add_fractions(+Fractions, +Bits, +Weight0:number, -Weight:number) is det.
+%
+%   Fractions has Weight-Set for some sets of rows. Weight adds that of those in Bits.
+
+add_fractions([], _, Weight, Weight).
+add_fractions([Each-Members|Fractions], Bits, Weight0, Weight) :-
+    Weight1 is Weight0 + Each * popcount(Members /\ Bits),
+    add_fractions(Fractions, Bits, Weight1, Weight).

@@ -88,6 +88,17 @@ reason(bad_option(Name, Value, Type)) -->
     brief(Value),
     [ '; it must be ' ],
     expected(Type).
+reason(not_defined(Option, Value, Known)) -->
+    reason(bad_option(Option, Value, oneof(Known))),
+    [ ', or your own, from a file that is loaded by --load, load_prolog or use_module/1' ].
+reason(bad_score(Predicate, Weights, Result)) -->
+    [ 'the score ~q must give a finite number, but for the weights ~q it '-[Predicate, Weights] ],
+    (   { Result = gave(Value) }
+    ->  [ 'gave ' ], brief(Value)
+    ;   [ 'failed' ]
+    ).
+reason(not_open) -->
+    [ 'that node has been decided already; ask for the open nodes again' ].
 reason(table_option(Option)) -->
     brief(Option),
     [ ' must be given when the table is read: to load_examples/3, or as a flag of pyid3 shell' ].
@@ -125,10 +136,10 @@ reason(cannot_reason(filled_in)) -->
       'values, or learn it with another way of classifying unknowns' ].
 reason(conflict(background_and_filling)) -->
     [ 'with background knowledge, unknowns cannot be classified by common or surrogate values' ].
-reason(no_background_file) -->
-    [ 'cannot read this background file' ].
-reason(background_errors) -->
-    [ 'this background file has errors, shown above' ].
+reason(unreadable_code) -->
+    [ 'cannot read this Prolog file' ].
+reason(code_errors) -->
+    [ 'this Prolog file has errors, shown above' ].
 reason(background_count) -->
     [ 'a background file needs from 1 to 1,000 declarations, ',
       'such as background_test(weekend(attr(day)))' ].
@@ -237,13 +248,18 @@ form(_) -->
     [].
 
 expected(oneof(Values)) --> one_of(Values).
-expected(text) --> [ 'the name of a file' ].
+expected(name) --> [ 'a name' ].
+expected(names) --> [ 'a list of names' ].
+expected(file) --> [ 'the name of a file' ].
 expected(boolean) --> [ 'true or false' ].
 expected(nonneg) --> [ 'a whole number, 0 or more' ].
 expected(above(Low)) --> [ 'a number above ~w'-[Low] ].
 expected(above(Low, High)) --> [ 'above ~w and at most ~w'-[Low, High] ].
 expected(table) --> [ 'a table, as load_examples/2 gives' ].
 
+one_of([]) -->
+    !,
+    [ 'one that pyid3 has' ].
 one_of(Values) -->
     { atomic_list_concat(Values, ', ', Text) },
     [ 'one of ~w'-[Text] ].

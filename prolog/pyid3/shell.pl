@@ -17,13 +17,14 @@
           ]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
 :- use_module('criteria/wording', [test_text/3]).
-:- use_module('data/schema', [schema_attribute/4, schema_classes/2, type_values/2]).
+:- use_module('data/schema', [schema_attribute/4, schema_classes/2, schema_of/2, type_values/2]).
 :- use_module('data/syntax', [read_term_file/2]).
-:- use_module('learn/steer', [node_candidates/4]).
+:- use_module('learn/steer', [path_candidates/4]).
 :- use_module(limits, [with_large_stacks/1]).
 :- use_module(messages, [refuse/1]).
 :- use_module('models/kinds', [model_says/2]).
 :- use_module('models/own_background', [with_default_background/2]).
+:- use_module('python/extensions', [load_inherited_extensions/0]).
 :- use_module('reason/report', [print_change/4, print_verdict/2, print_why/2, print_why_not/3]).
 :- use_module('reason/verify', [claim_verdict/4]).
 :- use_module('reason/what_if', [smallest_change/5]).
@@ -38,6 +39,7 @@ Global variables hold the two, because a tree may be too deep to assert.
 
 % The program's argument names a file that holds start(DataOrNone, Model).
 start :-
+    load_inherited_extensions,
     current_prolog_flag(argv, Arguments),
     last(Arguments, File),
     with_large_stacks(read_term_file(File, [_-start(Data, model(Schema, Options, Given))])),
@@ -136,8 +138,8 @@ adopt(Model) :-
 candidates(Path) :-
     data(Data),
     model(Model),
-    node_candidates(Data, Model, Path, Candidates),
-    arg(1, Model, Schema),
+    path_candidates(Data, Model, Path, Candidates),
+    schema_of(Model, Schema),
     format('score   gain    test~n'),
     forall(member(candidate(Test, Score, Gain, Eligible), Candidates),
            ( test_text(Schema, Test, Text),

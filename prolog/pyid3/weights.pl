@@ -2,7 +2,6 @@
           [ total_weight/2,             % +Weights, -Total
             majority/3,                 % +Weights, -Key, -Weight
             class_weight/3,             % +Weights, +Class, -Weight
-            weight_and_error/3,         % +Weights, -Total, -Error
             sum_by_key/2,               % +Pairs, -Weights
             add_weights/3,              % +Weights1, +Weights2, -Sum
             subtract_weights/3,         % +Weights, +Part, -Rest
@@ -68,18 +67,6 @@ class_weight(Weights, Class, Weight) :-
     (   memberchk(Class-Found, Weights)
     ->  Weight = Found
     ;   Weight = 0
-    ).
-
-%!  weight_and_error(+Weights, -Total:number, -Error:number) is det.
-%
-%   Error is the part of Total that lies outside the majority class.
-
-weight_and_error(Weights, Total, Error) :-
-    (   majority(Weights, _, Most)
-    ->  total_weight(Weights, 0, Total),
-        Error is Total - Most
-    ;   Total = 0,
-        Error = 0
     ).
 
 %!  sum_by_key(+Pairs:list(pair), -Weights) is det.

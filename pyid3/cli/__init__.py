@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from pyid3.cli import browsing, learning, reasoning, teaching, using
+from pyid3.engine.bridge import load_prolog
 from pyid3.errors import Pyid3Error
 
 
@@ -43,10 +44,25 @@ class _Commands(click.Group):
             ctx.exit(130)
 
 
+def _load(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
+    for path in paths:
+        load_prolog(path)
+
+
+_load_option = click.option(
+    "--load",
+    multiple=True,
+    metavar="FILE",
+    expose_value=False,
+    callback=_load,
+    help="A Prolog module with scores or kinds of test of your own. It is run as code.",
+)
+
+
 @click.group(
     cls=_Commands,
     commands=[
-        command
+        _load_option(command)
         for group in (learning, using, reasoning, browsing, teaching)
         for command in group.COMMANDS
     ],

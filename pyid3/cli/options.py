@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pyid3.errors import count_of
+from pyid3.options import OPTIONS, Option
 
 if TYPE_CHECKING:
     from pyid3.data.raw import Conventions, RawTable
@@ -88,7 +89,6 @@ def _option(names: str, help: str, *choices: str, **settings: Any) -> click.Opti
     return click.Option([names], help=help, **settings)
 
 
-_BACKGROUND_HELP = "A Prolog file that declares tests of your own. It is run as code."
 _ROLES = [
     _option("--target", "The column that holds the class. Default: the last.", metavar="COL"),
     _option("--ignore", "Leave a column out. May be repeated.", metavar="COL", multiple=True),
@@ -118,52 +118,26 @@ _FORMAT = [
     _option("--table", "The table of an SQLite file.", metavar="NAME"),
     _option("--query", "A SELECT to run on an SQLite file.", metavar="SQL"),
 ]
-_LEARNING = [
-    _option(
-        "--algorithm", "A preset for the options below. Default: c45.", "c45", "id3", "dix", "auto"
-    ),
-    _option("--score", "How tests are ranked.", "gain", "gain_ratio", "gini", "joint_entropy"),
-    _option(
-        "--splits",
-        "For categories: a branch for each value or group of values, or one against the rest.",
-        "multiway",
-        "subsets",
-        "binary",
-    ),
-    _option("--pairs/--no-pairs", "Whether a test may compare two columns."),
-    _option(
-        "--min-cases", "Cases that two branches of a test must each have.", type=float, metavar="N"
-    ),
-    _option("--max-depth", "The most tests on a path.", type=click.IntRange(0), metavar="N"),
-    _option(
-        "--prune", "How the grown tree is cut back.", "none", "error", "pessimistic", "reduced"
-    ),
-    _option("--confidence", "For error pruning: lower prunes more. Default: 0.25.", type=float),
-    _option(
-        "--raising/--no-raising", "For error pruning: whether a branch may replace its parent."
-    ),
-    _option(
-        "--holdout", "For reduced pruning: the share of rows kept for it. Default: 1/3.", type=float
-    ),
-    _option("--pruning-set", "For reduced pruning: a table to use instead.", metavar="DATA"),
-    _option(
-        "--unknown-scoring",
-        "Unknown values while a test is scored. Default: reduce.",
-        *("reduce", "ignore", "common", "surrogate"),
-    ),
-    _option(
-        "--unknown-partitioning",
-        "Where training rows with an unknown value go. Default: fractional.",
-        *("fractional", "ignore", "common", "random", "all", "branch", "surrogate"),
-    ),
-    _option(
-        "--unknown-classifying",
-        "Where new rows with an unknown value go. Default: fractional.",
-        *("fractional", "branch", "common", "surrogate", "halt"),
-    ),
-    _option("--background", _BACKGROUND_HELP, metavar="FILE"),
-    _option("--seed", "For whatever is random. Default: 1.", type=click.IntRange(0), metavar="N"),
-]
+
+
+def _learning_flag(option: Option) -> click.Option:
+    flag = option.name.replace("_", "-")
+    if option.type == "boolean":
+        return _option(f"--{flag}/--no-{flag}", option.help)
+    if option.type == "oneof":
+        return _option(f"--{flag}", option.help, *option.arguments)
+    return _option(f"--{flag}", option.help, **_FLAG_SETTINGS[option.type])
+
+
+_FLAG_SETTINGS: dict[str, dict[str, Any]] = {
+    "name": {"metavar": "NAME"},
+    "names": {"metavar": "NAME", "multiple": True},
+    "above": {"metavar": "N", "type": float},
+    "nonneg": {"metavar": "N", "type": click.IntRange(0)},
+    "file": {"metavar": "FILE"},
+    "table": {"metavar": "DATA"},
+}
+_LEARNING = {option.name: _learning_flag(option) for option in OPTIONS}
 
 
 def _reader(missing: tuple[str, ...], decimal: str, date_order: str, **others: Any) -> Reader:
@@ -172,17 +146,17 @@ def _reader(missing: tuple[str, ...], decimal: str, date_order: str, **others: A
 
 
 def _given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
+    return {name: value for name, value in values.items() if value not in (None, ())}
 
 
-background_option = click.option("--background", metavar="FILE", help=_BACKGROUND_HELP)
+background_option = click.option("--background", metavar="FILE", help=_LEARNING["background"].help)
 sample_option = click.option(
     "--sample", type=click.IntRange(1), metavar="N", help="Use only N rows, drawn at random."
 )
 format_options = _gathering("reader", _reader, _FORMAT)
 table_options = _gathering("reader", _reader, _ROLES + _FORMAT)
 column_options = _gathering("reader", _reader, _ROLES[1:] + _FORMAT)
-learning_options = _gathering("options", _given, _LEARNING)
+learning_options = _gathering("options", _given, list(_LEARNING.values()))
 
 
 def training_input(

@@ -17,18 +17,20 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from fractions import Fraction
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 from pyid3.engine.install import missing_prolog, unicode_locale
 from pyid3.errors import DataError, PrologError, Pyid3Error
-from pyid3.files import PROLOG
+from pyid3.files import PROLOG, PathLike
 from pyid3.terms import Term, Text, Var, Written, build
 from pyid3.terms.printer import format_term, write_term
 
 # Prolog reads and writes nested terms by recursion in C.
 _STACK_BYTES = 512 * 2**20
 _POLL_SECONDS = 0.05
+_EXTENSIONS = "PYID3_LOAD"
 
 Solution = dict[str, Any]
 
@@ -78,6 +80,17 @@ def call(module: str, name: str, *inputs: object, outputs: int = 1) -> Any:
         raise PrologError(f"{module}:{name} failed")
     values = [value.text if isinstance(value, Text) else value for value in solutions[0].values()]
     return values[0] if outputs == 1 else values
+
+
+def load_prolog(path: PathLike) -> None:
+    """Run a Prolog file that adds scores, kinds of test or strategies to the learner.
+
+    Processes that this one starts, such as scikit-learn's workers, load it too.
+    """
+    file = str(Path(path).resolve())
+    solve(Term(":", "pyid3_extensions", Term("load_extension", file)))
+    loaded = os.environ.get(_EXTENSIONS, "").split(os.pathsep)
+    os.environ[_EXTENSIONS] = os.pathsep.join(filter(None, dict.fromkeys([*loaded, file])))
 
 
 def warm_up(*modules: str) -> None:

@@ -1,17 +1,22 @@
-"""The driver: it builds a tree by asking Prolog for the best criterion at each open node."""
+"""The driver: it builds a tree by deciding, or having Prolog decide, each open node."""
 
 import itertools
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from pyid3.data.encoding import Encoding
+from pyid3.data.meaning import Value
 from pyid3.data.table import Table
 from pyid3.engine.bridge import call, parsed
-from pyid3.learn.encoding import Encoding
+from pyid3.errors import DataError
 from pyid3.learn.progress import Listener, progress_bar, silence
 from pyid3.model import Kind, Model
+from pyid3.reason.answers import Candidate
+from pyid3.reason.reasoner import Test, test_term
 from pyid3.terms import Term, Written
 
 _session_numbers = itertools.count()
@@ -31,11 +36,21 @@ class Step:
         return [None if choice == "leaf" else choice for choice in parsed(self._choices)]
 
 
-class Growth:
-    """A tree that grows with each step of iteration. Use it in a `with` block.
+@dataclass(frozen=True)
+class Node:
+    """An open node, with the `conditions` and the branch numbers that lead to it."""
 
-    A step decides a whole level, or part of one in a large table. `options` are the learning
-    options of `TreeClassifier`.
+    conditions: list[str]
+    weights: dict[Value, float]
+    path: tuple[int, ...]
+
+
+class Growth:
+    """A tree in the making. Use it in a `with` block.
+
+    Decide any of its `open_nodes` yourself, or iterate to have the learner decide them: each
+    step is a whole level, or part of one in a large table. `options` are the learning options
+    of `TreeClassifier`.
     """
 
     def __init__(self, table: Table, **options: Any) -> None:
@@ -43,29 +58,40 @@ class Growth:
         self._options = {name: value for name, value in options.items() if value is not None}
         if "background" in self._options:  # worker processes may have another current folder
             self._options["background"] = str(Path(self._options["background"]).absolute())
+        if isinstance(self._options.get("tests"), str):
+            self._options["tests"] = [self._options["tests"]]
         self._session = next(_session_numbers)
         self._listener: Listener = silence
+        self._kind: Kind = "tree"
+        self._open_count, self._is_growing = 0, False
 
     def __enter__(self) -> Self:
         call("session", "open_session", self._session)
         try:
-            self._begin()
+            self._is_growing = True
+            self._open_count, self._weight = self._ask(Term("begin", self._sent_table())).args
         except BaseException:
             self.__exit__()
             raise
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._is_growing = False
         call("session", "close_session", self._session)
 
     def _ask(self, request: object) -> Any:
+        if not self._is_growing:
+            raise DataError("this tree is not growing; use it in a `with` block, until it is done")
         reply = call("session", "request", self._session, request)
         while isinstance(reply, Term) and reply.name == "busy":
             self._listener(*reply.args)
             reply = call("session", "request", self._session, "proceed")
         return reply
 
-    def _begin(self) -> None:
+    def _sent_table(self) -> Term:
+        """Send all but the last of the table, in the form that Prolog asks for, and give that."""
+        if self._ask(Term("options", option_terms(self._options))) == "terms":
+            return self._table.term()
         encoding = Encoding(self._table)
         batches = encoding.batches()
         last = next(batches)
@@ -73,24 +99,67 @@ class Growth:
             self._ask(Term("add", last))
             self._listener("encoding", 0)
             last = batch
-        frontier = self._ask(Term("begin", last, encoding.shape, option_terms(self._options)))
-        self._open_nodes, self._weight = frontier.args
+        return Term("codes", last, encoding.shape)
 
     def __iter__(self) -> Iterator[Step]:
-        while self._open_nodes:
+        while self._open_count:
             choices, frontier = self._ask("step").args
-            self._open_nodes, open_weight = frontier.args
+            self._open_count, open_weight = frontier.args
             done = max(0.0, 1 - open_weight / self._weight)
-            self._listener("growing" if self._open_nodes else "pruning", done)
-            yield Step(self._open_nodes, done, Written(choices.text))
+            self._listener("growing" if self._open_count else "pruning", done)
+            yield Step(self._open_count, done, Written(choices.text))
+
+    def open_nodes(self) -> list[Node]:
+        """The nodes yet to be decided. One that is pure, or too small to split, is never open."""
+        return self._nodes(self._ask(Term("steer", "open_nodes")))
+
+    def candidates(self, node: Node) -> list[Candidate]:
+        """The best test that each column offers at `node`, by falling score."""
+        rows = self._ask(Term("steer", Term("candidates", node.path)))
+        return list(map(Candidate._of_row, rows))
+
+    def split(self, node: Node, test: Test | None = None) -> list[Node]:
+        """Put `test` at `node`, and give the children that are open. Pruning will leave it there.
+
+        It is a candidate, a condition such as "age <= 30", a column or a `Term`. With no test,
+        the learner takes the best, or makes a leaf if none is of any use.
+        """
+        if test is None:
+            return self._decide(node, "best")
+        return self._decide(node, Term("test", test_term(test, self._table.schema)))
+
+    def make_leaf(self, node: Node) -> None:
+        self._decide(node, "leaf")
+
+    def _decide(self, node: Node, decision: object) -> list[Node]:
+        rows, frontier = self._ask(Term("steer", Term("decide", node.path, decision))).args
+        self._open_count = frontier.args[0]
+        return self._nodes(rows)
+
+    def _nodes(self, rows: list[Any]) -> list[Node]:
+        labels = self._table.target.levels
+        return [
+            Node(
+                [each.text for each in conditions],
+                {labels[position - 1]: weight for position, weight in (w.args for w in weights)},
+                tuple(path),
+            )
+            for path, conditions, weights in rows
+        ]
+
+    def finish(self) -> Any:
+        """Have the learner decide all that is still open, and give the pruned tree term."""
+        list(self)
+        return self.tree()
 
     def tree(self) -> Any:
         """End the growth, making leaves of any open nodes, and give the pruned tree term."""
-        return parsed(self._finish("tree").body)
+        return parsed(self._model.body)
 
-    def _finish(self, kind: str) -> Model:
-        body = Written(self._ask(Term("finish", kind)))
-        self._open_nodes = 0
+    @cached_property
+    def _model(self) -> Model:
+        body = Written(self._ask(Term("finish", self._kind)))
+        self._open_count, self._is_growing = 0, False
         options = {name: value for name, value in self._options.items() if name != "pruning_set"}
         return Model(self._table.schema, body, options, self._table.conventions)
 
@@ -102,16 +171,21 @@ def option_terms(options: dict[str, Any]) -> list[Term]:
     ]
 
 
-def learn(
-    table: Table,
-    options: dict[str, Any],
-    kind: Kind = "tree",
-    *,
-    progress: bool = True,
-) -> Model:
-    """Learn a whole model, with a progress bar on a terminal if that takes a while."""
+@contextmanager
+def growing(table: Table, options: dict[str, Any], kind: Kind, progress: bool) -> Iterator[Growth]:
+    """A growth that the learner finishes, with a progress bar on a terminal if it takes a while."""
     growth = Growth(table, **options)
+    growth._kind = kind
     with progress_bar(progress) as growth._listener, growth:
+        yield growth
         for _ in growth:
             pass
-        return growth._finish(kind)
+        _ = growth._model
+
+
+def learn(
+    table: Table, options: dict[str, Any], kind: Kind = "tree", *, progress: bool = True
+) -> Model:
+    with growing(table, options, kind, progress) as growth:
+        pass
+    return growth._model

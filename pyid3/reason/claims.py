@@ -29,9 +29,9 @@ def parse_claim(text: str, target: str) -> Term:
     return Term("if", premise or [], conclusion)
 
 
-def parse_step(step: str | int) -> Any:
-    """A condition, the name of an attribute, or the number of a branch."""
-    return parse(_parser(), step, "step", "condition") if isinstance(step, str) else step
+def parse_step(step: str) -> Any:
+    """A condition, or the name of an attribute."""
+    return parse(_parser(), step, "step", "condition")
 
 
 @cache

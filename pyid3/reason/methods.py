@@ -23,7 +23,7 @@ from pyid3.reason.answers import (
     Region,
     Verdict,
 )
-from pyid3.reason.reasoner import Example, Path, Reasoner
+from pyid3.reason.reasoner import Example, Path, Reasoner, Test
 
 
 class Explaining:
@@ -107,7 +107,7 @@ class Reasoning(Explaining):
         return self._reasoner.candidates(self._table(X, y, sample_weight), path)
 
     def force_split(
-        self, X: Any, y: Any = None, *, test: str, path: Path = (), sample_weight: Any = None
+        self, X: Any, y: Any = None, *, test: Test, path: Path = (), sample_weight: Any = None
     ) -> Self:
         """A copy with `test`, a condition or a column, at that node, and the rest grown afresh."""
         forced = copy.copy(self)

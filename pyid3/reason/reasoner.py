@@ -7,7 +7,7 @@ from typing import Any
 from pyid3.data.meaning import as_value
 from pyid3.data.objects import object_column
 from pyid3.data.raw import Note, RawTable
-from pyid3.data.schema import Attribute, typed_number
+from pyid3.data.schema import Attribute, Schema, typed_number
 from pyid3.data.table import Table, examples
 from pyid3.engine.bridge import call
 from pyid3.errors import DataError, suggestion
@@ -26,6 +26,7 @@ from pyid3.terms import UNKNOWN, Term, Written
 
 Example = Mapping[str, Any]
 Path = Sequence[str | int]
+Test = str | Term | Candidate
 
 
 class Reasoner:
@@ -118,17 +119,22 @@ class Reasoner:
         return answers
 
     def candidates(self, table: Table, path: Path) -> list[Candidate]:
-        rows = self._ask("scored", table.term(), self._steps(path))
-        return [Candidate(test.text, score, gain, ok == "true") for test, score, gain, ok in rows]
+        return list(map(Candidate._of_row, self._ask("scored", table.term(), self._steps(path))))
 
-    def force_split(self, table: Table, path: Path, test: str) -> Model:
+    def force_split(self, table: Table, path: Path, test: Test) -> Model:
         *steps, forced = self._steps([*path, test])
         return replace(self._model, body=Written(self._ask("forced", table.term(), steps, forced)))
 
-    def _steps(self, path: Path) -> list[Any]:
-        from pyid3.reason.claims import parse_step
+    def _steps(self, path: Sequence[Test | int]) -> list[Any]:
+        return [test_term(step, self._model.schema) for step in path]
 
-        return [step if step in self._model.schema.names else parse_step(step) for step in path]
+
+def test_term(test: Test | int, schema: Schema) -> Any:
+    from pyid3.reason.claims import parse_step
+
+    if isinstance(test, Candidate):
+        return test.term
+    return parse_step(test) if isinstance(test, str) and test not in schema.names else test
 
 
 def _most(limit: int | None) -> object:

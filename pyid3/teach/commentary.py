@@ -1,15 +1,9 @@
 """The working in words and sums, the same in a trace, a lesson and an exercise."""
 
 from pyid3.errors import count_of
-from pyid3.teach.working import Family, Pruning, Step, Weights
+from pyid3.teach.working import Family, Pruning, Score, Step, Weights
 from pyid3.terms import Term
 
-SCORE_NAMES = {
-    "gain": "gain",
-    "gain_ratio": "gain ratio",
-    "gini": "Gini gain",
-    "joint_entropy": "joint entropy",
-}
 STANDINGS = {"eligible": "", "below_average": "gain below average", "no_gain": "no gain left"}
 # What each kind of pruning counts, and how it decides.
 _PRUNINGS = {
@@ -49,18 +43,16 @@ def place(path: tuple[str, ...]) -> str:
     return " and ".join(path) or "the root"
 
 
-def impurity_name(score: str) -> str:
-    return "Gini index" if score == "gini" else "entropy"
-
-
-def impurity_sum(weights: Weights, impurity: float, score: str) -> str:
+def impurity_sum(weights: Weights, impurity: float, score: Score) -> str:
     shares = [f"{amount(weight)}/{amount(sum(weights.values()))}" for weight in weights.values()]
-    if score == "gini":
+    if score.measure is None:
+        return figure(impurity)
+    if score.measure == "gini":
         return " − ".join(["1", *(f"({share})²" for share in shares)]) + f" = {figure(impurity)}"
     return " ".join(f"− {share} log₂({share})" for share in shares) + f" = {figure(impurity)}"
 
 
-def family_sums(family: Family, step: Step, score: str) -> list[str]:
+def family_sums(family: Family, step: Step, score: Score) -> list[str]:
     """From the impurity of the branches to the score of the family's best test."""
     known, whole = amount(family.known), amount(family.whole)
     after = " + ".join(
@@ -71,7 +63,7 @@ def family_sums(family: Family, step: Step, score: str) -> list[str]:
     fall = f"{figure(family.before)} − ({after})"
     if known != whole:
         fall = f"{known}/{whole} known × ({fall})"
-    sums = [f"{'Gini gain' if score == 'gini' else 'gain'} = {fall} = {figure(family.fall)}"]
+    sums = [f"{score.gain} = {fall} = {figure(family.fall)}"]
     gain, split, result = figure(family.gain), figure(family.split), figure(family.score)
     if family.charge:
         tests = len(family.candidates)
@@ -79,19 +71,19 @@ def family_sums(family: Family, step: Step, score: str) -> list[str]:
             f"charged for choosing among {tests}: "
             f"{figure(family.fall)} − log₂({tests})/{whole} = {gain}"
         )
-    if score == "gain_ratio" and family.standing != "no_gain":
-        sums.append(f"gain ratio = {gain} / split information {split} = {result}")
-    if score == "joint_entropy":
+    if score.rule == "ratio" and family.standing != "no_gain":
+        sums.append(f"{score.title()} = {gain} / split information {split} = {result}")
+    if score.rule == "joint":
         before = figure(step.impurity)
-        sums.append(f"joint entropy = {before} − {gain} + split information {split} = {result}")
+        sums.append(f"{score.title()} = {before} − {gain} + split information {split} = {result}")
     return sums
 
 
-def decision(step: Step, score: str) -> str:
+def decision(step: Step, score: Score) -> str:
     if step.winner is None:
         return f"A leaf, {step.node.label}: {_leaf_reason(step.reason)}."
     [family] = (each for each in step.families if each.test == step.winner)
-    best = f"the {'lowest' if score == 'joint_entropy' else 'highest'} {SCORE_NAMES[score]}"
+    best = f"the {'lowest' if score.rule == 'joint' else 'highest'} {score.title()}"
     text = f"Test {step.winner}: it has {best}, {figure(family.score)}"
     if step.least_gain is not None and len(step.families) > 1:
         least = figure(step.least_gain)
@@ -122,7 +114,7 @@ def boundary_rule(families: list[Family]) -> str:
     best = (each for family in families for each in family.candidates if each.test == family.test)
     if all(each.cut and each.cut.on_boundary for each in best):
         return "Only a boundary can win."
-    if families[0].measure == "joint_entropy":
+    if families[0].rule == "joint":
         return "By gain only a boundary could win, but joint entropy prefers the ends."
     return "Only a boundary can win, unless a minimum size for branches rules it out, as here."
 

@@ -30,7 +30,7 @@ _PASCAL_FILES = [PASCAL / f"{name}.pas" for name in ("tables", "trees", "learnin
 _PLAIN_FILES = [
     PROLOG / "pyid3" / f"{name}.pl"
     for name in (
-        *("models/decide", "findbest", "search/plain", "search/choose"),
+        *("models/decide", "findbest", "search/plain", "impurity"),
         *("learn/grow", "objective/score", "search/thresholds", "search/pairs"),
     )
 ]

@@ -10,11 +10,11 @@ from pyid3.data.infer import infer_table
 from pyid3.data.raw import RawColumn, RawTable
 from pyid3.data.read import read_table
 from pyid3.data.table import Table
-from pyid3.engine.queries import query
 from pyid3.files import bundled_tables
 from pyid3.layout import columns, side_by_side
 from pyid3.learn.driver import learn
 from pyid3.learn.evaluation import assess
+from pyid3.queries import query
 from pyid3.teach import commentary as say
 from pyid3.teach.working import shown_rows, working_of
 

@@ -94,7 +94,7 @@ class Exercise:
             lines.append("That is the right attribute, but it needs one branch for each value.")
         if step.families:
             scores = [
-                [each.test, say.figure(each.value), say.SCORE_NAMES[family.measure]]
+                [each.test, say.figure(each.value), score.title(family.rule)]
                 for family in step.families
                 for each in family.candidates
             ]

@@ -8,7 +8,6 @@ from pyid3.engine.bridge import call
 from pyid3.errors import DataError
 from pyid3.files import write_atomically
 from pyid3.learn import driver
-from pyid3.teach import commentary as say
 from pyid3.teach.exercise import Exercise
 from pyid3.teach.lesson import lesson_page
 from pyid3.teach.trace import trace_text
@@ -46,7 +45,7 @@ def question_sheet(exercise: Exercise) -> str:
     grid = "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
     task = f"Learn a tree that predicts `{header[-1]}`, by {_METHODS[exercise.algorithm]}. "
     task += f"{_NUMBER_RULES[exercise.algorithm]} " * exercise.numeric
-    score = say.SCORE_NAMES[exercise.working.score]
+    score = exercise.working.score.title()
     return f"""\
 # Exercise {exercise.seed}
 

@@ -68,11 +68,11 @@ def contrasts() -> list[Contrast]:
         ),
         Contrast(
             "split_examples: filling arrays and filtering lists",
-            "Pascal makes room, keeps count and trims. Prolog says which cases belong to a branch, "
-            "and include/3 collects them. The Prolog also serves tests with many branches, and "
-            "keeps unknown values apart.",
+            "Pascal makes room, keeps count and trims. Prolog says which branch a case takes, "
+            "and maplist/3 asks that of them all. The Prolog also serves tests with many "
+            "branches, and keeps unknown values apart.",
             [_pascal("learning", "split_examples")],
-            [_prolog("search/plain", "split_examples", "taking", "takes")],
+            [_prolog("search/cases", "split_examples", "lot_number")],
         ),
         Contrast(
             "A running best and findbest",
@@ -89,7 +89,7 @@ def contrasts() -> list[Contrast]:
             "test looks like: member/2 and nextto/3 offer one value after another on backtracking, "
             "and findbest drives them to the end.",
             [_pascal("learning", "choose_single")],
-            [_prolog("search/plain", "choose_single", "single_test")],
+            [_prolog("search/plain", "choose_within", "single_test")],
         ),
         Contrast(
             "choose_pair: three calls and three facts",
@@ -98,7 +98,7 @@ def contrasts() -> list[Contrast]:
             "runs them through the same search as the thresholds.",
             [_pascal("learning", "choose_pair")],
             [
-                _prolog("search/plain", "choose_pair", "best_of_many"),
+                _prolog("objective/score", "best_charged"),
                 _prolog("search/pairs", "pair_criterion"),
             ],
         ),
@@ -108,7 +108,7 @@ def contrasts() -> list[Contrast]:
             "remember to look. The Prolog predicate just fails. In both, a pair wins only if it is "
             "strictly better, because it is tried last.",
             [_pascal("learning", "choose_criteria")],
-            [_prolog("search/choose", "choose_criteria", "best_offer")],
+            [_prolog("learn/grow", "choose_criteria")],
         ),
         Contrast(
             "buildtree: pointers and unbound variables",
@@ -116,7 +116,7 @@ def contrasts() -> list[Contrast]:
             "Prolog builds the node at once, with unbound variables for its children, and binds "
             "them later. The open nodes can wait in a list, and be taken in any order.",
             [_pascal("learning", "buildtree")],
-            [_prolog("learn/grow", "buildtree", "expand_all", "expand")],
+            [_prolog("learn/grow", "buildtree", "grow", "expand")],
         ),
     ]
 

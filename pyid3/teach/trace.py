@@ -8,7 +8,7 @@ from pyid3.data.table import Table
 from pyid3.layout import columns
 from pyid3.teach import commentary as say
 from pyid3.teach.size import check_size
-from pyid3.teach.working import Family, Pruning, Step, Working, shown_rows, working_of
+from pyid3.teach.working import Family, Pruning, Score, Step, Working, shown_rows, working_of
 
 MAX_ROWS, MAX_WORK = 1_000, 1_000_000
 _ROWS_IN_FULL = 30
@@ -28,12 +28,12 @@ def trace_text(working: Working) -> str:
     return "\n\n".join(blocks)
 
 
-def _step(step: Step, score: str, header: list[str], rows: list[list[str]]) -> str:
+def _step(step: Step, score: Score, header: list[str], rows: list[list[str]]) -> str:
     weights = step.node.weights
     lines = [_rows(step, header, rows)] if step.rows else []
     if len(weights) > 1:
         sum_text = say.impurity_sum(weights, step.impurity, score)
-        lines.append(f"{say.impurity_name(score)} = {sum_text}")
+        lines.append(f"{score.impurity} = {sum_text}")
     lines += [family_text(family, step, score) for family in step.families]
     lines.append(_filled(say.decision(step, score)))
     heading = f"Node {step.node.step}, {say.place(step.path)}: {say.counts(weights)}"
@@ -50,16 +50,16 @@ def _rows(step: Step, header: list[str], rows: list[list[str]]) -> str:
     return columns([["row", *header], *([name, *rows[n - 1]] for n, name in names.items())])
 
 
-def family_text(family: Family, step: Step, score: str) -> str:
+def family_text(family: Family, step: Step, score: Score) -> str:
     lines = []
     if len(family.candidates) > 1:
         listed = [
             [each.test, say.figure(each.value), "*" if each.test == family.test else ""]
             for each in family.candidates
         ]
-        lines.append(columns([["test", say.SCORE_NAMES[family.measure], ""], *listed]))
+        lines.append(columns([["test", score.title(family.rule), ""], *listed]))
     for part in family.parts:
-        impurity = f"; {say.impurity_name(score)} {say.figure(part.impurity)}"
+        impurity = f"; {score.impurity} {say.figure(part.impurity)}"
         lines.append(f"{part.answer}: {say.counts(part.weights)}{impurity * bool(part.weights)}")
     lines += say.family_sums(family, step, score)
     standing = say.STANDINGS[family.standing]

@@ -12,6 +12,7 @@ from pyid3.learn.driver import option_terms
 from pyid3.terms import UNKNOWN, Term
 
 Weights = dict[str, float]
+Rule = Literal["gain", "ratio", "joint"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,31 @@ class Node:
         yield self, path
         for child in self.children:
             yield from child.walk((*path, f"{self.subject} {child.edge}"))
+
+
+@dataclass(frozen=True)
+class Score:
+    """Its `rule` makes a merit of the fall in its `measure`, which is None if it is the user's."""
+
+    name: str
+    measure: Literal["entropy", "gini"] | None
+    rule: Rule
+
+    @property
+    def impurity(self) -> str:
+        return {"entropy": "entropy", "gini": "Gini index", None: self.name}[self.measure]
+
+    @property
+    def gain(self) -> str:
+        return {"entropy": "gain", "gini": "Gini gain", None: f"fall in {self.name}"}[self.measure]
+
+    def title(self, rule: Rule | None = None) -> str:
+        titles = {
+            "gain": self.gain,
+            "ratio": f"{self.gain} ratio",
+            "joint": f"joint {self.impurity}",
+        }
+        return titles[rule or self.rule]
 
 
 @dataclass(frozen=True)
@@ -55,10 +81,10 @@ class Part:
 
 @dataclass(frozen=True)
 class Family:
-    """The tests on one attribute, or on pairs, ranked by `measure`, and the sums for the best."""
+    """The tests on one attribute, or on pairs, ranked by `rule`, and the sums for the best."""
 
     name: str
-    measure: str
+    rule: Rule
     candidates: list[Candidate]
     test: str
     standing: Literal["eligible", "below_average", "no_gain"]
@@ -101,7 +127,7 @@ class Pruning:
 @dataclass(frozen=True)
 class Working:
     table: Table
-    score: str
+    score: Score
     steps: list[Step]
     prunings: list[Pruning]
 
@@ -116,7 +142,9 @@ class Working:
 
 def working_of(table: Table, options: dict[str, Any]) -> Working:
     reply = call("teaching", "worded_working", table.term(), option_terms(options))
-    score, tree, steps, decisions = reply.args
+    named, tree, steps, decisions = reply.args
+    name, measure, rule = named.args
+    score = Score(printable(name), None if isinstance(measure, Term) else measure, rule)
     reader = _Reader([printable(label) for label in table.target.levels])
     current = grown = reader.node(tree)
     prunings = []
@@ -169,12 +197,12 @@ class _Reader:
         )
 
     def family(self, family: Term) -> Family:
-        name, measure, candidates, champion = family.args
+        name, rule, candidates, champion = family.args
         test, answers, standing, score, sums = champion.args
         before, parts, *figures = sums.args
         return Family(
             name.text,
-            measure,
+            rule,
             [_candidate(*each.args) for each in candidates],
             test.text,
             standing,

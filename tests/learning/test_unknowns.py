@@ -23,8 +23,8 @@ def golf():
 )
 def test_scoring(golf, method, strategy, gain, split):
     found = one(
-        "pyid3_induce:data_job(Data, Options, job(_, _Settings, _Cases, _)),"
-        "pyid3_cases:offers(_Cases, _Settings, [offer(_, Gain, Split)|_], _)",
+        "pyid3_induce:data_job(Data, Options, job(_Settings, _Cases, _)),"
+        "pyid3_plain:offers(_Cases, _Settings, [offer(_, Gain, Split)|_], _)",
         Data=golf.term(),
         Options=[Term("unknown_scoring", strategy), Term("method", method)],
     )

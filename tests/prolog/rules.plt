@@ -21,7 +21,8 @@ path(none, 2, [eq(attr(1), sunny), le(attr(3), cts(75))]).
 
 golf(Coding, List, Census) :-
     load_examples(golf, Data),
-    data_job(Data, [], job(Schema, _, Cases, _)),
+    data_job(Data, [], job(_, Cases, _)),
+    Data = data(Schema, _),
     attribute_bits(Schema, Cases, 14, Coding),
     case_list(Cases, List),
     cases_census(List, Census).

@@ -4,7 +4,7 @@
 :- use_module(library(pyid3/search/cases)).
 :- use_module(library(pyid3/learn/induce), [data_job/3]).
 :- use_module(library(pyid3/search/plain)).
-:- use_module(library(pyid3/objective/score)).
+:- use_module(library(pyid3/objective/objective)).
 :- use_module(library(pyid3/impurity)).
 :- use_module(library(pyid3/prune/estimate)).
 :- begin_tests(scores).
@@ -14,7 +14,7 @@ near(X, Y) :-
 
 root(Table, Options, Cases, Settings) :-
     load_examples(Table, Data),
-    data_job(Data, Options, job(_, Settings, Cases, _)).
+    data_job(Data, Options, job(Settings, Cases, _)).
 
 at_root(Table, N, Gain, Split, Ratio) :-
     member(Table, [golf_nominal, buys_computer]),
@@ -36,7 +36,8 @@ test(scores_at_the_root,
     offers(Cases, Settings, Offers, _),
     nth1(N, Offers, Offer),
     Offer = offer(_, FoundGain, FoundSplit),
-    merit(gain_ratio, Offer, FoundRatio),
+    objective(gain_ratio, [], ByRatio),
+    merit(ByRatio, Offer, FoundRatio),
     maplist(near, [Gain, Split, Ratio], [FoundGain, FoundSplit, FoundRatio]).
 
 test(class_entropy, forall(member(Table-Bits, [ golf-0.94029, lays_eggs-0.91830,
@@ -63,8 +64,9 @@ test(gini_of_outlook, forall(member(Method, [plain, tuned]))) :-
     near(Fall, 0.11633).
 
 cuts(Options, N, Cuts) :-
-    root(golf, [method(plain)|Options], plain(_, List), Settings),
-    findall(At-Gain, candidate(single(N), List, Settings, offer(le(_, cts(At)), Gain, _)), Cuts).
+    root(golf, [method(plain)|Options], Cases, Settings),
+    candidates_of(single(N), Cases, Settings, Candidates),
+    findall(At-Gain, member(offer(le(_, cts(At)), Gain, _)-_, Candidates), Cuts).
 
 test(temperature_cuts, Places == [64.5, 66.5, 68.5, 69.5, 70.5, 71.5, 73.5, 77.5, 80.5, 82, 84]) :-
     cuts([algorithm(id3)], 2, Cuts),
@@ -97,8 +99,8 @@ test(dix_root_scores,
                      sunburn-[score(joint_entropy)]-1.29879 ]))) :-
     root(Table, [algorithm(dix)|Options], Cases, Settings),
     offers(Cases, Settings, Offers, _),
-    get_dict(score, Settings, Name),
-    aggregate_all(max(Merit), (member(Offer, Offers), merit(Name, Offer, Merit)), Best),
+    get_dict(objective, Settings, Objective),
+    aggregate_all(max(Merit), (member(Offer, Offers), merit(Objective, Offer, Merit)), Best),
     class_weights(Cases, Weights),
     entropy(Weights, Before),
     near(Before - Best, Score).

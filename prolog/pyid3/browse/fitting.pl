@@ -9,13 +9,12 @@
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../learn/grow', [buildtree/4]).
 :- use_module('../learn/promising', [alike/2]).
-:- use_module('../learn/settings', [changed_settings/4, options_settings/2]).
-:- use_module('../search/cases', [offers/4, prepared/3]).
-:- use_module('../search/choose', [offer_test/3]).
+:- use_module('../learn/settings', [changed_settings/3, options_settings/2, table_settings/4]).
+:- use_module('../search/cases', [prepared/3]).
 :- use_module('../search/pairs', [attribute_pairs/2]).
+:- use_module('../search/plain', [offer_test/3, offers/4]).
 :- use_module('../search/unknowns', [divide/4]).
-:- use_module('../tuned/encode', [encode/2]).
-:- use_module('../tuned/table', [encoded_training/2]).
+:- use_module('../tuned/encode', [tuned_table/2]).
 :- use_module(polish, [misjudged/3, polished/4]).
 :- use_module(query, [answer/3, query_condition/2]).
 
@@ -38,9 +37,11 @@ The facts are about the whole table, of which the learner sees only the marks.
 fitting_queries(Given, Marks0, Best, Rivals) :-
     with_missing_flags(Given, Marks0, Columns, Marks),
     marks_data(Columns, Marks, Data),
-    encode(Data, Encoded),
-    encoded_training(Encoded, Training),
     Data = data(Schema, _),
+    tuned_table(Data, Table),
+    options_settings([algorithm(dix), pairs(false), unknown_partitioning(branch)], Preset),
+    table_settings(Schema, Table, Preset, Settings),
+    Training = Table-Settings,
     attribute_pairs(Schema, Pairs),
     include(comparable(Columns), Pairs, Likely),
     ranked(Columns, Marks, Training, Likely, Usual),
@@ -74,10 +75,9 @@ ranked(Columns, Marks, Training, Pairs, Ranked) :-
     keysort(Fits, Ranked).
 
 % The first is the tree that the learner grows if left alone.
-learned(Training, Pairs, Tree) :-
-    options_settings([algorithm(dix), pairs(false), unknown_partitioning(branch)], Preset),
-    changed_settings(Training, _{attribute_pairs: Pairs}, Preset, Settings),
-    Training = training(_, _, Size, All),
+learned(table(_, _, All)-Preset, Pairs, Tree) :-
+    changed_settings(_{attribute_pairs: Pairs}, Preset, Settings),
+    get_dict(size, Settings, Size),
     prepared(All, Settings, Cases0),
     offers(Cases0, Settings, Offers, Cases),
     (   Offers == []

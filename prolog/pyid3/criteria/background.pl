@@ -63,7 +63,7 @@ background_version(Spec, Version) :-
     ->  gensym(pyid3_background_, Module),
         with_mutex(pyid3_background,
                    call_cleanup(new_version(File, Module, Version), retractall(loading(Module, _))))
-    ;   refuse(at(Spec, no_background_file))
+    ;   refuse(at(Spec, unreadable_code))
     ).
 
 new_version(File, Module, Version) :-
@@ -71,7 +71,7 @@ new_version(File, Module, Version) :-
     guarded(File, run_privately(File, Module)),
     (   statistics(errors, Before)
     ->  guarded(File, findall(Each, limit(1001, declaration(Module, Each)), Declarations))
-    ;   refuse(at(File, background_errors))
+    ;   refuse(at(File, code_errors))
     ),
     check_declarations(Declarations, File),
     program_hash(Module, Version),

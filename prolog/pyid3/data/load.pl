@@ -7,9 +7,9 @@
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4]).
 :- use_module(library(option), [option/2, option/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
-:- autoload('../learn/settings', [options_settings/2]).
 :- use_module('../limits', [with_large_stacks/1, within_limit/2]).
 :- use_module('../messages', [refuse/1]).
+:- use_module('../options', [options_dict/2]).
 :- autoload(csv, [read_csv/4]).
 :- use_module(numbers, [tidy_number/2]).
 :- use_module(schema, [type_kind/2]).
@@ -36,10 +36,7 @@ load_examples(Source, Data) :-
     load_examples(Source, Data, []).
 
 load_examples(Source, Data, Options) :-
-    (   Options == []
-    ->  true
-    ;   options_settings(Options, _)    % to refuse a misspelt one
-    ),
+    options_dict(Options, _),           % to refuse a misspelt one
     source_file_name(Source, File),
     with_large_stacks(load_file(File, Options, Data)).
 

@@ -1,17 +1,17 @@
 :- module(pyid3_auto,
-          [ auto_settings/3             % +Training, +Settings0, -Settings
+          [ auto_settings/3             % +Cases, +Settings0, -Settings
           ]).
-:- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
+:- use_module(library(apply), [foldl/5, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module('../findbest', [findbest/6]).
 :- use_module('../progress', [report_progress/2]).
-:- use_module('../prune/prune', [held_out_errors/3, pruned/5]).
+:- use_module('../prune/prune', [held_out_loss/4, pruned/5]).
 :- use_module('../search/cases', [merged/2, prepared/3]).
 :- use_module('../search/draws', [dealt/4]).
 :- use_module('../search/unknowns', [cases_weight/2]).
-:- use_module(grow, [buildtree/4]).
+:- use_module(grow, [buildtree/4, grown_leaves/2]).
 :- use_module(promising, [promising_pairs/3]).
-:- use_module(settings, [changed_settings/4]).
+:- use_module(settings, [changed_settings/3]).
 
 /** <module> The `auto` preset: choosing options by cross-validation
 
@@ -26,31 +26,30 @@ A _trial_ is trial(Settings, Grown, Cost), with a grown tree for each fold.
 % A larger tree must save a held-out error for every four leaves that it adds.
 leaf_cost(0.25).
 
-%!  auto_settings(+Training, +Settings0:dict, -Settings:dict) is det.
+%!  auto_settings(+Cases, +Settings0:dict, -Settings:dict) is det.
 %
 %   Settings has the options picked, and lists them under `chosen`.
 
-auto_settings(Training, Settings0, Settings) :-
+auto_settings(Cases, Settings0, Settings) :-
     split_styles(Settings0, Styles),
     Styles = [Style|_],
     starting_point(Settings0, Style, Start),
-    changed_settings(Training, Start, Settings0, First),
-    folds(Training, Styles, First, Folds),
-    Bench = bench(Training, Folds),
+    changed_settings(Start, Settings0, First),
+    folds(Cases, Styles, First, Folds),
     findall(_{splits: Each}, member(Each, Styles), SplitChanges),
-    maplist(grown_trial(Bench, First), SplitChanges, SplitTrials),
+    maplist(grown_trial(Folds, First), SplitChanges, SplitTrials),
     cheapest(SplitTrials, Split),
     report_progress(choosing, 0.6),
-    with_or_without_pairs(Bench, Split, Paired),
+    with_or_without_pairs(Cases, Folds, Split, Paired),
     report_progress(choosing, 0.85),
-    best_pruning(Bench, Paired, trial(Picked, _, _)),
+    best_pruning(Folds, Paired, trial(Picked, _, _)),
     _{splits: Splits, pairs: Pairs, confidence: Confidence} :< Picked,
-    _{prune: Prune, method: Method} :< Settings0,
+    get_dict(prune, Settings0, Prune),
     (   Prune == error
     ->  Chosen = [splits(Splits), pairs(Pairs), confidence(Confidence)]
     ;   Chosen = [splits(Splits), pairs(Pairs)]
     ),
-    put_dict(_{prune: Prune, method: Method, chosen: Chosen}, Picked, Settings).
+    put_dict(_{prune: Prune, chosen: Chosen}, Picked, Settings).
 
 given(Settings, Name, Value) :-
     get_dict(given, Settings, Given),
@@ -73,8 +72,8 @@ split_styles(Settings, Styles) :-
     ;   Styles = [binary, subsets, multiway]
     ).
 
-starting_point(Settings, Style, _{ splits: Style, pairs: false, method: tuned,
-                                   confidence: Confidence, prune: Prune }) :-
+starting_point(Settings, Style,
+               _{splits: Style, pairs: false, confidence: Confidence, prune: Prune}) :-
     (   given(Settings, confidence, Confidence)
     ->  true
     ;   Confidence = 0.1
@@ -86,7 +85,7 @@ starting_point(Settings, Style, _{ splits: Style, pairs: false, method: tuned,
     ).
 
 % Each fold is fold(Cases, HeldOut). A few thousand held-out cases are enough.
-folds(training(_, _, _, All0), Styles, Settings, Folds) :-
+folds(All0, Styles, Settings, Folds) :-
     (   Styles = [_]
     ->  Count = 10
     ;   Count = 3
@@ -108,13 +107,12 @@ enough_folds(Lots, Earlier, Tested, Folds) :-
     ;   Folds = []
     ).
 
-with_or_without_pairs(Bench, Without, Best) :-
-    Bench = bench(Training, _),
+with_or_without_pairs(Cases, Folds, Without, Best) :-
     Without = trial(Settings, _, _),
     (   \+ given(Settings, pairs, false),
-        promising_pairs(Training, Settings, Pairs),
+        promising_pairs(Cases, Settings, Pairs),
         Pairs \== []
-    ->  grown_trial(Bench, Settings, _{pairs: true, attribute_pairs: Pairs}, With),
+    ->  grown_trial(Folds, Settings, _{pairs: true, attribute_pairs: Pairs}, With),
         (   given(Settings, pairs, true)
         ->  Best = With
         ;   cheapest([Without, With], Best)
@@ -122,7 +120,7 @@ with_or_without_pairs(Bench, Without, Best) :-
     ;   Best = Without
     ).
 
-best_pruning(bench(_, Folds), Middle, Best) :-
+best_pruning(Folds, Middle, Best) :-
     Middle = trial(Settings, Grown, _),
     (   get_dict(prune, Settings, error),
         \+ given(Settings, confidence, _)
@@ -135,8 +133,8 @@ repruned(Folds, Grown, Settings0, Confidence, Trial) :-
     put_dict(confidence, Settings0, Confidence, Settings),
     judged(Folds, Grown, Settings, Trial).
 
-grown_trial(bench(Training, Folds), Settings0, Changes, Trial) :-
-    changed_settings(Training, Changes, Settings0, Settings),
+grown_trial(Folds, Settings0, Changes, Trial) :-
+    changed_settings(Changes, Settings0, Settings),
     maplist(grown(Settings), Folds, Grown),
     judged(Folds, Grown, Settings, Trial).
 
@@ -150,17 +148,13 @@ judged(Folds, Grown, Settings, trial(Settings, Grown, Cost)) :-
 
 % Leaves count in proportion to the share of the cases that this fold tests.
 add_cost(Settings, fold(Cases, HeldOut), Grown, Cost0, Cost) :-
-    pruned(Grown, Cases, none, Settings, Tree),
-    held_out_errors(Tree, HeldOut, Errors),
-    add_leaves(Tree, 0, Leaves),
+    _{prune: Pruning, objective: Objective} :< Settings,
+    pruned(Grown, Cases, Pruning, Settings, Tree),
+    held_out_loss(Objective, Tree, HeldOut, Errors),
+    grown_leaves(Tree, Leaves),
     maplist(cases_weight, [Cases, HeldOut], [Trained, Tested]),
     leaf_cost(PerLeaf),
     Cost is Cost0 + Errors + PerLeaf * Leaves * Tested / (Trained + Tested).
-
-add_leaves(tip(_), Leaves0, Leaves) :-
-    Leaves is Leaves0 + 1.
-add_leaves(node(_, _, Children), Leaves0, Leaves) :-
-    foldl(add_leaves, Children, Leaves0, Leaves).
 
 cheapest(Trials, Best) :-
     findbest(nth1(Position, Trials, trial(_, _, Cost)), Position, -Cost, Winner, _,

@@ -1,45 +1,38 @@
 :- module(pyid3_derived,
-          [ derived_training/4,         % +Training0, +Settings0, -Training, -Settings
-            public_form/3,              % +Derived, +Internal, -Public
-            internal_test/3             % +Derived, +Public, -Internal
+          [ with_derived_columns/4,     % +Data0, +Settings0, -Data, -Settings
+            public_form/3,              % +Settings, +Internal, -Public
+            public_model/3,             % +Settings, +Internal, -Public
+            internal_test/3             % +Settings, +Public, -Internal
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module(library(lists), [append/3, nth1/3]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../criteria/background', [background_version/2, declared/3]).
-:- use_module('../criteria/check', [checked_goal/3]).
+:- autoload('../criteria/background', [background_version/2, declared/3]).
+:- autoload('../criteria/check', [checked_goal/3]).
 :- use_module('../criteria/goals', [in_version/3]).
 :- use_module('../criteria/test', [getval/3, outcome/3]).
-:- use_module('../data/schema', [example_parts/4, schema_classes/2]).
-:- use_module('../search/cases', [case_list/2]).
-:- use_module('../tuned/encode', [encode/2]).
-:- use_module('../tuned/table', [encoded_training/2]).
+:- use_module('../data/schema', [example_parts/4]).
+:- autoload('../models/own_background', [with_background/3]).
 
 /** <module> Background knowledge as extra columns
 
 Each declaration is worked out once for every example, and the learner weighs
 that column like any other. Afterwards the declaration takes the column's place
-in the tree. Derived has N-Declaration for each such column N.
+in the tree. The setting `derived` has N-Declaration for each such column N.
 */
 
-%!  derived_training(+Training0, +Settings0, -Training, -Settings) is det.
+%!  with_derived_columns(+Data0, +Settings0, -Data, -Settings) is det.
 
-derived_training(training(Schema, _, _, Cases), Settings0, Training, Settings) :-
-    _{background: File, pruning_set: Set0} :< Settings0,
-    background_version(File, Version),
-    case_list(Cases, List),
-    schema_classes(Schema, Classes),
-    findall(example(Values, Class, Weight),
-            ( member(case(Values, Position, Weight), List), nth1(Position, Classes, Class) ),
-            Examples),
-    extended(Version, data(Schema, Examples), Data, Derived),
-    encode(Data, Encoded),
-    encoded_training(Encoded, Training),
-    (   Set0 == none
-    ->  Set = none
-    ;   extended(Version, Set0, Set, _)
-    ),
-    put_dict(_{version: Version, derived: Derived, pruning_set: Set}, Settings0, Settings).
+with_derived_columns(Data0, Settings0, Data, Settings) :-
+    (   get_dict(background, Settings0, File)
+    ->  background_version(File, Version),
+        extended(Version, Data0, Data, Derived),
+        findall(pruning_set(Set),
+                ( get_dict(pruning_set, Settings0, Set0), extended(Version, Set0, Set, _) ),
+                Sets),
+        put_dict([version(Version), derived(Derived)|Sets], Settings0, Settings)
+    ;   Data-Settings = Data0-Settings0
+    ).
 
 extended(Version, data(Schema, Examples0), data(schema(Attributes, Target), Examples), Derived) :-
     Schema = schema(Own, Target),
@@ -74,12 +67,23 @@ cell(Example, Criterion, Value) :-
     outcome(Criterion, Example, Outcome),
     memberchk(Outcome-Value, [1-true, 2-false, unknown-(?)]).
 
-%!  public_form(+Derived, +Internal, -Public) is det.
+%!  public_form(+Settings, +Internal, -Public) is det.
+%!  public_model(+Settings, +Internal, -Public) is det.
 %
-%   Public is a tree, a rule list or a test, with no extra column left in it.
+%   Public has no extra column left in it. A model also keeps its background.
 
-public_form(Derived, Internal, Public) :-
-    mapsubterms(replaced(Derived), Internal, Public).
+public_form(Settings, Internal, Public) :-
+    (   get_dict(derived, Settings, Derived)
+    ->  mapsubterms(replaced(Derived), Internal, Public)
+    ;   Public = Internal
+    ).
+
+public_model(Settings, Internal, Public) :-
+    public_form(Settings, Internal, Body),
+    (   get_dict(version, Settings, Version)
+    ->  with_background(Version, Body, Public)
+    ;   Public = Body
+    ).
 
 replaced(Derived, attr(N), value(Goal)) :-
     memberchk(N-value(Goal), Derived).
@@ -92,15 +96,18 @@ replaced(Derived, eq(attr(N), Truth), Condition) :-
 replaced(Derived, switch(attr(N), Branches), Public) :-
     memberchk(N-holds(Goal), Derived),
     (   Branches = [true-Yes0, false-No0]
-    ->  public_form(Derived, Yes0-No0, Yes-No),
+    ->  mapsubterms(replaced(Derived), Yes0-No0, Yes-No),
         Public = branch(holds(Goal), Yes, No)
     ;   Public = holds(Goal)
     ).
 
-%!  internal_test(+Derived, +Public, -Internal) is det.
+%!  internal_test(+Settings, +Public, -Internal) is det.
 
-internal_test(Derived, Public, Internal) :-
-    mapsubterms(column_for(Derived), Public, Internal).
+internal_test(Settings, Public, Internal) :-
+    (   get_dict(derived, Settings, Derived)
+    ->  mapsubterms(column_for(Derived), Public, Internal)
+    ;   Internal = Public
+    ).
 
 column_for(Derived, value(Goal), attr(N)) :-
     memberchk(N-value(Goal), Derived).

@@ -1,44 +1,42 @@
 :- module(pyid3_finish,
-          [ finished_tree/5,            % +Learned, +Cases, +Schema, +Settings, -Tree
+          [ finished_tree/4,            % +Learned, +Cases, +Settings, -Tree
             named_weights/3             % +Weights, +Classes, -Named
           ]).
 :- use_module(library(apply), [include/3, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(lists), [append/3, member/2, same_length/2]).
 :- use_module('../criteria/test', [key_values/2, test_attributes/2, test_width/2, values_key/2]).
 :- use_module('../data/ranges', [attribute_ranges/3]).
-:- use_module('../data/schema', [schema_classes/2]).
+:- use_module('../data/schema', [schema_attribute/4, schema_classes/2]).
 :- use_module('../models/kinds', [body_attributes/2]).
 :- use_module('../models/nodes', [node_test/3]).
+:- use_module('../objective/objective', [leaf_class/3]).
 :- use_module('../search/cases', [unscored/2]).
 :- use_module('../search/unknowns', [divide/4, filler/5]).
-:- use_module('../weights', [majority/3, total_weight/2]).
+:- use_module('../weights', [class_weight/3, total_weight/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> From the learner's tips and nodes to the tree term */
 
-%!  finished_tree(+Learned, +Cases, +Schema, +Settings, -Tree) is det.
+%!  finished_tree(+Learned, +Cases, +Settings, -Tree) is det.
 %
 %   Tree names its classes, and carries all that is needed to classify with it.
 
-finished_tree(Learned0, Cases0, Schema, Settings, seen(Facts, Node)) :-
+finished_tree(Learned0, Cases0, Settings, seen(Facts, Node)) :-
+    _{schema: Schema, splits: Splits} :< Settings,
     schema_classes(Schema, ClassList),
     compound_name_arguments(Classes, classes, ClassList),
-    _{splits: Splits, unknown_classifying: Strategy} :< Settings,
     (   Splits == subsets
     ->  trimmed([], Learned0, Learned)
     ;   Learned = Learned0
     ),
-    (   Strategy == common
-    ->  unscored(Cases0, Cases)
-    ;   Cases = none
-    ),
-    tree(style(Classes, Strategy, Settings), [], Learned, Cases, seen(Facts0, Node)),
+    unscored(Cases0, Cases),
+    tree(Classes, Settings, [], Learned, Cases, seen(Facts0, Node)),
     findall(Fact, root_fact(seen(Facts0, Node), Settings, Fact), Extra),
     append(Facts0, Extra, Facts).
 
 root_fact(_, Settings, ranges(Ranges)) :-
-    _{domains: Domains, derived: Derived} :< Settings,
-    findall(N, (arg(N, Domains, _), \+ memberchk(N-_, Derived)), Ns),
+    _{domains: Domains, schema: Schema} :< Settings,
+    findall(N, ( schema_attribute(Schema, N, Name, _), Name \= derived(_) ), Ns),
     attribute_ranges(Ns, Domains, Ranges),
     Ranges \== [].
 root_fact(Tree, Settings, surrogates(Used)) :-
@@ -48,32 +46,46 @@ root_fact(Tree, Settings, surrogates(Used)) :-
 root_fact(_, Settings, chosen(Options)) :-
     get_dict(chosen, Settings, Options).
 
-tree(Style, Above, Learned, Cases, seen([weights(Named)|Facts], Node)) :-
-    Style = style(Classes, _, _),
-    arg(1, Learned, Weights),
+% An empty leaf decides by the weights Above it.
+tree(Classes, Settings, Above, tip(Weights), _, seen([weights(Named)], leaf(Label, Certainty))) :-
+    !,
     named_weights(Weights, Classes, Named),
-    (   Named == []
-    ->  Deciding = Above
-    ;   Deciding = Named
+    deciding(Weights, Above, Deciding),
+    get_dict(objective, Settings, Objective),
+    leaf_class(Objective, Deciding, Class),
+    arg(Class, Classes, Label),
+    class_weight(Deciding, Class, Own),
+    total_weight(Deciding, Total),
+    Certainty is float(Own) / Total.
+tree(Classes, Settings, Above, node(Weights, Test, Subtrees), Cases, Tree) :-
+    named_weights(Weights, Classes, Named),
+    deciding(Weights, Above, Deciding),
+    get_dict(unknown_classifying, Settings, Strategy),
+    unknown_facts(Strategy, Test, Cases, Settings, Facts, Last),
+    (   Strategy == common
+    ->  divide(Cases, Test, Settings, Parts)
+    ;   same_length(Subtrees, Parts)    % and no other strategy looks at them
     ),
-    (   Learned = node(_, Test, Children0)
-    ->  strategy_facts(Style, Test, Cases, Facts, Facts1),
-        parts(Style, Test, Cases, Children0, Parts),
-        maplist(tree(Style, Deciding), Children0, Parts, Children),
-        test_width(Test, Width),
-        length(Known, Width),
-        append(Known, Extra, Children),
-        node_test(Node, Test, Known),
-        (   Extra = [Branch]
-        ->  Facts1 = [unknown_branch(Branch)]
-        ;   Facts1 = []
-        )
-    ;   majority(Deciding, Class, Most),
-        total_weight(Deciding, Total),
-        Certainty is Most / Total,
-        Node = leaf(Class, Certainty),
-        Facts = []
-    ).
+    maplist(tree(Classes, Settings, Deciding), Subtrees, Parts, Children),
+    test_width(Test, Width),
+    length(Known, Width),
+    append(Known, Extra, Children),
+    maplist(unknown_branch, Extra, Last),
+    node_test(Node, Test, Known),
+    Tree = seen([weights(Named)|Facts], Node).
+
+deciding([], Above, Above).
+deciding([Pair|Pairs], _, [Pair|Pairs]).
+
+unknown_facts(fractional, _, _, _, Rest, Rest) :-
+    !.
+unknown_facts(common, Test, Cases, Settings, [if_unknown(common(Values))|Rest], Rest) :-
+    !,
+    test_attributes(Test, Ns),
+    filler(common, Ns, Cases, Settings, values(Values)).
+unknown_facts(Strategy, _, _, _, [if_unknown(Strategy)|Rest], Rest).
+
+unknown_branch(Tree, unknown_branch(Tree)).
 
 %!  named_weights(+Weights, +Classes:compound, -Named:list(pair)) is det.
 
@@ -82,25 +94,6 @@ named_weights([Position-Weight|Weights], Classes, [Class-Float|Named]) :-
     arg(Position, Classes, Class),
     Float is float(Weight),
     named_weights(Weights, Classes, Named).
-
-strategy_facts(style(_, Strategy, Settings), Test, Cases, Facts, Rest) :-
-    (   Strategy == fractional
-    ->  Facts = Rest
-    ;   Strategy == common
-    ->  test_attributes(Test, Ns),
-        filler(common, Ns, Cases, Settings, values(Values)),
-        Facts = [if_unknown(common(Values))|Rest]
-    ;   Facts = [if_unknown(Strategy)|Rest]
-    ).
-
-% Only common values need the cases once more.
-parts(style(_, _, Settings), Test, Cases, Children, Parts) :-
-    (   Cases == none
-    ->  maplist(no_cases, Children, Parts)
-    ;   divide(Cases, Test, Settings, Parts)
-    ).
-
-no_cases(_, none).
 
 % A subset test need not list values that a test above has already excluded.
 trimmed(Allowed, Tree0, Tree) :-

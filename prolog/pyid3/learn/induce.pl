@@ -4,50 +4,49 @@
             best_criterion/3,           % +Data, -Criterion, +Options
             learn/4,                    % +Data, +Options, :Finish, -Model
             data_job/3,                 % +Data, +Options, -Job
-            begin_job/3,                % +Training, +Options, -Job
+            search_method/2,            % +Settings, -Method
+            table_job/4,                % +Schema, +Table, +Settings, -Job
+            job_root/3,                 % +Job, ?Grown, -Open
             finish_job/3,               % +Job, +Grown, -Tree
-            job_tree/3,                 % +Job, +Grown, -Tree
-            public_model/3,             % +Settings, +Internal, -Public
-            in_public/3                 % +Settings, +Internal, -Public
+            job_tree/3                  % +Job, +Grown, -Tree
           ]).
+:- use_module(library(error), [must_be/2, type_error/2]).
+:- use_module(library(lists), [flatten/2, member/2]).
+:- use_module('../data/schema', [schema_attribute/4, schema_of/2, type_kind/2]).
 :- use_module('../limits', [with_large_stacks/1]).
-:- autoload('../models/own_background', [with_background/3]).
-:- use_module('../prune/prune', [pruned/5]).
+:- use_module('../messages', [refuse/1]).
+:- use_module('../prune/prune', [pruned_around_fixed/5]).
 :- use_module('../search/cases', [prepared/3]).
 :- autoload('../search/draws', [held_out/5]).
-:- autoload('../tuned/encode', [encode/2]).
-:- use_module('../tuned/table', [encoded_training/2]).
+:- use_module('../search/table', [plain_table/2]).
+:- autoload('../tuned/encode', [tuned_table/2]).
+:- autoload('../tuned/support', [tuned_supports/1]).
 :- autoload(auto, [auto_settings/3]).
-:- autoload(derived, [derived_training/4, public_form/3]).
-:- use_module(finish, [finished_tree/5]).
-:- use_module(grow, [buildtree/4, expand/5, open_node/6]).
-:- autoload(pruning_set, [pruning_cases/3]).
-:- use_module(settings, [changed_settings/4, must_be_loaded_as/2, options_settings/2]).
-:- autoload(surrogates, [surrogate_trees/3]).
+:- use_module(derived, [public_form/3, public_model/3, with_derived_columns/4]).
+:- use_module(finish, [finished_tree/4]).
+:- use_module(grow, [buildtree/4, expand/5, root_node/3, still_open/4]).
+:- autoload(pruning_set, [matched_table/3]).
+:- use_module(settings, [options_settings/2, table_settings/4]).
+:- autoload(surrogates, [surrogate_table/4]).
 
 /** <module> Learning a tree from a table
 
-A table is first encoded as training(Schema, Domains, Size, Cases). With the
-options it makes a _job_, job(Schema, Settings, Cases, HeldOut).
+A table and the options make a _job_, job(Settings, Cases, Pruning), which is all
+that growing and pruning need. Pruning is as for pruned/5.
 */
 
 :- meta_predicate learn(+, +, 3, -).
+:- multifile pyid3:preset_choices/4.
+
+pyid3:preset_choices(auto, Cases, Settings0, Settings) :-
+    auto_settings(Cases, Settings0, Settings).
 
 %!  induce(+Data, -Tree) is det.
 %!  induce(+Data, -Tree, +Options:list) is det.
 %
 %   Tree is learned from the examples in Data. The same examples give the same
-%   tree in any order. The main options are these; `docs/learning.md` has all.
-%
-%     - algorithm(+Preset)
-%       One of `c45` (the default), `id3`, `dix` and `auto`.
-%     - score(+Score)
-%       One of `gain`, `gain_ratio`, `gini` and `joint_entropy`.
-%     - pairs(+Boolean)
-%       Whether a test may compare two attributes.
-%     - prune(+Method)
-%       One of `none`, `error`, `pessimistic` and `reduced`.
-%     - min_cases(+Weight), max_depth(+Tests)
+%   tree in any order. Options such as algorithm(dix) and max_depth(3) are those
+%   of learning_option/4.
 
 induce(Data, Tree) :-
     induce(Data, Tree, []).
@@ -61,7 +60,7 @@ induce(Data, Tree, Options) :-
 
 learn(Data, Options, Finish, Model) :-
     with_large_stacks(( data_job(Data, Options, Job),
-                        Job = job(_, Settings, Cases, _),
+                        Job = job(Settings, Cases, _),
                         buildtree(Cases, 0, Settings, Grown),
                         call(Finish, Job, Grown, Learned)
                       )),
@@ -73,93 +72,123 @@ learn(Data, Options, Finish, Model) :-
 %   switch(attr(N), Keys). Fails if it would grow a leaf.
 
 best_criterion(Data, Criterion, Options) :-
-    with_large_stacks(( data_job(Data, Options, job(_, Settings, Cases, _)),
-                        open_node(Settings, 0, Cases, _, [Root], []),
+    with_large_stacks(( data_job(Data, Options, Job),
+                        Job = job(Settings, _, _),
+                        job_root(Job, _, [Root]),
                         expand(Settings, Root, Choice, _, _)
                       )),
     Choice \== leaf,
-    in_public(Settings, Choice, Criterion).
+    public_form(Settings, Choice, Criterion).
 
 %!  data_job(+Data, +Options:list, -Job) is det.
 
-data_job(Data, Options, Job) :-
-    encode(Data, Encoded),
-    encoded_training(Encoded, Training),
-    begin_job(Training, Options, Job).
-
-%!  begin_job(+Training, +Options:list, -Job) is det.
-
-begin_job(Training0, Options, job(Schema, Settings, Cases, HeldOut)) :-
-    options_settings(Options, Given),
-    arg(1, Training0, Loaded),
-    must_be_loaded_as(Given, Loaded),
-    (   get_dict(background, Given, none)
-    ->  Training = Training0,
-        Settings0 = Given
-    ;   derived_training(Training0, Given, Training, Settings0)
+data_job(Given, Options, Job) :-
+    must_be(ground, Given),
+    (   Given = data(Loaded, _),
+        Loaded = schema(_, _)
+    ->  options_settings(Options, Settings0)
+    ;   type_error(table, Given)
     ),
-    Training = training(Schema, _, _, All0),
-    changed_settings(Training, _{}, Settings0, Settings1),
-    (   uses_surrogates(Settings1)
-    ->  surrogate_trees(Schema, All0, Surrogates),
-        put_dict(surrogates, Settings1, Surrogates, Settings2)
-    ;   Settings2 = Settings1
-    ),
-    (   get_dict(algorithm, Settings2, auto)
-    ->  auto_settings(Training, Settings2, Settings)
-    ;   Settings = Settings2
-    ),
-    prepared(All0, Settings, All),
-    pruning_split(Settings, Schema, All, Cases, HeldOut).
+    must_be_loaded_as(Settings0, Loaded),
+    with_derived_columns(Given, Settings0, Data, Settings),
+    data_table(Settings, Data, Table),
+    schema_of(Data, Schema),
+    table_job(Schema, Table, Settings, Job).
 
-uses_surrogates(Settings) :-
-    _{ unknown_scoring: Scoring, unknown_partitioning: Partitioning,
-       unknown_classifying: Classifying } :< Settings,
-    memberchk(surrogate, [Scoring, Partitioning, Classifying]).
-
-pruning_split(Settings, Schema, All, Cases, HeldOut) :-
-    _{prune: Prune, pruning_set: Set, holdout: Fraction, seed: Seed} :< Settings,
-    (   Prune \== reduced
-    ->  Cases = All,
-        HeldOut = none
-    ;   Set == none
-    ->  held_out(All, Seed, Fraction, Cases, HeldOut)
-    ;   Cases = All,
-        pruning_cases(Set, Schema, HeldOut)
+% Learning cannot obey an option of load_examples/3, so the table must already.
+must_be_loaded_as(Settings, Schema) :-
+    (   member(Key, [target, ignore, nominal]),
+        get_dict(Key, Settings, Given),
+        flatten([Given], Names),
+        member(Name, Names),
+        disobeyed(Key, Name, Schema)
+    ->  Option =.. [Key, Given],
+        refuse(table_option(Option))
+    ;   true
     ).
 
-%!  finish_job(+Job, +Grown, -Tree) is det.
+disobeyed(target, Name, schema(_, attribute(Target, _))) :-
+    Name \== Target.
+disobeyed(ignore, Name, Schema) :-
+    schema_attribute(Schema, _, Name, _).
+disobeyed(nominal, Name, Schema) :-
+    schema_attribute(Schema, _, Name, Type),
+    \+ type_kind(Type, nominal).
+
+data_table(Settings, Data, Table) :-
+    (   search_method(Settings, tuned)
+    ->  tuned_table(Data, Table)
+    ;   plain_table(Data, Table)
+    ).
+
+%!  search_method(+Settings, -Method) is det.
 %
-%   Tree is Grown, pruned and written as a tree term.
+%   Method is `tuned` if that is asked for and supports all the options.
+
+search_method(Settings, Method) :-
+    (   get_dict(method, Settings, tuned),
+        tuned_supports(Settings)
+    ->  Method = tuned
+    ;   Method = plain
+    ).
+
+%!  table_job(+Schema, +Table, +Settings, -Job) is det.
+
+table_job(Schema, Table, Given, job(Settings, Cases, Pruning)) :-
+    Table = table(_, _, Whole),
+    table_settings(Schema, Table, Given, Settings0),
+    with_surrogates(Whole, Settings0, Settings1),
+    get_dict(algorithm, Settings1, Preset),
+    (   pyid3:preset_choices(Preset, Whole, Settings1, Chosen)
+    ->  Settings = Chosen
+    ;   Settings = Settings1
+    ),
+    prepared(Whole, Settings, All),
+    pruning_split(Settings, All, Cases, Pruning).
+
+with_surrogates(Cases, Settings0, Settings) :-
+    _{ unknown_scoring: Scoring, unknown_partitioning: Partitioning,
+       unknown_classifying: Classifying, schema: Schema, method: Method } :< Settings0,
+    (   memberchk(surrogate, [Scoring, Partitioning, Classifying])
+    ->  findall(N-Tree, ( surrogate_table(Schema, Cases, N, Data),
+                          induce(Data, Tree, [method(Method)])
+                        ),
+                Surrogates),
+        put_dict(surrogates, Settings0, Surrogates, Settings)
+    ;   Settings = Settings0
+    ).
+
+pruning_split(Settings, All, Cases, Pruning) :-
+    _{prune: Prune, schema: Schema, holdout: Fraction, seed: Seed} :< Settings,
+    (   Prune \== reduced
+    ->  Cases-Pruning = All-Prune
+    ;   get_dict(pruning_set, Settings, Set)
+    ->  matched_table(Set, Schema, Data),
+        data_table(Settings, Data, table(_, _, HeldOut)),
+        Cases-Pruning = All-reduced(HeldOut)
+    ;   held_out(All, Seed, Fraction, Cases, HeldOut),
+        Pruning = reduced(HeldOut)
+    ).
+
+%!  job_root(+Job, ?Grown, -Open:list) is det.
+%
+%   Open has the root of the tree to be Grown, unless that is plainly a leaf.
+
+job_root(job(Settings, Cases, _), Grown, Open) :-
+    root_node(Cases, Grown, Root),
+    still_open(Settings, Root, Open, []).
+
+%!  finish_job(+Job, +Grown, -Tree) is det.
+%!  job_tree(+Job, +Grown, -Tree) is det.
+%
+%   Tree is Grown, pruned and written as a tree term. The second leaves background
+%   knowledge standing as extra columns.
 
 finish_job(Job, Grown, Tree) :-
     job_tree(Job, Grown, Internal),
-    arg(2, Job, Settings),
+    Job = job(Settings, _, _),
     public_model(Settings, Internal, Tree).
 
-%!  job_tree(+Job, +Grown, -Tree) is det.
-%
-%   As finish_job/3, but background knowledge still stands as extra columns.
-
-job_tree(job(Schema, Settings, Cases, HeldOut), Grown, Tree) :-
-    pruned(Grown, Cases, HeldOut, Settings, Pruned),
-    finished_tree(Pruned, Cases, Schema, Settings, Tree).
-
-%!  in_public(+Settings, +Internal, -Public) is det.
-%
-%   Public has background tests in place of the extra columns of Internal.
-
-in_public(Settings, Internal, Public) :-
-    (   get_dict(derived, Settings, [First|Others])
-    ->  public_form([First|Others], Internal, Public)
-    ;   Public = Internal
-    ).
-
-%!  public_model(+Settings, +Internal, -Public) is det.
-
-public_model(Settings, Internal, Public) :-
-    in_public(Settings, Internal, Body),
-    (   get_dict(version, Settings, Version)
-    ->  with_background(Version, Body, Public)
-    ;   Public = Body
-    ).
+job_tree(job(Settings, Cases, Pruning), Grown, Tree) :-
+    pruned_around_fixed(Settings, Grown, Cases, Pruning, Pruned),
+    finished_tree(Pruned, Cases, Settings, Tree).

@@ -1,5 +1,5 @@
 :- module(pyid3_promising,
-          [ promising_pairs/3,          % +Training, +Settings, -Pairs
+          [ promising_pairs/3,          % +Cases, +Settings, -Pairs
             alike/2                     % +Domain, +Domain
           ]).
 :- use_module(library(apply), [include/3]).
@@ -9,37 +9,37 @@
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../objective/score', [charged/5]).
-:- use_module('../search/cases', [offers/4, prepared/3]).
-:- use_module('../search/choose', [offer_test/3]).
+:- use_module('../search/cases', [prepared/3]).
 :- use_module('../search/pairs', [same_type_pairs/3]).
-:- use_module('../tuned/offers', [tuned_pair_candidates/3]).
+:- use_module('../search/plain', [candidates_of/4, offer_test/3, offers/4]).
 
 /** <module> The pairs of attributes that `auto` may compare
 
-Among many pairs, some would win by chance. So a pair must seem to measure one
-kind of thing twice. And at the root, after the charge for choosing among all
-such pairs, it must tell more than either of its attributes does alone.
+Comparing every pair of attributes would find some by chance. So `auto` considers
+only two that seem to measure the same kind of thing. It keeps the pair if, on the
+whole table, it gains more than either attribute does alone, even after C4.5's
+charge for choosing among all such pairs.
 */
 
-%!  promising_pairs(+Training, +Settings, -Pairs:list) is det.
+%!  promising_pairs(+Cases, +Settings, -Pairs:list) is det.
 %
 %   Pairs has at most as many as there are attributes.
 
-promising_pairs(training(Schema, Domains, _, All), Settings0, Pairs) :-
+promising_pairs(All, Settings0, Pairs) :-
+    _{schema: Schema, domains: Domains} :< Settings0,
     same_type_pairs(Schema, 5000, Typed),
     include(comparable(Domains), Typed, Comparable),
-    put_dict(_{attribute_pairs: [], splits: binary}, Settings0, Alone),
+    put_dict(_{attribute_pairs: [], tests: [], splits: binary}, Settings0, Alone),
     prepared(All, Alone, Singles),
     offers(Singles, Alone, Offers, _),
-    findall(N-Gain, ( member(Offer, Offers),
-                      offer_test(Offer, Alone, Test),
-                      test_attributes(Test, [N]),
-                      arg(2, Offer, Gain)
+    findall(N-Gain, ( member(offer(Short, Gain, Split), Offers),
+                      offer_test(offer(Short, Gain, Split), Alone, Test),
+                      test_attributes(Test, [N])
                     ),
             Gains),
     put_dict(attribute_pairs, Alone, Comparable, Settings),
     prepared(All, Settings, Cases),
-    tuned_pair_candidates(Cases, Settings, Candidates),
+    candidates_of(pairs, Cases, Settings, Candidates),
     length(Candidates, Count),
     findall(Gain-Pair, outdoes(Candidates, Count, Gains, Comparable, Settings, Gain, Pair), Found),
     sort(1, @>=, Found, Ranked),
@@ -90,7 +90,7 @@ middle_within(Values, Others) :-
     Middle =< Greatest.
 
 value_set(Domain, Set, Count) :-
-    arg(1, Domain, Values),
+    Domain =.. [_Kind, Values],
     compound_name_arguments(Values, _, List),
     sort(List, Set),
     length(Set, Count).

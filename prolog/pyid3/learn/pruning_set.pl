@@ -1,27 +1,24 @@
 :- module(pyid3_pruning_set,
-          [ pruning_cases/3             % +Data, +Schema, -Cases
+          [ matched_table/3             % +Data0, +Schema, -Data
           ]).
 :- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, subtract/3]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
-:- use_module('../tuned/encode', [encode/2]).
-:- use_module('../tuned/table', [encoded_training/2]).
 
-/** <module> A second table, read as cases to prune with */
+/** <module> A second table to prune with */
 
-%!  pruning_cases(+Data, +Schema, -Cases) is det.
+%!  matched_table(+Data0, +Schema, -Data) is det.
 %
-%   Cases are the examples of Data, with their columns matched to Schema by
+%   Data has the examples of Data0, with their columns matched to Schema by
 %   name. They may have values and classes that Schema lacks.
 
-pruning_cases(data(Own, Examples0), schema(Attributes0, Target0), Cases) :-
+matched_table(data(Own, Examples0), schema(Attributes0, Target0),
+              data(schema(Attributes, Target), Examples)) :-
     Own = schema(_, OwnTarget),
     maplist(matched(Own), Attributes0, Ns, Attributes),
     widened(Target0, OwnTarget, Target),
-    maplist(reordered(Ns), Examples0, Examples),
-    encode(data(schema(Attributes, Target), Examples), Encoded),
-    encoded_training(Encoded, training(_, _, _, Cases)).
+    maplist(reordered(Ns), Examples0, Examples).
 
 matched(Own, Wanted, N, Attribute) :-
     Wanted = attribute(Name, _),

@@ -1,220 +1,135 @@
 :- module(pyid3_settings,
           [ options_settings/2,         % +Options, -Settings
-            must_be_loaded_as/2,        % +Settings, +Schema
-            changed_settings/4          % +Training, +Changes, +Settings0, -Settings
+            table_settings/4,           % +Schema, +Table, +Settings0, -Settings
+            changed_settings/3          % +Changes, +Settings0, -Settings
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(error), [is_of_type/2, must_be/2]).
-:- use_module(library(lists), [flatten/2, member/2, nth1/3, reverse/2, subtract/3]).
-:- use_module('../data/schema', [schema_attribute/4, schema_classes/2, type_kind/2]).
+:- use_module(library(apply), [foldl/4]).
+:- use_module(library(lists), [member/2]).
+:- use_module('../data/schema', [schema_attribute/4, schema_classes/2]).
 :- use_module('../messages', [refuse/1]).
+:- use_module('../objective/objective', [objective/3, objective_rule/2]).
+:- use_module('../options', [learning_option/4, options_dict/2]).
+:- use_module('../search/ordered', [split_style/3]).
 :- autoload('../search/pairs', [attribute_pairs/2]).
+:- use_module('../search/unknowns', [cases_weight/2]).
 :- use_module('../weights', [tolerance/1]).
 
-/** <module> Options and presets
+/** <module> What the learner goes by
 
-There is one learner. An _algorithm_ is a set of defaults for its options,
-with a few conventions that no option changes. The learner reads both from one
-dict, its _settings_.
+The learner reads everything that stays fixed during a fit from one dict, its
+_settings_. That has the learning options, with those that the user gave under
+`given` as well; the conventions of the preset; what is known of the whole table
+(`schema`, `types`, `domains` and `size`); and what changed_settings/3 works out.
 */
 
-%   option_type(?Name, ?Type): the options that users may give.
-
-option_type(algorithm, oneof([c45, id3, dix, auto])).
-option_type(score, oneof([gain, gain_ratio, gini, joint_entropy])).
-option_type(splits, oneof([multiway, subsets, binary])).
-option_type(pairs, boolean).
-option_type(min_cases, above(0)).
-option_type(max_depth, nonneg).
-option_type(prune, oneof([none, error, pessimistic, reduced])).
-option_type(confidence, above(0, 0.5)).
-option_type(raising, boolean).
-option_type(holdout, above(0, 0.9)).
-option_type(pruning_set, table).
-option_type(unknown_scoring, oneof([reduce, ignore, common, surrogate])).
-option_type(unknown_partitioning,
-            oneof([fractional, ignore, common, random, all, branch, surrogate])).
-option_type(unknown_classifying, oneof([fractional, branch, common, surrogate, halt])).
-option_type(background, text).
-option_type(seed, nonneg).
-option_type(method, oneof([tuned, plain])).
-option_type(target, any).               % these three are for load_examples/3
-option_type(ignore, any).
-option_type(nominal, any).
-option_type(reading, any).              % and this is how Python read the table
-
-defaults(_{ max_depth: inf, confidence: 0.25, raising: true, holdout: 0.3333333333333333,
-            pruning_set: none, unknown_scoring: reduce, unknown_partitioning: fractional,
-            unknown_classifying: fractional, seed: 1, method: tuned, surrogates: [],
-            attribute_pairs: [], background: none, derived: [] }).
-
-%   preset(?Algorithm, ?Settings). Beside options it has these conventions:
-%
-%     - thresholds: `below` or `up_to` a midpoint, or an `observed` value
-%     - cautious: whether C4.5's guards against chance splits apply
-%     - margin: by how much a test must beat an earlier one
-
-preset(dix, _{ score: gain, splits: binary, pairs: true, min_cases: 1, prune: none,
-               thresholds: below, cautious: false, margin: 1.0e-9 }).
-preset(id3, _{ score: gain, splits: multiway, pairs: false, min_cases: 1, prune: none,
-               thresholds: up_to, cautious: false, margin: 1.0e-9 }).
-preset(c45, _{ score: gain_ratio, splits: multiway, pairs: false, min_cases: 2, prune: error,
-               thresholds: observed, cautious: true, margin: 1.0e-6 }).
-preset(auto, Settings) :-
-    preset(c45, Base),
-    put_dict(thresholds, Base, up_to, Settings).
+:- multifile pyid3:preset/2.
+:- meta_predicate must_be_defined(+, +, ?, 0).
 
 %!  options_settings(+Options:list, -Settings:dict) is det.
 %
-%   Settings completes Options from the preset. The first of two options with
-%   one name counts.
+%   Settings completes Options from the preset and the defaults.
 %
 %   @error pyid3(_) for an option or a combination that makes no sense.
 
 options_settings(Options, Settings) :-
-    must_be(list, Options),
-    reverse(Options, Reversed),
-    foldl(put_option, Reversed, _{algorithm: c45}, Given),
-    get_dict(algorithm, Given, Algorithm),
-    preset(Algorithm, Preset),
-    defaults(Defaults),
-    (   get_dict(pruning_set, Given, _)
-    ->  Implied = _{prune: reduced}
-    ;   Implied = _{}
-    ),
-    foldl(put_over, [Preset, Implied, Given, _{given: Given}], Defaults, Chosen),
-    (   conflict(Chosen, Reason)
-    ->  refuse(conflict(Reason))
-    ;   guards(Chosen, Guards),
-        put_dict(Guards, Chosen, Settings)
+    options_dict(Options, Given),
+    findall(Name-Value, default(Name, Value), Defaults),
+    put_dict(Defaults, _{given: Given}, Base),
+    put_dict(Given, Base, Asked),
+    get_dict(algorithm, Asked, Algorithm),
+    must_be_defined(algorithm, Algorithm, Each, pyid3:preset(Each, _)),
+    once(pyid3:preset(Algorithm, Preset)),
+    findall(prune(reduced), get_dict(pruning_set, Given, _), Implied),
+    foldl(put_over, [Preset, Implied, Given], Base, Settings),
+    forall(( get_dict(tests, Settings, Kinds), member(Kind, Kinds) ),
+           must_be_defined(tests, Kind, Own, own_family(Own))),
+    forall(conflict(Settings, Reason), refuse(conflict(Reason))).
+
+default(Name, Value) :-
+    learning_option(Name, Type, Default, _),
+    Default \== unset,
+    (   Type = above(_, _)
+    ->  Value is float(Default)
+    ;   Value = Default
     ).
 
 put_over(New, Dict0, Dict) :-
     put_dict(New, Dict0, Dict).
 
-put_option(Option, Dict0, Dict) :-
-    must_be(ground, Option),
-    (   (   Option = (Name = Value)
-        ->  true
-        ;   Option =.. [Name, Value]
-        ),
-        option_type(Name, Type)
-    ->  (   has_type(Type, Value)
-        ->  put_dict(Name, Dict0, Value, Dict)
-        ;   refuse(bad_option(Name, Value, Type))
-        )
-    ;   findall(Known, option_type(Known, _), Names),
-        refuse(no_option(Option, Names))
-    ).
+own_family(Name) :-
+    clause(pyid3:proposed_test(Name, _, _, _), _),
+    atom(Name),
+    Name \== pairs.
 
-has_type(above(Low), Value) :-
-    !,
-    has_type(above(Low, 1.0e300), Value).
-has_type(above(Low, High), Value) :-
-    !,
-    number(Value),
-    Value > Low,
-    Value =< High.
-has_type(table, Value) :-
-    !,
-    Value = data(_, _).
-has_type(Type, Value) :-
-    is_of_type(Type, Value).
+must_be_defined(Option, Value, Name, Goal) :-
+    findall(Name, Goal, Names),
+    (   memberchk(Value, Names)
+    ->  true
+    ;   refuse(not_defined(Option, Value, Names))
+    ).
 
 conflict(Settings, no_unknown_branch) :-
     _{unknown_classifying: branch, unknown_partitioning: Partitioning} :< Settings,
     Partitioning \== branch.
 conflict(Settings, background_and_filling) :-
-    _{background: File, unknown_classifying: Strategy} :< Settings,
-    File \== none,
+    _{background: _, unknown_classifying: Strategy} :< Settings,
     memberchk(Strategy, [common, surrogate]).
 conflict(Settings, unused_pruning_set(Prune)) :-
-    _{pruning_set: data(_, _), prune: Prune} :< Settings,
+    _{pruning_set: _, prune: Prune} :< Settings,
     Prune \== reduced.
 
-% C4.5's guards are all stated in terms of information gain.
-guards(Settings, _{correction: Correction, filter: Filter, ties: Ties}) :-
-    _{cautious: Cautious, score: Score, margin: Margin} :< Settings,
-    truth((Cautious == true, memberchk(Score, [gain, gain_ratio])), Correction),
-    truth((Cautious == true, Score == gain_ratio), Filter),
+%!  table_settings(+Schema, +Table, +Settings0:dict, -Settings:dict) is det.
+
+table_settings(Schema, table(Domains, Unlabelled, Cases), Settings0, Settings) :-
+    findall(Type, schema_attribute(Schema, _, _, Type), TypeList),
+    compound_name_arguments(Types, types, TypeList),
+    cases_weight(Cases, Labelled),
+    Size is Labelled + Unlabelled,
+    (   get_dict(attribute_pairs, Settings0, Pairs)
+    ->  true
+    ;   get_dict(pairs, Settings0, true)
+    ->  attribute_pairs(Schema, Pairs)
+    ;   Pairs = []
+    ),
+    changed_settings(_{ schema: Schema, types: Types, domains: Domains, size: Size,
+                        attribute_pairs: Pairs },
+                     Settings0, Settings).
+
+%!  changed_settings(+Changes:dict, +Settings0:dict, -Settings:dict) is det.
+%
+%   Settings makes Changes, and has what follows from them: the `objective`, the
+%   `ties` that findbest/6 is to go by, and the `many_valued` attributes.
+
+changed_settings(Changes, Settings0, Settings) :-
+    put_dict(Changes, Settings0, Changed),
+    _{schema: Schema, score: Score, cautious: Cautious, margin: Margin} :< Changed,
+    schema_classes(Schema, Classes),
+    objective(Score, Classes, Objective),
     (   Cautious == true,
-        Score \== joint_entropy
+        \+ objective_rule(Objective, joint)
     ->  Ties = [margin(Margin), floor(0)]
     ;   Ties = [margin(Margin)]
-    ).
-
-:- meta_predicate truth(0, -).
-
-truth(Goal, Truth) :-
-    (   Goal
-    ->  Truth = true
-    ;   Truth = false
-    ).
-
-%!  must_be_loaded_as(+Settings:dict, +Schema) is det.
-%
-%   Learning cannot obey an option of load_examples/3, so the table must already.
-
-must_be_loaded_as(Settings, Schema) :-
-    (   member(Key, [target, ignore, nominal]),
-        get_dict(Key, Settings, Given),
-        flatten([Given], Names),
-        member(Name, Names),
-        disobeyed(Key, Name, Schema)
-    ->  Option =.. [Key, Given],
-        refuse(table_option(Option))
-    ;   true
-    ).
-
-disobeyed(target, Name, schema(_, attribute(Target, _))) :-
-    Name \== Target.
-disobeyed(ignore, Name, Schema) :-
-    schema_attribute(Schema, _, Name, _).
-disobeyed(nominal, Name, Schema) :-
-    schema_attribute(Schema, _, Name, Type),
-    \+ type_kind(Type, nominal).
-
-%!  changed_settings(+Training, +Changes:dict, +Settings0:dict, -Settings:dict) is det.
-%
-%   Settings makes Changes, and adds what the learner needs to know about the
-%   whole table under them.
-
-changed_settings(training(Schema, Domains, Size, _), Changes, Settings0, Settings) :-
-    put_dict(Changes, Settings0, Changed),
-    schema_classes(Schema, Classes),
-    length(Classes, ClassCount),
-    findall(N, schema_attribute(Schema, N, _, date), Dates),
-    findall(N, schema_attribute(Schema, N, _, ordered(_)), Ordered),
-    compound_name_arguments(Domains, _, DomainList),
-    many_valued(Changed, DomainList, Size, Many),
-    subtract(Many, Ordered, ManyValued),
-    (   _{pairs: true, algorithm: Algorithm} :< Changed,
-        Algorithm \== auto                % which picks its own
-    ->  attribute_pairs(Schema, Pairs)
-    ;   get_dict(attribute_pairs, Changed, Pairs)
     ),
-    put_dict(_{ domains: Domains, class_count: ClassCount, dates: Dates, ordered: Ordered,
-                many_valued: ManyValued, attribute_pairs: Pairs },
-             Changed, Settings).
+    many_valued(Changed, Ns),
+    put_dict(_{objective: Objective, ties: Ties, many_valued: Ns}, Changed, Settings).
 
-% Attributes with many values for so few rows stay out of the average gain,
+% Attributes with many values for so few rows stay out of C4.5's average gain,
 % unless all the attributes are of that sort.
-many_valued(Settings, Domains, Size, Ns) :-
+many_valued(Settings, Ns) :-
+    _{domains: Domains, size: Size} :< Settings,
     tolerance(Delta),
     Bound is 0.3 * Size - Delta,
-    maplist(variety(Bound), Domains, Varieties),
-    (   get_dict(splits, Settings, multiway),
-        memberchk(few, Varieties)
-    ->  findall(N, nth1(N, Varieties, many), Ns)
+    (   arg(_, Domains, Some),
+        Some \= string(_),
+        \+ has_values(Bound, Some)
+    ->  findall(N, ( arg(N, Domains, Domain),
+                     has_values(Bound, Domain),
+                     split_style(N, Settings, multiway)
+                   ),
+                Ns)
     ;   Ns = []
     ).
 
-variety(Bound, Domain, Variety) :-
-    (   Domain = string(_)
-    ->  Variety = untested
-    ;   Domain = nominal(Values),
-        compound_name_arity(Values, _, Count),
-        Count >= Bound
-    ->  Variety = many
-    ;   Variety = few
-    ).
+has_values(Bound, nominal(Values)) :-
+    compound_name_arity(Values, _, Count),
+    Count >= Bound.

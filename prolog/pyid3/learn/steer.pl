@@ -1,11 +1,14 @@
 :- module(pyid3_steer,
           [ candidates/4,               % +Data, +Model, +Path, -Candidates
+            path_candidates/4,          % +Data, +Model, +Path, -Candidates
             force_split/5,              % +Data, +Model0, +Path, +Test, -Model
-            node_candidates/4           % +Data, +Model, +Path, -Candidates
+            node_candidates/3,          % +Settings, +Node, -Candidates
+            overrule/5                  % +Settings, +Node, +Test, -Open, ?Rest
           ]).
-:- use_module(library(apply), [maplist/3, maplist/4]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [member/2, nth1/3, nth1/4, same_length/2]).
+:- use_module(library(lists), [member/2, nth1/3, nth1/4, same_length/2, subtract/3]).
+:- use_module('../criteria/check', [checked_test/3]).
 :- use_module('../criteria/conditions', [condition_test/3]).
 :- use_module('../criteria/named', [condition_names/3, named_condition/3]).
 :- use_module('../criteria/test', [test_attributes/2, test_goal/2]).
@@ -15,17 +18,18 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/kinds', [must_be_tree/1]).
 :- use_module('../models/nodes', [node_test/3, tree_branches/2, tree_children/2, tree_node/3]).
-:- use_module('../objective/score', [merit/3]).
-:- use_module('../prune/prune', [pruned/5]).
-:- use_module('../search/cases', [class_weights/2, offers/4]).
-:- use_module('../search/choose', [least_gain/3, offer_test/3]).
-:- use_module('../search/unknowns', [divide/4]).
+:- use_module('../objective/objective', [merit/3]).
+:- use_module('../search/ordered', [declared_values/3]).
+:- use_module('../search/plain', [offer_test/3, offers/4]).
 :- use_module(derived, [internal_test/3, public_form/3]).
-:- use_module(finish, [finished_tree/5]).
-:- use_module(grow, [buildtree/4]).
-:- use_module(induce, [data_job/3, public_model/3]).
+:- use_module(grow).
+:- use_module(induce, [data_job/3, finish_job/3]).
+:- use_module(strategy, [admissible/4]).
 
 /** <module> Looking over the learner's shoulder, and overruling it
+
+node_candidates/3 and overrule/5 work on an open node, and are what Python's driver
+calls. The others first open a node of a finished model again, by replaying its tree.
 
 A Path leads from the root of a model's tree to a node. Each step is the
 condition of a branch, such as `outlook = sunny`, or its number. Data must be
@@ -33,174 +37,154 @@ the table that the model was learned from.
 */
 
 %!  candidates(+Data, +Model, +Path:list, -Candidates:list) is det.
+%!  path_candidates(+Data, +Model, +Path:list, -Candidates:list) is det.
+%!  node_candidates(+Settings, +Node, -Candidates:list) is det.
 %
 %   Candidates has candidate(Test, Score, Gain, Eligible) for the best test that
 %   each attribute offers at the node, and the best pair, by falling Score. A
 %   test is not Eligible if its Gain is below the average that C4.5 asks for.
+%   Only candidates/4 gives the attributes by name.
 
 candidates(Data, Model, Path, Candidates) :-
-    node_candidates(Data, Model, Path, Numbered),
-    model_tree(Model, Schema, _),
-    findall(candidate(Written, Score, Gain, Eligible),
-            ( member(candidate(Test, Score, Gain, Eligible), Numbered),
-              (   Test = switch(attr(N), _)
-              ->  schema_attribute(Schema, N, Written, _)
-              ;   condition_names(Schema, Test, Written)
-              )
-            ),
-            Candidates).
+    path_candidates(Data, Model, Path, Numbered),
+    schema_of(Model, Schema),
+    maplist(named_candidate(Schema), Numbered, Candidates).
 
-%!  node_candidates(+Data, +Model, +Path:list, -Candidates:list) is det.
-%
-%   As candidates/4, with attributes by number.
+named_candidate(Schema, candidate(Test, Score, Gain, Eligible),
+                candidate(Written, Score, Gain, Eligible)) :-
+    (   Test = switch(attr(N), _)
+    ->  schema_attribute(Schema, N, Written, _)
+    ;   condition_names(Schema, Test, Written)
+    ).
 
-node_candidates(Data, Model, Path, Candidates) :-
-    steering(Data, Model, Path, job(_, Settings, All, _), Tree, Numbers),
-    cases_at(Numbers, Tree, All, Settings, Cases),
-    scored_tests(Cases, Settings, Internal),
-    get_dict(derived, Settings, Derived),
-    public_form(Derived, Internal, Candidates).
+path_candidates(Data, Model, Path, Candidates) :-
+    reopened(Data, Model, Path, job(Settings, _, _), _, Node),
+    node_candidates(Settings, Node, Candidates).
 
-scored_tests(Cases, Settings, Candidates) :-
-    (   class_weights(Cases, [])
+node_candidates(Settings, Node, Candidates) :-
+    get_dict(cases, Node, Cases),
+    (   get_dict(weights, Node, [])
     ->  Offers = []
     ;   offers(Cases, Settings, Offers, _)
     ),
-    get_dict(score, Settings, Name),
-    findall(candidate(Test, Score, Gain, Eligible),
-            ( member(Offer, Offers),
-              offer_test(Offer, Settings, Test),
-              merit(Name, Offer, Score),
-              arg(2, Offer, Gain),
-              ( least_gain(Offers, Settings, Least), Gain >= Least -> Eligible = true ; Eligible = false )
-            ),
-            Unsorted),
+    admissible(Node, Offers, Settings, Admitted),
+    maplist(candidate(Settings, Admitted), Offers, Unsorted),
     sort(2, @>=, Unsorted, Candidates).
 
-steering(Data, Model, Path, Job, Tree, Numbers) :-
+candidate(Settings, Admitted, Offer, candidate(Test, Score, Gain, Eligible)) :-
+    Offer = offer(_, Gain, _),
+    offer_test(Offer, Settings, Internal),
+    public_form(Settings, Internal, Test),
+    get_dict(objective, Settings, Objective),
+    merit(Objective, Offer, Score),
+    (   memberchk(Offer, Admitted)
+    ->  Eligible = true
+    ;   Eligible = false
+    ).
+
+%!  force_split(+Data, +Model0, +Path:list, +Test, -Model) is det.
+%!  overrule(+Settings, +Node, +Test, -Open:list, ?Rest:list) is det.
+%
+%   Model has Test at the node, and a subtree learned afresh below each of its
+%   branches. The rest of the tree stays. Test is a condition, or the name of an
+%   attribute: a discrete one splits by all its values, and a numeric one at its
+%   best threshold. Open adds the open children of Node to Rest.
+
+force_split(Data, Model0, Path, Test, model(Schema, Options, Tree)) :-
+    reopened(Data, Model0, Path, Job, Grown, Node),
+    Model0 = model(Schema, Options, _),
+    Job = job(Settings, _, _),
+    overrule(Settings, Node, Test, Open, []),
+    grow(Open, Settings, Grown),
+    finish_job(Job, Grown, Tree).
+
+overrule(Settings, Node, Written, Open, Rest) :-
+    meant_test(Written, Settings, Node, Test),
+    fix(Settings, Node, Test, Children),
+    foldl(still_open(Settings), Children, Open, Rest).
+
+fix(Settings, Node, Public, Children) :-
+    internal_test(Settings, Public, Test),
+    child_nodes(Settings, Node, Test, Children),
+    maplist(get_dict(tree), Children, Subtrees),
+    _{weights: Weights, tree: fixed(Weights, Test, Subtrees)} :< Node.
+
+meant_test(Name, Settings, Node, Test) :-
+    atomic(Name),
+    !,
+    get_dict(schema, Settings, Schema),
+    attribute_number(Schema, Name, N),
+    put_dict(_{cautious: false, ties: [], min_cases: 1, tests: []}, Settings, Lenient),
+    (   declared_values(N, Settings, Values)
+    ->  Test = switch(attr(N), Values)
+    ;   node_candidates(Lenient, Node, Candidates),
+        member(candidate(Test, _, _, _), Candidates),
+        \+ test_goal(Test, _),
+        test_attributes(Test, [N])
+    ->  true
+    ;   refuse(cannot_split(Name))
+    ).
+meant_test(Written, Settings, _, Test) :-
+    get_dict(schema, Settings, Schema),
+    (   Written = switch(_, _)
+    ->  checked_test(Schema, Written, Test)
+    ;   named_condition(Schema, Written, Condition),
+        (   Condition = in(attr(N), Values),
+            declared_values(N, Settings, All)
+        ->  subtract(All, Values, Others),
+            Test = switch(attr(N), [Values, Others])
+        ;   condition_test(Condition, Test, _)
+        )
+    ).
+
+% Grown is the tree of Model again, except that the Node at Path is open.
+reopened(Data, Model, Path, Job, Grown, Node) :-
     must_be(list, Path),
     model_tree(Model, Schema, Tree),
-    arg(2, Model, Options),
     must_be_tree(Tree),
-    (   schema_of(Data, schema(Attributes, _)),
-        Schema = schema(Attributes, _)
-    ->  branch_numbers(Path, Schema, Tree, Numbers),
-        with_large_stacks(data_job(Data, Options, Job))
+    Model = model(schema(Attributes, _), Options, _),
+    (   schema_of(Data, schema(Attributes, _))
+    ->  with_large_stacks(data_job(Data, Options, Job))
+    ;   refuse(other_table)
+    ),
+    Job = job(Settings, Cases, _),
+    root_node(Cases, Grown, Root),
+    replayed(Path, Schema, Settings, Tree, Root, Node).
+
+replayed([], _, _, _, Node, Node).
+replayed([Step|Path], Schema, Settings, Tree, Node0, Node) :-
+    branch_number(Step, Schema, Tree, Number),
+    fixed_like(Settings, Tree, Node0, Subtrees, Children),
+    nth1(Number, Subtrees, Subtree, OtherSubtrees),
+    nth1(Number, Children, Child, OtherChildren),
+    maplist(kept(Settings), OtherSubtrees, OtherChildren),
+    replayed(Path, Schema, Settings, Subtree, Child, Node).
+
+kept(Settings, Tree, Node) :-
+    (   fixed_like(Settings, Tree, Node, Subtrees, Children)
+    ->  maplist(kept(Settings), Subtrees, Children)
+    ;   close_node(Node)
+    ).
+
+fixed_like(Settings, Tree, Node, Subtrees, Children) :-
+    tree_node(Tree, _, Inner),
+    node_test(Inner, Test, _),
+    tree_children(Tree, Subtrees),
+    fix(Settings, Node, Test, Children),
+    (   same_length(Subtrees, Children)
+    ->  true
     ;   refuse(other_table)
     ).
 
-branch_numbers([], _, _, []).
-branch_numbers([Step|Path], Schema, Tree, [Number|Numbers]) :-
+branch_number(Step, Schema, Tree, Number) :-
     tree_branches(Tree, Branches),
     (   (   integer(Step)
         ->  Step >= 1,
             Number = Step
         ;   named_condition(Schema, Step, Condition)
         ),
-        nth1(Number, Branches, Condition-Child)
-    ->  branch_numbers(Path, Schema, Child, Numbers)
+        nth1(Number, Branches, Condition-_)
+    ->  true
     ;   findall(Text, (member(Each-_, Branches), condition_text(Schema, Each, Text)), Texts),
         refuse(no_branch(Step, Texts))
     ).
-
-cases_at([], _, Cases, _, Cases).
-cases_at([Number|Numbers], Tree, Cases0, Settings, Cases) :-
-    divided(Tree, Cases0, Settings, _, Children, Parts),
-    nth1(Number, Children, Child),
-    nth1(Number, Parts, Part),
-    cases_at(Numbers, Child, Part, Settings, Cases).
-
-divided(Tree, Cases, Settings, Test, Children, Parts) :-
-    tree_node(Tree, _, Node),
-    node_test(Node, Public, _),
-    get_dict(derived, Settings, Derived),
-    internal_test(Derived, Public, Test),
-    tree_children(Tree, Children),
-    divide(Cases, Test, Settings, Parts),
-    (   same_length(Children, Parts)
-    ->  true
-    ;   refuse(other_table)
-    ).
-
-%!  force_split(+Data, +Model0, +Path:list, +Test, -Model) is det.
-%
-%   Model has Test at the node, and a subtree learned afresh below each of its
-%   branches. The rest of the tree stays. Test is a condition, or the name of an
-%   attribute: a discrete one splits by all its values, and a numeric one at its
-%   best threshold.
-
-force_split(Data, Model0, Path, Written, model(Schema, Options, Tree)) :-
-    steering(Data, Model0, Path, job(Extended, Settings0, Cases, _), Tree0, Numbers),
-    Model0 = model(Schema, Options, _),
-    (   get_dict(prune, Settings0, reduced)
-    ->  put_dict(prune, Settings0, error, Settings)
-    ;   Settings = Settings0
-    ),
-    rebuilt(Numbers, Schema-Written, 0, Settings, Tree0, Cases, Learned),
-    finished_tree(Learned, Cases, Extended, Settings, Internal),
-    public_model(Settings, Internal, Tree).
-
-rebuilt([], Schema-Written, Depth, Settings, _, Cases, node(Weights, Test, Children)) :-
-    class_weights(Cases, Weights),
-    forced_test(Written, Schema, Cases, Settings, Test),
-    divide(Cases, Test, Settings, Parts),
-    Deeper is Depth + 1,
-    maplist(regrown(Deeper, Settings), Parts, Children).
-rebuilt([Number|Numbers], Forced, Depth, Settings, Tree, Cases, node(Weights, Test, Children)) :-
-    class_weights(Cases, Weights),
-    divided(Tree, Cases, Settings, Test, Subtrees, Parts),
-    nth1(Number, Subtrees, Subtree, OtherSubtrees),
-    nth1(Number, Parts, Part, OtherParts),
-    maplist(kept(Settings), OtherSubtrees, OtherParts, Others),
-    Deeper is Depth + 1,
-    rebuilt(Numbers, Forced, Deeper, Settings, Subtree, Part, Child),
-    nth1(Number, Children, Child, Others).
-
-kept(Settings, Tree, Cases, Learned) :-
-    class_weights(Cases, Weights),
-    (   divided(Tree, Cases, Settings, Test, Subtrees, Parts)
-    ->  maplist(kept(Settings), Subtrees, Parts, Children),
-        Learned = node(Weights, Test, Children)
-    ;   Learned = tip(Weights)
-    ).
-
-regrown(Depth, Settings, Cases, Tree) :-
-    buildtree(Cases, Depth, Settings, Grown),
-    pruned(Grown, Cases, none, Settings, Tree).
-
-forced_test(Name, Schema, Cases, Settings, Test) :-
-    atomic(Name),
-    !,
-    attribute_number(Schema, Name, N),
-    schema_attribute(Schema, N, _, Type),
-    put_dict(_{correction: false, cautious: false, ties: [], min_cases: 1}, Settings, Lenient),
-    (   type_values(Type, Values)
-    ->  Test = switch(attr(N), Values)
-    ;   scored_tests(Cases, Lenient, Candidates),
-        member(candidate(Test, _, _, _), Candidates),
-        test_attributes(Test, [N])
-    ->  true
-    ;   refuse(cannot_split(Name))
-    ).
-forced_test(Written, Schema, _, Settings, Test) :-
-    named_condition(Schema, Written, Condition),
-    condition_test(Condition, Public0, _),
-    (   Public0 = switch(attr(N), [Values]),
-        schema_attribute(Schema, N, _, Type),
-        type_values(Type, All)
-    ->  findall(Value, (member(Value, All), \+ memberchk(Value, Values)), Others),
-        Public = switch(attr(N), [Values, Others])
-    ;   Public = Public0
-    ),
-    get_dict(derived, Settings, Derived),
-    internal_test(Derived, Public, Test),
-    (   splittable(Test, Schema)
-    ->  true
-    ;   refuse(cannot_split(Written))
-    ).
-
-% The learner has no tests for a number's equality, or a string's value.
-splittable(Test, Schema) :-
-    \+ test_goal(Test, _),
-    \+ Test = eq(_, cts(_)),
-    \+ ( test_attributes(Test, [N]), schema_attribute(Schema, N, _, string) ).

@@ -1,5 +1,5 @@
 :- module(pyid3_surrogates,
-          [ surrogate_trees/3           % +Schema, +Cases, -Surrogates
+          [ surrogate_table/4           % +Schema, +Cases, -N, -Data
           ]).
 :- use_module(library(apply), [partition/4]).
 :- use_module(library(lists), [member/2, nth1/4]).
@@ -8,21 +8,16 @@
 :- use_module('../search/cases', [case_list/2, value_weights/3]).
 :- use_module('../search/unknowns', [mean_value/2]).
 :- use_module('../weights', [at_least/2, total_weight/2]).
-:- use_module(induce, [induce/3]).
 
-/** <module> Trees that predict one attribute from the others */
+/** <module> The tables for trees that predict one attribute from the others */
 
-%!  surrogate_trees(+Schema, +Cases, -Surrogates:list(pair)) is det.
+%!  surrogate_table(+Schema, +Cases, -N:integer, -Data) is nondet.
 %
-%   Surrogates has N-Tree for each attribute N that can be predicted. Tree
-%   reads whole examples and gives a value of N: for a number, the mean of the
-%   quarter of its values that seems likeliest.
+%   A tree learned from Data reads whole examples, and gives a value of attribute N.
+%   For a number, that is the mean of the quarter of its values that seems likeliest.
 
-surrogate_trees(Schema, Cases, Surrogates) :-
+surrogate_table(Schema, Cases, N, data(schema(Inputs, Target), Examples)) :-
     case_list(Cases, List),
-    findall(N-Tree, surrogate_tree(Schema, Cases, List, N, Tree), Surrogates).
-
-surrogate_tree(Schema, Cases, List, N, Tree) :-
     Schema = schema(Attributes, _),
     schema_attribute(Schema, N, Name, Type),
     type_kind(Type, Kind),
@@ -41,13 +36,13 @@ surrogate_tree(Schema, Cases, List, N, Tree) :-
               band_of(Bands, Value, Class)
             ),
             Examples),
-    induce(data(schema(Inputs, attribute(Name, discrete(Classes))), Examples), Tree, []).
+    Target = attribute(Name, discrete(Classes)).
 
 replaced(N, List, Old, New, Replaced) :-
     nth1(N, List, Old, Rest),
     nth1(N, Replaced, New, Rest).
 
-bands(nominal, Type, _, Values, none) :-
+bands(nominal, Type, _, Values, each_value) :-
     type_values(Type, Values).
 bands(numeric, _, Weights, Means, Bands) :-
     total_weight(Weights, Total),
@@ -76,7 +71,7 @@ band_means([End|Ends], Weights, [End-Mean|Bands]) :-
 up_to(cts(End), cts(Number)-_) :-
     Number =< End.
 
-band_of(none, Value, Value) :- !.
+band_of(each_value, Value, Value) :- !.
 band_of(Bands, Value, Mean) :-
     member(End-Mean, Bands),
     up_to(End, Value-_),

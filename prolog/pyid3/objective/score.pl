@@ -1,17 +1,18 @@
 :- module(pyid3_score,
           [ scored/5,                   % +Test, +Branches, +Unknown, +Settings, -Offer
-            score_impurity/3,           % +Score, +Weights, -Impurity
-            merit/3,                    % +Score, +Offer, -Merit
-            strength/3,                 % +Score, +Offer, -Strength
+            best_charged/3,             % +Candidates, +Settings, -Offer
+            is_charged/1,               % +Settings
             charged/5,                  % +Offer0, +Candidates, +Whole, +Settings, -Offer
             charge/3,                   % +Candidates, +Whole, -Bits
             scoring_weight/4,           % +Known, +Unknown, +Settings, -Whole
             enough_cases/2              % +Branches, +Minimum
           ]).
 :- use_module(library(apply), [include/3, maplist/3]).
-:- use_module(library(lists), [sum_list/2]).
-:- use_module('../impurity', [impurity/3, impurity_fall/4, split_information/3]).
+:- use_module(library(lists), [member/2, sum_list/2]).
+:- use_module('../findbest', [findbest/6]).
+:- use_module('../impurity', [impurity_fall/4, split_information/3]).
 :- use_module('../weights', [at_least/2, total_weight/2]).
+:- use_module(objective, [objective_measure/2, objective_rule/2, strength/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> How good a test is
@@ -27,8 +28,8 @@ scored(Test, Branches, Unknown, Settings, offer(Test, Gain, Split)) :-
     maplist(total_weight, Branches, Sizes),
     sum_list(Sizes, Known),
     scoring_weight(Known, Unknown, Settings, Whole),
-    _{score: Score, margin: Margin} :< Settings,
-    score_measure(Score, Measure),
+    _{objective: Objective, margin: Margin} :< Settings,
+    objective_measure(Objective, Measure),
     impurity_fall(Measure, Branches, Whole, Fall),
     (   abs(Fall * Known) < Margin
     ->  Gain = 0.0
@@ -46,32 +47,20 @@ scoring_weight(Known, Unknown, Settings, Whole) :-
     ;   Whole is Known + Unknown
     ).
 
-%!  merit(+Score, +Offer, -Merit:number) is det.
+%!  best_charged(+Candidates:list(pair), +Settings, -Offer) is semidet.
 %
-%   The learner takes the test of greatest Merit. For `joint_entropy` it is the
-%   node's entropy minus the joint entropy of class and outcome.
+%   Offer is the strongest of the Offer-Whole Candidates, charged for the choice.
 
-merit(gain, offer(_, Gain, _), Gain).
-merit(gini, offer(_, Fall, _), Fall).
-merit(gain_ratio, offer(_, Gain, Split), Ratio) :-
-    (   Split > 0
-    ->  Ratio is Gain / Split
-    ;   Ratio = 0.0
-    ).
-merit(joint_entropy, offer(_, Gain, Split), Merit) :-
-    Merit is Gain - Split.
+best_charged(Candidates, Settings, Offer) :-
+    _{objective: Objective, ties: Ties} :< Settings,
+    findbest(rated(Candidates, Objective, Candidate, Strength),
+             Candidate, Strength, Best-Whole, _, Ties),
+    length(Candidates, Count),
+    charged(Best, Count, Whole, Settings, Offer).
 
-%!  strength(+Score, +Offer, -Strength:number) is det.
-%
-%   Strength ranks the thresholds of one attribute, and the pair tests. It is
-%   the merit, except that gain stands in for the ratio, which would favour
-%   cutting off a sliver.
-
-strength(Score, Offer, Strength) :-
-    (   Score == gain_ratio
-    ->  merit(gain, Offer, Strength)
-    ;   merit(Score, Offer, Strength)
-    ).
+rated(Candidates, Objective, Offer-Whole, Strength) :-
+    member(Offer-Whole, Candidates),
+    strength(Objective, Offer, Strength).
 
 %!  charged(+Offer0, +Candidates:integer, +Whole:number, +Settings, -Offer) is semidet.
 %
@@ -79,14 +68,22 @@ strength(Score, Offer, Strength) :-
 %   needed to name it off its gain. Fails if nothing is left.
 
 charged(offer(Test, Gain0, Split), Candidates, Whole, Settings, offer(Test, Gain, Split)) :-
-    (   get_dict(correction, Settings, true)
+    (   is_charged(Settings)
     ->  charge(Candidates, Whole, Bits),
         Gain is Gain0 - Bits,
         \+ at_least(0, Gain)
     ;   Gain = Gain0
     ).
 
+%!  is_charged(+Settings) is semidet.
 %!  charge(+Candidates:integer, +Whole:number, -Bits:float) is det.
+%
+%   The charge is in bits, so it applies only where the gain is.
+
+is_charged(Settings) :-
+    _{cautious: true, objective: Objective} :< Settings,
+    objective_measure(Objective, entropy),
+    \+ objective_rule(Objective, joint).
 
 charge(Candidates, Whole, Bits) :-
     Bits is log(Candidates) / log(2) / Whole.
@@ -102,12 +99,3 @@ weighs(Minimum, Weights) :-
     Weights \== [],
     total_weight(Weights, Total),
     at_least(Total, Minimum).
-
-%!  score_impurity(+Score, +Weights, -Impurity:number) is det.
-
-score_impurity(Score, Weights, Impurity) :-
-    score_measure(Score, Measure),
-    impurity(Measure, Weights, Impurity).
-
-score_measure(gini, gini) :- !.
-score_measure(_, entropy).

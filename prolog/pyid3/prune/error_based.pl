@@ -1,11 +1,13 @@
 :- module(pyid3_error_based,
           [ prune_by_error/4            % +Tree0, +Cases, +Settings, -Tree
           ]).
-:- use_module(library(apply), [maplist/3, maplist/4]).
+:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- use_module(library(lists), [nth1/3, nth1/4, sum_list/2]).
+:- use_module('../learn/grow', [grown_weights/2]).
+:- use_module('../objective/objective', [leaf_loss/3]).
 :- use_module('../search/cases').
 :- use_module('../search/unknowns', [cases_weight/2, share_out/4]).
-:- use_module('../weights').
+:- use_module('../weights', [add_weights/3, at_least/2, tolerance/1, total_weight/2]).
 :- use_module(decisions, [decided/3]).
 :- use_module(estimate, [confidence_bound/2, estimated_errors/4]).
 :- set_prolog_flag(optimise, true).
@@ -15,9 +17,10 @@
 Working up from the leaves, a node stays, becomes a leaf, or is replaced by its
 heaviest branch, whichever promises the fewest errors on new cases.
 
-On the way a tree is priced(Cost, Weights, Shape), where Cost is that estimate
-and Shape is `tip` or test(Test, Children, Shared). Shared holds the node's
-cases if it had to share out unknowns, and is `none` otherwise.
+On the way a tree is priced(Cost, Weights, Shape), where Cost is that estimate.
+Shape is `tip` or test(Test, Children, Sharing). Sharing is shared(Cases) if the
+node had to share out some of its Cases among the branches, and otherwise `whole`.
+A _price_ is price(Objective, Bound), which is all that a leaf's cost depends on.
 */
 
 %!  prune_by_error(+Tree0, +Cases, +Settings, -Tree) is det.
@@ -25,57 +28,56 @@ cases if it had to share out unknowns, and is `none` otherwise.
 %   Cases are those that Tree0 was grown from.
 
 prune_by_error(Tree0, Cases0, Settings, Tree) :-
-    _{confidence: Confidence, method: Method} :< Settings,
+    _{confidence: Confidence, objective: Objective, method: Method} :< Settings,
     confidence_bound(Confidence, Bound),
+    Price = price(Objective, Bound),
     (   _{raising: true, unknown_partitioning: fractional} :< Settings
     ->  unscored(Cases0, Cases),
-        with_raising(Method-Bound, Tree0, Cases, Priced)
-    ;   without_raising(Bound, Tree0, Priced)
+        with_raising(Method, Price, Tree0, Cases, Priced)
+    ;   without_raising(Price, Tree0, Priced)
     ),
     unpriced(Priced, Tree).
 
-without_raising(Bound, Tree, Priced) :-
-    arg(1, Tree, Weights),
-    leaf(Weights, Bound, Leaf),
+without_raising(Price, Tree, Priced) :-
+    grown_weights(Tree, Weights),
+    leaf_cost(Weights, Price, AsLeaf),
     (   Tree = node(_, Test, Children0),
-        maplist(without_raising(Bound), Children0, Children),
-        total_cost(Children, AsTree),
-        arg(1, Leaf, AsLeaf),
+        maplist(without_raising(Price), Children0, Children),
+        foldl(add_cost, Children, 0, AsTree),
         verdict(AsTree, AsLeaf, inf, Verdict),
         decided(Test, Verdict, estimated(AsLeaf, AsTree)),
         Verdict == stay
-    ->  Priced = priced(AsTree, Weights, test(Test, Children, none))
-    ;   Priced = Leaf
+    ->  Priced = priced(AsTree, Weights, test(Test, Children, whole))
+    ;   Priced = priced(AsLeaf, Weights, tip)
     ).
 
-with_raising(Method-Bound, Tree, Cases, Priced) :-
+with_raising(Method, Price, Tree, Cases, Priced) :-
     class_weights(Cases, Weights),
-    leaf(Weights, Bound, Leaf),
+    leaf_cost(Weights, Price, AsLeaf),
     (   Tree = node(_, Test, Children0)
     ->  split(Cases, Test, Known, Unknown),
-        shared(Known, Unknown, Cases, Parts, Shared),
-        maplist(with_raising(Method-Bound), Children0, Parts, Children),
-        total_cost(Children, AsTree),
-        arg(1, Leaf, AsLeaf),
+        shared(Known, Unknown, Cases, Parts, Sharing),
+        maplist(with_raising(Method, Price), Children0, Parts, Children),
+        foldl(add_cost, Children, 0, AsTree),
         heaviest(Children, Position),
         nth1(Position, Children, Heaviest),
         (   Heaviest = priced(_, _, tip)
         ->  AsRaised = AsLeaf
         ;   Method == plain
-        ->  cost_with_all(Bound, Heaviest, Cases, AsRaised)
+        ->  cost_with_all(Price, Heaviest, Cases, AsRaised)
         ;   other_cases(Position, Known, Unknown, Others),
-            cost_with_more(Bound, Heaviest, Others, AsRaised)
+            cost_with_more(Price, Heaviest, Others, AsRaised)
         ),
         verdict(AsTree, AsLeaf, AsRaised, Verdict),
         decided(Test, Verdict, estimated(AsLeaf, AsTree, Position, AsRaised)),
         (   Verdict == leaf
-        ->  Priced = Leaf
+        ->  Priced = priced(AsLeaf, Weights, tip)
         ;   Verdict == raise
         ->  unpriced(Heaviest, Raised),
-            with_raising(Method-Bound, Raised, Cases, Priced)
-        ;   Priced = priced(AsTree, Weights, test(Test, Children, Shared))
+            with_raising(Method, Price, Raised, Cases, Priced)
+        ;   Priced = priced(AsTree, Weights, test(Test, Children, Sharing))
         )
-    ;   Priced = Leaf
+    ;   Priced = priced(AsLeaf, Weights, tip)
     ).
 
 % The simpler tree wins unless it is worse by more than a tenth of an error.
@@ -90,24 +92,20 @@ verdict(AsTree, AsLeaf, AsRaised, Verdict) :-
     ;   Verdict = stay
     ).
 
-leaf(Weights, Bound, priced(Cost, Weights, tip)) :-
-    leaf_cost(Weights, Bound, Cost).
+leaf_cost(Weights, price(Objective, Bound), Cost) :-
+    total_weight(Weights, Total),
+    leaf_loss(Objective, Weights, Loss),
+    estimated_errors(Total, Loss, Bound, Cost).
 
-leaf_cost(Weights, Bound, Cost) :-
-    weight_and_error(Weights, Total, Error),
-    estimated_errors(Total, Error, Bound, Cost).
+add_cost(priced(Cost, _, _), Sum0, Sum) :-
+    Sum is Sum0 + Cost.
 
-total_cost(Children, Cost) :-
-    maplist(arg(1), Children, Costs),
-    sum_list(Costs, Cost).
-
-shared(Known, Unknown, Cases, Parts, Shared) :-
+shared(Known, Unknown, Cases, Parts, Sharing) :-
     (   class_weights(Unknown, [])
-    ->  Parts = Known,
-        Shared = none
+    ->  Parts-Sharing = Known-whole
     ;   maplist(cases_weight, Known, Sizes),
         share_out(Sizes, Known, Unknown, Parts),
-        Shared = Cases
+        Sharing = shared(Cases)
     ).
 
 % The last branch wins a tie.
@@ -130,46 +128,46 @@ unpriced(priced(_, Weights, Shape), Tree) :-
     ;   Tree = tip(Weights)
     ).
 
-%   cost_with_all(+Bound, +Priced, +Cases, -Cost)
+%   cost_with_all(+Price, +Priced, +Cases, -Cost)
 %
 %   The definition of the cost of raising: send all the Cases down Priced.
 
-cost_with_all(Bound, priced(_, _, Shape), Cases, Cost) :-
+cost_with_all(Price, priced(_, _, Shape), Cases, Cost) :-
     class_weights(Cases, Weights),
     (   Shape = test(Test, Children, _),
         Weights \== []
     ->  split(Cases, Test, Known, Unknown),
         shared(Known, Unknown, Cases, Parts, _),
-        maplist(cost_with_all(Bound), Children, Parts, Costs),
+        maplist(cost_with_all(Price), Children, Parts, Costs),
         sum_list(Costs, Cost)
-    ;   leaf_cost(Weights, Bound, Cost)
+    ;   leaf_cost(Weights, Price, Cost)
     ).
 
-%   cost_with_more(+Bound, +Priced, +Extra, -Cost)
+%   cost_with_more(+Price, +Priced, +Extra, -Cost)
 %
 %   The same cost, by sending down only the cases that Priced has not had yet.
 %   Its own go where they went before, unless their shares depend on Extra.
 
-cost_with_more(Bound, Priced, Extra, Cost) :-
+cost_with_more(Price, Priced, Extra, Cost) :-
     Priced = priced(Before, Own, Shape),
     class_weights(Extra, More),
     (   More == []
     ->  Cost = Before
     ;   Shape == tip
     ->  add_weights(Own, More, Weights),
-        leaf_cost(Weights, Bound, Cost)
-    ;   Shape = test(Test, Children, none)
+        leaf_cost(Weights, Price, Cost)
+    ;   Shape = test(Test, Children, whole)
     ->  split(Extra, Test, Known, Unknown),
         (   class_weights(Unknown, [])
         ->  Parts = Known
         ;   maplist(joint_size, Children, Known, Sizes),
             share_out(Sizes, Known, Unknown, Parts)
         ),
-        maplist(cost_with_more(Bound), Children, Parts, Costs),
+        maplist(cost_with_more(Price), Children, Parts, Costs),
         sum_list(Costs, Cost)
-    ;   Shape = test(_, _, Shared),
+    ;   Shape = test(_, _, shared(Shared)),
         merged([Shared, Extra], Cases),
-        cost_with_all(Bound, Priced, Cases, Cost)
+        cost_with_all(Price, Priced, Cases, Cost)
     ).
 
 joint_size(priced(_, Own, _), Extra, Size) :-

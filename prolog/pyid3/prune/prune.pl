@@ -1,55 +1,85 @@
 :- module(pyid3_prune,
-          [ pruned/5,                   % +Grown, +Cases, +HeldOut, +Settings, -Tree
-            held_out_errors/3           % +Tree, +Cases, -Errors
+          [ pruned/5,                   % +Grown, +Cases, +Pruning, +Settings, -Tree
+            pruned_around_fixed/5,      % +Settings, +Grown, +Cases, +Pruning, -Tree
+            held_out_loss/4             % +Objective, +Tree, +Cases, -Loss
           ]).
-:- use_module(library(apply), [foldl/5, foldl/6, maplist/3]).
-:- use_module(library(lists), [append/3, same_length/2]).
+:- use_module(library(apply), [foldl/5, foldl/6, maplist/3, maplist/5]).
+:- use_module(library(lists), [append/3, member/2, same_length/2]).
+:- use_module('../learn/grow', [grown_weights/2]).
+:- use_module('../objective/objective', [leaf_class/3, leaf_loss/3, loss/4]).
 :- use_module('../search/cases', [class_weights/2, split/4, unscored/2]).
-:- use_module('../search/unknowns', [share_out/4]).
-:- use_module('../weights', [at_least/2, majority/3, total_weight/2, weight_and_error/3]).
+:- use_module('../search/unknowns', [divide/4, share_out/4]).
+:- use_module('../weights', [at_least/2, total_weight/2]).
 :- use_module(decisions, [decided/3]).
 :- use_module(error_based, [prune_by_error/4]).
+
 :- set_prolog_flag(optimise, true).
 
 /** <module> Cutting a grown tree back */
 
-%!  pruned(+Grown, +Cases, +HeldOut, +Settings, -Tree) is det.
+%!  pruned(+Grown, +Cases, +Pruning, +Settings, -Tree) is det.
 %
-%   Grown was grown from Cases. Only reduced-error pruning uses HeldOut.
+%   Grown was grown from Cases. Pruning is `none`, `error`, `pessimistic` or
+%   reduced(HeldOutCases). C4.5 first collapses each subtree that corrects nothing.
 
-pruned(Grown, Cases, HeldOut, Settings, Tree) :-
-    _{prune: Method, cautious: Cautious} :< Settings,
+pruned(Grown, Cases, Pruning, Settings, Tree) :-
+    _{cautious: Cautious, objective: Objective} :< Settings,
     (   Cautious == true,
-        Method \== reduced
-    ->  collapsed(Grown, Start)
+        Pruning \= reduced(_)
+    ->  top_down(collapse, Objective, Grown, Start, 0-0, _)
     ;   Start = Grown
     ),
-    prune(Method, Start, Cases, HeldOut, Settings, Tree).
+    prune(Pruning, Objective, Start, Cases, Settings, Tree).
 
-prune(none, Tree, _, _, _, Tree).
-prune(error, Tree0, Cases, _, Settings, Tree) :-
+prune(none, _, Tree, _, _, Tree).
+prune(error, _, Tree0, Cases, Settings, Tree) :-
     prune_by_error(Tree0, Cases, Settings, Tree).
-prune(pessimistic, Tree0, _, _, _, Tree) :-
-    top_down(pessimistic, Tree0, Tree, 0-0, _).
-prune(reduced, Tree0, _, HeldOut0, _, Tree) :-
+prune(pessimistic, Objective, Tree0, _, _, Tree) :-
+    top_down(pessimistic, Objective, Tree0, Tree, 0-0, _).
+prune(reduced(HeldOut0), Objective, Tree0, _, _, Tree) :-
     unscored(HeldOut0, HeldOut),
-    reduced(_, Tree0, HeldOut, Tree, 0, _).
+    reduced(Objective, _, Tree0, HeldOut, Tree, 0, _).
 
-% Tree has a leaf in place of each subtree that makes no fewer training errors.
-collapsed(Tree0, Tree) :-
-    top_down(collapse, Tree0, Tree, 0-0, _).
+%!  pruned_around_fixed(+Settings, +Grown, +Cases, +Pruning, -Tree) is det.
+%
+%   As pruned/5, but a fixed test stays, and so do the tests that lead to it.
+
+pruned_around_fixed(Settings, Grown, Cases, Pruning, Tree) :-
+    (   has_fixed(Grown)
+    ->  Grown =.. [_, Weights, Test, Children0],
+        divide(Cases, Test, Settings, Parts),
+        branch_prunings(Pruning, Test, Children0, Prunings),
+        maplist(pruned_around_fixed(Settings), Children0, Parts, Prunings, Children),
+        Tree = node(Weights, Test, Children)
+    ;   pruned(Grown, Cases, Pruning, Settings, Tree)
+    ).
+
+has_fixed(fixed(_, _, _)).
+has_fixed(node(_, _, Children)) :-
+    member(Child, Children),
+    has_fixed(Child).
+
+branch_prunings(Pruning, Test, Children, Prunings) :-
+    (   Pruning = reduced(HeldOut)
+    ->  routed(HeldOut, Test, Children, Parts),
+        maplist(reduced_by, Parts, Prunings)
+    ;   findall(Pruning, member(_, Children), Prunings)
+    ).
+
+reduced_by(HeldOut, reduced(HeldOut)).
 
 % Judges each node by the leaves and errors below it in the uncut tree. The
 % highest cut hides those beneath, so one pass up equals a visit from the root.
-top_down(_, tip(Weights), Tree, Leaves0-Errors0, Leaves-Errors) :-
+top_down(_, Objective, tip(Weights), Tree, Leaves0-Errors0, Leaves-Errors) :-
     !,
     Tree = tip(Weights),
-    weight_and_error(Weights, _, Error),
+    leaf_loss(Objective, Weights, Error),
     Leaves is Leaves0 + 1,
     Errors is Errors0 + Error.
-top_down(Rule, node(Weights, Test, Children0), Tree, Leaves0-Errors0, Leaves-Errors) :-
-    foldl(top_down(Rule), Children0, Children, 0-0, LeavesBelow-ErrorsBelow),
-    weight_and_error(Weights, Total, Error),
+top_down(Rule, Objective, node(Weights, Test, Children0), Tree, Leaves0-Errors0, Leaves-Errors) :-
+    foldl(top_down(Rule, Objective), Children0, Children, 0-0, LeavesBelow-ErrorsBelow),
+    total_weight(Weights, Total),
+    leaf_loss(Objective, Weights, Error),
     figures(Rule, Total, Error, LeavesBelow, ErrorsBelow, Figures),
     (   leaf_will_do(Figures)
     ->  decided(Test, leaf, Figures),
@@ -71,66 +101,49 @@ leaf_will_do(training(AsLeaf, AsTree)) :-
 leaf_will_do(corrected(AsLeaf, AsTree, StandardError)) :-
     AsLeaf =< AsTree + StandardError.
 
-% A node keeps its training majority, and is judged on the held-out Cases.
-reduced(ParentClass, Tree0, Cases, Tree, Errors0, Errors) :-
-    node_class(Tree0, ParentClass, Class),
-    arg(1, Tree0, Weights),
-    wrong(Cases, Class, AsLeaf),
+% A node keeps the class that training gave it, and is judged on the held-out Cases.
+reduced(Objective, ParentClass, Tree0, Cases, Tree, Loss0, Loss) :-
+    loss_as_leaf(Objective, Tree0, Cases, ParentClass, Class, AsLeaf),
+    grown_weights(Tree0, Weights),
     (   Tree0 = node(_, Test, Children0),
-        does_better(Test, Children0, Class, Cases, AsLeaf, Children, AsTree)
+        (   AsLeaf =:= 0
+        ->  decided(Test, leaf, held_out(AsLeaf)),
+            fail
+        ;   routed(Cases, Test, Children0, Parts),
+            foldl(reduced(Objective, Class), Children0, Parts, Children, 0, AsTree),
+            ( at_least(AsTree, AsLeaf) -> Verdict = leaf ; Verdict = stay ),
+            decided(Test, Verdict, held_out(AsLeaf, AsTree)),
+            Verdict == stay
+        )
     ->  Tree = node(Weights, Test, Children),
-        Errors is Errors0 + AsTree
+        Loss is Loss0 + AsTree
     ;   Tree = tip(Weights),
-        Errors is Errors0 + AsLeaf
+        Loss is Loss0 + AsLeaf
     ).
 
-does_better(Test, _, _, _, AsLeaf, _, _) :-
-    AsLeaf =:= 0,
-    !,
-    decided(Test, leaf, held_out(AsLeaf)),
-    fail.
-does_better(Test, Children0, Class, Cases, AsLeaf, Children, AsTree) :-
-    routed(Cases, Test, Children0, Parts),
-    foldl(reduced(Class), Children0, Parts, Children, 0, AsTree),
-    (   at_least(AsTree, AsLeaf)
-    ->  Verdict = leaf
-    ;   Verdict = stay
-    ),
-    decided(Test, Verdict, held_out(AsLeaf, AsTree)),
-    Verdict == stay.
+%!  held_out_loss(+Objective, +Tree, +Cases, -Loss:number) is det.
 
-%!  held_out_errors(+Tree, +Cases, -Errors:number) is det.
-%
-%   Errors is the weight of Cases that ends in a leaf of another class.
-
-held_out_errors(Tree, Cases0, Errors) :-
+held_out_loss(Objective, Tree, Cases0, Loss) :-
     unscored(Cases0, Cases),
-    add_errors(_, Tree, Cases, 0, Errors).
+    add_loss(Objective, _, Tree, Cases, 0, Loss).
 
-add_errors(ParentClass, Tree, Cases, Errors0, Errors) :-
-    node_class(Tree, ParentClass, Class),
+add_loss(Objective, ParentClass, Tree, Cases, Loss0, Loss) :-
+    loss_as_leaf(Objective, Tree, Cases, ParentClass, Class, AsLeaf),
     (   Tree = node(_, Test, Children),
         \+ class_weights(Cases, [])
     ->  routed(Cases, Test, Children, Parts),
-        foldl(add_errors(Class), Children, Parts, Errors0, Errors)
-    ;   wrong(Cases, Class, Wrong),
-        Errors is Errors0 + Wrong
+        foldl(add_loss(Objective, Class), Children, Parts, Loss0, Loss)
+    ;   Loss is Loss0 + AsLeaf
     ).
 
-node_class(Tree, ParentClass, Class) :-
-    arg(1, Tree, Weights),
-    (   majority(Weights, Heaviest, _)
-    ->  Class = Heaviest
+loss_as_leaf(Objective, Tree, Cases, ParentClass, Class, Loss) :-
+    grown_weights(Tree, Trained),
+    (   leaf_class(Objective, Trained, Own)
+    ->  Class = Own
     ;   Class = ParentClass
-    ).
-
-wrong(Cases, Class, Wrong) :-
+    ),
     class_weights(Cases, Weights),
-    total_weight(Weights, Total),
-    (   memberchk(Class-Right, Weights)
-    ->  Wrong is Total - Right
-    ;   Wrong = Total
-    ).
+    loss(Objective, Weights, Class, Loss).
 
 % Unknowns take their own branch if there is one, and are otherwise divided as
 % the training cases were.
@@ -145,5 +158,5 @@ routed(Cases, Test, Children, Parts) :-
     ).
 
 training_size(Tree, Size) :-
-    arg(1, Tree, Weights),
+    grown_weights(Tree, Weights),
     total_weight(Weights, Size).

@@ -12,6 +12,7 @@
 :- autoload(library(solution_sequences), [limit/2]).
 :- use_module('../data/syntax', [syntax_options/1]).
 :- use_module('../limits', [with_large_stacks/1]).
+:- use_module(extensions, [load_inherited_extensions/0, with_library/0]).
 :- use_module(reply, [reply_json/2]).
 
 /** <module> The Prolog half of `pyid3/engine/bridge.py`
@@ -20,9 +21,7 @@ Python calls only embed/0, answer/3 and cancel/3. The other modules here are
 what it reaches through serve/2.
 */
 
-:- dynamic
-    running/2,                          % Job, ThreadOrEngine
-    library_loaded/0.
+:- dynamic running/2.                   % Job, ThreadOrEngine
 
 %!  embed is det.
 %
@@ -48,6 +47,7 @@ answer(Job, Strings, Reply) :-
     flush_output(user_error).
 
 run([Request|Strings], Reply) :-
+    load_inherited_extensions,
     syntax_options(Options),
     term_string(Job, Request, Options),
     Job = job(Goal, Outputs, Limit, Strings),
@@ -109,33 +109,20 @@ term_written(Term, Text) :-
 
 serve(Name, Goal) :-
     atom_concat(pyid3_python_, Name, Module),
-    ensure_module(Module, Name),
-    call(Module:Goal).
-
-ensure_module(Module, Relative) :-
     (   module_property(Module, file(_))
     ->  true
-    ;   source_path(Relative, File),
+    ;   module_property(pyid3_bridge, file(Here)),
+        absolute_file_name(Name, File, [relative_to(Here), file_type(prolog), access(read)]),
         sig_atomic(load_files(File, [imports([])]))
-    ).
-
-source_path(Relative, File) :-
-    module_property(pyid3_bridge, file(Here)),
-    absolute_file_name(Relative, File, [relative_to(Here), file_type(prolog), access(read)]).
+    ),
+    call(Module:Goal).
 
 %!  user_goal(+Bindings:list, +Goal) is nondet.
 %
 %   Call Goal in `user`, with library(pyid3) loaded, after each Var = Value.
 
 user_goal(Bindings, Goal) :-
-    (   library_loaded
-    ->  true
-    ;   source_path('../../pyid3', File),
-        file_directory_name(File, Folder),
-        asserta(user:file_search_path(library, Folder)),
-        sig_atomic(user:use_module(File)),
-        assertz(library_loaded)
-    ),
+    with_library,
     maplist(call, Bindings),
     call(user:Goal).
 

@@ -12,8 +12,9 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../criteria/wording', [condition_text/3, test_text/3]).
-:- autoload('../learn/steer', [force_split/5, node_candidates/4]).
+:- use_module('../criteria/wording', [condition_text/3]).
+:- use_module('../data/schema', [schema_of/2]).
+:- autoload('../learn/steer', [force_split/5, path_candidates/4]).
 :- use_module('../models/decide', [decide/3]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../reason/backwards', [class_region/5]).
@@ -24,6 +25,7 @@
 :- use_module('../reason/what_if', [smallest_change/5]).
 :- use_module('../reason/why', [minimal_reason/4, obstacles/4]).
 :- use_module(bridge, [term_written/2]).
+:- use_module(views, [candidate_row/3]).
 
 /** <module> Reasoning for Python
 
@@ -51,7 +53,7 @@ explanation(Model, Example, Class, Texts, Reason, Text) :-
     with_output_to(string(Text), print_why(Model, Example, Reason)).
 
 obstruction(Model, Example, Class, Texts, Text) :-
-    arg(1, Model, Schema),
+    schema_of(Model, Schema),
     or_none(( obstacles(Model, Example, Class, Found), texts(Schema, Found, Texts) ), Texts),
     with_output_to(string(Text), print_why_not(Model, Example, Class)).
 
@@ -60,7 +62,7 @@ change(Model, Example, Class, Held, Change, Text) :-
     with_output_to(string(Text), print_change(Model, Example, Class, Change)).
 
 regions(Model, Class, Known, Most, Regions) :-
-    arg(1, Model, Schema),
+    schema_of(Model, Schema),
     findall([Texts, Example],
             ( limit(Most, class_region(Model, Class, Known, Conditions, Example)),
               texts(Schema, Conditions, Texts)
@@ -83,13 +85,9 @@ question(Model, Answers, Question) :-
     or_none(( next_question(Model, Answers, N, Reason), Question = [N, Reason] ), Question).
 
 scored(Model, Data, Path, Rows) :-
-    node_candidates(Data, Model, Path, Candidates),
-    arg(1, Model, Schema),
-    findall([Text, Score, Gain, Eligible],
-            ( member(candidate(Test, Score, Gain, Eligible), Candidates),
-              test_text(Schema, Test, Text)
-            ),
-            Rows).
+    path_candidates(Data, Model, Path, Candidates),
+    schema_of(Model, Schema),
+    maplist(candidate_row(Schema), Candidates, Rows).
 
 forced(Model, Data, Path, Test, Text) :-
     force_split(Data, Model, Path, Test, model(_, _, Tree)),

@@ -5,17 +5,25 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- use_module(library(error), [domain_error/2]).
-:- use_module(library(lists), [append/2, reverse/2]).
+:- use_module(library(lists), [append/2, append/3, nth1/3, reverse/2]).
+:- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../bitset', [pieces_bits/3]).
-:- use_module('../learn/grow', [expand/5, open_node/6]).
-:- autoload('../learn/induce', [begin_job/3, finish_job/3, in_public/3]).
+:- use_module('../criteria/conditions', [test_conditions/2]).
+:- autoload('../criteria/wording', [condition_text/3]).
+:- use_module('../learn/derived', [public_form/3]).
+:- use_module('../learn/grow', [close_node/1, expand/5, grow_step/5]).
+:- autoload('../learn/induce', [ data_job/3, finish_job/3, job_root/3, search_method/2, table_job/4
+                                 ]).
+:- use_module('../learn/settings', [options_settings/2]).
+:- autoload('../learn/steer', [node_candidates/3, overrule/5]).
 :- use_module('../limits', [stack_limit/1, with_large_stacks/1]).
+:- use_module('../messages', [refuse/1]).
 :- use_module('../progress', [listen_to_progress/1]).
 :- autoload('../rules/induce', [finish_rules/3]).
-:- use_module('../search/cases', [case_count/2, class_weights/2]).
-:- use_module('../search/unknowns', [cases_weight/2]).
-:- use_module('../tuned/table', [encoded_training/2]).
+:- use_module('../tuned/table', [encoded_table/2]).
+:- use_module('../weights', [total_weight/2]).
 :- use_module(bridge, [in_engine/3, term_written/2]).
+:- autoload(views, [candidate_row/3]).
 
 /** <module> One fit, as Python's driver steps through it
 
@@ -56,16 +64,22 @@ retire(Engine) :-
 %
 %   The requests, in the order in which they come:
 %
+%     - options(Options), for whether the table is to come as `codes` or `terms`
 %     - add(Parts), for columns and rows of a table too large for one request
-%     - begin(Parts, Shape, Options), for the first frontier
-%     - step, for the best criterion of each open node, and the next frontier
+%     - begin(Table), where Table is a term or else codes(Parts, Shape)
+%     - step, to decide the nodes that the strategy takes next
+%     - steer(Request), between steps, to look at one open node or decide it
 %     - finish(Kind), for the pruned `tree` or the `rules`
 %
 %   A long request may reply busy(Stage, Done) any number of times first.
 
 request(Id, Request, Reply) :-
     session(Id, Engine),
-    in_engine(Engine, Request, Reply).
+    in_engine(Engine, Request, Reply),
+    (   Reply = refused(Reason)
+    ->  refuse(Reason)
+    ;   true
+    ).
 
 start :-
     % Room to work in, or a small fit spends its time collecting garbage.
@@ -73,7 +87,7 @@ start :-
     set_prolog_stack(trail, min_free(64_000)),
     listen_to_progress(busy),
     repeat,
-    serve(receiving([], [])).
+    serve(idle).
 
 % Failing back to start/0 frees everything.
 serve(State0) :-
@@ -88,20 +102,23 @@ serve(State0) :-
     ;   domain_error(request, Request)
     ).
 
+handle(options(Options), idle, receiving(Options, [], []), Form) :-
+    options_settings(Options, Settings),
+    (   search_method(Settings, tuned),
+        \+ get_dict(background, Settings, _)
+    ->  Form = codes
+    ;   Form = terms
+    ).
 handle(add(Parts), Received0, Received, done) :-
     foldl(receive, Parts, Received0, Received).
-handle(begin(Parts, Shape, Options), Received0, growing(Job, Grown, Open), Frontier) :-
-    foldl(receive, Parts, Received0, Received),
-    encoded(Received, Shape, Encoded),
-    encoded_training(Encoded, Training),
-    begin_job(Training, Options, Job),
-    Job = job(_, Settings, Cases, _),
-    open_node(Settings, 0, Cases, Grown, Open, []),
+handle(begin(Table), Received, growing(Job, Grown, Open), Frontier) :-
+    begun(Table, Received, Job),
+    job_root(Job, Grown, Open),
     frontier(Open, Frontier).
 handle(step, growing(Job, Grown, Open0), growing(Job, Grown, Open), step(Text, Frontier)) :-
-    arg(2, Job, Settings),
-    expand_some(Open0, Settings, 100_000, Choices, Open),
-    in_public(Settings, Choices, Criteria),
+    Job = job(Settings, _, _),
+    grow_step(Open0, Settings, Grown, Choices, Open),
+    public_form(Settings, Choices, Criteria),
     term_written(Criteria, Text),
     frontier(Open, Frontier).
 handle(finish(Kind), growing(Job, Grown, Open), finished, Text) :-
@@ -111,6 +128,64 @@ handle(finish(Kind), growing(Job, Grown, Open), finished, Text) :-
     ;   finish_job(Job, Grown, Model)
     ),
     term_written(Model, Text).
+% A mistake here leaves the growth as it was, so that the user can try again.
+handle(steer(Request), growing(Job, Grown, Open0), growing(Job, Grown, Open), Reply) :-
+    Job = job(Settings, _, _),
+    catch(steer(Request, Settings, Open0, Open, Reply),
+          error(pyid3(Reason), _),
+          Open-Reply = Open0-refused(Reason)).
+
+steer(open_nodes, Settings, Open, Open, Rows) :-
+    maplist(node_row(Settings), Open, Rows).
+steer(candidates(Path), Settings, Open, Open, Rows) :-
+    node_at(Path, Open, _, Node, _),
+    node_candidates(Settings, Node, Candidates),
+    get_dict(schema, Settings, Schema),
+    maplist(candidate_row(Schema), Candidates, Rows).
+steer(decide(Path, Decision), Settings, Open0, Open, Rows-Frontier) :-
+    node_at(Path, Open0, Before, Node, After),
+    decided_by(Decision, Settings, Node, Children),
+    append([Before, Children, After], Open),
+    maplist(node_row(Settings), Children, Rows),
+    frontier(Open, Frontier).
+
+decided_by(best, Settings, Node, Children) :-
+    expand(Settings, Node, _, Children, []).
+decided_by(test(Test), Settings, Node, Children) :-
+    overrule(Settings, Node, Test, Children, []).
+decided_by(leaf, _, Node, []) :-
+    close_node(Node).
+
+node_at(Numbers, Open, Before, Node, After) :-
+    (   append(Before, [Node|After], Open),
+        get_dict(path, Node, Path),
+        pairs_values(Path, Reversed),
+        reverse(Reversed, Numbers)
+    ->  true
+    ;   refuse(not_open)
+    ).
+
+node_row(Settings, Node, [Numbers, Texts, Weights]) :-
+    _{path: Reversed, weights: Weights} :< Node,
+    reverse(Reversed, Path),
+    pairs_values(Path, Numbers),
+    maplist(step_text(Settings), Path, Texts).
+
+step_text(Settings, Internal-Number, Text) :-
+    public_form(Settings, Internal, Test),
+    test_conditions(Test, Conditions),
+    ( nth1(Number, Conditions, Condition) -> true ; Condition = unknown(Test) ),
+    get_dict(schema, Settings, Schema),
+    condition_text(Schema, Condition, Text).
+
+frontier(Open, frontier(Count, Weight)) :-
+    length(Open, Count),
+    foldl(add_weight, Open, 0, Weight).
+
+add_weight(Node, Weight0, Weight) :-
+    get_dict(weights, Node, Weights),
+    total_weight(Weights, More),
+    Weight is Weight0 + More.
 
 % The driver answers with any request, and the work goes on.
 busy(Stage, Done) :-
@@ -121,55 +196,30 @@ busy(Stage, Done) :-
     ;   true
     ).
 
-receive(column(Values, Pieces), receiving(Columns, Rows),
-        receiving([column(Values, Planes)|Columns], Rows)) :-
-    (   Pieces == none
-    ->  Planes = none
+receive(column(Values, Pieces), receiving(Options, Columns, Rows),
+        receiving(Options, [column(Values, Planes)|Columns], Rows)) :-
+    (   Pieces == unindexed
+    ->  Planes = unindexed
     ;   maplist(plane, Pieces, Planes)
     ).
-receive(text(Text), receiving(Columns, []), receiving(Columns, text(Text))).
-receive(rows(Lists), receiving(Columns, Chunks), receiving(Columns, [Rows|Chunks])) :-
-    maplist(codes, Lists, Rows).
+receive(text(Text), receiving(Options, Columns, []), receiving(Options, Columns, text(Text))).
+receive(rows(Lists), receiving(Options, Columns, Chunks),
+        receiving(Options, Columns, [Lists|Chunks])).
 
 plane(pieces(Width, Pieces), Plane) :-
     pieces_bits(Pieces, Width, Plane).
 
-codes(List, Row) :-
-    compound_name_arguments(Row, codes, List).
-
-encoded(receiving(Reversed, Received), shape(Schema, Sizes, Weights, Unlabelled),
-        encoded(Schema, Columns, Sizes, Weights, Unlabelled, Rows)) :-
+begun(data(Schema, Examples), receiving(Options, _, _), Job) :-
+    data_job(data(Schema, Examples), Options, Job).
+begun(codes(Parts, shape(Schema, Sizes, Weights, Unlabelled)), Received0, Job) :-
+    foldl(receive, Parts, Received0, receiving(Options, Reversed, Received)),
     reverse(Reversed, Columns),
     (   Received = text(_)
     ->  Rows = Received
     ;   reverse(Received, Chunks),
-        append(Chunks, All),
-        Rows = codes(All)
-    ).
-
-% A step ends once it has taken Budget cases. Children go before the nodes left
-% waiting, so that the frontier of a large tree never holds all its cases.
-expand_some(Open0, Settings, Budget, Choices, Open) :-
-    (   Budget > 0,
-        Open0 = [Node|Nodes]
-    ->  Node = open(Cases, _, _),
-        case_count(Cases, Count),
-        Left is Budget - Count,
-        Choices = [Choice|More],
-        expand(Settings, Node, Choice, Open, Rest),
-        expand_some(Nodes, Settings, Left, More, Rest)
-    ;   Choices = [],
-        Open = Open0
-    ).
-
-frontier(Open, frontier(Count, Weight)) :-
-    length(Open, Count),
-    foldl(add_weight, Open, 0, Weight).
-
-add_weight(open(Cases, _, _), Weight0, Weight) :-
-    cases_weight(Cases, More),
-    Weight is Weight0 + More.
-
-% The driver may stop early.
-close_node(open(Cases, _, tip(Weights))) :-
-    class_weights(Cases, Weights).
+        append(Chunks, Lists),
+        Rows = codes(Lists)
+    ),
+    encoded_table(encoded(Schema, Columns, Sizes, Weights, Unlabelled, Rows), Table),
+    options_settings(Options, Settings),
+    table_job(Schema, Table, Settings, Job).

@@ -8,8 +8,9 @@
 :- use_module('../criteria/conditions', [test_conditions/2]).
 :- use_module('../criteria/wording', [condition_parts/4, label_text/2, test_text/3, value_text/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
-:- use_module('../learn/induce', [in_public/3]).
+:- use_module('../learn/derived', [public_form/3]).
 :- use_module('../models/nodes', [bare_tree/2]).
+:- use_module('../objective/objective', [objective_measure/2, objective_rule/2]).
 :- use_module('../teach/marking', [first_difference/4]).
 :- use_module('../teach/working', [working/3]).
 :- use_module('../weights', [majority/3]).
@@ -23,8 +24,12 @@
 %   by its position.
 
 worded_working(Data, Options, working(Score, Tree, Steps, Prunings)) :-
-    working(Data, Options, working(job(_, Settings, _, _), Grown, Steps0, Prunings0)),
-    get_dict(score, Settings, Score),
+    working(Data, Options, working(job(Settings, _, _), Grown, Steps0, Prunings0)),
+    _{score: Name, objective: Objective} :< Settings,
+    objective_measure(Objective, Measure),
+    objective_rule(Objective, Rule),
+    format(atom(Text), '~w', [Name]),
+    Score = score(Text, Measure, Rule),
     Data = data(Schema, _),
     Words = words(Schema, Settings),
     box(Words, _, "", Grown, Tree),
@@ -48,13 +53,13 @@ box(Words, Above, Edge, at(N, Weights, Test, Subtrees), Box) :-
 
 % The last claim is for the branch that unknown values may have.
 branch_words(words(Schema, Settings), Internal, Subject, Claims) :-
-    in_public(Settings, Internal, Test),
+    public_form(Settings, Internal, Test),
     test_conditions(Test, Conditions),
     maplist(condition_parts(Schema), Conditions, [Subject|_], Known),
     append(Known, ["= ?"], Claims).
 
 test_words(words(Schema, Settings), Internal, Text) :-
-    in_public(Settings, Internal, Test),
+    public_form(Settings, Internal, Test),
     test_text(Schema, Test, Text).
 
 step(Words, step(Rows, Impurity, Contest, Outcome0),
@@ -75,6 +80,8 @@ family(Words, family(Which, Measure, Candidates0, champion(Test, Standing, Score
     branch_words(Words, Test, Subject, Claims),
     (   Which == pairs
     ->  Name = "pairs of attributes"
+    ;   atom(Which)
+    ->  atom_string(Which, Name)
     ;   Name = Subject
     ),
     test_words(Words, Test, Text),
@@ -85,7 +92,7 @@ candidate(Words, candidate(Test, Value, Place), candidate(Text, Value, Cut)) :-
     (   Place == none
     ->  Cut = none
     ;   Test =.. [_, attr(N), cts(Threshold)],
-        arg(1, Words, Schema),
+        Words = words(Schema, _),
         (   schema_attribute(Schema, N, _, Type)
         ->  true
         ;   Type = continuous

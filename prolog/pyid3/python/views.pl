@@ -1,13 +1,14 @@
 :- module(pyid3_python_views,
-          [ outline/4                   % +Schema, +Tree, +MaxDepth, -Boxes
+          [ outline/4,                  % +Schema, +Tree, +MaxDepth, -Boxes
+            candidate_row/3             % +Schema, +Candidate, -Row
           ]).
 :- use_module(library(apply), [foldl/4]).
-:- use_module('../criteria/wording', [condition_parts/4]).
+:- use_module('../criteria/wording', [condition_parts/4, test_text/3]).
 :- use_module('../models/nodes', [tree_branches/2, tree_node/3, tree_size/3]).
 :- use_module('../models/print', [leaf_text/2]).
 :- use_module('../models/steps', [support/2]).
 
-/** <module> A flat view of a tree, for Python's pictures */
+/** <module> Trees and tests in words, as Python shows them */
 
 %!  outline(+Schema, +Tree, +MaxDepth:integer, -Boxes:list) is det.
 %
@@ -43,3 +44,8 @@ child_boxes(Schema, Room, Parent, Condition-Child, Boxes, Rest) :-
     condition_parts(Schema, Condition, _, Text),
     atom_string(Edge, Text),
     boxes(Schema, Room, Parent, Edge-Child, Boxes, Rest).
+
+%!  candidate_row(+Schema, +Candidate, -Row:list) is det.
+
+candidate_row(Schema, candidate(Test, Score, Gain, Eligible), [Text, Score, Gain, Eligible, Test]) :-
+    test_text(Schema, Test, Text).

@@ -10,10 +10,8 @@
 :- use_module(library(assoc), [list_to_assoc/2]).
 :- use_module(library(lists), [append/2, max_list/2, member/2, nth0/3, nth1/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_values/2]).
-:- use_module('../bitset', [positions_bits/2]).
+:- use_module('../bitset', [add_fractions/4, positions_bits/2]).
 :- use_module('../criteria/conditions', [condition_test/3, meets/2]).
-:- use_module('../tuned/route', [single_test/2]).
-:- use_module('../tuned/sets', [add_fractions/4]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Which training cases a condition covers
@@ -31,7 +29,7 @@ cases_census(List, census(All, Classes, Planes)) :-
     All is (1 << Count) - 1,
     findall(Class-Position, nth0(Position, List, case(_, Class, _)), Placed),
     keyed_sets(Placed, Classes),
-    maplist(arg(3), List, Weights),
+    findall(Each, member(case(_, _, Each), List), Weights),
     max_list(Weights, Heaviest),
     (   forall(member(Weight, Weights), Weight =:= round(Weight))
     ->  Step = 1
@@ -101,13 +99,16 @@ condition_covers(Conditions, List, Covers) :-
 subject(Condition, Subject) :-
     condition_test(Condition, Test, Outcome),
     (   Outcome \== unknown,
-        single_test(Test, N)
-    ->  (   arg(2, Test, cts(_))
-        ->  Subject = numeric(N)
-        ;   Subject = nominal(N)
-        )
+        test_subject(Test, Found)
+    ->  Subject = Found
     ;   Subject = other
     ).
+
+test_subject(le(attr(N), cts(_)), numeric(N)).
+test_subject(lt(attr(N), cts(_)), numeric(N)).
+test_subject(switch(attr(N), _), nominal(N)).
+test_subject(eq(attr(N), Value), nominal(N)) :-
+    atomic(Value).
 
 group_covers(List, Subject-Conditions, Covers) :-
     subject_covers(Subject, List, Conditions, Covers).

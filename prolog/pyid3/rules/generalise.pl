@@ -34,7 +34,7 @@ generalised(Path, Class, Census, Bound, draft(Conditions, Class, Cover, Error)) 
     pairs_keys_values(Kept, Conditions, _).
 
 climb(Path, Judge, Kept, Cover, Rates) :-
-    arg(1, Judge, Census),
+    Judge = judge(Census, _, _, _),
     census_rows(Census, All),
     omissions(Path, Judge, All, Covered, _, Omissions),
     rates(Covered, Judge, Own),

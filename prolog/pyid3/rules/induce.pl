@@ -9,8 +9,9 @@
 :- use_module(library(lists), [member/2, nth1/3, reverse/2]).
 :- use_module(library(solution_sequences), [call_nth/2, distinct/2]).
 :- use_module('../data/schema', [schema_classes/2]).
+:- use_module('../learn/derived', [public_model/3]).
 :- use_module('../learn/finish', [named_weights/3]).
-:- use_module('../learn/induce', [job_tree/3, learn/4, public_model/3]).
+:- use_module('../learn/induce', [job_tree/3, learn/4]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/nodes', [subtree/2, tree_branches/2, tree_node/3, tree_weights/2]).
 :- use_module('../models/rule_list', [outcome_probabilities/3]).
@@ -42,12 +43,12 @@ induce_rules(Data, Rules, Options) :-
 %!  finish_rules(+Job, +Grown, -Rules) is det.
 
 finish_rules(Job, Grown, Public) :-
-    Job = job(Schema, Settings, Cases, _),
+    Job = job(Settings, Cases, _),
+    _{schema: Schema, confidence: Confidence, seed: Seed} :< Settings,
     source_tree(Job, Grown, Tree),
     schema_classes(Schema, Classes),
     case_list(Cases, List),
     cases_census(List, Census),
-    _{confidence: Confidence, seed: Seed} :< Settings,
     drafts(Tree, List, Classes, Census, Confidence, Drafts),
     census_rows(Census, All),
     weigh(Census, All, Total),
@@ -61,15 +62,14 @@ finish_rules(Job, Grown, Public) :-
     finished_leaf(Census, Names, Default, Uncovered, Facts, DefaultLeaf),
     public_model(Settings, rules(Rules, DefaultLeaf), Public).
 
-source_tree(job(Schema, Settings0, Cases, HeldOut), Grown, Tree) :-
-    _{given: Given, unknown_classifying: Strategy} :< Settings0,
+source_tree(job(Settings, Cases, Pruning), Grown, Tree) :-
+    _{given: Given, unknown_classifying: Strategy} :< Settings,
     (   Strategy \== fractional
     ->  refuse(conflict(rules_and_unknowns))
     ;   ( get_dict(prune, Given, _) ; get_dict(pruning_set, Given, _) )
-    ->  Settings = Settings0
-    ;   put_dict(prune, Settings0, none, Settings)
-    ),
-    job_tree(job(Schema, Settings, Cases, HeldOut), Grown, Tree).
+    ->  job_tree(job(Settings, Cases, Pruning), Grown, Tree)
+    ;   job_tree(job(Settings, Cases, none), Grown, Tree)
+    ).
 
 drafts(Tree, List, Classes, Census, Confidence, Drafts) :-
     findall(Condition, ( subtree(Tree, Subtree),
@@ -88,7 +88,7 @@ drafts(Tree, List, Classes, Census, Confidence, Drafts) :-
                        now_and_then(Nth, Count),
                        once(nth1(Class, Classes, Label)),
                        generalised(Path, Class, Census, Bound, Draft),
-                       arg(1, Draft, Kept),
+                       Draft = draft(Kept, _, _, _),
                        sort(Kept, Set)
                      )),
             Drafts).
@@ -125,7 +125,7 @@ kept(Drafts, Coding, Census, Seed, Class, Kept) :-
 concludes(Class, draft(_, Class, _, _)).
 
 priced(Coding, Draft, Bits-Draft) :-
-    arg(1, Draft, Conditions),
+    Draft = draft(Conditions, _, _, _),
     rule_bits(Coding, Conditions, Bits).
 
 finished_rule(Census, Names, draft(Conditions, Class, Cover, Error), rule(Conditions, Leaf)) :-

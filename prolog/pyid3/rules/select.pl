@@ -89,7 +89,7 @@ descend(Count, Search, Choice0, Choice) :-
     ).
 
 helps(Search, I, Choice, Change) :-
-    arg(2, Choice, Before),
+    Choice = choice(_, Before, _, _, _),
     theory_after(Search, I, Choice, After),
     length_of(Before, Search, Old),
     length_of(After, Search, New),

@@ -3,96 +3,96 @@
             unscored/2,                 % +Cases0, -Cases
             class_weights/2,            % +Cases, -Weights
             case_count/2,               % +Cases, -Count
-            offers/4,                   % +Cases0, +Settings, -Offers, -Cases
-            split/4,                    % +Cases, +Test, -Parts, -Unknown
-            scaled/3,                   % +Cases, +Share, -Scaled
-            merged/2,                   % +Parts, -Cases
             case_list/2,                % +Cases, -List
+            value_weights/3,            % +Cases, +N, -Weights
+            split/4,                    % +Cases, +Test, -Parts, -Unknown
+            split_examples/4,           % +Cases, +Test, -Parts, -Unknown
             distribute/4,               % +Cases, +Numbers, +Count, -Parts
-            value_weights/3             % +Cases, +N, -Weights
+            numbered_lots/4,            % +Numbers, +Items, +Count, -Lots
+            scaled/3,                   % +Cases, +Share, -Scaled
+            merged/2                    % +Parts, -Cases
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/2, member/2, nth1/3, numlist/3]).
+:- use_module(library(lists), [append/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
-:- use_module('../tuned/histogram', [tuned_value_weights/3]).
-:- use_module('../tuned/node').
-:- use_module('../tuned/offers', [tuned_offers/4, tuned_prepared/3]).
-:- use_module('../tuned/split', [tuned_distribute/4, tuned_split/4]).
+:- use_module('../criteria/test', [outcome/3, test_width/2]).
 :- use_module('../weights', [sum_by_key/2, weight_share/4]).
-:- autoload(plain, [choose_pair/3, choose_single/3, plain_weights/2, split_examples/4]).
 
 /** <module> The cases at a node
 
-Growing and pruning reach their cases only through these predicates, and so
-work alike on both ways of holding them:
-
-  - plain(Unit, List), with a list of case(Example, Class, Weight)
-  - tuned(...), with bit sets and coded rows
-
-A Class is its position among the declared classes.
+Growing and pruning reach their cases only through these predicates. The clauses
+here define them for plain(Unit, List), a list of case(Example, Class, Weight), in
+which a Class is its position among the declared classes. The tuned search adds
+clauses for its own way of holding cases.
 */
 
+:- multifile prepared/3, unscored/2, class_weights/2, case_count/2, case_list/2,
+             value_weights/3, split/4, distribute/4, scaled/3, merged_like/3.
+
 %!  prepared(+Cases0, +Settings, -Cases) is det.
-%
-%   Cases are the tuned Cases0, made ready for offers/4 by the chosen method.
-
-prepared(Cases0, Settings, Cases) :-
-    (   get_dict(method, Settings, plain)
-    ->  tuned_unit(Cases0, Unit),
-        case_list(Cases0, List),
-        Cases = plain(Unit, List)
-    ;   tuned_prepared(Cases0, Settings, Cases)
-    ).
-
 %!  unscored(+Cases0, -Cases) is det.
 %
-%   Cases are cheaper to split than Cases0, but will make no more offers.
+%   Cases must be prepared before they can make offers. Unscored cases make no more
+%   offers, and may be cheaper to split.
 
-unscored(plain(Unit, List), plain(Unit, List)) :- !.
-unscored(Cases0, Cases) :-
-    tuned_unscored(Cases0, Cases).
+prepared(plain(Unit, List), _, plain(Unit, List)).
+
+unscored(plain(Unit, List), plain(Unit, List)).
 
 %!  class_weights(+Cases, -Weights) is det.
+%!  case_count(+Cases, -Count:integer) is det.
+%!  case_list(+Cases, -List) is det.
 
 class_weights(plain(_, List), Weights) :-
-    !,
-    plain_weights(List, Weights).
-class_weights(Cases, Weights) :-
-    tuned_weights(Cases, Weights).
-
-%!  case_count(+Cases, -Count:integer) is det.
-%
-%   Count takes a fraction of a case as one.
+    findall(Class-Weight, member(case(_, Class, Weight), List), Pairs),
+    sum_by_key(Pairs, Weights).
 
 case_count(plain(_, List), Count) :-
     length(List, Count).
-case_count(tuned(_, _, _, Count, _, _), Count).
 
-%!  offers(+Cases0, +Settings, -Offers:list, -Cases) is det.
+case_list(plain(_, List), List).
+
+%!  value_weights(+Cases, +N:integer, -Weights:list(pair)) is det.
 %
-%   Offers has the best test of each attribute, then the best pair test. Cases
-%   are Cases0, with what the search found out that will help further down.
+%   Weights has Value-Weight for the known values of attribute N, in standard order.
 
-offers(plain(Unit, List), Settings, Offers, plain(Unit, List)) :-
-    !,
-    findall(Offer,
-            (   choose_single(List, Settings, Offer)
-            ;   choose_pair(List, Settings, Offer)
-            ),
-            Offers).
-offers(Cases0, Settings, Offers, Cases) :-
-    tuned_offers(Cases0, Settings, Offers, Cases).
+value_weights(plain(_, List), N, Weights) :-
+    findall(Value-Weight,
+            ( member(case(Example, _, Weight), List), nth1(N, Example, Value), Value \== '?' ),
+            Pairs),
+    sum_by_key(Pairs, Weights).
 
 %!  split(+Cases, +Test, -Parts:list, -Unknown) is det.
+%!  split_examples(+Cases, +Test, -Parts:list, -Unknown) is det.
 %
-%   Parts holds the cases of each branch of Test, and Unknown the others.
+%   Parts holds the cases of each branch of Test, and Unknown the others. The second
+%   is the definition, which works on any cases and any kind of test.
 
-split(plain(Unit, List), Test, Parts, plain(Unit, Unknown)) :-
-    !,
-    split_examples(List, Test, Lists, Unknown),
+split(plain(Unit, List), Test, Parts, Unknown) :-
+    split_examples(plain(Unit, List), Test, Parts, Unknown).
+
+split_examples(Cases, Test, Parts, Unknown) :-
+    case_list(Cases, List),
+    maplist(lot_number(Test), List, Numbers),
+    test_width(Test, Width),
+    Count is Width + 1,
+    distribute(Cases, Numbers, Count, [Unknown|Parts]).
+
+lot_number(Test, case(Example, _, _), Number) :-
+    outcome(Test, Example, Outcome),
+    (   Outcome == unknown
+    ->  Number = 1
+    ;   Number is Outcome + 1
+    ).
+
+%!  distribute(+Cases, +Numbers:list, +Count:integer, -Parts:list) is det.
+%
+%   Parts are Count lots of Cases. Numbers gives the lot of each case, in the
+%   order of case_list/2. A case numbered 0 is in none.
+
+distribute(plain(Unit, List), Numbers, Count, Parts) :-
+    numbered_lots(Numbers, List, Count, [_|Lists]),
     maplist(plain(Unit), Lists, Parts).
-split(Cases, Test, Parts, Unknown) :-
-    tuned_split(Cases, Test, Parts, Unknown).
 
 plain(Unit, List, plain(Unit, List)).
 
@@ -101,65 +101,46 @@ plain(Unit, List, plain(Unit, List)).
 %   Scaled has Share of the weight of each case.
 
 scaled(plain(Unit, List), Share, plain(Unit, Scaled)) :-
-    !,
     findall(case(Example, Class, Part),
             ( member(case(Example, Class, Weight), List),
               weight_share(Weight, Share, Unit, Part),
               Part > 0
             ),
             Scaled).
-scaled(Cases, Share, Scaled) :-
-    tuned_scaled(Cases, Share, Scaled).
 
 %!  merged(+Parts:list, -Cases) is det.
 %
 %   Cases holds all of Parts, of which there is at least one.
 
-merged(Parts, Cases) :-
-    (   Parts = [plain(Unit, _)|_]
-    ->  maplist(plain(Unit), Lists, Parts),
-        append(Lists, List),
-        Cases = plain(Unit, List)
-    ;   tuned_merged(Parts, Cases)
+merged([First|Others], Cases) :-
+    merged_like(First, [First|Others], Cases).
+
+merged_like(plain(Unit, _), Parts, plain(Unit, List)) :-
+    maplist(case_list, Parts, Lists),
+    append(Lists, List).
+
+%!  numbered_lots(+Numbers:list, +Items:list, +Count:integer, -Lots:list) is det.
+%
+%   Lots has the Items numbered 0, those numbered 1, and so on up to Count.
+
+numbered_lots(Numbers, Items, Count, Lots) :-
+    pairs_keys_values(Numbered, Numbers, Items),
+    keysort(Numbered, Sorted),
+    lots(0, Count, Sorted, Lots).
+
+lots(Number, Count, Numbered, Lots) :-
+    (   Number > Count
+    ->  Lots = []
+    ;   lot(Numbered, Number, Lot, Later),
+        Lots = [Lot|Rest],
+        Next is Number + 1,
+        lots(Next, Count, Later, Rest)
     ).
 
-%!  case_list(+Cases, -List) is det.
-%
-%   List has case(Example, Class, Weight) for each of Cases.
-
-case_list(plain(_, List), List) :- !.
-case_list(Cases, List) :-
-    tuned_case_list(Cases, List).
-
-%!  distribute(+Cases, +Numbers:list, +Count:integer, -Parts:list) is det.
-%
-%   Parts are Count lots of Cases. Numbers gives the lot of each case, in the
-%   order of case_list/2. A case numbered 0 is in none.
-
-distribute(plain(Unit, List), Numbers, Count, Parts) :-
-    !,
-    pairs_keys_values(Numbered, Numbers, List),
-    numlist(1, Count, Lots),
-    maplist(lot(Unit, Numbered), Lots, Parts).
-distribute(Cases, Numbers, Count, Parts) :-
-    tuned_distribute(Cases, Numbers, Count, Parts).
-
-lot(Unit, Numbered, Number, plain(Unit, List)) :-
-    findall(Case, member(Number-Case, Numbered), List).
-
-%!  value_weights(+Cases, +N:integer, -Weights:list(pair)) is det.
-%
-%   Weights has Value-Weight for the known values of attribute N, in standard
-%   order.
-
-value_weights(plain(_, List), N, Weights) :-
-    !,
-    findall(Value-Weight,
-            ( member(case(Example, _, Weight), List),
-              nth1(N, Example, Value),
-              Value \== '?'
-            ),
-            Pairs),
-    sum_by_key(Pairs, Weights).
-value_weights(Cases, N, Weights) :-
-    tuned_value_weights(Cases, N, Weights).
+lot(Numbered, Number, Lot, Later) :-
+    (   Numbered = [Number-Item|Others]
+    ->  Lot = [Item|Rest],
+        lot(Others, Number, Rest, Later)
+    ;   Lot = [],
+        Later = Numbered
+    ).

@@ -1,12 +1,15 @@
 :- module(pyid3_ordered,
           [ split_style/3,              % +N, +Settings, -Style
+            declared_values/3,          % +N, +Settings, -Values
             ordered_offer/5             % +N, +Branches, +Unknown, +Settings, -Offer
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, nextto/3, nth1/3]).
 :- use_module('../criteria/test', [values_key/2]).
+:- use_module('../data/schema', [type_values/2]).
 :- use_module('../findbest', [findbest/6]).
-:- use_module('../objective/score', [enough_cases/2, scored/5, strength/3]).
+:- use_module('../objective/objective', [strength/3]).
+:- use_module('../objective/score', [enough_cases/2, scored/5]).
 :- use_module('../weights', [add_weights/3]).
 
 /** <module> Cutting an attribute whose values have an order
@@ -21,11 +24,18 @@ never saw still goes with its neighbours.
 %   Style is `ordered` if attribute N is, and otherwise the option `splits`.
 
 split_style(N, Settings, Style) :-
-    _{ordered: Ordered, splits: Splits} :< Settings,
-    (   memberchk(N, Ordered)
+    _{types: Types, splits: Splits} :< Settings,
+    (   arg(N, Types, ordered(_))
     ->  Style = ordered
     ;   Style = Splits
     ).
+
+%!  declared_values(+N:integer, +Settings, -Values:list) is semidet.
+
+declared_values(N, Settings, Values) :-
+    get_dict(types, Settings, Types),
+    arg(N, Types, Type),
+    type_values(Type, Values).
 
 %!  ordered_offer(+N, +Branches:list, +Unknown:number, +Settings, -Offer) is semidet.
 %
@@ -33,9 +43,8 @@ split_style(N, Settings, Style) :-
 %   weights in Branches.
 
 ordered_offer(N, Branches, Unknown, Settings, Best) :-
-    _{domains: Domains, min_cases: Minimum, score: Score, margin: Margin} :< Settings,
-    arg(N, Domains, nominal(Declared)),
-    compound_name_arguments(Declared, _, Values),
+    _{min_cases: Minimum, objective: Objective, margin: Margin} :< Settings,
+    declared_values(N, Settings, Values),
     findbest(( cut_point(Branches, Count),
                halves(Count, Branches, Halves),
                maplist(pooled, Halves, Sides),
@@ -43,7 +52,7 @@ ordered_offer(N, Branches, Unknown, Settings, Best) :-
                halves(Count, Values, Groups),
                maplist(values_key, Groups, Keys),
                scored(switch(attr(N), Keys), Sides, Unknown, Settings, Offer),
-               strength(Score, Offer, Strength)
+               strength(Objective, Offer, Strength)
              ),
              Offer, Strength, Best, _, [margin(Margin)]).
 

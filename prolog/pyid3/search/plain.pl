@@ -1,144 +1,168 @@
 :- module(pyid3_plain,
-          [ choose_single/3,            % +Cases, +Settings, -Offer
-            choose_pair/3,              % +Cases, +Settings, -Offer
-            candidate/4,                % ?Family, +Cases, +Settings, -Offer
-            split_examples/4,           % +Cases, +Test, -Parts, -Unknown
-            plain_weights/2             % +Cases, -Weights
+          [ offers/4,                   % +Cases0, +Settings, -Offers, -Cases
+            offer_test/3,               % +Offer, +Settings, -Test
+            family/2,                   % +Settings, -Family
+            chosen_from_many/2,         % +Family, +Settings
+            candidates_of/4,            % +Family, +Cases, +Settings, -Candidates
+            branch_weights/5,           % +List, +Test, +Settings, -Branches, -Unknown
+            known_numbers/3             % +List, ?N, -Numbers
           ]).
-:- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [include/3, maplist/3]).
-:- use_module(library(lists), [member/2, nextto/3, nth1/3]).
-:- use_module('../criteria/test', [outcome/3, test_width/2]).
+:- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
+:- use_module(library(lists), [append/3, member/2, nextto/3, nth1/3]).
+:- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../findbest', [findbest/6]).
-:- use_module('../objective/score').
-:- use_module('../weights', [sum_by_key/2, total_weight/2]).
-:- use_module(ordered, [split_style/3]).
+:- use_module('../objective/objective', [merit/3]).
+:- use_module('../objective/score', [best_charged/3, enough_cases/2, scored/5, scoring_weight/4]).
+:- use_module('../weights', [add_weights/3, total_weight/2]).
+:- use_module(cases, [case_list/2, class_weights/2, split/4]).
+:- use_module(ordered, [declared_values/3, split_style/3]).
 :- use_module(pairs, [pair_criterion/3]).
-:- use_module(subsets, [multiway_offer/5]).
+:- autoload(subsets, [multiway_offer/5]).
 :- use_module(thresholds, [least_gap/3, least_side/3, threshold_criterion/5]).
-:- use_module(unknowns, [filled_for_scoring/4]).
+:- use_module(unknowns, [cases_weight/2, filled_for_scoring/4]).
 
 /** <module> The search for a test, written plainly
 
-Propose every test, divide the cases by it, score the parts, keep the best.
-This is the definition. The modules in `tuned/` reach the same answers much
-faster, and are tested against it.
+Propose every test, divide the cases by it, score the parts, keep the best. This
+is the definition. The modules in `tuned/` reach the same answers much faster, and
+are tested against it.
 
-Here Cases is a list of case(Example, Class, Weight). Tests compete first
-within their _family_: single(N) for those on attribute N, or `pairs`.
+Tests compete first within their _family_: single(N) for those on attribute N,
+`pairs`, or a name from the option `tests`. The members of a family are the
+solutions of the hook pyid3:proposed_test(+Family, +List, +Settings, -Test), where
+List has case(Example, Class, Weight) for each case at the node.
 */
 
-%!  choose_single(+Cases, +Settings, -Offer) is nondet.
-%
-%   Offer is the best test on one attribute, for each attribute in turn.
+:- multifile pyid3:proposed_test/4, quick_offers/4, quick_candidates/4.
 
-choose_single(Cases, Settings, Offer) :-
-    get_dict(domains, Settings, Domains),
-    arg(N, Domains, Domain),
-    (   Domain = numeric(_)
-    ->  best_of_many(single(N), Cases, Settings, Offer)
-    ;   _{score: Score, margin: Margin} :< Settings,
-        findbest(( candidate(single(N), Cases, Settings, Candidate),
-                   merit(Score, Candidate, Merit)
-                 ),
-                 Candidate, Merit, Offer, _, [margin(Margin)])
+%!  offers(+Cases0, +Settings, -Offers:list, -Cases) is det.
+%
+%   Offers has the best test of each family. If Cases0 has a quick way to the offers
+%   on attributes and pairs, then Cases remembers what will help it further down.
+
+offers(Cases0, Settings, Offers, Cases) :-
+    (   quick_offers(Cases0, Settings, Quick, Cases)
+    ->  get_dict(tests, Settings, Families)
+    ;   Quick-Cases = []-Cases0,
+        findall(Family, family(Settings, Family), Families)
+    ),
+    convlist(choose_within(Cases0, Settings), Families, Others),
+    append(Quick, Others, Offers).
+
+%!  family(+Settings, -Family) is multi.
+
+family(Settings, Family) :-
+    _{domains: Domains, tests: Own} :< Settings,
+    (   arg(N, Domains, _),
+        Family = single(N)
+    ;   member(Family, [pairs|Own])
     ).
 
-%!  choose_pair(+Cases, +Settings, -Offer) is semidet.
+choose_within(Cases, Settings, Family, Best) :-
+    candidates_of(Family, Cases, Settings, Candidates),
+    (   chosen_from_many(Family, Settings)
+    ->  best_charged(Candidates, Settings, Best)
+    ;   _{objective: Objective, margin: Margin} :< Settings,
+        findbest(( member(Offer-_, Candidates), merit(Objective, Offer, Merit) ),
+                 Offer, Merit, Best, _, [margin(Margin)])
+    ).
+
+%!  chosen_from_many(+Family, +Settings) is semidet.
 %
-%   Offer is the best test that compares two attributes.
+%   Every family but that of a category has so many tests that chance may favour one.
 
-choose_pair(Cases, Settings, Offer) :-
-    best_of_many(pairs, Cases, Settings, Offer).
+chosen_from_many(Family, Settings) :-
+    get_dict(domains, Settings, Domains),
+    \+ ( Family = single(N), arg(N, Domains, nominal(_)) ).
 
-best_of_many(Family, Cases, Settings, Offer) :-
-    _{score: Score, ties: Ties} :< Settings,
-    findbest(( candidate(Family, Cases, Settings, Candidate, Whole),
-               strength(Score, Candidate, Strength)
-             ),
-             Candidate-Whole, Strength, Best-BestWhole, _, Ties),
-    aggregate_all(count, candidate(Family, Cases, Settings, _), Count),
-    charged(Best, Count, BestWhole, Settings, Offer).
-
-%!  candidate(?Family, +Cases, +Settings, -Offer) is nondet.
+%!  candidates_of(+Family, +Cases, +Settings, -Candidates:list(pair)) is det.
 %
-%   Offer scores a test of Family that leaves enough cases in two branches.
+%   Candidates has Offer-Whole for each test of Family that leaves enough cases in
+%   two branches. Whole is as for scoring_weight/4.
 
-candidate(Family, Cases, Settings, Offer) :-
-    candidate(Family, Cases, Settings, Offer, _).
+candidates_of(Family, Cases, Settings, Candidates) :-
+    (   quick_candidates(Cases, Family, Settings, Quick)
+    ->  Candidates = Quick
+    ;   case_list(Cases, List),
+        findall(Candidate, candidate(Family, List, Settings, Candidate), Candidates)
+    ).
 
-candidate(Family, Cases0, Settings, Offer, Whole) :-
-    proposal(Family, Cases0, Settings, Cases, Test),
-    split_examples(Cases, Test, Parts, Rest),
-    maplist(plain_weights, Parts, Branches),
-    weight_of(Cases, Total),
-    weight_of(Rest, Unknown),
-    Known is Total - Unknown,
+candidate(Family, List, Settings, Offer-Whole) :-
+    pyid3:proposed_test(Family, List, Settings, Test),
+    branch_weights(List, Test, Settings, Branches, Unknown),
+    foldl(add_weights, Branches, [], Together),
+    total_weight(Together, Known),
     scoring_weight(Known, Unknown, Settings, Whole),
-    (   Test = switch(attr(N), _)
+    (   Family-Test = single(N)-switch(_, _)
     ->  multiway_offer(N, Branches, Unknown, Settings, Offer)
-    ;   minimum(Test, Known, Settings, Minimum),
+    ;   minimum(Family, Known, Settings, Minimum),
         enough_cases(Branches, Minimum),
         scored(Test, Branches, Unknown, Settings, Offer)
     ).
 
-proposal(single(N), Cases0, Settings, Cases, Test) :-
+minimum(Family, Known, Settings, Minimum) :-
+    (   Family = single(_),
+        chosen_from_many(Family, Settings)
+    ->  least_side(Known, Settings, Minimum)
+    ;   get_dict(min_cases, Settings, Minimum)
+    ).
+
+%!  branch_weights(+List, +Test, +Settings, -Branches:list, -Unknown:number) is det.
+%
+%   Branches and Unknown are what Test is scored on.
+
+branch_weights(List, Test, Settings, Branches, Unknown) :-
+    test_attributes(Test, Ns),
+    filled_for_scoring(Ns, List, Settings, Filled),
+    split(plain(_, Filled), Test, Parts, Rest),
+    maplist(class_weights, Parts, Branches),
+    cases_weight(Rest, Unknown).
+
+pyid3:proposed_test(single(N), List, Settings, Test) :-
     get_dict(domains, Settings, Domains),
     arg(N, Domains, Domain),
-    filled_for_scoring([N], Cases0, Settings, Cases),
-    single_test(Domain, N, Cases, Settings, Test).
-proposal(pairs, Cases0, Settings, Cases, Criterion) :-
+    single_test(Domain, N, List, Settings, Test).
+pyid3:proposed_test(pairs, _, Settings, Criterion) :-
     get_dict(attribute_pairs, Settings, Pairs),
-    member(pair(Kind, A, B), Pairs),
-    filled_for_scoring([A, B], Cases0, Settings, Cases),
-    pair_criterion(pair(Kind, A, B), _, Criterion).
+    member(Pair, Pairs),
+    pair_criterion(Pair, _, Criterion).
 
-single_test(nominal(Declared), N, _, Settings, Test) :-
-    compound_name_arguments(Declared, _, Values),
+single_test(nominal(_), N, _, Settings, Test) :-
+    declared_values(N, Settings, Values),
     (   split_style(N, Settings, binary)
     ->  member(Value, Values),
         Test = eq(attr(N), Value)
     ;   Test = switch(attr(N), Values)
     ).
-single_test(numeric(_), N, Cases, Settings, Criterion) :-
-    findall(X, ( member(case(Example, _, _), Cases),
-                 nth1(N, Example, cts(X))
-               ),
-            Numbers),
-    sort(Numbers, Rising),
+single_test(numeric(_), N, List, Settings, Criterion) :-
+    filled_for_scoring([N], List, Settings, Filled),
+    known_numbers(Filled, N, Rising),
     least_gap(N, Settings, Gap),
     nextto(Low, High, Rising),
     Low + Gap < High,
     threshold_criterion(N, Low, High, Settings, Criterion).
 
-minimum(Test, Known, Settings, Minimum) :-
-    (   arg(2, Test, cts(_))
-    ->  least_side(Known, Settings, Minimum)
-    ;   get_dict(min_cases, Settings, Minimum)
-    ).
-
-%!  split_examples(+Cases, +Test, -Parts:list, -Unknown) is det.
+%!  known_numbers(+List, ?N:integer, -Numbers:list) is nondet.
 %
-%   Parts holds the cases of each branch of Test, and Unknown the others.
+%   Numbers are the distinct values of the numeric attribute N in the List of cases,
+%   in rising order.
 
-split_examples(Cases, Test, Parts, Unknown) :-
-    test_width(Test, Width),
-    findall(Branch, between(1, Width, Branch), Branches),
-    maplist(taking(Cases, Test), [unknown|Branches], [Unknown|Parts]).
+known_numbers(List, N, Numbers) :-
+    setof(X, Example^Class^Weight^( member(case(Example, Class, Weight), List),
+                                    nth1(N, Example, cts(X))
+                                  ),
+          Numbers).
 
-taking(Cases, Test, Branch, Part) :-
-    include(takes(Test, Branch), Cases, Part).
+%!  offer_test(+Offer, +Settings, -Test) is det.
+%
+%   Test is that of Offer, written out. Most offers lose, so the quick ones give
+%   their tests in short forms.
 
-takes(Test, Branch, case(Example, _, _)) :-
-    outcome(Test, Example, Outcome),
-    Outcome == Branch.
-
-%!  plain_weights(+Cases, -Weights) is det.
-
-plain_weights(Cases, Weights) :-
-    findall(Class-Weight, member(case(_, Class, Weight), Cases), Pairs),
-    sum_by_key(Pairs, Weights).
-
-weight_of(Cases, Total) :-
-    plain_weights(Cases, Weights),
-    total_weight(Weights, Total).
+offer_test(offer(Short, _, _), Settings, Test) :-
+    (   Short = cut_between(N, Low, High)
+    ->  threshold_criterion(N, Low, High, Settings, Test)
+    ;   Short = each_value(N)
+    ->  declared_values(N, Settings, Values),
+        Test = switch(attr(N), Values)
+    ;   Test = Short
+    ).

@@ -5,10 +5,12 @@
 :- use_module(library(lists), [append/3, member/2, nth1/4, same_length/2]).
 :- use_module(library(ordsets), [ord_union/3]).
 :- use_module('../criteria/test', [values_key/2]).
-:- use_module('../impurity', [add_n_log_n/3]).
-:- use_module('../objective/score').
+:- use_module('../impurity', [add_n_log_n/3, impurity/3]).
+:- use_module('../objective/objective', [merit/3, objective_measure/2, objective_rule/2]).
+:- use_module('../objective/score', [enough_cases/2, scored/5, scoring_weight/4]).
 :- use_module('../weights', [add_weights/3, at_least/2, majority/3, total_weight/2]).
-:- use_module(ordered, [ordered_offer/5, split_style/3]).
+:- use_module(ordered, [declared_values/3, ordered_offer/5, split_style/3]).
+:- use_module(library(record)).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Grouping the values of a nominal attribute into subsets
@@ -16,9 +18,12 @@
 This is the greedy search of C4.5 release 8: start with a block for each value,
 and keep merging the two blocks whose union helps most.
 
-A block is block(Codes, Weights, Size, Impurity, SizeLog). Codes are positions
-among the declared values, and the last two save recomputing.
+The codes of a block are positions among the declared values. It keeps its impurity,
+and its size times the logarithm of that, so that a merger is quick to rate.
 */
+
+:- record block(codes, weights, size, impurity, size_log).
+:- record node(objective, measure, impurity, unseen, whole).
 
 %!  multiway_offer(+N, +Branches:list, +Unknown:number, +Settings, -Offer) is semidet.
 %
@@ -38,7 +43,7 @@ multiway_offer(N, Branches, Unknown, Settings, Offer) :-
         maplist(block_key(Declared), Blocks, Keys),
         Offer = offer(switch(attr(N), Keys), Gain, Split)
     ;   enough_cases(Branches, Minimum),
-        compound_name_arguments(Declared, _, Values),
+        declared_values(N, Settings, Values),
         scored(switch(attr(N), Values), Branches, Unknown, Settings, Offer)
     ).
 
@@ -50,17 +55,18 @@ value_at(Declared, Code, Value) :-
     arg(Code, Declared, Value).
 
 best_blocks(Branches, Unknown, Settings, CodeSets, Gain, Split) :-
-    _{score: Score, min_cases: Minimum} :< Settings,
+    _{objective: Objective, min_cases: Minimum} :< Settings,
     foldl(add_weights, Branches, [], Together),
     total_weight(Together, Known),
     Known >= 0.001,
-    score_impurity(Score, Together, Before),
+    objective_measure(Objective, Measure),
+    impurity(Measure, Together, Before),
     scoring_weight(Known, Unknown, Settings, Whole),
     Unseen is Whole - Known,
-    Node = node(Score, Before, Unseen, Whole),
-    single_blocks(Branches, 1, Score, Singles),
+    Node = node(Objective, Measure, Before, Unseen, Whole),
+    single_blocks(Branches, 1, Measure, Singles),
     partition(negligible, Singles, Aside, Present),
-    merge_pure(Present, Score, Start),
+    merge_pure(Present, Measure, Start),
     (   same_length(Start, Present)
     ->  rating(Singles, Node, Rating0)
     ;   rating(Start, Node, Rating0)
@@ -77,25 +83,27 @@ best_blocks(Branches, Unknown, Settings, CodeSets, Gain, Split) :-
     code_sets(Blocks, Aside, CodeSets).
 
 single_blocks([], _, _, []).
-single_blocks([Weights|Branches], Code, Score, [Block|Blocks]) :-
-    block([Code], Weights, Score, Block),
+single_blocks([Weights|Branches], Code, Measure, [Block|Blocks]) :-
+    block([Code], Weights, Measure, Block),
     Next is Code + 1,
-    single_blocks(Branches, Next, Score, Blocks).
+    single_blocks(Branches, Next, Measure, Blocks).
 
-block(Codes, Weights, Score, block(Codes, Weights, Size, Impurity, SizeLog)) :-
+block(Codes, Weights, Measure, block(Codes, Weights, Size, Impurity, SizeLog)) :-
     total_weight(Weights, Size),
-    score_impurity(Score, Weights, Impurity),
+    impurity(Measure, Weights, Impurity),
     add_n_log_n(Size, 0, SizeLog).
 
-union(block(CodesA, WeightsA, _, _, _), block(CodesB, WeightsB, _, _, _), Score, Block) :-
+union(block(CodesA, WeightsA, _, _, _), block(CodesB, WeightsB, _, _, _), Measure, Block) :-
     ord_union(CodesA, CodesB, Codes),
     add_weights(WeightsA, WeightsB, Weights),
-    block(Codes, Weights, Score, Block).
+    block(Codes, Weights, Measure, Block).
 
-negligible(block(_, _, Size, _, _)) :-
+negligible(Block) :-
+    block_size(Block, Size),
     Size =< 0.5.
 
-heavy(Minimum, block(_, _, Size, _, _)) :-
+heavy(Minimum, Block) :-
+    block_size(Block, Size),
     at_least(Size, Minimum).
 
 heavy_count(Blocks, Minimum, Count) :-
@@ -104,8 +112,8 @@ heavy_count(Blocks, Minimum, Count) :-
 
 % The values set aside make one last branch.
 code_sets(Blocks, Aside, CodeSets) :-
-    maplist(arg(1), Blocks, Chosen),
-    findall(Code, member(block([Code], _, _, _, _), Aside), Rest),
+    maplist(block_codes, Blocks, Chosen),
+    findall(Code, ( member(Block, Aside), block_codes(Block, [Code]) ), Rest),
     (   Rest == []
     ->  CodeSets = Chosen
     ;   append(Chosen, [Rest], CodeSets)
@@ -113,13 +121,13 @@ code_sets(Blocks, Aside, CodeSets) :-
 
 % Blocks that hold the same single class are merged at once.
 merge_pure([], _, []).
-merge_pure([Block0|Later0], Score, [Block|Blocks]) :-
+merge_pure([Block0|Later0], Measure, [Block|Blocks]) :-
     (   pure(Block0, Class)
-    ->  absorb(Later0, Class, Score, Block0, Block, Later)
+    ->  absorb(Later0, Class, Measure, Block0, Block, Later)
     ;   Block = Block0,
         Later = Later0
     ),
-    merge_pure(Later, Score, Blocks).
+    merge_pure(Later, Measure, Blocks).
 
 pure(block(_, Weights, Size, _, _), Class) :-
     member(First-Weight, Weights),
@@ -129,13 +137,13 @@ pure(block(_, Weights, Size, _, _), Class) :-
     Class = First.
 
 absorb([], _, _, Block, Block, []).
-absorb([Next|Later0], Class, Score, Block0, Block, Later) :-
+absorb([Next|Later0], Class, Measure, Block0, Block, Later) :-
     (   pure(Next, Class)
-    ->  union(Block0, Next, Score, Block1),
+    ->  union(Block0, Next, Measure, Block1),
         last_to_front(Later0, Later1),
-        absorb(Later1, Class, Score, Block1, Block, Later)
+        absorb(Later1, Class, Measure, Block1, Block, Later)
     ;   Later = [Next|Rest],
-        absorb(Later0, Class, Score, Block0, Block, Rest)
+        absorb(Later0, Class, Measure, Block0, Block, Rest)
     ).
 
 % The last block fills the place of one that is merged away.
@@ -147,25 +155,26 @@ last_to_front(Blocks, Moved) :-
 
 merge_greedily(Blocks0, Rating0, Search, Blocks, Rating) :-
     Search = search(Node, Minimum, Floor),
-    Node = node(Score, _, _, _),
+    node_objective(Node, Objective),
+    node_measure(Node, Measure),
     (   Blocks0 = [_, _, _|_],
         heavy_count(Blocks0, Minimum, Heavy),
-        must_merge(Score, Heavy, Must),
+        must_merge(Objective, Heavy, Must),
         mergeable(Blocks0, Heavy, Numbered),
         sums(Blocks0, Sums),
-        best_pair(Numbered, trial(Node, Sums, Floor, Must), none, pair(I, J, Rating1)),
+        best_pair(Numbered, trial(Node, Sums, Floor, Must), no_pair_yet, pair(I, J, Rating1)),
         (   Must == true
         ;   improves(Rating1, Rating0)
         )
-    ->  merge_at(I, J, Score, Blocks0, Blocks1),
+    ->  merge_at(I, J, Measure, Blocks0, Blocks1),
         merge_greedily(Blocks1, Rating1, Search, Blocks, Rating)
     ;   Blocks = Blocks0,
         Rating = Rating0
     ).
 
 % Merging never raises plain gain, so other scores go on down to two blocks.
-must_merge(Score, Heavy, Must) :-
-    (   Score == gain_ratio,
+must_merge(Objective, Heavy, Must) :-
+    (   objective_rule(Objective, ratio),
         Heavy >= 2
     ->  Must = false
     ;   Must = true
@@ -189,7 +198,8 @@ numbered([Block|Blocks], I, [I-Block|Numbered]) :-
     Next is I + 1,
     numbered(Blocks, Next, Numbered).
 
-numbered_size(I-block(_, _, Size, _, _), I-Size).
+numbered_size(I-Block, I-Size) :-
+    block_size(Block, Size).
 
 best_pair([], _, Best, Best).
 best_pair([First|Later], Trial, Best0, Best) :-
@@ -205,7 +215,7 @@ try_pairs([J-B|Later], I-A, Trial, Best0, Best) :-
     ;   try_pairs(Later, I-A, Trial, Best0, Best)
     ).
 
-displaces(none, Rating, Floor, Must) :-
+displaces(no_pair_yet, Rating, Floor, Must) :-
     (   Must == true
     ->  true
     ;   displaces(pair(_, _, rating(-0.001, _, 0)), Rating, Floor, Must)
@@ -217,12 +227,12 @@ displaces(pair(_, _, rating(BestGain, _, BestWorth)), rating(Gain, _, Worth), Fl
         BestGain < Floor
     ).
 
-merge_at(I, J, Score, Blocks0, Blocks) :-
+merge_at(I, J, Measure, Blocks0, Blocks) :-
     Skipped is J - 1,
     length(Front0, Skipped),
     append(Front0, [B|Back0], Blocks0),
     nth1(I, Front0, A, Others),
-    union(A, B, Score, Union),
+    union(A, B, Measure, Union),
     nth1(I, Front, Union, Others),
     last_to_front(Back0, Back),
     append(Front, Back, Blocks).
@@ -244,16 +254,16 @@ rating(Blocks, Node, Rating) :-
 merged_rating(block(_, WeightsA, SizeA, ImpurityA, LogA),
               block(_, WeightsB, SizeB, ImpurityB, LogB),
               sums(I0, S, L0, N0), Node, Rating) :-
-    arg(1, Node, Score),
+    node_measure(Node, Measure),
     add_weights(WeightsA, WeightsB, Weights),
-    score_impurity(Score, Weights, Impurity),
+    impurity(Measure, Weights, Impurity),
     Size is SizeA + SizeB,
     I is I0 - ImpurityA - ImpurityB + Impurity,
     L is L0 - LogA - LogB + Size * log(Size),
     N is N0 + 1 - min(1, floor(SizeA + 1.0e-6)) - min(1, floor(SizeB + 1.0e-6)),
     sums_rating(sums(I, S, L, N), Node, Rating).
 
-sums_rating(sums(After, Size, SizeLogs, Solid), node(Score, Before, Unseen, Whole),
+sums_rating(sums(After, Size, SizeLogs, Solid), node(Objective, _, Before, Unseen, Whole),
             rating(Gain, Split, Worth)) :-
     (   Solid < 2
     ->  Gain = -0.001
@@ -263,8 +273,8 @@ sums_rating(sums(After, Size, SizeLogs, Solid), node(Score, Before, Unseen, Whol
     Total is Size + Unseen,
     add_n_log_n(Total, 0, All),
     Split is (All - Parts) / log(2) / Whole,
-    (   Score == gain_ratio,
+    (   objective_rule(Objective, ratio),
         ( Gain < 0 ; Split =< 0.001 )
     ->  Worth = -0.001
-    ;   merit(Score, offer(_, Gain, Split), Worth)
+    ;   merit(Objective, offer(_, Gain, Split), Worth)
     ).

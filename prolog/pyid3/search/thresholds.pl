@@ -6,6 +6,7 @@
           ]).
 :- use_module('../data/numbers', [infinite/1, tidy_number/2]).
 :- use_module('../data/ranges', [finite_ends/3]).
+:- use_module('../objective/objective', [objective_classes/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Where a numeric attribute may be cut */
@@ -20,10 +21,10 @@ threshold_criterion(N, Low, High, _, Criterion) :-
     !,
     Criterion = Found.
 threshold_criterion(N, Low, High, Settings, Criterion) :-
-    _{thresholds: Style, domains: Domains, dates: Dates} :< Settings,
+    _{thresholds: Style, domains: Domains, types: Types} :< Settings,
     arg(N, Domains, numeric(Values)),
     midpoint(Low, High, Half),
-    (   memberchk(N, Dates),
+    (   arg(N, Types, date),
         floor(Half) >= Low
     ->  Middle is floor(Half)           % a day, and not its noon
     ;   Middle = Half
@@ -113,7 +114,8 @@ least_gap(N, Settings, Gap) :-
 %   Each side of a cut through cases of weight Known must weigh Minimum.
 
 least_side(Known, Settings, Minimum) :-
-    _{cautious: Cautious, min_cases: Cases, class_count: Classes} :< Settings,
+    _{cautious: Cautious, min_cases: Cases, objective: Objective} :< Settings,
+    objective_classes(Objective, Classes),
     Tenth is 0.1 * Known / Classes,
     (   Cautious == true,
         Tenth - Cases >= 1.0e-6

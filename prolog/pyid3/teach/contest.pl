@@ -1,30 +1,31 @@
 :- module(pyid3_contest,
           [ contest/3,                  % +Cases, +Settings, -Contest
             rivals/4,                   % +Contest, +Winner, +Settings, -Tests
-            node_impurity/3             % +Weights, +Settings, -Impurity
+            node_impurity/3             % +Objective, +Weights, -Impurity
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- use_module('../criteria/test', [satisfies/2, test_attributes/2]).
+:- use_module(library(pairs), [pairs_keys/2]).
+:- use_module('../criteria/test', [satisfies/2]).
 :- use_module('../findbest', [findbest/5]).
-:- use_module('../impurity', [entropy/2]).
-:- use_module('../objective/score').
-:- use_module('../search/cases', [case_list/2, offers/4]).
-:- use_module('../search/choose', [least_gain/3, offer_test/3]).
-:- use_module('../search/plain', [candidate/4, plain_weights/2, split_examples/4]).
-:- use_module('../search/unknowns', [filled_for_scoring/4]).
+:- use_module('../impurity', [impurity/3]).
+:- use_module('../learn/strategy', [least_gain/3]).
+:- use_module('../objective/objective').
+:- use_module('../objective/score', [charge/3, is_charged/1, scored/5, scoring_weight/4]).
+:- use_module('../search/cases', [case_list/2, class_weights/2]).
+:- use_module('../search/plain').
 :- use_module('../weights', [add_weights/3, total_weight/2]).
 
 /** <module> Every test that competes at a node, with the working of its score
 
     Contest   ::= contest([Family, ...], LeastGain)
-    Family    ::= family(Which, Measure, [Candidate, ...], Champion)
+    Family    ::= family(Which, Rule, [Candidate, ...], Champion)
     Candidate ::= candidate(Test, Value, Place)
     Place     ::= boundary | inside | none
     Champion  ::= champion(Test, Standing, Score, Sums)
 
-Which is single(N) or `pairs`. Its candidates are ranked by their Value of the
-Measure, and the champions then by their Score. A threshold's Place tells whether
+Which is a family of the search. Its candidates are ranked by their Value under a
+Rule of the objective, and the champions then by their Score. A threshold's Place tells whether
 the class changes there. LeastGain is `none` if C4.5 has no average to go by.
 */
 
@@ -38,73 +39,68 @@ contest(Cases, Settings, contest(Families, Least)) :-
     ),
     maplist(written_out(Settings), Short, Offers),
     case_list(Cases, List),
-    get_dict(domains, Settings, Domains),
     findall(Family,
-            ( ( arg(N, Domains, _), Which = single(N) ; Which = pairs ),
-              family(Which, List, Offers, Least, Settings, Family)
-            ),
+            ( family(Settings, Which), family(Which, List, Offers, Least, Settings, Family) ),
             Families).
 
 written_out(Settings, Short, offer(Test, Gain, Split)) :-
     Short = offer(_, Gain, Split),
     offer_test(Short, Settings, Test).
 
-family(Which, List, Offers, Least, Settings, family(Which, Measure, Candidates, Champion)) :-
-    findall(Offer, candidate(Which, List, Settings, Offer), [First|Others]),
-    All = [First|Others],
-    get_dict(score, Settings, Score),
-    (   Score == gain_ratio,
-        one_of_many(First)
-    ->  Measure = gain
-    ;   Measure = Score
+family(Which, List, Offers, Least, Settings, family(Which, Rule, Candidates, Champion)) :-
+    candidates_of(Which, plain(_, List), Settings, [First|Others]),
+    pairs_keys([First|Others], All),
+    get_dict(objective, Settings, Objective),
+    (   objective_rule(Objective, ratio),
+        chosen_from_many(Which, Settings)
+    ->  Rank-Rule = strength-gain
+    ;   Rank = merit,
+        objective_rule(Objective, Rule)
     ),
-    maplist(placed(Measure, List), All, Candidates),
+    maplist(placed(Rank, Objective, List), All, Candidates),
     (   member(Best, Offers),
         Best = offer(Test, Gain, _),
-        test_family(Test, Which)
+        memberchk(offer(Test, _, _), All)
     ->  (   Least \== none,
             Gain >= Least
         ->  Standing = eligible
         ;   Standing = below_average
         )
-    ;   findbest(( member(Each, All), merit(Measure, Each, Merit) ), Each, Merit, Best, _),
+    ;   findbest(( member(Each, All), ranked(Rank, Objective, Each, Merit) ), Each, Merit, Best, _),
         Standing = no_gain
     ),
-    champion(Best, All, Standing, List, Settings, Champion).
+    (   is_charged(Settings),
+        chosen_from_many(Which, Settings)
+    ->  length(All, Choices)
+    ;   Choices = 1
+    ),
+    champion(Best, Choices, Standing, List, Settings, Champion).
 
-% Thresholds and pairs, which are charged for their number.
-one_of_many(offer(Test, _, _)) :-
-    Test \= switch(_, _),
-    arg(2, Test, Right),
-    compound(Right).
+ranked(merit, Objective, Offer, Merit) :-
+    merit(Objective, Offer, Merit).
+ranked(strength, Objective, Offer, Strength) :-
+    strength(Objective, Offer, Strength).
 
-test_family(Test, Which) :-
-    (   test_attributes(Test, [N])
-    ->  Which = single(N)
-    ;   Which = pairs
-    ).
-
-placed(Measure, List, Offer, candidate(Test, Value, Place)) :-
+placed(Rank, Objective, List, Offer, candidate(Test, Value, Place)) :-
     Offer = offer(Test, _, _),
-    shown_score(Measure, List, Offer, Value),
-    (   arg(2, Test, cts(_))
-    ->  place(Test, List, Place)
+    shown_score(Rank, Objective, List, Offer, Value),
+    (   memberchk(Test, [le(attr(N), cts(_)), lt(attr(N), cts(_))])
+    ->  place(Test, N, List, Place)
     ;   Place = none
     ).
 
 % The learner maximises a merit, but joint entropy is known as a thing to minimise.
-shown_score(Measure, List, Offer, Value) :-
-    merit(Measure, Offer, Merit),
-    (   Measure == joint_entropy
-    ->  plain_weights(List, Weights),
-        entropy(Weights, Bits),
-        Value is Bits - Merit
+shown_score(Rank, Objective, List, Offer, Value) :-
+    ranked(Rank, Objective, Offer, Merit),
+    (   objective_rule(Objective, joint)
+    ->  class_weights(plain(_, List), Weights),
+        node_impurity(Objective, Weights, Before),
+        Value is Before - Merit
     ;   Value = Merit
     ).
 
 % A cut is inside a run if the values on either side of it have one class.
-place(Test, List, Place) :-
-    arg(1, Test, attr(N)),
+place(Test, N, List, Place) :-
     findall(Side-X-Class,
             ( member(case(Example, Class, _), List),
               nth1(N, Example, cts(X)),
@@ -123,44 +119,33 @@ place(Test, List, Place) :-
 
 % Sums is sums(Before, Parts, Known, Whole, Fall, Charge, Gain, Split), and each
 % part is part(Weights, Impurity).
-champion(Best, All, Standing, List, Settings, champion(Test, Standing, Score, Sums)) :-
-    Best = offer(Test, _, _),
-    test_attributes(Test, Ns),
-    filled_for_scoring(Ns, List, Settings, Filled),
-    split_examples(Filled, Test, Lists, Rest),
-    maplist(plain_weights, [Rest|Lists], [Lost|Branches]),
+champion(Best, Choices, Standing, List, Settings, champion(Test, Standing, Score, Sums)) :-
+    Best = offer(Test, Offered, _),
+    branch_weights(List, Test, Settings, Branches, Unknown),
     foldl(add_weights, Branches, [], Together),
-    maplist(total_weight, [Together, Lost], [Known, Unknown]),
+    total_weight(Together, Known),
     scoring_weight(Known, Unknown, Settings, Whole),
     scored(Test, Branches, Unknown, Settings, offer(_, Fall, Split)),
-    (   get_dict(correction, Settings, true),
-        one_of_many(Best)
-    ->  length(All, Count),
-        charge(Count, Whole, Charge)
-    ;   Charge = 0
-    ),
+    charge(Choices, Whole, Charge),
     (   Standing == no_gain
     ->  Gain is Fall - Charge
-    ;   arg(2, Best, Gain)
+    ;   Gain = Offered
     ),
-    get_dict(score, Settings, Measure),
-    shown_score(Measure, List, offer(Test, Gain, Split), Score),
-    node_impurity(Together, Settings, Before),
-    maplist(part(Settings), Branches, Parts),
+    get_dict(objective, Settings, Objective),
+    shown_score(merit, Objective, List, offer(Test, Gain, Split), Score),
+    maplist(part(Objective), [Together|Branches], [part(_, Before)|Parts]),
     Sums = sums(Before, Parts, Known, Whole, Fall, Charge, Gain, Split).
 
-part(Settings, Weights, part(Weights, Impurity)) :-
-    node_impurity(Weights, Settings, Impurity).
+part(Objective, Weights, part(Weights, Impurity)) :-
+    node_impurity(Objective, Weights, Impurity).
 
-%!  node_impurity(+Weights, +Settings, -Impurity:number) is det.
-%
-%   Impurity is the entropy of Weights, or their Gini index if that is the score.
+%!  node_impurity(+Objective, +Weights, -Impurity:number) is det.
 
-node_impurity(Weights, Settings, Impurity) :-
+node_impurity(Objective, Weights, Impurity) :-
     (   Weights == []
     ->  Impurity = 0
-    ;   get_dict(score, Settings, Score),
-        score_impurity(Score, Weights, Weighted),
+    ;   objective_measure(Objective, Measure),
+        impurity(Measure, Weights, Weighted),
         total_weight(Weights, Total),
         Impurity is Weighted / Total
     ).

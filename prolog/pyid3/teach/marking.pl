@@ -42,7 +42,7 @@ differs(at(N, Weights, Test, Children), Tree, Data, Steps, Difference) :-
         ;   Difference = difference(N, test(Theirs))
         )
     ;   Node = leaf(Class, _),
-        \+ ( Test == none, leaf_class(Weights, Data, Class) ),
+        \+ ( Test == none, is_majority(Weights, Data, Class) ),
         Difference = difference(N, leaf(Class))
     ).
 
@@ -66,7 +66,7 @@ matched(Children, Parts, Steps, Child, Subtree) :-
 
 occupied(Children, Steps, Child, Rows) :-
     member(Child, Children),
-    arg(1, Child, N),
+    Child = at(N, _, _, _),
     step_rows(Steps, N, Rows),
     Rows \== [].
 
@@ -74,7 +74,7 @@ step_rows(Steps, N, Rows) :-
     nth1(N, Steps, step(Weighted, _, _, _)),
     pairs_keys(Weighted, Rows).
 
-leaf_class(Weights, data(Schema, _), Class) :-
+is_majority(Weights, data(Schema, _), Class) :-
     majority(Weights, Position, _),
     schema_classes(Schema, Classes),
     nth1(Position, Classes, Class).

@@ -3,14 +3,13 @@
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4, prefix/2, select/3]).
-:- use_module('../data/schema', [example_parts/4]).
-:- use_module('../learn/grow', [buildtree/4, open_node/6]).
+:- use_module('../data/schema', [example_parts/4, schema_classes/2]).
+:- use_module('../learn/grow', [buildtree/4, child_nodes/4, root_node/3]).
 :- use_module('../learn/induce', [data_job/3]).
 :- use_module('../prune/decisions', [decisions_of/3]).
 :- use_module('../prune/prune', [pruned/5]).
 :- use_module('../search/cases', [case_list/2, class_weights/2]).
 :- use_module('../search/unknowns', [divide/4]).
-:- use_module('../weights', [at_least/2, weight_and_error/3]).
 :- use_module(contest, [contest/3, node_impurity/3, rivals/4]).
 
 /** <module> How a tree was learned, step by step
@@ -32,13 +31,14 @@ a leaf is `none`.
 
 working(Data, Options, working(Job, Numbered, Steps, Prunings)) :-
     data_job(Data, Options, Job),
-    Job = job(_, Settings, Cases, HeldOut),
+    Job = job(Settings, Cases, Pruning),
     buildtree(Cases, 0, Settings, Shared),
     numbered(Shared, Grown, Numbered, 1, _),
-    numbered_rows(Data, Job, Rows),
-    steps(Rows, Settings, 0, Numbered, Cases, Steps, []),
+    numbered_rows(Data, Rows),
+    root_node(Cases, _, Root),
+    steps(Rows, Settings, Numbered, Root, Steps, []),
     inner_tests(Numbered, Tests, []),
-    decisions_of(pruned(Grown, Cases, HeldOut, Settings, _), Tests, Decisions),
+    decisions_of(pruned(Grown, Cases, Pruning, Settings, _), Tests, Decisions),
     in_reading_order(Decisions, Ordered),
     prunings(Ordered, Numbered, Cases, Settings, Prunings).
 
@@ -54,8 +54,8 @@ numbered(node(Weights, Shared, Children0), node(Weights, Test, Children),
 inner_tests(at(N, _, Test, Children), [N-Test|Tests], Rest) :-
     foldl(inner_tests, Children, Tests, Rest).
 
-numbered_rows(data(_, Examples), job(schema(_, attribute(_, Type)), _, _, _), Rows) :-
-    arg(1, Type, Classes),
+numbered_rows(data(Schema, Examples), Rows) :-
+    schema_classes(Schema, Classes),
     findall(row(Number, Values, Position),
             ( nth1(Number, Examples, Example),
               example_parts(Example, Values, Class, _),
@@ -63,25 +63,25 @@ numbered_rows(data(_, Examples), job(schema(_, attribute(_, Type)), _, _, _), Ro
             ),
             Rows).
 
-steps(Rows, Settings, Depth, at(_, Weights, Test, Children), Cases, [Step|Steps], Rest) :-
+steps(Rows, Settings, at(_, Weights, Test, Subtrees), Node, [Step|Steps], Rest) :-
     Step = step(Here, Impurity, Contest, Outcome),
+    get_dict(cases, Node, Cases),
     case_list(Cases, List),
     foldl(claim_row, List, Claimed, Rows, _),
     keysort(Claimed, Here),
-    node_impurity(Weights, Settings, Impurity),
-    (   open_node(Settings, Depth, Cases, _, [_], [])
-    ->  contest(Cases, Settings, Contest)
-    ;   Contest = none
-    ),
-    (   Test == none
-    ->  leaf_reason(Contest, Weights, Depth, Settings, Reason),
-        Outcome = leaf(Reason),
-        Steps = Rest
-    ;   rivals(Contest, Test, Settings, Rivals),
-        Outcome = split(Test, Rivals),
-        divide(Cases, Test, Settings, Parts),
-        Deeper is Depth + 1,
-        foldl(steps(Rows, Settings, Deeper), Children, Parts, Steps, Rest)
+    get_dict(objective, Settings, Objective),
+    node_impurity(Objective, Weights, Impurity),
+    (   pyid3:stop_reason(Node, Settings, Reason)
+    ->  Contest-Outcome-Steps = none-leaf(Reason)-Rest
+    ;   contest(Cases, Settings, Contest),
+        (   Test == none
+        ->  leaf_reason(Contest, Settings, Reason),
+            Outcome-Steps = leaf(Reason)-Rest
+        ;   rivals(Contest, Test, Settings, Rivals),
+            Outcome = split(Test, Rivals),
+            child_nodes(Settings, Node, Test, Children),
+            foldl(steps(Rows, Settings), Subtrees, Children, Steps, Rest)
+        )
     ).
 
 % Equal rows are interchangeable. Background knowledge adds values to a case.
@@ -90,18 +90,7 @@ claim_row(case(Example, Class, Weight), Number-Weight, Rows0, Rows) :-
     prefix(Values, Example),
     !.
 
-leaf_reason(none, Weights, Depth, Settings, Reason) :-
-    weight_and_error(Weights, _, Error),
-    _{max_depth: MaxDepth, min_cases: Minimum} :< Settings,
-    (   Weights == []
-    ->  Reason = empty
-    ;   at_least(0, Error)
-    ->  Reason = pure
-    ;   Depth >= MaxDepth
-    ->  Reason = max_depth(MaxDepth)
-    ;   Reason = too_few(Minimum)
-    ).
-leaf_reason(contest(Families, Least), _, _, Settings, Reason) :-
+leaf_reason(contest(Families, Least), Settings, Reason) :-
     (   Families == []
     ->  get_dict(min_cases, Settings, Minimum),
         Reason = no_test(Minimum)
@@ -117,7 +106,7 @@ in_reading_order(Decisions, Ordered) :-
     findall(decision(N, leaf, training(AsLeaf, AsTree)),
             member(decision(N, leaf, training(AsLeaf, AsTree)), Decisions),
             Collapses0),
-    findall(Each, ( member(Each, Decisions), \+ arg(3, Each, training(_, _)) ), Others0),
+    findall(Each, ( member(Each, Decisions), Each \= decision(_, _, training(_, _)) ), Others0),
     sort(Collapses0, Collapses),
     (   memberchk(decision(_, _, corrected(_, _, _)), Others0)
     ->  sort(Others0, Others)

@@ -1,18 +1,19 @@
 :- module(pyid3_histogram,
           [ histogram/5,                % +Live0, +Cases, -Bins, -Unknown, -Live
             filled_histogram/7,         % +Question, +Cases, +Settings, +Bins0, +Unknown0, -Bins, -Unknown
-            keyed_bins/3,               % +Keys, +Rows, -Bins
-            tuned_value_weights/3       % +Cases, +N, -Weights
+            keyed_bins/3                % +Keys, +Rows, -Bins
           ]).
 :- use_module(library(apply), [include/3, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3]).
 :- use_module('../models/probabilities', [fill_unknowns/3]).
+:- use_module('../search/cases', [case_list/2]).
 :- use_module('../search/unknowns', [filler/5]).
 :- use_module('../weights', [subtract_weights/3, sum_by_key/2, total_weight/2]).
-:- use_module(node, [part/4, tuned_case_list/2, tuned_column/3, with_rows/2]).
+:- use_module(node, [cases_rows/2, holding/4, part/4, tuned_column/3]).
+:- use_module(records).
 :- use_module(rows, [attribute_arg/2, decoded/3, rows_weights/2]).
-:- use_module(sets, [masked_weights/3]).
+:- use_module(sets, [masked_weights/3, unknown_weights/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Class weights value by value
@@ -29,11 +30,8 @@ of a nominal value, a number itself, or the order of a pair.
 
 histogram(by_sets(Column, Steps), Cases, Bins, Unknown, by_sets(Column, Present)) :-
     Column = live(_, Domain, UnknownMask, _),
-    arg(5, Cases, Sets),
-    (   UnknownMask == none
-    ->  Unknown = []
-    ;   masked_weights(Sets, UnknownMask, Unknown)
-    ),
+    tuned_sets(Cases, Sets),
+    unknown_weights(UnknownMask, Sets, Unknown),
     step_bins(Steps, Sets, Domain, [], Bins, Present).
 histogram(by_rows(Column), Cases, Bins, Unknown, by_rows(Column)) :-
     Column = live(N, Domain, _, _),
@@ -61,7 +59,7 @@ step_bins([Code-Mask|Steps], Sets, Domain, Before, Bins, Present) :-
     ).
 
 code_bins(Cases, N, Bins, Unknown) :-
-    with_rows(Cases, tuned(_, _, _, _, _, Rows)),
+    cases_rows(Cases, Rows),
     attribute_arg(N, Arg),
     maplist(arg(Arg), Rows, Codes),
     keyed_bins(Codes, Rows, All),
@@ -87,9 +85,9 @@ keyed_bins(Keys, Rows, Bins) :-
 group_bin(Key-Rows, Key-Weights) :-
     rows_weights(Rows, Weights).
 
-%!  tuned_value_weights(+Cases, +N:integer, -Weights:list(pair)) is det.
+:- multifile pyid3_cases:value_weights/3.
 
-tuned_value_weights(Cases, N, Weights) :-
+pyid3_cases:value_weights(Cases, N, Weights) :-
     tuned_column(Cases, N, column(Domain, _)),
     code_bins(Cases, N, Bins, _),
     maplist(value_weight(Domain), Bins, Unsorted),
@@ -108,7 +106,8 @@ filled_histogram(Ns, Cases0, Settings, Bins0, Unknown0, Bins, Unknown) :-
     _{unknown_scoring: Strategy, domains: Domains} :< Settings,
     (   Unknown0 \== [],
         memberchk(Strategy, [common, surrogate])
-    ->  with_rows(Cases0, Cases),
+    ->  cases_rows(Cases0, Rows),
+        holding(Cases0, not_held, Rows, Cases),
         filler(Strategy, Ns, Cases, Settings, Filler),
         unknown_cases(Ns, Cases, List),
         findall(Key-(Class-Weight),
@@ -129,11 +128,11 @@ filled_histogram(Ns, Cases0, Settings, Bins0, Unknown0, Bins, Unknown) :-
     ).
 
 unknown_cases(Ns, Cases, List) :-
-    arg(6, Cases, Rows),
+    tuned_rows(Cases, Rows),
     maplist(attribute_arg, Ns, Args),
     include(unknown_at(Args), Rows, Unknown),
-    part(Cases, none, Unknown, Part),
-    tuned_case_list(Part, List).
+    part(Cases, not_held, Unknown, Part),
+    case_list(Part, List).
 
 unknown_at(Args, Row) :-
     member(Arg, Args),

@@ -4,20 +4,18 @@
             sums_offer/5,               % +Test, +After, +Sizes, +Known, -Offer
             yes_no_offer/6              % +Test, +Yes, +Known, +Minimum, +Settings, -Offer
           ]).
+:- use_module('../objective/objective', [objective_measure/2]).
 :- use_module('../objective/score', [scored/5, scoring_weight/4]).
 :- use_module('../weights', [subtract_weights/3, total_weight/2]).
-:- use_module(inline).
+:- use_module(records).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Scoring tests from sums of n log n
 
-What all the tests on one attribute share is worked out once:
-
-    known(Weights, Total, Information, Whole, Spread, Unknown, Margin)
-
-The first three describe the cases whose value is known. Gain is spread over
-the weight Whole. Spread is the part of the split information that no test
-changes.
+What all the tests on one attribute share is worked out once, as a `known` record.
+Its `weights`, `total` and `information` describe the cases whose value is known.
+Gain is spread over the weight `whole`, and `spread` is the part of the split
+information that no test changes.
 */
 
 %!  known(+Weights, +Unknown:number, +Settings, -Known) is det.
@@ -48,7 +46,7 @@ products([_-Weight|Weights], Total0, Total, Cells0, Cells) :-
 known_without(All, UnknownWeights, Settings, Known) :-
     (   UnknownWeights == []
     ->  Known = All
-    ;   arg(1, All, AllWeights),
+    ;   known_weights(All, AllWeights),
         subtract_weights(AllWeights, UnknownWeights, Weights),
         total_weight(UnknownWeights, Unknown),
         known(Weights, Unknown, Settings, Known)
@@ -73,15 +71,18 @@ sums_offer(Test, After, Sizes, known(_, Total, Information, Whole, Spread, _, Ma
 %   The class weights Yes satisfy Test. Fails unless both sides weigh Minimum.
 
 yes_no_offer(Test, Yes, Known, Minimum, Settings, Offer) :-
-    Known = known(Weights, Total, _, _, _, Unknown, _),
+    known_weights(Known, Weights),
+    known_total(Known, Total),
     products(Yes, 0, Size, 0, YesCells),
     Rest is Total - Size,
     min(Size, Rest) > max(0, Minimum - 1.0e-6),
     subtract_weights(Weights, Yes, No),
-    (   get_dict(score, Settings, gini)
-    ->  scored(Test, [Yes, No], Unknown, Settings, Offer)
-    ;   products(No, 0, _, YesCells, Cells),
+    get_dict(objective, Settings, Objective),
+    (   objective_measure(Objective, entropy)
+    ->  products(No, 0, _, YesCells, Cells),
         Sizes is Size * log(Size) + Rest * log(Rest),
         After is Sizes - Cells,
         sums_offer(Test, After, Sizes, Known, Offer)
+    ;   known_unknown(Known, Unknown),
+        scored(Test, [Yes, No], Unknown, Settings, Offer)
     ).

@@ -1,159 +1,134 @@
 :- module(pyid3_node,
-          [ sets_cases/3,               % +Table, +Sets, -Cases
-            rows_cases/3,               % +Table, +Rows, -Cases
-            part/4,                     % +Parent, +Sets, +Rows, -Cases
-            with_rows/2,                % +Cases0, -Cases
+          [ part/4,                     % +Parent, +Sets, +Rows, -Cases
+            cases_rows/2,               % +Cases, -Rows
             with_sets/2,                % +Cases0, -Cases
-            too_sparse/1,               % +Cases
-            tuned_weights/2,            % +Cases, -Weights
-            tuned_unit/2,               % +Cases, -Unit
-            tuned_column/3,             % +Cases, +N, -Column
-            tuned_unscored/2,           % +Cases0, -Cases
-            tuned_scaled/3,             % +Cases, +Share, -Scaled
-            tuned_merged/2,             % +Parts, -Cases
-            tuned_case_list/2           % +Cases, -List
+            holding/4,                  % +Cases0, +Sets, +Rows, -Cases
+            tuned_column/3              % +Cases, +N, -Column
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [append/2]).
+:- use_module(library(pairs), [map_list_to_pairs/3, pairs_values/2]).
+:- use_module('../search/cases', [case_count/2]).
+:- use_module(records).
 :- use_module(rows, [decoded/3, rows_weights/2, scaled_rows/4]).
 :- use_module(sets).
+
 :- set_prolog_flag(optimise, true).
 
 /** <module> The cases at a node, as bit sets, as rows, or as both
 
-    tuned(Table, Live, Weights, Count, Sets, Rows)
+    tuned(Coded, Live, Weights, Count, Sets, Rows)
 
 Sets count many rows at once, and suit large nodes and columns with few values.
-Rows suit the rest. Either may be `none`. Live lists the columns and pairs
-that may yet offer a test, or is `none` once the search is over.
+Rows suit the rest. Either may be `not_held`, but not both. Live lists the columns
+and pairs that may yet offer a test, or is `unscored` if no offers will be made.
 */
 
-%!  sets_cases(+Table, +Sets, -Cases) is det.
-%!  rows_cases(+Table, +Rows, -Cases) is det.
-
-sets_cases(Table, Sets, Cases) :-
-    part(tuned(Table, none, _, _, _, _), Sets, none, Cases).
-
-rows_cases(Table, Rows, Cases) :-
-    part(tuned(Table, none, _, _, _, _), none, Rows, Listed),
-    with_sets(Listed, Cases).
+:- multifile pyid3_cases:class_weights/2, pyid3_cases:case_count/2, pyid3_cases:unscored/2,
+             pyid3_cases:scaled/3, pyid3_cases:merged_like/3, pyid3_cases:case_list/2.
 
 %!  part(+Parent, +Sets, +Rows, -Cases) is det.
+%!  holding(+Cases0, +Sets, +Rows, -Cases) is det.
 %
-%   Cases are some of those of Parent, given as Sets, Rows or both.
+%   Cases are held as Sets and Rows. They are some of those of Parent, or all of Cases0.
 
-part(tuned(Table, Live, _, _, _, _), Sets, Rows,
-     tuned(Table, Live, Weights, Count, Sets, Rows)) :-
-    (   Sets == none
+part(Parent, Sets, Rows, tuned(Coded, Live, Weights, Count, Sets, Rows)) :-
+    tuned_coded(Parent, Coded),
+    tuned_live(Parent, Live),
+    (   Sets == not_held
     ->  rows_weights(Rows, Weights),
         length(Rows, Count)
     ;   sets_weights(Sets, Weights, Count)
     ).
 
-%!  with_rows(+Cases0, -Cases) is det.
+holding(tuned(Coded, Live, Weights, Count, _, _), Sets, Rows,
+        tuned(Coded, Live, Weights, Count, Sets, Rows)).
 
-with_rows(Cases0, Cases) :-
-    (   Cases0 = tuned(Table, Live, Weights, Count, Sets, none)
-    ->  arg(2, Table, Store),
-        sets_rows(Sets, Store, Rows),
-        Cases = tuned(Table, Live, Weights, Count, Sets, Rows)
-    ;   Cases = Cases0
-    ).
-
+%!  cases_rows(+Cases, -Rows:list) is det.
 %!  with_sets(+Cases0, -Cases) is det.
 %
-%   Cases has sets too, unless its weights are too varied.
+%   Rows are made from the sets if need be. Cases has sets, unless its weights are too varied.
+
+cases_rows(Cases, Rows) :-
+    (   has_rows(Cases, Held)
+    ->  Rows = Held
+    ;   Cases = tuned(Coded, _, _, _, Sets, _),
+        coded_store(Coded, Store),
+        sets_rows(Sets, Store, Rows)
+    ).
 
 with_sets(Cases0, Cases) :-
-    (   Cases0 = tuned(Table, Live, Weights, Count, none, Rows),
+    (   \+ has_sets(Cases0, _),
+        tuned_rows(Cases0, Rows),
         rows_sets(Rows, Sets)
-    ->  Cases = tuned(Table, Live, Weights, Count, Sets, Rows)
+    ->  holding(Cases0, Sets, Rows, Cases)
     ;   Cases = Cases0
     ).
 
-%!  too_sparse(+Cases) is semidet.
-%
-%   The sets of Cases are so wide or so many that rows would be cheaper to hold.
-
-too_sparse(tuned(_, _, _, Count, Sets, _)) :-
-    Sets \== none,
-    sets_cost(Sets, Cost),
-    Cost > 12 + Count / 16.
-
-%!  tuned_weights(+Cases, -Weights) is det.
-%!  tuned_unit(+Cases, -Unit:float) is det.
 %!  tuned_column(+Cases, +N:integer, -Column) is det.
 
-tuned_weights(tuned(_, _, Weights, _, _, _), Weights).
-
-tuned_unit(tuned(table(_, _, Unit), _, _, _, _, _), Unit).
-
-tuned_column(tuned(table(Columns, _, _), _, _, _, _, _), N, Column) :-
+tuned_column(Cases, N, Column) :-
+    tuned_coded(Cases, Coded),
+    coded_columns(Coded, Columns),
     arg(N, Columns, Column).
 
-%!  tuned_unscored(+Cases0, -Cases) is det.
+pyid3_cases:class_weights(tuned(_, _, Weights, _, _, _), Weights).
 
-tuned_unscored(tuned(Table, _, Weights, Count, Sets, Rows),
-               tuned(Table, none, Weights, Count, Sets, Rows)).
+pyid3_cases:case_count(tuned(_, _, _, Count, _, _), Count).
 
-%!  tuned_scaled(+Cases, +Share:number, -Scaled) is det.
+pyid3_cases:unscored(tuned(Coded, _, Weights, Count, Sets, Rows),
+                     tuned(Coded, unscored, Weights, Count, Sets, Rows)).
 
-tuned_scaled(Cases, Share, Scaled) :-
-    Cases = tuned(table(_, _, Unit), _, _, _, Sets0, Rows0),
-    (   Sets0 == none
-    ->  Sets = none
-    ;   scaled_sets(Sets0, Share, Unit, Sets)
-    ),
-    (   Rows0 == none
-    ->  Rows = none
-    ;   scaled_rows(Rows0, Share, Unit, Rows)
-    ),
+pyid3_cases:scaled(Cases, Share, Scaled) :-
+    tuned_coded(Cases, Coded),
+    coded_unit(Coded, Unit),
+    ( has_sets(Cases, Sets0) -> scaled_sets(Sets0, Share, Unit, Sets) ; Sets = not_held ),
+    ( has_rows(Cases, Rows0) -> scaled_rows(Rows0, Share, Unit, Rows) ; Rows = not_held ),
     part(Cases, Sets, Rows, Scaled).
 
-%!  tuned_merged(+Parts:list, -Cases) is det.
-%
-%   Cases are held in the same way as the largest of Parts.
+pyid3_cases:case_list(Cases, List) :-
+    tuned_coded(Cases, Coded),
+    coded_columns(Coded, Columns),
+    compound_name_arguments(Columns, _, ColumnList),
+    maplist(domain_of, ColumnList, Domains),
+    cases_rows(Cases, Rows),
+    maplist(row_case(Domains), Rows, List).
 
-tuned_merged(Parts, Cases) :-
+% The merged cases are held in the same way as the largest of the parts.
+pyid3_cases:merged_like(First, Parts, Cases) :-
+    tuned_coded(First, _),
     exclude(empty, Parts, Occupied),
-    sort(4, @>=, Occupied, BySize),
+    map_list_to_pairs(case_count, Occupied, Counted),
+    sort(1, @>=, Counted, Sorted),
+    pairs_values(Sorted, BySize),
     (   BySize = [Largest, _|_]
-    ->  Largest = tuned(_, _, _, _, LargestSets, LargestRows),
-        (   LargestSets \== none,
+    ->  (   has_sets(Largest, _),
             foldl(add_sets, BySize, [], Sets)
         ->  true
-        ;   Sets = none
+        ;   Sets = not_held
         ),
-        (   Sets \== none,
-            LargestRows == none
-        ->  Rows = none
-        ;   maplist(rows_of, BySize, Lists),
+        (   Sets \== not_held,
+            \+ has_rows(Largest, _)
+        ->  Rows = not_held
+        ;   maplist(cases_rows, BySize, Lists),
             append(Lists, Unsorted),
             sort(1, @=<, Unsorted, Rows)
         ),
         part(Largest, Sets, Rows, Cases)
     ;   BySize = [Only]
     ->  Cases = Only
-    ;   Parts = [Cases|_]
+    ;   Cases = First
     ).
 
-empty(tuned(_, _, [], _, _, _)).
+empty(Cases) :-
+    tuned_weights(Cases, []).
 
-add_sets(Cases, Sets0, Sets) :-
-    with_sets(Cases, tuned(_, _, _, _, More, _)),
-    More \== none,
+add_sets(Cases0, Sets0, Sets) :-
+    with_sets(Cases0, Cases),
+    has_sets(Cases, More),
     merged_sets(Sets0, More, Sets).
 
-rows_of(Cases, Rows) :-
-    with_rows(Cases, tuned(_, _, _, _, _, Rows)).
-
-%!  tuned_case_list(+Cases, -List) is det.
-
-tuned_case_list(Cases, List) :-
-    with_rows(Cases, tuned(table(Columns, _, _), _, _, _, _, Rows)),
-    compound_name_arguments(Columns, _, ColumnList),
-    maplist(arg(1), ColumnList, Domains),
-    maplist(row_case(Domains), Rows, List).
+domain_of(column(Domain, _), Domain).
 
 row_case(Domains, Row, case(Example, Class, Weight)) :-
     compound_name_arguments(Row, _, [Class, Weight, _|Codes]),

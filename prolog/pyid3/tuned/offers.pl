@@ -1,39 +1,65 @@
-:- module(pyid3_offers,
-          [ tuned_prepared/3,           % +Cases0, +Settings, -Cases
-            tuned_offers/4,             % +Cases0, +Settings, -Offers, -Cases
-            tuned_pair_candidates/3     % +Cases, +Settings, -Candidates
-          ]).
-:- use_module('../objective/score', [charged/5]).
+:- module(pyid3_offers, []).
+:- use_module('../objective/score', [best_charged/3, charged/5]).
 :- use_module('../search/thresholds', [least_gap/3, least_side/3]).
 :- autoload(bin_offers, [bins_offer/6]).
 :- use_module(histogram, [filled_histogram/7, histogram/5]).
 :- use_module(known, [known/4, known_without/4, sums_offer/5]).
-:- use_module(node, [with_rows/2]).
-:- autoload(pair_offers, [live_pairs/3, pair_candidates/6, pair_offers/6]).
+:- use_module(node, [cases_rows/2, holding/4]).
+:- autoload(pair_offers, [live_pairs/3, pair_candidates/5]).
+:- use_module(records).
 :- use_module(rows, [attribute_arg/2]).
 :- use_module(scan_rows, [cuts_in_rows/7, known_rows/4, values_in_rows/4]).
 :- use_module(scan_sets, [cuts_in_sets/7, values_in_sets/5]).
-:- use_module(sets, [masked_weights/3, sets_cost/2, sifted/4]).
+:- use_module(sets, [known_sets/3, sets_cost/2, unknown_weights/3]).
+:- use_module(support, [inner_loops/2]).
+
 :- set_prolog_flag(optimise, true).
 
 /** <module> The tuned search for each attribute's best test
 
-Live is live(Columns, Pairs). A column is counted by_sets(Column, Steps) while
-that is cheaper, and by_rows(Column) from then on. It is dropped once it can
-offer nothing further down. Column is live(N, Domain, UnknownMask, Near).
+The live part of the cases is live(Loops, Entries, Pairs), with Loops as for
+inner_loops/2. A column's entry is by_sets(Column, Steps) while counting by sets is
+cheaper, and by_rows(Column) from then on. It is dropped once the column can offer
+nothing further down. A Column has its number, its domain, the mask of its unknown
+values, and whether any two of its values are too near to be parted.
 */
 
-%!  tuned_prepared(+Cases0, +Settings, -Cases) is det.
+:- multifile pyid3_cases:prepared/3, pyid3_plain:quick_offers/4, pyid3_plain:quick_candidates/4.
 
-tuned_prepared(Cases0, Settings, tuned(Table, live(Live, Pairs), Weights, Count, Sets, Rows)) :-
-    Cases0 = tuned(Table, _, Weights, Count, Sets, Rows),
-    Table = table(Columns, _, _),
+pyid3_cases:prepared(Cases0, Settings, Cases) :-
+    tuned_coded(Cases0, Coded),
+    coded_columns(Coded, Columns),
     compound_name_arguments(Columns, _, ColumnList),
-    live_columns(ColumnList, 1, Settings, Live),
+    live_columns(ColumnList, 1, Settings, Entries),
     (   get_dict(attribute_pairs, Settings, [Pair|More])
     ->  live_pairs([Pair|More], Cases0, Pairs)
     ;   Pairs = []
-    ).
+    ),
+    inner_loops(Settings, Loops),
+    with_live(Cases0, live(Loops, Entries, Pairs), Cases).
+
+pyid3_plain:quick_offers(Cases0, Settings, Offers, Cases) :-
+    tuned_live(Cases0, live(Loops, _, Pairs0)),
+    counting_plan(Cases0, Entries0, Held),
+    tuned_weights(Held, Weights),
+    known(Weights, 0, Settings, All),
+    get_dict(min_cases, Settings, Minimum),
+    Least is max(0, Minimum - 1.0e-6),
+    column_offers(Entries0, search(Held, All, Loops, Least, Settings), Entries, Offers, Last),
+    (   Pairs0 == []
+    ->  Last-Pairs = []-[]
+    ;   pair_candidates(Pairs0, Held, Settings, Candidates, Pairs),
+        findall(Offer, best_charged(Candidates, Settings, Offer), Last)
+    ),
+    with_live(Held, live(Loops, Entries, Pairs), Cases).
+
+pyid3_plain:quick_candidates(Cases, pairs, Settings, Candidates) :-
+    tuned_live(Cases, live(_, _, Pairs)),
+    counting_plan(Cases, _, Held),
+    pair_candidates(Pairs, Held, Settings, Candidates, _).
+
+with_live(tuned(Coded, _, Weights, Count, Sets, Rows), Live,
+          tuned(Coded, Live, Weights, Count, Sets, Rows)).
 
 live_columns([], _, _, []).
 live_columns([column(Domain, Index)|Columns], N, Settings, Live) :-
@@ -44,7 +70,7 @@ live_columns([column(Domain, Index)|Columns], N, Settings, Live) :-
         ->  compound_name_arguments(Masks, _, MaskList),
             steps(MaskList, 1, Steps),
             Live = [by_sets(live(N, Domain, Unknown, Near), Steps)|Rest]
-        ;   Live = [by_rows(live(N, Domain, none, Near))|Rest]
+        ;   Live = [by_rows(live(N, Domain, all_known, Near))|Rest]
         )
     ),
     Next is N + 1,
@@ -62,7 +88,7 @@ near(Domain, N, Settings, Near) :-
         Gap > 0,
         any_near(1, Values, Gap)
     ->  Near = near(Values, Gap)
-    ;   Near = none
+    ;   Near = none_too_near
     ).
 
 any_near(Code, Values, Gap) :-
@@ -74,76 +100,38 @@ any_near(Code, Values, Gap) :-
     ;   true
     ).
 
-%!  tuned_offers(+Cases0, +Settings, -Offers:list, -Cases) is det.
-
-tuned_offers(Cases0, Settings, Offers, Cases) :-
-    counting_plan(Cases0, Cases1),
-    Cases1 = tuned(Table, live(Columns0, Pairs0), Weights, Count, Sets, Rows),
-    known(Weights, 0, Settings, All),
-    loops(Settings, Nominal, Numeric),
-    get_dict(min_cases, Settings, Minimum),
-    Least is max(0, Minimum - 1.0e-6),
-    column_offers(Columns0, node(Cases1, All, Nominal, Numeric, Least, Settings),
-                  Offers, PairOffers, Columns),
-    (   Pairs0 == []
-    ->  PairOffers = [],
-        Pairs = []
-    ;   pair_offers(Pairs0, Cases1, All, Settings, PairOffers, Pairs)
-    ),
-    Cases = tuned(Table, live(Columns, Pairs), Weights, Count, Sets, Rows).
-
-%!  tuned_pair_candidates(+Cases, +Settings, -Candidates:list) is det.
-
-tuned_pair_candidates(Cases0, Settings, Candidates) :-
-    counting_plan(Cases0, Cases),
-    Cases = tuned(_, live(_, Pairs), Weights, _, _, _),
-    known(Weights, 0, Settings, All),
-    pair_candidates(Pairs, Cases, All, Settings, Candidates, _).
-
-% The inner loops cover C4.5's own options, and histograms the others.
-loops(Settings, Nominal, Numeric) :-
-    _{score: Score, splits: Splits, ordered: Ordered, unknown_scoring: Strategy} :< Settings,
-    (   memberchk(Score, [gain_ratio, gain]),
-        memberchk(Strategy, [reduce, ignore])
-    ->  Numeric = true,
-        (   Splits == multiway,
-            Ordered == []
-        ->  Nominal = true
-        ;   Nominal = false
-        )
-    ;   Nominal = false,
-        Numeric = false
-    ).
-
 % Settles how each column is counted, and holds the cases in just those ways.
-counting_plan(Cases0, tuned(Table, live(Columns, Pairs), Weights, Count, Sets, Rows)) :-
-    Cases0 = tuned(Table, live(Columns0, Pairs), Weights, Count, Sets0, Rows0),
-    affordable_masks(Sets0, Rows0, Count, Most),
-    planned(Columns0, Most, Columns),
-    (   (   memberchk(by_sets(_, _), Columns)
-        ;   Pairs = [live(_, _, masks(_, _, _))|_],
+counting_plan(Cases0, Entries, Cases) :-
+    tuned_live(Cases0, live(_, Entries0, Pairs)),
+    affordable_masks(Cases0, Most),
+    planned(Entries0, Most, Entries),
+    (   (   memberchk(by_sets(_, _), Entries)
+        ;   Pairs = [live_pair(_, _, masks(_, _, _))|_],
             Most >= 1
         )
-    ->  Sets = Sets0
-    ;   Sets = none
+    ->  tuned_sets(Cases0, Sets)
+    ;   Sets = not_held
     ),
-    (   (   Sets == none
-        ;   memberchk(by_rows(_), Columns)
-        ;   Pairs = [live(_, _, none)|_]
+    (   (   Sets == not_held
+        ;   memberchk(by_rows(_), Entries)
+        ;   Pairs = [live_pair(_, _, unindexed)|_]
         )
-    ->  with_rows(Cases0, tuned(_, _, _, _, _, Rows))
-    ;   Rows = none
-    ).
+    ->  cases_rows(Cases0, Rows)
+    ;   Rows = not_held
+    ),
+    holding(Cases0, Sets, Rows, Cases).
 
-% Rows that are not at hand must first be made, so the sets get more credit.
-affordable_masks(Sets, Rows, Count, Most) :-
-    (   Sets == none
-    ->  Most = -1
-    ;   sets_cost(Sets, Cost),
-        (   Rows == none
-        ->  Most is truncate((3 * Count + 12) / Cost)
-        ;   Most is truncate((1.3 * Count + 4) / Cost)
+% Counting the sets under Most masks takes as long as one scan of the rows. If the
+% rows are not held, that scan costs more, because they would first have to be made.
+affordable_masks(Cases, Most) :-
+    tuned_count(Cases, Count),
+    (   has_sets(Cases, Sets)
+    ->  sets_cost(Sets, Cost),
+        (   has_rows(Cases, _)
+        ->  Most is truncate((1.3 * Count + 4) / Cost)
+        ;   Most is truncate((3 * Count + 12) / Cost)
         )
+    ;   Most = -1
     ).
 
 planned([], _, []).
@@ -156,112 +144,99 @@ planned([Entry0|Entries0], Most, [Entry|Entries]) :-
     ),
     planned(Entries0, Most, Entries).
 
-column_offers([], _, Rest, Rest, []).
-column_offers([Entry0|Entries0], Node, Offers, Rest, Entries) :-
-    column_offer(Entry0, Node, Offer, Entry),
-    (   Offer == none
-    ->  Offers = MoreOffers
-    ;   Offers = [Offer|MoreOffers]
-    ),
-    (   Entry == spent
-    ->  Entries = MoreEntries
-    ;   Entries = [Entry|MoreEntries]
-    ),
-    column_offers(Entries0, Node, MoreOffers, Rest, MoreEntries).
+% The nonterminals give a column's offer, if it has one. Its entry is then `spent`
+% if it can make no offer further down either.
+column_offers([], _, []) -->
+    [].
+column_offers([Entry0|Entries0], Search, Entries) -->
+    column_offer(Entry0, Search, Entry),
+    { Entry == spent -> Entries = More ; Entries = [Entry|More] },
+    column_offers(Entries0, Search, More).
 
-column_offer(Entry0, Node, Offer, Entry) :-
-    Node = node(Cases, _, Nominal, Numeric, _, _),
-    arg(1, Entry0, live(_, Domain, _, _)),
-    (   (   Domain = nominal(_)
-        ->  Nominal == false
-        ;   Numeric == false
-        )
-    ->  histogram_offer(Entry0, Node, Offer, Entry)
-    ;   Entry0 = by_sets(Column, Steps)
-    ->  sets_offer(Domain, Column, Steps, Node, Offer, Entry)
-    ;   Entry0 = by_rows(Column),
-        arg(4, Cases, Count),
-        (   Count > 100
-        ->  % Backtracking frees the sorted rows at once, which spares the collector.
-            findall(Found-Left, rows_offer(Column, Node, Found, Left), [Offer-Spent])
-        ;   rows_offer(Column, Node, Offer, Spent)
-        ),
-        (   Spent == true
-        ->  Entry = spent
-        ;   Entry = Entry0
-        )
+column_offer(Entry0, Search, Entry) -->
+    { ( Entry0 = by_sets(Column, _) -> true ; Entry0 = by_rows(Column) ),
+      live_domain(Column, Domain),
+      search_loops(Search, Loops)
+    },
+    (   { Domain = nominal(_) -> Loops \= [numeric, nominal] ; Loops == [] }
+    ->  histogram_offer(Entry0, Column, Search, Entry)
+    ;   { Entry0 = by_sets(_, Steps) }
+    ->  sets_offer(Domain, Column, Steps, Search, Entry)
+    ;   freed_rows_offer(Column, Search)
+    ->  { Entry = Entry0 }
+    ;   { Entry = spent }
     ).
 
-histogram_offer(Entry0, node(Cases, All, _, _, _, Settings), Offer, Entry) :-
-    histogram(Entry0, Cases, Bins0, Unknown0, Entry1),
-    arg(1, Entry0, live(N, Domain, _, _)),
-    filled_histogram([N], Cases, Settings, Bins0, Unknown0, Bins, Unknown),
-    (   Bins = [_, _|_]
-    ->  Entry = Entry1,
-        known_without(All, Unknown, Settings, Known),
-        (   bins_offer(Domain, N, Bins, Known, Settings, Found)
-        ->  Offer = Found
-        ;   Offer = none
-        )
-    ;   Entry = spent,
-        Offer = none
+% Backtracking frees many sorted rows at once, which spares the garbage collector.
+freed_rows_offer(Column, Search, Offers, Rest) :-
+    search_cases(Search, Cases),
+    tuned_count(Cases, Count),
+    (   Count > 100
+    ->  findall(Found-Tail, rows_offer(Column, Search, Found, Tail), [Offers-Rest])
+    ;   rows_offer(Column, Search, Offers, Rest)
     ).
 
-sets_offer(nominal(_), Column, Steps, node(Cases, All, _, _, Least, Settings), Offer, Entry) :-
-    Column = live(N, _, UnknownMask, _),
-    arg(5, Cases, Sets),
-    values_in_sets(Steps, Sets, Least, Present, sums(Cells, Sizes, Heavy)),
-    (   Heavy >= 2
-    ->  (   UnknownMask == none
-        ->  Known = All
-        ;   masked_weights(Sets, UnknownMask, Unknown),
-            known_without(All, Unknown, Settings, Known)
-        ),
-        After is Sizes - Cells,
-        sums_offer(each_value(N), After, Sizes, Known, Offer),
-        Entry = by_sets(Column, Present)
-    ;   Offer = none,
-        Entry = spent
-    ).
-sets_offer(numeric(_), Column, Steps, node(Cases, All, _, _, _, Settings), Offer, Entry) :-
-    Column = live(_, _, UnknownMask, _),
-    arg(5, Cases, AllSets),
-    (   UnknownMask == none
-    ->  Sets = AllSets,
-        Known = All
-    ;   sifted(AllSets, outside, UnknownMask, Sets),
-        masked_weights(AllSets, UnknownMask, Unknown),
-        known_without(All, Unknown, Settings, Known)
-    ),
-    window(Column, Known, Settings, Window, Best0),
-    cuts_in_sets(Steps, Sets, Window, Best0, Best, Count, Present),
-    cut_offer(Best, Count, Column, Known, Settings, Offer),
-    (   Present = [_, _|_]
-    ->  Entry = by_sets(Column, Present)
-    ;   Entry = spent
+histogram_offer(Entry0, Column, search(Cases, All, _, _, Settings), Entry) -->
+    { histogram(Entry0, Cases, Bins0, Unknown0, Present),
+      Column = live(N, Domain, _, _),
+      filled_histogram([N], Cases, Settings, Bins0, Unknown0, Bins, Unknown)
+    },
+    (   { Bins = [_, _|_] }
+    ->  { Entry = Present,
+          known_without(All, Unknown, Settings, Known)
+        },
+        ( { bins_offer(Domain, N, Bins, Known, Settings, Offer) } -> [Offer] ; [] )
+    ;   { Entry = spent }
     ).
 
-rows_offer(Column, node(Cases, All, _, _, Least, Settings), Offer, Spent) :-
-    Column = live(N, Domain, _, _),
-    attribute_arg(N, Arg),
-    arg(6, Cases, AllRows),
-    known_rows(AllRows, Arg, Rows, Unknown),
-    known_without(All, Unknown, Settings, Known),
-    (   Domain = numeric(_),
-        varies(Rows, Arg)
-    ->  window(Column, Known, Settings, Window, Best0),
-        arg(1, Known, Weights),
-        cuts_in_rows(Rows, Arg, Weights, Window, Best0, Best, Count),
-        cut_offer(Best, Count, Column, Known, Settings, Offer),
-        Spent = false
-    ;   Domain = nominal(_),
-        values_in_rows(Rows, Arg, Least, sums(Cells, Sizes, Heavy)),
-        Heavy >= 2
-    ->  After is Sizes - Cells,
-        sums_offer(each_value(N), After, Sizes, Known, Offer),
-        Spent = false
-    ;   Offer = none,
-        Spent = true
+sets_offer(nominal(_), Column, Steps, search(Cases, All, _, Least, Settings), Entry) -->
+    { tuned_sets(Cases, Sets),
+      values_in_sets(Steps, Sets, Least, Present, sums(Cells, Sizes, Heavy))
+    },
+    (   { Heavy >= 2 }
+    ->  { Column = live(N, _, UnknownMask, _),
+          unknown_weights(UnknownMask, Sets, Unknown),
+          known_without(All, Unknown, Settings, Known),
+          After is Sizes - Cells,
+          sums_offer(each_value(N), After, Sizes, Known, Offer),
+          Entry = by_sets(Column, Present)
+        },
+        [Offer]
+    ;   { Entry = spent }
+    ).
+sets_offer(numeric(_), Column, Steps, search(Cases, All, _, _, Settings), Entry) -->
+    { live_unknown(Column, UnknownMask),
+      tuned_sets(Cases, AllSets),
+      known_sets(UnknownMask, AllSets, Sets),
+      unknown_weights(UnknownMask, AllSets, Unknown),
+      known_without(All, Unknown, Settings, Known),
+      window(Column, Known, Settings, Window, Best0),
+      cuts_in_sets(Steps, Sets, Window, Best0, Best, Count, Present),
+      ( Present = [_, _|_] -> Entry = by_sets(Column, Present) ; Entry = spent )
+    },
+    cut_offer(Best, Count, Column, Known, Settings).
+
+% Fails if the column is spent.
+rows_offer(Column, search(Cases, All, _, Least, Settings)) -->
+    { Column = live(N, Domain, _, _),
+      attribute_arg(N, Arg),
+      tuned_rows(Cases, AllRows),
+      known_rows(AllRows, Arg, Rows, Unknown),
+      known_without(All, Unknown, Settings, Known)
+    },
+    (   { Domain = numeric(_) }
+    ->  { varies(Rows, Arg),
+          window(Column, Known, Settings, Window, Best0),
+          known_weights(Known, Weights),
+          cuts_in_rows(Rows, Arg, Weights, Window, Best0, Best, Count)
+        },
+        cut_offer(Best, Count, Column, Known, Settings)
+    ;   { values_in_rows(Rows, Arg, Least, sums(Cells, Sizes, Heavy)),
+          Heavy >= 2,
+          After is Sizes - Cells,
+          sums_offer(each_value(N), After, Sizes, Known, Offer)
+        },
+        [Offer]
     ).
 
 varies([First|Rows], Arg) :-
@@ -274,8 +249,9 @@ differs([Row|Rows], Arg, Code) :-
     ;   true
     ).
 
-window(live(_, _, _, Near), known(_, Total, Information, Whole, _, _, Margin), Settings,
-       window(Near, Low, High, Total, Step), best(Bar, none, none)) :-
+window(Column, known(_, Total, Information, Whole, _, _, Margin), Settings,
+       window(Near, Low, High, Total, Step), best(Bar, Information, no_cut)) :-
+    live_near(Column, Near),
     least_side(Total, Settings, Minimum),
     Low is max(0, Minimum - 1.0e-6),
     High is Total - Low,
@@ -285,15 +261,17 @@ window(live(_, _, _, Near), known(_, Total, Information, Whole, _, _, Margin), S
     ;   Bar is inf
     ).
 
-cut_offer(best(_, After, Cut), Count, live(N, numeric(Values), _, _), Known, Settings, Offer) :-
-    (   Cut = cut(Below, LowCode, HighCode),
-        Known = known(_, Total, _, Whole, _, _, _),
-        arg(LowCode, Values, Low),
-        arg(HighCode, Values, High),
-        Above is Total - Below,
-        Sizes is Below * log(Below) + Above * log(Above),
-        sums_offer(cut(N, Low, High), After, Sizes, Known, Uncharged),
-        charged(Uncharged, Count, Whole, Settings, Charged)
-    ->  Offer = Charged
-    ;   Offer = none
+cut_offer(best(_, After, Cut), Count, live(N, numeric(Values), _, _), Known, Settings) -->
+    (   { Cut = cut(Below, LowCode, HighCode),
+          known_total(Known, Total),
+          known_whole(Known, Whole),
+          arg(LowCode, Values, Low),
+          arg(HighCode, Values, High),
+          Above is Total - Below,
+          Sizes is Below * log(Below) + Above * log(Above),
+          sums_offer(cut_between(N, Low, High), After, Sizes, Known, Uncharged),
+          charged(Uncharged, Count, Whole, Settings, Offer)
+        }
+    ->  [Offer]
+    ;   []
     ).

@@ -1,58 +1,60 @@
 :- module(pyid3_pair_offers,
           [ live_pairs/3,               % +Pairs, +Cases, -Live
-            pair_candidates/6,          % +Live0, +Cases, +All, +Settings, -Candidates, -Live
-            pair_offers/6               % +Live0, +Cases, +All, +Settings, -Offers, -Live
+            pair_candidates/5           % +Live0, +Cases, +Settings, -Candidates, -Live
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, selectchk/3]).
 :- use_module(library(terms), [mapargs/3]).
 :- use_module('../bitset', [positions_bits/2]).
+:- use_module('../search/cases', [numbered_lots/4]).
 :- use_module('../search/pairs', [pair_criterion/3]).
 :- use_module('../weights', [subtract_weights/3]).
-:- use_module(bin_offers, [best_charged/3]).
 :- use_module(histogram, [filled_histogram/7, keyed_bins/3]).
-:- use_module(known, [known_without/4, yes_no_offer/6]).
-:- use_module(node, [with_rows/2]).
+:- use_module(known, [known/4, known_without/4, yes_no_offer/6]).
+:- use_module(node, [cases_rows/2]).
+:- use_module(records).
 :- use_module(route, [relations/5]).
-:- use_module(rows, [numbered_lots/4]).
-:- use_module(sets, [mask_intersection/3, mask_union/3, masked_weights/3]).
+:- use_module(sets, [mask_intersection/3, mask_union/3, masked_weights/3, unknown_weights/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The best test that compares two attributes
 
 A pair is treated as a column with the values `<`, `=` and `>`. Its entry is
-live(Pair, Tests, Masks), where Tests has Order-Criterion. Masks is `none` or
+live_pair(Pair, Tests, Masks), where Tests has Order-Criterion. Masks is `unindexed` or
 masks(Unknown, Less, Equal).
 */
 
 %!  live_pairs(+Pairs:list, +Cases, -Live:list) is det.
 
 live_pairs(Pairs, Cases, Live) :-
-    Cases = tuned(Table, _, _, Count, Sets, _),
+    tuned_coded(Cases, Table),
+    tuned_count(Cases, Count),
     length(Pairs, PairCount),
-    (   Sets \== none,
+    (   has_sets(Cases, _),
         PairCount * Count < 1 << 29
     ->  (   member(Pair, Pairs),
             \+ both_indexed(Pair, Table, _, _)
         ->  rows_by_class(Cases, Lots)
-        ;   Lots = none
+        ;   Lots = []
         ),
         findall(Masks, (member(Each, Pairs), pair_masks(Each, Lots, Table, Masks)), AllMasks)
-    ;   findall(none, member(_, Pairs), AllMasks)
+    ;   findall(unindexed, member(_, Pairs), AllMasks)
     ),
     maplist(live_pair, Pairs, AllMasks, Live).
 
 rows_by_class(Cases, Lots) :-
-    with_rows(Cases, tuned(table(_, store(Offsets, _), _), _, _, _, _, Unsorted)),
+    cases_rows(Cases, Unsorted),
+    tuned_coded(Cases, coded(_, store(Offsets, _), _)),
     sort(3, @=<, Unsorted, Rows),
-    maplist(arg(1), Rows, Classes),
+    findall(Class, ( member(Row, Rows), row_class(Row, Class) ), Classes),
     compound_name_arity(Offsets, _, Count),
     numbered_lots(Classes, Rows, Count, [_|Lots]).
 
-live_pair(Pair, Masks, live(Pair, Tests, Masks)) :-
+live_pair(Pair, Masks, live_pair(Pair, Tests, Masks)) :-
     findall(Order-Criterion, pair_criterion(Pair, Order, Criterion), Tests).
 
-both_indexed(pair(nominal, A, B), table(Columns, _, _), ColumnA, ColumnB) :-
+both_indexed(pair(nominal, A, B), Table, ColumnA, ColumnB) :-
+    coded_columns(Table, Columns),
     arg(A, Columns, ColumnA),
     arg(B, Columns, ColumnB),
     ColumnA = column(_, index(_, _)),
@@ -63,7 +65,7 @@ pair_masks(Pair, _, Table, masks(Unknown, Nothing, Equal)) :-
     both_indexed(Pair, Table, column(nominal(ValuesA), index(UnknownA, MasksA)),
                  column(nominal(ValuesB), index(UnknownB, MasksB))),
     !,
-    Table = table(_, store(Offsets, _), _),
+    coded_store(Table, store(Offsets, _)),
     mapargs(empty_set, Offsets, Nothing),
     findall(Both, ( arg(CodeA, ValuesA, Value), arg(CodeB, ValuesB, Value),
                     arg(CodeA, MasksA, MaskA), arg(CodeB, MasksB, MaskB),
@@ -71,9 +73,9 @@ pair_masks(Pair, _, Table, masks(Unknown, Nothing, Equal)) :-
                   ),
             Shared),
     foldl(mask_union, Shared, Nothing, Equal),
-    exclude(==(none), [UnknownA, UnknownB], Unknowns),
+    exclude(==(all_known), [UnknownA, UnknownB], Unknowns),
     (   Unknowns == []
-    ->  Unknown = none
+    ->  Unknown = all_known
     ;   foldl(mask_union, Unknowns, Nothing, Unknown)
     ).
 pair_masks(pair(_, A, B), Lots, Table, masks(Unknown, Less, Equal)) :-
@@ -81,7 +83,7 @@ pair_masks(pair(_, A, B), Lots, Table, masks(Unknown, Less, Equal)) :-
     (   member(Slice, Unknowns),
         Slice > 0
     ->  compound_name_arguments(Unknown, mask, Unknowns)
-    ;   Unknown = none
+    ;   Unknown = all_known
     ),
     compound_name_arguments(Less, mask, Lesses),
     compound_name_arguments(Equal, mask, Equals).
@@ -97,7 +99,7 @@ class_slices([Rows|Lots], A, B, Table, [U|Us], [L|Ls], [E|Es]) :-
 
 by_order([], [], [], [], []).
 by_order([Order|Orders], [Row|Rows], Unknown, Less, Equal) :-
-    arg(3, Row, Position),
+    row_position(Row, Position),
     (   Order == (>)
     ->  by_order(Orders, Rows, Unknown, Less, Equal)
     ;   Order == (<)
@@ -110,29 +112,20 @@ by_order([Order|Orders], [Row|Rows], Unknown, Less, Equal) :-
         by_order(Orders, Rows, Rest, Less, Equal)
     ).
 
-%!  pair_offers(+Live0:list, +Cases, +All, +Settings, -Offers:list, -Live:list) is det.
+%!  pair_candidates(+Live0:list, +Cases, +Settings, -Candidates:list, -Live:list) is det.
 %
-%   Offers holds the best pair test, if there is one. Live drops the pairs that
-%   compare alike in all of Cases. All is as for known_without/4.
+%   Candidates has Offer-Whole for every pair test that divides Cases. Live drops the
+%   pairs that compare alike in all of Cases.
 
-pair_offers(Live0, Cases, All, Settings, Offers, Live) :-
-    pair_candidates(Live0, Cases, All, Settings, Candidates, Live),
-    (   best_charged(Candidates, Settings, Offer)
-    ->  Offers = [Offer]
-    ;   Offers = []
-    ).
-
-%!  pair_candidates(+Live0:list, +Cases, +All, +Settings, -Candidates:list, -Live:list) is det.
-%
-%   Candidates has Offer-Whole for every pair test that divides Cases.
-
-pair_candidates(Live0, Cases, All, Settings, Candidates, Live) :-
+pair_candidates(Live0, Cases, Settings, Candidates, Live) :-
     get_dict(min_cases, Settings, Minimum),
+    tuned_weights(Cases, Weights),
+    known(Weights, 0, Settings, All),
     candidates(Live0, Cases, All, Minimum, Settings, Candidates, Live).
 
 candidates([], _, _, _, _, [], []).
 candidates([Entry|Entries], Cases, All, Minimum, Settings, Candidates, Live) :-
-    Entry = live(pair(_, A, B), Tests, Masks),
+    Entry = live_pair(pair(_, A, B), Tests, Masks),
     pair_bins(Masks, A, B, Cases, Bins0, Unknown0),
     (   Unknown0 == [],
         Bins0 = [_]
@@ -149,7 +142,7 @@ test_candidates([], _, _, _, _, Rest, Rest).
 test_candidates([Order-Criterion|Tests], Bins, Known, Minimum, Settings, Candidates, Rest) :-
     (   memberchk(Order-Yes, Bins),
         yes_no_offer(Criterion, Yes, Known, Minimum, Settings, Offer)
-    ->  arg(4, Known, Whole),
+    ->  known_whole(Known, Whole),
         Candidates = [Offer-Whole|More]
     ;   Candidates = More
     ),
@@ -157,13 +150,9 @@ test_candidates([Order-Criterion|Tests], Bins, Known, Minimum, Settings, Candida
 
 pair_bins(Masks, A, B, tuned(Table, _, Weights, _, Sets, Rows), Bins, Unknown) :-
     (   Masks = masks(UnknownMask, LessMask, EqualMask),
-        Sets \== none
-    ->  (   UnknownMask == none
-        ->  Unknown = [],
-            Known = Weights
-        ;   masked_weights(Sets, UnknownMask, Unknown),
-            subtract_weights(Weights, Unknown, Known)
-        ),
+        Sets \== not_held
+    ->  unknown_weights(UnknownMask, Sets, Unknown),
+        ( Unknown == [] -> Known = Weights ; subtract_weights(Weights, Unknown, Known) ),
         masked_weights(Sets, LessMask, Less),
         masked_weights(Sets, EqualMask, Equal),
         subtract_weights(Known, Less, NotLess),

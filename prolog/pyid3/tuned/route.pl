@@ -8,6 +8,7 @@
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module('../criteria/test', [key_values/2]).
 :- use_module('../search/thresholds', [count_up_to/3]).
+:- use_module(records).
 :- use_module(rows, [attribute_arg/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -75,14 +76,15 @@ branch_of(Assoc, Value, Branch) :-
 %   Orders says how attribute A compares with B in each row: `<`, `=`, `>` or
 %   `unknown`.
 
-relations(Rows, A, B, table(Columns, _, _), Orders) :-
+relations(Rows, A, B, Table, Orders) :-
+    coded_columns(Table, Columns),
     maplist(arg_and_values(Columns), [A, B], [ArgA-ValuesA, ArgB-ValuesB]),
     relations(Rows, ArgA, ValuesA, ArgB, ValuesB, Orders).
 
 arg_and_values(Columns, N, Arg-Values) :-
     attribute_arg(N, Arg),
     arg(N, Columns, column(Domain, _)),
-    arg(1, Domain, Values).
+    Domain =.. [_Kind, Values].
 
 relations([], _, _, _, _, []).
 relations([Row|Rows], ArgA, ValuesA, ArgB, ValuesB, [Order|Orders]) :-

@@ -6,11 +6,10 @@
             rows_weights/2,             % +Rows, -Weights
             scaled_rows/4,              % +Rows0, +Share, +Unit, -Rows
             split_rows_at/6,            % +Rows, +Arg, +Code, -Low, -High, -Unknown
-            numbered_lots/4,            % +Numbers, +Rows, +Count, -Lots
             decoded/3                   % +Domains, +Codes, -Example
           ]).
-:- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../weights', [weight_share/4]).
+:- use_module(records).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Cases as a list of coded rows
@@ -53,8 +52,7 @@ next_codes(text(Text, Width, Start), Codes, text(Text, Width, Next)) :-
     sub_string(Text, Start, Width, _, Cells),
     string_codes(Cells, Codes),
     Next is Start + Width.
-next_codes([Row|Rows], Codes, Rows) :-
-    compound_name_arguments(Row, _, Codes).
+next_codes([Codes|Rows], Codes, Rows).
 
 %!  stored_row(+Store, +Class:integer, +Position:integer, -Row) is det.
 
@@ -78,14 +76,14 @@ reweighted(Row0, Weight, Row) :-
 
 rows_weights([], []).
 rows_weights([Row|Rows], Weights) :-
-    arg(1, Row, Class),
-    arg(2, Row, Weight),
+    row_class(Row, Class),
+    row_weight(Row, Weight),
     rows_weights(Rows, Class, Weight, Weights).
 
 rows_weights([], Class, Sum, [Class-Sum]).
 rows_weights([Row|Rows], Class0, Sum0, Weights) :-
-    arg(1, Row, Class),
-    arg(2, Row, Weight),
+    row_class(Row, Class),
+    row_weight(Row, Weight),
     (   Class == Class0
     ->  Sum is Sum0 + Weight,
         rows_weights(Rows, Class, Sum, Weights)
@@ -97,7 +95,7 @@ rows_weights([Row|Rows], Class0, Sum0, Weights) :-
 
 scaled_rows([], _, _, []).
 scaled_rows([Row0|Rows0], Share, Unit, Rows) :-
-    arg(2, Row0, Weight),
+    row_weight(Row0, Weight),
     weight_share(Weight, Share, Unit, Part),
     (   Part > 0
     ->  reweighted(Row0, Part, Row),
@@ -123,32 +121,6 @@ split_rows_at([Row|Rows], Arg, Last, Low, High, Unknown) :-
         split_rows_at(Rows, Arg, Last, Rest, High, Unknown)
     ).
 
-%!  numbered_lots(+Numbers:list, +Rows:list, +Count:integer, -Lots:list) is det.
-%
-%   Lots has the Rows numbered 0, those numbered 1, and so on up to Count.
-
-numbered_lots(Numbers, Rows, Count, Lots) :-
-    pairs_keys_values(Numbered, Numbers, Rows),
-    keysort(Numbered, Sorted),
-    lots(0, Count, Sorted, Lots).
-
-lots(Number, Count, Numbered, Lots) :-
-    (   Number > Count
-    ->  Lots = []
-    ;   lot(Numbered, Number, Lot, Later),
-        Lots = [Lot|Rest],
-        Next is Number + 1,
-        lots(Next, Count, Later, Rest)
-    ).
-
-lot(Numbered, Number, Lot, Later) :-
-    (   Numbered = [Number-Row|Others]
-    ->  Lot = [Row|Rest],
-        lot(Others, Number, Rest, Later)
-    ;   Lot = [],
-        Later = Numbered
-    ).
-
 %!  decoded(+Domains:list, +Codes:list, -Example:list) is det.
 
 decoded([], [], []).
@@ -158,7 +130,7 @@ decoded([Domain|Domains], [Code|Codes], [Value|Example]) :-
     ;   Domain = numeric(Values)
     ->  arg(Code, Values, Number),
         Value = cts(Number)
-    ;   arg(1, Domain, Values),
+    ;   Domain =.. [_Kind, Values],
         arg(Code, Values, Value)
     ),
     decoded(Domains, Codes, Example).

@@ -5,8 +5,8 @@
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [last/2, reverse/2]).
+:- use_module(records).
 :- use_module(rows, [rows_weights/2]).
-:- use_module(inline).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The inner loops over sorted rows
@@ -45,8 +45,8 @@ values_in_rows(Rows, Arg, Least, Sums) :-
 values([], _, _, Cells, Sizes, Heavy, sums(Cells, Sizes, Heavy)).
 values([Row|Rows], Arg, Least, Cells0, Sizes0, Heavy0, Sums) :-
     arg(Arg, Row, Code),
-    arg(1, Row, Class),
-    arg(2, Row, Weight),
+    row_class(Row, Class),
+    row_weight(Row, Weight),
     value(Rows, Arg, Code, Class, Weight, 0, Cells0, end(Later, Run, Others, Cells1)),
     n_log_n(Run, RunProduct),
     Cells is Cells1 + RunProduct,
@@ -67,8 +67,8 @@ value([], _, _, _, Run, Others, Cells, end([], Run, Others, Cells)).
 value([Row|Rows], Arg, Code0, Class0, Run0, Others0, Cells0, End) :-
     arg(Arg, Row, Code),
     (   Code == Code0
-    ->  arg(1, Row, Class),
-        arg(2, Row, Weight),
+    ->  row_class(Row, Class),
+        row_weight(Row, Weight),
         (   Class == Class0
         ->  Run is Run0 + Weight,
             value(Rows, Arg, Code, Class, Run, Others0, Cells0, End)
@@ -84,10 +84,9 @@ value([Row|Rows], Arg, Code0, Class0, Run0, Others0, Cells0, End) :-
 %
 %   Best is the first cut that leaves least information, of the Count allowed.
 %
-%   Window is window(Near, Low, High, Known, Margin): of the Known weight, more
-%   than Low and less than High must lie below a cut. Best is best(Bar, After,
-%   cut(Below, LowCode, HighCode)): the cut leaves After, and a later one must
-%   get under Bar, which is Margin less.
+%   A cut is allowed by the Window if more than its `low` and less than its `high`
+%   lie below, of the `known` weight. Best has the cut(Below, LowCode, HighCode) that
+%   leaves `after`. A later cut must get under its `bar`, which is a `margin` less.
 %
 %   Along a run of rows of one class the information left is concave, so it is
 %   least at an end. Cuts inside a run are counted, but seldom scored.
@@ -96,7 +95,7 @@ cuts_in_rows(Rows, Arg, Weights, Window, Best0, Best, Count) :-
     last(Weights, Last-_),
     functor(Sides, sides, Last),
     all_above(Weights, Sides, 0, Cells),
-    runs(Rows, Arg, Window, Sides, 0, Cells, false, Best0, Best, 0, Count).
+    runs(Rows, scan(Arg, Window, Sides), 0, Cells, false, Best0, 0, Best-Count).
 
 % Sides has side(WeightBelow, Total, TheirProducts) for each class.
 all_above([], _, Cells, Cells).
@@ -107,15 +106,14 @@ all_above([Class-Total|Weights], Sides, Cells0, Cells) :-
     all_above(Weights, Sides, Cells1, Cells).
 
 % Anchored is true if a cut was scored just where this run starts.
-runs([], _, _, _, _, _, _, Best, Best, Count, Count).
-runs([Row|Rows], Arg, Window, Sides, Below0, Cells0, Anchored, Best0, Best, Count0, Count) :-
-    Window = window(Near, Low, High, Known, _),
+runs([], _, _, _, _, Best, Count, Best-Count).
+runs([Row|Rows], Scan, Below0, Cells0, Anchored, Best0, Count0, Result) :-
+    Scan = scan(Arg, Window, Sides),
     arg(Arg, Row, Code),
-    arg(1, Row, Class),
-    arg(2, Row, Weight),
+    row_class(Row, Class),
+    row_weight(Row, Weight),
     Below1 is Below0 + Weight,
-    run(Rows, Arg, Class, Near, Low, High, Code, Below1, [], Count0,
-        end(Later, Below, Cuts, Count1)),
+    run(Rows, Arg, Window, Class, Code, Below1, [], end(Later, Below, Cuts)),
     arg(Class, Sides, Side),
     Side = side(Left0, Total, Products0),
     Left is Left0 + Below - Below0,
@@ -126,14 +124,20 @@ runs([Row|Rows], Arg, Window, Sides, Below0, Cells0, Anchored, Best0, Best, Coun
     setarg(Class, Sides, side(Left, Total, Products)),
     Cells is Cells0 - Products0 + Products,
     (   Cuts = [cut(Last, _, _)|Earlier]
-    ->  (   Last == Below
+    ->  (   Earlier == []
+        ->  Count is Count0 + 1
+        ;   length(Cuts, More),
+            Count is Count0 + More
+        ),
+        (   Last == Below
         ->  Ends = true
         ;   Ends = false
         ),
         (   Ends == true,
             ( Earlier == [] ; Anchored == true ),
+            window_known(Window, Known),
             Above is Known - Below,
-            arg(1, Best0, Bar),
+            best_bar(Best0, Bar),
             Below * log(Below) + Above * log(Above) - Cells >= Bar
         ->  Best1 = Best0
         ;   Shift is Left0 - Below0,
@@ -141,29 +145,26 @@ runs([Row|Rows], Arg, Window, Sides, Below0, Cells0, Anchored, Best0, Best, Coun
             best_in_run(Anchored, Cuts, run(Shift, Total, Others, Window), Best0, Best1)
         )
     ;   Ends = false,
+        Count = Count0,
         Best1 = Best0
     ),
-    runs(Later, Arg, Window, Sides, Below, Cells, Ends, Best1, Best, Count1, Count).
+    runs(Later, Scan, Below, Cells, Ends, Best1, Count, Result).
 
 % Gathers the allowed cuts after each row of a run, the latest first.
-run([], _, _, _, _, _, _, Below, Cuts, Count, end([], Below, Cuts, Count)).
-run([Row|Rows], Arg, Class0, Near, Low, High, Code0, Below0, Cuts0, Count0, End) :-
+run([], _, _, _, _, Below, Cuts, end([], Below, Cuts)).
+run([Row|Rows], Arg, Window, Class0, Code0, Below0, Cuts0, End) :-
     arg(Arg, Row, Code),
     (   Code \== Code0,
-        Below0 > Low,
-        Below0 < High,
-        apart(Near, Code0, Code)
-    ->  Cuts = [cut(Below0, Code0, Code)|Cuts0],
-        Count is Count0 + 1
-    ;   Cuts = Cuts0,
-        Count = Count0
+        may_cut(Window, Below0, Code0, Code)
+    ->  Cuts = [cut(Below0, Code0, Code)|Cuts0]
+    ;   Cuts = Cuts0
     ),
-    arg(1, Row, Class),
+    row_class(Row, Class),
     (   Class == Class0
-    ->  arg(2, Row, Weight),
+    ->  row_weight(Row, Weight),
         Below is Below0 + Weight,
-        run(Rows, Arg, Class, Near, Low, High, Code, Below, Cuts, Count, End)
-    ;   End = end([Row|Rows], Below0, Cuts, Count)
+        run(Rows, Arg, Window, Class, Code, Below, Cuts, End)
+    ;   End = end([Row|Rows], Below0, Cuts)
     ).
 
 best_in_run(false, Cuts, Run, Best0, Best) :-
@@ -179,7 +180,8 @@ best_in_run(true, [Last|Earlier], Run, Best0, Best) :-
         Winner == Last,
         Earlier = [Previous|_],
         left_after(Run, Previous, Before),
-        Run = run(_, _, _, window(_, _, _, _, Margin)),
+        Run = run(_, _, _, Window),
+        window_margin(Window, Margin),
         After >= Before - Margin
     ->  % So gentle a slope that the margin decides: take every step.
         reverse([Last|Earlier], Cuts),
@@ -189,15 +191,17 @@ best_in_run(true, [Last|Earlier], Run, Best0, Best) :-
 
 challenge(Run, Cut, Best0, Best) :-
     left_after(Run, Cut, After),
-    arg(1, Best0, Bar),
+    best_bar(Best0, Bar),
     (   After < Bar
-    ->  Run = run(_, _, _, window(_, _, _, _, Margin)),
+    ->  Run = run(_, _, _, Window),
+        window_margin(Window, Margin),
         NewBar is After - Margin,
         Best = best(NewBar, After, Cut)
     ;   Best = Best0
     ).
 
-left_after(run(Shift, Total, Others, window(_, _, _, Known, _)), cut(Below, _, _), After) :-
+left_after(run(Shift, Total, Others, Window), cut(Below, _, _), After) :-
+    window_known(Window, Known),
     Left is Shift + Below,
     Right is Total - Left,
     Above is Known - Below,

@@ -2,8 +2,8 @@
           [ values_in_sets/5,           % +Steps, +Sets, +Least, -Present, -Sums
             cuts_in_sets/7              % +Steps, +Sets, +Window, +Best0, -Best, -Count, -Present
           ]).
-:- use_module(sets, [add_fractions/4]).
-:- use_module(inline).
+:- use_module('../bitset', [add_fractions/4]).
+:- use_module(records).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The inner loops over bit sets
@@ -56,38 +56,37 @@ inside([class(Class, _, Whole, Fractions)|Sets], Mask, Size0, Size, Cells0, Cell
 %   Sets must hold no unknowns.
 
 cuts_in_sets(Steps, Sets, Window, Best0, Best, Count, Present) :-
-    cuts(Steps, Sets, Window, 0, 0, 0, Best0, Best, 0, Count, Present).
+    cuts(Steps, Sets, Window, above(0, 0, 0), Best0, 0, Present, Best-Count).
 
-% Below and Cells describe the cut above the value Code0, which is judged on
+% The cut above(Code, Below, Cells) lies above the value of that code. It is judged on
 % meeting the next value that is present.
-cuts([], _, _, _, _, _, Best, Best, Count, Count, []).
-cuts([Step|Steps], Sets, Window, Code0, Below0, Cells0, Best0, Best, Count0, Count, Present) :-
+cuts([], _, _, _, Best, Count, [], Best-Count).
+cuts([Step|Steps], Sets, Window, Cut, Best0, Count0, Present, Result) :-
     Step = Code-Mask,
-    Window = window(Near, Low, High, Known, Margin),
+    Cut = above(Code0, Below0, Cells0),
     sides(Sets, Mask, 0, Below, 0, Cells),
     (   Below =:= Below0
-    ->  cuts(Steps, Sets, Window, Code0, Below0, Cells0, Best0, Best, Count0, Count, Present)
+    ->  cuts(Steps, Sets, Window, Cut, Best0, Count0, Present, Result)
     ;   Present = [Step|Rest],
-        (   Below0 > Low,
-            Below0 < High,
-            apart(Near, Code0, Code)
-        ->  Count1 is Count0 + 1,
+        window_known(Window, Known),
+        (   may_cut(Window, Below0, Code0, Code)
+        ->  Count is Count0 + 1,
             Above is Known - Below0,
             After is Below0 * log(Below0) + Above * log(Above) - Cells0,
-            arg(1, Best0, Bar),
+            best_bar(Best0, Bar),
             (   After < Bar
-            ->  NewBar is After - Margin,
-                Best1 = best(NewBar, After, cut(Below0, Code0, Code))
-            ;   Best1 = Best0
+            ->  window_margin(Window, Margin),
+                NewBar is After - Margin,
+                Best = best(NewBar, After, cut(Below0, Code0, Code))
+            ;   Best = Best0
             )
-        ;   Count1 = Count0,
-            Best1 = Best0
+        ;   Count = Count0,
+            Best = Best0
         ),
         (   Below =:= Known
-        ->  Best = Best1,
-            Count = Count1,
+        ->  Result = Best-Count,
             Rest = []
-        ;   cuts(Steps, Sets, Window, Code, Below, Cells, Best1, Best, Count1, Count, Rest)
+        ;   cuts(Steps, Sets, Window, above(Code, Below, Cells), Best, Count, Rest, Result)
         )
     ).
 

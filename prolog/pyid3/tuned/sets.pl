@@ -3,7 +3,8 @@
             sets_cost/2,                % +Sets, -Cost
             sifted/4,                   % +Sets, +Side, +Mask, -Kept
             masked_weights/3,           % +Sets, +Mask, -Weights
-            add_fractions/4,            % +Fractions, +Bits, +Weight0, -Weight
+            known_sets/3,               % +UnknownMask, +Sets, -Known
+            unknown_weights/3,          % +UnknownMask, +Sets, -Weights
             mask_union/3,               % +Mask1, +Mask2, -Mask
             mask_intersection/3,        % +Mask1, +Mask2, -Mask
             scaled_sets/4,              % +Sets0, +Share, +Unit, -Sets
@@ -14,8 +15,9 @@
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, transpose_pairs/2]).
-:- use_module('../bitset', [bits_positions/2, positions_bits/2]).
+:- use_module('../bitset', [add_fractions/4, bits_positions/2, positions_bits/2]).
 :- use_module('../weights', [sum_by_key/2, weight_share/4]).
+:- use_module(records).
 :- use_module(rows, [reweighted/3, stored_row/4]).
 :- set_prolog_flag(optimise, true).
 
@@ -107,14 +109,16 @@ masked_weights([class(Class, _, Whole, Fractions)|Sets], Mask, Weights) :-
     ),
     masked_weights(Sets, Mask, Rest).
 
-%!  add_fractions(+Fractions, +Bits, +Weight0:number, -Weight:number) is det.
+%!  known_sets(+UnknownMask, +Sets, -Known) is det.
+%!  unknown_weights(+UnknownMask, +Sets, -Weights) is det.
 %
-%   Weight adds that of the fractional rows in Bits.
+%   A column that has no unknown values has `all_known` in place of their mask.
 
-add_fractions([], _, Weight, Weight).
-add_fractions([Each-Members|Fractions], Bits, Weight0, Weight) :-
-    Weight1 is Weight0 + Each * popcount(Members /\ Bits),
-    add_fractions(Fractions, Bits, Weight1, Weight).
+known_sets(Mask, Sets, Known) :-
+    ( Mask == all_known -> Known = Sets ; sifted(Sets, outside, Mask, Known) ).
+
+unknown_weights(Mask, Sets, Weights) :-
+    ( Mask == all_known -> Weights = [] ; masked_weights(Sets, Mask, Weights) ).
 
 %!  mask_union(+Mask1, +Mask2, -Mask) is det.
 %!  mask_intersection(+Mask1, +Mask2, -Mask) is det.
@@ -180,8 +184,8 @@ whole_and_fractions([Each-Members|Groups], Whole, Fractions) :-
 merged_sets([], Sets, Sets).
 merged_sets([A|As], Sets2, Sets) :-
     (   Sets2 = [B|Bs]
-    ->  arg(1, A, ClassA),
-        arg(1, B, ClassB),
+    ->  A = class(ClassA, _, _, _),
+        B = class(ClassB, _, _, _),
         (   ClassA == ClassB
         ->  merged_class(A, B, Both),
             Sets = [Both|Rest],
@@ -233,7 +237,7 @@ position_rows([Position|Positions], Store, Class, Weight, [Row|Rows], Rest) :-
 
 rows_sets([], []).
 rows_sets([Row|Rows], [Class|Sets]) :-
-    arg(1, Row, Label),
+    row_class(Row, Label),
     class_positions([Row|Rows], Label, Weighted, Later),
     sum_by_key(Weighted, Distinct),     % parts of one row may have met again
     transpose_pairs(Distinct, ByWeight),
@@ -246,9 +250,9 @@ rows_sets([Row|Rows], [Class|Sets]) :-
 
 class_positions(Rows, Class, Weighted, Later) :-
     (   Rows = [Row|Others],
-        arg(1, Row, Class)
-    ->  arg(2, Row, Weight),
-        arg(3, Row, Position),
+        row_class(Row, Class)
+    ->  row_weight(Row, Weight),
+        row_position(Row, Position),
         Weighted = [Position-Weight|Rest],
         class_positions(Others, Class, Rest, Later)
     ;   Weighted = [],

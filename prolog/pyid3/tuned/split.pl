@@ -1,71 +1,79 @@
-:- module(pyid3_split,
-          [ tuned_split/4,              % +Cases, +Test, -Parts, -Unknown
-            tuned_distribute/4          % +Cases, +Numbers, +Count, -Parts
-          ]).
+:- module(pyid3_split, []).
 :- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- use_module('../criteria/test', [test_width/2]).
+:- use_module('../search/cases', [numbered_lots/4, split_examples/4]).
 :- use_module(node).
+:- use_module(records).
 :- use_module(route, [relations/5, single_test/2, test_route/3]).
-:- use_module(rows, [attribute_arg/2, numbered_lots/4, split_rows_at/6]).
-:- use_module(sets, [mask_union/3, merged_sets/3, sets_cost/2, sifted/4]).
+:- use_module(rows, [attribute_arg/2, split_rows_at/6]).
+:- use_module(sets).
+
 :- set_prolog_flag(optimise, true).
 
 /** <module> Dividing tuned cases among the branches of a test */
 
-%!  tuned_split(+Cases, +Test, -Parts:list, -Unknown) is det.
+:- multifile pyid3_cases:split/4, pyid3_cases:distribute/4.
 
-tuned_split(Cases0, Test, Parts, Unknown) :-
+pyid3_cases:split(Cases0, Test, Parts, Unknown) :-
+    tuned_coded(Cases0, Table),
     lightened(Cases0, Cases),
     test_width(Test, Width),
-    (   single_test(Test, N)
-    ->  tuned_column(Cases, N, column(Domain, Index)),
-        once(test_route(Test, Domain, Route)),
-        attribute_arg(N, Arg),
+    (   single_test(Test, N),
+        tuned_column(Cases, N, column(Domain, Index)),
+        test_route(Test, Domain, Route)
+    ->  attribute_arg(N, Arg),
         split_single(Cases, Index, Route, Arg, Width, [Unknown|Parts])
     ;   Test =.. [Comparison, attr(A), attr(B)],
-        with_rows(Cases, tuned(Table, _, _, _, _, Rows)),
+        memberchk(Comparison, [eq, lt, le])
+    ->  cases_rows(Cases, Rows),
         relations(Rows, A, B, Table, Orders),
         maplist(order_branch(Comparison), Orders, Numbers),
         numbered_lots(Numbers, Rows, Width, Lots),
         parts_from_rows(Cases, Lots, [Unknown|Parts])
+    ;   split_examples(Cases, Test, Parts, Unknown)
     ).
 
+pyid3_cases:distribute(Cases, Numbers, Count, Parts) :-
+    tuned_coded(Cases, _),
+    cases_rows(Cases, Rows),
+    numbered_lots(Numbers, Rows, Count, [_|Lots]),
+    parts_from_rows(Cases, Lots, Parts).
+
+% Sets that are very wide or very many cost more to hold than rows would.
 lightened(Cases0, Cases) :-
-    (   too_sparse(Cases0)
-    ->  with_rows(Cases0, tuned(Table, Live, Weights, Count, _, Rows)),
-        Cases = tuned(Table, Live, Weights, Count, none, Rows)
+    (   has_sets(Cases0, Sets),
+        sets_cost(Sets, Cost),
+        tuned_count(Cases0, Count),
+        Cost > 12 + Count / 16
+    ->  cases_rows(Cases0, Rows),
+        holding(Cases0, not_held, Rows, Cases)
     ;   Cases = Cases0
     ).
 
 % Throughout, the lot of the unknowns comes first.
 split_single(Cases, Index, Route, Arg, Width, Parts) :-
-    Cases = tuned(_, Live, _, _, Sets, Rows),
-    (   Sets \== none,
-        Index \== none
-    ->  split_sets(Route, Index, Width, Sets, SetLots),
-        (   ( Rows == none ; Live == none )
-        ->  maplist(sets_part(Cases), SetLots, Parts)
-        ;   split_rows(Route, Arg, Width, Rows, RowLots),
+    (   has_sets(Cases, Sets),
+        Index = index(UnknownMask, Masks)
+    ->  split_sets(Route, UnknownMask, Masks, Width, Sets, SetLots),
+        (   has_rows(Cases, Rows),
+            \+ tuned_live(Cases, unscored)
+        ->  split_rows(Route, Arg, Width, Rows, RowLots),
             maplist(part(Cases), SetLots, RowLots, Parts)
+        ;   maplist(sets_part(Cases), SetLots, Parts)
         )
-    ;   with_rows(Cases, tuned(_, _, _, _, _, AllRows)),
-        split_rows(Route, Arg, Width, AllRows, RowLots),
+    ;   cases_rows(Cases, Rows),
+        split_rows(Route, Arg, Width, Rows, RowLots),
         parts_from_rows(Cases, RowLots, Parts)
     ).
 
 sets_part(Parent, Sets, Part) :-
-    part(Parent, Sets, none, Part).
+    part(Parent, Sets, not_held, Part).
 
-split_sets(Route, index(UnknownMask, Masks), Width, Sets, Lots) :-
-    (   UnknownMask == none
-    ->  Unknown = [],
-        Known = Sets
-    ;   sifted(Sets, inside, UnknownMask, Unknown),
-        sifted(Sets, outside, UnknownMask, Known)
-    ),
+split_sets(Route, UnknownMask, Masks, Width, Sets, [Neither|Parts]) :-
+    ( UnknownMask == all_known -> Unknown = [] ; sifted(Sets, inside, UnknownMask, Unknown) ),
+    known_sets(UnknownMask, Sets, Known),
     known_lots(Route, Masks, Width, Known, [Stray|Parts]),
-    merged_sets(Unknown, Stray, Neither),
-    Lots = [Neither|Parts].
+    merged_sets(Unknown, Stray, Neither).
 
 known_lots(up_to(Last), Masks, _, Sets, [[], Low, High]) :-
     (   arg(Last, Masks, Mask)
@@ -121,24 +129,17 @@ order_branch(Comparison, Order, Branch) :-
 
 % While the search goes on, a part that is large enough gets its sets back.
 parts_from_rows(Parent, Lots, Parts) :-
-    Parent = tuned(_, Live, _, _, Sets, _),
-    (   ( Live == none ; Sets == none )
-    ->  maplist(part(Parent, none), Lots, Parts)
-    ;   sets_cost(Sets, Cost),
+    (   has_sets(Parent, Sets),
+        \+ tuned_live(Parent, unscored)
+    ->  sets_cost(Sets, Cost),
         maplist(part_with_sets(Parent, Cost), Lots, Parts)
+    ;   maplist(part(Parent, not_held), Lots, Parts)
     ).
 
 part_with_sets(Parent, Cost, Rows, Part) :-
-    part(Parent, none, Rows, Listed),
-    arg(4, Listed, Count),
+    part(Parent, not_held, Rows, Listed),
+    tuned_count(Listed, Count),
     (   Count > 3 * Cost
     ->  with_sets(Listed, Part)
     ;   Part = Listed
     ).
-
-%!  tuned_distribute(+Cases, +Numbers:list, +Count:integer, -Parts:list) is det.
-
-tuned_distribute(Cases, Numbers, Count, Parts) :-
-    with_rows(Cases, tuned(_, _, _, _, _, Rows)),
-    numbered_lots(Numbers, Rows, Count, [_|Lots]),
-    parts_from_rows(Cases, Lots, Parts).

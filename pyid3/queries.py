@@ -1,14 +1,13 @@
 """Prolog's predicates, called from Python."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyid3.data.meaning import plain
+from pyid3.data.table import Table
 from pyid3.engine.bridge import Solution, call, solve
+from pyid3.learn.driver import Growth
 from pyid3.terms import UNKNOWN, Term, Text, Var, cts
-
-if TYPE_CHECKING:
-    from pyid3.data.table import Table
 
 
 def query(goal: Term | str, /, *, limit: int | None = None, **inputs: object) -> list[Solution]:
@@ -43,10 +42,8 @@ def satisfies(criterion: Term, example: Sequence[object]) -> bool:
     return bool(query(Term("satisfies", criterion, _values(example, criterion)), limit=1))
 
 
-def best_criterion(table: "Table", **options: Any) -> Term | None:
+def best_criterion(table: Table, **options: Any) -> Term | None:
     """The test that the learner would put at the root, or None if it would make a leaf."""
-    from pyid3.learn.driver import Growth
-
     with Growth(table, **options) as growth:
         return next((step.criteria[0] for step in growth), None)
 

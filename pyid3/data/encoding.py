@@ -54,7 +54,7 @@ class Encoding:
         unlabelled = int((classes < 0).sum())
         self._order = np.argsort(classes.astype(np.int16), kind="stable")[unlabelled:]
         sizes = np.bincount(classes[self._order], minlength=len(table.target.levels)).tolist()
-        weights: object = "none"
+        weights: object = "unweighted"
         lost: float = unlabelled
         if table.weights is not None:
             lost = float(table.weights[classes < 0].sum())
@@ -95,7 +95,7 @@ class Encoding:
 def _planes(codes: Codes, count: int) -> object:
     """For each bit of the codes, the set of rows that have it, as pieces of a big integer."""
     if count > max(64, min(1023, len(codes) // 8)) or not len(codes):
-        return "none"
+        return "unindexed"
     bits = _BITS[: count.bit_length()]
     planes = np.packbits(codes.astype(np.uint16) & bits > 0, axis=1, bitorder="little")
     return [Term("pieces", 8 * _PIECE_BYTES, _hex_pieces(plane.tobytes())) for plane in planes]

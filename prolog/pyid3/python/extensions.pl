@@ -1,0 +1,51 @@
+:- module(pyid3_extensions,
+          [ load_extension/1,           % +File
+            load_inherited_extensions/0,
+            with_library/0
+          ]).
+:- use_module(library(lists), [member/2]).
+:- use_module('../messages', [refuse/1]).
+
+/** <module> Loading library(pyid3), and the user's additions to it, from Python */
+
+:- dynamic library_loaded/0, extension/1.
+
+%!  with_library is det.
+%
+%   Module `user` has library(pyid3).
+
+with_library :-
+    (   library_loaded
+    ->  true
+    ;   module_property(pyid3_extensions, file(Here)),
+        absolute_file_name('../..', Folder, [relative_to(Here), file_type(directory)]),
+        asserta(user:file_search_path(library, Folder)),
+        sig_atomic(user:use_module(library(pyid3))),
+        assertz(library_loaded)
+    ).
+
+%!  load_extension(+File) is det.
+%!  load_inherited_extensions is det.
+%
+%   A process inherits the files in the environment variable PYID3_LOAD.
+
+load_extension(File) :-
+    with_library,
+    statistics(errors, Before),
+    (   \+ exists_file(File)
+    ->  refuse(at(File, unreadable_code))
+    ;   load_files(user:File, [if(true), encoding(utf8)]),
+        statistics(errors, Before)
+    ->  assertz(extension(File))
+    ;   refuse(at(File, code_errors))
+    ).
+
+load_inherited_extensions :-
+    forall(( getenv('PYID3_LOAD', Paths), path_in(Paths, File), \+ extension(File) ),
+           load_extension(File)).
+
+path_in(Paths, File) :-
+    ( current_prolog_flag(windows, true) -> Separator = (;) ; Separator = (:) ),
+    atomic_list_concat(Files, Separator, Paths),
+    member(File, Files),
+    File \== ''.
