@@ -46,7 +46,7 @@ def assert_is_the_real_learner(table, options):
     for step in working.steps:
         assert sum(step.rows.values()) == pytest.approx(sum(step.node.weights.values()))
         if step.winner:
-            sign = -1 if working.score == "joint_entropy" else 1
+            sign = -1 if working.score.name == "joint_entropy" else 1
             scores = {f.test: sign * f.score for f in step.families if f.standing == "eligible"}
             assert scores[step.winner] == pytest.approx(max(scores.values()), abs=1e-5)
     assert trace_text(working).count("\nNode ") + 1 == len(working.steps) + len(working.prunings)
