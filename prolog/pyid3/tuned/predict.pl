@@ -4,6 +4,7 @@
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module('../criteria/conditions', [condition_test/3, meets/2]).
+:- use_module('../models/kinds', [model_says/2]).
 :- use_module('../models/nodes', [as_asked/3, node_test/3, tree_node/3, tree_outcome/3]).
 :- use_module('../models/probabilities').
 :- autoload('../models/rule_list', [rule_probabilities/2]).
@@ -26,9 +27,14 @@ Step) meanwhile. Whatever has no quick form is left to the plain predicates.
 %   each row's place in Answers, from 0.
 
 tuned_predictions(Tree, Domains, rows(Count, Text), Ids, Answers) :-
+    model_says(Tree, kind(Kind)),
+    (   memberchk(Kind, [tree, rules])
+    ->  true
+    ;   Step = ask_the_model
+    ),
     length(Domains, Width),
     length(Ids, Count),
-    rows(Ids, 0, Width, Text, lazy(Tree, Tree, _), Tree-Domains, 0, Answers).
+    rows(Ids, 0, Width, Text, lazy(Tree, Tree, Step), Tree-Domains, 0, Answers).
 
 rows([], _, _, _, _, _, _, []).
 rows([Id|Ids], Start, Width, Text, Root, Context, Fresh0, Answers) :-
@@ -150,7 +156,7 @@ sharing(Facts, Subtrees, Lazy, Shares) :-
         \+ memberchk(unknown_branch(_), Facts)
     ->  child_shares(Subtrees, Fractions),
         positive_shares(Fractions, Lazy, Shares)
-    ;   Shares = none
+    ;   Shares = by_strategy
     ).
 
 positive_shares([], [], []).
@@ -161,6 +167,11 @@ positive_shares([Share-_|Fractions], [Child|Children], Shares) :-
     ),
     positive_shares(Fractions, Children, Rest).
 
+mixed_answer(lazy(Body, _, ask_the_model), Row, _-Domains, answer(Class, Certainty, Votes)) :-
+    !,
+    row_example(Row, Domains, Example),
+    model_says(Body, class(Example, Class, Certainty)),
+    model_says(Body, votes(Example, Votes)).
 mixed_answer(Node, Row, Context, answer(Class, Certainty, Probabilities)) :-
     parts(Node, 1.0, Row, Context, Parts, []),
     Context = Root-_,
@@ -170,7 +181,7 @@ mixed_answer(Node, Row, Context, answer(Class, Certainty, Probabilities)) :-
 parts(lazy(Tree, Parent, Step), Share, Row, Context) -->
     (   { Step = leaf(_, answer(_, _, Probabilities)) }
     ->  scaled(Probabilities, Share)
-    ;   { Step = test(_, _, _, Shares), Shares \== none }
+    ;   { Step = test(_, _, _, Shares), is_list(Shares) }
     ->  foldl(shared_parts(Share, Row, Context), Shares)
     ;   { Context = Root-Domains,
           row_example(Row, Domains, Example),
