@@ -190,7 +190,7 @@ class _Reader:
             dict(row.args for row in rows),
             impurity,
             [self.family(each) for each in families],
-            least if least != "none" and least > float("-inf") else None,
+            least if least != "no_average" and least > float("-inf") else None,
             outcome.args[0].text if is_split else None,
             [rival.text for rival in outcome.args[1]] if is_split else [],
             None if is_split else outcome.args[0],
@@ -217,7 +217,7 @@ class _Reader:
 
 
 def _candidate(test: Any, value: float, cut: Any) -> Candidate:
-    if cut == "none":
+    if cut == "no_threshold":
         return Candidate(test.text, value, None)
     threshold, label, place = cut.args
     return Candidate(test.text, value, Cut(threshold, label.text, place == "boundary"))

@@ -12,7 +12,7 @@
 :- use_module('../options', [options_dict/2]).
 :- autoload(csv, [read_csv/4]).
 :- use_module(numbers, [tidy_number/2]).
-:- use_module(schema, [type_kind/2]).
+:- use_module(schema, [type_kind/2, type_values/2]).
 :- use_module(syntax, [read_term_file/2]).
 
 /** <module> Loading a table of examples */
@@ -171,7 +171,7 @@ settled_column(File, Target, Nominal, attribute(Name, Declared0), Cells0,
     settled_type(Declared, Known, Type),
     (   Type = binary([_, _, _|_])
     ->  refuse(at(File, not_binary(Name)))
-    ;   maplist(checked_value(File, Name, Declared), Cells, Values)
+    ;   maplist(checked_cell(File, Name, Declared), Cells, Values)
     ).
 
 as_category(Line-Value, Line-Category) :-
@@ -204,31 +204,23 @@ identifier(Known, Distinct) :-
     Count >= 20,
     Different * 10 > Count * 9.
 
-checked_value(File, Name, Type, Line-Value0, Value) :-
-    (   typed(Type, Value0, Value1)
-    ->  Value = Value1
-    ;   refuse(at(File:Line, wrong_value(Value0, Name, Type)))
+checked_cell(File, Name, Type, Line-Written, Value) :-
+    (   ( Written == '?' ; Type == ignored )
+    ->  Value = Written
+    ;   typed(Type, Written, Typed)
+    ->  Value = Typed
+    ;   refuse(at(File:Line, wrong_value(Written, Name, Type)))
     ).
 
-typed(_, '?', '?') :- !.
-typed(ignored, Value, Value) :- !.
-typed(Type, Value0, Value) :-
-    (   type_kind(Type, numeric)
-    ->  (   Value0 = cts(Number)
-        ->  true
-        ;   Number = Value0
-        ),
-        number(Number),
-        tidy_number(Number, Tidy),
-        Value = cts(Tidy)
-    ;   ( atom(Value0) ; integer(Value0) ),
-        (   type_kind(Type, nominal)
-        ->  arg(1, Type, Declared),
-            memberchk(Value0, Declared)
-        ;   true
-        ),
-        Value = Value0
-    ).
+typed(Type, Written, cts(Tidy)) :-
+    type_kind(Type, numeric),
+    !,
+    ( Written = cts(Number) -> true ; Number = Written ),
+    number(Number),
+    tidy_number(Number, Tidy).
+typed(Type, Value, Value) :-
+    ( atom(Value) ; integer(Value) ),
+    forall(type_values(Type, Declared), memberchk(Value, Declared)).
 
 left_out(Ignored, attribute(Name, Type)-_) :-
     (   Type == ignored

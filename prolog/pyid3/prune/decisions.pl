@@ -19,7 +19,7 @@ decisions_of(Goal, Tests, Decisions) :-
     b_setval(pyid3_decisions, Log),
     once(Goal),
     b_setval(pyid3_decisions, off),
-    arg(2, Log, Reversed),
+    Log = log(_, Reversed),
     reverse(Reversed, Decisions).
 
 %!  decided(+Test, +Verdict, +Figures) is det.

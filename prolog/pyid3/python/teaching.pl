@@ -42,7 +42,7 @@ box(Words, Above, Edge, at(N, Weights, Test, Subtrees), Box) :-
     ->  true
     ;   Class = Above
     ),
-    (   Test == none
+    (   Test == leaf
     ->  Subject = "",
         Children = []
     ;   branch_words(Words, Test, Subject, Claims),
@@ -62,13 +62,9 @@ test_words(words(Schema, Settings), Internal, Text) :-
     public_form(Settings, Internal, Test),
     test_text(Schema, Test, Text).
 
-step(Words, step(Rows, Impurity, Contest, Outcome0),
+step(Words, step(Rows, Impurity, contest(Families0, Least), Outcome0),
      step(Rows, Impurity, Families, Least, Outcome)) :-
-    (   Contest = contest(Families0, Least)
-    ->  maplist(family(Words), Families0, Families)
-    ;   Families = [],
-        Least = none
-    ),
+    maplist(family(Words), Families0, Families),
     (   Outcome0 = split(Test, Rivals)
     ->  maplist(test_words(Words), [Test|Rivals], [Winner|Others]),
         Outcome = split(Winner, Others)
@@ -89,8 +85,8 @@ family(Words, family(Which, Measure, Candidates0, champion(Test, Standing, Score
 
 candidate(Words, candidate(Test, Value, Place), candidate(Text, Value, Cut)) :-
     test_words(Words, Test, Text),
-    (   Place == none
-    ->  Cut = none
+    (   Place == no_threshold
+    ->  Cut = no_threshold
     ;   Test =.. [_, attr(N), cts(Threshold)],
         Words = words(Schema, _),
         (   schema_attribute(Schema, N, _, Type)

@@ -76,7 +76,7 @@ demands(A = B, closed, A, B).
 demands(A = B, closed, B, A).
 
 % Number is the first of its Grain that lies within Bound, going towards Side.
-inside(none, Side, _, Number) :-
+inside(unbounded, Side, _, Number) :-
     Number is -Side * 1.7976931348623157e308.
 inside(closed(Edge), Side, Grain, Number) :-
     (   Grain == whole

@@ -13,7 +13,7 @@
 :- use_module('../findbest', [findbest/5]).
 :- use_module('../models/kinds', [model_says/2]).
 :- autoload(floats, [floats_fit/3, nearest_floats/3]).
-:- use_module(region, [admits/2, attribute_domain/3, region_fixed/3]).
+:- use_module(region).
 :- autoload(related, [ related_attributes/2, related_categories/2, related_decimals/3,
                        related_orders/2 ]).
 
@@ -74,7 +74,7 @@ threshold(Tree, N, Number) :-
 %   Example lies in Region. It can only fail if Numbers is `whole`.
 
 region_example(Region, Scales, Numbers, Example) :-
-    arg(1, Region, Schema),
+    region_schema(Region, Schema),
     findall(N, schema_attribute(Schema, N, _, _), All),
     findall(N, (member(N, All), \+ region_fixed(Region, N, _)), Free),
     nearest_values(Region, Free, [], Scales, Numbers, Values),
@@ -89,7 +89,7 @@ region_example(Region, Scales, Numbers, Example) :-
 %   Numbers are as near as may be to those of Example, or to their middle.
 
 nearest_values(Region, Ns, Example, Scales, Numbers, Values) :-
-    (   arg(4, Region, [])
+    (   region_relations(Region, [])
     ->  Together = [],
         Alone = Ns
     ;   related_attributes(Region, Related),
@@ -139,7 +139,8 @@ nearest_alone(Region, Example, Scales, Numbers, N, N-Value) :-
     ->  true
     ).
 
-nearest_in_order(region(Schema, _, _, _), N, Example, only(Allowed), Nearest) :-
+nearest_in_order(Region, N, Example, only(Allowed), Nearest) :-
+    region_schema(Region, Schema),
     schema_attribute(Schema, N, _, ordered(All)),
     nth1(N, Example, Old),
     nth1(From, All, Old),
@@ -170,19 +171,18 @@ float_slot(N, Domain, Example, Scales, Numbers, slot(N, Domain, Grain, Target)) 
     ).
 
 clamped(Bound, Side, Step, Count0, Count) :-
-    (   Bound == none
-    ->  Count = Count0
-    ;   first_step(Bound, Side, Step, First),
-        Count is Side * max(Side * Count0, Side * First)
+    (   first_step(Bound, Side, Step, First)
+    ->  Count is Side * max(Side * Count0, Side * First)
+    ;   Count = Count0
     ).
 
-%!  first_step(+Bound, +Side:integer, +Step:rational, -Count:integer) is det.
+%!  first_step(+Bound, +Side:integer, +Step:rational, -Count:integer) is semidet.
 %
-%   Count*Step is the first multiple inside Bound. Side is 1 for a lower bound,
-%   and -1 for an upper one. A multiple counts as the float that it rounds to.
+%   Count*Step is the first multiple inside Bound, if that has an edge. Side is 1 for
+%   a lower bound, and -1 for an upper one. A multiple counts as the float that it rounds to.
 
 first_step(Bound, Side, Step, Count) :-
-    arg(1, Bound, Edge),
+    bound_edge(Bound, Edge),
     Nearest is round(rationalize(Edge) rdiv Step),
     Exact is Nearest * Step,
     tidy_number(Exact, Number),

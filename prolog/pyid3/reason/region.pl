@@ -4,6 +4,9 @@
             region_conditions/2,        % +Region, -Conditions
             attribute_domain/3,         % +Region, +N, -Domain
             admits/2,                   % +Domain, +Value
+            bound_edge/2,               % +Bound, -Number
+            region_schema/2,            % +Region, -Schema
+            region_relations/2,         % +Region, -Relations
             region_fixed/3              % +Region, +N, ?Value
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, include/3]).
@@ -20,7 +23,7 @@
 Fixed has N-Value for the attributes whose value is given. Each of the others
 has a _domain_:
 
-  - between(Low, High), a bound being `none`, open(Number) or closed(Number)
+  - between(Low, High), a bound being `unbounded`, open(Number) or closed(Number)
   - only(Values), or except(Values) for a string
 
 Relations has A < B, A =< B, A = B or A \= B for attribute numbers. Domains are
@@ -34,7 +37,13 @@ A region is never empty: whatever would empty it fails.
 whole_region(Schema, Fixed, region(Schema, Fixed, Domains, [])) :-
     empty_assoc(Domains).
 
+%!  region_schema(+Region, -Schema) is det.
+%!  region_relations(+Region, -Relations:list) is det.
 %!  region_fixed(+Region, +N:integer, ?Value) is semidet.
+
+region_schema(region(Schema, _, _, _), Schema).
+
+region_relations(region(_, _, _, Relations), Relations).
 
 region_fixed(region(_, Fixed, _, _), N, Value) :-
     memberchk(N-Found, Fixed),
@@ -50,7 +59,7 @@ attribute_domain(region(Schema, _, Domains, _), N, Domain) :-
         ->  Domain = only(Values)
         ;   Type == string
         ->  Domain = except([])
-        ;   Domain = between(none, none)
+        ;   Domain = between(unbounded, unbounded)
         )
     ).
 
@@ -105,7 +114,8 @@ resolved(Operand, Region, Resolved) :-
     ).
 
 numeric(cts(_), _).
-numeric(attr(N), region(Schema, _, _, _)) :-
+numeric(attr(N), Region) :-
+    region_schema(Region, Schema),
     schema_attribute(Schema, N, _, Type),
     type_kind(Type, numeric).
 
@@ -124,9 +134,9 @@ numeric_order(=, A, B) -->
 numeric_order(Sign, Left, Right) -->
     { memberchk(Sign-Kind, [(<)-open, (=<)-closed]) },
     (   { Left = attr(N), Right = cts(Number), Bound =.. [Kind, Number] }
-    ->  bounded(N, none, Bound)
+    ->  bounded(N, unbounded, Bound)
     ;   { Left = cts(Number), Right = attr(N), Bound =.. [Kind, Number] },
-        bounded(N, Bound, none)
+        bounded(N, Bound, unbounded)
     ).
 
 bounded(N, Low1, High1, Region0, Region) :-
@@ -137,25 +147,23 @@ bounded(N, Low1, High1, Region0, Region) :-
     with_domain(N, between(Low, High), Region0, Region).
 
 tighter(Inward, Old, New, Bound) :-
-    (   New == none
-    ->  Bound = Old
-    ;   Old == none
-    ->  Bound = New
-    ;   arg(1, New, X),
-        arg(1, Old, Y),
-        (   call(Inward, X, Y)
-        ;   X =:= Y,
-            New = open(_)
+    (   bound_edge(New, X),
+        (   bound_edge(Old, Y)
+        ->  ( call(Inward, X, Y) ; X =:= Y, New = open(_) )
+        ;   true
         )
     ->  Bound = New
     ;   Bound = Old
     ).
 
+%!  bound_edge(+Bound, -Number) is semidet.
+
+bound_edge(open(Number), Number).
+bound_edge(closed(Number), Number).
+
 crossed(Low, High) :-
-    Low \== none,
-    High \== none,
-    arg(1, Low, X),
-    arg(1, High, Y),
+    bound_edge(Low, X),
+    bound_edge(High, Y),
     (   Low-High = closed(_)-closed(_)
     ->  X > Y
     ;   X >= Y
@@ -198,7 +206,7 @@ related(Sign, A, B, region(Schema, Fixed, Domains, Relations0),
     ).
 
 consistent(Region0, Region) :-
-    (   ( Region = region(_, _, _, []) ; Region == Region0 )
+    (   ( region_relations(Region, []) ; Region == Region0 )
     ->  true
     ;   related_solvable(Region)
     ).

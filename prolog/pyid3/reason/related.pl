@@ -11,7 +11,7 @@
 :- use_module(library(lists), [member/2, min_list/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module(point, [first_step/4]).
-:- use_module(region, [admits/2, attribute_domain/3]).
+:- use_module(region, [admits/2, attribute_domain/3, region_relations/2]).
 
 /** <module> Solving the relations between attributes
 
@@ -20,7 +20,8 @@ Numbers go to library(clpq), and categories to unification and dif/2.
 
 %!  related_attributes(+Region, -Ns:list(integer)) is det.
 
-related_attributes(region(_, _, _, Relations), Ns) :-
+related_attributes(Region, Ns) :-
+    region_relations(Region, Relations),
     findall(N, (member(Relation, Relations), arg(_, Relation, N)), Found),
     sort(Found, Ns).
 
@@ -29,14 +30,13 @@ slots(Region, Numbers, Orders, Categories, Equalities) :-
     related_attributes(Region, Ns),
     findall(slot(N, Domain, _), (member(N, Ns), attribute_domain(Region, N, Domain)), Slots),
     partition(numeric_slot, Slots, Numbers, Categories),
-    arg(4, Region, Relations),
+    region_relations(Region, Relations),
     partition(among(Numbers), Relations, Orders, Equalities).
 
 numeric_slot(slot(_, between(_, _), _)).
 
 among(Slots, Relation) :-
-    arg(1, Relation, N),
-    memberchk(slot(N, _, _), Slots).
+    sides(Slots, Relation, _, _, _).
 
 sides(Slots, Relation, Sign, X, Y) :-
     Relation =.. [Sign, A, B],
@@ -58,7 +58,7 @@ post_bounds(slot(_, between(Low, High), X)) :-
     post_bound(Low, 1, X),
     post_bound(High, -1, X).
 
-post_bound(none, _, _).
+post_bound(unbounded, _, _).
 post_bound(open(Number), Side, X) :-
     Exact is rationalize(Number),
     { Side * (X - Exact) > 0 }.
@@ -149,10 +149,9 @@ on_grid(Aims, slot(N, between(Low, High), X), Count, Distance0, Distance0 + Weig
     grid_bound(High, -1, Step, Count).
 
 grid_bound(Bound, Side, Step, Count) :-
-    (   Bound == none
-    ->  true
-    ;   first_step(Bound, Side, Step, First),
-        { Side * (Count - First) >= 0 }
+    (   first_step(Bound, Side, Step, First)
+    ->  { Side * (Count - First) >= 0 }
+    ;   true
     ).
 
 grid_value(slot(N, _, _), Step, Count, N-cts(Number)) :-

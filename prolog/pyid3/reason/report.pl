@@ -57,15 +57,16 @@ print_step(Schema, Indent, Step) :-
     ->  condition_text(Schema, Condition, Text),
         support_text(Weights, Support),
         format('~*c~w~w~w~n', [Indent, 0' , Lead, Text, Support])
-    ;   arg(1, Step, Test),
-        condition_parts(Schema, unknown(Test), Name, _),
-        format('~*c~w is unknown or unseen, so ', [Indent, 0' , Name]),
-        (   Step = shared(_, Ways)
-        ->  format('every branch counts:~n'),
-            maplist(print_way(Schema, Indent), Ways)
-        ;   format('the cases here decide~n')
-        )
+    ;   Step = shared(Test, Ways)
+    ->  print_unknown(Schema, Indent, Test, 'every branch counts:'),
+        maplist(print_way(Schema, Indent), Ways)
+    ;   Step = halt(Test)
+    ->  print_unknown(Schema, Indent, Test, 'the cases here decide')
     ).
+
+print_unknown(Schema, Indent, Test, Consequence) :-
+    condition_parts(Schema, unknown(Test), Name, _),
+    format('~*c~w is unknown or unseen, so ~w~n', [Indent, 0' , Name, Consequence]).
 
 print_way(Schema, Indent, Share-[First|Steps]) :-
     Percent is 100 * Share,

@@ -21,12 +21,12 @@
     Contest   ::= contest([Family, ...], LeastGain)
     Family    ::= family(Which, Rule, [Candidate, ...], Champion)
     Candidate ::= candidate(Test, Value, Place)
-    Place     ::= boundary | inside | none
+    Place     ::= boundary | inside | no_threshold
     Champion  ::= champion(Test, Standing, Score, Sums)
 
 Which is a family of the search. Its candidates are ranked by their Value under a
-Rule of the objective, and the champions then by their Score. A threshold's Place tells whether
-the class changes there. LeastGain is `none` if C4.5 has no average to go by.
+Rule of the objective, and the champions then by their Score. A threshold's Place tells
+whether the class changes there. LeastGain is `no_average` if C4.5 has none to go by.
 */
 
 %!  contest(+Cases, +Settings, -Contest) is det.
@@ -35,7 +35,7 @@ contest(Cases, Settings, contest(Families, Least)) :-
     offers(Cases, Settings, Short, _),
     (   least_gain(Short, Settings, Average)
     ->  Least = Average
-    ;   Least = none
+    ;   Least = no_average
     ),
     maplist(written_out(Settings), Short, Offers),
     case_list(Cases, List),
@@ -61,7 +61,7 @@ family(Which, List, Offers, Least, Settings, family(Which, Rule, Candidates, Cha
     (   member(Best, Offers),
         Best = offer(Test, Gain, _),
         memberchk(offer(Test, _, _), All)
-    ->  (   Least \== none,
+    ->  (   Least \== no_average,
             Gain >= Least
         ->  Standing = eligible
         ;   Standing = below_average
@@ -86,7 +86,7 @@ placed(Rank, Objective, List, Offer, candidate(Test, Value, Place)) :-
     shown_score(Rank, Objective, List, Offer, Value),
     (   memberchk(Test, [le(attr(N), cts(_)), lt(attr(N), cts(_))])
     ->  place(Test, N, List, Place)
-    ;   Place = none
+    ;   Place = no_threshold
     ).
 
 % The learner maximises a merit, but joint entropy is known as a thing to minimise.

@@ -31,7 +31,7 @@ first_difference(Data, working(_, Grown, Steps, _), Written, Difference) :-
 differs(at(N, Weights, Test, Children), Tree, Data, Steps, Difference) :-
     tree_node(Tree, _, Node),
     (   node_test(Node, Theirs, _)
-    ->  (   Test \== none,
+    ->  (   Test \== leaf,
             test_attributes(Test, Ns),
             test_attributes(Theirs, Ns),
             their_parts(Tree, N, Data, Steps, Parts),
@@ -42,7 +42,7 @@ differs(at(N, Weights, Test, Children), Tree, Data, Steps, Difference) :-
         ;   Difference = difference(N, test(Theirs))
         )
     ;   Node = leaf(Class, _),
-        \+ ( Test == none, is_majority(Weights, Data, Class) ),
+        \+ ( Test == leaf, is_majority(Weights, Data, Class) ),
         Difference = difference(N, leaf(Class))
     ).
 

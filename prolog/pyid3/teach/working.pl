@@ -24,7 +24,7 @@ collects what the learner saw at each node.
 
 Steps go depth first. Rows has Number-Weight for the examples at the node. The
 trees are _numbered_: at(StepNumber, Weights, Test, Children), where the Test of
-a leaf is `none`.
+a leaf is `leaf`.
 */
 
 %!  working(+Data, +Options:list, -Working) is det.
@@ -43,7 +43,7 @@ working(Data, Options, working(Job, Numbered, Steps, Prunings)) :-
     prunings(Ordered, Numbered, Cases, Settings, Prunings).
 
 % Each node gets a test of its own, by which its pruning can be recognised.
-numbered(tip(Weights), tip(Weights), at(N, Weights, none, []), N, Next) :-
+numbered(tip(Weights), tip(Weights), at(N, Weights, leaf, []), N, Next) :-
     Next is N + 1.
 numbered(node(Weights, Shared, Children0), node(Weights, Test, Children),
          at(N, Weights, Test, Numbered), N, Next) :-
@@ -72,9 +72,9 @@ steps(Rows, Settings, at(_, Weights, Test, Subtrees), Node, [Step|Steps], Rest) 
     get_dict(objective, Settings, Objective),
     node_impurity(Objective, Weights, Impurity),
     (   pyid3:stop_reason(Node, Settings, Reason)
-    ->  Contest-Outcome-Steps = none-leaf(Reason)-Rest
+    ->  Contest-Outcome-Steps = contest([], no_average)-leaf(Reason)-Rest
     ;   contest(Cases, Settings, Contest),
-        (   Test == none
+        (   Test == leaf
         ->  leaf_reason(Contest, Settings, Reason),
             Outcome-Steps = leaf(Reason)-Rest
         ;   rivals(Contest, Test, Settings, Rivals),
@@ -94,7 +94,7 @@ leaf_reason(contest(Families, Least), Settings, Reason) :-
     (   Families == []
     ->  get_dict(min_cases, Settings, Minimum),
         Reason = no_test(Minimum)
-    ;   Least == none,
+    ;   Least == no_average,
         member(family(_, _, _, champion(_, below_average, _, _)), Families)
     ->  Reason = many_valued
     ;   Reason = no_gain
@@ -127,7 +127,7 @@ prunings([Decision|Decisions], Before, Cases, Settings, Prunings) :-
 
 applied(Decision, Settings, Cases, Before, After) :-
     Before = at(Here, Weights, Test, Children0),
-    Test \== none,
+    Test \== leaf,
     (   Decision = decision(Here, Verdict, Figures)
     ->  carried_out(Verdict, Figures, Settings, Cases, Before, After)
     ;   divide(Cases, Test, Settings, Parts),
@@ -139,14 +139,14 @@ applied(Decision, Settings, Cases, Before, After) :-
     ).
 
 carried_out(stay, _, _, _, Tree, Tree).
-carried_out(leaf, _, _, _, at(N, Weights, _, _), at(N, Weights, none, [])).
+carried_out(leaf, _, _, _, at(N, Weights, _, _), at(N, Weights, leaf, [])).
 carried_out(raise, estimated(_, _, Position, _), Settings, Cases, at(_, _, _, Children), Tree) :-
     nth1(Position, Children, Heaviest),
     recounted(Settings, Heaviest, Cases, Tree).
 
 recounted(Settings, at(N, _, Test, Children0), Cases, at(N, Weights, Test, Children)) :-
     class_weights(Cases, Weights),
-    (   Test == none
+    (   Test == leaf
     ->  Children = []
     ;   divide(Cases, Test, Settings, Parts),
         maplist(recounted(Settings), Children0, Parts, Children)
