@@ -14,7 +14,8 @@
 :- use_module('../models/nodes', [node_test/3, tree_node/3]).
 :- use_module('../models/probabilities', [halted_probabilities/4, onward/4, summed_parts/3]).
 :- use_module('../weights', [majority/3, sum_by_key/2]).
-:- use_module(region, [narrowed/3, region_fixed/3]).
+:- use_module(narrow, [narrowed/3]).
+:- use_module(region, [region_fixed/3]).
 
 /** <module> Running a tree on a region of examples instead of one
 

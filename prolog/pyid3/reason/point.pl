@@ -1,8 +1,7 @@
 :- module(pyid3_point,
           [ attribute_scales/4,         % +Schema, +Trees, +Example, -Scales
             region_example/4,           % +Region, +Scales, +Numbers, -Example
-            nearest_values/6,           % +Region, +Ns, +Example, +Scales, +Numbers, -Values
-            first_step/4                % +Bound, +Side, +Step, -Count
+            nearest_values/6            % +Region, +Ns, +Example, +Scales, +Numbers, -Values
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2, nth1/3, subtract/3]).
@@ -175,23 +174,3 @@ clamped(Bound, Side, Step, Count0, Count) :-
     ->  Count is Side * max(Side * Count0, Side * First)
     ;   Count = Count0
     ).
-
-%!  first_step(+Bound, +Side:integer, +Step:rational, -Count:integer) is semidet.
-%
-%   Count*Step is the first multiple inside Bound, if that has an edge. Side is 1 for
-%   a lower bound, and -1 for an upper one. A multiple counts as the float that it rounds to.
-
-first_step(Bound, Side, Step, Count) :-
-    bound_edge(Bound, Edge),
-    Nearest is round(rationalize(Edge) rdiv Step),
-    Exact is Nearest * Step,
-    tidy_number(Exact, Number),
-    (   inside(Bound, Side, Number)
-    ->  Count = Nearest
-    ;   Count is Nearest + Side
-    ).
-
-inside(closed(Edge), Side, Number) :-
-    Side * Number >= Side * Edge.
-inside(open(Edge), Side, Number) :-
-    Side * Number > Side * Edge.

@@ -1,20 +1,23 @@
 :- module(pyid3_region,
           [ whole_region/3,             % +Schema, +Fixed, -Region
-            narrowed/3,                 % +Condition, +Region0, -Region
+            with_domain/4,              % +N, +Domain, +Region0, -Region
+            with_relation/5,            % +Sign, +A, +B, +Region0, -Region
+            comparison_parts/4,         % ?Condition, ?Sign, ?Left, ?Right
             region_conditions/2,        % +Region, -Conditions
             attribute_domain/3,         % +Region, +N, -Domain
             admits/2,                   % +Domain, +Value
             bound_edge/2,               % +Bound, -Number
+            crossed/2,                  % +Low, +High
+            first_step/4,               % +Bound, +Side, +Step, -Count
             region_schema/2,            % +Region, -Schema
             region_relations/2,         % +Region, -Relations
             region_fixed/3              % +Region, +N, ?Value
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, include/3]).
+:- use_module(library(apply), [exclude/3]).
 :- use_module(library(assoc), [assoc_to_list/2, empty_assoc/1, get_assoc/3, put_assoc/4]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module('../criteria/conditions', [condition_forms/2, meets/2]).
-:- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
-:- autoload(related, [related_solvable/1]).
+:- use_module('../data/numbers', [tidy_number/2]).
+:- use_module('../data/schema', [schema_attribute/4, type_values/2]).
 
 /** <module> A set of complete examples, described by constraints
 
@@ -26,10 +29,7 @@ has a _domain_:
   - between(Low, High), a bound being `unbounded`, open(Number) or closed(Number)
   - only(Values), or except(Values) for a string
 
-Relations has A < B, A =< B, A = B or A \= B for attribute numbers. Domains are
-narrowed directly, which is quick. Only relations need a solver.
-
-A region is never empty: whatever would empty it fails.
+Relations has A < B, A =< B, A = B or A \= B for attribute numbers.
 */
 
 %!  whole_region(+Schema, +Fixed:list(pair), -Region) is det.
@@ -63,152 +63,19 @@ attribute_domain(region(Schema, _, Domains, _), N, Domain) :-
         )
     ).
 
-%!  narrowed(+Condition, +Region0, -Region) is nondet.
-%
-%   The answers partition the part of Region0 that meets Condition. That two
-%   numbers differ gives two of them, one for each order.
-
-narrowed(Condition, Region0, Region) :-
-    condition_forms(Condition, Alternatives),
-    member(Comparisons, Alternatives),
-    foldl(compared, Comparisons, Region0, Region).
-
-compared(Condition, Region0, Region) :-
-    parts(Condition, Sign, Left0, Right0),
-    resolved(Left0, Region0, Left),
-    resolved(Right0, Region0, Right),
-    (   Left \= attr(_),
-        Right \= attr(_)
-    ->  once(parts(Ground, Sign, Left, Right)),
-        meets(Ground, []),
-        Region = Region0
-    ;   Left == Right
-    ->  memberchk(Sign, [=, =<]),
-        Region = Region0
-    ;   Left \== '?',
-        Right \== '?',
-        (   numeric(Left, Region0)
-        ->  numeric_order(Sign, Left, Right, Region0, Region)
-        ;   category_rule(Sign, Left, Right, Region0, Region)
-        ),
-        consistent(Region0, Region)
-    ).
-
-parts(eq(A, B), =, A, B).
-parts(lt(A, B), <, A, B).
-parts(le(A, B), =<, A, B).
-parts(in(A, Values), in, A, Values).
-parts(not(Criterion), Sign, Left, Right) :-
-    (   Criterion = eq(Left, Right), Sign = (\=)
-    ->  true
-    ;   Criterion = lt(Right, Left), Sign = (=<)
-    ->  true
-    ;   Criterion = le(Right, Left), Sign = (<)
-    ).
-
-resolved(Operand, Region, Resolved) :-
-    (   Operand = attr(N),
-        region_fixed(Region, N, Value)
-    ->  Resolved = Value
-    ;   Resolved = Operand
-    ).
-
-numeric(cts(_), _).
-numeric(attr(N), Region) :-
-    region_schema(Region, Schema),
-    schema_attribute(Schema, N, _, Type),
-    type_kind(Type, numeric).
-
-numeric_order(\=, A, B) -->
-    !,
-    (   numeric_order(<, A, B)
-    ;   numeric_order(<, B, A)
-    ).
-numeric_order(Sign, attr(A), attr(B)) -->
-    !,
-    related(Sign, A, B).
-numeric_order(=, A, B) -->
-    !,
-    numeric_order(=<, A, B),
-    numeric_order(=<, B, A).
-numeric_order(Sign, Left, Right) -->
-    { memberchk(Sign-Kind, [(<)-open, (=<)-closed]) },
-    (   { Left = attr(N), Right = cts(Number), Bound =.. [Kind, Number] }
-    ->  bounded(N, unbounded, Bound)
-    ;   { Left = cts(Number), Right = attr(N), Bound =.. [Kind, Number] },
-        bounded(N, Bound, unbounded)
-    ).
-
-bounded(N, Low1, High1, Region0, Region) :-
-    attribute_domain(Region0, N, between(Low0, High0)),
-    tighter(>, Low0, Low1, Low),
-    tighter(<, High0, High1, High),
-    \+ crossed(Low, High),
-    with_domain(N, between(Low, High), Region0, Region).
-
-tighter(Inward, Old, New, Bound) :-
-    (   bound_edge(New, X),
-        (   bound_edge(Old, Y)
-        ->  ( call(Inward, X, Y) ; X =:= Y, New = open(_) )
-        ;   true
-        )
-    ->  Bound = New
-    ;   Bound = Old
-    ).
-
-%!  bound_edge(+Bound, -Number) is semidet.
-
-bound_edge(open(Number), Number).
-bound_edge(closed(Number), Number).
-
-crossed(Low, High) :-
-    bound_edge(Low, X),
-    bound_edge(High, Y),
-    (   Low-High = closed(_)-closed(_)
-    ->  X > Y
-    ;   X >= Y
-    ).
-
-category_rule(Sign, attr(A), attr(B)) -->
-    !,
-    related(Sign, A, B).
-category_rule(Sign, Value, attr(N)) -->
-    !,
-    category_rule(Sign, attr(N), Value).
-category_rule(Sign, attr(N), Given, Region0, Region) :-
-    attribute_domain(Region0, N, Domain0),
-    (   Sign == (\=)
-    ->  without(Domain0, Given, Domain)
-    ;   (   Sign == in
-        ->  Values = Given
-        ;   Values = [Given]
-        ),
-        include(admits(Domain0), Values, Left),
-        Domain = only(Left)
-    ),
-    Domain \== only([]),
-    with_domain(N, Domain, Region0, Region).
-
-without(only(Values0), Value, only(Values)) :-
-    exclude(==(Value), Values0, Values).
-without(except(Values), Value, except([Value|Values])).
+%!  with_domain(+N:integer, +Domain, +Region0, -Region) is det.
+%!  with_relation(+Sign, +A:integer, +B:integer, +Region0, -Region) is det.
 
 with_domain(N, Domain, region(Schema, Fixed, Domains0, Relations),
             region(Schema, Fixed, Domains, Relations)) :-
     put_assoc(N, Domains0, Domain, Domains).
 
-related(Sign, A, B, region(Schema, Fixed, Domains, Relations0),
-        region(Schema, Fixed, Domains, Relations)) :-
+with_relation(Sign, A, B, region(Schema, Fixed, Domains, Relations0),
+              region(Schema, Fixed, Domains, Relations)) :-
     Relation =.. [Sign, A, B],
     (   memberchk(Relation, Relations0)
     ->  Relations = Relations0
     ;   append(Relations0, [Relation], Relations)
-    ).
-
-consistent(Region0, Region) :-
-    (   ( region_relations(Region, []) ; Region == Region0 )
-    ->  true
-    ;   related_solvable(Region)
     ).
 
 %!  admits(+Domain, +Value) is semidet.
@@ -222,6 +89,43 @@ admits(between(Low, High), cts(Number)) :-
     \+ crossed(Low, closed(Number)),
     \+ crossed(closed(Number), High).
 
+%!  bound_edge(+Bound, -Number) is semidet.
+
+bound_edge(open(Number), Number).
+bound_edge(closed(Number), Number).
+
+%!  crossed(+Low, +High) is semidet.
+%
+%   No number lies between the two bounds.
+
+crossed(Low, High) :-
+    bound_edge(Low, X),
+    bound_edge(High, Y),
+    (   Low-High = closed(_)-closed(_)
+    ->  X > Y
+    ;   X >= Y
+    ).
+
+%!  first_step(+Bound, +Side:integer, +Step:rational, -Count:integer) is semidet.
+%
+%   Count*Step is the first multiple inside Bound, if that has an edge. Side is 1 for
+%   a lower bound, and -1 for an upper one. A multiple counts as the float that it rounds to.
+
+first_step(Bound, Side, Step, Count) :-
+    bound_edge(Bound, Edge),
+    Nearest is round(rationalize(Edge) rdiv Step),
+    Exact is Nearest * Step,
+    tidy_number(Exact, Number),
+    (   inside(Bound, Side, Number)
+    ->  Count = Nearest
+    ;   Count is Nearest + Side
+    ).
+
+inside(closed(Edge), Side, Number) :-
+    Side * Number >= Side * Edge.
+inside(open(Edge), Side, Number) :-
+    Side * Number > Side * Edge.
+
 %!  region_conditions(+Region, -Conditions:list) is det.
 %
 %   Conditions describe Region, with at most two on each attribute's range.
@@ -233,7 +137,7 @@ region_conditions(region(Schema, _, Domains, Relations), Conditions) :-
                 domain_condition(Domain, Schema, attr(N), Condition)
             ;   member(Relation, Relations),
                 Relation =.. [Sign, A, B],
-                once(parts(Condition, Sign, attr(A), attr(B)))
+                once(comparison_parts(Condition, Sign, attr(A), attr(B)))
             ),
             Conditions).
 
@@ -262,3 +166,17 @@ domain_condition(only(Values), Schema, attr(N), Condition) :-
     ).
 domain_condition(except(Values), _, Operand, not(eq(Operand, Value))) :-
     member(Value, Values).
+
+%!  comparison_parts(?Condition, ?Sign, ?Left, ?Right) is nondet.
+
+comparison_parts(eq(A, B), =, A, B).
+comparison_parts(lt(A, B), <, A, B).
+comparison_parts(le(A, B), =<, A, B).
+comparison_parts(in(A, Values), in, A, Values).
+comparison_parts(not(Criterion), Sign, Left, Right) :-
+    (   Criterion = eq(Left, Right), Sign = (\=)
+    ->  true
+    ;   Criterion = lt(Right, Left), Sign = (=<)
+    ->  true
+    ;   Criterion = le(Right, Left), Sign = (<)
+    ).

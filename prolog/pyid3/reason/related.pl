@@ -10,8 +10,7 @@
 :- use_module(library(dif), [dif/2]).
 :- use_module(library(lists), [member/2, min_list/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
-:- use_module(point, [first_step/4]).
-:- use_module(region, [admits/2, attribute_domain/3, region_relations/2]).
+:- use_module(region, [admits/2, attribute_domain/3, first_step/4, region_relations/2]).
 
 /** <module> Solving the relations between attributes
 

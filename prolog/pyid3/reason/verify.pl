@@ -16,8 +16,9 @@
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
+:- use_module(narrow, [narrowed/3]).
 :- use_module(point, [attribute_scales/4, region_example/4]).
-:- use_module(region, [narrowed/3, region_conditions/2, whole_region/3]).
+:- use_module(region, [region_conditions/2, whole_region/3]).
 
 /** <module> Proving claims about all complete examples
 

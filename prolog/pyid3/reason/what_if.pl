@@ -13,8 +13,9 @@
 :- use_module('../findbest', [findbest/6]).
 :- use_module('../models/decide', [decide/3]).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
+:- use_module(narrow, [narrowed/3]).
 :- use_module(point, [attribute_scales/4, nearest_values/6]).
-:- use_module(region, [narrowed/3, region_conditions/2, whole_region/3]).
+:- use_module(region, [region_conditions/2, whole_region/3]).
 
 /** <module> The smallest change that gives a wanted class */
 
