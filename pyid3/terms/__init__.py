@@ -5,21 +5,18 @@ The classes here stand for the rest.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
-UNKNOWN = "?"
+from pyid3.terms.parts import UNKNOWN, Compound, Text, Var, Written
+from pyid3.terms.printer import format_term
+
+__all__ = ["UNKNOWN", "Term", "Text", "Var", "Written", "build", "cts", "pair"]
 
 
-class Term:
+class Term(Compound):
     """A compound term: `Term("leaf", "yes", 1.0)` is `leaf(yes, 1.0)`."""
 
-    __slots__ = ("args", "name")
-    __match_args__ = ("name", "args")
-
-    def __init__(self, name: str, *args: Any) -> None:
-        self.name = name
-        self.args = args
+    __slots__ = ()
 
     # Trees can be deeper than Python may recurse, so all of these work on a flat form.
 
@@ -33,30 +30,7 @@ class Term:
         return _unflatten, (list(_flat(self)),)
 
     def __repr__(self) -> str:
-        from pyid3.terms.printer import format_term
-
         return format_term(self)
-
-
-@dataclass(frozen=True)
-class Var:
-    """A variable. Those with one name are the same, except that each `_` is new."""
-
-    name: str = "_"
-
-
-@dataclass(frozen=True)
-class Text:
-    """A Prolog string, as opposed to an atom."""
-
-    text: str
-
-
-@dataclass(frozen=True)
-class Written:
-    """A term as pyid3 itself wrote it, kept as text to go back to Prolog unparsed."""
-
-    text: str
 
 
 def cts(number: float) -> Term:

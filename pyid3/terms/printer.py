@@ -8,7 +8,7 @@ from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any
 
-from pyid3.terms import UNKNOWN, Term, Text, Var, Written
+from pyid3.terms.parts import UNKNOWN, Compound, Text, Var, Written
 
 _BARE_ATOM = re.compile(r"[a-z][a-zA-Z0-9_]*")
 _NEEDS_ESCAPE = re.compile(r"[\\'\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]")
@@ -48,7 +48,7 @@ def write_term(term: object, name_of: Callable[[Var | Text], str], *, indent: bo
         if type(item) is str:
             pieces.append(format_atom(item))
             continue
-        if isinstance(item, Term):
+        if isinstance(item, Compound):
             if _is_pair(item):
                 key, value = item.args
                 grouped = (_OPEN, value, _CLOSE) if _is_pair(value) else (value,)
@@ -90,12 +90,12 @@ def _escaped(text: str) -> str:
 
 
 def _is_pair(term: object) -> bool:
-    return isinstance(term, Term) and term.name == "-" and len(term.args) == 2
+    return isinstance(term, Compound) and term.name == "-" and len(term.args) == 2
 
 
 def _starts_line(term: Any) -> bool:
     subtree = term.args[1] if _is_pair(term) else term
-    return isinstance(subtree, Term) and subtree.name in (
+    return isinstance(subtree, Compound) and subtree.name in (
         "seen",
         "branch",
         "switch",
