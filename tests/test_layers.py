@@ -1,0 +1,105 @@
+"""Imports go only downwards, in both languages, and the plain learner stands alone."""
+
+import ast
+import graphlib
+import re
+
+import pytest
+from support import ROOT, swipl
+
+PROLOG_LAYERS = [
+    "data findbest weights impurity bitset limits messages options progress",
+    "criteria",
+    "models",
+    "objective",
+    "search",
+    "tuned",
+    "learn prune rules",
+    "reason teach browse",
+    "pyid3",
+    "python shell",
+]
+PYTHON_LAYERS = [
+    "errors files limits layout options",
+    "terms",
+    "engine",
+    "data weights",
+    "model model_file",
+    "reason export",
+    "learn",
+    "estimators labels queries teach browse pages",
+    "cli",
+    "__init__ __main__",
+]
+
+
+def prolog_imports():
+    def name(path):
+        return str(path.resolve().relative_to(ROOT / "prolog").with_suffix(""))
+
+    directive = re.compile(r"^:- (?:use_module|autoload|reexport)\((?!library\()'?([\w./]+)", re.M)
+    return {
+        name(path): {
+            name(path.parent / f"{each}.pl") for each in directive.findall(path.read_text())
+        }
+        for path in [ROOT / "prolog/pyid3.pl", *ROOT.glob("prolog/pyid3/**/*.pl")]
+    }
+
+
+def python_imports():
+    """Those within functions and for type checking count too."""
+    files = {str(path.relative_to(ROOT))[:-3]: path for path in ROOT.glob("pyid3/**/*.py")}
+
+    def imported(node):
+        for alias in node.names:
+            whole = (
+                f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
+            )
+            path = whole.replace(".", "/")
+            parent = path.rpartition("/")[0]
+            choices = [path, f"{path}/__init__", parent, f"{parent}/__init__"]
+            yield from [each for each in choices if each in files][:1]
+
+    return {
+        name: {
+            module
+            for node in ast.walk(ast.parse(path.read_text()))
+            if isinstance(node, ast.Import | ast.ImportFrom)
+            for module in imported(node)
+        }
+        for name, path in files.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("imports", "layers"), [(prolog_imports, PROLOG_LAYERS), (python_imports, PYTHON_LAYERS)]
+)
+def test_imports_go_down_and_never_round(imports, layers):
+    graph = imports()
+    height = {part: number for number, layer in enumerate(layers) for part in layer.split()}
+    level = {name: height[name.removeprefix("pyid3/").split("/")[0]] for name in graph}
+    assert sum(map(len, graph.values())) > len(graph)
+    assert [(a, b) for a in graph for b in graph[a] if level[b] > level[a]] == []
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def tuned_modules_after(options):
+    goal = f"""use_module(library(pyid3)), load_examples(golf, D), induce(D, T, {options}),
+        decide(T, [?, ?, ?, ?], _), with_output_to(string(_), print_tree(T, D)),
+        forall((source_file(F), sub_atom(F, _, _, _, '/tuned/')), writeln(F))"""
+    return swipl(goal).split()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *(f"algorithm({preset})" for preset in ["c45", "id3", "dix", "auto"]),
+        "splits(subsets), prune(reduced), unknown_classifying(surrogate)",
+    ],
+)
+def test_the_plain_learner_loads_nothing_tuned(options):
+    assert tuned_modules_after(f"[method(plain), {options}]") == []
+
+
+def test_the_default_learner_does():
+    assert tuned_modules_after("[]")
