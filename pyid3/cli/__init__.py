@@ -2,13 +2,15 @@
 
 import io
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import click
 
 from pyid3.cli import browsing, learning, reasoning, teaching, using
 from pyid3.engine.bridge import load_prolog
 from pyid3.errors import Pyid3Error
+from pyid3.files import refuse_to_overwrite
 
 
 class _Commands(click.Group):
@@ -44,25 +46,26 @@ class _Commands(click.Group):
             ctx.exit(130)
 
 
-def _load(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
-    for path in paths:
-        load_prolog(path)
+def _with_load_option(command: click.Command) -> click.Command:
+    run = cast(Callable[..., Any], command.callback)
 
+    def after_loading(load: tuple[str, ...], **values: Any) -> Any:
+        for path in filter(None, [*load, values.get("background"), values.get("pruning_set")]):
+            refuse_to_overwrite(path, values.get("output"))
+        for path in load:
+            load_prolog(path)
+        return run(**values)
 
-_load_option = click.option(
-    "--load",
-    multiple=True,
-    metavar="FILE",
-    expose_value=False,
-    callback=_load,
-    help="A Prolog module with scores or kinds of test of your own. It is run as code.",
-)
+    purpose = "A Prolog module with scores or kinds of test of your own. It is run as code."
+    command.params.append(click.Option(["--load"], multiple=True, metavar="FILE", help=purpose))
+    command.callback = after_loading
+    return command
 
 
 @click.group(
     cls=_Commands,
     commands=[
-        _load_option(command)
+        _with_load_option(command)
         for group in (learning, using, reasoning, browsing, teaching)
         for command in group.COMMANDS
     ],
