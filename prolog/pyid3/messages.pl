@@ -90,7 +90,19 @@ reason(bad_option(Name, Value, Type)) -->
     expected(Type).
 reason(not_defined(Option, Value, Known)) -->
     reason(bad_option(Option, Value, oneof(Known))),
-    [ ', or your own, from a file that is loaded by --load, load_prolog or use_module/1' ].
+    { memberchk(Option-Hook, [score-'score/3', tests-'proposed_test/4', algorithm-'preset/2']) },
+    [ ', or your own, which a file defines by pyid3:~w; '-[Hook] ],
+    how_to_load.
+reason(no_impurity(Score)) -->
+    [ 'the score ~w must be MODULE:NAME for a predicate NAME/2 of your own; '-[Score] ],
+    how_to_load.
+reason(bad_score_clause(Name, Impurity, Rule)) -->
+    [ 'the score ~q has the impurity ~q and the rule ~q; '-[Name, Impurity, Rule],
+      'the first must be MODULE:NAME for a predicate NAME/2 in a module of your own, ',
+      'and the second gain, ratio or joint' ].
+reason(bad_kind(Test, Fault)) -->
+    [ 'the test ' ], brief(Test), [ ' is not well defined: ' ],
+    fault(Fault).
 reason(bad_score(Predicate, Weights, Result)) -->
     [ 'the score ~q must give a finite number, but for the weights ~q it '-[Predicate, Weights] ],
     (   { Result = gave(Value) }
@@ -115,7 +127,7 @@ reason(cannot_export(surrogates)) -->
       'learn it with another way of classifying unknowns' ].
 reason(cannot_export(common_pairs)) -->
     [ 'this tree fills in common values at tests of two attributes, which no export can ',
-      'express; learn it without pairs, or with another way of classifying unknowns' ].
+      'express; learn it without such tests, or with another way of classifying unknowns' ].
 reason(cannot_export(background)) -->
     [ 'this model calls background knowledge, which no export can carry along; ',
       'use predict, or learn it without' ].
@@ -124,8 +136,9 @@ reason(cannot_export(no_form(Kind))) -->
 reason(cannot_reason(no_form(Kind))) -->
     [ 'tests of the kind ~q cannot be run backwards; give it a criterion_form/2'-[Kind] ].
 reason(no_kind(Kind)) -->
-    [ 'there is no kind of test ~q; check its spelling, or load the file that defines it '-[Kind],
-      'with --load, load_prolog or use_module/1' ].
+    [ 'there is no kind of test ~q; check its spelling, '-[Kind],
+      'or that a file defines it by pyid3:criterion_operands/3; ' ],
+    how_to_load.
 reason(cannot_reason(rules)) -->
     [ 'this works on a tree, and the model is a rule list' ].
 reason(cannot_reason(background)) -->
@@ -216,6 +229,21 @@ reason(malformed(Part, Term)) -->
     form(Part).
 reason(newer_format(Version)) -->
     [ 'this model has format version ~q, which needs a newer pyid3'-[Version] ].
+
+how_to_load -->
+    [ 'load that file with --load, load_prolog or use_module/1' ].
+
+fault(lacks(Hook)) -->
+    [ 'no clause of pyid3:~q matches it'-[Hook] ].
+fault(operands(Takes, Operands)) -->
+    [ 'it takes ~q and reads ~q; it must take numeric or any, '-[Takes, Operands],
+      'and read attr(N), cts(Number) or, under any, categories' ].
+fault(form(Parts)) -->
+    [ 'its form ~q must list only eq, lt, le, gt, ge, in and not, '-[Parts],
+      'on operands with no arithmetic; leave the form out if that cannot be done' ].
+fault(disagrees(Example)) -->
+    [ 'criterion_holds/2 and criterion_form/2 disagree on ' ],
+    brief(Example).
 
 counted(cells, 'cells in a table').
 counted(columns, 'columns').

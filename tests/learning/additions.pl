@@ -1,7 +1,8 @@
 % One small addition at each of the seams that the manual has no example for.
 :- module(additions, []).
 :- multifile pyid3:preset/2, pyid3:node_order/5, pyid3:requirement/4, pyid3:stop_reason/3,
-             pyid3:model_kind/2.
+             pyid3:model_kind/2, pyid3:score/3, pyid3:criterion_operands/3,
+             pyid3:criterion_holds/2, pyid3:criterion_wording/5, pyid3:proposed_test/4.
 
 own_gini(Weights, Impurity) :-
     sum_list(Weights, Total),
@@ -11,6 +12,15 @@ own_gini(Weights, Impurity) :-
 failing(_, _) :- fail.
 wordy(_, high).
 dividing(_, X) :- X is 1 / 0.
+
+pyid3:score(misruled, entropy, gain_ratio).
+
+% A kind of test that has no form, operands of two types, and an argument that is no operand.
+pyid3:criterion_operands(both(A, _, B, Value), any, [A, B, Value]).
+pyid3:criterion_holds(both(_, Step, _, _), [cts(X), Value, Value]) :- X mod Step =:= 0.
+pyid3:criterion_wording(both(A, Step, B, Value), _, A,
+                        ["in steps of ", Step, ", ", B, " ", Value], ["otherwise"]).
+pyid3:proposed_test(both, _, _, both(attr(1), 3, attr(2), red)).
 
 % A strategy: at most four leaves, no test on the first column, and no node under five cases split.
 pyid3:preset(thrifty, Settings) :-

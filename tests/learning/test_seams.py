@@ -16,16 +16,17 @@ from pyid3.options import OPTIONS
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
 ADDITIONS = TESTS / "learning" / "additions.pl"
+MANUAL = (ROOT / "docs/architecture.md").read_text()
+EXAMPLES = dict(re.findall(r"^```\w+ file=(\S+)\n(.*?)^```$", MANUAL, re.M | re.S))
 
 
 @pytest.fixture(scope="module", autouse=True)
 def additions(tmp_path_factory):
     """The worked examples of the manual, and the others. Later tests run without them."""
     folder, paths = tmp_path_factory.mktemp("additions"), [ADDITIONS]
-    manual = (ROOT / "docs/architecture.md").read_text()
-    for name, code in re.findall(r"^```prolog file=(\S+)\n(.*?)^```$", manual, re.M | re.S):
+    for name in "error_rate.pl", "interval.pl":
         paths.append(folder / name)
-        paths[-1].write_text(code)
+        paths[-1].write_text(EXAMPLES[name])
     for path in paths:
         pyid3.load_prolog(path)
     yield
@@ -77,8 +78,9 @@ def test_a_new_score_is_not_taken_for_entropy(run, write):
         ("additions:failing", r"for the weights \[.*\] it failed"),
         ("additions:wordy", "it gave high"),
         ("additions:dividing", "it gave evaluation_error"),
-        ("additions:absent", "must be one of gain, .* or your own"),
-        ("system:shell", "must be one of gain, .* or your own"),
+        ("additions:absent", "must be MODULE:NAME for a predicate"),
+        ("system:shell", "must be MODULE:NAME for a predicate"),
+        ("misruled", "the rule gain_ratio; .* gain, ratio or joint"),
         ("ginni", "must be one of gain, gain_ratio, gini"),
     ],
 )
@@ -120,6 +122,49 @@ def test_a_new_kind_of_test_is_reasoned_about():
     assert model.verify("if a > 7 then the class is never y")
     assert not model.verify("if a >= 7 then the class is never y")
     assert model.what_if({"a": 10}, "y").changes == {"a": 7}
+
+
+def test_a_kind_without_a_form_is_saved_but_not_exported(tmp_path):
+    rows = pd.DataFrame(itertools.product(range(12), ["red", "blue"]), columns=["n", "colour"])
+    wanted = (rows.n % 3 == 0) & (rows.colour == "red")
+    TreeClassifier(tests="both").fit(rows, wanted).save(tmp_path / "m.pl")
+    model = pyid3.load(tmp_path / "m.pl")
+    assert model.predict(rows).tolist() == wanted.tolist()
+    assert model.why({"n": 30, "colour": "red"}).conditions == ["n in steps of 3, colour red"]
+    with pytest.raises(DataError, match="both/4 cannot be exported"):
+        model.export("sql")
+
+
+@pytest.mark.parametrize(
+    ("right", "slip", "message"),
+    [
+        ("le(Low, X)", "le(Low - 1, X)", "no arithmetic"),
+        ("le(Low, X)", "atleast(X, Low)", "must list only eq"),
+        ("le(X, High)", "lt(X, High)", "disagree on [cts(40), cts(25)]"),
+        ("pyid3:criterion_holds(", "criterion_holds(", "no clause of pyid3:criterion_holds/2"),
+        ("pyid3:criterion_wording(", "wording(", "no clause of pyid3:criterion_wording/5"),
+        ("pyid3:criterion_operands(", "operands(", "pyid3:criterion_operands/3"),
+        ("pyid3:proposed_test(", "proposed(", "pyid3:proposed_test/4"),
+        ("cts(Low), cts(High)", "Low, High", "read attr(N), cts(Number)"),
+        (", numeric,", ", number,", "must take numeric or any"),
+    ],
+)
+def test_a_slip_in_a_kind_of_test_is_named(right, slip, message, write):
+    code, table = (EXAMPLES[name] for name in ("interval.pl", "baths.csv"))
+    assert code.count(right) == 1
+    module = write("interval.pl", code.replace(right, slip))
+    goal = f"""use_module(library(pyid3)), use_module('{module}'),
+        load_examples('{write("baths.csv", table)}', Data),
+        catch(induce(Data, _, [tests([interval])]), Error, true),
+        message_to_string(Error, Text), write(Text)"""
+    assert message in swipl(goal)
+
+
+@pytest.mark.parametrize("flag", ["--load", "--background"])
+def test_a_model_never_replaces_the_users_code(run, write, flag):
+    path = write("mine.pl", "background_test(p(attr(outlook))). p(rain).")
+    assert "is the file being read" in run("learn", "golf", flag, path, "-o", path, status=2).stderr
+    assert path.read_text().startswith("background_test")
 
 
 @pytest.mark.parametrize("seed", range(15))

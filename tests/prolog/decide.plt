@@ -67,6 +67,11 @@ test(less_needs_numbers, fail) :-
     satisfies(lt(attr(1), attr(2)), [1, 2]).
 test(less_is_strict, fail) :-
     satisfies(lt(attr(1), cts(2)), [cts(2)]).
+test(greater, all(X-Name == [2-ge, 3-gt, 3-ge])) :-
+    member(X, [1, 2, 3]),
+    member(Name, [gt, ge]),
+    Criterion =.. [Name, attr(1), cts(2)],
+    satisfies(Criterion, [cts(X)]).
 test(up_to_is_not) :-
     satisfies(le(attr(1), cts(2)), [cts(2)]).
 

@@ -1,16 +1,18 @@
 :- module(pyid3_check,
           [ checked_test/3,             % +Schema, +Written, -Test
             checked_condition/3,        % +Schema, +Written, -Condition
+            must_be_whole_kind/1,       % +Criterion
             checked_goal/3,             % +Schema, +Written, -Goal
             checked_value/3             % +Type, +Written, -Value
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [is_set/1, member/2, nth1/3]).
-:- use_module(library(terms), [mapargs/3]).
+:- use_module(library(terms), [mapargs/3, mapsubterms/3]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
+:- use_module(comparisons, [comparison/2]).
 :- use_module(conditions, [condition_test/3, test_conditions/2]).
-:- use_module(test, [keys_value/2, test_operands/3]).
+:- use_module(test, [has_sound_operands/1, keys_value/2, test_operands/3]).
 
 /** <module> Checking a test from outside against a schema
 
@@ -28,7 +30,8 @@ test has the usual forms.
 checked_test(Schema, Written, Test) :-
     (   compound(Written),
         test(Written, Schema, Checked)
-    ->  Test = Checked
+    ->  must_be_whole_kind(Checked),
+        Test = Checked
     ;   stray_value(Schema, Written, Reason)
     ->  refuse(Reason)
     ;   refuse(malformed(test, Written))
@@ -78,6 +81,37 @@ test(Written, Schema, Criterion) :-
     ),
     maplist(operand_like(Schema, Type), Given, Operands),
     Criterion =.. [Name|Operands].
+% Of a user's kind, no more can be asked than that its operands make sense.
+test(Written, Schema, Criterion) :-
+    Written \= holds(_),
+    \+ comparison(Written, _),
+    mapsubterms(numbered(Schema), Written, Criterion),
+    has_sound_operands(Criterion),
+    forall(( test_operands(Criterion, numeric, Operands), member(attr(N), Operands) ),
+           ( schema_attribute(Schema, N, _, Type), type_kind(Type, numeric) )).
+
+numbered(Schema, attr(Attribute), attr(N)) :-
+    attribute_number(Schema, Attribute, N).
+
+%!  must_be_whole_kind(+Test) is det.
+%
+%   @error pyid3(bad_kind(Test, Fault)) if a hook for its kind is missing or unsound.
+
+must_be_whole_kind(Test) :-
+    (   ( Test = switch(_, _) ; Test = holds(_) ; comparison(Test, _) )
+    ->  true
+    ;   kind_fault(Test, Fault)
+    ->  refuse(bad_kind(Test, Fault))
+    ;   true
+    ).
+
+kind_fault(Test, operands(Takes, Operands)) :-
+    \+ has_sound_operands(Test),
+    test_operands(Test, Takes, Operands).
+kind_fault(Test, lacks(criterion_holds/2)) :-
+    \+ clause(pyid3:criterion_holds(Test, _), _).
+kind_fault(Test, lacks(criterion_wording/5)) :-
+    \+ clause(pyid3:criterion_wording(Test, _, _, _, _), _).
 
 pyid3:criterion_check(holds(Written), Schema, holds(Goal)) :-
     checked_goal(Schema, Written, Goal).

@@ -1,5 +1,5 @@
 :- module(pyid3_comparisons,
-          [ comparison/1                % +Criterion
+          [ comparison/2                % +Criterion, -Basic
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, last/2]).
@@ -7,22 +7,28 @@
 
 /** <module> The kinds of criterion that compare values
 
-Reasoning and the exports understand these directly, and any other kind in terms
-of them. `test.pl` explains the hooks.
+Reasoning and the exports understand eq/2, lt/2, le/2 and in/2 directly, and any other
+kind in terms of them. `test.pl` explains the hooks.
 */
 
 :- multifile pyid3:criterion_operands/3, pyid3:criterion_holds/2, pyid3:criterion_wording/5.
 
-%!  comparison(+Criterion) is semidet.
+%!  comparison(+Criterion, -Basic) is semidet.
+%
+%   Criterion is of a kind in this file, and Basic is the same in one of those four.
 
-comparison(eq(_, _)).
-comparison(lt(_, _)).
-comparison(le(_, _)).
-comparison(in(_, _)).
+comparison(eq(A, B), eq(A, B)).
+comparison(lt(A, B), lt(A, B)).
+comparison(le(A, B), le(A, B)).
+comparison(gt(A, B), lt(B, A)).
+comparison(ge(A, B), le(B, A)).
+comparison(in(A, Values), in(A, Values)).
 
 pyid3:criterion_operands(eq(A, B), any, [A, B]).
 pyid3:criterion_operands(lt(A, B), numeric, [A, B]).
 pyid3:criterion_operands(le(A, B), numeric, [A, B]).
+pyid3:criterion_operands(gt(A, B), numeric, [A, B]).
+pyid3:criterion_operands(ge(A, B), numeric, [A, B]).
 pyid3:criterion_operands(in(A, _), any, [A]).
 
 pyid3:criterion_holds(eq(_, _), [A, B]) :-
@@ -34,12 +40,18 @@ pyid3:criterion_holds(lt(_, _), [X, Y]) :-
     X < Y.
 pyid3:criterion_holds(le(_, _), [X, Y]) :-
     X =< Y.
+pyid3:criterion_holds(gt(_, _), [X, Y]) :-
+    X > Y.
+pyid3:criterion_holds(ge(_, _), [X, Y]) :-
+    X >= Y.
 pyid3:criterion_holds(in(_, Values), [Value]) :-
     memberchk(Value, Values).
 
 pyid3:criterion_wording(eq(A, B), _, A, ["= ", B], ["!= ", B]).
 pyid3:criterion_wording(lt(A, B), _, A, ["< ", B], [">= ", B]).
 pyid3:criterion_wording(le(A, B), _, A, ["<= ", B], ["> ", B]).
+pyid3:criterion_wording(gt(A, B), _, A, ["> ", B], ["<= ", B]).
+pyid3:criterion_wording(ge(A, B), _, A, [">= ", B], ["< ", B]).
 pyid3:criterion_wording(in(A, Values), Schema, A, Yes, No) :-
     (   A = attr(N),
         schema_attribute(Schema, N, _, ordered(All)),

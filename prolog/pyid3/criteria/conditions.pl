@@ -8,8 +8,9 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/2, append/3, member/2]).
-:- use_module(comparisons, [comparison/1]).
-:- use_module(test, [key_values/2, outcome/3, test_attributes/2, test_goal/2]).
+:- use_module('../messages', [refuse/1]).
+:- use_module(comparisons, [comparison/2]).
+:- use_module(test).
 
 /** <module> What each branch of a test says about an example
 
@@ -89,9 +90,24 @@ condition_forms(Criterion, [Parts]) :-
     form(Criterion, Parts).
 
 form(Criterion, Parts) :-
-    (   comparison(Criterion)
-    ->  Parts = [Criterion]
-    ;   once(pyid3:criterion_form(Criterion, Parts))
+    (   comparison(Criterion, Basic)
+    ->  Parts = [Basic]
+    ;   once(pyid3:criterion_form(Criterion, Written)),
+        (   maplist(basic_parts, Written, Lists)
+        ->  append(Lists, Parts)
+        ;   refuse(bad_kind(Criterion, form(Written)))
+        )
+    ).
+
+% Anything else would be taken for a condition that no example meets, and prove anything.
+basic_parts(Written, Parts) :-
+    ground(Written),
+    (   Written = not(Criterion)
+    ->  basic_parts(Criterion, [Basic]),
+        opposite(Basic, Parts)
+    ;   comparison(Written, Basic),
+        has_sound_operands(Basic),
+        Parts = [Basic]
     ).
 
 opposite(not(Comparison), [Comparison]) :- !.

@@ -4,6 +4,7 @@
             getval/3,                   % +Operand, +Example, -Value
             getattr/3,                  % +N, +Example, -Value
             test_operands/3,            % +Test, -Takes, -Operands
+            has_sound_operands/1,       % +Test
             test_attributes/2,          % +Test, -Ns
             test_goal/2,                % +Test, -Declaration
             test_width/2,               % +Test, -Width
@@ -11,7 +12,7 @@
             values_key/2,               % +Values, -Key
             keys_value/2                % +Keys, -Value
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module('../messages', [refuse/1]).
@@ -25,17 +26,21 @@ Keys), which has a branch for each key. A kind of criterion is defined by clause
 of these hooks in module `pyid3`, and nothing else needs to know about it:
 
   - criterion_operands(+Criterion, -Takes, -Operands)
-    What it reads. Takes is `numeric` if they must be numbers, and otherwise `any`.
+    What it reads. An operand is attr(N), cts(Number) or a category. Takes is
+    `numeric` if all must be numbers, and otherwise `any`.
   - criterion_holds(+Criterion, +Values)
-    It is true of these values of its operands. None is unknown, and numeric
-    operands come as plain numbers.
+    It is true of these values of its operands. This is never called with an unknown
+    value. Under `numeric` a number comes plain, and under `any` as cts(Number).
   - criterion_wording(+Criterion, +Schema, -Subject, -Yes, -No)
-    Subject is an operand. Yes and No follow it, and list strings and operands.
+    A branch prints as the operand Subject, followed by Yes or by No. Each of those
+    is a list of strings and operands.
   - criterion_form(+Criterion, -Conditions)
-    It holds just when all these comparisons, or their not/1, do. A kind without
-    a form can be neither exported nor run backwards.
+    It holds just when all Conditions do. Each is eq/2, lt/2, le/2, gt/2 or ge/2 of
+    two operands, in(Operand, Values), or not/1 of one of these. There is no
+    arithmetic. This hook is optional, but exports and proofs need it.
   - criterion_check(+Written, +Schema, -Criterion)
-    For a kind whose arguments are not simply its operands; see `check.pl`.
+    Optional. Criterion is a test from a file or a user, checked and in its usual
+    form. Without this hook only the operands are checked.
 
 The learner tries a new kind through proposed_test/4, in `search/plain.pl`.
 */
@@ -136,11 +141,25 @@ getattr(N, Example, Value) :-
 test_operands(Test, Takes, Operands) :-
     (   Test = switch(Operand, _)
     ->  Takes-Operands = any-[Operand]
-    ;   pyid3:criterion_operands(Test, Takes, Operands)
-    ->  true
+    ;   pyid3:criterion_operands(Test, Type, Read)
+    ->  Takes-Operands = Type-Read
     ;   functor(Test, Name, Arity),
         refuse(no_kind(Name/Arity))
     ).
+
+%!  has_sound_operands(+Test) is semidet.
+%
+%   Each operand has one of the forms that Test can take.
+
+has_sound_operands(Test) :-
+    test_operands(Test, Takes, Operands),
+    memberchk(Takes, [numeric, any]),
+    maplist(sound_operand(Takes), Operands).
+
+sound_operand(_, attr(N)) :- integer(N).
+sound_operand(_, cts(Number)) :- number(Number).
+sound_operand(_, value(_)).
+sound_operand(any, Category) :- atomic(Category).
 
 %!  test_attributes(+Test, -Ns:list(integer)) is det.
 %

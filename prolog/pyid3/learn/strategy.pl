@@ -13,8 +13,8 @@
 /** <module> The seam for strategies, and the greedy one
 
 A strategy is some clauses of these hooks in module `pyid3`. A clause looks at the
-settings to see whether it applies, so strategies can be combined. Nodes and trees
-are as in `grow.pl`.
+settings to see whether it applies, so strategies can be combined. `grow.pl` explains
+nodes and partial trees, `settings.pl` the settings, and `search/plain.pl` offers.
 
   - preset(?Name, -Settings)
     A value of the option `algorithm`, with the dict of its defaults and conventions.

@@ -36,7 +36,9 @@ It calls model_says/2, and the body's kind fills in the answer:
 | plan(-Plan)                       | What the exports are written from; see `plan.pl` |
 
 A further kind adds a clause of pyid3:model_kind(+Body, -Closure), and is then
-asked by call(Closure, Answer, Body).
+asked by call(Closure, Answer, Body). It needs only the answers for what it is used for,
+and may pass a question on to a tree within it. A model file may hold its body as the
+last clause. To learn one, give learn/4 a closure that makes it from a grown tree.
 */
 
 :- multifile pyid3:model_kind/2.

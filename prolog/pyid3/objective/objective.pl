@@ -17,16 +17,19 @@
 
 /** <module> The seam for objectives: what makes a test good, and a leaf right
 
-Growing, pruning and teaching name no score. They ask the objective.
+Growing, pruning and teaching name no score and count no errors. They ask the objective.
 
-A score is a clause of the hook pyid3:score(?Name, ?Impurity, ?Rule). Impurity is
-`entropy`, `gini` or Module:Predicate. That is called with a list of one weight for
-each class, not all zero, and gives how mixed they are. A test's _gain_ is its
-fall in impurity, and the Rule makes a _merit_ of that:
+A score is a clause of the hook pyid3:score(?Name, ?Impurity, ?Rule). Impurity says how
+mixed some cases are. It is Module:Predicate, which is called with a list of one weight
+for each class, or one of the two that are built in, `entropy` and `gini`. A test's _gain_
+is its fall in impurity. Its _split information_ is the entropy of the sizes of its
+branches. The Rule makes a _merit_ of the two:
 
-  - `gain` takes it as it is.
-  - `ratio` divides it by the split information.
-  - `joint` subtracts the split information.
+  - `gain` is the gain alone.
+  - `ratio` divides the gain by the split information.
+  - `joint` subtracts the split information from it.
+
+The class and the loss of a leaf have no hook. They are defined only here.
 */
 
 :- multifile pyid3:score/3.
@@ -49,6 +52,10 @@ objective(Score, Classes, objective(Measure, Rule, Count)) :-
     ;   Measure = own(_, _),
         measure(Score, Count, Measure)
     ->  Rule = gain
+    ;   pyid3:score(Score, Impurity, Rule)
+    ->  refuse(bad_score_clause(Score, Impurity, Rule))
+    ;   ( Score = _:_ ; sub_atom(Score, _, _, _, :) )
+    ->  refuse(no_impurity(Score))
     ;   findall(Name, pyid3:score(Name, _, _), Names),
         refuse(not_defined(score, Score, Names))
     ).

@@ -9,8 +9,11 @@
           ]).
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nextto/3, nth1/3]).
-:- use_module('../criteria/test', [test_attributes/2]).
+:- autoload('../criteria/check', [must_be_whole_kind/1]).
+:- use_module('../criteria/conditions', [condition_forms/2, meets/2, opaque_test/2]).
+:- use_module('../criteria/test', [outcome/3, test_attributes/2]).
 :- use_module('../findbest', [findbest/6]).
+:- use_module('../messages', [refuse/1]).
 :- use_module('../objective/objective', [merit/3]).
 :- use_module('../objective/score', [best_charged/3, enough_cases/2, scored/5, scoring_weight/4]).
 :- use_module('../weights', [add_weights/3, total_weight/2]).
@@ -29,8 +32,11 @@ are tested against it.
 
 Tests compete first within their _family_: single(N) for those on attribute N,
 `pairs`, or a name from the option `tests`. The members of a family are the
-solutions of the hook pyid3:proposed_test(+Family, +List, +Settings, -Test), where
-List has case(Example, Class, Weight) for each case at the node.
+solutions of the hook pyid3:proposed_test(+Family, +List, +Settings, -Test). List has
+case(Example, Class, Weight) for each case at the node, where an Example is a list such
+as [sunny, cts(85), ?]. Settings is a dict, whose `schema` has the attributes' types.
+
+Each family makes one _offer_, offer(Test, Gain, SplitInformation), for its best test.
 */
 
 :- multifile pyid3:proposed_test/4, quick_offers/4, quick_candidates/4.
@@ -61,10 +67,27 @@ family(Settings, Family) :-
 choose_within(Cases, Settings, Family, Best) :-
     candidates_of(Family, Cases, Settings, Candidates),
     (   chosen_from_many(Family, Settings)
-    ->  best_charged(Candidates, Settings, Best)
+    ->  best_charged(Candidates, Settings, Best),
+        must_mean_its_form(Best, Cases)
     ;   _{objective: Objective, margin: Margin} :< Settings,
         findbest(( member(Offer-_, Candidates), merit(Objective, Offer, Merit) ),
                  Offer, Merit, Best, _, [margin(Margin)])
+    ).
+
+% A user's kind of test is defined twice, and exports and proofs trust the second.
+must_mean_its_form(offer(Test, _, _), Cases) :-
+    (   \+ \+ pyid3:criterion_form(Test, _),
+        \+ opaque_test(Test, _),
+        condition_forms(Test, [Parts]),
+        case_list(Cases, List),
+        member(case(Example, _, _), List),
+        outcome(Test, Example, Outcome),
+        (   forall(member(Part, Parts), meets(Part, Example))
+        ->  Outcome == 2
+        ;   Outcome == 1
+        )
+    ->  refuse(bad_kind(Test, disagrees(Example)))
+    ;   true
     ).
 
 %!  chosen_from_many(+Family, +Settings) is semidet.
@@ -89,6 +112,7 @@ candidates_of(Family, Cases, Settings, Candidates) :-
 
 candidate(Family, List, Settings, Offer-Whole) :-
     pyid3:proposed_test(Family, List, Settings, Test),
+    must_be_whole_kind(Test),
     branch_weights(List, Test, Settings, Branches, Unknown),
     foldl(add_weights, Branches, [], Together),
     total_weight(Together, Known),
