@@ -11,6 +11,7 @@ ROOT = _PACKAGE if (_PACKAGE / "prolog").is_dir() else _PACKAGE.parent
 PROLOG = ROOT / "prolog"
 GRAMMAR = ROOT / "grammar"
 PASCAL = ROOT / "pascal"
+CLASSROOM = PROLOG / "classroom" / "id3.pl"
 
 PathLike = str | os.PathLike[str]
 

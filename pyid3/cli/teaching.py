@@ -20,9 +20,10 @@ from pyid3.files import refuse_to_overwrite
 
 @click.command()
 @click.argument("data")
+@click.option("--code", is_flag=True, help="Show the two programs first, routine by routine.")
 @sample_option
 @table_options
-def compare(data: str, sample: int | None, reader: Reader) -> None:
+def compare(data: str, code: bool, sample: int | None, reader: Reader) -> None:
     """Learn Dix's binary ID3 in both Pascal and Prolog.
 
     The exit status is 0 if the trees are equal, and 1 if not. This needs Free Pascal.
@@ -31,7 +32,13 @@ def compare(data: str, sample: int | None, reader: Reader) -> None:
 
     comparison = compare(training_input(data, reader, {}, sample)[0])
     note(comparison.notes)
-    click.echo(comparison.report(max(100, shutil.get_terminal_size().columns)))
+    width = max(100, shutil.get_terminal_size().columns)
+    if code:
+        from pyid3.teach.listings import contrasts
+
+        for contrast in contrasts():
+            click.echo(f"{contrast.text(width)}\n\n")
+    click.echo(comparison.report(width))
     click.get_current_context().exit(0 if comparison.equal else 1)
 
 

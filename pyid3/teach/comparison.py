@@ -12,7 +12,7 @@ import numpy as np
 from pyid3.data.table import Table
 from pyid3.engine.bridge import call
 from pyid3.errors import DataError, count_of
-from pyid3.files import PASCAL, PROLOG
+from pyid3.files import CLASSROOM, PASCAL
 from pyid3.layout import columns, side_by_side
 from pyid3.learn import driver
 from pyid3.model import Model
@@ -24,16 +24,9 @@ from pyid3.terms.parser import parse_terms
 T = TypeVar("T")
 
 MAX_ROWS, MAX_WORK = 20_000, 60_000_000
-_MAX_PLAIN_WORK = 200_000
+_MAX_CLASSROOM_WORK = 200_000
 _DIX = {"algorithm": "dix"}
 _PASCAL_FILES = [PASCAL / f"{name}.pas" for name in ("tables", "trees", "learning")]
-_PLAIN_FILES = [
-    PROLOG / "pyid3" / f"{name}.pl"
-    for name in (
-        *("models/decide", "findbest", "search/plain", "impurity"),
-        *("learn/grow", "objective/score", "search/thresholds", "search/pairs"),
-    )
-]
 
 
 @dataclass(frozen=True)
@@ -42,12 +35,12 @@ class Run:
     tree: Term
     classes: list[Any]
     seconds: float
-    lines: int
+    source: list[Path]
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """The first of the `runs` is Pascal's, and the last is that of the tuned Prolog."""
+    """The first of the `runs` is Pascal's, and the last is that of pyid3's own learner."""
 
     table: Table
     runs: list[Run]
@@ -72,7 +65,8 @@ class Comparison:
             for run in (first, second)
         )
         figures = [
-            [run.name, f"{run.seconds * 1000:,.1f} ms", f"{run.lines:,}"] for run in self.runs
+            [run.name, f"{run.seconds * 1000:,.1f} ms", str(_code_lines(run.source) or "")]
+            for run in self.runs
         ]
         return "\n\n".join(
             [
@@ -94,14 +88,12 @@ def compare(table: Table) -> Comparison:
             )
     table, notes = _complete_rows(table)
     check_size(table, _DIX, "a comparison", MAX_ROWS, MAX_WORK)
-    plain_lines = _code_lines(_PLAIN_FILES)
-    tuned_lines = plain_lines + _code_lines((PROLOG / "pyid3" / "tuned").glob("*.pl"))
     runs = [_pascal_run(table)]
-    if search_work(table, _DIX) <= _MAX_PLAIN_WORK:
-        runs.append(_prolog_run(table, "plain", plain_lines))
+    if search_work(table, _DIX) <= _MAX_CLASSROOM_WORK:
+        runs.append(_classroom_run(table))
     else:
-        notes.append("the plain Prolog would be slow on this table, so only the tuned one ran")
-    return Comparison(table, [*runs, _prolog_run(table, "tuned", tuned_lines)], notes)
+        notes.append("id3.pl would be slow on this table, so only pyid3's own learner ran")
+    return Comparison(table, [*runs, _library_run(table)], notes)
 
 
 def _complete_rows(table: Table) -> tuple[Table, list[str]]:
@@ -124,18 +116,24 @@ def _pascal_run(table: Table) -> Run:
     output, seconds = _timed(lambda: pascal.run(executable, text))
     tree, *classes = parse_terms(output, "the Pascal version's output")
     answers = [each.args[0] for each in classes]
-    return Run("Pascal", _bare(tree), answers, seconds, _code_lines(_PASCAL_FILES))
+    return Run("Pascal", _bare(tree), answers, seconds, _PASCAL_FILES)
 
 
-def _prolog_run(table: Table, method: str, lines: int) -> Run:
+def _classroom_run(table: Table) -> Run:
+    data = table.term()
+    (tree, classes), seconds = _timed(lambda: call("teaching", "from_classroom", data, outputs=2))
+    return Run("Prolog, id3.pl", tree, classes, seconds, [CLASSROOM])
+
+
+def _library_run(table: Table) -> Run:
     def learned(rows: Table) -> Model:
-        return driver.learn(rows, {**_DIX, "method": method})
+        return driver.learn(rows, _DIX)
 
     learned(table.take(table.shuffled_rows(1)[:8]))  # so that loading the code is not timed
     model, seconds = _timed(lambda: learned(table))
     positions = model.predict(table.columns, len(table)).classes
     classes = [table.target.levels[position] for position in positions]
-    return Run(f"Prolog, {method}", _bare(model.body), classes, seconds, lines)
+    return Run("pyid3, dix", _bare(model.body), classes, seconds, [])
 
 
 def _bare(tree: object) -> Term:

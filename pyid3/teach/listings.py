@@ -1,6 +1,7 @@
 """Each Pascal routine beside its Prolog predicates, cut from the source files that really run."""
 
 import re
+import textwrap
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -8,7 +9,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from pyid3.files import PASCAL, PROLOG, ROOT
+from pyid3.files import CLASSROOM, PASCAL, ROOT
+from pyid3.layout import side_by_side
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,14 @@ class Listing:
 class Contrast:
     title: str
     note: str
-    pascal: list[Listing]
-    prolog: list[Listing]
+    pascal: Listing
+    prolog: Listing
+
+    def text(self, width: int) -> str:
+        left, right = (f"{each.file}\n\n{each.code}" for each in (self.pascal, self.prolog))
+        return (
+            f"{self.title}\n\n{textwrap.fill(self.note, 80)}\n\n{side_by_side(left, right, width)}"
+        )
 
 
 def contrasts() -> list[Contrast]:
@@ -38,85 +46,77 @@ def contrasts() -> list[Contrast]:
             "links nodes by pointers that it must later free. A Prolog tree is a term such as "
             "branch(lt(attr(3), cts(75)), leaf(yes, 1.0), leaf(no, 1.0)). Its name is its tag, it "
             "needs no declaration, and it can be typed at the prompt.",
-            [_pascal("trees", "TCriterion", "PNode", "free_tree")],
-            [_prolog("models/nodes", "node")],
+            _pascal("trees", "TCriterion", "PNode", "free_tree"),
+            _prolog("getval"),
         ),
         Contrast(
             "satisfies: a case statement and clauses",
             "Pascal returns true or false. Prolog succeeds or fails, with one clause for each kind "
             "of criterion. Matching the head of a clause does the work of the case statement, and "
             "cts(X) both checks that a value is a number and unwraps it.",
-            [_pascal("trees", "satisfies")],
-            [_prolog("criteria/test", "satisfies")],
+            _pascal("trees", "satisfies"),
+            _prolog("satisfies"),
         ),
         Contrast(
             "classify: a loop and recursion",
             "Pascal moves one pointer down the tree, overwriting it at each step. A Prolog "
-            "variable never changes, so descend/3 calls itself on the subtree. That call comes "
-            "last, and so takes no more memory than the loop. Its first two clauses are all that "
-            "Dix's trees need.",
-            [_pascal("trees", "classify")],
-            [_prolog("models/tree", "descend")],
+            "variable never changes, so decide/3 calls itself on the subtree. That call comes "
+            "last, and so takes no more memory than the loop.",
+            _pascal("trees", "classify"),
+            _prolog("decide"),
         ),
         Contrast(
-            "entropy: an accumulator, twice",
-            "Pascal adds to Result again and again. Prolog hands each running total on to the next "
-            "call under a new name. It sums n log n over the counts and divides once at the end, "
-            "which comes to the same as summing p log p.",
-            [_pascal("learning", "class_counts", "entropy")],
-            [_prolog("impurity", "entropy", "class_information")],
+            "entropy: an accumulator and a list of terms",
+            "Pascal adds to Result again and again. Prolog says what one term of the sum is, and "
+            "findall/3 collects that term for every class that is present.",
+            _pascal("learning", "class_counts", "entropy"),
+            _prolog("entropy", "share"),
         ),
         Contrast(
-            "split_examples: filling arrays and filtering lists",
-            "Pascal makes room, keeps count and trims. Prolog says which branch a case takes, "
-            "and maplist/3 asks that of them all. The Prolog also serves tests with many "
-            "branches, and keeps unknown values apart.",
-            [_pascal("learning", "split_examples")],
-            [_prolog("search/cases", "split_examples", "lot_number")],
+            "split_examples: filling arrays and describing lists",
+            "Pascal makes room, keeps count and trims. Prolog describes each of the two lists, "
+            "and pays for that by asking every example twice.",
+            _pascal("learning", "split_examples"),
+            _prolog("split_examples"),
         ),
         Contrast(
             "A running best and findbest",
             "Pascal threads a var parameter through its loops, and compares as it goes. findbest "
             "takes the search itself as an argument: any goal, and any expression to maximise. So "
-            "the comparison is written once. Its one assignment is hidden inside, because "
-            "backtracking would otherwise undo it.",
-            [_pascal("learning", "TChoice", "consider")],
-            [_prolog("findbest", "findbest", "challenge", "beats")],
+            "the comparison is written once, and serves to find the commonest class as well.",
+            _pascal("learning", "TChoice", "consider"),
+            _prolog("entropy_after", "findbest", "greatest"),
         ),
         Contrast(
             "choose_single: nested loops and backtracking",
             "Pascal visits each attribute and each value with for loops. Prolog only says what a "
-            "test looks like: member/2 and nextto/3 offer one value after another on backtracking, "
-            "and findbest drives them to the end.",
-            [_pascal("learning", "choose_single")],
-            [_prolog("search/plain", "choose_within", "single_test")],
+            "test looks like. Its goals offer one value after another on backtracking, and "
+            "findbest drives them to the end.",
+            _pascal("learning", "choose_single"),
+            _prolog("single"),
         ),
         Contrast(
-            "choose_pair: three calls and three facts",
+            "choose_pair: three calls and a list of three",
             "Both try a = b, a < b and b < a. The third is needed, because the opposite of a < b "
-            "is a >= b, which parts the rows differently. Prolog lists the three as facts, and "
-            "runs them through the same search as the thresholds.",
-            [_pascal("learning", "choose_pair")],
-            [
-                _prolog("objective/score", "best_charged"),
-                _prolog("search/pairs", "pair_criterion"),
-            ],
+            "is a >= b, which parts the rows differently. Prolog need not ask whether the "
+            "attributes are numbers: if they are not, lt fails for every row, and is dropped.",
+            _pascal("learning", "choose_pair"),
+            _prolog("pair"),
         ),
         Contrast(
             "choose_criteria: a flag and failure",
             "When no test is of any use, Pascal must say so in a field, and every caller must "
             "remember to look. The Prolog predicate just fails. In both, a pair wins only if it is "
             "strictly better, because it is tried last.",
-            [_pascal("learning", "choose_criteria")],
-            [_prolog("learn/grow", "choose_criteria")],
+            _pascal("learning", "choose_criteria"),
+            _prolog("choose_criteria"),
         ),
         Contrast(
-            "buildtree: pointers and unbound variables",
-            "Pascal allocates a node, and fills in its pointers as the recursive calls return. "
-            "Prolog builds the node at once, with unbound variables for its children, and binds "
-            "them later. The open nodes can wait in a list, and be taken in any order.",
-            [_pascal("learning", "buildtree")],
-            [_prolog("learn/grow", "buildtree", "grow", "expand")],
+            "buildtree: pointers and terms",
+            "Pascal allocates a node, and fills in its fields as the recursive calls return. "
+            "Prolog writes the node down as a term, and frees it when nothing refers to it.",
+            _pascal("learning", "buildtree"),
+            _prolog("buildtree"),
         ),
     ]
 
@@ -135,14 +135,13 @@ def _pascal(unit: str, *names: str) -> Listing:
     return Listing(path.relative_to(ROOT).as_posix(), "\n\n".join(pieces))
 
 
-def _prolog(module: str, *names: str) -> Listing:
-    path = PROLOG / "pyid3" / f"{module}.pl"
-    paragraphs = path.read_text("utf-8").rstrip().split("\n\n")
+def _prolog(*names: str) -> Listing:
+    paragraphs = CLASSROOM.read_text("utf-8").rstrip().split("\n\n")
     pieces = []
     for name in names:
-        first, *more = (each for each in paragraphs if re.match(rf"(%.*\n)*{name}\(", each))
-        pieces += [first, *more]
-    return Listing(path.relative_to(ROOT).as_posix(), "\n\n".join(pieces))
+        [piece] = (each for each in paragraphs if re.match(rf"(%.*\n)*{name}\(", each))
+        pieces.append(piece)
+    return Listing(CLASSROOM.relative_to(ROOT).as_posix(), "\n\n".join(pieces))
 
 
 def highlighting_css() -> str:

@@ -75,10 +75,11 @@ def test_markup_in_names_stays_text(page, lesson):
 
 def test_the_code_comes_from_the_source_files():
     pairs = contrasts()
-    for listing in (each for pair in pairs for each in (*pair.pascal, *pair.prolog)):
+    for listing in (each for pair in pairs for each in (pair.pascal, pair.prolog)):
         source = (ROOT / listing.file).read_text()
         assert all(piece in source for piece in listing.code.split("\n\n"))
-    pascal = "\n".join(each.code for pair in pairs for each in pair.pascal)
+    assert {pair.prolog.file for pair in pairs} == {"prolog/classroom/id3.pl"}
+    pascal = "\n".join(pair.pascal.code for pair in pairs)
     assert set(re.findall(r"^(?:function|procedure) (\w+)", pascal, re.MULTILINE)) >= {
         *("classify", "buildtree", "choose_criteria", "choose_single", "choose_pair"),
         *("split_examples", "entropy"),

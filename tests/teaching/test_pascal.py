@@ -39,6 +39,7 @@ def checked_program(tmp_path_factory):
 
 def assert_equal_trees(table):
     result = compare(table)
+    assert len(result.runs) == 3
     assert result.equal, result.report(100)
     assert result.agreeing == len(result.table)
     return result.runs[0].tree

@@ -1,7 +1,8 @@
 :- module(pyid3_python_teaching,
           [ worded_working/3,           % +Data, +Options, -Working
             marked/4,                   % +Data, +Options, +Tree, -Difference
-            bare/2                      % +Tree, -Bare
+            bare/2,                     % +Tree, -Bare
+            from_classroom/3            % +Data, -Tree, -Classes
           ]).
 :- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, prefix/2, same_length/2]).
@@ -11,6 +12,7 @@
 :- use_module('../learn/derived', [public_form/3]).
 :- use_module('../models/nodes', [bare_tree/2]).
 :- use_module('../objective/objective', [objective_measure/2, objective_rule/2]).
+:- use_module('../teach/classroom', [classroom_tree/3]).
 :- use_module('../teach/marking', [first_difference/4]).
 :- use_module('../teach/working', [working/3]).
 :- use_module('../weights', [majority/3]).
@@ -123,6 +125,10 @@ marked(Data, Options, Tree, Difference) :-
     ).
 
 %!  bare(+Tree, -Bare) is det.
+%!  from_classroom(+Data, -Tree, -Classes:list) is det.
 
 bare(Tree, Bare) :-
     bare_tree(Tree, Bare).
+
+from_classroom(Data, Tree, Classes) :-
+    classroom_tree(Data, Tree, Classes).
