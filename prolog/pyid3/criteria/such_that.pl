@@ -1,0 +1,204 @@
+:- module(pyid3_such_that,
+          [ such_that/1,                % +Comparison
+            is_whole/1,                 % @Term
+            is_unknown/1,               % @Term
+            solver_of/2                 % @Variable, -Solver
+          ]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/3]).
+:- autoload(library(clpq), [{}/1]).
+:- use_module(library(error), [domain_error/2, must_be/2]).
+:- use_module(library(lists), [append/2, append/3, member/2]).
+:- use_module(library(terms), [mapargs/3]).
+
+/** <module> Comparing numbers that are not known yet
+
+A tree compares integers and floats alike. No one solver does that: clpfd takes only
+integers, clpq only rationals, and clpr is inexact at a threshold. So a comparison goes
+to the solver that its variables already belong to. If there is none, it waits in an
+attribute of each variable, and clpq checks a copy for contradictions.
+*/
+
+%!  such_that(+Comparison) is semidet.
+%
+%   Comparison holds, now or whenever its variables are bound. It has <, =<, >, >=,
+%   =:= or =\= between two sides, each a number, cts(Number) or a variable. The
+%   unknown value `?` satisfies no comparison. such_that(X = ?) lets X be only that,
+%   but leaves it unbound, because a solver that met `?` later would throw an error.
+
+such_that(Written) :-
+    subsumes_term(_ = ?, Written),
+    !,
+    Written = (Value = ?),
+    (   is_unknown(Value)
+    ->  true
+    ;   \+ solver_of(Value, _),
+        \+ Value \= ?,
+        put_attr(Value, pyid3_such_that, unknown)
+    ).
+such_that(Written) :-
+    usual_form(Written, Comparison),
+    term_variables(Comparison, Variables),
+    (   Variables == []
+    ->  call(Comparison)
+    ;   maplist(belongs_to(Solver), Variables)
+    ->  posted(Solver, Comparison)
+    ;   maplist(keep(Comparison), Variables),
+        term_attvars(Variables, Linked),
+        maplist(kept, Linked, Lists),
+        append(Lists, All),
+        satisfiable(All)
+    ).
+
+%    Sign Turned Opposite
+sign(<,   >,     >=).
+sign(=<,  >=,    >).
+sign(>,   <,     =<).
+sign(>=,  =<,    <).
+sign(=:=, =:=,   =\=).
+sign(=\=, =\=,   =:=).
+
+% The sides are plain, and a variable comes before a number.
+usual_form(Written, Comparison) :-
+    must_be(compound, Written),
+    (   Written =.. [Sign, _, _],
+        sign(Sign, Turned, _)
+    ->  mapargs(side, Written, Plain),
+        Plain =.. [Sign, Left, Right],
+        (   nonvar(Left)
+        ->  Comparison =.. [Turned, Right, Left]
+        ;   Comparison = Plain
+        )
+    ;   domain_error(comparison, Written)
+    ).
+
+side(Written, Side) :-
+    (   var(Written)
+    ->  Side = Written
+    ;   Written = cts(Inner)
+    ->  side(Inner, Side)
+    ;   Written \== '?',
+        must_be(number, Written),
+        Side = Written
+    ).
+
+%!  solver_of(@Variable, -Solver) is semidet.
+%
+%   Variable is constrained by Solver, which is `clpfd`, `clpq` or `clpr`.
+
+solver_of(Variable, Solver) :-
+    (   get_attr(Variable, clpfd, _)
+    ->  Solver = clpfd
+    ;   get_attr(Variable, clpqr_itf, State),
+        arg(1, State, Solver)
+    ).
+
+belongs_to(Solver, Variable) :-
+    solver_of(Variable, Solver).
+
+%!  is_whole(@Term) is semidet.
+%
+%   Term is an integer, or can only become one.
+
+is_whole(Term) :-
+    (   integer(Term)
+    ->  true
+    ;   solver_of(Term, clpfd)
+    ).
+
+%!  is_unknown(@Term) is semidet.
+%
+%   Term is `?`, or can only become that.
+
+is_unknown(Term) :-
+    (   Term == '?'
+    ->  true
+    ;   get_attr(Term, pyid3_such_that, unknown)
+    ).
+
+posted(Solver, Comparison) :-
+    mapargs(exact, Comparison, Exact),
+    Exact =.. [Sign, Left, Right],
+    (   Solver \== clpfd
+    ->  call(Solver:{}, Exact)
+    ;   is_whole(Right)
+    ->  on_integers(Sign, Constraint),
+        call(Solver:Constraint, Left, Right)
+    ;   Below is floor(Right),
+        (   memberchk(Sign, [<, =<])
+        ->  such_that(Left =< Below)
+        ;   memberchk(Sign, [>, >=])
+        ->  such_that(Left > Below)
+        ;   Sign == (=\=)
+        )
+    ).
+
+on_integers(<, #<).
+on_integers(=<, #=<).
+on_integers(>, #>).
+on_integers(>=, #>=).
+on_integers(=:=, #=).
+on_integers(=\=, #\=).
+
+exact(Side, Exact) :-
+    (   float(Side)
+    ->  current_prolog_flag(float_max, Greatest),
+        Exact is rationalize(max(-Greatest, min(Greatest, Side)))
+    ;   Exact = Side
+    ).
+
+% It fails for a variable that must be unknown.
+kept(Variable, Comparisons) :-
+    (   get_attr(Variable, pyid3_such_that, Stored)
+    ->  maplist(usual_form, Stored, Comparisons)
+    ;   Comparisons = []
+    ).
+
+% Only the tightest bounds are kept, so that an answer is short.
+keep(New, Variable) :-
+    kept(Variable, Old),
+    exclude(implies(New), Old, Others),
+    (   member(Other, Others),
+        implies(Other, New)
+    ->  Comparisons = Others
+    ;   append(Others, [New], Comparisons)
+    ),
+    put_attr(Variable, pyid3_such_that, Comparisons).
+
+implies(Strong, Weak) :-
+    (   Strong == Weak
+    ->  true
+    ;   arg(2, Strong, Bound),
+        Weak =.. [Sign, Variable, Limit],
+        maplist(number, [Bound, Limit]),
+        sign(Sign, _, Opposite),
+        Denied =.. [Opposite, Variable, Limit],
+        \+ satisfiable([Strong, Denied])
+    ).
+
+satisfiable(Comparisons) :-
+    copy_term_nat(Comparisons, Copies),
+    \+ \+ maplist(rational_constraint, Copies).
+
+rational_constraint(Comparison) :-
+    mapargs(exact, Comparison, Exact),
+    { Exact }.
+
+:- public attr_unify_hook/2, attribute_goals//1.
+
+attr_unify_hook(Stored, Value) :-
+    (   Stored == unknown
+    ->  such_that(Value = ?)
+    ;   maplist(such_that, Stored)
+    ).
+
+attribute_goals(Variable) -->
+    (   { kept(Variable, Comparisons) }
+    ->  foldl(goal_if_about(Variable), Comparisons)
+    ;   [pyid3_such_that:such_that(Variable = ?)]
+    ).
+
+goal_if_about(Variable, Comparison) -->
+    (   { arg(1, Comparison, First), First == Variable }
+    ->  [pyid3_such_that:such_that(Comparison)]
+    ;   []
+    ).
