@@ -2,6 +2,7 @@
           [ limit/2,                    % ?What, ?Most
             within_limit/2,             % +What, +Count
             with_large_stacks/1,        % :Goal
+            enlarge_stacks/0,
             stack_limit/1               % -Bytes
           ]).
 :- use_module(messages, [refuse/1]).
@@ -39,16 +40,39 @@ stack_limit(Bytes) :-
 
 %!  with_large_stacks(:Goal) is semidet.
 %
-%   Run Goal once, with this thread's stack limit at least stack_limit/1. The
-%   limit stays raised, because Goal's result may not fit under the old one.
+%   Run Goal once, with large stacks, and then put the user's limit back. If the
+%   result does not fit under that, the limit is left at twice what is in use.
 
 with_large_stacks(Goal) :-
+    current_prolog_flag(stack_limit, Usual),
+    setup_call_cleanup(enlarge_stacks, once(Goal), restore_limit(Usual)).
+
+restore_limit(Usual) :-
+    (   (   lowered(Usual)
+        ;   garbage_collect,
+            lowered(Usual)
+        )
+    ->  true
+    ;   statistics(globalused, Global),
+        statistics(localused, Local),
+        statistics(trailused, Trail),
+        Enough is 2 * (Global + Local + Trail),
+        ignore(lowered(Enough))
+    ).
+
+lowered(Limit) :-
+    catch(set_prolog_flag(stack_limit, Limit), error(_, _), fail).
+
+%!  enlarge_stacks is det.
+%
+%   Raise this thread's limit to stack_limit/1 for good. It is for threads of our own.
+
+enlarge_stacks :-
     current_prolog_flag(stack_limit, Now),
     stack_limit(Wanted),
     Limit is max(Now, Wanted),
     set_prolog_flag(stack_limit, Limit),
-    allow_large_integers,
-    once(Goal).
+    allow_large_integers.
 
 % SWI-Prolog 9.2.9 starts each thread and engine with a limit of 0 on their size.
 allow_large_integers :-

@@ -1,5 +1,7 @@
 :- module(pyid3_messages,
-          [ refuse/1                    % +Reason
+          [ refuse/1,                   % +Reason
+            refuse/2,                   % +Formal, +Reason
+            mistake_reason/2            % +Error, -Reason
           ]).
 :- autoload(library(isub), [isub/4]).
 :- use_module(library(lists), [member/2]).
@@ -10,20 +12,49 @@
 Code reports a term. Each message says where, what was wrong, and what to try.
 */
 
-:- multifile prolog:error_message//1.
+:- multifile prolog:error_message//1, prolog:message//1.
 
 %!  refuse(+Reason) is det.
+%!  refuse(+Formal, +Reason) is det.
 %
-%   Report a mistake in the user's data or options.
+%   Report a mistake in the user's data or options. Formal is one of ISO's terms,
+%   such as type_error(Type, Culprit), for a mistake that has one.
 %
-%   @error pyid3(Reason)
+%   @error error(pyid3(Reason), _) or error(Formal, pyid3(Reason))
 
 refuse(Reason) :-
     throw(error(pyid3(Reason), _)).
 
+refuse(Formal, Reason) :-
+    throw(error(Formal, pyid3(Reason))).
+
+%!  mistake_reason(+Error, -Reason) is semidet.
+%
+%   Error was thrown by refuse/1 or refuse/2.
+
+mistake_reason(Error, Reason) :-
+    member(Form, [error(pyid3(Reason), _), error(_, pyid3(Reason))]),
+    subsumes_term(Form, Error),
+    !,
+    Form = Error.
+
 prolog:error_message(pyid3(Reason)) -->
     reason(Reason).
 
+prolog:message(error(_, Context)) -->
+    { subsumes_term(pyid3(_), Context),
+      Context = pyid3(Reason)
+    },
+    reason(Reason).
+
+reason(at(solutions(Predicate):Nth, Reason)) -->
+    !,
+    [ 'solution ~d of ~q: '-[Nth, Predicate] ],
+    reason(Reason).
+reason(at(solutions(Predicate), Reason)) -->
+    !,
+    [ 'the solutions of ~q: '-[Predicate] ],
+    reason(Reason).
 reason(at(File:Line, Reason)) -->
     !,
     [ '~w:~w: '-[File, Line] ],
@@ -41,6 +72,25 @@ reason(no_table(Source, Bundled)) -->
 reason(no_column(Name, Names)) -->
     [ 'no column ~q; '-[Name] ],
     suggestion(Name, Names).
+reason(needs_table(Given)) -->
+    [ 'expected a table, found ' ],
+    brief(Given),
+    [ '; load_examples/2 makes one from a file, and examples/3 from a goal' ].
+reason(not_an_attribute(Given)) -->
+    [ 'each column of a schema, and its target, must be attribute(Name, Type), as in ',
+      'attribute(play, discrete([no, yes])); found ' ],
+    brief(Given).
+reason(bad_columns(Given)) -->
+    [ 'the columns must be [Name = Variable, ...], with the class last; found ' ],
+    brief(Given).
+reason(not_in_goal(Name)) -->
+    [ 'the variable for the column ~q does not occur in the goal; check its spelling'-[Name] ].
+reason(bad_folds(Count, Rows)) -->
+    [ 'cannot make ~q folds of ~D examples with a class; '-[Count, Rows],
+      'use from 2 folds up to one for each example' ].
+reason(no_topic(Topic, Names)) -->
+    [ 'pyid3 has no predicate ~q; '-[Topic] ],
+    suggestion(Topic, Names).
 reason(repeated_column(Name)) -->
     [ 'two columns are named ~q; rename one'-[Name] ].
 reason(no_examples) -->
@@ -70,6 +120,11 @@ reason(not_a_table_clause(Clause)) -->
     brief(Clause).
 reason(not_binary(Name)) -->
     [ '~q is declared binary but has more than two values; declare it discrete'-[Name] ].
+reason(wrong_value(Value, Name, Type)) -->
+    { memberchk(Type, [undeclared, discrete]) },
+    !,
+    brief(Value),
+    [ ' is no value for ~q, which takes atoms, numbers and ? for an unknown'-[Name] ].
 reason(wrong_value(Value, Name, Type)) -->
     brief(Value),
     [ ' is no value of ~q, whose type is '-[Name] ],
@@ -141,6 +196,11 @@ reason(no_kind(Kind)) -->
     how_to_load.
 reason(cannot_reason(rules)) -->
     [ 'this works on a tree, and the model is a rule list' ].
+reason(cannot_reason(Kind)) -->
+    { \+ memberchk(Kind, [no_form(_), rules, background, filled_in]) },
+    [ 'this works on a tree, and the model is of the kind ~q'-[Kind] ].
+reason(needs_rules(ForTrees)) -->
+    [ 'this works on a rule list, such as induce_rules/2 gives; for a tree, use ~w'-[ForTrees] ].
 reason(cannot_reason(background)) -->
     [ 'this needs to run every test backwards, which background knowledge cannot do; ',
       'learn a tree without it' ].
@@ -182,8 +242,12 @@ reason(bad_values(Given, Width)) -->
 reason(given_twice(Name)) -->
     [ '~q is given twice'-[Name] ].
 reason(named_values) -->
-    [ 'a tree takes one value for each attribute, in order; ',
-      'named_example/3 makes that from Name = Value' ].
+    [ 'a bare tree does not know the names of its attributes; give one value for each, ',
+      'in order, or use the model from tree_model(Tree, Data, Model)' ].
+reason(short_example(N, Example)) -->
+    [ 'attribute ~d is tested, but the example '-[N] ],
+    brief(Example),
+    [ ' is too short; give a value for each attribute, with ? for an unknown one' ].
 reason(not_numeric(N, Value)) -->
     [ 'attribute ~d is tested as a number, so the example needs cts(Number) or ? there'-[N] ],
     (   { number(Value) }

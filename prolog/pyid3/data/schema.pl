@@ -1,5 +1,6 @@
 :- module(pyid3_schema,
           [ schema_of/2,                % +Holder, -Schema
+            must_be_table/1,            % @Data
             model_tree/3,               % +Model, -Schema, -Tree
             schema_attribute/4,         % +Schema, ?N, ?Name, ?Type
             schema_classes/2,           % +Schema, -Classes
@@ -8,9 +9,10 @@
             type_values/2,              % +Type, -Values
             example_parts/4             % ?Example, ?Values, ?Class, ?Weight
           ]).
+:- use_module(library(apply), [maplist/2]).
 :- use_module(library(error), [instantiation_error/1, must_be/2, type_error/2]).
-:- use_module(library(lists), [nth1/3]).
-:- use_module('../messages', [refuse/1]).
+:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module('../messages', [refuse/1, refuse/2]).
 
 /** <module> Tables and their schemas
 
@@ -39,6 +41,19 @@ schema_of(Holder, Schema) :-
 holds_schema(schema(Attributes, Target), schema(Attributes, Target)).
 holds_schema(data(Schema, _), Schema).
 holds_schema(model(Schema, _, _), Schema).
+
+%!  must_be_table(@Data) is det.
+%
+%   Data has the shape of a table. Its types and values are checked as it is learned from.
+
+must_be_table(Data) :-
+    must_be(ground, Data),
+    (   Data = data(schema(Attributes, Target), Examples),
+        maplist(is_list, [Attributes, Examples])
+    ->  forall(( member(Attribute, [Target|Attributes]), Attribute \= attribute(_, _) ),
+               refuse(type_error(attribute, Attribute), not_an_attribute(Attribute)))
+    ;   refuse(type_error(table, Data), needs_table(Data))
+    ).
 
 %!  model_tree(+Model, -Schema, -Tree) is det.
 

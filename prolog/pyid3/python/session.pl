@@ -16,7 +16,7 @@
                                  ]).
 :- use_module('../learn/settings', [options_settings/2]).
 :- autoload('../learn/steer', [node_candidates/3, overrule/5]).
-:- use_module('../limits', [stack_limit/1, with_large_stacks/1]).
+:- use_module('../limits', [enlarge_stacks/0, stack_limit/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../progress', [listen_to_progress/1]).
 :- autoload('../rules/induce', [finish_rules/3]).
@@ -45,7 +45,7 @@ open_session(Id, done) :-
     (   retract(spare(Engine))
     ->  true
     ;   stack_limit(Limit),
-        engine_create(_, with_large_stacks(start), Engine, [stack_limit(Limit)])
+        engine_create(_, start, Engine, [stack_limit(Limit)])
     ),
     assertz(session(Id, Engine)).
 
@@ -82,6 +82,7 @@ request(Id, Request, Reply) :-
     ).
 
 start :-
+    enlarge_stacks,
     % Room to work in, or a small fit spends its time collecting garbage.
     set_prolog_stack(global, min_free(500_000)),
     set_prolog_stack(trail, min_free(64_000)),
@@ -105,7 +106,8 @@ serve(State0) :-
 handle(options(Options), idle, receiving(Options, [], []), Form) :-
     options_settings(Options, Settings),
     (   search_method(Settings, tuned),
-        \+ get_dict(background, Settings, _)
+        \+ get_dict(background, Settings, _),
+        \+ get_dict(ignore, Settings, _)
     ->  Form = codes
     ;   Form = terms
     ).
