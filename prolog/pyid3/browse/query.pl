@@ -9,7 +9,7 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, select/3, select/4]).
-:- use_module('../criteria/conditions', [conditions_attributes/2, meets/2]).
+:- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2]).
 
 /** <module> A query: a tree that reads as a WHERE clause
 
@@ -33,7 +33,7 @@ answer(ask(Condition, IfSo, IfNot), Example, Wanted) :-
 
 holds(missing(N), Example) :- !, nth1(N, Example, '?').
 holds(present(N), Example) :- !, \+ nth1(N, Example, '?').
-holds(Condition, Example) :- meets(Condition, Example).
+holds(Condition, Example) :- is_met(Condition, Example).
 
 %!  opposite(+Condition, -Opposite) is det.
 

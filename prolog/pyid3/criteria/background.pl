@@ -1,6 +1,7 @@
 :- module(pyid3_background,
           [ load_background/1,          % +File
             background_version/2,       % +File, -Version
+            background_columns/2,       % +File, -Names
             loaded_version/2,           % ?File, ?Version
             declared/3,                 % ?Version, ?Declaration, ?Module
             default_version/2,          % +Declaration, -Version
@@ -54,6 +55,15 @@ default_version(Declaration, Version) :-
     ;   findall(File-Each, ( loaded_version(File, Each), \+ \+ declared(Each, Declaration, _) ), All),
         sort(1, @<, All, [_-Version])
     ).
+
+%!  background_columns(+File, -Names:list) is det.
+%
+%   Names are the columns that the declarations of File read.
+
+background_columns(File, Names) :-
+    background_version(File, Version),
+    findall(Name, ( declared(Version, Declaration, _), sub_term(attr(Name), Declaration) ), Found),
+    sort(Found, Names).
 
 %!  background_version(+File, -Version:atom) is det.
 

@@ -1,5 +1,6 @@
 :- module(pyid3_comparisons,
-          [ comparison/2                % +Criterion, -Basic
+          [ comparison/2,               % +Criterion, -Basic
+            comparison_parts/4          % ?Condition, ?Sign, ?Left, ?Right
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, last/2]).
@@ -23,6 +24,22 @@ comparison(le(A, B), le(A, B)).
 comparison(gt(A, B), lt(B, A)).
 comparison(ge(A, B), le(B, A)).
 comparison(in(A, Values), in(A, Values)).
+
+%!  comparison_parts(?Condition, ?Sign, ?Left, ?Right) is nondet.
+%
+%   Condition is one of those four or its negation, and Sign is =, \=, <, =< or `in`.
+
+comparison_parts(eq(A, B), =, A, B).
+comparison_parts(lt(A, B), <, A, B).
+comparison_parts(le(A, B), =<, A, B).
+comparison_parts(in(A, Values), in, A, Values).
+comparison_parts(not(Criterion), Sign, Left, Right) :-
+    (   Criterion = eq(Left, Right), Sign = (\=)
+    ->  true
+    ;   Criterion = lt(Right, Left), Sign = (=<)
+    ->  true
+    ;   Criterion = le(Right, Left), Sign = (<)
+    ).
 
 pyid3:criterion_operands(eq(A, B), any, [A, B]).
 pyid3:criterion_operands(lt(A, B), numeric, [A, B]).

@@ -1,7 +1,7 @@
 :- module(pyid3_conditions,
           [ test_conditions/2,          % +Test, -Conditions
             conditions_attributes/2,    % +Conditions, -Ns
-            meets/2,                    % +Condition, +Example
+            is_met/2,                   % +Condition, +Example
             condition_test/3,           % +Condition, -Test, -Outcome
             condition_forms/2,          % +Condition, -Alternatives
             opaque_test/2               % +Test, -Why
@@ -59,9 +59,11 @@ conditions_attributes(Conditions, Ns) :-
             Found),
     sort(Found, Ns).
 
-%!  meets(+Condition, +Example:list) is semidet.
+%!  is_met(+Condition, +Example:list) is semidet.
+%
+%   As meets/2, for an Example with no variables.
 
-meets(Condition, Example) :-
+is_met(Condition, Example) :-
     condition_test(Condition, Test, Wanted),
     outcome(Test, Example, Outcome),
     Outcome == Wanted.

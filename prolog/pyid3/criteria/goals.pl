@@ -5,6 +5,7 @@
             in_version/3                % +Version, +Term0, -Term
           ]).
 :- use_module(library(apply), [maplist/4]).
+:- use_module(library(error), [must_be/2]).
 :- use_module(library(terms), [mapargs/3, mapsubterms/3]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../messages', [refuse/1]).
@@ -83,6 +84,7 @@ any_attribute(Operand, Open) :-
 %   when its operands have Values. It is `?` if one is unknown, or if there is no number.
 
 goal_result(Declaration, Values, Result) :-
+    must_be(ground, Values),
     Declaration =.. [Kind, Given],
     (   declaring(Declaration, _, Module, Goal)
     ->  Goal =.. [Name|Operands],

@@ -1,5 +1,7 @@
 :- module(pyid3_named,
           [ named_example/3,            % +Names, +Given, -Example
+            open_example/3,             % +Names, ?Given, -Example
+            open_value/3,               % +Type, ?Written, -Value
             example_names/3,            % +Schema, +Example, -Named
             named_value/4,              % +Schema, +N, +Value, -Named
             typed_value/4,              % +Schema, +N, +Given, -Value
@@ -7,7 +9,7 @@
             named_condition/3,          % +Schema, +Written, -Condition
             condition_names/3           % +Schema, +Condition, -Written
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(terms), [mapsubterms/3]).
@@ -15,6 +17,7 @@
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
 :- use_module(check, [checked_condition/3]).
+:- use_module(such_that, [is_unknown/1]).
 :- use_module(wording, [value_text/3]).
 
 /** <module> Examples and conditions as people write them, with names
@@ -32,25 +35,76 @@ attribute compare by their order, as in `size >= large`.
 %!  named_example(+Names, +Given:list, -Example:list) is det.
 %
 %   Given has Name = Value for some attributes, or else a value for each. In
-%   Example the others are `?`, and so is a variable. Names is a table, a schema
-%   or a model.
+%   Example the others are `?`. Names is a table, a schema or a model. A variable
+%   counts as unknown, and is bound to `?` so that the answer stays true of it.
 
 named_example(Names, Given, Example) :-
     must_be(list, Given),
+    given_pairs(Names, Given, Schema, Pairs),
+    maplist(unknown_if_unbound, Pairs),
+    pairs_example(Schema, Pairs, Example).
+
+unknown_if_unbound(_-Written) :-
+    (   var(Written),
+        \+ attvar(Written)
+    ->  Written = '?'
+    ;   must_be(ground, Written)
+    ).
+
+%!  open_example(+Names, ?Given:list, -Example:list) is det.
+%
+%   As named_example/3, but variables stay, in the forms that `open.pl` describes.
+
+open_example(Names, Given, Example) :-
+    must_be(list_or_partial_list, Given),
+    given_pairs(Names, Given, Schema, Pairs),
+    pairs_example(Schema, Pairs, Example).
+
+given_pairs(Names, Given, Schema, Pairs) :-
     schema_of(Names, Schema),
     Schema = schema(Attributes, _),
     length(Attributes, Width),
-    (   forall(member(Item, Given), subsumes_term(_ = _, Item))
+    (   is_list(Given),
+        forall(member(Item, Given), subsumes_term(_ = _, Item))
     ->  foldl(add_named(Schema), Given, [], Pairs)
     ;   length(Given, Width)
-    ->  findall(N-Value, nth1(N, Given, Value), Pairs)
+    ->  foldl(numbered, Given, Pairs, 1, _)
     ;   refuse(bad_values(Given, Width))
-    ),
-    findall(Value, ( between(1, Width, N),
-                     ( memberchk(N-Written, Pairs), nonvar(Written) -> true ; Written = '?' ),
-                     typed_value(Schema, N, Written, Value)
-                   ),
-            Example).
+    ).
+
+numbered(Value, N-Value, N, Next) :-
+    Next is N + 1.
+
+pairs_example(Schema, Pairs, Example) :-
+    Schema = schema(Attributes, _),
+    foldl(given_value(Schema, Pairs), Attributes, Values, 1, _),
+    Example = Values.
+
+given_value(Schema, Pairs, attribute(_, Type), Value, N, Next) :-
+    Next is N + 1,
+    (   memberchk(N-Written, Pairs),
+        \+ is_unknown(Written)
+    ->  (   open_value(Type, Written, Open)
+        ->  Value = Open
+        ;   typed_value(Schema, N, Written, Value)
+        )
+    ;   Value = '?'
+    ).
+
+%!  open_value(+Type, ?Written, -Value) is semidet.
+%
+%   Written is a variable or cts(Variable), and an open example holds it as Value.
+
+open_value(Type, Written, Value) :-
+    (   \+ type_kind(Type, numeric)
+    ->  var(Written),
+        Value = Written
+    ;   var(Written)
+    ->  Value = open_number(Written)
+    ;   Written = cts(Number),
+        var(Number),
+        Value = Written
+    ).
 
 add_named(Schema, Name = Value, Pairs, [N-Value|Pairs]) :-
     attribute_number(Schema, Name, N),
@@ -115,16 +169,22 @@ named_class(Schema, Given, Class) :-
 %!  named_value(+Schema, +N:integer, +Value, -Named) is det.
 
 example_names(Schema, Example, Named) :-
-    findall(Each, (nth1(N, Example, Value), named_value(Schema, N, Value, Each)), Named).
+    foldl(numbered, Example, Pairs, 1, _),
+    maplist(named_pair(Schema), Pairs, Named).
+
+named_pair(Schema, N-Value, Named) :-
+    named_value(Schema, N, Value, Named).
 
 named_value(Schema, N, Value, Name = Plain) :-
     schema_attribute(Schema, N, Name, Type),
     plain(Type, Value, Plain).
 
 plain(Type, Value, Plain) :-
-    (   Value \= cts(_)
+    (   subsumes_term(open_number(_), Value)
+    ->  Value = open_number(Plain)
+    ;   \+ subsumes_term(cts(_), Value)
     ->  Plain = Value
-    ;   Type == continuous
+    ;   ( Type == continuous ; \+ ground(Value) )
     ->  Value = cts(Plain)
     ;   value_text(Type, Value, Text),
         atom_string(Plain, Text)

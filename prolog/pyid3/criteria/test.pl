@@ -1,5 +1,5 @@
 :- module(pyid3_test,
-          [ satisfies/2,                % +Criterion, +Example
+          [ is_true/2,                  % +Criterion, +Example
             outcome/3,                  % +Test, +Example, -Outcome
             getval/3,                   % +Operand, +Example, -Value
             getattr/3,                  % +N, +Example, -Value
@@ -15,7 +15,7 @@
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, refuse/2]).
 :- use_module(goals, [goal_operands/2, goal_result/3]).
 :- use_module(comparisons, []).
 
@@ -45,11 +45,11 @@ of these hooks in module `pyid3`, and nothing else needs to know about it:
 The learner tries a new kind through proposed_test/4, in `search/plain.pl`.
 */
 
-%!  satisfies(+Criterion, +Example:list) is semidet.
+%!  is_true(+Criterion, +Example:list) is semidet.
 %
-%   Criterion holds for Example. An unknown or absent value satisfies nothing.
+%   As satisfies/2, for an Example with no variables.
 
-satisfies(Criterion, Example) :-
+is_true(Criterion, Example) :-
     test_operands(Criterion, Takes, Operands),
     known_values(Operands, Takes, Example, Values),
     pyid3:criterion_holds(Criterion, Values),
@@ -77,7 +77,7 @@ known_values([Operand|Operands], Takes, Example, [Known|Values]) :-
 
 outcome(switch(Operand, Keys), Example, Outcome) :-
     !,
-    getval(Operand, Example, Value),
+    present_value(Operand, Example, Value),
     (   nth1(Branch, Keys, Key),
         key_values(Key, Values),
         memberchk(Value, Values)
@@ -85,7 +85,7 @@ outcome(switch(Operand, Keys), Example, Outcome) :-
     ;   Outcome = unknown
     ).
 outcome(Criterion, Example, Outcome) :-
-    (   satisfies(Criterion, Example)
+    (   is_true(Criterion, Example)
     ->  Outcome = 1
     ;   test_operands(Criterion, Takes, Operands),
         member(Operand, Operands),
@@ -96,13 +96,22 @@ outcome(Criterion, Example, Outcome) :-
 
 % A bare 70 is not below anything, and would quietly take the no branch.
 is_unknown(Operand, Takes, Example) :-
-    getval(Operand, Example, Value),
+    present_value(Operand, Example, Value),
     (   Value == '?'
     ->  true
     ;   Takes == numeric,
         Value \= cts(_),
         Operand = attr(N),
         refuse(not_numeric(N, Value))
+    ).
+
+present_value(Operand, Example, Value) :-
+    getval(Operand, Example, Value),
+    (   Value == error,
+        Operand = attr(N),
+        \+ nth1(N, Example, _)
+    ->  refuse(existence_error(attribute, N), short_example(N, Example))
+    ;   true
     ).
 
 %!  getval(+Operand, +Example:list, -Value) is det.

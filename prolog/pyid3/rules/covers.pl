@@ -11,7 +11,7 @@
 :- use_module(library(lists), [append/2, max_list/2, member/2, nth0/3, nth1/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_values/2]).
 :- use_module('../bitset', [add_fractions/4, positions_bits/2]).
-:- use_module('../criteria/conditions', [condition_test/3, meets/2]).
+:- use_module('../criteria/conditions', [condition_test/3, is_met/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Which training cases a condition covers
@@ -129,7 +129,7 @@ subject_covers(numeric(N), List, Conditions, Covers) :-
     sweep(Bounds, Rising, Known, 0, Covers).
 
 cover_by_trying(List, Condition, Condition-Cover) :-
-    findall(Position, ( nth0(Position, List, case(Example, _, _)), meets(Condition, Example) ),
+    findall(Position, ( nth0(Position, List, case(Example, _, _)), is_met(Condition, Example) ),
             Positions),
     positions_bits(Positions, Cover).
 

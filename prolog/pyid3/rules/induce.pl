@@ -58,7 +58,7 @@ finish_rules(Job, Grown, Public) :-
     compound_name_arguments(Names, classes, Classes),
     maplist(finished_rule(Census, Names), Ordered, Rules),
     Tree = seen(RootFacts, _),
-    findall(chosen(Chosen), member(chosen(Chosen), RootFacts), Facts),
+    findall(Fact, ( member(Fact, [ranges(_), chosen(_)]), memberchk(Fact, RootFacts) ), Facts),
     finished_leaf(Census, Names, Default, Uncovered, Facts, DefaultLeaf),
     public_model(Settings, rules(Rules, DefaultLeaf), Public).
 

@@ -10,7 +10,7 @@
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nextto/3, nth1/3]).
 :- autoload('../criteria/check', [must_be_whole_kind/1]).
-:- use_module('../criteria/conditions', [condition_forms/2, meets/2, opaque_test/2]).
+:- use_module('../criteria/conditions', [condition_forms/2, is_met/2, opaque_test/2]).
 :- use_module('../criteria/test', [outcome/3, test_attributes/2]).
 :- use_module('../findbest', [findbest/6]).
 :- use_module('../messages', [refuse/1]).
@@ -82,7 +82,7 @@ must_mean_its_form(offer(Test, _, _), Cases) :-
         case_list(Cases, List),
         member(case(Example, _, _), List),
         outcome(Test, Example, Outcome),
-        (   forall(member(Part, Parts), meets(Part, Example))
+        (   forall(member(Part, Parts), is_met(Part, Example))
         ->  Outcome == 2
         ;   Outcome == 1
         )

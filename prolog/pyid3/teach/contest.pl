@@ -6,7 +6,7 @@
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
-:- use_module('../criteria/test', [satisfies/2]).
+:- use_module('../criteria/test', [is_true/2]).
 :- use_module('../findbest', [findbest/5]).
 :- use_module('../impurity', [impurity/3]).
 :- use_module('../learn/strategy', [least_gain/3]).
@@ -104,7 +104,7 @@ place(Test, N, List, Place) :-
     findall(Side-X-Class,
             ( member(case(Example, Class, _), List),
               nth1(N, Example, cts(X)),
-              ( satisfies(Test, Example) -> Side = below ; Side = above )
+              ( is_true(Test, Example) -> Side = below ; Side = above )
             ),
             Points),
     (   findbest(member(below-X-_, Points), X, X, Low, _),

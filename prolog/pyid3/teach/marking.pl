@@ -4,7 +4,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
-:- use_module('../criteria/conditions', [meets/2]).
+:- use_module('../criteria/conditions', [is_met/2]).
 :- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../data/schema', [example_parts/4, schema_classes/2]).
 :- use_module('../models/model', [tree_model/3]).
@@ -56,7 +56,7 @@ their_part(Rows, Examples, Condition-Subtree, Taken-Subtree) :-
             ( member(Row, Rows),
               nth1(Row, Examples, Example),
               example_parts(Example, Values, _, _),
-              meets(Condition, Values)
+              is_met(Condition, Values)
             ),
             Taken).
 

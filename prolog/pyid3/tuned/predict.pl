@@ -3,7 +3,7 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- use_module('../criteria/conditions', [condition_test/3, meets/2]).
+:- use_module('../criteria/conditions', [condition_test/3, is_met/2]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../models/nodes', [as_asked/3, node_test/3, tree_node/3, tree_outcome/3]).
 :- use_module('../models/probabilities').
@@ -92,7 +92,7 @@ passes([Check|Checks], Row) :-
         Branch == Wanted
     ;   Check = other(Condition, Domains),
         row_example(Row, Domains, Example),
-        meets(Condition, Example)
+        is_met(Condition, Example)
     ),
     passes(Checks, Row).
 

@@ -1,0 +1,231 @@
+:- module(pyid3_open,
+          [ open_outcome/3,             % +Test, ?Example, ?Outcome
+            open_meets/3,               % +Condition, ?Example, ?Truth
+            open_satisfies/3,           % +Criterion, ?Example, ?Truth
+            open_all/2,                 % +Conditions, ?Example
+            open_not_all/2,             % +Conditions, ?Example
+            attribute_values/3,         % +Ns, ?Example, -Values
+            closed_example/2            % +Example, -Closed
+          ]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(dif), [dif/2]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2]).
+:- use_module(library(when), [when/2]).
+:- use_module('../messages', [refuse/1]).
+:- use_module(comparisons, [comparison_parts/4]).
+:- use_module(conditions).
+:- use_module(such_that, [is_unknown/1, is_whole/1, solver_of/2, such_that/1]).
+:- use_module(test).
+
+/** <module> Tests on an example that has variables
+
+An _open_ example is one with variables. A test then has an answer for each outcome that
+is still possible, and constrains the variables to the values that give it. The answers
+never overlap, and together they cover every way to bind the variables, with `?` too.
+
+A value may be a variable, or cts(Variable). It may also be open_number(Variable), for a
+number that a user writes without cts, and that may turn out to be `?`.
+*/
+
+%!  open_outcome(+Test, ?Example:list, ?Outcome) is nondet.
+%
+%   As outcome/3. A test with no neutral form waits until its values are bound.
+
+open_outcome(Test, Example, Outcome) :-
+    test_values(Test, Example, Values),
+    (   ground(Values)
+    ->  closed_outcome(Test, Example, Outcome)
+    ;   member(Value, Values),
+        Value == '?'
+    ->  Outcome = unknown
+    ;   opaque_test(Test, _)
+    ->  member(Outcome, [1, 2, unknown]),
+        when(ground(Values), closed_outcome(Test, Example, Outcome))
+    ;   Test = switch(_, Keys)
+    ->  Values = [Value],
+        switch_outcome(Keys, Value, Outcome)
+    ;   member(Outcome-Condition, [1-Test, 2-not(Test)]),
+        condition_forms(Condition, Alternatives),
+        member(Comparisons, Alternatives),
+        maplist(impose(Example), Comparisons),
+        maplist(differs(?), Values)
+    ;   Outcome = unknown,
+        append(Known, [FirstUnknown|_], Values),
+        maplist(differs(?), Known),
+        make_unknown(Example, FirstUnknown)
+    ).
+
+make_unknown(Example, Value) :-
+    (   is_list(Example),
+        member(Held, Example),
+        Held == open_number(Value)
+    ->  such_that(Value = ?)
+    ;   equals(?, Value)
+    ).
+
+closed_outcome(Test, Example, Outcome) :-
+    closed_example(Example, Closed),
+    outcome(Test, Closed, Found),
+    Outcome = Found.
+
+switch_outcome(Keys, Value, Outcome) :-
+    findall(Each, keys_value(Keys, Each), Listed),
+    list_to_set(Listed, Distinct),
+    (   member(Each, Distinct),
+        outcome(switch(Each, Keys), [], Branch),
+        Outcome = Branch,
+        equals(Each, Value)
+    ;   Outcome = unknown,
+        maplist(differs(Value), Distinct)
+    ).
+
+%!  open_meets(+Condition, ?Example:list, ?Truth:boolean) is nondet.
+%!  open_satisfies(+Criterion, ?Example:list, ?Truth:boolean) is nondet.
+%
+%   Truth says whether is_met/2 or is_true/2 will hold.
+
+open_meets(Condition, Example, Truth) :-
+    (   Condition = eq(attr(N), Category),
+        atomic(Category),
+        Category \== '?',
+        getattr(N, Example, Value),
+        var(Value)
+    ->  (   Truth = true,
+            equals(Category, Value)
+        ;   Truth = false,
+            differs(Category, Value)    % one answer covers `?` as well
+        )
+    ;   condition_test(Condition, Test, Wanted),
+        (   Truth = true,
+            open_outcome(Test, Example, Wanted)
+        ;   Truth = false,
+            open_outcome(Test, Example, Outcome),
+            Outcome \== Wanted
+        )
+    ).
+
+open_satisfies(Criterion, Example, Truth) :-
+    test_values(Criterion, Example, Values),
+    (   ground(Values)
+    ->  closed_example(Example, Closed),
+        (   is_true(Criterion, Closed)
+        ->  Truth = true
+        ;   Truth = false
+        )
+    ;   open_meets(Criterion, Example, Truth)
+    ).
+
+%!  open_all(+Conditions:list, ?Example:list) is nondet.
+%!  open_not_all(+Conditions:list, ?Example:list) is nondet.
+%
+%   Example meets all of the Conditions, or fails one. Where it cannot meet them all
+%   anyway, the second has one answer, which adds no constraint.
+
+open_all(Conditions, Example) :-
+    maplist(met(Example), Conditions).
+
+open_not_all(Conditions, Example) :-
+    (   \+ open_all(Conditions, Example)
+    ->  true
+    ;   append(Met, [FirstFailed|_], Conditions),
+        open_all(Met, Example),
+        open_meets(FirstFailed, Example, false)
+    ).
+
+met(Example, Condition) :-
+    open_meets(Condition, Example, true).
+
+impose(Example, Comparison) :-
+    comparison_parts(Comparison, Sign, Left, Right),
+    getval(Left, Example, A),
+    getval(Right, Example, B),
+    (   Sign == in
+    ->  list_to_set(B, Categories),
+        member(Category, Categories),
+        equals(Category, A)
+    ;   on_numbers(Sign, A, B, NumericSign)
+    ->  number_of(Left, A, X),
+        number_of(Right, B, Y),
+        Numeric =.. [NumericSign, X, Y],
+        such_that(Numeric)
+    ;   Sign == (=)
+    ->  equals(A, B)
+    ;   differs(A, B)
+    ).
+
+on_numbers(<, _, _, <).
+on_numbers(=<, _, _, =<).
+on_numbers(Sign, A, B, NumericSign) :-
+    memberchk(Sign-NumericSign, [(=)-(=:=), (\=)-(=\=)]),
+    ( compound(A) ; compound(B) ),
+    \+ ( atomic(A) ; atomic(B) ).
+
+number_of(Operand, Value, Number) :-
+    (   \+ solver_of(Value, _),
+        member(Value, [cts(Number), open_number(Number)])
+    ->  true
+    ;   Operand = attr(N),
+        refuse(not_numeric(N, Value))
+    ).
+
+% A solver throws when its variable meets an atom. Here that only means "no".
+equals(A, B) :-
+    catch(A = B, error(type_error(_, _), _), fail).
+
+differs(A, B) :-
+    (   \+ equals(A, B)
+    ->  true
+    ;   maplist(is_whole, [A, B])
+    ->  such_that(A =\= B)
+    ;   var(A)
+    ->  dif(A, B)
+    ;   dif(B, A)
+    ).
+
+test_values(Test, Example, Values) :-
+    test_attributes(Test, Ns),
+    attribute_values(Ns, Example, Values).
+
+%!  attribute_values(+Ns:list(integer), ?Example:list, -Values:list) is det.
+%
+%   Values are those of the attributes Ns, as the user wrote them.
+
+attribute_values(Ns, Example, Values) :-
+    maplist(attribute_value(Example), Ns, Values).
+
+attribute_value(Example, N, Value) :-
+    getattr(N, Example, Held),
+    (   subsumes_term(open_number(_), Held)
+    ->  Held = open_number(Written)
+    ;   Written = Held
+    ),
+    (   is_unknown(Written)
+    ->  Value = '?'
+    ;   Value = Written
+    ).
+
+%!  closed_example(+Example:list, -Closed:list) is det.
+%
+%   Closed has the values of Example that are bound by now, and `?` for the others.
+
+closed_example(Example, Closed) :-
+    (   subsumes_term([_|_], Example)
+    ->  Example = [Value|Values],
+        Closed = [First|Others],
+        closed_value(Value, First),
+        closed_example(Values, Others)
+    ;   Closed = []
+    ).
+
+closed_value(Value, Closed) :-
+    (   \+ ground(Value)
+    ->  Closed = '?'
+    ;   Value = open_number(Written)
+    ->  (   ( Written == '?' ; Written = cts(_) )
+        ->  Closed = Written
+        ;   must_be(number, Written),
+            Closed = cts(Written)
+        )
+    ;   Closed = Value
+    ).

@@ -1,0 +1,99 @@
+:- module(pyid3_relations,
+          [ satisfies/2,                % +Criterion, ?Example
+            meets/2,                    % +Condition, ?Example
+            has_names/1                 % @Example
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(conditions, [is_met/2]).
+:- autoload(named, [named_condition/3, open_example/3]).
+:- autoload(open, [open_meets/3, open_not_all/2, open_satisfies/3]).
+:- use_module(test, [is_true/2]).
+
+/** <module> satisfies/2 and meets/2 as a user may call them
+
+The learner's own examples are positional and have no variables, so it calls is_true/2
+and is_met/2 directly.
+*/
+
+%!  satisfies(+Criterion, +Example:list) is semidet.
+%!  satisfies(+Criterion, ?Example:list) is nondet.
+%
+%   Criterion holds for Example. An unknown or absent value satisfies nothing.
+%   Variables in Example are bound or constrained to make it hold. If Example has
+%   names, so may Criterion, as in satisfies(humidity > 75, [humidity = 90]).
+
+satisfies(Criterion, Example) :-
+    must_be(list_or_partial_list, Example),
+    (   has_names(Example)
+    ->  meets(Criterion, Example)
+    ;   ground(Example)
+    ->  is_true(Criterion, Example)
+    ;   must_be(ground, Criterion),
+        open_satisfies(Criterion, Example, true)
+    ).
+
+%!  meets(+Condition, +Example:list) is semidet.
+%!  meets(+Condition, ?Example:list) is nondet.
+%
+%   As satisfies/2, for a criterion or one of these:
+%
+%     - not(Criterion): its values are known, and it does not hold
+%     - unknown(Test): a value that Test reads is unknown
+%     - not_all(Conditions): at least one of the Conditions is not met
+
+meets(Written, Given) :-
+    must_be(ground, Written),
+    must_be(list_or_partial_list, Given),
+    (   has_names(Given)
+    ->  must_be(list(compound), Given),
+        maplist(implied_attribute(Written), Given, Attributes),
+        Schema = schema(Attributes, _),
+        open_example(Schema, Given, Example),
+        numbered_condition(Schema, Written, Condition)
+    ;   Condition-Example = Written-Given
+    ),
+    met(Condition, Example).
+
+met(Condition, Example) :-
+    (   Condition = not_all(Conditions)
+    ->  open_not_all(Conditions, Example)
+    ;   ground(Example)
+    ->  is_met(Condition, Example)
+    ;   open_meets(Condition, Example, true)
+    ).
+
+numbered_condition(Schema, Written, Condition) :-
+    (   Written = not_all(Each)
+    ->  maplist(named_condition(Schema), Each, Conditions),
+        Condition = not_all(Conditions)
+    ;   named_condition(Schema, Written, Condition)
+    ).
+
+% With no schema to go by, a value shows its type. If it does not, the condition does.
+implied_attribute(Condition, Name = Value, attribute(Name, Type)) :-
+    (   \+ sub_term(in(_, _), Condition),
+        (   ( var(Value) ; Value == '?' )
+        ->  compares_numbers(Condition)
+        ;   ( number(Value) ; Value = cts(_) )
+        )
+    ->  Type = continuous
+    ;   Type = string
+    ).
+
+compares_numbers(Condition) :-
+    sub_term(Part, Condition),
+    (   number(Part)
+    ;   compound(Part),
+        compound_name_arity(Part, Name, 2),
+        memberchk(Name, [<, =<, >, >=, =:=, =\=, lt, le, gt, ge])
+    ),
+    !.
+
+%!  has_names(@Example) is semidet.
+%
+%   The list Example starts with Name = Value.
+
+has_names(Example) :-
+    subsumes_term([_ = _|_], Example).
