@@ -1,44 +1,83 @@
 :- module(pyid3_decide,
-          [ decide/3,                   % +Tree, +Example, -Class
-            decide/4,                   % +Tree, +Example, -Class, -Certainty
-            class_probabilities/3       % +Tree, +Example, -Probabilities
+          [ decide/3,                   % +Model, ?Example, ?Class
+            decide/4,                   % +Model, ?Example, ?Class, ?Certainty
+            class_probabilities/3       % +Model, ?Example, -Probabilities
           ]).
 :- use_module(library(error), [must_be/2]).
+:- autoload(library(when), [when/2]).
+:- autoload('../criteria/named', [open_example/3]).
+:- autoload('../criteria/open', [attribute_values/3, closed_example/2]).
+:- use_module('../criteria/relations', [has_names/1]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(kinds, [model_says/2]).
+:- use_module(kinds, [body_attributes/2, model_says/2]).
 :- use_module(remainder, [with_remainder/3]).
 
 /** <module> Classifying an example */
 
-%!  decide(+Tree, +Example:list, -Class) is det.
-%!  decide(+Tree, +Example:list, -Class, -Certainty:number) is det.
+%!  decide(+Model, +Example:list, -Class) is det.
+%!  decide(+Model, ?Example:list, ?Class) is nondet.
+%!  decide(+Model, ?Example:list, ?Class, ?Certainty:number) is nondet.
 %
-%   Tree gives Class to Example. Where an unknown value blocks the way to a
+%   Model gives Class to Example. Where an unknown value blocks the way to a
 %   leaf, Class is the likeliest over all the leaves that Example might reach.
-%   A list of rules will do in place of Tree.
+%   Model may be just a tree or a list of rules. Example has a value for each
+%   attribute, or, with a whole model, Name = Value for some.
+%
+%   If Example has variables, each answer binds or constrains them to one case.
+%   The answers are the same whether they are bound before the call or after it.
 
-decide(Tree, Example, Class) :-
-    decide(Tree, Example, Class, _).
+decide(Model, Example, Class) :-
+    decide(Model, Example, Class, _).
 
-decide(Tree, Example, Class, Certainty) :-
-    must_be_example(Example),
-    model_says(Tree, class(Example, Class, Certainty)).
+decide(Model, Example, Class, Certainty) :-
+    answer(Model, Example, class(Class, Certainty)).
 
-%!  class_probabilities(+Tree, +Example:list, -Probabilities:list(pair)) is det.
+%!  class_probabilities(+Model, +Example:list, -Probabilities:list(pair)) is det.
+%!  class_probabilities(+Model, ?Example:list, -Probabilities:list(pair)) is multi.
 %
 %   Probabilities has Class-Probability for each class that Example may have,
-%   in the order of the weights at the root. Tree may be a list of rules. What a
-%   leaf without weights leaves over is shared by the other classes, which come last.
+%   in the order of the weights at the root. What a leaf without weights leaves
+%   over is shared by the other classes, which come last. The rest is as for decide/3.
 
-class_probabilities(Tree, Example, Probabilities) :-
-    must_be_example(Example),
-    model_says(Tree, votes(Example, Votes)),
-    with_remainder(Tree, Votes, Probabilities).
+class_probabilities(Model, Example, Probabilities) :-
+    answer(Model, Example, probabilities(Probabilities)).
 
-must_be_example(Example) :-
-    must_be(ground, Example),
-    must_be(list, Example),
-    (   memberchk(_ = _, Example)
-    ->  refuse(named_values)
-    ;   true
+answer(Model, Given, Answer) :-
+    (   subsumes_term(model(_, _, _), Model)
+    ->  Model = model(Schema, _, Body),
+        open_example(Schema, Given, Example)
+    ;   must_be(list_or_partial_list, Given),
+        \+ has_names(Given)
+    ->  Body-Example = Model-Given
+    ;   refuse(named_values)
+    ),
+    (   ground(Example)
+    ->  ground_answer(Answer, Body, Example)
+    ;   open_answer(Answer, Body, Example)
     ).
+
+ground_answer(class(Class, Certainty), Body, Example) :-
+    model_says(Body, class(Example, Class, Certainty)).
+ground_answer(probabilities(Probabilities), Body, Example) :-
+    model_says(Body, votes(Example, Votes)),
+    with_remainder(Body, Votes, Probabilities).
+
+% A kind of model that cannot run on variables simply waits for them.
+open_answer(Answer, Body, Example) :-
+    (   model_says(Body, result(Example, Result))
+    *-> (   Result == pending
+        ->  body_attributes(Body, Ns),
+            attribute_values(Ns, Example, Read),
+            when(ground(Read), late_answer(Answer, Body, Example))
+        ;   result_answer(Answer, Body, Result)
+        )
+    ;   when(ground(Example), late_answer(Answer, Body, Example))
+    ).
+
+result_answer(class(Class, Certainty), _, result(Class, Certainty, _)).
+result_answer(probabilities(Probabilities), Body, result(_, _, Votes)) :-
+    with_remainder(Body, Votes, Probabilities).
+
+late_answer(Answer, Body, Example) :-
+    closed_example(Example, Closed),
+    ground_answer(Answer, Body, Closed).

@@ -1,5 +1,6 @@
 :- module(pyid3_kinds,
           [ model_says/2,               % +Body, ?Answer
+            model_body/3,               % +Model, -Schema, -Body
             body_attributes/2,          % +Body, -Ns
             body_facts/2,               % +Body, -Facts
             with_fact/3,                % +Fact, +Body0, -Body
@@ -23,9 +24,12 @@ It calls model_says/2, and the body's kind fills in the answer:
 | kind(-Name)                       | `tree` or `rules` |
 | class(+Example, -Class, -Certainty) | As decide/4 |
 | votes(+Example, -Votes)           | Class-Probability, as far as the leaves say |
+| result(?Example, -Result)         | Each case of an example with variables; see below |
+| cases(-Cases)                     | Conditions-Class, if the first that is met decides; for reasoning |
 | steps(+Example, -Steps)           | As why/4, with attributes by number |
 | size(-Leaves, -Nodes)             | For a list, its rules and their conditions |
 | depth(-Depth)                     | How deep its tests nest |
+| bare(-Body)                       | The same without its facts |
 | test(-Test)                       | Each test that it may ask |
 | node(-Tree)                       | Each node, with its facts |
 | root(-Tree0, ?Tree, -Body)        | The node with the facts about the whole; Body has Tree there |
@@ -34,6 +38,9 @@ It calls model_says/2, and the body's kind fills in the answer:
 | printed(+Schema)                  | It has been written to the current output |
 | clause(-Clause)                   | Its clause in a model file |
 | plan(-Plan)                       | What the exports are written from; see `plan.pl` |
+
+A Result is result(Class, Certainty, Votes), for every way to bind the variables that is
+left. It is `pending` if the answer must wait until they are bound.
 
 A further kind adds a clause of pyid3:model_kind(+Body, -Closure), and is then
 asked by call(Closure, Answer, Body). It needs only the answers for what it is used for,
@@ -52,6 +59,17 @@ model_says(Body, Answer) :-
     (   pyid3:model_kind(Body, Kind)
     ->  call(Kind, Answer, Body)
     ;   tree_says(Answer, Body)
+    ).
+
+%!  model_body(+Model, -Schema, -Body) is det.
+%
+%   Model is a whole model, or else just a Body. Then Schema names no attributes.
+
+model_body(Model, Schema, Body) :-
+    must_be(nonvar, Model),
+    (   Model = model(Own, _, Inner)
+    ->  Schema-Body = Own-Inner
+    ;   Schema-Body = schema([], _)-Model
     ).
 
 %!  must_be_tree(+Body) is det.

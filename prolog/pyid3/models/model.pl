@@ -9,11 +9,12 @@
 :- use_module(library(lists), [append/3, is_set/1, member/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../data/schema', [schema_classes/2, schema_of/2, type_kind/2, type_values/2]).
+:- use_module('../data/schema', [ schema_attribute/4, schema_classes/2, schema_of/2, type_kind/2,
+                                  type_values/2 ]).
 :- use_module('../data/syntax', [read_term_file/2]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(kinds, [model_says/2]).
+:- use_module(kinds, [model_body/3, model_says/2]).
 :- use_module(own_background, [with_default_background/2, without_background/2]).
 :- use_module(remainder, [knowing_classes/3]).
 
@@ -47,7 +48,8 @@ load_model(File, Model) :-
 %   Tree is checked, and may name its attributes, as in attr(humidity). A leaf
 %   may be just leaf(Class). Options are those that Tree was learned with, by
 %   which candidates/4 and force_split/5 go on. By default they are those of
-%   Names, if that is a model.
+%   Names, if that is a model. Tree may be a list of rules, or a model whose
+%   attributes Names has in the same order.
 
 tree_model(Tree, Names, Model) :-
     (   subsumes_term(model(_, _, _), Names)
@@ -56,10 +58,15 @@ tree_model(Tree, Names, Model) :-
     ),
     tree_model(Tree, Names, Model, Options).
 
-tree_model(Tree, Names, model(Schema, Options, Body), Options) :-
-    must_be(ground, Tree),
+tree_model(Given, Names, model(Schema, Options, Body), Options) :-
     must_be(list, Options),
     schema_of(Names, Schema),
+    model_body(Given, Own, Tree),
+    must_be(ground, Tree),
+    (   forall(schema_attribute(Own, N, Name, _), schema_attribute(Schema, N, Name, _))
+    ->  true
+    ;   refuse(other_table)
+    ),
     mapsubterms(with_certainty, Tree, Written),
     checked_body(Schema, Written, Checked),
     with_default_background(Checked, Body).

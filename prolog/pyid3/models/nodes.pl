@@ -5,11 +5,12 @@
             tree_weights/2,             % +Tree, -Weights
             tree_branches/2,            % +Tree, -Branches
             tree_outcome/3,             % +Tree, +Example, -Outcome
+            two_valued/2,               % +Tree, -Criterion
             as_asked/3,                 % +Facts, +Test0, -Test
             subtree/2,                  % +Tree, -Subtree
-            tree_size/3,                % +Tree, -Leaves, -Nodes
-            tree_depth/2,               % +Tree, -Depth
-            bare_tree/2                 % +Tree, -Bare
+            node_counts/3,              % +Tree, -Leaves, -Nodes
+            path_depth/2,               % +Tree, -Depth
+            without_facts/2             % +Tree, -Bare
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [instantiation_error/1, type_error/2]).
@@ -105,6 +106,16 @@ tree_outcome(Tree, Example, Outcome) :-
     as_asked(Facts, Written, Test),
     outcome(Test, Example, Outcome).
 
+%!  two_valued(+Tree, -Criterion) is semidet.
+%
+%   Tree is a branch with no weights, as in Dix's rules. It has nothing by which to
+%   share out an unknown value, so whatever fails Criterion takes the no branch.
+
+two_valued(Tree, Criterion) :-
+    tree_node(Tree, Facts, branch(Written, _, _)),
+    \+ memberchk(weights(_), Facts),
+    as_asked(Facts, Written, Criterion).
+
 %!  as_asked(+Facts:list, +Test0, -Test) is det.
 %
 %   Test has its goals in the version of the background that the Facts of its node name.
@@ -127,11 +138,11 @@ subtrees(Tree, [Tree|Below], Rest) :-
     tree_children(Tree, Children),
     foldl(subtrees, Children, Below, Rest).
 
-%!  tree_size(+Tree, -Leaves:integer, -Nodes:integer) is det.
+%!  node_counts(+Tree, -Leaves:integer, -Nodes:integer) is det.
 %
 %   Empty leaves count, as they do in Weka's J48.
 
-tree_size(Tree, Leaves, Nodes) :-
+node_counts(Tree, Leaves, Nodes) :-
     add_size(Tree, 0-0, Leaves-Nodes).
 
 add_size(Tree, Leaves0-Nodes0, Size) :-
@@ -143,24 +154,24 @@ add_size(Tree, Leaves0-Nodes0, Size) :-
     ;   foldl(add_size, Children, Leaves0-Nodes, Size)
     ).
 
-%!  tree_depth(+Tree, -Depth:integer) is det.
+%!  path_depth(+Tree, -Depth:integer) is det.
 %
 %   Depth tests lie on the longest path to a leaf.
 
-tree_depth(Tree, Depth) :-
+path_depth(Tree, Depth) :-
     tree_children(Tree, Children),
-    maplist(tree_depth, Children, Depths),
+    maplist(path_depth, Children, Depths),
     max_list([-1|Depths], Deepest),
     Depth is Deepest + 1.
 
-%!  bare_tree(+Tree, -Bare) is det.
+%!  without_facts(+Tree, -Bare) is det.
 %
 %   Bare is Tree without what training saw: only leaves, branches and switches.
 
-bare_tree(Tree, Bare) :-
+without_facts(Tree, Bare) :-
     tree_node(Tree, _, Node),
     (   node_test(Node, Test, Children)
-    ->  maplist(bare_tree, Children, BareChildren),
+    ->  maplist(without_facts, Children, BareChildren),
         node_test(Bare, Test, BareChildren)
     ;   Bare = Node
     ).

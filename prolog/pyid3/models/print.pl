@@ -1,27 +1,19 @@
 :- module(pyid3_print,
-          [ print_tree/1,               % +Tree
-            print_tree/2,               % +Tree, +Names
+          [ write_tree/2,               % +Tree, +Schema
             leaf_text/2                 % +Leaf, -Text
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module('../criteria/wording', [condition_text/3, label_text/2, weight_text/2]).
-:- use_module('../data/schema', [schema_of/2]).
 :- use_module('../weights', [class_weight/3, tolerance/1, total_weight/2]).
 :- use_module(nodes, [tree_branches/2, tree_node/3, tree_weights/2]).
 
 /** <module> Printing a tree in the layout of Weka's J48 */
 
-%!  print_tree(+Tree) is det.
-%!  print_tree(+Tree, +Names) is det.
+%!  write_tree(+Tree, +Schema) is det.
 %
-%   Write Tree to the current output, one branch to a line. Names is a table,
-%   a schema or a model, and gives the attributes their names.
+%   Write Tree to the current output, one branch to a line.
 
-print_tree(Tree) :-
-    print_tree(Tree, schema([], _)).
-
-print_tree(Tree, Names) :-
-    schema_of(Names, Schema),
+write_tree(Tree, Schema) :-
     tree_branches(Tree, Branches),
     print_below(Branches, Tree, Schema, "").
 

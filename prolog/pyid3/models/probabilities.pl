@@ -3,13 +3,14 @@
             onward/4,                   % +Tree, +Root, +Example, -Way
             subtree_probabilities/5,    % +Tree, +Parent, +Root, +Example, -Probabilities
             halted_probabilities/4,     % +Tree, +Parent, +Root, -Probabilities
+            way_probabilities/6,        % :Onward, +Way, +Tree, +Parent, +Root, -Probabilities
             summed_parts/3,             % +Parts, +Root, -Probabilities
             child_shares/2,             % +Children, -Shares
             fill_unknowns/3             % +Filler, +Example, -Filled
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [nth1/3, nth1/4, selectchk/3, sum_list/2]).
-:- use_module('../criteria/test', [satisfies/2]).
+:- use_module('../criteria/test', [is_true/2]).
 :- use_module('../weights', [majority/3, sum_by_key/2, total_weight/2]).
 :- use_module(nodes).
 :- set_prolog_flag(optimise, true).
@@ -19,6 +20,8 @@
 A node says what to do with an unknown value in its fact if_unknown(Strategy).
 Without one, the example is shared among the branches, as in C4.5.
 */
+
+:- meta_predicate way_probabilities(2, +, +, +, +, -).
 
 %!  likeliest_class(+Tree, +Example:list, -Class, -Certainty:float) is det.
 %
@@ -34,8 +37,11 @@ likeliest_class(Tree, Example, Class, Certainty) :-
 %   through Parent to Tree. Those of hand-written leaves may sum to less than 1.
 
 subtree_probabilities(Tree, Parent, Root, Example, Probabilities) :-
-    phrase(yield(Tree, Parent, 1.0, Root-Example), Parts),
+    phrase(yield(Tree, Parent, 1.0, onward_for(Root, Example)), Parts),
     summed_parts(Parts, Root, Probabilities).
+
+onward_for(Root, Example, Tree, Way) :-
+    onward(Tree, Root, Example, Way).
 
 %!  halted_probabilities(+Tree, +Parent, +Root, -Probabilities) is det.
 %
@@ -43,6 +49,15 @@ subtree_probabilities(Tree, Parent, Root, Example, Probabilities) :-
 
 halted_probabilities(Tree, Parent, Root, Probabilities) :-
     phrase(yield_way(stop, Tree, Parent, 1.0, _), Parts),
+    summed_parts(Parts, Root, Probabilities).
+
+%!  way_probabilities(:Onward, +Way, +Tree, +Parent, +Root, -Probabilities) is nondet.
+%
+%   Probabilities are those of an example that goes Way from Tree, and from each
+%   Node after that as call(Onward, Node, NextWay) says.
+
+way_probabilities(Onward, Way, Tree, Parent, Root, Probabilities) :-
+    phrase(yield_way(Way, Tree, Parent, 1.0, Onward), Parts),
     summed_parts(Parts, Root, Probabilities).
 
 %!  summed_parts(+Parts:list(pair), +Root, -Probabilities:list(pair)) is det.
@@ -63,9 +78,9 @@ in_order([Class-_|Order], Sums, Ordered) :-
     ;   in_order(Order, Sums, Ordered)
     ).
 
-yield(Tree, Parent, Share, Root-Example) -->
-    { onward(Tree, Root, Example, Way) },
-    yield_way(Way, Tree, Parent, Share, Root-Example).
+yield(Tree, Parent, Share, Onward) -->
+    { call(Onward, Tree, Way) },
+    yield_way(Way, Tree, Parent, Share, Onward).
 
 yield_way(stop, Tree, Parent, Share, _) -->
     (   { deciding_weights(Tree, Parent, Weights) }
@@ -75,10 +90,10 @@ yield_way(stop, Tree, Parent, Share, _) -->
         },
         [Class-Part]
     ).
-yield_way(child(_, Child), Tree, _, Share, Context) -->
-    yield(Child, Tree, Share, Context).
-yield_way(shared(Shares), Tree, _, Share, Context) -->
-    yield_shares(Shares, Tree, Share, Context).
+yield_way(child(_, Child), Tree, _, Share, Onward) -->
+    yield(Child, Tree, Share, Onward).
+yield_way(shared(Shares), Tree, _, Share, Onward) -->
+    yield_shares(Shares, Tree, Share, Onward).
 
 % An empty leaf takes its parent's weights. A leaf whose class is not the
 % heaviest has been relabelled by hand, and its weights no longer speak for it.
@@ -92,13 +107,13 @@ deciding_weights(Tree, Parent, Weights) :-
 
 yield_shares([], _, _, _) -->
     [].
-yield_shares([Share-Child|Shares], Parent, Whole, Context) -->
+yield_shares([Share-Child|Shares], Parent, Whole, Onward) -->
     (   { Share > 0 }
     ->  { Part is Whole * Share },
-        yield(Child, Parent, Part, Context)
+        yield(Child, Parent, Part, Onward)
     ;   []
     ),
-    yield_shares(Shares, Parent, Whole, Context).
+    yield_shares(Shares, Parent, Whole, Onward).
 
 spread(Weights, Share) -->
     { total_weight(Weights, Total) },
@@ -120,10 +135,9 @@ onward(Tree, Root, Example, Way) :-
     tree_node(Tree, Facts, Node),
     (   Node = leaf(_, _)
     ->  Way = stop
-    ;   Node = branch(Criterion, Yes, No),
-        \+ memberchk(weights(_), Facts)
-    ->  as_asked(Facts, Criterion, Asked),
-        (   satisfies(Asked, Example)
+    ;   two_valued(Tree, Criterion)
+    ->  Node = branch(_, Yes, No),
+        (   is_true(Criterion, Example)
         ->  Way = child(1, Yes)
         ;   Way = child(2, No)
         )

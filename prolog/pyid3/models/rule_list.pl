@@ -1,18 +1,14 @@
 :- module(pyid3_rule_list,
           [ rule_probabilities/2,       % +Leaf, -Probabilities
-            outcome_probabilities/3,    % +Weights, +Class, -Probabilities
-            rule_clauses/3,             % +Rules, +Name, -Clauses
-            print_rules/1,              % +Rules
-            print_rules/2               % +Rules, +Names
+            outcome_probabilities/3     % +Weights, +Class, -Probabilities
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(error), [type_error/2]).
 :- use_module(library(lists), [append/3, member/2, selectchk/3]).
 :- autoload('../criteria/check', [checked_condition/3]).
-:- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2, meets/2]).
+:- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2, is_met/2]).
+:- autoload('../criteria/open', [open_all/2, open_not_all/2]).
 :- use_module('../criteria/wording', [conditions_text/3, label_text/2]).
-:- use_module('../data/schema', [schema_of/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../weights', [majority/3, total_weight/2]).
 :- autoload(check, [checked_tree/3]).
@@ -42,6 +38,15 @@ rules_say(class(Example, Class, Certainty), List) :-
 rules_say(votes(Example, Votes), List) :-
     matching_rule(List, Example, rule(_, Leaf)),
     rule_probabilities(Leaf, Votes).
+rules_say(result(Example, result(Class, Certainty, Votes)), List) :-
+    findall(Rule, asked_rule(List, Rule), Rules),
+    first_met(Rules, Example, Leaf),
+    tree_node(Leaf, _, leaf(Class, Certainty)),
+    rule_probabilities(Leaf, Votes).
+rules_say(cases(Cases), List) :-
+    findall(Conditions-Class,
+            ( asked_rule(List, rule(Conditions, Leaf)), tree_node(Leaf, _, leaf(Class, _)) ),
+            Cases).
 rules_say(steps(Example, Steps), List) :-
     matching_rule(List, Example, rule(Conditions, Leaf)),
     support(Leaf, Weights),
@@ -53,6 +58,11 @@ rules_say(size(Count, Conditions), rules(Rules, Default)) :-
     length(Rules, Count),
     aggregate_all(count, rules_say(test(_), rules(Rules, Default)), Conditions).
 rules_say(depth(1), _).
+rules_say(bare(rules(Rules, Default)), rules(Rules0, Default0)) :-
+    findall(rule(Conditions, Leaf),
+            ( member(rule(Conditions, Seen), Rules0), tree_node(Seen, _, Leaf) ),
+            Rules),
+    tree_node(Default0, _, Default).
 rules_say(test(Test), rules(Rules, _)) :-
     member(rule(Conditions, _), Rules),
     member(Condition, Conditions),
@@ -71,8 +81,11 @@ rules_say(checked(Schema, rules(Rules, Default)), rules(Rules0, Default0)) :-
     ->  true
     ;   refuse(malformed('list of rules', rules(Rules0, Default0)))
     ).
-rules_say(printed(Schema), List) :-
-    print_rules(List, Schema).
+rules_say(printed(Schema), rules(Rules, Default)) :-
+    foldl(print_rule(Schema), Rules, 1, _),
+    tree_node(Default, _, leaf(Class, _)),
+    label_text(Class, Label),
+    format('Default: ~w~n', [Label]).
 rules_say(clause(List), List).
 rules_say(plan(rules(Plan)), List) :-
     findall(Premise-Class,
@@ -88,11 +101,24 @@ any_rule(rules(Rules, Default), Rule) :-
     ;   Rule = rule([], Default)
     ).
 
+asked_rule(List, rule(Asked, Leaf)) :-
+    any_rule(List, rule(Conditions, Leaf)),
+    tree_node(Leaf, Facts, _),
+    as_asked(Facts, Conditions, Asked).
+
+% As matching_rule/3, for an example with variables.
+first_met([rule(Conditions, Leaf)|Rules], Example, Found) :-
+    (   open_all(Conditions, Example),
+        Found = Leaf
+    ;   open_not_all(Conditions, Example),
+        first_met(Rules, Example, Found)
+    ).
+
 matching_rule(List, Example, rule(Conditions, Leaf)) :-
     any_rule(List, rule(Conditions, Leaf)),
     tree_node(Leaf, Facts, _),
     as_asked(Facts, Conditions, Asked),
-    forall(member(Condition, Asked), meets(Condition, Example)),
+    forall(member(Condition, Asked), is_met(Condition, Example)),
     !.
 
 checked_rule(Schema, rule(Conditions0, Leaf0), rule(Conditions, Leaf)) :-
@@ -133,44 +159,7 @@ outcome_probabilities(Weights0, Class, Probabilities) :-
 share_of(Total, Class-Weight, Class-Share) :-
     Share is Weight / float(Total).
 
-%!  rule_clauses(+Rules, +Name:atom, -Clauses:list) is det.
-%
-%   Clauses define Name(+Example, -Class) to do what Rules does, one clause to a
-%   rule. Their bodies call meets/2.
-
-rule_clauses(List, Name, Clauses) :-
-    findall(Clause, ( any_rule(List, Rule), rule_clause(Name, Rule, Clause) ), Clauses).
-
-rule_clause(Name, rule(Conditions, Leaf), (Head :- Body)) :-
-    Head =.. [Name, Example, Class],
-    tree_node(Leaf, Facts, leaf(Label, _)),
-    as_asked(Facts, Conditions, Asked),
-    rule_body(Asked, Example, (!, Class = Label), Body).
-
-rule_body([], _, End, End).
-rule_body([Condition|Conditions], Example, End, (meets(Condition, Example), Rest)) :-
-    rule_body(Conditions, Example, End, Rest).
-
-%!  print_rules(+Rules) is det.
-%!  print_rules(+Rules, +Names) is det.
-%
-%   Write each rule with its cover and errors in training, as a leaf shows them,
-%   and its estimated accuracy. Names is as for print_tree/2.
-
-print_rules(Rules) :-
-    print_rules(Rules, schema([], _)).
-
-print_rules(List, Names) :-
-    schema_of(Names, Schema),
-    (   subsumes_term(rules(_, _), List)
-    ->  List = rules(Rules, Default)
-    ;   type_error(rule_list, List)
-    ),
-    foldl(print_rule(Schema), Rules, 1, _),
-    tree_node(Default, _, leaf(Class, _)),
-    label_text(Class, Label),
-    format('Default: ~w~n', [Label]).
-
+% The cover and errors in training are shown as for a leaf, and then the estimated accuracy.
 print_rule(Schema, rule(Conditions, Leaf), Number, Next) :-
     conditions_text(Schema, Conditions, Premise),
     leaf_text(Leaf, Conclusion),

@@ -1,7 +1,6 @@
 :- module(pyid3_save,
           [ save_model/2,               % +File, +Model
-            write_model/1,              % +Model
-            print_model/1               % +Model
+            write_model/1               % +Model
           ]).
 :- use_module(library(apply), [exclude/3, maplist/2, partition/4]).
 :- use_module(library(lists), [append/2, member/2]).
@@ -67,11 +66,3 @@ format_version(schema(Attributes, Target), Body, Version) :-
     ->  Version = 2
     ;   Version = 1
     ).
-
-%!  print_model(+Model) is det.
-%
-%   Print its tree or its rules.
-
-print_model(Model) :-
-    model_tree(Model, Schema, Body),
-    model_says(Body, printed(Schema)).

@@ -4,7 +4,7 @@
             support/2                   % +Tree, -Weights
           ]).
 :- use_module(library(lists), [nth1/3]).
-:- use_module('../criteria/conditions', [meets/2]).
+:- use_module('../criteria/conditions', [is_met/2]).
 :- use_module(nodes).
 :- use_module(probabilities, [onward/4]).
 
@@ -51,7 +51,7 @@ branch_step(Tree, Number, Example, Step, Child) :-
     support(Child, Weights),
     tree_node(Tree, Facts, _),
     as_asked(Facts, Condition, Asked),
-    (   meets(Asked, Example)
+    (   is_met(Asked, Example)
     ->  Step = step(Condition, Weights)
     ;   Step = guess(Condition, Weights)
     ).

@@ -3,12 +3,13 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../criteria/test', [getval/3, outcome/3, satisfies/2, test_attributes/2]).
+:- use_module('../criteria/test', [getval/3, is_true/2, outcome/3, test_attributes/2]).
 :- autoload('../impurity', [information_gain/3]).
 :- autoload(check, [checked_tree/3]).
 :- use_module(nodes).
+:- autoload(open_tree, [tree_result/3]).
 :- autoload(plan, [tree_plan/2]).
-:- use_module(print, [print_tree/2]).
+:- use_module(print, [write_tree/2]).
 :- use_module(probabilities, [likeliest_class/4, subtree_probabilities/5]).
 :- autoload(steps, [tree_steps/3]).
 
@@ -27,12 +28,16 @@ tree_says(class(Example, Class, Certainty), Tree) :-
     ).
 tree_says(votes(Example, Votes), Tree) :-
     subtree_probabilities(Tree, Tree, Tree, Example, Votes).
+tree_says(result(Example, Result), Tree) :-
+    tree_result(Tree, Example, Result).
 tree_says(steps(Example, Steps), Tree) :-
     tree_steps(Tree, Example, Steps).
 tree_says(size(Leaves, Nodes), Tree) :-
-    tree_size(Tree, Leaves, Nodes).
+    node_counts(Tree, Leaves, Nodes).
 tree_says(depth(Depth), Tree) :-
-    tree_depth(Tree, Depth).
+    path_depth(Tree, Depth).
+tree_says(bare(Bare), Tree) :-
+    without_facts(Tree, Bare).
 tree_says(test(Test), Tree) :-
     subtree(Tree, Subtree),
     tree_node(Subtree, Facts, Node),
@@ -56,14 +61,14 @@ tree_says(credit(Ns, Bits), Tree) :-
 tree_says(checked(Schema, Tree), Written) :-
     checked_tree(Schema, Written, Tree).
 tree_says(printed(Schema), Tree) :-
-    print_tree(Tree, Schema).
+    write_tree(Tree, Schema).
 tree_says(clause(tree(Tree)), Tree).
 tree_says(plan(Plan), Tree) :-
     tree_plan(Tree, Plan).
 
 descend(leaf(Class, Certainty), _, leaf(Class, Certainty)).
 descend(branch(Criterion, Yes, No), Example, Leaf) :-
-    (   satisfies(Criterion, Example)
+    (   is_true(Criterion, Example)
     ->  descend(Yes, Example, Leaf)
     ;   descend(No, Example, Leaf)
     ).

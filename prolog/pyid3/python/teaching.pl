@@ -10,7 +10,7 @@
 :- use_module('../criteria/wording', [condition_parts/4, label_text/2, test_text/3, value_text/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
 :- use_module('../learn/derived', [public_form/3]).
-:- use_module('../models/nodes', [bare_tree/2]).
+:- use_module('../models/nodes', [without_facts/2]).
 :- use_module('../objective/objective', [objective_measure/2, objective_rule/2]).
 :- use_module('../teach/classroom', [classroom_tree/3]).
 :- use_module('../teach/marking', [first_difference/4]).
@@ -128,7 +128,7 @@ marked(Data, Options, Tree, Difference) :-
 %!  from_classroom(+Data, -Tree, -Classes:list) is det.
 
 bare(Tree, Bare) :-
-    bare_tree(Tree, Bare).
+    without_facts(Tree, Bare).
 
 from_classroom(Data, Tree, Classes) :-
     classroom_tree(Data, Tree, Classes).

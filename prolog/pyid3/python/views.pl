@@ -4,7 +4,7 @@
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module('../criteria/wording', [condition_parts/4, test_text/3]).
-:- use_module('../models/nodes', [tree_branches/2, tree_node/3, tree_size/3]).
+:- use_module('../models/nodes', [node_counts/3, tree_branches/2, tree_node/3]).
 :- use_module('../models/print', [leaf_text/2]).
 :- use_module('../models/steps', [support/2]).
 
@@ -32,7 +32,7 @@ boxes(Schema, Room, Parent, Edge-Tree, Id-[box(Parent, Edge, Title, Weights, Kin
     ->  Kind = leaf(Class),
         Rest = Next-Boxes
     ;   Room =:= 0
-    ->  tree_size(Tree, Leaves, _),
+    ->  node_counts(Tree, Leaves, _),
         Kind = cut(Leaves),
         Rest = Next-Boxes
     ;   Kind = inner,
