@@ -1,4 +1,4 @@
-"""Reasoning about random hand-written trees, checked by trying every example on a grid."""
+"""Reasoning about random trees and rule lists, checked by trying every example on a grid."""
 
 import itertools
 import random
@@ -20,7 +20,8 @@ attribute(p, discrete([a, b, c])). attribute(q, discrete([b, c, d])).
 target(y, discrete([k, l, z])).
 """
 WIDTHS = {"m": 4, "n": 8}
-SEEDS = range(40)
+SEEDS = range(52)
+FIRST_RULE_LIST = 40
 
 
 def random_tree(rng, depth):
@@ -30,6 +31,11 @@ def random_tree(rng, depth):
         keys = rng.choice([["a", "b", "c"], ["[a, c]", "b"], ["a", "b"]])
         branches = ", ".join(f"{key} - {random_tree(rng, depth - 1)}" for key in keys)
         return f"switch(attr(p), [{branches}])"
+    criterion, yes, no = random_criterion(rng), *(random_tree(rng, depth - 1) for _ in "yn")
+    return f"branch({criterion}, {yes}, {no})"
+
+
+def random_criterion(rng):
     first, second = rng.sample(["attr(m)", "attr(n)"], 2)
     number, order = f"cts({rng.randrange(9) / 2})", rng.choice(["lt", "le", "lt", "le", "eq"])
     criteria = [f"{order}({first}, {number})"] * 2 + [
@@ -38,16 +44,24 @@ def random_tree(rng, depth):
         f"eq(attr(q), {rng.choice('bcd')})",
         "eq(attr(p), attr(q))",
     ]
-    criterion, yes, no = rng.choice(criteria), *(random_tree(rng, depth - 1) for _ in "yn")
-    return f"branch({criterion}, {yes}, {no})"
+    return rng.choice(criteria)
+
+
+def random_rule(rng):
+    conditions = [rng.choice(["{}", "not({})"]).format(random_criterion(rng)) for _ in "ab"]
+    return f"rule([{', '.join(conditions)}], {random_tree(rng, 0)})"
 
 
 @pytest.fixture
 def model_for(write):
     def model_for(seed):
-        ranges = "ranges([1 - range(0, 4, 0), 2 - range(-2, 6, 0)])"
-        tree = random_tree(random.Random(seed), 4)
-        return load(write("m.pl", f"{HEAD}tree(seen([{ranges}], {tree}))."))
+        rng, ranges = random.Random(seed), "ranges([1 - range(0, 4, 0), 2 - range(-2, 6, 0)])"
+        if seed < FIRST_RULE_LIST:
+            body = f"tree(seen([{ranges}], {random_tree(rng, 4)}))"
+        else:
+            rules = ", ".join(random_rule(rng) for _ in range(4))
+            body = f"rules([{rules}], seen([{ranges}], {random_tree(rng, 0)}))"
+        return load(write("m.pl", f"{HEAD}{body}."))
 
     return model_for
 

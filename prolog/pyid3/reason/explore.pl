@@ -6,7 +6,7 @@
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module('../criteria/conditions', [opaque_test/2, test_conditions/2]).
+:- use_module('../criteria/conditions', [condition_test/3, opaque_test/2, test_conditions/2]).
 :- use_module('../criteria/test', [keys_value/2, test_attributes/2]).
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4]).
 :- use_module('../messages', [refuse/1]).
@@ -41,7 +41,8 @@ explorable(Tree) :-
 
 obstacle(Body, Kind) :-
     model_says(Body, kind(Kind)),
-    Kind \== tree.
+    Kind \== tree,
+    \+ model_says(Body, cases(_)).
 obstacle(Body, Why) :-
     model_says(Body, test(Test)),
     opaque_test(Test, Why).
@@ -49,19 +50,58 @@ obstacle(Body, Why) :-
 %!  known_values(+Example:list, -Pairs:list(pair)) is det.
 
 known_values(Example, Pairs) :-
-    findall(N-Value, (nth1(N, Example, Value), Value \== '?'), Pairs).
+    findall(N-Value, ( nth1(N, Example, Value), ground(Value), Value \== '?' ), Pairs).
 
 %!  explore(+Tree, +Region0, ?Class, -Region) is nondet.
 %
-%   Tree gives Class to all of Region. The answers partition Region0.
+%   Tree gives Class to all of Region. The answers partition Region0. A list of
+%   rules will do in place of Tree.
 %
 %   A value that is fixed as unknown, or that a switch does not list, sends an
 %   example down several branches at once. So the walk keeps a list of nodes,
 %   each with its share, and may stop as soon as one class has over half.
 
 explore(Tree, Region0, Class, Region) :-
-    walk([at(1, Tree, Tree)], [], Tree, Region0, Found, Region),
-    Class = Found.
+    (   model_says(Tree, cases(Cases))
+    ->  first_case(Cases, Region0, Class, Region)
+    ;   walk([at(1, Tree, Tree)], [], Tree, Region0, Found, Region),
+        Class = Found
+    ).
+
+% Regions are split only while that can still matter to the class.
+first_case(Cases, Region0, Class, Region) :-
+    \+ \+ memberchk(_-Class, Cases),
+    Cases = [Conditions-First|Later],
+    (   forall(member(_-Other, Later), Other == First)
+    ->  Class-Region = First-Region0
+    ;   \+ foldl(met, Conditions, Region0, _)
+    ->  first_case(Later, Region0, Class, Region)
+    ;   Class = First,
+        foldl(met, Conditions, Region0, Region)
+    ;   append(Met, [FirstFailed|_], Conditions),
+        foldl(met, Met, Region0, Region1),
+        failed(FirstFailed, Region1, Region2),
+        first_case(Later, Region2, Class, Region)
+    ).
+
+met(Condition, Region0, Region) :-
+    condition_test(Condition, Test, Outcome),
+    region_outcome(Test, Outcome, Region0, Region).
+
+failed(Condition, Region0, Region) :-
+    condition_test(Condition, Test, Wanted),
+    region_outcome(Test, Outcome, Region0, Region),
+    Outcome \== Wanted.
+
+% Test has Outcome, as for outcome/3, all over Region.
+region_outcome(Test, Number, Region0, Region) :-
+    Number \== unknown,
+    test_conditions(Test, Conditions),
+    nth1(Number, Conditions, Condition0),
+    first_listing(Condition0, Number, Conditions, Condition),
+    narrowed(Condition, Region0, Region).
+region_outcome(Test, unknown, Region0, Region) :-
+    unanswered(Test, Region0, Region).
 
 walk([], Sums, Root, Region, Class, Region) :-
     summed_parts(Sums, Root, Probabilities),
@@ -84,14 +124,11 @@ walk([At|Others], Sums, Root, Region0, Class, Region) :-
 way(Tree, Root, Region0, Way, Region) :-
     tree_node(Tree, Facts, Node),
     (   node_test(Node, Test, Children)
-    ->  (   test_conditions(Test, Conditions),
-            nth1(Number, Conditions, Condition0),
-            first_listing(Condition0, Number, Conditions, Condition),
-            narrowed(Condition, Region0, Region),
-            nth1(Number, Children, Child),
-            Way = child(Number, Child)
-        ;   unanswered(Test, Region0, Region),
-            unknown_way(Tree, Facts, Test, Root, Region, Way)
+    ->  region_outcome(Test, Outcome, Region0, Region),
+        (   Outcome == unknown
+        ->  unknown_way(Tree, Facts, Test, Root, Region, Way)
+        ;   nth1(Outcome, Children, Child),
+            Way = child(Outcome, Child)
         )
     ;   Way = stop,
         Region = Region0

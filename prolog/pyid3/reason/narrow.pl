@@ -3,7 +3,8 @@
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, include/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../criteria/conditions', [condition_forms/2, meets/2]).
+:- use_module('../criteria/comparisons', [comparison_parts/4]).
+:- use_module('../criteria/conditions', [condition_forms/2, is_met/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
 :- use_module(region).
 :- autoload(related, [related_solvable/1]).
@@ -31,7 +32,7 @@ compared(Condition, Region0, Region) :-
     (   Left \= attr(_),
         Right \= attr(_)
     ->  once(comparison_parts(Ground, Sign, Left, Right)),
-        meets(Ground, []),
+        is_met(Ground, []),
         Region = Region0
     ;   Left == Right
     ->  memberchk(Sign, [=, =<]),

@@ -10,7 +10,7 @@
 :- use_module('../data/ranges', [decimal_places/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
 :- use_module('../findbest', [findbest/5]).
-:- use_module('../models/kinds', [model_says/2]).
+:- use_module('../models/kinds', [body_facts/2, model_says/2]).
 :- autoload(floats, [floats_fit/3, nearest_floats/3]).
 :- use_module(region).
 :- autoload(related, [ related_attributes/2, related_categories/2, related_decimals/3,
@@ -29,7 +29,8 @@ numbers must stay whole regardless, and `real` if it need not.
 %   Its Source is `training`, or else a `guess` from thresholds and Example.
 
 attribute_scales(Schema, Trees, Example, Scales) :-
-    findall(Range, ( member(seen(Facts, _), Trees),
+    findall(Range, ( member(Tree, Trees),
+                     body_facts(Tree, Facts),
                      memberchk(ranges(Ranges), Facts),
                      member(Range, Ranges)
                    ),

@@ -2,8 +2,8 @@
           [ whole_region/3,             % +Schema, +Fixed, -Region
             with_domain/4,              % +N, +Domain, +Region0, -Region
             with_relation/5,            % +Sign, +A, +B, +Region0, -Region
-            comparison_parts/4,         % ?Condition, ?Sign, ?Left, ?Right
             region_conditions/2,        % +Region, -Conditions
+            constrained_attributes/2,   % +Region, -Ns
             attribute_domain/3,         % +Region, +N, -Domain
             admits/2,                   % +Domain, +Value
             bound_edge/2,               % +Bound, -Number
@@ -14,8 +14,9 @@
             region_fixed/3              % +Region, +N, ?Value
           ]).
 :- use_module(library(apply), [exclude/3]).
-:- use_module(library(assoc), [assoc_to_list/2, empty_assoc/1, get_assoc/3, put_assoc/4]).
+:- use_module(library(assoc), [assoc_to_list/2, empty_assoc/1, gen_assoc/3, get_assoc/3, put_assoc/4]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_values/2]).
 
@@ -48,6 +49,12 @@ region_relations(region(_, _, _, Relations), Relations).
 region_fixed(region(_, Fixed, _, _), N, Value) :-
     memberchk(N-Found, Fixed),
     Value = Found.
+
+%!  constrained_attributes(+Region, -Ns:list(integer)) is det.
+
+constrained_attributes(region(_, _, Domains, Relations), Ns) :-
+    findall(N, ( gen_assoc(N, Domains, _) ; member(Relation, Relations), arg(_, Relation, N) ), All),
+    sort(All, Ns).
 
 %!  attribute_domain(+Region, +N:integer, -Domain) is det.
 
@@ -166,17 +173,3 @@ domain_condition(only(Values), Schema, attr(N), Condition) :-
     ).
 domain_condition(except(Values), _, Operand, not(eq(Operand, Value))) :-
     member(Value, Values).
-
-%!  comparison_parts(?Condition, ?Sign, ?Left, ?Right) is nondet.
-
-comparison_parts(eq(A, B), =, A, B).
-comparison_parts(lt(A, B), <, A, B).
-comparison_parts(le(A, B), =<, A, B).
-comparison_parts(in(A, Values), in, A, Values).
-comparison_parts(not(Criterion), Sign, Left, Right) :-
-    (   Criterion = eq(Left, Right), Sign = (\=)
-    ->  true
-    ;   Criterion = lt(Right, Left), Sign = (=<)
-    ->  true
-    ;   Criterion = le(Right, Left), Sign = (<)
-    ).

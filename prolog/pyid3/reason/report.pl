@@ -44,7 +44,7 @@ print_why(model(Schema, _, Tree), Example, Reason) :-
     ;   maplist(print_step(Schema, 4), Steps)
     ),
     (   Reason == none
-    ->  format('A minimal reason is only found for a tree that can be run backwards.~n')
+    ->  format('A minimal reason is only found for a model that can be run backwards.~n')
     ;   Reason == []
     ->  format('Every complete example gets this class.~n')
     ;   values_text(Schema, Reason, Text),

@@ -7,11 +7,12 @@
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/3]).
-:- use_module('../criteria/conditions', [conditions_attributes/2, meets/2]).
+:- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2]).
 :- use_module('../criteria/named', [named_class/3, named_example/3, named_value/4]).
 :- use_module('../data/schema', [attribute_number/3, model_tree/3]).
 :- use_module('../findbest', [findbest/6]).
 :- use_module('../models/decide', [decide/3]).
+:- use_module('../models/kinds', [body_facts/2]).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
 :- use_module(narrow, [narrowed/3]).
 :- use_module(point, [attribute_scales/4, nearest_values/6]).
@@ -89,7 +90,7 @@ on_one_attribute(Condition) :-
     conditions_attributes([Condition], [_]).
 
 met(Example, Condition) :-
-    meets(Condition, Example).
+    is_met(Condition, Example).
 
 change(target(Conditions, Must, May), Count, goal(Schema, Tree, Example, Scales, Class), Change) :-
     length(Must, Forced),
@@ -108,9 +109,10 @@ change(target(Conditions, Must, May), Count, goal(Schema, Tree, Example, Scales,
             Changed),
     decide(Tree, Changed, Class).
 
-turns_negative(seen(Facts, _), Change) :-
+turns_negative(Tree, Change) :-
     member(N-cts(Number), Change),
     Number < 0,
+    body_facts(Tree, Facts),
     memberchk(ranges(Ranges), Facts),
     memberchk(N-range(Least, _, _), Ranges),
     Least >= 0.

@@ -7,7 +7,7 @@
           ]).
 :- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module('../criteria/conditions', [meets/2]).
+:- use_module('../criteria/conditions', [is_met/2]).
 :- use_module('../criteria/named').
 :- use_module('../data/schema', [model_tree/3]).
 :- use_module('../findbest', [findbest/5]).
@@ -46,7 +46,7 @@ named_step(Schema, Step, Named) :-
     Named =.. [Kind, Written|Rest].
 
 met(Example, Condition) :-
-    meets(Condition, Example).
+    is_met(Condition, Example).
 
 %!  sufficient_reason(+Model, +Example:list, -Reason:list) is det.
 %
@@ -85,11 +85,11 @@ spared([Pair|Pairs], Needed0, Guarantees, Needed) :-
     ;   spared(Pairs, Needed0, Guarantees, Needed)
     ).
 
-% Shared branches multiply the cases to try. Past the limit, a value is kept.
+% Shared branches multiply the cases to try, and so do rules. Past the limit, a value is kept.
 guarantees(Schema, Tree, Class, Fixed) :-
     whole_region(Schema, Fixed, Region),
     Check = (\+ ( explore(Tree, Region, Other, _), Other \== Class )),
-    (   memberchk(_-(?), Fixed)
+    (   ( memberchk(_-(?), Fixed) ; model_says(Tree, cases(_)) )
     ->  catch(call_with_inference_limit(Check, 500_000, Outcome),
               error(pyid3(cannot_reason(_)), _), fail),
         Outcome \== inference_limit_exceeded

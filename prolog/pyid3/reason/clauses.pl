@@ -1,0 +1,129 @@
+:- module(pyid3_clauses,
+          [ tree_clauses/3,             % +Model, +Name, -Clauses
+            rule_clauses/3              % +Rules, +Name, -Clauses
+          ]).
+:- use_module(library(apply), [foldl/4]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, same_length/2]).
+:- autoload(library(prolog_code), [comma_list/2]).
+:- use_module('../criteria/open', [open_all/2]).
+:- use_module('../messages', [refuse/2]).
+:- use_module('../models/kinds', [model_body/3, model_says/2]).
+:- use_module(explore, [explore/4, reasoned_tree/3]).
+:- use_module(region, [ attribute_domain/3, constrained_attributes/2, region_relations/2,
+                        whole_region/3 ]).
+
+/** <module> A model as a pure predicate
+
+The clauses have no cuts, and no two of them hold for one example. So they run in any
+direction, and may be asserted in any order.
+*/
+
+%!  tree_clauses(+Model, +Name:atom, -Clauses:list) is det.
+%
+%   Clauses define Name(Value, ..., Class), with an argument for each attribute, to
+%   give Model's class for every complete example. Numbers are plain. The bodies call
+%   only such_that/1, member/2 and dif/2. If a value that is tested is `?`, or a category
+%   that the schema does not declare, no clause holds.
+
+tree_clauses(Model, Name, Clauses) :-
+    must_be(atom, Name),
+    reasoned_tree(Model, Schema, Tree),
+    whole_region(Schema, [], Whole),
+    Schema = schema(Attributes, _),
+    findall(Clause, ( explore(Tree, Whole, Class, Region),
+                      same_length(Attributes, Values),
+                      append(Values, [Class], Arguments),
+                      Head =.. [Name|Arguments],
+                      phrase(region_goals(Region, Values), Goals),
+                      clause_of(Head, Goals, Clause)
+                    ),
+            Clauses).
+
+clause_of(Head, Goals, Clause) :-
+    (   Goals == []
+    ->  Clause = Head
+    ;   comma_list(Body, Goals),
+        Clause = (Head :- Body)
+    ).
+
+region_goals(Region, Values) -->
+    { constrained_attributes(Region, Ns),
+      region_relations(Region, Relations)
+    },
+    foldl(attribute_goals(Region, Values), Ns),
+    foldl(relation_goal(Region, Values), Relations).
+
+attribute_goals(Region, Values, N) -->
+    { nth1(N, Values, Value),
+      attribute_domain(Region, N, Domain)
+    },
+    domain_goals(Domain, Value).
+
+domain_goals(only(Categories), Value) -->
+    (   { Categories = [Value] }
+    ->  []
+    ;   [member(Value, Categories)]
+    ).
+domain_goals(except(Categories), Value) -->
+    foldl(different(Value), [?|Categories]).
+domain_goals(between(Low, High), Value) -->
+    bound_goal(Low, >, >=, Value),
+    bound_goal(High, <, =<, Value).
+
+different(Value, Category) -->
+    [dif(Value, Category)].
+
+bound_goal(unbounded, _, _, _) -->
+    [].
+bound_goal(open(Number), Sign, _, Value) -->
+    comparison(Sign, Value, Number).
+bound_goal(closed(Number), _, Sign, Value) -->
+    comparison(Sign, Value, Number).
+
+comparison(Sign, Left, Right) -->
+    { Comparison =.. [Sign, Left, Right] },
+    [such_that(Comparison)].
+
+relation_goal(Region, Values, Relation) -->
+    { Relation =.. [Sign, A, B],
+      nth1(A, Values, Left),
+      nth1(B, Values, Right)
+    },
+    (   { attribute_domain(Region, A, between(_, _)) }
+    ->  (   { Sign == (=) }
+        ->  comparison(=:=, Left, Right)
+        ;   comparison(Sign, Left, Right)
+        )
+    ;   { Sign == (=) }
+    ->  { Left = Right }
+    ;   different(Left, Right)
+    ).
+
+%!  rule_clauses(+Rules, +Name:atom, -Clauses:list) is det.
+%
+%   Clauses define Name(?Example, ?Class) to do what Rules does, unknown values and
+%   all, with one clause to a rule. Their bodies call meets/2, both for the rule's own
+%   conditions and to rule out the earlier rules. Rules may be a model of a rule list.
+
+rule_clauses(Rules, Name, Clauses) :-
+    must_be(atom, Name),
+    model_body(Rules, _, List),
+    (   model_says(List, cases(Cases))
+    ->  findall(Clause, rule_clause(Cases, Name, Clause), Clauses)
+    ;   refuse(type_error(rule_list, Rules), needs_rules('tree_clauses/3'))
+    ).
+
+rule_clause(Cases, Name, Clause) :-
+    append(Earlier, [Conditions-Class|_], Cases),
+    findall(not_all(Rival), ( member(Rival-_, Earlier), overlap(Rival, Conditions) ), Exceptions),
+    append(Conditions, Exceptions, All),
+    foldl(condition_goal(Example), All, Goals, []),
+    Head =.. [Name, Example, Class],
+    clause_of(Head, Goals, Clause).
+
+condition_goal(Example, Condition) -->
+    [meets(Condition, Example)].
+
+overlap(Conditions1, Conditions2) :-
+    \+ \+ ( open_all(Conditions1, Example), open_all(Conditions2, Example) ).
