@@ -4,9 +4,9 @@
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3, maplist/4]).
 :- use_module(library(csv), [csv_options/2, csv_read_row/3]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
+:- use_module('../data/numbers', [infinity/2, tidy_number/2]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(numbers, [infinity/2, tidy_number/2]).
 
 /** <module> Reading clean CSV
 
