@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
-from support import random_columns, table_of
+from support import random_columns, swipl, table_of
 
 from pyid3 import TreeClassifier
 from pyid3.learn.evaluation import stratified_folds
@@ -62,3 +62,14 @@ def test_too_many_folds(run):
     assert (
         "cannot make 20 folds of 14 rows" in run("evaluate", "golf", "--folds", 20, status=2).stderr
     )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_prolog_alone_agrees_on_leaving_one_out(seed, write, run):
+    columns = random_columns(seed, rows=16)
+    data = write("t.csv", pd.DataFrame(columns).to_csv(index=False))
+    report = json.loads(run("evaluate", data, "--folds", "16", "--json").stdout)
+    goal = f"load_examples('{data}', D), cross_validate(D, R, [folds(16)])"
+    shown = "memberchk(accuracy(A), R), memberchk(leaves(L), R), print([A, L])"
+    found = json.loads(swipl(f"use_module(library(pyid3)), {goal}, {shown}"))
+    assert found == pytest.approx([report["accuracy"], report["leaves"]], abs=1e-4)

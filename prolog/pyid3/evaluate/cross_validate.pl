@@ -1,0 +1,130 @@
+:- module(pyid3_cross_validate,
+          [ cross_validate/2,           % +Data, -Report
+            cross_validate/3            % +Data, -Report, +Options
+          ]).
+:- autoload(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [maplist/3, partition/4]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(option), [select_option/4]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
+:- use_module('../data/schema', [example_parts/4, must_be_table/1, schema_classes/2]).
+:- use_module('../learn/induce', [induce/3]).
+:- use_module('../learn/settings', [options_settings/2]).
+:- use_module('../limits', [with_large_stacks/1]).
+:- use_module('../messages', [refuse/2]).
+:- use_module('../models/decide', [decide/3]).
+:- use_module('../models/kinds', [model_says/2]).
+:- autoload('../rules/induce', [induce_rules/3]).
+:- autoload('../search/draws', [fold_numbers/4]).
+:- use_module('../search/table', [table_columns/2]).
+:- use_module('../weights', [class_weight/3, majority/3, sum_by_key/2]).
+
+/** <module> How well the learner does on examples that it has not seen */
+
+%!  cross_validate(+Data, -Report:list) is det.
+%!  cross_validate(+Data, -Report:list, +Options:list) is det.
+%
+%   The examples are dealt into folds, each class evenly, and every fold is classified
+%   by a tree learned from the others. Examples count by their weight. Report has:
+%
+%     - accuracy(Share), and baseline(Share) for always giving the commonest class
+%     - correct(Count) and rows(Count)
+%     - leaves(Mean) and nodes(Mean)
+%     - confusion([Actual-[Predicted-Count, ...], ...])
+%
+%   Options are those of induce/3, whose seed/1 also settles the deal, and these:
+%
+%     - folds(+Count)
+%       Default is 10, or one for each example if there are fewer.
+%     - rules(+Boolean)
+%       Whether to learn rule lists in place of trees. Default is `false`.
+
+cross_validate(Data, Report) :-
+    cross_validate(Data, Report, []).
+
+cross_validate(Data, Report, Options) :-
+    must_be_table(Data),
+    must_be(list, Options),
+    Data = data(Schema, _),
+    with_large_stacks(( fold_results(Data, Options, Results), report(Schema, Results, Found) )),
+    Report = Found.
+
+fold_results(data(Schema, Examples), Options0, Results) :-
+    table_columns(data(Schema, Examples), _),       % to refuse an example that does not fit
+    partition(counts, Examples, Counted, Others),
+    length(Counted, Rows),
+    Usual is max(2, min(10, Rows)),
+    select_option(folds(Count), Options0, Options1, Usual),
+    select_option(rules(Rules), Options1, Options, false),
+    must_be(boolean, Rules),
+    (   integer(Count),
+        between(2, Rows, Count)
+    ->  dealt(Counted, Options, Count, Dealt)
+    ;   refuse(domain_error(between(2, Rows), Count), bad_folds(Count, Rows))
+    ),
+    findall(Result, ( between(1, Count, Fold),
+                      findall(Each, member(Fold-Each, Dealt), HeldOut),
+                      findall(Each, ( member(Other-Each, Dealt), Other =\= Fold ), Kept),
+                      append(Kept, Others, Training),
+                      fold_result(data(Schema, Training), HeldOut, Rules, Options, Result)
+                    ),
+            Results).
+
+counts(Example) :-
+    example_parts(Example, _, Class, Weight),
+    Class \== '?',
+    Weight > 0.
+
+dealt(Examples, Options, Count, Dealt) :-
+    options_settings(Options, Settings),
+    get_dict(seed, Settings, Seed),
+    maplist(example_case, Examples, Cases),
+    fold_numbers(plain(1, Cases), Seed, Count, Folds),
+    pairs_keys_values(Dealt, Folds, Examples).
+
+example_case(Example, case(Values, Class, Weight)) :-
+    example_parts(Example, Values, Class, Weight).
+
+fold_result(Training, HeldOut, Rules, Options, fold(Leaves, Nodes, Trials)) :-
+    (   Rules == true
+    ->  induce_rules(Training, Body, Options)
+    ;   induce(Training, Body, Options)
+    ),
+    model_says(Body, size(Leaves, Nodes)),
+    commonest_class(Training, Commonest),
+    findall(trial(Actual, Predicted, Commonest, Weight),
+            ( member(Example, HeldOut),
+              example_parts(Example, Values, Actual, Weight),
+              decide(Body, Values, Predicted)
+            ),
+            Trials).
+
+commonest_class(data(Schema, Examples), Commonest) :-
+    findall(Class-Weight, ( member(Each, Examples), example_parts(Each, _, Class, Weight) ), Pairs),
+    class_totals(Schema, Pairs, Totals),
+    majority(Totals, Commonest, _).
+
+% Totals has each class of Schema, in its order.
+class_totals(Schema, Pairs, Totals) :-
+    schema_classes(Schema, Classes),
+    sum_by_key(Pairs, Sums),
+    findall(Class-Total, ( member(Class, Classes), class_weight(Sums, Class, Total) ), Totals).
+
+report(Schema, Results, [ accuracy(Accuracy), baseline(Baseline), correct(Correct), rows(Rows),
+                          leaves(Leaves), nodes(Nodes), confusion(Confusion) ]) :-
+    findall(Trial, ( member(fold(_, _, Each), Results), member(Trial, Each) ), Trials),
+    aggregate_all(sum(Weight), member(trial(_, _, _, Weight), Trials), Rows),
+    aggregate_all(sum(Weight), member(trial(Class, Class, _, Weight), Trials), Correct),
+    aggregate_all(sum(Weight), member(trial(Class, _, Class, Weight), Trials), Guessed),
+    Accuracy is Correct / float(Rows),
+    Baseline is Guessed / float(Rows),
+    aggregate_all(sums(sum(L), sum(N), count), member(fold(L, N, _), Results), sums(Ls, Ns, Folds)),
+    Leaves is Ls / float(Folds),
+    Nodes is Ns / float(Folds),
+    schema_classes(Schema, Classes),
+    maplist(confusion_row(Schema, Trials), Classes, Confusion).
+
+confusion_row(Schema, Trials, Actual, Actual-Counts) :-
+    findall(Predicted-Weight, member(trial(Actual, Predicted, _, Weight), Trials), Pairs),
+    class_totals(Schema, Pairs, Counts).
