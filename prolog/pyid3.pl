@@ -1,21 +1,24 @@
 :- module(pyid3, []).
 :- reexport(pyid3/criteria/background, [load_background/1]).
-:- reexport(pyid3/criteria/conditions, [meets/2]).
 :- reexport(pyid3/criteria/named, [named_example/3]).
-:- reexport(pyid3/criteria/test, [getattr/3, getval/3, satisfies/2]).
-:- reexport(pyid3/data/load, [load_examples/2, load_examples/3]).
+:- reexport(pyid3/criteria/relations, [meets/2, satisfies/2]).
+:- reexport(pyid3/criteria/such_that, [such_that/1]).
+:- reexport(pyid3/criteria/test, [getattr/3, getval/3]).
+:- reexport(pyid3/evaluate/cross_validate, [cross_validate/2, cross_validate/3]).
 :- reexport(pyid3/findbest, [findbest/5, findbest/6, findbest_collect/5]).
+:- reexport(pyid3/help, [pyid3_help/0, pyid3_help/1]).
+:- reexport(pyid3/input/facts, [examples/3, examples/4]).
+:- reexport(pyid3/input/load, [load_examples/2, load_examples/3]).
 :- reexport(pyid3/learn/induce, [best_criterion/3, induce/2, induce/3]).
 :- reexport(pyid3/learn/steer, [candidates/4, force_split/5]).
 :- reexport(pyid3/models/decide, [class_probabilities/3, decide/3, decide/4]).
 :- reexport(pyid3/models/importance, [attribute_importance/2, attribute_importance/3]).
+:- reexport(pyid3/models/inspect).
 :- reexport(pyid3/models/model, [load_model/2, tree_model/3, tree_model/4]).
-:- reexport(pyid3/models/nodes, [bare_tree/2, tree_depth/2, tree_size/3]).
-:- reexport(pyid3/models/print, [print_tree/1, print_tree/2]).
-:- reexport(pyid3/models/rule_list, [print_rules/1, print_rules/2, rule_clauses/3]).
-:- reexport(pyid3/models/save, [print_model/1, save_model/2]).
+:- reexport(pyid3/models/save, [save_model/2]).
 :- reexport(pyid3/options, [learning_option/4]).
 :- reexport(pyid3/reason/backwards, [region/5]).
+:- reexport(pyid3/reason/clauses, [rule_clauses/3, tree_clauses/3]).
 :- reexport(pyid3/reason/interview, [interview/2]).
 :- reexport(pyid3/reason/verify, [disagreement/5, equivalent/2, verify/3, verify/4]).
 :- reexport(pyid3/reason/what_if, [what_if/4, what_if/5]).

@@ -10,12 +10,12 @@ from support import ROOT, swipl
 PROLOG_LAYERS = [
     "data findbest weights impurity bitset limits messages options progress",
     "criteria",
-    "models",
+    "input models",
     "objective",
     "search",
     "tuned",
     "learn prune rules",
-    "reason teach browse",
+    "reason teach browse evaluate help",
     "pyid3",
     "python shell",
 ]

@@ -1,10 +1,12 @@
 :- module(pyid3_shell,
           [ data/1, model/1, tree/1,    % -Current
+            help/0,
+            help/1,                     % +Topic
             show/0,
             learn/1,                    % +Options
             use/1,                      % +Tree
             save/1,                     % +File
-            classify/2,                 % +Example, -Class
+            classify/2,                 % ?Example, ?Class
             ask/0,
             why/1,                      % +Example
             why_not/2,                  % +Example, +Class
@@ -16,12 +18,14 @@
             force/2                     % +Path, +Test
           ]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
+:- use_module('criteria/named', [open_example/3]).
 :- use_module('criteria/wording', [test_text/3]).
 :- use_module('data/schema', [schema_attribute/4, schema_classes/2, schema_of/2, type_values/2]).
 :- use_module('data/syntax', [read_term_file/2]).
+:- use_module(help, [any_help/2, list_predicates/2]).
 :- use_module('learn/steer', [path_candidates/4]).
-:- use_module(limits, [with_large_stacks/1]).
-:- use_module(messages, [refuse/1]).
+:- use_module(limits, [enlarge_stacks/0]).
+:- use_module(messages, [mistake_reason/2, refuse/1]).
 :- use_module('models/kinds', [model_says/2]).
 :- use_module('models/own_background', [with_default_background/2]).
 :- use_module('python/extensions', [load_inherited_extensions/0]).
@@ -42,7 +46,8 @@ start :-
     load_inherited_extensions,
     current_prolog_flag(argv, Arguments),
     last(Arguments, File),
-    with_large_stacks(read_term_file(File, [_-start(Data, model(Schema, Options, Given))])),
+    enlarge_stacks,
+    read_term_file(File, [_-start(Data, model(Schema, Options, Given))]),
     set_prolog_flag(answer_write_options,
                     [quoted(true), portray(true), max_depth(0), spacing(next_argument)]),
     set_prolog_flag(debug_on_error, false),     % the tracer would read the next query as keys
@@ -79,11 +84,28 @@ suggestion(_, Class, 'region(~q, [], Where)', [Class], 'run backwards; ; for mor
 suggestion(Known, Class, 'verify(if(~q, never(~q)))', [Known, Class], 'prove a claim').
 suggestion(_, _, 'candidates([])', [], 'scores at the root; then force/2') :-
     nb_current(pyid3_data, _).
+suggestion(_, _, 'help(induce)', [], 'explain a predicate; help. lists them').
 suggestion(_, _, halt, [], leave).
+
+%!  help is det.
+%!  help(+Topic) is det.
+%
+%   List the predicates, or explain one. The topic `options` lists the learning
+%   options. Any topic that pyid3 does not have goes to SWI-Prolog's own help.
+
+help :-
+    list_predicates('On the current model', pyid3_shell),
+    list_predicates('On any table or model', pyid3),
+    format('help(induce) explains one, and help(options) lists the learning options.~n').
+
+help(Topic) :-
+    any_help([pyid3_shell, pyid3], Topic).
 
 %!  data(-Data) is det.
 %!  model(-Model) is det.
 %!  tree(-Tree) is det.
+%
+%   These give the current table, the current model, and the tree of that model.
 
 data(Data) :-
     (   nb_current(pyid3_data, Current)
@@ -98,6 +120,8 @@ tree(Tree) :-
     model(model(_, _, Tree)).
 
 %!  show is det.
+%
+%   Print the current model.
 
 show :-
     model(Model),
@@ -134,6 +158,8 @@ adopt(Model) :-
     show.
 
 %!  candidates(+Path:list) is det.
+%
+%   Print the scored tests at the node that Path leads to, such as [outlook = sunny].
 
 candidates(Path) :-
     data(Data),
@@ -148,7 +174,27 @@ candidates(Path) :-
            )).
 
 %!  save(+File) is det.
-%!  classify(+Example:list, -Class) is det.
+%
+%   Write the current model to a model file.
+
+save(File) :-
+    model(Model),
+    save_model(File, Model).
+
+%!  classify(?Example:list, ?Class) is nondet.
+%
+%   As decide/3 on the current model, so Example may have names and variables.
+
+classify(Given, Class) :-
+    model_for(Given, Model),
+    schema_of(Model, Schema),
+    schema_classes(Schema, Classes),
+    (   ( var(Class) ; memberchk(Class, Classes) )
+    ->  decide(Model, Given, Class)
+    ;   print_message(warning, error(pyid3(no_class(Class, Classes)), _)),
+        fail
+    ).
+
 %!  ask is semidet.
 %!  why(+Example:list) is det.
 %!  why_not(+Example:list, +Class) is det.
@@ -158,15 +204,7 @@ candidates(Path) :-
 %!  verify(+Claim) is det.
 %
 %   As the library's predicates, on the current model, and printing the result.
-
-save(File) :-
-    model(Model),
-    save_model(File, Model).
-
-classify(Given, Class) :-
-    model_for(Given, model(Schema, _, Tree)),
-    named_example(Schema, Given, Example),
-    decide(Tree, Example, Class).
+%   ask/0 is interview/2.
 
 ask :-
     model(Model),
@@ -204,7 +242,7 @@ verify(Claim) :-
 model_for(Given, Model) :-
     model(Model),
     Model = model(Schema, _, _),
-    named_example(Schema, Given, Example),
+    open_example(Schema, Given, Example),
     forall(( schema_attribute(Schema, N, Name, Type),
              type_values(Type, Values),
              nth1(N, Example, Value),
@@ -216,8 +254,8 @@ model_for(Given, Model) :-
 
 % A mistake at the prompt needs its message, and no backtrace.
 user:message_hook(unhandled_exception(error(Formal, Context)), _, _) :-
-    (   Formal = pyid3(_)
-    ->  print_message(error, error(Formal, _))
+    (   mistake_reason(error(Formal, Context), Reason)
+    ->  print_message(error, error(pyid3(Reason), _))
     ;   print_message(error, error(Formal, Context))
     ).
 

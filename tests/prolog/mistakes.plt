@@ -1,6 +1,7 @@
 % Slips that people make at the prompt. None may give a quiet wrong answer.
 
 :- use_module(library(pyid3)).
+:- use_module(library(pyid3/messages), [mistake_reason/2]).
 :- begin_tests(mistakes).
 
 golf(Data, Tree) :-
@@ -9,15 +10,13 @@ golf(Data, Tree) :-
 
 slip(decide(T, [sunny, 85, 70, false], _), _, T, not_numeric(3, 70)).
 slip(class_probabilities(T, [sunny, 85, 70, false], _), _, T, not_numeric(3, 70)).
-slip(decide(T, [sunny], _), _, T, not_numeric(3, _)).
+slip(decide(T, [sunny], _), _, T, short_example(3, [sunny])).
 slip(decide(T, [outlook = sunny], _), _, T, named_values).
-slip(induce(D, _, [ignore([outlook])]), D, _, table_option(ignore([outlook]))).
 slip(induce(D, _, [target(windy)]), D, _, table_option(target(windy))).
 slip(induce(D, _, [nominal(humidity)]), D, _, table_option(nominal(humidity))).
 slip(load_examples(golf, _, [targt(windy)]), _, _, no_option(targt(windy), _)).
 slip(named_example(D, [_ = 90], _), D, _, variable).
 slip(named_example(D, [humidity = 90, 3 = 60], _), D, _, given_twice(3)).
-slip(print_model(T), _, T, needs_model(_)).
 slip(why(T, [], _, _), _, T, needs_model(_)).
 slip(save_model('no/such/folder.pl', model(S, [], T)), data(S, _), T, at(_, cannot_write)).
 slip(tree_model(leaf(noo), D, _), D, _, no_class(noo, [no, yes])).
@@ -28,7 +27,8 @@ slip(induce(data(schema([attribute(a, discrete)], Target), [example([x], no)]), 
      data(schema(_, Target), _), _, bad_type(a, discrete)).
 
 test(refused, forall(( golf(Data, Tree), slip(Goal, Data, Tree, Expected) ))) :-
-    catch(Goal, error(pyid3(Reason), _), true),
+    catch(Goal, Error, true),
+    mistake_reason(Error, Reason),
     assertion(subsumes_term(Expected, Reason)),
     once(phrase(prolog:error_message(pyid3(Reason)), _)).
 

@@ -99,13 +99,12 @@ def test_string_attributes_are_compared():
     assert [region.conditions for region in model.regions(False)] == [["a != b"]]
 
 
-def test_a_rule_list_says_why_and_refuses_the_rest(run):
+def test_a_rule_list_is_reasoned_about_as_a_tree_is(run):
     rules = RuleListClassifier().fit(read_table("golf"))
     assert rules.why({"outlook": "overcast"}).conditions == ["outlook = overcast"]
-    assert (
-        "rule list"
-        in run("verify", TESTS / "release/0.1.0/rules-v1.pl", "never no", status=2).stderr
-    )
+    saved = TESTS / "release/0.1.0/rules-v1.pl"
+    assert "outlook = sunny" in run("verify", saved, "never no", status=1).stdout
+    assert "Proved" in run("verify", saved, "if outlook = overcast then never no").stdout
 
 
 def test_consultation_asks_only_what_is_needed(golf):
@@ -173,7 +172,10 @@ def test_the_shell_through_a_terminal(write, tmp_path):
         ("it's (+, x)? ", "don't know"),
         ("The class is ja, with certainty 67%.", "tree(T)."),
         ("größe > 5: nein (2.0)", "save('saved.pl'), X is 6*7."),
-        ("X = 42", "halt."),
+        ("X = 42", "help(induce)."),
+        ("induce(+Data, -Tree, +Options:list) is det", "classify([größe = 2, 'it\\'s' = S], ja)."),
+        ("S = (+)", ""),
+        ("?- ", "halt."),
     ]:
         shell.expect_exact(prompt)
         shell.sendline(typed)
