@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from pyid3.estimators import RuleListClassifier, TreeClassifier, load
     from pyid3.learn.driver import Growth
     from pyid3.queries import best_criterion, decide, query, satisfies
-    from pyid3.terms.parser import parse_term, parse_terms
+    from pyid3.terms.parser import parse, parse_term, parse_terms
     from pyid3.terms.printer import format_term
 
 # Imported on first use, so that the command line pays only for what it needs.
@@ -43,6 +43,7 @@ _HOMES = {
     "format_term": "terms.printer",
     "load": "estimators",
     "load_prolog": "engine.bridge",
+    "parse": "terms.parser",
     "parse_term": "terms.parser",
     "parse_terms": "terms.parser",
     "query": "queries",
@@ -71,6 +72,7 @@ __all__ = [
     "format_term",
     "load",
     "load_prolog",
+    "parse",
     "parse_term",
     "parse_terms",
     "query",

@@ -8,7 +8,7 @@ from lark import Lark, Token, Transformer
 from pyid3.errors import DataError
 from pyid3.files import GRAMMAR
 from pyid3.terms import Term
-from pyid3.terms.parser import Refusal, parse
+from pyid3.terms.parser import Refusal, run_parser
 
 _SIGNS = {"<=": "=<", "!=": "\\=", "<>": "\\=", "==": "="}
 _EXAMPLE = (
@@ -20,7 +20,7 @@ _EXAMPLE = (
 def parse_claim(text: str, target: str) -> Term:
     """`target` is the name of the class column, which the claim may use for `class`."""
     try:
-        premise, (subject, conclusion) = parse(_parser(), text, "claim", "claim")
+        premise, (subject, conclusion) = run_parser(_parser(), text, "claim", "claim")
     except DataError as error:
         error.args = (f"{error}\n{_EXAMPLE}",)
         raise
@@ -31,7 +31,7 @@ def parse_claim(text: str, target: str) -> Term:
 
 def parse_step(step: str) -> Any:
     """A condition, or the name of an attribute."""
-    return parse(_parser(), step, "step", "condition")
+    return run_parser(_parser(), step, "step", "condition")
 
 
 @cache

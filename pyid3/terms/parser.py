@@ -19,6 +19,8 @@ _TOO_DEEP = f"pyid3 is limited to terms {MAX_DEPTH:,} deep"
 _BRACKETS = re.compile(r"[][()]|'(?:[^'\\\n]|\\x[0-9a-fA-F]+\\|\\.)*+'|%.*|/\*(?s:.*?)(?:\*/|\Z)")
 _NESTING = {"(": 1, "[": 1, ")": -1, "]": -1}
 _MOST_BRACKETS = 5 * MAX_DEPTH  # a level of a tree opens up to four
+_PROLOG_SIGNS = {"<=": "=<", "=>": ">=", "!=": "\\=", "<>": "\\="}
+_SIGN_SLIP = re.compile(r"<=|=>|!=|<>|([=<>\\:]+)([-?])")
 _EXPECTED = {
     "COMMA": "','",
     "RPAR": "')'",
@@ -51,8 +53,15 @@ class Refusal(Exception):
 
 
 def parse_term(text: str, source: str = "term") -> Any:
-    """The one term in `text`. Its closing full stop is optional."""
+    """The one term in `text`, as typed at Prolog's prompt. Its closing full stop is optional.
+
+    It may be a tree, a criterion such as "humidity > 75", or an example such as
+    "[outlook=sunny, humidity=70]". `pyid3.parse` is the short name for this.
+    """
     return _parse_terms(text, "single", source)
+
+
+parse = parse_term
 
 
 def parse_terms(text: str, source: str = "terms") -> list[Any]:
@@ -73,10 +82,10 @@ def _parse_terms(text: str, start: str, source: str) -> Any:
             depth += _NESTING.get(token[0], 0)
             if depth > _MOST_BRACKETS:
                 raise _syntax_error(text, token.start(), source, _TOO_DEEP)
-    return parse(_parser(), text, start, source)
+    return run_parser(_parser(), text, start, source)
 
 
-def parse(parser: Lark, text: str, start: str, source: str) -> Any:
+def run_parser(parser: Lark, text: str, start: str, source: str) -> Any:
     """Run `parser`, turning its errors into ones that point into `text`."""
     try:
         return parser.parse(text, start=start)
@@ -91,6 +100,8 @@ def parse(parser: Lark, text: str, start: str, source: str) -> Any:
 
 def _explain(error: UnexpectedInput, rest: str) -> str:
     allowed = getattr(error, "accepts", None) or getattr(error, "allowed", None) or ()
+    if "_DASH" in allowed:  # a whole term has been read, so nothing is missing from it
+        allowed = set(allowed) - {"SIGN"}
     wanted = " or ".join(word for name, word in _EXPECTED.items() if name in allowed)
     wanted = wanted or "the end"
     if not rest.strip():
@@ -99,6 +110,8 @@ def _explain(error: UnexpectedInput, rest: str) -> str:
         return "write text in plain single quotes, as in 'New York'"
     if rest[0] == "'" and "NAME" in allowed:
         return "this quote is not closed on its line, or holds a backslash that is not doubled"
+    if "_DASH" in allowed and (slip := _SIGN_SLIP.match(rest)):
+        return f"Prolog needs {_PROLOG_SIGNS.get(slip[0]) or ' '.join(slip.groups())} here"
     return f"expected {wanted}"
 
 
@@ -154,6 +167,10 @@ class _Builder(Transformer[Token, Any]):
 
     def pair(self, children: list[_Parsed]) -> _Parsed:
         return _nested(pair(children[0].term, children[1].term), children, children[0].start)
+
+    def comparison(self, children: list[Any]) -> _Parsed:
+        left, sign, right = children
+        return _nested(Term(str(sign), left.term, right.term), [left, right], left.start)
 
     def atom(self, children: list[Token]) -> _Parsed:
         return _Parsed(atom_text(children[0], children[0]), 0, children[0])

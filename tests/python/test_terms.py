@@ -9,12 +9,14 @@ from support import AWKWARD_TEXT, one
 
 from pyid3 import Term, TermSyntaxError, Text, format_term, parse_term, parse_terms
 
-ATOMS = st.text() | st.sampled_from([*AWKWARD_TEXT, "?", "-", "is", "{}", "|", "end_of_file"])
+ATOMS = st.text() | st.sampled_from(
+    [*AWKWARD_TEXT, "?", "-", "=", "<", "is", "{}", "|", "end_of_file"]
+)
 TERMS = st.recursive(
     ATOMS | st.integers() | st.floats(allow_nan=False, allow_infinity=False),
     lambda terms: (
         st.lists(terms, max_size=9)
-        | st.builds(Term, st.just("-"), terms, terms)
+        | st.builds(Term, st.sampled_from(["-", "=", "=<"]), terms, terms)
         | st.builds(
             lambda name, args: Term(name, *args),
             ATOMS.filter(lambda name: name not in ("[|]", ".")),  # Prolog's lists and dicts
@@ -42,6 +44,7 @@ def test_printing_then_parsing_changes_nothing(term, indent):
 
 
 PIECES = [*"ab(),[]- ?.'1e\n%_é", "f(", "0", "''", "\\\\", "\\x41\\", "dynamic", "/*", "*/", "1.5"]
+PIECES += [*"=<>", "=<", "\\=", "a=", "=:="]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join))
@@ -68,10 +71,19 @@ def test_whatever_lark_accepts_prolog_reads_alike(text):
         "007",
         "zulässig",
         "a-(b-c)",
+        "[outlook=sunny, humidity = 70, windy = ?, t = -3]",
+        "humidity=<75",
+        "a-1 \\= b-2",
+        "if([age<18], never(approve))",
     ],
 )
 def test_hand_typed_terms_read_alike(text):
     assert same(parse_term(text), by_prolog(text))
+
+
+def test_prolog_reads_a_bare_sign_as_a_value():
+    """Pickled estimators hold trees in this form."""
+    assert by_prolog("[< - 2.0,= - leaf(=<,1.0)]") == parse_term("['<'-2.0, '='-leaf('=<', 1.0)]")
 
 
 @pytest.mark.parametrize(
@@ -83,6 +95,9 @@ def test_hand_typed_terms_read_alike(text):
         ("leaf('yes, 1).", 1, 6, "not closed"),
         ("leaf(yes, 1)\n", 1, 13, "a full stop"),
         ("cts(1e999).", 1, 5, "too large"),
+        ("humidity <= 75.", 1, 10, "Prolog needs =< here"),
+        ("[t=-3].", 1, 3, "Prolog needs = - here"),
+        ("a < b < c.", 1, 7, "expected a full stop"),
         (":- shell(ls).", 1, 1, "expected a term"),
     ],
 )

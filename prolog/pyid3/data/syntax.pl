@@ -7,13 +7,13 @@
 /** <module> Reading the term syntax
 
 Files of trees, examples and models are read as data and never consulted. Their
-one operator is the `-` of a pair, so that a value such as `dynamic` or `table`
-needs no quotes, and a user's own operators change nothing.
+only operators are the `-` of a pair and the signs of comparison, so that a value such
+as `dynamic` or `table` needs no quotes, and a user's own operators change nothing.
 */
 
 :- forall(( current_op(_, Type, Name),
-            Name \== ',',
-            Type-Name \== yfx-(-)
+            Type-Name \== yfx-(-),
+            \+ memberchk(Name, [',', =, \=, ==, \==, <, =<, >, >=, =:=, =\=])
           ),
           op(0, Type, pyid3_no_operators:Name)).
 :- set_module(pyid3_no_operators:base(system)).
