@@ -7,25 +7,41 @@ from pyid3.data.meaning import plain
 from pyid3.data.table import Table
 from pyid3.engine.bridge import Solution, call, solve
 from pyid3.learn.driver import Growth
-from pyid3.terms import UNKNOWN, Term, Text, Var, cts
+from pyid3.terms import UNKNOWN, Term, Text, Var, cts, renamed
+
+_RESIDUALS = "residual_goals"
 
 
 def query(goal: Term | str, /, *, limit: int | None = None, **inputs: object) -> list[Solution]:
     """The solutions of `goal`, at most `limit` of them, with `library(pyid3)` loaded.
 
     A `str` is Prolog source. Never build one from data: give the data as `inputs`, which
-    bind the variables of those names.
+    bind the variables of those names. A solution that leaves constraints on its variables
+    lists them under "residual_goals".
 
     >>> query("member(X, Xs)", Xs=["it's", 2])
     [{'X': "it's"}, {'X': 2}]
     """
     if isinstance(goal, Term):
         given = [Term("=", Var(name), value) for name, value in inputs.items()]
-        solutions = solve(_bridge("user_goal", given, goal), limit)
-        return [{k: v for k, v in each.items() if k not in inputs} for each in solutions]
-    given = [Term("=", name, value) for name, value in inputs.items()]
-    solutions = solve(_bridge("source_goal", Text(goal), given, Var("Found")), limit)
-    return [dict(binding.args for binding in each["Found"]) for each in solutions]
+        solutions = solve(_bridge("user_goal", given, goal, Var(_RESIDUALS)), limit)
+        found = [{k: v for k, v in each.items() if k not in inputs} for each in solutions]
+    else:
+        given = [Term("=", name, value) for name, value in inputs.items()]
+        asked = _bridge("source_goal", Text(goal), given, Var("Found"), Var(_RESIDUALS))
+        found = [
+            dict(binding.args for binding in each.pop("Found")) | each
+            for each in solve(asked, limit)
+        ]
+    return list(map(_with_residuals, found))
+
+
+def _with_residuals(solution: Solution) -> Solution:
+    """Constrained variables take the names that the goal gave them."""
+    if not solution[_RESIDUALS]:
+        return {name: value for name, value in solution.items() if name != _RESIDUALS}
+    names = {v: Var(name) for name, v in reversed(solution.items()) if isinstance(v, Var)}
+    return {name: renamed(value, names) for name, value in solution.items()}
 
 
 def decide(tree: Term, example: Sequence[object]) -> Any:
@@ -38,7 +54,10 @@ def decide(tree: Term, example: Sequence[object]) -> Any:
 
 
 def satisfies(criterion: Term, example: Sequence[object]) -> bool:
-    """Whether `criterion` holds for `example`, whose values are as for `decide`."""
+    """Whether `criterion` holds for `example`, whose values are as for `decide`.
+
+    Both may have names, as in `satisfies(parse("humidity > 75"), parse("[humidity=90]"))`.
+    """
     return bool(query(Term("satisfies", criterion, _values(example, criterion)), limit=1))
 
 

@@ -116,7 +116,7 @@ def _decoded(reply: bytes) -> Any:
             build(stack, *token)
         elif type(token) is dict:
             [(kind, content)] = token.items()
-            stack.append(_TAGGED[kind](content))
+            stack.append(_TAGGED[kind](stack.pop() if content is None else content))
         else:
             stack.append(token)
     return stack.pop()
@@ -127,6 +127,7 @@ _TAGGED: dict[str, Callable[[Any], Any]] = {
     "string": Text,
     "variable": Var,
     "float": float,
+    "dict": lambda pairs: dict(each.args for each in pairs),
     "fraction": lambda parts: Fraction(*parts),
 }
 

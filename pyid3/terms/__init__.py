@@ -4,13 +4,13 @@ An atom is a `str`, a number is an `int` or a `float`, and a list is a `list`.
 The classes here stand for the rest.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pyid3.terms.parts import UNKNOWN, Compound, Text, Var, Written
 from pyid3.terms.printer import format_term
 
-__all__ = ["UNKNOWN", "Term", "Text", "Var", "Written", "build", "cts", "pair"]
+__all__ = ["UNKNOWN", "Term", "Text", "Var", "Written", "build", "cts", "pair", "renamed"]
 
 
 class Term(Compound):
@@ -40,6 +40,10 @@ def cts(number: float) -> Term:
 
 def pair(key: object, value: object) -> Term:
     return Term("-", key, value)
+
+
+def renamed(term: object, names: Mapping[Var, Var]) -> Any:
+    return _unflatten([names.get(x, x) if isinstance(x, Var) else x for x in _flat(term)])
 
 
 def _flat(term: object) -> Iterator[object]:

@@ -5,13 +5,14 @@
             in_engine/3,                % +Engine, +Request, -Reply
             term_written/2,             % +Term, -Text
             serve/2,                    % +Module, +Goal
-            user_goal/2,                % +Bindings, +Goal
-            source_goal/3               % +Source, +Inputs, -Outputs
+            user_goal/3,                % +Bindings, +Goal, -Residuals
+            source_goal/4               % +Source, +Inputs, -Outputs, -Residuals
           ]).
-:- use_module(library(apply), [exclude/3, maplist/2]).
+:- use_module(library(apply), [exclude/3, maplist/2, maplist/3]).
 :- autoload(library(solution_sequences), [limit/2]).
 :- use_module('../data/syntax', [syntax_options/1]).
-:- use_module('../limits', [with_large_stacks/1]).
+:- use_module('../limits', [enlarge_stacks/0]).
+:- use_module('../messages', [mistake_reason/2]).
 :- use_module(extensions, [load_inherited_extensions/0, with_library/0]).
 :- use_module(reply, [reply_json/2]).
 
@@ -39,7 +40,7 @@ embed :-
 answer(Job, Strings, Reply) :-
     thread_self(Thread),
     catch(setup_call_cleanup(asserta(running(Job, Thread)),
-                             with_large_stacks(run(Strings, Reply)),
+                             once(run(Strings, Reply)),
                              retractall(running(_, _))),
           Error,
           report(Error, Reply)),
@@ -47,6 +48,7 @@ answer(Job, Strings, Reply) :-
     flush_output(user_error).
 
 run([Request|Strings], Reply) :-
+    enlarge_stacks,
     load_inherited_extensions,
     syntax_options(Options),
     term_string(Job, Request, Options),
@@ -65,7 +67,7 @@ report(Error, Reply) :-
     ->  true
     ;   format(string(Text), 'Prolog threw ~W', [Error, [quoted(true), max_depth(12)]])
     ),
-    (   subsumes_term(error(pyid3(_), _), Error)
+    (   mistake_reason(Error, _)
     ->  reply_json(mistake(Text), Reply)
     ;   catch(reply_json(exception(Text, Error), Reply), _, fail)
     ->  true
@@ -117,24 +119,37 @@ serve(Name, Goal) :-
     ),
     call(Module:Goal).
 
-%!  user_goal(+Bindings:list, +Goal) is nondet.
+%!  user_goal(+Bindings:list, +Goal, -Residuals:list) is nondet.
 %
 %   Call Goal in `user`, with library(pyid3) loaded, after each Var = Value.
+%   Residuals are the constraints that it leaves on its variables.
 
-user_goal(Bindings, Goal) :-
+user_goal(Bindings, Goal, Residuals) :-
     with_library,
     maplist(call, Bindings),
-    call(user:Goal).
+    term_variables(Goal, Variables),
+    call(user:Goal),
+    (   term_attvars(Variables, Constrained),
+        Constrained = [_|_]
+    ->  copy_term(Variables, Copies, Qualified),
+        maplist(del_attrs, Constrained),
+        Variables = Copies,
+        maplist(unqualified, Qualified, Residuals)
+    ;   Residuals = []
+    ).
 
-%!  source_goal(+Source:string, +Inputs:list, -Outputs:list) is nondet.
+unqualified(Qualified, Goal) :-
+    strip_module(Qualified, _, Goal).
+
+%!  source_goal(+Source:string, +Inputs:list, -Outputs:list, -Residuals:list) is nondet.
 %
 %   Call the goal spelt by Source. Inputs and Outputs have Name = Value.
 
-source_goal(Source, Inputs, Outputs) :-
+source_goal(Source, Inputs, Outputs, Residuals) :-
     term_string(Goal, Source, [variable_names(Names), module(user)]),
     maplist(bind(Names), Inputs),
     exclude(unwanted(Inputs), Names, Outputs),
-    user_goal([], Goal).
+    user_goal([], Goal, Residuals).
 
 bind(Names, Name = Value) :-
     (   memberchk(Name = Variable, Names)

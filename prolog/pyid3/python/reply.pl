@@ -8,7 +8,8 @@
 /** <module> A term as one flat JSON array
 
 Arguments come first, then ["name", Arity] for a compound or [null, Length] for
-a list. An atom is a JSON string, and what JSON lacks is a tagged object.
+a list. An atom is a JSON string, and what JSON lacks is a tagged object. A dict
+is the list of its pairs, and then a tag.
 library(http/json) would take longer to load than a small table takes to learn.
 */
 
@@ -28,6 +29,10 @@ tokens(Term) -->
     ->  [',', Term]
     ;   { is_list(Term) }
     ->  list(Term)
+    ;   { is_dict(Term) }
+    ->  { dict_pairs(Term, _, Pairs) },
+        list(Pairs),
+        [',', '{"dict":null}']
     ;   { compound(Term) }
     ->  { compound_name_arguments(Term, Name, Arguments),
           length(Arguments, Arity)
