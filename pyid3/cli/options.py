@@ -1,7 +1,7 @@
 """Options that several commands share, gathered into one argument for each group."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -44,11 +44,15 @@ class Reader:
 
         return read_raw(source, Layout(**self.layout), keep_empty_rows=keep_empty_rows)
 
-    def table(self, source: str, *, any_target: bool = False) -> "Table":
+    def table(
+        self, source: str, *, any_target: bool = False, keys: Collection[str] = ()
+    ) -> "Table":
         from pyid3.data.infer import infer_table
 
         raw = self.raw(source)
-        table = infer_table(raw, conventions=self.conventions, any_target=any_target, **self.roles)
+        table = infer_table(
+            raw, conventions=self.conventions, any_target=any_target, keys=keys, **self.roles
+        )
         note([table.summary(), *table.notes])
         return table
 
@@ -91,7 +95,7 @@ def _option(names: str, help: str, *choices: str, **settings: Any) -> click.Opti
 
 _ROLES = [
     _option("--target", "The column that holds the class. Default: the last.", metavar="COL"),
-    _option("--ignore", "Leave a column out. May be repeated.", metavar="COL", multiple=True),
+    _option("--ignore", "Never test a column. May be repeated.", metavar="COL", multiple=True),
     _option(
         "--nominal", "Take a column as categories. May be repeated.", metavar="COL", multiple=True
     ),
@@ -163,7 +167,11 @@ def training_input(
     source: str, reader: Reader, options: dict[str, Any], sample: int | None = None
 ) -> tuple["Table", dict[str, Any]]:
     """The table to learn from, and `options` with any pruning set read too."""
-    table = reader.table(source)
+    from pyid3.learn.keys import background_keys, never_tested
+
+    ignore = reader.roles.get("ignore", ())
+    table = reader.table(source, keys=background_keys(options.get("background"), ignore))
+    options = options | never_tested(table, ignore)
     if sample is not None and sample < len(table):
         table = table.take(sorted(table.shuffled_rows(options.get("seed", 1))[:sample]))
         note([f"took a sample of {count_of(len(table), 'row')}"])

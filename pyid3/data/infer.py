@@ -35,6 +35,7 @@ def infer_table(
     *,
     target: str | None = None,
     ignore: Collection[str] = (),
+    keys: Collection[str] = (),
     nominal: Collection[str] = (),
     numeric: Collection[str] = (),
     conventions: Conventions | None = None,
@@ -43,6 +44,7 @@ def infer_table(
     """Obey the types that `raw` declares, and infer the others.
 
     The target is the last column unless named. With `any_target` it need not hold classes.
+    The `keys` are kept although they are ignored.
     """
     for name in (*ignore, *nominal, *numeric):
         raw.column(name)
@@ -68,7 +70,9 @@ def infer_table(
         nominal, typist.discrete
     )
     others = [column for column in raw.columns if column is not target_column]
-    ignored = [c.name for c in others if c.name in ignore or c.declared == Declared("ignored")]
+    left_out = set(ignore) - set(keys)
+    overrides |= dict.fromkeys(keys, typist.key)
+    ignored = [c.name for c in others if c.name in left_out or c.declared == Declared("ignored")]
     columns = [overrides.get(c.name, typist.column)(c) for c in others if c.name not in ignored]
     if raw.in_database:
         for column in columns:
@@ -146,6 +150,13 @@ class _Typist:
             return self.discrete(raw, "string")
         self.notes += remarks.never_repeated(cells)
         return self.discrete(raw)
+
+    def key(self, raw: RawColumn) -> Column:
+        """Text is held as a string, since new rows will have keys that these do not."""
+        notes, column = list(self.notes), self.column(raw)
+        column = column if column.attribute.numeric else self.discrete(raw, "string")
+        self.notes = [*notes, Note(f"{raw.name!r} is read by the background, and never tested")]
+        return column
 
     def _kind(self, cells: Cells) -> Kind | None:
         """The numeric kind that the cells of a column have, if any."""

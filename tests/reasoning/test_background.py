@@ -1,6 +1,7 @@
 """The user's own predicates as tests."""
 
 import itertools
+import json
 import os
 import pickle
 import subprocess
@@ -202,3 +203,33 @@ def test_a_module_that_the_background_uses_is_brought_up_to_date(write):
         rota = write("rota.pl", ":- module(rota, [off/1]).\n" + facts(days))
         os.utime(rota, (moment * 10, moment * 10))
         assert days_off(fitted(path, days)) == days
+
+
+VIPS = """
+background_test(vip(attr(customer))).
+vip(Customer) :- sub_atom(Customer, _, 1, 0, Digit), memberchk(Digit, ['1', '2', '3']).
+"""
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c45", "dix"])
+def test_an_ignored_key_is_read_by_goals_and_never_tested(algorithm, write, run):
+    rows = [f"c{n},{'ab'[n % 2]},{'yes' if n % 10 in (1, 2, 3) else 'no'}\n" for n in range(15)]
+    data, vips = write("t.csv", "".join(["customer,shop,buys\n", *rows])), write("vips.pl", VIPS)
+    frame = pd.read_csv(data)
+    model = TreeClassifier(algorithm, background=vips, ignore="customer")
+    model.fit(frame.drop(columns="buys"), frame.buys)
+    assert {line.split(" ")[0] for line in str(model).splitlines()} == {"vip(customer)"}
+    assert model.predict([["c91", "a"], ["c97", "a"]]).tolist() == ["yes", "no"]
+
+    flags = ["--algorithm", algorithm, "--background", vips]
+    assert str(model) in run("learn", data, "--ignore", "customer", *flags, "-o", "m.pl").stdout
+    assert (
+        "c91,a,yes"
+        in run("predict", "m.pl", write("n.csv", "customer,shop\nc91,a\n"), *flags[2:]).stdout
+    )
+    report = run("evaluate", data, "--ignore", "customer", "--folds", "3", "--json", *flags).stdout
+    assert json.loads(report)["accuracy"] == 1
+
+    options = f"[algorithm({algorithm}), background('{vips}'), ignore([customer])]"
+    goal = f"load_examples('{data}', D, {options}), induce(D, T, {options}), print_tree(T, D)"
+    assert swipl(f"use_module(library(pyid3)), {goal}").strip() == str(model).strip()

@@ -1,11 +1,12 @@
 :- module(pyid3_derived,
           [ with_derived_columns/4,     % +Data0, +Settings0, -Data, -Settings
+            without_ignored/3,          % +Settings, +Data0, -Data
             public_form/3,              % +Settings, +Internal, -Public
             public_model/3,             % +Settings, +Internal, -Public
             internal_test/3             % +Settings, +Public, -Internal
           ]).
-:- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/3, nth1/3]).
+:- use_module(library(apply), [maplist/3, maplist/4]).
+:- use_module(library(lists), [append/3, flatten/2, member/2, nth1/3]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- autoload('../criteria/background', [background_version/2, declared/3]).
 :- autoload('../criteria/check', [checked_goal/3]).
@@ -66,6 +67,43 @@ cell(Example, value(Goal), Value) :-
 cell(Example, Criterion, Value) :-
     outcome(Criterion, Example, Outcome),
     memberchk(Outcome-Value, [1-true, 2-false, unknown-(?)]).
+
+%!  without_ignored(+Settings, +Data0, -Data) is det.
+%
+%   In Data the columns of the option `ignore` are strings that are never known, so
+%   nothing tests them. They stay in place, because background goals may read them.
+
+without_ignored(Settings, data(schema(Attributes0, Target), Examples0), Data) :-
+    (   get_dict(ignore, Settings, Given),
+        flatten([Given], Names),
+        findall(Ignored, ( member(attribute(Name, _), Attributes0), among(Names, Name, Ignored) ),
+                Mask),
+        memberchk(true, Mask)
+    ->  maplist(blank_attribute, Mask, Attributes0, Attributes),
+        maplist(blank_example(Mask), Examples0, Examples),
+        Data = data(schema(Attributes, Target), Examples)
+    ;   Data = data(schema(Attributes0, Target), Examples0)
+    ).
+
+among(Names, Name, Truth) :-
+    (   memberchk(Name, Names)
+    ->  Truth = true
+    ;   Truth = false
+    ).
+
+blank_attribute(false, Attribute, Attribute).
+blank_attribute(true, attribute(Name, _), attribute(Name, string)).
+
+% One that does not fit the schema is left for the table's own check to report.
+blank_example(Mask, Example0, Example) :-
+    (   example_parts(Example0, Values0, Class, Weight),
+        maplist(blank_value, Mask, Values0, Values)
+    ->  Example = example(Values, Class, Weight)
+    ;   Example = Example0
+    ).
+
+blank_value(false, Value, Value).
+blank_value(true, _, ?).
 
 %!  public_form(+Settings, +Internal, -Public) is det.
 %!  public_model(+Settings, +Internal, -Public) is det.

@@ -10,9 +10,8 @@
             finish_job/3,               % +Job, +Grown, -Tree
             job_tree/3                  % +Job, +Grown, -Tree
           ]).
-:- use_module(library(error), [must_be/2, type_error/2]).
 :- use_module(library(lists), [flatten/2, member/2]).
-:- use_module('../data/schema', [schema_attribute/4, schema_of/2, type_kind/2]).
+:- use_module('../data/schema', [must_be_table/1, schema_attribute/4, schema_of/2, type_kind/2]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../prune/prune', [pruned_around_fixed/5]).
@@ -22,7 +21,7 @@
 :- autoload('../tuned/encode', [tuned_table/2]).
 :- autoload('../tuned/support', [tuned_supports/1]).
 :- autoload(auto, [auto_settings/3]).
-:- use_module(derived, [public_form/3, public_model/3, with_derived_columns/4]).
+:- use_module(derived, [public_form/3, public_model/3, with_derived_columns/4, without_ignored/3]).
 :- use_module(finish, [finished_tree/4]).
 :- use_module(grow, [buildtree/4, expand/5, root_node/3, still_open/4]).
 :- autoload(pruning_set, [matched_table/3]).
@@ -46,7 +45,8 @@ pyid3:preset_choices(auto, Cases, Settings0, Settings) :-
 %
 %   Tree is learned from the examples in Data. The same examples give the same
 %   tree in any order. Options such as algorithm(dix) and max_depth(3) are those
-%   of learning_option/4.
+%   of learning_option/4. With ignore(Names), those columns are never tested, though
+%   background knowledge may still read them.
 
 induce(Data, Tree) :-
     induce(Data, Tree, []).
@@ -83,21 +83,19 @@ best_criterion(Data, Criterion, Options) :-
 %!  data_job(+Data, +Options:list, -Job) is det.
 
 data_job(Given, Options, Job) :-
-    must_be(ground, Given),
-    (   Given = data(Loaded, _),
-        Loaded = schema(_, _)
-    ->  options_settings(Options, Settings0)
-    ;   type_error(table, Given)
-    ),
+    must_be_table(Given),
+    options_settings(Options, Settings0),
+    schema_of(Given, Loaded),
     must_be_loaded_as(Settings0, Loaded),
-    with_derived_columns(Given, Settings0, Data, Settings),
+    with_derived_columns(Given, Settings0, Extended, Settings),
+    without_ignored(Settings, Extended, Data),
     data_table(Settings, Data, Table),
     schema_of(Data, Schema),
     table_job(Schema, Table, Settings, Job).
 
-% Learning cannot obey an option of load_examples/3, so the table must already.
+% Learning cannot obey these options of load_examples/3, so the table must already.
 must_be_loaded_as(Settings, Schema) :-
-    (   member(Key, [target, ignore, nominal]),
+    (   member(Key, [target, nominal]),
         get_dict(Key, Settings, Given),
         flatten([Given], Names),
         member(Name, Names),
@@ -109,8 +107,6 @@ must_be_loaded_as(Settings, Schema) :-
 
 disobeyed(target, Name, schema(_, attribute(Target, _))) :-
     Name \== Target.
-disobeyed(ignore, Name, Schema) :-
-    schema_attribute(Schema, _, Name, _).
 disobeyed(nominal, Name, Schema) :-
     schema_attribute(Schema, _, Name, Type),
     \+ type_kind(Type, nominal).

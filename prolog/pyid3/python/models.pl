@@ -1,6 +1,7 @@
 :- module(pyid3_python_models,
           [ checked_model/4,            % +Clauses, +Source, -Body, -Options
             own_body/3,                 % +Body, +BackgroundFile, -Text
+            columns_read/2,             % +BackgroundFile, -Names
             model_file_text/2,          % +Model, -Text
             model_text/3,               % +Schema, +Body, -Text
             said/3,                     % +Body, +Question, -Answer
@@ -11,6 +12,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- autoload(library(occurs), [sub_term/2]).
+:- autoload('../criteria/background', [background_columns/2]).
 :- autoload('../models/importance', [attribute_importance/2]).
 :- use_module('../models/kinds', [body_attributes/2, body_facts/2, model_says/2]).
 :- autoload('../models/model', [clauses_model/3]).
@@ -32,12 +34,16 @@ checked_model(Clauses, Source, Text, Options) :-
     term_written(Body, Text).
 
 %!  own_body(+Body, +BackgroundFile, -Text:string) is det.
+%!  columns_read(+BackgroundFile, -Names:list) is det.
 %!  model_file_text(+Model, -Text:string) is det.
 %!  model_text(+Schema, +Body, -Text:string) is det.
 
 own_body(Body0, File, Text) :-
     with_background_file(File, Body0, Body),
     term_written(Body, Text).
+
+columns_read(File, Names) :-
+    background_columns(File, Names).
 
 model_file_text(Model, Text) :-
     with_output_to(string(Text), write_model(Model)).
