@@ -25,10 +25,12 @@ from pyid3.export import export
 from pyid3.files import PathLike
 from pyid3.labels import Labels, label_array
 from pyid3.learn.driver import Growth, growing
+from pyid3.learn.keys import background_keys, never_tested
 from pyid3.model import Kind, Model, Predictions
 from pyid3.model_file import load_model, save_model
 from pyid3.options import OPTIONS
 from pyid3.reason.methods import Explaining, Reasoning
+from pyid3.terms.examples import term_examples
 from pyid3.weights import checked_weights, weighted
 
 Columns = str | int | Collection[str | int] | None
@@ -146,6 +148,7 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
         """Fit as `fit` does, but decide any nodes yourself within the `with` block."""
         table, labels, names, named = self._training(X, y, sample_weight)
         options = {k: v for k, v in self.get_params().items() if k not in _READING_PARAMETERS}
+        options |= never_tested(table, _column_names(self.ignore, names))
         if pruning_set is not None:
             options["pruning_set"] = self._pruning_table(pruning_set, table, names)
         warn_of(table.notes)
@@ -173,22 +176,13 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
         return self._training(X, y, sample_weight)[0]
 
     def _typed(self, raw: RawTable, labels: Labels) -> Table:
-        def name(column: Any) -> str:
-            is_position = isinstance(column, Integral) and -len(raw.columns) <= int(column) < len(
-                raw.columns
-            )
-            return raw.names[column] if is_position else str(column)
-
-        def names(columns: Any) -> list[str]:
-            if isinstance(columns, str | Integral):
-                return [name(columns)]
-            return [] if columns is None else list(map(name, columns))
-
+        ignore = _column_names(self.ignore, raw.names)
         return infer_table(
             labels.added_to(raw),
-            ignore=names(self.ignore),
-            nominal=names(self.nominal),
-            numeric=names(self.numeric),
+            ignore=ignore,
+            keys=background_keys(self.get_params()["background"], ignore),
+            nominal=_column_names(self.nominal, raw.names),
+            numeric=_column_names(self.numeric, raw.names),
             conventions=as_conventions(self.missing),
         )
 
@@ -215,7 +209,11 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The class of each row. Columns that have names are matched by them, in any order."""
+        """The class of each row. Columns that have names are matched by them, in any order.
+
+        `X` may also be what `parse` makes of one example or a list of them, such as
+        "[outlook=sunny, humidity=70]". What such an example leaves out is unknown.
+        """
         classes = self._predictions(X).classes
         return self._labels[classes]
 
@@ -225,6 +223,9 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
 
     def _predictions(self, X: Any) -> Predictions:
         model = self._model
+        if records := list(map(self._named, term_examples(X))):
+            model.check_names({name for record in records for name in record})
+            X = [dict.fromkeys(self._column_names) | dict(record) for record in records]
         raw = _raw(X)
         if not (raw.named and self._matches_by_name(raw, X)):
             raw = self._by_position(raw, self._column_names)
@@ -348,6 +349,17 @@ def load(
     named = names != [f"x{index}" for index in range(len(names))]
     estimator.notes_ = []
     return estimator._adopt(model, label_array(model.typed_labels), names, named)
+
+
+def _column_names(columns: Any, names: list[str]) -> list[str]:
+    """`columns` is one column or several, each given by its name or its position in `names`."""
+    given = [columns] if isinstance(columns, str | Integral) else [] if columns is None else columns
+    return [
+        names[int(each)]
+        if isinstance(each, Integral) and -len(names) <= int(each) < len(names)
+        else str(each)
+        for each in given
+    ]
 
 
 def _raw(data: Any) -> RawTable:

@@ -1,6 +1,6 @@
 """A learned model. Python holds it as text, and Prolog answers every question about it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Literal, cast
@@ -15,6 +15,7 @@ from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.data.schema import Schema
 from pyid3.data.table import Column
 from pyid3.engine.bridge import call
+from pyid3.errors import DataError, suggestion
 from pyid3.terms import Term, Written, pair
 
 LabelType = Literal["text", "integer", "float", "boolean"]
@@ -119,6 +120,13 @@ class Model:
         """The names of the attributes that a prediction may read."""
         names = self.schema.names
         return frozenset(names[n - 1] for n in self.says("attributes"))
+
+    def check_names(self, names: Iterable[str]) -> None:
+        """Refuse a name in an example that was no column in training."""
+        known = self.schema.names
+        for name in names:
+            if name not in (*known, self.schema.target.name, *self.ignored):
+                raise DataError(f"no attribute {name!r}; {suggestion(str(name), known)}")
 
     def conformer(self, raw: RawTable, conventions: Conventions | None = None) -> Conformer:
         return Conformer(raw, conventions or Conventions(), self.conventions)

@@ -19,7 +19,7 @@ class Explanation(_Worded):
     """`conditions` held on the way to `prediction`.
 
     The values in `reason` guarantee it whatever the others are, and none can be spared. It is
-    None for a rule list, and for a tree with background tests.
+    None for a model with background tests.
     """
 
     prediction: Any

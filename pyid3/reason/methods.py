@@ -24,10 +24,16 @@ from pyid3.reason.answers import (
     Verdict,
 )
 from pyid3.reason.reasoner import Example, Path, Reasoner, Test
+from pyid3.terms import Term
+from pyid3.terms.examples import is_term_example, python_example
 
 
 class Explaining:
-    """An example is a mapping, a pandas row, a frame of one row, or a value for each column."""
+    """What any model can be asked. `docs/reasoning.md` explains each method.
+
+    An example is a mapping, a pandas row, a frame of one row, a value for each column, or what
+    `parse` makes of "[outlook=sunny, humidity=70]".
+    """
 
     model_: Model
     _column_names: list[str]
@@ -42,6 +48,8 @@ class Explaining:
         return Reasoner(self._model, warn_of)
 
     def _named(self, example: Any) -> Example:
+        if is_term_example(example):
+            example = python_example(example)
         if hasattr(example, "columns") or getattr(getattr(example, "dtype", None), "names", None):
             raw = frame_table(example, "the example")
             if raw.length != 1:
@@ -52,6 +60,8 @@ class Explaining:
             hasattr(example, "keys") and all(isinstance(key, str) for key in example.keys())  # noqa: SIM118
         ):
             return dict(example)
+        if isinstance(example, list) and not example:
+            return {}
         if len(example) != len(self._column_names):
             raise DataError(f"an example without names needs all {len(self._column_names)} values")
         return dict(zip(self._column_names, example, strict=True))
@@ -59,14 +69,6 @@ class Explaining:
     def why(self, example: Any) -> Explanation:
         """The tests that decide `example`, and a minimal set of its values that is enough."""
         return self._reasoner.why(self._named(example))
-
-
-class Reasoning(Explaining):
-    """What only a tree can be asked. `docs/reasoning.md` explains each."""
-
-    @abstractmethod
-    def _table(self, X: Any, y: Any, sample_weight: Any) -> Table:
-        """The data as `fit` would type it."""
 
     def why_not(self, example: Any, label: object) -> Obstacles:
         """What stands in the way of the class `label`."""
@@ -82,16 +84,24 @@ class Reasoning(Explaining):
         """The regions that get the class `label`, among the examples with the `known` values."""
         return self._reasoner.regions(label, {} if known is None else self._named(known), limit)
 
-    def verify(self, claim: str, *, numbers: Literal["whole", "real"] = "whole") -> Verdict:
+    def verify(self, claim: str | Term, *, numbers: Literal["whole", "real"] = "whole") -> Verdict:
         """Prove a claim such as "if age < 18 then never approve", or find a counter-example.
 
         A column that was always whole in training ranges over whole numbers, unless "real".
         """
         return self._reasoner.verify(claim, numbers)
 
-    def disagreements(self, other: "Reasoning", *, limit: int | None = None) -> list[Disagreement]:
-        """Where `other` gives another class. An empty list proves the two trees equivalent."""
+    def disagreements(self, other: "Explaining", *, limit: int | None = None) -> list[Disagreement]:
+        """Where `other` gives another class. An empty list proves the two models equivalent."""
         return self._reasoner.disagreements(other._model, limit)
+
+
+class Reasoning(Explaining):
+    """What only a tree can be asked."""
+
+    @abstractmethod
+    def _table(self, X: Any, y: Any, sample_weight: Any) -> Table:
+        """The data as `fit` would type it."""
 
     def consult(self, ask: Callable[[Question], object]) -> Explanation:
         """Classify by calling `ask` for just the values needed. It gives None for unknown."""

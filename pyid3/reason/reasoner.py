@@ -10,7 +10,6 @@ from pyid3.data.raw import Note, RawTable
 from pyid3.data.schema import Attribute, Schema, typed_number
 from pyid3.data.table import Table, examples
 from pyid3.engine.bridge import call
-from pyid3.errors import DataError, suggestion
 from pyid3.model import Model
 from pyid3.reason.answers import (
     Candidate,
@@ -45,9 +44,7 @@ class Reasoner:
 
     def _example(self, example: Example) -> list[Any]:
         schema = self._model.schema
-        for name in example:
-            if name not in (*schema.names, schema.target.name, *self._model.ignored):
-                raise DataError(f"no attribute {name!r}; {suggestion(str(name), schema.names)}")
+        self._model.check_names(example)
         given = [name for name in schema.names if name in example]
         raw = RawTable("the example", [object_column(name, [example[name]]) for name in given], 1)
         conformer = self._model.conformer(raw)
@@ -81,10 +78,11 @@ class Reasoner:
         found = self._ask("regions", as_value(label), self._example(known), _most(limit))
         return [Region(_texts(texts), _row(self._attributes, row)) for texts, row in found]
 
-    def verify(self, claim: str, numbers: str) -> Verdict:
+    def verify(self, claim: str | Term, numbers: str) -> Verdict:
         from pyid3.reason.claims import parse_claim
 
-        term = parse_claim(claim, self._model.schema.target.name)
+        target = self._model.schema.target.name
+        term = claim if isinstance(claim, Term) else parse_claim(claim, target)
         verdict, text = self._ask("verdict", term, numbers, outputs=2)
         if not isinstance(verdict, Term):
             return Verdict(text)
