@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.D
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 SWIPL = f"swipl -q -f none -p library={ROOT / 'prolog'}"
 MARK = "@@@"
+MORE = " ;\n"
 
 
 def check(command, expected, found):
@@ -39,21 +41,26 @@ def run_console(block):
 
 
 def run_toplevel(command, text):
-    """Type all the queries into one toplevel, with a mark between the answers."""
+    """Type all the queries into one toplevel, with a mark between the answers.
+
+    Where an answer ends in a semicolon, that is typed too. The toplevel does not echo it.
+    """
     pairs = re.findall(r"^\?- ((?:.*\n)*?.*\.)\n((?:(?!\?- ).*\n)*)", text, re.MULTILINE)
     mark = f"format('{MARK}'), fail.\n"
     hide = "set_prolog_flag(toplevel_print_anon, false).\n"
-    result = shell(command, hide + "".join(f"{mark}{query}\n" for query, _ in pairs))
+    typed = [f"{mark}{query}\n" + ";\n" * expected.count(MORE) for query, expected in pairs]
+    result = shell(command, hide + "".join(typed))
     answers = re.split(rf"{MARK}\s*false\.", result.stdout)[1:]
     assert "ERROR" not in result.stderr, result.stderr
     for (query, expected), found in zip(pairs, answers, strict=True):
-        check(query, expected, found)
+        check(query, expected.replace(MORE, " "), found)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("docs").symlink_to(ROOT / "docs")
+    for folder in "docs", "prolog":
+        Path(folder).symlink_to(ROOT / folder)
     text = page.read_text(encoding="utf-8")
     python, toplevels = "", {SWIPL: ""}
     for language, name, block in BLOCK.findall(text):
@@ -74,3 +81,13 @@ def test_examples(page, tmp_path, monkeypatch):
     assert doctest.DocTestRunner(optionflags=FLAGS).run(examples).failed == 0
     for link in re.findall(r"\]\(([^)#]+)", text):
         assert (page.parent / link).exists(), link
+
+
+def test_the_prolog_tutorial_is_short_and_needs_no_python(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("prolog").symlink_to(ROOT / "prolog")
+    (_, name, facts), *blocks = BLOCK.findall((ROOT / "docs/facts.md").read_text(encoding="utf-8"))
+    Path(name).write_text(facts, encoding="utf-8")
+    queries = "".join(block for _, _, block in blocks)
+    assert queries.count("?- ") < 10
+    run_toplevel(f"PATH= {shutil.which('swipl')} -f none -p library=prolog {name}", queries)
