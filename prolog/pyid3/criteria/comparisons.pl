@@ -5,6 +5,7 @@
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, last/2]).
 :- use_module('../data/schema', [schema_attribute/4]).
+:- set_prolog_flag(optimise, true).
 
 /** <module> The kinds of criterion that compare values
 

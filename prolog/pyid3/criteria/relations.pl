@@ -96,4 +96,7 @@ compares_numbers(Condition) :-
 %   The list Example starts with Name = Value.
 
 has_names(Example) :-
-    subsumes_term([_ = _|_], Example).
+    nonvar(Example),
+    Example = [First|_],
+    nonvar(First),
+    First = (_ = _).

@@ -18,6 +18,7 @@
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- use_module(goals, [goal_operands/2, goal_result/3]).
 :- use_module(comparisons, []).
+:- set_prolog_flag(optimise, true).
 
 /** <module> Tests, and the seam for kinds of test
 
@@ -59,9 +60,10 @@ is_true(Criterion, Example) :-
 known_values([], _, _, []).
 known_values([Operand|Operands], Takes, Example, [Known|Values]) :-
     (   Operand = attr(N)
-    ->  N >= 1,
-        nth1(N, Example, Value)
-    ;   getval(Operand, Example, Value)
+    ->  nth_value(N, Example, Value)
+    ;   Operand = value(_)
+    ->  getval(Operand, Example, Value)
+    ;   Value = Operand
     ),
     Value \== '?',
     (   Takes == numeric
@@ -85,10 +87,13 @@ outcome(switch(Operand, Keys), Example, Outcome) :-
     ;   Outcome = unknown
     ).
 outcome(Criterion, Example, Outcome) :-
-    (   is_true(Criterion, Example)
-    ->  Outcome = 1
-    ;   test_operands(Criterion, Takes, Operands),
-        member(Operand, Operands),
+    test_operands(Criterion, Takes, Operands),
+    (   known_values(Operands, Takes, Example, Values)
+    ->  (   pyid3:criterion_holds(Criterion, Values)
+        ->  Outcome = 1
+        ;   Outcome = 2
+        )
+    ;   member(Operand, Operands),
         is_unknown(Operand, Takes, Example)
     ->  Outcome = unknown
     ;   Outcome = 2
@@ -137,10 +142,22 @@ value_in(Example, Operand, Value) :-
 %   Value is the Nth of Example, counting from 1, or `error` if it has none.
 
 getattr(N, Example, Value) :-
-    (   N >= 1,
-        nth1(N, Example, Found)
+    (   nth_value(N, Example, Found)
     ->  Value = Found
     ;   Value = error
+    ).
+
+% As nth1/3, without the checks that would be half of the time of decide/3.
+nth_value(N, [First|Others], Value) :-
+    (   N == 1
+    ->  Value = First
+    ;   N > 4
+    ->  Others = [_, _, _|Rest],
+        Left is N - 4,
+        nth_value(Left, Rest, Value)
+    ;   N > 1,
+        Left is N - 1,
+        nth_value(Left, Others, Value)
     ).
 
 %!  test_operands(+Test, -Takes, -Operands:list) is det.
@@ -149,9 +166,11 @@ getattr(N, Example, Value) :-
 
 test_operands(Test, Takes, Operands) :-
     (   Test = switch(Operand, _)
-    ->  Takes-Operands = any-[Operand]
+    ->  Takes = any,
+        Operands = [Operand]
     ;   pyid3:criterion_operands(Test, Type, Read)
-    ->  Takes-Operands = Type-Read
+    ->  Takes = Type,
+        Operands = Read
     ;   functor(Test, Name, Arity),
         refuse(no_kind(Name/Arity))
     ).

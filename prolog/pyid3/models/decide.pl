@@ -43,12 +43,13 @@ class_probabilities(Model, Example, Probabilities) :-
     answer(Model, Example, probabilities(Probabilities)).
 
 answer(Model, Given, Answer) :-
-    (   subsumes_term(model(_, _, _), Model)
-    ->  Model = model(Schema, _, Body),
-        open_example(Schema, Given, Example)
-    ;   must_be(list_or_partial_list, Given),
+    (   nonvar(Model),
+        Model = model(Schema, _, Body)
+    ->  open_example(Schema, Given, Example)
+    ;   ( is_list(Given) -> true ; must_be(list_or_partial_list, Given) ),
         \+ has_names(Given)
-    ->  Body-Example = Model-Given
+    ->  Body = Model,
+        Example = Given
     ;   refuse(named_values)
     ),
     (   ground(Example)

@@ -6,7 +6,7 @@
             with_fact/3,                % +Fact, +Body0, -Body
             must_be_tree/1              % +Body
           ]).
-:- use_module(library(error), [must_be/2]).
+:- use_module(library(error), [instantiation_error/1, must_be/2]).
 :- use_module(library(ordsets), [ord_union/2]).
 :- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../messages', [refuse/1]).
@@ -55,8 +55,9 @@ last clause. To learn one, give learn/4 a closure that makes it from a grown tre
 %   Deterministic, except for the answers that begin "Each" above.
 
 model_says(Body, Answer) :-
-    must_be(nonvar, Body),
-    (   pyid3:model_kind(Body, Kind)
+    (   var(Body)
+    ->  instantiation_error(Body)
+    ;   pyid3:model_kind(Body, Kind)
     ->  call(Kind, Answer, Body)
     ;   tree_says(Answer, Body)
     ).

@@ -74,13 +74,22 @@ descend(branch(Criterion, Yes, No), Example, Leaf) :-
     ).
 descend(switch(Operand, Branches), Example, Leaf) :-
     getval(Operand, Example, Value),
-    once(( member(Key-Tree, Branches), ( Key == Value ; is_list(Key), memberchk(Value, Key) ) )),
+    branch_for(Branches, Value, Tree),
     descend(Tree, Example, Leaf).
 descend(seen(Facts, Node), Example, Leaf) :-
     (   Node = branch(Written, Yes, No)
     ->  as_asked(Facts, Written, Criterion),
         outcome(Criterion, Example, Outcome),
-        memberchk(Outcome-Tree, [1-Yes, 2-No])
-    ;   Tree = Node
-    ),
-    descend(Tree, Example, Leaf).
+        (   Outcome == 1
+        ->  descend(Yes, Example, Leaf)
+        ;   Outcome == 2,
+            descend(No, Example, Leaf)
+        )
+    ;   descend(Node, Example, Leaf)
+    ).
+
+branch_for([Key-Child|Branches], Value, Tree) :-
+    (   ( Key == Value ; Key = [_|_], memberchk(Value, Key) )
+    ->  Tree = Child
+    ;   branch_for(Branches, Value, Tree)
+    ).
