@@ -93,6 +93,17 @@ test(whole_numbers_constrained_afterwards, forall(model(Model))) :-
     named([M, N, a, b], Example),
     same_answers([M, N]-Class, ( [M, N] ins 0..3, label([M, N]) ), decide(Model, Example, Class)).
 
+test(constrained_in_every_position, forall(model(Model))) :-
+    Values = [M, N, P, b],
+    same_answers(Values-Class, ( [M, N] ins 0..3, label([M, N]), member(P, [a, b]) ),
+                 ( [M, N] ins 0..3, freeze(P, atom_length(P, 1)), decide(Model, Values, Class) )).
+
+test(whole_numbers_as_categories, forall(member(Algorithm, [c45, dix]))) :-
+    examples(member(X-Y, [1-a, 1-a, 2-b, 2-b, 3-a, 3-a]), [x = X, y = Y], Data, [nominal([x])]),
+    induce(Data, Tree, [algorithm(Algorithm)]),
+    tree_model(Tree, Data, Model),
+    same_answers(X-Y, between(1, 4, X), ( X in 1..4, decide(Model, [x = X], Y) )).
+
 test(rational_numbers, forall(model(Model))) :-
     named([M, N, c, c], Example),
     same_answers([M, N]-Class, member(M, [0, 1, 3r2, 2, 5r2]),

@@ -10,10 +10,10 @@
             condition_names/3           % +Schema, +Condition, -Written
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
-:- use_module(library(error), [must_be/2]).
+:- use_module(library(error), [is_of_type/2, must_be/2]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../data/numbers', [text_number/3, tidy_number/2]).
+:- use_module('../data/numbers', [date_number/2, text_number/3, tidy_number/2]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
 :- use_module(check, [checked_condition/3]).
@@ -64,10 +64,14 @@ given_pairs(Names, Given, Schema, Pairs) :-
     schema_of(Names, Schema),
     Schema = schema(Attributes, _),
     length(Attributes, Width),
-    (   is_list(Given),
-        forall(member(Item, Given), subsumes_term(_ = _, Item))
-    ->  foldl(add_named(Schema), Given, [], Pairs)
-    ;   length(Given, Width)
+    (   ( Given == [] ; has_names(Given) )
+    ->  must_be(list, Given),
+        (   foldl(add_named(Schema), Given, [], Named)
+        ->  Pairs = Named
+        ;   refuse(bad_values(Given, Width))
+        )
+    ;   is_of_type(list_or_partial_list, Given),
+        length(Given, Width)
     ->  foldl(numbered, Given, Pairs, 1, _)
     ;   refuse(bad_values(Given, Width))
     ).
@@ -135,13 +139,21 @@ typed_value(Schema, N, Given, Value) :-
 number_for(Type, Given, Number) :-
     (   Given = cts(Number)
     ->  true
-    ;   atom(Given)
-    ->  text_number(Type, Given, Number)
+    ;   ( atom(Given) ; string(Given) )
+    ->  atom_string(Text, Given),
+        text_number(Type, Text, Number)
+    ;   Type-Given = date-date(_, _, _)
+    ->  date_number(Given, Number)
     ;   Number = Given
     ),
     number(Number),
     Number =:= Number.                  % which NaN is not
 
+category(Type, Given, Value) :-
+    type_values(Type, Values),
+    memberchk(Given, Values),
+    !,
+    Value = Given.
 category(Type, Given, Value) :-
     format(atom(Text), '~w', [Given]),
     (   type_values(Type, Values),
@@ -180,9 +192,11 @@ named_value(Schema, N, Value, Name = Plain) :-
     plain(Type, Value, Plain).
 
 plain(Type, Value, Plain) :-
-    (   subsumes_term(open_number(_), Value)
-    ->  Value = open_number(Plain)
-    ;   \+ subsumes_term(cts(_), Value)
+    (   \+ compound(Value)
+    ->  Plain = Value
+    ;   Value = open_number(Written)
+    ->  Plain = Written
+    ;   Value \= cts(_)
     ->  Plain = Value
     ;   ( Type == continuous ; \+ ground(Value) )
     ->  Value = cts(Plain)

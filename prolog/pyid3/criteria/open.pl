@@ -12,7 +12,7 @@
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2]).
 :- use_module(library(when), [when/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, refuse/2]).
 :- use_module(comparisons, [comparison_parts/4]).
 :- use_module(conditions).
 :- use_module(such_that, [is_unknown/1, is_whole/1, solver_of/2, such_that/1]).
@@ -162,7 +162,9 @@ on_numbers(Sign, A, B, NumericSign) :-
     \+ ( atomic(A) ; atomic(B) ).
 
 number_of(Operand, Value, Number) :-
-    (   \+ solver_of(Value, _),
+    (   number(Operand)
+    ->  Number = Operand
+    ;   \+ solver_of(Value, _),
         member(Value, [cts(Number), open_number(Number)])
     ->  true
     ;   Operand = attr(N),
@@ -179,9 +181,26 @@ differs(A, B) :-
     ;   maplist(is_whole, [A, B])
     ->  such_that(A =\= B)
     ;   var(A)
-    ->  dif(A, B)
-    ;   dif(B, A)
+    ->  dif(A, B),
+        put_attr(A, pyid3_open, category)
+    ;   var(B)
+    ->  differs(B, A)
+    ;   dif(A, B)
     ).
+
+:- public attr_unify_hook/2, attribute_goals//1.
+
+% Bound before the call, "sunny" is read as sunny. Now it would pass for an unseen value.
+attr_unify_hook(category, Value) :-
+    (   var(Value)
+    ->  put_attr(Value, pyid3_open, category)
+    ;   string(Value)
+    ->  refuse(type_error(atom, Value), late_text(Value))
+    ;   true
+    ).
+
+attribute_goals(_) -->
+    [].
 
 test_values(Test, Example, Values) :-
     test_attributes(Test, Ns),
@@ -196,8 +215,9 @@ attribute_values(Ns, Example, Values) :-
 
 attribute_value(Example, N, Value) :-
     getattr(N, Example, Held),
-    (   subsumes_term(open_number(_), Held)
-    ->  Held = open_number(Written)
+    (   nonvar(Held),
+        Held = open_number(Inner)
+    ->  Written = Inner
     ;   Written = Held
     ),
     (   is_unknown(Written)
@@ -210,9 +230,9 @@ attribute_value(Example, N, Value) :-
 %   Closed has the values of Example that are bound by now, and `?` for the others.
 
 closed_example(Example, Closed) :-
-    (   subsumes_term([_|_], Example)
-    ->  Example = [Value|Values],
-        Closed = [First|Others],
+    (   nonvar(Example),
+        Example = [Value|Values]
+    ->  Closed = [First|Others],
         closed_value(Value, First),
         closed_example(Values, Others)
     ;   Closed = []

@@ -1,11 +1,14 @@
 :- module(pyid3_relations,
           [ satisfies/2,                % +Criterion, ?Example
-            meets/2,                    % +Condition, ?Example
-            has_names/1                 % @Example
+            meets/2                     % +Condition, ?Example
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(error), [must_be/2]).
+:- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- autoload('../data/numbers', [text_number/3]).
+:- use_module('../data/schema', [has_names/1]).
+:- use_module('../messages', [refuse/2]).
 :- use_module(conditions, [is_met/2]).
 :- autoload(named, [named_condition/3, open_example/3]).
 :- autoload(open, [open_meets/3, open_not_all/2, open_satisfies/3]).
@@ -48,6 +51,8 @@ meets(Written, Given) :-
     must_be(list_or_partial_list, Given),
     (   has_names(Given)
     ->  must_be(list(compound), Given),
+        forall(( sub_term(attr(N), Written), integer(N) ),
+               refuse(domain_error(positional_example, Given), numbered_test(Written))),
         maplist(implied_attribute(Written), Given, Attributes),
         Schema = schema(Attributes, _),
         open_example(Schema, Given, Example),
@@ -79,8 +84,16 @@ implied_attribute(Condition, Name = Value, attribute(Name, Type)) :-
         ;   ( number(Value) ; Value = cts(_) )
         )
     ->  Type = continuous
+    ;   nonvar(Value),
+        orders(Condition, Name)
+    ->  ( atom(Value), text_number(date, Value, _) -> Type = date ; Type = continuous )
     ;   Type = string
     ).
+
+orders(Condition, Name) :-
+    sub_term(Part, Condition),
+    member(Part, [Name < _, Name =< _, Name > _, Name >= _]),
+    !.
 
 compares_numbers(Condition) :-
     sub_term(Part, Condition),
@@ -90,13 +103,3 @@ compares_numbers(Condition) :-
         memberchk(Name, [<, =<, >, >=, =:=, =\=, lt, le, gt, ge])
     ),
     !.
-
-%!  has_names(@Example) is semidet.
-%
-%   The list Example starts with Name = Value.
-
-has_names(Example) :-
-    nonvar(Example),
-    Example = [First|_],
-    nonvar(First),
-    First = (_ = _).

@@ -3,6 +3,7 @@
             infinite/1,                 % +Number
             infinity/2,                 % +Text, -Number
             number_text/3,              % +Type, +Number, -Text
+            date_number/2,              % +Date, -Days
             text_number/3               % +Type, +Text, -Number
           ]).
 :- autoload(library(date), [parse_time/3]).
@@ -128,6 +129,16 @@ fixed_point(Number, Text) :-
     number_string(Read, Text),
     Read =:= Number,
     !.
+
+%!  date_number(+Date, -Days:integer) is semidet.
+%
+%   Date is date(Year, Month, Day), and a day of the calendar.
+
+date_number(date(Year, Month, Day), Days) :-
+    integer(Year), integer(Month), integer(Day),
+    date_time_stamp(date(Year, Month, Day, 0, 0, 0, 0, -, -), Seconds),
+    stamp_date_time(Seconds, date(Year, Month, Day, _, _, _, _, _, _), 'UTC'),
+    Days is round(Seconds / 86400).
 
 %!  text_number(+Type, +Text:atom, -Number) is semidet.
 %

@@ -1,5 +1,6 @@
 :- module(pyid3_schema,
           [ schema_of/2,                % +Holder, -Schema
+            has_names/1,                % @Example
             must_be_table/1,            % @Data
             model_tree/3,               % +Model, -Schema, -Tree
             schema_attribute/4,         % +Schema, ?N, ?Name, ?Type
@@ -119,3 +120,13 @@ type_values(ordered(Values), Values).
 
 example_parts(example(Values, Class), Values, Class, 1).
 example_parts(example(Values, Class, Weight), Values, Class, Weight).
+
+%!  has_names(@Example) is semidet.
+%
+%   The list Example starts with Name = Value.
+
+has_names(Example) :-
+    nonvar(Example),
+    Example = [First|_],
+    nonvar(First),
+    First = (_ = _).

@@ -5,9 +5,9 @@
           ]).
 :- use_module(library(error), [must_be/2]).
 :- autoload(library(when), [when/2]).
-:- autoload('../criteria/named', [open_example/3]).
+:- autoload('../criteria/named', [named_class/3, open_example/3]).
 :- autoload('../criteria/open', [attribute_values/3, closed_example/2]).
-:- use_module('../criteria/relations', [has_names/1]).
+:- use_module('../data/schema', [has_names/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(kinds, [body_attributes/2, model_says/2]).
 :- use_module(remainder, [with_remainder/3]).
@@ -29,7 +29,13 @@
 decide(Model, Example, Class) :-
     decide(Model, Example, Class, _).
 
-decide(Model, Example, Class, Certainty) :-
+decide(Model, Example, Given, Certainty) :-
+    (   nonvar(Given),
+        nonvar(Model),
+        Model = model(Schema, _, _)
+    ->  named_class(Schema, Given, Class)
+    ;   Class = Given
+    ),
     answer(Model, Example, class(Class, Certainty)).
 
 %!  class_probabilities(+Model, +Example:list, -Probabilities:list(pair)) is det.
