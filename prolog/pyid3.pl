@@ -4,7 +4,7 @@
 :- reexport(pyid3/criteria/relations, [meets/2, satisfies/2]).
 :- reexport(pyid3/criteria/such_that, [such_that/1]).
 :- reexport(pyid3/criteria/test, [getattr/3, getval/3]).
-:- reexport(pyid3/evaluate/cross_validate, [cross_validate/2, cross_validate/3]).
+:- reexport(pyid3/evaluate/cross_validate, [cross_validate/3]).
 :- reexport(pyid3/findbest, [findbest/5, findbest/6, findbest_collect/5]).
 :- reexport(pyid3/help, [pyid3_help/0, pyid3_help/1]).
 :- reexport(pyid3/input/facts, [examples/3, examples/4]).

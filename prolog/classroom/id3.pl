@@ -2,6 +2,7 @@
 
     This is the counterpart of pascal/trees.pas and pascal/learning.pas. It
     loads nothing, and the only built-in that it adds to ISO is length/2.
+    Start `swipl id3.pl` or `gprolog --consult-file id3.pl`, and try:
 
     ?- buildtree(schema([ attribute(debt, continuous),
                           attribute(income, continuous) ],

@@ -128,7 +128,18 @@ reason(wrong_value(Value, Name, Type)) -->
 reason(wrong_value(Value, Name, Type)) -->
     brief(Value),
     [ ' is no value of ~q, whose type is '-[Name] ],
-    brief(Type).
+    brief(Type),
+    (   { Type == date }
+    ->  [ '; write date(2024, 1, 31), or the number of days since 1970' ]
+    ;   []
+    ).
+reason(late_text(String)) -->
+    [ 'a category is an atom, and ~q is a string; '-[String],
+      'use an atom, or bind it before the call, which converts it' ].
+reason(numbered_test(Test)) -->
+    brief(Test),
+    [ ' reads attributes by number, so the example must give their values in order, ',
+      'as in [sunny, cts(85)]; named_example/3 makes that from names' ].
 reason(bad_example(Example, Width)) -->
     [ 'expected example(Values, Class) with ~d values, found '-[Width] ],
     brief(Example).
@@ -190,6 +201,11 @@ reason(cannot_export(no_form(Kind))) -->
     [ 'tests of the kind ~q cannot be exported; give it a criterion_form/2'-[Kind] ].
 reason(cannot_reason(no_form(Kind))) -->
     [ 'tests of the kind ~q cannot be run backwards; give it a criterion_form/2'-[Kind] ].
+reason(no_kind(Sign/2)) -->
+    { memberchk(Sign, [=, \=, <, =<, >, >=]) },
+    !,
+    [ 'a test with ~w needs names, as in satisfies(humidity > 75, [humidity = 90]); '-[Sign],
+      'in a tree, write eq, lt, le, gt or ge, as in gt(attr(humidity), 75)' ].
 reason(no_kind(Kind)) -->
     [ 'there is no kind of test ~q; check its spelling, '-[Kind],
       'or that a file defines it by pyid3:criterion_operands/3; ' ],
@@ -255,8 +271,8 @@ reason(not_numeric(N, Value)) -->
     ;   []
     ).
 reason(needs_model(Given)) -->
-    { functor(Given, Name, Arity) },
-    [ 'expected a model, found ~q; tree_model/3 makes one from a tree and its table'-[Name/Arity] ].
+    [ 'expected a model, found ~W; '-[Given, [quoted(true), max_depth(3)]],
+      'tree_model(Tree, Data, Model) makes one from a tree and its table' ].
 reason(no_class(Given, Classes)) -->
     [ 'no class ~q; '-[Given] ],
     suggestion(Given, Classes).
@@ -362,8 +378,7 @@ suggestion(Wrong, Names) -->
                    Name, Likeness, Closest, _, [floor(0.6)])
         }
     ->  [ 'did you mean ~q?'-[Closest] ]
-    ;   [ 'there is ' ],
-        brief(Names)
+    ;   [ 'there is ~W'-[Names, [quoted(true), max_depth(40), spacing(next_argument)]] ]
     ).
 
 brief(Term) -->

@@ -1,6 +1,7 @@
 :- module(pyid3_options,
           [ learning_option/4,          % ?Name, ?Type, ?Default, ?Help
-            options_dict/2              % +Options, -Dict
+            options_dict/2,             % +Options, -Dict
+            options_dict/3              % +Options, +Extra, -Dict
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(error), [is_of_type/2, must_be/2]).
@@ -56,31 +57,35 @@ learning_option(seed, nonneg, 1,
 learning_option(method, oneof([tuned, plain]), tuned,
     'The fast search, or the plain definition that gives the same tree slowly.').
 
-option_type(Name, Type) :-
+option_type(_, Name, Type) :-
     learning_option(Name, Type, _, _).
-option_type(Name, any) :-               % these say how the table was read
-    member(Name, [target, ignore, nominal, reading]).
+option_type(Extra, Name, any) :-        % these say how the table was read
+    member(Name, [target, ignore, nominal, reading|Extra]).
 
 %!  options_dict(+Options:list, -Dict:dict) is det.
+%!  options_dict(+Options:list, +Extra:list(atom), -Dict:dict) is det.
 %
-%   The first of two options with one name counts.
+%   The first of two options with one name counts. Extra names the caller's own.
 %
 %   @error pyid3(_) for an option that is unknown or has the wrong type.
 
 options_dict(Options, Dict) :-
+    options_dict(Options, [], Dict).
+
+options_dict(Options, Extra, Dict) :-
     must_be(list(ground), Options),
-    maplist(option_pair, Options, Pairs),
+    maplist(option_pair(Extra), Options, Pairs),
     sort(1, @<, Pairs, Firsts),
     dict_pairs(Dict, _, Firsts).
 
-option_pair(Option, Name-Value) :-
+option_pair(Extra, Option, Name-Value) :-
     (   ( Option = (Name = Value) ; Option =.. [Name, Value] ),
-        option_type(Name, Type)
+        option_type(Extra, Name, Type)
     ->  (   has_type(Type, Value)
         ->  true
         ;   refuse(bad_option(Name, Value, Type))
         )
-    ;   findall(Known, option_type(Known, _), Names),
+    ;   findall(Known, option_type(Extra, Known, _), Names),
         refuse(no_option(Option, Names))
     ).
 

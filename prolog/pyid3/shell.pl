@@ -187,13 +187,7 @@ save(File) :-
 
 classify(Given, Class) :-
     model_for(Given, Model),
-    schema_of(Model, Schema),
-    schema_classes(Schema, Classes),
-    (   ( var(Class) ; memberchk(Class, Classes) )
-    ->  decide(Model, Given, Class)
-    ;   print_message(warning, error(pyid3(no_class(Class, Classes)), _)),
-        fail
-    ).
+    decide(Model, Given, Class).
 
 %!  ask is semidet.
 %!  why(+Example:list) is det.

@@ -46,7 +46,7 @@ test(an_ignored_column_is_never_tested, Tested == [3]) :-
 test(leaving_one_out, Report == [ accuracy(0.0), baseline(0.0), correct(0), rows(4), leaves(1.0),
                                   nodes(1.0), confusion([a-[a-0, b-2], b-[a-2, b-0]]) ]) :-
     examples(member(Y, [a, a, b, b]), [x = same, y = Y], Data),
-    cross_validate(Data, Report).
+    cross_validate(Data, Report, []).
 
 test(folds_follow_the_seed_and_not_the_order_of_rows) :-
     load_examples(golf, data(Schema, Examples)),
@@ -79,6 +79,20 @@ test(examples_with_names_or_without, Classes == [no, no, no]) :-
                                        [sunny, cts(85), cts(90), false] ]),
                      decide(Model, Example, Class) ), Classes).
 
+test(dates, Classes == [old, new, new]) :-
+    examples(member(Day-Age, [date(1970, 1, 2)-old, date(2024, 2, 29)-new]), [day = Day, age = Age],
+             Data),
+    assertion(Data = data(_, [example([cts(1)], old), example([cts(19782)], new)])),
+    tree_model(branch(le(attr(day), '2024-01-31'), leaf(old), leaf(new)), Data, Model),
+    findall(Class, ( member(Given, [date(2024, 1, 31), '2024-02-01', "2024-02-01"]),
+                     decide(Model, [day = Given], Class) ), Classes),
+    assertion(satisfies(day > '2024-01-01', [day = '2024-02-01'])).
+
+test(a_threshold_without_cts, all(Class == [high])) :-
+    decide(branch(gt(attr(1), 75), leaf(high, 1), leaf(low, 1)), [cts(X)], Class),
+    X = 90,
+    satisfies(gt(attr(1), 75), [cts(X)]).
+
 test(a_criterion_with_names) :-
     satisfies(humidity > 75, [outlook = sunny, humidity = 90]),
     \+ satisfies(outlook = rain, [outlook = sunny, humidity = 90]).
@@ -93,6 +107,16 @@ iso_error(examples(loan(_, _, _, _, R), [age = _, r = R], _), _, _, instantiatio
 iso_error(examples(loan(9, A, _, _, R), [age = A, r = R], _), _, _, _, "loan/5").
 iso_error(examples(member(X, [a, f(b)]), [x = X, y = X], _), _, _, _, "solution 2 of member/2").
 iso_error(cross_validate(D, _, [folds(15)]), D, _, domain_error(_, 15), "14 examples").
+iso_error(cross_validate(D, _, [fold(3)]), D, _, _, "did you mean folds").
+iso_error(( tree_model(T, D, M), decide(M, [], yse) ), D, T, _, "no class yse").
+iso_error(( tree_model(T, D, M), decide(M, [windy = true|_], _) ), D, T, instantiation_error, "").
+iso_error(( tree_model(T, D, M), decide(M, [outlook = O], _), O = "rain" ), D, T,
+          type_error(atom, "rain"), "before the call").
+iso_error(meets(eq(attr(1), rain), [windy = true]), _, _, domain_error(_, _), "by number").
+iso_error(satisfies(a > 1, [a = foo]), _, _, _, "foo is no value of a").
+iso_error(tree_model(branch(humidity > 75, leaf(no), leaf(yes)), D, _), D, _, _, "gt(attr(").
+iso_error(examples(member(X, [date(2023, 2, 30)]), [x = X, y = a], _), _, _, _, "date(2024, 1").
+iso_error(getval(attr(humidity), [3], _), _, _, type_error(integer, humidity), "tree_model(").
 iso_error(pyid3_help(induse), _, _, existence_error(procedure, induse), "induce").
 
 test(errors_name_their_cause,
@@ -109,7 +133,7 @@ message_text(Error, Text) :-
 test(the_stack_limit_stays_the_users, After == Before) :-
     current_prolog_flag(stack_limit, Before),
     golf(Data, _, _),
-    cross_validate(Data, _),
+    cross_validate(Data, _, []),
     catch(load_examples(nowhere, _), _, true),
     current_prolog_flag(stack_limit, After).
 

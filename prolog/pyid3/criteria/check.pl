@@ -8,6 +8,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [is_set/1, member/2, nth1/3]).
 :- use_module(library(terms), [mapargs/3, mapsubterms/3]).
+:- autoload('../data/numbers', [text_number/3, tidy_number/2]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
 :- use_module(comparisons, [comparison/2]).
@@ -153,6 +154,10 @@ checked_value(Type, Written, Value) :-
     (   type_kind(Type, numeric)
     ->  (   Written = cts(Number)
         ->  true
+        ;   atom(Written),
+            Type \== continuous
+        ->  text_number(Type, Written, Exact),
+            tidy_number(Exact, Number)
         ;   Number = Written
         ),
         number(Number),

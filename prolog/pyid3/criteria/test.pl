@@ -63,6 +63,9 @@ known_values([Operand|Operands], Takes, Example, [Known|Values]) :-
     ->  nth_value(N, Example, Value)
     ;   Operand = value(_)
     ->  getval(Operand, Example, Value)
+    ;   number(Operand),
+        Takes == numeric
+    ->  Value = cts(Operand)
     ;   Value = Operand
     ),
     Value \== '?',
@@ -151,6 +154,8 @@ getattr(N, Example, Value) :-
 nth_value(N, [First|Others], Value) :-
     (   N == 1
     ->  Value = First
+    ;   atom(N)
+    ->  refuse(type_error(integer, N), named_values)
     ;   N > 4
     ->  Others = [_, _, _|Rest],
         Left is N - 4,

@@ -1,6 +1,5 @@
 :- module(pyid3_cross_validate,
-          [ cross_validate/2,           % +Data, -Report
-            cross_validate/3            % +Data, -Report, +Options
+          [ cross_validate/3            % +Data, -Report, +Options
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [maplist/3, partition/4]).
@@ -15,6 +14,7 @@
 :- use_module('../messages', [refuse/2]).
 :- use_module('../models/decide', [decide/3]).
 :- use_module('../models/kinds', [model_says/2]).
+:- use_module('../options', [options_dict/3]).
 :- autoload('../rules/induce', [induce_rules/3]).
 :- autoload('../search/draws', [fold_numbers/4]).
 :- use_module('../search/table', [table_columns/2]).
@@ -22,7 +22,6 @@
 
 /** <module> How well the learner does on examples that it has not seen */
 
-%!  cross_validate(+Data, -Report:list) is det.
 %!  cross_validate(+Data, -Report:list, +Options:list) is det.
 %
 %   The examples are dealt into folds, each class evenly, and every fold is classified
@@ -40,12 +39,10 @@
 %     - rules(+Boolean)
 %       Whether to learn rule lists in place of trees. Default is `false`.
 
-cross_validate(Data, Report) :-
-    cross_validate(Data, Report, []).
-
 cross_validate(Data, Report, Options) :-
     must_be_table(Data),
     must_be(list, Options),
+    options_dict(Options, [folds, rules], _),
     Data = data(Schema, _),
     with_large_stacks(( fold_results(Data, Options, Results), report(Schema, Results, Found) )),
     Report = Found.

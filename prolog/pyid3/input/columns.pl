@@ -7,7 +7,7 @@
 :- use_module(library(option), [option/2, option/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- autoload('../criteria/background', [background_columns/2]).
-:- use_module('../data/numbers', [tidy_number/2]).
+:- use_module('../data/numbers', [date_number/2, tidy_number/2]).
 :- use_module('../data/schema', [type_kind/2, type_values/2]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
@@ -162,7 +162,12 @@ checked_cell(Source, Name, Type, Line-Written, Value) :-
 typed(Type, Written, cts(Tidy)) :-
     type_kind(Type, numeric),
     !,
-    ( Written = cts(Number) -> true ; Number = Written ),
+    (   Written = cts(Number)
+    ->  true
+    ;   Type-Written = date-date(_, _, _)
+    ->  date_number(Written, Number)
+    ;   Number = Written
+    ),
     number(Number),
     tidy_number(Number, Tidy).
 typed(Type, Value, Value) :-

@@ -19,9 +19,10 @@
 %!  examples(:Goal, +Columns:list, -Data, +Options:list) is det.
 %
 %   Data is a table with a row for each solution of Goal. Columns has Name = Variable
-%   for each column, and the class comes last. A column of numbers is continuous, and any
-%   other holds categories. A value that is `?`, or that a solution leaves unbound, is
-%   unknown. Options are those of load_examples/3.
+%   for each column, and the class comes last. A column of numbers is continuous, one of
+%   date(Year, Month, Day) holds dates, and any other holds categories. A string is taken
+%   as an atom. A value that is `?`, or that a solution leaves unbound, is unknown.
+%   Options are those of load_examples/3.
 %
 %       ?- examples(loan(_, A, I, R), [age = A, income = I, risk = R], Data).
 
@@ -84,5 +85,7 @@ declared(Rows, Name, attribute(Name, Type), N, Next) :-
     (   Known = [_|_],
         forall(member(Cell, Known), Cell = cts(_))
     ->  Type = continuous
+    ;   Known = [date(_, _, _)|_]
+    ->  Type = date
     ;   Type = undeclared
     ).

@@ -143,9 +143,15 @@ unqualified(Qualified, Goal) :-
 
 %!  source_goal(+Source:string, +Inputs:list, -Outputs:list, -Residuals:list) is nondet.
 %
-%   Call the goal spelt by Source. Inputs and Outputs have Name = Value.
+%   Call the goal spelt by Source. Inputs and Outputs have Name = Value. If it has
+%   operators of library(clpfd), that is loaded first, or it could not even be read.
 
 source_goal(Source, Inputs, Outputs, Residuals) :-
+    (   member(Operator, ["#=", "#<", "#>", "#\\"]),
+        sub_string(Source, _, _, _, Operator)
+    ->  use_module(user:library(clpfd))
+    ;   true
+    ),
     term_string(Goal, Source, [variable_names(Names), module(user)]),
     maplist(bind(Names), Inputs),
     exclude(unwanted(Inputs), Names, Outputs),
