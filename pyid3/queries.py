@@ -1,6 +1,6 @@
 """Prolog's predicates, called from Python."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pyid3.data.meaning import plain
@@ -9,6 +9,7 @@ from pyid3.engine.bridge import Solution, call, solve
 from pyid3.learn.driver import Growth
 from pyid3.terms import UNKNOWN, Term, Text, Var, cts, renamed
 
+Example = Sequence[object] | Mapping[str, object]
 _RESIDUALS = "residual_goals"
 
 
@@ -44,16 +45,18 @@ def _with_residuals(solution: Solution) -> Solution:
     return {name: renamed(value, names) for name, value in solution.items()}
 
 
-def decide(tree: Term, example: Sequence[object]) -> Any:
-    """The class that `tree` gives to `example`.
+def decide(tree: Any, example: Example) -> Any:
+    """The class that `tree`, a `Term` or a fitted estimator, gives to `example`.
 
     In `example`, a float or `cts(85)` is continuous, and None is unknown. An int is continuous
-    where it is compared as a number, and discrete otherwise.
+    where it is compared as a number, and discrete otherwise. Only an estimator knows names.
     """
+    if hasattr(tree, "model_"):
+        return tree.predict([example]).tolist()[0]
     return query(Term("decide", tree, _values(example, tree), Var("Class")), limit=1)[0]["Class"]
 
 
-def satisfies(criterion: Term, example: Sequence[object]) -> bool:
+def satisfies(criterion: Term, example: Example) -> bool:
     """Whether `criterion` holds for `example`, whose values are as for `decide`.
 
     Both may have names, as in `satisfies(parse("humidity > 75"), parse("[humidity=90]"))`.
@@ -71,7 +74,9 @@ def _bridge(name: str, *arguments: object) -> Term:
     return Term(":", "pyid3_bridge", Term(name, *arguments))
 
 
-def _values(example: Sequence[object], tests: Term) -> Any:
+def _values(example: Example, tests: Term) -> Any:
+    if isinstance(example, Mapping):
+        return [Term("=", name, _values([value], tests)[0]) for name, value in example.items()]
     values = [
         (cts(value) if value == value else UNKNOWN) if isinstance(value, float) else value
         for value in map(plain, example)

@@ -19,8 +19,12 @@ def term_examples(data: object) -> list[Any]:
 
 def python_example(example: list[Any]) -> dict[str, Any] | list[Any]:
     """A dict if `example` has names, and otherwise a list. None stands for unknown."""
-    if not all(isinstance(item, Term) and item.name == "=" for item in example):
-        return list(map(_value, example))
+    unnamed = [item for item in example if not (isinstance(item, Term) and item.name == "=")]
+    values = list(map(_value, unnamed))
+    if len(values) == len(example):
+        return values
+    if values:
+        raise DataError(f"{values[0]!r} has no name, but other values of the example do")
     record: dict[str, Any] = {}
     for name, value in (item.args for item in example):
         if str(name) in record:

@@ -11,7 +11,6 @@ from pyid3 import (
     Var,
     decide,
     parse,
-    query,
     read_table,
     satisfies,
 )
@@ -39,6 +38,7 @@ def test_a_parsed_example_is_a_record(golf):
     example, record = parse("[outlook=sunny]"), {"outlook": "sunny"}
     whole = dict.fromkeys(golf.feature_names_in_) | record
     assert golf.predict_proba(example).tolist() == golf.predict_proba([whole]).tolist()
+    assert decide(golf, example) == decide(golf, whole) == golf.predict([whole])[0]
     assert golf.why(example) == golf.why(record)
 
 
@@ -52,7 +52,8 @@ def test_a_parsed_claim(golf):
     [
         ("[outlok=sunny]", "no attribute 'outlok'; did you mean 'outlook'"),
         ("[humidity=1, humidity=2]", "given twice"),
-        ("[humidity>70]", "an example is"),
+        ("[outlook=sunny, humidity>70]", r"\(humidity, 70\) is no value; an example is"),
+        ("[outlook=sunny, 70]", "70 has no name"),
         ("[humidity=2024-1-31]", "a date goes in quotes"),
     ],
 )
@@ -65,11 +66,12 @@ def test_named_criteria():
     example = parse("[outlook=sunny, humidity=90]")
     assert satisfies(parse("humidity > 75"), example)
     assert not satisfies(parse("outlook = rain"), example)
+    assert satisfies(parse("humidity > 75"), {"humidity": 90, "windy": None})
+    assert satisfies(parse("gt(attr(1), 75)"), [90])
     assert decide(parse("branch(gt(attr(1), cts(3)), leaf(a, 1), leaf(b, 1))"), [4]) == "a"
 
 
 def test_constraints_come_back_with_the_answer():
-    query("use_module(library(clpfd))")
     assert one("X #> 3, X #< 7") == {
         "X": Var("X"),
         "residual_goals": [Term("in", Var("X"), Term("..", 4, 6))],
