@@ -8,7 +8,7 @@ import pytest
 from support import ROOT, swipl
 
 PROLOG_LAYERS = [
-    "data findbest weights impurity bitset limits messages options progress",
+    "data findbest weights costs impurity bitset limits messages options progress",
     "criteria",
     "input models",
     "objective",
@@ -27,7 +27,7 @@ PYTHON_LAYERS = [
     "model model_file",
     "reason export",
     "learn",
-    "estimators labels queries teach browse pages",
+    "estimators labels queries teach browse review pages",
     "cli",
     "__init__ __main__",
 ]

@@ -10,7 +10,7 @@
 :- use_module(library(lists), [sum_list/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(messages, [refuse/1]).
-:- use_module(weights, [add_weights/3, class_weight/3, total_weight/2]).
+:- use_module(weights, [add_weights/3, class_weight/3, staked_weights/3, total_weight/2]).
 
 :- set_prolog_flag(optimise, true).
 
@@ -35,7 +35,8 @@ entropy(Weights, Bits) :-
 %!  impurity(+Measure, +Weights, -Impurity:number) is det.
 %
 %   Impurity is the Measure of Weights times their total, so that the impurities
-%   of branches add up. Measure is `entropy`, `gini`, or own(Predicate, ClassCount).
+%   of branches add up. Measure is `entropy`, `gini`, or own(Predicate, ClassCount). Under
+%   staked(Stakes, Measure), a case of class N counts as argument N of Stakes.
 
 impurity(entropy, Weights, Bits) :-
     class_information(Weights, 0, 0, Bits).
@@ -46,6 +47,9 @@ impurity(gini, Weights, Impurity) :-
         Impurity is Total - Squares / Total
     ;   Impurity = 0
     ).
+impurity(staked(Stakes, Measure), Weights, Impurity) :-
+    staked_weights(Weights, Stakes, Staked),
+    impurity(Measure, Staked, Impurity).
 impurity(own(Predicate, ClassCount), Weights, Impurity) :-
     total_weight(Weights, Total),
     findall(Weight, ( between(1, ClassCount, Class), class_weight(Weights, Class, Weight) ), List),

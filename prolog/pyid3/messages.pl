@@ -188,6 +188,64 @@ reason(conflict(unused_pruning_set(Prune))) -->
 reason(conflict(rules_and_unknowns)) -->
     [ 'in a rule list an unknown value fails every condition, ',
       'so no other way of classifying unknowns can be chosen' ].
+reason(conflict(rules_and_monotonic)) -->
+    [ 'only a tree can be kept monotonic, and this is to be a rule list' ].
+reason(conflict(monotonic_and(Strategy))) -->
+    [ 'a tree cannot be kept monotonic if it classifies unknown values by ~w; '-[Strategy],
+      'choose fractional, branch or common' ].
+reason(bad_cost(Key, Cost)) -->
+    [ 'the cost of ' ], mistake(Key),
+    (   { Cost == '?' }
+    ->  [ ' is missing' ]
+    ;   [ ' cannot be ' ], brief(Cost)
+    ),
+    [ '; give a number that is 0, or from 1e-12 to 1e12, as in yes=10' ].
+reason(no_mistake(Class)) -->
+    [ 'predicting ~q for ~q is no mistake, so it cannot have a cost; '-[Class, Class],
+      'add what it would have saved to the cost of missing it' ].
+reason(costs_nothing(Class)) -->
+    [ 'with these costs it costs nothing to predict ~q for every row; '-[Class],
+      'give some of those mistakes a cost above zero' ].
+reason(bad_constraint(Given)) -->
+    [ 'a monotonic constraint is COLUMN=CLASS, as in income=good; found ' ],
+    brief(Given).
+reason(unordered(Name)) -->
+    [ 'the values of ~q have no order, so it cannot rise or fall; '-[Name],
+      'use a column of numbers, dates or ordered categories' ].
+reason(bad_bound(Given)) -->
+    [ 'a bound must be such as income =< 50000 or age >= 18, with a value that the column ',
+      'can have; found ' ],
+    brief(Given).
+reason(bad_effort(Given)) -->
+    [ 'an effort is COLUMN=N, with a number above zero; found ' ],
+    brief(Given).
+reason(bad_group(Given)) -->
+    [ 'a one-hot group is two or more columns that hold 0 and 1, or false and true; found ' ],
+    brief(Given).
+reason(bad_edit(Given)) -->
+    [ 'an edit is collapse(Node), relabel(Node, Class), threshold(Node, Number), ',
+      'round(Digits) or force(Node, Test); found ' ],
+    brief(Given).
+reason(no_node(Node, Count)) -->
+    { Last is Count - 1 },
+    [ 'there is no node ~q; they are numbered by their lines, from 1 to ~D, '-[Node, Last],
+      'and the root is 0' ].
+reason(bad_digits(Digits)) -->
+    [ 'cannot round to ~q significant digits; give from 1 to 15'-[Digits] ].
+reason(no_threshold(Number)) -->
+    [ 'cannot put ~q on a line that shows no threshold; '-[Number],
+      'give the number of a line such as `age <= 30`' ].
+reason(edits_clash(First, Second)) -->
+    [ 'the edits ' ], brief(First), [ ' and ' ], brief(Second),
+    [ ' change the same part of the tree; make one, and then the other' ].
+reason(edit_needs_data(Edit)) -->
+    (   { Edit == recount }
+    ->  [ 'this tree has no counts to go by' ]
+    ;   [ 'after ' ], brief(Edit), [ ' the counts would be wrong' ]
+    ),
+    [ '; give a table to count on, by --data, X and y, or the option data/1' ].
+reason(untaught(Option)) -->
+    [ 'the working cannot be shown with ~w; leave that out'-[Option] ].
 reason(cannot_export(surrogates)) -->
     [ 'this tree fills in unknown values by surrogate trees, which no export can express; ',
       'learn it with another way of classifying unknowns' ].
@@ -280,7 +338,8 @@ reason(no_value(Given, Name, Values)) -->
     [ '~q has no value ~q; '-[Name, Given] ],
     suggestion(Given, Values).
 reason(bad_claim(Claim)) -->
-    [ 'expected always(Class), never(Class) or if(Premise, Claim), found ' ],
+    [ 'expected always(Class), never(Class), monotonic(Name = Class) or if(Premise, Claim), ',
+      'found ' ],
     brief(Claim).
 reason(types_differ(Name)) -->
     [ 'the two models give ~q different types, so they cannot be compared'-[Name] ].
@@ -309,6 +368,12 @@ reason(malformed(Part, Term)) -->
     form(Part).
 reason(newer_format(Version)) -->
     [ 'this model has format version ~q, which needs a newer pyid3'-[Version] ].
+
+mistake(Key) -->
+    (   { Key = Actual-Predicted }
+    ->  [ 'predicting ~q for ~q'-[Predicted, Actual] ]
+    ;   [ 'missing ' ], brief(Key)
+    ).
 
 how_to_load -->
     [ 'load that file with --load, load_prolog or use_module/1' ].
@@ -361,6 +426,9 @@ expected(names) --> [ 'a list of names' ].
 expected(file) --> [ 'the name of a file' ].
 expected(boolean) --> [ 'true or false' ].
 expected(nonneg) --> [ 'a whole number, 0 or more' ].
+expected(positive_integer) --> [ 'a whole number, 1 or more' ].
+expected(pairs(cost)) --> [ '`balanced`, or costs such as [yes = 10], or {"yes": 10} in Python' ].
+expected(pairs(constraint)) --> [ 'such as [income = good], or {"income": "good"} in Python' ].
 expected(above(Low)) --> [ 'a number above ~w'-[Low] ].
 expected(above(Low, High)) --> [ 'above ~w and at most ~w'-[Low, High] ].
 expected(table) --> [ 'a table, as load_examples/2 gives' ].

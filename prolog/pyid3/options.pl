@@ -32,7 +32,13 @@ learning_option(min_cases, above(0), unset,
     'Cases that two branches of a test must each have.').
 learning_option(max_depth, nonneg, unset,
     'The most tests on a path.').
-learning_option(prune, oneof([none, error, pessimistic, reduced]), unset,
+learning_option(max_leaves, positive_integer, unset,
+    'The most leaves that pruning may leave.').
+learning_option(costs, pairs(cost), unset,
+    'What a mistake costs, if not 1: CLASS=N for missing CLASS, or ACTUAL:PREDICTED=N.').
+learning_option(monotonic, pairs(constraint), unset,
+    'COLUMN=CLASS: more of COLUMN never makes CLASS less likely.').
+learning_option(prune, oneof([none, error, pessimistic, reduced, likelihood]), unset,
     'How the grown tree is cut back.').
 learning_option(confidence, above(0, 0.5), 0.25,
     'For error pruning: lower prunes more.').
@@ -59,8 +65,8 @@ learning_option(method, oneof([tuned, plain]), tuned,
 
 option_type(_, Name, Type) :-
     learning_option(Name, Type, _, _).
-option_type(Extra, Name, any) :-        % these say how the table was read
-    member(Name, [target, ignore, nominal, reading|Extra]).
+option_type(Extra, Name, any) :-        % these say how a table or a model was made
+    member(Name, [target, ignore, nominal, reading, edited|Extra]).
 
 %!  options_dict(+Options:list, -Dict:dict) is det.
 %!  options_dict(+Options:list, +Extra:list(atom), -Dict:dict) is det.
@@ -95,6 +101,8 @@ has_type(names, Values) :- is_of_type(list(atom), Values).
 has_type(oneof(Values), Value) :- memberchk(Value, Values).
 has_type(boolean, Value) :- is_of_type(boolean, Value).
 has_type(nonneg, Value) :- is_of_type(nonneg, Value).
+has_type(positive_integer, Value) :- is_of_type(positive_integer, Value).
+has_type(pairs(Of), Value) :- ( is_list(Value) ; Of-Value == cost-balanced ).
 has_type(above(Low), Value) :- has_type(above(Low, 1.0e300), Value).
 has_type(above(Low, High), Value) :- number(Value), Value > Low, Value =< High.
 has_type(file, Value) :- is_of_type(text, Value).

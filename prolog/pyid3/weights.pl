@@ -5,6 +5,7 @@
             sum_by_key/2,               % +Pairs, -Weights
             add_weights/3,              % +Weights1, +Weights2, -Sum
             subtract_weights/3,         % +Weights, +Part, -Rest
+            staked_weights/3,           % +Weights, +Stakes, -Staked
             weight_unit/2,              % +Bound, -Unit
             weight_share/4,             % +Weight, +Share, +Unit, -Part
             at_least/2,                 % +Weight, +Minimum
@@ -124,6 +125,16 @@ subtract_weights([Key-X|Weights], Part, Rest) :-
     ;   Rest = [Key-X|Rest1],
         subtract_weights(Weights, Part, Rest1)
     ).
+
+%!  staked_weights(+Weights, +Stakes:compound, -Staked) is det.
+%
+%   Staked has the weight of class N times argument N of Stakes.
+
+staked_weights([], _, []).
+staked_weights([Class-Weight|Weights], Stakes, [Class-Product|Staked]) :-
+    arg(Class, Stakes, Stake),
+    Product is Weight * Stake,
+    staked_weights(Weights, Stakes, Staked).
 
 %!  weight_unit(+Bound:number, -Unit:float) is det.
 %

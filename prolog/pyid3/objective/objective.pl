@@ -1,5 +1,6 @@
 :- module(pyid3_objective,
           [ objective/3,                % +Score, +Classes, -Objective
+            with_costs/5,               % +Costs, +Classes, +Weights, +Objective0, -Objective
             objective_measure/2,        % +Objective, -Measure
             objective_rule/2,           % +Objective, -Rule
             objective_classes/2,        % +Objective, -Count
@@ -7,11 +8,14 @@
             strength/3,                 % +Objective, +Offer, -Strength
             leaf_class/3,               % +Objective, +Weights, -Class
             loss/4,                     % +Objective, +Weights, +Class, -Loss
-            leaf_loss/3                 % +Objective, +Weights, -Loss
+            leaf_loss/3,                % +Objective, +Weights, -Loss
+            at_stake/3                  % +Objective, +Weights, -Total
           ]).
-:- use_module(library(apply), [maplist/2]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(lists), [nth1/3]).
+:- use_module('../costs', [cheapest/3, class_stake/3, total_cost/4]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../weights', [class_weight/3, majority/3, total_weight/2]).
+:- use_module('../weights', [class_weight/3, staked_weights/3, total_weight/2]).
 
 :- set_prolog_flag(optimise, true).
 
@@ -29,7 +33,9 @@ branches. The Rule makes a _merit_ of the two:
   - `ratio` divides the gain by the split information.
   - `joint` subtracts the split information from it.
 
-The class and the loss of a leaf have no hook. They are defined only here.
+Costs change the objective in two ways. A leaf gives the class that costs least, and in
+an impurity each case counts by what is at stake if it is missed. The cases themselves
+keep their weights, so that the probabilities stay those of the data.
 */
 
 :- multifile pyid3:score/3.
@@ -43,7 +49,7 @@ pyid3:score(joint_entropy, entropy, joint).
 %
 %   Score is the name of a score, or else Module:Predicate for an impurity.
 
-objective(Score, Classes, objective(Measure, Rule, Count)) :-
+objective(Score, Classes, objective(Measure, Rule, Count, equal)) :-
     length(Classes, Count),
     (   pyid3:score(Score, Impurity, Rule),
         measure(Impurity, Count, Measure),
@@ -74,15 +80,47 @@ measure(Written, Count, own(Module:Name, Count)) :-
     module_property(Home, class(user)),
     \+ sub_atom(Home, 0, _, _, pyid3_).
 
+%!  with_costs(+Costs, +Classes:list, +Weights, +Objective0, -Objective) is det.
+%
+%   Objective goes by Costs. They are scaled so that the average stake over the Weights
+%   of the whole table is 1. A loss can then be compared with a count of errors.
+
+with_costs(equal, _, _, Objective, Objective).
+with_costs(costs(Classes, Named), Classes, Weights, objective(Measure, Rule, Count, _),
+           objective(staked(Stakes, Measure), Rule, Count, scaled(Costs, Scale))) :-
+    maplist(by_position(Classes), Named, Entries),
+    findall(Position, between(1, Count, Position), Positions),
+    Costs = costs(Positions, Entries),
+    maplist(class_stake(Costs), Positions, Given),
+    compound_name_arguments(GivenStakes, stakes, Given),
+    staked_weights(Weights, GivenStakes, Staked),
+    maplist(total_weight, [Weights, Staked], [Total, AtStake]),
+    (   AtStake > 0
+    ->  Scale is Total / AtStake
+    ;   Scale = 1
+    ),
+    maplist(times(Scale), Given, Scaled),
+    compound_name_arguments(Stakes, stakes, Scaled).
+
+by_position(Classes, Key-Cost, Numbered-Cost) :-
+    (   Key = Actual-Predicted
+    ->  once(( nth1(A, Classes, Actual), nth1(P, Classes, Predicted) )),
+        Numbered = A-P
+    ;   once(nth1(Numbered, Classes, Key))
+    ).
+
+times(Scale, Number, Product) :-
+    Product is Scale * Number.
+
 %!  objective_measure(+Objective, -Measure) is det.
 %!  objective_rule(+Objective, -Rule) is det.
 %!  objective_classes(+Objective, -Count:integer) is det.
 %
 %   Measure is as for impurity/3.
 
-objective_measure(objective(Measure, _, _), Measure).
-objective_rule(objective(_, Rule, _), Rule).
-objective_classes(objective(_, _, Count), Count).
+objective_measure(objective(Measure, _, _, _), Measure).
+objective_rule(objective(_, Rule, _, _), Rule).
+objective_classes(objective(_, _, Count, _), Count).
 
 %!  merit(+Objective, +Offer, -Merit:number) is det.
 %!  strength(+Objective, +Offer, -Strength:number) is det.
@@ -91,10 +129,10 @@ objective_classes(objective(_, _, Count), Count).
 %   one family. It differs in that gain stands in for the ratio, which would favour
 %   cutting off a sliver.
 
-merit(objective(_, Rule, _), offer(_, Gain, Split), Merit) :-
+merit(objective(_, Rule, _, _), offer(_, Gain, Split), Merit) :-
     merit_by(Rule, Gain, Split, Merit).
 
-strength(objective(_, Rule, _), offer(_, Gain, Split), Strength) :-
+strength(objective(_, Rule, _, _), offer(_, Gain, Split), Strength) :-
     (   Rule == ratio
     ->  Strength = Gain
     ;   merit_by(Rule, Gain, Split, Strength)
@@ -112,20 +150,36 @@ merit_by(joint, Gain, Split, Merit) :-
 %!  leaf_class(+Objective, +Weights, -Class) is semidet.
 %!  loss(+Objective, +Weights, +Class, -Loss:number) is det.
 %!  leaf_loss(+Objective, +Weights, -Loss:number) is det.
+%!  at_stake(+Objective, +Weights, -Total:number) is det.
 %
-%   Giving Class to cases with these Weights loses the weight of the other classes.
-%   A leaf gives the Class that loses least. An empty leaf has none, and loses nothing.
+%   Without costs, giving Class to cases with these Weights loses the weight of the other
+%   classes. A leaf gives the Class that loses least. An empty leaf has none, and loses
+%   nothing. No class can lose more than the Total at stake.
 
-leaf_class(_, Weights, Class) :-
-    majority(Weights, Class, _).
+leaf_class(objective(_, _, _, Prices), Weights, Class) :-
+    (   Prices = scaled(Costs, _)
+    ->  cheapest(Costs, Weights, Class)
+    ;   cheapest(equal, Weights, Class)
+    ).
 
-loss(_, Weights, Class, Loss) :-
-    total_weight(Weights, Total),
-    class_weight(Weights, Class, Right),
-    Loss is Total - Right.
+loss(objective(_, _, _, Prices), Weights, Class, Loss) :-
+    (   Prices = scaled(Costs, Scale)
+    ->  total_cost(Costs, Weights, Class, Cost),
+        Loss is Scale * Cost
+    ;   total_weight(Weights, Total),
+        class_weight(Weights, Class, Right),
+        Loss is Total - Right
+    ).
 
 leaf_loss(Objective, Weights, Loss) :-
     (   leaf_class(Objective, Weights, Class)
     ->  loss(Objective, Weights, Class, Loss)
     ;   Loss = 0
+    ).
+
+at_stake(objective(Measure, _, _, _), Weights, Total) :-
+    (   Measure = staked(Stakes, _)
+    ->  staked_weights(Weights, Stakes, Staked),
+        total_weight(Staked, Total)
+    ;   total_weight(Weights, Total)
     ).

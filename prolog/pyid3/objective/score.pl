@@ -82,7 +82,8 @@ charged(offer(Test, Gain0, Split), Candidates, Whole, Settings, offer(Test, Gain
 
 is_charged(Settings) :-
     _{cautious: true, objective: Objective} :< Settings,
-    objective_measure(Objective, entropy),
+    objective_measure(Objective, Measure),
+    memberchk(Measure, [entropy, staked(_, entropy)]),
     \+ objective_rule(Objective, joint).
 
 charge(Candidates, Whole, Bits) :-
