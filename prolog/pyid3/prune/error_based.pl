@@ -4,7 +4,7 @@
 :- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- use_module(library(lists), [nth1/3, nth1/4, sum_list/2]).
 :- use_module('../learn/grow', [grown_weights/2]).
-:- use_module('../objective/objective', [leaf_loss/3]).
+:- use_module('../objective/objective', [at_stake/3, leaf_loss/3]).
 :- use_module('../search/cases').
 :- use_module('../search/unknowns', [cases_weight/2, share_out/4]).
 :- use_module('../weights', [add_weights/3, at_least/2, tolerance/1, total_weight/2]).
@@ -93,7 +93,7 @@ verdict(AsTree, AsLeaf, AsRaised, Verdict) :-
     ).
 
 leaf_cost(Weights, price(Objective, Bound), Cost) :-
-    total_weight(Weights, Total),
+    at_stake(Objective, Weights, Total),
     leaf_loss(Objective, Weights, Loss),
     estimated_errors(Total, Loss, Bound, Cost).
 

@@ -1,17 +1,20 @@
 :- module(pyid3_prune,
           [ pruned/5,                   % +Grown, +Cases, +Pruning, +Settings, -Tree
             pruned_around_fixed/5,      % +Settings, +Grown, +Cases, +Pruning, -Tree
+            has_fixed/1,                % +Grown
             held_out_loss/4             % +Objective, +Tree, +Cases, -Loss
           ]).
 :- use_module(library(apply), [foldl/5, foldl/6, maplist/3, maplist/5]).
 :- use_module(library(lists), [append/3, member/2, same_length/2]).
 :- use_module('../learn/grow', [grown_weights/2]).
-:- use_module('../objective/objective', [leaf_class/3, leaf_loss/3, loss/4]).
+:- use_module('../objective/objective', [at_stake/3, leaf_class/3, leaf_loss/3, loss/4]).
 :- use_module('../search/cases', [class_weights/2, split/4, unscored/2]).
 :- use_module('../search/unknowns', [divide/4, share_out/4]).
 :- use_module('../weights', [at_least/2, total_weight/2]).
+:- autoload(budget, [within_budget/4]).
 :- use_module(decisions, [decided/3]).
 :- use_module(error_based, [prune_by_error/4]).
+:- autoload(likelihood, [prune_by_likelihood/3]).
 
 :- set_prolog_flag(optimise, true).
 
@@ -19,21 +22,29 @@
 
 %!  pruned(+Grown, +Cases, +Pruning, +Settings, -Tree) is det.
 %
-%   Grown was grown from Cases. Pruning is `none`, `error`, `pessimistic` or
-%   reduced(HeldOutCases). C4.5 first collapses each subtree that corrects nothing.
+%   Grown was grown from Cases. Pruning is `none`, `error`, `pessimistic`,
+%   `likelihood` or reduced(HeldOutCases). Before its own kinds of pruning, C4.5 collapses
+%   each subtree that corrects nothing. What is left is then cut to `max_leaves`.
 
 pruned(Grown, Cases, Pruning, Settings, Tree) :-
     _{cautious: Cautious, objective: Objective} :< Settings,
     (   Cautious == true,
-        Pruning \= reduced(_)
+        memberchk(Pruning, [none, error, pessimistic])
     ->  top_down(collapse, Objective, Grown, Start, 0-0, _)
     ;   Start = Grown
     ),
-    prune(Pruning, Objective, Start, Cases, Settings, Tree).
+    prune(Pruning, Objective, Start, Cases, Settings, Pruned),
+    (   get_dict(max_leaves, Settings, Most)
+    ->  within_budget(Objective, Most, Pruned, Tree)
+    ;   Tree = Pruned
+    ).
 
 prune(none, _, Tree, _, _, Tree).
 prune(error, _, Tree0, Cases, Settings, Tree) :-
     prune_by_error(Tree0, Cases, Settings, Tree).
+prune(likelihood, _, Tree0, _, Settings, Tree) :-
+    get_dict(size, Settings, Size),
+    prune_by_likelihood(Size, Tree0, Tree).
 prune(pessimistic, Objective, Tree0, _, _, Tree) :-
     top_down(pessimistic, Objective, Tree0, Tree, 0-0, _).
 prune(reduced(HeldOut0), Objective, Tree0, _, _, Tree) :-
@@ -53,6 +64,8 @@ pruned_around_fixed(Settings, Grown, Cases, Pruning, Tree) :-
         Tree = node(Weights, Test, Children)
     ;   pruned(Grown, Cases, Pruning, Settings, Tree)
     ).
+
+%!  has_fixed(+Grown) is nondet.
 
 has_fixed(fixed(_, _, _)).
 has_fixed(node(_, _, Children)) :-
@@ -78,7 +91,7 @@ top_down(_, Objective, tip(Weights), Tree, Leaves0-Errors0, Leaves-Errors) :-
     Errors is Errors0 + Error.
 top_down(Rule, Objective, node(Weights, Test, Children0), Tree, Leaves0-Errors0, Leaves-Errors) :-
     foldl(top_down(Rule, Objective), Children0, Children, 0-0, LeavesBelow-ErrorsBelow),
-    total_weight(Weights, Total),
+    at_stake(Objective, Weights, Total),
     leaf_loss(Objective, Weights, Error),
     figures(Rule, Total, Error, LeavesBelow, ErrorsBelow, Figures),
     (   leaf_will_do(Figures)
