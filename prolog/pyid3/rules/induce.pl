@@ -19,6 +19,7 @@
 :- use_module('../prune/estimate', [release8_bound/2]).
 :- use_module('../search/cases', [case_list/2]).
 :- use_module('../weights', [at_least/2, total_weight/2]).
+:- use_module(by_cost, [rules_by_cost/5, staked_cases/3]).
 :- use_module(coding, [attribute_bits/4, rule_bits/3]).
 :- use_module(covers).
 :- use_module(generalise, [generalised/5]).
@@ -32,7 +33,7 @@
 %
 %   Rules is rules([rule(Conditions, Leaf), ...], DefaultLeaf), made from the
 %   tree that induce/3 grows with these Options. The tree is not pruned first,
-%   unless Options asks for that.
+%   unless Options asks for that or gives costs.
 
 induce_rules(Data, Rules) :-
     induce_rules(Data, Rules, []).
@@ -48,7 +49,8 @@ finish_rules(Job, Grown, Public) :-
     source_tree(Job, Grown, Tree),
     schema_classes(Schema, Classes),
     case_list(Cases, List),
-    cases_census(List, Census),
+    staked_cases(Settings, List, Staked),
+    cases_census(Staked, Census),
     drafts(Tree, List, Classes, Census, Confidence, Drafts),
     census_rows(Census, All),
     weigh(Census, All, Total),
@@ -56,17 +58,23 @@ finish_rules(Job, Grown, Public) :-
     findall(Class-Kept, kept(Drafts, Coding, Census, Seed, Class, Kept), ByClass),
     ordered_rules(ByClass, Census, Ordered, default(Default, Uncovered)),
     compound_name_arguments(Names, classes, Classes),
-    maplist(finished_rule(Census, Names), Ordered, Rules),
     Tree = seen(RootFacts, _),
-    findall(Fact, ( member(Fact, [ranges(_), chosen(_)]), memberchk(Fact, RootFacts) ), Facts),
-    finished_leaf(Census, Names, Default, Uncovered, Facts, DefaultLeaf),
+    findall(Fact, ( member(Fact, [ranges(_), costs(_, _), chosen(_)]), memberchk(Fact, RootFacts) ),
+            Facts),
+    (   get_dict(cost_table, Settings, equal)
+    ->  maplist(finished_rule(Census, Names), Ordered, Rules),
+        finished_leaf(Census, Names, Default, Uncovered, Facts, DefaultLeaf)
+    ;   rules_by_cost(Ordered, List, Settings, Facts, rules(Rules, DefaultLeaf))
+    ),
     public_model(Settings, rules(Rules, DefaultLeaf), Public).
 
 source_tree(job(Settings, Cases, Pruning), Grown, Tree) :-
     _{given: Given, unknown_classifying: Strategy} :< Settings,
     (   Strategy \== fractional
     ->  refuse(conflict(rules_and_unknowns))
-    ;   ( get_dict(prune, Given, _) ; get_dict(pruning_set, Given, _) )
+    ;   get_dict(constraints, Settings, [_|_])
+    ->  refuse(conflict(rules_and_monotonic))
+    ;   ( get_dict(prune, Given, _) ; get_dict(pruning_set, Given, _) ; Pruning == likelihood )
     ->  job_tree(job(Settings, Cases, Pruning), Grown, Tree)
     ;   job_tree(job(Settings, Cases, none), Grown, Tree)
     ).
@@ -132,7 +140,8 @@ finished_rule(Census, Names, draft(Conditions, Class, Cover, Error), rule(Condit
     Accuracy is 1.0 - Error,
     finished_leaf(Census, Names, Class, Cover, [accuracy(Accuracy)], Leaf).
 
-finished_leaf(Census, Names, Class, Rows, Facts, seen([weights(Named)|Facts], leaf(Label, Certainty))) :-
+finished_leaf(Census, Names, Class, Rows, Facts,
+              seen([weights(Named)|Facts], leaf(Label, Certainty))) :-
     arg(Class, Names, Label),
     weigh_classes(Census, Rows, Weights),
     named_weights(Weights, Names, Named),
