@@ -3,6 +3,7 @@
             model_body/3,               % +Model, -Schema, -Body
             body_attributes/2,          % +Body, -Ns
             body_facts/2,               % +Body, -Facts
+            body_costs/2,               % +Body, -Costs
             with_fact/3,                % +Fact, +Body0, -Body
             must_be_tree/1              % +Body
           ]).
@@ -10,7 +11,7 @@
 :- use_module(library(ordsets), [ord_union/2]).
 :- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(nodes, [tree_node/3]).
+:- use_module(nodes, [tree_costs/2, tree_node/3]).
 :- use_module(tree, [tree_says/2]).
 :- use_module(rule_list, []).
 
@@ -25,8 +26,11 @@ It calls model_says/2, and the body's kind fills in the answer:
 | class(+Example, -Class, -Certainty) | As decide/4 |
 | votes(+Example, -Votes)           | Class-Probability, as far as the leaves say |
 | result(?Example, -Result)         | Each case of an example with variables; see below |
-| cases(-Cases)                     | Conditions-Class, if the first that is met decides; for reasoning |
+| cases(-Cases)                     | Conditions-Class, if the first that is met decides |
 | steps(+Example, -Steps)           | As why/4, with attributes by number |
+| leaves(+Examples, -Numbers)       | The number of the leaf or the rule that each ends in |
+| moves(+Examples, +Classes, -Moves) | For each, Condition-Change; Change is `unmeasured` in a rule |
+| leaf(-Number, -Conditions, -Leaf, -Votes) | Each leaf or rule, and what leads to it |
 | size(-Leaves, -Nodes)             | For a list, its rules and their conditions |
 | depth(-Depth)                     | How deep its tests nest |
 | bare(-Body)                       | The same without its facts |
@@ -91,6 +95,7 @@ body_attributes(Body, Ns) :-
     ord_union(Sets, Ns).
 
 %!  body_facts(+Body, -Facts:list) is det.
+%!  body_costs(+Body, -Costs) is det.
 %!  with_fact(+Fact, +Body0, -Body) is det.
 %
 %   These are facts about the whole model, such as what `auto` chose.
@@ -98,6 +103,10 @@ body_attributes(Body, Ns) :-
 body_facts(Body, Facts) :-
     model_says(Body, root(Root, Root, _)),
     tree_node(Root, Facts, _).
+
+body_costs(Body, Costs) :-
+    model_says(Body, root(Root, Root, _)),
+    tree_costs(Root, Costs).
 
 with_fact(Fact, Body0, Body) :-
     model_says(Body0, root(Root, seen([Fact|Facts], Node), Body)),

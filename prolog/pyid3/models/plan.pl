@@ -5,12 +5,13 @@
 :- use_module(library(apply), [foldl/6, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, max_list/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
+:- use_module('../costs', [class_votes/3]).
 :- use_module('../criteria/conditions', [condition_forms/2, condition_test/3, opaque_test/2]).
 :- use_module('../criteria/test', [keys_value/2, test_attributes/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../weights', [majority/3]).
-:- use_module(nodes, [node_test/3, tree_branches/2, tree_node/3, tree_weights/2]).
-:- use_module(probabilities, [halted_probabilities/4, onward/4]).
+:- use_module(lines, [tree_lines/2, usual_branch/3]).
+:- use_module(nodes, [node_test/3, tree_costs/2, tree_node/3, tree_weights/2]).
+:- use_module(probabilities, [halted_probabilities/4, mixed_class/4, onward/4]).
 
 /** <module> A tree with nothing left implicit, for writing in other languages
 
@@ -22,57 +23,65 @@ so an export needs to know only that one rule.
 %
 %   Plan is tree(Classes, Nodes). The root is first, and each parent before its children:
 %
-%     - leaf(Class, Probabilities)
-%     - inner([edge(Condition, Share, Child), ...]), Child counting from 0
+%     - leaf(Class, Votes, Probabilities, Number)
+%     - inner([edge(Condition, Share, Child), ...], Usual), Child counting from 0
 %
-%   An example takes the edge whose Condition it meets. If there is none, it
-%   takes each edge with its Share. An edge for unknowns only has the Condition
+%   An example takes the edge whose Condition it meets. If there is none, it takes each
+%   edge with its Share, and the class with the most Votes wins; but for the Number of
+%   its leaf it takes only the Usual edge. An edge for unknowns only has the Condition
 %   any([]), which nothing meets. Classes are in the order that breaks ties.
 %
 %   @error pyid3(cannot_export(_)) if the shares depend on the example.
 
 tree_plan(Tree, tree(Classes, Nodes)) :-
-    plan(Tree, Tree, Tree, 0-Nodes, _-[]),
-    findall(Class, (member(leaf(_, Probabilities), Nodes), member(Class-_, Probabilities)), Found),
+    tree_lines(Tree, Root),
+    plan(Tree, Root, 0-Nodes, _-[]),
+    findall(Class, ( member(leaf(_, Votes, _, _), Nodes), member(Class-_, Votes) ), Found),
     sort(Found, Sorted),
-    (   tree_weights(Tree, Weights)
+    (   tree_costs(Tree, costs(Order, _))
+    ->  true
+    ;   tree_weights(Tree, Weights)
     ->  pairs_keys(Weights, Order)
     ;   Order = []
     ),
     append(Order, Sorted, Both),
     list_to_set(Both, Classes).
 
-plan(Root, Parent, Tree, Id-[Node|Nodes], Rest) :-
+plan(Root, line(Number, Tree, Probabilities, Below), Id-[Node|Nodes], Rest) :-
     Next is Id + 1,
-    tree_branches(Tree, Branches),
-    (   Branches == []
-    ->  tree_node(Tree, _, leaf(Class, _)),
-        halted_probabilities(Tree, Parent, Root, Probabilities),
-        Node = leaf(Class, Probabilities),
+    tree_costs(Root, Costs),
+    (   tree_node(Tree, Facts, leaf(Class, _))
+    ->  (   memberchk(decided_by(hand), Facts)
+        ->  class_votes(Costs, [Class-1.0], Votes)
+        ;   class_votes(Costs, Probabilities, Votes)
+        ),
+        Node = leaf(Class, Votes, Probabilities, Number),
         Rest = Next-Nodes
     ;   blank_example(Tree, Blank),
         onward(Tree, Root, Blank, Way),
-        findall(Share, ( nth1(Number, Branches, _), share(Way, Number, Share) ), Shares),
-        foldl(edge(Root, Tree), Branches, Shares, Edges, Next-Nodes, After),
+        findall(Share, ( nth1(Branch, Below, _), share(Way, Branch, Share) ), Shares),
+        foldl(edge(Root), Below, Shares, Edges, Next-Nodes, After),
         (   Way == stop
-        ->  halted_probabilities(Tree, Parent, Root, Probabilities),
-            majority(Probabilities, Class, _),
-            After = Last-[leaf(Class, Probabilities)|Later],
+        ->  halted_probabilities(Tree, Tree, Root, Halted),
+            mixed_class(Root, Halted, Class, _),
+            class_votes(Costs, Halted, Votes),
+            After = Last-[leaf(Class, Votes, Halted, Number)|Later],
             Beyond is Last + 1,
             Rest = Beyond-Later,
             append(Edges, [edge(any([]), 1.0, Last)], AllEdges)
         ;   Rest = After,
             AllEdges = Edges
         ),
-        Node = inner(AllEdges)
+        usual_branch(Way, Tree, Usual),
+        Node = inner(AllEdges, Usual)
     ).
 
-edge(Root, Parent, Given-Child, Share, edge(Condition, Share, Id), Id-Nodes, Rest) :-
+edge(Root, Given-Line, Share, edge(Condition, Share, Id), Id-Nodes, Rest) :-
     (   Given = unknown(_)
     ->  Condition = any([])
     ;   condition_plan(Given, Condition)
     ),
-    plan(Root, Parent, Child, Id-Nodes, Rest).
+    plan(Root, Line, Id-Nodes, Rest).
 
 % One example with nothing known stands for all those that the test cannot place.
 blank_example(Tree, Blank) :-

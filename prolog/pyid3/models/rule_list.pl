@@ -5,6 +5,7 @@
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, selectchk/3]).
+:- use_module(library(solution_sequences), [call_nth/2]).
 :- autoload('../criteria/check', [checked_condition/3]).
 :- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2, is_met/2]).
 :- autoload('../criteria/open', [open_all/2, open_not_all/2]).
@@ -22,7 +23,8 @@
     Rules ::= rules([rule(Conditions, Leaf), ...], DefaultLeaf)
 
 A leaf is as in a tree. Its weights are those of all the training cases that
-the rule covers, and its fact accuracy(A) estimates how it will do on new ones.
+the rule covers, and its fact accuracy(A) estimates how it will do on new ones. With
+the fact decided_by(costs), its weights are only those of the cases that it decides.
 */
 
 :- multifile pyid3:model_kind/2.
@@ -54,6 +56,13 @@ rules_say(steps(Example, Steps), List) :-
     ->  findall(step(Each, []), member(Each, Earlier), Steps, [step(Last, Weights)])
     ;   Steps = []
     ).
+rules_say(leaves(Examples, Numbers), List) :-
+    maplist(rule_number(List), Examples, Numbers).
+rules_say(moves(Examples, _, Moves), List) :-
+    maplist(rule_moves(List), Examples, Moves).
+rules_say(leaf(Number, Conditions, Leaf, Votes), List) :-
+    call_nth(any_rule(List, rule(Conditions, Leaf)), Number),
+    rule_probabilities(Leaf, Votes).
 rules_say(size(Count, Conditions), rules(Rules, Default)) :-
     length(Rules, Count),
     aggregate_all(count, rules_say(test(_), rules(Rules, Default)), Conditions).
@@ -88,12 +97,22 @@ rules_say(printed(Schema), rules(Rules, Default)) :-
     format('Default: ~w~n', [Label]).
 rules_say(clause(List), List).
 rules_say(plan(rules(Plan)), List) :-
-    findall(Premise-Class,
-            ( any_rule(List, rule(Conditions, Leaf)),
+    findall(Premise-leaf(Class, Votes, Votes, Number),
+            ( rules_say(leaf(Number, Conditions, Leaf, Votes), List),
               maplist(condition_plan, Conditions, Premise),
               tree_node(Leaf, _, leaf(Class, _))
             ),
             Plan).
+
+rule_number(List, Example, Number) :-
+    call_nth(asked_rule(List, rule(Conditions, _)), Number),
+    forall(member(Condition, Conditions), is_met(Condition, Example)),
+    !.
+
+% A rule has no probabilities part of the way through it.
+rule_moves(List, Example, Moves) :-
+    matching_rule(List, Example, rule(Conditions, _)),
+    findall(Condition-unmeasured, member(Condition, Conditions), Moves).
 
 % The default comes last, as a rule with no conditions.
 any_rule(rules(Rules, Default), Rule) :-
@@ -130,8 +149,13 @@ checked_rule(Schema, rule(Conditions0, Leaf0), rule(Conditions, Leaf)) :-
 %!  rule_probabilities(+Leaf, -Probabilities:list(pair)) is det.
 
 rule_probabilities(Leaf, Probabilities) :-
-    tree_node(Leaf, _, leaf(Class, Certainty)),
-    (   tree_weights(Leaf, Weights)
+    tree_node(Leaf, Facts, leaf(Class, Certainty)),
+    (   memberchk(decided_by(_), Facts),
+        tree_weights(Leaf, Weights),
+        Weights = [_|_]
+    ->  total_weight(Weights, Total),
+        maplist(share_of(Total), Weights, Probabilities)
+    ;   tree_weights(Leaf, Weights)
     ->  outcome_probabilities(Weights, Class, Probabilities)
     ;   Probabilities = [Class-Certainty]
     ).

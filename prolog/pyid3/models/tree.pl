@@ -1,11 +1,12 @@
 :- module(pyid3_tree,
           [ tree_says/2                 % ?Answer, +Tree
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../criteria/test', [getval/3, is_true/2, outcome/3, test_attributes/2]).
 :- autoload('../impurity', [information_gain/3]).
 :- autoload(check, [checked_tree/3]).
+:- autoload(lines, [leaf_number/3, line_leaf/4, probability_moves/4, tree_lines/2]).
 :- use_module(nodes).
 :- autoload(open_tree, [tree_result/3]).
 :- autoload(plan, [tree_plan/2]).
@@ -32,6 +33,15 @@ tree_says(result(Example, Result), Tree) :-
     tree_result(Tree, Example, Result).
 tree_says(steps(Example, Steps), Tree) :-
     tree_steps(Tree, Example, Steps).
+tree_says(leaves(Examples, Numbers), Tree) :-
+    tree_lines(Tree, Root),
+    maplist(leaf_number(Root), Examples, Numbers).
+tree_says(moves(Examples, Classes, Moves), Tree) :-
+    tree_lines(Tree, Root),
+    maplist(probability_moves(Root), Examples, Classes, Moves).
+tree_says(leaf(Number, Conditions, Leaf, Votes), Tree) :-
+    tree_lines(Tree, Root),
+    line_leaf(Root, [], line(Number, Leaf, Votes, _), Conditions).
 tree_says(size(Leaves, Nodes), Tree) :-
     node_counts(Tree, Leaves, Nodes).
 tree_says(depth(Depth), Tree) :-

@@ -14,7 +14,7 @@
 :- autoload(library(occurs), [sub_term/2]).
 :- autoload('../criteria/background', [background_columns/2]).
 :- autoload('../models/importance', [attribute_importance/2]).
-:- use_module('../models/kinds', [body_attributes/2, body_facts/2, model_says/2]).
+:- use_module('../models/kinds', [body_attributes/2, body_costs/2, body_facts/2, model_says/2]).
 :- autoload('../models/model', [clauses_model/3]).
 :- autoload('../models/own_background', [with_background/3, with_background_file/3]).
 :- use_module('../models/remainder', [remainder_shared/3]).
@@ -54,11 +54,14 @@ model_text(Schema, Body, Text) :-
 %!  said(+Body, +Question:atom, -Answer) is det.
 %!  said(+Body, +Question:atom, -Answer1, -Answer2) is det.
 %
-%   Question is the name of an answer of model_says/2, or one of the three here.
+%   Question is the name of an answer of model_says/2, or one of the four here.
 
 said(Body, attributes, Ns) :-
     !,
     body_attributes(Body, Ns).
+said(Body, costs, Costs) :-
+    !,
+    body_costs(Body, Costs).
 said(Body, importance, Importance) :-
     !,
     attribute_importance(Body, Importance).

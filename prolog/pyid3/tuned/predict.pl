@@ -2,13 +2,14 @@
           [ tuned_predictions/5         % +Tree, +Domains, +Rows, -Ids, -Answers
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
 :- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../criteria/conditions', [condition_test/3, is_met/2]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../models/nodes', [as_asked/3, node_test/3, tree_node/3, tree_outcome/3]).
 :- use_module('../models/probabilities').
 :- autoload('../models/rule_list', [rule_probabilities/2]).
-:- use_module('../weights', [majority/3]).
 :- use_module(route, [single_test/2, test_route/3]).
 :- use_module(rows, [decoded/3]).
 :- set_prolog_flag(optimise, true).
@@ -22,9 +23,9 @@ Step) meanwhile. Whatever has no quick form is left to the plain predicates.
 
 %!  tuned_predictions(+Tree, +Domains:list, +Rows, -Ids:list, -Answers:list) is det.
 %
-%   Rows is rows(Count, Text), with a character for each code. Rows that end in
-%   one leaf share an answer(Class, Certainty, Probabilities), and Ids gives
-%   each row's place in Answers, from 0.
+%   Rows is rows(Count, Text), with a character for each code. Rows that end in the
+%   same leaves share an answer(Class, Certainty, Probabilities), and Ids gives each
+%   row's place in Answers, from 0.
 
 tuned_predictions(Tree, Domains, rows(Count, Text), Ids, Answers) :-
     model_says(Tree, kind(Kind)),
@@ -34,17 +35,18 @@ tuned_predictions(Tree, Domains, rows(Count, Text), Ids, Answers) :-
     ),
     length(Domains, Width),
     length(Ids, Count),
-    rows(Ids, 0, Width, Text, lazy(Tree, Tree, Step), Tree-Domains, 0, Answers).
+    empty_assoc(Mixtures),
+    rows(Ids, 0, Width, Text, lazy(Tree, Tree, Step), Tree-Domains, 0-Mixtures, Answers).
 
 rows([], _, _, _, _, _, _, []).
-rows([Id|Ids], Start, Width, Text, Root, Context, Fresh0, Answers) :-
+rows([Id|Ids], Start, Width, Text, Root, Context, Fresh0-Mixtures0, Answers) :-
     sub_string(Text, Start, Width, _, Cells),
     string_codes(Cells, Codes),
     compound_name_arguments(Row, row, Codes),
     walk(Root, Row, Context, End),
-    (   End = lazy(_, _, leaf(Id, Answer))
-    ->  true
-    ;   mixed_answer(End, Row, Context, Answer)
+    (   End = lazy(_, _, leaf(_, Id, Answer))
+    ->  Mixtures = Mixtures0
+    ;   mixture(End, Row, Context, Id, Answer, Mixtures0, Mixtures)
     ),
     (   var(Id)
     ->  Id = Fresh0,
@@ -54,7 +56,7 @@ rows([Id|Ids], Start, Width, Text, Root, Context, Fresh0, Answers) :-
         Answers = Rest
     ),
     Next is Start + Width,
-    rows(Ids, Next, Width, Text, Root, Context, Fresh, Rest).
+    rows(Ids, Next, Width, Text, Root, Context, Fresh-Mixtures, Rest).
 
 % End is the leaf that Row reaches, or the node where it has no single way on.
 walk(Node, Row, Context, End) :-
@@ -122,7 +124,8 @@ compiled(Tree, Parent, Root-Domains, Step) :-
         )
     ;   Node = leaf(Class, Certainty),
         halted_probabilities(Tree, Parent, Root, Probabilities),
-        Step = leaf(_, answer(Class, Certainty, Probabilities))
+        flag(pyid3_leaf, Key, Key + 1),
+        Step = leaf(Key, _, answer(Class, Certainty, Probabilities))
     ).
 
 coded(Test, Domains, N, Route) :-
@@ -144,7 +147,7 @@ check(Domains, Condition, Check) :-
     ;   Check = other(Condition, Domains)
     ).
 
-rule_leaf(Leaf, lazy(Leaf, Leaf, leaf(_, answer(Class, Certainty, Probabilities)))) :-
+rule_leaf(Leaf, lazy(Leaf, Leaf, leaf(_, _, answer(Class, Certainty, Probabilities)))) :-
     tree_node(Leaf, _, leaf(Class, Certainty)),
     rule_probabilities(Leaf, Probabilities).
 
@@ -167,27 +170,49 @@ positive_shares([Share-_|Fractions], [Child|Children], Shares) :-
     ),
     positive_shares(Fractions, Children, Rest).
 
-mixed_answer(lazy(Body, _, ask_the_model), Row, _-Domains, answer(Class, Certainty, Votes)) :-
-    !,
+% Mixtures has the Id of each set of leaves that has been mixed, by the keys of the leaves.
+mixture(End, Row, Context, Id, Answer, Mixtures0, Mixtures) :-
+    (   End = lazy(_, _, ask_the_model)
+    ->  Mixtures = Mixtures0,
+        plain_answer(Row, Context, Answer)
+    ;   parts(End, 1.0, Row, Context, Keyed, []),
+        pairs_keys_values(Keyed, Keys, Parts),
+        (   \+ ground(Keys)
+        ->  Mixtures = Mixtures0,
+            mixed_answer(Parts, Row, Context, Answer)
+        ;   get_assoc(Keys, Mixtures0, Id)
+        ->  Mixtures = Mixtures0
+        ;   put_assoc(Keys, Mixtures0, Id, Mixtures),
+            mixed_answer(Parts, Row, Context, Answer)
+        )
+    ).
+
+plain_answer(Row, Body-Domains, answer(Class, Certainty, Votes)) :-
     row_example(Row, Domains, Example),
     model_says(Body, class(Example, Class, Certainty)),
     model_says(Body, votes(Example, Votes)).
-mixed_answer(Node, Row, Context, answer(Class, Certainty, Probabilities)) :-
-    parts(Node, 1.0, Row, Context, Parts, []),
-    Context = Root-_,
-    summed_parts(Parts, Root, Probabilities),
-    majority(Probabilities, Class, Certainty).
 
+mixed_answer(Parts, Row, Root-Domains, Answer) :-
+    (   tree_node(Root, Facts, _),
+        memberchk(has_relabelled, Facts)
+    ->  plain_answer(Row, Root-Domains, Answer)
+    ;   foldl(scaled_part, Parts, Scaled, []),
+        summed_parts(Scaled, Root, Probabilities),
+        mixed_class(Root, Probabilities, Class, Certainty),
+        Answer = answer(Class, Certainty, Probabilities)
+    ).
+
+% A part is Key-(Share-Probabilities). One that the plain predicates work out has no Key.
 parts(lazy(Tree, Parent, Step), Share, Row, Context) -->
-    (   { Step = leaf(_, answer(_, _, Probabilities)) }
-    ->  scaled(Probabilities, Share)
+    (   { Step = leaf(Key, _, answer(_, _, Probabilities)) }
+    ->  [Key-(Share-Probabilities)]
     ;   { Step = test(_, _, _, Shares), is_list(Shares) }
     ->  foldl(shared_parts(Share, Row, Context), Shares)
     ;   { Context = Root-Domains,
           row_example(Row, Domains, Example),
           subtree_probabilities(Tree, Parent, Root, Example, Probabilities)
         },
-        scaled(Probabilities, Share)
+        [_-(Share-Probabilities)]
     ).
 
 shared_parts(Whole, Row, Context, Share-Child) -->
@@ -195,6 +220,9 @@ shared_parts(Whole, Row, Context, Share-Child) -->
       Part is Whole * Share
     },
     parts(End, Part, Row, Context).
+
+scaled_part(Share-Probabilities) -->
+    scaled(Probabilities, Share).
 
 scaled([], _) -->
     [].
