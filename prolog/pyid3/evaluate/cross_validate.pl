@@ -5,8 +5,9 @@
 :- use_module(library(apply), [maplist/3, partition/4]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module(library(option), [select_option/4]).
+:- use_module(library(option), [option/2, select_option/4]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
+:- use_module('../costs', [checked_costs/4, mistake_cost/4]).
 :- use_module('../data/schema', [example_parts/4, must_be_table/1, schema_classes/2]).
 :- use_module('../learn/induce', [induce/3]).
 :- use_module('../learn/settings', [options_settings/2]).
@@ -18,7 +19,7 @@
 :- autoload('../rules/induce', [induce_rules/3]).
 :- autoload('../search/draws', [fold_numbers/4]).
 :- use_module('../search/table', [table_columns/2]).
-:- use_module('../weights', [class_weight/3, majority/3, sum_by_key/2]).
+:- use_module('../weights', [class_weight/3, majority/3, sum_by_key/2, total_weight/2]).
 
 /** <module> How well the learner does on examples that it has not seen */
 
@@ -31,6 +32,7 @@
 %     - correct(Count) and rows(Count)
 %     - leaves(Mean) and nodes(Mean)
 %     - confusion([Actual-[Predicted-Count, ...], ...])
+%     - cost(PerExample), if Options has costs
 %
 %   Options are those of induce/3, whose seed/1 also settles the deal, and these:
 %
@@ -45,7 +47,23 @@ cross_validate(Data, Report, Options) :-
     options_dict(Options, [folds, rules], _),
     Data = data(Schema, _),
     with_large_stacks(( fold_results(Data, Options, Results), report(Schema, Results, Found) )),
-    Report = Found.
+    findall(cost(Cost), mean_cost(Schema, Options, Found, Cost), Extra),
+    append(Found, Extra, Report).
+
+mean_cost(Schema, Options, Report, Mean) :-
+    option(costs(Given), Options),
+    memberchk(confusion(Confusion), Report),
+    findall(Class-Total, ( member(Class-Row, Confusion), total_weight(Row, Total), Total > 0 ),
+            Weights),
+    schema_classes(Schema, Classes),
+    checked_costs(Given, Classes, Weights, Costs),
+    aggregate_all(sum(Count * Cost), ( member(Actual-Row, Confusion),
+                                       member(Predicted-Count, Row),
+                                       mistake_cost(Costs, Actual, Predicted, Cost)
+                                     ),
+                  Sum),
+    memberchk(rows(Rows), Report),
+    Mean is Sum / float(Rows).
 
 fold_results(data(Schema, Examples), Options0, Results) :-
     table_columns(data(Schema, Examples), _),       % to refuse an example that does not fit

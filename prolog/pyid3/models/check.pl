@@ -3,6 +3,7 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2]).
+:- autoload('../costs', [checked_costs/4]).
 :- use_module('../criteria/check', [checked_test/3, checked_value/3]).
 :- use_module('../data/schema', [attribute_number/3, schema_attribute/4, schema_classes/2]).
 :- use_module('../limits', [within_limit/2]).
@@ -31,7 +32,12 @@ node(seen(Facts0, Node0), Schema, Labels, Depth, seen(Facts, Node)) :-
     Node0 \= seen(_, _),
     Deeper is Depth + 1,
     maplist(fact(Schema, Labels, Deeper), Facts0, Facts),
-    tree(Schema, Labels, Depth, Node0, Node).
+    (   Node0 = leaf(Class, 0.0),       % which only its weights can make up for
+        label(Labels, Class),
+        memberchk(weights(_), Facts)
+    ->  Node = Node0
+    ;   tree(Schema, Labels, Depth, Node0, Node)
+    ).
 node(leaf(Class, Certainty), _, Labels, _, leaf(Class, Certainty)) :-
     (   label(Labels, Class)
     ->  number(Certainty),
@@ -62,7 +68,8 @@ fact(Schema, Labels, Depth, Written, Fact) :-
     (   known_fact(Written, Schema, Labels, Depth, Checked)
     ->  Fact = Checked
     ;   functor(Written, Name, _),
-        memberchk(Name, [weights, unknown_branch, surrogates, if_unknown, ranges, classes])
+        memberchk(Name, [ weights, pooled, costs, unknown_branch, surrogates, if_unknown, ranges,
+                          classes ])
     ->  refuse(malformed(fact, Written))
     ;   Fact = Written
     ).
@@ -72,6 +79,11 @@ known_fact(weights(Weights), _, Labels, _, weights(Positive)) :-
     forall(member(Item, Weights),
            ( Item = Class-Weight, label(Labels, Class), number(Weight), Weight >= 0 )),
     findall(Class-Weight, (member(Class-Weight, Weights), Weight > 0), Positive).
+known_fact(pooled(Weights), Schema, Labels, Depth, pooled([First|Others])) :-
+    known_fact(weights(Weights), Schema, Labels, Depth, weights([First|Others])).
+known_fact(costs(Classes, Given), _, one_of(Classes), _, Costs) :-
+    Given = [_|_],
+    checked_costs(Given, Classes, [], Costs).
 known_fact(classes(Classes), _, Labels, _, classes(Classes)) :-
     maplist(label(Labels), Classes).
 known_fact(ranges(Ranges), _, _, _, ranges(Ranges)) :-

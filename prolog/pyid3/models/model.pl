@@ -25,6 +25,7 @@
     target(Name, Type).
     options([Option, ...]).
     reading([Option, ...]).     % for Python; kept among the model's options
+    edited([Edit, ...]).        % if it was; also kept among the options
     tree(Tree).                 % or rules(Rules, Default)
 */
 
@@ -116,8 +117,8 @@ options(Clauses, Options) :-
     ),
     % Options may be used to learn again, and a file must never name code to run.
     exclude(names_background, Given, Learning),
-    findall(reading(Items), member(reading(Items), Clauses), Reading),
-    append(Learning, Reading, Options).
+    findall(Own, ( member(Own, [reading(_), edited(_)]), member(Own, Clauses) ), Others),
+    append(Learning, Others, Options).
 
 names_background(background(_)).
 names_background(background = _).

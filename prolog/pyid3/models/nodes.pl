@@ -3,6 +3,8 @@
             node_test/3,                % ?Node, ?Test, ?Children
             tree_children/2,            % +Tree, -Children
             tree_weights/2,             % +Tree, -Weights
+            tree_costs/2,               % +Root, -Costs
+            with_children/3,            % +Tree0, +Children, -Tree
             tree_branches/2,            % +Tree, -Branches
             tree_outcome/3,             % +Tree, +Example, -Outcome
             two_valued/2,               % +Tree, -Criterion
@@ -14,7 +16,7 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [instantiation_error/1, type_error/2]).
-:- use_module(library(lists), [append/3, max_list/2, member/2]).
+:- use_module(library(lists), [append/3, max_list/2, member/2, selectchk/4]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../criteria/conditions', [test_conditions/2]).
 :- use_module('../criteria/goals', [in_version/3]).
@@ -71,6 +73,36 @@ tree_children(Tree, Children) :-
         ;   Children = Known
         )
     ;   Children = []
+    ).
+
+%!  with_children(+Tree0, +Children:list, -Tree) is det.
+%
+%   Tree is Tree0 with other Children, as many and in the order of tree_children/2.
+
+with_children(Tree0, Children, Tree) :-
+    tree_node(Tree0, Facts0, Node0),
+    (   node_test(Node0, Test, _)
+    ->  (   selectchk(unknown_branch(_), Facts0, unknown_branch(Extra), Facts)
+        ->  once(append(Known, [Extra], Children))
+        ;   Facts-Known = Facts0-Children
+        ),
+        node_test(Node, Test, Known),
+        (   Tree0 = seen(_, _)
+        ->  Tree = seen(Facts, Node)
+        ;   Tree = Node
+        )
+    ;   Tree = Tree0
+    ).
+
+%!  tree_costs(+Root, -Costs) is det.
+%
+%   The tree with this Root decides by Costs, which are as in `costs.pl`.
+
+tree_costs(Root, Costs) :-
+    (   Root = seen(Facts, _),
+        memberchk(costs(Classes, Entries), Facts)
+    ->  Costs = costs(Classes, Entries)
+    ;   Costs = equal
     ).
 
 %!  tree_weights(+Tree, -Weights:list(pair)) is semidet.

@@ -5,9 +5,8 @@
 :- use_module(library(solution_sequences), [call_nth/2]).
 :- use_module('../criteria/open', [closed_example/2, open_outcome/3, open_satisfies/3]).
 :- use_module('../criteria/test', [test_attributes/2]).
-:- use_module('../weights', [majority/3]).
 :- use_module(nodes).
-:- use_module(probabilities, [halted_probabilities/4, onward/4, way_probabilities/6]).
+:- use_module(probabilities).
 
 /** <module> Running a tree on an example that has variables
 
@@ -30,9 +29,10 @@ tree_result(Root, Example, Result) :-
     Mixed = way_probabilities(way(Root, Example), Way, Tree, Parent, Root, Votes),
     most_combinations(Most),
     (   \+ fills_in_from_others(Tree),
+        \+ as_relabelled(Root, _),
         \+ ( call_nth(Mixed, Count), Count > Most )
     ->  call(Mixed),
-        majority(Votes, Class, Certainty),
+        mixed_class(Root, Votes, Class, Certainty),
         Result = result(Class, Certainty, Votes)
     ;   Result = pending
     ).

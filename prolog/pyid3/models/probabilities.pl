@@ -1,5 +1,7 @@
 :- module(pyid3_probabilities,
           [ likeliest_class/4,          % +Tree, +Example, -Class, -Certainty
+            mixed_class/4,              % +Root, +Probabilities, -Class, -Certainty
+            as_relabelled/2,            % +Root, -Voting
             onward/4,                   % +Tree, +Root, +Example, -Way
             subtree_probabilities/5,    % +Tree, +Parent, +Root, +Example, -Probabilities
             halted_probabilities/4,     % +Tree, +Parent, +Root, -Probabilities
@@ -10,8 +12,9 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [nth1/3, nth1/4, selectchk/3, sum_list/2]).
+:- use_module('../costs', [cheapest/3]).
 :- use_module('../criteria/test', [is_true/2]).
-:- use_module('../weights', [majority/3, sum_by_key/2, total_weight/2]).
+:- use_module('../weights', [class_weight/3, sum_by_key/2, total_weight/2]).
 :- use_module(nodes).
 :- set_prolog_flag(optimise, true).
 
@@ -24,12 +27,45 @@ Without one, the example is shared among the branches, as in C4.5.
 :- meta_predicate way_probabilities(2, +, +, +, +, -).
 
 %!  likeliest_class(+Tree, +Example:list, -Class, -Certainty:float) is det.
+%!  mixed_class(+Root, +Probabilities:list(pair), -Class, -Certainty:float) is det.
 %
-%   Class has the most votes from the leaves of Tree. The first class wins a tie.
+%   Class is the best answer to the Probabilities that the leaves give together: the
+%   cheapest if the tree has costs, and otherwise the likeliest. The first wins a tie.
 
 likeliest_class(Tree, Example, Class, Certainty) :-
-    subtree_probabilities(Tree, Tree, Tree, Example, Votes),
-    majority(Votes, Class, Certainty).
+    subtree_probabilities(Tree, Tree, Tree, Example, Probabilities),
+    (   as_relabelled(Tree, Voting)
+    ->  likeliest_class(Voting, Example, Class, _),
+        class_share(Probabilities, Class, Certainty)
+    ;   mixed_class(Tree, Probabilities, Class, Certainty)
+    ).
+
+mixed_class(Root, Probabilities, Class, Certainty) :-
+    tree_costs(Root, Costs),
+    cheapest(Costs, Probabilities, Class),
+    class_share(Probabilities, Class, Certainty).
+
+class_share(Probabilities, Class, Share) :-
+    class_weight(Probabilities, Class, Weight),
+    Share is float(Weight).
+
+%!  as_relabelled(+Root, -Voting) is semidet.
+%
+%   Some leaves of Root were relabelled. They still report the probabilities of their
+%   cases, but in a decision they count wholly for their new class, as they do in Voting.
+
+as_relabelled(seen(Facts0, Node), Voting) :-
+    selectchk(has_relabelled, Facts0, Facts),
+    voting(seen(Facts, Node), Voting).
+
+voting(Tree0, Tree) :-
+    (   Tree0 = seen(Facts0, leaf(Class, _)),
+        selectchk(decided_by(hand), Facts0, Facts)
+    ->  Tree = seen([pooled([Class-1.0])|Facts], leaf(Class, 1.0))
+    ;   tree_children(Tree0, Children0),
+        maplist(voting, Children0, Children),
+        with_children(Tree0, Children, Tree)
+    ).
 
 %!  subtree_probabilities(+Tree, +Parent, +Root, +Example, -Probabilities) is det.
 %
@@ -37,8 +73,10 @@ likeliest_class(Tree, Example, Class, Certainty) :-
 %   through Parent to Tree. Those of hand-written leaves may sum to less than 1.
 
 subtree_probabilities(Tree, Parent, Root, Example, Probabilities) :-
-    phrase(yield(Tree, Parent, 1.0, onward_for(Root, Example)), Parts),
+    phrase(yield(Tree, Parent, 1.0, Root-onward_for(Root, Example)), Parts),
     summed_parts(Parts, Root, Probabilities).
+
+:- public onward_for/4.
 
 onward_for(Root, Example, Tree, Way) :-
     onward(Tree, Root, Example, Way).
@@ -48,7 +86,7 @@ onward_for(Root, Example, Tree, Way) :-
 %   Probabilities are those of an example that goes no further than Tree.
 
 halted_probabilities(Tree, Parent, Root, Probabilities) :-
-    phrase(yield_way(stop, Tree, Parent, 1.0, _), Parts),
+    phrase(yield_way(stop, Tree, Parent, 1.0, Root-_), Parts),
     summed_parts(Parts, Root, Probabilities).
 
 %!  way_probabilities(:Onward, +Way, +Tree, +Parent, +Root, -Probabilities) is nondet.
@@ -57,7 +95,7 @@ halted_probabilities(Tree, Parent, Root, Probabilities) :-
 %   Node after that as call(Onward, Node, NextWay) says.
 
 way_probabilities(Onward, Way, Tree, Parent, Root, Probabilities) :-
-    phrase(yield_way(Way, Tree, Parent, 1.0, Onward), Parts),
+    phrase(yield_way(Way, Tree, Parent, 1.0, Root-Onward), Parts),
     summed_parts(Parts, Root, Probabilities).
 
 %!  summed_parts(+Parts:list(pair), +Root, -Probabilities:list(pair)) is det.
@@ -78,42 +116,47 @@ in_order([Class-_|Order], Sums, Ordered) :-
     ;   in_order(Order, Sums, Ordered)
     ).
 
-yield(Tree, Parent, Share, Onward) -->
+% A Walk is Root-Onward.
+yield(Tree, Parent, Share, Root-Onward) -->
     { call(Onward, Tree, Way) },
-    yield_way(Way, Tree, Parent, Share, Onward).
+    yield_way(Way, Tree, Parent, Share, Root-Onward).
 
-yield_way(stop, Tree, Parent, Share, _) -->
-    (   { deciding_weights(Tree, Parent, Weights) }
+yield_way(stop, Tree, Parent, Share, Root-_) -->
+    (   { deciding_weights(Tree, Parent, Root, Weights) }
     ->  spread(Weights, Share)
     ;   { tree_node(Tree, _, leaf(Class, Certainty)),
           Part is Share * Certainty
         },
         [Class-Part]
     ).
-yield_way(child(_, Child), Tree, _, Share, Onward) -->
-    yield(Child, Tree, Share, Onward).
-yield_way(shared(Shares), Tree, _, Share, Onward) -->
-    yield_shares(Shares, Tree, Share, Onward).
+yield_way(child(_, Child), Tree, _, Share, Walk) -->
+    yield(Child, Tree, Share, Walk).
+yield_way(shared(Shares), Tree, _, Share, Walk) -->
+    yield_shares(Shares, Tree, Share, Walk).
 
-% An empty leaf takes its parent's weights. A leaf whose class is not the
-% heaviest has been relabelled by hand, and its weights no longer speak for it.
-deciding_weights(Tree, Parent, Weights) :-
-    (   tree_weights(Tree, [])
+% An empty leaf takes its parent's weights. If a leaf's class is not the one that its
+% weights would give, and no fact says why, it was changed in the file by hand. Its
+% weights then no longer speak for it.
+deciding_weights(seen(Facts, Node), Parent, Root, Weights) :-
+    (   memberchk(pooled(Pooled), Facts)
+    ->  Weights = Pooled
+    ;   memberchk(weights([]), Facts)
     ->  tree_weights(Parent, Weights)
-    ;   tree_weights(Tree, Weights)
+    ;   memberchk(weights(Weights), Facts)
     ),
-    majority(Weights, Heaviest, _),
-    \+ ( tree_node(Tree, _, leaf(Class, _)), Class \== Heaviest ).
+    tree_costs(Root, Costs),
+    cheapest(Costs, Weights, Best),
+    \+ ( tree_node(Node, _, leaf(Class, _)), Class \== Best, \+ memberchk(decided_by(_), Facts) ).
 
 yield_shares([], _, _, _) -->
     [].
-yield_shares([Share-Child|Shares], Parent, Whole, Onward) -->
+yield_shares([Share-Child|Shares], Parent, Whole, Walk) -->
     (   { Share > 0 }
     ->  { Part is Whole * Share },
-        yield(Child, Parent, Part, Onward)
+        yield(Child, Parent, Part, Walk)
     ;   []
     ),
-    yield_shares(Shares, Parent, Whole, Onward).
+    yield_shares(Shares, Parent, Whole, Walk).
 
 spread(Weights, Share) -->
     { total_weight(Weights, Total) },

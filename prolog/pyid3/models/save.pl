@@ -39,22 +39,23 @@ replace(File, Draft, Text) :-
 %   Write the text of Model's file to the current output.
 
 write_model(Model) :-
-    model_tree(Model, Schema, Own),
-    without_background(Own, Body),
+    model_tree(Model, Schema, Running),
+    without_background(Running, Body),
     Model = model(schema(Attributes, attribute(Name, Type)), Given, _),
     exclude(not_saved, Given, Saved),
-    partition(is_reading, Saved, Reading, Options),
+    partition(has_own_clause, Saved, Own, Options),
     format_version(Schema, Body, Version),
     model_says(Body, clause(Last)),
     append([ [pyid3_model(Version)], Attributes, [target(Name, Type), options(Options)],
-             Reading, [Last] ],
+             Own, [Last] ],
            Clauses),
     maplist(write_clause, Clauses).
 
 not_saved(background(_)).
 not_saved(pruning_set(_)).
 
-is_reading(reading(_)).
+has_own_clause(reading(_)).
+has_own_clause(edited(_)).
 
 % The oldest format that can hold the model, so that older releases can read it.
 format_version(schema(Attributes, Target), Body, Version) :-
@@ -62,6 +63,9 @@ format_version(schema(Attributes, Target), Body, Version) :-
             memberchk(Type, [ordered(_), time, duration])
         ;   model_says(Body, test(Test)),
             \+ memberchk(Test, [switch(_, _), eq(_, _), lt(_, _), le(_, _), holds(_)])
+        ;   model_says(Body, node(seen(Facts, _))),
+            member(Fact, [costs(_, _), pooled(_), decided_by(_)]),
+            memberchk(Fact, Facts)
         )
     ->  Version = 2
     ;   Version = 1

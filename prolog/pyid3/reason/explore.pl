@@ -1,21 +1,25 @@
 :- module(pyid3_explore,
           [ explore/4,                  % +Tree, +Region0, ?Class, -Region
+            explore_probability/5,      % +Tree, +Class, +Region0, -Probability, -Region
             explorable/1,               % +Tree
             reasoned_tree/3,            % +Model, -Schema, -Tree
             known_values/2              % +Example, -Pairs
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2, test_conditions/2]).
 :- use_module('../criteria/test', [keys_value/2, test_attributes/2]).
-:- use_module('../data/schema', [model_tree/3, schema_attribute/4]).
+:- use_module('../data/schema', [model_tree/3, schema_attribute/4, schema_classes/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/kinds', [model_says/2]).
-:- use_module('../models/nodes', [node_test/3, tree_node/3]).
-:- use_module('../models/probabilities', [halted_probabilities/4, onward/4, summed_parts/3]).
-:- use_module('../weights', [majority/3, sum_by_key/2]).
+:- use_module('../models/nodes', [node_test/3, tree_costs/2, tree_node/3]).
+:- use_module('../models/probabilities').
+:- use_module('../models/remainder', [remainder_shared/3]).
+:- use_module('../models/rule_list', [rule_probabilities/2]).
+:- use_module('../weights', [class_weight/3, sum_by_key/2]).
 :- use_module(narrow, [narrowed/3]).
-:- use_module(region, [region_fixed/3]).
+:- use_module(region, [region_fixed/3, region_schema/2]).
 
 /** <module> Running a tree on a region of examples instead of one
 
@@ -59,14 +63,32 @@ known_values(Example, Pairs) :-
 %
 %   A value that is fixed as unknown, or that a switch does not list, sends an
 %   example down several branches at once. So the walk keeps a list of nodes,
-%   each with its share, and may stop as soon as one class has over half.
+%   each with its share. Without costs it may stop as soon as one class has over half.
 
 explore(Tree, Region0, Class, Region) :-
     (   model_says(Tree, cases(Cases))
     ->  first_case(Cases, Region0, Class, Region)
-    ;   walk([at(1, Tree, Tree)], [], Tree, Region0, Found, Region),
+    ;   ( as_relabelled(Tree, Root) -> true ; Root = Tree ),
+        walk([at(1, Root, Root)], [], Root, Region0, class(Found), Region),
         Class = Found
     ).
+
+%!  explore_probability(+Tree, +Class, +Region0, -Probability:number, -Region) is nondet.
+%
+%   As explore/4, where Tree gives Class the same Probability all over Region.
+
+explore_probability(Tree, Class, Region0, Probability, Region) :-
+    (   model_says(Tree, cases(Cases))
+    ->  findall(Each, ( model_says(Tree, node(Leaf)), rule_probabilities(Leaf, Each) ), All),
+        pairs_keys(Cases, Premises),
+        pairs_keys_values(Scored, Premises, All),
+        first_case(Scored, Region0, Votes, Region)
+    ;   walk([at(1, Tree, Tree)], [], Tree, Region0, probabilities(Votes), Region)
+    ),
+    region_schema(Region, Schema),
+    schema_classes(Schema, Classes),
+    remainder_shared(Classes, Votes, Probabilities),
+    class_weight(Probabilities, Class, Probability).
 
 % Regions are split only while that can still matter to the class.
 first_case(Cases, Region0, Class, Region) :-
@@ -103,23 +125,29 @@ region_outcome(Test, Number, Region0, Region) :-
 region_outcome(Test, unknown, Region0, Region) :-
     unanswered(Test, Region0, Region).
 
-walk([], Sums, Root, Region, Class, Region) :-
+walk([], Sums, Root, Region, Answer, Region) :-
     summed_parts(Sums, Root, Probabilities),
-    majority(Probabilities, Class, _).
-walk([At|Others], Sums, Root, Region0, Class, Region) :-
-    At = at(Share, Tree, _),
-    (   Share =:= 1,
-        tree_node(Tree, _, leaf(Label, _))
-    ->  Class = Label,
-        Region = Region0
-    ;   member(Leader-Sum, Sums),
-        Sum > 0.50001
-    ->  Class = Leader,
-        Region = Region0
+    (   Answer = class(Class)
+    ->  mixed_class(Root, Probabilities, Class, _)
+    ;   Answer = probabilities(Probabilities)
+    ).
+walk([At|Others], Sums, Root, Region0, Answer, Region) :-
+    At = at(_, Tree, _),
+    (   Answer = class(Class),
+        settled(At, Sums, Root, Class)
+    ->  Region = Region0
     ;   way(Tree, Root, Region0, Way, Region1),
         follow(Way, At, Root, Others-Sums, Next-Sums1),
-        walk(Next, Sums1, Root, Region1, Class, Region)
+        walk(Next, Sums1, Root, Region1, Answer, Region)
     ).
+
+settled(at(Share, Tree, _), _, _, Class) :-
+    Share =:= 1,
+    tree_node(Tree, _, leaf(Class, _)).
+settled(_, Sums, Root, Class) :-
+    member(Class-Sum, Sums),
+    Sum > 0.50001,
+    tree_costs(Root, equal).
 
 way(Tree, Root, Region0, Way, Region) :-
     tree_node(Tree, Facts, Node),
