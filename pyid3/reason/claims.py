@@ -13,6 +13,7 @@ from pyid3.terms.parser import Refusal, run_parser
 _SIGNS = {"<=": "=<", "!=": "\\=", "<>": "\\=", "==": "="}
 _EXAMPLE = (
     "A claim looks like: if age < 18 and job = none then the class is never approve\n"
+    "               or: more income never makes approve less likely\n"
     "Put quotes around a name or value that has spaces or signs."
 )
 
@@ -71,6 +72,14 @@ class _Builder(Transformer[Token, Any]):
         if sign not in ("=", "==", "!=", "<>"):
             raise Refusal(sign, "a class can only be compared by = or !=")
         return (self.always if sign[0] == "=" else self.never)([subject, label])
+
+    def monotonic(self, children: list[str]) -> tuple[None, Term]:
+        return None, Term("monotonic", Term("=", children[0], children[-1]))
+
+    def constraint(self, children: list[Any]) -> tuple[None, Term]:
+        if children[1] != "=":
+            raise Refusal(children[1], "a constraint is COLUMN=CLASS")
+        return self.monotonic(children)
 
     def step(self, children: list[Any]) -> Any:
         return children[0]

@@ -78,7 +78,7 @@ starting_point(Settings, Style,
     ->  true
     ;   Confidence = 0.1
     ),
-    (   given(Settings, prune, Prune),
+    (   get_dict(prune, Settings, Prune),
         Prune \== reduced
     ->  true
     ;   Prune = error

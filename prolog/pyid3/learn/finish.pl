@@ -43,6 +43,8 @@ root_fact(Tree, Settings, surrogates(Used)) :-
     _{unknown_classifying: surrogate, surrogates: Surrogates} :< Settings,
     body_attributes(Tree, Ns),
     findall(N-Surrogate, (member(N, Ns), memberchk(N-Surrogate, Surrogates)), Used).
+root_fact(_, Settings, costs(Classes, Entries)) :-
+    get_dict(cost_table, Settings, costs(Classes, Entries)).
 root_fact(_, Settings, chosen(Options)) :-
     get_dict(chosen, Settings, Options).
 

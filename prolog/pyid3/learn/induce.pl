@@ -21,6 +21,7 @@
 :- autoload('../tuned/encode', [tuned_table/2]).
 :- autoload('../tuned/support', [tuned_supports/1]).
 :- autoload(auto, [auto_settings/3]).
+:- use_module(constrained, [keeping_constraints/4]).
 :- use_module(derived, [public_form/3, public_model/3, with_derived_columns/4, without_ignored/3]).
 :- use_module(finish, [finished_tree/4]).
 :- use_module(grow, [buildtree/4, expand/5, root_node/3, still_open/4]).
@@ -183,7 +184,8 @@ job_root(job(Settings, Cases, _), Grown, Open) :-
 finish_job(Job, Grown, Tree) :-
     job_tree(Job, Grown, Internal),
     Job = job(Settings, _, _),
-    public_model(Settings, Internal, Tree).
+    public_model(Settings, Internal, Public),
+    keeping_constraints(Settings, Grown, Public, Tree).
 
 job_tree(job(Settings, Cases, Pruning), Grown, Tree) :-
     pruned_around_fixed(Settings, Grown, Cases, Pruning, Pruned),

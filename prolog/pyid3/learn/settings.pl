@@ -4,22 +4,25 @@
             changed_settings/3          % +Changes, +Settings0, -Settings
           ]).
 :- use_module(library(apply), [foldl/4]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module('../costs', [checked_costs/4]).
 :- use_module('../data/schema', [schema_attribute/4, schema_classes/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../objective/objective', [objective/3, objective_rule/2]).
+:- autoload('../models/monotonic', [checked_constraints/3]).
+:- use_module('../objective/objective', [objective/3, objective_rule/2, with_costs/5]).
 :- use_module('../options', [learning_option/4, options_dict/2]).
+:- use_module('../search/cases', [class_weights/2]).
 :- use_module('../search/ordered', [split_style/3]).
 :- autoload('../search/pairs', [attribute_pairs/2]).
-:- use_module('../search/unknowns', [cases_weight/2]).
-:- use_module('../weights', [tolerance/1]).
+:- use_module('../weights', [tolerance/1, total_weight/2]).
 
 /** <module> What the learner goes by
 
 The learner reads everything that stays fixed during a fit from one dict, its
 _settings_. That has the learning options, with those that the user gave under
 `given` as well; the conventions of the preset; what is known of the whole table
-(`schema`, `types`, `domains` and `size`); and what changed_settings/3 works out.
+(`schema`, `types`, `domains`, `size` and `class_weights`); the checked `cost_table`
+and `constraints`; and what changed_settings/3 works out.
 */
 
 :- multifile pyid3:preset/2.
@@ -39,11 +42,21 @@ options_settings(Options, Settings) :-
     get_dict(algorithm, Asked, Algorithm),
     must_be_defined(algorithm, Algorithm, Each, pyid3:preset(Each, _)),
     once(pyid3:preset(Algorithm, Preset)),
-    findall(prune(reduced), get_dict(pruning_set, Given, _), Implied),
-    foldl(put_over, [Preset, Implied, Given], Base, Settings),
+    findall(Implied, implied(Given, Preset, Implied), Layers),
+    append([Preset|Layers], [Given], InTurn),
+    foldl(put_over, InTurn, Base, Settings),
     forall(( get_dict(tests, Settings, Kinds), member(Kind, Kinds) ),
            must_be_defined(tests, Kind, Own, own_family(Own))),
     forall(conflict(Settings, Reason), refuse(conflict(Reason))).
+
+% C4.5's own choices would leave a rare class no leaf, or give it many of two cases each.
+implied(Given, Preset, _{ score: gain, splits: binary, min_cases: by_size, prune: likelihood,
+                          max_leaves: 30 }) :-
+    get_dict(costs, Given, Costs),
+    Costs \== [],
+    get_dict(cautious, Preset, true).
+implied(Given, _, _{prune: reduced}) :-
+    get_dict(pruning_set, Given, _).
 
 default(Name, Value) :-
     learning_option(Name, Type, Default, _),
@@ -74,6 +87,9 @@ conflict(Settings, no_unknown_branch) :-
 conflict(Settings, background_and_filling) :-
     _{background: _, unknown_classifying: Strategy} :< Settings,
     memberchk(Strategy, [common, surrogate]).
+conflict(Settings, monotonic_and(Strategy)) :-
+    _{monotonic: [_|_], unknown_classifying: Strategy} :< Settings,
+    memberchk(Strategy, [halt, surrogate]).
 conflict(Settings, unused_pruning_set(Prune)) :-
     _{pruning_set: _, prune: Prune} :< Settings,
     Prune \== reduced.
@@ -83,8 +99,15 @@ conflict(Settings, unused_pruning_set(Prune)) :-
 table_settings(Schema, table(Domains, Unlabelled, Cases), Settings0, Settings) :-
     findall(Type, schema_attribute(Schema, _, _, Type), TypeList),
     compound_name_arguments(Types, types, TypeList),
-    cases_weight(Cases, Labelled),
+    class_weights(Cases, Weights),
+    total_weight(Weights, Labelled),
     Size is Labelled + Unlabelled,
+    table_costs(Schema, Weights, Settings0, Costs),
+    table_constraints(Schema, Settings0, Constraints),
+    (   get_dict(min_cases, Settings0, by_size)
+    ->  Minimum is max(2, min(25, floor(sqrt(Labelled) / 2)))
+    ;   get_dict(min_cases, Settings0, Minimum)
+    ),
     (   get_dict(attribute_pairs, Settings0, Pairs)
     ->  true
     ;   get_dict(pairs, Settings0, true)
@@ -92,8 +115,23 @@ table_settings(Schema, table(Domains, Unlabelled, Cases), Settings0, Settings) :
     ;   Pairs = []
     ),
     changed_settings(_{ schema: Schema, types: Types, domains: Domains, size: Size,
-                        attribute_pairs: Pairs },
+                        class_weights: Weights, cost_table: Costs, constraints: Constraints,
+                        min_cases: Minimum, attribute_pairs: Pairs },
                      Settings0, Settings).
+
+table_costs(Schema, Weights, Settings, Costs) :-
+    (   get_dict(costs, Settings, Given)
+    ->  schema_classes(Schema, Classes),
+        findall(Class-Weight, ( member(N-Weight, Weights), nth1(N, Classes, Class) ), Named),
+        checked_costs(Given, Classes, Named, Costs)
+    ;   Costs = equal
+    ).
+
+table_constraints(Schema, Settings, Constraints) :-
+    (   get_dict(monotonic, Settings, Given)
+    ->  checked_constraints(Schema, Given, Constraints)
+    ;   Constraints = []
+    ).
 
 %!  changed_settings(+Changes:dict, +Settings0:dict, -Settings:dict) is det.
 %
@@ -104,7 +142,9 @@ changed_settings(Changes, Settings0, Settings) :-
     put_dict(Changes, Settings0, Changed),
     _{schema: Schema, score: Score, cautious: Cautious, margin: Margin} :< Changed,
     schema_classes(Schema, Classes),
-    objective(Score, Classes, Objective),
+    objective(Score, Classes, Unpriced),
+    _{cost_table: Costs, class_weights: Weights} :< Changed,
+    with_costs(Costs, Classes, Weights, Unpriced, Objective),
     (   Cautious == true,
         \+ objective_rule(Objective, joint)
     ->  Ties = [margin(Margin), floor(0)]

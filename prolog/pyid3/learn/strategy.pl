@@ -5,6 +5,7 @@
           ]).
 :- use_module(library(apply), [foldl/4, include/3]).
 :- use_module('../objective/objective', [leaf_loss/3, objective_rule/2]).
+:- autoload('../prune/likelihood', [too_little_to_explain/2]).
 :- use_module('../search/cases', [case_count/2]).
 :- use_module('../weights', [at_least/2, total_weight/2]).
 
@@ -24,7 +25,8 @@ nodes and partial trees, `settings.pl` the settings, and `search/plain.pl` offer
     The Open nodes of the partial Tree that are to be decided now, and the rest.
     If Now is empty the growth ends, and they all become leaves.
   - requirement(+Node, +Offers, +Settings, -Check)
-    Only an offer for which call(Check, Offer) succeeds may be taken at Node.
+    Only an offer for which call(Check, Offer) succeeds may be taken at Node. A Check
+    at_node(Closure) is called as call(Closure, Node, Settings, Offer).
   - stop_reason(+Node, +Settings, -Reason)
     Node is a leaf, without looking for a test.
 
@@ -61,6 +63,17 @@ pyid3:stop_reason(Node, Settings, Reason) :-
         \+ at_least(Total, 2 * Minimum),
         Reason = too_few(Minimum)
     ).
+
+% With costs far apart, all the mistakes at a node may be worth next to nothing.
+pyid3:stop_reason(Node, Settings, little_to_lose) :-
+    _{cost_table: costs(_, _), objective: Objective} :< Settings,
+    get_dict(weights, Node, Weights),
+    leaf_loss(Objective, Weights, Loss),
+    Loss < 0.001.
+pyid3:stop_reason(Node, Settings, little_to_explain) :-
+    _{prune: likelihood, size: Size} :< Settings,
+    get_dict(weights, Node, Weights),
+    too_little_to_explain(Size, Weights).
 
 pyid3:requirement(_, Offers, Settings, pyid3_strategy:gains(Least)) :-
     (   least_gain(Offers, Settings, Average)
@@ -102,7 +115,14 @@ add_gain(ManyValued, offer(Test, Gain, _), Count0-Sum0, Count-Sum) :-
 
 admissible(Node, Offers, Settings, Admitted) :-
     findall(Check, pyid3:requirement(Node, Offers, Settings, Check), Checks),
-    foldl(include, Checks, Offers, Admitted).
+    foldl(checked(Node, Settings), Checks, Offers, Admitted).
+
+% findall/3 would copy the cases and the settings if a check held them.
+checked(Node, Settings, Check, Offers, Admitted) :-
+    (   Check = at_node(Closure)
+    ->  include(call(Closure, Node, Settings), Offers, Admitted)
+    ;   include(Check, Offers, Admitted)
+    ).
 
 %!  next_nodes(+Settings, +Tree, +Open:list, -Now:list, -Later:list) is det.
 %

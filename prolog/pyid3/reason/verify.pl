@@ -8,17 +8,18 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3, member/2, select/4, union/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4, select/4, union/3]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named').
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
-:- use_module(explore, [explore/4, reasoned_tree/3]).
+:- use_module('../models/monotonic', [checked_constraints/3]).
+:- use_module(explore, [explore/4, explore_probability/5, reasoned_tree/3]).
 :- use_module(narrow, [narrowed/3]).
 :- use_module(point, [attribute_scales/4, region_example/4]).
-:- use_module(region, [region_conditions/2, whole_region/3]).
+:- use_module(region).
 
 /** <module> Proving claims about all complete examples
 
@@ -29,10 +30,11 @@ number for each numeric one.
 %!  verify(+Model, +Claim, -Verdict) is det.
 %!  verify(+Model, +Claim, -Verdict, +Options) is det.
 %
-%   Claim is always(Class), never(Class) or if(Premise, Claim). A Premise is a
-%   condition, a list of premises that all hold, or or(Premise, Premise).
-%   Verdict is `proved`, counter_example(Example, Class), or `vacuous` if no
-%   example meets the premise. Option:
+%   Claim is always(Class), never(Class), monotonic(Name = Class) or if(Premise, Claim).
+%   A Premise is a condition, a list of premises that all hold, or or(Premise, Premise).
+%   Verdict is `proved`, counter_example(Example, Class), or `vacuous` if no example meets
+%   the premise. If more of Name can make Class less likely, Verdict is
+%   falls(Class, Example-Probability, Raised-LessProbability). Option:
 %
 %     - numbers(+Kind)
 %       With `whole`, the default, an attribute that was always whole in training
@@ -44,10 +46,13 @@ verify(Model, Claim, Verdict) :-
 verify(Model, Claim, Verdict, Options) :-
     option(numbers(Numbers), Options, whole),
     claim_verdict(Model, Claim, Numbers, Found),
+    model_tree(Model, Schema, _),
     (   Found = counter_example(Example, Class)
-    ->  model_tree(Model, Schema, _),
-        example_names(Schema, Example, Named),
+    ->  example_names(Schema, Example, Named),
         Verdict = counter_example(Named, Class)
+    ;   Found = falls(Class, Example-Before, Raised-After)
+    ->  maplist(example_names(Schema), [Example, Raised], [Named, NamedRaised]),
+        Verdict = falls(Class, Named-Before, NamedRaised-After)
     ;   Verdict = Found
     ).
 
@@ -60,15 +65,50 @@ claim_verdict(Model, Claim, Numbers, Verdict) :-
     claim_parts(Claim, Schema, Premise, Conclusion),
     whole_region(Schema, [], Whole),
     attribute_scales(Schema, [Tree], [], Scales),
-    (   assumed(Premise, Whole, Assumed),
-        explore(Tree, Assumed, Class, Region),
-        contradicts(Conclusion, Class),
-        region_example(Region, Scales, Numbers, Example)
-    ->  Verdict = counter_example(Example, Class)
+    (   refuted(Conclusion, Premise, Tree, Whole, Scales-Numbers, Refutation)
+    ->  Verdict = Refutation
     ;   assumed(Premise, Whole, Assumed),
         region_example(Assumed, Scales, Numbers, _)
     ->  Verdict = proved
     ;   Verdict = vacuous
+    ).
+
+% Two examples that differ only in attribute N are one example with a second copy of N.
+refuted(monotonic(N-Class), Premise, Tree, Whole, Scales0-Numbers, Verdict) :-
+    !,
+    region_schema(Whole, schema(Attributes, Target)),
+    nth1(N, Attributes, attribute(Name, Type)),
+    append(Attributes, [attribute(raised(Name), Type)], Both),
+    length(Both, Copy),
+    mapsubterms(copied(N, Copy), Tree-Premise, RaisedTree-RaisedPremise),
+    findall(Copy-Scale, memberchk(N-Scale, Scales0), Scales, Scales0),
+    whole_region(schema(Both, Target), [], Pairs),
+    assumed([Premise, RaisedPremise], Pairs, Assumed),
+    explore_probability(Tree, Class, Assumed, Before, Part),
+    explore_probability(RaisedTree, Class, Part, After, Unordered),
+    After < Before - 1.0e-9,
+    below(Type, N, Copy, Unordered, Region),
+    region_example(Region, Scales, Numbers, Values),
+    append(Example, [Higher], Values),
+    nth1(N, Example, _, Others),
+    nth1(N, Raised, Higher, Others),
+    Verdict = falls(Class, Example-Before, Raised-After).
+refuted(Conclusion, Premise, Tree, Whole, Scales-Numbers, counter_example(Example, Class)) :-
+    assumed(Premise, Whole, Assumed),
+    explore(Tree, Assumed, Class, Region),
+    contradicts(Conclusion, Class),
+    region_example(Region, Scales, Numbers, Example).
+
+copied(N, Copy, attr(N), attr(Copy)).
+
+below(Type, N, Copy, Region0, Region) :-
+    (   Type = ordered(Values)
+    ->  append(_, [Value|Higher], Values),
+        foldl(narrowed, [eq(attr(N), Value), in(attr(Copy), Higher)], Region0, Region)
+    ;   attribute_domain(Region0, N, between(Low, _)),
+        attribute_domain(Region0, Copy, between(_, High)),
+        \+ crossed(Low, High),          % which spares the solver most pairs of leaves
+        narrowed(lt(attr(N), attr(Copy)), Region0, Region)
     ).
 
 claim_parts(Claim, Schema, Premise, Conclusion) :-
@@ -76,6 +116,9 @@ claim_parts(Claim, Schema, Premise, Conclusion) :-
     ->  premise(Schema, Written, First),
         claim_parts(Inner, Schema, Rest, Conclusion),
         Premise = [First, Rest]
+    ;   Claim = monotonic(Given)
+    ->  checked_constraints(Schema, [Given], [Constraint]),
+        Premise-Conclusion = []-monotonic(Constraint)
     ;   Claim =.. [Kind, Given],
         memberchk(Kind, [always, never])
     ->  named_class(Schema, Given, Class),

@@ -6,6 +6,7 @@
 :- use_module('../data/schema', [example_parts/4, schema_classes/2]).
 :- use_module('../learn/grow', [buildtree/4, child_nodes/4, root_node/3]).
 :- use_module('../learn/induce', [data_job/3]).
+:- use_module('../messages', [refuse/1]).
 :- use_module('../prune/decisions', [decisions_of/3]).
 :- use_module('../prune/prune', [pruned/5]).
 :- use_module('../search/cases', [case_list/2, class_weights/2]).
@@ -32,6 +33,7 @@ a leaf is `leaf`.
 working(Data, Options, working(Job, Numbered, Steps, Prunings)) :-
     data_job(Data, Options, Job),
     Job = job(Settings, Cases, Pruning),
+    forall(untaught(Settings, Option), refuse(untaught(Option))),
     buildtree(Cases, 0, Settings, Shared),
     numbered(Shared, Grown, Numbered, 1, _),
     numbered_rows(Data, Rows),
@@ -41,6 +43,12 @@ working(Data, Options, working(Job, Numbered, Steps, Prunings)) :-
     decisions_of(pruned(Grown, Cases, Pruning, Settings, _), Tests, Decisions),
     in_reading_order(Decisions, Ordered),
     prunings(Ordered, Numbered, Cases, Settings, Prunings).
+
+untaught(Settings, Option) :-
+    member(Option, [costs, monotonic, max_leaves]),
+    get_dict(Option, Settings, _).
+untaught(Settings, 'likelihood pruning') :-
+    get_dict(prune, Settings, likelihood).
 
 % Each node gets a test of its own, by which its pruning can be recognised.
 numbered(tip(Weights), tip(Weights), at(N, Weights, leaf, []), N, Next) :-

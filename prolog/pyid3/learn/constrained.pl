@@ -1,0 +1,69 @@
+:- module(pyid3_constrained,
+          [ keeping_constraints/4       % +Settings, +Grown, +Tree0, -Tree
+          ]).
+:- use_module(library(apply), [exclude/3, maplist/3]).
+:- use_module(library(lists), [member/2, nextto/3, nth1/3]).
+:- use_module('../criteria/test', [test_attributes/2]).
+:- use_module('../data/schema', [schema_classes/2]).
+:- autoload('../models/leaves', [settled_tree/4, without_idle_tests/2]).
+:- autoload('../models/monotonic', [rising_branches/4]).
+:- use_module('../prune/prune', [has_fixed/1]).
+:- use_module('../search/cases', [class_weights/2, split/4, unscored/2]).
+:- use_module('../search/plain', [offer_test/3]).
+:- use_module('../weights', [class_weight/3, total_weight/2]).
+:- use_module(derived, [public_form/3]).
+
+/** <module> Learning under monotonic constraints
+
+While the tree grows, a test of a constrained attribute must go the right way. That does
+not settle how leaves far apart compare, so the finished tree is pooled as well.
+*/
+
+:- multifile pyid3:requirement/4.
+
+pyid3:requirement(_, _, Settings, at_node(pyid3_constrained:goes_the_right_way)) :-
+    get_dict(constraints, Settings, [_|_]).
+
+:- public goes_the_right_way/3.
+
+goes_the_right_way(Node, Settings, Offer) :-
+    get_dict(cases, Node, Scored),
+    unscored(Scored, Cases),
+    _{schema: Schema, constraints: Constraints} :< Settings,
+    offer_test(Offer, Settings, Test),
+    public_form(Settings, Test, Public),
+    test_attributes(Public, Ns),
+    schema_classes(Schema, Classes),
+    forall(( member(N-Class, Constraints), memberchk(N, Ns) ),
+           ( rising_branches(Schema, Public, N, Numbers),
+             nth1(Position, Classes, Class),
+             split(Cases, Test, Parts, _),
+             maplist(branch_weights(Parts), Numbers, All),
+             exclude(==([]), All, Branches),
+             maplist(rate(Position), Branches, Rates),
+             forall(nextto(Low, High, Rates), Low =< High)
+           )).
+
+branch_weights(Parts, Number, Weights) :-
+    nth1(Number, Parts, Part),
+    class_weights(Part, Weights).
+
+rate(Class, Weights, Rate) :-
+    class_weight(Weights, Class, Own),
+    total_weight(Weights, Total),
+    Rate is Own / Total.
+
+%!  keeping_constraints(+Settings, +Grown, +Tree0, -Tree) is det.
+%
+%   Tree0 is the tree term made of Grown. If the user fixed any of its tests, all stay.
+
+keeping_constraints(Settings, Grown, Tree0, Tree) :-
+    _{schema: Schema, constraints: Constraints} :< Settings,
+    (   Constraints == []
+    ->  Tree = Tree0
+    ;   settled_tree(Schema, Constraints, Tree0, Settled),
+        (   has_fixed(Grown)
+        ->  Tree = Settled
+        ;   without_idle_tests(Settled, Tree)
+        )
+    ).

@@ -1,0 +1,184 @@
+:- module(pyid3_monotonic,
+          [ checked_constraints/3,      % +Schema, +Given, -Constraints
+            rising_branches/4,          % +Schema, +Test, +N, -Numbers
+            pooled_tree/4               % +Schema, +Constraints, +Tree0, -Tree
+          ]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/3, maplist/4]).
+:- use_module(library(lists), [ append/2, append/3, clumped/2, is_set/1, member/2, nextto/3, nth1/3,
+                                same_length/2 ]).
+:- use_module(library(pairs), [map_list_to_pairs/3, pairs_keys/2]).
+:- use_module('../criteria/comparisons', [comparison/2]).
+:- use_module('../criteria/named', [named_class/3]).
+:- use_module('../criteria/test', [key_values/2, test_attributes/2, test_goal/2]).
+:- use_module('../data/schema', [attribute_number/3, schema_attribute/4, type_kind/2]).
+:- use_module('../messages', [refuse/1]).
+:- use_module('../weights', [class_weight/3, sum_by_key/2, total_weight/2]).
+:- use_module(nodes).
+
+/** <module> Monotonic constraints
+
+The constraint N-Class says that more of attribute N never makes Class less likely.
+
+A tree keeps it if, at each test of N, no leaf on the lower side has more of Class than
+any leaf on the higher side. That is more than complete examples would need. But an unknown
+value mixes the leaves of one side, and only this keeps every mixture in order too.
+
+Leaves that are out of order are _pooled_: they all take the probabilities of their cases
+together. This is isotonic regression. A pool is pool(Weights, Larger), where Larger is
+unbound until it has joined a larger one.
+*/
+
+%!  checked_constraints(+Schema, +Given:list, -Constraints:list(pair)) is det.
+%
+%   Given has Name = Class, or Name - Class, for each constraint.
+
+checked_constraints(Schema, Given, Constraints) :-
+    maplist(checked_constraint(Schema), Given, Constraints).
+
+checked_constraint(Schema, Given, N-Class) :-
+    (   memberchk(Given, [Attribute = Label, Attribute - Label])
+    ->  attribute_number(Schema, Attribute, N),
+        named_class(Schema, Label, Class)
+    ;   refuse(bad_constraint(Given))
+    ),
+    schema_attribute(Schema, N, Name, Type),
+    (   ( Type = ordered(_) ; type_kind(Type, numeric) )
+    ->  true
+    ;   refuse(unordered(Name))
+    ).
+
+%!  rising_branches(+Schema, +Test, +N:integer, -Numbers:list) is semidet.
+%
+%   As attribute N rises, Test takes the branches with these Numbers in turn. Fails if
+%   it may go back to a branch, as a test of equality does.
+
+rising_branches(Schema, switch(attr(N), Keys), N, Numbers) :-
+    !,
+    schema_attribute(Schema, N, _, ordered(All)),
+    findall(Number, ( member(Value, All),
+                      nth1(Number, Keys, Key),
+                      key_values(Key, Values),
+                      memberchk(Value, Values)
+                    ),
+            Taken),
+    same_length(All, Taken),
+    clumped(Taken, Runs),
+    pairs_keys(Runs, Numbers),
+    is_set(Numbers).
+rising_branches(_, Test, N, Numbers) :-
+    \+ test_goal(Test, _),
+    comparison(Test, Basic),
+    memberchk(Basic, [lt(Low, High), le(Low, High)]),
+    (   Low == attr(N)
+    ->  Numbers = [1, 2]
+    ;   High == attr(N),
+        Numbers = [2, 1]
+    ).
+
+%!  pooled_tree(+Schema, +Constraints:list(pair), +Tree0, -Tree) is det.
+%
+%   Tree keeps the Constraints. A leaf that had to be pooled has the fact pooled(Weights).
+%   The classes of the leaves are left as they were. Every node must have weights.
+
+pooled_tree(Schema, Constraints, Tree0, Tree) :-
+    with_pools([], Tree0, Marked, _),
+    phrase(orders(Schema, Constraints, Marked), Orders),
+    in_order(Orders),
+    without_pools(Marked, Tree).
+
+% A marked tree is marked(Tree, PoolsOfItsLeaves, MarkedChildren). An empty leaf has its
+% parent's probabilities, and next to no say in a pool.
+with_pools(Above, Tree, marked(Tree, Pools, Marked), Pools) :-
+    tree_weights(Tree, Own),
+    (   Own == []
+    ->  total_weight(Above, Total),
+        findall(Class-Part, ( member(Class-Each, Above), Part is 1.0e-3 * Each / Total ), Weights)
+    ;   Weights = Own
+    ),
+    tree_children(Tree, Children),
+    maplist(with_pools(Weights), Children, Marked, Lists),
+    (   Children == []
+    ->  Pools = [pool(Weights, _)]
+    ;   append(Lists, Pools)
+    ).
+
+% An order is order(Class, LowerPools, HigherPools). The deepest come first.
+orders(Schema, Constraints, marked(Tree, _, Marked)) -->
+    foldl(orders(Schema, Constraints), Marked),
+    { findall(Class-Low-High, branch_order(Schema, Constraints, Tree, Class, Low, High), Steps) },
+    foldl(order(Marked), Steps).
+
+branch_order(Schema, Constraints, Tree, Class, Low, High) :-
+    tree_node(Tree, _, Node),
+    node_test(Node, Test, _),
+    test_attributes(Test, Ns),
+    member(N-Class, Constraints),
+    memberchk(N, Ns),
+    (   rising_branches(Schema, Test, N, Numbers)
+    ->  true
+    ;   tree_children(Tree, Children),  % any branch may follow any other
+        findall(Number, nth1(Number, Children, _), All),
+        append(All, [1], Numbers)
+    ),
+    nextto(Low, High, Numbers).
+
+order(Marked, Class-Low-High) -->
+    { nth1(Low, Marked, marked(_, Lower, _)),
+      nth1(High, Marked, marked(_, Higher, _))
+    },
+    [order(Class, Lower, Higher)].
+
+% Pooling for one class can upset the order of another, so it goes on until all hold.
+in_order(Orders) :-
+    foldl(restored, Orders, unchanged, State),
+    (   State == unchanged
+    ->  true
+    ;   in_order(Orders)
+    ).
+
+restored(Order, State0, State) :-
+    Order = order(Class, Lower, Higher),
+    extreme(@>=, Class, Lower, Most-Top),
+    extreme(@=<, Class, Higher, Least-Bottom),
+    (   Most > Least
+    ->  Top = pool(Weights1, Joined),
+        Bottom = pool(Weights2, Joined),
+        append(Weights1, Weights2, Both),
+        sum_by_key(Both, Weights),
+        Joined = pool(Weights, _),
+        restored(Order, changed, State)
+    ;   State = State0
+    ).
+
+extreme(Order, Class, Pools, First) :-
+    maplist(largest, Pools, Current),
+    map_list_to_pairs(rate(Class), Current, Rated),
+    sort(1, Order, Rated, [First|_]).
+
+largest(Pool, Largest) :-
+    Pool = pool(_, Larger),
+    (   var(Larger)
+    ->  Largest = Pool
+    ;   largest(Larger, Largest)
+    ).
+
+rate(Class, pool(Weights, _), Rate) :-
+    class_weight(Weights, Class, Own),
+    total_weight(Weights, Total),
+    Rate is Own / float(Total).
+
+without_pools(marked(Tree0, Pools, Marked), Tree) :-
+    (   Marked == []
+    ->  Tree0 = seen(Facts0, Leaf),
+        exclude(subsumes_term(pooled(_)), Facts0, Facts1),
+        Pools = [Pool],
+        largest(Pool, pool(Weights, _)),
+        (   arg(2, Pool, Larger),
+            var(Larger)
+        ->  Facts = Facts1
+        ;   append(Facts1, [pooled(Weights)], Facts)
+        ),
+        Tree = seen(Facts, Leaf)
+    ;   maplist(without_pools, Marked, Children),
+        with_children(Tree0, Children, Tree)
+    ).
