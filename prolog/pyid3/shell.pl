@@ -17,6 +17,7 @@
             candidates/1,               % +Path
             force/2                     % +Path, +Test
           ]).
+:- use_module(library(apply), [partition/4]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
 :- use_module('criteria/named', [open_example/3]).
 :- use_module('criteria/wording', [test_text/3]).
@@ -29,9 +30,9 @@
 :- use_module('models/kinds', [model_says/2]).
 :- use_module('models/own_background', [with_default_background/2]).
 :- use_module('python/extensions', [load_inherited_extensions/0]).
-:- use_module('reason/report', [print_change/4, print_verdict/2, print_why/2, print_why_not/3]).
+:- use_module('reason/report', [print_changes/4, print_verdict/2, print_why/2, print_why_not/3]).
 :- use_module('reason/verify', [claim_verdict/4]).
-:- use_module('reason/what_if', [smallest_change/5]).
+:- use_module('reason/what_if', [smallest_changes/5]).
 :- use_module('../pyid3').
 
 /** <module> `pyid3 shell`: short forms of the library, on a current table and model
@@ -198,7 +199,7 @@ classify(Given, Class) :-
 %!  verify(+Claim) is det.
 %
 %   As the library's predicates, on the current model, and printing the result.
-%   ask/0 is interview/2.
+%   ask/0 is interview/2. Fixed lists names, and may also have options of what_if/5.
 
 ask :-
     model(Model),
@@ -215,13 +216,15 @@ why_not(Example, Class) :-
 what_if(Example, Class) :-
     what_if(Example, Class, []).
 
-what_if(Example, Class, Fixed) :-
+what_if(Example, Class, Given) :-
     model_for(Example, Model),
-    (   smallest_change(Model, Example, Class, Fixed, Found)
-    ->  Change = Found
-    ;   Change = none
+    partition(atomic, Given, Fixed, Options),
+    (   Fixed == []
+    ->  All = Options
+    ;   All = [fixed(Fixed)|Options]
     ),
-    print_change(Model, Example, Class, Change).
+    smallest_changes(Model, Example, Class, All, Alternatives),
+    print_changes(Model, Example, Class, Alternatives).
 
 region(Class, Known, Constraints) :-
     model_for(Known, Model),

@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pyid3.cli.assignments import assignments, number
 from pyid3.cli.options import (
     Reader,
     background_option,
     learning_options,
     note,
-    table_options,
     training_input,
+    training_options,
 )
 from pyid3.errors import DataError
 
@@ -48,21 +49,18 @@ def _open(model_file: str, background: str | None = None) -> tuple["Model", "Rea
 
 
 def _example(values: Sequence[str], model: "Model") -> dict[str, str]:
-    example: dict[str, str] = {}
-    for item in values:
-        if "=" not in item:
-            raise DataError(f"expected NAME=VALUE, found {item!r}")
-        # A name may hold "=" too.
-        fitting = [name for name in model.schema.names if item.startswith(f"{name}=")]
-        name = max(fitting, key=len, default=item.partition("=")[0])
-        if name in example:
-            raise DataError(f"{name!r} is given twice")
-        example[name] = item[len(name) + 1 :].strip()
-    return example
+    return assignments(values, model.schema.names)
 
 
-def _show(answer: object, as_json: bool) -> None:
-    fields = {name: value for name, value in vars(answer).items() if name != "text"}
+def _ends(bounds: str) -> tuple[str | None, str | None]:
+    low, dots, high = bounds.partition("..")
+    if not dots:
+        raise DataError(f"expected bounds such as 0..100, 18.. or ..5000, found {bounds!r}")
+    return low.strip() or None, high.strip() or None
+
+
+def _show(answer: object, as_json: bool, omit: Sequence[str] = ()) -> None:
+    fields = {name: value for name, value in vars(answer).items() if name not in ("text", *omit)}
     click.echo(json.dumps(_for_json(fields), ensure_ascii=False) if as_json else str(answer))
 
 
@@ -70,7 +68,9 @@ def _for_json(value: Any) -> Any:
     """JSON has neither times nor infinity, so they are given as text."""
     if isinstance(value, dict):
         return {name: _for_json(each) for name, each in value.items()}
-    is_native = value is None or isinstance(value, str | int | float | list)
+    if isinstance(value, list):
+        return list(map(_for_json, value))
+    is_native = value is None or isinstance(value, str | int | float)
     return value if is_native and value not in (math.inf, -math.inf) else str(value)
 
 
@@ -100,9 +100,40 @@ def why(
 @values_argument
 @click.option("--to", required=True, metavar="CLASS", help="The class that is wanted.")
 @click.option("--fixed", multiple=True, metavar="NAME", help="Must not change. May be repeated.")
+@click.option("--rise", multiple=True, metavar="NAME", help="May only rise. May be repeated.")
+@click.option("--fall", multiple=True, metavar="NAME", help="May only fall. May be repeated.")
+@click.option(
+    "--bounds",
+    multiple=True,
+    metavar="NAME=LOW..HIGH",
+    help="Where a new value must lie. Either end may be left out. May be repeated.",
+)
+@click.option(
+    "--effort",
+    multiple=True,
+    metavar="NAME=N",
+    help="A change of NAME counts as N ordinary ones. May be repeated.",
+)
+@click.option(
+    "--one-hot",
+    multiple=True,
+    metavar="A,B,C",
+    help="Columns of which exactly one is 1. Default: those found in training.",
+)
+@click.option(
+    "--alternatives", type=click.IntRange(1), default=1, metavar="N", help="Give up to N answers."
+)
 @json_option
 def whatif(
-    model_file: str, values: Sequence[str], to: str, fixed: Sequence[str], as_json: bool
+    model_file: str,
+    values: Sequence[str],
+    to: str,
+    fixed: Sequence[str],
+    bounds: Sequence[str],
+    effort: Sequence[str],
+    one_hot: Sequence[str],
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Find the smallest change that gives a class.
 
@@ -110,8 +141,17 @@ def whatif(
     will do.
     """
     model, reasoner = _open(model_file)
-    change = reasoner.what_if(_example(values, model), to, fixed)
-    _show(change, as_json)
+    names = model.schema.names
+    change = reasoner.what_if(
+        _example(values, model),
+        to,
+        fixed,
+        bounds={k: _ends(v) for k, v in assignments(bounds, names, "NAME=LOW..HIGH").items()},
+        effort={k: number(v) for k, v in assignments(effort, names, "NAME=N").items()},
+        one_hot=[group.split(",") for group in one_hot] or None,
+        **options,
+    )
+    _show(change, as_json, omit=["alternatives"] if options["alternatives"] == 1 else [])
     raise click.exceptions.Exit(0 if change else 1)
 
 
@@ -129,7 +169,7 @@ def regions(model_file: str, values: Sequence[str], to: str, limit: int) -> None
 
 @click.command()
 @model_argument
-@click.argument("claim")
+@click.argument("claim", required=False)
 @click.option(
     "--numbers",
     type=click.Choice(["whole", "real"]),
@@ -137,18 +177,26 @@ def regions(model_file: str, values: Sequence[str], to: str, limit: int) -> None
     help="What a column ranges over if it was always whole in training. Default: whole.",
 )
 @json_option
-def verify(model_file: str, claim: str, numbers: str, as_json: bool) -> None:
+def verify(model_file: str, claim: str | None, numbers: str, as_json: bool) -> None:
     """Prove a claim, or give a counter-example.
 
-    The exit status is 0 if the claim holds for all complete examples, and 1 if not.
+    The exit status is 0 if the claim holds for all complete examples, and 1 if not. With no
+    CLAIM, it proves the monotonic constraints that the model was learned with.
 
     \b
     Claims:  'if age < 18 then the class is never approve'
              'if job in {nurse, cook} and debt <= income then always approve'
+             'more income never makes approve less likely'
     """
-    verdict = _open(model_file)[1].verify(claim, numbers)
-    _show(verdict, as_json)
-    raise click.exceptions.Exit(0 if verdict else 1)
+    reasoner = _open(model_file)[1]
+    verdicts = reasoner.constraints() if claim is None else {"": reasoner.verify(claim, numbers)}
+    if not verdicts:
+        raise click.UsageError("give a CLAIM; this model has no constraints of its own")
+    for heading, verdict in verdicts.items():
+        if heading and not as_json:
+            click.echo(f"{heading}: ", nl=False)
+        _show(verdict, as_json, omit=[] if verdict.raised else ["raised"])
+    raise click.exceptions.Exit(0 if all(verdicts.values()) else 1)
 
 
 @click.command()
@@ -168,7 +216,7 @@ def diff(model_file: str, other_file: str, limit: int) -> None:
 @click.command()
 @click.argument("source", metavar="[DATA|MODEL]", default="golf")
 @learning_options
-@table_options
+@training_options
 def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
     """Open the SWI-Prolog toplevel, with a table and its tree loaded.
 
@@ -200,12 +248,15 @@ def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
 def _holdings(source: str, options: dict[str, Any], reader: Reader) -> tuple[object, object]:
     """The table, if there is one, and the model."""
     from pyid3.learn.driver import learn
+    from pyid3.learn.notes import model_notes
     from pyid3.model_file import is_model_file, load_model
 
     if is_model_file(source):
         return "none", load_model(source, options.get("background")).term()
     table, options = training_input(source, reader, options)
-    return table.term(), learn(table, options).term()
+    model = learn(table, options)
+    note(model_notes(model, table))
+    return table.term(), model.term()
 
 
 COMMANDS = [why, whatif, regions, verify, diff, shell]

@@ -36,9 +36,13 @@ class Obstacles(_Worded):
 
 @dataclass(frozen=True)
 class Change(_Worded):
-    """`changes` has the new values, or is None if no change will do. It is false then."""
+    """`changes` has the new values, or is None if no change will do. It is false then.
+
+    `alternatives` has all the answers that were asked for, with `changes` first.
+    """
 
     changes: dict[str, Any] | None
+    alternatives: list[dict[str, Any]] = field(default_factory=list, repr=False)
 
     def __bool__(self) -> bool:
         return self.changes is not None
@@ -46,10 +50,14 @@ class Change(_Worded):
 
 @dataclass(frozen=True)
 class Verdict(_Worded):
-    """True if the claim is proved. Otherwise `counter_example` gets the class `prediction`."""
+    """True if the claim is proved. Otherwise `counter_example` gets the class `prediction`.
+
+    Against a monotonic claim, `prediction` is the class that is less likely in `raised`.
+    """
 
     counter_example: dict[str, Any] | None = None
     prediction: Any = None
+    raised: dict[str, Any] | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         return self.counter_example is None

@@ -45,7 +45,7 @@ test(reports, true(sub_string(Text, _, _, _, "from 85 to 75"))) :-
     with_output_to(string(Text),
                    ( call_cleanup(( print_why(Model, [windy = true]),
                                     print_why_not(Model, Example, yes),
-                                    print_change(Model, Example, yes, [3-cts(75)]),
+                                    print_changes(Model, Example, yes, [[3-cts(75)]]),
                                     print_verdict(Model, proved),
                                     print_model(Model)
                                   ),

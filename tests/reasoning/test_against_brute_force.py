@@ -145,6 +145,44 @@ def test_what_if_is_the_smallest_change(seed, model_for):
             assert len(changes) == differs.loc[position].sum()
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_what_if_within_limits(seed, model_for):
+    model, rng = model_for(seed), random.Random(seed)
+    frame = classified(model, WHOLES)
+    for row in rows(classified(model, [1, 2, 3]), seed, 2):
+        wanted, effort = rng.choice("klz"), {name: rng.choice([1, 2, 5]) for name in "mnpq"}
+        differs = frame[list("mnpq")] != pd.Series({name: row[name] for name in "mnpq"})
+        allowed = (frame.y == wanted) & (frame.m >= row["m"]) & (~differs.n | frame.n.between(0, 4))
+        far = differs.assign(**{k: abs(frame[k] - row[k]) / w for k, w in WIDTHS.items()})
+        costs = (100 * differs + far).astype(float) @ pd.Series(effort)
+        limits = {"rise": "m", "bounds": {"n": (0, 4)}, "effort": effort, "alternatives": 3}
+        found = model.what_if(row, wanted, **limits).alternatives
+        for changes in found:
+            [position] = frame.index[
+                (frame == pd.Series(row | changes | {"y": wanted})).all(axis=1)
+            ]
+            assert allowed[position]
+            assert costs[position] == pytest.approx(costs[allowed].min())
+            allowed &= ~differs[list(changes)].all(axis=1)
+        assert len(found) == 3 or not allowed.any()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_monotonic_verdicts(seed, model_for):
+    model = model_for(seed)
+    frame = classified(model, REALS)
+    for name, premise in ("m", ""), ("n", "if p = a and n > 1 then "):
+        rows = frame[(frame.p == "a") & (frame.n > 1)] if premise else frame
+        rows = rows.assign(chance=model.predict_proba(rows)[:, 0]).sort_values(name)
+        steps = rows.groupby([each for each in "mnpq" if each != name]).chance.diff()
+        verdict = model.verify(f"{premise}more {name} never makes k less likely", numbers="real")
+        assert bool(verdict) == (steps.min() > -1e-9)
+        if not verdict:
+            before, after = model.predict_proba([verdict.counter_example, verdict.raised])[:, 0]
+            assert after < before
+            assert verdict.counter_example[name] < verdict.raised[name]
+
+
 PREMISES = [
     "m < 2",
     "n >= 1.5",

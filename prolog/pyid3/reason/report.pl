@@ -2,7 +2,7 @@
           [ print_why/2,                % +Model, +Example
             print_why/3,                % +Model, +Example, +Reason
             print_why_not/3,            % +Model, +Example, +Class
-            print_change/4,             % +Model, +Example, +Class, +Change
+            print_changes/4,            % +Model, +Example, +Class, +Alternatives
             print_verdict/2,            % +Model, +Verdict
             values_text/3               % +Schema, +Pairs, -Text
           ]).
@@ -108,26 +108,31 @@ print_obstacle(Schema, Example, Condition) :-
     values_text(Schema, Pairs, Actual),
     format('    ~w, but ~w~n', [Needed, Actual]).
 
-%!  print_change(+Model, +Example:list, +Class, +Change) is det.
+%!  print_changes(+Model, +Example:list, +Class, +Alternatives:list) is det.
 %
-%   Change is the result of smallest_change/5, or `none`.
+%   Alternatives are the result of smallest_changes/5.
 
-print_change(Model, Given, Class, Change) :-
+print_changes(Model, Given, Class, Alternatives) :-
     model_tree(Model, Schema, _),
     label_text(Class, Label),
-    (   Change == none
+    (   Alternatives == []
     ->  format('No change that is allowed gives ~w.~n', [Label])
-    ;   Change == []
+    ;   Alternatives == [[]]
     ->  format('The class is ~w already.~n', [Label])
     ;   named_example(Schema, Given, Example),
+        Alternatives = [Best|Others],
         format('To get ~w, change~n', [Label]),
-        forall(( member(N-New, Change), nth1(N, Example, Old) ),
-               ( condition_parts(Schema, eq(attr(N), Old), Name, Before),
-                 condition_parts(Schema, eq(attr(N), New), _, After),
-                 maplist(string_concat("= "), [From, To], [Before, After]),
-                 format('    ~w from ~w to ~w~n', [Name, From, To])
-               ))
+        print_change(Schema, Example, Best),
+        forall(member(Other, Others), ( format('or~n'), print_change(Schema, Example, Other) ))
     ).
+
+print_change(Schema, Example, Change) :-
+    forall(( member(N-New, Change), nth1(N, Example, Old) ),
+           ( condition_parts(Schema, eq(attr(N), Old), Name, Before),
+             condition_parts(Schema, eq(attr(N), New), _, After),
+             maplist(string_concat("= "), [From, To], [Before, After]),
+             format('    ~w from ~w to ~w~n', [Name, From, To])
+           )).
 
 %!  print_verdict(+Model, +Verdict) is det.
 %
@@ -145,9 +150,21 @@ verdict(counter_example(Example, Class), Schema) :-
     values_text(Schema, Pairs, Text),
     label_text(Class, Label),
     format('Counter-example, of class ~w: ~w~n', [Label, Text]).
+verdict(falls(Class, Example-Before, Raised-After), Schema) :-
+    findall(N-Value, nth1(N, Example, Value), Pairs),
+    values_text(Schema, Pairs, Text),
+    label_text(Class, Label),
+    From is 100 * Before,
+    To is 100 * After,
+    format('Counter-example: the probability of ~w falls from ~4g% to ~4g% with~n',
+           [Label, From, To]),
+    findall(N-Value, ( nth1(N, Raised, Value), \+ nth1(N, Example, Value) ), Change),
+    print_change(Schema, Example, Change),
+    format('in ~w~n', [Text]).
 
 %!  values_text(+Schema, +Pairs:list(pair), -Text:atom) is det.
 
 values_text(Schema, Pairs, Text) :-
-    findall(Part, (member(N-Value, Pairs), condition_text(Schema, eq(attr(N), Value), Part)), Parts),
+    findall(Part, ( member(N-Value, Pairs), condition_text(Schema, eq(attr(N), Value), Part) ),
+            Parts),
     atomic_list_concat(Parts, ', ', Text).

@@ -1,75 +1,101 @@
 :- module(pyid3_what_if,
           [ what_if/4,                  % +Model, +Example, +Class, -Changes
             what_if/5,                  % +Model, +Example, +Class, -Changes, +Options
-            smallest_change/5           % +Model, +Example, +Class, +Held, -Pairs
+            smallest_changes/5          % +Model, +Example, +Class, +Options, -Alternatives
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3, partition/4]).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(heaps), [add_to_heap/4, empty_heap/1, get_from_heap/4, min_of_heap/3]).
+:- use_module(library(lists), [append/3, max_list/2, member/2, nth1/3, sum_list/2]).
 :- use_module(library(option), [option/3]).
-:- use_module(library(ordsets), [ord_subtract/3, ord_union/3]).
+:- use_module(library(ordsets)).
 :- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2]).
 :- use_module('../criteria/named', [named_class/3, named_example/3, named_value/4]).
-:- use_module('../data/schema', [attribute_number/3, model_tree/3]).
+:- use_module('../data/schema', [model_tree/3]).
 :- use_module('../findbest', [findbest/6]).
+:- use_module('../messages', [refuse/1]).
 :- use_module('../models/decide', [decide/3]).
 :- use_module('../models/kinds', [body_facts/2]).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
+:- use_module(leeway, [group_states/3, leeway/5]).
 :- use_module(narrow, [narrowed/3]).
 :- use_module(point, [attribute_scales/4, nearest_values/6]).
 :- use_module(region, [region_conditions/2, whole_region/3]).
 
-/** <module> The smallest change that gives a wanted class */
+/** <module> The smallest change that gives a wanted class
+
+What changes as one is a _unit_: a list of one attribute, or of a group of one-hot columns.
+A _plan_ is plan(Conditions, Units, Spare). It would reach the region with these Conditions
+by changing those Units. A test of two attributes can be met by changing either, so the
+units that it reads are Spare, and are added one by one. Plans are tried by rising effort.
+*/
 
 %!  what_if(+Model, +Example:list, +Class, -Changes:list) is semidet.
-%!  what_if(+Model, +Example:list, +Class, -Changes:list, +Options) is semidet.
+%!  what_if(+Model, +Example:list, +Class, -Changes:list, +Options) is nondet.
 %
 %   Changes has Name = NewValue, for as few attributes as will give Class. Of
 %   such changes it has the least distance: a number counts by its range in
 %   training, and any other change as 1. A number that was never negative in
-%   training is made so only as a last resort. Fails if no change will do. Option:
+%   training is made so only as a last resort. Fails if no change will do. Options:
 %
 %     - fixed(+Names)
 %       Attributes that must not change.
+%     - rise(+Names), fall(+Names)
+%       Attributes that may only rise, or only fall. By default one that the model
+%       keeps monotonic may only move towards Class. Name it in both to set it free.
+%     - bounds(+Conditions)
+%       What a new value must meet, such as [income =< 50000, age >= 18].
+%     - effort(+Pairs)
+%       With [job = 3], a change of job counts as three attributes, and three times as far.
+%     - one_hot(+Groups)
+%       Lists of columns of which exactly one is 1, or at_most_one(Columns). Each counts
+%       as one attribute. By default they are those that Python found in training.
+%     - alternatives(+Count)
+%       The most answers to give on backtracking, the best first. None changes all the
+%       attributes of an earlier one. Default is 1, which leaves no choice point.
 
 what_if(Model, Example, Class, Changes) :-
     what_if(Model, Example, Class, Changes, []).
 
 what_if(Model, Example, Class, Changes, Options) :-
-    option(fixed(Held), Options, []),
-    smallest_change(Model, Example, Class, Held, Pairs),
+    smallest_changes(Model, Example, Class, Options, Alternatives),
     model_tree(Model, Schema, _),
+    member(Pairs, Alternatives),
     findall(Named, (member(N-Value, Pairs), named_value(Schema, N, Value, Named)), Changes).
 
-%!  smallest_change(+Model, +Example:list, +Class, +Held:list, -Pairs) is semidet.
+%!  smallest_changes(+Model, +Example:list, +Class, +Options:list, -Alternatives:list) is det.
+%
+%   Each of the Alternatives has N-Value for the attributes that change.
 
-smallest_change(Model, Given, Wanted, HeldNames, Pairs) :-
+smallest_changes(Model, Given, Wanted, Options, Alternatives) :-
     reasoned_tree(Model, Schema, Tree),
     named_example(Schema, Given, Example),
     named_class(Schema, Wanted, Class),
-    maplist(attribute_number(Schema), HeldNames, Held),
+    leeway(Model, Example, Class, Options, Leeway),
+    option(alternatives(Count), Options, 1),
+    (   integer(Count),
+        Count >= 1
+    ->  true
+    ;   refuse(bad_option(alternatives, Count, positive_integer))
+    ),
     (   decide(Tree, Example, Class)
-    ->  Pairs = []
+    ->  Alternatives = [[]]
     ;   attribute_scales(Schema, [Tree], Example, Scales),
-        findall(Target, target(Schema, Tree, Example, Held, Class, Target), Targets),
-        length(Example, Width),
-        Goal = goal(Schema, Tree, Example, Scales, Class),
-        between(1, Width, Count),
-        member(Signs, [usual, any]),
-        findbest(( member(Target, Targets),
-                   change(Target, Count, Goal, Change),
-                   \+ ( Signs == usual, turns_negative(Tree, Change) ),
-                   foldl(add_distance(Example, Scales), Change, 0, Distance)
-                 ),
-                 Change, -Distance, Best, _, [margin(1.0e-12)])
-    ->  keysort(Best, Pairs)
+        put_dict(_{schema: Schema, tree: Tree, example: Example, class: Class, scales: Scales},
+                 Leeway, Goal),
+        findall(Plan, first_plan(Goal, Plan), Plans),
+        empty_heap(Empty),
+        foldl(queued(Goal), Plans, 0-Empty, Queue),
+        alternatives(Count, Queue, Goal, [], Alternatives)
     ).
 
-% A region of Class, with the attributes that must change to get there and
-% those that may have to. An unknown value is tried both as it is and as free.
-target(Schema, Tree, Example, Held, Class, target(Conditions, Must, May)) :-
+% An unknown value is tried both as it is and as free.
+first_plan(Goal, plan(Conditions, Units, Spare)) :-
+    _{schema: Schema, tree: Tree, example: Example, class: Class, held: Held, onward: Onward}
+        :< Goal,
     findall(N-Value, (member(N, Held), nth1(N, Example, Value)), Fixed),
     whole_region(Schema, Fixed, Whole),
-    explore(Tree, Whole, Class, Region),
+    foldl(narrowed, Onward, Whole, Allowed),
+    explore(Tree, Allowed, Class, Region),
     region_conditions(Region, All),
     (   Conditions = All
     ;   exclude(reads_unknown(Example), All, Conditions),
@@ -77,9 +103,8 @@ target(Schema, Tree, Example, Held, Class, target(Conditions, Must, May)) :-
     ),
     partition(on_one_attribute, Conditions, Singles, Relations),
     exclude(met(Example), Singles, Unmet),
-    conditions_attributes(Unmet, Must),
-    conditions_attributes(Relations, Related),
-    ord_subtract(Related, Must, May).
+    maplist(condition_units(Goal), [Unmet, Relations], [Units, Related]),
+    ord_subtract(Related, Units, Spare).
 
 reads_unknown(Example, Condition) :-
     conditions_attributes([Condition], Ns),
@@ -92,22 +117,126 @@ on_one_attribute(Condition) :-
 met(Example, Condition) :-
     is_met(Condition, Example).
 
-change(target(Conditions, Must, May), Count, goal(Schema, Tree, Example, Scales, Class), Change) :-
-    length(Must, Forced),
-    Spare is Count - Forced,
-    Spare >= 0,
-    length(Extra, Spare),
-    subsequence(Extra, May),
-    ord_union(Must, Extra, Changing),
-    findall(N-Value, (nth1(N, Example, Value), \+ memberchk(N, Changing)), Fixed),
+condition_units(Goal, Conditions, Units) :-
+    conditions_attributes(Conditions, Ns),
+    maplist(unit(Goal), Ns, Found),
+    sort(Found, Units).
+
+unit(Goal, N, Unit) :-
+    (   get_dict(groups, Goal, Groups),
+        member(Group, Groups),
+        arg(1, Group, Ns),
+        memberchk(N, Ns)
+    ->  Unit = Ns
+    ;   Unit = [N]
+    ).
+
+% A group takes the greatest effort that any of its columns was given.
+unit_effort(Goal, Unit, Effort) :-
+    get_dict(efforts, Goal, Efforts),
+    findall(Each, ( member(N, Unit), memberchk(N-Each, Efforts) ), Given),
+    (   max_list(Given, Greatest)
+    ->  Effort = Greatest
+    ;   Effort = 1
+    ).
+
+% The queue counts its plans, so that of two with equal effort the earlier comes first.
+queued(Goal, Plan, Count0-Heap0, Count-Heap) :-
+    Plan = plan(_, Units, _),
+    maplist(unit_effort(Goal), Units, Efforts),
+    sum_list(Efforts, Effort),
+    Count is Count0 + 1,
+    add_to_heap(Heap0, Effort-Count, Plan, Heap).
+
+% Used has the units of each answer so far.
+alternatives(Count, Queued-Heap0, Goal, Used, Alternatives) :-
+    (   Count > 0,
+        min_of_heap(Heap0, Effort-_, _)
+    ->  easiest(Heap0, Effort, Level, Heap),
+        exclude(covers_any(Used), Level, Plans),
+        findall(Result, ( member(Plan, Plans), change(Goal, Plan, Result) ), Results),
+        best_results(Count, Results, Best),
+        findall(Change, member(result(_, Change, _, _), Best), Alternatives, Later),
+        findall(Units, member(result(Units, _, _, _), Best), NowUsed, Used),
+        length(Best, Found),
+        Left is Count - Found,
+        findall(Larger, ( member(Plan, Plans), with_a_spare(Plan, Larger) ), Further),
+        foldl(queued(Goal), Further, Queued-Heap, Queue),
+        alternatives(Left, Queue, Goal, NowUsed, Later)
+    ;   Alternatives = []
+    ).
+
+easiest(Heap0, Effort, Plans, Heap) :-
+    (   get_from_heap(Heap0, Effort-_, Plan, Heap1)
+    ->  Plans = [Plan|Others],
+        easiest(Heap1, Effort, Others, Heap)
+    ;   Plans-Heap = []-Heap0
+    ).
+
+covers_any(Used, plan(_, Units, _)) :-
+    member(Earlier, Used),
+    ord_subset(Earlier, Units).
+
+with_a_spare(plan(Conditions, Units0, Spare), plan(Conditions, Units, Later)) :-
+    append(_, [Unit|Later], Spare),
+    ord_add_element(Units0, Unit, Units).
+
+best_results(Count, Results, Best) :-
+    (   Count > 0,
+        member(Signs, [usual, negative]),
+        findbest(( member(Each, Results), Each = result(_, _, Distance, Signs) ),
+                 Each, -Distance, First, _, [margin(1.0e-12)])
+    ->  First = result(Units, _, _, _),
+        exclude(subsumes_term(result(Units, _, _, _)), Results, Others),
+        Left is Count - 1,
+        Best = [First|Later],
+        best_results(Left, Others, Later)
+    ;   Best = []
+    ).
+
+change(Goal, plan(Conditions, Units, _), result(Units, Change, Distance, Signs)) :-
+    _{schema: Schema, tree: Tree, example: Example, class: Class, scales: Scales} :< Goal,
+    partition(is_group, Units, Groups, Singles),
+    ord_union(Singles, Changing),
+    foldl(regrouped(Goal), Groups, Switched, []),
+    changed(Example, Switched, Start),
+    findall(N-Value, (nth1(N, Start, Value), \+ memberchk(N, Changing)), Fixed),
     whole_region(Schema, Fixed, Whole),
-    foldl(narrowed, Conditions, Whole, Region),
-    nearest_values(Region, Changing, Example, Scales, whole, Change),
-    findall(Value, ( nth1(N, Example, Old),
-                     ( memberchk(N-Value, Change) -> true ; Value = Old )
-                   ),
-            Changed),
-    decide(Tree, Changed, Class).
+    findall(Bound, ( member(N, Changing), get_dict(bounds, Goal, All), member(N-Bound, All) ),
+            Needed, Conditions),
+    foldl(narrowed, Needed, Whole, Region),
+    nearest_values(Region, Changing, Example, Scales, whole, Moved),
+    changed(Start, Moved, New),
+    decide(Tree, New, Class),
+    append(Switched, Moved, Unsorted),
+    keysort(Unsorted, Change),
+    foldl(add_distance(Goal, Change), Units, 0, Distance),
+    (   turns_negative(Tree, Change)
+    ->  Signs = negative
+    ;   Signs = usual
+    ).
+
+is_group([_, _|_]).
+
+regrouped(Goal, Ns, Switched, Rest) :-
+    _{schema: Schema, example: Example, groups: Groups, held: Held, bounds: Bounds} :< Goal,
+    member(Group, Groups),
+    arg(1, Group, Ns),
+    group_states(Schema, Group, States),
+    member(State, States),
+    exclude(unchanged(Example), State, Pairs),
+    Pairs \== [],
+    changed(Example, Pairs, New),
+    forall(member(N-_, Pairs),
+           ( \+ memberchk(N, Held), forall(member(N-Bound, Bounds), is_met(Bound, New)) )),
+    append(Pairs, Rest, Switched).
+
+unchanged(Example, N-Value) :-
+    nth1(N, Example, Value).
+
+changed(Example, Pairs, New) :-
+    findall(Value, ( nth1(N, Example, Old), ( memberchk(N-Value, Pairs) -> true ; Value = Old ) ),
+            New).
 
 turns_negative(Tree, Change) :-
     member(N-cts(Number), Change),
@@ -117,17 +246,13 @@ turns_negative(Tree, Change) :-
     memberchk(N-range(Least, _, _), Ranges),
     Least >= 0.
 
-subsequence([], _).
-subsequence([Item|Items], [First|Others]) :-
-    (   Item = First,
-        subsequence(Items, Others)
-    ;   subsequence([Item|Items], Others)
-    ).
-
-add_distance(Example, Scales, N-Value, Distance0, Distance) :-
-    (   Value = cts(New),
+add_distance(Goal, Change, Unit, Distance0, Distance) :-
+    _{example: Example, scales: Scales} :< Goal,
+    unit_effort(Goal, Unit, Effort),
+    (   Unit = [N],
+        memberchk(N-cts(New), Change),
         nth1(N, Example, cts(Old))
     ->  memberchk(N-scale(_, Width, _, _), Scales),
-        Distance is Distance0 + abs(rationalize(New) - rationalize(Old)) rdiv Width
-    ;   Distance is Distance0 + 1
+        Distance is Distance0 + Effort * abs(rationalize(New) - rationalize(Old)) rdiv Width
+    ;   Distance is Distance0 + Effort
     ).

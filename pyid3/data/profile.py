@@ -1,0 +1,113 @@
+"""What a model remembers of its training columns: their spread, and which encode one category."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyid3.data.meaning import Value, spelling
+from pyid3.data.schema import held_number
+from pyid3.data.table import Column, Table
+from pyid3.errors import DataError
+from pyid3.terms import Term
+
+_FEWEST_ROWS = 50  # with fewer, no change of spread could be told from chance
+_MOST_CATEGORIES = 20
+
+
+@dataclass(frozen=True)
+class Spread:
+    """`counts` has the rows in each bin, then those in none, and last the unknown ones.
+
+    For numbers, `bins` are the upper edges. For categories they are the commonest values.
+    """
+
+    name: str
+    bins: tuple[Any, ...]
+    counts: tuple[int, ...]
+
+    @classmethod
+    def of(cls, column: Column) -> Self:
+        known = column.data[column.known]
+        bins: Sequence[Value | float]
+        if not len(known):
+            bins = []
+        elif column.attribute.numeric:
+            deciles = np.quantile(known, np.arange(1, 10) / 10, method="lower")
+            bins = list(map(held_number, np.unique(deciles).tolist()))
+        else:
+            commonest = np.argsort(-np.bincount(known), kind="stable")[:_MOST_CATEGORIES]
+            bins = [column.levels[code] for code in commonest.tolist()]
+        return cls(column.attribute.name, tuple(bins), tuple(binned(column, bins).tolist()))
+
+    def term(self) -> Term:
+        return Term("spread", self.name, list(self.bins), list(self.counts))
+
+    @classmethod
+    def from_term(cls, term: object, source: str) -> Self:
+        match term:
+            case Term("spread", (str(name), list(bins), list(counts))) if len(counts) == len(
+                bins
+            ) + 2 and all(isinstance(count, int) and count >= 0 for count in counts):
+                return cls(name, tuple(bins), tuple(counts))
+        raise DataError(f"{source}: expected spread(Name, Bins, Counts), found {term!r}")
+
+
+def binned(column: Column, bins: Sequence[Any]) -> NDArray[np.intp]:
+    if column.attribute.numeric:
+        places = np.searchsorted(np.array(bins, dtype=float), column.data)
+    else:
+        place = {value: index for index, value in enumerate(bins)}
+        places = np.array([*(place.get(each, len(bins)) for each in column.levels), 0])[column.data]
+    return np.bincount(np.where(column.known, places, len(bins) + 1), minlength=len(bins) + 2)
+
+
+def spreads(table: Table, names: Collection[str]) -> tuple[Spread, ...]:
+    if len(table) < _FEWEST_ROWS:
+        return ()
+    return tuple(Spread.of(each) for each in table.columns if each.attribute.name in names)
+
+
+def one_hot_groups(table: Table) -> Iterator[list[str] | Term]:
+    """Runs of neighbouring columns of which each row has exactly one set.
+
+    If a level was dropped, a row may have none set. That happens by chance among rare flags too,
+    so such a run must also share a name, as `job_cook` and `job_nurse` do.
+    """
+    flags, names, start = [_flags(each) for each in table.columns], table.schema.names, 0
+    while start < len(flags):
+        total, end = np.zeros(len(table), dtype=np.int8), start
+        while end < len(flags) and (more := flags[end]) is not None and not (total & more).any():
+            total, end = total | more, end + 1
+        if end - start > 1 and total.all() and len(table) >= 2 * (end - start):
+            yield names[start:end]
+        else:
+            end = next(n for n in range(end, start - 1, -1) if n == start or _akin(names[start:n]))
+            if end > start:
+                yield Term("at_most_one", names[start:end])
+        start = max(end, start + 1)
+
+
+def _akin(names: list[str]) -> bool:
+    stems = {re.sub("[_=][^_=]*$", "", name) for name in names}
+    return len(names) > 1 and len(stems) == 1 and stems.pop().lower() not in ("is", "has", *names)
+
+
+def _flags(column: Column) -> NDArray[np.bool_] | None:
+    """Which rows have a 1, if the column holds both 0 and 1 and nothing else."""
+    if column.attribute.kind == "continuous":
+        if not set(column.data[:8].tolist()) <= {0, 1}:  # which spares most columns a pass
+            return None
+        on, off = column.data == 1, column.data == 0
+    elif column.attribute.nominal and len(column.levels) == 2:
+        spelt = [spelling(each) for each in column.levels]
+        if set(spelt) not in ({0, 1}, {"false", "true"}):
+            return None
+        on_code = int(spelt[1] in (1, "true"))
+        on, off = column.data == on_code, column.data == 1 - on_code
+    else:
+        return None
+    return np.asarray(on) if on.any() and off.any() and (on | off).all() else None
