@@ -9,6 +9,7 @@
 :- reexport(pyid3/help, [pyid3_help/0, pyid3_help/1]).
 :- reexport(pyid3/input/facts, [examples/3, examples/4]).
 :- reexport(pyid3/input/load, [load_examples/2, load_examples/3]).
+:- reexport(pyid3/learn/edit, [edit_model/4]).
 :- reexport(pyid3/learn/induce, [best_criterion/3, induce/2, induce/3]).
 :- reexport(pyid3/learn/steer, [candidates/4, force_split/5]).
 :- reexport(pyid3/models/decide, [class_probabilities/3, decide/3, decide/4]).

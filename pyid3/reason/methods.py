@@ -2,7 +2,7 @@
 
 import copy
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Literal, Self
 
 from sklearn.utils.validation import check_is_fitted
@@ -26,6 +26,8 @@ from pyid3.reason.answers import (
 from pyid3.reason.reasoner import Example, Path, Reasoner, Test
 from pyid3.terms import Term
 from pyid3.terms.examples import is_term_example, python_example
+
+Names = str | Collection[str]
 
 
 class Explaining:
@@ -74,9 +76,36 @@ class Explaining:
         """What stands in the way of the class `label`."""
         return self._reasoner.why_not(self._named(example), label)
 
-    def what_if(self, example: Any, to: object, *, fixed: str | Collection[str] = ()) -> Change:
-        """The smallest change that gives the class `to`, with the attributes `fixed` held."""
-        return self._reasoner.what_if(self._named(example), to, as_names(fixed))
+    def what_if(
+        self,
+        example: Any,
+        to: object,
+        *,
+        fixed: Names = (),
+        rise: Names = (),
+        fall: Names = (),
+        bounds: Mapping[str, tuple[Any, Any]] | None = None,
+        effort: Mapping[str, float] | None = None,
+        one_hot: Iterable[Collection[str]] | None = None,
+        alternatives: int = 1,
+    ) -> Change:
+        """The smallest change that gives the class `to`, and perhaps more `alternatives`.
+
+        Columns may be `fixed`, or may only `rise` or `fall`. `bounds` has the least and greatest
+        new value of a column, and `effort` how many ordinary changes one of its own is worth.
+        `one_hot` lists groups of columns that move together, in place of those found in training.
+        """
+        return self._reasoner.what_if(
+            self._named(example),
+            to,
+            as_names(fixed),
+            rise=as_names(rise),
+            fall=as_names(fall),
+            bounds=bounds,
+            effort=effort,
+            one_hot=one_hot,
+            alternatives=alternatives,
+        )
 
     def regions(
         self, label: object, known: Any = None, *, limit: int | None = None
@@ -87,7 +116,8 @@ class Explaining:
     def verify(self, claim: str | Term, *, numbers: Literal["whole", "real"] = "whole") -> Verdict:
         """Prove a claim such as "if age < 18 then never approve", or find a counter-example.
 
-        A column that was always whole in training ranges over whole numbers, unless "real".
+        It may also be "more income never makes approve less likely". A column that was always
+        whole in training ranges over whole numbers, unless "real".
         """
         return self._reasoner.verify(claim, numbers)
 
@@ -102,6 +132,10 @@ class Reasoning(Explaining):
     @abstractmethod
     def _table(self, X: Any, y: Any, sample_weight: Any) -> Table:
         """The data as `fit` would type it."""
+
+    @abstractmethod
+    def _labelled(self, X: Any, y: Any, sample_weight: Any, needed: Any = None) -> Table:
+        """New data, typed as the model's own was."""
 
     def consult(self, ask: Callable[[Question], object]) -> Explanation:
         """Classify by calling `ask` for just the values needed. It gives None for unknown."""
@@ -123,3 +157,32 @@ class Reasoning(Explaining):
         forced = copy.copy(self)
         forced.model_ = self._reasoner.force_split(self._table(X, y, sample_weight), path, test)
         return forced
+
+    def edit(
+        self,
+        X: Any = None,
+        y: Any = None,
+        *,
+        collapse: int | Iterable[int] = (),
+        relabel: Mapping[int, object] | None = None,
+        threshold: Mapping[int, object] | None = None,
+        digits: int | None = None,
+        force: Mapping[int, Test] | None = None,
+        sample_weight: Any = None,
+    ) -> Self:
+        """An edited copy, counted again on `X` and `y` if they are given.
+
+        A node is named by the number of its line in the printed tree, and the root is 0. You may
+        `collapse` nodes to leaves, `relabel` them, set the `threshold` on a line, round all the
+        thresholds to some significant `digits`, or `force` a test. The last three need the data.
+        """
+        edited = copy.copy(self)
+        edited.model_ = self._reasoner.edit(
+            None if X is None else self._labelled(X, y, sample_weight),
+            collapse=collapse if isinstance(collapse, Iterable) else [collapse],
+            relabel=relabel,
+            threshold=threshold,
+            digits=digits,
+            force=force,
+        )
+        return edited

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
-from pyid3.data.meaning import as_value
+import numpy as np
+
+from pyid3.data.meaning import as_value, plain
 from pyid3.data.objects import object_column
 from pyid3.data.raw import Note, RawTable
 from pyid3.data.schema import Attribute, Schema, typed_number
-from pyid3.data.table import Table, examples
+from pyid3.data.table import Column, Table, examples
 from pyid3.engine.bridge import call
+from pyid3.errors import DataError, printable
 from pyid3.model import Model
 from pyid3.reason.answers import (
     Candidate,
@@ -67,12 +71,53 @@ class Reasoner:
         found, text = self._ask("obstruction", self._example(example), as_value(label), outputs=2)
         return Obstacles(text, None if found == "none" else _texts(found))
 
-    def what_if(self, example: Example, label: object, fixed: Collection[str]) -> Change:
+    def what_if(
+        self,
+        example: Example,
+        label: object,
+        fixed: Collection[str],
+        *,
+        rise: Collection[str] = (),
+        fall: Collection[str] = (),
+        bounds: Mapping[str, tuple[Any, Any]] | None = None,
+        effort: Mapping[str, Any] | None = None,
+        one_hot: Iterable[Collection[str]] | None = None,
+        alternatives: int = 1,
+    ) -> Change:
+        # A column that the model was not given cannot change, so limiting it asks for nothing.
+        def own(names: Iterable[str]) -> list[str]:
+            return [name for name in names if name not in self._model.ignored]
+
+        bounds, effort = bounds or {}, effort or {}
+        options = [
+            *(Term(k, own(v)) for k, v in {"fixed": fixed, "rise": rise, "fall": fall}.items()),
+            Term("bounds", [each for n in own(bounds) for each in self._bounds(n, bounds[n])]),
+            Term("effort", [Term("=", name, plain(effort[name])) for name in own(effort)]),
+            Term("alternatives", plain(alternatives)),
+            *([] if one_hot is None else [Term("one_hot", [list(each) for each in one_hot])]),
+        ]
         values = self._example(example)
-        # A column that the model was not given cannot change, so holding it asks for nothing.
-        held = [name for name in fixed if name not in self._model.ignored]
-        pairs, text = self._ask("change", values, as_value(label), held, outputs=2)
-        return Change(text, None if pairs == "none" else self._values(pairs))
+        found, text = self._ask("change", values, as_value(label), options, outputs=2)
+        changes = list(map(self._values, found))
+        return Change(text, changes[0] if changes else None, changes)
+
+    def _bounds(self, name: str, ends: Any) -> list[Term]:
+        if not (isinstance(ends, tuple | list) and len(ends) == 2):
+            raise DataError(
+                f"the bounds of {name!r} must be (least, greatest), with None for no end"
+            )
+        self._model.check_names([name])
+        return [
+            Term(sign, name, self._value(name, end))
+            for sign, end in zip((">=", "=<"), ends, strict=True)
+            if end is not None
+        ]
+
+    def _value(self, name: str, given: object) -> Any:
+        """`given` as a cell of that column. What is no such cell stays, for Prolog to name."""
+        names = self._model.schema.names
+        value = self._example({name: given})[names.index(name)] if name in names else UNKNOWN
+        return as_value(given) if value == UNKNOWN else value
 
     def regions(self, label: object, known: Example, limit: int | None) -> list[Region]:
         found = self._ask("regions", as_value(label), self._example(known), _most(limit))
@@ -86,8 +131,22 @@ class Reasoner:
         verdict, text = self._ask("verdict", term, numbers, outputs=2)
         if not isinstance(verdict, Term):
             return Verdict(text)
+        if verdict.name == "falls":
+            label, *pair = verdict.args
+            before, after = (_row(self._attributes, each.args[0]) for each in pair)
+            return Verdict(text, before, self._model.typed_label(label), after)
         row, label = verdict.args
         return Verdict(text, _row(self._attributes, row), self._model.typed_label(label))
+
+    def constraints(self) -> dict[str, Verdict]:
+        """The verdict on each monotonic constraint that the model was learned with."""
+        given = self._model.options.get("monotonic", [])
+        return {
+            "more {} never makes {} less likely".format(*map(printable, each.args)): self.verify(
+                Term("monotonic", each), "real"
+            )
+            for each in given
+        }
 
     def disagreements(self, other: Model, limit: int | None) -> list[Disagreement]:
         own = self._model.schema.names
@@ -121,7 +180,34 @@ class Reasoner:
 
     def force_split(self, table: Table, path: Path, test: Test) -> Model:
         *steps, forced = self._steps([*path, test])
-        return replace(self._model, body=Written(self._ask("forced", table.term(), steps, forced)))
+        body = Written(self._ask("forced", table.term(), steps, forced))
+        return replace(self._model, body=body).profiled(table)
+
+    def edit(
+        self,
+        table: Table | None,
+        *,
+        collapse: Iterable[int] = (),
+        relabel: Mapping[int, object] | None = None,
+        threshold: Mapping[int, object] | None = None,
+        digits: int | None = None,
+        force: Mapping[int, Test] | None = None,
+    ) -> Model:
+        """`table` has the model's columns, and is what the tree is counted on again."""
+        schema = self._model.schema
+        edits = [
+            *(Term("collapse", plain(node)) for node in collapse),
+            *(Term("relabel", plain(n), as_value(c)) for n, c in (relabel or {}).items()),
+            *(Term("threshold", plain(n), _amount(x)) for n, x in (threshold or {}).items()),
+            *([] if digits is None else [Term("round", plain(digits))]),
+            *(Term("force", plain(n), test_term(t, schema)) for n, t in (force or {}).items()),
+        ]
+        options = [] if table is None else [Term("data", _as_trained(table, schema).term())]
+        body, record = self._ask("edited", edits, options, outputs=2)
+        edited = replace(
+            self._model, body=Written(body), options=self._model.options | {"edited": record}
+        )
+        return edited if table is None else edited.profiled(table)
 
     def _steps(self, path: Sequence[Test | int]) -> list[Any]:
         return [test_term(step, self._model.schema) for step in path]
@@ -133,6 +219,23 @@ def test_term(test: Test | int, schema: Schema) -> Any:
     if isinstance(test, Candidate):
         return test.term
     return parse_step(test) if isinstance(test, str) and test not in schema.names else test
+
+
+def _amount(given: object) -> object:
+    return plain(given) if isinstance(given, Real) else as_value(given)
+
+
+def _as_trained(table: Table, schema: Schema) -> Table:
+    """With the types of `schema`, under which a value that training never saw is unknown."""
+
+    def narrowed(column: Column, attribute: Attribute) -> Column:
+        if not attribute.nominal:
+            return column
+        codes = np.where(column.data < len(attribute.values), column.data, -1)
+        return Column(attribute, codes, attribute.values)
+
+    columns = tuple(map(narrowed, table.columns, schema.attributes))
+    return replace(table, columns=columns, target=narrowed(table.target, schema.target))
 
 
 def _most(limit: int | None) -> object:

@@ -2,12 +2,14 @@
           [ candidates/4,               % +Data, +Model, +Path, -Candidates
             path_candidates/4,          % +Data, +Model, +Path, -Candidates
             force_split/5,              % +Data, +Model0, +Path, +Test, -Model
+            recounted/4,                % +Data, +Model, +Forced, -Tree
             node_candidates/3,          % +Settings, +Node, -Candidates
             overrule/5                  % +Settings, +Node, +Test, -Open, ?Rest
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [member/2, nth1/3, nth1/4, same_length/2, subtract/3]).
+:- use_module(library(lists), [member/2, nth1/3, reverse/2, same_length/2, subtract/3]).
+:- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- use_module('../criteria/check', [checked_test/3]).
 :- use_module('../criteria/conditions', [condition_test/3]).
 :- use_module('../criteria/named', [condition_names/3, named_condition/3]).
@@ -57,8 +59,9 @@ named_candidate(Schema, candidate(Test, Score, Gain, Eligible),
     ;   condition_names(Schema, Test, Written)
     ).
 
-path_candidates(Data, Model, Path, Candidates) :-
-    reopened(Data, Model, Path, job(Settings, _, _), _, Node),
+path_candidates(Data, Model, Steps, Candidates) :-
+    branch_numbers(Model, Steps, Path),
+    reopened(Data, Model, [Path], job(Settings, _, _), _, [Node]),
     node_candidates(Settings, Node, Candidates).
 
 node_candidates(Settings, Node, Candidates) :-
@@ -90,13 +93,10 @@ candidate(Settings, Admitted, Offer, candidate(Test, Score, Gain, Eligible)) :-
 %   attribute: a discrete one splits by all its values, and a numeric one at its
 %   best threshold. Open adds the open children of Node to Rest.
 
-force_split(Data, Model0, Path, Test, model(Schema, Options, Tree)) :-
-    reopened(Data, Model0, Path, Job, Grown, Node),
+force_split(Data, Model0, Steps, Test, model(Schema, Options, Tree)) :-
+    branch_numbers(Model0, Steps, Path),
     Model0 = model(Schema, Options, _),
-    Job = job(Settings, _, _),
-    overrule(Settings, Node, Test, Open, []),
-    grow(Open, Settings, Grown),
-    finish_job(Job, Grown, Tree).
+    recounted(Data, Model0, [Path-Test], Tree).
 
 overrule(Settings, Node, Written, Open, Rest) :-
     meant_test(Written, Settings, Node, Test),
@@ -137,32 +137,39 @@ meant_test(Written, Settings, _, Test) :-
         )
     ).
 
-% Grown is the tree of Model again, except that the Node at Path is open.
-reopened(Data, Model, Path, Job, Grown, Node) :-
-    must_be(list, Path),
-    model_tree(Model, Schema, Tree),
-    must_be_tree(Tree),
-    Model = model(schema(Attributes, _), Options, _),
+%!  recounted(+Data, +Model, +Forced:list(pair), -Tree) is det.
+%
+%   Tree has the tests of Model, and the weights of Data. Forced has Path-Test for each
+%   node that is to have another test, with its Path as branch numbers.
+
+recounted(Data, Model, Forced, Tree) :-
+    pairs_keys_values(Forced, Paths, Tests),
+    reopened(Data, Model, Paths, Job, Grown, Nodes),
+    Job = job(Settings, _, _),
+    foldl(overrule(Settings), Nodes, Tests, Open, []),
+    grow(Open, Settings, Grown),
+    finish_job(Job, Grown, Tree).
+
+% Grown is the tree of Model again, except that the Nodes at the Paths are open.
+reopened(Data, Model, Paths, Job, Grown, Nodes) :-
+    Model = model(schema(Attributes, _), Options, Tree),
     (   schema_of(Data, schema(Attributes, _))
     ->  with_large_stacks(data_job(Data, Options, Job))
     ;   refuse(other_table)
     ),
     Job = job(Settings, Cases, _),
     root_node(Cases, Grown, Root),
-    replayed(Path, Schema, Settings, Tree, Root, Node).
+    pairs_keys_values(Wanted, Paths, Nodes),
+    replayed(Settings, Wanted, Tree, Root).
 
-replayed([], _, _, _, Node, Node).
-replayed([Step|Path], Schema, Settings, Tree, Node0, Node) :-
-    branch_number(Step, Schema, Tree, Number),
-    fixed_like(Settings, Tree, Node0, Subtrees, Children),
-    nth1(Number, Subtrees, Subtree, OtherSubtrees),
-    nth1(Number, Children, Child, OtherChildren),
-    maplist(kept(Settings), OtherSubtrees, OtherChildren),
-    replayed(Path, Schema, Settings, Subtree, Child, Node).
-
-kept(Settings, Tree, Node) :-
-    (   fixed_like(Settings, Tree, Node, Subtrees, Children)
-    ->  maplist(kept(Settings), Subtrees, Children)
+replayed(Settings, Wanted, Tree, Node) :-
+    get_dict(path, Node, Steps),
+    pairs_values(Steps, Reversed),
+    reverse(Reversed, Path),
+    (   memberchk(Path-Open, Wanted)
+    ->  Open = Node
+    ;   fixed_like(Settings, Tree, Node, Subtrees, Children)
+    ->  maplist(replayed(Settings, Wanted), Subtrees, Children)
     ;   close_node(Node)
     ).
 
@@ -176,14 +183,20 @@ fixed_like(Settings, Tree, Node, Subtrees, Children) :-
     ;   refuse(other_table)
     ).
 
-branch_number(Step, Schema, Tree, Number) :-
+branch_numbers(Model, Steps, Path) :-
+    must_be(list, Steps),
+    model_tree(Model, Schema, Tree),
+    must_be_tree(Tree),
+    foldl(branch_number(Schema), Steps, Path, Tree, _).
+
+branch_number(Schema, Step, Number, Tree, Child) :-
     tree_branches(Tree, Branches),
     (   (   integer(Step)
         ->  Step >= 1,
             Number = Step
         ;   named_condition(Schema, Step, Condition)
         ),
-        nth1(Number, Branches, Condition-_)
+        nth1(Number, Branches, Condition-Child)
     ->  true
     ;   findall(Text, (member(Each-_, Branches), condition_text(Schema, Each, Text)), Texts),
         refuse(no_branch(Step, Texts))

@@ -1,28 +1,30 @@
 :- module(pyid3_python_reasoning,
           [ explanation/6,              % +Model, +Example, -Class, -Conditions, -Reason, -Text
             obstruction/5,              % +Model, +Example, +Class, -Conditions, -Text
-            change/6,                   % +Model, +Example, +Class, +Held, -Change, -Text
+            change/6,                   % +Model, +Example, +Class, +Options, -Alternatives, -Text
             regions/5,                  % +Model, +Class, +Known, +Most, -Regions
             verdict/5,                  % +Model, +Claim, +Numbers, -Verdict, -Text
             disagreements/4,            % +Model1, +Model2, +Most, -Regions
             question/3,                 % +Model, +Answers, -Question
             scored/4,                   % +Model, +Data, +Path, -Candidates
-            forced/5                    % +Model, +Data, +Path, +Test, -Text
+            forced/5,                   % +Model, +Data, +Path, +Test, -Text
+            edited/5                    % +Model, +Edits, +Options, -Text, -Record
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/wording', [condition_text/3]).
 :- use_module('../data/schema', [schema_of/2]).
+:- autoload('../learn/edit', [edit_model/4]).
 :- autoload('../learn/steer', [force_split/5, path_candidates/4]).
 :- use_module('../models/decide', [decide/3]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../reason/backwards', [class_region/5]).
 :- use_module('../reason/explore', [explorable/1]).
 :- autoload('../reason/interview', [next_question/4]).
-:- use_module('../reason/report', [print_change/4, print_verdict/2, print_why/3, print_why_not/3]).
+:- use_module('../reason/report', [print_changes/4, print_verdict/2, print_why/3, print_why_not/3]).
 :- use_module('../reason/verify', [claim_verdict/4, disagreeing_region/6]).
-:- use_module('../reason/what_if', [smallest_change/5]).
+:- use_module('../reason/what_if', [smallest_changes/5]).
 :- use_module('../reason/why', [minimal_reason/4, obstacles/4]).
 :- use_module(bridge, [term_written/2]).
 :- use_module(views, [candidate_row/3]).
@@ -35,13 +37,14 @@ text, values by attribute number, and Text is the whole answer in words.
 
 %!  explanation(+Model, +Example, -Class, -Conditions, -Reason, -Text) is det.
 %!  obstruction(+Model, +Example, +Class, -Conditions, -Text) is det.
-%!  change(+Model, +Example, +Class, +Held, -Change, -Text) is det.
+%!  change(+Model, +Example, +Class, +Options, -Alternatives, -Text) is det.
 %!  regions(+Model, +Class, +Known, +Most, -Regions) is det.
 %!  verdict(+Model, +Claim, +Numbers, -Verdict, -Text) is det.
 %!  disagreements(+Model1, +Model2, +Most, -Regions) is det.
 %!  question(+Model, +Answers, -Question) is det.
 %!  scored(+Model, +Data, +Path, -Candidates) is det.
 %!  forced(+Model, +Data, +Path, +Test, -Text) is det.
+%!  edited(+Model, +Edits, +Options, -Text, -Record) is det.
 
 explanation(Model, Example, Class, Texts, Reason, Text) :-
     Model = model(Schema, _, Tree),
@@ -57,9 +60,9 @@ obstruction(Model, Example, Class, Texts, Text) :-
     or_none(( obstacles(Model, Example, Class, Found), texts(Schema, Found, Texts) ), Texts),
     with_output_to(string(Text), print_why_not(Model, Example, Class)).
 
-change(Model, Example, Class, Held, Change, Text) :-
-    or_none(smallest_change(Model, Example, Class, Held, Change), Change),
-    with_output_to(string(Text), print_change(Model, Example, Class, Change)).
+change(Model, Example, Class, Options, Alternatives, Text) :-
+    smallest_changes(Model, Example, Class, Options, Alternatives),
+    with_output_to(string(Text), print_changes(Model, Example, Class, Alternatives)).
 
 regions(Model, Class, Known, Most, Regions) :-
     schema_of(Model, Schema),
@@ -91,6 +94,11 @@ scored(Model, Data, Path, Rows) :-
 
 forced(Model, Data, Path, Test, Text) :-
     force_split(Data, Model, Path, Test, model(_, _, Tree)),
+    term_written(Tree, Text).
+
+edited(Model, Edits, Options, Text, Record) :-
+    edit_model(Model, Edits, model(_, Noted, Tree), Options),
+    memberchk(edited(Record), Noted),
     term_written(Tree, Text).
 
 texts(Schema, Conditions, Texts) :-

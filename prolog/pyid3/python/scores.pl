@@ -38,18 +38,28 @@ predicted_classes(Body, Classes) :-
 
 %!  leaf_rows(+Schema, +Body, -Rows:list) is det.
 %
-%   Rows has [Number, Rule, Class, Probabilities, Facts] for each leaf.
+%   Rows has [Number, Rule, Class, Probabilities, Remark] for each leaf. The Remark is
+%   `relabelled`, `pooled` or ''.
 
 leaf_rows(Schema, Body, Rows) :-
     schema_classes(Schema, Classes),
-    findall([Number, Text, Class, Probabilities, Facts],
+    findall([Number, Text, Class, Probabilities, Remark],
             ( model_says(Body, leaf(Number, Conditions, Leaf, Votes)),
               tightest(Conditions, Needed),
               conditions_text(Schema, Needed, Text),
               tree_node(Leaf, Facts, leaf(Class, _)),
+              remark(Facts, Remark),
               remainder_shared(Classes, Votes, Probabilities)
             ),
             Rows).
+
+remark(Facts, Remark) :-
+    (   memberchk(decided_by(hand), Facts)
+    ->  Remark = relabelled
+    ;   memberchk(pooled(_), Facts)
+    ->  Remark = pooled
+    ;   Remark = ''
+    ).
 
 %!  plan(+Body, +Classes:list, -Plan) is det.
 %

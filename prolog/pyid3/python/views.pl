@@ -1,12 +1,15 @@
 :- module(pyid3_python_views,
           [ outline/4,                  % +Schema, +Tree, +MaxDepth, -Boxes
+            rounded/4,                  % +Schema, +Tree, +Digits, -Text
             candidate_row/3             % +Schema, +Candidate, -Row
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module('../criteria/wording', [condition_parts/4, test_text/3]).
+:- autoload('../learn/edit', [rounded_thresholds/4]).
 :- use_module('../models/nodes', [node_counts/3, tree_branches/2, tree_node/3]).
 :- use_module('../models/print', [leaf_text/2]).
 :- use_module('../models/steps', [support/2]).
+:- use_module(bridge, [term_written/2]).
 
 /** <module> Trees and tests in words, as Python shows them */
 
@@ -45,7 +48,14 @@ child_boxes(Schema, Room, Parent, Condition-Child, Boxes, Rest) :-
     atom_string(Edge, Text),
     boxes(Schema, Room, Parent, Edge-Child, Boxes, Rest).
 
+%!  rounded(+Schema, +Tree, +Digits:integer, -Text:string) is det.
+
+rounded(Schema, Tree, Digits, Text) :-
+    rounded_thresholds(Schema, Digits, Tree, Rounded),
+    term_written(Rounded, Text).
+
 %!  candidate_row(+Schema, +Candidate, -Row:list) is det.
 
-candidate_row(Schema, candidate(Test, Score, Gain, Eligible), [Text, Score, Gain, Eligible, Test]) :-
+candidate_row(Schema, candidate(Test, Score, Gain, Eligible),
+              [Text, Score, Gain, Eligible, Test]) :-
     test_text(Schema, Test, Text).

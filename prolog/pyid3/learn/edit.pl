@@ -1,0 +1,229 @@
+:- module(pyid3_edit,
+          [ edit_model/4,               % +Model0, +Edits, -Model, +Options
+            rounded_thresholds/4        % +Schema, +Digits, +Tree0, -Tree
+          ]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/3, partition/4]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(lists), [append/3, member/2, nth0/3, nth1/3, nth1/4]).
+:- use_module(library(option), [option/2, option/3, select_option/4]).
+:- use_module(library(terms), [mapsubterms/3]).
+:- use_module('../criteria/comparisons', [comparison/2]).
+:- use_module('../criteria/named', [named_class/3, typed_value/4]).
+:- use_module('../data/numbers', [infinite/1, tidy_number/2]).
+:- use_module('../data/schema', [model_tree/3, schema_attribute/4]).
+:- use_module('../messages', [refuse/1]).
+:- use_module('../models/kinds', [must_be_tree/1]).
+:- use_module('../models/leaves', [collapsed/2, settled_tree/4]).
+:- use_module('../models/monotonic', [checked_constraints/3]).
+:- use_module('../models/nodes').
+:- use_module(steer, [recounted/4]).
+
+/** <module> Editing a tree
+
+A node is named by its number, which is that of its line when the tree is printed. Here it
+is found by its _path_, the list of the branch numbers that lead to it. An edit keeps the
+paths of the nodes that it leaves, so the order of the edits does not matter.
+*/
+
+%!  edit_model(+Model0, +Edits:list, -Model, +Options:list) is det.
+%
+%   Model is Model0 with these Edits, which it records in its option edited/1:
+%
+%     - collapse(+Node)
+%       Make the node a leaf.
+%     - relabel(+Node, +Class)
+%       Make it a leaf that gives Class. Its probabilities stay those of its cases.
+%     - threshold(+Node, +Number)
+%       Change the threshold that is printed on that line.
+%     - round(+Digits)
+%       Round all the other thresholds to so many significant digits.
+%     - force(+Node, +Test)
+%       Put Test there, as force_split/5 does, and learn the tree below it afresh.
+%
+%   With the option data(Table), every node is then counted again on Table, and each
+%   leaf gets the class that follows. The last three edits need that.
+
+edit_model(Model0, Edits, model(Schema, [edited(Record)|Learned], Tree), Options) :-
+    model_tree(Model0, Schema, Tree0),
+    must_be_tree(Tree0),
+    must_be(list(ground), Edits),
+    Model0 = model(_, Given, _),
+    select_option(edited(Earlier), Given, Learned, []),
+    findall(Path, node_path(Tree0, Path), Paths),
+    maplist(located(Schema, Paths), Edits, Located),
+    forall(clash(Edits, Located, Reason), refuse(Reason)),
+    partition(subsumes_term(round(_)), Located, Rounding, Others),
+    append(Rounding, Others, InTurn),
+    once(foldl(edited(Schema), InTurn, Tree0, Edited)),
+    (   option(data(Data), Options)
+    ->  findall(Path-Test, member(force(Path, Test), Located), Forced),
+        counting_options(Tree0, Forced, Learned, Counting),
+        recounted(Data, model(Schema, Counting, Edited), Forced, Counted),
+        relabels_kept(Edited, Forced, Counted, Labelled),
+        Data = data(_, Examples),
+        length(Examples, Rows),
+        append(Edits, [recount(Rows)], New)
+    ;   ( member(Edit, Edits), needs_data(Edit) ; Edit = recount, \+ is_counted(Tree0) )
+    ->  refuse(edit_needs_data(Edit))
+    ;   Labelled-New = Edited-Edits
+    ),
+    option(monotonic(Written), Learned, []),
+    checked_constraints(Schema, Written, Constraints),
+    settled_tree(Schema, Constraints, Labelled, Settled),
+    marked(Settled, Tree),
+    append(Earlier, New, Record).
+
+% The tree knows its costs even if the model lacks its options. Unless something is to be
+% learned, no row need be held out for pruning.
+counting_options(Tree, Forced, Learned, Options) :-
+    findall(Option, (   tree_costs(Tree, costs(_, Entries)),
+                        Option = costs(Entries)
+                    ;   Forced == [],
+                        Option = prune(none)
+                    ),
+            Options, Learned).
+
+needs_data(threshold(_, _)).
+needs_data(round(_)).
+needs_data(force(_, _)).
+
+is_counted(Tree) :-
+    tree_weights(Tree, [_|_]),
+    forall(subtree(Tree, Subtree), tree_weights(Subtree, _)).
+
+node_path(_, []).
+node_path(Tree, [Branch|Path]) :-
+    tree_children(Tree, Children),
+    nth1(Branch, Children, Child),
+    node_path(Child, Path).
+
+located(Schema, Paths, Edit, Located) :-
+    (   Edit = round(Digits)
+    ->  (   integer(Digits),
+            between(1, 15, Digits)
+        ->  Located = Edit
+        ;   refuse(bad_digits(Digits))
+        )
+    ;   memberchk(Edit, [collapse(Node), relabel(Node, _), threshold(Node, _), force(Node, _)])
+    ->  (   integer(Node),
+            Node >= 0,
+            nth0(Node, Paths, Path)
+        ->  true
+        ;   length(Paths, Count),
+            refuse(no_node(Node, Count))
+        ),
+        (   Edit = relabel(_, Label)
+        ->  named_class(Schema, Label, Class),
+            Located = relabel(Path, Class)
+        ;   Edit =.. [Name, _|Arguments],
+            Located =.. [Name, Path|Arguments]
+        )
+    ;   refuse(bad_edit(Edit))
+    ).
+
+% An edit replaces all that is below its node, or else just the test above it.
+clash(Edits, Located, edits_clash(First, Second)) :-
+    nth1(I, Located, Outer),
+    nth1(J, Located, Inner),
+    I =\= J,
+    (   Outer = threshold(Path, _)
+    ->  Inner = threshold(Other, _),
+        append(Above, [_], Path),
+        append(Above, [_], Other)
+    ;   arg(1, Outer, Path),
+        arg(1, Inner, Other),
+        is_list(Path),
+        is_list(Other),
+        append(Path, Beyond, Other),
+        \+ ( Beyond == [], Inner = threshold(_, _) )
+    ),
+    nth1(I, Edits, First),
+    nth1(J, Edits, Second).
+
+edited(Schema, round(Digits), Tree0, Tree) :-
+    rounded_thresholds(Schema, Digits, Tree0, Tree).
+edited(_, collapse(Path), Tree0, Tree) :-
+    at_path(Path, as_leaf([], _), Tree0, Tree).
+edited(_, relabel(Path, Class), Tree0, Tree) :-
+    at_path(Path, as_leaf([decided_by(hand)], Class), Tree0, Tree).
+edited(_, force(_, _), Tree, Tree).
+edited(Schema, threshold(Path, Number), Tree0, Tree) :-
+    (   append(Above, [_], Path),
+        at_path(Above, with_threshold(Schema, Number), Tree0, Changed)
+    ->  Tree = Changed
+    ;   refuse(no_threshold(Number))
+    ).
+
+:- meta_predicate at_path(+, 2, +, -).
+
+at_path([], Change, Tree0, Tree) :-
+    call(Change, Tree0, Tree).
+at_path([Branch|Path], Change, Tree0, Tree) :-
+    tree_children(Tree0, Children0),
+    nth1(Branch, Children0, Child0, Others),
+    at_path(Path, Change, Child0, Child),
+    nth1(Branch, Children, Child, Others),
+    with_children(Tree0, Children, Tree).
+
+as_leaf(Why, Class, Tree, seen(Facts, Leaf)) :-
+    collapsed(Tree, seen(Facts0, Leaf)),
+    Leaf = leaf(Class, _),
+    exclude(==(decided_by(hand)), Facts0, Facts1),
+    append(Facts1, Why, Facts).
+
+with_threshold(Schema, Number, Tree, seen(Facts, branch(Criterion, Yes, No))) :-
+    tree_node(Tree, Facts, branch(Criterion0, Yes, No)),
+    threshold(Criterion0, Operand, _, Criterion, New),
+    (   Operand = attr(N)
+    ->  typed_value(Schema, N, Number, cts(New))
+    ;   must_be(number, Number),
+        New = Number
+    ).
+
+threshold(Criterion0, Operand, Old, Criterion, New) :-
+    comparison(Criterion0, _),
+    Criterion0 =.. [Name|Operands0],
+    member(Operands0-Operands, [ [Operand, cts(Old)]-[Operand, cts(New)],
+                                 [cts(Old), Operand]-[cts(New), Operand] ]),
+    Criterion =.. [Name|Operands].
+
+%!  rounded_thresholds(+Schema, +Digits:integer, +Tree0, -Tree) is det.
+%
+%   Tree has each threshold to so many significant Digits. Dates and times stay as they are.
+
+rounded_thresholds(Schema, Digits, Tree0, Tree) :-
+    mapsubterms(rounded(Schema, Digits), Tree0, Tree).
+
+rounded(Schema, Digits, Criterion0, Criterion) :-
+    Criterion0 \= eq(_, _),
+    threshold(Criterion0, Operand, Old, Criterion, New),
+    \+ ( Operand = attr(N), \+ schema_attribute(Schema, N, _, continuous) ),
+    \+ infinite(Old),
+    Decimals is Digits - 1,
+    format(atom(Text), '~*e', [Decimals, Old]),
+    atom_number(Text, Number),
+    tidy_number(Number, New).
+
+relabels_kept(Edited, Forced, Counted, Tree) :-
+    findall(Path-Class, ( node_path(Edited, Path),
+                          \+ ( member(Above-_, Forced), append(Above, _, Path) ),
+                          at_path(Path, relabelled(Class), Edited, _)
+                        ),
+            Labels),
+    foldl(label_kept, Labels, Counted, Tree).
+
+relabelled(Class, Tree, Tree) :-
+    tree_node(Tree, Facts, leaf(Class, _)),
+    memberchk(decided_by(hand), Facts).
+
+label_kept(Path-Class, Tree0, Tree) :-
+    at_path(Path, as_leaf([decided_by(hand)], Class), Tree0, Tree).
+
+% The root says whether any leaf was relabelled, so that classifying need not look.
+marked(seen(Facts0, Node), seen(Facts, Node)) :-
+    exclude(==(has_relabelled), Facts0, Facts1),
+    (   subtree(seen(Facts0, Node), Leaf),
+        relabelled(_, Leaf, _)
+    ->  append(Facts1, [has_relabelled], Facts)
+    ;   Facts = Facts1
+    ).
