@@ -53,6 +53,11 @@ def amount(number: float) -> str:
     return f"{round(number, 2):,.15g}"
 
 
+def percent(share: float) -> str:
+    """A whole percentage, with a decimal near the ends so that rare is not shown as never."""
+    return f"{share:.1%}" if 0 < min(share, 1 - share) < 0.095 else f"{share:.0%}"
+
+
 def count_of(number: float, noun: str, plural: str | None = None) -> str:
     return f"{amount(round(number, 1))} {noun if number == 1 else plural or noun + 's'}"
 

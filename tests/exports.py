@@ -10,10 +10,11 @@ from support import swipl
 from pyid3 import format_term
 
 
-def by_sqlite(model, frame):
+def by_sqlite(model, frame, **options):
     database = sqlite3.connect(":memory:")
     frame.to_sql("t", database, index=False)
-    return [label for (label,) in database.execute(f"SELECT {model.export('sql')} FROM t")]
+    query = f"SELECT {model.export('sql', **options)} FROM t"
+    return [label for (label,) in database.execute(query)]
 
 
 def by_duckdb(model, frame):
@@ -24,13 +25,13 @@ def by_duckdb(model, frame):
     return [label for (label,) in database.execute(query).fetchall()]
 
 
-def by_python(model, frame):
+def by_python(model, frame, **options):
     module = {}
-    exec(model.export("python"), module)
+    exec(model.export("python", **options), module)
     return [module["predict"](row) for row in frame.to_dict("records")]
 
 
-def check_in_prolog(model, frame, expected, folder):
+def check_in_prolog(model, frame, expected, folder, **options):
     """Both systems must load the file in silence, and give each answer exactly once."""
 
     def value(cell):
@@ -40,10 +41,12 @@ def check_in_prolog(model, frame, expected, folder):
     cases = "".join(
         f"case({format_term(r)}, {format_term(c)}).\n" for r, c in zip(rows, expected, strict=True)
     )
-    (path := folder / "model.pl").write_text(model.export("prolog") + cases, encoding="utf-8")
-    goal = (
-        "findall(x, (case(R, C), findall(A, classify(R, A), [C])), L), length(L, N), write(N), nl"
+    (path := folder / "model.pl").write_text(
+        model.export("prolog", **options) + cases, encoding="utf-8"
     )
+    same = "( float(C) -> abs(A - C) < 1.0e-9 ; A == C )"
+    right = f"case(R, C), findall(Each, classify(R, Each), [A]), {same}"
+    goal = f"findall(x, ({right}), L), length(L, N), write(N), nl"
     assert swipl(goal, path) == f"{len(rows)}\n"
     command = ["gprolog", "--consult-file", path, "--entry-goal", goal, "--entry-goal", "halt"]
     output = subprocess.run(

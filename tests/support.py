@@ -4,6 +4,8 @@ import random
 import subprocess
 from pathlib import Path
 
+import pandas as pd
+
 from pyid3 import Growth, Term, Var, query
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
@@ -101,3 +103,9 @@ def swipl(goal, *files, **options):
     result = subprocess.run([*command, *files], capture_output=True, text=True, **options)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
+
+
+def random_frame(seed, **shape):
+    """The columns and the labels of a random table."""
+    frame = pd.DataFrame(random_columns(seed, **shape))
+    return frame.drop(columns="y"), frame.y

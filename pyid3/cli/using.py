@@ -1,12 +1,14 @@
 """The commands that use a saved model, and the one that converts a table."""
 
 import sys
+from typing import Any
 
 import click
 
 from pyid3.cli.options import (
     Reader,
     background_option,
+    class_option,
     format_options,
     note,
     table_options,
@@ -17,13 +19,29 @@ from pyid3.files import refuse_to_overwrite
 @click.command()
 @click.argument("model_file", metavar="MODEL")
 @click.argument("data")
+@click.option("--probabilities", is_flag=True, help="Add a column p_CLASS for each class.")
+@click.option("--leaf", is_flag=True, help="Add the number of the leaf, or of the rule.")
+@click.option(
+    "--reasons",
+    "most_reasons",
+    type=click.IntRange(1, 100),
+    metavar="N",
+    help="Add the N conditions that moved the probability most.",
+)
 @click.option(
     "--verbatim", is_flag=True, help="Do not put ' before text that looks like a formula."
 )
 @background_option
 @format_options
 def predict(
-    model_file: str, data: str, verbatim: bool, background: str | None, reader: Reader
+    model_file: str,
+    data: str,
+    probabilities: bool,
+    leaf: bool,
+    most_reasons: int | None,
+    verbatim: bool,
+    background: str | None,
+    reader: Reader,
 ) -> None:
     """Classify the rows of DATA, and print them as CSV.
 
@@ -31,17 +49,34 @@ def predict(
     """
     from pyid3.data.formats.spreadsheet_csv import write_csv
     from pyid3.model_file import load_model
+    from pyid3.reason.scores import leaf_numbers, reasons
 
     model, raw = load_model(model_file, background), reader.raw(data, keep_empty_rows=True)
-    predictions, notes = model.predict_raw(raw, reader.conventions)
+    typed, notes = model.read(raw, reader.conventions)
     note(notes)
-    classes = model.schema.target.values
-    columns = [column.cells() for column in raw.columns]
-    columns.append([classes[index] for index in predictions.classes.tolist()])
-    columns.append([str(round(certainty, 6)) for certainty in predictions.certainties.tolist()])
-    added = [raw.unused_name(name) for name in ("prediction", "certainty")]
-    rows = zip(*columns, strict=True)
-    if write_csv(sys.stdout, [*raw.names, *added], rows, guard=not verbatim):
+    predictions, classes = model.predict(typed, raw.length), model.schema.target.values
+    ids = predictions.ids.tolist()
+
+    def decimals(by_answer: Any, places: int) -> list[str]:
+        texts = [str(round(each, places)) for each in by_answer.tolist()]
+        return [texts[each] for each in ids]
+
+    added: dict[str, list[Any]] = {
+        "prediction": [classes[index] for index in predictions.classes.tolist()],
+        "certainty": decimals(predictions.answer_certainties, 6),
+    }
+    if probabilities:
+        for label, column in zip(classes, predictions.answer_probabilities.T, strict=True):
+            added[f"p_{label}"] = decimals(column, 12)
+    if leaf:
+        added["leaf"] = leaf_numbers(model, typed, predictions).tolist()
+    if most_reasons:
+        found = reasons(model, typed, predictions, most_reasons)
+        for rank in range(most_reasons):
+            added[f"reason_{rank + 1}"] = [str(e[rank]) if rank < len(e) else None for e in found]
+    names = [*raw.names, *map(raw.unused_name, added)]
+    rows = zip(*(column.cells() for column in raw.columns), *added.values(), strict=True)
+    if write_csv(sys.stdout, names, rows, guard=not verbatim):
         note(["put ' before text that a spreadsheet would run as a formula; see --verbatim"])
 
 
@@ -53,16 +88,23 @@ def predict(
 @click.option("-o", "--output", metavar="FILE", help="Write to this file, and not to stdout.")
 @click.option("--depth", type=click.IntRange(0), metavar="N", help="Draw only N levels of tests.")
 @click.option(
+    "--slide", is_flag=True, help="Draw for a slide: fewer levels, shares, round numbers."
+)
+@click.option(
+    "--gives",
+    type=click.Choice(["class", "probability", "leaf"]),
+    help="What the code works out. Default: class.",
+)
+@class_option
+@click.option(
     "--dialect",
     type=click.Choice(["sqlite", "duckdb", "postgres", "mysql"]),
     help="The database that is to run the SQL; mysql is also for MariaDB. Default: standard SQL.",
 )
-def export(
-    model_file: str, to: str, output: str | None, depth: int | None, dialect: str | None
-) -> None:
+def export(model_file: str, to: str, output: str | None, **options: Any) -> None:
     """Write a model as code or as a picture.
 
-    The code gives the same class as `predict`, also for unknown values. SQL is one expression
+    The code gives the same answer as `predict`, also for unknown values. SQL is one expression
     over the columns. Without --depth, the picture of a big tree is cut at a readable size.
     """
     from pyid3.export import export
@@ -72,7 +114,7 @@ def export(
     refuse_to_overwrite(model_file, output)
     if to == "png" and not output and sys.stdout.isatty():
         raise click.UsageError("PNG is not for a terminal; name a file with -o")
-    content = export(load_model(model_file), to, depth, dialect, note)
+    content = export(load_model(model_file), to, tell=note, **options)
     if output:
         write_atomically(output, content)
     else:

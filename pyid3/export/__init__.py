@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from pyid3.data.raw import Note, warn_of
 from pyid3.errors import DataError, suggestion
+from pyid3.export.plan import Wanted
 from pyid3.model import Model
 
 FORMATS = ("prolog", "sql", "python", "dot", "svg", "png")
@@ -15,10 +16,15 @@ def export(
     depth: int | None = None,
     dialect: str | None = None,
     tell: Callable[[list[Note]], None] = warn_of,
+    *,
+    gives: str | None = None,
+    label: object = None,
+    slide: bool = False,
 ) -> bytes:
     """`model` in the format `to`, as UTF-8 unless it is PNG.
 
-    `depth` limits a picture, and `dialect` names the database of SQL. `tell` gets any notes.
+    `depth` and `slide` are for a picture, and `dialect` names the database of SQL. Code `gives`
+    the class, the leaf, or the probability of the class `label`. `tell` gets any notes.
     """
     from pyid3.export import picture, prolog, python, sql
 
@@ -26,13 +32,18 @@ def export(
         raise DataError(f"cannot export to {to!r}; {suggestion(to, FORMATS)}")
     if dialect is not None and to != "sql":
         raise DataError("only SQL has a dialect")
-    if depth is not None and to in ("prolog", "sql", "python"):
+    if to not in ("prolog", "sql", "python"):
+        if gives is not None or label is not None:
+            raise DataError("a picture shows the whole tree; only code gives one answer")
+        dot = picture.to_slide(model, depth) if slide else picture.to_dot(model, depth)
+        return dot.encode() if to == "dot" else picture.rendered(dot, to)
+    if depth is not None or slide:
         raise DataError("only a picture can be limited in depth; code must hold the whole tree")
+    wanted = Wanted.of(model, gives, label)
+    if wanted.gives == "probability" and label is None:
+        tell([Note(f"this gives the probability of {wanted.label!r}; --class names another")])
     if to == "sql":
-        text = sql.to_sql(model, dialect)
+        text = sql.to_sql(model, dialect, wanted)
         tell(sql.sql_notes(model, dialect))
         return text.encode()
-    if to in ("prolog", "python"):
-        return (prolog.to_prolog if to == "prolog" else python.to_python)(model).encode()
-    dot = picture.to_dot(model, depth)
-    return dot.encode() if to == "dot" else picture.rendered(dot, to)
+    return (prolog.to_prolog if to == "prolog" else python.to_python)(model, wanted).encode()

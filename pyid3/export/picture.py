@@ -5,14 +5,15 @@ import html
 import shutil
 import subprocess
 import textwrap
+from dataclasses import replace
 from typing import Any
 
 from pyid3.data.meaning import Value
 from pyid3.engine.bridge import call, parsed
 from pyid3.engine.install import install_command
-from pyid3.errors import DataError, Pyid3Error, count_of, printable
+from pyid3.errors import DataError, Pyid3Error, count_of, percent, printable
 from pyid3.model import Model
-from pyid3.terms import Term
+from pyid3.terms import Term, Written
 
 # Okabe and Ito's colours, which stay distinct with colour blindness.
 _PALETTE = ["#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#F0E442", "#D55E00", "#0072B2", "#999999"]
@@ -20,6 +21,10 @@ _BAR_WIDTH = 110
 _CLASSES_NAMED = 4
 _MAX_SIDE_BY_SIDE = 12
 MAX_BOXES = 200
+_SLIDE_BOXES = 21
+_SLIDE_DIGITS = 4
+_SLIDE_CLASSES = 3
+_SLIDE_STYLE = '  graph [size="13.33,7.5", ranksep=0.3, nodesep=0.15]; node [margin="0.18,0.06"];'
 
 _STYLE = """\
   graph [fontname="Helvetica", ranksep=0.45, nodesep=0.25, ordering=out];
@@ -29,11 +34,24 @@ _STYLE = """\
 
 def to_dot(model: Model, depth: int | None = None, most: int = MAX_BOXES) -> str:
     """Without a `depth`, a big tree is cut where it would pass `most` boxes."""
+    return _digraph(model, depth, most, slide=False)
+
+
+def _digraph(model: Model, depth: int | None, most: int, slide: bool) -> str:
     colours = {label: class_colour(index) for index, label in enumerate(model.schema.target.values)}
-    lines = (
-        _rule_table(model, colours) if model.kind == "rules" else _tree(model, depth, most, colours)
-    )
-    return "\n".join(["digraph model {", _STYLE, *lines, "}\n"])
+    if model.kind == "rules":
+        lines = _rule_table(model, colours)
+    else:
+        lines = _tree(model, depth, most, colours, slide)
+    return "\n".join(["digraph model {", _STYLE, *([_SLIDE_STYLE] if slide else []), *lines, "}\n"])
+
+
+def to_slide(model: Model, depth: int | None = None) -> str:
+    """Within 16:9, with thresholds to four digits and each node's classes as shares."""
+    if model.kind == "tree":
+        body = call("views", "rounded", model.schema.term(), model.body, _SLIDE_DIGITS)
+        model = replace(model, body=Written(body))
+    return _digraph(model, depth, _SLIDE_BOXES, slide=True)
 
 
 def has_graphviz() -> bool:
@@ -55,7 +73,9 @@ def rendered(dot: str, to: str) -> bytes:
     return result.stdout
 
 
-def _tree(model: Model, depth: int | None, most: int, colours: dict[Value, str]) -> list[str]:
+def _tree(
+    model: Model, depth: int | None, most: int, colours: dict[Value, str], slide: bool
+) -> list[str]:
     def outline(limit: int) -> list[Term]:
         boxes: list[Term] = call("views", "outline", model.schema.term(), model.body, limit)
         return boxes
@@ -72,17 +92,27 @@ def _tree(model: Model, depth: int | None, most: int, colours: dict[Value, str])
     lines = ["  rankdir=LR;"] if tips > _MAX_SIDE_BY_SIDE else []
     for index, box in enumerate(boxes):
         parent, edge, title, weights, kind = box.args
-        lines.append(f"  n{index} [{_box(title, dict(w.args for w in weights), kind, colours)}];")
+        counts = dict(each.args for each in weights)
+        if slide and isinstance(kind, Term) and kind.name == "leaf":
+            title = printable(kind.args[0])
+        caption = _shares(counts) if slide else [_counts(counts)]
+        lines.append(f"  n{index} [{_box(title, counts, caption, kind, colours)}];")
         if parent >= 0:
             lines.append(f"  n{parent} -> n{index} [label=< {_text(edge, wrap=True)} >];")
     return lines
 
 
-def _box(title: str, weights: dict[Value, float], kind: Any, colours: dict[Value, str]) -> str:
+def _box(
+    title: str,
+    weights: dict[Value, float],
+    caption: list[str],
+    kind: Any,
+    colours: dict[Value, str],
+) -> str:
     rows = [f"<b>{_text(title)}</b>"]
     style = 'fillcolor="white"'
     if weights:
-        rows += [_bar(weights, colours), _small(_counts(weights))]
+        rows += [_bar(weights, colours), *map(_small, caption)]
     match kind:
         case Term("leaf", (label,)):
             style = f'fillcolor="{_tint(colours[label])}", color="{colours[label]}"'
@@ -109,6 +139,13 @@ def _counts(weights: dict[Value, float]) -> str:
     named = sorted(weights, key=weights.__getitem__, reverse=True)[:_CLASSES_NAMED]
     parts = [f"{printable(c)} {round(w, 1):,.10g}" for c, w in weights.items() if c in named]
     return " · ".join([*parts, *(["…"] if len(weights) > len(named) else [])])
+
+
+def _shares(weights: dict[Value, float]) -> list[str]:
+    total = sum(weights.values())
+    named = sorted(weights, key=weights.__getitem__, reverse=True)[:_SLIDE_CLASSES]
+    parts = [f"{printable(c)} {percent(w / total)}" for c, w in weights.items() if c in named]
+    return [" · ".join(parts), count_of(round(total), "row")]
 
 
 def _rule_table(model: Model, colours: dict[Value, str]) -> list[str]:

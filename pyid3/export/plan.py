@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pyid3.data.meaning import Value
 from pyid3.data.schema import Attribute, Schema
-from pyid3.errors import DataError
+from pyid3.engine.bridge import call
+from pyid3.errors import DataError, listing, suggestion
 from pyid3.model import Model
 from pyid3.terms import Term
 
 Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in"]
 Join = Callable[[Sequence[str]], str]
 
+_ANSWERS = ("class", "probability", "leaf")
 _HOLDS: dict[str, Operator] = {"eq": "=", "lt": "<", "le": "<=", "in": "in"}
 _FAILS: dict[str, Operator] = {"eq": "!=", "lt": ">=", "le": ">"}
 _MIRRORED: dict[Operator, Operator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -50,34 +52,90 @@ class Edge:
 
 
 @dataclass(frozen=True)
+class Wanted:
+    """What the code gives: the "class", the "leaf", or the "probability" of `label`."""
+
+    gives: str = "class"
+    label: Value | None = None
+
+    @classmethod
+    def of(cls, model: Model, gives: str | None, label: object) -> Self:
+        gives = gives or "class"
+        if gives not in _ANSWERS:
+            raise DataError(f"an export cannot give {gives!r}; {suggestion(gives, _ANSWERS)}")
+        if gives != "probability":
+            if label is not None:
+                raise DataError("a class is named only for an export that gives its probability")
+            return cls(gives)
+        classes = model.schema.target.values
+        if label is None and len(classes) > 2:
+            raise DataError(
+                f"say whose probability to give, with --class or label=; the classes are "
+                f"{listing(classes, 12)}"
+            )
+        return cls(gives, model.named_class(label))
+
+    def __str__(self) -> str:
+        """On one line, so that it can stand in a comment."""
+        words = {"class": "the class", "leaf": "the number of the leaf"}
+        return words.get(self.gives, f"the probability of {self.label!a}")
+
+
+@dataclass(frozen=True)
 class Leaf:
-    label: Value
-    probabilities: dict[Value, float]
+    """`answer` is for a row that reaches just this leaf. Otherwise the `parts` of leaves are mixed.
+
+    The answer is then the key with the greatest sum, or for a probability the one sum itself.
+    """
+
+    answer: Any
+    parts: dict[Value, float]
 
 
 @dataclass(frozen=True)
 class TreePlan:
-    """`nodes` has every parent before its children. `classes` are in the order of ties."""
+    """`nodes` has every parent before its children. `keys` are those of the parts, in tie order."""
 
-    classes: list[Value]
+    keys: list[Value]
     nodes: list[Leaf | list[Edge]]
 
 
 @dataclass(frozen=True)
 class RulePlan:
-    rules: list[tuple[list[Condition], Value]]
-    default: Value
+    rules: list[tuple[list[Condition], Any]]
+    default: Any
 
 
-def plan_of(model: Model) -> TreePlan | RulePlan:
+def plan_of(model: Model, wanted: Wanted) -> TreePlan | RulePlan:
     schema = model.schema
-    match model.says("plan"):
-        case Term("tree", (classes, nodes)):
-            return TreePlan(classes, [_node(node, schema) for node in nodes])
+    match call("scores", "plan", model.body, list(schema.target.values)):
+        case Term("tree", (classes, terms)):
+            nodes = [_node(term, schema, wanted) for term in terms]
+            if wanted.gives == "class":
+                return TreePlan(classes, nodes)
+            if wanted.gives == "probability":
+                _check_mixing(terms, nodes)
+            keys = (key for node in nodes if isinstance(node, Leaf) for key in node.parts)
+            return TreePlan(list(dict.fromkeys(keys)), nodes)
         case plan:
-            *rules, (_, default) = (each.args for each in plan.args[0])
-            typed = [([_condition(c, schema) for c in premise], label) for premise, label in rules]
-            return RulePlan(typed, default)
+            *rules, (_, default) = (
+                ([_condition(each, schema) for each in premise], _leaf(leaf, wanted).answer)
+                for premise, leaf in (each.args for each in plan.args[0])
+            )
+            return RulePlan(rules, default)
+
+
+def _check_mixing(terms: list[Term], nodes: list[Leaf | list[Edge]]) -> None:
+    mixed: set[int] = set()
+    for index, (term, node) in enumerate(zip(terms, nodes, strict=True)):
+        if not isinstance(node, Leaf):
+            if index in mixed or sum(edge.share > 0 for edge in node) > 1:
+                mixed |= {edge.child for edge in node}
+        elif index in mixed and isinstance(term.args[2], Term):
+            raise DataError(
+                "this tree has leaves without counts, whose probabilities code cannot mix; "
+                "count them first, with `pyid3 edit MODEL --data DATA`"
+            )
 
 
 def check_depth(model: Model, most: int, language: str) -> None:
@@ -88,13 +146,29 @@ def check_depth(model: Model, most: int, language: str) -> None:
         )
 
 
-def _node(node: Term, schema: Schema) -> Leaf | list[Edge]:
+def _node(node: Term, schema: Schema, wanted: Wanted) -> Leaf | list[Edge]:
     if node.name == "leaf":
-        return Leaf(node.args[0], dict(pair.args for pair in node.args[1]))
+        return _leaf(node, wanted)
+    edges, usual = node.args
     return [
-        Edge(_condition(condition, schema) if condition.args[0] else None, share, child)
-        for condition, share, child in (edge.args for edge in node.args[0])
+        Edge(
+            _condition(condition, schema) if condition.args[0] else None,
+            float(number == usual) if wanted.gives == "leaf" else share,
+            child,
+        )
+        for number, (condition, share, child) in enumerate((edge.args for edge in edges), start=1)
     ]
+
+
+def _leaf(leaf: Term, wanted: Wanted) -> Leaf:
+    label, votes, probabilities, number = leaf.args
+    if wanted.gives == "leaf":
+        return Leaf(number, {number: 1.0})
+    if wanted.label is None:
+        return Leaf(label, dict(each.args for each in votes))
+    pairs = probabilities.args[0] if isinstance(probabilities, Term) else probabilities
+    probability = float(dict(each.args for each in pairs).get(wanted.label, 0))
+    return Leaf(probability, {wanted.label: probability})
 
 
 def _condition(term: Term, schema: Schema) -> Condition:

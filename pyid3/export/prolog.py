@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, count
 
 from pyid3.data.schema import Attribute
-from pyid3.export.plan import Comparison, Condition, Leaf, RulePlan, TreePlan, plan_of
+from pyid3.export.plan import Comparison, Condition, Leaf, RulePlan, TreePlan, Wanted, plan_of
 from pyid3.model import Model
 from pyid3.terms import Term
 from pyid3.terms.printer import format_term
@@ -14,7 +14,8 @@ _SIGNS = {"=": "=:=", "!=": "=\\=", "<=": "=<"}
 _HEAD = """\
 % A decision model exported by pyid3.
 %
-% classify(+Row, -Class) gives one answer. Row lists the values in the order of column/2.
+% classify(+Row, -Answer) gives {wanted}.
+% Row lists the values in the order of column/2.
 % A number may be plain or cts(Number), and ? is unknown. A date counts days since 1970, a date
 % with a time counts seconds, and so do a time of day and a duration.
 """
@@ -29,13 +30,35 @@ classify(Row, Class) :-
     !,
     Class = Found.
 """
-_BY_TREE = """\
+_HEAVIEST = """\
 classify(Row, Class) :-
     findall(Label-Part, reaches(0, Row, Label, Part), Parts),
     findall(Label, class(Label), [First|Others]),
     total(Parts, First, 0, Weight),
     heaviest(Others, Parts, First, Weight, Class).
 
+heaviest([], _, Class, _, Class).
+heaviest([Next|Others], Parts, Best, Most, Class) :-
+    total(Parts, Next, 0, Weight),
+    (   Weight > Most + 1.0e-6
+    ->  heaviest(Others, Parts, Next, Weight, Class)
+    ;   heaviest(Others, Parts, Best, Most, Class)
+    ).
+"""
+_ENTRIES = {
+    "class": _HEAVIEST,
+    "probability": """\
+classify(Row, Probability) :-
+    findall(Label-Part, reaches(0, Row, Label, Part), Parts),
+    class(Class),
+    total(Parts, Class, 0.0, Probability).
+""",
+    "leaf": """\
+classify(Row, Number) :-
+    findall(Leaf, reaches(0, Row, Leaf, _), [Number]).
+""",
+}
+_BY_TREE = """\
 % Where no branch fits, each counts by its share of the training cases.
 reaches(Node, _, Class, Probability) :-
     leaf(Node, Class, Probability).
@@ -46,14 +69,6 @@ reaches(Node, Row, Class, Part) :-
     ),
     reaches(Child, Row, Class, Probability),
     Part is Share * Probability.
-
-heaviest([], _, Class, _, Class).
-heaviest([Next|Others], Parts, Best, Most, Class) :-
-    total(Parts, Next, 0, Weight),
-    (   Weight > Most + 1.0e-6
-    ->  heaviest(Others, Parts, Next, Weight, Class)
-    ;   heaviest(Others, Parts, Best, Most, Class)
-    ).
 
 total([], _, Sum, Sum).
 total([Label-Part|Parts], Class, Sum0, Sum) :-
@@ -89,13 +104,13 @@ one_of(Value, [First|Others]) :-
 """
 
 
-def to_prolog(model: Model) -> str:
-    plan = plan_of(model)
+def to_prolog(model: Model, wanted: Wanted) -> str:
+    plan = plan_of(model, wanted)
     names = enumerate(model.schema.names, start=1)
     columns = _predicate([_fact("column", name, number) for number, name in names], "column(_, _)")
-    parts = _rules(plan) if isinstance(plan, RulePlan) else _tree(plan)
+    parts = _rules(plan) if isinstance(plan, RulePlan) else _tree(plan, wanted.gives)
     text = "\n".join([columns, *parts, _HELPERS])
-    return "\n".join([_HEAD, *([] if text.isascii() else [_ENCODING]), text])
+    return "\n".join([_HEAD.format(wanted=wanted), *([] if text.isascii() else [_ENCODING]), text])
 
 
 def _rules(plan: RulePlan) -> list[str]:
@@ -106,11 +121,11 @@ def _rules(plan: RulePlan) -> list[str]:
     return [_predicate(clauses, ""), _BY_RULES]
 
 
-def _tree(plan: TreePlan) -> list[str]:
+def _tree(plan: TreePlan, gives: str) -> list[str]:
     branches, shares, leaves = [], [], []
     for index, node in enumerate(plan.nodes):
         if isinstance(node, Leaf):
-            leaves += [_fact("leaf", index, *pair) for pair in node.probabilities.items()]
+            leaves += [_fact("leaf", index, *pair) for pair in node.parts.items()]
             continue
         shares += [_fact("share", index, edge.child, edge.share) for edge in node if edge.share]
         branches += [
@@ -119,10 +134,11 @@ def _tree(plan: TreePlan) -> list[str]:
             if edge.condition
         ]
     return [
-        _predicate([_fact("class", label) for label in plan.classes], ""),
+        *([] if gives == "leaf" else [_predicate([_fact("class", k) for k in plan.keys], "")]),
         "% branch(Node, Row, Child)\n" + _predicate(branches, "branch(_, _, _)"),
-        "% leaf(Node, Class, Probability)\n" + _predicate(leaves, ""),
+        "% leaf(Node, Answer, Weight)\n" + _predicate(leaves, ""),
         "% share(Node, Child, Share)\n" + _predicate(shares, "share(_, _, _)"),
+        _ENTRIES[gives],
         _BY_TREE,
     ]
 

@@ -1,10 +1,22 @@
 """A model as a Python module that needs only the standard library."""
 
+from collections.abc import Callable
+from typing import Any
+
 from pyid3.data.meaning import Categories, Quantities
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import DATE_KINDS, Attribute
 from pyid3.export.carried import carried_source
-from pyid3.export.plan import Comparison, Condition, Leaf, RulePlan, TreePlan, check_depth, plan_of
+from pyid3.export.plan import (
+    Comparison,
+    Condition,
+    Leaf,
+    RulePlan,
+    TreePlan,
+    Wanted,
+    check_depth,
+    plan_of,
+)
 from pyid3.model import Model
 
 _MAX_DEPTH = 800  # a call for each level, within Python's usual limit
@@ -15,16 +27,23 @@ from __future__ import annotations
 
 '''
 _PREDICT = '''
+# This gives {wanted}.
 def predict(row):
-    """The class of `row`, a mapping from column name to value. None or NaN is unknown."""
-    row = {name: read(row.get(name)) for name, read in COLUMNS.items()}
+    """`row` is a mapping from column name to value. None or NaN is unknown."""
+    row = {{name: read(row.get(name)) for name, read in COLUMNS.items()}}
 '''
-_PICK = '''    weights, best, most = _node_0(row), None, 0
+_PICK = """    weights, best = _node_0(row), CLASSES[0]
     for label in CLASSES:
-        if weights.get(label, 0) > most + 1e-6:
-            best, most = label, weights[label]
+        if weights.get(label, 0) > weights.get(best, 0) + 1e-6:
+            best = label
     return best
-
+"""
+_ENDINGS = {
+    "class": _PICK,
+    "probability": "    return sum(_node_0(row).values())\n",
+    "leaf": "    [number] = _node_0(row)\n    return number\n",
+}
+_MIX = '''
 
 def _mix(*parts):
     """Where a test cannot be answered, each branch counts by its share of the training cases."""
@@ -36,10 +55,13 @@ def _mix(*parts):
 '''
 
 
-def to_python(model: Model) -> str:
+def to_python(model: Model, wanted: Wanted) -> str:
     check_depth(model, _MAX_DEPTH, "Python")
-    plan = plan_of(model)
-    code = _rules(model, plan) if isinstance(plan, RulePlan) else _tree(model, plan)
+    plan = plan_of(model, wanted)
+    typed = model.typed_label if wanted.gives == "class" else lambda answer: answer
+    code = _PREDICT.format(wanted=wanted) + (
+        _rules(plan, typed) if isinstance(plan, RulePlan) else _tree(plan, typed, wanted.gives)
+    )
     needed = [each for each in model.schema.attributes if each.name in model.needed]
     readers = {each.name: _reader(each, model.conventions) for each in needed}
     imports, definitions = carried_source(name for name, _ in readers.values())
@@ -57,19 +79,19 @@ def _reader(attribute: Attribute, conventions: Conventions) -> tuple[str, tuple[
     return Quantities.__name__, (attribute.kind, convention, conventions.missing)
 
 
-def _rules(model: Model, plan: RulePlan) -> str:
+def _rules(plan: RulePlan, typed: Callable[[Any], Any]) -> str:
     lines = []
     for premise, label in plan.rules:
         lines.append(f"    if {' and '.join(map(_condition, premise)) or 'True'}:")
-        lines.append(f"        return {model.typed_label(label)!r}")
-    lines.append(f"    return {model.typed_label(plan.default)!r}")
-    return _PREDICT + "\n".join(lines) + "\n"
+        lines.append(f"        return {typed(label)!r}")
+    lines.append(f"    return {typed(plan.default)!r}")
+    return "\n".join(lines) + "\n"
 
 
-def _tree(model: Model, plan: TreePlan) -> str:
+def _tree(plan: TreePlan, typed: Callable[[Any], Any], gives: str) -> str:
     def weights(index: int) -> str:
         if isinstance(node := plan.nodes[index], Leaf):
-            return repr({model.typed_label(c): p for c, p in node.probabilities.items()})
+            return repr({typed(key): part for key, part in node.parts.items()})
         return f"_node_{index}(row)"
 
     lines = []
@@ -88,8 +110,9 @@ def _tree(model: Model, plan: TreePlan) -> str:
             f"        ({edge.share!r}, {weights(edge.child)})," for edge in node if edge.share
         ]
         lines += ["    return _mix(", *shares, "    )"]
-    classes = [model.typed_label(label) for label in plan.classes]
-    return f"CLASSES = {classes!r}\n\n{_PREDICT}{_PICK}" + "\n".join(lines) + "\n"
+    if gives == "class":
+        lines += ["", "", f"CLASSES = {list(map(typed, plan.keys))!r}"]
+    return f"{_ENDINGS[gives]}{_MIX}" + "\n".join(lines) + "\n"
 
 
 def _condition(condition: Condition) -> str:

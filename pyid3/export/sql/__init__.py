@@ -2,16 +2,18 @@
 
 from pyid3.data.raw import Caution, Note
 from pyid3.errors import DataError, listing, suggestion
+from pyid3.export.plan import Wanted
 from pyid3.export.sql.databases import DATABASES
 from pyid3.export.sql.expression import expression
 from pyid3.export.sql.standard import Standard
 from pyid3.model import Model
 
 
-def to_sql(model: Model, dialect: str | None) -> str:
+def to_sql(model: Model, dialect: str | None, wanted: Wanted) -> str:
     if dialect is not None and dialect not in DATABASES:
         raise DataError(f"no SQL dialect {dialect!r}; {suggestion(dialect, list(DATABASES))}")
-    return expression(model, (DATABASES[dialect] if dialect else Standard)(model.conventions))
+    database = DATABASES[dialect] if dialect else Standard
+    return expression(model, database(model.conventions), wanted)
 
 
 def sql_notes(model: Model, dialect: str | None) -> list[Note]:

@@ -4,14 +4,17 @@ A tree is COALESCE(sure, mixed). `sure` is a CASE that gives NULL when a test ca
 and `mixed` then weighs all the leaves that the row might reach.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from pyid3.data.meaning import Value
 from pyid3.errors import DataError
-from pyid3.export.plan import Condition, Leaf, RulePlan, TreePlan, check_depth, plan_of
+from pyid3.export.plan import Condition, Leaf, RulePlan, TreePlan, Wanted, check_depth, plan_of
 from pyid3.export.sql.dialect import NEW_LINE, Dialect, case, indented, real
 from pyid3.model import Model
+
+Literal = Callable[[Any], str]
 
 # SQLite's parser nests about a dozen CASEs, and both it and DuckDB chain 1,000 operators.
 _MAX_NESTING = 6
@@ -20,19 +23,26 @@ _MAX_DEPTH = 400
 _MAX_CLASSES = 100
 
 
-def expression(model: Model, dialect: Dialect) -> str:
+def expression(model: Model, dialect: Dialect, wanted: Wanted) -> str:
+    def literal(answer: Any) -> str:
+        if wanted.gives == "probability":
+            return real(answer)
+        return dialect.label(model.typed_label(answer) if wanted.gives == "class" else answer)
+
     check_depth(model, _MAX_DEPTH, "SQL")
-    labels = {each: dialect.label(model.typed_label(each)) for each in model.schema.target.values}
-    plan = plan_of(model)
+    plan = plan_of(model, wanted)
     if isinstance(plan, RulePlan):
-        body = _rules(plan, labels, dialect)
+        body = _rules(plan, literal, dialect)
     elif isinstance(root := plan.nodes[0], Leaf):
-        body = labels[root.label]
+        body = literal(root.answer)
+    elif wanted.gives == "leaf":
+        body = _sure(plan, literal, dialect, always=True)
     else:
         prefix = "_"
         while any(name.startswith(prefix) for name in model.schema.names):
             prefix += "_"
-        sure, mixed = _sure(plan, labels, dialect), _mixed(plan, labels, dialect, prefix)
+        pick = partial(_heaviest, literal) if wanted.gives == "class" else _only
+        sure, mixed = _sure(plan, literal, dialect), _mixed(plan, pick, dialect, prefix)
         body = f"COALESCE(\n{indented(sure)},\n{indented(mixed)}\n)"
     needed = [each for each in model.schema.attributes if each.name in model.needed]
     text = dialect.over_cells(body, needed)
@@ -41,12 +51,12 @@ def expression(model: Model, dialect: Dialect) -> str:
     return text.replace(NEW_LINE, "\n") + "\n"
 
 
-def _rules(plan: RulePlan, labels: dict[Value, str], dialect: Dialect) -> str:
+def _rules(plan: RulePlan, literal: Literal, dialect: Dialect) -> str:
     arms = [
-        (_all([_condition(each, dialect) for each in premise]), labels[label])
+        (_all([_condition(each, dialect) for each in premise]), literal(label))
         for premise, label in plan.rules
     ]
-    return case(arms, labels[plan.default], dialect.guard) if arms else labels[plan.default]
+    return case(arms, literal(plan.default), dialect.guard) if arms else literal(plan.default)
 
 
 def _condition(condition: Condition, dialect: Dialect) -> str:
@@ -66,39 +76,65 @@ def _heights(plan: TreePlan) -> list[int]:
     return heights
 
 
-def _sure(plan: TreePlan, labels: dict[Value, str], dialect: Dialect) -> str:
-    """Near the leaves CASEs nest. Above, their conditions are joined into paths."""
+def _sure(plan: TreePlan, literal: Literal, dialect: Dialect, always: bool = False) -> str:
+    """Near the leaves CASEs nest. Above, their conditions are joined into paths.
+
+    If there is `always` an answer, one edge of each node has the whole share. It comes last, and
+    needs no condition.
+    """
     heights = _heights(plan)
 
-    def joined(index: int) -> list[tuple[str, str]]:
-        return [(_all(path), result) for path, result in arms(index)]
+    def chosen(index: int, guard: str | None = None) -> str:
+        found = [(_all(path), result) for path, result in arms(index)]
+        otherwise = found.pop()[1] if always and found[1:] else None
+        return case(found, otherwise, guard)
 
     def arms(index: int) -> list[tuple[list[str], str]]:
         found, node = [], plan.nodes[index]
-        for edge in () if isinstance(node, Leaf) else node:
-            if edge.condition is None:
-                continue
-            condition, child = _condition(edge.condition, dialect), plan.nodes[edge.child]
-            if isinstance(child, Leaf):
-                found.append(([condition], labels[child.label]))
-            elif heights[edge.child] < _MAX_NESTING:
-                found.append(([condition], case(joined(edge.child))))
+        edges = [] if isinstance(node, Leaf) else node
+        for edge in sorted(edges, key=lambda each: each.share) if always else edges:
+            if always and edge.share:
+                start = []
+            elif edge.condition:
+                start = [_condition(edge.condition, dialect)]
             else:
-                found += [([condition, *path], result) for path, result in arms(edge.child)]
+                continue
+            if isinstance(child := plan.nodes[edge.child], Leaf):
+                found.append((start, literal(child.answer)))
+            elif start and heights[edge.child] < _MAX_NESTING:
+                found.append((start, chosen(edge.child)))
+            else:
+                found += [([*start, *path], result) for path, result in arms(edge.child)]
         return found
 
-    return case(joined(0), guard=dialect.guard)
+    return chosen(0, dialect.guard)
 
 
-def _mixed(plan: TreePlan, labels: dict[Value, str], dialect: Dialect, prefix: str) -> str:
+def _heaviest(literal: Literal, totals: dict[Value, str]) -> str:
+    names = list(totals.values())
+    winners = [
+        (_all([f"{name} + 1e-6 >= {later}" for later in names[index + 1 :]]), literal(label))
+        for index, (label, name) in enumerate(totals.items())
+    ]
+    return case(winners[:-1], winners[-1][1]) if winners[1:] else winners[0][1]
+
+
+def _only(totals: dict[Value, str]) -> str:
+    [name] = totals.values()
+    return name
+
+
+def _mixed(
+    plan: TreePlan, pick: Callable[[dict[Value, str]], str], dialect: Dialect, prefix: str
+) -> str:
     """The inner query answers each test, the next sums each class, and the outer one picks."""
     tests: dict[tuple[Condition | None, ...], str] = {}
     heights = _heights(plan)
-    # For each node and class, the products whose sum is the class's probability there.
+    # For each node and class, the products whose sum is the class's part there.
     sums: dict[int, dict[Value, list[list[str]]]] = {}
     for index, node in reversed(list(enumerate(plan.nodes))):
         if isinstance(node, Leaf):
-            sums[index] = {label: [[real(p)]] for label, p in node.probabilities.items()}
+            sums[index] = {label: [[real(p)]] for label, p in node.parts.items()}
             continue
         test = tests.setdefault(tuple(edge.condition for edge in node), f"{prefix}t{len(tests)}")
         sums[index] = {}
@@ -108,7 +144,7 @@ def _mixed(plan: TreePlan, labels: dict[Value, str], dialect: Dialect, prefix: s
                 nest = len(products) > 1 and heights[edge.child] < _MAX_NESTING
                 parts = [[f"({_sum(products)})"]] if nest else products
                 sums[index].setdefault(label, []).extend([factor, *part] for part in parts)
-    classes = [label for label in plan.classes if label in sums[0]]
+    classes = [label for label in plan.keys if label in sums[0]]
     if len(tests) > dialect.most_tests or len(classes) > _MAX_CLASSES:
         raise DataError(
             f"SQL can hold {dialect.most_tests:,} different tests and {_MAX_CLASSES} classes, and "
@@ -116,11 +152,7 @@ def _mixed(plan: TreePlan, labels: dict[Value, str], dialect: Dialect, prefix: s
             "rule list"
         )
     names = [f"{prefix}p{index}" for index in range(len(classes))]
-    winners = [
-        (_all([f"{name} + 1e-6 >= {later}" for later in names[index + 1 :]]), labels[label])
-        for index, (name, label) in enumerate(zip(names, classes, strict=True))
-    ]
-    choice = case(winners[:-1], winners[-1][1]) if winners[1:] else winners[0][1]
+    choice = pick(dict(zip(classes, names, strict=True)))
     answers = {name: ("integer", _answer(each, dialect)) for each, name in tests.items()}
     totals = {n: ("number", _sum(sums[0][c])) for c, n in zip(classes, names, strict=True)}
     return dialect.select(choice, ("answers", answers), ("classes", totals))
