@@ -1,6 +1,6 @@
 """The scikit-learn interface."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from inspect import Parameter, Signature, signature
@@ -18,23 +18,28 @@ from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
 from pyid3.data.raw import Conventions, RawTable, warn_of
 from pyid3.data.read import as_conventions
-from pyid3.data.table import Table
+from pyid3.data.table import Column, Table
 from pyid3.engine.bridge import parsed
 from pyid3.errors import DataError, suggestion
 from pyid3.export import export
-from pyid3.files import PathLike
+from pyid3.files import PathLike, write_atomically
 from pyid3.labels import Labels, label_array
+from pyid3.learn.drift import assess_saved
 from pyid3.learn.driver import Growth, growing
+from pyid3.learn.evaluation import Evaluation
 from pyid3.learn.keys import background_keys, never_tested
+from pyid3.learn.notes import model_notes
+from pyid3.learn.pairs import as_parameters
 from pyid3.model import Kind, Model, Predictions
 from pyid3.model_file import load_model, save_model
 from pyid3.options import OPTIONS
 from pyid3.reason.methods import Explaining, Reasoning
+from pyid3.reason.scores import Reason, leaf_numbers, reasons
 from pyid3.terms.examples import term_examples
 from pyid3.weights import checked_weights, weighted
 
 Columns = str | int | Collection[str | int] | None
-_READING_PARAMETERS = ("ignore", "nominal", "numeric", "missing", "progress")
+_READING_PARAMETERS = ("ignore", "nominal", "numeric", "missing", "progress", "class_weight")
 _LEARNING_PARAMETERS = [
     option.name for option in OPTIONS if option.name not in ("algorithm", "pruning_set")
 ]
@@ -94,6 +99,7 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
         numeric: Columns = None,
         missing: str | Collection[str] | None = None,
         progress: bool = True,
+        class_weight: Mapping[Any, float] | str | None = None,
         **options: Any,
     ) -> None:
         self.algorithm = algorithm
@@ -106,13 +112,14 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
         self.numeric = numeric
         self.missing = missing
         self.progress = progress
+        self.class_weight = class_weight
 
     # scikit-learn, `help` and editors all find the parameters in the signature.
     __init__.__signature__ = _with_options(signature(__init__))  # type: ignore[attr-defined]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """An estimator that an earlier release pickled lacks the options added since."""
-        super().__setstate__(dict.fromkeys(_LEARNING_PARAMETERS) | state)
+        super().__setstate__(dict.fromkeys([*_LEARNING_PARAMETERS, "class_weight"]) | state)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {**super().get_params(deep), "score": vars(self)["score"]}
@@ -149,13 +156,21 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
         table, labels, names, named = self._training(X, y, sample_weight)
         options = {k: v for k, v in self.get_params().items() if k not in _READING_PARAMETERS}
         options |= never_tested(table, _column_names(self.ignore, names))
+        if self.class_weight is not None:
+            if options["costs"] is not None:
+                raise DataError("class_weight is another name for costs, so give only one of them")
+            options["costs"] = self.class_weight
+        if isinstance(constraints := options["monotonic"], Mapping):
+            columns = _column_names(list(constraints), names)
+            options["monotonic"] = dict(zip(columns, constraints.values(), strict=True))
         if pruning_set is not None:
             options["pruning_set"] = self._pruning_table(pruning_set, table, names)
         warn_of(table.notes)
         with growing(table, options, self._kind, self.progress) as growth:
             yield growth
         model = replace(growth._model, label_type=labels.type, input_names=tuple(names))
-        self.notes_ = [str(note) for note in table.notes]
+        warn_of(remarks := model_notes(model, table, for_python=True))
+        self.notes_ = [str(note) for note in (*table.notes, *remarks)]
         self._adopt(model, labels.in_order_of(model.schema.target), names, named)
 
     def _training(
@@ -221,17 +236,72 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
         """For each row, the probability of each of `classes_`."""
         return self._predictions(X).probabilities[:, self._class_order]
 
+    def apply(self, X: Any) -> NDArray[np.intp]:
+        """For each row, the number of its leaf or rule, which is that of its line in `print`.
+
+        Where a value is unknown, a row is counted in the branch that most training rows took.
+        """
+        return leaf_numbers(self._model, *self._scored(X))
+
+    def reasons(self, X: Any, n: int | None = 3) -> list[list[Reason]]:
+        """For each row, the `n` conditions that moved the probability of its class most."""
+        return reasons(self._model, *self._scored(X), n)
+
     def _predictions(self, X: Any) -> Predictions:
-        model = self._model
+        return self._scored(X)[1]
+
+    def _scored(self, X: Any) -> tuple[list[Column], Predictions]:
+        model, raw = self._model, self._new_rows(X)
+        columns, notes = model.read(raw)
+        warn_of(notes)
+        return columns, model.predict(columns, raw.length)
+
+    def _new_rows(self, X: Any) -> RawTable:
         if records := list(map(self._named, term_examples(X))):
-            model.check_names({name for record in records for name in record})
+            self._model.check_names({name for record in records for name in record})
             X = [dict.fromkeys(self._column_names) | dict(record) for record in records]
         raw = _raw(X)
-        if not (raw.named and self._matches_by_name(raw, X)):
-            raw = self._by_position(raw, self._column_names)
-        predictions, notes = model.predict_raw(raw)
-        warn_of(notes)
-        return predictions
+        if raw.named and self._matches_by_name(raw, X):
+            return raw
+        return self._by_position(raw, self._column_names)
+
+    def _labelled(self, X: Any, y: Any, sample_weight: Any, needed: Any = None) -> Table:
+        raw = self._new_rows(X)
+        if isinstance(X, Table) and y is None:
+            y = X.target.cells()
+        if sample_weight is not None:
+            raw = replace(raw, weights=checked_weights(sample_weight, raw.length))
+        labelled = Labels.of(y, raw.length).added_to(raw)
+        return self._model.conformer(labelled).table(self._model.schema, needed, labelled.target)
+
+    def evaluate(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, label: object = None
+    ) -> Evaluation:
+        """AUC, precision, recall, cost, lift and calibration on new rows. `print` shows them.
+
+        `label` is the class of interest. It warns of unseen values and of columns that drifted.
+        """
+        table = self._labelled(X, y, sample_weight, self._model.needed)
+        result = assess_saved(self._model, table, label)
+        warn_of(result.notes)
+        return result
+
+    def report(
+        self,
+        path: PathLike,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        label: object = None,
+        depth: int | None = None,
+    ) -> None:
+        """Write the page of `pyid3 report`, on how the model does on these rows."""
+        from pyid3.review.page import report_page
+
+        table = self._labelled(X, y, sample_weight, self._model.needed)
+        result = assess_saved(self._model, table, label)
+        write_atomically(path, report_page(self._model, table, result, depth=depth))
 
     def _matches_by_name(self, raw: RawTable, X: Any) -> bool:
         """A model fitted without names knows its columns as x0, x1 and so on."""
@@ -258,13 +328,24 @@ class _Classifier(Explaining, ClassifierMixin, BaseEstimator):  # type: ignore[m
         """What the "auto" preset picked. Empty for the other presets."""
         return self._model.chosen
 
-    def export(self, to: str, *, depth: int | None = None, dialect: str | None = None) -> Any:
+    def export(
+        self,
+        to: str,
+        *,
+        depth: int | None = None,
+        dialect: str | None = None,
+        gives: str | None = None,
+        label: object = None,
+        slide: bool = False,
+    ) -> Any:
         """The model as "prolog", "sql", "python", "dot" or "svg" text, or as "png" bytes.
 
-        `depth` limits a picture. Without it, a big tree is cut at a readable size. `dialect`
-        is the database that is to run SQL: "sqlite", "duckdb", "postgres" or "mysql".
+        Code `gives` the "class", the "leaf", or the "probability" of the class `label`. Of two
+        classes, that is by default the dearer to miss or else the rarer. `dialect` is the database
+        that is to run SQL: "sqlite", "duckdb", "postgres" or "mysql". `depth` limits a picture,
+        and `slide` fits it to one. Otherwise a big tree is cut at a readable size.
         """
-        content = export(self._model, to, depth, dialect)
+        content = export(self._model, to, depth, dialect, gives=gives, label=label, slide=slide)
         return content if to == "png" else content.decode()
 
     def _repr_mimebundle_(self, **arguments: Any) -> Any:
@@ -294,7 +375,10 @@ class TreeClassifier(_Classifier, Reasoning):
     """A decision tree, learned by Prolog. `print` shows it.
 
     `ignore`, `nominal` and `numeric` name or number columns, and `missing` lists words that mean
-    unknown. These are the learning options. One that is left as None takes the preset's value.
+    unknown. `class_weight` is scikit-learn's name for `costs`, which is a dict such as {"yes": 10}
+    or {("yes", "no"): 10}, or "balanced". `monotonic` is such as {"income": "good"}.
+
+    These are the learning options. One that is left as None takes the preset's value.
     """
 
     __doc__ = f"{__doc__}" + "".join(f"\n    {each.name}: {each.help}" for each in OPTIONS)
@@ -344,7 +428,7 @@ def load(
     model = load_model(path, background)
     estimator = _ESTIMATORS[model.kind]()
     known = estimator.get_params()
-    estimator.set_params(**{name: value for name, value in model.options.items() if name in known})
+    estimator.set_params(**{k: v for k, v in as_parameters(model).items() if k in known})
     names = list(model.input_names or model.schema.names)
     named = names != [f"x{index}" for index in range(len(names))]
     estimator.notes_ = []

@@ -1,4 +1,4 @@
-"""What scikit-learn's `sample_weight` means to a tree."""
+"""What scikit-learn's `sample_weight`, or a column of weights, means to a tree."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.raw import Note
+from pyid3.data.conform import Conformer
+from pyid3.data.raw import Conventions, Note, RawTable
+from pyid3.data.schema import Attribute
 from pyid3.data.table import Table
 from pyid3.errors import DataError
 
@@ -38,3 +40,20 @@ def weighted(table: Table, sample_weight: Any) -> Table:
     shares = weights / weights.max()
     note = Note("every weight is below 1, so they were scaled to average 1")
     return replace(table, weights=shares / shares[shares > 0].mean(), notes=(*table.notes, note))
+
+
+def column_weights(raw: RawTable, name: str, conventions: Conventions) -> NDArray[np.float64]:
+    """The weights in the column `name`, times any that the file itself gives."""
+    raw.column(name)
+    weights = Conformer(raw, conventions, Conventions()).column(Attribute(name, "continuous")).data
+    if (wrong := ~(np.isfinite(weights) & (weights >= 0))).any():
+        row = int(wrong.argmax())
+        cell = raw.column(name).cells()[row]
+        found = "missing" if cell is None else repr(cell)
+        raise DataError(
+            f"{raw.place(row)}: the weight in {name!r} is {found}; "
+            "give every row a number that is 0 or more"
+        )
+    if not weights.any():
+        raise DataError(f"{raw.source}: every weight in {name!r} is zero")
+    return weights if raw.weights is None else weights * raw.weights

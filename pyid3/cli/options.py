@@ -2,11 +2,12 @@
 
 import functools
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from pyid3.cli.assignments import assignments, typed_costs
 from pyid3.errors import count_of
 from pyid3.options import OPTIONS, Option
 
@@ -32,6 +33,7 @@ class Reader:
     date_order: Any = None
     layout: dict[str, Any] = field(default_factory=dict)
     roles: dict[str, Any] = field(default_factory=dict)
+    weight: str | None = None
 
     @property
     def conventions(self) -> "Conventions":
@@ -48,18 +50,37 @@ class Reader:
         self, source: str, *, any_target: bool = False, keys: Collection[str] = ()
     ) -> "Table":
         from pyid3.data.infer import infer_table
+        from pyid3.weights import column_weights, weighted
 
-        raw = self.raw(source)
+        raw, roles = self.raw(source), dict(self.roles)
+        if self.weight is not None:
+            weights = column_weights(raw, self.weight, self.conventions)
+            roles["ignore"] = (*roles.get("ignore", ()), self.weight)
+            if roles.get("target") is None and raw.target is None and raw.names[-1] == self.weight:
+                roles["target"] = raw.names[-2:][0]
         table = infer_table(
-            raw, conventions=self.conventions, any_target=any_target, keys=keys, **self.roles
+            raw, conventions=self.conventions, any_target=any_target, keys=keys, **roles
         )
+        table = table if self.weight is None else weighted(table, weights)
         note([table.summary(), *table.notes])
         return table
 
-    def table_like(self, source: str, schema: "Schema", learned: "Conventions") -> "Table":
+    def table_like(
+        self,
+        source: str,
+        schema: "Schema",
+        learned: "Conventions",
+        needed: Collection[str] | None = None,
+    ) -> "Table":
+        """The rows of `source`, typed as in training. Only the `needed` columns need be there."""
         from pyid3.data.conform import Conformer
+        from pyid3.weights import column_weights
 
-        table = Conformer(self.raw(source), self.conventions, learned).table(schema)
+        raw = self.raw(source)
+        if self.weight is not None:
+            raw = replace(raw, weights=column_weights(raw, self.weight, self.conventions))
+        conformer = Conformer(raw, self.conventions, learned)
+        table = conformer.table(schema, needed, self.roles.get("target"))
         note(table.notes)
         return table
 
@@ -103,6 +124,7 @@ _ROLES = [
         "--numeric", "Take a column as numbers. May be repeated.", metavar="COL", multiple=True
     ),
 ]
+_WEIGHT = _option("--weight", "A column that says how many cases each row is.", metavar="COL")
 _FORMAT = [
     _option(
         "--missing",
@@ -130,6 +152,11 @@ def _learning_flag(option: Option) -> click.Option:
         return _option(f"--{flag}/--no-{flag}", option.help)
     if option.type == "oneof":
         return _option(f"--{flag}", option.help, *option.arguments)
+    if option.type == "pairs":
+        names = [f"--{flag.removesuffix('s')}", option.name]
+        return click.Option(
+            names, help=f"{option.help} May be repeated.", metavar="A=B", multiple=True
+        )
     return _option(f"--{flag}", option.help, **_FLAG_SETTINGS[option.type])
 
 
@@ -138,6 +165,7 @@ _FLAG_SETTINGS: dict[str, dict[str, Any]] = {
     "names": {"metavar": "NAME", "multiple": True},
     "above": {"metavar": "N", "type": float},
     "nonneg": {"metavar": "N", "type": click.IntRange(0)},
+    "positive_integer": {"metavar": "N", "type": click.IntRange(1)},
     "file": {"metavar": "FILE"},
     "table": {"metavar": "DATA"},
 }
@@ -146,7 +174,8 @@ _LEARNING = {option.name: _learning_flag(option) for option in OPTIONS}
 
 def _reader(missing: tuple[str, ...], decimal: str, date_order: str, **others: Any) -> Reader:
     roles = {role.name: others.pop(role.name) for role in _ROLES if role.name in others}
-    return Reader(missing, decimal, date_order, _given(**others), roles)
+    weight = others.pop("weight", None)
+    return Reader(missing, decimal, date_order, _given(**others), roles, weight)
 
 
 def _given(**values: Any) -> dict[str, Any]:
@@ -159,6 +188,17 @@ sample_option = click.option(
 )
 format_options = _gathering("reader", _reader, _FORMAT)
 table_options = _gathering("reader", _reader, _ROLES + _FORMAT)
+training_options = _gathering("reader", _reader, [*_ROLES, _WEIGHT, *_FORMAT])
+labelled_options = _gathering("reader", _reader, [_ROLES[0], _WEIGHT, *_FORMAT])
+cost_option = click.option(
+    "--cost", "costs", multiple=True, metavar="A=B", help=_LEARNING["costs"].help
+)
+class_option = click.option(
+    "--class",
+    "label",
+    metavar="CLASS",
+    help="The class of interest. Default: the dearest to miss, or else the rarest.",
+)
 column_options = _gathering("reader", _reader, _ROLES[1:] + _FORMAT)
 learning_options = _gathering("options", _given, list(_LEARNING.values()))
 
@@ -172,6 +212,10 @@ def training_input(
     ignore = reader.roles.get("ignore", ())
     table = reader.table(source, keys=background_keys(options.get("background"), ignore))
     options = options | never_tested(table, ignore)
+    if "costs" in options:
+        options["costs"] = typed_costs(options["costs"], table.schema)
+    if "monotonic" in options:
+        options["monotonic"] = assignments(options["monotonic"], table.schema.names, "COLUMN=CLASS")
     if sample is not None and sample < len(table):
         table = table.take(sorted(table.shuffled_rows(options.get("seed", 1))[:sample]))
         note([f"took a sample of {count_of(len(table), 'row')}"])

@@ -1,7 +1,7 @@
 """The driver: it builds a tree by deciding, or having Prolog decide, each open node."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +13,7 @@ from pyid3.data.meaning import Value
 from pyid3.data.table import Table
 from pyid3.engine.bridge import call, parsed
 from pyid3.errors import DataError
+from pyid3.learn.pairs import pair_terms
 from pyid3.learn.progress import Listener, progress_bar, silence
 from pyid3.model import Kind, Model
 from pyid3.reason.answers import Candidate
@@ -160,15 +161,19 @@ class Growth:
     def _model(self) -> Model:
         body = Written(self._ask(Term("finish", self._kind)))
         self._open_count, self._is_growing = 0, False
-        options = {name: value for name, value in self._options.items() if name != "pruning_set"}
-        return Model(self._table.schema, body, options, self._table.conventions)
+        given = {name: value for name, value in self._options.items() if name != "pruning_set"}
+        options = {each.name: each.args[0] for each in option_terms(given)}
+        model = Model(self._table.schema, body, options, self._table.conventions)
+        return model.profiled(self._table)
 
 
 def option_terms(options: dict[str, Any]) -> list[Term]:
-    return [
-        Term(name, value.term() if isinstance(value, Table) else value)
-        for name, value in options.items()
-    ]
+    def written(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return pair_terms(value)
+        return value.term() if isinstance(value, Table) else value
+
+    return [Term(name, written(value)) for name, value in options.items()]
 
 
 @contextmanager

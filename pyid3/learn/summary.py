@@ -1,15 +1,17 @@
 """Results, laid out for a terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from pyid3.errors import amount, count_of, printable
 from pyid3.layout import columns
 from pyid3.learn.evaluation import Evaluation
 
 _WIDEST_MATRIX = 30
+_LOPSIDED = 0.8  # with one class this common, accuracy alone would mislead
 
 
-def report(result: Evaluation, method: str, kind: str) -> str:
+def report(result: Evaluation, method: str, kind: str, ranked: bool = False) -> str:
+    """If the rows are to be `ranked`, it goes on to lift and calibration."""
     names = [printable(label) for label in result.classes]
     per_class = [
         [name, _percent(result.precision[label]), _percent(result.recall[label]), amount(count)]
@@ -23,13 +25,37 @@ def report(result: Evaluation, method: str, kind: str) -> str:
             "",
             f"Accuracy  {result.accuracy:.2%} ({amount(result.correct)} of {amount(result.rows)})",
             f"Baseline  {result.baseline:.2%} (always the commonest class)",
+            *(_scores(result) if ranked or result.baseline >= _LOPSIDED else []),
             f"Size      {size_of(kind, result.leaves, result.nodes)}",
             "",
             columns([["class", "precision", "recall", "rows"], *per_class]),
             "",
             _confusion(result, names),
+            *(_ranking(result) if ranked else []),
         ]
     )
+
+
+def _scores(result: Evaluation) -> Iterator[str]:
+    if result.auc is not None:
+        yield f"AUC       {result.auc:.3f}"
+    if result.has_costs:
+        yield (
+            f"Cost      {result.cost:.4g} a row, against {result.baseline_cost:.4g} for always "
+            "the cheapest class"
+        )
+
+
+def _ranking(result: Evaluation) -> Iterator[str]:
+    name = printable(result.focus)
+    if lifts := result.lift.items():
+        rows = [[f"{top}%", f"{top * lift / 100:.1%}", f"{lift:.2f}"] for top, lift in lifts]
+        yield f"\nLift for {name}\n" + columns([["top rows", "found", "lift"], *rows])
+    rows = [
+        [_percent(band.predicted), _percent(band.observed), amount(band.rows)]
+        for band in result.ranking.calibration
+    ]
+    yield f"\nCalibration for {name}\n" + columns([["predicted", "observed", "rows"], *rows])
 
 
 def size_of(kind: str, leaves: float, nodes: float) -> str:
