@@ -13,6 +13,12 @@ def columns(rows: Sequence[Sequence[str]]) -> str:
     )
 
 
+def numbered(text: str, start: int = 1) -> str:
+    lines = text.split("\n")
+    width = len(str(len(lines)))
+    return "\n".join(f"{n:>{width}}  {line}" for n, line in enumerate(lines, start))
+
+
 def side_by_side(left: str, right: str, width: int) -> str:
     """Two blocks of text, or one below the other if together they would pass `width`."""
     lefts, rights = left.split("\n"), right.split("\n")

@@ -1,19 +1,20 @@
 """A learned model. Python holds it as text, and Prolog answers every question about it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, cast
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.data.conform import Conformer
 from pyid3.data.encoding import MAX_TEXT_CODE, coded, rows_text
-from pyid3.data.meaning import Value
+from pyid3.data.meaning import Value, as_value
+from pyid3.data.profile import Spread, one_hot_groups, spreads
 from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.data.schema import Schema
-from pyid3.data.table import Column
+from pyid3.data.table import Column, Table, examples
 from pyid3.engine.bridge import call
 from pyid3.errors import DataError, suggestion
 from pyid3.terms import Term, Written, pair
@@ -24,7 +25,7 @@ Kind = Literal["tree", "rules"]
 
 @dataclass(frozen=True)
 class Predictions:
-    """Rows that end in the same leaf share an answer; `ids` gives each row's."""
+    """Rows that end in the same leaves share an answer; `ids` gives each row's."""
 
     ids: NDArray[np.intp]
     answer_classes: NDArray[np.intp]
@@ -44,6 +45,12 @@ class Predictions:
     def probabilities(self) -> NDArray[np.float64]:
         return self.answer_probabilities[self.ids]
 
+    def examples(self, columns: Sequence[Column]) -> list[list[Any]]:
+        """For each answer, one of the rows of `columns` that got it."""
+        rows = np.zeros(len(self.answer_classes), dtype=np.intp)
+        rows[self.ids] = np.arange(len(self.ids))
+        return examples([column.take(rows) for column in columns], len(rows))
+
 
 @dataclass(frozen=True)
 class Model:
@@ -55,6 +62,17 @@ class Model:
     conventions: Conventions = field(default_factory=Conventions)
     label_type: LabelType | None = None
     input_names: tuple[str, ...] | None = None
+    spreads: tuple[Spread, ...] = ()
+    one_hot: tuple[Any, ...] = ()
+
+    def profiled(self, table: Table) -> Self:
+        """With what it should remember of the columns of `table`, on which it was counted."""
+        groups = (
+            group
+            for group in one_hot_groups(table)
+            if self.needed & set(group.args[0] if isinstance(group, Term) else group)
+        )
+        return replace(self, spreads=spreads(table, self.needed), one_hot=tuple(groups))
 
     @property
     def running_body(self) -> Written:
@@ -71,7 +89,13 @@ class Model:
 
     def term(self) -> Term:
         inputs = None if self.input_names == tuple(self.schema.names) else self.input_names
-        reading = _terms({**asdict(self.conventions), "labels": self.label_type, "inputs": inputs})
+        remembered = {
+            "labels": self.label_type,
+            "inputs": inputs,
+            "one_hot": list(self.one_hot) or None,
+            "spreads": [each.term() for each in self.spreads] or None,
+        }
+        reading = _terms(asdict(self.conventions) | remembered)
         options = _terms({**self.options, "reading": reading or None})
         return Term("model", self.schema.term(), options, self.running_body)
 
@@ -121,6 +145,27 @@ class Model:
         names = self.schema.names
         return frozenset(names[n - 1] for n in self.says("attributes"))
 
+    @cached_property
+    def has_costs(self) -> bool:
+        return bool(self.says("costs") != "equal")
+
+    @cached_property
+    def class_of_interest(self) -> Value:
+        """The class that is dearest to miss, or else the rarest."""
+        classes = list(self.schema.target.values)
+        return cast(Value, call("scores", "class_of_interest", self.body, classes))
+
+    def named_class(self, label: object) -> Value:
+        """The class that a user means by `label`, which by default is the class of interest."""
+        classes = self.schema.target.values
+        if label is None:
+            return self.class_of_interest
+        if as_value(label) not in classes:
+            raise DataError(
+                f"no class {label!r}; {suggestion(str(label), list(map(str, classes)))}"
+            )
+        return as_value(label)
+
     def check_names(self, names: Iterable[str]) -> None:
         """Refuse a name in an example that was no column in training."""
         known = self.schema.names
@@ -131,12 +176,18 @@ class Model:
     def conformer(self, raw: RawTable, conventions: Conventions | None = None) -> Conformer:
         return Conformer(raw, conventions or Conventions(), self.conventions)
 
+    def read(
+        self, raw: RawTable, conventions: Conventions | None = None
+    ) -> tuple[list[Column], list[Note]]:
+        """The columns that `predict` needs."""
+        conformer = self.conformer(raw, conventions)
+        return conformer.columns(self.schema.attributes, self.needed), conformer.notes
+
     def predict_raw(
         self, raw: RawTable, conventions: Conventions | None = None
     ) -> tuple[Predictions, list[Note]]:
-        conformer = self.conformer(raw, conventions)
-        columns = conformer.columns(self.schema.attributes, self.needed)
-        return self.predict(columns, raw.length), conformer.notes
+        columns, notes = self.read(raw, conventions)
+        return self.predict(columns, raw.length), notes
 
     def predict(self, columns: Sequence[Column], count: int) -> Predictions:
         """Classify the `count` rows of `columns`, which follow the schema."""

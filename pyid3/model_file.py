@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any, get_args
 
+from pyid3.data.profile import Spread
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.text import decoded, read_bytes
@@ -51,10 +52,13 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
     if reading.get("labels") not in (None, *get_args(LabelType)):
         raise DataError(f"{source}: {reading['labels']!r} is no type of label")
 
-    def words(name: str) -> tuple[str, ...] | None:
+    def listed(name: str) -> tuple[Any, ...]:
         if not isinstance(reading.get(name, []), list):
             raise DataError(f"{source}: {name}(...) must hold a list")
-        return tuple(map(str, reading[name])) if name in reading else None
+        return tuple(reading.get(name, ()))
+
+    def words(name: str) -> tuple[str, ...] | None:
+        return tuple(map(str, listed(name))) if name in reading else None
 
     if background:
         options["background"] = str(Path(background).absolute())
@@ -73,6 +77,8 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
         ),
         reading.get("labels"),
         words("inputs"),
+        tuple(Spread.from_term(each, source) for each in listed("spreads")),
+        listed("one_hot"),
     )
 
 

@@ -6,19 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pyid3.cli.assignments import typed_costs
 from pyid3.cli.options import (
     Reader,
+    class_option,
     learning_options,
     note,
     sample_option,
-    table_options,
     training_input,
+    training_options,
 )
 from pyid3.engine.bridge import warm_up
 from pyid3.errors import amount
 from pyid3.files import refuse_to_overwrite
 
 if TYPE_CHECKING:
+    from pyid3.learn.evaluation import Evaluation
     from pyid3.model import Kind
 
 output_option = click.option("-o", "--output", metavar="MODEL", help="Save the model to this file.")
@@ -36,7 +39,7 @@ importance_option = click.option(
 @click.option("--trace", is_flag=True, help="First show the working at every node.")
 @sample_option
 @learning_options
-@table_options
+@training_options
 def learn(**arguments: Any) -> None:
     """Learn a tree from DATA and print it.
 
@@ -50,7 +53,7 @@ def learn(**arguments: Any) -> None:
 @output_option
 @importance_option
 @learning_options
-@table_options
+@training_options
 def rules(**arguments: Any) -> None:
     """Learn a list of rules from DATA and print it.
 
@@ -70,11 +73,12 @@ def _learn_and_print(
     trace: bool = False,
     sample: int | None = None,
 ) -> None:
-    warm_up("session", "models")
-    from pyid3.cli.report import importance_table, size_of
+    warm_up("session", "models", "scores")
     from pyid3.layout import option_flags
     from pyid3.learn import driver
-    from pyid3.learn.evaluation import assess
+    from pyid3.learn.evaluation import confusion_of
+    from pyid3.learn.notes import model_notes
+    from pyid3.learn.summary import importance_table, size_of
     from pyid3.model_file import save_model
 
     refuse_to_overwrite(data, output)
@@ -88,11 +92,11 @@ def _learn_and_print(
         note([f"auto chose {option_flags(model.chosen)}"])
     if output:
         save_model(model, output)
-    fit = assess(model, table, table)
+    note(model_notes(model, table))
+    confusion = confusion_of(table, model.predict(table.columns, len(table)))
+    right, rows = confusion.trace(), confusion.sum()
     click.echo(f"{model}\n\nSize: {size_of(kind, *model.size)}")
-    click.echo(
-        f"Training accuracy: {fit.accuracy:.1%} ({amount(fit.correct)} of {amount(fit.rows)})"
-    )
+    click.echo(f"Training accuracy: {right / rows:.1%} ({amount(right)} of {amount(rows)})")
     if importance:
         click.echo(f"\n{importance_table(model.importance)}")
 
@@ -101,6 +105,8 @@ def _learn_and_print(
 @click.argument("data")
 @click.option("--folds", type=int, metavar="N", help="Cross-validate on N folds. Default: 10.")
 @click.option("--test", metavar="FILE", help="Learn from DATA once, and test on FILE.")
+@click.option("--model", "model_file", metavar="MODEL", help="Test this saved model on DATA.")
+@class_option
 @click.option(
     "--jobs",
     type=click.IntRange(-1),
@@ -111,40 +117,79 @@ def _learn_and_print(
 @click.option("--rules", "of_rules", is_flag=True, help="Evaluate a rule list.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @learning_options
-@table_options
+@training_options
 def evaluate(
     data: str,
     folds: int | None,
     test: str | None,
+    model_file: str | None,
+    label: str | None,
     jobs: int,
     of_rules: bool,
     as_json: bool,
     options: dict[str, Any],
     reader: Reader,
 ) -> None:
-    """Measure how well the learner predicts new rows."""
-    from pyid3.cli.report import report
+    """Measure how well the learner, or a saved model, predicts new rows.
+
+    With --model, --cost or --class, the report goes on to lift and calibration.
+    """
+    from pyid3.learn.summary import report
+
+    if sum(each is not None for each in (folds, test, model_file)) > 1:
+        raise click.UsageError("give only one of --folds, --test and --model")
+    kind: Kind = "rules" if of_rules else "tree"
+    if model_file:
+        result, kind = _test_saved(model_file, data, label, options, reader)
+        method = f"{model_file} tested on {data}"
+    else:
+        result, method = _test_learner(kind, data, folds, test, jobs, label, options, reader)
+    ranked = bool(model_file or label or result.has_costs)
+    click.echo(
+        json.dumps(result.to_dict(), ensure_ascii=False)
+        if as_json
+        else report(result, method, kind, ranked)
+    )
+
+
+def _test_saved(
+    model_file: str, data: str, label: str | None, options: dict[str, Any], reader: Reader
+) -> tuple["Evaluation", "Kind"]:
+    from pyid3.learn.drift import assess_saved
+    from pyid3.model_file import load_model
+
+    if idle := sorted(options.keys() - {"costs", "background"}):
+        flag = idle[0].replace("_", "-")
+        raise click.UsageError(f"--{flag} is for learning, and a saved model is tested as it is")
+    model = load_model(model_file, options.get("background"))
+    table = reader.table_like(data, model.schema, model.conventions, model.needed)
+    result = assess_saved(model, table, label, typed_costs(options.get("costs", ()), model.schema))
+    note(result.notes[len(table.notes) :])
+    return result, model.kind
+
+
+def _test_learner(
+    kind: "Kind",
+    data: str,
+    folds: int | None,
+    test: str | None,
+    jobs: int,
+    label: str | None,
+    options: dict[str, Any],
+    reader: Reader,
+) -> tuple["Evaluation", str]:
     from pyid3.learn import driver
     from pyid3.learn.evaluation import assess, cross_validate, stratified_folds
 
-    if test and folds is not None:
-        raise click.UsageError("give --folds or --test, not both")
-    kind: Kind = "rules" if of_rules else "tree"
     table, options = training_input(data, reader, options)
     learner = partial(driver.learn, options=options, kind=kind, progress=jobs == 1)
     if test:
         test_table = reader.table_like(test, table.schema, table.conventions)
-        result, method = assess(learner(table), table, test_table), f"Tested on {test}"
-    else:
-        folds = max(2, min(10, int(table.counted.sum()))) if folds is None else folds
-        numbers = stratified_folds(table, folds, options.get("seed", 1))
-        result = cross_validate(table, learner, numbers, jobs or 1)
-        method = f"Stratified {folds}-fold cross-validation"
-    click.echo(
-        json.dumps(result.to_dict(), ensure_ascii=False)
-        if as_json
-        else report(result, method, kind)
-    )
+        return assess(learner(table), table, test_table, label), f"Tested on {test}"
+    folds = max(2, min(10, int(table.counted.sum()))) if folds is None else folds
+    numbers = stratified_folds(table, folds, options.get("seed", 1))
+    result = cross_validate(table, learner, numbers, jobs or 1, label)
+    return result, f"Stratified {folds}-fold cross-validation"
 
 
 COMMANDS = [learn, rules, evaluate]

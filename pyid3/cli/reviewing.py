@@ -1,0 +1,125 @@
+"""The commands for reviewing a model: edit and report."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from pyid3.cli.assignments import assignments, number, typed_costs
+from pyid3.cli.options import (
+    Reader,
+    background_option,
+    class_option,
+    cost_option,
+    labelled_options,
+    note,
+)
+from pyid3.errors import DataError
+from pyid3.files import refuse_to_overwrite, write_atomically
+
+
+def _by_line(items: Sequence[str], form: str) -> dict[int, str]:
+    given = assignments(items, form=form)
+    if wrong := [line for line in given if not line.strip().isdecimal()]:
+        raise DataError(f"expected {form}, where LINE is a number, but found {wrong[0]!r}")
+    return {int(line): value for line, value in given.items()}
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL")
+@click.option("--collapse", multiple=True, type=int, metavar="LINE", help="Make this node a leaf.")
+@click.option("--relabel", multiple=True, metavar="LINE=CLASS", help="Make it a leaf of CLASS.")
+@click.option("--threshold", multiple=True, metavar="LINE=N", help="Change this line's threshold.")
+@click.option(
+    "--round", "digits", type=int, metavar="DIGITS", help="Round thresholds to significant digits."
+)
+@click.option(
+    "--force",
+    multiple=True,
+    metavar="LINE=TEST",
+    help="Put a condition or a column below this line, and learn the rest of the branch afresh.",
+)
+@click.option("--data", metavar="DATA", help="Count the tree again on this table.")
+@click.option("-o", "--output", metavar="MODEL", help="Save the edited model to this file.")
+@background_option
+@labelled_options
+def edit(
+    model_file: str,
+    relabel: Sequence[str],
+    threshold: Sequence[str],
+    force: Sequence[str],
+    data: str | None,
+    output: str | None,
+    background: str | None,
+    reader: Reader,
+    **others: Any,
+) -> None:
+    """Edit a tree, count it again, and print it with its lines numbered.
+
+    A node is named by its line, and the root is 0. With no edit, this just shows the numbers. Edits
+    may be repeated, and all go by the numbers before any is made. Nothing is saved without -o.
+    """
+    from pyid3.layout import numbered
+    from pyid3.learn.notes import pooling_notes
+    from pyid3.model_file import load_model, save_model
+    from pyid3.reason.reasoner import Reasoner
+
+    model = load_model(model_file, background)
+    if data or relabel or threshold or force or others["collapse"] or others["digits"] is not None:
+        refuse_to_overwrite(data or "", output)
+        needed = None if force else model.needed
+        table = reader.table_like(data, model.schema, model.conventions, needed) if data else None
+        model = Reasoner(model, note).edit(
+            table,
+            relabel=_by_line(relabel, "LINE=CLASS"),
+            threshold={k: number(v) for k, v in _by_line(threshold, "LINE=NUMBER").items()},
+            force=_by_line(force, "LINE=TEST"),
+            **others,
+        )
+        note(pooling_notes(model))
+        note([] if output else ["nothing was saved; name a file with -o to keep this tree"])
+    if output:
+        save_model(model, output)
+    click.echo(numbered(str(model), start=int(model.depth > 0)))
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL")
+@click.argument("data")
+@click.option("-o", "--output", required=True, metavar="FILE", help="The HTML file to write.")
+@class_option
+@cost_option
+@click.option("--depth", type=click.IntRange(0), metavar="N", help="Draw only N levels of tests.")
+@background_option
+@labelled_options
+def report(
+    model_file: str,
+    data: str,
+    output: str,
+    label: str | None,
+    costs: Sequence[str],
+    depth: int | None,
+    background: str | None,
+    reader: Reader,
+) -> None:
+    """Write one offline page on how a model does on DATA, for a reviewer to sign.
+
+    DATA should be rows that the model did not learn from.
+    """
+    from pathlib import Path
+
+    from pyid3.learn.drift import assess_saved
+    from pyid3.model_file import load_model
+    from pyid3.review.page import report_page
+
+    for source in model_file, data:
+        refuse_to_overwrite(source, output)
+    model = load_model(model_file, background)
+    table = reader.table_like(data, model.schema, model.conventions, model.needed)
+    result = assess_saved(model, table, label, typed_costs(costs, model.schema))
+    note(result.notes[len(table.notes) :])
+    page = report_page(model, table, result, Path(model_file).name, Path(data).name, depth)
+    write_atomically(output, page)
+
+
+COMMANDS = [edit, report]
