@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, browsing, scale, speed
+from benchmarks import accuracy, browsing, decisions, scale, speed
 from benchmarks.measure import arff_files
 from pyid3 import query
 
@@ -16,6 +16,7 @@ SECTIONS = {
     "shapes": scale.shapes,
     "repeats": scale.repeats,
     "accuracy": accuracy.accuracy,
+    "decisions": decisions.decisions,
     "browsing": browsing.browsing,
 }
 
