@@ -49,7 +49,8 @@ entry(Classes, Given, Key-Cost) :-
     ->  Key-Named = (Actual-Predicted)-[Actual, Predicted]
     ;   Key-Named = Written-[Written]
     ),
-    forall(( member(Class, Named), \+ memberchk(Class, Classes) ), refuse(no_class(Class, Classes))),
+    forall(( member(Class, Named), \+ memberchk(Class, Classes) ),
+           refuse(no_class(Class, Classes))),
     (   number(Cost),
         ( Cost =:= 0 ; Cost >= 1.0e-12, Cost =< 1.0e12 )
     ->  true

@@ -2,6 +2,7 @@
           [ total_weight/2,             % +Weights, -Total
             majority/3,                 % +Weights, -Key, -Weight
             class_weight/3,             % +Weights, +Class, -Weight
+            class_share/3,              % +Weights, +Class, -Share
             sum_by_key/2,               % +Pairs, -Weights
             add_weights/3,              % +Weights1, +Weights2, -Sum
             subtract_weights/3,         % +Weights, +Part, -Rest
@@ -69,6 +70,15 @@ class_weight(Weights, Class, Weight) :-
     ->  Weight = Found
     ;   Weight = 0
     ).
+
+%!  class_share(+Weights, +Class, -Share:float) is det.
+%
+%   Class has this Share of Weights, which must not be empty.
+
+class_share(Weights, Class, Share) :-
+    class_weight(Weights, Class, Own),
+    total_weight(Weights, Total),
+    Share is float(Own) / Total.
 
 %!  sum_by_key(+Pairs:list(pair), -Weights) is det.
 %

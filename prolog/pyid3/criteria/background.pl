@@ -52,7 +52,8 @@ default_version(Declaration, Version) :-
     (   named_version(Version),
         declared(Version, Declaration, _)
     ->  true
-    ;   findall(File-Each, ( loaded_version(File, Each), \+ \+ declared(Each, Declaration, _) ), All),
+    ;   findall(File-Each, ( loaded_version(File, Each), \+ \+ declared(Each, Declaration, _) ),
+                All),
         sort(1, @<, All, [_-Version])
     ).
 

@@ -10,7 +10,7 @@
 :- use_module('../prune/prune', [has_fixed/1]).
 :- use_module('../search/cases', [class_weights/2, split/4, unscored/2]).
 :- use_module('../search/plain', [offer_test/3]).
-:- use_module('../weights', [class_weight/3, total_weight/2]).
+:- use_module('../weights', [class_share/3]).
 :- use_module(derived, [public_form/3]).
 
 /** <module> Learning under monotonic constraints
@@ -49,9 +49,7 @@ branch_weights(Parts, Number, Weights) :-
     class_weights(Part, Weights).
 
 rate(Class, Weights, Rate) :-
-    class_weight(Weights, Class, Own),
-    total_weight(Weights, Total),
-    Rate is Own / Total.
+    class_share(Weights, Class, Rate).
 
 %!  keeping_constraints(+Settings, +Grown, +Tree0, -Tree) is det.
 %

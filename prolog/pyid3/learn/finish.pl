@@ -12,7 +12,7 @@
 :- use_module('../objective/objective', [leaf_class/3]).
 :- use_module('../search/cases', [unscored/2]).
 :- use_module('../search/unknowns', [divide/4, filler/5]).
-:- use_module('../weights', [class_weight/3, total_weight/2]).
+:- use_module('../weights', [class_share/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> From the learner's tips and nodes to the tree term */
@@ -56,9 +56,7 @@ tree(Classes, Settings, Above, tip(Weights), _, seen([weights(Named)], leaf(Labe
     get_dict(objective, Settings, Objective),
     leaf_class(Objective, Deciding, Class),
     arg(Class, Classes, Label),
-    class_weight(Deciding, Class, Own),
-    total_weight(Deciding, Total),
-    Certainty is float(Own) / Total.
+    class_share(Deciding, Class, Certainty).
 tree(Classes, Settings, Above, node(Weights, Test, Subtrees), Cases, Tree) :-
     named_weights(Weights, Classes, Named),
     deciding(Weights, Above, Deciding),

@@ -6,7 +6,7 @@
 :- use_module(library(apply), [exclude/3, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module('../costs', [cheapest/3]).
-:- use_module('../weights', [class_weight/3, total_weight/2]).
+:- use_module('../weights', [class_share/3]).
 :- use_module(monotonic, [pooled_tree/4]).
 :- use_module(nodes).
 
@@ -32,9 +32,7 @@ decided(Costs, Above, Tree0, Tree) :-
         ->  Class = Given
         ;   cheapest(Costs, Weights, Class)
         ),
-        class_weight(Weights, Class, Own),
-        total_weight(Weights, Total),
-        Certainty is Own / float(Total),
+        class_share(Weights, Class, Certainty),
         Tree = seen(Facts, leaf(Class, Certainty))
     ;   tree_children(Tree0, Children0),
         (   memberchk(weights([]), Facts)

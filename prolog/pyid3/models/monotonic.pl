@@ -12,7 +12,7 @@
 :- use_module('../criteria/test', [key_values/2, test_attributes/2, test_goal/2]).
 :- use_module('../data/schema', [attribute_number/3, schema_attribute/4, type_kind/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../weights', [class_weight/3, sum_by_key/2, total_weight/2]).
+:- use_module('../weights', [class_share/3, sum_by_key/2, total_weight/2]).
 :- use_module(nodes).
 
 /** <module> Monotonic constraints
@@ -163,9 +163,7 @@ largest(Pool, Largest) :-
     ).
 
 rate(Class, pool(Weights, _), Rate) :-
-    class_weight(Weights, Class, Own),
-    total_weight(Weights, Total),
-    Rate is Own / float(Total).
+    class_share(Weights, Class, Rate).
 
 without_pools(marked(Tree0, Pools, Marked), Tree) :-
     (   Marked == []

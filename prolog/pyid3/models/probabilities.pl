@@ -36,16 +36,16 @@ likeliest_class(Tree, Example, Class, Certainty) :-
     subtree_probabilities(Tree, Tree, Tree, Example, Probabilities),
     (   as_relabelled(Tree, Voting)
     ->  likeliest_class(Voting, Example, Class, _),
-        class_share(Probabilities, Class, Certainty)
+        certainty(Probabilities, Class, Certainty)
     ;   mixed_class(Tree, Probabilities, Class, Certainty)
     ).
 
 mixed_class(Root, Probabilities, Class, Certainty) :-
     tree_costs(Root, Costs),
     cheapest(Costs, Probabilities, Class),
-    class_share(Probabilities, Class, Certainty).
+    certainty(Probabilities, Class, Certainty).
 
-class_share(Probabilities, Class, Share) :-
+certainty(Probabilities, Class, Share) :-
     class_weight(Probabilities, Class, Weight),
     Share is float(Weight).
 

@@ -14,7 +14,8 @@
             region_fixed/3              % +Region, +N, ?Value
           ]).
 :- use_module(library(apply), [exclude/3]).
-:- use_module(library(assoc), [assoc_to_list/2, empty_assoc/1, gen_assoc/3, get_assoc/3, put_assoc/4]).
+:- use_module(library(assoc), [ assoc_to_list/2, empty_assoc/1, gen_assoc/3, get_assoc/3,
+                                put_assoc/4 ]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../data/numbers', [tidy_number/2]).
@@ -53,7 +54,8 @@ region_fixed(region(_, Fixed, _, _), N, Value) :-
 %!  constrained_attributes(+Region, -Ns:list(integer)) is det.
 
 constrained_attributes(region(_, _, Domains, Relations), Ns) :-
-    findall(N, ( gen_assoc(N, Domains, _) ; member(Relation, Relations), arg(_, Relation, N) ), All),
+    findall(N, ( gen_assoc(N, Domains, _) ; member(Relation, Relations), arg(_, Relation, N) ),
+            All),
     sort(All, Ns).
 
 %!  attribute_domain(+Region, +N:integer, -Domain) is det.

@@ -7,7 +7,7 @@
 :- use_module('../data/schema', [schema_classes/2]).
 :- use_module('../learn/finish', [named_weights/3]).
 :- use_module('../objective/objective', [at_stake/3]).
-:- use_module('../weights', [class_weight/3, total_weight/2]).
+:- use_module('../weights', [class_share/3]).
 :- use_module(covers, [cases_census/2, census_rows/2, weigh_classes/3]).
 
 /** <module> A rule list when mistakes differ in cost
@@ -59,6 +59,4 @@ leaf(Census, Settings, Rows, Facts,
     weigh_classes(Census, Rows, Weights),
     named_weights(Weights, Names, Named),
     cheapest(Costs, Named, Class),
-    class_weight(Named, Class, Own),
-    total_weight(Named, Total),
-    Certainty is Own / Total.
+    class_share(Named, Class, Certainty).

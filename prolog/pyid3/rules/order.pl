@@ -28,7 +28,9 @@ uncover(draft(_, _, Cover, _), Rows0, Rows) :-
 placed([], _, Left, [], Left).
 placed([Entry|Entries], Census, Open, Placed, Left) :-
     tolerance(Delta),
-    findbest(( member(Each-Rules, [Entry|Entries]), false_claims(Each, Rules, Census, Open, Wrong) ),
+    findbest(( member(Each-Rules, [Entry|Entries]),
+               false_claims(Each, Rules, Census, Open, Wrong)
+             ),
              Each, -Wrong, Class, _, [margin(Delta)]),
     selectchk(Class-Drafts, [Entry|Entries], Others),
     sort(4, @=<, Drafts, ByError),

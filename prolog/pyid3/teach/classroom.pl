@@ -15,7 +15,8 @@
 
 classroom_tree(data(Schema, Examples), Tree, Classes) :-
     buildtree(Schema, Examples, Learned),
-    findall(Class, ( member(example(Values, _), Examples), decide(Learned, Values, Class) ), Classes),
+    findall(Class, ( member(example(Values, _), Examples), decide(Learned, Values, Class) ),
+            Classes),
     mapsubterms(tidy_constant, Learned, Tree).
 
 tidy_constant(cts(Number), cts(Tidy)) :-

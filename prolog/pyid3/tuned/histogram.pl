@@ -1,6 +1,6 @@
 :- module(pyid3_histogram,
           [ histogram/5,                % +Live0, +Cases, -Bins, -Unknown, -Live
-            filled_histogram/7,         % +Question, +Cases, +Settings, +Bins0, +Unknown0, -Bins, -Unknown
+            filled_histogram/7,         % +Ns, +Cases, +Settings, +Bins0, +Unknown0, -Bins, -Unknown
             keyed_bins/3                % +Keys, +Rows, -Bins
           ]).
 :- use_module(library(apply), [include/3, maplist/3]).
