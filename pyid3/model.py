@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, Self, cast
 
 import numpy as np
@@ -143,7 +143,12 @@ class Model:
     def needed(self) -> frozenset[str]:
         """The names of the attributes that a prediction may read."""
         names = self.schema.names
-        return frozenset(names[n - 1] for n in self.says("attributes"))
+        return frozenset(names[n - 1] for n in _reads_and_gives(self.body)[0])
+
+    @property
+    def predicted(self) -> list[Value]:
+        """The classes of the leaves that were learned."""
+        return _reads_and_gives(self.body)[1]
 
     @cached_property
     def has_costs(self) -> bool:
@@ -221,6 +226,12 @@ class Model:
         rows = Term("rows", count, rows_text(codes))
         classes = list(self.schema.target.values)
         return call("models", "predictions", self.running_body, classes, domains, rows, outputs=2)
+
+
+@lru_cache(maxsize=1)  # a fit asks several times, through copies of its model
+def _reads_and_gives(body: Written) -> tuple[list[int], list[Value]]:
+    attributes, classes = call("models", "said", body, "reads_and_gives", outputs=2)
+    return attributes, classes
 
 
 def _without_absent_levels(column: Column) -> Column:

@@ -73,7 +73,7 @@ def _learn_and_print(
     trace: bool = False,
     sample: int | None = None,
 ) -> None:
-    warm_up("session", "models", "scores")
+    warm_up("session", "models")
     from pyid3.layout import option_flags
     from pyid3.learn import driver
     from pyid3.learn.evaluation import confusion_of

@@ -31,9 +31,8 @@ def pooling_notes(model: Model) -> list[Note]:
 
 def _unpredicted(model: Model, table: Table, for_python: bool) -> list[Note]:
     """It is a caution if the model has only one class to give, although the table is not tiny."""
-    counted = table.target.take(table.counted)
-    given = call("scores", "predicted_classes", model.body)
-    present = [counted.levels[code] for code in np.unique(counted.data).tolist()]
+    counted, given = table.target.take(table.counted), model.predicted
+    present = [counted.levels[code] for code in np.bincount(counted.data).nonzero()[0].tolist()]
     if not (never := [label for label in present if label not in given]):
         return []
     flag, example = "--cost", f" {shlex.quote(f'{never[0]}=10')}"

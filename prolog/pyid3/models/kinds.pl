@@ -7,6 +7,7 @@
             with_fact/3,                % +Fact, +Body0, -Body
             must_be_tree/1              % +Body
           ]).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(error), [instantiation_error/1, must_be/2]).
 :- use_module(library(ordsets), [ord_union/2]).
 :- use_module('../criteria/test', [test_attributes/2]).
@@ -29,7 +30,7 @@ It calls model_says/2, and the body's kind fills in the answer:
 | cases(-Cases)                     | Conditions-Class, if the first that is met decides |
 | steps(+Example, -Steps)           | As why/4, with attributes by number |
 | leaves(+Examples, -Numbers)       | The number of the leaf or the rule that each ends in |
-| moves(+Examples, +Classes, -Moves) | For each, Condition-Change; Change is `unmeasured` in a rule |
+| moves(+Examples, +Classes, -Moves) | For each, its Condition-Change or Condition-unmeasured |
 | leaf(-Number, -Conditions, -Leaf, -Votes) | Each leaf or rule, and what leads to it |
 | size(-Leaves, -Nodes)             | For a list, its rules and their conditions |
 | depth(-Depth)                     | How deep its tests nest |
@@ -91,7 +92,9 @@ must_be_tree(Body) :-
 %   Ns are the attributes that a prediction may read.
 
 body_attributes(Body, Ns) :-
-    findall(Read, ( model_says(Body, test(Test)), test_attributes(Test, Read) ), Sets),
+    findall(Test, model_says(Body, test(Test)), Tests),
+    sort(Tests, Distinct),
+    maplist(test_attributes, Distinct, Sets),
     ord_union(Sets, Ns).
 
 %!  body_facts(+Body, -Facts:list) is det.

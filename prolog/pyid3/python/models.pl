@@ -54,11 +54,8 @@ model_text(Schema, Body, Text) :-
 %!  said(+Body, +Question:atom, -Answer) is det.
 %!  said(+Body, +Question:atom, -Answer1, -Answer2) is det.
 %
-%   Question is the name of an answer of model_says/2, or one of the four here.
+%   Question is the name of an answer of model_says/2, or one of those here.
 
-said(Body, attributes, Ns) :-
-    !,
-    body_attributes(Body, Ns).
 said(Body, costs, Costs) :-
     !,
     body_costs(Body, Costs).
@@ -73,6 +70,11 @@ said(Body, Question, Answer) :-
     Term =.. [Question, Answer],
     model_says(Body, Term).
 
+said(Body, reads_and_gives, Ns, Classes) :-
+    !,
+    body_attributes(Body, Ns),
+    findall(Class, model_says(Body, node(seen(_, leaf(Class, _)))), Found),
+    sort(Found, Classes).
 said(Body, Question, Answer1, Answer2) :-
     Term =.. [Question, Answer1, Answer2],
     model_says(Body, Term).

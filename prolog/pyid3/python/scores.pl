@@ -2,7 +2,6 @@
           [ leaf_numbers/3,             % +Body, +Examples, -Numbers
             reasons/5,                  % +Schema, +Body, +Examples, +Predicted, -Reasons
             leaf_rows/3,                % +Schema, +Body, -Rows
-            predicted_classes/2,        % +Body, -Classes
             plan/3,                     % +Body, +Classes, -Plan
             cost_rows/4,                % +Body, +Given, +Classes, -Rows
             class_of_interest/3         % +Body, +Classes, -Class
@@ -23,7 +22,6 @@
 
 %!  leaf_numbers(+Body, +Examples:list, -Numbers:list) is det.
 %!  reasons(+Schema, +Body, +Examples:list, +Predicted:list, -Reasons:list) is det.
-%!  predicted_classes(+Body, -Classes:list) is det.
 
 leaf_numbers(Body, Examples, Numbers) :-
     model_says(Body, leaves(Examples, Numbers)).
@@ -31,10 +29,6 @@ leaf_numbers(Body, Examples, Numbers) :-
 reasons(Schema, Body, Examples, Predicted, Reasons) :-
     model_says(Body, moves(Examples, Predicted, Moves)),
     maplist(ranked_reasons(Schema), Moves, Reasons).
-
-predicted_classes(Body, Classes) :-
-    findall(Class, ( model_says(Body, node(Tree)), tree_node(Tree, _, leaf(Class, _)) ), Found),
-    sort(Found, Classes).
 
 %!  leaf_rows(+Schema, +Body, -Rows:list) is det.
 %
