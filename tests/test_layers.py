@@ -27,7 +27,7 @@ PYTHON_LAYERS = [
     "model model_file",
     "reason export",
     "learn",
-    "estimators labels queries teach browse review pages",
+    "estimators scoring labels queries teach browse review pages",
     "cli",
     "__init__ __main__",
 ]

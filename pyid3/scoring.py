@@ -1,0 +1,136 @@
+"""The methods of the estimators that take new rows."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+
+from pyid3.data.frames import frame_table
+from pyid3.data.raw import RawTable, warn_of
+from pyid3.data.table import Column, Table
+from pyid3.errors import DataError
+from pyid3.files import PathLike, write_atomically
+from pyid3.labels import Labels
+from pyid3.learn.drift import assess_saved
+from pyid3.learn.evaluation import Evaluation
+from pyid3.model import Predictions
+from pyid3.reason.methods import Explaining
+from pyid3.reason.scores import Reason, leaf_numbers, reasons
+from pyid3.terms.examples import term_examples
+from pyid3.weights import checked_weights
+
+
+class Scoring(Explaining):
+    """`_labels` follow the model's classes, and `_class_order` sorts them into `classes_`."""
+
+    _labels: NDArray[Any]
+    _class_order: NDArray[np.intp]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of each row. Columns that have names are matched by them, in any order.
+
+        `X` may also be what `parse` makes of one example or a list of them, such as
+        "[outlook=sunny, humidity=70]". What such an example leaves out is unknown.
+        """
+        classes = self._predictions(X).classes
+        return self._labels[classes]
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """For each row, the probability of each of `classes_`."""
+        return self._predictions(X).probabilities[:, self._class_order]
+
+    def apply(self, X: Any) -> NDArray[np.intp]:
+        """For each row, the number of its leaf or rule, which is that of its line in `print`.
+
+        Where a value is unknown, a row is counted in the branch that most training rows took.
+        """
+        return leaf_numbers(self._model, *self._scored(X))
+
+    def reasons(self, X: Any, n: int | None = 3) -> list[list[Reason]]:
+        """For each row, the `n` conditions that moved the probability of its class most."""
+        return reasons(self._model, *self._scored(X), n)
+
+    def _predictions(self, X: Any) -> Predictions:
+        return self._scored(X)[1]
+
+    def _scored(self, X: Any) -> tuple[list[Column], Predictions]:
+        model, raw = self._model, self._new_rows(X)
+        columns, notes = model.read(raw)
+        warn_of(notes)
+        return columns, model.predict(columns, raw.length)
+
+    def _new_rows(self, X: Any) -> RawTable:
+        if records := list(map(self._named, term_examples(X))):
+            self._model.check_names({name for record in records for name in record})
+            X = [dict.fromkeys(self._column_names) | dict(record) for record in records]
+        raw = raw_rows(X)
+        if raw.named and self._matches_by_name(raw, X):
+            return raw
+        return self._by_position(raw, self._column_names)
+
+    def _labelled(self, X: Any, y: Any, sample_weight: Any, needed: Any = None) -> Table:
+        raw = self._new_rows(X)
+        if isinstance(X, Table) and y is None:
+            y = X.target.cells()
+        if sample_weight is not None:
+            raw = replace(raw, weights=checked_weights(sample_weight, raw.length))
+        labelled = Labels.of(y, raw.length).added_to(raw)
+        return self._model.conformer(labelled).table(self._model.schema, needed, labelled.target)
+
+    def evaluate(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, label: object = None
+    ) -> Evaluation:
+        """AUC, precision, recall, cost, lift and calibration on new rows. `print` shows them.
+
+        `label` is the class of interest. It warns of unseen values and of columns that drifted.
+        """
+        table = self._labelled(X, y, sample_weight, self._model.needed)
+        result = assess_saved(self._model, table, label)
+        warn_of(result.notes)
+        return result
+
+    def report(
+        self,
+        path: PathLike,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        label: object = None,
+        depth: int | None = None,
+    ) -> None:
+        """Write the page of `pyid3 report`, on how the model does on these rows."""
+        from pyid3.review.page import report_page
+
+        table = self._labelled(X, y, sample_weight, self._model.needed)
+        result = assess_saved(self._model, table, label)
+        write_atomically(path, report_page(self._model, table, result, depth=depth))
+
+    def _matches_by_name(self, raw: RawTable, X: Any) -> bool:
+        """A model fitted without names knows its columns as x0, x1 and so on."""
+        has_names = isinstance(X, Table) or hasattr(self, "feature_names_in_")
+        return has_names or set(raw.names) <= set(self._column_names)
+
+    def _by_position(self, raw: RawTable, names: list[str]) -> RawTable:
+        if len(raw.columns) != len(names):
+            raise DataError(
+                f"X has {len(raw.columns)} features, but {type(self).__name__} is expecting "
+                f"{len(names)} features as input"
+            )
+        columns = [replace(each, name=name) for each, name in zip(raw.columns, names, strict=True)]
+        return replace(raw, columns=columns)
+
+
+def raw_rows(data: Any) -> RawTable:
+    if isinstance(data, Table):
+        return replace(frame_table(data.to_dict()), weights=data.weights)
+    if issparse(data):
+        raise TypeError("sparse input is not supported; pass X.toarray()")
+    raw = frame_table(data)
+    if not raw.columns:
+        raise DataError(
+            f"found 0 feature(s) (shape=({raw.length}, 0)) while a minimum of 1 is required."
+        )
+    return raw
