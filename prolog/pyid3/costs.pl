@@ -43,7 +43,7 @@ checked_costs(Given, Classes, Weights, Costs) :-
 entry(Classes, Given, Key-Cost) :-
     (   memberchk(Given, [Written = Cost, Written - Cost])
     ->  true
-    ;   refuse(bad_cost(Given, ?))
+    ;   refuse(bad_cost(Given))
     ),
     (   memberchk(Written, [Actual:Predicted, Actual-Predicted])
     ->  Key-Named = (Actual-Predicted)-[Actual, Predicted]

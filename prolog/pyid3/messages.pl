@@ -193,6 +193,9 @@ reason(conflict(rules_and_monotonic)) -->
 reason(conflict(monotonic_and(Strategy))) -->
     [ 'a tree cannot be kept monotonic if it classifies unknown values by ~w; '-[Strategy],
       'choose fractional, branch or common' ].
+reason(bad_cost(Given)) -->
+    [ 'a cost is CLASS=N or ACTUAL:PREDICTED=N, as in yes=10; found ' ],
+    brief(Given).
 reason(bad_cost(Key, Cost)) -->
     [ 'the cost of ' ], mistake(Key),
     (   { Cost == '?' }
@@ -222,6 +225,10 @@ reason(bad_effort(Given)) -->
 reason(bad_group(Given)) -->
     [ 'a one-hot group is two or more columns that hold 0 and 1, or false and true; found ' ],
     brief(Given).
+reason(not_a_switch(Name)) -->
+    [ '~q has values other than 0 and 1, so it cannot be one of a one-hot group'-[Name] ].
+reason(crossed_bounds(Name)) -->
+    [ 'no value lies within the bounds of ~q; give the least first'-[Name] ].
 reason(bad_edit(Given)) -->
     [ 'an edit is collapse(Node), relabel(Node, Class), threshold(Node, Number), ',
       'round(Digits) or force(Node, Test); found ' ],

@@ -35,7 +35,7 @@ learning_option(max_depth, nonneg, unset,
 learning_option(max_leaves, positive_integer, unset,
     'The most leaves that pruning may leave.').
 learning_option(costs, pairs(cost), unset,
-    'What a mistake costs, if not 1: CLASS=N for missing CLASS, or ACTUAL:PREDICTED=N.').
+    'What mistakes cost, if not 1: CLASS=N for missing CLASS, ACTUAL:PREDICTED=N, or balanced.').
 learning_option(monotonic, pairs(constraint), unset,
     'COLUMN=CLASS: more of COLUMN never makes CLASS less likely.').
 learning_option(prune, oneof([none, error, pessimistic, reduced, likelihood]), unset,

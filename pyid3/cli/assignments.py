@@ -33,7 +33,9 @@ def number(text: str) -> float | str | None:
 
 
 def typed_costs(items: Sequence[str], schema: "Schema") -> dict[Any, Any] | str:
-    if list(items) == ["balanced"]:
+    if "balanced" in items:
+        if len(items) > 1:
+            raise DataError("--cost balanced sets all the costs, so give no other")
         return "balanced"
     classes = [str(each) for each in schema.target.values]
     keys = [item.rpartition("=")[0] for item in items]

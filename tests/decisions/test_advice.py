@@ -63,6 +63,8 @@ def test_a_constraint_sets_the_direction(write):
         (["--fall", "dept"], "no column dept"),
         (["--bounds", "debt=5"], "expected bounds such as"),
         (["--bounds", "debt=low.."], "low is no value of debt"),
+        (["--bounds", "debt=9..1"], "give the least first"),
+        (["--one-hot", "income,debt"], "other than 0 and 1"),
         (["--effort", "debt=0"], "above zero"),
         (["--one-hot", "income,home"], "a one-hot group is"),
     ],
@@ -95,7 +97,7 @@ def test_advice_on_dummies_is_always_a_real_row(dtype, drop_first, algorithm):
     model = TreeClassifier(algorithm).fit(X, y)
     for row, label in zip(X.to_dict("records")[:15], model.predict(X), strict=False):
         for changes in model.what_if(row, not label, alternatives=3).alternatives or [None]:
-            new = row | {name: {"true": 1, "false": 0}.get(v, v) for name, v in changes.items()}
+            new = row | changes
             assert model.predict([new]) != label
             for stem in "job", "area":
                 hot = sum(value for name, value in new.items() if name.startswith(stem))

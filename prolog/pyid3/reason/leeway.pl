@@ -2,14 +2,17 @@
           [ leeway/5,                   % +Model, +Example, +Class, +Options, -Leeway
             group_states/3              % +Schema, +Group, -States
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/2, append/3, member/2, nth1/3]).
 :- use_module(library(option), [option/3]).
 :- use_module('../criteria/named', [named_condition/3, typed_value/4]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
+:- use_module('../models/kinds', [body_facts/2]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
+:- use_module(narrow, [narrowed/3]).
+:- use_module(region, [whole_region/3]).
 
 /** <module> Which changes a what-if may advise
 
@@ -42,7 +45,28 @@ leeway(Model, Example, Class, Options, Leeway) :-
     option(one_hot(Found), Reading, []),
     option(one_hot(Written), Options, Found),
     groups(Schema, Written, Groups),
+    forall(( member(Group, Groups), misfit(Model, Example, Group, Reason) ), refuse(Reason)),
+    forall(crossed_bounds(Schema, Bounds, Name), refuse(crossed_bounds(Name))),
     Leeway = leeway{held: Held, onward: Onward, bounds: Bounds, efforts: Efforts, groups: Groups}.
+
+misfit(model(Schema, _, Body), Example, Group, not_a_switch(Name)) :-
+    arg(1, Group, Ns),
+    member(N, Ns),
+    (   nth1(N, Example, cts(Number))
+    ;   body_facts(Body, Facts),
+        memberchk(ranges(Ranges), Facts),
+        memberchk(N-range(Least, Greatest, _), Ranges),
+        member(Number, [Least, Greatest])
+    ),
+    \+ ( Number =:= 0 ; Number =:= 1 ),
+    schema_attribute(Schema, N, Name, _).
+
+crossed_bounds(Schema, Bounds, Name) :-
+    append(_, [N-First|Later], Bounds),
+    member(N-Second, Later),
+    whole_region(Schema, [], Whole),
+    \+ foldl(narrowed, [First, Second], Whole, _),
+    schema_attribute(Schema, N, Name, _).
 
 option_name(Option, Name) :-
     ( Option = (Name = _) ; Option =.. [Name, _] ).
