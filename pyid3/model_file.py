@@ -74,6 +74,7 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
             words("zoned"),
             words("dressed"),
             words("ignored"),
+            None if "weight" not in reading else str(reading["weight"]),
         ),
         reading.get("labels"),
         words("inputs"),

@@ -61,7 +61,9 @@ class Reader:
         table = infer_table(
             raw, conventions=self.conventions, any_target=any_target, keys=keys, **roles
         )
-        table = table if self.weight is None else weighted(table, weights)
+        if self.weight is not None:
+            conventions = replace(table.conventions, weight=self.weight)
+            table = weighted(replace(table, conventions=conventions), weights)
         note([table.summary(), *table.notes])
         return table
 
@@ -74,11 +76,17 @@ class Reader:
     ) -> "Table":
         """The rows of `source`, typed as in training. Only the `needed` columns need be there."""
         from pyid3.data.conform import Conformer
+        from pyid3.data.raw import Caution
         from pyid3.weights import column_weights
 
         raw = self.raw(source)
-        if self.weight is not None:
-            raw = replace(raw, weights=column_weights(raw, self.weight, self.conventions))
+        weight = self.weight or learned.weight
+        if weight and (self.weight or weight in raw.names):
+            raw = replace(raw, weights=column_weights(raw, weight, self.conventions))
+        if learned.weight and not self.weight:
+            found = "and so are these" if weight in raw.names else "but these have no such column"
+            remark = Caution(f"the training rows were weighted by {weight!r}, {found}")
+            raw = replace(raw, notes=[*raw.notes, remark])
         conformer = Conformer(raw, self.conventions, learned)
         table = conformer.table(schema, needed, self.roles.get("target"))
         note(table.notes)

@@ -23,7 +23,7 @@ class Conventions:
 
     For the SQL of a model, `zoned` names the columns whose times had a zone, and `dressed` those
     whose numbers or dates were written in a way that databases do not read, such as $1,200.
-    `ignored` names the columns that were left out.
+    `ignored` names the columns that were left out, and `weight` one that weighted the rows.
     """
 
     missing: tuple[str, ...] | None = None
@@ -32,6 +32,7 @@ class Conventions:
     zoned: tuple[str, ...] | None = None
     dressed: tuple[str, ...] | None = None
     ignored: tuple[str, ...] | None = None
+    weight: str | None = None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
