@@ -74,6 +74,8 @@ class Scoring(Explaining):
         raw = self._new_rows(X)
         if isinstance(X, Table) and y is None:
             y = X.target.cells()
+        if y is None:
+            raise DataError("give y, the class of each row of X")
         if sample_weight is not None:
             raw = replace(raw, weights=checked_weights(sample_weight, raw.length))
         labelled = Labels.of(y, raw.length).added_to(raw)

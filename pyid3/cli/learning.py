@@ -140,6 +140,7 @@ def evaluate(
         raise click.UsageError("give only one of --folds, --test and --model")
     kind: Kind = "rules" if of_rules else "tree"
     if model_file:
+        options |= {"rules": True} if of_rules else {}
         result, kind = _test_saved(model_file, data, label, options, reader)
         method = f"{model_file} tested on {data}"
     else:

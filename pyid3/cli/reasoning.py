@@ -188,7 +188,10 @@ def verify(model_file: str, claim: str | None, numbers: str, as_json: bool) -> N
              'if job in {nurse, cook} and debt <= income then always approve'
              'more income never makes approve less likely'
     """
-    reasoner = _open(model_file)[1]
+    from pyid3.learn.notes import override_notes
+
+    model, reasoner = _open(model_file)
+    note(override_notes(model))
     verdicts = reasoner.constraints() if claim is None else {"": reasoner.verify(claim, numbers)}
     if not verdicts:
         raise click.UsageError("give a CLAIM; this model has no constraints of its own")

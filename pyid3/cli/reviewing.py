@@ -60,10 +60,12 @@ def edit(
     may be repeated, and all go by the numbers before any is made. Nothing is saved without -o.
     """
     from pyid3.layout import numbered
-    from pyid3.learn.notes import pooling_notes
+    from pyid3.learn.notes import edit_notes
     from pyid3.model_file import load_model, save_model
     from pyid3.reason.reasoner import Reasoner
 
+    if not data and (reader.weight or reader.roles.get("target")):
+        raise click.UsageError("--weight and --target say how to read --data, so give that too")
     model = load_model(model_file, background)
     if data or relabel or threshold or force or others["collapse"] or others["digits"] is not None:
         refuse_to_overwrite(data or "", output)
@@ -76,7 +78,7 @@ def edit(
             force=_by_line(force, "LINE=TEST"),
             **others,
         )
-        note(pooling_notes(model))
+        note(edit_notes(model, table))
         note([] if output else ["nothing was saved; name a file with -o to keep this tree"])
     if output:
         save_model(model, output)

@@ -8,7 +8,7 @@ from pyid3.data.profile import Spread, binned
 from pyid3.data.raw import Caution, Note
 from pyid3.data.schema import typed_number
 from pyid3.data.table import Column, Table
-from pyid3.errors import listing
+from pyid3.errors import DataError, count_of, listing
 from pyid3.learn.evaluation import Evaluation, assess
 from pyid3.learn.summary import report
 from pyid3.model import Model
@@ -21,16 +21,30 @@ def assess_saved(
     model: Model, table: Table, label: object = None, costs: object = None
 ) -> Evaluation:
     """As `assess`, with notes on how `table` differs from the training data."""
+    if not (table.target.data[table.counted] < len(model.schema.target.values)).any():
+        raise DataError(
+            f"no row has one of the model's classes, {listing(model.schema.target.values)}; "
+            "check the column that holds them"
+        )
     result = assess(model, None, table, label, costs)
+    notes = (*table.notes, *strange_classes(model, table), *drift_notes(model, table))
     text = report(result, "Tested", model.kind, ranked=True)
-    return replace(result, notes=(*table.notes, *drift_notes(model, table)), text=text)
+    return replace(result, notes=notes, text=text)
+
+
+def strange_classes(model: Model, table: Table) -> list[Note]:
+    strange = int((table.target.data >= len(model.schema.target.values)).sum())
+    text = f"{count_of(strange, 'row')} of a class that the model lacks count as mistakes of cost 1"
+    return [Caution(text)] if strange else []
 
 
 def drift_notes(model: Model, table: Table) -> list[Note]:
     if model.needed and not model.spreads:
         return [Note("the model has no record of its training columns, so drift was not checked")]
     columns = {each.attribute.name: each for each in table.columns}
-    found = (_drift(each, columns[each.name]) for each in model.spreads if each.name in columns)
+    found = (
+        _drift(each, columns[each.name]) for each in model.spreads if each.name in model.needed
+    )
     return [note for note in found if note]
 
 

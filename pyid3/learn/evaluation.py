@@ -125,7 +125,7 @@ def assess(
     if not len(test):
         raise DataError("no row to test on has both a class and some weight")
     classes, predictions = test.target.levels, model.predict(test.columns, len(test))
-    confusion, prices = confusion_of(test, predictions), _cost_matrix(model, costs, len(classes))
+    confusion, prices = confusion_of(test, predictions), cost_matrix(model, costs, len(classes))
     actual = confusion.sum(axis=1) / confusion.sum()
     known = test if training is None else training.take(training.counted)
     usual = np.bincount(known.target.data, known.weights, len(classes))
@@ -145,7 +145,7 @@ def assess(
     )
 
 
-def _cost_matrix(model: Model, given: Any, count: int) -> NDArray[np.float64]:
+def cost_matrix(model: Model, given: Any, count: int) -> NDArray[np.float64]:
     """A class that training never saw costs 1 to miss."""
     classes = list(model.schema.target.values)
     terms = pair_terms(given) if isinstance(given, Mapping) else given or []

@@ -17,19 +17,38 @@ def model_notes(model: Model, table: Table, *, for_python: bool = False) -> list
     return [*_unpredicted(model, table, for_python), *pooling_notes(model)]
 
 
+def edit_notes(model: Model, table: Table | None) -> list[Note]:
+    """`table` is what the model has been counted on again."""
+    notes = [] if table is None else _unpredicted(model, table, for_python=False, advise=False)
+    if empty := _lines(model, "empty") if table is not None else []:
+        notes.append(Caution(f"no row reaches the leaves on lines {listing(empty, 30)}"))
+    return [*notes, *pooling_notes(model), *override_notes(model)]
+
+
 def pooling_notes(model: Model) -> list[Note]:
-    if not model.options.get("monotonic"):
-        return []
-    leaves = call("scores", "leaf_rows", model.schema.term(), model.body)
-    lines = [number for number, *_, remark in leaves if remark == "pooled"]
+    lines = _lines(model, "pooled") if model.options.get("monotonic") else []
     text = (
-        f"to keep the constraints, the leaves on lines {listing(lines, 12)} are pooled: "
+        f"to keep the constraints, the leaves on lines {listing(lines, 30)} are pooled: "
         "each takes its probabilities from its own rows and those of some of the others"
     )
-    return [Note(text)] if len(lines) > 1 else []
+    return [Note(text)] if lines else []
 
 
-def _unpredicted(model: Model, table: Table, for_python: bool) -> list[Note]:
+def override_notes(model: Model) -> list[Note]:
+    lines = _lines(model, "relabelled") if model.options.get("monotonic") else []
+    text = (
+        "the constraints hold for the probabilities, but the decisions on lines "
+        f"{listing(lines, 30)} were set by hand and need not follow them"
+    )
+    return [Caution(text)] if lines else []
+
+
+def _lines(model: Model, wanted: str) -> list[int]:
+    leaves = call("scores", "leaf_rows", model.schema.term(), model.body)
+    return [number for number, *_, remark in leaves if remark == wanted]
+
+
+def _unpredicted(model: Model, table: Table, for_python: bool, advise: bool = True) -> list[Note]:
     """It is a caution if the model has only one class to give, although the table is not tiny."""
     counted, given = table.target.take(table.counted), model.predicted
     present = [counted.levels[code] for code in np.bincount(counted.data).nonzero()[0].tolist()]
@@ -44,4 +63,4 @@ def _unpredicted(model: Model, table: Table, for_python: bool) -> list[Note]:
         else f"no leaf has enough of it to be worth the false alarms, unless you raise its {flag}"
     )
     kind = Caution if len(given) == 1 and len(counted.data) >= _ENOUGH_ROWS else Note
-    return [kind(f"the model never predicts {listing(never)}; {advice}")]
+    return [kind(f"the model never predicts {listing(never)}" + (f"; {advice}" if advise else ""))]

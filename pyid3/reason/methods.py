@@ -177,8 +177,10 @@ class Reasoning(Explaining):
         thresholds to some significant `digits`, or `force` a test. The last three need the data.
         """
         edited = copy.copy(self)
+        table = None if X is None else self._labelled(X, y, sample_weight)
+        warn_of(table.notes if table else ())
         edited.model_ = self._reasoner.edit(
-            None if X is None else self._labelled(X, y, sample_weight),
+            table,
             collapse=collapse if isinstance(collapse, Iterable) else [collapse],
             relabel=relabel,
             threshold=threshold,

@@ -10,10 +10,11 @@ import numpy as np
 from pyid3.data.meaning import as_value, plain
 from pyid3.data.objects import object_column
 from pyid3.data.raw import Note, RawTable
+from pyid3.data.read import as_names
 from pyid3.data.schema import Attribute, Schema, typed_number
 from pyid3.data.table import Column, Table, examples
 from pyid3.engine.bridge import call
-from pyid3.errors import DataError, printable
+from pyid3.errors import DataError, listing, printable
 from pyid3.model import Model
 from pyid3.reason.answers import (
     Candidate,
@@ -94,11 +95,15 @@ class Reasoner:
             Term("bounds", [each for n in own(bounds) for each in self._bounds(n, bounds[n])]),
             Term("effort", [Term("=", name, plain(effort[name])) for name in own(effort)]),
             Term("alternatives", plain(alternatives)),
-            *([] if one_hot is None else [Term("one_hot", [list(each) for each in one_hot])]),
+            *(
+                []
+                if one_hot is None
+                else [Term("one_hot", [list(as_names(each)) for each in one_hot])]
+            ),
         ]
         values = self._example(example)
         found, text = self._ask("change", values, as_value(label), options, outputs=2)
-        changes = list(map(self._values, found))
+        changes = [_like(example, self._values(each)) for each in found]
         return Change(text, changes[0] if changes else None, changes)
 
     def _bounds(self, name: str, ends: Any) -> list[Term]:
@@ -115,8 +120,8 @@ class Reasoner:
 
     def _value(self, name: str, given: object) -> Any:
         """`given` as a cell of that column. What is no such cell stays, for Prolog to name."""
-        names = self._model.schema.names
-        value = self._example({name: given})[names.index(name)] if name in names else UNKNOWN
+        names, quiet = self._model.schema.names, Reasoner(self._model, lambda _: None)
+        value = quiet._example({name: given})[names.index(name)] if name in names else UNKNOWN
         return as_value(given) if value == UNKNOWN else value
 
     def regions(self, label: object, known: Example, limit: int | None) -> list[Region]:
@@ -195,6 +200,13 @@ class Reasoner:
     ) -> Model:
         """`table` has the model's columns, and is what the tree is counted on again."""
         schema = self._model.schema
+        if not all(isinstance(each or {}, Mapping) for each in (relabel, threshold, force)):
+            raise DataError("relabel, threshold and force each take a dict by line, as in {3: ...}")
+        if table is not None and (strange := table.target.levels[len(schema.target.values) :]):
+            raise DataError(
+                f"cannot count rows of the class {listing(strange)}, which the model lacks; "
+                f"its classes are {listing(schema.target.values)}"
+            )
         edits = [
             *(Term("collapse", plain(node)) for node in collapse),
             *(Term("relabel", plain(n), as_value(c)) for n, c in (relabel or {}).items()),
@@ -221,7 +233,21 @@ def test_term(test: Test | int, schema: Schema) -> Any:
     return parse_step(test) if isinstance(test, str) and test not in schema.names else test
 
 
+def _like(example: Example, changes: dict[str, Any]) -> dict[str, Any]:
+    """A flag that was given as a bool changes to one, since the word "false" would be true."""
+    return {
+        name: new == "true" if new in ("true", "false") and _is_flag(example.get(name)) else new
+        for name, new in changes.items()
+    }
+
+
+def _is_flag(given: object) -> bool:
+    return isinstance(given, bool | np.bool_)
+
+
 def _amount(given: object) -> object:
+    if given is None or given != given:
+        raise DataError("a threshold must be a number or a date")
     return plain(given) if isinstance(given, Real) else as_value(given)
 
 

@@ -1,7 +1,7 @@
 """Gathering what the report shows."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ from pyid3.engine.bridge import call
 from pyid3.errors import DataError, amount, printable
 from pyid3.export import picture
 from pyid3.layout import option_flags
-from pyid3.learn.evaluation import Evaluation
+from pyid3.learn.evaluation import Evaluation, cost_matrix
 from pyid3.learn.summary import size_of
 from pyid3.model import Model
 from pyid3.model_file import model_file_text
@@ -53,6 +53,9 @@ def report_page(
     fullest = sorted(leaves, key=lambda leaf: -leaf.rows)[:_MOST_LEAVES]
     drawn = (plots.roc_plot, plots.gains_plot, plots.calibration_plot) if ranking.is_mixed else ()
     options = {name: each for name, each in model.options.items() if name not in _SHOWN_ELSEWHERE}
+    classes = model.schema.target.values
+    own_prices = cost_matrix(model, None, len(classes))
+    is_own = bool((result.prices[: len(classes), : len(classes)] == own_prices).all())
     return render(
         "report.html",
         model=model,
@@ -67,7 +70,10 @@ def report_page(
         hidden_leaves=len(leaves) - len(fullest),
         plots=[Markup(plot(ranking)) for plot in drawn],
         colours=class_colours(model.schema.target.values),
-        costs=list(_costs(result)),
+        costs=list(_costs(classes, own_prices)),
+        test_costs=[] if is_own else list(_costs(result.classes, result.prices)),
+        is_own=is_own,
+        is_weighted=table.weights is not None,
         proofs=_proofs(model),
         edits=list(map(_edit_text, model.options.get("edited", []))),
         flags=option_flags(options),
@@ -103,10 +109,10 @@ def _leaves(model: Model, table: Table, focus: Any) -> list[LeafRow]:
     ]
 
 
-def _costs(result: Evaluation) -> Iterator[tuple[str, str, float]]:
+def _costs(classes: Sequence[object], prices: Any) -> Iterator[tuple[str, str, float]]:
     """The mistakes that do not cost 1."""
-    for actual, row in zip(result.classes, result.prices.tolist(), strict=True):
-        for predicted, cost in zip(result.classes, row, strict=True):
+    for actual, row in zip(classes, prices.tolist(), strict=True):
+        for predicted, cost in zip(classes, row, strict=True):
             if cost != 1 and actual != predicted:
                 yield printable(actual), printable(predicted), cost
 

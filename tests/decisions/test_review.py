@@ -232,3 +232,44 @@ def test_the_picture_fits_a_slide():
     )
     assert "&lt;= 1236 " in rounded
     assert "a 50% · b 50%" in rounded
+
+
+def test_a_column_that_is_no_longer_read_cannot_drift(model):
+    assert model.edit(collapse=0).evaluate(*loans(1)).notes == ()
+
+
+def test_the_report_keeps_the_models_costs_apart_from_those_of_the_test(saved, run):
+    run("report", "m.pl", saved(*loans(1)), "--cost", "bad=3", "-o", "r.html")
+    top, _, making = Path("r.html").read_text().partition("How it was made")
+    assert "predicting good for bad costs 3" in top
+    assert "Predicting good for a row that is bad costs 10" in making
+
+
+def test_a_model_remembers_its_weight_column(write, run):
+    X, y = loans(0)
+    X["cases"] = np.where(y == "good", 10, 1)
+    data = write("w.csv", X.assign(risk=y).to_csv(index=False))
+    run("learn", data, "--weight", "cases", "--cost", "bad=100", "--max-leaves", 3, "-o", "m.pl")
+    assert run("edit", "m.pl", "--data", data).stdout == run("edit", "m.pl").stdout
+    plain = write("p.csv", X.drop(columns="cases").assign(risk=y).to_csv(index=False))
+    assert (
+        "weighted by 'cases', but these have no" in run("evaluate", plain, "--model", "m.pl").stderr
+    )
+
+
+def test_what_an_edit_may_have_spoilt_is_noted(saved, run):
+    X, y = loans(1)
+    overruled = run("edit", "m.pl", "--relabel", "1=bad", "-o", "e.pl").stderr
+    assert "on lines 1 were set by hand" in overruled
+    assert "on lines 1 were set by hand" in run("verify", "e.pl").stderr
+    emptied = run("edit", "m.pl", "--threshold", "1=-999", "--data", saved(X, y)).stderr
+    assert "no row reaches the leaves" in emptied
+
+
+def test_classes_that_the_model_lacks(saved, run):
+    X, y = loans(1)
+    respelt = saved(X, y.replace("bad", "BAD LOAN"))
+    assert "class 'BAD LOAN'" in run("edit", "m.pl", "--data", respelt, status=2).stderr
+    assert "mistakes of cost 1" in run("evaluate", respelt, "--model", "m.pl").stderr
+    other = run("evaluate", respelt, "--model", "m.pl", "--target", "home", status=2)
+    assert "no row has one of the model's classes" in other.stderr

@@ -33,7 +33,7 @@ reasons(Schema, Body, Examples, Predicted, Reasons) :-
 %!  leaf_rows(+Schema, +Body, -Rows:list) is det.
 %
 %   Rows has [Number, Rule, Class, Probabilities, Remark] for each leaf. The Remark is
-%   `relabelled`, `pooled` or ''.
+%   `relabelled`, `empty`, `pooled` or ''.
 
 leaf_rows(Schema, Body, Rows) :-
     schema_classes(Schema, Classes),
@@ -50,6 +50,8 @@ leaf_rows(Schema, Body, Rows) :-
 remark(Facts, Remark) :-
     (   memberchk(decided_by(hand), Facts)
     ->  Remark = relabelled
+    ;   memberchk(weights([]), Facts)
+    ->  Remark = empty
     ;   memberchk(pooled(_), Facts)
     ->  Remark = pooled
     ;   Remark = ''
