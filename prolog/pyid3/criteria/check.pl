@@ -7,6 +7,7 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [is_set/1, member/2, nth1/3]).
+:- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(terms), [mapargs/3, mapsubterms/3]).
 :- autoload('../data/numbers', [text_number/3, tidy_number/2]).
 :- use_module('../data/schema').
@@ -69,6 +70,17 @@ test(switch(Written, Keys), Schema, switch(Operand, Keys)) :-
     maplist(checked_value(Type), Values, _),
     is_set(Values).
 test(Written, Schema, Criterion) :-
+    comparison(Written, _),
+    arg(_, Written, sum(_)),
+    !,
+    Written =.. [Name, sum(Given), Limit],
+    Name \== eq,
+    maplist(sum_term(Schema), Given, Terms),
+    pairs_values(Terms, [First, Second|Others]),
+    is_set([First, Second|Others]),
+    checked_value(continuous, Limit, Threshold),
+    Criterion =.. [Name, sum(Terms), Threshold].
+test(Written, Schema, Criterion) :-
     pyid3:criterion_check(Written, Schema, Criterion).
 % Otherwise the arguments are the operands, and all have the type of the first attribute.
 test(Written, Schema, Criterion) :-
@@ -90,6 +102,12 @@ test(Written, Schema, Criterion) :-
     has_sound_operands(Criterion),
     forall(( test_operands(Criterion, numeric, Operands), member(attr(N), Operands) ),
            ( schema_attribute(Schema, N, _, Type), type_kind(Type, numeric) )).
+
+sum_term(Schema, Coefficient-attr(Attribute), Coefficient-Operand) :-
+    number(Coefficient),
+    Coefficient =\= 0,
+    abs(Coefficient) < 1.0e15,
+    operand(Schema, attr(Attribute), Operand, continuous).
 
 numbered(Schema, attr(Attribute), attr(N)) :-
     attribute_number(Schema, Attribute, N).

@@ -18,6 +18,7 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module(check, [checked_condition/3]).
 :- use_module(such_that, [is_unknown/1]).
+:- autoload(sums, [sum_expression/3]).
 :- use_module(wording, [value_text/3]).
 
 /** <module> Examples and conditions as people write them, with names
@@ -27,6 +28,7 @@ An example is [outlook = sunny, humidity = 70]. A condition is one of
     outlook = sunny     outlook \= sunny     in(outlook, [sunny, rain])
     humidity =< 75      balance < limit      also >, >= and =:=
     a == b              a \== b              two attributes are equal, or not
+    debt - 0.4*income =< 120                 a sum against a number
 
 A date or a time is an atom, such as '2024-01-31'. The values of an ordered
 attribute compare by their order, as in `size >= large`.
@@ -257,11 +259,29 @@ negation(Criterion, _, not(Criterion)).
 left_operand(Schema, Name, Operand) :-
     (   Name = value(_)
     ->  Operand = Name
+    ;   phrase(written_terms(Schema, 1, Name), [First, Second|Others])
+    ->  Operand = sum([First, Second|Others])
     ;   attribute_number(Schema, Name, N),
         Operand = attr(N)
     ).
 
+written_terms(Schema, Sign, Written) -->
+    (   { memberchk(Written-Turn, [(Before + Last)-1, (Before - Last)-(-1)]) }
+    ->  written_terms(Schema, Sign, Before),
+        { Turned is Sign * Turn },
+        written_terms(Schema, Turned, Last)
+    ;   { ( Written = Size * Name -> number(Size) ; Size-Name = 1-Written ),
+          atom(Name),
+          attribute_number(Schema, Name, N),
+          Coefficient is Sign * Size
+        },
+        [Coefficient-attr(N)]
+    ).
+
 right_operand(_, _, value(_), Given, Given) :- !.
+right_operand(_, _, sum(_), Given, Limit) :-
+    !,
+    ( atom(Given), atom_number(Given, Number) -> Limit = Number ; Limit = Given ).
 right_operand(Schema, Sign, attr(N), Given, Operand) :-
     schema_attribute(Schema, N, _, Type),
     (   schema_attribute(Schema, Other, Given, _),
@@ -298,6 +318,10 @@ condition_names(Schema, Condition, Written) :-
             Sign = Plain
         ),
         Written =.. [Sign, Name, Shown]
+    ;   sign(Sign, sum(Terms), cts(Limit), Condition)
+    ->  findall(Name, ( member(_-attr(N), Terms), schema_attribute(Schema, N, Name, _) ), Names),
+        sum_expression(Terms, Names, Sum),
+        Written =.. [Sign, Sum, Limit]
     ;   mapsubterms(attribute_name(Schema), Condition, Written)
     ).
 

@@ -16,6 +16,7 @@
 :- use_module(comparisons, [comparison_parts/4]).
 :- use_module(conditions).
 :- use_module(such_that, [is_unknown/1, is_whole/1, solver_of/2, such_that/1]).
+:- autoload(sums, [sum_expression/3]).
 :- use_module(test).
 
 /** <module> Tests on an example that has variables
@@ -138,8 +139,7 @@ met(Example, Condition) :-
 
 impose(Example, Comparison) :-
     comparison_parts(Comparison, Sign, Left, Right),
-    getval(Left, Example, A),
-    getval(Right, Example, B),
+    maplist(open_operand(Example), [Left, Right], [A, B]),
     (   Sign == in
     ->  list_to_set(B, Categories),
         member(Category, Categories),
@@ -153,6 +153,18 @@ impose(Example, Comparison) :-
     ->  equals(A, B)
     ;   differs(A, B)
     ).
+
+open_operand(Example, Operand, Value) :-
+    (   Operand = sum(Terms)
+    ->  maplist(term_number(Example), Terms, Numbers),
+        sum_expression(Terms, Numbers, Sum),
+        Value = cts(Sum)
+    ;   getval(Operand, Example, Value)
+    ).
+
+term_number(Example, _-Operand, Number) :-
+    getval(Operand, Example, Value),
+    number_of(Operand, Value, Number).
 
 on_numbers(<, _, _, <).
 on_numbers(=<, _, _, =<).

@@ -21,9 +21,10 @@ attribute of each variable, and clpq checks a copy for contradictions.
 %!  such_that(+Comparison) is semidet.
 %
 %   Comparison holds, now or whenever its variables are bound. It has <, =<, >, >=,
-%   =:= or =\= between two sides, each a number, cts(Number) or a variable. The
-%   unknown value `?` satisfies no comparison. such_that(X = ?) lets X be only that,
-%   but leaves it unbound, because a solver that met `?` later would throw an error.
+%   =:= or =\= between two sides, each a number, cts(Number), a variable, or a sum
+%   of these such as X - 0.4*Y. The unknown value `?` satisfies no comparison.
+%   such_that(X = ?) lets X be only that, but leaves it unbound, because a solver that
+%   met `?` later would throw an error.
 
 such_that(Written) :-
     subsumes_term(_ = ?, Written),
@@ -40,7 +41,8 @@ such_that(Written) :-
     term_variables(Comparison, Variables),
     (   Variables == []
     ->  call(Comparison)
-    ;   maplist(belongs_to(Solver), Variables)
+    ;   \+ ( arg(_, Comparison, Side), compound(Side) ),
+        maplist(belongs_to(Solver), Variables)
     ->  posted(Solver, Comparison)
     ;   maplist(keep(Comparison), Variables),
         term_attvars(Variables, Linked),
@@ -64,7 +66,7 @@ usual_form(Written, Comparison) :-
         sign(Sign, Turned, _)
     ->  mapargs(side, Written, Plain),
         Plain =.. [Sign, Left, Right],
-        (   nonvar(Left)
+        (   ground(Left)
         ->  Comparison =.. [Turned, Right, Left]
         ;   Comparison = Plain
         )
@@ -76,6 +78,8 @@ side(Written, Side) :-
     ->  Side = Written
     ;   Written = cts(Inner)
     ->  side(Inner, Side)
+    ;   memberchk(Written, [_ + _, _ - _, _ * _])
+    ->  mapargs(side, Written, Side)
     ;   Written \== '?',
         must_be(number, Written),
         Side = Written
@@ -143,6 +147,8 @@ exact(Side, Exact) :-
     (   float(Side)
     ->  current_prolog_flag(float_max, Greatest),
         Exact is rationalize(max(-Greatest, min(Greatest, Side)))
+    ;   compound(Side)
+    ->  mapargs(exact, Side, Exact)
     ;   Exact = Side
     ).
 
@@ -172,6 +178,7 @@ implies(Strong, Weak) :-
         maplist(number, [Bound, Limit]),
         sign(Sign, _, Opposite),
         Denied =.. [Opposite, Variable, Limit],
+        var(Variable),
         \+ satisfiable([Strong, Denied])
     ).
 
@@ -198,7 +205,7 @@ attribute_goals(Variable) -->
     ).
 
 goal_if_about(Variable, Comparison) -->
-    (   { arg(1, Comparison, First), First == Variable }
+    (   { term_variables(Comparison, [First|_]), First == Variable }
     ->  [pyid3_such_that:such_that(Comparison)]
     ;   []
     ).

@@ -15,9 +15,11 @@
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- use_module(goals, [goal_operands/2, goal_result/3]).
 :- use_module(comparisons, []).
+:- autoload(sums, [sum_value/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Tests, and the seam for kinds of test
@@ -61,7 +63,7 @@ known_values([], _, _, []).
 known_values([Operand|Operands], Takes, Example, [Known|Values]) :-
     (   Operand = attr(N)
     ->  nth_value(N, Example, Value)
-    ;   Operand = value(_)
+    ;   ( Operand = value(_) ; Operand = sum(_) )
     ->  getval(Operand, Example, Value)
     ;   number(Operand),
         Takes == numeric
@@ -125,7 +127,8 @@ present_value(Operand, Example, Value) :-
 %!  getval(+Operand, +Example:list, -Value) is det.
 %
 %   Value is that of attribute N for attr(N), and what background knowledge works
-%   out for value(Goal). A constant stands for itself.
+%   out for value(Goal). For sum([Coefficient-attr(N), ...]) it is that sum. A constant
+%   stands for itself.
 
 getval(Operand, Example, Value) :-
     (   Operand = attr(N)
@@ -134,7 +137,19 @@ getval(Operand, Example, Value) :-
     ->  goal_operands(Goal, Operands),
         maplist(value_in(Example), Operands, Values),
         goal_result(Operand, Values, Value)
+    ;   Operand = sum(Terms)
+    ->  pairs_values(Terms, Operands),
+        maplist(term_value(Example), Operands, Values),
+        sum_value(Terms, Values, Value)
     ;   Value = Operand
+    ).
+
+term_value(Example, Operand, Value) :-
+    present_value(Operand, Example, Value),
+    (   ( Value = cts(_) ; Value == '?' )
+    ->  true
+    ;   Operand = attr(N),
+        refuse(not_numeric(N, Value))
     ).
 
 value_in(Example, Operand, Value) :-
@@ -192,6 +207,7 @@ has_sound_operands(Test) :-
 sound_operand(_, attr(N)) :- integer(N).
 sound_operand(_, cts(Number)) :- number(Number).
 sound_operand(_, value(_)).
+sound_operand(_, sum(_)).
 sound_operand(any, Category) :- atomic(Category).
 
 %!  test_attributes(+Test, -Ns:list(integer)) is det.

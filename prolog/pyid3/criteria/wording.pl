@@ -11,6 +11,7 @@
 :- use_module(library(lists), [member/2]).
 :- use_module('../data/numbers', [number_text/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
+:- autoload(sums, [sum_words/2]).
 :- use_module(test, [key_values/2, test_attributes/2, test_operands/3]).
 
 /** <module> Conditions, values and weights as people read them
@@ -77,6 +78,10 @@ word_text(Schema, Type, Word, Text) :-
         maplist(word_text(Schema, continuous), [Predicate|Arguments], [Head|Texts]),
         atomic_list_concat(Texts, ', ', List),
         format(string(Text), '~w(~w)', [Head, List])
+    ;   Word = sum(Terms)
+    ->  sum_words(Terms, Words),
+        maplist(word_text(Schema, continuous), Words, Texts),
+        atomics_to_string(Texts, Text)
     ;   value_text(Type, Word, Text)
     ).
 

@@ -71,8 +71,11 @@ rising_branches(_, Test, N, Numbers) :-
     memberchk(Basic, [lt(Low, High), le(Low, High)]),
     (   Low == attr(N)
     ->  Numbers = [1, 2]
-    ;   High == attr(N),
-        Numbers = [2, 1]
+    ;   High == attr(N)
+    ->  Numbers = [2, 1]
+    ;   member(sum(Terms)-Turn, [Low-1, High-(-1)]),
+        memberchk(Coefficient-attr(N), Terms)
+    ->  ( Turn * Coefficient > 0 -> Numbers = [1, 2] ; Numbers = [2, 1] )
     ).
 
 %!  pooled_tree(+Schema, +Constraints:list(pair), +Tree0, -Tree) is det.

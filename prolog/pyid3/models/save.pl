@@ -62,7 +62,9 @@ format_version(schema(Attributes, Target), Body, Version) :-
     (   (   member(attribute(_, Type), [Target|Attributes]),
             memberchk(Type, [ordered(_), time, duration])
         ;   model_says(Body, test(Test)),
-            \+ memberchk(Test, [switch(_, _), eq(_, _), lt(_, _), le(_, _), holds(_)])
+            (   arg(1, Test, sum(_))
+            ;   \+ memberchk(Test, [switch(_, _), eq(_, _), lt(_, _), le(_, _), holds(_)])
+            )
         ;   model_says(Body, node(seen(Facts, _))),
             member(Fact, [costs(_, _), pooled(_), decided_by(_)]),
             memberchk(Fact, Facts)
