@@ -8,8 +8,7 @@
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4]).
 :- use_module(explore, [explore/4, known_values/2, reasoned_tree/3]).
 :- use_module(point, [attribute_scales/4, region_example/4]).
-:- use_module(region, [region_conditions/2, region_schema/2, whole_region/3]).
-:- autoload(related, [related_attributes/2]).
+:- use_module(region, [region_conditions/2, region_schema/2, related_attributes/2, whole_region/3]).
 
 /** <module> From a class back to the examples that get it */
 

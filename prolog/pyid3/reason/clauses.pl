@@ -2,11 +2,13 @@
           [ tree_clauses/3,             % +Model, +Name, -Clauses
             rule_clauses/3              % +Rules, +Name, -Clauses
           ]).
-:- use_module(library(apply), [foldl/4]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, same_length/2]).
 :- autoload(library(prolog_code), [comma_list/2]).
+:- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../criteria/open', [open_all/2]).
+:- use_module('../criteria/sums', [sum_expression/3]).
 :- use_module('../messages', [refuse/2]).
 :- use_module('../models/kinds', [model_body/3, model_says/2]).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
@@ -85,6 +87,16 @@ comparison(Sign, Left, Right) -->
     { Comparison =.. [Sign, Left, Right] },
     [such_that(Comparison)].
 
+relation_goal(_, Values, sum(Condition)) -->
+    !,
+    { once(comparison_parts(Condition, Sign, Left, Right)),
+      maplist(sum_side(Values), [Left, Right], [A, B])
+    },
+    (   { number(A) }
+    ->  { memberchk(Sign-Turned, [(<)-(>), (=<)-(>=)]) },
+        comparison(Turned, B, A)
+    ;   comparison(Sign, A, B)
+    ).
 relation_goal(Region, Values, Relation) -->
     { Relation =.. [Sign, A, B],
       nth1(A, Values, Left),
@@ -99,6 +111,14 @@ relation_goal(Region, Values, Relation) -->
     ->  { Left = Right }
     ;   different(Left, Right)
     ).
+
+sum_side(_, cts(Number), Number).
+sum_side(Values, sum(Terms), Sum) :-
+    maplist(term_variable(Values), Terms, Variables),
+    sum_expression(Terms, Variables, Sum).
+
+term_variable(Values, _-attr(N), Variable) :-
+    nth1(N, Values, Variable).
 
 %!  rule_clauses(+Rules, +Name:atom, -Clauses:list) is det.
 %

@@ -196,7 +196,7 @@ unknown_way(Tree, Facts, Test, Root, region(Schema, Fixed, _, _), Way) :-
     (   (   memberchk(if_unknown(surrogate), Facts)
         ;   memberchk(if_unknown(common(_)), Facts),
             member(N, Ns),
-            Ns = [_, _],
+            Ns = [_, _|_],
             \+ memberchk(N-_, Fixed)
         )
     ->  refuse(cannot_reason(filled_in))

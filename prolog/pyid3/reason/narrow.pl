@@ -3,6 +3,8 @@
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, include/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../criteria/conditions', [condition_forms/2, is_met/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
@@ -26,6 +28,18 @@ narrowed(Condition, Region0, Region) :-
     foldl(compared, Comparisons, Region0, Region).
 
 compared(Condition, Region0, Region) :-
+    comparison_parts(Condition, _, Left, Right),
+    memberchk(sum(Terms), [Left, Right]),
+    !,
+    \+ ( member(_-attr(N), Terms), region_fixed(Region0, N, ?) ),
+    (   mapsubterms(fixed_number(Region0), Condition, Ground),
+        \+ sub_term(attr(_), Ground)
+    ->  is_met(Ground, []),
+        Region = Region0
+    ;   with_sum(Condition, Region0, Region),
+        consistent(Region0, Region)
+    ).
+compared(Condition, Region0, Region) :-
     comparison_parts(Condition, Sign, Left0, Right0),
     resolved(Left0, Region0, Left),
     resolved(Right0, Region0, Right),
@@ -45,6 +59,9 @@ compared(Condition, Region0, Region) :-
         ),
         consistent(Region0, Region)
     ).
+
+fixed_number(Region, attr(N), Value) :-
+    region_fixed(Region, N, Value).
 
 resolved(Operand, Region, Resolved) :-
     (   Operand = attr(N),

@@ -5,6 +5,8 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2, nth1/3, subtract/3]).
+:- use_module(library(terms), [mapsubterms/3]).
+:- use_module('../criteria/conditions', [is_met/2]).
 :- use_module('../criteria/test', [test_operands/3]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/ranges', [decimal_places/2]).
@@ -13,8 +15,8 @@
 :- use_module('../models/kinds', [body_facts/2, model_says/2]).
 :- autoload(floats, [floats_fit/3, nearest_floats/3]).
 :- use_module(region).
-:- autoload(related, [ related_attributes/2, related_categories/2, related_decimals/3,
-                       related_orders/2 ]).
+:- autoload(related, [ related_categories/2, related_decimals/3, related_orders/2,
+                       summed_decimals/3, whole_solvable/2 ]).
 
 /** <module> Realistic values within a region
 
@@ -101,7 +103,18 @@ nearest_values(Region, Ns, Example, Scales, Numbers, Values) :-
     maplist(nearest_alone(Region, Example, Scales, Numbers), Alone, Apart),
     append(Together, Apart, Values).
 
-% Short decimals are tried first. They may not survive rounding to floats.
+% Short decimals are tried first. They may not survive rounding to floats. With sums the
+% search for whole numbers is not complete, so rather than miss a region it gives fractions.
+related_numbers(Region, Ns, Example, Scales, Numbers, Values) :-
+    region_relations(Region, Relations),
+    memberchk(sum(_), Relations),
+    !,
+    findall(N-Aim, (member(N, Ns), aim(N, Example, Scales, Numbers, 15, Aim)), Finest),
+    whole_solvable(Region, Finest),
+    member(Kind-Finer, [Numbers-0, Numbers-1, real-1, real-3, real-6, real-12]),
+    findall(N-Aim, (member(N, Ns), aim(N, Example, Scales, Kind, Finer, Aim)), Aims),
+    summed_decimals(Region, Aims, Values),
+    forall(member(sum(Condition), Relations), sum_holds(Region, Values, Condition)).
 related_numbers(Region, Ns, Example, Scales, Numbers, Values) :-
     findall(Slot, ( member(N, Ns),
                     attribute_domain(Region, N, Domain),
@@ -115,6 +128,13 @@ related_numbers(Region, Ns, Example, Scales, Numbers, Values) :-
         floats_fit(Slots, Orders, Values)
     ;   nearest_floats(Slots, Orders, Values)
     ).
+
+sum_holds(Region, Values, Condition) :-
+    mapsubterms(chosen_number(Region, Values), Condition, Ground),
+    is_met(Ground, []).
+
+chosen_number(Region, Values, attr(N), Value) :-
+    once(( memberchk(N-Value, Values) ; region_fixed(Region, N, Value) )).
 
 % With Finer more decimals than usual, where that is allowed.
 aim(N, Example, Scales, Numbers, Finer, aim(Target, Step, Width)) :-

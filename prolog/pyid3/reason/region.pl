@@ -2,6 +2,8 @@
           [ whole_region/3,             % +Schema, +Fixed, -Region
             with_domain/4,              % +N, +Domain, +Region0, -Region
             with_relation/5,            % +Sign, +A, +B, +Region0, -Region
+            with_sum/3,                 % +Condition, +Region0, -Region
+            related_attributes/2,       % +Region, -Ns
             region_conditions/2,        % +Region, -Conditions
             constrained_attributes/2,   % +Region, -Ns
             attribute_domain/3,         % +Region, +N, -Domain
@@ -14,9 +16,11 @@
             region_fixed/3              % +Region, +N, ?Value
           ]).
 :- use_module(library(apply), [exclude/3]).
-:- use_module(library(assoc), [ assoc_to_list/2, empty_assoc/1, gen_assoc/3, get_assoc/3,
+:- use_module(library(assoc), [ assoc_to_keys/2, assoc_to_list/2, empty_assoc/1, get_assoc/3,
                                 put_assoc/4 ]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(ordsets), [ord_union/3]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_values/2]).
@@ -31,7 +35,8 @@ has a _domain_:
   - between(Low, High), a bound being `unbounded`, open(Number) or closed(Number)
   - only(Values), or except(Values) for a string
 
-Relations has A < B, A =< B, A = B or A \= B for attribute numbers.
+Relations has A < B, A =< B, A = B or A \= B for attribute numbers, and sum(Condition)
+for a condition on a sum.
 */
 
 %!  whole_region(+Schema, +Fixed:list(pair), -Region) is det.
@@ -52,11 +57,26 @@ region_fixed(region(_, Fixed, _, _), N, Value) :-
     Value = Found.
 
 %!  constrained_attributes(+Region, -Ns:list(integer)) is det.
+%!  related_attributes(+Region, -Ns:list(integer)) is det.
+%
+%   The second has only those in a relation. Neither has any that are fixed.
 
-constrained_attributes(region(_, _, Domains, Relations), Ns) :-
-    findall(N, ( gen_assoc(N, Domains, _) ; member(Relation, Relations), arg(_, Relation, N) ),
-            All),
-    sort(All, Ns).
+constrained_attributes(Region, Ns) :-
+    Region = region(_, _, Domains, _),
+    assoc_to_keys(Domains, Narrowed),
+    related_attributes(Region, Related),
+    ord_union(Narrowed, Related, Ns).
+
+related_attributes(region(_, Fixed, _, Relations), Ns) :-
+    findall(N, ( member(Relation, Relations),
+                 (   Relation = sum(Condition)
+                 ->  sub_term(attr(N), Condition),
+                     \+ memberchk(N-_, Fixed)
+                 ;   arg(_, Relation, N)
+                 )
+               ),
+            Found),
+    sort(Found, Ns).
 
 %!  attribute_domain(+Region, +N:integer, -Domain) is det.
 
@@ -74,14 +94,21 @@ attribute_domain(region(Schema, _, Domains, _), N, Domain) :-
 
 %!  with_domain(+N:integer, +Domain, +Region0, -Region) is det.
 %!  with_relation(+Sign, +A:integer, +B:integer, +Region0, -Region) is det.
+%!  with_sum(+Condition, +Region0, -Region) is det.
 
 with_domain(N, Domain, region(Schema, Fixed, Domains0, Relations),
             region(Schema, Fixed, Domains, Relations)) :-
     put_assoc(N, Domains0, Domain, Domains).
 
-with_relation(Sign, A, B, region(Schema, Fixed, Domains, Relations0),
-              region(Schema, Fixed, Domains, Relations)) :-
+with_relation(Sign, A, B, Region0, Region) :-
     Relation =.. [Sign, A, B],
+    related_by(Relation, Region0, Region).
+
+with_sum(Condition, Region0, Region) :-
+    related_by(sum(Condition), Region0, Region).
+
+related_by(Relation, region(Schema, Fixed, Domains, Relations0),
+           region(Schema, Fixed, Domains, Relations)) :-
     (   memberchk(Relation, Relations0)
     ->  Relations = Relations0
     ;   append(Relations0, [Relation], Relations)
@@ -144,6 +171,7 @@ region_conditions(region(Schema, _, Domains, Relations), Conditions) :-
     findall(Condition,
             (   member(N-Domain, Pairs),
                 domain_condition(Domain, Schema, attr(N), Condition)
+            ;   member(sum(Condition), Relations)
             ;   member(Relation, Relations),
                 Relation =.. [Sign, A, B],
                 once(comparison_parts(Condition, Sign, attr(A), attr(B)))

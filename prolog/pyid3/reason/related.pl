@@ -1,35 +1,33 @@
 :- module(pyid3_related,
           [ related_solvable/1,         % +Region
-            related_attributes/2,       % +Region, -Ns
             related_orders/2,           % +Region, -Orders
             related_categories/2,       % +Region, -Values
-            related_decimals/3          % +Region, +Aims, -Values
+            related_decimals/3,         % +Region, +Aims, -Values
+            summed_decimals/3,          % +Region, +Aims, -Values
+            whole_solvable/2            % +Region, +Aims
           ]).
-:- use_module(library(apply), [foldl/5, maplist/2, maplist/5, partition/4]).
-:- autoload(library(clpq), [bb_inf/4, {}/1]).
+:- use_module(library(apply), [ exclude/3, foldl/4, foldl/5, maplist/2, maplist/3, maplist/5,
+                                partition/4 ]).
+:- autoload(library(clpq), [bb_inf/4, inf/4, {}/1]).
 :- use_module(library(dif), [dif/2]).
 :- use_module(library(lists), [member/2, min_list/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../data/numbers', [tidy_number/2]).
-:- use_module(region, [admits/2, attribute_domain/3, first_step/4, region_relations/2]).
+:- use_module(region).
 
 /** <module> Solving the relations between attributes
 
 Numbers go to library(clpq), and categories to unification and dif/2.
 */
 
-%!  related_attributes(+Region, -Ns:list(integer)) is det.
-
-related_attributes(Region, Ns) :-
-    region_relations(Region, Relations),
-    findall(N, (member(Relation, Relations), arg(_, Relation, N)), Found),
-    sort(Found, Ns).
-
 % A slot is slot(N, Domain, Variable).
 slots(Region, Numbers, Orders, Categories, Equalities) :-
     related_attributes(Region, Ns),
     findall(slot(N, Domain, _), (member(N, Ns), attribute_domain(Region, N, Domain)), Slots),
     partition(numeric_slot, Slots, Numbers, Categories),
-    region_relations(Region, Relations),
+    region_relations(Region, All),
+    exclude(subsumes_term(sum(_)), All, Relations),
     partition(among(Numbers), Relations, Orders, Equalities).
 
 numeric_slot(slot(_, between(_, _), _)).
@@ -50,8 +48,35 @@ related_solvable(Region) :-
     slots(Region, Numbers, Orders, Categories, Equalities),
     \+ \+ ( maplist(post_bounds, Numbers),
             maplist(post_order(Numbers, 0), Orders),
+            post_sums(Region, Numbers),
             categories(Categories, Equalities)
           ).
+
+% A sum is taken exactly here, although a tree works it out in floats.
+post_sums(Region, Slots) :-
+    region_relations(Region, Relations),
+    maplist(post_sum(Region, Slots), Relations).
+
+post_sum(Region, Slots, Relation) :-
+    (   Relation = sum(Condition)
+    ->  once(comparison_parts(Condition, Sign, Left, Right)),
+        maplist(exact_side(Region, Slots), [Left, Right], Sides),
+        Constraint =.. [Sign|Sides],
+        { Constraint }
+    ;   true
+    ).
+
+exact_side(_, _, cts(Number), Exact) :-
+    Exact is rationalize(Number).
+exact_side(Region, Slots, sum(Terms), Sum) :-
+    foldl(add_term(Region, Slots), Terms, 0, Sum).
+
+add_term(Region, Slots, Coefficient-attr(N), Sum, Sum + Factor * X) :-
+    Factor is rationalize(Coefficient),
+    (   region_fixed(Region, N, cts(Number))
+    ->  X is rationalize(Number)
+    ;   memberchk(slot(N, _, X), Slots)
+    ).
 
 post_bounds(slot(_, between(Low, High), X)) :-
     post_bound(Low, 1, X),
@@ -155,4 +180,39 @@ grid_bound(Bound, Side, Step, Count) :-
 
 grid_value(slot(N, _, _), Step, Count, N-cts(Number)) :-
     Exact is Step * Count,
+    tidy_number(Exact, Number).
+
+%!  summed_decimals(+Region, +Aims:list(pair), -Values:list(pair)) is nondet.
+%!  whole_solvable(+Region, +Aims:list(pair)) is semidet.
+%
+%   As related_decimals/3, for a region with sums. On a fine grid, branch and bound could
+%   take for ever there. So the numbers are settled one by one, each near where the best
+%   real solution has it. The second checks only that the bounds leave room on the grid.
+
+summed_decimals(Region, Aims, Values) :-
+    on_grids(Region, Aims, Slots, Counts, Distance),
+    limit(40, settled(Counts, Distance)),
+    maplist(slot_value, Slots, Values).
+
+whole_solvable(Region, Aims) :-
+    \+ \+ on_grids(Region, Aims, _, _, _).
+
+on_grids(Region, Aims, Slots, Counts, Distance) :-
+    slots(Region, Slots, Orders, _, _),
+    foldl(on_grid(Aims), Slots, Counts, 0, Distance),
+    maplist(post_order(Slots, 0), Orders),
+    post_sums(Region, Slots).
+
+settled([], _).
+settled([Count|Counts], Distance) :-
+    (   var(Count)
+    ->  inf(Distance, _, [Count], [Best]),
+        member(Offset, [0, 1, -1, 2, -2]),
+        Whole is round(Best) + Offset,
+        { Count = Whole }
+    ;   integer(Count)
+    ),
+    settled(Counts, Distance).
+
+slot_value(slot(N, _, Exact), N-cts(Number)) :-
     tidy_number(Exact, Number).
