@@ -30,15 +30,41 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class SumComparison:
+    """The `terms`, added as floats from left to right, against `right`."""
+
+    terms: tuple[tuple[float, Attribute], ...]
+    operator: Operator
+    right: float
+
+    def sum(self, cell: Callable[[Attribute], str], number: Callable[[float], str]) -> str:
+        def product(size: float, attribute: Attribute) -> str:
+            return cell(attribute) if size == 1 else f"{number(size)} * {cell(attribute)}"
+
+        first, *others = self.terms
+        later = (f" {'-' if c < 0 else '+'} {product(abs(c), each)}" for c, each in others)
+        return product(*first) + "".join(later)
+
+
+@dataclass(frozen=True)
 class Condition:
     """True when all the comparisons of one alternative are, or if `negated`, of none."""
 
-    alternatives: tuple[tuple[Comparison, ...], ...]
+    alternatives: tuple[tuple[Comparison | SumComparison, ...], ...]
     negated: bool
 
-    def written(self, write: Callable[[Comparison], str], both: Join, either: Join) -> str:
+    def written(
+        self,
+        write: Callable[[Comparison], str],
+        write_sum: Callable[[SumComparison], str],
+        both: Join,
+        either: Join,
+    ) -> str:
         """The alternatives as code, leaving any negation to the caller."""
-        parts = [both(list(map(write, each))) for each in self.alternatives]
+        parts = [
+            both([write(c) if isinstance(c, Comparison) else write_sum(c) for c in each])
+            for each in self.alternatives
+        ]
         return parts[0] if len(parts) == 1 else f"({either(parts)})"
 
 
@@ -172,8 +198,22 @@ def _leaf(leaf: Term, wanted: Wanted) -> Leaf:
 
 
 def _condition(term: Term, schema: Schema) -> Condition:
-    alternatives = (tuple(comparison_of(each, schema) for each in parts) for parts in term.args[0])
+    alternatives = (tuple(_part(each, schema) for each in parts) for parts in term.args[0])
     return Condition(tuple(alternatives), negated=term.name == "neither")
+
+
+def _part(term: Term, schema: Schema) -> Comparison | SumComparison:
+    criterion, operators = (term.args[0], _FAILS) if term.name == "not" else (term, _HOLDS)
+    operator = operators[criterion.name]
+    match criterion.args:
+        case (Term("sum", (terms,)), limit):
+            pass
+        case (limit, Term("sum", (terms,))):
+            operator = _MIRRORED[operator]
+        case _:
+            return comparison_of(term, schema)
+    pairs = tuple((each.args[0], _operand(each.args[1], schema)) for each in terms)
+    return SumComparison(pairs, operator, _operand(limit, schema))
 
 
 def comparison_of(term: Term, schema: Schema) -> Comparison:

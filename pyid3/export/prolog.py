@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from itertools import chain, count
 
 from pyid3.data.schema import Attribute
-from pyid3.export.plan import Comparison, Condition, Leaf, RulePlan, TreePlan, Wanted, plan_of
+from pyid3.export.plan import (
+    Comparison,
+    Condition,
+    Leaf,
+    RulePlan,
+    SumComparison,
+    TreePlan,
+    Wanted,
+    plan_of,
+)
 from pyid3.model import Model
 from pyid3.terms import Term
 from pyid3.terms.printer import format_term
@@ -155,12 +164,25 @@ def _body(premise: Sequence[Condition]) -> str:
     numbers = chain([""], map(str, count(2)))
 
     def goal(condition: Condition) -> str:
-        text = condition.written(lambda each: _goals(each, next(numbers)), ", ".join, " ; ".join)
+        text = condition.written(
+            lambda each: _goals(each, next(numbers)),
+            lambda each: _sum_goals(each, next(numbers)),
+            ", ".join,
+            " ; ".join,
+        )
         return f"\\+ ({text})" if condition.negated else text
 
     if len(premise) == 1:
         return f" :- {goal(premise[0])}"
     return " :-\n    " + ",\n    ".join(map(goal, premise)) if premise else ""
+
+
+def _sum_goals(condition: SumComparison, number: str) -> str:
+    names = {each: f"S{number}_{index}" for index, (_, each) in enumerate(condition.terms)}
+    reads = [f"value({format_term(each.name)}, Row, {name})" for each, name in names.items()]
+    total = condition.sum(lambda each: f"float({names[each]})", format_term)
+    sign = _SIGNS.get(condition.operator, condition.operator)
+    return ", ".join([*reads, f"{total} {sign} {format_term(condition.right)}"])
 
 
 def _goals(condition: Comparison, number: str) -> str:

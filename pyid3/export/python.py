@@ -12,6 +12,7 @@ from pyid3.export.plan import (
     Condition,
     Leaf,
     RulePlan,
+    SumComparison,
     TreePlan,
     Wanted,
     check_depth,
@@ -116,8 +117,13 @@ def _tree(plan: TreePlan, typed: Callable[[Any], Any], gives: str) -> str:
 
 
 def _condition(condition: Condition) -> str:
-    text = condition.written(_comparison, " and ".join, " or ".join)
+    text = condition.written(_comparison, _sum, " and ".join, " or ".join)
     return f"not ({text})" if condition.negated else text
+
+
+def _sum(condition: SumComparison) -> str:
+    total = condition.sum(lambda attribute: f"float(row[{attribute.name!r}])", repr)
+    return f"{total} {condition.operator} {condition.right!r}"
 
 
 def _comparison(condition: Comparison) -> str:

@@ -88,7 +88,8 @@ numbers_as_tested(Term, Example0, Example) :-
     findall(N, ( sub_term(Test, Term),
                  pyid3:criterion_operands(Test, Takes, Operands),
                  compares_numbers(Takes, Operands, Example0),
-                 member(attr(N), Operands)
+                 sub_term(attr(N), Operands),
+                 \+ memberchk(value(_), Operands)
                ),
             Ns),
     findall(Value, ( nth1(N, Example0, Given),

@@ -12,7 +12,7 @@ from pyid3.data.formats.sqlite import quoted_name, quoted_text
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute
 from pyid3.data.times import DAY, moment, seconds
-from pyid3.export.plan import Comparison
+from pyid3.export.plan import Comparison, SumComparison
 
 # Stands for a line break within a name or a value, so that indenting leaves it alone.
 NEW_LINE = "\udc0a"
@@ -31,6 +31,14 @@ class Dialect(ABC):
     @abstractmethod
     def condition(self, comparison: Comparison) -> str:
         """True if `comparison` holds, and NULL or false if not."""
+
+    def sum_condition(self, comparison: SumComparison) -> str:
+        total = comparison.sum(self.double, self.number)
+        return f"{total} {comparison.operator} {self.number(comparison.right)}"
+
+    def double(self, attribute: Attribute) -> str:
+        """The cell of a number. Decimals would be added exactly, which the tree does not do."""
+        return self.name(attribute.name)
 
     @abstractmethod
     def over_cells(self, body: str, attributes: Sequence[Attribute]) -> str:

@@ -60,7 +60,9 @@ def _rules(plan: RulePlan, literal: Literal, dialect: Dialect) -> str:
 
 
 def _condition(condition: Condition, dialect: Dialect) -> str:
-    text = condition.written(dialect.condition, _all, partial(_chain, operator=" OR "))
+    text = condition.written(
+        dialect.condition, dialect.sum_condition, _all, partial(_chain, operator=" OR ")
+    )
     return f"CASE WHEN {text} THEN 1 ELSE 0 END = 0" if condition.negated else text
 
 

@@ -23,6 +23,9 @@ class Standard(Dialect):
     def over_cells(self, body: str, attributes: Sequence[Attribute]) -> str:
         return body
 
+    def double(self, attribute: Attribute) -> str:
+        return f"CAST({self.name(attribute.name)} AS DOUBLE PRECISION)"
+
     def condition(self, comparison: Comparison) -> str:
         left, right, sign = comparison.left, comparison.right, sign_of(comparison)
         if isinstance(right, Attribute):
