@@ -52,6 +52,10 @@ class _Builder(Transformer[Token, Any]):
         left, sign, right = children
         return Term(_SIGNS.get(sign, str(sign)), left, right)
 
+    def sum(self, children: list[Any]) -> Term:
+        before, sign, times, name = children
+        return Term(str(sign), before, Term("*", float(times[:-1]), name) if times else name)
+
     def member(self, children: list[Any]) -> Term:
         return Term("in", *children)
 
