@@ -1,7 +1,8 @@
 :- module(pyid3_constrained,
-          [ keeping_constraints/4       % +Settings, +Grown, +Tree0, -Tree
+          [ in_right_order/3,           % +Settings, +Test, +Branches
+            keeping_constraints/4       % +Settings, +Grown, +Tree0, -Tree
           ]).
-:- use_module(library(apply), [exclude/3, maplist/3]).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nextto/3, nth1/3]).
 :- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../data/schema', [schema_classes/2]).
@@ -27,29 +28,40 @@ pyid3:requirement(_, _, Settings, at_node(pyid3_constrained:goes_the_right_way))
 :- public goes_the_right_way/3.
 
 goes_the_right_way(Node, Settings, Offer) :-
-    get_dict(cases, Node, Scored),
-    unscored(Scored, Cases),
-    _{schema: Schema, constraints: Constraints} :< Settings,
     offer_test(Offer, Settings, Test),
+    (   constraint_on(Settings, Test, _, _)
+    ->  get_dict(cases, Node, Scored),
+        unscored(Scored, Cases),
+        split(Cases, Test, Parts, _),
+        maplist(class_weights, Parts, Branches),
+        in_right_order(Settings, Test, Branches)
+    ;   true
+    ).
+
+constraint_on(Settings, Test, Public, N-Class) :-
     public_form(Settings, Test, Public),
     test_attributes(Public, Ns),
+    get_dict(constraints, Settings, Constraints),
+    member(N-Class, Constraints),
+    memberchk(N, Ns).
+
+%!  in_right_order(+Settings, +Test, +Branches:list) is semidet.
+%
+%   The class weights of the Branches of Test keep every constraint.
+
+in_right_order(Settings, Test, Branches) :-
+    get_dict(schema, Settings, Schema),
     schema_classes(Schema, Classes),
-    forall(( member(N-Class, Constraints), memberchk(N, Ns) ),
+    forall(constraint_on(Settings, Test, Public, N-Class),
            ( rising_branches(Schema, Public, N, Numbers),
              nth1(Position, Classes, Class),
-             split(Cases, Test, Parts, _),
-             maplist(branch_weights(Parts), Numbers, All),
-             exclude(==([]), All, Branches),
-             maplist(rate(Position), Branches, Rates),
+             findall(Rate, ( member(Number, Numbers),
+                             nth1(Number, Branches, [Pair|Pairs]),
+                             class_share([Pair|Pairs], Position, Rate)
+                           ),
+                     Rates),
              forall(nextto(Low, High, Rates), Low =< High)
            )).
-
-branch_weights(Parts, Number, Weights) :-
-    nth1(Number, Parts, Part),
-    class_weights(Part, Weights).
-
-rate(Class, Weights, Rate) :-
-    class_share(Weights, Class, Rate).
 
 %!  keeping_constraints(+Settings, +Grown, +Tree0, -Tree) is det.
 %

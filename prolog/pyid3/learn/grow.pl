@@ -11,7 +11,7 @@
             grown_leaves/2              % ?Tree, -Count
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
-:- use_module(library(lists), [member/2, sum_list/2]).
+:- use_module(library(lists), [member/2, nth1/3, sum_list/2]).
 :- use_module('../findbest', [findbest/6]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../objective/objective', [merit/3]).
@@ -31,6 +31,7 @@ that the user chose is fixed(Weights, Test, Children), and is safe from pruning.
 A node yet to be decided is _open_. It is a dict with its `cases`, their `weights`,
 its `depth`, and the `path` of Test-BranchNumber that leads to it, the last step
 first. Its `tree` is unbound. Deciding the node binds that, and may open children.
+If a strategy has planned the node, it also has its `plan`.
 */
 
 %!  buildtree(+Cases, +Depth:integer, +Settings, -Tree) is det.
@@ -90,6 +91,13 @@ expand(Settings, Node0, Choice, Open, Rest) :-
     ).
 
 choose_criteria(Settings, Node0, Test, Node) :-
+    (   get_dict(plan, Node0, Plan)
+    ;   pyid3:subtree_plan(Node0, Settings, Plan)
+    ),
+    !,
+    Plan = test(Test, Plans),
+    put_dict(plans, Node0, Plans, Node).
+choose_criteria(Settings, Node0, Test, Node) :-
     _{objective: Objective, ties: Ties} :< Settings,
     get_dict(cases, Node0, Cases0),
     offers(Cases0, Settings, Offers, Cases),
@@ -114,10 +122,15 @@ child_nodes(Settings, Node, Test, Children) :-
     Deeper is Depth + 1,
     within_limit(depth, Deeper),
     divide(Cases, Test, Settings, Parts),
-    foldl(child_node(Deeper, Test, Path), Parts, Children, 1, _).
+    foldl(child_node(Node, Deeper, Test, Path), Parts, Children, 1, _).
 
-child_node(Depth, Test, Path, Cases, Child, Number, Next) :-
-    new_node(Depth, [Test-Number|Path], Cases, _, Child),
+child_node(Parent, Depth, Test, Path, Cases, Child, Number, Next) :-
+    new_node(Depth, [Test-Number|Path], Cases, _, Fresh),
+    (   get_dict(plans, Parent, Plans)
+    ->  ( nth1(Number, Plans, Plan) -> true ; Plan = leaf ),
+        put_dict(plan, Fresh, Plan, Child)
+    ;   Child = Fresh
+    ),
     Next is Number + 1.
 
 %!  still_open(+Settings, +Node, -Open:list, ?Rest:list) is det.
