@@ -188,6 +188,12 @@ reason(conflict(unused_pruning_set(Prune))) -->
 reason(conflict(rules_and_unknowns)) -->
     [ 'in a rule list an unknown value fails every condition, ',
       'so no other way of classifying unknowns can be chosen' ].
+reason(conflict(small_and(Option))) -->
+    [ 'the preset small tries only its own yes/no tests, so leave out the option ~w'-[Option] ].
+reason(conflict(too_large_for_small(Most))) -->
+    [ 'the preset small searches for at most ~d leaves; ask for fewer, or use auto'-[Most] ].
+reason(conflict(sums_need_small)) -->
+    [ 'only the preset small looks for sums; choose it as the algorithm' ].
 reason(conflict(rules_and_monotonic)) -->
     [ 'only a tree can be kept monotonic, and this is to be a rule list' ].
 reason(conflict(monotonic_and(Strategy))) -->
@@ -423,7 +429,8 @@ form(tree) -->
       'or switch(attr(Name), [Value-Tree, ...])' ].
 form(test) -->
     !,
-    [ '; a test names a column as attr(Name), orders only numbers, and lists a value only once' ].
+    [ '; a test names a column as attr(Name), orders only numbers, and lists a value only once; ',
+      'a sum is as in le(sum([1-attr(debt), -0.4-attr(income)]), 120)' ].
 form(_) -->
     [].
 

@@ -19,13 +19,15 @@ so keep to their layout.
 %   A Default of `unset` leaves the option to the preset, or else without a value.
 
 learning_option(algorithm, name, c45,
-    'A preset for the other options: c45, id3, dix or auto.').
+    'A preset for the other options: c45, id3, dix, auto or small.').
 learning_option(score, name, unset,
     'How tests are ranked: gain, gain_ratio, gini, joint_entropy, or your own MODULE:NAME.').
 learning_option(splits, oneof([multiway, subsets, binary]), unset,
     'For categories: a branch for each value or group of values, or one against the rest.').
 learning_option(pairs, boolean, unset,
     'Whether a test may compare two columns.').
+learning_option(sums, boolean, unset,
+    'For the preset small: whether a test may add up two or three columns.').
 learning_option(tests, names, [],
     'Further kinds of test to try, which a Prolog file of your own defines.').
 learning_option(min_cases, above(0), unset,
@@ -33,7 +35,7 @@ learning_option(min_cases, above(0), unset,
 learning_option(max_depth, nonneg, unset,
     'The most tests on a path.').
 learning_option(max_leaves, positive_integer, unset,
-    'The most leaves that pruning may leave.').
+    'The most leaves. The preset small searches for the best tree with so many.').
 learning_option(costs, pairs(cost), unset,
     'What mistakes cost, if not 1: CLASS=N for missing CLASS, ACTUAL:PREDICTED=N, or balanced.').
 learning_option(monotonic, pairs(constraint), unset,

@@ -18,6 +18,7 @@
 :- use_module('../search/cases', [prepared/3]).
 :- autoload('../search/draws', [held_out/5]).
 :- use_module('../search/table', [plain_table/2]).
+:- autoload('../small/plan', [small_plan/3]).
 :- autoload('../tuned/encode', [tuned_table/2]).
 :- autoload('../tuned/support', [tuned_supports/1]).
 :- autoload(auto, [auto_settings/3]).
@@ -25,6 +26,7 @@
 :- use_module(derived, [public_form/3, public_model/3, with_derived_columns/4, without_ignored/3]).
 :- use_module(finish, [finished_tree/4]).
 :- use_module(grow, [buildtree/4, expand/5, root_node/3, still_open/4]).
+:- autoload(promising, [promising_pairs/3]).
 :- autoload(pruning_set, [matched_table/3]).
 :- use_module(settings, [options_settings/2, table_settings/4]).
 :- autoload(surrogates, [surrogate_table/4]).
@@ -36,10 +38,18 @@ that growing and pruning need. Pruning is as for pruned/5.
 */
 
 :- meta_predicate learn(+, +, 3, -).
-:- multifile pyid3:preset_choices/4.
+:- multifile pyid3:preset_choices/4, pyid3:subtree_plan/3.
 
 pyid3:preset_choices(auto, Cases, Settings0, Settings) :-
     auto_settings(Cases, Settings0, Settings).
+pyid3:preset_choices(small, Cases, Settings0, Settings) :-
+    get_dict(pairs, Settings0, true),
+    promising_pairs(Cases, Settings0, Pairs),
+    put_dict(attribute_pairs, Settings0, Pairs, Settings).
+
+pyid3:subtree_plan(Node, Settings, Plan) :-
+    get_dict(algorithm, Settings, small),
+    small_plan(Node, Settings, Plan).
 
 %!  induce(+Data, -Tree) is det.
 %!  induce(+Data, -Tree, +Options:list) is det.

@@ -50,11 +50,13 @@ options_settings(Options, Settings) :-
     forall(conflict(Settings, Reason), refuse(conflict(Reason))).
 
 % C4.5's own choices would leave a rare class no leaf, or give it many of two cases each.
-implied(Given, Preset, _{ score: gain, splits: binary, min_cases: by_size, prune: likelihood,
-                          max_leaves: 30 }) :-
+implied(Given, Preset, Implied) :-
     get_dict(costs, Given, Costs),
     Costs \== [],
-    get_dict(cautious, Preset, true).
+    get_dict(cautious, Preset, true),
+    ( get_dict(max_leaves, Preset, Most) -> true ; Most = 30 ),
+    Implied = _{score: gain, splits: binary, min_cases: by_size, prune: likelihood,
+                max_leaves: Most}.
 implied(Given, _, _{prune: reduced}) :-
     get_dict(pruning_set, Given, _).
 
@@ -90,6 +92,16 @@ conflict(Settings, background_and_filling) :-
 conflict(Settings, monotonic_and(Strategy)) :-
     _{monotonic: [_|_], unknown_classifying: Strategy} :< Settings,
     memberchk(Strategy, [halt, surrogate]).
+conflict(Settings, small_and(Option)) :-
+    get_dict(algorithm, Settings, small),
+    member(Option-Value, [splits-multiway, tests-[_|_]]),
+    get_dict(Option, Settings, Value).
+conflict(Settings, too_large_for_small(256)) :-
+    _{algorithm: small, max_leaves: Leaves} :< Settings,
+    Leaves > 256.
+conflict(Settings, sums_need_small) :-
+    _{sums: true, algorithm: Algorithm} :< Settings,
+    Algorithm \== small.
 conflict(Settings, unused_pruning_set(Prune)) :-
     _{pruning_set: _, prune: Prune} :< Settings,
     Prune \== reduced.

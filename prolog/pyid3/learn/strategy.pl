@@ -24,6 +24,8 @@ nodes and partial trees, `settings.pl` the settings, and `search/plain.pl` offer
   - node_order(+Settings, +Tree, +Open, -Now, -Later)
     The Open nodes of the partial Tree that are to be decided now, and the rest.
     If Now is empty the growth ends, and they all become leaves.
+  - subtree_plan(+Node, +Settings, -Plan)
+    The whole subtree at Node is to follow Plan, which is `leaf` or test(Test, Plans).
   - requirement(+Node, +Offers, +Settings, -Check)
     Only an offer for which call(Check, Offer) succeeds may be taken at Node. A Check
     at_node(Closure) is called as call(Closure, Node, Settings, Offer).
@@ -37,7 +39,8 @@ The conventions of a preset are what no option changes:
   - `margin` is by how much a test must beat an earlier one.
 */
 
-:- multifile pyid3:preset/2, pyid3:node_order/5, pyid3:requirement/4, pyid3:stop_reason/3.
+:- multifile pyid3:preset/2, pyid3:node_order/5, pyid3:subtree_plan/3, pyid3:requirement/4,
+             pyid3:stop_reason/3.
 
 pyid3:preset(c45, _{ score: gain_ratio, splits: multiway, pairs: false, min_cases: 2,
                      prune: error, thresholds: observed, cautious: true, margin: 1.0e-6 }).
@@ -45,6 +48,9 @@ pyid3:preset(id3, _{ score: gain, splits: multiway, pairs: false, min_cases: 1,
                      prune: none, thresholds: up_to, cautious: false, margin: 1.0e-9 }).
 pyid3:preset(dix, _{ score: gain, splits: binary, pairs: true, min_cases: 1,
                      prune: none, thresholds: below, cautious: false, margin: 1.0e-9 }).
+pyid3:preset(small, _{ score: gain, splits: subsets, pairs: true, attribute_pairs: [], sums: true,
+                       min_cases: 2, max_leaves: 16, prune: none, thresholds: up_to,
+                       cautious: true, margin: 1.0e-6 }).
 pyid3:preset(auto, Settings) :-
     pyid3:preset(c45, Base),
     put_dict(_{thresholds: up_to, attribute_pairs: []}, Base, Settings).

@@ -44,6 +44,8 @@ working(Data, Options, working(Job, Numbered, Steps, Prunings)) :-
     in_reading_order(Decisions, Ordered),
     prunings(Ordered, Numbered, Cases, Settings, Prunings).
 
+untaught(Settings, 'the preset small') :-
+    get_dict(algorithm, Settings, small).
 untaught(Settings, Option) :-
     member(Option, [costs, monotonic, max_leaves]),
     get_dict(Option, Settings, _).

@@ -23,7 +23,7 @@ supports(splits, Style) :-
 supports(unknown_scoring, Strategy) :-
     memberchk(Strategy, [reduce, ignore, common, surrogate]).
 supports(Name, _) :-
-    memberchk(Name, [score, costs, pairs, tests, min_cases, background, method]).
+    memberchk(Name, [score, costs, pairs, sums, tests, min_cases, background, method]).
 supports(Name, _) :-                    % these play no part in the search for a test
     memberchk(Name, [ algorithm, max_depth, max_leaves, monotonic, prune, confidence, raising,
                       holdout, pruning_set, unknown_partitioning, unknown_classifying, seed ]).
