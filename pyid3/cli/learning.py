@@ -18,9 +18,10 @@ from pyid3.cli.options import (
 )
 from pyid3.engine.bridge import warm_up
 from pyid3.errors import amount
-from pyid3.files import refuse_to_overwrite
+from pyid3.files import refuse_to_overwrite, write_atomically
 
 if TYPE_CHECKING:
+    from pyid3.data.table import Table
     from pyid3.learn.evaluation import Evaluation
     from pyid3.model import Kind
 
@@ -107,6 +108,8 @@ def _learn_and_print(
 @click.option("--test", metavar="FILE", help="Learn from DATA once, and test on FILE.")
 @click.option("--model", "model_file", metavar="MODEL", help="Test this saved model on DATA.")
 @class_option
+@click.option("--sizes", is_flag=True, help="Cross-validate each size, from 2 to 32 leaves.")
+@click.option("--plot", metavar="FILE", help="Do that, and draw it as .svg, .png or .pdf.")
 @click.option(
     "--jobs",
     type=click.IntRange(-1),
@@ -124,6 +127,8 @@ def evaluate(
     test: str | None,
     model_file: str | None,
     label: str | None,
+    sizes: bool,
+    plot: str | None,
     jobs: int,
     of_rules: bool,
     as_json: bool,
@@ -138,6 +143,13 @@ def evaluate(
 
     if sum(each is not None for each in (folds, test, model_file)) > 1:
         raise click.UsageError("give only one of --folds, --test and --model")
+    if sizes or plot:
+        if test or model_file or of_rules or "max_leaves" in options:
+            raise click.UsageError(
+                "--sizes cannot go with --test, --model, --rules or --max-leaves"
+            )
+        _test_sizes(data, folds, jobs, plot, as_json, options, reader)
+        return
     kind: Kind = "rules" if of_rules else "tree"
     if model_file:
         options |= {"rules": True} if of_rules else {}
@@ -180,17 +192,47 @@ def _test_learner(
     reader: Reader,
 ) -> tuple["Evaluation", str]:
     from pyid3.learn import driver
-    from pyid3.learn.evaluation import assess, cross_validate, stratified_folds
+    from pyid3.learn.evaluation import assess, cross_validate
 
     table, options = training_input(data, reader, options)
     learner = partial(driver.learn, options=options, kind=kind, progress=jobs == 1)
     if test:
         test_table = reader.table_like(test, table.schema, table.conventions)
         return assess(learner(table), table, test_table, label), f"Tested on {test}"
+    numbers, method = _dealt(table, folds, options)
+    return cross_validate(table, learner, numbers, jobs or 1, label), method
+
+
+def _test_sizes(
+    data: str,
+    folds: int | None,
+    jobs: int,
+    plot: str | None,
+    as_json: bool,
+    options: dict[str, Any],
+    reader: Reader,
+) -> None:
+    from pyid3.learn.sizes import size_curve
+
+    kind = (plot or "").rpartition(".")[2].lower()
+    if plot and kind not in ("svg", "png", "pdf"):
+        raise click.UsageError("the file of --plot must end in .svg, .png or .pdf")
+    table, options = training_input(data, reader, options)
+    numbers, method = _dealt(table, folds, options)
+    curve = size_curve(table, options, numbers, jobs or 1)
+    click.echo(json.dumps(curve.to_dict()) if as_json else f"{method}\n\n{curve}")
+    if plot:
+        from pyid3.review.plots import size_plot
+
+        write_atomically(plot, size_plot(curve, kind))
+
+
+def _dealt(table: "Table", folds: int | None, options: dict[str, Any]) -> tuple[Any, str]:
+    from pyid3.learn.evaluation import stratified_folds
+
     folds = max(2, min(10, int(table.counted.sum()))) if folds is None else folds
     numbers = stratified_folds(table, folds, options.get("seed", 1))
-    result = cross_validate(table, learner, numbers, jobs or 1, label)
-    return result, f"Stratified {folds}-fold cross-validation"
+    return numbers, f"Stratified {folds}-fold cross-validation"
 
 
 COMMANDS = [learn, rules, evaluate]

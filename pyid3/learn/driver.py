@@ -1,7 +1,7 @@
 """The driver: it builds a tree by deciding, or having Prolog decide, each open node."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -161,10 +161,18 @@ class Growth:
     def _model(self) -> Model:
         body = Written(self._ask(Term("finish", self._kind)))
         self._open_count, self._is_growing = 0, False
+        return self._with_body(body).profiled(self._table)
+
+    def _cut_back(self, sizes: Sequence[int]) -> list[Model]:
+        """The whole tree, pruned to at most each of these numbers of leaves."""
+        list(self)
+        bodies = self._ask(Term("cut_back", list(sizes)))
+        return [self._with_body(Written(each.text)) for each in bodies]
+
+    def _with_body(self, body: Written) -> Model:
         given = {name: value for name, value in self._options.items() if name != "pruning_set"}
         options = {each.name: each.args[0] for each in option_terms(given)}
-        model = Model(self._table.schema, body, options, self._table.conventions)
-        return model.profiled(self._table)
+        return Model(self._table.schema, body, options, self._table.conventions)
 
 
 def option_terms(options: dict[str, Any]) -> list[Term]:

@@ -1,4 +1,4 @@
-"""The plots of the report, as SVG. They hold no text of the user's, which the page supplies."""
+"""The plots of the report, as SVG, and of the sizes of a tree. They hold no text of the user's."""
 
 import io
 import re
@@ -6,13 +6,16 @@ from collections.abc import Callable
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from pyid3.learn.ranking import Ranking
+from pyid3.learn.sizes import Curve
 
 _INK, _FAINT = "#0b5cad", "#8a94a0"
+_BAR = "one standard error from the best"
 _STYLE: Any = {
     "svg.fonttype": "none",
     "font.size": 9,
@@ -48,6 +51,31 @@ def calibration_plot(ranking: Ranking) -> str:
 
     top = min(1, 1.1 * max(*predicted, *observed, 0.01))
     return _plot("Calibration", "probability given", "rate observed", draw, top)
+
+
+def size_plot(curve: Curve, kind: str) -> bytes:
+    """A picture of that `kind`, such as "svg" or "png"."""
+
+    def shown(loss: Any) -> Any:
+        return loss if curve.has_costs else 1 - loss
+
+    sizes = [point.max_leaves for point in curve.points]
+    losses, errors = np.array([(point.loss, point.standard_error) for point in curve.points]).T
+    with matplotlib.rc_context(_STYLE | {"svg.hashsalt": "sizes"}):
+        figure = Figure(figsize=(6.4, 3.6), dpi=150, layout="constrained")
+        axes = figure.subplots()
+        axes.fill_between(sizes, shown(losses - errors), shown(losses + errors), alpha=0.15)
+        axes.plot(sizes, shown(losses), color=_INK, marker=".")
+        axes.axhline(shown(curve.bar), color=_FAINT, linestyle="--", linewidth=1, label=_BAR)
+        for point, marker, name in (curve.best, "D", "best"), (curve.simplest, "o", "simplest"):
+            label = f"{name}: {point.max_leaves} leaves"
+            axes.plot(point.max_leaves, shown(point.loss), marker, markersize=7, label=label)
+        axes.set(xlabel="most leaves", ylabel="cost a row" if curve.has_costs else "accuracy")
+        if not curve.has_costs:
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.legend(frameon=False)
+        figure.savefig(picture := io.BytesIO(), format=kind)
+    return picture.getvalue()
 
 
 def inline(svg: str) -> str:

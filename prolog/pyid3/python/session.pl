@@ -69,6 +69,7 @@ retire(Engine) :-
 %     - begin(Table), where Table is a term or else codes(Parts, Shape)
 %     - step, to decide the nodes that the strategy takes next
 %     - steer(Request), between steps, to look at one open node or decide it
+%     - cut_back(Sizes), for the tree with at most each of these numbers of leaves
 %     - finish(Kind), for the pruned `tree` or the `rules`
 %
 %   A long request may reply busy(Stage, Done) any number of times first.
@@ -123,6 +124,8 @@ handle(step, growing(Job, Grown, Open0), growing(Job, Grown, Open), step(Text, F
     public_form(Settings, Choices, Criteria),
     term_written(Criteria, Text),
     frontier(Open, Frontier).
+handle(cut_back(Sizes), growing(Job, Grown, []), growing(Job, Grown, []), Texts) :-
+    maplist(cut_back(Job, Grown), Sizes, Texts).
 handle(finish(Kind), growing(Job, Grown, Open), finished, Text) :-
     maplist(close_node, Open),
     (   Kind == rules
@@ -136,6 +139,11 @@ handle(steer(Request), growing(Job, Grown, Open0), growing(Job, Grown, Open), Re
     catch(steer(Request, Settings, Open0, Open, Reply),
           error(pyid3(Reason), _),
           Open-Reply = Open0-refused(Reason)).
+
+cut_back(job(Settings0, Cases, Pruning), Grown, Size, Text) :-
+    put_dict(max_leaves, Settings0, Size, Settings),
+    finish_job(job(Settings, Cases, Pruning), Grown, Tree),
+    term_written(Tree, Text).
 
 steer(open_nodes, Settings, Open, Open, Rows) :-
     maplist(node_row(Settings), Open, Rows).
