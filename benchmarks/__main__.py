@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, browsing, decisions, scale, speed
+from benchmarks import accuracy, browsing, decisions, scale, small, speed
 from benchmarks.measure import arff_files
 from pyid3 import query
 
@@ -16,6 +16,8 @@ SECTIONS = {
     "shapes": scale.shapes,
     "repeats": scale.repeats,
     "accuracy": accuracy.accuracy,
+    "small": small.small,
+    "unseen": small.unseen,
     "decisions": decisions.decisions,
     "browsing": browsing.browsing,
 }

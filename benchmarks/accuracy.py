@@ -71,7 +71,7 @@ def _shown(figures):
     ]
 
 
-def _corpus_tables(files):
+def corpus_tables(files):
     for name, path in files.items():
         if name.startswith("monk") or name == "adult-test" or len(table := read(name, path)) < 50:
             continue
@@ -109,7 +109,7 @@ def _recorded_peers(path, names):
 
 def accuracy(files):
     if files:
-        names = _compare("Ten-fold cross-validation", _corpus_tables(files))
+        names = _compare("Ten-fold cross-validation", corpus_tables(files))
         recorded = next(iter(files.values())).parent.parent / "peers" / "cv.csv"
         if recorded.exists():
             header = ["learner", "tables", "%", "leaves"]
