@@ -90,7 +90,7 @@ def test_running_backwards_in_prolog(seed, model):
     assert len(one(goal, M=model.model_.term())["Same"]) == 18
 
 
-TENTHS = "tree(branch(le(sum([1 - attr(a), 0.1 - attr(b), -0.7 - attr(c)]), 0.3), leaf(k, 1), leaf(l, 1)))."
+TENTHS = "tree(branch(le(sum([1-attr(a),0.1-attr(b),-0.7-attr(c)]), 0.3), leaf(k,1), leaf(l,1)))."
 
 
 @pytest.fixture

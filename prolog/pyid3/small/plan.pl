@@ -57,7 +57,8 @@ with_rules(Settings, Least, Board0, Board) :-
     get_dict(objective, Settings, Objective),
     objective_measure(Objective, Measure),
     ( Measure = staked(Stakes, _) -> Gini = staked(Stakes, gini) ; Gini = gini ),
-    put_dict(_{least: Least, measure: Measure, charge: Charge, gini: Gini, fee: 0.4}, Board0, Board).
+    Rules = _{least: Least, measure: Measure, charge: Charge, gini: Gini, fee: 0.4},
+    put_dict(Rules, Board0, Board).
 
 % A forest's votes have lost the probabilities that costs need.
 wants_a_teacher(Count, Settings) :-
