@@ -1,9 +1,12 @@
 :- module(pyid3_bitset,
           [ positions_bits/2,           % +Positions, -Bits
             bits_positions/2,           % +Bits, -Positions
+            keyed_sets/2,               % +Placed, -Sets
             add_fractions/4,            % +Fractions, +Bits, +Weight0, -Weight
             pieces_bits/3               % +Pieces, +Width, -Bits
           ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Sets of rows as big integers
@@ -60,6 +63,18 @@ join_neighbours(Words, Fewer) :-
         join_neighbours(Rest, More)
     ;   Fewer = Words
     ).
+
+%!  keyed_sets(+Placed:list(pair), -Sets:list(pair)) is det.
+%
+%   Placed has Key-Position, by rising position, and Sets has Key-Set for each key.
+
+keyed_sets(Placed, Sets) :-
+    keysort(Placed, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    maplist(group_set, Groups, Sets).
+
+group_set(Key-Positions, Key-Set) :-
+    positions_bits(Positions, Set).
 
 %!  bits_positions(+Bits:nonneg, -Positions:list(nonneg)) is det.
 

@@ -10,7 +10,7 @@
 :- use_module(library(assoc), [list_to_assoc/2]).
 :- use_module(library(lists), [append/2, max_list/2, member/2, nth0/3, nth1/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_values/2]).
-:- use_module('../bitset', [add_fractions/4, positions_bits/2]).
+:- use_module('../bitset', [add_fractions/4, keyed_sets/2, positions_bits/2]).
 :- use_module('../criteria/conditions', [condition_test/3, is_met/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -46,14 +46,6 @@ cases_census(List, census(All, Classes, Planes)) :-
               positions_bits(Positions, Plane)
             ),
             Planes).
-
-keyed_sets(Placed, Sets) :-
-    keysort(Placed, Sorted),
-    group_pairs_by_key(Sorted, Groups),
-    maplist(group_set, Groups, Sets).
-
-group_set(Key-Positions, Key-Set) :-
-    positions_bits(Positions, Set).
 
 %!  census_rows(+Census, -Rows:integer) is det.
 %!  class_rows(+Census, ?Class, -Rows:integer) is nondet.

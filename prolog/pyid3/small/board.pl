@@ -1,7 +1,6 @@
 :- module(pyid3_board,
           [ dealt_rows/4,               % +Cases, +Most, -Rows, -PerCase
             new_board/4,                % +Settings, +Rows, +Count, -Board
-            keyed_sets/2,               % +Placed, -Sets
             with_sum/3,                 % +Terms, +Board0, -Board
             row_sum/3,                  % +Terms, +Values, -Sum
             class_counts/3,             % +Board, +Set, -Weights
@@ -10,7 +9,7 @@
 :- use_module(library(apply), [convlist/3, foldl/4, foldl/5, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/2, append/3, member/2, nth0/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
-:- use_module('../bitset', [bits_positions/2, positions_bits/2]).
+:- use_module('../bitset', [bits_positions/2, keyed_sets/2, positions_bits/2]).
 :- use_module('../criteria/test', [outcome/3, values_key/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../search/cases', [case_list/2]).
@@ -73,18 +72,6 @@ new_board(Settings, Rows, Count, Board) :-
                     ),
             Columns),
     Board = board{rows: Array, classes: Classes, columns: Columns, settings: Settings}.
-
-%!  keyed_sets(+Placed:list(pair), -Sets:list(pair)) is det.
-%
-%   Placed has Key-Position, by rising position, and Sets has Key-Set for each key.
-
-keyed_sets(Placed, Sets) :-
-    keysort(Placed, Sorted),
-    group_pairs_by_key(Sorted, Groups),
-    maplist(group_set, Groups, Sets).
-
-group_set(Key-Positions, Key-Set) :-
-    positions_bits(Positions, Set).
 
 attribute_column(Type, N, Rows, Settings, Column) :-
     Type \== string,

@@ -5,11 +5,10 @@
 :- use_module(library(apply), [exclude/3, foldl/5, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth0/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
-:- use_module('../bitset', [bits_positions/2, positions_bits/2]).
+:- use_module('../bitset', [bits_positions/2, keyed_sets/2, positions_bits/2]).
 :- use_module('../progress', [report_progress/2]).
 :- use_module('../search/draws', [draws/3]).
 :- use_module('../weights', [majority/3, sum_by_key/2]).
-:- use_module(board, [keyed_sets/2]).
 :- use_module(search, [greedy_tree/4]).
 :- use_module(splits, [parted/4, ranked_splits/4]).
 :- set_prolog_flag(optimise, true).
