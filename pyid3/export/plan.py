@@ -202,9 +202,13 @@ def _condition(term: Term, schema: Schema) -> Condition:
     return Condition(tuple(alternatives), negated=term.name == "neither")
 
 
-def _part(term: Term, schema: Schema) -> Comparison | SumComparison:
+def _criterion_and_operator(term: Term) -> tuple[Term, Operator]:
     criterion, operators = (term.args[0], _FAILS) if term.name == "not" else (term, _HOLDS)
-    operator = operators[criterion.name]
+    return criterion, operators[criterion.name]
+
+
+def _part(term: Term, schema: Schema) -> Comparison | SumComparison:
+    criterion, operator = _criterion_and_operator(term)
     match criterion.args:
         case (Term("sum", (terms,)), limit):
             pass
@@ -217,8 +221,7 @@ def _part(term: Term, schema: Schema) -> Comparison | SumComparison:
 
 
 def comparison_of(term: Term, schema: Schema) -> Comparison:
-    criterion, operators = (term.args[0], _FAILS) if term.name == "not" else (term, _HOLDS)
-    operator = operators[criterion.name]
+    criterion, operator = _criterion_and_operator(term)
     left, right = (_operand(each, schema) for each in criterion.args)
     if isinstance(left, Attribute):
         return Comparison(left, operator, right)
