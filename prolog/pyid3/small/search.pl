@@ -1,8 +1,6 @@
 :- module(pyid3_small_search,
           [ best_subtree/4,             % +Board, +Node, +Budget, -Tree
-            greedy_tree/4,              % :Splits, +Board, +Open, +Growth
-            cached_splits/3,            % +Board, +Set, -Splits
-            tree_price/3                % +Board, +Tree, -Price
+            greedy_tree/4               % :Splits, +Board, +Open, +Growth
           ]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(heaps), [add_to_heap/4, empty_heap/1, get_from_heap/4]).
