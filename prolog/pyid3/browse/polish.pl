@@ -7,8 +7,8 @@
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module('../criteria/test', [outcome/3, test_attributes/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
+:- use_module('../data/round', [roundest/4]).
 :- use_module(query, [answer/3, holds/2, opposite/2]).
-:- use_module(round, [roundest/4]).
 
 /** <module> From a learned tree to the query that a person would write */
 

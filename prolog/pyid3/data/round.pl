@@ -2,7 +2,7 @@
           [ roundest/4                  % +Type, +Low, +High, -Number
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../data/numbers', [tidy_number/2]).
+:- use_module(numbers, [tidy_number/2]).
 
 /** <module> The threshold that a person would have in mind */
 
@@ -32,7 +32,8 @@ round_near(date, Middle, Size, Day) :-
     round_near(datetime, Middle * 86400, Size, Seconds),
     Seconds mod 86400 =:= 0,
     Day is Seconds // 86400.
-round_near(time, Middle, _, Seconds) :-
+round_near(Type, Middle, _, Seconds) :-
+    memberchk(Type, [time, duration]),
     member(Step, [3600, 900, 60, 1]),
     Seconds is round(Middle rdiv Step) * Step.
 round_near(datetime, Middle, _, Seconds) :-
