@@ -177,6 +177,25 @@ reason(bad_score(Predicate, Weights, Result)) -->
     ).
 reason(not_open) -->
     [ 'that node has been decided already; ask for the open nodes again' ].
+reason(table_option(related(_))) -->
+    !,
+    [ 'related/1 must be given when the table is made, to examples/4' ].
+reason(bad_related(Given)) -->
+    [ 'related/1 lists headings, such as car(train, length, roof), ',
+      'and links, such as car:train = train:id; found ' ],
+    brief(Given).
+reason(no_heading(Name, Names)) -->
+    [ 'a link names the table ~q, which is neither the goal nor a heading; '-[Name] ],
+    suggestion(Name, Names).
+reason(no_link(Main)) -->
+    [ 'no link leads from ~q to another table; add one, such as car:train = train:id'-[Main] ].
+reason(repeated_key(Link, Key)) -->
+    [ 'the link ' ], brief(Link), [ ' does not lead to one parent, as two have the key ' ],
+    brief(Key), [ '; remove the duplicate, or put the child on the left' ].
+reason(unmatched_link(Link)) -->
+    [ 'the link ' ], brief(Link), [ ' matches no rows; check its columns' ].
+reason(orphans(Link, Keys)) -->
+    [ 'by the link ' ], brief(Link), [ ' some rows have no parent; their keys are ' ], brief(Keys).
 reason(table_option(Option)) -->
     brief(Option),
     [ ' must be given when the table is read: to load_examples/3, or as a flag of pyid3 shell' ].
@@ -284,18 +303,29 @@ reason(no_kind(Kind)) -->
 reason(cannot_reason(rules)) -->
     [ 'this works on a tree, and the model is a rule list' ].
 reason(cannot_reason(Kind)) -->
-    { \+ memberchk(Kind, [no_form(_), rules, background, filled_in]) },
+    { \+ memberchk(Kind, [no_form(_), rules, background, related, filled_in]) },
     [ 'this works on a tree, and the model is of the kind ~q'-[Kind] ].
 reason(needs_rules(ForTrees)) -->
     [ 'this works on a rule list, such as induce_rules/2 gives; for a tree, use ~w'-[ForTrees] ].
 reason(cannot_reason(background)) -->
     [ 'this needs to run every test backwards, which background knowledge cannot do; ',
       'learn a tree without it' ].
+reason(cannot_reason(related)) -->
+    [ 'this needs to run every test backwards, and tests on related rows cannot be, ',
+      'so nothing is proved or refuted; ask why for one row, or learn without related tables' ].
+reason(needs_rows(Name, Given)) -->
+    [ '~q holds related rows, so it needs a list of them, each a list of values; found '-[Name] ],
+    brief(Given).
 reason(cannot_reason(filled_in)) -->
     [ 'this would have to reason about values that the tree fills in; give the unknown ',
       'values, or learn it with another way of classifying unknowns' ].
 reason(conflict(background_and_filling)) -->
     [ 'with background knowledge, unknowns cannot be classified by common or surrogate values' ].
+reason(conflict(related_and_filling)) -->
+    [ 'with related tables, unknowns cannot be classified by common or surrogate values' ].
+reason(not_on_offer) -->
+    [ 'of the tests on related rows, only those that the learner found can be put at a node; ',
+      'take one of the candidates there' ].
 reason(unreadable_code) -->
     [ 'cannot read this Prolog file' ].
 reason(code_errors) -->
@@ -408,6 +438,7 @@ counted(columns, 'columns').
 counted(classes, 'classes').
 counted(pairs, 'pairs of attributes').
 counted(weight, 'cases by weight').
+counted(related_rows, 'related rows').
 counted(depth, 'levels in a tree').
 
 remedy(cells) --> [ 'learn from a sample of the rows' ].
@@ -415,6 +446,7 @@ remedy(columns) --> [ 'leave some out' ].
 remedy(classes) --> [ 'check that the target is the right column' ].
 remedy(pairs) --> [ 'turn pairs off, or ignore some columns' ].
 remedy(weight) --> [ 'divide all the weights by one number' ].
+remedy(related_rows) --> [ 'leave out a table, or use a sample' ].
 remedy(depth) --> [ 'set a maximum depth' ].
 
 damage(missing(Name)) -->

@@ -14,7 +14,9 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module(comparisons, [comparison/2]).
 :- use_module(conditions, [condition_test/3, test_conditions/2]).
-:- use_module(test, [has_sound_operands/1, keys_value/2, test_operands/3]).
+:- autoload(queries, [ aggregate_type/3, as_attributes/4, as_fields/4, joined_schema/3,
+                       numbered_fields/4 ]).
+:- use_module(test, [has_sound_operands/1, keys_value/2, test_aggregate/2, test_operands/3]).
 
 /** <module> Checking a test from outside against a schema
 
@@ -80,6 +82,23 @@ test(Written, Schema, Criterion) :-
     is_set([First, Second|Others]),
     checked_value(continuous, Limit, Threshold),
     Criterion =.. [Name, sum(Terms), Threshold].
+test(missing(attr(Attribute)), Schema, missing(Operand)) :-
+    !,
+    operand(Schema, attr(Attribute), Operand, _).
+test(exists(Written), Schema, exists(Query)) :-
+    !,
+    operand(Schema, aggregate(count, Written), aggregate(_, Query), _).
+test(Written, Schema, Criterion) :-
+    comparison(Written, _),
+    test_aggregate(Written, _),
+    !,
+    Written =.. [Name|Sides],
+    Name \== eq,
+    Given = aggregate(_, _),
+    member(Sides-Checked, [[Given, Limit]-[Aggregate, Cut], [Limit, Given]-[Cut, Aggregate]]),
+    operand(Schema, Given, Aggregate, Type),
+    checked_value(Type, Limit, Cut),
+    Criterion =.. [Name|Checked].
 test(Written, Schema, Criterion) :-
     pyid3:criterion_check(Written, Schema, Criterion).
 % Otherwise the arguments are the operands, and all have the type of the first attribute.
@@ -150,7 +169,32 @@ operand(Schema, value(Written), value(Goal), continuous) :-
     checked_goal(Schema, Written, Goal).
 operand(Schema, attr(Attribute), attr(N), Type) :-
     attribute_number(Schema, Attribute, N),
-    schema_attribute(Schema, N, _, Type).
+    schema_attribute(Schema, N, _, Type),
+    Type \= rows(_, _).
+operand(Schema, aggregate(Given, Written), Aggregate, Type) :-
+    numbered_fields(Schema, aggregate(Given, Written), Steps, aggregate(Function, Query)),
+    Query = rows(Links, Numbered),
+    joined_schema(Schema, Steps, Joined),
+    as_attributes(Schema, Steps, Numbered, Flat),
+    maplist(row_condition(Joined), Flat, Checked),
+    as_fields(Schema, Steps, Checked, Conditions),
+    Aggregate = aggregate(Function, rows(Links, Conditions)),
+    aggregate_type(Schema, Aggregate, Type).
+
+% A condition on related rows compares two plain operands, by eq/2, lt/2 or le/2,
+% or else asks whether one is missing.
+row_condition(Joined, Written, Condition) :-
+    checked_condition(Joined, Written, Checked),
+    (   Checked = not(Criterion)
+    ->  Condition = not(Basic)
+    ;   Criterion-Condition = Checked-Basic
+    ),
+    (   Criterion = missing(_)
+    ->  Basic = Criterion
+    ;   comparison(Criterion, Basic),
+        Basic \= in(_, _),
+        forall(( arg(_, Basic, Operand), compound(Operand) ), memberchk(Operand, [attr(_), cts(_)]))
+    ).
 
 %!  checked_goal(+Schema, +Written, -Goal) is semidet.
 %

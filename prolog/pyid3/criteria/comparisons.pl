@@ -1,6 +1,7 @@
 :- module(pyid3_comparisons,
           [ comparison/2,               % +Criterion, -Basic
-            comparison_parts/4          % ?Condition, ?Sign, ?Left, ?Right
+            comparison_parts/4,         % ?Condition, ?Sign, ?Left, ?Right
+            sign/4                      % ?Sign, ?Left, ?Right, ?Condition
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, last/2]).
@@ -41,6 +42,21 @@ comparison_parts(not(Criterion), Sign, Left, Right) :-
     ->  true
     ;   Criterion = le(Right, Left), Sign = (<)
     ).
+
+%!  sign(?Sign, ?Left, ?Right, ?Condition) is nondet.
+%
+%   Condition is what people mean by Left Sign Right.
+
+sign(=, A, B, eq(A, B)).
+sign(\=, A, B, not(eq(A, B))).
+sign(==, A, B, eq(A, B)).
+sign(\==, A, B, not(eq(A, B))).
+sign(=:=, A, B, eq(A, B)).
+sign(=\=, A, B, not(eq(A, B))).
+sign(<, A, B, lt(A, B)).
+sign(>=, A, B, not(lt(A, B))).
+sign(=<, A, B, le(A, B)).
+sign(>, A, B, not(le(A, B))).
 
 pyid3:criterion_operands(eq(A, B), any, [A, B]).
 pyid3:criterion_operands(lt(A, B), numeric, [A, B]).

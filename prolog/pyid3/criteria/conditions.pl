@@ -120,11 +120,14 @@ opposite(Comparison, [not(Comparison)]).
 
 %!  opaque_test(+Test, -Why) is semidet.
 %
-%   Test has no neutral form. Why is `background` or no_form(Name/Arity).
+%   Test cannot be run backwards. Why is `background` or no_form(Name/Arity) if it has no
+%   neutral form. It is `related` for the tests that come with related tables.
 
 opaque_test(Test, Why) :-
     (   test_goal(Test, _)
     ->  Why = background
+    ;   ( test_aggregate(Test, _) ; Test = missing(_) )
+    ->  Why = related
     ;   Test \= switch(_, _),
         \+ form(Test, _),
         functor(Test, Name, Arity),

@@ -18,6 +18,8 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module(check, [checked_condition/3]).
 :- use_module(such_that, [is_unknown/1]).
+:- use_module(comparisons, [sign/4]).
+:- autoload(queries, [field_attribute/3, query_steps/3]).
 :- autoload(sums, [sum_expression/3]).
 :- use_module(wording, [value_text/3]).
 
@@ -30,6 +32,7 @@ An example is [outlook = sunny, humidity = 70]. A condition is one of
     a == b              a \== b              two attributes are equal, or not
     debt - 0.4*income =< 120                 a sum against a number
 
+Related rows are a list of such examples, as in [car = [[roof = open], [roof = closed]]].
 A date or a time is an atom, such as '2024-01-31'. The values of an ordered
 attribute compare by their order, as in `size >= large`.
 */
@@ -127,6 +130,11 @@ typed_value(Schema, N, Given, Value) :-
     schema_attribute(Schema, N, Name, Type),
     (   Given == '?'
     ->  Value = '?'
+    ;   Type = rows(_, Attributes)
+    ->  (   is_list(Given)
+        ->  maplist(named_example(schema(Attributes, _)), Given, Value)
+        ;   refuse(needs_rows(Name, Given))
+        )
     ;   type_kind(Type, numeric)
     ->  (   number_for(Type, Given, Number)
         ->  tidy_number(Number, Tidy),
@@ -229,17 +237,6 @@ named_condition(Schema, Written, Condition) :-
     ;   checked_condition(Schema, Written, Condition)
     ).
 
-sign(=, A, B, eq(A, B)).
-sign(\=, A, B, not(eq(A, B))).
-sign(==, A, B, eq(A, B)).
-sign(\==, A, B, not(eq(A, B))).
-sign(=:=, A, B, eq(A, B)).
-sign(=\=, A, B, not(eq(A, B))).
-sign(<, A, B, lt(A, B)).
-sign(>=, A, B, not(lt(A, B))).
-sign(=<, A, B, le(A, B)).
-sign(>, A, B, not(le(A, B))).
-
 ordered_range(Schema, Written, in(attr(N), Values)) :-
     Written =.. [Sign, Name, Given],
     memberchk(Sign, [<, =<, >, >=]),
@@ -325,5 +322,14 @@ condition_names(Schema, Condition, Written) :-
     ;   mapsubterms(attribute_name(Schema), Condition, Written)
     ).
 
+attribute_name(Schema, Term0, Term) :-
+    memberchk(Term0-Query, [exists(Query)-Query, aggregate(_, Query)-Query]),
+    query_steps(Schema, Query, Steps),
+    mapsubterms(field_name(Schema, Steps), Term0, Term).
 attribute_name(Schema, attr(N), attr(Name)) :-
     schema_attribute(Schema, N, Name, _).
+
+field_name(Schema, _, attr(N), attr(Name)) :-
+    schema_attribute(Schema, N, Name, _).
+field_name(_, Steps, field(Step, M), field(Step, Name)) :-
+    field_attribute(Steps, field(Step, M), attribute(Name, _)).

@@ -7,6 +7,7 @@
             has_sound_operands/1,       % +Test
             test_attributes/2,          % +Test, -Ns
             test_goal/2,                % +Test, -Declaration
+            test_aggregate/2,           % +Test, -Aggregate
             test_width/2,               % +Test, -Width
             key_values/2,               % +Key, -Values
             values_key/2,               % +Values, -Key
@@ -19,6 +20,8 @@
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- use_module(goals, [goal_operands/2, goal_result/3]).
 :- use_module(comparisons, []).
+:- use_module(presence, []).
+:- autoload(joins, [aggregate_values/3]).
 :- autoload(sums, [sum_value/3]).
 :- set_prolog_flag(optimise, true).
 
@@ -63,7 +66,8 @@ known_values([], _, _, []).
 known_values([Operand|Operands], Takes, Example, [Known|Values]) :-
     (   Operand = attr(N)
     ->  nth_value(N, Example, Value)
-    ;   ( Operand = value(_) ; Operand = sum(_) )
+    ;   compound(Operand),
+        Operand \= cts(_)
     ->  getval(Operand, Example, Value)
     ;   number(Operand),
         Takes == numeric
@@ -127,8 +131,9 @@ present_value(Operand, Example, Value) :-
 %!  getval(+Operand, +Example:list, -Value) is det.
 %
 %   Value is that of attribute N for attr(N), and what background knowledge works
-%   out for value(Goal). For sum([Coefficient-attr(N), ...]) it is that sum. A constant
-%   stands for itself.
+%   out for value(Goal). For sum([Coefficient-attr(N), ...]) it is that sum, and for
+%   aggregate(Function, Query) it sums up related rows. For missing(attr(N)) it is `true`
+%   or `false`. A constant stands for itself.
 
 getval(Operand, Example, Value) :-
     (   Operand = attr(N)
@@ -141,6 +146,11 @@ getval(Operand, Example, Value) :-
     ->  pairs_values(Terms, Operands),
         maplist(term_value(Example), Operands, Values),
         sum_value(Terms, Values, Value)
+    ;   Operand = missing(Inner)
+    ->  ( present_value(Inner, Example, ?) -> Value = true ; Value = false )
+    ;   Operand = aggregate(_, _)
+    ->  forall(sub_term(attr(N), Operand), present_value(attr(N), Example, _)),
+        aggregate_values(Operand, [Example], [Value])
     ;   Value = Operand
     ).
 
@@ -208,6 +218,8 @@ sound_operand(_, attr(N)) :- integer(N).
 sound_operand(_, cts(Number)) :- number(Number).
 sound_operand(_, value(_)).
 sound_operand(_, sum(_)).
+sound_operand(_, aggregate(_, _)).
+sound_operand(any, missing(attr(N))) :- integer(N).
 sound_operand(any, Category) :- atomic(Category).
 
 %!  test_attributes(+Test, -Ns:list(integer)) is det.
@@ -230,6 +242,15 @@ test_goal(Test, Declaration) :-
         Declaration = value(_),
         memberchk(Declaration, Operands)
     ).
+
+%!  test_aggregate(+Test, -Aggregate) is semidet.
+%
+%   Test reads related rows, by way of Aggregate.
+
+test_aggregate(Test, Aggregate) :-
+    test_operands(Test, _, Operands),
+    Aggregate = aggregate(_, _),
+    memberchk(Aggregate, Operands).
 
 %!  test_width(+Test, -Width:integer) is det.
 %

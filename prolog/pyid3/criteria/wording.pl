@@ -11,8 +11,9 @@
 :- use_module(library(lists), [member/2]).
 :- use_module('../data/numbers', [number_text/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
+:- autoload(queries, [aggregate_type/3, aggregate_words/3, query_words/3]).
 :- autoload(sums, [sum_words/2]).
-:- use_module(test, [key_values/2, test_attributes/2, test_operands/3]).
+:- use_module(test, [key_values/2, test_aggregate/2, test_attributes/2, test_operands/3]).
 
 /** <module> Conditions, values and weights as people read them
 
@@ -23,7 +24,10 @@ An attribute that Schema lacks is shown by its number.
 
 condition_text(Schema, Condition, Text) :-
     condition_parts(Schema, Condition, Subject, Claim),
-    format(string(Text), '~w ~w', [Subject, Claim]).
+    (   memberchk(Condition-Verb, [exists(_)-has, not(exists(_))-'has no'])
+    ->  format(string(Text), '~w ~w', [Verb, Subject])
+    ;   format(string(Text), '~w ~w', [Subject, Claim])
+    ).
 
 %!  conditions_text(+Schema, +Conditions:list, -Text:atom) is det.
 
@@ -49,8 +53,12 @@ test_text(Schema, Test, Text) :-
 
 condition_parts(Schema, unknown(Test), Subject, "= ?") :-
     !,
-    test_attributes(Test, Ns),
-    findall(Name, (member(N, Ns), word_text(Schema, _, attr(N), Name)), Names),
+    (   test_aggregate(Test, Aggregate)
+    ->  Read = [Aggregate]
+    ;   test_attributes(Test, Ns),
+        findall(attr(N), member(N, Ns), Read)
+    ),
+    maplist(word_text(Schema, _), Read, Names),
     atomic_list_concat(Names, ' or ', Either),
     atom_string(Either, Subject).
 condition_parts(Schema, Condition, Subject, Claim) :-
@@ -59,8 +67,12 @@ condition_parts(Schema, Condition, Subject, Claim) :-
     ;   Criterion-Words = Condition-Yes
     ),
     test_operands(Criterion, _, Operands),
-    (   member(attr(N), Operands),
-        schema_attribute(Schema, N, _, Type)
+    (   member(Read, Operands),
+        (   Read = attr(N)
+        ->  schema_attribute(Schema, N, _, Type)
+        ;   Read = aggregate(_, _),
+            aggregate_type(Schema, Read, Type)
+        )
     ->  true
     ;   Type = continuous
     ),
@@ -78,12 +90,20 @@ word_text(Schema, Type, Word, Text) :-
         maplist(word_text(Schema, continuous), [Predicate|Arguments], [Head|Texts]),
         atomic_list_concat(Texts, ', ', List),
         format(string(Text), '~w(~w)', [Head, List])
-    ;   Word = sum(Terms)
-    ->  sum_words(Terms, Words),
-        maplist(word_text(Schema, continuous), Words, Texts),
+    ;   Word = met(Joined, Conditions)
+    ->  conditions_text(Joined, Conditions, Text)
+    ;   operand_words(Schema, Word, Words)
+    ->  maplist(word_text(Schema, continuous), Words, Texts),
         atomics_to_string(Texts, Text)
     ;   value_text(Type, Word, Text)
     ).
+
+operand_words(_, sum(Terms), Words) :-
+    sum_words(Terms, Words).
+operand_words(Schema, aggregate(Function, Query), Words) :-
+    aggregate_words(Schema, aggregate(Function, Query), Words).
+operand_words(Schema, rows(Links, Conditions), Words) :-
+    query_words(Schema, rows(Links, Conditions), Words).
 
 %!  value_text(+Type, +Value, -Text:string) is det.
 

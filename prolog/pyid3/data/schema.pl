@@ -6,6 +6,7 @@
             schema_attribute/4,         % +Schema, ?N, ?Name, ?Type
             schema_classes/2,           % +Schema, -Classes
             attribute_number/3,         % +Schema, +NameOrNumber, -N
+            has_related_rows/1,         % +Schema
             type_kind/2,                % +Type, -Kind
             type_values/2,              % +Type, -Values
             example_parts/4             % ?Example, ?Values, ?Class, ?Weight
@@ -22,9 +23,13 @@
     Attribute ::= attribute(Name, Type)
     Type      ::= discrete(Values) | binary(Values) | ordered(Values) | string
                 | continuous | date | datetime | time | duration
+                | rows(Link, [Attribute, ...])
+    Link      ::= children(From, To, Keys) | parent(From, To, Keys)
     Example   ::= example(Values, Class) | example(Values, Class, Weight)
 
-An example holds a value of the last five types as cts(Number); see `numbers.pl`.
+An example holds a number, a date or a time as cts(Number); see `numbers.pl`. It holds
+related rows as a list of lists of values; see `criteria/joins.pl`. Their Link says where
+they came from: From and To are table(Name, Columns), and Keys pairs the columns that match.
 */
 
 %!  schema_of(+Holder, -Schema) is det.
@@ -94,9 +99,15 @@ attribute_number(Schema, Attribute, N) :-
         refuse(no_column(Attribute, Names))
     ).
 
+%!  has_related_rows(+Schema) is semidet.
+
+has_related_rows(schema(Attributes, _)) :-
+    memberchk(attribute(_, rows(_, _)), Attributes).
+
 %!  type_kind(+Type, -Kind) is semidet.
 %
-%   Kind is `nominal`, `numeric` or `string`, and settles which tests apply.
+%   Kind is `nominal`, `numeric` or `string`, and settles which tests apply. Related
+%   rows are like a string, in that no test looks at the value as a whole.
 
 type_kind(discrete(_), nominal).
 type_kind(binary(_), nominal).
@@ -107,6 +118,7 @@ type_kind(datetime, numeric).
 type_kind(time, numeric).
 type_kind(duration, numeric).
 type_kind(string, string).
+type_kind(rows(_, _), string).
 
 %!  type_values(+Type, -Values:list) is semidet.
 %

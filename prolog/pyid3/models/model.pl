@@ -139,7 +139,14 @@ valid_attribute(attribute(Name, Type)) :-
     forall(type_values(Type, Values),
            ( is_set(Values),
              forall(member(Value, Values), ( atom(Value) ; integer(Value) ))
-           )).
+           )),
+    forall(Type = rows(Link, Fields), ( valid_link(Link), maplist(valid_attribute, Fields) )).
+
+valid_link(Link) :-
+    Link =.. [Direction, table(From, Own), table(To, Theirs), [Key|Keys]],
+    memberchk(Direction, [children, parent]),
+    maplist(maplist(atom), [[From|Own], [To|Theirs]]),
+    forall(member(Pair, [Key|Keys]), ( Pair = A-B, memberchk(A, Own), memberchk(B, Theirs) )).
 
 :- meta_predicate require(0, +, +).
 

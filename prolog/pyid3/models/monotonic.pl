@@ -8,8 +8,9 @@
                                 same_length/2 ]).
 :- use_module(library(pairs), [map_list_to_pairs/3, pairs_keys/2]).
 :- use_module('../criteria/comparisons', [comparison/2]).
+:- use_module('../criteria/conditions', [opaque_test/2]).
 :- use_module('../criteria/named', [named_class/3]).
-:- use_module('../criteria/test', [key_values/2, test_attributes/2, test_goal/2]).
+:- use_module('../criteria/test', [key_values/2, test_attributes/2]).
 :- use_module('../data/schema', [attribute_number/3, schema_attribute/4, type_kind/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../weights', [class_share/3, sum_by_key/2, total_weight/2]).
@@ -66,7 +67,7 @@ rising_branches(Schema, switch(attr(N), Keys), N, Numbers) :-
     pairs_keys(Runs, Numbers),
     is_set(Numbers).
 rising_branches(_, Test, N, Numbers) :-
-    \+ test_goal(Test, _),
+    \+ opaque_test(Test, _),
     comparison(Test, Basic),
     memberchk(Basic, [lt(Low, High), le(Low, High)]),
     (   Low == attr(N)

@@ -53,6 +53,7 @@ write_model(Model) :-
 
 not_saved(background(_)).
 not_saved(pruning_set(_)).
+not_saved(related(_)).
 
 has_own_clause(reading(_)).
 has_own_clause(edited(_)).
@@ -60,7 +61,7 @@ has_own_clause(edited(_)).
 % The oldest format that can hold the model, so that older releases can read it.
 format_version(schema(Attributes, Target), Body, Version) :-
     (   (   member(attribute(_, Type), [Target|Attributes]),
-            memberchk(Type, [ordered(_), time, duration])
+            memberchk(Type, [ordered(_), time, duration, rows(_, _)])
         ;   model_says(Body, test(Test)),
             (   arg(1, Test, sum(_))
             ;   \+ memberchk(Test, [switch(_, _), eq(_, _), lt(_, _), le(_, _), holds(_)])

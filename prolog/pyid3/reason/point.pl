@@ -152,6 +152,9 @@ nearest_alone(Region, Example, Scales, Numbers, N, N-Value) :-
     attribute_domain(Region, N, Domain),
     (   Domain == only([])              % no value was ever seen
     ->  Value = '?'
+    ;   region_schema(Region, Schema),
+        schema_attribute(Schema, N, _, rows(_, _))
+    ->  Value = []
     ;   nearest_in_order(Region, N, Example, Domain, Nearest)
     ->  Value = Nearest
     ;   candidate(Domain, N, Example, Scales, Numbers, Value),

@@ -26,7 +26,11 @@ attribute_pairs(Schema, Pairs) :-
 %   As attribute_pairs/2, but only the first Most.
 
 same_type_pairs(Schema, Most, Pairs) :-
-    findall(N-Type, (schema_attribute(Schema, N, Name, Type), Name \= derived(_)), Types),
+    findall(N-Type, ( schema_attribute(Schema, N, Name, Type),
+                      Name \= derived(_),
+                      Type \= rows(_, _)
+                    ),
+            Types),
     findall(Pair, limit(Most, same_type(Types, Pair)), Pairs).
 
 same_type(Types, pair(Kind, A, B)) :-
