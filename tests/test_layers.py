@@ -14,7 +14,7 @@ PROLOG_LAYERS = [
     "objective",
     "search",
     "tuned",
-    "learn prune rules small",
+    "learn prune rules small related",
     "reason teach browse evaluate help",
     "pyid3",
     "python shell",

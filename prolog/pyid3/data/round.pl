@@ -1,10 +1,24 @@
 :- module(pyid3_round,
-          [ roundest/4                  % +Type, +Low, +High, -Number
+          [ roundest/4,                 % +Type, +Low, +High, -Number
+            round_cut/5                 % +Type, +Low, +High, -Comparison, -Threshold
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(numbers, [tidy_number/2]).
 
 /** <module> The threshold that a person would have in mind */
+
+%!  round_cut(+Type, +Low:number, +High:number, -Comparison, -Threshold) is det.
+%
+%   Low is `le` or `lt` the round Threshold, and High is not. Between whole numbers that are
+%   neighbours it is the lower, as in "more than 3".
+
+round_cut(Type, Low, High, Comparison, Threshold) :-
+    (   integer(Low),
+        High =:= Low + 1
+    ->  Threshold = Low
+    ;   roundest(Type, Low, High, Threshold)
+    ),
+    ( Threshold < High -> Comparison = le ; Comparison = lt ).
 
 %!  roundest(+Type, +Low:number, +High:number, -Number) is det.
 %

@@ -1,0 +1,298 @@
+:- module(pyid3_routes,
+          [ routes/4,                   % +Schema, +Sample, -Routes, -Cases
+            route_groups/4,             % +Route, +Column, +View, -Groups
+            route_chosen/4,             % +Route, +Conditions, +Cases, -Chosen
+            narrowed/4,                 % +Route, +Condition, +Chosen0, -Chosen
+            written_condition/3         % +Route, +Condition, -Written
+          ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [convlist/3, foldl/4, foldl/5, maplist/2, maplist/3]).
+:- use_module(library(lists), [append/3, last/2, member/2, nextto/3, nth1/3, same_length/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../criteria/comparisons', [sign/4]).
+:- use_module('../criteria/joins', [is_rounded/1, joined_rows/3, joined_value/4]).
+:- use_module('../criteria/queries', [aggregate_type/3, field_attribute/3, query_steps/3]).
+:- use_module('../data/round', [roundest/4]).
+:- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
+:- use_module('../learn/promising', [alike/2]).
+:- use_module('../progress', [report_progress/2]).
+:- use_module('../search/table', [heads_and_tails/3]).
+:- use_module('../weights', [sum_by_key/2, total_weight/2]).
+:- use_module(masks, [row_groups/2, selected/4]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> The routes to related rows, and what a query may ask along each
+
+A _route_ is a dict. It has its `number`, its `links`, whether it leads to `many` rows, its
+`columns` as Column-Type, the `measures` that can be taken of it, and the `conditions` on offer.
+
+  - A column is field(Step, M), or versus(Field, attr(N)) for how that compares with the
+    example's own attribute: -1, 0 or 1.
+  - A condition is Column-Selector, and is offered as offered(Index, Step, Condition, Bits).
+
+A _case_ is case(Class, Example, Views), with a view for each route. That is
+view(AllRows, GroupsOfEachColumn, MaskOfEachCondition); see `masks.pl`.
+*/
+
+most(cuts, 12).
+most(values, 32).
+most(comparisons, 24).
+
+%!  routes(+Schema, +Sample:list(pair), -Routes:list, -Cases:list) is det.
+%
+%   Sample has Class-Example. A route comes before those that go on from it.
+
+routes(Schema, Sample, Routes, Cases) :-
+    Schema = schema(Attributes, _),
+    findall(Links, links(Attributes, 0, Links), Each),
+    foldl(route(Schema, Sample), Each, Pairs, 1, _),
+    pairs_keys_values(Pairs, Routes, Views),
+    foldl(next_case, Sample, Cases, Views, _).
+
+links(Attributes, Step, [Link|Links]) :-
+    nth1(N, Attributes, attribute(_, rows(_, Fields))),
+    ( Step =:= 0 -> Link = attr(N) ; Link = field(Step, N) ),
+    (   Links = []
+    ;   Next is Step + 1,
+        links(Fields, Next, Links)
+    ).
+
+next_case(Class-Example, case(Class, Example, Views), Lists, Rests) :-
+    heads_and_tails(Lists, Own, Rests),
+    compound_name_arguments(Views, views, Own).
+
+route(Schema, Sample, Links, Route-Views, Number, Next) :-
+    Next is Number + 1,
+    report_progress(preparing, 0),
+    query_steps(Schema, rows(Links, []), Steps),
+    route_columns(Schema, Sample, Steps, Columns),
+    pairs_keys(Columns, Keys),
+    maplist(grouped(Links, Keys), Sample, Views),
+    findall(Column-Selectors, column_selectors(Columns, Views, Column, Selectors), Choices),
+    offered_conditions(Choices, Conditions),
+    findall(Function, measure(Schema, Links, Steps, Columns, Views, Function), Measures),
+    ( memberchk(attribute(_, rows(children(_, _, _), _)), Steps) -> Many = true ; Many = false ),
+    Route = route{ number: Number, links: Links, many: Many, columns: Columns,
+                   conditions: Conditions, measures: Measures },
+    maplist(with_masks(Route), Views).
+
+route_columns(Schema, Sample, Steps, Columns) :-
+    findall(Field-Type, ( field_attribute(Steps, Field, attribute(_, Type)),
+                          \+ type_kind(Type, string)
+                        ),
+            Fields),
+    most(comparisons, Most),
+    findall(versus(Field, attr(N))-Type,
+            limit(Most, ( member(Field-Type, Fields),
+                          schema_attribute(Schema, N, Name, Own),
+                          Name \= derived(_),
+                          comparable(Type, Own),
+                          is_mostly_known(Sample, N)
+                        )),
+            Comparisons),
+    append(Fields, Comparisons, Columns).
+
+comparable(Type, Other) :-
+    (   maplist(type_values, [Type, Other], Lists)
+    ->  findall(nominal(Values), ( member(List, Lists), Values =.. [values|List] ), [A, B]),
+        alike(A, B)
+    ;   Type == Other
+    ).
+
+% A comparison fails where a value is unknown, so it could pass for a test of just that.
+is_mostly_known(Sample, N) :-
+    aggregate_all(count, ( member(_-Example, Sample), nth1(N, Example, ?) ), Unknown),
+    length(Sample, Count),
+    20 * Unknown =< Count.
+
+grouped(Links, Columns, _-Example, view(All, Groups, _)) :-
+    same_length(Links, Rows),
+    maplist(cell(Example, Rows), Columns, Cells),
+    findall(Cells, joined_rows(rows(Links, []), Example, Rows), Joined),
+    length(Joined, Count),
+    All is (1 << Count) - 1,
+    foldl(column_groups, Columns, Lists, Joined, _),
+    compound_name_arguments(Groups, groups, Lists).
+
+cell(Example, Rows, Column, Cell) :-
+    (   Column = versus(Field, Own)
+    ->  maplist(cell(Example, Rows), [Field, Own], [A, B]),
+        Cell = A-B
+    ;   joined_value(Column, Example, Rows, Cell)
+    ).
+
+column_groups(Column, Groups, Joined, Rests) :-
+    heads_and_tails(Joined, Cells, Rests),
+    (   Column = versus(_, _)
+    ->  maplist(order, Cells, Values)
+    ;   Values = Cells
+    ),
+    row_groups(Values, Groups).
+
+order(A-B, Order) :-
+    (   ( A == '?' ; B == '?' )
+    ->  Order = '?'
+    ;   A = cts(X), B = cts(Y)
+    ->  ( X < Y -> Order = -1 ; X > Y -> Order = 1 ; Order = 0 )
+    ;   ( A == B -> Order = 0 ; Order = 1 )
+    ).
+
+column_selectors(Columns, Views, Column, Selectors) :-
+    aggregate_all(sum(popcount(All)), member(view(All, _, _), Views), Rows),
+    nth1(Index, Columns, Column-Type),
+    findall(Value-Count, ( member(view(_, Groups, _), Views),
+                           arg(Index, Groups, Own),
+                           member(Value-Mask, Own),
+                           Count is popcount(Mask)
+                         ),
+            Pairs),
+    sum_by_key(Pairs, Counts),
+    total_weight(Counts, Known),
+    findall(Selector, (   selector(Column, Type, Counts, Selector)
+                      ;   Column = field(_, _),
+                          Known > 0,
+                          Known < Rows,
+                          member(Selector, [missing, known])
+                      ),
+            Selectors),
+    Selectors \== [].
+
+selector(versus(_, _), Type, [_, _|_], Selector) :-
+    (   type_kind(Type, numeric)
+    ->  (   member(Selector, [>(0), =<(0), <(0), >=(0)])
+        ;   Type-Selector = date-(=(0))
+        )
+    ;   member(Selector, [=(0), \=(0)])
+    ).
+selector(field(_, _), Type, Counts, Selector) :-
+    type_kind(Type, nominal),
+    sort(2, @>=, Counts, Ranked),
+    most(values, Most),
+    (   limit(Most, member(Value-_, Ranked)),
+        Selector = =(Value)
+    ;   Counts = [_, _, _|_],
+        limit(4, member(Value-_, Ranked)),
+        Selector = \=(Value)
+    ).
+selector(field(_, _), Type, Counts, Selector) :-
+    type_kind(Type, numeric),
+    rough_cuts(Type, Counts, Cuts),
+    member(Cut, Cuts),
+    member(Selector, [>(Cut), =<(Cut)]).
+
+% A few round cuts with about as many rows between them. `polish.pl` can move them later.
+rough_cuts(Type, Counts, Cuts) :-
+    append(Lower, [_], Counts),
+    most(cuts, Most),
+    length(Lower, Distinct),
+    (   Distinct =< Most
+    ->  pairs_keys(Lower, Cuts)
+    ;   total_weight(Counts, Total),
+        findall(Edge, ( between(0, Most, Nth),
+                        Rank is Total * min(0.995, max(0.005, Nth / Most)),
+                        value_at(Lower, Rank, Edge)
+                      ),
+                Edges),
+        findall(Cut, ( nextto(Low, High, Edges),
+                       ( Low < High -> roundest(Type, Low, High, Cut) ; Cut = Low )
+                     ),
+                Found),
+        sort(Found, Cuts)
+    ).
+
+value_at([Value-Count|Counts], Rank, Found) :-
+    (   ( Count >= Rank ; Counts == [] )
+    ->  Found = Value
+    ;   Beyond is Rank - Count,
+        value_at(Counts, Beyond, Found)
+    ).
+
+% To name a condition is to name its column, and then one of that column's selectors.
+offered_conditions(Choices, Conditions) :-
+    length(Choices, Width),
+    findall(offered(_, Step, Column-Selector, Bits),
+            ( member(Column-Selectors, Choices),
+              once(sub_term(field(Step, _), Column)),
+              length(Selectors, Count),
+              Bits is log(Width * Count) / log(2),
+              member(Selector, Selectors)
+            ),
+            Conditions),
+    foldl(indexed, Conditions, 1, _).
+
+indexed(offered(Index, _, _, _), Index, Next) :-
+    Next is Index + 1.
+
+% A row that has children later on the route is joined once for each, so it is not measured.
+measure(Schema, Links, Steps, Columns, Views, Function) :-
+    findall(Step, nth1(Step, Steps, attribute(_, rows(children(_, _, _), _))), Downwards),
+    last(Downwards, Last),
+    nth1(Index, Columns, field(Step, M)-_),
+    Step >= Last,
+    member(Name, [sum, mean, least, greatest]),
+    Function =.. [Name, field(Step, M)],
+    aggregate_type(Schema, aggregate(Function, rows(Links, [])), _),
+    \+ ( is_rounded(Function), has_vast_number(Index, Views) ).
+
+has_vast_number(Index, Views) :-
+    member(view(_, Groups, _), Views),
+    arg(Index, Groups, Own),
+    member(Number-_, Own),
+    abs(Number) > 1.0e100.
+
+with_masks(Route, View) :-
+    get_dict(conditions, Route, Conditions),
+    maplist(offered_mask(Route, View), Conditions, List),
+    View = view(_, _, Masks),
+    compound_name_arguments(Masks, masks, List).
+
+offered_mask(Route, View, offered(_, _, Column-Selector, _), Mask) :-
+    route_groups(Route, Column, View, Groups),
+    arg(1, View, All),
+    selected(Selector, Groups, All, Mask).
+
+%!  route_groups(+Route, +Column, +View, -Groups:list(pair)) is det.
+
+route_groups(Route, Column, view(_, All, _), Groups) :-
+    get_dict(columns, Route, Columns),
+    once(nth1(Index, Columns, Column-_)),
+    arg(Index, All, Groups).
+
+%!  route_chosen(+Route, +Conditions:list, +Cases:list, -Chosen:list) is det.
+%!  narrowed(+Route, +Condition, +Chosen0, -Chosen) is semidet.
+%
+%   Chosen has chosen(Mask, Class, View) for each case with rows that meet the Conditions.
+
+route_chosen(Route, Conditions, Cases, Chosen) :-
+    convlist(chosen(Route, Conditions), Cases, Chosen).
+
+chosen(Route, Conditions, case(Class, _, Views), Chosen) :-
+    get_dict(number, Route, Number),
+    arg(Number, Views, View),
+    arg(1, View, All),
+    All =\= 0,
+    foldl(narrowed(Route), Conditions, chosen(All, Class, View), Chosen).
+
+narrowed(Route, Column-Selector, chosen(Mask0, Class, View), chosen(Mask, Class, View)) :-
+    route_groups(Route, Column, View, Groups),
+    selected(Selector, Groups, Mask0, Mask),
+    Mask =\= 0.
+
+%!  written_condition(+Route, +Condition, -Written) is det.
+%
+%   Written is Condition as a query has it.
+
+written_condition(_, Field-missing, missing(Field)) :- !.
+written_condition(_, Field-known, not(missing(Field))) :- !.
+written_condition(Route, Column-Selector, Written) :-
+    Selector =.. [Sign, Value],
+    (   Column = versus(Left, Right)
+    ->  true
+    ;   get_dict(columns, Route, Columns),
+        memberchk(Column-Type, Columns),
+        Left = Column,
+        ( type_kind(Type, numeric) -> Right = cts(Value) ; Right = Value )
+    ),
+    once(sign(Sign, Left, Right, Written)).
