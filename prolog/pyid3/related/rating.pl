@@ -1,0 +1,128 @@
+:- module(pyid3_rating,
+          [ rated/5,                    % +Node, +Route, +Chosen, +Query, -Rated
+            rated_with/6,               % +Node, +Route, +Chosen, +Index, +Query, -Rated
+            chosen_value/4,             % +Route, +Function, +Chosen, -Number
+            query_bits/4                % +Node, +Route, +Query, -Bits
+          ]).
+:- use_module(library(lists), [append/3, clumped/2, member/2, nth1/3]).
+:- use_module('../weights', [subtract_weights/3, sum_by_key/2]).
+:- use_module(cut, [best_cut/4]).
+:- use_module(masks, [masked_value/4]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> How well a query parts the classes, and what it cost to choose
+
+A _node_ is a dict of the `cases`, their class `weights`, the `routes`, and the `charge` for
+each bit of choice. A _query_ is query(RouteNumber, Function, Conditions, ConditionBits).
+It is rated as rated(Gain, cut(Number, Fall), Signature, Query), where Fall is in bits over all
+the cases, and Gain is what the charge leaves of that. Queries that give the cases the same
+values have the same Signature.
+*/
+
+%!  rated(+Node, +Route, +Chosen:list, +Query, -Rated) is semidet.
+%!  rated_with(+Node, +Route, +Chosen:list, +Index:integer, +Query, -Rated) is semidet.
+%
+%   Chosen has the rows that meet the conditions of Query, or all but the one on offer at
+%   Index. It fails if Query gives every case the same value.
+
+rated(Node, Route, Chosen, Query, Rated) :-
+    rated_with(Node, Route, Chosen, 0, Query, Rated).
+
+rated_with(Node, Route, Chosen, Index, Query, Rated) :-
+    Query = query(_, Function, _, _),
+    reader(Route, Function, Reader),
+    values(Chosen, Index, Reader, Pairs),
+    variant_hash(Pairs, Signature),
+    msort(Pairs, Sorted),
+    clumped(Sorted, Found),
+    with_zeros(Node, Function, Found, Runs, Idle),
+    get_dict(charge, Node, Charge),
+    query_bits(Node, Route, Query, Bits),
+    findall(rated(Gain, Cut, Signature, Query),
+            ( way_to_cut(Route, Function, Runs, Idle, Charge, Cut, Own),
+              Gain is Own - Charge * Bits
+            ),
+            Ways),
+    sort(1, @>=, Ways, [Rated|_]).
+
+% To ask only whether there are rows needs no threshold, and is the likelier question.
+way_to_cut(_, count, Runs, Idle, _, Cut, Gain) :-
+    findall(Class-Count, ( member((Number-Class)-Count, Runs), Number > 0 ), Pairs),
+    sum_by_key(Pairs, Having),
+    findall((Number-Class)-Count, ( member(Number-Side, [0-Idle, 1-Having]),
+                                    member(Class-Count, Side)
+                                  ),
+            Two),
+    best_cut(Two, 0, Cut, Gain).
+way_to_cut(Route, _, Runs, _, Charge, Cut, Gain) :-
+    get_dict(many, Route, true),
+    best_cut(Runs, Charge, Cut, Own),
+    Gain is Own - Charge.
+
+reader(Route, Function, Reader) :-
+    (   Function =.. [Name, Field]
+    ->  get_dict(columns, Route, Columns),
+        once(nth1(Column, Columns, Field-_)),
+        Reader = column(Name, Column)
+    ;   Reader = count
+    ).
+
+values([], _, _, []).
+values([chosen(Mask0, Class, view(_, Groups, Masks))|Chosen], Index, Reader, Pairs) :-
+    (   (   Index =:= 0
+        ->  Mask = Mask0
+        ;   arg(Index, Masks, Own),
+            Mask is Mask0 /\ Own,
+            Mask =\= 0
+        ),
+        read_value(Reader, Groups, Mask, Number)
+    ->  Pairs = [Number-Class|Rest]
+    ;   Pairs = Rest
+    ),
+    values(Chosen, Index, Reader, Rest).
+
+read_value(count, _, Mask, Count) :-
+    Count is popcount(Mask).
+read_value(column(Name, Column), All, Mask, Number) :-
+    arg(Column, All, Groups),
+    masked_value(Name, Groups, Mask, Number).
+
+% Idle are the cases with no such rows. Their count and their sum are 0.
+with_zeros(Node, Function, Found, Runs, Idle) :-
+    (   memberchk(Function, [count, sum(_)])
+    ->  findall(Class-Count, member((_-Class)-Count, Found), Pairs),
+        sum_by_key(Pairs, Having),
+        get_dict(weights, Node, Weights),
+        subtract_weights(Weights, Having, Idle),
+        findall((0-Class)-Count, member(Class-Count, Idle), Zeros),
+        append(Zeros, Found, Unsorted),
+        keysort(Unsorted, Runs)
+    ;   Runs-Idle = Found-[]
+    ).
+
+%!  chosen_value(+Route, +Function, +Chosen:list, -Number) is semidet.
+%
+%   Number is Function of one case, whose rows are Chosen, or who has none.
+
+chosen_value(Route, Function, Chosen, Number) :-
+    reader(Route, Function, Reader),
+    (   values(Chosen, 0, Reader, [Found-_])
+    ->  Number = Found
+    ;   memberchk(Function, [count, sum(_)]),
+        Number = 0
+    ).
+
+%!  query_bits(+Node, +Route, +Query, -Bits:float) is det.
+%
+%   Bits name the route, the measure, and the conditions in any order.
+
+query_bits(Node, Route, query(_, Function, Conditions, ConditionBits), Bits) :-
+    get_dict(routes, Node, Routes),
+    get_dict(measures, Route, Measures),
+    (   Function == count
+    ->  Functions = 1
+    ;   length(Measures, Functions)
+    ),
+    length(Routes, Ways),
+    length(Conditions, Count),
+    Bits is ConditionBits + (log(Ways * Functions) - lgamma(Count + 1)) / log(2).
