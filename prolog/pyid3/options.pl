@@ -68,7 +68,7 @@ learning_option(method, oneof([tuned, plain]), tuned,
 option_type(_, Name, Type) :-
     learning_option(Name, Type, _, _).
 option_type(Extra, Name, any) :-        % these say how a table or a model was made
-    member(Name, [target, ignore, nominal, reading, edited|Extra]).
+    member(Name, [target, ignore, nominal, related, reading, edited|Extra]).
 
 %!  options_dict(+Options:list, -Dict:dict) is det.
 %!  options_dict(+Options:list, +Extra:list(atom), -Dict:dict) is det.

@@ -1,11 +1,13 @@
 :- module(pyid3_derived,
           [ with_derived_columns/4,     % +Data0, +Settings0, -Data, -Settings
+            with_columns/4,             % +Types, +Columns, +Data0, -Data
             without_ignored/3,          % +Settings, +Data0, -Data
             public_form/3,              % +Settings, +Internal, -Public
             public_model/3,             % +Settings, +Internal, -Public
             internal_test/3             % +Settings, +Public, -Internal
           ]).
-:- use_module(library(apply), [maplist/3, maplist/4]).
+:- autoload(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [foldl/5, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, flatten/2, member/2, nth1/3]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- autoload('../criteria/background', [background_version/2, declared/3]).
@@ -14,12 +16,14 @@
 :- use_module('../criteria/test', [getval/3, outcome/3]).
 :- use_module('../data/schema', [example_parts/4]).
 :- autoload('../models/own_background', [with_background/3]).
+:- use_module('../search/table', [heads_and_tails/3]).
 
-/** <module> Background knowledge as extra columns
+/** <module> Background knowledge and related rows as extra columns
 
 Each declaration is worked out once for every example, and the learner weighs
 that column like any other. Afterwards the declaration takes the column's place
 in the tree. The setting `derived` has N-Declaration for each such column N.
+A declaration is either a criterion or a numeric operand.
 */
 
 %!  with_derived_columns(+Data0, +Settings0, -Data, -Settings) is det.
@@ -35,17 +39,16 @@ with_derived_columns(Data0, Settings0, Data, Settings) :-
     ;   Data-Settings = Data0-Settings0
     ).
 
-extended(Version, data(Schema, Examples0), data(schema(Attributes, Target), Examples), Derived) :-
-    Schema = schema(Own, Target),
+extended(Version, Data0, Data, Derived) :-
+    Data0 = data(Schema, Examples),
+    Schema = schema(Own, _),
     length(Own, Width),
     findall(Declaration, numbered_declaration(Version, Schema, Declaration), Declarations),
     findall(N-Each, (nth1(I, Declarations, Each), N is Width + I), Derived),
-    findall(attribute(derived(I), Type),
-            ( nth1(I, Declarations, Each), declaration_type(Each, Type) ),
-            Extra),
-    append(Own, Extra, Attributes),
+    maplist(declaration_type, Declarations, Types),
     in_version(Version, Declarations, Asked),
-    maplist(extended_example(Asked), Examples0, Examples).
+    maplist(column(Examples), Asked, Columns),
+    with_columns(Types, Columns, Data0, Data).
 
 numbered_declaration(Version, Schema, Declaration) :-
     declared(Version, Written, _),
@@ -56,10 +59,12 @@ numbered_declaration(Version, Schema, Declaration) :-
 declaration_type(holds(_), discrete([true, false])).
 declaration_type(value(_), continuous).
 
-extended_example(Declarations, Example, example(Values, Class, Weight)) :-
-    example_parts(Example, Own, Class, Weight),
-    maplist(cell(Own), Declarations, Extra),
-    append(Own, Extra, Values).
+column(Examples, Declaration, Values) :-
+    maplist(example_cell(Declaration), Examples, Values).
+
+example_cell(Declaration, Example, Value) :-
+    example_parts(Example, Own, _, _),
+    cell(Own, Declaration, Value).
 
 cell(Example, value(Goal), Value) :-
     !,
@@ -67,6 +72,22 @@ cell(Example, value(Goal), Value) :-
 cell(Example, Criterion, Value) :-
     outcome(Criterion, Example, Outcome),
     memberchk(Outcome-Value, [1-true, 2-false, unknown-(?)]).
+
+%!  with_columns(+Types:list, +Columns:list(list), +Data0, -Data) is det.
+%
+%   Data has these further Columns, each a value for every example.
+
+with_columns(Types, Columns, data(schema(Own, Target), Examples0), Data) :-
+    aggregate_all(count, member(attribute(derived(_), _), Own), Earlier),
+    findall(attribute(derived(N), Type), ( nth1(I, Types, Type), N is Earlier + I ), Extra),
+    append(Own, Extra, Attributes),
+    foldl(extended_example, Examples0, Examples, Columns, _),
+    Data = data(schema(Attributes, Target), Examples).
+
+extended_example(Example, example(Values, Class, Weight), Columns, Rests) :-
+    example_parts(Example, Own, Class, Weight),
+    heads_and_tails(Columns, Extra, Rests),
+    append(Own, Extra, Values).
 
 %!  without_ignored(+Settings, +Data0, -Data) is det.
 %
@@ -123,21 +144,29 @@ public_model(Settings, Internal, Public) :-
     ;   Public = Body
     ).
 
-replaced(Derived, attr(N), value(Goal)) :-
-    memberchk(N-value(Goal), Derived).
+replaced(Derived, attr(N), Operand) :-
+    memberchk(N-Operand, Derived),
+    is_operand(Operand).
 replaced(Derived, eq(attr(N), Truth), Condition) :-
-    memberchk(N-holds(Goal), Derived),
+    derived_criterion(Derived, N, Criterion),
     (   Truth == true
-    ->  Condition = holds(Goal)
-    ;   Condition = not(holds(Goal))
+    ->  Condition = Criterion
+    ;   Condition = not(Criterion)
     ).
 replaced(Derived, switch(attr(N), Branches), Public) :-
-    memberchk(N-holds(Goal), Derived),
+    derived_criterion(Derived, N, Criterion),
     (   Branches = [true-Yes0, false-No0]
     ->  mapsubterms(replaced(Derived), Yes0-No0, Yes-No),
-        Public = branch(holds(Goal), Yes, No)
-    ;   Public = holds(Goal)
+        Public = branch(Criterion, Yes, No)
+    ;   Public = Criterion
     ).
+
+derived_criterion(Derived, N, Criterion) :-
+    memberchk(N-Criterion, Derived),
+    \+ is_operand(Criterion).
+
+is_operand(value(_)).
+is_operand(aggregate(_, _)).
 
 %!  internal_test(+Settings, +Public, -Internal) is det.
 
@@ -147,7 +176,9 @@ internal_test(Settings, Public, Internal) :-
     ;   Internal = Public
     ).
 
-column_for(Derived, value(Goal), attr(N)) :-
-    memberchk(N-value(Goal), Derived).
-column_for(Derived, holds(Goal), eq(attr(N), true)) :-
-    memberchk(N-holds(Goal), Derived).
+column_for(Derived, Declaration, Column) :-
+    memberchk(N-Declaration, Derived),
+    (   is_operand(Declaration)
+    ->  Column = attr(N)
+    ;   Column = eq(attr(N), true)
+    ).

@@ -4,6 +4,7 @@
             best_criterion/3,           % +Data, -Criterion, +Options
             learn/4,                    % +Data, +Options, :Finish, -Model
             data_job/3,                 % +Data, +Options, -Job
+            data_job/4,                 % +Data, +Options, +Tests, -Job
             search_method/2,            % +Settings, -Method
             table_job/4,                % +Schema, +Table, +Settings, -Job
             job_root/3,                 % +Job, ?Grown, -Open
@@ -11,10 +12,12 @@
             job_tree/3                  % +Job, +Grown, -Tree
           ]).
 :- use_module(library(lists), [flatten/2, member/2]).
-:- use_module('../data/schema', [must_be_table/1, schema_attribute/4, schema_of/2, type_kind/2]).
+:- use_module('../data/schema', [ has_related_rows/1, must_be_table/1, schema_attribute/4,
+                                  schema_of/2, type_kind/2 ]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../prune/prune', [pruned_around_fixed/5]).
+:- autoload('../related/offer', [with_related_columns/5]).
 :- use_module('../search/cases', [prepared/3]).
 :- autoload('../search/draws', [held_out/5]).
 :- use_module('../search/table', [plain_table/2]).
@@ -92,21 +95,32 @@ best_criterion(Data, Criterion, Options) :-
     public_form(Settings, Choice, Criterion).
 
 %!  data_job(+Data, +Options:list, -Job) is det.
+%!  data_job(+Data, +Options:list, +Tests:list, -Job) is det.
+%
+%   The Job can also split its cases by Tests, even if it would not propose them.
 
 data_job(Given, Options, Job) :-
+    data_job(Given, Options, [], Job).
+
+data_job(Given, Options, Tests, Job) :-
     must_be_table(Given),
     options_settings(Options, Settings0),
     schema_of(Given, Loaded),
     must_be_loaded_as(Settings0, Loaded),
-    with_derived_columns(Given, Settings0, Extended, Settings),
-    without_ignored(Settings, Extended, Data),
+    with_derived_columns(Given, Settings0, Extended, Settings1),
+    without_ignored(Settings1, Extended, Heeded),
+    (   schema_of(Heeded, Nested),
+        has_related_rows(Nested)
+    ->  with_related_columns(Tests, Heeded, Settings1, Data, Settings)
+    ;   Data-Settings = Heeded-Settings1
+    ),
     data_table(Settings, Data, Table),
     schema_of(Data, Schema),
     table_job(Schema, Table, Settings, Job).
 
 % Learning cannot obey these options of load_examples/3, so the table must already.
 must_be_loaded_as(Settings, Schema) :-
-    (   member(Key, [target, nominal]),
+    (   member(Key, [target, nominal, related]),
         get_dict(Key, Settings, Given),
         flatten([Given], Names),
         member(Name, Names),
@@ -118,6 +132,8 @@ must_be_loaded_as(Settings, Schema) :-
 
 disobeyed(target, Name, schema(_, attribute(Target, _))) :-
     Name \== Target.
+disobeyed(related, _, Schema) :-
+    \+ has_related_rows(Schema).
 disobeyed(nominal, Name, Schema) :-
     schema_attribute(Schema, _, Name, Type),
     \+ type_kind(Type, nominal).

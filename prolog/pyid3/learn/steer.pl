@@ -11,21 +11,21 @@
 :- use_module(library(lists), [member/2, nth1/3, reverse/2, same_length/2, subtract/3]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- use_module('../criteria/check', [checked_test/3]).
-:- use_module('../criteria/conditions', [condition_test/3]).
+:- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named', [condition_names/3, named_condition/3]).
-:- use_module('../criteria/test', [test_attributes/2, test_goal/2]).
+:- use_module('../criteria/test', [test_aggregate/2, test_attributes/2]).
 :- use_module('../criteria/wording', [condition_text/3]).
 :- use_module('../data/schema').
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../models/kinds', [must_be_tree/1]).
+:- use_module('../models/kinds', [model_says/2, must_be_tree/1]).
 :- use_module('../models/nodes', [node_test/3, tree_branches/2, tree_children/2, tree_node/3]).
 :- use_module('../objective/objective', [merit/3]).
 :- use_module('../search/ordered', [declared_values/3]).
 :- use_module('../search/plain', [offer_test/3, offers/4]).
 :- use_module(derived, [internal_test/3, public_form/3]).
 :- use_module(grow).
-:- use_module(induce, [data_job/3, finish_job/3]).
+:- use_module(induce, [data_job/4, finish_job/3]).
 :- use_module(strategy, [admissible/4]).
 
 /** <module> Looking over the learner's shoulder, and overruling it
@@ -105,6 +105,10 @@ overrule(Settings, Node, Written, Open, Rest) :-
 
 fix(Settings, Node, Public, Children) :-
     internal_test(Settings, Public, Test),
+    (   test_aggregate(Test, _)
+    ->  refuse(not_on_offer)
+    ;   true
+    ),
     child_nodes(Settings, Node, Test, Children),
     maplist(get_dict(tree), Children, Subtrees),
     _{weights: Weights, tree: fixed(Weights, Test, Subtrees)} :< Node.
@@ -119,7 +123,7 @@ meant_test(Name, Settings, Node, Test) :-
     ->  Test = switch(attr(N), Values)
     ;   node_candidates(Lenient, Node, Candidates),
         member(candidate(Test, _, _, _), Candidates),
-        \+ test_goal(Test, _),
+        \+ opaque_test(Test, _),
         test_attributes(Test, [N])
     ->  true
     ;   refuse(cannot_split(Name))
@@ -154,7 +158,8 @@ recounted(Data, Model, Forced, Tree) :-
 reopened(Data, Model, Paths, Job, Grown, Nodes) :-
     Model = model(schema(Attributes, _), Options, Tree),
     (   schema_of(Data, schema(Attributes, _))
-    ->  with_large_stacks(data_job(Data, Options, Job))
+    ->  findall(Test, model_says(Tree, test(Test)), Tests),
+        with_large_stacks(data_job(Data, Options, Tests, Job))
     ;   refuse(other_table)
     ),
     Job = job(Settings, Cases, _),

@@ -15,8 +15,9 @@
 :- use_module('../findbest', [findbest/6]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../objective/objective', [merit/3]).
-:- use_module('../objective/score', [best_charged/3, enough_cases/2, scored/5, scoring_weight/4]).
-:- use_module('../weights', [add_weights/3, total_weight/2]).
+:- use_module('../objective/score', [ best_charged/3, enough_cases/2, is_charged/1, scored/5,
+                                     scoring_weight/4 ]).
+:- use_module('../weights', [add_weights/3, at_least/2, total_weight/2]).
 :- use_module(cases, [case_list/2, class_weights/2, split/4]).
 :- use_module(ordered, [declared_values/3, split_style/3]).
 :- use_module(pairs, [pair_criterion/3]).
@@ -53,7 +54,23 @@ offers(Cases0, Settings, Offers, Cases) :-
         findall(Family, family(Settings, Family), Families)
     ),
     convlist(choose_within(Cases0, Settings), Families, Others),
-    append(Quick, Others, Offers).
+    append(Quick, Others, Free),
+    (   get_dict(charges, Settings, Charges),
+        is_charged(Settings)
+    ->  cases_weight(Cases0, Weight),
+        convlist(paid_for(Charges, Weight, Settings), Free, Offers)
+    ;   Offers = Free
+    ).
+
+% A column that was itself chosen from many pays for that, as a threshold does.
+paid_for(Charges, Weight, Settings, offer(Short, Gain0, Split), offer(Short, Gain, Split)) :-
+    offer_test(offer(Short, Gain0, Split), Settings, Test),
+    (   test_attributes(Test, [N]),
+        memberchk(N-Bits, Charges)
+    ->  Gain is Gain0 - Bits / Weight,
+        \+ at_least(0, Gain)
+    ;   Gain = Gain0
+    ).
 
 %!  family(+Settings, -Family) is multi.
 

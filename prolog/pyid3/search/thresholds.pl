@@ -6,6 +6,7 @@
           ]).
 :- use_module('../data/numbers', [infinite/1, tidy_number/2]).
 :- use_module('../data/ranges', [finite_ends/3]).
+:- autoload('../data/round', [round_cut/5]).
 :- use_module('../objective/objective', [objective_classes/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -15,11 +16,20 @@
 %
 %   Criterion parts Low from High, neighbouring values of attribute N at a node.
 %   Infinity is beyond every threshold, so a cut beside it lies at the finite value.
+%   An aggregate of related rows is cut at a round number, since a mean is seldom one.
 
 threshold_criterion(N, Low, High, _, Criterion) :-
     beside_infinity(Low, High, attr(N), Found),
     !,
     Criterion = Found.
+threshold_criterion(N, Low, High, Settings, Criterion) :-
+    get_dict(derived, Settings, Derived),
+    memberchk(N-aggregate(_, _), Derived),
+    !,
+    get_dict(types, Settings, Types),
+    arg(N, Types, Type),
+    round_cut(Type, Low, High, Comparison, Threshold),
+    Criterion =.. [Comparison, attr(N), cts(Threshold)].
 threshold_criterion(N, Low, High, Settings, Criterion) :-
     _{thresholds: Style, domains: Domains, types: Types} :< Settings,
     arg(N, Domains, numeric(Values)),

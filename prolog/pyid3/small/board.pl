@@ -12,6 +12,7 @@
 :- use_module('../bitset', [bits_positions/2, keyed_sets/2, positions_bits/2]).
 :- use_module('../criteria/test', [outcome/3, values_key/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
+:- use_module('../data/schema', [type_kind/2]).
 :- use_module('../search/cases', [case_list/2]).
 :- use_module('../search/pairs', [pair_criterion/3]).
 :- use_module('../search/thresholds', [threshold_criterion/5]).
@@ -74,15 +75,20 @@ new_board(Settings, Rows, Count, Board) :-
     Board = board{rows: Array, classes: Classes, columns: Columns, settings: Settings}.
 
 attribute_column(Type, N, Rows, Settings, Column) :-
-    Type \== string,
+    \+ type_kind(Type, string),
     placed_values(Rows, N, 0, Placed),
+    (   get_dict(charges, Settings, Charges),
+        memberchk(N-Bits, Charges)
+    ->  true
+    ;   Bits = 0
+    ),
     (   Type =.. [Kind, Declared]
     ->  keyed_sets(Placed, Sets),
         Sets = [_, _|_],
         pairs_values(Sets, Each),
         foldl(union, Each, 0, Known),
-        category_column(Kind, N, Declared, Sets, Known, Column)
-    ;   number_column(Placed, attribute_cut(N, Settings), 0, Column)
+        category_column(Kind, N, Declared, Sets, Known, Bits, Column)
+    ;   number_column(Placed, attribute_cut(N, Settings), Bits, Column)
     ).
 
 placed_values([], _, _, []).
@@ -100,7 +106,7 @@ placed_values([_-Values|Rows], N, Position, Placed) :-
 union(Set, Union0, Union) :-
     Union is Union0 \/ Set.
 
-category_column(Kind, N, Declared, Sets, Known, Column) :-
+category_column(Kind, N, Declared, Sets, Known, Bits, Column) :-
     (   ( Kind == ordered ; Declared = [_, _] )
     ->  findall(cut(switch(attr(N), Keys), Yes),
                 ( append([First|Lower], [Next|Higher], Declared),
@@ -110,7 +116,7 @@ category_column(Kind, N, Declared, Sets, Known, Column) :-
                 ),
                 List),
         compound_name_arguments(Cuts, cuts, List),
-        Column = cuts(Known, Cuts, 0)
+        Column = cuts(Known, Cuts, Bits)
     ;   Column = values(Known, N, Sets)
     ).
 

@@ -46,6 +46,8 @@ working(Data, Options, working(Job, Numbered, Steps, Prunings)) :-
 
 untaught(Settings, 'the preset small') :-
     get_dict(algorithm, Settings, small).
+untaught(Settings, 'related tables') :-
+    get_dict(charges, Settings, _).
 untaught(Settings, Option) :-
     member(Option, [costs, monotonic, max_leaves]),
     get_dict(Option, Settings, _).
