@@ -16,6 +16,7 @@
 limit(cells, 50_000_000).
 limit(columns, 5_000).
 limit(classes, 1_000).
+limit(related_rows, 5_000_000).
 limit(depth, 5_000).
 limit(pairs, 100_000).
 limit(weight, 1_000_000_000_000_000).

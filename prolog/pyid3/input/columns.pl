@@ -1,5 +1,7 @@
 :- module(pyid3_columns,
           [ rows_table/5,               % +Source, +Columns, +Rows, +Options, -Data
+            typed_columns/5,            % +Source, +Columns, +Rows, +Nominal, -Typed
+            option_names/3,             % +Key, +Options, -Names
             nominal_names/2             % +Options, -Names
           ]).
 :- use_module(library(apply), [convlist/3, foldl/6, maplist/3, maplist/4]).
@@ -40,6 +42,16 @@ rows_table(Source, Columns, Rows, Options, data(schema(Attributes, Target), Exam
     pairs_keys_values(Kept, Attributes, Cells),
     cells_examples(Classes, Cells, Examples).
 
+%!  typed_columns(+Source, +Columns:list, +Rows:list(pair), +Nominal:list, -Typed:list) is det.
+%
+%   As rows_table/5, for a table with no class. Typed has Attribute-Values for each column.
+
+typed_columns(Source, Columns, Rows, Nominal, Typed) :-
+    findall(Name, member(attribute(Name, _), Columns), Names),
+    check_names(Source, Names, [], Nominal),
+    columns_of(Rows, Names, Cells),
+    foldl(settled_column(Source, 0, Nominal), Columns, Cells, Typed, 1, _).
+
 %!  nominal_names(+Options:list, -Names:list) is det.
 %
 %   Names are the columns that must be categories. The first is the target, for
@@ -48,6 +60,8 @@ rows_table(Source, Columns, Rows, Options, data(schema(Attributes, Target), Exam
 nominal_names(Options, [Target|Nominal]) :-
     option(target(Target), Options, column(last)),
     option_names(nominal, Options, Nominal).
+
+%!  option_names(+Key:atom, +Options:list, -Names:list) is det.
 
 option_names(Key, Options, Names) :-
     Option =.. [Key, Given],

@@ -2,14 +2,16 @@
           [ examples/3,                 % :Goal, +Columns, -Data
             examples/4                  % :Goal, +Columns, -Data, +Options
           ]).
-:- use_module(library(apply), [foldl/5, maplist/3, maplist/4]).
+:- use_module(library(apply), [maplist/4]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [member/2, nth1/3]).
-:- use_module(library(solution_sequences), [call_nth/2]).
-:- use_module('../limits', [with_large_stacks/1, within_limit/2]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(option), [option/2]).
+:- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/2]).
 :- use_module('../options', [options_dict/2]).
 :- use_module(columns, [rows_table/5]).
+:- autoload(linked, [linked_table/4]).
+:- use_module(solutions, [goal_rows/6]).
 
 /** <module> A table from the solutions of a goal */
 
@@ -25,6 +27,14 @@
 %   Options are those of load_examples/3.
 %
 %       ?- examples(loan(_, A, I, R), [age = A, income = I, risk = R], Data).
+%
+%   With the option related(List), each row also gets its related rows, from predicates of
+%   your own. List has a heading for each of those, which names its arguments, and links
+%   written Child:Column = Parent:Column. A composite key is a list of columns. The main table
+%   is named after the predicate of Goal. ignore/1 and nominal/1 may name Table:Column.
+%
+%       ?- examples(train(T, D), [id = T, direction = D], Data,
+%                   [related([car(train, length, roof), car:train = train:id])]).
 
 examples(Goal, Columns, Data) :-
     examples(Goal, Columns, Data, []).
@@ -50,42 +60,10 @@ column(Goal, Column, Name, Value) :-
     ;   true
     ).
 
-% An error names the goal's predicate and the number of the solution, as if it were a line.
 goal_table(Goal, Names, Template, Options, Table) :-
-    strip_module(Goal, _, Plain),
-    functor(Plain, Name, Arity),
-    Source = solutions(Name/Arity),
-    length(Names, Width),
-    findall(Nth-Values, ( call_nth(Goal, Nth),
-                          Cells is Nth * Width,
-                          within_limit(cells, Cells),
-                          maplist(cell, Template, Values)
-                        ),
-            Rows),
-    foldl(declared(Rows), Names, Columns, 1, _),
-    rows_table(Source, Columns, Rows, Options, Table).
-
-cell(Value, Cell) :-
-    (   var(Value)
-    ->  Cell = '?'
-    ;   string(Value)
-    ->  atom_string(Cell, Value)
-    ;   ( Value = cts(Number) ; Value = Number ),
-        number(Number)
-    ->  (   Number =:= Number
-        ->  Cell = cts(Number)
-        ;   Cell = '?'                  % NaN
-        )
-    ;   Cell = Value
-    ).
-
-declared(Rows, Name, attribute(Name, Type), N, Next) :-
-    Next is N + 1,
-    findall(Cell, ( member(_-Cells, Rows), nth1(N, Cells, Cell), Cell \== '?' ), Known),
-    (   Known = [_|_],
-        forall(member(Cell, Known), Cell = cts(_))
-    ->  Type = continuous
-    ;   Known = [date(_, _, _)|_]
-    ->  Type = date
-    ;   Type = undeclared
+    goal_rows(Goal, Names, Template, Source, Columns, Rows),
+    (   option(related(_), Options)
+    ->  strip_module(Goal, Module, _),
+        linked_table(Module, read(Source, Columns, Rows), Options, Table)
+    ;   rows_table(Source, Columns, Rows, Options, Table)
     ).

@@ -1,0 +1,113 @@
+:- module(pyid3_paths,
+          [ related_steps/5,            % +Tables, +Links, +Main, -Depth, -Steps
+            multiplies/2,               % +Joined, +Largest
+            is_named_like_key/1         % +Column
+          ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [foldl/5]).
+:- use_module(library(lists), [last/2, member/2, selectchk/3]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
+
+/** <module> Which links are followed from the main table, and what each step is called
+
+    Table ::= table(Name, Columns)
+    Link  ::= link(Child, ChildColumns, Parent, ParentColumns)
+    Step  ::= step(Name, Join, [Step, ...])
+    Join  ::= children(From, To, Keys) | parent(From, To, Keys)
+
+Prolog's reader and Python's both go by the rules here.
+*/
+
+most_steps(60).
+
+%!  related_steps(+Tables:list, +Links:list, +Main:atom, -Depth:integer, -Steps:list) is det.
+%
+%   A path takes two steps either way, and a third to a parent, which crosses a link table.
+%   It never climbs the link that it has just come down. If that would make too many paths,
+%   they all stop sooner, at Depth.
+
+related_steps(Tables, Links, Main, Depth, Steps) :-
+    member(Depth, [3, 2, 1]),
+    steps(Tables-Links, 1, Depth, start, Main, Steps),
+    aggregate_all(count, sub_term(step(_, _, _), Steps), Count),
+    most_steps(Most),
+    ( Count =< Most ; Depth =:= 1 ),
+    !.
+
+steps(Database, Nth, Depth, Last, Here, Steps) :-
+    Database = Tables-Links,
+    findall(Way-Link, ( Nth =< Depth,
+                        member(Link, Links),
+                        leads(Link, Here, Way, _, _),
+                        Last-Way \== (children-Link)-parent,
+                        ( Nth < 3 -> true ; Way == parent )
+                      ),
+            Ways),
+    memberchk(table(Here, Columns), Tables),
+    foldl(step(Database, Nth, Depth, Here), Ways, Steps, Columns, _).
+
+leads(link(Child, Own, Parent, Theirs), Child, parent, Parent, Keys) :-
+    pairs_keys_values(Keys, Own, Theirs).
+leads(link(Child, Theirs, Parent, Own), Parent, children, Child, Keys) :-
+    pairs_keys_values(Keys, Own, Theirs).
+
+step(Database, Nth, Depth, Here, Way-Link, step(Name, Join, Steps), Taken, [Name|Taken]) :-
+    Database = Tables-Links,
+    once(leads(Link, Here, Way, There, Keys)),
+    memberchk(table(Here, Own), Tables),
+    memberchk(table(There, Theirs), Tables),
+    Join =.. [Way, table(Here, Own), table(There, Theirs), Keys],
+    plain_name(Links, Way, Link, There, Plain),
+    unused_name(Plain, Taken, Keys, Name),
+    Next is Nth + 1,
+    steps(Database, Next, Depth, Way-Link, There, Steps).
+
+% A step is called after the table that it reaches, unless only its key would say which way.
+plain_name(Links, Way, Link, There, Name) :-
+    Link = link(Child, Columns, Parent, _),
+    atomic_list_concat(Columns, ', ', Key),
+    (   Child \== Parent,
+        \+ ( member(Other, Links), Other \== Link, rival(Other, Child, Parent) )
+    ->  Name = There
+    ;   Way == parent
+    ->  Name = Key
+    ;   format(atom(Name), '~w by ~w', [There, Key])
+    ).
+
+rival(link(Child, _, Parent, _), Child, Parent).
+rival(link(Parent, _, Child, _), Child, Parent).
+
+% The step's own key is never an attribute, so that name is free.
+unused_name(Plain, Taken, Keys, Name) :-
+    (   ( memberchk(Plain-_, Keys) -> selectchk(Plain, Taken, Others) ; Others = Taken ),
+        memberchk(Plain, Others)
+    ->  atom_concat(Plain, '_', Longer),
+        unused_name(Longer, Taken, Keys, Name)
+    ;   Name = Plain
+    ).
+
+%!  multiplies(+Joined:integer, +Largest:integer) is semidet.
+%
+%   A path that joins so many rows, from tables of at most Largest, is not followed. Such is
+%   the one from each customer to a region, and on to all the customers there.
+
+multiplies(Joined, Largest) :-
+    Joined > 20 * Largest.
+
+%!  is_named_like_key(+Column:atom) is semidet.
+%
+%   If such a column never repeats a value, it is taken for a key that was not declared.
+
+is_named_like_key(Column) :-
+    (   downcase_atom(Column, Lower),
+        split_string(Lower, "_ .", "", Words),
+        last(Words, Last),
+        memberchk(Last, ["id", "key"])
+    ->  true
+    ;   member(Ending, ['Id', 'ID']),
+        atom_concat(Start, Ending, Column),
+        sub_atom(Start, _, 1, 0, Letter),
+        char_type(Letter, lower(_))
+    ->  true
+    ).
