@@ -20,6 +20,10 @@ def bundled_tables() -> dict[str, Path]:
     return {path.stem: path for path in sorted((PROLOG / "pyid3" / "tables").glob("*.terms"))}
 
 
+def bundled_databases() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((PROLOG / "pyid3" / "tables").glob("*.db"))}
+
+
 def refuse_to_overwrite(source: PathLike, output: PathLike | None) -> None:
     if output is None or not (Path(output).is_file() and Path(source).is_file()):
         return
