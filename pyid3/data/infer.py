@@ -66,25 +66,17 @@ def infer_table(
         if not any_target:
             raise
         labels = typist.column(target_column)
-    overrides = dict.fromkeys(numeric, typist.forced_numeric) | dict.fromkeys(
-        nominal, typist.discrete
-    )
     others = [column for column in raw.columns if column is not target_column]
-    left_out = set(ignore) - set(keys)
-    overrides |= dict.fromkeys(keys, typist.key)
-    ignored = [c.name for c in others if c.name in left_out or c.declared == Declared("ignored")]
-    columns = [overrides.get(c.name, typist.column)(c) for c in others if c.name not in ignored]
-    if raw.in_database:
-        for column in columns:
-            cells = typist.reader.cells(raw.column(column.attribute.name))
-            typist.notes += remarks.misread_by_sql(cells, column.attribute)
-    used = replace(
-        typist.reader.used,
-        zoned=tuple(typist.zoned) or None,
-        dressed=tuple(typist.dressed) or None,
-        ignored=tuple(ignored) or None,
-    )
-    return Table(tuple(columns), labels, raw.weights, used, (*raw.notes, *typist.notes))
+    columns, used = typist.columns(others, ignore, keys, nominal, numeric)
+    return Table(columns, labels, raw.weights, used, (*raw.notes, *typist.notes))
+
+
+def infer_columns(
+    raw: RawTable, nominal: Collection[str], numeric: Collection[str], conventions: Conventions
+) -> tuple[tuple[Column, ...], Conventions, list[Note]]:
+    """As `infer_table`, for a table that has no target."""
+    typist = _Typist(raw, conventions)
+    return *typist.columns(raw.columns, (), (), nominal, numeric), [*raw.notes, *typist.notes]
 
 
 class _Typist:
@@ -94,6 +86,31 @@ class _Typist:
         self.notes: list[Note] = []
         self.zoned: list[str] = []
         self.dressed: list[str] = []
+
+    def columns(
+        self,
+        raws: list[RawColumn],
+        ignore: Collection[str],
+        keys: Collection[str],
+        nominal: Collection[str],
+        numeric: Collection[str],
+    ) -> tuple[tuple[Column, ...], Conventions]:
+        """The columns that are kept, and the conventions by which they were read."""
+        overrides = dict.fromkeys(numeric, self.forced_numeric)
+        overrides |= dict.fromkeys(nominal, self.discrete) | dict.fromkeys(keys, self.key)
+        left_out = set(ignore) - set(keys)
+        ignored = [c.name for c in raws if c.name in left_out or c.declared == Declared("ignored")]
+        columns = [overrides.get(c.name, self.column)(c) for c in raws if c.name not in ignored]
+        if self.raw.in_database:
+            for column in columns:
+                cells = self.reader.cells(self.raw.column(column.attribute.name))
+                self.notes += remarks.misread_by_sql(cells, column.attribute)
+        return tuple(columns), replace(
+            self.reader.used,
+            zoned=tuple(self.zoned) or None,
+            dressed=tuple(self.dressed) or None,
+            ignored=tuple(ignored) or None,
+        )
 
     def target(self, raw: RawColumn, is_nominal: bool) -> Column:
         column = self.discrete(raw)
