@@ -141,9 +141,10 @@ class Model:
 
     @cached_property
     def needed(self) -> frozenset[str]:
-        """The names of the attributes that a prediction may read."""
-        names = self.schema.names
-        return frozenset(names[n - 1] for n in _reads_and_gives(self.body)[0])
+        """The full names of the attributes, and of the related fields, that may be read."""
+        paths = [[number] for number in _reads_and_gives(self.body)[0]]
+        paths += self.says("fields") if self.schema.main_table else []
+        return frozenset(map(self.schema.full_name, paths))
 
     @property
     def predicted(self) -> list[Value]:

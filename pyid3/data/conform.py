@@ -8,7 +8,7 @@ import numpy as np
 from pyid3.data.cells import CellReader, plural
 from pyid3.data.meaning import USUAL_MISSING, Categories
 from pyid3.data.raw import Caution, Conventions, Note, RawColumn, RawTable
-from pyid3.data.schema import Attribute, Schema
+from pyid3.data.schema import Attribute, Join, Schema
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, listing, suggestion
 
@@ -20,19 +20,29 @@ class Conformer:
         self.raw = raw
         self.notes: list[Note] = list(raw.notes)
         self._reader = CellReader(replace(raw, blanks=USUAL_MISSING), given, learned)
+        self._given, self._learned = given, learned
         self._by_name = {column.name: column for column in raw.columns}
 
     def columns(self, attributes: Collection[Attribute], needed: Collection[str]) -> list[Column]:
-        """An attribute that is not `needed` is left unread, and need not be there."""
-        return [
-            self.column(each) if each.name in needed else self._blank(each) for each in attributes
-        ]
+        """An attribute that is not `needed` is left unread, and need not be there.
+
+        A field of related rows is needed by its full name, such as "orders.amount".
+        """
+
+        def read(attribute: Attribute) -> Column:
+            if attribute.name not in needed:
+                return self._blank(attribute)
+            if attribute.join:
+                return self._related(attribute, attribute.join, needed)
+            return self.column(attribute)
+
+        return list(map(read, attributes))
 
     def table(
         self, schema: Schema, needed: Collection[str] | None = None, target: str | None = None
     ) -> Table:
         """A labelled table, whose discrete attributes also list any values that `schema` lacks."""
-        columns = self.columns(schema.attributes, schema.names if needed is None else needed)
+        columns = self.columns(schema.attributes, schema.full_names if needed is None else needed)
         labels = self.column(replace(schema.target, name=target or schema.target.name))
         if not labels.known.any():
             raise DataError(f"{self.raw.source}: no row has a known {labels.attribute.name!r}")
@@ -50,6 +60,19 @@ class Conformer:
         return (
             self._numeric(raw, attribute) if attribute.numeric else self._discrete(raw, attribute)
         )
+
+    def _related(self, attribute: Attribute, join: Join, needed: Collection[str]) -> Column:
+        from pyid3.data.related.joins import joined
+
+        raw = self._by_name.get(attribute.name)
+        if raw is None or raw.nest is None:
+            raw = joined(self.raw, attribute.name, join)
+        assert raw.nest
+        inner, prefix = Conformer(raw.nest.table, self._given, self._learned), f"{attribute.name}."
+        own = {name.removeprefix(prefix) for name in needed if name.startswith(prefix)}
+        fields = tuple(inner.columns(attribute.fields, own))
+        self.notes += [note for note in inner.notes if note not in self.notes]
+        return Column(attribute, raw.data, nest=raw.nest, fields=fields)
 
     def _blank(self, attribute: Attribute) -> Column:
         unknown = np.nan if attribute.numeric else -1
@@ -84,6 +107,10 @@ class Conformer:
 
 
 def _widened(column: Column) -> Column:
+    if column.nest:
+        fields = tuple(map(_widened, column.fields))
+        attribute = replace(column.attribute, fields=tuple(each.attribute for each in fields))
+        return replace(column, attribute=attribute, fields=fields)
     if not column.attribute.nominal:
         return column
     return replace(column, attribute=Attribute(column.attribute.name, "discrete", column.levels))

@@ -1,6 +1,7 @@
 """Tables as small integers, in the form that `prolog/pyid3/tuned/table.pl` describes."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,9 @@ _BITS = (1 << np.arange(10, dtype=np.uint16))[:, None]
 
 def coded(column: Column) -> tuple[list[Any], Codes]:
     """The values of `column` in order, and each row's place among them from 1, or 0."""
+    if column.nest:
+        groups, positions = np.unique(column.data, return_inverse=True)
+        return replace(column, data=groups).terms(), positions + 1
     if not column.attribute.numeric:
         return list(column.levels), column.data + 1
     numbers = np.clip(column.data, -GREATEST, GREATEST)

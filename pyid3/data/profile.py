@@ -68,7 +68,8 @@ def binned(column: Column, bins: Sequence[Any]) -> NDArray[np.intp]:
 def spreads(table: Table, names: Collection[str]) -> tuple[Spread, ...]:
     if len(table) < _FEWEST_ROWS:
         return ()
-    return tuple(Spread.of(each) for each in table.columns if each.attribute.name in names)
+    own = (each for each in table.columns if not each.nest)
+    return tuple(Spread.of(each) for each in own if each.attribute.name in names)
 
 
 def one_hot_groups(table: Table) -> Iterator[list[str] | Term]:

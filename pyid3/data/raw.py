@@ -75,6 +75,22 @@ class Declared:
     values: tuple[Value, ...] | None = None
 
 
+@dataclass(frozen=True)
+class Nest:
+    """The rows of `table` in groups. Group g has those at `order[starts[g]:starts[g + 1]]`."""
+
+    table: "RawTable"
+    order: NDArray[np.intp]
+    starts: NDArray[np.intp]
+
+    def rows_of(self, groups: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The rows of these groups, one group after another, and where each group ends."""
+        sizes = np.diff(self.starts)[groups]
+        ends = np.cumsum(sizes)
+        places = np.repeat(self.starts[groups] - (ends - sizes), sizes) + np.arange(sizes.sum())
+        return self.order[places], ends
+
+
 @dataclass
 class RawColumn:
     """Distinct `levels` and each row's position among them, -1 being null.
@@ -84,6 +100,7 @@ class RawColumn:
 
     Text that is `literal` was stored as text on purpose, so only ISO dates and times are looked
     for in it. Text that is `verbatim` keeps its padding. Times that are `zoned` are in UTC.
+    A column of related rows has a `nest`, and each row's group as its `data`.
     """
 
     name: str
@@ -93,6 +110,7 @@ class RawColumn:
     literal: bool = False
     verbatim: bool = False
     zoned: bool = False
+    nest: Nest | None = None
 
     @classmethod
     def of(cls, name: str, cells: Sequence[Any], declared: Declared | None = None) -> Self:
@@ -153,7 +171,8 @@ class RawTable:
     """`line_of` gives a row's line in its file. `blanks` are the usual words for unknown.
 
     `target` is the column that the file itself says holds the class. Columns that are not `named`
-    are matched to those of a model by their position.
+    are matched to those of a model by their position. `sibling` reads another table of the same
+    database, folder or dict, by its name.
     """
 
     source: str
@@ -167,6 +186,7 @@ class RawTable:
     in_database: bool = False
     target: str | None = None
     named: bool = True
+    sibling: Callable[[str], "RawTable"] | None = None
 
     def __post_init__(self) -> None:
         seen: set[str] = set()

@@ -2,17 +2,18 @@
 
 import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pyid3.data.meaning import Value
 from pyid3.data.times import moment, span
-from pyid3.terms import Term
+from pyid3.terms import Term, pair
 
 Kind = Literal[
-    "discrete", "binary", "ordered", "string", "continuous", "date", "datetime", "time", "duration"
-]
+    "discrete", "binary", "ordered", "string", "continuous", "date", "datetime", "time", "duration",
+    "rows",
+]  # fmt: skip
 NOMINAL_KINDS = ("discrete", "binary", "ordered")
 DATE_KINDS = ("date", "datetime")
 SPAN_KINDS = ("time", "duration")
@@ -22,13 +23,51 @@ NUMERIC_KINDS = ("continuous", *DATE_KINDS, *SPAN_KINDS)
 GREATEST = sys.float_info.max
 
 
+class Heading(NamedTuple):
+    """A table of a database, with all its columns."""
+
+    name: str
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Join:
+    """One step from a row to its "children" or its "parent". `keys` pairs the matching columns."""
+
+    way: str
+    start: Heading
+    end: Heading
+    keys: tuple[tuple[str, str], ...]
+
+    def term(self) -> Term:
+        tables = (Term("table", *each) for each in (self.start, self.end))
+        return Term(self.way, *tables, [pair(*each) for each in self.keys])
+
+    @classmethod
+    def from_term(cls, term: Term) -> Self:
+        *tables, keys = term.args
+        start, end = (Heading(each.args[0], tuple(each.args[1])) for each in tables)
+        return cls(term.name, start, end, tuple((each.args[0], each.args[1]) for each in keys))
+
+
 @dataclass(frozen=True)
 class Attribute:
-    """A column's name and type. `values` are those of a nominal one, in order."""
+    """A column's name and type. `values` are those of a nominal one, in order.
+
+    One of the kind "rows" holds the related rows that its `join` leads to, which have `fields`.
+    """
 
     name: str
     kind: Kind
     values: tuple[Value, ...] = ()
+    join: Join | None = None
+    fields: tuple["Attribute", ...] = ()
+
+    def descendants(self, prefix: str = "") -> Iterator[tuple[str, "Attribute"]]:
+        """Itself and all that it holds, each with a full name such as "orders.amount"."""
+        yield prefix + self.name, self
+        for each in self.fields:
+            yield from each.descendants(f"{prefix}{self.name}.")
 
     @property
     def numeric(self) -> bool:
@@ -39,12 +78,18 @@ class Attribute:
         return self.kind in NOMINAL_KINDS
 
     def term(self, functor: str = "attribute") -> Term:
+        if self.join:
+            fields = [each.term() for each in self.fields]
+            return Term(functor, self.name, Term("rows", self.join.term(), fields))
         type_term = Term(self.kind, list(self.values)) if self.nominal else self.kind
         return Term(functor, self.name, type_term)
 
     @classmethod
     def from_term(cls, term: Term) -> Self:
         name, type_term = term.args
+        if isinstance(type_term, Term) and type_term.name == "rows":
+            join, fields = type_term.args
+            return cls(name, "rows", (), Join.from_term(join), tuple(map(cls.from_term, fields)))
         if isinstance(type_term, Term):
             kind: Any = type_term.name
             return cls(name, kind, tuple(type_term.args[0]))
@@ -59,6 +104,24 @@ class Schema:
     @property
     def names(self) -> list[str]:
         return [attribute.name for attribute in self.attributes]
+
+    @property
+    def full_names(self) -> dict[str, Attribute]:
+        """The attributes, and the fields of related rows too."""
+        return dict(found for each in self.attributes for found in each.descendants())
+
+    def full_name(self, path: Iterable[int]) -> str:
+        """Of the attribute with the first number, its field with the second, and so on."""
+        attributes, names = self.attributes, []
+        for number in path:
+            names.append(attributes[number - 1].name)
+            attributes = attributes[number - 1].fields
+        return ".".join(names)
+
+    @property
+    def main_table(self) -> Heading | None:
+        """The table that the examples are rows of, if they have related rows."""
+        return next((each.join.start for each in self.attributes if each.join), None)
 
     def term(self) -> Term:
         return Term("schema", [each.term() for each in self.attributes], self.target.term())

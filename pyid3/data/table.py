@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.data.meaning import Value
-from pyid3.data.raw import Conventions
+from pyid3.data.raw import Conventions, Nest
 from pyid3.data.schema import (
     DATE_KINDS,
     SPAN_KINDS,
@@ -19,16 +20,21 @@ from pyid3.data.schema import (
     typed_number,
 )
 from pyid3.errors import amount, count_of, listing
-from pyid3.terms import UNKNOWN, Term, cts
+from pyid3.terms import UNKNOWN, Term, Written, cts, format_term
 
 
 @dataclass(frozen=True)
 class Column:
-    """Floats with NaN for unknown, or positions in `levels` with -1 for unknown."""
+    """Floats with NaN for unknown, or positions in `levels` with -1 for unknown.
+
+    A column of related rows has each row's group in `nest`, whose table is typed as `fields`.
+    """
 
     attribute: Attribute
     data: NDArray[Any]
     levels: tuple[Value, ...] = ()
+    nest: Nest | None = None
+    fields: tuple["Column", ...] = ()
 
     @property
     def known(self) -> NDArray[np.bool_]:
@@ -38,7 +44,15 @@ class Column:
         return replace(self, data=self.data[rows])
 
     def cells(self) -> list[Any]:
-        """Plain Python values: numbers, dates and labels, with None for unknown."""
+        """Plain Python values: numbers, dates and labels, with None for unknown.
+
+        Related rows are a list of dicts.
+        """
+        if self.nest:
+            rows, ends = self.nest.rows_of(self.data)
+            fields = {each.attribute.name: each.take(rows).cells() for each in self.fields}
+            records = [{name: fields[name][row] for name in fields} for row in range(len(rows))]
+            return [records[start:end] for start, end in pairwise([0, *ends.tolist()])]
         if not self.attribute.numeric:
             levels = (*self.levels, None)
             return [levels[code] for code in self.data.tolist()]
@@ -47,9 +61,23 @@ class Column:
 
     def terms(self) -> list[Any]:
         """The values as an example holds them."""
+        if self.nest:
+            return list(map(Written, self._texts()))
         if self.attribute.numeric:
             return [cts(held_number(x)) if x == x else UNKNOWN for x in self.data.tolist()]
         return [UNKNOWN if cell is None else cell for cell in self.cells()]
+
+    def _texts(self) -> list[str]:
+        """`terms`, written out. A million rows as objects would take minutes and gigabytes."""
+        distinct, positions = np.unique(self.data, return_inverse=True)
+        if self.nest:
+            rows, ends = self.nest.rows_of(distinct)
+            fields = [each.take(rows)._texts() for each in self.fields] or [[""] * len(rows)]
+            lists = [f"[{','.join(cells)}]" for cells in zip(*fields, strict=True)]
+            texts = [f"[{','.join(lists[a:b])}]" for a, b in pairwise([0, *ends.tolist()])]
+        else:
+            texts = list(map(format_term, replace(self, data=distinct).terms()))
+        return [texts[each] for each in positions.tolist()]
 
 
 @dataclass(frozen=True)
@@ -90,6 +118,7 @@ class Table:
             "ordered": ("ordered",),
             "nominal": ("discrete", "binary"),
             "text": ("string",),
+            "related": ("rows",),
         }
         parts = [
             count_of(len(self), "row"),

@@ -39,7 +39,8 @@ def strange_classes(model: Model, table: Table) -> list[Note]:
 
 
 def drift_notes(model: Model, table: Table) -> list[Note]:
-    if model.needed and not model.spreads:
+    own = [each for each in model.schema.attributes if each.name in model.needed and not each.join]
+    if own and not model.spreads:
         return [Note("the model has no record of its training columns, so drift was not checked")]
     columns = {each.attribute.name: each for each in table.columns}
     found = (

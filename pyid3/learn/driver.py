@@ -91,7 +91,8 @@ class Growth:
 
     def _sent_table(self) -> Term:
         """Send all but the last of the table, in the form that Prolog asks for, and give that."""
-        if self._ask(Term("options", option_terms(self._options))) == "terms":
+        form = self._ask(Term("options", option_terms(self._options)))
+        if form == "terms" or self._table.schema.main_table:
             return self._table.term()
         encoding = Encoding(self._table)
         batches = encoding.batches()

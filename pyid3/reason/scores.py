@@ -59,5 +59,7 @@ def reasons(
 
 def _examples(model: Model, columns: Sequence[Column], predictions: Predictions) -> list[Any]:
     """An example need not go on past the last column that the model reads."""
-    width = max((model.schema.names.index(name) + 1 for name in model.needed), default=0)
+    width = max(
+        (n for n, name in enumerate(model.schema.names, 1) if name in model.needed), default=0
+    )
     return predictions.examples(columns[:width])

@@ -10,7 +10,18 @@ from typing import Any
 from pyid3.terms.parts import UNKNOWN, Compound, Text, Var, Written
 from pyid3.terms.printer import format_term
 
-__all__ = ["UNKNOWN", "Term", "Text", "Var", "Written", "build", "cts", "pair", "renamed"]
+__all__ = [
+    "UNKNOWN",
+    "Term",
+    "Text",
+    "Var",
+    "Written",
+    "build",
+    "cts",
+    "format_term",
+    "pair",
+    "renamed",
+]
 
 
 class Term(Compound):

@@ -13,6 +13,8 @@
 :- use_module(library(lists), [member/2, nth1/3]).
 :- autoload(library(occurs), [sub_term/2]).
 :- autoload('../criteria/background', [background_columns/2]).
+:- autoload('../criteria/queries', [field_path/2]).
+:- use_module('../criteria/test', [test_aggregate/2]).
 :- autoload('../models/importance', [attribute_importance/2]).
 :- use_module('../models/kinds', [body_attributes/2, body_costs/2, body_facts/2, model_says/2]).
 :- autoload('../models/model', [clauses_model/3]).
@@ -62,6 +64,13 @@ said(Body, costs, Costs) :-
 said(Body, importance, Importance) :-
     !,
     attribute_importance(Body, Importance).
+said(Body, fields, Paths) :-
+    !,
+    findall(Path, ( model_says(Body, test(Test)),
+                    test_aggregate(Test, Aggregate),
+                    field_path(Aggregate, Path)
+                  ),
+            Paths).
 said(Body, choices, Options) :-
     !,
     body_facts(Body, Facts),
