@@ -1,5 +1,7 @@
 """The methods of the estimators that take new rows."""
 
+import os
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +10,9 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 
 from pyid3.data.frames import frame_table
-from pyid3.data.raw import RawTable, warn_of
+from pyid3.data.layout import Layout
+from pyid3.data.raw import RawColumn, RawTable, warn_of
+from pyid3.data.read import new_rows
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
 from pyid3.files import PathLike, write_atomically
@@ -32,7 +36,8 @@ class Scoring(Explaining):
         """The class of each row. Columns that have names are matched by them, in any order.
 
         `X` may also be what `parse` makes of one example or a list of them, such as
-        "[outlook=sunny, humidity=70]". What such an example leaves out is unknown.
+        "[outlook=sunny, humidity=70]". What such an example leaves out is unknown. A model that
+        reads related tables takes a `Table`, the path of a database, or a dict of frames.
         """
         classes = self._predictions(X).classes
         return self._labels[classes]
@@ -62,6 +67,9 @@ class Scoring(Explaining):
         return columns, model.predict(columns, raw.length)
 
     def _new_rows(self, X: Any) -> RawTable:
+        main = self._model.schema.main_table
+        if main and (isinstance(X, str | os.PathLike) or _has_frame(X, main.name)):
+            return new_rows(X, Layout(), self._model.schema)
         if records := list(map(self._named, term_examples(X))):
             self._model.check_names({name for record in records for name in record})
             X = [dict.fromkeys(self._column_names) | dict(record) for record in records]
@@ -74,6 +82,8 @@ class Scoring(Explaining):
         raw = self._new_rows(X)
         if isinstance(X, Table) and y is None:
             y = X.target.cells()
+        if y is None and raw.sibling:  # a database has the classes too
+            y = raw.column(self._model.schema.target.name).cells()
         if y is None:
             raise DataError("give y, the class of each row of X")
         if sample_weight is not None:
@@ -125,9 +135,18 @@ class Scoring(Explaining):
         return replace(raw, columns=columns)
 
 
+def _has_frame(data: Any, name: str) -> bool:
+    """Whether `data` is a dict of frames, and not just one of columns."""
+    frame = data.get(name) if isinstance(data, Mapping) else None
+    return hasattr(frame, "columns") or isinstance(frame, Mapping | list)
+
+
 def raw_rows(data: Any) -> RawTable:
     if isinstance(data, Table):
-        return replace(frame_table(data.to_dict()), weights=data.weights)
+        own = replace(data, columns=tuple(each for each in data.columns if not each.nest))
+        raw = frame_table(own.to_dict())
+        related = [RawColumn(c.attribute.name, c.data, nest=c.nest) for c in data.columns if c.nest]
+        return replace(raw, columns=[*related, *raw.columns], weights=data.weights)
     if issparse(data):
         raise TypeError("sparse input is not supported; pass X.toarray()")
     raw = frame_table(data)

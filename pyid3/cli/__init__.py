@@ -81,5 +81,5 @@ def main() -> None:
           pyid3 predict loans.pl applicants.csv
 
     DATA is a file, - for stdin, or a bundled table: golf, golf_nominal, lays_eggs, sunburn,
-    buys_computer or commute.
+    buys_computer or commute. The bundled database trains has related tables.
     """

@@ -26,7 +26,10 @@ def note(notes: Iterable[str]) -> None:
 
 @dataclass(frozen=True)
 class Reader:
-    """Reads tables as the command line asks, and prints the notes on them."""
+    """Reads tables as the command line asks, and prints the notes on them.
+
+    `links` is None unless related tables are to be read.
+    """
 
     missing: tuple[str, ...] = ()
     decimal: Any = None
@@ -34,6 +37,7 @@ class Reader:
     layout: dict[str, Any] = field(default_factory=dict)
     roles: dict[str, Any] = field(default_factory=dict)
     weight: str | None = None
+    links: tuple[str, ...] | None = None
 
     @property
     def conventions(self) -> "Conventions":
@@ -41,26 +45,28 @@ class Reader:
 
         return Conventions(self.missing or None, self.decimal, self.date_order)
 
-    def raw(self, source: str, *, keep_empty_rows: bool = False) -> "RawTable":
-        from pyid3.data.read import Layout, read_raw
+    def raw(self, source: str, schema: "Schema", *, keep_empty_rows: bool = False) -> "RawTable":
+        """New rows for a model with this `schema`."""
+        from pyid3.data.layout import Layout
+        from pyid3.data.read import new_rows
 
-        return read_raw(source, Layout(**self.layout), keep_empty_rows=keep_empty_rows)
+        return new_rows(source, Layout(**self.layout), schema, keep_empty_rows=keep_empty_rows)
 
     def table(
         self, source: str, *, any_target: bool = False, keys: Collection[str] = ()
     ) -> "Table":
-        from pyid3.data.infer import infer_table
+        from pyid3.data.layout import Layout
+        from pyid3.data.read import training_rows
         from pyid3.weights import column_weights, weighted
 
-        raw, roles = self.raw(source), dict(self.roles)
+        raw, typed = training_rows(source, Layout(**self.layout), self.links)
+        roles = dict(self.roles)
         if self.weight is not None:
             weights = column_weights(raw, self.weight, self.conventions)
             roles["ignore"] = (*roles.get("ignore", ()), self.weight)
             if roles.get("target") is None and raw.target is None and raw.names[-1] == self.weight:
                 roles["target"] = raw.names[-2:][0]
-        table = infer_table(
-            raw, conventions=self.conventions, any_target=any_target, keys=keys, **roles
-        )
+        table = typed(conventions=self.conventions, any_target=any_target, keys=keys, **roles)
         if self.weight is not None:
             conventions = replace(table.conventions, weight=self.weight)
             table = weighted(replace(table, conventions=conventions), weights)
@@ -79,7 +85,7 @@ class Reader:
         from pyid3.data.raw import Caution
         from pyid3.weights import column_weights
 
-        raw = self.raw(source)
+        raw = self.raw(source, schema)
         weight = self.weight or learned.weight
         if weight and (self.weight or weight in raw.names):
             raw = replace(raw, weights=column_weights(raw, weight, self.conventions))
@@ -133,6 +139,16 @@ _ROLES = [
     ),
 ]
 _WEIGHT = _option("--weight", "A column that says how many cases each row is.", metavar="COL")
+_RELATED = [
+    _option("--related", "Also read the tables that foreign keys lead to.", is_flag=True),
+    _option(
+        "--link",
+        "A key that is not declared, as in orders.customer=customers.id. May be repeated.",
+        metavar="CHILD.COL=PARENT.COL",
+        multiple=True,
+    ),
+]
+
 _FORMAT = [
     _option(
         "--missing",
@@ -149,7 +165,7 @@ _FORMAT = [
         "The sheet of a workbook. Default: the longest that is not hidden.",
         metavar="NAME",
     ),
-    _option("--table", "The table of an SQLite file.", metavar="NAME"),
+    _option("--table", "The table of an SQLite file, or of a folder.", metavar="NAME"),
     _option("--query", "A SELECT to run on an SQLite file.", metavar="SQL"),
 ]
 
@@ -183,7 +199,9 @@ _LEARNING = {option.name: _learning_flag(option) for option in OPTIONS}
 def _reader(missing: tuple[str, ...], decimal: str, date_order: str, **others: Any) -> Reader:
     roles = {role.name: others.pop(role.name) for role in _ROLES if role.name in others}
     weight = others.pop("weight", None)
-    return Reader(missing, decimal, date_order, _given(**others), roles, weight)
+    related, links = others.pop("related", False), others.pop("link", ())
+    followed = links if related or links else None
+    return Reader(missing, decimal, date_order, _given(**others), roles, weight, followed)
 
 
 def _given(**values: Any) -> dict[str, Any]:
@@ -196,7 +214,8 @@ sample_option = click.option(
 )
 format_options = _gathering("reader", _reader, _FORMAT)
 table_options = _gathering("reader", _reader, _ROLES + _FORMAT)
-training_options = _gathering("reader", _reader, [*_ROLES, _WEIGHT, *_FORMAT])
+converting_options = _gathering("reader", _reader, _ROLES + _RELATED + _FORMAT)
+training_options = _gathering("reader", _reader, [*_ROLES, _WEIGHT, *_RELATED, *_FORMAT])
 labelled_options = _gathering("reader", _reader, [_ROLES[0], _WEIGHT, *_FORMAT])
 cost_option = click.option(
     "--cost", "costs", multiple=True, metavar="A=B", help=_LEARNING["costs"].help
@@ -207,7 +226,7 @@ class_option = click.option(
     metavar="CLASS",
     help="The class of interest. Default: the dearest to miss, or else the rarest.",
 )
-column_options = _gathering("reader", _reader, _ROLES[1:] + _FORMAT)
+column_options = _gathering("reader", _reader, _ROLES[1:] + _RELATED[1:] + _FORMAT)
 learning_options = _gathering("options", _given, list(_LEARNING.values()))
 
 

@@ -9,9 +9,9 @@ from pyid3.cli.options import (
     Reader,
     background_option,
     class_option,
+    converting_options,
     format_options,
     note,
-    table_options,
 )
 from pyid3.files import refuse_to_overwrite
 
@@ -51,7 +51,8 @@ def predict(
     from pyid3.model_file import load_model
     from pyid3.reason.scores import leaf_numbers, reasons
 
-    model, raw = load_model(model_file, background), reader.raw(data, keep_empty_rows=True)
+    model = load_model(model_file, background)
+    raw = reader.raw(data, model.schema, keep_empty_rows=True)
     typed, notes = model.read(raw, reader.conventions)
     note(notes)
     predictions, classes = model.predict(typed, raw.length), model.schema.target.values
@@ -124,11 +125,12 @@ def export(model_file: str, to: str, output: str | None, **options: Any) -> None
 @click.command()
 @click.argument("data")
 @click.argument("output", metavar="OUT")
-@table_options
+@converting_options
 def convert(data: str, output: str, reader: Reader) -> None:
     """Write DATA in another format, with the target last.
 
-    OUT ends in .csv, .arff, or .pl for a term file, and may add .gz.
+    OUT ends in .csv, .arff, or .pl for a term file, and may add .gz. With --related it is a .pl
+    file of facts, with one predicate for each table.
     """
     from pyid3.data.write import write_table
 

@@ -1,41 +1,20 @@
-"""Finding a table, and reading it in whichever format it has."""
+"""Reading a table to learn from, alone or with the tables that are linked to it."""
 
-from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from typing import Any, Literal
 
 from pyid3.data.infer import infer_table
-from pyid3.data.raw import Conventions, Note, RawTable
+from pyid3.data.layout import Layout, read_raw
+from pyid3.data.raw import Conventions, RawTable
+from pyid3.data.schema import Schema
 from pyid3.data.table import Table
-from pyid3.data.text import decoded, read_bytes
-from pyid3.errors import DataError, suggestion
-from pyid3.files import PathLike, bundled_tables
-
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Where in a file the table is, and how its bytes are to be read.
-
-    With `header` None there is one, except in a `.data` file that has a `.names` file beside it.
-    """
-
-    encoding: str | None = None
-    header: bool | None = None
-    sheet: str | None = None
-    table: str | None = None
-    query: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.table is not None and self.query is not None:
-            raise DataError("give --table or --query, not both")
+from pyid3.errors import DataError
+from pyid3.files import PathLike
 
 
 def read_table(
-    source: PathLike,
+    source: PathLike | Mapping[str, Any],
     *,
     target: str | None = None,
     ignore: str | Collection[str] = (),
@@ -49,16 +28,56 @@ def read_table(
     sheet: str | None = None,
     table: str | None = None,
     query: str | None = None,
+    related: bool = False,
+    links: str | Collection[str] | Mapping[str, str] = (),
 ) -> Table:
-    """Read a file or a bundled table, as `pyid3 learn` does. See `docs/data.md`."""
-    return infer_table(
-        read_raw(source, Layout(encoding, header, sheet, table, query)),
+    """Read a file or a bundled table, as `pyid3 learn` does. See `docs/data.md`.
+
+    With `related`, each row also gets its rows in the tables that foreign keys lead to. `links`
+    adds keys that are not declared, as in "orders.customer=customers.id". The source may then be
+    a dict of frames too. See `docs/related.md`.
+    """
+    layout = Layout(encoding, header, sheet, table, query)
+    is_related = related or links or isinstance(source, Mapping)
+    _, typed = training_rows(source, layout, links if is_related else None)
+    return typed(
         target=target,
         ignore=as_names(ignore),
         nominal=as_names(nominal),
         numeric=as_names(numeric),
         conventions=as_conventions(missing, decimal, date_order),
     )
+
+
+def training_rows(
+    source: Any, layout: Layout, links: str | Collection[str] | Mapping[str, str] | None
+) -> tuple[RawTable, Callable[..., Table]]:
+    """The raw table, and what types it, given the options of `infer_table`.
+
+    Unless `links` is None, that reads the related tables as well.
+    """
+    if links is None:
+        raw = read_raw(source, layout)
+        return raw, partial(infer_table, raw)
+    from pyid3.data.related.nesting import nested_table
+    from pyid3.data.related.sources import open_tables
+
+    if layout.query is not None:
+        raise DataError("a query has no keys to follow; name a table or a view with --table")
+    tables = open_tables(source, layout)
+    main = tables.main(layout.table)
+    return tables.raw(main), partial(nested_table, tables, main, links)
+
+
+def new_rows(
+    source: Any, layout: Layout, schema: Schema, *, keep_empty_rows: bool = False
+) -> RawTable:
+    """Rows for a model with this `schema`, with any related tables within reach."""
+    if schema.main_table is None or source == "-":
+        return read_raw(source, layout, keep_empty_rows=keep_empty_rows)
+    from pyid3.data.related.sources import read_main
+
+    return read_main(source, layout, schema.main_table)
 
 
 def as_names(names: str | Collection[str]) -> tuple[str, ...]:
@@ -71,111 +90,3 @@ def as_conventions(
     date_order: Literal["dmy", "mdy"] | None = None,
 ) -> Conventions:
     return Conventions(None if missing is None else as_names(missing), decimal, date_order)
-
-
-def read_raw(source: PathLike, layout: Layout, *, keep_empty_rows: bool = False) -> RawTable:
-    """The format is told from the content where that is sure, and else from the name.
-
-    A row of empty cells is nothing to learn from, but someone who predicts may `keep_empty_rows`.
-    """
-    path = None if source == "-" else locate(source)
-    if path and is_database(path):
-        from pyid3.data.formats.sqlite import read_sqlite
-
-        return read_sqlite(path, layout.table, layout.query)
-    if path and (pair := _c45_pair(path)):
-        return _read_pair(*pair, layout, keep_empty_rows)
-    name, data = "stdin" if source == "-" else str(source), read_bytes(path)
-    header = layout.header is not False
-    if data.startswith(_WORKBOOK_STARTS):
-        from pyid3.data.formats.workbook import read_workbook
-
-        return read_workbook(
-            data, name, layout.sheet, header=header, keep_empty_rows=keep_empty_rows
-        )
-    if data.startswith(b"PAR1") and b"\0" in data[:1000]:
-        from pyid3.data.formats.parquet import read_parquet
-
-        return read_parquet(data, name)
-    text, notes = decoded(data, name, layout.encoding)
-    del data
-    table = _read_text(text, name, _unzipped(path or Path()).suffix, header, keep_empty_rows)
-    table.notes[:0] = notes
-    return table
-
-
-def _read_text(text: str, name: str, suffix: str, header: bool, keep_empty_rows: bool) -> RawTable:
-    first = next((line for line in text[:100_000].splitlines() if line.strip()[:1] not in "%"), "")
-    if suffix.lower() == ".arff" or first.lstrip().lower().startswith("@relation"):
-        from pyid3.data.formats.arff import read_arff
-
-        return read_arff(text, name)
-    if suffix.lower() in (".pl", ".terms") or first.startswith(("attribute(", "pyid3_model(")):
-        from pyid3.data.formats.terms import read_terms
-
-        return read_terms(text, name)
-    from pyid3.data.formats.delimited import read_delimited
-
-    return read_delimited(text, name, header=header, keep_empty_rows=keep_empty_rows)
-
-
-def _read_pair(names: Path, cases: Path, layout: Layout, keep_empty_rows: bool) -> RawTable:
-    from pyid3.data.formats.c45 import declares_columns, read_c45
-
-    declarations = decoded(read_bytes(names), str(names), layout.encoding).text
-    text, notes = decoded(read_bytes(cases), str(cases), layout.encoding)
-    if declares_columns(declarations):
-        table = read_c45(declarations, str(names), text, str(cases))
-    else:
-        table = _read_text(text, str(cases), "", bool(layout.header), keep_empty_rows)
-        notes.append(
-            Note(
-                f"{names.name} does not declare the columns as C4.5 does, so {cases.name} was read "
-                "as delimited text" + ("; give --header if it has one" * (layout.header is None))
-            )
-        )
-    table.notes[:0] = notes
-    return table
-
-
-def _unzipped(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
-
-
-def is_database(path: Path) -> bool:
-    if not path.is_file():  # to peek into a pipe would use up its start
-        return False
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
-    return False
-
-
-def _c45_pair(path: Path) -> tuple[Path, Path] | None:
-    """The `.names` file and the file of cases, if `path` is one of such a pair."""
-    plain = _unzipped(path)
-    if plain.suffix not in (".names", ".data", ".test"):
-        return None
-
-    def sibling(suffix: str) -> Path | None:
-        beside = plain.with_name(plain.stem + suffix), plain.with_name(f"{plain.stem}{suffix}.gz")
-        return next((each for each in beside if each.exists()), None)
-
-    names, cases = sibling(".names"), sibling(".data") if plain.suffix == ".names" else path
-    if cases is None:
-        raise DataError(f"{path} only declares the columns; {plain.stem}.data must be beside it")
-    return (names, cases) if names else None
-
-
-def locate(source: PathLike) -> Path:
-    path, bundled = Path(source), bundled_tables()
-    if path.exists() and not (path.is_dir() and str(source) in bundled):
-        return path
-    if str(source) in bundled:
-        return bundled[str(source)]
-    if (names := Path(f"{source}.names")).exists():  # the stem of a C4.5 data set
-        return names
-    nearby = [str(each) for each in path.parent.glob("*") if each.is_file()]
-    hint = suggestion(str(source), [*nearby, *bundled])
-    if hint.startswith("choose"):
-        hint = f"the bundled tables are {', '.join(bundled)}"
-    raise DataError(f"no file or bundled table {str(source)!r}; {hint}")

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from python_calamine import (
@@ -41,6 +42,13 @@ def read_workbook(
         notes.append(Note(f"read the sheet {chosen.name!r} of {names}; see --sheet"))
     table.notes += notes
     return table
+
+
+def sheet_names(path: Path) -> list[str]:
+    try:
+        return _candidates(CalamineWorkbook.from_path(path), None, str(path))
+    except CalamineError as error:
+        raise DataError(f"{path}: cannot read this as a workbook ({error})") from None
 
 
 def _candidates(book: CalamineWorkbook, wanted: str | None, source: str) -> list[str]:

@@ -1,0 +1,251 @@
+"""Typing linked tables, and giving each row of the main one its related rows."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyid3.data.conform import Conformer
+from pyid3.data.infer import infer_columns, infer_table
+from pyid3.data.raw import Caution, Conventions, Note, RawColumn
+from pyid3.data.related import is_so
+from pyid3.data.related.joins import joined, link_notes
+from pyid3.data.related.links import Link, WrittenLinks, written_links
+from pyid3.data.related.sources import Tables
+from pyid3.data.schema import Attribute, Join
+from pyid3.data.table import Column, Table
+from pyid3.engine.bridge import call
+from pyid3.errors import DataError, count_of, listing, suggestion
+from pyid3.limits import check_related_rows
+from pyid3.terms import Term
+
+
+def nested_table(
+    tables: Tables,
+    main: str,
+    links: WrittenLinks,
+    *,
+    target: str | None = None,
+    keys: Collection[str] = (),
+    any_target: bool = False,
+    **roles: Any,
+) -> Table:
+    """As `infer_table`, with a further column of related rows for each link of `main`."""
+    return Nesting(tables, main, links, **roles).table(target, keys, any_target)
+
+
+class Nesting:
+    """Follows the links from the table `main`, and collects `notes` on the way.
+
+    `ignore`, `nominal` and `numeric` name columns of `main`, or of others as TABLE.COLUMN.
+    `ignore` may also name a whole table.
+    """
+
+    def __init__(
+        self,
+        tables: Tables,
+        main: str,
+        links: WrittenLinks = (),
+        *,
+        ignore: Collection[str] = (),
+        nominal: Collection[str] = (),
+        numeric: Collection[str] = (),
+        conventions: Conventions | None = None,
+    ) -> None:
+        self._tables, self._main = tables, main
+        self._conventions = conventions or Conventions()
+        left_out = {name for name in ignore if name in tables.names} - {*tables.heading(main)[1]}
+        self._ignore = self._placed(set(ignore) - left_out)
+        self._nominal, self._numeric = self._placed(nominal), self._placed(numeric)
+        given = written_links(links, tables.names, tables.heading)
+        self._all_links = list(dict.fromkeys([*tables.declared.links, *given]))
+        self._links = [each for each in self._all_links if not {each.child, each.parent} & left_out]
+        self.notes: list[Note] = list(tables.declared.notes)
+        self._used: list[Conventions] = []
+        self._typed: dict[str, tuple[Column, ...]] = {}
+        self._joined_rows = 0
+        self.keys = cache(self._keys)
+
+    def _placed(self, names: Collection[str]) -> set[tuple[str, str]]:
+        def place(name: str) -> tuple[str, str]:
+            table, _, column = name.partition(".")
+            if name in self._tables.heading(self._main).columns or table not in self._tables.names:
+                table, column = self._main, name
+            if column not in (known := self._tables.heading(table).columns):
+                others = self._tables.names if table == self._main else []
+                hint = suggestion(column, [*known, *others])
+                raise DataError(f"the table {table!r} has no column {column!r}; {hint}")
+            return table, column
+
+        return set(map(place, names))
+
+    def table(
+        self, target: str | None, kept: Collection[str] = (), any_target: bool = False
+    ) -> Table:
+        """The main table with its related rows. Columns that are `kept` stay though ignored."""
+        for child in {each.child for each in self._links if each.parent == self._main}:
+            check_related_rows(self._tables.length(child), child)
+        raw = self._tables.raw(self._main)
+        own_key = self._own_key(self._main)
+        others = [name for name in raw.names if name not in own_key]
+        target = target or raw.target or (others or raw.names)[-1]
+        table = infer_table(
+            raw,
+            target=target,
+            ignore={*_of(self._main, self._ignore), *self.keys(self._main)} - {target},
+            keys=kept,
+            nominal=_of(self._main, self._nominal),
+            numeric=_of(self._main, self._numeric),
+            conventions=self._conventions,
+            any_target=any_target,
+        )
+        self._drop_links_on(target)
+        own = [each for each in table.columns if each.attribute.name not in kept]
+        self._typed[self._main] = (*self._identity(self._main, target), *own)
+        if not (related := self.columns()):
+            reasons = "".join(f" ({note})" for note in self.notes if note.startswith("did not"))
+            raise DataError(
+                f"{self._tables.source}: no link leads from {self._main!r} to another table"
+                f"{reasons}; name one with --link CHILD.COLUMN=PARENT.COLUMN, or links= in Python"
+            )
+        return replace(
+            table,
+            columns=(*table.columns, *related),
+            conventions=_together(table.conventions, self._used),
+            notes=(*table.notes, *dict.fromkeys(self.notes)),
+        )
+
+    def _drop_links_on(self, target: str) -> None:
+        """A table that is keyed by the class would give it away."""
+        for link in list(self._links):
+            if (self._main, target) in _ends(link):
+                self._links.remove(link)
+                self.notes.append(Note(f"did not follow {link}, which is the class itself"))
+
+    def columns(self) -> list[Column]:
+        """A column of related rows for each link of the main table."""
+        linked = {self._main, *(name for each in self._links for name, _ in _ends(each))}
+        headings = [Term("table", *self._tables.heading(name)) for name in sorted(linked)]
+        links = [Term("link", *each) for each in self._links]
+        depth, steps = call("related", "related_steps", headings, links, self._main, outputs=2)
+        if depth < 3:
+            self.notes.append(
+                Caution(
+                    f"there are so many links that they were followed for only "
+                    f"{count_of(depth, 'step')}; leave out some tables with --ignore TABLE"
+                )
+            )
+        length = self._tables.length(self._main)
+        return list(self._followed(steps, np.ones(length), length, ""))
+
+    def _followed(
+        self, steps: list[Term], times: NDArray[Any], largest: int, path: str
+    ) -> Iterator[Column]:
+        """The join so far has each row so many `times`, and its `largest` table so many rows."""
+        for name, join_term, onward in (step.args for step in steps):
+            join = Join.from_term(join_term)
+            check_related_rows(self._tables.length(join.end.name), join.end.name)
+            self._check(join)
+            raw = joined(self._tables.raw(join.start.name), name, join)
+            assert raw.nest
+            reached = _times_reached(raw, times)
+            rows, most = int(reached.sum()), max(largest, raw.nest.table.length)
+            if is_so("multiplies", rows, most):
+                self.notes.append(
+                    Note(f"did not follow {path}{name}, which would join {rows:,} rows")
+                )
+                continue
+            self._joined_rows += rows
+            check_related_rows(self._joined_rows, join.end.name)
+            deeper = self._followed(onward, reached, most, f"{path}{name} with ")
+            fields = (*self.fields(join.end.name), *deeper)
+            attribute = Attribute(name, "rows", (), join, tuple(each.attribute for each in fields))
+            yield Column(attribute, raw.data, nest=raw.nest, fields=fields)
+
+    def _check(self, join: Join) -> None:
+        own, theirs = zip(*join.keys, strict=True)
+        link = Link(join.start.name, own, join.end.name, theirs)
+        if join.way == "children":
+            link = Link(link.parent, link.key, link.child, link.columns)
+        child, parent = self._tables.raw(link.child), self._tables.raw(link.parent)
+        self.notes += link_notes(link, child, parent, link in self._tables.declared.links)
+
+    def fields(self, table: str) -> tuple[Column, ...]:
+        """The columns of a related table. They are typed under their full names, for the notes."""
+        if table not in self._typed:
+            raw, prefix = self._tables.raw(table), f"{table}."
+            skipped = {*self.keys(table), *_of(table, self._ignore)}
+            named = [replace(c, name=prefix + c.name) for c in raw.columns if c.name not in skipped]
+            nominal, numeric = (
+                [prefix + name for name in _of(table, each)]
+                for each in (self._nominal, self._numeric)
+            )
+            columns, used, notes = infer_columns(
+                replace(raw, columns=named), nominal, numeric, self._conventions
+            )
+            self._used.append(used)
+            self.notes += notes
+            tested = (
+                replace(c, attribute=replace(c.attribute, name=c.attribute.name[len(prefix) :]))
+                for c in columns
+                if c.attribute.kind != "string"
+            )
+            self._typed[table] = (*self._identity(table), *tested)
+        return self._typed[table]
+
+    def _identity(self, table: str, target: str | None = None) -> list[Column]:
+        """The key by which an explanation names a row. As a string, it is never tested."""
+        key = self._own_key(table)
+        conformer = Conformer(self._tables.raw(table), Conventions(), Conventions())
+        return [conformer.column(Attribute(name, "string")) for name in key if name != target]
+
+    def _own_key(self, table: str) -> Sequence[str]:
+        linked = (each.key for each in self._all_links if each.parent == table)
+        declared = self._tables.declared.primary_keys.get(table)
+        return declared or next(linked, None) or self._likely_keys(table)[:1]
+
+    def _keys(self, table: str) -> list[str]:
+        sure = {name for link in self._all_links for end, name in _ends(link) if end == table}
+        sure |= {*self._tables.declared.primary_keys.get(table, ())}
+        if likely := [name for name in self._likely_keys(table) if name not in sure]:
+            self.notes.append(
+                Note(f"took {listing(likely)} for a key of {table!r}, and so never to be tested")
+            )
+        return [*sure, *likely]
+
+    def _likely_keys(self, table: str) -> list[str]:
+        """A column that is named like a key and never repeats, unless its type was given."""
+        typed = _of(table, self._nominal | self._numeric)
+        columns = self._tables.raw(table).columns
+        named = [c for c in columns if c.name not in typed and is_so("is_named_like_key", c.name)]
+        return [each.name for each in named if len(each.factored()[0]) == len(each.data)]
+
+
+def _of(table: str, places: set[tuple[str, str]]) -> list[str]:
+    return sorted(column for own, column in places if own == table)
+
+
+def _ends(link: Link) -> list[tuple[str, str]]:
+    return [*((link.child, c) for c in link.columns), *((link.parent, c) for c in link.key)]
+
+
+def _times_reached(raw: RawColumn, times: NDArray[Any]) -> NDArray[np.float64]:
+    assert raw.nest
+    by_group = np.bincount(raw.data, times, len(raw.nest.starts) - 1)
+    reached = np.zeros(raw.nest.table.length)
+    reached[raw.nest.order] = np.repeat(by_group, np.diff(raw.nest.starts))
+    return reached
+
+
+def _together(main: Conventions, others: list[Conventions]) -> Conventions:
+    every = [main, *others]
+    return replace(
+        main,
+        decimal=next((each.decimal for each in every if each.decimal), None),
+        date_order=next((each.date_order for each in every if each.date_order), None),
+        zoned=tuple(name for each in every for name in each.zoned or ()) or None,
+        dressed=tuple(name for each in every for name in each.dressed or ()) or None,
+    )

@@ -1,0 +1,157 @@
+"""Several tables in one place: an SQLite file, a folder, a workbook or a dict of frames."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pyid3.data.formats import sqlite
+from pyid3.data.layout import Layout, is_database, locate, read_raw
+from pyid3.data.raw import RawTable
+from pyid3.data.related.links import Declarations, declarations, named
+from pyid3.data.schema import Heading
+from pyid3.errors import DataError, listing
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_NOT_TABLES = (".pl", ".py", ".sql", ".md", ".html", ".png", ".svg", ".pdf", ".json", ".zip")
+
+
+class Tables(ABC):
+    """Each is read when it is first asked for. `chosen` is the one that the source itself names."""
+
+    chosen: str | None = None
+
+    def __init__(self, source: str, names: list[str]) -> None:
+        self.source, self.names = source, names
+        self.declared = Declarations({}, {}, [], [])
+        self._read: dict[str, RawTable] = {}
+
+    @abstractmethod
+    def _raw(self, name: str) -> RawTable: ...
+
+    def name(self, given: str) -> str:
+        try:
+            return named(given, self.names, "table")
+        except DataError as error:
+            raise DataError(f"{self.source}: {error}") from None
+
+    def raw(self, given: str) -> RawTable:
+        if (name := self.name(given)) not in self._read:
+            self._read[name] = replace(self._raw(name), sibling=self.raw)
+        return self._read[name]
+
+    def take_as(self, name: str, raw: RawTable) -> None:
+        """Use rows that have been read already."""
+        self._read[name] = replace(raw, sibling=self.raw)
+
+    def heading(self, name: str) -> Heading:
+        return self.declared.headings.get(name) or Heading(name, tuple(self.raw(name).names))
+
+    def length(self, name: str) -> int:
+        return self.raw(name).length
+
+    def main(self, wanted: str | None) -> str:
+        """The table that is `wanted`, or else the only one that is a parent and no child."""
+        if wanted or self.chosen:
+            return self.name(wanted or self.chosen or "")
+        links = self.declared.links
+        tops = {each.parent for each in links} - {e.child for e in links if e.child != e.parent}
+        if len(tops or self.names) != 1:
+            raise DataError(
+                f"{self.source}: say which of {listing(self.names, 12)} has the class, with "
+                "--table or table="
+            )
+        return next(iter(tops or self.names))
+
+
+class _Database(Tables):
+    def __init__(self, path: Path, source: str) -> None:
+        declared = declarations(path)
+        super().__init__(source, list(declared.headings))
+        self._path, self.declared = path, declared
+
+    def _raw(self, name: str) -> RawTable:
+        return replace(sqlite.read_sqlite(self._path, name, None), source=f"{self.source}:{name}")
+
+    def length(self, name: str) -> int:
+        """Without reading the table, so that one that is too large is refused quickly."""
+        with sqlite.errors_of(self.source), closing(sqlite.open_read_only(self._path)) as database:
+            [(count,)] = database.execute(f"SELECT count(*) FROM {sqlite.quoted_name(name)}")
+        return int(count)
+
+
+class _Folder(Tables):
+    """A table is called after its file. Of two files with one name, a like one is preferred."""
+
+    def __init__(self, path: Path, layout: Layout) -> None:
+        folder = path if path.is_dir() else path.parent
+        files = [each for each in sorted(folder.iterdir()) if _may_be_table(each)]
+        files.sort(key=lambda each: each.suffixes == path.suffixes)
+        self._files = {_stem(each): each for each in files}
+        if not path.is_dir():
+            self.chosen = _stem(path)
+            self._files[self.chosen] = path
+        self._layout = Layout(layout.encoding, layout.header)
+        super().__init__(f"the folder {folder}", sorted(self._files))
+
+    def _raw(self, name: str) -> RawTable:
+        return read_raw(self._files[name], self._layout)
+
+
+def _stem(path: Path) -> str:
+    return path.name.split(".")[0]
+
+
+def _may_be_table(path: Path) -> bool:
+    return path.is_file() and bool(_stem(path)) and path.suffix.lower() not in _NOT_TABLES
+
+
+class _Workbook(Tables):
+    def __init__(self, path: Path, layout: Layout) -> None:
+        from pyid3.data.formats.workbook import sheet_names
+
+        super().__init__(str(path), sheet_names(path))
+        self._path, self._layout, self.chosen = path, layout, layout.sheet
+
+    def _raw(self, name: str) -> RawTable:
+        raw = read_raw(self._path, Layout(header=self._layout.header, sheet=name))
+        return replace(raw, source=f"{self.source}:{name}")
+
+
+class _Frames(Tables):
+    def __init__(self, frames: Mapping[str, Any]) -> None:
+        super().__init__("the dict of frames", list(frames))
+        self._frames = frames
+
+    def _raw(self, name: str) -> RawTable:
+        from pyid3.data.frames import frame_table
+
+        return frame_table(self._frames[name], name)
+
+
+def open_tables(source: Any, layout: Layout) -> Tables:
+    if isinstance(source, Mapping):
+        return _Frames(source)
+    if not isinstance(source, str | os.PathLike) or source == "-":
+        raise DataError(
+            "related tables must be in an SQLite file, in files, or in a dict of frames"
+        )
+    if is_database(path := locate(source)):
+        return _Database(path, str(source))
+    if path.suffix.lower() in _WORKBOOKS and len((book := _Workbook(path, layout)).names) > 1:
+        return book
+    return _Folder(path, layout)
+
+
+def read_main(source: Any, layout: Layout, main: Heading) -> RawTable:
+    """New rows for a model that was learned on the table `main`, with its siblings in reach."""
+    tables = open_tables(source, layout)
+    if layout.query is not None:
+        return replace(read_raw(source, layout), sibling=tables.raw)
+    raw = tables.raw(layout.table or tables.chosen or main.name)
+    if main.name in tables.names and not isinstance(tables, _Folder):
+        return raw
+    return replace(raw, sibling=lambda name: raw if name == main.name else tables.raw(name))
