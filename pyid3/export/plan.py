@@ -1,71 +1,17 @@
 """What the code exports are written from: a model with nothing left implicit."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pyid3.data.meaning import Value
-from pyid3.data.schema import Attribute, Schema
+from pyid3.data.schema import Schema
 from pyid3.engine.bridge import call
 from pyid3.errors import DataError, listing, suggestion
+from pyid3.export.conditions import Condition, condition_of
 from pyid3.model import Model
 from pyid3.terms import Term
 
-Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in"]
-Join = Callable[[Sequence[str]], str]
-
 _ANSWERS = ("class", "probability", "leaf")
-_HOLDS: dict[str, Operator] = {"eq": "=", "lt": "<", "le": "<=", "in": "in"}
-_FAILS: dict[str, Operator] = {"eq": "!=", "lt": ">=", "le": ">"}
-_MIRRORED: dict[Operator, Operator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """False when an attribute is unknown. `right` is a tuple of values for `in`."""
-
-    left: Attribute
-    operator: Operator
-    right: Attribute | Value | float | tuple[Value, ...]
-
-
-@dataclass(frozen=True)
-class SumComparison:
-    """The `terms`, added as floats from left to right, against `right`."""
-
-    terms: tuple[tuple[float, Attribute], ...]
-    operator: Operator
-    right: float
-
-    def sum(self, cell: Callable[[Attribute], str], number: Callable[[float], str]) -> str:
-        def product(size: float, attribute: Attribute) -> str:
-            return cell(attribute) if size == 1 else f"{number(size)} * {cell(attribute)}"
-
-        first, *others = self.terms
-        later = (f" {'-' if c < 0 else '+'} {product(abs(c), each)}" for c, each in others)
-        return product(*first) + "".join(later)
-
-
-@dataclass(frozen=True)
-class Condition:
-    """True when all the comparisons of one alternative are, or if `negated`, of none."""
-
-    alternatives: tuple[tuple[Comparison | SumComparison, ...], ...]
-    negated: bool
-
-    def written(
-        self,
-        write: Callable[[Comparison], str],
-        write_sum: Callable[[SumComparison], str],
-        both: Join,
-        either: Join,
-    ) -> str:
-        """The alternatives as code, leaving any negation to the caller."""
-        parts = [
-            both([write(c) if isinstance(c, Comparison) else write_sum(c) for c in each])
-            for each in self.alternatives
-        ]
-        return parts[0] if len(parts) == 1 else f"({either(parts)})"
 
 
 @dataclass(frozen=True)
@@ -145,7 +91,7 @@ def plan_of(model: Model, wanted: Wanted) -> TreePlan | RulePlan:
             return TreePlan(list(dict.fromkeys(keys)), nodes)
         case plan:
             *rules, (_, default) = (
-                ([_condition(each, schema) for each in premise], _leaf(leaf, wanted).answer)
+                ([condition_of(each, schema) for each in premise], _leaf(leaf, wanted).answer)
                 for premise, leaf in (each.args for each in plan.args[0])
             )
             return RulePlan(rules, default)
@@ -178,7 +124,7 @@ def _node(node: Term, schema: Schema, wanted: Wanted) -> Leaf | list[Edge]:
     edges, usual = node.args
     return [
         Edge(
-            _condition(condition, schema) if condition.args[0] else None,
+            condition_of(condition, schema) if condition.args[0] else None,
             float(number == usual) if wanted.gives == "leaf" else share,
             child,
         )
@@ -195,43 +141,3 @@ def _leaf(leaf: Term, wanted: Wanted) -> Leaf:
     pairs = probabilities.args[0] if isinstance(probabilities, Term) else probabilities
     probability = float(dict(each.args for each in pairs).get(wanted.label, 0))
     return Leaf(probability, {wanted.label: probability})
-
-
-def _condition(term: Term, schema: Schema) -> Condition:
-    alternatives = (tuple(_part(each, schema) for each in parts) for parts in term.args[0])
-    return Condition(tuple(alternatives), negated=term.name == "neither")
-
-
-def _criterion_and_operator(term: Term) -> tuple[Term, Operator]:
-    criterion, operators = (term.args[0], _FAILS) if term.name == "not" else (term, _HOLDS)
-    return criterion, operators[criterion.name]
-
-
-def _part(term: Term, schema: Schema) -> Comparison | SumComparison:
-    criterion, operator = _criterion_and_operator(term)
-    match criterion.args:
-        case (Term("sum", (terms,)), limit):
-            pass
-        case (limit, Term("sum", (terms,))):
-            operator = _MIRRORED[operator]
-        case _:
-            return comparison_of(term, schema)
-    pairs = tuple((each.args[0], _operand(each.args[1], schema)) for each in terms)
-    return SumComparison(pairs, operator, _operand(limit, schema))
-
-
-def comparison_of(term: Term, schema: Schema) -> Comparison:
-    criterion, operator = _criterion_and_operator(term)
-    left, right = (_operand(each, schema) for each in criterion.args)
-    if isinstance(left, Attribute):
-        return Comparison(left, operator, right)
-    return Comparison(right, _MIRRORED.get(operator, operator), left)
-
-
-def _operand(term: Any, schema: Schema) -> Any:
-    match term:
-        case Term("attr", (number,)):
-            return schema.attributes[number - 1]
-        case Term("cts", (number,)):
-            return number
-    return tuple(term) if isinstance(term, list) else term

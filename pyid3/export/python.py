@@ -6,18 +6,10 @@ from typing import Any
 from pyid3.data.meaning import Categories, Quantities
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import DATE_KINDS, Attribute
+from pyid3.errors import DataError
 from pyid3.export.carried import carried_source
-from pyid3.export.plan import (
-    Comparison,
-    Condition,
-    Leaf,
-    RulePlan,
-    SumComparison,
-    TreePlan,
-    Wanted,
-    check_depth,
-    plan_of,
-)
+from pyid3.export.conditions import Comparison, Condition, Missing, Part, SumComparison
+from pyid3.export.plan import Leaf, RulePlan, TreePlan, Wanted, check_depth, plan_of
 from pyid3.model import Model
 
 _MAX_DEPTH = 800  # a call for each level, within Python's usual limit
@@ -57,6 +49,11 @@ def _mix(*parts):
 
 
 def to_python(model: Model, wanted: Wanted) -> str:
+    if any(each.join and each.name in model.needed for each in model.schema.attributes):
+        raise DataError(
+            "this model reads related tables, which the one row that Python code is given has "
+            "not; export it to sql or prolog, or use predict"
+        )
     check_depth(model, _MAX_DEPTH, "Python")
     plan = plan_of(model, wanted)
     typed = model.typed_label if wanted.gives == "class" else lambda answer: answer
@@ -117,13 +114,21 @@ def _tree(plan: TreePlan, typed: Callable[[Any], Any], gives: str) -> str:
 
 
 def _condition(condition: Condition) -> str:
-    text = condition.written(_comparison, _sum, " and ".join, " or ".join)
+    text = condition.written(_part, " and ".join, " or ".join)
     return f"not ({text})" if condition.negated else text
 
 
-def _sum(condition: SumComparison) -> str:
-    total = condition.sum(lambda attribute: f"float(row[{attribute.name!r}])", repr)
-    return f"{total} {condition.operator} {condition.right!r}"
+def _part(part: Part) -> str:
+    match part:
+        case Comparison():
+            return _comparison(part)
+        case SumComparison():
+            total = part.sum(lambda attribute: f"float(row[{attribute.name!r}])", repr)
+            return f"{total} {part.operator} {part.right!r}"
+        case Missing(attribute, negated):
+            is_known = _comparison(Comparison(attribute, "=", attribute))
+            return is_known if negated else f"not ({is_known})"
+    raise AssertionError(part)
 
 
 def _comparison(condition: Comparison) -> str:

@@ -5,8 +5,10 @@
 :- use_module(library(apply), [foldl/6, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, max_list/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
+:- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../costs', [class_votes/3]).
 :- use_module('../criteria/conditions', [condition_forms/2, condition_test/3, opaque_test/2]).
+:- autoload('../criteria/joins', [is_rounded/1, rounding_step/2]).
 :- use_module('../criteria/test', [keys_value/2, test_attributes/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(lines, [tree_lines/2, usual_branch/3]).
@@ -88,9 +90,8 @@ blank_example(Tree, Blank) :-
     tree_node(Tree, Facts, Node),
     node_test(Node, Test, _),
     test_attributes(Test, Ns),
-    (   opaque_test(Test, Why)
-    ->  refuse(cannot_export(Why))
-    ;   memberchk(if_unknown(surrogate), Facts)
+    must_have_form(Test),
+    (   memberchk(if_unknown(surrogate), Facts)
     ->  refuse(cannot_export(surrogates))
     ;   memberchk(if_unknown(common(_)), Facts),
         Ns = [_, _|_]
@@ -117,15 +118,38 @@ share(shared(Shares), Number, Share) :-
 
 condition_plan(Condition, Plan) :-
     condition_test(Condition, Test, Outcome),
-    (   opaque_test(Test, Why)
-    ->  refuse(cannot_export(Why))
-    ;   Outcome-Test = unknown-switch(Operand, Keys)
+    must_have_form(Test),
+    (   Outcome-Test = unknown-switch(Operand, Keys)
     ->  findall(Value, keys_value(Keys, Value), Values),
         Plan = neither([[in(Operand, Values)]])
     ;   Outcome == unknown
-    ->  maplist(condition_forms, [Test, not(Test)], [Yes, No]),
+    ->  maplist(exported_forms, [Test, not(Test)], [Yes, No]),
         append(Yes, No, Alternatives),
         Plan = neither(Alternatives)
-    ;   condition_forms(Condition, Alternatives),
+    ;   exported_forms(Condition, Alternatives),
         Plan = any(Alternatives)
     ).
+
+must_have_form(Test) :-
+    (   opaque_test(Test, Why),
+        Why \== related
+    ->  refuse(cannot_export(Why))
+    ;   true
+    ).
+
+exported_forms(Condition, Alternatives) :-
+    condition_forms(Condition, Forms),
+    mapsubterms(unrounded, Forms, Alternatives).
+
+% Other languages do not round their sums. The same rows pass if the threshold moves to
+% where the rounding turns.
+unrounded(Comparison0, Comparison) :-
+    member(Comparison0-Comparison-Side,
+           [ le(Sum, cts(Limit))-le(Sum, cts(Turn))-1,   lt(cts(Limit), Sum)-lt(cts(Turn), Sum)-1,
+             lt(Sum, cts(Limit))-lt(Sum, cts(Turn))-(-1), le(cts(Limit), Sum)-le(cts(Turn), Sum)-(-1)
+           ]),
+    Sum = aggregate(Function, _),
+    is_rounded(Function),
+    abs(Limit) < 1.0e300,
+    rounding_step(Limit, Step),
+    Turn is float(Side * (floor(Side * rationalize(Limit) rdiv Step) + 1r2) * Step).

@@ -26,7 +26,17 @@ def sql_notes(model: Model, dialect: str | None) -> list[Note]:
                 f"database as predict does, give --dialect {'|'.join(DATABASES)}"
             )
         )
-    if dressed := [name for name in model.conventions.dressed or () if name in model.needed]:
+    joins = {name: a.join for name, a in model.schema.full_names.items() if name in model.needed}
+    if (main := model.schema.main_table) and any(joins.values()):
+        notes.append(
+            Note(
+                f"select this FROM {main.name} with no alias, since its subqueries name that "
+                "table; an index on each foreign key makes them quick"
+            )
+        )
+    steps = (name.rpartition(".") for name in joins)
+    read = {*joins, *(f"{join.end.name}.{own}" for up, _, own in steps if (join := joins.get(up)))}
+    if dressed := [name for name in model.conventions.dressed or () if name in read]:
         notes.append(
             Caution(
                 f"in training, {listing(dressed, 20)} had numbers or times written in a way that "

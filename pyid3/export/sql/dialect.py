@@ -4,6 +4,7 @@ import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
@@ -12,11 +13,18 @@ from pyid3.data.formats.sqlite import quoted_name, quoted_text
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute
 from pyid3.data.times import DAY, moment, seconds
-from pyid3.export.plan import Comparison, SumComparison
+from pyid3.export.conditions import Comparison, SumComparison
 
 # Stands for a line break within a name or a value, so that indenting leaves it alone.
 NEW_LINE = "\udc0a"
 MICROSECOND = timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class Spelt(Attribute):
+    """An attribute that is no plain column of the row, with the `sql` of its value."""
+
+    sql: str = ""
 
 
 class Dialect(ABC):
@@ -38,7 +46,18 @@ class Dialect(ABC):
 
     def double(self, attribute: Attribute) -> str:
         """The cell of a number. Decimals would be added exactly, which the tree does not do."""
-        return self.name(attribute.name)
+        return self.column(attribute)
+
+    def column(self, attribute: Attribute) -> str:
+        return attribute.sql if isinstance(attribute, Spelt) else self.name(attribute.name)
+
+    def value(self, attribute: Attribute) -> str:
+        """SQL that is NULL just if the attribute is unknown."""
+        return self.column(attribute)
+
+    def read(self, column: str, attribute: Attribute) -> str:
+        """What conditions are to test, given the SQL of a `column` that holds `attribute`."""
+        return column
 
     @abstractmethod
     def over_cells(self, body: str, attributes: Sequence[Attribute]) -> str:

@@ -5,13 +5,16 @@ and `mixed` then weighs all the leaves that the row might reach.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from pyid3.data.meaning import Value
 from pyid3.errors import DataError
-from pyid3.export.plan import Condition, Leaf, RulePlan, TreePlan, Wanted, check_depth, plan_of
+from pyid3.export.conditions import Comparison, Condition, Missing, Part, SumComparison
+from pyid3.export.plan import Edge, Leaf, RulePlan, TreePlan, Wanted, check_depth, plan_of
 from pyid3.export.sql.dialect import NEW_LINE, Dialect, case, indented, real
+from pyid3.export.sql.related import missing_condition, related_condition
 from pyid3.model import Model
 
 Literal = Callable[[Any], str]
@@ -35,6 +38,8 @@ def expression(model: Model, dialect: Dialect, wanted: Wanted) -> str:
         body = _rules(plan, literal, dialect)
     elif isinstance(root := plan.nodes[0], Leaf):
         body = literal(root.answer)
+    elif all(edge.condition and edge.condition.is_always_answered for edge in _edges(plan)):
+        body = _sure(_ending_in_else(plan), literal, dialect, always=True)
     elif wanted.gives == "leaf":
         body = _sure(plan, literal, dialect, always=True)
     else:
@@ -44,7 +49,9 @@ def expression(model: Model, dialect: Dialect, wanted: Wanted) -> str:
         pick = partial(_heaviest, literal) if wanted.gives == "class" else _only
         sure, mixed = _sure(plan, literal, dialect), _mixed(plan, pick, dialect, prefix)
         body = f"COALESCE(\n{indented(sure)},\n{indented(mixed)}\n)"
-    needed = [each for each in model.schema.attributes if each.name in model.needed]
+    needed = [
+        each for each in model.schema.attributes if each.name in model.needed and not each.join
+    ]
     text = dialect.over_cells(body, needed)
     if "\0" in text:
         raise DataError("a name or a value holds the character NUL, which SQL cannot spell")
@@ -60,10 +67,32 @@ def _rules(plan: RulePlan, literal: Literal, dialect: Dialect) -> str:
 
 
 def _condition(condition: Condition, dialect: Dialect) -> str:
-    text = condition.written(
-        dialect.condition, dialect.sum_condition, _all, partial(_chain, operator=" OR ")
-    )
+    text = condition.written(partial(_part, dialect), _all, partial(_chain, operator=" OR "))
     return f"CASE WHEN {text} THEN 1 ELSE 0 END = 0" if condition.negated else text
+
+
+def _part(dialect: Dialect, part: Part) -> str:
+    match part:
+        case Comparison():
+            return dialect.condition(part)
+        case SumComparison():
+            return dialect.sum_condition(part)
+        case Missing():
+            return missing_condition(part, dialect)
+    return related_condition(part, dialect)
+
+
+def _edges(plan: TreePlan) -> list[Edge]:
+    return [edge for node in plan.nodes if not isinstance(node, Leaf) for edge in node]
+
+
+def _ending_in_else(plan: TreePlan) -> TreePlan:
+    """For a tree whose tests can always be answered, so that the last edge takes what is left."""
+    nodes = [
+        node if isinstance(node, Leaf) else [replace(e, share=float(e is node[-1])) for e in node]
+        for node in plan.nodes
+    ]
+    return replace(plan, nodes=nodes)
 
 
 def _all(conditions: Sequence[str]) -> str:

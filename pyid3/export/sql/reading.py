@@ -14,7 +14,7 @@ from pyid3.data.meaning import Categories, Value, spelling, tidied, unknown_numb
 from pyid3.data.numbers import is_plain
 from pyid3.data.schema import DATE_KINDS, Attribute, held_number
 from pyid3.data.times import is_iso_date
-from pyid3.export.plan import Comparison
+from pyid3.export.conditions import Comparison
 from pyid3.export.sql.dialect import Dialect, case, decimal, sign_of, threshold_moment
 
 Arms = list[tuple[str, str]]
@@ -58,9 +58,9 @@ class Reading(Dialect):
 
     def condition(self, comparison: Comparison) -> str:
         left, right, sign = comparison.left, comparison.right, sign_of(comparison)
-        name = self.name(left.name)
+        name = self.column(left)
         if isinstance(right, Attribute):
-            return f"{name} {sign} {self.name(right.name)}"
+            return f"{name} {sign} {self.column(right)}"
         if left.kind in DATE_KINDS and isinstance(right, int | float):
             return f"{name} {sign} {self.moment(threshold_moment(right, left.kind, sign))}"
         if left.numeric:
@@ -69,11 +69,13 @@ class Reading(Dialect):
         return self.membership(name, comparison.operator, list(map(self.text, values)))
 
     def over_cells(self, body: str, attributes: Sequence[Attribute]) -> str:
-        cells = {self.name(each.name): self._cell(each) for each in attributes}
+        cells = {(name := self.name(each.name)): self._cell(name, each) for each in attributes}
         return self.select(body, ("cells", cells)) if cells else body
 
-    def _cell(self, attribute: Attribute) -> tuple[str, str]:
-        column = self.name(attribute.name)
+    def read(self, column: str, attribute: Attribute) -> str:
+        return self._cell(column, attribute)[1]
+
+    def _cell(self, column: str, attribute: Attribute) -> tuple[str, str]:
         if not attribute.numeric:
             return "text", self._category(column, attribute.values)
         if attribute.kind in DATE_KINDS:

@@ -11,7 +11,7 @@ from pyid3.data.meaning import Categories, tidied
 from pyid3.data.numbers import is_plain
 from pyid3.data.schema import DATE_KINDS, Attribute
 from pyid3.data.times import is_standard_time
-from pyid3.export.plan import Comparison
+from pyid3.export.conditions import Comparison
 from pyid3.export.sql.dialect import MICROSECOND, Dialect, sign_of, threshold_moment
 
 
@@ -24,7 +24,10 @@ class Standard(Dialect):
         return body
 
     def double(self, attribute: Attribute) -> str:
-        return f"CAST({self.name(attribute.name)} AS DOUBLE PRECISION)"
+        return f"CAST({self.column(attribute)} AS DOUBLE PRECISION)"
+
+    def value(self, attribute: Attribute) -> str:
+        return self._cell(attribute, attribute)
 
     def condition(self, comparison: Comparison) -> str:
         left, right, sign = comparison.left, comparison.right, sign_of(comparison)
@@ -33,14 +36,14 @@ class Standard(Dialect):
         if left.kind in (*DATE_KINDS, "time"):
             return self._time_condition(left, sign, right)
         if left.numeric:
-            return f"{self.name(left.name)} {sign} {self.number(right)}"
+            return f"{self.column(left)} {sign} {self.number(right)}"
         values = right if isinstance(right, tuple) else (right,)
         literals = [literal for value in values for literal in self._literals(value, left)]
         return self.membership(self._cell(left, left), comparison.operator, literals)
 
     def _cell(self, attribute: Attribute, other: Attribute) -> str:
         """Words are tidied. Numbers and codes are compared as they are stored."""
-        name = self.name(attribute.name)
+        name = self.column(attribute)
         if attribute.numeric or not (_holds_words(attribute) and _holds_words(other)):
             return name
         width = max(255, *(2 * len(str(value)) for value in attribute.values))
@@ -56,7 +59,7 @@ class Standard(Dialect):
 
     def _time_condition(self, attribute: Attribute, sign: str, number: Any) -> str:
         """Right for a column of dates or times, and for ISO text with or without a time."""
-        name, when = self.name(attribute.name), threshold_moment(number, attribute.kind, sign)
+        name, when = self.column(attribute), threshold_moment(number, attribute.kind, sign)
         start = len("1970-01-01 ") if attribute.kind == "time" else 0
         if sign in ("<=", ">"):
             when, sign = when + MICROSECOND, "<" if sign == "<=" else ">="
