@@ -13,6 +13,7 @@ from pyid3.data.formats.arff import QUESTION_MARK
 from pyid3.data.formats.spreadsheet_csv import is_formula, write_csv
 from pyid3.data.meaning import USUAL_MISSING, as_value
 from pyid3.data.numbers import is_plain
+from pyid3.data.related.facts import facts_text
 from pyid3.data.table import Column, Table, examples
 from pyid3.errors import DataError, listing
 from pyid3.files import PathLike, write_atomically
@@ -35,7 +36,9 @@ def write_table(table: Table, path: PathLike) -> list[str]:
     suffix = Path(name.removesuffix(".gz")).suffix
     if suffix not in _WRITERS:
         raise DataError(f"cannot tell the format of {path}; end it in one of {listing(_WRITERS)}")
-    data = _WRITERS[suffix](table).encode()
+    if table.schema.main_table and suffix != ".pl":
+        raise DataError("related tables can only be written as Prolog facts; end the name in .pl")
+    data = (facts_text if table.schema.main_table else _WRITERS[suffix])(table).encode()
     write_atomically(path, gzip.compress(data, mtime=0) if name.endswith(".gz") else data)
     notes = list(_LOSSES[suffix](table)) if suffix in _LOSSES else []
     if table.weights is not None and suffix != ".arff":

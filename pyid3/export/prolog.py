@@ -4,21 +4,13 @@ from collections.abc import Sequence
 from itertools import chain, count
 
 from pyid3.data.schema import Attribute
-from pyid3.export.plan import (
-    Comparison,
-    Condition,
-    Leaf,
-    RulePlan,
-    SumComparison,
-    TreePlan,
-    Wanted,
-    plan_of,
-)
+from pyid3.export import prolog_related
+from pyid3.export.conditions import Comparison, Condition, Missing, Part, SumComparison
+from pyid3.export.plan import Leaf, RulePlan, TreePlan, Wanted, plan_of
+from pyid3.export.prolog_related import SIGNS
 from pyid3.model import Model
 from pyid3.terms import Term
 from pyid3.terms.printer import format_term
-
-_SIGNS = {"=": "=:=", "!=": "=\\=", "<=": "=<"}
 
 _HEAD = """\
 % A decision model exported by pyid3.
@@ -115,10 +107,12 @@ one_of(Value, [First|Others]) :-
 
 def to_prolog(model: Model, wanted: Wanted) -> str:
     plan = plan_of(model, wanted)
-    names = enumerate(model.schema.names, start=1)
+    main = model.schema.main_table
+    names = enumerate(main.columns if main else model.schema.names, start=1)
     columns = _predicate([_fact("column", name, number) for number, name in names], "column(_, _)")
     parts = _rules(plan) if isinstance(plan, RulePlan) else _tree(plan, wanted.gives)
-    text = "\n".join([columns, *parts, _HELPERS])
+    tables = prolog_related.tables(model) if main else []
+    text = "\n".join([*tables, columns, *parts, _HELPERS])
     return "\n".join([_HEAD.format(wanted=wanted), *([] if text.isascii() else [_ENCODING]), text])
 
 
@@ -164,12 +158,7 @@ def _body(premise: Sequence[Condition]) -> str:
     numbers = chain([""], map(str, count(2)))
 
     def goal(condition: Condition) -> str:
-        text = condition.written(
-            lambda each: _goals(each, next(numbers)),
-            lambda each: _sum_goals(each, next(numbers)),
-            ", ".join,
-            " ; ".join,
-        )
+        text = condition.written(lambda each: _part(each, next(numbers)), ", ".join, " ; ".join)
         return f"\\+ ({text})" if condition.negated else text
 
     if len(premise) == 1:
@@ -177,11 +166,22 @@ def _body(premise: Sequence[Condition]) -> str:
     return " :-\n    " + ",\n    ".join(map(goal, premise)) if premise else ""
 
 
+def _part(part: Part, number: str) -> str:
+    match part:
+        case Comparison():
+            return _goals(part, number)
+        case SumComparison():
+            return _sum_goals(part, number)
+        case Missing(attribute, negated):
+            return "\\+ " * (not negated) + f"value({format_term(attribute.name)}, Row, _)"
+    return prolog_related.goals(part, number)
+
+
 def _sum_goals(condition: SumComparison, number: str) -> str:
     names = {each: f"S{number}_{index}" for index, (_, each) in enumerate(condition.terms)}
     reads = [f"value({format_term(each.name)}, Row, {name})" for each, name in names.items()]
     total = condition.sum(lambda each: f"float({names[each]})", format_term)
-    sign = _SIGNS.get(condition.operator, condition.operator)
+    sign = SIGNS.get(condition.operator, condition.operator)
     return ", ".join([*reads, f"{total} {sign} {format_term(condition.right)}"])
 
 
@@ -195,7 +195,7 @@ def _goals(condition: Comparison, number: str) -> str:
     goals = [read(left, x), *([read(right, y)] if isinstance(right, Attribute) else [])]
     other = y if isinstance(right, Attribute) else format_term(right)
     if left.numeric:
-        return ", ".join([*goals, f"{x} {_SIGNS.get(operator, operator)} {other}"])
+        return ", ".join([*goals, f"{x} {SIGNS.get(operator, operator)} {other}"])
     if operator == "=" and not isinstance(right, Attribute):
         return read(left, other)
     test = f"one_of({x}, {other if operator == 'in' else f'[{other}]'})"

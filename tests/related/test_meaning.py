@@ -1,0 +1,144 @@
+"""A test on related rows means the same to a naive program, to predict, and to every export."""
+
+import subprocess
+
+import pytest
+from shop import random_test, shop, shop_file, store
+from support import CASES, one, swipl
+
+from pyid3 import DataError, Term, load, read_table
+from pyid3.data.write import write_table
+
+SEEDS = range(35)
+CLASSES = {True: "yes", False: "no", None: "unknown"}
+
+
+@pytest.fixture(scope="module")
+def rows():
+    found = shop(1, count=30)
+    found["orders"] += [
+        found["orders"][0] | {"id": 900 + n, "customer": c} for n, c in enumerate([None, 777])
+    ]
+    found["customers"][0]["loyal"] = "unknown"
+    return found
+
+
+@pytest.fixture(scope="module")
+def database(rows, tmp_path_factory):
+    return shop_file(tmp_path_factory.mktemp("shop") / "shop.db", rows)
+
+
+@pytest.fixture(scope="module")
+def table(database):
+    return read_table(database, table="customers", related=True)
+
+
+@pytest.fixture(scope="module")
+def trials(rows, database, table):
+    """For each random test, a saved model that gives its outcome as the class, and the truth."""
+
+    def trial(test, outcome):
+        leaves = {name: Term("leaf", name) for name in CLASSES.values()}
+        facts = [
+            Term("weights", []),
+            Term("if_unknown", "branch"),
+            Term("unknown_branch", leaves["unknown"]),
+        ]
+        tree = Term("seen", facts, Term("branch", test, leaves["yes"], leaves["no"]))
+        path = str(database.with_name("model.pl"))
+        one("tree_model(T, S, _M), save_model(F, _M)", T=tree, S=table.schema.term(), F=path)
+        return load(path), [CLASSES[outcome(each)] for each in rows["customers"]]
+
+    gaps = [
+        (Term("missing", Term("attr", n)), lambda c, n=n: c[n] is None) for n in ("city", "joined")
+    ]
+    return [trial(*each) for each in [*(random_test(rows, seed) for seed in SEEDS), *gaps]]
+
+
+def test_predict(trials, database, table):
+    assert {label for _, truth in trials for label in truth} == {*CLASSES.values()}
+    for model, truth in trials:
+        assert model.predict(database).tolist() == truth, str(model)
+        assert model.predict(table).tolist() == truth
+
+
+def check_sql(engine, rows, trials, **options):
+    def run(sql, cells=None):
+        if cells and hasattr(engine.connection, "register"):
+            return engine.connection.execute(sql, cells)
+        return engine.run(sql, cells and [cells])
+
+    store(rows, run, "?" if hasattr(engine.connection, "register") else engine.placeholder, False)
+    for model, truth in trials:
+        found = engine.run(f"SELECT {model.export('sql', **options)} FROM customers ORDER BY id")
+        assert [label for (label,) in found] == truth, str(model)
+
+
+def test_sql_in_each_dialect(trials, rows, engines, dialect):
+    check_sql(engines(dialect), rows, trials, dialect=dialect)
+
+
+@pytest.mark.parametrize("name", ["sqlite", "duckdb", "postgres"])
+def test_standard_sql(trials, rows, engines, name):
+    check_sql(engines(name), rows, trials)
+
+
+def test_prolog_clauses_over_one_predicate_for_each_table(trials, table, tmp_path):
+    write_table(table, facts := tmp_path / "facts.pl")
+    loads = []
+    for number, (model, _) in enumerate(trials):
+        (path := tmp_path / f"m{number}.pl").write_text(model.export("prolog"), encoding="utf-8")
+        (own := tmp_path / f"f{number}.pl").write_bytes(facts.read_bytes())
+        loads.append(f"m{number}:consult(['{path}', '{own}'])")
+        loads.append(f"forall(m{number}:classified(_, C{number}), (write(C{number}), nl))")
+    assert swipl(", ".join(loads)).split() == [label for _, truth in trials for label in truth]
+
+
+def test_they_run_in_gnu_prolog(trials, table, tmp_path):
+    write_table(table, facts := tmp_path / "facts.pl")
+    for model, truth in trials[:7]:
+        (path := tmp_path / "model.pl").write_text(model.export("prolog"), encoding="utf-8")
+        goal = "findall(C, classified(_, C), L), write(L), nl"
+        files = ["--consult-file", path, "--consult-file", facts]
+        command = ["gprolog", *files, "--entry-goal", goal, "--entry-goal", "halt"]
+        output = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        assert output.stdout.endswith(f"[{','.join(truth)}]\n")
+
+
+def test_python_code_cannot_reach_other_tables(trials):
+    with pytest.raises(DataError, match="export it to sql or prolog"):
+        trials[0][0].export("python")
+
+
+def test_the_search_counts_as_the_definition_does(table):
+    goal = """
+        use_module(library(pyid3/related/scout), []),
+        _Data = data(_Schema, _), _Data = Table,
+        pyid3_related_sample:sample(_Data, _Sample, _),
+        pyid3_routes:routes(_Schema, _Sample, _Routes, _Cases),
+        aggregate_all(count - sum(_Wrong), (
+            member(_Route, _Routes), get_dict(conditions, _Route, _Offered),
+            member(offered(_Index, _, _Condition, _), _Offered), _Index mod 11 =:= 0,
+            pyid3_routes:written_condition(_Route, _Condition, _Written),
+            get_dict(measures, _Route, _Measures), member(_Function, [count|_Measures]),
+            get_dict(links, _Route, _Links),
+            nth1(_N, _Cases, _Case), _N mod 4 =:= 0, arg(2, _Case, _Example),
+            getval(aggregate(_Function, rows(_Links, [_Written])), _Example, _Plain),
+            pyid3_routes:route_chosen(_Route, [_Condition], [_Case], _Chosen),
+            (   (   pyid3_rating:chosen_value(_Route, _Function, _Chosen, _Quick)
+                ->  _Plain = cts(_Number), abs(_Number - _Quick) < 1.0e-8
+                ;   _Plain == (?)
+                )
+            ->  _Wrong = 0
+            ;   _Wrong = 1
+            )
+        ), Tried - Wrong)"""
+    found = one(goal, Table=table.term())
+    assert found["Tried"] > 1000
+    assert found["Wrong"] == 0
+
+
+def test_the_sample_of_the_format_opens():
+    model = load(CASES / "format_2_related.pl")
+    assert str(model).startswith("has car (length = short and roof = closed): east")
+    assert model.predict("trains").tolist() == read_table("trains", table="train").target.cells()
