@@ -24,6 +24,7 @@
 :- reexport(pyid3/reason/verify, [disagreement/5, equivalent/2, verify/3, verify/4]).
 :- reexport(pyid3/reason/what_if, [what_if/4, what_if/5]).
 :- reexport(pyid3/reason/why, [sufficient_reason/3, why/4, why_not/4]).
+:- reexport(pyid3/reason/witnesses, [deciding_rows/4]).
 :- reexport(pyid3/rules/induce, [induce_rules/2, induce_rules/3]).
 :- reexport(pyid3/search/plain, [known_numbers/3]).
 

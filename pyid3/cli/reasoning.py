@@ -7,7 +7,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,12 +17,13 @@ from pyid3.cli.assignments import assignments, number
 from pyid3.cli.options import (
     Reader,
     background_option,
+    format_options,
     learning_options,
     note,
     training_input,
     training_options,
 )
-from pyid3.errors import DataError
+from pyid3.errors import DataError, listing
 
 if TYPE_CHECKING:
     from pyid3.model import Model
@@ -84,15 +85,34 @@ def _show_some(regions: Sequence[object], limit: int) -> None:
 @model_argument
 @values_argument
 @click.option("--not", "other", metavar="CLASS", help="Say what stands in the way of this class.")
+@click.option("--data", metavar="DATA", help="Explain the one row of DATA that has these values.")
 @json_option
 @background_option
+@format_options
 def why(
-    model_file: str, values: Sequence[str], other: str | None, as_json: bool, background: str | None
+    model_file: str,
+    values: Sequence[str],
+    other: str | None,
+    data: str | None,
+    as_json: bool,
+    background: str | None,
+    reader: Reader,
 ) -> None:
-    """Give the reason for one prediction. A value that is not given is unknown."""
+    """Give the reason for one prediction. A value that is not given is unknown.
+
+    For a model that reads related tables, name the row by its key: --data shop.db id=17.
+    """
     model, reasoner = _open(model_file, background)
-    example = _example(values, model)
-    _show(reasoner.why(example) if other is None else reasoner.why_not(example, other), as_json)
+    example: Mapping[str, Any] = _example(values, model)
+    if data:
+        example = reasoner.looked_up(reader.raw(data, model.schema), example)
+    elif related := [a.name for a in model.schema.attributes if a.join and a.name in model.needed]:
+        raise DataError(
+            f"this model reads the related rows of {listing(related)}; give the database with "
+            "--data, and name the row by its key, as in id=17"
+        )
+    answer = reasoner.why(example) if other is None else reasoner.why_not(example, other)
+    _show(answer, as_json, omit=[] if model.schema.main_table else ["rows"])
 
 
 @click.command()

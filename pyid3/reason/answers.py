@@ -19,12 +19,14 @@ class Explanation(_Worded):
     """`conditions` held on the way to `prediction`.
 
     The values in `reason` guarantee it whatever the others are, and none can be spared. It is
-    None for a model with background tests.
+    None for a model with background tests or related ones. `rows` has the related rows that
+    each condition went by. A row has a dict of cells for each table on its way.
     """
 
     prediction: Any
     conditions: list[str]
     reason: dict[str, Any] | None
+    rows: dict[str, list[dict[str, dict[str, Any]]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

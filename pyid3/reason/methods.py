@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from sklearn.utils.validation import check_is_fitted
 
 from pyid3.data.frames import frame_table
-from pyid3.data.raw import warn_of
+from pyid3.data.raw import RawTable, warn_of
 from pyid3.data.read import as_names
 from pyid3.data.table import Table
 from pyid3.errors import DataError
@@ -49,7 +49,13 @@ class Explaining:
     def _reasoner(self) -> Reasoner:
         return Reasoner(self._model, warn_of)
 
+    @abstractmethod
+    def _new_rows(self, X: Any) -> RawTable:
+        """Whatever `predict` takes, with the model's names for its columns."""
+
     def _named(self, example: Any) -> Example:
+        if isinstance(example, Table) and len(example) == 1:
+            return {each.attribute.name: each.cells()[0] for each in example.columns}
         if is_term_example(example):
             example = python_example(example)
         if hasattr(example, "columns") or getattr(getattr(example, "dtype", None), "names", None):
@@ -68,9 +74,16 @@ class Explaining:
             raise DataError(f"an example without names needs all {len(self._column_names)} values")
         return dict(zip(self._column_names, example, strict=True))
 
-    def why(self, example: Any) -> Explanation:
-        """The tests that decide `example`, and a minimal set of its values that is enough."""
-        return self._reasoner.why(self._named(example))
+    def why(self, example: Any, *, data: Any = None) -> Explanation:
+        """The tests that decide `example`, and a minimal set of its values that is enough.
+
+        With `data`, the example is the one row there that has these values, such as {"id": 17}.
+        That is how it gets its related rows.
+        """
+        named = self._named(example)
+        if data is not None:
+            named = self._reasoner.looked_up(self._new_rows(data), named)
+        return self._reasoner.why(named)
 
     def why_not(self, example: Any, label: object) -> Obstacles:
         """What stands in the way of the class `label`."""

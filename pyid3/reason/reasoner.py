@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from pyid3.data.meaning import as_value, plain
+from pyid3.data.meaning import as_value, plain, spelling
 from pyid3.data.objects import object_column
-from pyid3.data.raw import Note, RawTable
+from pyid3.data.raw import Note, RawColumn, RawTable
 from pyid3.data.read import as_names
+from pyid3.data.related.joins import nested_column
 from pyid3.data.schema import Attribute, Schema, typed_number
 from pyid3.data.table import Column, Table, examples
 from pyid3.engine.bridge import call
-from pyid3.errors import DataError, listing, printable
+from pyid3.errors import DataError, count_of, listing, printable
 from pyid3.model import Model
 from pyid3.reason.answers import (
     Candidate,
@@ -50,23 +51,49 @@ class Reasoner:
     def _example(self, example: Example) -> list[Any]:
         schema = self._model.schema
         self._model.check_names(example)
-        given = [name for name in schema.names if name in example]
-        raw = RawTable("the example", [object_column(name, [example[name]]) for name in given], 1)
-        conformer = self._model.conformer(raw)
-        [values] = examples(conformer.columns(schema.attributes, given), 1)
+        given = [each for each in schema.attributes if each.name in example]
+        cells = [_example_column(each, example[each.name]) for each in given]
+        conformer = self._model.conformer(RawTable("the example", cells, 1))
+        needed = [name for each in given for name, _ in each.descendants()]
+        [values] = examples(conformer.columns(schema.attributes, needed), 1)
         self._tell(conformer.notes)
         return values
+
+    def looked_up(self, raw: RawTable, wanted: Example) -> Example:
+        """The one row of `raw` that has the `wanted` cells, with its related rows."""
+        schema, found = self._model.schema, np.ones(raw.length, dtype=np.bool_)
+        for name, value in wanted.items():
+            cells, rows = raw.column(name).factored()
+            alike = [spelling(as_value(each)) == spelling(as_value(value)) for each in cells]
+            found &= np.array([*alike, False])[rows]
+        if found.sum() != 1:
+            values = ", ".join(f"{name} = {value}" for name, value in wanted.items())
+            raise DataError(
+                f"{raw.source}: {count_of(int(found.sum()), 'row')} match {values or 'that'}; "
+                "name just one by its key, as in id=17"
+            )
+        keys = [
+            name
+            for name, each in schema.full_names.items()
+            if each.kind == "string" and name.rpartition(".")[0] in self._model.needed
+        ]
+        conformer = self._model.conformer(raw)
+        columns = conformer.columns(schema.attributes, {*self._model.needed, *keys})
+        self._tell(conformer.notes)
+        needed = (each for each in columns if each.attribute.name in self._model.needed)
+        return {each.attribute.name: each.take(found).cells()[0] for each in needed}
 
     def _values(self, pairs: Iterable[Term]) -> dict[str, Any]:
         numbered = ((self._attributes[n - 1], value) for n, value in (each.args for each in pairs))
         return {attribute.name: _plain(attribute, value) for attribute, value in numbered}
 
     def why(self, example: Example) -> Explanation:
-        label, conditions, reason, text = self._ask(
-            "explanation", self._example(example), outputs=4
-        )
+        cells = self._example(example)
+        label, conditions, reason, text = self._ask("explanation", cells, outputs=4)
         values = None if reason == "none" else self._values(reason)
-        return Explanation(text, self._model.typed_label(label), _texts(conditions), values)
+        related = self._ask("related_rows", cells) if self._model.schema.main_table else []
+        rows = {condition.text: list(map(_joined_row, found)) for condition, found in related}
+        return Explanation(text, self._model.typed_label(label), _texts(conditions), values, rows)
 
     def why_not(self, example: Example, label: object) -> Obstacles:
         found, text = self._ask("obstruction", self._example(example), as_value(label), outputs=2)
@@ -225,6 +252,22 @@ class Reasoner:
         return [test_term(step, self._model.schema) for step in path]
 
 
+def _example_column(attribute: Attribute, cell: Any) -> RawColumn:
+    return (
+        nested_column(attribute, [cell])
+        if attribute.join
+        else object_column(attribute.name, [cell])
+    )
+
+
+def _joined_row(steps: list[Any]) -> dict[str, dict[str, Any]]:
+    def cells(terms: list[Term], pairs: list[Term]) -> dict[str, Any]:
+        fields = [Attribute.from_term(terms[each.args[0] - 1]) for each in pairs]
+        return _row(fields, [each.args[1] for each in pairs])
+
+    return {name: cells(terms, pairs) for name, terms, pairs in steps}
+
+
 def test_term(test: Test | int, schema: Schema) -> Any:
     from pyid3.reason.claims import parse_step
 
@@ -255,6 +298,9 @@ def _as_trained(table: Table, schema: Schema) -> Table:
     """With the types of `schema`, under which a value that training never saw is unknown."""
 
     def narrowed(column: Column, attribute: Attribute) -> Column:
+        if column.nest:
+            fields = tuple(map(narrowed, column.fields, attribute.fields))
+            return replace(column, attribute=attribute, fields=fields)
         if not attribute.nominal:
             return column
         codes = np.where(column.data < len(attribute.values), column.data, -1)

@@ -1,5 +1,6 @@
 :- module(pyid3_python_reasoning,
           [ explanation/6,              % +Model, +Example, -Class, -Conditions, -Reason, -Text
+            related_rows/3,             % +Model, +Example, -Found
             obstruction/5,              % +Model, +Example, +Class, -Conditions, -Text
             change/6,                   % +Model, +Example, +Class, +Options, -Alternatives, -Text
             regions/5,                  % +Model, +Class, +Known, +Most, -Regions
@@ -12,6 +13,7 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/wording', [condition_text/3]).
 :- use_module('../data/schema', [schema_of/2]).
@@ -26,6 +28,7 @@
 :- use_module('../reason/verify', [claim_verdict/4, disagreeing_region/6]).
 :- use_module('../reason/what_if', [smallest_changes/5]).
 :- use_module('../reason/why', [minimal_reason/4, obstacles/4]).
+:- autoload('../reason/witnesses', [witnesses/5]).
 :- use_module(bridge, [term_written/2]).
 :- use_module(views, [candidate_row/3]).
 
@@ -36,6 +39,7 @@ text, values by attribute number, and Text is the whole answer in words.
 */
 
 %!  explanation(+Model, +Example, -Class, -Conditions, -Reason, -Text) is det.
+%!  related_rows(+Model, +Example, -Found) is det.
 %!  obstruction(+Model, +Example, +Class, -Conditions, -Text) is det.
 %!  change(+Model, +Example, +Class, +Options, -Alternatives, -Text) is det.
 %!  regions(+Model, +Class, +Known, +Most, -Regions) is det.
@@ -54,6 +58,17 @@ explanation(Model, Example, Class, Texts, Reason, Text) :-
     texts(Schema, Conditions, Texts),
     or_none(( explorable(Tree), minimal_reason(Schema, Tree, Example, Reason) ), Reason),
     with_output_to(string(Text), print_why(Model, Example, Reason)).
+
+related_rows(model(Schema, _, Tree), Example, Found) :-
+    model_says(Tree, steps(Example, Steps)),
+    findall([Text, Rows], ( sub_term(step(Condition, _), Steps),
+                            witnesses(Schema, Example, Condition, _, Each),
+                            condition_text(Schema, Condition, Text),
+                            maplist(maplist(row_cells), Each, Rows)
+                          ),
+            Found).
+
+row_cells(row(Name, schema(Fields, _), Pairs), [Name, Fields, Pairs]).
 
 obstruction(Model, Example, Class, Texts, Text) :-
     schema_of(Model, Schema),

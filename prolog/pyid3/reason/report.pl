@@ -3,19 +3,22 @@
             print_why/3,                % +Model, +Example, +Reason
             print_why_not/3,            % +Model, +Example, +Class
             print_changes/4,            % +Model, +Example, +Class, +Alternatives
-            print_verdict/2,            % +Model, +Verdict
-            values_text/3               % +Schema, +Pairs, -Text
+            print_verdict/2             % +Model, +Verdict
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- use_module('../criteria/conditions', [conditions_attributes/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2]).
 :- use_module('../criteria/named', [named_example/3]).
+:- autoload('../criteria/queries', [aggregate_type/3]).
+:- use_module('../criteria/test', [test_aggregate/2]).
 :- use_module('../criteria/wording').
 :- use_module('../data/schema', [model_tree/3]).
 :- use_module('../models/decide', [decide/4]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module(explore, [explorable/1]).
 :- use_module(why, [minimal_reason/4, obstacles/4]).
+:- autoload(witnesses, [witnesses/5]).
 
 /** <module> The results of reasoning, in words */
 
@@ -41,7 +44,7 @@ print_why(model(Schema, _, Tree), Example, Reason) :-
     model_says(Tree, steps(Example, Steps)),
     (   Steps == []
     ->  format('    it is the default~n')
-    ;   maplist(print_step(Schema, 4), Steps)
+    ;   maplist(print_step(Schema-Example, 4), Steps)
     ),
     (   Reason == none
     ->  format('A minimal reason is only found for a model that can be run backwards.~n')
@@ -51,15 +54,16 @@ print_why(model(Schema, _, Tree), Example, Reason) :-
         format('Whatever the other values are, this is enough: ~w~n', [Text])
     ).
 
-print_step(Schema, Indent, Step) :-
+print_step(Schema-Example, Indent, Step) :-
     (   Step =.. [Kind, Condition, Weights],
         memberchk(Kind-Lead, [step-'', guess-'supposing '])
     ->  condition_text(Schema, Condition, Text),
         support_text(Weights, Support),
-        format('~*c~w~w~w~n', [Indent, 0' , Lead, Text, Support])
+        format('~*c~w~w~w~n', [Indent, 0' , Lead, Text, Support]),
+        print_witnesses(Schema, Example, Indent, Condition)
     ;   Step = shared(Test, Ways)
     ->  print_unknown(Schema, Indent, Test, 'every branch counts:'),
-        maplist(print_way(Schema, Indent), Ways)
+        maplist(print_way(Schema-Example, Indent), Ways)
     ;   Step = halt(Test)
     ->  print_unknown(Schema, Indent, Test, 'the cases here decide')
     ).
@@ -68,12 +72,46 @@ print_unknown(Schema, Indent, Test, Consequence) :-
     condition_parts(Schema, unknown(Test), Name, _),
     format('~*c~w is unknown or unseen, so ~w~n', [Indent, 0' , Name, Consequence]).
 
-print_way(Schema, Indent, Share-[First|Steps]) :-
+print_way(Case, Indent, Share-[First|Steps]) :-
     Percent is 100 * Share,
     format('~*c~t~0f%~6+', [Indent, 0' , Percent]),
-    print_step(Schema, 1, First),
+    print_step(Case, 1, First),
     Deeper is Indent + 9,
-    maplist(print_step(Schema, Deeper), Steps).
+    maplist(print_step(Case, Deeper), Steps).
+
+print_witnesses(Schema, Example, Above, Condition) :-
+    (   condition_test(Condition, Test, _),
+        test_aggregate(Test, Aggregate),
+        witnesses(Schema, Example, Condition, cts(Number), Rows)
+    ->  Indent is Above + 4,
+        (   Test = exists(_)
+        ->  true
+        ;   once(aggregate_type(Schema, Aggregate, Type)),
+            value_text(Type, cts(Number), Amount),
+            format('~*cit is ~w~n', [Indent, 0' , Amount])
+        ),
+        forall(limit(5, member(Row, Rows)), print_row(Indent, Row)),
+        length(Rows, Count),
+        (   Count > 5
+        ->  More is Count - 5,
+            format('~*cand ~D more~n', [Indent, 0' , More])
+        ;   true
+        )
+    ;   true
+    ).
+
+print_row(Indent, Row) :-
+    findall(Text, ( member(row(Name, Fields, [Pair|Pairs]), Row),
+                    label_text(Name, Label),
+                    values_text(Fields, [Pair|Pairs], Values),
+                    format(string(Text), '~w (~w)', [Label, Values])
+                  ),
+            Texts),
+    (   Texts == []
+    ->  true
+    ;   atomic_list_concat(Texts, ' with ', Line),
+        format('~*c~w~n', [Indent, 0' , Line])
+    ).
 
 support_text([], "") :- !.
 support_text(Weights, Text) :-
@@ -161,8 +199,6 @@ verdict(falls(Class, Example-Before, Raised-After), Schema) :-
     findall(N-Value, ( nth1(N, Raised, Value), \+ nth1(N, Example, Value) ), Change),
     print_change(Schema, Example, Change),
     format('in ~w~n', [Text]).
-
-%!  values_text(+Schema, +Pairs:list(pair), -Text:atom) is det.
 
 values_text(Schema, Pairs, Text) :-
     findall(Part, ( member(N-Value, Pairs), condition_text(Schema, eq(attr(N), Value), Part) ),
