@@ -14,7 +14,19 @@ _ENOUGH_ROWS = 100
 
 
 def model_notes(model: Model, table: Table, *, for_python: bool = False) -> list[Note]:
-    return [*_unpredicted(model, table, for_python), *pooling_notes(model)]
+    return [*_unpredicted(model, table, for_python), *pooling_notes(model), *_giveaways(model)]
+
+
+def _giveaways(model: Model) -> list[Note]:
+    if not model.schema.main_table:
+        return []
+    return [
+        Caution(
+            f"{name!r} alone all but gives the class away; if it is recorded after the class is "
+            f"known, leave it out with --ignore {shlex.quote(name)}"
+        )
+        for name in call("scores", "giveaways", model.schema.term(), model.body)
+    ]
 
 
 def edit_notes(model: Model, table: Table | None) -> list[Note]:

@@ -2,6 +2,7 @@
           [ leaf_numbers/3,             % +Body, +Examples, -Numbers
             reasons/5,                  % +Schema, +Body, +Examples, +Predicted, -Reasons
             leaf_rows/3,                % +Schema, +Body, -Rows
+            giveaways/3,                % +Schema, +Body, -Names
             plan/3,                     % +Body, +Classes, -Plan
             cost_rows/4,                % +Body, +Given, +Classes, -Rows
             class_of_interest/3         % +Body, +Classes, -Class
@@ -15,6 +16,7 @@
 :- use_module('../models/kinds', [body_costs/2, model_says/2]).
 :- use_module('../models/nodes', [tree_node/3, tree_weights/2]).
 :- use_module('../models/remainder', [remainder_shared/3]).
+:- autoload('../reason/leaks', [giveaway/3]).
 :- autoload('../reason/reasons', [ranked_reasons/3, tightest/2]).
 :- use_module('../weights', [class_weight/3, sum_by_key/2]).
 
@@ -56,6 +58,11 @@ remark(Facts, Remark) :-
     ->  Remark = pooled
     ;   Remark = ''
     ).
+
+%!  giveaways(+Schema, +Body, -Names:list) is det.
+
+giveaways(Schema, Body, Names) :-
+    findall(Name, giveaway(Schema, Body, Name), Names).
 
 %!  plan(+Body, +Classes:list, -Plan) is det.
 %

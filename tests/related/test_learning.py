@@ -1,0 +1,201 @@
+"""Rules that are planted in related tables are found, under every preset and option."""
+
+import json
+import pickle
+import random
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from shop import LINKS, shop, shop_file
+from support import induced
+
+from pyid3 import DataError, DataWarning, RuleListClassifier, TreeClassifier, load, read_table
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*gives the class away")
+EAST = "has car (length = short and roof = closed)"
+
+
+@pytest.fixture(scope="module")
+def trains():
+    return read_table("trains", related=True)
+
+
+@pytest.mark.parametrize("algorithm", ["c45", "id3", "dix", "auto", "small"])
+def test_a_train_goes_east_if_it_has_a_short_closed_car(trains, algorithm):
+    assert str(TreeClassifier(algorithm).fit(trains)).splitlines() == [
+        f"{EAST}: east (5.0)",
+        "has no car (length = short and roof = closed): west (5.0)",
+    ]
+
+
+def amounts(orders):
+    return [order["amount"] for order in orders]
+
+
+PLANTED = {
+    "count of orders (amount > 100) <= 1": lambda c, os: sum(a > 100 for a in amounts(os)) > 1,
+    "has orders (channel = web) with products (kind = toy)": lambda c, os: any(
+        (o["channel"], o["kind"]) == ("web", "toy") for o in os
+    ),
+    "sum amount of orders (channel = shop) <= 150": lambda c, os: (
+        sum(o["amount"] for o in os if o["channel"] == "shop") > 150
+    ),
+    "has orders (sent < customers.joined)": lambda c, os: any(o["sent"] < c["joined"] for o in os),
+    "has regions (climate = hot)": lambda c, os: c["climate"] == "hot",
+}
+
+
+def without(*names):
+    """Leaving out the links that a test does not need keeps it quick."""
+    return {"table": "customers", "links": [e for e in LINKS if not any(n in e for n in names)]}
+
+
+@pytest.mark.parametrize("rule", PLANTED)
+def test_a_planted_rule_is_found(rule, tmp_path):
+    path = shop_file(tmp_path / "a.db", shop(2, 200, gaps=0, rule=PLANTED[rule]), declared=False)
+    model = TreeClassifier().fit(read_table(path, ignore="referrer", **without("referrer")))
+    assert str(model).startswith(rule + ":")
+    assert model.get_n_leaves() == 2
+
+
+@pytest.fixture(scope="module")
+def noisy(tmp_path_factory):
+    draw = random.Random(0)
+    rows = shop(3, 80, rule=lambda c, os: (len(os) > 2) ^ (draw.random() < 0.15))
+    path = shop_file(tmp_path_factory.mktemp("shop") / "shop.db", rows, declared=False)
+    options = {"ignore": ["referrer", "region", "orders.product", "orders.sent", "orders.city"]}
+    options |= without("referrer", "region", "product")
+    return rows, path, options, read_table(path, **options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"algorithm": "id3"},
+        {"algorithm": "small", "max_leaves": 4},
+        {"costs": {"yes": 5}},
+        {"prune": "reduced"},
+        {"splits": "subsets", "unknown_partitioning": "branch", "unknown_classifying": "branch"},
+        {"monotonic": {"credit": "yes"}},
+    ],
+    ids=str,
+)
+def test_a_learned_model_is_saved_and_exported(noisy, options, tmp_path):
+    _, path, _, table = noisy
+    model = TreeClassifier(**options).fit(table)
+    model.save(tmp_path / "model.pl")
+    expected = model.predict(table).tolist()
+    assert " orders" in str(model)
+    assert load(tmp_path / "model.pl").predict(path).tolist() == expected
+    assert pickle.loads(pickle.dumps(model)).predict(path).tolist() == expected
+    with closing(sqlite3.connect(path)) as database:
+        found = database.execute(f"SELECT {model.export('sql', dialect='sqlite')} FROM customers")
+        assert [label for (label,) in found] == expected
+
+
+def test_prolog_the_plain_search_and_any_order_give_one_tree(noisy, tmp_path):
+    rows, _, options, table = noisy
+    tree = TreeClassifier("id3", max_depth=3).fit(table).tree_
+    assert induced(table, algorithm="id3", max_depth=3, method="plain") == tree
+    frames = {name: random.Random(1).sample(each, len(each)) for name, each in rows.items()}
+    assert TreeClassifier("id3", max_depth=3).fit(read_table(frames, **options)).tree_ == tree
+
+
+def test_noise_is_not_worth_its_charge(noisy):
+    *_, table = noisy
+    assert TreeClassifier().fit(table).get_n_leaves() <= 4
+    assert TreeClassifier("id3").fit(table).get_n_leaves() > 6
+
+
+def test_a_gap_in_the_main_table_can_be_asked_about(tmp_path):
+    rows = shop(4, 40, gaps=0.3, rule=lambda customer, _: customer["city"] is None)
+    model = TreeClassifier().fit(read_table(rows, **without("referrer", "region", "product")))
+    assert str(model).startswith("city is missing: yes")
+
+
+def test_rules(trains):
+    model = RuleListClassifier().fit(trains)
+    assert EAST in str(model)
+    assert model.score(trains) == 1
+
+
+def test_why_names_the_rows(trains, run):
+    model = TreeClassifier().fit(trains)
+    model.save("trains.pl")
+    cars = [{"car": {"id": n, "length": "short", "roof": "closed"}} for n in (16, 17)]
+    assert model.why({"id": 1}, data="trains").rows == {EAST: cars}
+    assert model.why(trains.take([0])).rows == {EAST: cars}
+    assert model.why({"car": [{"length": "long", "roof": "closed"}]}).prediction == "west"
+    assert (
+        "car (id = 17, length = short" in run("why", "trains.pl", "--data", "trains", "id=1").stdout
+    )
+    answer = run("why", "trains.pl", "--data", "trains", "id=1", "--json").stdout
+    assert json.loads(answer)["rows"] == {EAST: cars}
+    assert (
+        "0 rows match id = 11"
+        in run("why", "trains.pl", "--data", "trains", "id=11", status=2).stderr
+    )
+    assert "--data" in run("why", "trains.pl", status=2).stderr
+
+
+def test_nothing_is_proved_of_related_rows(trains):
+    model = TreeClassifier().fit(trains)
+    example = trains.take([0])
+    for question in (
+        lambda: model.verify("always east"),
+        lambda: model.what_if(example, "west"),
+        lambda: model.why_not(example, "west"),
+        lambda: model.regions("east"),
+        lambda: model.disagreements(model),
+    ):
+        with pytest.raises(DataError, match="nothing is proved or refuted"):
+            question()
+    assert model.why(example).reason is None
+
+
+def test_a_tree_that_reads_no_related_rows_is_reasoned_about(tmp_path):
+    rows = shop(5, 40, gaps=0, rule=lambda customer, _: customer["credit"] > 100)
+    model = TreeClassifier().fit(read_table(rows, **without("referrer", "region", "product")))
+    assert model.verify("if credit > 150 then always yes")
+    assert model.verify("always yes").counter_example["orders"] == []
+
+
+def test_the_commands(noisy, run):
+    _, path, options, table = noisy
+    flags = ["--table=customers", f"--link={options['links'][0]}"]
+    flags += [f"--ignore={name}" for name in options["ignore"]]
+    tree = run("learn", path, *flags, "-o", "m.pl").stdout
+    lines = run("predict", "m.pl", path, "--leaf", "--reasons", 1).stdout.splitlines()
+    assert [line.split(",")[7] for line in lines[1:]] == load("m.pl").predict(table).tolist()
+    assert "count of orders" in lines[1]
+    assert (
+        json.loads(run("evaluate", path, *flags, "--folds", 3, "--json").stdout)["accuracy"] > 0.7
+    )
+    tested = json.loads(run("evaluate", path, "--model", "m.pl", "--json").stdout)
+    assert f"{tested['accuracy']:.1%}" in tree
+    run("report", "m.pl", path, "-o", "report.html")
+    assert "count of orders" in Path("report.html").read_text()
+    assert "count of orders" in run("export", "m.pl", "--to", "dot").stdout
+    edited = run("edit", "m.pl", "--threshold", "1=100", "--data", path).stdout
+    assert "<= 100" in edited
+    assert (
+        "cannot be shown with related tables"
+        in run("learn", path, *flags, "--trace", status=2).stderr
+    )
+
+
+def test_a_candidate_can_be_forced(trains):
+    model = TreeClassifier().fit(trains)
+    other = next(each for each in model.candidates(trains) if EAST not in each.test)
+    assert other.test in str(model.force_split(trains, test=other))
+
+
+@pytest.mark.parametrize("learner", [TreeClassifier, RuleListClassifier])
+def test_a_column_that_gives_the_class_away_is_named(learner):
+    rows = shop(6, 60, gaps=0)
+    rows["letters"] = [{"customer": c["id"], "sent": c["loyal"] + "!"} for c in rows["customers"]]
+    links = ["letters.customer=customers.id"]
+    with pytest.warns(DataWarning, match="'letters.sent' alone all but gives the class away"):
+        learner().fit(read_table(rows, table="customers", links=links))
