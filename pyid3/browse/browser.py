@@ -13,8 +13,10 @@ from pyid3.browse.grid import Grid
 from pyid3.browse.phrases import outline
 from pyid3.browse.proposal import Proposal
 from pyid3.data.formats.spreadsheet_csv import write_csv
+from pyid3.data.layout import Layout
 from pyid3.data.raw import Tip
-from pyid3.data.read import Layout, as_conventions, as_names
+from pyid3.data.read import as_conventions, as_names
+from pyid3.data.related.links import WrittenLinks
 from pyid3.data.remarks import counts_rows
 from pyid3.errors import DataError
 from pyid3.files import PathLike, refuse_to_overwrite, write_atomically
@@ -27,7 +29,8 @@ class QueryBrowser:
     """Mark rows as wanted or not, and get a query that selects the wanted ones.
 
     `source` is a file, a bundled table or a data frame, or None for a made-up table of accounts.
-    The options are those of `read_table`. Rows are counted from 0.
+    The options are those of `read_table`. Rows are counted from 0. With `related`, a query may
+    also ask about the tables that are linked to this one.
     """
 
     def __init__(
@@ -40,10 +43,18 @@ class QueryBrowser:
         missing: str | Collection[str] | None = None,
         decimal: Literal[".", ","] | None = None,
         date_order: Literal["dmy", "mdy"] | None = None,
+        related: bool = False,
+        links: WrittenLinks = (),
         **layout: Any,
     ) -> None:
         conventions = as_conventions(missing, decimal, date_order)
-        reading = Reading(Layout(**layout), conventions, as_names(nominal), as_names(numeric))
+        reading = Reading(
+            Layout(**layout),
+            conventions,
+            as_names(nominal),
+            as_names(numeric),
+            links if related or links else None,
+        )
         self._database = database = open_database(source, reading)
         self._file = source if isinstance(source, str | os.PathLike) else ""
         self._grid = Grid(database)
@@ -53,7 +64,9 @@ class QueryBrowser:
             for each in database.fields
             if each.column.attribute.kind == "continuous" and counts_rows(each.column.data)
         ]
-        self._now = Proposal(database, {}, [*counters, *self._known_columns(ignore)])
+        self._now = Proposal(
+            database, {}, [*counters, *database.related.keys, *self._known_columns(ignore)]
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -63,6 +76,7 @@ class QueryBrowser:
 
     def close(self) -> None:
         self._database.connection.close()
+        self._database.related.close()
 
     def __len__(self) -> int:
         return self._database.raw.length
@@ -70,6 +84,11 @@ class QueryBrowser:
     @property
     def columns(self) -> list[str]:
         return self._database.raw.names
+
+    @property
+    def related(self) -> list[str]:
+        """The links to other tables. They can be `ignored` as columns can."""
+        return self._database.related.names
 
     @property
     def notes(self) -> list[str]:
@@ -103,7 +122,7 @@ class QueryBrowser:
     @property
     def ignored(self) -> list[str]:
         """The columns that a query may not ask about. Assign to this to change them."""
-        return [name for name in self.columns if name in self._now.left_out]
+        return [name for name in (*self.columns, *self.related) if name in self._now.left_out]
 
     @ignored.setter
     def ignored(self, names: str | Collection[str]) -> None:
@@ -180,4 +199,7 @@ class QueryBrowser:
         return operator.index(row)
 
     def _known_columns(self, names: str | Collection[str]) -> list[str]:
-        return [self._database.raw.column(name).name for name in as_names(names)]
+        return [
+            name if name in self.related else self._database.raw.column(name).name
+            for name in as_names(names)
+        ]

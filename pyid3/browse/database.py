@@ -13,26 +13,33 @@ from numpy.typing import NDArray
 
 from pyid3.browse import fields
 from pyid3.browse.accounts import accounts
+from pyid3.browse.related import Related, related_to
 from pyid3.data.formats import sqlite
 from pyid3.data.formats.sqlite import quoted_name
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
+from pyid3.data.layout import Layout, is_database, locate, read_raw
 from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
-from pyid3.data.read import Layout, is_database, read_raw
+from pyid3.data.related.links import WrittenLinks
 from pyid3.data.table import Table
 from pyid3.errors import DataError
+from pyid3.files import PathLike
 
 _COPY = "browsed_rows"
 
 
 @dataclass(frozen=True)
 class Reading:
-    """How to find a table in its source, and how to type its columns."""
+    """How to find a table in its source, and how to type its columns.
+
+    `links` is None unless related tables are wanted.
+    """
 
     layout: Layout = field(default_factory=Layout)
     conventions: Conventions = field(default_factory=Conventions)
     nominal: Collection[str] = ()
     numeric: Collection[str] = ()
+    links: WrittenLinks | None = None
 
     def typed(self, raw: RawTable) -> Table:
         """Every column is an attribute, beside a new target that the marks will fill."""
@@ -64,6 +71,7 @@ class Database:
     key: str
     keys: NDArray[np.int64]
     version: int | None = None
+    related: Related = field(default_factory=Related)
 
     @property
     def has_changed(self) -> bool:
@@ -89,27 +97,36 @@ class Database:
 
     def _run(self, query: str) -> list[Any]:
         with sqlite.errors_of(self.raw.source):
-            return self.connection.execute(query).fetchall()
+            connection = self.connection
+            if self.related.columns:
+                connection = self.related.indexed(connection, _version(connection))
+            return connection.execute(query).fetchall()
 
 
 def tables_in(source: object) -> list[str]:
     """The tables and views of an SQLite file, and none for any other source."""
-    if not isinstance(source, str | os.PathLike) or not is_database(path := Path(source)):
+    if not isinstance(source, str | os.PathLike) or not is_database(path := _path(source)):
         return []
     with sqlite.errors_of(str(path)), closing(sqlite.open_read_only(path)) as connection:
         return sqlite.table_names(connection, path)
 
 
 def open_database(source: Any, reading: Reading) -> Database:
+    if reading.links and not tables_in(source):
+        raise DataError("related tables can be browsed only in an SQLite file")
     if source is None:
         return _copied(frame_table(accounts(), "accounts"), "accounts", reading)
     if not isinstance(source, str | os.PathLike):
         return _copied(frame_table(source, "data"), "data", reading)
-    if is_database(Path(source)):
+    if is_database(_path(source)):
         with sqlite.errors_of(str(source)):
-            return _stored(Path(source), reading)
+            return _stored(_path(source), reading)
     raw = read_raw(source, reading.layout)
     return _copied(raw, Path("stdin" if source == "-" else source).name.split(".")[0], reading)
+
+
+def _path(source: PathLike) -> Path:
+    return Path(source) if source == "-" else locate(source)
 
 
 def _copied(raw: RawTable, name: str, reading: Reading) -> Database:
@@ -134,7 +151,7 @@ def _copied(raw: RawTable, name: str, reading: Reading) -> Database:
 def _stored(path: Path, reading: Reading) -> Database:
     connection, layout = sqlite.open_read_only(path), reading.layout
     if layout.query is None:
-        origin = quoted_name(sqlite.chosen_table(connection, layout.table, path))
+        origin = quoted_name(name := sqlite.chosen_table(connection, layout.table, path))
     else:
         origin = f"(\n  {layout.query.strip().rstrip(';')}\n)"
     header = connection.execute(f"SELECT * FROM {origin} LIMIT 0").description
@@ -157,15 +174,19 @@ def _stored(path: Path, reading: Reading) -> Database:
     usable, notes = [], list(table.notes)
     for column in table.columns:
         cells = raw.column(column.attribute.name)
-        folds = not column.attribute.numeric and _folds_case(connection, origin, cells)
-        if found := fields.stored_field(column, cells, folds):
+        if found := fields.stored_field(column, cells, connection, origin):
             usable.append(found)
         else:
             notes.append(f"left out {cells.name!r}, as SQL cannot order it as it is written")
-    table = replace(table, notes=tuple(notes))
-    return Database(
-        raw, table, fields.on_one_clock(usable), origin, connection, rows, key, keys, version
-    )
+    related = Related()
+    if reading.links is not None and rows == origin:
+        missing = reading.conventions.missing
+        related = related_to(path, name, raw, connection, reading.links, missing)
+    elif reading.links:
+        raise DataError("a query, a view or a table WITHOUT ROWID cannot be browsed with links")
+    table = replace(table, notes=(*notes, *related.notes))
+    usable = fields.on_one_clock(usable)
+    return Database(raw, table, usable, origin, connection, rows, key, keys, version, related)
 
 
 def _version(connection: sqlite3.Connection) -> int:
@@ -187,10 +208,3 @@ def _has_key(connection: sqlite3.Connection, origin: str, key: str) -> bool:
     except sqlite3.OperationalError:
         return False
     return found != [(None,)]
-
-
-def _folds_case(connection: sqlite3.Connection, origin: str, raw: RawColumn) -> bool:
-    """Whether the column's collation takes two of its values for one."""
-    query = f"SELECT count(DISTINCT {quoted_name(raw.name)}) FROM {origin}"
-    [(count,)] = connection.execute(query)
-    return bool(count < len(raw.levels or ()))

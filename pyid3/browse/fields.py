@@ -1,6 +1,7 @@
 """A column three ways: as the user stored it, as the learner sees it, and as SQL must name it."""
 
 import re
+import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -142,7 +143,9 @@ def holds_numbers(raw: RawColumn) -> bool:
     return all(is_plain(text) and not re.match("[-+]?0[0-9]", text) for text in texts)
 
 
-def stored_field(column: Column, raw: RawColumn, folds_case: bool) -> Field | None:
+def stored_field(
+    column: Column, raw: RawColumn, connection: sqlite3.Connection, origin: str
+) -> Field | None:
     """For a column of the user's own database. None if SQL cannot read it as the learner does."""
     cells, codes = raw.factored()
     distinct, first_rows = np.unique(codes, return_index=True)
@@ -172,5 +175,12 @@ def stored_field(column: Column, raw: RawColumn, folds_case: bool) -> Field | No
     stored = defaultdict(list)
     for cell, value in zip(cells, examples.cells(), strict=True):
         stored[value].append(cell)
-    exactly = " COLLATE BINARY" * folds_case
+    exactly = " COLLATE BINARY" * _folds_case(connection, origin, raw)
     return Field(column, expression + exactly, dict(stored), quoted_name(raw.name) + exactly)
+
+
+def _folds_case(connection: sqlite3.Connection, origin: str, raw: RawColumn) -> bool:
+    """Whether the column's collation takes two of its values for one."""
+    query = f"SELECT count(DISTINCT {quoted_name(raw.name)}) FROM {origin}"
+    [(count,)] = connection.execute(query)
+    return bool(count < len(raw.levels or ()))

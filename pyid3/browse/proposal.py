@@ -27,24 +27,28 @@ class Proposal:
     ) -> None:
         self.database, self.marks, self.left_out = database, dict(marks), frozenset(left_out)
         self._fields = [each for each in database.fields if each.name not in left_out]
-        attributes = tuple(each.column.attribute for each in self._fields)
+        related = [each for each in database.related.columns if each.attribute.name not in left_out]
+        self._columns = [*(each.column for each in self._fields), *related]
+        attributes = tuple(each.attribute for each in self._columns)
         self._schema = Schema(attributes, database.table.target.attribute)
-        self.phrases = Phrases(self._fields, self._schema)
+        self.phrases = Phrases(self._fields, self._schema, database.related.fields)
         self.query: Any = None
         self.formula, self._rivals, self._clashes = Term("any", []), [], []
         self.selected = np.zeros(database.raw.length, dtype=np.bool_)
-        if len(set(marks.values())) == 2 and self._fields:
+        if len(set(marks.values())) == 2 and self._columns:
             self.query, self.formula, self._rivals, self._clashes = self._ask("proposal").args
             self.selected = database.select(self.where)
 
     def _ask(self, predicate: str) -> Any:
         rows = sorted(self.marks)
-        values = examples([each.column.take(rows) for each in self._fields], len(rows))
+        values = examples([each.take(rows) for each in self._columns], len(rows))
         marks = [
             Term("mark", row, example, "yes" if self.marks[row] else "no")
             for row, example in zip(rows, values, strict=True)
         ]
-        return call("browsing", predicate, [each.term for each in self._fields], marks)
+        return call(
+            "browsing", predicate, self._schema.term(), [each.term for each in self._fields], marks
+        )
 
     @property
     def where(self) -> str:
@@ -59,7 +63,7 @@ class Proposal:
     @cached_property
     def suggestion(self) -> int | None:
         """The row that divides the rival queries most evenly, or is least like the marked ones."""
-        if not self.marks or not self._fields:
+        if not self.marks or not self._columns:
             return None
         pool = self._sample(np.ones_like(self.selected))
         if self.query is None:
@@ -86,7 +90,7 @@ class Proposal:
 
     def advice(self, first_row: int = 0) -> list[str]:
         """What the user should know or do. Rows are counted from `first_row`."""
-        if not self._fields:
+        if not self._columns:
             return ["Every column is left out. Put one back, so that a query can ask about it."]
         if not self.marks:
             return ["Mark a row that you want, and one that you do not."]

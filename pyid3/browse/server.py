@@ -50,8 +50,9 @@ class Shelf:
         if name not in self._browsers:
             if name not in self.tables:
                 raise DataError(f"no table {name!r}; {suggestion(name, self.tables)}")
-            missing = self._options.get("missing")  # options that name columns were for the first
-            self._browsers[name] = QueryBrowser(self._source, table=name, missing=missing)
+            # The options that name columns were for the first table.
+            kept = {k: v for k, v in self._options.items() if k in ("missing", "related", "links")}
+            self._browsers[name] = QueryBrowser(self._source, table=name, **kept)
         return self._browsers[name]
 
 
@@ -88,7 +89,7 @@ def create_app(shelf: Shelf) -> Flask:
     def ignore() -> dict[str, Any]:
         """Without a column, all of them."""
         name, others = field("column", str, type(None)), set(browser().ignored)
-        names = set(browser().columns if name is None else [name])
+        names = {*browser().columns, *browser().related} if name is None else {name}
         browser().ignored = others | names if field("ignored", bool) else others - names
         return view()
 

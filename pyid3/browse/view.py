@@ -12,6 +12,7 @@ from pyid3.model_file import model_file_text
 
 PAGE_ROWS = 50
 _LONGEST_CELL = 300
+_RELATED_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,11 @@ def page_state(browser: QueryBrowser, view: View) -> dict[str, Any]:
     def row_state(row: int) -> dict[str, Any]:
         return {
             "row": row,
-            "cells": [None if cell is None else _shortened(cell) for cell in grid.cells(row)],
+            "cells": list(map(_shown, grid.cells(row))),
+            "related": [
+                {"count": count, "rows": [[_shown(cell) for cell in each] for each in first]}
+                for count, first in now.database.related.cells(row, _RELATED_ROWS)
+            ],
             "wanted": marks.get(row),
             "selected": bool(now.selected[row]),
         }
@@ -76,6 +81,14 @@ def page_state(browser: QueryBrowser, view: View) -> dict[str, Any]:
                 "ignored": name in now.left_out or name not in usable,
             }
             for name in browser.columns
+        ],
+        "related": [
+            {
+                "name": link.name,
+                "fields": [each.name for each in link.fields if not each.join],
+                "ignored": link.name in now.left_out,
+            }
+            for link in (each.attribute for each in now.database.related.columns)
         ],
         "rows": [row_state(row) for row in rows[(page - 1) * PAGE_ROWS :][:PAGE_ROWS].tolist()],
         "page": page,
@@ -101,6 +114,8 @@ def model_download(browser: QueryBrowser) -> str:
     return model_file_text(browser._now.model())
 
 
-def _shortened(cell: object) -> str:
+def _shown(cell: object) -> str | None:
+    if cell is None:
+        return None
     text = cell_text(cell)
     return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"

@@ -13,8 +13,14 @@ from pyid3.errors import DataError
     "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free one."
 )
 @click.option("--no-open", is_flag=True, help="Only print the address; do not open a browser.")
+@click.option(
+    "--related/--no-related",
+    "is_related",
+    default=True,
+    help="Whether a query may ask about the tables that foreign keys lead to. Default: it may.",
+)
 @column_options
-def browse(data: str | None, port: int, no_open: bool, reader: Reader) -> None:
+def browse(data: str | None, port: int, no_open: bool, is_related: bool, reader: Reader) -> None:
     """Mark the rows you want on a web page, and get the SQL.
 
     Without DATA, try it on a made-up table of accounts. The page is served to this machine only,
@@ -38,7 +44,7 @@ def browse(data: str | None, port: int, no_open: bool, reader: Reader) -> None:
     with listener:
         spellings = {"decimal": reader.decimal, "date_order": reader.date_order}
         options = {**reader.layout, **reader.roles, **spellings, "missing": reader.missing or None}
-        shelf = Shelf(data, options)
+        shelf = Shelf(data, options | {"related": is_related, "links": reader.links or ()})
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
         server = make_server("127.0.0.1", port, create_app(shelf), True, fd=listener.fileno())
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"

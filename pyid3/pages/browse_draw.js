@@ -24,20 +24,42 @@ function markButtons({ row, wanted }, tabindex) {
     }, sign));
 }
 
-function heading({ name, numeric, ignored, usable }, place, view) {
-  const order = view.get("descending") ? "descending" : "ascending";
+function useBox({ name, ignored, usable = true }, place) {
   const use = element("input", {
     id: `use-${place}`, type: "checkbox", "data-use": name, "aria-label": `Use ${name} in the query`,
     checked: ignored ? null : "", disabled: usable ? null : "",
   });
+  return element("label", { title: "Whether the query may ask about this column" }, use, " use");
+}
+
+function heading(column, place, view) {
+  const { name, numeric, ignored } = column;
+  const order = view.get("descending") ? "descending" : "ascending";
   return element(
     "th",
     { class: classes({ numeric, ignored }), "aria-sort": view.get("sort") === name ? order : null },
     element("button", { id: `sort-${place}`, "data-sort": name, title: "Sort" }, name),
-    element("label", { title: "Whether the query may ask about this column" }, use, " use"));
+    useBox(column, place));
 }
 
-function tableRow(row, columns) {
+function relatedHeading(link, place) {
+  return element(
+    "th", { class: classes({ ignored: link.ignored }) },
+    link.name, element("small", {}, link.fields.length ? ` (${link.fields.join(" · ")})` : ""),
+    useBox(link, `related-${place}`));
+}
+
+// The first few related rows are always in view, and the rest fold away.
+function relatedRows({ count, rows }) {
+  if (rows.length === 0) return [element("span", { class: "soft" }, count ? number(count) : "none")];
+  const lines = rows.map((cells) => element("div", {}, cells.map((cell) => cell ?? "empty").join(" · ")));
+  if (count > rows.length) lines.push(element("div", { class: "soft" }, `and ${number(count - rows.length)} more`));
+  if (count <= 5) return lines;
+  const summary = element("summary", {}, `${number(count - 4)} more`);
+  return [...lines.slice(0, 4), element("details", {}, summary, ...lines.slice(4))];
+}
+
+function tableRow(row, columns, related) {
   const cells = row.cells.map((cell, place) => {
     const { numeric, ignored } = columns[place];
     const title = cell?.length > 30 ? cell : null;
@@ -48,17 +70,20 @@ function tableRow(row, columns) {
     { class: classes({ selected: row.selected }), "aria-selected": row.selected, "data-row": row.row, tabindex: -1 },
     element("th", {}, ...markButtons(row, -1)),
     element("td", { class: "numeric number" }, number(row.row + 1)),
-    ...cells);
+    ...cells,
+    ...row.related.map((rows, place) => element(
+      "td", { class: classes({ related: true, ignored: related[place].ignored }) }, ...relatedRows(rows))));
 }
 
-function drawTable({ columns, rows, counts, page, pages }, view) {
-  const allUsed = columns.every(({ usable, ignored }) => !usable || !ignored);
+function drawTable({ columns, related, rows, counts, page, pages }, view) {
+  const allUsed = [...columns, ...related].every(({ usable = true, ignored }) => !usable || !ignored);
   const useAll = element("input", { id: "use-all", type: "checkbox", checked: allUsed ? "" : null });
   byId("headings").replaceChildren(
     element("th", {}, "Wanted?", element("label", { title: "Use all the columns, or none" }, useAll, " use all")),
     element("th", { class: "numeric number" }, "Row"),
-    ...columns.map((column, place) => heading(column, place, view)));
-  byId("rows").replaceChildren(...rows.map((row) => tableRow(row, columns)));
+    ...columns.map((column, place) => heading(column, place, view)),
+    ...related.map(relatedHeading));
+  byId("rows").replaceChildren(...rows.map((row) => tableRow(row, columns, related)));
   byId("nothing").hidden = rows.length > 0;
   byId("place").textContent =
     `${number(counts.shown)} ${counts.shown === 1 ? "row" : "rows"}, page ${number(page)} of ${number(pages)}`;
@@ -108,7 +133,7 @@ function drawQuery({ sql, words, tree, counts, advice, table }) {
   byId("tree").replaceChildren(tree === null ? "" : element("ul", {}, branch(tree)));
 }
 
-function drawSuggestion({ suggestion, columns, sql }) {
+function drawSuggestion({ suggestion, columns, related, sql }) {
   byId("suggestion").hidden = suggestion === null;
   if (suggestion === null) return;
   const buttons = markButtons(suggestion, null);
@@ -119,7 +144,9 @@ function drawSuggestion({ suggestion, columns, sql }) {
     sql === null ? "It is unlike the rows you marked." : "Queries that fit your marks disagree on it.";
   byId("suggested").replaceChildren(...suggestion.cells.map((cell, place) => element(
     "div", {}, element("dt", {}, columns[place].name),
-    element("dd", { class: classes({ empty: cell === null }) }, cell ?? ""))));
+    element("dd", { class: classes({ empty: cell === null }) }, cell ?? ""))),
+  ...suggestion.related.map((rows, place) => element(
+    "div", {}, element("dt", {}, related[place].name), element("dd", {}, ...relatedRows(rows)))));
 }
 
 export function draw(state, view) {

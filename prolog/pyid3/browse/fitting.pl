@@ -6,6 +6,7 @@
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [include/3, maplist/3]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../learn/grow', [buildtree/4]).
 :- use_module('../learn/promising', [alike/2]).
@@ -22,6 +23,7 @@
 
     Column ::= column(Type, [Fact, ...])
     Fact   ::= nullable | whole | spread(Least, Median, Greatest) | either(Value, Value)
+             | related(Bits)
     Mark   ::= mark(Row, Example, yes) | mark(Row, Example, no)
 
 A handful of marks says little about which test should come first. So Dix's
@@ -102,6 +104,10 @@ cost(Columns, Condition, Cost) :-
         Criterion =.. [_, attr(A), attr(B)],
         \+ comparable(Columns, pair(_, A, B))
     ->  odd_pair_cost(Cost)
+    ;   ( sub_term(attr(N), Condition) ; Condition =.. [_, N] ),
+        integer(N),
+        arg(N, Columns, column(_, [related(Bits)|_]))
+    ->  Cost is 1 + Bits / 5
     ;   Cost = 1
     ).
 
@@ -135,8 +141,8 @@ marks_data(Columns, Marks, data(schema(Attributes, Target), Examples)) :-
     findall(example(Example, Wanted), member(mark(_, Example, Wanted), Marks), Examples).
 
 attribute(missing(Of), _, _, attribute(derived(missing(Of)), discrete([yes, no]))).
-attribute(column(Kind, _), N, Marks, attribute(Name, Type)) :-
-    atom_concat(column, N, Name),
+attribute(column(Kind, Facts), N, Marks, attribute(Name, Type)) :-
+    ( memberchk(related(_), Facts) -> Name = derived(N) ; atom_concat(column, N, Name) ),
     (   Kind == discrete
     ->  marked_values(Marks, N, Values),
         Type = discrete(Values)

@@ -1,0 +1,108 @@
+"""The tables that are linked to the one being browsed."""
+
+import sqlite3
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pyid3.browse.fields import Field, stored_field
+from pyid3.data.formats import sqlite
+from pyid3.data.formats.sqlite import quoted_name
+from pyid3.data.layout import Layout
+from pyid3.data.raw import RawTable
+from pyid3.data.read import as_conventions
+from pyid3.data.related.links import WrittenLinks
+from pyid3.data.related.nesting import Nesting
+from pyid3.data.related.sources import open_tables
+from pyid3.data.schema import Join
+from pyid3.data.table import Column
+
+
+@dataclass
+class Related:
+    """`columns` hold each row's related rows, whose `fields` have names such as "orders.day"."""
+
+    columns: list[Column] = field(default_factory=list)
+    fields: dict[str, Field] = field(default_factory=dict)
+    keys: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    _joins: set[Join] = field(default_factory=set)
+    _copy: tuple[int, sqlite3.Connection] | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [each.attribute.name for each in self.columns]
+
+    def adopt(self, column: Column, connection: sqlite3.Connection) -> Column:
+        """`column` with only the fields that SQL can read as the learner does."""
+        join, nest, kept = column.attribute.join, column.nest, []
+        assert join and nest
+        self._joins.add(join)
+        for each in column.fields:
+            raw = None if each.nest else nest.table.column(each.attribute.name)
+            if raw is None:
+                kept.append(self.adopt(each, connection))
+            elif each.attribute.kind == "string":
+                continue
+            elif found := stored_field(each, raw, connection, quoted_name(join.end.name)):
+                self.fields[f"{join.end.name}.{raw.name}"] = found
+                kept.append(each)
+        attribute = replace(column.attribute, fields=tuple(each.attribute for each in kept))
+        return replace(column, attribute=attribute, fields=tuple(kept))
+
+    def indexed(self, connection: sqlite3.Connection, version: int) -> sqlite3.Connection:
+        """A copy of the database, as of `version`, with an index for each link.
+
+        Without one, SQLite would scan a related table once for every row.
+        """
+        if self._copy is None or self._copy[0] != version:
+            copy = sqlite3.connect("", check_same_thread=False)
+            connection.backup(copy)
+            tables = {
+                name
+                for (name,) in copy.execute("SELECT name FROM sqlite_master WHERE rootpage > 0")
+            }
+            for number, join in enumerate(each for each in self._joins if each.end.name in tables):
+                key = ", ".join(quoted_name(theirs) for _, theirs in join.keys)
+                copy.execute(f"CREATE INDEX pyid3_{number} ON {quoted_name(join.end.name)} ({key})")
+            sqlite.allow_only_reading(copy)
+            self.close()
+            self._copy = version, copy
+        return self._copy[1]
+
+    def close(self) -> None:
+        if self._copy:
+            self._copy[1].close()
+
+    def cells(self, row: int, most: int) -> list[tuple[int, list[list[Any]]]]:
+        """For each link, how many related rows `row` has, and the cells of the first few."""
+        found = []
+        for column in self.columns:
+            assert column.nest
+            rows, _ = column.nest.rows_of(column.data[np.array([row])])
+            cells = [each.take(rows[:most]).cells() for each in column.fields if not each.nest]
+            found.append((len(rows), list(map(list, zip(*cells, strict=True)))))
+        return found
+
+
+def related_to(
+    path: Path,
+    name: str,
+    raw: RawTable,
+    connection: sqlite3.Connection,
+    links: WrittenLinks,
+    missing: Collection[str] | None,
+) -> Related:
+    """For the table `name`, whose rows are in the order of `raw`."""
+    tables = open_tables(path, Layout())
+    tables.take_as(name, raw)
+    nesting = Nesting(tables, name, links, conventions=as_conventions(missing))
+    related = Related()
+    related.columns = [related.adopt(each, connection) for each in nesting.columns()]
+    if related.columns:
+        related.keys = nesting.keys(name)
+        related.notes = list(dict.fromkeys(nesting.notes))
+    return related
