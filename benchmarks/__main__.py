@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, browsing, decisions, scale, small, speed
+from benchmarks import accuracy, browsing, decisions, related, scale, small, speed
 from benchmarks.measure import arff_files
 from pyid3 import query
 
@@ -19,6 +19,9 @@ SECTIONS = {
     "small": small.small,
     "unseen": small.unseen,
     "decisions": decisions.decisions,
+    "related": related.related,
+    "related-unseen": related.related_unseen,
+    "related-rows": related.related_rows,
     "browsing": browsing.browsing,
 }
 

@@ -1,5 +1,8 @@
 """Seeded tables for the benchmarks. The class is the last column."""
 
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pandas as pd
 
@@ -38,3 +41,28 @@ def staircase(rows):
 
 def _words(prefix, codes):
     return pd.Series([f"{prefix}{code}" for code in range(codes.max() + 1)]).take(codes).array
+
+
+def shop(path, count, seed=0):
+    """An SQLite file of customers, who are loyal if they have more than 3 orders over 100."""
+    random = np.random.default_rng(seed)
+    orders = pd.DataFrame(
+        {
+            "customer": random.integers(count, size=10 * count),
+            "amount": random.lognormal(4.3, 0.8, 10 * count).round(2),
+            "items": random.integers(1, 9, 10 * count),
+            "channel": random.choice(["web", "shop", "phone"], 10 * count),
+        }
+    )
+    large = np.bincount(orders.customer, orders.amount > 100, count)
+    customers = pd.DataFrame(
+        {
+            "age": random.integers(18, 90, count),
+            "region": random.choice(["north", "south", "east", "west"], count),
+            "loyal": np.where((large > 3) ^ (random.random(count) < 0.05), "yes", "no"),
+        }
+    )
+    with closing(sqlite3.connect(path)) as database:
+        for name, frame in {"customers": customers, "orders": orders}.items():
+            types = {"id": "INTEGER PRIMARY KEY", "customer": "INTEGER REFERENCES customers"}
+            frame.reset_index(names="id").to_sql(name, database, index=False, dtype=types)
