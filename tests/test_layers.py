@@ -8,7 +8,7 @@ import pytest
 from support import ROOT, swipl
 
 PROLOG_LAYERS = [
-    "data findbest weights costs impurity bitset limits messages options progress",
+    "data tables findbest weights costs impurity bitset limits messages options progress",
     "criteria",
     "input models",
     "objective",

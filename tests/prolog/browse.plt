@@ -1,5 +1,5 @@
 :- use_module(library(pyid3/browse/query)).
-:- use_module(library(pyid3/browse/round)).
+:- use_module(library(pyid3/data/round)).
 :- begin_tests(browse).
 
 test(roundest, forall(member(Low-High-Expected,

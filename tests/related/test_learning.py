@@ -1,6 +1,7 @@
 """Rules that are planted in related tables are found, under every preset and option."""
 
 import json
+import math
 import pickle
 import random
 import sqlite3
@@ -103,10 +104,11 @@ def test_prolog_the_plain_search_and_any_order_give_one_tree(noisy, tmp_path):
     assert TreeClassifier("id3", max_depth=3).fit(read_table(frames, **options)).tree_ == tree
 
 
-def test_noise_is_not_worth_its_charge(noisy):
-    *_, table = noisy
-    assert TreeClassifier().fit(table).get_n_leaves() <= 4
-    assert TreeClassifier("id3").fit(table).get_n_leaves() > 6
+def test_a_test_pays_for_its_choices(trains):
+    """Each condition is one of 7 columns and one of its 2 values, and their order is free."""
+    best = TreeClassifier().fit(trains).candidates(trains)[0]
+    assert best.gain == pytest.approx(1 - 0.5 * (2 * math.log2(7 * 2) - 1) / 10)
+    assert TreeClassifier("id3").fit(trains).candidates(trains)[0].gain == 1
 
 
 def test_a_gap_in_the_main_table_can_be_asked_about(tmp_path):
