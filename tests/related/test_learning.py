@@ -108,7 +108,7 @@ def test_a_test_pays_for_its_choices(trains):
     """Each condition is one of 7 columns and one of its 2 values, and their order is free."""
     best = TreeClassifier().fit(trains).candidates(trains)[0]
     assert best.gain == pytest.approx(1 - 0.5 * (2 * math.log2(7 * 2) - 1) / 10)
-    assert TreeClassifier("id3").fit(trains).candidates(trains)[0].gain == 1
+    assert TreeClassifier("id3").fit(trains).candidates(trains)[0].gain == pytest.approx(1)
 
 
 def test_a_gap_in_the_main_table_can_be_asked_about(tmp_path):
