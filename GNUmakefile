@@ -5,15 +5,19 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PROLOG_SOURCES := $(shell find prolog -name '*.pl')
 
-.PHONY: demo test lint benchmark clean
+.PHONY: demo test thorough lint benchmark clean
 
 demo: $(VENV)/.demo
 	@.ci/install swipl
 	$(BIN)/pyid3 learn golf
 
 test: $(VENV)/.test
-	@.ci/install swipl dot gprolog fpc chromium
+	@.ci/install swipl dot gprolog fpc chromium pdftotext
 	$(BIN)/pytest -n auto
+
+thorough: $(VENV)/.test
+	@.ci/install swipl dot gprolog fpc chromium pdftotext firefox
+	$(BIN)/pytest -n auto -m thorough
 
 lint: $(VENV)/.test
 	@.ci/install swipl

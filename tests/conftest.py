@@ -3,6 +3,7 @@ import shutil
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from click.testing import CliRunner
@@ -35,6 +36,12 @@ def own_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
+@pytest.fixture(autouse=True)
+def own_state(tmp_path_factory, monkeypatch):
+    """No test sees the marks of another, or of the developer."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / f"state-{uuid4()}"))
+
+
 @pytest.fixture(scope="session")
 def engines():
     """Gives the database of a dialect, which is started when it is first asked for."""
@@ -49,22 +56,44 @@ def dialect(request):
     return request.param
 
 
-@pytest.fixture(scope="module")
-def chromium():
+@pytest.fixture(scope="session")
+def browsers():
+    """Gives the browser of a name, which is started when it is first asked for."""
     from playwright.sync_api import sync_playwright
 
+    def launch(name):
+        if name == "chromium":
+            return playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+            pytest.skip("Firefox is not installed")
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield cache(launch)
 
 
 @pytest.fixture
-def page(chromium):
+def chromium(browsers):
+    return browsers("chromium")
+
+
+def _tab(browser):
     """A browser tab, in which no script may fail."""
-    with chromium.new_context(viewport={"width": 1280, "height": 720}) as context:
+    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
         page, errors = context.new_page(), []
         page.on("pageerror", lambda error: errors.append(error))
         yield page
     assert not errors
+
+
+@pytest.fixture
+def page(chromium):
+    yield from _tab(chromium)
+
+
+@pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.thorough)])
+def any_page(browsers, request):
+    yield from _tab(browsers(request.param))
 
 
 @pytest.fixture

@@ -1,0 +1,51 @@
+// Gives what is wrong with the text within an element. Each line of text is cut down to what its
+// scroll boxes show. A box that scrolls may hide text, and nothing else may.
+(root) => {
+  const faults = [], lines = [], frames = new Map(), range = document.createRange();
+  const page = { left: 0, right: document.documentElement.clientWidth, top: -1e9, bottom: 1e9 };
+  const meet = (a, b) => ({
+    left: Math.max(a.left, b.left), right: Math.min(a.right, b.right),
+    top: Math.max(a.top, b.top), bottom: Math.min(a.bottom, b.bottom) });
+  function frameOf(element) {
+    if (!element || element === document.body) return { shown: page, room: page };
+    if (!frames.has(element)) {
+      const outer = frameOf(element.parentElement), style = getComputedStyle(element);
+      const box = element.getBoundingClientRect();
+      const scrolls = element.matches(".tree, .rows, #scroller, dl") && style.overflowX === "auto";
+      const clips = style.overflowX !== "visible" && style.display !== "inline";
+      if (scrolls && box.right > outer.room.right + 1) faults.push(`box too wide: ${element.className}`);
+      frames.set(element, {
+        shown: clips && !element.matches("main") ? meet(outer.shown, box) : outer.shown,
+        room: scrolls ? { ...page, left: -1e9, right: 1e9 }
+          : style.overflowY === "hidden" ? meet(outer.room, box) : outer.room });
+    }
+    return frames.get(element);
+  }
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const node = walker.currentNode, parent = node.parentElement, text = node.data.trim();
+    if (!text || parent.closest("select, title") || !parent.checkVisibility()) continue;
+    const size = parseFloat(getComputedStyle(parent).fontSize) * (parent.getScreenCTM?.().a ?? 1);
+    if (size < 10.995) faults.push(`${size}px: ${text}`);
+    const { shown, room } = frameOf(parent);
+    range.setStart(node, node.data.indexOf(text));
+    range.setEnd(node, node.data.indexOf(text) + text.length);
+    for (const box of range.getClientRects()) {
+      const beyond = Math.max(room.left - box.left, box.right - room.right, room.top - box.top, box.bottom - room.bottom);
+      if (beyond > 1 && box.width > size * 0.7) faults.push(`cut off: ${text}`);
+      const seen = meet(shown, box);
+      if (seen.right > seen.left && seen.bottom > seen.top) lines.push({ ...seen, node, text, size });
+    }
+  }
+  lines.sort((a, b) => a.top - b.top);
+  lines.forEach((a, index) => {
+    for (let later = index + 1; lines[later]?.top < a.bottom; later += 1) {
+      const b = lines[later], both = meet(a, b);
+      if (a.node !== b.node && both.right - both.left > 1.5 && both.bottom - both.top > 0.25 * a.size) {
+        faults.push(`overlap: ${a.text} | ${b.text}`);
+      }
+    }
+  });
+  if (document.documentElement.scrollWidth > page.right) faults.push("the page scrolls sideways");
+  return faults;
+}
