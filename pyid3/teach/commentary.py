@@ -1,28 +1,20 @@
 """The working in words and sums, the same in a trace, a lesson and an exercise."""
 
+from collections.abc import Iterable, Mapping
+
 from pyid3.errors import count_of
-from pyid3.teach.working import Family, Pruning, Score, Step, Weights
+from pyid3.teach.working import Family, Method, Score, Step, Weights, Working
 from pyid3.terms import Term
 
 STANDINGS = {"eligible": "", "below_average": "gain below average", "no_gain": "no gain left"}
-# What each kind of pruning counts, and how it decides.
-_PRUNINGS = {
-    "training": ("training errors", "A test that corrects no training row is removed."),
-    "estimated": (
-        "estimated errors",
-        "From the leaves up, each test is judged by a cautious estimate of its errors on new rows. "
-        "The simpler tree wins unless it is worse by more than 0.1.",
-    ),
-    "corrected": (
-        "corrected errors",
-        "From the root down, each test is judged by its training errors plus 1/2 for each leaf. "
-        "A leaf wins if it is within one standard error.",
-    ),
-    "held_out": (
-        "held-out errors",
-        "From the leaves up, each test is judged by its errors on rows that were kept out of "
-        "growing. A leaf wins if it is no worse.",
-    ),
+_UNPLACED = {
+    "fractional": "Each goes down every branch, with its weight shared as the other rows are: {}",
+    "ignore": "Such rows go no further",
+    "common": "Each goes where the commonest value here would, or for a number the mean",
+    "random": "Each goes down one branch, drawn at random in these shares: {}",
+    "all": "Each goes down every branch that has other rows, with its whole weight",
+    "branch": "Such rows get a branch of their own",
+    "surrogate": "Each goes where another tree guesses from its other values",
 }
 
 
@@ -36,7 +28,16 @@ def amount(weight: float) -> str:
 
 
 def counts(weights: Weights) -> str:
-    return ", ".join(f"{amount(weight)} {label}" for label, weight in weights.items()) or "no rows"
+    """A class that is a number would run into its count."""
+    of = "" if all(label[0].isalpha() for label in weights) else "of class "
+    return ", ".join(f"{amount(n)} {of}{label}" for label, n in weights.items()) or "no rows"
+
+
+def row_list(rows: Mapping[int, float] | list[int]) -> str:
+    """The numbers of some rows, each with its weight unless that is 1."""
+    weights = rows if isinstance(rows, Mapping) else dict.fromkeys(rows, 1)
+    names = (str(n) if weight == 1 else f"{n}×{amount(weight)}" for n, weight in weights.items())
+    return f"row{'s' * (len(rows) > 1)} {', '.join(names)}"
 
 
 def place(path: tuple[str, ...]) -> str:
@@ -44,26 +45,37 @@ def place(path: tuple[str, ...]) -> str:
 
 
 def impurity_sum(weights: Weights, impurity: float, score: Score) -> str:
-    shares = [f"{amount(weight)}/{amount(sum(weights.values()))}" for weight in weights.values()]
     if score.measure is None:
         return figure(impurity)
     if score.measure == "gini":
-        return " − ".join(["1", *(f"({share})²" for share in shares)]) + f" = {figure(impurity)}"
-    return " ".join(f"− {share} log₂({share})" for share in shares) + f" = {figure(impurity)}"
+        squares = (f"({share})²" for share in _shares(weights.values()))
+        return " − ".join(["1", *squares]) + f" = {figure(impurity)}"
+    return _entropy_sum(weights.values(), impurity)
 
 
-def family_sums(family: Family, step: Step, score: Score) -> list[str]:
+def _shares(sizes: Iterable[float]) -> list[str]:
+    parts = [size for size in sizes if amount(size) != "0"]
+    return [f"{amount(size)}/{amount(sum(parts))}" for size in parts]
+
+
+def _entropy_sum(sizes: Iterable[float], bits: float) -> str:
+    return " ".join(f"− {share} log₂({share})" for share in _shares(sizes)) + f" = {figure(bits)}"
+
+
+def family_sums(family: Family, step: Step, working: Working) -> list[str]:
     """From the impurity of the branches to the score of the family's best test."""
+    score, sizes = working.score, [sum(part.weights.values()) for part in family.parts]
     known, whole = amount(family.known), amount(family.whole)
+    sums = [*_threshold_notes(family, working), *_unknown_notes(family, step, score)]
     after = " + ".join(
-        f"{amount(sum(part.weights.values()))}/{known} × {figure(part.impurity)}"
-        for part in family.parts
+        f"{amount(size)}/{known} × {figure(part.impurity)}"
+        for size, part in zip(sizes, family.parts, strict=True)
         if part.weights
     )
     fall = f"{figure(family.before)} − ({after})"
     if known != whole:
         fall = f"{known}/{whole} known × ({fall})"
-    sums = [f"{score.gain} = {fall} = {figure(family.fall)}"]
+    sums.append(f"{score.gain} = {fall} = {figure(family.fall)}")
     gain, split, result = figure(family.gain), figure(family.split), figure(family.score)
     if family.charge:
         tests = len(family.candidates)
@@ -71,17 +83,96 @@ def family_sums(family: Family, step: Step, score: Score) -> list[str]:
             f"charged for choosing among {tests}: "
             f"{figure(family.fall)} − log₂({tests})/{whole} = {gain}"
         )
-    if score.rule == "ratio" and family.standing != "no_gain":
-        sums.append(f"{score.title()} = {gain} / split information {split} = {result}")
-    if score.rule == "joint":
-        before = figure(step.impurity)
-        sums.append(f"{score.title()} = {before} − {gain} + split information {split} = {result}")
-    return sums
+    if score.rule == "gain" or (score.rule == "ratio" and family.standing == "no_gain"):
+        return sums
+    outcomes = _entropy_sum([*sizes, family.whole - family.known], family.split)
+    unknown = ", with unknown as one more answer" * (known != whole)
+    sums.append(f"split information{unknown} = {outcomes}")
+    if score.rule == "ratio":
+        return [*sums, f"{score.title()} = {gain} / split information {split} = {result}"]
+    before = figure(step.impurity)
+    return [*sums, f"{score.title()} = {before} − {gain} + split information {split} = {result}"]
+
+
+def _threshold_notes(family: Family, working: Working) -> Iterable[str]:
+    classes = len(working.table.target.levels)
+    if family.least:
+        rule = f"A cut must leave {amount(family.least)} rows on each side"
+        share = f"{amount(family.known)}/(10 × {count_of(classes, 'class', 'classes')})"
+        is_raised = family.least > working.method.min_cases
+        yield f"{rule}, which is {share}, up to 25." if is_raised else f"{rule}."
+    if family.gap:
+        cut = "The cut parts {} from {}".format(*family.gap)
+        if working.method.thresholds == "observed":
+            yield f"{cut}. It is written as the greatest value in the whole table up to halfway."
+        else:
+            yield f"{cut}, and lies halfway between them."
+
+
+def _unknown_notes(family: Family, step: Step, score: Score) -> Iterable[str]:
+    if family.filled:
+        guesses = ", ".join(f"{value} in row {row}" for row, value in family.filled)
+        yield f"Where the value is unknown it is guessed: {guesses}."
+    if amount(family.known) != amount(sum(step.node.weights.values())):
+        known = {
+            label: sum(p.weights.get(label, 0) for p in family.parts) for label in step.node.weights
+        }
+        known = {label: weight for label, weight in known.items() if weight}
+        yield (
+            f"The rows that it can place have {counts(known)}, and "
+            f"{score.impurity} = {impurity_sum(known, family.before, score)}"
+        )
+
+
+def idle_notes(step: Step, method: Method) -> list[str]:
+    """Why some attributes have no test here, with those that share a reason together."""
+
+    def reason(why: Term | str) -> str:
+        if isinstance(why, Term):
+            gains = " and gains something" * (method.splits == "subsets")
+            return f"no split leaves {count_of(why.args[0], 'row')} in each of two branches{gains}"
+        return "it names the rows" if why == "identifier" else "the rows here do not differ in it"
+
+    names: dict[str, list[str]] = {}
+    for name, why in step.idle.items():
+        names.setdefault(reason(why), []).append(name)
+    return [f"No test on {' or '.join(each)}: {why}." for why, each in names.items()]
+
+
+def average_sum(step: Step) -> list[str]:
+    """How C4.5 comes by the least gain that it asks for."""
+    if step.least_gain is None or len(step.families) < 2:
+        return []
+    gaining = [each for each in step.families if each.standing != "no_gain"]
+    gains = [figure(each.gain) for each in gaining if each.is_averaged]
+    lines = [f"least gain = ({' + '.join(gains)})/{len(gains)} − 0.001 = {figure(step.least_gain)}"]
+    if left := [each.name for each in gaining if not each.is_averaged]:
+        lines.append(
+            f"The average leaves out {' and '.join(left)}, with too many values for so few rows."
+        )
+    return lines
+
+
+def unplaced_note(step: Step, method: Method) -> list[str]:
+    if not step.unplaced:
+        return []
+    rule = _UNPLACED[method.unknown_partitioning].format(", ".join(_shares(step.known_sizes)))
+    return [f"The test cannot place {row_list(step.unplaced)}, for want of a value. {rule}."]
+
+
+def tie_note(weights: Weights, label: str) -> str:
+    """Of a leaf that gives `label`."""
+    tied = [other for other, n in weights.items() if other != label and weights[label] - n < 1e-6]
+    return (
+        f" {label} ties with {' and '.join(tied)}, and wins as the earlier class." if tied else ""
+    )
 
 
 def decision(step: Step, score: Score) -> str:
     if step.winner is None:
-        return f"A leaf, {step.node.label}: {_leaf_reason(step.reason)}."
+        return f"A leaf, {step.node.label}: {_leaf_reason(step.reason)}." + tie_note(
+            step.node.weights, step.node.label
+        )
     [family] = (each for each in step.families if each.test == step.winner)
     best = f"the {'lowest' if score.rule == 'joint' else 'highest'} {score.title()}"
     text = f"Test {step.winner}: it has {best}, {figure(family.score)}"
@@ -117,33 +208,3 @@ def boundary_rule(families: list[Family]) -> str:
     if families[0].rule == "joint":
         return "By gain only a boundary could win, but joint entropy prefers the ends."
     return "Only a boundary can win, unless a minimum size for branches rules it out, as here."
-
-
-def pruning_method(pruning: Pruning) -> str:
-    return _PRUNINGS[pruning.figures.name][1]
-
-
-def pruning_figures(pruning: Pruning) -> tuple[str, dict[str, float]]:
-    """What is counted, and how much of it each alternative has."""
-    node, (as_leaf, *more) = pruning.node, pruning.figures.args
-    alternatives = {"as a leaf": as_leaf}
-    if more:
-        alternatives["as it is"] = more[0]
-    if len(more) == 3 and (heaviest := node.children[more[1] - 1]).children:
-        alternatives[f"with its branch {node.subject} {heaviest.edge} raised"] = more[2]
-    if pruning.figures.name == "corrected":
-        alternatives["as it is, plus a standard error"] = more[0] + more[1]
-    return _PRUNINGS[pruning.figures.name][0], alternatives
-
-
-def pruning_verdict(pruning: Pruning) -> str:
-    subject = pruning.node.subject
-    if pruning.verdict == "stay":
-        return f"Keep the test on {subject}."
-    if pruning.verdict == "raise":
-        return f"Replace the test on {subject} by its largest branch, and judge that again."
-    if pruning.figures.name == "training":
-        return (
-            f"The test on {subject} corrects no row. Collapse it to a leaf, {pruning.node.label}."
-        )
-    return f"Prune the test on {subject} to a leaf, {pruning.node.label}."

@@ -7,8 +7,9 @@ from typing import Any
 from pyid3.data.table import Table
 from pyid3.layout import columns
 from pyid3.teach import commentary as say
+from pyid3.teach import pruning as cutting
 from pyid3.teach.size import check_size
-from pyid3.teach.working import Family, Pruning, Score, Step, Working, shown_rows, working_of
+from pyid3.teach.working import Family, Pruning, Step, Working, shown_rows, working_of
 
 MAX_ROWS, MAX_WORK = 1_000, 1_000_000
 _ROWS_IN_FULL = 30
@@ -22,20 +23,25 @@ def trace_of(table: Table, options: dict[str, Any]) -> str:
 
 def trace_text(working: Working) -> str:
     shown = shown_rows(working.table)
-    blocks = [_step(step, working.score, *shown) for step in working.steps]
-    for method, prunings in groupby(working.prunings, say.pruning_method):
-        blocks += [f"Pruning\n{indent(_filled(method), '  ')}", *map(_pruning, prunings)]
+    blocks = [_step(step, working, *shown) for step in working.steps]
+    for rule, group in groupby(working.prunings, cutting.rule):
+        prunings = list(group)
+        method = map(_filled, [rule, *cutting.formula(prunings[0], working.method)])
+        blocks += ["Pruning\n" + indent("\n".join(method), "  "), *map(_pruning, prunings)]
     return "\n\n".join(blocks)
 
 
-def _step(step: Step, score: Score, header: list[str], rows: list[list[str]]) -> str:
+def _step(step: Step, working: Working, header: list[str], rows: list[list[str]]) -> str:
+    score = working.score
     weights = step.node.weights
     lines = [_rows(step, header, rows)] if step.rows else []
     if len(weights) > 1:
         sum_text = say.impurity_sum(weights, step.impurity, score)
         lines.append(f"{score.impurity} = {sum_text}")
-    lines += [family_text(family, step, score) for family in step.families]
-    lines.append(_filled(say.decision(step, score)))
+    lines += [family_text(family, step, working) for family in step.families]
+    remarks = [*say.idle_notes(step, working.method), *say.average_sum(step)]
+    lines += map(_filled, [*remarks, say.decision(step, score)])
+    lines += map(_filled, say.unplaced_note(step, working.method))
     heading = f"Node {step.node.step}, {say.place(step.path)}: {say.counts(weights)}"
     return heading + "\n" + indent(("\n\n" if step.families else "\n").join(lines), "  ")
 
@@ -46,12 +52,12 @@ def _rows(step: Step, header: list[str], rows: list[list[str]]) -> str:
         for number, weight in step.rows.items()
     }
     if len(names) > _ROWS_IN_FULL or not step.families:
-        return _filled(f"row{'s' * (len(names) > 1)} {', '.join(names.values())}")
+        return _filled(say.row_list(step.rows))
     return columns([["row", *header], *([name, *rows[n - 1]] for n, name in names.items())])
 
 
-def family_text(family: Family, step: Step, score: Score) -> str:
-    lines = []
+def family_text(family: Family, step: Step, working: Working) -> str:
+    score, lines = working.score, []
     if len(family.candidates) > 1:
         listed = [
             [each.test, say.figure(each.value), "*" if each.test == family.test else ""]
@@ -61,18 +67,23 @@ def family_text(family: Family, step: Step, score: Score) -> str:
     for part in family.parts:
         impurity = f"; {score.impurity} {say.figure(part.impurity)}"
         lines.append(f"{part.answer}: {say.counts(part.weights)}{impurity * bool(part.weights)}")
-    lines += say.family_sums(family, step, score)
+    lines += say.family_sums(family, step, working)
     standing = say.STANDINGS[family.standing]
     return f"{family.test}{standing and f' ({standing})'}\n" + indent("\n".join(lines), "    ")
 
 
 def _pruning(pruning: Pruning) -> str:
-    counted, alternatives = say.pruning_figures(pruning)
-    figures = "; ".join(f"{say.figure(value)} {name}" for name, value in alternatives.items())
-    return (
-        f"Node {pruning.node.step}, {say.place(pruning.path)}: {say.counts(pruning.node.weights)}\n"
-        f"  {counted}: {figures}\n  {say.pruning_verdict(pruning)}"
+    alternatives = cutting.alternatives(pruning)
+    figures = "; ".join(f"{say.figure(each.value)} {each.name}" for each in alternatives)
+    lines = [
+        *cutting.held_out_note(pruning),
+        f"{cutting.counted(pruning)}: {figures}",
+        cutting.verdict(pruning),
+    ]
+    heading = (
+        f"Node {pruning.node.step}, {say.place(pruning.path)}: {say.counts(pruning.node.weights)}"
     )
+    return heading + "\n" + indent("\n".join(lines), "  ")
 
 
 def _filled(text: str) -> str:

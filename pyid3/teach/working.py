@@ -59,6 +59,19 @@ class Score:
 
 
 @dataclass(frozen=True)
+class Method:
+    """The settings that the working depends on. `z` is the normal deviate for `confidence`."""
+
+    thresholds: Literal["below", "up_to", "observed"]
+    unknown_scoring: str
+    unknown_partitioning: str
+    splits: str
+    min_cases: float
+    confidence: float
+    z: float
+
+
+@dataclass(frozen=True)
 class Cut:
     threshold: float
     label: str
@@ -81,7 +94,11 @@ class Part:
 
 @dataclass(frozen=True)
 class Family:
-    """The tests on one attribute, or on pairs, ranked by `rule`, and the sums for the best."""
+    """The tests on one attribute, or on pairs, ranked by `rule`, and the sums for the best.
+
+    A threshold must leave `least` on each side, and parts the two values of its `gap`. `filled`
+    has the rows whose unknown value was guessed. The gain may count in C4.5's average.
+    """
 
     name: str
     rule: Rule
@@ -97,11 +114,19 @@ class Family:
     charge: float
     gain: float
     split: float
+    least: float | None = None
+    gap: tuple[str, str] | None = None
+    filled: tuple[tuple[int, str], ...] = ()
+    is_averaged: bool = True
 
 
 @dataclass(frozen=True)
 class Step:
-    """One node decided: by the test `winner`, or as a leaf for a `reason`."""
+    """One node decided: by the test `winner`, or as a leaf for a `reason`.
+
+    `idle` says why an attribute offers no test. The winner cannot place the rows `unplaced`, and
+    its branches have `known_sizes` without them.
+    """
 
     node: Node
     path: tuple[str, ...]
@@ -112,22 +137,41 @@ class Step:
     winner: str | None
     rivals: list[str]
     reason: Term | str | None
+    idle: dict[str, Term | str]
+    unplaced: list[int]
+    known_sizes: list[float]
+
+
+@dataclass(frozen=True)
+class JudgedLeaf:
+    """Of the `rows` that reach the leaf by `path`, so many are `wrong`."""
+
+    path: tuple[str, ...]
+    label: str
+    rows: float
+    wrong: float
+    estimate: float
 
 
 @dataclass(frozen=True)
 class Pruning:
+    """`leaves` are those of the node as a leaf, as it is, and perhaps with a branch raised."""
+
     node: Node
     path: tuple[str, ...]
     verdict: Literal["stay", "leaf", "raise"]
     figures: Term
     before: Node
     after: Node
+    held_out: dict[int, float]
+    leaves: list[list[JudgedLeaf]]
 
 
 @dataclass(frozen=True)
 class Working:
     table: Table
     score: Score
+    method: Method
     steps: list[Step]
     prunings: list[Pruning]
 
@@ -142,19 +186,22 @@ class Working:
 
 def working_of(table: Table, options: dict[str, Any]) -> Working:
     reply = call("teaching", "worded_working", table.term(), option_terms(options))
-    named, tree, steps, decisions = reply.args
+    named, method, tree, steps, decisions = reply.args
     name, measure, rule = named.args
     score = Score(printable(name), None if isinstance(measure, Term) else measure, rule)
     reader = _Reader([printable(label) for label in table.target.levels])
     current = grown = reader.node(tree)
     prunings = []
-    for number, verdict, figures, tree in (each.args for each in decisions):
+    for number, verdict, figures, judged, tree in (each.args for each in decisions):
         node, path = next(place for place in current.walk() if place[0].step == number)
         after = current if tree == "same" else reader.node(tree)
-        prunings.append(Pruning(node, path, verdict, figures, current, after))
+        held_out = dict(row.args for row in judged.args[0])
+        leaves = [reader.leaves(node, each) for each in judged.args[1]]
+        prunings.append(Pruning(node, path, verdict, figures, current, after, held_out, leaves))
         current = after
     placed = zip(grown.walk(), steps, strict=True)
-    return Working(table, score, [reader.step(*at, step) for at, step in placed], prunings)
+    worked = [reader.step(*at, step) for at, step in placed]
+    return Working(table, score, Method(*method.args), worked, prunings)
 
 
 def shown_rows(table: Table) -> tuple[list[str], list[list[str]]]:
@@ -181,22 +228,40 @@ class _Reader:
             step, edge.text, subject.text, self.classes[label - 1], self.weights(weights), below
         )
 
+    def leaves(self, node: Node, leaves: list[Term]) -> list[JudgedLeaf]:
+        paths = {each.step: path for each, path in node.walk()}
+        return [
+            JudgedLeaf(paths[number], self.classes[label - 1], *figures)
+            for number, label, *figures in (each.args for each in leaves)
+        ]
+
     def step(self, node: Node, path: tuple[str, ...], step: Term) -> Step:
-        rows, impurity, families, least, outcome = step.args
+        rows, impurity, families, least, outcome, asides = step.args
+        idle, about, unknown = (
+            [each.args for each in asides if each.name == kind]
+            for kind in ("idle", "about", "unknown")
+        )
+        unplaced, known_sizes = unknown[0] if unknown else ([], [])
         is_split = outcome.name == "split"
         return Step(
             node,
             path,
             dict(row.args for row in rows),
             impurity,
-            [self.family(each) for each in families],
+            [
+                self.family(each, [detail for of, detail in about if of == number])
+                for number, each in enumerate(families, start=1)
+            ],
             least if least != "no_average" and least > float("-inf") else None,
             outcome.args[0].text if is_split else None,
             [rival.text for rival in outcome.args[1]] if is_split else [],
             None if is_split else outcome.args[0],
+            {name.text: why for name, why in idle},
+            unplaced,
+            known_sizes,
         )
 
-    def family(self, family: Term) -> Family:
+    def family(self, family: Term, details: list[Term | str]) -> Family:
         name, rule, candidates, champion = family.args
         test, answers, standing, score, sums = champion.args
         before, parts, *figures = sums.args
@@ -213,7 +278,19 @@ class _Reader:
                 for answer, part in zip(answers, parts, strict=False)
             ],
             *figures,
+            **dict(map(_detail, details)),
         )
+
+
+def _detail(detail: Term | str) -> tuple[str, Any]:
+    match detail:
+        case Term("least", (minimum,)):
+            return "least", minimum
+        case Term("gap", (low, high)):
+            return "gap", (low.text, high.text)
+        case Term("filled", (pairs,)):
+            return "filled", tuple((each.args[0], each.args[1].text) for each in pairs)
+    return "is_averaged", False
 
 
 def _candidate(test: Any, value: float, cut: Any) -> Candidate:

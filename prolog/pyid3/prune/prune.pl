@@ -1,6 +1,7 @@
 :- module(pyid3_prune,
           [ pruned/5,                   % +Grown, +Cases, +Pruning, +Settings, -Tree
             pruned_around_fixed/5,      % +Settings, +Grown, +Cases, +Pruning, -Tree
+            routed/4,                   % +Cases, +Test, +Children, -Parts
             has_fixed/1,                % +Grown
             held_out_loss/4             % +Objective, +Tree, +Cases, -Loss
           ]).
@@ -158,8 +159,11 @@ loss_as_leaf(Objective, Tree, Cases, ParentClass, Class, Loss) :-
     class_weights(Cases, Weights),
     loss(Objective, Weights, Class, Loss).
 
-% Unknowns take their own branch if there is one, and are otherwise divided as
-% the training cases were.
+%!  routed(+Cases, +Test, +Children:list, -Parts:list) is det.
+%
+%   Parts are the held-out Cases for each of Children. Unknowns take their own branch if
+%   there is one, and are otherwise divided as the training cases were.
+
 routed(Cases, Test, Children, Parts) :-
     split(Cases, Test, Known, Unknown),
     (   \+ same_length(Known, Children)

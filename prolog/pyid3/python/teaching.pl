@@ -2,16 +2,19 @@
           [ worded_working/3,           % +Data, +Options, -Working
             marked/4,                   % +Data, +Options, +Tree, -Difference
             bare/2,                     % +Tree, -Bare
+            as_written/3,               % +Schema, +Tree, -Written
             from_classroom/3            % +Data, -Tree, -Classes
           ]).
 :- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, prefix/2, same_length/2]).
+:- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [test_conditions/2]).
 :- use_module('../criteria/wording', [condition_parts/4, label_text/2, test_text/3, value_text/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
 :- use_module('../learn/derived', [public_form/3]).
 :- use_module('../models/nodes', [without_facts/2]).
 :- use_module('../objective/objective', [objective_measure/2, objective_rule/2]).
+:- use_module('../prune/estimate', [confidence_bound/2]).
 :- use_module('../teach/classroom', [classroom_tree/3]).
 :- use_module('../teach/marking', [first_difference/4]).
 :- use_module('../teach/working', [working/3]).
@@ -21,17 +24,21 @@
 
 %!  worded_working(+Data, +Options:list, -Working) is det.
 %
-%   Working is working(Score, Tree, Steps, Prunings), after working/3. A
+%   Working is working(Score, Method, Tree, Steps, Prunings), after working/3. A
 %   tree is box(Step, Edge, Subject, Class, Weights, Children), with each class
 %   by its position.
 
-worded_working(Data, Options, working(Score, Tree, Steps, Prunings)) :-
+worded_working(Data, Options, working(Score, Method, Tree, Steps, Prunings)) :-
     working(Data, Options, working(job(Settings, _, _), Grown, Steps0, Prunings0)),
     _{score: Name, objective: Objective} :< Settings,
     objective_measure(Objective, Measure),
     objective_rule(Objective, Rule),
     format(atom(Text), '~w', [Name]),
     Score = score(Text, Measure, Rule),
+    _{ thresholds: Thresholds, unknown_scoring: Scoring, unknown_partitioning: Partitioning,
+       splits: Splits, min_cases: Minimum, confidence: Confidence } :< Settings,
+    confidence_bound(Confidence, bound(_, Z, _)),
+    Method = method(Thresholds, Scoring, Partitioning, Splits, Minimum, Confidence, Z),
     Data = data(Schema, _),
     Words = words(Schema, Settings),
     box(Words, _, "", Grown, Tree),
@@ -64,14 +71,29 @@ test_words(words(Schema, Settings), Internal, Text) :-
     public_form(Settings, Internal, Test),
     test_text(Schema, Test, Text).
 
-step(Words, step(Rows, Impurity, contest(Families0, Least), Outcome0),
-     step(Rows, Impurity, Families, Least, Outcome)) :-
+step(Words, step(Rows, Impurity, contest(Families0, Least), Outcome0, Asides0),
+     step(Rows, Impurity, Families, Least, Outcome, Asides)) :-
+    mapsubterms(aside(Words), Asides0, Asides),
     maplist(family(Words), Families0, Families),
     (   Outcome0 = split(Test, Rivals)
     ->  maplist(test_words(Words), [Test|Rivals], [Winner|Others]),
         Outcome = split(Winner, Others)
     ;   Outcome = Outcome0
     ).
+
+aside(words(Schema, _), idle(N, Why), idle(Name, Why)) :-
+    test_text(Schema, switch(attr(N), []), Name).
+aside(Words, gap(N, Low, High), gap(LowText, HighText)) :-
+    maplist(cell_text(Words, N), [cts(Low), cts(High)], [LowText, HighText]).
+aside(Words, Row-(N-Value), Row-Text) :-
+    cell_text(Words, N, Value, Text).
+
+cell_text(words(Schema, _), N, Value, Text) :-
+    (   schema_attribute(Schema, N, _, Type)
+    ->  true
+    ;   Type = continuous
+    ),
+    value_text(Type, Value, Text).
 
 family(Words, family(Which, Measure, Candidates0, champion(Test, Standing, Score, Sums)),
        family(Name, Measure, Candidates, champion(Text, Claims, Standing, Score, Sums))) :-
@@ -90,16 +112,12 @@ candidate(Words, candidate(Test, Value, Place), candidate(Text, Value, Cut)) :-
     (   Place == no_threshold
     ->  Cut = no_threshold
     ;   Test =.. [_, attr(N), cts(Threshold)],
-        Words = words(Schema, _),
-        (   schema_attribute(Schema, N, _, Type)
-        ->  true
-        ;   Type = continuous
-        ),
-        value_text(Type, cts(Threshold), Label),
+        cell_text(Words, N, cts(Threshold), Label),
         Cut = cut(Threshold, Label, Place)
     ).
 
-pruning(Words, pruning(N, Verdict, Figures, Tree), pruning(N, Verdict, Figures, After)) :-
+pruning(Words, pruning(N, Verdict, Figures, Judged, Tree),
+        pruning(N, Verdict, Figures, Judged, After)) :-
     (   Verdict == stay
     ->  After = same
     ;   box(Words, _, "", Tree, After)
@@ -123,6 +141,19 @@ marked(Data, Options, Tree, Difference) :-
         Difference = difference(N, Kind, Text)
     ;   Difference = none
     ).
+
+%!  as_written(+Schema, +Tree, -Written) is det.
+%
+%   Written is Tree as a student is asked to write it, with names and plain numbers.
+
+as_written(Schema, Tree, Written) :-
+    without_facts(Tree, Bare),
+    mapsubterms(plainly(Schema), Bare, Written).
+
+plainly(Schema, attr(N), attr(Name)) :-
+    schema_attribute(Schema, N, Name, _).
+plainly(_, cts(Number), Number).
+plainly(_, leaf(Class, _), leaf(Class)).
 
 %!  bare(+Tree, -Bare) is det.
 %!  from_classroom(+Data, -Tree, -Classes:list) is det.

@@ -4,6 +4,7 @@
             family/2,                   % +Settings, -Family
             chosen_from_many/2,         % +Family, +Settings
             candidates_of/4,            % +Family, +Cases, +Settings, -Candidates
+            least_branch/4,             % +Family, +Known, +Settings, -Minimum
             branch_weights/5,           % +List, +Test, +Settings, -Branches, -Unknown
             known_numbers/3             % +List, ?N, -Numbers
           ]).
@@ -136,12 +137,16 @@ candidate(Family, List, Settings, Offer-Whole) :-
     scoring_weight(Known, Unknown, Settings, Whole),
     (   Family-Test = single(N)-switch(_, _)
     ->  multiway_offer(N, Branches, Unknown, Settings, Offer)
-    ;   minimum(Family, Known, Settings, Minimum),
+    ;   least_branch(Family, Known, Settings, Minimum),
         enough_cases(Branches, Minimum),
         scored(Test, Branches, Unknown, Settings, Offer)
     ).
 
-minimum(Family, Known, Settings, Minimum) :-
+%!  least_branch(+Family, +Known:number, +Settings, -Minimum:number) is det.
+%
+%   Two branches of a test must weigh Minimum, where the cases that it can place weigh Known.
+
+least_branch(Family, Known, Settings, Minimum) :-
     (   Family = single(_),
         chosen_from_many(Family, Settings)
     ->  least_side(Known, Settings, Minimum)

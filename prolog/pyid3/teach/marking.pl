@@ -71,7 +71,7 @@ occupied(Children, Steps, Child, Rows) :-
     Rows \== [].
 
 step_rows(Steps, N, Rows) :-
-    nth1(N, Steps, step(Weighted, _, _, _)),
+    nth1(N, Steps, step(Weighted, _, _, _, _)),
     pairs_keys(Weighted, Rows).
 
 is_majority(Weights, data(Schema, _), Class) :-
