@@ -1,51 +1,91 @@
 // Without this script the page shows all its steps, one below the other.
 const steps = [...document.querySelectorAll("section")];
 const [back, menu, next] = ["back", "menu", "next"].map((id) => document.getElementById(id));
+const main = document.querySelector("main");
 let current = 0;
 
 function show(index) {
+  const hadFocus = steps[current].contains(document.activeElement);
   current = Math.max(0, Math.min(steps.length - 1, index));
   steps.forEach((step, place) => { step.hidden = place !== current; });
   menu.selectedIndex = current;
-  back.disabled = current === 0;
-  next.disabled = current === steps.length - 1;
+  // A button that was really disabled would lose the focus.
+  back.setAttribute("aria-disabled", current === 0);
+  next.setAttribute("aria-disabled", current === steps.length - 1);
   history.replaceState(null, "", `#${steps[current].id}`);
-  scrollTo(0, 0);
+  if (hadFocus) main.focus();
+  main.scrollTop = 0;
   const node = steps[current].querySelector(".current");
-  node?.closest(".tree").scrollTo(0, node.getBoundingClientRect().top - innerHeight / 2);
-  // In a wide table, bring the tested column out from under the class.
+  if (node) reveal(node, node.closest(".tree"));
   const tested = steps[current].querySelector(".tested");
-  const right = tested?.parentNode.lastElementChild.getBoundingClientRect().left;
-  tested?.closest(".rows").scrollBy(tested.getBoundingClientRect().right - right, 0);
+  if (tested) revealColumn(tested, tested.closest(".rows"));
+}
+
+// The box scrolls towards the class, as far as leaves the tested column in view.
+function revealColumn(heading, box) {
+  const [own, row, frame] = [heading, heading.parentNode, box].map((each) => each.getBoundingClientRect());
+  box.scrollLeft += Math.min(own.left - frame.left, row.right - frame.right);
+}
+
+// The node goes as low in its box as leaves room for its branches, so that its path shows too.
+function reveal(node, box) {
+  box.scrollTo(0, 0);
+  const [own, branch, frame] = [node, node.parentNode, box].map((each) => each.getBoundingClientRect());
+  const margin = 8;
+  box.scrollTo(
+    own.left + own.width / 2 - frame.left - frame.width / 2,
+    Math.min(own.top - frame.top - margin, branch.bottom - frame.bottom + margin));
+}
+
+// A presenter's clicker sends Page Up and Page Down. They turn the page only at the end of a step.
+function page(way) {
+  const before = main.scrollTop;
+  main.scrollBy(0, way * main.clientHeight * 0.85);
+  if (Math.abs(main.scrollTop - before) >= 1 || !steps[current + way]) return;
+  show(current + way);
+  if (way < 0) main.scrollTop = main.scrollHeight;
 }
 
 function showAddressed() {
   show(steps.findIndex((step) => `#${step.id}` === location.hash));
 }
 
+const paging = { PageDown: () => page(1), PageUp: () => page(-1) };
+const jumping = {
+  ArrowRight: () => show(current + 1), ArrowLeft: () => show(current - 1),
+  Home: () => show(0), End: () => show(steps.length - 1),
+};
+
+function usesArrows(element) {
+  const overflows = element.scrollWidth > element.clientWidth || element.scrollHeight > element.clientHeight;
+  return element === menu || (element.matches(".tree, .rows") && overflows);
+}
+
 steps.forEach((step, place) => {
   const title = step.querySelector("h2").textContent.replace(/\s+/g, " ");
   menu.add(new Option(`${place + 1} of ${steps.length}: ${title}`));
 });
-menu.onchange = () => { show(menu.selectedIndex); menu.blur(); };
-back.onclick = () => show(current - 1);
-next.onclick = () => show(current + 1);
+menu.onchange = () => show(menu.selectedIndex);
+back.onclick = jumping.ArrowLeft;
+next.onclick = jumping.ArrowRight;
 addEventListener("hashchange", showAddressed);
 addEventListener("keydown", (event) => {
-  // A presenter's clicker sends Page Up and Page Down.
-  const target = {
-    ArrowRight: current + 1, PageDown: current + 1, ArrowLeft: current - 1, PageUp: current - 1,
-    Home: 0, End: steps.length - 1,
-  }[event.key];
-  if (target !== undefined && !(event.altKey || event.ctrlKey || event.metaKey)) {
+  const action = paging[event.key] ?? (usesArrows(event.target) ? undefined : jumping[event.key]);
+  if (action && !(event.altKey || event.ctrlKey || event.metaKey)) {
     event.preventDefault();
-    show(target);
+    action();
   }
 });
+
+let closed = [];
 addEventListener("beforeprint", () => {
-  document.querySelectorAll("details").forEach((details) => { details.open = true; });
+  closed = [...document.querySelectorAll("details:not([open])")];
+  closed.forEach((details) => { details.open = true; });
 });
+addEventListener("afterprint", () => closed.forEach((details) => { details.open = false; }));
+
 document.querySelectorAll("details:not(.winner)").forEach((details) => { details.open = false; });
 document.querySelectorAll("nav, .keys").forEach((element) => { element.hidden = false; });
 document.body.classList.add("stepping");
 showAddressed();
+main.focus();

@@ -4,16 +4,18 @@ from dataclasses import dataclass
 
 from pyid3.teach.working import Candidate, Family, Step
 
-LEFT, RIGHT, TOP, BOTTOM = 48, 288, 22, 100
-_LABEL_WIDTH = 7  # of one character
+WIDTH, LEFT, RIGHT, TOP, BOTTOM = 300, 48, 288, 12, 90
+_LABEL_WIDTH = 8.5  # of one character, in the widest font that is likely
 
 
 @dataclass(frozen=True)
 class Point:
+    """Its threshold is written at `label_x`, if there is room."""
+
     x: float
     y: float
     candidate: Candidate
-    labelled: bool
+    label_x: float | None
 
 
 def numeric_families(step: Step) -> list[Family]:
@@ -32,15 +34,14 @@ def curve_points(family: Family, highest: float) -> list[Point]:
     shares = [(cut.threshold / 2 - low) / (high - low) if high > low else 0.5 for _, cut in cuts]
     xs = [round(LEFT + 12 + share * (RIGHT - LEFT - 24), 1) for share in shares]
     best = next(index for index, (each, _) in enumerate(cuts) if each.test == family.test)
-    labelled: list[int] = []
+    halves = [_LABEL_WIDTH * (len(cut.label) + 1) / 2 for _, cut in cuts]
+    placed: dict[int, float] = {}
     for index in best, 0, len(cuts) - 1, *range(len(cuts)):
-        width = len(cuts[index][1].label) + 2
-        if all(
-            abs(xs[index] - xs[other]) >= _LABEL_WIDTH * (width + len(cuts[other][1].label)) / 2
-            for other in labelled
-        ):
-            labelled.append(index)
+        half = halves[index]
+        x = round(min(max(xs[index], half), WIDTH - half), 1)
+        if x >= half and all(abs(x - at) >= half + halves[other] for other, at in placed.items()):
+            placed[index] = x
+    heights = (round(BOTTOM - each.value / highest * (BOTTOM - TOP), 1) for each, _ in cuts)
     return [
-        Point(x, round(BOTTOM - each.value / highest * (BOTTOM - TOP), 1), each, index in labelled)
-        for index, (x, (each, _)) in enumerate(zip(xs, cuts, strict=True))
+        Point(xs[index], y, cuts[index][0], placed.get(index)) for index, y in enumerate(heights)
     ]

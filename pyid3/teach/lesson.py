@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 
 from pyid3.data.table import Table
@@ -10,14 +11,13 @@ from pyid3.layout import option_flags
 from pyid3.learn import driver
 from pyid3.learn.evaluation import assess
 from pyid3.pages import class_colours, render
-from pyid3.teach import commentary, curve
+from pyid3.teach import commentary, curve, layout, pruning
 from pyid3.teach.listings import contrasts, highlighting_css
 from pyid3.teach.size import check_size
-from pyid3.teach.working import Node, shown_rows, working_of
+from pyid3.teach.working import Working, working_of
 
 MAX_ROWS, MAX_WORK, MAX_NODES = 200, 300_000, 150
 _FILE_OPTIONS = ("pruning_set", "background")
-_WIDEST_DRAWING = 64
 
 
 def lesson_page(table: Table, options: dict[str, Any], title: str) -> str:
@@ -29,28 +29,45 @@ def lesson_page(table: Table, options: dict[str, Any], title: str) -> str:
             f"take some of the rows with --sample {len(table) // 4 or 1}, or set --max-depth"
         )
     model = driver.learn(table, options)
-    header, rows = shown_rows(table)
+    left_out = _left_out(table, working)
+    is_wrong = model.predict(table.columns, len(table)).classes != table.target.data
     shown_options = {"algorithm": "c45", **options, **model.chosen}
     return render(
         "lesson.html",
         title=title,
         flags=option_flags({k: v for k, v in shown_options.items() if k not in _FILE_OPTIONS}),
-        draws_down=_drawn_width(working.grown) <= _WIDEST_DRAWING,
+        draws_down=layout.can_draw(working.grown),
         working=working,
-        header=header,
-        rows=rows,
+        sheet=layout.Sheet.of(table),
+        spare=options.get("pruning_set") and layout.Sheet.of(options["pruning_set"]),
+        left_out=left_out,
+        unused={row for rows in left_out.values() for row in rows},
         colours=class_colours(table.target.levels),
         model=model,
+        printed=layout.hanging(str(model), str(model).split("\n")),
+        missed=(np.flatnonzero(is_wrong & table.counted) + 1).tolist(),
         fit=assess(model, table, table),
         contrasts=contrasts(),
         highlighting=Markup(highlighting_css()),
         say=commentary,
+        cutting=pruning,
         curve=curve,
+        layout=layout,
         count_of=count_of,
     )
 
 
-def _drawn_width(node: Node) -> int:
-    """In characters, if the tree is drawn from the top down."""
-    own = max(len(node.subject or node.label) + 3, len(node.edge), 3 * len(node.weights), 7) + 1
-    return max(own, sum(map(_drawn_width, node.children)))
+def _left_out(table: Table, working: Working) -> dict[str, list[int]]:
+    """The rows that the tree is not grown on, by the reason."""
+    reasons: dict[str, list[int]] = {}
+    for row in range(len(table)):
+        if not table.target.known[row]:
+            why = "with no class to learn from"
+        elif not table.counted[row]:
+            why = "with no weight"
+        elif row + 1 not in working.steps[0].rows:
+            why = "drawn at random and held out, to decide how the tree is pruned"
+        else:
+            continue
+        reasons.setdefault(why, []).append(row + 1)
+    return reasons

@@ -11,6 +11,7 @@ from pygments.lexers import get_lexer_by_name
 
 from pyid3.files import CLASSROOM, PASCAL, ROOT
 from pyid3.layout import side_by_side
+from pyid3.teach.layout import hanging
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,8 @@ class Listing:
     @property
     def html(self) -> Markup:
         lexer = get_lexer_by_name("delphi" if self.file.endswith(".pas") else "prolog")
-        return Markup(highlight(self.code, lexer, HtmlFormatter(nowrap=True)))
+        lines = highlight(self.code, lexer, HtmlFormatter(nowrap=True)).split("\n")
+        return hanging(self.code, map(Markup, lines))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,80 @@
+"""How the tree and the table of a lesson are cut up to fit a page. Widths are in characters."""
+
+from collections.abc import Iterable, Sized
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from markupsafe import Markup
+
+from pyid3.data.table import Table
+from pyid3.teach.commentary import counts
+from pyid3.teach.working import Node, shown_rows
+
+_WIDEST_CELL, _WIDEST_HEADING, _WIDEST_PANEL = 20, 12, 96
+_WIDEST_DRAWING = 66
+_MOST_PRINTED_LINES = 20
+
+
+def can_draw(tree: Node) -> bool:
+    """Whether it fits across its column when drawn from the top down."""
+
+    def width(node: Node) -> int:
+        texts = node.subject, node.label, node.edge, counts(node.weights)
+        return max(max(map(len, texts)) + 3, sum(map(width, node.children)))
+
+    return width(tree) <= _WIDEST_DRAWING
+
+
+def in_focus(root: Node, current: Node) -> set[int]:
+    """The nodes on the way to `current`, and those below it."""
+    below = {node.step for node, _ in current.walk()}
+    above = (n for n, _ in root.walk() if any(each.step == current.step for each, _ in n.walk()))
+    return below | {node.step for node in above}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table as text. The class is its last column."""
+
+    header: list[str]
+    rows: list[list[str]]
+    every_row: dict[int, float]
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        weights = [1.0] * len(table) if table.weights is None else table.weights.tolist()
+        return cls(*shown_rows(table), dict(enumerate(weights, start=1)))
+
+    @cached_property
+    def widths(self) -> list[int]:
+        """What is wider than its column wraps."""
+        return [
+            min(_WIDEST_CELL, max(min(len(name), _WIDEST_HEADING), *map(len, cells)))
+            for name, *cells in zip(self.header, *self.rows, strict=True)
+        ]
+
+    @cached_property
+    def _panels(self) -> list[list[int]]:
+        *widths, last = (width + 2 for width in self.widths)
+        room = _WIDEST_PANEL - last - len("row × weight")
+        panels: list[list[int]] = [[]]
+        for column, width in enumerate(widths):
+            if sum(widths[each] for each in panels[-1]) + width > room:
+                panels.append([])
+            panels[-1].append(column)
+        return panels
+
+    def panels(self, tested: str) -> list[list[int]]:
+        """The columns in groups that each fit on paper, first that with the one `tested`."""
+        return sorted(self._panels, key=lambda panel: all(self.header[n] != tested for n in panel))
+
+    def is_long(self, rows: Sized) -> bool:
+        return len(self._panels) > 1 or len(rows) > _MOST_PRINTED_LINES
+
+
+def hanging(plain: str, marked: Iterable[str]) -> Markup:
+    """The lines of `marked`, each knowing how far that line of `plain` is indented."""
+    line = Markup('<span class="line" style="--indent: {}">{}</span>')
+    indents = (len(text) - len(text.lstrip(" |")) for text in plain.split("\n"))
+    return Markup().join(map(line.format, indents, marked))
