@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from pages import serious_faults
 from playwright.sync_api import expect
 from sklearn import metrics
 from support import TESTS, random_frame
@@ -203,6 +204,7 @@ def test_the_report(model, saved, run, page):
     for width in 390, 700:
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert serious_faults(page) == []
 
 
 @pytest.mark.filterwarnings("ignore::pyid3.DataWarning")

@@ -1,6 +1,7 @@
 """The lesson page, in a real browser."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -40,13 +41,58 @@ def test_stepping_grows_the_tree(page, lesson):
     expect(shown.locator("h2")).to_have_text("Node 1 at the root")
 
 
-def test_every_step_fits_across_a_projector(page, lesson):
-    page.goto(lesson("commute", "--algorithm", "dix"))
-    for _ in range(page.locator("section").count()):
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-        expect(page.locator("section:visible h2")).to_be_in_viewport()
-        page.keyboard.press("PageDown")
-    expect(page.locator("#next")).to_be_disabled()
+def test_page_down_shows_all_of_a_step_before_it_turns_the_page(any_page, lesson):
+    any_page.set_viewport_size({"width": 1280, "height": 400})
+    any_page.goto(lesson("golf") + "#node-1")
+    height, whole = any_page.eval_on_selector(
+        "main", "main => [main.clientHeight, main.scrollHeight]"
+    )
+    tops = []
+    while any_page.is_visible("#node-1"):
+        tops.append(any_page.eval_on_selector("main", "main => main.scrollTop"))
+        any_page.keyboard.press("PageDown")
+    assert len(tops) > 2
+    assert all(below - above <= height for above, below in pairwise([*tops, whole - 1]))
+    expect(any_page.locator("#node-2")).to_be_visible()
+
+
+def test_arrows_stay_with_the_menu_and_with_a_box_that_scrolls(any_page, lesson):
+    any_page.goto(lesson(CASES / "lesson_long_names.csv") + "#node-1")
+    any_page.focus("#node-1 .rows")
+    left = any_page.evaluate("document.activeElement.scrollLeft")
+    any_page.keyboard.press("ArrowRight")
+    any_page.wait_for_function(f"document.activeElement.scrollLeft > {left}")
+    expect(any_page.locator("#node-1 .rows")).to_be_focused()
+    any_page.focus("#menu")
+    for _ in range(2):
+        any_page.keyboard.press("ArrowDown")
+    expect(any_page.locator("#menu")).to_be_focused()
+    expect(any_page.locator("#node-3")).to_be_visible()
+
+
+def test_a_wrapped_line_of_code_keeps_its_indentation(page, lesson):
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(lesson("golf") + "#code-7")
+    starts = page.eval_on_selector_all("#code-7 .line", STARTS_OF_PIECES)
+    wrapped = [each for each in starts if len(each) > 1]
+    assert wrapped
+    assert all(min(later) > first for first, *later in wrapped)
+
+
+# For each line of code, where the text starts on each line of the screen that it takes.
+STARTS_OF_PIECES = """lines => lines.map((line) => {
+  const starts = new Map(), range = new Range();
+  const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    for (const { index } of walker.currentNode.data.matchAll(/\\S/g)) {
+      range.setStart(walker.currentNode, index);
+      range.setEnd(walker.currentNode, index + 1);
+      const { top, left } = range.getBoundingClientRect();
+      if (!starts.has(Math.round(top))) starts.set(Math.round(top), left);
+    }
+  }
+  return [...starts.values()];
+})"""
 
 
 def test_pruning_is_shown(page, lesson):

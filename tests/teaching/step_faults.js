@@ -1,0 +1,19 @@
+// Goes through a lesson by Next, and gives what is wrong on each step.
+(faultsIn) => {
+  const within = (inner, outer) => {
+    const [a, b] = [inner, outer].map((each) => each.getBoundingClientRect());
+    return a.top >= b.top - 1 && a.bottom <= b.bottom + 1 && a.left >= b.left - 1 && a.right <= b.right + 1;
+  };
+  const main = document.querySelector("main"), next = document.getElementById("next");
+  return [...document.querySelectorAll("section")].flatMap((step) => {
+    const faults = step.hidden ? ["not reached by Next"] : [], node = step.querySelector(".current");
+    if (!within(next, document.body) || document.body.offsetHeight > innerHeight) faults.push("Next is out of reach");
+    if (node && !(within(node, node.closest(".tree")) && within(node, main))) faults.push("the node is cut");
+    if (node && !within(step.querySelector(".verdict"), main)) faults.push("the verdict is out of view");
+    step.querySelectorAll("details").forEach((details) => { details.open = true; });
+    faults.push(...faultsIn(step));
+    if (main.scrollWidth > main.clientWidth) faults.push("the step scrolls sideways");
+    next.click();
+    return faults.map((fault) => `${step.id}: ${fault}`);
+  }).concat(faultsIn(document.querySelector("header")));
+}
