@@ -1,6 +1,7 @@
 """The commands for teaching: compare, lesson, exercise and demo."""
 
 import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from pyid3.cli.options import (
     table_options,
     training_input,
 )
-from pyid3.errors import DataError, suggestion
+from pyid3.errors import DataError, listing, suggestion
 from pyid3.files import refuse_to_overwrite
 
 
@@ -78,6 +79,7 @@ def lesson(
     "--check", metavar="FILE", help="Mark the tree in FILE. Exit status 1 if it is wrong."
 )
 @click.option("-o", "--output", metavar="FOLDER", help="Write the table, questions and answers.")
+@click.option("--force", is_flag=True, help="Replace files in FOLDER without asking.")
 def exercise(
     seed: int,
     algorithm: str,
@@ -86,6 +88,7 @@ def exercise(
     answers: bool,
     check: str | None,
     output: str | None,
+    force: bool,
 ) -> None:
     """Make a small table without ties, to learn by hand.
 
@@ -93,7 +96,13 @@ def exercise(
     """
     from pyid3.data.text import decoded, read_bytes
     from pyid3.teach.exercise import make_exercise
-    from pyid3.teach.handouts import answer_sheet, question_sheet, write_handouts
+    from pyid3.teach.handouts import (
+        answer_sheet,
+        handouts,
+        question_sheet,
+        would_replace,
+        write_handouts,
+    )
 
     if answers + (check is not None) + (output is not None) > 1:
         raise click.UsageError("give only one of --answers, --check and --output")
@@ -104,12 +113,22 @@ def exercise(
         click.echo(mistake or "Right: this is the tree that the learner grows.")
         click.get_current_context().exit(1 if mistake else 0)
     elif output is not None:
-        note([f"wrote {', '.join(write_handouts(made, Path(output)))} in {output}"])
+        files = handouts(made)
+        if not force and (changed := would_replace(files, Path(output))):
+            _ask_to_replace(changed, output)
+        write_handouts(files, Path(output))
+        note([f"wrote {', '.join(files)} in {output}"])
     elif answers:
         click.echo(answer_sheet(made))
     else:
         click.echo(question_sheet(made))
         note(["add --answers for the worked answers, or -o FOLDER to save both"])
+
+
+def _ask_to_replace(names: list[str], folder: str) -> None:
+    found = f"{folder} already has {listing(names)}, with other contents that may be your edits"
+    if not (sys.stdin.isatty() and click.confirm(f"{found}. Replace?", err=True)):
+        raise DataError(f"{found}; nothing was written. Name another folder, or give --force")
 
 
 @click.command()

@@ -50,7 +50,7 @@ def _columns(table: Table) -> list[Column]:
     return [*table.columns, table.target]
 
 
-def _csv(table: Table) -> str:
+def csv_text(table: Table) -> str:
     text = io.StringIO()
     columns = table.to_dict()
     rows = zip(*columns.values(), strict=True)
@@ -134,7 +134,7 @@ def _terms(table: Table) -> str:
 
 
 _WRITERS: dict[str, Callable[[Table], str]] = {
-    ".csv": _csv,
+    ".csv": csv_text,
     ".arff": _arff,
     ".pl": _terms,
     ".terms": _terms,

@@ -13,7 +13,7 @@ from pyid3.errors import DataError, TermSyntaxError
 from pyid3.layout import columns
 from pyid3.learn import driver
 from pyid3.teach import commentary as say
-from pyid3.teach.working import Step, Working, working_of
+from pyid3.teach.working import Score, Step, Working, working_of
 from pyid3.terms import Term
 from pyid3.terms.parser import parse_term, parse_terms
 
@@ -93,13 +93,34 @@ class Exercise:
         if found.text == step.winner:
             lines.append("That is the right attribute, but it needs one branch for each value.")
         if step.families:
-            scores = [
-                [each.test, say.figure(each.value), score.title(family.rule)]
-                for family in step.families
-                for each in family.candidates
-            ]
-            lines += ["", columns(scores), ""]
+            lines += ["", _score_table(step, score), ""]
+        lines += _other_cuts(step, found.text, score)
         return "\n".join([*lines, say.decision(step, score)])
+
+
+def _score_table(step: Step, score: Score) -> str:
+    """The score that the questions ask for, of the best test on each attribute."""
+    rows = [
+        [
+            each.test,
+            "" if each.standing == "no_gain" else say.figure(each.score),
+            say.STANDINGS[each.standing],
+        ]
+        for each in step.families
+    ]
+    return columns([["test", score.title(), ""], *rows])
+
+
+def _other_cuts(step: Step, test: str, score: Score) -> list[str]:
+    """For a student whose test is not the best of its attribute."""
+    for family in step.families:
+        values = {each.test: say.figure(each.value) for each in family.candidates}
+        if test in values and test != family.test:
+            return [
+                f"Among the tests on {family.name}, {family.test} has the highest "
+                f"{score.title(family.rule)}, {values[family.test]}, and yours has {values[test]}."
+            ]
+    return []
 
 
 def _written_tree(text: str, source: str) -> Any:

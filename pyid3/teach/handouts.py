@@ -3,7 +3,7 @@
 from pathlib import Path
 from textwrap import fill
 
-from pyid3.data.write import write_table
+from pyid3.data.write import csv_text
 from pyid3.engine.bridge import call
 from pyid3.errors import DataError
 from pyid3.files import write_atomically
@@ -54,7 +54,7 @@ def question_sheet(exercise: Exercise) -> str:
 {grid}
 
 1. What is the entropy of `{header[-1]}` over all the rows?
-2. What is the {score} of each test at the root, and which test wins?
+2. What is the {score} of each attribute's best test at the root, and which test wins?
 3. Do the same at each node that still has both classes, and draw the tree.
 4. Write the tree as a term in `tree.pl`, and check it with
    `{_command(exercise)} --check tree.pl`
@@ -80,7 +80,7 @@ def _forms(exercise: Exercise) -> str:
 
 def answer_sheet(exercise: Exercise) -> str:
     model = driver.learn(exercise.table, exercise.options)
-    term = format_term(call("teaching", "bare", model.body), indent=True)
+    term = format_term(call("teaching", "as_written", model.schema.term(), model.body), indent=True)
     return (
         f"# Answers to exercise {exercise.seed}\n\n"
         f"## The working\n\n```\n{trace_text(exercise.working)}\n```\n\n"
@@ -88,18 +88,26 @@ def answer_sheet(exercise: Exercise) -> str:
     )
 
 
-def write_handouts(exercise: Exercise, folder: Path) -> list[str]:
-    """Gives the names of the files."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DataError(f"cannot make the folder {folder}: {error.strerror}") from None
+def handouts(exercise: Exercise) -> dict[str, str]:
+    """The text of each file."""
     sheets = {
         "questions.md": question_sheet(exercise),
         "answers.md": answer_sheet(exercise),
         "answers.html": lesson_page(exercise.table, exercise.options, f"exercise {exercise.seed}"),
     }
-    write_table(exercise.table, folder / "table.csv")
-    for name, text in sheets.items():
-        write_atomically(folder / name, text + "\n")
-    return ["table.csv", *sheets]
+    return {"table.csv": csv_text(exercise.table)} | {n: text + "\n" for n, text in sheets.items()}
+
+
+def would_replace(files: dict[str, str], folder: Path) -> list[str]:
+    """Those that are there already, with something else in them."""
+    there = (name for name in files if (folder / name).is_file())
+    return [name for name in there if (folder / name).read_bytes() != files[name].encode()]
+
+
+def write_handouts(files: dict[str, str], folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(f"cannot make the folder {folder}: {error.strerror}") from None
+    for name, text in files.items():
+        write_atomically(folder / name, text)

@@ -105,3 +105,27 @@ def test_the_pruning_demo_shows_overfitting(run):
 def test_demos_are_listed(run):
     assert re.findall(r"pyid3 demo (\w+)", run("demo").stdout) == list(DEMOS)
     assert "did you mean 'pairs'" in run("demo", "pair", status=2).stderr
+
+
+def test_a_teachers_edits_are_not_replaced_unasked(run):
+    for _ in range(2):
+        run("exercise", "-o", "out")
+    Path("out/questions.md").write_text("mine")
+    Path("out/table.csv").unlink()
+    assert "'questions.md'" in run("exercise", "-o", "out", status=2).stderr
+    assert (Path("out/questions.md").read_text(), Path("out/table.csv").exists()) == ("mine", False)
+    run("exercise", "-o", "out", "--force")
+    assert Path("out/questions.md").read_text().startswith("# Exercise 1")
+
+
+def test_the_questions_the_answers_and_the_marking_have_the_same_names_and_score(run):
+    command = ["exercise", "--seed", 3, "--algorithm", "c45", "--numbers"]
+    questions, answers = run(*command).stdout, run(*command, "--answers").stdout
+    marking = run(*command, "--check", "-", input="leaf(no)", status=1).stdout
+    assert "What is the gain ratio of each" in questions
+    assert re.search(r"^test +gain ratio$", marking, re.MULTILINE)
+    root = answers.split("Node 2")[0]
+    worked = re.findall(r"gain ratio = .* = ([\d.]+)$", root, re.MULTILINE)
+    assert re.findall(r"  (0\.\d{3})", marking) == worked != []
+    names = re.search(r"^\| row(.*)", questions, re.MULTILINE)[1].replace("|", " ").split()
+    assert set() < set(re.findall(r"attr\((\w+)\)", answers)) <= set(names)
