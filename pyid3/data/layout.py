@@ -1,7 +1,7 @@
 """Finding a table, and reading it in whichever format it has."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pyid3.data.raw import Note, RawTable
@@ -17,6 +17,8 @@ class Layout:
     """Where in a file the table is, and how its bytes are to be read.
 
     With `header` None there is one, except in a `.data` file that has a `.names` file beside it.
+    The `exact` texts are read as they are, although they are padded or guarded against a
+    spreadsheet.
     """
 
     encoding: str | None = None
@@ -24,6 +26,7 @@ class Layout:
     sheet: str | None = None
     table: str | None = None
     query: str | None = None
+    exact: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if self.table is not None and self.query is not None:
@@ -56,12 +59,14 @@ def read_raw(source: PathLike, layout: Layout, *, keep_empty_rows: bool = False)
         return read_parquet(data, name)
     text, notes = decoded(data, name, layout.encoding)
     del data
-    table = _read_text(text, name, _unzipped(path or Path()).suffix, header, keep_empty_rows)
+    table = _read_text(text, name, _unzipped(path or Path()).suffix, layout, keep_empty_rows)
     table.notes[:0] = notes
     return table
 
 
-def _read_text(text: str, name: str, suffix: str, header: bool, keep_empty_rows: bool) -> RawTable:
+def _read_text(
+    text: str, name: str, suffix: str, layout: Layout, keep_empty_rows: bool
+) -> RawTable:
     first = next((line for line in text[:100_000].splitlines() if line.strip()[:1] not in "%"), "")
     if suffix.lower() == ".arff" or first.lstrip().lower().startswith("@relation"):
         from pyid3.data.formats.arff import read_arff
@@ -73,7 +78,8 @@ def _read_text(text: str, name: str, suffix: str, header: bool, keep_empty_rows:
         return read_terms(text, name)
     from pyid3.data.formats.delimited import read_delimited
 
-    return read_delimited(text, name, header=header, keep_empty_rows=keep_empty_rows)
+    header = layout.header is not False
+    return read_delimited(text, name, layout.exact, header=header, keep_empty_rows=keep_empty_rows)
 
 
 def _read_pair(names: Path, cases: Path, layout: Layout, keep_empty_rows: bool) -> RawTable:
@@ -84,7 +90,8 @@ def _read_pair(names: Path, cases: Path, layout: Layout, keep_empty_rows: bool) 
     if declares_columns(declarations):
         table = read_c45(declarations, str(names), text, str(cases))
     else:
-        table = _read_text(text, str(cases), "", bool(layout.header), keep_empty_rows)
+        plain = replace(layout, header=bool(layout.header))
+        table = _read_text(text, str(cases), "", plain, keep_empty_rows)
         notes.append(
             Note(
                 f"{names.name} does not declare the columns as C4.5 does, so {cases.name} was read "

@@ -1,6 +1,7 @@
 """Reading a table to learn from, alone or with the tables that are linked to it."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -73,6 +74,8 @@ def new_rows(
     source: Any, layout: Layout, schema: Schema, *, keep_empty_rows: bool = False
 ) -> RawTable:
     """Rows for a model with this `schema`, with any related tables within reach."""
+    texts = (text for each in schema.attributes for text in (each.name, *each.values))
+    layout = replace(layout, exact=frozenset(each for each in texts if isinstance(each, str)))
     if schema.main_table is None or source == "-":
         return read_raw(source, layout, keep_empty_rows=keep_empty_rows)
     from pyid3.data.related.sources import read_main

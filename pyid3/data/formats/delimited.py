@@ -8,13 +8,14 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 
 from pyid3.data.formats import orange
 from pyid3.data.formats.grid import LOOKAHEAD, Top, body_of, find_top, grid_table
 from pyid3.data.formats.rows import Body, Line, check_text_size
+from pyid3.data.formats.spreadsheet_csv import Tidy, read_back
 from pyid3.data.raw import Conventions, Note, RawTable, Tip
 from pyid3.errors import DataError, count_of
 from pyid3.terms import UNKNOWN
@@ -27,7 +28,10 @@ _SAMPLE_SIZE = 1_000_000
 _LARGE_SIZE = 1_000_000
 
 
-def read_delimited(text: str, source: str, *, header: bool, keep_empty_rows: bool) -> RawTable:
+def read_delimited(
+    text: str, source: str, exact: Collection[str] = (), *, header: bool, keep_empty_rows: bool
+) -> RawTable:
+    tidy = read_back(exact)
     csv.field_size_limit(max(csv.field_size_limit(), 2**30))
     text, notes = text.removesuffix("\x1a"), []  # which is how DOS ended a file
     if hint := _EXCEL_HINT.match(text):
@@ -35,13 +39,13 @@ def read_delimited(text: str, source: str, *, header: bool, keep_empty_rows: boo
     elif (separator := _separator(_sample(text), source)) == " ":
         separator, text = "\t", _with_tabs(text, source)
         notes.append(Note("took runs of blanks as the separator"))
-    top = find_top(_lines(text, separator, source), source, header=header)
+    top = find_top(_lines(text, separator, source, tidy), source, header=header)
     roles = orange.header_rows(_lines(text, separator, source), top) if header else None
     if roles:
         top = replace(top, line=roles.last_line, cells=roles.names)
     check_text_size(text, separator, len(top.cells), source)
-    body = _by_arrow(text, separator, top) if len(text) > _LARGE_SIZE else None
-    body = body or body_of(_lines(text, separator, source), top)
+    body = _by_arrow(text, separator, top, tidy) if len(text) > _LARGE_SIZE else None
+    body = body or body_of(_lines(text, separator, source, tidy), top)
     table = grid_table(top, body, keep_empty_rows=keep_empty_rows)
     table.notes += notes
     if len(top.cells) == 1:
@@ -51,7 +55,7 @@ def read_delimited(text: str, source: str, *, header: bool, keep_empty_rows: boo
     return roles.applied_to(table) if roles else table
 
 
-def _lines(text: str, separator: str, source: str) -> Iterator[Line]:
+def _lines(text: str, separator: str, source: str, tidy: Tidy = str.strip) -> Iterator[Line]:
     record: list[str] = []
 
     def physical_lines() -> Iterator[str]:
@@ -69,7 +73,7 @@ def _lines(text: str, separator: str, source: str) -> Iterator[Line]:
             )
         if row == [""]:  # quotes are how a table of one column tells a blank cell from no row
             row = [UNKNOWN] if '"' in record[0] else []
-        yield number, [cell.strip() for cell in row]
+        yield number, list(map(tidy, row))
         number += len(record)
         record.clear()
 
@@ -80,7 +84,7 @@ def _well_quoted(records: str, separator: str) -> bool:
     return re.fullmatch(rf"{field}(?:[{mark}\r\n]{field})*+", records) is not None
 
 
-def _by_arrow(text: str, separator: str, top: Top) -> Body | None:
+def _by_arrow(text: str, separator: str, top: Top, tidy: Tidy = str.strip) -> Body | None:
     """None if Arrow would read the rows otherwise than `body_of`, or cannot say what is wrong."""
     import pyarrow as pa
     from pyarrow import csv as arrow_csv
@@ -113,7 +117,7 @@ def _by_arrow(text: str, separator: str, top: Top) -> Body | None:
 
     for column in columns:
         column.literal = False
-    return Body([column.map_levels(str.strip) for column in columns], line_of)
+    return Body([column.map_levels(tidy) for column in columns], line_of)
 
 
 def _sample(text: str) -> str:

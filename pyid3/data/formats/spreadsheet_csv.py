@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from itertools import chain
 from typing import TextIO
@@ -12,12 +12,21 @@ import numpy as np
 from pyid3.data.meaning import as_value
 from pyid3.data.numbers import number_readings
 
+Tidy = Callable[[str], str]
+
 
 def is_formula(cell: object) -> bool:
     """Whether a spreadsheet would run `cell`. A number or a lone sign is harmless."""
     if not isinstance(cell, str) or len(text := cell.strip()) < 2 or text[0] not in "=+-@":
         return False
     return bool(np.isnan(number_readings(text)).all())
+
+
+def read_back(texts: Collection[str]) -> Tidy:
+    """Strips a cell, unless it is one of these `texts` as `write_csv` writes them."""
+    written = {f"'{text}": text for text in texts if is_formula(text)}
+    written |= {text: text for text in texts if text != text.strip() or text in written}
+    return (lambda cell: written.get(cell) or cell.strip()) if written else str.strip
 
 
 def write_csv(
@@ -35,8 +44,11 @@ def write_csv(
 
     line = io.StringIO()
     writer = csv.writer(line)  # its own line ending makes it quote a bare \r as well
+    quoting = csv.writer(line, quoting=csv.QUOTE_ALL)  # without quotes, a leading space is lost
     for row in chain([header], rows):
-        writer.writerow([text(cell) for cell in row])
+        cells = [text(cell) for cell in row]
+        is_padded = any(isinstance(cell, str) and cell.startswith(" ") for cell in cells)
+        (quoting if is_padded else writer).writerow(cells)
         file.write(line.getvalue()[:-2] + "\n")
         line.seek(0)
         line.truncate()
