@@ -10,13 +10,14 @@ from typing import Any, Literal
 
 import numpy as np
 
+from pyid3.browse.dates import reordered
 from pyid3.data.formats.sqlite import quoted_name, quoted_text
 from pyid3.data.meaning import USUAL_MISSING, Value, as_value
 from pyid3.data.numbers import is_plain
 from pyid3.data.raw import RawColumn
 from pyid3.data.schema import Attribute, typed_number
 from pyid3.data.table import Column
-from pyid3.data.times import DAY, is_iso_date
+from pyid3.data.times import DAY, date_readings, is_iso_date, span_seconds
 from pyid3.export.sql.dialect import number_sql
 from pyid3.terms import Term
 
@@ -131,16 +132,21 @@ def is_flag(raw: RawColumn) -> bool:
     return raw.declared is None and cells in ({0, 1}, {"0", "1"})
 
 
-def without_words_for_null(raw: RawColumn) -> RawColumn:
-    if all(isinstance(cell, str) for cell in raw.levels or ()):
-        return raw
-    return replace(raw, levels=["" if c in USUAL_MISSING else c for c in raw.levels or ()])
+def as_meant(raw: RawColumn) -> RawColumn:
+    """A database has real nulls, so NA is just a word there, unless it is among numbers or dates.
+
+    Text that is all numbers, as a CSV import leaves them, is read as numbers.
+    """
+    levels = ["" if cell in USUAL_MISSING else cell for cell in raw.levels or ()]
+    texts = [cell for cell in levels if isinstance(cell, str) and cell]
+    are_numbers = all(is_plain(text) and not re.match("[-+]?0[0-9]", text) for text in texts)
+    if not raw.literal or (texts and (are_numbers or all(map(_is_time, texts)))):
+        return replace(raw, levels=levels, literal=raw.literal and not are_numbers)
+    return raw
 
 
-def holds_numbers(raw: RawColumn) -> bool:
-    """Whether text is all numbers, as a CSV import leaves them. 007 is a code, not a number."""
-    texts = (cell for cell in raw.levels or () if isinstance(cell, str) and cell)
-    return all(is_plain(text) and not re.match("[-+]?0[0-9]", text) for text in texts)
+def _is_time(text: str) -> bool:
+    return not np.isnan([*date_readings(text), span_seconds(text)]).all()
 
 
 def stored_field(
@@ -168,10 +174,13 @@ def stored_field(
         if kind == "time":
             whole = all(re.fullmatch(r"\d\d:\d\d(:\d\d)?", text) for text in texts)
             return Field(column, f"time({expression})") if whole else None
-        readable = all(is_iso_date(text) and re.match(_ISO_FORMS["date"], text) for text in texts)
-        if readable and kind == "datetime" and (column.data % 1 > 0).any():
+        if not all(is_iso_date(text) and re.match(_ISO_FORMS["date"], text) for text in texts):
+            seconds = examples.data[examples.known] * (DAY if kind == "date" else 1)
+            if not (expression := reordered(expression, known, seconds)):
+                return None
+        if kind == "datetime" and (column.data % 1 > 0).any():
             return Field(column, _to_the_millisecond(expression), written="milliseconds")
-        return Field(column, f"{kind}({expression})") if readable else None
+        return Field(column, f"{kind}({expression})")
     stored = defaultdict(list)
     for cell, value in zip(cells, examples.cells(), strict=True):
         stored[value].append(cell)

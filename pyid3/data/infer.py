@@ -188,20 +188,24 @@ class _Typist:
         has_durations = any(isinstance(cell, timedelta) for cell in cells.distinct)
         if not has_durations and self._mostly(cells, "continuous"):
             return "continuous"
-        # Among other text, 2010-11 is more likely a season than a month.
-        has_periods = any(map(is_period, cells.distinct[:_SAMPLE]))
-        if _all_are(cells, "datetime") if has_periods else self._mostly(cells, "datetime"):
+        if self._holds_dates(cells):
             return "datetime"
         spans = has_durations or _mostly_spans(cells)
         return _span_kind(cells) if spans and self._mostly(cells, "duration") else None
 
+    def _holds_dates(self, cells: Cells) -> bool:
+        # Among other text, 2010-11 is more likely a season than a month.
+        has_periods = any(map(is_period, cells.distinct[:_SAMPLE]))
+        return _all_are(cells, "datetime") if has_periods else self._mostly(cells, "datetime")
+
     def _kind_of_text(self, cells: Cells) -> Kind | None:
         """As `_kind`, for text that was stored as text on purpose."""
         name = cells.raw.name
+        if (self.reader.given.date_order or _has_only_iso_dates(cells)) and self._holds_dates(
+            cells
+        ):
+            return "datetime"
         if _all_are(cells, "datetime"):
-            iso = all(is_iso_date(text) or is_period(text) for text in cells.texts)
-            if iso or self.reader.given.date_order:
-                return "datetime"
             self.notes.append(
                 Caution(
                     f"{name!r} stores dates as text, so they are not ordered; "
@@ -303,6 +307,17 @@ def _all_are(cells: Cells, kind: str) -> bool:
     return not np.isnan(readings(cells.distinct[0], kind)).all() and bool(
         cells.readable(kind).all()
     )
+
+
+def _has_only_iso_dates(cells: Cells) -> bool:
+    """Whether there are dates, and none of them leaves the order of day and month in doubt."""
+
+    def is_iso(text: str) -> bool:
+        return is_iso_date(text) or is_period(text)
+
+    if not any(map(is_iso, cells.texts[:_SAMPLE])):
+        return False
+    return all(map(is_iso, cells.chosen(cells.readable("datetime"))))
 
 
 def _padded_code(cells: Cells) -> str | None:

@@ -12,7 +12,7 @@ DAY = 86_400
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 _EPOCH = datetime(1970, 1, 1)
-_LAST_SHORT_YEAR = 2075  # so 75 is 2075, and 76 is 1976
+LAST_SHORT_YEAR = 2075  # so 75 is 2075, and 76 is 1976
 
 _CLOCK = (
     r"(?P<hour>[0-9]+):(?P<minute>[0-5][0-9])(:(?P<second>[0-5][0-9])([.,](?P<fraction>[0-9]+))?)?"
@@ -98,7 +98,7 @@ def _first_month(period: re.Match[str]) -> int:
 def _moment_seconds(parts: re.Match[str], month: str, day: str) -> float:
     year = int(parts["year"])
     if len(parts["year"]) == 2:
-        year = _LAST_SHORT_YEAR - (_LAST_SHORT_YEAR - year) % 100
+        year = LAST_SHORT_YEAR - (LAST_SHORT_YEAR - year) % 100
     number = int(month) if month.isdigit() else MONTHS.index(month.lower()) + 1
     offset = timedelta(hours=int(parts["zone_hours"] or 0), minutes=int(parts["zone_minutes"] or 0))
     nanoseconds = _clock_nanoseconds(parts)

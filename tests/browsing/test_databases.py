@@ -1,6 +1,7 @@
 """SQLite files as people really have them. The SQL must mean on them what the learner meant."""
 
 import sqlite3
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -17,6 +18,18 @@ from pyid3 import DataError, QueryBrowser
         pytest.param(
             [f"2024-01-10T09:00:00.{part}00Z" for part in "159"], "", [1], [0], [1, 2], id="ms"
         ),
+        pytest.param(
+            ["9", "N/A", "100", "200"], "TEXT", [2], [0], [2, 3], id="N/A in text numbers"
+        ),
+        pytest.param(
+            ["2024-01-05", "N/A", "2024-06-01", "2024-09-01"],
+            "",
+            [2],
+            [0],
+            [2, 3],
+            id="N/A in dates",
+        ),
+        pytest.param(["01:00", "N/A", "20:00", "22:00"], "", [2], [0], [2, 3], id="N/A in times"),
         pytest.param(["007", "7", "07", "007"], "TEXT", [0], [1, 2], [0, 3], id="codes"),
         pytest.param(["NA", "EU", None, "NA"], "TEXT", [0], [1, 2], [0, 3], id="NA is a word"),
         pytest.param(["a", "A", "b", "a"], "COLLATE NOCASE", [0], [1, 2], [0, 3], id="collation"),
@@ -115,3 +128,47 @@ def test_equality_needs_no_guard_against_blanks(database):
 def test_an_empty_table_is_refused(database):
     with pytest.raises(DataError, match="no rows"):
         QueryBrowser(database.add("t", {"x": []}))
+
+
+def test_a_stray_word_among_dates_is_named(database):
+    days = [f"2024-0{month}-01" for month in range(1, 9)]
+    with QueryBrowser(database.add("t", {"x": [*days, "soon"]})) as browser:
+        browser.mark(0)
+        browser.mark(1)
+        browser.mark(2, False)
+        assert browser.words.startswith(("Rows where x is before", "Rows where x is no later"))
+        assert database.rows_of(browser.sql) == [0, 1]
+        assert "'soon', taken as unknown" in browser.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("form", "order"),
+    [
+        ("{0:%d/%m/%Y}", "dmy"),
+        ("{0:%m/%d/%Y}", "mdy"),
+        ("{0.day}.{0.month}.{0.year}", "dmy"),
+        ("{0.month}-{0.day}-{0:%y}", "mdy"),
+        ("{0:%d/%m/%Y %H:%M}", "dmy"),
+        ("{0.day}/{0.month}/{0:%Y %H:%M:%S}", "dmy"),
+        ("{0:%Y/%m/%d}", "dmy"),
+        ("{0.year}-{0.month}-{0.day}", None),
+    ],
+)
+def test_dates_in_another_order(database, form, order):
+    moments = [datetime(1998, 1, 2, 3, 4) + timedelta(hours=1777 * n) for n in range(20)]
+    path = database.add("t", {"x": [*map(form.format, moments), "N/A", None]})
+    with QueryBrowser(path, date_order=order) as browser:
+        for row in 0, 11, 12, 19:
+            browser.mark(row, row < 12)
+        assert browser.selected == database.rows_of(browser.sql) == list(range(12))
+
+
+@pytest.mark.parametrize("odd", ["a ", " a", "\ta", "=a+1", "NA"])
+def test_the_model_agrees_with_the_download(database, run, odd):
+    with QueryBrowser(database.add("t", {odd: [odd, "a", "b", odd], "n": [1] * 4})) as browser:
+        for row in range(3):
+            browser.mark(row, row == 0)
+        browser.save("query.pl")
+        browser.to_csv("rows.csv")
+    _, *lines = run("predict", "query.pl", "rows.csv").stdout.splitlines()
+    assert [line.split(",")[2].strip('"') for line in lines] == ["yes", "yes"]
