@@ -3,13 +3,16 @@
 import io
 import operator
 import os
-from collections.abc import Collection, Mapping
+import time
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
 
-from pyid3.browse.database import Reading, open_database
+from pyid3.browse.database import Database, Reading, open_database
 from pyid3.browse.grid import Grid
+from pyid3.browse.marks import Mark, Work, placed
 from pyid3.browse.phrases import outline
 from pyid3.browse.proposal import Proposal
 from pyid3.data.formats.spreadsheet_csv import write_csv
@@ -18,7 +21,7 @@ from pyid3.data.raw import Tip
 from pyid3.data.read import as_conventions, as_names
 from pyid3.data.related.links import WrittenLinks
 from pyid3.data.remarks import counts_rows
-from pyid3.errors import DataError
+from pyid3.errors import DataError, count_of
 from pyid3.files import PathLike, refuse_to_overwrite, write_atomically
 from pyid3.model_file import save_model
 
@@ -48,25 +51,27 @@ class QueryBrowser:
         **layout: Any,
     ) -> None:
         conventions = as_conventions(missing, decimal, date_order)
-        reading = Reading(
+        self._source = source
+        self._reading = Reading(
             Layout(**layout),
             conventions,
             as_names(nominal),
             as_names(numeric),
             links if related or links else None,
         )
-        self._database = database = open_database(source, reading)
+        database = open_database(source, self._reading)
         self._file = source if isinstance(source, str | os.PathLike) else ""
-        self._grid = Grid(database)
-        self._history: list[tuple[dict[int, bool], frozenset[str]]] = []
+        self._history: list[Work] = []
+        self._news: list[str] = []
+        self._is_open = True
         counters = [
             each.name
             for each in database.fields
             if each.column.attribute.kind == "continuous" and counts_rows(each.column.data)
         ]
-        self._now = Proposal(
-            database, {}, [*counters, *database.related.keys, *self._known_columns(ignore)]
-        )
+        self._adopt(Work((), frozenset([*counters, *database.related.keys])), Grid(database))
+        self.ignored = [*self.ignored, *as_names(ignore)]
+        self._history.clear()
 
     def __enter__(self) -> Self:
         return self
@@ -75,8 +80,22 @@ class QueryBrowser:
         self.close()
 
     def close(self) -> None:
-        self._database.connection.close()
-        self._database.related.close()
+        self._is_open = False
+        self._database.close()
+
+    def refresh(self) -> bool:
+        """Read the source again if it has changed, and tell whether it had.
+
+        Marks follow their rows. For an SQLite file this happens by itself whenever the query is
+        asked for, since its SQL must select the same rows there.
+        """
+        before = self._database
+        if not (self._is_open and before.has_changed):
+            return False
+        self._adopt(self._work, Grid(open_database(self._source, self._reading)))
+        self._news = [f"The data has changed, and was read again at {time.strftime('%H:%M:%S')}."]
+        before.close()
+        return True
 
     def __len__(self) -> int:
         return self._database.raw.length
@@ -104,20 +123,20 @@ class QueryBrowser:
 
     def mark(self, row: int, wanted: bool | None = True) -> None:
         """With None, take the row's mark away."""
-        marks, row = self.marks, self._position(row)
-        if wanted is None:
-            marks.pop(row, None)
-        elif wanted in (True, False):
-            marks[row] = bool(wanted)
-        else:
+        if wanted not in (True, False, None):
             raise DataError(f"a mark is True, False or None, and not {wanted!r}")
-        if len(marks) > MAX_MARKS:
+        old = self._placed.get(row := self._position(row))
+        if wanted == (old and old.wanted):
+            return
+        if not old and len(self._placed) >= MAX_MARKS:
             raise DataError(f"browsing is limited to {MAX_MARKS} marks; for more, use pyid3 learn")
-        self._change(marks, self._now.left_out)
+        new = [] if wanted is None else [Mark.on(self._grid, row, bool(wanted))]
+        others = (each for each in self._work.marks if each is not old)
+        self._change(replace(self._work, marks=(*others, *new)))
 
     def clear(self) -> None:
         """Take all the marks away."""
-        self._change({}, self._now.left_out)
+        self._change(replace(self._work, marks=()))
 
     @property
     def ignored(self) -> list[str]:
@@ -126,55 +145,52 @@ class QueryBrowser:
 
     @ignored.setter
     def ignored(self, names: str | Collection[str]) -> None:
-        self._change(self.marks, frozenset(self._known_columns(names)))
+        self._change(replace(self._work, left_out=frozenset(self._known_columns(names))))
 
     def undo(self) -> bool:
         """Take back the last change to the marks or the columns. False if there was none."""
         if not self._history:
             return False
-        self._now = Proposal(self._database, *self._history[-1])
+        self._adopt(self._history[-1], self._current_grid())
         self._history.pop()
         return True
 
     @property
     def sql(self) -> str | None:
         """None until some row is wanted and some row is not, as for `words` and `tree`."""
-        if self._now.query is None:
-            return None
-        return f"SELECT * FROM {self._database.origin}\nWHERE {self._now.where}"
+        return self._current().sql
 
     @property
     def words(self) -> str | None:
-        return None if self._now.query is None else self._now.phrases.words(self._now.formula)
+        return self._current().words
 
     @property
     def tree(self) -> str | None:
-        return None if self._now.query is None else outline(self._now.phrases.tree(self._now.query))
+        tree = self._current().tree
+        return None if tree is None else outline(tree)
 
     @property
     def selected(self) -> list[int]:
         """The rows that the database gave for `sql`."""
-        rows: list[int] = np.flatnonzero(self._now.selected).tolist()
+        rows: list[int] = np.flatnonzero(self._current().selected).tolist()
         return rows
 
     @property
     def suggestion(self) -> int | None:
         """The row most worth marking next, or None if the simplest queries agree on the rest."""
-        return self._now.suggestion
+        return self._current().suggestion
 
     @property
     def advice(self) -> list[str]:
         """What kind of mark is needed, or why some marks cannot be obeyed."""
-        return self._now.advice()
+        advice = self._current().advice()
+        return [*self._remarks(), *advice]
 
     def to_csv(self, path: PathLike | None = None) -> str:
         """The selected rows, safe to open in a spreadsheet. They are written to any `path` too."""
         refuse_to_overwrite(self._file, path)
-        rows = (
-            self._database.fetch(self._now.where)
-            if self._database.has_changed
-            else self._grid.rows(np.flatnonzero(self._now.selected))
-        )
+        selected = self.selected
+        rows = self._grid.rows(selected, self.columns)
         file = io.StringIO()
         spelt = ([cell.hex() if isinstance(cell, bytes) else cell for cell in row] for row in rows)
         write_csv(file, self.columns, spelt)
@@ -185,13 +201,41 @@ class QueryBrowser:
     def save(self, path: PathLike) -> None:
         """Save the query as a model, which predicts `yes` for the rows that it selects."""
         refuse_to_overwrite(self._file, path)
-        save_model(self._now.model(), path)
+        save_model(self._current().model(), path)
 
-    def _change(self, marks: Mapping[int, bool], left_out: frozenset[str]) -> None:
-        before = self._now.marks, self._now.left_out
-        if (marks, left_out) != before:
-            self._now = Proposal(self._database, marks, left_out)
+    @property
+    def _database(self) -> Database:
+        return self._grid.database
+
+    def _current_grid(self) -> Grid:
+        if self._database.is_stored:
+            self.refresh()
+        return self._grid
+
+    def _current(self) -> Proposal:
+        self._current_grid()
+        return self._now
+
+    def _change(self, work: Work) -> None:
+        if work != (before := self._work):
+            self._adopt(work, self._current_grid())
             self._history.append(before)
+
+    def _adopt(self, work: Work, grid: Grid) -> None:
+        """If this fails, all is as it was."""
+        rows = placed(work.marks, grid)
+        marks = {row: each.wanted for row, each in rows.items()}
+        self._now = Proposal(grid.database, marks, work.left_out)
+        self._work, self._grid, self._placed = work, grid, rows
+
+    def _remarks(self) -> list[str]:
+        if aside := len(self._work.marks) - len(self._placed):
+            return [
+                *self._news,
+                f"Set aside: {count_of(aside, 'mark')} on rows that have changed or gone. "
+                "A mark counts again if its row comes back.",
+            ]
+        return self._news
 
     def _position(self, row: int) -> int:
         if not 0 <= operator.index(row) < len(self):

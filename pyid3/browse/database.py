@@ -3,8 +3,9 @@
 import os
 import sqlite3
 from collections.abc import Collection, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,12 @@ from pyid3.data.infer import infer_table
 from pyid3.data.layout import Layout, is_database, locate, read_raw
 from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
 from pyid3.data.related.links import WrittenLinks
-from pyid3.data.table import Table
+from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
 from pyid3.files import PathLike
 
 _COPY = "browsed_rows"
+_LOCK_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,28 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Stamp:
+    """Tells one state of a file from the next."""
+
+    path: Path
+    status: tuple[int, int, int]
+
+    @classmethod
+    def of(cls, path: Path) -> "Stamp | None":
+        """None for what is no file, such as a pipe, or is no longer one."""
+        with suppress(OSError):
+            status = (path := path.resolve()).stat()
+            if path.is_file():
+                return cls(path, (status.st_ino, status.st_size, status.st_mtime_ns))
+        return None
+
+
+@dataclass(frozen=True)
 class Database:
-    """A user's SQL reads FROM `origin`. Ours reads `rows`: the same, but sure to have a `key`."""
+    """A user's SQL reads FROM `origin`. Ours reads `rows`: the same, but sure to have a `key`.
+
+    The `stamp` of the file and SQLite's `version` of it are from just before it was read.
+    """
 
     raw: RawTable
     table: Table
@@ -72,14 +94,35 @@ class Database:
     keys: NDArray[np.int64]
     version: int | None = None
     related: Related = field(default_factory=Related)
+    stamp: Stamp | None = None
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether this is the user's own SQLite file."""
+        return self.version is not None
 
     @property
     def has_changed(self) -> bool:
-        """Whether another program has written to the user's file since it was read."""
-        return self.version is not None and self.version != _version(self.connection)
+        if self.stamp and Stamp.of(self.stamp.path) not in (None, self.stamp):
+            return True
+        with sqlite.errors_of(self.raw.source):  # a write-ahead log leaves the file as it was
+            return self.is_stored and self.version != _version(self.connection)
 
-    def fetch(self, where: str) -> list[Any]:
-        return self._run(f"SELECT * FROM {self.rows} WHERE {where} ORDER BY {self.key}")
+    @cached_property
+    def askable(self) -> set[str]:
+        """An identifier can only be compared with a column that has some of its values."""
+        texts = [each.column for each in self.fields if not each.column.attribute.numeric]
+
+        def is_askable(column: Column) -> bool:
+            own = set(column.levels)
+            others = (each.levels for each in texts if each is not column)
+            return column.attribute.kind != "string" or not all(map(own.isdisjoint, others))
+
+        return {each.name for each in self.fields if is_askable(each.column)}
+
+    def close(self) -> None:
+        self.connection.close()
+        self.related.close()
 
     def select(self, where: str) -> NDArray[np.bool_]:
         """Which rows the clause selects."""
@@ -99,7 +142,7 @@ class Database:
         with sqlite.errors_of(self.raw.source):
             connection = self.connection
             if self.related.columns:
-                connection = self.related.indexed(connection, _version(connection))
+                connection = self.related.indexed(connection)
             return connection.execute(query).fetchall()
 
 
@@ -118,11 +161,13 @@ def open_database(source: Any, reading: Reading) -> Database:
         return _copied(frame_table(accounts(), "accounts"), "accounts", reading)
     if not isinstance(source, str | os.PathLike):
         return _copied(frame_table(source, "data"), "data", reading)
+    stamp = None if source == "-" else Stamp.of(_path(source))
     if is_database(_path(source)):
         with sqlite.errors_of(str(source)):
-            return _stored(_path(source), reading)
+            return replace(_stored(_path(source), reading), stamp=stamp)
     raw = read_raw(source, reading.layout)
-    return _copied(raw, Path("stdin" if source == "-" else source).name.split(".")[0], reading)
+    name = Path("stdin" if source == "-" else source).name.split(".")[0]
+    return replace(_copied(raw, name, reading), stamp=stamp)
 
 
 def _path(source: PathLike) -> Path:
@@ -149,7 +194,8 @@ def _copied(raw: RawTable, name: str, reading: Reading) -> Database:
 
 
 def _stored(path: Path, reading: Reading) -> Database:
-    connection, layout = sqlite.open_read_only(path), reading.layout
+    connection, layout = sqlite.open_read_only(path, _LOCK_SECONDS), reading.layout
+    version = _version(connection)
     if layout.query is None:
         origin = quoted_name(name := sqlite.chosen_table(connection, layout.table, path))
     else:
@@ -160,16 +206,13 @@ def _stored(path: Path, reading: Reading) -> Database:
         connection.execute(f"CREATE TEMP TABLE {_COPY} AS SELECT * FROM {origin}")
         rows = f"temp.{_COPY}"
     sqlite.allow_only_reading(connection)
-    version = _version(connection) if rows == origin else None
     raw = sqlite.query_result(
         connection, f"SELECT *, {key} AS {key} FROM {rows} ORDER BY {key}", str(path)
     )
     keys = np.array(raw.columns.pop().cells(), dtype=np.int64)
     for cells in raw.columns:
-        cells.literal &= not fields.holds_numbers(cells)
         cells.verbatim = True  # to SQL, 'a' and 'a ' are different values
-    # A database has real nulls, so a word such as NA is just a word, unless it is among numbers.
-    blanked = replace(raw, columns=list(map(fields.without_words_for_null, raw.columns)), blanks=())
+    blanked = replace(raw, columns=list(map(fields.as_meant, raw.columns)), blanks=())
     table = reading.typed(blanked)
     usable, notes = [], list(table.notes)
     for column in table.columns:
@@ -180,8 +223,7 @@ def _stored(path: Path, reading: Reading) -> Database:
             notes.append(f"left out {cells.name!r}, as SQL cannot order it as it is written")
     related = Related()
     if reading.links is not None and rows == origin:
-        missing = reading.conventions.missing
-        related = related_to(path, name, raw, connection, reading.links, missing)
+        related = related_to(path, name, raw, connection, reading.links, reading.conventions)
     elif reading.links:
         raise DataError("a query, a view or a table WITHOUT ROWID cannot be browsed with links")
     table = replace(table, notes=(*notes, *related.notes))

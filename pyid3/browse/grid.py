@@ -1,6 +1,8 @@
 """The rows as the user stored them, sorted and filtered for show."""
 
-from collections.abc import Iterable
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -14,12 +16,17 @@ from pyid3.data.raw import RawColumn
 
 class Grid:
     def __init__(self, database: Database) -> None:
-        self._raw = database.raw
+        self.database, self._raw = database, database.raw
+        self.names = tuple(self._raw.names)
         self._typed = {each.attribute.name: each for each in database.table.columns}
         self._columns = {each.name: self._readable(each) for each in self._raw.columns}
         self.order = lru_cache(maxsize=4)(self._order)
         self.matching = lru_cache(maxsize=4)(self._matching)
+        self.rows_by_digest = cache(self._rows_by_digest)
         self._folded = cache(self._folded_texts)
+
+    def __len__(self) -> int:
+        return self._raw.length
 
     def _readable(self, raw: RawColumn) -> tuple[list[Any], NDArray[Any]]:
         """Its distinct cells and last None, and each row's position among them."""
@@ -34,9 +41,20 @@ class Grid:
     def cells(self, row: int) -> list[Any]:
         return [cells[codes[row]] for cells, codes in self._columns.values()]
 
-    def rows(self, rows: NDArray[np.intp]) -> Iterable[tuple[Any, ...]]:
-        columns = ([cells[code] for code in codes[rows]] for cells, codes in self._columns.values())
-        return zip(*columns, strict=True)
+    def rows(self, rows: Sequence[int], names: Sequence[str]) -> Iterable[tuple[Any, ...]]:
+        columns = (self._columns[name] for name in names)
+        return zip(
+            *([cells[code] for code in codes[rows]] for cells, codes in columns), strict=True
+        )
+
+    def digest(self, row: int, names: Sequence[str]) -> str:
+        return digest_of(*self.rows([row], names))
+
+    def _rows_by_digest(self, names: tuple[str, ...]) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for row, cells in enumerate(self.rows(range(len(self)), names)):
+            found[digest_of(cells)].append(row)
+        return found
 
     def _folded_texts(self, name: str) -> list[str]:
         self._raw.column(name)  # to refuse an unknown name
@@ -66,3 +84,8 @@ def cell_text(cell: object) -> str:
     if isinstance(cell, bytes):
         return f"({len(cell):,} bytes)"
     return "" if cell is None else str(as_value(cell))
+
+
+def digest_of(value: object) -> str:
+    """Of built-in values. It is the same in every run."""
+    return hashlib.blake2b(ascii(value).encode(), digest_size=12).hexdigest()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.browse.database import Database
-from pyid3.browse.phrases import Phrases
+from pyid3.browse.phrases import Phrases, Question
 from pyid3.data.schema import Schema
 from pyid3.data.table import examples
 from pyid3.engine.bridge import call
@@ -53,6 +53,22 @@ class Proposal:
     @property
     def where(self) -> str:
         return self.phrases.sql(self.formula, "\n  ")
+
+    @property
+    def sql(self) -> str | None:
+        return (
+            None
+            if self.query is None
+            else f"SELECT * FROM {self.database.origin}\nWHERE {self.where}"
+        )
+
+    @property
+    def words(self) -> str | None:
+        return None if self.query is None else self.phrases.words(self.formula)
+
+    @property
+    def tree(self) -> Question | bool | None:
+        return None if self.query is None else self.phrases.tree(self.query)
 
     def model(self) -> Model:
         if self.query is None:
@@ -101,12 +117,7 @@ class Proposal:
         clashes = dict(each.args for each in self._clashes)
         advice = [self._clash_text(row, other, first_row) for row, other in clashes.items()]
         wrong = [row for row, wanted in self.marks.items() if wanted != self.selected[row]]
-        if self.database.has_changed:
-            advice.append(
-                "The database has changed since it was opened. The highlights and the download "
-                "are up to date, but the cells shown may not be."
-            )
-        elif unexplained := [row + first_row for row in wrong if row not in clashes]:
+        if unexplained := [row + first_row for row in wrong if row not in clashes]:
             advice.append(
                 f"The SQL goes against your mark on row {listing(unexplained)}, "
                 "as a number or a time there has too many digits to compare."

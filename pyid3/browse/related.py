@@ -1,7 +1,6 @@
 """The tables that are linked to the one being browsed."""
 
 import sqlite3
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,7 @@ from pyid3.browse.fields import Field, stored_field
 from pyid3.data.formats import sqlite
 from pyid3.data.formats.sqlite import quoted_name
 from pyid3.data.layout import Layout
-from pyid3.data.raw import RawTable
-from pyid3.data.read import as_conventions
+from pyid3.data.raw import Conventions, RawTable
 from pyid3.data.related.links import WrittenLinks
 from pyid3.data.related.nesting import Nesting
 from pyid3.data.related.sources import open_tables
@@ -30,7 +28,7 @@ class Related:
     keys: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     _joins: set[Join] = field(default_factory=set)
-    _copy: tuple[int, sqlite3.Connection] | None = None
+    _copy: sqlite3.Connection | None = None
 
     @property
     def names(self) -> list[str]:
@@ -53,14 +51,14 @@ class Related:
         attribute = replace(column.attribute, fields=tuple(each.attribute for each in kept))
         return replace(column, attribute=attribute, fields=tuple(kept))
 
-    def indexed(self, connection: sqlite3.Connection, version: int) -> sqlite3.Connection:
-        """A copy of the database, as of `version`, with an index for each link.
+    def indexed(self, connection: sqlite3.Connection) -> sqlite3.Connection:
+        """A copy of the database, with an index for each link.
 
         Without one, SQLite would scan a related table once for every row.
         """
-        if self._copy is None or self._copy[0] != version:
+        if self._copy is None:
             copy = sqlite3.connect("", check_same_thread=False)
-            connection.backup(copy)
+            connection.backup(copy, progress=_refuse_to_wait)
             tables = {
                 name
                 for (name,) in copy.execute("SELECT name FROM sqlite_master WHERE rootpage > 0")
@@ -69,13 +67,12 @@ class Related:
                 key = ", ".join(quoted_name(theirs) for _, theirs in join.keys)
                 copy.execute(f"CREATE INDEX pyid3_{number} ON {quoted_name(join.end.name)} ({key})")
             sqlite.allow_only_reading(copy)
-            self.close()
-            self._copy = version, copy
-        return self._copy[1]
+            self._copy = copy
+        return self._copy
 
     def close(self) -> None:
         if self._copy:
-            self._copy[1].close()
+            self._copy.close()
 
     def cells(self, row: int, most: int) -> list[tuple[int, list[list[Any]]]]:
         """For each link, how many related rows `row` has, and the cells of the first few."""
@@ -88,18 +85,24 @@ class Related:
         return found
 
 
+def _refuse_to_wait(status: int, *_pages: int) -> None:
+    """A backup would otherwise retry for as long as another program holds its lock."""
+    if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        raise sqlite3.OperationalError("database is locked")
+
+
 def related_to(
     path: Path,
     name: str,
     raw: RawTable,
     connection: sqlite3.Connection,
     links: WrittenLinks,
-    missing: Collection[str] | None,
+    conventions: Conventions,
 ) -> Related:
     """For the table `name`, whose rows are in the order of `raw`."""
     tables = open_tables(path, Layout())
     tables.take_as(name, raw)
-    nesting = Nesting(tables, name, links, conventions=as_conventions(missing))
+    nesting = Nesting(tables, name, links, conventions=conventions)
     related = Related()
     related.columns = [related.adopt(each, connection) for each in nesting.columns()]
     if related.columns:

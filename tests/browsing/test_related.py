@@ -66,8 +66,12 @@ def test_a_link_can_be_left_out_and_keys_are(database):
 def test_the_rows_follow_a_change_of_the_database(database):
     browser, wanted = browsed(database, TARGETS["it has no orders."])
     correct(browser, wanted, database)
-    database.run("DELETE FROM orders")
-    assert len(browser.to_csv().splitlines()) == 51
+    [(customer,)] = database.run(
+        "SELECT max(customer) FROM orders JOIN customers c ON customer = c.id"
+    )
+    database.run(f"DELETE FROM orders WHERE customer = {customer!r}")
+    assert len(browser.to_csv().splitlines()) == 1 + len(wanted) + 1
+    assert browser.selected == database.rows_of(browser.sql)
 
 
 def test_links_need_a_database():

@@ -17,6 +17,7 @@ _READING = {
 }
 _HINTS = {
     "authoriz": "; only a SELECT may be run",
+    "is locked": "; another program is writing to it, so try again when that has finished",
     "UTF-8": "; mend that cell, or leave its column out with --query",
     "duplicate column": "; SQL ignores letter case, so rename one",
 }
@@ -38,8 +39,9 @@ def read_sqlite(path: Path, table: str | None, query: str | None) -> RawTable:
         return query_result(database, query, str(path))
 
 
-def open_read_only(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, check_same_thread=False)
+def open_read_only(path: Path, lock_seconds: float = 5) -> sqlite3.Connection:
+    address = f"{path.resolve().as_uri()}?mode=ro"
+    return sqlite3.connect(address, lock_seconds, uri=True, check_same_thread=False)
 
 
 def allow_only_reading(database: sqlite3.Connection) -> None:
