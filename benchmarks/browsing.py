@@ -10,7 +10,8 @@ from pathlib import Path
 from benchmarks.measure import median_seconds, print_table, seconds
 from pyid3 import QueryBrowser
 from pyid3.browse.accounts import accounts
-from pyid3.browse.server import Shelf, create_app
+from pyid3.browse.server import create_app
+from pyid3.browse.shelf import Shelf
 
 GIVE_UP = 60
 

@@ -7,11 +7,10 @@ from typing import Any
 from flask import Flask, Response, abort, g, request
 from werkzeug.exceptions import HTTPException
 
-from pyid3.browse.browser import QueryBrowser
-from pyid3.browse.database import tables_in
-from pyid3.browse.view import View, model_download, page_state
-from pyid3.engine.bridge import call
-from pyid3.errors import DataError, Pyid3Error, suggestion
+from pyid3.browse.desk import Desk
+from pyid3.browse.shelf import Shelf
+from pyid3.browse.view import View, model_download, page_state, revision, row_with_key
+from pyid3.errors import DataError, Pyid3Error
 
 _PAGES = Path(__file__).parent.parent / "pages"
 _HEADERS = {
@@ -21,48 +20,27 @@ _HEADERS = {
 }
 
 
-class Shelf:
-    """A browser for each table of the source, opened when it is first asked for."""
-
-    def __init__(self, source: Any, options: dict[str, Any]) -> None:
-        self._source, self._options = source, options
-        self.tables = [] if "query" in options else tables_in(source)
-        self._browsers: dict[str, QueryBrowser] = {}
-        self.first = self._open_first()
-        call("browsing", "true", outputs=0)
-
-    def _open_first(self) -> str:
-        """The table that was named, or else the first that has the rows and columns it needs."""
-        named = self._options.get("table", "").lower()
-        names = [name for name in self.tables if named in ("", name.lower())] or [named]
-        errors = []
-        for name in names:
-            try:
-                options = {**self._options, "table": name or None}
-                self._browsers[name] = QueryBrowser(self._source, **options)
-                return name
-            except DataError as error:
-                errors.append(error)
-        raise errors[0]
-
-    def browser(self, name: str | None = None) -> QueryBrowser:
-        name = name or self.first
-        if name not in self._browsers:
-            if name not in self.tables:
-                raise DataError(f"no table {name!r}; {suggestion(name, self.tables)}")
-            # The options that name columns were for the first table.
-            kept = {k: v for k, v in self._options.items() if k in ("missing", "related", "links")}
-            self._browsers[name] = QueryBrowser(self._source, table=name, **kept)
-        return self._browsers[name]
-
-
 def create_app(shelf: Shelf) -> Flask:
     app = Flask(__name__, static_folder=_PAGES, static_url_path="/pages")
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=1_000_000)
     _guard(app)
 
-    def browser() -> QueryBrowser:
-        return shelf.browser(request.args.get("table"))
+    def current_desk() -> Desk:
+        """A page says which `source` and which `revision` it shows, and must not be out of date."""
+        if request.args.get("source", shelf.token) != shelf.token:
+            abort(410, "pyid3 browse was started again on other data. Reload the page to see it.")
+        desk = shelf.desk(request.args.get("table"))
+        desk.catch_up()
+        if "revision" in request.args and request.args["revision"] != revision(desk.browser):
+            abort(409, "The marks or the data had changed. Look again, and then repeat that.")
+        return desk
+
+    def state(desk: Desk) -> dict[str, Any]:
+        desk.keep()
+        shown = page_state(desk.browser, View.of(request.args))
+        shown["advice"] += desk.remarks
+        table = request.args.get("table") or shelf.first
+        return {"token": shelf.token, "tables": shelf.tables, "table": table, **shown}
 
     def field(name: str, *types: type) -> Any:
         body = request.get_json()
@@ -76,37 +54,42 @@ def create_app(shelf: Shelf) -> Flask:
 
     @app.get("/api/view")
     def view() -> dict[str, Any]:
-        table = request.args.get("table") or shelf.first
-        state = page_state(browser(), View.of(request.args))
-        return {"tables": shelf.tables, "table": table, **state}
+        return state(current_desk())
 
     @app.post("/api/mark")
     def mark() -> dict[str, Any]:
-        browser().mark(field("row", int), field("wanted", bool, type(None)))
-        return view()
+        """With a `key`, the mark goes to the row that the page showed, wherever it now is."""
+        desk, row = current_desk(), field("row", int)
+        if key := field("key", str, type(None)):
+            row = row_with_key(desk.browser, row, key)
+        if row is None:
+            abort(409, "That row has changed or gone, so it was not marked.")
+        desk.browser.mark(row, field("wanted", bool, type(None)))
+        return state(desk)
 
     @app.post("/api/ignore")
     def ignore() -> dict[str, Any]:
         """Without a column, all of them."""
-        name, others = field("column", str, type(None)), set(browser().ignored)
-        names = {*browser().columns, *browser().related} if name is None else {name}
-        browser().ignored = others | names if field("ignored", bool) else others - names
-        return view()
+        browser = (desk := current_desk()).browser
+        name, others = field("column", str, type(None)), set(browser.ignored)
+        names = {*browser.columns, *browser.related} if name is None else {name}
+        browser.ignored = others | names if field("ignored", bool) else others - names
+        return state(desk)
 
     @app.post("/api/<any(undo, clear):action>")
     def go_back(action: str) -> dict[str, Any]:
         request.get_json()
-        getattr(browser(), action)()
-        return view()
+        getattr((desk := current_desk()).browser, action)()
+        return state(desk)
 
     @app.get("/selected.csv")
     def selected_rows() -> Response:
         # Without the byte-order mark Excel would misread accents.
-        return _download("\ufeff" + browser().to_csv(), "text/csv")
+        return _download("\ufeff" + current_desk().browser.to_csv(), "text/csv")
 
     @app.get("/query.pl")
     def model() -> Response:
-        return _download(model_download(browser()), "application/octet-stream")
+        return _download(model_download(current_desk().browser), "application/octet-stream")
 
     return app
 

@@ -1,4 +1,4 @@
-"""What the page shows of a browser. This is the one module that reaches inside one."""
+"""What the page shows of a browser."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from pyid3.browse.browser import QueryBrowser
-from pyid3.browse.grid import cell_text
+from pyid3.browse.grid import cell_text, digest_of
+from pyid3.browse.marks import Mark, placed
 from pyid3.model_file import model_file_text
 
 PAGE_ROWS = 50
@@ -60,6 +61,7 @@ def page_state(browser: QueryBrowser, view: View) -> dict[str, Any]:
     def row_state(row: int) -> dict[str, Any]:
         return {
             "row": row,
+            "key": grid.digest(row, grid.names),
             "cells": list(map(_shown, grid.cells(row))),
             "related": [
                 {"count": count, "rows": [[_shown(cell) for cell in each] for each in first]}
@@ -69,9 +71,10 @@ def page_state(browser: QueryBrowser, view: View) -> dict[str, Any]:
             "selected": bool(now.selected[row]),
         }
 
-    usable = {each.name for each in now.database.fields}
-    tree = None if now.query is None else now.phrases.tree(now.query)
+    usable, tree = now.database.askable, now.tree
     return {
+        "revision": revision(browser),
+        "work": browser._work.digest,
         "source": now.database.raw.source,
         "columns": [
             {
@@ -99,15 +102,27 @@ def page_state(browser: QueryBrowser, view: View) -> dict[str, Any]:
             "selected": int(now.selected.sum()),
             "wanted": sum(marks.values()),
             "unwanted": len(marks) - sum(marks.values()),
+            "aside": len(browser._work.marks) - len(marks),
         },
-        "sql": browser.sql,
-        "words": browser.words,
+        "sql": now.sql,
+        "words": now.words,
         "tree": tree if tree is None or isinstance(tree, bool) else asdict(tree),
         "notes": browser.notes,
-        "advice": now.advice(first_row=1),
+        "advice": [*browser._remarks(), *now.advice(first_row=1)],
         "suggestion": None if now.suggestion is None else row_state(now.suggestion),
         "can_undo": bool(browser._history),
     }
+
+
+def revision(browser: QueryBrowser) -> str:
+    """It changes with all that the page says of the query, but not with an edit that spares it."""
+    now = browser._now
+    return digest_of((browser._work.digest, now.sql, int(now.selected.sum())))
+
+
+def row_with_key(browser: QueryBrowser, row: int, key: str) -> int | None:
+    grid = browser._grid
+    return next(iter(placed([Mark(row, grid.names, key, True)], grid)), None)
 
 
 def model_download(browser: QueryBrowser) -> str:

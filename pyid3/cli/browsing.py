@@ -34,7 +34,9 @@ def browse(data: str | None, port: int, no_open: bool, is_related: bool, reader:
 
     from werkzeug.serving import make_server
 
-    from pyid3.browse.server import Shelf, create_app
+    from pyid3.browse.desk import marks_folder
+    from pyid3.browse.server import create_app
+    from pyid3.browse.shelf import Shelf
 
     try:
         listener = socket.create_server(("127.0.0.1", port))
@@ -48,7 +50,7 @@ def browse(data: str | None, port: int, no_open: bool, is_related: bool, reader:
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
         server = make_server("127.0.0.1", port, create_app(shelf), True, fd=listener.fileno())
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        note([*shelf.browser().notes, "press Ctrl-C to stop; your marks last until then"])
+        note([*shelf.browser().notes, f"press Ctrl-C to stop; marks are kept in {marks_folder()}"])
         click.echo(address)
         if not no_open:  # a browser in the terminal would not return
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -187,6 +187,7 @@ class RawTable:
     target: str | None = None
     named: bool = True
     sibling: Callable[[str], "RawTable"] | None = None
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
         seen: set[str] = set()

@@ -1,8 +1,10 @@
 import socket
 
+import pandas as pd
 import pytest
 
-from pyid3.browse.server import Shelf, create_app
+from pyid3.browse.server import create_app
+from pyid3.browse.shelf import Shelf
 
 MARK = {"row": 0, "wanted": True}
 
@@ -86,3 +88,28 @@ def test_a_port_in_use_is_named(run):
 
 def test_a_missing_table_is_named(run, bank):
     assert "'accounts'" in run("browse", bank.path, "--table", "acounts", status=2).stderr
+
+
+def test_every_table_is_read_by_the_same_conventions(database):
+    for name in "ab":
+        database.add(name, {"day": ["01/02/2024", "02/01/2024", "03/01/2024"]})
+    client = create_app(Shelf(database.path, {"date_order": "dmy"})).test_client()
+    assert rows(client, sort="day") == rows(client, sort="day", table="b") == [1, 2, 0]
+
+
+def test_an_identifier_is_in_use_only_if_another_column_can_equal_it(database):
+    names = [f"n{row}" for row in range(30)]
+    columns = {"code": [f"c{row}" for row in range(30)], "name": names, "boss": names[::-1]}
+    state = create_app(Shelf(database.add("t", columns), {})).test_client().get("/api/view").json
+    assert [each["ignored"] for each in state["columns"]] == [True, False, False]
+
+
+def test_the_sheets_of_a_workbook_can_be_picked(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"x": [1]}).to_excel(book, sheet_name="few", index=False)
+        pd.DataFrame({"y": [1, 2]}).to_excel(book, sheet_name="many", index=False)
+    client = create_app(Shelf(path, {})).test_client()
+    state = client.post("/api/mark", json=MARK).json
+    assert (state["tables"], state["table"]) == (["few", "many"], "many")
+    assert (rows(client, table="few"), rows(client, table="few", show="marked")) == ([0], [])
+    assert Shelf(path, {"sheet": "few"}).browser("many").marks == {0: True}

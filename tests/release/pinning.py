@@ -17,7 +17,8 @@ import pandas as pd
 
 import pyid3
 from pyid3 import QueryBrowser, RuleListClassifier, TreeClassifier, query, read_table
-from pyid3.browse.server import Shelf, create_app
+from pyid3.browse.server import create_app
+from pyid3.browse.shelf import Shelf
 from pyid3.cli import main
 from pyid3.reason import answers
 

@@ -41,12 +41,14 @@ def read_workbook(
         names = listing(each.name for each in sheets)
         notes.append(Note(f"read the sheet {chosen.name!r} of {names}; see --sheet"))
     table.notes += notes
+    table.sheet = chosen.name
     return table
 
 
 def sheet_names(path: Path) -> list[str]:
     try:
-        return _candidates(CalamineWorkbook.from_path(path), None, str(path))
+        with path.open("rb") as file:  # by its name, the format would be told from its suffix
+            return _candidates(CalamineWorkbook.from_filelike(file), None, str(path))
     except CalamineError as error:
         raise DataError(f"{path}: cannot read this as a workbook ({error})") from None
 

@@ -1,0 +1,67 @@
+"""The tables, or the sheets, of one source."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from pyid3.browse.browser import QueryBrowser
+from pyid3.browse.database import tables_in
+from pyid3.browse.desk import Desk
+from pyid3.browse.grid import digest_of
+from pyid3.data.layout import locate
+from pyid3.data.read import as_names
+from pyid3.engine.bridge import call
+from pyid3.errors import DataError, suggestion
+
+_COLUMN_OPTIONS = ("ignore", "nominal", "numeric")
+
+
+class Shelf:
+    """A desk for each table, set up when it is first asked for. `token` stands for the source."""
+
+    def __init__(self, source: Any, options: dict[str, Any]) -> None:
+        self._source, self._options = source, options
+        self._choice = "table"
+        self.tables = [] if "query" in options else tables_in(source)
+        self.first, browser = self._open_first()
+        if sheet := browser._database.raw.sheet:
+            from pyid3.data.formats.workbook import sheet_names
+
+            self.first, self._choice = sheet, "sheet"
+            if browser._database.stamp:
+                self.tables = list(dict.fromkeys([*sheet_names(Path(source)), sheet]))
+        is_file = isinstance(source, str | os.PathLike) and browser._database.stamp
+        place = str(locate(source).resolve()) if is_file else browser.columns
+        self.token = digest_of((place, options.get("query")))
+        self._desks = {self.first: Desk(browser, (self.token, self.first))}
+        if lacking := set(as_names(options.get("ignore", ()))).difference(browser.ignored):
+            browser.ignored = [*browser.ignored, *lacking]
+        call("browsing", "true", outputs=0)
+
+    def _open_first(self) -> tuple[str, QueryBrowser]:
+        """The table that was named, or else the first that has the rows and columns it needs."""
+        named = self._options.get("table", "").lower()
+        names = [name for name in self.tables if named in ("", name.lower())] or [named]
+        errors = []
+        for name in names:
+            try:
+                options = {**self._options, "table": name or None}
+                return name, QueryBrowser(self._source, **options)
+            except DataError as error:
+                errors.append(error)
+        raise errors[0]
+
+    def desk(self, name: str | None = None) -> Desk:
+        name = name or self.first
+        if name not in self._desks:
+            if name not in self.tables:
+                raise DataError(f"no table {name!r}; {suggestion(name, self.tables)}")
+            # The options that name columns were for the first table.
+            options = {k: v for k, v in self._options.items() if k not in _COLUMN_OPTIONS}
+            options[self._choice] = name
+            browser = QueryBrowser(self._source, **options)
+            self._desks[name] = Desk(browser, (self.token, name))
+        return self._desks[name]
+
+    def browser(self, name: str | None = None) -> QueryBrowser:
+        return self.desk(name).browser
