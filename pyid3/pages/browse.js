@@ -1,63 +1,67 @@
 // The server keeps the marks and the address keeps the view, so a reload loses neither.
-import { byId, draw } from "./browse_draw.js";
+import { OutOfDate, inTurn, request, tell, whenIdle } from "./browse_ask.js";
+import { cursor, focusRow, hasFocus, isSeen, placeCursor, screenful, scrollSideways } from "./browse_cursor.js";
+import { byId, draw, statement } from "./browse_draw.js";
 
+const POLL_MILLISECONDS = 1500;
 let view = new URLSearchParams(location.search);
 let state = null;
-let cursor = 0; // the place on this page of the row that the keys act on
-let queue = Promise.resolve();
-let waiting = 0;
 
-// Each action waits for the one before, so keys that are typed ahead act on the right row.
-function inTurn(action) {
-  waiting += 1;
-  document.body.ariaBusy = true;
-  queue = queue.then(action).catch(report).finally(() => {
-    waiting -= 1;
-    document.body.ariaBusy = waiting > 0;
+// The server refuses what was asked of other data, or of another `revision` of the query.
+async function send(path, more = {}, body) {
+  const search = new URLSearchParams([...view, ...Object.entries({ ...state && { source: state.token }, ...more })]);
+  try {
+    return await request(path, search, body);
+  } catch (error) {
+    if (error instanceof OutOfDate) await load();
+    throw error;
+  }
+}
+
+async function ask(route, more, body) {
+  show(await (await send(`/api/${route}`, more, body)).json(), more?.find);
+}
+
+// The address may be from an earlier run on another table.
+async function load() {
+  const response = await request("/api/view", view).catch(async () => {
+    const plain = await request("/api/view", "");
+    view = new URLSearchParams();
+    return plain;
   });
+  show(await response.json());
 }
 
-function report(error) {
-  byId("error").textContent = error.message;
-  byId("error").hidden = false;
+// Another tab may act, and another program may change the data.
+async function poll() {
+  if (!state) return load();
+  const wasUnsure = document.body.classList.contains("unsure");
+  try {
+    const answer = await (await send("/api/view")).json();
+    const isOthers = answer.work !== state.work;
+    if (wasUnsure || JSON.stringify(answer) !== JSON.stringify(state)) show(answer);
+    if (isOthers) tell("The marks were changed in another tab, and this one now shows that.");
+  } catch (error) {
+    if (error instanceof OutOfDate) throw error;
+    document.body.classList.add("unsure");
+    throw error;
+  }
 }
 
-async function ask(route, body, find) {
-  const search = new URLSearchParams(view);
-  if (find !== undefined) search.set("find", find);
-  const headers = { "Content-Type": "application/json" };
-  const post = body && { method: "POST", headers, body: JSON.stringify(body) };
-  const response = await fetch(`/api/${route}?${search}`, post).catch(() => {
-    throw new Error("pyid3 browse does not answer. If it was stopped, start it again.");
-  });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  show(answer, find ?? state?.rows[cursor]?.row);
-}
-
-function show(answer, cursorRow) {
-  const focused = document.activeElement;
-  const inRows = byId("rows").contains(focused);
+function show(answer, sought) {
+  const focused = document.activeElement, inRows = hasFocus(), key = state?.rows[cursor]?.key;
+  const isSame = answer.rows[cursor]?.key === key;
   state = answer;
   setView({ page: state.page > 1 ? state.page : "" });
   history.replaceState(null, "", view.size ? `?${view}` : "/");
-  byId("error").hidden = true;
+  tell("");
+  document.body.classList.remove("unsure");
   draw(state, view);
-  const place = state.rows.findIndex(({ row }) => row === cursorRow);
+  const place = state.rows.findIndex((row) => (sought === undefined ? !isSame && row.key === key : row.row === sought));
   placeCursor(place < 0 ? cursor : place);
-  (inRows ? byId("rows").rows[cursor] : byId(focused.id))?.focus({ preventScroll: true });
-}
-
-function placeCursor(place) {
-  cursor = Math.max(0, Math.min(state.rows.length - 1, place));
-  for (const row of byId("rows").rows) row.tabIndex = row.sectionRowIndex === cursor ? 0 : -1;
-}
-
-function focusRow(place) {
-  placeCursor(place);
-  const row = byId("rows").rows[cursor];
-  row?.focus({ preventScroll: true });
-  row?.scrollIntoView({ block: "nearest" });
+  if (focused === document.body) return;
+  const again = inRows ? null : byId(focused.id) ?? focused;
+  (again?.checkVisibility() ? again : byId("rows").rows[cursor] ?? byId("scroller")).focus({ preventScroll: true });
 }
 
 function setView(changes) {
@@ -79,29 +83,33 @@ function sortBy(name) {
   return look(view.has("descending") ? { sort: "", descending: "" } : { descending: 1 });
 }
 
-async function turnPage(step) {
-  const page = state.page + step;
-  if (page >= 1 && page <= state.pages) await look({ page });
+async function goToPage(page) {
+  if (page >= 1 && page <= state.pages && page !== state.page) await look({ page });
 }
 
+// From the edge of one page, the cursor goes on to the next.
 async function step(by) {
-  const place = cursor + by;
-  if (!byId("rows").contains(document.activeElement)) return focusRow(cursor);
-  if (state.rows[place] || state.page === (by > 0 ? state.pages : 1)) return focusRow(place);
-  await turnPage(by);
-  return focusRow(by > 0 ? 0 : state.rows.length);
+  if (!hasFocus()) return focusRow(cursor);
+  const way = Math.sign(by);
+  if (state.rows[cursor + way] || state.page === (by > 0 ? state.pages : 1)) return focusRow(cursor + by);
+  await goToPage(state.page + way);
+  return focusRow(by > 0 ? 0 : Infinity);
 }
+
+async function goToEnd(page, place) {
+  await goToPage(page);
+  focusRow(place);
+}
+
+const mark = ({ row, key }, wanted) => ask("mark", {}, { row: Number(row), key, wanted });
 
 // A row is marked only when the user can see that it has the cursor.
-async function markCursor(wanted) {
-  if (!byId("rows").contains(document.activeElement)) focusRow(cursor);
-  else await ask("mark", { row: state.rows[cursor].row, wanted });
-}
+const markCursor = (wanted) => (isSeen() ? mark(state.rows[cursor], wanted) : focusRow(cursor));
 
 async function findSuggestion() {
   if (!state.suggestion) return;
   setView({ filter: "", show: "" });
-  await ask("view", undefined, state.suggestion.row);
+  await ask("view", { find: state.suggestion.row });
   focusRow(cursor);
 }
 
@@ -116,35 +124,48 @@ async function openTable(table) {
 }
 
 async function copySql() {
-  await navigator.clipboard.writeText(state.sql);
+  await navigator.clipboard.writeText(statement(state.sql));
   byId("copy").textContent = "Copied";
 }
 
-const undo = () => ask("undo", {});
+// It asks first, since a download that is refused would not say why.
+async function download(name) {
+  const { token: source, table, revision } = state;
+  await ask("view", { revision });
+  const href = `/${name}?${new URLSearchParams({ source, table, revision })}`;
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+}
+
+const goBack = (route) => ask(route, { revision: state.revision }, {});
 const clicks = {
-  undo, clear: () => ask("clear", {}), copy: copySql, find: findSuggestion,
-  previous: () => turnPage(-1), next: () => turnPage(1),
+  undo: () => goBack("undo"), clear: () => goBack("clear"), copy: copySql, find: findSuggestion,
+  csv: () => download("selected.csv"), model: () => download("query.pl"),
+  previous: () => goToPage(state.page - 1), next: () => goToPage(state.page + 1),
 };
 const keys = {
   ArrowUp: () => step(-1), ArrowDown: () => step(1), ArrowLeft: clicks.previous, ArrowRight: clicks.next,
+  PageUp: () => step(-screenful()), PageDown: () => step(screenful()),
+  Home: () => goToEnd(1, 0), End: () => goToEnd(state.pages, Infinity),
+  "Shift+ArrowLeft": () => scrollSideways(-1), "Shift+ArrowRight": () => scrollSideways(1),
   y: () => markCursor(true), n: () => markCursor(false),
   Delete: () => markCursor(null), Backspace: () => markCursor(null),
-  u: undo, s: findSuggestion, "/": () => byId("filter").focus(),
+  u: clicks.undo, "Control+z": clicks.undo, s: findSuggestion, Escape: () => focusRow(cursor),
 };
+const fields = { "/": "filter", g: "page" };
 
-addEventListener("click", ({ target }) => {
-  const { mark, sort, use } = target.dataset;
-  const row = target.closest("#rows tr");
-  if (row) placeCursor(row.sectionRowIndex);
-  if (mark !== undefined) {
-    const wanted = target.ariaPressed === "true" ? null : target.classList.contains("yes");
-    inTurn(() => ask("mark", { row: Number(mark), wanted }));
+addEventListener("click", ({ target, detail }) => {
+  const { mark: row, key, sort, use } = target.dataset, line = target.closest("#rows tr");
+  if (line) placeCursor(line.sectionRowIndex);
+  // By the second click of two, another row may be under the pointer.
+  if (key !== undefined && detail < 2) {
+    const wanted = target.getAttribute("aria-pressed") === "true" ? null : target.classList.contains("yes");
+    inTurn(() => mark({ row, key }, wanted));
   }
   if (sort !== undefined) inTurn(() => sortBy(sort));
   if (use !== undefined || target.id === "use-all") {
-    inTurn(() => ask("ignore", { column: use, ignored: !target.checked }));
+    inTurn(() => ask("ignore", {}, { column: use, ignored: !target.checked }));
   }
-  if (Object.hasOwn(clicks, target.id)) inTurn(clicks[target.id]);
+  if (Object.hasOwn(clicks, target.id) && target.getAttribute("aria-disabled") !== "true") inTurn(clicks[target.id]);
 });
 
 addEventListener("input", ({ target: { id, value } }) => {
@@ -153,25 +174,39 @@ addEventListener("input", ({ target: { id, value } }) => {
     setView({ [id]: value }); // at once, so that an earlier answer does not undo the typing
     inTurn(() => look({}));
   }
-  if (["table", "show"].includes(id)) inTurn(() => focusRow(0));
 });
 
+byId("page").addEventListener("change", ({ target: { value } }) => {
+  inTurn(() => look({ page: Math.max(1, Math.trunc(value)) }));
+});
+
+function keyName({ key, ctrlKey, metaKey, shiftKey }) {
+  const name = key.length === 1 ? key.toLowerCase() : `${shiftKey ? "Shift+" : ""}${key}`;
+  return ctrlKey || metaKey ? `Control+${name}` : name;
+}
+
+// The focus moves at once, since it decides what the keys that follow mean.
 addEventListener("keydown", (event) => {
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const command = event.ctrlKey || event.metaKey;
-  let action = command ? { z: undo }[key] : keys[key];
-  if (event.target.matches("select") || event.altKey) action = undefined;
-  if (event.target.id === "filter") {
-    action = ["ArrowDown", "Enter"].includes(key) ? () => focusRow(0) : undefined;
+  const key = keyName(event), { target } = event;
+  if (event.altKey || !state) return;
+  if (target.matches("select, #filter, #page")) {
+    const exits = { filter: ["Enter", "ArrowDown"], page: ["Enter"] }[target.id] ?? ["Escape"];
+    if (!exits.includes(key)) return;
+    byId("scroller").focus({ preventScroll: true });
+    inTurn(() => focusRow(0));
+  } else if (Object.hasOwn(fields, key)) {
+    byId(fields[key]).focus();
+    byId(fields[key]).select();
+  } else if (Object.hasOwn(keys, key) && !(target.closest("aside") && /Arrow|Page|Home|End/.test(key))) {
+    inTurn(keys[key]);
+  } else {
+    return;
   }
-  if (!action || !state) return;
   event.preventDefault();
-  if (key === "/") action(); // the keys that follow are text, so this cannot wait
-  else inTurn(action);
 });
 
-// The address may be from an earlier run on another table.
-inTurn(() => ask("view").catch(() => {
-  view = new URLSearchParams();
-  return ask("view");
-}));
+inTurn(load);
+(async function watch() {
+  await whenIdle(() => document.hidden || poll());
+  setTimeout(watch, POLL_MILLISECONDS);
+})();

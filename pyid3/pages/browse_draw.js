@@ -1,6 +1,7 @@
 // Draws the server's state. Whatever comes from the data goes in as text, never as markup.
 
 export const byId = (id) => document.getElementById(id);
+export const statement = (sql) => `${sql};`;
 const number = (count) => count.toLocaleString("en");
 
 function element(tag, attributes, ...children) {
@@ -16,10 +17,22 @@ function classes(flags) {
   return Object.keys(flags).filter((name) => flags[name]).join(" ");
 }
 
-function markButtons({ row, wanted }, tabindex) {
+// A button that was really disabled would lose the focus.
+function disable(id, isDisabled) {
+  byId(id).setAttribute("aria-disabled", isDisabled);
+}
+
+// A menu that was filled again would close under the user's hand.
+function fillMenu(id, choices) {
+  const held = [...byId(id).options].map(({ value }) => value);
+  if (JSON.stringify(held) === JSON.stringify(choices.map(([, value]) => value))) return;
+  byId(id).replaceChildren(...choices.map(([text, value]) => new Option(text, value)));
+}
+
+function markButtons({ row, key, wanted }, tabindex) {
   return [[true, "yes", "✓", "Wanted"], [false, "no", "✗", "Not wanted"]].map(
     ([value, kind, sign, title]) => element("button", {
-      class: `mark ${kind}`, title, tabindex, "data-mark": row,
+      class: `mark ${kind}`, title, tabindex, "data-mark": row, "data-key": key,
       "aria-label": `${title}: row ${row + 1}`, "aria-pressed": wanted === value,
     }, sign));
 }
@@ -85,27 +98,27 @@ function drawTable({ columns, related, rows, counts, page, pages }, view) {
     ...related.map(relatedHeading));
   byId("rows").replaceChildren(...rows.map((row) => tableRow(row, columns, related)));
   byId("nothing").hidden = rows.length > 0;
-  byId("place").textContent =
-    `${number(counts.shown)} ${counts.shown === 1 ? "row" : "rows"}, page ${number(page)} of ${number(pages)}`;
-  byId("previous").disabled = page === 1;
-  byId("next").disabled = page === pages;
+  byId("place").textContent = `${number(counts.shown)} ${counts.shown === 1 ? "row" : "rows"},`;
+  Object.assign(byId("page"), { value: page, max: pages });
+  byId("pages").textContent = number(pages);
+  disable("previous", page === 1);
+  disable("next", page === pages);
 }
 
 function drawControls({ source, tables, table, columns, counts, notes, can_undo }, view) {
   byId("source").textContent = source;
   byId("tables").hidden = tables.length < 2;
-  byId("table").replaceChildren(...tables.map((name) => new Option(name, name)));
-  byId("table").value = table;
-  byId("within").replaceChildren(
-    new Option("in any column", ""), ...columns.map(({ name }) => new Option(`in ${name}`, name)));
+  fillMenu("table", tables.map((name) => [name, name]));
+  fillMenu("within", [["in any column", ""], ...columns.map(({ name }) => [`in ${name}`, name])]);
   for (const name of ["filter", "within", "show"]) {
     if (byId(name).value !== (view.get(name) ?? "")) byId(name).value = view.get(name) ?? "";
   }
+  byId("table").value = table;
   byId("marks").textContent = `${counts.wanted} wanted, ${counts.unwanted} not wanted`;
   byId("about").hidden = notes.length === 0;
   byId("notes").replaceChildren(...notes.map((text) => element("li", {}, text)));
-  byId("undo").disabled = !can_undo;
-  byId("clear").disabled = counts.wanted + counts.unwanted === 0;
+  disable("undo", !can_undo);
+  disable("clear", counts.wanted + counts.unwanted + counts.aside === 0);
 }
 
 function branch(node, edge) {
@@ -119,17 +132,15 @@ function branch(node, edge) {
     element("ul", {}, branch(node.yes, "yes"), branch(node.no, "no")));
 }
 
-function drawQuery({ sql, words, tree, counts, advice, table }) {
+function drawQuery({ sql, words, tree, counts, advice }) {
   byId("advice").replaceChildren(...advice.map((text) => element("p", {}, text)));
   byId("query").hidden = byId("as-tree").hidden = sql === null;
   byId("guide").hidden = sql !== null;
   byId("count").textContent =
     sql === null ? "No query yet" : `Selects ${number(counts.selected)} of ${number(counts.all)} rows`;
   byId("words").textContent = words;
-  byId("sql").textContent = sql;
+  byId("sql").textContent = sql && statement(sql);
   byId("copy").textContent = "Copy SQL";
-  byId("csv").href = `/selected.csv?${new URLSearchParams({ table })}`;
-  byId("model").href = `/query.pl?${new URLSearchParams({ table })}`;
   byId("tree").replaceChildren(tree === null ? "" : element("ul", {}, branch(tree)));
 }
 

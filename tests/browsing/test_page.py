@@ -1,83 +1,14 @@
 """The real command, driven in headless Chromium."""
 
 import csv
-import signal
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
+from pages import SIZES, serious_faults, text_faults
 
 from pyid3 import load
 
-PYID3 = Path(sys.executable).parent / "pyid3"
 
-
-class User:
-    """Each step waits until the page has answered it."""
-
-    def __init__(self, page):
-        self.page = page
-
-    def wait(self):
-        self.page.wait_for_selector("body[aria-busy=false]")
-
-    def click(self, selector):
-        self.page.click(selector)
-        self.wait()
-
-    def press(self, *keys):
-        for key in keys:
-            self.page.keyboard.press(key)
-        self.wait()
-
-    def choose(self, selector, value):
-        self.page.select_option(selector, value)
-        self.wait()
-
-    def mark(self, row, wanted):
-        self.click(f"[data-row='{row}'] .{'yes' if wanted else 'no'}")
-
-    def text(self, selector):
-        return self.page.text_content(selector)
-
-    def rows(self, condition=""):
-        script = "rows => rows.map(row => Number(row.dataset.row))"
-        return self.page.eval_on_selector_all(f"#rows tr{condition}", script)
-
-    def marks(self):
-        return [self.rows(f":has(.{kind}[aria-pressed=true])") for kind in ("yes", "no")]
-
-    def download(self, selector, name):
-        with self.page.expect_download() as started:
-            self.page.click(selector)
-        assert started.value.suggested_filename == name
-        return started.value.path()
-
-
-@pytest.fixture
-def browse(page):
-    servers, requested = [], []
-    page.on("request", lambda request: requested.append(request.url))
-
-    def browse(*arguments):
-        command = [PYID3, "browse", "--no-open", *arguments]
-        servers.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        page.goto(servers[-1].stdout.readline().strip())
-        user = User(page)
-        user.server = servers[-1]
-        user.wait()
-        return user
-
-    yield browse
-    for server in servers:
-        server.send_signal(signal.SIGINT)
-        server.communicate(timeout=20)
-        assert server.returncode == 0
-    assert all(url.startswith("http://127.0.0.1:") for url in requested)
-
-
-def test_the_whole_loop(browse, page, bank):
+def test_the_whole_loop(browse, bank):
     hidden = set(bank.rows_of("SELECT * FROM accounts WHERE balance < credit_limit"))
     user = browse(bank.path)
     user.mark(min(hidden), True)
@@ -94,28 +25,30 @@ def test_the_whole_loop(browse, page, bank):
             user.click("#next" if row > user.rows()[0] else "#previous")
         user.mark(row, row in hidden)
     sql = user.text("#sql")
-    assert sql == 'SELECT * FROM "accounts"\nWHERE "balance" < "credit_limit"'
+    assert sql == 'SELECT * FROM "accounts"\nWHERE "balance" < "credit_limit";'
     assert user.text("#words") == "Rows where balance is less than credit_limit."
-    boxes = page.locator("#tree .box").all_text_contents()
+    boxes = user.page.locator("#tree .box").all_text_contents()
     assert boxes == ["balance is less than credit_limit?", "wanted", "not wanted"]
 
     user.choose("#show", "selected")
     assert user.rows() == sorted(hidden)[:50]
     before = user.marks()
-    page.reload()
+    user.page.reload()
     user.wait()
     assert (user.text("#sql"), user.rows(), user.marks()) == (sql, sorted(hidden)[:50], before)
 
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    user.page.evaluate(
+        "navigator.clipboard.writeText = async (text) => { window.copied = text }; 0"
+    )
     user.click("#copy")
-    assert page.evaluate("navigator.clipboard.readText()") == sql
+    assert user.page.evaluate("copied") == sql
     with user.download("#csv", "selected.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [row["account"] for row in rows] == [row[0] for row in bank.run(sql)]
     assert set(load(user.download("#model", "query.pl")).predict(rows)) == {"yes"}
 
 
-def test_by_keyboard_alone(browse, page):
+def test_by_keyboard_alone(browse):
     user = browse()
     assert "'account' looks like an identifier" in user.text("#notes")
     user.press("ArrowDown", "y", "ArrowDown", "n", "ArrowDown", "n")
@@ -137,13 +70,13 @@ def test_by_keyboard_alone(browse, page):
     assert suggested in user.marks()[0]
 
     user.press(*"/a0019")
-    assert page.input_value("#filter") == "a0019"
+    assert user.page.input_value("#filter") == "a0019"
     assert user.rows() == list(range(189, 199))
     user.press("Enter", "n")
     assert user.marks()[1] == [189]
 
 
-def test_tables_sorting_and_columns(browse, page, database):
+def test_tables_sorting_and_columns(browse, database):
     database.add("pets", {"kind": ["cat", "dog", "cat", "cat"], "age": [1, 9, 8, 1]})
     user = browse(database.add("shops", {"town": ["York", "Bath"]}))
     orders = []
@@ -157,7 +90,7 @@ def test_tables_sorting_and_columns(browse, page, database):
     user.click("[data-use=kind]")
     assert user.rows(".selected") == [0, 3]
     user.click("#undo")
-    assert page.is_checked("[data-use=kind]")
+    assert user.page.is_checked("[data-use=kind]")
     user.click("#use-all")
     assert "Every column is left out" in user.text("#advice")
     user.click("#use-all")
@@ -169,20 +102,19 @@ def test_tables_sorting_and_columns(browse, page, database):
 
     user.choose("#table", "shops")
     assert (user.rows(), user.marks()) == ([0, 1], [[], []])
-    user.press("y")
+    user.press("Escape", "y")
     assert user.marks() == [[0], []]
     user.choose("#table", "pets")
     assert user.marks() == [[0, 2], [1]]
     user.click("#clear")
     assert user.text("#count") == "No query yet"
 
-    user.server.send_signal(signal.SIGINT)
-    user.server.wait(20)
+    user.stop()
     user.mark(0, True)
     assert "does not answer" in user.text("#error")
 
 
-def test_names_and_cells_stay_text(browse, page, database):
+def test_names_and_cells_stay_text(browse, database):
     name, cell = '<i>a</i>" OR 1 --', "<img src=x onerror=alert(1)>'); DROP TABLE t; --"
     user = browse(database.add("<b>t</b>", {name: [cell, "b", "c", "d", cell]}))
     for row in range(3):
@@ -191,4 +123,68 @@ def test_names_and_cells_stay_text(browse, page, database):
     assert user.text("[data-sort]") == name
     assert user.text("#rows td:last-child") == cell
     assert user.text("#tree .box") == f"{name} is {cell}?"
-    assert page.locator("body img, body i, body b").count() == 0
+    assert user.page.locator("body img, body i, body b").count() == 0
+
+
+def test_a_key_marks_only_the_row_that_is_seen_to_have_the_cursor(browse):
+    user = browse()
+    user.press("ArrowDown", "PageDown", "y")
+    [[row], _] = user.marks()
+    assert row > 10
+    assert user.is_in_view(row)
+    user.page.evaluate("document.getElementById('scroller').scrollTop = 1e4")
+    user.press("n")
+    assert user.marks() == [[row], []]
+    assert user.is_in_view(row)
+
+    user.mark(0, False)
+    user.click("#suggested-marks .yes")
+    user.page.dispatch_event("#suggested-marks .yes", "click", {"detail": 2})  # the second of two
+    user.wait()
+    assert user.text("#marks") == "2 wanted, 1 not wanted"
+
+    user.page.evaluate(SLOWLY)
+    user.press(*"/a0019", "Enter", "n")
+    assert user.page.input_value("#filter") == "a0019"
+    assert user.marks()[1] == [189]
+
+
+SLOWLY = """() => {
+  const quickly = fetch;
+  fetch = (...given) => new Promise((go) => setTimeout(go, 100)).then(() => quickly(...given));
+}"""
+
+
+def test_the_keyboard_reaches_menus_far_columns_and_far_pages(browse, database):
+    database.add("b", {"x": [1, 2]})
+    database.add("c", {"x": [3]})
+    wide = {f"a column called {n}": [row % 7 for row in range(2000)] for n in range(12)}
+    user = browse(database.add("a", wide))
+    user.press(*"g31", "Enter")
+    assert user.rows(":focus") == [1500]
+    user.press("Shift+ArrowRight", "ArrowDown", "y")
+    assert user.page.evaluate("document.getElementById('scroller').scrollLeft") > 300
+    user.press("End")
+    assert user.rows(":focus") == [1999]
+    user.press("Home")
+    assert user.rows(":focus") == [0]
+
+    for menu, value in ("show", "marked"), ("table", "c"):
+        user.page.focus(f"#{menu}")
+        user.press("ArrowDown")
+        user.press("ArrowDown")
+        assert (user.focus(), user.page.input_value(f"#{menu}")) == (menu, value)
+    user.press("Escape", "y")
+    user.page.focus("#undo")
+    user.press("Enter")
+    assert (user.focus(), user.marks()) == ("undo", [[], []])
+
+
+@pytest.mark.parametrize("source", [[], ["trains", "--table", "train"]], ids=["accounts", "trains"])
+def test_it_is_readable_and_accessible(browse, source):
+    user = browse(*source)
+    user.press("ArrowDown", "y", "ArrowDown", "n")
+    assert serious_faults(user.page) == []
+    for width, height in SIZES["phone"], SIZES["projector"]:
+        user.page.set_viewport_size({"width": width, "height": height})
+        assert text_faults(user.page) == []
