@@ -79,5 +79,5 @@ def test_printed_pages_repeat_a_header_and_strand_no_heading(page, address):
     pdf = page.pdf(prefer_css_page_size=True)
     text = subprocess.run(["pdftotext", "-layout", "-", "-"], input=pdf, capture_output=True).stdout
     sheets = [each.strip().splitlines() for each in text.decode().split("\f") if each.strip()]
-    assert sheets[1][0].split()[0] == "row"
+    assert "first_year_outcome" in "".join(sheets[1][:2])
     assert [each[-1] for each in sheets if " ".join(each[-1].lower().split()) in headings] == []
