@@ -1,55 +1,28 @@
 """A learned model. Python holds it as text, and Prolog answers every question about it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal, Self, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pyid3.chart.flow import Chart
+from pyid3.chart.single import RowReader
 from pyid3.data.conform import Conformer
 from pyid3.data.encoding import MAX_TEXT_CODE, coded, rows_text
 from pyid3.data.meaning import Value, as_value
 from pyid3.data.profile import Spread, one_hot_groups, spreads
 from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.data.schema import Schema
-from pyid3.data.table import Column, Table, examples
+from pyid3.data.table import Column, Table
 from pyid3.engine.bridge import call
 from pyid3.errors import DataError, suggestion
+from pyid3.predictions import Predictions
 from pyid3.terms import Term, Written, pair
 
 LabelType = Literal["text", "integer", "float", "boolean"]
 Kind = Literal["tree", "rules"]
-
-
-@dataclass(frozen=True)
-class Predictions:
-    """Rows that end in the same leaves share an answer; `ids` gives each row's."""
-
-    ids: NDArray[np.intp]
-    answer_classes: NDArray[np.intp]
-    answer_certainties: NDArray[np.float64]
-    answer_probabilities: NDArray[np.float64]
-
-    @property
-    def classes(self) -> NDArray[np.intp]:
-        """Each row's class, as a position among the declared classes."""
-        return self.answer_classes[self.ids]
-
-    @property
-    def certainties(self) -> NDArray[np.float64]:
-        return self.answer_certainties[self.ids]
-
-    @property
-    def probabilities(self) -> NDArray[np.float64]:
-        return self.answer_probabilities[self.ids]
-
-    def examples(self, columns: Sequence[Column]) -> list[list[Any]]:
-        """For each answer, one of the rows of `columns` that got it."""
-        rows = np.zeros(len(self.answer_classes), dtype=np.intp)
-        rows[self.ids] = np.arange(len(self.ids))
-        return examples([column.take(rows) for column in columns], len(rows))
 
 
 @dataclass(frozen=True)
@@ -197,6 +170,32 @@ class Model:
 
     def predict(self, columns: Sequence[Column], count: int) -> Predictions:
         """Classify the `count` rows of `columns`, which follow the schema."""
+        if self._chart and self._chart.can_take(columns):
+            return self._chart.predict(columns, count)
+        return self.predict_in_prolog(columns, count)
+
+    def predict_row(self, cells: Mapping[str, Any]) -> Predictions | None:
+        """A short cut for one ordinary row. None if it must be read as a table is."""
+        if not self._chart or (values := self._row_reader(cells)) is None:
+            return None
+        if end := self._chart.end_of(values):
+            return self._chart.answers([end], np.zeros(1, dtype=np.intp))
+        attributes = zip(self.schema.attributes, values, strict=True)
+        return self._chart.predict([Column(a, np.array([v]), a.values) for a, v in attributes], 1)
+
+    @cached_property
+    def _chart(self) -> Chart | None:
+        has_goals = "background" in self.options or self.schema.main_table
+        return None if has_goals else Chart.of(self.schema, self.body)
+
+    @cached_property
+    def _row_reader(self) -> RowReader:
+        return RowReader(self.schema, self.needed, self.conventions.missing)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if k not in ("_chart", "_row_reader")}
+
+    def predict_in_prolog(self, columns: Sequence[Column], count: int) -> Predictions:
         ids = np.zeros(count, dtype=np.intp)
         answers: list[list[Any]] = []
         step = max(1, min(MAX_TEXT_CODE, 4_000_000 // max(1, len(columns))))

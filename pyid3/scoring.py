@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 
+from pyid3.chart.single import lone_row
 from pyid3.data.frames import frame_table
 from pyid3.data.layout import Layout
 from pyid3.data.raw import RawColumn, RawTable, warn_of
@@ -19,7 +20,7 @@ from pyid3.files import PathLike, write_atomically
 from pyid3.labels import Labels
 from pyid3.learn.drift import assess_saved
 from pyid3.learn.evaluation import Evaluation
-from pyid3.model import Predictions
+from pyid3.predictions import Predictions
 from pyid3.reason.methods import Explaining
 from pyid3.reason.scores import Reason, leaf_numbers, reasons
 from pyid3.terms.examples import term_examples
@@ -58,7 +59,9 @@ class Scoring(Explaining):
         return reasons(self._model, *self._scored(X), n)
 
     def _predictions(self, X: Any) -> Predictions:
-        return self._scored(X)[1]
+        model, is_named = self._model, hasattr(self, "feature_names_in_")
+        cells = lone_row(X, self._column_names, is_named)
+        return (cells and model.predict_row(cells)) or self._scored(X)[1]
 
     def _scored(self, X: Any) -> tuple[list[Column], Predictions]:
         model, raw = self._model, self._new_rows(X)

@@ -24,6 +24,8 @@ PYTHON_LAYERS = [
     "terms",
     "engine",
     "data weights",
+    "predictions",
+    "chart",
     "model model_file",
     "reason export",
     "learn",

@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
 
 from pyid3.data.meaning import Value
@@ -68,6 +69,10 @@ class Attribute:
         yield prefix + self.name, self
         for each in self.fields:
             yield from each.descendants(f"{prefix}{self.name}.")
+
+    @cached_property
+    def codes(self) -> dict[Value, int]:
+        return {value: position for position, value in enumerate(self.values)}
 
     @property
     def numeric(self) -> bool:

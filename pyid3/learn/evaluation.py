@@ -14,7 +14,8 @@ from pyid3.engine.bridge import call
 from pyid3.errors import DataError, count_of
 from pyid3.learn.pairs import pair_terms
 from pyid3.learn.ranking import Ranking
-from pyid3.model import Model, Predictions
+from pyid3.model import Model
+from pyid3.predictions import Predictions
 
 Learner = Callable[[Table], Model]
 Counts = NDArray[Any]  # of whole numbers, unless some weight is not whole

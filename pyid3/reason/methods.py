@@ -42,7 +42,8 @@ class Explaining:
 
     @property
     def _model(self) -> Model:
-        check_is_fitted(self)
+        if not hasattr(self, "model_"):
+            check_is_fitted(self)
         return self.model_
 
     @property

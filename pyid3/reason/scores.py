@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from pyid3.data.table import Column
 from pyid3.engine.bridge import call
 from pyid3.errors import DataError, printable
-from pyid3.model import Model, Predictions
+from pyid3.model import Model
+from pyid3.predictions import Predictions
 
 
 class Reason(str):

@@ -1,6 +1,9 @@
 :- module(pyid3_plan,
           [ tree_plan/2,                % +Tree, -Plan
-            condition_plan/2            % +Condition, -Plan
+            condition_plan/2,           % +Condition, -Plan
+            leaf_votes/4,               % +Root, +Leaf, +Probabilities, -Votes
+            unknown_shares/4,           % +Root, +Tree, -Way, -Shares
+            tie_order/3                 % +Tree, +Voted, -Classes
           ]).
 :- use_module(library(apply), [foldl/6, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, max_list/2, member/2, nth1/3]).
@@ -12,7 +15,7 @@
 :- use_module('../criteria/test', [keys_value/2, test_attributes/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(lines, [tree_lines/2, usual_branch/3]).
-:- use_module(nodes, [node_test/3, tree_costs/2, tree_node/3, tree_weights/2]).
+:- use_module(nodes, [node_test/3, tree_children/2, tree_costs/2, tree_node/3, tree_weights/2]).
 :- use_module(probabilities, [halted_probabilities/4, mixed_class/4, onward/4]).
 
 /** <module> A tree with nothing left implicit, for writing in other languages
@@ -39,7 +42,14 @@ tree_plan(Tree, tree(Classes, Nodes)) :-
     tree_lines(Tree, Root),
     plan(Tree, Root, 0-Nodes, _-[]),
     findall(Class, ( member(leaf(_, Votes, _, _), Nodes), member(Class-_, Votes) ), Found),
-    sort(Found, Sorted),
+    tie_order(Tree, Found, Classes).
+
+%!  tie_order(+Tree, +Voted:list, -Classes:list) is det.
+%
+%   Of Classes with equal votes the first wins. They include all that are Voted for.
+
+tie_order(Tree, Voted, Classes) :-
+    sort(Voted, Sorted),
     (   tree_costs(Tree, costs(Order, _))
     ->  true
     ;   tree_weights(Tree, Weights)
@@ -51,22 +61,16 @@ tree_plan(Tree, tree(Classes, Nodes)) :-
 
 plan(Root, line(Number, Tree, Probabilities, Below), Id-[Node|Nodes], Rest) :-
     Next is Id + 1,
-    tree_costs(Root, Costs),
-    (   tree_node(Tree, Facts, leaf(Class, _))
-    ->  (   memberchk(decided_by(hand), Facts)
-        ->  class_votes(Costs, [Class-1.0], Votes)
-        ;   class_votes(Costs, Probabilities, Votes)
-        ),
+    (   tree_node(Tree, _, leaf(Class, _))
+    ->  leaf_votes(Root, Tree, Probabilities, Votes),
         Node = leaf(Class, Votes, Probabilities, Number),
         Rest = Next-Nodes
-    ;   blank_example(Tree, Blank),
-        onward(Tree, Root, Blank, Way),
-        findall(Share, ( nth1(Branch, Below, _), share(Way, Branch, Share) ), Shares),
+    ;   unknown_shares(Root, Tree, Way, Shares),
         foldl(edge(Root), Below, Shares, Edges, Next-Nodes, After),
         (   Way == stop
         ->  halted_probabilities(Tree, Tree, Root, Halted),
             mixed_class(Root, Halted, Class, _),
-            class_votes(Costs, Halted, Votes),
+            leaf_votes(Root, Tree, Halted, Votes),
             After = Last-[leaf(Class, Votes, Halted, Number)|Later],
             Beyond is Last + 1,
             Rest = Beyond-Later,
@@ -85,6 +89,28 @@ edge(Root, Given-Line, Share, edge(Condition, Share, Id), Id-Nodes, Rest) :-
     ),
     plan(Root, Line, Id-Nodes, Rest).
 
+%!  leaf_votes(+Root, +Leaf, +Probabilities:list(pair), -Votes:list(pair)) is det.
+%
+%   A Leaf of Root that gives these Probabilities adds Votes to a mixture.
+
+leaf_votes(Root, Leaf, Probabilities, Votes) :-
+    tree_costs(Root, Costs),
+    (   tree_node(Leaf, Facts, leaf(Class, _)),
+        memberchk(decided_by(hand), Facts)
+    ->  class_votes(Costs, [Class-1.0], Votes)
+    ;   class_votes(Costs, Probabilities, Votes)
+    ).
+
+%!  unknown_shares(+Root, +Tree, -Way, -Shares:list(float)) is det.
+%
+%   An example that the test of Tree cannot place goes Way, with Shares for the children.
+
+unknown_shares(Root, Tree, Way, Shares) :-
+    blank_example(Tree, Blank),
+    onward(Tree, Root, Blank, Way),
+    tree_children(Tree, Children),
+    findall(Share, way_share(Way, Children, Share), Shares).
+
 % One example with nothing known stands for all those that the test cannot place.
 blank_example(Tree, Blank) :-
     tree_node(Tree, Facts, Node),
@@ -101,14 +127,13 @@ blank_example(Tree, Blank) :-
         maplist(=(?), Blank)
     ).
 
-share(stop, _, 0.0).
-share(child(Taken, _), Number, Share) :-
-    (   Number =:= Taken
-    ->  Share = 1.0
-    ;   Share = 0.0
-    ).
-share(shared(Shares), Number, Share) :-
-    nth1(Number, Shares, Part-_),
+way_share(stop, Children, 0.0) :-
+    member(_, Children).
+way_share(child(Taken, _), Children, Share) :-
+    nth1(Number, Children, _),
+    ( Number =:= Taken -> Share = 1.0 ; Share = 0.0 ).
+way_share(shared(Shares), _, Share) :-
+    member(Part-_, Shares),
     Share is float(Part).
 
 %!  condition_plan(+Condition, -Plan) is det.

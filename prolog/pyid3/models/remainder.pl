@@ -1,6 +1,7 @@
 :- module(pyid3_remainder,
           [ with_remainder/3,           % +Body, +Votes, -Parts
             remainder_shared/3,         % +Classes, +Votes, -Parts
+            remainder/2,                % +Votes, -Rest
             knowing_classes/3           % +Classes, +Body0, -Body
           ]).
 :- use_module(library(lists), [append/3, member/2, subtract/3]).
@@ -36,6 +37,8 @@ remainder_shared(Classes, Votes, Parts) :-
         shared(Others, Rest, Votes, Parts)
     ;   Parts = Votes
     ).
+
+%!  remainder(+Votes:list(pair), -Rest:number) is semidet.
 
 remainder(Votes, Rest) :-
     total_weight(Votes, Total),

@@ -1,0 +1,162 @@
+"""Sending rows along a chart."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyid3.chart.questions import LARGEST, Question, Rows, UnchartedError, question_of
+from pyid3.data.schema import Schema
+from pyid3.data.table import Column
+from pyid3.engine.bridge import call
+from pyid3.predictions import Predictions
+from pyid3.terms import Written
+
+Shares = NDArray[np.float64]
+_TOLERANCE = 1e-6  # as in weights.pl
+_FEW_BRANCHES = 6
+
+
+class Fork(NamedTuple):
+    question: Question
+    children: list[int]
+    shares: list[float]
+
+
+class End(NamedTuple):
+    """The last two are [class, number, class, ...]."""
+
+    label: int
+    certainty: float
+    probabilities: list[Any]
+    votes: list[Any]
+
+
+class Chart:
+    def __init__(self, schema: Schema, order: list[int], nodes: list[Fork | End]) -> None:
+        self._schema, self._order, self._nodes = schema, order, nodes
+
+    @classmethod
+    def of(cls, schema: Schema, body: Written) -> Self | None:
+        """None for a model that only Prolog can run."""
+        drawn = call("chart", "chart", body, list(schema.target.values))
+        if drawn == "none":
+            return None
+        try:
+            nodes = [
+                Fork(question_of(each.args[0], schema.attributes), *each.args[1:])
+                if each.name == "fork"
+                else End(*each.args[0], *each.args[1:])
+                for each in drawn.args[1]
+            ]
+        except UnchartedError:
+            return None
+        return cls(schema, drawn.args[0], nodes)
+
+    def end_of(self, values: Sequence[Any]) -> End | None:
+        """For one row, with a number or a code for each attribute. None if a test is stuck."""
+        node = self._nodes[0]
+        while isinstance(node, Fork):
+            if not (branch := node.question.of_row(values)):
+                return None
+            node = self._nodes[node.children[branch - 1]]
+        return node
+
+    def can_take(self, columns: Sequence[Column]) -> bool:
+        return all(
+            not np.fmax.reduce(abs(column.data), initial=0) >= LARGEST
+            if attribute.numeric
+            else column.levels[: len(attribute.values)] == attribute.values
+            for column, attribute in zip(columns, self._schema.attributes, strict=True)
+        )
+
+    def predict(self, columns: Sequence[Column], count: int) -> Predictions:
+        ids = np.full(count, -1)
+        ends: list[End] = []
+        for index, rows, _ in self._flow(columns, np.arange(count), None):
+            if isinstance(node := self._nodes[index], End):
+                ids[rows] = len(ends)
+                ends.append(node)
+        whole = self.answers(ends, ids)
+        if not len(stuck := np.flatnonzero(ids < 0)):
+            return whole
+        groups, firsts = self._grouped(columns, stuck)
+        ids[stuck] = len(ends) + groups
+        return whole.with_answers(*self._mixtures(columns, firsts))
+
+    def answers(self, ends: Sequence[End], ids: NDArray[np.intp]) -> Predictions:
+        probabilities = np.zeros((len(ends), len(self._order)))
+        for row, end in zip(probabilities, ends, strict=True):
+            row[end.probabilities[::2]] = end.probabilities[1::2]
+        classes = np.array([end.label for end in ends], dtype=np.intp)
+        certainties = np.array([end.certainty for end in ends], dtype=np.float64)
+        return Predictions(ids, classes, certainties, probabilities)
+
+    def _flow(
+        self, columns: Sequence[Column], rows: Rows, shares: Shares | None
+    ) -> Iterator[tuple[int, Rows, Any]]:
+        """The rows that reach each end, or are stuck at each fork, from left to right.
+
+        With `shares`, those that are stuck go on down every branch with a part of theirs.
+        """
+        pending = [(0, rows, shares)]
+        while pending:
+            index, rows, shares = pending.pop()
+            if isinstance(node := self._nodes[index], End):
+                yield index, rows, shares
+                continue
+            lots = _lots(node.question.of_rows(columns, rows), len(node.children))
+            stuck = lots.pop(0, None)
+            if shares is None or stuck is None:
+                pending += [
+                    (node.children[n - 1], rows.take(lot), None if shares is None else shares[lot])
+                    for n, lot in reversed(lots.items())
+                ]
+                continue
+            yield index, rows[stuck], shares[stuck]
+            for n in range(len(node.children), 0, -1):
+                lot, part = lots.get(n, stuck[:0]), node.shares[n - 1]
+                extra = stuck if part > 0 else stuck[:0]
+                if len(lot) or len(extra):
+                    together = np.concatenate([shares[lot], shares[extra] * part])
+                    pending.append(
+                        (node.children[n - 1], rows[np.concatenate([lot, extra])], together)
+                    )
+
+    def _grouped(self, columns: Sequence[Column], rows: Rows) -> tuple[Rows, Rows]:
+        """The group of each row, and one row of each. Those of a group take the same ways."""
+        ways = np.zeros(rows[-1] + 1, dtype=np.uint64)
+        marks = np.random.default_rng(0).integers(2**64, size=len(self._nodes), dtype=np.uint64)
+        for index, found, _ in self._flow(columns, rows, np.ones(len(rows))):
+            # Rows that halt together may yet be counted in different leaves.
+            has_halted = isinstance(node := self._nodes[index], End) and node.label < 0
+            ways[found] += (
+                marks[index] * (found.astype(np.uint64) + 1) if has_halted else marks[index]
+            )
+        _, firsts, groups = np.unique(ways[rows], return_index=True, return_inverse=True)
+        return groups, rows[firsts]
+
+    def _mixtures(self, columns: Sequence[Column], rows: Rows) -> tuple[Rows, Shares, Shares]:
+        count, own = len(rows), [each.take(rows) for each in columns]
+        probabilities, votes = np.zeros((2, len(self._order), count))
+        for index, found, shares in self._flow(own, np.arange(count), np.ones(count)):
+            if isinstance(end := self._nodes[index], End):
+                for sums, parts in (probabilities, end.probabilities), (votes, end.votes):
+                    for label, part in zip(parts[::2], parts[1::2], strict=True):
+                        sums[label, found] += shares * part
+        best, most = np.zeros(count, dtype=np.intp), np.full(count, -np.inf)
+        for label in self._order:
+            leads = votes[label] - most > _TOLERANCE
+            best[leads], most[leads] = label, votes[label, leads]
+        return best, probabilities[best, np.arange(count)], probabilities.T
+
+
+def _lots(branches: NDArray[Any], width: int) -> dict[int, Rows]:
+    """The places that each branch has among `branches`, for those that have any."""
+    if width <= _FEW_BRANCHES:
+        found = ((n, (branches == n).nonzero()[0]) for n in range(width + 1))
+        return {n: places for n, places in found if len(places)}
+    order, sizes = np.argsort(branches, kind="stable"), np.bincount(branches)
+    ends = np.cumsum(sizes)
+    return {n: order[ends[n] - sizes[n] : ends[n]] for n in sizes.nonzero()[0].tolist()}
