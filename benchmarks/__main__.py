@@ -4,13 +4,16 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, browsing, decisions, related, scale, small, speed
+from benchmarks import accuracy, browsing, decisions, related, scale, small, speed, waits
 from benchmarks.measure import arff_files
 from pyid3 import query
 
 SECTIONS = {
     "fits": speed.fits,
     "commands": speed.commands,
+    "reading": waits.reading,
+    "predicting": waits.predicting,
+    "levels": waits.levels,
     "features": speed.features,
     "rows": scale.rows,
     "shapes": scale.shapes,

@@ -34,6 +34,15 @@ def with_identifier(rows):
     return frame
 
 
+def with_postcodes(rows, count, classes, telling):
+    """Mixed columns, and one of `count` levels that, if `telling`, gives a third their class."""
+    frame, rng = mixed(rows, 6, classes=classes), np.random.default_rng(1)
+    codes = rng.permutation(np.arange(rows) % count)
+    frame.insert(0, "postcode", _words("p", codes))
+    local = _words("k", rng.integers(classes, size=count)[codes])
+    return frame.assign(label=frame.label.mask(telling & (rng.random(rows) < 1 / 3), local))
+
+
 def staircase(rows):
     """Alternating classes along one number: an unpruned tree needs a level for each row."""
     return pd.DataFrame({"x": np.arange(rows) * 2, "label": _words("k", np.arange(rows) % 2)})
