@@ -119,12 +119,21 @@ class CellReader:
             self._cells[raw.name] = Cells(raw, unknown, ())
         return self._cells[raw.name]
 
+    def settled(self, raw: RawColumn, kind: str = "continuous") -> RawColumn:
+        """Numbers that were read by the usual conventions are text again under any others."""
+        if not raw.texts:
+            return raw
+        has_comma = "," in (self.given.decimal, self.usual.decimal)
+        has_other_words = self.missing is not None and np.isnan(raw.data).any()
+        is_usual = kind == "continuous" and not has_comma and not has_other_words
+        return raw if is_usual else raw.as_text()
+
     def place(self, cells: Cells, index: int) -> str:
         return self.table.place_of(cells.raw, cells.known[index])
 
     def numbers(self, raw: RawColumn, kind: str) -> Floats:
         """The column as a tree holds `kind`. A cell that is not of that kind gives NaN."""
-        if raw.levels is None:
+        if (raw := self.settled(raw, kind)).levels is None:
             numbers = raw.numbers()
             holds_dates = raw.stored_kind in DATE_KINDS
             if holds_dates != (kind in DATE_KINDS) and not np.isnan(numbers).all():
@@ -174,7 +183,7 @@ class CellReader:
             return "."
         shown = {
             self._shown(other, kind)
-            for other in (self.cells(raw) for raw in self.table.columns if raw.levels is not None)
+            for other in (self.cells(raw) for raw in self.table.columns if raw.levels or raw.texts)
             if other.readable(kind).all()
         } - {None}
         if len(shown) == 1:

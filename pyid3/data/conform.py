@@ -79,6 +79,7 @@ class Conformer:
         return Column(attribute, np.broadcast_to(unknown, self.raw.length), attribute.values)
 
     def _numeric(self, raw: RawColumn, attribute: Attribute) -> Column:
+        raw = self._reader.settled(raw, attribute.kind)
         numbers = self._reader.numbers(raw, attribute.kind)
         if raw.levels is not None:
             cells = self._reader.cells(raw)

@@ -151,7 +151,7 @@ class _Typist:
         declared = raw.declared.kind if raw.declared else None
         if declared in ("discrete", "binary", "ordered", "string"):
             return self.discrete(raw, declared)
-        if raw.levels is None:
+        if (raw := self.reader.settled(raw, declared or "continuous")).levels is None:
             return self.numeric(raw, raw.stored_kind)
         cells = self.reader.cells(raw)
         if declared in NUMERIC_KINDS:

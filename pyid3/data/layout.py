@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pyid3.data.formats import delimited
 from pyid3.data.raw import Note, RawTable
 from pyid3.data.text import decoded, read_bytes
 from pyid3.errors import DataError, suggestion
@@ -45,8 +46,14 @@ def read_raw(source: PathLike, layout: Layout, *, keep_empty_rows: bool = False)
         return read_sqlite(path, layout.table, layout.query)
     if path and (pair := _c45_pair(path)):
         return _read_pair(*pair, layout, keep_empty_rows)
-    name, data = "stdin" if source == "-" else str(source), read_bytes(path)
-    header = layout.header is not False
+    name, header = "stdin" if source == "-" else str(source), layout.header is not False
+    if path and not layout.encoding and (start := _start_of_large_text(path)):
+        table = delimited.stream_delimited(
+            path, start, name, layout.exact, header=header, keep_empty_rows=keep_empty_rows
+        )
+        if table:
+            return table
+    data = read_bytes(path)
     if data.startswith(_WORKBOOK_STARTS):
         from pyid3.data.formats.workbook import read_workbook
 
@@ -64,22 +71,41 @@ def read_raw(source: PathLike, layout: Layout, *, keep_empty_rows: bool = False)
     return table
 
 
+def _start_of_large_text(path: Path) -> str | None:
+    """Its first lines, if it is a large file of delimited text that starts in UTF-8."""
+    with suppress(OSError, UnicodeError):
+        if path.is_file() and path.stat().st_size > delimited.LARGE_SIZE:
+            with path.open("rb") as file:
+                start = file.read(2**20).rpartition(b"\n")[0].decode("utf-8-sig")
+            if "\0" not in start and _text_format(start, path.suffix) == "delimited":
+                return start
+    return None
+
+
+def _text_format(text: str, suffix: str) -> str:
+    first = next((line for line in text[:100_000].splitlines() if line.strip()[:1] not in "%"), "")
+    if suffix.lower() == ".arff" or first.lstrip().lower().startswith("@relation"):
+        return "arff"
+    if suffix.lower() in (".pl", ".terms") or first.startswith(("attribute(", "pyid3_model(")):
+        return "terms"
+    return "delimited"
+
+
 def _read_text(
     text: str, name: str, suffix: str, layout: Layout, keep_empty_rows: bool
 ) -> RawTable:
-    first = next((line for line in text[:100_000].splitlines() if line.strip()[:1] not in "%"), "")
-    if suffix.lower() == ".arff" or first.lstrip().lower().startswith("@relation"):
+    if (form := _text_format(text, suffix)) == "arff":
         from pyid3.data.formats.arff import read_arff
 
         return read_arff(text, name)
-    if suffix.lower() in (".pl", ".terms") or first.startswith(("attribute(", "pyid3_model(")):
+    if form == "terms":
         from pyid3.data.formats.terms import read_terms
 
         return read_terms(text, name)
-    from pyid3.data.formats.delimited import read_delimited
-
     header = layout.header is not False
-    return read_delimited(text, name, layout.exact, header=header, keep_empty_rows=keep_empty_rows)
+    return delimited.read_delimited(
+        text, name, layout.exact, header=header, keep_empty_rows=keep_empty_rows
+    )
 
 
 def _read_pair(names: Path, cases: Path, layout: Layout, keep_empty_rows: bool) -> RawTable:

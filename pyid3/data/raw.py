@@ -1,9 +1,11 @@
 """A table as a file or a data frame holds it, before its columns are typed."""
 
+import operator
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC
+from functools import cache
 from itertools import compress
 from typing import Any, Literal, Self
 
@@ -101,6 +103,7 @@ class RawColumn:
     Text that is `literal` was stored as text on purpose, so only ISO dates and times are looked
     for in it. Text that is `verbatim` keeps its padding. Times that are `zoned` are in UTC.
     A column of related rows has a `nest`, and each row's group as its `data`.
+    Numbers that were read straight from a file can give the column of their `texts`.
     """
 
     name: str
@@ -111,6 +114,7 @@ class RawColumn:
     verbatim: bool = False
     zoned: bool = False
     nest: Nest | None = None
+    texts: Callable[[], "RawColumn"] | None = None
 
     @classmethod
     def of(cls, name: str, cells: Sequence[Any], declared: Declared | None = None) -> Self:
@@ -136,6 +140,8 @@ class RawColumn:
 
     def factored(self) -> tuple[list[Any], NDArray[Any]]:
         """The distinct cells as plain values, and each row's position among them."""
+        if self.texts:
+            return self.texts().factored()
         if self.levels is not None:
             return self.levels, self.data
         known = ~np.isnan(self.numbers())
@@ -149,16 +155,25 @@ class RawColumn:
 
     def map_levels(self, change: Callable[[Any], Any]) -> Self:
         """With each level changed. Levels that become equal merge, and None becomes null."""
-        merged = RawColumn.of(self.name, [change(level) for level in self.levels or ()])
+        changed = list(map(change, self.levels or ()))
+        if all(map(operator.is_, changed, self.levels or ())) and None not in changed:
+            return self
+        merged = RawColumn.of(self.name, changed)
         codes = np.append(merged.data, np.int32(-1)).take(self.data)
         return replace(self, data=codes, levels=merged.levels)
 
     def take(self, rows: Any) -> Self:
         """These rows of a column with levels, and only the levels that they have."""
+        if texts := self.texts:
+            return replace(self, data=self.data[rows], texts=cache(lambda: texts().take(rows)))
         codes, levels = self.data[rows], self.levels or []
         used = np.bincount(codes + 1, minlength=len(levels) + 1)[1:] > 0
         renumbered = np.append(np.cumsum(used, dtype=np.int32) - 1, np.int32(-1))
         return replace(self, data=renumbered.take(codes), levels=list(compress(levels, used)))
+
+    def as_text(self) -> Self:
+        levels, codes = self.factored()
+        return replace(self, data=codes, levels=levels, texts=None)
 
     def cells(self) -> list[Any]:
         levels, codes = self.factored()

@@ -239,7 +239,7 @@ def test_arrow_and_the_csv_module_read_alike(seed, write, monkeypatch):
         return {column.name: column.cells() for column in raw.columns}, places, raw.notes
 
     expected = outcome()
-    monkeypatch.setattr(delimited, "_LARGE_SIZE", 0)
+    monkeypatch.setattr(delimited, "LARGE_SIZE", 0)
     if seed % 3 == 0:  # a regular file, which must not be left to the csv module
         monkeypatch.delattr(delimited, "body_of")
     assert outcome() == expected
@@ -382,3 +382,53 @@ def test_parquet(run, tmp_path):
     assert "cannot read this as Parquet" in run("learn", "-", input=data[:500], status=2).stderr
     parquet.write_table(pa.table({"tags": [[1], []], "x": [1, 2], "y": ["k", "m"]}), "t.parquet")
     assert read_table("t.parquet").to_dict() == {"x": [1, 2], "y": ["k", "m"]}
+
+
+ODD_CELLS = [
+    "",
+    "?",
+    "NA",
+    "007",
+    " 2.5",
+    "1.500",
+    "-999",
+    "1e3",
+    "inf",
+    "nan",
+    "9" * 17,
+    "n/k",
+    '"1,5"',
+]
+
+
+@pytest.mark.parametrize("seed", range(3 * len(ODD_CELLS)))
+def test_numbers_that_are_read_straight_mean_what_their_text_does(seed, write, monkeypatch):
+    rng = random.Random(seed)
+    rows = [[str(rng.randrange(999)), f"{rng.random():.3f}", rng.choice("pq")] for _ in range(300)]
+    rows[rng.choice([5, 290])][seed % 2] = ODD_CELLS[seed % len(ODD_CELLS)]
+    tail = rng.choice([[], [["", "", ""]], [["Total", "3", ""]], [["a", "b", "y"]]])
+    path = write("t.csv", "\n".join(map(",".join, [["a", "b", "y"], *rows, *tail])))
+    options = rng.choice(
+        [{}, {}, {"nominal": "b"}, {"decimal": ","}, {"missing": "-999"}, {"target": "a"}]
+    )
+
+    def outcome():
+        try:
+            table = read_table(path, **options)
+        except DataError as error:
+            return str(error)
+        cells = [each.cells() for each in read_raw(path, Layout()).columns]
+        return table.to_dict(), table.notes, table.conventions, cells
+
+    expected = outcome()
+    monkeypatch.setattr(delimited, "LARGE_SIZE", 0)
+    monkeypatch.setattr("pyid3.data.formats.large_csv._BLOCK_BYTES", 1000)
+    assert outcome() == expected
+
+
+def test_a_large_file_that_changes_before_its_text_is_needed(write, monkeypatch):
+    monkeypatch.setattr(delimited, "LARGE_SIZE", 0)
+    raw = read_raw(path := write("t.csv", "a,y\n1.5,p\n2.5,q\n"), Layout())
+    path.write_text("a,y\n1.5,p\n")
+    with pytest.raises(DataError, match="changed while it was being read"):
+        raw.columns[0].cells()

@@ -11,12 +11,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 from pyid3.data.formats import orange
 from pyid3.data.formats.grid import LOOKAHEAD, Top, body_of, find_top, grid_table
 from pyid3.data.formats.rows import Body, Line, check_text_size
 from pyid3.data.formats.spreadsheet_csv import Tidy, read_back
 from pyid3.data.raw import Conventions, Note, RawTable, Tip
+from pyid3.data.text import read_bytes
 from pyid3.errors import DataError, count_of
 from pyid3.terms import UNKNOWN
 
@@ -25,31 +27,74 @@ _EXCEL_HINT = re.compile(r"sep=(.)(?=[\r\n])")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _WORD = re.compile(r'"[^"]*"|\S+')
 _SAMPLE_SIZE = 1_000_000
-_LARGE_SIZE = 1_000_000
+LARGE_SIZE = 1_000_000
 
 
 def read_delimited(
     text: str, source: str, exact: Collection[str] = (), *, header: bool, keep_empty_rows: bool
 ) -> RawTable:
-    tidy = read_back(exact)
     csv.field_size_limit(max(csv.field_size_limit(), 2**30))
-    text, notes = text.removesuffix("\x1a"), []  # which is how DOS ended a file
+    text, notes, tidy = text.removesuffix("\x1a"), [], read_back(exact)  # DOS ended a file so
     if hint := _EXCEL_HINT.match(text):
         separator, text = hint[1], text[hint.end() :]
     elif (separator := _separator(_sample(text), source)) == " ":
         separator, text = "\t", _with_tabs(text, source)
         notes.append(Note("took runs of blanks as the separator"))
+    top, roles = _top(text, separator, source, tidy, header=header)
+    check_text_size(text, separator, len(top.cells), source)
+    body = None
+    if len(text) > LARGE_SIZE and ('"' not in text or _well_quoted(text, separator)):
+        body = _by_arrow(text.encode(), separator, top, tidy, line_breaks=True)
+    body = body or body_of(_lines(text, separator, source, tidy), top)
+    if len(top.cells) == 1:
+        notes += _uneven_words(_sample(text), source)
+    return _table(top, roles, body, separator, notes, keep_empty_rows=keep_empty_rows)
+
+
+def stream_delimited(
+    path: Path,
+    start: str,
+    source: str,
+    exact: Collection[str],
+    *,
+    header: bool,
+    keep_empty_rows: bool,
+) -> RawTable | None:
+    """A large file in UTF-8 that has this `start`, without ever holding all of it.
+
+    None if it is in any way irregular.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), 2**30))
+    tidy = read_back(exact)
+    if _EXCEL_HINT.match(start) or (separator := _separator(start, source)) == " ":
+        return None
+    try:
+        top, roles = _top(start, separator, source, tidy, header=header)
+    except DataError:  # perhaps only because the start ends within quotes
+        return None
+    body = _by_arrow(path, separator, top, tidy, line_breaks=False)
+    return body and _table(top, roles, body, separator, [], keep_empty_rows=keep_empty_rows)
+
+
+def _top(
+    text: str, separator: str, source: str, tidy: Tidy, *, header: bool
+) -> tuple[Top, orange.Header | None]:
     top = find_top(_lines(text, separator, source, tidy), source, header=header)
     roles = orange.header_rows(_lines(text, separator, source), top) if header else None
-    if roles:
-        top = replace(top, line=roles.last_line, cells=roles.names)
-    check_text_size(text, separator, len(top.cells), source)
-    body = _by_arrow(text, separator, top, tidy) if len(text) > _LARGE_SIZE else None
-    body = body or body_of(_lines(text, separator, source, tidy), top)
+    return replace(top, line=roles.last_line, cells=roles.names) if roles else top, roles
+
+
+def _table(
+    top: Top,
+    roles: orange.Header | None,
+    body: Body,
+    separator: str,
+    notes: list[Note],
+    *,
+    keep_empty_rows: bool,
+) -> RawTable:
     table = grid_table(top, body, keep_empty_rows=keep_empty_rows)
     table.notes += notes
-    if len(top.cells) == 1:
-        table.notes += _uneven_words(_sample(text), source)
     if separator == ";":  # which spreadsheets write where the comma is the decimal mark
         table.conventions = Conventions(decimal=",")
     return roles.applied_to(table) if roles else table
@@ -84,40 +129,20 @@ def _well_quoted(records: str, separator: str) -> bool:
     return re.fullmatch(rf"{field}(?:[{mark}\r\n]{field})*+", records) is not None
 
 
-def _by_arrow(text: str, separator: str, top: Top, tidy: Tidy = str.strip) -> Body | None:
-    """None if Arrow would read the rows otherwise than `body_of`, or cannot say what is wrong."""
-    import pyarrow as pa
-    from pyarrow import csv as arrow_csv
-
-    from pyid3.data.arrow import arrow_column
-
-    names, has_quotes = [str(index) for index in range(len(top.cells))], '"' in text
-    padded_quotes = has_quotes and re.search(rf'[{re.escape(separator)}\r\n] +"', text)
-    if len(names) == 1 or padded_quotes or any("\n" in cell or "\r" in cell for cell in top.cells):
-        return None
-    try:
-        table = arrow_csv.read_csv(
-            io.BytesIO(text.encode()),
-            arrow_csv.ReadOptions(
-                use_threads=False, block_size=2**24, skip_rows=top.first_row - 1, column_names=names
-            ),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-        )
-    except pa.ArrowInvalid:
-        return None
-    columns = [arrow_column("", cells) for cells in table.columns]
-    texts = ("".join(column.levels or ()) for column in columns)
-    if any("\n" in each or "\r" in each for each in texts) and not _well_quoted(text, separator):
-        return None
+def _by_arrow(
+    whole: Path | bytes, separator: str, top: Top, tidy: Tidy, *, line_breaks: bool
+) -> Body | None:
+    from pyid3.data.formats.large_csv import Rows
 
     def line_of(row: int) -> int:
-        lines = _lines(text, separator, top.source)
+        data = read_bytes(whole) if isinstance(whole, Path) else whole
+        lines = _lines(data.decode("utf-8-sig"), separator, top.source)
         return next(islice((n for n, cells in lines if cells and n >= top.first_row), row, None))
 
-    for column in columns:
-        column.literal = False
-    return Body([column.map_levels(tidy) for column in columns], line_of)
+    if len(top.cells) == 1 or any("\n" in cell or "\r" in cell for cell in top.cells):
+        return None
+    columns = Rows(whole, separator, top, tidy, line_breaks).columns()
+    return Body(columns, line_of) if columns else None
 
 
 def _sample(text: str) -> str:

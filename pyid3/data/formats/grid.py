@@ -122,6 +122,8 @@ def grid_table(top: Top, body: Body, *, keep_empty_rows: bool) -> RawTable:
 
 
 def _holds(column: RawColumn, cell: object) -> NDArray[np.bool_]:
+    if column.texts:
+        return np.asarray(np.isnan(column.data) & (cell == ""))
     levels = column.levels or []
     found: NDArray[np.bool_] = column.data == (levels.index(cell) if cell in levels else -2)
     return found
@@ -132,7 +134,7 @@ def _table_columns(top: Top, columns: Sequence[RawColumn], notes: list[Note]) ->
     counts = [int((~_holds(column, "")).sum()) for column in columns]
     remarks = _remarks(names, counts) if top.is_header else []
     for index in remarks:
-        text = names[index] or next(cell for cell in columns[index].levels or () if cell != "")
+        text = names[index] or next(cell for cell in columns[index].factored()[0] if cell != "")
         notes.append(Note(f"left out {str(text)!r:.60}, which stands beside the table"))
     return [
         replace(column, name=names[index] or f"column_{index + 1}")
@@ -158,8 +160,14 @@ def _remarks(names: Sequence[str], counts: Sequence[int]) -> list[int]:
     return [index for index in used if not inside[0] <= index <= inside[-1]]
 
 
+def _cell(column: RawColumn, row: int) -> Any:
+    if column.texts:
+        return "" if np.isnan(column.data[row]) else column.data[row]
+    return (column.levels or [])[column.data[row]]
+
+
 def _is_total(columns: Sequence[RawColumn], row: int) -> bool:
-    cells = [(column.levels or [])[column.data[row]] for column in columns]
+    cells = [_cell(column, row) for column in columns]
     first = next(str(cell) for cell in cells if cell != "")
     return "" in cells and first.lower().rstrip(":") in ("total", "totals", "grand total", "sum")
 

@@ -1,0 +1,163 @@
+"""The rows of a large delimited file, which Arrow reads a block at a time.
+
+A column of many different plain numbers goes straight to floats. Its text is read again only if
+something asks for it.
+"""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pyarrow import csv
+
+from pyid3.data.arrow import arrow_column
+from pyid3.data.formats.grid import Top
+from pyid3.data.formats.spreadsheet_csv import Tidy
+from pyid3.data.meaning import unknown_words
+from pyid3.data.raw import RawColumn
+from pyid3.errors import DataError
+from pyid3.limits import check_shape
+
+_BLOCK_BYTES = 2**20
+_MANY = 1_000  # different cells in the first block
+
+
+@dataclass(frozen=True)
+class Rows:
+    """`whole` is the file, in UTF-8. Its cells may have `line_breaks` or not."""
+
+    whole: Path | bytes
+    separator: str
+    top: Top
+    tidy: Tidy
+    line_breaks: bool
+
+    def columns(self) -> list[RawColumn] | None:
+        """None if Arrow would read the rows otherwise than the `csv` module, or cannot at all."""
+        try:
+            return self._columns(range(len(self.top.cells)), as_numbers=True)
+        except pa.ArrowInvalid:
+            return None
+
+    def _blocks(self, wanted: Sequence[int]) -> Iterator[Any]:
+        names = list(map(str, range(len(self.top.cells))))
+        # Arrow reads many blocks ahead, so they are only as large as the width needs.
+        size = _BLOCK_BYTES * min(16, 1 + len(names) // 32)
+        reading = csv.ReadOptions(
+            use_threads=False, block_size=size, skip_rows=self.top.first_row - 1, column_names=names
+        )
+        parsing = csv.ParseOptions(delimiter=self.separator, newlines_in_values=True)
+        converting = csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), include_columns=list(map(str, wanted))
+        )
+        whole = self.whole
+        with (
+            pa.OSFile(os.fsencode(whole))
+            if isinstance(whole, Path)
+            else pa.BufferReader(whole) as file
+        ):
+            yield from csv.open_csv(file, reading, parsing, converting, pa.system_memory_pool())
+
+    def _columns(self, wanted: Sequence[int], *, as_numbers: bool) -> list[RawColumn]:
+        gatherers: list[_Numbers | _Texts] = []
+        count = 0
+        for block in self._blocks(wanted):
+            check_shape(count := count + len(block), len(wanted), self.top.source)
+            gatherers = gatherers or [
+                _Numbers() if as_numbers and _Numbers.suits(each) else _Texts() for each in block
+            ]
+            for gatherer, cells in zip(gatherers, block, strict=True):
+                gatherer.add(cells)
+        if not count:
+            raise pa.ArrowInvalid("there are no rows")
+        failed = [n for n, each in zip(wanted, gatherers, strict=True) if not each.blocks]
+        again = iter(self._columns(failed, as_numbers=False) if failed else ())
+        return [
+            next(again)
+            if not each.blocks
+            else self._texts(each)
+            if isinstance(each, _Texts)
+            else RawColumn("", each.whole(), texts=cache(partial(self._again, n, count)))
+            for n, each in zip(wanted, gatherers, strict=True)
+        ]
+
+    def _texts(self, gathered: "_Texts") -> RawColumn:
+        column = arrow_column("", gathered.whole())
+        column.literal, column.declared = False, None
+        together = "\0".join(["", *(column.levels or ()), ""])
+        if re.search('\0 +"|\x1a\0', together) or (
+            not self.line_breaks and ("\n" in together or "\r" in together)
+        ):
+            raise pa.ArrowInvalid("a cell needs a closer look")
+        return column.map_levels(self.tidy)
+
+    def _again(self, index: int, count: int) -> RawColumn:
+        try:
+            [column] = self._columns([index], as_numbers=False)
+        except (pa.ArrowInvalid, OSError):
+            column = RawColumn.of("", [])
+        if len(column.data) != count:
+            raise DataError(f"{self.top.source} changed while it was being read; try again")
+        return column
+
+
+class _Texts:
+    def __init__(self) -> None:
+        self.blocks: list[Any] = []
+
+    def add(self, cells: Any) -> None:
+        self.blocks.append(cells.dictionary_encode())
+
+    def whole(self) -> Any:
+        blocks, self.blocks = self.blocks, []
+        return pa.chunked_array(blocks).combine_chunks()
+
+
+class _Numbers:
+    """It has no blocks once it has met a cell that is no plain number."""
+
+    def __init__(self) -> None:
+        self.blocks: list[NDArray[np.float64]] = []
+        self._has_failed = False
+
+    @staticmethod
+    def suits(cells: Any) -> bool:
+        return _floats(cells) is not None and pc.count_distinct(cells).as_py() > min(
+            _MANY, len(cells) // 2
+        )
+
+    def add(self, cells: Any) -> None:
+        if self._has_failed or (floats := _floats(cells)) is None:
+            self.blocks, self._has_failed = [], True
+        else:
+            self.blocks.append(floats)
+
+    def whole(self) -> NDArray[np.float64]:
+        blocks, self.blocks = self.blocks, []
+        return np.concatenate(blocks)
+
+
+def _floats(cells: Any) -> NDArray[np.float64] | None:
+    """None unless each cell is unknown or a plain number that is exact, and is no code like 007."""
+    try:
+        numbers = cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        cells = pc.ascii_trim_whitespace(cells)
+        is_unknown = pc.is_in(cells, pa.array(sorted(unknown_words(None))))
+        try:
+            numbers = pc.if_else(is_unknown, None, cells).cast(pa.float64())
+        except pa.ArrowInvalid:
+            return None
+    floats: NDArray[np.float64] = numbers.to_numpy(zero_copy_only=False)
+    if (abs(floats) < 2**53).sum() + numbers.null_count < len(floats):
+        return None
+    may_be_codes = not (floats % 1 > 0).any()
+    return None if may_be_codes and pc.any(pc.match_like(cells, "0_%")).as_py() else floats
