@@ -62,11 +62,13 @@ class Conformer:
         )
 
     def _related(self, attribute: Attribute, join: Join, needed: Collection[str]) -> Column:
-        from pyid3.data.related.joins import joined
+        from pyid3.data.related.joins import joined, new_link_notes
 
         raw = self._by_name.get(attribute.name)
         if raw is None or raw.nest is None:
             raw = joined(self.raw, attribute.name, join)
+            assert raw.nest
+            self.notes += new_link_notes(self.raw, join, raw.nest.table)
         assert raw.nest
         inner, prefix = Conformer(raw.nest.table, self._given, self._learned), f"{attribute.name}."
         own = {name.removeprefix(prefix) for name in needed if name.startswith(prefix)}

@@ -9,7 +9,7 @@ import pytest
 from shop import LINKS, shop, shop_file
 from support import one
 
-from pyid3 import DataError, TreeClassifier, limits, read_table
+from pyid3 import DataError, DataWarning, TreeClassifier, limits, read_table
 from pyid3.data.write import write_table
 
 
@@ -217,3 +217,14 @@ def test_names_stay_text(tmp_path):
     assert [label for (label,) in found] == table.target.cells()
     assert "shell_row(" in model.export("prolog")
     assert "shell(" not in model.export("prolog")
+
+
+def test_the_links_of_new_rows_are_checked_too():
+    model = TreeClassifier().fit(read_table("trains", related=True))
+    cars = pd.DataFrame({"train": ["T5"], "length": ["short"], "roof": ["closed"]})
+    with pytest.warns(DataWarning, match="car.train=train.id matches no rows"):
+        model.predict({"train": pd.DataFrame({"id": [5]}), "car": cars})
+    with pytest.warns(DataWarning, match="id = 'T5' is also that of row 1"):
+        model.predict({"train": pd.DataFrame({"id": ["T5", "T5"]}), "car": cars})
+    with pytest.warns(DataWarning, match="must agree in letter case"):
+        model.predict({"train": pd.DataFrame({"id": ["t5"]}), "car": cars})

@@ -56,6 +56,23 @@ def key_values(raw: RawTable, name: str) -> tuple[list[Value | None], NDArray[An
     return [None if cell in blanks else spelling(as_value(cell)) for cell in tidy], rows
 
 
+def link_of(join: Join) -> Link:
+    own, theirs = zip(*join.keys, strict=True)
+    if join.way == "children":
+        return Link(join.end.name, theirs, join.start.name, own)
+    return Link(join.start.name, own, join.end.name, theirs)
+
+
+def new_link_notes(raw: RawTable, join: Join, other: RawTable) -> list[Note]:
+    """As `link_notes`, for rows to classify. Those may well be only some of the parents."""
+    is_down = join.way == "children"
+    try:
+        notes = list(link_notes(link_of(join), *((other, raw) if is_down else (raw, other)), False))
+    except DataError as error:
+        return [Caution(error)]
+    return list(map(Note, notes)) if is_down else notes
+
+
 def link_notes(link: Link, child: RawTable, parent: RawTable, is_declared: bool) -> Iterator[Note]:
     """Refuse a link that cannot be meant, and say if some rows have lost their parent."""
     own, keys = key_codes(child, link.columns, parent, link.key)
@@ -73,12 +90,19 @@ def link_notes(link: Link, child: RawTable, parent: RawTable, is_declared: bool)
         return
     row = int(orphans.argmax())
     found = f"{child.place(row)} has {_key_text(child, link.columns, row)}"
+    if _folded_keys(child, link.columns)[row] in _folded_keys(parent, link.key):
+        found += ", and keys must agree in letter case and spaces too"
     if orphans.sum() == (own > 0).sum() and not is_declared:
-        raise DataError(f"the link {link} matches no rows; {found}, which {link.parent!r} has not")
+        raise DataError(f"the link {link} matches no rows of {link.parent!r}; {found}")
     yield Caution(
         f"{count_of(int(orphans.sum()), 'row')} of {link.child!r} with no row in {link.parent!r} "
         f"cannot be joined to it; {found}"
     )
+
+
+def _folded_keys(raw: RawTable, names: Sequence[str]) -> list[tuple[str, ...]]:
+    columns = ([str(cell).strip().lower() for cell in raw.column(name).cells()] for name in names)
+    return list(zip(*columns, strict=True))
 
 
 def _key_text(raw: RawTable, names: Sequence[str], row: int) -> str:

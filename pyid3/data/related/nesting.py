@@ -12,7 +12,7 @@ from pyid3.data.conform import Conformer
 from pyid3.data.infer import infer_columns, infer_table
 from pyid3.data.raw import Caution, Conventions, Note, RawColumn
 from pyid3.data.related import is_so
-from pyid3.data.related.joins import joined, link_notes
+from pyid3.data.related.joins import joined, link_notes, link_of
 from pyid3.data.related.links import Link, WrittenLinks, written_links
 from pyid3.data.related.sources import Tables
 from pyid3.data.schema import Attribute, Join
@@ -166,10 +166,7 @@ class Nesting:
             yield Column(attribute, raw.data, nest=raw.nest, fields=fields)
 
     def _check(self, join: Join) -> None:
-        own, theirs = zip(*join.keys, strict=True)
-        link = Link(join.start.name, own, join.end.name, theirs)
-        if join.way == "children":
-            link = Link(link.parent, link.key, link.child, link.columns)
+        link = link_of(join)
         child, parent = self._tables.raw(link.child), self._tables.raw(link.parent)
         self.notes += link_notes(link, child, parent, link in self._tables.declared.links)
 
