@@ -125,17 +125,31 @@ def export(model_file: str, to: str, output: str | None, **options: Any) -> None
 @click.command()
 @click.argument("data")
 @click.argument("output", metavar="OUT")
+@click.option(
+    "--model", "model_file", metavar="MODEL", help="Type the columns as this model has them."
+)
 @converting_options
-def convert(data: str, output: str, reader: Reader) -> None:
+def convert(data: str, output: str, model_file: str | None, reader: Reader) -> None:
     """Write DATA in another format, with the target last.
 
-    OUT ends in .csv, .arff, or .pl for a term file, and may add .gz. With --related it is a .pl
-    file of facts, with one predicate for each table.
+    OUT ends in .csv, .arff, or .pl for a term file, and may add .gz. Related tables are written
+    as a .pl file of facts, with one predicate for each table.
     """
-    from pyid3.data.write import write_table
+    from pyid3.data.related.facts import new_facts_text
+    from pyid3.data.write import write_facts, write_table
+    from pyid3.model_file import load_model
 
     refuse_to_overwrite(data, output)
-    note(write_table(reader.table(data, any_target=True), output))
+    if model_file is None:
+        return note(write_table(reader.table(data, any_target=True), output))
+    refuse_to_overwrite(model_file, output)
+    model = load_model(model_file)
+    if not (main := model.schema.main_table):
+        return note(write_table(reader.table_like(data, model.schema, model.conventions), output))
+    raw = reader.raw(data, model.schema)
+    columns, notes = model.read(raw, reader.conventions)
+    note(notes)
+    return write_facts(new_facts_text(main, raw, columns, model.needed), output)
 
 
 COMMANDS = [predict, export, convert]

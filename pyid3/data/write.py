@@ -32,18 +32,32 @@ _ARFF_PATTERNS = {"date": "yyyy-MM-dd", "datetime": "yyyy-MM-dd HH:mm:ss", "time
 
 def write_table(table: Table, path: PathLike) -> list[str]:
     """Write `table`, target last, in the format of the suffix. Gives notes on what is lost."""
-    name = Path(path).name.lower()
-    suffix = Path(name.removesuffix(".gz")).suffix
-    if suffix not in _WRITERS:
+    suffix = _suffix(path)
+    if table.schema.main_table:
+        write_facts(facts_text(table), path)
+    elif suffix in _WRITERS:
+        _write(_WRITERS[suffix](table), path)
+    else:
         raise DataError(f"cannot tell the format of {path}; end it in one of {listing(_WRITERS)}")
-    if table.schema.main_table and suffix != ".pl":
-        raise DataError("related tables can only be written as Prolog facts; end the name in .pl")
-    data = (facts_text if table.schema.main_table else _WRITERS[suffix])(table).encode()
-    write_atomically(path, gzip.compress(data, mtime=0) if name.endswith(".gz") else data)
     notes = list(_LOSSES[suffix](table)) if suffix in _LOSSES else []
     if table.weights is not None and suffix != ".arff":
         notes.append("only ARFF can hold the weights of the rows, so they were left out")
     return notes
+
+
+def write_facts(facts: str, path: PathLike) -> None:
+    if _suffix(path) != ".pl":
+        raise DataError("related tables can only be written as Prolog facts; end the name in .pl")
+    _write(facts, path)
+
+
+def _suffix(path: PathLike) -> str:
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def _write(text: str, path: PathLike) -> None:
+    is_packed = Path(path).suffix.lower() == ".gz"
+    write_atomically(path, gzip.compress(text.encode(), mtime=0) if is_packed else text.encode())
 
 
 def _columns(table: Table) -> list[Column]:

@@ -44,7 +44,7 @@ def tables(model: Model) -> list[str]:
     cells = [f"V{number}" for number, _ in enumerate(main.columns, start=1)]
     row = _goal(main, cells)
     return [
-        "% The facts of these tables are yours to load; `pyid3 convert --related` writes them.\n"
+        "% The facts of these tables are yours to load; `pyid3 convert --model` writes them.\n"
         + "".join(map(declaration, headings)),
         "% classified(?Fact, -Answer) classifies each row of the main table in turn.\n"
         f"classified({row}, Answer) :-\n    {row},\n    classify([{', '.join(cells)}], Answer).\n",

@@ -1,6 +1,7 @@
 """A test on related rows means the same to a naive program, to predict, and to every export."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 from shop import random_test, shop, shop_file, store
@@ -92,6 +93,19 @@ def test_prolog_clauses_over_one_predicate_for_each_table(trials, table, tmp_pat
         loads.append(f"m{number}:consult(['{path}', '{own}'])")
         loads.append(f"forall(m{number}:classified(_, C{number}), (write(C{number}), nl))")
     assert swipl(", ".join(loads)).split() == [label for _, truth in trials for label in truth]
+
+
+def test_facts_for_a_model_have_its_types_and_its_columns(run):
+    days = [f"2024-01-{n:02}" for n in range(1, 21)]
+    Path("main.csv").write_text("id,y\n" + "".join(f"{n},{n > 9}\n" for n in range(20)))
+    Path("kid.csv").write_text("main,day\n" + "".join(f"{n},{days[n]}\n" for n in range(20)))
+    run("learn", "main.csv", "--link", "kid.main=main.id", "-o", "m.pl")
+    Path("main.csv").write_text("id\n1\n2\n")
+    Path("kid.csv").write_text("day,extra,main\n2024-01-02 10:30,a,1\n2024-01-19,b,2\n")
+    run("export", "m.pl", "--to", "prolog", "-o", "code.pl")
+    run("convert", "main.csv", "facts.pl", "--model", "m.pl")
+    found = swipl("forall(classified(_, C), writeln(C))", "code.pl", "facts.pl")
+    assert found.split() == ["False", "True"]
 
 
 def test_they_run_in_gnu_prolog(trials, table, tmp_path):

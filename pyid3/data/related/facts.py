@@ -1,6 +1,6 @@
 """Related tables as Prolog facts, with one predicate for each table."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -35,29 +35,43 @@ def declaration(table: Heading) -> str:
 def facts_text(table: Table) -> str:
     """A number, a date or a time is a plain number, as in an export, and ? is unknown."""
     main = table.schema.main_table
-    related = [each for each in table.columns if each.nest]
-    assert main and related[0].nest and related[0].nest.table.sibling
-    raw = related[0].nest.table.sibling(main.name)
-    found = {main: (raw, (*table.columns, table.target))}
-    for heading, rows, fields in _reached(table.columns):
-        found.setdefault(heading, (rows, fields))
-    text = "\n".join(
-        declaration(heading) + _facts(heading, *rows) for heading, rows in found.items()
-    )
+    nest = next(each.nest for each in table.columns if each.nest)
+    assert main and nest.table.sibling
+    columns = (*table.columns, table.target)
+    return new_facts_text(main, nest.table.sibling(main.name), columns, None)
+
+
+def new_facts_text(
+    main: Heading, raw: RawTable, columns: Sequence[Column], read: Collection[str] | None
+) -> str:
+    """For `columns` that follow a model. Only those with these full names have been `read`."""
+    tables: dict[Heading, tuple[RawTable, list[Column]]] = {}
+    for heading, rows, typed in _reached(main, raw, columns, read, ""):
+        tables.setdefault(heading, (rows, []))[1].extend(typed)
+    text = "\n".join(declaration(each) + _facts(each, *rows) for each, rows in tables.items())
     return text if text.isascii() else f":- encoding(utf8).\n\n{text}"
 
 
-def _reached(columns: tuple[Column, ...]) -> Iterator[tuple[Heading, RawTable, tuple[Column, ...]]]:
+def _reached(
+    heading: Heading,
+    raw: RawTable,
+    columns: Sequence[Column],
+    read: Collection[str] | None,
+    prefix: str,
+) -> Iterator[tuple[Heading, RawTable, list[Column]]]:
+    yield heading, raw, [c for c in columns if read is None or prefix + c.attribute.name in read]
     for each in columns:
-        if each.nest and each.attribute.join:
-            yield each.attribute.join.end, each.nest.table, each.fields
-            yield from _reached(each.fields)
+        if each.nest and (join := each.attribute.join):
+            path = f"{prefix}{each.attribute.name}."
+            yield from _reached(join.end, each.nest.table, each.fields, read, path)
 
 
-def _facts(heading: Heading, raw: RawTable, typed: tuple[Column, ...]) -> str:
+def _facts(heading: Heading, raw: RawTable, typed: list[Column]) -> str:
     tested = {c.attribute.name: c for c in typed if c.attribute.kind not in ("rows", "string")}
 
     def cells(name: str) -> list[Any]:
+        if name not in raw.names:
+            return [None] * raw.length
         if name not in tested:
             values, rows = key_values(raw, name)
             return [values[row] if row >= 0 else None for row in rows.tolist()]

@@ -1,0 +1,81 @@
+:- module(pyid3_leaks,
+          [ giveaway/3                  % +Schema, +Body, -Name
+          ]).
+:- use_module(library(apply), [maplist/4]).
+:- use_module(library(lists), [append/2, last/2, member/2, nth1/3, sum_list/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
+:- use_module('../criteria/conditions', [condition_test/3]).
+:- use_module('../criteria/queries', [field_attribute/3, query_steps/3]).
+:- use_module('../criteria/test', [test_aggregate/2]).
+:- use_module('../models/kinds', [model_says/2]).
+:- use_module('../models/nodes', [tree_weights/2]).
+:- use_module('../weights', [majority/3, sum_by_key/2, total_weight/2]).
+
+/** <module> A related column that is too good to be true
+
+Related tables often record what happened after the class was settled, such as the refund of a
+customer who left. A tree that tests those is right on old rows, and useless on new ones.
+*/
+
+%!  giveaway(+Schema, +Body, -Name:atom) is semidet.
+%
+%   The first tests of Body are plain ones of the related table or column Name, and they alone
+%   get rid of all but a twentieth of the mistakes. A small table may do that by chance.
+
+giveaway(Schema, Body, Name) :-
+    findall(Conditions-Weights, ( model_says(Body, leaf(_, Conditions, Leaf, _)),
+                                  tree_weights(Leaf, Weights)
+                                ),
+            Leaves),
+    Leaves = [[First|_]-_|_],
+    reads_only(Schema, First, Name),
+    findall(Start-Weights, ( member(Conditions-Weights, Leaves),
+                             start(Conditions, Schema, Name, Start)
+                           ),
+            Started),
+    keysort(Started, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    pairs_values(Groups, Parts),
+    append(Parts, Whole),
+    mistakes(Whole, Total, Before),
+    Total >= 30,
+    maplist(mistakes, Parts, _, Counts),
+    sum_list(Counts, After),
+    20 * After =< Before.
+
+start(Conditions, Schema, Name, Start) :-
+    (   Conditions = [First|Later],
+        reads_only(Schema, First, Name)
+    ->  Start = [First|Rest],
+        start(Later, Schema, Name, Rest)
+    ;   Start = []
+    ).
+
+reads_only(Schema, Condition, Name) :-
+    condition_test(Condition, Test, _),
+    test_aggregate(Test, aggregate(Function, Query)),
+    Query = rows(_, Conditions),
+    ( Test = exists(_) ; Conditions == [] ),
+    \+ sub_term(attr(_), Conditions),
+    findall(field(Step, M), sub_term(field(Step, M), Function-Conditions), Read),
+    sort(Read, Fields),
+    query_steps(Schema, Query, Steps),
+    source_name(Fields, Steps, Name),
+    !.
+
+source_name([], Steps, Table) :-
+    last(Steps, attribute(_, rows(Join, _))),
+    arg(2, Join, table(Table, _)).
+source_name([field(Step, M)], Steps, Name) :-
+    nth1(Step, Steps, Last),
+    source_name([], [Last], Table),
+    field_attribute(Steps, field(Step, M), attribute(Column, _)),
+    format(atom(Name), '~w.~w', [Table, Column]).
+
+mistakes(Leaves, Total, Count) :-
+    append(Leaves, Pairs),
+    sum_by_key(Pairs, Weights),
+    total_weight(Weights, Total),
+    ( majority(Weights, _, Right) -> true ; Right = 0 ),
+    Count is Total - Right.
