@@ -89,10 +89,22 @@ route_columns(Schema, Sample, Steps, Columns) :-
                           schema_attribute(Schema, N, Name, Own),
                           Name \= derived(_),
                           comparable(Type, Own),
+                          is_like_with_like(Steps, Field, Name),
                           is_mostly_known(Sample, N)
                         )),
             Comparisons),
     append(Fields, Comparisons, Columns).
+
+% Another row of the main table is compared with the example only in the same column.
+is_like_with_like(Steps, Field, Name) :-
+    Field = field(Step, _),
+    Steps = [attribute(_, rows(First, _))|_],
+    nth1(Step, Steps, attribute(_, rows(Join, _))),
+    (   arg(1, First, Main),
+        arg(2, Join, Main)
+    ->  field_attribute(Steps, Field, attribute(Name, _))
+    ;   true
+    ).
 
 comparable(Type, Other) :-
     (   maplist(type_values, [Type, Other], Lists)
@@ -150,7 +162,8 @@ column_selectors(Columns, Views, Column, Selectors) :-
             Pairs),
     sum_by_key(Pairs, Counts),
     total_weight(Counts, Known),
-    findall(Selector, (   selector(Column, Type, Counts, Selector)
+    findall(Selector, (   selector(Column, Type, Counts, Selector),
+                          \+ meets_itself(Column, Index, Views, Selector)
                       ;   Column = field(_, _),
                           Known > 0,
                           Known < Rows,
@@ -158,6 +171,13 @@ column_selectors(Columns, Views, Column, Selectors) :-
                       ),
             Selectors),
     Selectors \== [].
+
+% A route that climbs and comes down again reaches the example itself, which always equals
+% itself. To let that row through would be a roundabout and brittle way of naming it.
+meets_itself(versus(_, _), Index, Views, Selector) :-
+    memberchk(Selector, [=(0), =<(0), >=(0)]),
+    forall(( member(view(_, Groups, _), Views), arg(Index, Groups, Own), Own \== [] ),
+           memberchk(0-_, Own)).
 
 selector(versus(_, _), Type, [_, _|_], Selector) :-
     (   type_kind(Type, numeric)
