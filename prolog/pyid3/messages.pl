@@ -196,6 +196,9 @@ reason(unmatched_link(Link)) -->
     [ 'the link ' ], brief(Link), [ ' matches no rows; check its columns' ].
 reason(orphans(Link, Keys)) -->
     [ 'by the link ' ], brief(Link), [ ' some rows have no parent; their keys are ' ], brief(Keys).
+reason(giveaway(Name)) -->
+    [ '~w alone all but gives the class away; '-[Name],
+      'if it is recorded after the class is known, leave it out' ].
 reason(table_option(Option)) -->
     brief(Option),
     [ ' must be given when the table is read: to load_examples/3, or as a flag of pyid3 shell' ].

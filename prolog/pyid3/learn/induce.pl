@@ -29,6 +29,7 @@
 :- use_module(derived, [public_form/3, public_model/3, with_derived_columns/4, without_ignored/3]).
 :- use_module(finish, [finished_tree/4]).
 :- use_module(grow, [buildtree/4, expand/5, root_node/3, still_open/4]).
+:- autoload(leaks, [warn_of_giveaway/2]).
 :- autoload(promising, [promising_pairs/3]).
 :- autoload(pruning_set, [matched_table/3]).
 :- use_module(settings, [options_settings/2, table_settings/4]).
@@ -78,6 +79,8 @@ learn(Data, Options, Finish, Model) :-
                         buildtree(Cases, 0, Settings, Grown),
                         call(Finish, Job, Grown, Learned)
                       )),
+    schema_of(Data, Schema),
+    ( has_related_rows(Schema) -> warn_of_giveaway(Schema, Learned) ; true ),
     Model = Learned.
 
 %!  best_criterion(+Data, -Criterion, +Options:list) is semidet.

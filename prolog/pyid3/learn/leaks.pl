@@ -1,5 +1,6 @@
 :- module(pyid3_leaks,
-          [ giveaway/3                  % +Schema, +Body, -Name
+          [ giveaway/3,                 % +Schema, +Body, -Name
+            warn_of_giveaway/2          % +Schema, +Body
           ]).
 :- use_module(library(apply), [maplist/4]).
 :- use_module(library(lists), [append/2, last/2, member/2, nth1/3, sum_list/2]).
@@ -17,6 +18,11 @@
 Related tables often record what happened after the class was settled, such as the refund of a
 customer who left. A tree that tests those is right on old rows, and useless on new ones.
 */
+
+%!  warn_of_giveaway(+Schema, +Body) is det.
+
+warn_of_giveaway(Schema, Body) :-
+    forall(giveaway(Schema, Body, Name), print_message(warning, error(pyid3(giveaway(Name)), _))).
 
 %!  giveaway(+Schema, +Body, -Name:atom) is semidet.
 %

@@ -16,7 +16,7 @@
 :- use_module('../models/kinds', [body_costs/2, model_says/2]).
 :- use_module('../models/nodes', [tree_node/3, tree_weights/2]).
 :- use_module('../models/remainder', [remainder_shared/3]).
-:- autoload('../reason/leaks', [giveaway/3]).
+:- autoload('../learn/leaks', [giveaway/3]).
 :- autoload('../reason/reasons', [ranked_reasons/3, tightest/2]).
 :- use_module('../weights', [class_weight/3, sum_by_key/2]).
 
