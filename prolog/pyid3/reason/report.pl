@@ -7,6 +7,7 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2]).
 :- use_module('../criteria/named', [named_example/3]).
@@ -90,6 +91,7 @@ print_witnesses(Schema, Example, Above, Condition) :-
             value_text(Type, cts(Number), Amount),
             format('~*cit is ~w~n', [Indent, 0' , Amount])
         ),
+        print_compared(Schema, Example, Indent, Aggregate),
         forall(limit(5, member(Row, Rows)), print_row(Indent, Row)),
         length(Rows, Count),
         (   Count > 5
@@ -97,6 +99,14 @@ print_witnesses(Schema, Example, Above, Condition) :-
             format('~*cand ~D more~n', [Indent, 0' , More])
         ;   true
         )
+    ;   true
+    ).
+
+% The example's own values, with which its related rows were compared.
+print_compared(Schema, Example, Indent, aggregate(_, rows(_, Conditions))) :-
+    (   setof(N-Value, ( sub_term(attr(N), Conditions), nth1(N, Example, Value) ), Pairs)
+    ->  values_text(Schema, Pairs, Text),
+        format('~*cwhere ~w~n', [Indent, 0' , Text])
     ;   true
     ).
 
