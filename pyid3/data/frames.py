@@ -37,6 +37,8 @@ def _columns(data: Any, source: str) -> tuple[int, list[tuple[object, Any]]]:
     if isinstance(data, Mapping) and not any(map(_holds_cells, data.values())):
         data = [data]
     if isinstance(data, Mapping):
+        if any(hasattr(cells, "columns") for cells in data.values()):
+            raise DataError(f"{source} holds whole tables; join them with read_table(..., links=)")
         if lone := [name for name, cells in data.items() if not _holds_cells(cells)]:
             raise DataError(f"{source}: {lone[0]!r} has one value, where others have a column")
         return len(next(iter(data.values()))), list(data.items())

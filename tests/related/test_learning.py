@@ -4,13 +4,15 @@ import json
 import math
 import pickle
 import random
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from shop import LINKS, shop, shop_file
-from support import induced
+from support import induced, swipl
 
 from pyid3 import DataError, DataWarning, RuleListClassifier, TreeClassifier, load, read_table
 
@@ -201,3 +203,48 @@ def test_a_column_that_gives_the_class_away_is_named(learner):
     links = ["letters.customer=customers.id"]
     with pytest.warns(DataWarning, match="'letters.sent' alone all but gives the class away"):
         learner().fit(read_table(rows, table="customers", links=links))
+
+
+def test_prolog_names_it_too():
+    goal = """forall(( between(1, 40, N), C is N mod 2, nth0(C, [a, b], K) ),
+                     ( assertz(main(N, K)), assertz(kid(N, K)) )),
+        use_module(library(pyid3)),
+        examples(main(I, Y), [id = I, y = Y], Data, [related([kid(m, x), kid:m = main:id])]),
+        induce(Data, _)"""
+    with pytest.raises(AssertionError, match=r"kid\.x alone all but gives the class away"):
+        swipl(goal)
+
+
+def flights(count=120):
+    draw = random.Random(2)
+    rows = [
+        {"id": n, "line": n % 12, "km": draw.randrange(9000), "kg": draw.randrange(9000)}
+        for n in range(count)
+    ]
+    return {
+        "flight": [row | {"late": row["km"] > 4000 and row["kg"] > 4000} for row in rows],
+        "line": [{"id": n} for n in range(12)],
+    }
+
+
+def test_a_row_is_not_joined_back_to_itself():
+    table = read_table(flights(), table="flight", links="flight.line=line.id")
+    text = str(TreeClassifier().fit(table))
+    compared = re.findall(r"(\w+) (\S+) flight\.(\w+)(?= and|\))", text)
+    assert [(a, sign, b) for a, sign, b in compared if a != b or "=" in sign] == []
+
+
+def test_why_gives_the_value_that_related_rows_were_compared_with(run):
+    rows = shop(3, 150, gaps=0, rule=lambda c, orders: any(o["city"] == c["city"] for o in orders))
+    model = TreeClassifier().fit(read_table(rows, **without("referrer", "region", "product")))
+    assert f"where city = {rows['customers'][0]['city']}" in str(model.why({"id": 1}, data=rows))
+
+
+def test_a_constraint_on_a_related_column_is_refused(trains):
+    with pytest.raises(DataError, match=r"no column 'car\.wheels'"):
+        TreeClassifier(monotonic={"car.wheels": "east"}).fit(trains)
+
+
+def test_a_dict_of_frames_must_be_read_first():
+    with pytest.raises(DataError, match="read_table"):
+        TreeClassifier().fit({name: pd.DataFrame(each) for name, each in flights().items()})

@@ -121,6 +121,7 @@ def test_orphans_and_empty_tables(rows, tmp_path):
     path = shop_file(tmp_path / "a.db", rows | {"orders": []})
     table = read_table(path, table="customers", related=True, ignore=["regions", "customers.city"])
     assert table.to_dict()["orders"] == [[]] * 25
+    assert "the table 'orders' has no rows" in table.notes
     assert "orders" not in str(TreeClassifier().fit(table))
 
 
@@ -137,6 +138,8 @@ def test_orphans_and_empty_tables(rows, tmp_path):
         ({"links": "orders.product=products.id"}, "no link leads from 'customers'"),
         ({"table": None}, "say which of"),
         ({"ignore": "orders.amont"}, "did you mean 'amount'"),
+        ({"ignore": "amount"}, "did you mean 'orders.amount'"),
+        ({"ignore": ["orders", "regions", "customers"]}, "leave out --related"),
         ({"ignore": "ordrs"}, "did you mean 'orders'"),
     ],
 )
@@ -228,3 +231,29 @@ def test_the_links_of_new_rows_are_checked_too():
         model.predict({"train": pd.DataFrame({"id": ["T5", "T5"]}), "car": cars})
     with pytest.warns(DataWarning, match="must agree in letter case"):
         model.predict({"train": pd.DataFrame({"id": ["t5"]}), "car": cars})
+
+
+def test_a_table_may_have_a_dot_in_its_name(rows):
+    renamed = {"shop.customers": rows["customers"], "shop.orders": rows["orders"]}
+    link = "shop.orders.customer=shop.customers.id"
+    table = read_table(renamed, table="shop.customers", links=link, ignore="shop.orders.city")
+    assert "shop.orders.amount" in table.schema.full_names
+    assert "shop.orders.city" not in table.schema.full_names
+
+
+def test_a_copy_of_the_main_table_does_not_show_the_class(rows):
+    copied = rows | {"bosses": rows["customers"][:20]}
+    options = {"links": "bosses.referrer=customers.id"}
+    assert "bosses.credit" in nested(copied, **options).schema.full_names
+    assert "bosses.loyal" not in nested(copied, **options).schema.full_names
+    assert "bosses.loyal" in nested(copied, nominal="bosses.loyal", **options).schema.full_names
+    goal = """copied:( maplist(assertz, [main(1, a), main(2, b), twin(1, a, p), twin(2, b, q)]),
+        pyid3:examples(copied:(main(_I, _C), _I > 0), [id = _I, class = _C], data(schema(A, _), _),
+                       [related([twin(main, class, x), twin:main = main:id])]) )"""
+    assert [each.args[0] for each in one(goal)["A"][0].args[1].args[1]] == ["x"]
+
+
+def test_ignoring_the_main_table_drops_only_its_links_to_itself(rows):
+    names = nested(rows, ignore="customers").schema.names
+    assert "orders" in names
+    assert "referrer" not in names

@@ -95,7 +95,7 @@ attribute_number(Schema, Attribute, N) :-
     ->  N = Attribute
     ;   schema_attribute(Schema, Found, Attribute, _)
     ->  N = Found
-    ;   findall(Name, schema_attribute(Schema, _, Name, _), Names),
+    ;   findall(Name, ( schema_attribute(Schema, _, Name, _), atomic(Name) ), Names),
         refuse(no_column(Attribute, Names))
     ).
 

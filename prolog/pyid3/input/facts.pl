@@ -31,7 +31,7 @@
 %   With the option related(List), each row also gets its related rows, from predicates of
 %   your own. List has a heading for each of those, which names its arguments, and links
 %   written Child:Column = Parent:Column. A composite key is a list of columns. The main table
-%   is named after the predicate of Goal. ignore/1 and nominal/1 may name Table:Column.
+%   is named after the first predicate of Goal. ignore/1 and nominal/1 may name Table:Column.
 %
 %       ?- examples(train(T, D), [id = T, direction = D], Data,
 %                   [related([car(train, length, roof), car:train = train:id])]).

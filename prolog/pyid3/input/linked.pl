@@ -3,7 +3,8 @@
           ]).
 :- use_module(library(apply), [exclude/3, foldl/5, maplist/3, maplist/4]).
 :- use_module(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
-:- use_module(library(lists), [append/2, append/3, is_set/1, last/2, member/2, sum_list/2]).
+:- use_module(library(lists), [append/2, append/3, is_set/1, last/2, member/2, subset/2,
+                               sum_list/2]).
 :- use_module(library(option), [merge_options/3, option/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3]).
 :- use_module('../limits', [within_limit/2]).
@@ -75,8 +76,25 @@ is_untested(Database, Table, Column) :-
         member(Link, Links),
         has_end(Table:Column, Link)
     ;   is_likely_key(Database, Table, Column)
-    ;   get_dict(target, Database, Table:Column)
+    ;   holds_classes(Database, Table, Column)
     ).
+
+% A view or a copy of the main table has them too.
+holds_classes(Database, Name, Column) :-
+    get_dict(target, Database, Main:Column),
+    (   Name == Main
+    ->  true
+    ;   \+ option_column(Database, nominal, Name, Column),
+        maplist(column_values(Database, Column), [Name, Main], [Own, Classes]),
+        subset(Own, [[?]|Classes])
+    ).
+
+column_values(Database, Column, Name, Values) :-
+    named_table(Database, Name, Table),
+    column_names(Table, Columns),
+    memberchk(Column, Columns),
+    row_keys(Table, [Column], Keys),
+    sort(Keys, Values).
 
 is_likely_key(Database, Name, Column) :-
     named_table(Database, Name, Table),

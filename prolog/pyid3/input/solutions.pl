@@ -12,12 +12,12 @@
 
 %!  goal_rows(:Goal, +Names:list, +Template:list, -Source, -Columns:list, -Rows:list) is det.
 %
-%   The results are as rows_table/5 takes them. An error will name the goal's predicate and
+%   The results are as rows_table/5 takes them. An error will name the goal's first predicate and
 %   the number of the solution, as if it were a line.
 
 goal_rows(Goal, Names, Template, Source, Columns, Rows) :-
-    strip_module(Goal, _, Plain),
-    functor(Plain, Name, Arity),
+    first_goal(Goal, First),
+    functor(First, Name, Arity),
     Source = solutions(Name/Arity),
     length(Names, Width),
     findall(Nth-Values, ( call_nth(Goal, Nth),
@@ -27,6 +27,13 @@ goal_rows(Goal, Names, Template, Source, Columns, Rows) :-
                         ),
             Rows),
     foldl(declared(Rows), Names, Columns, 1, _).
+
+first_goal(Goal, First) :-
+    strip_module(Goal, _, Plain),
+    (   Plain = (Left, _)
+    ->  first_goal(Left, First)
+    ;   First = Plain
+    ).
 
 cell(Value, Cell) :-
     (   var(Value)

@@ -87,19 +87,26 @@ def named(given: str, names: Collection[str], what: str) -> str:
     return given if given in names else alike[0]
 
 
+def table_and_column(text: str, tables: Collection[str]) -> tuple[str, str]:
+    """The two parts of TABLE.COLUMN, either of which may have dots of its own."""
+    starts = (name for name in tables if text.lower().startswith(f"{name.lower()}."))
+    end = len(max(starts, key=len, default=text.partition(".")[0]))
+    return text[:end], text[end + 1 :]
+
+
 def written_links(
     written: WrittenLinks, tables: Collection[str], heading: Callable[[str], Heading]
 ) -> Iterator[Link]:
     if isinstance(written, Mapping):
         written = [f"{child}={parent}" for child, parent in written.items()]
     for text in [written] if isinstance(written, str) else written:
-        sides = [side.strip().partition(".") for side in str(text).split("=")]
+        sides = [table_and_column(side.strip(), tables) for side in str(text).split("=")]
         if len(sides) != 2 or not all(all(side) for side in sides):
             raise DataError(
                 "a link is CHILD.COLUMN=PARENT.COLUMN, as in orders.customer=customers.id; "
                 f"found {text!r}"
             )
-        (child, _, columns), (parent, _, key) = sides
+        (child, columns), (parent, key) = sides
         try:
             child, parent = named(child, tables, "table"), named(parent, tables, "table")
             link = Link(child, tuple(columns.split(",")), parent, tuple(key.split(",")))

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from pyid3.data.conform import Conformer
 from pyid3.data.infer import infer_columns, infer_table
+from pyid3.data.meaning import Value, spelling
 from pyid3.data.raw import Caution, Conventions, Note, RawColumn
 from pyid3.data.related import is_so
-from pyid3.data.related.joins import joined, link_notes, link_of
-from pyid3.data.related.links import Link, WrittenLinks, written_links
+from pyid3.data.related.joins import joined, key_values, link_notes, link_of
+from pyid3.data.related.links import Link, WrittenLinks, table_and_column, written_links
 from pyid3.data.related.sources import Tables
 from pyid3.data.schema import Attribute, Join
 from pyid3.data.table import Column, Table
@@ -57,30 +58,35 @@ class Nesting:
     ) -> None:
         self._tables, self._main = tables, main
         self._conventions = conventions or Conventions()
-        left_out = {name for name in ignore if name in tables.names} - {*tables.heading(main)[1]}
-        self._ignore = self._placed(set(ignore) - left_out)
-        self._nominal, self._numeric = self._placed(nominal), self._placed(numeric)
         given = written_links(links, tables.names, tables.heading)
         self._all_links = list(dict.fromkeys([*tables.declared.links, *given]))
-        self._links = [each for each in self._all_links if not {each.child, each.parent} & left_out]
+        left_out = {name for name in ignore if name in tables.names} - {*tables.heading(main)[1]}
+        self._links = [each for each in self._all_links if not _others(each, main) & left_out]
+        self._ignore = self._placed(set(ignore) - left_out)
+        self._nominal, self._numeric = self._placed(nominal), self._placed(numeric)
         self.notes: list[Note] = list(tables.declared.notes)
         self._used: list[Conventions] = []
         self._typed: dict[str, tuple[Column, ...]] = {}
+        self._classes: tuple[str, set[Value]] = "", set()
         self._joined_rows = 0
         self.keys = cache(self._keys)
 
     def _placed(self, names: Collection[str]) -> set[tuple[str, str]]:
         def place(name: str) -> tuple[str, str]:
-            table, _, column = name.partition(".")
+            table, column = table_and_column(name, self._tables.names)
             if name in self._tables.heading(self._main).columns or table not in self._tables.names:
                 table, column = self._main, name
             if column not in (known := self._tables.heading(table).columns):
-                others = self._tables.names if table == self._main else []
-                hint = suggestion(column, [*known, *others])
+                hint = self._elsewhere(column) or suggestion(column, [*known, *self._tables.names])
                 raise DataError(f"the table {table!r} has no column {column!r}; {hint}")
             return table, column
 
         return set(map(place, names))
+
+    def _elsewhere(self, column: str) -> str | None:
+        linked = (name for link in self._all_links for name, _ in _ends(link))
+        owner = next((name for name in linked if column in self._tables.heading(name)[1]), None)
+        return owner and f"did you mean {f'{owner}.{column}'!r}?"
 
     def table(
         self, target: str | None, kept: Collection[str] = (), any_target: bool = False
@@ -102,10 +108,17 @@ class Nesting:
             conventions=self._conventions,
             any_target=any_target,
         )
+        ignored_links = {*self._all_links} - {*self._links}
         self._drop_links_on(target)
         own = [each for each in table.columns if each.attribute.name not in kept]
         self._typed[self._main] = (*self._identity(self._main, target), *own)
+        self._classes = (target, {*table.target.levels})
         if not (related := self.columns()):
+            if any(self._main in (e.child, e.parent) for e in ignored_links):
+                raise DataError(
+                    f"every table that is linked to {self._main!r} is ignored; to learn from it "
+                    "alone, leave out --related and --link"
+                )
             reasons = "".join(f" ({note})" for note in self.notes if note.startswith("did not"))
             raise DataError(
                 f"{self._tables.source}: no link leads from {self._main!r} to another table"
@@ -174,7 +187,9 @@ class Nesting:
         """The columns of a related table. They are typed under their full names, for the notes."""
         if table not in self._typed:
             raw, prefix = self._tables.raw(table), f"{table}."
-            skipped = {*self.keys(table), *_of(table, self._ignore)}
+            skipped = {*self.keys(table), *_of(table, self._ignore), *self._copied_class(table)}
+            if not raw.length:
+                self.notes.append(Caution(f"the table {table!r} has no rows"))
             named = [replace(c, name=prefix + c.name) for c in raw.columns if c.name not in skipped]
             nominal, numeric = (
                 [prefix + name for name in _of(table, each)]
@@ -192,6 +207,17 @@ class Nesting:
             )
             self._typed[table] = (*self._identity(table), *tested)
         return self._typed[table]
+
+    def _copied_class(self, table: str) -> list[str]:
+        """A view or a copy of the main table would give the class away."""
+        (name, classes), raw = self._classes, self._tables.raw(table)
+        if name not in raw.names or (table, name) in self._nominal:
+            return []
+        if not {*key_values(raw, name)[0]} <= {None, *map(spelling, classes), *classes}:
+            return []
+        full = f"{table}.{name}"
+        self.notes.append(Note(f"took {full!r} for the class; to test it, give --nominal {full}"))
+        return [name]
 
     def _identity(self, table: str, target: str | None = None) -> list[Column]:
         """The key by which an explanation names a row. As a string, it is never tested."""
@@ -227,6 +253,11 @@ def _of(table: str, places: set[tuple[str, str]]) -> list[str]:
 
 def _ends(link: Link) -> list[tuple[str, str]]:
     return [*((link.child, c) for c in link.columns), *((link.parent, c) for c in link.key)]
+
+
+def _others(link: Link, main: str) -> set[str]:
+    """The tables of `link` but the main one, which counts only where it links to itself."""
+    return {link.child, link.parent} - {main} or {main}
 
 
 def _times_reached(raw: RawColumn, times: NDArray[Any]) -> NDArray[np.float64]:
