@@ -229,13 +229,15 @@ class QueryBrowser:
         self._work, self._grid, self._placed = work, grid, rows
 
     def _remarks(self) -> list[str]:
+        remarks = list(self._news)
+        if self._database.is_gone:
+            remarks.append("The file has been moved or deleted. These are the rows that it had.")
         if aside := len(self._work.marks) - len(self._placed):
-            return [
-                *self._news,
+            remarks.append(
                 f"Set aside: {count_of(aside, 'mark')} on rows that have changed or gone. "
-                "A mark counts again if its row comes back.",
-            ]
-        return self._news
+                "A mark counts again if its row comes back."
+            )
+        return remarks
 
     def _position(self, row: int) -> int:
         if not 0 <= operator.index(row) < len(self):

@@ -102,6 +102,10 @@ class Database:
         return self.version is not None
 
     @property
+    def is_gone(self) -> bool:
+        return self.stamp is not None and Stamp.of(self.stamp.path) is None
+
+    @property
     def has_changed(self) -> bool:
         if self.stamp and Stamp.of(self.stamp.path) not in (None, self.stamp):
             return True

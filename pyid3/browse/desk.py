@@ -15,13 +15,17 @@ def marks_folder() -> Path:
     return platformdirs.user_state_path("pyid3") / "marks"
 
 
+def marks_file(identity: object) -> Path:
+    return marks_folder() / f"{digest_of(identity)}.json"
+
+
 class Desk:
     """`identity` tells this table from all others. `remarks` are on the keeping of its work."""
 
     def __init__(self, browser: QueryBrowser, identity: object) -> None:
         self.browser = browser
         self.remarks: list[str] = []
-        self._path = marks_folder() / f"{digest_of(identity)}.json"
+        self._path = marks_file(identity)
         self._kept, self._text = browser._work, b""
         self.catch_up()
         if count := len(browser.marks):

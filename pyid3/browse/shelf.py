@@ -1,12 +1,13 @@
 """The tables, or the sheets, of one source."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pyid3.browse.browser import QueryBrowser
 from pyid3.browse.database import tables_in
-from pyid3.browse.desk import Desk
+from pyid3.browse.desk import Desk, marks_file
 from pyid3.browse.grid import digest_of
 from pyid3.data.layout import locate
 from pyid3.data.read import as_names
@@ -36,7 +37,16 @@ class Shelf:
         self._desks = {self.first: Desk(browser, (self.token, self.first))}
         if lacking := set(as_names(options.get("ignore", ()))).difference(browser.ignored):
             browser.ignored = [*browser.ignored, *lacking]
+        if not any(options.get(name) for name in ("table", "sheet", *_COLUMN_OPTIONS)):
+            self._turn_to_last_used()
         call("browsing", "true", outputs=0)
+
+    def _turn_to_last_used(self) -> None:
+        with suppress(OSError, DataError):  # the first table will do
+            files = {name: marks_file((self.token, name)) for name in self.tables}
+            if used := [(each.stat().st_mtime_ns, n) for n, each in files.items() if each.exists()]:
+                self.desk(last := max(used)[1])
+                self.first = last
 
     def _open_first(self) -> tuple[str, QueryBrowser]:
         """The table that was named, or else the first that has the rows and columns it needs."""

@@ -197,3 +197,17 @@ def test_a_locked_database_is_a_message(database, route, monkeypatch):
         with pytest.raises(DataError, match="is locked"):
             QueryBrowser(database.path)
     assert marks_of(client) == {"a": True, "b": False}
+
+
+def test_a_restart_opens_the_table_that_was_last_marked(database):
+    database.add("a", {"x": [1, 2]})
+    path = database.add("t", AGES)
+    served(path).post("/api/mark?table=t", json={"row": 0, "wanted": True})
+    assert marks_of(served(path)) == {"a": True}
+    assert Shelf(path, {"table": "a"}).first == "a"
+
+
+def test_a_file_that_has_gone_is_mentioned(write):
+    client = served(path := write("t.csv", "name,age\na,1\nb,9\n"))
+    path.unlink()
+    assert "moved or deleted" in mark(client, (0, True))["advice"][0]
