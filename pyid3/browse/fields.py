@@ -137,12 +137,16 @@ def as_meant(raw: RawColumn) -> RawColumn:
 
     Text that is all numbers, as a CSV import leaves them, is read as numbers.
     """
-    levels = ["" if cell in USUAL_MISSING else cell for cell in raw.levels or ()]
+    levels = ["" if cell in USUAL_MISSING else cell for cell in map(_trimmed, raw.levels or ())]
     texts = [cell for cell in levels if isinstance(cell, str) and cell]
     are_numbers = all(is_plain(text) and not re.match("[-+]?0[0-9]", text) for text in texts)
     if not raw.literal or (texts and (are_numbers or all(map(_is_time, texts)))):
         return replace(raw, levels=levels, literal=raw.literal and not are_numbers)
     return raw
+
+
+def _trimmed(cell: Any) -> Any:
+    return cell.strip(" ") if isinstance(cell, str) else cell
 
 
 def _is_time(text: str) -> bool:
@@ -164,6 +168,8 @@ def stored_field(
     elif blanks:
         listed = ", ".join(map(literal, blanks))
         expression = f"CASE WHEN {expression} NOT IN ({listed}) THEN {expression} END"
+    if column.attribute.numeric and known != (bare := list(map(_trimmed, known))):
+        expression, known = f"trim({expression})", bare
     texts = [cell for cell in known if isinstance(cell, str)]
     if kind == "continuous":
         cast = f"CAST({expression} AS REAL)" if texts else expression

@@ -256,7 +256,8 @@ class _Typist:
         if share <= _STRAY_SHARE and strays.sum() <= _STRAY_KINDS:
             self.notes.append(Caution(f"{found}, taken as unknown; --nominal keeps all as text"))
             return True
-        self.notes.append(Caution(f"{found}, so all is taken as text; see --numeric"))
+        remedy = "--numeric" if kind == "continuous" else "--missing"
+        self.notes.append(Caution(f"{found}, so all is taken as text; see {remedy}"))
         return False
 
     def numeric(self, raw: RawColumn, kind: Any) -> Column:

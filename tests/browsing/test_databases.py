@@ -172,3 +172,14 @@ def test_the_model_agrees_with_the_download(database, run, odd):
         browser.to_csv("rows.csv")
     _, *lines = run("predict", "query.pl", "rows.csv").stdout.splitlines()
     assert [line.split(",")[2].strip('"') for line in lines] == ["yes", "yes"]
+
+
+@pytest.mark.parametrize(
+    "cells", [["7/1/2024 ", " 8/2/2024", "N/A", "19/3/2024"], [" 7", "8 ", "N/A", "10"]]
+)
+def test_spaces_around_a_date_or_a_number(database, cells):
+    with QueryBrowser(database.add("t", {"x": cells}), date_order="dmy") as browser:
+        for row, wanted in enumerate([True, True, False, False]):
+            browser.mark(row, wanted)
+        assert "<" in browser.sql.replace("<>", "")
+        assert browser.selected == database.rows_of(browser.sql) == [0, 1]
