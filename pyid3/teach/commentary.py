@@ -16,6 +16,11 @@ _UNPLACED = {
     "branch": "Such rows get a branch of their own",
     "surrogate": "Each goes where another tree guesses from its other values",
 }
+_GUESSED = {
+    "common": "as the commonest value here, or for a number the mean",
+    "surrogate": "by another tree, from the row's other values",
+}
+_MOST_CLASSES_SHOWN = 5
 
 
 def figure(number: float) -> str:
@@ -31,6 +36,15 @@ def counts(weights: Weights) -> str:
     """A class that is a number would run into its count."""
     of = "" if all(label[0].isalpha() for label in weights) else "of class "
     return ", ".join(f"{amount(n)} {of}{label}" for label, n in weights.items()) or "no rows"
+
+
+def brief_counts(weights: Weights) -> str:
+    """For a box in a tree, which has room only for the commonest classes."""
+    if len(weights) <= _MOST_CLASSES_SHOWN:
+        return counts(weights)
+    ranked = sorted(weights.items(), key=lambda each: -each[1])
+    rest = sum(weight for _, weight in ranked[3:])
+    return f"{counts(dict(ranked[:3]))}, {amount(rest)} of {len(ranked) - 3} other classes"
 
 
 def row_list(rows: Mapping[int, float] | list[int]) -> str:
@@ -66,7 +80,7 @@ def family_sums(family: Family, step: Step, working: Working) -> list[str]:
     """From the impurity of the branches to the score of the family's best test."""
     score, sizes = working.score, [sum(part.weights.values()) for part in family.parts]
     known, whole = amount(family.known), amount(family.whole)
-    sums = [*_threshold_notes(family, working), *_unknown_notes(family, step, score)]
+    sums = [*_threshold_notes(family, working), *_unknown_notes(family, step, working)]
     after = " + ".join(
         f"{amount(size)}/{known} × {figure(part.impurity)}"
         for size, part in zip(sizes, family.parts, strict=True)
@@ -104,15 +118,18 @@ def _threshold_notes(family: Family, working: Working) -> Iterable[str]:
     if family.gap:
         cut = "The cut parts {} from {}".format(*family.gap)
         if working.method.thresholds == "observed":
-            yield f"{cut}. It is written as the greatest value in the whole table up to halfway."
+            among = "in the whole table" + ", or guessed here," * bool(family.filled)
+            yield f"{cut}. It is written as the greatest value {among} up to halfway."
         else:
             yield f"{cut}, and lies halfway between them."
 
 
-def _unknown_notes(family: Family, step: Step, score: Score) -> Iterable[str]:
+def _unknown_notes(family: Family, step: Step, working: Working) -> Iterable[str]:
+    score = working.score
     if family.filled:
         guesses = ", ".join(f"{value} in row {row}" for row, value in family.filled)
-        yield f"Where the value is unknown it is guessed: {guesses}."
+        how = _GUESSED[working.method.unknown_scoring]
+        yield f"Where the value is unknown it is guessed, {how}: {guesses}."
     if amount(family.known) != amount(sum(step.node.weights.values())):
         known = {
             label: sum(p.weights.get(label, 0) for p in family.parts) for label in step.node.weights

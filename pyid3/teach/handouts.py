@@ -20,7 +20,7 @@ _METHODS = {
     "one value, and the highest information gain wins",
     "c45": "C4.5: a test has one branch for each value, and two branches must have two rows each. "
     "Among the tests with at least average gain, the highest gain ratio wins. A number with no "
-    "gain left does not count towards the average",
+    "gain left does not count towards the average. Pruning would leave this tree as it is",
 }
 _NUMBER_RULES = {
     "id3": "A number is tested with <=, at the midpoint of two neighbouring values.",

@@ -8,8 +8,8 @@ from typing import Self
 from markupsafe import Markup
 
 from pyid3.data.table import Table
-from pyid3.teach.commentary import counts
-from pyid3.teach.working import Node, shown_rows
+from pyid3.teach.commentary import brief_counts
+from pyid3.teach.working import Family, Node, Score, Step, shown_rows
 
 _WIDEST_CELL, _WIDEST_HEADING, _WIDEST_PANEL = 20, 12, 96
 _WIDEST_DRAWING = 66
@@ -20,7 +20,7 @@ def can_draw(tree: Node) -> bool:
     """Whether it fits across its column when drawn from the top down."""
 
     def width(node: Node) -> int:
-        texts = node.subject, node.label, node.edge, counts(node.weights)
+        texts = node.subject, node.label, node.edge, brief_counts(node.weights)
         return max(max(map(len, texts)) + 3, sum(map(width, node.children)))
 
     return width(tree) <= _WIDEST_DRAWING
@@ -31,6 +31,16 @@ def in_focus(root: Node, current: Node) -> set[int]:
     below = {node.step for node, _ in current.walk()}
     above = (n for n, _ in root.walk() if any(each.step == current.step for each, _ in n.walk()))
     return below | {node.step for node in above}
+
+
+def ranked(step: Step, score: Score) -> list[Family]:
+    """The winner first, and then the others from the best down."""
+    way = 1 if score.rule == "joint" else -1
+    return sorted(step.families, key=lambda each: (each.test != step.winner, way * each.score))
+
+
+def candidate_labels(family: Family) -> list[str]:
+    return [e.test.removeprefix(family.name) if e.cut else e.test for e in family.candidates]
 
 
 @dataclass(frozen=True)

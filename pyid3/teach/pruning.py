@@ -56,6 +56,11 @@ def formula(pruning: Pruning, method: Method) -> list[str]:
     ]
 
 
+def raising_note(pruning: Pruning) -> list[str]:
+    text = "A branch that is raised takes the node's place, so all the node's rows go down it."
+    return [text] * (len(pruning.leaves) == 3)
+
+
 def held_out_note(pruning: Pruning) -> list[str]:
     if pruning.figures.name != "held_out":
         return []

@@ -196,7 +196,8 @@ def working_of(table: Table, options: dict[str, Any]) -> Working:
         node, path = next(place for place in current.walk() if place[0].step == number)
         after = current if tree == "same" else reader.node(tree)
         held_out = dict(row.args for row in judged.args[0])
-        leaves = [reader.leaves(node, each) for each in judged.args[1]]
+        raised = [node.children[figures.args[2] - 1]] if len(judged.args[1]) == 3 else []
+        leaves = list(map(reader.leaves, [node, node, *raised], judged.args[1]))
         prunings.append(Pruning(node, path, verdict, figures, current, after, held_out, leaves))
         current = after
     placed = zip(grown.walk(), steps, strict=True)

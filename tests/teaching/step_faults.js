@@ -10,6 +10,8 @@
     if (!within(next, document.body) || document.body.offsetHeight > innerHeight) faults.push("Next is out of reach");
     if (node && !(within(node, node.closest(".tree")) && within(node, main))) faults.push("the node is cut");
     if (node && !within(step.querySelector(".verdict"), main)) faults.push("the verdict is out of view");
+    const winner = step.querySelector(".bars .winner");
+    if (winner && innerWidth > 1000 && !within(winner, main)) faults.push("the winner is out of view");
     step.querySelectorAll("details").forEach((details) => { details.open = true; });
     faults.push(...faultsIn(step));
     if (main.scrollWidth > main.clientWidth) faults.push("the step scrolls sideways");

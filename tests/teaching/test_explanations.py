@@ -10,6 +10,7 @@ from support import CASES, random_table
 
 from pyid3 import read_table
 from pyid3.teach.lesson import lesson_page
+from pyid3.weights import weighted
 
 SUM = re.compile(r"(?:^|= |: )((?:[-−+×/()²√\d. ]|log₂|known|split information)+) = (−?[\d.]+)$")
 
@@ -121,3 +122,22 @@ def test_rows_without_a_class_and_classes_that_are_numbers(write):
     assert "From these 6 rows" in words(page.find(id="table"))
     assert "rows 6, 7, in italics, with no class" in words(page.find(id="table"))
     assert "3 of class 1, 2 of class 2, 1 of class 3" in words(page.find(id="node-1"))
+
+
+def test_the_leaves_of_a_raised_branch_do_not_name_the_test_that_goes():
+    page = lesson(CASES / "lesson_six_columns.csv")
+    headings = [each for each in page.select("h3") if each.text.endswith(" raised")]
+    assert headings
+    for heading in headings:
+        condition = heading.text.removeprefix("with its branch ").removesuffix(" raised")
+        assert condition not in words(heading.find_next("table"))
+
+
+def test_a_guess_says_how_it_was_made():
+    page = lesson(CASES / "lesson_six_columns.csv", unknown_scoring="common")
+    assert "it is guessed, as the commonest value here" in words(page.find(id="node-1"))
+
+
+def test_weights_are_not_called_rows():
+    table = weighted(read_table("golf"), [1.5] * 14)
+    assert "gets right weigh 21, out of 21" in words(lesson(table).find(id="result"))

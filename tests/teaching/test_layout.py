@@ -16,13 +16,36 @@ TABLES = {
     "long_names": CASES / "lesson_long_names.csv",
 }
 
+# Tables of awkward shapes, as functions that give the cells of a row.
+AWKWARD = {
+    "deep": (40, lambda n: [n, "ab"[n % 2]]),
+    "many_classes": (80, lambda n: [n % 40 // 20, n % 2, f"class_{n % 40}"]),
+    "many_columns": (16, lambda n: [*((n * k) % 7 for k in range(30)), n % 2, "ab"[n % 2]]),
+    "long_values": (16, lambda n: [f"2024-01-{n + 10} 10:30:15", 1e9 + n * 7.25, "ab"[n > 6]]),
+}
+QUICK = ["golf", "iris"]
+
 ON_EVERY_STEP = f"({(TESTS / 'teaching' / 'step_faults.js').read_text()})({FAULTS})"
 
 
-@pytest.fixture(scope="module", params=TABLES)
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(name, marks=[] if name in QUICK else pytest.mark.thorough)
+        for name in TABLES | AWKWARD
+    ],
+)
 def address(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("lesson") / "lesson.html"
-    result = CliRunner().invoke(main, ["lesson", str(TABLES[request.param]), "-o", str(path)])
+    arguments = [str(TABLES.get(request.param))]
+    if request.param in AWKWARD:
+        count, cells = AWKWARD[request.param]
+        rows = [[f"c{k}" for k, _ in enumerate(cells(0))], *map(cells, range(count))]
+        (table := path.with_name("t.csv")).write_text(
+            "".join(",".join(map(str, row)) + "\n" for row in rows)
+        )
+        arguments = [str(table), "--algorithm", "id3"]
+    result = CliRunner().invoke(main, ["lesson", *arguments, "-o", str(path)])
     assert result.exit_code == 0, result.output
     return path.as_uri()
 
