@@ -25,7 +25,8 @@
 chart(Body, Classes, Chart) :-
     findall(Class-Position, nth0(Position, Classes, Class), Pairs),
     list_to_assoc(Pairs, Positions),
-    (   model_says(Body, kind(tree)),
+    (   \+ pyid3:model_kind(Body, _),
+        model_says(Body, kind(tree)),
         catch(nodes(Body-Positions, Body, Body, 0, 0-Nodes, _-[]),
               error(pyid3(cannot_export(_)), _),
               fail)
