@@ -17,6 +17,7 @@ from benchmarks.measure import (
     read,
     seconds,
 )
+from pyid3 import TreeClassifier
 
 USUAL = "mushroom kr-vs-kp splice nursery segment hypothyroid letter adult-train"
 
@@ -35,7 +36,11 @@ def fits(files):
     def rows():
         ratios = []
         for name, frame in frames(files):
-            ours, j48 = median_seconds(partial(fit, frame)), peers.j48_seconds(frame)
+            X, y = frame.iloc[:, :-1], frame.iloc[:, -1]
+            ours, j48 = (
+                median_seconds(partial(TreeClassifier().fit, X, y)),
+                peers.j48_seconds(frame),
+            )
             sklearn, chefboost = peers.sklearn_seconds(frame), peers.chefboost_seconds(frame)
             ratios.append([ours / j48, ours / sklearn, chefboost and chefboost / ours])
             yield [name, ours * 1000, j48 * 1000, *ratios[-1]]

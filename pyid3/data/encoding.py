@@ -28,12 +28,11 @@ def coded(column: Column) -> tuple[list[Any], Codes]:
     if not column.attribute.numeric:
         return list(column.levels), column.data + 1
     numbers = np.clip(column.data, -GREATEST, GREATEST)
-    distinct = np.unique(numbers)
-    if has_unknown := bool(len(distinct) and np.isnan(distinct[-1])):
+    distinct, places = np.unique(numbers, return_inverse=True)
+    codes = places.astype(np.int32) + 1
+    if len(distinct) and np.isnan(distinct[-1]):
         distinct = distinct[:-1]
-    codes = np.searchsorted(distinct, numbers).astype(np.int32) + 1
-    if has_unknown:
-        codes[np.isnan(numbers)] = 0
+        codes[codes > len(distinct)] = 0
     values = distinct.astype(object)
     whole = (distinct == np.floor(distinct)) & (np.abs(distinct) < 1e15)
     values[whole] = distinct[whole].astype(np.int64)
@@ -102,9 +101,10 @@ def _planes(codes: Codes, count: int) -> object:
         return "unindexed"
     bits = _BITS[: count.bit_length()]
     planes = np.packbits(codes.astype(np.uint16) & bits > 0, axis=1, bitorder="little")
-    return [Term("pieces", 8 * _PIECE_BYTES, _hex_pieces(plane.tobytes())) for plane in planes]
+    pieces = (f"pieces({8 * _PIECE_BYTES},{_hex_pieces(plane.tobytes())})" for plane in planes)
+    return Written(f"[{','.join(pieces)}]")
 
 
-def _hex_pieces(little_endian: bytes) -> Written:
+def _hex_pieces(little_endian: bytes) -> str:
     pieces = little_endian[::-1].hex(",", _PIECE_BYTES).split(",")
-    return Written("[0x" + ",0x".join(reversed(pieces)) + "]")
+    return "[0x" + ",0x".join(reversed(pieces)) + "]"

@@ -52,6 +52,8 @@ def _columns(data: Any, source: str) -> tuple[int, list[tuple[object, Any]]]:
             return len(data), list(
                 zip(getattr(data[0], "_fields", range(len(columns))), columns, strict=True)
             )
+    if nw.dependencies.is_pandas_dataframe(data):
+        return len(data), list(data.items())
     if (frame := _frame(data, source)) is not None:
         return len(frame), [(series.name, series) for series in frame.iter_columns()]
     array = np.asarray(data, dtype=object if isinstance(data, list | tuple) else None)
@@ -93,6 +95,11 @@ def series_column(name: str, cells: Any) -> RawColumn:
         return _array_column(name, cells)
     if isinstance(cells, pa.Array | pa.ChunkedArray):
         return arrow_column(name, cells)
+    if nw.dependencies.is_pandas_series(cells):  # to wrap one takes longer than to type it
+        if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "fiu":
+            return _array_column(name, cells.to_numpy())
+        if getattr(cells.dtype, "storage", None) == "pyarrow":
+            return arrow_column(name, cells.array.__arrow_array__(), True)
     if nw.dependencies.is_pandas_index(cells) or hasattr(cells, "categories"):
         cells = nw.dependencies.get_pandas().Series(cells)
     series = nw.from_native(cells, series_only=True, pass_through=True)

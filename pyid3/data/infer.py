@@ -1,6 +1,7 @@
 """Giving each column of a raw table its type, to learn from it."""
 
 import math
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import time, timedelta
@@ -201,6 +202,8 @@ class _Typist:
     def _kind_of_text(self, cells: Cells) -> Kind | None:
         """As `_kind`, for text that was stored as text on purpose."""
         name = cells.raw.name
+        if not re.search("[0-9]", "".join(cells.texts)):
+            return None
         if (self.reader.given.date_order or _has_only_iso_dates(cells)) and self._holds_dates(
             cells
         ):

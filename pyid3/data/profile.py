@@ -31,15 +31,15 @@ class Spread:
 
     @classmethod
     def of(cls, column: Column) -> Self:
-        known = column.data[column.known]
-        bins: Sequence[Value | float]
-        if not len(known):
-            bins = []
-        elif column.attribute.numeric:
-            deciles = np.quantile(known, np.arange(1, 10) / 10, method="lower")
-            bins = list(map(held_number, np.unique(deciles).tolist()))
+        bins: Sequence[Value | float] = []
+        if column.attribute.numeric:
+            rising = np.sort(column.data)[: int(column.known.sum())]
+            if len(rising):
+                deciles = rising[(np.arange(1, 10) / 10 * (len(rising) - 1)).astype(np.intp)]
+                bins = list(map(held_number, dict.fromkeys(deciles.tolist())))
         else:
-            commonest = np.argsort(-np.bincount(known), kind="stable")[:_MOST_CATEGORIES]
+            counts = np.bincount(column.data + 1)[1:]
+            commonest = np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]
             bins = [column.levels[code] for code in commonest.tolist()]
         return cls(column.attribute.name, tuple(bins), tuple(binned(column, bins).tolist()))
 
@@ -58,11 +58,13 @@ class Spread:
 
 def binned(column: Column, bins: Sequence[Any]) -> NDArray[np.intp]:
     if column.attribute.numeric:
-        places = np.searchsorted(np.array(bins, dtype=float), column.data)
-    else:
-        place = {value: index for index, value in enumerate(bins)}
-        places = np.array([*(place.get(each, len(bins)) for each in column.levels), 0])[column.data]
-    return np.bincount(np.where(column.known, places, len(bins) + 1), minlength=len(bins) + 2)
+        rising, known = np.sort(column.data), int(column.known.sum())
+        ends = np.searchsorted(rising[:known], np.array(bins, dtype=float), side="right")
+        return np.diff([0, *ends.tolist(), known, len(rising)])
+    place = {value: index for index, value in enumerate(bins)}
+    places = [len(bins) + 1, *(place.get(each, len(bins)) for each in column.levels)]
+    counts = np.bincount(column.data + 1, minlength=len(places))
+    return np.bincount(places, counts, len(bins) + 2).astype(np.intp)
 
 
 def spreads(table: Table, names: Collection[str]) -> tuple[Spread, ...]:

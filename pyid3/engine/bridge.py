@@ -182,7 +182,8 @@ class _Door:
         try:
             self._runner.put(job)
             while not job.answer.done():  # a bare wait is deaf to Ctrl-C on some platforms
-                wait([job.answer], _POLL_SECONDS)
+                with suppress(TimeoutError):
+                    job.answer.exception(_POLL_SECONDS)
         except BaseException:
             if not job.answer.cancel():
                 self._canceller.put(job)
