@@ -1,5 +1,6 @@
 """The waits that users meet besides a fit, each beside a peer in the same run."""
 
+import os
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,8 @@ MILLION = 1_000_000
 
 def _reading_cost(reader, path, small):
     read = {"pyid3": read_table, "pandas": pd.read_csv}[reader]
+    if hasattr(os, "sched_setaffinity"):  # either reader may otherwise use threads
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     read(small)
     before = peak_megabytes()
     return seconds(partial(read, path)), peak_megabytes() - before

@@ -52,12 +52,16 @@ def _encoded_column(name: str, array: Any) -> RawColumn:
         array = array.cast(pa.time64("us"), safe=False)
     elif pa.types.is_null(array.type):
         array = array.cast(pa.string())
-    encoded = array.dictionary_encode()
-    column = RawColumn(name, _codes(encoded), encoded.dictionary.to_pylist())
+    column = dictionary_column(name, array.dictionary_encode())
     types = set(map(type, column.levels or ()))
     column.literal = types == {str}
     column.declared = Declared("discrete") if types == {bool} else None
     return column if column.literal else column.map_levels(plain)
+
+
+def dictionary_column(name: str, encoded: Any) -> RawColumn:
+    """Its dictionary must hold no value twice."""
+    return RawColumn(name, _codes(encoded), encoded.dictionary.to_pylist())
 
 
 def _codes(encoded: Any) -> NDArray[Any]:

@@ -1,5 +1,6 @@
 """Turning the raw cells of a column into numbers, dates or discrete values."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -48,15 +49,33 @@ def plural(kind: str) -> str:
     return {"continuous": "numbers", "datetime": "dates"}.get(kind, f"{kind}s")
 
 
+def joined_texts(cells: Sequence[Any]) -> str | None:
+    """The cells with NUL around each, if they are all text."""
+    try:
+        return "\0" + "\0".join(cells) + "\0"
+    except TypeError:
+        return None
+
+
+def has_padding(joined: str) -> bool:
+    spaces = (each for each in meaning.PADDING if each in joined)
+    return any(f"\0{each}" in joined or f"{each}\0" in joined for each in spaces)
+
+
 class Cells:
     """The distinct known cells of a column, tidied, and which of them each row has."""
 
     def __init__(self, raw: RawColumn, unknown: frozenset[str], kept: Collection[Value]) -> None:
         self.raw = raw
         levels, self.codes = raw.factored()
-        self.levels = levels if raw.verbatim else [meaning.tidied(each, kept) for each in levels]
+        # Text that needs no work is told all at once, since each row may have its own.
+        self._joined = joined_texts(levels)
+        is_tidy = raw.verbatim or (self._joined is not None and not has_padding(self._joined))
+        self.levels = levels if is_tidy else [meaning.tidied(each, kept) for each in levels]
         blanks = {*unknown, *meaning.unknown_numbers(unknown)}
-        self.known = [index for index, level in enumerate(self.levels) if level not in blanks]
+        self.known = np.flatnonzero(
+            ~np.fromiter(map(blanks.__contains__, self.levels), np.bool_, len(levels))
+        )
         self._readings: dict[str, Floats] = {}
 
     @cached_property
@@ -66,14 +85,20 @@ class Cells:
 
     @cached_property
     def distinct(self) -> list[Any]:
-        return [self.levels[index] for index in self.known]
+        if len(self.known) == len(self.levels):
+            return self.levels
+        return [self.levels[index] for index in self.known.tolist()]
 
     @cached_property
     def texts(self) -> list[str]:
+        if self._joined is not None:
+            return self.distinct
         return [cell for cell in self.distinct if isinstance(cell, str)]
 
     @cached_property
     def values(self) -> list[Value]:
+        if self._joined is not None and not re.search(r"\0\s*-?[0-9]+\s*\0", self._joined):
+            return self.distinct
         return list(map(meaning.as_value, self.distinct))
 
     def readings(self, kind: str) -> Floats:
@@ -129,7 +154,7 @@ class CellReader:
         return raw if is_usual else raw.as_text()
 
     def place(self, cells: Cells, index: int) -> str:
-        return self.table.place_of(cells.raw, cells.known[index])
+        return self.table.place_of(cells.raw, int(cells.known[index]))
 
     def numbers(self, raw: RawColumn, kind: str) -> Floats:
         """The column as a tree holds `kind`. A cell that is not of that kind gives NaN."""

@@ -95,7 +95,8 @@ def series_column(name: str, cells: Any) -> RawColumn:
         return _array_column(name, cells)
     if isinstance(cells, pa.Array | pa.ChunkedArray):
         return arrow_column(name, cells)
-    if nw.dependencies.is_pandas_series(cells):  # to wrap one takes longer than to type it
+    if (pandas := nw.dependencies.get_pandas()) and isinstance(cells, pandas.Series):
+        # to wrap one takes longer than to type it
         if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "fiu":
             return _array_column(name, cells.to_numpy())
         if getattr(cells.dtype, "storage", None) == "pyarrow":

@@ -11,7 +11,7 @@ import numpy as np
 
 from pyid3.data import remarks
 from pyid3.data.cells import CellReader, Cells, plural
-from pyid3.data.meaning import readings, spelling
+from pyid3.data.meaning import Value, readings, spelling
 from pyid3.data.numbers import is_bare, is_plain
 from pyid3.data.raw import Caution, Conventions, Declared, Note, RawColumn, RawTable
 from pyid3.data.schema import (
@@ -19,7 +19,7 @@ from pyid3.data.schema import (
     NUMERIC_KINDS,
     Attribute,
     Kind,
-    in_standard_order,
+    ranked,
 )
 from pyid3.data.table import Column, Table
 from pyid3.data.times import DAY, is_iso_date, is_period, is_standard_time, span_seconds
@@ -158,7 +158,11 @@ class _Typist:
         if declared in NUMERIC_KINDS:
             self._check_all_readable(cells, declared)
             return self.numeric(raw, declared)
-        if kind := self._kind_of_text(cells) if raw.literal and cells.known else self._kind(cells):
+        if (
+            kind := self._kind_of_text(cells)
+            if raw.literal and cells.distinct
+            else self._kind(cells)
+        ):
             return self.numeric(raw, kind)
         distinct = len(cells.known)
         if distinct >= 19 and 20 <= cells.counts.sum() < 10 * distinct / 9:
@@ -186,7 +190,7 @@ class _Typist:
                 )
             )
             return None
-        has_durations = any(isinstance(cell, timedelta) for cell in cells.distinct)
+        has_durations = any(issubclass(each, timedelta) for each in set(map(type, cells.distinct)))
         if not has_durations and self._mostly(cells, "continuous"):
             return "continuous"
         if self._holds_dates(cells):
@@ -282,12 +286,22 @@ class _Typist:
             kind = "binary" if raw.declared and raw.declared.kind == "binary" else "discrete"
         cells = self.reader.cells(raw, declared or ())
         if declared is None:
-            levels = in_standard_order(set(cells.values))
+            levels, codes = ranked(cells.values)
             if kind != "string":
                 self.notes += remarks.case_variants(raw.name, levels)
         else:
             levels = tuple(v for v in declared if str(v) not in (self.reader.missing or ()))
-        positions = {value: index for index, value in enumerate(levels)}
+            codes = np.array(self._places(cells, levels))
+        if kind == "binary" and len(levels) > 2:
+            raise DataError(
+                f"{self.raw.source}: {raw.name!r} is declared binary but has more than two "
+                "values; declare it discrete"
+            )
+        attribute = Attribute(raw.name, kind, () if kind == "string" else levels)
+        return Column(attribute, cells.by_row(codes, -1), levels)
+
+    def _places(self, cells: Cells, declared: tuple[Value, ...]) -> list[int]:
+        positions = {value: index for index, value in enumerate(declared)}
         codes = [positions.get(value, -1) for value in cells.values]
         if -1 in codes:
             spelt = {spelling(value): index for value, index in reversed(positions.items())}
@@ -296,15 +310,9 @@ class _Typist:
             stray = codes.index(-1)
             raise DataError(
                 f"{self.reader.place(cells, stray)}: {cells.values[stray]!r} is not among the "
-                f"values declared for {raw.name!r}: {listing(levels, 8)}"
+                f"values declared for {cells.raw.name!r}: {listing(declared, 8)}"
             )
-        if kind == "binary" and len(levels) > 2:
-            raise DataError(
-                f"{self.raw.source}: {raw.name!r} is declared binary but has more than two "
-                "values; declare it discrete"
-            )
-        attribute = Attribute(raw.name, kind, () if kind == "string" else levels)
-        return Column(attribute, cells.by_row(codes, -1), levels)
+        return codes
 
 
 def _all_are(cells: Cells, kind: str) -> bool:

@@ -82,7 +82,7 @@ def mixed_units(name: str, texts: Iterable[str]) -> Iterator[Note]:
 
 def misread_by_sql(cells: Cells, attribute: Attribute) -> Iterator[Note]:
     """Standard SQL takes a database's cells as they are stored."""
-    known = set(cells.known)
+    known = set(cells.known.tolist())
 
     def suits(index: int, text: str) -> bool:
         if index not in known or attribute.kind in ("continuous", "duration"):

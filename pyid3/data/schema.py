@@ -2,10 +2,13 @@
 
 import math
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pyid3.data.meaning import Value
 from pyid3.data.times import moment, span
@@ -135,6 +138,17 @@ class Schema:
 def in_standard_order(values: Iterable[Value]) -> tuple[Value, ...]:
     """Prolog's order of terms: integers first, then atoms by character code."""
     return tuple(sorted(values, key=lambda value: (isinstance(value, str), value)))
+
+
+def ranked(values: Sequence[Value]) -> tuple[tuple[Value, ...], NDArray[np.intp]]:
+    """The distinct `values` in standard order, and the place of each among them."""
+    if len(set(map(type, values))) > 1:
+        distinct = in_standard_order(set(values))
+        places = {value: index for index, value in enumerate(distinct)}
+        return distinct, np.array([places[each] for each in values], dtype=np.intp)
+    # To give the indexes, it takes the sort that is quick on values that are nearly in order.
+    found, _, codes = np.unique(np.array(values, object), return_index=True, return_inverse=True)
+    return tuple(found.tolist()), codes
 
 
 def held_number(number: float) -> float | int:

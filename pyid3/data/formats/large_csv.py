@@ -18,7 +18,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from pyid3.data.arrow import arrow_column
+from pyid3.data.arrow import dictionary_column
+from pyid3.data.cells import joined_texts
 from pyid3.data.formats.grid import Top
 from pyid3.data.formats.spreadsheet_csv import Tidy
 from pyid3.data.meaning import unknown_words
@@ -28,6 +29,7 @@ from pyid3.limits import check_shape
 
 _BLOCK_BYTES = 2**20
 _MANY = 1_000  # different cells in the first block
+_UNKNOWN_WORDS = pa.array(sorted(unknown_words(None)))
 
 
 @dataclass(frozen=True)
@@ -90,9 +92,8 @@ class Rows:
         ]
 
     def _texts(self, gathered: "_Texts") -> RawColumn:
-        column = arrow_column("", gathered.whole())
-        column.literal, column.declared = False, None
-        together = "\0".join(["", *(column.levels or ()), ""])
+        column = dictionary_column("", gathered.whole())
+        together = joined_texts(column.levels or ()) or ""
         if re.search('\0 +"|\x1a\0', together) or (
             not self.line_breaks and ("\n" in together or "\r" in together)
         ):
@@ -147,17 +148,22 @@ class _Numbers:
 
 def _floats(cells: Any) -> NDArray[np.float64] | None:
     """None unless each cell is unknown or a plain number that is exact, and is no code like 007."""
-    try:
-        numbers = cells.cast(pa.float64())
-    except pa.ArrowInvalid:
-        cells = pc.ascii_trim_whitespace(cells)
-        is_unknown = pc.is_in(cells, pa.array(sorted(unknown_words(None))))
-        try:
-            numbers = pc.if_else(is_unknown, None, cells).cast(pa.float64())
-        except pa.ArrowInvalid:
-            return None
+    if (numbers := _cast(cells)) is None:
+        numbers = _cast(cells := pc.ascii_trim_whitespace(cells))
+    if numbers is None:
+        return None
     floats: NDArray[np.float64] = numbers.to_numpy(zero_copy_only=False)
     if (abs(floats) < 2**53).sum() + numbers.null_count < len(floats):
         return None
     may_be_codes = not (floats % 1 > 0).any()
     return None if may_be_codes and pc.any(pc.match_like(cells, "0_%")).as_py() else floats
+
+
+def _cast(cells: Any) -> Any:
+    if pc.any(is_unknown := pc.is_in(cells, _UNKNOWN_WORDS)).as_py():
+        cells = pc.if_else(is_unknown, None, cells)
+    try:
+        cells[:20].cast(pa.float64())  # since a cast is slow to fail
+        return cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
