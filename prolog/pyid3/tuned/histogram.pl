@@ -61,12 +61,36 @@ step_bins([Code-Mask|Steps], Sets, Domain, Before, Bins, Present) :-
 code_bins(Cases, N, Bins, Unknown) :-
     cases_rows(Cases, Rows),
     attribute_arg(N, Arg),
-    maplist(arg(Arg), Rows, Codes),
-    keyed_bins(Codes, Rows, All),
+    sort(Arg, @=<, Rows, Sorted),
+    sorted_bins(Sorted, Arg, All),
     (   All = [0-Unknown|Bins]
     ->  true
     ;   Unknown = [],
         Bins = All
+    ).
+
+sorted_bins([], _, []).
+sorted_bins([Row|Rows], Arg, [Code-Weights|Bins]) :-
+    arg(Arg, Row, Code),
+    row_class(Row, Class),
+    row_weight(Row, Weight),
+    bin(Rows, Arg, Code, Class, Weight, Weights, Later),
+    sorted_bins(Later, Arg, Bins).
+
+bin(Rows, Arg, Code, Class, Sum, Weights, Later) :-
+    (   Rows = [Row|Others],
+        arg(Arg, Row, Own),
+        Own == Code
+    ->  row_class(Row, Next),
+        row_weight(Row, Weight),
+        (   Next == Class
+        ->  More is Sum + Weight,
+            bin(Others, Arg, Code, Class, More, Weights, Later)
+        ;   Weights = [Class-Sum|Rest],
+            bin(Others, Arg, Code, Next, Weight, Rest, Later)
+        )
+    ;   Weights = [Class-Sum],
+        Later = Rows
     ).
 
 value_bin(Values, Code-Weights, Value-Weights) :-

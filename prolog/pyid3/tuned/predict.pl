@@ -104,6 +104,9 @@ branch(up_to(Last), Code, Branch) :-
     ;   Code > 0,
         Branch = 1
     ).
+branch(only(Wanted), Code, Branch) :-
+    Code > 0,
+    ( Code == Wanted -> Branch = 1 ; Branch = 2 ).
 branch(by_code, Code, Code).
 branch(lookup(Branches), Code, Branch) :-
     arg(Code, Branches, Branch).

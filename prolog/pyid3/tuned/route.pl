@@ -29,6 +29,7 @@ single_test(eq(attr(N), Value), N) :-
 %   Route tells the branch of a single Test from a code of Domain:
 %
 %     - up_to(Last): branch 1 up to the code Last, then branch 2
+%     - only(Code): branch 1 for that code, which is 0 if there is none, and else branch 2
 %     - by_code: the code is the branch
 %     - lookup(Branches): argument Code of Branches, 0 standing for unknown
 
@@ -41,10 +42,8 @@ test_route(lt(_, cts(Limit)), numeric(Values), up_to(Last)) :-
     ->  Last is Count - 1
     ;   Last = Count
     ).
-test_route(eq(_, Wanted), nominal(Values), lookup(Branches)) :-
-    compound_name_arguments(Values, _, List),
-    maplist(yes_or_no(Wanted), List, Numbers),
-    compound_name_arguments(Branches, branches, Numbers).
+test_route(eq(_, Wanted), nominal(Values), only(Code)) :-
+    ( arg(Found, Values, Wanted) -> Code = Found ; Code = 0 ).
 test_route(switch(_, Keys), nominal(Values), Route) :-
     compound_name_arguments(Values, _, List),
     (   List == Keys
@@ -57,12 +56,6 @@ test_route(switch(_, Keys), nominal(Values), Route) :-
         maplist(branch_of(Assoc), List, Numbers),
         compound_name_arguments(Branches, branches, Numbers),
         Route = lookup(Branches)
-    ).
-
-yes_or_no(Wanted, Value, Branch) :-
-    (   Value == Wanted
-    ->  Branch = 1
-    ;   Branch = 2
     ).
 
 branch_of(Assoc, Value, Branch) :-

@@ -6,6 +6,7 @@
             rows_weights/2,             % +Rows, -Weights
             scaled_rows/4,              % +Rows0, +Share, +Unit, -Rows
             split_rows_at/6,            % +Rows, +Arg, +Code, -Low, -High, -Unknown
+            split_rows_on/6,            % +Rows, +Arg, +Code, -Equal, -Others, -Unknown
             decoded/3                   % +Domains, +Codes, -Example
           ]).
 :- use_module('../weights', [weight_share/4]).
@@ -119,6 +120,21 @@ split_rows_at([Row|Rows], Arg, Last, Low, High, Unknown) :-
         split_rows_at(Rows, Arg, Last, Low, High, Rest)
     ;   Low = [Row|Rest],
         split_rows_at(Rows, Arg, Last, Rest, High, Unknown)
+    ).
+
+%!  split_rows_on(+Rows, +Arg, +Wanted:integer, -Equal, -Others, -Unknown) is det.
+
+split_rows_on([], _, _, [], [], []).
+split_rows_on([Row|Rows], Arg, Wanted, Equal, Others, Unknown) :-
+    arg(Arg, Row, Code),
+    (   Code == 0
+    ->  Unknown = [Row|Rest],
+        split_rows_on(Rows, Arg, Wanted, Equal, Others, Rest)
+    ;   Code == Wanted
+    ->  Equal = [Row|Rest],
+        split_rows_on(Rows, Arg, Wanted, Rest, Others, Unknown)
+    ;   Others = [Row|Rest],
+        split_rows_on(Rows, Arg, Wanted, Equal, Rest, Unknown)
     ).
 
 %!  decoded(+Domains:list, +Codes:list, -Example:list) is det.

@@ -5,7 +5,7 @@
 :- use_module(node).
 :- use_module(records).
 :- use_module(route, [relations/5, single_test/2, test_route/3]).
-:- use_module(rows, [attribute_arg/2, split_rows_at/6]).
+:- use_module(rows, [attribute_arg/2, split_rows_at/6, split_rows_on/6]).
 :- use_module(sets).
 
 :- set_prolog_flag(optimise, true).
@@ -20,6 +20,7 @@ pyid3_cases:split(Cases0, Test, Parts, Unknown) :-
     test_width(Test, Width),
     (   single_test(Test, N),
         tuned_column(Cases, N, column(Domain, Index)),
+        \+ has_few_rows_for(Test, Width, Domain, Cases),
         test_route(Test, Domain, Route)
     ->  attribute_arg(N, Arg),
         split_single(Cases, Index, Route, Arg, Width, [Unknown|Parts])
@@ -38,6 +39,12 @@ pyid3_cases:distribute(Cases, Numbers, Count, Parts) :-
     cases_rows(Cases, Rows),
     numbered_lots(Numbers, Rows, Count, [_|Lots]),
     parts_from_rows(Cases, Lots, Parts).
+
+% To look up each of a few rows is quicker than to route every value.
+has_few_rows_for(switch(_, _), Width, nominal(Values), Cases) :-
+    compound_name_arity(Values, _, Levels),
+    tuned_count(Cases, Count),
+    Count * (Width + 16) < Levels.
 
 % Sets that are very wide or very many cost more to hold than rows would.
 lightened(Cases0, Cases) :-
@@ -82,6 +89,8 @@ known_lots(up_to(Last), Masks, _, Sets, [[], Low, High]) :-
     ;   Low = [],
         High = Sets
     ).
+known_lots(only(Code), Masks, Width, Sets, Lots) :-
+    known_lots(up_to(Code), Masks, Width, Sets, Lots).      % a category's masks do not accumulate
 known_lots(by_code, Masks, _, Sets, [[]|Lots]) :-
     compound_name_arguments(Masks, _, MaskList),
     maplist(sifted(Sets, inside), MaskList, Lots).
@@ -100,6 +109,8 @@ inside_any(Sets, Masks, Lot) :-
 
 split_rows(up_to(Last), Arg, _, Rows, [Unknown, Low, High]) :-
     split_rows_at(Rows, Arg, Last, Low, High, Unknown).
+split_rows(only(Code), Arg, _, Rows, [Unknown, Equal, Others]) :-
+    split_rows_on(Rows, Arg, Code, Equal, Others, Unknown).
 split_rows(by_code, Arg, Width, Rows, Lots) :-
     codes(Rows, Arg, Codes),
     numbered_lots(Codes, Rows, Width, Lots).
