@@ -3,6 +3,7 @@
             named_weights/3             % +Weights, +Classes, -Named
           ]).
 :- use_module(library(apply), [include/3, maplist/3, maplist/4]).
+:- autoload(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
 :- use_module(library(lists), [append/3, member/2, same_length/2]).
 :- use_module('../criteria/test', [key_values/2, test_attributes/2, test_width/2, values_key/2]).
 :- use_module('../data/ranges', [attribute_ranges/3]).
@@ -98,7 +99,8 @@ named_weights([Position-Weight|Weights], Classes, [Class-Float|Named]) :-
 % A subset test need not list values that a test above has already excluded.
 trimmed(Allowed, Tree0, Tree) :-
     (   Tree0 = node(Weights, switch(attr(N), Keys0), Children0)
-    ->  trimmed_branches(Keys0, Children0, N, Allowed, Keys, Children),
+    ->  possible(N, Allowed, Possible),
+        trimmed_branches(Keys0, Children0, N-Possible, Allowed, Keys, Children),
         Tree = node(Weights, switch(attr(N), Keys), Children)
     ;   Tree0 = node(Weights, Test, Children0)
     ->  maplist(trimmed(Allowed), Children0, Children),
@@ -108,12 +110,9 @@ trimmed(Allowed, Tree0, Tree) :-
 
 trimmed_branches([], Extra0, _, Allowed, [], Extra) :-
     maplist(trimmed(Allowed), Extra0, Extra).
-trimmed_branches([Key0|Keys0], [Child0|Children0], N, Allowed, Keys, Children) :-
+trimmed_branches([Key0|Keys0], [Child0|Children0], N-Possible, Allowed, Keys, Children) :-
     key_values(Key0, Values0),
-    (   memberchk(N-Possible, Allowed)
-    ->  include(one_of(Possible), Values0, Values)
-    ;   Values = Values0
-    ),
+    include(one_of(Possible), Values0, Values),
     (   Values == []
     ->  Keys = Keys1,
         Children = Children1
@@ -122,7 +121,15 @@ trimmed_branches([Key0|Keys0], [Child0|Children0], N, Allowed, Keys, Children) :
         Keys = [Key|Keys1],
         Children = [Child|Children1]
     ),
-    trimmed_branches(Keys0, Children0, N, Allowed, Keys1, Children1).
+    trimmed_branches(Keys0, Children0, N-Possible, Allowed, Keys1, Children1).
 
-one_of(Values, Value) :-
-    memberchk(Value, Values).
+possible(N, Allowed, Possible) :-
+    (   memberchk(N-Values, Allowed)
+    ->  findall(Value-true, member(Value, Values), Pairs),
+        sort(Pairs, Sorted),
+        ord_list_to_assoc(Sorted, Possible)
+    ;   Possible = any
+    ).
+
+one_of(Possible, Value) :-
+    ( Possible == any -> true ; get_assoc(Value, Possible, _) ).

@@ -22,7 +22,7 @@
 :- use_module(cases, [case_list/2, class_weights/2, split/4]).
 :- use_module(ordered, [declared_values/3, split_style/3]).
 :- use_module(pairs, [pair_criterion/3]).
-:- autoload(subsets, [multiway_offer/5]).
+:- autoload(subsets, [grouped_test/4, multiway_offer/5]).
 :- use_module(thresholds, [least_gap/3, least_side/3, threshold_criterion/5]).
 :- use_module(unknowns, [cases_weight/2, filled_for_scoring/4]).
 
@@ -210,5 +210,7 @@ offer_test(offer(Short, _, _), Settings, Test) :-
     ;   Short = each_value(N)
     ->  declared_values(N, Settings, Values),
         Test = switch(attr(N), Values)
+    ;   Short = groups(N, CodeSets)
+    ->  grouped_test(N, CodeSets, Settings, Test)
     ;   Test = Short
     ).

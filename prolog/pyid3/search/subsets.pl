@@ -1,14 +1,18 @@
 :- module(pyid3_subsets,
-          [ multiway_offer/5            % +N, +Branches, +Unknown, +Settings, -Offer
+          [ multiway_offer/5,           % +N, +Branches, +Unknown, +Settings, -Offer
+            subsets_offer/5,            % +N, +Bins, +Unknown, +Settings, -Offer
+            grouped_test/4              % +N, +CodeSets, +Settings, -Test
           ]).
-:- use_module(library(apply), [foldl/4, include/3, maplist/3, partition/4]).
-:- use_module(library(lists), [append/3, member/2, nth1/4, same_length/2]).
-:- use_module(library(ordsets), [ord_union/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4, numlist/3, same_length/2]).
+:- use_module(library(ordsets), [ord_subtract/3, ord_union/2, ord_union/3]).
+:- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../criteria/test', [values_key/2]).
 :- use_module('../impurity', [add_n_log_n/3, impurity/3]).
 :- use_module('../objective/objective', [merit/3, objective_measure/2, objective_rule/2]).
 :- use_module('../objective/score', [enough_cases/2, scored/5, scoring_weight/4]).
 :- use_module('../weights', [add_weights/3, at_least/2, majority/3, total_weight/2]).
+:- autoload(bands, [bands/3]).
 :- use_module(ordered, [declared_values/3, ordered_offer/5, split_style/3]).
 :- use_module(library(record)).
 :- set_prolog_flag(optimise, true).
@@ -32,20 +36,44 @@ and its size times the logarithm of that, so that a merger is quick to rate.
 %   for subsets.
 
 multiway_offer(N, Branches, Unknown, Settings, Offer) :-
-    _{domains: Domains, min_cases: Minimum} :< Settings,
-    arg(N, Domains, nominal(Declared)),
+    get_dict(min_cases, Settings, Minimum),
     split_style(N, Settings, Style),
     (   Style == ordered
     ->  ordered_offer(N, Branches, Unknown, Settings, Offer)
     ;   Style == subsets,
         Branches = [_, _, _|_]
-    ->  best_blocks(Branches, Unknown, Settings, Blocks, Gain, Split),
-        maplist(block_key(Declared), Blocks, Keys),
-        Offer = offer(switch(attr(N), Keys), Gain, Split)
+    ->  findall(Code-Weights, nth1(Code, Branches, Weights), Bins),
+        subsets_offer(N, Bins, Unknown, Settings, offer(groups(N, CodeSets), Gain, Split)),
+        grouped_test(N, CodeSets, Settings, Test),
+        Offer = offer(Test, Gain, Split)
     ;   enough_cases(Branches, Minimum),
         declared_values(N, Settings, Values),
         scored(switch(attr(N), Values), Branches, Unknown, Settings, Offer)
     ).
+
+%!  grouped_test(+N, +CodeSets:list(list), +Settings, -Test) is det.
+%
+%   Test has a branch for each of CodeSets, and a last one for the values that they leave out.
+%   If there are very many values, those are left to count as unknown.
+
+grouped_test(N, CodeSets, Settings, switch(attr(N), Keys)) :-
+    declared(N, Settings, Declared, Count),
+    (   \+ very_many(Count),
+        numlist(1, Count, All),
+        ord_union(CodeSets, Chosen),
+        ord_subtract(All, Chosen, [Code|Codes])
+    ->  append(CodeSets, [[Code|Codes]], Groups)
+    ;   Groups = CodeSets
+    ),
+    maplist(block_key(Declared), Groups, Keys).
+
+very_many(Values) :-
+    Values > 64.
+
+declared(N, Settings, Declared, Count) :-
+    get_dict(domains, Settings, Domains),
+    arg(N, Domains, nominal(Declared)),
+    compound_name_arity(Declared, _, Count).
 
 block_key(Declared, Codes, Key) :-
     maplist(value_at(Declared), Codes, Values),
@@ -54,8 +82,14 @@ block_key(Declared, Codes, Key) :-
 value_at(Declared, Code, Value) :-
     arg(Code, Declared, Value).
 
-best_blocks(Branches, Unknown, Settings, CodeSets, Gain, Split) :-
+%!  subsets_offer(+N, +Bins:list(pair), +Unknown:number, +Settings, -Offer) is semidet.
+%
+%   Bins has Code-Weights for the values of attribute N. The test of Offer is
+%   groups(N, CodeSets), which grouped_test/4 writes out.
+
+subsets_offer(N, Bins, Unknown, Settings, offer(groups(N, CodeSets), Gain, Split)) :-
     _{objective: Objective, min_cases: Minimum} :< Settings,
+    pairs_values(Bins, Branches),
     foldl(add_weights, Branches, [], Together),
     total_weight(Together, Known),
     Known >= 0.001,
@@ -64,8 +98,9 @@ best_blocks(Branches, Unknown, Settings, CodeSets, Gain, Split) :-
     scoring_weight(Known, Unknown, Settings, Whole),
     Unseen is Whole - Known,
     Node = node(Objective, Measure, Before, Unseen, Whole),
-    single_blocks(Branches, 1, Measure, Singles),
-    partition(negligible, Singles, Aside, Present),
+    first_groups(N, Settings, Bins, Together, Groups),
+    maplist(group_block(Measure), Groups, Singles),
+    exclude(negligible, Singles, Present),
     merge_pure(Present, Measure, Start),
     (   same_length(Start, Present)
     ->  rating(Singles, Node, Rating0)
@@ -80,13 +115,18 @@ best_blocks(Branches, Unknown, Settings, CodeSets, Gain, Split) :-
     heavy_count(Blocks, Minimum, Heavy),
     Heavy >= 2,
     rating(Blocks, Node, rating(Gain, _, _)),
-    code_sets(Blocks, Aside, CodeSets).
+    maplist(block_codes, Blocks, CodeSets).
 
-single_blocks([], _, _, []).
-single_blocks([Weights|Branches], Code, Measure, [Block|Blocks]) :-
-    block([Code], Weights, Measure, Block),
-    Next is Code + 1,
-    single_blocks(Branches, Next, Measure, Blocks).
+% Merging takes time as the cube of the blocks, so very many values start in a few bands.
+first_groups(N, Settings, Bins, Together, Groups) :-
+    (   declared(N, Settings, _, Count),
+        very_many(Count)
+    ->  bands(Bins, Together, Groups)
+    ;   findall([Code]-Weights, member(Code-Weights, Bins), Groups)
+    ).
+
+group_block(Measure, Codes-Weights, Block) :-
+    block(Codes, Weights, Measure, Block).
 
 block(Codes, Weights, Measure, block(Codes, Weights, Size, Impurity, SizeLog)) :-
     total_weight(Weights, Size),
@@ -109,15 +149,6 @@ heavy(Minimum, Block) :-
 heavy_count(Blocks, Minimum, Count) :-
     include(heavy(Minimum), Blocks, Heavy),
     length(Heavy, Count).
-
-% The values set aside make one last branch.
-code_sets(Blocks, Aside, CodeSets) :-
-    maplist(block_codes, Blocks, Chosen),
-    findall(Code, ( member(Block, Aside), block_codes(Block, [Code]) ), Rest),
-    (   Rest == []
-    ->  CodeSets = Chosen
-    ;   append(Chosen, [Rest], CodeSets)
-    ).
 
 % Blocks that hold the same single class are merged at once.
 merge_pure([], _, []).

@@ -8,7 +8,7 @@
                                           strength/3 ]).
 :- use_module('../objective/score', [charged/5]).
 :- use_module('../search/ordered', [split_style/3]).
-:- use_module('../search/subsets', [multiway_offer/5]).
+:- use_module('../search/subsets', [multiway_offer/5, subsets_offer/5]).
 :- use_module('../search/thresholds', [least_gap/3, least_side/3]).
 :- use_module('../weights', [add_weights/3, total_weight/2]).
 :- use_module(known, [yes_no_offer/6]).
@@ -24,10 +24,14 @@ bins_offer(nominal(Values), N, Bins, Known, Settings, Offer) :-
     (   split_style(N, Settings, binary)
     ->  (   Bins = [First, _]           % either value makes the same split
         ->  Tried = [First]
-        ;   Tried = Bins
+        ;   first_of_each(Bins, Tried)
         ),
         Rule = rule(N, Values, Known, Minimum, Objective, Margin, Settings),
         equalities(Tried, Rule, [], [Offer-_])
+    ;   split_style(N, Settings, subsets),
+        arg(3, Values, _)
+    ->  known_unknown(Known, Unknown),
+        subsets_offer(N, Bins, Unknown, Settings, Offer)
     ;   compound_name_arity(Values, _, Count),
         every_branch(1, Count, Bins, Branches),
         known_unknown(Known, Unknown),
@@ -54,6 +58,11 @@ bins_offer(numeric(_), N, [Lowest-Weights|Bins], Known, Settings, Offer) :-
     yes_no_offer(Test, Below, Known, 0, Settings, Best),
     known_whole(Known, Whole),
     charged(Best, Count, Whole, Settings, Offer).
+
+% Of values with the same class weights, only the first can win.
+first_of_each(Bins, Firsts) :-
+    sort(2, @<, Bins, Distinct),
+    keysort(Distinct, Firsts).
 
 % A running best, as findbest/6 keeps, without its cost on so few tests. It starts empty.
 equalities([], _, Best, Best).
