@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 SWIPL = f"swipl -q -f none -p library={ROOT / 'prolog'}"
@@ -34,7 +34,8 @@ def shell(command, input=""):
 
 
 def run_console(block):
-    for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+    joined = block.replace("\\\n", "")
+    for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", joined, re.MULTILINE):
         result = shell(command)
         assert result.returncode in (0, 1), result.stderr
         check(command, expected, result.stdout)
@@ -56,7 +57,17 @@ def run_toplevel(command, text):
         check(query, expected.replace(MORE, " "), found)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def prose(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """The names that Markdown gives to the headings of a page."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for folder in "docs", "prolog":
@@ -79,14 +90,21 @@ def test_examples(page, tmp_path, monkeypatch):
             run_toplevel(command, queries)
     examples = doctest.DocTestParser().get_doctest(python, {}, page.name, str(page), 0)
     assert doctest.DocTestRunner(optionflags=FLAGS).run(examples).failed == 0
-    for link in re.findall(r"\]\(([^)#]+)", text):
-        assert (page.parent / link).exists(), link
+
+
+def test_links_lead_to_files_and_headings():
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose(page)):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page}: {path}"
+            assert not anchor or anchor in anchors(target), f"{page}: {path}#{anchor}"
 
 
 def test_the_prolog_tutorial_is_short_and_needs_no_python(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("prolog").symlink_to(ROOT / "prolog")
-    (_, name, facts), *blocks = BLOCK.findall((ROOT / "docs/facts.md").read_text(encoding="utf-8"))
+    text = (ROOT / "docs/tutorials/prolog.md").read_text(encoding="utf-8")
+    (_, name, facts), *blocks = BLOCK.findall(text)
     Path(name).write_text(facts, encoding="utf-8")
     queries = "".join(block for _, _, block in blocks)
     assert queries.count("?- ") < 10

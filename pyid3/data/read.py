@@ -32,11 +32,11 @@ def read_table(
     related: bool = False,
     links: str | Collection[str] | Mapping[str, str] = (),
 ) -> Table:
-    """Read a file or a bundled table, as `pyid3 learn` does. See `docs/data.md`.
+    """Read a file or a bundled table, as `pyid3 learn` does. See `docs/how-to/read-data.md`.
 
     With `related`, each row also gets its rows in the tables that foreign keys lead to. `links`
     adds keys that are not declared, as in "orders.customer=customers.id". The source may then be
-    a dict of frames too. See `docs/related.md`.
+    a dict of frames too. See `docs/how-to/related-tables.md`.
     """
     layout = Layout(encoding, header, sheet, table, query)
     is_related = related or links or isinstance(source, Mapping)

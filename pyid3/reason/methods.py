@@ -31,7 +31,7 @@ Names = str | Collection[str]
 
 
 class Explaining:
-    """What any model can be asked. `docs/reasoning.md` explains each method.
+    """What any model can be asked. See `docs/how-to/explain.md` and `prove.md` beside it.
 
     An example is a mapping, a pandas row, a frame of one row, a value for each column, or what
     `parse` makes of "[outlook=sunny, humidity=70]".

@@ -35,7 +35,7 @@ def test_trees_and_training_errors(corpus, name):
     for prune, suffix, wrong in zip(["error", "none"], ["", ".unpruned"], errors, strict=True):
         report = (corpus / f"peers/j48/{name}{suffix}.txt").read_text()
         expected = report.split("-" * 18)[1].split("Number of Leaves")[0].strip()
-        if name == "diabetes":  # the one difference; see docs/learning.md
+        if name == "diabetes":  # the one difference; see docs/reference/learner.md
             expected = expected.replace("pedi <= 0.56:", "pedi <= 0.561:")
             expected = expected.replace("pedi > 0.56\n", "pedi > 0.561\n")
         model = TreeClassifier(prune=prune).fit(table)
