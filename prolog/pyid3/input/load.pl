@@ -19,7 +19,7 @@
 %!  load_examples(+Source, -Data, +Options) is det.
 %
 %   Data is data(Schema, Examples), read from Source: a clean CSV file, a term
-%   file (`.pl` or `.terms`) or the name of a bundled table. Options:
+%   file (.pl or .terms) or the name of a bundled table. Options:
 %
 %     - target(+Name)
 %       The column that holds the class. Default is the last.

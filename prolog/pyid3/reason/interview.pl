@@ -21,7 +21,7 @@
 %!  interview(+Model, -Class) is semidet.
 %
 %   Ask on the current input for the values that the tree needs. The answer
-%   `why` explains a question, and `?` or `don't know` leaves its value unknown.
+%   `why` explains a question, and `?` or "don't know" leaves its value unknown.
 %   Fails if the answer is `quit`.
 
 interview(Model, Class) :-
