@@ -3,9 +3,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+SITE := docs/_build/html
 PROLOG_SOURCES := $(shell find prolog -name '*.pl')
 
-.PHONY: demo test thorough lint benchmark clean
+.PHONY: demo test thorough lint docs benchmark clean
 
 demo: $(VENV)/.demo
 	@.ci/install swipl
@@ -28,6 +29,13 @@ lint: $(VENV)/.test
 	    -g 'current_prolog_flag(argv, Files), load_files(Files, [if(not_loaded), imports([])])' \
 	    -g check -t halt -- $(PROLOG_SOURCES)
 
+docs: $(VENV)/.docs
+	@.ci/install swipl
+	rm -rf $(SITE)
+	$(BIN)/sphinx-build --quiet --fail-on-warning docs $(SITE)
+	$(BIN)/python docs/_site/check.py $(SITE)
+	@echo "The manual is at $(SITE)/index.html"
+
 benchmark: $(VENV)/.benchmark
 	@.ci/install swipl weka javac
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -44,9 +52,13 @@ $(VENV)/.test: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[test,lint]'
 	@touch $@
 
+$(VENV)/.docs: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[docs]'
+	@touch $@
+
 $(VENV)/.benchmark: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[benchmark]'
 	@touch $@
 
 clean:
-	rm -rf $(VENV) dist .mypy_cache .pytest_cache .ruff_cache .hypothesis
+	rm -rf $(VENV) dist docs/_build .mypy_cache .pytest_cache .ruff_cache .hypothesis
