@@ -9,6 +9,7 @@ from support import ROOT, swipl
 
 PROLOG_LAYERS = [
     "data tables findbest weights costs impurity bitset limits messages options progress",
+    "workers",
     "criteria",
     "input models",
     "objective",

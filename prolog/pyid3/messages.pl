@@ -476,6 +476,7 @@ expected(file) --> [ 'the name of a file' ].
 expected(boolean) --> [ 'true or false' ].
 expected(nonneg) --> [ 'a whole number, 0 or more' ].
 expected(positive_integer) --> [ 'a whole number, 1 or more' ].
+expected(cores) --> [ 'a number of cores, or -1 for all of them' ].
 expected(pairs(cost)) --> [ '`balanced`, or costs such as [yes = 10], or {"yes": 10} in Python' ].
 expected(pairs(constraint)) --> [ 'such as [income = good], or {"income": "good"} in Python' ].
 expected(above(Low)) --> [ 'a number above ~w'-[Low] ].

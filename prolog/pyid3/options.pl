@@ -62,6 +62,8 @@ learning_option(background, file, unset,
     'A Prolog file that declares tests of your own. It is run as code.').
 learning_option(seed, nonneg, 1,
     'For whatever is random.').
+learning_option(jobs, cores, 1,
+    'Cores for cross-validation, auto and small to use; -1 for all. The result is the same.').
 learning_option(method, oneof([tuned, plain]), tuned,
     'The fast search, or the plain definition that gives the same tree slowly.').
 
@@ -104,6 +106,7 @@ has_type(oneof(Values), Value) :- memberchk(Value, Values).
 has_type(boolean, Value) :- is_of_type(boolean, Value).
 has_type(nonneg, Value) :- is_of_type(nonneg, Value).
 has_type(positive_integer, Value) :- is_of_type(positive_integer, Value).
+has_type(cores, Value) :- integer(Value), Value >= -1.
 has_type(pairs(Of), Value) :- ( is_list(Value) ; Of-Value == cost-balanced ).
 has_type(above(Low), Value) :- has_type(above(Low, 1.0e300), Value).
 has_type(above(Low, High), Value) :- number(Value), Value > Low, Value =< High.

@@ -110,13 +110,6 @@ def _learn_and_print(
 @class_option
 @click.option("--sizes", is_flag=True, help="Cross-validate each size, from 2 to 32 leaves.")
 @click.option("--plot", metavar="FILE", help="Do that, and draw it as .svg, .png or .pdf.")
-@click.option(
-    "--jobs",
-    type=click.IntRange(-1),
-    default=1,
-    metavar="N",
-    help="Folds to run at once; -1 for one on each core.",
-)
 @click.option("--rules", "of_rules", is_flag=True, help="Evaluate a rule list.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @learning_options
@@ -129,7 +122,6 @@ def evaluate(
     label: str | None,
     sizes: bool,
     plot: str | None,
-    jobs: int,
     of_rules: bool,
     as_json: bool,
     options: dict[str, Any],
@@ -148,7 +140,7 @@ def evaluate(
             raise click.UsageError(
                 "--sizes cannot go with --test, --model, --rules or --max-leaves"
             )
-        _test_sizes(data, folds, jobs, plot, as_json, options, reader)
+        _test_sizes(data, folds, plot, as_json, options, reader)
         return
     kind: Kind = "rules" if of_rules else "tree"
     if model_file:
@@ -156,7 +148,7 @@ def evaluate(
         result, kind = _test_saved(model_file, data, label, options, reader)
         method = f"{model_file} tested on {data}"
     else:
-        result, method = _test_learner(kind, data, folds, test, jobs, label, options, reader)
+        result, method = _test_learner(kind, data, folds, test, label, options, reader)
     ranked = bool(model_file or label or result.has_costs)
     click.echo(
         json.dumps(result.to_dict(), ensure_ascii=False)
@@ -171,7 +163,7 @@ def _test_saved(
     from pyid3.learn.drift import assess_saved
     from pyid3.model_file import load_model
 
-    if idle := sorted(options.keys() - {"costs", "background"}):
+    if idle := sorted(options.keys() - {"costs", "background", "jobs"}):
         flag = idle[0].replace("_", "-")
         raise click.UsageError(f"--{flag} is for learning, and a saved model is tested as it is")
     model = load_model(model_file, options.get("background"))
@@ -186,7 +178,6 @@ def _test_learner(
     data: str,
     folds: int | None,
     test: str | None,
-    jobs: int,
     label: str | None,
     options: dict[str, Any],
     reader: Reader,
@@ -195,18 +186,19 @@ def _test_learner(
     from pyid3.learn.evaluation import assess, cross_validate
 
     table, options = training_input(data, reader, options)
-    learner = partial(driver.learn, options=options, kind=kind, progress=jobs == 1)
     if test:
         test_table = reader.table_like(test, table.schema, table.conventions)
-        return assess(learner(table), table, test_table, label), f"Tested on {test}"
+        model = driver.learn(table, options, kind)
+        return assess(model, table, test_table, label), f"Tested on {test}"
+    jobs = options.pop("jobs", 1) or 1  # they go to the folds, and each fold gets one
+    learner = partial(driver.learn, options=options, kind=kind, progress=jobs == 1)
     numbers, method = _dealt(table, folds, options)
-    return cross_validate(table, learner, numbers, jobs or 1, label), method
+    return cross_validate(table, learner, numbers, jobs, label), method
 
 
 def _test_sizes(
     data: str,
     folds: int | None,
-    jobs: int,
     plot: str | None,
     as_json: bool,
     options: dict[str, Any],
@@ -219,7 +211,8 @@ def _test_sizes(
         raise click.UsageError("the file of --plot must end in .svg, .png or .pdf")
     table, options = training_input(data, reader, options)
     numbers, method = _dealt(table, folds, options)
-    curve = size_curve(table, options, numbers, jobs or 1)
+    jobs = options.pop("jobs", 1) or 1
+    curve = size_curve(table, options, numbers, jobs)
     click.echo(json.dumps(curve.to_dict()) if as_json else f"{method}\n\n{curve}")
     if plot:
         from pyid3.review.plots import size_plot

@@ -190,6 +190,7 @@ _FLAG_SETTINGS: dict[str, dict[str, Any]] = {
     "above": {"metavar": "N", "type": float},
     "nonneg": {"metavar": "N", "type": click.IntRange(0)},
     "positive_integer": {"metavar": "N", "type": click.IntRange(1)},
+    "cores": {"metavar": "N", "type": click.IntRange(-1)},
     "file": {"metavar": "FILE"},
     "table": {"metavar": "DATA"},
 }

@@ -20,6 +20,7 @@ from pyid3.reason.answers import Candidate
 from pyid3.reason.reasoner import Test, test_term
 from pyid3.terms import Term, Written
 
+_NOT_KEPT = ("pruning_set", "jobs")
 _session_numbers = itertools.count()
 
 
@@ -171,7 +172,7 @@ class Growth:
         return [self._with_body(Written(each.text)) for each in bodies]
 
     def _with_body(self, body: Written) -> Model:
-        given = {name: value for name, value in self._options.items() if name != "pruning_set"}
+        given = {name: value for name, value in self._options.items() if name not in _NOT_KEPT}
         options = {each.name: each.args[0] for each in option_terms(given)}
         return Model(self._table.schema, body, options, self._table.conventions)
 

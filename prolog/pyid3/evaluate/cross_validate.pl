@@ -4,7 +4,7 @@
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [maplist/3, partition/4]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(lists), [append/3, member/2, numlist/3]).
 :- use_module(library(option), [option/2, select_option/4]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../costs', [checked_costs/4, mistake_cost/4]).
@@ -20,6 +20,7 @@
 :- autoload('../search/draws', [fold_numbers/4]).
 :- use_module('../search/table', [table_columns/2]).
 :- use_module('../weights', [class_weight/3, majority/3, sum_by_key/2, total_weight/2]).
+:- use_module('../workers', [shared_out/4, with_workers/4]).
 
 /** <module> How well the learner does on examples that it has not seen */
 
@@ -34,7 +35,8 @@
 %     - confusion([Actual-[Predicted-Count, ...], ...])
 %     - cost(PerExample), if Options has costs
 %
-%   Options are those of induce/3, whose seed/1 also settles the deal, and these:
+%   Options are those of induce/3, of which seed/1 also settles the deal and jobs/1 says
+%   how many folds to work on at once, and these:
 %
 %     - folds(+Count)
 %       Default is 10, or one for each example if there are fewer.
@@ -71,20 +73,17 @@ fold_results(data(Schema, Examples), Options0, Results) :-
     length(Counted, Rows),
     Usual is max(2, min(10, Rows)),
     select_option(folds(Count), Options0, Options1, Usual),
-    select_option(rules(Rules), Options1, Options, false),
+    select_option(rules(Rules), Options1, Options2, false),
+    select_option(jobs(Jobs), Options2, Options, 1),
     must_be(boolean, Rules),
     (   integer(Count),
         between(2, Rows, Count)
     ->  dealt(Counted, Options, Count, Dealt)
     ;   refuse(domain_error(between(2, Rows), Count), bad_folds(Count, Rows))
     ),
-    findall(Result, ( between(1, Count, Fold),
-                      findall(Each, member(Fold-Each, Dealt), HeldOut),
-                      findall(Each, ( member(Other-Each, Dealt), Other =\= Fold ), Kept),
-                      append(Kept, Others, Training),
-                      fold_result(data(Schema, Training), HeldOut, Rules, Options, Result)
-                    ),
-            Results).
+    numlist(1, Count, Folds),
+    with_workers(Jobs, deal(Schema, Dealt, Others), Workers,
+                 shared_out(Workers, fold_result(Rules, Options), Folds, Results)).
 
 counts(Example) :-
     example_parts(Example, _, Class, Weight),
@@ -101,7 +100,10 @@ dealt(Examples, Options, Count, Dealt) :-
 example_case(Example, case(Values, Class, Weight)) :-
     example_parts(Example, Values, Class, Weight).
 
-fold_result(Training, HeldOut, Rules, Options, fold(Leaves, Nodes, Trials)) :-
+fold_result(Rules, Options, deal(Schema, Dealt, Others), Fold, fold(Leaves, Nodes, Trials)) :-
+    findall(Each, member(Fold-Each, Dealt), HeldOut),
+    findall(Each, ( member(Other-Each, Dealt), Other =\= Fold ), Examples, Others),
+    Training = data(Schema, Examples),
     (   Rules == true
     ->  induce_rules(Training, Body, Options)
     ;   induce(Training, Body, Options)

@@ -2,13 +2,15 @@
           [ auto_settings/3             % +Cases, +Settings0, -Settings
           ]).
 :- use_module(library(apply), [foldl/5, maplist/3]).
-:- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, same_length/2, sum_list/2]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../findbest', [findbest/6]).
 :- use_module('../progress', [report_progress/2]).
 :- use_module('../prune/prune', [held_out_loss/4, pruned/5]).
 :- use_module('../search/cases', [merged/2, prepared/3]).
 :- use_module('../search/draws', [dealt/4]).
 :- use_module('../search/unknowns', [cases_weight/2]).
+:- use_module('../workers', [shared_out/4, with_workers/4]).
 :- use_module(grow, [buildtree/4, grown_leaves/2]).
 :- use_module(promising, [promising_pairs/3]).
 :- use_module(settings, [changed_settings/3]).
@@ -20,7 +22,8 @@ compare attributes, then how hard to prune. Each alternative is grown on part
 of the training cases and judged on the rest. An option that the user gave is
 left as it is.
 
-A _trial_ is trial(Settings, Grown, Cost), with a grown tree for each fold.
+A _trial_ is trial(Changes, Grown, Cost), with a tree for each fold that was grown under
+those changes to the settings. The _bench_ is bench(Workers, Settings, Folds).
 */
 
 % A larger tree must save a held-out error for every four leaves that it adds.
@@ -36,13 +39,10 @@ auto_settings(Cases, Settings0, Settings) :-
     starting_point(Settings0, Style, Start),
     changed_settings(Start, Settings0, First),
     folds(Cases, Styles, First, Folds),
-    findall(_{splits: Each}, member(Each, Styles), SplitChanges),
-    maplist(grown_trial(Folds, First), SplitChanges, SplitTrials),
-    cheapest(SplitTrials, Split),
-    report_progress(choosing, 0.6),
-    with_or_without_pairs(Cases, Folds, Split, Paired),
-    report_progress(choosing, 0.85),
-    best_pruning(Folds, Paired, trial(Picked, _, _)),
+    get_dict(jobs, First, Jobs),
+    with_workers(Jobs, Folds-First, Workers,
+                 best_changes(bench(Workers, First, Folds), Cases, Styles, Changes)),
+    changed_settings(Changes, First, Picked),
     _{splits: Splits, pairs: Pairs, confidence: Confidence} :< Picked,
     get_dict(prune, Settings0, Prune),
     (   Prune == error
@@ -50,6 +50,15 @@ auto_settings(Cases, Settings0, Settings) :-
     ;   Chosen = [splits(Splits), pairs(Pairs)]
     ),
     put_dict(_{prune: Prune, chosen: Chosen}, Picked, Settings).
+
+best_changes(Bench, Cases, Styles, Changes) :-
+    findall(_{splits: Each}, member(Each, Styles), SplitChanges),
+    grown_trials(Bench, SplitChanges, SplitTrials),
+    cheapest(SplitTrials, Split),
+    report_progress(choosing, 0.6),
+    with_or_without_pairs(Bench, Cases, Split, Paired),
+    report_progress(choosing, 0.85),
+    best_pruning(Bench, Paired, trial(Changes, _, _)).
 
 given(Settings, Name, Value) :-
     get_dict(given, Settings, Given),
@@ -107,12 +116,15 @@ enough_folds(Lots, Earlier, Tested, Folds) :-
     ;   Folds = []
     ).
 
-with_or_without_pairs(Cases, Folds, Without, Best) :-
-    Without = trial(Settings, _, _),
+with_or_without_pairs(Bench, Cases, Without, Best) :-
+    Bench = bench(_, First, _),
+    Without = trial(Changes, _, _),
+    changed_settings(Changes, First, Settings),
     (   \+ given(Settings, pairs, false),
         promising_pairs(Cases, Settings, Pairs),
         Pairs \== []
-    ->  grown_trial(Folds, Settings, _{pairs: true, attribute_pairs: Pairs}, With),
+    ->  put_dict(_{pairs: true, attribute_pairs: Pairs}, Changes, Pairing),
+        grown_trials(Bench, [Pairing], [With]),
         (   given(Settings, pairs, true)
         ->  Best = With
         ;   cheapest([Without, With], Best)
@@ -120,41 +132,53 @@ with_or_without_pairs(Cases, Folds, Without, Best) :-
     ;   Best = Without
     ).
 
-best_pruning(Folds, Middle, Best) :-
-    Middle = trial(Settings, Grown, _),
+best_pruning(Bench, Middle, Best) :-
+    Bench = bench(_, Settings, _),
+    Middle = trial(Changes, Grown, _),
     (   get_dict(prune, Settings, error),
         \+ given(Settings, confidence, _)
-    ->  maplist(repruned(Folds, Grown, Settings), [0.25, 0.02], Others),
+    ->  maplist(put_dict(confidence, Changes), [0.25, 0.02], Alternatives),
+        findall(task(Each, N, grown(Tree)), ( member(Each, Alternatives), nth1(N, Grown, Tree) ),
+                Tasks),
+        trials(Bench, Alternatives, Tasks, Others),
         cheapest([Middle|Others], Best)
     ;   Best = Middle
     ).
 
-repruned(Folds, Grown, Settings0, Confidence, Trial) :-
-    put_dict(confidence, Settings0, Confidence, Settings),
-    judged(Folds, Grown, Settings, Trial).
+grown_trials(Bench, Alternatives, Trials) :-
+    Bench = bench(_, _, Folds),
+    findall(task(Each, N, ungrown), ( member(Each, Alternatives), nth1(N, Folds, _) ), Tasks),
+    trials(Bench, Alternatives, Tasks, Trials).
 
-grown_trial(Folds, Settings0, Changes, Trial) :-
-    changed_settings(Changes, Settings0, Settings),
-    maplist(grown(Settings), Folds, Grown),
-    judged(Folds, Grown, Settings, Trial).
+% Tasks has one for each fold under the first of Alternatives, then under the second, and so on.
+trials(bench(Workers, _, Folds), Alternatives, Tasks, Trials) :-
+    shared_out(Workers, judged, Tasks, Results),
+    foldl(trial(Folds), Alternatives, Trials, Results, []).
 
-grown(Settings, fold(Cases0, _), Grown) :-
-    prepared(Cases0, Settings, Cases),
-    buildtree(Cases, 0, Settings, Grown),
-    report_progress(choosing, 0).
-
-judged(Folds, Grown, Settings, trial(Settings, Grown, Cost)) :-
-    foldl(add_cost(Settings), Folds, Grown, 0, Cost).
+trial(Folds, Changes, trial(Changes, Grown, Cost), Results, Later) :-
+    same_length(Folds, Own),
+    append(Own, Later, Results),
+    pairs_keys_values(Own, Grown, Costs),
+    sum_list(Costs, Cost).
 
 % Leaves count in proportion to the share of the cases that this fold tests.
-add_cost(Settings, fold(Cases, HeldOut), Grown, Cost0, Cost) :-
+judged(Folds-First, task(Changes, N, Start), Grown-Cost) :-
+    changed_settings(Changes, First, Settings),
+    nth1(N, Folds, fold(Cases, HeldOut)),
+    grown(Start, Cases, Settings, Grown),
     _{prune: Pruning, objective: Objective} :< Settings,
     pruned(Grown, Cases, Pruning, Settings, Tree),
     held_out_loss(Objective, Tree, HeldOut, Errors),
     grown_leaves(Tree, Leaves),
     maplist(cases_weight, [Cases, HeldOut], [Trained, Tested]),
     leaf_cost(PerLeaf),
-    Cost is Cost0 + Errors + PerLeaf * Leaves * Tested / (Trained + Tested).
+    Cost is Errors + PerLeaf * Leaves * Tested / (Trained + Tested),
+    report_progress(choosing, 0).
+
+grown(grown(Tree), _, _, Tree).
+grown(ungrown, Unprepared, Settings, Tree) :-
+    prepared(Unprepared, Settings, Cases),
+    buildtree(Cases, 0, Settings, Tree).
 
 cheapest(Trials, Best) :-
     findbest(nth1(Position, Trials, trial(_, _, Cost)), Position, -Cost, Winner, _,

@@ -52,6 +52,7 @@ write_model(Model) :-
     maplist(write_clause, Clauses).
 
 not_saved(background(_)).
+not_saved(jobs(_)).
 not_saved(pruning_set(_)).
 not_saved(related(_)).
 

@@ -11,7 +11,7 @@
 :- use_module('../weights', [class_weight/3, majority/3, total_weight/2]).
 :- use_module(board).
 :- use_module(regression, [promising_sums/4]).
-:- use_module(search, [best_subtree/4]).
+:- use_module(search, [best_tree/4]).
 :- use_module(splits, [parted/4, ranked_splits/4]).
 :- use_module(teacher, [made_up_rows/3, taught/5]).
 
@@ -44,7 +44,7 @@ small_plan(Node, Settings, Plan) :-
     Least is max(1, ceiling(Minimum * PerCase - 1.0e-6)),
     with_rules(Settings, Least, Bare, Plain),
     with_sums(Plain, Real, Board),
-    searched(Board, at(Real, Depth), Budget, Alone),
+    best_tree(Board, at(Real, Depth), Budget, Alone),
     (   MadeUp = [_|_],
         with_teacher(Board, at(Real, Depth), Alone, Budget, Taught)
     ->  plan(Least, Real, Taught, Plan)
@@ -65,13 +65,6 @@ wants_a_teacher(Count, Settings) :-
     between(40, 3000, Count),
     get_dict(cost_table, Settings, equal).
 
-searched(Board0, Node, Budget, Tree) :-
-    setup_call_cleanup(trie_new(Cache),
-                       ( put_dict(cache, Board0, Cache, Board),
-                         once(best_subtree(Board, Node, Budget, Tree))
-                       ),
-                       trie_destroy(Cache)).
-
 with_teacher(Board0, at(Real, Depth), Alone, Budget, Tree) :-
     get_dict(rows, Board0, Rows),
     compound_name_arity(Rows, _, Count),
@@ -81,7 +74,7 @@ with_teacher(Board0, at(Real, Depth), Alone, Budget, Tree) :-
     worth_teaching(Alone, Errors),
     Fee is 0.4 * sqrt(Count / popcount(Real)),
     put_dict(fee, Board1, Fee, Board),
-    searched(Board, at(All, Depth), Budget, Tree).
+    best_tree(Board, at(All, Depth), Budget, Tree).
 
 % A teacher saves a tree from luck. It cannot help one that is short of leaves, and so errs far
 % more than the forest, nor one that does far better alone, as it would on parity.

@@ -1,10 +1,10 @@
 :- module(pyid3_small_search,
-          [ best_subtree/4,             % +Board, +Node, +Budget, -Tree
+          [ best_tree/4,                % +Board, +Node, +Budget, -Tree
             greedy_tree/4               % :Splits, +Board, +Open, +Growth
           ]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(heaps), [add_to_heap/4, empty_heap/1, get_from_heap/4]).
-:- use_module(library(lists), [member/2, sum_list/2]).
+:- use_module(library(lists), [append/2, append/3, member/2, sum_list/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../findbest', [findbest/6]).
 :- use_module('../impurity', [impurity/3]).
@@ -12,6 +12,7 @@
 :- use_module('../objective/objective', [leaf_loss/3]).
 :- use_module('../progress', [report_progress/2]).
 :- use_module('../prune/budget', [cheapest_within/4]).
+:- use_module('../workers', [shared_out/4, with_workers/4]).
 :- use_module(board, [class_counts/3]).
 :- use_module(hidden, [hidden_splits/4]).
 :- use_module(splits, [parted/4, ranked_splits/4]).
@@ -30,37 +31,59 @@ A _node_ is at(Set, Depth). A tree is tip(Weights) or node(Weights, Split, [Yes,
 
 tests_to_try(6).
 
-%!  best_subtree(+Board, +Node, +Budget:integer, -Tree) is det.
+%!  best_tree(+Board, +Node, +Budget:integer, -Tree) is det.
 %
 %   Tree has at most Budget leaves.
 
-best_subtree(Board, Node, Budget, Tree) :-
+best_tree(Board0, Node, Budget, Tree) :-
+    get_dict(settings, Board0, Settings),
+    get_dict(jobs, Settings, Jobs),
+    setup_call_cleanup(trie_new(Cache),
+                       ( put_dict(cache, Board0, Cache, Board),
+                         with_workers(Jobs, Board, Workers,
+                                      best_subtree(Board-Workers, Node, Budget, Tree))
+                       ),
+                       trie_destroy(Cache)).
+
+best_subtree(Board-Workers, Node, Budget, Tree) :-
     (   Budget > 1,
-        findbest(( opening(Board, Node, Budget, Opening),
-                   finished(Board, Node, Opening, Budget, Each),
-                   tree_price(Board, Each, Price)
-                 ),
-                 Each, -Price, Best, _, [margin(1.0e-9)]),
-        Best = node(Weights, Split, Drafts)
+        can_split(Board, Node),
+        drafts(Board-Workers, Node, Budget, Drafts),
+        findbest(member(Price-Each, Drafts), Each, -Price, Best, _, [margin(1.0e-9)]),
+        Best = node(Weights, Split, Branches)
     ->  children(Node, Split, Children),
-        improved(Board, Children, Drafts, Budget, Subtrees),
+        improved(Board-Workers, Children, Branches, Budget, Subtrees),
         Tree = node(Weights, Split, Subtrees)
     ;   tip(Board, Node, Tree)
     ).
 
-% An opening is the splits to make first, each in all the branches of the one before.
-opening(Board, Node, Budget, Opening) :-
-    can_split(Board, Node),
+% Each lead is followed apart from the others, so they can be shared among threads.
+drafts(Board-Workers, Node, Budget, Drafts) :-
     Node = at(Set, _),
     cached_splits(Board, Set, Splits),
-    (   member(_-Split, Splits),
-        Opening = [Split]
-    ;   isolating_split(Board, Set, Split),
-        \+ memberchk(_-Split, Splits),
-        Opening = [Split]
-    ;   hidden_splits(Board, Set-Splits, Budget, Opening)
-    ;   masked_splits(Board, Node, Splits, Budget, Opening)
-    ).
+    findall(likely(Split), member(_-Split, Splits), Likely),
+    append(Likely, [isolating, hidden, masked], Leads),
+    shared_out(Workers, lead_drafts(Node, Budget), Leads, Lists),
+    append(Lists, Drafts).
+
+lead_drafts(Node, Budget, Board, Lead, Drafts) :-
+    Node = at(Set, _),
+    cached_splits(Board, Set, Splits),
+    findall(Price-Tree, ( opening(Lead, Board, Node-Splits, Budget, Opening),
+                          finished(Board, Node, Opening, Budget, Tree),
+                          tree_price(Board, Tree, Price)
+                        ),
+            Drafts).
+
+% An opening is the splits to make first, each in all the branches of the one before.
+opening(likely(Split), _, _, _, [Split]).
+opening(isolating, Board, at(Set, _)-Splits, _, [Split]) :-
+    isolating_split(Board, Set, Split),
+    \+ memberchk(_-Split, Splits).
+opening(hidden, Board, at(Set, _)-Splits, Budget, Opening) :-
+    hidden_splits(Board, Set-Splits, Budget, Opening).
+opening(masked, Board, Node-Splits, Budget, Opening) :-
+    masked_splits(Board, Node, Splits, Budget, Opening).
 
 % Entropy would halve the classes, but with few leaves it may pay to set one class apart.
 isolating_split(Board, Set, Split) :-
@@ -95,16 +118,16 @@ opened(Opening, Board, Node, Tree) -->
     ).
 
 % The first branch may use any leaves that the draft left over, and the second what is left.
-improved(Board, [Yes, No], [DraftYes, DraftNo], Budget, [First, Second]) :-
+improved(Search, [Yes, No], [DraftYes, DraftNo], Budget, [First, Second]) :-
     grown_leaves(DraftNo, Reserved),
     ForYes is Budget - Reserved,
-    no_worse(Board, Yes, ForYes, DraftYes, First),
+    no_worse(Search, Yes, ForYes, DraftYes, First),
     grown_leaves(First, Used),
     ForNo is Budget - Used,
-    no_worse(Board, No, ForNo, DraftNo, Second).
+    no_worse(Search, No, ForNo, DraftNo, Second).
 
-no_worse(Board, Node, Budget, Draft, Tree) :-
-    best_subtree(Board, Node, Budget, Found),
+no_worse(Board-Workers, Node, Budget, Draft, Tree) :-
+    best_subtree(Board-Workers, Node, Budget, Found),
     maplist(tree_price(Board), [Draft, Found], [Before, After]),
     (   After < Before
     ->  Tree = Found
@@ -167,12 +190,12 @@ forked(Board, Node, Split, node(Weights, Split, [First, Second]), [Yes-First, No
 
 cached_splits(Board, Set, Splits) :-
     _{cache: Cache, columns: Columns} :< Board,
-    (   trie_lookup(Cache, Set, Known)
+    (   with_mutex(pyid3_small_cache, trie_lookup(Cache, Set, Known))
     ->  Splits = Known
     ;   ranked_splits(Board, Columns, Set, All),
         tests_to_try(Count),
         findall(Split, limit(Count, member(Split, All)), Kept),
-        trie_insert(Cache, Set, Kept),
+        with_mutex(pyid3_small_cache, trie_update(Cache, Set, Kept)),
         Splits = Kept
     ).
 

@@ -3,12 +3,13 @@
             taught/5                    % +Board0, +Real, +MadeUp, -Errors, -Board
           ]).
 :- use_module(library(apply), [exclude/3, foldl/5, maplist/3]).
-:- use_module(library(lists), [append/3, member/2, nth0/3]).
+:- use_module(library(lists), [append/3, member/2, nth0/3, numlist/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module('../bitset', [bits_positions/2, keyed_sets/2, positions_bits/2]).
 :- use_module('../progress', [report_progress/2]).
 :- use_module('../search/draws', [draws/3]).
 :- use_module('../weights', [majority/3, sum_by_key/2]).
+:- use_module('../workers', [shared_out/4, with_workers/4]).
 :- use_module(search, [greedy_tree/4]).
 :- use_module(splits, [parted/4, ranked_splits/4]).
 :- set_prolog_flag(optimise, true).
@@ -75,12 +76,14 @@ taught(Board0, Real, MadeUp, Errors, Board) :-
     exclude(is_compound, Columns, Simple),
     put_dict(_{charge: 0, least: 3, columns: Simple}, Board0, Lenient),
     trees(Count),
+    numlist(1, Count, Numbers),
+    get_dict(settings, Board0, Settings),
+    get_dict(jobs, Settings, Jobs),
+    with_workers(Jobs, Lenient, Workers,
+                 shared_out(Workers, tree_votes(Real, MadeUp), Numbers, ByTree)),
     findall(Position-(Class-1),
-            ( between(1, Count, Number),
-              report_progress(teaching, Number / Count),
-              forest_tree(Lenient, Real, Number, Seen, Tree),
-              Unseen is (Real xor Seen) \/ MadeUp,
-              vote(Tree, Unseen, Class, Set),
+            ( member(Votes, ByTree),
+              member(Class-Set, Votes),
               bits_positions(Set, Positions),
               member(Position, Positions)
             ),
@@ -97,6 +100,13 @@ taught(Board0, Real, MadeUp, Errors, Board) :-
 % Sums and pairs were chosen with all the rows in view, so they would make the trees alike.
 is_compound(cuts(_, _, Bits)) :-
     Bits > 0.
+
+tree_votes(Real, MadeUp, Board, Number, Votes) :-
+    trees(Count),
+    report_progress(teaching, Number / Count),
+    forest_tree(Board, Real, Number, Seen, Tree),
+    Unseen is (Real xor Seen) \/ MadeUp,
+    findall(Class-Set, vote(Tree, Unseen, Class, Set), Votes).
 
 forest_tree(Board, Real, Number, Seen, Tree) :-
     get_dict(settings, Board, Settings),

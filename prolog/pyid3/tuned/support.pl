@@ -26,7 +26,8 @@ supports(Name, _) :-
     memberchk(Name, [score, costs, pairs, sums, tests, min_cases, background, method]).
 supports(Name, _) :-                    % these play no part in the search for a test
     memberchk(Name, [ algorithm, max_depth, max_leaves, monotonic, prune, confidence, raising,
-                      holdout, pruning_set, unknown_partitioning, unknown_classifying, seed ]).
+                      holdout, pruning_set, unknown_partitioning, unknown_classifying, seed,
+                      jobs ]).
 
 %!  inner_loops(+Settings, -Kinds:list) is det.
 %
