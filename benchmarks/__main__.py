@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, browsing, decisions, related, scale, small, speed, waits
+from benchmarks import accuracy, browsing, cores, decisions, related, scale, small, speed, waits
 from benchmarks.measure import arff_files
 from pyid3 import query
 
@@ -14,6 +14,7 @@ SECTIONS = {
     "reading": waits.reading,
     "predicting": waits.predicting,
     "levels": waits.levels,
+    "jobs": cores.jobs,
     "features": speed.features,
     "rows": scale.rows,
     "shapes": scale.shapes,
