@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from pyid3 import Growth, Term, Var, query
 from pyid3.data.frames import frame_table
@@ -30,6 +31,11 @@ AWKWARD_TEXT = [
     "=1+1",
     "007",
 ]
+
+
+def seeds(count, *, quick):
+    """All but the first few are left to `make thorough`."""
+    return [pytest.param(n, marks=pytest.mark.thorough) if n >= quick else n for n in range(count)]
 
 
 def table_of(columns, **options):

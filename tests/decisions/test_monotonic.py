@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.isotonic import IsotonicRegression
+from support import seeds
 
 from pyid3 import DataError, RuleListClassifier, TreeClassifier
 
@@ -45,7 +46,7 @@ def greatest_fall(model, X, name, label):
     return -np.diff(sweep, axis=0).min()
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", seeds(16, quick=6))
 def test_constraints_hold_for_every_row_even_with_unknowns(seed):
     X, y = wavy(seed, ("bad", "fair", "good") if seed >= 8 else ("bad", "good"))
     constraints, options = {"income": "good", "debt": "bad", "size": "good"}, OPTIONS[seed % 8]

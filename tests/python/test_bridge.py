@@ -174,6 +174,7 @@ def test_missing_prolog_gives_the_install_command(write):
     assert "Traceback" not in result.stderr
 
 
+@pytest.mark.thorough
 def test_calls_do_not_hoard_their_text():
     result = python("""
         import resource

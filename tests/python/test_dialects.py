@@ -57,6 +57,7 @@ def test_thresholds_that_need_every_digit(check):
         check(TreeClassifier("id3").fit(X, ["on"] * 20 + ["above"] * 20), X)
 
 
+@pytest.mark.thorough
 def test_a_deep_tree_and_a_single_leaf(check, dialect):
     count = 50 if dialect == "duckdb" else 400  # it takes minutes to plan the deepest
     X = {"x": np.arange(count) / 1}
@@ -65,6 +66,7 @@ def test_a_deep_tree_and_a_single_leaf(check, dialect):
     check(model.fit(X, ["only"] * count), {"x": [1.0]})
 
 
+@pytest.mark.thorough
 def test_the_adult_tree(corpus, check):
     model = TreeClassifier().fit(read_table(corpus / "data/adult-train.arff.gz"))
     test = pd.DataFrame(read_table(corpus / "data/adult-test.arff.gz").to_dict())

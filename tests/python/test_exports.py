@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from exports import by_duckdb, by_python, by_sqlite, check_in_prolog
-from support import AWKWARD_TEXT, CASES, random_columns
+from support import AWKWARD_TEXT, CASES, random_columns, seeds
 
 from pyid3 import DataError, Pyid3Error, RuleListClassifier, TreeClassifier, read_table
 
@@ -42,7 +42,7 @@ def thresholds(model):
     return [float(part.partition(")")[0]) for part in text.split("cts(")[1:]]
 
 
-@pytest.mark.parametrize("seed", range(36))
+@pytest.mark.parametrize("seed", seeds(36, quick=18))
 def test_awkward_names_nulls_unseen_values_and_thresholds(seed, tmp_path):
     rng = random.Random(seed)
     words = rng.sample(AWKWARD_TEXT, 6)
@@ -109,6 +109,7 @@ def test_a_single_leaf(tmp_path):
         check_everywhere(model.fit(frame, ["only", "only"]), frame, tmp_path)
 
 
+@pytest.mark.thorough
 def test_the_adult_tree_runs_in_databases(corpus):
     model = TreeClassifier().fit(read_table(corpus / "data/adult-train.arff.gz"))
     test = pd.DataFrame(read_table(corpus / "data/adult-test.arff.gz").to_dict())

@@ -17,6 +17,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
+from support import seeds
 
 from pyid3 import RuleListClassifier, TreeClassifier, cts, decide, load, read_table
 
@@ -135,7 +136,7 @@ class Trial:
 SEEDS = range(3 * len(KINDS))
 
 
-@pytest.fixture(params=SEEDS)
+@pytest.fixture(params=seeds(len(SEEDS), quick=len(KINDS)))
 def trial(request):
     return Trial(request.param)
 

@@ -52,6 +52,7 @@ def test_worker_processes_give_the_same_results():
     assert search(2) == alone
 
 
+@pytest.mark.thorough
 def test_a_dask_cluster_gives_the_same_results():
     cluster = LocalCluster(
         n_workers=2, threads_per_worker=2, host="127.0.0.1", dashboard_address=None

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from support import random_table
+from support import random_table, seeds
 
 from pyid3 import TreeClassifier, load
 
@@ -20,7 +20,7 @@ attribute(p, discrete([a, b, c])). attribute(q, discrete([b, c, d])).
 target(y, discrete([k, l, z])).
 """
 WIDTHS = {"m": 4, "n": 8}
-SEEDS = range(52)
+SEEDS = seeds(52, quick=12)
 FIRST_RULE_LIST = 40
 
 

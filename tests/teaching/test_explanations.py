@@ -6,7 +6,7 @@ import re
 
 import pytest
 from bs4 import BeautifulSoup
-from support import CASES, random_table
+from support import CASES, random_table, seeds
 
 from pyid3 import read_table
 from pyid3.teach.lesson import lesson_page
@@ -57,7 +57,7 @@ CHOICES = {
 }
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", seeds(20, quick=6))
 def test_every_sum_comes_out(seed):
     rng = random.Random(seed)
     options = {name: rng.choice(values) for name, values in CHOICES.items()}
