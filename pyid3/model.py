@@ -162,12 +162,6 @@ class Model:
         conformer = self.conformer(raw, conventions)
         return conformer.columns(self.schema.attributes, self.needed), conformer.notes
 
-    def predict_raw(
-        self, raw: RawTable, conventions: Conventions | None = None
-    ) -> tuple[Predictions, list[Note]]:
-        columns, notes = self.read(raw, conventions)
-        return self.predict(columns, raw.length), notes
-
     def predict(self, columns: Sequence[Column], count: int) -> Predictions:
         """Classify the `count` rows of `columns`, which follow the schema."""
         if self._chart and self._chart.can_take(columns):

@@ -1,7 +1,6 @@
 :- module(pyid3_load,
           [ load_examples/2,            % +Source, -Data
-            load_examples/3,            % +Source, -Data, +Options
-            bundled_table/2             % ?Name, ?File
+            load_examples/3             % +Source, -Data, +Options
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2]).
@@ -51,8 +50,6 @@ source_file_name(Source, File) :-
     ;   findall(Name, bundled_table(Name, _), Names),
         refuse(no_table(Source, Names))
     ).
-
-%!  bundled_table(?Name, ?File) is nondet.
 
 bundled_table(Name, File) :-
     module_property(pyid3_load, file(Here)),
