@@ -191,27 +191,39 @@ classify(Given, Class) :-
     decide(Model, Given, Class).
 
 %!  ask is semidet.
-%!  why(+Example:list) is det.
-%!  why_not(+Example:list, +Class) is det.
-%!  what_if(+Example:list, +Class) is det.
-%!  what_if(+Example:list, +Class, +Fixed:list) is det.
-%!  region(?Class, +Known:list, -Constraints:list) is nondet.
-%!  verify(+Claim) is det.
 %
-%   As the library's predicates, on the current model, and printing the result.
-%   ask/0 is interview/2. Fixed lists names, and may also have options of what_if/5.
+%   Classify an example by answering questions about it. The current model asks only for the
+%   values that it needs. Answer `?` if you do not know one, `why` to see why it is needed, or
+%   `quit` to stop, which makes this fail.
 
 ask :-
     model(Model),
     interview(Model, _).
 
+%!  why(+Example:list) is det.
+%
+%   Print the class that the current model gives to Example, the tests that led there, and which
+%   of its values are enough to settle it. Example is a list such as [outlook = sunny], and a
+%   value that it leaves out is unknown.
+
 why(Example) :-
     model_for(Example, Model),
     print_why(Model, Example).
 
+%!  why_not(+Example:list, +Class) is det.
+%
+%   Print why the current model does not give Class to Example. It finds the way to Class on which
+%   Example fails the fewest conditions, and lists those.
+
 why_not(Example, Class) :-
     model_for(Example, Model),
     print_why_not(Model, Example, Class).
+
+%!  what_if(+Example:list, +Class) is det.
+%!  what_if(+Example:list, +Class, +Fixed:list) is det.
+%
+%   Print the smallest change to Example that makes the current model give it Class. Fixed names
+%   the attributes that must not change. It may also hold any options of what_if/5.
 
 what_if(Example, Class) :-
     what_if(Example, Class, []).
@@ -226,9 +238,21 @@ what_if(Example, Class, Given) :-
     smallest_changes(Model, Example, Class, All, Alternatives),
     print_changes(Model, Example, Class, Alternatives).
 
+%!  region(?Class, +Known:list, -Constraints:list) is nondet.
+%
+%   Run the current model backwards. Every example that has the Known values, such as
+%   [outlook = sunny], and whose other values meet Constraints, gets Class. Backtracking gives
+%   each other way to get it.
+
 region(Class, Known, Constraints) :-
     model_for(Known, Model),
     region(Model, Class, Known, Constraints, _).
+
+%!  verify(+Claim) is det.
+%
+%   Prove that Claim holds of the current model for every example with no unknown values, or else
+%   print an example that breaks it. A Claim is written as for verify/3, such as
+%   if([outlook = overcast], always(yes)).
 
 verify(Claim) :-
     model(Model),

@@ -39,13 +39,14 @@ the table that the model was learned from.
 */
 
 %!  candidates(+Data, +Model, +Path:list, -Candidates:list) is det.
-%!  path_candidates(+Data, +Model, +Path:list, -Candidates:list) is det.
-%!  node_candidates(+Settings, +Node, -Candidates:list) is det.
 %
-%   Candidates has candidate(Test, Score, Gain, Eligible) for the best test that
-%   each attribute offers at the node, and the best pair, by falling Score. A
-%   test is not Eligible if its Gain is below the average that C4.5 asks for.
-%   Only candidates/4 gives the attributes by name.
+%   Candidates are the tests that compete at one node of the tree in Model, the best first.
+%   Data must be the table that Model was learned from. Path lists the branches that lead to
+%   the node, each by its number or by its condition, as in [outlook = sunny]. The root is [].
+%
+%   There is a candidate(Test, Score, Gain, Eligible) for the best test on each attribute, and
+%   one for the best comparison of two attributes if the model allows those. Eligible is `false`
+%   if the learner would pass over Test, as C4.5 does when its Gain is below the average.
 
 candidates(Data, Model, Path, Candidates) :-
     path_candidates(Data, Model, Path, Numbered),
@@ -58,6 +59,11 @@ named_candidate(Schema, candidate(Test, Score, Gain, Eligible),
     ->  schema_attribute(Schema, N, Written, _)
     ;   condition_names(Schema, Test, Written)
     ).
+
+%!  path_candidates(+Data, +Model, +Path:list, -Candidates:list) is det.
+%!  node_candidates(+Settings, +Node, -Candidates:list) is det.
+%
+%   These are like candidates/4, but their tests give the attributes by number.
 
 path_candidates(Data, Model, Steps, Candidates) :-
     branch_numbers(Model, Steps, Path),
@@ -86,17 +92,22 @@ candidate(Settings, Admitted, Offer, candidate(Test, Score, Gain, Eligible)) :-
     ).
 
 %!  force_split(+Data, +Model0, +Path:list, +Test, -Model) is det.
-%!  overrule(+Settings, +Node, +Test, -Open:list, ?Rest:list) is det.
 %
-%   Model has Test at the node, and a subtree learned afresh below each of its
-%   branches. The rest of the tree stays. Test is a condition, or the name of an
-%   attribute: a discrete one splits by all its values, and a numeric one at its
-%   best threshold. Open adds the open children of Node to Rest.
+%   Model is Model0 with a Test of your own choice at one node. A new subtree is learned below
+%   each branch of Test, and the rest of the tree stays as it was. Data and Path are as for
+%   candidates/4.
+%
+%   Test is a condition, such as humidity > 75, or the name of an attribute. An attribute with
+%   categories gets a branch for each value, and a numeric one is cut at its best threshold.
 
 force_split(Data, Model0, Steps, Test, model(Schema, Options, Tree)) :-
     branch_numbers(Model0, Steps, Path),
     Model0 = model(Schema, Options, _),
     recounted(Data, Model0, [Path-Test], Tree).
+
+%!  overrule(+Settings, +Node, +Test, -Open:list, ?Rest:list) is det.
+%
+%   Put Test, written as for force_split/5, at Node. Open adds its open children to Rest.
 
 overrule(Settings, Node, Written, Open, Rest) :-
     meant_test(Written, Settings, Node, Test),
