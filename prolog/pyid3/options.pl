@@ -19,53 +19,53 @@ so keep to their layout.
 %   A Default of `unset` leaves the option to the preset, or else without a value.
 
 learning_option(algorithm, name, c45,
-    'A preset for the other options: c45, id3, dix, auto or small.').
+    'This chooses a preset for the other options: c45, id3, dix, auto or small.').
 learning_option(score, name, unset,
-    'How tests are ranked: gain, gain_ratio, gini, joint_entropy, or your own MODULE:NAME.').
+    'Tests are ranked by gain, gain_ratio, gini, joint_entropy, or your own MODULE:NAME.').
 learning_option(splits, oneof([multiway, subsets, binary]), unset,
-    'For categories: a branch for each value or group of values, or one against the rest.').
+    'Categories get a branch for each value, for each group of values, or for one and the rest.').
 learning_option(pairs, boolean, unset,
-    'Whether a test may compare two columns.').
+    'This lets a test compare two columns with each other.').
 learning_option(sums, boolean, unset,
-    'For the preset small: whether a test may add up two or three columns.').
+    'This lets a test add up two or three columns, which only the preset small can do.').
 learning_option(tests, names, [],
-    'Further kinds of test to try, which a Prolog file of your own defines.').
+    'The learner also tries these kinds of test, which a Prolog file of your own defines.').
 learning_option(min_cases, above(0), unset,
-    'Cases that two branches of a test must each have.').
+    'A test is used only if at least two of its branches get this many rows each.').
 learning_option(max_depth, nonneg, unset,
-    'The most tests on a path.').
+    'No path from the root to a leaf may have more tests than this.').
 learning_option(max_leaves, positive_integer, unset,
-    'The most leaves. The preset small searches for the best tree with so many.').
+    'The tree has at most this many leaves. The preset small searches for the best such tree.').
 learning_option(costs, pairs(cost), unset,
-    'What mistakes cost, if not 1: CLASS=N for missing CLASS, ACTUAL:PREDICTED=N, or balanced.').
+    'A mistake costs 1 unless you give CLASS=N for missing CLASS, ACTUAL:PREDICTED=N or balanced.').
 learning_option(monotonic, pairs(constraint), unset,
-    'COLUMN=CLASS: more of COLUMN never makes CLASS less likely.').
+    'With COLUMN=CLASS, a higher value in COLUMN never makes CLASS less likely.').
 learning_option(prune, oneof([none, error, pessimistic, reduced, likelihood]), unset,
-    'How the grown tree is cut back.').
+    'This chooses how the grown tree is cut back, so that it fits less of the noise.').
 learning_option(confidence, above(0, 0.5), 0.25,
-    'For error pruning: lower prunes more.').
+    'Under error pruning, a lower confidence prunes more.').
 learning_option(raising, boolean, true,
-    'For error pruning: whether a branch may replace its parent.').
+    'This lets error pruning replace a subtree by its largest branch.').
 learning_option(holdout, above(0, 0.9), 1/3,
-    'For reduced pruning: the share of rows kept for it.').
+    'Reduced-error pruning keeps this share of the rows out of growing, and prunes by them.').
 learning_option(pruning_set, table, unset,
-    'For reduced pruning: a table to use instead.').
+    'Reduced-error pruning prunes by this table, instead of holding out training rows.').
 learning_option(unknown_scoring, oneof([reduce, ignore, common, surrogate]), reduce,
-    'Unknown values while a test is scored.').
+    'This says how a row with an unknown value counts while a test is scored.').
 learning_option(unknown_partitioning,
     oneof([fractional, ignore, common, random, all, branch, surrogate]), fractional,
-    'Where training rows with an unknown value go.').
+    'This says which branch a training row takes when the tested value is unknown.').
 learning_option(unknown_classifying,
     oneof([fractional, branch, common, surrogate, halt]), fractional,
-    'Where new rows with an unknown value go.').
+    'This says how a new row is classified when the tested value is unknown.').
 learning_option(background, file, unset,
-    'A Prolog file that declares tests of your own. It is run as code.').
+    'This Prolog file declares tests of your own. It is run as code.').
 learning_option(seed, nonneg, 1,
-    'For whatever is random.').
+    'Every random choice starts from this seed, so the same seed gives the same tree.').
 learning_option(jobs, cores, 1,
-    'Cores for cross-validation, auto and small to use; -1 for all. The result is the same.').
+    'Cross-validation, auto and small use this many cores, or all for -1. The result is the same.').
 learning_option(method, oneof([tuned, plain]), tuned,
-    'The fast search, or the plain definition that gives the same tree slowly.').
+    'The tuned search is fast. The plain one follows the definition, and gives the same tree.').
 
 option_type(_, Name, Type) :-
     learning_option(Name, Type, _, _).
