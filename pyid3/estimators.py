@@ -282,7 +282,9 @@ class TreeClassifier(_Classifier, Reasoning):
     These are the learning options. One that is left as None takes the preset's value.
     """
 
-    __doc__ = f"{__doc__}" + "".join(f"\n    {each.name}: {each.help}" for each in OPTIONS)
+    __doc__ = f"{__doc__}" + "".join(
+        f"\n    {each.name}: {each.help}" for each in OPTIONS if each.name != "pruning_set"
+    )
 
     @property
     def tree_(self) -> Any:
@@ -290,9 +292,11 @@ class TreeClassifier(_Classifier, Reasoning):
         return parsed(self._model.body)
 
     def get_n_leaves(self) -> int:
+        """The number of leaves in the tree, counting any that no training row reached."""
         return self._model.size[0]
 
     def get_depth(self) -> int:
+        """The number of tests on the longest path from the root. A lone leaf has depth 0."""
         return self._model.depth
 
 
@@ -310,6 +314,7 @@ class RuleListClassifier(_Classifier):
         return parsed(self._model.body)
 
     def get_n_rules(self) -> int:
+        """The number of rules, not counting the default that applies when none of them does."""
         return self._model.size[0]
 
 

@@ -80,6 +80,7 @@ class QueryBrowser:
         self.close()
 
     def close(self) -> None:
+        """Close the connection to the data. Leaving a `with` block does this for you."""
         self._is_open = False
         self._database.close()
 
@@ -102,6 +103,7 @@ class QueryBrowser:
 
     @property
     def columns(self) -> list[str]:
+        """The names of all the table's columns in order, including those that are `ignored`."""
         return self._database.raw.names
 
     @property
@@ -115,14 +117,16 @@ class QueryBrowser:
         return [note for note in self._database.table.notes if not isinstance(note, Tip)]
 
     def row(self, row: int) -> dict[str, Any]:
+        """The cells of one row, by column name. Rows are counted from 0."""
         return dict(zip(self.columns, self._grid.cells(self._position(row)), strict=True))
 
     @property
     def marks(self) -> dict[int, bool]:
+        """Each marked row, with True if it is wanted. This is a copy, so change it by `mark`."""
         return dict(self._now.marks)
 
     def mark(self, row: int, wanted: bool | None = True) -> None:
-        """With None, take the row's mark away."""
+        """Mark a row as wanted or not, and revise the query. None takes the row's mark away."""
         if wanted not in (True, False, None):
             raise DataError(f"a mark is True, False or None, and not {wanted!r}")
         old = self._placed.get(row := self._position(row))
@@ -157,15 +161,17 @@ class QueryBrowser:
 
     @property
     def sql(self) -> str | None:
-        """None until some row is wanted and some row is not, as for `words` and `tree`."""
+        """The query as a SELECT statement. It is None until one row is wanted and one is not."""
         return self._current().sql
 
     @property
     def words(self) -> str | None:
+        """The query in plain English, or None while `sql` is None."""
         return self._current().words
 
     @property
     def tree(self) -> str | None:
+        """The query as an indented outline of yes/no questions, or None while `sql` is None."""
         tree = self._current().tree
         return None if tree is None else outline(tree)
 

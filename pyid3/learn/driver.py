@@ -132,6 +132,7 @@ class Growth:
         return self._decide(node, Term("test", test_term(test, self._table.schema)))
 
     def make_leaf(self, node: Node) -> None:
+        """Make `node` a leaf instead of splitting it. Its training rows decide its class."""
         self._decide(node, "leaf")
 
     def _decide(self, node: Node, decision: object) -> list[Node]:
