@@ -7,23 +7,21 @@
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [convlist/3, foldl/4, foldl/5, maplist/2, maplist/3]).
-:- use_module(library(lists), [append/3, last/2, member/2, nextto/3, nth1/3, same_length/2]).
-:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(lists), [append/3, last/2, member/2, nth1/3, same_length/2]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/comparisons', [sign/4]).
 :- use_module('../criteria/joins', [is_rounded/1, joined_rows/3, joined_value/4]).
 :- use_module('../criteria/queries', [aggregate_type/3, field_attribute/3, query_steps/3]).
-:- use_module('../data/round', [roundest/4]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../learn/promising', [alike/2]).
 :- use_module('../progress', [report_progress/2]).
 :- use_module('../search/table', [heads_and_tails/3]).
-:- use_module('../weights', [sum_by_key/2, total_weight/2]).
 :- use_module(masks, [row_groups/2, selected/4]).
+:- use_module(selectors, [offered_conditions/3]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> The routes to related rows, and what a query may ask along each
+/** <module> The routes to related rows, and what each example has along them
 
 A _route_ is a dict. It has its `number`, its `links`, whether it leads to `many` rows, its
 `columns` as Column-Type, the `measures` that can be taken of it, and the `conditions` on offer.
@@ -36,9 +34,7 @@ A _case_ is case(Class, Example, Views), with a view for each route. That is
 view(AllRows, GroupsOfEachColumn, MaskOfEachCondition); see `masks.pl`.
 */
 
-most(cuts, 12).
-most(values, 32).
-most(comparisons, 24).
+most_comparisons(24).
 
 %!  routes(+Schema, +Sample:list(pair), -Routes:list, -Cases:list) is det.
 %
@@ -70,8 +66,7 @@ route(Schema, Sample, Links, Route-Views, Number, Next) :-
     route_columns(Schema, Sample, Steps, Columns),
     pairs_keys(Columns, Keys),
     maplist(grouped(Links, Keys), Sample, Views),
-    findall(Column-Selectors, column_selectors(Columns, Views, Column, Selectors), Choices),
-    offered_conditions(Choices, Conditions),
+    offered_conditions(Columns, Views, Conditions),
     findall(Function, measure(Schema, Links, Steps, Columns, Views, Function), Measures),
     ( memberchk(attribute(_, rows(children(_, _, _), _)), Steps) -> Many = true ; Many = false ),
     Route = route{ number: Number, links: Links, many: Many, columns: Columns,
@@ -83,7 +78,7 @@ route_columns(Schema, Sample, Steps, Columns) :-
                           \+ type_kind(Type, string)
                         ),
             Fields),
-    most(comparisons, Most),
+    most_comparisons(Most),
     findall(versus(Field, attr(N))-Type,
             limit(Most, ( member(Field-Type, Fields),
                           schema_attribute(Schema, N, Name, Own),
@@ -151,100 +146,6 @@ order(A-B, Order) :-
     ;   ( A == B -> Order = 0 ; Order = 1 )
     ).
 
-column_selectors(Columns, Views, Column, Selectors) :-
-    aggregate_all(sum(popcount(All)), member(view(All, _, _), Views), Rows),
-    nth1(Index, Columns, Column-Type),
-    findall(Value-Count, ( member(view(_, Groups, _), Views),
-                           arg(Index, Groups, Own),
-                           member(Value-Mask, Own),
-                           Count is popcount(Mask)
-                         ),
-            Pairs),
-    sum_by_key(Pairs, Counts),
-    total_weight(Counts, Known),
-    findall(Selector, (   selector(Column, Type, Counts, Selector),
-                          \+ meets_itself(Column, Index, Views, Selector)
-                      ;   Column = field(_, _),
-                          Known > 0,
-                          Known < Rows,
-                          member(Selector, [missing, known])
-                      ),
-            Selectors),
-    Selectors \== [].
-
-% A route that climbs and comes down again reaches the example itself, which always equals
-% itself. To let that row through would be a roundabout and brittle way of naming it.
-meets_itself(versus(_, _), Index, Views, Selector) :-
-    memberchk(Selector, [=(0), =<(0), >=(0)]),
-    forall(( member(view(_, Groups, _), Views), arg(Index, Groups, Own), Own \== [] ),
-           memberchk(0-_, Own)).
-
-selector(versus(_, _), Type, [_, _|_], Selector) :-
-    (   type_kind(Type, numeric)
-    ->  (   member(Selector, [>(0), =<(0), <(0), >=(0)])
-        ;   Type-Selector = date-(=(0))
-        )
-    ;   member(Selector, [=(0), \=(0)])
-    ).
-selector(field(_, _), Type, Counts, Selector) :-
-    type_kind(Type, nominal),
-    sort(2, @>=, Counts, Ranked),
-    most(values, Most),
-    (   limit(Most, member(Value-_, Ranked)),
-        Selector = =(Value)
-    ;   Counts = [_, _, _|_],
-        limit(4, member(Value-_, Ranked)),
-        Selector = \=(Value)
-    ).
-selector(field(_, _), Type, Counts, Selector) :-
-    type_kind(Type, numeric),
-    rough_cuts(Type, Counts, Cuts),
-    member(Cut, Cuts),
-    member(Selector, [>(Cut), =<(Cut)]).
-
-% A few round cuts with about as many rows between them. `polish.pl` can move them later.
-rough_cuts(Type, Counts, Cuts) :-
-    append(Lower, [_], Counts),
-    most(cuts, Most),
-    length(Lower, Distinct),
-    (   Distinct =< Most
-    ->  pairs_keys(Lower, Cuts)
-    ;   total_weight(Counts, Total),
-        findall(Edge, ( between(0, Most, Nth),
-                        Rank is Total * min(0.995, max(0.005, Nth / Most)),
-                        value_at(Lower, Rank, Edge)
-                      ),
-                Edges),
-        findall(Cut, ( nextto(Low, High, Edges),
-                       ( Low < High -> roundest(Type, Low, High, Cut) ; Cut = Low )
-                     ),
-                Found),
-        sort(Found, Cuts)
-    ).
-
-value_at([Value-Count|Counts], Rank, Found) :-
-    (   ( Count >= Rank ; Counts == [] )
-    ->  Found = Value
-    ;   Beyond is Rank - Count,
-        value_at(Counts, Beyond, Found)
-    ).
-
-% To name a condition is to name its column, and then one of that column's selectors.
-offered_conditions(Choices, Conditions) :-
-    length(Choices, Width),
-    findall(offered(_, Step, Column-Selector, Bits),
-            ( member(Column-Selectors, Choices),
-              once(sub_term(field(Step, _), Column)),
-              length(Selectors, Count),
-              Bits is log(Width * Count) / log(2),
-              member(Selector, Selectors)
-            ),
-            Conditions),
-    foldl(indexed, Conditions, 1, _).
-
-indexed(offered(Index, _, _, _), Index, Next) :-
-    Next is Index + 1.
-
 % A row that has children later on the route is joined once for each, so it is not measured.
 measure(Schema, Links, Steps, Columns, Views, Function) :-
     findall(Step, nth1(Step, Steps, attribute(_, rows(children(_, _, _), _))), Downwards),
@@ -274,6 +175,8 @@ offered_mask(Route, View, offered(_, _, Column-Selector, _), Mask) :-
     selected(Selector, Groups, All, Mask).
 
 %!  route_groups(+Route, +Column, +View, -Groups:list(pair)) is det.
+%
+%   Groups has Value-Mask for each value that Column has among the rows of one View.
 
 route_groups(Route, Column, view(_, All, _), Groups) :-
     get_dict(columns, Route, Columns),
