@@ -61,7 +61,8 @@ numbered(_-Proposal, N-Proposal, Last, N) :-
 
 %!  linked_form(+Derived:list(pair), +Internal, -Public) is det.
 %
-%   Internal is a query or a formula. A mean that is missing is that of no rows.
+%   Public is the query or formula Internal, with each further column spelt out. A mean is missing
+%   just when there are no rows to take it of, so a test for that becomes one of exists/1.
 
 linked_form(Derived, Internal, Public) :-
     public_form(_{derived: Derived}, Internal, Spelt),

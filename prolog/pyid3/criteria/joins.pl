@@ -88,7 +88,7 @@ same(A, B) :-
 %!  aggregate_values(+Aggregate, +Examples:list, -Values:list) is det.
 %
 %   Values has cts(Number) for each example. The count and the sum of no rows are 0, and
-%   their mean, least and greatest are `?`. So is everything if the rows themselves are.
+%   their mean, least and greatest are `?`. If the rows are unknown, so is every aggregate.
 
 aggregate_values(aggregate(Function, Query), Examples, Values) :-
     query_goal(Query, Example, Rows, Goal),

@@ -39,7 +39,7 @@ link_number(field(_, M), M).
 
 %!  field_path(+Aggregate, -Path:list(integer)) is nondet.
 %
-%   Aggregate reads the field that has the last number of Path, by way of the others.
+%   Aggregate reads the field at Path, which numbers the links to follow and then the field.
 
 field_path(Aggregate, Path) :-
     Aggregate = aggregate(_, rows(Links, _)),

@@ -9,8 +9,8 @@
 
 %!  round_cut(+Type, +Low:number, +High:number, -Comparison, -Threshold) is det.
 %
-%   Low is `le` or `lt` the round Threshold, and High is not. Between whole numbers that are
-%   neighbours it is the lower, as in "more than 3".
+%   Threshold is a round number that parts Low from High. Comparison is `le` or `lt`, whichever
+%   Low passes and High fails. Between 3 and 4 the Threshold is 3, as in "more than 3".
 
 round_cut(Type, Low, High, Comparison, Threshold) :-
     (   integer(Low),

@@ -79,7 +79,7 @@ is_untested(Database, Table, Column) :-
     ;   holds_classes(Database, Table, Column)
     ).
 
-% A view or a copy of the main table has them too.
+% A view or a copy of the main table repeats its class column, which would give the class away.
 holds_classes(Database, Name, Column) :-
     get_dict(target, Database, Main:Column),
     (   Name == Main
@@ -110,7 +110,8 @@ named_table(Database, Name, Table) :-
     get_dict(tables, Database, Tables),
     memberchk(Name-Table, Tables).
 
-% The join so far has each row so many Times, and its Largest table so many rows.
+% Times says how often the join so far reaches each row of the table that Steps start from.
+% Largest is the size of its largest table, and Total counts all the rows that have been joined.
 followed([], _, _, Total, Total) -->
     [].
 followed([step(Name, Join, Onward)|Steps], Database, Times-Largest, Total0, Total) -->

@@ -63,7 +63,8 @@ step(Database, Nth, Depth, Here, Way-Link, step(Name, Join, Steps), Taken, [Name
     Next is Nth + 1,
     steps(Database, Next, Depth, Way-Link, There, Steps).
 
-% A step is called after the table that it reaches, unless only its key would say which way.
+% A step is called after the table that it reaches. If two links join those tables, or the table
+% is linked to itself, that would be ambiguous, so the key goes into the name.
 plain_name(Links, Way, Link, There, Name) :-
     Link = link(Child, Columns, Parent, _),
     atomic_list_concat(Columns, ', ', Key),
@@ -89,15 +90,16 @@ unused_name(Plain, Taken, Keys, Name) :-
 
 %!  multiplies(+Joined:integer, +Largest:integer) is semidet.
 %
-%   A path that joins so many rows, from tables of at most Largest, is not followed. Such is
-%   the one from each customer to a region, and on to all the customers there.
+%   A path would join far more rows than the Largest of its tables has, and so is not followed.
+%   An example is the path from each customer to a region, and on to all the customers there.
 
 multiplies(Joined, Largest) :-
     Joined > 20 * Largest.
 
 %!  is_named_like_key(+Column:atom) is semidet.
 %
-%   If such a column never repeats a value, it is taken for a key that was not declared.
+%   The last word of Column is "id" or "key", or it ends as `orderId` does. If such a column never
+%   repeats a value, it is taken for a key that was not declared.
 
 is_named_like_key(Column) :-
     (   downcase_atom(Column, Lower),

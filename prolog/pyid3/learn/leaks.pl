@@ -20,6 +20,8 @@ customer who left. A tree that tests those is right on old rows, and useless on 
 */
 
 %!  warn_of_giveaway(+Schema, +Body) is det.
+%
+%   Print a warning if giveaway/3 finds a table or a column.
 
 warn_of_giveaway(Schema, Body) :-
     forall(giveaway(Schema, Body, Name), print_message(warning, error(pyid3(giveaway(Name)), _))).

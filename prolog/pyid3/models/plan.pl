@@ -46,7 +46,7 @@ tree_plan(Tree, tree(Classes, Nodes)) :-
 
 %!  tie_order(+Tree, +Voted:list, -Classes:list) is det.
 %
-%   Of Classes with equal votes the first wins. They include all that are Voted for.
+%   Classes are in the order that breaks a tie of votes. They include all that are Voted for.
 
 tie_order(Tree, Voted, Classes) :-
     sort(Voted, Sorted),

@@ -20,7 +20,7 @@
 %     - fork(Test, Children, Shares), with the Shares for an example that Test cannot place
 %     - end([Class, Certainty], Probabilities, Votes), each [Class, Number, Class, ...]
 %
-%   The Class is -1 at the end for examples that halt at an inner node.
+%   Examples that halt at an inner node get an end of their own, whose Class is -1.
 
 chart(Body, Classes, Chart) :-
     findall(Class-Position, nth0(Position, Classes, Class), Pairs),

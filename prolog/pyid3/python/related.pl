@@ -7,6 +7,8 @@
 /** <module> What Python asks about related tables */
 
 %!  truth(+Question, -Truth:boolean) is det.
+%
+%   Truth answers one of the questions of is_so/1, since a call from Python must not fail.
 
 truth(Question, Truth) :-
     (   is_so(Question)

@@ -98,11 +98,11 @@ narrower(Node, Route, FirstStep, Chosen, query(Number, Function, Conditions0, Bi
     length(Conditions0, Count),
     Count < Most,
     get_dict(conditions, Route, Offered),
-    member(offered(Index, Step, Condition, Own), Offered),
+    member(offered(Index, Step, Condition, Extra), Offered),
     Step >= FirstStep,
     \+ ( member(Earlier, Conditions0), supersedes(Condition, Earlier) ),
     msort([Condition|Conditions0], Conditions),
-    Bits is Bits0 + Own,
+    Bits is Bits0 + Extra,
     rated_with(Node, Route, Chosen, Index, query(Number, Function, Conditions, Bits), Rated).
 
 supersedes(Column-Selector, Column-Earlier) :-

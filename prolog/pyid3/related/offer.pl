@@ -46,7 +46,10 @@ with_related_columns(Tests, Data0, Settings0, Data, Settings) :-
     put_dict([derived(Derived), charges(Charges)|Sets], Settings0, Settings).
 
 with_wanted(Test, Proposals0, Proposals) :-
-    (   ( memberchk(Test, [exists(_), missing(_)]) -> Wanted = Test ; test_aggregate(Test, Wanted) ),
+    (   (   memberchk(Test, [exists(_), missing(_)])
+        ->  Wanted = Test
+        ;   test_aggregate(Test, Wanted)
+        ),
         \+ memberchk(_-Wanted, Proposals0)
     ->  append(Proposals0, [0-Wanted], Proposals)
     ;   Proposals = Proposals0
@@ -74,6 +77,8 @@ column(Schema, Examples, Count, Declaration, Type, Values, Done0, Done) :-
     related_column(Schema, Examples, Declaration, Type, Values).
 
 %!  related_column(+Schema, +Examples:list(list), +Proposal, -Type, -Values:list) is det.
+%
+%   Values has what Proposal gives for each of Examples, as a column of this Type.
 
 related_column(Schema, Examples, Declaration, Type, Values) :-
     (   Declaration = exists(Query)

@@ -22,8 +22,9 @@ values have the same Signature.
 %!  rated(+Node, +Route, +Chosen:list, +Query, -Rated) is semidet.
 %!  rated_with(+Node, +Route, +Chosen:list, +Index:integer, +Query, -Rated) is semidet.
 %
-%   Chosen has the rows that meet the conditions of Query, or all but the one on offer at
-%   Index. It fails if Query gives every case the same value.
+%   Chosen has the rows that meet the conditions of Query. For rated_with/6 they have yet to meet
+%   one of them, which the route offers at Index; an Index of 0 stands for no such condition.
+%   Both fail if Query gives every case the same value.
 
 rated(Node, Route, Chosen, Query, Rated) :-
     rated_with(Node, Route, Chosen, 0, Query, Rated).
@@ -35,29 +36,29 @@ rated_with(Node, Route, Chosen, Index, Query, Rated) :-
     variant_hash(Pairs, Signature),
     msort(Pairs, Sorted),
     clumped(Sorted, Found),
-    with_zeros(Node, Function, Found, Runs, Idle),
+    with_zeros(Node, Function, Found, Runs, Lacking),
     get_dict(charge, Node, Charge),
     query_bits(Node, Route, Query, Bits),
     findall(rated(Gain, Cut, Signature, Query),
-            ( way_to_cut(Route, Function, Runs, Idle, Charge, Cut, Own),
-              Gain is Own - Charge * Bits
+            ( way_to_cut(Route, Function, Runs, Lacking, Charge, Cut, CutGain),
+              Gain is CutGain - Charge * Bits
             ),
             Ways),
     sort(1, @>=, Ways, [Rated|_]).
 
 % To ask only whether there are rows needs no threshold, and is the likelier question.
-way_to_cut(_, count, Runs, Idle, _, Cut, Gain) :-
+way_to_cut(_, count, Runs, Lacking, _, Cut, Gain) :-
     findall(Class-Count, ( member((Number-Class)-Count, Runs), Number > 0 ), Pairs),
     sum_by_key(Pairs, Having),
-    findall((Number-Class)-Count, ( member(Number-Side, [0-Idle, 1-Having]),
+    findall((Number-Class)-Count, ( member(Number-Side, [0-Lacking, 1-Having]),
                                     member(Class-Count, Side)
                                   ),
             Two),
     best_cut(Two, 0, Cut, Gain).
 way_to_cut(Route, _, Runs, _, Charge, Cut, Gain) :-
     get_dict(many, Route, true),
-    best_cut(Runs, Charge, Cut, Own),
-    Gain is Own - Charge.
+    best_cut(Runs, Charge, Cut, CutGain),
+    Gain is CutGain - Charge.
 
 reader(Route, Function, Reader) :-
     (   Function =.. [Name, Field]
@@ -71,8 +72,8 @@ values([], _, _, []).
 values([chosen(Mask0, Class, view(_, Groups, Masks))|Chosen], Index, Reader, Pairs) :-
     (   (   Index =:= 0
         ->  Mask = Mask0
-        ;   arg(Index, Masks, Own),
-            Mask is Mask0 /\ Own,
+        ;   arg(Index, Masks, Meeting),
+            Mask is Mask0 /\ Meeting,
             Mask =\= 0
         ),
         read_value(Reader, Groups, Mask, Number)
@@ -87,17 +88,17 @@ read_value(column(Name, Column), All, Mask, Number) :-
     arg(Column, All, Groups),
     masked_value(Name, Groups, Mask, Number).
 
-% Idle are the cases with no such rows. Their count and their sum are 0.
-with_zeros(Node, Function, Found, Runs, Idle) :-
+% Lacking has the class weights of the cases with no such rows, whose count and sum are 0.
+with_zeros(Node, Function, Found, Runs, Lacking) :-
     (   memberchk(Function, [count, sum(_)])
     ->  findall(Class-Count, member((_-Class)-Count, Found), Pairs),
         sum_by_key(Pairs, Having),
         get_dict(weights, Node, Weights),
-        subtract_weights(Weights, Having, Idle),
-        findall((0-Class)-Count, member(Class-Count, Idle), Zeros),
+        subtract_weights(Weights, Having, Lacking),
+        findall((0-Class)-Count, member(Class-Count, Lacking), Zeros),
         append(Zeros, Found, Unsorted),
         keysort(Unsorted, Runs)
-    ;   Runs-Idle = Found-[]
+    ;   Runs-Lacking = Found-[]
     ).
 
 %!  chosen_value(+Route, +Function, +Chosen:list, -Number) is semidet.
@@ -114,7 +115,8 @@ chosen_value(Route, Function, Chosen, Number) :-
 
 %!  query_bits(+Node, +Route, +Query, -Bits:float) is det.
 %
-%   Bits name the route, the measure, and the conditions in any order.
+%   Bits is what it takes to name the route, the measure and the conditions of Query.
+%   The order of the conditions does not matter, so the bits for that are taken off.
 
 query_bits(Node, Route, query(_, Function, Conditions, ConditionBits), Bits) :-
     get_dict(routes, Node, Routes),

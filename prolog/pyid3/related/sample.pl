@@ -21,8 +21,8 @@ most_related_rows(60_000).
 %!  sample(+Data, -Sample:list(pair), -Related:integer) is det.
 %
 %   Sample has Class-Example, each as often as its weight asks if there is room.
-%   It does not depend on the order of the examples, nor on that of their related rows,
-%   of which Data has so many as Related.
+%   It does not depend on the order of the examples, nor on that of their related rows.
+%   Related is the number of related rows in the whole of Data.
 
 sample(data(Schema, Examples), Sample, Related) :-
     convlist(weighty_case, Examples, Cases),

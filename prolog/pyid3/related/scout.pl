@@ -95,8 +95,8 @@ kept_query(Node, Rated) :-
     ( Rank =< 3 -> Effort = move ; Effort = round ),
     polished(Node, Effort, Rough, Rated).
 
-% Once on each path, a bold scout takes a test that pays only its share. To go on so would
-% be to search the noise.
+% A test should gain more than its whole charge. A `bold` scout also takes one that covers just
+% the share that a proposal pays. Below that it is `wary`, or it would go on to search the noise.
 children(Node, Mood0, Kept, Children) :-
     share_paid(Share),
     findall(Rated, own_test(Node, Rated), Contest, Kept),
@@ -133,10 +133,10 @@ own_test(Node, rated(Gain, Cut, _, Own)) :-
     msort(Pairs, Sorted),
     clumped(Sorted, Runs),
     Runs = [_|_],
-    best_cut(Runs, Charge, Cut, Left),
+    best_cut(Runs, Charge, Cut, CutGain),
     Schema = schema(Attributes, _),
     length(Attributes, Width),
-    Gain is Left - Charge * (1 + log(Width) / log(2)).
+    Gain is CutGain - Charge * (1 + log(Width) / log(2)).
 
 is_below(Node, rated(_, cut(Threshold, _), _, Test), Case) :-
     case_number(Test, Node, Case, Number),
@@ -159,11 +159,11 @@ proposal(Node, rated(_, cut(Threshold, _), _, Query), Bits-Proposal) :-
     nth1(Number, Routes, Route),
     get_dict(links, Route, Links),
     maplist(written_condition(Route), Conditions, Written),
-    query_bits(Node, Route, Query, Own),
+    query_bits(Node, Route, Query, QueryBits),
     (   Function == count,
         Extra-Proposal = 0-exists(rows(Links, Written))
     ;   Function-Threshold \== count-0,
         Extra-Proposal = 1-aggregate(Function, rows(Links, Written))
     ),
     share_paid(Share),
-    Bits is Share * (Own + Extra).
+    Bits is Share * (QueryBits + Extra).

@@ -32,6 +32,7 @@ bands(Bins, Together, Bands) :-
     Room is Total / Count,
     filled(InOrder, Room, Bands).
 
+% The weights become floats so that 1 and 1.0 are the same key.
 by_weights(Code-Weights, Floats-Code) :-
     maplist(times(1.0), Weights, Floats).
 
