@@ -228,7 +228,7 @@ class QueryBrowser:
             self._history.append(before)
 
     def _adopt(self, work: Work, grid: Grid) -> None:
-        """If this fails, all is as it was."""
+        """Find the query for this `work` and switch to it. If that fails, nothing changes."""
         rows = placed(work.marks, grid)
         marks = {row: each.wanted for row, each in rows.items()}
         self._now = Proposal(grid.database, marks, work.left_out)

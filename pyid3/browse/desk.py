@@ -20,7 +20,7 @@ def marks_file(identity: object) -> Path:
 
 
 class Desk:
-    """`identity` tells this table from all others. `remarks` are on the keeping of its work."""
+    """`identity` names the table's file of marks. `remarks` tell the user how saving went."""
 
     def __init__(self, browser: QueryBrowser, identity: object) -> None:
         self.browser = browser
@@ -32,7 +32,7 @@ class Desk:
             self.remarks = [f"Kept from last time: {count_of(count, 'mark')}."]
 
     def catch_up(self) -> None:
-        """With the data, and with the work of an earlier server or one that runs beside this."""
+        """Take in any change to the data, and any work that another server has saved."""
         browser = self.browser
         browser.refresh()
         try:

@@ -87,5 +87,5 @@ def cell_text(cell: object) -> str:
 
 
 def digest_of(value: object) -> str:
-    """Of built-in values. It is the same in every run."""
+    """A short hash of built-in values. Unlike `hash`, it is the same in every run."""
     return hashlib.blake2b(ascii(value).encode(), digest_size=12).hexdigest()

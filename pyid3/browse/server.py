@@ -69,7 +69,7 @@ def create_app(shelf: Shelf) -> Flask:
 
     @app.post("/api/ignore")
     def ignore() -> dict[str, Any]:
-        """Without a column, all of them."""
+        """Leave a column out or put it back. With no column named, do so for all of them."""
         browser = (desk := current_desk()).browser
         name, others = field("column", str, type(None)), set(browser.ignored)
         names = {*browser.columns, *browser.related} if name is None else {name}

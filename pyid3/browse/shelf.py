@@ -39,7 +39,7 @@ class Shelf:
             browser.ignored = [*browser.ignored, *lacking]
         if not any(options.get(name) for name in ("table", "sheet", *_COLUMN_OPTIONS)):
             self._turn_to_last_used()
-        call("browsing", "true", outputs=0)
+        call("browsing", "true", outputs=0)  # Loading it now makes the first mark quick.
 
     def _turn_to_last_used(self) -> None:
         with suppress(OSError, DataError):  # the first table will do

@@ -115,7 +115,7 @@ def page_state(browser: QueryBrowser, view: View) -> dict[str, Any]:
 
 
 def revision(browser: QueryBrowser) -> str:
-    """It changes with all that the page says of the query, but not with an edit that spares it."""
+    """A digest of the marks, the query and its count, which tells if a page is out of date."""
     now = browser._now
     return digest_of((browser._work.digest, now.sql, int(now.selected.sum())))
 

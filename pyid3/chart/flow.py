@@ -25,7 +25,7 @@ class Fork(NamedTuple):
 
 
 class End(NamedTuple):
-    """The last two are [class, number, class, ...]."""
+    """A leaf. Its `probabilities` and `votes` are each flat, as [class, number, class, ...]."""
 
     label: int
     certainty: float
@@ -55,7 +55,7 @@ class Chart:
         return cls(schema, drawn.args[0], nodes)
 
     def end_of(self, values: Sequence[Any]) -> End | None:
-        """For one row, with a number or a code for each attribute. None if a test is stuck."""
+        """The leaf for one row of numbers and codes, or None if some test cannot place it."""
         node = self._nodes[0]
         while isinstance(node, Fork):
             if not (branch := node.question.of_row(values)):
@@ -125,14 +125,17 @@ class Chart:
                     )
 
     def _grouped(self, columns: Sequence[Column], rows: Rows) -> tuple[Rows, Rows]:
-        """The group of each row, and one row of each. Those of a group take the same ways."""
+        """The group of each row, and one row of each. The rows of a group take the same ways.
+
+        Each node gets a random key, so the sum of the keys that a row meets stands for its ways.
+        """
         ways = np.zeros(rows[-1] + 1, dtype=np.uint64)
-        marks = np.random.default_rng(0).integers(2**64, size=len(self._nodes), dtype=np.uint64)
+        keys = np.random.default_rng(0).integers(2**64, size=len(self._nodes), dtype=np.uint64)
         for index, found, _ in self._flow(columns, rows, np.ones(len(rows))):
             # Rows that halt together may yet be counted in different leaves.
             has_halted = isinstance(node := self._nodes[index], End) and node.label < 0
             ways[found] += (
-                marks[index] * (found.astype(np.uint64) + 1) if has_halted else marks[index]
+                keys[index] * (found.astype(np.uint64) + 1) if has_halted else keys[index]
             )
         _, firsts, groups = np.unique(ways[rows], return_index=True, return_inverse=True)
         return groups, rows[firsts]

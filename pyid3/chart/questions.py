@@ -32,7 +32,7 @@ class UnchartedError(Exception):
 
 @dataclass(frozen=True)
 class Comparison:
-    """Each side is worked out from a way to get a column's numbers. NaN meets neither sign."""
+    """Each side takes a function from a column's index to its numbers. NaN gets no branch."""
 
     left: Callable[[Any], Any]
     right: Callable[[Any], Any]

@@ -68,7 +68,7 @@ class Cells:
     def __init__(self, raw: RawColumn, unknown: frozenset[str], kept: Collection[Value]) -> None:
         self.raw = raw
         levels, self.codes = raw.factored()
-        # Text that needs no work is told all at once, since each row may have its own.
+        # Every row may have a different text, so they are joined and searched for padding once.
         self._joined = joined_texts(levels)
         is_tidy = raw.verbatim or (self._joined is not None and not has_padding(self._joined))
         self.levels = levels if is_tidy else [meaning.tidied(each, kept) for each in levels]

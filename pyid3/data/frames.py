@@ -96,7 +96,7 @@ def series_column(name: str, cells: Any) -> RawColumn:
     if isinstance(cells, pa.Array | pa.ChunkedArray):
         return arrow_column(name, cells)
     if (pandas := nw.dependencies.get_pandas()) and isinstance(cells, pandas.Series):
-        # to wrap one takes longer than to type it
+        # Narwhals would take longer to wrap such a series than it takes to convert it here.
         if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "fiu":
             return _array_column(name, cells.to_numpy())
         if getattr(cells.dtype, "storage", None) == "pyarrow":

@@ -119,7 +119,7 @@ class Schema:
         return dict(found for each in self.attributes for found in each.descendants())
 
     def full_name(self, path: Iterable[int]) -> str:
-        """Of the attribute with the first number, its field with the second, and so on."""
+        """A name such as "orders.amount". `path` numbers an attribute and then nested fields."""
         attributes, names = self.attributes, []
         for number in path:
             names.append(attributes[number - 1].name)
@@ -146,7 +146,7 @@ def ranked(values: Sequence[Value]) -> tuple[tuple[Value, ...], NDArray[np.intp]
         distinct = in_standard_order(set(values))
         places = {value: index for index, value in enumerate(distinct)}
         return distinct, np.array([places[each] for each in values], dtype=np.intp)
-    # To give the indexes, it takes the sort that is quick on values that are nearly in order.
+    # With return_index NumPy uses its stable sort, which is quick on values nearly in order.
     found, _, codes = np.unique(np.array(values, object), return_index=True, return_inverse=True)
     return tuple(found.tolist()), codes
 

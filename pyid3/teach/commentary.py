@@ -178,7 +178,7 @@ def unplaced_note(step: Step, method: Method) -> list[str]:
 
 
 def tie_note(weights: Weights, label: str) -> str:
-    """Of a leaf that gives `label`."""
+    """A sentence on why a leaf gives `label` though other classes tie with it, if any do."""
     tied = [other for other, n in weights.items() if other != label and weights[label] - n < 1e-6]
     return (
         f" {label} ties with {' and '.join(tied)}, and wins as the earlier class." if tied else ""

@@ -58,7 +58,12 @@ def formula(pruning: Pruning, method: Method) -> list[str]:
 
 def raising_note(pruning: Pruning) -> list[str]:
     text = "A branch that is raised takes the node's place, so all the node's rows go down it."
-    return [text] * (len(pruning.leaves) == 3)
+    return [text] if _may_raise(pruning) else []
+
+
+def _may_raise(pruning: Pruning) -> bool:
+    """A raised branch is the third alternative, after a leaf and the subtree as it is."""
+    return len(pruning.leaves) == 3
 
 
 def held_out_note(pruning: Pruning) -> list[str]:
@@ -74,7 +79,7 @@ def alternatives(pruning: Pruning) -> list[Alternative]:
     values = {"as a leaf": as_leaf}
     if more:
         values["as it is"] = more[0]
-    if len(pruning.leaves) == 3:
+    if _may_raise(pruning):
         values[f"with its branch {node.subject} {node.children[more[1] - 1].edge} raised"] = more[2]
     found = [
         Alternative(name, value, f"{_terms(kind, leaves)} = {figure(value)}", leaves)

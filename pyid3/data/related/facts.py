@@ -11,7 +11,7 @@ from pyid3.data.schema import Heading, held_number
 from pyid3.data.table import Column, Table
 from pyid3.terms import Term, format_term
 
-# Those of an export, and those by which GNU Prolog runs programs or removes files.
+# An export defines most of these predicates. By the rest GNU Prolog runs programs or removes files.
 _TAKEN = {
     *("branch", "cell", "class", "classified", "classify", "column", "first_rule", "heaviest"),
     *("leaf", "one_of", "reaches", "share", "summary", "total", "value"),

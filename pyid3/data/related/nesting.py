@@ -60,7 +60,8 @@ class Nesting:
         self._conventions = conventions or Conventions()
         given = written_links(links, tables.names, tables.heading)
         self._all_links = list(dict.fromkeys([*tables.declared.links, *given]))
-        left_out = {name for name in ignore if name in tables.names} - {*tables.heading(main)[1]}
+        own_columns = tables.heading(main).columns
+        left_out = {name for name in ignore if name in tables.names and name not in own_columns}
         self._links = [each for each in self._all_links if not _others(each, main) & left_out]
         self._ignore = self._placed(set(ignore) - left_out)
         self._nominal, self._numeric = self._placed(nominal), self._placed(numeric)
@@ -85,8 +86,8 @@ class Nesting:
 
     def _elsewhere(self, column: str) -> str | None:
         linked = (name for link in self._all_links for name, _ in _ends(link))
-        owner = next((name for name in linked if column in self._tables.heading(name)[1]), None)
-        return owner and f"did you mean {f'{owner}.{column}'!r}?"
+        owners = (name for name in linked if column in self._tables.heading(name).columns)
+        return next((f"did you mean {f'{name}.{column}'!r}?" for name in owners), None)
 
     def table(
         self, target: str | None, kept: Collection[str] = (), any_target: bool = False
@@ -157,7 +158,11 @@ class Nesting:
     def _followed(
         self, steps: list[Term], times: NDArray[Any], largest: int, path: str
     ) -> Iterator[Column]:
-        """The join so far has each row so many `times`, and its `largest` table so many rows."""
+        """A column of related rows for each of the `steps` that does not multiply them.
+
+        `times` says how often the join so far reaches each row of the table that they start from,
+        and `largest` is the size of the largest table in that join.
+        """
         for name, join_term, onward in (step.args for step in steps):
             join = Join.from_term(join_term)
             check_related_rows(self._tables.length(join.end.name), join.end.name)

@@ -84,7 +84,7 @@ class _Database(Tables):
 
 
 class _Folder(Tables):
-    """A table is called after its file. Of two files with one name, a like one is preferred."""
+    """A table is called after its file. If two share a name, the suffix of `path` decides."""
 
     def __init__(self, path: Path, layout: Layout) -> None:
         folder = path if path.is_dir() else path.parent
