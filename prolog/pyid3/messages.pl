@@ -47,6 +47,8 @@ prolog:message(error(_, Context)) -->
     },
     reason(Reason).
 
+% Where it happened, and limits
+
 reason(at(solutions(Predicate):Nth, Reason)) -->
     !,
     [ 'solution ~d of ~q: '-[Nth, Predicate] ],
@@ -66,6 +68,9 @@ reason(past_limit(What, _, Most)) -->
     { counted(What, Things) },
     [ 'pyid3 is limited to ~D ~w, and this needs more; '-[Most, Things] ],
     remedy(What).
+
+% Reading and writing tables
+
 reason(no_table(Source, Bundled)) -->
     [ 'no file or bundled table ~q; '-[Source] ],
     suggestion(Source, Bundled).
@@ -85,12 +90,6 @@ reason(bad_columns(Given)) -->
     brief(Given).
 reason(not_in_goal(Name)) -->
     [ 'the variable for the column ~q does not occur in the goal; check its spelling'-[Name] ].
-reason(bad_folds(Count, Rows)) -->
-    [ 'cannot make ~q folds of ~D examples with a class; '-[Count, Rows],
-      'use from 2 folds up to one for each example' ].
-reason(no_topic(Topic, Names)) -->
-    [ 'pyid3 has no predicate ~q; '-[Topic] ],
-    suggestion(Topic, Names).
 reason(repeated_column(Name)) -->
     [ 'two columns are named ~q; rename one'-[Name] ].
 reason(no_examples) -->
@@ -133,53 +132,12 @@ reason(wrong_value(Value, Name, Type)) -->
     ->  [ '; write date(2024, 1, 31), or the number of days since 1970' ]
     ;   []
     ).
-reason(late_text(String)) -->
-    [ 'a category is an atom, and ~q is a string; '-[String],
-      'use an atom, or bind it before the call, which converts it' ].
-reason(numbered_test(Test)) -->
-    brief(Test),
-    [ ' reads attributes by number, so the example must give their values in order, ',
-      'as in [sunny, cts(85)]; named_example/3 makes that from names' ].
 reason(bad_example(Example, Width)) -->
     [ 'expected example(Values, Class) with ~d values, found '-[Width] ],
     brief(Example).
-reason(no_option(Option, Names)) -->
-    { functor(Option, Name, _) },
-    [ 'no option ' ],
-    brief(Option),
-    [ '; ' ],
-    suggestion(Name, Names).
-reason(bad_option(Name, Value, Type)) -->
-    [ '~w cannot be '-[Name] ],
-    brief(Value),
-    [ '; it must be ' ],
-    expected(Type).
-reason(not_defined(Option, Value, Known)) -->
-    reason(bad_option(Option, Value, oneof(Known))),
-    { memberchk(Option-Hook, [score-'score/3', tests-'proposed_test/4', algorithm-'preset/2']) },
-    [ ', or your own, which a file defines by pyid3:~w; '-[Hook] ],
-    how_to_load.
-reason(no_impurity(Score)) -->
-    [ 'the score ~w must be MODULE:NAME for a predicate NAME/2 of your own; '-[Score] ],
-    how_to_load.
-reason(bad_score_clause(Name, Impurity, Rule)) -->
-    [ 'the score ~q has the impurity ~q and the rule ~q; '-[Name, Impurity, Rule],
-      'the first must be MODULE:NAME for a predicate NAME/2 in a module of your own, ',
-      'and the second gain, ratio or joint' ].
-reason(bad_kind(Test, Fault)) -->
-    [ 'the test ' ], brief(Test), [ ' is not well defined: ' ],
-    fault(Fault).
-reason(bad_score(Predicate, Weights, Result)) -->
-    [ 'the score ~q must give a finite number, but for the weights ~q it '-[Predicate, Weights] ],
-    (   { Result = gave(Value) }
-    ->  [ 'gave ' ], brief(Value)
-    ;   [ 'failed' ]
-    ).
-reason(not_open) -->
-    [ 'that node has been decided already; ask for the open nodes again' ].
-reason(table_option(related(_))) -->
-    !,
-    [ 'related/1 must be given when the table is made, to examples/4' ].
+
+% Related tables
+
 reason(bad_related(Given)) -->
     [ 'related/1 lists headings, such as car(train, length, roof), ',
       'and links, such as car:train = train:id; found ' ],
@@ -199,6 +157,29 @@ reason(orphans(Link, Keys)) -->
 reason(giveaway(Name)) -->
     [ '~w alone all but gives the class away; '-[Name],
       'if it is recorded after the class is known, leave it out' ].
+reason(needs_rows(Name, Given)) -->
+    [ '~q holds related rows, so it needs a list of them, each a list of values; found '-[Name] ],
+    brief(Given).
+reason(not_on_offer) -->
+    [ 'of the tests on related rows, only those that the learner found can be put at a node; ',
+      'take one of the candidates there' ].
+
+% Learning options
+
+reason(no_option(Option, Names)) -->
+    { functor(Option, Name, _) },
+    [ 'no option ' ],
+    brief(Option),
+    [ '; ' ],
+    suggestion(Name, Names).
+reason(bad_option(Name, Value, Type)) -->
+    [ '~w cannot be '-[Name] ],
+    brief(Value),
+    [ '; it must be ' ],
+    expected(Type).
+reason(table_option(related(_))) -->
+    !,
+    [ 'related/1 must be given when the table is made, to examples/4' ].
 reason(table_option(Option)) -->
     brief(Option),
     [ ' must be given when the table is read: to load_examples/3, or as a flag of pyid3 shell' ].
@@ -221,6 +202,10 @@ reason(conflict(rules_and_monotonic)) -->
 reason(conflict(monotonic_and(Strategy))) -->
     [ 'a tree cannot be kept monotonic if it classifies unknown values by ~w; '-[Strategy],
       'choose fractional, branch or common' ].
+reason(conflict(background_and_filling)) -->
+    [ 'with background knowledge, unknowns cannot be classified by common or surrogate values' ].
+reason(conflict(related_and_filling)) -->
+    [ 'with related tables, unknowns cannot be classified by common or surrogate values' ].
 reason(bad_cost(Given)) -->
     [ 'a cost is CLASS=N or ACTUAL:PREDICTED=N, as in yes=10; found ' ],
     brief(Given).
@@ -243,57 +228,37 @@ reason(bad_constraint(Given)) -->
 reason(unordered(Name)) -->
     [ 'the values of ~q have no order, so it cannot rise or fall; '-[Name],
       'use a column of numbers, dates or ordered categories' ].
-reason(bad_bound(Given)) -->
-    [ 'a bound must be such as income =< 50000 or age >= 18, with a value that the column ',
-      'can have; found ' ],
-    brief(Given).
-reason(bad_effort(Given)) -->
-    [ 'an effort is COLUMN=N, with a number above zero; found ' ],
-    brief(Given).
-reason(bad_group(Given)) -->
-    [ 'a one-hot group is two or more columns that hold 0 and 1, or false and true; found ' ],
-    brief(Given).
-reason(not_a_switch(Name)) -->
-    [ '~q has values other than 0 and 1, so it cannot be one of a one-hot group'-[Name] ].
-reason(crossed_bounds(Name)) -->
-    [ 'no value lies within the bounds of ~q; give the least first'-[Name] ].
-reason(bad_edit(Given)) -->
-    [ 'an edit is collapse(Node), relabel(Node, Class), threshold(Node, Number), ',
-      'round(Digits) or force(Node, Test); found ' ],
-    brief(Given).
-reason(no_node(Node, Count)) -->
-    { Last is Count - 1 },
-    [ 'there is no node ~q; they are numbered by their lines, from 1 to ~D, '-[Node, Last],
-      'and the root is 0' ].
-reason(bad_digits(Digits)) -->
-    [ 'cannot round to ~q significant digits; give from 1 to 15'-[Digits] ].
-reason(no_threshold(Number)) -->
-    [ 'cannot put ~q on a line that shows no threshold; '-[Number],
-      'give the number of a line such as `age <= 30`' ].
-reason(edits_clash(First, Second)) -->
-    [ 'the edits ' ], brief(First), [ ' and ' ], brief(Second),
-    [ ' change the same part of the tree; make one, and then the other' ].
-reason(edit_needs_data(Edit)) -->
-    (   { Edit == recount }
-    ->  [ 'this tree has no counts to go by' ]
-    ;   [ 'after ' ], brief(Edit), [ ' the counts would be wrong' ]
-    ),
-    [ '; give a table to count on, by --data, X and y, or the option data/1' ].
+reason(bad_folds(Count, Rows)) -->
+    [ 'cannot make ~q folds of ~D examples with a class; '-[Count, Rows],
+      'use from 2 folds up to one for each example' ].
+reason(pruning_set_type(Name, Kind)) -->
+    [ 'column ~q must be ~w in the pruning set, as it is in training'-[Name, Kind] ].
 reason(untaught(Option)) -->
     [ 'the working cannot be shown with ~w; leave that out'-[Option] ].
-reason(cannot_export(surrogates)) -->
-    [ 'this tree fills in unknown values by surrogate trees, which no export can express; ',
-      'learn it with another way of classifying unknowns' ].
-reason(cannot_export(common_pairs)) -->
-    [ 'this tree fills in common values at tests of two attributes, which no export can ',
-      'express; learn it without such tests, or with another way of classifying unknowns' ].
-reason(cannot_export(background)) -->
-    [ 'this model calls background knowledge, which no export can carry along; ',
-      'use predict, or learn it without' ].
-reason(cannot_export(no_form(Kind))) -->
-    [ 'tests of the kind ~q cannot be exported; give it a criterion_form/2'-[Kind] ].
-reason(cannot_reason(no_form(Kind))) -->
-    [ 'tests of the kind ~q cannot be run backwards; give it a criterion_form/2'-[Kind] ].
+
+% Scores, kinds of test and background knowledge that a user defines
+
+reason(not_defined(Option, Value, Known)) -->
+    reason(bad_option(Option, Value, oneof(Known))),
+    { memberchk(Option-Hook, [score-'score/3', tests-'proposed_test/4', algorithm-'preset/2']) },
+    [ ', or your own, which a file defines by pyid3:~w; '-[Hook] ],
+    how_to_load.
+reason(no_impurity(Score)) -->
+    [ 'the score ~w must be MODULE:NAME for a predicate NAME/2 of your own; '-[Score] ],
+    how_to_load.
+reason(bad_score_clause(Name, Impurity, Rule)) -->
+    [ 'the score ~q has the impurity ~q and the rule ~q; '-[Name, Impurity, Rule],
+      'the first must be MODULE:NAME for a predicate NAME/2 in a module of your own, ',
+      'and the second gain, ratio or joint' ].
+reason(bad_kind(Test, Fault)) -->
+    [ 'the test ' ], brief(Test), [ ' is not well defined: ' ],
+    fault(Fault).
+reason(bad_score(Predicate, Weights, Result)) -->
+    [ 'the score ~q must give a finite number, but for the weights ~q it '-[Predicate, Weights] ],
+    (   { Result = gave(Value) }
+    ->  [ 'gave ' ], brief(Value)
+    ;   [ 'failed' ]
+    ).
 reason(no_kind(Sign/2)) -->
     { memberchk(Sign, [=, \=, <, =<, >, >=]) },
     !,
@@ -303,32 +268,6 @@ reason(no_kind(Kind)) -->
     [ 'there is no kind of test ~q; check its spelling, '-[Kind],
       'or that a file defines it by pyid3:criterion_operands/3; ' ],
     how_to_load.
-reason(cannot_reason(rules)) -->
-    [ 'this works on a tree, and the model is a rule list' ].
-reason(cannot_reason(Kind)) -->
-    { \+ memberchk(Kind, [no_form(_), rules, background, related, filled_in]) },
-    [ 'this works on a tree, and the model is of the kind ~q'-[Kind] ].
-reason(needs_rules(ForTrees)) -->
-    [ 'this works on a rule list, such as induce_rules/2 gives; for a tree, use ~w'-[ForTrees] ].
-reason(cannot_reason(background)) -->
-    [ 'this needs to run every test backwards, which background knowledge cannot do; ',
-      'learn a tree without it' ].
-reason(cannot_reason(related)) -->
-    [ 'this needs to run every test backwards, and tests on related rows cannot be, ',
-      'so nothing is proved or refuted; ask why for one row, or learn without related tables' ].
-reason(needs_rows(Name, Given)) -->
-    [ '~q holds related rows, so it needs a list of them, each a list of values; found '-[Name] ],
-    brief(Given).
-reason(cannot_reason(filled_in)) -->
-    [ 'this would have to reason about values that the tree fills in; give the unknown ',
-      'values, or learn it with another way of classifying unknowns' ].
-reason(conflict(background_and_filling)) -->
-    [ 'with background knowledge, unknowns cannot be classified by common or surrogate values' ].
-reason(conflict(related_and_filling)) -->
-    [ 'with related tables, unknowns cannot be classified by common or surrogate values' ].
-reason(not_on_offer) -->
-    [ 'of the tests on related rows, only those that the learner found can be put at a node; ',
-      'take one of the candidates there' ].
 reason(unreadable_code) -->
     [ 'cannot read this Prolog file' ].
 reason(code_errors) -->
@@ -356,6 +295,16 @@ reason(background_endless(Culprit, Limit)) -->
 reason(background_not_number(Call, Result)) -->
     [ 'background knowledge: ' ], brief(Call), [ ' gave ' ], brief(Result),
     [ ', where a finite number is needed' ].
+
+% Examples to classify
+
+reason(late_text(String)) -->
+    [ 'a category is an atom, and ~q is a string; '-[String],
+      'use an atom, or bind it before the call, which converts it' ].
+reason(numbered_test(Test)) -->
+    brief(Test),
+    [ ' reads attributes by number, so the example must give their values in order, ',
+      'as in [sunny, cts(85)]; named_example/3 makes that from names' ].
 reason(bad_values(Given, Width)) -->
     [ 'expected [Name = Value, ...] or all ~d values, found '-[Width] ],
     brief(Given).
@@ -374,36 +323,20 @@ reason(not_numeric(N, Value)) -->
     ->  [ '; write cts(~w)'-[Value] ]
     ;   []
     ).
-reason(needs_model(Given)) -->
-    [ 'expected a model, found ~W; '-[Given, [quoted(true), max_depth(3)]],
-      'tree_model(Tree, Data, Model) makes one from a tree and its table' ].
 reason(no_class(Given, Classes)) -->
     [ 'no class ~q; '-[Given] ],
     suggestion(Given, Classes).
 reason(no_value(Given, Name, Values)) -->
     [ '~q has no value ~q; '-[Name, Given] ],
     suggestion(Given, Values).
-reason(bad_claim(Claim)) -->
-    [ 'expected always(Class), never(Class), monotonic(Name = Class) or if(Premise, Claim), ',
-      'found ' ],
-    brief(Claim).
-reason(types_differ(Name)) -->
-    [ 'the two models give ~q different types, so they cannot be compared'-[Name] ].
-reason(no_answer(Name)) -->
-    [ 'the input ended before ~q was answered'-[Name] ].
-reason(no_branch(Step, Branches)) -->
-    brief(Step),
-    [ ' is no branch here; the branches are ' ],
-    brief(Branches).
-reason(cannot_split(Test)) -->
-    [ 'the cases at this node cannot be split by ' ],
-    brief(Test).
-reason(other_table) -->
-    [ 'this is not the table that the model was learned from' ].
-reason(no_current_table) -->
-    [ 'this needs the training table; start the shell with DATA in place of a model' ].
-reason(pruning_set_type(Name, Kind)) -->
-    [ 'column ~q must be ~w in the pruning set, as it is in training'-[Name, Kind] ].
+
+% Models, their files and their exports
+
+reason(needs_model(Given)) -->
+    [ 'expected a model, found ~W; '-[Given, [quoted(true), max_depth(3)]],
+      'tree_model(Tree, Data, Model) makes one from a tree and its table' ].
+reason(needs_rules(ForTrees)) -->
+    [ 'this works on a rule list, such as induce_rules/2 gives; for a tree, use ~w'-[ForTrees] ].
 reason(not_a_model(Why)) -->
     [ 'not a whole pyid3 model: ' ],
     damage(Why),
@@ -414,6 +347,104 @@ reason(malformed(Part, Term)) -->
     form(Part).
 reason(newer_format(Version)) -->
     [ 'this model has format version ~q, which needs a newer pyid3'-[Version] ].
+reason(cannot_export(surrogates)) -->
+    [ 'this tree fills in unknown values by surrogate trees, which no export can express; ',
+      'learn it with another way of classifying unknowns' ].
+reason(cannot_export(common_pairs)) -->
+    [ 'this tree fills in common values at tests of two attributes, which no export can ',
+      'express; learn it without such tests, or with another way of classifying unknowns' ].
+reason(cannot_export(background)) -->
+    [ 'this model calls background knowledge, which no export can carry along; ',
+      'use predict, or learn it without' ].
+reason(cannot_export(no_form(Kind))) -->
+    [ 'tests of the kind ~q cannot be exported; give it a criterion_form/2'-[Kind] ].
+
+% Steering and editing a tree
+
+reason(not_open) -->
+    [ 'that node has been decided already; ask for the open nodes again' ].
+reason(no_branch(Step, Branches)) -->
+    brief(Step),
+    [ ' is no branch here; the branches are ' ],
+    brief(Branches).
+reason(cannot_split(Test)) -->
+    [ 'the cases at this node cannot be split by ' ],
+    brief(Test).
+reason(other_table) -->
+    [ 'this is not the table that the model was learned from' ].
+reason(bad_edit(Given)) -->
+    [ 'an edit is collapse(Node), relabel(Node, Class), threshold(Node, Number), ',
+      'round(Digits) or force(Node, Test); found ' ],
+    brief(Given).
+reason(no_node(Node, Count)) -->
+    { Last is Count - 1 },
+    [ 'there is no node ~q; they are numbered by their lines, from 1 to ~D, '-[Node, Last],
+      'and the root is 0' ].
+reason(bad_digits(Digits)) -->
+    [ 'cannot round to ~q significant digits; give from 1 to 15'-[Digits] ].
+reason(no_threshold(Number)) -->
+    [ 'cannot put ~q on a line that shows no threshold; '-[Number],
+      'give the number of a line such as `age <= 30`' ].
+reason(edits_clash(First, Second)) -->
+    [ 'the edits ' ], brief(First), [ ' and ' ], brief(Second),
+    [ ' change the same part of the tree; make one, and then the other' ].
+reason(edit_needs_data(Edit)) -->
+    (   { Edit == recount }
+    ->  [ 'this tree has no counts to go by' ]
+    ;   [ 'after ' ], brief(Edit), [ ' the counts would be wrong' ]
+    ),
+    [ '; give a table to count on, by --data, X and y, or the option data/1' ].
+
+% Reasoning
+
+reason(cannot_reason(no_form(Kind))) -->
+    [ 'tests of the kind ~q cannot be run backwards; give it a criterion_form/2'-[Kind] ].
+reason(cannot_reason(rules)) -->
+    [ 'this works on a tree, and the model is a rule list' ].
+reason(cannot_reason(Kind)) -->
+    { \+ memberchk(Kind, [no_form(_), rules, background, related, filled_in]) },
+    [ 'this works on a tree, and the model is of the kind ~q'-[Kind] ].
+reason(cannot_reason(background)) -->
+    [ 'this needs to run every test backwards, which background knowledge cannot do; ',
+      'learn a tree without it' ].
+reason(cannot_reason(related)) -->
+    [ 'this needs to run every test backwards, and tests on related rows cannot be, ',
+      'so nothing is proved or refuted; ask why for one row, or learn without related tables' ].
+reason(cannot_reason(filled_in)) -->
+    [ 'this would have to reason about values that the tree fills in; give the unknown ',
+      'values, or learn it with another way of classifying unknowns' ].
+reason(bad_claim(Claim)) -->
+    [ 'expected always(Class), never(Class), monotonic(Name = Class) or if(Premise, Claim), ',
+      'found ' ],
+    brief(Claim).
+reason(types_differ(Name)) -->
+    [ 'the two models give ~q different types, so they cannot be compared'-[Name] ].
+reason(bad_bound(Given)) -->
+    [ 'a bound must be such as income =< 50000 or age >= 18, with a value that the column ',
+      'can have; found ' ],
+    brief(Given).
+reason(bad_effort(Given)) -->
+    [ 'an effort is COLUMN=N, with a number above zero; found ' ],
+    brief(Given).
+reason(bad_group(Given)) -->
+    [ 'a one-hot group is two or more columns that hold 0 and 1, or false and true; found ' ],
+    brief(Given).
+reason(not_a_switch(Name)) -->
+    [ '~q has values other than 0 and 1, so it cannot be one of a one-hot group'-[Name] ].
+reason(crossed_bounds(Name)) -->
+    [ 'no value lies within the bounds of ~q; give the least first'-[Name] ].
+
+% The prompt
+
+reason(no_topic(Topic, Names)) -->
+    [ 'pyid3 has no predicate ~q; '-[Topic] ],
+    suggestion(Topic, Names).
+reason(no_answer(Name)) -->
+    [ 'the input ended before ~q was answered'-[Name] ].
+reason(no_current_table) -->
+    [ 'this needs the training table; start the shell with DATA in place of a model' ].
+
+% Parts of messages
 
 mistake(Key) -->
     (   { Key = Actual-Predicted }
