@@ -42,6 +42,19 @@ def test_every_source_gives_the_same_table(rows, tmp_path):
     assert nested(tmp_path / "customers.csv", table=None).to_dict() == expected.to_dict()
 
 
+def test_files_that_could_each_be_one_table(write):
+    main = write("people.csv", "id,y\n1,a\n2,b\n")
+    for year in 2023, 2024:
+        write(f"orders.{year}.csv", f"who,year\n1,{year}\n")
+    options = {"table": "people", "links": "orders.who=people.id"}
+    with pytest.raises(DataError, match=r"orders.2023.csv.*orders.2024.csv.* could each be"):
+        read_table(main, **options)
+    write("orders.csv", "who,year\n2,1999\n")
+    for source in main, main.parent:
+        [orders, _] = read_table(source, **options).to_dict().values()
+        assert orders == [[], [{"year": 1999}]]
+
+
 def test_prolog_reads_its_own_predicates_alike(rows, tmp_path):
     undated = {
         n: [{k: v for k, v in row.items() if k not in ("joined", "sent")} for row in each]

@@ -84,21 +84,35 @@ class _Database(Tables):
 
 
 class _Folder(Tables):
-    """A table is called after its file. If two share a name, the suffix of `path` decides."""
+    """A table is called after its file, up to the first dot.
+
+    Of several files for one name, that with the suffix of `path` is taken, or else the plainest.
+    """
 
     def __init__(self, path: Path, layout: Layout) -> None:
         folder = path if path.is_dir() else path.parent
-        files = [each for each in sorted(folder.iterdir()) if _may_be_table(each)]
-        files.sort(key=lambda each: each.suffixes == path.suffixes)
-        self._files = {_stem(each): each for each in files}
+        self._suffixes = path.suffixes
+        self._files: dict[str, list[Path]] = {}
+        for file in sorted(filter(_may_be_table, folder.iterdir())):
+            self._files.setdefault(_stem(file), []).append(file)
         if not path.is_dir():
             self.chosen = _stem(path)
-            self._files[self.chosen] = path
+            self._files[self.chosen] = [path]
         self._layout = Layout(layout.encoding, layout.header)
         super().__init__(f"the folder {folder}", sorted(self._files))
 
     def _raw(self, name: str) -> RawTable:
-        return read_raw(self._files[name], self._layout)
+        best = max(reversed(self._files[name]), key=self._fitness)
+        alike = [each for each in self._files[name] if each.suffix == best.suffix]
+        if len(rivals := [e.name for e in alike if self._fitness(e) == self._fitness(best)]) > 1:
+            raise DataError(
+                f"{self.source}: {listing(rivals)} could each be the table {name!r}; "
+                "join them into one file, or give them names that differ before the first dot"
+            )
+        return read_raw(best, self._layout)
+
+    def _fitness(self, file: Path) -> tuple[bool, int]:
+        return file.suffixes == self._suffixes, -len(file.suffixes)
 
 
 def _stem(path: Path) -> str:
