@@ -8,6 +8,8 @@ from typing import Self
 
 from pyid3.browse.grid import Grid, digest_of
 
+_FORMAT = 1
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -34,16 +36,18 @@ class Work:
 
     def json(self) -> str:
         marks = list(map(vars, self.marks))
-        return json.dumps({"format": 1, "marks": marks, "left_out": sorted(self.left_out)})
+        return json.dumps({"format": _FORMAT, "marks": marks, "left_out": sorted(self.left_out)})
 
     @classmethod
     def from_json(cls, text: bytes) -> Self:
         found = json.loads(text)
+        if found["format"] != _FORMAT:
+            raise ValueError("the marks were kept by a later release")
         marks = (
-            Mark(int(each["row"]), tuple(each["columns"]), each["digest"], bool(each["wanted"]))
-            for each in found["marks"]
+            Mark(int(e["row"]), tuple(map(str, e["columns"])), str(e["digest"]), bool(e["wanted"]))
+            for e in found["marks"]
         )
-        return cls(tuple(marks), frozenset(found["left_out"]))
+        return cls(tuple(marks), frozenset(map(str, found["left_out"])))
 
 
 def placed(marks: Sequence[Mark], grid: Grid) -> dict[int, Mark]:

@@ -175,6 +175,16 @@ def test_the_first_format_of_kept_marks(write):
     assert marks_of(served(path)) == {"b": False}
 
 
+@pytest.mark.parametrize(
+    ("whole", "damaged"),
+    [('["name", ', '[["name"], '), ('"digest": ', '"digest": [], "x": '), (": 1,", ": 2,")],
+)
+def test_kept_marks_that_are_damaged_are_not_used(write, whole, damaged):
+    mark(served(path := write("t.csv", "name,age\na,1\nb,9\n")), (0, True))
+    kept_files()[0].write_text(kept_files()[0].read_text().replace(whole, damaged))
+    assert marks_of(served(path)) == {}
+
+
 def test_trouble_with_keeping_is_told_and_browsing_goes_on(write, monkeypatch):
     mark(served(path := write("t.csv", "name,age\na,1\nb,9\n")), (0, True))
     kept_files()[0].write_text("{")
