@@ -3,7 +3,7 @@
             shared_out/4                % +Workers, :Work, +Items, -Results
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [nth1/3]).
+:- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(limits, [enlarge_stacks/0, stack_limit/1]).
 
 /** <module> Sharing work among threads
@@ -26,27 +26,38 @@ with_workers(Jobs, Shared, Workers, Goal) :-
     current_prolog_flag(cpu_count, Cores),
     ( Jobs < 0 -> Others is Cores - 1 ; Others is min(Jobs, Cores) - 1 ),
     (   Others > 0
-    ->  length(Threads, Others),
-        setup_call_catcher_cleanup(hired(Shared, Workers, Threads), once(Goal), Ending,
-                                   dismissed(Ending, Workers, Threads))
+    ->  Workers = team(Shared, _Tasks, _Outcomes),
+        setup_call_cleanup(open_queues(Workers), with_threads(Others, Workers, Goal),
+                           close_queues(Workers))
     ;   Workers = alone(Shared),
         once(Goal)
     ).
 
-hired(Shared, Team, Threads) :-
-    Team = team(Shared, Tasks, Outcomes),
-    maplist(message_queue_create, [Tasks, Outcomes]),
-    maplist(started(Team), Threads).
+open_queues(team(_, Tasks, Outcomes)) :-
+    maplist(message_queue_create, [Tasks, Outcomes]).
 
-started(Team, Thread) :-
+close_queues(team(_, Tasks, Outcomes)) :-
+    forall(( member(Queue, [Tasks, Outcomes]), is_open(Queue) ), message_queue_destroy(Queue)).
+
+is_open(Queue) :-
+    catch(message_queue_property(Queue, size(_)), error(existence_error(_, _), _), fail).
+
+with_threads(0, _, Goal) :-
+    !,
+    once(Goal).
+with_threads(Count, Team, Goal) :-
     stack_limit(Limit),
-    thread_create(serve(Team), Thread, [stack_limit(Limit)]).
+    Left is Count - 1,
+    setup_call_catcher_cleanup(thread_create(serve(Team), Thread, [stack_limit(Limit)]),
+                               with_threads(Left, Team, Goal),
+                               Ending,
+                               dismiss(Ending, Team, Thread)).
 
 % A thread ends when it finds its queues gone. After an error or Ctrl-C it may still be busy.
-dismissed(Ending, team(_, Tasks, Outcomes), Threads) :-
-    maplist(message_queue_destroy, [Tasks, Outcomes]),
-    ( Ending == exit -> true ; maplist(interrupt, Threads) ),
-    maplist(thread_join, Threads, _).
+dismiss(Ending, Team, Thread) :-
+    close_queues(Team),
+    ( Ending == exit -> true ; interrupt(Thread) ),
+    thread_join(Thread, _).
 
 interrupt(Thread) :-
     catch(thread_signal(Thread, throw(dismissed)), error(existence_error(_, _), _), true).
@@ -87,6 +98,9 @@ lend_a_hand(Shared, Tasks, Outcomes) :-
     ;   true
     ).
 
+% The caller meets the outcome as if it had done the work itself.
 result(result(Result), Result).
 result(thrown(Ball), _) :-
     throw(Ball).
+result(failed, _) :-
+    fail.
