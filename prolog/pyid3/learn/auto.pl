@@ -9,6 +9,7 @@
 :- use_module('../prune/prune', [held_out_loss/4, pruned/5]).
 :- use_module('../search/cases', [merged/2, prepared/3]).
 :- use_module('../search/draws', [dealt/4]).
+:- use_module('../search/subsets', [very_many/1]).
 :- use_module('../search/unknowns', [cases_weight/2]).
 :- use_module('../workers', [shared_out/4, with_workers/4]).
 :- use_module(grow, [buildtree/4, grown_leaves/2]).
@@ -28,6 +29,12 @@ those changes to the settings. The _bench_ is bench(Workers, Settings, Folds).
 
 % A larger tree must save a held-out error for every four leaves that it adds.
 leaf_cost(0.25).
+
+first_confidence(0.1).
+other_confidences([0.25, 0.02]).
+
+% No more folds are made once so many cases have been held out.
+enough_held_out(4000).
 
 %!  auto_settings(+Cases, +Settings0:dict, -Settings:dict) is det.
 %
@@ -64,7 +71,7 @@ given(Settings, Name, Value) :-
     get_dict(given, Settings, Given),
     get_dict(Name, Given, Value).
 
-% The search for subsets is cubic in the number of values.
+% Subsets of very many values are slow to find, and too long to read.
 split_styles(Settings, Styles) :-
     get_dict(domains, Settings, Domains),
     findall(Count, ( arg(_, Domains, nominal(Values)),
@@ -76,7 +83,7 @@ split_styles(Settings, Styles) :-
     ;   \+ ( member(Count, Counts), Count > 2 )
     ->  Styles = [multiway]
     ;   member(Count, Counts),
-        Count > 64
+        very_many(Count)
     ->  Styles = [binary, multiway]
     ;   Styles = [binary, subsets, multiway]
     ).
@@ -85,7 +92,7 @@ starting_point(Settings, Style,
                _{splits: Style, pairs: false, confidence: Confidence, prune: Prune}) :-
     (   given(Settings, confidence, Confidence)
     ->  true
-    ;   Confidence = 0.1
+    ;   first_confidence(Confidence)
     ),
     (   get_dict(prune, Settings, Prune),
         Prune \== reduced
@@ -93,7 +100,7 @@ starting_point(Settings, Style,
     ;   Prune = error
     ).
 
-% Each fold is fold(Cases, HeldOut). A few thousand held-out cases are enough.
+% Each fold is fold(Cases, HeldOut).
 folds(All0, Styles, Settings, Folds) :-
     (   Styles = [_]
     ->  Count = 10
@@ -105,7 +112,8 @@ folds(All0, Styles, Settings, Folds) :-
     enough_folds(Lots, [], 0, Folds).
 
 enough_folds(Lots, Earlier, Tested, Folds) :-
-    (   Tested < 4000,
+    (   enough_held_out(Enough),
+        Tested < Enough,
         Lots = [HeldOut|Later]
     ->  append(Earlier, Later, Others),
         merged(Others, Cases),
@@ -137,7 +145,8 @@ best_pruning(Bench, Middle, Best) :-
     Middle = trial(Changes, Grown, _),
     (   get_dict(prune, Settings, error),
         \+ given(Settings, confidence, _)
-    ->  maplist(put_dict(confidence, Changes), [0.25, 0.02], Alternatives),
+    ->  other_confidences(Confidences),
+        maplist(put_dict(confidence, Changes), Confidences, Alternatives),
         findall(task(Each, N, grown(Tree)), ( member(Each, Alternatives), nth1(N, Grown, Tree) ),
                 Tasks),
         trials(Bench, Alternatives, Tasks, Others),

@@ -1,7 +1,8 @@
 :- module(pyid3_subsets,
           [ multiway_offer/5,           % +N, +Branches, +Unknown, +Settings, -Offer
             subsets_offer/5,            % +N, +Bins, +Unknown, +Settings, -Offer
-            grouped_test/4              % +N, +CodeSets, +Settings, -Test
+            grouped_test/4,             % +N, +CodeSets, +Settings, -Test
+            very_many/1                 % +Values
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4, numlist/3, same_length/2]).
@@ -66,6 +67,10 @@ grouped_test(N, CodeSets, Settings, switch(attr(N), Keys)) :-
     ;   Groups = CodeSets
     ),
     maplist(block_key(Declared), Groups, Keys).
+
+%!  very_many(+Values:integer) is semidet.
+%
+%   So many values are too many to merge one pair at a time.
 
 very_many(Values) :-
     Values > 64.
