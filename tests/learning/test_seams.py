@@ -16,7 +16,7 @@ from pyid3.options import OPTIONS
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
 ADDITIONS = TESTS / "learning" / "additions.pl"
-MANUAL = (ROOT / "docs/architecture.md").read_text()
+MANUAL = (ROOT / "docs/how-to/extend.md").read_text()
 EXAMPLES = dict(re.findall(r"^```\w+ file=(\S+)\n(.*?)^```$", MANUAL, re.M | re.S))
 
 
