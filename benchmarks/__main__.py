@@ -4,7 +4,18 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, browsing, cores, decisions, related, scale, small, speed, waits
+from benchmarks import (
+    accuracy,
+    browsing,
+    cores,
+    decisions,
+    related,
+    scale,
+    searches,
+    small,
+    speed,
+    waits,
+)
 from benchmarks.measure import arff_files
 from pyid3 import query
 
@@ -14,6 +25,7 @@ SECTIONS = {
     "reading": waits.reading,
     "predicting": waits.predicting,
     "levels": waits.levels,
+    "searches": searches.searches,
     "jobs": cores.jobs,
     "features": speed.features,
     "rows": scale.rows,

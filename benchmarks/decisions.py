@@ -21,7 +21,7 @@ PEERS = {
 }
 
 
-def _tables(files):
+def rare_tables(files):
     """Those in a folder `rare` beside the data, each with its folds, or else a synthetic one."""
     paths = sorted(next(iter(files.values())).parent.parent.glob("rare/*.csv*")) if files else []
     for path in paths:
@@ -34,7 +34,7 @@ def _tables(files):
         yield "mixed", frame, np.arange(len(frame)) % 10
 
 
-def _rare_class(frame):
+def rare_class(frame):
     return frame.iloc[:, -1].value_counts().index[-1]
 
 
@@ -56,7 +56,7 @@ def _figures(learner, X, y, rare, folds):
 def _quality(tables):
     found = []
     for name, frame, folds in tables:
-        X, y, rare = frame.iloc[:, :-1], frame.iloc[:, -1], _rare_class(frame)
+        X, y, rare = frame.iloc[:, :-1], frame.iloc[:, -1], rare_class(frame)
         peers = (_figures(each, pd.get_dummies(X), y, rare, folds)[:2] for each in PEERS.values())
         ours = _figures(TreeClassifier(costs={rare: COST}), X, y, rare, folds)
         found.append([*ours, *(figure for peer in peers for figure in peer)])
@@ -66,7 +66,7 @@ def _quality(tables):
 
 def _speed(tables):
     for name, frame, _ in tables:
-        costs = {_rare_class(frame): COST}
+        costs = {rare_class(frame): COST}
         plain, priced = (median_seconds(partial(fit, frame, costs=each)) for each in (None, costs))
         model = fit(frame, costs=costs)
         whole = frame.iloc[:, :-1].sample(100_000, replace=True, random_state=0)
@@ -80,7 +80,7 @@ def _speed(tables):
 
 
 def decisions(files):
-    tables = list(_tables(files))
+    tables = list(rare_tables(files))
     header = ["table", "AUC", "cost", "leaves", *(x for n in PEERS for x in (f"{n}: AUC", "cost"))]
     print_table(f"Missing the rare class costs {COST}", header, _quality(tables))
     header = ["table", "fit ÷ c45", "reasons ÷ predict", "with 10% unknown"]
