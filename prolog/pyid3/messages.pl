@@ -110,6 +110,8 @@ reason(bad_type(Name, Type)) -->
       'time, duration or string' ].
 reason(cannot_write) -->
     [ 'cannot write this file; check that its folder exists and may be written to' ].
+reason(is_being_read) -->
+    [ 'this is the file being read; write to another' ].
 reason(needs_converting) -->
     [ 'Prolog reads clean CSV and term files; use `pyid3 convert` or `pyid3 shell` for this one' ].
 reason(variable) -->

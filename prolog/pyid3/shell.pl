@@ -42,13 +42,13 @@ Global variables hold the two, because a tree may be too deep to assert.
 
 :- public start/0.
 
-% The program's argument names a file that holds start(DataOrNone, Model).
+% The program's argument names a file that holds start(Source, DataOrNone, Model).
 start :-
     load_inherited_extensions,
     current_prolog_flag(argv, Arguments),
     last(Arguments, File),
     enlarge_stacks,
-    read_term_file(File, [_-start(Data, model(Schema, Options, Given))]),
+    read_term_file(File, [_-start(Source, Data, model(Schema, Options, Given))]),
     set_prolog_flag(answer_write_options,
                     [quoted(true), portray(true), max_depth(0), spacing(next_argument)]),
     set_prolog_flag(debug_on_error, false),     % the tracer would read the next query as keys
@@ -57,7 +57,8 @@ start :-
     nb_setval(pyid3_model, model(Schema, Options, Body)),
     (   Data == none
     ->  true
-    ;   nb_setval(pyid3_data, Data)
+    ;   nb_setval(pyid3_data, Data),
+        nb_setval(pyid3_source, Source)
     ),
     banner.
 
@@ -176,11 +177,15 @@ candidates(Path) :-
 
 %!  save(+File) is det.
 %
-%   Write the current model to a model file.
+%   Write the current model to a model file, which may not be the table that was opened.
 
 save(File) :-
-    model(Model),
-    save_model(File, Model).
+    (   nb_current(pyid3_source, Source),
+        same_file(Source, File)
+    ->  refuse(at(File, is_being_read))
+    ;   model(Model),
+        save_model(File, Model)
+    ).
 
 %!  classify(?Example:list, ?Class) is nondet.
 %

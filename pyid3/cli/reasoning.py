@@ -255,9 +255,8 @@ def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
     environment = {**os.environ, **unicode_locale()}
     with tempfile.TemporaryDirectory() as folder:
         start = Path(folder, "start.pl")
-        start.write_text(
-            format_term(Term("start", *_holdings(source, options, reader))) + ".\n", "utf-8"
-        )
+        held = Term("start", str(Path(source).absolute()), *_holdings(source, options, reader))
+        start.write_text(format_term(held) + ".\n", "utf-8")
         goal = "use_module(library(pyid3)), use_module(library(pyid3/shell)), pyid3_shell:start"
         command = ["swipl", "-q", "-p", f"library={PROLOG}", "-g", goal, "--", str(start)]
         usual = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for Prolog to handle

@@ -39,9 +39,7 @@ test(one_list_of_options_serves_both, Class == true) :-
     decide(Tree, [rain, no], Class).
 
 test(semicolons, error(pyid3(at(_, other_separator)))) :-
-    tmp_file_stream(text, File, Out),
-    format(Out, 'a;b~nx;yes~n', []),
-    close(Out),
+    scratch_file(csv, 'a;b~nx;yes~n', File),
     load_examples(File, _).
 
 test(steering_keeps_the_algorithm, Best == (outlook = overcast)) :-
@@ -58,5 +56,16 @@ test(a_debt_is_not_made_negative, Changes == [income = 1]) :-
                Model),
     what_if(Model, [income = 0, debt = 0], yes, Changes),
     assertion(what_if(Model, [income = 0, debt = 0], yes, [debt = -1], [fixed([income])])).
+
+scratch_file(Extension, Text, File) :-
+    tmp_file_stream(File, Out, [extension(Extension)]),
+    format(Out, Text, []),
+    close(Out).
+
+test(loaded_facts_are_not_saved_over, error(pyid3(at(_, is_being_read)))) :-
+    scratch_file(pl, 'some_fact(1).~n', File),
+    consult(File),
+    golf(data(Schema, _), Tree),
+    save_model(File, model(Schema, [], Tree)).
 
 :- end_tests(mistakes).

@@ -107,3 +107,11 @@ def test_the_shell_keeps_the_type_of_the_labels(tmp_path):
     command = [sys.executable, "-m", "pyid3", "shell", "m.pl"]
     subprocess.run(command, input=b"save('again.pl').", cwd=tmp_path, capture_output=True)
     assert (tmp_path / "again.pl").read_text() == (tmp_path / "m.pl").read_text()
+
+
+def test_the_shell_does_not_save_over_its_table(write, tmp_path):
+    table = write("t.csv", text := "x,y\n1,a\n2,a\n8,b\n9,b\n")
+    command = [sys.executable, "-m", "pyid3", "shell", "t.csv"]
+    result = subprocess.run(command, input=b"save('./t.csv').", cwd=tmp_path, capture_output=True)
+    assert b"is the file being read" in result.stderr
+    assert table.read_text() == text

@@ -18,7 +18,11 @@ This is the only writer of model files, so Python and Prolog save a model alike.
 %!  save_model(+File, +Model) is det.
 %
 %   File is replaced whole or not at all. Python and load_model/2 can read it.
+%   A program that is loaded, such as the facts that Model was learned from, is never replaced.
 
+save_model(File, _) :-
+    is_loaded_program(File),
+    refuse(at(File, is_being_read)).
 save_model(File, Model) :-
     with_output_to(string(Text), write_model(Model)),
     current_prolog_flag(pid, Process),
@@ -29,6 +33,12 @@ save_model(File, Model) :-
     ;   catch(delete_file(Draft), error(_, _), true),
         refuse(at(File, cannot_write))
     ).
+
+is_loaded_program(File) :-
+    exists_file(File),
+    source_file(Source),
+    same_file(Source, File),
+    \+ source_file(_:pyid3_model(_), Source).
 
 replace(File, Draft, Text) :-
     setup_call_cleanup(open(Draft, write, Out, [encoding(utf8)]), write(Out, Text), close(Out)),
