@@ -36,8 +36,9 @@ A version never changes, so a model that names one always gives the same answers
 
 %!  load_background(+File) is det.
 %
-%   Run File as Prolog code, for the trees and tests that have no background of
-%   their own. A model that is loaded or made from now on keeps it.
+%   Run File as Prolog code, for the trees and tests that call background knowledge and have
+%   none of their own. Use it before load_model/2. To learn with File, give induce/3 the
+%   option background(File) instead.
 
 load_background(File) :-
     background_version(File, Version),
@@ -69,7 +70,7 @@ background_columns(File, Names) :-
 %!  background_version(+File, -Version:atom) is det.
 
 background_version(Spec, Version) :-
-    (   absolute_file_name(Spec, File, [access(read), file_errors(fail)]),
+    (   absolute_file_name(Spec, File, [extensions(['', pl]), access(read), file_errors(fail)]),
         exists_file(File)
     ->  gensym(pyid3_background_, Module),
         with_mutex(pyid3_background,
@@ -168,8 +169,10 @@ guarded(Culprit, Goal) :-
     ;   true
     ).
 
+% These come from outside, and only happen to strike while the goal runs.
 blame(Culprit, Error) :-
-    (   memberchk(Error, [cancelled, '$aborted', unwind(_)])
+    (   memberchk(Error, [ cancelled, dismissed, '$aborted', unwind(_), time_limit_exceeded,
+                           time_limit_exceeded(_) ])
     ->  throw(Error)
     ;   refuse(background_threw(Culprit, Error))
     ).
