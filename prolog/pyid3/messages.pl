@@ -284,6 +284,9 @@ reason(bad_declaration(Goal)) -->
 reason(needs_background(Name)) -->
     [ 'the model calls ~q, which no loaded background file declares; '-[Name],
       'name its own file with --background, background= or load_background/1' ].
+reason(assumes_background(File)) -->
+    [ 'this model will use ~w, the one loaded background file that fits; '-[File],
+      'to use another, call load_background/1 first' ].
 reason(background_threw(Culprit, Error)) -->
     { (   Error = error(Formal, _)
       ->  true

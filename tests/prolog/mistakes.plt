@@ -8,6 +8,13 @@ golf(Data, Tree) :-
     load_examples(golf, Data),
     induce(Data, Tree).
 
+:- dynamic heard/1.
+
+told(Goal, Reasons) :-
+    Hook = (user:thread_message_hook(error(pyid3(Reason), _), _, _) :- assertz(heard(Reason))),
+    setup_call_cleanup(asserta(Hook, Clause), Goal, erase(Clause)),
+    findall(Each, retract(heard(Each)), Reasons).
+
 slip(decide(T, [sunny, 85, 70, false], _), _, T, not_numeric(3, 70)).
 slip(class_probabilities(T, [sunny, 85, 70, false], _), _, T, not_numeric(3, 70)).
 slip(decide(T, [sunny], _), _, T, short_example(3, [sunny])).
@@ -73,5 +80,15 @@ test(a_time_limit_is_not_blamed_on_the_background, throws(time_limit_exceeded)) 
     file_name_extension(Base, pl, File),
     load_examples(golf, Data),
     call_with_time_limit(0.5, induce(Data, _, [background(Base)])).
+
+test(a_background_that_was_not_named_is_mentioned, Told == [File]) :-
+    scratch_file(pl, 'background_test(dull(attr(outlook))).~ndull(overcast).~n', File),
+    load_examples(golf, Data),
+    induce(Data, Tree, [background(File), algorithm(id3), ignore([outlook])]),
+    tree_model(Tree, Data, Model),
+    tmp_file(model, Saved),
+    save_model(Saved, Model),
+    told(load_model(Saved, _), Reasons),
+    findall(Each, member(at(_, assumes_background(Each)), Reasons), Told).
 
 :- end_tests(mistakes).

@@ -3,6 +3,7 @@
             background_version/2,       % +File, -Version
             background_columns/2,       % +File, -Names
             loaded_version/2,           % ?File, ?Version
+            named_version/1,            % ?Version
             declared/3,                 % ?Version, ?Declaration, ?Module
             default_version/2,          % +Declaration, -Version
             guarded/2                   % +Culprit, :Goal
@@ -30,9 +31,11 @@ A version never changes, so a model that names one always gives the same answers
 :- thread_local loading/2.
 
 %!  loaded_version(?File, ?Version) is nondet.
+%!  named_version(?Version) is semidet.
 %!  declared(?Version, ?Declaration, ?Module) is nondet.
 %
-%   The latest version comes first. A Declaration is holds(Goal) or value(Goal).
+%   The latest version comes first, and the named one is that of load_background/1.
+%   A Declaration is holds(Goal) or value(Goal).
 
 %!  load_background(+File) is det.
 %

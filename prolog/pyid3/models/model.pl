@@ -15,7 +15,8 @@
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(kinds, [model_body/3, model_says/2]).
-:- use_module(own_background, [with_default_background/2, without_background/2]).
+:- use_module(own_background, [ assumed_background/2, with_default_background/2,
+                                without_background/2 ]).
 :- use_module(remainder, [knowing_classes/3]).
 
 /** <module> Model files
@@ -40,6 +41,8 @@ load_model(File, Model) :-
                         clauses_model(Clauses, File, model(Schema, Options, Read)),
                         with_default_background(Read, Body)
                       )),
+    forall(assumed_background(Body, Knowledge),
+           print_message(informational, error(pyid3(at(File, assumes_background(Knowledge))), _))),
     Model = model(Schema, Options, Body).
 
 %!  tree_model(+Tree, +Names, -Model) is det.

@@ -1,12 +1,13 @@
 :- module(pyid3_own_background,
           [ with_background/3,          % +Version, +Body0, -Body
             without_background/2,       % +Body0, -Body
+            assumed_background/2,       % +Body, -File
             with_default_background/2,  % +Body0, -Body
             with_background_file/3      % +File, +Body0, -Body
           ]).
 :- use_module(library(lists), [append/3, delete/3, member/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- autoload('../criteria/background', [background_version/2, loaded_version/2]).
+:- autoload('../criteria/background', [background_version/2, loaded_version/2, named_version/1]).
 :- use_module('../criteria/conditions', [condition_test/3]).
 :- use_module('../criteria/goals', [goal_version/2]).
 :- use_module('../criteria/test', [test_goal/2]).
@@ -81,8 +82,19 @@ with_background_file(File, Body0, Body) :-
         with_background(Version, Body0, Body)
     ).
 
+%!  assumed_background(+Body, -File) is semidet.
+%
+%   Body calls the knowledge in File, although load_background/1 has not named it.
+
+assumed_background(Body, File) :-
+    body_background(Body, Version, File),
+    \+ named_version(Version).
+
 has_background(Body) :-
+    body_background(Body, _, _).
+
+body_background(Body, Version, File) :-
     model_says(Body, node(seen(Facts, _))),
     memberchk(background(Version), Facts),
-    loaded_version(_, Version),
+    loaded_version(File, Version),
     !.
