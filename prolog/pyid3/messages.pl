@@ -119,6 +119,12 @@ reason(variable) -->
 reason(not_a_table_clause(Clause)) -->
     [ 'expected attribute(Name, Type) or example([Value, ...]), found ' ],
     brief(Clause).
+reason(numbers_as_categories(Name, Word)) -->
+    [ '~q is taken as categories, because it has ~q among its numbers; '-[Name, Word],
+      'write ? for an unknown value, or give nominal([~q]) if that is meant'-[Name] ].
+reason(dates_as_categories(Name)) -->
+    [ 'the dates of ~q are taken as categories, which have no order; '-[Name],
+      'write date(Y, M, D) in facts, or have `pyid3 convert` make a term file' ].
 reason(not_binary(Name)) -->
     [ '~q is declared binary but has more than two values; declare it discrete'-[Name] ].
 reason(wrong_value(Value, Name, Type)) -->

@@ -91,4 +91,15 @@ test(a_background_that_was_not_named_is_mentioned, Told == [File]) :-
     told(load_model(Saved, _), Reasons),
     findall(Each, member(at(_, assumes_background(Each)), Reasons), Told).
 
+test(categories_that_look_ordered, Reasons = [ at(_, numbers_as_categories(age, 'NA')),
+                                               at(_, dates_as_categories(day)) ]) :-
+    findall(Row, ( between(1, 8, N),
+                   ( N == 3 -> Age = 'NA' ; Age is N + 0.5 ),
+                   format(atom(Row), '~w,2024-01-0~d,k~d,yes~n', [Age, N, N])
+                 ),
+            Rows),
+    atomic_list_concat(['age,day,kind,class\n'|Rows], Text),
+    scratch_file(csv, Text, File),
+    told(load_examples(File, _), Reasons).
+
 :- end_tests(mistakes).

@@ -8,8 +8,9 @@
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4]).
 :- use_module(library(option), [option/2, option/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
+:- use_module(library(solution_sequences), [call_nth/2]).
 :- autoload('../criteria/background', [background_columns/2]).
-:- use_module('../data/numbers', [date_number/2, tidy_number/2]).
+:- use_module('../data/numbers', [date_number/2, text_number/3, tidy_number/2]).
 :- use_module('../data/schema', [type_kind/2, type_values/2]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
@@ -130,6 +131,8 @@ settled_column(Source, Target, Nominal, attribute(Name, Declared0), Cells0,
     ),
     findall(Value, (member(_-Value, Cells), Value \== '?'), Known),
     settled_type(Declared, Known, Type),
+    forall(( Declared == undeclared, doubt(Known, Name, Doubt) ),
+           print_message(warning, error(pyid3(at(Source, Doubt)), _))),
     (   Type = binary([_, _, _|_])
     ->  refuse(at(Source, not_binary(Name)))
     ;   maplist(checked_cell(Source, Name, Declared), Cells, Values)
@@ -158,6 +161,26 @@ settled_type(Declared, Known, Type) :-
         )
     ;   Type = Declared
     ).
+
+% Nothing is tidied in Prolog, but categories that look like numbers or dates are surely a slip.
+doubt(Known, Name, Doubt) :-
+    sort(Known, Values),
+    Values = [_, _, _, _, _, _|_],
+    (   forall(member(Value, Values), is_iso_date(Value))
+    ->  Doubt = dates_as_categories(Name)
+    ;   \+ call_nth(word_among(Values, _), 3),
+        once(word_among(Values, Word)),
+        Doubt = numbers_as_categories(Name, Word)
+    ).
+
+is_iso_date(Value) :-
+    atom(Value),
+    text_number(date, Value, _).
+
+word_among(Values, Word) :-
+    member(Word, Values),
+    atom(Word),
+    \+ atom_number(Word, _).
 
 identifier(Known, Distinct) :-
     length(Known, Count),
