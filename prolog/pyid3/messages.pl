@@ -168,6 +168,9 @@ reason(giveaway(Name)) -->
 reason(needs_rows(Name, Given)) -->
     [ '~q holds related rows, so it needs a list of them, each a list of values; found '-[Name] ],
     brief(Given).
+reason(open_rows(Name)) -->
+    [ 'tests on related rows cannot run backwards, so ~q may have no variables; '-[Name],
+      'write ? for an unknown value' ].
 reason(not_on_offer) -->
     [ 'of the tests on related rows, only those that the learner found can be put at a node; ',
       'take one of the candidates there' ].

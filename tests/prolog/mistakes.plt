@@ -32,6 +32,11 @@ slip(tree_model(switch(attr(1), [rain-leaf(no), [sunny, rain]-leaf(yes)]), D, _)
      malformed(test, _)).
 slip(induce(data(schema([attribute(a, discrete)], Target), [example([x], no)]), _),
      data(schema(_, Target), _), _, bad_type(a, discrete)).
+slip(decide(Model, [car = Cars], _), _, _, Reason) :-
+    Rows = rows(_, [attribute(length, continuous)]),
+    Schema = schema([attribute(car, Rows)], attribute(way, discrete([east]))),
+    Model = model(Schema, [], leaf(east, 1.0)),
+    member(Cars-Reason, [[[length = _]]-open_rows(car), [length = 1]-needs_rows(car, _)]).
 
 test(refused, forall(( golf(Data, Tree), slip(Goal, Data, Tree, Expected) ))) :-
     catch(Goal, Error, true),
@@ -101,5 +106,22 @@ test(categories_that_look_ordered, Reasons = [ at(_, numbers_as_categories(age, 
     atomic_list_concat(['age,day,kind,class\n'|Rows], Text),
     scratch_file(csv, Text, File),
     told(load_examples(File, _), Reasons).
+
+test(dates_bound_late, Classes == [early, late, early, late]) :-
+    examples(( between(1, 8, D), ( D < 5 -> C = early ; C = late ), Day = date(2024, 1, D) ),
+             [day = Day, class = C], Data),
+    induce(Data, Tree),
+    tree_model(Tree, Data, Model),
+    tree_clauses(Model, when_is, Clauses),
+    findall(Class, ( member(How, [decide(Model, [day = X], Class), by(Clauses, X, Class)]),
+                     member(Date, [date(2024, 1, 4), date(2024, 1, 5)]),
+                     How,
+                     X = Date
+                   ),
+            Classes).
+
+by(Clauses, Day, Class) :-
+    member((when_is(Day, Class) :- Body), Clauses),
+    call(Body).
 
 :- end_tests(mistakes).

@@ -15,7 +15,7 @@
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../data/numbers', [date_number/2, text_number/3, tidy_number/2]).
 :- use_module('../data/schema').
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, refuse/2]).
 :- use_module(check, [checked_condition/3]).
 :- use_module(such_that, [is_unknown/1]).
 :- use_module(comparisons, [sign/4]).
@@ -63,7 +63,12 @@ unknown_if_unbound(_-Written) :-
 open_example(Names, Given, Example) :-
     must_be(list_or_partial_list, Given),
     given_pairs(Names, Given, Schema, Pairs),
-    pairs_example(Schema, Pairs, Example).
+    (   member(N-Rows, Pairs),
+        \+ ground(Rows),
+        schema_attribute(Schema, N, Name, rows(_, _))
+    ->  refuse(instantiation_error, open_rows(Name))
+    ;   pairs_example(Schema, Pairs, Example)
+    ).
 
 given_pairs(Names, Given, Schema, Pairs) :-
     schema_of(Names, Schema),
@@ -131,7 +136,7 @@ typed_value(Schema, N, Given, Value) :-
     (   Given == '?'
     ->  Value = '?'
     ;   Type = rows(_, Attributes)
-    ->  (   is_list(Given)
+    ->  (   is_of_type(list(list), Given)
         ->  maplist(named_example(schema(Attributes, _)), Given, Value)
         ;   refuse(needs_rows(Name, Given))
         )

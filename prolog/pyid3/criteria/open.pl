@@ -12,6 +12,7 @@
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2]).
 :- use_module(library(when), [when/2]).
+:- use_module('../data/numbers', [date_number/2]).
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- use_module(comparisons, [comparison_parts/4]).
 :- use_module(conditions).
@@ -256,6 +257,8 @@ closed_value(Value, Closed) :-
     ;   Value = open_number(Written)
     ->  (   ( Written == '?' ; Written = cts(_) )
         ->  Closed = Written
+        ;   date_number(Written, Days)
+        ->  Closed = cts(Days)
         ;   must_be(number, Written),
             Closed = cts(Written)
         )

@@ -9,6 +9,7 @@
 :- use_module(library(error), [domain_error/2, must_be/2]).
 :- use_module(library(lists), [append/2, append/3, member/2]).
 :- use_module(library(terms), [mapargs/3]).
+:- use_module('../data/numbers', [date_number/2]).
 
 /** <module> Comparing numbers that are not known yet
 
@@ -22,7 +23,8 @@ attribute of each variable, and clpq checks a copy for contradictions.
 %
 %   Comparison holds, now or whenever its variables are bound. It has <, =<, >, >=,
 %   =:= or =\= between two sides, each a number, cts(Number), a variable, or a sum
-%   of these such as X - 0.4*Y. The unknown value `?` satisfies no comparison.
+%   of these such as X - 0.4*Y. The date date(Y, M, D) counts as its days since 1970.
+%   The unknown value `?` satisfies no comparison.
 %   such_that(X = ?) lets X be only that, but leaves it unbound, because a solver that
 %   met `?` later would throw an error.
 
@@ -78,6 +80,8 @@ side(Written, Side) :-
     ->  Side = Written
     ;   Written = cts(Inner)
     ->  side(Inner, Side)
+    ;   Written = date(_, _, _)
+    ->  ( date_number(Written, Days) -> Side = Days ; domain_error(date, Written) )
     ;   memberchk(Written, [_ + _, _ - _, _ * _])
     ->  mapargs(side, Written, Side)
     ;   Written \== '?',

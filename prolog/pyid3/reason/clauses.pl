@@ -24,9 +24,10 @@ direction, and may be asserted in any order.
 %!  tree_clauses(+Model, +Name:atom, -Clauses:list) is det.
 %
 %   Clauses define Name(Value, ..., Class), with an argument for each attribute, to
-%   give Model's class for every complete example. Numbers are plain. The bodies call
-%   only such_that/1, member/2 and dif/2. If a value that is tested is `?`, or a category
-%   that the schema does not declare, no clause holds.
+%   give Model's class for every complete example. Numbers are plain, a date is
+%   date(Y, M, D) or its days since 1970, and a time is in seconds. The bodies call only
+%   such_that/1, member/2 and dif/2. If a value that is tested is `?`, or a category that
+%   the schema does not declare, no clause holds.
 
 tree_clauses(Model, Name, Clauses) :-
     must_be(atom, Name),
