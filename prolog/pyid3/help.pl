@@ -21,7 +21,7 @@ The text is that of the PlDoc comments in the source, so it is written only once
 %!  pyid3_help(+Topic) is det.
 %
 %   List the predicates of library(pyid3), or explain one. Topic is its name, or
-%   Name/Arity. The topic `options` lists the learning options.
+%   Name/Arity. It may also be a learning option, and the topic `options` lists them all.
 
 pyid3_help :-
     list_predicates('library(pyid3) has', pyid3),
@@ -70,6 +70,8 @@ explained(Modules, Topic) :-
     must_be(nonvar, Topic),
     (   Topic == options
     ->  print_options
+    ;   learning_option(Topic, _, _, _)
+    ->  print_option(Topic)
     ;   ( Topic = Name/_ -> true ; Name = Topic ),
         findall(Lines, ( member(Module, Modules), comment(Module, Name, Lines) ), Found),
         list_to_set(Found, [First|Others]),
@@ -104,8 +106,10 @@ print_comment(Lines) :-
     nl.
 
 print_options :-
-    forall(learning_option(Name, Type, Default, Help),
-           ( format('~w~n    ~w~n', [Name, Help]),
-             forall(Type = oneof(Values), format('    It is one of ~w.~n', [Values])),
-             forall(Default \== unset, format('    The default is ~w.~n', [Default]))
-           )).
+    forall(learning_option(Name, _, _, _), print_option(Name)).
+
+print_option(Name) :-
+    once(learning_option(Name, Type, Default, Help)),
+    format('~w~n    ~w~n', [Name, Help]),
+    forall(Type = oneof(Values), format('    It is one of ~w.~n', [Values])),
+    forall(Default \== unset, format('    The default is ~w.~n', [Default])).

@@ -118,7 +118,8 @@ reason(variable) -->
     [ 'a name that starts with a capital or _ must be in single quotes' ].
 reason(not_a_table_clause(Clause)) -->
     [ 'expected attribute(Name, Type) or example([Value, ...]), found ' ],
-    brief(Clause).
+    brief(Clause),
+    [ '; to learn from facts of your own, load them and use examples/3' ].
 reason(numbers_as_categories(Name, Word)) -->
     [ '~q is taken as categories, because it has ~q among its numbers; '-[Name, Word],
       'write ? for an unknown value, or give nominal([~q]) if that is meant'-[Name] ].
@@ -183,6 +184,8 @@ reason(no_option(Option, Names)) -->
     brief(Option),
     [ '; ' ],
     suggestion(Name, Names).
+reason(options_last) -->
+    [ 'the options are unbound; they are the last argument, as in induce(Data, Tree, [])' ].
 reason(bad_option(Name, Value, Type)) -->
     [ '~w cannot be '-[Name] ],
     brief(Value),
@@ -349,6 +352,8 @@ reason(no_value(Given, Name, Values)) -->
 reason(needs_model(Given)) -->
     [ 'expected a model, found ~W; '-[Given, [quoted(true), max_depth(3)]],
       'tree_model(Tree, Data, Model) makes one from a tree and its table' ].
+reason(table_for_model) -->
+    [ 'expected a tree or a model, found a table; induce(Data, Tree) learns a tree from it' ].
 reason(needs_rules(ForTrees)) -->
     [ 'this works on a rule list, such as induce_rules/2 gives; for a tree, use ~w'-[ForTrees] ].
 reason(not_a_model(Why)) -->

@@ -6,7 +6,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(error), [is_of_type/2, must_be/2]).
 :- use_module(library(lists), [member/2]).
-:- use_module(messages, [refuse/1]).
+:- use_module(messages, [refuse/1, refuse/2]).
 
 /** <module> The learning options, declared once
 
@@ -69,8 +69,12 @@ learning_option(method, oneof([tuned, plain]), tuned,
 
 option_type(_, Name, Type) :-
     learning_option(Name, Type, _, _).
-option_type(Extra, Name, any) :-        % these say how a table or a model was made
-    member(Name, [target, ignore, nominal, related, reading, edited|Extra]).
+option_type(Extra, Name, any) :-        % the first four say how a table is made
+    ( member(Name, [target, ignore, nominal, related|Extra]) ; is_record(Name) ).
+
+% A model keeps these among its options, but nobody gives them.
+is_record(reading).
+is_record(edited).
 
 %!  options_dict(+Options:list, -Dict:dict) is det.
 %!  options_dict(+Options:list, +Extra:list(atom), -Dict:dict) is det.
@@ -83,7 +87,10 @@ options_dict(Options, Dict) :-
     options_dict(Options, [], Dict).
 
 options_dict(Options, Extra, Dict) :-
-    must_be(list(ground), Options),
+    (   var(Options)
+    ->  refuse(instantiation_error, options_last)
+    ;   must_be(list(ground), Options)
+    ),
     maplist(option_pair(Extra), Options, Pairs),
     sort(1, @<, Pairs, Firsts),
     dict_pairs(Dict, _, Firsts).
@@ -95,7 +102,7 @@ option_pair(Extra, Option, Name-Value) :-
         ->  true
         ;   refuse(bad_option(Name, Value, Type))
         )
-    ;   findall(Known, option_type(Extra, Known, _), Names),
+    ;   findall(Known, ( option_type(Extra, Known, _), \+ is_record(Known) ), Names),
         refuse(no_option(Option, Names))
     ).
 

@@ -24,6 +24,11 @@ slip(induce(D, _, [nominal(humidity)]), D, _, table_option(nominal(humidity))).
 slip(load_examples(golf, _, [targt(windy)]), _, _, no_option(targt(windy), _)).
 slip(named_example(D, [_ = 90], _), D, _, variable).
 slip(named_example(D, [humidity = 90, 3 = 60], _), D, _, given_twice(3)).
+slip(induce(D, [max_depth(2)], _), D, _, options_last).
+slip(cross_validate(D, [folds(2)], _), D, _, options_last).
+slip(tree_model(D, T, _), D, T, table_for_model).
+slip(print_tree(D, T), D, T, table_for_model).
+slip(decide(D, [outlook = sunny], _), D, _, table_for_model).
 slip(why(T, [], _, _), _, T, needs_model(_)).
 slip(save_model('no/such/folder.pl', model(S, [], T)), data(S, _), T, at(_, cannot_write)).
 slip(tree_model(leaf(noo), D, _), D, _, no_class(noo, [no, yes])).
@@ -123,5 +128,9 @@ test(dates_bound_late, Classes == [early, late, early, late]) :-
 by(Clauses, Day, Class) :-
     member((when_is(Day, Class) :- Body), Clauses),
     call(Body).
+
+test(help_on_an_option) :-
+    with_output_to(string(Text), pyid3_help(jobs)),
+    once(sub_string(Text, _, _, _, "The default is 1.")).
 
 :- end_tests(mistakes).

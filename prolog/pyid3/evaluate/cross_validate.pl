@@ -45,7 +45,6 @@
 
 cross_validate(Data, Report, Options) :-
     must_be_table(Data),
-    must_be(list, Options),
     options_dict(Options, [folds, rules], _),
     Data = data(Schema, _),
     with_large_stacks(( fold_results(Data, Options, Results), report(Schema, Results, Found) )),

@@ -9,7 +9,7 @@
 :- autoload('../criteria/open', [attribute_values/3, closed_example/2]).
 :- use_module('../data/schema', [has_names/1]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(kinds, [body_attributes/2, model_says/2]).
+:- use_module(kinds, [body_attributes/2, model_body/3, model_says/2]).
 :- use_module(remainder, [with_remainder/3]).
 
 /** <module> Classifying an example */
@@ -52,10 +52,10 @@ answer(Model, Given, Answer) :-
     (   nonvar(Model),
         Model = model(Schema, _, Body)
     ->  open_example(Schema, Given, Example)
-    ;   ( is_list(Given) -> true ; must_be(list_or_partial_list, Given) ),
+    ;   model_body(Model, _, Body),
+        ( is_list(Given) -> true ; must_be(list_or_partial_list, Given) ),
         \+ has_names(Given)
-    ->  Body = Model,
-        Example = Given
+    ->  Example = Given
     ;   refuse(named_values)
     ),
     (   ground(Example)

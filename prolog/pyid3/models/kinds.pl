@@ -11,7 +11,7 @@
 :- use_module(library(error), [instantiation_error/1, must_be/2]).
 :- use_module(library(ordsets), [ord_union/2]).
 :- use_module('../criteria/test', [test_attributes/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, refuse/2]).
 :- use_module(nodes, [tree_costs/2, tree_node/3]).
 :- use_module(tree, [tree_says/2]).
 :- use_module(rule_list, []).
@@ -75,6 +75,8 @@ model_body(Model, Schema, Body) :-
     must_be(nonvar, Model),
     (   Model = model(Own, _, Inner)
     ->  Schema-Body = Own-Inner
+    ;   Model = data(_, _)
+    ->  refuse(type_error(tree, Model), table_for_model)
     ;   Schema-Body = schema([], _)-Model
     ).
 

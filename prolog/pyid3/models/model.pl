@@ -64,8 +64,8 @@ tree_model(Tree, Names, Model) :-
 
 tree_model(Given, Names, model(Schema, Options, Body), Options) :-
     must_be(list, Options),
-    schema_of(Names, Schema),
     model_body(Given, Own, Tree),
+    schema_of(Names, Schema),
     must_be(ground, Tree),
     (   forall(schema_attribute(Own, N, Name, _), schema_attribute(Schema, N, Name, _))
     ->  true
