@@ -84,6 +84,13 @@ def test_booleans_however_they_are_spelt(check):
         assert check(model, {"member": cells}) == ["yes", "no"]
 
 
+@pytest.mark.parametrize("words", [["YES", "NO"], ["y", "n"], ["T", "F"]])
+def test_yes_and_no_that_a_database_made_booleans(words, check):
+    model = TreeClassifier().fit({"member": words * 2}, ["in", "out"] * 2)
+    for cells in words, [True, False]:
+        assert check(model, {"member": cells}) == ["in", "out"]
+
+
 def test_text_in_place_of_numbers_times_and_nulls(check):
     labels, blanks = list("aabbb"), ["", " ", "?", "NA", None, "soon"]
     for cells in (

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from pyid3.data.meaning import Categories, tidied
+from pyid3.data.meaning import spelling, tidied
 from pyid3.data.numbers import is_plain
 from pyid3.data.schema import DATE_KINDS, Attribute
 from pyid3.data.times import is_standard_time
@@ -79,8 +79,8 @@ class Standard(Dialect):
 
 
 def _is_flag(attribute: Attribute) -> bool:
-    spellings = Categories(attribute.values).spellings
-    return len(spellings) == 2 * len(attribute.values) > 0
+    words = set(map(spelling, attribute.values))
+    return len(words) == len(attribute.values) > 0 and words <= {"false", "true"}
 
 
 def _holds_words(attribute: Attribute) -> bool:
