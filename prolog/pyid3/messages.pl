@@ -5,6 +5,7 @@
           ]).
 :- autoload(library(isub), [isub/4]).
 :- use_module(library(lists), [member/2]).
+:- autoload(library(occurs), [sub_term/2]).
 :- autoload(findbest, [findbest/6]).
 
 /** <module> The wording of errors
@@ -253,6 +254,15 @@ reason(untaught(Option)) -->
 % Scores, kinds of test and background knowledge that a user defines
 
 reason(not_defined(Option, Value, Known)) -->
+    { atom(Value),
+      downcase_atom(Value, Lower),
+      atomic_list_concat(Parts, '.', Lower),
+      atomic_list_concat(Parts, Meant),
+      memberchk(Meant, Known)
+    },
+    !,
+    [ '~w cannot be ~q; did you mean ~q?'-[Option, Value, Meant] ].
+reason(not_defined(Option, Value, Known)) -->
     reason(bad_option(Option, Value, oneof(Known))),
     { memberchk(Option-Hook, [score-'score/3', tests-'proposed_test/4', algorithm-'preset/2']) },
     [ ', or your own, which a file defines by pyid3:~w; '-[Hook] ],
@@ -363,7 +373,10 @@ reason(not_a_model(Why)) -->
 reason(malformed(Part, Term)) -->
     damage(malformed(Part, Term)),
     [ ' for these attributes and classes' ],
-    form(Part).
+    form(Part, Term).
+reason(not_a_number(Name)) -->
+    [ '~q holds categories, which cannot be compared as numbers; '-[Name],
+      'ask whether it equals a value, or is in a set of them' ].
 reason(newer_format(Version)) -->
     [ 'this model has format version ~q, which needs a newer pyid3'-[Version] ].
 reason(cannot_export(surrogates)) -->
@@ -508,15 +521,19 @@ damage(malformed(Part, Term)) -->
     brief(Term),
     [ ' is not a valid ~w'-[Part] ].
 
-form(tree) -->
+form(tree, _) -->
     !,
-    [ '; a tree is leaf(Class, Certainty), branch(Test, Yes, No) ',
+    [ '; a tree is leaf(Class), leaf(Class, Certainty), branch(Test, Yes, No) ',
       'or switch(attr(Name), [Value-Tree, ...])' ].
-form(test) -->
+form(test, Test) -->
     !,
-    [ '; a test names a column as attr(Name), orders only numbers, and lists a value only once; ',
-      'a sum is as in le(sum([1-attr(debt), -0.4-attr(income)]), 120)' ].
-form(_) -->
+    (   { sub_term(Part, Test), subsumes_term(sum(_), Part) }
+    ->  [ '; a sum is as in le(sum([1-attr(debt), -0.4-attr(income)]), 120)' ]
+    ;   { Test = switch(attr(_), _) }
+    ->  [ '; a switch is on a column of categories, and lists each value only once' ]
+    ;   [ '; a test names a column as attr(Name), and compares it with a value of its type' ]
+    ).
+form(_, _) -->
     [].
 
 expected(oneof(Values)) --> one_of(Values).

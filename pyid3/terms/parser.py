@@ -207,7 +207,8 @@ def atom_text(token: Token, spelling: str) -> str:
     if spelling[0] == "'":
         return _ESCAPE.sub(lambda match: _unescaped(token, match[0]), spelling[1:-1])
     if spelling[0] != spelling[0].lower():
-        raise Refusal(token, f"a name that starts with a capital needs quotes: '{spelling}'")
+        advice = f"needs quotes: '{spelling}'; if it was not meant to, write it in lower case"
+        raise Refusal(token, f"a name that starts with a capital {advice}")
     return str(spelling)
 
 

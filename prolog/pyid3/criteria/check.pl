@@ -38,6 +38,8 @@ checked_test(Schema, Written, Test) :-
         Test = Checked
     ;   stray_value(Schema, Written, Reason)
     ->  refuse(Reason)
+    ;   ordered_category(Schema, Written, Name)
+    ->  refuse(not_a_number(Name))
     ;   refuse(malformed(test, Written))
     ).
 
@@ -62,6 +64,15 @@ stray_value(Schema, Test, no_value(Value, Name, Values)) :-
     schema_attribute(Schema, N, Name, Type),
     type_values(Type, Values),
     \+ memberchk(Value, Values).
+
+ordered_category(Schema, Test, Name) :-
+    compound(Test),
+    Test =.. [Sign|Operands],
+    memberchk(Sign, [lt, le, gt, ge]),
+    member(attr(Attribute), Operands),
+    attribute_number(Schema, Attribute, N),
+    schema_attribute(Schema, N, Name, Type),
+    \+ type_kind(Type, numeric).
 
 test(switch(Written, Keys), Schema, switch(Operand, Keys)) :-
     !,
