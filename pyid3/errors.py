@@ -42,6 +42,8 @@ def listing(items: Iterable[object], most: int = 5) -> str:
 
 def suggestion(wrong: str, known: Sequence[str]) -> str:
     """What to try in place of a name that is not among `known`."""
+    if "," in wrong and all(part.strip() in known for part in wrong.split(",")):
+        return "give each name by itself, repeating the option"
     by_lower = {name.lower(): name for name in known}
     if close := get_close_matches(wrong.lower(), by_lower, n=1):
         return f"did you mean {by_lower[close[0]]!r}?"

@@ -14,11 +14,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from pyid3.data.conform import Conformer
 from pyid3.data.infer import infer_table
-from pyid3.data.raw import Conventions, RawTable, warn_of
+from pyid3.data.raw import Caution, Conventions, RawTable, warn_of
 from pyid3.data.read import as_conventions
 from pyid3.data.table import Table
 from pyid3.engine.bridge import parsed
-from pyid3.errors import DataError, suggestion
+from pyid3.errors import DataError, listing, suggestion
 from pyid3.export import export
 from pyid3.files import PathLike
 from pyid3.labels import Labels, label_array
@@ -38,6 +38,12 @@ _READING_PARAMETERS = ("ignore", "nominal", "numeric", "missing", "progress", "c
 _LEARNING_PARAMETERS = [
     option.name for option in OPTIONS if option.name not in ("algorithm", "pruning_set")
 ]
+_SCIKIT_LEARN_NAMES = {
+    "criterion": "score",
+    "min_samples_leaf": "min_cases",
+    "n_jobs": "jobs",
+    "random_state": "seed",
+}
 _JUPYTER_BOXES = 60
 
 
@@ -55,6 +61,8 @@ def _accuracy(self: "_Classifier", X: Any, y: Any = None, sample_weight: Any = N
     weights = actual.known * checked_weights(1 if sample_weight is None else sample_weight, count)
     if not weights.any():
         raise DataError("no row of y has a class, so there is nothing to score")
+    if (actual.data[actual.known] >= len(classes := model.schema.target.values)).all():
+        warn_of([Caution(f"no label of y is among the model's classes, {listing(classes)}")])
     return float(np.average(actual.data == predictions.classes, weights=weights))
 
 
@@ -101,7 +109,8 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         for name in _LEARNING_PARAMETERS:
             setattr(self, name, options.pop(name, None))
         for name in options:
-            raise TypeError(f"no option {name!r}; {suggestion(name, _LEARNING_PARAMETERS)}")
+            hint = suggestion(_SCIKIT_LEARN_NAMES.get(name, name), _LEARNING_PARAMETERS)
+            raise TypeError(f"no option {name!r}; {hint}")
         self.ignore = ignore
         self.nominal = nominal
         self.numeric = numeric

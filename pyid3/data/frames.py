@@ -1,5 +1,6 @@
 """Data frames, arrays and records as raw tables. Narwhals opens a frame of any library."""
 
+import os
 from collections.abc import Mapping, Sized
 from typing import Any
 
@@ -34,6 +35,10 @@ def frame_table(data: Any, source: str = "X") -> RawTable:
 
 def _columns(data: Any, source: str) -> tuple[int, list[tuple[object, Any]]]:
     """The number of rows, and the name and cells of each column."""
+    if isinstance(data, str | os.PathLike):
+        raise DataError(f"{source} must hold rows, and not name a file; open it with read_table")
+    if nw.dependencies.is_pandas_series(data) and data.index.inferred_type == "string":
+        data = dict(data)  # one row of a frame
     if isinstance(data, Mapping) and not any(map(_holds_cells, data.values())):
         data = [data]
     if isinstance(data, Mapping):

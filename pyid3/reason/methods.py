@@ -54,9 +54,17 @@ class Explaining:
     def _new_rows(self, X: Any) -> RawTable:
         """Whatever `predict` takes, with the model's names for its columns."""
 
+    def _without_spare(self, cells: dict[str, Any]) -> Example:
+        """A name that is not the model's may be misspelt, unless all those it needs are there."""
+        names = self._model.schema.names
+        if any(name in self._model.needed and name not in cells for name in names):
+            return cells
+        return {name: cell for name, cell in cells.items() if name in names}
+
     def _named(self, example: Any) -> Example:
         if isinstance(example, Table) and len(example) == 1:
             return {each.attribute.name: each.cells()[0] for each in example.columns}
+        is_row = hasattr(example, "shape")  # which may have spare columns, as in `predict`
         if is_term_example(example):
             example = python_example(example)
         if hasattr(example, "columns") or getattr(getattr(example, "dtype", None), "names", None):
@@ -68,7 +76,7 @@ class Explaining:
         if isinstance(example, Mapping) or (
             hasattr(example, "keys") and all(isinstance(key, str) for key in example.keys())  # noqa: SIM118
         ):
-            return dict(example)
+            return self._without_spare(dict(example)) if is_row else dict(example)
         if isinstance(example, list) and not example:
             return {}
         if len(example) != len(self._column_names):

@@ -21,3 +21,27 @@ def test_a_claim_that_orders_categories(run):
 @pytest.mark.parametrize(("given", "meant"), [("ID3", "id3"), ("c4.5", "c45")])
 def test_a_preset_as_a_textbook_spells_it(given, meant, run):
     assert f"did you mean {meant}?" in run("learn", "golf", "--algorithm", given, status=2).stderr
+
+
+def test_a_row_of_a_frame_is_read_as_predict_reads_the_frame(golf):
+    model, frame = golf
+    wider = frame.assign(spare=1)
+    for row in wider.iloc[0], wider.iloc[[0]]:
+        assert model.predict(row).tolist() == [model.why(row).prediction] == ["no"]
+    with pytest.raises(DataError, match="did you mean 'outlook'"):
+        model.why(frame.rename(columns={"outlook": "outlok"}).iloc[0])
+
+
+def test_habits_from_other_libraries(golf):
+    model, frame = golf
+    with pytest.raises(DataError, match="read_table"):
+        model.predict("later.csv")
+    with pytest.raises(TypeError, match="did you mean 'seed'"):
+        TreeClassifier(random_state=0)
+    with pytest.warns(DataWarning, match="no label of y"):
+        model.score(frame, [0, 1] * 7)
+
+
+def test_names_joined_by_commas(run):
+    said = run("learn", "golf", "--ignore", "outlook,windy", status=2).stderr
+    assert "repeating the option" in said
