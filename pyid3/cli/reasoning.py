@@ -31,6 +31,9 @@ if TYPE_CHECKING:
 
 model_argument = click.argument("model_file", metavar="MODEL")
 values_argument = click.argument("values", nargs=-1, metavar="NAME=VALUE...")
+data_option = click.option(
+    "--data", metavar="DATA", help="Take the one row of DATA that has these values."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 limit_option = click.option(
     "--limit",
@@ -85,7 +88,7 @@ def _show_some(regions: Sequence[object], limit: int) -> None:
 @model_argument
 @values_argument
 @click.option("--not", "other", metavar="CLASS", help="Say what stands in the way of this class.")
-@click.option("--data", metavar="DATA", help="Explain the one row of DATA that has these values.")
+@data_option
 @json_option
 @background_option
 @format_options
@@ -143,7 +146,9 @@ def why(
 @click.option(
     "--alternatives", type=click.IntRange(1), default=1, metavar="N", help="Give up to N answers."
 )
+@data_option
 @json_option
+@format_options
 def whatif(
     model_file: str,
     values: Sequence[str],
@@ -152,7 +157,9 @@ def whatif(
     bounds: Sequence[str],
     effort: Sequence[str],
     one_hot: Sequence[str],
+    data: str | None,
     as_json: bool,
+    reader: Reader,
     **options: Any,
 ) -> None:
     """Find the smallest change that gives a class.
@@ -162,8 +169,9 @@ def whatif(
     """
     model, reasoner = _open(model_file)
     names = model.schema.names
+    example = _example(values, model)
     change = reasoner.what_if(
-        _example(values, model),
+        reasoner.looked_up(reader.raw(data, model.schema), example) if data else example,
         to,
         fixed,
         bounds={k: _ends(v) for k, v in assignments(bounds, names, "NAME=LOW..HIGH").items()},

@@ -45,3 +45,16 @@ def test_habits_from_other_libraries(golf):
 def test_names_joined_by_commas(run):
     said = run("learn", "golf", "--ignore", "outlook,windy", status=2).stderr
     assert "repeating the option" in said
+
+
+def test_why_says_when_costs_overrule_the_likelier_class(run):
+    run("learn", "golf", "--cost", "no=10", "--max-depth", "0", "-o", "m.pl")
+    assert "yes is likelier, but" in run("why", "m.pl").stdout
+    run("learn", "golf", "--cost", "yes=10", "--max-depth", "0", "-o", "m.pl")
+    assert "likelier" not in run("why", "m.pl").stdout
+
+
+def test_what_if_on_a_row_of_a_file(run):
+    run("learn", "golf", "-o", "m.pl")
+    said = run("whatif", "m.pl", "--data", "golf", "day=d1", "--to", "yes").stdout
+    assert "humidity from 85 to 75" in said

@@ -15,8 +15,10 @@
 :- use_module('../criteria/test', [test_aggregate/2]).
 :- use_module('../criteria/wording').
 :- use_module('../data/schema', [model_tree/3]).
-:- use_module('../models/decide', [decide/4]).
+:- use_module('../models/decide', [class_probabilities/3, decide/4]).
 :- use_module('../models/kinds', [model_says/2]).
+:- use_module('../models/nodes', [tree_costs/2]).
+:- use_module('../weights', [majority/3]).
 :- use_module(explore, [explorable/1]).
 :- use_module(why, [minimal_reason/4, obstacles/4]).
 :- autoload(witnesses, [witnesses/5]).
@@ -47,12 +49,24 @@ print_why(model(Schema, _, Tree), Example, Reason) :-
     ->  format('    it is the default~n')
     ;   maplist(print_step(Schema-Example, 4), Steps)
     ),
+    print_cheaper_than_likeliest(Tree, Example, Class),
     (   Reason == none
-    ->  format('A minimal reason is only found for a model that can be run backwards.~n')
+    ->  format('With tests like these, pyid3 cannot say which values alone would be enough.~n')
     ;   Reason == []
     ->  format('Every complete example gets this class.~n')
     ;   values_text(Schema, Reason, Text),
         format('Whatever the other values are, this is enough: ~w~n', [Text])
+    ).
+
+print_cheaper_than_likeliest(Tree, Example, Class) :-
+    (   model_says(Tree, root(Root, _, _)),
+        tree_costs(Root, costs(_, _)),
+        class_probabilities(Tree, Example, Probabilities),
+        majority(Probabilities, Likeliest, _),
+        Likeliest \== Class
+    ->  maplist(label_text, [Likeliest, Class], Labels),
+        format('~w is likelier, but by the costs of mistakes ~w is the cheaper answer.~n', Labels)
+    ;   true
     ).
 
 print_step(Schema-Example, Indent, Step) :-
