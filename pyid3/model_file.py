@@ -35,14 +35,14 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
     from pyid3.terms.parser import parse_terms
 
     source = str(path)
-    text = decoded(read_bytes(Path(path)), source).text
+    content, advice = read_bytes(Path(path)), "`pyid3 learn DATA -o FILE` saves one"
     try:
-        clauses = parse_terms(text, source)
+        clauses = parse_terms(decoded(content, source).text, source)
     except TermSyntaxError as error:
-        error.args = (
-            f"{error}\nThis is not a whole pyid3 model; `pyid3 learn DATA -o FILE` saves one.",
-        )
+        error.args = (f"{error}\nThis is not a whole pyid3 model; {advice}.",)
         raise
+    except DataError:
+        raise DataError(f"{source} is not text, and so is not a pyid3 model; {advice}") from None
     body, option_terms = call("models", "checked_model", clauses, source, outputs=2)
     options = option_values(option_terms)
     attributes = [Attribute.from_term(each) for each in _named(clauses, "attribute", 2)]

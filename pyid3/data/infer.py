@@ -102,6 +102,7 @@ class _Typist:
         left_out = set(ignore) - set(keys)
         ignored = [c.name for c in raws if c.name in left_out or c.declared == Declared("ignored")]
         columns = [overrides.get(c.name, self.column)(c) for c in raws if c.name not in ignored]
+        self.notes += remarks.empty_columns(columns)
         if self.raw.in_database:
             for column in columns:
                 cells = self.reader.cells(self.raw.column(column.attribute.name))

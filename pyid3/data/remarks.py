@@ -10,6 +10,7 @@ from pyid3.data.cells import Cells
 from pyid3.data.numbers import unit_of
 from pyid3.data.raw import Caution, Note, RawColumn, Tip
 from pyid3.data.schema import Attribute
+from pyid3.data.table import Column
 from pyid3.errors import listing
 
 _SORTABLE_TIME = re.compile(r"(\d{4}-\d\d-\d\d([T ]\d\d:[\d:.]+Z?)?|\d\d:[\d:.]+)")
@@ -25,6 +26,14 @@ def overlooked_class(names: list[str]) -> Iterator[Note]:
             f"took the last column, {names[-1]!r}, as the class; if that is in {likely[0]!r}, "
             f"give --target {likely[0]}"
         )
+
+
+def empty_columns(columns: Iterable[Column]) -> Iterator[Note]:
+    def is_empty(column: Column) -> bool:
+        return not column.take(slice(1)).known.any() and not column.known.any()
+
+    if names := [each.attribute.name for each in columns if is_empty(each)]:
+        yield Tip(f"no row has a value for {listing(names)}")
 
 
 def case_variants(name: str, values: Iterable[object]) -> Iterator[Note]:

@@ -18,7 +18,7 @@ def model_notes(model: Model, table: Table, *, for_python: bool = False) -> list
 
 
 def _giveaways(model: Model) -> list[Note]:
-    if not model.schema.main_table:
+    if not model.schema.main_table and len(model.needed) != 1:
         return []
     return [
         Caution(

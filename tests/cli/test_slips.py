@@ -58,3 +58,15 @@ def test_what_if_on_a_row_of_a_file(run):
     run("learn", "golf", "-o", "m.pl")
     said = run("whatif", "m.pl", "--data", "golf", "day=d1", "--to", "yes").stdout
     assert "humidity from 85 to 75" in said
+
+
+def test_notes_on_an_empty_column_and_a_copy_of_the_class(run, write):
+    write("t.csv", "gap,copy,size,y\n" + ",in,1,a\n,out,1,b\n,in,2,a\n" * 10)
+    said = run("learn", "t.csv").stderr
+    assert "no row has a value for 'gap'" in said
+    assert "'copy' alone all but gives the class away" in said
+
+
+def test_the_table_in_place_of_the_model(run, golf):
+    golf[1].to_excel("t.xlsx")
+    assert "not a pyid3 model" in run("predict", "t.xlsx", "golf", status=2).stderr

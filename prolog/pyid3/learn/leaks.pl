@@ -3,17 +3,18 @@
             warn_of_giveaway/2          % +Schema, +Body
           ]).
 :- use_module(library(apply), [maplist/4]).
-:- use_module(library(lists), [append/2, last/2, member/2, nth1/3, sum_list/2]).
+:- use_module(library(lists), [append/2, last/2, member/2, nth1/3, same_length/2, sum_list/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
-:- use_module('../criteria/conditions', [condition_test/3]).
+:- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2]).
 :- use_module('../criteria/queries', [field_attribute/3, query_steps/3]).
 :- use_module('../criteria/test', [test_aggregate/2]).
+:- use_module('../data/schema', [schema_attribute/4, schema_classes/2, type_values/2]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../models/nodes', [tree_weights/2]).
 :- use_module('../weights', [majority/3, sum_by_key/2, total_weight/2]).
 
-/** <module> A related column that is too good to be true
+/** <module> A column that is too good to be true
 
 Related tables often record what happened after the class was settled, such as the refund of a
 customer who left. A tree that tests those is right on old rows, and useless on new ones.
@@ -30,12 +31,34 @@ warn_of_giveaway(Schema, Body) :-
 %
 %   The first tests of Body are plain ones of the related table or column Name, and they alone
 %   get rid of all but a twentieth of the mistakes. A small table may do that by chance.
+%   Name may also be a column of categories that only repeats the class.
 
 giveaway(Schema, Body, Name) :-
-    findall(Conditions-Weights, ( model_says(Body, leaf(_, Conditions, Leaf, _)),
-                                  tree_weights(Leaf, Weights)
-                                ),
-            Leaves),
+    findall(Conditions-Weights, leaf_weights(Body, Conditions, Weights), Leaves),
+    (   copy_of_the_class(Schema, Leaves, Copy)
+    ->  Name = Copy
+    ;   related_giveaway(Schema, Leaves, Name)
+    ).
+
+leaf_weights(Body, Conditions, Weights) :-
+    model_says(Body, leaf(_, Conditions, Leaf, _)),
+    tree_weights(Leaf, Weights).
+
+% Each class has one leaf, which has no other class, and one value of the column leads to it.
+copy_of_the_class(Schema, Leaves, Name) :-
+    schema_classes(Schema, Classes),
+    same_length(Classes, Leaves),
+    forall(member(Leaf, Leaves), Leaf = [_]-[_]),
+    Leaves = [[Condition]-_|_],
+    conditions_attributes([Condition], [N]),
+    schema_attribute(Schema, N, Name, Type),
+    type_values(Type, Values),
+    same_length(Classes, Values),
+    pairs_values(Leaves, Parts),
+    mistakes(Parts, Total, _),
+    Total >= 30.
+
+related_giveaway(Schema, Leaves, Name) :-
     Leaves = [[First|_]-_|_],
     reads_only(Schema, First, Name),
     findall(Start-Weights, ( member(Conditions-Weights, Leaves),
