@@ -20,7 +20,7 @@ Value = Union[str, int]  # noqa: UP007 (an export may be run by an older Python)
 PADDING = " \t\r\n\xa0"
 USUAL_MISSING = ("NA", "N/A", "NaN", "null", "n/a", "nan", "NULL", "#N/A")
 
-_BOOLEAN_WORDS = (("no", "yes"), ("n", "y"), ("f", "t"))
+_BOOLEAN_WORDS = (("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"))
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,3999}")
 
 
@@ -119,13 +119,11 @@ class Categories:
         self.values = frozenset(values)
         self.unknown = unknown_words(missing, self.values)
         self.spellings = {spelling(value): value for value in reversed(values)}
-        if self.spellings and set(self.spellings) <= {"false", "true"}:  # often stored as 0 and 1
-            flags = [(int(word == "true"), value) for word, value in self.spellings.items()]
-            self.spellings.update(flags)
-        for pair in _BOOLEAN_WORDS:  # which a database may have turned into booleans
-            if all(str(value).lower() in pair for value in values):
-                truths = {pair[0]: "false", pair[1]: "true"}
-                self.spellings.update({truths[str(v).lower()]: v for v in reversed(values)})
+        for words in _BOOLEAN_WORDS:  # a database may have made them booleans, or 0 and 1
+            if all(str(word).lower() in words for word in self.spellings):
+                for word, value in list(self.spellings.items()):
+                    is_true = str(word).lower() == words[1]
+                    self.spellings.update({int(is_true): value, str(is_true).lower(): value})
 
     def __call__(self, cell: object) -> Value | None:
         cell = tidied(plain(cell), self.values)

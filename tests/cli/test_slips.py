@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from pyid3 import TreeClassifier, read_table
+from pyid3 import DataError, DataWarning, TreeClassifier, read_table
 
 
 @pytest.fixture
