@@ -12,6 +12,7 @@ from pyid3.cli.options import (
     class_option,
     learning_options,
     note,
+    note_if_misnamed,
     sample_option,
     training_input,
     training_options,
@@ -93,6 +94,7 @@ def _learn_and_print(
         note([f"auto chose {option_flags(model.chosen)}"])
     if output:
         save_model(model, output)
+        note_if_misnamed(output, "pl")
     note(model_notes(model, table))
     confusion = confusion_of(table, model.predict(table.columns, len(table)))
     right, rows = confusion.trace(), confusion.sum()

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,11 +18,26 @@ if TYPE_CHECKING:
     from pyid3.data.table import Table
 
 Command = Callable[..., Any]
+_FORMATS_BY_ENDING = {
+    "pdf": "a browser can print a page to PDF",
+    "png": "`pyid3 export MODEL --to png` draws a tree",
+    "svg": "`pyid3 export MODEL --to svg` draws a tree",
+    "html": "`pyid3 lesson` and `pyid3 report` write pages",
+    "csv": "`pyid3 predict` writes predictions",
+}
 
 
 def note(notes: Iterable[str]) -> None:
     for text in notes:
         click.echo(f"note: {text}", err=True)
+
+
+def note_if_misnamed(output: str | None, kind: str) -> None:
+    """Warn if the ending of `output` promises something other than the `kind` that is written."""
+    ending = Path(output or "").suffix.lower().removeprefix(".")
+    if ending != kind and ending in _FORMATS_BY_ENDING:
+        advice = _FORMATS_BY_ENDING[ending]
+        note([f"{output} is named like a .{ending} file, but is written as .{kind}; {advice}"])
 
 
 @dataclass(frozen=True)

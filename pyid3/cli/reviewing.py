@@ -13,6 +13,7 @@ from pyid3.cli.options import (
     cost_option,
     labelled_options,
     note,
+    note_if_misnamed,
 )
 from pyid3.errors import DataError
 from pyid3.files import refuse_to_overwrite, write_atomically
@@ -82,6 +83,7 @@ def edit(
         note([] if output else ["nothing was saved; name a file with -o to keep this tree"])
     if output:
         save_model(model, output)
+        note_if_misnamed(output, "pl")
     click.echo(numbered(str(model), start=int(model.depth > 0)))
 
 
@@ -122,6 +124,7 @@ def report(
     note(result.notes[len(table.notes) :])
     page = report_page(model, table, result, Path(model_file).name, Path(data).name, depth)
     write_atomically(output, page)
+    note_if_misnamed(output, "html")
 
 
 COMMANDS = [edit, report]

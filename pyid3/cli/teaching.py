@@ -11,6 +11,7 @@ from pyid3.cli.options import (
     Reader,
     learning_options,
     note,
+    note_if_misnamed,
     sample_option,
     table_options,
     training_input,
@@ -65,6 +66,7 @@ def lesson(
         output, lesson_page(table, options, "stdin" if data == "-" else Path(data).name)
     )
     note([f"wrote {output}; open it in a browser, and step with the arrow keys"])
+    note_if_misnamed(output, "html")
 
 
 @click.command()

@@ -12,6 +12,7 @@ from pyid3.cli.options import (
     converting_options,
     format_options,
     note,
+    note_if_misnamed,
 )
 from pyid3.files import refuse_to_overwrite
 
@@ -118,6 +119,7 @@ def export(model_file: str, to: str, output: str | None, **options: Any) -> None
     content = export(load_model(model_file), to, tell=note, **options)
     if output:
         write_atomically(output, content)
+        note_if_misnamed(output, {"prolog": "pl", "python": "py"}.get(to, to))
     else:
         click.echo(content, nl=False)
 

@@ -70,3 +70,12 @@ def test_notes_on_an_empty_column_and_a_copy_of_the_class(run, write):
 def test_the_table_in_place_of_the_model(run, golf):
     golf[1].to_excel("t.xlsx")
     assert "not a pyid3 model" in run("predict", "t.xlsx", "golf", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["learn golf", "edit m.pl", "lesson golf", "report m.pl golf", "export m.pl --to svg"],
+)
+def test_an_output_named_like_another_format(command, run):
+    assert "named like" not in run("learn", "golf", "-o", "m.pl").stderr
+    assert "named like a .png" in run(*command.split(), "-o", "out.png").stderr
