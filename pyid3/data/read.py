@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any, Literal
 
 from pyid3.data.infer import infer_table
-from pyid3.data.layout import Layout, read_raw
-from pyid3.data.raw import Conventions, RawTable
+from pyid3.data.layout import Layout, locate, read_raw
+from pyid3.data.raw import Conventions, RawTable, Tip
 from pyid3.data.schema import Schema
 from pyid3.data.table import Table
 from pyid3.errors import DataError
@@ -59,6 +59,8 @@ def training_rows(
     """
     if links is None:
         raw = read_raw(source, layout)
+        if raw.in_database and layout.query is None:
+            raw.notes += _unread_links(source)
         return raw, partial(infer_table, raw)
     from pyid3.data.related.nesting import nested_table
     from pyid3.data.related.sources import open_tables
@@ -68,6 +70,13 @@ def training_rows(
     tables = open_tables(source, layout)
     main = tables.main(layout.table)
     return tables.raw(main), partial(nested_table, tables, main, links)
+
+
+def _unread_links(source: Any) -> list[Tip]:
+    from pyid3.data.related.links import declarations
+
+    text = "this database has foreign keys; --related would learn from the linked tables too"
+    return [Tip(text)] if declarations(locate(source)).links else []
 
 
 def new_rows(

@@ -70,7 +70,7 @@ class Curve:
             for p in self.points
         )
         drawn = (f"{line}  {bar}".rstrip() for line, bar in zip(lines, bars, strict=True))
-        return "\n".join([f"{head}  {'cost' if self.has_costs else 'errors'}", *drawn])
+        return "\n".join([head if self.has_costs else f"{head}  errors", *drawn])
 
     def _figures(self, point: Point) -> list[str]:
         if self.has_costs:

@@ -79,3 +79,8 @@ def test_the_table_in_place_of_the_model(run, golf):
 def test_an_output_named_like_another_format(command, run):
     assert "named like" not in run("learn", "golf", "-o", "m.pl").stderr
     assert "named like a .png" in run(*command.split(), "-o", "out.png").stderr
+
+
+def test_related_forgotten(run):
+    assert "--related would" in run("learn", "trains", "--table", "train").stderr
+    assert "--related would" not in run("learn", "trains", "--table", "train", "--related").stderr
