@@ -3,7 +3,7 @@
 import shutil
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,6 +18,11 @@ from pyid3.cli.options import (
 )
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.files import refuse_to_overwrite
+
+if TYPE_CHECKING:
+    from pyid3.teach.exercise import Exercise
+
+force_option = click.option("--force", is_flag=True, help="Replace files in FOLDER without asking.")
 
 
 @click.command()
@@ -78,17 +83,20 @@ def lesson(
 @click.option("--numbers", is_flag=True, help="Make one attribute numeric.")
 @click.option("--answers", is_flag=True, help="Print the worked answers, and not the questions.")
 @click.option(
-    "--check", metavar="FILE", help="Mark the tree in FILE. Exit status 1 if it is wrong."
+    "--check",
+    multiple=True,
+    metavar="FILE",
+    help="Mark the tree in FILE. Exit status 1 if it is wrong. May be repeated.",
 )
 @click.option("-o", "--output", metavar="FOLDER", help="Write the table, questions and answers.")
-@click.option("--force", is_flag=True, help="Replace files in FOLDER without asking.")
+@force_option
 def exercise(
     seed: int,
     algorithm: str,
     rows: int,
     numbers: bool,
     answers: bool,
-    check: str | None,
+    check: tuple[str, ...],
     output: str | None,
     force: bool,
 ) -> None:
@@ -96,30 +104,17 @@ def exercise(
 
     The same options always give the same exercise. Its sheets are Markdown.
     """
-    from pyid3.data.text import decoded, read_bytes
     from pyid3.teach.exercise import make_exercise
-    from pyid3.teach.handouts import (
-        answer_sheet,
-        handouts,
-        question_sheet,
-        would_replace,
-        write_handouts,
-    )
+    from pyid3.teach.handouts import answer_sheet, handouts, question_sheet
 
-    if answers + (check is not None) + (output is not None) > 1:
+    if answers + bool(check) + (output is not None) > 1:
         raise click.UsageError("give only one of --answers, --check and --output")
     made = make_exercise(seed, algorithm, rows, numbers)
-    if check is not None:
-        path, source = (None, "stdin") if check == "-" else (Path(check), check)
-        mistake = made.mistake(decoded(read_bytes(path), source).text, source)
-        click.echo(mistake or "Right: this is the tree that the learner grows.")
-        click.get_current_context().exit(1 if mistake else 0)
+    if check:
+        marks = [_marked_right(made, each, is_named=len(check) > 1) for each in check]
+        click.get_current_context().exit(0 if all(marks) else 1)
     elif output is not None:
-        files = handouts(made)
-        if not force and (changed := would_replace(files, Path(output))):
-            _ask_to_replace(changed, output)
-        write_handouts(files, Path(output))
-        note([f"wrote {', '.join(files)} in {output}"])
+        _hand_out(handouts(made), output, force)
     elif answers:
         click.echo(answer_sheet(made))
     else:
@@ -127,10 +122,31 @@ def exercise(
         note(["add --answers for the worked answers, or -o FOLDER to save both"])
 
 
-def _ask_to_replace(names: list[str], folder: str) -> None:
-    found = f"{folder} already has {listing(names)}, with other contents that may be your edits"
-    if not (sys.stdin.isatty() and click.confirm(f"{found}. Replace?", err=True)):
-        raise DataError(f"{found}; nothing was written. Name another folder, or give --force")
+def _marked_right(exercise: "Exercise", file: str, *, is_named: bool) -> bool:
+    """Among several files, one that cannot be read is just one more that is wrong."""
+    from pyid3.data.text import decoded, read_bytes
+
+    path, source = (None, "stdin") if file == "-" else (Path(file), file)
+    try:
+        mistake = exercise.mistake(decoded(read_bytes(path), source).text, source)
+    except DataError as error:
+        if not is_named:
+            raise
+        mistake = str(error)
+    verdict = mistake or "Right: this is the tree that the learner grows."
+    click.echo(f"{source}\n{verdict}\n" if is_named else verdict)
+    return not mistake
+
+
+def _hand_out(files: dict[str, str], folder: str, force: bool) -> None:
+    from pyid3.teach.handouts import would_replace, write_handouts
+
+    if not force and (changed := listing(would_replace(files, Path(folder)))):
+        found = f"{folder} already has {changed}, with other contents that may be your edits"
+        if not (sys.stdin.isatty() and click.confirm(f"{found}. Replace?", err=True)):
+            raise DataError(f"{found}; nothing was written. Name another folder, or give --force")
+    write_handouts(files, Path(folder))
+    note([f"wrote {', '.join(files)} in {folder}"])
 
 
 @click.command()

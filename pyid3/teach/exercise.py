@@ -68,6 +68,14 @@ class Exercise:
     def options(self) -> dict[str, Any]:
         return {"algorithm": self.algorithm}
 
+    @property
+    def command(self) -> str:
+        """The command that makes this exercise."""
+        flags = [f"--seed {self.seed}"]
+        flags += [f"--algorithm {self.algorithm}"] * (self.algorithm != "id3")
+        flags += [f"--rows {len(self.table)}"] * (len(self.table) != 12)
+        return " ".join(["pyid3 exercise", *flags, *["--numbers"] * self.numeric])
+
     def mistake(self, text: str, source: str) -> str | None:
         """The first node at which the tree in `text` is wrong, and the scores there."""
         try:
@@ -80,7 +88,8 @@ class Exercise:
             )
         except DataError as error:
             if not str(error).startswith(source):
-                error.args = (f"{source}: {error}",)
+                against = f"It was marked against `{self.command}`, so check those options too."
+                error.args = (f"{source}: {error}\n{against}",)
             raise
         if difference == "none":
             return None

@@ -30,13 +30,6 @@ _NUMBER_RULES = {
 }
 
 
-def _command(exercise: Exercise) -> str:
-    flags = [f"--seed {exercise.seed}"]
-    flags += [f"--algorithm {exercise.algorithm}"] * (exercise.algorithm != "id3")
-    flags += [f"--rows {len(exercise.table)}"] * (len(exercise.table) != 12)
-    return " ".join(["pyid3 exercise", *flags, *["--numbers"] * exercise.numeric])
-
-
 def question_sheet(exercise: Exercise) -> str:
     header, rows = shown_rows(exercise.table)
     lines = [["row", *header], *([str(n), *row] for n, row in enumerate(rows, start=1))]
@@ -57,7 +50,7 @@ def question_sheet(exercise: Exercise) -> str:
 2. What is the {score} of each attribute's best test at the root, and which test wins?
 3. Do the same at each node that still has both classes, and draw the tree.
 4. Write the tree as a term in `tree.pl`, and check it with
-   `{_command(exercise)} --check tree.pl`
+   `{exercise.command} --check tree.pl`
 
 A term is built from these forms. They show the syntax, and are not the answer.
 

@@ -129,3 +129,12 @@ def test_the_questions_the_answers_and_the_marking_have_the_same_names_and_score
     assert re.findall(r"  (0\.\d{3})", marking) == worked != []
     names = re.search(r"^\| row(.*)", questions, re.MULTILINE)[1].replace("|", " ").split()
     assert set() < set(re.findall(r"attr\((\w+)\)", answers)) <= set(names)
+
+
+def test_a_whole_class_is_marked_at_once(run, write):
+    [right] = re.findall(r"```prolog\n(.*?)```", run("exercise", "--answers").stdout, re.S)
+    texts = {"right.pl": right, "other.pl": "switch(attr(nowhere), [a - leaf(no)])"}
+    checks = [word for name in texts for word in ("--check", write(name, texts[name]).name)]
+    said = run("exercise", *checks, status=1).stdout
+    assert "right.pl\nRight" in said
+    assert "marked against `pyid3 exercise --seed 1`" in said
