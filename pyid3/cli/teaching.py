@@ -28,9 +28,13 @@ force_option = click.option("--force", is_flag=True, help="Replace files in FOLD
 @click.command()
 @click.argument("data")
 @click.option("--code", is_flag=True, help="Show the two programs first, routine by routine.")
+@click.option("-o", "--output", metavar="FOLDER", help="Write both programs, and DATA for each.")
+@force_option
 @sample_option
 @table_options
-def compare(data: str, code: bool, sample: int | None, reader: Reader) -> None:
+def compare(
+    data: str, code: bool, output: str | None, force: bool, sample: int | None, reader: Reader
+) -> None:
     """Learn Dix's binary ID3 in both Pascal and Prolog.
 
     The exit status is 0 if the trees are equal, and 1 if not. This needs Free Pascal.
@@ -39,6 +43,8 @@ def compare(data: str, code: bool, sample: int | None, reader: Reader) -> None:
 
     comparison = compare(training_input(data, reader, {}, sample)[0])
     note(comparison.notes)
+    if output:
+        _hand_out(comparison.handouts(), output, force)
     width = max(100, shutil.get_terminal_size().columns)
     if code:
         from pyid3.teach.listings import contrasts

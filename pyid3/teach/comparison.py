@@ -20,11 +20,18 @@ from pyid3.teach import pascal
 from pyid3.teach.size import check_size, search_work
 from pyid3.terms import Term
 from pyid3.terms.parser import parse_terms
+from pyid3.terms.printer import format_term
 
 T = TypeVar("T")
 
 MAX_ROWS, MAX_WORK = 20_000, 60_000_000
 _MAX_CLASSROOM_WORK = 200_000
+_LEARN = """
+learn(Tree) :-
+    schema(Attributes, Target),
+    findall(example(Values, Class), example(Values, Class), Examples),
+    buildtree(schema(Attributes, Target), Examples, Tree).
+"""
 _DIX = {"algorithm": "dix"}
 _PASCAL_FILES = [PASCAL / f"{name}.pas" for name in ("tables", "trees", "learning")]
 
@@ -55,6 +62,16 @@ class Comparison:
         """The number of examples to which all the trees give one class."""
         answers = zip(*(run.classes for run in self.runs), strict=True)
         return sum(len(set(classes)) == 1 for classes in answers)
+
+    def handouts(self) -> dict[str, str]:
+        """The text of both programs, and of the table as each of them reads it."""
+        sources = [*sorted(PASCAL.glob("*.pas")), CLASSROOM]
+        schema, examples = self.table.term().args
+        facts = [Term("schema", *schema.args), *examples]
+        return {path.name: path.read_text("utf-8") for path in sources} | {
+            "table.terms": pascal.table_text(self.table),
+            "table.pl": "".join(f"{format_term(each)}.\n" for each in facts) + _LEARN,
+        }
 
     def report(self, width: int) -> str:
         first, *others = self.runs
@@ -104,7 +121,7 @@ def _complete_rows(table: Table) -> tuple[Table, list[str]]:
             "leave out the columns that have them with --ignore"
         )
     notes = []
-    if dropped := int((~complete).sum()):
+    if dropped := int((table.target.known & ~complete).sum()):
         notes.append(f"left out {count_of(dropped, 'row')} with unknown values, from both")
     if table.weights is not None:
         notes.append("the Pascal version has no weights, so both count each row once")

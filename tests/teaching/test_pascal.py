@@ -129,3 +129,19 @@ def test_without_a_compiler(run, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(shutil, "which", lambda name: name if name == "apt-get" else None)
     assert "fp-compiler" in run("compare", "golf", status=2).stderr
+
+
+def test_both_programs_run_from_the_folder_that_is_handed_out(run, write):
+    write("t.csv", "debt,job,y\n1,cook,yes\n2,,yes\n3,cook,yes\n9,cook,no\n5,cook,\n")
+    assert run("compare", "t.csv", "-o", "both").stderr.count("left out 1 row") == 2
+
+    def output(*command):
+        return subprocess.run(
+            command, cwd="both", capture_output=True, check=True, text=True
+        ).stdout
+
+    output("fpc", "id3.pas")
+    by_prolog = output("swipl", "-g", "learn(T), writeq(T)", "-t", "halt", "id3.pl", "table.pl")
+    leaves = Term("leaf", "yes", 1.0), Term("leaf", "no", 1.0)
+    expected = Term("branch", Term("lt", Term("attr", 1), cts(6)), *leaves)
+    assert parse_term(by_prolog) == parse_term(output("./id3", "table.terms")) == expected
