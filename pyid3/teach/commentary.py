@@ -180,9 +180,8 @@ def unplaced_note(step: Step, method: Method) -> list[str]:
 def tie_note(weights: Weights, label: str) -> str:
     """A sentence on why a leaf gives `label` though other classes tie with it, if any do."""
     tied = [other for other, n in weights.items() if other != label and weights[label] - n < 1e-6]
-    return (
-        f" {label} ties with {' and '.join(tied)}, and wins as the earlier class." if tied else ""
-    )
+    text = f" The class {label} ties with {' and '.join(tied)}, and wins as the earlier class."
+    return text if tied else ""
 
 
 def decision(step: Step, score: Score) -> str:
@@ -211,6 +210,8 @@ def _leaf_reason(reason: object) -> str:
             return f"a path may have only {count_of(depth, 'test')}"
         case Term("too_few", (minimum,)):
             return f"there are too few rows to put {amount(minimum)} in each of two branches"
+        case Term("no_test", (1,)):
+            return "no test can divide these rows"
         case Term("no_test", (minimum,)):
             return f"no test puts {count_of(minimum, 'row')} in each of two branches"
         case "many_valued":
