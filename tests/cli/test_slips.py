@@ -39,7 +39,7 @@ def test_habits_from_other_libraries(golf):
     with pytest.raises(TypeError, match="did you mean 'seed'"):
         TreeClassifier(random_state=0)
     with pytest.warns(DataWarning, match="no label of y"):
-        model.score(frame, [0, 1] * 7)
+        model.score(frame, ["play", "stay"] * 7)
 
 
 def test_names_joined_by_commas(run):
