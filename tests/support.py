@@ -33,9 +33,14 @@ AWKWARD_TEXT = [
 ]
 
 
+def slow(value):
+    """A parameter that is left to `make thorough`."""
+    return pytest.param(value, marks=pytest.mark.thorough)
+
+
 def seeds(count, *, quick):
     """All but the first few are left to `make thorough`."""
-    return [pytest.param(n, marks=pytest.mark.thorough) if n >= quick else n for n in range(count)]
+    return [slow(n) if n >= quick else n for n in range(count)]
 
 
 def table_of(columns, **options):

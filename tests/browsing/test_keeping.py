@@ -34,6 +34,7 @@ def kept_files():
     return list(Path(os.environ["XDG_STATE_HOME"]).rglob("*.json"))
 
 
+@pytest.mark.thorough
 def test_the_page_follows_an_edit_and_says_when_it_cannot(browse, database):
     user = browse(database.add("t", AGES), "--ignore", "name")
     user.mark(0, True)

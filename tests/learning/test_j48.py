@@ -3,7 +3,7 @@
 import csv
 
 import pytest
-from support import TESTS
+from support import TESTS, slow
 
 from pyid3 import TreeClassifier, read_table
 
@@ -11,6 +11,7 @@ NAMES = """adult-test adult-train balance-scale breast-cancer car contact-lenses
     diabetes glass hepatitis hypothyroid ionosphere iris kr-vs-kp labor letter monk1-test
     monk1-train monk2-test monk2-train monk3-test monk3-train mushroom nursery segment soybean
     splice splice-noid tic-tac-toe vote weather.nominal weather.numeric"""
+LARGE = "adult-test", "adult-train", "letter"
 
 
 @pytest.mark.parametrize("name", ["iris", "labor", "vote"])
@@ -25,7 +26,7 @@ def corpus_table(corpus, name):
     return read_table(path, ignore=["Instance_name"] if name.endswith("-noid") else [])
 
 
-@pytest.mark.parametrize("name", NAMES.split())
+@pytest.mark.parametrize("name", [slow(n) if n in LARGE else n for n in NAMES.split()])
 def test_trees_and_training_errors(corpus, name):
     table = corpus_table(corpus, name)
     with (corpus / "peers/j48.csv").open() as file:

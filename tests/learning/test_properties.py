@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import grown, induced, one, random_table, shuffled, table_of
+from support import grown, induced, one, random_table, seeds, shuffled, table_of
 
 from pyid3 import Term, TreeClassifier, query
 from pyid3.data.table import examples
@@ -39,7 +39,7 @@ def test_driver_and_induce_agree_in_any_row_order(seed):
     assert grown(table, **options) == induced(shuffled(table, seed), **options)
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize("seed", seeds(300, quick=150))
 def test_tuned_learner_agrees_with_the_plain_definition(seed):
     table, options = random_table(1000 + seed), random_options(seed)
     if seed % 5 == 0:

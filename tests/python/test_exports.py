@@ -116,6 +116,7 @@ def test_the_adult_tree_runs_in_databases(corpus):
     check_everywhere(model, test.iloc[:2000, :-1])
 
 
+@pytest.mark.thorough
 def test_deep_trees_run_or_are_refused():
     frame = pd.DataFrame({"x": np.arange(450.0)})
     model = TreeClassifier("id3").fit(frame[:120], np.arange(120) % 2)
