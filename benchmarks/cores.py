@@ -1,40 +1,44 @@
 """What a second core saves."""
 
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from benchmarks.measure import fit, print_table, seconds
+from benchmarks.measure import fit, print_table
 from benchmarks.speed import frames
-from pyid3 import query, read_table
+from pyid3 import query
 
 ROUNDS = 3
+_FOLDS = """
+    load_examples(File, _Data), get_time(_Start),
+    cross_validate(_Data, Report, [jobs(Jobs)]),
+    get_time(_End), Seconds is _End - _Start
+"""
 
 
 def _tasks(frame, path):
-    """Each takes the number of jobs, and gives its result."""
-    data = read_table(path).term()
+    """Each takes the number of jobs, and gives its seconds and its result."""
 
     def prolog_folds(jobs):
-        return query("cross_validate(Data, Report, [jobs(Jobs)])", Data=data, Jobs=jobs)
+        [found] = query(_FOLDS, File=str(path), Jobs=jobs)
+        return found["Seconds"], found["Report"]
 
     def preset(algorithm, jobs):
-        return fit(frame, algorithm=algorithm, jobs=jobs).model_.body
+        start = time.perf_counter()
+        model = fit(frame, algorithm=algorithm, jobs=jobs)
+        return time.perf_counter() - start, model.model_.body
 
     return prolog_folds, partial(preset, "auto"), partial(preset, "small")
 
 
 def _speed_up(task):
-    """The median over rounds that each time one job and then two."""
-    results = []
-
-    def timed(jobs):
-        return seconds(lambda: results.append(task(jobs)))
-
-    times = [(timed(1), timed(2)) for _ in range(ROUNDS)]
-    if any(each != results[0] for each in results):
+    """The medians over rounds that each time one job and then two."""
+    rounds = [(task(1), task(2)) for _ in range(ROUNDS)]
+    if any(alone != shared for (_, alone), (_, shared) in rounds):
         raise SystemExit("two jobs gave another result than one")
+    times = [(one, two) for (one, _), (two, _) in rounds]
     return median(one for one, _ in times), median(one / two for one, two in times)
 
 

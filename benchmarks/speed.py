@@ -98,9 +98,7 @@ def features(files):
 
     def rows():
         name, frame = frame_or_synthetic(files, "adult-train", 30_000)
-        many = frame.sample(100_000, replace=True, random_state=0).iloc[:, :-1]
         one_fit = f"one fit on {name}", partial(fit, frame)
-        yield compared("predict 100,000 rows", partial(fit(frame).predict, many), *one_fit)
         for task, work in questions(frame):
             yield compared(task, work, *one_fit)
         name, frame = frame_or_synthetic(files, "ionosphere", 400)
