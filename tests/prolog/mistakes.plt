@@ -85,11 +85,11 @@ test(loaded_facts_are_not_saved_over, error(pyid3(at(_, is_being_read)))) :-
     golf(data(Schema, _), Tree),
     save_model(File, model(Schema, [], Tree)).
 
-test(a_time_limit_is_not_blamed_on_the_background, throws(time_limit_exceeded)) :-
+test(a_time_limit_is_not_blamed_on_the_background, Ball == time_limit_exceeded) :-
     scratch_file(pl, 'background_test(slow(attr(windy))).~nslow(_) :- sleep(30).~n', File),
     file_name_extension(Base, pl, File),
     load_examples(golf, Data),
-    call_with_time_limit(0.5, induce(Data, _, [background(Base)])).
+    catch(call_with_time_limit(0.5, induce(Data, _, [background(Base)])), Ball, true).
 
 test(a_background_that_was_not_named_is_mentioned, Told == [File]) :-
     scratch_file(pl, 'background_test(dull(attr(outlook))).~ndull(overcast).~n', File),
