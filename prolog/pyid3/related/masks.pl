@@ -6,6 +6,7 @@
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../bitset', [keyed_sets/2]).
+:- use_module('../small/board', [placed_values/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The related rows of one example, as bits
@@ -21,19 +22,8 @@ popcount. The definition that this must agree with is in `criteria/joins.pl`.
 %   Values has one column's value in each row. In Groups a number is plain.
 
 row_groups(Values, Groups) :-
-    placed(Values, 0, Placed),
+    placed_values(Values, Placed),
     keyed_sets(Placed, Groups).
-
-placed([], _, []).
-placed([Value|Values], Position, Placed) :-
-    (   Value = cts(Number)
-    ->  Placed = [Number-Position|Rest]
-    ;   Value == '?'
-    ->  Placed = Rest
-    ;   Placed = [Value-Position|Rest]
-    ),
-    Next is Position + 1,
-    placed(Values, Next, Rest).
 
 %!  selected(+Selector, +Groups:list(pair), +Among:integer, -Mask:integer) is det.
 %

@@ -1,5 +1,6 @@
 :- module(pyid3_board,
           [ dealt_rows/4,               % +Cases, +Most, -Rows, -PerCase
+            placed_values/2,            % +Values, -Placed
             new_board/4,                % +Settings, +Rows, +Count, -Board
             with_sum/3,                 % +Terms, +Board0, -Board
             row_sum/3,                  % +Terms, +Values, -Sum
@@ -76,7 +77,9 @@ new_board(Settings, Rows, Count, Board) :-
 
 attribute_column(Type, N, Rows, Settings, Column) :-
     \+ type_kind(Type, string),
-    placed_values(Rows, N, 0, Placed),
+    pairs_values(Rows, Compounds),
+    maplist(arg(N), Compounds, Values),
+    placed_values(Values, Placed),
     (   get_dict(charges, Settings, Charges),
         memberchk(N-Bits, Charges)
     ->  true
@@ -91,9 +94,15 @@ attribute_column(Type, N, Rows, Settings, Column) :-
     ;   number_column(Placed, attribute_cut(N, Settings), Bits, Column)
     ).
 
-placed_values([], _, _, []).
-placed_values([_-Values|Rows], N, Position, Placed) :-
-    arg(N, Values, Value),
+%!  placed_values(+Values:list, -Placed:list(pair)) is det.
+%
+%   Placed has Value-Position, counted from 0, for each value that is known. A number is plain.
+
+placed_values(Values, Placed) :-
+    placed_values(Values, 0, Placed).
+
+placed_values([], _, []).
+placed_values([Value|Values], Position, Placed) :-
     (   Value = cts(Number)
     ->  Placed = [Number-Position|Rest]
     ;   Value == '?'
@@ -101,7 +110,7 @@ placed_values([_-Values|Rows], N, Position, Placed) :-
     ;   Placed = [Value-Position|Rest]
     ),
     Next is Position + 1,
-    placed_values(Rows, N, Next, Rest).
+    placed_values(Values, Next, Rest).
 
 union(Set, Union0, Union) :-
     Union is Union0 \/ Set.
