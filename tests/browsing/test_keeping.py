@@ -54,6 +54,7 @@ def test_the_page_follows_an_edit_and_says_when_it_cannot(browse, database):
     assert user.page.is_visible("#count")
 
 
+@pytest.mark.thorough
 def test_an_old_tab_after_a_restart(browse, database, write):
     user = browse(database.add("t", AGES))
     user.press("ArrowDown", "y")

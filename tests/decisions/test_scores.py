@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from exports import by_python, by_sqlite, check_in_prolog
-from support import random_frame
+from support import random_frame, seeds
 
 from pyid3 import DataError, RuleListClassifier, TreeClassifier, load, read_table
 
@@ -43,7 +43,7 @@ def answers(model, X):
     yield {"gives": "probability", "label": "c1"}, model.predict_proba(X)[:, 1].tolist()
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", seeds(16, quick=8))
 def test_every_export(seed, tmp_path):
     model, X = fitted(seed)
     for options, expected in answers(model, X):

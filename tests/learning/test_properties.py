@@ -33,13 +33,13 @@ def random_options(seed):
     return {"algorithm": rng.choice(["c45", "c45", "id3", "dix"]), **options}
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", seeds(150, quick=60))
 def test_driver_and_induce_agree_in_any_row_order(seed):
     table, options = random_table(seed), random_options(seed)
     assert grown(table, **options) == induced(shuffled(table, seed), **options)
 
 
-@pytest.mark.parametrize("seed", seeds(300, quick=150))
+@pytest.mark.parametrize("seed", seeds(300, quick=60))
 def test_tuned_learner_agrees_with_the_plain_definition(seed):
     table, options = random_table(1000 + seed), random_options(seed)
     if seed % 5 == 0:
@@ -48,7 +48,7 @@ def test_tuned_learner_agrees_with_the_plain_definition(seed):
     assert grown(table, **options) == grown(table, method="plain", **options)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", seeds(8, quick=3))
 def test_tuned_and_plain_agree_on_larger_tables(seed):
     table = random_table(seed, rows=330, classes=[2, 25][seed % 2], unknown=[0, 0.15][seed // 4])
     options = {"pairs": seed % 3 == 0, "confidence": 0.5}

@@ -29,6 +29,7 @@ def test_more_distinct_values_than_characters():
     assert (model.predict(X) == y).all()
 
 
+@pytest.mark.thorough
 def test_a_tree_deeper_than_python_may_recurse(tmp_path):
     X, y = np.arange(1300).reshape(-1, 1), np.arange(1300) % 2
     model = TreeClassifier("id3").fit(X, y)

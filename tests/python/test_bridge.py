@@ -111,6 +111,7 @@ def test_threads_do_not_disturb_each_other():
         assert list(pool.map(grown, tables)) == list(map(grown, tables))
 
 
+@pytest.mark.thorough
 def test_ctrl_c_stops_a_goal_or_a_fit_and_the_next_works():
     result = python("""
         import os, signal, threading

@@ -95,6 +95,7 @@ def test_booleans_that_sqlite_holds_as_numbers():
     assert by_sqlite(model, stored) == by_python(model, stored) == ["y", "n"]
 
 
+@pytest.mark.thorough
 def test_thresholds_that_need_every_digit():
     rng = random.Random(0)
     for exponent in -300, -20, 0, 18, 300:

@@ -17,7 +17,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
-from support import seeds
+from support import seeds, slow
 
 from pyid3 import RuleListClassifier, TreeClassifier, cts, decide, load, read_table
 
@@ -134,6 +134,7 @@ class Trial:
 
 
 SEEDS = range(3 * len(KINDS))
+TREE_SEEDS = [s for s in SEEDS if isinstance(MODELS[s % len(MODELS)], TreeClassifier)]
 
 
 @pytest.fixture(params=seeds(len(SEEDS), quick=len(KINDS)))
@@ -213,9 +214,7 @@ def test_sql(trial, engines, dialect):
     assert engine.classes(trial.model.export("sql", dialect=dialect)) == trial.expected
 
 
-@pytest.mark.parametrize(
-    "seed", [s for s in SEEDS if isinstance(MODELS[s % len(MODELS)], TreeClassifier)]
-)
+@pytest.mark.parametrize("seed", [s if s < len(KINDS) else slow(s) for s in TREE_SEEDS])
 def test_a_change_that_is_suggested_gives_the_class(seed):
     trial = Trial(seed)
     model = trial.model

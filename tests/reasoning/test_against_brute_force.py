@@ -20,7 +20,7 @@ attribute(p, discrete([a, b, c])). attribute(q, discrete([b, c, d])).
 target(y, discrete([k, l, z])).
 """
 WIDTHS = {"m": 4, "n": 8}
-SEEDS = seeds(52, quick=12)
+SEEDS = seeds(52, quick=5)
 FIRST_RULE_LIST = 40
 
 
@@ -217,7 +217,7 @@ def test_verdicts(seed, model_for, numbers, values):
         assert verdict or breaks(pd.DataFrame([verdict.counter_example]))
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", seeds(15, quick=5))
 def test_disagreements(seed, model_for):
     first, second = model_for(seed), model_for(100 + seed)
     frame = classified(first, WHOLES)
@@ -230,7 +230,7 @@ def test_disagreements(seed, model_for):
     assert first.disagreements(first) == []
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", seeds(24, quick=8))
 def test_learned_trees_and_unknown_values(seed):
     options = [
         {"splits": "subsets", "prune": "none"},

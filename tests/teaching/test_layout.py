@@ -23,7 +23,7 @@ AWKWARD = {
     "many_columns": (16, lambda n: [*((n * k) % 7 for k in range(30)), n % 2, "ab"[n % 2]]),
     "long_values": (16, lambda n: [f"2024-01-{n + 10} 10:30:15", 1e9 + n * 7.25, "ab"[n > 6]]),
 }
-QUICK = ["golf", "iris"]
+QUICK = ["golf"]
 
 ON_EVERY_STEP = f"({(TESTS / 'teaching' / 'step_faults.js').read_text()})({FAULTS})"
 
