@@ -21,7 +21,7 @@
 
 /** <module> Model files
 
-    pyid3_model(1).
+    pyid3_model(3).
     attribute(Name, Type).      % one for each attribute
     target(Name, Type).
     options([Option, ...]).
@@ -91,7 +91,7 @@ clauses_model(Clauses, Source, Model) :-
 
 model(Clauses, model(Schema, Options, Body)) :-
     only(pyid3_model(Version), Clauses),
-    (   memberchk(Version, [1, 2])
+    (   memberchk(Version, [1, 2, 3])
     ->  true
     ;   refuse(newer_format(Version))
     ),
