@@ -251,9 +251,10 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         """The model as "prolog", "sql", "python", "dot" or "svg" text, or as "png" bytes.
 
         Code `gives` the "class", the "leaf", or the "probability" of the class `label`. Of two
-        classes, that is by default the dearer to miss or else the rarer. `dialect` is the database
-        that is to run SQL: "sqlite", "duckdb", "postgres" or "mysql". `depth` limits a picture,
-        and `slide` fits it to one. Otherwise a big tree is cut at a readable size.
+        classes, that is by default the dearer to miss or else the rarer. SQL needs a `dialect`:
+        "sqlite", "duckdb", "postgres", "mysql", or "standard" for a clean, typed table in any other
+        database. `depth` limits a picture, and `slide` fits it to one. Otherwise a big tree is cut
+        at a readable size.
         """
         content = export(self._model, to, depth, dialect, gives=gives, label=label, slide=slide)
         return content if to == "png" else content.decode()

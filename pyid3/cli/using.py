@@ -100,8 +100,9 @@ def predict(
 @class_option
 @click.option(
     "--dialect",
-    type=click.Choice(["sqlite", "duckdb", "postgres", "mysql"]),
-    help="The database that is to run the SQL; mysql is also for MariaDB. Default: standard SQL.",
+    type=click.Choice(["sqlite", "duckdb", "postgres", "mysql", "standard"]),
+    help="The database that is to run the SQL, which --to sql needs. mysql is also for MariaDB, "
+    "and standard is for a clean, typed table in any other.",
 )
 def export(model_file: str, to: str, output: str | None, **options: Any) -> None:
     """Write a model as code or as a picture.
