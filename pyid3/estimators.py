@@ -20,7 +20,7 @@ from pyid3.data.table import Table
 from pyid3.engine.bridge import parsed
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.export import export
-from pyid3.files import PathLike
+from pyid3.files import PathLike, check_output
 from pyid3.labels import Labels, label_array
 from pyid3.learn.driver import Growth, growing
 from pyid3.learn.keys import background_keys, never_tested
@@ -278,7 +278,11 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         return super()._repr_html_
 
     def save(self, path: PathLike) -> None:
-        """Write a model file, for `load`, the command line and Prolog's `load_model/2`."""
+        """Write a model file, for `load`, the command line and Prolog's `load_model/2`.
+
+        It may replace another model, but no other kind of file.
+        """
+        check_output(path, "model")
         save_model(self._model, path)
 
 

@@ -1,6 +1,12 @@
 """Where the project's own files are, and how it writes the user's."""
 
+import gzip
 import os
+import re
+import sys
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from pyid3.errors import DataError
@@ -14,6 +20,23 @@ PASCAL = ROOT / "pascal"
 CLASSROOM = PROLOG / "classroom" / "id3.pl"
 
 PathLike = str | os.PathLike[str]
+
+# What each kind of file that pyid3 writes is called, and how it starts.
+_KINDS = {
+    "model": ("a pyid3 model", r"(?ms:.*^ *pyid3_model\()"),
+    "predictions": ("a file of predictions", r".*,prediction_*,certainty_*[,\r\n]"),
+    "csv": ("a CSV table", r"(?!pyid3_model\(|<!doctype)"),
+    "arff": ("an ARFF table", r"(?i)(%.*\s+)*@relation"),
+    "terms": ("a table that pyid3 wrote", r"attribute\(|(:- encoding.*\s+)?% .*\s+:- dynamic\(\("),
+    "prolog": ("an exported Prolog model", r"% A decision model exported by pyid3"),
+    "python": ("an exported Python model", r'"""A decision model exported by pyid3'),
+    "sql": ("an exported SQL model", r"\(SELECT\s|CASE\s|COALESCE\(|(\w*'.*'|[-\d.e]+)\s*\Z"),
+    "dot": ("a Graphviz model", r"digraph model "),
+    "html": ("a report or a lesson", r"(?s)<!doctype html>.*<title>(Model report|Learning a dec)"),
+    "svg": ("an SVG picture", r"(?s)(<[?!][^>]*>\s*)*<svg"),
+    "png": ("a PNG picture", r".PNG\r\n"),
+    "pdf": ("a PDF plot", r"%PDF"),
+}
 
 
 def bundled_tables() -> dict[str, Path]:
@@ -29,6 +52,45 @@ def refuse_to_overwrite(source: PathLike, output: PathLike | None) -> None:
         return
     if Path(output).samefile(source):
         raise DataError(f"{output} is the file being read; write to another")
+
+
+def check_output(path: PathLike | None, kind: str, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse a `path` that is one of the `inputs`, or holds anything but this `kind` of file."""
+    if path is None:
+        return
+    target = Path(path)
+    if target.is_dir() or not target.parent.is_dir():
+        reason = "it is a folder" if target.is_dir() else f"there is no folder {target.parent}"
+        raise DataError(f"cannot write {path}: {reason}")
+    check_not_input(path, inputs)
+    if target.is_file() and target.stat().st_size and not holds(path, kind):
+        raise DataError(
+            f"{path} is not {_KINDS[kind][0]}, so it was not replaced; "
+            "write to another file, or delete this one first"
+        )
+
+
+def check_not_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Among the `inputs`, - is stdin, which may be a file too."""
+    if any(_is_same_file(path, source) for source in inputs):
+        raise DataError(f"{path} is the file being read; write to another")
+
+
+def _is_same_file(path: PathLike, source: PathLike) -> bool:
+    with suppress(OSError, ValueError):
+        read = os.fstat(sys.stdin.fileno()) if source == "-" else Path(source).stat()
+        return Path(path).is_file() and os.path.samestat(Path(path).stat(), read)
+    return False
+
+
+def holds(path: PathLike, kind: str) -> bool:
+    """Whether `path` is a file of this `kind`. Any text could be CSV, so there the name counts."""
+    file = Path(path)
+    if file.is_file() and (kind != "csv" or ".csv" in file.name.lower()):
+        with suppress(OSError, EOFError, zlib.error), file.open("rb") as raw:
+            start = (gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw).read(2**18)
+            return bool(re.match(_KINDS[kind][1], start.decode("utf-8-sig", "replace").lstrip()))
+    return False
 
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:

@@ -16,7 +16,7 @@ from pyid3.data.raw import RawColumn, RawTable, warn_of
 from pyid3.data.read import new_rows
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
-from pyid3.files import PathLike, write_atomically
+from pyid3.files import PathLike, check_output, write_atomically
 from pyid3.labels import Labels
 from pyid3.learn.drift import assess_saved
 from pyid3.learn.evaluation import Evaluation
@@ -119,6 +119,7 @@ class Scoring(Explaining):
         """Write the page of `pyid3 report`, on how the model does on these rows."""
         from pyid3.review.page import report_page
 
+        check_output(path, "html")
         table = self._labelled(X, y, sample_weight, self._model.needed)
         result = assess_saved(self._model, table, label)
         write_atomically(path, report_page(self._model, table, result, depth=depth))

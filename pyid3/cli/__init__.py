@@ -10,7 +10,6 @@ import click
 from pyid3.cli import browsing, learning, reasoning, reviewing, teaching, using
 from pyid3.engine.bridge import load_prolog
 from pyid3.errors import Pyid3Error
-from pyid3.files import refuse_to_overwrite
 
 
 class _Commands(click.Group):
@@ -50,8 +49,6 @@ def _with_load_option(command: click.Command) -> click.Command:
     run = cast(Callable[..., Any], command.callback)
 
     def after_loading(load: tuple[str, ...], **values: Any) -> Any:
-        for path in filter(None, [*load, values.get("background"), values.get("pruning_set")]):
-            refuse_to_overwrite(path, values.get("output"))
         for path in load:
             load_prolog(path)
         return run(**values)

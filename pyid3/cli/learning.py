@@ -17,9 +17,10 @@ from pyid3.cli.options import (
     training_input,
     training_options,
 )
+from pyid3.cli.outputs import will_write
 from pyid3.engine.bridge import warm_up
 from pyid3.errors import amount
-from pyid3.files import refuse_to_overwrite, write_atomically
+from pyid3.files import write_atomically
 
 if TYPE_CHECKING:
     from pyid3.data.table import Table
@@ -83,7 +84,7 @@ def _learn_and_print(
     from pyid3.learn.summary import importance_table, size_of
     from pyid3.model_file import save_model
 
-    refuse_to_overwrite(data, output)
+    will_write(output, "model")
     table, options = training_input(data, reader, options, sample)
     if trace:
         from pyid3.teach.trace import trace_of
@@ -211,6 +212,7 @@ def _test_sizes(
     kind = (plot or "").rpartition(".")[2].lower()
     if plot and kind not in ("svg", "png", "pdf"):
         raise click.UsageError("the file of --plot must end in .svg, .png or .pdf")
+    will_write(plot, kind)
     table, options = training_input(data, reader, options)
     numbers, method = _dealt(table, folds, options)
     jobs = options.pop("jobs", 1) or 1

@@ -15,8 +15,9 @@ from pyid3.cli.options import (
     note,
     note_if_misnamed,
 )
+from pyid3.cli.outputs import command_inputs, will_write
 from pyid3.errors import DataError
-from pyid3.files import refuse_to_overwrite, write_atomically
+from pyid3.files import check_output, write_atomically
 
 
 def _by_line(items: Sequence[str], form: str) -> dict[int, str]:
@@ -58,7 +59,8 @@ def edit(
     """Edit a tree, count it again, and print it with its lines numbered.
 
     A node is named by its line, and the root is 0. With no edit, this just shows the numbers. Edits
-    may be repeated, and all go by the numbers before any is made. Nothing is saved without -o.
+    may be repeated, and all go by the numbers before any is made. Nothing is saved without -o,
+    which may name MODEL itself.
     """
     from pyid3.layout import numbered
     from pyid3.learn.notes import edit_notes
@@ -67,9 +69,9 @@ def edit(
 
     if not data and (reader.weight or reader.roles.get("target")):
         raise click.UsageError("--weight and --target say how to read --data, so give that too")
+    check_output(output, "model", command_inputs(but="model_file"))
     model = load_model(model_file, background)
     if data or relabel or threshold or force or others["collapse"] or others["digits"] is not None:
-        refuse_to_overwrite(data or "", output)
         needed = None if force else model.needed
         table = reader.table_like(data, model.schema, model.conventions, needed) if data else None
         model = Reasoner(model, note).edit(
@@ -116,8 +118,7 @@ def report(
     from pyid3.model_file import load_model
     from pyid3.review.page import report_page
 
-    for source in model_file, data:
-        refuse_to_overwrite(source, output)
+    will_write(output, "html")
     model = load_model(model_file, background)
     table = reader.table_like(data, model.schema, model.conventions, model.needed)
     result = assess_saved(model, table, label, typed_costs(costs, model.schema))

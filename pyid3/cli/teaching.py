@@ -16,8 +16,9 @@ from pyid3.cli.options import (
     table_options,
     training_input,
 )
+from pyid3.cli.outputs import command_inputs, will_write
 from pyid3.errors import DataError, listing, suggestion
-from pyid3.files import refuse_to_overwrite
+from pyid3.files import check_not_input, write_atomically
 
 if TYPE_CHECKING:
     from pyid3.teach.exercise import Exercise
@@ -68,10 +69,9 @@ def lesson(
 
     The page is one file and works offline. Its second part sets the Pascal beside the Prolog.
     """
-    from pyid3.files import write_atomically
     from pyid3.teach.lesson import lesson_page
 
-    refuse_to_overwrite(data, output)
+    will_write(output, "html")
     table, options = training_input(data, reader, options, sample)
     write_atomically(
         output, lesson_page(table, options, "stdin" if data == "-" else Path(data).name)
@@ -147,6 +147,8 @@ def _marked_right(exercise: "Exercise", file: str, *, is_named: bool) -> bool:
 def _hand_out(files: dict[str, str], folder: str, force: bool) -> None:
     from pyid3.teach.handouts import would_replace, write_handouts
 
+    for name in files:
+        check_not_input(Path(folder, name), command_inputs())
     if not force and (changed := listing(would_replace(files, Path(folder)))):
         found = f"{folder} already has {changed}, with other contents that may be your edits"
         if not (sys.stdin.isatty() and click.confirm(f"{found}. Replace?", err=True)):

@@ -1,7 +1,9 @@
 """The commands that use a saved model, and the one that converts a table."""
 
+import io
 import sys
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,12 +16,21 @@ from pyid3.cli.options import (
     note,
     note_if_misnamed,
 )
-from pyid3.files import refuse_to_overwrite
+from pyid3.cli.outputs import will_write
+from pyid3.files import check_not_input, write_atomically
+
+if TYPE_CHECKING:
+    from pyid3.data.table import Column
+
+output_option = click.option(
+    "-o", "--output", metavar="FILE", help="Write to this file, and not to stdout."
+)
 
 
 @click.command()
 @click.argument("model_file", metavar="MODEL")
 @click.argument("data")
+@output_option
 @click.option("--probabilities", is_flag=True, help="Add a column p_CLASS for each class.")
 @click.option("--leaf", is_flag=True, help="Add the number of the leaf, or of the rule.")
 @click.option(
@@ -37,6 +48,7 @@ from pyid3.files import refuse_to_overwrite
 def predict(
     model_file: str,
     data: str,
+    output: str | None,
     probabilities: bool,
     leaf: bool,
     most_reasons: int | None,
@@ -52,9 +64,12 @@ def predict(
     from pyid3.model_file import load_model
     from pyid3.reason.scores import leaf_numbers, reasons
 
+    will_write(output, "predictions")
     model = load_model(model_file, background)
     raw = reader.raw(data, model.schema, keep_empty_rows=True)
     typed, notes = model.read(raw, reader.conventions)
+    if output:
+        check_not_input(output, _linked_files(typed))
     note(notes)
     predictions, classes = model.predict(typed, raw.length), model.schema.target.values
     ids = predictions.ids.tolist()
@@ -78,8 +93,19 @@ def predict(
             added[f"reason_{rank + 1}"] = [str(e[rank]) if rank < len(e) else None for e in found]
     names = [*raw.names, *map(raw.unused_name, added)]
     rows = zip(*(column.cells() for column in raw.columns), *added.values(), strict=True)
-    if write_csv(sys.stdout, names, rows, guard=not verbatim):
+    text = io.StringIO()
+    if write_csv(text if output else sys.stdout, names, rows, guard=not verbatim):
         note(["put ' before text that a spreadsheet would run as a formula; see --verbatim"])
+    if output:
+        write_atomically(output, text.getvalue())
+        note_if_misnamed(output, "csv")
+
+
+def _linked_files(columns: Iterable["Column"]) -> Iterator[str]:
+    for column in columns:
+        if column.nest:
+            yield column.nest.table.source
+            yield from _linked_files(column.fields)
 
 
 @click.command()
@@ -87,7 +113,7 @@ def predict(
 @click.option(
     "--to", required=True, type=click.Choice(["prolog", "sql", "python", "dot", "svg", "png"])
 )
-@click.option("-o", "--output", metavar="FILE", help="Write to this file, and not to stdout.")
+@output_option
 @click.option("--depth", type=click.IntRange(0), metavar="N", help="Draw only N levels of tests.")
 @click.option(
     "--slide", is_flag=True, help="Draw for a slide: fewer levels, shares, round numbers."
@@ -111,10 +137,9 @@ def export(model_file: str, to: str, output: str | None, **options: Any) -> None
     over the columns. Without --depth, the picture of a big tree is cut at a readable size.
     """
     from pyid3.export import export
-    from pyid3.files import write_atomically
     from pyid3.model_file import load_model
 
-    refuse_to_overwrite(model_file, output)
+    will_write(output, to)
     if to == "png" and not output and sys.stdout.isatty():
         raise click.UsageError("PNG is not for a terminal; name a file with -o")
     content = export(load_model(model_file), to, tell=note, **options)
@@ -142,10 +167,11 @@ def convert(data: str, output: str, model_file: str | None, reader: Reader) -> N
     from pyid3.data.write import write_facts, write_table
     from pyid3.model_file import load_model
 
-    refuse_to_overwrite(data, output)
+    ending = output.lower().removesuffix(".gz").rpartition(".")[2]
+    if kind := {"csv": "csv", "arff": "arff", "pl": "terms", "terms": "terms"}.get(ending):
+        will_write(output, kind)
     if model_file is None:
         return note(write_table(reader.table(data, any_target=True), output))
-    refuse_to_overwrite(model_file, output)
     model = load_model(model_file)
     if not (main := model.schema.main_table):
         return note(write_table(reader.table_like(data, model.schema, model.conventions), output))
