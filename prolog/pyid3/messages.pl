@@ -304,11 +304,12 @@ reason(bad_declaration(Goal)) -->
     [ ' must have attr(Name) as a whole argument for each column, and no variables; ',
       'put any arithmetic in a predicate of its own' ].
 reason(needs_background(Name)) -->
-    [ 'the model calls ~q, which no loaded background file declares; '-[Name],
+    [ 'the model calls ~q, and the background file that it needs for that is not loaded; '-[Name],
       'name its own file with --background, background= or load_background/1' ].
-reason(assumes_background(File)) -->
-    [ 'this model will use ~w, the one loaded background file that fits; '-[File],
-      'to use another, call load_background/1 first' ].
+reason(other_background(Digest)) -->
+    [ 'this is not the background knowledge that the model was learned with, so its answers ',
+      'could be wrong; name that file, or learn the model again. To use this one all the same, ',
+      'add this line to it: background_replaces(\'~w\').'-[Digest] ].
 reason(background_threw(Culprit, Error)) -->
     { (   Error = error(Formal, _)
       ->  true

@@ -5,14 +5,15 @@
             loaded_version/2,           % ?File, ?Version
             named_version/1,            % ?Version
             declared/3,                 % ?Version, ?Declaration, ?Module
-            default_version/2,          % +Declaration, -Version
+            stands_for/2,               % +Version, +Other
             guarded/2                   % +Culprit, :Goal
           ]).
 :- use_module(library(gensym), [gensym/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module(library(solution_sequences), [call_nth/2, limit/2]).
+:- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../messages', [refuse/1]).
+:- use_module(digest, [program_digest/4]).
 
 /** <module> Loading files of background knowledge
 
@@ -22,13 +23,13 @@ A background file is a Prolog program with clauses such as
     background_value(ratio(attr(debt), attr(income))).
 
 Each load runs the file afresh in a private module, along with the files that it
-includes or consults. The result is a _version_, named by a hash of its clauses.
+includes or consults. The result is a _version_, named by the digest of its source.
 A version never changes, so a model that names one always gives the same answers.
 */
 
 :- meta_predicate guarded(+, 0).
-:- dynamic loaded_version/2, declared/3, named_version/1.
-:- thread_local loading/2.
+:- dynamic loaded_version/2, declared/3, named_version/1, replaces/2, shares/3.
+:- thread_local loading/3.
 
 %!  loaded_version(?File, ?Version) is nondet.
 %!  named_version(?Version) is semidet.
@@ -39,27 +40,21 @@ A version never changes, so a model that names one always gives the same answers
 
 %!  load_background(+File) is det.
 %
-%   Run File as Prolog code, for the trees and tests that call background knowledge and have
-%   none of their own. Use it before load_model/2. To learn with File, give induce/3 the
-%   option background(File) instead.
+%   Run File as Prolog code, for the models and tests that call background knowledge. Use it
+%   before load_model/2, which refuses a file other than the one that the model was learned
+%   with. To learn with File, give induce/3 the option background(File) instead.
 
 load_background(File) :-
     background_version(File, Version),
     retractall(named_version(_)),
     assertz(named_version(Version)).
 
-%!  default_version(+Declaration, -Version) is semidet.
+%!  stands_for(+Version, +Other) is semidet.
 %
-%   Version is that of load_background/1, or else of the one file with Declaration.
+%   Version may answer for a model that was learned with Other.
 
-default_version(Declaration, Version) :-
-    (   named_version(Version),
-        declared(Version, Declaration, _)
-    ->  true
-    ;   findall(File-Each, ( loaded_version(File, Each), \+ \+ declared(Each, Declaration, _) ),
-                All),
-        sort(1, @<, All, [_-Version])
-    ).
+stands_for(Version, Other) :-
+    once(( Version == Other ; replaces(Version, Other) )).
 
 %!  background_columns(+File, -Names:list) is det.
 %
@@ -77,7 +72,8 @@ background_version(Spec, Version) :-
         exists_file(File)
     ->  gensym(pyid3_background_, Module),
         with_mutex(pyid3_background,
-                   call_cleanup(new_version(File, Module, Version), retractall(loading(Module, _))))
+                   call_cleanup(new_version(File, Module, Version),
+                                retractall(loading(Module, _, _))))
     ;   refuse(at(Spec, unreadable_code))
     ).
 
@@ -89,20 +85,34 @@ new_version(File, Module, Version) :-
     ;   refuse(at(File, code_errors))
     ),
     check_declarations(Declarations, File),
-    program_hash(Module, Version),
+    findall(Each-Source, loading(Module, Each, Source), Sources),
+    program_digest(Module, Sources, Shared, Version),
+    forget_outdated,
+    retractall(replaces(Version, _)),
+    forall(answer(Module, background_replaces, Other), assertz(replaces(Version, Other))),
     (   declared(Version, _, _)
-    ->  forall(loading(Module, Source), unload_file(Source))
-    ;   forall(member(Each, Declarations), assertz(declared(Version, Each, Module)))
+    ->  forall(member(_-Source, Sources), unload_file(Source))
+    ;   forall(member(Each, Declarations), assertz(declared(Version, Each, Module))),
+        forall(( member(Used, Shared), source_file_property(Used, load_count(Count)) ),
+               assertz(shares(Version, Used, Count)))
     ),
-    asserta(loaded_version(File, Version)),
-    forall(call_nth(clause(loaded_version(File, Version), true, Older), 2), erase(Older)).
+    retractall(loaded_version(File, Version)),
+    asserta(loaded_version(File, Version)).
+
+% A version is gone once a module that it shares has been loaded again.
+forget_outdated :-
+    forall(( shares(Version, File, Count), \+ source_file_property(File, load_count(Count)) ),
+           ( retractall(declared(Version, _, _)),
+             retractall(loaded_version(_, Version)),
+             retractall(shares(Version, _, _))
+           )).
 
 % Prolog loads a file into only one module, so each private copy needs a name of its own.
 run_privately(File, Module) :-
     format(atom(Source), '~w (~w)', [File, Module]),
-    (   loading(Module, Source)
+    (   loading(Module, File, Source)
     ->  true
-    ;   assertz(loading(Module, Source)),
+    ;   assertz(loading(Module, File, Source)),
         setup_call_cleanup(open(File, read, In, [encoding(utf8), bom(true)]),
                            load_files(Module:Source, [stream(In), module(Module), silent(true)]),
                            close(In))
@@ -113,7 +123,7 @@ run_privately(File, Module) :-
 % A module that the background uses is shared, as libraries are. It is only brought
 % up to date here, and Prolog then imports it as usual.
 user:prolog_load_file(Module:Spec, Options) :-
-    once(loading(Module, _)),
+    once(loading(Module, _, _)),
     \+ memberchk(stream(_), Options),
     absolute_file_name(Spec, File, [file_type(prolog), access(read), file_errors(fail)]),
     (   catch(load_files(user:File, [if(changed), must_be_module(true), imports([])]),
@@ -123,25 +133,14 @@ user:prolog_load_file(Module:Spec, Options) :-
     ;   run_privately(File, Module)
     ).
 
-program_hash(Module, Hash) :-
-    findall(Name-Clause,
-            ( current_predicate(Name, Module:Head),
-              (   predicate_property(Module:Head, imported_from(Other))
-              ->  Clause = Other
-              ;   clause(Module:Head, Body),
-                  Clause = (Head :- Body)
-              )
-            ),
-            Clauses),
-    keysort(Clauses, Program),
-    variant_sha1(Program, Long),
-    sub_atom(Long, 0, 12, _, Hash).
-
 declaration(Module, Declaration) :-
     member(Name-Kind, [background_test-holds, background_value-value]),
-    current_predicate(Module:Name/1),
-    call(Module:Name, Goal),
+    answer(Module, Name, Goal),
     Declaration =.. [Kind, Goal].
+
+answer(Module, Name, Answer) :-
+    current_predicate(Module:Name/1),
+    call(Module:Name, Answer).
 
 check_declarations(Declarations, File) :-
     length(Declarations, Count),

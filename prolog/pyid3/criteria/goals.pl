@@ -9,7 +9,7 @@
 :- use_module(library(terms), [mapargs/3, mapsubterms/3]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../messages', [refuse/1]).
-:- autoload(background, [declared/3, default_version/2, guarded/2]).
+:- autoload(background, [declared/3, guarded/2, named_version/1]).
 
 /** <module> Goals of background knowledge as tests
 
@@ -68,7 +68,7 @@ declaring(Declaration, Version, Module, Goal) :-
     Wanted =.. [Kind, Template],
     (   nonvar(Version)
     ->  true
-    ;   default_version(Wanted, Version)
+    ;   named_version(Version)
     ),
     once(declared(Version, Wanted, Module)).
 

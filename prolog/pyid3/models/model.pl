@@ -15,8 +15,7 @@
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(kinds, [model_body/3, model_says/2]).
-:- use_module(own_background, [ assumed_background/2, with_default_background/2,
-                                without_background/2 ]).
+:- use_module(own_background, [with_default_background/2]).
 :- use_module(remainder, [knowing_classes/3]).
 
 /** <module> Model files
@@ -33,7 +32,8 @@
 %!  load_model(+File, -Model) is det.
 %
 %   Model is model(Schema, Options, TreeOrRules). File is read as data, and
-%   never consulted.
+%   never consulted. If the model calls background knowledge, name its file first,
+%   with load_background/1.
 
 load_model(File, Model) :-
     with_large_stacks(( read_term_file(File, Lines),
@@ -41,8 +41,6 @@ load_model(File, Model) :-
                         clauses_model(Clauses, File, model(Schema, Options, Read)),
                         with_default_background(Read, Body)
                       )),
-    forall(assumed_background(Body, Knowledge),
-           print_message(informational, error(pyid3(at(File, assumes_background(Knowledge))), _))),
     Model = model(Schema, Options, Body).
 
 %!  tree_model(+Tree, +Names, -Model) is det.
@@ -110,8 +108,7 @@ model(Clauses, model(Schema, Options, Body)) :-
     ->  only(Written, Clauses)
     ;   only(tree(Written), Clauses)
     ),
-    checked_body(Schema, Written, Checked),
-    without_background(Checked, Body).
+    checked_body(Schema, Written, Body).
 
 options(Clauses, Options) :-
     (   memberchk(options(Given), Clauses)

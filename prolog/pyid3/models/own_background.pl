@@ -1,60 +1,81 @@
 :- module(pyid3_own_background,
           [ with_background/3,          % +Version, +Body0, -Body
             without_background/2,       % +Body0, -Body
-            assumed_background/2,       % +Body, -File
+            with_no_default/2,          % +Body0, -Body
             with_default_background/2,  % +Body0, -Body
             with_background_file/3      % +File, +Body0, -Body
           ]).
 :- use_module(library(lists), [append/3, delete/3, member/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- autoload('../criteria/background', [background_version/2, loaded_version/2, named_version/1]).
+:- autoload('../criteria/background', [background_version/2, loaded_version/2, stands_for/2]).
 :- use_module('../criteria/conditions', [condition_test/3]).
+:- autoload('../criteria/digest', [is_digest/1]).
 :- use_module('../criteria/goals', [goal_version/2]).
 :- use_module('../criteria/test', [test_goal/2]).
+:- use_module('../messages', [refuse/1]).
 :- use_module(kinds, [model_says/2]).
 :- use_module(nodes, [tree_node/3]).
 
 /** <module> How a model keeps its own background knowledge
 
 Each node and rule that calls background knowledge has the fact background(Version).
-A version means something only to the process that loaded it, so files leave it out.
+A version is a digest, so it means the same in every process, and files keep it.
 */
 
+without_background(Body, Body).
+
 %!  with_background(+Version, +Body0, -Body) is det.
-%!  without_background(+Body0, -Body) is det.
+%
+%   @error pyid3(at(File, other_background(Digest))) if Body0 was learned with other knowledge.
 
 with_background(Version, Body0, Body) :-
-    noted([background(Version)], Body0, Body).
+    (   unmet_digest(Body0, Version, Digest)
+    ->  once(loaded_version(File, Version)),
+        refuse(at(File, other_background(Digest)))
+    ;   noted(Version, Body0, Body)
+    ).
 
-without_background(Body0, Body) :-
-    noted([], Body0, Body).
+unmet_digest(Body, Version, Digest) :-
+    body_digest(Body, Digest),
+    \+ stands_for(Version, Digest).
 
-noted(New, Body0, Body) :-
+body_digest(Body, Digest) :-
+    model_says(Body, node(seen(Facts, _))),
+    memberchk(background(Digest), Facts),
+    is_digest(Digest).
+
+%!  with_no_default(+Body0, -Body) is det.
+%
+%   The file of load_background/1 does not answer Body, even if Body0 has no digest.
+
+with_no_default(Body0, Body) :-
+    (   body_digest(Body0, _)
+    ->  Body = Body0
+    ;   noted(not_named, Body0, Body)
+    ).
+
+noted(Version, Body0, Body) :-
     (   body_goal(Body0, _)
-    ->  mapsubterms(note(New), Body0, Body)
+    ->  mapsubterms(note(Version), Body0, Body)
     ;   Body = Body0
     ).
 
-note(New, rule(Conditions, Leaf0), rule(Conditions, Leaf)) :-
+note(Version, rule(Conditions, Leaf0), rule(Conditions, Leaf)) :-
     member(Condition, Conditions),
     condition_test(Condition, Test, _),
     test_goal(Test, _),
     tree_node(Leaf0, Facts, Node),
-    renoted(New, Facts, Node, Leaf).
-note(New, Tree0, Tree) :-
+    renoted(Version, Facts, Node, Leaf).
+note(Version, Tree0, Tree) :-
     ( Tree0 = seen(_, branch(_, _, _)) ; Tree0 = branch(_, _, _) ),
     tree_node(Tree0, Facts0, branch(Test, Yes0, No0)),
     test_goal(Test, _),
-    mapsubterms(note(New), Facts0-Yes0-No0, Facts-Yes-No),
-    renoted(New, Facts, branch(Test, Yes, No), Tree).
+    mapsubterms(note(Version), Facts0-Yes0-No0, Facts-Yes-No),
+    renoted(Version, Facts, branch(Test, Yes, No), Tree).
 
-renoted(New, Facts0, Node, Tree) :-
+renoted(Version, Facts0, Node, seen(Facts, Node)) :-
     delete(Facts0, background(_), Others),
-    append(Others, New, Facts),
-    (   Facts == []
-    ->  Tree = Node
-    ;   Tree = seen(Facts, Node)
-    ).
+    append(Others, [background(Version)], Facts).
 
 body_goal(Body, Declaration) :-
     model_says(Body, test(Test)),
@@ -62,39 +83,33 @@ body_goal(Body, Declaration) :-
     !.
 
 %!  with_default_background(+Body0, -Body) is det.
-%!  with_background_file(+File, +Body0, -Body) is det.
 %
-%   Body keeps the background of Body0 if this process has it. Otherwise it takes
-%   the one that would answer it now, if there is one, or that of File.
+%   Body has the background of load_background/1, if that declares its goals. But it keeps
+%   its own rather than be refused, if this process has that too.
 
 with_default_background(Body0, Body) :-
     (   body_goal(Body0, Declaration),
-        \+ has_background(Body0),
-        goal_version(Declaration, Version)
+        goal_version(Declaration, Version),
+        \+ ( has_background(Body0), unmet_digest(Body0, Version, _) )
     ->  with_background(Version, Body0, Body)
     ;   Body = Body0
     ).
 
+%!  with_background_file(+File, +Body0, -Body) is det.
+%
+%   Body keeps the background of Body0 if this process has it, and else takes that of File.
+
 with_background_file(File, Body0, Body) :-
     (   has_background(Body0)
     ->  Body = Body0
-    ;   once(( loaded_version(File, Version) ; background_version(File, Version) )),
+    ;   (   loaded_version(File, Version),
+            \+ unmet_digest(Body0, Version, _)
+        ->  true
+        ;   background_version(File, Version)
+        ),
         with_background(Version, Body0, Body)
     ).
 
-%!  assumed_background(+Body, -File) is semidet.
-%
-%   Body calls the knowledge in File, although load_background/1 has not named it.
-
-assumed_background(Body, File) :-
-    body_background(Body, Version, File),
-    \+ named_version(Version).
-
 has_background(Body) :-
-    body_background(Body, _, _).
-
-body_background(Body, Version, File) :-
-    model_says(Body, node(seen(Facts, _))),
-    memberchk(background(Version), Facts),
-    loaded_version(File, Version),
-    !.
+    once(body_digest(Body, Version)),
+    once(loaded_version(_, Version)).

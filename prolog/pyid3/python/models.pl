@@ -1,6 +1,7 @@
 :- module(pyid3_python_models,
           [ checked_model/4,            % +Clauses, +Source, -Body, -Options
             own_body/3,                 % +Body, +BackgroundFile, -Text
+            named_body/3,               % +Body, +BackgroundFile, -Text
             columns_read/2,             % +BackgroundFile, -Names
             model_file_text/2,          % +Model, -Text
             model_text/3,               % +Schema, +Body, -Text
@@ -12,13 +13,14 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- autoload(library(occurs), [sub_term/2]).
-:- autoload('../criteria/background', [background_columns/2]).
+:- autoload('../criteria/background', [background_columns/2, background_version/2]).
 :- autoload('../criteria/queries', [field_path/2]).
 :- use_module('../criteria/test', [test_aggregate/2]).
 :- autoload('../models/importance', [attribute_importance/2]).
 :- use_module('../models/kinds', [body_attributes/2, body_costs/2, body_facts/2, model_says/2]).
 :- autoload('../models/model', [clauses_model/3]).
-:- autoload('../models/own_background', [with_background/3, with_background_file/3]).
+:- autoload('../models/own_background', [ with_background/3, with_background_file/3,
+                                          with_no_default/2 ]).
 :- use_module('../models/remainder', [remainder_shared/3]).
 :- autoload('../models/save', [write_model/1]).
 :- use_module('../tuned/predict', [tuned_predictions/5]).
@@ -27,12 +29,19 @@
 /** <module> What Python asks about a model */
 
 %!  checked_model(+Clauses:list, +Source, -Body:string, -Options:list) is det.
-%
-%   Any goals in Body belong to no background, until own_body/3 gives them one.
 
 checked_model(Clauses, Source, Text, Options) :-
     clauses_model(Clauses, Source, model(_, Options, Read)),
-    with_background(not_named, Read, Body),
+    with_no_default(Read, Body),
+    term_written(Body, Text).
+
+%!  named_body(+Body, +BackgroundFile, -Text:string) is det.
+%
+%   Text is Body with the file as it is now, whatever this process has loaded before.
+
+named_body(Body0, File, Text) :-
+    background_version(File, Version),
+    with_background(Version, Body0, Body),
     term_written(Body, Text).
 
 %!  own_body(+Body, +BackgroundFile, -Text:string) is det.
