@@ -1,9 +1,11 @@
 """The user's own predicates as tests."""
 
+import hashlib
 import itertools
 import json
 import os
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -75,9 +77,7 @@ def test_a_model_file_runs_nothing_by_itself(run, write):
     text = text.replace("options([]", f"options([background('{trap}')]")
     write("m.pl", text.replace("weekend(attr(1))", "shell('touch ran')"))
     for model in load("m.pl"), load("m.pl", background=KNOWLEDGE):
-        with pytest.raises(
-            DataError, match="calls shell, which no loaded background file declares"
-        ):
+        with pytest.raises(DataError, match="calls shell, and the background file"):
             model.predict(read_table(CREDIT))
     assert not Path("ran").exists()
 
@@ -154,11 +154,9 @@ def test_a_loaded_model_takes_only_the_background_that_is_named(write):
         write(f"{days[0]}.pl", DECLARATION + facts(days)) for days in (WEEKEND, MIDWEEK)
     )
     fitted(first, WEEKEND).save(path := first.with_name("model.pl"))
-    named, unnamed = load(path, background=first), load(path)
+    named = load(path, background=first)
     fitted(second, MIDWEEK)
     assert days_off(named) == WEEKEND
-    with pytest.raises(DataError, match="calls off"):
-        unnamed.predict(DAYS)
     goal = (
         f"use_module(library(pyid3)), load_background('{first}'), load_model('{path}', Model),"
         f"load_background('{second}'), why(Model, [sat], Class, [step(_, _)]), print(Class),"
@@ -169,12 +167,75 @@ def test_a_loaded_model_takes_only_the_background_that_is_named(write):
 
 def test_a_pickled_model_finds_its_background_in_another_process(write):
     model = fitted(path := write("a.pl", DECLARATION + facts(WEEKEND)), WEEKEND)
-    path.write_text(DECLARATION + facts(WEEKEND) + "unrelated.\n")
+    path.write_text(DECLARATION + facts(WEEKEND) + "% a remark\n")
     code = "import pickle, sys; print(*pickle.load(sys.stdin.buffer).predict([['sat'], ['tue']]))"
-    ran = subprocess.run(
-        [sys.executable, "-c", code], input=pickle.dumps(model), capture_output=True
-    )
+    ran = in_another_process(code, input=pickle.dumps(model))
     assert ran.stdout.split() == [b"True", b"False"], ran.stderr
+
+
+def in_another_process(code, **options):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, **options)
+
+
+def line_to_add(message):
+    return re.search(r"background_replaces\('\w+'\)\.", str(message))[0]
+
+
+@pytest.mark.parametrize("estimator", [TreeClassifier, RuleListClassifier])
+def test_other_knowledge_is_refused_unless_it_says_what_it_replaces(write, run, estimator):
+    fitted(write("a.pl", DECLARATION + facts(WEEKEND)), WEEKEND, estimator).save("m.pl")
+    other, data = write("b.pl", DECLARATION + facts(MIDWEEK)), write("d.csv", "day\ntue\n")
+    with pytest.raises(DataError, match=r"b\.pl: this is not the background") as refusal:
+        load("m.pl", background=other)
+    line = line_to_add(refusal.value)
+    assert line in run("predict", "m.pl", data, "--background", other, status=2).stderr
+    goal = (
+        "use_module(library(pyid3)), load_background('b.pl'), catch((load_model('m.pl', M),"
+        "decide(M, [tue], Class), print(Class)), E, (message_to_string(E, S), write(S)))"
+    )
+    assert line in swipl(goal)
+
+    other.write_text(other.read_text() + line)
+    assert days_off(load("m.pl", background=other)) == MIDWEEK
+    assert "tue,true" in run("predict", "m.pl", data, "--background", other).stdout
+    assert swipl(goal) == "true"
+
+
+def test_prolog_does_not_take_a_file_that_it_has_only_learned_with(write, run):
+    fitted(write("a.pl", DECLARATION + facts(WEEKEND)), WEEKEND).save("m.pl")
+    write("b.pl", DECLARATION + facts(MIDWEEK))
+    goal = (
+        "use_module(library(pyid3)), examples(member(D-C, [tue-y, sat-n]), [day=D, c=C], Data),"
+        "induce(Data, _, [background('b.pl')]), load_model('m.pl', M),"
+        "catch(decide(M, [sat], _), error(pyid3(Why), _), print(Why)),"
+        "load_background('a.pl'), decide(M, [sat], Class), print(Class)"
+    )
+    assert swipl(goal) == "needs_background(off)true"
+
+
+def test_a_pickle_refuses_a_file_that_has_changed(write):
+    model = fitted(path := write("a.pl", DECLARATION + facts(WEEKEND)), WEEKEND)
+    path.write_text(DECLARATION + facts(MIDWEEK))
+    code = "import pickle, sys; pickle.load(sys.stdin.buffer).predict([['sat']])"
+    assert b"is not the background" in in_another_process(code, input=pickle.dumps(model)).stderr
+
+
+def test_only_the_terms_of_the_knowledge_count(write, run):
+    rule = "off(Day) :- maplist([sat]>>true, [Day]) ; Day = sun, 0.1 < 1.0e22, \"é\" \\= 'ü'.\n"
+    fitted(write("a.pl", DECLARATION + rule), WEEKEND).save("m.pl")
+    retyped = f"\ufeff% Days off\n{DECLARATION}\n/* two */ {rule}".replace("Day", "X")
+    write("b.pl", retyped.replace(":- ", ":-\n\t").replace("\n", "\r\n"))
+    assert days_off(load("m.pl", background="b.pl")) == WEEKEND
+    goal = "load_background('b.pl'), load_model('m.pl', M), decide(M, [sun], C), print(C)"
+    libraries = "maplist(use_module, [library(yall), library(apply_macros), library(pyid3)])"
+    assert swipl(f"{libraries}, {goal}") == "true"  # which compile the file differently
+
+
+def test_a_digest_is_the_same_on_every_machine(write):
+    """Saved models hold it, so it may never change."""
+    fitted(write("a.pl", DECLARATION + facts(WEEKEND)), WEEKEND).save(path := write("m.pl", ""))
+    spelt = "background_test(off(attr('day',)))off('sat',)off('sun',)"
+    assert f"{hashlib.sha256(spelt.encode()).hexdigest():.16}" in path.read_text()
 
 
 SHARING = [
@@ -195,14 +256,21 @@ def test_edited_facts_give_a_new_tree_and_leave_the_old_one(write, sharing):
     write("facts.pl", facts(MIDWEEK))
     assert days_off(fitted(path, MIDWEEK)) == MIDWEEK
     assert days_off(before) == days_off(beside) == WEEKEND
+    before.save(saved := path.with_name("model.pl"))
+    with pytest.raises(DataError, match="is not the background"):
+        load(saved, background=path)
 
 
 def test_a_module_that_the_background_uses_is_brought_up_to_date(write):
     path = write("a.pl", f"{DECLARATION}:- use_module(rota).\n")
-    for moment, days in enumerate([WEEKEND, MIDWEEK]):
+    models = []
+    for moment, days in enumerate([WEEKEND, MIDWEEK], 1):
         rota = write("rota.pl", ":- module(rota, [off/1]).\n" + facts(days))
         os.utime(rota, (moment * 10, moment * 10))
-        assert days_off(fitted(path, days)) == days
+        models.append(fitted(path, days))
+        assert days_off(models[-1]) == days
+    with pytest.raises(DataError, match="is not the background"):
+        days_off(models[0])
 
 
 VIPS = """
