@@ -13,7 +13,7 @@ from pyid3 import format_term
 def by_sqlite(model, frame, **options):
     database = sqlite3.connect(":memory:")
     frame.to_sql("t", database, index=False)
-    query = f"SELECT {model.export('sql', **options)} FROM t"
+    query = f"SELECT {model.export('sql', **{'dialect': 'standard'} | options)} FROM t"
     return [label for (label,) in database.execute(query)]
 
 
@@ -21,7 +21,7 @@ def by_duckdb(model, frame):
     database = duckdb.connect()
     database.register("frame", frame.assign(row_number=range(len(frame))))
     database.execute("CREATE TABLE t AS SELECT * FROM frame")
-    query = f"SELECT {model.export('sql')} FROM t ORDER BY row_number"
+    query = f"SELECT {model.export('sql', dialect='standard')} FROM t ORDER BY row_number"
     return [label for (label,) in database.execute(query).fetchall()]
 
 

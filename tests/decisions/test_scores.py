@@ -127,7 +127,7 @@ def test_the_command(write, run):
 
 def test_which_probability(run):
     run("learn", "golf", "-o", "m.pl")
-    exported = run("export", "m.pl", "--to", "sql", "--gives", "probability")
+    exported = run("export", "m.pl", "--to", "python", "--gives", "probability")
     assert "the probability of 'no'" in exported.stderr
     for flags, message in [
         (["--to", "sql", "--gives", "probability", "--class", "maybe"], "no class 'maybe'"),

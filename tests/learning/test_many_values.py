@@ -53,5 +53,7 @@ def test_a_value_that_a_node_never_saw_goes_the_same_way_on_every_route():
     assert model.predict(rows).tolist() == expected
     with closing(sqlite3.connect(":memory:")) as database:
         rows.to_sql("t", database)
-        found = database.execute(f"SELECT {model.export('sql')} FROM t").fetchall()
+        found = database.execute(
+            f"SELECT {model.export('sql', dialect='sqlite')} FROM t"
+        ).fetchall()
     assert [label for (label,) in found] == expected

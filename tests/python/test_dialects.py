@@ -150,7 +150,10 @@ def test_standard_sql_is_right_in_any_zone(engines, engine):
     model, X = zoned_times()
     for rows in X, X.assign(at=X["at"].dt.tz_convert(None)):
         engines(engine).store(pa.table(rows))
-        assert engines(engine).classes(model.export("sql")) == model.predict(X).tolist()
+        assert (
+            engines(engine).classes(model.export("sql", dialect="standard"))
+            == model.predict(X).tolist()
+        )
 
 
 @pytest.mark.parametrize("engine", ["sqlite", "duckdb", "postgres"])
@@ -160,7 +163,7 @@ def test_standard_sql_tidies_words_and_booleans_and_knows_times_of_day(engines, 
     model = TreeClassifier("dix").fit(X, list("abcdefgh"))
     rows = pa.table(X | {"job": [" cook", "none "] * 4, "vip": ["True"] * 4 + ["false"] * 4})
     engines(engine).store(rows)
-    assert engines(engine).classes(model.export("sql")) == list("abcdefgh")
+    assert engines(engine).classes(model.export("sql", dialect="standard")) == list("abcdefgh")
 
 
 @pytest.mark.parametrize("estimator", [TreeClassifier, RuleListClassifier])
@@ -168,15 +171,19 @@ def test_standard_sql_is_an_error_in_mariadb_and_names_the_cure(engines, estimat
     X = {"a": list("xxxzzz")}
     engines("mysql").store(pa.table(X))
     with pytest.raises(Exception, match="use --dialect mysql"):
-        engines("mysql").classes(estimator().fit(X, list("kkkmmm")).export("sql"))
+        engines("mysql").classes(
+            estimator().fit(X, list("kkkmmm")).export("sql", dialect="standard")
+        )
 
 
 def test_the_command_and_its_notes(run, write):
     write("t.csv", "fee,y\n$1,k\n$2,k\n$8,m\n$9,m\n")
     run("learn", "t.csv", "-o", "m.pl")
-    assert (
-        "give --dialect sqlite|duckdb|postgres|mysql" in run("export", "m.pl", "--to", "sql").stderr
-    )
+    refusal = run("export", "m.pl", "--to", "sql", status=2)
+    assert "sqlite, duckdb, postgres, mysql, or standard" in refusal.stderr
+    assert not refusal.stdout
+    with pytest.raises(DataError, match="dialect="):
+        load("m.pl").export("sql")
     result = run("export", "m.pl", "--to", "sql", "--dialect", "sqlite")
     assert result.stderr.startswith(
         "note: in training, 'fee' had numbers or times written in a way"
@@ -193,7 +200,7 @@ def test_the_command_and_its_notes(run, write):
 def test_a_standard_rule_list_runs_in_a_mariadb_that_follows_the_standard(engines):
     engine, X = engines("mysql"), {"a": list("xxxzzz")}
     engine.store(pa.table(X))
-    sql = RuleListClassifier().fit(X, list("kkkmmm")).export("sql")
+    sql = RuleListClassifier().fit(X, list("kkkmmm")).export("sql", dialect="standard")
     engine.run("SET sql_mode = 'ANSI_QUOTES'")
     try:
         assert engine.classes(sql) == list("kkkmmm")

@@ -81,7 +81,7 @@ def test_sql_in_each_dialect(trials, rows, engines, dialect):
 
 @pytest.mark.parametrize("name", ["sqlite", "duckdb", "postgres"])
 def test_standard_sql(trials, rows, engines, name):
-    check_sql(engines(name), rows, trials)
+    check_sql(engines(name), rows, trials, dialect="standard")
 
 
 def test_prolog_clauses_over_one_predicate_for_each_table(trials, table, tmp_path):

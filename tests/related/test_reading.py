@@ -229,7 +229,8 @@ def test_names_stay_text(tmp_path):
     table = read_table(path := database(tmp_path / "a.db", script), related=True)
     model = TreeClassifier().fit(table)
     with closing(sqlite3.connect(path)) as connection:
-        found = connection.execute(f'SELECT {model.export("sql")} FROM "r1""; --"').fetchall()
+        sql = model.export("sql", dialect="sqlite")
+        found = connection.execute(f'SELECT {sql} FROM "r1""; --"').fetchall()
     assert [label for (label,) in found] == table.target.cells()
     assert "shell_row(" in model.export("prolog")
     assert "shell(" not in model.export("prolog")

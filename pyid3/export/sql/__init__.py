@@ -2,28 +2,38 @@
 
 from pyid3.data.raw import Caution, Note
 from pyid3.errors import DataError, listing, suggestion
-from pyid3.export.plan import Wanted
+from pyid3.export.plan import Wanted, check_depth, plan_of
 from pyid3.export.sql.databases import DATABASES
+from pyid3.export.sql.dialect import Dialect
 from pyid3.export.sql.expression import expression
 from pyid3.export.sql.standard import Standard
 from pyid3.model import Model
 
+_MAX_DEPTH = 400
+_DIALECTS: dict[str, type[Dialect]] = {**DATABASES, "standard": Standard}
+
 
 def to_sql(model: Model, dialect: str | None, wanted: Wanted) -> str:
-    if dialect is not None and dialect not in DATABASES:
-        raise DataError(f"no SQL dialect {dialect!r}; {suggestion(dialect, list(DATABASES))}")
-    database = DATABASES[dialect] if dialect else Standard
-    return expression(model, database(model.conventions), wanted)
+    check_depth(model, _MAX_DEPTH, "SQL")
+    plan = plan_of(model, wanted)  # first, since no dialect helps a model that has none
+    if dialect is None:
+        raise DataError(
+            "name the database that is to run the SQL, with --dialect or dialect=: "
+            f"{', '.join(DATABASES)}, or standard for a clean, typed table in any other"
+        )
+    if dialect not in _DIALECTS:
+        raise DataError(f"no SQL dialect {dialect!r}; {suggestion(dialect, list(_DIALECTS))}")
+    return expression(model, plan, _DIALECTS[dialect](model.conventions), wanted)
 
 
 def sql_notes(model: Model, dialect: str | None) -> list[Note]:
     """What the user must see to, if the SQL is to read a table as `predict` does."""
     notes = []
-    if dialect is None:
+    if dialect == "standard":
         notes.append(
             Note(
-                "this is standard SQL, which needs clean columns; for SQL that reads your "
-                f"database as predict does, give --dialect {'|'.join(DATABASES)}"
+                "standard SQL is for a clean, typed table; for SQL that checks each cell, give "
+                f"--dialect {'|'.join(DATABASES)}"
             )
         )
     joins = {name: a.join for name, a in model.schema.full_names.items() if name in model.needed}

@@ -12,7 +12,7 @@ from typing import Any
 from pyid3.data.meaning import Value
 from pyid3.errors import DataError
 from pyid3.export.conditions import Comparison, Condition, Missing, Part, SumComparison
-from pyid3.export.plan import Edge, Leaf, RulePlan, TreePlan, Wanted, check_depth, plan_of
+from pyid3.export.plan import Edge, Leaf, RulePlan, TreePlan, Wanted
 from pyid3.export.sql.dialect import NEW_LINE, Dialect, case, indented, real
 from pyid3.export.sql.related import missing_condition, related_condition
 from pyid3.model import Model
@@ -22,18 +22,15 @@ Literal = Callable[[Any], str]
 # SQLite's parser nests about a dozen CASEs, and both it and DuckDB chain 1,000 operators.
 _MAX_NESTING = 6
 _MAX_CHAIN = 20
-_MAX_DEPTH = 400
 _MAX_CLASSES = 100
 
 
-def expression(model: Model, dialect: Dialect, wanted: Wanted) -> str:
+def expression(model: Model, plan: TreePlan | RulePlan, dialect: Dialect, wanted: Wanted) -> str:
     def literal(answer: Any) -> str:
         if wanted.gives == "probability":
             return real(answer)
         return dialect.label(model.typed_label(answer) if wanted.gives == "class" else answer)
 
-    check_depth(model, _MAX_DEPTH, "SQL")
-    plan = plan_of(model, wanted)
     if isinstance(plan, RulePlan):
         body = _rules(plan, literal, dialect)
     elif isinstance(root := plan.nodes[0], Leaf):

@@ -1,6 +1,6 @@
-"""The SQL that SQLite, DuckDB and PostgreSQL all run, for a user who names no database.
+"""The SQL that SQLite, DuckDB and PostgreSQL all run, for a clean, typed table.
 
-They share too few functions to read every cell as `predict` does, so the columns must be clean.
+They share too few functions to read every cell as `predict` does, so cells are taken as they are.
 """
 
 import re
