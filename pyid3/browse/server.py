@@ -1,8 +1,13 @@
-"""The web server of `pyid3 browse`. It answers only its own page, on this machine."""
+"""The web server of `pyid3 browse`. It answers only its own page, at a secret address."""
 
+import mimetypes
+import secrets
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+from wsgiref.util import shift_path_info
 
 from flask import Flask, Response, abort, g, request
 from werkzeug.exceptions import HTTPException
@@ -18,17 +23,34 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
+_NO_SECRET = "Open the whole address that pyid3 browse printed. It is new each time it starts."
+
+
+def behind_secret(app: Flask) -> tuple[WSGIApplication, str]:
+    """`app` under a path that nobody can guess, and that path.
+
+    A cookie would not do, because browsers send it to every port of the machine.
+    """
+    secret = secrets.token_hex(16)
+
+    def admit(environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
+        if secrets.compare_digest((shift_path_info(environ) or "").encode(), secret.encode()):
+            return app(environ, respond)
+        return Response(_NO_SECRET, 403, _HEADERS, "text/plain")(environ, respond)
+
+    return admit, f"/{secret}/"
 
 
 def create_app(shelf: Shelf) -> Flask:
+    for suffix, kind in _TYPES.items():  # the Windows registry may say otherwise
+        mimetypes.add_type(kind, suffix)
     app = Flask(__name__, static_folder=_PAGES, static_url_path="/pages")
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=1_000_000)
     _guard(app)
 
     def current_desk() -> Desk:
-        """A page says which `source` and which `revision` it shows, and must not be out of date."""
-        if request.args.get("source", shelf.token) != shelf.token:
-            abort(410, "pyid3 browse was started again on other data. Reload the page to see it.")
+        """A page says which `revision` it shows, and must not be out of date."""
         desk = shelf.desk(request.args.get("table"))
         desk.catch_up()
         if "revision" in request.args and request.args["revision"] != revision(desk.browser):
@@ -40,7 +62,7 @@ def create_app(shelf: Shelf) -> Flask:
         shown = page_state(desk.browser, View.of(request.args))
         shown["advice"] += desk.remarks
         table = request.args.get("table") or shelf.first
-        return {"token": shelf.token, "tables": shelf.tables, "table": table, **shown}
+        return {"tables": shelf.tables, "table": table, **shown}
 
     def field(name: str, *types: type) -> Any:
         body = request.get_json()

@@ -18,7 +18,7 @@ _COLUMN_OPTIONS = ("ignore", "nominal", "numeric")
 
 
 class Shelf:
-    """A desk for each table, set up when it is first asked for. `token` stands for the source."""
+    """A desk for each table, set up when it is first asked for."""
 
     def __init__(self, source: Any, options: dict[str, Any]) -> None:
         self._source, self._options = source, options
@@ -33,8 +33,8 @@ class Shelf:
                 self.tables = list(dict.fromkeys([*sheet_names(Path(source)), sheet]))
         is_file = isinstance(source, str | os.PathLike) and browser._database.stamp
         place = str(locate(source).resolve()) if is_file else browser.columns
-        self.token = digest_of((place, options.get("query")))
-        self._desks = {self.first: Desk(browser, (self.token, self.first))}
+        self._identity = digest_of((place, options.get("query")))
+        self._desks = {self.first: Desk(browser, (self._identity, self.first))}
         if lacking := set(as_names(options.get("ignore", ()))).difference(browser.ignored):
             browser.ignored = [*browser.ignored, *lacking]
         if not any(options.get(name) for name in ("table", "sheet", *_COLUMN_OPTIONS)):
@@ -43,7 +43,7 @@ class Shelf:
 
     def _turn_to_last_used(self) -> None:
         with suppress(OSError, DataError):  # the first table will do
-            files = {name: marks_file((self.token, name)) for name in self.tables}
+            files = {name: marks_file((self._identity, name)) for name in self.tables}
             if used := [(each.stat().st_mtime_ns, n) for n, each in files.items() if each.exists()]:
                 self.desk(last := max(used)[1])
                 self.first = last
@@ -70,7 +70,7 @@ class Shelf:
             options = {k: v for k, v in self._options.items() if k not in _COLUMN_OPTIONS}
             options[self._choice] = name
             browser = QueryBrowser(self._source, **options)
-            self._desks[name] = Desk(browser, (self.token, name))
+            self._desks[name] = Desk(browser, (self._identity, name))
         return self._desks[name]
 
     def browser(self, name: str | None = None) -> QueryBrowser:

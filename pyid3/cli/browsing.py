@@ -1,5 +1,7 @@
 """The command that opens Query-by-Browsing."""
 
+from pathlib import Path
+
 import click
 
 from pyid3.cli.options import Reader, column_options, note
@@ -24,18 +26,17 @@ def browse(data: str | None, port: int, no_open: bool, is_related: bool, reader:
     """Mark the rows you want on a web page, and get the SQL.
 
     Without DATA, try it on a made-up table of accounts. The page is served to this machine only,
-    and DATA is never changed.
+    at a secret address, and DATA is never changed.
     """
     warm_up("browsing")
     import logging
     import socket
-    import threading
-    import webbrowser
+    import tempfile
 
     from werkzeug.serving import make_server
 
     from pyid3.browse.desk import marks_folder
-    from pyid3.browse.server import create_app
+    from pyid3.browse.server import behind_secret, create_app
     from pyid3.browse.shelf import Shelf
 
     try:
@@ -43,18 +44,29 @@ def browse(data: str | None, port: int, no_open: bool, is_related: bool, reader:
     except OSError as error:
         reason = (error.strerror or "").partition(" (")[0]
         raise DataError(f"cannot listen on port {port}: {reason}; try another --port") from None
-    with listener:
+    with listener, tempfile.TemporaryDirectory() as private:
         spellings = {"decimal": reader.decimal, "date_order": reader.date_order}
         options = {**reader.layout, **reader.roles, **spellings, "missing": reader.missing or None}
         shelf = Shelf(data, options | {"related": is_related, "links": reader.links or ()})
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
-        server = make_server("127.0.0.1", port, create_app(shelf), True, fd=listener.fileno())
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        app, path = behind_secret(create_app(shelf))
+        server = make_server("127.0.0.1", port, app, True, fd=listener.fileno())
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}{path}"
         note([*shelf.browser().notes, f"press Ctrl-C to stop; marks are kept in {marks_folder()}"])
         click.echo(address)
-        if not no_open:  # a browser in the terminal would not return
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        if not no_open:
+            _open_in_browser(address, Path(private, "browse.html"))
         server.serve_forever()
+
+
+def _open_in_browser(address: str, signpost: Path) -> None:
+    """Other users can read a browser's command line, so it gets a file that leads to `address`."""
+    import threading
+    import webbrowser
+
+    signpost.write_text(f'<meta http-equiv="refresh" content="0; url={address}">', "utf-8")
+    # A browser in the terminal would not return.
+    threading.Thread(target=webbrowser.open, args=[signpost.as_uri()], daemon=True).start()
 
 
 COMMANDS = [browse]

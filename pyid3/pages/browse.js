@@ -7,9 +7,9 @@ const POLL_MILLISECONDS = 1500;
 let view = new URLSearchParams(location.search);
 let state = null;
 
-// The server refuses what was asked of other data, or of another `revision` of the query.
+// The server refuses what was asked of another `revision` of the query.
 async function send(path, more = {}, body) {
-  const search = new URLSearchParams([...view, ...Object.entries({ ...state && { source: state.token }, ...more })]);
+  const search = new URLSearchParams([...view, ...Object.entries(more)]);
   try {
     return await request(path, search, body);
   } catch (error) {
@@ -19,13 +19,13 @@ async function send(path, more = {}, body) {
 }
 
 async function ask(route, more, body) {
-  show(await (await send(`/api/${route}`, more, body)).json(), more?.find);
+  show(await (await send(`api/${route}`, more, body)).json(), more?.find);
 }
 
-// The address may be from an earlier run on another table.
+// The address may name a table or a column that has since gone.
 async function load() {
-  const response = await request("/api/view", view).catch(async () => {
-    const plain = await request("/api/view", "");
+  const response = await request("api/view", view).catch(async () => {
+    const plain = await request("api/view", "");
     view = new URLSearchParams();
     return plain;
   });
@@ -37,7 +37,7 @@ async function poll() {
   if (!state) return load();
   const wasUnsure = document.body.classList.contains("unsure");
   try {
-    const answer = await (await send("/api/view")).json();
+    const answer = await (await send("api/view")).json();
     const isOthers = answer.work !== state.work;
     if (wasUnsure || JSON.stringify(answer) !== JSON.stringify(state)) show(answer);
     if (isOthers) tell("The marks were changed in another tab, and this one now shows that.");
@@ -53,7 +53,7 @@ function show(answer, sought) {
   const isSame = answer.rows[cursor]?.key === key;
   state = answer;
   setView({ page: state.page > 1 ? state.page : "" });
-  history.replaceState(null, "", view.size ? `?${view}` : "/");
+  history.replaceState(null, "", view.size ? `?${view}` : "./");
   tell("");
   document.body.classList.remove("unsure");
   draw(state, view);
@@ -130,9 +130,9 @@ async function copySql() {
 
 // It asks first, since a download that is refused would not say why.
 async function download(name) {
-  const { token: source, table, revision } = state;
+  const { table, revision } = state;
   await ask("view", { revision });
-  const href = `/${name}?${new URLSearchParams({ source, table, revision })}`;
+  const href = `${name}?${new URLSearchParams({ table, revision })}`;
   Object.assign(document.createElement("a"), { href, download: name }).click();
 }
 

@@ -42,6 +42,7 @@ export async function request(path, search, body) {
     throw new Error("pyid3 browse does not answer. If it was stopped, start it again: your marks are kept.");
   });
   if (response.ok) return response;
+  if (response.status === 403) throw new Error(await response.text());
   const { error } = await response.json();
   throw response.status === 409 ? new OutOfDate(error) : new Error(error);
 }

@@ -128,9 +128,9 @@ def browse(any_page):
         command = [PYID3, "browse", "--no-open", *port, *arguments]
         users.append(user := User(page))
         user.server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        address = user.server.stdout.readline().strip()
+        user.address = user.server.stdout.readline().strip()
         if not again:
-            page.goto(address)
+            page.goto(user.address)
             user.wait()
         return user
 

@@ -55,22 +55,16 @@ def test_the_page_follows_an_edit_and_says_when_it_cannot(browse, database):
 
 
 @pytest.mark.thorough
-def test_an_old_tab_after_a_restart(browse, database, write):
+def test_an_old_tab_after_a_restart(browse, database):
     user = browse(database.add("t", AGES))
     user.press("ArrowDown", "y")
     user.stop()
     user = browse(database.path, again=True)
+    user.wait_for("#error", "Open the whole address")
+    user.press("ArrowDown", "n")
+    user.page.goto(user.address)
     user.wait_for("#advice", "Kept from last time: 1 mark")
-    user.mark(1, False)
-    assert user.marks() == [[0], [1]]
-    user.stop()
-
-    user = browse(write("other.csv", "name,age\na,1\nb,9\nc,2\n"), again=True)
-    user.press("n", "ArrowDown", "y")
-    assert "started again on other data" in user.text("#error")
-    user.page.reload()
-    user.wait_for("#source", "other.csv")
-    assert user.marks() == [[], []]
+    assert user.marks() == [[0], []]
 
 
 def test_another_tab_clears_the_marks(browse):

@@ -1,6 +1,12 @@
 """The real command, driven in headless Chromium."""
 
 import csv
+import os
+import signal
+import stat
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from pages import SIZES, serious_faults, text_faults
@@ -188,3 +194,21 @@ def test_it_is_readable_and_accessible(browse, source):
     for width, height in SIZES["phone"], SIZES["projector"]:
         user.page.set_viewport_size({"width": width, "height": height})
         assert text_faults(user.page) == []
+
+
+def test_the_browser_is_led_to_the_page_with_no_secret_in_its_command(any_page, write):
+    (stand_in := write("browser", '#!/bin/sh\necho "$@"\n')).chmod(0o700)
+    command = [sys.executable, "-m", "pyid3", "browse"]
+    environment = {**os.environ, "BROWSER": str(stand_in)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
+        try:
+            address, opened = (server.stdout.readline().strip() for _ in range(2))
+            assert address.split("/")[-2] not in opened
+            folder = Path(opened.removeprefix("file://")).parent
+            assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+            any_page.goto(opened, wait_until="commit")
+            any_page.wait_for_selector("#rows tr")
+            assert any_page.url == address
+        finally:
+            server.send_signal(signal.SIGINT)
+    assert not folder.exists()

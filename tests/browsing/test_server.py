@@ -1,9 +1,14 @@
+import mimetypes
+import re
 import socket
+import stat
 
 import pandas as pd
 import pytest
+from werkzeug.test import Client
 
-from pyid3.browse.server import create_app
+from pyid3.browse.desk import marks_folder
+from pyid3.browse.server import behind_secret, create_app
 from pyid3.browse.shelf import Shelf
 
 MARK = {"row": 0, "wanted": True}
@@ -60,6 +65,33 @@ def test_other_sites_are_refused(client, headers):
         assert response.status_code in (400, 403)
         assert list(response.json) == ["error"]
     assert rows(client, show="marked") == []
+
+
+def test_every_route_needs_the_secret(client):
+    (app, path), (_, earlier) = (behind_secret(client.application) for _ in range(2))
+    stranger = Client(app)
+    for rule in client.application.url_map.iter_rules():
+        route = re.sub("<.*>", "undo" if "POST" in rule.methods else "browse.js", rule.rule)[1:]
+        asking = {"method": "POST", "json": MARK} if "POST" in rule.methods else {}
+        for wrong in "/", "//", "/é/", earlier, path[:-2] + "/", path[:-1] + "0/":
+            response = stranger.open("http://localhost" + wrong + route, **asking)
+            assert (response.status_code, response.text[:22]) == (403, "Open the whole address")
+    assert rows(client, show="marked") == []
+    assert "Rex" in stranger.get(path + "api/view").text
+    with stranger.get(path[:-1], follow_redirects=True) as page:
+        assert (page.status_code, page.request.base_url) == (200, "http://localhost" + path)
+        assert "Set-Cookie" not in page.headers
+
+
+def test_marks_are_kept_where_only_their_owner_can_look(client):
+    client.post("/api/mark", json=MARK)
+    assert stat.S_IMODE(marks_folder().stat().st_mode) == 0o700
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_says():
+    mimetypes.add_type("text/plain", ".js")  # as some programs leave the Windows registry
+    with create_app(Shelf(None, {})).test_client().get("/pages/browse.js") as script:
+        assert script.mimetype == "text/javascript"
 
 
 @pytest.mark.parametrize(
