@@ -88,8 +88,9 @@ def holds(path: PathLike, kind: str) -> bool:
     file = Path(path)
     if file.is_file() and (kind != "csv" or ".csv" in file.name.lower()):
         with suppress(OSError, EOFError, zlib.error), file.open("rb") as raw:
-            start = (gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw).read(2**18)
-            return bool(re.match(_KINDS[kind][1], start.decode("utf-8-sig", "replace").lstrip()))
+            content = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+            start = content.read(2**18).decode("utf-8-sig", "replace").lstrip()
+            return re.match(_KINDS[kind][1], start) is not None
     return False
 
 
