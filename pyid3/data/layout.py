@@ -28,6 +28,8 @@ class Layout:
     table: str | None = None
     query: str | None = None
     exact: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()
+    keep_all: bool = False
 
     def __post_init__(self) -> None:
         if self.table is not None and self.query is not None:
@@ -39,6 +41,7 @@ def read_raw(source: PathLike, layout: Layout, *, keep_empty_rows: bool = False)
 
     A row of empty cells is nothing to learn from, but someone who predicts may `keep_empty_rows`.
     """
+    keep_empty_rows |= layout.keep_all
     path = None if source == "-" else locate(source)
     if path and is_database(path):
         from pyid3.data.formats.sqlite import read_sqlite

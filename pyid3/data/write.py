@@ -3,19 +3,20 @@
 import gzip
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
 from pyid3.data.formats.arff import QUESTION_MARK
-from pyid3.data.formats.spreadsheet_csv import is_formula, write_csv
+from pyid3.data.formats.spreadsheet_csv import write_csv
 from pyid3.data.meaning import USUAL_MISSING, as_value
 from pyid3.data.numbers import is_plain
+from pyid3.data.raw import Note
 from pyid3.data.related.facts import facts_text
 from pyid3.data.table import Column, Table, examples
-from pyid3.errors import DataError, listing
+from pyid3.errors import DataError
 from pyid3.files import PathLike, write_atomically
 from pyid3.terms import UNKNOWN, Term
 from pyid3.terms.printer import format_term
@@ -30,16 +31,27 @@ _JAVA_NUMBERS = {np.inf: "Infinity", -np.inf: "-Infinity"}
 _ARFF_PATTERNS = {"date": "yyyy-MM-dd", "datetime": "yyyy-MM-dd HH:mm:ss", "time": "HH:mm:ss"}
 
 
-def write_table(table: Table, path: PathLike) -> list[str]:
-    """Write `table`, target last, in the format of the suffix. Gives notes on what is lost."""
+def write_table(table: Table, path: PathLike, *, guard: bool = True) -> list[str]:
+    """Write `table`, target last, in the format of the suffix. Gives notes on what it cannot hold.
+
+    `guard` is that of `write_csv`.
+    """
     suffix = _suffix(path)
+    notes: list[str] = []
     if table.schema.main_table:
         write_facts(facts_text(table), path)
-    elif suffix in _WRITERS:
-        _write(_WRITERS[suffix](table), path)
+    elif suffix == ".csv":
+        notes += [*_csv(table, text := io.StringIO(), guard), *_csv_losses(table)]
+        _write(text.getvalue(), path)
+    elif suffix == ".arff":
+        notes += _arff_losses(table)
+        _write(_arff(table), path)
+    elif suffix in (".pl", ".terms"):
+        _write(_terms(table), path)
     else:
-        raise DataError(f"cannot tell the format of {path}; end it in one of {listing(_WRITERS)}")
-    notes = list(_LOSSES[suffix](table)) if suffix in _LOSSES else []
+        raise DataError(
+            f"cannot tell the format of {path}; end it in one of .csv, .arff, .pl and .terms"
+        )
     if table.weights is not None and suffix != ".arff":
         notes.append("only ARFF can hold the weights of the rows, so they were left out")
     return notes
@@ -65,13 +77,14 @@ def _columns(table: Table) -> list[Column]:
 
 
 def csv_text(table: Table) -> str:
-    text = io.StringIO()
-    columns = table.to_dict()
-    rows = zip(*columns.values(), strict=True)
-    write_csv(
-        text, columns, ([UNKNOWN if c is None else c for c in row] for row in rows), guard=False
-    )
+    _csv(table, text := io.StringIO(), guard=True)
     return text.getvalue()
+
+
+def _csv(table: Table, file: TextIO, guard: bool) -> list[Note]:
+    columns = table.to_dict()
+    cells = ([UNKNOWN if cell is None else cell for cell in each] for each in columns.values())
+    return write_csv(file, columns, zip(*cells, strict=True), guard=guard)
 
 
 def _csv_losses(table: Table) -> Iterator[str]:
@@ -83,8 +96,6 @@ def _csv_losses(table: Table) -> Iterator[str]:
             yield _lost_order(column)
         if words := [value for value in levels if value in USUAL_MISSING]:
             yield f"{words[0]!r} is a value of {name!r}: read it back with --missing '?'"
-        if formulas := [value for value in (name, *levels) if is_formula(value)]:
-            yield f"a spreadsheet would run {formulas[0]!r} as a formula; import the file as text"
 
 
 def _lost_order(column: Column) -> str:
@@ -145,12 +156,3 @@ def _terms(table: Table) -> str:
     clauses = [column.attribute.term() for column in columns]
     clauses += [Term("example", row) for row in examples(columns, len(table))]
     return "".join(f"{format_term(clause)}.\n" for clause in clauses)
-
-
-_WRITERS: dict[str, Callable[[Table], str]] = {
-    ".csv": csv_text,
-    ".arff": _arff,
-    ".pl": _terms,
-    ".terms": _terms,
-}
-_LOSSES = {".csv": _csv_losses, ".arff": _arff_losses}

@@ -1,0 +1,49 @@
+"""Every CSV that pyid3 writes is safe in a spreadsheet, and reads back as the same table."""
+
+import csv
+import random
+from pathlib import Path
+
+import pytest
+from support import table_of
+
+from pyid3 import TreeClassifier, read_table
+from pyid3.data.formats import delimited
+from pyid3.data.write import csv_text, write_table
+
+SIGNS = "=test,change,y\n+ve,-5,@home\n-ve,-1.5,=1+1\n+ve,-2,@home\n-ve,-2,=1+1\n"
+GUARDED = "'=test,change,y\n'+ve,-5,'@home\n'-ve,-1.5,'=1+1\n'+ve,-2,'@home\n'-ve,-2,'=1+1\n"
+
+
+def test_convert_guards_formulas_and_not_numbers(run, write):
+    assert "see --verbatim" in run("convert", write("t.csv", SIGNS), "out.csv").stderr
+    assert Path("out.csv").read_text() == csv_text(read_table("t.csv")) == GUARDED
+
+
+def test_guarded_text_is_learned_and_predicted_as_it_was(run, write):
+    write("plain.csv", SIGNS), write("guarded.csv", GUARDED)
+    learned = run("learn", "guarded.csv", "--algorithm", "id3", "-o", "m.pl")
+    assert learned.stdout.startswith("=test = +ve: @home")
+    for name in "plain.csv", "guarded.csv":
+        assert run("predict", "m.pl", name).stdout.splitlines()[1:3] == [
+            "'+ve,-5,'@home,'@home,1.0",
+            "'-ve,-1.5,'=1+1,'=1+1,1.0",
+        ]
+
+
+def test_a_model_may_know_a_value_that_only_looks_guarded(run, write):
+    table = table_of({"a": ["'=x", "'=x", "b", "b", "b"], "y": list("kkmmm")})
+    TreeClassifier().fit(table).save("m.pl")
+    result = run("predict", "m.pl", write("new.csv", "a\n'=x\n''=x\n"))
+    assert result.stdout.splitlines()[1:] == ["''=x,k,1.0"] * 2
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_any_text_reads_back_and_none_would_run(seed, tmp_path, monkeypatch):
+    rng = random.Random(seed)
+    texts = ["".join(rng.choices("''=+-@ \"", k=rng.randint(0, 3))) + "a" for _ in range(60)]
+    columns = {"a": [text.strip() for text in texts], "y": ["k", "m"] * 30}
+    write_table(table_of(columns), path := tmp_path / "t.csv")
+    monkeypatch.setattr(delimited, "LARGE_SIZE", seed % 2 * 10**6)
+    assert read_table(path).to_dict() == columns
+    assert not any(row[0][0] in "=+-@" for row in csv.reader(path.read_text().splitlines()))
