@@ -47,13 +47,6 @@ def bundled_databases() -> dict[str, Path]:
     return {path.stem: path for path in sorted((PROLOG / "pyid3" / "tables").glob("*.db"))}
 
 
-def refuse_to_overwrite(source: PathLike, output: PathLike | None) -> None:
-    if output is None or not (Path(output).is_file() and Path(source).is_file()):
-        return
-    if Path(output).samefile(source):
-        raise DataError(f"{output} is the file being read; write to another")
-
-
 def check_output(path: PathLike | None, kind: str, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse a `path` that is one of the `inputs`, or holds anything but this `kind` of file."""
     if path is None:

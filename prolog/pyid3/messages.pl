@@ -246,6 +246,8 @@ reason(unordered(Name)) -->
 reason(bad_folds(Count, Rows)) -->
     [ 'cannot make ~q folds of ~D examples with a class; '-[Count, Rows],
       'use from 2 folds up to one for each example' ].
+reason(one_group(Name)) -->
+    [ 'every example has the same ~q, so no folds can be made; group by another column'-[Name] ].
 reason(pruning_set_type(Name, Kind)) -->
     [ 'column ~q must be ~w in the pruning set, as it is in training'-[Name, Kind] ].
 reason(untaught(Option)) -->

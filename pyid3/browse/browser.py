@@ -22,7 +22,7 @@ from pyid3.data.read import as_conventions, as_names
 from pyid3.data.related.links import WrittenLinks
 from pyid3.data.remarks import counts_rows
 from pyid3.errors import DataError, count_of
-from pyid3.files import PathLike, refuse_to_overwrite, write_atomically
+from pyid3.files import PathLike, check_output, write_atomically
 from pyid3.model_file import save_model
 
 MAX_MARKS = 500
@@ -194,7 +194,7 @@ class QueryBrowser:
 
     def to_csv(self, path: PathLike | None = None) -> str:
         """The selected rows, safe to open in a spreadsheet. They are written to any `path` too."""
-        refuse_to_overwrite(self._file, path)
+        check_output(path, "csv", [self._file])
         selected = self.selected
         rows = self._grid.rows(selected, self.columns)
         file = io.StringIO()
@@ -206,7 +206,7 @@ class QueryBrowser:
 
     def save(self, path: PathLike) -> None:
         """Save the query as a model, which predicts `yes` for the rows that it selects."""
-        refuse_to_overwrite(self._file, path)
+        check_output(path, "model", [self._file])
         save_model(self._current().model(), path)
 
     @property
