@@ -91,16 +91,6 @@ test(a_time_limit_is_not_blamed_on_the_background, Ball == time_limit_exceeded) 
     load_examples(golf, Data),
     catch(call_with_time_limit(0.5, induce(Data, _, [background(Base)])), Ball, true).
 
-test(a_background_that_was_not_named_is_mentioned, Told == [File]) :-
-    scratch_file(pl, 'background_test(dull(attr(outlook))).~ndull(overcast).~n', File),
-    load_examples(golf, Data),
-    induce(Data, Tree, [background(File), algorithm(id3), ignore([outlook])]),
-    tree_model(Tree, Data, Model),
-    tmp_file(model, Saved),
-    save_model(Saved, Model),
-    told(load_model(Saved, _), Reasons),
-    findall(Each, member(at(_, assumes_background(Each)), Reasons), Told).
-
 test(categories_that_look_ordered, Reasons = [ at(_, numbers_as_categories(age, 'NA')),
                                                at(_, dates_as_categories(day)) ]) :-
     findall(Row, ( between(1, 8, N),

@@ -221,7 +221,7 @@ def test_a_pickle_refuses_a_file_that_has_changed(write):
 
 
 def test_only_the_terms_of_the_knowledge_count(write, run):
-    rule = "off(Day) :- maplist([sat]>>true, [Day]) ; Day = sun, 0.1 < 1.0e22, \"é\" \\= 'ü'.\n"
+    rule = "off(Day) :- maplist([D]>>(D = sat), [Day]) ; Day = sun, 0.1 < 1.0e22, \"é\" \\= 'ü'.\n"
     fitted(write("a.pl", DECLARATION + rule), WEEKEND).save("m.pl")
     retyped = f"\ufeff% Days off\n{DECLARATION}\n/* two */ {rule}".replace("Day", "X")
     write("b.pl", retyped.replace(":- ", ":-\n\t").replace("\n", "\r\n"))
