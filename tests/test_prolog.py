@@ -20,7 +20,12 @@ def test_installs_as_a_pack(tmp_path):
         shutil.copy(ROOT / name, source)
     packs.mkdir()
     where = f"package_directory('{packs}'), pack_directory('{packs}')"
-    swipl(f"pack_install('file://{source}', [interactive(false), {where}])")
+    offline = (
+        "use_module(library(prolog_pack)),"
+        "wrap_predicate(prolog_pack:query_pack_server(_, _, _), offline, _, halt(1))"
+    )
+    install = f"pack_install('.', [register(false), interactive(false), {where}])"
+    swipl(f"{offline}, {install}", cwd=source)
     library = packs / "pyid3" / "prolog" / "pyid3"
     goal = "load_examples(golf, D), induce(D, T), decide(T, [overcast, ?, ?, ?], C), print(C)"
     assert swipl(f"use_module('{library}'), {goal}") == "yes"

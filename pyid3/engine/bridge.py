@@ -17,20 +17,25 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from fractions import Fraction
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
-from pyid3.engine.install import missing_prolog, unicode_locale
+from pyid3.engine.install import check_home, missing_prolog, unicode_locale
 from pyid3.errors import DataError, PrologError, Pyid3Error
 from pyid3.files import PROLOG, PathLike
 from pyid3.terms import Term, Text, Var, Written, build
 from pyid3.terms.printer import format_term, write_term
 
-# Prolog reads and writes nested terms by recursion in C.
-_STACK_BYTES = 512 * 2**20
+# Prolog reads and writes nested terms by recursion in C. Windows allows under 256 MiB.
+_STACK_BYTES = 255 * 2**20
 _POLL_SECONDS = 0.05
 _EXTENSIONS = "PYID3_LOAD"
+_OTHER_COPY = (
+    r"module_property(pyid3, file(File)), file_directory_name(File, In), \+ same_file(In, {})"
+)
 
 Solution = dict[str, Any]
 
@@ -266,17 +271,42 @@ def _as_a_guest() -> Iterator[None]:
         os.environ.update(overridden)
 
 
+def _import_pyswip() -> Any:
+    """Start Prolog without the user's init.pl, which may print, or load another copy of pyid3.
+
+    pyswip starts it on import and takes no flags, so its core is imported ahead of the rest.
+    """
+    if "pyswip" not in sys.modules and (spec := find_spec("pyswip")):
+        sys.modules["pyswip"] = module_from_spec(spec)
+        try:
+            core: Any = import_module("pyswip.core")
+        finally:
+            del sys.modules["pyswip"]
+        start = core.PL_initialise
+        core.PL_initialise = lambda count, flags: start(count + 2, [*flags, "-f", "none"])
+    import pyswip
+
+    pyswip.core = sys.modules["pyswip.core"]
+    return pyswip
+
+
 def _start_prolog() -> Any:
+    check_home()
     try:
         with _as_a_guest():
-            import pyswip.core
+            pyswip = _import_pyswip()
     except Exception as error:
         raise missing_prolog() from error
     # Its clean-up at exit crashes if the door's thread is still alive.
     atexit.unregister(pyswip.core.cleanupProlog)
+    if others := list(pyswip.Prolog.query(_OTHER_COPY.format(format_term(str(PROLOG))))):
+        raise PrologError(
+            f"this program's Prolog has already loaded another pyid3, {others[0]['File']}; "
+            "leave that out, or use pyid3 before you import pyswip"
+        )
     source = format_term(str(PROLOG / "pyid3" / "python" / "bridge.pl"))
     steps = [
-        # The user's init.pl has been run, and may have changed how files read.
+        # A program that started Prolog itself may have changed how files read.
         "set_prolog_flag(double_quotes, string)",
         "set_prolog_flag(prefer_rationals, false)",
         "statistics(errors, Errors)",

@@ -1,8 +1,11 @@
 """How to get the programs that pyid3 runs, and what they need to start."""
 
 import locale
+import os
 import shutil
+import subprocess
 import sys
+from pathlib import Path
 
 from pyid3.errors import PrologNotFoundError
 
@@ -14,6 +17,11 @@ _COMMANDS = {
     "winget": "winget install {}",
     "conda": "conda install -c conda-forge {}",
 }
+_ELSEWHERE = (
+    "To use one that is not on the PATH, set both LIBSWIPL_PATH, to its shared library, and "
+    "SWI_HOME_DIR, to its home folder. `swipl --dump-runtime-variables` gives them as "
+    "PLLIBSWIPL and PLBASE."
+)
 
 
 def install_command(usual_name: str, **names: str) -> str:
@@ -30,8 +38,24 @@ def missing_prolog() -> PrologNotFoundError:
         "swi-prolog", apt="swi-prolog-nox", dnf="pl", winget="SWI-Prolog.SWI-Prolog"
     )
     return PrologNotFoundError(
-        f"pyid3 needs SWI-Prolog 9 and could not start it. Install it with:\n    {command}"
+        "pyid3 needs SWI-Prolog 9 or later, and could not start it. "
+        f"Install it with:\n    {command}\n{_ELSEWHERE}"
     )
+
+
+def check_home() -> None:
+    """Prolog aborts the whole process if it is given a folder that is not its own home."""
+    if not (home := os.environ.get("SWI_HOME_DIR")):
+        return
+    if os.environ.get("LIBSWIPL_PATH"):
+        fits = any(Path(home).glob("boot*.prc"))
+    else:
+        probe = ["swipl", "--dump-runtime-variables"]
+        fits = not (shutil.which("swipl") and subprocess.run(probe, capture_output=True).returncode)
+    if not fits:
+        raise PrologNotFoundError(
+            f"SWI_HOME_DIR is {home}, and SWI-Prolog cannot start with that; unset it. {_ELSEWHERE}"
+        )
 
 
 def unicode_locale() -> dict[str, str]:

@@ -171,8 +171,65 @@ def test_missing_prolog_gives_the_install_command(write):
     environment = {**os.environ, "PYTHONPATH": str(stand_in.parent)}
     result = python("from pyid3.cli import main; main(['learn', 'golf'])", env=environment)
     assert result.returncode == 2
-    assert "install swi-prolog" in result.stderr
+    for advice in "install swi-prolog", "9 or later", "LIBSWIPL_PATH", "SWI_HOME_DIR":
+        assert advice in result.stderr
     assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize("library", ["", "libswipl.so"])
+def test_a_wrong_home_folder_is_named(library, tmp_path):
+    environment = {**os.environ, "SWI_HOME_DIR": str(tmp_path), "LIBSWIPL_PATH": library}
+    result = python("from pyid3.cli import main; main(['learn', 'golf'])", env=environment)
+    assert result.returncode == 2
+    assert f"SWI_HOME_DIR is {tmp_path}" in result.stderr
+
+
+def test_prolog_starts_within_the_limits_of_windows():
+    result = python("""
+        import os, threading
+
+        def stack_size(size=0, usual=threading.stack_size):
+            if size >= 256 * 2**20:
+                raise ValueError(f"size not valid: {size} bytes")
+            return usual(size)
+
+        threading.stack_size = stack_size
+        import concurrent.futures.thread, logging, random  # which know that this is not Windows
+        del os.fork, os.register_at_fork
+        from pyid3 import query
+        print(query("X is 6 * 7"))
+    """)
+    assert result.stdout == "[{'X': 42}]\n", result.stderr
+
+
+def test_the_bundled_library_is_used_whatever_else_is_installed(tmp_path):
+    pack = tmp_path / "swi-prolog/pack/pyid3"
+    shutil.copytree(ROOT / "prolog", pack / "prolog")
+    shutil.copy(ROOT / "pack.pl", pack)
+    (tmp_path / "swi-prolog/init.pl").write_text(":- use_module(library(pyid3)), print(hello).")
+    knowledge = ":- use_module(library(pyid3)).\n" + (ROOT / "docs/examples/credit.pl").read_text()
+    (tmp_path / "credit.pl").write_text(knowledge)
+    folders = {"XDG_CONFIG_HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
+    source = f"""
+        from pyid3 import TreeClassifier, query, read_table
+        table = read_table("{ROOT}/docs/examples/credit.csv")
+        print(TreeClassifier(background="credit.pl").fit(table).get_n_leaves())
+        print(query("load_examples(golf, _D), induce(_D, _T), tree_size(_T, Leaves, _)"))
+        print(query("source_file(F), sub_atom(F, 0, _, _, Pack)", Pack="{pack}"))
+    """
+    result = python(source, env={**os.environ, **folders}, cwd=tmp_path)
+    assert (result.stdout, result.stderr) == ("3\n[{'Leaves': 5}]\n[]\n", "")
+
+
+@pytest.mark.thorough
+def test_another_copy_that_is_loaded_already_is_named(tmp_path):
+    shutil.copytree(ROOT / "prolog", tmp_path / "prolog")
+    result = python(f"""
+        import pyswip, pyid3
+        list(pyswip.Prolog.query("use_module('{tmp_path}/prolog/pyid3')"))
+        pyid3.query("true")
+    """)
+    assert f"already loaded another pyid3, {tmp_path}" in result.stderr
 
 
 @pytest.mark.thorough

@@ -26,9 +26,13 @@ what it reaches through serve/2.
 
 %!  embed is det.
 %
-%   Make this Prolog a good guest in a Python process.
+%   Make this Prolog a good guest in a Python process. Even if the pack is installed,
+%   library(pyid3) is then this copy, as two cannot be loaded side by side.
 
 embed :-
+    module_property(pyid3_bridge, file(Here)),
+    absolute_file_name('../..', Folder, [relative_to(Here), file_type(directory)]),
+    asserta(user:file_search_path(library, Folder)),
     at_halt(cancel_halt(embedded)),
     set_prolog_gc_thread(false).        % it would not survive a fork()
 

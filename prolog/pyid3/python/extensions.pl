@@ -17,10 +17,7 @@
 with_library :-
     (   library_loaded
     ->  true
-    ;   module_property(pyid3_extensions, file(Here)),
-        absolute_file_name('../..', Folder, [relative_to(Here), file_type(directory)]),
-        asserta(user:file_search_path(library, Folder)),
-        sig_atomic(user:use_module(library(pyid3))),
+    ;   sig_atomic(user:use_module(library(pyid3))),
         assertz(library_loaded)
     ).
 
