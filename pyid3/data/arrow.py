@@ -1,5 +1,7 @@
 """Arrow's columns as raw columns. Data frames, Parquet files and large CSV files arrive so."""
 
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -7,7 +9,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pyid3.data.meaning import as_value, plain, tidied
+from pyid3.data.objects import object_column
 from pyid3.data.raw import Declared, RawColumn
+from pyid3.data.times import DAY
 from pyid3.terms import UNKNOWN
 
 
@@ -30,15 +34,35 @@ def arrow_column(name: str, array: Any, declares_values: bool = False) -> RawCol
     if pa.types.is_duration(kind):
         return RawColumn(name, array.to_numpy(zero_copy_only=False))
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        times = array.to_numpy(zero_copy_only=False).astype("datetime64[us]")
+        times = _in_calendar(array.to_numpy(zero_copy_only=False))
         return RawColumn(name, times, zoned=bool(getattr(kind, "tz", None)))
-    if isinstance(kind, pa.BaseExtensionType):  # such as pandas's periods and intervals
-        return RawColumn.of(name, list(map(plain, array.to_pandas())))
+    if pa.types.is_interval(kind):
+        return interval_column(name, array.to_pylist())
+    if pa.types.is_run_end_encoded(kind):
+        return arrow_column(name, pa.array(array.to_pylist(), kind.value_type))
+    if isinstance(kind, pa.BaseExtensionType):  # such as UUIDs, or pandas's periods and intervals
+        is_pandas = kind.extension_name.startswith("pandas.")
+        return object_column(name, array.to_pandas() if is_pandas else array.to_pylist())
     if pa.types.is_nested(kind):
         raise TypeError(
             f"column {name!r}: each argument must be a string, a date, a boolean or a number"
         )
     return _encoded_column(name, array)
+
+
+def _in_calendar(times: NDArray[Any]) -> NDArray[Any]:
+    """Databases have infinite dates, which become the first and the last that Python has."""
+    if times.dtype != "datetime64[ns]":
+        times = np.clip(times, *np.array([datetime.min, datetime.max], times.dtype))
+    return times.astype("datetime64[us]")
+
+
+def interval_column(name: str, intervals: Iterable[Sequence[int] | None]) -> RawColumn:
+    """From months, days and nanoseconds. Databases compare them by months of 30 days."""
+    spans = [
+        each and (30 * each[0] + each[1]) * DAY * 10**6 + each[2] // 1000 for each in intervals
+    ]
+    return RawColumn(name, np.array(spans, "timedelta64[us]"))
 
 
 def _whole(chunks: Any) -> Any:
@@ -50,6 +74,8 @@ def _whole(chunks: Any) -> Any:
 def _encoded_column(name: str, array: Any) -> RawColumn:
     if pa.types.is_time(array.type):
         array = array.cast(pa.time64("us"), safe=False)
+    elif pa.types.is_decimal(array.type) and array.type.bit_width < 128:
+        array = array.cast(pa.decimal128(array.type.precision, array.type.scale))
     elif pa.types.is_null(array.type):
         array = array.cast(pa.string())
     column = dictionary_column(name, array.dictionary_encode())

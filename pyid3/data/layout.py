@@ -1,10 +1,11 @@
 """Finding a table, and reading it in whichever format it has."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from pyid3.data.formats import delimited
+from pyid3.data.formats.rows import Layout as Layout
 from pyid3.data.raw import Note, RawTable
 from pyid3.data.text import decoded, read_bytes
 from pyid3.errors import DataError, suggestion
@@ -13,63 +14,32 @@ from pyid3.files import PathLike, bundled_databases, bundled_tables
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Where in a file the table is, and how its bytes are to be read.
-
-    With `header` None there is one, except in a `.data` file that has a `.names` file beside it.
-    The `exact` texts are read as they are, although they are padded or guarded against a
-    spreadsheet.
-    """
-
-    encoding: str | None = None
-    header: bool | None = None
-    sheet: str | None = None
-    table: str | None = None
-    query: str | None = None
-    exact: frozenset[str] = frozenset()
-    names: frozenset[str] = frozenset()
-    keep_all: bool = False
-
-    def __post_init__(self) -> None:
-        if self.table is not None and self.query is not None:
-            raise DataError("give --table or --query, not both")
-
-
 def read_raw(source: PathLike, layout: Layout, *, keep_empty_rows: bool = False) -> RawTable:
-    """The format is told from the content where that is sure, and else from the name.
-
-    A row of empty cells is nothing to learn from, but someone who predicts may `keep_empty_rows`.
-    """
-    keep_empty_rows |= layout.keep_all
+    """The format is told from the content where that is sure, and else from the name."""
+    layout = replace(layout, keep_all=layout.keep_all or keep_empty_rows)
     path = None if source == "-" else locate(source)
     if path and is_database(path):
         from pyid3.data.formats.sqlite import read_sqlite
 
         return read_sqlite(path, layout.table, layout.query)
     if path and (pair := _c45_pair(path)):
-        return _read_pair(*pair, layout, keep_empty_rows)
-    name, header = "stdin" if source == "-" else str(source), layout.header is not False
-    if path and not layout.encoding and (start := _start_of_large_text(path)):
-        table = delimited.stream_delimited(
-            path, start, name, layout.exact, header=header, keep_empty_rows=keep_empty_rows
-        )
-        if table:
-            return table
+        return _read_pair(*pair, layout)
+    name = "stdin" if source == "-" else str(source)
+    start = _start_of_large_text(path) if path and not layout.encoding else None
+    if path and start and (table := delimited.stream_delimited(path, start, name, layout)):
+        return table
     data = read_bytes(path)
     if data.startswith(_WORKBOOK_STARTS):
         from pyid3.data.formats.workbook import read_workbook
 
-        return read_workbook(
-            data, name, layout.sheet, header=header, keep_empty_rows=keep_empty_rows
-        )
+        return read_workbook(data, name, layout)
     if data.startswith(b"PAR1") and b"\0" in data[:1000]:
         from pyid3.data.formats.parquet import read_parquet
 
-        return read_parquet(data, name)
+        return read_parquet(data, name, keep_all=layout.keep_all)
     text, notes = decoded(data, name, layout.encoding)
     del data
-    table = _read_text(text, name, _unzipped(path or Path()).suffix, layout, keep_empty_rows)
+    table = _read_text(text, name, _unzipped(path or Path()).suffix, layout)
     table.notes[:0] = notes
     return table
 
@@ -94,9 +64,7 @@ def _text_format(text: str, suffix: str) -> str:
     return "delimited"
 
 
-def _read_text(
-    text: str, name: str, suffix: str, layout: Layout, keep_empty_rows: bool
-) -> RawTable:
+def _read_text(text: str, name: str, suffix: str, layout: Layout) -> RawTable:
     if (form := _text_format(text, suffix)) == "arff":
         from pyid3.data.formats.arff import read_arff
 
@@ -105,13 +73,10 @@ def _read_text(
         from pyid3.data.formats.terms import read_terms
 
         return read_terms(text, name)
-    header = layout.header is not False
-    return delimited.read_delimited(
-        text, name, layout.exact, header=header, keep_empty_rows=keep_empty_rows
-    )
+    return delimited.read_delimited(text, name, layout)
 
 
-def _read_pair(names: Path, cases: Path, layout: Layout, keep_empty_rows: bool) -> RawTable:
+def _read_pair(names: Path, cases: Path, layout: Layout) -> RawTable:
     from pyid3.data.formats.c45 import declares_columns, read_c45
 
     declarations = decoded(read_bytes(names), str(names), layout.encoding).text
@@ -120,7 +85,7 @@ def _read_pair(names: Path, cases: Path, layout: Layout, keep_empty_rows: bool) 
         table = read_c45(declarations, str(names), text, str(cases))
     else:
         plain = replace(layout, header=bool(layout.header))
-        table = _read_text(text, str(cases), "", plain, keep_empty_rows)
+        table = _read_text(text, str(cases), "", plain)
         notes.append(
             Note(
                 f"{names.name} does not declare the columns as C4.5 does, so {cases.name} was read "

@@ -232,7 +232,7 @@ def test_arrow_and_the_csv_module_read_alike(seed, write, monkeypatch):
 
     def outcome():
         try:
-            raw = read_raw(path, Layout(), keep_empty_rows=bool(seed % 2))
+            raw = read_raw(path, Layout(keep_all=bool(seed % 2)))
         except DataError as error:
             return str(error)
         places = list(map(raw.place, range(raw.length)))

@@ -5,17 +5,18 @@ too small to repay loading Arrow, or too irregular for it. The tests hold the tw
 """
 
 import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from functools import partial
+from itertools import dropwhile, islice
 from pathlib import Path
 
 from pyid3.data.formats import orange
-from pyid3.data.formats.grid import LOOKAHEAD, Top, body_of, find_top, grid_table
-from pyid3.data.formats.rows import Body, Line, check_text_size
+from pyid3.data.formats.grid import body_of, grid_table
+from pyid3.data.formats.header import LOOKAHEAD, Top, find_top
+from pyid3.data.formats.rows import Body, Layout, Line, check_text_size
 from pyid3.data.formats.spreadsheet_csv import Tidy, read_back
 from pyid3.data.raw import Conventions, Note, RawTable, Tip
 from pyid3.data.text import read_bytes
@@ -23,6 +24,7 @@ from pyid3.errors import DataError, count_of
 from pyid3.terms import UNKNOWN
 
 _SEPARATORS = ",;\t|"
+_SELDOM_QUOTED = "\t|"  # so a quote may well be part of the text
 _EXCEL_HINT = re.compile(r"sep=(.)(?=[\r\n])")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _WORD = re.compile(r'"[^"]*"|\S+')
@@ -30,97 +32,104 @@ _SAMPLE_SIZE = 1_000_000
 LARGE_SIZE = 1_000_000
 
 
-def read_delimited(
-    text: str, source: str, exact: Collection[str] = (), *, header: bool, keep_empty_rows: bool
-) -> RawTable:
-    csv.field_size_limit(max(csv.field_size_limit(), 2**30))
-    text, notes, tidy = text.removesuffix("\x1a"), [], read_back(exact)  # DOS ended a file so
+def read_delimited(text: str, source: str, layout: Layout) -> RawTable:
+    text, notes = text.removesuffix("\x1a"), []  # DOS ended a file so
     if hint := _EXCEL_HINT.match(text):
         separator, text = hint[1], text[hint.end() :]
     elif (separator := _separator(_sample(text), source)) == " ":
         separator, text = "\t", _with_tabs(text, source)
         notes.append(Note("took runs of blanks as the separator"))
-    top, roles = _top(text, separator, source, tidy, header=header)
+    top, roles = _top(text, separator, source, layout)
     check_text_size(text, separator, len(top.cells), source)
-    body = None
+    body, tidy = None, read_back(layout.exact)
     if len(text) > LARGE_SIZE and ('"' not in text or _well_quoted(text, separator)):
-        body = _by_arrow(text.encode(), separator, top, tidy, line_breaks=True)
+        line_breaks = separator not in _SELDOM_QUOTED
+        body = _by_arrow(text.encode(), separator, top, tidy, line_breaks=line_breaks)
     body = body or body_of(_lines(text, separator, source, tidy), top)
     if len(top.cells) == 1:
         notes += _uneven_words(_sample(text), source)
-    return _table(top, roles, body, separator, notes, keep_empty_rows=keep_empty_rows)
+    table = _table(top, roles, body, separator, layout)
+    table.notes += notes
+    return table
 
 
-def stream_delimited(
-    path: Path,
-    start: str,
-    source: str,
-    exact: Collection[str],
-    *,
-    header: bool,
-    keep_empty_rows: bool,
-) -> RawTable | None:
+def stream_delimited(path: Path, start: str, source: str, layout: Layout) -> RawTable | None:
     """A large file in UTF-8 that has this `start`, without ever holding all of it.
 
     None if it is in any way irregular.
     """
-    csv.field_size_limit(max(csv.field_size_limit(), 2**30))
-    tidy = read_back(exact)
     if _EXCEL_HINT.match(start) or (separator := _separator(start, source)) == " ":
         return None
     try:
-        top, roles = _top(start, separator, source, tidy, header=header)
+        top, roles = _top(start, separator, source, layout)
     except DataError:  # perhaps only because the start ends within quotes
         return None
-    body = _by_arrow(path, separator, top, tidy, line_breaks=False)
-    return body and _table(top, roles, body, separator, [], keep_empty_rows=keep_empty_rows)
+    body = _by_arrow(path, separator, top, read_back(layout.exact), line_breaks=False)
+    return body and _table(top, roles, body, separator, layout)
 
 
 def _top(
-    text: str, separator: str, source: str, tidy: Tidy, *, header: bool
+    text: str, separator: str, source: str, layout: Layout
 ) -> tuple[Top, orange.Header | None]:
-    top = find_top(_lines(text, separator, source, tidy), source, header=header)
-    roles = orange.header_rows(_lines(text, separator, source), top) if header else None
-    return replace(top, line=roles.last_line, cells=roles.names) if roles else top, roles
+    lines = partial(_lines, text, separator, source, read_back(layout.exact))
+    top = find_top(lines(), source, layout, notes=False)
+    if top.is_header and (roles := orange.header_rows(lines(), top)):
+        return replace(top, line=roles.last_line, cells=roles.names), roles
+    return find_top(lines(), source, layout), None
 
 
 def _table(
-    top: Top,
-    roles: orange.Header | None,
-    body: Body,
-    separator: str,
-    notes: list[Note],
-    *,
-    keep_empty_rows: bool,
+    top: Top, roles: orange.Header | None, body: Body, separator: str, layout: Layout
 ) -> RawTable:
-    table = grid_table(top, body, keep_empty_rows=keep_empty_rows)
-    table.notes += notes
+    table = grid_table(top, body, layout)
     if separator == ";":  # which spreadsheets write where the comma is the decimal mark
         table.conventions = Conventions(decimal=",")
     return roles.applied_to(table) if roles else table
 
 
 def _lines(text: str, separator: str, source: str, tidy: Tidy = str.strip) -> Iterator[Line]:
-    record: list[str] = []
-
-    def physical_lines() -> Iterator[str]:
-        for line in _LINE.finditer(text):
-            record.append(line[0])
-            yield line[0]
-
-    number = 1
-    for row in csv.reader(physical_lines(), delimiter=separator, skipinitialspace=True):
-        # A stray quote swallows the rows that follow it, and must not do so in silence.
-        if len(record) > 1 and not _well_quoted("".join(record), separator):
+    for number, row, has_stray_quote in _records(text, separator):
+        if has_stray_quote and separator not in _SELDOM_QUOTED:
             raise DataError(
                 f"{source}:{number}: a quoted value starts here and is not closed properly; "
                 'write a quote inside quotes as ""'
             )
-        if row == [""]:  # quotes are how a table of one column tells a blank cell from no row
-            row = [UNKNOWN] if '"' in record[0] else []
         yield number, list(map(tidy, row))
-        number += len(record)
+
+
+def _records(text: str, separator: str) -> Iterator[tuple[int, list[str], bool]]:
+    """Each with its line, and whether it has a stray quote, which is then an ordinary character."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2**30))
+    record: list[str] = []
+
+    def lines_from(position: int) -> Iterator[str]:
+        for line in _LINE.finditer(text, position):
+            record.append(line[0])
+            yield line[0]
+
+    parsed = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    number, position, rows = 1, 0, parsed(lines_from(0))
+    while (row := next(rows, None)) is not None:
+        if is_stray := '"' in record[0] and _swallows(record, row, separator):
+            del record[1:]
+            row = record[0].rstrip("\r\n").split(separator)
+            rows = parsed(lines_from(position + len(record[0])))
+        elif row == [""]:  # quotes are how a table of one column tells a blank cell from no row
+            row = [UNKNOWN] if '"' in record[0] else []
+        yield number, row, is_stray
+        number, position = number + len(record), position + sum(map(len, record))
         record.clear()
+
+
+def _swallows(record: list[str], row: list[str], separator: str) -> bool:
+    """Whether a quote has taken in other rows or cells, up to the next quote or the end."""
+    if len(record) == 1:
+        is_open = record[0].count('"') % 2 == 1
+        return is_open and separator in row[-1] and not _well_quoted(record[0], separator)
+    if not _well_quoted("".join(record), separator):
+        return True
+    first, last = (line.count(separator) for line in (record[0], record[-1]))
+    return separator in _SELDOM_QUOTED and first == last > 0 and separator in "".join(row)
 
 
 def _well_quoted(records: str, separator: str) -> bool:
@@ -154,7 +163,7 @@ def _sample(text: str) -> str:
 def _separator(sample: str, source: str) -> str:
     """The one on which the first rows agree best. A space stands for runs of blanks."""
     best = max(_SEPARATORS, key=lambda each: _fit(sample, each))
-    agreeing = _fit(sample, best)[0]
+    agreeing = _fit(sample, best)[1]
     if agreeing and best != "\t":
         return best
     lines = [line for line in sample.splitlines()[:LOOKAHEAD] if line.strip()]
@@ -182,18 +191,31 @@ def _uneven_words(sample: str, source: str) -> Iterator[Note]:
             )
 
 
-def _fit(text: str, separator: str) -> tuple[int, bool, int]:
-    """How many of the first rows agree on a width above 1, then whether the top one does."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    widths = [len(row) for row in islice(reader, LOOKAHEAD) if any(row)]
+def _fit(text: str, separator: str) -> tuple[int, int, bool, int]:
+    """How many more of the first rows fit below the widest usual one than do not.
+
+    Then how many have the usual width above 1, whether the top one has, and that width.
+    """
+    widths = [len(row) for _, row, _ in islice(_records(text, separator), LOOKAHEAD) if any(row)]
     counts = Counter(width for width in widths if width > 1)
     if not counts:
-        return 0, False, 0
-    width, count = counts.most_common(1)[0]
-    return count, widths[0] == width, width
+        return -LOOKAHEAD, 0, False, 0
+    usual, count = counts.most_common(1)[0]
+    header, *rows = dropwhile(lambda width: width < usual, widths)
+    fitting = sum(1 if 1 < width <= header else -1 for width in rows)
+    return fitting, count, widths[0] == usual, usual
 
 
 def _with_tabs(text: str, source: str) -> str:
-    first_line = _sample(text).strip().splitlines()[0]
-    check_text_size(text, " ", len(_WORD.findall(first_line)), source)
-    return "\n".join("\t".join(_WORD.findall(line[0])) for line in _LINE.finditer(text))
+    """Blanks cannot show which cell a row lacks, so it must have them all."""
+    width = len(_WORD.findall(_sample(text).strip().splitlines()[0]))
+    check_text_size(text, " ", width, source)
+    lines = []
+    for number, line in enumerate(_LINE.finditer(text), start=1):
+        if len(words := _WORD.findall(line[0])) not in (0, width):
+            raise DataError(
+                f"{source}:{number}: this row has {count_of(len(words), 'value')}, but the first "
+                f"has {width}; quote any value that holds a blank, and write ? for an unknown one"
+            )
+        lines.append("\t".join(words))
+    return "\n".join(lines)

@@ -1,186 +1,273 @@
-"""Finding the table in a grid of cells, as a spreadsheet or a CSV file lays it out.
+"""The table that stands below a header, without what people write around it."""
 
-A line is its number and its cells. Text is stripped, and an empty cell is "".
-"""
-
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.formats.rows import Body, Line, gathered
+from pyid3.data.formats.header import LOOKAHEAD, Row, Top, filled, fit, is_quantity, used_width
+from pyid3.data.formats.rows import Body, Layout, Line, gathered, numbered
 from pyid3.data.meaning import as_value
-from pyid3.data.numbers import is_plain
+from pyid3.data.numbers import is_plain, number_readings
 from pyid3.data.raw import Caution, Note, RawColumn, RawTable
 from pyid3.errors import DataError, count_of
 
-LOOKAHEAD = 200
+Mask = NDArray[np.bool_]
+Places = NDArray[np.intp]
 
-
-@dataclass(frozen=True)
-class Top:
-    """The first line of a table, which has `skipped` lines of titles above it."""
-
-    source: str
-    line: int
-    cells: Sequence[Any]
-    is_header: bool
-    skipped: int
-
-    @property
-    def first_row(self) -> int:
-        """The line at which the rows start, unless the header spans several."""
-        return self.line + self.is_header
-
-
-def find_top(lines: Iterable[Line], source: str, *, header: bool) -> Top:
-    filled = list(islice((line for line in lines if _used_width(line[1])), LOOKAHEAD))
-    if not filled:
-        raise DataError(f"{source}: the file is empty; it needs a header row and some examples")
-    rows = [cells for _, cells in filled]
-    start = _header_position(rows) if header else _first_row_position(rows)
-    return Top(source, *filled[start], header, start)
-
-
-def _header_position(rows: Sequence[Sequence[Any]]) -> int:
-    """A title fills at most half as many cells as the table has columns, or is a `Label:` line."""
-    widths = Counter(_used_width(row) for row in rows)
-    usual = max(widths, key=lambda width: (widths[width] * (width > 1), width))
-    margin = min(next(i for i, cell in enumerate(row) if cell != "") for row in rows)
-    for position, row in enumerate(rows[:20]):
-        if str(row[margin]).endswith(":") and _used_width(row) < usual:
-            continue
-        if 2 * sum(cell != "" for cell in row) > usual - margin or (
-            row[0] == "" and _used_width(row) == usual
-        ):
-            return position
-    return 0
-
-
-def _first_row_position(rows: Sequence[Sequence[Any]]) -> int:
-    """With no header, a row with empty cells is still a row. A title lacks the cells altogether."""
-    [(usual, _)] = Counter(map(len, rows)).most_common(1)
-    return next(position for position, row in enumerate(rows) if 2 * len(row) > usual)
-
-
-def _used_width(cells: Sequence[Any]) -> int:
-    width = len(cells)
-    while width and cells[width - 1] == "":
-        width -= 1
-    return width
+_TOTAL = re.compile(r"(?i)\b(sub-?)?total[es]?\b|^(sum|summe|gesamt\w*|somme|totaal)\b")
+_MOST_SUSPECTS = 50
 
 
 def body_of(lines: Iterable[Line], top: Top) -> Body:
     """The rows among `lines`, each made as wide as the top line."""
-    return gathered(_rows(lines, top), len(top.cells), top.source)
+    needed, width = used_width(top.cells) or len(top.cells), len(top.cells)
+    uneven: dict[int, int] = {}
 
-
-def _rows(lines: Iterable[Line], top: Top) -> Iterator[Line]:
-    needed, width = _used_width(top.cells), len(top.cells)
-    for number, cells in lines:
-        if number < top.first_row:
-            continue
-        if len(cells) == width:
+    def evened() -> Iterator[Line]:
+        rows = (
+            (number, cells)
+            for number, cells in lines
+            if number >= top.first_row and (len(cells) == width or used_width(cells))
+        )
+        for row, (number, cells) in enumerate(rows):
+            if len(cells) != width:
+                if len(cells) < needed or used_width(cells) > width:
+                    uneven[row] = len(cells)
+                cells = [*cells, *[""] * width]
             yield number, cells
-        elif needed <= len(cells) and _used_width(cells) <= width:
-            yield number, [*cells, *[""] * width]
-        elif _used_width(cells):
-            raise DataError(
-                f"{top.source}:{number}: this row has {count_of(len(cells), 'value')}, but line "
-                f"{top.line} has {needed}; quote any value that holds the separator, "
-                "and write ? for an unknown one"
-            )
+
+    return gathered(evened(), width, top.source)._replace(uneven=uneven)
 
 
-def grid_table(top: Top, body: Body, *, keep_empty_rows: bool) -> RawTable:
-    """Leave out what is not the table: remarks beside it, repeats of its header, and totals."""
-    source, line_of = top.source, body.line_of
+def grid_table(top: Top, body: Body, layout: Layout) -> RawTable:
+    """What is not the table is left out with a note or, to `keep_all`, is only pointed out."""
     notes = [Note(f"skipped {count_of(top.skipped, 'line')} above the table")] * bool(top.skipped)
-    rows = np.ones(len(body.columns[0].data), dtype=np.bool_)
-    if top.is_header and _used_width(top.cells) > 1:
-        repeats = np.logical_and.reduce(list(map(_holds, body.columns, top.cells)))
-        notes += [
-            Note(f"{source}:{line_of(row)}: skipped a repeat of the header")
-            for row in np.flatnonzero(repeats)[:3].tolist()
-        ]
-        rows &= ~repeats
-    columns = _table_columns(top, body.columns, notes)
-    filled = rows & ~np.logical_and.reduce([_holds(column, "") for column in columns])
-    if filled.any() and _is_total(columns, last := int(np.flatnonzero(filled)[-1])):
-        notes.append(Note(f"{source}:{line_of(last)}: skipped the row of totals"))
-        rows[last:] = False
-    kept = np.flatnonzero(rows if keep_empty_rows else rows & filled)
-    if len(kept) < len(rows):
-        columns = [column.take(kept) for column in columns]
-    if top.is_header:
+    rows = ~np.logical_and.reduce([_holds(column, "") for column in body.columns])
+    for find in _repeated_headers, _units, _below_table, _totals:
+        what, found = find(top, body, rows) if rows.any() else ("", [])
+        if len(found):
+            rows[found] = False
+            where = f"{top.source}:{body.line_of(int(found[0]))}"
+            done = "kept what looks like" if layout.keep_all else "left out"
+            notes.append(Caution(f"{where}: {done} {what}"))
+    kept = np.flatnonzero(rows | layout.keep_all)
+    notes += _uneven_rows(top, body, rows | layout.keep_all)
+    columns = body.columns if len(kept) == len(rows) else [c.take(kept) for c in body.columns]
+    columns = _table_columns(top, columns, layout, notes)
+    if top.is_header and not layout.names:
         notes += _doubts_about_header(top, columns)
-    return RawTable(source, columns, len(kept), lambda row: line_of(int(kept[row])), notes=notes)
+    notes += numbered(columns, f"{top.source}:{top.line}")
+    return RawTable(
+        top.source, columns, len(kept), lambda row: body.line_of(int(kept[row])), notes=notes
+    )
 
 
-def _holds(column: RawColumn, cell: object) -> NDArray[np.bool_]:
+def _holds(column: RawColumn, cell: object) -> Mask:
     if column.texts:
         return np.asarray(np.isnan(column.data) & (cell == ""))
     levels = column.levels or []
-    found: NDArray[np.bool_] = column.data == (levels.index(cell) if cell in levels else -2)
+    found: Mask = column.data == (levels.index(cell) if cell in levels else -2)
     return found
 
 
-def _table_columns(top: Top, columns: Sequence[RawColumn], notes: list[Note]) -> list[RawColumn]:
-    names = [str(as_value(name)) if top.is_header else "" for name in top.cells]
+def _cell(column: RawColumn, row: int) -> Any:
+    if column.texts:
+        return "" if np.isnan(column.data[row]) else float(column.data[row])
+    return (column.levels or [])[column.data[row]]
+
+
+def _rows(body: Body, places: Iterable[int]) -> list[Row]:
+    return [[_cell(column, row) for column in body.columns] for row in places]
+
+
+def _repeated_headers(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
+    """A row is data after all if each heading is also a value of its column."""
+    headings = [
+        _holds(c, name) for c, name in zip(body.columns, top.cells, strict=True) if name != ""
+    ]
+    if len(headings) < 2:
+        return "", []
+    repeats = np.logical_and.reduce(headings)
+    is_data = all((each & ~repeats).any() for each in headings)
+    return "a repeat of the header", [] if is_data else np.flatnonzero(repeats)
+
+
+def _units(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
+    places = np.flatnonzero(rows)[:LOOKAHEAD]
+    if not top.is_header or any(map(is_quantity, *_rows(body, places[:1]))):
+        return "", []
+    first, *others = _rows(body, places)
+    found = fit(first, others)
+    is_sure = found.odd > 1 or first[used_width(top.cells) - 1] == ""
+    is_units = found.among_quantities and is_sure and not found.usual
+    return "a second line of headings", places[: int(bool(is_units))]
+
+
+def _below_table(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
+    """Another table, or footnotes. Either starts below an empty line, with nothing but new text."""
+    places = suspects = np.flatnonzero(rows)
+    for column in sorted(body.columns, key=lambda each: len(each.levels or each.data)):
+        suspects = _where_new(column, suspects, places)
+    for at in np.searchsorted(places, suspects[suspects > places[0]][:_MOST_SUSPECTS]).tolist():
+        above, rest = places[max(0, at - LOOKAHEAD) : at], places[at:]
+        [first] = _rows(body, rest[:1])
+        if any(map(is_quantity, first)) and not _is_footnote(top, first):
+            continue
+        below = _rows(body, rest[1:LOOKAHEAD])
+        if len(rest) < LOOKAHEAD and all(_is_footnote(top, row) for row in (first, *below)):
+            is_short = rest[0] in body.uneven and filled(first) == 1
+            if is_short or _gaps(body, [above[-1], rest[0]]) == [True]:
+                return f"{count_of(len(rest), 'line')} of notes below the table", rest
+        titles = int(filled(first) == 1 and len(below) > 1)
+        head, *below = [first, *below][titles:]
+        if below and filled(head) >= max(2, filled(below[0])):
+            found = fit(head, _rows(body, above))
+            if found.odd and not found.usual and not fit(head, below).usual:
+                gaps = _gaps(body, [above[-1], *rest[: titles + 2]])
+                if gaps[0] and not gaps[-1]:
+                    return f"a second table, of {count_of(len(rest), 'line')}", rest
+    return "", []
+
+
+def _where_new(column: RawColumn, suspects: Places, places: Places) -> Places:
+    """The `suspects` that are empty here, or are the first of all the `places` with their text."""
+    if column.texts:
+        return suspects[np.isnan(column.data[suspects])]
+    codes, first = column.data[suspects], np.full(len(column.levels or ()), len(column.data))
+    places = places[places <= suspects.max(initial=0)]
+    np.minimum.at(first, column.data[places], places)
+    return suspects[(first[codes] == suspects) | _holds(column, "")[suspects]]
+
+
+def _gaps(body: Body, places: Sequence[int]) -> list[bool]:
+    return [high - low > 1 for low, high in pairwise(map(body.line_of, places))]
+
+
+def _is_footnote(top: Top, row: Row) -> bool:
+    width = used_width(top.cells) or len(top.cells)
+    is_merged = filled(row) == 1 and row.count(row[width - 1]) > 1
+    is_sparse = 2 * filled(row) <= width and (row[width - 1] == "" or is_merged)
+    return is_sparse and not is_quantity(next(cell for cell in row if cell != ""))
+
+
+def _totals(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
+    """The word is not enough, since it may be a value. All the rows that have it must add up."""
+    [last] = _rows(body, np.flatnonzero(rows)[-1:])
+    index, label = next((index, cell) for index, cell in enumerate(last) if cell != "")
+    if not _TOTAL.search(str(label)):
+        return "", []
+    labels = body.columns[index]
+    says_total = np.array([bool(_TOTAL.search(str(each))) for each in labels.levels or ()])
+    places = np.flatnonzero(is_total := rows & says_total[labels.data])
+    others = [column for column in body.columns if column is not labels]
+    sums = [np.cumsum(_amounts(column) * (rows & ~is_total), axis=1) for column in others]
+
+    def adds_up(before: int, row: int) -> bool:
+        """Most numbers are sums of all the rows or of those since `before`, and no text is data."""
+        right = wrong = 0
+        for column, running in zip(others, sums, strict=True):
+            cell = _cell(column, row)
+            wanted = running[:, row], running[:, row] - (before >= 0) * running[:, before]
+            if np.isclose(number_readings(cell), wanted, rtol=0.005, atol=0).any():
+                right += bool(np.any(wanted))
+            elif cell != "" and not is_quantity(cell) and (_holds(column, cell) & ~is_total).any():
+                return False
+            else:
+                wrong += cell != ""
+        return right >= wrong
+
+    if 2 * len(places) < rows.sum() and all(starmap(adds_up, pairwise([-1, *places]))):
+        return f"{count_of(len(places), 'row')} of totals", places
+    return "", []
+
+
+def _amounts(column: RawColumn) -> NDArray[np.float64]:
+    """By each decimal mark, with 0 for whatever is no number."""
+    if column.texts:
+        return np.nan_to_num(np.array([column.data] * 2))
+    amounts = np.array(list(map(number_readings, column.levels or ())))
+    return np.nan_to_num(amounts.T[:, column.data], posinf=0, neginf=0)
+
+
+def _uneven_rows(top: Top, body: Body, rows: Mask) -> list[Note]:
+    """A row may lack its last cells, but not one in the middle, which would shift the others."""
+    uneven = {row: count for row, count in body.uneven.items() if rows[row]}
+    if not uneven:
+        return []
+    needed, whole = used_width(top.cells) or len(top.cells), rows.copy()
+    whole[list(uneven)] = False
+    values = [set(column.take(whole).levels or ()) for column in body.columns]
+
+    def problem(row: int) -> str:
+        return (
+            f"{top.source}:{body.line_of(row)}: this row has {count_of(uneven[row], 'value')}, "
+            f"but line {top.line} has {needed}"
+        )
+
+    for row, count in uneven.items():
+        end = "" if count > needed else _cell(body.columns[count - 1], row)
+        is_shifted = end != "" and end in values[needed - 1] and end not in values[count - 1]
+        if count > needed or (is_shifted and not is_quantity(end)):
+            raise DataError(
+                f"{problem(row)}; quote any value that holds the separator, "
+                "and write ? for an unknown one"
+            )
+    short = count_of(len(uneven), "short row")
+    return [Caution(f"{problem(min(uneven))}; took the last cells of {short} as unknown")]
+
+
+def _table_columns(
+    top: Top, columns: Sequence[RawColumn], layout: Layout, notes: list[Note]
+) -> list[RawColumn]:
+    names = [str(as_value(name)) for name in top.cells]
     counts = [int((~_holds(column, "")).sum()) for column in columns]
-    remarks = _remarks(names, counts) if top.is_header else []
+    remarks = _remarks(names, counts, layout.names) if top.is_header and not layout.keep_all else []
     for index in remarks:
         text = names[index] or next(cell for cell in columns[index].factored()[0] if cell != "")
         notes.append(Note(f"left out {str(text)!r:.60}, which stands beside the table"))
+    made_up = [f"column_{index + 1}" for index in range(len(names))]
     return [
-        replace(column, name=names[index] or f"column_{index + 1}")
-        for index, column in enumerate(columns)
-        if (names[index] or counts[index]) and index not in remarks
+        replace(column, name=name or other)
+        for index, (column, name, other) in enumerate(zip(columns, names, made_up, strict=True))
+        if (name or counts[index] or other in layout.names) and index not in remarks
     ]
 
 
-def _remarks(names: Sequence[str], counts: Sequence[int]) -> list[int]:
+def _remarks(names: Sequence[str], counts: Sequence[int], wanted: Collection[str]) -> list[int]:
     """The columns at either side that hold remarks. `counts` are their numbers of filled cells.
 
     Such a column is mostly empty. It has no heading, or an empty column parts it from the table,
     or it is nothing but a sentence in the header's row.
     """
     used = [index for index, name in enumerate(names) if name or counts[index]]
+    full = [index for index in used if 2 * counts[index] >= max(counts)]
 
     def is_remark(index: int) -> bool:
-        apart = index > used[0] and index - 1 not in used
-        sentence = not counts[index] and len(names[index].split()) > 2
-        return 2 * counts[index] < max(counts) and (not names[index] or apart or sentence)
+        if index in full or (names[index] or f"column_{index + 1}") in wanted:
+            return False
+        apart = not set(range(full[-1], index)).issubset(used)
+        return apart or not names[index] or (not counts[index] and len(names[index].split()) > 2)
 
     inside = [index for index in used if not is_remark(index)]
     return [index for index in used if not inside[0] <= index <= inside[-1]]
 
 
-def _cell(column: RawColumn, row: int) -> Any:
-    if column.texts:
-        return "" if np.isnan(column.data[row]) else column.data[row]
-    return (column.levels or [])[column.data[row]]
-
-
-def _is_total(columns: Sequence[RawColumn], row: int) -> bool:
-    cells = [_cell(column, row) for column in columns]
-    first = next(str(cell) for cell in cells if cell != "")
-    return "" in cells and first.lower().rstrip(":") in ("total", "totals", "grand total", "sum")
-
-
 def _doubts_about_header(top: Top, columns: Sequence[RawColumn]) -> list[Note]:
-    """A first row of data shows itself by a repeated value, by numbers, or by holding a class."""
+    """A first row of data shows itself by numbers, or by holding a class or a repeated value."""
     where, names = f"{top.source}:{top.line}", [column.name for column in columns]
-    [(name, count)] = Counter(names).most_common(1)
-    if count > 1:
-        raise DataError(
-            f"{where}: two columns are named {name!r}; rename one or, if this line is a row of "
-            "data, give --no-header"
-        )
+    counts = Counter(names)
+    for column in columns:
+        if counts[name := column.name] > 1 and name in map(str, column.factored()[0]):
+            raise DataError(
+                f"{where}: two columns are named {name!r}; rename one or, if this line is a row "
+                "of data, give --no-header"
+            )
     numbers = [name for name in names if is_plain(name)]
     if (
         any(not name.isdigit() for name in numbers)

@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from pyid3.data.cells import CellReader
-from pyid3.data.formats.grid import Top
+from pyid3.data.formats.header import Top
 from pyid3.data.formats.rows import Line
 from pyid3.data.meaning import USUAL_MISSING, as_value
 from pyid3.data.raw import Conventions, Declared, Note, RawTable

@@ -1,10 +1,11 @@
-"""Rows of cells, gathered into raw columns within the limits on size."""
+"""What the formats share: rows of cells, gathered into raw columns within the limits on size."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
 from typing import Any, NamedTuple, TypeVar
 
-from pyid3.data.raw import Declared, RawColumn, RawTable
+from pyid3.data.raw import Declared, Note, RawColumn, RawTable
 from pyid3.errors import DataError, count_of
 from pyid3.limits import MAX_CELLS, check_shape
 
@@ -12,11 +13,39 @@ T = TypeVar("T")
 Line = tuple[int, Sequence[Any]]
 
 
+@dataclass(frozen=True)
+class Layout:
+    """Where in a file the table is, and how its bytes are to be read.
+
+    With `header` None there is one, except in a `.data` file that has a `.names` file beside it.
+    A model's column `names` show which line is the header. Its `exact` texts are read as they are,
+    although they are padded or look guarded against a spreadsheet. Someone who predicts will
+    `keep_all` the rows and columns, even those that seem no part of the table.
+    """
+
+    encoding: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    table: str | None = None
+    query: str | None = None
+    exact: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()
+    keep_all: bool = False
+
+    def __post_init__(self) -> None:
+        if self.table is not None and self.query is not None:
+            raise DataError("give --table or --query, not both")
+
+
 class Body(NamedTuple):
-    """The rows of a table as columns, yet to be named. `line_of` gives a row's line in the file."""
+    """The rows of a table as columns, yet to be named. `line_of` gives a row's line in the file.
+
+    The `uneven` rows had too few or too many cells, and this is how many.
+    """
 
     columns: list[RawColumn]
     line_of: Callable[[int], int]
+    uneven: Mapping[int, int] = {}
 
 
 def limited(rows: Iterable[T], width: int, source: str) -> Iterator[T]:
@@ -49,6 +78,18 @@ def gathered(lines: Iterable[Line], width: int, source: str) -> Body:
     return Body(columns, numbers.__getitem__)
 
 
+def numbered(columns: Sequence[RawColumn], where: str) -> list[Note]:
+    """Rename the columns that repeat a heading: note, note_2, note_3."""
+    taken, seen, notes = {column.name for column in columns}, set(), []
+    for column in columns:
+        if (name := column.name) in seen:
+            column.name = next(new for n in count(2) if (new := f"{name}_{n}") not in taken)
+            taken.add(column.name)
+            notes.append(Note(f"{where}: {name!r} heads another column, now {column.name!r}"))
+        seen.add(name)
+    return notes[:3]
+
+
 def declared_table(
     lines: Iterable[Line], declarations: Sequence[tuple[str, Declared]], source: str
 ) -> RawTable:
@@ -63,7 +104,7 @@ def declared_table(
             )
         return line
 
-    columns, line_of = gathered(map(checked, lines), len(declarations), source)
+    columns, line_of, _ = gathered(map(checked, lines), len(declarations), source)
     for column, (name, declared) in zip(columns, declarations, strict=True):
         column.name, column.declared = name, declared
     return RawTable(source, columns, len(columns[0].data) if columns else 0, line_of, blanks=())
