@@ -112,6 +112,11 @@ class _Related(Dialect):
         field = self._fields[attribute.name]
         return field.expression.replace(quoted_name(field.name), column)
 
+    def same_key(self, parent: str, child: str, child_name: str) -> str:
+        if child_name in self._fields:
+            child = self.read(child, Attribute(child_name, "string"))
+        return super().same_key(parent, child, child_name)
+
     def over_cells(self, body: str, attributes: Sequence[Attribute]) -> str:
         return body
 

@@ -9,13 +9,14 @@ import numpy as np
 
 from pyid3.browse.fields import Field, stored_field
 from pyid3.data.formats import sqlite
-from pyid3.data.formats.sqlite import quoted_name
+from pyid3.data.formats.sqlite import StoredTable, quoted_name
 from pyid3.data.layout import Layout
 from pyid3.data.raw import Conventions, RawTable
+from pyid3.data.related.joins import child_first, key_type, link_of
 from pyid3.data.related.links import WrittenLinks
 from pyid3.data.related.nesting import Nesting
 from pyid3.data.related.sources import open_tables
-from pyid3.data.schema import Join
+from pyid3.data.schema import Attribute, Join
 from pyid3.data.table import Column
 
 
@@ -27,22 +28,22 @@ class Related:
     fields: dict[str, Field] = field(default_factory=dict)
     keys: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    _joins: set[Join] = field(default_factory=set)
+    _indexes: set[tuple[str, str]] = field(default_factory=set)
     _copy: sqlite3.Connection | None = None
 
     @property
     def names(self) -> list[str]:
         return [each.attribute.name for each in self.columns]
 
-    def adopt(self, column: Column, connection: sqlite3.Connection) -> Column:
+    def adopt(self, column: Column, start: RawTable, connection: sqlite3.Connection) -> Column:
         """`column` with only the fields that SQL can read as the learner does."""
         join, nest, kept = column.attribute.join, column.nest, []
         assert join and nest
-        self._joins.add(join)
+        self._link(join, start, nest.table)
         for each in column.fields:
             raw = None if each.nest else nest.table.column(each.attribute.name)
             if raw is None:
-                kept.append(self.adopt(each, connection))
+                kept.append(self.adopt(each, nest.table, connection))
             elif each.attribute.kind == "string":
                 continue
             elif found := stored_field(each, raw, connection, quoted_name(join.end.name)):
@@ -50,6 +51,20 @@ class Related:
                 kept.append(each)
         attribute = replace(column.attribute, fields=tuple(each.attribute for each in kept))
         return replace(column, attribute=attribute, fields=tuple(kept))
+
+    def _link(self, join: Join, start: RawTable, end: RawTable) -> None:
+        """See that SQL matches the keys as the learner does, and has an index for that."""
+        link, (child, parent), indexed = link_of(join), child_first(join, start, end), []
+        assert isinstance(child, StoredTable) and isinstance(parent, StoredTable)
+        for name, key in zip(link.columns, link.key, strict=True):
+            affinity, collation = key_type(child, name, parent, key)
+            own, types = quoted_name(name), set(map(type, child.column(name).factored()[0]))
+            if affinity == "TEXT" and types & {int, float}:
+                own = f"+{own}" if bytes in types else f"CAST({own} AS TEXT)"
+                column = Column(Attribute(name, "string"), np.zeros(0))
+                self.fields[f"{link.child}.{name}"] = Field(column, own)
+            indexed.append(f"{child_first(join, own, quoted_name(key))[1]} COLLATE {collation}")
+        self._indexes.add((join.end.name, ", ".join(indexed)))
 
     def indexed(self, connection: sqlite3.Connection) -> sqlite3.Connection:
         """A copy of the database, with an index for each link.
@@ -63,9 +78,8 @@ class Related:
                 name
                 for (name,) in copy.execute("SELECT name FROM sqlite_master WHERE rootpage > 0")
             }
-            for number, join in enumerate(each for each in self._joins if each.end.name in tables):
-                key = ", ".join(quoted_name(theirs) for _, theirs in join.keys)
-                copy.execute(f"CREATE INDEX pyid3_{number} ON {quoted_name(join.end.name)} ({key})")
+            for number, (table, key) in enumerate(e for e in self._indexes if e[0] in tables):
+                copy.execute(f"CREATE INDEX pyid3_{number} ON {quoted_name(table)} ({key})")
             sqlite.allow_only_reading(copy)
             self._copy = copy
         return self._copy
@@ -101,10 +115,13 @@ def related_to(
 ) -> Related:
     """For the table `name`, whose rows are in the order of `raw`."""
     tables = open_tables(path, Layout())
-    tables.take_as(name, raw)
+    query = f"SELECT * FROM {quoted_name(name)}"
+    tables.take_as(name, StoredTable(**vars(raw), path=path, query=query))
     nesting = Nesting(tables, name, links, conventions=conventions)
     related = Related()
-    related.columns = [related.adopt(each, connection) for each in nesting.columns()]
+    related.columns = [
+        related.adopt(each, tables.raw(name), connection) for each in nesting.columns()
+    ]
     if related.columns:
         related.keys = nesting.keys(name)
         related.notes = list(dict.fromkeys(nesting.notes))

@@ -4,12 +4,19 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from pyid3.data.raw import RawTable
 from pyid3.data.related import is_so
-from pyid3.data.related.joins import key_values
+from pyid3.data.related.joins import Codes, child_first, key_values, link_of
+from pyid3.data.related.links import Link
 from pyid3.data.schema import Heading, held_number
 from pyid3.data.table import Column, Table
+from pyid3.errors import DataError
 from pyid3.terms import Term, format_term
+
+Side = tuple[RawTable, Codes]  # the rows that a link joins have the same code
+Keys = dict[tuple[str, str], list[Any]]
 
 # An export defines most of these predicates. By the rest GNU Prolog runs programs or removes files.
 _TAKEN = {
@@ -48,7 +55,8 @@ def new_facts_text(
     tables: dict[Heading, tuple[RawTable, list[Column]]] = {}
     for heading, rows, typed in _reached(main, raw, columns, read, ""):
         tables.setdefault(heading, (rows, []))[1].extend(typed)
-    text = "\n".join(declaration(each) + _facts(each, *rows) for each, rows in tables.items())
+    keys = _unifying_keys(list(_links(raw, columns)))
+    text = "\n".join(declaration(each) + _facts(each, *rows, keys) for each, rows in tables.items())
     return text if text.isascii() else f":- encoding(utf8).\n\n{text}"
 
 
@@ -66,15 +74,58 @@ def _reached(
             yield from _reached(join.end, each.nest.table, each.fields, read, path)
 
 
-def _facts(heading: Heading, raw: RawTable, typed: list[Column]) -> str:
+def _links(raw: RawTable, columns: Sequence[Column]) -> Iterator[tuple[Link, Side, Side]]:
+    """Each link that was followed, with its child's side and its parent's."""
+    for each in columns:
+        if (nest := each.nest) and (join := each.attribute.join):
+            groups = np.zeros(nest.table.length, dtype=np.intp)
+            groups[nest.order] = np.repeat(np.arange(len(nest.starts) - 1), np.diff(nest.starts))
+            yield link_of(join), *child_first(join, (raw, each.data), (nest.table, groups))
+            yield from _links(nest.table, each.fields)
+
+
+def _unifying_keys(links: list[tuple[Link, Side, Side]]) -> Keys:
+    """Prolog joins by unifying, so keys that match are all spelt as the parent has them."""
+    keys: Keys = {}
+
+    def rows(table: str, names: Sequence[str], side: Side) -> list[tuple[int, tuple[Any, ...]]]:
+        columns = (keys.get((table, name)) or _stored(side[0], name) for name in names)
+        return list(zip(side[1].tolist(), zip(*columns, strict=True), strict=True))
+
+    def is_settled(link: Link, child: Side, parent: Side) -> bool:
+        ends = (link.child, link.columns, child), (link.parent, link.key, parent)
+        spelt = {code: key for code, key in rows(*ends[1]) if code}
+        taken = dict.fromkeys(spelt.values(), (None,) * len(link.key))  # no orphan may have these
+        settled = len(taken) == len(spelt)
+        for table, names, side in ends:
+            old = rows(table, names, side)
+            new = [spelt.get(code) or taken.get(key, key) for code, key in old]
+            keys.update({(table, n): [key[i] for key in new] for i, n in enumerate(names)})
+            settled &= new == [key for _, key in old]
+        return settled
+
+    for _ in range(len(links) + 1):  # a child's key may be the parent's key of another link
+        if not (unsettled := [each[0] for each in links if not is_settled(*each)]):
+            return keys
+    raise DataError(
+        f"Prolog facts cannot match the keys of {unsettled[0]} as the database does; give them "
+        "one type and one spelling in every table"
+    )
+
+
+def _stored(raw: RawTable, name: str) -> list[Any]:
+    values, rows = key_values(raw, name)
+    return [values[row] if row >= 0 else None for row in rows.tolist()]
+
+
+def _facts(heading: Heading, raw: RawTable, typed: list[Column], keys: Keys) -> str:
     tested = {c.attribute.name: c for c in typed if c.attribute.kind not in ("rows", "string")}
 
     def cells(name: str) -> list[Any]:
         if name not in raw.names:
             return [None] * raw.length
         if name not in tested:
-            values, rows = key_values(raw, name)
-            return [values[row] if row >= 0 else None for row in rows.tolist()]
+            return keys.get((heading.name, name)) or _stored(raw, name)
         if tested[name].attribute.numeric:
             return [held_number(x) if x == x else None for x in tested[name].data.tolist()]
         return tested[name].cells()

@@ -1,11 +1,14 @@
 """Matching the rows of two tables by their keys."""
 
+import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from contextlib import closing
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pyid3.data.formats.sqlite import StoredTable
 from pyid3.data.meaning import Value, as_value, spelling, tidied
 from pyid3.data.objects import object_column
 from pyid3.data.raw import Caution, Nest, Note, RawColumn, RawTable
@@ -14,40 +17,82 @@ from pyid3.data.schema import Attribute, Join, in_standard_order
 from pyid3.errors import DataError, count_of
 
 Codes = NDArray[np.intp]
+Keys = tuple[list[Value | None], NDArray[Any]]
+Side = TypeVar("Side")
 
 
-def joined(raw: RawTable, name: str, join: Join) -> RawColumn:
-    """For each row of `raw`, the group of rows that `join` leads to."""
+def joined(raw: RawTable, name: str, join: Join, exactly: bool = False) -> RawColumn:
+    """For each row of `raw`, the group of rows that `join` leads to.
+
+    Models that were stored with an older reading match the keys of a database `exactly`.
+    """
     if raw.sibling is None:
         raise DataError(
             f"{raw.source}: the model also reads the table {join.end.name!r}; give the database "
             "or the files that hold both, or in Python a dict of all the frames"
         )
     other = raw.sibling(join.end.name)
-    own, theirs = key_codes(raw, [a for a, _ in join.keys], other, [b for _, b in join.keys])
+    codes = key_codes(link_of(join), *child_first(join, raw, other), exactly)
+    own, theirs = child_first(join, *codes)
     count = max(own.max(initial=0), theirs.max(initial=0)) + 1
     order = np.argsort(theirs, kind="stable")[int((theirs == 0).sum()) :]
     starts = np.cumsum([0, 0, *np.bincount(theirs, minlength=count)[1:]])
     return RawColumn(name, own, nest=Nest(other, order, starts))
 
 
-def key_codes(
-    first: RawTable, first_key: Sequence[str], second: RawTable, second_key: Sequence[str]
-) -> tuple[Codes, Codes]:
+def child_first(join: Join, start: Side, end: Side) -> tuple[Side, Side]:
+    """The two sides of a join, in the order of its link. Done twice, it restores them."""
+    return (end, start) if join.way == "children" else (start, end)
+
+
+def key_codes(link: Link, child: RawTable, parent: RawTable, exactly: bool) -> tuple[Codes, Codes]:
     """Rows with the same key get the same number, whatever their order. A null key gets 0."""
-    codes = np.ones(first.length + second.length, dtype=np.intp)
-    for own, theirs in zip(first_key, second_key, strict=True):
-        sides = key_values(first, own), key_values(second, theirs)
+    codes = np.ones(child.length + parent.length, dtype=np.intp)
+    for column, key in zip(link.columns, link.key, strict=True):
+        if isinstance(child, StoredTable) and isinstance(parent, StoredTable) and not exactly:
+            sides = _ranks(
+                key_type(child, column, parent, key), child.column(column), parent.column(key)
+            )
+        else:
+            sides = [key_values(child, column), key_values(parent, key)]
         known = in_standard_order({v for values, _ in sides for v in values if v is not None})
         number = {None: 0} | {value: index for index, value in enumerate(known, start=1)}
         part = np.concatenate([np.array([*map(number.get, v), 0])[rows] for v, rows in sides])
         both = np.where((codes > 0) & (part > 0), codes * len(number) + part, 0)
         codes = np.unique(np.append(both, 0), return_inverse=True)[1][:-1]
-    return codes[: first.length], codes[first.length :]
+    return codes[: child.length], codes[child.length :]
 
 
-def key_values(raw: RawTable, name: str) -> tuple[list[Value | None], NDArray[Any]]:
-    """A database's keys match as SQL would have them. In a file, 7 may be written 7.0 too."""
+def key_type(child: StoredTable, column: str, parent: StoredTable, key: str) -> tuple[str, str]:
+    """The affinity and the collation by which SQLite matches a child's column with its key.
+
+    They match if either a join or a foreign key would have them do so.
+    """
+    (own, _), (affinity, collation) = child.comparison(column), parent.comparison(key)
+    if {own, affinity} & {"INT", "REAL", "NUM"}:
+        return "NUMERIC", collation
+    return "TEXT" if affinity == "TEXT" or (affinity, own) == (
+        "NONE",
+        "TEXT",
+    ) else "BLOB", collation
+
+
+def _ranks(key_type: tuple[str, str], *columns: RawColumn) -> list[Keys]:
+    """Each cell's place in SQLite's order, so that SQLite itself says which are the same."""
+    (first, first_rows), (second, second_rows) = (each.factored() for each in columns)
+    cells = [*first, *second]
+    types = set(map(type, cells))
+    if types != {int} and (types != {str} or key_type != ("TEXT", "BINARY")):
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.execute("CREATE TABLE cells (cell {} COLLATE {})".format(*key_type))
+            database.executemany("INSERT INTO cells VALUES (?)", zip(cells))
+            query = "SELECT dense_rank() OVER (ORDER BY cell) FROM cells ORDER BY rowid"
+            cells = [rank for (rank,) in database.execute(query)]
+    return [(cells[: len(first)], first_rows), (cells[len(first) :], second_rows)]
+
+
+def key_values(raw: RawTable, name: str) -> Keys:
+    """The distinct keys as values, and each row's place among them. In a file, 7.0 is 7 too."""
     cells, rows = raw.column(name).factored()
     if raw.in_database:
         return [cell.hex() if isinstance(cell, bytes) else as_value(cell) for cell in cells], rows
@@ -63,19 +108,20 @@ def link_of(join: Join) -> Link:
     return Link(join.start.name, own, join.end.name, theirs)
 
 
-def new_link_notes(raw: RawTable, join: Join, other: RawTable) -> list[Note]:
+def new_link_notes(raw: RawTable, join: Join, other: RawTable, exactly: bool = False) -> list[Note]:
     """As `link_notes`, for rows to classify. Those may well be only some of the parents."""
-    is_down = join.way == "children"
     try:
-        notes = list(link_notes(link_of(join), *((other, raw) if is_down else (raw, other)), False))
+        notes = list(link_notes(link_of(join), *child_first(join, raw, other), False, exactly))
     except DataError as error:
         return [Caution(error)]
-    return list(map(Note, notes)) if is_down else notes
+    return list(map(Note, notes)) if join.way == "children" else notes
 
 
-def link_notes(link: Link, child: RawTable, parent: RawTable, is_declared: bool) -> Iterator[Note]:
+def link_notes(
+    link: Link, child: RawTable, parent: RawTable, is_declared: bool, exactly: bool = False
+) -> Iterator[Note]:
     """Refuse a link that cannot be meant, and say if some rows have lost their parent."""
-    own, keys = key_codes(child, link.columns, parent, link.key)
+    own, keys = key_codes(link, child, parent, exactly)
     if (repeated := (np.bincount(keys)[keys] > 1) & (keys > 0)).any():
         first, second = np.flatnonzero(keys == keys[repeated.argmax()])[:2].tolist()
         is_turned = len(np.unique(own[own > 0])) == (own > 0).sum() and not is_declared
@@ -91,7 +137,7 @@ def link_notes(link: Link, child: RawTable, parent: RawTable, is_declared: bool)
     row = int(orphans.argmax())
     found = f"{child.place(row)} has {_key_text(child, link.columns, row)}"
     if _folded_keys(child, link.columns)[row] in _folded_keys(parent, link.key):
-        found += ", and keys must agree in letter case and spaces too"
+        found += ", and these keys must agree in letter case, spaces and type"
     if orphans.sum() == (own > 0).sum() and not is_declared:
         raise DataError(f"the link {link} matches no rows of {link.parent!r}; {found}")
     yield Caution(

@@ -1,5 +1,6 @@
 """Links between tables, as a database declares them and as a user writes them."""
 
+import sqlite3
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -26,8 +27,9 @@ class Link(NamedTuple):
 
 
 class Declarations(NamedTuple):
-    """What an SQLite file says of its tables."""
+    """What an SQLite file says of its tables. One that SQLite cannot open has no heading."""
 
+    names: list[str]
     headings: dict[str, Heading]
     primary_keys: dict[str, tuple[str, ...]]
     links: list[Link]
@@ -35,11 +37,16 @@ class Declarations(NamedTuple):
 
 
 def declarations(path: Path) -> Declarations:
-    found = Declarations({}, {}, [], [])
     with sqlite.errors_of(str(path)), closing(sqlite.open_read_only(path)) as database:
-        for table in sqlite.table_names(database, path):
+        found = Declarations(sqlite.table_names(database, path), {}, {}, [], [])
+        for table in found.names:
             query = "SELECT name, pk FROM pragma_table_xinfo(?) WHERE hidden <> 1"
-            places = dict(database.execute(query, [table]))
+            try:
+                places = dict(database.execute(query, [table]))
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
+                    raise
+                continue  # such as a view of a table that is gone, which matters only if it is read
             found.headings[table] = Heading(table, tuple(places))
             found.primary_keys[table] = tuple(
                 sorted(filter(places.get, places), key=places.__getitem__)

@@ -16,7 +16,9 @@ from pyid3.data.schema import Heading
 from pyid3.errors import DataError, listing
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_NOT_TABLES = (".pl", ".py", ".sql", ".md", ".html", ".png", ".svg", ".pdf", ".json", ".zip")
+_NOT_TABLES = (
+    ".pl", ".py", ".sql", ".md", ".html", ".png", ".svg", ".pdf", ".json", ".zip", ".names",
+)  # fmt: skip
 
 
 class Tables(ABC):
@@ -24,13 +26,19 @@ class Tables(ABC):
 
     chosen: str | None = None
 
-    def __init__(self, source: str, names: list[str]) -> None:
+    def __init__(self, source: str, names: list[str], layout: Layout | None = None) -> None:
         self.source, self.names = source, names
-        self.declared = Declarations({}, {}, [], [])
+        self._layout = replace(layout or Layout(), sheet=None, table=None, query=None)
+        self.declared = Declarations(names, {}, {}, [], [])
         self._read: dict[str, RawTable] = {}
 
     @abstractmethod
     def _raw(self, name: str) -> RawTable: ...
+
+    def _layout_of(self, name: str) -> Layout:
+        """What a layout says of particular rows and columns is meant for the chosen table."""
+        own = self._layout
+        return own if name == self.chosen else Layout(own.encoding, own.header, exact=own.exact)
 
     def name(self, given: str) -> str:
         try:
@@ -59,18 +67,18 @@ class Tables(ABC):
             return self.name(wanted or self.chosen or "")
         links = self.declared.links
         tops = {each.parent for each in links} - {e.child for e in links if e.child != e.parent}
-        if len(tops or self.names) != 1:
+        if len(likely := tops or self.declared.headings or self.names) != 1:
             raise DataError(
                 f"{self.source}: say which of {listing(self.names, 12)} has the class, with "
                 "--table or table="
             )
-        return next(iter(tops or self.names))
+        return next(iter(likely))
 
 
 class _Database(Tables):
     def __init__(self, path: Path, source: str) -> None:
         declared = declarations(path)
-        super().__init__(source, list(declared.headings))
+        super().__init__(source, declared.names)
         self._path, self.declared = path, declared
 
     def _raw(self, name: str) -> RawTable:
@@ -87,6 +95,7 @@ class _Folder(Tables):
     """A table is called after its file, up to the first dot.
 
     Of several files for one name, that with the suffix of `path` is taken, or else the plainest.
+    If `path` is a file, it is the main table.
     """
 
     def __init__(self, path: Path, layout: Layout) -> None:
@@ -98,18 +107,22 @@ class _Folder(Tables):
         if not path.is_dir():
             self.chosen = _stem(path)
             self._files[self.chosen] = [path]
-        self._layout = Layout(layout.encoding, layout.header)
-        super().__init__(f"the folder {folder}", sorted(self._files))
+            if layout.table and layout.table.lower() != self.chosen.lower():
+                raise DataError(
+                    f"{path} has no table {layout.table!r}, since only an SQLite file or a "
+                    "workbook holds several; name that table's own file, or its folder"
+                )
+        super().__init__(f"the folder {folder}", sorted(self._files), layout)
 
     def _raw(self, name: str) -> RawTable:
-        best = max(reversed(self._files[name]), key=self._fitness)
-        alike = [each for each in self._files[name] if each.suffix == best.suffix]
-        if len(rivals := [e.name for e in alike if self._fitness(e) == self._fitness(best)]) > 1:
+        files = self._files[name]
+        best = max(files, key=self._fitness)
+        if len(rivals := [e.name for e in files if self._fitness(e) == self._fitness(best)]) > 1:
             raise DataError(
                 f"{self.source}: {listing(rivals)} could each be the table {name!r}; "
                 "join them into one file, or give them names that differ before the first dot"
             )
-        return read_raw(best, self._layout)
+        return read_raw(best, self._layout_of(name))
 
     def _fitness(self, file: Path) -> tuple[bool, int]:
         return file.suffixes == self._suffixes, -len(file.suffixes)
@@ -127,11 +140,11 @@ class _Workbook(Tables):
     def __init__(self, path: Path, layout: Layout) -> None:
         from pyid3.data.formats.workbook import sheet_names
 
-        super().__init__(str(path), sheet_names(path))
-        self._path, self._layout, self.chosen = path, layout, layout.sheet
+        super().__init__(str(path), sheet_names(path), layout)
+        self._path, self.chosen = path, layout.sheet
 
     def _raw(self, name: str) -> RawTable:
-        raw = read_raw(self._path, Layout(header=self._layout.header, sheet=name))
+        raw = read_raw(self._path, replace(self._layout_of(name), sheet=name))
         return replace(raw, source=f"{self.source}:{name}")
 
 
@@ -165,7 +178,8 @@ def read_main(source: Any, layout: Layout, main: Heading) -> RawTable:
     tables = open_tables(source, layout)
     if layout.query is not None:
         return replace(read_raw(source, layout), sibling=tables.raw)
-    raw = tables.raw(layout.table or tables.chosen or main.name)
+    tables.chosen = tables.name(layout.table or tables.chosen or main.name)
+    raw = tables.raw(tables.chosen)
     if main.name in tables.names and not isinstance(tables, _Folder):
         return raw
     return replace(raw, sibling=lambda name: raw if name == main.name else tables.raw(name))

@@ -34,6 +34,10 @@ class SQLite(Reading):
     def moment(self, when: datetime) -> str:
         return self.text(when.isoformat(" ", "microseconds").rstrip("0").rstrip("."))
 
+    def same_key(self, parent: str, child: str, child_name: str) -> str:
+        """As a join matches them, or else as a foreign key does. Both can use an index."""
+        return f"({parent} = {child} OR {parent} = +{child} AND {child} = {parent} + 0)"
+
     def as_text(self, column: str) -> str:
         return f"(CAST({column} AS TEXT) COLLATE BINARY)"
 

@@ -59,6 +59,10 @@ class Dialect(ABC):
         """What conditions are to test, given the SQL of a `column` that holds `attribute`."""
         return column
 
+    def same_key(self, parent: str, child: str, child_name: str) -> str:
+        """The parent comes first, since SQLite compares by the collation of the left side."""
+        return f"{parent} = {child}"
+
     @abstractmethod
     def over_cells(self, body: str, attributes: Sequence[Attribute]) -> str:
         """The whole expression, of which `body` has the conditions on `attributes`."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from pyid3.data.related.joins import child_first, link_of
 from pyid3.data.schema import Attribute, Join
 from pyid3.export.conditions import Comparison, Field, Missing, Query, RelatedComparison
 from pyid3.export.sql.dialect import Dialect, Spelt, indented
@@ -64,7 +65,13 @@ class _Subquery:
 
     def _step(self, step: int) -> tuple[str, str]:
         join = self._joins[step - 1]
-        keys = (f"{self._column(step, b)} = {self._column(step - 1, a)}" for a, b in join.keys)
+        link, (child, parent) = link_of(join), child_first(join, step - 1, step)
+        keys = (
+            self._dialect.same_key(
+                self._column(parent, key), self._column(child, name), f"{link.child}.{name}"
+            )
+            for name, key in zip(link.columns, link.key, strict=True)
+        )
         return f"{self._dialect.name(join.end.name)} AS {self._tables[step]}", " AND ".join(keys)
 
     def _condition(self, part: Comparison | Missing) -> str:
