@@ -18,7 +18,7 @@ from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
 from pyid3.files import PathLike, check_output, write_atomically
 from pyid3.labels import Labels
-from pyid3.learn.drift import assess_saved
+from pyid3.learn.drift import assess_saved, blank_notes
 from pyid3.learn.evaluation import Evaluation
 from pyid3.predictions import Predictions
 from pyid3.reason.methods import Explaining
@@ -66,7 +66,7 @@ class Scoring(Explaining):
     def _scored(self, X: Any) -> tuple[list[Column], Predictions]:
         model, raw = self._model, self._new_rows(X)
         columns, notes = model.read(raw)
-        warn_of(notes)
+        warn_of([*notes, *blank_notes(model, columns)])
         return columns, model.predict(columns, raw.length)
 
     def _new_rows(self, X: Any) -> RawTable:
@@ -102,7 +102,7 @@ class Scoring(Explaining):
         `label` is the class of interest. It warns of unseen values and of columns that drifted.
         """
         table = self._labelled(X, y, sample_weight, self._model.needed)
-        result = assess_saved(self._model, table, label)
+        result = assess_saved(self._model, table, label, for_python=True)
         warn_of(result.notes)
         return result
 
@@ -121,7 +121,8 @@ class Scoring(Explaining):
 
         check_output(path, "html")
         table = self._labelled(X, y, sample_weight, self._model.needed)
-        result = assess_saved(self._model, table, label)
+        result = assess_saved(self._model, table, label, for_python=True)
+        warn_of(result.notes)
         write_atomically(path, report_page(self._model, table, result, depth=depth))
 
     def _matches_by_name(self, raw: RawTable, X: Any) -> bool:

@@ -19,7 +19,8 @@ class _Commands(click.Group):
     def main(self, *arguments: Any, **settings: Any) -> Any:
         """The faults of the machine can strike anywhere, even while click prints its help."""
         try:
-            return super().main(*arguments, **settings)
+            # On Windows click would expand ?, * and $ in every argument, and some of ours are data.
+            return super().main(*arguments, windows_expand_args=False, **settings)
         except OSError as error:
             problem = f"{error.filename or 'cannot write the output'}: {error.strerror}"
         except MemoryError:

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 output_option = click.option(
     "-o", "--output", metavar="FILE", help="Write to this file, and not to stdout."
 )
+verbatim_option = click.option(
+    "--verbatim", is_flag=True, help="Do not put ' before text that looks like a formula."
+)
 
 
 @click.command()
@@ -40,9 +43,7 @@ output_option = click.option(
     metavar="N",
     help="Add the N conditions that moved the probability most.",
 )
-@click.option(
-    "--verbatim", is_flag=True, help="Do not put ' before text that looks like a formula."
-)
+@verbatim_option
 @background_option
 @format_options
 def predict(
@@ -61,6 +62,7 @@ def predict(
     Columns are matched to the model by name. The prediction and its certainty are added.
     """
     from pyid3.data.formats.spreadsheet_csv import write_csv
+    from pyid3.learn.drift import drift_notes
     from pyid3.model_file import load_model
     from pyid3.reason.scores import leaf_numbers, reasons
 
@@ -70,7 +72,7 @@ def predict(
     typed, notes = model.read(raw, reader.conventions)
     if output:
         check_not_input(output, _linked_files(typed))
-    note(notes)
+    note([*notes, *drift_notes(model, typed)])
     predictions, classes = model.predict(typed, raw.length), model.schema.target.values
     ids = predictions.ids.tolist()
 
@@ -94,8 +96,7 @@ def predict(
     names = [*raw.names, *map(raw.unused_name, added)]
     rows = zip(*(column.cells() for column in raw.columns), *added.values(), strict=True)
     text = io.StringIO()
-    if write_csv(text if output else sys.stdout, names, rows, guard=not verbatim):
-        note(["put ' before text that a spreadsheet would run as a formula; see --verbatim"])
+    note(write_csv(text if output else sys.stdout, names, rows, guard=not verbatim))
     if output:
         write_atomically(output, text.getvalue())
         note_if_misnamed(output, "csv")
@@ -156,8 +157,9 @@ def export(model_file: str, to: str, output: str | None, **options: Any) -> None
 @click.option(
     "--model", "model_file", metavar="MODEL", help="Type the columns as this model has them."
 )
+@verbatim_option
 @converting_options
-def convert(data: str, output: str, model_file: str | None, reader: Reader) -> None:
+def convert(data: str, output: str, model_file: str | None, verbatim: bool, reader: Reader) -> None:
     """Write DATA in another format, with the target last.
 
     OUT ends in .csv, .arff, or .pl for a term file, and may add .gz. Related tables are written
@@ -171,10 +173,11 @@ def convert(data: str, output: str, model_file: str | None, reader: Reader) -> N
     if kind := {"csv": "csv", "arff": "arff", "pl": "terms", "terms": "terms"}.get(ending):
         will_write(output, kind)
     if model_file is None:
-        return note(write_table(reader.table(data, any_target=True), output))
+        return note(write_table(reader.table(data, any_target=True), output, guard=not verbatim))
     model = load_model(model_file)
     if not (main := model.schema.main_table):
-        return note(write_table(reader.table_like(data, model.schema, model.conventions), output))
+        table = reader.table_like(data, model.schema, model.conventions)
+        return note(write_table(table, output, guard=not verbatim))
     raw = reader.raw(data, model.schema)
     columns, notes = model.read(raw, reader.conventions)
     note(notes)

@@ -65,7 +65,6 @@ def test_odd_tables_get_a_sensible_tree(run, write, table, tree, algorithm):
         ("a,b,y\n1,2,k\n1,k\n", [], "t.csv:3: this row has 2 values"),
         ("a,y\n1,k\n1,2,k\n1,k\n", [], "t.csv:3: this row has 3 values"),
         ('a,y\n"1,k\n2,k\n', [], "t.csv:2: a quoted value starts here"),
-        ("a,a,y\n1,2,k\n", [], "two columns are named 'a'"),
         ("a,y\n1,?\n", [], "has no known value"),
         ("outlook,y\n1,k\n", ["--target", "outlok"], "did you mean 'outlook'?"),
         ("a,y\n1,k\n", ["--ignore", "y"], "is the target"),

@@ -28,7 +28,7 @@ COMMANDS = [
     "convert trains --related out.pl",
     "export m.pl --to prolog -o out",
     "export m.pl --to python -o out",
-    "export m.pl --to sql --dialect sqlite -o out",
+    "export m.pl --to sql --dialect standard -o out",
     "export m.pl --to dot -o out",
     slow("export m.pl --to svg -o out"),
     slow("export m.pl --to png -o out"),
