@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import column_or_1d
 
 from pyid3.data.frames import series_column
-from pyid3.data.meaning import Value, as_value, tidied
+from pyid3.data.meaning import Value, as_value, composed, tidied
 from pyid3.data.raw import Declared, RawColumn, RawTable
 from pyid3.data.schema import Attribute
 from pyid3.data.table import Column
@@ -68,6 +68,9 @@ class Labels:
                 raise DataError(
                     f"the labels {self.distinct[first]!r} and {label!r} read alike; rename one"
                 )
+        # Of the Unicode spellings of a label, the normal one is given back if `y` has it.
+        respelt = {composed(value): position[value] for value in sorted(position, key=str)}
+        position = respelt | position
         return self.distinct[[position[value] for value in target.values]]
 
 

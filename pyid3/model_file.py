@@ -1,6 +1,5 @@
 """Saving and loading models. Prolog writes their text, and checks what is read."""
 
-import re
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,7 +9,7 @@ from pyid3.data.schema import Attribute, Schema
 from pyid3.data.text import decoded, read_bytes
 from pyid3.engine.bridge import call
 from pyid3.errors import DataError, TermSyntaxError
-from pyid3.files import PathLike, write_atomically
+from pyid3.files import PathLike, holds, write_atomically
 from pyid3.model import LabelType, Model, option_values
 from pyid3.terms import Term, Written
 
@@ -24,10 +23,7 @@ def model_file_text(model: Model) -> str:
 
 
 def is_model_file(path: PathLike) -> bool:
-    if not Path(path).is_file():
-        return False
-    with Path(path).open("rb") as file:
-        return re.search(rb"^\W*pyid3_model\(", file.read(10_000), re.MULTILINE) is not None
+    return holds(path, "model")
 
 
 def load_model(path: PathLike, background: PathLike | None = None) -> Model:
@@ -60,9 +56,15 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
     def words(name: str) -> tuple[str, ...] | None:
         return tuple(map(str, listed(name))) if name in reading else None
 
+    def bound(item: object) -> tuple[str, str]:
+        match item:
+            case [str(column), str(text)]:
+                return column, text
+        raise DataError(f"{source}: expected [Column, Bound] in bounds(...), found {item!r}")
+
     if background:
         options["background"] = str(Path(background).absolute())
-        body = call("models", "own_body", Written(body), options["background"])
+        body = call("models", "named_body", Written(body), options["background"])
     return Model(
         Schema(tuple(attributes), Attribute.from_term(target)),
         Written(body),
@@ -75,6 +77,11 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
             words("dressed"),
             words("ignored"),
             None if "weight" not in reading else str(reading["weight"]),
+            words("column_missing"),
+            reading.get("last_year"),
+            tuple(map(bound, listed("bounds"))) or None,
+            words("forced"),
+            reading.get("version", 1),
         ),
         reading.get("labels"),
         words("inputs"),

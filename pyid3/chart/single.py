@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from pyid3.chart.questions import LARGEST
-from pyid3.data.meaning import Categories, Quantities
+from pyid3.data.meaning import Categories, Quantities, Style
 from pyid3.data.schema import Attribute, Schema
 
 
@@ -66,7 +66,7 @@ class RowReader:
         return values
 
     def _number(self, attribute: Attribute) -> Any:
-        quantity = Quantities(attribute.kind, None, self._missing)
+        quantity = Quantities(attribute.kind, None, self._missing, Style())
         is_plain = attribute.kind == "continuous" and not self._missing
 
         def read(cell: Any) -> float:

@@ -13,6 +13,7 @@ from pyid3.errors import count_of
 from pyid3.options import OPTIONS, Option
 
 if TYPE_CHECKING:
+    from pyid3.data.conform import Edges
     from pyid3.data.raw import Conventions, RawTable
     from pyid3.data.schema import Schema
     from pyid3.data.table import Table
@@ -54,19 +55,22 @@ class Reader:
     roles: dict[str, Any] = field(default_factory=dict)
     weight: str | None = None
     links: tuple[str, ...] | None = None
+    last_year: int | None = None
 
     @property
     def conventions(self) -> "Conventions":
-        from pyid3.data.raw import Conventions
+        from pyid3.data.read import as_conventions
 
-        return Conventions(self.missing or None, self.decimal, self.date_order)
+        return as_conventions(self.missing or None, self.decimal, self.date_order, self.last_year)
 
     def raw(self, source: str, schema: "Schema", *, keep_empty_rows: bool = False) -> "RawTable":
         """New rows for a model with this `schema`."""
         from pyid3.data.layout import Layout
         from pyid3.data.read import new_rows
 
-        return new_rows(source, Layout(**self.layout), schema, keep_empty_rows=keep_empty_rows)
+        raw = new_rows(source, Layout(**self.layout), schema, keep_empty_rows=keep_empty_rows)
+        raw.check_named(self.conventions)
+        return raw
 
     def table(
         self, source: str, *, any_target: bool = False, keys: Collection[str] = ()
@@ -95,6 +99,7 @@ class Reader:
         schema: "Schema",
         learned: "Conventions",
         needed: Collection[str] | None = None,
+        edges: "Edges | None" = None,
     ) -> "Table":
         """The rows of `source`, typed as in training. Only the `needed` columns need be there."""
         from pyid3.data.conform import Conformer
@@ -109,7 +114,7 @@ class Reader:
             found = "and so are these" if weight in raw.names else "but these have no such column"
             remark = Caution(f"the training rows were weighted by {weight!r}, {found}")
             raw = replace(raw, notes=[*raw.notes, remark])
-        conformer = Conformer(raw, self.conventions, learned)
+        conformer = Conformer(raw, self.conventions, learned, edges)
         table = conformer.table(schema, needed, self.roles.get("target"))
         note(table.notes)
         return table
@@ -168,12 +173,19 @@ _RELATED = [
 _FORMAT = [
     _option(
         "--missing",
-        "A word that means unknown, in place of NA, N/A, NaN and null. May be repeated.",
-        metavar="WORD",
+        "A word that means unknown, in place of NA, N/A, NaN and null. COL=WORD adds one for "
+        "just that column. May be repeated.",
+        metavar="[COL=]WORD",
         multiple=True,
     ),
     _option("--decimal", "The decimal mark, where the file leaves it unclear.", ".", ","),
     _option("--date-order", "Day or month first, where the file leaves it unclear.", "dmy", "mdy"),
+    _option(
+        "--last-year",
+        "The latest year that a year of two digits may mean.",
+        metavar="YEAR",
+        type=click.IntRange(100, 9999),
+    ),
     _option("--encoding", "The file's encoding, if not Unicode or Windows-1252.", metavar="NAME"),
     _option("--header/--no-header", "Whether the first row names the columns. Default: it does."),
     _option(
@@ -215,10 +227,12 @@ _LEARNING = {option.name: _learning_flag(option) for option in OPTIONS}
 
 def _reader(missing: tuple[str, ...], decimal: str, date_order: str, **others: Any) -> Reader:
     roles = {role.name: others.pop(role.name) for role in _ROLES if role.name in others}
-    weight = others.pop("weight", None)
+    weight, last_year = others.pop("weight", None), others.pop("last_year")
     related, links = others.pop("related", False), others.pop("link", ())
     followed = links if related or links else None
-    return Reader(missing, decimal, date_order, _given(**others), roles, weight, followed)
+    return Reader(
+        missing, decimal, date_order, _given(**others), roles, weight, followed, last_year
+    )
 
 
 def _given(**values: Any) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,14 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.data import meaning
-from pyid3.data.meaning import Value
-from pyid3.data.numbers import is_bare
+from pyid3.data.meaning import Style, Value
+from pyid3.data.numbers import bound_parts, is_bare
 from pyid3.data.raw import Conventions, RawColumn, RawTable
 from pyid3.data.schema import DATE_KINDS
-from pyid3.data.times import DAY
+from pyid3.data.times import DAY, DOUBTFUL_YEARS, seconds
 from pyid3.errors import DataError
 
 Floats = NDArray[np.float64]
+
+_FIRST_DOUBTFUL = seconds(date(2000 + DOUBTFUL_YEARS[0], 1, 1)) - DAY  # in any time zone
 
 
 class _Choice(NamedTuple):
@@ -65,8 +68,10 @@ def has_padding(joined: str) -> bool:
 class Cells:
     """The distinct known cells of a column, tidied, and which of them each row has."""
 
-    def __init__(self, raw: RawColumn, unknown: frozenset[str], kept: Collection[Value]) -> None:
-        self.raw = raw
+    def __init__(
+        self, raw: RawColumn, unknown: frozenset[str], kept: Collection[Value], style: Style
+    ) -> None:
+        self.raw, self.style = raw, style
         levels, self.codes = raw.factored()
         # Every row may have a different text, so they are joined and searched for padding once.
         self._joined = joined_texts(levels)
@@ -96,15 +101,29 @@ class Cells:
         return [cell for cell in self.distinct if isinstance(cell, str)]
 
     @cached_property
+    def is_composed(self) -> bool:
+        text = self._joined or "\0".join(self.texts)
+        return bool(text == meaning.composed(text))
+
+    @cached_property
     def values(self) -> list[Value]:
+        cells = self.distinct if self.is_composed else list(map(meaning.composed, self.distinct))
         if self._joined is not None and not re.search(r"\0\s*-?[0-9]+\s*\0", self._joined):
-            return self.distinct
-        return list(map(meaning.as_value, self.distinct))
+            return cells
+        return list(map(meaning.as_value, cells))
+
+    @cached_property
+    def are_bounds(self) -> NDArray[np.bool_]:
+        """Which of the known cells are bounds, such as >100."""
+        if not re.search(r"[<>≤≥]|\+\0", self._joined or "\0".join([*self.texts, ""])):
+            return np.zeros(len(self.known), dtype=np.bool_)
+        signed = np.array([any(bound_parts(cell)) for cell in self.distinct], dtype=np.bool_)
+        return signed & self.readable("continuous")
 
     def readings(self, kind: str) -> Floats:
         """Both readings of each known cell as a value of `kind`."""
         if kind not in self._readings:
-            found = [meaning.readings(cell, kind) for cell in self.distinct]
+            found = [meaning.readings(cell, kind, self.style) for cell in self.distinct]
             self._readings[kind] = np.array(found, dtype=np.float64).reshape(-1, 2)
         return self._readings[kind]
 
@@ -124,32 +143,53 @@ class Cells:
 
 
 class CellReader:
-    """Reads the columns of one table, by conventions that are given, shown or `usual`."""
+    """Reads the columns of one table, by conventions that are given, shown or `usual`.
 
-    def __init__(self, table: RawTable, given: Conventions, usual: Conventions) -> None:
-        self.table = table
+    The conventions know the columns of a related table by a `prefix`, such as "orders.".
+    """
+
+    def __init__(
+        self, table: RawTable, given: Conventions, usual: Conventions, prefix: str = ""
+    ) -> None:
+        self.table, self.prefix = table, prefix
         self.given = given
         self.usual = table.conventions.over(usual)
         # This grows by what the cells reveal.
         self.used = given.over(Conventions(date_order=table.conventions.date_order))
-        self.missing = given.over(usual).missing
+        self.conventions = given.over(usual)
         self._cells: dict[str, Cells] = {}
+
+    def missing(self, raw: RawColumn, values: Collection[Value] = ()) -> tuple[str, ...] | None:
+        return self.conventions.missing_in(self.prefix + raw.name, values, self.table.blanks)
+
+    def learn_bounds(self, cells: Cells) -> list[str]:
+        """The bounds in a training column. Beside a 5, 5+ must mean >5, and is read so from now."""
+        found = cells.chosen(cells.are_bounds)
+        exact = set(map(str, cells.values)) if found else set()
+        limits = {text: bound_parts(text)[1] for text in found if text.endswith("+")}
+        bounds = sorted({f">{limits[t]}" if limits.get(t) in exact else t for t in found})
+        if bounds != sorted(found):
+            style = cells.style._replace(bounds=tuple(bounds))
+            self._cells[cells.raw.name] = Cells(cells.raw, self._unknown(cells.raw), (), style)
+        return bounds
+
+    def _unknown(self, raw: RawColumn, values: Collection[Value] = ()) -> frozenset[str]:
+        return meaning.unknown_words(self.missing(raw, values), values, self.table.blanks)
 
     def cells(self, raw: RawColumn, values: Collection[Value] = ()) -> Cells:
         """A declared value is an ordinary cell, even if it is padded or is a word such as NA."""
-        unknown = meaning.unknown_words(self.missing, values, self.table.blanks)
-        if values:
-            return Cells(raw, unknown, frozenset(values))
-        if raw.name not in self._cells:
-            self._cells[raw.name] = Cells(raw, unknown, ())
-        return self._cells[raw.name]
+        if not values and raw.name in self._cells:
+            return self._cells[raw.name]
+        style = self.conventions.style_of(self.prefix + raw.name)
+        cells = Cells(raw, self._unknown(raw, values), frozenset(values), style)
+        return cells if values else self._cells.setdefault(raw.name, cells)
 
     def settled(self, raw: RawColumn, kind: str = "continuous") -> RawColumn:
         """Numbers that were read by the usual conventions are text again under any others."""
         if not raw.texts:
             return raw
         has_comma = "," in (self.given.decimal, self.usual.decimal)
-        has_other_words = self.missing is not None and np.isnan(raw.data).any()
+        has_other_words = self.missing(raw) is not None and np.isnan(raw.data).any()
         is_usual = kind == "continuous" and not has_comma and not has_other_words
         return raw if is_usual else raw.as_text()
 
@@ -167,12 +207,27 @@ class CellReader:
                 )
         else:
             cells = self.cells(raw)
-            numbers = cells.by_row(self._decided(cells, kind), np.nan)
-        if unknown := meaning.unknown_numbers(self.missing):
+            numbers = cells.by_row(self.decided(cells, kind), np.nan)
+        if unknown := meaning.unknown_numbers(self.missing(raw)):
             numbers[np.isin(numbers, unknown)] = np.nan
         return numbers / DAY if kind == "date" else numbers
 
-    def _decided(self, cells: Cells, kind: str) -> Floats:
+    def refusal(self, cells: Cells, index: int, reason: str) -> DataError:
+        cell = cells.distinct[index]
+        where = f"{self.place(cells, index)}: {cell!r} in column {cells.raw.name!r}"
+        return DataError(f"{where} {reason}")
+
+    def check(self, cells: Cells, kind: str, advice: str = "") -> None:
+        """Refuse a cell that could only be guessed at."""
+        numbers = np.fmax.reduce(cells.readings(kind), axis=1)
+        suspects = numbers >= _FIRST_DOUBTFUL if kind in DATE_KINDS else np.isnan(numbers)
+        for index in np.flatnonzero(suspects).tolist():
+            cell = cells.distinct[index]
+            if reason := meaning.objection(cell, kind, numbers[index], cells.style):
+                raise self.refusal(cells, index, reason + advice)
+
+    def decided(self, cells: Cells, kind: str) -> Floats:
+        """The one reading of each known cell."""
         readings, choice = cells.readings(kind), _choice(kind)
         unreadable = np.isnan(readings)
         differing = (readings[:, 0] != readings[:, 1]) & ~unreadable.any(axis=1)

@@ -1,26 +1,39 @@
 """Reading a raw table by the schema of a model, to classify it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from pyid3.data.cells import CellReader, plural
-from pyid3.data.meaning import USUAL_MISSING, Categories
+from pyid3.data.cells import CellReader, Cells, plural
+from pyid3.data.meaning import USUAL_MISSING, Categories, open_test
 from pyid3.data.raw import Caution, Conventions, Note, RawColumn, RawTable
 from pyid3.data.schema import Attribute, Join, Schema
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, listing, suggestion
 
+Edges = Callable[[str], Sequence[float] | None]
+
 
 class Conformer:
-    """Matches columns by name, in any order, and collects `notes` on what does not fit."""
+    """Matches columns by name, in any order, and collects `notes` on what does not fit.
 
-    def __init__(self, raw: RawTable, given: Conventions, learned: Conventions) -> None:
+    `edges` says where the model, if there is one yet, cuts a column; see `open_test`.
+    `prefix` is that of a related table.
+    """
+
+    def __init__(
+        self,
+        raw: RawTable,
+        given: Conventions,
+        learned: Conventions,
+        edges: Edges | None = None,
+        prefix: str = "",
+    ) -> None:
         self.raw = raw
         self.notes: list[Note] = list(raw.notes)
-        self._reader = CellReader(replace(raw, blanks=USUAL_MISSING), given, learned)
-        self._given, self._learned = given, learned
+        self._reader = CellReader(replace(raw, blanks=USUAL_MISSING), given, learned, prefix)
+        self._given, self._learned, self._edges = given, learned, edges
         self._by_name = {column.name: column for column in raw.columns}
 
     def columns(self, attributes: Collection[Attribute], needed: Collection[str]) -> list[Column]:
@@ -50,13 +63,14 @@ class Conformer:
         return Table(widened, _widened(labels), self.raw.weights, notes=tuple(self.notes))
 
     def column(self, attribute: Attribute) -> Column:
-        raw = self._by_name.get(attribute.name)
+        raw = self._by_name.get(attribute.name) or self.raw.find(attribute.name)
         if raw is None:
             hint = suggestion(attribute.name, self.raw.names)
             raise DataError(
                 f"{self.raw.source}: the model needs a column {attribute.name!r}; "
                 + hint.replace("choose from", "the columns are")
             )
+        raw = replace(raw, name=attribute.name)
         return (
             self._numeric(raw, attribute) if attribute.numeric else self._discrete(raw, attribute)
         )
@@ -70,7 +84,8 @@ class Conformer:
             assert raw.nest
             self.notes += new_link_notes(self.raw, join, raw.nest.table)
         assert raw.nest
-        inner, prefix = Conformer(raw.nest.table, self._given, self._learned), f"{attribute.name}."
+        edges, prefix = self._edges and (lambda _: None), f"{attribute.name}."
+        inner = Conformer(raw.nest.table, self._given, self._learned, edges, f"{join.end.name}.")
         own = {name.removeprefix(prefix) for name in needed if name.startswith(prefix)}
         fields = tuple(inner.columns(attribute.fields, own))
         self.notes += [note for note in inner.notes if note not in self.notes]
@@ -85,6 +100,9 @@ class Conformer:
         numbers = self._reader.numbers(raw, attribute.kind)
         if raw.levels is not None:
             cells = self._reader.cells(raw)
+            self._reader.check(cells, attribute.kind)
+            if attribute.kind == "continuous":
+                self._check_bounds(cells)
             lost = np.isnan(numbers) & (cells.by_row(range(len(cells.known)), -1) >= 0)
             if lost.any():
                 words = [cells.levels[code] for code in np.unique(cells.codes[lost])]
@@ -96,16 +114,23 @@ class Conformer:
                 )
         return Column(attribute, numbers)
 
+    def _check_bounds(self, cells: Cells) -> None:
+        if self._edges and cells.are_bounds.any():
+            numbers, edges = self._reader.decided(cells, "continuous"), self._edges(cells.raw.name)
+            for index in np.flatnonzero(cells.are_bounds).tolist():
+                if reason := open_test(cells.distinct[index], numbers[index], cells.style, edges):
+                    raise self._reader.refusal(cells, index, reason)
+
     def _discrete(self, raw: RawColumn, attribute: Attribute) -> Column:
         cells, rows = raw.factored()
-        values = map(Categories(attribute.values, self._reader.missing), cells)
+        missing = self._reader.missing(raw, attribute.values)
+        values = map(Categories(attribute.values, missing, self._learned.version), cells)
         positions = {value: index for index, value in enumerate(attribute.values)}
         codes = [-1 if v is None else positions.setdefault(v, len(positions)) for v in values]
         levels = tuple(positions)
-        if attribute.nominal and (unseen := levels[len(attribute.values) :]):
-            self.notes.append(
-                Caution(f"column {raw.name!r} has values never seen in training: {listing(unseen)}")
-            )
+        if attribute.values and (unseen := levels[len(attribute.values) :]):
+            found = f"values seen just once or never seen in training: {listing(unseen)}"
+            self.notes.append(Caution(f"column {raw.name!r} has {found}"))
         return Column(attribute, np.array([*codes, -1], dtype=np.int32).take(rows), levels)
 
 

@@ -2,19 +2,22 @@
 
 import math
 import re
-from collections.abc import Collection
+import shlex
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import time, timedelta
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from pyid3.data import remarks
 from pyid3.data.cells import CellReader, Cells, plural
-from pyid3.data.meaning import Value, readings, spelling
-from pyid3.data.numbers import is_bare, is_plain
+from pyid3.data.meaning import Value, composed, readings, spelling, unknown_numbers
+from pyid3.data.numbers import has_figures, is_bare, is_plain, unit_of
 from pyid3.data.raw import Caution, Conventions, Declared, Note, RawColumn, RawTable
 from pyid3.data.schema import (
+    DATE_KINDS,
     NOMINAL_KINDS,
     NUMERIC_KINDS,
     Attribute,
@@ -23,12 +26,25 @@ from pyid3.data.schema import (
 )
 from pyid3.data.table import Column, Table
 from pyid3.data.times import DAY, is_iso_date, is_period, is_standard_time, span_seconds
-from pyid3.errors import DataError, count_of, listing
+from pyid3.errors import DataError, listing
 from pyid3.limits import MAX_CLASSES
 
 # Words in a numeric column are strays if they are this rare and of this few kinds.
 _STRAY_SHARE, _STRAY_KINDS = 0.2, 5
 _SAMPLE = 24
+_EXACT = 2**53
+
+# Whole numbers under the first of these names are never amounts. Under the second they may be
+# codes, such as a store_id, so they count as identifiers only if they seldom repeat.
+_INDEX = re.compile(
+    r"(?i)id|index|row[._ ]?(names|id)|unnamed: 0|\.\.\.1|level_0|__index_level_0__|column_1|"
+)
+_KEY = re.compile(r"(?i:(.*[_ .])?(id|key)|row|obs|no\.?|nr\.?|#)|.*[a-z](Id|ID)")
+_CODE = re.compile("[A-Z]{2,5}")
+
+
+class UnmetWord(Caution):
+    """A word for unknown that no cell of the table has."""
 
 
 def infer_table(
@@ -41,17 +57,21 @@ def infer_table(
     numeric: Collection[str] = (),
     conventions: Conventions | None = None,
     any_target: bool = False,
+    browsing: bool = False,
 ) -> Table:
     """Obey the types that `raw` declares, and infer the others.
 
     The target is the last column unless named. With `any_target` it need not hold classes.
-    The `keys` are kept although they are ignored.
+    The `keys` are kept although they are ignored. For `browsing`, where the user sees and
+    picks the columns, numbers are numeric under any name, and what would be refused stays text.
     """
-    for name in (*ignore, *nominal, *numeric):
-        raw.column(name)
+    ignore, nominal, numeric = (
+        [raw.column(name).name for name in names] for names in (ignore, nominal, numeric)
+    )
     if not raw.length or not raw.columns:
         raise DataError(f"{raw.source}: there are no examples to learn from")
-    typist = _Typist(raw, conventions or Conventions())
+    raw.check_named(conventions := conventions or Conventions())
+    typist = _Typist(raw, conventions, browsing)
     if target is None and raw.target is None:
         typist.notes += remarks.overlooked_class([n for n in raw.names if n not in ignore] or [""])
     target = raw.target if target is None else target
@@ -69,7 +89,30 @@ def infer_table(
         labels = typist.column(target_column)
     others = [column for column in raw.columns if column is not target_column]
     columns, used = typist.columns(others, ignore, keys, nominal, numeric)
-    return Table(columns, labels, raw.weights, used, (*raw.notes, *typist.notes))
+    notes = (*raw.notes, *typist.notes, *unmet_words(conventions, typist.reader))
+    return Table(columns, labels, raw.weights, used, notes)
+
+
+def unmet_words(conventions: Conventions, *readers: CellReader) -> Iterator[Note]:
+    columns = [(reader, raw) for reader in readers for raw in reader.table.columns]
+    for entry in (*(conventions.missing or ()), *(conventions.column_missing or ())):
+        is_general, own = entry in (conventions.missing or ()), Conventions(column_missing=(entry,))
+        if entry not in ("", "?") and not any(
+            _has_word(reader, raw, word)
+            for reader, raw in columns
+            for word in ([entry] if is_general else own.own_words(reader.prefix + raw.name))
+        ):
+            yield UnmetWord(f"--missing {entry!r} matches no cell")
+
+
+def _has_word(reader: CellReader, raw: RawColumn, word: str) -> bool:
+    numbers = unknown_numbers([word])
+    if (raw := reader.settled(raw)).levels is None:
+        return bool(np.isin(raw.numbers(), numbers).any())
+    cells = reader.cells(raw)
+    if not {composed(word), *numbers}.isdisjoint(map(composed, cells.levels)):
+        return True
+    return bool(numbers and np.isin(cells.readings("continuous"), numbers).any())
 
 
 def infer_columns(
@@ -81,12 +124,14 @@ def infer_columns(
 
 
 class _Typist:
-    def __init__(self, raw: RawTable, conventions: Conventions) -> None:
-        self.raw = raw
+    def __init__(self, raw: RawTable, conventions: Conventions, browsing: bool = False) -> None:
+        self.raw, self.browsing = raw, browsing
         self.reader = CellReader(raw, conventions, Conventions())
         self.notes: list[Note] = []
         self.zoned: list[str] = []
         self.dressed: list[str] = []
+        self.forced: list[str] = []
+        self.bounds: list[tuple[str, str]] = []
 
     def columns(
         self,
@@ -101,17 +146,15 @@ class _Typist:
         overrides |= dict.fromkeys(nominal, self.discrete) | dict.fromkeys(keys, self.key)
         left_out = set(ignore) - set(keys)
         ignored = [c.name for c in raws if c.name in left_out or c.declared == Declared("ignored")]
-        columns = [overrides.get(c.name, self.column)(c) for c in raws if c.name not in ignored]
+        columns = [overrides.get(c.name, self.feature)(c) for c in raws if c.name not in ignored]
         self.notes += remarks.empty_columns(columns)
-        if self.raw.in_database:
-            for column in columns:
-                cells = self.reader.cells(self.raw.column(column.attribute.name))
-                self.notes += remarks.misread_by_sql(cells, column.attribute)
         return tuple(columns), replace(
             self.reader.used,
             zoned=tuple(self.zoned) or None,
             dressed=tuple(self.dressed) or None,
             ignored=tuple(ignored) or None,
+            forced=tuple(self.forced) or None,
+            bounds=tuple(self.bounds) or None,
         )
 
     def target(self, raw: RawColumn, is_nominal: bool) -> Column:
@@ -128,13 +171,13 @@ class _Typist:
                 f"has {len(column.levels):,}; choose the right column with --target"
             )
         if unlabelled:
-            self.notes.append(Note(f"left out {count_of(unlabelled, 'row')} with no {name}"))
+            self.notes += remarks.unlabelled(self.reader.cells(raw, column.levels), unlabelled)
         return column
 
     def _check_not_continuous(self, raw: RawColumn) -> None:
         cells = self.reader.cells(raw)
         distinct, rows = len(cells.known), int(cells.counts.sum())
-        if distinct < 4 or not cells.readable("continuous").all():
+        if distinct < 4 or not cells.readable("continuous").all() or cells.are_bounds.any():
             return
         numbers = np.fmax.reduce(cells.readings("continuous"), axis=1)
         fractional = bool((numbers != np.floor(numbers)).any())
@@ -149,12 +192,44 @@ class _Typist:
             text = f"{problem}; each is taken as a class, so group amounts into bands"
             self.notes.append(Note(text) if numbered else Caution(text))
 
+    def feature(self, raw: RawColumn) -> Column:
+        """A row's number says where it stood in the file, which is often sorted by class."""
+        said = len(self.notes)
+        try:
+            column = self.column(raw)
+        except DataError as refusal:
+            if not self.browsing:
+                raise
+            self.notes[said:] = [Caution(f"{refusal}; until then the column is text")]
+            return self.discrete(raw, "string")
+        if self.browsing or raw.declared or not self._numbers_rows(column):
+            return column
+        self.notes[said:] = [
+            Note(
+                f"{raw.name!r} looks like an identifier, so its values are not tested; "
+                f"if they are amounts, give --numeric {shlex.quote(raw.name)}"
+            )
+        ]
+        return self.discrete(raw, "string")
+
+    def _numbers_rows(self, column: Column) -> bool:
+        name = column.attribute.name.strip()
+        has_no_header = name == "column_1" and all(n.startswith("column_") for n in self.raw.names)
+        is_index = _INDEX.fullmatch(name) and not has_no_header
+        if column.attribute.kind != "continuous" or not (is_index or _KEY.fullmatch(name)):
+            return False
+        known = column.data[column.known]
+        is_whole = len(known) and (known == np.floor(known)).all()
+        return bool(is_whole and (is_index or len(np.unique(known)) > 0.9 * len(known)))
+
     def column(self, raw: RawColumn) -> Column:
         declared = raw.declared.kind if raw.declared else None
         if declared in ("discrete", "binary", "ordered", "string"):
             return self.discrete(raw, declared)
         if (raw := self.reader.settled(raw, declared or "continuous")).levels is None:
-            return self.numeric(raw, raw.stored_kind)
+            if raw.data.dtype.kind not in "iu" or not (abs(raw.numbers()) >= _EXACT).any():
+                return self.numeric(raw, raw.stored_kind)
+            raw = raw.as_text()
         cells = self.reader.cells(raw)
         if declared in NUMERIC_KINDS:
             self._check_all_readable(cells, declared)
@@ -164,6 +239,9 @@ class _Typist:
             if raw.literal and cells.distinct
             else self._kind(cells)
         ):
+            advice = ", or give --numeric or --nominal" * (kind == "continuous")
+            self.reader.check(cells, kind, advice)
+            self._check_one_unit(cells)
             return self.numeric(raw, kind)
         distinct = len(cells.known)
         if distinct >= 19 and 20 <= cells.counts.sum() < 10 * distinct / 9:
@@ -183,11 +261,11 @@ class _Typist:
 
     def _kind(self, cells: Cells) -> Kind | None:
         """The numeric kind that the cells of a column have, if any."""
-        if code := _padded_code(cells):
+        if sign := _sign_of_codes(cells):
             self.notes.append(
                 Note(
-                    f"{cells.raw.name!r} has leading zeros, as in {code}, so it is taken as "
-                    f"codes; if they are amounts, give --numeric {cells.raw.name}"
+                    f"{cells.raw.name!r} has {sign}, so it is taken as codes; "
+                    f"if they are amounts, give --numeric {cells.raw.name}"
                 )
             )
             return None
@@ -233,7 +311,24 @@ class _Typist:
             cells = self.reader.cells(raw)
             if words := cells.chosen(~cells.readable("continuous")):
                 self.notes.append(Caution(f"column {raw.name!r}: took {listing(words)} as unknown"))
+            self.forced += [raw.name] * any(map(has_figures, words))
         return self.numeric(raw, "continuous")
+
+    def _check_one_unit(self, cells: Cells) -> None:
+        """Beside 5%, a bare 0.07 is a share too, but a bare 7 may be either."""
+        if not unit_of("".join(cells.texts)):
+            return
+        sizes = np.abs(np.fmin.reduce(cells.readings("continuous"), axis=1))
+        units = {unit_of(str(cells.distinct[n])): n for n in np.flatnonzero(sizes > 0).tolist()}
+        large = np.flatnonzero(sizes > 1).tolist() if "%" in units else []
+        bare = [n for n in large if not unit_of(str(cells.distinct[n]))]
+        if len(unlike := [*(n for unit, n in units.items() if unit), *bare]) > 1:
+            raise self.reader.refusal(
+                cells,
+                unlike[1],
+                f"is in another unit than {cells.distinct[unlike[0]]!r}; convert them to one, "
+                "or give --nominal, or --numeric to take the numbers as they are",
+            )
 
     def _check_all_readable(self, cells: Cells, kind: str) -> None:
         unreadable = ~cells.readable(kind)
@@ -249,9 +344,10 @@ class _Typist:
         if sample and np.isnan(sample).all():
             return False
         strays = ~cells.readable(kind)
+        exact = ~strays & ~cells.are_bounds if kind == "continuous" else ~strays
         if not strays.any():
-            return True
-        if (~strays).sum() <= 3:  # such as 1, 2, 3 and "more"
+            return bool(exact.any() or not sample)  # bounds alone, as in <30 and >30, name bands
+        if exact.sum() <= 3:  # such as 1, 2, 3 and "more"
             return False
         share = cells.counts[strays].sum() / cells.counts.sum()
         if share >= 0.5:
@@ -269,14 +365,16 @@ class _Typist:
         return False
 
     def numeric(self, raw: RawColumn, kind: Any) -> Column:
+        if kind == "continuous" and raw.levels is not None:
+            self.bounds += [(raw.name, b) for b in self.reader.learn_bounds(self.reader.cells(raw))]
         numbers = self.reader.numbers(raw, kind)
         if kind == "datetime" and not (numbers % DAY > 0).any():
             kind, numbers = "date", numbers / DAY
         dressed = [] if raw.levels is None else _dressed(self.reader.cells(raw), kind)
         if kind == "continuous":
             self.notes += remarks.row_counter(raw.name, numbers)
-            self.notes += remarks.lost_digits(raw, numbers)
-            self.notes += remarks.mixed_units(raw.name, dressed)
+        elif kind in DATE_KINDS:
+            self.notes += remarks.short_years(raw.name, dressed, self.reader.given.last_year)
         self.zoned += [raw.name] * raw.zoned
         self.dressed += [raw.name] * bool(dressed)
         return Column(Attribute(raw.name, kind), numbers)
@@ -285,13 +383,16 @@ class _Typist:
         declared = raw.declared.values if raw.declared else None
         if kind is None:
             kind = "binary" if raw.declared and raw.declared.kind == "binary" else "discrete"
-        cells = self.reader.cells(raw, declared or ())
+        codes_kept = ("NA",) if kind != "string" and self._has_code_na(raw) else ()
+        cells = self.reader.cells(raw, declared or codes_kept)
+        self.dressed += [raw.name] * (not cells.is_composed)
         if declared is None:
             levels, codes = ranked(cells.values)
             if kind != "string":
                 self.notes += remarks.case_variants(raw.name, levels)
         else:
-            levels = tuple(v for v in declared if str(v) not in (self.reader.missing or ()))
+            missing = self.reader.missing(raw, declared) or ()
+            levels = tuple(dict.fromkeys(composed(v) for v in declared if str(v) not in missing))
             codes = np.array(self._places(cells, levels))
         if kind == "binary" and len(levels) > 2:
             raise DataError(
@@ -300,6 +401,29 @@ class _Typist:
             )
         attribute = Attribute(raw.name, kind, () if kind == "string" else levels)
         return Column(attribute, cells.by_row(codes, -1), levels)
+
+    def _has_code_na(self, raw: RawColumn) -> bool:
+        """Beside EU and APAC, NA is North America, unless the file has it for a missing number."""
+        if raw.levels is None or (raw.declared and raw.declared.values):
+            return False
+        cells = self.reader.cells(raw)
+        return (
+            "NA" in cells.levels
+            and 2 * sum(bool(_CODE.fullmatch(text)) for text in cells.texts) > len(cells.known)
+            and not any({*cells.distinct} <= words for words in ({"YES", "NO"}, {"TRUE", "FALSE"}))
+            and not self._writes_na_for_numbers
+        )
+
+    @cached_property
+    def _writes_na_for_numbers(self) -> bool:
+        def does(cells: Cells) -> bool:
+            kinds = ("duration", "datetime") if "NA" in cells.levels and cells.distinct else ()
+            return any(
+                2 * cells.counts[cells.readable(k)].sum() > cells.counts.sum() for k in kinds
+            )
+
+        texts = (c for c in self.raw.columns if c.levels or (c.texts and np.isnan(c.data).any()))
+        return any(does(self.reader.cells(raw)) for raw in texts)
 
     def _places(self, cells: Cells, declared: tuple[Value, ...]) -> list[int]:
         positions = {value: index for index, value in enumerate(declared)}
@@ -331,6 +455,16 @@ def _has_only_iso_dates(cells: Cells) -> bool:
     if not any(map(is_iso, cells.texts[:_SAMPLE])):
         return False
     return all(map(is_iso, cells.chosen(cells.readable("datetime"))))
+
+
+def _sign_of_codes(cells: Cells) -> str | None:
+    if code := _padded_code(cells):
+        return f"leading zeros, as in {code}"
+    if not all(isinstance(value, int) for value in cells.values):
+        return None
+    long = (value for value in cells.values if abs(int(value)) > _EXACT)
+    rounded = (value for value in long if readings(value, "continuous")[0] != value)
+    return next((f"more digits than a number keeps, as in {each}" for each in rounded), None)
 
 
 def _padded_code(cells: Cells) -> str | None:

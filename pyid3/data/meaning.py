@@ -10,12 +10,24 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
-from typing import Any, Union
+from typing import Any, NamedTuple, Union
 
-from pyid3.data.numbers import is_plain, number_readings
-from pyid3.data.times import DAY, date_readings, seconds, span_seconds
+from pyid3.data.numbers import bound_parts, has_figures, is_plain, number_readings, place_of_bound
+from pyid3.data.times import (
+    DAY,
+    DOUBTFUL_YEARS,
+    LAST_SHORT_YEAR,
+    date_readings,
+    seconds,
+    short_year,
+    span_seconds,
+)
 
 Value = Union[str, int]  # noqa: UP007 (an export may be run by an older Python)
+
+# A model reads cells by the rules of its own version. In version 1, 5% is 5, a bound is unknown,
+# nothing is refused, and a new category keeps its Unicode spelling.
+VERSION = 2
 
 PADDING = " \t\r\n\xa0"
 USUAL_MISSING = ("NA", "N/A", "NaN", "null", "n/a", "nan", "NULL", "#N/A")
@@ -100,6 +112,11 @@ def as_value(cell: object) -> Value:
     return int(text) if _PLAIN_INTEGER.fullmatch(text) else text
 
 
+def composed(value: Any) -> Any:
+    """Text in Unicode's normal form, which has é as one character and not as e and an accent."""
+    return unicodedata.normalize("NFC", value) if isinstance(value, str) else value
+
+
 def spelling(value: Value) -> Value:
     """One form for what tools write differently: 1 and 1.0, true and TRUE, the two kinds of é."""
     if isinstance(value, int):
@@ -109,14 +126,19 @@ def spelling(value: Value) -> Value:
         return str(text.lower())
     if "." in text and is_plain(text):
         return as_value(float(text))
-    return as_value(unicodedata.normalize("NFC", text))
+    return as_value(composed(text))
 
 
 class Categories:
     """Reads a cell as one of the `values` that a model knows, as a new value, or as None."""
 
-    def __init__(self, values: Sequence[Value], missing: Collection[str] | None = None) -> None:
-        self.values = frozenset(values)
+    def __init__(
+        self,
+        values: Sequence[Value],
+        missing: Collection[str] | None = None,
+        version: int = VERSION,
+    ) -> None:
+        self.values, self.version = frozenset(values), version
         self.unknown = unknown_words(missing, self.values)
         self.spellings = {spelling(value): value for value in reversed(values)}
         for words in _BOOLEAN_WORDS:  # a database may have made them booleans, or 0 and 1
@@ -135,7 +157,9 @@ class Categories:
         if spelling(value) in self.spellings:
             return self.spellings[spelling(value)]
         former = _as_first_release_had_it(cell, value)
-        return former if former in self.values else value
+        if former in self.values:
+            return former
+        return value if self.version == 1 else as_value(composed(value))
 
 
 def _as_first_release_had_it(cell: object, value: Value) -> Value:
@@ -147,16 +171,76 @@ def _as_first_release_had_it(cell: object, value: Value) -> Value:
     return repr(float(value)) if isinstance(value, int) and 2**53 < abs(value) < 2**64 else value
 
 
-def readings(cell: object, kind: str) -> tuple[float, float]:
+class Style(NamedTuple):
+    """How a numeric column was written in training.
+
+    It held these `bounds`. If it was `forced` to be numeric, all that is no number is unknown.
+    """
+
+    version: int = VERSION
+    last_year: int | None = None
+    bounds: tuple[str, ...] = ()
+    forced: bool = False
+
+    def bound(self, cell: object) -> tuple[str, str]:
+        """As `bound_parts`. In a column that has a 5 as well, 5+ is listed as >5, and means it."""
+        sign, limit = bound_parts(cell) if self.version > 1 else ("", "")
+        return ">" if str(cell).endswith("+") and f">{limit}" in self.bounds else sign, limit
+
+
+def readings(cell: object, kind: str, style: Style = Style()) -> tuple[float, float]:  # noqa: B008
     """A tidy cell of a numeric `kind`, by either convention. Times are in seconds; NaN is nothing.
 
     The conventions are the decimal point and comma or, for dates, day first and month first.
     """
     if kind in ("date", "datetime"):
-        return date_readings(cell)
+        return date_readings(cell, style.last_year or LAST_SHORT_YEAR)
     if kind != "continuous" and not math.isnan(span := span_seconds(cell)):
         return span, span
-    return number_readings(cell)
+    first, second = number_readings(cell, hundredths=style.version > 1)
+    if math.isnan(first) and kind == "continuous":
+        sign, limit = style.bound(cell)
+        if sign:
+            first, second = (place_of_bound(sign, each) for each in number_readings(limit))
+    return first, second
+
+
+def objection(cell: object, kind: str, number: float, style: Style) -> str | None:
+    """Why it would be a guess to read `cell` as `number`, and what to do about it."""
+    if style.version == 1:
+        return None
+    if math.isnan(number):
+        if kind == "continuous" and has_figures(cell) and not style.forced:
+            return "is not a number; correct it, or have it unknown with --missing COL=WORD"
+    elif (
+        kind in ("date", "datetime") and not style.last_year and short_year(cell) in DOUBTFUL_YEARS
+    ):
+        return (
+            "has a year of two digits, which may be in either century; write it in full, "
+            "or give the latest year that it may be, as in --last-year 2030"
+        )
+    return None
+
+
+def open_test(
+    cell: object, number: float, style: Style, edges: Sequence[float] | None
+) -> str | None:
+    """As `objection`, for a bound that training did not have and that leaves some test open.
+
+    The model cuts the column just above each of the `edges`. None stands for any other tests.
+    """
+    sign, limit = bound = style.bound(cell)
+    if not sign or math.isnan(number) or bound in map(style.bound, style.bounds):
+        return None
+    end = next(each for each in number_readings(limit) if place_of_bound(sign, each) == number)
+    if sign in ("<", ">="):
+        end = math.nextafter(end, -math.inf)
+    if edges is not None and all(end <= e if "<" in sign else end >= e for e in edges):
+        return None
+    return (
+        "is a bound that does not settle every test of the model; "
+        "give a number, or have it unknown with --missing COL=WORD"
+    )
 
 
 class Quantities:
@@ -166,14 +250,20 @@ class Quantities:
     """
 
     def __init__(
-        self, kind: str, convention: str | None = None, missing: Collection[str] | None = None
+        self,
+        kind: str,
+        convention: str | None,
+        missing: Collection[str] | None,
+        style: Style,
+        edges: Sequence[float] | None = None,
     ) -> None:
-        self.kind, self.convention = kind, convention
+        self.kind, self.convention, self.style, self.edges = kind, convention, style, edges
         self.unknown, self.unknown_numbers = unknown_words(missing), unknown_numbers(missing)
 
     def __call__(self, cell: object) -> float:
-        cell = tidied(plain(cell))
-        first, second = readings(None if cell in self.unknown else cell, self.kind)
+        if (cell := tidied(plain(cell))) in self.unknown:
+            return math.nan
+        first, second = readings(cell, self.kind, self.style)
         if math.isnan(first) or math.isnan(second) or first == second:
             number = second if math.isnan(first) else first
         elif self.convention or is_plain(str(cell)):
@@ -182,4 +272,7 @@ class Quantities:
             raise ValueError(f"{cell!r} can be read in two ways; give it as a number or a date")
         if number in self.unknown_numbers:
             return math.nan
+        doubt = objection(cell, self.kind, number, self.style)
+        if doubt := doubt or open_test(cell, number, self.style, self.edges):
+            raise ValueError(f"{cell!r} {doubt.partition(';')[0]}")
         return number / DAY if self.kind == "date" else number

@@ -1,9 +1,10 @@
 """A table as a file or a data frame holds it, before its columns are typed."""
 
 import operator
+import unicodedata
 import warnings
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC
 from functools import cache
 from itertools import compress
@@ -12,9 +13,11 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.meaning import USUAL_MISSING, Value, plain
+from pyid3.data.meaning import USUAL_MISSING, VERSION, Style, Value, composed, plain
 from pyid3.data.schema import Kind
 from pyid3.errors import DataError, DataWarning, suggestion
+
+Words = tuple[str, ...]
 
 _STORED_KINDS: dict[str, Kind] = {"M": "datetime", "m": "duration"}
 
@@ -23,9 +26,13 @@ _STORED_KINDS: dict[str, Kind] = {"M": "datetime", "m": "duration"}
 class Conventions:
     """How a file spells unknowns, numbers and dates. None leaves it to be found out.
 
-    For the SQL of a model, `zoned` names the columns whose times had a zone, and `dressed` those
-    whose numbers or dates were written in a way that databases do not read, such as $1,200.
-    `ignored` names the columns that were left out, and `weight` one that weighted the rows.
+    `missing` replaces the usual words for unknown, and `column_missing` adds others, as in
+    "score=-9". A year of two digits is at most `last_year`.
+
+    The rest is what a model remembers. It reads cells by the rules of `version`. For its SQL,
+    `zoned` names the columns whose times had a zone, and `dressed` those whose cells were written
+    in a way that databases do not read, such as $1,200. `ignored` names the columns that were left
+    out, and `weight` one that weighted the rows. For `bounds` and `forced` see `Style`.
     """
 
     missing: tuple[str, ...] | None = None
@@ -35,20 +42,79 @@ class Conventions:
     dressed: tuple[str, ...] | None = None
     ignored: tuple[str, ...] | None = None
     weight: str | None = None
+    column_missing: tuple[str, ...] | None = None
+    last_year: int | None = None
+    bounds: tuple[tuple[str, str], ...] | None = None
+    forced: tuple[str, ...] | None = None
+    version: int = VERSION
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise DataError(f"decimal cannot be {self.decimal!r}; it must be '.' or ','")
         if self.date_order not in (None, "dmy", "mdy"):
             raise DataError(f"date_order cannot be {self.date_order!r}; it must be 'dmy' or 'mdy'")
+        if self.last_year is not None and self.last_year not in range(100, 10_000):
+            raise DataError(f"last_year cannot be {self.last_year!r}; give a year such as 2030")
+        if self.version not in range(1, VERSION + 1):
+            raise DataError("this model reads its cells by the rules of a later pyid3; upgrade")
 
-    def over(self, other: Self) -> "Conventions":
-        """These conventions, with those of `other` where these have none."""
-        return Conventions(
-            other.missing if self.missing is None else self.missing,
-            self.decimal or other.decimal,
-            self.date_order or other.date_order,
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"version": 1} | state)
+
+    def record(self, tested: Collection[str]) -> dict[str, Any]:
+        """The items for a model file, which holds no cell of a column that is not `tested`."""
+        last_names = {name.rpartition(".")[2] for name in tested}  # a field goes by its table
+        bounds = [each for each in self.bounds or () if each[0].rpartition(".")[2] in last_names]
+        version = None if self.version == 1 else self.version
+        return asdict(self) | {"bounds": bounds or None, "version": version}
+
+    def over(self, other: "Conventions") -> "Conventions":
+        """`other`, with whatever a user has chosen in these. Words for unknown add up."""
+        return replace(
+            other,
+            missing=_both(other.missing, self.missing),
+            decimal=self.decimal or other.decimal,
+            date_order=self.date_order or other.date_order,
+            last_year=self.last_year or other.last_year,
+            column_missing=_both(other.column_missing, self.column_missing),
         )
+
+    def joined(self, others: Sequence[Self]) -> Self:
+        """Those of a main table, with what reading the `others` has shown."""
+        every = [self, *others]
+        choices: dict[str, Any] = {
+            name: next(filter(None, (getattr(each, name) for each in every)), None)
+            for name in ("decimal", "date_order")
+        }
+        lists: dict[str, Any] = {
+            name: tuple(item for each in every for item in getattr(each, name) or ()) or None
+            for name in ("zoned", "dressed", "bounds", "forced")
+        }
+        return replace(self, **choices, **lists)
+
+    def own_words(self, name: str) -> list[str]:
+        """The words for unknown that were given for just this column."""
+        entries, start = map(composed, self.column_missing or ()), composed(f"{name}=")
+        return [each.removeprefix(start) for each in entries if each.startswith(start)]
+
+    def missing_in(
+        self, name: str, values: Collection[Value] = (), usual: Collection[str] = USUAL_MISSING
+    ) -> tuple[str, ...] | None:
+        """The words for unknown in a column of these `values`. None stands for the `usual` ones."""
+        if not (own := self.own_words(name)) and (self.missing is None or self.version == 1):
+            return self.missing
+        general = [w for w in usual if w not in values] if self.missing is None else self.missing
+        words = [*general, *own]
+        decomposed = (unicodedata.normalize("NFD", word) for word in words)
+        return tuple(dict.fromkeys([*words, *map(composed, words), *decomposed]))
+
+    def style_of(self, name: str) -> Style:
+        bounds = tuple(text for column, text in self.bounds or () if column == name)
+        return Style(self.version, self.last_year, bounds, name in (self.forced or ()))
+
+
+def _both(first: Words | None, second: Words | None) -> Words | None:
+    return first if second is None else (*(first or ()), *second)
 
 
 class Note(str):
@@ -215,11 +281,22 @@ class RawTable:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    def find(self, name: str) -> RawColumn | None:
+        """The column of this name, or else of this name in another Unicode spelling."""
+        alike = (each for each in self.columns if composed(each.name) == composed(name))
+        return next((each for each in self.columns if each.name == name), None) or next(alike, None)
+
     def column(self, name: str) -> RawColumn:
-        for column in self.columns:
-            if column.name == name:
-                return column
+        if column := self.find(name):
+            return column
         raise DataError(f"{self.source}: no column {name!r}; {suggestion(name, self.names)}")
+
+    def check_named(self, conventions: Conventions) -> None:
+        """Refuse a word for unknown in a column that is not here, nor can be in a related table."""
+        for entry in conventions.column_missing or ():
+            is_here = any(composed(entry).startswith(composed(f"{n}=")) for n in self.names)
+            if not is_here and "." not in (name := entry.partition("=")[0]):
+                self.column(name)
 
     def unused_name(self, name: str) -> str:
         return self.unused_name(name + "_") if name in self.names else name

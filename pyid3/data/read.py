@@ -1,17 +1,22 @@
 """Reading a table to learn from, alone or with the tables that are linked to it."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
-from pyid3.data.infer import infer_table
+from pyid3.data.cells import CellReader
+from pyid3.data.infer import UnmetWord, infer_table, unmet_words
 from pyid3.data.layout import Layout, locate, read_raw
 from pyid3.data.raw import Conventions, RawTable, Tip
 from pyid3.data.schema import Schema
 from pyid3.data.table import Table
 from pyid3.errors import DataError
 from pyid3.files import PathLike
+
+Words = str | float | Collection[str | float]
+Missing = Words | Mapping[str, Words] | None
 
 
 def read_table(
@@ -21,9 +26,10 @@ def read_table(
     ignore: str | Collection[str] = (),
     nominal: str | Collection[str] = (),
     numeric: str | Collection[str] = (),
-    missing: str | Collection[str] | None = None,
+    missing: Missing = None,
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy"] | None = None,
+    last_year: int | None = None,
     encoding: str | None = None,
     header: bool | None = None,
     sheet: str | None = None,
@@ -33,6 +39,8 @@ def read_table(
     links: str | Collection[str] | Mapping[str, str] = (),
 ) -> Table:
     """Read a file or a bundled table, as `pyid3 learn` does. See `docs/how-to/read-data.md`.
+
+    `missing` lists words for unknown, or maps columns to theirs, as in {"score": -9}.
 
     With `related`, each row also gets its rows in the tables that foreign keys lead to. `links`
     adds keys that are not declared, as in "orders.customer=customers.id". The source may then be
@@ -46,7 +54,7 @@ def read_table(
         ignore=as_names(ignore),
         nominal=as_names(nominal),
         numeric=as_names(numeric),
-        conventions=as_conventions(missing, decimal, date_order),
+        conventions=as_conventions(missing, decimal, date_order, last_year),
     )
 
 
@@ -69,7 +77,18 @@ def training_rows(
         raise DataError("a query has no keys to follow; name a table or a view with --table")
     tables = open_tables(source, layout)
     main = tables.main(layout.table)
-    return tables.raw(main), partial(nested_table, tables, main, links)
+
+    def typed(*, conventions: Conventions, **roles: Any) -> Table:
+        table = nested_table(tables, main, links, conventions=conventions, **roles)
+        ends = {each.join.end.name for each in table.schema.full_names.values() if each.join}
+        prefixes = {name: f"{name}." for name in ends} | {main: ""}
+        readers = [
+            CellReader(tables.raw(n), conventions, Conventions(), p) for n, p in prefixes.items()
+        ]
+        notes = (note for note in table.notes if not isinstance(note, UnmetWord))
+        return replace(table, notes=(*notes, *unmet_words(conventions, *readers)))
+
+    return tables.raw(main), typed
 
 
 def _unread_links(source: Any) -> list[Tip]:
@@ -83,10 +102,12 @@ def new_rows(
     source: Any, layout: Layout, schema: Schema, *, keep_empty_rows: bool = False
 ) -> RawTable:
     """Rows for a model with this `schema`, with any related tables within reach."""
-    texts = (text for each in schema.attributes for text in (each.name, *each.values))
-    layout = replace(layout, exact=frozenset(each for each in texts if isinstance(each, str)))
+    columns = (*schema.attributes, schema.target)
+    names = frozenset(each.name for each in columns)
+    values = {value for each in columns for value in each.values if isinstance(value, str)}
+    layout = replace(layout, names=names, exact=names | values, keep_all=keep_empty_rows)
     if schema.main_table is None or source == "-":
-        return read_raw(source, layout, keep_empty_rows=keep_empty_rows)
+        return read_raw(source, layout)
     from pyid3.data.related.sources import read_main
 
     return read_main(source, layout, schema.main_table)
@@ -97,8 +118,28 @@ def as_names(names: str | Collection[str]) -> tuple[str, ...]:
 
 
 def as_conventions(
-    missing: str | Collection[str] | None,
+    missing: Missing,
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy"] | None = None,
+    last_year: int | None = None,
 ) -> Conventions:
-    return Conventions(None if missing is None else as_names(missing), decimal, date_order)
+    """A word such as score=-9 is for one column, and leaves the others their usual words."""
+    if isinstance(missing, Mapping):
+        words = [f"{name}={word}" for name, own in missing.items() for word in _as_words(own)]
+    else:
+        words = [] if missing is None else _as_words(missing)
+    own = tuple(word for word in words if re.search(r"\w.*=", word))
+    general = tuple(word for word in words if word not in own)
+    keeps_usual = missing is None or (own and not general)
+    return Conventions(
+        None if keeps_usual else general,
+        decimal,
+        date_order,
+        column_missing=own or None,
+        last_year=last_year,
+    )
+
+
+def _as_words(words: Words) -> list[str]:
+    is_one = isinstance(words, str) or not isinstance(words, Collection)
+    return [str(words)] if is_one else list(map(str, words))  # type: ignore[arg-type]

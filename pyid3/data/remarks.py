@@ -1,19 +1,17 @@
 """Things worth saying about a column that has been given its type."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pyid3.data.cells import Cells
-from pyid3.data.numbers import unit_of
-from pyid3.data.raw import Caution, Note, RawColumn, Tip
-from pyid3.data.schema import Attribute
+from pyid3.data.meaning import USUAL_MISSING
+from pyid3.data.raw import Caution, Note, Tip
 from pyid3.data.table import Column
-from pyid3.errors import listing
+from pyid3.data.times import LAST_SHORT_YEAR, short_year
+from pyid3.errors import count_of, listing
 
-_SORTABLE_TIME = re.compile(r"(\d{4}-\d\d-\d\d([T ]\d\d:[\d:.]+Z?)?|\d\d:[\d:.]+)")
 _NAMES_OF_CLASSES = ("class", "label", "target")
 _EXACT = 2.0**53
 
@@ -26,6 +24,15 @@ def overlooked_class(names: list[str]) -> Iterator[Note]:
             f"took the last column, {names[-1]!r}, as the class; if that is in {likely[0]!r}, "
             f"give --target {likely[0]}"
         )
+
+
+def unlabelled(cells: Cells, count: int) -> Iterator[Note]:
+    """`count` rows have no class."""
+    text = f"left out {count_of(count, 'row')} with no {cells.raw.name!r}"
+    if words := sorted({*USUAL_MISSING}.intersection(cells.levels).difference(cells.distinct)):
+        text += f"; {listing(words)} meant unknown, and would be a class with --missing '?'"
+    if count:
+        yield Note(text)
 
 
 def empty_columns(columns: Iterable[Column]) -> Iterator[Note]:
@@ -68,39 +75,9 @@ def row_counter(name: str, numbers: Any) -> Iterator[Note]:
         yield Tip(f"{name!r} just counts the rows; leave it out with --ignore {name}")
 
 
-def lost_digits(raw: RawColumn, numbers: Any) -> Iterator[Note]:
-    if raw.data.dtype.kind == "f" or not (abs(numbers) >= _EXACT).any():
-        return
-    cells = (str(cell).strip() for cell in raw.factored()[0])
-    whole = (int(cell) for cell in cells if re.fullmatch("-?[0-9]{16,300}", cell))
-    if rounded := next((each for each in whole if float(each) != each), None):
-        yield Caution(
-            f"column {raw.name!r} has numbers with too many digits to keep, such as "
-            f"{rounded}; if they are codes, use --nominal or --ignore"
-        )
-
-
-def mixed_units(name: str, texts: Iterable[str]) -> Iterator[Note]:
-    examples = {unit_of(text): text for text in texts}
-    if len(units := [text for unit, text in examples.items() if unit]) > 1:
-        yield Caution(
-            f"column {name!r} mixes units, as in {listing(units)}, and only the numbers are kept; "
-            f"convert them to one unit, or use --nominal {name}"
-        )
-
-
-def misread_by_sql(cells: Cells, attribute: Attribute) -> Iterator[Note]:
-    """Standard SQL takes a database's cells as they are stored."""
-    known = set(cells.known.tolist())
-
-    def suits(index: int, text: str) -> bool:
-        if index not in known or attribute.kind in ("continuous", "duration"):
-            return False
-        return not attribute.numeric or _SORTABLE_TIME.fullmatch(text) is not None
-
-    texts = ((index, cell) for index, cell in enumerate(cells.levels) if isinstance(cell, str))
-    if unsuitable := [text for index, text in texts if not suits(index, text)]:
-        yield Tip(
-            f"column {attribute.name!r} stores the text {unsuitable[0]!r}; exported SQL needs "
-            "real NULLs, real numbers and ISO times in UTC, unless it has --dialect sqlite"
-        )
+def short_years(name: str, texts: Iterable[str], last_year: int | None) -> Iterator[Note]:
+    years = {short_year(text) for text in texts}
+    last = last_year or LAST_SHORT_YEAR
+    if full := [last - (last - year) % 100 for year in years if year is not None]:
+        span = " to ".join(map(str, sorted({min(full), max(full)})))
+        yield Note(f"took the two-digit years of {name!r} as {span}; see --last-year")

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.meaning import Value
+from pyid3.data.meaning import Value, as_value, composed
 from pyid3.data.times import moment, span
 from pyid3.terms import Term, pair
 
@@ -76,6 +76,12 @@ class Attribute:
     @cached_property
     def codes(self) -> dict[Value, int]:
         return {value: position for position, value in enumerate(self.values)}
+
+    def own(self, label: object) -> Value:
+        """`label` as a value, in the Unicode spelling that this attribute has for it."""
+        if (value := as_value(label)) in self.codes:
+            return value
+        return next((each for each in self.values if composed(each) == composed(value)), value)
 
     @property
     def numeric(self) -> bool:

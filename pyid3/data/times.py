@@ -13,6 +13,7 @@ MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", 
 
 _EPOCH = datetime(1970, 1, 1)
 LAST_SHORT_YEAR = 2075  # so 75 is 2075, and 76 is 1976
+DOUBTFUL_YEARS = range(30, 76)  # as likely to be a birth in 19xx as a due date in 20xx
 
 _CLOCK = (
     r"(?P<hour>[0-9]+):(?P<minute>[0-5][0-9])(:(?P<second>[0-5][0-9])([.,](?P<fraction>[0-9]+))?)?"
@@ -71,15 +72,25 @@ def is_period(cell: object) -> bool:
     return isinstance(cell, str) and re.fullmatch(_PERIOD, cell) is not None
 
 
-def date_readings(cell: object) -> tuple[float, float]:
-    """A cell in seconds since 1970 if the day comes first, and if the month does."""
+def short_year(cell: object) -> int | None:
+    """The year of a date that gives only two digits of it."""
+    found = (re.fullmatch(pattern, str(cell)) for pattern in (*_UNAMBIGUOUS, _YEAR_LAST))
+    year = next((parts["year"] for parts in found if parts), "")
+    return int(year) if len(year) == 2 else None
+
+
+def date_readings(cell: object, last_year: int = LAST_SHORT_YEAR) -> tuple[float, float]:
+    """A cell in seconds since 1970 if the day comes first, and if the month does.
+
+    A year of two digits is the latest that ends in them, up to `last_year`.
+    """
     if isinstance(cell, date):
         return seconds(cell), seconds(cell)
     if not isinstance(cell, str):
         return math.nan, math.nan
     for pattern in _UNAMBIGUOUS:
         if parts := re.fullmatch(pattern, cell):
-            either = _moment_seconds(parts, parts["month"], parts["day"])
+            either = _moment_seconds(parts, parts["month"], parts["day"], last_year)
             return either, either
     if (parts := re.fullmatch(_PERIOD, cell)) and int(parts["year"]):
         start = seconds(date(int(parts["year"]), _first_month(parts), 1))
@@ -88,17 +99,18 @@ def date_readings(cell: object) -> tuple[float, float]:
     if not parts or (parts[2] == "." and parts.end("year") < 8):  # 1.2.10 is a version
         return math.nan, math.nan
     first, second = parts["day"], parts["month"]
-    return _moment_seconds(parts, second, first), _moment_seconds(parts, first, second)
+    day_first = _moment_seconds(parts, second, first, last_year)
+    return day_first, _moment_seconds(parts, first, second, last_year)
 
 
 def _first_month(period: re.Match[str]) -> int:
     return int(period["month"] or 3 * int(period["quarter"]) - 2)
 
 
-def _moment_seconds(parts: re.Match[str], month: str, day: str) -> float:
+def _moment_seconds(parts: re.Match[str], month: str, day: str, last_year: int) -> float:
     year = int(parts["year"])
     if len(parts["year"]) == 2:
-        year = LAST_SHORT_YEAR - (LAST_SHORT_YEAR - year) % 100
+        year = last_year - (last_year - year) % 100
     number = int(month) if month.isdigit() else MONTHS.index(month.lower()) + 1
     offset = timedelta(hours=int(parts["zone_hours"] or 0), minutes=int(parts["zone_minutes"] or 0))
     nanoseconds = _clock_nanoseconds(parts)

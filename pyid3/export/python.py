@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from pyid3.data.meaning import Categories, Quantities
-from pyid3.data.raw import Conventions
 from pyid3.data.schema import DATE_KINDS, Attribute
 from pyid3.errors import DataError
 from pyid3.export.carried import carried_source
@@ -23,7 +22,7 @@ _PREDICT = '''
 # This gives {wanted}.
 def predict(row):
     """`row` is a mapping from column name to value. None or NaN is unknown."""
-    row = {{name: read(row.get(name)) for name, read in COLUMNS.items()}}
+    row = {{name: read(row[name]) for name, read in COLUMNS.items()}}
 '''
 _PICK = """    weights, best = _node_0(row), CLASSES[0]
     for label in CLASSES:
@@ -61,7 +60,7 @@ def to_python(model: Model, wanted: Wanted) -> str:
         _rules(plan, typed) if isinstance(plan, RulePlan) else _tree(plan, typed, wanted.gives)
     )
     needed = [each for each in model.schema.attributes if each.name in model.needed]
-    readers = {each.name: _reader(each, model.conventions) for each in needed}
+    readers = {each.name: _reader(each, model) for each in needed}
     imports, definitions = carried_source(name for name, _ in readers.values())
     columns = "".join(
         f"    {column!r}: {name}{given!r},\n" for column, (name, given) in readers.items()
@@ -69,12 +68,15 @@ def to_python(model: Model, wanted: Wanted) -> str:
     return f"{_HEAD}{imports}\n\n{code}\n\n{definitions}\n\nCOLUMNS = {{\n{columns}}}\n"
 
 
-def _reader(attribute: Attribute, conventions: Conventions) -> tuple[str, tuple[object, ...]]:
+def _reader(attribute: Attribute, model: Model) -> tuple[str, tuple[object, ...]]:
     """The class of `data/meaning.py` that reads this column, and its arguments."""
+    name, conventions = attribute.name, model.conventions
+    missing = conventions.missing_in(name, attribute.values)
     if not attribute.numeric:
-        return Categories.__name__, (attribute.values, conventions.missing)
+        return Categories.__name__, (attribute.values, missing, conventions.version)
     convention = conventions.date_order if attribute.kind in DATE_KINDS else conventions.decimal
-    return Quantities.__name__, (attribute.kind, convention, conventions.missing)
+    style = conventions.style_of(name)
+    return Quantities.__name__, (attribute.kind, convention, missing, style)
 
 
 def _rules(plan: RulePlan, typed: Callable[[Any], Any]) -> str:

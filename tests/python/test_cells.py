@@ -83,8 +83,7 @@ def test_long_codes_stay_apart():
     model = TreeClassifier(nominal="card").fit(pd.DataFrame({"card": codes}), list("kmkm"))
     assert str(model) == f"card = {2**60}: k (2.0)\ncard = {2**60 + 1}: m (2.0)"
     assert exported(model)({"card": 2**60 + 1}) == model.why({"card": 2**60 + 1}).prediction == "m"
-    with pytest.warns(DataWarning, match="too many digits to keep"):
-        TreeClassifier().fit(pd.DataFrame({"card": codes}), list("kmkm"))
+    assert str(TreeClassifier().fit(pd.DataFrame({"card": codes}), list("kmkm"))) == str(model)
 
 
 def test_infinity_is_beyond_every_threshold(run, write):

@@ -119,8 +119,11 @@ class Trial:
         self.labels = [
             rng.choice("abc") if rng.random() < 0.4 else "ab"[row[0] == row[1]] for row in meanings
         ]
-        self.nominal = [name for name, kind in self.kinds.items() if KINDS[kind].nominal]
-        model = MODELS[seed % len(MODELS)].set_params(nominal=self.nominal)
+        self.roles = {
+            "nominal": [name for name, kind in self.kinds.items() if KINDS[kind].nominal],
+            "numeric": [name for name, kind in self.kinds.items() if kind == "huge"],
+        }
+        model = MODELS[seed % len(MODELS)].set_params(**self.roles)
         self.model = model.fit(self.training, self.labels)
         self.rows, meanings = drawn(rng, self.kinds, 50, ONLY_IN_NEW_ROWS)
         body = model.tree_ if isinstance(model, TreeClassifier) else model.rules_
@@ -173,13 +176,13 @@ def test_the_same_model_is_learned_by_every_route(trial, tmp_path):
     text, labelled = str(trial.model), trial.training.append_column("y", [trial.labels])
     assert str(trial.model.fit(as_pandas(trial.training), trial.labels)) == text
     parquet.write_table(labelled, path := tmp_path / "t.parquet")
-    assert str(trial.model.fit(read_table(path, nominal=trial.nominal))) == text
+    assert str(trial.model.fit(read_table(path, **trial.roles))) == text
     kinds = set(trial.kinds.values())
     if "size" not in kinds:  # whose order records cannot hold
         assert str(trial.model.fit(as_records(trial.training), trial.labels)) == text
     if not kinds & {"size", "flag", "rate"}:  # a file's categories keep its spelling: True, 2.0
         as_pandas(labelled).to_csv(path := tmp_path / "t.csv", index=False)
-        assert str(trial.model.fit(read_table(path, nominal=trial.nominal))) == text
+        assert str(trial.model.fit(read_table(path, **trial.roles))) == text
 
 
 def test_one_row_at_a_time(trial):

@@ -1,9 +1,12 @@
 :- module(pyid3_python_chart,
-          [ chart/3                     % +Body, +Classes, -Chart
+          [ chart/3,                    % +Body, +Classes, -Chart
+            edges/3                     % +Body, +N, -Edges
           ]).
 :- use_module(library(apply), [foldl/5, maplist/3, maplist/4]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(lists), [append/3, member/2, nth0/3]).
+:- use_module('../criteria/comparisons', [comparison/2]).
+:- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../models/nodes', [node_test/3, tree_children/2, tree_node/3, tree_weights/2]).
 :- use_module('../models/plan', [leaf_votes/4, tie_order/3, unknown_shares/4]).
@@ -77,3 +80,30 @@ numbered(_-Positions, Pairs, Flat) :-
 
 position(Positions, Class, Position) :-
     get_assoc(Class, Positions, Position).
+
+%!  edges(+Body, +N:integer, -Edges) is det.
+%
+%   Body cuts attribute N just above each of Edges. They are `none` if it also tests N in some
+%   other way, as in a sum.
+
+edges(Body, N, Edges) :-
+    findall(Test, asks_value(Body, N, Test), Tests),
+    (   maplist(edge, Tests, Found)
+    ->  sort(Found, Edges)
+    ;   Edges = none
+    ).
+
+asks_value(Body, N, Test) :-
+    model_says(Body, test(Test)),
+    Test \= missing(_),
+    test_attributes(Test, Ns),
+    memberchk(N, Ns).
+
+edge(Test, Edge) :-
+    comparison(Test, Basic),
+    (   memberchk(Basic, [le(attr(_), cts(Limit)), lt(cts(Limit), attr(_))])
+    ->  Edge is float(Limit)
+    ;   memberchk(Basic, [lt(attr(_), cts(Limit)), le(cts(Limit), attr(_))]),
+        Limit > -1.0e308,
+        Edge is nexttoward(float(Limit), -1.0e308)
+    ).
