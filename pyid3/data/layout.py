@@ -111,14 +111,15 @@ def is_database(path: Path) -> bool:
 def _c45_pair(path: Path) -> tuple[Path, Path] | None:
     """The `.names` file and the file of cases, if `path` is one of such a pair."""
     plain = _unzipped(path)
-    if plain.suffix not in (".names", ".data", ".test"):
+    if plain.suffix.lower() not in (".names", ".data", ".test"):
         return None
 
     def sibling(suffix: str) -> Path | None:
-        beside = plain.with_name(plain.stem + suffix), plain.with_name(f"{plain.stem}{suffix}.gz")
+        endings = suffix, f"{suffix}.gz", suffix.upper()
+        beside = (plain.with_name(plain.stem + ending) for ending in endings)
         return next((each for each in beside if each.exists()), None)
 
-    names, cases = sibling(".names"), sibling(".data") if plain.suffix == ".names" else path
+    names, cases = sibling(".names"), sibling(".data") if plain.suffix.lower() == ".names" else path
     if cases is None:
         raise DataError(f"{path} only declares the columns; {plain.stem}.data must be beside it")
     return (names, cases) if names else None

@@ -56,8 +56,9 @@ def decoded(data: bytes, source: str, encoding: str | None = None) -> Decoded:
         used == encoding.lower() if encoding else used.startswith(("utf-", *_USUAL_ENCODINGS))
     )
     if not as_expected or "\0" in text[:1000]:
+        why = ", since it has NUL characters" * as_expected
         raise DataError(
-            f"{source}: this is not text in {encoding or 'Unicode or Windows-1252'}; "
+            f"{source}: this is not text in {encoding or 'Unicode or Windows-1252'}{why}; "
             "if it is text, name its encoding with --encoding"
         )
     guessed = Caution(

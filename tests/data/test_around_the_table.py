@@ -55,7 +55,10 @@ ABOVE = {
 BELOW = {
     "second table": ("\n\n,,side,rate,band\n,,north,5,a\n,,south,7,b\n", ":10: left out a second"),
     "alike table": ("\nshrub,width,aspect,kept\nholly,3,north,no\n", ":9: left out a second"),
-    "titled table": (",,,\nRates\naspect,rate,band\nnorth,5,a\n", ":9: left out a second table, of 3"),
+    "titled table": (
+        ",,,\nRates\naspect,rate,band\nnorth,5,a\n",
+        ":9: left out a second table, of 3",
+    ),
     "footnotes": ("\nSource: the estate\nRows:,6\n", ":9: left out 2 lines of notes"),
     "totals": ("Total,47,,\n", ":8: left out 1 row of totals"),
     "totals and a footnote": ("Sum:,47,-,\n\nIn metres\n", ":8: left out 1 row of totals"),
@@ -136,7 +139,7 @@ def test_merged_headings_and_footnotes(tmp_path):
 )
 def test_rows_that_only_look_like_something_else_are_learned_from(saved, text):
     header, *rows = text.split("\n")
-    table = read_table(saved(text))
+    table = read_table(saved(text), header=True)
     assert (list(table.to_dict()), len(table)) == (header.split(","), sum(map(bool, rows)))
 
 
@@ -148,7 +151,8 @@ def test_no_order_of_clean_rows_loses_one(write, seed):
         rows = [list(map(rng.choice, pools)) for _ in range(rng.randint(1, 8))]
         lines = list(map(",".join, rows * 2))
         rng.shuffle(lines)
-        assert len(read_table(write("t.csv", "\n".join(["a,b,c,y", *lines])))) == len(lines)
+        path = write("t.csv", "\n".join(["a,b,c,y", *lines]))
+        assert len(read_table(path, header=True)) == len(lines)
 
 
 @pytest.mark.parametrize("below", [*(text for text, _ in BELOW.values() if "band" not in text)])

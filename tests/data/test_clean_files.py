@@ -41,7 +41,7 @@ def test_prolog_and_python_read_clean_csv_alike(seed, write):
         writer.writerow([*row[:-1], rng.choice(pools[-1])])
     path = write("table.csv", text.getvalue())
     options = {"target": names[-1], "nominal": names[: seed % 2]}
-    assert read_table(path, **options).term() == by_prolog(path, **options)
+    assert read_table(path, header=True, **options).term() == by_prolog(path, **options)
 
 
 @pytest.mark.parametrize("name", bundled_tables())

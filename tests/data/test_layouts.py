@@ -142,6 +142,8 @@ def test_the_other_names_of_the_types_of_orange(write, types):
 def test_a_misspelt_type_of_orange_is_named(write):
     with pytest.raises(DataError, match=r"t.tab:2: 'continous' is not one of Orange's types"):
         read_table(write("t.tab", ORANGE.replace("\tc\t", "\tcontinous\t")))
+    with pytest.raises(DataError, match="'seen' is not one of Orange's types or roles"):
+        read_table(write("t.tab", ORANGE.replace("\t\tclass", "seen\t\tclass")))
 
 
 def test_rows_of_single_letters_are_data(write):
@@ -158,10 +160,24 @@ def test_a_declared_value_may_be_spelt_another_way(write):
     }
 
 
-def test_a_first_row_of_data_gets_a_hint(write):
-    with pytest.raises(DataError, match=r"t.csv:1: two columns are named 'low'.* --no-header"):
-        read_table(write("t.csv", "low,low,k\nhigh,low,m\n"))
+@pytest.mark.parametrize(
+    "text", ["low,low,k\nhigh,low,m\n", "1.5,k\n2.5,k\n", "ann,3,0\nbob,4,0\n", "p,1,k\np,2,k\n"]
+)
+def test_a_first_row_of_data_is_not_lost(write, text):
+    with pytest.raises(DataError, match=r"t.csv:1: this line looks like a row .* --no-header"):
+        read_table(path := write("t.csv", text))
+    assert [len(read_table(path, header=header)) for header in (False, True)] == [2, 1]
+
+
+def test_a_header_may_look_a_little_like_data(write):
     assert "--no-header" in notes(read_table(write("t.csv", "5,1,0\n7,2,3\n")))
+    for header in "0,1,2", "a,b,1":
+        assert len(read_table(write("t.csv", f"{header}\n7,2,1\n7,2,2\n"))) == 2
+
+
+def test_the_files_of_c45_may_be_named_in_capitals(write):
+    write("T.NAMES", "k, m.\nsize: continuous.\n")
+    assert read_table(write("T.DATA", "1, k\n")).to_dict() == {"size": [1], "class": ["k"]}
 
 
 def test_a_class_that_is_not_last_and_a_small_identifier_get_notes(write):

@@ -137,8 +137,6 @@ def test_other_things_worth_a_note(write):
     assert "identifier" in column(write, [f"id{n}" for n in range(20)])[1]
     assert "identifier" not in column(write, [f"id{n % 18}" for n in range(20)])[1]
     assert "identifier" not in column(write, [f"id{n}" for n in range(20)], nominal="a")[1]
-    assert "--no-header" in read_table(write("t.csv", "1.5,k\n2.5,k\n")).notes[0]
-    assert len(read_table(write("t.csv", "1.5,k\n2.5,k\n"), header=False)) == 2
 
 
 def test_an_identifier_is_never_split_on(run, write):

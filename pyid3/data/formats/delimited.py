@@ -143,10 +143,18 @@ def _by_arrow(
 ) -> Body | None:
     from pyid3.data.formats.large_csv import Rows
 
-    def line_of(row: int) -> int:
+    def first_lines() -> Iterator[int]:
         data = read_bytes(whole) if isinstance(whole, Path) else whole
-        lines = _lines(data.decode("utf-8-sig"), separator, top.source)
-        return next(islice((n for n, cells in lines if cells and n >= top.first_row), row, None))
+        records = _records(data.decode("utf-8-sig"), separator)
+        yield from (number for number, cells, _ in records if cells and number >= top.first_row)
+
+    numbers: list[int] = []
+    remaining = first_lines()
+
+    def line_of(row: int) -> int:
+        """Arrow does not count lines, so the file is read again as far as is needed."""
+        numbers.extend(islice(remaining, max(0, row + 1 - len(numbers))))
+        return numbers[row]
 
     if len(top.cells) == 1 or any("\n" in cell or "\r" in cell for cell in top.cells):
         return None

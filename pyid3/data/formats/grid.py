@@ -49,6 +49,8 @@ def grid_table(top: Top, body: Body, layout: Layout) -> RawTable:
     """What is not the table is left out with a note or, to `keep_all`, is only pointed out."""
     notes = [Note(f"skipped {count_of(top.skipped, 'line')} above the table")] * bool(top.skipped)
     rows = ~np.logical_and.reduce([_holds(column, "") for column in body.columns])
+    if layout.keep_all and not rows.all():
+        notes.append(Note(f"kept {count_of(int((~rows).sum()), 'row')} of empty cells"))
     for find in _repeated_headers, _units, _below_table, _totals:
         what, found = find(top, body, rows) if rows.any() else ("", [])
         if len(found):
@@ -60,7 +62,7 @@ def grid_table(top: Top, body: Body, layout: Layout) -> RawTable:
     notes += _uneven_rows(top, body, rows | layout.keep_all)
     columns = body.columns if len(kept) == len(rows) else [c.take(kept) for c in body.columns]
     columns = _table_columns(top, columns, layout, notes)
-    if top.is_header and not layout.names:
+    if layout.header is None and not layout.names:
         notes += _doubts_about_header(top, columns)
     notes += numbered(columns, f"{top.source}:{top.line}")
     return RawTable(
@@ -138,11 +140,11 @@ def _below_table(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
 def _where_new(column: RawColumn, suspects: Places, places: Places) -> Places:
     """The `suspects` that are empty here, or are the first of all the `places` with their text."""
     if column.texts:
-        return suspects[np.isnan(column.data[suspects])]
+        return np.extract(np.isnan(column.data[suspects]), suspects)
     codes, first = column.data[suspects], np.full(len(column.levels or ()), len(column.data))
     places = places[places <= suspects.max(initial=0)]
     np.minimum.at(first, column.data[places], places)
-    return suspects[(first[codes] == suspects) | _holds(column, "")[suspects]]
+    return np.extract((first[codes] == suspects) | _holds(column, "")[suspects], suspects)
 
 
 def _gaps(body: Body, places: Sequence[int]) -> list[bool]:
@@ -190,9 +192,10 @@ def _totals(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
 def _amounts(column: RawColumn) -> NDArray[np.float64]:
     """By each decimal mark, with 0 for whatever is no number."""
     if column.texts:
-        return np.nan_to_num(np.array([column.data] * 2))
-    amounts = np.array(list(map(number_readings, column.levels or ())))
-    return np.nan_to_num(amounts.T[:, column.data], posinf=0, neginf=0)
+        amounts = np.array([column.data] * 2)
+    else:
+        amounts = np.array(list(map(number_readings, column.levels or ()))).T[:, column.data]
+    return np.where(np.isfinite(amounts), amounts, 0)
 
 
 def _uneven_rows(top: Top, body: Body, rows: Mask) -> list[Note]:
@@ -259,20 +262,23 @@ def _remarks(names: Sequence[str], counts: Sequence[int], wanted: Collection[str
 
 
 def _doubts_about_header(top: Top, columns: Sequence[RawColumn]) -> list[Note]:
-    """A first row of data shows itself by numbers, or by holding a class or a repeated value."""
+    """A first row of data shows itself by numbers, or by holding values of its columns."""
     where, names = f"{top.source}:{top.line}", [column.name for column in columns]
-    counts = Counter(names)
-    for column in columns:
-        if counts[name := column.name] > 1 and name in map(str, column.factored()[0]):
-            raise DataError(
-                f"{where}: two columns are named {name!r}; rename one or, if this line is a row "
-                "of data, give --no-header"
-            )
-    numbers = [name for name in names if is_plain(name)]
-    if (
-        any(not name.isdigit() for name in numbers)
-        or len(numbers) == len(names)
-        or names[-1] in map(str, columns[-1].levels or ())
+    counts, numbers = Counter(names), [name for name in names if is_plain(name)]
+    if names == list(map(str, range(len(names)))):  # as pandas names them
+        return []
+
+    def is_value(column: RawColumn) -> bool:
+        return column.name in (str(as_value(level)) for level in column.levels or ())
+
+    has_class = is_value(columns[-1])
+    if any(counts[each.name] > 1 and is_value(each) for each in columns) or (
+        has_class and 2 * sum(is_quantity(e.name) or is_value(e) for e in columns) > len(names)
     ):
+        raise DataError(
+            f"{where}: this line looks like a row of data; give --no-header if it is, "
+            "or --header if it names the columns"
+        )
+    if has_class or len(numbers) == len(names) or any(not name.isdigit() for name in numbers):
         return [Caution(f"{where}: took this as the header; see --no-header")]
     return []

@@ -93,11 +93,11 @@ def _three_rows(top: Top, below: Sequence[Line]) -> Header | None:
         declared = [_declared(word) for word in _padded(types, len(top.cells))]
         roles = [_role(words) for words in _padded(flags, len(top.cells))]
     except KeyError as word:
-        if not (is_tab and _are_roles(flags) and "" in flags):
+        if not (is_tab and set(flags) & set(_ROLES) and "" in flags):
             return None
         raise DataError(
-            f"{top.source}:{types_line}: {word} is not one of Orange's types; use continuous, "
-            "discrete, string or time"
+            f"{top.source}:{types_line}: {word} is not one of Orange's types or roles; use "
+            "continuous, discrete, string or time, and below them class, meta, ignore or weight"
         ) from None
     return Header(list(top.cells), declared, roles, last_line)
 
