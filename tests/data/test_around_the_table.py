@@ -48,6 +48,7 @@ def notes(table):
 
 ABOVE = {
     "wide note": "Site,Hill farm,Checked,March\n",
+    "wider note": "Site,Hill farm,Checked,March,By,Ann\n",
     "two notes": "Site,Hill farm,Area,12\nBy,Ann,On,2024-03-01\n\n",
     "title at both ends": "Survey,,,Page 1\n",
     "groups": "What,Size,Size,Fate\n",
@@ -71,6 +72,12 @@ def test_notes_above_the_header(saved, name):
     table = read_table(saved(ABOVE[name] + HEADER + ROWS))
     assert table.to_dict() == TREES
     assert "above the table" in notes(table)
+
+
+def test_a_note_above_a_table_of_words(saved):
+    text = "Site,Hill farm,Ann\nsoil,side,felled\n" + "clay,north,yes\nsand,south,no\n" * 3
+    assert list(read_table(path := saved(text)).to_dict()) == ["soil", "side", "felled"]
+    assert list(read_table(path, header=True).to_dict()) == ["Site", "Hill farm", "Ann"]
 
 
 @pytest.mark.parametrize("units", [",m,,", "name,(m),(compass),(y/n)"])
@@ -129,7 +136,6 @@ def test_merged_headings_and_footnotes(tmp_path):
         "loss,age,ok\npartial,3,yes\npartial,4,no\ntotal,7,no\n",
         "loss,age,ok\npartial,3,yes\npartial,4,no\ntotal,,maybe\n",
         "film,year,good\nUp,2009,0\nHer,2013,0\nTotal Recall,1990,0\n",
-        "home,away\nhome,away\naway,away\nhome,home\n",
         "name,age,ok\nann,tbd,yes\nbob,3,no\ncy,4,yes\ndi,5,no\n",
         "a,y\nrare,odd\nb,m\nb,m\n",
         "a,y\np,k\np,k\n\nq,m\nq,m\n\nr,n\n",
@@ -139,23 +145,27 @@ def test_merged_headings_and_footnotes(tmp_path):
 )
 def test_rows_that_only_look_like_something_else_are_learned_from(saved, text):
     header, *rows = text.split("\n")
-    table = read_table(saved(text), header=True)
+    table = read_table(saved(text))
     assert (list(table.to_dict()), len(table)) == (header.split(","), sum(map(bool, rows)))
+
+
+def test_a_row_may_equal_the_header(saved):
+    assert len(read_table(saved("home,away\nhome,away\naway,away\nhome,home\n"), header=True)) == 3
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_no_order_of_clean_rows_loses_one(write, seed):
     rng = random.Random(seed)
-    pools = [["total", "sum", "a"], ["1", "2", "4", "b"], ["", "0", "3"], ["y", "k", "m"]]
+    pools = [["total", "sum", "a"], ["1", "2", "4", "b"], ["", "0", "3"], ["k", "m", "n"]]
     for _ in range(40):
         rows = [list(map(rng.choice, pools)) for _ in range(rng.randint(1, 8))]
         lines = list(map(",".join, rows * 2))
         rng.shuffle(lines)
         path = write("t.csv", "\n".join(["a,b,c,y", *lines]))
-        assert len(read_table(path, header=True)) == len(lines)
+        assert len(read_table(path)) == len(lines)
 
 
-@pytest.mark.parametrize("below", [*(text for text, _ in BELOW.values() if "band" not in text)])
+@pytest.mark.parametrize("below", [text for text, _ in BELOW.values()][1:])
 def test_predict_keeps_every_row(run, write, below):
     run("learn", write("trees.csv", HEADER + ROWS), "-o", "m.pl")
     result = run("predict", "m.pl", write("new.csv", HEADER + ROWS + below))

@@ -72,7 +72,7 @@ def _top(
     text: str, separator: str, source: str, layout: Layout
 ) -> tuple[Top, orange.Header | None]:
     lines = partial(_lines, text, separator, source, read_back(layout.exact))
-    top = find_top(lines(), source, layout, notes=False)
+    top = find_top(lines(), source, replace(layout, header=layout.header is not False))
     if top.is_header and (roles := orange.header_rows(lines(), top)):
         return replace(top, line=roles.last_line, cells=roles.names), roles
     return find_top(lines(), source, layout), None

@@ -51,7 +51,7 @@ def grid_table(top: Top, body: Body, layout: Layout) -> RawTable:
     rows = ~np.logical_and.reduce([_holds(column, "") for column in body.columns])
     if layout.keep_all and not rows.all():
         notes.append(Note(f"kept {count_of(int((~rows).sum()), 'row')} of empty cells"))
-    for find in _repeated_headers, _units, _below_table, _totals:
+    for find in _repeated_headers, *[_units] * (layout.header is None), _below_table, _totals:
         what, found = find(top, body, rows) if rows.any() else ("", [])
         if len(found):
             rows[found] = False
@@ -62,7 +62,7 @@ def grid_table(top: Top, body: Body, layout: Layout) -> RawTable:
     notes += _uneven_rows(top, body, rows | layout.keep_all)
     columns = body.columns if len(kept) == len(rows) else [c.take(kept) for c in body.columns]
     columns = _table_columns(top, columns, layout, notes)
-    if layout.header is None and not layout.names:
+    if layout.header is None and not (layout.names or layout.keep_all):
         notes += _doubts_about_header(top, columns)
     notes += numbered(columns, f"{top.source}:{top.line}")
     return RawTable(
@@ -102,7 +102,7 @@ def _repeated_headers(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
 
 def _units(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
     places = np.flatnonzero(rows)[:LOOKAHEAD]
-    if not top.is_header or any(map(is_quantity, *_rows(body, places[:1]))):
+    if any(map(is_quantity, *_rows(body, places[:1]))):
         return "", []
     first, *others = _rows(body, places)
     found = fit(first, others)

@@ -6,7 +6,7 @@ A line is its number and its cells. Text is stripped, and an empty cell is "".
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,7 +42,7 @@ class Fit(NamedTuple):
     """How the cells of one row compare with the other rows of their columns.
 
     A cell is `usual` if it is a quantity, or text that its column has elsewhere. Other text counts
-    against the row only in a column of quantities, or in one whose values all repeat.
+    against the row only in a column of quantities, or in one where a new value is rare.
     """
 
     usual: int
@@ -65,7 +65,7 @@ def fit(row: Row, others: Sequence[Row]) -> Fit:
         known = [each for each in column if each not in _UNKNOWN_WORDS]
         if len(sample := known[:10]) > 1 and sum(map(is_quantity, sample)) > 0.7 * len(sample):
             among_quantities += 1
-        elif min(Counter(known).values(), default=0) > 1:
+        elif 10 * list(Counter(known).values()).count(1) < len(known):
             among_categories += 1
     return Fit(usual, among_quantities, among_categories)
 
@@ -87,8 +87,8 @@ def used_width(row: Row) -> int:
     return width
 
 
-def find_top(lines: Iterable[Line], source: str, layout: Layout, *, notes: bool = True) -> Top:
-    """Without `notes`, whatever is as wide as the table is taken to be part of it."""
+def find_top(lines: Iterable[Line], source: str, layout: Layout) -> Top:
+    """If `layout` says that there is a header, it is the first line that is wide enough."""
     first = list(islice((line for line in lines if used_width(line[1])), LOOKAHEAD))
     if not first:
         raise DataError(f"{source}: the file is empty; it needs a header row and some examples")
@@ -101,7 +101,7 @@ def find_top(lines: Iterable[Line], source: str, layout: Layout, *, notes: bool 
         return Top(source, first[start][0], [""] * width, False, start)
     known = [len(layout.names.intersection(row)) for row in rows[:_MOST_TITLES]]
     start = _below_titles(rows)
-    if notes:
+    if layout.header is None:
         start = _below_notes(first, start)
     # A row of data may hold one of the names by chance.
     if not known[start] and (any(known[:start]) or max(known) > 1):
@@ -137,14 +137,16 @@ def _below_notes(lines: Sequence[Line], start: int) -> int:
     rows = [cells for _, cells in lines]
 
     def is_heading(position: int) -> bool:
-        is_apart = lines[position][0] - lines[position - 1][0] > 1
-        follows = position + 1 < len(rows) and lines[position + 1][0] - lines[position][0] == 1
-        found = fit(rows[position], rows[position + 1 :])
-        is_sure = found.among_quantities or (is_apart and follows)
-        return bool(is_sure) and found.odd > 1 and not found.usual
+        below = rows[position + 1 :]
+        found = fit(rows[position], below)
+        gaps = [b - a > 1 for (a, _), (b, _) in pairwise(lines[position - 1 : position + 2])]
+        is_sure = found.among_quantities or gaps == [True, False]
+        return not found.usual and found.odd > (1 if is_sure else 2) and len(below) > 1
 
     def names(position: int) -> int:
-        return filled([cell for cell in rows[position] if str(cell)[:1] not in "(["])
+        named = [cell for cell in rows[position][:width] if str(cell)[:1] not in "(["]
+        return filled(named)
 
-    later = filter(is_heading, range(start + 1, min(start + 3, len(rows), _MOST_TITLES)))
+    width = max(map(used_width, rows[start + 2 : start + 10]), default=0)
+    later = filter(is_heading, range(start + 1, min(start + 3, len(rows))))
     return max([start, *later], key=lambda position: (names(position), position))

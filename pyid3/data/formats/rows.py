@@ -17,7 +17,7 @@ Line = tuple[int, Sequence[Any]]
 class Layout:
     """Where in a file the table is, and how its bytes are to be read.
 
-    With `header` None there is one, except in a `.data` file that has a `.names` file beside it.
+    With `header` None one is looked for, except in a `.data` file with a `.names` file beside it.
     A model's column `names` show which line is the header. Its `exact` texts are read as they are,
     although they are padded or look guarded against a spreadsheet. Someone who predicts will
     `keep_all` the rows and columns, even those that seem no part of the table.
