@@ -18,10 +18,11 @@
 :- reexport(pyid3/models/model, [load_model/2, tree_model/3, tree_model/4]).
 :- reexport(pyid3/models/save, [save_model/2]).
 :- reexport(pyid3/options, [learning_option/4]).
-:- reexport(pyid3/reason/backwards, [region/5]).
+:- reexport(pyid3/reason/backwards, [ disagreement/5, disagreement/6, equivalent/2, equivalent/3,
+                                      region/5, region/6 ]).
 :- reexport(pyid3/reason/clauses, [rule_clauses/3, tree_clauses/3]).
 :- reexport(pyid3/reason/interview, [interview/2]).
-:- reexport(pyid3/reason/verify, [disagreement/5, equivalent/2, verify/3, verify/4]).
+:- reexport(pyid3/reason/verify, [verify/3, verify/4]).
 :- reexport(pyid3/reason/what_if, [what_if/4, what_if/5]).
 :- reexport(pyid3/reason/why, [sufficient_reason/3, why/4, why_not/4]).
 :- reexport(pyid3/reason/witnesses, [deciding_rows/4]).

@@ -17,6 +17,7 @@ from pyid3.errors import (
     PrologNotFoundError,
     Pyid3Error,
     TermSyntaxError,
+    UndecidedError,
 )
 from pyid3.terms import Term, Text, Var, cts
 
@@ -65,6 +66,7 @@ __all__ = [
     "TermSyntaxError",
     "Text",
     "TreeClassifier",
+    "UndecidedError",
     "Var",
     "best_criterion",
     "cts",

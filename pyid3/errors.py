@@ -19,6 +19,10 @@ class TermSyntaxError(DataError):
     column: int
 
 
+class UndecidedError(Pyid3Error):
+    """A search found nothing, but could not prove that there is nothing to find."""
+
+
 class PrologError(Pyid3Error):
     """A goal raised an exception, which is in `term`."""
 

@@ -14,6 +14,7 @@
             what_if/3,                  % +Example, +Class, +Fixed
             region/3,                   % ?Class, +Known, -Constraints
             verify/1,                   % +Claim
+            verify/2,                   % +Claim, +Options
             candidates/1,               % +Path
             force/2                     % +Path, +Test
           ]).
@@ -30,8 +31,8 @@
 :- use_module('models/kinds', [model_says/2]).
 :- use_module('models/own_background', [with_default_background/2]).
 :- use_module('python/extensions', [load_inherited_extensions/0]).
-:- use_module('reason/report', [print_changes/4, print_verdict/2, print_why/2, print_why_not/3]).
-:- use_module('reason/verify', [claim_verdict/4]).
+:- use_module('reason/report', [print_changes/4, print_verdict/4, print_why/2, print_why_not/3]).
+:- use_module('reason/verify', [claim_verdict/5]).
 :- use_module('reason/what_if', [smallest_changes/5]).
 :- use_module('../pyid3').
 
@@ -254,15 +255,19 @@ region(Class, Known, Constraints) :-
     region(Model, Class, Known, Constraints, _).
 
 %!  verify(+Claim) is det.
+%!  verify(+Claim, +Options:list) is det.
 %
-%   Prove that Claim holds of the current model for every example with no unknown values, or else
-%   print an example that breaks it. A Claim is written as for verify/3, such as
-%   if([outlook = overcast], always(yes)).
+%   Prove that Claim holds of the current model for every example, or else print an example that
+%   breaks it. Claim and Options are as for verify/4, such as if([outlook = overcast], always(yes))
+%   and [complete(true)].
 
 verify(Claim) :-
+    verify(Claim, []).
+
+verify(Claim, Options) :-
     model(Model),
-    claim_verdict(Model, Claim, whole, Verdict),
-    print_verdict(Model, Verdict).
+    claim_verdict(Model, Claim, Options, Verdict, Narrowing),
+    print_verdict(Model, Claim, Options, Verdict-Narrowing).
 
 % A value that training never saw is allowed, but is more often a slip.
 model_for(Given, Model) :-

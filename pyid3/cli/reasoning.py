@@ -7,7 +7,8 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,11 +24,14 @@ from pyid3.cli.options import (
     training_input,
     training_options,
 )
-from pyid3.errors import DataError, listing
+from pyid3.errors import DataError, UndecidedError, listing
 
 if TYPE_CHECKING:
     from pyid3.model import Model
+    from pyid3.reason.answers import Regions
     from pyid3.reason.reasoner import Reasoner
+
+_STATUS = {"proved": 0, "refuted": 1, "undecided": 3}
 
 model_argument = click.argument("model_file", metavar="MODEL")
 values_argument = click.argument("values", nargs=-1, metavar="NAME=VALUE...")
@@ -42,6 +46,28 @@ limit_option = click.option(
     show_default=True,
     help="The most regions to show.",
 )
+
+
+def scope_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in (
+        click.option(
+            "--budget",
+            type=click.IntRange(1),
+            metavar="STEPS",
+            help="How far to search before answering that it is undecided. Default: 500000.",
+        ),
+        click.option(
+            "--numbers",
+            type=click.Choice(["real", "whole"]),
+            default="real",
+            help="What a column ranges over if it was always whole in training. Default: real.",
+        ),
+        click.option(
+            "--complete", is_flag=True, help="Leave out rows with a missing value or new category."
+        ),
+    ):
+        command = option(command)
+    return command
 
 
 def _open(model_file: str, background: str | None = None) -> tuple["Model", "Reasoner"]:
@@ -78,10 +104,18 @@ def _for_json(value: Any) -> Any:
     return value if is_native and value not in (math.inf, -math.inf) else str(value)
 
 
-def _show_some(regions: Sequence[object], limit: int) -> None:
-    click.echo("\n".join(map(str, regions[:limit])))
+def _show_regions(search: Callable[[int], "Regions[Any]"], limit: int, none: str) -> bool:
+    """Whether there are any. `none` says that there are not, and has a place for the scope."""
+    try:
+        regions = search(limit + 1)
+    except UndecidedError as error:
+        click.echo(error)
+        raise click.exceptions.Exit(_STATUS["undecided"]) from None
     if len(regions) > limit:
+        regions.pop()
         note([f"there are more than these {limit}; see --limit"])
+    click.echo(regions or none.format(regions.scope))
+    return bool(regions)
 
 
 @click.command()
@@ -188,60 +222,55 @@ def whatif(
 @values_argument
 @click.option("--to", required=True, metavar="CLASS", help="The class that is wanted.")
 @limit_option
-def regions(model_file: str, values: Sequence[str], to: str, limit: int) -> None:
+@scope_options
+def regions(model_file: str, values: Sequence[str], to: str, limit: int, **scope: Any) -> None:
     """Run a tree backwards, from a class to the examples that get it."""
     model, reasoner = _open(model_file)
-    found = reasoner.regions(to, _example(values, model), limit + 1)
-    _show_some(found or ["No such example gets this class."], limit)
+    search = partial(reasoner.regions, to, _example(values, model), **scope)
+    _show_regions(search, limit, "No such example gets this class, in {}.")
 
 
 @click.command()
 @model_argument
 @click.argument("claim", required=False)
-@click.option(
-    "--numbers",
-    type=click.Choice(["whole", "real"]),
-    default="whole",
-    help="What a column ranges over if it was always whole in training. Default: whole.",
-)
+@scope_options
 @json_option
-def verify(model_file: str, claim: str | None, numbers: str, as_json: bool) -> None:
-    """Prove a claim, or give a counter-example.
+def verify(model_file: str, claim: str | None, as_json: bool, **scope: Any) -> None:
+    """Prove a claim for every row that `predict` accepts, or give a counter-example.
 
-    The exit status is 0 if the claim holds for all complete examples, and 1 if not. With no
-    CLAIM, it proves the monotonic constraints that the model was learned with.
+    The exit status is 0 if the claim is proved, 1 if it is refuted, and 3 if it is undecided. With
+    no CLAIM, it proves the monotonic constraints that the model was learned with.
 
     \b
     Claims:  'if age < 18 then the class is never approve'
              'if job in {nurse, cook} and debt <= income then always approve'
              'more income never makes approve less likely'
     """
-    from pyid3.learn.notes import override_notes
-
-    model, reasoner = _open(model_file)
-    note(override_notes(model))
-    verdicts = reasoner.constraints() if claim is None else {"": reasoner.verify(claim, numbers)}
+    reasoner = _open(model_file)[1]
+    verdicts = {"": reasoner.verify(claim, **scope)} if claim else reasoner.constraints(**scope)
     if not verdicts:
         raise click.UsageError("give a CLAIM; this model has no constraints of its own")
     for heading, verdict in verdicts.items():
         if heading and not as_json:
             click.echo(f"{heading}: ", nl=False)
         _show(verdict, as_json, omit=[] if verdict.raised else ["raised"])
-    raise click.exceptions.Exit(0 if all(verdicts.values()) else 1)
+    failures = {_STATUS[each.verdict] for each in verdicts.values() if not each}
+    raise click.exceptions.Exit(min(failures, default=0))
 
 
 @click.command()
 @model_argument
 @click.argument("other_file", metavar="OTHER")
 @limit_option
-def diff(model_file: str, other_file: str, limit: int) -> None:
+@scope_options
+def diff(model_file: str, other_file: str, limit: int, **scope: Any) -> None:
     """Show where two trees disagree, or prove them equivalent.
 
-    The exit status is 0 if they are equivalent, and 1 if not.
+    The exit status is 0 if they are equivalent, 1 if they are not, and 3 if that is undecided.
     """
-    found = _open(model_file)[1].disagreements(_open(other_file)[0], limit + 1)
-    _show_some(found or ["The trees give every complete example the same class."], limit)
-    raise click.exceptions.Exit(1 if found else 0)
+    search = partial(_open(model_file)[1].disagreements, _open(other_file)[0], **scope)
+    differ = _show_regions(search, limit, "The trees give the same class to {}.")
+    raise click.exceptions.Exit(_STATUS["refuted" if differ else "proved"])
 
 
 @click.command()

@@ -1,7 +1,7 @@
 """What reasoning gives back. `print` shows each in words."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 from pyid3.errors import printable
 
@@ -18,7 +18,7 @@ class _Worded:
 class Explanation(_Worded):
     """`conditions` held on the way to `prediction`.
 
-    The values in `reason` guarantee it whatever the others are, and none can be spared. It is
+    The values in `reason` guarantee it whatever the others are, even if those are missing. It is
     None for a model with background tests or related ones. `rows` has the related rows that
     each condition went by. A row has a dict of cells for each table on its way.
     """
@@ -52,17 +52,20 @@ class Change(_Worded):
 
 @dataclass(frozen=True)
 class Verdict(_Worded):
-    """True if the claim is proved. Otherwise `counter_example` gets the class `prediction`.
+    """True if the claim is proved. If it is refuted, `counter_example` gets the class `prediction`.
 
-    Against a monotonic claim, `prediction` is the class that is less likely in `raised`.
+    Against a monotonic claim, `prediction` is the class that loses by the change to `raised`.
+    `holds_with` has the options, if any, under which the claim would be proved.
     """
 
     counter_example: dict[str, Any] | None = None
     prediction: Any = None
     raised: dict[str, Any] | None = field(default=None, repr=False)
+    verdict: Literal["proved", "refuted", "undecided"] = "proved"
+    holds_with: dict[str, Any] = field(default_factory=dict, repr=False)
 
     def __bool__(self) -> bool:
-        return self.counter_example is None
+        return self.verdict == "proved"
 
 
 @dataclass(frozen=True)
@@ -71,10 +74,10 @@ class Region:
 
     conditions: list[str]
     example: dict[str, Any]
+    _values: str = field(default="", repr=False, compare=False, kw_only=True)
 
     def __str__(self) -> str:
-        values = ", ".join(f"{printable(k)} = {printable(v)}" for k, v in self.example.items())
-        return f"{' and '.join(self.conditions) or 'always'}\n    for example {values}"
+        return f"{' and '.join(self.conditions) or 'always'}\n    for example {self._values}"
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,22 @@ class Disagreement(Region):
     def __str__(self) -> str:
         first, second = map(printable, self.classes)
         return f"{first} against {second}: {super().__str__()}"
+
+
+R = TypeVar("R", bound=Region)
+
+
+class Regions(list[R]):
+    """A list of regions. If it is empty, that is a proof that there are none.
+
+    `scope` names the rows that were searched. `remark` says under which options the list would be
+    empty, if there are any.
+    """
+
+    scope = remark = ""
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, [*map(str, self), self.remark])) or f"None, in {self.scope}."
 
 
 @dataclass(frozen=True)

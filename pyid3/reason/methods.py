@@ -21,6 +21,7 @@ from pyid3.reason.answers import (
     Obstacles,
     Question,
     Region,
+    Regions,
     Verdict,
 )
 from pyid3.reason.reasoner import Example, Path, Reasoner, Test
@@ -28,6 +29,7 @@ from pyid3.terms import Term
 from pyid3.terms.examples import is_term_example, python_example
 
 Names = str | Collection[str]
+Numbers = Literal["real", "whole"]
 
 
 class Explaining:
@@ -48,7 +50,7 @@ class Explaining:
 
     @property
     def _reasoner(self) -> Reasoner:
-        return Reasoner(self._model, warn_of)
+        return Reasoner(self._model, warn_of, "python")
 
     @abstractmethod
     def _new_rows(self, X: Any) -> RawTable:
@@ -129,23 +131,59 @@ class Explaining:
             alternatives=alternatives,
         )
 
-    def regions(
-        self, label: object, known: Any = None, *, limit: int | None = None
-    ) -> list[Region]:
-        """The regions that get the class `label`, among the examples with the `known` values."""
-        return self._reasoner.regions(label, {} if known is None else self._named(known), limit)
-
-    def verify(self, claim: str | Term, *, numbers: Literal["whole", "real"] = "whole") -> Verdict:
+    def verify(
+        self,
+        claim: str | Term,
+        *,
+        complete: bool = False,
+        numbers: Numbers = "real",
+        budget: int | None = None,
+    ) -> Verdict:
         """Prove a claim such as "if age < 18 then never approve", or find a counter-example.
 
-        It may also be "more income never makes approve less likely". A column that was always
-        whole in training ranges over whole numbers, unless "real".
+        It may also be "more income never makes approve less likely". A proof covers every row that
+        `predict` accepts. `complete` leaves out those with a missing value or a new category. With
+        `numbers="whole"`, a column that was always whole in training stays so. After a `budget` of
+        steps, 500,000 by default, the verdict is "undecided".
         """
-        return self._reasoner.verify(claim, numbers)
+        return self._reasoner.verify(claim, complete=complete, numbers=numbers, budget=budget)
 
-    def disagreements(self, other: "Explaining", *, limit: int | None = None) -> list[Disagreement]:
-        """Where `other` gives another class. An empty list proves the two models equivalent."""
-        return self._reasoner.disagreements(other._model, limit)
+    def regions(
+        self,
+        label: object,
+        known: Any = None,
+        *,
+        limit: int | None = None,
+        complete: bool = False,
+        numbers: Numbers = "real",
+        budget: int | None = None,
+    ) -> Regions[Region]:
+        """The regions that get the class `label`, among the examples with the `known` values.
+
+        The last three options are as for `verify`. If the search is undecided it warns, or raises
+        `UndecidedError` if it has found nothing.
+        """
+        given = {} if known is None else self._named(known)
+        return self._reasoner.regions(
+            label, given, limit, complete=complete, numbers=numbers, budget=budget
+        )
+
+    def disagreements(
+        self,
+        other: "Explaining",
+        *,
+        limit: int | None = None,
+        complete: bool = False,
+        numbers: Numbers = "real",
+        budget: int | None = None,
+    ) -> Regions[Disagreement]:
+        """Where `other` gives another class, with options as for `regions`.
+
+        An empty list proves the two models equivalent.
+        """
+        return self._reasoner.disagreements(
+            other._model, limit, complete=complete, numbers=numbers, budget=budget
+        )
 
 
 class Reasoning(Explaining):

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from pyid3.data.meaning import as_value, plain, spelling
 from pyid3.data.objects import object_column
-from pyid3.data.raw import Note, RawColumn, RawTable
+from pyid3.data.raw import Caution, Note, RawColumn, RawTable
 from pyid3.data.read import as_names
 from pyid3.data.related.joins import nested_column
 from pyid3.data.schema import Attribute, Schema, typed_number
 from pyid3.data.table import Column, Table, examples
 from pyid3.engine.bridge import call
-from pyid3.errors import DataError, count_of, listing, printable
-from pyid3.model import Model
+from pyid3.errors import DataError, UndecidedError, count_of, listing, printable
+from pyid3.model import Model, option_values
 from pyid3.reason.answers import (
     Candidate,
     Change,
@@ -24,7 +24,9 @@ from pyid3.reason.answers import (
     Explanation,
     Obstacles,
     Question,
+    R,
     Region,
+    Regions,
     Verdict,
 )
 from pyid3.terms import UNKNOWN, Term, Written
@@ -37,10 +39,16 @@ Test = str | Term | Candidate
 class Reasoner:
     """An example maps names to values, and what it leaves out is unknown.
 
-    `tell` gets the notes on how examples were read.
+    `tell` gets the notes on how examples were read. Answers spell options as in `interface`.
     """
 
-    def __init__(self, model: Model, tell: Callable[[list[Note]], None]) -> None:
+    def __init__(
+        self,
+        model: Model,
+        tell: Callable[[list[Note]], None],
+        interface: Literal["command", "python"] = "command",
+    ) -> None:
+        self._interface = interface
         self._model = model
         self._attributes = model.schema.attributes
         self._tell = tell
@@ -151,49 +159,76 @@ class Reasoner:
         value = quiet._example({name: given})[names.index(name)] if name in names else UNKNOWN
         return as_value(given) if value == UNKNOWN else value
 
-    def regions(self, label: object, known: Example, limit: int | None) -> list[Region]:
-        found = self._ask("regions", as_value(label), self._example(known), _most(limit))
-        return [Region(_texts(texts), _row(self._attributes, row)) for texts, row in found]
+    def _scope(self, scope: Mapping[str, Any]) -> list[Term]:
+        """`scope` may have `complete`, `numbers` and `budget`."""
+        given = {**scope, "interface": self._interface}
+        return [Term(name, plain(value)) for name, value in given.items() if value is not None]
 
-    def verify(self, claim: str | Term, numbers: str) -> Verdict:
+    def _listed(self, region: Callable[..., R], question: str, *inputs: object) -> Regions[R]:
+        found, ending, scope, remark = self._ask(question, *inputs)
+        regions = Regions(region(_texts(texts), *rest) for texts, *rest in found)
+        regions.scope, regions.remark = scope, remark.text
+        if ending == "undecided":
+            budget = "--budget" if self._interface == "command" else "budget="
+            advice = f"A larger {budget} searches further. {regions.remark}".strip()
+            if not regions:
+                raise UndecidedError(f"Undecided: the search could not cover {scope}. {advice}")
+            self._tell([Caution(f"the search could not tell whether there are more. {advice}")])
+        return regions
+
+    def regions(
+        self, label: object, known: Example, limit: int | None, **scope: Any
+    ) -> Regions[Region]:
+        def region(conditions: list[str], row: list[Any], values: str) -> Region:
+            return Region(conditions, _row(self._attributes, row), _values=values)
+
+        inputs = as_value(label), self._example(known), _most(limit), self._scope(scope)
+        return self._listed(region, "regions", *inputs)
+
+    def verify(self, claim: str | Term, **scope: Any) -> Verdict:
         from pyid3.reason.claims import parse_claim
 
         target = self._model.schema.target.name
         term = claim if isinstance(claim, Term) else parse_claim(claim, target)
-        verdict, text = self._ask("verdict", term, numbers, outputs=2)
-        if not isinstance(verdict, Term):
-            return Verdict(text)
-        if verdict.name == "falls":
-            label, *pair = verdict.args
-            before, after = (_row(self._attributes, each.args[0]) for each in pair)
-            return Verdict(text, before, self._model.typed_label(label), after)
-        row, label = verdict.args
-        return Verdict(text, _row(self._attributes, row), self._model.typed_label(label))
+        verdict, narrowing, text = self._ask("verdict", term, self._scope(scope), outputs=3)
+        holds_with = option_values(narrowing)
+        match verdict:
+            case Term("counter_example", (row, label)):
+                raised = None
+            case Term("falls", (label, Term("-", (row, _)), Term("-", (higher, _)))) | Term(
+                "turns", (label, row, higher, _)
+            ):
+                raised = _row(self._attributes, higher)
+            case "undecided":
+                return Verdict(text, verdict="undecided", holds_with=holds_with)
+            case _:
+                return Verdict(text)
+        example, prediction = _row(self._attributes, row), self._model.typed_label(label)
+        return Verdict(text, example, prediction, raised, "refuted", holds_with)
 
-    def constraints(self) -> dict[str, Verdict]:
+    def constraints(self, **scope: Any) -> dict[str, Verdict]:
         """The verdict on each monotonic constraint that the model was learned with."""
         given = self._model.options.get("monotonic", [])
         return {
             "more {} never makes {} less likely".format(*map(printable, each.args)): self.verify(
-                Term("monotonic", each), "real"
+                Term("monotonic", each), **scope
             )
             for each in given
         }
 
-    def disagreements(self, other: Model, limit: int | None) -> list[Disagreement]:
+    def disagreements(self, other: Model, limit: int | None, **scope: Any) -> Regions[Disagreement]:
         own = self._model.schema.names
         both = [
             *self._attributes,
             *(each for each in other.schema.attributes if each.name not in own),
         ]
-        return [
-            Disagreement(
-                _texts(texts),
-                _row(both, row),
-                (self._model.typed_label(ours), other.typed_label(theirs)),
-            )
-            for texts, row, ours, theirs in self._ask("disagreements", other.term(), _most(limit))
-        ]
+
+        def region(conditions: list[str], row: Any, values: str, *labels: Any) -> Disagreement:
+            classes = self._model.typed_label(labels[0]), other.typed_label(labels[1])
+            return Disagreement(conditions, _row(both, row), classes, _values=values)
+
+        inputs = other.term(), _most(limit), self._scope(scope)
+        return self._listed(region, "disagreements", *inputs)
 
     def consult(self, ask: Callable[[Question], object]) -> dict[str, Any]:
         """Put each question that the tree needs to `ask`, and give the answers."""

@@ -123,10 +123,7 @@ def _proofs(model: Model) -> dict[str, tuple[str, str]]:
         verdicts = Reasoner(model, lambda _: None).constraints()
     except DataError as error:
         return {"the monotonic constraints": ("not proved", str(error))}
-    return {
-        claim: ("proved" if verdict else "refuted", str(verdict))
-        for claim, verdict in verdicts.items()
-    }
+    return {claim: (each.verdict, str(each)) for claim, each in verdicts.items()}
 
 
 def _edit_text(edit: Any) -> str:

@@ -121,12 +121,12 @@ opposite(Comparison, [not(Comparison)]).
 %!  opaque_test(+Test, -Why) is semidet.
 %
 %   Test cannot be run backwards. Why is `background` or no_form(Name/Arity) if it has no
-%   neutral form. It is `related` for the tests that come with related tables.
+%   neutral form. It is `related` for a test on related rows.
 
 opaque_test(Test, Why) :-
     (   test_goal(Test, _)
     ->  Why = background
-    ;   ( test_aggregate(Test, _) ; Test = missing(_) )
+    ;   test_aggregate(Test, _)
     ->  Why = related
     ;   Test \= switch(_, _),
         \+ form(Test, _),

@@ -41,6 +41,13 @@ open_outcome(Test, Example, Outcome) :-
     ;   member(Value, Values),
         Value == '?'
     ->  Outcome = unknown
+    ;   Test = missing(_)
+    ->  Values = [Value],
+        (   Outcome = 1,
+            make_unknown(Example, Value)
+        ;   Outcome = 2,
+            differs(?, Value)
+        )
     ;   opaque_test(Test, _)
     ->  member(Outcome, [1, 2, unknown]),
         when(ground(Values), closed_outcome(Test, Example, Outcome))

@@ -70,6 +70,7 @@ sum_words(Terms, Words) :-
     phrase(words(Expression), Words).
 
 words(attr(N)) --> [attr(N)].
+words(cts(Number)) --> [cts(Number)].
 words(A + B) --> words(A), [" + "], words(B).
 words(A - B) --> words(A), [" - "], words(B).
 words(Coefficient * Operand) -->

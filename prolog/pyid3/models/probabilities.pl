@@ -3,6 +3,8 @@
             mixed_class/4,              % +Root, +Probabilities, -Class, -Certainty
             as_relabelled/2,            % +Root, -Voting
             onward/4,                   % +Tree, +Root, +Example, -Way
+            unplaced_way/2,             % +Tree, -Way
+            node_filler/3,              % +Tree, +Root, -Filler
             subtree_probabilities/5,    % +Tree, +Parent, +Root, +Example, -Probabilities
             halted_probabilities/4,     % +Tree, +Parent, +Root, -Probabilities
             way_probabilities/6,        % :Onward, +Way, +Tree, +Parent, +Root, -Probabilities
@@ -175,7 +177,7 @@ part(Share, Total, Class-Weight) -->
 %     - shared(Shares), with Share-Child for every child
 
 onward(Tree, Root, Example, Way) :-
-    tree_node(Tree, Facts, Node),
+    tree_node(Tree, _, Node),
     (   Node = leaf(_, _)
     ->  Way = stop
     ;   two_valued(Tree, Criterion)
@@ -186,12 +188,10 @@ onward(Tree, Root, Example, Way) :-
         )
     ;   known_way(Tree, Example, Known)
     ->  Way = Known
-    ;   memberchk(if_unknown(Strategy), Facts),
-        if_unknown(Strategy, Tree, Root, Example, Chosen)
-    ->  Way = Chosen
-    ;   tree_children(Tree, Children),
-        child_shares(Children, Shares),
-        Way = shared(Shares)
+    ;   node_filler(Tree, Root, Filler),
+        filled_way(Tree, Filler, Example, Filled)
+    ->  Way = Filled
+    ;   unplaced_way(Tree, Way)
     ).
 
 known_way(Tree, Example, child(Number, Child)) :-
@@ -200,19 +200,42 @@ known_way(Tree, Example, child(Number, Child)) :-
     tree_children(Tree, Children),
     nth1(Number, Children, Child).
 
-% A strategy that does not apply fails, and the example is shared instead.
-if_unknown(halt, Tree, _, _, stop) :-
-    tree_weights(Tree, [_|_]).
-if_unknown(branch, Tree, _, _, child(Number, Child)) :-
+%!  unplaced_way(+Tree, -Way) is det.
+%
+%   As onward/4, for an example that the test of Tree cannot place and that nothing fills in.
+
+unplaced_way(Tree, Way) :-
     tree_node(Tree, Facts, _),
-    memberchk(unknown_branch(Child), Facts),
     tree_children(Tree, Children),
-    length(Children, Number).
-if_unknown(common(Values), Tree, _, Example, Way) :-
-    filled_way(Tree, values(Values), Example, Way).
-if_unknown(surrogate, Tree, seen(Facts, _), Example, Way) :-
-    memberchk(surrogates(Surrogates), Facts),
-    filled_way(Tree, surrogates(Surrogates), Example, Way).
+    (   two_valued(Tree, _)
+    ->  Children = [_, No|_],
+        Way = child(2, No)
+    ;   memberchk(if_unknown(halt), Facts),
+        tree_weights(Tree, [_|_])
+    ->  Way = stop
+    ;   memberchk(if_unknown(branch), Facts),
+        memberchk(unknown_branch(Child), Facts)
+    ->  length(Children, Number),
+        Way = child(Number, Child)
+    ;   child_shares(Children, Shares),
+        Way = shared(Shares)
+    ).
+
+%!  node_filler(+Tree, +Root, -Filler) is semidet.
+%
+%   Tree, a node of Root, fills in unknown values by Filler; see fill_unknowns/3.
+
+node_filler(Tree, Root, Filler) :-
+    tree_node(Tree, Facts, _),
+    memberchk(if_unknown(Strategy), Facts),
+    \+ two_valued(Tree, _),
+    (   Strategy = common(Values)
+    ->  Filler = values(Values)
+    ;   Strategy == surrogate,
+        tree_node(Root, RootFacts, _),
+        memberchk(surrogates(Surrogates), RootFacts),
+        Filler = surrogates(Surrogates)
+    ).
 
 filled_way(Tree, Filler, Example, Way) :-
     tree_node(Tree, _, Node),

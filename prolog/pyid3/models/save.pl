@@ -3,12 +3,11 @@
             write_model/1               % +Model
           ]).
 :- use_module(library(apply), [exclude/3, maplist/2, partition/4]).
-:- use_module(library(lists), [append/2, member/2]).
+:- use_module(library(lists), [append/2]).
 :- use_module('../data/schema', [model_tree/3]).
 :- use_module('../data/write', [write_clause/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(kinds, [model_says/2]).
-:- use_module(own_background, [without_background/2]).
 
 /** <module> Writing a model out
 
@@ -49,14 +48,12 @@ replace(File, Draft, Text) :-
 %   Write the text of Model's file to the current output.
 
 write_model(Model) :-
-    model_tree(Model, Schema, Running),
-    without_background(Running, Body),
+    model_tree(Model, _, Body),
     Model = model(schema(Attributes, attribute(Name, Type)), Given, _),
     exclude(not_saved, Given, Saved),
     partition(has_own_clause, Saved, Own, Options),
-    format_version(Schema, Body, Version),
     model_says(Body, clause(Last)),
-    append([ [pyid3_model(Version)], Attributes, [target(Name, Type), options(Options)],
+    append([ [pyid3_model(3)], Attributes, [target(Name, Type), options(Options)],
              Own, [Last] ],
            Clauses),
     maplist(write_clause, Clauses).
@@ -68,19 +65,3 @@ not_saved(related(_)).
 
 has_own_clause(reading(_)).
 has_own_clause(edited(_)).
-
-% The oldest format that can hold the model, so that older releases can read it.
-format_version(schema(Attributes, Target), Body, Version) :-
-    (   (   member(attribute(_, Type), [Target|Attributes]),
-            memberchk(Type, [ordered(_), time, duration, rows(_, _)])
-        ;   model_says(Body, test(Test)),
-            (   arg(1, Test, sum(_))
-            ;   \+ memberchk(Test, [switch(_, _), eq(_, _), lt(_, _), le(_, _), holds(_)])
-            )
-        ;   model_says(Body, node(seen(Facts, _))),
-            member(Fact, [costs(_, _), pooled(_), decided_by(_)]),
-            memberchk(Fact, Facts)
-        )
-    ->  Version = 2
-    ;   Version = 1
-    ).

@@ -1,51 +1,66 @@
 :- module(pyid3_backwards,
           [ region/5,                   % +Model, ?Class, +Known, -Constraints, -Example
-            class_region/5              % +Model, ?Class, +Known, -Conditions, -Example
+            region/6,                   % +Model, ?Class, +Known, -Constraints, -Example, +Options
+            class_region/6,             % +Model, ?Class, +Known, +Options, -Conditions, -Example
+            disagreement/5,             % +Model1, +Model2, -Classes, -Constraints, -Example
+            disagreement/6,             % +Model1, +Model2, -Classes, -Constraints, -Ex, +Options
+            equivalent/2,               % +Model1, +Model2
+            equivalent/3,               % +Model1, +Model2, +Options
+            aligned_models/3,           % +Model1, +Model2, -Aligned
+            disagreeing_region/5        % +Aligned, +Options, -Classes, -Conditions, -Example
           ]).
-:- use_module(library(apply), [foldl/6, maplist/3]).
+:- use_module(library(apply), [foldl/4, foldl/6, maplist/3]).
+:- use_module(library(lists), [append/3, select/4, union/3]).
+:- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/named').
 :- autoload('../criteria/open', [open_all/2]).
-:- use_module('../data/schema', [model_tree/3, schema_attribute/4]).
+:- use_module('../data/schema').
+:- use_module('../messages', [refuse/1]).
 :- use_module(explore, [explore/4, known_values/2, reasoned_tree/3]).
-:- use_module(point, [attribute_scales/4, region_example/4]).
-:- use_module(region, [region_conditions/2, region_schema/2, related_attributes/2, whole_region/3]).
+:- use_module(point, [attribute_scales/4, found_region/6]).
+:- use_module(region, [region_conditions/2, region_schema/2, related_attributes/2]).
 
-/** <module> From a class back to the examples that get it */
+/** <module> The regions that get a class, and those in which two models differ
+
+The Options are complete/1, numbers/1 and budget/1, as for verify/4. Regions that have a complete
+example come first. If the search cannot tell whether there are more, it throws pyid3(undecided).
+*/
 
 %!  region(+Model, ?Class, +Known:list, -Constraints:list, -Example:list) is nondet.
+%!  region(+Model, ?Class, +Known:list, -Constraints:list, -Example:list, +Options) is nondet.
 %
-%   Every complete example that has the Known values and meets Constraints gets
-%   Class, and Example is one of them. Constraints speak of the other
-%   attributes, and never contradict each other. On backtracking, the regions
-%   cover all such examples without overlap. A variable in Known is constrained
-%   to the region, and stays in Example.
+%   Every example that has the Known values and meets Constraints gets Class, and Example
+%   is one of them. Constraints speak of the other attributes, and never contradict each
+%   other. On backtracking, the regions cover all such examples without overlap. A variable
+%   in Known is constrained to the region, and stays in Example. Options are as for verify/4.
 
 region(Model, Class, Known, Constraints, Named) :-
-    class_region(Model, Class, Known, Conditions, Example),
+    region(Model, Class, Known, Constraints, Named, []).
+
+region(Model, Class, Known, Constraints, Named, Options) :-
+    class_region(Model, Class, Known, Options, Conditions, Example),
     model_tree(Model, Schema, _),
+    with_names(Schema, Conditions-Example, Constraints-Named).
+
+with_names(Schema, Conditions-Example, Constraints-Named) :-
     maplist(condition_names(Schema), Conditions, Constraints),
     example_names(Schema, Example, Named).
 
-%!  class_region(+Model, ?Class, +Known:list, -Conditions:list, -Example:list) is nondet.
+%!  class_region(+Model, ?Class, +Known:list, +Options, -Conditions:list, -Example:list) is nondet.
 %
-%   As region/5, with attributes by number.
+%   As region/6, with attributes by number.
 
-class_region(Model, Wanted, Known, Conditions, Example) :-
+class_region(Model, Wanted, Known, Options, Conditions, Example) :-
     reasoned_tree(Model, Schema, Tree),
     (   var(Wanted)
     ->  Class = Wanted
     ;   named_class(Schema, Wanted, Class)
     ),
-    open_example(Schema, Known, Given),
+    open_example(Model, Known, Given),
     known_values(Given, Fixed),
-    whole_region(Schema, Fixed, Whole),
     attribute_scales(Schema, [Tree], [], Scales),
-    explore(Tree, Whole, Class, Region),
+    found_region(explore(Tree, class(Class)), Schema-Scales, Fixed, Options, Region, Point),
     region_conditions(Region, Conditions),
-    (   region_example(Region, Scales, whole, Realistic)
-    ->  Point = Realistic
-    ;   region_example(Region, Scales, real, Point)
-    ),
     (   ground(Given)
     ->  Example = Point
     ;   with_variables(Given, Region, Conditions, Point, Example)
@@ -67,3 +82,86 @@ open_or_chosen(Schema, Related, Given, Chosen, Value, N, Next) :-
         open_value(Type, _, Value)
     ;   Value = Chosen
     ).
+
+%!  equivalent(+Model1, +Model2) is semidet.
+%!  equivalent(+Model1, +Model2, +Options:list) is semidet.
+%
+%   The two give the same class to every example. Options are as for verify/4.
+
+equivalent(Model1, Model2) :-
+    equivalent(Model1, Model2, []).
+
+equivalent(Model1, Model2, Options) :-
+    \+ disagreement(Model1, Model2, _, _, _, Options).
+
+%!  disagreement(+Model1, +Model2, -Classes:pair, -Constraints:list, -Example:list) is nondet.
+%!  disagreement(+Model1, +Model2, -Classes, -Constraints, -Example, +Options) is nondet.
+%
+%   Wherever Constraints hold, the models give the different Classes, Class1-Class2.
+%   Attributes are matched by name. Options are as for verify/4.
+
+disagreement(Model1, Model2, Classes, Constraints, Named) :-
+    disagreement(Model1, Model2, Classes, Constraints, Named, []).
+
+disagreement(Model1, Model2, Classes, Constraints, Named, Options) :-
+    aligned_models(Model1, Model2, Schema-Trees),
+    disagreeing_region(Schema-Trees, Options, Classes, Conditions, Example),
+    with_names(Schema, Conditions-Example, Constraints-Named).
+
+%!  disagreeing_region(+Aligned, +Options, -Classes, -Conditions, -Example) is nondet.
+%
+%   As disagreement/6, with attributes by number.
+
+disagreeing_region(Schema-[Tree1, Tree2], Options, Classes, Conditions, Example) :-
+    maplist(mapsubterms(without_remarks), [Tree1, Tree2], [Bare1, Bare2]),
+    Bare1 \== Bare2,
+    attribute_scales(Schema, [Tree1, Tree2], [], Scales),
+    found_region(differing(Tree1, Tree2, Classes), Schema-Scales, [], Options, Region, Example),
+    region_conditions(Region, Conditions).
+
+differing(Tree1, Tree2, Class1-Class2) -->
+    explore(Tree1, class(Class1)),
+    explore(Tree2, other_than(Class1)),
+    explore(Tree2, class(Class2)).
+
+% These facts decide nothing.
+without_remarks(ranges(_), remark).
+without_remarks(chosen(_), remark).
+
+%!  aligned_models(+Model1, +Model2, -Aligned) is det.
+%
+%   Aligned is Schema-[Body1, Body2], where Schema has the attributes of both.
+
+aligned_models(Model1, Model2, Schema-[Tree1, Tree2]) :-
+    reasoned_tree(Model1, schema(Attributes1, Target), Tree1),
+    reasoned_tree(Model2, Schema2, Own2),
+    Schema2 = schema(Attributes2, _),
+    foldl(joined, Attributes2, Attributes1, Attributes),
+    Schema = schema(Attributes, Target),
+    mapsubterms(renumbered(Schema2, Schema), Own2, Tree2).
+
+joined(attribute(Name, Type2), Attributes0, Attributes) :-
+    (   select(attribute(Name, Type1), Attributes0, attribute(Name, Type), Attributes)
+    ->  (   Type1 == Type2
+        ->  Type = Type1
+        ;   type_values(Type1, Values1),
+            type_values(Type2, Values2)
+        ->  union(Values2, Values1, Values),
+            Type = discrete(Values)
+        ;   refuse(types_differ(Name))
+        )
+    ;   append(Attributes0, [attribute(Name, Type2)], Attributes)
+    ).
+
+renumbered(Old, New, attr(N0), attr(N)) :-
+    renumbered_key(Old, New, N0-_, N-_).
+renumbered(Old, New, Fact0, Fact) :-
+    Fact0 =.. [Name, Pairs0],
+    memberchk(Name, [common, ranges, surrogates]),
+    maplist(renumbered_key(Old, New), Pairs0, Pairs1),
+    mapsubterms(renumbered(Old, New), Pairs1, Pairs),
+    Fact =.. [Name, Pairs].
+
+renumbered_key(Old, New, N0-Value, N-Value) :-
+    schema_attribute(Old, N0, Name, _),
+    attribute_number(New, Name, N).

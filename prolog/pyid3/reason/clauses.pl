@@ -13,7 +13,7 @@
 :- use_module('../models/kinds', [model_body/3, model_says/2]).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
 :- use_module(region, [ attribute_domain/3, constrained_attributes/2, region_relations/2,
-                        whole_region/3 ]).
+                        whole_region/4 ]).
 
 /** <module> A model as a pure predicate
 
@@ -32,9 +32,9 @@ direction, and may be asserted in any order.
 tree_clauses(Model, Name, Clauses) :-
     must_be(atom, Name),
     reasoned_tree(Model, Schema, Tree),
-    whole_region(Schema, [], Whole),
+    whole_region(Schema, complete, [], Whole),
     Schema = schema(Attributes, _),
-    findall(Clause, ( explore(Tree, Whole, Class, Region),
+    findall(Clause, ( explore(Tree, class(Class), Whole, Region),
                       same_length(Attributes, Values),
                       append(Values, [Class], Arguments),
                       Head =.. [Name|Arguments],

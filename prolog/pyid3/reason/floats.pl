@@ -1,6 +1,7 @@
 :- module(pyid3_floats,
           [ nearest_floats/3,           % +Slots, +Orders, -Values
-            floats_fit/3                % +Slots, +Orders, +Values
+            floats_fit/3,               % +Slots, +Orders, +Values
+            first_inside/4              % +Bound, +Side, +Grain, -Number
           ]).
 :- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, selectchk/4]).
@@ -40,11 +41,11 @@ floats_fit(Slots, Orders, Values) :-
     \+ broken(Orders, Values, _, _, _).
 
 highest(slot(N, between(_, High), Grain, _), N-cts(Number)) :-
-    inside(High, -1, Grain, Number).
+    first_inside(High, -1, Grain, Number).
 
 start(slot(N, between(Low, _), Grain, Target), N-cts(Greatest), N-cts(Number)) :-
-    inside(Low, 1, Grain, Least),
-    inside(closed(Target), 1, Grain, Wanted),
+    first_inside(Low, 1, Grain, Least),
+    first_inside(closed(Target), 1, Grain, Wanted),
     Number is min(Greatest, max(Least, Wanted)).
 
 settled(Side, Slots, Orders, Values0, Values) :-
@@ -56,7 +57,7 @@ settled(Side, Slots, Orders, Values0, Values) :-
         memberchk(slot(Moving, _, Grain, _), Slots),
         memberchk(Still-cts(Edge), Values0),
         Bound =.. [Kind, Edge],
-        inside(Bound, Side, Grain, Number),
+        first_inside(Bound, Side, Grain, Number),
         selectchk(Moving-_, Values0, Moving-cts(Number), Values1),
         settled(Side, Slots, Orders, Values1, Values)
     ;   Values = Values0
@@ -75,16 +76,19 @@ demands(A =< B, closed, A, B).
 demands(A = B, closed, A, B).
 demands(A = B, closed, B, A).
 
-% Number is the first of its Grain that lies within Bound, going towards Side.
-inside(unbounded, Side, _, Number) :-
+%!  first_inside(+Bound, +Side:integer, +Grain, -Number) is semidet.
+%
+%   Number is the first of its Grain that lies within Bound, going towards Side.
+
+first_inside(unbounded, Side, _, Number) :-
     Number is -Side * 1.7976931348623157e308.
-inside(closed(Edge), Side, Grain, Number) :-
+first_inside(closed(Edge), Side, Grain, Number) :-
     (   Grain == whole
     ->  Exact is Side * ceiling(Side * Edge)
     ;   Exact = Edge
     ),
     tidy_number(Exact, Number).
-inside(open(Edge), Side, Grain, Number) :-
+first_inside(open(Edge), Side, Grain, Number) :-
     Next is nexttoward(Edge, Side * 1.7976931348623157e308),
     Next =\= Edge,
-    inside(closed(Next), Side, Grain, Number).
+    first_inside(closed(Next), Side, Grain, Number).

@@ -12,7 +12,7 @@
 :- use_module('../models/kinds', [body_facts/2]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
 :- use_module(narrow, [narrowed/3]).
-:- use_module(region, [whole_region/3]).
+:- use_module(region, [whole_region/4]).
 
 /** <module> Which changes a what-if may advise
 
@@ -64,7 +64,7 @@ misfit(model(Schema, _, Body), Example, Group, not_a_switch(Name)) :-
 crossed_bounds(Schema, Bounds, Name) :-
     append(_, [N-First|Later], Bounds),
     member(N-Second, Later),
-    whole_region(Schema, [], Whole),
+    whole_region(Schema, complete, [], Whole),
     \+ foldl(narrowed, [First, Second], Whole, _),
     schema_attribute(Schema, N, Name, _).
 

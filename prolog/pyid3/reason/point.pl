@@ -1,22 +1,22 @@
 :- module(pyid3_point,
           [ attribute_scales/4,         % +Schema, +Trees, +Example, -Scales
-            region_example/4,           % +Region, +Scales, +Numbers, -Example
+            found_region/6,             % :Search, +Space, +Fixed, +Options, -Region, -Example
+            may_have_example/3,         % +Region, +Scales, +Numbers
             nearest_values/6            % +Region, +Ns, +Example, +Scales, +Numbers, -Values
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2, nth1/3, subtract/3]).
-:- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../criteria/conditions', [is_met/2]).
 :- use_module('../criteria/test', [test_operands/3]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/ranges', [decimal_places/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
 :- use_module('../findbest', [findbest/5]).
 :- use_module('../models/kinds', [body_facts/2, model_says/2]).
-:- autoload(floats, [floats_fit/3, nearest_floats/3]).
+:- autoload(floats, [first_inside/4, floats_fit/3, nearest_floats/3]).
+:- use_module(budget, [new_budget/2, search_scope/2, simplest_first/4, undecided/0]).
 :- use_module(region).
 :- autoload(related, [ related_categories/2, related_decimals/3, related_orders/2,
-                       summed_decimals/3, whole_solvable/2 ]).
+                       related_solvable/1, summed_decimals/3, summed_floats/3 ]).
 
 /** <module> Realistic values within a region
 
@@ -71,9 +71,31 @@ threshold(Tree, N, Number) :-
     memberchk(attr(N), Operands),
     member(cts(Number), Operands).
 
-%!  region_example(+Region, +Scales, +Numbers, -Example:list) is semidet.
+%!  found_region(:Search, +Space:pair, +Fixed, +Options, -Region, -Example:list) is nondet.
 %
-%   Example lies in Region. It can only fail if Numbers is `whole`.
+%   Example lies in Region, which call(Search, Whole, Region) finds among the examples that have
+%   the Fixed values. Empty regions are left out. Space is Schema-Scales, and Options are those
+%   of verify/4.
+%
+%   @error pyid3(undecided), after the last answer, if one was left out that may not be empty.
+
+:- meta_predicate found_region(2, +, +, +, -, -).
+
+found_region(Search, Schema-Scales, Fixed, Options, Region, Example) :-
+    search_scope(Options, Rows-Numbers),
+    new_budget(Options, Budget),
+    whole_region(Schema, Rows, Fixed, Whole),
+    Doubt = doubt(false),
+    (   simplest_first(Budget, Search, Whole, Region),
+        (   region_example(Region, Scales, Numbers, Found)
+        ->  Example = Found
+        ;   may_have_example(Region, Scales, Numbers),
+            nb_setarg(1, Doubt, true),
+            fail
+        )
+    ;   Doubt = doubt(true),
+        undecided
+    ).
 
 region_example(Region, Scales, Numbers, Example) :-
     region_schema(Region, Schema),
@@ -103,18 +125,7 @@ nearest_values(Region, Ns, Example, Scales, Numbers, Values) :-
     maplist(nearest_alone(Region, Example, Scales, Numbers), Alone, Apart),
     append(Together, Apart, Values).
 
-% Short decimals are tried first. They may not survive rounding to floats. With sums the
-% search for whole numbers is not complete, so rather than miss a region it gives fractions.
-related_numbers(Region, Ns, Example, Scales, Numbers, Values) :-
-    region_relations(Region, Relations),
-    memberchk(sum(_), Relations),
-    !,
-    findall(N-Aim, (member(N, Ns), aim(N, Example, Scales, Numbers, 15, Aim)), Finest),
-    whole_solvable(Region, Finest),
-    member(Kind-Finer, [Numbers-0, Numbers-1, real-1, real-3, real-6, real-12]),
-    findall(N-Aim, (member(N, Ns), aim(N, Example, Scales, Kind, Finer, Aim)), Aims),
-    summed_decimals(Region, Aims, Values),
-    forall(member(sum(Condition), Relations), sum_holds(Region, Values, Condition)).
+% Short decimals are tried first. They may not survive rounding to floats.
 related_numbers(Region, Ns, Example, Scales, Numbers, Values) :-
     findall(Slot, ( member(N, Ns),
                     attribute_domain(Region, N, Domain),
@@ -124,17 +135,47 @@ related_numbers(Region, Ns, Example, Scales, Numbers, Values) :-
     related_orders(Region, Orders),
     (   member(Finer, [0, 1, 3, 6, 12]),
         findall(N-Aim, (member(N, Ns), aim(N, Example, Scales, Numbers, Finer, Aim)), Aims),
-        related_decimals(Region, Aims, Values),
-        floats_fit(Slots, Orders, Values)
+        (   has_sums(Region)
+        ->  summed_decimals(Region, Aims, Values)
+        ;   related_decimals(Region, Aims, Values)
+        )
+    ;   has_sums(Region)
+    ->  findall(N-Grain, member(slot(N, _, Grain, _), Slots), Grains),
+        summed_floats(Region, Grains, Values)
     ;   nearest_floats(Slots, Orders, Values)
+    ),
+    floats_fit(Slots, Orders, Values).
+
+has_sums(Region) :-
+    region_relations(Region, Relations),
+    memberchk(sum(_), Relations).
+
+%!  may_have_example(+Region, +Scales, +Numbers) is semidet.
+%
+%   Region could have an example that nearest_values/6 does not find. Only with sums is that
+%   search not complete.
+
+may_have_example(Region0, Scales, Numbers) :-
+    has_sums(Region0),
+    region_domains(Region0, Domains),
+    foldl(on_its_grain(Scales, Numbers), Domains, Region0, Region),
+    related_solvable(Region).
+
+on_its_grain(Scales, Numbers, N-Domain, Region0, Region) :-
+    (   Domain = between(Low0, High0)
+    ->  float_slot(N, Domain, [], Scales, Numbers, slot(_, _, Grain, _)),
+        maplist(closed_bound(Grain), [1-Low0, -1-High0], [Low, High]),
+        \+ crossed(Low, High),
+        with_domain(N, between(Low, High), Region0, Region)
+    ;   Region = Region0
     ).
 
-sum_holds(Region, Values, Condition) :-
-    mapsubterms(chosen_number(Region, Values), Condition, Ground),
-    is_met(Ground, []).
-
-chosen_number(Region, Values, attr(N), Value) :-
-    once(( memberchk(N-Value, Values) ; region_fixed(Region, N, Value) )).
+closed_bound(Grain, Side-Bound0, Bound) :-
+    (   Bound0 == unbounded
+    ->  Bound = Bound0
+    ;   first_inside(Bound0, Side, Grain, Number),
+        Bound = closed(Number)
+    ).
 
 % With Finer more decimals than usual, where that is allowed.
 aim(N, Example, Scales, Numbers, Finer, aim(Target, Step, Width)) :-
@@ -150,16 +191,14 @@ aim(N, Example, Scales, Numbers, Finer, aim(Target, Step, Width)) :-
 
 nearest_alone(Region, Example, Scales, Numbers, N, N-Value) :-
     attribute_domain(Region, N, Domain),
-    (   Domain == only([])              % no value was ever seen
-    ->  Value = '?'
-    ;   region_schema(Region, Schema),
+    (   region_schema(Region, Schema),
         schema_attribute(Schema, N, _, rows(_, _))
     ->  Value = []
+    ;   known_domain(Domain, between(Low, High))
+    ->  once(( candidate(Low, High, N, Example, Scales, Numbers, Value), admits(Domain, Value) ))
     ;   nearest_in_order(Region, N, Example, Domain, Nearest)
     ->  Value = Nearest
-    ;   candidate(Domain, N, Example, Scales, Numbers, Value),
-        admits(Domain, Value)
-    ->  true
+    ;   once(domain_category(Region, N, Domain, Value))
     ).
 
 nearest_in_order(Region, N, Example, only(Allowed), Nearest) :-
@@ -170,11 +209,7 @@ nearest_in_order(Region, N, Example, only(Allowed), Nearest) :-
     findbest(( nth1(To, All, Value), memberchk(Value, Allowed) ),
              Value, -abs(To - From), Nearest, _).
 
-candidate(only([Value|_]), _, _, _, _, Value).
-candidate(except(_), _, _, _, _, Value) :-
-    between(1, inf, Number),
-    format(atom(Value), 'other_~d', [Number]).
-candidate(between(Low, High), N, Example, Scales, Numbers, cts(Number)) :-
+candidate(Low, High, N, Example, Scales, Numbers, cts(Number)) :-
     (   between(0, 15, Finer),
         aim(N, Example, Scales, Numbers, Finer, aim(Target, Step, _)),
         Near is round(rationalize(Target) rdiv Step),

@@ -4,7 +4,7 @@
             related_categories/2,       % +Region, -Values
             related_decimals/3,         % +Region, +Aims, -Values
             summed_decimals/3,          % +Region, +Aims, -Values
-            whole_solvable/2            % +Region, +Aims
+            summed_floats/3             % +Region, +Grains, -Values
           ]).
 :- use_module(library(apply), [ exclude/3, foldl/4, foldl/5, maplist/2, maplist/3, maplist/5,
                                 partition/4 ]).
@@ -14,7 +14,10 @@
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../data/numbers', [tidy_number/2]).
+:- use_module(budget, [spend/2]).
+:- use_module(floats, [first_inside/4]).
 :- use_module(region).
+:- use_module(rounding).
 
 /** <module> Solving the relations between attributes
 
@@ -42,40 +45,46 @@ sides(Slots, Relation, Sign, X, Y) :-
 
 %!  related_solvable(+Region) is semidet.
 %
-%   Some values, numbers being any reals, satisfy the relations of Region.
+%   The relations of Region may have a solution. If this fails, they surely have none.
 
 related_solvable(Region) :-
     slots(Region, Numbers, Orders, Categories, Equalities),
-    \+ \+ ( maplist(post_bounds, Numbers),
-            maplist(post_order(Numbers, 0), Orders),
-            post_sums(Region, Numbers),
-            categories(Categories, Equalities)
-          ).
-
-% A sum is taken exactly here, although a tree works it out in floats.
-post_sums(Region, Slots) :-
-    region_relations(Region, Relations),
-    maplist(post_sum(Region, Slots), Relations).
-
-post_sum(Region, Slots, Relation) :-
-    (   Relation = sum(Condition)
-    ->  once(comparison_parts(Condition, Sign, Left, Right)),
-        maplist(exact_side(Region, Slots), [Left, Right], Sides),
-        Constraint =.. [Sign|Sides],
-        { Constraint }
-    ;   true
+    \+ \+ categories(Region, Categories, Equalities),
+    sum_demands(Region, Demands),
+    within_reach(Region, Demands),
+    (   Orders == [],
+        Demands \= [_, _|_]
+    ->  true
+    ;   spend(Region, 100),
+        \+ \+ ( post_exact(Numbers, Orders, Demands)
+              ; Demands \== [],
+                post_floats(Numbers, Orders, Demands),
+                spend(Region, 100)
+              )
     ).
 
-exact_side(_, _, cts(Number), Exact) :-
-    Exact is rationalize(Number).
-exact_side(Region, Slots, sum(Terms), Sum) :-
-    foldl(add_term(Region, Slots), Terms, 0, Sum).
+% In the short decimals that people mean, which is quick and nearly always settles it.
+post_exact(Slots, Orders, Demands) :-
+    maplist(post_bounds, Slots),
+    maplist(post_order(Slots, 0), Orders),
+    maplist(post_sum(Slots), Demands).
 
-add_term(Region, Slots, Coefficient-attr(N), Sum, Sum + Factor * X) :-
+post_floats(Slots, Orders, Demands) :-
+    maplist(post_float_bounds, Slots),
+    maplist(post_order(Slots, 0), Orders),
+    post_rounded(Demands, Slots).
+
+post_sum(Slots, at_least(Terms, Least)) :-
+    foldl(add_term(Slots), Terms, 0, Sum),
+    Exact is rationalize(Least),
+    { Sum >= Exact }.
+
+add_term(Slots, Coefficient-Operand, Sum, Sum + Factor * X) :-
     Factor is rationalize(Coefficient),
-    (   region_fixed(Region, N, cts(Number))
-    ->  X is rationalize(Number)
-    ;   memberchk(slot(N, _, X), Slots)
+    (   Operand = attr(N)
+    ->  memberchk(slot(N, _, X), Slots)
+    ;   Operand = cts(Number),
+        X is rationalize(Number)
     ).
 
 post_bounds(slot(_, between(Low, High), X)) :-
@@ -90,6 +99,18 @@ post_bound(closed(Number), Side, X) :-
     Exact is rationalize(Number),
     { Side * (X - Exact) >= 0 }.
 
+post_float_bounds(slot(_, between(Low, High), X)) :-
+    post_float_bound(Low, 1, X),
+    post_float_bound(High, -1, X).
+
+post_float_bound(Bound, Side, X) :-
+    (   Bound == unbounded
+    ->  true
+    ;   first_inside(Bound, Side, real, Number),
+        Exact is rational(Number),
+        { Side * (X - Exact) >= 0 }
+    ).
+
 post_order(Slots, Gap, Relation) :-
     sides(Slots, Relation, Sign, X, Y),
     (   Sign == (=)
@@ -102,11 +123,11 @@ post_order(Slots, Gap, Relation) :-
     ).
 
 % Given values are tried first, so that a string equal to one of them finds it.
-categories(Slots, Relations) :-
+categories(Region, Slots, Relations) :-
     maplist(post_equality(Slots), Relations),
     partition(listed, Slots, Listed, Open),
-    maplist(label, Listed),
-    maplist(label, Open),
+    maplist(label(Region), Listed),
+    maplist(label(Region), Open),
     !.
 
 post_equality(Slots, Relation) :-
@@ -118,14 +139,11 @@ post_equality(Slots, Relation) :-
 
 listed(slot(_, only(_), _)).
 
-label(slot(N, Domain, X)) :-
-    (   nonvar(X)
-    ->  true
-    ;   Domain = only(Values)
-    ->  member(X, Values)
-    ;   format(atom(X), 'other_~d', [N])
-    ),
-    admits(Domain, X).
+label(Region, slot(N, Domain, X)) :-
+    (   var(X)
+    ->  domain_category(Region, N, Domain, X)
+    ;   admits(Domain, X)
+    ).
 
 %!  related_orders(+Region, -Orders:list) is det.
 %
@@ -140,7 +158,7 @@ related_orders(Region, Orders) :-
 
 related_categories(Region, Values) :-
     slots(Region, _, _, Categories, Equalities),
-    categories(Categories, Equalities),
+    categories(Region, Categories, Equalities),
     findall(N-Value, member(slot(N, _, Value), Categories), Values).
 
 %!  related_decimals(+Region, +Aims:list(pair), -Values:list(pair)) is semidet.
@@ -183,25 +201,20 @@ grid_value(slot(N, _, _), Step, Count, N-cts(Number)) :-
     tidy_number(Exact, Number).
 
 %!  summed_decimals(+Region, +Aims:list(pair), -Values:list(pair)) is nondet.
-%!  whole_solvable(+Region, +Aims:list(pair)) is semidet.
 %
 %   As related_decimals/3, for a region with sums. On a fine grid, branch and bound could
 %   take for ever there. So the numbers are settled one by one, each near where the best
-%   real solution has it. The second checks only that the bounds leave room on the grid.
+%   real solution has it.
 
 summed_decimals(Region, Aims, Values) :-
-    on_grids(Region, Aims, Slots, Counts, Distance),
-    limit(40, settled(Counts, Distance)),
-    maplist(slot_value, Slots, Values).
-
-whole_solvable(Region, Aims) :-
-    \+ \+ on_grids(Region, Aims, _, _, _).
-
-on_grids(Region, Aims, Slots, Counts, Distance) :-
     slots(Region, Slots, Orders, _, _),
+    sum_demands(Region, Demands),
     foldl(on_grid(Aims), Slots, Counts, 0, Distance),
     maplist(post_order(Slots, 0), Orders),
-    post_sums(Region, Slots).
+    maplist(post_sum(Slots), Demands),
+    limit(40, settled(Counts, Distance)),
+    maplist(slot_value, Slots, Values),
+    demands_met(Demands, Values).
 
 settled([], _).
 settled([Count|Counts], Distance) :-
@@ -216,3 +229,18 @@ settled([Count|Counts], Distance) :-
 
 slot_value(slot(N, _, Exact), N-cts(Number)) :-
     tidy_number(Exact, Number).
+
+%!  summed_floats(+Region, +Grains:list(pair), -Values:list(pair)) is nondet.
+%
+%   Values has N-Value for the related numbers, of which Grains has N-whole or N-real.
+
+summed_floats(Region, Grains, Values) :-
+    slots(Region, Slots, Orders, _, _),
+    sum_demands(Region, Demands),
+    limit(4, post_floats(Slots, Orders, Demands)),
+    maplist(with_grain(Grains), Slots, Grained),
+    rounded_values(Demands, Grained, Values).
+
+with_grain(Grains, Slot, Grain-Slot) :-
+    Slot = slot(N, _, _),
+    memberchk(N-Grain, Grains).

@@ -1,30 +1,34 @@
 :- module(pyid3_verify,
           [ verify/3,                   % +Model, +Claim, -Verdict
             verify/4,                   % +Model, +Claim, -Verdict, +Options
-            disagreement/5,             % +Model1, +Model2, -Classes, -Constraints, -Example
-            equivalent/2,               % +Model1, +Model2
-            claim_verdict/4,            % +Model, +Claim, +Numbers, -Verdict
-            disagreeing_region/6        % +Model1, +Model2, -Schema, -Classes, -Conditions, -Example
+            claim_verdict/5,            % +Model, +Claim, +Options, -Verdict, -Narrowing
+            scoped_verdict/3            % :Refute, +Options, -Outcome
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4, select/4, union/3]).
-:- use_module(library(option), [option/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4]).
+:- use_module(library(option), [option/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named').
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
+:- use_module('../models/decide', [class_probabilities/3, decide/3]).
+:- use_module('../models/kinds', [model_says/2]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
+:- use_module('../models/probabilities', [as_relabelled/2]).
+:- use_module('../models/remainder', [leaves_remainder/1]).
+:- use_module('../weights', [class_weight/3]).
+:- use_module(budget, [search_scope/2, undecided/0, unless_undecided/2]).
 :- use_module(explore, [explore/4, explore_probability/5, reasoned_tree/3]).
+:- autoload(mixture, [mixture_falls/6]).
 :- use_module(narrow, [narrowed/3]).
-:- use_module(point, [attribute_scales/4, region_example/4]).
-:- use_module(region).
+:- use_module(point, [attribute_scales/4, found_region/6]).
+:- use_module(region, [attribute_domain/3, crossed/2]).
 
-/** <module> Proving claims about all complete examples
+/** <module> Proving claims about every example that a model accepts
 
-A complete example has a declared value for each discrete attribute, and any
-number for each numeric one.
+A claim is proved by searching all the regions in which it could fail, and finding each one empty.
 */
 
 %!  verify(+Model, +Claim, -Verdict) is det.
@@ -32,74 +36,168 @@ number for each numeric one.
 %
 %   Claim is always(Class), never(Class), monotonic(Name = Class) or if(Premise, Claim).
 %   A Premise is a condition, a list of premises that all hold, or or(Premise, Premise).
-%   Verdict is `proved`, counter_example(Example, Class), or `vacuous` if no example meets
-%   the premise. If more of Name can make Class less likely, Verdict is
-%   falls(Class, Example-Probability, Raised-LessProbability). Option:
+%   Verdict is one of these:
 %
+%     - proved
+%       Claim holds for any numbers, any categories, and any values missing.
+%     - vacuous
+%       It holds because no example meets its premise.
+%     - counter_example(Example, Class)
+%     - falls(Class, Example-Probability, Raised-LessProbability)
+%       More of Name makes Class less likely.
+%     - turns(Class, Example, Raised, OtherClass)
+%       More of Name takes Class away, because a leaf was relabelled.
+%     - undecided
+%
+%   Options:
+%
+%     - complete(+Boolean)
+%       If `true`, leave out examples with a missing value or a category that training never saw.
 %     - numbers(+Kind)
-%       With `whole`, the default, an attribute that was always whole in training
-%       ranges over whole numbers. With `real`, all range over the reals.
+%       With `whole`, an attribute that was always whole in training ranges over whole numbers.
+%       Default is `real`.
+%     - budget(+Steps)
+%       How far to search before answering `undecided`. Default is 500,000.
+%     - holds_with(-Options)
+%       The fewest further options that would make Claim true, or []. If you do not
+%       ask for them, they are printed.
 
 verify(Model, Claim, Verdict) :-
     verify(Model, Claim, Verdict, []).
 
 verify(Model, Claim, Verdict, Options) :-
-    option(numbers(Numbers), Options, whole),
-    claim_verdict(Model, Claim, Numbers, Found),
+    claim_verdict(Model, Claim, Options, Found, Narrowing),
+    (   option(holds_with(Asked), Options)
+    ->  Asked = Narrowing
+    ;   Narrowing == []
+    ->  true
+    ;   print_message(informational, error(pyid3(holds_with(Narrowing)), _))
+    ),
     model_tree(Model, Schema, _),
-    (   Found = counter_example(Example, Class)
-    ->  example_names(Schema, Example, Named),
-        Verdict = counter_example(Named, Class)
-    ;   Found = falls(Class, Example-Before, Raised-After)
-    ->  maplist(example_names(Schema), [Example, Raised], [Named, NamedRaised]),
-        Verdict = falls(Class, Named-Before, NamedRaised-After)
+    mapsubterms(example_names_if_list(Schema), Found, Verdict).
+
+example_names_if_list(Schema, Example, Named) :-
+    is_list(Example),
+    example_names(Schema, Example, Named).
+
+%!  claim_verdict(+Model, +Claim, +Options:list, -Verdict, -Narrowing:list) is det.
+%
+%   As verify/4, with examples by position. Narrowing is what holds_with/1 gives.
+
+claim_verdict(Model, Claim, Options, Verdict, Narrowing) :-
+    must_be(ground, Claim),
+    reasoned_tree(Model, Schema, Tree),
+    claim_parts(Claim, Schema, Premise, Conclusion),
+    attribute_scales(Schema, [Tree], [], Scales),
+    scoped_verdict(refuted(Conclusion, Premise, Schema-Tree, Scales), Options, Found-Narrowing),
+    (   Found == proved,
+        \+ unless_undecided(found_region(assumed(Premise), Schema-Scales, [], Options, _, _), true)
+    ->  Verdict = vacuous
     ;   Verdict = Found
     ).
 
-%!  claim_verdict(+Model, +Claim, +Numbers, -Verdict) is det.
+%!  scoped_verdict(:Refute, +Options:list, -Outcome:pair) is det.
+%
+%   Outcome is Verdict-Narrowing. Verdict is the first answer of call(Refute, Options, Verdict), or
+%   else `proved` or `undecided`. The narrowest scope comes first, as its answers are the plainest.
 
-claim_verdict(Model, Claim, Numbers, Verdict) :-
-    must_be(ground, Claim),
-    must_be(oneof([whole, real]), Numbers),
-    reasoned_tree(Model, Schema, Tree),
-    claim_parts(Claim, Schema, Premise, Conclusion),
-    whole_region(Schema, [], Whole),
-    attribute_scales(Schema, [Tree], [], Scales),
-    (   refuted(Conclusion, Premise, Tree, Whole, Scales-Numbers, Refutation)
-    ->  Verdict = Refutation
-    ;   assumed(Premise, Whole, Assumed),
-        region_example(Assumed, Scales, Numbers, _)
-    ->  Verdict = proved
-    ;   Verdict = vacuous
+:- meta_predicate scoped_verdict(2, +, -).
+
+scoped_verdict(Refute, Options, Verdict-Narrowing) :-
+    search_scope(Options, Scope),
+    findall(Option, ( member(Option-Wide, [complete(true)-(any-_), numbers(whole)-(_-real)]),
+                      Scope = Wide
+                    ),
+            All),
+    verdict_with(All, Refute, Options, Narrowest),
+    (   ( All == [] ; compound(Narrowest) )
+    ->  Verdict-Narrowing = Narrowest-[]
+    ;   verdict_with([], Refute, Options, Verdict),
+        (   ( Verdict == proved ; Narrowest == undecided )
+        ->  Narrowing = []
+        ;   All = [_, _],
+            member(Option, All),
+            verdict_with([Option], Refute, Options, proved)
+        ->  Narrowing = [Option]
+        ;   Narrowing = All
+        )
+    ).
+
+verdict_with(Narrowing, Refute, Given, Verdict) :-
+    append(Narrowing, Given, Options),
+    (   unless_undecided(call(Refute, Options, Found), Found = undecided)
+    ->  Verdict = Found
+    ;   Verdict = proved
     ).
 
 % Two examples that differ only in attribute N are one example with a second copy of N.
-refuted(monotonic(N-Class), Premise, Tree, Whole, Scales0-Numbers, Verdict) :-
+refuted(monotonic(N-Class), Premise, Schema-Tree, Scales0, Options, Verdict) :-
     !,
-    region_schema(Whole, schema(Attributes, Target)),
+    Schema = schema(Attributes, Target),
     nth1(N, Attributes, attribute(Name, Type)),
     append(Attributes, [attribute(raised(Name), Type)], Both),
     length(Both, Copy),
-    mapsubterms(copied(N, Copy), Tree-Premise, RaisedTree-RaisedPremise),
     findall(Copy-Scale, memberchk(N-Scale, Scales0), Scales, Scales0),
-    whole_region(schema(Both, Target), [], Pairs),
-    assumed([Premise, RaisedPremise], Pairs, Assumed),
-    explore_probability(Tree, Class, Assumed, Before, Part),
-    explore_probability(RaisedTree, Class, Part, After, Unordered),
-    After < Before - 1.0e-9,
-    below(Type, N, Copy, Unordered, Region),
-    region_example(Region, Scales, Numbers, Values),
+    member(Breach, [falls, turns]),
+    Search = breach(Breach, Premise, Tree, Class, Type, N-Copy),
+    found_region(Search, schema(Both, Target)-Scales, [], Options, _, Values),
     append(Example, [Higher], Values),
     nth1(N, Example, _, Others),
     nth1(N, Raised, Higher, Others),
-    Verdict = falls(Class, Example-Before, Raised-After).
-refuted(Conclusion, Premise, Tree, Whole, Scales-Numbers, counter_example(Example, Class)) :-
-    assumed(Premise, Whole, Assumed),
-    explore(Tree, Assumed, Class, Region),
-    contradicts(Conclusion, Class),
-    region_example(Region, Scales, Numbers, Example).
+    confirmed(pair_verdict(Breach, Tree, Class, Example, Raised, Verdict)).
+refuted(Conclusion, Premise, Schema-Tree, Scales, Options, Verdict) :-
+    memberchk(Conclusion-Wanted, [never(Class)-class(Class), always(Class)-other_than(Class)]),
+    found_region(answered(Premise, Tree, Wanted), Schema-Scales, [], Options, _, Example),
+    decide(Tree, Example, Given),
+    confirmed(( Conclusion = never(_) -> Given == Class ; Given \== Class )),
+    Verdict = counter_example(Example, Given).
+
+% The search adds up shares in another order than decide/3, which on a knife's edge could matter.
+:- meta_predicate confirmed(0).
+
+confirmed(Goal) :-
+    (   Goal
+    ->  true
+    ;   undecided
+    ).
+
+answered(Premise, Tree, Wanted) -->
+    assumed(Premise),
+    explore(Tree, Wanted).
+
+breach(Breach, Premise, Tree, Class, Type, N-Copy) -->
+    { mapsubterms(copied(N, Copy), Premise, RaisedPremise) },
+    foldl(placed(Type), [N, Copy]),
+    assumed([Premise, RaisedPremise]),
+    (   { Breach == falls }
+    ->  falls(Tree, Class, N-Copy)
+    ;   { as_relabelled(Tree, Voting), mapsubterms(copied(N, Copy), Tree, Raised) },
+        falls(Voting, Class, N-Copy),
+        explore(Tree, class(Class)),
+        explore(Raised, other_than(Class))
+    ),
+    below(Type, N, Copy).
+
+% The second way is the plain definition. The first needs probabilities that mix linearly.
+falls(Tree, Class, N-Copy) -->
+    { mapsubterms(copied(N, Copy), Tree, Raised) },
+    (   { model_says(Tree, kind(tree)),
+          \+ ( model_says(Tree, node(Leaf)), leaves_remainder(Leaf) )
+        }
+    ->  mixture_falls(Tree, Raised, N, Class)
+    ;   explore_probability(Tree, Class, Before),
+        explore_probability(Raised, Class, After),
+        { After < Before - 1.0e-9 }
+    ).
 
 copied(N, Copy, attr(N), attr(Copy)).
+
+% Only a value that has a place in the order can be said to rise.
+placed(Type, N) -->
+    (   { Type = ordered(Values) }
+    ->  narrowed(in(attr(N), Values))
+    ;   narrowed(not(missing(attr(N))))
+    ).
 
 below(Type, N, Copy, Region0, Region) :-
     (   Type = ordered(Values)
@@ -110,6 +208,17 @@ below(Type, N, Copy, Region0, Region) :-
         \+ crossed(Low, High),          % which spares the solver most pairs of leaves
         narrowed(lt(attr(N), attr(Copy)), Region0, Region)
     ).
+
+pair_verdict(falls, Tree, Class, Example, Raised, falls(Class, Example-Before, Raised-After)) :-
+    maplist(probability(Tree, Class), [Example, Raised], [Before, After]),
+    After < Before.
+pair_verdict(turns, Tree, Class, Example, Raised, turns(Class, Example, Raised, Other)) :-
+    maplist(decide(Tree), [Example, Raised], [Class, Other]),
+    Other \== Class.
+
+probability(Tree, Class, Example, Probability) :-
+    class_probabilities(Tree, Example, Probabilities),
+    class_weight(Probabilities, Class, Probability).
 
 claim_parts(Claim, Schema, Premise, Conclusion) :-
     (   Claim = if(Written, Inner)
@@ -151,70 +260,3 @@ assumed(Premise, Region0, Region) :-
         assumed(Either, Region0, Region)
     ;   narrowed(Premise, Region0, Region)
     ).
-
-contradicts(never(Class), Class).
-contradicts(always(Class), Other) :-
-    Other \== Class.
-
-%!  equivalent(+Model1, +Model2) is semidet.
-%
-%   The two give the same class to every complete example.
-
-equivalent(Model1, Model2) :-
-    \+ disagreeing_region(Model1, Model2, _, _, _, _).
-
-%!  disagreement(+Model1, +Model2, -Classes:pair, -Constraints:list, -Example:list) is nondet.
-%
-%   Wherever Constraints hold, the models give the different Classes, Class1-Class2.
-%   Attributes are matched by name, and numbers are as for verify/3.
-
-disagreement(Model1, Model2, Classes, Constraints, Named) :-
-    disagreeing_region(Model1, Model2, Schema, Classes, Conditions, Example),
-    maplist(condition_names(Schema), Conditions, Constraints),
-    example_names(Schema, Example, Named).
-
-%!  disagreeing_region(+Model1, +Model2, -Schema, -Classes, -Conditions, -Example) is nondet.
-%
-%   Schema has the attributes of both, which Conditions give by number.
-
-disagreeing_region(Model1, Model2, Schema, Class1-Class2, Conditions, Example) :-
-    reasoned_tree(Model1, schema(Attributes1, Target), Tree1),
-    reasoned_tree(Model2, Schema2, Own2),
-    Schema2 = schema(Attributes2, _),
-    foldl(joined, Attributes2, Attributes1, Attributes),
-    Schema = schema(Attributes, Target),
-    mapsubterms(renumbered(Schema2, Schema), Own2, Tree2),
-    whole_region(Schema, [], Whole),
-    attribute_scales(Schema, [Tree1, Tree2], [], Scales),
-    explore(Tree1, Whole, Class1, Part),
-    explore(Tree2, Part, Class2, Region),
-    Class1 \== Class2,
-    region_example(Region, Scales, whole, Example),
-    region_conditions(Region, Conditions).
-
-joined(attribute(Name, Type2), Attributes0, Attributes) :-
-    (   select(attribute(Name, Type1), Attributes0, attribute(Name, Type), Attributes)
-    ->  (   Type1 = ordered(_),
-            Type1 == Type2
-        ->  Type = Type1
-        ;   type_values(Type1, Values1),
-            type_values(Type2, Values2)
-        ->  union(Values2, Values1, Values),
-            Type = discrete(Values)
-        ;   Type1 == Type2
-        ->  Type = Type1
-        ;   refuse(types_differ(Name))
-        )
-    ;   append(Attributes0, [attribute(Name, Type2)], Attributes)
-    ).
-
-renumbered(Old, New, attr(N0), attr(N)) :-
-    renumbered_key(Old, New, N0-_, N-_).
-renumbered(Old, New, common(Values0), common(Values)) :-
-    maplist(renumbered_key(Old, New), Values0, Values).
-renumbered(Old, New, ranges(Ranges0), ranges(Ranges)) :-
-    maplist(renumbered_key(Old, New), Ranges0, Ranges).
-
-renumbered_key(Old, New, N0-Value, N-Value) :-
-    schema_attribute(Old, N0, Name, _),
-    attribute_number(New, Name, N).

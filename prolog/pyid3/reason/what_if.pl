@@ -5,7 +5,7 @@
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3, partition/4]).
 :- use_module(library(heaps), [add_to_heap/4, empty_heap/1, get_from_heap/4, min_of_heap/3]).
-:- use_module(library(lists), [append/3, max_list/2, member/2, nth1/3, sum_list/2]).
+:- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2, nth1/3, sum_list/2]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(ordsets)).
 :- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2]).
@@ -15,11 +15,12 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/decide', [decide/3]).
 :- use_module('../models/kinds', [body_facts/2]).
+:- use_module(budget, [change_rounds/5, unless_undecided/2]).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
 :- use_module(leeway, [group_states/3, leeway/5]).
 :- use_module(narrow, [narrowed/3]).
-:- use_module(point, [attribute_scales/4, nearest_values/6]).
-:- use_module(region, [region_conditions/2, whole_region/3]).
+:- use_module(point, [attribute_scales/4, may_have_example/3, nearest_values/6]).
+:- use_module(region, [region_conditions/2, whole_region/4]).
 
 /** <module> The smallest change that gives a wanted class
 
@@ -68,7 +69,7 @@ what_if(Model, Example, Class, Changes, Options) :-
 
 smallest_changes(Model, Given, Wanted, Options, Alternatives) :-
     reasoned_tree(Model, Schema, Tree),
-    named_example(Schema, Given, Example),
+    named_example(Model, Given, Example),
     named_class(Schema, Wanted, Class),
     leeway(Model, Example, Class, Options, Leeway),
     option(alternatives(Count), Options, 1),
@@ -82,34 +83,48 @@ smallest_changes(Model, Given, Wanted, Options, Alternatives) :-
     ;   attribute_scales(Schema, [Tree], Example, Scales),
         put_dict(_{schema: Schema, tree: Tree, example: Example, class: Class, scales: Scales},
                  Leeway, Goal),
-        findall(Plan, first_plan(Goal, Plan), Plans),
-        empty_heap(Empty),
-        foldl(queued(Goal), Plans, 0-Empty, Queue),
-        alternatives(Count, Queue, Goal, [], Alternatives)
+        get_dict(held, Leeway, Held),
+        findall(N-Value, ( member(N, Held), nth1(N, Example, Value) ), Fixed),
+        change_rounds(Schema, Tree, Example, Fixed, Rounds),
+        in_rounds(Rounds, Goal, Count, [], Alternatives)
     ).
 
-% An unknown value is tried both as it is and as free.
-first_plan(Goal, plan(Conditions, Units, Spare)) :-
-    _{schema: Schema, tree: Tree, example: Example, class: Class, held: Held, onward: Onward}
-        :< Goal,
-    findall(N-Value, (member(N, Held), nth1(N, Example, Value)), Fixed),
-    whole_region(Schema, Fixed, Whole),
-    foldl(narrowed, Onward, Whole, Allowed),
-    explore(Tree, Allowed, Class, Region),
-    region_conditions(Region, All),
-    (   Conditions = All
-    ;   exclude(reads_unknown(Example), All, Conditions),
-        Conditions \== All
-    ),
+% A round gives only the answers that no later round could better.
+in_rounds([], _, _, Alternatives, Alternatives).
+in_rounds([Most-Start|Rounds], Goal, Count, Earlier, Alternatives) :-
+    (   length(Earlier, Count)
+    ->  Alternatives = Earlier
+    ;   unless_undecided(findall(Plan, first_plan(Goal, Start, Plan), Plans), fail)
+    ->  empty_heap(Empty),
+        foldl(queued(Goal), Plans, 0-Empty, Queue),
+        effort_beyond(Most, Goal, Ceiling),
+        put_dict(ceiling, Goal, Ceiling, Capped),
+        alternatives(Count, Queue, Capped, [], Found),
+        in_rounds(Rounds, Goal, Count, Found, Alternatives)
+    ;   Earlier == []
+    ->  refuse(undecided_change)
+    ;   Alternatives = Earlier
+    ).
+
+% The least that it can take to change more than Most attributes. A group changes two at once.
+effort_beyond(inf, _, inf) :-
+    !.
+effort_beyond(Most, Goal, Effort) :-
+    _{efforts: Pairs, groups: Groups} :< Goal,
+    findall(Each, member(_-Each, Pairs), Efforts),
+    min_list([1|Efforts], Least),
+    ( Groups == [] -> Together = 1 ; Together = 2 ),
+    Effort is Least * (Most + 1) rdiv Together.
+
+first_plan(Goal, Start, plan(Conditions, Units, Spare)) :-
+    _{tree: Tree, example: Example, class: Class, onward: Onward} :< Goal,
+    foldl(narrowed, Onward, Start, Allowed),
+    explore(Tree, class(Class), Allowed, Region),
+    region_conditions(Region, Conditions),
     partition(on_one_attribute, Conditions, Singles, Relations),
     exclude(met(Example), Singles, Unmet),
     maplist(condition_units(Goal), [Unmet, Relations], [Units, Related]),
     ord_subtract(Related, Units, Spare).
-
-reads_unknown(Example, Condition) :-
-    conditions_attributes([Condition], Ns),
-    member(N, Ns),
-    nth1(N, Example, ?).
 
 on_one_attribute(Condition) :-
     conditions_attributes([Condition], [_]).
@@ -151,7 +166,9 @@ queued(Goal, Plan, Count0-Heap0, Count-Heap) :-
 % Used has the units of each answer so far.
 alternatives(Count, Queued-Heap0, Goal, Used, Alternatives) :-
     (   Count > 0,
-        min_of_heap(Heap0, Effort-_, _)
+        min_of_heap(Heap0, Effort-_, _),
+        get_dict(ceiling, Goal, Ceiling),
+        Effort < Ceiling
     ->  easiest(Heap0, Effort, Level, Heap),
         exclude(covers_any(Used), Level, Plans),
         findall(Result, ( member(Plan, Plans), change(Goal, Plan, Result) ), Results),
@@ -201,11 +218,15 @@ change(Goal, plan(Conditions, Units, _), result(Units, Change, Distance, Signs))
     foldl(regrouped(Goal), Groups, Switched, []),
     changed(Example, Switched, Start),
     findall(N-Value, (nth1(N, Start, Value), \+ memberchk(N, Changing)), Fixed),
-    whole_region(Schema, Fixed, Whole),
+    whole_region(Schema, complete, Fixed, Whole),
     findall(Bound, ( member(N, Changing), get_dict(bounds, Goal, All), member(N-Bound, All) ),
             Needed, Conditions),
     foldl(narrowed, Needed, Whole, Region),
-    nearest_values(Region, Changing, Example, Scales, whole, Moved),
+    (   nearest_values(Region, Changing, Example, Scales, whole, Moved)
+    ->  true
+    ;   may_have_example(Region, Scales, whole),
+        nearest_values(Region, Changing, Example, Scales, real, Moved)
+    ),
     changed(Start, Moved, New),
     decide(Tree, New, Class),
     append(Switched, Moved, Unsorted),

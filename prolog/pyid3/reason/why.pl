@@ -13,8 +13,9 @@
 :- use_module('../findbest', [findbest/5]).
 :- use_module('../models/decide', [decide/3]).
 :- use_module('../models/kinds', [body_attributes/2, model_says/2]).
+:- use_module(budget).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
-:- use_module(region, [region_conditions/2, whole_region/3]).
+:- use_module(region, [region_conditions/2, whole_region/4]).
 
 /** <module> Why an example gets its class, and why not another */
 
@@ -29,7 +30,7 @@
 
 why(Model, Given, Class, Steps) :-
     model_tree(Model, Schema, Tree),
-    named_example(Schema, Given, Example),
+    named_example(Model, Given, Example),
     decide(Tree, Example, Class),
     model_says(Tree, steps(Example, Numbered)),
     maplist(named_step(Schema), Numbered, Steps).
@@ -51,12 +52,12 @@ met(Example, Condition) :-
 %!  sufficient_reason(+Model, +Example:list, -Reason:list) is det.
 %
 %   Reason has Name = Value for some of Example's values. They guarantee its
-%   class whatever the others are, and none of them can be spared. That a value
-%   is unknown may be part of the reason.
+%   class whatever the others are, even if those are missing. Every value is left out that
+%   can be proved needless. That a value is unknown may be part of the reason.
 
 sufficient_reason(Model, Given, Reason) :-
     reasoned_tree(Model, Schema, Tree),
-    named_example(Schema, Given, Example),
+    named_example(Model, Given, Example),
     minimal_reason(Schema, Tree, Example, Pairs),
     findall(Named, (member(N-Value, Pairs), named_value(Schema, N, Value, Named)), Reason).
 
@@ -85,16 +86,10 @@ spared([Pair|Pairs], Needed0, Guarantees, Needed) :-
     ;   spared(Pairs, Needed0, Guarantees, Needed)
     ).
 
-% Shared branches multiply the cases to try, and so do rules. Past the limit, a value is kept.
 guarantees(Schema, Tree, Class, Fixed) :-
-    whole_region(Schema, Fixed, Region),
-    Check = (\+ ( explore(Tree, Region, Other, _), Other \== Class )),
-    (   ( memberchk(_-(?), Fixed) ; model_says(Tree, cases(_)) )
-    ->  catch(call_with_inference_limit(Check, 500_000, Outcome),
-              error(pyid3(cannot_reason(_)), _), fail),
-        Outcome \== inference_limit_exceeded
-    ;   call(Check)
-    ).
+    whole_region(Schema, any, Fixed, Whole),
+    new_budget([budget(20_000)], Budget),
+    \+ unless_undecided(simplest_first(Budget, explore(Tree, other_than(Class)), Whole, _), true).
 
 %!  why_not(+Model, +Example:list, +Class, -Obstacles:list) is semidet.
 %
@@ -110,15 +105,30 @@ why_not(Model, Given, Class, Obstacles) :-
 
 obstacles(Model, Given, Wanted, Unmet) :-
     reasoned_tree(Model, Schema, Tree),
-    named_example(Schema, Given, Example),
+    named_example(Model, Given, Example),
     named_class(Schema, Wanted, Class),
     (   decide(Tree, Example, Class)
     ->  Unmet = []
-    ;   whole_region(Schema, [], Whole),
-        findbest(( explore(Tree, Whole, Class, Region),
-                   region_conditions(Region, Conditions),
-                   exclude(met(Example), Conditions, Failed),
-                   length(Failed, Count)
-                 ),
-                 Failed, -Count, Unmet, _)
+    ;   change_rounds(Schema, Tree, Example, [], Rounds),
+        whole_region(Schema, complete, [], Complete),
+        append(Rounds, [inf-Complete], All),
+        member(Round, All),
+        unless_undecided(nearest_way(Round, Tree, Example, Class, Nearest), fail)
+    ->  Unmet = Nearest
+    ;   whole_region(Schema, any, [], Whole),
+        new_budget([], Budget),
+        once(simplest_first(Budget, explore(Tree, class(Class)), Whole, Region)),
+        unmet(Example, Region, Unmet)
     ).
+
+nearest_way(Most-Start, Tree, Example, Class, Unmet) :-
+    findbest(( explore(Tree, class(Class), Start, Region),
+               unmet(Example, Region, Failed),
+               length(Failed, Count),
+               Count =< Most
+             ),
+             Failed, -Count, Unmet, _).
+
+unmet(Example, Region, Unmet) :-
+    region_conditions(Region, Conditions),
+    exclude(met(Example), Conditions, Unmet).

@@ -1,0 +1,340 @@
+:- module(pyid3_mixture,
+          [ mixture_answer/6,           % +Tree, +Parent, +Root, ?Wanted, +Region0, -Region
+            mixture_votes/4,            % +Root, -Votes, +Region0, -Region
+            mixture_falls/6             % +Root, +Raised, +N, +Class, +Region0, -Region
+          ]).
+:- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/2, append/3, member/2, nth1/3, sum_list/2]).
+:- use_module(library(pairs), [ map_list_to_pairs/3, pairs_keys/2, pairs_keys_values/3,
+                                pairs_values/2 ]).
+:- use_module(library(terms), [mapsubterms/3]).
+:- use_module('../costs', [class_votes/3]).
+:- use_module('../criteria/test', [test_attributes/2, test_width/2]).
+:- use_module('../models/monotonic', [rising_branches/4]).
+:- use_module('../models/nodes', [node_test/3, tree_children/2, tree_costs/2, tree_node/3]).
+:- use_module('../models/probabilities', [ halted_probabilities/4, node_filler/3, summed_parts/3,
+                                           unplaced_way/2 ]).
+:- use_module('../weights', [class_weight/3, majority/3, tolerance/1]).
+:- use_module(budget, [spend/2, worth_searching/1]).
+:- use_module(narrow, [narrowed/3, region_outcome/4]).
+:- use_module(region, [is_free/2, region_schema/2]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Regions in which an example reaches several leaves at once
+
+Where a test cannot place an example, the answer is a weighted sum over the leaves below it. This
+is a branch and bound on such sums. The tree is first put in this form:
+
+    Node ::= end(Vector)
+           | parts([Share-Node, ...])
+           | fork(Test, Filler, [Node, ...], Shares)
+
+An example that Test cannot place is filled in by Filler, if that is not `none`. Failing that,
+it is divided among the fork's nodes by their Shares. The _span_ of a node is Low-High, two vectors
+between which its sum lies for every example of a region. A region is split until its span settles
+the question.
+*/
+
+%!  mixture_answer(+Tree, +Parent, +Root, ?Wanted, +Region0, -Region) is nondet.
+%
+%   The leaves below Tree together give the Wanted answer all over Region. That is
+%   class(Class), where Class may be a variable, or other_than(Class).
+
+mixture_answer(Tree, Parent, Root, Wanted, Region0, Region) :-
+    phrase(node(Root, Parent, Tree, Node), Ends),
+    tree_costs(Root, Costs),
+    ends_classes(Ends, Root, Costs, Classes),
+    (   Wanted = class(Class)
+    ->  Hoped = wins
+    ;   Wanted = other_than(Class),
+        Hoped = loses
+    ),
+    (   Hoped == loses,
+        \+ memberchk(Class, Classes)
+    ->  Region = Region0
+    ;   ( var(Class) -> true ; memberchk(Class, Classes) ),
+        append(Earlier, [Class|_], Classes),
+        maplist(margins(Costs, Classes, Class), Ends),
+        length(Earlier, Place),
+        searched([1-Node], fate(Place), Hoped, _, Region0, Region)
+    ).
+
+% In the order that breaks ties.
+ends_classes(Ends, Root, Costs, Classes) :-
+    pairs_keys(Ends, Lists),
+    append(Lists, All),
+    summed_parts(All, Root, Sums),
+    class_votes(Costs, Sums, Votes),
+    pairs_keys(Votes, Classes).
+
+% By how much each class beats Class. Their mean comes first, since Class may lose to a
+% different rival in every leaf.
+margins(Costs, Classes, Class, Probabilities-[Mean|Margins]) :-
+    class_votes(Costs, Probabilities, Votes),
+    class_weight(Votes, Class, Own),
+    maplist(margin(Votes, Own), Classes, Margins),
+    sum_list(Margins, Sum),
+    length(Margins, Count),
+    Mean is Sum / Count.
+
+margin(Votes, Own, Rival, Margin) :-
+    class_weight(Votes, Rival, Vote),
+    Margin is Vote - Own.
+
+:- public fate/3, exact/2, exceeds/2.
+
+% Place classes come before the one in question, and win a tie with it. Sums that are added in
+% another order may differ by the Slack.
+fate(Place, [Mean|Lows]-[_|Highs], Fate) :-
+    tolerance(Tie),
+    Slack = 1.0e-12,
+    (   Lows == Highs
+    ->  findall(Nth-Margin, nth1(Nth, Lows, Margin), Margins),
+        majority(Margins, Best, _),
+        ( Best =:= Place + 1 -> Fate = wins ; Fate = loses )
+    ;   (   Mean > Tie + Slack
+        ;   nth1(Nth, Lows, Low),
+            ( Nth =< Place -> Low > -Slack ; Low > Tie + Slack )
+        )
+    ->  Fate = loses
+    ;   forall(nth1(Nth, Highs, High),
+               ( Nth =< Place -> High < -Tie - Slack ; High < Tie - Slack ))
+    ->  Fate = wins
+    ).
+
+%!  mixture_votes(+Root, -Votes:list(pair), +Region0, -Region) is nondet.
+%
+%   The leaves of Root give the same Votes all over Region. The answers partition Region0.
+
+mixture_votes(Root, Votes, Region0, Region) :-
+    phrase(node(Root, Root, Root, Node), Ends),
+    ends_classes(Ends, Root, equal, Classes),
+    maplist(probabilities(Classes), Ends),
+    searched([1-Node], exact, true, Sums-_, Region0, Region),
+    pairs_keys_values(Pairs, Classes, Sums),
+    findall(Class-Sum, ( member(Class-Sum, Pairs), Sum > 0 ), Votes).
+
+probabilities(Classes, Probabilities-Vector) :-
+    maplist(class_weight(Probabilities), Classes, Vector).
+
+exact(Sums-Sums, true).
+
+%!  mixture_falls(+Root, +Raised, +N:integer, +Class, +Region0, -Region) is nondet.
+%
+%   Raised is the tree Root, but reads a copy of attribute N. The answers cover the part of Region0
+%   in which it gives Class less probability than Root does, and the copy is the greater.
+
+mixture_falls(Root, Raised, N, Class, Region0, Region) :-
+    phrase(( node(Root, Root, Root, Low), node(Raised, Raised, Raised, High) ), Ends),
+    maplist(probabilities([Class]), Ends),
+    region_schema(Region0, Schema),
+    fall(Schema, N, Low, High, Fall),
+    searched([1-Fall], exceeds, true, _, Region0, Region).
+
+exceeds([Least]-[Most], Truth) :-
+    (   Least > 1.0e-9
+    ->  Truth = true
+    ;   Most =< 1.0e-9
+    ->  Truth = false
+    ).
+
+% Fall is Low minus High. The two examples go the same way until a test of N parts them, and
+% what they share cancels out. Bounding each by itself would lose that.
+fall(Schema, N, Low, High, Fall) :-
+    (   Low == High
+    ->  Fall = end([0])
+    ;   Low = fork(Test, Filler, Lows, Shares),
+        High = fork(Test, Filler, Highs, _)
+    ->  maplist(fall(Schema, N), Lows, Highs, Falls),
+        Fall = fork(Test, Filler, Falls, Shares)
+    ;   Low = fork(Test, Filler, Lows, Shares),
+        Filler \= surrogates(_),
+        rising_branches(Schema, Test, N, Rising)
+    ->  findall(Number, nth1(Number, Lows, _), Numbers),
+        maplist(fall_from(Schema, N, Rising, Numbers, High), Numbers, Lows, Falls),
+        Fall = fork(Test, Filler, Falls, Shares)
+    ;   Fall = parts([1-Low, -1-High])
+    ).
+
+% The lower example took branch From. The higher takes that one too, or one further up.
+fall_from(Schema, N, Rising, Numbers, fork(Test, Filler, Highs, _), From, Low,
+          fork(Test, Filler, Falls, Shares)) :-
+    maplist(fall_to(Schema, N, Rising, From-Low), Numbers, Highs, Falls),
+    all_to(From, Highs, Shares).
+
+fall_to(Schema, N, Rising, From-Low, To, High, Fall) :-
+    (   To == From
+    ->  fall(Schema, N, Low, High, Fall)
+    ;   append(_, [From|Above], Rising),
+        memberchk(To, Above)
+    ->  Fall = parts([1-Low, -1-High])
+    ;   Fall = end([0])
+    ).
+
+% It lists Probabilities-Vector for each end, and the caller binds the vectors.
+node(Root, Parent, Tree, Node) -->
+    (   { tree_node(Tree, _, Shape), node_test(Shape, Test, _) }
+    ->  { tree_children(Tree, Children),
+          unplaced_way(Tree, Way),
+          ( node_filler(Tree, Root, Filler) -> true ; Filler = none )
+        },
+        foldl(node(Root, Tree), Children, Below),
+        unplaced(Way, Root-Parent-Tree, Below, Nodes, Shares),
+        { Node = fork(Test, Filler, Nodes, Shares) }
+    ;   end(Root-Parent-Tree, Node)
+    ).
+
+unplaced(shared(Pairs), _, Nodes, Nodes, Shares) -->
+    { pairs_keys(Pairs, Shares) }.
+unplaced(child(Number, _), _, Nodes, Nodes, Shares) -->
+    { all_to(Number, Nodes, Shares) }.
+unplaced(stop, Place, Below, Nodes, Shares) -->
+    end(Place, End),
+    { append(Below, [End], Nodes), length(Nodes, Last), all_to(Last, Nodes, Shares) }.
+
+end(Root-Parent-Tree, end(Vector)) -->
+    { halted_probabilities(Tree, Parent, Root, Probabilities) },
+    [Probabilities-Vector].
+
+all_to(Number, Nodes, Shares) :-
+    findall(Share, ( nth1(Each, Nodes, _), ( Each == Number -> Share = 1 ; Share = 0 ) ), Shares).
+
+% The branch and bound. call(Judge, Span, Fate) fails if Span leaves the question open.
+searched(Parts0, Judge, Hoped, Span, Region0, Region) :-
+    phrase(foldl(spanned(Region0, 1), Parts0), Spanned),
+    pairs_keys(Spanned, Spans),
+    summed_spans(Spans, Whole),
+    (   call(Judge, Whole, Fate)
+    ->  Fate == Hoped,
+        Span-Region = Whole-Region0
+    ;   map_list_to_pairs(width, Spanned, Keyed),
+        sort(1, @>=, Keyed, [_-(_-(Share-Widest))|Narrower]),
+        fork_way(Widest, Next, Region0, Region1),
+        worth_searching(Region1),
+        pairs_values(Narrower, Rest),
+        pairs_values(Rest, Parts),
+        searched([Share-Next|Parts], Judge, Hoped, Span, Region1, Region)
+    ).
+
+width((Lows-Highs)-_, Width) :-
+    foldl(wider, Lows, Highs, 0, Width).
+
+wider(Low, High, Width0, Width) :-
+    Width is max(Width0, High - Low).
+
+% Span-(Share-Node) for each end, and for each fork at which Region is still divided.
+spanned(Region, Whole, Part-Node) -->
+    { Share is Whole * Part },
+    (   { Node = parts(Parts) }
+    ->  foldl(spanned(Region, Share), Parts)
+    ;   { Node = fork(_, _, _, _), only_way(Node, Region, Next) }
+    ->  spanned(Region, Share, 1-Next)
+    ;   { part_span(Region, Share-Node, Span) },
+        [Span-(Share-Node)]
+    ).
+
+only_way(fork(Test, Filler, Nodes, Shares), Region, Next) :-
+    outcomes(Test, Region, [Outcome]),
+    (   Outcome == unknown
+    ->  Filler == none,
+        shared(Shares, Nodes, Next)
+    ;   nth1(Outcome, Nodes, Next)
+    ).
+
+fork_way(fork(Test, Filler, Nodes, Shares), Next) -->
+    region_outcome(Test, Given),
+    (   { Given == unknown, Filler \== none }
+    ->  { test_attributes(Test, Ns) },
+        filled(Ns, Filler, Test, Filled),
+        region_outcome(Filled, Outcome)
+    ;   { Outcome = Given }
+    ),
+    { Outcome == unknown -> shared(Shares, Nodes, Next) ; nth1(Outcome, Nodes, Next) }.
+
+filled([], _, Test, Test) -->
+    [].
+filled([N|Ns], Filler, Test0, Test) -->
+    (   { arg(1, Filler, Guesses), memberchk(N-Guess, Guesses) }
+    ->  (   { Test0 \= switch(_, _) },
+            narrowed(not(missing(attr(N)))),
+            { Test1 = Test0 }
+        ;   ( { Test0 = switch(_, _) } -> [] ; narrowed(missing(attr(N))) ),
+            (   { Filler = values(_) }
+            ->  { Value = Guess }
+            ;   mixture_answer(Guess, Guess, Guess, class(Value))
+            ),
+            { mapsubterms(replaced(attr(N), Value), Test0, Test1) }
+        )
+    ;   { Test1 = Test0 }
+    ),
+    filled(Ns, Filler, Test1, Test).
+
+replaced(Old, New, Old, New).
+
+shared(Shares, Nodes, parts(Parts)) :-
+    foldl(positive_part, Shares, Nodes, Parts, []).
+
+positive_part(Share, Node) -->
+    (   { Share > 0 }
+    ->  [Share-Node]
+    ;   []
+    ).
+
+% Those that Test may have in Region. To list too many is safe.
+outcomes(Test, Region, Outcomes) :-
+    (   ( Test = switch(attr(N), _) ; Test =.. [_, attr(N), cts(_)] ),
+        is_free(Region, N)
+    ->  test_width(Test, Width),
+        findall(Number, between(1, Width, Number), Outcomes, [unknown])
+    ;   findall(Outcome, region_outcome(Test, Outcome, Region, _), Found),
+        sort(Found, Outcomes)
+    ).
+
+span(end(Vector), _, Vector-Vector).
+span(parts(Parts), Region, Span) :-
+    maplist(part_span(Region), Parts, Spans),
+    summed_spans(Spans, Span).
+span(fork(Test, Filler, Nodes, Shares), Region, Span) :-
+    spend(Region, 1),
+    outcomes(Test, Region, Outcomes),
+    (   Outcomes-Filler == [unknown]-none
+    ->  shared(Shares, Nodes, Parts),
+        span(Parts, Region, Span)
+    ;   foldl(reached_span(Outcomes-Filler, Region), Nodes, Shares, Spans0, 1, _),
+        append(Spans0, [First|Others]),
+        foldl(hull, Others, First, Span)
+    ).
+
+% A mixture of nodes lies within their hull, so it needs no span of its own.
+reached_span(Outcomes-Filler, Region, Node, Share, Spans, Number, Next) :-
+    Next is Number + 1,
+    (   (   memberchk(Number, Outcomes)
+        ;   memberchk(unknown, Outcomes),
+            ( Share > 0 ; Filler \== none )
+        )
+    ->  span(Node, Region, Span),
+        Spans = [Span]
+    ;   Spans = []
+    ).
+
+part_span(Region, Share-Node, Span) :-
+    span(Node, Region, Lows0-Highs0),
+    maplist(times(Share), Lows0, Lows),
+    maplist(times(Share), Highs0, Highs),
+    ( Share < 0 -> Span = Highs-Lows ; Span = Lows-Highs ).
+
+summed_spans([First|Others], Sum) :-
+    foldl(add_span, Others, First, Sum).
+
+add_span(Lows1-Highs1, Lows2-Highs2, Lows-Highs) :-
+    maplist(add, Lows1, Lows2, Lows),
+    maplist(add, Highs1, Highs2, Highs).
+
+hull(Lows1-Highs1, Lows2-Highs2, Lows-Highs) :-
+    maplist(lesser, Lows1, Lows2, Lows),
+    maplist(greater, Highs1, Highs2, Highs).
+
+times(X, Y, Z) :- Z is float(X * Y) + 0.0.
+add(X, Y, Z) :- Z is X + Y.
+lesser(X, Y, Z) :- Z is min(X, Y).
+greater(X, Y, Z) :- Z is max(X, Y).
