@@ -1,6 +1,7 @@
 :- module(pyid3_messages,
           [ refuse/1,                   % +Reason
             refuse/2,                   % +Formal, +Reason
+            warn/1,                     % +Reason
             mistake_reason/2            % +Error, -Reason
           ]).
 :- autoload(library(isub), [isub/4]).
@@ -28,6 +29,11 @@ refuse(Reason) :-
 
 refuse(Formal, Reason) :-
     throw(error(Formal, pyid3(Reason))).
+
+%!  warn(+Reason) is det.
+
+warn(Reason) :-
+    print_message(warning, error(pyid3(Reason), _)).
 
 %!  mistake_reason(+Error, -Reason) is semidet.
 %
@@ -121,12 +127,38 @@ reason(not_a_table_clause(Clause)) -->
     [ 'expected attribute(Name, Type) or example([Value, ...]), found ' ],
     brief(Clause),
     [ '; to learn from facts of your own, load them and use examples/3' ].
-reason(numbers_as_categories(Name, Word)) -->
-    [ '~q is taken as categories, because it has ~q among its numbers; '-[Name, Word],
-      'write ? for an unknown value, or give nominal([~q]) if that is meant'-[Name] ].
-reason(dates_as_categories(Name)) -->
-    [ 'the dates of ~q are taken as categories, which have no order; '-[Name],
-      'write date(Y, M, D) in facts, or have `pyid3 convert` make a term file' ].
+reason(untidy(Fault)) -->
+    { memberchk(Fault-Text, [ no_heading-'a column has no heading, or this line is a title',
+                              repeated_header-'this line repeats the header',
+                              encoding-'this line is not UTF-8',
+                              units-'this line looks like a second line of headings',
+                              below-'this line looks like notes or another table',
+                              totals-'this line looks like a row of totals' ])
+    },
+    [ '~w; '-[Text] ],
+    reason(needs_converting).
+reason(unreadable_cell(Cell, Name)) -->
+    brief(Cell),
+    [ ' in ~q is not a plain number or an ISO date, which are all that Prolog reads; '-[Name],
+      'have `pyid3 convert` make a term file, or give nominal([~q]) for categories'-[Name] ].
+reason(strays(Name, Words)) -->
+    [ '~q is mostly numbers or dates, so '-[Name] ], brief(Words),
+    [ ' is taken as unknown; nominal([~q]) keeps all as text'-[Name] ].
+reason(numbers_as_categories(Name, Words)) -->
+    [ '~q is taken as categories, because it has '-[Name] ], brief(Words),
+    [ ' among its numbers or dates; write ? for an unknown value, ',
+      'or give nominal([~q]) if that is meant'-[Name] ].
+reason(identifier(Name)) -->
+    [ '~q looks like an identifier, so its values are not tested'-[Name] ].
+reason(spelt_alike(Name, Values)) -->
+    [ '~q has values that differ only in letter case or spaces, and are kept apart: '-[Name] ],
+    brief(Values).
+reason(unlabelled(Count)) -->
+    [ 'the class is unknown in ~D of the rows, which learning leaves out'-[Count] ].
+reason(continuous_target(Name, Count)) -->
+    [ 'the target ~q looks continuous, with ~D different numbers, '-[Name, Count],
+      'but a tree predicts classes; choose another with target/1, group the numbers into ',
+      'bands, or insist with nominal([~q])'-[Name] ].
 reason(not_binary(Name)) -->
     [ '~q is declared binary but has more than two values; declare it discrete'-[Name] ].
 reason(wrong_value(Value, Name, Type)) -->
@@ -331,6 +363,11 @@ reason(background_not_number(Call, Result)) -->
 reason(late_text(String)) -->
     [ 'a category is an atom, and ~q is a string; '-[String],
       'use an atom, or bind it before the call, which converts it' ].
+reason(late_spelling(Given, Value)) -->
+    [ 'the model reads ~q as ~q; write that, or bind the value before the call'-[Given, Value] ].
+reason(unseen_value(Value, Name, Values)) -->
+    [ '~q has the value ~q, which training never saw; '-[Name, Value] ],
+    suggestion(Value, Values).
 reason(numbered_test(Test)) -->
     brief(Test),
     [ ' reads attributes by number, so the example must give their values in order, ',
@@ -448,6 +485,14 @@ reason(cannot_reason(related)) -->
 reason(cannot_reason(filled_in)) -->
     [ 'this would have to reason about values that the tree fills in; give the unknown ',
       'values, or learn it with another way of classifying unknowns' ].
+reason(undecided) -->
+    [ 'undecided: the search could not settle this within its budget; leave out rows with ',
+      'missing values by complete(true), or allow more steps by budget(Steps)' ].
+reason(undecided_change) -->
+    [ 'with these values unknown, the search for the smallest change ran out of steps; ',
+      'give more of them, or fix more columns' ].
+reason(holds_with(Options)) -->
+    [ 'the claim does hold with the options ~q'-[Options] ].
 reason(bad_claim(Claim)) -->
     [ 'expected always(Class), never(Class), monotonic(Name = Class) or if(Premise, Claim), ',
       'found ' ],

@@ -6,6 +6,10 @@
 :- use_module(library(pyid3)).
 :- begin_tests(both_ways).
 
+% The grid has values that training never saw, on purpose.
+:- multifile user:message_hook/3.
+user:message_hook(error(pyid3(unseen_value(_, _, _)), _), warning, _).
+
 random_model(Seed, Learner, Options, Model) :-
     set_random(seed(Seed)),
     findall([M, N, P, Q, Y], ( between(1, 40, _), random_row(M, N, P, Q, Y) ), Rows),

@@ -91,16 +91,15 @@ test(a_time_limit_is_not_blamed_on_the_background, Ball == time_limit_exceeded) 
     load_examples(golf, Data),
     catch(call_with_time_limit(0.5, induce(Data, _, [background(Base)])), Ball, true).
 
-test(categories_that_look_ordered, Reasons = [ at(_, numbers_as_categories(age, 'NA')),
-                                               at(_, dates_as_categories(day)) ]) :-
-    findall(Row, ( between(1, 8, N),
-                   ( N == 3 -> Age = 'NA' ; Age is N + 0.5 ),
-                   format(atom(Row), '~w,2024-01-0~d,k~d,yes~n', [Age, N, N])
-                 ),
-            Rows),
-    atomic_list_concat(['age,day,kind,class\n'|Rows], Text),
-    scratch_file(csv, Text, File),
-    told(load_examples(File, _), Reasons).
+test(facts_with_a_stray_word_or_dates_as_text, Types-Reasons =@= [continuous, date]-Told) :-
+    Told = [at(solutions(between/3), strays(age, [unknown]))],
+    told(examples(( between(1, 8, N),
+                    ( N == 3 -> Age = unknown ; Age is N + 0.5 ),
+                    atom_concat('2024-01-0', N, Day)
+                  ),
+                  [age = Age, day = Day, class = yes], data(schema(Attributes, _), _)),
+         Reasons),
+    findall(Type, member(attribute(_, Type), Attributes), Types).
 
 test(dates_bound_late, Classes == [early, late, early, late]) :-
     examples(( between(1, 8, D), ( D < 5 -> C = early ; C = late ), Day = date(2024, 1, D) ),

@@ -12,10 +12,12 @@
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
 :- use_module(library(error), [is_of_type/2, must_be/2]).
 :- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(option), [option/2, option/3]).
 :- use_module(library(terms), [mapsubterms/3]).
+:- use_module('../data/cells', [cell_category/3, unknown_words/4, unpadded/2]).
 :- use_module('../data/numbers', [date_number/2, text_number/3, tidy_number/2]).
 :- use_module('../data/schema').
-:- use_module('../messages', [refuse/1, refuse/2]).
+:- use_module('../messages', [refuse/1, refuse/2, warn/1]).
 :- use_module(check, [checked_condition/3]).
 :- use_module(such_that, [is_unknown/1]).
 :- use_module(comparisons, [sign/4]).
@@ -42,12 +44,15 @@ attribute compare by their order, as in `size >= large`.
 %   Given has Name = Value for some attributes, or else a value for each. In
 %   Example the others are `?`. Names is a table, a schema or a model. A variable
 %   counts as unknown, and is bound to `?` so that the answer stays true of it.
+%
+%   A model reads values as Python's `predict` does. So 'TRUE' may be `true`, and 'NA' or a word
+%   of --missing is unknown. A category that training never saw earns one warning.
 
 named_example(Names, Given, Example) :-
     must_be(list, Given),
-    given_pairs(Names, Given, Schema, Pairs),
+    given_pairs(Names, Given, _, Pairs),
     maplist(unknown_if_unbound, Pairs),
-    pairs_example(Schema, Pairs, Example).
+    pairs_example(Names, Pairs, Example).
 
 unknown_if_unbound(_-Written) :-
     (   var(Written),
@@ -67,7 +72,7 @@ open_example(Names, Given, Example) :-
         \+ ground(Rows),
         schema_attribute(Schema, N, Name, rows(_, _))
     ->  refuse(instantiation_error, open_rows(Name))
-    ;   pairs_example(Schema, Pairs, Example)
+    ;   pairs_example(Names, Pairs, Example)
     ).
 
 given_pairs(Names, Given, Schema, Pairs) :-
@@ -89,21 +94,98 @@ given_pairs(Names, Given, Schema, Pairs) :-
 numbered(Value, N-Value, N, Next) :-
     Next is N + 1.
 
-pairs_example(Schema, Pairs, Example) :-
-    Schema = schema(Attributes, _),
-    foldl(given_value(Schema, Pairs), Attributes, Values, 1, _),
+pairs_example(Names, Pairs, Example) :-
+    schema_of(Names, schema(Attributes, _)),
+    (   Names = model(_, Options, _)
+    ->  option(reading(Reading), Options, [])
+    ;   Reading = none
+    ),
+    foldl(given_value(Reading, Pairs), Attributes, Values, 1, _),
     Example = Values.
 
-given_value(Schema, Pairs, attribute(_, Type), Value, N, Next) :-
+given_value(Reading, Pairs, Attribute, Value, N, Next) :-
     Next is N + 1,
+    Attribute = attribute(_, Type),
     (   memberchk(N-Written, Pairs),
         \+ is_unknown(Written)
     ->  (   open_value(Type, Written, Open)
-        ->  Value = Open
-        ;   typed_value(Schema, N, Written, Value)
+        ->  Value = Open,
+            watch(Reading-Attribute, Written)
+        ;   read_value(Reading, Attribute, Written, Value)
         )
     ;   Value = '?'
     ).
+
+read_value(none, Attribute, Written, Value) :-
+    !,
+    attribute_value(none, Attribute, Written, Value).
+read_value(Reading, Attribute, Written, Value) :-
+    (   Attribute = attribute(_, Type),
+        type_values(Type, Values),
+        memberchk(Written, Values)
+    ->  Value = Written
+    ;   means_unknown(Reading, Attribute, Written)
+    ->  Value = '?'
+    ;   attribute_value(Reading, Attribute, Written, Value),
+        warn_if_unseen(Attribute, Value)
+    ).
+
+% A word such as -999 also stands for the number.
+means_unknown(Reading, attribute(Name, Type), Written) :-
+    ( Written = cts(Cell) -> true ; Cell = Written ),
+    atomic(Cell),
+    \+ ( number(Cell), Reading == [] ),
+    unknown_words(Reading, Name, Type, Words),
+    unpadded(Cell, Text),
+    member(Word, [?|Words]),
+    (   Word == Text
+    ;   ( number(Cell) ; type_kind(Type, numeric) ),
+        text_number(continuous, Word, Number),
+        text_number(continuous, Text, Number)
+    ),
+    !.
+
+:- dynamic warned/1.
+
+warn_if_unseen(attribute(Name, Type), Value) :-
+    (   type_values(Type, Values),
+        Values \== [],
+        \+ memberchk(Value, [?|Values]),
+        variant_sha1(Name-Value-Values, Key),
+        \+ warned(Key)
+    ->  assertz(warned(Key)),
+        warn(unseen_value(Value, Name, Values))
+    ;   true
+    ).
+
+% A value that is bound after the call cannot be respelt, and would take another branch.
+watch(Column, Written) :-
+    (   Column \= none-_,
+        var(Written)
+    ->  put_attr(Written, pyid3_named, Column)
+    ;   true
+    ).
+
+:- public attr_unify_hook/2, attribute_goals//1.
+
+attr_unify_hook(Reading-Attribute, Late) :-
+    Attribute = attribute(_, Type),
+    (   var(Late)
+    ->  watch(Reading-Attribute, Late)
+    ;   (   type_kind(Type, numeric)
+        ->  number(Late),
+            means_unknown(Reading, Attribute, Late),
+            Value = '?'
+        ;   ( atom(Late) ; number(Late) ),
+            read_value(Reading, Attribute, Late, Value)
+        ),
+        Value \== Late
+    ->  refuse(late_spelling(Late, Value))
+    ;   true
+    ).
+
+attribute_goals(_) -->
+    [].
 
 %!  open_value(+Type, ?Written, -Value) is semidet.
 %
@@ -133,15 +215,20 @@ add_named(Schema, Name = Value, Pairs, [N-Value|Pairs]) :-
 
 typed_value(Schema, N, Given, Value) :-
     schema_attribute(Schema, N, Name, Type),
+    attribute_value(none, attribute(Name, Type), Given, Value).
+
+attribute_value(Reading, attribute(Name, Type), Given, Value) :-
     (   Given == '?'
     ->  Value = '?'
     ;   Type = rows(_, Attributes)
     ->  (   is_of_type(list(list), Given)
-        ->  maplist(named_example(schema(Attributes, _)), Given, Value)
+        ->  fields_holder(Reading, Name, schema(Attributes, _), Names),
+            maplist(named_example(Names), Given, Value)
         ;   refuse(needs_rows(Name, Given))
         )
     ;   type_kind(Type, numeric)
-    ->  (   number_for(Type, Given, Number)
+    ->  (   number_for(Type, Given, Number),
+            \+ has_doubtful_point(Reading, Given)
         ->  tidy_number(Number, Tidy),
             Value = cts(Tidy)
         ;   refuse(wrong_value(Given, Name, Type))
@@ -151,11 +238,24 @@ typed_value(Schema, N, Given, Value) :-
     ;   refuse(wrong_value(Given, Name, Type))
     ).
 
+% The words for unknown in a field of related rows are listed under TABLE.FIELD.
+fields_holder(none, _, Schema, Schema) :- !.
+fields_holder(Reading, Name, Schema, model(Schema, [reading([column_missing(Own)|Reading])], _)) :-
+    option(column_missing(Entries), Reading, []),
+    atom_concat(Name, '.', Start),
+    findall(Rest, ( member(Entry, Entries), atom_concat(Start, Rest, Entry) ), Own).
+
+has_doubtful_point(Reading, Given) :-
+    Reading \== none,
+    option(decimal(','), Reading),
+    ( atom(Given) ; string(Given) ),
+    sub_atom(Given, _, 1, 3, '.').
+
 number_for(Type, Given, Number) :-
     (   Given = cts(Number)
     ->  true
     ;   ( atom(Given) ; string(Given) )
-    ->  atom_string(Text, Given),
+    ->  unpadded(Given, Text),
         text_number(Type, Text, Number)
     ;   Type-Given = date-date(_, _, _)
     ->  date_number(Given, Number)
@@ -165,19 +265,10 @@ number_for(Type, Given, Number) :-
     Number =:= Number.                  % which NaN is not
 
 category(Type, Given, Value) :-
-    type_values(Type, Values),
-    memberchk(Given, Values),
-    !,
-    Value = Given.
-category(Type, Given, Value) :-
-    format(atom(Text), '~w', [Given]),
-    (   type_values(Type, Values),
-        member(Value, Values),
-        format(atom(Text), '~w', [Value])
-    ->  true
-    ;   integer(Given)
+    ( type_values(Type, Values) -> true ; Values = [] ),
+    (   memberchk(Given, Values)
     ->  Value = Given
-    ;   Value = Text
+    ;   cell_category(Values, Given, Value)
     ).
 
 %!  named_class(+Schema, +Given, -Class) is det.
@@ -227,7 +318,11 @@ named_condition(Schema, Written, Condition) :-
     must_be(ground, Written),
     (   Written = not(Inner)
     ->  named_condition(Schema, Inner, Positive),
-        negation(Positive, Schema, Condition)
+        ( Positive = not(Criterion) -> Condition = Criterion ; Condition = not(Positive) )
+    ;   Written = missing(Name),
+        atomic(Name)
+    ->  attribute_number(Schema, Name, N),
+        checked_condition(Schema, missing(attr(N)), Condition)
     ;   Written = in(Name, Given)
     ->  attribute_number(Schema, Name, N),
         maplist(declared_value(Schema, N), Given, Values),
@@ -250,13 +345,6 @@ ordered_range(Schema, Written, in(attr(N), Values)) :-
     declared_value(Schema, N, Given, Value),
     once(nth1(Limit, All, Value)),
     findall(Each, (nth1(Position, All, Each), call(Sign, Position, Limit)), Values).
-
-negation(not(Criterion), _, Criterion) :- !.
-negation(in(attr(N), Values), Schema, in(attr(N), Others)) :-
-    !,
-    schema_attribute(Schema, N, _, Type),
-    findall(Each, (type_values(Type, All), member(Each, All), \+ memberchk(Each, Values)), Others).
-negation(Criterion, _, not(Criterion)).
 
 left_operand(Schema, Name, Operand) :-
     (   Name = value(_)
@@ -297,6 +385,7 @@ declared_value(Schema, N, Given, Value) :-
     typed_value(Schema, N, Given, Value),
     schema_attribute(Schema, N, Name, Type),
     (   type_values(Type, Values),
+        Values \== [],
         \+ memberchk(Value, Values)
     ->  refuse(no_value(Given, Name, Values))
     ;   true
@@ -308,6 +397,13 @@ condition_names(Schema, Condition, Written) :-
     (   Condition = in(attr(N), Values)
     ->  schema_attribute(Schema, N, Name, _),
         Written = in(Name, Values)
+    ;   Condition = missing(attr(N))
+    ->  schema_attribute(Schema, N, Name, _),
+        Written = missing(Name)
+    ;   memberchk(Condition, [not(in(attr(_), _)), not(missing(attr(_)))])
+    ->  Condition = not(Criterion),
+        condition_names(Schema, Criterion, Inner),
+        Written = not(Inner)
     ;   sign(Plain, attr(N), Right, Condition)
     ->  schema_attribute(Schema, N, Name, Type),
         (   Right = attr(Other)
@@ -321,7 +417,12 @@ condition_names(Schema, Condition, Written) :-
         ),
         Written =.. [Sign, Name, Shown]
     ;   sign(Sign, sum(Terms), cts(Limit), Condition)
-    ->  findall(Name, ( member(_-attr(N), Terms), schema_attribute(Schema, N, Name, _) ), Names),
+    ->  findall(Name, ( member(_-Operand, Terms),
+                        ( Operand = attr(N), schema_attribute(Schema, N, Name, _)
+                        ; Operand = cts(Name)
+                        )
+                      ),
+                Names),
         sum_expression(Terms, Names, Sum),
         Written =.. [Sign, Sum, Limit]
     ;   mapsubterms(attribute_name(Schema), Condition, Written)

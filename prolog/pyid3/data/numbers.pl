@@ -1,13 +1,11 @@
 :- module(pyid3_numbers,
           [ tidy_number/2,              % +Number, -Tidy
             infinite/1,                 % +Number
-            infinity/2,                 % +Text, -Number
             number_text/3,              % +Type, +Number, -Text
             date_number/2,              % +Date, -Days
             text_number/3               % +Type, +Text, -Number
           ]).
-:- autoload(library(date), [parse_time/3]).
-:- autoload(library(dcg/basics), [digits//1]).
+:- use_module(library(lists), [append/2, append/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> How a tree holds the values of each numeric type, and how people write them
@@ -46,18 +44,6 @@ infinite(Number) :-
     (   Number >= 1.7976931348623157e308
     ->  true
     ;   Number =< -1.7976931348623157e308
-    ).
-
-%!  infinity(+Text:atom, -Number) is semidet.
-%
-%   Text is a word for the infinity that is held as Number.
-
-infinity(Text, Number) :-
-    downcase_atom(Text, Lower),
-    (   memberchk(Lower, [inf, '+inf', infinity, '+infinity'])
-    ->  tidy_number(1.0Inf, Number)
-    ;   memberchk(Lower, ['-inf', '-infinity'])
-    ->  tidy_number(-1.0Inf, Number)
     ).
 
 %!  number_text(+Type, +Number, -Text:string) is det.
@@ -144,38 +130,67 @@ date_number(date(Year, Month, Day), Days) :-
 %
 %   Text spells the value of Type that is held as Number.
 
-text_number(continuous, Text, Number) :-
-    (   infinity(Text, Infinite)
-    ->  Number = Infinite
-    ;   atom_number(Text, Number)
-    ).
-text_number(date, Text, Days) :-
-    text_number(datetime, Text, Seconds),
-    Days is Seconds / 86400.
-text_number(datetime, Text, Seconds) :-
-    atomic_list_concat(Parts, ' ', Text),
-    (   Parts = [Day]
-    ->  Time = '00:00:00'
-    ;   Parts = [Day, Time]
-    ),
-    atom_length(Day, 10),
-    atomic_list_concat([Day, 'T', Time, 'Z'], Stamp),
-    parse_time(Stamp, iso_8601, Seconds).
-text_number(time, Text, Seconds) :-
-    text_number(duration, Text, Seconds).
-text_number(duration, Text, Seconds) :-
+text_number(Type, Text, Number) :-
     atom_codes(Text, Codes),
-    (   phrase(span(Exact), Codes)
-    ->  tidy_number(Exact, Seconds)
-    ;   text_number(continuous, Text, Seconds)
+    phrase(spelt(Type, Exact), Codes),
+    !,
+    tidy_number(Exact, Number).
+
+spelt(continuous, Number) --> decimal(Number) | infinity(Number).
+spelt(date, Days) --> moment(Seconds), { Days is Seconds / 86400.0 }.
+spelt(datetime, Seconds) --> moment(Seconds).
+spelt(time, Seconds) --> spelt(duration, Seconds).
+spelt(duration, Seconds) --> span(Seconds) | spelt(continuous, Seconds).
+
+% Prolog's own syntax has 0x1A and 1r3, and lacks .5 and 5.
+decimal(Number) -->
+    sign(Sign), digits(Whole), ( ".", digits(Places) | { Places = [] } ),
+    { Whole-Places \== []-[] },
+    (   ( "e" | "E" )
+    ->  sign(Direction), digits(Power), { Power \== [] }
+    ;   { Direction = [], Power = `0` }
+    ),
+    { append([Sign, `0`, Whole, `.`, Places, `0e`, Direction, Power], Codes),
+      catch(number_codes(Number, Codes), error(syntax_error(_), _),
+            beyond_floats(Sign, Direction, Number))
+    }.
+
+beyond_floats(Sign, Direction, Number) :-
+    (   Direction == `-`
+    ->  Number = 0
+    ;   append(Sign, `1.0Inf`, Codes),
+        number_codes(Number, Codes)
     ).
+
+infinity(Number) -->
+    sign(Sign), word(Word),
+    { ( Word == "inf" ; Word == "infinity" ), beyond_floats(Sign, [], Number) }.
+
+word(Lower, Codes, []) :-
+    string_codes(Word, Codes),
+    string_lower(Word, Lower).
+
+sign(`-`) --> "-", !.
+sign([]) --> "+", !.
+sign([]) --> [].
+
+digits([Digit|Digits]) --> [Digit], { Digit >= 0'0, Digit =< 0'9 }, !, digits(Digits).
+digits([]) --> [].
+
+moment(Seconds) -->
+    whole(4, Year), "-", whole(2, Month), "-", whole(2, Day),
+    ( ( " " | "T" ), clock(Time), ( "Z" | [] ) | { Time = 0 } ),
+    { Time =< 86400,
+      date_number(date(Year, Month, Day), Days),
+      Seconds is Days * 86400 + floor(Time * 1_000_000) rdiv 1_000_000
+    }.
 
 span(Seconds) -->
     "-",
     span(Length),
     { Seconds is -Length }.
 span(Seconds) -->
-    whole(Days),
+    whole(_, Days),
     ( " days" | " day" ),
     ( " ", clock(Rest) | { Rest = 0 } ),
     { Seconds is Days * 86400 + Rest }.
@@ -183,9 +198,11 @@ span(Seconds) -->
     clock(Seconds).
 
 clock(Seconds) -->
-    whole(Hours), ":", whole(Minutes),
-    ( ":", whole(Whole), fraction(Fraction) | { Whole = 0, Fraction = 0 } ),
-    { Seconds is Hours * 3600 + Minutes * 60 + Whole + Fraction }.
+    whole(_, Hours), ":", whole(2, Minutes),
+    ( ":", whole(2, Whole), fraction(Fraction) | { Whole = 0, Fraction = 0 } ),
+    { max(Minutes, Whole) < 60,
+      Seconds is Hours * 3600 + Minutes * 60 + Whole + Fraction
+    }.
 
 fraction(Fraction) -->
     ".",
@@ -197,6 +214,8 @@ fraction(Fraction) -->
 fraction(0) -->
     [].
 
-whole(Number) -->
+whole(Width, Number) -->
     digits([First|Others]),
-    { number_codes(Number, [First|Others]) }.
+    { length([First|Others], Width),
+      number_codes(Number, [First|Others])
+    }.

@@ -1,45 +1,47 @@
 :- module(pyid3_columns,
           [ rows_table/5,               % +Source, +Columns, +Rows, +Options, -Data
             typed_columns/5,            % +Source, +Columns, +Rows, +Nominal, -Typed
-            option_names/3,             % +Key, +Options, -Names
-            nominal_names/2             % +Options, -Names
+            option_names/3              % +Key, +Options, -Names
           ]).
-:- use_module(library(apply), [convlist/3, foldl/6, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4]).
+:- use_module(library(apply), [convlist/3, maplist/2, maplist/3, maplist/4, maplist/5]).
+:- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2, nth1/3, nth1/4]).
 :- use_module(library(option), [option/2, option/3]).
-:- use_module(library(pairs), [pairs_keys_values/3]).
-:- use_module(library(solution_sequences), [call_nth/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3]).
 :- autoload('../criteria/background', [background_columns/2]).
-:- use_module('../data/numbers', [date_number/2, text_number/3, tidy_number/2]).
+:- use_module('../data/cells', [text_category/2]).
+:- use_module('../data/numbers', [date_number/2, tidy_number/2]).
 :- use_module('../data/schema', [type_kind/2, type_values/2]).
 :- use_module('../limits', [within_limit/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, warn/1]).
+:- autoload(infer, [column_kind/3, is_identifier/1, numbers_rows/3, quantity/4]).
 
 /** <module> From rows of values to a table, wherever the rows came from */
 
 %!  rows_table(+Source, +Columns:list, +Rows:list(pair), +Options:list, -Data) is det.
 %
-%   Columns has attribute(Name, Type), where Type may leave its values unlisted, or be
-%   `undeclared` or `ignored`. Rows has Line-Values. An error names Source and the
-%   Line. Options are those of load_examples/3.
+%   Columns has attribute(Name, Type), where Type may leave its values unlisted, or be `ignored`,
+%   `undeclared` or `text`; see `infer.pl`. Rows has Line-Values. An error names Source and
+%   the Line. Options are those of load_examples/3.
 
 rows_table(Source, Columns, Rows, Options, data(schema(Attributes, Target), Examples)) :-
     option_names(ignore, Options, Ignored),
-    nominal_names(Options, Nominal),
-    Nominal = [TargetName|_],
+    option_names(nominal, Options, Nominal),
+    option(target(TargetName), Options, column(last)),
     findall(Name, member(attribute(Name, _), Columns), Names),
-    check_names(Source, Names, Ignored, Nominal),
+    check_names(Source, Names, Ignored, [TargetName|Nominal]),
     target_position(TargetName, Names, Position),
     check_size(Source, Names, Rows),
-    columns_of(Rows, Names, Cells0),
-    foldl(settled_column(Source, Position, Nominal), Columns, Cells0, Settled, 1, _),
-    nth1(Position, Settled, Target-Classes, Others),
     (   Ignored = [_|_],
         option(background(File), Options)
     ->  background_columns(File, Keys)
     ;   Keys = []
     ),
-    convlist(kept_column(Ignored, Keys), Others, Kept),
+    nth1(Position, Names, Class),
+    maplist(role(Class, Nominal, Ignored, Keys), Names, Roles),
+    columns_of(Rows, Names, Cells0),
+    maplist(settled_column(Source), Roles, Columns, Cells0, Settled),
+    nth1(Position, Settled, Target-Classes, Others),
+    convlist(kept_column(Ignored), Others, Kept),
     pairs_keys_values(Kept, Attributes, Cells),
     cells_examples(Classes, Cells, Examples).
 
@@ -51,16 +53,19 @@ typed_columns(Source, Columns, Rows, Nominal, Typed) :-
     findall(Name, member(attribute(Name, _), Columns), Names),
     check_names(Source, Names, [], Nominal),
     columns_of(Rows, Names, Cells),
-    foldl(settled_column(Source, 0, Nominal), Columns, Cells, Typed, 1, _).
+    maplist(role(column(none), Nominal, [], []), Names, Roles),
+    maplist(settled_column(Source), Roles, Columns, Cells, Typed).
 
-%!  nominal_names(+Options:list, -Names:list) is det.
-%
-%   Names are the columns that must be categories. The first is the target, for
-%   which column(last) may stand.
-
-nominal_names(Options, [Target|Nominal]) :-
-    option(target(Target), Options, column(last)),
-    option_names(nominal, Options, Nominal).
+role(Class, Nominal, Ignored, Keys, Name, Role) :-
+    (   Name \== Class,
+        memberchk(Name, Ignored)
+    ->  ( memberchk(Name, Keys) -> Role = key ; Role = ignored )
+    ;   memberchk(Name, Nominal)
+    ->  Role = nominal
+    ;   Name == Class
+    ->  Role = target
+    ;   Role = feature
+    ).
 
 %!  option_names(+Key:atom, +Options:list, -Names:list) is det.
 
@@ -117,76 +122,113 @@ no_cells(_, []).
 
 cell(Line, Value, [Line-Value|Rest], Rest).
 
-settled_column(Source, Target, Nominal, attribute(Name, Declared0), Cells0,
-               attribute(Name, Type)-Values, Position, Next) :-
-    Next is Position + 1,
-    (   ( Position =:= Target ; memberchk(Name, Nominal) ),
-        \+ type_kind(Declared0, nominal)
-    ->  Declared = discrete,
-        maplist(as_category, Cells0, Cells)
-    ;   Declared0 == undeclared
-    ->  Declared = Declared0,
-        maplist(as_category, Cells0, Cells)
-    ;   Declared-Cells = Declared0-Cells0
+settled_column(_, ignored, attribute(Name, _), _, attribute(Name, ignored)-[]) :-
+    !.
+settled_column(Source, Role, attribute(Name, Given), Cells0, attribute(Name, Type)-Values) :-
+    findall(Cell, ( member(_-Cell, Cells0), Cell \== '?' ), Known),
+    column_type(column(Source, Name, Given, Cells0, Known), Role, Declared),
+    maplist(as_type(Given, Declared), Cells0, Cells),
+    maplist(checked_cell(Source, Name, Declared), Cells, Values),
+    (   memberchk(Declared, [discrete, binary])
+    ->  findall(Value, ( member(Value, Values), Value \== '?' ), All),
+        sort(All, Distinct),
+        Type =.. [Declared, Distinct],
+        forall(spelt_alike(Distinct, Alike), warn(at(Source, spelt_alike(Name, Alike))))
+    ;   Type = Declared
     ),
-    findall(Value, (member(_-Value, Cells), Value \== '?'), Known),
-    settled_type(Declared, Known, Type),
-    forall(( Declared == undeclared, doubt(Known, Name, Doubt) ),
-           print_message(warning, error(pyid3(at(Source, Doubt)), _))),
     (   Type = binary([_, _, _|_])
     ->  refuse(at(Source, not_binary(Name)))
-    ;   maplist(checked_cell(Source, Name, Declared), Cells, Values)
+    ;   true
     ).
 
-as_category(Line-Value, Line-Category) :-
-    (   Value = cts(Number),
+column_type(Column, Role, Type) :-
+    Column = column(Source, Name, Given, _, Known),
+    (   memberchk(Role, [target, nominal]),
+        \+ type_kind(Given, nominal)
+    ->  Type = discrete,
+        forall(( Role == target, \+ memberchk(Given, [discrete, binary]) ), check_classes(Column))
+    ;   memberchk(Given, [text, undeclared])
+    ->  column_kind(Given, Known, Kind),
+        kind_type(Kind, Column, Found),
+        (   Role == feature,
+            identifies_rows(Found, Column)
+        ->  Type = string,
+            print_message(informational, error(pyid3(at(Source, identifier(Name))), _))
+        ;   Type = Found
+        )
+    ;   Type = Given
+    ).
+
+kind_type(categories, _, discrete).
+kind_type(mixed(Words), column(Source, Name, _, _, _), discrete) :-
+    warn(at(Source, numbers_as_categories(Name, Words))).
+kind_type(unreadable(Cell), column(Source, Name, _, Cells, _), _) :-
+    memberchk(Line-Cell, Cells),
+    refuse(at(Source:Line, unreadable_cell(Cell, Name))).
+kind_type(numeric(Found, Strays), Column, Type) :-
+    Column = column(Source, Name, _, _, _),
+    forall(Strays = [_|_], warn(at(Source, strays(Name, Strays)))),
+    (   Found == datetime,
+        column_numbers(date, Column, Days),
+        maplist(integer, Days)
+    ->  Type = date
+    ;   Type = Found
+    ).
+
+identifies_rows(discrete, column(_, _, _, _, Known)) :-
+    is_identifier(Known).
+identifies_rows(continuous, column(_, Name, Origin, _, Known)) :-
+    numbers_rows(Origin, Name, Known).
+
+column_numbers(Type, column(_, _, Origin, _, Known), Numbers) :-
+    convlist(quantity(Origin, Type), Known, Numbers).
+
+check_classes(Column) :-
+    Column = column(Source, Name, _, Cells, Known),
+    column_numbers(continuous, Column, Numbers),
+    sort(Known, Distinct),
+    maplist(length, [Cells, Known, Distinct], [Rows, Labelled, Count]),
+    forall(( Unlabelled is Rows - Labelled, Unlabelled > 0 ),
+           print_message(informational, error(pyid3(at(Source, unlabelled(Unlabelled))), _))),
+    (   Count >= 4,
+        length(Numbers, Labelled),
+        ( Count > 20 ; 2 * Count > Labelled )
+    ->  (   member(Number, Numbers),
+            Number =\= floor(Number)
+        ->  refuse(at(Source, continuous_target(Name, Count)))
+        ;   max_list(Numbers, Greatest),
+            min_list(Numbers, Least),
+            Greatest - Least =:= Count - 1  % as classes are often numbered
+        ->  true
+        ;   warn(at(Source, continuous_target(Name, Count)))
+        )
+    ;   true
+    ).
+
+as_type(Given, Type, Line-Cell, Line-Value) :-
+    (   ( Given == Type, Type \== discrete ; Cell == '?' )
+    ->  Value = Cell
+    ;   type_kind(Type, numeric)
+    ->  ( quantity(Given, Type, Cell, Number) -> Value = Number ; Value = '?' )
+    ;   Cell = cts(Number),
         number(Number)
-    ->  tidy_number(Number, Tidy),
-        (   integer(Tidy)
-        ->  Category = Tidy
-        ;   format(atom(Category), '~w', [Tidy])
-        )
-    ;   Category = Value
+    ->  ( integer(Number) -> Tidy = Number ; tidy_number(Number, Tidy) ),
+        ( integer(Tidy) -> Value = Tidy ; format(atom(Value), '~w', [Tidy]) )
+    ;   Given == text
+    ->  text_category(Cell, Value)
+    ;   Value = Cell
     ).
 
-settled_type(Declared, Known, Type) :-
-    (   memberchk(Declared, [discrete, binary])
-    ->  sort(Known, Values),
-        Type =.. [Declared, Values]
-    ;   Declared == undeclared
-    ->  sort(Known, Values),
-        (   identifier(Known, Values)
-        ->  Type = string
-        ;   Type = discrete(Values)
-        )
-    ;   Type = Declared
-    ).
-
-% Nothing is tidied in Prolog, but categories that look like numbers or dates are surely a slip.
-doubt(Known, Name, Doubt) :-
-    sort(Known, Values),
-    Values = [_, _, _, _, _, _|_],
-    (   forall(member(Value, Values), is_iso_date(Value))
-    ->  Doubt = dates_as_categories(Name)
-    ;   \+ call_nth(word_among(Values, _), 3),
-        once(word_among(Values, Word)),
-        Doubt = numbers_as_categories(Name, Word)
-    ).
-
-is_iso_date(Value) :-
-    atom(Value),
-    text_number(date, Value, _).
-
-word_among(Values, Word) :-
-    member(Word, Values),
-    atom(Word),
-    \+ atom_number(Word, _).
-
-identifier(Known, Distinct) :-
-    length(Known, Count),
-    length(Distinct, Different),
-    Count >= 20,
-    Different * 10 > Count * 9.
+spelt_alike(Values, Alike) :-
+    findall(Plain-Value, ( member(Value, Values),
+                           downcase_atom(Value, Lower),
+                           normalize_space(atom(Plain), Lower)
+                         ),
+            Pairs),
+    keysort(Pairs, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    Alike = [_, _|_],
+    memberchk(_-Alike, Groups).
 
 checked_cell(Source, Name, Type, Line-Written, Value) :-
     (   ( Written == '?' ; Type == ignored )
@@ -212,14 +254,11 @@ typed(Type, Value, Value) :-
     forall(type_values(Type, Declared), memberchk(Value, Declared)).
 
 % A key is held as a string, since new rows will have keys that these do not.
-kept_column(Ignored, Keys, attribute(Name, Type)-Values, attribute(Name, Kept)-Values) :-
+kept_column(Ignored, attribute(Name, Type)-Values, attribute(Name, Kept)-Values) :-
     Type \== ignored,
-    (   memberchk(Name, Ignored)
-    ->  memberchk(Name, Keys),
-        (   type_kind(Type, numeric)
-        ->  Kept = Type
-        ;   Kept = string
-        )
+    (   memberchk(Name, Ignored),
+        \+ type_kind(Type, numeric)
+    ->  Kept = string
     ;   Kept = Type
     ).
 

@@ -1,48 +1,57 @@
 :- module(pyid3_csv,
-          [ read_csv/4                  % +File, +Nominal, -Columns, -Rows
+          [ read_csv/3                  % +File, -Columns, -Rows
           ]).
-:- use_module(library(apply), [foldl/4, foldl/5, maplist/3, maplist/4]).
+:- use_module(library(apply), [exclude/3, include/3, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(csv), [csv_options/2, csv_read_row/3]).
-:- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
-:- use_module('../data/numbers', [infinity/2, tidy_number/2]).
+:- use_module(library(dcg/basics), [blanks//0]).
+:- use_module(library(lists), [last/2, member/2, nextto/3, nth1/3, subset/2]).
+:- use_module(library(readutil), [read_file_to_string/3]).
+:- use_module('../data/cells', [unpadded/2, usual_unknown/1]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
+:- use_module(infer, [is_identifier/1, may_be_quantity/2]).
 
 /** <module> Reading clean CSV
 
-Clean CSV is UTF-8 with commas and one header row. A blank or `?` is unknown.
-A column is continuous when every known cell is a decimal number or `inf`, unless
-its leading zeros show that it holds codes.
+Clean CSV is UTF-8 with commas and one header row. Prolog reads it as Python does, and
+refuses a file that Python would first have to tidy.
 */
 
-%!  read_csv(+File, +Nominal:list, -Columns:list, -Rows:list(pair)) is det.
+%!  read_csv(+File, -Columns:list, -Rows:list(pair)) is det.
 %
-%   Columns has attribute(Name, Type), where Type is `continuous`, `discrete`
-%   or `undeclared`, and Rows has Line-Values. The columns named in Nominal are
-%   discrete; column(last) there stands for the last.
+%   Columns has attribute(Name, text), and Rows has Line-Cells. A cell is an atom, or `?`.
 
-read_csv(File, Nominal, Columns, Rows) :-
-    csv_options(Options, [convert(false), match_arity(false), separator(0',)]),
+read_csv(File, Columns, Rows) :-
+    csv_options(Options, [convert(false), match_arity(false), separator(0',), strip(true)]),
+    check_encoding(File),
     setup_call_cleanup(open(File, read, In, [encoding(utf8), bom(true)]),
-                       read_rows(In, File, Options, 0, Lines),
+                       read_rows(In, File, Options, 0, All),
                        close(In)),
-    (   Lines = [_-Names|Texts]
-    ->  true
+    exclude(is_empty, All, Lines),
+    (   Lines = [_-[First|Others]|Texts]
+    ->  check_layout(File, Lines, All)
     ;   refuse(at(File, no_examples))
     ),
-    (   Names = [Header],
-        member(Separator, [';', '\t', '|']),
-        sub_atom(Header, _, _, _, Separator)
-    ->  refuse(at(File, other_separator))
-    ;   true
+    ( First == '' -> Names = [column_1|Others] ; Names = [First|Others] ),
+    findall(attribute(Name, text), member(Name, Names), Columns),
+    findall(Meaning, ( nth1(N, Names, _), meaning_of_na(Texts, N, Meaning) ), Found),
+    (   memberchk(unknown_number, Found)
+    ->  findall(unknown, member(_, Names), Meanings)
+    ;   Meanings = Found
     ),
-    length(Names, Width),
-    within_limit(columns, Width),
-    maplist(first_guess(Names, Nominal), Names, Guesses),
-    foldl(narrow_types(File, Width), Texts, Guesses, Narrowed),
-    foldl(unless_codes(Texts), Narrowed, Types, 1, _),
-    maplist(column, Names, Types, Columns),
-    maplist(typed_row(Types), Texts, Rows).
+    maplist(with_unknowns(Meanings), Texts, Rows).
+
+% A stream would only warn, and go on with other letters.
+check_encoding(File) :-
+    read_file_to_string(File, Content, [encoding(octet), bom(false)]),
+    split_string(Content, "\n", "", Lines),
+    (   nth1(Line, Lines, Raw),
+        string_codes(Raw, Bytes),
+        string_bytes(Text, Bytes, utf8),
+        \+ string_bytes(Text, Bytes, utf8)
+    ->  refuse(at(File:Line, untidy(encoding)))
+    ;   true
+    ).
 
 read_rows(In, File, Options, Cells0, Rows) :-
     line_count(In, Line),
@@ -52,128 +61,132 @@ read_rows(In, File, Options, Cells0, Rows) :-
     ),
     (   Row == end_of_file
     ->  Rows = []
-    ;   Row =.. [_|Texts],
+    ;   Row =.. [_|Fields],
+        maplist(field_text, Fields, Texts),
         length(Texts, Width),
         Cells is Cells0 + Width,
+        within_limit(columns, Width),
         within_limit(cells, Cells0),
-        (   Texts == ['']
-        ->  Rows = Rest
-        ;   Rows = [Line-Texts|Rest]
-        ),
+        Rows = [Line-Texts|Rest],
         read_rows(In, File, Options, Cells, Rest)
     ).
 
-first_guess(Names, Nominal, Name, Type) :-
-    (   (   memberchk(Name, Nominal)
-        ;   memberchk(column(last), Nominal),
-            last(Names, Name)
+% pyid3 writes ' before text that a spreadsheet would run as a formula.
+field_text(Field, Text) :-
+    unpadded(Field, Bare),
+    (   atom_concat('\'', Rest, Bare),
+        atom_codes(Rest, Codes),
+        phrase(formula_start, Codes, _)
+    ->  unpadded(Rest, Text)
+    ;   Text = Bare
+    ).
+
+formula_start --> "'", !, formula_start.
+formula_start --> blanks, [Code], { memberchk(Code, `-=+@`) }.
+
+is_empty(_-Texts) :-
+    maplist(==(''), Texts).
+
+check_layout(File, Lines, All) :-
+    (   ( fault(Lines, Line, Fault) ; starts_afresh(Lines, All, Line), Fault = untidy(below) )
+    ->  refuse(at(File:Line, Fault))
+    ;   true
+    ).
+
+fault([Line-[Header]|_], Line, other_separator) :-
+    member(Separator, [';', '\t', '|']),
+    sub_atom(Header, _, _, _, Separator).
+fault([Line-[_|Names]|_], Line, untidy(no_heading)) :-
+    memberchk('', Names).
+fault([_-Names|Rows], Line, Fault) :-
+    length(Names, Width),
+    member(Line-Texts, Rows),
+    (   length(Texts, Found),
+        Found =\= Width,
+        Fault = ragged(Found, Width)
+    ;   Texts == Names,
+        Width > 1,
+        Fault = untidy(repeated_header)
+    ).
+fault([_, Line-First, _-Second, _-Third|_], Line, untidy(units)) :-
+    \+ include(may_be_quantity(text), First, [_|_]),
+    findall(N, ( nth1(N, First, Text),
+                 \+ is_unknown(Text),
+                 forall(member(Row, [Second, Third]),
+                        ( nth1(N, Row, Below), may_be_quantity(text, Below) ))
+               ),
+            [_|More]),
+    ( More = [_|_] ; last(First, '') ).
+fault([_|Rows], Line, untidy(totals)) :-
+    last(Rows, Line-Texts),
+    once(( nth1(N, Texts, Label), Label \== '' )),
+    string_lower(Label, Lower),
+    split_string(Lower, " ", ":", Words),
+    member(Word, Words),
+    memberchk(Word, ["total", "totals", "totale", "totaal", "sum", "summe", "somme", "gesamt"]),
+    ( memberchk('', Texts) ; \+ is_seen(Rows, Line, N, Label) ).
+
+% Below an empty line there is nothing but new text.
+starts_afresh([_|Rows], All, Line) :-
+    Rows = [First-_|_],
+    nextto(Gap, Line-Texts, All),
+    Line > First,
+    is_empty(Gap),
+    \+ is_empty(Line-Texts),
+    \+ ( nth1(N, Texts, Text),
+         Text \== '',
+         ( may_be_quantity(text, Text) ; is_seen(Rows, Line, N, Text) )
+       ).
+
+is_seen(Rows, Line, N, Text) :-
+    member(Earlier-Texts, Rows),
+    Earlier < Line,
+    nth1(N, Texts, Text).
+
+% Among short codes in capitals, such as EU and US, NA is a code too, unless the file
+% also writes it for a number.
+meaning_of_na(Rows, N, Meaning) :-
+    findall(Text, ( member(_-Texts, Rows), nth1(N, Texts, Text) ), All),
+    (   memberchk('NA', All)
+    ->  findall(Text, ( member(Text, All), \+ is_unknown(Text) ), Known),
+        (   mostly(may_be_quantity(text), Known)
+        ->  Meaning = unknown_number
+        ;   are_codes(Known)
+        ->  Meaning = code
+        ;   Meaning = unknown
         )
-    ->  Type = discrete
-    ;   Type = continuous
+    ;   Meaning = unknown
     ).
 
-narrow_types(File, Width, Line-Texts, Types0, Types) :-
-    length(Texts, Found),
-    (   Found =:= Width
-    ->  maplist(narrow_type, Texts, Types0, Types)
-    ;   refuse(at(File:Line, ragged(Found, Width)))
-    ).
+are_codes(Texts) :-
+    sort(Texts, Distinct),
+    \+ ( member(Answers, [['NO', 'YES'], ['FALSE', 'TRUE']]), subset(Distinct, Answers) ),
+    \+ is_identifier(Texts),
+    mostly(is_code, Distinct).
 
-narrow_type(Text, Type0, Type) :-
-    (   Type0 == continuous,
-        \+ unknown(Text),
-        \+ cell_number(Text, _)
-    ->  Type = undeclared
-    ;   Type = Type0
-    ).
-
-unless_codes(Rows, Type0, Type, N, Next) :-
-    Next is N + 1,
-    (   Type0 == continuous,
-        findall(Text, ( member(_-Texts, Rows), nth1(N, Texts, Text), \+ unknown(Text) ), Cells),
-        sort(Cells, Distinct),
-        codes(Distinct)
-    ->  Type = undeclared
-    ;   Type = Type0
-    ).
-
-% Two digits such as 07 may be a month or an hour, unless there is a 7 as well.
-codes(Cells) :-
-    member(Cell, Cells),
-    atom_concat('0', Rest, Cell),
-    Rest \== '',
-    ( \+ atom_length(Rest, 1) ; memberchk(Rest, Cells) ),
-    !,
-    forall(member(Each, Cells), ( atom_codes(Each, Codes), phrase(digits(_, [], true), Codes) )).
-
-column(Name, Type, attribute(Name, Type)).
-
-typed_row(Types, Line-Texts, Line-Values) :-
-    maplist(cell_value, Types, Texts, Values).
-
-cell_value(Type, Text, Value) :-
-    (   unknown(Text)
-    ->  Value = '?'
-    ;   Type == continuous
-    ->  cell_number(Text, Number),
-        Value = cts(Number)
-    ;   plain_integer(Text, Integer)
-    ->  Value = Integer
-    ;   Value = Text
-    ).
-
-unknown('').
-unknown('?').
-
-cell_number(Text, Tidy) :-
-    (   decimal(Text, Codes)
-    ->  catch(number_codes(Number, Codes), error(syntax_error(_), _), beyond_floats(Codes, Number)),
-        tidy_number(Number, Tidy)
-    ;   infinity(Text, Tidy)
-    ).
-
-beyond_floats(Codes, Number) :-
-    (   append(_, [0'e, 0'-|_], Codes)
-    ->  Number = 0
-    ;   Codes = [0'-|_]
-    ->  Number = -1.0Inf
-    ;   Number = 1.0Inf
-    ).
-
-plain_integer(Text, Integer) :-
-    decimal(Text, _),
-    catch(atom_number(Text, Integer), error(syntax_error(_), _), fail),
-    integer(Integer),
-    format(atom(Text), '~d', [Integer]).
-
-% Float is the number in Text, spelt so that Prolog reads it: .5 is 0.50e0.
-decimal(Text, Float) :-
+is_code(Text) :-
     atom_codes(Text, Codes),
-    phrase(decimal(Float), Codes),
+    length(Codes, Length),
+    between(2, 5, Length),
+    maplist(between(0'A, 0'Z), Codes).
+
+:- meta_predicate mostly(1, +).
+
+mostly(Test, Items) :-
+    include(Test, Items, Passed),
+    maplist(length, [Items, Passed], [All, Some]),
+    2 * Some > All.
+
+with_unknowns(Meanings, Line-Texts, Line-Cells) :-
+    maplist(cell, Meanings, Texts, Cells).
+
+cell(Meaning, Text, Cell) :-
+    (   is_unknown(Text),
+        Meaning-Text \== code-'NA'
+    ->  Cell = '?'
+    ;   Cell = Text
+    ).
+
+is_unknown(Text) :-
+    ( Text == '' ; Text == '?' ; usual_unknown(Text) ),
     !.
-
-decimal(Float) -->
-    sign(Float, [0'0|Whole]),
-    digits(Whole, [0'.|Fraction], WholeSeen),
-    (   "."
-    ->  digits(Fraction, [0'0, 0'e|Exponent], FractionSeen)
-    ;   { Fraction = [0'0, 0'e|Exponent], FractionSeen = false }
-    ),
-    { memberchk(true, [WholeSeen, FractionSeen]) },
-    (   ( "e" | "E" )
-    ->  sign(Exponent, Digits),
-        digits(Digits, [], true)
-    ;   { Exponent = `0` }
-    ).
-
-sign([0'-|Rest], Rest) --> "-", !.
-sign(Rest, Rest) --> "+", !.
-sign(Rest, Rest) --> [].
-
-digits(Digits, Rest, Seen) -->
-    (   [Digit],
-        { between(0'0, 0'9, Digit) }
-    ->  { Digits = [Digit|More], Seen = true },
-        digits(More, Rest, _)
-    ;   { Digits = Rest, Seen = false }
-    ).

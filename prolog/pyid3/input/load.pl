@@ -9,8 +9,8 @@
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../options', [options_dict/2]).
-:- use_module(columns, [nominal_names/2, rows_table/5]).
-:- autoload(csv, [read_csv/4]).
+:- use_module(columns, [rows_table/5]).
+:- autoload(csv, [read_csv/3]).
 
 /** <module> Loading a table of examples */
 
@@ -35,8 +35,7 @@ load_examples(Source, Data) :-
 load_examples(Source, Data, Options) :-
     options_dict(Options, _),           % to refuse a misspelt one
     source_file_name(Source, File),
-    nominal_names(Options, Nominal),
-    with_large_stacks(( read_columns(File, Nominal, Columns, Rows),
+    with_large_stacks(( read_columns(File, Columns, Rows),
                         rows_table(File, Columns, Rows, Options, Table)
                       )),
     Data = Table.
@@ -60,7 +59,7 @@ bundled_table(Name, File) :-
     file_name_extension(Name, terms, Entry),
     atomic_list_concat([Folder, /, Entry], File).
 
-read_columns(File, Nominal, Columns, Rows) :-
+read_columns(File, Columns, Rows) :-
     file_name_extension(_, Extension0, File),
     downcase_atom(Extension0, Extension),
     (   memberchk(Extension, [pl, terms])
@@ -70,7 +69,7 @@ read_columns(File, Nominal, Columns, Rows) :-
         findall(Line-Values, member(Line-example(Values), Clauses), Rows)
     ;   memberchk(Extension, [arff, xlsx, xls, gz, tsv, tab, names, db, sqlite, parquet])
     ->  refuse(at(File, needs_converting))
-    ;   read_csv(File, Nominal, Columns, Rows)
+    ;   read_csv(File, Columns, Rows)
     ).
 
 check_clause(File, Line-Clause) :-

@@ -51,11 +51,8 @@ cell(Value, Cell) :-
 
 declared(Rows, Name, attribute(Name, Type), N, Next) :-
     Next is N + 1,
-    findall(Cell, ( member(_-Cells, Rows), nth1(N, Cells, Cell), Cell \== '?' ), Known),
-    (   Known = [_|_],
-        forall(member(Cell, Known), Cell = cts(_))
-    ->  Type = continuous
-    ;   Known = [date(_, _, _)|_]
+    (   once(( member(_-Cells, Rows), nth1(N, Cells, Cell), Cell \== '?' )),
+        Cell = date(_, _, _)
     ->  Type = date
     ;   Type = undeclared
     ).

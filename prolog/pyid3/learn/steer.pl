@@ -143,13 +143,24 @@ meant_test(Written, Settings, _, Test) :-
     get_dict(schema, Settings, Schema),
     (   Written = switch(_, _)
     ->  checked_test(Schema, Written, Test)
-    ;   named_condition(Schema, Written, Condition),
+    ;   branch_condition(Schema, Written, Condition),
         (   Condition = in(attr(N), Values),
             declared_values(N, Settings, All)
         ->  subtract(All, Values, Others),
             Test = switch(attr(N), [Values, Others])
         ;   condition_test(Condition, Test, _)
         )
+    ).
+
+% A branch for all but some values lists the others.
+branch_condition(Schema, Written, Condition) :-
+    named_condition(Schema, Written, Named),
+    (   Named = not(in(attr(N), Values)),
+        schema_attribute(Schema, N, _, Type),
+        type_values(Type, All)
+    ->  subtract(All, Values, Others),
+        Condition = in(attr(N), Others)
+    ;   Condition = Named
     ).
 
 %!  recounted(+Data, +Model, +Forced:list(pair), -Tree) is det.
@@ -210,7 +221,7 @@ branch_number(Schema, Step, Number, Tree, Child) :-
     (   (   integer(Step)
         ->  Step >= 1,
             Number = Step
-        ;   named_condition(Schema, Step, Condition)
+        ;   branch_condition(Schema, Step, Condition)
         ),
         nth1(Number, Branches, Condition-Child)
     ->  true

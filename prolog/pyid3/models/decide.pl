@@ -50,8 +50,8 @@ class_probabilities(Model, Example, Probabilities) :-
 
 answer(Model, Given, Answer) :-
     (   nonvar(Model),
-        Model = model(Schema, _, Body)
-    ->  open_example(Schema, Given, Example)
+        Model = model(_, _, Body)
+    ->  open_example(Model, Given, Example)
     ;   model_body(Model, _, Body),
         ( is_list(Given) -> true ; must_be(list_or_partial_list, Given) ),
         \+ has_names(Given)

@@ -121,7 +121,14 @@ serve(Name, Goal) :-
         absolute_file_name(Name, File, [relative_to(Here), file_type(prolog), access(read)]),
         sig_atomic(load_files(File, [imports([])]))
     ),
+    b_setval(pyid3_serving, true),
     call(Module:Goal).
+
+:- multifile user:message_hook/3.
+
+% Python has read the example, and has its own note for this.
+user:message_hook(error(pyid3(unseen_value(_, _, _)), _), warning, _) :-
+    nb_current(pyid3_serving, true).
 
 %!  user_goal(+Bindings:list, +Goal, -Residuals:list) is nondet.
 %
