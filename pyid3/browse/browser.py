@@ -46,11 +46,12 @@ class QueryBrowser:
         missing: str | Collection[str] | None = None,
         decimal: Literal[".", ","] | None = None,
         date_order: Literal["dmy", "mdy"] | None = None,
+        last_year: int | None = None,
         related: bool = False,
         links: WrittenLinks = (),
         **layout: Any,
     ) -> None:
-        conventions = as_conventions(missing, decimal, date_order)
+        conventions = as_conventions(missing, decimal, date_order, last_year)
         self._source = source
         self._reading = Reading(
             Layout(**layout),

@@ -56,6 +56,7 @@ class Reading:
             nominal={*self.nominal, *set(flags).difference(self.numeric)},
             numeric=self.numeric,
             conventions=self.conventions,
+            browsing=True,
         )
         return table.with_kinds(ordered="discrete", duration="continuous")
 

@@ -182,7 +182,7 @@ def stored_field(
             return Field(column, f"time({expression})") if whole else None
         if not all(is_iso_date(text) and re.match(_ISO_FORMS["date"], text) for text in texts):
             seconds = examples.data[examples.known] * (DAY if kind == "date" else 1)
-            if not (expression := reordered(expression, known, seconds)):
+            if not (expression := reordered(expression, known, seconds.tolist())):
                 return None
         if kind == "datetime" and (column.data % 1 > 0).any():
             return Field(column, _to_the_millisecond(expression), written="milliseconds")

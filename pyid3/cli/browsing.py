@@ -45,7 +45,7 @@ def browse(data: str | None, port: int, no_open: bool, is_related: bool, reader:
         reason = (error.strerror or "").partition(" (")[0]
         raise DataError(f"cannot listen on port {port}: {reason}; try another --port") from None
     with listener, tempfile.TemporaryDirectory() as private:
-        spellings = {"decimal": reader.decimal, "date_order": reader.date_order}
+        spellings = {name: getattr(reader, name) for name in ("decimal", "date_order", "last_year")}
         options = {**reader.layout, **reader.roles, **spellings, "missing": reader.missing or None}
         shelf = Shelf(data, options | {"related": is_related, "links": reader.links or ()})
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
