@@ -1,6 +1,5 @@
 :- module(pyid3_own_background,
           [ with_background/3,          % +Version, +Body0, -Body
-            without_background/2,       % +Body0, -Body
             with_no_default/2,          % +Body0, -Body
             with_default_background/2,  % +Body0, -Body
             with_background_file/3      % +File, +Body0, -Body
@@ -21,8 +20,6 @@
 Each node and rule that calls background knowledge has the fact background(Version).
 A version is a digest, so it means the same in every process, and files keep it.
 */
-
-without_background(Body, Body).
 
 %!  with_background(+Version, +Body0, -Body) is det.
 %
