@@ -14,9 +14,8 @@ from pyid3.files import PathLike, bundled_databases, bundled_tables
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_raw(source: PathLike, layout: Layout, *, keep_empty_rows: bool = False) -> RawTable:
+def read_raw(source: PathLike, layout: Layout) -> RawTable:
     """The format is told from the content where that is sure, and else from the name."""
-    layout = replace(layout, keep_all=layout.keep_all or keep_empty_rows)
     path = None if source == "-" else locate(source)
     if path and is_database(path):
         from pyid3.data.formats.sqlite import read_sqlite

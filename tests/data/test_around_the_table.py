@@ -183,6 +183,34 @@ def test_predict_keeps_every_column(run, write, saved):
     ]
 
 
+def test_a_column_that_the_model_reads_is_never_a_remark(run, write):
+    run(
+        "learn",
+        write("t.csv", "y,height in metres\n" + "k,1\nm,9\n" * 3),
+        "--target",
+        "y",
+        "-o",
+        "m.pl",
+    )
+    new = write("new.csv", "y,height in metres\nk,\nm,\n")
+    assert "50.0%" in run("evaluate", new, "--model", "m.pl").stdout
+
+
+def test_the_names_of_a_model_find_the_header(run, write):
+    run("learn", "sunburn", "-o", "m.pl")
+    result = run("predict", "m.pl", write("new.csv", "Site,Beach\nhair,lotion\nred,yes\n"))
+    assert result.stdout.splitlines()[1:] == ["red,yes,none,1.0"]
+
+
+def test_predict_keeps_the_rows_of_related_files(run, write):
+    write("people.csv", "id,y\n" + "".join(f"p{n},{'km'[n % 2]}\n" for n in range(8)))
+    write("pets.csv", "owner,kind\n" + "".join(f"p{n},cat\n" for n in range(0, 8, 2)))
+    run("learn", "people.csv", "--link", "pets.owner=people.id", "--ignore", "id", "-o", "m.pl")
+    write("people.csv", "id,y\np0,k\n,\np1,m\nTotal,\n")
+    lines = run("predict", "m.pl", "people.csv").stdout.splitlines()
+    assert [line.split(",")[0] for line in lines] == ["id", "p0", "", "p1", "Total"]
+
+
 def test_repeated_headings_are_numbered(saved):
     table = read_table(saved("note,note,note_2,note\n" + ROWS))
     assert table.to_dict() == dict(

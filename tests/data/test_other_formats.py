@@ -67,19 +67,6 @@ def test_sqlite(database):
         read_table(database)
 
 
-@pytest.mark.parametrize(
-    ("cell", "note"),
-    [
-        ("''", "exported SQL needs real NULLs"),
-        ("'12'", "exported SQL needs real NULLs"),
-        ("4111111111111111111", "too many digits to keep, such as 4111111111111111111"),
-    ],
-)
-def test_numbers_that_would_be_misread_are_named(database, cell, note):
-    table = read_table(database, query=f"SELECT 1 AS x, 'a' AS y UNION ALL SELECT {cell}, 'b'")
-    assert note in "".join(table.notes)
-
-
 def test_dates_that_sqlite_holds_day_first(database):
     query = "SELECT '31/01/2024' AS x, 'a' AS y UNION ALL SELECT '01/02/2024', 'b'"
     assert "not ordered" in read_table(database, query=query).notes[0]

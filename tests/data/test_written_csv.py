@@ -18,6 +18,8 @@ GUARDED = "'=test,change,y\n'+ve,-5,'@home\n'-ve,-1.5,'=1+1\n'+ve,-2,'@home\n'-v
 def test_convert_guards_formulas_and_not_numbers(run, write):
     assert "see --verbatim" in run("convert", write("t.csv", SIGNS), "out.csv").stderr
     assert Path("out.csv").read_text() == csv_text(read_table("t.csv")) == GUARDED
+    run("convert", "t.csv", "bare.csv", "--verbatim")
+    assert Path("bare.csv").read_text() == SIGNS
 
 
 def test_guarded_text_is_learned_and_predicted_as_it_was(run, write):

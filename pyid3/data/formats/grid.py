@@ -62,7 +62,7 @@ def grid_table(top: Top, body: Body, layout: Layout) -> RawTable:
     notes += _uneven_rows(top, body, rows | layout.keep_all)
     columns = body.columns if len(kept) == len(rows) else [c.take(kept) for c in body.columns]
     columns = _table_columns(top, columns, layout, notes)
-    if layout.header is None and not (layout.names or layout.keep_all):
+    if layout.header is None and not layout.names:
         notes += _doubts_about_header(top, columns)
     notes += numbered(columns, f"{top.source}:{top.line}")
     return RawTable(
