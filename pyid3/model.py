@@ -1,7 +1,7 @@
 """A learned model. Python holds it as text, and Prolog answers every question about it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal, Self, cast
 
@@ -11,7 +11,7 @@ from pyid3.chart.flow import Chart
 from pyid3.chart.single import RowReader
 from pyid3.data.conform import Conformer
 from pyid3.data.encoding import MAX_TEXT_CODE, coded, rows_text
-from pyid3.data.meaning import Value, as_value
+from pyid3.data.meaning import Value
 from pyid3.data.profile import Spread, one_hot_groups, spreads
 from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.data.schema import Schema
@@ -68,7 +68,7 @@ class Model:
             "one_hot": list(self.one_hot) or None,
             "spreads": [each.term() for each in self.spreads] or None,
         }
-        reading = _terms(asdict(self.conventions) | remembered)
+        reading = _terms(self.conventions.record(self.needed) | remembered)
         options = _terms({**self.options, "reading": reading or None})
         return Term("model", self.schema.term(), options, self.running_body)
 
@@ -139,11 +139,11 @@ class Model:
         classes = self.schema.target.values
         if label is None:
             return self.class_of_interest
-        if as_value(label) not in classes:
+        if (own := self.schema.target.own(label)) not in classes:
             raise DataError(
                 f"no class {label!r}; {suggestion(str(label), list(map(str, classes)))}"
             )
-        return as_value(label)
+        return own
 
     def check_names(self, names: Iterable[str]) -> None:
         """Refuse a name in an example that was no column in training."""
@@ -153,7 +153,12 @@ class Model:
                 raise DataError(f"no attribute {name!r}; {suggestion(str(name), known)}")
 
     def conformer(self, raw: RawTable, conventions: Conventions | None = None) -> Conformer:
-        return Conformer(raw, conventions or Conventions(), self.conventions)
+        return Conformer(raw, conventions or Conventions(), self.conventions, self.edges)
+
+    def edges(self, name: str) -> list[float] | None:
+        """The numbers just above which a column is cut. None if it is tested in other ways too."""
+        found = call("chart", "edges", self.running_body, self.schema.names.index(name) + 1)
+        return None if found == "none" else list(found)
 
     def read(
         self, raw: RawTable, conventions: Conventions | None = None
@@ -184,7 +189,7 @@ class Model:
 
     @cached_property
     def _row_reader(self) -> RowReader:
-        return RowReader(self.schema, self.needed, self.conventions.missing)
+        return RowReader(self.schema, self.needed, self.conventions)
 
     def __getstate__(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if k not in ("_chart", "_row_reader")}

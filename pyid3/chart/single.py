@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from pyid3.chart.questions import LARGEST
-from pyid3.data.meaning import Categories, Quantities, Style
+from pyid3.data.meaning import Categories, Quantities
+from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute, Schema
 
 
@@ -46,10 +47,8 @@ def _are_cells(values: Collection[Any]) -> bool:
 class RowReader:
     """Gives a number or a code for each attribute that is `needed`."""
 
-    def __init__(
-        self, schema: Schema, needed: Collection[str], missing: Collection[str] | None
-    ) -> None:
-        self._width, self._missing = len(schema.attributes), missing
+    def __init__(self, schema: Schema, needed: Collection[str], conventions: Conventions) -> None:
+        self._width, self._conventions = len(schema.attributes), conventions
         self._readers = [
             (index, each.name, self._number(each) if each.numeric else self._code(each))
             for index, each in enumerate(schema.attributes)
@@ -66,8 +65,11 @@ class RowReader:
         return values
 
     def _number(self, attribute: Attribute) -> Any:
-        quantity = Quantities(attribute.kind, None, self._missing, Style())
-        is_plain = attribute.kind == "continuous" and not self._missing
+        missing = self._conventions.missing_in(attribute.name)
+        quantity = Quantities(
+            attribute.kind, None, missing, self._conventions.style_of(attribute.name)
+        )
+        is_plain = attribute.kind == "continuous" and not missing
 
         def read(cell: Any) -> float:
             if is_plain and type(cell) is float and not abs(cell) >= LARGEST:
@@ -81,5 +83,6 @@ class RowReader:
         return read
 
     def _code(self, attribute: Attribute) -> Any:
-        category, codes = Categories(attribute.values, self._missing), attribute.codes
+        missing = self._conventions.missing_in(attribute.name, attribute.values)
+        category, codes = Categories(attribute.values, missing), attribute.codes
         return lambda cell: -1 if (value := category(cell)) is None else codes[value]

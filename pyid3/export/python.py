@@ -76,7 +76,7 @@ def _reader(attribute: Attribute, model: Model) -> tuple[str, tuple[object, ...]
         return Categories.__name__, (attribute.values, missing, conventions.version)
     convention = conventions.date_order if attribute.kind in DATE_KINDS else conventions.decimal
     style = conventions.style_of(name)
-    return Quantities.__name__, (attribute.kind, convention, missing, style)
+    return Quantities.__name__, (attribute.kind, convention, missing, style, model.edges(name))
 
 
 def _rules(plan: RulePlan, typed: Callable[[Any], Any]) -> str:
