@@ -158,6 +158,7 @@ class CellReader:
         self.used = given.over(Conventions(date_order=table.conventions.date_order))
         self.conventions = given.over(usual)
         self._cells: dict[str, Cells] = {}
+        self._seen: dict[_Choice, set[str]] = {}
 
     def missing(self, raw: RawColumn, values: Collection[Value] = ()) -> tuple[str, ...] | None:
         return self.conventions.missing_in(self.prefix + raw.name, values, self.table.blanks)
@@ -235,7 +236,10 @@ class CellReader:
         if alternative is None and differing.any():
             alternative = self._elsewhere(cells, kind, int(differing.argmax()))
         if alternative not in (None, "."):
-            self.used = replace(self.used, **{choice.name: alternative})
+            # Columns that disagree settle nothing for new rows.
+            (seen := self._seen.setdefault(choice, set())).add(alternative)
+            agreed: Any = alternative if len(seen) == 1 else None
+            self.used = replace(self.used, **{choice.name: agreed})
         return readings[:, choice.alternatives.index(alternative) if alternative else 0]
 
     def _shown(self, cells: Cells, kind: str) -> str | None:

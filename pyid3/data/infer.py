@@ -22,6 +22,7 @@ from pyid3.data.schema import (
     NUMERIC_KINDS,
     Attribute,
     Kind,
+    held_number,
     ranked,
 )
 from pyid3.data.table import Column, Table
@@ -285,8 +286,11 @@ class _Typist:
     def _kind_of_text(self, cells: Cells) -> Kind | None:
         """As `_kind`, for text that was stored as text on purpose."""
         name = cells.raw.name
-        if not re.search("[0-9]", "".join(cells.texts)):
+        if not re.search("[0-9]", together := "".join(cells.texts)):
             return None
+        had_to_be_text = not self.browsing and (unit_of(together) or cells.are_bounds.any())
+        if had_to_be_text and self._mostly(cells, "continuous"):
+            return "continuous"
         if (self.reader.given.date_order or _has_only_iso_dates(cells)) and self._holds_dates(
             cells
         ):
@@ -366,7 +370,7 @@ class _Typist:
 
     def numeric(self, raw: RawColumn, kind: Any) -> Column:
         if kind == "continuous" and raw.levels is not None:
-            self.bounds += [(raw.name, b) for b in self.reader.learn_bounds(self.reader.cells(raw))]
+            self._place_bounds(raw)
         numbers = self.reader.numbers(raw, kind)
         if kind == "datetime" and not (numbers % DAY > 0).any():
             kind, numbers = "date", numbers / DAY
@@ -378,6 +382,16 @@ class _Typist:
         self.zoned += [raw.name] * raw.zoned
         self.dressed += [raw.name] * bool(dressed)
         return Column(Attribute(raw.name, kind), numbers)
+
+    def _place_bounds(self, raw: RawColumn) -> None:
+        if bounds := self.reader.learn_bounds(self.reader.cells(raw)):
+            self.bounds += [(raw.name, each) for each in bounds]
+            cells = self.reader.cells(raw)
+            index = int(cells.are_bounds.argmax())
+            place = held_number(self.reader.decided(cells, "continuous")[index])
+            self.notes.append(
+                Note(f"{raw.name!r} has bounds; {cells.distinct[index]!r} is ranked as {place}")
+            )
 
     def discrete(self, raw: RawColumn, kind: Kind | None = None) -> Column:
         declared = raw.declared.values if raw.declared else None

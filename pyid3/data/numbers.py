@@ -13,7 +13,7 @@ _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 _UNIT = "[$€£¥₹%]"
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?{_UNIT}? ?(?P<late_sign>-?)(?P<digits>[0-9.,][0-9.,' ]*?)"
-    rf"(?P<exponent>[eE][-+]?[0-9]+)? ?{_UNIT}?(?P<last_sign>-?)"
+    rf"(?P<exponent>[eE][-+]?[0-9]{{1,9}})? ?{_UNIT}?(?P<last_sign>-?)"
 )
 _BOUND = re.compile(r"(?P<sign>[<>]=?|[≤≥]) ?(?P<limit>.+)|(?P<least>.+?) ?\+")
 _LOOKALIKES = str.maketrans("\u2212\u2013\u2019", "--'")
@@ -85,7 +85,7 @@ def number_readings(cell: object, *, hundredths: bool = True) -> tuple[float, fl
     signs = parts["sign"] + parts["late_sign"] + parts["last_sign"]
     if len(signs) > 1:
         return math.nan, math.nan
-    digits, exponent = parts["digits"], int((parts["exponent"] or "e0")[1:99])
+    digits, exponent = parts["digits"], int((parts["exponent"] or "e0")[1:])
     exponent -= 2 * (hundredths and "%" in text)
     return _read(signs, digits, exponent, "."), _read(signs, digits, exponent, ",")
 

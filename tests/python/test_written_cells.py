@@ -10,7 +10,7 @@ import pytest
 from sklearn.datasets import load_iris
 from support import CASES
 
-from pyid3 import DataError, RuleListClassifier, TreeClassifier, load, read_table
+from pyid3 import DataError, DataWarning, RuleListClassifier, TreeClassifier, load, read_table
 from pyid3.data.layout import Layout
 from pyid3.data.read import new_rows
 
@@ -64,6 +64,8 @@ def test_a_bound_keeps_its_place_in_the_order(answers):
     assert str(model) == "psa <= 90: no (90.0)\npsa > 90: yes (29.0)"
     assert answers(model, psa=">100") == answers(model, psa="95+") == {"yes"}
     assert answers(model, psa="<0.5") == {"no"}
+    frame = pd.read_csv(CASES / "bounded_numbers.csv")
+    assert str(TreeClassifier().fit(frame[["psa"]], frame.cancer)) == str(model)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +89,7 @@ def test_what_a_column_of_numbers_means(table, cells, meant):
 def test_a_count_is_cut_just_below_its_top_code(answers, last, bound):
     cells = [*map(str, range(last + 1)), bound] * 3
     labels = ["many" if cell == bound else "few" for cell in cells]
-    model = TreeClassifier(numeric="n").fit({"n": cells}, labels)
+    model = TreeClassifier().fit({"n": cells}, labels)
     assert answers(model, n=bound) == answers(model, n=9) == {"many"}
     assert answers(model, n=last) == {"few"}
 
@@ -113,6 +115,8 @@ def test_a_percentage_is_one_value_in_every_format(answers):
     model = TreeClassifier().fit(read_table(CASES / "percent.xlsx"))
     assert answers(model, ltv="20%") == answers(model, ltv=0.2) == {"approve"}
     assert answers(model, ltv="99 %") == {"refuse"}
+    typed = TreeClassifier().fit({"ltv": ["5%", "20%", "80%", "95%"]}, list("aarr"))
+    assert str(typed).startswith("ltv <= 0.2: a")
 
 
 @pytest.mark.parametrize(
@@ -187,6 +191,12 @@ def test_new_rows_with_two_digit_years(answers):
     assert answers(model, born="25/03/95") == answers(model, born="25/03/05") == {"young"}
 
 
+def test_columns_whose_dates_are_in_different_orders_settle_neither(table):
+    rows = table(a=["13/01/2024", "13/03/2024"] * 2, b=["01/13/2024"] * 4, y=list("kmkm"))
+    with pytest.raises(DataError, match="has the day or the month first"):
+        TreeClassifier().fit(rows).predict({"a": "01/04/2024"})
+
+
 @pytest.mark.parametrize("missing", ["score=-9", {"score": -9}, {"score": ["-9.0"]}])
 def test_a_word_for_unknown_in_one_column(missing):
     frame = pd.read_csv(path := CASES / "code_in_one_column.csv")
@@ -234,7 +244,8 @@ def test_related_tables_have_their_own_words_and_no_row_numbers(tmp_path):
     assert [orders[0]["amount"] for orders in rows.to_dict()["orders"]] == [None, 5]
     assert [note for note in rows.notes if "--missing" in note] == ["--missing 'x' matches no cell"]
     assert rows.schema.full_names["index"].kind == "string"
-    model = TreeClassifier().fit(rows).model_
+    with pytest.warns(DataWarning, match="matches no cell"):
+        model = TreeClassifier().fit(rows).model_
     conformer = model.conformer(new_rows(path, Layout(), model.schema))
     assert conformer.table(model.schema).to_dict()["orders"] == rows.to_dict()["orders"]
 
