@@ -14,7 +14,7 @@ from benchmarks.measure import print_table, read
 from pyid3 import RuleListClassifier, TreeClassifier
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
-from pyid3.learn.evaluation import stratified_folds
+from pyid3.learn.folds import deal
 
 LEARNERS = {"c45": TreeClassifier(), "auto": TreeClassifier("auto"), "rules": RuleListClassifier()}
 HEADER = [
@@ -55,9 +55,7 @@ def _compare(title, tables):
     def rows():
         found = []
         for name, table, folds in tables:
-            found.append(
-                _figures(table, stratified_folds(table, 10, 1) if folds is None else folds)
-            )
+            found.append(_figures(table, deal(table, {}).folds if folds is None else folds))
             yield [name, *_shown(found[-1])]
         yield ["mean", *_shown(np.mean(found, axis=0))]
 

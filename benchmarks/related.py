@@ -16,7 +16,8 @@ from benchmarks import synthetic
 from benchmarks.measure import in_new_process, peak_megabytes, print_table, seconds
 from pyid3 import TreeClassifier, read_table
 from pyid3.learn import driver
-from pyid3.learn.evaluation import cross_validate, stratified_folds
+from pyid3.learn.evaluation import cross_validate
+from pyid3.learn.folds import deal
 
 OPTIONS = {"small": {"algorithm": "small"}, "c45": {"max_leaves": 16}}
 HEADER = ["database", *(f"{name}{part}" for name in OPTIONS for part in ("", " leaves", " s"))]
@@ -97,7 +98,7 @@ def related_unseen(files):
             table = read_table(
                 {"main": main, "rows": children}, table="main", links=f"rows.{key}=main.{key}"
             )
-            folds = stratified_folds(table, 10, seed=1)
+            folds = deal(table, {}).folds
             peer = DecisionTreeClassifier(max_leaf_nodes=16, random_state=0)
             flat, labels = flattened(main, children, key, key), main.iloc[:, -1]
             scores = cross_val_score(peer, flat, labels, cv=PredefinedSplit(folds))

@@ -13,7 +13,7 @@ from benchmarks.measure import as_frame, print_table, read
 from pyid3 import TreeClassifier
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
-from pyid3.learn.evaluation import stratified_folds
+from pyid3.learn.folds import deal
 
 BUDGETS = (8, 16)
 HEADER = [
@@ -87,7 +87,7 @@ def _tested(learner, data, tests):
 
 def figures(table, folds):
     """A row of the table under HEADER, without its name."""
-    tests = _test_sets(stratified_folds(table, 10, 1) if folds is None else folds)
+    tests = _test_sets(deal(table, {}).folds if folds is None else folds)
     frame = as_frame(table)
     X, y = pd.get_dummies(frame.iloc[:, :-1]), frame.iloc[:, -1]
 

@@ -15,7 +15,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from pyid3.data.conform import Conformer
 from pyid3.data.infer import infer_table
 from pyid3.data.raw import Caution, Conventions, RawTable, warn_of
-from pyid3.data.read import as_conventions
+from pyid3.data.read import Missing, as_conventions
 from pyid3.data.table import Table
 from pyid3.engine.bridge import parsed
 from pyid3.errors import DataError, listing, suggestion
@@ -25,7 +25,7 @@ from pyid3.labels import Labels, label_array
 from pyid3.learn.driver import Growth, growing
 from pyid3.learn.keys import background_keys, never_tested
 from pyid3.learn.notes import model_notes
-from pyid3.learn.pairs import as_parameters
+from pyid3.learn.pairs import as_parameters, present_costs
 from pyid3.model import Kind, Model
 from pyid3.model_file import load_model, save_model
 from pyid3.options import OPTIONS
@@ -100,7 +100,7 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         ignore: Columns = None,
         nominal: Columns = None,
         numeric: Columns = None,
-        missing: str | Collection[str] | None = None,
+        missing: Missing = None,
         progress: bool = True,
         class_weight: Mapping[Any, float] | str | None = None,
         **options: Any,
@@ -144,8 +144,8 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
     ) -> Self:
         """Learn from a data frame or an array, unencoded, and its labels; or from a `Table`.
 
-        An integer weight acts as that many copies of its row. Weights that are all below 1 are
-        shares, and are scaled to average 1. `pruning_set`, a pair (X, y) or a `Table`, is for
+        Whole weights act as that many copies of their rows. If any has a fraction they are
+        relative, and are scaled to average 1. `pruning_set`, a pair (X, y) or a `Table`, is for
         reduced-error pruning.
         """
         with self.growing(X, y, sample_weight, pruning_set):
@@ -164,6 +164,8 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
             if options["costs"] is not None:
                 raise DataError("class_weight is another name for costs, so give only one of them")
             options["costs"] = self.class_weight
+        if isinstance(options["costs"], Mapping):
+            options["costs"] = present_costs(options["costs"], table.schema.target)
         if isinstance(constraints := options["monotonic"], Mapping):
             columns = _column_names(list(constraints), names)
             options["monotonic"] = dict(zip(columns, constraints.values(), strict=True))

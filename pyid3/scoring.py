@@ -24,7 +24,7 @@ from pyid3.predictions import Predictions
 from pyid3.reason.methods import Explaining
 from pyid3.reason.scores import Reason, leaf_numbers, reasons
 from pyid3.terms.examples import term_examples
-from pyid3.weights import checked_weights
+from pyid3.weights import as_counts, checked_weights
 
 
 class Scoring(Explaining):
@@ -90,7 +90,8 @@ class Scoring(Explaining):
         if y is None:
             raise DataError("give y, the class of each row of X")
         if sample_weight is not None:
-            raw = replace(raw, weights=checked_weights(sample_weight, raw.length))
+            weights, _ = as_counts(checked_weights(sample_weight, raw.length))
+            raw = replace(raw, weights=weights)
         labelled = Labels.of(y, raw.length).added_to(raw)
         return self._model.conformer(labelled).table(self._model.schema, needed, labelled.target)
 

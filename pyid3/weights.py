@@ -1,5 +1,6 @@
 """What scikit-learn's `sample_weight`, or a column of weights, means to a tree."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -29,21 +30,25 @@ def checked_weights(sample_weight: Any, count: int) -> NDArray[np.float64]:
     return weights
 
 
-def weighted(table: Table, sample_weight: Any) -> Table:
-    """A weight counts cases. But if no row would be a whole case, the weights are shares.
+def as_counts(weights: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[Note]]:
+    """Whole numbers count cases. Other weights are relative, so they are scaled to average 1.
 
-    Boosting gives shares that sum to 1, which as cases would be too few to split.
+    Prolog does the same for its own tables, in `prolog/pyid3/data/schema.pl`.
     """
-    weights = checked_weights(sample_weight, len(table))
-    if weights.max() >= 1:
-        return replace(table, weights=weights)
+    if (weights == np.floor(weights)).all():
+        return weights, []
     shares = weights / weights.max()
-    note = Note("every weight is below 1, so they were scaled to average 1")
-    return replace(table, weights=shares / shares[shares > 0].mean(), notes=(*table.notes, note))
+    note = Note("some weights have fractions, so all were scaled to average 1")
+    return shares / (math.fsum(shares) / np.count_nonzero(shares)), [note]
+
+
+def weighted(table: Table, sample_weight: Any) -> Table:
+    weights, notes = as_counts(checked_weights(sample_weight, len(table)))
+    return replace(table, weights=weights, notes=(*table.notes, *notes))
 
 
 def column_weights(raw: RawTable, name: str, conventions: Conventions) -> NDArray[np.float64]:
-    """The weights in the column `name`, times any that the file itself gives."""
+    """The counts by the column `name`, times any that the file gives. `raw` gets the notes."""
     raw.column(name)
     weights = Conformer(raw, conventions, Conventions()).column(Attribute(name, "continuous")).data
     if (wrong := ~(np.isfinite(weights) & (weights >= 0))).any():
@@ -56,4 +61,6 @@ def column_weights(raw: RawTable, name: str, conventions: Conventions) -> NDArra
         )
     if not weights.any():
         raise DataError(f"{raw.source}: every weight in {name!r} is zero")
+    weights, notes = as_counts(weights)
+    raw.notes += notes
     return weights if raw.weights is None else weights * raw.weights

@@ -1,6 +1,7 @@
 """The commands that learn: learn, rules and evaluate."""
 
 import json
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -19,13 +20,13 @@ from pyid3.cli.options import (
 )
 from pyid3.cli.outputs import will_write
 from pyid3.engine.bridge import warm_up
-from pyid3.errors import amount
+from pyid3.errors import amount, count_of
 from pyid3.files import write_atomically
 
 if TYPE_CHECKING:
     from pyid3.data.table import Table
     from pyid3.learn.evaluation import Evaluation
-    from pyid3.model import Kind
+    from pyid3.model import Kind, Model
 
 output_option = click.option("-o", "--output", metavar="MODEL", help="Save the model to this file.")
 
@@ -108,6 +109,12 @@ def _learn_and_print(
 @click.command()
 @click.argument("data")
 @click.option("--folds", type=int, metavar="N", help="Cross-validate on N folds. Default: 10.")
+@click.option(
+    "--group",
+    metavar="COL|none",
+    help="Keep rows with the same COL in one fold, or none. Default: copies, and rows that share "
+    "a parent.",
+)
 @click.option("--test", metavar="FILE", help="Learn from DATA once, and test on FILE.")
 @click.option("--model", "model_file", metavar="MODEL", help="Test this saved model on DATA.")
 @class_option
@@ -120,6 +127,7 @@ def _learn_and_print(
 def evaluate(
     data: str,
     folds: int | None,
+    group: str | None,
     test: str | None,
     model_file: str | None,
     label: str | None,
@@ -138,25 +146,33 @@ def evaluate(
 
     if sum(each is not None for each in (folds, test, model_file)) > 1:
         raise click.UsageError("give only one of --folds, --test and --model")
+    column = None if group == "none" else group
+    if column and (test or model_file):
+        raise click.UsageError(
+            "--group COL says how to make folds, but --test and --model make none"
+        )
+    reader = replace(reader, group=column)
     if sizes or plot:
         if test or model_file or of_rules or "max_leaves" in options:
             raise click.UsageError(
                 "--sizes cannot go with --test, --model, --rules or --max-leaves"
             )
-        _test_sizes(data, folds, plot, as_json, options, reader)
+        _test_sizes(data, folds, group, plot, as_json, options, reader)
         return
     kind: Kind = "rules" if of_rules else "tree"
     if model_file:
         options |= {"rules": True} if of_rules else {}
         result, kind = _test_saved(model_file, data, label, options, reader)
-        method = f"{model_file} tested on {data}"
+        how: dict[str, Any] = {"method": f"{model_file} tested on {data}"}
+    elif test:
+        result, how = _test_on_file(kind, data, test, group, label, options, reader)
     else:
-        result, method = _test_learner(kind, data, folds, test, label, options, reader)
+        result, how = _test_on_folds(kind, data, folds, group, label, options, reader)
     ranked = bool(model_file or label or result.has_costs)
     click.echo(
-        json.dumps(result.to_dict(), ensure_ascii=False)
+        json.dumps(result.to_dict() | how, ensure_ascii=False)
         if as_json
-        else report(result, method, kind, ranked)
+        else report(result, how["method"], kind, ranked)
     )
 
 
@@ -176,37 +192,69 @@ def _test_saved(
     return result, model.kind
 
 
-def _test_learner(
+def _test_on_file(
     kind: "Kind",
     data: str,
-    folds: int | None,
-    test: str | None,
+    test: str,
+    group: str | None,
     label: str | None,
     options: dict[str, Any],
     reader: Reader,
-) -> tuple["Evaluation", str]:
-    from pyid3.learn import driver
-    from pyid3.learn.evaluation import assess, cross_validate
+) -> tuple["Evaluation", dict[str, Any]]:
+    from pyid3.learn.drift import drift_notes, strange_classes
+    from pyid3.learn.evaluation import assess
+    from pyid3.learn.folds import copied_from
 
     table, options = training_input(data, reader, options)
-    if test:
-        test_table = reader.table_like(test, table.schema, table.conventions)
-        model = driver.learn(table, options, kind)
-        return assess(model, table, test_table, label), f"Tested on {test}"
+    rows = reader.table_like(test, table.schema, table.conventions)
+    rows, method = rows.take(rows.counted), f"Tested on {test}"
+    model, warnings = _learned(table, options, kind)
+    notes: list[str] = [*strange_classes(model, rows), *drift_notes(model, rows.columns)]
+    if group != "none" and (copied := copied_from(table, rows, options)).any():
+        if copied.all():
+            notes.append(f"every row of {test} was learned from, so new rows will do worse")
+        else:
+            rows = rows.take(~copied)
+            method += (
+                f" without its {count_of(int(copied.sum()), 'copy', 'copies')} of training rows"
+            )
+    note(notes)
+    result = assess(model, table, rows, label)
+    return replace(result, notes=(*warnings, *rows.notes, *notes)), {"method": method}
+
+
+def _test_on_folds(
+    kind: "Kind",
+    data: str,
+    folds: int | None,
+    group: str | None,
+    label: str | None,
+    options: dict[str, Any],
+    reader: Reader,
+) -> tuple["Evaluation", dict[str, Any]]:
+    from pyid3.learn import driver
+    from pyid3.learn.evaluation import cross_validate
+    from pyid3.learn.folds import deal
+
+    table, options = training_input(data, reader, options)
+    dealt = deal(table, options, folds, group)
+    _, warnings = _learned(table, options, kind)
     jobs = options.pop("jobs", 1) or 1  # they go to the folds, and each fold gets one
     learner = partial(driver.learn, options=options, kind=kind, progress=jobs == 1)
-    numbers, method = _dealt(table, folds, options)
-    return cross_validate(table, learner, numbers, jobs, label), method
+    result = cross_validate(table, learner, dealt.folds, jobs, label)
+    return replace(result, notes=warnings), dealt.to_dict()
 
 
 def _test_sizes(
     data: str,
     folds: int | None,
+    group: str | None,
     plot: str | None,
     as_json: bool,
     options: dict[str, Any],
     reader: Reader,
 ) -> None:
+    from pyid3.learn.folds import deal
     from pyid3.learn.sizes import size_curve
 
     kind = (plot or "").rpartition(".")[2].lower()
@@ -214,22 +262,28 @@ def _test_sizes(
         raise click.UsageError("the file of --plot must end in .svg, .png or .pdf")
     will_write(plot, kind)
     table, options = training_input(data, reader, options)
-    numbers, method = _dealt(table, folds, options)
+    dealt = deal(table, options, folds, group)
+    _, warnings = _learned(table, options, "tree")
     jobs = options.pop("jobs", 1) or 1
-    curve = size_curve(table, options, numbers, jobs)
-    click.echo(json.dumps(curve.to_dict()) if as_json else f"{method}\n\n{curve}")
+    curve = size_curve(table, options, dealt.folds, jobs)
+    figures = curve.to_dict() | dealt.to_dict() | {"warnings": warnings}
+    click.echo(json.dumps(figures, ensure_ascii=False) if as_json else f"{dealt}\n\n{curve}")
     if plot:
         from pyid3.review.plots import size_plot
 
         write_atomically(plot, size_plot(curve, kind))
 
 
-def _dealt(table: "Table", folds: int | None, options: dict[str, Any]) -> tuple[Any, str]:
-    from pyid3.learn.evaluation import stratified_folds
+def _learned(
+    table: "Table", options: dict[str, Any], kind: "Kind"
+) -> tuple["Model", tuple[str, ...]]:
+    """The model of the whole table, and all that `learn` would say of the two."""
+    from pyid3.learn import driver
+    from pyid3.learn.notes import model_notes
 
-    folds = max(2, min(10, int(table.counted.sum()))) if folds is None else folds
-    numbers = stratified_folds(table, folds, options.get("seed", 1))
-    return numbers, f"Stratified {folds}-fold cross-validation"
+    model = driver.learn(table, options, kind)
+    note(notes := model_notes(model, table))
+    return model, (*table.notes, *notes)
 
 
 COMMANDS = [learn, rules, evaluate]

@@ -55,6 +55,7 @@ class Reader:
     roles: dict[str, Any] = field(default_factory=dict)
     weight: str | None = None
     links: tuple[str, ...] | None = None
+    group: str | None = None
     last_year: int | None = None
 
     @property
@@ -75,9 +76,11 @@ class Reader:
     def table(
         self, source: str, *, any_target: bool = False, keys: Collection[str] = ()
     ) -> "Table":
+        from pyid3.data.conform import Conformer
         from pyid3.data.layout import Layout
         from pyid3.data.read import training_rows
-        from pyid3.weights import column_weights, weighted
+        from pyid3.data.schema import Attribute
+        from pyid3.weights import column_weights
 
         raw, typed = training_rows(source, Layout(**self.layout), self.links)
         roles = dict(self.roles)
@@ -89,7 +92,11 @@ class Reader:
         table = typed(conventions=self.conventions, any_target=any_target, keys=keys, **roles)
         if self.weight is not None:
             conventions = replace(table.conventions, weight=self.weight)
-            table = weighted(replace(table, conventions=conventions), weights)
+            table = replace(table, conventions=conventions, weights=weights)
+        if self.group is not None and self.group not in table.schema.names:
+            column = Attribute(raw.column(self.group).name, "string")
+            groups = Conformer(raw, self.conventions, table.conventions).column(column)
+            table = replace(table, groups=groups)
         note([table.summary(), *table.notes])
         return table
 

@@ -84,7 +84,8 @@ class Column:
 class Table:
     """Typed columns and a target, as `read_table` gives them.
 
-    `notes` say what was inferred, ignored or dropped on the way.
+    `notes` say what was inferred, ignored or dropped on the way. `groups` is a column that is not
+    learned from, but says which rows belong in one fold.
     """
 
     columns: tuple[Column, ...]
@@ -92,6 +93,7 @@ class Table:
     weights: NDArray[np.float64] | None = None
     conventions: Conventions = field(default_factory=Conventions)
     notes: tuple[str, ...] = ()
+    groups: Column | None = None
 
     def __len__(self) -> int:
         return len(self.target.data)
@@ -142,6 +144,7 @@ class Table:
             columns=tuple(column.take(rows) for column in self.columns),
             target=self.target.take(rows),
             weights=None if self.weights is None else self.weights[rows],
+            groups=self.groups and self.groups.take(rows),
         )
 
     def with_kinds(self, **kinds: Kind) -> Self:
@@ -166,9 +169,14 @@ class Table:
 
     def term(self) -> Term:
         """The table as Prolog's `induce/3` takes it."""
-        weights = [] if self.weights is None else [self.weights.tolist()]
+        weights = [] if self.weights is None else [map(_count, self.weights.tolist())]
         parts = zip(examples(self.columns, len(self)), self.target.terms(), *weights, strict=True)
         return Term("data", self.schema.term(), [Term("example", *each) for each in parts])
+
+
+def _count(weight: float) -> float | Term:
+    """Prolog would take a bare fraction for a relative weight."""
+    return Term("cases", weight) if weight % 1 else weight
 
 
 def examples(columns: Sequence[Column], count: int) -> list[list[Any]]:

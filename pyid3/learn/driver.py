@@ -92,7 +92,7 @@ class Growth:
 
     def _sent_table(self) -> Term:
         """Send all but the last of the table, in the form that Prolog asks for, and give that."""
-        form = self._ask(Term("options", option_terms(self._options)))
+        form = self._ask(Term("options", option_terms(self._options, self._table)))
         if form == "terms" or self._table.schema.main_table:
             return self._table.term()
         encoding = Encoding(self._table)
@@ -174,14 +174,14 @@ class Growth:
 
     def _with_body(self, body: Written) -> Model:
         given = {name: value for name, value in self._options.items() if name not in _NOT_KEPT}
-        options = {each.name: each.args[0] for each in option_terms(given)}
+        options = {each.name: each.args[0] for each in option_terms(given, self._table)}
         return Model(self._table.schema, body, options, self._table.conventions)
 
 
-def option_terms(options: dict[str, Any]) -> list[Term]:
+def option_terms(options: dict[str, Any], table: Table) -> list[Term]:
     def written(value: Any) -> Any:
         if isinstance(value, Mapping):
-            return pair_terms(value)
+            return pair_terms(value, table.schema.target)
         return value.term() if isinstance(value, Table) else value
 
     return [Term(name, written(value)) for name, value in options.items()]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pyid3.data.meaning import Value
 from pyid3.data.table import Table
 from pyid3.engine.bridge import call
-from pyid3.errors import DataError, count_of
+from pyid3.errors import DataError
 from pyid3.learn.pairs import pair_terms
 from pyid3.learn.ranking import Ranking
 from pyid3.model import Model
@@ -149,7 +149,7 @@ def assess(
 def cost_matrix(model: Model, given: Any, count: int) -> NDArray[np.float64]:
     """A class that training never saw costs 1 to miss."""
     classes = list(model.schema.target.values)
-    terms = pair_terms(given) if isinstance(given, Mapping) else given or []
+    terms = pair_terms(given, model.schema.target) if isinstance(given, Mapping) else given or []
     matrix = 1 - np.eye(count)
     if terms or model.has_costs:
         own = slice(len(classes))
@@ -206,18 +206,3 @@ def _pooled(parts: Sequence[Evaluation]) -> Evaluation:
         focus=mode(part.focus for part in parts),
         rankings={c: Ranking.pooled([p.rankings[c] for p in parts]) for c in parts[0].rankings},
     )
-
-
-def stratified_folds(table: Table, count: int, seed: int) -> NDArray[np.intp]:
-    """Each row's fold, or -1 if it does not count. The order of the rows changes nothing."""
-    labelled = int(table.counted.sum())
-    if not 2 <= count <= labelled:
-        raise DataError(
-            f"cannot make {count_of(count, 'fold')} of {count_of(labelled, 'row')} with a class; "
-            "use from 2 folds up to one for each row"
-        )
-    shuffled = table.shuffled_rows(seed)
-    by_class = shuffled[np.argsort(table.target.data[shuffled], kind="stable")]
-    folds = np.full(len(table), -1)
-    folds[by_class] = np.arange(labelled) % count
-    return folds

@@ -8,7 +8,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from support import random_columns, swipl, table_of
 
 from pyid3 import TreeClassifier
-from pyid3.learn.evaluation import stratified_folds
+from pyid3.learn.folds import deal
 
 COLUMNS = random_columns(7, rows=90, classes=3, unknown=0.1)
 
@@ -20,7 +20,7 @@ def figures(run, *arguments):
 def test_cross_validation_agrees_with_scikit_learn(run):
     frame = pd.DataFrame(COLUMNS)
     frame.to_csv("t.csv", index=False)
-    folds = stratified_folds(table_of(COLUMNS), 5, 1)
+    folds = deal(table_of(COLUMNS), {}, 5).folds
     assert np.ptp(pd.crosstab(folds, frame.y).to_numpy(), axis=0).max() <= 1
     typed = frame.astype({name: "category" for name in frame if frame[name].dtype.kind not in "if"})
     predicted = cross_val_predict(

@@ -8,11 +8,11 @@ import pytest
 from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
 from sklearn.metrics import accuracy_score
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import KFold, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
-from support import CASES
+from support import CASES, induced, one
 
-from pyid3 import DataError, RuleListClassifier, TreeClassifier, query, read_table
+from pyid3 import DataError, DataWarning, RuleListClassifier, TreeClassifier, query, read_table
 
 X, Y = load_iris(return_X_y=True)
 COUNTS = pd.read_csv(CASES / "weighted_counts.csv")
@@ -40,15 +40,59 @@ def test_boosted_stumps_are_as_good_as_those_of_scikit_learn():
 
 
 @pytest.mark.parametrize("share", [1 / 150, 0.5, 1e-320])
-def test_weights_that_are_all_below_one_are_shares(share):
+def test_equal_fractions_are_as_no_weights(share):
     model = TreeClassifier().fit(X, Y, np.full(150, share))
     assert str(model) == str(TreeClassifier().fit(X, Y))
-    assert model.notes_ == ["every weight is below 1, so they were scaled to average 1"]
+    assert model.notes_ == ["some weights have fractions, so all were scaled to average 1"]
 
 
-def test_other_weights_count_cases():
-    model = TreeClassifier().fit([[1], [1], [1]], list("kkm"), [2.5, 0.5, 0.25])
-    assert str(model) == ": k (3.25/0.25)"
+@pytest.mark.parametrize(
+    ("weights", "leaf"),
+    [
+        ([10, 1, 1], "(12.0/1.0)"),
+        ([2.5, 0.25, 0.25], "(3.0/0.25)"),
+        ([1, 0.1, 0.1], "(3.0/0.25)"),
+        ([0.5, 0.05, 0.05], "(3.0/0.25)"),
+        ([1005, 100.5, 100.5], "(3.0/0.25)"),
+    ],
+)
+def test_whole_weights_are_counts_and_others_are_relative(weights, leaf, run, write):
+    expected = f": k {leaf}"
+    assert str(TreeClassifier().fit([[1]] * 3, list("kkm"), weights)) == expected
+    write("t.csv", "x,w,y\n" + "".join(f"1,{w},{y}\n" for w, y in zip(weights, "kkm", strict=True)))
+    assert run("learn", "t.csv", "--weight", "w", "-o", "m.pl").stdout.startswith(expected)
+    assert expected in run("edit", "m.pl", "--data", "t.csv").stdout
+    goal = """_D = data(schema([], attribute(y, discrete([k, m]))),
+                        [example([], k, A), example([], k, B), example([], m, C)]),
+              induce(_D, _T), with_output_to(atom(Text), print_tree(_T, _D))"""
+    assert one(goal, **dict(zip("ABC", weights, strict=True)))["Text"].strip() == expected
+
+
+def test_a_weight_that_reaches_one_changes_little():
+    sizes = [
+        TreeClassifier().fit(X[::10], Y[::10], [last, *[0.2] * 14]).get_n_leaves()
+        for last in (0.99, 1.0)
+    ]
+    assert sizes == [3, 3]
+
+
+def test_the_weights_of_arff_count_cases_in_prolog_too(write):
+    table = read_table(write("t.arff", HEAD + "1,no,{0.25}\n2,yes,{0.25}\n" * 4))
+    model = TreeClassifier().fit(table)
+    assert str(model) == ": no (2.0/1.0)"
+    assert induced(table) == model.tree_
+
+
+@pytest.mark.parametrize("name", ["class_weight", "costs"])
+def test_a_cost_may_name_a_class_that_one_fold_lacks(name):
+    X, y = np.arange(21)[:, None], ["low"] * 10 + ["high"] * 10 + ["rare"]
+    folds = KFold(3, shuffle=True, random_state=0)
+    model = TreeClassifier(**{name: {"low": 1, "high": 2, "rare": 5}})
+    assert cross_val_score(model, X, y, cv=folds, error_score="raise").min() > 0.5
+    with pytest.warns(DataWarning, match="no row has the class 'rare'"):
+        TreeClassifier(**{name: {"rare": 5}}).fit(X[:20], y[:20])
+    with pytest.raises(DataError, match="no class hihg"):
+        TreeClassifier(**{name: {"hihg": 5}}).fit(X, y)
 
 
 def test_the_command_gives_the_figures_of_repeated_rows(run, write):

@@ -9,11 +9,12 @@
             has_related_rows/1,         % +Schema
             type_kind/2,                % +Type, -Kind
             type_values/2,              % +Type, -Values
-            example_parts/4             % ?Example, ?Values, ?Class, ?Weight
+            example_parts/4,            % ?Example, ?Values, ?Class, ?Weight
+            counted_table/2             % +Data0, -Data
           ]).
-:- use_module(library(apply), [maplist/2]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- use_module(library(error), [instantiation_error/1, must_be/2, type_error/2]).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(lists), [max_list/2, member/2, nth1/3]).
 :- use_module('../messages', [refuse/1, refuse/2]).
 
 /** <module> Tables and their schemas
@@ -26,6 +27,7 @@
                 | rows(Link, [Attribute, ...])
     Link      ::= children(From, To, Keys) | parent(From, To, Keys)
     Example   ::= example(Values, Class) | example(Values, Class, Weight)
+    Weight    ::= Number | cases(Number)
 
 An example holds a number, a date or a time as cts(Number); see `numbers.pl`. It holds
 related rows as a list of lists of values; see `criteria/joins.pl`. Their Link says where
@@ -131,7 +133,46 @@ type_values(ordered(Values), Values).
 %!  example_parts(+Example, -Values:list, -Class, -Weight:number) is semidet.
 
 example_parts(example(Values, Class), Values, Class, 1).
-example_parts(example(Values, Class, Weight), Values, Class, Weight).
+example_parts(example(Values, Class, Given), Values, Class, Weight) :-
+    (   Given = cases(Count)
+    ->  Weight = Count
+    ;   Weight = Given
+    ).
+
+%!  counted_table(+Data0, -Data) is det.
+%
+%   Whole weights count cases. If any has a fraction they are relative, and Data has them
+%   scaled to average 1. A weight written cases(Number) is a count, with or without a fraction.
+
+counted_table(data(Schema, Examples0), data(Schema, Examples)) :-
+    findall(Weight, ( member(Each, Examples0), plain_weight(Each, _, _, Weight) ), Weights),
+    (   member(Weight, Weights),
+        Weight =\= floor(Weight)
+    ->  max_list(Weights, Heaviest),
+        foldl(add_share(Heaviest), Weights, 0, Sum),
+        length(Weights, Count),
+        Mean is float(Sum) / Count,
+        maplist(scaled_example(Heaviest, Mean), Examples0, Examples)
+    ;   Examples = Examples0
+    ).
+
+plain_weight(Example, Values, Class, Weight) :-
+    Example \= example(_, _, cases(_)),
+    example_parts(Example, Values, Class, Weight),
+    number(Weight),
+    Weight > 0,
+    Weight < inf.
+
+% The sum is exact, so that the order of the rows cannot change it.
+add_share(Heaviest, Weight, Sum0, Sum) :-
+    Sum is Sum0 + rational(float(Weight) / Heaviest).
+
+scaled_example(Heaviest, Mean, Example0, Example) :-
+    (   plain_weight(Example0, Values, Class, Weight)
+    ->  Count is float(Weight) / Heaviest / Mean,
+        Example = example(Values, Class, cases(Count))
+    ;   Example = Example0
+    ).
 
 %!  has_names(@Example) is semidet.
 %

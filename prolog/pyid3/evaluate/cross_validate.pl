@@ -1,23 +1,27 @@
 :- module(pyid3_cross_validate,
-          [ cross_validate/3            % +Data, -Report, +Options
+          [ cross_validate/3,           % +Data, -Report, +Options
+            deal/4,                     % +Data, +Options, -Folds, -Grouping
+            copy_numbers/3              % +Data, +Options, -Numbers
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [maplist/3, partition/4]).
+:- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3, member/2, numlist/3]).
-:- use_module(library(option), [option/2, select_option/4]).
+:- use_module(library(lists), [append/2, max_list/2, member/2, nth1/3]).
+:- use_module(library(option), [option/2, option/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../costs', [checked_costs/4, mistake_cost/4]).
-:- use_module('../data/schema', [example_parts/4, must_be_table/1, schema_classes/2]).
+:- use_module('../data/schema', [ attribute_number/3, counted_table/2, example_parts/4,
+                                  must_be_table/1, schema_attribute/4, schema_classes/2 ]).
+:- use_module('../learn/derived', [with_derived_columns/4, without_ignored/3]).
 :- use_module('../learn/induce', [induce/3]).
 :- use_module('../learn/settings', [options_settings/2]).
 :- use_module('../limits', [with_large_stacks/1]).
-:- use_module('../messages', [refuse/2]).
+:- use_module('../messages', [refuse/1, refuse/2]).
 :- use_module('../models/decide', [decide/3]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../options', [options_dict/3]).
 :- autoload('../rules/induce', [induce_rules/3]).
-:- autoload('../search/draws', [fold_numbers/4]).
+:- autoload('../search/folds', [case_groups/5, fold_numbers/6]).
 :- use_module('../search/table', [table_columns/2]).
 :- use_module('../weights', [class_weight/3, majority/3, sum_by_key/2, total_weight/2]).
 :- use_module('../workers', [shared_out/4, with_workers/4]).
@@ -34,22 +38,29 @@
 %     - leaves(Mean) and nodes(Mean)
 %     - confusion([Actual-[Predicted-Count, ...], ...])
 %     - cost(PerExample), if Options has costs
+%     - together(Kinds) and groups(Count), if some examples were kept in one fold. The
+%       Kinds are `copies`, parent(Name) for those that share a parent, and column(Name).
 %
 %   Options are those of induce/3, of which seed/1 also settles the deal and jobs/1 says
 %   how many folds to work on at once, and these:
 %
 %     - folds(+Count)
-%       Default is 10, or one for each example if there are fewer.
+%       Default is 10. There are never more folds than groups.
+%     - group(+Column)
+%       Examples with the same value in Column stay in one fold. With `none`, all are dealt
+%       singly. By default copies stay together, and so do examples that share a parent.
 %     - rules(+Boolean)
 %       Whether to learn rule lists in place of trees. Default is `false`.
 
 cross_validate(Data, Report, Options) :-
     must_be_table(Data),
-    options_dict(Options, [folds, rules], _),
+    options_dict(Options, [folds, group, rules], _),
     Data = data(Schema, _),
-    with_large_stacks(( fold_results(Data, Options, Results), report(Schema, Results, Found) )),
+    with_large_stacks(( fold_results(Data, Options, Results, Grouping),
+                        report(Schema, Results, Found)
+                      )),
     findall(cost(Cost), mean_cost(Schema, Options, Found, Cost), Extra),
-    append(Found, Extra, Report).
+    append([Found, Extra, Grouping], Report).
 
 mean_cost(Schema, Options, Report, Mean) :-
     option(costs(Given), Options),
@@ -66,21 +77,17 @@ mean_cost(Schema, Options, Report, Mean) :-
     memberchk(rows(Rows), Report),
     Mean is Sum / float(Rows).
 
-fold_results(data(Schema, Examples), Options0, Results) :-
+fold_results(Data, Options0, Results, Grouping) :-
+    counted_table(Data, data(Schema, Examples)),
     table_columns(data(Schema, Examples), _),       % to refuse an example that does not fit
     partition(counts, Examples, Counted, Others),
-    length(Counted, Rows),
-    Usual is max(2, min(10, Rows)),
-    select_option(folds(Count), Options0, Options1, Usual),
-    select_option(rules(Rules), Options1, Options2, false),
-    select_option(jobs(Jobs), Options2, Options, 1),
+    deal(data(Schema, Counted), Options0, Numbers, Grouping),
+    pairs_keys_values(Dealt, Numbers, Counted),
+    sort(Numbers, Folds),
+    option(rules(Rules), Options0, false),
     must_be(boolean, Rules),
-    (   integer(Count),
-        between(2, Rows, Count)
-    ->  dealt(Counted, Options, Count, Dealt)
-    ;   refuse(domain_error(between(2, Rows), Count), bad_folds(Count, Rows))
-    ),
-    numlist(1, Count, Folds),
+    option(jobs(Jobs), Options0, 1),
+    learning_options(Options0, Options),
     with_workers(Jobs, deal(Schema, Dealt, Others), Workers,
                  shared_out(Workers, fold_result(Rules, Options), Folds, Results)).
 
@@ -89,12 +96,72 @@ counts(Example) :-
     Class \== '?',
     Weight > 0.
 
-dealt(Examples, Options, Count, Dealt) :-
-    options_settings(Options, Settings),
-    get_dict(seed, Settings, Seed),
+learning_options(Options0, Options) :-
+    exclude(is_own_option, Options0, Options).
+
+is_own_option(Option) :-
+    member(Name, [folds, group, rules, jobs]),
+    ( Option = (Name = _) ; functor(Option, Name, 1) ).
+
+%!  deal(+Data, +Options:list, -Folds:list(integer), -Grouping:list) is det.
+%
+%   Folds has the fold of each example of Data, which must all have a class and some weight.
+%   Options are as for cross_validate/3, and Grouping is what it reports of the groups.
+
+deal(Data, Options, Folds, Grouping) :-
+    visible_cases(Data, Options, Schema, Cases, Seed),
+    length(Cases, Rows),
+    Usual is max(2, min(10, Rows)),
+    option(folds(Count), Options, Usual),
+    (   integer(Count),
+        between(2, Rows, Count)
+    ->  true
+    ;   refuse(domain_error(between(2, Rows), Count), bad_folds(Count, Rows))
+    ),
+    group_by(Data, Options, By),
+    case_groups(By, Schema, Cases, Groups, Together),
+    max_list(Groups, Found),
+    (   Together == []
+    ->  Grouping = []
+    ;   Found-Together = 1-[column(Name)]
+    ->  refuse(one_group(Name))
+    ;   Grouping = [together(Together), groups(Found)]
+    ),
+    fold_numbers(Schema, Cases, Groups, Seed, Count, Folds).
+
+group_by(data(Schema, Examples), Options, By) :-
+    (   \+ option(group(_), Options)
+    ->  By = kin
+    ;   option(group(none), Options)
+    ->  By = none
+    ;   option(group(Column), Options),
+        attribute_number(Schema, Column, N),
+        schema_attribute(Schema, N, Name, _),
+        findall(Value, ( member(Example, Examples),
+                         example_parts(Example, Cells, _, _),
+                         nth1(N, Cells, Cell),
+                         ( Cell == [] -> Value = '?' ; Value = Cell )
+                       ),
+                Values),
+        By = values(Name, Values)
+    ).
+
+%!  copy_numbers(+Data, +Options:list, -Numbers:list(integer)) is det.
+%
+%   Numbers has one for each example, and gives the same to those that are copies.
+
+copy_numbers(Data, Options, Numbers) :-
+    visible_cases(Data, Options, Schema, Cases, _),
+    case_groups(copies, Schema, Cases, Numbers, _).
+
+% The cases have the columns that the learner would be given.
+visible_cases(Given, Options0, Schema, Cases, Seed) :-
+    learning_options(Options0, Options),
+    options_settings(Options, Settings0),
+    with_derived_columns(Given, Settings0, Extended, Settings),
+    without_ignored(Settings, Extended, data(Schema, Examples)),
     maplist(example_case, Examples, Cases),
-    fold_numbers(plain(1, Cases), Seed, Count, Folds),
-    pairs_keys_values(Dealt, Folds, Examples).
+    get_dict(seed, Settings, Seed).
 
 example_case(Example, case(Values, Class, Weight)) :-
     example_parts(Example, Values, Class, Weight).

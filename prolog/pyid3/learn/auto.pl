@@ -8,7 +8,7 @@
 :- use_module('../progress', [report_progress/2]).
 :- use_module('../prune/prune', [held_out_loss/4, pruned/5]).
 :- use_module('../search/cases', [merged/2, prepared/3]).
-:- use_module('../search/draws', [dealt/4]).
+:- use_module('../search/folds', [dealt/4]).
 :- use_module('../search/subsets', [very_many/1]).
 :- use_module('../search/unknowns', [cases_weight/2]).
 :- use_module('../workers', [shared_out/4, with_workers/4]).
@@ -106,9 +106,8 @@ folds(All0, Styles, Settings, Folds) :-
     ->  Count = 10
     ;   Count = 3
     ),
-    get_dict(seed, Settings, Seed),
     prepared(All0, Settings, All),
-    dealt(All, Seed, Count, Lots),
+    dealt(All, Settings, Count, Lots),
     enough_folds(Lots, [], 0, Folds).
 
 enough_folds(Lots, Earlier, Tested, Folds) :-

@@ -12,14 +12,14 @@
             job_tree/3                  % +Job, +Grown, -Tree
           ]).
 :- use_module(library(lists), [flatten/2, member/2]).
-:- use_module('../data/schema', [ has_related_rows/1, must_be_table/1, schema_attribute/4,
-                                  schema_of/2, type_kind/2 ]).
+:- use_module('../data/schema', [ counted_table/2, has_related_rows/1, must_be_table/1,
+                                  schema_attribute/4, schema_of/2, type_kind/2 ]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../prune/prune', [pruned_around_fixed/5]).
 :- autoload('../related/offer', [with_related_columns/5]).
 :- use_module('../search/cases', [prepared/3]).
-:- autoload('../search/draws', [held_out/5]).
+:- autoload('../search/folds', [held_out/4]).
 :- use_module('../search/table', [plain_table/2]).
 :- autoload('../small/plan', [small_plan/3]).
 :- autoload('../tuned/encode', [tuned_table/2]).
@@ -110,7 +110,8 @@ data_job(Given, Options, Tests, Job) :-
     options_settings(Options, Settings0),
     schema_of(Given, Loaded),
     must_be_loaded_as(Settings0, Loaded),
-    with_derived_columns(Given, Settings0, Extended, Settings1),
+    counted_tables(Given, Settings0, Counted, Counting),
+    with_derived_columns(Counted, Counting, Extended, Settings1),
     without_ignored(Settings1, Extended, Heeded),
     (   schema_of(Heeded, Nested),
         has_related_rows(Nested)
@@ -120,6 +121,14 @@ data_job(Given, Options, Tests, Job) :-
     data_table(Settings, Data, Table),
     schema_of(Data, Schema),
     table_job(Schema, Table, Settings, Job).
+
+counted_tables(Data0, Settings0, Data, Settings) :-
+    counted_table(Data0, Data),
+    (   get_dict(pruning_set, Settings0, Set0)
+    ->  counted_table(Set0, Set),
+        put_dict(pruning_set, Settings0, Set, Settings)
+    ;   Settings = Settings0
+    ).
 
 % Learning cannot obey these options of load_examples/3, so the table must already.
 must_be_loaded_as(Settings, Schema) :-
@@ -185,14 +194,14 @@ with_surrogates(Cases, Settings0, Settings) :-
     ).
 
 pruning_split(Settings, All, Cases, Pruning) :-
-    _{prune: Prune, schema: Schema, holdout: Fraction, seed: Seed} :< Settings,
+    _{prune: Prune, schema: Schema} :< Settings,
     (   Prune \== reduced
     ->  Cases-Pruning = All-Prune
     ;   get_dict(pruning_set, Settings, Set)
     ->  matched_table(Set, Schema, Data),
         data_table(Settings, Data, table(_, _, HeldOut)),
         Cases-Pruning = All-reduced(HeldOut)
-    ;   held_out(All, Seed, Fraction, Cases, HeldOut),
+    ;   held_out(All, Settings, Cases, HeldOut),
         Pruning = reduced(HeldOut)
     ).
 

@@ -29,7 +29,7 @@ surrogate_table(Schema, Cases, N, data(schema(Inputs, Target), Examples)) :-
     Count =< Most,
     % A blank string column keeps the place, and so the numbers, of the target.
     replaced(N, Attributes, _, attribute(Name, string), Inputs),
-    findall(example(Blanked, Class, Weight),
+    findall(example(Blanked, Class, cases(Weight)),
             ( member(case(Example, _, Weight), List),
               replaced(N, Example, Value, '?', Blanked),
               Value \== '?',

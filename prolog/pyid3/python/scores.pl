@@ -3,6 +3,8 @@
             reasons/5,                  % +Schema, +Body, +Examples, +Predicted, -Reasons
             leaf_rows/3,                % +Schema, +Body, -Rows
             giveaways/3,                % +Schema, +Body, -Names
+            folds/4,                    % +Data, +Options, -Folds, -Grouping
+            copies/3,                   % +Data, +Options, -Numbers
             plan/3,                     % +Body, +Classes, -Plan
             cost_rows/4,                % +Body, +Given, +Classes, -Rows
             class_of_interest/3         % +Body, +Classes, -Class
@@ -13,14 +15,16 @@
 :- use_module('../costs', [checked_costs/4, class_stake/3, mistake_cost/4]).
 :- use_module('../criteria/wording', [conditions_text/3]).
 :- use_module('../data/schema', [schema_classes/2]).
+:- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../models/kinds', [body_costs/2, model_says/2]).
 :- use_module('../models/nodes', [tree_node/3, tree_weights/2]).
 :- use_module('../models/remainder', [remainder_shared/3]).
+:- autoload('../evaluate/cross_validate', [copy_numbers/3, deal/4]).
 :- autoload('../learn/leaks', [giveaway/3]).
 :- autoload('../reason/reasons', [ranked_reasons/3, tightest/2]).
 :- use_module('../weights', [class_weight/3, sum_by_key/2]).
 
-/** <module> Leaves, reasons and costs, for Python. Classes are all those of the model. */
+/** <module> Leaves, reasons, costs and folds, for Python. Classes are all those of the model. */
 
 %!  leaf_numbers(+Body, +Examples:list, -Numbers:list) is det.
 %!  reasons(+Schema, +Body, +Examples:list, +Predicted:list, -Reasons:list) is det.
@@ -63,6 +67,15 @@ remark(Facts, Remark) :-
 
 giveaways(Schema, Body, Names) :-
     findall(Name, giveaway(Schema, Body, Name), Names).
+
+%!  folds(+Data, +Options:list, -Folds:list, -Grouping:list) is det.
+%!  copies(+Data, +Options:list, -Numbers:list) is det.
+
+folds(Data, Options, Folds, Grouping) :-
+    with_large_stacks(deal(Data, Options, Folds, Grouping)).
+
+copies(Data, Options, Numbers) :-
+    with_large_stacks(copy_numbers(Data, Options, Numbers)).
 
 %!  plan(+Body, +Classes:list, -Plan) is det.
 %

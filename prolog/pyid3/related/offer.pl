@@ -23,7 +23,8 @@ Each test that the scout proposes becomes a derived column; see `learn/derived.p
 %!  with_related_columns(+Tests:list, +Data0, +Settings0, -Data, -Settings) is det.
 %
 %   Data has a column for each promising test, and for any of Tests that reads related rows.
-%   It no longer has the rows themselves, which the learner would only copy around.
+%   It no longer has the rows themselves, which the learner would only copy around, but for the
+%   parents, by which folds are dealt.
 
 with_related_columns(Tests, Data0, Settings0, Data, Settings) :-
     (   get_dict(unknown_classifying, Settings0, Strategy),
@@ -59,17 +60,23 @@ numbered_after(Width, Items, Pairs) :-
     findall(N-Item, ( nth1(I, Items, Item), N is Width + I ), Pairs).
 
 extended(Declarations, data(Schema, Examples0), Data) :-
-    maplist(without_rows, Examples0, Whole, Examples),
+    Schema = schema(Attributes, _),
+    maplist(without_children(Attributes), Examples0, Whole, Examples),
     length(Declarations, Count),
     foldl(column(Schema, Whole, Count), Declarations, Types, Columns, 0, _),
     with_columns(Types, Columns, data(Schema, Examples), Data).
 
-without_rows(Example, Values, example(Own, Class, Weight)) :-
+without_children(Attributes, Example, Values, example(Own, Class, Weight)) :-
     example_parts(Example, Values, Class, Weight),
-    maplist(unless_rows, Values, Own).
+    maplist(unless_children, Attributes, Values, Own).
 
-unless_rows(Value, Own) :-
-    ( is_list(Value) -> Own = '?' ; Own = Value ).
+unless_children(attribute(_, Type), Value, Own) :-
+    (   \+ is_list(Value)
+    ->  Own = Value
+    ;   Type = rows(parent(_, _, _), Fields)
+    ->  maplist(maplist(unless_children, Fields), Value, Own)
+    ;   Own = '?'
+    ).
 
 column(Schema, Examples, Count, Declaration, Type, Values, Done0, Done) :-
     report_progress(aggregating, Done0 / Count),

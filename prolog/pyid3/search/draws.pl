@@ -1,13 +1,10 @@
 :- module(pyid3_draws,
           [ draws/3,                    % +Seed, +Count, -Draws
-            case_draws/3,               % +Cases, +Seed, -Draws
-            dealt/4,                    % +Cases, +Seed, +Count, -Folds
-            fold_numbers/4,             % +Cases, +Seed, +Count, -Numbers
-            held_out/5                  % +Cases, +Seed, +Fraction, -Kept, -HeldOut
+            case_draws/3                % +Cases, +Seed, -Draws
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
-:- use_module(cases, [case_list/2, distribute/4]).
+:- use_module(cases, [case_list/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Seeded random draws
@@ -41,9 +38,6 @@ draw(Draw, State0, State) :-
 
 case_draws(Cases, Seed, Draws) :-
     case_list(Cases, List),
-    list_draws(List, Seed, Draws).
-
-list_draws(List, Seed, Draws) :-
     maplist(sort_key, List, Keys),
     pairs_keys_values(Slots, Keys, Draws),
     keysort(Slots, Sorted),
@@ -53,47 +47,3 @@ list_draws(List, Seed, Draws) :-
 
 sort_key(case(Example, Class, Weight), key(Class, Example, Float)) :-
     Float is float(Weight).
-
-%!  fold_numbers(+Cases, +Seed:integer, +Count:integer, -Numbers:list) is det.
-%
-%   Numbers gives each of Cases a fold from 1 to Count. Every class is spread
-%   evenly over the folds.
-
-fold_numbers(Cases, Seed, Count, Numbers) :-
-    shuffled_ranks(Cases, Seed, Ranks),
-    maplist(fold_of(Count), Ranks, Numbers).
-
-fold_of(Count, Rank, Fold) :-
-    Fold is Rank mod Count + 1.
-
-% Ranks number the cases from 0: class by class, and at random within a class.
-shuffled_ranks(Cases, Seed, Ranks) :-
-    case_list(Cases, List),
-    list_draws(List, [Seed], Draws),
-    maplist(shuffle_key, List, Draws, Keys),
-    pairs_keys_values(Slots, Keys, Ranks),
-    keysort(Slots, Shuffled),
-    foldl(rank, Shuffled, 0, _).
-
-shuffle_key(case(_, Class, _), Draw, Class-Draw).
-
-rank(_-Rank, Rank, Next) :-
-    Next is Rank + 1.
-
-%!  dealt(+Cases, +Seed:integer, +Count:integer, -Folds:list) is det.
-
-dealt(Cases, Seed, Count, Folds) :-
-    fold_numbers(Cases, Seed, Count, Numbers),
-    distribute(Cases, Numbers, Count, Folds).
-
-%!  held_out(+Cases, +Seed:integer, +Fraction:number, -Kept, -HeldOut) is det.
-%
-%   HeldOut has Fraction of each class. The first case is always kept.
-
-held_out(Cases, Seed, Fraction, Kept, HeldOut) :-
-    shuffled_ranks(Cases, Seed, Ranks),
-    maplist(lot(Fraction), Ranks, Numbers),
-    distribute(Cases, Numbers, 2, [Kept, HeldOut]).
-
-lot(Fraction, Rank, Lot) :-
-    Lot is 1 + floor((Rank + 1) * Fraction + 1.0e-9) - floor(Rank * Fraction + 1.0e-9).
