@@ -194,7 +194,10 @@ _FORMAT = [
         type=click.IntRange(100, 9999),
     ),
     _option("--encoding", "The file's encoding, if not Unicode or Windows-1252.", metavar="NAME"),
-    _option("--header/--no-header", "Whether the first row names the columns. Default: it does."),
+    _option(
+        "--header/--no-header",
+        "Whether the first row names the columns. Default: a header is looked for.",
+    ),
     _option(
         "--sheet",
         "The sheet of a workbook. Default: the longest that is not hidden.",

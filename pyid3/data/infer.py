@@ -13,7 +13,7 @@ import numpy as np
 
 from pyid3.data import remarks
 from pyid3.data.cells import CellReader, Cells, plural
-from pyid3.data.meaning import Value, composed, readings, spelling, unknown_numbers
+from pyid3.data.meaning import Value, as_value, composed, readings, spelling, unknown_numbers
 from pyid3.data.numbers import has_figures, is_bare, is_plain, unit_of
 from pyid3.data.raw import Caution, Conventions, Declared, Note, RawColumn, RawTable
 from pyid3.data.schema import (
@@ -32,6 +32,7 @@ from pyid3.limits import MAX_CLASSES
 
 # Words in a numeric column are strays if they are this rare and of this few kinds.
 _STRAY_SHARE, _STRAY_KINDS = 0.2, 5
+_SCALE_STEPS = 10  # so few different cells may be the answers to a survey's question
 _SAMPLE = 24
 _EXACT = 2**53
 
@@ -353,6 +354,10 @@ class _Typist:
             return bool(exact.any() or not sample)  # bounds alone, as in <30 and >30, name bands
         if exact.sum() <= 3:  # such as 1, 2, 3 and "more"
             return False
+        if kind == "continuous" and len(cells.known) <= _SCALE_STEPS:
+            has_bounds = exact.sum() < (~strays).sum()
+            if has_bounds or any(map(has_figures, cells.chosen(strays))):  # never, 1, 2, 3-5, 6+
+                return False
         share = cells.counts[strays].sum() / cells.counts.sum()
         if share >= 0.5:
             return False
@@ -474,10 +479,10 @@ def _has_only_iso_dates(cells: Cells) -> bool:
 def _sign_of_codes(cells: Cells) -> str | None:
     if code := _padded_code(cells):
         return f"leading zeros, as in {code}"
-    if not all(isinstance(value, int) for value in cells.values):
+    long = [cell for cell in cells.distinct if len(str(cell)) > 15]
+    if not long or not all(isinstance(value, int) for value in cells.values):
         return None
-    long = (value for value in cells.values if abs(int(value)) > _EXACT)
-    rounded = (value for value in long if readings(value, "continuous")[0] != value)
+    rounded = (value for value in map(as_value, long) if readings(value, "continuous")[0] != value)
     return next((f"more digits than a number keeps, as in {each}" for each in rounded), None)
 
 

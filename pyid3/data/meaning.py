@@ -113,8 +113,9 @@ def as_value(cell: object) -> Value:
 
 
 def composed(value: Any) -> Any:
-    """Text in Unicode's normal form, which has é as one character and not as e and an accent."""
-    return unicodedata.normalize("NFC", value) if isinstance(value, str) else value
+    """One form for text that looks the same: é as one character, and a no-break space as plain."""
+    is_text = isinstance(value, str)
+    return unicodedata.normalize("NFC", value).replace("\xa0", " ") if is_text else value
 
 
 def spelling(value: Value) -> Value:
@@ -126,7 +127,7 @@ def spelling(value: Value) -> Value:
         return str(text.lower())
     if "." in text and is_plain(text):
         return as_value(float(text))
-    return as_value(composed(text))
+    return as_value(unicodedata.normalize("NFC", text))
 
 
 class Categories:
@@ -159,7 +160,7 @@ class Categories:
         former = _as_first_release_had_it(cell, value)
         if former in self.values:
             return former
-        return value if self.version == 1 else as_value(composed(value))
+        return value if self.version == 1 or composed(value) == value else self(composed(value))
 
 
 def _as_first_release_had_it(cell: object, value: Value) -> Value:

@@ -77,6 +77,8 @@ def test_a_bound_keeps_its_place_in_the_order(answers):
         (["<1%", "5%", ">50%"], [0.009, 0.05, 0.51]),
         (["<30", ">30"], ["<30", ">30"]),
         (["<18", "18-65", "65+"], ["<18", "18-65", "65+"]),
+        ([0, 1, 2, 3, 4, "5-9"], [0, 1, 2, 3, 4, "5-9"]),
+        (["never", 1, 2, 3, 4, "5+"], ["never", 1, 2, 3, 4, "5+"]),
         (["20%", "0.7%", "1e1%", 0.3, 0], [0.2, 0.007, 0.1, 0.3, 0]),
         ([1, 2, 3, 4, 5, "#DIV/0!"], [1, 2, 3, 4, 5, None]),
     ],
@@ -124,7 +126,7 @@ def test_a_percentage_is_one_value_in_every_format(answers):
     [
         (["$5", "€5"], "'€5' in column 'a' is in another unit than", [5, 5]),
         (["5%", 7], "'7' in column 'a' is in another unit than '5%'", [0.05, 7]),
-        ([1, 2, 3, 4, "5-9"], "'5-9' in column 'a' is not a number", [1, 2, 3, 4, None]),
+        ([*range(10), "10-19"], "'10-19' in column 'a' is not a number", [*range(10), None]),
     ],
 )
 def test_amounts_that_would_be_lost_are_refused(table, cells, cause, forced):
@@ -261,6 +263,13 @@ def test_two_unicode_spellings_are_one_word(table, answers):
         assert str(model) == f"a = {COMPOSED}: {COMPOSED} (2.0)\na = tea: tea (2.0)"
         assert answers(model, a=DECOMPOSED) == {COMPOSED}
         assert model.score({"a": words}, words) == 1
+
+
+def test_a_no_break_space_is_a_space(answers):
+    X = {"a": ["new\xa0roof", "new roof", "old", "old", "old"]}
+    model = TreeClassifier().fit(X, list("kkmmm"))
+    assert str(model) == "a = new roof: k (2.0)\na = old: m (3.0)"
+    assert answers(model, a="new\xa0roof") == {"k"}
 
 
 def test_labels_come_back_in_the_spelling_that_they_had():
