@@ -474,7 +474,7 @@ reason(cannot_reason(no_form(Kind))) -->
 reason(cannot_reason(rules)) -->
     [ 'this works on a tree, and the model is a rule list' ].
 reason(cannot_reason(Kind)) -->
-    { \+ memberchk(Kind, [no_form(_), rules, background, related, filled_in]) },
+    { \+ memberchk(Kind, [no_form(_), rules, background, related]) },
     [ 'this works on a tree, and the model is of the kind ~q'-[Kind] ].
 reason(cannot_reason(background)) -->
     [ 'this needs to run every test backwards, which background knowledge cannot do; ',
@@ -482,9 +482,6 @@ reason(cannot_reason(background)) -->
 reason(cannot_reason(related)) -->
     [ 'this needs to run every test backwards, and tests on related rows cannot be, ',
       'so nothing is proved or refuted; ask why for one row, or learn without related tables' ].
-reason(cannot_reason(filled_in)) -->
-    [ 'this would have to reason about values that the tree fills in; give the unknown ',
-      'values, or learn it with another way of classifying unknowns' ].
 reason(undecided) -->
     [ 'undecided: the search could not settle this within its budget; leave out rows with ',
       'missing values by complete(true), or allow more steps by budget(Steps)' ].

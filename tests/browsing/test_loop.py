@@ -158,7 +158,7 @@ def test_marks_that_no_query_can_separate_are_explained():
 
 
 def test_cells_that_are_read_alike_are_named(write):
-    [advice] = marked(write("t.csv", "land,n\nNA,1\nDE,1\n,1\n"), [0], [1, 2]).advice
+    [advice] = marked(write("t.csv", "land,n\nNA,1\nPeru,1\n,1\n"), [0], [1, 2]).advice
     assert "'land', where both are read as one value" in advice
 
 

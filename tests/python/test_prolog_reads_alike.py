@@ -21,6 +21,7 @@ READ = [
     [f"{day}{time}" for day in DAYS for time in (" 09:30", "T23:59:59.25Z", "")],
     ["EU", "US", "APAC"],
     ["YES", "NO"],
+    ["<30", ">=30"],
     ["caf\u00e9", "cafe\u0301", "Tea", "tea ", "TRUE", "None"],
     ["10-19", "20-29", "30-39", "0-4", "5-9"],
     ["1st", "2nd", "3rd", "Q1", "T2", "<=50K"],

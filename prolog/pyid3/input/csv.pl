@@ -9,7 +9,7 @@
 :- use_module('../data/cells', [unpadded/2, usual_unknown/1]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(infer, [is_identifier/1, may_be_quantity/2]).
+:- use_module(infer, [is_bound/1, is_identifier/1, may_be_quantity/2]).
 
 /** <module> Reading clean CSV
 
@@ -108,15 +108,16 @@ fault([_-Names|Rows], Line, Fault) :-
         Width > 1,
         Fault = untidy(repeated_header)
     ).
-fault([_, Line-First, _-Second, _-Third|_], Line, untidy(units)) :-
+fault([_, Line-First, Second, Third|Rest], Line, untidy(units)) :-
     \+ include(may_be_quantity(text), First, [_|_]),
     findall(N, ( nth1(N, First, Text),
                  \+ is_unknown(Text),
-                 forall(member(Row, [Second, Third]),
+                 forall(member(_-Row, [Second, Third]),
                         ( nth1(N, Row, Below), may_be_quantity(text, Below) ))
                ),
             [_|More]),
-    ( More = [_|_] ; last(First, '') ).
+    ( More = [_|_] ; last(First, '') ),
+    \+ ( nth1(N, First, Text), \+ is_unknown(Text), is_seen([Second, Third|Rest], inf, N, Text) ).
 fault([_|Rows], Line, untidy(totals)) :-
     last(Rows, Line-Texts),
     once(( nth1(N, Texts, Label), Label \== '' )),
@@ -149,7 +150,7 @@ meaning_of_na(Rows, N, Meaning) :-
     findall(Text, ( member(_-Texts, Rows), nth1(N, Texts, Text) ), All),
     (   memberchk('NA', All)
     ->  findall(Text, ( member(Text, All), \+ is_unknown(Text) ), Known),
-        (   mostly(may_be_quantity(text), Known)
+        (   mostly(is_amount, Known)
         ->  Meaning = unknown_number
         ;   are_codes(Known)
         ->  Meaning = code
@@ -157,6 +158,10 @@ meaning_of_na(Rows, N, Meaning) :-
         )
     ;   Meaning = unknown
     ).
+
+is_amount(Text) :-
+    may_be_quantity(text, Text),
+    \+ is_bound(Text).
 
 are_codes(Texts) :-
     sort(Texts, Distinct),

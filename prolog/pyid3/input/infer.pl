@@ -2,6 +2,7 @@
           [ column_kind/3,              % +Origin, +Known, -Kind
             quantity/4,                 % +Origin, +Type, +Cell, -Number
             may_be_quantity/2,          % +Origin, +Cell
+            is_bound/1,                 % +Text
             is_identifier/1,            % +Known
             numbers_rows/3              % +Origin, +Name, +Known
           ]).
@@ -86,6 +87,8 @@ are_codes(text, Cells) :-
     ( \+ atom_length(Rest, 1) ; memberchk(Rest, Cells) ),
     !,
     forall(member(Each, Cells), ( atom_codes(Each, Codes), phrase(digits(_), Codes) )).
+are_codes(text, [Cell|Cells]) :-        % bounds alone, as in <30 and >30, name bands
+    maplist(is_bound, [Cell|Cells]).
 are_codes(Origin, Cells) :-             % with more digits than a float keeps
     maplist(whole_number(Origin), Cells, Numbers),
     member(Number, Numbers),
@@ -97,6 +100,12 @@ whole_number(undeclared, cts(Number), Number) :-
 whole_number(text, Cell, Number) :-
     text_category(Cell, Number),
     integer(Number).
+
+%!  is_bound(+Text:atom) is semidet.
+
+is_bound(Text) :-
+    sub_atom(Text, 0, 1, _, Sign),
+    memberchk(Sign, [<, >]).
 
 % Excel's #DIV/0! tells no amount.
 has_figures(Cell) :-
@@ -114,10 +123,11 @@ may_be_quantity(text, Cell) :-
     phrase(runs(Runs), Codes),
     findall(Digits, member(digit-Digits, Runs), Numbers),
     findall(Word, member(alpha-Word, Runs), Words),
-    (   Numbers = [_]
+    (   Numbers == []
+    ->  text_number(continuous, Cell, _)
+    ;   Numbers = [_]
     ->  subset(Words, ["day", "days"])
-    ;   Numbers = [_, _|_],
-        \+ is_range(Numbers, Runs),
+    ;   \+ is_range(Numbers, Runs),
         maplist(is_time_word, Words)
     ).
 
