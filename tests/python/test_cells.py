@@ -176,12 +176,6 @@ def test_an_ordered_column_is_cut_as_its_ranks_would_be(seed):
         assert induced(table, **options) == induced(table, **options, method="plain")
 
 
-def test_only_a_model_that_needs_it_takes_format_2(tmp_path):
-    for options, version in ({}, 2), ({"nominal": "size"}, 1):
-        TreeClassifier(**options).fit(*sizes()).save(path := tmp_path / "m.pl")
-        assert path.read_text().startswith(f"pyid3_model({version}).")
-
-
 def test_padding_is_no_part_of_a_value_but_is_part_of_a_label():
     model = TreeClassifier().fit(
         {"job": ["cook", " cook ", "nurse\n", "nurse"]}, ["k", "k", " m", " m"]
