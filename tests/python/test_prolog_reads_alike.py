@@ -22,7 +22,8 @@ READ = [
     ["EU", "US", "APAC"],
     ["YES", "NO"],
     ["<30", ">=30"],
-    ["caf\u00e9", "cafe\u0301", "Tea", "tea ", "TRUE", "None"],
+    ["caf\u00e9", "cafe\u0301", "Tea", "tea ", "TRUE", "None", "a b", "a\xa0b"],
+    ["1", "2", "3", "4", "1OT"],
     ["10-19", "20-29", "30-39", "0-4", "5-9"],
     ["1st", "2nd", "3rd", "Q1", "T2", "<=50K"],
     ["'=a", "'+ve", "'tis", "''@x"],
@@ -64,7 +65,7 @@ def test_a_csv_file_gives_the_same_table_or_is_refused(seed, write):
         found = by_prolog(path)
     except DataError as refusal:
         assert is_hard
-        assert "pyid3 convert" in str(refusal)  # noqa: PT017
+        assert "pyid3 convert" in str(refusal)
     else:
         with warnings.catch_warnings(action="ignore", category=DataWarning):
             assert found == read_table(path).term()

@@ -26,7 +26,8 @@ unpadded(Cell, Text) :-
 
 %!  text_category(+Text:atom, -Category) is det.
 %
-%   Category is an integer if Text is how one is printed, and else Text in Unicode's normal form.
+%   Category is an integer if Text is how one is printed. Otherwise it is Text in Unicode's
+%   normal form, with plain spaces for no-break ones.
 
 text_category(Text, Category) :-
     (   atom_number(Text, Integer),
@@ -36,8 +37,10 @@ text_category(Text, Category) :-
     ->  Category = Integer
     ;   atom_codes(Text, Codes),
         member(Code, Codes),
-        Code >= 0x300
-    ->  unicode_nfc(Text, Category)
+        Code >= 0xA0
+    ->  unicode_nfc(Text, Composed),
+        atomic_list_concat(Words, '\u00A0', Composed),
+        atomic_list_concat(Words, ' ', Category)
     ;   Category = Text
     ).
 

@@ -38,6 +38,7 @@ column_kind(Origin, Known, Kind) :-
     ;   (   member(Type, [continuous, datetime]),
             exclude(is_quantity(Origin, Type), Distinct, Unread),
             ( Unread == [] ; Unread \== Distinct )
+        ->  true
         ;   Type-Unread = none-Distinct
         ),
         mostly(Origin, Known-Distinct, Type-Unread, Found)
@@ -51,6 +52,7 @@ mostly(Origin, Known-Distinct, Type-Unread, Kind) :-
     ->  Strays = 0
     ;   maplist(length, [Distinct, Words], [Kinds, WordKinds]),
         Kinds - WordKinds > 3,          % and not such as 1, 2, 3 and "more"
+        \+ ( Type == continuous, Kinds =< 10, member(Word, Words), has_figures(Word) ),  % a scale
         include(is_word(Origin, Type), Known, Each),
         length(Each, Strays)
     ),
