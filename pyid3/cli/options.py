@@ -237,12 +237,11 @@ _LEARNING = {option.name: _learning_flag(option) for option in OPTIONS}
 
 def _reader(missing: tuple[str, ...], decimal: str, date_order: str, **others: Any) -> Reader:
     roles = {role.name: others.pop(role.name) for role in _ROLES if role.name in others}
-    weight, last_year = others.pop("weight", None), others.pop("last_year")
+    weight, year = others.pop("weight", None), others.pop("last_year")
     related, links = others.pop("related", False), others.pop("link", ())
     followed = links if related or links else None
-    return Reader(
-        missing, decimal, date_order, _given(**others), roles, weight, followed, last_year
-    )
+    layout = _given(**others)
+    return Reader(missing, decimal, date_order, layout, roles, weight, followed, last_year=year)
 
 
 def _given(**values: Any) -> dict[str, Any]:

@@ -202,7 +202,8 @@ def test_files_and_the_command(trial, run):
     as_pandas(trial.rows).to_csv("new.csv", index=False)
     parquet.write_table(trial.rows, "new.parquet")
     for name in "new.csv", "new.parquet":
-        rows = list(csv.DictReader(io.StringIO(run("predict", "m.pl", name).stdout)))
+        printed = run("predict", "m.pl", name, "--verbatim").stdout
+        rows = list(csv.DictReader(io.StringIO(printed)))
         assert [row["prediction"] for row in rows] == trial.expected, name
     exported = {}
     exec(run("export", "m.pl", "--to", "python").stdout, exported)
