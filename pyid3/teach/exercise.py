@@ -83,7 +83,7 @@ class Exercise:
                 "teaching",
                 "marked",
                 self.table.term(),
-                driver.option_terms(self.options),
+                driver.option_terms(self.options, self.table),
                 _written_tree(text, source),
             )
         except DataError as error:

@@ -185,7 +185,7 @@ class Working:
 
 
 def working_of(table: Table, options: dict[str, Any]) -> Working:
-    reply = call("teaching", "worded_working", table.term(), option_terms(options))
+    reply = call("teaching", "worded_working", table.term(), option_terms(options, table))
     named, method, tree, steps, decisions = reply.args
     name, measure, rule = named.args
     score = Score(printable(name), None if isinstance(measure, Term) else measure, rule)
