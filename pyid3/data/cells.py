@@ -221,7 +221,7 @@ class CellReader:
     def check(self, cells: Cells, kind: str, advice: str = "") -> None:
         """Refuse a cell that could only be guessed at."""
         numbers = np.fmax.reduce(cells.readings(kind), axis=1)
-        suspects = numbers >= _FIRST_DOUBTFUL if kind in DATE_KINDS else np.isnan(numbers)
+        suspects = np.isnan(numbers) | (kind in DATE_KINDS and numbers >= _FIRST_DOUBTFUL)
         for index in np.flatnonzero(suspects).tolist():
             cell = cells.distinct[index]
             if reason := meaning.objection(cell, kind, numbers[index], cells.style):

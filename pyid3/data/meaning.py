@@ -211,8 +211,9 @@ def objection(cell: object, kind: str, number: float, style: Style) -> str | Non
     if style.version == 1:
         return None
     if math.isnan(number):
-        if kind == "continuous" and has_figures(cell) and not style.forced:
-            return "is not a number; correct it, or have it unknown with --missing COL=WORD"
+        if has_figures(cell) and not style.forced:
+            wanted = "number" if kind == "continuous" else kind.removesuffix("time") or kind
+            return f"is not a {wanted}; correct it, or have it unknown with --missing COL=WORD"
     elif (
         kind in ("date", "datetime") and not style.last_year and short_year(cell) in DOUBTFUL_YEARS
     ):

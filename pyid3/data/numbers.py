@@ -40,8 +40,8 @@ def unit_of(text: str) -> str:
 
 
 def has_figures(cell: object) -> bool:
-    """Whether a cell tells an amount, as `12 kg` does, and `tbd` and Excel's `#DIV/0!` do not."""
-    return cell is not None and re.match(r"[^#]*\d", str(cell)) is not None
+    """Whether a cell tells a value, as 12 kg does. #DIV/0! and MySQL's empty date do not."""
+    return cell is not None and re.match(r"(?!#|0000-00-00).*\d", str(cell)) is not None
 
 
 def bound_parts(cell: object) -> tuple[str, str]:

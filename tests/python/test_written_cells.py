@@ -184,13 +184,14 @@ def test_two_digit_years_need_a_century(run, answers):
     assert answers(load("born.pl"), born="25 Mar 25") == {"no"}
 
 
-def test_new_rows_with_two_digit_years(answers):
+def test_a_date_in_a_new_row_is_not_guessed_at(answers):
     born = [dt.date(year, 1, 1) for year in (1940, 1950, 1990, 2000)]
     model = TreeClassifier().fit({"born": born}, ["old", "old", "young", "young"])
     assert answers(model, born="25/03/45") == {
         "has a year of two digits, which may be in either century"
     }
     assert answers(model, born="25/03/95") == answers(model, born="25/03/05") == {"young"}
+    assert answers(model, born="March 1995") == {"is not a date"}
 
 
 def test_columns_whose_dates_are_in_different_orders_settle_neither(table):
