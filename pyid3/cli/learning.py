@@ -186,7 +186,7 @@ def _test_saved(
         flag = idle[0].replace("_", "-")
         raise click.UsageError(f"--{flag} is for learning, and a saved model is tested as it is")
     model = load_model(model_file, options.get("background"))
-    table = reader.table_like(data, model.schema, model.conventions, model.needed)
+    table = reader.table_like(data, model.schema, model.conventions, model.needed, model.edges)
     result = assess_saved(model, table, label, typed_costs(options.get("costs", ()), model.schema))
     note(result.notes[len(table.notes) :])
     return result, model.kind

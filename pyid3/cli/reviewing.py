@@ -73,7 +73,8 @@ def edit(
     model = load_model(model_file, background)
     if data or relabel or threshold or force or others["collapse"] or others["digits"] is not None:
         needed = None if force else model.needed
-        table = reader.table_like(data, model.schema, model.conventions, needed) if data else None
+        reading = model.schema, model.conventions, needed, model.edges
+        table = reader.table_like(data, *reading) if data else None
         model = Reasoner(model, note).edit(
             table,
             relabel=_by_line(relabel, "LINE=CLASS"),
@@ -120,7 +121,7 @@ def report(
 
     will_write(output, "html")
     model = load_model(model_file, background)
-    table = reader.table_like(data, model.schema, model.conventions, model.needed)
+    table = reader.table_like(data, model.schema, model.conventions, model.needed, model.edges)
     result = assess_saved(model, table, label, typed_costs(costs, model.schema))
     note(result.notes[len(table.notes) :])
     page = report_page(model, table, result, Path(model_file).name, Path(data).name, depth)

@@ -71,10 +71,11 @@ def _kind_of_group(kind: Term | str) -> str:
 
 
 def copied_from(training: Table, test: Table, options: dict[str, Any]) -> NDArray[np.bool_]:
-    """Which rows of `test` are copies of rows that count in `training`."""
-    learned = training.take(training.counted)
-    numbers = call("scores", "copies", _data(learned, test), _options(training, options))
-    return np.isin(numbers[len(learned) :], numbers[: len(learned)])
+    """Which rows of `test` are copies of rows that count in `training`, or in a pruning set."""
+    tables = (each for each in (training, options.get("pruning_set")) if each is not None)
+    seen = [each.take(each.counted) for each in tables]
+    numbers = call("scores", "copies", _data(*seen, test), _options(training, options))
+    return np.isin(numbers[-len(test) :], numbers[: -len(test)])
 
 
 def _options(table: Table, options: dict[str, Any]) -> list[Term]:

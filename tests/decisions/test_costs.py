@@ -174,7 +174,7 @@ def test_saving_and_loading(estimator, tmp_path):
     options |= {"monotonic": {"debt": True}} if estimator is TreeClassifier else {}
     model = estimator(**options).fit(X, y)
     model.save(path := tmp_path / "m.pl")
-    assert path.read_text().startswith("pyid3_model(2).")
+    assert path.read_text().startswith("pyid3_model(3).")
     swipl(f"use_module(library(pyid3)), load_model('{path}', M), save_model('{path}', M)")
     for copy in load(path), pickle.loads(pickle.dumps(model)):
         assert options.items() <= copy.get_params().items()

@@ -237,7 +237,8 @@ def test_the_picture_fits_a_slide():
 
 
 def test_a_column_that_is_no_longer_read_cannot_drift(model):
-    assert model.edit(collapse=0).evaluate(*loans(1)).notes == ()
+    [note] = model.edit(collapse=0).evaluate(*loans(1)).notes
+    assert "never predicts" in note
 
 
 def test_the_report_keeps_the_models_costs_apart_from_those_of_the_test(saved, run):
