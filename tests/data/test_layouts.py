@@ -113,6 +113,13 @@ def test_the_types_and_roles_of_orange_are_obeyed(write, header):
     assert table.weights.tolist() == [2, 3]
 
 
+def test_the_scale_of_fractional_weights_in_orange_changes_nothing(write):
+    def weights(first, second):
+        return read_table(write("t.tab", f"a\twC#n\ty\np\t{first}\tk\nq\t{second}\tm\n")).weights
+
+    assert weights(0.1, 0.3) == pytest.approx(weights(0.5, 1.5))
+
+
 ORANGE = "soil\tdepth\ty\nd\tc\td\n\t\tclass\nclay\t1\tno\nsand\t5\tyes\n"
 
 

@@ -16,6 +16,7 @@ from pyid3.data.formats.rows import Line
 from pyid3.data.meaning import USUAL_MISSING, as_value
 from pyid3.data.raw import Conventions, Declared, Note, RawTable
 from pyid3.errors import DataError, listing
+from pyid3.weights import as_counts
 
 # Times are left to be recognised, since Orange has one type for all kinds of them.
 _TYPES = {
@@ -65,6 +66,8 @@ class Header:
             table.weights = reader.numbers(table.column(name), "continuous")
             if (wrong := ~(np.isfinite(table.weights) & (table.weights >= 0))).any():
                 raise DataError(f"{table.place(int(wrong.argmax()))}: a weight must be 0 or more")
+            table.weights, notes = as_counts(table.weights)
+            table.notes += notes
         return table
 
 
