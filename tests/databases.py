@@ -1,6 +1,7 @@
 """Real database engines, to run exported SQL on a table that Arrow describes.
 
 PostgreSQL and MariaDB are started in a temporary folder, and listen only on a socket there.
+To test MySQL itself in place of MariaDB, name its server program in PYID3_MYSQLD.
 """
 
 import datetime
@@ -114,10 +115,12 @@ class MariaDB(Engine):
         *(("time", "TIME(6)"), ("duration", "TIME(6)")),
     )
 
-    def insert(self, rows):
+    def store(self, table, types=None):
+        """Times with a zone can be read only by a session in UTC."""
         self.run("SET time_zone = '+00:00'")
-        super().insert(rows)
-        self.run("SET time_zone = '-05:00'")
+        super().store(table, types)
+        if not any(getattr(field.type, "tz", None) for field in table.schema):
+            self.run("SET time_zone = '-05:00'")
 
     def cells(self, column):
         """It has no infinity, so it is given the greatest number that the column can hold."""
@@ -184,12 +187,16 @@ def postgres():
 def mariadb():
     import pymysql
 
-    program = _program("mariadbd", "MariaDB", "usr/sbin")
+    program = os.environ.get("PYID3_MYSQLD") or _program("mariadbd", "MariaDB", "usr/sbin")
     with _home() as (home, as_owner):
         server = [
             *(program, "--no-defaults", f"--datadir={home}", f"--socket={home}/socket"),
             *(f"--tmpdir={home}", "--skip-networking", "--skip-grant-tables"),
         ]
+        if "PYID3_MYSQLD" in os.environ:
+            initialize = [*server[:3], "--initialize-insecure"]
+            subprocess.run(initialize, check=True, capture_output=True, **as_owner)
+            server.append("--mysqlx=OFF")
 
         def connect():
             return pymysql.connect(

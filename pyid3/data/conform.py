@@ -80,9 +80,10 @@ class Conformer:
 
         raw = self._by_name.get(attribute.name)
         if raw is None or raw.nest is None:
-            raw = joined(self.raw, attribute.name, join)
+            exactly = self._learned.version == 1
+            raw = joined(self.raw, attribute.name, join, exactly)
             assert raw.nest
-            self.notes += new_link_notes(self.raw, join, raw.nest.table)
+            self.notes += new_link_notes(self.raw, join, raw.nest.table, exactly)
         assert raw.nest
         edges, prefix = self._edges and (lambda _: None), f"{attribute.name}."
         inner = Conformer(raw.nest.table, self._given, self._learned, edges, f"{join.end.name}.")

@@ -1,10 +1,14 @@
 """What the code exports are written from: a model with nothing left implicit."""
 
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
 from typing import Any, Self
+from unicodedata import combining, is_normalized, normalize
 
 from pyid3.data.meaning import Value
-from pyid3.data.schema import Schema
+from pyid3.data.raw import Conventions
+from pyid3.data.schema import Attribute, Schema
 from pyid3.engine.bridge import call
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.export.conditions import Condition, condition_of
@@ -108,6 +112,31 @@ def _check_mixing(terms: list[Term], nodes: list[Leaf | list[Edge]]) -> None:
                 "this tree has leaves without counts, whose probabilities code cannot mix; "
                 "count them first, with `pyid3 edit MODEL --data DATA`"
             )
+
+
+def has_spaces(attribute: Attribute, conventions: Conventions) -> bool:
+    """Whether a cell may be one of the values, with no-break spaces in place of plain ones."""
+    is_spaced = any(" " in str(value) for value in attribute.values)
+    return conventions.version > 1 and (is_spaced or attribute.kind == "string")
+
+
+def respelling_marks(attribute: Attribute) -> str:
+    """A cell without these characters is no other Unicode spelling of one of the values."""
+    if attribute.kind == "string":  # it lists no values, so these are the usual accents
+        return "".join(map(chr, range(0x300, 0x329)))
+    texts = [str(value) for value in attribute.values if not str(value).isascii()]
+    apart = [normalize("NFD", text) for text in texts]
+    marks = {m for text in texts for c in normalize("NFC", text) for m in normalize("NFD", c)[1:]}
+    marks |= {b for text in apart for a, b in pairwise(text) if combining(a) and combining(b)}
+    if letters := set("".join(apart)):
+        marks |= {c for c in _never_composed() if letters.issuperset(normalize("NFD", c))}
+    return "".join(sorted(marks))
+
+
+@cache
+def _never_composed() -> list[str]:
+    """Such as the sign for ohms, which is spelt as the Greek letter."""
+    return [c for c in map(chr, range(0x30000)) if not is_normalized("NFC", c)]
 
 
 def check_depth(model: Model, most: int, language: str) -> None:

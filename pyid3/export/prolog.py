@@ -3,10 +3,20 @@
 from collections.abc import Sequence
 from itertools import chain, count
 
-from pyid3.data.schema import Attribute
+from pyid3.data.meaning import Categories, as_value, unknown_numbers, unknown_words
+from pyid3.data.numbers import is_plain
+from pyid3.data.schema import Attribute, held_number
 from pyid3.export import prolog_related
 from pyid3.export.conditions import Comparison, Condition, Missing, Part, SumComparison
-from pyid3.export.plan import Leaf, RulePlan, TreePlan, Wanted, plan_of
+from pyid3.export.plan import (
+    Leaf,
+    RulePlan,
+    TreePlan,
+    Wanted,
+    has_spaces,
+    plan_of,
+    respelling_marks,
+)
 from pyid3.export.prolog_related import SIGNS
 from pyid3.model import Model
 from pyid3.terms import Term
@@ -18,7 +28,8 @@ _HEAD = """\
 % classify(+Row, -Answer) gives {wanted}.
 % Row lists the values in the order of column/2.
 % A number may be plain or cts(Number), and ? is unknown. A date counts days since 1970, a date
-% with a time counts seconds, and so do a time of day and a duration.
+% with a time counts seconds, and so do a time of day and a duration. A category is an atom or an
+% integer. A cell that might be another spelling of a value raises a domain error.
 """
 _ENCODING = """\
 :- if(current_prolog_flag(dialect, swi)).
@@ -83,11 +94,12 @@ _HELPERS = """\
 % Fails if the value is unknown.
 value(Name, Row, Value) :-
     column(Name, Position),
-    cell(Position, Row, Cell),
-    Cell \\== (?),
-    (   Cell = cts(Number)
-    ->  Value = Number
-    ;   Value = Cell
+    (   cell(Position, Row, Cell),
+        nonvar(Cell),
+        cell_meaning(Name, Cell, Meaning)
+    ->  Meaning \\== (?),
+        Value = Meaning
+    ;   throw(error(domain_error(Name, Row), _))
     ).
 
 cell(Position, [First|Others], Cell) :-
@@ -95,6 +107,42 @@ cell(Position, [First|Others], Cell) :-
     ->  Cell = First
     ;   Next is Position - 1,
         cell(Next, Others, Cell)
+    ).
+
+cell_meaning(Name, Cell, Value) :-
+    (   Cell = cts(Number)
+    ->  number(Number),
+        cell_meaning(Name, Number, Value)
+    ;   column_reading(Name, Unknown, Type)
+    ->  (   one_of(Cell, [(?)|Unknown])
+        ->  Value = (?)
+        ;   typed_cell(Type, Cell, Value)
+        )
+    ;   Value = Cell
+    ).
+
+typed_cell(number, Cell, Value) :-
+    number(Cell),
+    Cell =:= Cell,
+    Value is float(max(-1.7976931348623157e308, min(1.7976931348623157e308, Cell))).
+typed_cell(category(Values, _), Cell, Cell) :-
+    one_of(Cell, Values).
+typed_cell(category(_, Doubtful), Cell, Cell) :-
+    integer(Cell),
+    Doubtful \\== [''].
+typed_cell(category(_, Doubtful), Cell, Cell) :-
+    atom(Cell),
+    \\+ ( each_of(Doubtful, Part), sub_atom(Cell, _, _, _, Part) ),
+    \\+ ( padding_atom(Space), atom_concat(Space, _, Cell) ),
+    \\+ ( padding_atom(Space), atom_concat(_, Space, Cell) ).
+
+% The last is a no-break space to a Prolog that reads UTF-8 as bytes.
+padding_atom(Space) :-
+    each_of([' ', '\\t', '\\r', '\\n', '\\xa0\\', '\\xc2\\\\xa0\\'], Space).
+
+each_of([First|Others], Each) :-
+    (   Each = First
+    ;   each_of(Others, Each)
     ).
 
 one_of(Value, [First|Others]) :-
@@ -112,8 +160,32 @@ def to_prolog(model: Model, wanted: Wanted) -> str:
     columns = _predicate([_fact("column", name, number) for number, name in names], "column(_, _)")
     parts = _rules(plan) if isinstance(plan, RulePlan) else _tree(plan, wanted.gives)
     tables = prolog_related.tables(model) if main else []
-    text = "\n".join([*tables, columns, *parts, _HELPERS])
+    text = "\n".join([*tables, columns, _readings(model), *parts, _HELPERS])
     return "\n".join([_HEAD.format(wanted=wanted), *([] if text.isascii() else [_ENCODING]), text])
+
+
+def _readings(model: Model) -> str:
+    def reading(attribute: Attribute) -> str:
+        missing = model.conventions.missing_in(attribute.name, attribute.values)
+        numbers = [form(each) for each in unknown_numbers(missing) for form in (held_number, float)]
+        if attribute.numeric:
+            words = sorted(unknown_words(missing) - {"?"})
+            return _fact("column_reading", attribute.name, [*words, *numbers], "number")
+        categories = Categories(attribute.values, missing, model.conventions.version)
+        words = sorted(categories.unknown - {"?"})
+        is_coded = any(is_plain(str(each)) for each in (*categories.spellings, *words))
+        doubtful = [*respelling_marks(attribute), *"0123456789" * is_coded]
+        doubtful += ["\xa0"] * has_spaces(attribute, model.conventions)
+        if {"true", "false"} & {*categories.spellings}:
+            doubtful = [""]
+        category = Term("category", list(attribute.values), doubtful)
+        return _fact("column_reading", attribute.name, list(map(as_value, words)), category)
+
+    tested = (e for e in model.schema.attributes if e.name in model.needed and not e.join)
+    return (
+        "% column_reading(Name, Unknown, Type): Type is number or category(Values, Doubtful).\n"
+        "% A new category must have none of the Doubtful parts.\n"
+    ) + _predicate(list(map(reading, tested)), "column_reading(_, _, _)")
 
 
 def _rules(plan: RulePlan) -> list[str]:

@@ -56,7 +56,7 @@ def goals(part: RelatedComparison, number: str) -> str:
     """`number` keeps the variables apart from those of other parts of the clause."""
     join = _Join(part.query, number)
     cell = "1" if part.field is None else join.variable(part.field)
-    body = join.goals() + ([] if part.field is None else [f"number({cell})"])
+    body = join.goals() + ([] if part.field is None else [f"{cell} \\== (?)"])
     text = "(" + ",\n        ".join(body) + ")"
     if part.exists is not None:
         return ("\\+ \\+ " if part.exists else "\\+ ") + text
@@ -100,7 +100,7 @@ class _Join:
         left, right, *_ = *cells, format_term(None if cells[1:] else part.right)
         if part.left.numeric:
             sign = SIGNS.get(part.operator, part.operator)
-            return ", ".join([*(f"number({each})" for each in cells), f"{left} {sign} {right}"])
+            return ", ".join([*(f"{each} \\== (?)" for each in cells), f"{left} {sign} {right}"])
         is_equal = part.operator == "="
         known = [f"{each} \\== (?)" for each in cells if cells[1:] or not is_equal]
         return ", ".join([*known, f"{left} {_same(is_equal)} {right}"])

@@ -186,7 +186,7 @@ def test_the_command_and_its_notes(run, write):
         load("m.pl").export("sql")
     result = run("export", "m.pl", "--to", "sql", "--dialect", "sqlite")
     assert result.stderr.startswith(
-        "note: in training, 'fee' had numbers or times written in a way"
+        "note: in training, 'fee' had cells that SQL may not read"
     )
     query = f"SELECT {result.stdout} FROM (SELECT 8 AS fee)"
     assert sqlite3.connect(":memory:").execute(query).fetchall() == [("m",)]

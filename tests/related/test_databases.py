@@ -9,7 +9,7 @@ import duckdb
 import pytest
 from support import CASES, slow, swipl
 
-from pyid3 import DataError, QueryBrowser, TreeClassifier, read_table
+from pyid3 import DataError, QueryBrowser, TreeClassifier, load, read_table
 from pyid3.data.write import write_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
@@ -71,6 +71,37 @@ def test_keys_of_any_types_match_as_a_join_or_a_foreign_key_has_them(types, tmp_
             browser.mark(row, bool(wanted))
         assert browser.selected == [row for row, wanted in enumerate(matched) if wanted]
         assert len(run_sql(path, query=browser.sql)) == sum(matched)
+
+
+def test_a_model_with_the_first_reading_matches_keys_exactly(tmp_path):
+    path = CASES / "nocase_keys.db"
+    TreeClassifier().fit(read_table(path, related=True)).save(saved := tmp_path / "m.pl")
+    saved.write_text(saved.read_text().replace("version(2)", "version(1)"))
+    has_order = "EXISTS (SELECT 1 FROM orders WHERE customer = id COLLATE BINARY)"
+    expected = run_sql(path, query=f"SELECT iif({has_order}, y, 'idle') FROM customers")
+    assert expected != run_sql(path, query="SELECT y FROM customers")
+    assert load(saved).predict(path).tolist() == expected
+    sql = load(saved).export("sql", dialect="sqlite")
+    assert run_sql(path, query=f"SELECT {sql} FROM customers NOT INDEXED") == expected
+
+
+def test_na_is_a_key_among_codes_and_null_among_numbers(write, tmp_path):
+    for codes, sizes in [("EU", "NA"), [[1], [2]]], [("7", "NA"), [[1], []]]:
+        write("zones.csv", "code,size\n{},1\n{},2\n".format(*codes))
+        main = write("shops.csv", "zone,y\n{},a\n{},b\n".format(*codes))
+        table = read_table(main, links="shops.zone=zones.code")
+        assert [[row["size"] for row in rows] for rows in table.to_dict()["zones"]] == sizes
+        write_table(table, facts := tmp_path / "facts.pl")
+        joined = swipl(r"forall((shops(Z, _), Z \== (?), zones(Z, S)), writeln(S))", facts)
+        assert len(joined.split()) == sum(map(len, sizes))
+
+
+def test_predict_keeps_every_row_of_the_main_file(run, write):
+    write("orders.csv", "customer,amount\n" + "".join(f"c{n},5\n" for n in range(0, 20, 2)))
+    write("customers.csv", "id,age,y\n" + "".join(f"c{n},1,{n % 2}\n" for n in range(20)))
+    run("learn", "customers.csv", "--link", "orders.customer=customers.id", "-o", "m.pl")
+    write("customers.csv", "id,age,y\nc0,1,\n,,\nc1,8,\ntotal,9,\n")
+    assert len(run("predict", "m.pl", "customers.csv").stdout.splitlines()) == 5
 
 
 def test_the_keys_of_a_view(tmp_path):

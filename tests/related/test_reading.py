@@ -151,6 +151,7 @@ def test_orphans_and_empty_tables(rows, tmp_path):
         ({"links": "orders.product=products.id"}, "no link leads from 'customers'"),
         ({"table": None}, "say which of"),
         ({"ignore": "orders.amont"}, "did you mean 'amount'"),
+        ({"missing": "orders.amont=0"}, "did you mean 'amount'"),
         ({"ignore": "amount"}, "did you mean 'orders.amount'"),
         ({"ignore": ["orders", "regions", "customers"]}, "leave out --related"),
         ({"ignore": "ordrs"}, "did you mean 'orders'"),

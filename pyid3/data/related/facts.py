@@ -21,6 +21,7 @@ Keys = dict[tuple[str, str], list[Any]]
 # An export defines most of these predicates. By the rest GNU Prolog runs programs or removes files.
 _TAKEN = {
     *("branch", "cell", "class", "classified", "classify", "column", "first_rule", "heaviest"),
+    *("cell_meaning", "column_reading", "each_of", "padding_atom", "typed_cell"),
     *("leaf", "one_of", "reaches", "share", "summary", "total", "value"),
     *("exec", "popen", "spawn", "system", "unlink"),
 }
@@ -89,17 +90,18 @@ def _unifying_keys(links: list[tuple[Link, Side, Side]]) -> Keys:
     keys: Keys = {}
 
     def rows(table: str, names: Sequence[str], side: Side) -> list[tuple[int, tuple[Any, ...]]]:
-        columns = (keys.get((table, name)) or _stored(side[0], name) for name in names)
-        return list(zip(side[1].tolist(), zip(*columns, strict=True), strict=True))
+        raw, codes = side
+        columns = (keys.get((table, name)) or _stored(raw, name, raw.blanks) for name in names)
+        return list(zip(codes.tolist(), zip(*columns, strict=True), strict=True))
 
     def is_settled(link: Link, child: Side, parent: Side) -> bool:
         ends = (link.child, link.columns, child), (link.parent, link.key, parent)
         spelt = {code: key for code, key in rows(*ends[1]) if code}
-        taken = dict.fromkeys(spelt.values(), (None,) * len(link.key))  # no orphan may have these
+        taken = set(spelt.values())
         settled = len(taken) == len(spelt)
         for table, names, side in ends:
             old = rows(table, names, side)
-            new = [spelt.get(code) or taken.get(key, key) for code, key in old]
+            new = [spelt.get(code) or _unmatched(key, code, taken) for code, key in old]
             keys.update({(table, n): [key[i] for key in new] for i, n in enumerate(names)})
             settled &= new == [key for _, key in old]
         return settled
@@ -113,8 +115,13 @@ def _unifying_keys(links: list[tuple[Link, Side, Side]]) -> Keys:
     )
 
 
-def _stored(raw: RawTable, name: str) -> list[Any]:
-    values, rows = key_values(raw, name)
+def _unmatched(key: tuple[Any, ...], code: int, taken: set[tuple[Any, ...]]) -> tuple[Any, ...]:
+    """The key of a row that joins no other, which must not unify with any."""
+    return key if None in key or (code and key not in taken) else (None,) * len(key)
+
+
+def _stored(raw: RawTable, name: str, kept: Collection[str] = ()) -> list[Any]:
+    values, rows = key_values(raw, name, kept)
     return [values[row] if row >= 0 else None for row in rows.tolist()]
 
 

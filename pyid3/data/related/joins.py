@@ -1,7 +1,8 @@
 """Matching the rows of two tables by their keys."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import Any, TypeVar
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from pyid3.data.formats.sqlite import StoredTable
 from pyid3.data.meaning import Value, as_value, spelling, tidied
+from pyid3.data.numbers import is_plain
 from pyid3.data.objects import object_column
 from pyid3.data.raw import Caution, Nest, Note, RawColumn, RawTable
 from pyid3.data.related.links import Link
@@ -24,7 +26,7 @@ Side = TypeVar("Side")
 def joined(raw: RawTable, name: str, join: Join, exactly: bool = False) -> RawColumn:
     """For each row of `raw`, the group of rows that `join` leads to.
 
-    Models that were stored with an older reading match the keys of a database `exactly`.
+    A model that reads by the rules of version 1 matches the keys of a database `exactly`.
     """
     if raw.sibling is None:
         raise DataError(
@@ -54,7 +56,8 @@ def key_codes(link: Link, child: RawTable, parent: RawTable, exactly: bool) -> t
                 key_type(child, column, parent, key), child.column(column), parent.column(key)
             )
         else:
-            sides = [key_values(child, column), key_values(parent, key)]
+            kept = () if exactly else _code_words(parent, key)
+            sides = [key_values(child, column, kept), key_values(parent, key, kept)]
         known = in_standard_order({v for values, _ in sides for v in values if v is not None})
         number = {None: 0} | {value: index for index, value in enumerate(known, start=1)}
         part = np.concatenate([np.array([*map(number.get, v), 0])[rows] for v, rows in sides])
@@ -91,12 +94,21 @@ def _ranks(key_type: tuple[str, str], *columns: RawColumn) -> list[Keys]:
     return [(cells[: len(first)], first_rows), (cells[len(first) :], second_rows)]
 
 
-def key_values(raw: RawTable, name: str) -> Keys:
+def _code_words(parent: RawTable, key: str) -> set[str]:
+    """A word such as NA is a key if just one parent has it, and the others have text too."""
+    texts = [tidied(cell) for cell in parent.column(key).cells() if isinstance(cell, str)]
+    words = Counter(text for text in texts if text in parent.blanks)
+    if all(is_plain(text) or text in words for text in texts):
+        return set()
+    return {word for word, count in words.items() if count == 1}
+
+
+def key_values(raw: RawTable, name: str, kept: Collection[str] = ()) -> Keys:
     """The distinct keys as values, and each row's place among them. In a file, 7.0 is 7 too."""
     cells, rows = raw.column(name).factored()
     if raw.in_database:
         return [cell.hex() if isinstance(cell, bytes) else as_value(cell) for cell in cells], rows
-    blanks = {"", "?", *raw.blanks}
+    blanks = {"", "?", *raw.blanks}.difference(kept)
     tidy = (cell if type(cell) is int else tidied(cell) for cell in cells)
     return [None if cell in blanks else spelling(as_value(cell)) for cell in tidy], rows
 

@@ -66,6 +66,8 @@ class Nesting:
         self._ignore = self._placed(set(ignore) - left_out)
         self._nominal, self._numeric = self._placed(nominal), self._placed(numeric)
         self.notes: list[Note] = list(tables.declared.notes)
+        named = [each.partition("=")[0] for each in self._conventions.column_missing or ()]
+        self._placed([name for name in named if "." in name])  # which refuses a misspelt one
         self._used: list[Conventions] = []
         self._typed: dict[str, tuple[Column, ...]] = {}
         self._classes: tuple[str, set[Value]] = "", set()
@@ -128,7 +130,7 @@ class Nesting:
         return replace(
             table,
             columns=(*table.columns, *related),
-            conventions=_together(table.conventions, self._used),
+            conventions=table.conventions.joined(self._used),
             notes=(*table.notes, *dict.fromkeys(self.notes)),
         )
 
@@ -271,14 +273,3 @@ def _times_reached(raw: RawColumn, times: NDArray[Any]) -> NDArray[np.float64]:
     reached = np.zeros(raw.nest.table.length)
     reached[raw.nest.order] = np.repeat(by_group, np.diff(raw.nest.starts))
     return reached
-
-
-def _together(main: Conventions, others: list[Conventions]) -> Conventions:
-    every = [main, *others]
-    return replace(
-        main,
-        decimal=next((each.decimal for each in every if each.decimal), None),
-        date_order=next((each.date_order for each in every if each.date_order), None),
-        zoned=tuple(name for each in every for name in each.zoned or ()) or None,
-        dressed=tuple(name for each in every for name in each.dressed or ()) or None,
-    )

@@ -49,9 +49,13 @@ def sql_notes(model: Model, dialect: str | None) -> list[Note]:
     if dressed := [name for name in model.conventions.dressed or () if name in read]:
         notes.append(
             Caution(
-                f"in training, {listing(dressed, 20)} had numbers or times written in a way that "
-                "SQL does not read, such as $1,200 or 31/01/2024; the table must hold real "
-                "numbers and times there"
+                f"in training, {listing(dressed, 20)} had cells that SQL may not read, such as "
+                "$1,200, 20% or 31/01/2024; "
+                + (
+                    "the table must hold plain values there"
+                    if dialect == "standard"
+                    else "the database will raise an error on any that it cannot"
+                )
             )
         )
     return notes

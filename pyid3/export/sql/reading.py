@@ -1,27 +1,41 @@
 """SQL for a named database, which reads each cell as `data/meaning.py` does.
 
 A subquery called `cells` reads each column once, into the value that the tree tests or NULL. The
-conditions can then be as plain as those of the printed tree.
+conditions can then be as plain as those of the printed tree. SQL knows fewer ways of writing than
+`predict`, so a cell that it cannot be sure of makes the database raise an error.
 """
 
 import unicodedata
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from pyid3.data.meaning import Categories, Value, spelling, tidied, unknown_numbers
-from pyid3.data.numbers import is_plain
-from pyid3.data.schema import DATE_KINDS, Attribute, held_number
-from pyid3.data.times import is_iso_date
-from pyid3.export.conditions import Comparison
+from pyid3.data.meaning import Categories, Value, as_value, spelling, tidied, unknown_numbers
+from pyid3.data.numbers import is_bare
+from pyid3.data.schema import DATE_KINDS, GREATEST, Attribute, held_number
+from pyid3.data.times import is_standard_time
+from pyid3.export.conditions import Comparison, SumComparison
+from pyid3.export.plan import has_spaces, respelling_marks
 from pyid3.export.sql.dialect import Dialect, case, decimal, sign_of, threshold_moment
 
 Arms = list[tuple[str, str]]
 
+# Only text with a digit, or with more than ASCII, can mean a number or a time to `predict`.
+_FIGURES = "^ -/:-~"
+_EXACT = 2**53
+
 
 class Reading(Dialect):
-    """A subclass says how its database reads each type. A `column` is a quoted name."""
+    """A subclass says how its database reads each type. A `column` is a quoted name.
+
+    `Arms` are those of a CASE: one for each sort of cell that is sure to be read right.
+    """
+
+    @abstractmethod
+    def is_text(self, column: str) -> str:
+        """False for a cell that is stored as a number, a boolean or a time."""
 
     @abstractmethod
     def as_text(self, column: str) -> str:
@@ -32,20 +46,38 @@ class Reading(Dialect):
         """Without `PADDING` at either end."""
 
     @abstractmethod
-    def as_number(self, column: str) -> str:
-        """The cell as a double if it is a number or spells one, and otherwise NULL."""
+    def has_any(self, text: str, characters: str) -> str:
+        """`characters` are as between the brackets of a regular expression."""
 
     @abstractmethod
-    def as_moment(self, column: str, zoned: bool) -> str:
-        """The cell as a date and time in UTC. It is `zoned` if it was so in training."""
+    def failure(self, message: str, cell: str, kind: str) -> str:
+        """A value of this `kind` that raises an error when it is worked out."""
 
     @abstractmethod
-    def as_seconds(self, column: str) -> str:
-        """A duration, a time of day or a number, as a double."""
+    def numbers(self, column: str) -> Arms:
+        """For numbers, as finite doubles."""
 
-    def as_amount(self, column: str) -> str:
-        """As `as_number`, for a column that should hold nothing else."""
-        return self.as_number(column)
+    @abstractmethod
+    def moments(self, column: str, zoned: bool) -> Arms:
+        """For dates and times, in UTC. The column is `zoned` if it was so in training."""
+
+    @abstractmethod
+    def spans(self, column: str) -> Arms:
+        """For durations and times of day, in seconds."""
+
+    def booleans(self, column: str) -> Arms:
+        """As 1 and 0, in a database where they are not numbers already."""
+        return []
+
+    def linked(self, parent: str, child: str) -> str:
+        """Whether the database takes these keys for the same."""
+        return f"{parent} = {child}"
+
+    def character(self, code: int) -> str:
+        return f"CHR({code})"
+
+    def without_zeros(self, text: str) -> str:
+        return f"RTRIM(RTRIM({text}, '0'), '.')"
 
     def moment(self, when: datetime) -> str:
         return f"TIMESTAMP '{when}'"
@@ -68,6 +100,22 @@ class Reading(Dialect):
         values = right if isinstance(right, tuple) else (right,)
         return self.membership(name, comparison.operator, list(map(self.text, values)))
 
+    def sum_condition(self, comparison: SumComparison) -> str:
+        """No partial sum can overflow unless the sum of the sizes does."""
+        sizes = replace(comparison, terms=tuple((abs(c), each) for c, each in comparison.terms))
+        size = sizes.sum(lambda each: f"ABS({self.double(each)})", self.number)
+        failure = self.failure("pyid3 cannot add so much: ", size, "number")
+        total = comparison.sum(self.double, self.number)
+        total = case([(f"{size} > {self.number(GREATEST)}", failure)], total)
+        return f"{total} {comparison.operator} {self.number(comparison.right)}"
+
+    def same_key(self, parent: str, child: str, child_name: str) -> str:
+        if self.conventions.version > 1:
+            return self.linked(parent, child)
+        are_stored = f"NOT {self.is_text(parent)} AND NOT {self.is_text(child)}"
+        is_exact = f"{are_stored} OR {self.as_text(parent)} = {self.as_text(child)}"
+        return f"{self.linked(parent, child)}\n  AND ({is_exact})"
+
     def over_cells(self, body: str, attributes: Sequence[Attribute]) -> str:
         cells = {(name := self.name(each.name)): self._cell(name, each) for each in attributes}
         return self.select(body, ("cells", cells)) if cells else body
@@ -76,58 +124,113 @@ class Reading(Dialect):
         return self._cell(column, attribute)[1]
 
     def _cell(self, column: str, attribute: Attribute) -> tuple[str, str]:
-        if not attribute.numeric:
-            return "text", self._category(column, attribute.values)
-        if attribute.kind in DATE_KINDS:
-            kind, sql = (
-                "moment",
-                self.as_moment(column, attribute.name in (self.conventions.zoned or ())),
-            )
+        kind = (
+            "moment" if attribute.kind in DATE_KINDS else "number" if attribute.numeric else "text"
+        )
+        missing = self.conventions.missing_in(attribute.name, attribute.values)
+        tidy = self.tidy(column)
+        failure = self.failure(f"pyid3 cannot read this {attribute.name} in SQL: ", tidy, kind)
+        if kind == "text":
+            return kind, self._category(column, attribute, missing, failure)
+        arms = [(self._among(tidy, missing), "NULL")] if missing else []
+        if kind == "moment":
+            no_date = self._among(tidy, ["0000-00-00", "0000-00-00 00:00:00"])  # as MySQL has it
+            arms += [(no_date, "NULL"), (f"{tidy} LIKE '0000%'", failure)]
+            arms += self.moments(column, attribute.name in (self.conventions.zoned or ()))
         else:
-            read = self.as_amount if attribute.kind == "continuous" else self.as_seconds
-            kind, sql = "number", read(column)
-            for number in unknown_numbers(self.conventions.missing):
+            if self.conventions.decimal == ",":  # so 1.234 may well be over a thousand
+                arms.append((f"{self.is_text(column)} AND {tidy} LIKE '%.___'", failure))
+            arms += [*self._numbers(column), *self.booleans(column)]
+            arms += [] if attribute.kind == "continuous" else self.spans(column)
+        sql = case([*arms, (self.has_any(tidy, _FIGURES), failure)])
+        for number in unknown_numbers(missing):
+            if kind == "number":
                 sql = f"NULLIF({sql}, {self.number(number)})"
-        if words := self.conventions.missing:
-            sql = case([(self._among(self.tidy(column), words), "NULL")], sql)
+            elif abs(number) < 6e10:
+                sql = f"NULLIF({sql}, {self.moment(threshold_moment(number, 'datetime', '='))})"
         return kind, sql
 
-    def _category(self, column: str, values: Sequence[Value]) -> str:
+    def _numbers(self, column: str) -> Arms:
+        word, greatest = f"LOWER({self.tidy(column)})", self.number(GREATEST)
+        return [
+            *self.numbers(column),
+            (f"{word} IN ('inf', '+inf', 'infinity', '+infinity')", greatest),
+            (f"{word} IN ('-inf', '-infinity')", f"-{greatest}"),
+        ]
+
+    def _category(
+        self, column: str, attribute: Attribute, missing: Sequence[str] | None, failure: str
+    ) -> str:
         """`Categories`, in SQL: a value itself, else a word for unknown, else another spelling."""
-        categories, tidy = Categories(values, self.conventions.missing), self.tidy(column)
+        values, tidy = attribute.values, self.tidy(column)
+        if has_spaces(attribute, self.conventions):
+            tidy = f"REPLACE({tidy}, {self.character(0xA0)}, ' ')"
+        categories = Categories(values, missing, self.conventions.version)
+        marks = respelling_marks(attribute)
+        times = [value for value in values if is_standard_time(str(value))]
         arms: Arms = []
         if padded := [value for value in values if value != tidied(value)]:
             arms.append((self._among(self.as_text(column), padded), self.as_text(column)))
         arms.append((self._among(tidy, sorted(categories.unknown)), "NULL"))
-        if respelt := [value for value in values if value != spelling(value)]:
-            arms.append((self._among(tidy, respelt), tidy))
+        if exact := [v for v in values if v != spelling(v) or v in times or {*str(v)} & {*marks}]:
+            arms.append((self._among(tidy, exact), tidy))
         for word, value in categories.spellings.items():
             if word in ("true", "false"):
                 arms.append((f"LOWER({tidy}) = {self.text(word)}", self.text(value)))
-            elif others := sorted(set(_other_texts(word)) - {str(value)}):
-                arms.append((self._among(tidy, others), self.text(value)))
-        return case([*arms, *self._codes(column, categories)], tidy)
+            elif others := {str(word), unicodedata.normalize("NFD", str(word))} - {str(value)}:
+                arms.append((self._among(tidy, sorted(others)), self.text(value)))
+        if marks:
+            arms.append((self.has_any(tidy, marks), failure))
+        codes = [word for word in (*categories.spellings, *(missing or ())) if is_bare(str(word))]
+        if codes or times or attribute.kind == "string":
+            arms += self._stored_codes(column, categories, codes, times, failure)
+        return case(arms, tidy)
 
-    def _codes(self, column: str, categories: Categories) -> Arms:
-        """A column of floats or decimals writes the code 7 as 7.0 or 7.00."""
-        numbers = {
-            float(word): self.text(value)
-            for word, value in categories.spellings.items()
-            if isinstance(word, int) or (is_plain(word) and not word.isdigit())
-        }
-        numbers |= dict.fromkeys(unknown_numbers(self.conventions.missing), "NULL")
-        arms = " ".join(f"WHEN {self.number(held_number(n))} THEN {v}" for n, v in numbers.items())
-        tidy = self.tidy(column)
-        by_number = f"CASE {self.as_number(column)} {arms} ELSE {tidy} END"
-        return [(f"{tidy} LIKE '%.%' OR {tidy} LIKE '%e%'", by_number)] * bool(numbers)
+    def _stored_codes(
+        self,
+        column: str,
+        categories: Categories,
+        codes: Sequence[Value],
+        times: Sequence[Value],
+        failure: str,
+    ) -> Arms:
+        """A database has its own ways to write a number or a time, such as 7.00 for the code 7."""
+
+        def answer(cell: object) -> str:
+            return "NULL" if (value := categories(cell)) is None else self.text(value)
+
+        def answer_for(number: float) -> str:
+            as_text, stored = answer(f"{number:#.17g}"), answer(number)
+            return stored if as_text == stored else case([(is_text, as_text)], stored)
+
+        tidy, is_text = self.tidy(column), self.is_text(column)
+        is_stored, has_point = f"NOT {is_text}", f"{tidy} LIKE '%.%'"
+        long = {code for code in codes if isinstance(code, int) and abs(code) >= _EXACT}
+        numbers = dict.fromkeys(float(code) for code in codes if code not in long)
+        arms = [
+            (f"{is_stored} AND {tidy} = '{day} 00:00:00'", self.text(day))
+            for day in times
+            if len(str(day)) == len("1970-01-01")
+        ]
+        number = case(self._numbers(column))
+        is_decimal = f"{has_point} AND NOT {self.has_any(tidy, '^-0-9.')}"
+        shortest = case([(is_decimal, self.without_zeros(tidy))], tidy)
+        if long:  # which a double cannot tell apart
+            is_float = f"({has_point} OR LOWER({tidy}) LIKE '%e%')"
+            arms.append((f"{is_float} AND ABS({number}) >= {_EXACT}", failure))
+        if numbers:
+            listed = ", ".join(self.number(held_number(each)) for each in numbers)
+            chosen = " ".join(
+                f"WHEN {self.number(held_number(n))} THEN {answer_for(n)}" for n in numbers
+            )
+            is_code = f"({is_stored} OR {has_point}) AND {number} IN ({listed})"
+            arms.append((is_code, f"CASE {number} {chosen} END"))
+            rounded = map(as_value, numbers)  # a float may print as a code that it is not
+            arms.append((f"{is_stored} AND {self._among(shortest, rounded)}", failure))
+        if codes or times:
+            is_other = f"{tidy} NOT LIKE '____-__-__' AND {number} IS NULL"
+            arms.append((f"{is_stored} AND {is_other}", failure))
+        return [*arms, (is_stored, shortest)]
 
     def _among(self, text: str, values: Iterable[object]) -> str:
         return self.membership(text, "in", list(map(self.text, values)))
-
-
-def _other_texts(word: Value) -> Iterator[str]:
-    yield str(word)
-    if isinstance(word, str):
-        yield unicodedata.normalize("NFD", word)
-        if is_iso_date(word) and len(word) == len("1970-01-01"):
-            yield f"{word} 00:00:00"
