@@ -77,7 +77,8 @@ class Region:
     _values: str = field(default="", repr=False, compare=False, kw_only=True)
 
     def __str__(self) -> str:
-        return f"{' and '.join(self.conditions) or 'always'}\n    for example {self._values}"
+        parts = (f"({each})" if " is missing or " in each else each for each in self.conditions)
+        return f"{' and '.join(parts) or 'always'}\n    for example {self._values}"
 
 
 @dataclass(frozen=True)
