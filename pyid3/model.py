@@ -1,7 +1,7 @@
 """A learned model. Python holds it as text, and Prolog answers every question about it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal, Self, cast
 
@@ -12,9 +12,9 @@ from pyid3.chart.single import RowReader
 from pyid3.data.conform import Conformer
 from pyid3.data.encoding import MAX_TEXT_CODE, coded, rows_text
 from pyid3.data.meaning import Value
-from pyid3.data.profile import Spread, one_hot_groups, spreads
+from pyid3.data.profile import Spread, lone_values, one_hot_groups, spreads
 from pyid3.data.raw import Conventions, Note, RawTable
-from pyid3.data.schema import Schema
+from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column, Table
 from pyid3.engine.bridge import call
 from pyid3.errors import DataError, suggestion
@@ -37,6 +37,7 @@ class Model:
     input_names: tuple[str, ...] | None = None
     spreads: tuple[Spread, ...] = ()
     one_hot: tuple[Any, ...] = ()
+    lone: tuple[Term, ...] = ()
 
     def profiled(self, table: Table) -> Self:
         """With what it should remember of the columns of `table`, on which it was counted."""
@@ -45,7 +46,8 @@ class Model:
             for group in one_hot_groups(table)
             if self.needed & set(group.args[0] if isinstance(group, Term) else group)
         )
-        return replace(self, spreads=spreads(table, self.needed), one_hot=tuple(groups))
+        lone = tuple(lone_values(table.columns, self.needed))
+        return replace(self, spreads=spreads(table, self.needed), one_hot=tuple(groups), lone=lone)
 
     @property
     def running_body(self) -> Written:
@@ -71,6 +73,11 @@ class Model:
         reading = _terms(self.conventions.record(self.needed) | remembered)
         options = _terms({**self.options, "reading": reading or None})
         return Term("model", self.schema.term(), options, self.running_body)
+
+    def term_to_store(self) -> Term:
+        """With the values to keep back; see `prolog/pyid3/models/private.pl`."""
+        schema, options, body = self.term().args
+        return Term("model", schema, [Term("lone", list(self.lone)), *options], body)
 
     def says(self, question: str, outputs: int = 1) -> Any:
         """The answer of the model's own kind; see `prolog/pyid3/models/kinds.pl`."""
@@ -115,8 +122,8 @@ class Model:
     @cached_property
     def needed(self) -> frozenset[str]:
         """The full names of the attributes, and of the related fields, that may be read."""
-        paths = [[number] for number in _reads_and_gives(self.body)[0]]
-        paths += self.says("fields") if self.schema.main_table else []
+        own = [[number] for number in _reads_and_gives(self.body)[0]]
+        paths = self.says("paths") if self.schema.main_table else own
         return frozenset(map(self.schema.full_name, paths))
 
     @property
@@ -192,7 +199,11 @@ class Model:
         return RowReader(self.schema, self.needed, self.conventions)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {k: v for k, v in vars(self).items() if k not in ("_chart", "_row_reader")}
+        """A pickle tells no more of the training rows than a model file does."""
+        terms, body = call("models", "public_parts", self.term_to_store(), outputs=2)
+        schema = replace(self.schema, attributes=tuple(map(Attribute.from_term, terms)))
+        state = {each.name: getattr(self, each.name) for each in fields(self)}
+        return state | {"schema": schema, "body": Written(body), "lone": ()}
 
     def predict_in_prolog(self, columns: Sequence[Column], count: int) -> Predictions:
         ids = np.zeros(count, dtype=np.intp)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any, get_args
 
+from pyid3.data.meaning import VERSION
 from pyid3.data.profile import Spread
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute, Schema
@@ -19,7 +20,7 @@ def save_model(model: Model, path: PathLike) -> None:
 
 
 def model_file_text(model: Model) -> str:
-    return str(call("models", "model_file_text", model.term()))
+    return str(call("models", "model_file_text", model.term_to_store()))
 
 
 def is_model_file(path: PathLike) -> bool:
@@ -81,7 +82,7 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
             reading.get("last_year"),
             tuple(map(bound, listed("bounds"))) or None,
             words("forced"),
-            reading.get("version", 1),
+            reading.get("version", VERSION),
         ),
         reading.get("labels"),
         words("inputs"),

@@ -117,8 +117,9 @@ reason(bad_type(Name, Type)) -->
       'time, duration or string' ].
 reason(cannot_write) -->
     [ 'cannot write this file; check that its folder exists and may be written to' ].
-reason(is_being_read) -->
-    [ 'this is the file being read; write to another' ].
+reason(holds_no_model) -->
+    [ 'this is not a pyid3 model, so it was not replaced; write to another file, ',
+      'or delete this one first' ].
 reason(needs_converting) -->
     [ 'Prolog reads clean CSV and term files; use `pyid3 convert` or `pyid3 shell` for this one' ].
 reason(variable) -->
@@ -494,6 +495,9 @@ reason(bad_claim(Claim)) -->
     [ 'expected always(Class), never(Class), monotonic(Name = Class) or if(Premise, Claim), ',
       'found ' ],
     brief(Claim).
+reason(spelt_apart(Name, Value, Other)) -->
+    [ 'one model has ~q where the other has ~q, in the column ~q; '-[Value, Other, Name],
+      'to compare them, learn both from tables that spell it alike' ].
 reason(types_differ(Name)) -->
     [ 'the two models give ~q different types, so they cannot be compared'-[Name] ].
 reason(bad_bound(Given)) -->

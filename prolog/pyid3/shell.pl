@@ -19,10 +19,9 @@
             force/2                     % +Path, +Test
           ]).
 :- use_module(library(apply), [partition/4]).
-:- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
-:- use_module('criteria/named', [open_example/3]).
+:- use_module(library(lists), [append/3, last/2, member/2]).
 :- use_module('criteria/wording', [test_text/3]).
-:- use_module('data/schema', [schema_attribute/4, schema_classes/2, schema_of/2, type_values/2]).
+:- use_module('data/schema', [schema_attribute/4, schema_classes/2, schema_of/2]).
 :- use_module('data/syntax', [read_term_file/2]).
 :- use_module(help, [any_help/2, list_predicates/2]).
 :- use_module('learn/steer', [path_candidates/4]).
@@ -43,13 +42,13 @@ Global variables hold the two, because a tree may be too deep to assert.
 
 :- public start/0.
 
-% The program's argument names a file that holds start(Source, DataOrNone, Model).
+% The program's argument names a file that holds start(DataOrNone, Model).
 start :-
     load_inherited_extensions,
     current_prolog_flag(argv, Arguments),
     last(Arguments, File),
     enlarge_stacks,
-    read_term_file(File, [_-start(Source, Data, model(Schema, Options, Given))]),
+    read_term_file(File, [_-start(Data, model(Schema, Options, Given))]),
     set_prolog_flag(answer_write_options,
                     [quoted(true), portray(true), max_depth(0), spacing(next_argument)]),
     set_prolog_flag(debug_on_error, false),     % the tracer would read the next query as keys
@@ -58,8 +57,7 @@ start :-
     nb_setval(pyid3_model, model(Schema, Options, Body)),
     (   Data == none
     ->  true
-    ;   nb_setval(pyid3_data, Data),
-        nb_setval(pyid3_source, Source)
+    ;   nb_setval(pyid3_data, Data)
     ),
     banner.
 
@@ -140,10 +138,11 @@ show :-
 learn(Options) :-
     data(Data),
     induce(Data, Tree, Options),
-    model(model(Schema, Earlier, _)),
+    model(model(_, Earlier, _)),
     findall(reading(Items), member(reading(Items), Earlier), Reading),
     append(Options, Reading, All),
-    adopt(model(Schema, All, Tree)).
+    tree_model(Tree, Data, Model, All),
+    adopt(Model).
 
 use(Tree) :-
     model(Current),
@@ -178,22 +177,18 @@ candidates(Path) :-
 
 %!  save(+File) is det.
 %
-%   Write the current model to a model file, which may not be the table that was opened.
+%   Write the current model to a model file.
 
 save(File) :-
-    (   nb_current(pyid3_source, Source),
-        same_file(Source, File)
-    ->  refuse(at(File, is_being_read))
-    ;   model(Model),
-        save_model(File, Model)
-    ).
+    model(Model),
+    save_model(File, Model).
 
 %!  classify(?Example:list, ?Class) is nondet.
 %
 %   As decide/3 on the current model, so Example may have names and variables.
 
 classify(Given, Class) :-
-    model_for(Given, Model),
+    model(Model),
     decide(Model, Given, Class).
 
 %!  ask is semidet.
@@ -213,7 +208,7 @@ ask :-
 %   value that it leaves out is unknown.
 
 why(Example) :-
-    model_for(Example, Model),
+    model(Model),
     print_why(Model, Example).
 
 %!  why_not(+Example:list, +Class) is det.
@@ -222,7 +217,7 @@ why(Example) :-
 %   Example fails the fewest conditions, and lists those.
 
 why_not(Example, Class) :-
-    model_for(Example, Model),
+    model(Model),
     print_why_not(Model, Example, Class).
 
 %!  what_if(+Example:list, +Class) is det.
@@ -235,7 +230,7 @@ what_if(Example, Class) :-
     what_if(Example, Class, []).
 
 what_if(Example, Class, Given) :-
-    model_for(Example, Model),
+    model(Model),
     partition(atomic, Given, Fixed, Options),
     (   Fixed == []
     ->  All = Options
@@ -251,7 +246,7 @@ what_if(Example, Class, Given) :-
 %   each other way to get it.
 
 region(Class, Known, Constraints) :-
-    model_for(Known, Model),
+    model(Model),
     region(Model, Class, Known, Constraints, _).
 
 %!  verify(+Claim) is det.
@@ -268,18 +263,6 @@ verify(Claim, Options) :-
     model(Model),
     claim_verdict(Model, Claim, Options, Verdict, Narrowing),
     print_verdict(Model, Claim, Options, Verdict-Narrowing).
-
-% A value that training never saw is allowed, but is more often a slip.
-model_for(Given, Model) :-
-    model(Model),
-    Model = model(Schema, _, _),
-    open_example(Schema, Given, Example),
-    forall(( schema_attribute(Schema, N, Name, Type),
-             type_values(Type, Values),
-             nth1(N, Example, Value),
-             \+ memberchk(Value, [?|Values])
-           ),
-           print_message(warning, error(pyid3(no_value(Value, Name, Values)), _))).
 
 :- multifile user:message_hook/3, user:portray/1.
 

@@ -64,12 +64,12 @@ class Reader:
 
         return as_conventions(self.missing or None, self.decimal, self.date_order, self.last_year)
 
-    def raw(self, source: str, schema: "Schema", *, keep_empty_rows: bool = False) -> "RawTable":
+    def raw(self, source: str, schema: "Schema", *, keep_all: bool = False) -> "RawTable":
         """New rows for a model with this `schema`."""
         from pyid3.data.layout import Layout
         from pyid3.data.read import new_rows
 
-        raw = new_rows(source, Layout(**self.layout), schema, keep_empty_rows=keep_empty_rows)
+        raw = new_rows(source, Layout(**self.layout), schema, keep_all=keep_all)
         raw.check_named(self.conventions)
         return raw
 

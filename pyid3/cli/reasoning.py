@@ -292,7 +292,7 @@ def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
     environment = {**os.environ, **unicode_locale()}
     with tempfile.TemporaryDirectory() as folder:
         start = Path(folder, "start.pl")
-        held = Term("start", str(Path(source).absolute()), *_holdings(source, options, reader))
+        held = Term("start", *_holdings(source, options, reader))
         start.write_text(format_term(held) + ".\n", "utf-8")
         goal = "use_module(library(pyid3)), use_module(library(pyid3/shell)), pyid3_shell:start"
         command = ["swipl", "-q", "-p", f"library={PROLOG}", "-g", goal, "--", str(start)]
@@ -315,7 +315,7 @@ def _holdings(source: str, options: dict[str, Any], reader: Reader) -> tuple[obj
     table, options = training_input(source, reader, options)
     model = learn(table, options)
     note(model_notes(model, table))
-    return table.term(), model.term()
+    return table.term(), model.term_to_store()
 
 
 COMMANDS = [why, whatif, regions, verify, diff, shell]

@@ -68,7 +68,7 @@ def predict(
 
     will_write(output, "predictions")
     model = load_model(model_file, background)
-    raw = reader.raw(data, model.schema, keep_empty_rows=True)
+    raw = reader.raw(data, model.schema, keep_all=True)
     typed, notes = model.read(raw, reader.conventions)
     if output:
         check_not_input(output, _linked_files(typed))

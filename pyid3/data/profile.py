@@ -1,8 +1,11 @@
 """What a model remembers of its training columns: their spread, and which encode one category."""
 
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -12,17 +15,19 @@ from pyid3.data.meaning import Value, spelling
 from pyid3.data.schema import held_number
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
-from pyid3.terms import Term
+from pyid3.terms import Term, pair
 
 _FEWEST_ROWS = 50  # with fewer, no change of spread could be told from chance
 _MOST_CATEGORIES = 20
+_FEWEST_IN_A_BIN = 5
 
 
 @dataclass(frozen=True)
 class Spread:
     """`counts` has the rows in each bin, then those in none, and last the unknown ones.
 
-    For numbers, `bins` are the upper edges. For categories they are the commonest values.
+    For numbers, `bins` are the upper edges. For categories they are the commonest values. Neither
+    gives a row's value away, since the edges are rounded and rare values have no bin.
     """
 
     name: str
@@ -36,11 +41,11 @@ class Spread:
             rising = np.sort(column.data)[: int(column.known.sum())]
             if len(rising):
                 deciles = rising[(np.arange(1, 10) / 10 * (len(rising) - 1)).astype(np.intp)]
-                bins = list(map(held_number, dict.fromkeys(deciles.tolist())))
+                bins = _round_edges(np.unique(deciles[np.isfinite(deciles)]).tolist())
         else:
             counts = np.bincount(column.data + 1)[1:]
             commonest = np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]
-            bins = [column.levels[code] for code in commonest.tolist()]
+            bins = [column.levels[code] for code in commonest if counts[code] >= _FEWEST_IN_A_BIN]
         return cls(column.attribute.name, tuple(bins), tuple(binned(column, bins).tolist()))
 
     def term(self) -> Term:
@@ -54,6 +59,16 @@ class Spread:
             ) + 2 and all(isinstance(count, int) and count >= 0 for count in counts):
                 return cls(name, tuple(bins), tuple(counts))
         raise DataError(f"{source}: expected spread(Name, Bins, Counts), found {term!r}")
+
+
+def _round_edges(deciles: list[float]) -> list[float]:
+    """Each is rounded up, to a power of ten that is no more than the way to the next."""
+    exact = [Decimal(repr(each)) for each in deciles]
+    gaps = [after - before for before, after in pairwise(exact)]
+    gaps += gaps[-1:] or [abs(each) or Decimal(1) for each in exact]
+    steps = (Decimal(10) ** gap.adjusted() for gap in gaps)
+    edges = (math.ceil(each / step) * step for each, step in zip(exact, steps, strict=True))
+    return sorted({held_number(float(each)) for each in edges})
 
 
 def binned(column: Column, bins: Sequence[Any]) -> NDArray[np.intp]:
@@ -72,6 +87,20 @@ def spreads(table: Table, names: Collection[str]) -> tuple[Spread, ...]:
         return ()
     own = (each for each in table.columns if not each.nest)
     return tuple(Spread.of(each) for each in own if each.attribute.name in names)
+
+
+def lone_values(
+    columns: Sequence[Column], names: Collection[str], above: tuple[int, ...] = (), prefix: str = ""
+) -> Iterator[Term]:
+    """Path-Values for each of the named columns with categories that only one row has."""
+    for number, column in enumerate(columns, 1):
+        path, name = (*above, number), prefix + column.attribute.name
+        if column.nest:
+            yield from lone_values(column.fields, names, path, f"{name}.")
+        elif name in names and column.attribute.kind == "discrete":
+            counts = np.bincount(column.data + 1, minlength=len(column.levels) + 1)[1:]
+            if lone := [column.levels[code] for code in np.flatnonzero(counts == 1)]:
+                yield pair(list(path), lone)
 
 
 def one_hot_groups(table: Table) -> Iterator[list[str] | Term]:

@@ -65,7 +65,7 @@ class Conventions:
         """The items for a model file, which holds no cell of a column that is not `tested`."""
         last_names = {name.rpartition(".")[2] for name in tested}  # a field goes by its table
         bounds = [each for each in self.bounds or () if each[0].rpartition(".")[2] in last_names]
-        version = None if self.version == 1 else self.version
+        version = None if self.version == VERSION else self.version
         return asdict(self) | {"bounds": bounds or None, "version": version}
 
     def over(self, other: "Conventions") -> "Conventions":

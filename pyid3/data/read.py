@@ -98,14 +98,12 @@ def _unread_links(source: Any) -> list[Tip]:
     return [Tip(text)] if declarations(locate(source)).links else []
 
 
-def new_rows(
-    source: Any, layout: Layout, schema: Schema, *, keep_empty_rows: bool = False
-) -> RawTable:
+def new_rows(source: Any, layout: Layout, schema: Schema, *, keep_all: bool = False) -> RawTable:
     """Rows for a model with this `schema`, with any related tables within reach."""
     columns = (*schema.attributes, schema.target)
     names = frozenset(each.name for each in columns)
     values = {value for each in columns for value in each.values if isinstance(value, str)}
-    layout = replace(layout, names=names, exact=names | values, keep_all=keep_empty_rows)
+    layout = replace(layout, names=names, exact=names | values, keep_all=keep_all)
     if schema.main_table is None or source == "-":
         return read_raw(source, layout)
     from pyid3.data.related.sources import read_main

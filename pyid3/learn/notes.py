@@ -34,7 +34,7 @@ def edit_notes(model: Model, table: Table | None) -> list[Note]:
     notes = [] if table is None else _unpredicted(model, table, for_python=False, advise=False)
     if empty := _lines(model, "empty") if table is not None else []:
         notes.append(Caution(f"no row reaches the leaves on lines {listing(empty, 30)}"))
-    return [*notes, *pooling_notes(model), *override_notes(model)]
+    return [*notes, *pooling_notes(model), *_override_notes(model)]
 
 
 def pooling_notes(model: Model) -> list[Note]:
@@ -46,11 +46,11 @@ def pooling_notes(model: Model) -> list[Note]:
     return [Note(text)] if lines else []
 
 
-def override_notes(model: Model) -> list[Note]:
+def _override_notes(model: Model) -> list[Note]:
     lines = _lines(model, "relabelled") if model.options.get("monotonic") else []
     text = (
-        "the constraints hold for the probabilities, but the decisions on lines "
-        f"{listing(lines, 30)} were set by hand and need not follow them"
+        f"the decisions on lines {listing(lines, 30)} were set by hand; "
+        "`pyid3 verify` says whether they keep the constraints"
     )
     return [Caution(text)] if lines else []
 

@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from pyid3.data.meaning import as_value, plain, spelling
+from pyid3.data.meaning import USUAL_MISSING, as_value, plain, spelling
 from pyid3.data.objects import object_column
 from pyid3.data.raw import Caution, Note, RawColumn, RawTable
 from pyid3.data.read import as_names
 from pyid3.data.related.joins import nested_column
-from pyid3.data.schema import Attribute, Schema, typed_number
+from pyid3.data.schema import Attribute, Schema, in_standard_order, typed_number
 from pyid3.data.table import Column, Table, examples
 from pyid3.engine.bridge import call
 from pyid3.errors import DataError, UndecidedError, count_of, listing, printable
@@ -55,6 +55,9 @@ class Reasoner:
 
     def _ask(self, name: str, *inputs: object, outputs: int = 1) -> Any:
         return call("reasoning", name, self._model.term(), *inputs, outputs=outputs)
+
+    def _class(self, label: object) -> Any:
+        return self._model.schema.target.own(label)
 
     def _example(self, example: Example) -> list[Any]:
         schema = self._model.schema
@@ -104,7 +107,9 @@ class Reasoner:
         return Explanation(text, self._model.typed_label(label), _texts(conditions), values, rows)
 
     def why_not(self, example: Example, label: object) -> Obstacles:
-        found, text = self._ask("obstruction", self._example(example), as_value(label), outputs=2)
+        found, text = self._ask(
+            "obstruction", self._example(example), self._class(label), outputs=2
+        )
         return Obstacles(text, None if found == "none" else _texts(found))
 
     def what_if(
@@ -137,7 +142,7 @@ class Reasoner:
             ),
         ]
         values = self._example(example)
-        found, text = self._ask("change", values, as_value(label), options, outputs=2)
+        found, text = self._ask("change", values, self._class(label), options, outputs=2)
         changes = [_like(example, self._values(each)) for each in found]
         return Change(text, changes[0] if changes else None, changes)
 
@@ -182,7 +187,7 @@ class Reasoner:
         def region(conditions: list[str], row: list[Any], values: str) -> Region:
             return Region(conditions, _row(self._attributes, row), _values=values)
 
-        inputs = as_value(label), self._example(known), _most(limit), self._scope(scope)
+        inputs = self._class(label), self._example(known), _most(limit), self._scope(scope)
         return self._listed(region, "regions", *inputs)
 
     def verify(self, claim: str | Term, **scope: Any) -> Verdict:
@@ -228,7 +233,17 @@ class Reasoner:
             return Disagreement(conditions, _row(both, row), classes, _values=values)
 
         inputs = other.term(), _most(limit), self._scope(scope)
-        return self._listed(region, "disagreements", *inputs)
+        found, models = self._listed(region, "disagreements", *inputs), (self._model, other)
+        for name in () if found else sorted(self._model.needed & other.needed):
+            ours, theirs = (_unknown_words(each, name) for each in models)
+            if ours != theirs:
+                raise UndecidedError(
+                    f"Undecided: the models agree on every value, but only one of them takes "
+                    f"{listing(sorted(ours ^ theirs))} in the column {name!r} for unknown."
+                )
+        if len({each.conventions.version for each in models}) > 1:
+            self._tell([Note("one model is older, and reads a cell such as 20% or >100 otherwise")])
+        return found
 
     def consult(self, ask: Callable[[Question], object]) -> dict[str, Any]:
         """Put each question that the tree needs to `ask`, and give the answers."""
@@ -248,7 +263,7 @@ class Reasoner:
     def force_split(self, table: Table, path: Path, test: Test) -> Model:
         *steps, forced = self._steps([*path, test])
         body = Written(self._ask("forced", table.term(), steps, forced))
-        return replace(self._model, body=body).profiled(table)
+        return self._on(table, body=body)
 
     def edit(
         self,
@@ -271,20 +286,32 @@ class Reasoner:
             )
         edits = [
             *(Term("collapse", plain(node)) for node in collapse),
-            *(Term("relabel", plain(n), as_value(c)) for n, c in (relabel or {}).items()),
+            *(Term("relabel", plain(n), self._class(c)) for n, c in (relabel or {}).items()),
             *(Term("threshold", plain(n), _amount(x)) for n, x in (threshold or {}).items()),
             *([] if digits is None else [Term("round", plain(digits))]),
             *(Term("force", plain(n), test_term(t, schema)) for n, t in (force or {}).items()),
         ]
-        options = [] if table is None else [Term("data", _as_trained(table, schema).term())]
+        table = None if table is None else _as_trained(table, schema)
+        options = [] if table is None else [Term("data", table.term())]
         body, record = self._ask("edited", edits, options, outputs=2)
-        edited = replace(
-            self._model, body=Written(body), options=self._model.options | {"edited": record}
-        )
-        return edited if table is None else edited.profiled(table)
+        return self._on(table, body=Written(body), options=self._model.options | {"edited": record})
+
+    def _on(self, table: Table | None, **changes: Any) -> Model:
+        """The model with these `changes`, after it has been counted on any `table`."""
+        model = replace(self._model, **changes)
+        if table is None:
+            return model
+        schema = replace(model.schema, attributes=table.schema.attributes)
+        return replace(model, schema=schema).profiled(table)
 
     def _steps(self, path: Sequence[Test | int]) -> list[Any]:
         return [test_term(step, self._model.schema) for step in path]
+
+
+def _unknown_words(model: Model, name: str) -> set[str]:
+    values = model.schema.full_names[name].values
+    words = model.conventions.missing_in(name, values)
+    return set(USUAL_MISSING) - set(values) if words is None else set(words)
 
 
 def _example_column(attribute: Attribute, cell: Any) -> RawColumn:
@@ -330,19 +357,23 @@ def _amount(given: object) -> object:
 
 
 def _as_trained(table: Table, schema: Schema) -> Table:
-    """With the types of `schema`, under which a value that training never saw is unknown."""
+    """With the types of `schema`. Its categories come first, and an order admits no others."""
 
-    def narrowed(column: Column, attribute: Attribute) -> Column:
+    def typed(column: Column, attribute: Attribute) -> Column:
         if column.nest:
-            fields = tuple(map(narrowed, column.fields, attribute.fields))
+            fields = tuple(map(typed, column.fields, attribute.fields))
+            attribute = replace(attribute, fields=tuple(each.attribute for each in fields))
             return replace(column, attribute=attribute, fields=fields)
         if not attribute.nominal:
             return column
-        codes = np.where(column.data < len(attribute.values), column.data, -1)
-        return Column(attribute, codes, attribute.values)
+        if attribute.kind == "discrete":
+            new = in_standard_order(column.levels[len(attribute.values) :])
+            attribute = replace(attribute, values=(*attribute.values, *new))
+        codes = np.array([*(attribute.codes.get(each, -1) for each in column.levels), -1])
+        return Column(attribute, codes[column.data], attribute.values)
 
-    columns = tuple(map(narrowed, table.columns, schema.attributes))
-    return replace(table, columns=columns, target=narrowed(table.target, schema.target))
+    columns = tuple(map(typed, table.columns, schema.attributes))
+    return replace(table, columns=columns, target=typed(table.target, schema.target))
 
 
 def _most(limit: int | None) -> object:

@@ -191,6 +191,43 @@ test(golf_rules_in_either_order, Before-After == [no]-[no]) :-
     findall(Class, ( Outlook = sunny, Play ), Before),
     findall(Class, ( Play, Outlook = sunny ), After).
 
+sum_model(Model) :-
+    Schema = schema([attribute(debt, continuous), attribute(income, continuous)],
+                    attribute(y, discrete([no, yes]))),
+    tree_model(branch(le(sum([1-attr(debt), -0.4-attr(income)]), 5.2), leaf(yes), leaf(no)),
+               Schema, Model).
+
+by_sum(decide, Model, Debt, Income, Class) :-
+    decide(Model, [Debt, Income], Class).
+by_sum(clauses, Model, Debt, Income, Class) :-
+    tree_clauses(Model, y, Clauses),
+    proved(Clauses, y(Debt, Income, Class)).
+
+test(a_sum_is_posted_to_the_solver,
+     [ fail,
+       forall(( member(Way, [decide, clauses]),
+                member(Given, [ ( I in 0..10, D in 50..100 ), { I =< 10, D >= 50 },
+                                ( I in 0..10, such_that(D >= 50) ) ]) ))
+     ]) :-
+    sum_model(Model),
+    call(Given),
+    by_sum(Way, Model, D, I, yes).
+
+test(a_sum_narrows_a_domain, all(Domain == [0..9])) :-
+    sum_model(Model),
+    Income in 0..10,
+    Debt in 0..100,
+    decide(Model, [Debt, Income], yes),
+    fd_dom(Debt, Domain).
+
+% Many of these lie exactly on the threshold, and floats put them on either side.
+test(a_sum_has_the_same_solutions_in_either_order, forall(member(Way, [decide, clauses]))) :-
+    sum_model(Model),
+    Domains = ( D in 0..20, I in 0..30 ),
+    findall(D-I-Class, ( Domains, label([D, I]), decide(Model, [D, I], Class) ), Expected),
+    findall(D-I-Class, ( Domains, by_sum(Way, Model, D, I, Class), label([D, I]) ), Found),
+    assertion(msort(Found, Expected)).
+
 test(contradiction, fail) :-
     such_that(X < Y),
     such_that(Y =< 2.5),

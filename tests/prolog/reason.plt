@@ -23,14 +23,25 @@ test(why_not, Obstacles == [humidity =< 75]) :-
 test(what_if, Changes == [humidity = 76]) :-
     golf(_, Model),
     what_if(Model, [outlook = sunny, humidity = 70, windy = true], no, Changes).
-test(regions, all(Where == [[humidity > 75]])) :-
+test(regions, all(Where == [[humidity > 75], [missing(humidity)]])) :-
     golf(_, Model),
     region(Model, no, [outlook = sunny], Where, _).
 test(verify, forall(member(Premise, [ outlook = overcast, [humidity < 70, windy = false],
                                       (in(outlook, [overcast, rain]), windy \= true),
-                                      [not(in(outlook, [sunny, rain])), humidity >= temperature] ]))) :-
+                                      [in(outlook, [overcast]), humidity >= temperature] ]))) :-
     golf(_, Model),
     verify(Model, if(Premise, always(yes)), proved).
+test(a_claim_that_fails_only_on_new_categories, Class-Options == no-[complete(true)]) :-
+    golf(_, Model),
+    verify(Model, if([not(in(outlook, [sunny, rain]))], always(yes)), counter_example(_, Class),
+           [holds_with(Options)]).
+test(out_of_budget, Verdict == undecided) :-
+    golf(_, Model),
+    verify(Model, if([windy = false, humidity < 70], always(yes)), Verdict, [budget(1)]).
+test(equivalence_is_not_claimed_out_of_budget, error(pyid3(undecided))) :-
+    golf(Data, Model),
+    force_split(Data, Model, [outlook = overcast], windy, Other),
+    equivalent(Model, Other, [budget(1)]).
 test(candidates, Test == (humidity =< 75)) :-
     golf(Data, Model),
     candidates(Data, Model, [outlook = sunny], [candidate(Test, _, _, true)|_]).
@@ -46,7 +57,7 @@ test(reports, true(sub_string(Text, _, _, _, "from 85 to 75"))) :-
                    ( call_cleanup(( print_why(Model, [windy = true]),
                                     print_why_not(Model, Example, yes),
                                     print_changes(Model, Example, yes, [[3-cts(75)]]),
-                                    print_verdict(Model, proved),
+                                    print_verdict(Model, never(no), [], proved-[]),
                                     print_model(Model)
                                   ),
                                   Finished = true),

@@ -185,9 +185,7 @@ def test_the_command_and_its_notes(run, write):
     with pytest.raises(DataError, match="dialect="):
         load("m.pl").export("sql")
     result = run("export", "m.pl", "--to", "sql", "--dialect", "sqlite")
-    assert result.stderr.startswith(
-        "note: in training, 'fee' had cells that SQL may not read"
-    )
+    assert result.stderr.startswith("note: in training, 'fee' had cells that SQL may not read")
     query = f"SELECT {result.stdout} FROM (SELECT 8 AS fee)"
     assert sqlite3.connect(":memory:").execute(query).fetchall() == [("m",)]
     assert "only SQL" in run("export", "m.pl", "--to", "dot", "--dialect", "mysql", status=2).stderr

@@ -1,4 +1,4 @@
-"""Reasoning about random trees and rule lists, checked by trying every example on a grid."""
+"""Reasoning about hand-written trees and rule lists, checked on a grid of complete examples."""
 
 import itertools
 import random
@@ -96,7 +96,7 @@ def test_regions_partition_each_class(seed, model_for):
     for name, value in known.items():
         frame = frame[frame[name] == value]
     for label in "klz":
-        regions = model.regions(label, known)
+        regions = model.regions(label, known, complete=True)
         masks = [meeting(frame, region.conditions) for region in regions]
         assert all(mask.any() for mask in masks)
         assert (sum(masks) == (frame.y == label)).all()
@@ -106,10 +106,13 @@ def test_regions_partition_each_class(seed, model_for):
             assert known.items() <= region.example.items()
 
 
+@pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
 @pytest.mark.parametrize("seed", SEEDS)
 def test_reasons_suffice_and_nothing_can_be_spared(seed, model_for):
     model = model_for(seed)
-    frame = classified(model, REALS)
+    numbers, words = [*REALS, np.nan], [*"abcd", "new", "newer", None]
+    frame = pd.DataFrame(itertools.product(numbers, numbers, words, words), columns=list("mnpq"))
+    frame["y"] = model.predict(frame)
 
     def guaranteed(values, label):
         return (frame.y[(frame[list(values)] == pd.Series(values)).all(axis=1)] == label).all()
@@ -175,7 +178,7 @@ def test_monotonic_verdicts(seed, model_for):
         rows = frame[(frame.p == "a") & (frame.n > 1)] if premise else frame
         rows = rows.assign(chance=model.predict_proba(rows)[:, 0]).sort_values(name)
         steps = rows.groupby([each for each in "mnpq" if each != name]).chance.diff()
-        verdict = model.verify(f"{premise}more {name} never makes k less likely", numbers="real")
+        verdict = model.verify(f"{premise}more {name} never makes k less likely", complete=True)
         assert bool(verdict) == (steps.min() > -1e-9)
         if not verdict:
             before, after = model.predict_proba([verdict.counter_example, verdict.raised])[:, 0]
@@ -207,7 +210,8 @@ def test_verdicts(seed, model_for, numbers, values):
             rng.choice("klz"),
             rng.choice(["always", "never"]),
         )
-        verdict = model.verify(f"if {a} and ({b} or {c}) then {word} {label}", numbers=numbers)
+        claim = f"if {a} and ({b} or {c}) then {word} {label}"
+        verdict = model.verify(claim, complete=True, numbers=numbers)
 
         def breaks(rows):
             premise = meeting(rows, [a]) & (meeting(rows, [b]) | meeting(rows, [c]))  # noqa: B023
@@ -221,7 +225,7 @@ def test_verdicts(seed, model_for, numbers, values):
 def test_disagreements(seed, model_for):
     first, second = model_for(seed), model_for(100 + seed)
     frame = classified(first, WHOLES)
-    found = first.disagreements(second)
+    found = first.disagreements(second, complete=True)
     assert (
         sum(meeting(frame, each.conditions) for each in found) == (frame.y != second.predict(frame))
     ).all()
@@ -251,4 +255,4 @@ def test_learned_trees_and_unknown_values(seed):
             if change := model.what_if(row, wanted):
                 assert model.predict([{**row, **change.changes}]) == wanted
             else:
-                assert not model.regions(wanted)
+                assert not model.regions(wanted, complete=True, numbers="whole")

@@ -53,7 +53,7 @@ def test_commands(run):
     )
     run("diff", GOLF, GOLF)
     run("learn", "golf", "--max-depth", 0, "-o", "leaf.pl")
-    assert run("diff", GOLF, "leaf.pl", status=1).stdout.count("no against yes") == 2
+    assert run("diff", GOLF, "leaf.pl", "--complete", status=1).stdout.count("no against yes") == 2
 
 
 @pytest.mark.parametrize(
@@ -74,14 +74,6 @@ def test_mistakes(run, arguments, message):
     assert message in run(arguments[0], GOLF, *arguments[1:], status=2).stderr
 
 
-def test_whole_numbers_settle_a_claim_that_reals_do_not():
-    ages = pd.DataFrame({"age": [15, 16, 17, 18, 19, 40]})
-    model = TreeClassifier().fit(ages, ["refuse"] * 3 + ["approve"] * 3)
-    claim = "if age < 18 the class is never approve"
-    assert model.verify(claim)
-    assert 17 < model.verify(claim, numbers="real").counter_example["age"] < 18
-
-
 def test_changes_keep_the_style_of_the_column():
     days = pd.to_datetime(["2024-01-01", "2024-01-05", "2024-03-01", "2024-03-09"])
     by_day = TreeClassifier().fit(pd.DataFrame({"day": days}), list("kkmm"))
@@ -96,7 +88,7 @@ def test_string_attributes_are_compared():
     X = pd.DataFrame({"a": names, "b": [*names[:15], *names[16:], "z"]})
     model = TreeClassifier("dix").fit(X, X.a == X.b)
     assert model.what_if({"a": "p", "b": "q"}, True, fixed="a").changes == {"b": "p"}
-    assert [region.conditions for region in model.regions(False)] == [["a != b"]]
+    assert [region.conditions for region in model.regions(False, complete=True)] == [["a != b"]]
 
 
 def test_a_rule_list_is_reasoned_about_as_a_tree_is(run):

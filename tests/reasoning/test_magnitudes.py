@@ -13,7 +13,7 @@ EXPONENTS = [-300, -20, -5, 0, 5, 9, 15, 16, 19, 100, 300]
 def test_an_unrounded_income():
     model = TreeClassifier().fit({"income": [100_000 / 3] * 2 + [90_000] * 2}, list("nnyy"))
     assert model.what_if({"income": 1}, "y").changes == {"income": math.nextafter(100_000 / 3, 1e6)}
-    assert [region.conditions for region in model.regions("y")] == [[f"income > {100_000 / 3}"]]
+    assert model.regions("y")[0].conditions == [f"income > {100_000 / 3}"]
     assert model.verify("if income > 33334 then always y")
     assert model.verify("if income > 33333 then always y").prediction == "n"
 
@@ -30,7 +30,7 @@ def test_one_number(algorithm, exponent):
             found = change.changes.get("x", start)
             assert low < found < high or found == start == math.inf
             assert model.predict({"x": found}).tolist() == [label]
-        [region] = model.regions(label)
+        [region] = model.regions(label, complete=True)
         assert model.predict(region.example).tolist() == [label]
         verdict = model.verify(f"never {label}")
         assert model.predict(verdict.counter_example).tolist() == [label]

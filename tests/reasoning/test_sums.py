@@ -43,7 +43,7 @@ def model(seed, write):
 def test_regions_partition_each_class(seed, model):
     known = [{}, {"b": 3}][seed % 2]
     frame = GRID[GRID.b == 3] if known else GRID
-    regions = model.regions("k", known)
+    regions = model.regions("k", known, complete=True)
     masks = [frame.eval(" and ".join(["a == a", *each.conditions])) for each in regions]
     assert (sum(masks) == (model.predict(frame) == "k")).all()
     assert all(model.predict([each.example]) == "k" for each in regions)

@@ -53,4 +53,4 @@ def test_marks_are_found_where_they_were_kept_and_on_their_rows(name):
     kept = Path(os.environ["XDG_STATE_HOME"], "pyid3", "marks", f"{digest(identity)}.json")
     kept.parent.mkdir(parents=True)
     kept.write_bytes((FOLDER / f"{name}.marks.json").read_bytes())
-    assert Shelf(FOLDER / name, MARKED[name]).browser().marks == MARKS
+    assert Shelf(FOLDER / name, {**MARKED[name], "last_year": 2075}).browser().marks == MARKS

@@ -6,9 +6,11 @@
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/3]).
 :- autoload(library(clpq), [{}/1]).
-:- use_module(library(error), [domain_error/2, must_be/2]).
-:- use_module(library(lists), [append/2, append/3, member/2]).
-:- use_module(library(terms), [mapargs/3]).
+:- use_module(library(error), [domain_error/2, must_be/2, type_error/2]).
+:- use_module(library(lists), [append/2, append/3, max_list/2, member/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(terms), [mapargs/3, mapsubterms/3]).
+:- autoload(library(when), [when/2]).
 :- use_module('../data/numbers', [date_number/2]).
 
 /** <module> Comparing numbers that are not known yet
@@ -17,6 +19,9 @@ A tree compares integers and floats alike. No one solver does that: clpfd takes 
 integers, clpq only rationals, and clpr is inexact at a threshold. So a comparison goes
 to the solver that its variables already belong to. If there is none, it waits in an
 attribute of each variable, and clpq checks a copy for contradictions.
+
+A tree works out a sum in floats, which may put it on either side of a threshold that it meets
+exactly. So a solver is told that a sum may reach its threshold, and floats have the last word.
 */
 
 %!  such_that(+Comparison) is semidet.
@@ -42,16 +47,33 @@ such_that(Written) :-
     usual_form(Written, Comparison),
     term_variables(Comparison, Variables),
     (   Variables == []
-    ->  call(Comparison)
-    ;   \+ ( arg(_, Comparison, Side), compound(Side) ),
-        maplist(belongs_to(Solver), Variables)
-    ->  posted(Solver, Comparison)
+    ->  holds(Comparison)
+    ;   maplist(belongs_to(Solver), Variables)
+    ->  (   has_sum(Comparison)
+        ->  posted_sum(Solver, Comparison),
+            when(ground(Variables), such_that(Comparison))
+        ;   posted(Solver, Comparison)
+        )
     ;   maplist(keep(Comparison), Variables),
         term_attvars(Variables, Linked),
         maplist(kept, Linked, Lists),
         append(Lists, All),
         satisfiable(All)
     ).
+
+has_sum(Comparison) :-
+    once(( arg(_, Comparison, Side), compound(Side) )).
+
+holds(Comparison) :-
+    (   has_sum(Comparison)
+    ->  mapsubterms(as_float, Comparison, Floats),
+        catch(Floats, error(evaluation_error(_), _), ( exact(Comparison, Exact), Exact ))
+    ;   call(Comparison)
+    ).
+
+as_float(Number, Float) :-
+    number(Number),
+    Float is float(Number).
 
 %    Sign Turned Opposite
 sign(<,   >,     >=).
@@ -140,6 +162,51 @@ posted(Solver, Comparison) :-
         )
     ).
 
+% clpfd takes only integers, so both sides are multiplied up.
+posted_sum(Solver, Comparison) :-
+    exact(Comparison, Exact),
+    Exact =.. [Sign, Left, Right],
+    (   inclusive(Sign, Inclusive)
+    ->  (   Solver == clpfd
+        ->  findall(Below, ( sub_term(Number, Exact), rational(Number, _, Below) ), Denominators),
+            foldl(times, Denominators, 1, Scale),
+            scaled(Left - Right, Scale, Whole),
+            on_integers(Inclusive, Constraint),
+            call(Solver:Constraint, Whole, 0)
+        ;   Closed =.. [Inclusive, Left, Right],
+            call(Solver:{}, Closed)
+        )
+    ;   true
+    ).
+
+inclusive(<, =<).
+inclusive(=<, =<).
+inclusive(>, >=).
+inclusive(>=, >=).
+inclusive(=:=, =:=).
+
+times(X, Y, Product) :-
+    Product is X * Y.
+
+scaled(Side, Scale, Scaled) :-
+    (   var(Side)
+    ->  Scaled = Scale * Side
+    ;   ground(Side)
+    ->  Scaled is Scale * Side
+    ;   Side = A * B
+    ->  (   ground(A)
+        ->  Factor is Scale * A,
+            scaled(B, Factor, Scaled)
+        ;   ground(B)
+        ->  scaled(B * A, Scale, Scaled)
+        ;   type_error(linear_sum, Side)
+        )
+    ;   Side =.. [Operator, A, B],
+        scaled(A, Scale, Left),
+        scaled(B, Scale, Right),
+        Scaled =.. [Operator, Left, Right]
+    ).
+
 on_integers(<, #<).
 on_integers(=<, #=<).
 on_integers(>, #>).
@@ -186,13 +253,46 @@ implies(Strong, Weak) :-
         \+ satisfiable([Strong, Denied])
     ).
 
+% A variable that belongs to a solver brings its bounds along.
 satisfiable(Comparisons) :-
-    copy_term_nat(Comparisons, Copies),
-    \+ \+ maplist(rational_constraint, Copies).
+    term_variables(Comparisons, Variables),
+    foldl(solver_bounds, Variables, All, Comparisons),
+    copy_term_nat(All, Copies),
+    \+ \+ foldl(rational_constraint, Copies, [], _).
 
-rational_constraint(Comparison) :-
-    mapargs(exact, Comparison, Exact),
-    { Exact }.
+solver_bounds(Variable) -->
+    (   { solver_of(Variable, Solver) }
+    ->  { ( Solver == clpfd -> Ends = [fd_inf-(>=), fd_sup-(=<)] ; Ends = [inf-(>=), sup-(=<)] ) },
+        foldl(solver_bound(Solver, Variable), Ends)
+    ;   []
+    ).
+
+solver_bound(Solver, Variable, End-Sign) -->
+    (   { call(Solver:End, Variable, Bound), number(Bound) }
+    ->  { Comparison =.. [Sign, Variable, Bound] },
+        [Comparison]
+    ;   []
+    ).
+
+% Sums has Sum-Rounded for each so far, since the same sum always rounds the same way.
+rational_constraint(Comparison, Sums0, Sums) :-
+    exact(Comparison, Exact),
+    Exact =.. [Sign, Left, Right],
+    (   compound(Left),
+        number(Right)
+    ->  (   member(Sum-Rounded, Sums0),
+            Sum == Left
+        ->  Sums = Sums0
+        ;   Sums = [Left-Rounded|Sums0],
+            findall(Size, ( sub_term(Number, Exact), number(Number), Size is abs(Number) ), Sizes),
+            max_list([1|Sizes], Greatest),
+            Slack is Greatest rdiv 10 ^ 9,
+            { Rounded - Left =< Slack, Left - Rounded =< Slack }
+        ),
+        Constraint =.. [Sign, Rounded, Right]
+    ;   Sums-Constraint = Sums0-Exact
+    ),
+    { Constraint }.
 
 :- public attr_unify_hook/2, attribute_goals//1.
 

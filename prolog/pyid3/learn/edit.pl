@@ -16,6 +16,7 @@
 :- use_module('../models/leaves', [collapsed/2, settled_tree/4]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
 :- use_module('../models/nodes').
+:- use_module('../models/private', [with_lone_values/3, with_table_values/3]).
 :- use_module(steer, [recounted/4]).
 
 /** <module> Editing a tree
@@ -43,7 +44,16 @@ paths of the nodes that it leaves, so the order of the edits does not matter.
 %   With the option data(Table), every node is then counted again on Table, and each
 %   leaf gets the class that follows. The last three edits need that.
 
-edit_model(Model0, Edits, model(Schema, [edited(Record)|Learned], Tree), Options) :-
+edit_model(Model0, Edits, Model, Options) :-
+    model_tree(Model0, _, _),
+    (   option(data(Data), Options)
+    ->  with_table_values(Data, Model0, Model1),
+        edited_model(Model1, Edits, Model2, Options),
+        with_lone_values(Data, Model2, Model)
+    ;   edited_model(Model0, Edits, Model, Options)
+    ).
+
+edited_model(Model0, Edits, model(Schema, [edited(Record)|Learned], Tree), Options) :-
     model_tree(Model0, Schema, Tree0),
     must_be_tree(Tree0),
     must_be(list(ground), Edits),

@@ -9,6 +9,7 @@
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2, nth1/3, reverse/2, same_length/2, subtract/3]).
+:- use_module(library(option), [select_option/4]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- use_module('../criteria/check', [checked_test/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
@@ -20,6 +21,7 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/kinds', [model_says/2, must_be_tree/1]).
 :- use_module('../models/nodes', [node_test/3, tree_branches/2, tree_children/2, tree_node/3]).
+:- use_module('../models/private', [with_lone_values/3, with_table_values/3]).
 :- use_module('../objective/objective', [merit/3]).
 :- use_module('../search/ordered', [declared_values/3]).
 :- use_module('../search/plain', [offer_test/3, offers/4]).
@@ -65,7 +67,8 @@ named_candidate(Schema, candidate(Test, Score, Gain, Eligible),
 %
 %   These are like candidates/4, but their tests give the attributes by number.
 
-path_candidates(Data, Model, Steps, Candidates) :-
+path_candidates(Data, Given, Steps, Candidates) :-
+    with_table_values(Data, Given, Model),
     branch_numbers(Model, Steps, Path),
     reopened(Data, Model, [Path], job(Settings, _, _), _, [Node]),
     node_candidates(Settings, Node, Candidates).
@@ -100,10 +103,12 @@ candidate(Settings, Admitted, Offer, candidate(Test, Score, Gain, Eligible)) :-
 %   Test is a condition, such as humidity > 75, or the name of an attribute. An attribute with
 %   categories gets a branch for each value, and a numeric one is cut at its best threshold.
 
-force_split(Data, Model0, Steps, Test, model(Schema, Options, Tree)) :-
+force_split(Data, Given, Steps, Test, Model) :-
+    with_table_values(Data, Given, Model0),
     branch_numbers(Model0, Steps, Path),
     Model0 = model(Schema, Options, _),
-    recounted(Data, Model0, [Path-Test], Tree).
+    recounted(Data, Model0, [Path-Test], Tree),
+    with_lone_values(Data, model(Schema, Options, Tree), Model).
 
 %!  overrule(+Settings, +Node, +Test, -Open:list, ?Rest:list) is det.
 %
@@ -178,12 +183,10 @@ recounted(Data, Model, Forced, Tree) :-
 
 % Grown is the tree of Model again, except that the Nodes at the Paths are open.
 reopened(Data, Model, Paths, Job, Grown, Nodes) :-
-    Model = model(schema(Attributes, _), Options, Tree),
-    (   schema_of(Data, schema(Attributes, _))
-    ->  findall(Test, model_says(Tree, test(Test)), Tests),
-        with_large_stacks(data_job(Data, Options, Tests, Job))
-    ;   refuse(other_table)
-    ),
+    Model = model(_, Given, Tree),
+    select_option(lone(_), Given, Options, _),
+    findall(Test, model_says(Tree, test(Test)), Tests),
+    with_large_stacks(data_job(Data, Options, Tests, Job)),
     Job = job(Settings, Cases, _),
     root_node(Cases, Grown, Root),
     pairs_keys_values(Wanted, Paths, Nodes),

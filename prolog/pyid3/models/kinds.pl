@@ -2,6 +2,7 @@
           [ model_says/2,               % +Body, ?Answer
             model_body/3,               % +Model, -Schema, -Body
             body_attributes/2,          % +Body, -Ns
+            body_paths/2,               % +Body, -Paths
             body_facts/2,               % +Body, -Facts
             body_costs/2,               % +Body, -Costs
             with_fact/3,                % +Fact, +Body0, -Body
@@ -9,8 +10,10 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(error), [instantiation_error/1, must_be/2]).
+:- use_module(library(lists), [member/2]).
 :- use_module(library(ordsets), [ord_union/2]).
-:- use_module('../criteria/test', [test_attributes/2]).
+:- autoload('../criteria/queries', [field_path/2]).
+:- use_module('../criteria/test', [test_aggregate/2, test_attributes/2]).
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- use_module(nodes, [tree_costs/2, tree_node/3]).
 :- use_module(tree, [tree_says/2]).
@@ -98,6 +101,21 @@ body_attributes(Body, Ns) :-
     sort(Tests, Distinct),
     maplist(test_attributes, Distinct, Sets),
     ord_union(Sets, Ns).
+
+%!  body_paths(+Body, -Paths:list(list)) is det.
+%
+%   Paths has [N] for each of those, and the numbers that lead to each related field that it reads.
+
+body_paths(Body, Paths) :-
+    body_attributes(Body, Ns),
+    findall(Path, (   member(N, Ns),
+                      Path = [N]
+                  ;   model_says(Body, test(Test)),
+                      test_aggregate(Test, Aggregate),
+                      field_path(Aggregate, Path)
+                  ),
+            Found),
+    sort(Found, Paths).
 
 %!  body_facts(+Body, -Facts:list) is det.
 %!  body_costs(+Body, -Costs) is det.

@@ -7,6 +7,7 @@
 :- use_module(library(apply), [exclude/3, maplist/2]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/3, is_set/1, member/2]).
+:- use_module(library(option), [merge_options/3, select_option/4]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../data/schema', [ schema_attribute/4, schema_classes/2, schema_of/2, type_kind/2,
@@ -16,6 +17,7 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module(kinds, [model_body/3, model_says/2]).
 :- use_module(own_background, [with_default_background/2]).
+:- autoload(private, [with_lone_values/3]).
 :- use_module(remainder, [knowing_classes/3]).
 
 /** <module> Model files
@@ -60,7 +62,7 @@ tree_model(Tree, Names, Model) :-
     ),
     tree_model(Tree, Names, Model, Options).
 
-tree_model(Given, Names, model(Schema, Options, Body), Options) :-
+tree_model(Given, Names, Model, Options) :-
     must_be(list, Options),
     model_body(Given, Own, Tree),
     schema_of(Names, Schema),
@@ -71,7 +73,11 @@ tree_model(Given, Names, model(Schema, Options, Body), Options) :-
     ),
     mapsubterms(with_certainty, Tree, Written),
     checked_body(Schema, Written, Checked),
-    with_default_background(Checked, Body).
+    with_default_background(Checked, Body),
+    (   Names = data(_, _)
+    ->  with_lone_values(Names, model(Schema, Options, Body), Model)
+    ;   Model = model(Schema, Options, Body)
+    ).
 
 with_certainty(leaf(Class), leaf(Class, 1.0)).
 
@@ -101,7 +107,8 @@ model(Clauses, model(Schema, Options, Body)) :-
     findall(Name, member(attribute(Name, _), Attributes), Names),
     require(is_set(Names), 'list of attributes', Names),
     Schema = schema(Attributes, Target),
-    options(Clauses, Options),
+    options(Clauses, Given),
+    with_reading_of(Version, Given, Options),
     (   \+ memberchk(tree(_), Clauses),
         pyid3:model_kind(Written, _),
         \+ \+ memberchk(Written, Clauses)
@@ -119,6 +126,16 @@ options(Clauses, Options) :-
     exclude(names_background, Given, Learning),
     findall(Own, ( member(Own, [reading(_), edited(_)]), member(Own, Clauses) ), Others),
     append(Learning, Others, Options).
+
+% Before format 3, cells were read by other rules, which such a model keeps.
+with_reading_of(Version, Options0, Options) :-
+    (   Version < 3,
+        select_option(reading(Items), Options0, Others, []),
+        is_list(Items)
+    ->  merge_options(Items, [version(1)], Reading),
+        append(Others, [reading(Reading)], Options)
+    ;   Options = Options0
+    ).
 
 names_background(background(_)).
 names_background(background = _).

@@ -2,8 +2,7 @@
           [ with_remainder/3,           % +Body, +Votes, -Parts
             remainder_shared/3,         % +Classes, +Votes, -Parts
             remainder/2,                % +Votes, -Rest
-            knowing_classes/3,          % +Classes, +Body0, -Body
-            leaves_remainder/1          % +Tree
+            knowing_classes/3           % +Classes, +Body0, -Body
           ]).
 :- use_module(library(lists), [append/3, member/2, subtract/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
@@ -83,10 +82,6 @@ knowing_classes(Classes, Body0, Body) :-
     ->  with_fact(classes(Classes), Body0, Body)
     ;   Body = Body0
     ).
-
-%!  leaves_remainder(+Tree) is semidet.
-%
-%   Tree is a leaf whose votes come to less than 1.
 
 leaves_remainder(Leaf) :-
     tree_node(Leaf, _, leaf(Class, Certainty)),

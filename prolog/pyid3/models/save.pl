@@ -8,6 +8,7 @@
 :- use_module('../data/write', [write_clause/1]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(kinds, [model_says/2]).
+:- use_module(private, [without_private_values/2]).
 
 /** <module> Writing a model out
 
@@ -17,11 +18,13 @@ This is the only writer of model files, so Python and Prolog save a model alike.
 %!  save_model(+File, +Model) is det.
 %
 %   File is replaced whole or not at all. Python and load_model/2 can read it.
-%   A program that is loaded, such as the facts that Model was learned from, is never replaced.
+%   A file that holds anything but a model, such as a table or a program, is never replaced.
 
 save_model(File, _) :-
-    is_loaded_program(File),
-    refuse(at(File, is_being_read)).
+    exists_file(File),
+    \+ size_file(File, 0),
+    \+ holds_model(File),
+    refuse(at(File, holds_no_model)).
 save_model(File, Model) :-
     with_output_to(string(Text), write_model(Model)),
     current_prolog_flag(pid, Process),
@@ -33,11 +36,12 @@ save_model(File, Model) :-
         refuse(at(File, cannot_write))
     ).
 
-is_loaded_program(File) :-
-    exists_file(File),
-    source_file(Source),
-    same_file(Source, File),
-    \+ source_file(_:pyid3_model(_), Source).
+holds_model(File) :-
+    catch(setup_call_cleanup(open(File, read, In, [encoding(octet), bom(true)]),
+                             read_term(In, First, []),
+                             close(In)),
+          error(_, _), fail),
+    subsumes_term(pyid3_model(_), First).
 
 replace(File, Draft, Text) :-
     setup_call_cleanup(open(Draft, write, Out, [encoding(utf8)]), write(Out, Text), close(Out)),
@@ -48,8 +52,8 @@ replace(File, Draft, Text) :-
 %   Write the text of Model's file to the current output.
 
 write_model(Model) :-
-    model_tree(Model, _, Body),
-    Model = model(schema(Attributes, attribute(Name, Type)), Given, _),
+    model_tree(Model, _, _),
+    without_private_values(Model, model(schema(Attributes, attribute(Name, Type)), Given, Body)),
     exclude(not_saved, Given, Saved),
     partition(has_own_clause, Saved, Own, Options),
     model_says(Body, clause(Last)),

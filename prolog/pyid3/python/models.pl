@@ -4,6 +4,7 @@
             named_body/3,               % +Body, +BackgroundFile, -Text
             columns_read/2,             % +BackgroundFile, -Names
             model_file_text/2,          % +Model, -Text
+            public_parts/3,             % +Model, -Attributes, -Text
             model_text/3,               % +Schema, +Body, -Text
             said/3,                     % +Body, +Question, -Answer
             said/4,                     % +Body, +Question, -Answer1, -Answer2
@@ -14,13 +15,13 @@
 :- use_module(library(lists), [member/2, nth1/3]).
 :- autoload(library(occurs), [sub_term/2]).
 :- autoload('../criteria/background', [background_columns/2, background_version/2]).
-:- autoload('../criteria/queries', [field_path/2]).
-:- use_module('../criteria/test', [test_aggregate/2]).
 :- autoload('../models/importance', [attribute_importance/2]).
-:- use_module('../models/kinds', [body_attributes/2, body_costs/2, body_facts/2, model_says/2]).
+:- use_module('../models/kinds', [ body_attributes/2, body_costs/2, body_facts/2, body_paths/2,
+                                   model_says/2 ]).
 :- autoload('../models/model', [clauses_model/3]).
 :- autoload('../models/own_background', [ with_background/3, with_background_file/3,
                                           with_no_default/2 ]).
+:- autoload('../models/private', [without_private_values/2]).
 :- use_module('../models/remainder', [remainder_shared/3]).
 :- autoload('../models/save', [write_model/1]).
 :- use_module('../tuned/predict', [tuned_predictions/5]).
@@ -59,6 +60,14 @@ columns_read(File, Names) :-
 model_file_text(Model, Text) :-
     with_output_to(string(Text), write_model(Model)).
 
+%!  public_parts(+Model, -Attributes:list, -Text) is det.
+%
+%   Attributes and the Text of the body are those that the file of Model would have.
+
+public_parts(Model, Attributes, Text) :-
+    without_private_values(Model, model(schema(Attributes, _), _, Body)),
+    term_written(Body, Text).
+
 model_text(Schema, Body, Text) :-
     with_output_to(string(Text), model_says(Body, printed(Schema))).
 
@@ -73,13 +82,9 @@ said(Body, costs, Costs) :-
 said(Body, importance, Importance) :-
     !,
     attribute_importance(Body, Importance).
-said(Body, fields, Paths) :-
+said(Body, paths, Paths) :-
     !,
-    findall(Path, ( model_says(Body, test(Test)),
-                    test_aggregate(Test, Aggregate),
-                    field_path(Aggregate, Path)
-                  ),
-            Paths).
+    body_paths(Body, Paths).
 said(Body, choices, Options) :-
     !,
     body_facts(Body, Facts),

@@ -10,10 +10,11 @@
             disagreeing_region/5        % +Aligned, +Options, -Classes, -Conditions, -Example
           ]).
 :- use_module(library(apply), [foldl/4, foldl/6, maplist/3]).
-:- use_module(library(lists), [append/3, select/4, union/3]).
+:- use_module(library(lists), [append/3, member/2, select/4, subtract/3, union/3]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/named').
 :- autoload('../criteria/open', [open_all/2]).
+:- use_module('../data/cells', [cell_category/3]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
 :- use_module(explore, [explore/4, known_values/2, reasoned_tree/3]).
@@ -146,12 +147,21 @@ joined(attribute(Name, Type2), Attributes0, Attributes) :-
         ->  Type = Type1
         ;   type_values(Type1, Values1),
             type_values(Type2, Values2)
-        ->  union(Values2, Values1, Values),
+        ->  forall(respelt(Values1, Values2, Value, Other), refuse(spelt_apart(Name, Value, Other))),
+            union(Values2, Values1, Values),
             Type = discrete(Values)
         ;   refuse(types_differ(Name))
         )
     ;   append(Attributes0, [attribute(Name, Type2)], Attributes)
     ).
+
+% Each model would read the other's spelling as its own, which regions cannot express.
+respelt(Values1, Values2, Value, Other) :-
+    member(Own-Theirs, [Values1-Values2, Values2-Values1]),
+    subtract(Theirs, Own, Foreign),
+    member(Other, Foreign),
+    cell_category(Own, Other, Value),
+    memberchk(Value, Own).
 
 renumbered(Old, New, attr(N0), attr(N)) :-
     renumbered_key(Old, New, N0-_, N-_).

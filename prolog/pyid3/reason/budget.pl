@@ -24,7 +24,8 @@ exponentially many. A search therefore has a _budget_. It counts steps and not s
 that every machine gives the same answer. A search that spends it all is _undecided_.
 
 A region carries its limits as guard(Budget, Most, Counted). A part of it is searched only
-if at most Most of its domains satisfy call(Counted, N, Domain).
+if at most Most of its domains satisfy call(Counted, N, Domain). A budget is budget(Left, Steps,
+State), where State becomes `partial` once a part has been put off.
 */
 
 :- meta_predicate
@@ -50,7 +51,7 @@ search_scope(Options, Rows-Numbers) :-
 %
 %   Budget has as many steps as the option budget(Steps) says.
 
-new_budget(Options, budget(Steps, Steps)) :-
+new_budget(Options, budget(Steps, Steps, whole)) :-
     option(budget(Steps), Options, 500_000),
     (   integer(Steps),
         Steps >= 1
@@ -95,14 +96,17 @@ simplest_first(Budget, Search, Region0, Region) :-
     region_schema(Region0, Schema),
     (   region_rows(Region0, complete)
     ->  Least-Most = 0-inf
-    ;   member(Least-Most, [0-0, 1-1, 2-2, 3-inf])
+    ;   member(Least-Most, [0-0, 1-1, 2-2, 3-inf]),
+        ( Least =:= 0 -> true ; arg(3, Budget, partial) ),
+        nb_setarg(3, Budget, whole)
     ),
     with_guard(guard(Budget, Most, is_incomplete(Schema)), Region0, Region1),
     call(Search, Region1, Region),
+    worth_searching(Region),
     counted(is_incomplete(Schema), Region, Count),
-    between(Least, Most, Count),
+    Count >= Least,
     (   Count =:= 0
-    ->  Budget = budget(_, Steps),
+    ->  arg(2, Budget, Steps),
         nb_setarg(1, Budget, Steps)
     ;   true
     ).
@@ -113,7 +117,7 @@ simplest_first(Budget, Search, Region0, Region) :-
 
 spend(Region, Steps) :-
     (   region_guard(Region, guard(Budget, _, _))
-    ->  Budget = budget(Left0, _),
+    ->  arg(1, Budget, Left0),
         Left is Left0 - Steps,
         nb_setarg(1, Budget, Left),     % or backtracking would give the steps back
         ( Left < 0 -> undecided ; true )
@@ -123,10 +127,12 @@ spend(Region, Steps) :-
 %!  worth_searching(+Region) is semidet.
 
 worth_searching(Region) :-
-    (   region_guard(Region, guard(_, Most, Counted)),
-        Most \== inf
-    ->  counted(Counted, Region, Count),
-        Count =< Most
+    (   region_guard(Region, guard(Budget, Most, Counted)),
+        Most \== inf,
+        counted(Counted, Region, Count),
+        Count > Most
+    ->  nb_setarg(3, Budget, partial),
+        fail
     ;   true
     ).
 

@@ -226,7 +226,7 @@ verdict(vacuous, _, _) :-
     format('Proved, but only because no example meets the premise.~n').
 verdict(undecided, _, Options) :-
     option(interface(Interface), Options, prolog),
-    option_text(budget, Interface, Budget),
+    once(option_text(budget, Interface, Budget)),
     format('Undecided: the search found neither a proof nor a counter-example. ~w.~n', [Budget]).
 verdict(counter_example(Example, Class), Shown, _) :-
     example_text(Shown, Example, Text),
@@ -256,7 +256,7 @@ print_rise(Schema-Read, Example, Raised) :-
 
 scope_text(Options, Text) :-
     search_scope(Options, Scope),
-    scope_words(Scope, Text).
+    once(scope_words(Scope, Text)).
 
 scope_words(any-real, 'every row').
 scope_words(any-whole, 'every row with whole numbers where training had them').

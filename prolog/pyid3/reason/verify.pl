@@ -17,7 +17,7 @@
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
 :- use_module('../models/probabilities', [as_relabelled/2]).
-:- use_module('../models/remainder', [leaves_remainder/1]).
+:- use_module('../models/remainder', [remainder/2]).
 :- use_module('../weights', [class_weight/3]).
 :- use_module(budget, [search_scope/2, undecided/0, unless_undecided/2]).
 :- use_module(explore, [explore/4, explore_probability/5, reasoned_tree/3]).
@@ -182,7 +182,7 @@ breach(Breach, Premise, Tree, Class, Type, N-Copy) -->
 falls(Tree, Class, N-Copy) -->
     { mapsubterms(copied(N, Copy), Tree, Raised) },
     (   { model_says(Tree, kind(tree)),
-          \+ ( model_says(Tree, node(Leaf)), leaves_remainder(Leaf) )
+          \+ ( model_says(Tree, leaf(_, _, _, Votes)), remainder(Votes, _) )
         }
     ->  mixture_falls(Tree, Raised, N, Class)
     ;   explore_probability(Tree, Class, Before),

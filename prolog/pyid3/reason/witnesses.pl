@@ -22,7 +22,7 @@
 
 deciding_rows(Model, Given, Written, Rows) :-
     schema_of(Model, Schema),
-    named_example(Schema, Given, Example),
+    named_example(Model, Given, Example),
     named_condition(Schema, Written, Condition),
     witnesses(Schema, Example, Condition, _, Found),
     maplist(maplist(named_row), Found, Rows).
