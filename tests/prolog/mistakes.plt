@@ -79,7 +79,7 @@ scratch_file(Extension, Text, File) :-
     format(Out, Text, []),
     close(Out).
 
-test(loaded_facts_are_not_saved_over, error(pyid3(at(_, is_being_read)))) :-
+test(loaded_facts_are_not_saved_over, error(pyid3(at(_, holds_no_model)))) :-
     scratch_file(pl, 'some_fact(1).~n', File),
     consult(File),
     golf(data(Schema, _), Tree),

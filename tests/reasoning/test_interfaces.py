@@ -155,7 +155,7 @@ def test_the_shell_through_a_terminal(write, tmp_path):
     for prompt, typed in [
         ("?- ", "why([gröse = 1])."),
         ("no column gröse", "classify(['it\\'s' = y], _)."),
-        ("has no value y", "ask."),
+        ("has the value y, which training never saw", "ask."),
         ("größe (a number)? ", "quit"),
         ("false", "ask."),
         ("größe (a number)? ", "why"),

@@ -61,7 +61,7 @@ def test_a_class_that_wins_only_in_a_mixture(refuted, run):
 
 def test_rows_on_the_threshold_of_a_sum():
     model = TreeClassifier("small", max_leaves=2).fit(read_table(CASES / "sum_edge.csv"))
-    assert "a + " in str(model) or "b + " in str(model)
+    assert "*a" in str(model)
     for a, b in itertools.product(range(20, 33), repeat=2):
         [label] = model.predict({"a": a / 100, "b": b / 100})
         premise = f"if a = {a / 100} and b = {b / 100} then"

@@ -63,6 +63,7 @@ stray_value(Schema, Test, no_value(Value, Name, Values)) :-
     attribute_number(Schema, Attribute, N),
     schema_attribute(Schema, N, Name, Type),
     type_values(Type, Values),
+    Values \== [],
     \+ memberchk(Value, Values).
 
 ordered_category(Schema, Test, Name) :-
@@ -236,7 +237,8 @@ checked_value(Type, Written, Value) :-
         number(Number),
         abs(Number) =< 1.7976931348623157e308,
         Value = cts(Number)
-    ;   type_values(Type, Values)
+    ;   type_values(Type, Values),
+        Values \== []                   % a saved model lists none if it does not test them
     ->  memberchk(Written, Values),
         Value = Written
     ;   Written \== '?',
