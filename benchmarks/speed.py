@@ -83,12 +83,14 @@ def questions(frame):
     yield "why, with a minimal reason", slowest(lambda row, _: model.why(row))
     yield "why not", slowest(model.why_not)
     yield "what if", slowest(model.what_if)
-    yield "all regions of the larger class", partial(model.regions, frame.iloc[:, -1].mode()[0])
+    larger = frame.iloc[:, -1].mode()[0]
+    yield "all complete regions of the larger class", partial(model.regions, larger, complete=True)
     region = model.regions(model.classes_[0], limit=1)[0]
     claim = f"if {' and '.join(region.conditions)} then always '{model.classes_[0]}'"
-    yield "verify a claim", partial(model.verify, claim)
+    yield "prove a claim", partial(model.verify, claim)
+    yield "refute a monotonic claim", partial(model.verify, f"monotonic age = '{larger}'")
     yield "prove two trees equivalent", partial(model.disagreements, model)
-    yield "all disagreements of two trees", partial(model.disagreements, other)
+    yield "all complete disagreements", partial(model.disagreements, other, complete=True)
 
 
 def features(files):

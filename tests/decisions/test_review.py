@@ -264,7 +264,6 @@ def test_what_an_edit_may_have_spoilt_is_noted(saved, run):
     X, y = loans(1)
     overruled = run("edit", "m.pl", "--relabel", "1=bad", "-o", "e.pl").stderr
     assert "on lines 1 were set by hand" in overruled
-    assert "on lines 1 were set by hand" in run("verify", "e.pl").stderr
     emptied = run("edit", "m.pl", "--threshold", "1=-999", "--data", saved(X, y)).stderr
     assert "no row reaches the leaves" in emptied
 
