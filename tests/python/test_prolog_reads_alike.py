@@ -71,6 +71,14 @@ def test_a_csv_file_gives_the_same_table_or_is_refused(seed, write):
             assert found == read_table(path).term()
 
 
+@pytest.mark.parametrize("end", [b"", b"\r\n"])
+def test_a_line_break_in_a_cell_is_kept_as_it_is_written(end, write):
+    text = '\ufeffa,y\r\n"é\r\nb",k\r\n"é\nb",m\r\nc,k\r\n"é\r\nb",m'.encode() + end
+    path = write("t.csv", text)
+    cells = [example.args[0][0] for example in by_prolog(path).args[1]]
+    assert cells == read_table(path).to_dict()["a"] == ["é\r\nb", "é\nb", "c", "é\r\nb"]
+
+
 def test_what_is_read_and_what_is_said(write, capfd):
     ages = [20, 30, "NA", 40, 50, "tbd", 60, 70]
     rows = "".join(f"{n},{age},2024-01-0{n},yes\n" for n, age in enumerate(ages, 1))

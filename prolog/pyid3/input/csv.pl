@@ -2,7 +2,7 @@
           [ read_csv/3                  % +File, -Columns, -Rows
           ]).
 :- use_module(library(apply), [exclude/3, include/3, maplist/2, maplist/3, maplist/4]).
-:- use_module(library(csv), [csv_options/2, csv_read_row/3]).
+:- use_module(library(csv), [csv//2, csv_options/2, csv_read_row/3]).
 :- use_module(library(dcg/basics), [blanks//0]).
 :- use_module(library(lists), [last/2, member/2, nextto/3, nth1/3, subset/2]).
 :- use_module(library(readutil), [read_file_to_string/3]).
@@ -22,9 +22,10 @@ refuses a file that Python would first have to tidy.
 %   Columns has attribute(Name, text), and Rows has Line-Cells. A cell is an atom, or `?`.
 
 read_csv(File, Columns, Rows) :-
-    csv_options(Options, [convert(false), match_arity(false), separator(0',), strip(true)]),
+    dialect(Dialect),
+    csv_options(Options, Dialect),
     check_encoding(File),
-    setup_call_cleanup(open(File, read, In, [encoding(utf8), bom(true)]),
+    setup_call_cleanup(open(File, read, In, [encoding(utf8), bom(true), newline(posix)]),
                        read_rows(In, File, Options, 0, All),
                        close(In)),
     exclude(is_empty, All, Lines),
@@ -41,6 +42,8 @@ read_csv(File, Columns, Rows) :-
     ),
     maplist(with_unknowns(Meanings), Texts, Rows).
 
+dialect([convert(false), match_arity(false), separator(0',), strip(true)]).
+
 % A stream would only warn, and go on with other letters.
 check_encoding(File) :-
     read_file_to_string(File, Content, [encoding(octet), bom(false)]),
@@ -55,7 +58,7 @@ check_encoding(File) :-
 
 read_rows(In, File, Options, Cells0, Rows) :-
     line_count(In, Line),
-    (   csv_read_row(In, Row, Options)
+    (   read_row(In, Row, Options)
     ->  true
     ;   refuse(at(File:Line, bad_quotes))
     ),
@@ -69,6 +72,24 @@ read_rows(In, File, Options, Cells0, Rows) :-
         within_limit(cells, Cells0),
         Rows = [Line-Texts|Rest],
         read_rows(In, File, Options, Cells, Rest)
+    ).
+
+% csv_read_row/3 turns CRLF into LF within a cell, so a row with a line break is parsed again.
+read_row(In, Row, Options) :-
+    stream_property(In, position(Start)),
+    csv_read_row(In, Row0, Options),
+    (   compound(Row0),
+        arg(_, Row0, Field),
+        sub_atom(Field, _, _, _, '\n')
+    ->  character_count(In, To),
+        stream_position_data(char_count, Start, From),
+        Length is To - From,
+        set_stream_position(In, Start),
+        read_string(In, Length, Text),
+        string_codes(Text, Codes),
+        dialect(Dialect),
+        once(phrase(csv([Row], Dialect), Codes))
+    ;   Row = Row0
     ).
 
 % pyid3 writes ' before text that a spreadsheet would run as a formula.
