@@ -38,6 +38,11 @@ def write_table(table: Table, path: PathLike, *, guard: bool = True) -> list[str
     """
     suffix = _suffix(path)
     notes: list[str] = []
+    if table.weights is not None and suffix in (".pl", ".terms"):
+        raise DataError(
+            f"{path} could not hold the weights of the rows; write ARFF, or else CSV, "
+            "where they are a column"
+        )
     if table.schema.main_table:
         write_facts(facts_text(table), path)
     elif suffix == ".csv":
@@ -52,8 +57,6 @@ def write_table(table: Table, path: PathLike, *, guard: bool = True) -> list[str
         raise DataError(
             f"cannot tell the format of {path}; end it in one of .csv, .arff, .pl and .terms"
         )
-    if table.weights is not None and suffix != ".arff":
-        notes.append("only ARFF can hold the weights of the rows, so they were left out")
     return notes
 
 
@@ -83,11 +86,22 @@ def csv_text(table: Table) -> str:
 
 def _csv(table: Table, file: TextIO, guard: bool) -> list[Note]:
     columns = table.to_dict()
+    if table.weights is not None:
+        columns = {_weight_name(table): list(map(as_value, table.weights.tolist())), **columns}
     cells = ([UNKNOWN if cell is None else cell for cell in each] for each in columns.values())
     return write_csv(file, columns, zip(*cells, strict=True), guard=guard)
 
 
+def _weight_name(table: Table) -> str:
+    name, taken = "weight", {column.attribute.name for column in _columns(table)}
+    while name in taken:
+        name = f"row_{name}"
+    return name
+
+
 def _csv_losses(table: Table) -> Iterator[str]:
+    if table.weights is not None:
+        yield f"the weights of the rows are a column: read it with --weight {_weight_name(table)}"
     for column in _columns(table):
         name, levels = column.attribute.name, column.levels
         if levels and column is not table.target and all(is_plain(str(v)) for v in levels):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import table_of
 
-from pyid3 import TreeClassifier, read_table
+from pyid3 import DataError, TreeClassifier, read_table
 from pyid3.data.formats import delimited
 from pyid3.data.write import csv_text, write_table
 
@@ -49,3 +49,14 @@ def test_any_text_reads_back_and_none_would_run(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "LARGE_SIZE", seed % 2 * 10**6)
     assert read_table(path).to_dict() == columns
     assert not any(row[0][0] in "=+-@" for row in csv.reader(path.read_text().splitlines()))
+
+
+def test_the_weights_of_rows_are_a_column_or_the_file_is_refused(tmp_path):
+    (source := tmp_path / "t.arff").write_text(
+        "@relation t\n@attribute weight numeric\n@attribute y {k,m}\n@data\n70,k,{3}\n80,m,{0.5}\n"
+    )
+    [note] = write_table(table := read_table(source), written := tmp_path / "t.csv")
+    assert written.read_text() == "row_weight,weight,y\n3,70,k\n0.5,80,m\n"
+    assert note.endswith("--weight row_weight")
+    with pytest.raises(DataError, match="could not hold the weights"):
+        write_table(table, tmp_path / "t.pl")
