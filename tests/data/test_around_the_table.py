@@ -80,6 +80,11 @@ def test_a_note_above_a_table_of_words(saved):
     assert list(read_table(path, header=True).to_dict()) == ["Site", "Hill farm", "Ann"]
 
 
+def test_a_lone_unit_below_the_last_heading(saved):
+    table = read_table(saved("kind,area\n,m2\nflat,40\nhouse,90\nflat,55\n"), target="kind")
+    assert table.to_dict()["area"] == [40, 90, 55]
+
+
 @pytest.mark.parametrize("units", [",m,,", "name,(m),(compass),(y/n)"])
 def test_units_below_the_header(saved, units):
     table = read_table(saved(f"{HEADER}{units}\n{ROWS}"))

@@ -96,6 +96,7 @@ def test_what_is_read_and_what_is_said(write, capfd):
         (b"a,y\n1,k\na,y\n2,m\n", "t.csv:3: this line repeats the header"),
         (b"a,b,y\nx,1,k\nTotal,1,\n", "t.csv:3: .* totals"),
         (b"a,b,y\ncm,kg,\n1,2,k\n3,4,m\n", "t.csv:2: .* second line of headings"),
+        (b"y,a\n,m2\nk,1\nm,3\n", "t.csv:2: .* second line of headings"),
         (b"a,y\n1,k\n2,m\n\nb,z\n3,4\n", "t.csv:5: .* another table"),
         (b"a,y\nx,k\ncaf\xe9s,k\n", "t.csv:3: .* not UTF-8"),
     ],

@@ -137,7 +137,7 @@ fault([_, Line-First, Second, Third|Rest], Line, untidy(units)) :-
                         ( nth1(N, Row, Below), may_be_quantity(text, Below) ))
                ),
             [_|More]),
-    ( More = [_|_] ; last(First, '') ),
+    ( More = [_|_] ; last(First, '') ; exclude(==(''), First, [_]) ),
     \+ ( nth1(N, First, Text), \+ is_unknown(Text), is_seen([Second, Third|Rest], inf, N, Text) ).
 fault([_|Rows], Line, untidy(totals)) :-
     last(Rows, Line-Texts),

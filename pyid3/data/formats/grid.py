@@ -106,7 +106,7 @@ def _units(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
         return "", []
     first, *others = _rows(body, places)
     found = fit(first, others)
-    is_sure = found.odd > 1 or first[used_width(top.cells) - 1] == ""
+    is_sure = found.odd > 1 or first[used_width(top.cells) - 1] == "" or filled(first) == 1
     is_units = found.among_quantities and is_sure and not found.usual
     return "a second line of headings", places[: int(bool(is_units))]
 
