@@ -9,6 +9,7 @@ import itertools
 import math
 import random
 import sqlite3
+from contextlib import closing
 
 import duckdb
 import numpy as np
@@ -21,6 +22,9 @@ from exports import check_in_prolog
 from support import CASES, seeds, swipl
 
 from pyid3 import DataError, TreeClassifier, format_term, load, read_table
+from pyid3.data.raw import Conventions
+from pyid3.export.sql.databases import SQLite
+from pyid3.export.sql.dialect import case
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
 
@@ -262,3 +266,18 @@ def test_sums_of_infinite_numbers(engines, dialect, write):
     engine.store(rows)
     assert model.predict(rows).tolist() == ["l", "k", "k"]
     assert by_row(engine, model.export("sql", dialect=dialect), 3) == [["l"], ["k"], None]
+
+
+def test_sqlite_reads_a_number_in_text_to_the_last_bit():
+    rng = random.Random(1)
+    cells = [f"{rng.uniform(-1, 1) * 10 ** rng.randint(0, 9):.17g}" for _ in range(20_000)]
+    cells += [f"{rng.uniform(1, 9):.6f}E{rng.randint(-16, 22)}" for _ in range(10_000)]
+    cells += ["9007199254740993", "4503599627370497.5", "+.5e1", "5.e-1", "7"]
+    number = case(SQLite(Conventions()).numbers("t"))
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("CREATE TABLE cells(t TEXT)")
+        database.executemany("INSERT INTO cells VALUES (?)", zip(cells))
+        read = database.execute(f"SELECT t, {number} FROM cells")
+        assert [text for text, found in read if found != float(text)] == []
+        with pytest.raises(sqlite3.Error, match="pyid3 cannot read this t"):
+            database.execute(f"SELECT {number} FROM (SELECT '1.5e-40' AS t)").fetchall()

@@ -76,8 +76,33 @@ class SQLite(Reading):
                 f"TYPEOF({column}) IN ('integer', 'real')",
                 f"MAX(-{most}, MIN({most}, CAST({column} AS REAL)))",
             ),
-            (is_plain, f"MAX(-{most}, MIN({most}, CAST({tidy} AS REAL)))"),
+            (is_plain, self._long_number(column)),
         ]
+
+    def _long_number(self, column: str) -> str:
+        """The digits m over the power of ten p, corrected by the remainder of that division.
+
+        Dekker's product gives the remainder exactly, from the upper halves a and b of its factors.
+        """
+        text = f"SELECT LOWER({self.tidy(column)}) || 'e' AS t"
+        places = "(t LIKE '%.%') * (INSTR(t, 'e') - INSTR(t, '.') - 1)"
+        parts = (
+            "SELECT t, CAST(REPLACE(t, '.', '') AS INTEGER) AS m,\n"
+            f"    {places} - CAST(SUBSTR(t, INSTR(t, 'e') + 1) AS INTEGER) AS k"
+        )
+        ratio = "SELECT *, ('1e' || ABS(k)) + 0.0 AS p, m / (('1e' || k) + 0.0) AS q"
+        a, b = (f"{x} * 134217729 - ({x} * 134217729 - {x})" for x in "qp")
+        lost = "a * b - q * p + a * (p - b) + (q - a) * b + (q - a) * (p - b)"
+        remainder = f"m - q * p + (m - CAST(m + 0.0 AS INTEGER))\n  - ({lost})"
+        failure = self.failure(f"pyid3 cannot read this {column} exactly: ", "RTRIM(t, 'e')", "")
+        arms = [
+            ("k BETWEEN 0 AND 22 AND m BETWEEN -9e18 AND 9e18", f"q + ({remainder}) / p"),
+            ("k BETWEEN -22 AND 0 AND m BETWEEN -9e15 AND 9e15", "m * p"),
+        ]
+        return (
+            f"(SELECT {case(arms, failure)}\n  FROM (SELECT *, {a} AS a, {b} AS b\n"
+            f"  FROM ({ratio}\n  FROM ({parts}\n  FROM ({text})))))"
+        )
 
     def moments(self, column: str, zoned: bool) -> Arms:
         """DATETIME would round a fraction of a second, so that is taken off and put back."""
