@@ -103,7 +103,9 @@ is_like_with_like(Steps, Field, Name) :-
 
 comparable(Type, Other) :-
     (   maplist(type_values, [Type, Other], Lists)
-    ->  findall(nominal(Values), ( member(List, Lists), Values =.. [values|List] ), [A, B]),
+    ->  findall(nominal(Values),
+                ( member(List, Lists), compound_name_arguments(Values, values, List) ),
+                [A, B]),
         alike(A, B)
     ;   Type == Other
     ).
