@@ -76,7 +76,7 @@ def test_keys_of_any_types_match_as_a_join_or_a_foreign_key_has_them(types, tmp_
 def test_a_model_with_the_first_reading_matches_keys_exactly(tmp_path):
     path = CASES / "nocase_keys.db"
     TreeClassifier().fit(read_table(path, related=True)).save(saved := tmp_path / "m.pl")
-    saved.write_text(saved.read_text().replace("version(2)", "version(1)"))
+    saved.write_text(saved.read_text().replace("pyid3_model(3)", "pyid3_model(2)"))
     has_order = "EXISTS (SELECT 1 FROM orders WHERE customer = id COLLATE BINARY)"
     expected = run_sql(path, query=f"SELECT iif({has_order}, y, 'idle') FROM customers")
     assert expected != run_sql(path, query="SELECT y FROM customers")
