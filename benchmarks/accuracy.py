@@ -14,7 +14,7 @@ from benchmarks.measure import print_table, read
 from pyid3 import RuleListClassifier, TreeClassifier
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
-from pyid3.learn.folds import deal
+from pyid3.evaluate.folds import deal
 
 LEARNERS = {"c45": TreeClassifier(), "auto": TreeClassifier("auto"), "rules": RuleListClassifier()}
 HEADER = [

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from benchmarks.measure import median_seconds, print_table, seconds
 from pyid3 import QueryBrowser
-from pyid3.browse.accounts import accounts
-from pyid3.browse.server import create_app
-from pyid3.browse.shelf import Shelf
+from pyid3.apps.browse.database import accounts
+from pyid3.apps.browse.server import create_app
+from pyid3.apps.browse.store import Shelf
 
 GIVE_UP = 60
 

@@ -14,10 +14,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks import synthetic
 from benchmarks.measure import in_new_process, peak_megabytes, print_table, seconds
-from pyid3 import TreeClassifier, read_table
-from pyid3.learn import driver
-from pyid3.learn.evaluation import cross_validate
-from pyid3.learn.folds import deal
+from pyid3 import TreeClassifier, driver, read_table
+from pyid3.evaluate.evaluation import cross_validate
+from pyid3.evaluate.folds import deal
 
 OPTIONS = {"small": {"algorithm": "small"}, "c45": {"max_leaves": 16}}
 HEADER = ["database", *(f"{name}{part}" for name in OPTIONS for part in ("", " leaves", " s"))]

@@ -13,7 +13,7 @@ from benchmarks.measure import as_frame, print_table, read
 from pyid3 import TreeClassifier
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
-from pyid3.learn.folds import deal
+from pyid3.evaluate.folds import deal
 
 BUDGETS = (8, 16)
 HEADER = [

@@ -22,20 +22,20 @@ from pyid3.errors import (
 from pyid3.terms import Term, Text, Var, cts
 
 if TYPE_CHECKING:
-    from pyid3.browse.browser import QueryBrowser
+    from pyid3.apps.browse.browser import QueryBrowser
+    from pyid3.bridge import load_prolog
     from pyid3.data.read import read_table
     from pyid3.data.table import Table
-    from pyid3.engine.bridge import load_prolog
+    from pyid3.driver import Growth
     from pyid3.estimators import RuleListClassifier, TreeClassifier, load
-    from pyid3.learn.driver import Growth
     from pyid3.queries import best_criterion, decide, query, satisfies
     from pyid3.terms.parser import parse, parse_term, parse_terms
     from pyid3.terms.printer import format_term
 
 # Imported on first use, so that the command line pays only for what it needs.
 _HOMES = {
-    "Growth": "learn.driver",
-    "QueryBrowser": "browse.browser",
+    "Growth": "driver",
+    "QueryBrowser": "apps.browse.browser",
     "RuleListClassifier": "estimators",
     "Table": "data.table",
     "TreeClassifier": "estimators",
@@ -43,7 +43,7 @@ _HOMES = {
     "decide": "queries",
     "format_term": "terms.printer",
     "load": "estimators",
-    "load_prolog": "engine.bridge",
+    "load_prolog": "bridge",
     "parse": "terms.parser",
     "parse_term": "terms.parser",
     "parse_terms": "terms.parser",

@@ -1,3 +1,3 @@
-from pyid3.cli import main
+from pyid3.apps.cli import main
 
 main(prog_name="pyid3")

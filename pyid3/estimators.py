@@ -12,26 +12,24 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from pyid3.bridge import parsed
 from pyid3.data.conform import Conformer
 from pyid3.data.infer import infer_table
 from pyid3.data.raw import Caution, Conventions, RawTable, warn_of
 from pyid3.data.read import Missing, as_conventions
 from pyid3.data.table import Table
-from pyid3.engine.bridge import parsed
+from pyid3.data.weights import checked_weights, weighted
+from pyid3.driver import Growth, growing
 from pyid3.errors import DataError, listing, suggestion
-from pyid3.export import export
+from pyid3.evaluate.notes import model_notes
 from pyid3.files import PathLike, check_output
-from pyid3.labels import Labels, label_array
-from pyid3.learn.driver import Growth, growing
-from pyid3.learn.keys import background_keys, never_tested
-from pyid3.learn.notes import model_notes
-from pyid3.learn.pairs import as_parameters, present_costs
 from pyid3.model import Kind, Model
 from pyid3.model_file import load_model, save_model
 from pyid3.options import OPTIONS
+from pyid3.plan.export import export
 from pyid3.reason.methods import Reasoning
-from pyid3.scoring import Scoring, raw_rows
-from pyid3.weights import checked_weights, weighted
+from pyid3.scoring import Labels, Scoring, label_array, raw_rows
+from pyid3.settings import as_parameters, background_keys, never_tested, present_costs
 
 Columns = str | int | Collection[str | int] | None
 _READING_PARAMETERS = ("ignore", "nominal", "numeric", "missing", "progress", "class_weight")
@@ -263,7 +261,7 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     def _repr_mimebundle_(self, **arguments: Any) -> Any:
         """What Jupyter shows: a fitted model as a picture, or as text without Graphviz."""
-        from pyid3.export import picture
+        from pyid3.plan import picture
 
         if not self.__sklearn_is_fitted__():
             return super()._repr_mimebundle_(**arguments)

@@ -7,8 +7,7 @@ from typing import Any, Literal, Self, cast
 
 import numpy as np
 
-from pyid3.chart.flow import Chart
-from pyid3.chart.single import RowReader
+from pyid3.bridge import call
 from pyid3.data.conform import Conformer
 from pyid3.data.encoding import MAX_TEXT_CODE, coded, rows_text
 from pyid3.data.meaning import Value
@@ -16,9 +15,9 @@ from pyid3.data.profile import Spread, lone_values, one_hot_groups, spreads
 from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column, Table
-from pyid3.engine.bridge import call
 from pyid3.errors import DataError, suggestion
-from pyid3.predictions import Predictions
+from pyid3.plan.flow import Chart, Predictions
+from pyid3.plan.single import RowReader
 from pyid3.terms import Term, Written, pair
 
 LabelType = Literal["text", "integer", "float", "boolean"]

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pyid3.bridge import Solution, call, solve
 from pyid3.data.meaning import plain
 from pyid3.data.table import Table
-from pyid3.engine.bridge import Solution, call, solve
-from pyid3.learn.driver import Growth
+from pyid3.driver import Growth
 from pyid3.terms import UNKNOWN, Term, Text, Var, cts, renamed
 
 Example = Sequence[object] | Mapping[str, object]

@@ -7,31 +7,30 @@ import re
 import pytest
 from support import ROOT, swipl
 
+# From the bottom. A module is in the layer that has the longest start of its path.
 PROLOG_LAYERS = [
-    "data tables findbest weights costs impurity bitset limits messages options progress",
-    "workers",
-    "criteria",
-    "input models",
-    "objective",
+    "data tables target core/findbest limits messages options workers related/paths",
+    "criteria core/satisfies related/joins related/queries",
+    "models core/decide data/columns data/load related/links",
     "search",
-    "tuned",
-    "learn prune rules small related",
-    "reason teach browse evaluate help",
+    "search/tuned",
+    "core learn related",
+    "reason related/witnesses apps",
     "pyid3",
-    "python shell",
+    "bridge apps/shell",
 ]
 PYTHON_LAYERS = [
-    "errors files limits layout options",
+    "errors files printing options",
     "terms",
-    "engine",
-    "data weights",
-    "predictions",
-    "chart",
+    "bridge",
+    "data",
+    "plan/flow plan/single",
     "model model_file",
-    "reason export",
-    "learn",
-    "estimators scoring labels queries teach browse review pages",
-    "cli",
+    "reason plan",
+    "driver settings",
+    "evaluate",
+    "estimators scoring queries apps",
+    "apps/cli",
     "__init__ __main__",
 ]
 
@@ -80,7 +79,10 @@ def python_imports():
 def test_imports_go_down_and_never_round(imports, layers):
     graph = imports()
     height = {part: number for number, layer in enumerate(layers) for part in layer.split()}
-    level = {name: height[name.removeprefix("pyid3/").split("/")[0]] for name in graph}
+    level = {}
+    for name in graph:
+        path = f"{name.removeprefix('pyid3/')}/"
+        level[name] = height[max((p for p in height if path.startswith(f"{p}/")), key=len)]
     assert sum(map(len, graph.values())) > len(graph)
     assert [(a, b) for a in graph for b in graph[a] if level[b] > level[a]] == []
     graphlib.TopologicalSorter(graph).prepare()

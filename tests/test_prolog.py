@@ -5,10 +5,11 @@ import shutil
 import pytest
 from support import ROOT, TESTS, swipl
 
-from pyid3 import limits, query
+from pyid3 import errors as limits
+from pyid3 import query
 
 
-@pytest.mark.parametrize("suite", sorted(TESTS.glob("prolog/*.plt")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("suite", sorted(TESTS.rglob("*.plt")), ids=lambda path: path.stem)
 def test_plunit(suite):
     swipl(f"load_files('{suite}', []), run_tests")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from bs4 import BeautifulSoup
 
 import pyid3
-from pyid3.cli import main
+from pyid3.apps.cli import main
 
 
 def headings(page: Path, selector: str) -> set[str]:

@@ -16,7 +16,7 @@ from pygments.token import Operator
 from sphinx.application import Sphinx
 
 import pyid3
-from pyid3.cli import main
+from pyid3.apps.cli import main
 from pyid3.files import PROLOG
 from pyid3.options import OPTIONS, Option
 
@@ -37,13 +37,13 @@ def _option(option: Option, flag: click.Parameter) -> str:
 
 
 def commands() -> str:
-    return _directive(".. click:: pyid3.cli:main\n   :prog: pyid3\n   :nested: full")
+    return _directive(".. click:: pyid3.apps.cli:main\n   :prog: pyid3\n   :nested: full")
 
 
 def predicates() -> str:
     return (
         f"## The library\n\n{_pldoc('pyid3')}\n"
-        f"## The shell\n\n`pyid3 shell` adds these.\n\n{_pldoc('pyid3/shell')}"
+        f"## The shell\n\n`pyid3 shell` adds these.\n\n{_pldoc('pyid3/apps/shell')}"
     )
 
 

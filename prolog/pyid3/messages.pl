@@ -7,7 +7,7 @@
 :- autoload(library(isub), [isub/4]).
 :- use_module(library(lists), [member/2]).
 :- autoload(library(occurs), [sub_term/2]).
-:- autoload(findbest, [findbest/6]).
+:- autoload('core/findbest', [findbest/6]).
 
 /** <module> The wording of errors
 

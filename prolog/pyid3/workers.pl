@@ -1,6 +1,8 @@
 :- module(pyid3_workers,
           [ with_workers/4,             % +Jobs, +Shared, -Workers, :Goal
-            shared_out/4                % +Workers, :Work, +Items, -Results
+            shared_out/4,               % +Workers, :Work, +Items, -Results
+            report_progress/2,          % +Stage, +Done
+            listen_to_progress/1        % :Listener
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
@@ -104,3 +106,25 @@ result(thrown(Ball), _) :-
     throw(Ball).
 result(failed, _) :-
     fail.
+
+/* Telling a driver how a long task is going */
+
+:- meta_predicate listen_to_progress(2).
+
+%!  report_progress(+Stage:atom, +Done:number) is det.
+%
+%   The share Done of Stage is over. Nothing happens unless someone listens.
+
+report_progress(Stage, Done) :-
+    (   nb_current(pyid3_workers, Listener)
+    ->  Share is Done,
+        call(Listener, Stage, Share)
+    ;   true
+    ).
+
+%!  listen_to_progress(:Listener) is det.
+%
+%   In this thread or engine, each report calls call(Listener, Stage, Done).
+
+listen_to_progress(Listener) :-
+    nb_setval(pyid3_workers, Listener).

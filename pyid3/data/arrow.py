@@ -9,8 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pyid3.data.meaning import as_value, plain, tidied
-from pyid3.data.objects import object_column
-from pyid3.data.raw import Declared, RawColumn
+from pyid3.data.raw import Declared, RawColumn, object_column
 from pyid3.data.times import DAY
 from pyid3.terms import UNKNOWN
 

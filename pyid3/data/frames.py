@@ -9,10 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from pyid3.data.arrow import arrow_column, categories, decimal_floats
-from pyid3.data.objects import object_column
-from pyid3.data.raw import RawColumn, RawTable
-from pyid3.errors import DataError
-from pyid3.limits import check_shape
+from pyid3.data.raw import RawColumn, RawTable, object_column
+from pyid3.errors import DataError, check_shape
 
 
 def frame_table(data: Any, source: str = "X") -> RawTable:

@@ -27,8 +27,7 @@ from pyid3.data.schema import (
 )
 from pyid3.data.table import Column, Table
 from pyid3.data.times import DAY, is_iso_date, is_period, is_standard_time, span_seconds
-from pyid3.errors import DataError, listing
-from pyid3.limits import MAX_CLASSES
+from pyid3.errors import MAX_CLASSES, DataError, listing
 
 # Words in a numeric column are strays if they are this rare and of this few kinds.
 _STRAY_SHARE, _STRAY_KINDS = 0.2, 5

@@ -5,7 +5,7 @@ import unicodedata
 import warnings
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC
+from datetime import UTC, datetime
 from functools import cache
 from itertools import compress
 from typing import Any, Literal, Self
@@ -309,3 +309,28 @@ class RawTable:
 
     def place_of(self, column: RawColumn, level: int) -> str:
         return self.place(int(np.argmax(column.factored()[1] == level)))
+
+
+# Python's own values as a raw column: the cells of records, and of columns of mixed types.
+
+
+def object_column(name: str, cells: Sequence[Any]) -> RawColumn:
+    """Python values of any types, each of which means what it would on its own."""
+    cells = list(cells)
+    # A float32 equals the longer float that it widens to, and must not be merged with that.
+    if not set(map(type, cells)) <= {str, int, float, bool, type(None)}:
+        cells = list(map(plain, cells))
+    try:
+        column = RawColumn.of(name, cells).map_levels(plain)
+    except TypeError:
+        raise TypeError(
+            f"column {name!r}: each argument must be a string, a date, a boolean or a number"
+        ) from None
+    levels = column.levels or []
+    types = set(map(type, levels))
+    if complex in types:
+        raise DataError(f"Complex data not supported, in column {name!r}")
+    column.declared = Declared("discrete") if types == {bool} else None
+    column.literal = types == {str}
+    column.zoned = any(isinstance(each, datetime) and each.tzinfo for each in levels)
+    return column

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pyid3.data.cells import CellReader
 from pyid3.data.infer import UnmetWord, infer_table, unmet_words
-from pyid3.data.layout import Layout, locate, read_raw
+from pyid3.data.locate import Layout, locate, read_raw
 from pyid3.data.raw import Conventions, RawTable, Tip
 from pyid3.data.schema import Schema
 from pyid3.data.table import Table

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pyid3.data.raw import Caution, Note
-from pyid3.errors import DataError
-from pyid3.limits import MAX_UNPACKED_BYTES
+from pyid3.errors import MAX_UNPACKED_BYTES, DataError
 
 _USUAL_ENCODINGS = ("utf-8", "windows-1252")
 

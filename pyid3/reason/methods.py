@@ -25,8 +25,7 @@ from pyid3.reason.answers import (
     Verdict,
 )
 from pyid3.reason.reasoner import Example, Path, Reasoner, Test
-from pyid3.terms import Term
-from pyid3.terms.examples import is_term_example, python_example
+from pyid3.terms import Term, is_term_example, python_example
 
 Names = str | Collection[str]
 Numbers = Literal["real", "whole"]

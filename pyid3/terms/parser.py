@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 
-from pyid3.errors import TermSyntaxError
+from pyid3.errors import MAX_DEPTH, TermSyntaxError
 from pyid3.files import GRAMMAR
-from pyid3.limits import MAX_DEPTH
 from pyid3.terms import Term, pair
 
 _ESCAPE = re.compile(r"''|\\x[0-9a-fA-F]+\\|\\.")

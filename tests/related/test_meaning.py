@@ -126,9 +126,9 @@ def test_python_code_cannot_reach_other_tables(trials):
 
 def test_the_search_counts_as_the_definition_does(table):
     goal = """
-        use_module(library(pyid3/related/scout), []),
+        use_module(library(pyid3/related/offer), []),
         _Data = data(_Schema, _), _Data = Table,
-        pyid3_related_sample:sample(_Data, _Sample, _),
+        pyid3_related_offer:sample(_Data, _Sample, _),
         pyid3_routes:routes(_Schema, _Sample, _Routes, _Cases),
         aggregate_all(count - sum(_Wrong), (
             member(_Route, _Routes), get_dict(conditions, _Route, _Offered),

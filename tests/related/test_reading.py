@@ -9,7 +9,8 @@ import pytest
 from shop import LINKS, shop, shop_file
 from support import one
 
-from pyid3 import DataError, DataWarning, TreeClassifier, limits, read_table
+from pyid3 import DataError, DataWarning, TreeClassifier, read_table
+from pyid3 import errors as limits
 from pyid3.data.write import write_table
 
 

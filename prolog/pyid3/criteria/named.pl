@@ -18,10 +18,10 @@
 :- use_module('../data/numbers', [date_number/2, text_number/3, tidy_number/2]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1, refuse/2, warn/1]).
+:- autoload('../related/queries', [field_attribute/3, query_steps/3]).
 :- use_module(check, [checked_condition/3]).
-:- use_module(such_that, [is_unknown/1]).
 :- use_module(comparisons, [sign/4]).
-:- autoload(queries, [field_attribute/3, query_steps/3]).
+:- use_module(such_that, [is_unknown/1]).
 :- autoload(sums, [sum_expression/3]).
 :- use_module(wording, [value_text/3]).
 

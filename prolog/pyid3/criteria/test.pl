@@ -18,10 +18,9 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../messages', [refuse/1, refuse/2]).
-:- use_module(goals, [goal_operands/2, goal_result/3]).
+:- autoload('../related/joins', [aggregate_values/3]).
 :- use_module(comparisons, []).
-:- use_module(presence, []).
-:- autoload(joins, [aggregate_values/3]).
+:- use_module(goals, [goal_operands/2, goal_result/3]).
 :- autoload(sums, [sum_value/3]).
 :- set_prolog_flag(optimise, true).
 

@@ -11,7 +11,7 @@
 :- use_module(library(lists), [member/2]).
 :- use_module('../data/numbers', [number_text/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
-:- autoload(queries, [aggregate_type/3, aggregate_words/3, query_words/3]).
+:- autoload('../related/queries', [aggregate_type/3, aggregate_words/3, query_words/3]).
 :- autoload(sums, [sum_words/2]).
 :- use_module(test, [key_values/2, test_aggregate/2, test_attributes/2, test_operands/3]).
 

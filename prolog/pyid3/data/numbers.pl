@@ -3,9 +3,15 @@
             infinite/1,                 % +Number
             number_text/3,              % +Type, +Number, -Text
             date_number/2,              % +Date, -Days
-            text_number/3               % +Type, +Text, -Number
+            text_number/3,              % +Type, +Text, -Number
+            attribute_ranges/3,         % +Ns, +Domains, -Ranges
+            finite_ends/3,              % +Values, -Least, -Greatest
+            decimal_places/2,           % +Numbers, -Places
+            roundest/4,                 % +Type, +Low, +High, -Number
+            round_cut/5                 % +Type, +Low, +High, -Comparison, -Threshold
           ]).
-:- use_module(library(lists), [append/2, append/3]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [append/2, append/3, member/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> How a tree holds the values of each numeric type, and how people write them
@@ -219,3 +225,132 @@ whole(Width, Number) -->
     { length([First|Others], Width),
       number_codes(Number, [First|Others])
     }.
+
+/* What a tree remembers about its numbers, to suggest realistic ones */
+
+%!  attribute_ranges(+Ns:list(integer), +Domains, -Ranges:list(pair)) is det.
+%
+%   Ranges has N-range(Least, Greatest, Places) for the numeric attributes in Ns. The ends are
+%   rounded outwards, since the true ones would each give a row's value away.
+
+attribute_ranges(Ns, Domains, Ranges) :-
+    findall(N-range(Least, Greatest, Places),
+            ( member(N, Ns),
+              arg(N, Domains, numeric(Values)),
+              finite_ends(Values, Low, High),
+              round_ends(Low, High, Least, Greatest),
+              compound_name_arguments(Values, _, Numbers),
+              decimal_places(Numbers, Places)
+            ),
+            Ranges).
+
+% To a power of ten that goes at least twice into the range.
+round_ends(Low, High, Least, Greatest) :-
+    maplist(exact, [Low, High], [From, To]),
+    (   To > From
+    ->  Width is To - From
+    ;   Width is max(abs(From), 1)
+    ),
+    Digits is floor(log10(max(Width rdiv 2, 1.0e-300))),
+    Step is 10 ^ max(Digits, 0) rdiv 10 ^ max(-Digits, 0),
+    Below is floor(From rdiv Step) * Step,
+    Above is ceiling(To rdiv Step) * Step,
+    maplist(tidy_number, [Below, Above], [Least, Greatest]).
+
+exact(Number, Exact) :-
+    Exact is rationalize(Number).
+
+%!  finite_ends(+Values:compound, -Least:number, -Greatest:number) is semidet.
+%
+%   Least and Greatest are the extremes among the finite Values, which rise.
+
+finite_ends(Values, Least, Greatest) :-
+    compound_name_arity(Values, _, Count),
+    first_finite(1, 1, Values, Least),
+    first_finite(Count, -1, Values, Greatest).
+
+first_finite(Position, Step, Values, Finite) :-
+    arg(Position, Values, Number),
+    (   infinite(Number)
+    ->  Next is Position + Step,
+        first_finite(Next, Step, Values, Finite)
+    ;   Finite = Number
+    ).
+
+%!  decimal_places(+Numbers:list, -Places:integer) is det.
+%
+%   Places, at most 12, are enough to write all the Numbers.
+
+decimal_places(Numbers, Places) :-
+    places(Numbers, 0, 1.0, Places).
+
+places([], Places, _, Places).
+places([Number|Numbers], Places0, Scale, Places) :-
+    (   Places0 =:= 12
+    ->  Places = 12
+    ;   (   integer(Number)
+        ;   abs(Number) > 1.0e15
+        ;   round(Number * Scale) / Scale =:= Number
+        )
+    ->  places(Numbers, Places0, Scale, Places)
+    ;   More is Places0 + 1,
+        Finer is Scale * 10,
+        places([Number|Numbers], More, Finer, Places)
+    ).
+
+/* The threshold that a person would have in mind */
+
+%!  round_cut(+Type, +Low:number, +High:number, -Comparison, -Threshold) is det.
+%
+%   Threshold is a round number that parts Low from High. Comparison is `le` or `lt`, whichever
+%   Low passes and High fails. Between 3 and 4 the Threshold is 3, as in "more than 3".
+
+round_cut(Type, Low, High, Comparison, Threshold) :-
+    (   integer(Low),
+        High =:= Low + 1
+    ->  Threshold = Low
+    ;   roundest(Type, Low, High, Threshold)
+    ),
+    ( Threshold < High -> Comparison = le ; Comparison = lt ).
+
+%!  roundest(+Type, +Low:number, +High:number, -Number) is det.
+%
+%   Number is the roundest value of Type from Low to High, which differ. Of
+%   several as round, it is near the middle.
+
+roundest(Type, Low, High, Number) :-
+    Middle is (rational(Low) + rational(High)) rdiv 2,
+    Size is max(abs(Low), abs(High)),
+    once(( round_near(Type, Middle, Size, Exact),
+           catch(Float is float(Exact), error(evaluation_error(_), _), fail),
+           Low =< Float,
+           Float =< High
+         ; Float = High
+         )),
+    tidy_number(Float, Number).
+
+round_near(continuous, Middle, Size, Number) :-
+    Top is floor(log10(Size)) + 1,
+    between(0, 17, Digits),
+    member(Part, [1, 1r2]),
+    Step is Part * 1r10 ** (Digits - Top),
+    Number is round(Middle rdiv Step) * Step.
+round_near(date, Middle, Size, Day) :-
+    round_near(datetime, Middle * 86400, Size, Seconds),
+    Seconds mod 86400 =:= 0,
+    Day is Seconds // 86400.
+round_near(Type, Middle, _, Seconds) :-
+    memberchk(Type, [time, duration]),
+    member(Step, [3600, 900, 60, 1]),
+    Seconds is round(Middle rdiv Step) * Step.
+round_near(datetime, Middle, _, Seconds) :-
+    Stamp is float(Middle),
+    stamp_date_time(Stamp, date(Year, Month, _, _, _, _, _, _, _), 'UTC'),
+    (   NextYear is Year + 1,
+        NextMonth is Month + 1,
+        member(Y-M, [Year-1, NextYear-1, Year-Month, Year-NextMonth]),
+        date_time_stamp(date(Y, M, 1, 0, 0, 0, 0, -, -), Start),
+        Seconds is integer(Start)
+    ;   member(Step, [86400, 3600, 60, 1]),
+        Seconds is round(Middle rdiv Step) * Step
+    ).

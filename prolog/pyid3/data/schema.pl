@@ -30,7 +30,7 @@
     Weight    ::= Number | cases(Number)
 
 An example holds a number, a date or a time as cts(Number); see `numbers.pl`. It holds
-related rows as a list of lists of values; see `criteria/joins.pl`. Their Link says where
+related rows as a list of lists of values; see `related/joins.pl`. Their Link says where
 they came from: From and To are table(Name, Columns), and Keys pairs the columns that match.
 */
 

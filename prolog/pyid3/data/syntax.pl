@@ -1,7 +1,10 @@
 :- module(pyid3_syntax,
           [ read_term_file/2,           % +File, -Clauses
-            syntax_options/1            % -Options
+            syntax_options/1,           % -Options
+            write_clause/1              % +Term
           ]).
+:- use_module(library(apply), [foldl/4, maplist/2]).
+:- use_module(library(lists), [member/2]).
 :- use_module('../messages', [refuse/1]).
 
 /** <module> Reading the term syntax
@@ -60,4 +63,98 @@ read_clauses(In, File, Clauses) :-
             read_clauses(In, File, Rest)
         ;   refuse(at(File:Line, variable))
         )
+    ).
+
+/* Writing the term syntax
+
+Prolog's own writer leaves atoms such as `+` bare, which the grammar does not allow.
+*/
+
+%!  write_clause(+Term) is det.
+%
+%   Write Term and a full stop. Each subtree of a tree starts an indented line.
+
+write_clause(Term) :-
+    write_data(Term, 1),
+    format('.~n').
+
+write_data(Term, Depth) :-
+    (   is_list(Term)
+    ->  write_all(Term, '[', ']', lines, Depth)
+    ;   Term = Key-Value,
+        Value \= _-_
+    ->  write_data(Key, Depth),
+        write(' - '),
+        write_data(Value, Depth)
+    ;   compound(Term)
+    ->  compound_name_arguments(Term, Name, Arguments),
+        write_atom(Name),
+        layout(Name, Depth, Layout, Inner),
+        write_all(Arguments, '(', ')', Layout, Inner)
+    ;   ( number(Term) ; Term == '?' )
+    ->  write(Term)
+    ;   write_atom(Term)
+    ).
+
+% Indenting stops at 40 levels, or a file would grow with the square of the depth.
+layout(Name, Depth, Layout, Inner) :-
+    (   Name == seen
+    ->  Layout = inline
+    ;   Layout = lines
+    ),
+    (   memberchk(Name, [branch, switch, rule])
+    ->  Inner is min(40, Depth + 1)
+    ;   Inner = Depth
+    ).
+
+write_all(Terms, Open, Close, Layout, Depth) :-
+    write(Open),
+    foldl(write_item(Layout, Depth), Terms, first, _),
+    write(Close).
+
+write_item(Layout, Depth, Term, Place, later) :-
+    (   Layout == lines,
+        starts_line(Term)
+    ->  memberchk(Place-Comma, [first-'', later-',']),
+        Margin is 2 * Depth,
+        format('~w~n~*c', [Comma, Margin, 0' ])
+    ;   memberchk(Place-Comma, [first-'', later-', ']),
+        write(Comma)
+    ),
+    write_data(Term, Depth).
+
+starts_line(Term) :-
+    (   Term = _-Value
+    ->  starts_line(Value)
+    ;   compound(Term),
+        compound_name_arity(Term, Name, _),
+        memberchk(Name, [seen, branch, switch, leaf, rule])
+    ).
+
+% An operator is quoted, so that any Prolog reads it as a plain atom.
+write_atom(Atom) :-
+    atom_codes(Atom, Codes),
+    (   atom(Atom),
+        Codes = [First|_],
+        between(0'a, 0'z, First),
+        forall(member(Code, Codes), ( Code < 128, code_type(Code, csym) )),
+        \+ current_op(_, _, system:Atom)
+    ->  write(Atom)
+    ;   put_char(''''),
+        maplist(write_code, Codes),
+        put_char('''')
+    ).
+
+write_code(Code) :-
+    (   memberchk(Code, `'\\`)
+    ->  format('\\~c', [Code])
+    ;   invisible(Code)
+    ->  format('\\x~16r\\', [Code])
+    ;   put_code(Code)
+    ).
+
+invisible(Code) :-
+    (   Code < 0x20
+    ;   between(0x7f, 0x9f, Code)
+    ;   memberchk(Code, [0x2028, 0x2029, 0xfeff])
     ).

@@ -1,19 +1,25 @@
 :- module(pyid3_auto,
-          [ auto_settings/3             % +Cases, +Settings0, -Settings
+          [ auto_settings/3,            % +Cases, +Settings0, -Settings
+            promising_pairs/3,          % +Cases, +Settings, -Pairs
+            alike/2                     % +Domain, +Domain
           ]).
-:- use_module(library(apply), [foldl/5, maplist/3]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, same_length/2, sum_list/2]).
-:- use_module(library(pairs), [pairs_keys_values/3]).
-:- use_module('../findbest', [findbest/6]).
-:- use_module('../progress', [report_progress/2]).
-:- use_module('../prune/prune', [held_out_loss/4, pruned/5]).
+:- use_module(library(apply), [foldl/5, include/3, maplist/3]).
+:- use_module(library(lists), [ append/3, list_to_set/2, member/2, nth1/3, same_length/2,
+                                sum_list/2 ]).
+:- use_module(library(ordsets), [ord_intersection/3]).
+:- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../core/findbest', [findbest/6]).
+:- use_module('../core/grow', [buildtree/4, grown_leaves/2]).
+:- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../search/cases', [merged/2, prepared/3]).
 :- use_module('../search/folds', [dealt/4]).
+:- use_module('../search/plain', [candidates_of/4, offer_test/3, offers/4, same_type_pairs/3]).
 :- use_module('../search/subsets', [very_many/1]).
 :- use_module('../search/unknowns', [cases_weight/2]).
-:- use_module('../workers', [shared_out/4, with_workers/4]).
-:- use_module(grow, [buildtree/4, grown_leaves/2]).
-:- use_module(promising, [promising_pairs/3]).
+:- use_module('../target/objective', [charged/5]).
+:- use_module('../workers', [report_progress/2, shared_out/4, with_workers/4]).
+:- use_module('prune/prune', [held_out_loss/4, pruned/5]).
 :- use_module(settings, [changed_settings/3]).
 
 /** <module> The `auto` preset: choosing options by cross-validation
@@ -192,3 +198,85 @@ cheapest(Trials, Best) :-
     findbest(nth1(Position, Trials, trial(_, _, Cost)), Position, -Cost, Winner, _,
              [margin(1.0e-6)]),
     nth1(Winner, Trials, Best).
+
+/* The pairs of attributes that `auto` may compare
+
+Comparing every pair of attributes would find some by chance. So `auto` considers
+only two that seem to measure the same kind of thing. It keeps the pair if, on the
+whole table, it gains more than either attribute does alone, even after C4.5's
+charge for choosing among all such pairs.
+*/
+
+%!  promising_pairs(+Cases, +Settings, -Pairs:list) is det.
+%
+%   Pairs has at most as many as there are attributes.
+
+promising_pairs(All, Settings0, Pairs) :-
+    _{schema: Schema, domains: Domains} :< Settings0,
+    same_type_pairs(Schema, 5000, Typed),
+    include(comparable(Domains), Typed, Comparable),
+    put_dict(_{attribute_pairs: [], tests: [], splits: binary}, Settings0, Alone),
+    prepared(All, Alone, Singles),
+    offers(Singles, Alone, Offers, _),
+    findall(N-Gain, ( member(offer(Short, Gain, Split), Offers),
+                      offer_test(offer(Short, Gain, Split), Alone, Test),
+                      test_attributes(Test, [N])
+                    ),
+            Gains),
+    put_dict(attribute_pairs, Alone, Comparable, Settings),
+    prepared(All, Settings, Cases),
+    candidates_of(pairs, Cases, Settings, Candidates),
+    length(Candidates, Count),
+    findall(Gain-Pair, outdoes(Candidates, Count, Gains, Comparable, Settings, Gain, Pair), Found),
+    sort(1, @>=, Found, Ranked),
+    pairs_values(Ranked, Repeated),
+    list_to_set(Repeated, Best),
+    compound_name_arity(Domains, _, Most),
+    findall(Pair, limit(Most, member(Pair, Best)), Kept),
+    findall(Pair, (member(Pair, Comparable), memberchk(Pair, Kept)), Pairs).
+
+outdoes(Candidates, Count, Gains, Pairs, Settings, Gain, pair(Kind, A, B)) :-
+    member(Offer-Whole, Candidates),
+    charged(Offer, Count, Whole, Settings, offer(Criterion, Gain, _)),
+    test_attributes(Criterion, [A, B]),
+    \+ ( member(N, [A, B]), memberchk(N-Alone, Gains), Alone >= Gain ),
+    memberchk(pair(Kind, A, B), Pairs).
+
+comparable(Domains, pair(_, A, B)) :-
+    arg(A, Domains, DomainA),
+    arg(B, Domains, DomainB),
+    alike(DomainA, DomainB).
+
+%!  alike(+DomainA, +DomainB) is semidet.
+%
+%   Numbers are alike if the middle of each lies within the range of the other,
+%   and categories if they share most of their values.
+
+alike(numeric(A), numeric(B)) :-
+    !,
+    middle_within(A, B),
+    middle_within(B, A).
+alike(DomainA, DomainB) :-
+    value_set(DomainA, A, CountA),
+    value_set(DomainB, B, CountB),
+    ord_intersection(A, B, Shared),
+    length(Shared, Count),
+    Count >= 2,
+    2 * Count > max(CountA, CountB).
+
+middle_within(Values, Others) :-
+    compound_name_arity(Values, _, Count),
+    compound_name_arity(Others, _, Last),
+    Count >= 2,
+    Half is (Count + 1) // 2,
+    arg(Half, Values, Middle),
+    arg(1, Others, Least),
+    arg(Last, Others, Greatest),
+    Least =< Middle,
+    Middle =< Greatest.
+
+value_set(Domain, Set, Count) :-
+    Domain =.. [_Kind, Values],
+    compound_name_arguments(Values, _, List),
+    sort(List, Set),
+    length(Set, Count).

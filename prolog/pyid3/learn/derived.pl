@@ -16,7 +16,7 @@
 :- use_module('../criteria/test', [getval/3, outcome/3]).
 :- use_module('../data/schema', [example_parts/4]).
 :- autoload('../models/own_background', [with_background/3]).
-:- use_module('../search/table', [heads_and_tails/3]).
+:- use_module('../search/cases', [heads_and_tails/3]).
 
 /** <module> Background knowledge and related rows as extra columns
 

@@ -13,8 +13,7 @@
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/kinds', [must_be_tree/1]).
-:- use_module('../models/leaves', [collapsed/2, settled_tree/4]).
-:- use_module('../models/monotonic', [checked_constraints/3]).
+:- use_module('../models/monotonic', [checked_constraints/3, collapsed/2, settled_tree/4]).
 :- use_module('../models/nodes').
 :- use_module('../models/private', [with_lone_values/3, with_table_values/3]).
 :- use_module(steer, [recounted/4]).

@@ -7,12 +7,12 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
 :- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2]).
-:- use_module('../criteria/queries', [field_attribute/3, query_steps/3]).
 :- use_module('../criteria/test', [test_aggregate/2]).
 :- use_module('../data/schema', [schema_attribute/4, schema_classes/2, type_values/2]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../models/nodes', [tree_weights/2]).
-:- use_module('../weights', [majority/3, sum_by_key/2, total_weight/2]).
+:- use_module('../related/queries', [field_attribute/3, query_steps/3]).
+:- use_module('../target/weights', [majority/3, sum_by_key/2, total_weight/2]).
 
 /** <module> A column that is too good to be true
 

@@ -5,16 +5,16 @@
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module('../costs', [checked_costs/4]).
 :- use_module('../data/schema', [schema_attribute/4, schema_classes/2]).
 :- use_module('../messages', [refuse/1]).
 :- autoload('../models/monotonic', [checked_constraints/3]).
-:- use_module('../objective/objective', [objective/3, objective_rule/2, with_costs/5]).
 :- use_module('../options', [learning_option/4, options_dict/2]).
 :- use_module('../search/cases', [class_weights/2]).
-:- use_module('../search/ordered', [split_style/3]).
-:- autoload('../search/pairs', [attribute_pairs/2]).
-:- use_module('../weights', [tolerance/1, total_weight/2]).
+:- autoload('../search/plain', [attribute_pairs/2]).
+:- use_module('../search/thresholds', [split_style/3]).
+:- use_module('../target/costs', [checked_costs/4]).
+:- use_module('../target/objective', [objective/3, objective_rule/2, with_costs/5]).
+:- use_module('../target/weights', [tolerance/1, total_weight/2]).
 
 /** <module> What the learner goes by
 

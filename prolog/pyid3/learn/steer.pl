@@ -11,6 +11,8 @@
 :- use_module(library(lists), [member/2, nth1/3, reverse/2, same_length/2, subtract/3]).
 :- use_module(library(option), [select_option/4]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
+:- use_module('../core/grow').
+:- use_module('../core/induce', [data_job/4, finish_job/3]).
 :- use_module('../criteria/check', [checked_test/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named', [condition_names/3, named_condition/3]).
@@ -22,12 +24,10 @@
 :- use_module('../models/kinds', [model_says/2, must_be_tree/1]).
 :- use_module('../models/nodes', [node_test/3, tree_branches/2, tree_children/2, tree_node/3]).
 :- use_module('../models/private', [with_lone_values/3, with_table_values/3]).
-:- use_module('../objective/objective', [merit/3]).
-:- use_module('../search/ordered', [declared_values/3]).
 :- use_module('../search/plain', [offer_test/3, offers/4]).
+:- use_module('../search/thresholds', [declared_values/3]).
+:- use_module('../target/objective', [merit/3]).
 :- use_module(derived, [internal_test/3, public_form/3]).
-:- use_module(grow).
-:- use_module(induce, [data_job/4, finish_job/3]).
 :- use_module(strategy, [admissible/4]).
 
 /** <module> Looking over the learner's shoulder, and overruling it

@@ -4,17 +4,17 @@
             least_gain/3                % +Offers, +Settings, -Least
           ]).
 :- use_module(library(apply), [foldl/4, include/3]).
-:- use_module('../objective/objective', [leaf_loss/3, objective_rule/2]).
-:- autoload('../prune/likelihood', [too_little_to_explain/2]).
 :- use_module('../search/cases', [case_count/2]).
-:- use_module('../weights', [at_least/2, total_weight/2]).
+:- use_module('../target/objective', [leaf_loss/3, objective_rule/2]).
+:- use_module('../target/weights', [at_least/2, total_weight/2]).
+:- autoload('prune/likelihood', [too_little_to_explain/2]).
 
 :- set_prolog_flag(optimise, true).
 
 /** <module> The seam for strategies, and the greedy one
 
 A strategy is some clauses of these hooks in module `pyid3`. A clause looks at the
-settings to see whether it applies, so strategies can be combined. `grow.pl` explains
+settings to see whether it applies, so strategies can be combined. `core/grow.pl` explains
 nodes and partial trees, `settings.pl` the settings, and `search/plain.pl` offers.
 
   - preset(?Name, -Settings)

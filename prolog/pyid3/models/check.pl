@@ -3,11 +3,11 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2]).
-:- autoload('../costs', [checked_costs/4]).
 :- use_module('../criteria/check', [checked_test/3, checked_value/3]).
 :- use_module('../data/schema', [attribute_number/3, schema_attribute/4, schema_classes/2]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
+:- autoload('../target/costs', [checked_costs/4]).
 :- use_module(nodes, [node_test/3]).
 
 /** <module> Checking a tree from outside against its schema */

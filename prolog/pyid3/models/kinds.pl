@@ -12,12 +12,12 @@
 :- use_module(library(error), [instantiation_error/1, must_be/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(ordsets), [ord_union/2]).
-:- autoload('../criteria/queries', [field_path/2]).
 :- use_module('../criteria/test', [test_aggregate/2, test_attributes/2]).
 :- use_module('../messages', [refuse/1, refuse/2]).
+:- autoload('../related/queries', [field_path/2]).
 :- use_module(nodes, [tree_costs/2, tree_node/3]).
-:- use_module(tree, [tree_says/2]).
 :- use_module(rule_list, []).
+:- use_module(tree, [tree_says/2]).
 
 /** <module> The seam for kinds of model
 

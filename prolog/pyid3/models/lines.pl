@@ -9,7 +9,7 @@
 :- use_module(library(lists), [member/2, nth1/3, reverse/2]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- use_module('../criteria/conditions', [condition_test/3, is_met/2]).
-:- use_module('../weights', [class_weight/3, majority/3, sum_by_key/2]).
+:- use_module('../target/weights', [class_weight/3, majority/3, sum_by_key/2]).
 :- use_module(nodes).
 :- use_module(probabilities, [child_shares/2, halted_probabilities/4, onward/4]).
 

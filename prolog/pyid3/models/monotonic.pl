@@ -1,9 +1,11 @@
 :- module(pyid3_monotonic,
           [ checked_constraints/3,      % +Schema, +Given, -Constraints
             rising_branches/4,          % +Schema, +Test, +N, -Numbers
-            pooled_tree/4               % +Schema, +Constraints, +Tree0, -Tree
+            settled_tree/4,             % +Schema, +Constraints, +Tree0, -Tree
+            without_idle_tests/2,       % +Tree0, -Tree
+            collapsed/2                 % +Tree, -Leaf
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, maplist/3, maplist/4]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [ append/2, append/3, clumped/2, is_set/1, member/2, nextto/3, nth1/3,
                                 same_length/2 ]).
 :- use_module(library(pairs), [map_list_to_pairs/3, pairs_keys/2]).
@@ -13,7 +15,8 @@
 :- use_module('../criteria/test', [key_values/2, test_attributes/2]).
 :- use_module('../data/schema', [attribute_number/3, schema_attribute/4, type_kind/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../weights', [class_share/3, sum_by_key/2, total_weight/2]).
+:- use_module('../target/costs', [cheapest/3]).
+:- use_module('../target/weights', [class_share/3, sum_by_key/2, total_weight/2]).
 :- use_module(nodes).
 
 /** <module> Monotonic constraints
@@ -184,3 +187,78 @@ without_pools(marked(Tree0, Pools, Marked), Tree) :-
     ;   maplist(without_pools, Marked, Children),
         with_children(Tree0, Children, Tree)
     ).
+
+/* Settling the leaves of a tree term, once its tests and weights are known */
+
+%!  settled_tree(+Schema, +Constraints:list(pair), +Tree0, -Tree) is det.
+%
+%   Tree keeps the monotonic Constraints, and each leaf has the class and the certainty
+%   that follow from its weights. A leaf that was relabelled keeps its class.
+
+settled_tree(Schema, Constraints, Tree0, Tree) :-
+    pooled_tree(Schema, Constraints, Tree0, Pooled),
+    tree_costs(Pooled, Costs),
+    decided(Costs, [], Pooled, Tree).
+
+decided(Costs, Above, Tree0, Tree) :-
+    Tree0 = seen(Facts, Node),
+    once(( member(Fact, [pooled(Weights), weights(Weights)]), memberchk(Fact, Facts), Weights \== []
+         ; Weights = Above
+         )),
+    (   Node = leaf(Given, _)
+    ->  (   memberchk(decided_by(hand), Facts)
+        ->  Class = Given
+        ;   cheapest(Costs, Weights, Class)
+        ),
+        class_share(Weights, Class, Certainty),
+        Tree = seen(Facts, leaf(Class, Certainty))
+    ;   tree_children(Tree0, Children0),
+        (   memberchk(weights([]), Facts)
+        ->  maplist(inheriting(Weights), Children0, Children1)
+        ;   Children1 = Children0
+        ),
+        maplist(decided(Costs, Weights), Children1, Children),
+        with_children(Tree0, Children, Tree)
+    ).
+
+% An empty leaf looks to its parent for weights, and after a recount that may be empty too.
+inheriting(Weights, seen(Facts0, Node), seen(Facts, Node)) :-
+    (   Node = leaf(_, _),
+        \+ memberchk(pooled(_), Facts0)
+    ->  append(Facts0, [pooled(Weights)], Facts)
+    ;   Facts = Facts0
+    ).
+
+%!  without_idle_tests(+Tree0, -Tree) is det.
+%
+%   A test is idle if pooling has put all its leaves together.
+
+without_idle_tests(Tree0, Tree) :-
+    tree_children(Tree0, Children0),
+    maplist(without_idle_tests, Children0, Children),
+    (   Children = [_|_],
+        maplist(pooled_leaf(Weights, Leaf), Children)
+    ->  collapsed(Tree0, seen(Facts0, _)),
+        (   memberchk(weights(Own), Facts0),
+            msort(Own, Weights)
+        ->  Facts = Facts0
+        ;   append(Facts0, [pooled(Weights)], Facts)
+        ),
+        Tree = seen(Facts, Leaf)
+    ;   with_children(Tree0, Children, Tree)
+    ).
+
+pooled_leaf(Weights, Leaf, seen(Facts, Leaf)) :-
+    memberchk(pooled(Weights), Facts).
+
+%!  collapsed(+Tree, -Leaf) is det.
+%
+%   Leaf has the facts of Tree, but for those about its test. Its class is left open.
+
+collapsed(Tree, seen(Facts, leaf(_, _))) :-
+    tree_node(Tree, All, _),
+    exclude(about_the_test, All, Facts).
+
+about_the_test(if_unknown(_)).
+about_the_test(unknown_branch(_)).
+about_the_test(background(_)).

@@ -96,7 +96,7 @@ with_children(Tree0, Children, Tree) :-
 
 %!  tree_costs(+Root, -Costs) is det.
 %
-%   The tree with this Root decides by Costs, which are as in `costs.pl`.
+%   The tree with this Root decides by Costs, which are as in `target/costs.pl`.
 
 tree_costs(Root, Costs) :-
     (   Root = seen(Facts, _),

@@ -6,9 +6,9 @@
           ]).
 :- use_module(library(lists), [append/3, delete/3, member/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- autoload('../criteria/background', [background_version/2, loaded_version/2, stands_for/2]).
+:- autoload('../criteria/background', [ background_version/2, is_digest/1, loaded_version/2,
+                                        stands_for/2 ]).
 :- use_module('../criteria/conditions', [condition_test/3]).
-:- autoload('../criteria/digest', [is_digest/1]).
 :- use_module('../criteria/goals', [goal_version/2]).
 :- use_module('../criteria/test', [test_goal/2]).
 :- use_module('../messages', [refuse/1]).

@@ -9,11 +9,11 @@
 :- use_module(library(lists), [append/3, list_to_set/2, max_list/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../costs', [class_votes/3]).
 :- use_module('../criteria/conditions', [condition_forms/2, condition_test/3, opaque_test/2]).
-:- autoload('../criteria/joins', [is_rounded/1, rounding_step/2]).
 :- use_module('../criteria/test', [keys_value/2, test_attributes/2]).
 :- use_module('../messages', [refuse/1]).
+:- autoload('../related/joins', [is_rounded/1, rounding_step/2]).
+:- use_module('../target/costs', [class_votes/3]).
 :- use_module(lines, [tree_lines/2, usual_branch/3]).
 :- use_module(nodes, [node_test/3, tree_children/2, tree_costs/2, tree_node/3, tree_weights/2]).
 :- use_module(probabilities, [halted_probabilities/4, mixed_class/4, onward/4]).

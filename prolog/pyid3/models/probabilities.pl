@@ -14,9 +14,9 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [nth1/3, nth1/4, selectchk/3, sum_list/2]).
-:- use_module('../costs', [cheapest/3]).
 :- use_module('../criteria/test', [is_true/2]).
-:- use_module('../weights', [class_weight/3, sum_by_key/2, total_weight/2]).
+:- use_module('../target/costs', [cheapest/3]).
+:- use_module('../target/weights', [class_weight/3, sum_by_key/2, total_weight/2]).
 :- use_module(nodes).
 :- set_prolog_flag(optimise, true).
 

@@ -6,7 +6,7 @@
           ]).
 :- use_module(library(lists), [append/3, member/2, subtract/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
-:- use_module('../weights', [majority/3, total_weight/2]).
+:- use_module('../target/weights', [majority/3, total_weight/2]).
 :- use_module(kinds, [model_says/2, with_fact/3]).
 :- use_module(nodes, [tree_node/3, tree_weights/2]).
 

@@ -11,12 +11,11 @@
 :- autoload('../criteria/open', [open_all/2, open_not_all/2]).
 :- use_module('../criteria/wording', [conditions_text/3, label_text/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../weights', [majority/3, total_weight/2]).
+:- use_module('../target/weights', [majority/3, total_weight/2]).
 :- autoload(check, [checked_tree/3]).
 :- use_module(nodes, [as_asked/3, tree_node/3, tree_weights/2]).
 :- autoload(plan, [condition_plan/2]).
-:- use_module(print, [leaf_text/2]).
-:- autoload(steps, [support/2]).
+:- use_module(tree, [leaf_text/2, support/2]).
 
 /** <module> Using a list of rules
 

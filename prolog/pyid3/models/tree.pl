@@ -1,18 +1,22 @@
 :- module(pyid3_tree,
-          [ tree_says/2                 % ?Answer, +Tree
+          [ tree_says/2,                % ?Answer, +Tree
+            branch_step/5,              % +Tree, +Number, +Example, -Step, -Child
+            support/2,                  % +Tree, -Weights
+            leaf_text/2                 % +Leaf, -Text
           ]).
-:- use_module(library(apply), [maplist/3, maplist/4]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
+:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module('../criteria/conditions', [is_met/2]).
 :- use_module('../criteria/test', [getval/3, is_true/2, outcome/3, test_attributes/2]).
-:- autoload('../impurity', [information_gain/3]).
+:- use_module('../criteria/wording', [condition_text/3, label_text/2, weight_text/2]).
+:- autoload('../target/impurity', [information_gain/3]).
+:- use_module('../target/weights', [class_weight/3, tolerance/1, total_weight/2]).
 :- autoload(check, [checked_tree/3]).
 :- autoload(lines, [leaf_number/3, line_leaf/4, probability_moves/4, tree_lines/2]).
 :- use_module(nodes).
 :- autoload(open_tree, [tree_result/3]).
 :- autoload(plan, [tree_plan/2]).
-:- use_module(print, [write_tree/2]).
-:- use_module(probabilities, [likeliest_class/4, subtree_probabilities/5]).
-:- autoload(steps, [tree_steps/3]).
+:- use_module(probabilities, [likeliest_class/4, onward/4, subtree_probabilities/5]).
 
 /** <module> The tree as a kind of model */
 
@@ -102,4 +106,114 @@ branch_for([Key-Child|Branches], Value, Tree) :-
     (   ( Key == Value ; Key = [_|_], memberchk(Value, Key) )
     ->  Tree = Child
     ;   branch_for(Branches, Value, Tree)
+    ).
+
+/* The way that an example takes through a tree */
+
+%!  tree_steps(+Tree, +Example:list, -Steps:list) is det.
+%
+%   Steps are as for why/4, with attributes by number.
+
+tree_steps(Tree, Example, Steps) :-
+    steps(Tree, Tree, Example, Steps).
+
+steps(Tree, Root, Example, Steps) :-
+    onward(Tree, Root, Example, Way),
+    tree_node(Tree, _, Node),
+    (   Way = child(Number, _)
+    ->  steps_by(Number, Tree, Root, Example, Steps)
+    ;   \+ node_test(Node, _, _)
+    ->  Steps = []
+    ;   node_test(Node, Test, _),
+        (   Way = shared(Shares)
+        ->  findall(Share-Each, ( nth1(Number, Shares, Share-_),
+                                  Share > 0,
+                                  steps_by(Number, Tree, Root, Example, Each)
+                                ),
+                    Ways),
+            Steps = [shared(Test, Ways)]
+        ;   Steps = [halt(Test)]
+        )
+    ).
+
+steps_by(Number, Tree, Root, Example, [Step|Steps]) :-
+    branch_step(Tree, Number, Example, Step, Child),
+    steps(Child, Root, Example, Steps).
+
+%!  branch_step(+Tree, +Number:integer, +Example:list, -Step, -Child) is det.
+%
+%   Branch Number of Tree leads to Child. Step is a step/2 if Example meets its
+%   condition, and otherwise a guess/2.
+
+branch_step(Tree, Number, Example, Step, Child) :-
+    tree_branches(Tree, Branches),
+    nth1(Number, Branches, Condition-Child),
+    support(Child, Weights),
+    tree_node(Tree, Facts, _),
+    as_asked(Facts, Condition, Asked),
+    (   is_met(Asked, Example)
+    ->  Step = step(Condition, Weights)
+    ;   Step = guess(Condition, Weights)
+    ).
+
+%!  support(+Tree, -Weights:list(pair)) is det.
+%
+%   Weights are those at the root of Tree, or [] if it has none.
+
+support(Tree, Weights) :-
+    (   tree_weights(Tree, Found)
+    ->  Weights = Found
+    ;   Weights = []
+    ).
+
+/* Printing a tree in the layout of Weka's J48 */
+
+%!  write_tree(+Tree, +Schema) is det.
+%
+%   Write Tree to the current output, one branch to a line.
+
+write_tree(Tree, Schema) :-
+    tree_branches(Tree, Branches),
+    print_below(Branches, Tree, Schema, "").
+
+print_below([], Leaf, _, _) :-
+    leaf_text(Leaf, Text),
+    format(': ~w~n', [Text]).
+print_below([Branch|Branches], _, Schema, Indent) :-
+    maplist(print_branch(Schema, Indent), [Branch|Branches]).
+
+print_branch(Schema, Indent, Condition-Child) :-
+    condition_text(Schema, Condition, Text),
+    format('~w~w', [Indent, Text]),
+    tree_branches(Child, Branches),
+    (   Branches == []
+    ->  true
+    ;   nl
+    ),
+    string_concat(Indent, "|   ", Deeper),
+    print_below(Branches, Child, Schema, Deeper).
+
+%!  leaf_text(+Leaf, -Text:string) is det.
+%
+%   Text is the class, then (Weight) or (Weight/Error) if Leaf has weights.
+
+leaf_text(Leaf, Text) :-
+    tree_node(Leaf, _, leaf(Class, _)),
+    label_text(Class, Label),
+    (   tree_weights(Leaf, Weights)
+    ->  support_text(Weights, Class, Support),
+        format(string(Text), '~w (~w)', [Label, Support])
+    ;   Text = Label
+    ).
+
+support_text(Weights, Class, Text) :-
+    total_weight(Weights, Total),
+    class_weight(Weights, Class, Right),
+    Error is Total - Right,
+    weight_text(Total, TotalText),
+    tolerance(Delta),
+    (   Error > Delta
+    ->  weight_text(Error, ErrorText),
+        format(string(Text), '~w/~w', [TotalText, ErrorText])
+    ;   Text = TotalText
     ).

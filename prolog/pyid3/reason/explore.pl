@@ -16,7 +16,7 @@
 :- use_module('../models/probabilities', [as_relabelled/2]).
 :- use_module('../models/remainder', [remainder_shared/3]).
 :- use_module('../models/rule_list', [rule_probabilities/2]).
-:- use_module('../weights', [class_weight/3]).
+:- use_module('../target/weights', [class_weight/3]).
 :- use_module(budget, [worth_searching/1]).
 :- autoload(mixture, [mixture_answer/6, mixture_votes/4]).
 :- use_module(narrow, [region_outcome/4]).

@@ -8,13 +8,13 @@
 :- use_module(library(pairs), [ map_list_to_pairs/3, pairs_keys/2, pairs_keys_values/3,
                                 pairs_values/2 ]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../costs', [class_votes/3]).
 :- use_module('../criteria/test', [test_attributes/2, test_width/2]).
 :- use_module('../models/monotonic', [rising_branches/4]).
 :- use_module('../models/nodes', [node_test/3, tree_children/2, tree_costs/2, tree_node/3]).
 :- use_module('../models/probabilities', [ halted_probabilities/4, node_filler/3, summed_parts/3,
                                            unplaced_way/2 ]).
-:- use_module('../weights', [class_weight/3, majority/3, tolerance/1]).
+:- use_module('../target/costs', [class_votes/3]).
+:- use_module('../target/weights', [class_weight/3, majority/3, tolerance/1]).
 :- use_module(budget, [spend/2, worth_searching/1]).
 :- use_module(narrow, [narrowed/3, region_outcome/4]).
 :- use_module(region, [is_free/2, region_schema/2]).

@@ -12,7 +12,7 @@
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
 :- use_module(budget, [spend/2]).
 :- use_module(region).
-:- autoload(related, [related_solvable/1]).
+:- autoload(solver, [related_solvable/1]).
 
 /** <module> Narrowing a region by a condition
 

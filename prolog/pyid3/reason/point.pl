@@ -6,17 +6,16 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2, nth1/3, subtract/3]).
+:- use_module('../core/findbest', [findbest/5]).
 :- use_module('../criteria/test', [test_operands/3]).
-:- use_module('../data/numbers', [tidy_number/2]).
-:- use_module('../data/ranges', [decimal_places/2]).
+:- use_module('../data/numbers', [decimal_places/2, tidy_number/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
-:- use_module('../findbest', [findbest/5]).
 :- use_module('../models/kinds', [body_facts/2, model_says/2]).
-:- autoload(floats, [first_inside/4, floats_fit/3, nearest_floats/3]).
 :- use_module(budget, [new_budget/2, search_scope/2, simplest_first/4, undecided/0]).
+:- autoload(floats, [first_inside/4, floats_fit/3, nearest_floats/3]).
 :- use_module(region).
-:- autoload(related, [ related_categories/2, related_decimals/3, related_orders/2,
-                       related_solvable/1, summed_decimals/3, summed_floats/3 ]).
+:- autoload(solver, [ related_categories/2, related_decimals/3, related_orders/2,
+                      related_solvable/1, summed_decimals/3, summed_floats/3 ]).
 
 /** <module> Realistic values within a region
 

@@ -9,16 +9,16 @@
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4]).
 :- use_module(library(option), [option/2]).
 :- use_module(library(terms), [mapsubterms/3]).
+:- use_module('../core/decide', [class_probabilities/3, decide/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named').
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
-:- use_module('../models/decide', [class_probabilities/3, decide/3]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
 :- use_module('../models/probabilities', [as_relabelled/2]).
 :- use_module('../models/remainder', [remainder/2]).
-:- use_module('../weights', [class_weight/3]).
+:- use_module('../target/weights', [class_weight/3]).
 :- use_module(budget, [search_scope/2, undecided/0, unless_undecided/2]).
 :- use_module(explore, [explore/4, explore_probability/5, reasoned_tree/3]).
 :- autoload(mixture, [mixture_falls/6]).

@@ -5,8 +5,8 @@
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../bitset', [keyed_sets/2]).
-:- use_module('../small/board', [placed_values/2]).
+:- use_module('../data/bitset', [keyed_sets/2]).
+:- use_module('../learn/small/board', [placed_values/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The related rows of one example, as bits
@@ -14,7 +14,7 @@
 The search tries thousands of queries on the same rows, so it joins them just once. A _mask_
 has a bit for each joined row of one example. A column's _groups_ are Value-Mask for each of
 its known values, in rising order. Then a conjunction is a bitwise and, and a count is a
-popcount. The definition that this must agree with is in `criteria/joins.pl`.
+popcount. The definition that this must agree with is in `related/joins.pl`.
 */
 
 %!  row_groups(+Values:list, -Groups:list(pair)) is det.

@@ -10,13 +10,29 @@
             distribute/4,               % +Cases, +Numbers, +Count, -Parts
             numbered_lots/4,            % +Numbers, +Items, +Count, -Lots
             scaled/3,                   % +Cases, +Share, -Scaled
-            merged/2                    % +Parts, -Cases
+            merged/2,                   % +Parts, -Cases
+            draws/3,                    % +Seed, +Count, -Draws
+            case_draws/3,               % +Cases, +Seed, -Draws
+            plain_table/2,              % +Data, -Table
+            table_columns/2,            % +Data, -Columns
+            heads_and_tails/3,          % +Lists, -Heads, -Tails
+            column_domain/3,            % +Attribute, +Values, -Domain
+            check_shape/2,              % +Schema, +Height
+            exact_weights/3             % +Given, -Unit, -Weights
           ]).
-:- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/2, member/2, nth1/3]).
-:- use_module(library(pairs), [pairs_keys_values/3]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, foldl/6, maplist/3, maplist/5, partition/4]).
+:- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, nth0/3, nth1/3,
+                                same_length/2, sum_list/2 ]).
+:- use_module(library(ordsets), [ord_del_element/3, ord_subtract/3]).
+:- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- use_module('../criteria/test', [outcome/3, test_width/2]).
-:- use_module('../weights', [sum_by_key/2, weight_share/4]).
+:- use_module('../data/numbers', [tidy_number/2]).
+:- use_module('../data/schema', [example_parts/4, schema_classes/2, type_kind/2, type_values/2]).
+:- use_module('../limits', [within_limit/2]).
+:- use_module('../messages', [refuse/1]).
+:- use_module('../target/weights', [sum_by_key/2, weight_share/4, weight_unit/2]).
+:- set_prolog_flag(optimise, true).
 
 /** <module> The cases at a node
 
@@ -143,4 +159,200 @@ lot(Numbered, Number, Lot, Later) :-
         lot(Others, Number, Rest, Later)
     ;   Lot = [],
         Later = Numbered
+    ).
+
+/* Seeded random draws
+
+The generator is the project's own, so that a seed means the same on every
+build of Prolog and the user's random state is left alone. Draws go to the
+cases in sorted order, so the order of the rows changes nothing.
+*/
+
+%!  draws(+Seed:list(number), +Count:integer, -Draws:list(float)) is det.
+%
+%   Draws are Count numbers from 0 up to 1.
+
+draws(Seed, Count, Draws) :-
+    foldl(stir, Seed, 1, State),
+    length(Draws, Count),
+    foldl(draw, Draws, State, _).
+
+stir(Number, State0, State) :-
+    Mixed is (State0 + round(Number * 1024) + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9,
+    State is (Mixed xor (Mixed >> 31)) mod 2147483646 + 1.
+
+% Park and Miller's generator.
+draw(Draw, State0, State) :-
+    State is State0 * 48271 mod 2147483647,
+    Draw is State / 2147483647.0.
+
+%!  case_draws(+Cases, +Seed:list(number), -Draws:list(float)) is det.
+%
+%   Draws has one number for each of Cases, in the order of case_list/2.
+
+case_draws(Cases, Seed, Draws) :-
+    case_list(Cases, List),
+    maplist(sort_key, List, Keys),
+    pairs_keys_values(Slots, Keys, Draws),
+    keysort(Slots, Sorted),
+    pairs_values(Sorted, InOrder),
+    length(List, Count),
+    draws(Seed, Count, InOrder).
+
+sort_key(case(Example, Class, Weight), key(Class, Example, Float)) :-
+    Float is float(Weight).
+
+/* A table of examples, checked and made ready for the search
+
+    Table ::= table(Domains, Unlabelled, Cases)
+
+Domains has an argument for each attribute: nominal(Values), numeric(Values) or
+string(Values). Values is a compound of the declared values, or else of those that
+occur, in rising order. Rows without a class supply values, but are not among the
+Cases. Unlabelled is their weight.
+*/
+
+%!  plain_table(+Data, -Table) is det.
+
+plain_table(Data, table(Domains, Unlabelled, plain(Unit, Cases))) :-
+    table_columns(Data, columns(DomainList, Unlabelled, Classes, Given, Columns)),
+    compound_name_arguments(Domains, domains, DomainList),
+    exact_weights(Given, Unit, Weights),
+    foldl(next_case, Classes, Weights, Cases, Columns, _).
+
+next_case(Class, Weight, case(Example, Class, Weight), Columns, Rests) :-
+    heads_and_tails(Columns, Example, Rests).
+
+%!  table_columns(+Data, -Columns) is det.
+%
+%   Columns is columns(Domains, Unlabelled, Classes, Weights, CellsOfEachAttribute).
+%   Its rows are sorted by class, and leave out those that have none or weigh nothing.
+%
+%   @error pyid3(_) if an example does not fit the schema.
+
+table_columns(data(Schema, Examples), columns(Domains, Unlabelled, Classes, Weights, Columns)) :-
+    Schema = schema(Attributes, Target),
+    length(Attributes, Width),
+    maplist(example_row(Width, Target), Examples, Rows),
+    exclude(weightless, Rows, Weighty),
+    keysort(Weighty, Sorted),
+    partition(unlabelled, Sorted, Without, With),
+    aggregate_all(sum(Weight), member(_-row(_, Weight), Without), Unlabelled),
+    length(With, Height),
+    check_shape(Schema, Height),
+    maplist(row_parts, Sorted, _, ValueLists, _),
+    maplist(row_parts, With, Classes, _, Weights),
+    foldl(next_column(Without), Attributes, Domains, Columns, ValueLists, _).
+
+% A class is held as its position among the declared ones, or 0 if it is unknown.
+example_row(Width, attribute(Name, Type), Example, Class-row(Values, Weight)) :-
+    (   example_parts(Example, Values, Label, Weight),
+        is_list(Values),
+        length(Values, Width),
+        number(Weight),
+        Weight >= 0
+    ->  true
+    ;   refuse(bad_example(Example, Width))
+    ),
+    (   type_values(Type, Labels)
+    ->  true
+    ;   refuse(bad_type(Name, Type))
+    ),
+    (   nth0(Class, [?|Labels], Label)
+    ->  true
+    ;   refuse(wrong_value(Label, Name, Type))
+    ).
+
+row_parts(Class-row(Values, Weight), Class, Values, Weight).
+
+weightless(_-row(_, Weight)) :-
+    Weight =:= 0.
+
+unlabelled(0-_).
+
+next_column(Unlabelled, Attribute, Domain, Cells, ValueLists, Rests) :-
+    heads_and_tails(ValueLists, Written, Rests),
+    checked_cells(Attribute, Written, AllCells, Values),
+    column_domain(Attribute, Values, Domain),
+    same_length(Unlabelled, Skipped),
+    append(Skipped, Cells, AllCells).
+
+%!  heads_and_tails(+Lists:list(list), -Heads:list, -Tails:list(list)) is det.
+
+heads_and_tails([], [], []).
+heads_and_tails([[Head|Tail]|Lists], [Head|Heads], [Tail|Tails]) :-
+    heads_and_tails(Lists, Heads, Tails).
+
+checked_cells(attribute(Name, Type), Written, Cells, Values) :-
+    (   type_kind(Type, numeric)
+    ->  maplist(tidy_cell(Name, Type), Written, Cells),
+        sort(Cells, Distinct),
+        findall(Number, member(cts(Number), Distinct), Values)
+    ;   type_kind(Type, _)
+    ->  Cells = Written,
+        sort(Cells, Distinct),
+        ord_del_element(Distinct, ?, Values)
+    ;   refuse(bad_type(Name, Type))
+    ),
+    (   type_values(Type, Declared),
+        sort(Declared, Allowed),
+        ord_subtract(Values, Allowed, [Stray|_])
+    ->  refuse(wrong_value(Stray, Name, Type))
+    ;   true
+    ).
+
+tidy_cell(Name, Type, Written, Cell) :-
+    (   Written == '?'
+    ->  Cell = '?'
+    ;   Written = cts(Number),
+        number(Number),
+        Number =:= Number               % which NaN is not
+    ->  tidy_number(Number, Tidy),
+        Cell = cts(Tidy)
+    ;   refuse(wrong_value(Written, Name, Type))
+    ).
+
+%!  column_domain(+Attribute, +Found:list, -Domain) is det.
+
+column_domain(attribute(_, Type), Found, Domain) :-
+    type_kind(Type, Kind),
+    (   type_values(Type, Declared)
+    ->  compound_name_arguments(Values, values, Declared)
+    ;   compound_name_arguments(Values, values, Found)
+    ),
+    Domain =.. [Kind, Values].
+
+%!  check_shape(+Schema, +Height:integer) is det.
+
+check_shape(Schema, Height) :-
+    Schema = schema(Attributes, _),
+    length(Attributes, Width),
+    within_limit(columns, Width),
+    Cells is Width * Height,
+    within_limit(cells, Cells),
+    (   Height =:= 0
+    ->  refuse(no_examples)
+    ;   schema_classes(Schema, Classes),
+        length(Classes, Count),
+        within_limit(classes, Count)
+    ).
+
+%!  exact_weights(+Given:list(number), -Unit:float, -Weights:list(number)) is det.
+%
+%   Weights are the nearest positive multiples of Unit; see `target/weights.pl`.
+
+exact_weights(Given, Unit, Weights) :-
+    max_list(Given, Heaviest),
+    within_limit(weight, Heaviest),     % before the sum, which could overflow
+    sum_list(Given, Total),
+    within_limit(weight, Total),
+    length(Given, Height),
+    weight_unit(Heaviest * Height, Unit),
+    maplist(exact_weight(Unit), Given, Weights).
+
+exact_weight(Unit, Given, Weight) :-
+    (   Given =:= 1
+    ->  Weight = 1
+    ;   weight_share(Given, 1, Unit, Rounded),
+        Weight is max(Rounded, Unit)
     ).

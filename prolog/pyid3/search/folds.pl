@@ -5,16 +5,14 @@
             held_out/4                  % +Cases, +Settings, -Kept, -HeldOut
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/2, maplist/3,
-                               maplist/4, maplist/5, partition/4]).
-:- use_module(library(lists), [append/3, clumped/2, max_list/2, member/2, min_list/2, nextto/3,
-                               nth1/3, same_length/2]).
+:- use_module(library(apply), [ exclude/3, foldl/4, include/3, maplist/2, maplist/3, maplist/4,
+                                maplist/5, partition/4 ]).
+:- use_module(library(lists), [ append/3, clumped/2, max_list/2, member/2, min_list/2, nextto/3,
+                                nth1/3, same_length/2 ]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module('../data/schema', [type_kind/2]).
-:- use_module('../weights', [majority/3]).
-:- use_module(cases, [case_list/2, distribute/4]).
-:- use_module(draws, [draws/3]).
-:- use_module(table, [heads_and_tails/3]).
+:- use_module('../target/weights', [majority/3]).
+:- use_module(cases, [case_list/2, distribute/4, draws/3, heads_and_tails/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Dealing cases into folds

@@ -6,24 +6,28 @@
             candidates_of/4,            % +Family, +Cases, +Settings, -Candidates
             least_branch/4,             % +Family, +Known, +Settings, -Minimum
             branch_weights/5,           % +List, +Test, +Settings, -Branches, -Unknown
-            known_numbers/3             % +List, ?N, -Numbers
+            known_numbers/3,            % +List, ?N, -Numbers
+            attribute_pairs/2,          % +Schema, -Pairs
+            same_type_pairs/3,          % +Schema, +Most, -Pairs
+            pair_criterion/3            % +Pair, ?Order, ?Criterion
           ]).
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nextto/3, nth1/3]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../core/findbest', [findbest/6]).
 :- autoload('../criteria/check', [must_be_whole_kind/1]).
 :- use_module('../criteria/conditions', [condition_forms/2, is_met/2, opaque_test/2]).
 :- use_module('../criteria/test', [outcome/3, test_attributes/2]).
-:- use_module('../findbest', [findbest/6]).
+:- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
+:- use_module('../limits', [limit/2 as stated_limit, within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../objective/objective', [merit/3]).
-:- use_module('../objective/score', [ best_charged/3, enough_cases/2, is_charged/1, scored/5,
-                                     scoring_weight/4 ]).
-:- use_module('../weights', [add_weights/3, at_least/2, total_weight/2]).
+:- use_module('../target/objective', [ best_charged/3, enough_cases/2, is_charged/1, merit/3,
+                                       scored/5, scoring_weight/4 ]).
+:- use_module('../target/weights', [add_weights/3, at_least/2, total_weight/2]).
 :- use_module(cases, [case_list/2, class_weights/2, split/4]).
-:- use_module(ordered, [declared_values/3, split_style/3]).
-:- use_module(pairs, [pair_criterion/3]).
 :- autoload(subsets, [grouped_test/4, multiway_offer/5]).
-:- use_module(thresholds, [least_gap/3, least_side/3, threshold_criterion/5]).
+:- use_module(thresholds, [ declared_values/3, least_gap/3, least_side/3, split_style/3,
+                            threshold_criterion/5 ]).
 :- use_module(unknowns, [cases_weight/2, filled_for_scoring/4]).
 
 /** <module> The search for a test, written plainly
@@ -214,3 +218,44 @@ offer_test(offer(Short, _, _), Settings, Test) :-
     ->  grouped_test(N, CodeSets, Settings, Test)
     ;   Test = Short
     ).
+
+/* Tests that compare one attribute with another */
+
+%!  attribute_pairs(+Schema, -Pairs:list) is det.
+%
+%   Pairs has pair(Kind, A, B) for all attributes A < B of one type.
+
+attribute_pairs(Schema, Pairs) :-
+    stated_limit(pairs, Most),
+    TooMany is Most + 1,
+    same_type_pairs(Schema, TooMany, Pairs),
+    length(Pairs, Count),
+    within_limit(pairs, Count).
+
+%!  same_type_pairs(+Schema, +Most:integer, -Pairs:list) is det.
+%
+%   As attribute_pairs/2, but only the first Most.
+
+same_type_pairs(Schema, Most, Pairs) :-
+    findall(N-Type, ( schema_attribute(Schema, N, Name, Type),
+                      Name \= derived(_),
+                      Type \= rows(_, _)
+                    ),
+            Types),
+    findall(Pair, limit(Most, same_type(Types, Pair)), Pairs).
+
+same_type(Types, pair(Kind, A, B)) :-
+    append(_, [A-TypeA|Later], Types),
+    member(B-TypeB, Later),
+    functor(TypeA, Name, _),
+    functor(TypeB, Name, _),
+    type_kind(TypeA, Kind).
+
+%!  pair_criterion(+Pair, ?Order, ?Criterion) is nondet.
+%
+%   Criterion holds when the two values of Pair compare as Order. Both `<` and
+%   `>` are needed: the opposite of A < B is A >= B, which splits differently.
+
+pair_criterion(pair(_, A, B), =, eq(attr(A), attr(B))).
+pair_criterion(pair(numeric, A, B), <, lt(attr(A), attr(B))).
+pair_criterion(pair(numeric, A, B), >, lt(attr(B), attr(A))).

@@ -4,18 +4,19 @@
             grouped_test/4,             % +N, +CodeSets, +Settings, -Test
             very_many/1                 % +Values
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/3]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4, numlist/3, same_length/2]).
+:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, include/3, maplist/3]).
+:- use_module(library(lists), [ append/2, append/3, member/2, nth1/3, nth1/4, numlist/3,
+                                same_length/2 ]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/2, ord_union/3]).
-:- use_module(library(pairs), [pairs_values/2]).
-:- use_module('../criteria/test', [values_key/2]).
-:- use_module('../impurity', [add_n_log_n/3, impurity/3]).
-:- use_module('../objective/objective', [merit/3, objective_measure/2, objective_rule/2]).
-:- use_module('../objective/score', [enough_cases/2, scored/5, scoring_weight/4]).
-:- use_module('../weights', [add_weights/3, at_least/2, majority/3, total_weight/2]).
-:- autoload(bands, [bands/3]).
-:- use_module(ordered, [declared_values/3, ordered_offer/5, split_style/3]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module(library(record)).
+:- use_module('../criteria/test', [values_key/2]).
+:- use_module('../target/impurity', [add_n_log_n/3, impurity/3]).
+:- use_module('../target/objective', [ enough_cases/2, merit/3, objective_measure/2,
+                                       objective_rule/2, scored/5, scoring_weight/4 ]).
+:- use_module('../target/weights', [ add_weights/3, at_least/2, class_weight/3, majority/3,
+                                     total_weight/2 ]).
+:- use_module(thresholds, [declared_values/3, ordered_offer/5, split_style/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Grouping the values of a nominal attribute into subsets
@@ -313,4 +314,69 @@ sums_rating(sums(After, Size, SizeLogs, Solid), node(Objective, _, Before, Unsee
         ( Gain < 0 ; Split =< 0.001 )
     ->  Worth = -0.001
     ;   merit(Objective, offer(_, Gain, Split), Worth)
+    ).
+
+/* Putting thousands of values into a few bands of like ones
+
+A value _leans_ to the class whose share it most exceeds. The values are put in order of
+that class, and then of the excess. With two classes, the best division in two is known to
+keep to this order.
+*/
+
+bands_wanted(12).
+
+%!  bands(+Bins:list(pair), +Together, -Bands:list(pair)) is det.
+%
+%   Bins has Code-Weights for each value, and their weights add up to Together. Bands has
+%   Codes-Weights. The values of a band lean to one class, and bands are of about one size.
+
+bands(Bins, Together, Bands) :-
+    maplist(by_weights, Bins, Keyed),
+    keysort(Keyed, ByWeights),
+    group_pairs_by_key(ByWeights, Alike),
+    total_weight(Together, Total),
+    convlist(leaning(Together, Total), Alike, Leanings),
+    keysort(Leanings, InOrder),
+    bands_wanted(Count),
+    Room is Total / Count,
+    filled(InOrder, Room, Bands).
+
+% The weights become floats so that 1 and 1.0 are the same key.
+by_weights(Code-Weights, Floats-Code) :-
+    maplist(times(1.0), Weights, Floats).
+
+leaning(Together, Total, Weights-Codes, Class-Excess-(Codes-Sum)) :-
+    total_weight(Weights, Size),
+    Size > 0,
+    maplist(excess(Together, Total, Size), Weights, Excesses),
+    majority(Excesses, Class, Excess),
+    length(Codes, Count),
+    maplist(times(Count), Weights, Sum).
+
+excess(Together, Total, Size, Class-Weight, Class-Excess) :-
+    class_weight(Together, Class, Usual),
+    Excess is 1 + Weight / Size - Usual / Total.
+
+times(Count, Class-Weight, Class-Product) :-
+    Product is Count * Weight.
+
+filled([], _, []).
+filled([Leaning|Leanings], Room, [Codes-Weights|Bands]) :-
+    Leaning = Class-_-_,
+    band([Leaning|Leanings], Class, Room, Members, Later),
+    pairs_keys_values(Members, CodeLists, Parts),
+    append(CodeLists, Unsorted),
+    sort(Unsorted, Codes),
+    foldl(add_weights, Parts, [], Weights),
+    filled(Later, Room, Bands).
+
+band(Leanings, Class, Room, Members, Later) :-
+    (   Room > 0,
+        Leanings = [Class-_-(Codes-Weights)|Others]
+    ->  total_weight(Weights, Size),
+        Left is Room - Size,
+        Members = [Codes-Weights|More],
+        band(Others, Class, Left, More, Later)
+    ;   Members = [],
+        Later = Leanings
     ).

@@ -11,9 +11,8 @@
 :- use_module('../criteria/test', [outcome/3, test_attributes/2]).
 :- use_module('../data/numbers', [infinite/1, tidy_number/2]).
 :- use_module('../models/probabilities', [fill_unknowns/3]).
-:- use_module('../weights', [at_least/2, majority/3, total_weight/2]).
+:- use_module('../target/weights', [at_least/2, majority/3, total_weight/2]).
 :- use_module(cases).
-:- autoload(draws, [case_draws/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Unknown values in training

@@ -24,8 +24,7 @@ from pyid3.data.formats.header import Top
 from pyid3.data.formats.spreadsheet_csv import Tidy
 from pyid3.data.meaning import unknown_words
 from pyid3.data.raw import RawColumn
-from pyid3.errors import DataError
-from pyid3.limits import check_shape
+from pyid3.errors import DataError, check_shape
 
 _BLOCK_BYTES = 2**20
 _MANY = 1_000  # different cells in the first block

@@ -15,8 +15,8 @@ from pyid3.data.formats.header import Top
 from pyid3.data.formats.rows import Line
 from pyid3.data.meaning import USUAL_MISSING, as_value
 from pyid3.data.raw import Conventions, Declared, Note, RawTable
+from pyid3.data.weights import as_counts
 from pyid3.errors import DataError, listing
-from pyid3.weights import as_counts
 
 # Times are left to be recognised, since Orange has one type for all kinds of them.
 _TYPES = {

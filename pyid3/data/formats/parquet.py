@@ -10,8 +10,7 @@ from pyarrow import parquet
 from pyid3.data.arrow import arrow_column, interval_column
 from pyid3.data.formats.rows import numbered
 from pyid3.data.raw import Declared, Note, RawColumn, RawTable
-from pyid3.errors import DataError
-from pyid3.limits import check_shape
+from pyid3.errors import DataError, check_shape
 
 
 def read_parquet(data: bytes, source: str, *, keep_all: bool) -> RawTable:

@@ -6,8 +6,7 @@ from itertools import count, islice
 from typing import Any, NamedTuple, TypeVar
 
 from pyid3.data.raw import Declared, Note, RawColumn, RawTable
-from pyid3.errors import DataError, count_of
-from pyid3.limits import MAX_CELLS, check_shape
+from pyid3.errors import MAX_CELLS, DataError, check_shape, count_of
 
 T = TypeVar("T")
 Line = tuple[int, Sequence[Any]]

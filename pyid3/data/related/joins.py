@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from pyid3.data.formats.sqlite import StoredTable
 from pyid3.data.meaning import Value, as_value, spelling, tidied
 from pyid3.data.numbers import is_plain
-from pyid3.data.objects import object_column
-from pyid3.data.raw import Caution, Nest, Note, RawColumn, RawTable
+from pyid3.data.raw import Caution, Nest, Note, RawColumn, RawTable, object_column
 from pyid3.data.related.links import Link
 from pyid3.data.schema import Attribute, Join, in_standard_order
 from pyid3.errors import DataError, count_of

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyid3.bridge import call
 from pyid3.data.conform import Conformer
 from pyid3.data.infer import infer_columns, infer_table
 from pyid3.data.meaning import Value, spelling
@@ -18,9 +19,7 @@ from pyid3.data.related.links import Link, WrittenLinks, table_and_column, writt
 from pyid3.data.related.sources import Tables
 from pyid3.data.schema import Attribute, Join
 from pyid3.data.table import Column, Table
-from pyid3.engine.bridge import call
-from pyid3.errors import DataError, count_of, listing, suggestion
-from pyid3.limits import check_related_rows
+from pyid3.errors import DataError, check_related_rows, count_of, listing, suggestion
 from pyid3.terms import Term
 
 
@@ -146,7 +145,7 @@ class Nesting:
         linked = {self._main, *(name for each in self._links for name, _ in _ends(each))}
         headings = [Term("table", *self._tables.heading(name)) for name in sorted(linked)]
         links = [Term("link", *each) for each in self._links]
-        depth, steps = call("related", "related_steps", headings, links, self._main, outputs=2)
+        depth, steps = call("models", "related_steps", headings, links, self._main, outputs=2)
         if depth < 3:
             self.notes.append(
                 Caution(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pyid3.data.formats import sqlite
-from pyid3.data.layout import Layout, is_database, locate, read_raw
+from pyid3.data.locate import Layout, is_database, locate, read_raw
 from pyid3.data.raw import RawTable
 from pyid3.data.related.links import Declarations, declarations, named
 from pyid3.data.schema import Heading

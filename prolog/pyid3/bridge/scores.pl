@@ -1,0 +1,136 @@
+:- module(pyid3_bridge_scores,
+          [ leaf_numbers/3,             % +Body, +Examples, -Numbers
+            reasons/5,                  % +Schema, +Body, +Examples, +Predicted, -Reasons
+            leaf_rows/3,                % +Schema, +Body, -Rows
+            giveaways/3,                % +Schema, +Body, -Names
+            folds/4,                    % +Data, +Options, -Folds, -Grouping
+            copies/3,                   % +Data, +Options, -Numbers
+            plan/3,                     % +Body, +Classes, -Plan
+            cost_rows/4,                % +Body, +Given, +Classes, -Rows
+            class_of_interest/3         % +Body, +Classes, -Class
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2, reverse/2]).
+:- use_module(library(terms), [mapsubterms/3]).
+:- use_module('../criteria/wording', [conditions_text/3]).
+:- use_module('../data/schema', [schema_classes/2]).
+:- autoload('../learn/cross_validate', [copy_numbers/3, deal/4]).
+:- autoload('../learn/leaks', [giveaway/3]).
+:- use_module('../limits', [with_large_stacks/1]).
+:- use_module('../models/kinds', [body_costs/2, model_says/2]).
+:- use_module('../models/nodes', [tree_node/3, tree_weights/2]).
+:- use_module('../models/remainder', [remainder_shared/3]).
+:- autoload('../reason/why', [ranked_reasons/3, tightest/2]).
+:- use_module('../target/costs', [checked_costs/4, class_stake/3, mistake_cost/4]).
+:- use_module('../target/weights', [class_weight/3, sum_by_key/2]).
+
+/** <module> Leaves, reasons, costs and folds, for Python. Classes are all those of the model. */
+
+%!  leaf_numbers(+Body, +Examples:list, -Numbers:list) is det.
+%!  reasons(+Schema, +Body, +Examples:list, +Predicted:list, -Reasons:list) is det.
+
+leaf_numbers(Body, Examples, Numbers) :-
+    model_says(Body, leaves(Examples, Numbers)).
+
+reasons(Schema, Body, Examples, Predicted, Reasons) :-
+    model_says(Body, moves(Examples, Predicted, Moves)),
+    maplist(ranked_reasons(Schema), Moves, Reasons).
+
+%!  leaf_rows(+Schema, +Body, -Rows:list) is det.
+%
+%   Rows has [Number, Rule, Class, Probabilities, Remark] for each leaf. The Remark is
+%   `relabelled`, `empty`, `pooled` or ''.
+
+leaf_rows(Schema, Body, Rows) :-
+    schema_classes(Schema, Classes),
+    findall([Number, Text, Class, Probabilities, Remark],
+            ( model_says(Body, leaf(Number, Conditions, Leaf, Votes)),
+              tightest(Conditions, Needed),
+              conditions_text(Schema, Needed, Text),
+              tree_node(Leaf, Facts, leaf(Class, _)),
+              remark(Facts, Remark),
+              remainder_shared(Classes, Votes, Probabilities)
+            ),
+            Rows).
+
+remark(Facts, Remark) :-
+    (   memberchk(decided_by(hand), Facts)
+    ->  Remark = relabelled
+    ;   memberchk(weights([]), Facts)
+    ->  Remark = empty
+    ;   memberchk(pooled(_), Facts)
+    ->  Remark = pooled
+    ;   Remark = ''
+    ).
+
+%!  giveaways(+Schema, +Body, -Names:list) is det.
+
+giveaways(Schema, Body, Names) :-
+    findall(Name, giveaway(Schema, Body, Name), Names).
+
+%!  folds(+Data, +Options:list, -Folds:list, -Grouping:list) is det.
+%!  copies(+Data, +Options:list, -Numbers:list) is det.
+
+folds(Data, Options, Folds, Grouping) :-
+    with_large_stacks(deal(Data, Options, Folds, Grouping)).
+
+copies(Data, Options, Numbers) :-
+    with_large_stacks(copy_numbers(Data, Options, Numbers)).
+
+%!  plan(+Body, +Classes:list, -Plan) is det.
+%
+%   Each leaf of Plan has whole probabilities. If they had a remainder to share, they are
+%   marked completed(Probabilities), since such leaves do not simply add up in a mixture.
+
+plan(Body, Classes, Plan) :-
+    model_says(Body, plan(Partial)),
+    mapsubterms(completed(Classes), Partial, Plan).
+
+completed(Classes, leaf(Class, Votes, Partial, Number), leaf(Class, Votes, Whole, Number)) :-
+    remainder_shared(Classes, Partial, Shared),
+    (   Shared == Partial
+    ->  Whole = Partial
+    ;   Whole = completed(Shared)
+    ).
+
+%!  cost_rows(+Body, +Given, +Classes:list, -Rows:list(list)) is det.
+%
+%   Rows has, for each actual class, the cost of predicting each class. The costs are
+%   those Given, or else the model's own.
+
+cost_rows(Body, Given, Classes, Rows) :-
+    (   Given == []
+    ->  body_costs(Body, Costs)
+    ;   training_weights(Body, Weights),
+        checked_costs(Given, Classes, Weights, Costs)
+    ),
+    findall(Row, ( member(Actual, Classes), maplist(mistake_cost(Costs, Actual), Classes, Row) ),
+            Rows).
+
+training_weights(Body, Weights) :-
+    findall(Pair, ( model_says(Body, node(Leaf)),
+                    tree_node(Leaf, _, leaf(_, _)),
+                    tree_weights(Leaf, Own),
+                    member(Pair, Own)
+                  ),
+            Pairs),
+    sum_by_key(Pairs, Weights).
+
+%!  class_of_interest(+Body, +Classes:list, -Class) is det.
+%
+%   Class is the dearest to miss. Among equals it is the rarest in training, and then the last.
+
+class_of_interest(Body, Classes, Class) :-
+    body_costs(Body, Costs),
+    training_weights(Body, Weights),
+    reverse(Classes, LastFirst),
+    findall(rank(Stake, Rarity)-Each,
+            ( member(Each, LastFirst),
+              class_stake(Costs, Each, Exact),
+              class_weight(Weights, Each, Weight),
+              ( Weight > 0 ; Weights == [] ),
+              Stake is float(Exact),
+              Rarity is -float(Weight)
+            ),
+            Ranked),
+    sort(1, @>=, Ranked, [_-Class|_]).

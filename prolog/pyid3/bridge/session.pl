@@ -1,0 +1,234 @@
+:- module(pyid3_bridge_session,
+          [ open_session/2,             % +Id, -Done
+            request/3,                  % +Id, +Request, -Reply
+            close_session/2             % +Id, -Done
+          ]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
+:- use_module(library(error), [domain_error/2]).
+:- use_module(library(lists), [append/2, append/3, nth1/3, reverse/2]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- use_module('../core/grow', [close_node/1, expand/5, grow_step/5]).
+:- autoload('../core/induce', [data_job/3, finish_job/3, job_root/3, search_method/2, table_job/4]).
+:- use_module('../criteria/conditions', [test_conditions/2]).
+:- autoload('../criteria/wording', [condition_text/3]).
+:- use_module('../data/bitset', [pieces_bits/3]).
+:- use_module('../learn/derived', [public_form/3]).
+:- autoload('../learn/rules/induce', [finish_rules/3]).
+:- use_module('../learn/settings', [options_settings/2]).
+:- autoload('../learn/steer', [node_candidates/3, overrule/5]).
+:- use_module('../limits', [enlarge_stacks/0, stack_limit/1]).
+:- use_module('../messages', [refuse/1]).
+:- use_module('../search/tuned/table', [encoded_table/2]).
+:- use_module('../target/weights', [total_weight/2]).
+:- use_module('../workers', [listen_to_progress/1]).
+:- use_module(bridge, [in_engine/3, term_written/2]).
+:- autoload(views, [candidate_row/3]).
+
+/** <module> One fit, as Python's driver steps through it
+
+The table and the frontier of open nodes stay in an engine of their own, so
+nothing is copied between queries, and all is freed when the fit ends.
+*/
+
+:- dynamic
+    session/2,                          % Id, Engine
+    spare/1.                            % Engine
+
+%!  open_session(+Id, -Done) is det.
+%!  close_session(+Id, -Done) is det.
+%
+%   One small engine is kept for the next fit. Getting fresh memory from the
+%   system can take as long as a small fit does.
+
+open_session(Id, done) :-
+    (   retract(spare(Engine))
+    ->  true
+    ;   stack_limit(Limit),
+        engine_create(_, start, Engine, [stack_limit(Limit)])
+    ),
+    assertz(session(Id, Engine)).
+
+close_session(Id, done) :-
+    forall(retract(session(Id, Engine)), retire(Engine)).
+
+retire(Engine) :-
+    (   \+ spare(_),
+        catch(engine_post(Engine, forget, Bytes), _, fail),
+        Bytes < 40_000_000
+    ->  assertz(spare(Engine))
+    ;   catch(engine_destroy(Engine), _, true)
+    ).
+
+%!  request(+Id, +Request, -Reply) is det.
+%
+%   The requests, in the order in which they come:
+%
+%     - options(Options), for whether the table is to come as `codes` or `terms`
+%     - add(Parts), for columns and rows of a table too large for one request
+%     - begin(Table), where Table is a term or else codes(Parts, Shape)
+%     - step, to decide the nodes that the strategy takes next
+%     - steer(Request), between steps, to look at one open node or decide it
+%     - cut_back(Sizes), for the tree with at most each of these numbers of leaves
+%     - finish(Kind), for the pruned `tree` or the `rules`
+%
+%   A long request may reply busy(Stage, Done) any number of times first.
+
+request(Id, Request, Reply) :-
+    session(Id, Engine),
+    in_engine(Engine, Request, Reply),
+    (   Reply = refused(Reason)
+    ->  refuse(Reason)
+    ;   true
+    ).
+
+start :-
+    enlarge_stacks,
+    % Room to work in, or a small fit spends its time collecting garbage.
+    set_prolog_stack(global, min_free(500_000)),
+    set_prolog_stack(trail, min_free(64_000)),
+    listen_to_progress(busy),
+    repeat,
+    serve(idle).
+
+% Failing back to start/0 frees everything.
+serve(State0) :-
+    engine_fetch(Request),
+    (   Request == forget
+    ->  statistics(stack, Bytes),
+        engine_yield(Bytes),
+        fail
+    ;   handle(Request, State0, State, Reply)
+    ->  engine_yield(Reply),
+        serve(State)
+    ;   domain_error(request, Request)
+    ).
+
+handle(options(Options), idle, receiving(Options, [], []), Form) :-
+    options_settings(Options, Settings),
+    (   search_method(Settings, tuned),
+        \+ get_dict(background, Settings, _),
+        \+ get_dict(ignore, Settings, _)
+    ->  Form = codes
+    ;   Form = terms
+    ).
+handle(add(Parts), Received0, Received, done) :-
+    foldl(receive, Parts, Received0, Received).
+handle(begin(Table), Received, growing(Job, Grown, Open), Frontier) :-
+    begun(Table, Received, Job),
+    job_root(Job, Grown, Open),
+    frontier(Open, Frontier).
+handle(step, growing(Job, Grown, Open0), growing(Job, Grown, Open), step(Text, Frontier)) :-
+    Job = job(Settings, _, _),
+    grow_step(Open0, Settings, Grown, Choices, Open),
+    public_form(Settings, Choices, Criteria),
+    term_written(Criteria, Text),
+    frontier(Open, Frontier).
+handle(cut_back(Sizes), growing(Job, Grown, []), growing(Job, Grown, []), Texts) :-
+    maplist(cut_back(Job, Grown), Sizes, Texts).
+handle(finish(Kind), growing(Job, Grown, Open), finished, Text) :-
+    maplist(close_node, Open),
+    (   Kind == rules
+    ->  finish_rules(Job, Grown, Model)
+    ;   finish_job(Job, Grown, Model)
+    ),
+    term_written(Model, Text).
+% A mistake here leaves the growth as it was, so that the user can try again.
+handle(steer(Request), growing(Job, Grown, Open0), growing(Job, Grown, Open), Reply) :-
+    Job = job(Settings, _, _),
+    catch(steer(Request, Settings, Open0, Open, Reply),
+          error(pyid3(Reason), _),
+          Open-Reply = Open0-refused(Reason)).
+
+cut_back(job(Settings0, Cases, Pruning), Grown, Size, Text) :-
+    put_dict(max_leaves, Settings0, Size, Settings),
+    finish_job(job(Settings, Cases, Pruning), Grown, Tree),
+    term_written(Tree, Text).
+
+steer(open_nodes, Settings, Open, Open, Rows) :-
+    maplist(node_row(Settings), Open, Rows).
+steer(candidates(Path), Settings, Open, Open, Rows) :-
+    node_at(Path, Open, _, Node, _),
+    node_candidates(Settings, Node, Candidates),
+    get_dict(schema, Settings, Schema),
+    maplist(candidate_row(Schema), Candidates, Rows).
+steer(decide(Path, Decision), Settings, Open0, Open, Rows-Frontier) :-
+    node_at(Path, Open0, Before, Node, After),
+    decided_by(Decision, Settings, Node, Children),
+    append([Before, Children, After], Open),
+    maplist(node_row(Settings), Children, Rows),
+    frontier(Open, Frontier).
+
+decided_by(best, Settings, Node, Children) :-
+    expand(Settings, Node, _, Children, []).
+decided_by(test(Test), Settings, Node, Children) :-
+    overrule(Settings, Node, Test, Children, []).
+decided_by(leaf, _, Node, []) :-
+    close_node(Node).
+
+node_at(Numbers, Open, Before, Node, After) :-
+    (   append(Before, [Node|After], Open),
+        get_dict(path, Node, Path),
+        pairs_values(Path, Reversed),
+        reverse(Reversed, Numbers)
+    ->  true
+    ;   refuse(not_open)
+    ).
+
+node_row(Settings, Node, [Numbers, Texts, Weights]) :-
+    _{path: Reversed, weights: Weights} :< Node,
+    reverse(Reversed, Path),
+    pairs_values(Path, Numbers),
+    maplist(step_text(Settings), Path, Texts).
+
+step_text(Settings, Internal-Number, Text) :-
+    public_form(Settings, Internal, Test),
+    test_conditions(Test, Conditions),
+    ( nth1(Number, Conditions, Condition) -> true ; Condition = unknown(Test) ),
+    get_dict(schema, Settings, Schema),
+    condition_text(Schema, Condition, Text).
+
+frontier(Open, frontier(Count, Weight)) :-
+    length(Open, Count),
+    foldl(add_weight, Open, 0, Weight).
+
+add_weight(Node, Weight0, Weight) :-
+    get_dict(weights, Node, Weights),
+    total_weight(Weights, More),
+    Weight is Weight0 + More.
+
+% The driver answers with any request, and the work goes on.
+busy(Stage, Done) :-
+    engine_yield(busy(Stage, Done)),
+    engine_fetch(Request),
+    (   Request == forget
+    ->  throw(abandoned)
+    ;   true
+    ).
+
+receive(column(Values, Pieces), receiving(Options, Columns, Rows),
+        receiving(Options, [column(Values, Planes)|Columns], Rows)) :-
+    (   Pieces == unindexed
+    ->  Planes = unindexed
+    ;   maplist(plane, Pieces, Planes)
+    ).
+receive(text(Text), receiving(Options, Columns, []), receiving(Options, Columns, text(Text))).
+receive(rows(Lists), receiving(Options, Columns, Chunks),
+        receiving(Options, Columns, [Lists|Chunks])).
+
+plane(pieces(Width, Pieces), Plane) :-
+    pieces_bits(Pieces, Width, Plane).
+
+begun(data(Schema, Examples), receiving(Options, _, _), Job) :-
+    data_job(data(Schema, Examples), Options, Job).
+begun(codes(Parts, shape(Schema, Sizes, Weights, Unlabelled)), Received0, Job) :-
+    foldl(receive, Parts, Received0, receiving(Options, Reversed, Received)),
+    reverse(Reversed, Columns),
+    (   Received = text(_)
+    ->  Rows = Received
+    ;   reverse(Received, Chunks),
+        append(Chunks, Lists),
+        Rows = codes(Lists)
+    ),
+    encoded_table(encoded(Schema, Columns, Sizes, Weights, Unlabelled, Rows), Table),
+    options_settings(Options, Settings),
+    table_job(Schema, Table, Settings, Job).

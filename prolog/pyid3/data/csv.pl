@@ -1,0 +1,218 @@
+:- module(pyid3_csv,
+          [ read_csv/3                  % +File, -Columns, -Rows
+          ]).
+:- use_module(library(apply), [exclude/3, include/3, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(csv), [csv//2, csv_options/2, csv_read_row/3]).
+:- use_module(library(dcg/basics), [blanks//0]).
+:- use_module(library(lists), [last/2, member/2, nextto/3, nth1/3, subset/2]).
+:- use_module(library(readutil), [read_file_to_string/3]).
+:- use_module('../limits', [within_limit/2]).
+:- use_module('../messages', [refuse/1]).
+:- use_module(cells, [unpadded/2, usual_unknown/1]).
+:- use_module(infer, [is_bound/1, is_identifier/1, may_be_quantity/2]).
+
+/** <module> Reading clean CSV
+
+Clean CSV is UTF-8 with commas and one header row. Prolog reads it as Python does, and
+refuses a file that Python would first have to tidy.
+*/
+
+%!  read_csv(+File, -Columns:list, -Rows:list(pair)) is det.
+%
+%   Columns has attribute(Name, text), and Rows has Line-Cells. A cell is an atom, or `?`.
+
+read_csv(File, Columns, Rows) :-
+    dialect(Dialect),
+    csv_options(Options, Dialect),
+    check_encoding(File),
+    setup_call_cleanup(open(File, read, In, [encoding(utf8), bom(true), newline(posix)]),
+                       read_rows(In, File, Options, 0, All),
+                       close(In)),
+    exclude(is_empty, All, Lines),
+    (   Lines = [_-[First|Others]|Texts]
+    ->  check_layout(File, Lines, All)
+    ;   refuse(at(File, no_examples))
+    ),
+    ( First == '' -> Names = [column_1|Others] ; Names = [First|Others] ),
+    findall(attribute(Name, text), member(Name, Names), Columns),
+    findall(Meaning, ( nth1(N, Names, _), meaning_of_na(Texts, N, Meaning) ), Found),
+    (   memberchk(unknown_number, Found)
+    ->  findall(unknown, member(_, Names), Meanings)
+    ;   Meanings = Found
+    ),
+    maplist(with_unknowns(Meanings), Texts, Rows).
+
+dialect([convert(false), match_arity(false), separator(0',), strip(true)]).
+
+% A stream would only warn, and go on with other letters.
+check_encoding(File) :-
+    read_file_to_string(File, Content, [encoding(octet), bom(false)]),
+    split_string(Content, "\n", "", Lines),
+    (   nth1(Line, Lines, Raw),
+        string_codes(Raw, Bytes),
+        string_bytes(Text, Bytes, utf8),
+        \+ string_bytes(Text, Bytes, utf8)
+    ->  refuse(at(File:Line, untidy(encoding)))
+    ;   true
+    ).
+
+read_rows(In, File, Options, Cells0, Rows) :-
+    line_count(In, Line),
+    (   read_row(In, Row, Options)
+    ->  true
+    ;   refuse(at(File:Line, bad_quotes))
+    ),
+    (   Row == end_of_file
+    ->  Rows = []
+    ;   Row =.. [_|Fields],
+        maplist(field_text, Fields, Texts),
+        length(Texts, Width),
+        Cells is Cells0 + Width,
+        within_limit(columns, Width),
+        within_limit(cells, Cells0),
+        Rows = [Line-Texts|Rest],
+        read_rows(In, File, Options, Cells, Rest)
+    ).
+
+% csv_read_row/3 turns CRLF into LF within a cell, so a row with a line break is parsed again.
+read_row(In, Row, Options) :-
+    stream_property(In, position(Start)),
+    csv_read_row(In, Row0, Options),
+    (   compound(Row0),
+        arg(_, Row0, Field),
+        sub_atom(Field, _, _, _, '\n')
+    ->  character_count(In, To),
+        stream_position_data(char_count, Start, From),
+        Length is To - From,
+        set_stream_position(In, Start),
+        read_string(In, Length, Text),
+        string_codes(Text, Codes),
+        dialect(Dialect),
+        once(phrase(csv([Row], Dialect), Codes))
+    ;   Row = Row0
+    ).
+
+% pyid3 writes ' before text that a spreadsheet would run as a formula.
+field_text(Field, Text) :-
+    unpadded(Field, Bare),
+    (   atom_concat('\'', Rest, Bare),
+        atom_codes(Rest, Codes),
+        phrase(formula_start, Codes, _)
+    ->  unpadded(Rest, Text)
+    ;   Text = Bare
+    ).
+
+formula_start --> "'", !, formula_start.
+formula_start --> blanks, [Code], { memberchk(Code, `-=+@`) }.
+
+is_empty(_-Texts) :-
+    maplist(==(''), Texts).
+
+check_layout(File, Lines, All) :-
+    (   ( fault(Lines, Line, Fault) ; starts_afresh(Lines, All, Line), Fault = untidy(below) )
+    ->  refuse(at(File:Line, Fault))
+    ;   true
+    ).
+
+fault([Line-[Header]|_], Line, other_separator) :-
+    member(Separator, [';', '\t', '|']),
+    sub_atom(Header, _, _, _, Separator).
+fault([Line-[_|Names]|_], Line, untidy(no_heading)) :-
+    memberchk('', Names).
+fault([_-Names|Rows], Line, Fault) :-
+    length(Names, Width),
+    member(Line-Texts, Rows),
+    (   length(Texts, Found),
+        Found =\= Width,
+        Fault = ragged(Found, Width)
+    ;   Texts == Names,
+        Width > 1,
+        Fault = untidy(repeated_header)
+    ).
+fault([_, Line-First, Second, Third|Rest], Line, untidy(units)) :-
+    \+ include(may_be_quantity(text), First, [_|_]),
+    findall(N, ( nth1(N, First, Text),
+                 \+ is_unknown(Text),
+                 forall(member(_-Row, [Second, Third]),
+                        ( nth1(N, Row, Below), may_be_quantity(text, Below) ))
+               ),
+            [_|More]),
+    ( More = [_|_] ; last(First, '') ; exclude(==(''), First, [_]) ),
+    \+ ( nth1(N, First, Text), \+ is_unknown(Text), is_seen([Second, Third|Rest], inf, N, Text) ).
+fault([_|Rows], Line, untidy(totals)) :-
+    last(Rows, Line-Texts),
+    once(( nth1(N, Texts, Label), Label \== '' )),
+    string_lower(Label, Lower),
+    split_string(Lower, " ", ":", Words),
+    member(Word, Words),
+    memberchk(Word, ["total", "totals", "totale", "totaal", "sum", "summe", "somme", "gesamt"]),
+    ( memberchk('', Texts) ; \+ is_seen(Rows, Line, N, Label) ).
+
+% Below an empty line there is nothing but new text.
+starts_afresh([_|Rows], All, Line) :-
+    Rows = [First-_|_],
+    nextto(Gap, Line-Texts, All),
+    Line > First,
+    is_empty(Gap),
+    \+ is_empty(Line-Texts),
+    \+ ( nth1(N, Texts, Text),
+         Text \== '',
+         ( may_be_quantity(text, Text) ; is_seen(Rows, Line, N, Text) )
+       ).
+
+is_seen(Rows, Line, N, Text) :-
+    member(Earlier-Texts, Rows),
+    Earlier < Line,
+    nth1(N, Texts, Text).
+
+% Among short codes in capitals, such as EU and US, NA is a code too, unless the file
+% also writes it for a number.
+meaning_of_na(Rows, N, Meaning) :-
+    findall(Text, ( member(_-Texts, Rows), nth1(N, Texts, Text) ), All),
+    (   memberchk('NA', All)
+    ->  findall(Text, ( member(Text, All), \+ is_unknown(Text) ), Known),
+        (   mostly(is_amount, Known)
+        ->  Meaning = unknown_number
+        ;   are_codes(Known)
+        ->  Meaning = code
+        ;   Meaning = unknown
+        )
+    ;   Meaning = unknown
+    ).
+
+is_amount(Text) :-
+    may_be_quantity(text, Text),
+    \+ is_bound(Text).
+
+are_codes(Texts) :-
+    sort(Texts, Distinct),
+    \+ ( member(Answers, [['NO', 'YES'], ['FALSE', 'TRUE']]), subset(Distinct, Answers) ),
+    \+ is_identifier(Texts),
+    mostly(is_code, Distinct).
+
+is_code(Text) :-
+    atom_codes(Text, Codes),
+    length(Codes, Length),
+    between(2, 5, Length),
+    maplist(between(0'A, 0'Z), Codes).
+
+:- meta_predicate mostly(1, +).
+
+mostly(Test, Items) :-
+    include(Test, Items, Passed),
+    maplist(length, [Items, Passed], [All, Some]),
+    2 * Some > All.
+
+with_unknowns(Meanings, Line-Texts, Line-Cells) :-
+    maplist(cell, Meanings, Texts, Cells).
+
+cell(Meaning, Text, Cell) :-
+    (   is_unknown(Text),
+        Meaning-Text \== code-'NA'
+    ->  Cell = '?'
+    ;   Cell = Text
+    ).
+
+is_unknown(Text) :-
+    ( Text == '' ; Text == '?' ; usual_unknown(Text) ),
+    !.

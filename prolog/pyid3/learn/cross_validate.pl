@@ -1,0 +1,213 @@
+:- module(pyid3_cross_validate,
+          [ cross_validate/3,           % +Data, -Report, +Options
+            deal/4,                     % +Data, +Options, -Folds, -Grouping
+            copy_numbers/3              % +Data, +Options, -Numbers
+          ]).
+:- autoload(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(lists), [append/2, max_list/2, member/2, nth1/3]).
+:- use_module(library(option), [option/2, option/3]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
+:- use_module('../core/decide', [decide/3]).
+:- use_module('../core/induce', [induce/3]).
+:- use_module('../data/schema', [ attribute_number/3, counted_table/2, example_parts/4,
+                                  must_be_table/1, schema_attribute/4, schema_classes/2 ]).
+:- use_module('../limits', [with_large_stacks/1]).
+:- use_module('../messages', [refuse/1, refuse/2]).
+:- use_module('../models/kinds', [model_says/2]).
+:- use_module('../options', [options_dict/3]).
+:- use_module('../search/cases', [table_columns/2]).
+:- autoload('../search/folds', [case_groups/5, fold_numbers/6]).
+:- use_module('../target/costs', [checked_costs/4, mistake_cost/4]).
+:- use_module('../target/weights', [class_weight/3, majority/3, sum_by_key/2, total_weight/2]).
+:- use_module('../workers', [shared_out/4, with_workers/4]).
+:- use_module(derived, [with_derived_columns/4, without_ignored/3]).
+:- autoload('rules/induce', [induce_rules/3]).
+:- use_module(settings, [options_settings/2]).
+
+/** <module> How well the learner does on examples that it has not seen */
+
+%!  cross_validate(+Data, -Report:list, +Options:list) is det.
+%
+%   The examples are dealt into folds, each class evenly, and every fold is classified
+%   by a tree learned from the others. Examples count by their weight. Report has:
+%
+%     - accuracy(Share), and baseline(Share) for always giving the commonest class
+%     - correct(Count) and rows(Count)
+%     - leaves(Mean) and nodes(Mean)
+%     - confusion([Actual-[Predicted-Count, ...], ...])
+%     - cost(PerExample), if Options has costs
+%     - together(Kinds) and groups(Count), if some examples were kept in one fold. The
+%       Kinds are `copies`, parent(Name) for those that share a parent, and column(Name).
+%
+%   Options are those of induce/3, of which seed/1 also settles the deal and jobs/1 says
+%   how many folds to work on at once, and these:
+%
+%     - folds(+Count)
+%       Default is 10. There are never more folds than groups.
+%     - group(+Column)
+%       Examples with the same value in Column stay in one fold. With `none`, all are dealt
+%       singly. By default copies stay together, and so do examples that share a parent.
+%     - rules(+Boolean)
+%       Whether to learn rule lists in place of trees. Default is `false`.
+
+cross_validate(Data, Report, Options) :-
+    must_be_table(Data),
+    options_dict(Options, [folds, group, rules], _),
+    Data = data(Schema, _),
+    with_large_stacks(( fold_results(Data, Options, Results, Grouping),
+                        report(Schema, Results, Found)
+                      )),
+    findall(cost(Cost), mean_cost(Schema, Options, Found, Cost), Extra),
+    append([Found, Extra, Grouping], Report).
+
+mean_cost(Schema, Options, Report, Mean) :-
+    option(costs(Given), Options),
+    memberchk(confusion(Confusion), Report),
+    findall(Class-Total, ( member(Class-Row, Confusion), total_weight(Row, Total), Total > 0 ),
+            Weights),
+    schema_classes(Schema, Classes),
+    checked_costs(Given, Classes, Weights, Costs),
+    aggregate_all(sum(Count * Cost), ( member(Actual-Row, Confusion),
+                                       member(Predicted-Count, Row),
+                                       mistake_cost(Costs, Actual, Predicted, Cost)
+                                     ),
+                  Sum),
+    memberchk(rows(Rows), Report),
+    Mean is Sum / float(Rows).
+
+fold_results(Data, Options0, Results, Grouping) :-
+    counted_table(Data, data(Schema, Examples)),
+    table_columns(data(Schema, Examples), _),       % to refuse an example that does not fit
+    partition(counts, Examples, Counted, Others),
+    deal(data(Schema, Counted), Options0, Numbers, Grouping),
+    pairs_keys_values(Dealt, Numbers, Counted),
+    sort(Numbers, Folds),
+    option(rules(Rules), Options0, false),
+    must_be(boolean, Rules),
+    option(jobs(Jobs), Options0, 1),
+    learning_options(Options0, Options),
+    with_workers(Jobs, deal(Schema, Dealt, Others), Workers,
+                 shared_out(Workers, fold_result(Rules, Options), Folds, Results)).
+
+counts(Example) :-
+    example_parts(Example, _, Class, Weight),
+    Class \== '?',
+    Weight > 0.
+
+learning_options(Options0, Options) :-
+    exclude(is_own_option, Options0, Options).
+
+is_own_option(Option) :-
+    member(Name, [folds, group, rules, jobs]),
+    ( Option = (Name = _) ; functor(Option, Name, 1) ).
+
+%!  deal(+Data, +Options:list, -Folds:list(integer), -Grouping:list) is det.
+%
+%   Folds has the fold of each example of Data, which must all have a class and some weight.
+%   Options are as for cross_validate/3, and Grouping is what it reports of the groups.
+
+deal(Data, Options, Folds, Grouping) :-
+    visible_cases(Data, Options, Schema, Cases, Seed),
+    length(Cases, Rows),
+    Usual is max(2, min(10, Rows)),
+    option(folds(Count), Options, Usual),
+    (   integer(Count),
+        between(2, Rows, Count)
+    ->  true
+    ;   refuse(domain_error(between(2, Rows), Count), bad_folds(Count, Rows))
+    ),
+    group_by(Data, Options, By),
+    case_groups(By, Schema, Cases, Groups, Together),
+    max_list(Groups, Found),
+    (   Together == []
+    ->  Grouping = []
+    ;   Found-Together = 1-[column(Name)]
+    ->  refuse(one_group(Name))
+    ;   Grouping = [together(Together), groups(Found)]
+    ),
+    fold_numbers(Schema, Cases, Groups, Seed, Count, Folds).
+
+group_by(data(Schema, Examples), Options, By) :-
+    (   \+ option(group(_), Options)
+    ->  By = kin
+    ;   option(group(none), Options)
+    ->  By = none
+    ;   option(group(Column), Options),
+        attribute_number(Schema, Column, N),
+        schema_attribute(Schema, N, Name, _),
+        findall(Value, ( member(Example, Examples),
+                         example_parts(Example, Cells, _, _),
+                         nth1(N, Cells, Cell),
+                         ( Cell == [] -> Value = '?' ; Value = Cell )
+                       ),
+                Values),
+        By = values(Name, Values)
+    ).
+
+%!  copy_numbers(+Data, +Options:list, -Numbers:list(integer)) is det.
+%
+%   Numbers has one for each example, and gives the same to those that are copies.
+
+copy_numbers(Data, Options, Numbers) :-
+    visible_cases(Data, Options, Schema, Cases, _),
+    case_groups(copies, Schema, Cases, Numbers, _).
+
+% The cases have the columns that the learner would be given.
+visible_cases(Given, Options0, Schema, Cases, Seed) :-
+    learning_options(Options0, Options),
+    options_settings(Options, Settings0),
+    with_derived_columns(Given, Settings0, Extended, Settings),
+    without_ignored(Settings, Extended, data(Schema, Examples)),
+    maplist(example_case, Examples, Cases),
+    get_dict(seed, Settings, Seed).
+
+example_case(Example, case(Values, Class, Weight)) :-
+    example_parts(Example, Values, Class, Weight).
+
+fold_result(Rules, Options, deal(Schema, Dealt, Others), Fold, fold(Leaves, Nodes, Trials)) :-
+    findall(Each, member(Fold-Each, Dealt), HeldOut),
+    findall(Each, ( member(Other-Each, Dealt), Other =\= Fold ), Examples, Others),
+    Training = data(Schema, Examples),
+    (   Rules == true
+    ->  induce_rules(Training, Body, Options)
+    ;   induce(Training, Body, Options)
+    ),
+    model_says(Body, size(Leaves, Nodes)),
+    commonest_class(Training, Commonest),
+    findall(trial(Actual, Predicted, Commonest, Weight),
+            ( member(Example, HeldOut),
+              example_parts(Example, Values, Actual, Weight),
+              decide(Body, Values, Predicted)
+            ),
+            Trials).
+
+commonest_class(data(Schema, Examples), Commonest) :-
+    findall(Class-Weight, ( member(Each, Examples), example_parts(Each, _, Class, Weight) ), Pairs),
+    class_totals(Schema, Pairs, Totals),
+    majority(Totals, Commonest, _).
+
+% Totals has each class of Schema, in its order.
+class_totals(Schema, Pairs, Totals) :-
+    schema_classes(Schema, Classes),
+    sum_by_key(Pairs, Sums),
+    findall(Class-Total, ( member(Class, Classes), class_weight(Sums, Class, Total) ), Totals).
+
+report(Schema, Results, [ accuracy(Accuracy), baseline(Baseline), correct(Correct), rows(Rows),
+                          leaves(Leaves), nodes(Nodes), confusion(Confusion) ]) :-
+    findall(Trial, ( member(fold(_, _, Each), Results), member(Trial, Each) ), Trials),
+    aggregate_all(sum(Weight), member(trial(_, _, _, Weight), Trials), Rows),
+    aggregate_all(sum(Weight), member(trial(Class, Class, _, Weight), Trials), Correct),
+    aggregate_all(sum(Weight), member(trial(Class, _, Class, Weight), Trials), Guessed),
+    Accuracy is Correct / float(Rows),
+    Baseline is Guessed / float(Rows),
+    aggregate_all(sums(sum(L), sum(N), count), member(fold(L, N, _), Results), sums(Ls, Ns, Folds)),
+    Leaves is Ls / float(Folds),
+    Nodes is Ns / float(Folds),
+    schema_classes(Schema, Classes),
+    maplist(confusion_row(Schema, Trials), Classes, Confusion).
+
+confusion_row(Schema, Trials, Actual, Actual-Counts) :-
+    findall(Predicted-Weight, member(trial(Actual, Predicted, _, Weight), Trials), Pairs),
+    class_totals(Schema, Pairs, Counts).

@@ -1,0 +1,260 @@
+:- module(pyid3_prune,
+          [ pruned/5,                   % +Grown, +Cases, +Pruning, +Settings, -Tree
+            pruned_around_fixed/5,      % +Settings, +Grown, +Cases, +Pruning, -Tree
+            routed/4,                   % +Cases, +Test, +Children, -Parts
+            has_fixed/1,                % +Grown
+            held_out_loss/4,            % +Objective, +Tree, +Cases, -Loss
+            cheapest_within/4           % :Price, +Most, +Tree0, -Tree
+          ]).
+:- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/3, maplist/4, maplist/5]).
+:- use_module(library(lists), [append/3, last/2, member/2, nth1/3, reverse/2, same_length/2]).
+:- use_module('../../core/grow', [grown_leaves/2, grown_weights/2]).
+:- use_module('../../search/cases', [class_weights/2, split/4, unscored/2]).
+:- use_module('../../search/unknowns', [divide/4, share_out/4]).
+:- use_module('../../target/impurity', [impurity/3]).
+:- use_module('../../target/objective', [ at_stake/3, leaf_class/3, leaf_loss/3, loss/4,
+                                          objective_measure/2 ]).
+:- use_module('../../target/weights', [at_least/2, total_weight/2]).
+:- use_module(decisions, [decided/3]).
+:- use_module(error_based, [prune_by_error/4]).
+:- autoload(likelihood, [prune_by_likelihood/3]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Cutting a grown tree back */
+
+%!  pruned(+Grown, +Cases, +Pruning, +Settings, -Tree) is det.
+%
+%   Grown was grown from Cases. Pruning is `none`, `error`, `pessimistic`,
+%   `likelihood` or reduced(HeldOutCases). Before its own kinds of pruning, C4.5 collapses
+%   each subtree that corrects nothing. What is left is then cut to `max_leaves`.
+
+pruned(Grown, Cases, Pruning, Settings, Tree) :-
+    _{cautious: Cautious, objective: Objective} :< Settings,
+    (   Cautious == true,
+        memberchk(Pruning, [none, error, pessimistic])
+    ->  top_down(collapse, Objective, Grown, Start, 0-0, _)
+    ;   Start = Grown
+    ),
+    prune(Pruning, Objective, Start, Cases, Settings, Pruned),
+    (   get_dict(max_leaves, Settings, Most)
+    ->  within_budget(Objective, Most, Pruned, Tree)
+    ;   Tree = Pruned
+    ).
+
+prune(none, _, Tree, _, _, Tree).
+prune(error, _, Tree0, Cases, Settings, Tree) :-
+    prune_by_error(Tree0, Cases, Settings, Tree).
+prune(likelihood, _, Tree0, _, Settings, Tree) :-
+    get_dict(size, Settings, Size),
+    prune_by_likelihood(Size, Tree0, Tree).
+prune(pessimistic, Objective, Tree0, _, _, Tree) :-
+    top_down(pessimistic, Objective, Tree0, Tree, 0-0, _).
+prune(reduced(HeldOut0), Objective, Tree0, _, _, Tree) :-
+    unscored(HeldOut0, HeldOut),
+    reduced(Objective, _, Tree0, HeldOut, Tree, 0, _).
+
+%!  pruned_around_fixed(+Settings, +Grown, +Cases, +Pruning, -Tree) is det.
+%
+%   As pruned/5, but a fixed test stays, and so do the tests that lead to it.
+
+pruned_around_fixed(Settings, Grown, Cases, Pruning, Tree) :-
+    (   has_fixed(Grown)
+    ->  Grown =.. [_, Weights, Test, Children0],
+        divide(Cases, Test, Settings, Parts),
+        branch_prunings(Pruning, Test, Children0, Prunings),
+        maplist(pruned_around_fixed(Settings), Children0, Parts, Prunings, Children),
+        Tree = node(Weights, Test, Children)
+    ;   pruned(Grown, Cases, Pruning, Settings, Tree)
+    ).
+
+%!  has_fixed(+Grown) is nondet.
+
+has_fixed(fixed(_, _, _)).
+has_fixed(node(_, _, Children)) :-
+    member(Child, Children),
+    has_fixed(Child).
+
+branch_prunings(Pruning, Test, Children, Prunings) :-
+    (   Pruning = reduced(HeldOut)
+    ->  routed(HeldOut, Test, Children, Parts),
+        maplist(reduced_by, Parts, Prunings)
+    ;   findall(Pruning, member(_, Children), Prunings)
+    ).
+
+reduced_by(HeldOut, reduced(HeldOut)).
+
+% Judges each node by the leaves and errors below it in the uncut tree. The
+% highest cut hides those beneath, so one pass up equals a visit from the root.
+top_down(_, Objective, tip(Weights), Tree, Leaves0-Errors0, Leaves-Errors) :-
+    !,
+    Tree = tip(Weights),
+    leaf_loss(Objective, Weights, Error),
+    Leaves is Leaves0 + 1,
+    Errors is Errors0 + Error.
+top_down(Rule, Objective, node(Weights, Test, Children0), Tree, Leaves0-Errors0, Leaves-Errors) :-
+    foldl(top_down(Rule, Objective), Children0, Children, 0-0, LeavesBelow-ErrorsBelow),
+    at_stake(Objective, Weights, Total),
+    leaf_loss(Objective, Weights, Error),
+    figures(Rule, Total, Error, LeavesBelow, ErrorsBelow, Figures),
+    (   leaf_will_do(Figures)
+    ->  decided(Test, leaf, Figures),
+        Tree = tip(Weights)
+    ;   decided(Test, stay, Figures),
+        Tree = node(Weights, Test, Children)
+    ),
+    Leaves is Leaves0 + LeavesBelow,
+    Errors is Errors0 + ErrorsBelow.
+
+figures(collapse, _, Error, _, ErrorsBelow, training(Error, ErrorsBelow)).
+figures(pessimistic, Total, Error, Leaves, ErrorsBelow, corrected(AsLeaf, AsTree, StandardError)) :-
+    AsLeaf is Error + 0.5,
+    AsTree is ErrorsBelow + Leaves / 2.0,
+    StandardError is sqrt(max(0, AsTree * (Total - AsTree) / Total)).
+
+leaf_will_do(training(AsLeaf, AsTree)) :-
+    AsTree >= AsLeaf - 0.001.
+leaf_will_do(corrected(AsLeaf, AsTree, StandardError)) :-
+    AsLeaf =< AsTree + StandardError.
+
+% A node keeps the class that training gave it, and is judged on the held-out Cases.
+reduced(Objective, ParentClass, Tree0, Cases, Tree, Loss0, Loss) :-
+    loss_as_leaf(Objective, Tree0, Cases, ParentClass, Class, AsLeaf),
+    grown_weights(Tree0, Weights),
+    (   Tree0 = node(_, Test, Children0),
+        (   AsLeaf =:= 0
+        ->  decided(Test, leaf, held_out(AsLeaf)),
+            fail
+        ;   routed(Cases, Test, Children0, Parts),
+            foldl(reduced(Objective, Class), Children0, Parts, Children, 0, AsTree),
+            ( at_least(AsTree, AsLeaf) -> Verdict = leaf ; Verdict = stay ),
+            decided(Test, Verdict, held_out(AsLeaf, AsTree)),
+            Verdict == stay
+        )
+    ->  Tree = node(Weights, Test, Children),
+        Loss is Loss0 + AsTree
+    ;   Tree = tip(Weights),
+        Loss is Loss0 + AsLeaf
+    ).
+
+%!  held_out_loss(+Objective, +Tree, +Cases, -Loss:number) is det.
+
+held_out_loss(Objective, Tree, Cases0, Loss) :-
+    unscored(Cases0, Cases),
+    add_loss(Objective, _, Tree, Cases, 0, Loss).
+
+add_loss(Objective, ParentClass, Tree, Cases, Loss0, Loss) :-
+    loss_as_leaf(Objective, Tree, Cases, ParentClass, Class, AsLeaf),
+    (   Tree = node(_, Test, Children),
+        \+ class_weights(Cases, [])
+    ->  routed(Cases, Test, Children, Parts),
+        foldl(add_loss(Objective, Class), Children, Parts, Loss0, Loss)
+    ;   Loss is Loss0 + AsLeaf
+    ).
+
+loss_as_leaf(Objective, Tree, Cases, ParentClass, Class, Loss) :-
+    grown_weights(Tree, Trained),
+    (   leaf_class(Objective, Trained, Own)
+    ->  Class = Own
+    ;   Class = ParentClass
+    ),
+    class_weights(Cases, Weights),
+    loss(Objective, Weights, Class, Loss).
+
+%!  routed(+Cases, +Test, +Children:list, -Parts:list) is det.
+%
+%   Parts are the held-out Cases for each of Children. Unknowns take their own branch if
+%   there is one, and are otherwise divided as the training cases were.
+
+routed(Cases, Test, Children, Parts) :-
+    split(Cases, Test, Known, Unknown),
+    (   \+ same_length(Known, Children)
+    ->  append(Known, [Unknown], Parts)
+    ;   class_weights(Unknown, [])
+    ->  Parts = Known
+    ;   maplist(training_size, Children, Sizes),
+        share_out(Sizes, Known, Unknown, Parts)
+    ).
+
+training_size(Tree, Size) :-
+    grown_weights(Tree, Weights),
+    total_weight(Weights, Size).
+
+/* Cutting a tree to a number of leaves
+
+A _menu_ has cut(Leaves, Cost, Shape) for each number of leaves that is cheaper than any
+smaller number, in rising order. A Shape is `tip`, or the list of the children's shapes.
+*/
+
+:- meta_predicate cheapest_within(2, +, +, -).
+
+%!  within_budget(+Objective, +Most:integer, +Tree0, -Tree) is det.
+%!  cheapest_within(:Price, +Most:integer, +Tree0, -Tree) is det.
+%
+%   Of all the ways to cut Tree0 back to at Most so many leaves, Tree is the purest, or
+%   the cheapest if a leaf costs call(Price, Weights, Cost).
+
+within_budget(Objective, Most, Tree0, Tree) :-
+    grown_leaves(Tree0, Leaves),
+    (   Leaves =< Most
+    ->  Tree = Tree0
+    ;   objective_measure(Objective, Measure),
+        cheapest_within(impurity(Measure), Most, Tree0, Tree)
+    ).
+
+cheapest_within(Price, Most, Tree0, Tree) :-
+    menu(Price, Most, Tree0, Menu),
+    last(Menu, cut(_, _, Shape)),
+    shaped(Shape, Tree0, Tree).
+
+menu(Price, Most, Tree, Menu) :-
+    grown_weights(Tree, Weights),
+    call(Price, Weights, Cost),
+    (   Tree = node(_, _, Children),
+        length(Children, Width),
+        Room is Most - Width + 1,
+        Room >= 1
+    ->  maplist(menu(Price, Room), Children, Menus),
+        reverse(Menus, LastFirst),
+        foldl(with_child(Most), LastFirst, [cut(0, 0, [])], Splits)
+    ;   Splits = []
+    ),
+    worthwhile([cut(1, Cost, tip)|Splits], Menu).
+
+with_child(Most, Own, Others, Menu) :-
+    findall(cut(Leaves, Cost, I-J),
+            ( nth1(I, Own, cut(Leaves1, Cost1, _)),
+              nth1(J, Others, cut(Leaves2, Cost2, _)),
+              Leaves is Leaves1 + Leaves2,
+              Leaves =< Most,
+              Cost is float(Cost1 + Cost2)
+            ),
+            Pairings),
+    worthwhile(Pairings, Kept),
+    maplist(paired(Own, Others), Kept, Menu).
+
+% Shapes are joined only for the pairings that are kept, since findall/3 would copy them.
+paired(Own, Others, cut(Leaves, Cost, I-J), cut(Leaves, Cost, [Shape|Shapes])) :-
+    nth1(I, Own, cut(_, _, Shape)),
+    nth1(J, Others, cut(_, _, Shapes)).
+
+worthwhile(Cuts, Menu) :-
+    msort(Cuts, Sorted),
+    cheaper(Sorted, inf, Menu).
+
+cheaper([], _, []).
+cheaper([Cut|Cuts], Bar, Menu) :-
+    Cut = cut(_, Cost, _),
+    (   Cost + 1.0e-9 < Bar
+    ->  Menu = [Cut|Rest],
+        cheaper(Cuts, Cost, Rest)
+    ;   cheaper(Cuts, Bar, Menu)
+    ).
+
+shaped(Shape, Tree0, Tree) :-
+    (   Shape == tip
+    ->  grown_weights(Tree0, Weights),
+        Tree = tip(Weights)
+    ;   Tree0 = node(Weights, Test, Children0),
+        maplist(shaped, Shape, Children0, Children),
+        Tree = node(Weights, Test, Children)
+    ).

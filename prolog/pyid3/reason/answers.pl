@@ -1,0 +1,335 @@
+:- module(pyid3_answers,
+          [ print_why/2,                % +Model, +Example
+            print_why/3,                % +Model, +Example, +Reason
+            print_why_not/3,            % +Model, +Example, +Class
+            print_changes/4,            % +Model, +Example, +Class, +Alternatives
+            print_verdict/4,            % +Model, +Claim, +Options, +Outcome
+            region_text/5,              % +Schema, +Bodies, +Found, -Texts, -Values
+            scope_text/2,               % +Options, -Text
+            narrowing_text/4            % +Lead, +Narrowing, +Options, -Text
+          ]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(lists), [member/2, nth1/3, subset/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(option), [option/3]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../core/decide', [class_probabilities/3, decide/4]).
+:- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2]).
+:- use_module('../criteria/named', [named_example/3]).
+:- use_module('../criteria/test', [test_aggregate/2]).
+:- use_module('../criteria/wording').
+:- use_module('../data/schema', [model_tree/3, schema_attribute/4, type_values/2]).
+:- use_module('../models/kinds', [body_attributes/2, model_says/2]).
+:- use_module('../models/nodes', [tree_costs/2]).
+:- autoload('../related/queries', [aggregate_type/3]).
+:- autoload('../related/witnesses', [witnesses/5]).
+:- use_module('../target/weights', [majority/3]).
+:- use_module(budget, [search_scope/2]).
+:- use_module(explore, [explorable/1]).
+:- use_module(why, [minimal_reason/4, obstacles/4]).
+
+/** <module> The results of reasoning, in words */
+
+%!  print_why(+Model, +Example:list) is det.
+%!  print_why(+Model, +Example:list, +Reason) is det.
+%
+%   Reason is the result of minimal_reason/4, or `none`.
+
+print_why(Model, Given) :-
+    model_tree(Model, Schema, Tree),
+    named_example(Model, Given, Example),
+    (   explorable(Tree)
+    ->  minimal_reason(Schema, Tree, Example, Reason)
+    ;   Reason = none
+    ),
+    print_why(Model, Example, Reason).
+
+print_why(model(Schema, _, Tree), Example, Reason) :-
+    decide(Tree, Example, Class, Certainty),
+    label_text(Class, Label),
+    Percent is 100 * Certainty,
+    format('The class is ~w, with certainty ~0f%, because~n', [Label, Percent]),
+    model_says(Tree, steps(Example, Steps)),
+    (   Steps == []
+    ->  format('    it is the default~n')
+    ;   maplist(print_step(Schema-Example, 4), Steps)
+    ),
+    print_cheaper_than_likeliest(Tree, Example, Class),
+    (   Reason == none
+    ->  format('With tests like these, pyid3 cannot say which values alone would be enough.~n')
+    ;   Reason == []
+    ->  format('Every row gets this class.~n')
+    ;   values_text(Schema, Reason, Text),
+        format('Whatever the other values are, this is enough: ~w~n', [Text])
+    ).
+
+print_cheaper_than_likeliest(Tree, Example, Class) :-
+    (   model_says(Tree, root(Root, _, _)),
+        tree_costs(Root, costs(_, _)),
+        class_probabilities(Tree, Example, Probabilities),
+        majority(Probabilities, Likeliest, _),
+        Likeliest \== Class
+    ->  maplist(label_text, [Likeliest, Class], Labels),
+        format('~w is likelier, but by the costs of mistakes ~w is the cheaper answer.~n', Labels)
+    ;   true
+    ).
+
+print_step(Schema-Example, Indent, Step) :-
+    (   Step =.. [Kind, Condition, Weights],
+        memberchk(Kind-Lead, [step-'', guess-'supposing '])
+    ->  condition_text(Schema, Condition, Text),
+        support_text(Weights, Support),
+        format('~*c~w~w~w~n', [Indent, 0' , Lead, Text, Support]),
+        print_witnesses(Schema, Example, Indent, Condition)
+    ;   Step = shared(Test, Ways)
+    ->  print_unknown(Schema, Indent, Test, 'every branch counts:'),
+        maplist(print_way(Schema-Example, Indent), Ways)
+    ;   Step = halt(Test)
+    ->  print_unknown(Schema, Indent, Test, 'the cases here decide')
+    ).
+
+print_unknown(Schema, Indent, Test, Consequence) :-
+    condition_parts(Schema, unknown(Test), Name, _),
+    format('~*c~w is unknown or unseen, so ~w~n', [Indent, 0' , Name, Consequence]).
+
+print_way(Case, Indent, Share-[First|Steps]) :-
+    Percent is 100 * Share,
+    format('~*c~t~0f%~6+', [Indent, 0' , Percent]),
+    print_step(Case, 1, First),
+    Deeper is Indent + 9,
+    maplist(print_step(Case, Deeper), Steps).
+
+print_witnesses(Schema, Example, Above, Condition) :-
+    (   condition_test(Condition, Test, _),
+        test_aggregate(Test, Aggregate),
+        witnesses(Schema, Example, Condition, cts(Number), Rows)
+    ->  Indent is Above + 4,
+        (   Test = exists(_)
+        ->  true
+        ;   once(aggregate_type(Schema, Aggregate, Type)),
+            value_text(Type, cts(Number), Amount),
+            format('~*cit is ~w~n', [Indent, 0' , Amount])
+        ),
+        print_compared(Schema, Example, Indent, Aggregate),
+        forall(limit(5, member(Row, Rows)), print_row(Indent, Row)),
+        length(Rows, Count),
+        (   Count > 5
+        ->  More is Count - 5,
+            format('~*cand ~D more~n', [Indent, 0' , More])
+        ;   true
+        )
+    ;   true
+    ).
+
+% The example's own values, with which its related rows were compared.
+print_compared(Schema, Example, Indent, aggregate(_, rows(_, Conditions))) :-
+    (   setof(N-Value, ( sub_term(attr(N), Conditions), nth1(N, Example, Value) ), Pairs)
+    ->  values_text(Schema, Pairs, Text),
+        format('~*cwhere ~w~n', [Indent, 0' , Text])
+    ;   true
+    ).
+
+print_row(Indent, Row) :-
+    findall(Text, ( member(row(Name, Fields, [Pair|Pairs]), Row),
+                    label_text(Name, Label),
+                    values_text(Fields, [Pair|Pairs], Values),
+                    format(string(Text), '~w (~w)', [Label, Values])
+                  ),
+            Texts),
+    (   Texts == []
+    ->  true
+    ;   atomic_list_concat(Texts, ' with ', Line),
+        format('~*c~w~n', [Indent, 0' , Line])
+    ).
+
+support_text([], "") :- !.
+support_text(Weights, Text) :-
+    findall(Part, ( member(Class-Weight, Weights),
+                    label_text(Class, Label),
+                    weight_text(Weight, Amount),
+                    format(string(Part), '~w ~w', [Label, Amount])
+                  ),
+            Parts),
+    atomic_list_concat(Parts, ', ', List),
+    format(string(Text), '  (training: ~w)', [List]).
+
+%!  print_why_not(+Model, +Example:list, +Class) is det.
+
+print_why_not(Model, Given, Class) :-
+    model_tree(Model, Schema, _),
+    label_text(Class, Label),
+    (   obstacles(Model, Given, Class, Conditions)
+    ->  (   Conditions == []
+        ->  format('The class is ~w already.~n', [Label])
+        ;   named_example(Model, Given, Example),
+            format('The nearest way to ~w needs~n', [Label]),
+            maplist(print_obstacle(Schema, Example), Conditions)
+        )
+    ;   format('No row gets the class ~w.~n', [Label])
+    ).
+
+print_obstacle(Schema, Example, Condition) :-
+    region_condition_text(Schema, Condition, Needed),
+    conditions_attributes([Condition], Ns),
+    findall(N-Value, (member(N, Ns), nth1(N, Example, Value)), Pairs),
+    values_text(Schema, Pairs, Actual),
+    format('    ~w, but ~w~n', [Needed, Actual]).
+
+%!  print_changes(+Model, +Example:list, +Class, +Alternatives:list) is det.
+%
+%   Alternatives are the result of smallest_changes/5.
+
+print_changes(Model, Given, Class, Alternatives) :-
+    model_tree(Model, Schema, _),
+    label_text(Class, Label),
+    (   Alternatives == []
+    ->  format('No change that is allowed gives ~w.~n', [Label])
+    ;   Alternatives == [[]]
+    ->  format('The class is ~w already.~n', [Label])
+    ;   named_example(Model, Given, Example),
+        Alternatives = [Best|Others],
+        format('To get ~w, change~n', [Label]),
+        print_change(Schema, Example, Best),
+        forall(member(Other, Others), ( format('or~n'), print_change(Schema, Example, Other) ))
+    ).
+
+print_change(Schema, Example, Change) :-
+    forall(( member(N-New, Change), nth1(N, Example, Old) ),
+           ( condition_parts(Schema, eq(attr(N), Old), Name, Before),
+             condition_parts(Schema, eq(attr(N), New), _, After),
+             maplist(string_concat("= "), [From, To], [Before, After]),
+             format('    ~w from ~w to ~w~n', [Name, From, To])
+           )).
+
+%!  print_verdict(+Model, +Claim, +Options:list, +Outcome:pair) is det.
+%
+%   Outcome is Verdict-Narrowing, from claim_verdict/5. An example shows the values that Model or
+%   Claim reads. Options are spelt for the option interface(Name): `command`, `python` or `prolog`.
+
+print_verdict(model(Schema, _, Body), Claim, Options, Verdict-Narrowing) :-
+    body_attributes(Body, Tested),
+    findall(N, ( schema_attribute(Schema, N, Name, _),
+                 once(( memberchk(N, Tested) ; sub_term(Name, Claim) ))
+               ),
+            Read),
+    verdict(Verdict, Schema-Read, Options),
+    (   Narrowing == []
+    ->  true
+    ;   narrowing_text('The claim holds', Narrowing, Options, Text),
+        format('~w~n', [Text])
+    ).
+
+verdict(proved, _, Options) :-
+    scope_text(Options, Scope),
+    format('Proved for ~w.~n', [Scope]).
+verdict(vacuous, _, _) :-
+    format('Proved, but only because no example meets the premise.~n').
+verdict(undecided, _, Options) :-
+    option(interface(Interface), Options, prolog),
+    once(option_text(budget, Interface, Budget)),
+    format('Undecided: the search found neither a proof nor a counter-example. ~w.~n', [Budget]).
+verdict(counter_example(Example, Class), Shown, _) :-
+    example_text(Shown, Example, Text),
+    label_text(Class, Label),
+    format('Counter-example, of class ~w: ~w~n', [Label, Text]).
+verdict(falls(Class, Example-Before, Raised-After), Shown, _) :-
+    label_text(Class, Label),
+    From is 100 * Before,
+    To is 100 * After,
+    format('Counter-example: the probability of ~w falls from ~4g% to ~4g% with~n',
+           [Label, From, To]),
+    print_rise(Shown, Example, Raised).
+verdict(turns(Class, Example, Raised, Other), Shown, _) :-
+    maplist(label_text, [Class, Other], Labels),
+    format('Counter-example: a relabelled leaf turns the class from ~w to ~w with~n', Labels),
+    print_rise(Shown, Example, Raised).
+
+print_rise(Schema-Read, Example, Raised) :-
+    findall(N-Value, ( nth1(N, Raised, Value), \+ nth1(N, Example, Value) ), Change),
+    print_change(Schema, Example, Change),
+    example_text(Schema-Read, Example, Text),
+    format('in ~w~n', [Text]).
+
+%!  scope_text(+Options:list, -Text) is det.
+%
+%   Text names the rows that a search with these Options covers.
+
+scope_text(Options, Text) :-
+    search_scope(Options, Scope),
+    once(scope_words(Scope, Text)).
+
+scope_words(any-real, 'every row').
+scope_words(any-whole, 'every row with whole numbers where training had them').
+scope_words(complete-real, 'every row with no missing value and no new category').
+scope_words(complete-whole, Text) :-
+    scope_words(complete-real, Complete),
+    atom_concat(Complete, ', and whole numbers where training had them', Text).
+
+%!  narrowing_text(+Lead, +Narrowing:list, +Options:list, -Text:string) is det.
+%
+%   Text says that what Lead states is true but for the rows that Narrowing leaves out.
+
+narrowing_text(Lead, Narrowing, Options, Text) :-
+    option(interface(Interface), Options, prolog),
+    findall(Words, ( member(Option, Narrowing), option_text(Option, Interface, Words) ), Flags),
+    findall(Words, ( member(Option, Narrowing), left_out(Option, Words) ), Kinds),
+    atomic_list_concat(Flags, ' and ', Given),
+    atomic_list_concat(Kinds, ', and ', LeftOut),
+    format(string(Text), '~w with ~w, leaving out ~w.', [Lead, Given, LeftOut]).
+
+left_out(complete(true), 'rows with a missing value or a new category').
+left_out(numbers(whole), 'fractions in columns of whole numbers').
+
+option_text(complete(true), command, '--complete').
+option_text(complete(true), python, 'complete=True').
+option_text(complete(true), prolog, 'complete(true)').
+option_text(numbers(whole), command, '--numbers whole').
+option_text(numbers(whole), python, 'numbers="whole"').
+option_text(numbers(whole), prolog, 'numbers(whole)').
+option_text(budget, command, 'A larger --budget searches further').
+option_text(budget, python, 'A larger budget= searches further').
+option_text(budget, prolog, 'A larger budget(Steps) searches further').
+
+%!  region_text(+Schema, +Bodies:list, +Found:pair, -Texts:list, -Values) is det.
+%
+%   Found is Conditions-Example. Values has those of Example that one of the Bodies reads.
+
+region_text(Schema, Bodies, Conditions-Example, Texts, Values) :-
+    maplist(region_condition_text(Schema), Conditions, Texts),
+    findall(N, ( member(Body, Bodies), body_attributes(Body, Ns), member(N, Ns) ), Read),
+    example_text(Schema-Read, Example, Values).
+
+region_condition_text(Schema, Condition, Text) :-
+    (   Condition = unknown(switch(attr(N), Listed))
+    ->  condition_parts(Schema, not(in(attr(N), Listed)), Name, Unlisted),
+        (   schema_attribute(Schema, N, _, Type),
+            type_values(Type, Seen),
+            subset(Seen, Listed)
+        ->  format(string(Text), '~w is missing or new', [Name])
+        ;   format(string(Text), '~w is missing or ~w', [Name, Unlisted])
+        )
+    ;   condition_text(Schema, Condition, Text)
+    ).
+
+example_text(Schema-Read, Example, Text) :-
+    findall(N-Value, ( nth1(N, Example, Value), memberchk(N, Read) ), Pairs),
+    (   Pairs == []
+    ->  Text = 'any row'
+    ;   values_text(Schema, Pairs, Text)
+    ).
+
+values_text(Schema, Pairs, Text) :-
+    maplist(pair_text(Schema), Pairs, Parts),
+    atomic_list_concat(Parts, ', ', Text).
+
+pair_text(Schema, N-Value, Text) :-
+    (   Value == '?'
+    ->  condition_text(Schema, missing(attr(N)), Text)
+    ;   condition_text(Schema, eq(attr(N), Value), Plain),
+        (   schema_attribute(Schema, N, _, Type),
+            type_values(Type, [First|Others]),
+            \+ memberchk(Value, [First|Others])
+        ->  string_concat(Plain, " (a new category)", Text)
+        ;   Text = Plain
+        )
+    ).

@@ -1,0 +1,239 @@
+:- module(pyid3_split,
+          [ test_route/3,               % +Test, +Domain, -Route
+            single_test/2,              % +Test, -N
+            relations/5                 % +Rows, +A, +B, +Table, -Orders
+          ]).
+:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
+:- autoload(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
+:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module('../../criteria/test', [key_values/2, test_width/2]).
+:- use_module('../cases', [numbered_lots/4, split_examples/4]).
+:- use_module('../thresholds', [count_up_to/3]).
+:- use_module(node).
+:- use_module(records).
+:- use_module(rows, [attribute_arg/2, split_rows_at/6, split_rows_on/6]).
+:- use_module(sets).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Dividing tuned cases among the branches of a test */
+
+:- multifile pyid3_cases:split/4, pyid3_cases:distribute/4.
+
+pyid3_cases:split(Cases0, Test, Parts, Unknown) :-
+    tuned_coded(Cases0, Table),
+    lightened(Cases0, Cases),
+    test_width(Test, Width),
+    (   single_test(Test, N),
+        tuned_column(Cases, N, column(Domain, Index)),
+        \+ has_few_rows_for(Test, Width, Domain, Cases),
+        test_route(Test, Domain, Route)
+    ->  attribute_arg(N, Arg),
+        split_single(Cases, Index, Route, Arg, Width, [Unknown|Parts])
+    ;   Test =.. [Comparison, attr(A), attr(B)],
+        memberchk(Comparison, [eq, lt, le])
+    ->  cases_rows(Cases, Rows),
+        relations(Rows, A, B, Table, Orders),
+        maplist(order_branch(Comparison), Orders, Numbers),
+        numbered_lots(Numbers, Rows, Width, Lots),
+        parts_from_rows(Cases, Lots, [Unknown|Parts])
+    ;   split_examples(Cases, Test, Parts, Unknown)
+    ).
+
+pyid3_cases:distribute(Cases, Numbers, Count, Parts) :-
+    tuned_coded(Cases, _),
+    cases_rows(Cases, Rows),
+    numbered_lots(Numbers, Rows, Count, [_|Lots]),
+    parts_from_rows(Cases, Lots, Parts).
+
+% To look up each of a few rows is quicker than to route every value.
+has_few_rows_for(switch(_, _), Width, nominal(Values), Cases) :-
+    compound_name_arity(Values, _, Levels),
+    tuned_count(Cases, Count),
+    Count * (Width + 16) < Levels.
+
+% Sets that are very wide or very many cost more to hold than rows would.
+lightened(Cases0, Cases) :-
+    (   has_sets(Cases0, Sets),
+        sets_cost(Sets, Cost),
+        tuned_count(Cases0, Count),
+        Cost > 12 + Count / 16
+    ->  cases_rows(Cases0, Rows),
+        holding(Cases0, not_held, Rows, Cases)
+    ;   Cases = Cases0
+    ).
+
+% Throughout, the lot of the unknowns comes first.
+split_single(Cases, Index, Route, Arg, Width, Parts) :-
+    (   has_sets(Cases, Sets),
+        Index = index(UnknownMask, Masks)
+    ->  split_sets(Route, UnknownMask, Masks, Width, Sets, SetLots),
+        (   has_rows(Cases, Rows),
+            \+ tuned_live(Cases, unscored)
+        ->  split_rows(Route, Arg, Width, Rows, RowLots),
+            maplist(part(Cases), SetLots, RowLots, Parts)
+        ;   maplist(sets_part(Cases), SetLots, Parts)
+        )
+    ;   cases_rows(Cases, Rows),
+        split_rows(Route, Arg, Width, Rows, RowLots),
+        parts_from_rows(Cases, RowLots, Parts)
+    ).
+
+sets_part(Parent, Sets, Part) :-
+    part(Parent, Sets, not_held, Part).
+
+split_sets(Route, UnknownMask, Masks, Width, Sets, [Neither|Parts]) :-
+    ( UnknownMask == all_known -> Unknown = [] ; sifted(Sets, inside, UnknownMask, Unknown) ),
+    known_sets(UnknownMask, Sets, Known),
+    known_lots(Route, Masks, Width, Known, [Stray|Parts]),
+    merged_sets(Unknown, Stray, Neither).
+
+known_lots(up_to(Last), Masks, _, Sets, [[], Low, High]) :-
+    (   arg(Last, Masks, Mask)
+    ->  sifted(Sets, inside, Mask, Low),
+        sifted(Sets, outside, Mask, High)
+    ;   Low = [],
+        High = Sets
+    ).
+known_lots(only(Code), Masks, Width, Sets, Lots) :-
+    known_lots(up_to(Code), Masks, Width, Sets, Lots).      % a category's masks do not accumulate
+known_lots(by_code, Masks, _, Sets, [[]|Lots]) :-
+    compound_name_arguments(Masks, _, MaskList),
+    maplist(sifted(Sets, inside), MaskList, Lots).
+known_lots(lookup(Branches), Masks, Width, Sets, Lots) :-
+    compound_name_arguments(Branches, _, Numbers),
+    compound_name_arguments(Masks, _, MaskList),
+    numbered_lots(Numbers, MaskList, Width, MaskLots),
+    maplist(inside_any(Sets), MaskLots, Lots).
+
+inside_any(Sets, Masks, Lot) :-
+    (   Masks = [First|Others]
+    ->  foldl(mask_union, Others, First, Mask),
+        sifted(Sets, inside, Mask, Lot)
+    ;   Lot = []
+    ).
+
+split_rows(up_to(Last), Arg, _, Rows, [Unknown, Low, High]) :-
+    split_rows_at(Rows, Arg, Last, Low, High, Unknown).
+split_rows(only(Code), Arg, _, Rows, [Unknown, Equal, Others]) :-
+    split_rows_on(Rows, Arg, Code, Equal, Others, Unknown).
+split_rows(by_code, Arg, Width, Rows, Lots) :-
+    codes(Rows, Arg, Codes),
+    numbered_lots(Codes, Rows, Width, Lots).
+split_rows(lookup(Branches), Arg, Width, Rows, Lots) :-
+    codes(Rows, Arg, Codes),
+    maplist(code_branch(Branches), Codes, Numbers),
+    numbered_lots(Numbers, Rows, Width, Lots).
+
+codes([], _, []).
+codes([Row|Rows], Arg, [Code|Codes]) :-
+    arg(Arg, Row, Code),
+    codes(Rows, Arg, Codes).
+
+code_branch(Branches, Code, Branch) :-
+    (   arg(Code, Branches, Found)
+    ->  Branch = Found
+    ;   Branch = 0
+    ).
+
+order_branch(Comparison, Order, Branch) :-
+    (   Order == unknown
+    ->  Branch = 0
+    ;   memberchk(Comparison-Order, [eq-(=), lt-(<), le-(<), le-(=)])
+    ->  Branch = 1
+    ;   Branch = 2
+    ).
+
+% While the search goes on, a part that is large enough gets its sets back.
+parts_from_rows(Parent, Lots, Parts) :-
+    (   has_sets(Parent, Sets),
+        \+ tuned_live(Parent, unscored)
+    ->  sets_cost(Sets, Cost),
+        maplist(part_with_sets(Parent, Cost), Lots, Parts)
+    ;   maplist(part(Parent, not_held), Lots, Parts)
+    ).
+
+part_with_sets(Parent, Cost, Rows, Part) :-
+    part(Parent, not_held, Rows, Listed),
+    tuned_count(Listed, Count),
+    (   Count > 3 * Cost
+    ->  with_sets(Listed, Part)
+    ;   Part = Listed
+    ).
+
+/* Tests in terms of codes */
+
+%!  single_test(+Test, -N:integer) is semidet.
+%
+%   Test compares attribute N with constants alone.
+
+single_test(switch(attr(N), _), N).
+single_test(le(attr(N), cts(_)), N).
+single_test(lt(attr(N), cts(_)), N).
+single_test(eq(attr(N), Value), N) :-
+    atomic(Value).
+
+%!  test_route(+Test, +Domain, -Route) is semidet.
+%
+%   Route tells the branch of a single Test from a code of Domain:
+%
+%     - up_to(Last): branch 1 up to the code Last, then branch 2
+%     - only(Code): branch 1 for that code, which is 0 if there is none, and else branch 2
+%     - by_code: the code is the branch
+%     - lookup(Branches): argument Code of Branches, 0 standing for unknown
+
+test_route(le(_, cts(Limit)), numeric(Values), up_to(Last)) :-
+    count_up_to(Values, Limit, Last).
+test_route(lt(_, cts(Limit)), numeric(Values), up_to(Last)) :-
+    count_up_to(Values, Limit, Count),
+    (   arg(Count, Values, Value),
+        Value =:= Limit
+    ->  Last is Count - 1
+    ;   Last = Count
+    ).
+test_route(eq(_, Wanted), nominal(Values), only(Code)) :-
+    ( arg(Found, Values, Wanted) -> Code = Found ; Code = 0 ).
+test_route(switch(_, Keys), nominal(Values), Route) :-
+    compound_name_arguments(Values, _, List),
+    (   List == Keys
+    ->  Route = by_code
+    ;   findall(Value-Branch,
+                ( nth1(Branch, Keys, Key), key_values(Key, Listed), member(Value, Listed) ),
+                Pairs),
+        sort(1, @<, Pairs, Sorted),
+        ord_list_to_assoc(Sorted, Assoc),
+        maplist(branch_of(Assoc), List, Numbers),
+        compound_name_arguments(Branches, branches, Numbers),
+        Route = lookup(Branches)
+    ).
+
+branch_of(Assoc, Value, Branch) :-
+    (   get_assoc(Value, Assoc, Found)
+    ->  Branch = Found
+    ;   Branch = 0
+    ).
+
+%!  relations(+Rows:list, +A:integer, +B:integer, +Table, -Orders:list) is det.
+%
+%   Orders says how attribute A compares with B in each row: `<`, `=`, `>` or
+%   `unknown`.
+
+relations(Rows, A, B, Table, Orders) :-
+    coded_columns(Table, Columns),
+    maplist(arg_and_values(Columns), [A, B], [ArgA-ValuesA, ArgB-ValuesB]),
+    relations(Rows, ArgA, ValuesA, ArgB, ValuesB, Orders).
+
+arg_and_values(Columns, N, Arg-Values) :-
+    attribute_arg(N, Arg),
+    arg(N, Columns, column(Domain, _)),
+    Domain =.. [_Kind, Values].
+
+relations([], _, _, _, _, []).
+relations([Row|Rows], ArgA, ValuesA, ArgB, ValuesB, [Order|Orders]) :-
+    arg(ArgA, Row, CodeA),
+    arg(ArgB, Row, CodeB),
+    (   arg(CodeA, ValuesA, X),
+        arg(CodeB, ValuesB, Y)
+    ->  compare(Order, X, Y)
+    ;   Order = unknown
+    ),
+    relations(Rows, ArgA, ValuesA, ArgB, ValuesB, Orders).

@@ -1,0 +1,114 @@
+:- module(pyid3_impurity,
+          [ entropy/2,                  % +Weights, -Bits
+            impurity/3,                 % +Measure, +Weights, -Impurity
+            impurity_fall/4,            % +Measure, +Branches, +Whole, -Fall
+            information_gain/3,         % +Branches, +Whole, -Gain
+            split_information/3,        % +Branches, +Whole, -Bits
+            add_n_log_n/3               % +N, +Sum0, -Sum
+          ]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [sum_list/2]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- use_module('../messages', [refuse/1]).
+:- use_module(weights, [add_weights/3, class_weight/3, staked_weights/3, total_weight/2]).
+
+:- set_prolog_flag(optimise, true).
+
+/** <module> How mixed the classes are
+
+Branches has the class weights of the cases that go each way at a test. Whole is
+the weight of the node, which may include cases whose outcome is unknown.
+*/
+
+%!  entropy(+Weights, -Bits:float) is det.
+%
+%   Bits is the uncertainty about the class among cases with these Weights.
+
+entropy(Weights, Bits) :-
+    total_weight(Weights, Total),
+    (   Total > 0
+    ->  impurity(entropy, Weights, Information),
+        Bits is Information / Total
+    ;   Bits = 0.0
+    ).
+
+%!  impurity(+Measure, +Weights, -Impurity:number) is det.
+%
+%   Impurity is the Measure of Weights times their total, so that the impurities
+%   of branches add up. Measure is `entropy`, `gini`, or own(Predicate, ClassCount). Under
+%   staked(Stakes, Measure), a case of class N counts as argument N of Stakes.
+
+impurity(entropy, Weights, Bits) :-
+    class_information(Weights, 0, 0, Bits).
+impurity(gini, Weights, Impurity) :-
+    total_weight(Weights, Total),
+    (   Total > 0
+    ->  foldl(add_square, Weights, 0, Squares),
+        Impurity is Total - Squares / Total
+    ;   Impurity = 0
+    ).
+impurity(staked(Stakes, Measure), Weights, Impurity) :-
+    staked_weights(Weights, Stakes, Staked),
+    impurity(Measure, Staked, Impurity).
+impurity(own(Predicate, ClassCount), Weights, Impurity) :-
+    total_weight(Weights, Total),
+    findall(Weight, ( between(1, ClassCount, Class), class_weight(Weights, Class, Weight) ), List),
+    (   Total =:= 0
+    ->  Impurity = 0
+    ;   catch(call(Predicate, List, Value), error(Error, _), Value = Error),
+        (   number(Value),
+            abs(Value) < inf
+        ->  Impurity is Total * Value
+        ;   refuse(bad_score(Predicate, List, gave(Value)))
+        )
+    ->  true
+    ;   refuse(bad_score(Predicate, List, failed))
+    ).
+
+% The entropy of Weights times their total: N log N - sum of n log n.
+class_information([], Total, Parts, Bits) :-
+    add_n_log_n(Total, 0, Whole),
+    Bits is (Whole - Parts) / log(2).
+class_information([_-Weight|Weights], Total0, Parts0, Bits) :-
+    Total is Total0 + Weight,
+    add_n_log_n(Weight, Parts0, Parts),
+    class_information(Weights, Total, Parts, Bits).
+
+add_square(_-Weight, Sum0, Sum) :-
+    Sum is Sum0 + Weight * Weight.
+
+%!  add_n_log_n(+N:number, +Sum0:number, -Sum:number) is det.
+%
+%   The logarithm is natural, and 0 log 0 is 0.
+
+add_n_log_n(N, Sum0, Sum) :-
+    (   N < 1.0e-6
+    ->  Sum = Sum0
+    ;   Sum is Sum0 + N * log(N)
+    ).
+
+%!  impurity_fall(+Measure, +Branches:list, +Whole:number, -Fall:float) is det.
+%!  information_gain(+Branches:list, +Whole:number, -Gain:float) is det.
+%
+%   Information gain is the fall in entropy.
+
+impurity_fall(Measure, Branches, Whole, Fall) :-
+    foldl(add_weights, Branches, [], Together),
+    maplist(impurity(Measure), [Together|Branches], [Before|Parts]),
+    sum_list(Parts, After),
+    Fall is (Before - After) / Whole.
+
+information_gain(Branches, Whole, Gain) :-
+    impurity_fall(entropy, Branches, Whole, Gain).
+
+%!  split_information(+Branches:list, +Whole:number, -Bits:float) is det.
+%
+%   Bits is the entropy of the outcome, unknown being one more.
+
+split_information(Branches, Whole, Bits) :-
+    maplist(total_weight, Branches, Sizes),
+    sum_list(Sizes, Known),
+    Unknown is Whole - Known,
+    pairs_values(Outcomes, [Unknown|Sizes]),
+    impurity(entropy, Outcomes, Information),
+    Bits is Information / Whole.

@@ -1,0 +1,1 @@
+"""What people use: the command line, browsing, teaching and the report."""

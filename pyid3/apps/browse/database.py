@@ -1,0 +1,282 @@
+"""The table being browsed, in SQLite: the user's own file, or else a copy in memory."""
+
+import os
+import random
+import sqlite3
+from collections.abc import Collection, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyid3.apps.browse import fields
+from pyid3.apps.browse.related import Related, related_to
+from pyid3.data.formats import sqlite
+from pyid3.data.formats.sqlite import quoted_name
+from pyid3.data.frames import frame_table
+from pyid3.data.infer import infer_table
+from pyid3.data.locate import Layout, is_database, locate, read_raw
+from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
+from pyid3.data.related.links import WrittenLinks
+from pyid3.data.table import Column, Table
+from pyid3.errors import DataError
+from pyid3.files import PathLike
+
+# A made-up table of bank accounts, to try browsing on.
+
+
+_BRANCHES = ["Bath", "Derby", "Leeds", "Perth", "York"]
+
+
+def accounts(count: int = 200, seed: int = 1) -> dict[str, list[Any]]:
+    rng = random.Random(seed)
+    rows = [
+        {
+            "account": f"A{number:05}",
+            "branch": rng.choice(_BRANCHES),
+            "kind": rng.choice(["business", "current", "current", "savings"]),
+            "opened": date(2015, 1, 1) + timedelta(rng.randrange(3650)),
+            "age": rng.randint(18, 85),
+            "balance": round(rng.gauss(2500, 2000)),
+            "credit_limit": 500 * rng.randint(1, 10),
+            "rating": None if rng.random() < 0.1 else rng.randint(1, 5),
+        }
+        for number in range(1, count + 1)
+    ]
+    return {name: [row[name] for row in rows] for name in rows[0]}
+
+
+_COPY = "browsed_rows"
+_LOCK_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to find a table in its source, and how to type its columns.
+
+    `links` is None unless related tables are wanted.
+    """
+
+    layout: Layout = field(default_factory=Layout)
+    conventions: Conventions = field(default_factory=Conventions)
+    nominal: Collection[str] = ()
+    numeric: Collection[str] = ()
+    links: WrittenLinks | None = None
+
+    def typed(self, raw: RawTable) -> Table:
+        """Every column is an attribute, beside a new target that the marks will fill."""
+        if not raw.length:
+            raise DataError(f"{raw.source}: the table has no rows to browse")
+        unmarked = RawColumn.of(
+            raw.unused_name("wanted"), ["no"] * raw.length, Declared("discrete", ("no", "yes"))
+        )
+        flags = [each.name for each in raw.columns if fields.is_flag(each)]
+        table = infer_table(
+            replace(raw, columns=[*raw.columns, unmarked], target=unmarked.name),
+            nominal={*self.nominal, *set(flags).difference(self.numeric)},
+            numeric=self.numeric,
+            conventions=self.conventions,
+            browsing=True,
+        )
+        return table.with_kinds(ordered="discrete", duration="continuous")
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """Tells one state of a file from the next."""
+
+    path: Path
+    status: tuple[int, int, int]
+
+    @classmethod
+    def of(cls, path: Path) -> "Stamp | None":
+        """None for what is no file, such as a pipe, or is no longer one."""
+        with suppress(OSError):
+            status = (path := path.resolve()).stat()
+            if path.is_file():
+                return cls(path, (status.st_ino, status.st_size, status.st_mtime_ns))
+        return None
+
+
+@dataclass(frozen=True)
+class Database:
+    """A user's SQL reads FROM `origin`. Ours reads `rows`: the same, but sure to have a `key`.
+
+    The `stamp` of the file and SQLite's `version` of it are from just before it was read.
+    """
+
+    raw: RawTable
+    table: Table
+    fields: list[fields.Field]
+    origin: str
+    connection: sqlite3.Connection
+    rows: str
+    key: str
+    keys: NDArray[np.int64]
+    version: int | None = None
+    related: Related = field(default_factory=Related)
+    stamp: Stamp | None = None
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether this is the user's own SQLite file."""
+        return self.version is not None
+
+    @property
+    def is_gone(self) -> bool:
+        return self.stamp is not None and Stamp.of(self.stamp.path) is None
+
+    @property
+    def has_changed(self) -> bool:
+        if self.stamp and Stamp.of(self.stamp.path) not in (None, self.stamp):
+            return True
+        with sqlite.errors_of(self.raw.source):  # a write-ahead log leaves the file as it was
+            return self.is_stored and self.version != _version(self.connection)
+
+    @cached_property
+    def askable(self) -> set[str]:
+        """An identifier can only be compared with a column that has some of its values."""
+        texts = [each.column for each in self.fields if not each.column.attribute.numeric]
+
+        def is_askable(column: Column) -> bool:
+            own = set(column.levels)
+            others = (each.levels for each in texts if each is not column)
+            return column.attribute.kind != "string" or not all(map(own.isdisjoint, others))
+
+        return {each.name for each in self.fields if is_askable(each.column)}
+
+    def close(self) -> None:
+        self.connection.close()
+        self.related.close()
+
+    def select(self, where: str) -> NDArray[np.bool_]:
+        """Which rows the clause selects."""
+        # One string is much faster to fetch than many rows.
+        [(found,)] = self._run(f"SELECT group_concat({self.key}) FROM {self.rows} WHERE {where}")
+        return np.isin(self.keys, np.fromstring(found or "", dtype=np.int64, sep=","))
+
+    def votes(self, clauses: Sequence[str], rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """How many of the clauses select each of these rows."""
+        keys = self.keys[rows].tolist()
+        total = " + ".join(f"(({clause}) IS 1)" for clause in clauses)
+        among = f"{self.key} IN ({','.join(map(str, keys))})"
+        found = dict(self._run(f"SELECT {self.key}, {total} FROM {self.rows} WHERE {among}"))
+        return np.array([found.get(key, 0) for key in keys], dtype=np.intp)
+
+    def _run(self, query: str) -> list[Any]:
+        with sqlite.errors_of(self.raw.source):
+            connection = self.connection
+            if self.related.columns:
+                connection = self.related.indexed(connection)
+            return connection.execute(query).fetchall()
+
+
+def tables_in(source: object) -> list[str]:
+    """The tables and views of an SQLite file, and none for any other source."""
+    if not isinstance(source, str | os.PathLike) or not is_database(path := _path(source)):
+        return []
+    with sqlite.errors_of(str(path)), closing(sqlite.open_read_only(path)) as connection:
+        return sqlite.table_names(connection, path)
+
+
+def open_database(source: Any, reading: Reading) -> Database:
+    if reading.links and not tables_in(source):
+        raise DataError("related tables can be browsed only in an SQLite file")
+    if source is None:
+        return _copied(frame_table(accounts(), "accounts"), "accounts", reading)
+    if not isinstance(source, str | os.PathLike):
+        return _copied(frame_table(source, "data"), "data", reading)
+    stamp = None if source == "-" else Stamp.of(_path(source))
+    if is_database(_path(source)):
+        with sqlite.errors_of(str(source)):
+            return replace(_stored(_path(source), reading), stamp=stamp)
+    raw = read_raw(source, reading.layout)
+    name = Path("stdin" if source == "-" else source).name.split(".")[0]
+    return replace(_copied(raw, name, reading), stamp=stamp)
+
+
+def _path(source: PathLike) -> Path:
+    return Path(source) if source == "-" else locate(source)
+
+
+def _copied(raw: RawTable, name: str, reading: Reading) -> Database:
+    table = reading.typed(raw)
+    copies = [fields.copied_field(each, raw.column(each.attribute.name)) for each in table.columns]
+    if not table.columns:
+        raise DataError(f"{raw.source}: there are no columns to ask about")
+    names = [quoted_name(each) for each in table.schema.names]
+    connection = sqlite3.connect(":memory:", check_same_thread=False)
+    with sqlite.errors_of(f"{raw.source} cannot be held in SQLite"):
+        connection.execute(f"CREATE TABLE {_COPY} ({', '.join(names)})")
+        connection.executemany(
+            f"INSERT INTO {_COPY} VALUES ({', '.join('?' * len(names))})",
+            zip(*map(fields.copied_cells, copies), strict=True),
+        )
+    copies = fields.on_one_clock(copies)
+    keys = np.arange(1, raw.length + 1)
+    key = _key(raw.names, raw.source)
+    return Database(raw, table, copies, quoted_name(name), connection, _COPY, key, keys)
+
+
+def _stored(path: Path, reading: Reading) -> Database:
+    connection, layout = sqlite.open_read_only(path, _LOCK_SECONDS), reading.layout
+    version = _version(connection)
+    if layout.query is None:
+        origin = quoted_name(name := sqlite.chosen_table(connection, layout.table, path))
+    else:
+        origin = f"(\n  {layout.query.strip().rstrip(';')}\n)"
+    header = connection.execute(f"SELECT * FROM {origin} LIMIT 0").description
+    rows, key = origin, _key([each[0] for each in header], str(path))
+    if layout.query is not None or not _has_key(connection, origin, key):
+        connection.execute(f"CREATE TEMP TABLE {_COPY} AS SELECT * FROM {origin}")
+        rows = f"temp.{_COPY}"
+    sqlite.allow_only_reading(connection)
+    raw = sqlite.query_result(
+        connection, f"SELECT *, {key} AS {key} FROM {rows} ORDER BY {key}", str(path)
+    )
+    keys = np.array(raw.columns.pop().cells(), dtype=np.int64)
+    for cells in raw.columns:
+        cells.verbatim = True  # to SQL, 'a' and 'a ' are different values
+    blanked = replace(raw, columns=list(map(fields.as_meant, raw.columns)), blanks=())
+    table = reading.typed(blanked)
+    usable, notes = [], list(table.notes)
+    for column in table.columns:
+        cells = raw.column(column.attribute.name)
+        if found := fields.stored_field(column, cells, connection, origin):
+            usable.append(found)
+        else:
+            notes.append(f"left out {cells.name!r}, as SQL cannot order it as it is written")
+    related = Related()
+    if reading.links is not None and rows == origin:
+        related = related_to(path, name, raw, connection, reading.links, reading.conventions)
+    elif reading.links:
+        raise DataError("a query, a view or a table WITHOUT ROWID cannot be browsed with links")
+    table = replace(table, notes=(*notes, *related.notes))
+    usable = fields.on_one_clock(usable)
+    return Database(raw, table, usable, origin, connection, rows, key, keys, version, related)
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA data_version").fetchone()[0])
+
+
+def _key(names: list[str], source: str) -> str:
+    """One of SQLite's names for the row number that no column has taken."""
+    for key in "rowid", "_rowid_", "oid":
+        if key not in map(str.lower, names):
+            return key
+    raise DataError(f"{source}: rename one of the columns rowid, _rowid_ and oid")
+
+
+def _has_key(connection: sqlite3.Connection, origin: str, key: str) -> bool:
+    """A view has none, nor has a table WITHOUT ROWID."""
+    try:
+        found = connection.execute(f"SELECT {key} FROM {origin} LIMIT 1").fetchall()
+    except sqlite3.OperationalError:
+        return False
+    return found != [(None,)]

@@ -1,0 +1,208 @@
+"""A formula of `apps/browse/query.pl`, written as SQL and in words."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from pyid3.apps.browse.fields import Field
+from pyid3.data.formats.sqlite import quoted_name
+from pyid3.data.raw import Conventions
+from pyid3.data.schema import Attribute, Schema
+from pyid3.data.table import Column
+from pyid3.errors import printable
+from pyid3.plan import flat
+from pyid3.plan.flat import (
+    Comparison,
+    Missing,
+    RelatedComparison,
+    SumComparison,
+    comparison_of,
+    part_of,
+)
+from pyid3.plan.sql.dialect import NEW_LINE, Dialect
+from pyid3.plan.sql.related import related_condition
+from pyid3.terms import Term
+
+# The field, the sign, and another field or some values: none for a test of NULL.
+Parts = tuple[Field, str, Field | tuple[Any, ...]]
+
+_EQUALITY = {"=": "is", "!=": "is not"}
+_AMOUNTS = {"<": "is less than", "<=": "is at most", ">": "is more than", ">=": "is at least"}
+_TIMES = {"<": "is before", "<=": "is no later than", ">": "is after", ">=": "is on or after"}
+
+
+@dataclass(frozen=True)
+class Question:
+    """A node of a query's tree. A branch that is True or False ends in wanted or not wanted."""
+
+    text: str
+    yes: "Question | bool"
+    no: "Question | bool"
+
+
+def outline(node: Question | bool, margin: str = "") -> str:
+    if isinstance(node, bool):
+        return "wanted" if node else "not wanted"
+    answers = {"yes": node.yes, "no": node.no}
+    lines = (f"{margin}  {word}: {outline(each, margin + '  ')}" for word, each in answers.items())
+    return "\n".join([node.text, *lines])
+
+
+class Phrases:
+    """For the formulas over these `fields`, and over the `related` ones of other tables."""
+
+    def __init__(
+        self, fields: Sequence[Field], schema: Schema, related: Mapping[str, Field]
+    ) -> None:
+        self._fields = {each.name: each for each in fields}
+        self._schema = schema
+        self._related = _Related({**related, **self._fields})
+
+    def sql(self, formula: Term, gap: str = " ") -> str:
+        """`gap` goes before each outermost AND or OR."""
+        if formula.args == ([],):
+            return "1 = 1" if formula.name == "all" else "1 = 0"
+        return _joined(formula, self._condition_sql, str.upper, gap).replace(NEW_LINE, "\n")
+
+    def words(self, formula: Term) -> str:
+        if formula.args == ([],):
+            return "Every row." if formula.name == "all" else "No row."
+        return f"Rows where {_joined(formula, self._condition_words, str.lower)}."
+
+    def tree(self, query: Any) -> Question | bool:
+        if isinstance(query, str):
+            return query == "yes"
+        condition, yes, no = query.args
+        return Question(f"{self._condition_words(condition)}?", self.tree(yes), self.tree(no))
+
+    def _parts(self, condition: Term) -> Parts | RelatedComparison:
+        match condition:
+            case Term("missing" | "present" as name, (number,)):
+                sign = "=" if name == "missing" else "!="
+                return self._fields[self._schema.names[number - 1]], sign, ()
+            case Term("not", (Term("in", _) as listed,)):
+                field, _, values = _parts(comparison_of(listed, self._schema), self._field)
+                return field, "!=", values
+        found = part_of(condition, self._schema)
+        assert not isinstance(found, SumComparison)
+        return found if isinstance(found, RelatedComparison) else _parts(found, self._field)
+
+    def _field(self, attribute: Attribute) -> Field:
+        return self._fields[attribute.name]
+
+    def _condition_sql(self, condition: Term) -> str:
+        parts = self._parts(condition)
+        return _sql(*parts) if isinstance(parts, tuple) else related_condition(parts, self._related)
+
+    def _condition_words(self, condition: Term) -> str:
+        parts = self._parts(condition)
+        return _words(*parts) if isinstance(parts, tuple) else self._related.words(parts)
+
+
+class _Related(Dialect):
+    """Tests on related rows, whose `fields` are read as the user's database stores them."""
+
+    def __init__(self, fields: Mapping[str, Field]) -> None:
+        super().__init__(Conventions())
+        self._fields = fields
+
+    def read(self, column: str, attribute: Attribute) -> str:
+        field = self._fields[attribute.name]
+        return field.expression.replace(quoted_name(field.name), column)
+
+    def same_key(self, parent: str, child: str, child_name: str) -> str:
+        if child_name in self._fields:
+            child = self.read(child, Attribute(child_name, "string"))
+        return super().same_key(parent, child, child_name)
+
+    def over_cells(self, body: str, attributes: Sequence[Attribute]) -> str:
+        return body
+
+    def condition(self, comparison: Comparison) -> str:
+        def spelt(attribute: Attribute) -> Field:
+            field = self._fields.get(attribute.name) or _amount("")
+            return replace(field, expression=self.column(attribute), plain=None)
+
+        return _sql(*_parts(comparison, spelt))
+
+    def words(self, part: RelatedComparison) -> str:
+        steps = part.query.steps
+
+        def named(attribute: Attribute) -> Field:
+            if not isinstance(attribute, flat.Field):
+                return _renamed(self._fields[attribute.name], f"the row's own {attribute.name}")
+            join = (step := steps[attribute.step - 1]).join
+            field = self._fields[f"{join and join.end.name}.{attribute.name}"]
+            return _renamed(field, f"{step.name}.{field.name}") if steps[1:] else field
+
+        rows = " with ".join(printable(step.name) for step in steps)
+        if met := [_words(*_parts(each, named)) for each in part.query.conditions]:
+            rows += f" ({' and '.join(met)})"
+        if part.exists is not None:
+            return f"it has {'' if part.exists else 'no '}{rows}"
+        field = _amount("") if part.field is None else named(part.field)
+        measure = "number" if part.field is None else f"{part.function} {field.name}"
+        measure = measure.replace("sum ", "total ", 1) if part.function == "sum" else measure
+        return _words(_renamed(field, f"the {measure} of its {rows}"), part.operator, (part.right,))
+
+
+def _amount(name: str) -> Field:
+    return Field(Column(Attribute(name, "continuous"), np.zeros(0)), "")
+
+
+def _renamed(field: Field, name: str) -> Field:
+    column = field.column
+    return replace(field, column=replace(column, attribute=replace(column.attribute, name=name)))
+
+
+def _parts(part: Comparison | Missing, field_of: Callable[[Attribute], Field]) -> Parts:
+    if isinstance(part, Missing):
+        return field_of(part.attribute), "!=" if part.negated else "=", ()
+    left, sign, right = field_of(part.left), part.operator.replace("in", "="), part.right
+    if isinstance(right, Attribute):
+        return left, sign, field_of(right)
+    return left, sign, right if isinstance(right, tuple) else (right,)
+
+
+def _sql(field: Field, sign: str, right: Field | tuple[Any, ...]) -> str:
+    left, negation = field.expression, "NOT " * (sign == "!=")
+    if isinstance(right, Field):
+        left, operands = field.beside(right), [right.beside(field)]
+    else:
+        operands = [text for value in right for text in field.literals(value)]
+        if operands and sign == "=":
+            left = field.plain or left
+    if not operands:
+        return f"{left} IS {negation}NULL"
+    if len(operands) > 1:
+        return f"{left} {negation}IN ({', '.join(operands)})"
+    return f"{left} {'<>' if negation else sign} {operands[0]}"
+
+
+def _words(field: Field, sign: str, right: Field | tuple[Any, ...]) -> str:
+    attribute = field.column.attribute
+    is_time = attribute.numeric and attribute.kind != "continuous"
+    verb = {**_EQUALITY, **(_TIMES if is_time else _AMOUNTS)}[sign]
+    if isinstance(right, Field):
+        same = "the same as " * (sign in _EQUALITY)
+        return f"{printable(field.name)} {verb} {same}{printable(right.name)}"
+    values = [field.time_text(each) if is_time else each for each in right]
+    *first, last = [printable(value) for value in values] or ["empty"]
+    if sign == "!=" and (first or (values and not field.column.known.all())):
+        verb = "is something other than"  # "is not" would seem to take in the empty cells
+    listed = f"{', '.join(first)} or {last}" if first else last
+    return f"{printable(field.name)} {verb} {listed}"
+
+
+def _joined(
+    formula: Term, write: Callable[[Term], str], case: Callable[[str], str], gap: str = " "
+) -> str:
+    if formula.name not in ("all", "any"):
+        return write(formula)
+    parts = (
+        f"({_joined(part, write, case)})" if part.name in ("all", "any") else write(part)
+        for part in formula.args[0]
+    )
+    return f"{gap}{case('and' if formula.name == 'all' else 'or')} ".join(parts)

@@ -1,0 +1,322 @@
+"""The commands that reason about a tree."""
+
+import json
+import math
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pyid3.apps.cli.options import (
+    Reader,
+    assignments,
+    background_option,
+    format_options,
+    learning_options,
+    note,
+    number,
+    training_input,
+    training_options,
+)
+from pyid3.errors import DataError, UndecidedError, listing
+
+if TYPE_CHECKING:
+    from pyid3.model import Model
+    from pyid3.reason.answers import Regions
+    from pyid3.reason.reasoner import Reasoner
+
+_STATUS = {"proved": 0, "refuted": 1, "undecided": 3}
+
+model_argument = click.argument("model_file", metavar="MODEL")
+values_argument = click.argument("values", nargs=-1, metavar="NAME=VALUE...")
+data_option = click.option(
+    "--data", metavar="DATA", help="Take the one row of DATA that has these values."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+limit_option = click.option(
+    "--limit",
+    type=click.IntRange(1),
+    default=20,
+    show_default=True,
+    help="The most regions to show.",
+)
+
+
+def scope_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in (
+        click.option(
+            "--budget",
+            type=click.IntRange(1),
+            metavar="STEPS",
+            help="How far to search before answering that it is undecided. Default: 500000.",
+        ),
+        click.option(
+            "--numbers",
+            type=click.Choice(["real", "whole"]),
+            default="real",
+            help="What a column ranges over if it was always whole in training. Default: real.",
+        ),
+        click.option(
+            "--complete", is_flag=True, help="Leave out rows with a missing value or new category."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def _open(model_file: str, background: str | None = None) -> tuple["Model", "Reasoner"]:
+    from pyid3.model_file import load_model
+    from pyid3.reason.reasoner import Reasoner
+
+    model = load_model(model_file, background)
+    return model, Reasoner(model, note)
+
+
+def _example(values: Sequence[str], model: "Model") -> dict[str, str]:
+    return assignments(values, model.schema.names)
+
+
+def _ends(bounds: str) -> tuple[str | None, str | None]:
+    low, dots, high = bounds.partition("..")
+    if not dots:
+        raise DataError(f"expected bounds such as 0..100, 18.. or ..5000, found {bounds!r}")
+    return low.strip() or None, high.strip() or None
+
+
+def _show(answer: object, as_json: bool, omit: Sequence[str] = ()) -> None:
+    fields = {name: value for name, value in vars(answer).items() if name not in ("text", *omit)}
+    click.echo(json.dumps(_for_json(fields), ensure_ascii=False) if as_json else str(answer))
+
+
+def _for_json(value: Any) -> Any:
+    """JSON has neither times nor infinity, so they are given as text."""
+    if isinstance(value, dict):
+        return {name: _for_json(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_for_json, value))
+    is_native = value is None or isinstance(value, str | int | float)
+    return value if is_native and value not in (math.inf, -math.inf) else str(value)
+
+
+def _show_regions(search: Callable[[int], "Regions[Any]"], limit: int, none: str) -> bool:
+    """Whether there are any. `none` says that there are not, and has a place for the scope."""
+    try:
+        regions = search(limit + 1)
+    except UndecidedError as error:
+        click.echo(error)
+        raise click.exceptions.Exit(_STATUS["undecided"]) from None
+    if len(regions) > limit:
+        regions.pop()
+        note([f"there are more than these {limit}; see --limit"])
+    click.echo(regions or none.format(regions.scope))
+    return bool(regions)
+
+
+@click.command()
+@model_argument
+@values_argument
+@click.option("--not", "other", metavar="CLASS", help="Say what stands in the way of this class.")
+@data_option
+@json_option
+@background_option
+@format_options
+def why(
+    model_file: str,
+    values: Sequence[str],
+    other: str | None,
+    data: str | None,
+    as_json: bool,
+    background: str | None,
+    reader: Reader,
+) -> None:
+    """Give the reason for one prediction. A value that is not given is unknown.
+
+    For a model that reads related tables, name the row by its key: --data shop.db id=17.
+    """
+    model, reasoner = _open(model_file, background)
+    example: Mapping[str, Any] = _example(values, model)
+    if data:
+        example = reasoner.looked_up(reader.raw(data, model.schema), example)
+    elif related := [a.name for a in model.schema.attributes if a.join and a.name in model.needed]:
+        raise DataError(
+            f"this model reads the related rows of {listing(related)}; give the database with "
+            "--data, and name the row by its key, as in id=17"
+        )
+    answer = reasoner.why(example) if other is None else reasoner.why_not(example, other)
+    _show(answer, as_json, omit=[] if model.schema.main_table else ["rows"])
+
+
+@click.command()
+@model_argument
+@values_argument
+@click.option("--to", required=True, metavar="CLASS", help="The class that is wanted.")
+@click.option("--fixed", multiple=True, metavar="NAME", help="Must not change. May be repeated.")
+@click.option("--rise", multiple=True, metavar="NAME", help="May only rise. May be repeated.")
+@click.option("--fall", multiple=True, metavar="NAME", help="May only fall. May be repeated.")
+@click.option(
+    "--bounds",
+    multiple=True,
+    metavar="NAME=LOW..HIGH",
+    help="Where a new value must lie. Either end may be left out. May be repeated.",
+)
+@click.option(
+    "--effort",
+    multiple=True,
+    metavar="NAME=N",
+    help="A change of NAME counts as N ordinary ones. May be repeated.",
+)
+@click.option(
+    "--one-hot",
+    multiple=True,
+    metavar="A,B,C",
+    help="Columns of which exactly one is 1. Default: those found in training.",
+)
+@click.option(
+    "--alternatives", type=click.IntRange(1), default=1, metavar="N", help="Give up to N answers."
+)
+@data_option
+@json_option
+@format_options
+def whatif(
+    model_file: str,
+    values: Sequence[str],
+    to: str,
+    fixed: Sequence[str],
+    bounds: Sequence[str],
+    effort: Sequence[str],
+    one_hot: Sequence[str],
+    data: str | None,
+    as_json: bool,
+    reader: Reader,
+    **options: Any,
+) -> None:
+    """Find the smallest change that gives a class.
+
+    That is the fewest attributes, and then the least distance. The exit status is 1 if no change
+    will do.
+    """
+    model, reasoner = _open(model_file)
+    names = model.schema.names
+    example = _example(values, model)
+    change = reasoner.what_if(
+        reasoner.looked_up(reader.raw(data, model.schema), example) if data else example,
+        to,
+        fixed,
+        bounds={k: _ends(v) for k, v in assignments(bounds, names, "NAME=LOW..HIGH").items()},
+        effort={k: number(v) for k, v in assignments(effort, names, "NAME=N").items()},
+        one_hot=[group.split(",") for group in one_hot] or None,
+        **options,
+    )
+    _show(change, as_json, omit=["alternatives"] if options["alternatives"] == 1 else [])
+    raise click.exceptions.Exit(0 if change else 1)
+
+
+@click.command()
+@model_argument
+@values_argument
+@click.option("--to", required=True, metavar="CLASS", help="The class that is wanted.")
+@limit_option
+@scope_options
+def regions(model_file: str, values: Sequence[str], to: str, limit: int, **scope: Any) -> None:
+    """Run a tree backwards, from a class to the examples that get it."""
+    model, reasoner = _open(model_file)
+    search = partial(reasoner.regions, to, _example(values, model), **scope)
+    _show_regions(search, limit, "No such example gets this class, in {}.")
+
+
+@click.command()
+@model_argument
+@click.argument("claim", required=False)
+@scope_options
+@json_option
+def verify(model_file: str, claim: str | None, as_json: bool, **scope: Any) -> None:
+    """Prove a claim for every row that `predict` accepts, or give a counter-example.
+
+    The exit status is 0 if the claim is proved, 1 if it is refuted, and 3 if it is undecided. With
+    no CLAIM, it proves the monotonic constraints that the model was learned with.
+
+    \b
+    Claims:  'if age < 18 then the class is never approve'
+             'if job in {nurse, cook} and debt <= income then always approve'
+             'more income never makes approve less likely'
+    """
+    reasoner = _open(model_file)[1]
+    verdicts = {"": reasoner.verify(claim, **scope)} if claim else reasoner.constraints(**scope)
+    if not verdicts:
+        raise click.UsageError("give a CLAIM; this model has no constraints of its own")
+    for heading, verdict in verdicts.items():
+        if heading and not as_json:
+            click.echo(f"{heading}: ", nl=False)
+        _show(verdict, as_json, omit=[] if verdict.raised else ["raised"])
+    failures = {_STATUS[each.verdict] for each in verdicts.values() if not each}
+    raise click.exceptions.Exit(min(failures, default=0))
+
+
+@click.command()
+@model_argument
+@click.argument("other_file", metavar="OTHER")
+@limit_option
+@scope_options
+def diff(model_file: str, other_file: str, limit: int, **scope: Any) -> None:
+    """Show where two trees disagree, or prove them equivalent.
+
+    The exit status is 0 if they are equivalent, 1 if they are not, and 3 if that is undecided.
+    """
+    search = partial(_open(model_file)[1].disagreements, _open(other_file)[0], **scope)
+    differ = _show_regions(search, limit, "The trees give the same class to {}.")
+    raise click.exceptions.Exit(_STATUS["refuted" if differ else "proved"])
+
+
+@click.command()
+@click.argument("source", metavar="[DATA|MODEL]", default="golf")
+@learning_options
+@training_options
+def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
+    """Open the SWI-Prolog toplevel, with a table and its tree loaded.
+
+    DATA may be in any format, and is golf by default. There, `ask.` classifies by asking questions.
+    """
+    from pyid3.bridge.install import missing_prolog, unicode_locale
+    from pyid3.files import PROLOG
+    from pyid3.terms import Term
+    from pyid3.terms.printer import format_term
+
+    if not shutil.which("swipl"):
+        raise missing_prolog()
+    environment = {**os.environ, **unicode_locale()}
+    with tempfile.TemporaryDirectory() as folder:
+        start = Path(folder, "start.pl")
+        held = Term("start", *_holdings(source, options, reader))
+        start.write_text(format_term(held) + ".\n", "utf-8")
+        goal = "use_module([library(pyid3), library(pyid3/apps/shell)]), pyid3_shell:start"
+        command = ["swipl", "-q", "-p", f"library={PROLOG}", "-g", goal, "--", str(start)]
+        usual = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for Prolog to handle
+        try:
+            status = subprocess.call(command, env=environment)
+        finally:
+            signal.signal(signal.SIGINT, usual)
+    raise click.exceptions.Exit(status)
+
+
+def _holdings(source: str, options: dict[str, Any], reader: Reader) -> tuple[object, object]:
+    """The table, if there is one, and the model."""
+    from pyid3.driver import learn
+    from pyid3.evaluate.notes import model_notes
+    from pyid3.model_file import is_model_file, load_model
+
+    if is_model_file(source):
+        return "none", load_model(source, options.get("background")).term()
+    table, options = training_input(source, reader, options)
+    model = learn(table, options)
+    note(model_notes(model, table))
+    return table.term(), model.term_to_store()
+
+
+COMMANDS = [why, whatif, regions, verify, diff, shell]

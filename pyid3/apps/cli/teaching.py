@@ -1,0 +1,175 @@
+"""The commands for teaching: compare, lesson, exercise and demo."""
+
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pyid3.apps.cli.options import (
+    Reader,
+    command_inputs,
+    learning_options,
+    note,
+    note_if_misnamed,
+    sample_option,
+    table_options,
+    training_input,
+    will_write,
+)
+from pyid3.errors import DataError, listing, suggestion
+from pyid3.files import check_not_input, write_atomically
+
+if TYPE_CHECKING:
+    from pyid3.apps.teach.exercise import Exercise
+
+force_option = click.option("--force", is_flag=True, help="Replace files in FOLDER without asking.")
+
+
+@click.command()
+@click.argument("data")
+@click.option("--code", is_flag=True, help="Show the two programs first, routine by routine.")
+@click.option("-o", "--output", metavar="FOLDER", help="Write both programs, and DATA for each.")
+@force_option
+@sample_option
+@table_options
+def compare(
+    data: str, code: bool, output: str | None, force: bool, sample: int | None, reader: Reader
+) -> None:
+    """Learn Dix's binary ID3 in both Pascal and Prolog.
+
+    The exit status is 0 if the trees are equal, and 1 if not. This needs Free Pascal.
+    """
+    from pyid3.apps.teach.comparison import compare
+
+    comparison = compare(training_input(data, reader, {}, sample)[0])
+    note(comparison.notes)
+    if output:
+        _hand_out(comparison.handouts(), output, force)
+    width = max(100, shutil.get_terminal_size().columns)
+    if code:
+        from pyid3.apps.teach.layout import contrasts
+
+        for contrast in contrasts():
+            click.echo(f"{contrast.text(width)}\n\n")
+    click.echo(comparison.report(width))
+    click.get_current_context().exit(0 if comparison.equal else 1)
+
+
+@click.command()
+@click.argument("data")
+@click.option("-o", "--output", metavar="FILE", required=True, help="The HTML file to write.")
+@sample_option
+@learning_options
+@table_options
+def lesson(
+    data: str, output: str, sample: int | None, options: dict[str, Any], reader: Reader
+) -> None:
+    """Make a page that steps through learning a small table.
+
+    The page is one file and works offline. Its second part sets the Pascal beside the Prolog.
+    """
+    from pyid3.apps.teach.lesson import lesson_page
+
+    will_write(output, "html")
+    table, options = training_input(data, reader, options, sample)
+    write_atomically(
+        output, lesson_page(table, options, "stdin" if data == "-" else Path(data).name)
+    )
+    note([f"wrote {output}; open it in a browser, and step with the arrow keys"])
+    note_if_misnamed(output, "html")
+
+
+@click.command()
+@click.option("--seed", type=click.IntRange(0), default=1, metavar="N", help="Which exercise.")
+@click.option(
+    "--algorithm", type=click.Choice(["id3", "dix", "c45"]), default="id3", help="Default: id3."
+)
+@click.option("--rows", type=click.IntRange(10, 30), default=12, metavar="N", help="Default: 12.")
+@click.option("--numbers", is_flag=True, help="Make one attribute numeric.")
+@click.option("--answers", is_flag=True, help="Print the worked answers, and not the questions.")
+@click.option(
+    "--check",
+    multiple=True,
+    metavar="FILE",
+    help="Mark the tree in FILE. Exit status 1 if it is wrong. May be repeated.",
+)
+@click.option("-o", "--output", metavar="FOLDER", help="Write the table, questions and answers.")
+@force_option
+def exercise(
+    seed: int,
+    algorithm: str,
+    rows: int,
+    numbers: bool,
+    answers: bool,
+    check: tuple[str, ...],
+    output: str | None,
+    force: bool,
+) -> None:
+    """Make a small table without ties, to learn by hand.
+
+    The same options always give the same exercise. Its sheets are Markdown.
+    """
+    from pyid3.apps.teach.exercise import answer_sheet, handouts, make_exercise, question_sheet
+
+    if answers + bool(check) + (output is not None) > 1:
+        raise click.UsageError("give only one of --answers, --check and --output")
+    made = make_exercise(seed, algorithm, rows, numbers)
+    if check:
+        marks = [_marked_right(made, each, is_named=len(check) > 1) for each in check]
+        click.get_current_context().exit(0 if all(marks) else 1)
+    elif output is not None:
+        _hand_out(handouts(made), output, force)
+    elif answers:
+        click.echo(answer_sheet(made))
+    else:
+        click.echo(question_sheet(made))
+        note(["add --answers for the worked answers, or -o FOLDER to save both"])
+
+
+def _marked_right(exercise: "Exercise", file: str, *, is_named: bool) -> bool:
+    """Among several files, one that cannot be read is just one more that is wrong."""
+    from pyid3.data.text import decoded, read_bytes
+
+    path, source = (None, "stdin") if file == "-" else (Path(file), file)
+    try:
+        mistake = exercise.mistake(decoded(read_bytes(path), source).text, source)
+    except DataError as error:
+        if not is_named:
+            raise
+        mistake = str(error)
+    verdict = mistake or "Right: this is the tree that the learner grows."
+    click.echo(f"{source}\n{verdict}\n" if is_named else verdict)
+    return not mistake
+
+
+def _hand_out(files: dict[str, str], folder: str, force: bool) -> None:
+    from pyid3.apps.teach.exercise import would_replace, write_handouts
+
+    for name in files:
+        check_not_input(Path(folder, name), command_inputs())
+    if not force and (changed := listing(would_replace(files, Path(folder)))):
+        found = f"{folder} already has {changed}, with other contents that may be your edits"
+        if not (sys.stdin.isatty() and click.confirm(f"{found}. Replace?", err=True)):
+            raise DataError(f"{found}; nothing was written. Name another folder, or give --force")
+    write_handouts(files, Path(folder))
+    note([f"wrote {', '.join(files)} in {folder}"])
+
+
+@click.command()
+@click.argument("name", required=False)
+def demo(name: str | None) -> None:
+    """List the short demonstrations, or run the one called NAME."""
+    from pyid3.apps.teach.demos import DEMOS
+
+    if name is None:
+        for each, run in DEMOS.items():
+            click.echo(f"pyid3 demo {each:<10}{run.__doc__}")
+    elif name in DEMOS:
+        click.echo("\n\n".join(DEMOS[name]()))
+    else:
+        raise DataError(f"no demo {name!r}; {suggestion(name, list(DEMOS))}")
+
+
+COMMANDS = [compare, lesson, exercise, demo]

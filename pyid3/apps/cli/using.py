@@ -1,0 +1,187 @@
+"""The commands that use a saved model, and the one that converts a table."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pyid3.apps.cli.options import (
+    Reader,
+    background_option,
+    class_option,
+    converting_options,
+    format_options,
+    note,
+    note_if_misnamed,
+    will_write,
+)
+from pyid3.files import check_not_input, write_atomically
+
+if TYPE_CHECKING:
+    from pyid3.data.table import Column
+
+output_option = click.option(
+    "-o", "--output", metavar="FILE", help="Write to this file, and not to stdout."
+)
+verbatim_option = click.option(
+    "--verbatim", is_flag=True, help="Do not put ' before text that looks like a formula."
+)
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL")
+@click.argument("data")
+@output_option
+@click.option("--probabilities", is_flag=True, help="Add a column p_CLASS for each class.")
+@click.option("--leaf", is_flag=True, help="Add the number of the leaf, or of the rule.")
+@click.option(
+    "--reasons",
+    "most_reasons",
+    type=click.IntRange(1, 100),
+    metavar="N",
+    help="Add the N conditions that moved the probability most.",
+)
+@verbatim_option
+@background_option
+@format_options
+def predict(
+    model_file: str,
+    data: str,
+    output: str | None,
+    probabilities: bool,
+    leaf: bool,
+    most_reasons: int | None,
+    verbatim: bool,
+    background: str | None,
+    reader: Reader,
+) -> None:
+    """Classify the rows of DATA, and print them as CSV.
+
+    Columns are matched to the model by name. The prediction and its certainty are added.
+    """
+    from pyid3.data.formats.spreadsheet_csv import write_csv
+    from pyid3.evaluate.drift import drift_notes
+    from pyid3.model_file import load_model
+    from pyid3.reason.reasoner import leaf_numbers, reasons
+
+    will_write(output, "predictions")
+    model = load_model(model_file, background)
+    raw = reader.raw(data, model.schema, keep_all=True)
+    typed, notes = model.read(raw, reader.conventions)
+    if output:
+        check_not_input(output, _linked_files(typed))
+    note([*notes, *drift_notes(model, typed)])
+    predictions, classes = model.predict(typed, raw.length), model.schema.target.values
+    ids = predictions.ids.tolist()
+
+    def decimals(by_answer: Any, places: int) -> list[str]:
+        texts = [str(round(each, places)) for each in by_answer.tolist()]
+        return [texts[each] for each in ids]
+
+    added: dict[str, list[Any]] = {
+        "prediction": [classes[index] for index in predictions.classes.tolist()],
+        "certainty": decimals(predictions.answer_certainties, 6),
+    }
+    if probabilities:
+        for label, column in zip(classes, predictions.answer_probabilities.T, strict=True):
+            added[f"p_{label}"] = decimals(column, 12)
+    if leaf:
+        added["leaf"] = leaf_numbers(model, typed, predictions).tolist()
+    if most_reasons:
+        found = reasons(model, typed, predictions, most_reasons)
+        for rank in range(most_reasons):
+            added[f"reason_{rank + 1}"] = [str(e[rank]) if rank < len(e) else None for e in found]
+    names = [*raw.names, *map(raw.unused_name, added)]
+    rows = zip(*(column.cells() for column in raw.columns), *added.values(), strict=True)
+    text = io.StringIO()
+    note(write_csv(text if output else sys.stdout, names, rows, guard=not verbatim))
+    if output:
+        write_atomically(output, text.getvalue())
+        note_if_misnamed(output, "csv")
+
+
+def _linked_files(columns: Iterable["Column"]) -> Iterator[str]:
+    for column in columns:
+        if column.nest:
+            yield column.nest.table.source
+            yield from _linked_files(column.fields)
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL")
+@click.option(
+    "--to", required=True, type=click.Choice(["prolog", "sql", "python", "dot", "svg", "png"])
+)
+@output_option
+@click.option("--depth", type=click.IntRange(0), metavar="N", help="Draw only N levels of tests.")
+@click.option(
+    "--slide", is_flag=True, help="Draw for a slide: fewer levels, shares, round numbers."
+)
+@click.option(
+    "--gives",
+    type=click.Choice(["class", "probability", "leaf"]),
+    help="What the code works out. Default: class.",
+)
+@class_option
+@click.option(
+    "--dialect",
+    type=click.Choice(["sqlite", "duckdb", "postgres", "mysql", "standard"]),
+    help="The database that is to run the SQL, which --to sql needs. mysql is also for MariaDB, "
+    "and standard is for a clean, typed table in any other.",
+)
+def export(model_file: str, to: str, output: str | None, **options: Any) -> None:
+    """Write a model as code or as a picture.
+
+    The code gives the same answer as `predict`, also for unknown values. SQL is one expression
+    over the columns. Without --depth, the picture of a big tree is cut at a readable size.
+    """
+    from pyid3.model_file import load_model
+    from pyid3.plan.export import export
+
+    will_write(output, to)
+    if to == "png" and not output and sys.stdout.isatty():
+        raise click.UsageError("PNG is not for a terminal; name a file with -o")
+    content = export(load_model(model_file), to, tell=note, **options)
+    if output:
+        write_atomically(output, content)
+        note_if_misnamed(output, {"prolog": "pl", "python": "py"}.get(to, to))
+    else:
+        click.echo(content, nl=False)
+
+
+@click.command()
+@click.argument("data")
+@click.argument("output", metavar="OUT")
+@click.option(
+    "--model", "model_file", metavar="MODEL", help="Type the columns as this model has them."
+)
+@verbatim_option
+@converting_options
+def convert(data: str, output: str, model_file: str | None, verbatim: bool, reader: Reader) -> None:
+    """Write DATA in another format, with the target last.
+
+    OUT ends in .csv, .arff, or .pl for a term file, and may add .gz. Related tables are written
+    as a .pl file of facts, with one predicate for each table.
+    """
+    from pyid3.data.related.facts import new_facts_text
+    from pyid3.data.write import write_facts, write_table
+    from pyid3.model_file import load_model
+
+    ending = output.lower().removesuffix(".gz").rpartition(".")[2]
+    if kind := {"csv": "csv", "arff": "arff", "pl": "terms", "terms": "terms"}.get(ending):
+        will_write(output, kind)
+    if model_file is None:
+        return note(write_table(reader.table(data, any_target=True), output, guard=not verbatim))
+    model = load_model(model_file)
+    if not (main := model.schema.main_table):
+        table = reader.table_like(data, model.schema, model.conventions)
+        return note(write_table(table, output, guard=not verbatim))
+    raw = reader.raw(data, model.schema)
+    columns, notes = model.read(raw, reader.conventions)
+    note(notes)
+    return write_facts(new_facts_text(main, raw, columns, model.needed), output)
+
+
+COMMANDS = [predict, export, convert]

@@ -1,0 +1,144 @@
+"""Gathering what the report shows."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from pyid3.apps.pages import class_colours, render
+from pyid3.apps.report import plots
+from pyid3.bridge import call
+from pyid3.data.table import Table
+from pyid3.errors import DataError, amount, printable
+from pyid3.evaluate.evaluation import Evaluation, cost_matrix, size_of
+from pyid3.model import Model
+from pyid3.model_file import model_file_text
+from pyid3.plan import picture
+from pyid3.printing import option_flags
+from pyid3.reason.reasoner import Reasoner, leaf_numbers
+from pyid3.terms import Term
+
+_MOST_LEAVES = 100
+_SHOWN_ELSEWHERE = ("costs", "monotonic", "edited", "background")
+
+
+@dataclass(frozen=True)
+class LeafRow:
+    """`rows` and `rate` are of the tested rows. `remark` marks a leaf that is special."""
+
+    number: int
+    rule: str
+    label: str
+    probability: float
+    rows: float
+    rate: float | None
+    remark: str
+
+
+def report_page(
+    model: Model,
+    table: Table,
+    result: Evaluation,
+    model_name: str = "",
+    data_name: str = "",
+    depth: int | None = None,
+) -> str:
+    """`result` is that of `model` on `table`."""
+    ranking, leaves = result.ranking, _leaves(model, table.take(table.counted), result.focus)
+    fullest = sorted(leaves, key=lambda leaf: -leaf.rows)[:_MOST_LEAVES]
+    drawn = (plots.roc_plot, plots.gains_plot, plots.calibration_plot) if ranking.is_mixed else ()
+    options = {name: each for name, each in model.options.items() if name not in _SHOWN_ELSEWHERE}
+    classes = model.schema.target.values
+    own_prices = cost_matrix(model, None, len(classes))
+    is_own = bool((result.prices[: len(classes), : len(classes)] == own_prices).all())
+    return render(
+        "report.html",
+        model=model,
+        model_name=model_name,
+        data_name=data_name,
+        result=result,
+        focus=printable(result.focus),
+        base_rate=ranking.hits.sum() / ranking.rows.sum(),
+        size=size_of(model.kind, *model.size),
+        picture=_picture(model, depth),
+        leaves=sorted(fullest, key=lambda leaf: (-leaf.probability, leaf.number)),
+        hidden_leaves=len(leaves) - len(fullest),
+        plots=[Markup(plot(ranking)) for plot in drawn],
+        colours=class_colours(model.schema.target.values),
+        costs=list(_costs(classes, own_prices)),
+        test_costs=[] if is_own else list(_costs(result.classes, result.prices)),
+        is_own=is_own,
+        is_weighted=table.weights is not None,
+        proofs=_proofs(model),
+        edits=list(map(_edit_text, model.options.get("edited", []))),
+        flags=option_flags(options),
+        fingerprint=hashlib.sha256(model_file_text(model).encode()).hexdigest(),
+        amount=amount,
+        printable=printable,
+    )
+
+
+def _picture(model: Model, depth: int | None) -> Markup | None:
+    if model.kind != "tree" or not picture.has_graphviz():
+        return None
+    return Markup(plots.inline(picture.rendered(picture.to_slide(model, depth), "svg").decode()))
+
+
+def _leaves(model: Model, table: Table, focus: Any) -> list[LeafRow]:
+    found = call("scores", "leaf_rows", model.schema.term(), model.body)
+    numbers = leaf_numbers(model, table.columns, model.predict(table.columns, len(table)))
+    weights = np.ones(len(table)) if table.weights is None else table.weights
+    is_focus = table.target.data == table.target.levels.index(focus)
+    rows, hits = (np.bincount(numbers, w, found[-1][0] + 1) for w in (weights, weights * is_focus))
+    return [
+        LeafRow(
+            number,
+            rule or ("otherwise" if model.kind == "rules" else "every row"),
+            printable(label),
+            dict(each.args for each in probabilities).get(focus, 0),
+            rows[number],
+            hits[number] / rows[number] if rows[number] else None,
+            remark,
+        )
+        for number, rule, label, probabilities, remark in found
+    ]
+
+
+def _costs(classes: Sequence[object], prices: Any) -> Iterator[tuple[str, str, float]]:
+    """The mistakes that do not cost 1."""
+    for actual, row in zip(classes, prices.tolist(), strict=True):
+        for predicted, cost in zip(classes, row, strict=True):
+            if cost != 1 and actual != predicted:
+                yield printable(actual), printable(predicted), cost
+
+
+def _proofs(model: Model) -> dict[str, tuple[str, str]]:
+    """For each constraint, its state and what the prover says."""
+    try:
+        verdicts = Reasoner(model, lambda _: None).constraints()
+    except DataError as error:
+        return {"the monotonic constraints": ("not proved", str(error))}
+    return {claim: (each.verdict, str(each)) for claim, each in verdicts.items()}
+
+
+def _edit_text(edit: Any) -> str:
+    match edit:
+        case Term("collapse", (line,)):
+            return f"The node on line {line} was made a leaf."
+        case Term("relabel", (line, label)):
+            return f"The node on line {line} was made a leaf that gives {printable(label)}."
+        case Term("threshold", (line, number)):
+            return f"The threshold on line {line} was set to {number}."
+        case Term("round", (digits,)):
+            return f"The thresholds were rounded to {digits} significant digits."
+        case Term("force", (line, test)):
+            words = (
+                f"{test.args[0]} {test.name} {test.args[-1]}" if isinstance(test, Term) else test
+            )
+            return f"The test {words} was forced at node {line}, and the rest learned afresh."
+        case Term("recount", (int(rows),)):
+            return f"The tree was counted again, on {rows:,} rows."
+    return str(edit)

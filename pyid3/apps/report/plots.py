@@ -1,0 +1,105 @@
+"""The plots of the report, as SVG, and of the sizes of a tree. They hold no text of the user's."""
+
+import io
+import re
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from pyid3.evaluate.evaluation import Ranking
+from pyid3.evaluate.folds import Curve
+
+_INK, _FAINT = "#0b5cad", "#8a94a0"
+_BAR = "one standard error from the best"
+_STYLE: Any = {
+    "svg.fonttype": "none",
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.color": "#e4e8ee",
+}
+
+
+def roc_plot(ranking: Ranking) -> str:
+    def draw(axes: Axes) -> None:
+        axes.plot(*ranking.roc, color=_INK, marker=_marker(ranking), clip_on=False)
+
+    return _plot("ROC", "other rows flagged", "rows of the class found", draw)
+
+
+def gains_plot(ranking: Ranking) -> str:
+    def draw(axes: Axes) -> None:
+        rate = ranking.hits.sum() / ranking.rows.sum()
+        axes.plot([0, rate, 1], [0, 1, 1], color=_FAINT, linestyle=":", clip_on=False)
+        axes.plot(*ranking.gains, color=_INK, marker=_marker(ranking), clip_on=False)
+
+    return _plot("Gains", "rows taken, likeliest first", "rows of the class found", draw)
+
+
+def calibration_plot(ranking: Ranking) -> str:
+    rows, predicted, observed = zip(*ranking.calibration, strict=True)
+
+    def draw(axes: Axes) -> None:
+        areas = [12 + 160 * each / sum(rows) for each in rows]
+        axes.scatter(predicted, observed, areas, color=_INK, alpha=0.7, zorder=3, clip_on=False)
+
+    top = min(1, 1.1 * max(*predicted, *observed, 0.01))
+    return _plot("Calibration", "probability given", "rate observed", draw, top)
+
+
+def size_plot(curve: Curve, kind: str) -> bytes:
+    """A picture of that `kind`, such as "svg" or "png"."""
+
+    def shown(loss: Any) -> Any:
+        return loss if curve.has_costs else 1 - loss
+
+    sizes = [point.max_leaves for point in curve.points]
+    losses, errors = np.array([(point.loss, point.standard_error) for point in curve.points]).T
+    with matplotlib.rc_context(_STYLE | {"svg.hashsalt": "sizes"}):
+        figure = Figure(figsize=(6.4, 3.6), dpi=150, layout="constrained")
+        axes = figure.subplots()
+        axes.fill_between(sizes, shown(losses - errors), shown(losses + errors), alpha=0.15)
+        axes.plot(sizes, shown(losses), color=_INK, marker=".")
+        axes.axhline(shown(curve.bar), color=_FAINT, linestyle="--", linewidth=1, label=_BAR)
+        for point, marker, name in (curve.best, "D", "best"), (curve.simplest, "o", "simplest"):
+            label = f"{name}: {point.max_leaves} leaves"
+            axes.plot(point.max_leaves, shown(point.loss), marker, markersize=7, label=label)
+        axes.set(xlabel="most leaves", ylabel="cost a row" if curve.has_costs else "accuracy")
+        if not curve.has_costs:
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.legend(frameon=False)
+        figure.savefig(picture := io.BytesIO(), format=kind)
+    return picture.getvalue()
+
+
+def inline(svg: str) -> str:
+    """Just the element, sized by the page."""
+    element = svg[svg.index("<svg") :]
+    element = re.sub(r"<!--.*?-->|<metadata>.*?</metadata>", "", element, flags=re.DOTALL)
+    return re.sub(r' xmlns(:\w+)?="[^"]*"', "", element, count=2)
+
+
+def _marker(ranking: Ranking) -> str:
+    return "." if len(ranking.rows) <= 40 else ""
+
+
+def _plot(name: str, across: str, up: str, draw: Callable[[Axes], None], top: float = 1) -> str:
+    # The salt keeps the ids of each plot apart, and the same from run to run.
+    with matplotlib.rc_context(_STYLE | {"svg.hashsalt": name}):
+        figure = Figure(figsize=(3.1, 3))
+        axes = figure.add_axes((0.2, 0.16, 0.73, 0.8))
+        axes.plot([0, top], [0, top], color=_FAINT, linestyle="--", linewidth=1)
+        draw(axes)
+        axes.set(xlabel=across, ylabel=up, xlim=(0, top), ylim=(0, top), aspect="equal")
+        for axis in axes.xaxis, axes.yaxis:
+            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            axis.set_major_formatter(PercentFormatter(1, decimals=0 if top > 0.05 else 1))
+        text = io.StringIO()
+        figure.savefig(text, format="svg")
+    return re.sub(r'<g id="[^"]*"', "<g", inline(text.getvalue()))

@@ -1,0 +1,349 @@
+"""The working in words and sums, the same in a trace, a lesson and an exercise."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from pyid3.apps.teach.working import (
+    Family,
+    JudgedLeaf,
+    Method,
+    Pruning,
+    Score,
+    Step,
+    Weights,
+    Working,
+)
+from pyid3.errors import count_of
+from pyid3.terms import Term
+
+STANDINGS = {"eligible": "", "below_average": "gain below average", "no_gain": "no gain left"}
+_UNPLACED = {
+    "fractional": "Each goes down every branch, with its weight shared as the other rows are: {}",
+    "ignore": "Such rows go no further",
+    "common": "Each goes where the commonest value here would, or for a number the mean",
+    "random": "Each goes down one branch, drawn at random in these shares: {}",
+    "all": "Each goes down every branch that has other rows, with its whole weight",
+    "branch": "Such rows get a branch of their own",
+    "surrogate": "Each goes where another tree guesses from its other values",
+}
+_GUESSED = {
+    "common": "as the commonest value here, or for a number the mean",
+    "surrogate": "by another tree, from the row's other values",
+}
+_MOST_CLASSES_SHOWN = 5
+
+
+def figure(number: float) -> str:
+    return f"{number:z.3f}".replace("-", "−")
+
+
+def amount(weight: float) -> str:
+    """A number of rows, which may be a fraction of one."""
+    return figure(weight).rstrip("0").rstrip(".")
+
+
+def counts(weights: Weights) -> str:
+    """A class that is a number would run into its count."""
+    of = "" if all(label[0].isalpha() for label in weights) else "of class "
+    return ", ".join(f"{amount(n)} {of}{label}" for label, n in weights.items()) or "no rows"
+
+
+def brief_counts(weights: Weights) -> str:
+    """For a box in a tree, which has room only for the commonest classes."""
+    if len(weights) <= _MOST_CLASSES_SHOWN:
+        return counts(weights)
+    ranked = sorted(weights.items(), key=lambda each: -each[1])
+    rest = sum(weight for _, weight in ranked[3:])
+    return f"{counts(dict(ranked[:3]))}, {amount(rest)} of {len(ranked) - 3} other classes"
+
+
+def row_list(rows: Mapping[int, float] | list[int]) -> str:
+    """The numbers of some rows, each with its weight unless that is 1."""
+    weights = rows if isinstance(rows, Mapping) else dict.fromkeys(rows, 1)
+    names = (str(n) if weight == 1 else f"{n}×{amount(weight)}" for n, weight in weights.items())
+    return f"row{'s' * (len(rows) > 1)} {', '.join(names)}"
+
+
+def place(path: tuple[str, ...]) -> str:
+    return " and ".join(path) or "the root"
+
+
+def impurity_sum(weights: Weights, impurity: float, score: Score) -> str:
+    if score.measure is None:
+        return figure(impurity)
+    if score.measure == "gini":
+        squares = (f"({share})²" for share in _shares(weights.values()))
+        return " − ".join(["1", *squares]) + f" = {figure(impurity)}"
+    return _entropy_sum(weights.values(), impurity)
+
+
+def _shares(sizes: Iterable[float]) -> list[str]:
+    parts = [size for size in sizes if amount(size) != "0"]
+    return [f"{amount(size)}/{amount(sum(parts))}" for size in parts]
+
+
+def _entropy_sum(sizes: Iterable[float], bits: float) -> str:
+    return " ".join(f"− {share} log₂({share})" for share in _shares(sizes)) + f" = {figure(bits)}"
+
+
+def family_sums(family: Family, step: Step, working: Working) -> list[str]:
+    """From the impurity of the branches to the score of the family's best test."""
+    score, sizes = working.score, [sum(part.weights.values()) for part in family.parts]
+    known, whole = amount(family.known), amount(family.whole)
+    sums = [*_threshold_notes(family, working), *_unknown_notes(family, step, working)]
+    after = " + ".join(
+        f"{amount(size)}/{known} × {figure(part.impurity)}"
+        for size, part in zip(sizes, family.parts, strict=True)
+        if part.weights
+    )
+    fall = f"{figure(family.before)} − ({after})"
+    if known != whole:
+        fall = f"{known}/{whole} known × ({fall})"
+    sums.append(f"{score.gain} = {fall} = {figure(family.fall)}")
+    gain, split, result = figure(family.gain), figure(family.split), figure(family.score)
+    if family.charge:
+        tests = len(family.candidates)
+        sums.append(
+            f"charged for choosing among {tests}: "
+            f"{figure(family.fall)} − log₂({tests})/{whole} = {gain}"
+        )
+    if score.rule == "gain" or (score.rule == "ratio" and family.standing == "no_gain"):
+        return sums
+    outcomes = _entropy_sum([*sizes, family.whole - family.known], family.split)
+    unknown = ", with unknown as one more answer" * (known != whole)
+    sums.append(f"split information{unknown} = {outcomes}")
+    if score.rule == "ratio":
+        return [*sums, f"{score.title()} = {gain} / split information {split} = {result}"]
+    before = figure(step.impurity)
+    return [*sums, f"{score.title()} = {before} − {gain} + split information {split} = {result}"]
+
+
+def _threshold_notes(family: Family, working: Working) -> Iterable[str]:
+    classes = len(working.table.target.levels)
+    if family.least:
+        rule = f"A cut must leave {amount(family.least)} rows on each side"
+        share = f"{amount(family.known)}/(10 × {count_of(classes, 'class', 'classes')})"
+        is_raised = family.least > working.method.min_cases
+        yield f"{rule}, which is {share}, up to 25." if is_raised else f"{rule}."
+    if family.gap:
+        cut = "The cut parts {} from {}".format(*family.gap)
+        if working.method.thresholds == "observed":
+            among = "in the whole table" + ", or guessed here," * bool(family.filled)
+            yield f"{cut}. It is written as the greatest value {among} up to halfway."
+        else:
+            yield f"{cut}, and lies halfway between them."
+
+
+def _unknown_notes(family: Family, step: Step, working: Working) -> Iterable[str]:
+    score = working.score
+    if family.filled:
+        guesses = ", ".join(f"{value} in row {row}" for row, value in family.filled)
+        how = _GUESSED[working.method.unknown_scoring]
+        yield f"Where the value is unknown it is guessed, {how}: {guesses}."
+    if amount(family.known) != amount(sum(step.node.weights.values())):
+        known = {
+            label: sum(p.weights.get(label, 0) for p in family.parts) for label in step.node.weights
+        }
+        known = {label: weight for label, weight in known.items() if weight}
+        yield (
+            f"The rows that it can place have {counts(known)}, and "
+            f"{score.impurity} = {impurity_sum(known, family.before, score)}"
+        )
+
+
+def idle_notes(step: Step, method: Method) -> list[str]:
+    """Why some attributes have no test here, with those that share a reason together."""
+
+    def reason(why: Term | str) -> str:
+        if isinstance(why, Term):
+            gains = " and gains something" * (method.splits == "subsets")
+            return f"no split leaves {count_of(why.args[0], 'row')} in each of two branches{gains}"
+        return "it names the rows" if why == "identifier" else "the rows here do not differ in it"
+
+    names: dict[str, list[str]] = {}
+    for name, why in step.idle.items():
+        names.setdefault(reason(why), []).append(name)
+    return [f"No test on {' or '.join(each)}: {why}." for why, each in names.items()]
+
+
+def average_sum(step: Step) -> list[str]:
+    """How C4.5 comes by the least gain that it asks for."""
+    if step.least_gain is None or len(step.families) < 2:
+        return []
+    gaining = [each for each in step.families if each.standing != "no_gain"]
+    gains = [figure(each.gain) for each in gaining if each.is_averaged]
+    lines = [f"least gain = ({' + '.join(gains)})/{len(gains)} − 0.001 = {figure(step.least_gain)}"]
+    if left := [each.name for each in gaining if not each.is_averaged]:
+        lines.append(
+            f"The average leaves out {' and '.join(left)}, with too many values for so few rows."
+        )
+    return lines
+
+
+def unplaced_note(step: Step, method: Method) -> list[str]:
+    if not step.unplaced:
+        return []
+    rule = _UNPLACED[method.unknown_partitioning].format(", ".join(_shares(step.known_sizes)))
+    return [f"The test cannot place {row_list(step.unplaced)}, for want of a value. {rule}."]
+
+
+def tie_note(weights: Weights, label: str) -> str:
+    """A sentence on why a leaf gives `label` though other classes tie with it, if any do."""
+    tied = [other for other, n in weights.items() if other != label and weights[label] - n < 1e-6]
+    text = f" The class {label} ties with {' and '.join(tied)}, and wins as the earlier class."
+    return text if tied else ""
+
+
+def decision(step: Step, score: Score) -> str:
+    if step.winner is None:
+        return f"A leaf, {step.node.label}: {_leaf_reason(step.reason)}." + tie_note(
+            step.node.weights, step.node.label
+        )
+    [family] = (each for each in step.families if each.test == step.winner)
+    best = f"the {'lowest' if score.rule == 'joint' else 'highest'} {score.title()}"
+    text = f"Test {step.winner}: it has {best}, {figure(family.score)}"
+    if step.least_gain is not None and len(step.families) > 1:
+        least = figure(step.least_gain)
+        text += f", of the tests that gain at least {least} (the average, less a margin of 0.001)"
+    if step.rivals:
+        text += f". It ties with {', '.join(step.rivals)}, and the first wins"
+    return text + "."
+
+
+def _leaf_reason(reason: object) -> str:
+    match reason:
+        case "pure":
+            return "all its rows have that class"
+        case "empty":
+            return "no row comes here, so it takes the commonest class of its parent"
+        case Term("max_depth", (depth,)):
+            return f"a path may have only {count_of(depth, 'test')}"
+        case Term("too_few", (minimum,)):
+            return f"there are too few rows to put {amount(minimum)} in each of two branches"
+        case Term("no_test", (1,)):
+            return "no test can divide these rows"
+        case Term("no_test", (minimum,)):
+            return f"no test puts {count_of(minimum, 'row')} in each of two branches"
+        case "many_valued":
+            return "every test left has too many values for a table this small"
+    return "no test gains anything"
+
+
+def boundary_rule(families: list[Family]) -> str:
+    best = (each for family in families for each in family.candidates if each.test == family.test)
+    if all(each.cut and each.cut.on_boundary for each in best):
+        return "Only a boundary can win."
+    if families[0].rule == "joint":
+        return "By gain only a boundary could win, but joint entropy prefers the ends."
+    return "Only a boundary can win, unless a minimum size for branches rules it out, as here."
+
+
+# A decision of the pruning in words and sums, the same in a trace and a lesson.
+
+
+# What each kind of pruning counts, and how it decides.
+_PRUNINGS = {
+    "training": ("training errors", "A test that corrects no training row is removed."),
+    "estimated": (
+        "estimated errors",
+        "From the leaves up, each test is judged by a cautious estimate of its errors on new rows. "
+        "The simpler tree wins unless it is worse by more than 0.1.",
+    ),
+    "corrected": (
+        "corrected errors",
+        "From the root down, each test is judged by its training errors plus 1/2 for each leaf. "
+        "A leaf wins if it is within one standard error.",
+    ),
+    "held_out": (
+        "held-out errors",
+        "From the leaves up, each test is judged by its errors on rows that were kept out of "
+        "growing. A leaf wins if it is no worse.",
+    ),
+}
+
+
+class Alternative(NamedTuple):
+    """What the node might become, what counts against that, and the `sum` over its `leaves`."""
+
+    name: str
+    value: float
+    sum: str
+    leaves: list[JudgedLeaf]
+
+
+def counted(pruning: Pruning) -> str:
+    return _PRUNINGS[pruning.figures.name][0]
+
+
+def rule(pruning: Pruning) -> str:
+    return _PRUNINGS[pruning.figures.name][1]
+
+
+def formula(pruning: Pruning, method: Method) -> list[str]:
+    if pruning.figures.name != "estimated":
+        return []
+    return [
+        "A leaf with N rows, of which E are wrong, gets the upper limit of a confidence interval, "
+        f"with the confidence c = {method.confidence:g} and its normal deviate z = {method.z:.4f}.",
+        "If E is 0, that is N × (1 − c^(1/N)).",
+        "If E is 1 or more, it is N × (f + z²/2N + z × √(f/N − f²/N + z²/4N²)) / (1 + z²/N), "
+        "where f = (E + 0.5)/N. But it is N itself if f is 1 or more.",
+        "If E is between 0 and 1, it lies as far between the figures for those two.",
+    ]
+
+
+def raising_note(pruning: Pruning) -> list[str]:
+    text = "A branch that is raised takes the node's place, so all the node's rows go down it."
+    return [text] if _may_raise(pruning) else []
+
+
+def _may_raise(pruning: Pruning) -> bool:
+    """A raised branch is the third alternative, after a leaf and the subtree as it is."""
+    return len(pruning.leaves) == 3
+
+
+def held_out_note(pruning: Pruning) -> list[str]:
+    if pruning.figures.name != "held_out":
+        return []
+    if not pruning.held_out:
+        return ["No held-out row reaches this node."]
+    return [f"Held out, and reaching this node: {row_list(pruning.held_out)}."]
+
+
+def alternatives(pruning: Pruning) -> list[Alternative]:
+    node, kind, (as_leaf, *more) = pruning.node, pruning.figures.name, pruning.figures.args
+    values = {"as a leaf": as_leaf}
+    if more:
+        values["as it is"] = more[0]
+    if _may_raise(pruning):
+        values[f"with its branch {node.subject} {node.children[more[1] - 1].edge} raised"] = more[2]
+    found = [
+        Alternative(name, value, f"{_terms(kind, leaves)} = {figure(value)}", leaves)
+        for (name, value), leaves in zip(values.items(), pruning.leaves, strict=True)
+    ]
+    if kind == "corrected":
+        total, errors, limit = amount(sum(node.weights.values())), figure(more[0]), sum(more)
+        text = f"{errors} + √({errors} × ({total} − {errors})/{total}) = {figure(limit)}"
+        if more[1] == 0:
+            text = f"{errors} + 0 = {errors}"
+        found.append(Alternative("as it is, plus a standard error", limit, text, []))
+    return found
+
+
+def _terms(kind: str, leaves: list[JudgedLeaf]) -> str:
+    terms = [
+        figure(each.estimate) if kind == "estimated" else amount(each.wrong) for each in leaves
+    ]
+    return " + ".join(terms + [f"{len(leaves)}/2"] * (kind == "corrected"))
+
+
+def verdict(pruning: Pruning) -> str:
+    subject, label = pruning.node.subject, pruning.node.label
+    if pruning.verdict == "stay":
+        return f"Keep the test on {subject}."
+    if pruning.verdict == "raise":
+        return f"Replace the test on {subject} by its largest branch, and judge that again."
+    tie = tie_note(pruning.node.weights, label)
+    if pruning.figures.name == "training":
+        return f"The test on {subject} corrects no row. Collapse it to a leaf, {label}.{tie}"
+    return f"Prune the test on {subject} to a leaf, {label}.{tie}"

@@ -1,0 +1,235 @@
+"""One table, learned by the Pascal program and by Prolog."""
+
+import hashlib
+import platform
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import platformdirs
+
+from pyid3 import driver
+from pyid3.apps.teach.working import check_size, search_work
+from pyid3.bridge import call
+from pyid3.bridge.install import install_command
+from pyid3.data.table import Table, examples
+from pyid3.errors import DataError, Pyid3Error, count_of
+from pyid3.files import CLASSROOM, PASCAL
+from pyid3.model import Model
+from pyid3.printing import columns, side_by_side
+from pyid3.terms import Term, Written
+from pyid3.terms.parser import parse_terms
+from pyid3.terms.printer import format_term
+
+# Compiling and running the Pascal version.
+
+
+def program() -> Path:
+    """The executable, which is compiled into the user's cache when its source is new."""
+    sources = b"".join(path.read_bytes() for path in sorted(PASCAL.glob("*.pas")))
+    name = f"id3-{platform.machine()}-{hashlib.sha256(sources).hexdigest()[:16]}.exe"
+    path = platformdirs.user_cache_path("pyid3") / name
+    if not path.exists():
+        try:
+            _compile(path)
+        except OSError as error:
+            raise Pyid3Error(
+                f"cannot compile into {path.parent}: {error.strerror}; "
+                "set XDG_CACHE_HOME to a folder that you can write"
+            ) from None
+    return path
+
+
+def _compile(path: Path) -> None:
+    if not shutil.which("fpc"):
+        command = install_command("fpc", apt="fp-compiler", winget="FreePascal.FreePascalCompiler")
+        raise Pyid3Error(
+            f"the Pascal version needs the Free Pascal compiler, fpc. "
+            f"Install it with:\n    {command}"
+        )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        for source in PASCAL.glob("*.pas"):
+            shutil.copy(source, scratch)
+        command_line = ["fpc", "-O2", "-oid3.exe", "id3.pas"]
+        result = subprocess.run(command_line, cwd=scratch, capture_output=True, text=True)
+        if result.returncode:
+            raise Pyid3Error(f"fpc could not compile the Pascal version:\n{result.stdout}")
+        (Path(scratch) / "id3.exe").replace(path)
+
+
+def table_text(table: Table) -> str:
+    columns = [*table.columns, table.target]
+    clauses = [column.attribute.term() for column in columns]
+    clauses += [Term("example", list(map(_in_full, row))) for row in examples(columns, len(table))]
+    return "".join(f"{format_term(clause)}.\n" for clause in clauses)
+
+
+def _in_full(value: Any) -> Any:
+    """Free Pascal rounds twice as it reads, and only 17 digits are sure to survive that."""
+    return Written(f"cts({value.args[0]:.16e})") if isinstance(value, Term) else value
+
+
+def run(executable: Path, table: str) -> str:
+    """The tree, and then `class(Class).` for each example."""
+    result = subprocess.run(
+        [executable, "--classify", "-"], input=table.encode(), capture_output=True
+    )
+    if result.returncode:
+        raise Pyid3Error(f"the Pascal version failed: {result.stderr.decode(errors='replace')}")
+    return result.stdout.decode()
+
+
+T = TypeVar("T")
+
+MAX_ROWS, MAX_WORK = 20_000, 60_000_000
+_MAX_CLASSROOM_WORK = 200_000
+_LEARN = """
+learn(Tree) :-
+    schema(Attributes, Target),
+    findall(example(Values, Class), example(Values, Class), Examples),
+    buildtree(schema(Attributes, Target), Examples, Tree).
+"""
+_DIX = {"algorithm": "dix"}
+_PASCAL_FILES = [PASCAL / f"{name}.pas" for name in ("tables", "trees", "learning")]
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    tree: Term
+    classes: list[Any]
+    seconds: float
+    source: list[Path]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The first of the `runs` is Pascal's, and the last is that of pyid3's own learner."""
+
+    table: Table
+    runs: list[Run]
+    notes: list[str]
+
+    @property
+    def equal(self) -> bool:
+        return all(run.tree == self.runs[0].tree for run in self.runs)
+
+    @property
+    def agreeing(self) -> int:
+        """The number of examples to which all the trees give one class."""
+        answers = zip(*(run.classes for run in self.runs), strict=True)
+        return sum(len(set(classes)) == 1 for classes in answers)
+
+    def handouts(self) -> dict[str, str]:
+        """The text of both programs, and of the table as each of them reads it."""
+        sources = [*sorted(PASCAL.glob("*.pas")), CLASSROOM]
+        schema, examples = self.table.term().args
+        facts = [Term("schema", *schema.args), *examples]
+        return {path.name: path.read_text("utf-8") for path in sources} | {
+            "table.terms": table_text(self.table),
+            "table.pl": "".join(f"{format_term(each)}.\n" for each in facts) + _LEARN,
+        }
+
+    def report(self, width: int) -> str:
+        first, *others = self.runs
+        second = next((run for run in others if run.tree != first.tree), others[0])
+        schema = self.table.schema.term()
+        left, right = (
+            f"{run.name}\n\n{call('models', 'model_text', schema, run.tree).rstrip()}"
+            for run in (first, second)
+        )
+        figures = [
+            [run.name, f"{run.seconds * 1000:,.1f} ms", str(_code_lines(run.source) or "")]
+            for run in self.runs
+        ]
+        return "\n\n".join(
+            [
+                side_by_side(left, right, width),
+                f"The trees are {'equal' if self.equal else 'NOT equal'}. "
+                f"They agree on {self.agreeing:,} of {count_of(len(self.table), 'example')}.",
+                columns([["", "time", "lines of code"], *figures]),
+            ]
+        )
+
+
+def compare(table: Table) -> Comparison:
+    table = table.with_kinds(ordered="discrete")  # Dix's ID3 knows no order among values
+    for column in table.columns:
+        if np.isinf(column.data).any():
+            raise DataError(
+                f"the Pascal version needs finite numbers, and {column.attribute.name!r} has an "
+                "infinite one; leave it out with --ignore"
+            )
+    table, notes = _complete_rows(table)
+    check_size(table, _DIX, "a comparison", MAX_ROWS, MAX_WORK)
+    runs = [_pascal_run(table)]
+    if search_work(table, _DIX) <= _MAX_CLASSROOM_WORK:
+        runs.append(_classroom_run(table))
+    else:
+        notes.append("id3.pl would be slow on this table, so only pyid3's own learner ran")
+    return Comparison(table, [*runs, _library_run(table)], notes)
+
+
+def _complete_rows(table: Table) -> tuple[Table, list[str]]:
+    complete = np.logical_and.reduce([each.known for each in (*table.columns, table.target)])
+    if not complete.any():
+        raise DataError(
+            "every row has an unknown value, which the Pascal version cannot use; "
+            "leave out the columns that have them with --ignore"
+        )
+    notes = []
+    if dropped := int((table.target.known & ~complete).sum()):
+        notes.append(f"left out {count_of(dropped, 'row')} with unknown values, from both")
+    if table.weights is not None:
+        notes.append("the Pascal version has no weights, so both count each row once")
+    return replace(table.take(complete), weights=None), notes
+
+
+def _pascal_run(table: Table) -> Run:
+    executable, text = program(), table_text(table)
+    output, seconds = _timed(lambda: run(executable, text))
+    tree, *classes = parse_terms(output, "the Pascal version's output")
+    answers = [each.args[0] for each in classes]
+    return Run("Pascal", _bare(tree), answers, seconds, _PASCAL_FILES)
+
+
+def _classroom_run(table: Table) -> Run:
+    data = table.term()
+    (tree, classes), seconds = _timed(lambda: call("teaching", "from_classroom", data, outputs=2))
+    return Run("Prolog, id3.pl", tree, classes, seconds, [CLASSROOM])
+
+
+def _library_run(table: Table) -> Run:
+    def learned(rows: Table) -> Model:
+        return driver.learn(rows, _DIX)
+
+    learned(table.take(table.shuffled_rows(1)[:8]))  # so that loading the code is not timed
+    model, seconds = _timed(lambda: learned(table))
+    positions = model.predict(table.columns, len(table)).classes
+    classes = [table.target.levels[position] for position in positions]
+    return Run("pyid3, dix", _bare(model.body), classes, seconds, [])
+
+
+def _bare(tree: object) -> Term:
+    bare: Term = call("teaching", "bare", tree)
+    return bare
+
+
+def _timed(work: Callable[[], T]) -> tuple[T, float]:
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+def _code_lines(files: Iterable[Path]) -> int:
+    """Lines that are neither blank nor comments."""
+    comments = {".pas": r"\{[^$].*?\}", ".pl": r"/\*.*?\*/|%[^\n]*"}
+    texts = (re.sub(comments[f.suffix], "", f.read_text("utf-8"), flags=re.DOTALL) for f in files)
+    return sum(bool(line.strip()) for text in texts for line in text.split("\n"))

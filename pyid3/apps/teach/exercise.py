@@ -1,0 +1,311 @@
+"""A fresh table to learn by hand, and the marking of a student's tree."""
+
+import random
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+from pyid3 import driver
+from pyid3.apps.teach import commentary as say
+from pyid3.apps.teach.lesson import lesson_page
+from pyid3.apps.teach.trace import trace_text
+from pyid3.apps.teach.working import Score, Step, Working, shown_rows, working_of
+from pyid3.bridge import call
+from pyid3.data.infer import infer_table
+from pyid3.data.raw import Declared, RawColumn, RawTable
+from pyid3.data.table import Table
+from pyid3.data.write import csv_text
+from pyid3.errors import DataError, TermSyntaxError
+from pyid3.files import write_atomically
+from pyid3.printing import columns
+from pyid3.terms import Term
+from pyid3.terms.parser import parse_term, parse_terms
+from pyid3.terms.printer import format_term
+
+# Each theme has three categories, one quantity in both forms, and a class.
+_THEMES: list[dict[str, str]] = [
+    {
+        "soil": "clay loam sand",
+        "light": "shade sun",
+        "fed": "no yes",
+        "water": "little some much",
+        "flowers": "no yes",
+    },
+    {
+        "sky": "clear cloudy wet",
+        "hills": "flat steep",
+        "luggage": "no yes",
+        "distance": "short medium long",
+        "cycle": "no yes",
+    },
+    {
+        "genre": "comedy drama thriller",
+        "subtitles": "no yes",
+        "time": "afternoon evening",
+        "price": "low medium high",
+        "watch": "no yes",
+    },
+    {
+        "flour": "rye spelt wheat",
+        "yeast": "dried fresh",
+        "kneaded": "no yes",
+        "warmth": "cool mild warm",
+        "rises": "no yes",
+    },
+]
+# A winner is this far ahead, so that sums to three decimals cannot pick another.
+_CLEAR_LEAD = 0.01
+_ATTEMPTS = 3_000
+
+
+@dataclass(frozen=True)
+class Exercise:
+    seed: int
+    algorithm: str
+    numeric: bool
+    working: Working
+
+    @property
+    def table(self) -> Table:
+        return self.working.table
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"algorithm": self.algorithm}
+
+    @property
+    def command(self) -> str:
+        """The command that makes this exercise."""
+        flags = [f"--seed {self.seed}"]
+        flags += [f"--algorithm {self.algorithm}"] * (self.algorithm != "id3")
+        flags += [f"--rows {len(self.table)}"] * (len(self.table) != 12)
+        return " ".join(["pyid3 exercise", *flags, *["--numbers"] * self.numeric])
+
+    def mistake(self, text: str, source: str) -> str | None:
+        """The first node at which the tree in `text` is wrong, and the scores there."""
+        try:
+            difference = call(
+                "teaching",
+                "marked",
+                self.table.term(),
+                driver.option_terms(self.options, self.table),
+                _written_tree(text, source),
+            )
+        except DataError as error:
+            if not str(error).startswith(source):
+                against = f"It was marked against `{self.command}`, so check those options too."
+                error.args = (f"{source}: {error}\n{against}",)
+            raise
+        if difference == "none":
+            return None
+        number, kind, found = difference.args
+        step, score = self.working.steps[number - 1], self.working.score
+        lines = [
+            f"The first difference is at {say.place(step.path)} ({say.counts(step.node.weights)}).",
+            f"Your tree has the {kind} {found.text}.",
+        ]
+        if found.text == step.winner:
+            lines.append("That is the right attribute, but it needs one branch for each value.")
+        if step.families:
+            lines += ["", _score_table(step, score), ""]
+        lines += _other_cuts(step, found.text, score)
+        return "\n".join([*lines, say.decision(step, score)])
+
+
+def _score_table(step: Step, score: Score) -> str:
+    """The score that the questions ask for, of the best test on each attribute."""
+    rows = [
+        [
+            each.test,
+            "" if each.standing == "no_gain" else say.figure(each.score),
+            say.STANDINGS[each.standing],
+        ]
+        for each in step.families
+    ]
+    return columns([["test", score.title(), ""], *rows])
+
+
+def _other_cuts(step: Step, test: str, score: Score) -> list[str]:
+    """For a student whose test is not the best of its attribute."""
+    for family in step.families:
+        values = {each.test: say.figure(each.value) for each in family.candidates}
+        if test in values and test != family.test:
+            return [
+                f"Among the tests on {family.name}, {family.test} has the highest "
+                f"{score.title(family.rule)}, {values[family.test]}, and yours has {values[test]}."
+            ]
+    return []
+
+
+def _written_tree(text: str, source: str) -> Any:
+    """A tree alone, with or without its full stop, or that of a model file."""
+    try:
+        terms = [parse_term(text, source)]
+    except TermSyntaxError:
+        if "tree(" not in text:
+            raise
+        terms = parse_terms(text, source)
+    wrapped = (t.args[0] for t in terms if isinstance(t, Term) and t.name == "tree")
+    return next(wrapped, terms[0])
+
+
+def make_exercise(seed: int, algorithm: str, rows: int, numeric: bool) -> Exercise:
+    rng = random.Random(seed)
+    theme = rng.choice(_THEMES)
+    for _ in range(_ATTEMPTS):
+        table = _random_table(rng, theme, rows, numeric)
+        if table is not None:
+            working = working_of(table, {"algorithm": algorithm})
+            if _is_good(working, numeric):
+                return Exercise(seed, algorithm, numeric, working)
+    raise DataError("found no table without ties; try another --seed, or more --rows")
+
+
+def _random_table(
+    rng: random.Random, theme: dict[str, str], count: int, numeric: bool
+) -> Table | None:
+    """Distinct rows, classed by a hidden tree of two levels."""
+    values = {name: tuple(words.split()) for name, words in theme.items()}
+    *domains, classes = values.values()
+    first = rng.randrange(len(domains))
+    others = [index for index in range(len(domains)) if index != first]
+    hidden = {
+        value: (rng.choice(others), [rng.choice(classes) for _ in range(3)])
+        for value in domains[first]
+    }
+    rows: list[list[Any]] = []
+    for row in rng.sample(list(product(*domains)), count):
+        second, labels = hidden[row[first]]
+        rows.append([*row, labels[domains[second].index(row[second])]])
+        if numeric:
+            rows[-1][3] = 5 * (1 + 2 * domains[3].index(row[3]) + rng.randrange(2))
+    cells = dict(zip(values, zip(*rows, strict=True), strict=True))
+    if min(map([*cells.values()][-1].count, classes)) < count / 3:
+        return None
+    declared = {name: Declared("discrete", words) for name, words in values.items()}
+    if numeric:
+        declared[list(values)[3]] = Declared("continuous")
+    raw_columns = [RawColumn.of(name, cells[name], declared[name]) for name in values]
+    return infer_table(RawTable("the exercise", raw_columns, count))
+
+
+def _is_good(working: Working, numeric: bool) -> bool:
+    """Two or three clear decisions, pure leaves, and nothing to prune."""
+    tests = [step for step in working.steps if step.winner]
+    return (
+        2 <= len(tests) <= 3
+        and all(step.winner or step.reason == "pure" for step in working.steps)
+        and all(map(_has_clear_winner, tests))
+        and all(pruning.verdict == "stay" for pruning in working.prunings)
+        and numeric == any(step.node.children[0].edge.startswith("<") for step in tests)
+    )
+
+
+def _has_clear_winner(step: Step) -> bool:
+    [best] = (family for family in step.families if family.test == step.winner)
+    rivals = [each.score for each in step.families if each is not best]
+    # With two values left, "is it this one?" and "is it that one?" are the same question.
+    mirrored = len(best.candidates) == 2 and not best.candidates[0].cut
+    top, *lower = sorted((each.value for each in best.candidates), reverse=True)
+    return (
+        all(best.score - score >= _CLEAR_LEAD for score in rivals)
+        and (mirrored or all(top - value >= _CLEAR_LEAD for value in lower))
+        and (step.least_gain is None or not rivals or best.gain - step.least_gain >= _CLEAR_LEAD)
+    )
+
+
+# The sheets of an exercise, as Markdown.
+
+
+_METHODS = {
+    "id3": "ID3: a test has one branch for each value, and the highest information gain wins",
+    "dix": "Dix's binary ID3: every test is a yes/no question, such as whether an attribute has "
+    "one value, and the highest information gain wins",
+    "c45": "C4.5: a test has one branch for each value, and two branches must have two rows each. "
+    "Among the tests with at least average gain, the highest gain ratio wins. A number with no "
+    "gain left does not count towards the average. Pruning would leave this tree as it is",
+}
+_NUMBER_RULES = {
+    "id3": "A number is tested with <=, at the midpoint of two neighbouring values.",
+    "dix": "A number is tested with <, at the midpoint of two neighbouring values.",
+    "c45": "A number is tested with <=, at the cut of highest gain. That gain is then lowered by "
+    "log2(number of cuts allowed) / rows.",
+}
+
+
+def question_sheet(exercise: Exercise) -> str:
+    header, rows = shown_rows(exercise.table)
+    lines = [["row", *header], *([str(n), *row] for n, row in enumerate(rows, start=1))]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    grid = "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+    task = f"Learn a tree that predicts `{header[-1]}`, by {_METHODS[exercise.algorithm]}. "
+    task += f"{_NUMBER_RULES[exercise.algorithm]} " * exercise.numeric
+    score = exercise.working.score.title()
+    return f"""\
+# Exercise {exercise.seed}
+
+{fill(task + "Work to three decimals, with logarithms to base 2.", 96)}
+
+{grid}
+
+1. What is the entropy of `{header[-1]}` over all the rows?
+2. What is the {score} of each attribute's best test at the root, and which test wins?
+3. Do the same at each node that still has both classes, and draw the tree.
+4. Write the tree as a term in `tree.pl`, and check it with
+   `{exercise.command} --check tree.pl`
+
+A term is built from these forms. They show the syntax, and are not the answer.
+
+{_forms(exercise)}"""
+
+
+def _forms(exercise: Exercise) -> str:
+    _, pair, _, quantity = exercise.table.schema.attributes
+    first, second = pair.values
+    forms = ["leaf(yes)"]
+    if exercise.algorithm == "dix":
+        forms.append(f"branch(eq(attr({pair.name}), {first}), TreeIfSo, TreeIfNot)")
+    else:
+        forms.append(f"switch(attr({pair.name}), [{first} - Tree, {second} - Tree])")
+    if exercise.numeric:
+        sign = "lt" if exercise.algorithm == "dix" else "le"
+        forms.append(f"branch({sign}(attr({quantity.name}), 12.5), TreeIfSo, TreeIfNot)")
+    return "\n".join(f"    {form}" for form in forms)
+
+
+def answer_sheet(exercise: Exercise) -> str:
+    model = driver.learn(exercise.table, exercise.options)
+    term = format_term(call("teaching", "as_written", model.schema.term(), model.body), indent=True)
+    return (
+        f"# Answers to exercise {exercise.seed}\n\n"
+        f"## The working\n\n```\n{trace_text(exercise.working)}\n```\n\n"
+        f"## The tree\n\n```\n{model}\n```\n\n```prolog\n{term}.\n```"
+    )
+
+
+def handouts(exercise: Exercise) -> dict[str, str]:
+    """The text of each file."""
+    sheets = {
+        "questions.md": question_sheet(exercise),
+        "answers.md": answer_sheet(exercise),
+        "answers.html": lesson_page(exercise.table, exercise.options, f"exercise {exercise.seed}"),
+    }
+    return {"table.csv": csv_text(exercise.table)} | {n: text + "\n" for n, text in sheets.items()}
+
+
+def would_replace(files: dict[str, str], folder: Path) -> list[str]:
+    """Those that are there already, with something else in them."""
+    there = (name for name in files if (folder / name).is_file())
+    return [name for name in there if (folder / name).read_bytes() != files[name].encode()]
+
+
+def write_handouts(files: dict[str, str], folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(f"cannot make the folder {folder}: {error.strerror}") from None
+    for name, text in files.items():
+        write_atomically(folder / name, text)

@@ -1,0 +1,207 @@
+"""The driver: it builds a tree by deciding, or having Prolog decide, each open node."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from pyid3.bridge import call, parsed
+from pyid3.data.encoding import Encoding
+from pyid3.data.meaning import Value
+from pyid3.data.table import Table
+from pyid3.errors import DataError
+from pyid3.model import Kind, Model
+from pyid3.printing import Listener, progress_bar, silence
+from pyid3.reason.answers import Candidate
+from pyid3.reason.reasoner import Test, test_term
+from pyid3.settings import pair_terms
+from pyid3.terms import Term, Written
+
+_NOT_KEPT = ("pruning_set", "jobs")
+_session_numbers = itertools.count()
+
+
+@dataclass(frozen=True)
+class Step:
+    """After this step `open_nodes` are left, and the share `done` of the cases is in leaves."""
+
+    open_nodes: int
+    done: float
+    _choices: Written
+
+    @cached_property
+    def criteria(self) -> list[Term | None]:
+        """The test chosen at each node decided, left to right, or None for a leaf."""
+        return [None if choice == "leaf" else choice for choice in parsed(self._choices)]
+
+
+@dataclass(frozen=True)
+class Node:
+    """An open node, with the `conditions` and the branch numbers that lead to it."""
+
+    conditions: list[str]
+    weights: dict[Value, float]
+    path: tuple[int, ...]
+
+
+class Growth:
+    """A tree in the making. Use it in a `with` block.
+
+    Decide any of its `open_nodes` yourself, or iterate to have the learner decide them: each
+    step is a whole level, or part of one in a large table. `options` are the learning options
+    of `TreeClassifier`.
+    """
+
+    def __init__(self, table: Table, **options: Any) -> None:
+        self._table = table
+        self._options = {name: value for name, value in options.items() if value is not None}
+        if "background" in self._options:  # worker processes may have another current folder
+            self._options["background"] = str(Path(self._options["background"]).absolute())
+        if isinstance(self._options.get("tests"), str):
+            self._options["tests"] = [self._options["tests"]]
+        self._session = next(_session_numbers)
+        self._listener: Listener = silence
+        self._kind: Kind = "tree"
+        self._open_count, self._is_growing = 0, False
+
+    def __enter__(self) -> Self:
+        call("session", "open_session", self._session)
+        try:
+            self._is_growing = True
+            self._open_count, self._weight = self._ask(Term("begin", self._sent_table())).args
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._is_growing = False
+        call("session", "close_session", self._session)
+
+    def _ask(self, request: object) -> Any:
+        if not self._is_growing:
+            raise DataError("this tree is not growing; use it in a `with` block, until it is done")
+        reply = call("session", "request", self._session, request)
+        while isinstance(reply, Term) and reply.name == "busy":
+            self._listener(*reply.args)
+            reply = call("session", "request", self._session, "proceed")
+        return reply
+
+    def _sent_table(self) -> Term:
+        """Send all but the last of the table, in the form that Prolog asks for, and give that."""
+        form = self._ask(Term("options", option_terms(self._options, self._table)))
+        if form == "terms" or self._table.schema.main_table:
+            return self._table.term()
+        encoding = Encoding(self._table)
+        batches = encoding.batches()
+        last = next(batches)
+        for batch in batches:
+            self._ask(Term("add", last))
+            self._listener("encoding", 0)
+            last = batch
+        return Term("codes", last, encoding.shape)
+
+    def __iter__(self) -> Iterator[Step]:
+        while self._open_count:
+            choices, frontier = self._ask("step").args
+            self._open_count, open_weight = frontier.args
+            done = max(0.0, 1 - open_weight / self._weight)
+            self._listener("growing" if self._open_count else "pruning", done)
+            yield Step(self._open_count, done, Written(choices.text))
+
+    def open_nodes(self) -> list[Node]:
+        """The nodes yet to be decided. One that is pure, or too small to split, is never open."""
+        return self._nodes(self._ask(Term("steer", "open_nodes")))
+
+    def candidates(self, node: Node) -> list[Candidate]:
+        """The best test that each column offers at `node`, by falling score."""
+        rows = self._ask(Term("steer", Term("candidates", node.path)))
+        return list(map(Candidate._of_row, rows))
+
+    def split(self, node: Node, test: Test | None = None) -> list[Node]:
+        """Put `test` at `node`, and give the children that are open. Pruning will leave it there.
+
+        It is a candidate, a condition such as "age <= 30", a column or a `Term`. With no test,
+        the learner takes the best, or makes a leaf if none is of any use.
+        """
+        if test is None:
+            return self._decide(node, "best")
+        return self._decide(node, Term("test", test_term(test, self._table.schema)))
+
+    def make_leaf(self, node: Node) -> None:
+        """Make `node` a leaf instead of splitting it. Its training rows decide its class."""
+        self._decide(node, "leaf")
+
+    def _decide(self, node: Node, decision: object) -> list[Node]:
+        rows, frontier = self._ask(Term("steer", Term("decide", node.path, decision))).args
+        self._open_count = frontier.args[0]
+        return self._nodes(rows)
+
+    def _nodes(self, rows: list[Any]) -> list[Node]:
+        labels = self._table.target.levels
+        return [
+            Node(
+                [each.text for each in conditions],
+                {labels[position - 1]: weight for position, weight in (w.args for w in weights)},
+                tuple(path),
+            )
+            for path, conditions, weights in rows
+        ]
+
+    def finish(self) -> Any:
+        """Have the learner decide all that is still open, and give the pruned tree term."""
+        list(self)
+        return self.tree()
+
+    def tree(self) -> Any:
+        """End the growth, making leaves of any open nodes, and give the pruned tree term."""
+        return parsed(self._model.body)
+
+    @cached_property
+    def _model(self) -> Model:
+        body = Written(self._ask(Term("finish", self._kind)))
+        self._open_count, self._is_growing = 0, False
+        return self._with_body(body).profiled(self._table)
+
+    def _cut_back(self, sizes: Sequence[int]) -> list[Model]:
+        """The whole tree, pruned to at most each of these numbers of leaves."""
+        list(self)
+        bodies = self._ask(Term("cut_back", list(sizes)))
+        return [self._with_body(Written(each.text)) for each in bodies]
+
+    def _with_body(self, body: Written) -> Model:
+        given = {name: value for name, value in self._options.items() if name not in _NOT_KEPT}
+        options = {each.name: each.args[0] for each in option_terms(given, self._table)}
+        return Model(self._table.schema, body, options, self._table.conventions)
+
+
+def option_terms(options: dict[str, Any], table: Table) -> list[Term]:
+    def written(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return pair_terms(value, table.schema.target)
+        return value.term() if isinstance(value, Table) else value
+
+    return [Term(name, written(value)) for name, value in options.items()]
+
+
+@contextmanager
+def growing(table: Table, options: dict[str, Any], kind: Kind, progress: bool) -> Iterator[Growth]:
+    """A growth that the learner finishes, with a progress bar on a terminal if it takes a while."""
+    growth = Growth(table, **options)
+    growth._kind = kind
+    with progress_bar(progress) as growth._listener, growth:
+        yield growth
+        for _ in growth:
+            pass
+        _ = growth._model
+
+
+def learn(
+    table: Table, options: dict[str, Any], kind: Kind = "tree", *, progress: bool = True
+) -> Model:
+    with growing(table, options, kind, progress) as growth:
+        pass
+    return growth._model

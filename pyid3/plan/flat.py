@@ -1,0 +1,343 @@
+"""What the code exports are written from: a model with nothing left implicit."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple, Self
+from unicodedata import combining, is_normalized, normalize
+
+from pyid3.bridge import call
+from pyid3.data.meaning import Value
+from pyid3.data.raw import Conventions
+from pyid3.data.schema import Attribute, Schema
+from pyid3.errors import DataError, listing, suggestion
+from pyid3.model import Model
+from pyid3.terms import Term
+
+# The conditions of an export, with their attributes looked up.
+
+
+Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in"]
+Connective = Callable[[Sequence[str]], str]
+
+_HOLDS: dict[str, Operator] = {"eq": "=", "lt": "<", "le": "<=", "in": "in"}
+_FAILS: dict[str, Operator] = {"eq": "!=", "lt": ">=", "le": ">"}
+_MIRRORED: dict[Operator, Operator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """False when an attribute is unknown. `right` is a tuple of values for `in`."""
+
+    left: Attribute
+    operator: Operator
+    right: Attribute | Value | float | tuple[Value, ...]
+
+
+@dataclass(frozen=True)
+class SumComparison:
+    """The `terms`, added as floats from left to right, against `right`."""
+
+    terms: tuple[tuple[float, Attribute], ...]
+    operator: Operator
+    right: float
+
+    def sum(self, cell: Callable[[Attribute], str], number: Callable[[float], str]) -> str:
+        def product(size: float, attribute: Attribute) -> str:
+            return cell(attribute) if size == 1 else f"{number(size)} * {cell(attribute)}"
+
+        first, *others = self.terms
+        later = (f" {'-' if c < 0 else '+'} {product(abs(c), each)}" for c, each in others)
+        return product(*first) + "".join(later)
+
+
+@dataclass(frozen=True)
+class Missing:
+    """Whether `attribute` is unknown, or if `negated`, known."""
+
+    attribute: Attribute
+    negated: bool
+
+
+@dataclass(frozen=True)
+class Field(Attribute):
+    """An attribute of the row that a query takes at this `step`, counting from 1."""
+
+    step: int = 0
+
+
+class Query(NamedTuple):
+    """A join by these `steps`. An attribute that is no `Field` is the example's own."""
+
+    steps: tuple[Attribute, ...]
+    conditions: tuple[Comparison | Missing, ...]
+
+
+@dataclass(frozen=True)
+class RelatedComparison:
+    """The count of the rows of `query`, or another `function` of a `field`, against `right`."""
+
+    function: str
+    field: Field | None
+    query: Query
+    operator: Operator
+    right: float
+
+    @property
+    def exists(self) -> bool | None:
+        """Whether it says that there is such a row, or that there is none. None if neither."""
+        is_plain = self.function == "count" and self.right == 0
+        return {">": True, "<=": False}.get(self.operator) if is_plain else None
+
+
+Part = Comparison | SumComparison | Missing | RelatedComparison
+
+
+@dataclass(frozen=True)
+class Condition:
+    """True when all the parts of one alternative are, or if `negated`, of none."""
+
+    alternatives: tuple[tuple[Part, ...], ...]
+    negated: bool
+
+    def written(self, write: Callable[[Part], str], both: Connective, either: Connective) -> str:
+        """The alternatives as code, leaving any negation to the caller."""
+        parts = [both(list(map(write, each))) for each in self.alternatives]
+        return parts[0] if len(parts) == 1 else f"({either(parts)})"
+
+    @property
+    def is_always_answered(self) -> bool:
+        return all(
+            isinstance(part, Missing)
+            or (isinstance(part, RelatedComparison) and part.function in ("count", "sum"))
+            for each in self.alternatives
+            for part in each
+        )
+
+
+def condition_of(term: Term, schema: Schema) -> Condition:
+    alternatives = (tuple(part_of(each, schema) for each in parts) for parts in term.args[0])
+    return Condition(tuple(alternatives), negated=term.name == "neither")
+
+
+def part_of(term: Term, schema: Schema) -> Part:
+    criterion, negated = _positive(term)
+    operator = (_FAILS if negated else _HOLDS).get(criterion.name, "=")
+    match criterion.args:
+        case (query,) if criterion.name == "exists":
+            return RelatedComparison(
+                "count", None, _query(query, schema), "<=" if negated else ">", 0
+            )
+        case (Term("sum" | "aggregate") as subject, limit):
+            pass
+        case (limit, Term("sum" | "aggregate") as subject):
+            operator = _MIRRORED[operator]
+        case (Term("missing") as subject, _):
+            return _simple_part(Term("not", subject) if negated else subject, schema, ())
+        case _:
+            return comparison_of(term, schema)
+    if subject.name == "sum":
+        pairs = tuple((each.args[0], _operand(each.args[1], schema)) for each in subject.args[0])
+        return SumComparison(pairs, operator, _operand(limit, schema))
+    function, query = subject.args[0], _query(subject.args[1], schema)
+    if isinstance(function, str):
+        return RelatedComparison(function, None, query, operator, _operand(limit, schema))
+    field = _operand(function.args[0], schema, query.steps)
+    return RelatedComparison(function.name, field, query, operator, _operand(limit, schema))
+
+
+def _positive(term: Term) -> tuple[Term, bool]:
+    return (term.args[0], True) if term.name == "not" else (term, False)
+
+
+def _query(term: Term, schema: Schema) -> Query:
+    links, conditions = term.args
+    steps: list[Attribute] = []
+    for link in links:
+        steps.append(_operand(link, schema, steps))
+    return Query(tuple(steps), tuple(_simple_part(each, schema, steps) for each in conditions))
+
+
+def _simple_part(term: Term, schema: Schema, steps: Sequence[Attribute]) -> Comparison | Missing:
+    criterion, negated = _positive(term)
+    if criterion.name == "missing":
+        return Missing(_operand(criterion.args[0], schema, steps), negated)
+    return comparison_of(term, schema, steps)
+
+
+def comparison_of(term: Term, schema: Schema, steps: Sequence[Attribute] = ()) -> Comparison:
+    criterion, negated = _positive(term)
+    operator = (_FAILS if negated else _HOLDS)[criterion.name]
+    left, right = (_operand(each, schema, steps) for each in criterion.args)
+    if isinstance(left, Attribute):
+        return Comparison(left, operator, right)
+    return Comparison(right, _MIRRORED.get(operator, operator), left)
+
+
+def _operand(term: Any, schema: Schema, steps: Sequence[Attribute] = ()) -> Any:
+    match term:
+        case Term("attr", (number,)):
+            return schema.attributes[number - 1]
+        case Term("field", (step, number)):
+            return Field(**vars(steps[step - 1].fields[number - 1]), step=step)
+        case Term("cts", (number,)):
+            return number
+    return tuple(term) if isinstance(term, list) else term
+
+
+_ANSWERS = ("class", "probability", "leaf")
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A row that meets no condition of a node takes each of its edges with this `share`."""
+
+    condition: Condition | None
+    share: float
+    child: int
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the code gives: the "class", the "leaf", or the "probability" of `label`."""
+
+    gives: str = "class"
+    label: Value | None = None
+
+    @classmethod
+    def of(cls, model: Model, gives: str | None, label: object) -> Self:
+        gives = gives or "class"
+        if gives not in _ANSWERS:
+            raise DataError(f"an export cannot give {gives!r}; {suggestion(gives, _ANSWERS)}")
+        if gives != "probability":
+            if label is not None:
+                raise DataError("a class is named only for an export that gives its probability")
+            return cls(gives)
+        classes = model.schema.target.values
+        if label is None and len(classes) > 2:
+            raise DataError(
+                f"say whose probability to give, with --class or label=; the classes are "
+                f"{listing(classes, 12)}"
+            )
+        return cls(gives, model.named_class(label))
+
+    def __str__(self) -> str:
+        """On one line, so that it can stand in a comment."""
+        words = {"class": "the class", "leaf": "the number of the leaf"}
+        return words.get(self.gives, f"the probability of {self.label!a}")
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """`answer` is for a row that reaches just this leaf. Otherwise the `parts` of leaves are mixed.
+
+    The answer is then the key with the greatest sum, or for a probability the one sum itself.
+    """
+
+    answer: Any
+    parts: dict[Value, float]
+
+
+@dataclass(frozen=True)
+class TreePlan:
+    """`nodes` has every parent before its children. `keys` are those of the parts, in tie order."""
+
+    keys: list[Value]
+    nodes: list[Leaf | list[Edge]]
+
+
+@dataclass(frozen=True)
+class RulePlan:
+    rules: list[tuple[list[Condition], Any]]
+    default: Any
+
+
+def plan_of(model: Model, wanted: Wanted) -> TreePlan | RulePlan:
+    schema = model.schema
+    match call("scores", "plan", model.body, list(schema.target.values)):
+        case Term("tree", (classes, terms)):
+            nodes = [_node(term, schema, wanted) for term in terms]
+            if wanted.gives == "class":
+                return TreePlan(classes, nodes)
+            if wanted.gives == "probability":
+                _check_mixing(terms, nodes)
+            keys = (key for node in nodes if isinstance(node, Leaf) for key in node.parts)
+            return TreePlan(list(dict.fromkeys(keys)), nodes)
+        case plan:
+            *rules, (_, default) = (
+                ([condition_of(each, schema) for each in premise], _leaf(leaf, wanted).answer)
+                for premise, leaf in (each.args for each in plan.args[0])
+            )
+            return RulePlan(rules, default)
+
+
+def _check_mixing(terms: list[Term], nodes: list[Leaf | list[Edge]]) -> None:
+    mixed: set[int] = set()
+    for index, (term, node) in enumerate(zip(terms, nodes, strict=True)):
+        if not isinstance(node, Leaf):
+            if index in mixed or sum(edge.share > 0 for edge in node) > 1:
+                mixed |= {edge.child for edge in node}
+        elif index in mixed and isinstance(term.args[2], Term):
+            raise DataError(
+                "this tree has leaves without counts, whose probabilities code cannot mix; "
+                "count them first, with `pyid3 edit MODEL --data DATA`"
+            )
+
+
+def has_spaces(attribute: Attribute, conventions: Conventions) -> bool:
+    """Whether a cell may be one of the values, with no-break spaces in place of plain ones."""
+    is_spaced = any(" " in str(value) for value in attribute.values)
+    return conventions.version > 1 and (is_spaced or attribute.kind == "string")
+
+
+def respelling_marks(attribute: Attribute) -> str:
+    """A cell without these characters is no other Unicode spelling of one of the values."""
+    if attribute.kind == "string":  # it lists no values, so these are the usual accents
+        return "".join(map(chr, range(0x300, 0x329)))
+    texts = [str(value) for value in attribute.values if not str(value).isascii()]
+    apart = [normalize("NFD", text) for text in texts]
+    marks = {m for text in texts for c in normalize("NFC", text) for m in normalize("NFD", c)[1:]}
+    marks |= {b for text in apart for a, b in pairwise(text) if combining(a) and combining(b)}
+    if letters := set("".join(apart)):
+        marks |= {c for c in _never_composed() if letters.issuperset(normalize("NFD", c))}
+    return "".join(sorted(marks))
+
+
+@cache
+def _never_composed() -> list[str]:
+    """Such as the sign for ohms, which is spelt as the Greek letter."""
+    return [c for c in map(chr, range(0x30000)) if not is_normalized("NFC", c)]
+
+
+def check_depth(model: Model, most: int, language: str) -> None:
+    if model.depth > most:
+        raise DataError(
+            f"this tree is {model.depth:,} tests deep, and {language} can run at most {most}; "
+            "learn it with --max-depth, or export it to prolog"
+        )
+
+
+def _node(node: Term, schema: Schema, wanted: Wanted) -> Leaf | list[Edge]:
+    if node.name == "leaf":
+        return _leaf(node, wanted)
+    edges, usual = node.args
+    return [
+        Edge(
+            condition_of(condition, schema) if condition.args[0] else None,
+            float(number == usual) if wanted.gives == "leaf" else share,
+            child,
+        )
+        for number, (condition, share, child) in enumerate((edge.args for edge in edges), start=1)
+    ]
+
+
+def _leaf(leaf: Term, wanted: Wanted) -> Leaf:
+    label, votes, probabilities, number = leaf.args
+    if wanted.gives == "leaf":
+        return Leaf(number, {number: 1.0})
+    if wanted.label is None:
+        return Leaf(label, dict(each.args for each in votes))
+    pairs = probabilities.args[0] if isinstance(probabilities, Term) else probabilities
+    probability = float(dict(each.args for each in pairs).get(wanted.label, 0))
+    return Leaf(probability, {wanted.label: probability})

@@ -1,0 +1,182 @@
+"""A model as a Graphviz picture."""
+
+import colorsys
+import html
+import shutil
+import subprocess
+import textwrap
+from dataclasses import replace
+from typing import Any
+
+from pyid3.bridge import call, parsed
+from pyid3.bridge.install import install_command
+from pyid3.data.meaning import Value
+from pyid3.errors import DataError, Pyid3Error, count_of, percent, printable
+from pyid3.model import Model
+from pyid3.terms import Term, Written
+
+# Okabe and Ito's colours, which stay distinct with colour blindness.
+_PALETTE = ["#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#F0E442", "#D55E00", "#0072B2", "#999999"]
+_BAR_WIDTH = 110
+_CLASSES_NAMED = 4
+_MAX_SIDE_BY_SIDE = 12
+MAX_BOXES = 200
+_SLIDE_BOXES = 21
+_SLIDE_DIGITS = 4
+_SLIDE_CLASSES = 3
+_SLIDE_STYLE = '  graph [size="13.33,7.5", ranksep=0.3, nodesep=0.15]; node [margin="0.18,0.06"];'
+
+_STYLE = """\
+  graph [fontname="Helvetica", ranksep=0.45, nodesep=0.25, ordering=out];
+  node [fontname="Helvetica", fontsize=12, shape=box, style="rounded,filled", color="#888888"];
+  edge [fontname="Helvetica", fontsize=11, color="#888888", arrowsize=0.6];"""
+
+
+def to_dot(model: Model, depth: int | None = None, most: int = MAX_BOXES) -> str:
+    """Without a `depth`, a big tree is cut where it would pass `most` boxes."""
+    return _digraph(model, depth, most, slide=False)
+
+
+def _digraph(model: Model, depth: int | None, most: int, slide: bool) -> str:
+    colours = {label: class_colour(index) for index, label in enumerate(model.schema.target.values)}
+    if model.kind == "rules":
+        lines = _rule_table(model, colours)
+    else:
+        lines = _tree(model, depth, most, colours, slide)
+    return "\n".join(["digraph model {", _STYLE, *([_SLIDE_STYLE] if slide else []), *lines, "}\n"])
+
+
+def to_slide(model: Model, depth: int | None = None) -> str:
+    """Within 16:9, with thresholds to four digits and each node's classes as shares."""
+    if model.kind == "tree":
+        body = call("views", "rounded", model.schema.term(), model.body, _SLIDE_DIGITS)
+        model = replace(model, body=Written(body))
+    return _digraph(model, depth, _SLIDE_BOXES, slide=True)
+
+
+def has_graphviz() -> bool:
+    return shutil.which("dot") is not None
+
+
+def rendered(dot: str, to: str) -> bytes:
+    if not has_graphviz():
+        raise Pyid3Error(
+            f"making {to.upper()} needs Graphviz; export to dot, or install it with:\n"
+            f"    {install_command('graphviz', winget='Graphviz.Graphviz')}"
+        )
+    resolution = ["-Gdpi=130"] if to == "png" else []
+    result = subprocess.run(
+        ["dot", f"-T{to}", *resolution], input=dot.encode(), capture_output=True
+    )
+    if result.returncode:
+        raise Pyid3Error(f"Graphviz failed: {result.stderr.decode(errors='replace').strip()}")
+    return result.stdout
+
+
+def _tree(
+    model: Model, depth: int | None, most: int, colours: dict[Value, str], slide: bool
+) -> list[str]:
+    def outline(limit: int) -> list[Term]:
+        boxes: list[Term] = call("views", "outline", model.schema.term(), model.body, limit)
+        return boxes
+
+    if depth is not None and depth < 0:
+        raise DataError("the depth of a picture cannot be negative")
+    boxes = outline(min(model.depth, most) if depth is None else depth)
+    if depth is None and len(boxes) > most:
+        levels: list[int] = []
+        for box in boxes:
+            levels.append(levels[box.args[0]] + 1 if levels else 0)
+        boxes = outline(max(1, sorted(levels)[most] - 1))
+    tips = sum(box.args[4] != "inner" for box in boxes)
+    lines = ["  rankdir=LR;"] if tips > _MAX_SIDE_BY_SIDE else []
+    for index, box in enumerate(boxes):
+        parent, edge, title, weights, kind = box.args
+        counts = dict(each.args for each in weights)
+        if slide and isinstance(kind, Term) and kind.name == "leaf":
+            title = printable(kind.args[0])
+        caption = _shares(counts) if slide else [_counts(counts)]
+        lines.append(f"  n{index} [{_box(title, counts, caption, kind, colours)}];")
+        if parent >= 0:
+            lines.append(f"  n{parent} -> n{index} [label=< {_text(edge, wrap=True)} >];")
+    return lines
+
+
+def _box(
+    title: str,
+    weights: dict[Value, float],
+    caption: list[str],
+    kind: Any,
+    colours: dict[Value, str],
+) -> str:
+    rows = [f"<b>{_text(title)}</b>"]
+    style = 'fillcolor="white"'
+    if weights:
+        rows += [_bar(weights, colours), *map(_small, caption)]
+    match kind:
+        case Term("leaf", (label,)):
+            style = f'fillcolor="{_tint(colours[label])}", color="{colours[label]}"'
+        case Term("cut", (leaves,)):
+            rows.append(_small(f"… {count_of(leaves, 'leaf', 'leaves')} below"))
+            style += ', style="rounded,dashed"'
+    cells = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
+    return f'label=<<table border="0" cellspacing="0" cellpadding="1">{cells}</table>>, {style}'
+
+
+def _bar(weights: dict[Value, float], colours: dict[Value, str]) -> str:
+    total = sum(weights.values())
+    widths = {label: round(_BAR_WIDTH * weight / total) for label, weight in weights.items()}
+    cells = "".join(
+        f'<td bgcolor="{colours[label]}" width="{width}" height="8" fixedsize="true"></td>'
+        for label, width in widths.items()
+        if width or len(widths) > _BAR_WIDTH
+    )
+    size = f'width="{sum(widths.values())}" height="8" fixedsize="true"'
+    return f'<table border="0" cellspacing="0" cellpadding="0" {size}><tr>{cells}</tr></table>'
+
+
+def _counts(weights: dict[Value, float]) -> str:
+    named = sorted(weights, key=weights.__getitem__, reverse=True)[:_CLASSES_NAMED]
+    parts = [f"{printable(c)} {round(w, 1):,.10g}" for c, w in weights.items() if c in named]
+    return " · ".join([*parts, *(["…"] if len(weights) > len(named) else [])])
+
+
+def _shares(weights: dict[Value, float]) -> list[str]:
+    total = sum(weights.values())
+    named = sorted(weights, key=weights.__getitem__, reverse=True)[:_SLIDE_CLASSES]
+    parts = [f"{printable(c)} {percent(w / total)}" for c, w in weights.items() if c in named]
+    return [" · ".join(parts), count_of(round(total), "row")]
+
+
+def _rule_table(model: Model, colours: dict[Value, str]) -> list[str]:
+    rules, default = parsed(model.body).args
+    leaves = [*(rule.args[1] for rule in rules), default]
+    rows = []
+    for line, leaf in zip(str(model).split("\n"), leaves, strict=True):
+        label = (leaf.args[1] if leaf.name == "seen" else leaf).args[0]
+        rows.append(
+            f'<tr><td align="left" bgcolor="{_tint(colours[label])}">{_text(line)}</td></tr>'
+        )
+    table = f'<table border="0" cellspacing="3" cellpadding="5">{"".join(rows)}</table>'
+    return [f'  rules [shape=plain, style="", label=<{table}>];']
+
+
+def _small(text: str) -> str:
+    return f'<font point-size="10" color="#444444">{_text(text)}</font>'
+
+
+def _text(text: str, *, wrap: bool = False) -> str:
+    """Graphviz expands backslashes even in its HTML labels."""
+    lines = textwrap.wrap(text, 32, break_long_words=False) if wrap and len(text) > 32 else [text]
+    return "<br/>".join(html.escape(line, quote=False).replace("\\", "\\\\") for line in lines)
+
+
+def class_colour(index: int) -> str:
+    if index < len(_PALETTE):
+        return _PALETTE[index]
+    channels = colorsys.hls_to_rgb(index * 0.618034 % 1, 0.45 + index % 3 * 0.08, 0.6)
+    return "#" + "".join(f"{round(255 * channel):02X}" for channel in channels)
+
+
+def _tint(colour: str) -> str:
+    return "#" + "".join(f"{(channel + 3 * 255) // 4:02X}" for channel in bytes.fromhex(colour[1:]))

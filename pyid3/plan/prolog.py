@@ -1,0 +1,391 @@
+"""A model as ISO Prolog clauses that need no library."""
+
+from collections.abc import Sequence
+from itertools import chain, count
+
+from pyid3.data.meaning import Categories, as_value, unknown_numbers, unknown_words
+from pyid3.data.numbers import is_plain
+from pyid3.data.related.facts import declaration, predicate_name
+from pyid3.data.schema import Attribute, Heading, held_number
+from pyid3.model import Model
+from pyid3.plan.flat import (
+    Comparison,
+    Condition,
+    Field,
+    Leaf,
+    Missing,
+    Part,
+    Query,
+    RelatedComparison,
+    RulePlan,
+    SumComparison,
+    TreePlan,
+    Wanted,
+    has_spaces,
+    plan_of,
+    respelling_marks,
+)
+from pyid3.terms import Term
+from pyid3.terms.printer import format_atom, format_term
+
+# The part of a Prolog export that reads related rows, from one predicate for each table.
+
+
+SIGNS = {"=": "=:=", "!=": "=\\=", "<=": "=<"}
+
+_SUMMARIES = """\
+% The mean, the least and the greatest of no numbers fail.
+summary(count, Numbers, Count) :-
+    length(Numbers, Count).
+summary(sum, [], 0).
+summary(sum, [First|Others], Sum) :-
+    summary(sum, Others, Rest),
+    Sum is First + Rest.
+summary(mean, [First|Others], Mean) :-
+    summary(sum, [First|Others], Sum),
+    length([First|Others], Count),
+    Mean is float(Sum) / Count.
+summary(least, [First|Others], Least) :-
+    (   summary(least, Others, Rival),
+        Rival < First
+    ->  Least = Rival
+    ;   Least = First
+    ).
+summary(greatest, [First|Others], Greatest) :-
+    (   summary(greatest, Others, Rival),
+        Rival > First
+    ->  Greatest = Rival
+    ;   Greatest = First
+    ).
+"""
+
+
+def _table_clauses(model: Model) -> list[str]:
+    """The declarations of the tables, and a way in by the main one."""
+    steps = (each for name, each in model.schema.full_names.items() if name in model.needed)
+    main = model.schema.main_table
+    assert main
+    headings = dict.fromkeys([main, *(each.join.end for each in steps if each.join)])
+    cells = [f"V{number}" for number, _ in enumerate(main.columns, start=1)]
+    row = _goal(main, cells)
+    return [
+        "% The facts of these tables are yours to load; `pyid3 convert --model` writes them.\n"
+        + "".join(map(declaration, headings)),
+        "% classified(?Fact, -Answer) classifies each row of the main table in turn.\n"
+        f"classified({row}, Answer) :-\n    {row},\n    classify([{', '.join(cells)}], Answer).\n",
+        _SUMMARIES,
+    ]
+
+
+def _related_goals(part: RelatedComparison, number: str) -> str:
+    """`number` keeps the variables apart from those of other parts of the clause."""
+    join = _Join(part.query, number)
+    cell = "1" if part.field is None else join.variable(part.field)
+    body = join.goals() + ([] if part.field is None else [f"{cell} \\== (?)"])
+    text = "(" + ",\n        ".join(body) + ")"
+    if part.exists is not None:
+        return ("\\+ \\+ " if part.exists else "\\+ ") + text
+    found, total, sign = f"Ns{number}", f"N{number}", SIGNS.get(part.operator, part.operator)
+    return (
+        f"findall({cell}, {text}, {found}),\n    summary({part.function}, {found}, {total}), "
+        f"{total} {sign} {format_term(part.right)}"
+    )
+
+
+class _Join:
+    def __init__(self, query: Query, number: str) -> None:
+        self._query, self._prefix = query, f"R{number}_"
+        self._variables: dict[tuple[int, str], str] = {}
+
+    def variable(self, attribute: Attribute) -> str:
+        return self._cell(attribute.step if isinstance(attribute, Field) else 0, attribute.name)
+
+    def _cell(self, step: int, column: str) -> str:
+        return self._variables.setdefault((step, column), f"{self._prefix}{len(self._variables)}")
+
+    def goals(self) -> list[str]:
+        checks = list(map(self._check, self._query.conditions))
+        joins = [each.join for each in self._query.steps if each.join]
+        for step, join in enumerate(joins):
+            self._variables |= {(step + 1, b): self._cell(step, a) for a, b in join.keys}
+        own = (pair for pair in self._variables.items() if pair[0][0] == 0)
+        found = [f"value({format_atom(name)}, Row, {cell})" for (_, name), cell in own]
+        for step, join in enumerate(joins):
+            found += [f"{self._cell(step, key)} \\== (?)" for key, _ in join.keys if step]
+            cells = [self._variables.get((step + 1, name), "_") for name in join.end.columns]
+            found.append(_goal(join.end, cells))
+        return [*found, *checks]
+
+    def _check(self, part: Comparison | Missing) -> str:
+        if isinstance(part, Missing):
+            return f"{self.variable(part.attribute)} {_same(not part.negated)} (?)"
+        cells = [
+            self.variable(each) for each in (part.left, part.right) if isinstance(each, Attribute)
+        ]
+        left, right, *_ = *cells, format_term(None if cells[1:] else part.right)
+        if part.left.numeric:
+            sign = SIGNS.get(part.operator, part.operator)
+            return ", ".join([*(f"{each} \\== (?)" for each in cells), f"{left} {sign} {right}"])
+        is_equal = part.operator == "="
+        known = [f"{each} \\== (?)" for each in cells if cells[1:] or not is_equal]
+        return ", ".join([*known, f"{left} {_same(is_equal)} {right}"])
+
+
+def _same(is_same: bool) -> str:
+    return "==" if is_same else "\\=="
+
+
+def _goal(table: Heading, cells: list[str]) -> str:
+    return f"{format_atom(predicate_name(table), functor=True)}({', '.join(cells)})"
+
+
+_HEAD = """\
+% A decision model exported by pyid3.
+%
+% classify(+Row, -Answer) gives {wanted}.
+% Row lists the values in the order of column/2.
+% A number may be plain or cts(Number), and ? is unknown. A date counts days since 1970, a date
+% with a time counts seconds, and so do a time of day and a duration. A category is an atom or an
+% integer. A cell that might be another spelling of a value raises a domain error.
+"""
+_ENCODING = """\
+:- if(current_prolog_flag(dialect, swi)).
+:- encoding(utf8).
+:- endif.
+"""
+_BY_RULES = """\
+classify(Row, Class) :-
+    first_rule(Row, Found),
+    !,
+    Class = Found.
+"""
+_HEAVIEST = """\
+classify(Row, Class) :-
+    findall(Label-Part, reaches(0, Row, Label, Part), Parts),
+    findall(Label, class(Label), [First|Others]),
+    total(Parts, First, 0, Weight),
+    heaviest(Others, Parts, First, Weight, Class).
+
+heaviest([], _, Class, _, Class).
+heaviest([Next|Others], Parts, Best, Most, Class) :-
+    total(Parts, Next, 0, Weight),
+    (   Weight > Most + 1.0e-6
+    ->  heaviest(Others, Parts, Next, Weight, Class)
+    ;   heaviest(Others, Parts, Best, Most, Class)
+    ).
+"""
+_ENTRIES = {
+    "class": _HEAVIEST,
+    "probability": """\
+classify(Row, Probability) :-
+    findall(Label-Part, reaches(0, Row, Label, Part), Parts),
+    class(Class),
+    total(Parts, Class, 0.0, Probability).
+""",
+    "leaf": """\
+classify(Row, Number) :-
+    findall(Leaf, reaches(0, Row, Leaf, _), [Number]).
+""",
+}
+_BY_TREE = """\
+% Where no branch fits, each counts by its share of the training cases.
+reaches(Node, _, Class, Probability) :-
+    leaf(Node, Class, Probability).
+reaches(Node, Row, Class, Part) :-
+    (   branch(Node, Row, Child)
+    ->  Share = 1
+    ;   share(Node, Child, Share)
+    ),
+    reaches(Child, Row, Class, Probability),
+    Part is Share * Probability.
+
+total([], _, Sum, Sum).
+total([Label-Part|Parts], Class, Sum0, Sum) :-
+    (   Label == Class
+    ->  Sum1 is Sum0 + Part
+    ;   Sum1 = Sum0
+    ),
+    total(Parts, Class, Sum1, Sum).
+"""
+_HELPERS = """\
+% Fails if the value is unknown.
+value(Name, Row, Value) :-
+    column(Name, Position),
+    (   cell(Position, Row, Cell),
+        nonvar(Cell),
+        cell_meaning(Name, Cell, Meaning)
+    ->  Meaning \\== (?),
+        Value = Meaning
+    ;   throw(error(domain_error(Name, Row), _))
+    ).
+
+cell(Position, [First|Others], Cell) :-
+    (   Position =:= 1
+    ->  Cell = First
+    ;   Next is Position - 1,
+        cell(Next, Others, Cell)
+    ).
+
+cell_meaning(Name, Cell, Value) :-
+    (   Cell = cts(Number)
+    ->  number(Number),
+        cell_meaning(Name, Number, Value)
+    ;   column_reading(Name, Unknown, Type)
+    ->  (   one_of(Cell, [(?)|Unknown])
+        ->  Value = (?)
+        ;   typed_cell(Type, Cell, Value)
+        )
+    ;   Value = Cell
+    ).
+
+typed_cell(number, Cell, Value) :-
+    number(Cell),
+    Cell =:= Cell,
+    Value is float(max(-1.7976931348623157e308, min(1.7976931348623157e308, Cell))).
+typed_cell(category(Values, _), Cell, Cell) :-
+    one_of(Cell, Values).
+typed_cell(category(_, Doubtful), Cell, Cell) :-
+    integer(Cell),
+    Doubtful \\== [''].
+typed_cell(category(_, Doubtful), Cell, Cell) :-
+    atom(Cell),
+    \\+ ( each_of(Doubtful, Part), sub_atom(Cell, _, _, _, Part) ),
+    \\+ ( padding_atom(Space), atom_concat(Space, _, Cell) ),
+    \\+ ( padding_atom(Space), atom_concat(_, Space, Cell) ).
+
+% The last is a no-break space to a Prolog that reads UTF-8 as bytes.
+padding_atom(Space) :-
+    each_of([' ', '\\t', '\\r', '\\n', '\\xa0\\', '\\xc2\\\\xa0\\'], Space).
+
+each_of([First|Others], Each) :-
+    (   Each = First
+    ;   each_of(Others, Each)
+    ).
+
+one_of(Value, [First|Others]) :-
+    (   Value == First
+    ->  true
+    ;   one_of(Value, Others)
+    ).
+"""
+
+
+def to_prolog(model: Model, wanted: Wanted) -> str:
+    plan = plan_of(model, wanted)
+    main = model.schema.main_table
+    names = enumerate(main.columns if main else model.schema.names, start=1)
+    columns = _predicate([_fact("column", name, number) for number, name in names], "column(_, _)")
+    parts = _rules(plan) if isinstance(plan, RulePlan) else _tree(plan, wanted.gives)
+    tables = _table_clauses(model) if main else []
+    text = "\n".join([*tables, columns, _readings(model), *parts, _HELPERS])
+    return "\n".join([_HEAD.format(wanted=wanted), *([] if text.isascii() else [_ENCODING]), text])
+
+
+def _readings(model: Model) -> str:
+    def reading(attribute: Attribute) -> str:
+        missing = model.conventions.missing_in(attribute.name, attribute.values)
+        numbers = [form(each) for each in unknown_numbers(missing) for form in (held_number, float)]
+        if attribute.numeric:
+            words = sorted(unknown_words(missing) - {"?"})
+            return _fact("column_reading", attribute.name, [*words, *numbers], "number")
+        categories = Categories(attribute.values, missing, model.conventions.version)
+        words = sorted(categories.unknown - {"?"})
+        is_coded = any(is_plain(str(each)) for each in (*categories.spellings, *words))
+        doubtful = [*respelling_marks(attribute), *"0123456789" * is_coded]
+        doubtful += ["\xa0"] * has_spaces(attribute, model.conventions)
+        if {"true", "false"} & {*categories.spellings}:
+            doubtful = [""]
+        category = Term("category", list(attribute.values), doubtful)
+        return _fact("column_reading", attribute.name, list(map(as_value, words)), category)
+
+    tested = (e for e in model.schema.attributes if e.name in model.needed and not e.join)
+    return (
+        "% column_reading(Name, Unknown, Type): Type is number or category(Values, Doubtful).\n"
+        "% A new category must have none of the Doubtful parts.\n"
+    ) + _predicate(list(map(reading, tested)), "column_reading(_, _, _)")
+
+
+def _rules(plan: RulePlan) -> list[str]:
+    clauses = [
+        f"first_rule({'Row' if premise else '_'}, {format_term(label)}){_body(premise)}."
+        for premise, label in [*plan.rules, ([], plan.default)]
+    ]
+    return [_predicate(clauses, ""), _BY_RULES]
+
+
+def _tree(plan: TreePlan, gives: str) -> list[str]:
+    branches, shares, leaves = [], [], []
+    for index, node in enumerate(plan.nodes):
+        if isinstance(node, Leaf):
+            leaves += [_fact("leaf", index, *pair) for pair in node.parts.items()]
+            continue
+        shares += [_fact("share", index, edge.child, edge.share) for edge in node if edge.share]
+        branches += [
+            f"branch({index}, Row, {edge.child}){_body([edge.condition])}."
+            for edge in node
+            if edge.condition
+        ]
+    return [
+        *([] if gives == "leaf" else [_predicate([_fact("class", k) for k in plan.keys], "")]),
+        "% branch(Node, Row, Child)\n" + _predicate(branches, "branch(_, _, _)"),
+        "% leaf(Node, Answer, Weight)\n" + _predicate(leaves, ""),
+        "% share(Node, Child, Share)\n" + _predicate(shares, "share(_, _, _)"),
+        _ENTRIES[gives],
+        _BY_TREE,
+    ]
+
+
+def _predicate(clauses: list[str], head: str) -> str:
+    return "\n".join(clauses or [f"{head} :- fail."]) + "\n"
+
+
+def _fact(name: str, *arguments: object) -> str:
+    return format_term(Term(name, *arguments)) + "."
+
+
+def _body(premise: Sequence[Condition]) -> str:
+    numbers = chain([""], map(str, count(2)))
+
+    def goal(condition: Condition) -> str:
+        text = condition.written(lambda each: _part(each, next(numbers)), ", ".join, " ; ".join)
+        return f"\\+ ({text})" if condition.negated else text
+
+    if len(premise) == 1:
+        return f" :- {goal(premise[0])}"
+    return " :-\n    " + ",\n    ".join(map(goal, premise)) if premise else ""
+
+
+def _part(part: Part, number: str) -> str:
+    match part:
+        case Comparison():
+            return _goals(part, number)
+        case SumComparison():
+            return _sum_goals(part, number)
+        case Missing(attribute, negated):
+            return "\\+ " * (not negated) + f"value({format_term(attribute.name)}, Row, _)"
+    return _related_goals(part, number)
+
+
+def _sum_goals(condition: SumComparison, number: str) -> str:
+    names = {each: f"S{number}_{index}" for index, (_, each) in enumerate(condition.terms)}
+    reads = [f"value({format_term(each.name)}, Row, {name})" for each, name in names.items()]
+    total = condition.sum(lambda each: f"float({names[each]})", format_term)
+    sign = SIGNS.get(condition.operator, condition.operator)
+    return ", ".join([*reads, f"{total} {sign} {format_term(condition.right)}"])
+
+
+def _goals(condition: Comparison, number: str) -> str:
+    x, y = f"X{number}", f"Y{number}"
+    left, operator, right = condition.left, condition.operator, condition.right
+
+    def read(attribute: Attribute, value: str) -> str:
+        return f"value({format_term(attribute.name)}, Row, {value})"
+
+    goals = [read(left, x), *([read(right, y)] if isinstance(right, Attribute) else [])]
+    other = y if isinstance(right, Attribute) else format_term(right)
+    if left.numeric:
+        return ", ".join([*goals, f"{x} {SIGNS.get(operator, operator)} {other}"])
+    if operator == "=" and not isinstance(right, Attribute):
+        return read(left, other)
+    test = f"one_of({x}, {other if operator == 'in' else f'[{other}]'})"
+    return ", ".join([*goals, f"\\+ {test}" if operator == "!=" else test])

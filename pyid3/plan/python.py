@@ -1,0 +1,215 @@
+"""A model as a Python module that needs only the standard library."""
+
+import ast
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from pyid3.data import meaning, numbers, times
+from pyid3.data.meaning import Categories, Quantities
+from pyid3.data.schema import DATE_KINDS, Attribute
+from pyid3.errors import DataError
+from pyid3.model import Model
+from pyid3.plan.flat import (
+    Comparison,
+    Condition,
+    Leaf,
+    Missing,
+    Part,
+    RulePlan,
+    SumComparison,
+    TreePlan,
+    Wanted,
+    check_depth,
+    plan_of,
+)
+
+# The source of the definitions that a Python export takes from pyid3 to read its cells.
+
+
+class _Definition(NamedTuple):
+    source: str
+    uses: frozenset[str]
+    is_import: bool
+
+
+def carried_source(names: Iterable[str]) -> tuple[str, str]:
+    """The imports and the other definitions that `names` need, in the order they were written."""
+    definitions, needed, pending = _definitions(), set(), list(names)
+    while pending:
+        if (name := pending.pop()) in definitions and name not in needed:
+            needed.add(name)
+            pending += definitions[name].uses
+    kept = [each for name, each in definitions.items() if name in needed]
+    imports = sorted(
+        (each.source for each in kept if each.is_import), key=lambda line: (line[0] == "f", line)
+    )
+    rest = (each.source for each in kept if not each.is_import)
+    return "\n".join(imports), "\n".join(
+        f"\n{s}\n" if s.startswith(("def", "class")) else s for s in rest
+    )
+
+
+@cache
+def _definitions() -> dict[str, _Definition]:
+    return {
+        name: each
+        for module in (numbers, times, meaning)
+        for name, each in _defined_in(inspect.getsource(module))
+    }
+
+
+def _defined_in(source: str) -> Iterator[tuple[str, _Definition]]:
+    for node in ast.parse(source).body:
+        text = ast.get_source_segment(source, node) or ""
+        match node:
+            case ast.Import(names=[alias]):
+                yield alias.name, _Definition(text, frozenset(), True)
+            case ast.ImportFrom(module=str(module)) if not module.startswith("pyid3"):
+                for alias in node.names:
+                    yield (
+                        alias.name,
+                        _Definition(f"from {module} import {alias.name}", frozenset(), True),
+                    )
+            case (
+                ast.FunctionDef(name=name)
+                | ast.ClassDef(name=name)
+                | ast.Assign(targets=[ast.Name(id=name)])
+            ):
+                uses = frozenset(each.id for each in ast.walk(node) if isinstance(each, ast.Name))
+                yield name, _Definition(text, uses, False)
+
+
+_MAX_DEPTH = 800  # a call for each level, within Python's usual limit
+
+_HEAD = '''"""A decision model exported by pyid3. After the model comes how a cell is read."""
+
+from __future__ import annotations
+
+'''
+_PREDICT = '''
+# This gives {wanted}.
+def predict(row):
+    """`row` is a mapping from column name to value. None or NaN is unknown."""
+    row = {{name: read(row[name]) for name, read in COLUMNS.items()}}
+'''
+_PICK = """    weights, best = _node_0(row), CLASSES[0]
+    for label in CLASSES:
+        if weights.get(label, 0) > weights.get(best, 0) + 1e-6:
+            best = label
+    return best
+"""
+_ENDINGS = {
+    "class": _PICK,
+    "probability": "    return sum(_node_0(row).values())\n",
+    "leaf": "    [number] = _node_0(row)\n    return number\n",
+}
+_MIX = '''
+
+def _mix(*parts):
+    """Where a test cannot be answered, each branch counts by its share of the training cases."""
+    mixed = {}
+    for share, weights in parts:
+        for label, weight in weights.items():
+            mixed[label] = mixed.get(label, 0) + share * weight
+    return mixed
+'''
+
+
+def to_python(model: Model, wanted: Wanted) -> str:
+    if any(each.join and each.name in model.needed for each in model.schema.attributes):
+        raise DataError(
+            "this model reads related tables, which the one row that Python code is given has "
+            "not; export it to sql or prolog, or use predict"
+        )
+    check_depth(model, _MAX_DEPTH, "Python")
+    plan = plan_of(model, wanted)
+    typed = model.typed_label if wanted.gives == "class" else lambda answer: answer
+    code = _PREDICT.format(wanted=wanted) + (
+        _rules(plan, typed) if isinstance(plan, RulePlan) else _tree(plan, typed, wanted.gives)
+    )
+    needed = [each for each in model.schema.attributes if each.name in model.needed]
+    readers = {each.name: _reader(each, model) for each in needed}
+    imports, definitions = carried_source(name for name, _ in readers.values())
+    columns = "".join(
+        f"    {column!r}: {name}{given!r},\n" for column, (name, given) in readers.items()
+    )
+    return f"{_HEAD}{imports}\n\n{code}\n\n{definitions}\n\nCOLUMNS = {{\n{columns}}}\n"
+
+
+def _reader(attribute: Attribute, model: Model) -> tuple[str, tuple[object, ...]]:
+    """The class of `data/meaning.py` that reads this column, and its arguments."""
+    name, conventions = attribute.name, model.conventions
+    missing = conventions.missing_in(name, attribute.values)
+    if not attribute.numeric:
+        return Categories.__name__, (attribute.values, missing, conventions.version)
+    convention = conventions.date_order if attribute.kind in DATE_KINDS else conventions.decimal
+    style = conventions.style_of(name)
+    return Quantities.__name__, (attribute.kind, convention, missing, style, model.edges(name))
+
+
+def _rules(plan: RulePlan, typed: Callable[[Any], Any]) -> str:
+    lines = []
+    for premise, label in plan.rules:
+        lines.append(f"    if {' and '.join(map(_condition, premise)) or 'True'}:")
+        lines.append(f"        return {typed(label)!r}")
+    lines.append(f"    return {typed(plan.default)!r}")
+    return "\n".join(lines) + "\n"
+
+
+def _tree(plan: TreePlan, typed: Callable[[Any], Any], gives: str) -> str:
+    def weights(index: int) -> str:
+        if isinstance(node := plan.nodes[index], Leaf):
+            return repr({typed(key): part for key, part in node.parts.items()})
+        return f"_node_{index}(row)"
+
+    lines = []
+    for index, node in enumerate(plan.nodes):
+        if isinstance(node, Leaf):
+            lines += ["", "", "def _node_0(row):", f"    return {weights(0)}"] if index == 0 else []
+            continue
+        lines += ["", "", f"def _node_{index}(row):"]
+        for edge in node:
+            if edge.condition:
+                lines += [
+                    f"    if {_condition(edge.condition)}:",
+                    f"        return {weights(edge.child)}",
+                ]
+        shares = [
+            f"        ({edge.share!r}, {weights(edge.child)})," for edge in node if edge.share
+        ]
+        lines += ["    return _mix(", *shares, "    )"]
+    if gives == "class":
+        lines += ["", "", f"CLASSES = {list(map(typed, plan.keys))!r}"]
+    return f"{_ENDINGS[gives]}{_MIX}" + "\n".join(lines) + "\n"
+
+
+def _condition(condition: Condition) -> str:
+    text = condition.written(_part, " and ".join, " or ".join)
+    return f"not ({text})" if condition.negated else text
+
+
+def _part(part: Part) -> str:
+    match part:
+        case Comparison():
+            return _comparison(part)
+        case SumComparison():
+            total = part.sum(lambda attribute: f"float(row[{attribute.name!r}])", repr)
+            return f"{total} {part.operator} {part.right!r}"
+        case Missing(attribute, negated):
+            is_known = _comparison(Comparison(attribute, "=", attribute))
+            return is_known if negated else f"not ({is_known})"
+    raise AssertionError(part)
+
+
+def _comparison(condition: Comparison) -> str:
+    attribute, operator, given = condition.left, condition.operator, condition.right
+    left = f"row[{attribute.name!r}]"
+    right = f"row[{given.name!r}]" if isinstance(given, Attribute) else repr(given)
+    plain = f"{left} {'==' if operator == '=' else operator} {right}"
+    if attribute.numeric:  # an unknown number is NaN, which differs from everything
+        return f"({left} < {right} or {left} > {right})" if operator == "!=" else plain
+    if isinstance(given, Attribute):
+        return f"None not in ({left}, {right}) and {plain}"
+    return f"{left} not in (None, {right})" if operator == "!=" else plain

@@ -1,0 +1,215 @@
+"""The shape of the expression, which is the same in every dialect.
+
+A tree is COALESCE(sure, mixed). `sure` is a CASE that gives NULL when a test cannot be answered,
+and `mixed` then weighs all the leaves that the row might reach.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from pyid3.data.meaning import Value
+from pyid3.errors import DataError
+from pyid3.model import Model
+from pyid3.plan.flat import (
+    Comparison,
+    Condition,
+    Edge,
+    Leaf,
+    Missing,
+    Part,
+    RulePlan,
+    SumComparison,
+    TreePlan,
+    Wanted,
+)
+from pyid3.plan.sql.dialect import NEW_LINE, Dialect, case, indented, real
+from pyid3.plan.sql.related import missing_condition, related_condition
+
+Literal = Callable[[Any], str]
+
+# SQLite's parser nests about a dozen CASEs, and both it and DuckDB chain 1,000 operators.
+_MAX_NESTING = 6
+_MAX_CHAIN = 20
+_MAX_CLASSES = 100
+
+
+def expression(model: Model, plan: TreePlan | RulePlan, dialect: Dialect, wanted: Wanted) -> str:
+    def literal(answer: Any) -> str:
+        if wanted.gives == "probability":
+            return real(answer)
+        return dialect.label(model.typed_label(answer) if wanted.gives == "class" else answer)
+
+    if isinstance(plan, RulePlan):
+        body = _rules(plan, literal, dialect)
+    elif isinstance(root := plan.nodes[0], Leaf):
+        body = literal(root.answer)
+    elif all(edge.condition and edge.condition.is_always_answered for edge in _edges(plan)):
+        body = _sure(_ending_in_else(plan), literal, dialect, always=True)
+    elif wanted.gives == "leaf":
+        body = _sure(plan, literal, dialect, always=True)
+    else:
+        prefix = "_"
+        while any(name.startswith(prefix) for name in model.schema.names):
+            prefix += "_"
+        pick = partial(_heaviest, literal) if wanted.gives == "class" else _only
+        sure, mixed = _sure(plan, literal, dialect), _mixed(plan, pick, dialect, prefix)
+        body = f"COALESCE(\n{indented(sure)},\n{indented(mixed)}\n)"
+    needed = [
+        each for each in model.schema.attributes if each.name in model.needed and not each.join
+    ]
+    text = dialect.over_cells(body, needed)
+    if "\0" in text:
+        raise DataError("a name or a value holds the character NUL, which SQL cannot spell")
+    return text.replace(NEW_LINE, "\n") + "\n"
+
+
+def _rules(plan: RulePlan, literal: Literal, dialect: Dialect) -> str:
+    arms = [
+        (_all([_condition(each, dialect) for each in premise]), literal(label))
+        for premise, label in plan.rules
+    ]
+    return case(arms, literal(plan.default), dialect.guard) if arms else literal(plan.default)
+
+
+def _condition(condition: Condition, dialect: Dialect) -> str:
+    text = condition.written(partial(_part, dialect), _all, partial(_chain, operator=" OR "))
+    return f"CASE WHEN {text} THEN 1 ELSE 0 END = 0" if condition.negated else text
+
+
+def _part(dialect: Dialect, part: Part) -> str:
+    match part:
+        case Comparison():
+            return dialect.condition(part)
+        case SumComparison():
+            return dialect.sum_condition(part)
+        case Missing():
+            return missing_condition(part, dialect)
+    return related_condition(part, dialect)
+
+
+def _edges(plan: TreePlan) -> list[Edge]:
+    return [edge for node in plan.nodes if not isinstance(node, Leaf) for edge in node]
+
+
+def _ending_in_else(plan: TreePlan) -> TreePlan:
+    """For a tree whose tests can always be answered, so that the last edge takes what is left."""
+    nodes = [
+        node if isinstance(node, Leaf) else [replace(e, share=float(e is node[-1])) for e in node]
+        for node in plan.nodes
+    ]
+    return replace(plan, nodes=nodes)
+
+
+def _all(conditions: Sequence[str]) -> str:
+    return _chain(conditions, " AND ") or "1 = 1"
+
+
+def _heights(plan: TreePlan) -> list[int]:
+    heights = [0] * len(plan.nodes)
+    for index, node in reversed(list(enumerate(plan.nodes))):
+        if not isinstance(node, Leaf):
+            heights[index] = 1 + max(heights[edge.child] for edge in node)
+    return heights
+
+
+def _sure(plan: TreePlan, literal: Literal, dialect: Dialect, always: bool = False) -> str:
+    """Near the leaves CASEs nest. Above, their conditions are joined into paths.
+
+    If there is `always` an answer, one edge of each node has the whole share. It comes last, and
+    needs no condition.
+    """
+    heights = _heights(plan)
+
+    def chosen(index: int, guard: str | None = None) -> str:
+        found = [(_all(path), result) for path, result in arms(index)]
+        otherwise = found.pop()[1] if always and found[1:] else None
+        return case(found, otherwise, guard)
+
+    def arms(index: int) -> list[tuple[list[str], str]]:
+        found, node = [], plan.nodes[index]
+        edges = [] if isinstance(node, Leaf) else node
+        for edge in sorted(edges, key=lambda each: each.share) if always else edges:
+            if always and edge.share:
+                start = []
+            elif edge.condition:
+                start = [_condition(edge.condition, dialect)]
+            else:
+                continue
+            if isinstance(child := plan.nodes[edge.child], Leaf):
+                found.append((start, literal(child.answer)))
+            elif start and heights[edge.child] < _MAX_NESTING:
+                found.append((start, chosen(edge.child)))
+            else:
+                found += [([*start, *path], result) for path, result in arms(edge.child)]
+        return found
+
+    return chosen(0, dialect.guard)
+
+
+def _heaviest(literal: Literal, totals: dict[Value, str]) -> str:
+    names = list(totals.values())
+    winners = [
+        (_all([f"{name} + 1e-6 >= {later}" for later in names[index + 1 :]]), literal(label))
+        for index, (label, name) in enumerate(totals.items())
+    ]
+    return case(winners[:-1], winners[-1][1]) if winners[1:] else winners[0][1]
+
+
+def _only(totals: dict[Value, str]) -> str:
+    [name] = totals.values()
+    return name
+
+
+def _mixed(
+    plan: TreePlan, pick: Callable[[dict[Value, str]], str], dialect: Dialect, prefix: str
+) -> str:
+    """The inner query answers each test, the next sums each class, and the outer one picks."""
+    tests: dict[tuple[Condition | None, ...], str] = {}
+    heights = _heights(plan)
+    # For each node and class, the products whose sum is the class's part there.
+    sums: dict[int, dict[Value, list[list[str]]]] = {}
+    for index, node in reversed(list(enumerate(plan.nodes))):
+        if isinstance(node, Leaf):
+            sums[index] = {label: [[real(p)]] for label, p in node.parts.items()}
+            continue
+        test = tests.setdefault(tuple(edge.condition for edge in node), f"{prefix}t{len(tests)}")
+        sums[index] = {}
+        for number, edge in enumerate(node, start=1):
+            factor = f"CASE {test} WHEN {number} THEN 1 WHEN 0 THEN {real(edge.share)} ELSE 0 END"
+            for label, products in sums.pop(edge.child).items():
+                nest = len(products) > 1 and heights[edge.child] < _MAX_NESTING
+                parts = [[f"({_sum(products)})"]] if nest else products
+                sums[index].setdefault(label, []).extend([factor, *part] for part in parts)
+    classes = [label for label in plan.keys if label in sums[0]]
+    if len(tests) > dialect.most_tests or len(classes) > _MAX_CLASSES:
+        raise DataError(
+            f"SQL can hold {dialect.most_tests:,} different tests and {_MAX_CLASSES} classes, and "
+            f"this tree has {len(tests):,} and {len(classes):,}; prune it harder, or export a "
+            "rule list"
+        )
+    names = [f"{prefix}p{index}" for index in range(len(classes))]
+    choice = pick(dict(zip(classes, names, strict=True)))
+    answers = {name: ("integer", _answer(each, dialect)) for each, name in tests.items()}
+    totals = {n: ("number", _sum(sums[0][c])) for c, n in zip(classes, names, strict=True)}
+    return dialect.select(choice, ("answers", answers), ("classes", totals))
+
+
+def _answer(conditions: tuple[Condition | None, ...], dialect: Dialect) -> str:
+    """The number of the condition that holds, or 0."""
+    numbered = ((number, c) for number, c in enumerate(conditions, start=1) if c is not None)
+    arms = "".join(f"WHEN {_condition(c, dialect)} THEN {number} " for number, c in numbered)
+    return f"CASE {arms}ELSE 0 END"
+
+
+def _sum(products: Sequence[Sequence[str]]) -> str:
+    return _chain([_chain(factors, " * ") for factors in products], "\n+ ")
+
+
+def _chain(terms: Sequence[str], operator: str) -> str:
+    """Each operator of a chain nests one deeper, so a long chain is cut into bracketed pieces."""
+    while len(terms) > _MAX_CHAIN:
+        starts = range(0, len(terms), _MAX_CHAIN)
+        terms = [f"({operator.join(terms[start : start + _MAX_CHAIN])})" for start in starts]
+    return operator.join(terms)

@@ -1,0 +1,235 @@
+"""SQL for a named database, which reads each cell as `data/meaning.py` does.
+
+A subquery called `cells` reads each column once, into the value that the tree tests or NULL. The
+conditions can then be as plain as those of the printed tree. SQL knows fewer ways of writing than
+`predict`, so a cell that it cannot be sure of makes the database raise an error.
+"""
+
+import unicodedata
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from pyid3.data.meaning import Categories, Value, as_value, spelling, tidied, unknown_numbers
+from pyid3.data.numbers import is_bare
+from pyid3.data.schema import DATE_KINDS, GREATEST, Attribute, held_number
+from pyid3.data.times import is_standard_time
+from pyid3.plan.flat import Comparison, SumComparison, has_spaces, respelling_marks
+from pyid3.plan.sql.dialect import Dialect, case, decimal, sign_of, threshold_moment
+
+Arms = list[tuple[str, str]]
+
+# Only text with a digit, or with more than ASCII, can mean a number or a time to `predict`.
+_FIGURES = "^ -/:-~"
+_EXACT = 2**53
+
+
+class Reading(Dialect):
+    """A subclass says how its database reads each type. A `column` is a quoted name.
+
+    `Arms` are those of a CASE: one for each sort of cell that is sure to be read right.
+    """
+
+    @abstractmethod
+    def is_text(self, column: str) -> str:
+        """False for a cell that is stored as a number, a boolean or a time."""
+
+    @abstractmethod
+    def as_text(self, column: str) -> str:
+        """The cell as text that is compared exactly, letter case and all."""
+
+    @abstractmethod
+    def trimmed(self, text: str) -> str:
+        """Without `PADDING` at either end."""
+
+    @abstractmethod
+    def has_any(self, text: str, characters: str) -> str:
+        """`characters` are as between the brackets of a regular expression."""
+
+    @abstractmethod
+    def failure(self, message: str, cell: str, kind: str) -> str:
+        """A value of this `kind` that raises an error when it is worked out."""
+
+    @abstractmethod
+    def numbers(self, column: str) -> Arms:
+        """For numbers, as finite doubles."""
+
+    @abstractmethod
+    def moments(self, column: str, zoned: bool) -> Arms:
+        """For dates and times, in UTC. The column is `zoned` if it was so in training."""
+
+    @abstractmethod
+    def spans(self, column: str) -> Arms:
+        """For durations and times of day, in seconds."""
+
+    def booleans(self, column: str) -> Arms:
+        """As 1 and 0, in a database where they are not numbers already."""
+        return []
+
+    def linked(self, parent: str, child: str) -> str:
+        """Whether the database takes these keys for the same."""
+        return f"{parent} = {child}"
+
+    def character(self, code: int) -> str:
+        return f"CHR({code})"
+
+    def without_zeros(self, text: str) -> str:
+        return f"RTRIM(RTRIM({text}, '0'), '.')"
+
+    def moment(self, when: datetime) -> str:
+        return f"TIMESTAMP '{when}'"
+
+    def number(self, number: Any) -> str:
+        return decimal(number)
+
+    def tidy(self, column: str) -> str:
+        return self.trimmed(self.as_text(column))
+
+    def condition(self, comparison: Comparison) -> str:
+        left, right, sign = comparison.left, comparison.right, sign_of(comparison)
+        name = self.column(left)
+        if isinstance(right, Attribute):
+            return f"{name} {sign} {self.column(right)}"
+        if left.kind in DATE_KINDS and isinstance(right, int | float):
+            return f"{name} {sign} {self.moment(threshold_moment(right, left.kind, sign))}"
+        if left.numeric:
+            return f"{name} {sign} {self.number(right)}"
+        values = right if isinstance(right, tuple) else (right,)
+        return self.membership(name, comparison.operator, list(map(self.text, values)))
+
+    def sum_condition(self, comparison: SumComparison) -> str:
+        """No partial sum can overflow unless the sum of the sizes does."""
+        sizes = replace(comparison, terms=tuple((abs(c), each) for c, each in comparison.terms))
+        size = sizes.sum(lambda each: f"ABS({self.double(each)})", self.number)
+        failure = self.failure("pyid3 cannot add so much: ", size, "number")
+        total = comparison.sum(self.double, self.number)
+        total = case([(f"{size} > {self.number(GREATEST)}", failure)], total)
+        return f"{total} {comparison.operator} {self.number(comparison.right)}"
+
+    def same_key(self, parent: str, child: str, child_name: str) -> str:
+        if self.conventions.version > 1:
+            return self.linked(parent, child)
+        are_stored = f"NOT {self.is_text(parent)} AND NOT {self.is_text(child)}"
+        is_exact = f"{are_stored} OR {self.as_text(parent)} = {self.as_text(child)}"
+        return f"{self.linked(parent, child)}\n  AND ({is_exact})"
+
+    def over_cells(self, body: str, attributes: Sequence[Attribute]) -> str:
+        cells = {(name := self.name(each.name)): self._cell(name, each) for each in attributes}
+        return self.select(body, ("cells", cells)) if cells else body
+
+    def read(self, column: str, attribute: Attribute) -> str:
+        return self._cell(column, attribute)[1]
+
+    def _cell(self, column: str, attribute: Attribute) -> tuple[str, str]:
+        kind = (
+            "moment" if attribute.kind in DATE_KINDS else "number" if attribute.numeric else "text"
+        )
+        missing = self.conventions.missing_in(attribute.name, attribute.values)
+        tidy = self.tidy(column)
+        failure = self.failure(f"pyid3 cannot read this {attribute.name} in SQL: ", tidy, kind)
+        if kind == "text":
+            return kind, self._category(column, attribute, missing, failure)
+        arms = [(self._among(tidy, missing), "NULL")] if missing else []
+        if kind == "moment":
+            no_date = self._among(tidy, ["0000-00-00", "0000-00-00 00:00:00"])  # as MySQL has it
+            arms += [(no_date, "NULL"), (f"{tidy} LIKE '0000%'", failure)]
+            arms += self.moments(column, attribute.name in (self.conventions.zoned or ()))
+        else:
+            if self.conventions.decimal == ",":  # so 1.234 may well be over a thousand
+                arms.append((f"{self.is_text(column)} AND {tidy} LIKE '%.___'", failure))
+            arms += [*self._numbers(column), *self.booleans(column)]
+            arms += [] if attribute.kind == "continuous" else self.spans(column)
+        sql = case([*arms, (self.has_any(tidy, _FIGURES), failure)])
+        for number in unknown_numbers(missing):
+            if kind == "number":
+                sql = f"NULLIF({sql}, {self.number(number)})"
+            elif abs(number) < 6e10:
+                sql = f"NULLIF({sql}, {self.moment(threshold_moment(number, 'datetime', '='))})"
+        return kind, sql
+
+    def _numbers(self, column: str) -> Arms:
+        word, greatest = f"LOWER({self.tidy(column)})", self.number(GREATEST)
+        return [
+            *self.numbers(column),
+            (f"{word} IN ('inf', '+inf', 'infinity', '+infinity')", greatest),
+            (f"{word} IN ('-inf', '-infinity')", f"-{greatest}"),
+        ]
+
+    def _category(
+        self, column: str, attribute: Attribute, missing: Sequence[str] | None, failure: str
+    ) -> str:
+        """`Categories`, in SQL: a value itself, else a word for unknown, else another spelling."""
+        values, tidy = attribute.values, self.tidy(column)
+        if has_spaces(attribute, self.conventions):
+            tidy = f"REPLACE({tidy}, {self.character(0xA0)}, ' ')"
+        categories = Categories(values, missing, self.conventions.version)
+        marks = respelling_marks(attribute)
+        times = [value for value in values if is_standard_time(str(value))]
+        arms: Arms = []
+        if padded := [value for value in values if value != tidied(value)]:
+            arms.append((self._among(self.as_text(column), padded), self.as_text(column)))
+        arms.append((self._among(tidy, sorted(categories.unknown)), "NULL"))
+        if exact := [v for v in values if v != spelling(v) or v in times or {*str(v)} & {*marks}]:
+            arms.append((self._among(tidy, exact), tidy))
+        for word, value in categories.spellings.items():
+            if word in ("true", "false"):
+                arms.append((f"LOWER({tidy}) = {self.text(word)}", self.text(value)))
+            elif others := {str(word), unicodedata.normalize("NFD", str(word))} - {str(value)}:
+                arms.append((self._among(tidy, sorted(others)), self.text(value)))
+        if marks:
+            arms.append((self.has_any(tidy, marks), failure))
+        codes = [word for word in (*categories.spellings, *(missing or ())) if is_bare(str(word))]
+        if codes or times or attribute.kind == "string":
+            arms += self._stored_codes(column, categories, codes, times, failure)
+        return case(arms, tidy)
+
+    def _stored_codes(
+        self,
+        column: str,
+        categories: Categories,
+        codes: Sequence[Value],
+        times: Sequence[Value],
+        failure: str,
+    ) -> Arms:
+        """A database has its own ways to write a number or a time, such as 7.00 for the code 7."""
+
+        def answer(cell: object) -> str:
+            return "NULL" if (value := categories(cell)) is None else self.text(value)
+
+        def answer_for(number: float) -> str:
+            as_text, stored = answer(f"{number:#.17g}"), answer(number)
+            return stored if as_text == stored else case([(is_text, as_text)], stored)
+
+        tidy, is_text = self.tidy(column), self.is_text(column)
+        is_stored, has_point = f"NOT {is_text}", f"{tidy} LIKE '%.%'"
+        long = {code for code in codes if isinstance(code, int) and abs(code) >= _EXACT}
+        numbers = dict.fromkeys(float(code) for code in codes if code not in long)
+        arms = [
+            (f"{is_stored} AND {tidy} = '{day} 00:00:00'", self.text(day))
+            for day in times
+            if len(str(day)) == len("1970-01-01")
+        ]
+        number = case(self._numbers(column))
+        is_decimal = f"{has_point} AND NOT {self.has_any(tidy, '^-0-9.')}"
+        shortest = case([(is_decimal, self.without_zeros(tidy))], tidy)
+        if long:  # which a double cannot tell apart
+            is_float = f"({has_point} OR LOWER({tidy}) LIKE '%e%')"
+            arms.append((f"{is_float} AND ABS({number}) >= {_EXACT}", failure))
+        if numbers:
+            listed = ", ".join(self.number(held_number(each)) for each in numbers)
+            chosen = " ".join(
+                f"WHEN {self.number(held_number(n))} THEN {answer_for(n)}" for n in numbers
+            )
+            is_code = f"({is_stored} OR {has_point}) AND {number} IN ({listed})"
+            arms.append((is_code, f"CASE {number} {chosen} END"))
+            rounded = map(as_value, numbers)  # a float may print as a code that it is not
+            arms.append((f"{is_stored} AND {self._among(shortest, rounded)}", failure))
+        if codes or times:
+            is_other = f"{tidy} NOT LIKE '____-__-__' AND {number} IS NULL"
+            arms.append((f"{is_stored} AND {is_other}", failure))
+        return [*arms, (is_stored, shortest)]
+
+    def _among(self, text: str, values: Iterable[object]) -> str:
+        return self.membership(text, "in", list(map(self.text, values)))

@@ -1,0 +1,106 @@
+"""On every step of a lesson, at every size, the text can be read and the controls reached."""
+
+import subprocess
+
+import pytest
+from click.testing import CliRunner
+from pages import FAULTS, SIZES, serious_faults, text_faults
+from support import CASES, TESTS
+
+from pyid3.apps.cli import main
+
+TABLES = {
+    "golf": "golf",
+    "iris": TESTS / "learn/j48" / "iris.arff",
+    "six_columns": CASES / "lesson_six_columns.csv",
+    "long_names": CASES / "lesson_long_names.csv",
+}
+
+# Tables of awkward shapes, as functions that give the cells of a row.
+AWKWARD = {
+    "deep": (40, lambda n: [n, "ab"[n % 2]]),
+    "many_classes": (80, lambda n: [n % 40 // 20, n % 2, f"class_{n % 40}"]),
+    "many_columns": (16, lambda n: [*((n * k) % 7 for k in range(30)), n % 2, "ab"[n % 2]]),
+    "long_values": (16, lambda n: [f"2024-01-{n + 10} 10:30:15", 1e9 + n * 7.25, "ab"[n > 6]]),
+}
+QUICK = ["golf"]
+
+ON_EVERY_STEP = f"({(TESTS / 'apps/teach' / 'step_faults.js').read_text()})({FAULTS})"
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(name, marks=[] if name in QUICK else pytest.mark.thorough)
+        for name in TABLES | AWKWARD
+    ],
+)
+def address(request, tmp_path_factory):
+    path = tmp_path_factory.mktemp("lesson") / "lesson.html"
+    arguments = [str(TABLES.get(request.param))]
+    if request.param in AWKWARD:
+        count, cells = AWKWARD[request.param]
+        rows = [[f"c{k}" for k, _ in enumerate(cells(0))], *map(cells, range(count))]
+        (table := path.with_name("t.csv")).write_text(
+            "".join(",".join(map(str, row)) + "\n" for row in rows)
+        )
+        arguments = [str(table), "--algorithm", "id3"]
+    result = CliRunner().invoke(main, ["lesson", *arguments, "-o", str(path)])
+    assert result.exit_code == 0, result.output
+    return path.as_uri()
+
+
+def test_every_step_at_every_size(any_page, address):
+    faults = {}
+    for name, (width, height) in SIZES.items():
+        any_page.set_viewport_size({"width": width, "height": height})
+        any_page.goto("about:blank")
+        any_page.goto(address)
+        if name == "paper":
+            any_page.evaluate(AS_ON_PAPER)
+            faults[name] = text_faults(any_page)[:5]
+        else:
+            faults[name] = any_page.evaluate(ON_EVERY_STEP)[:5]
+    assert faults == {name: [] for name in SIZES}
+
+
+# Firefox cannot be told to lay a page out for print, so the style sheet is told instead.
+AS_ON_PAPER = """() => {
+  dispatchEvent(new Event("beforeprint"));
+  for (const { media } of document.styleSheets[0].cssRules) {
+    if (media?.length) media.mediaText = media.mediaText.includes("print") ? "all" : "not all";
+  }
+}"""
+
+
+def test_the_check_can_fail(page):
+    page.set_content(
+        """<p style="font-size: 9px">tiny</p><p>under<span style="margin-left: -2em">over</span></p>
+        <p style="width: 3em; overflow: hidden">unbreakable_and_hidden</p>"""
+    )
+    faults = text_faults(page)
+    assert faults == ["9px: tiny", "cut off: unbreakable_and_hidden", "overlap: under | over"]
+
+
+@pytest.mark.parametrize(
+    "address", ["golf", pytest.param("long_names", marks=pytest.mark.thorough)], indirect=True
+)
+def test_it_is_accessible(page, address):
+    for step in "table", "node-2", "pruning-1", "code-3":
+        page.goto(f"{address}#{step}")
+        page.evaluate("document.querySelectorAll('section[hidden]').forEach((s) => s.remove())")
+        assert serious_faults(page) == []
+        page.goto("about:blank")
+
+
+@pytest.mark.parametrize("address", ["six_columns"], indirect=True)
+def test_printed_pages_repeat_a_header_and_strand_no_heading(page, address):
+    page.goto(address)
+    headings = {
+        " ".join(each.lower().split()) for each in page.locator("h2, h3").all_text_contents()
+    }
+    pdf = page.pdf(prefer_css_page_size=True)
+    text = subprocess.run(["pdftotext", "-layout", "-", "-"], input=pdf, capture_output=True).stdout
+    sheets = [each.strip().splitlines() for each in text.decode().split("\f") if each.strip()]
+    assert "first_year_outcome" in "".join(sheets[1][:2])
+    assert [each[-1] for each in sheets if " ".join(each[-1].lower().split()) in headings] == []

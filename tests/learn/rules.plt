@@ -1,0 +1,70 @@
+% The figures are those of c4.5rules on the golf table, worked by hand.
+
+:- use_module(library(pyid3)).
+:- use_module(library(pyid3/search/cases), [case_list/2]).
+:- use_module(library(pyid3/core/induce), [data_job/3]).
+:- use_module(library(pyid3/learn/prune/error_based), [release8_bound/2]).
+:- use_module(library(pyid3/learn/rules/select)).
+:- use_module(library(pyid3/learn/rules/covers)).
+:- use_module(library(pyid3/learn/rules/covers)).
+:- use_module(library(pyid3/learn/rules/select)).
+:- begin_tests(rules).
+
+near(X, Y) :-
+    abs(X - Y) < 0.6e-5.
+
+path(1, 1, [eq(attr(1), sunny), not(le(attr(3), cts(75)))]).
+path(2, 2, [eq(attr(1), overcast)]).
+path(3, 2, [eq(attr(1), rain), eq(attr(4), false)]).
+path(4, 1, [eq(attr(1), rain), eq(attr(4), true)]).
+path(none, 2, [eq(attr(1), sunny), le(attr(3), cts(75))]).
+
+golf(Coding, List, Census) :-
+    load_examples(golf, Data),
+    data_job(Data, [], job(_, Cases, _)),
+    Data = data(Schema, _),
+    attribute_bits(Schema, Cases, 14, Coding),
+    case_list(Cases, List),
+    cases_census(List, Census).
+
+priced(Rule, Bits-Draft) :-
+    golf(Coding, List, Census),
+    once(path(Rule, Class, Conditions)),
+    condition_covers(Conditions, List, Covers),
+    findall(Condition-Rows, (member(Condition, Conditions), get_assoc(Condition, Covers, Rows)), Path),
+    release8_bound(0.25, Bound),
+    generalised(Path, Class, Census, Bound, Draft),
+    rule_bits(Coding, Conditions, Bits).
+
+test(value_costs) :-
+    golf(coding(Naming, Costs, _), _, _),
+    pairs_values(Costs, Bits),
+    maplist(near, [Naming|Bits], [1.89407, 1.57741, 2.79248, 2.58496, 0.98523]).
+test(rates_and_costs, forall(member(Rule-Error-Bits, [ 1-0.37004-7.95051, 2-0.29289-3.47148,
+                                                      3-0.37004-6.35078, 4-0.5-6.35078 ]))) :-
+    priced(Rule, FoundBits-draft(_, _, _, FoundError)),
+    maplist(near, [FoundError, FoundBits], [Error, Bits]).
+test(a_rule_no_better_than_a_guess_is_discarded, fail) :-
+    priced(none, _).
+test(description_lengths,
+     forall(member(Class-Rules-Bits,
+                   [ 1-[]-18.78863, 1-[1]-15.93901, 1-[4]-17.71655, 1-[1, 4]-10.45800,
+                     2-[]-21.34136, 2-[2]-17.61828, 2-[3]-20.52672, 2-[2, 3]-14.94515 ]))) :-
+    golf(_, _, Census),
+    maplist(priced, Rules, Priced),
+    subset_bits(Priced, Class, Census, Found),
+    near(Found, Bits).
+
+test(decide_takes_the_first_match, Classes == [no, yes, yes]) :-
+    load_examples(golf, Data),
+    induce_rules(Data, Rules),
+    maplist(decide(Rules), [ [sunny, ?, cts(80), ?], [overcast, ?, ?, ?], [sunny, ?, ?, ?] ], Classes).
+
+test(as_clauses, all(Class == [no])) :-
+    load_examples(golf, Data),
+    induce_rules(Data, Rules),
+    rule_clauses(Rules, play, Clauses),
+    forall(member(Clause, Clauses), assertz(golf_rules:Clause)),
+    golf_rules:play([rain, ?, ?, true], Class).
+
+:- end_tests(rules).
