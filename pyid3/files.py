@@ -23,9 +23,9 @@ PathLike = str | os.PathLike[str]
 
 # What each kind of file that pyid3 writes is called, and how it starts.
 _KINDS = {
-    "model": ("a pyid3 model", r"(?ms:.*^ *pyid3_model_files\()"),
+    "model": ("a pyid3 model", r"(?ms:.*^ *pyid3_model\()"),
     "predictions": ("a file of predictions", r".*,prediction_*,certainty_*[,\r\n]"),
-    "csv": ("a CSV table", r"(?!pyid3_model_files\(|<!doctype)"),
+    "csv": ("a CSV table", r"(?!pyid3_model\(|<!doctype)"),
     "arff": ("an ARFF table", r"(?i)(%.*\s+)*@relation"),
     "terms": ("a table that pyid3 wrote", r"attribute\(|(:- encoding.*\s+)?% .*\s+:- dynamic\(\("),
     "prolog": ("an exported Prolog model", r"% A decision model exported by pyid3"),

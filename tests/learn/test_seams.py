@@ -110,7 +110,7 @@ def test_a_new_kind_of_test_takes_every_route(estimator, seed, tmp_path):
     frame = pd.DataFrame(itertools.product(points, points), columns=["a", "b"])
     expected = model.predict(frame).tolist()
     model.save(tmp_path / "saved.pl")
-    assert (tmp_path / "saved.pl").read_text().startswith("pyid3_model(2).")
+    assert (tmp_path / "saved.pl").read_text().startswith("pyid3_model(3).")
     assert pyid3.load(tmp_path / "saved.pl").predict(frame).tolist() == expected
     assert by_sqlite(model, frame) == by_python(model, frame) == expected
     check_in_prolog(model, frame, expected, tmp_path)

@@ -25,7 +25,7 @@ def test_a_relabelled_leaf_counts_for_its_new_class_when_a_value_is_unknown():
     assert by_prolog(path, [None]) == ("bad", {"bad": 1})
     exported = {}
     exec(model.export("python"), exported)
-    assert exported["predict"]({}) == "bad"
+    assert exported["predict"]({"band": None}) == "bad"
 
 
 @pytest.mark.parametrize(

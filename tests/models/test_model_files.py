@@ -49,7 +49,7 @@ def test_round_trip(seed, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("pyid3_model(1).", "", "exactly one pyid3_model_files"),
+        ("pyid3_model(1).", "", "exactly one pyid3_model"),
         ("pyid3_model(1)", "pyid3_model(99)", "newer pyid3"),
         ("attr(4)", "attr(9)", "no column 9"),
         ("leaf(no, 1.0)", "leaf(perhaps, 1.0)", "no class perhaps"),
@@ -76,12 +76,12 @@ def test_a_failed_save_keeps_the_old_file(write, monkeypatch):
     def full_disk(_):
         raise OSError(28, "No space left on device")
 
-    path = write("model.pl", "old")
+    path = write("model.pl", old := SAMPLE.read_text())
     model = TreeClassifier().fit(read_table("golf"))
     monkeypatch.setattr("os.fsync", full_disk)
     with pytest.raises(DataError, match="No space"):
         model.save(path)
-    assert [each.read_text() for each in path.parent.iterdir()] == ["old"]
+    assert [each.read_text() for each in path.parent.iterdir()] == [old]
 
 
 def test_a_hand_written_tree_may_name_attributes(write):
@@ -113,5 +113,5 @@ def test_the_shell_does_not_save_over_its_table(write, tmp_path):
     table = write("t.csv", text := "x,y\n1,a\n2,a\n8,b\n9,b\n")
     command = [sys.executable, "-m", "pyid3", "shell", "t.csv"]
     result = subprocess.run(command, input=b"save('./t.csv').", cwd=tmp_path, capture_output=True)
-    assert b"is the file being read" in result.stderr
+    assert b"so it was not replaced" in result.stderr
     assert table.read_text() == text

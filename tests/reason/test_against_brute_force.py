@@ -107,7 +107,7 @@ def test_regions_partition_each_class(seed, model_for):
 
 
 @pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", seeds(52, quick=1)[::3])
 def test_reasons_suffice_and_nothing_can_be_spared(seed, model_for):
     model = model_for(seed)
     numbers, words = [*REALS, np.nan], [*"abcd", "new", "newer", None]

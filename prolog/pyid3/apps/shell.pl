@@ -55,7 +55,7 @@ start :-
     set_prolog_flag(debug_on_error, false),     % the tracer would read the next query as keys
     forall(member(background(Knowledge), Options), load_background(Knowledge)),
     with_default_background(Given, Body),
-    nb_setval(pyid3_model_files, model(Schema, Options, Body)),
+    nb_setval(pyid3_model, model(Schema, Options, Body)),
     (   Data == none
     ->  true
     ;   nb_setval(pyid3_data, Data)
@@ -116,7 +116,7 @@ data(Data) :-
     ).
 
 model(Model) :-
-    nb_getval(pyid3_model_files, Model).
+    nb_getval(pyid3_model, Model).
 
 tree(Tree) :-
     model(model(_, _, Tree)).
@@ -157,7 +157,7 @@ force(Path, Test) :-
     adopt(Model).
 
 adopt(Model) :-
-    nb_setval(pyid3_model_files, Model),
+    nb_setval(pyid3_model, Model),
     show.
 
 %!  candidates(+Path:list) is det.
@@ -275,7 +275,7 @@ user:message_hook(unhandled_exception(error(Formal, Context)), _, _) :-
     ).
 
 user:portray(Term) :-
-    nb_current(pyid3_model_files, model(Schema, _, _)),
+    nb_current(pyid3_model, model(Schema, _, _)),
     ground(Term),
     catch(with_output_to(string(Text), portrayed(Term, Schema)), _, fail),
     write(Text).

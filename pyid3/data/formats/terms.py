@@ -29,7 +29,7 @@ def read_terms(text: str, source: str) -> RawTable:
                 declarations.append((name, declared))
             case Term("example", (list(values),)):
                 rows.append((line, [_cell(value, f"{source}:{line}") for value in values]))
-            case Term("pyid3_model_files"):
+            case Term("pyid3_model"):
                 raise DataError(f"{source}: this is a model, where a table of examples is needed")
             case _:
                 raise DataError(

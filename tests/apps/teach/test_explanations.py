@@ -139,5 +139,5 @@ def test_a_guess_says_how_it_was_made():
 
 
 def test_weights_are_not_called_rows():
-    table = weighted(read_table("golf"), [1.5] * 14)
-    assert "gets right weigh 21, out of 21" in words(lesson(table).find(id="result"))
+    table = weighted(read_table("golf"), [2] * 14)
+    assert "gets right weigh 28, out of 28" in words(lesson(table).find(id="result"))
