@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, lru_cache
-from typing import Any, Literal, Self, cast
+from typing import Any, Literal, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -15,13 +15,44 @@ from pyid3.data.profile import Spread, lone_values, one_hot_groups, spreads
 from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column, Table
-from pyid3.errors import DataError, suggestion
+from pyid3.errors import DataError, count_of, suggestion
 from pyid3.plan.flow import Chart, Predictions
 from pyid3.plan.single import RowReader
 from pyid3.terms import Term, Written, pair
 
 LabelType = Literal["text", "integer", "float", "boolean"]
-Kind = Literal["tree", "rules"]
+Kind = str  # "tree", "rules", or a further one; see `prolog/pyid3/models/kinds.pl`
+
+
+class Style(NamedTuple):
+    """How a kind of model is shown. All else that differs by kind is asked of Prolog."""
+
+    part: str = "leaf"
+    parts: str = "leaves"
+    unit: str = "node"
+    unconditional: str = "every row"  # the words for a part that has no conditions
+    precedence: str = ""  # which part counts, if a row can meet several
+    picture: Literal["diagram", "table"] | None = None
+
+    def size(self, parts: float, units: float) -> str:
+        return f"{count_of(parts, self.part, self.parts)}, {count_of(units, self.unit)}"
+
+
+_STYLES = {
+    "tree": Style(picture="diagram"),
+    "rules": Style(
+        "rule",
+        "rules",
+        "condition",
+        unconditional="otherwise",
+        precedence="A row goes to the rule with the lowest number that it meets.",
+        picture="table",
+    ),
+}
+
+
+def style_of(kind: Kind) -> Style:
+    return _STYLES.get(kind, Style())
 
 
 @dataclass(frozen=True)
@@ -87,7 +118,11 @@ class Model:
 
     @cached_property
     def kind(self) -> Kind:
-        return cast(Kind, self.says("kind"))
+        return str(self.says("kind"))
+
+    @property
+    def style(self) -> Style:
+        return style_of(self.kind)
 
     @cached_property
     def typed_labels(self) -> list[Any]:

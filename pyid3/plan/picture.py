@@ -39,7 +39,9 @@ def to_dot(model: Model, depth: int | None = None, most: int = MAX_BOXES) -> str
 
 def _digraph(model: Model, depth: int | None, most: int, slide: bool) -> str:
     colours = {label: class_colour(index) for index, label in enumerate(model.schema.target.values)}
-    if model.kind == "rules":
+    if model.style.picture is None:
+        raise DataError(f"there is no picture of a model of the kind {model.kind!r}; print it")
+    if model.style.picture == "table":
         lines = _rule_table(model, colours)
     else:
         lines = _tree(model, depth, most, colours, slide)
@@ -48,7 +50,7 @@ def _digraph(model: Model, depth: int | None, most: int, slide: bool) -> str:
 
 def to_slide(model: Model, depth: int | None = None) -> str:
     """Within 16:9, with thresholds to four digits and each node's classes as shares."""
-    if model.kind == "tree":
+    if model.style.picture == "diagram":
         body = call("views", "rounded", model.schema.term(), model.body, _SLIDE_DIGITS)
         model = replace(model, body=Written(body))
     return _digraph(model, depth, _SLIDE_BOXES, slide=True)
