@@ -79,6 +79,10 @@ class Phrases:
 
     def _parts(self, condition: Term) -> Parts | RelatedComparison:
         match condition:
+            case Term("missing", (Term("attr", (number,)),)):
+                return self._fields[self._schema.names[number - 1]], "=", ()
+            case Term("not", (Term("missing", (Term("attr", (number,)),)),)):
+                return self._fields[self._schema.names[number - 1]], "!=", ()
             case Term("missing" | "present" as name, (number,)):
                 sign = "=" if name == "missing" else "!="
                 return self._fields[self._schema.names[number - 1]], sign, ()
