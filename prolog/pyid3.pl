@@ -18,7 +18,7 @@
 :- reexport(pyid3/options, [learning_option/4]).
 :- reexport(pyid3/reason/backwards, [ disagreement/5, disagreement/6, equivalent/2, equivalent/3,
                                       region/5, region/6 ]).
-:- reexport(pyid3/reason/clauses, [rule_clauses/3, tree_clauses/3]).
+:- reexport(pyid3/reason/clauses, [tree_clauses/3]).
 :- reexport(pyid3/reason/interview, [interview/2]).
 :- reexport(pyid3/reason/verify, [verify/3, verify/4]).
 :- reexport(pyid3/reason/what_if, [what_if/4, what_if/5]).

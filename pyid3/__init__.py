@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from pyid3.driver import Growth
     from pyid3.estimators import RuleListClassifier, TreeClassifier, load
     from pyid3.queries import best_criterion, decide, query, satisfies
-    from pyid3.terms.parser import parse, parse_term, parse_terms
+    from pyid3.terms.parser import parse, parse_terms
     from pyid3.terms.printer import format_term
 
 # Imported on first use, so that the command line pays only for what it needs.
@@ -45,7 +45,6 @@ _HOMES = {
     "load": "estimators",
     "load_prolog": "bridge",
     "parse": "terms.parser",
-    "parse_term": "terms.parser",
     "parse_terms": "terms.parser",
     "query": "queries",
     "read_table": "data.read",
@@ -75,7 +74,6 @@ __all__ = [
     "load",
     "load_prolog",
     "parse",
-    "parse_term",
     "parse_terms",
     "query",
     "read_table",

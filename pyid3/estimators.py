@@ -191,9 +191,6 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
             table = weighted(table, sample_weight)
         return table, labels, names, named
 
-    def _table(self, X: Any, y: Any, sample_weight: Any) -> Table:
-        return self._training(X, y, sample_weight)[0]
-
     def _typed(self, raw: RawTable, labels: Labels) -> Table:
         ignore = _column_names(self.ignore, raw.names)
         return infer_table(

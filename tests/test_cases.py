@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from support import CASES, induced, one, swipl
 
-from pyid3 import TreeClassifier, best_criterion, load, parse_term, read_table
+from pyid3 import TreeClassifier, best_criterion, load, parse, read_table
 
 
 def fitted(case, algorithm="id3", **reading):
@@ -114,5 +114,5 @@ def test_to_prolog(write):
 
 def test_lopsided():
     table = read_table(CASES / "lopsided.csv")
-    assert best_criterion(table, algorithm="id3") == parse_term("switch(attr(2), [g0, g1])")
+    assert best_criterion(table, algorithm="id3") == parse("switch(attr(2), [g0, g1])")
     assert root_gain(table) == pytest.approx([0.052, 0.531], abs=5e-4)

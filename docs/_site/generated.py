@@ -59,11 +59,17 @@ def python() -> str:
     return "\n".join(_directive(_autodoc(name)) for name in dict.fromkeys(first + pyid3.__all__))
 
 
+# A class shows the members that have a docstring. Most of a table's are for pyid3 itself.
+_MEMBERS = {
+    "TreeClassifier": ":members:\n   :inherited-members:",
+    "Table": ":members: summary, to_dict, term\n   :undoc-members:",
+}
+
+
 def _autodoc(name: str) -> str:
     if not isinstance(getattr(pyid3, name), type):
         return f".. autofunction:: pyid3.{name}"
-    inherited = "\n   :inherited-members:" if name == "TreeClassifier" else ""
-    return f".. autoclass:: pyid3.{name}\n   :members:\n   :undoc-members:{inherited}"
+    return f".. autoclass:: pyid3.{name}\n   {_MEMBERS.get(name, ':members:')}"
 
 
 def _skip_foreign(app: Sphinx, kind: str, name: str, member: object, *_: object) -> bool | None:

@@ -109,15 +109,6 @@ class Regions(list[R]):
 
 
 @dataclass(frozen=True)
-class Question:
-    """The tree needs `attribute`, for the reason `why`. `values` are its own, if it is discrete."""
-
-    attribute: str
-    values: tuple[Any, ...]
-    why: str
-
-
-@dataclass(frozen=True)
 class Candidate:
     """A test on offer at a node. One with too little gain for C4.5 is not `eligible`."""
 

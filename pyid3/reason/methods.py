@@ -2,7 +2,7 @@
 
 import copy
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, Literal, Self
 
 from sklearn.utils.validation import check_is_fitted
@@ -14,17 +14,15 @@ from pyid3.data.table import Table
 from pyid3.errors import DataError
 from pyid3.model import Model
 from pyid3.reason.answers import (
-    Candidate,
     Change,
     Disagreement,
     Explanation,
     Obstacles,
-    Question,
     Region,
     Regions,
     Verdict,
 )
-from pyid3.reason.reasoner import Example, Path, Reasoner, Test
+from pyid3.reason.reasoner import Example, Reasoner, Test
 from pyid3.terms import Term, is_term_example, python_example
 
 Names = str | Collection[str]
@@ -189,33 +187,8 @@ class Reasoning(Explaining):
     """What only a tree can be asked."""
 
     @abstractmethod
-    def _table(self, X: Any, y: Any, sample_weight: Any) -> Table:
-        """The data as `fit` would type it."""
-
-    @abstractmethod
     def _labelled(self, X: Any, y: Any, sample_weight: Any, needed: Any = None) -> Table:
         """New data, typed as the model's own was."""
-
-    def consult(self, ask: Callable[[Question], object]) -> Explanation:
-        """Classify by calling `ask` for just the values needed. It gives None for unknown."""
-        return self.why(self._reasoner.consult(ask))
-
-    def candidates(
-        self, X: Any, y: Any = None, *, path: Path = (), sample_weight: Any = None
-    ) -> list[Candidate]:
-        """The scored tests at the node that `path` leads to, such as ["outlook = sunny"].
-
-        The data must be what the model was fitted on.
-        """
-        return self._reasoner.candidates(self._table(X, y, sample_weight), path)
-
-    def force_split(
-        self, X: Any, y: Any = None, *, test: Test, path: Path = (), sample_weight: Any = None
-    ) -> Self:
-        """A copy with `test`, a condition or a column, at that node, and the rest grown afresh."""
-        forced = copy.copy(self)
-        forced.model_ = self._reasoner.force_split(self._table(X, y, sample_weight), path, test)
-        return forced
 
     def edit(
         self,

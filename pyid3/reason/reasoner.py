@@ -24,7 +24,6 @@ from pyid3.reason.answers import (
     Disagreement,
     Explanation,
     Obstacles,
-    Question,
     R,
     Region,
     Regions,
@@ -33,7 +32,6 @@ from pyid3.reason.answers import (
 from pyid3.terms import UNKNOWN, Term, Written
 
 Example = Mapping[str, Any]
-Path = Sequence[str | int]
 Test = str | Term | Candidate
 
 
@@ -246,26 +244,6 @@ class Reasoner:
             self._tell([Note("one model is older, and reads a cell such as 20% or >100 otherwise")])
         return found
 
-    def consult(self, ask: Callable[[Question], object]) -> dict[str, Any]:
-        """Put each question that the tree needs to `ask`, and give the answers."""
-        answers: dict[str, Any] = {}
-        numbered: list[Term] = []
-        while (question := self._ask("question", numbered)) != "none":
-            number, why = question
-            attribute = self._attributes[number - 1]
-            answers[attribute.name] = ask(Question(attribute.name, attribute.values, why.text))
-            value = self._example({attribute.name: answers[attribute.name]})[number - 1]
-            numbered.append(Term("=", number, value))
-        return answers
-
-    def candidates(self, table: Table, path: Path) -> list[Candidate]:
-        return list(map(Candidate._of_row, self._ask("scored", table.term(), self._steps(path))))
-
-    def force_split(self, table: Table, path: Path, test: Test) -> Model:
-        *steps, forced = self._steps([*path, test])
-        body = Written(self._ask("forced", table.term(), steps, forced))
-        return self._on(table, body=body)
-
     def edit(
         self,
         table: Table | None,
@@ -305,9 +283,6 @@ class Reasoner:
         schema = replace(model.schema, attributes=table.schema.attributes)
         return replace(model, schema=schema).profiled(table)
 
-    def _steps(self, path: Sequence[Test | int]) -> list[Any]:
-        return [test_term(step, self._model.schema) for step in path]
-
 
 def _unknown_words(model: Model, name: str) -> set[str]:
     values = model.schema.full_names[name].values
@@ -331,7 +306,7 @@ def _joined_row(steps: list[Any]) -> dict[str, dict[str, Any]]:
     return {name: cells(terms, pairs) for name, terms, pairs in steps}
 
 
-def test_term(test: Test | int, schema: Schema) -> Any:
+def test_term(test: Test, schema: Schema) -> Any:
     from pyid3.reason.claims import parse_step
 
     if isinstance(test, Candidate):

@@ -24,7 +24,7 @@ from pyid3 import (
     best_criterion,
     cts,
     decide,
-    parse_term,
+    parse,
     query,
     read_table,
     satisfies,
@@ -86,13 +86,13 @@ def test_an_error_becomes_an_exception_and_the_next_call_works():
 
 
 def test_typed_calls():
-    tree = parse_term("branch(lt(attr(2), cts(75)), leaf(yes, 1.0), leaf(7, 1.0))")
+    tree = parse("branch(lt(attr(2), cts(75)), leaf(yes, 1.0), leaf(7, 1.0))")
     assert decide(tree, ["sunny", 70.0]) == "yes"
     assert decide(tree, ["sunny", cts(80)]) == 7
-    assert satisfies(parse_term("eq(attr(1), true)"), [True])
-    assert not satisfies(parse_term("eq(attr(1), attr(2))"), [None, None])
+    assert satisfies(parse("eq(attr(1), true)"), [True])
+    assert not satisfies(parse("eq(attr(1), attr(2))"), [None, None])
     golf = read_table("golf")
-    assert best_criterion(golf, algorithm="dix") == parse_term("eq(attr(1), overcast)")
+    assert best_criterion(golf, algorithm="dix") == parse("eq(attr(1), overcast)")
     assert best_criterion(golf, max_depth=0) is None
 
 
@@ -100,7 +100,7 @@ def test_growth_can_be_stepped_and_stopped_early():
     with Growth(read_table("golf"), prune="none") as growth:
         first = next(iter(growth))
         tree = growth.tree()
-    assert first.criteria == [parse_term("switch(attr(1), [sunny, overcast, rain])")]
+    assert first.criteria == [parse("switch(attr(1), [sunny, overcast, rain])")]
     assert (first.open_nodes, first.done) == (2, pytest.approx(4 / 14))
     assert one("tree_size(T, Leaves, _)", T=tree) == {"Leaves": 3}
 

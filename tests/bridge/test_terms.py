@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import AWKWARD_TEXT, one
 
-from pyid3 import Term, TermSyntaxError, Text, format_term, parse_term, parse_terms
+from pyid3 import Term, TermSyntaxError, Text, format_term, parse, parse_terms
 
 ATOMS = st.text() | st.sampled_from(
     [*AWKWARD_TEXT, "?", "-", "=", "<", "is", "{}", "|", "end_of_file"]
@@ -39,7 +39,7 @@ def same(left, right):
 @given(TERMS, st.booleans())
 def test_printing_then_parsing_changes_nothing(term, indent):
     text = format_term(term, indent=indent)
-    assert same(parse_term(text), term)
+    assert same(parse(text), term)
     assert same(by_prolog(text), term)
 
 
@@ -51,7 +51,7 @@ PIECES += [*"=<>", "=<", "\\=", "a=", "=:="]
 def test_whatever_lark_accepts_prolog_reads_alike(text):
     text = f"t([x, {text}\n])."
     try:
-        term = parse_term(text)
+        term = parse(text)
     except TermSyntaxError:
         return
     assert same(by_prolog(text), term)
@@ -78,12 +78,12 @@ def test_whatever_lark_accepts_prolog_reads_alike(text):
     ],
 )
 def test_hand_typed_terms_read_alike(text):
-    assert same(parse_term(text), by_prolog(text))
+    assert same(parse(text), by_prolog(text))
 
 
 def test_prolog_reads_a_bare_sign_as_a_value():
     """Pickled estimators hold trees in this form."""
-    assert by_prolog("[< - 2.0,= - leaf(=<,1.0)]") == parse_term("['<'-2.0, '='-leaf('=<', 1.0)]")
+    assert by_prolog("[< - 2.0,= - leaf(=<,1.0)]") == parse("['<'-2.0, '='-leaf('=<', 1.0)]")
 
 
 @pytest.mark.parametrize(
@@ -115,8 +115,8 @@ def test_depth_limit():
     def chain(depth):
         return "seen([], switch(attr(1), [a - " * depth + "leaf(a, 1)" + "]))" * depth
 
-    deep = parse_term(chain(5000))
+    deep = parse(chain(5000))
     assert pickle.loads(pickle.dumps(deep)) == deep
     for text in chain(5010), "[" * 6000 + "]" * 6000:
         with pytest.raises(TermSyntaxError, match="5,000 deep"):
-            parse_term(text)
+            parse(text)

@@ -128,15 +128,6 @@ test(tree_clauses_agree_in_any_order, forall(model(Model))) :-
     assertion(Found == Expected),
     same_answers(Values-Class, complete(Values), proved(Reversed, Head)).
 
-test(rule_clauses_agree_in_any_order, forall(( model(Model), Model = model(_, _, rules(_, _)) ))) :-
-    rule_clauses(Model, y, Clauses),
-    Bind = ( on_grid(Values), maplist(as_held, Values, Example) ),
-    findall(Example-Class, ( Bind, decide(Model, Example, Class) ), Expected),
-    findall(Example-Class, ( Bind, proved(Clauses, y(Example, Class)) ), Found),
-    assertion(Found == Expected),
-    length(Example, 4),
-    same_answers(Example-Class, Bind, proved(Clauses, y(Example, Class))).
-
 proved(Clauses, Head) :-
     member(Clause, Clauses),
     copy_term(Clause, Copy),
@@ -145,9 +136,6 @@ proved(Clauses, Head) :-
         call(Body)
     ;   Head = Copy
     ).
-
-as_held(Value, Held) :-
-    ( number(Value) -> Held = cts(Value) ; Held = Value ).
 
 test(criteria, forall(( member(Name, [eq, lt, le, gt, ge]),
                         member(Right, [attr(2), cts(1)]),
@@ -186,8 +174,7 @@ test(a_region_obeys_constraints, fail) :-
 test(golf_rules_in_either_order, Before-After == [no]-[no]) :-
     load_examples(golf, Data),
     induce_rules(Data, Rules),
-    rule_clauses(Rules, play, Clauses),
-    Play = proved(Clauses, play([Outlook, cts(70), cts(90), false], Class)),
+    Play = decide(Rules, [Outlook, cts(70), cts(90), false], Class),
     findall(Class, ( Outlook = sunny, Play ), Before),
     findall(Class, ( Play, Outlook = sunny ), After).
 

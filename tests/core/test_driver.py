@@ -42,12 +42,12 @@ def test_the_candidates_are_the_textbooks():
         (Term("lt", Term("attr", 2), Term("attr", 3)), "temperature < humidity"),
     ],
 )
-def test_a_forced_root_survives_pruning_and_is_force_split(test, first_line):
+def test_a_forced_root_survives_pruning_and_is_that_of_an_edit(test, first_line):
     golf, model = read_table("golf"), TreeClassifier()
     with model.growing(golf) as growth:
         growth.split(growth.open_nodes()[0], test)
     assert str(model).startswith(first_line)
-    assert str(model) == str(TreeClassifier().fit(golf).force_split(golf, test=test))
+    assert str(model) == str(TreeClassifier().fit(golf).edit(golf, force={0: test}))
 
 
 def test_a_candidate_can_be_taken_and_a_leaf_made():

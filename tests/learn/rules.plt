@@ -60,11 +60,4 @@ test(decide_takes_the_first_match, Classes == [no, yes, yes]) :-
     induce_rules(Data, Rules),
     maplist(decide(Rules), [ [sunny, ?, cts(80), ?], [overcast, ?, ?, ?], [sunny, ?, ?, ?] ], Classes).
 
-test(as_clauses, all(Class == [no])) :-
-    load_examples(golf, Data),
-    induce_rules(Data, Rules),
-    rule_clauses(Rules, play, Clauses),
-    forall(member(Clause, Clauses), assertz(golf_rules:Clause)),
-    golf_rules:play([rain, ?, ?, true], Class).
-
 :- end_tests(rules).

@@ -3,7 +3,7 @@
 import pytest
 from support import CASES, one
 
-from pyid3 import cts, decide, load, parse_term, satisfies
+from pyid3 import cts, decide, load, parse, satisfies
 
 HEAD = "pyid3_model(1). attribute(band, discrete([a, b])). target(y, discrete([{}])). "
 
@@ -80,11 +80,11 @@ def test_python_and_prolog_share_out_what_a_leaf_leaves_over_alike(
     ],
 )
 def test_an_int_is_a_number_where_it_is_compared_as_one(criterion, example, holds):
-    assert satisfies(parse_term(criterion), example) is holds
-    tree = parse_term(f"branch({criterion}, leaf(yes, 1), leaf(no, 1))")
+    assert satisfies(parse(criterion), example) is holds
+    tree = parse(f"branch({criterion}, leaf(yes, 1), leaf(no, 1))")
     assert decide(tree, example) == ("yes" if holds else "no")
 
 
 def test_one_int_may_be_a_category_and_another_a_number():
-    tree = parse_term("switch(attr(1), [7-branch(lt(attr(2), cts(5)), leaf(a, 1), leaf(b, 1))])")
+    tree = parse("switch(attr(1), [7-branch(lt(attr(2), cts(5)), leaf(a, 1), leaf(b, 1))])")
     assert [decide(tree, [7, number]) for number in (4, cts(4), 5)] == ["a", "a", "b"]

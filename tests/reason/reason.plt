@@ -58,7 +58,7 @@ test(reports, true(sub_string(Text, _, _, _, "from 85 to 75"))) :-
                                     print_why_not(Model, Example, yes),
                                     print_changes(Model, Example, yes, [[3-cts(75)]]),
                                     print_verdict(Model, never(no), [], proved-[]),
-                                    print_model(Model)
+                                    print_tree(Model)
                                   ),
                                   Finished = true),
                      Finished == true

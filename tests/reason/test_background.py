@@ -58,8 +58,10 @@ def test_rules_explanations_overruling_and_refusals():
         assert model.why({"day": "sat"}).conditions == ["weekend(day) = true"]
         with pytest.raises(DataError, match="background knowledge"):
             model.export("sql")
-    assert tree.candidates(table, path=[2])[0].test == "ratio(debt, income) <= 0.4"
-    forced = str(tree.force_split(table, test="income"))
+    with TreeClassifier(background=KNOWLEDGE).growing(table) as growth:
+        below = growth.split(growth.open_nodes()[0])[-1]
+        assert growth.candidates(below)[0].test == "ratio(debt, income) <= 0.4"
+    forced = str(tree.edit(table, force={0: "income"}))
     assert forced.startswith("income <= ")
     assert "|   weekend(day) = true: refer" in forced
     with pytest.raises(DataError, match="background knowledge"):

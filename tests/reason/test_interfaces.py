@@ -9,7 +9,7 @@ import pexpect
 import pytest
 from support import TESTS, one
 
-from pyid3 import DataError, RuleListClassifier, TreeClassifier, load, read_table
+from pyid3 import DataError, RuleListClassifier, Term, TreeClassifier, cts, load, query, read_table
 
 GOLF = TESTS / "stored/0.1.0/tree-v1.pl"
 SUNNY = ["outlook=sunny", "humidity=85", "windy=true"]
@@ -101,9 +101,14 @@ def test_a_rule_list_is_reasoned_about_as_a_tree_is(run):
 
 def test_consultation_asks_only_what_is_needed(golf):
     def consulted(**values):
-        asked = []
-        answer = golf.consult(lambda question: asked.append(question) or values[question.attribute])
-        return [question.attribute for question in asked], answer.prediction, asked[-1].why
+        goal = "load_model(File, _M), pyid3_interview:next_question(_M, Answers, N, Why)"
+        names, answers, asked = list(golf.feature_names_in_), [], {}
+        while found := query(goal, File=str(GOLF), Answers=answers):
+            name, why = names[found[0]["N"] - 1], found[0]["Why"].text
+            asked[name] = values[name]
+            value = "?" if values[name] is None else values[name]
+            answers.append(Term("=", found[0]["N"], cts(value) if name == "humidity" else value))
+        return list(asked), golf.why(asked).prediction, why
 
     assert consulted(outlook="overcast")[:2] == (["outlook"], "yes")
     assert consulted(outlook="rain", windy=True)[2].startswith("Given that outlook = rain")
@@ -115,16 +120,18 @@ def test_consultation_asks_only_what_is_needed(golf):
 
 def test_overruling(golf):
     table = read_table("golf")
-    [best, *others] = golf.candidates(table, path=["outlook = sunny"])
+    with TreeClassifier().growing(table) as growth:
+        [best, *others] = growth.candidates(growth.split(growth.open_nodes()[0])[0])
     assert (best.test, best.gain) == ("humidity <= 75", pytest.approx(0.77095, abs=1e-5))
     assert not any(each.eligible for each in others)
-    forced = golf.force_split(table, test="windy")
+    forced = golf.edit(table, force={0: "windy"})
     assert str(forced).startswith("windy = false: yes (8.0/2.0)\nwindy = true\n|   outlook = sunny")
-    assert golf.force_split(table, path=[3], test="windy").tree_ == golf.tree_
+    assert golf.edit(table, force={5: "windy"}).tree_ == golf.tree_
+    goal = "load_model(File, _M), load_examples(Name, _D), candidates(_D, _M, [windy = true], _)"
     with pytest.raises(DataError, match="no branch here"):
-        golf.candidates(table, path=["windy = true"])
+        query(goal, File=str(GOLF), Name="golf")
     with pytest.raises(DataError, match="not the table"):
-        golf.candidates(read_table("sunburn"))
+        query(goal, File=str(GOLF), Name="sunburn")
 
 
 def test_prolog_predicates(golf):

@@ -14,7 +14,15 @@ import pytest
 from shop import LINKS, shop, shop_file
 from support import induced, swipl
 
-from pyid3 import DataError, DataWarning, RuleListClassifier, TreeClassifier, load, read_table
+from pyid3 import (
+    DataError,
+    DataWarning,
+    Growth,
+    RuleListClassifier,
+    TreeClassifier,
+    load,
+    read_table,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*gives the class away")
 EAST = "has car (length = short and roof = closed)"
@@ -106,11 +114,16 @@ def test_prolog_the_plain_search_and_any_order_give_one_tree(noisy, tmp_path):
     assert TreeClassifier("id3", max_depth=3).fit(read_table(frames, **options)).tree_ == tree
 
 
+def root_candidates(table, algorithm="c45"):
+    with Growth(table, algorithm=algorithm) as growth:
+        return growth.candidates(growth.open_nodes()[0])
+
+
 def test_a_test_pays_for_its_choices(trains):
     """Each condition is one of 7 columns and one of its 2 values, and their order is free."""
-    best = TreeClassifier().fit(trains).candidates(trains)[0]
+    best = root_candidates(trains)[0]
     assert best.gain == pytest.approx(1 - 0.5 * (2 * math.log2(7 * 2) - 1) / 10)
-    assert TreeClassifier("id3").fit(trains).candidates(trains)[0].gain == pytest.approx(1)
+    assert root_candidates(trains, "id3")[0].gain == pytest.approx(1)
 
 
 def test_a_gap_in_the_main_table_can_be_asked_about(tmp_path):
@@ -192,8 +205,8 @@ def test_the_commands(noisy, run):
 
 def test_a_candidate_can_be_forced(trains):
     model = TreeClassifier().fit(trains)
-    other = next(each for each in model.candidates(trains) if EAST not in each.test)
-    assert other.test in str(model.force_split(trains, test=other))
+    other = next(each for each in root_candidates(trains) if EAST not in each.test)
+    assert other.test in str(model.edit(trains, force={0: other}))
 
 
 @pytest.mark.parametrize("learner", [TreeClassifier, RuleListClassifier])

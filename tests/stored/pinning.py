@@ -1,82 +1,21 @@
-"""What a release promises: its public names, and the files that users stored with it.
+"""The tables behind `0.1.0/`, and how that release stored models, pickles and term files of them.
 
-To pin a release, run this file with that release installed: `python pinning.py FOLDER`.
+To store them afresh, run this file with a release installed: `python pinning.py FOLDER`.
 """
 
-import inspect
 import json
 import pickle
 import shutil
 import sys
-from dataclasses import fields, is_dataclass
 from pathlib import Path
 
-import click
 import numpy as np
 import pandas as pd
 
-import pyid3
 from pyid3 import QueryBrowser, RuleListClassifier, TreeClassifier, query, read_table
-from pyid3.apps.browse.server import create_app
-from pyid3.apps.browse.store import Shelf
 from pyid3.apps.cli import main
-from pyid3.reason import answers
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
-
-
-def parameters(function):
-    """Those that may be given by position, in order, and then all that have a name."""
-    found = inspect.signature(function).parameters.values()
-    return {
-        "positional": [each.name for each in found if each.kind <= each.POSITIONAL_OR_KEYWORD],
-        "named": [each.name for each in found if each.kind != each.VAR_KEYWORD],
-        "required": [each.name for each in found if each.default is each.empty],
-    }
-
-
-def python_names():
-    public = {name: getattr(pyid3, name) for name in pyid3.__all__}
-    public |= {name: each for name, each in vars(answers).items() if is_dataclass(each)}
-    names = {}
-    for name, each in public.items():
-        is_error = inspect.isclass(each) and issubclass(each, Exception)
-        names[name] = None if is_error else parameters(each)
-        if inspect.isclass(each):
-            own = [kind for kind in each.__mro__ if kind.__module__.startswith("pyid3")]
-            members = {member for kind in own for member in vars(kind) if member[0] != "_"}
-            members |= {field.name for field in fields(each)} if is_dataclass(each) else set()
-            for member in sorted(members):
-                found = getattr(each, member, None)
-                ours = inspect.isfunction(found) and not member.startswith("set_")
-                names[f"{name}.{member}"] = parameters(found) if ours else None
-    return {name: each for name, each in names.items() if "._" not in f".{name}"}
-
-
-def command_flags():
-    return {
-        f"{name} {flag}": list(getattr(option.type, "choices", ()))
-        for name, command in main.commands.items()
-        for option in command.params
-        for flag in (
-            [*option.opts, *option.secondary_opts]
-            if isinstance(option, click.Option)
-            else [f"#{command.params.index(option) + 1}"]
-        )
-    }
-
-
-def predicates():
-    goal = (
-        "use_module(library(pyid3/apps/shell), []), member(Module, [pyid3, pyid3_shell]),"
-        "module_property(Module, exports(_All)), member(Name/Arity, _All)"
-    )
-    return sorted("{Module}:{Name}/{Arity}".format(**each) for each in query(goal))
-
-
-def routes():
-    rules = create_app(Shelf(None, {})).url_map.iter_rules()
-    return sorted(f"{method} {rule}" for rule in rules for method in rule.methods & {"GET", "POST"})
 
 
 def loans():
@@ -164,24 +103,7 @@ def pin(folder):
     )
     run("convert", folder / "sales.csv", folder / "sales.terms", "--missing", "-")
     (folder / "sales.csv").unlink()
-    interface = {
-        "python": python_names(),
-        "flags": command_flags(),
-        "predicates": predicates(),
-        "routes": routes(),
-    }
-    for name, parts in ("interface", interface), ("answers", stored):
-        (folder / f"{name}.json").write_text(_an_entry_to_a_line(parts), "utf-8")
-
-
-def _an_entry_to_a_line(parts):
-    def section(part):
-        if isinstance(part, list):
-            return json.dumps(part, indent=2)
-        lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in part.items())
-        return "{\n" + ",\n".join(lines) + "\n}"
-
-    return "{" + ",\n".join(f'"{name}": {section(part)}' for name, part in parts.items()) + "}\n"
+    (folder / "answers.json").write_text(json.dumps(stored), "utf-8")
 
 
 if __name__ == "__main__":

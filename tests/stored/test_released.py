@@ -1,4 +1,4 @@
-"""Programs written against a release still work, and what users stored with it still opens.
+"""What users stored with the first release still opens.
 
 The files in `0.1.0/` were written by that release. They must never be rewritten.
 """
@@ -18,36 +18,9 @@ from support import one
 from pyid3 import load, read_table
 
 FOLDER = Path(__file__).parent / "0.1.0"
-INTERFACE = json.loads((FOLDER / "interface.json").read_text())
 ANSWERS = json.loads((FOLDER / "answers.json").read_text())
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-
-
-def test_python_names_and_parameters():
-    now = pinning.python_names()
-    assert set(INTERFACE["python"]) <= set(now)
-    for name, released in INTERFACE["python"].items():
-        if released:
-            by_position = now[name]["positional"][: len(released["positional"])]
-            assert by_position == released["positional"], name
-            assert set(released["named"]) <= set(now[name]["named"]), name
-            assert set(now[name]["required"]) <= set(released["required"]), name
-
-
-def test_commands_flags_and_their_choices():
-    now = pinning.command_flags()
-    assert set(INTERFACE["flags"]) <= set(now)
-    for flag, choices in INTERFACE["flags"].items():
-        assert set(choices) <= set(now[flag] or choices), flag
-
-
-def test_predicates():
-    assert set(INTERFACE["predicates"]) <= set(pinning.predicates())
-
-
-def test_routes():
-    assert set(INTERFACE["routes"]) <= set(pinning.routes())
 
 
 def check_answers(model, name):

@@ -127,7 +127,7 @@ tree(Tree) :-
 
 show :-
     model(Model),
-    print_model(Model).
+    print_tree(Model).
 
 %!  learn(+Options:list) is det.
 %!  use(+Tree) is det.
@@ -289,4 +289,4 @@ portrayed(Body, Schema) :-
     model_says(Body, root(seen(_, _), _, _)),
     catch(tree_model(Body, Schema, Model), error(pyid3(_), _), fail),  % it may be of another table
     nl,
-    print_model(Model).
+    print_tree(Model).

@@ -6,9 +6,6 @@
             regions/6,                  % +Model, +Class, +Known, +Most, +Options, -Listing
             verdict/6,                  % +Model, +Claim, +Options, -Verdict, -Narrowing, -Text
             disagreements/5,            % +Model1, +Model2, +Most, +Options, -Listing
-            question/3,                 % +Model, +Answers, -Question
-            scored/4,                   % +Model, +Data, +Path, -Candidates
-            forced/5,                   % +Model, +Data, +Path, +Test, -Text
             edited/5                    % +Model, +Edits, +Options, -Text, -Record
           ]).
 :- use_module(library(apply), [maplist/3]).
@@ -19,19 +16,16 @@
 :- use_module('../criteria/wording', [condition_text/3]).
 :- use_module('../data/schema', [schema_of/2]).
 :- autoload('../learn/edit', [edit_model/4]).
-:- autoload('../learn/steer', [force_split/5, path_candidates/4]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../reason/answers').
 :- use_module('../reason/backwards', [aligned_models/3, class_region/6, disagreeing_region/5]).
 :- use_module('../reason/budget', [unless_undecided/2]).
 :- use_module('../reason/explore', [explorable/1]).
-:- autoload('../reason/interview', [next_question/4]).
 :- use_module('../reason/verify', [claim_verdict/5, scoped_verdict/3]).
 :- use_module('../reason/what_if', [smallest_changes/5]).
 :- use_module('../reason/why', [minimal_reason/4, obstacles/4]).
 :- autoload('../related/witnesses', [witnesses/5]).
 :- use_module(bridge, [term_written/2]).
-:- use_module(views, [candidate_row/3]).
 
 /** <module> Reasoning for Python
 
@@ -46,9 +40,6 @@ text, values by attribute number, and Text is the whole answer in words.
 %!  regions(+Model, +Class, +Known, +Most, +Options, -Listing) is det.
 %!  verdict(+Model, +Claim, +Options, -Verdict, -Narrowing, -Text) is det.
 %!  disagreements(+Model1, +Model2, +Most, +Options, -Listing) is det.
-%!  question(+Model, +Answers, -Question) is det.
-%!  scored(+Model, +Data, +Path, -Candidates) is det.
-%!  forced(+Model, +Data, +Path, +Test, -Text) is det.
 %!  edited(+Model, +Edits, +Options, -Text, -Record) is det.
 
 explanation(Model, Example, Class, Texts, Reason, Text) :-
@@ -122,18 +113,6 @@ listed(Find, Schema-Bodies, None, Most, Options, [Regions, Ending, Scope, Remark
     ->  narrowing_text(None, [First|Others], Options, Remark)
     ;   Remark = ""
     ).
-
-question(Model, Answers, Question) :-
-    or_none(( next_question(Model, Answers, N, Reason), Question = [N, Reason] ), Question).
-
-scored(Model, Data, Path, Rows) :-
-    path_candidates(Data, Model, Path, Candidates),
-    schema_of(Model, Schema),
-    maplist(candidate_row(Schema), Candidates, Rows).
-
-forced(Model, Data, Path, Test, Text) :-
-    force_split(Data, Model, Path, Test, model(_, _, Tree)),
-    term_written(Tree, Text).
 
 edited(Model, Edits, Options, Text, Record) :-
     edit_model(Model, Edits, model(_, Noted, Tree), Options),

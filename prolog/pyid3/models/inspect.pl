@@ -1,9 +1,6 @@
 :- module(pyid3_inspect,
-          [ print_model/1,              % +Model
-            print_tree/1,               % +Model
+          [ print_tree/1,               % +Model
             print_tree/2,               % +Model, +Names
-            print_rules/1,              % +Rules
-            print_rules/2,              % +Rules, +Names
             tree_size/3,                % +Model, -Leaves, -Nodes
             tree_depth/2,               % +Model, -Depth
             bare_tree/2,                % +Model, -Bare
@@ -12,22 +9,18 @@
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../data/schema', [schema_attribute/4, schema_of/2]).
-:- use_module('../messages', [refuse/2]).
 :- use_module('../target/weights', [sum_by_key/2, total_weight/2]).
 :- use_module(kinds, [model_body/3, model_says/2]).
 
 /** <module> Looking at a model, whether it is whole or just a tree or a list of rules */
 
-%!  print_model(+Model) is det.
 %!  print_tree(+Model) is det.
 %!  print_tree(+Model, +Names) is det.
 %
 %   Write a model, a tree or a list of rules to the current output, one branch or
 %   rule to a line. Names is a table, a schema or a model, and gives the attributes
-%   their names. Without it, those of a bare tree are shown by number.
-
-print_model(Model) :-
-    print_tree(Model).
+%   their names. Without it, those of a bare tree are shown by number. A rule
+%   shows its cover and errors in training, and its estimated accuracy.
 
 print_tree(Model) :-
     model_body(Model, Schema, _),
@@ -37,23 +30,6 @@ print_tree(Model, Names) :-
     model_body(Model, _, Body),
     schema_of(Names, Schema),
     model_says(Body, printed(Schema)).
-
-%!  print_rules(+Rules) is det.
-%!  print_rules(+Rules, +Names) is det.
-%
-%   As print_tree/2, for a list of rules or a model of one. Each rule shows its
-%   cover and errors in training, and its estimated accuracy.
-
-print_rules(Rules) :-
-    model_body(Rules, Schema, _),
-    print_rules(Rules, Schema).
-
-print_rules(Rules, Names) :-
-    model_body(Rules, _, Body),
-    (   model_says(Body, cases(_))
-    ->  print_tree(Body, Names)
-    ;   refuse(type_error(rule_list, Rules), needs_rules('print_tree/2'))
-    ).
 
 %!  tree_size(+Model, -Leaves:integer, -Nodes:integer) is det.
 %
@@ -79,8 +55,6 @@ tree_depth(Model, Depth) :-
 bare_tree(Model, Bare) :-
     model_body(Model, _, Body),
     model_says(Body, bare(Bare)).
-
-/* Which attributes contribute most */
 
 %!  attribute_importance(+Model, -Importance:list(pair)) is det.
 %!  attribute_importance(+Model, +Names, -Importance:list(pair)) is det.

@@ -21,7 +21,7 @@ from pyid3.errors import DataError, TermSyntaxError
 from pyid3.files import write_atomically
 from pyid3.printing import columns
 from pyid3.terms import Term
-from pyid3.terms.parser import parse_term, parse_terms
+from pyid3.terms.parser import parse, parse_terms
 from pyid3.terms.printer import format_term
 
 # Each theme has three categories, one quantity in both forms, and a class.
@@ -142,7 +142,7 @@ def _other_cuts(step: Step, test: str, score: Score) -> list[str]:
 def _written_tree(text: str, source: str) -> Any:
     """A tree alone, with or without its full stop, or that of a model file."""
     try:
-        terms = [parse_term(text, source)]
+        terms = [parse(text, source)]
     except TermSyntaxError:
         if "tree(" not in text:
             raise

@@ -97,8 +97,6 @@ test(a_criterion_with_names) :-
     satisfies(humidity > 75, [outlook = sunny, humidity = 90]),
     \+ satisfies(outlook = rain, [outlook = sunny, humidity = 90]).
 
-iso_error(rule_clauses(T, play, _), _, T, type_error(rule_list, _), "tree_clauses/3").
-iso_error(print_rules(T), _, T, type_error(rule_list, _), "print_tree/2").
 iso_error(decide(T, [sunny], _), _, T, _, "too short").
 iso_error(induce(golf, _), _, _, type_error(table, golf), "load_examples/2").
 iso_error(induce(data(schema([], play), []), _), _, _, type_error(attribute, play), "its target").

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 from support import AWKWARD_TEXT, CASES, ROOT, random_table, shuffled, table_of
 
-from pyid3 import Term, cts, parse_term, read_table
+from pyid3 import Term, cts, parse, read_table
 from pyid3.apps.teach import comparison
 from pyid3.apps.teach import comparison as pascal
 from pyid3.apps.teach.comparison import compare
@@ -86,9 +86,9 @@ def test_it_runs_alone_on_a_term_file_and_frees_its_memory(checked_program):
     status, output, _ = checked_program(GOLF.read_text())
     assert status == 0
     # Overcast days are all yes, and that gains 0.226, more than any other yes/no question.
-    assert parse_term(output).args[:2] == (
-        parse_term("eq(attr(1), overcast)"),
-        parse_term("leaf(yes, 1.0)"),
+    assert parse(output).args[:2] == (
+        parse("eq(attr(1), overcast)"),
+        parse("leaf(yes, 1.0)"),
     )
     windows = "\ufeff" + GOLF.read_text().replace("\n", "\r\n")
     assert checked_program(windows)[1] == output
@@ -145,4 +145,4 @@ def test_both_programs_run_from_the_folder_that_is_handed_out(run, write):
     by_prolog = output("swipl", "-g", "learn(T), writeq(T)", "-t", "halt", "id3.pl", "table.pl")
     leaves = Term("leaf", "yes", 1.0), Term("leaf", "no", 1.0)
     expected = Term("branch", Term("lt", Term("attr", 1), cts(6)), *leaves)
-    assert parse_term(by_prolog) == parse_term(output("./id3", "table.terms")) == expected
+    assert parse(by_prolog) == parse(output("./id3", "table.terms")) == expected
