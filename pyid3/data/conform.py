@@ -7,7 +7,7 @@ import numpy as np
 
 from pyid3.data.cells import CellReader, Cells, plural
 from pyid3.data.meaning import USUAL_MISSING, Categories, open_test
-from pyid3.data.raw import Caution, Conventions, Note, RawColumn, RawTable
+from pyid3.data.raw import Conventions, Note, RawColumn, RawTable, WarningNote
 from pyid3.data.schema import Attribute, Join, Schema
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, listing, suggestion
@@ -15,7 +15,7 @@ from pyid3.errors import DataError, listing, suggestion
 Edges = Callable[[str], Sequence[float] | None]
 
 
-class Conformer:
+class SchemaReader:
     """Matches columns by name, in any order, and collects `notes` on what does not fit.
 
     `edges` says where the model, if there is one yet, cuts a column; see `open_test`.
@@ -86,7 +86,7 @@ class Conformer:
             self.notes += new_link_notes(self.raw, join, raw.nest.table, exactly)
         assert raw.nest
         edges, prefix = self._edges and (lambda _: None), f"{attribute.name}."
-        inner = Conformer(raw.nest.table, self._given, self._learned, edges, f"{join.end.name}.")
+        inner = SchemaReader(raw.nest.table, self._given, self._learned, edges, f"{join.end.name}.")
         own = {name.removeprefix(prefix) for name in needed if name.startswith(prefix)}
         fields = tuple(inner.columns(attribute.fields, own))
         self.notes += [note for note in inner.notes if note not in self.notes]
@@ -108,7 +108,7 @@ class Conformer:
             if lost.any():
                 words = [cells.levels[code] for code in np.unique(cells.codes[lost])]
                 self.notes.append(
-                    Caution(
+                    WarningNote(
                         f"{self.raw.place(int(lost.argmax()))}: column {raw.name!r} should hold "
                         f"{plural(attribute.kind)}; took {listing(words)} as unknown"
                     )
@@ -131,7 +131,7 @@ class Conformer:
         levels = tuple(positions)
         if attribute.values and (unseen := levels[len(attribute.values) :]):
             found = f"values seen just once or never seen in training: {listing(unseen)}"
-            self.notes.append(Caution(f"column {raw.name!r} has {found}"))
+            self.notes.append(WarningNote(f"column {raw.name!r} has {found}"))
         return Column(attribute, np.array([*codes, -1], dtype=np.int32).take(rows), levels)
 
 
@@ -143,3 +143,6 @@ def _widened(column: Column) -> Column:
     if not column.attribute.nominal:
         return column
     return replace(column, attribute=Attribute(column.attribute.name, "discrete", column.levels))
+
+
+Conformer = SchemaReader

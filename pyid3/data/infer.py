@@ -15,7 +15,7 @@ from pyid3.data import remarks
 from pyid3.data.cells import CellReader, Cells, plural
 from pyid3.data.meaning import Value, as_value, composed, readings, spelling, unknown_numbers
 from pyid3.data.numbers import has_figures, is_bare, is_plain, unit_of
-from pyid3.data.raw import Caution, Conventions, Declared, Note, RawColumn, RawTable
+from pyid3.data.raw import Conventions, Declared, Note, RawColumn, RawTable, WarningNote
 from pyid3.data.schema import (
     DATE_KINDS,
     NOMINAL_KINDS,
@@ -44,7 +44,7 @@ _KEY = re.compile(r"(?i:(.*[_ .])?(id|key)|row|obs|no\.?|nr\.?|#)|.*[a-z](Id|ID)
 _CODE = re.compile("[A-Z]{2,5}")
 
 
-class UnmetWord(Caution):
+class UnmetWord(WarningNote):
     """A word for unknown that no cell of the table has."""
 
 
@@ -191,7 +191,7 @@ class _Typist:
         if fractional or distinct > 20 or 2 * distinct > rows:
             numbered = not fractional and np.ptp(numbers) == distinct - 1  # as classes often are
             text = f"{problem}; each is taken as a class, so group amounts into bands"
-            self.notes.append(Note(text) if numbered else Caution(text))
+            self.notes.append(Note(text) if numbered else WarningNote(text))
 
     def feature(self, raw: RawColumn) -> Column:
         """A row's number says where it stood in the file, which is often sorted by class."""
@@ -201,7 +201,7 @@ class _Typist:
         except DataError as refusal:
             if not self.browsing:
                 raise
-            self.notes[said:] = [Caution(f"{refusal}; until then the column is text")]
+            self.notes[said:] = [WarningNote(f"{refusal}; until then the column is text")]
             return self.discrete(raw, "string")
         if self.browsing or raw.declared or not self._numbers_rows(column):
             return column
@@ -297,7 +297,7 @@ class _Typist:
             return "datetime"
         if _all_are(cells, "datetime"):
             self.notes.append(
-                Caution(
+                WarningNote(
                     f"{name!r} stores dates as text, so they are not ordered; "
                     "convert them, or give --date-order"
                 )
@@ -306,7 +306,9 @@ class _Typist:
             return _span_kind(cells)
         elif len(cells.known) > 10 and all(map(is_plain, cells.texts)):
             self.notes.append(
-                Caution(f"{name!r} stores numbers as text, so they are not ordered; see --numeric")
+                WarningNote(
+                    f"{name!r} stores numbers as text, so they are not ordered; see --numeric"
+                )
             )
         return None
 
@@ -314,7 +316,9 @@ class _Typist:
         if raw.levels is not None:
             cells = self.reader.cells(raw)
             if words := cells.chosen(~cells.readable("continuous")):
-                self.notes.append(Caution(f"column {raw.name!r}: took {listing(words)} as unknown"))
+                self.notes.append(
+                    WarningNote(f"column {raw.name!r}: took {listing(words)} as unknown")
+                )
             self.forced += [raw.name] * any(map(has_figures, words))
         return self.numeric(raw, "continuous")
 
@@ -366,10 +370,12 @@ class _Typist:
             f"but also has {listing(cells.chosen(strays))}"
         )
         if share <= _STRAY_SHARE and strays.sum() <= _STRAY_KINDS:
-            self.notes.append(Caution(f"{found}, taken as unknown; --nominal keeps all as text"))
+            self.notes.append(
+                WarningNote(f"{found}, taken as unknown; --nominal keeps all as text")
+            )
             return True
         remedy = "--numeric" if kind == "continuous" else "--missing"
-        self.notes.append(Caution(f"{found}, so all is taken as text; see {remedy}"))
+        self.notes.append(WarningNote(f"{found}, so all is taken as text; see {remedy}"))
         return False
 
     def numeric(self, raw: RawColumn, kind: Any) -> Column:

@@ -121,17 +121,20 @@ class Note(str):
     """Something to tell the user about how a table was read."""
 
 
-class Caution(Note):
+class WarningNote(Note):
     """A note about something that may well be a mistake."""
 
 
-class Tip(Note):
+class LearningNote(Note):
     """A note that matters only to someone who learns a tree from the table."""
+
+
+Caution, Tip = WarningNote, LearningNote  # as the tables in older pickles name them
 
 
 def warn_of(notes: Iterable[str]) -> None:
     for note in notes:
-        if isinstance(note, Caution):
+        if isinstance(note, WarningNote):
             warnings.warn(str(note), DataWarning, stacklevel=4)
 
 

@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any, Literal
 
 from pyid3.data.cells import CellReader
+from pyid3.data.formats import Layout, find_file, read_raw
 from pyid3.data.infer import UnmetWord, infer_table, unmet_words
-from pyid3.data.locate import Layout, locate, read_raw
-from pyid3.data.raw import Conventions, RawTable, Tip
+from pyid3.data.raw import Conventions, LearningNote, RawTable
 from pyid3.data.schema import Schema
 from pyid3.data.table import Table
 from pyid3.errors import DataError
@@ -91,11 +91,11 @@ def training_rows(
     return tables.raw(main), typed
 
 
-def _unread_links(source: Any) -> list[Tip]:
+def _unread_links(source: Any) -> list[LearningNote]:
     from pyid3.data.related.links import declarations
 
     text = "this database has foreign keys; --related would learn from the linked tables too"
-    return [Tip(text)] if declarations(locate(source)).links else []
+    return [LearningNote(text)] if declarations(find_file(source)).links else []
 
 
 def new_rows(source: Any, layout: Layout, schema: Schema, *, keep_all: bool = False) -> RawTable:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pyid3.data.cells import Cells
 from pyid3.data.meaning import USUAL_MISSING
-from pyid3.data.raw import Caution, Note, Tip
+from pyid3.data.raw import LearningNote, Note, WarningNote
 from pyid3.data.table import Column
 from pyid3.data.times import LAST_SHORT_YEAR, short_year
 from pyid3.errors import count_of, listing
@@ -20,7 +20,7 @@ def overlooked_class(names: list[str]) -> Iterator[Note]:
     """The last column has been taken as the target, for want of one that is named."""
     likely = [name for name in names if name.strip().lower() in _NAMES_OF_CLASSES]
     if likely and names[-1] not in likely:
-        yield Caution(
+        yield WarningNote(
             f"took the last column, {names[-1]!r}, as the class; if that is in {likely[0]!r}, "
             f"give --target {likely[0]}"
         )
@@ -40,7 +40,7 @@ def empty_columns(columns: Iterable[Column]) -> Iterator[Note]:
         return not column.take(slice(1)).known.any() and not column.known.any()
 
     if names := [each.attribute.name for each in columns if is_empty(each)]:
-        yield Tip(f"no row has a value for {listing(names)}")
+        yield LearningNote(f"no row has a value for {listing(names)}")
 
 
 def case_variants(name: str, values: Iterable[object]) -> Iterator[Note]:
@@ -48,7 +48,7 @@ def case_variants(name: str, values: Iterable[object]) -> Iterator[Note]:
     for value in values:
         alike[" ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())].append(value)
     if variants := [value for group in alike.values() if len(group) > 1 for value in group]:
-        yield Caution(
+        yield WarningNote(
             f"column {name!r} has values that differ only in letter case or spaces, "
             f"and are kept apart: {listing(variants, 6)}"
         )
@@ -58,7 +58,7 @@ def never_repeated(cells: Cells) -> Iterator[Note]:
     """A small table cannot show that a column is an identifier, only that it may be."""
     if len(cells.known) >= 6 and cells.counts.max() == 1:
         name = cells.raw.name
-        yield Caution(
+        yield WarningNote(
             f"{name!r} has a different value in every row, so a test on it says nothing of new "
             f"rows; if it is an identifier, leave it out with --ignore {name}"
         )
@@ -72,7 +72,7 @@ def counts_rows(numbers: Any) -> bool:
 
 def row_counter(name: str, numbers: Any) -> Iterator[Note]:
     if counts_rows(numbers):
-        yield Tip(f"{name!r} just counts the rows; leave it out with --ignore {name}")
+        yield LearningNote(f"{name!r} just counts the rows; leave it out with --ignore {name}")
 
 
 def short_years(name: str, texts: Iterable[str], last_year: int | None) -> Iterator[Note]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.conform import Conformer
+from pyid3.data.conform import SchemaReader
 from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.data.schema import Attribute
 from pyid3.data.table import Table
@@ -50,7 +50,9 @@ def weighted(table: Table, sample_weight: Any) -> Table:
 def column_weights(raw: RawTable, name: str, conventions: Conventions) -> NDArray[np.float64]:
     """The counts by the column `name`, times any that the file gives. `raw` gets the notes."""
     raw.column(name)
-    weights = Conformer(raw, conventions, Conventions()).column(Attribute(name, "continuous")).data
+    weights = (
+        SchemaReader(raw, conventions, Conventions()).column(Attribute(name, "continuous")).data
+    )
     if (wrong := ~(np.isfinite(weights) & (weights >= 0))).any():
         row = int(wrong.argmax())
         cell = raw.column(name).cells()[row]

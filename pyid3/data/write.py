@@ -1,25 +1,26 @@
 """Writing a table as CSV, ARFF or a term file."""
 
+import csv
 import gzip
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 
 from pyid3.data.formats.arff import QUESTION_MARK
-from pyid3.data.formats.spreadsheet_csv import write_csv
+from pyid3.data.formats.delimited import GUARDED
 from pyid3.data.meaning import USUAL_MISSING, as_value
-from pyid3.data.numbers import is_plain
+from pyid3.data.numbers import is_plain, number_readings
 from pyid3.data.raw import Note
-from pyid3.data.related.facts import facts_text
 from pyid3.data.table import Column, Table, examples
 from pyid3.errors import DataError
 from pyid3.files import PathLike, write_atomically
-from pyid3.terms import UNKNOWN, Term
-from pyid3.terms.printer import format_term
+from pyid3.terms import UNKNOWN, Term, format_term
 
 _ARFF_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 _ARFF_TYPES = {
@@ -44,6 +45,8 @@ def write_table(table: Table, path: PathLike, *, guard: bool = True) -> list[str
             "where they are a column"
         )
     if table.schema.main_table:
+        from pyid3.data.related.facts import facts_text
+
         write_facts(facts_text(table), path)
     elif suffix == ".csv":
         notes += [*_csv(table, text := io.StringIO(), guard), *_csv_losses(table)]
@@ -90,6 +93,40 @@ def _csv(table: Table, file: TextIO, guard: bool) -> list[Note]:
         columns = {_weight_name(table): list(map(as_value, table.weights.tolist())), **columns}
     cells = ([UNKNOWN if cell is None else cell for cell in each] for each in columns.values())
     return write_csv(file, columns, zip(*cells, strict=True), guard=guard)
+
+
+def write_csv(
+    file: TextIO, header: Iterable[str], rows: Iterable[Iterable[object]], *, guard: bool = True
+) -> list[Note]:
+    """`guard` makes the file safe to open in a spreadsheet. A note says if that was needed."""
+    guarded = set()
+
+    @lru_cache(maxsize=None, typed=True)
+    def text(cell: object) -> str:
+        written = cell if isinstance(cell, str) else "" if cell is None else str(as_value(cell))
+        if guard and _needs_guard(written):
+            guarded.add(cell)
+            return f"'{written}"
+        return written
+
+    line = io.StringIO()
+    writer = csv.writer(line)  # its own line ending makes it quote a bare \r as well
+    quoting = csv.writer(line, quoting=csv.QUOTE_ALL)  # without quotes, a leading space is lost
+    for row in chain([header], rows):
+        cells = [text(cell) for cell in row]
+        (quoting if any(cell.startswith(" ") for cell in cells) else writer).writerow(cells)
+        file.write(line.getvalue()[:-2] + "\n")
+        line.seek(0)
+        line.truncate()
+    note = Note("put ' before text that a spreadsheet would run as a formula; see --verbatim")
+    return [note] * bool(guarded)
+
+
+def _needs_guard(cell: str) -> bool:
+    """A number or a lone sign is harmless."""
+    if len(text := cell.strip()) > 1 and text[0] in "-=+@":
+        return bool(np.isnan(number_readings(text)).all())
+    return GUARDED.match(cell) is not None
 
 
 def _weight_name(table: Table) -> str:

@@ -1,34 +1,46 @@
-"""Prolog terms as Python values.
+"""Prolog terms as Python values, and as text. All that Python sends to Prolog is written here.
 
 An atom is a `str`, a number is an `int` or a `float`, and a list is a `list`.
-The classes here stand for the rest.
+`Term` and the classes of `parts.py` stand for the rest.
 """
 
-from collections.abc import Iterator, Mapping
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from functools import lru_cache
+from numbers import Integral, Real
 from typing import Any
 
 from pyid3.errors import DataError
-from pyid3.terms.parts import UNKNOWN, Compound, Text, Var, Written
-from pyid3.terms.printer import format_term
+from pyid3.terms.parts import Text as Text
+from pyid3.terms.parts import Var as Var
+from pyid3.terms.parts import Written as Written
 
-__all__ = [
-    "UNKNOWN",
-    "Term",
-    "Text",
-    "Var",
-    "Written",
-    "build",
-    "cts",
-    "format_term",
-    "pair",
-    "renamed",
-]
+UNKNOWN = "?"
+
+_BARE_ATOM = re.compile(r"[a-z][a-zA-Z0-9_]*")
+_NEEDS_ESCAPE = re.compile(r"[\\'\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]")
+_ESCAPE = re.compile(r"\\x([0-9A-F]+)\\|\\.")
+_ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+# Quoted, these are plain atoms to any Prolog.
+_OPERATORS = frozenset(
+    "as discontiguous div divmod dynamic initialization is meta_predicate mod module_transparent "  # noqa: SIM905
+    "multifile public rdiv rem table tdiv thread_initialization thread_local tnot volatile xor "
+    "end_of_file".split()
+)
+_MAX_INDENT = 40  # or the spaces in a deep tree would grow with the square of its depth
 
 
-class Term(Compound):
+class Term:
     """A compound term: `Term("leaf", "yes", 1.0)` is `leaf(yes, 1.0)`."""
 
-    __slots__ = ()
+    __slots__ = ("args", "name")
+    __match_args__ = ("name", "args")
+
+    def __init__(self, name: str, *args: Any) -> None:
+        self.name = name
+        self.args = args
 
     # Trees can be deeper than Python may recurse, so all of these work on a flat form.
 
@@ -88,6 +100,139 @@ def build(stack: list[Any], name: str | None, count: int) -> None:
     start = len(stack) - count
     parts = stack[start:]
     stack[start:] = [parts if name is None else Term(name, *parts)]
+
+
+class _Verbatim(str):
+    """Punctuation, among the terms that wait to be written."""
+
+
+_COMMA, _DASH = _Verbatim(", "), _Verbatim(" - ")
+_OPEN, _CLOSE, _CLOSE_LIST = _Verbatim("("), _Verbatim(")"), _Verbatim("]")
+
+
+def format_term(term: object, *, indent: bool = False) -> str:
+    """`term` in the term syntax. With `indent`, each subtree of a tree starts a line."""
+    return write_term(term, _spelling, indent=indent)
+
+
+def write_term(term: object, name_of: Callable[[Var | Text], str], *, indent: bool = False) -> str:
+    """As `format_term`, with variables and strings spelt by `name_of`."""
+    pieces: list[str] = []
+    pending: list[tuple[Any, int]] = [(term, 0)]
+    while pending:
+        item, depth = pending.pop()
+        if type(item) is _Verbatim:
+            pieces.append(item)
+            continue
+        if type(item) is str:
+            pieces.append(format_atom(item))
+            continue
+        if isinstance(item, Term):
+            if _is_pair(item):
+                key, value = item.args
+                grouped = (_OPEN, value, _CLOSE) if _is_pair(value) else (value,)
+                pending.extend((part, depth) for part in reversed((key, _DASH, *grouped)))
+                continue
+            pieces.append(format_atom(item.name, functor=True) + "(")
+            parts, closer = item.args, _CLOSE
+            inner = depth + (item.name in ("branch", "switch", "rule"))
+            on_new_lines = indent and item.name != "seen"
+        elif isinstance(item, list | tuple):
+            if _all_plain_numbers(item):
+                pieces.append(repr(list(item)))
+                continue
+            pieces.append("[")
+            parts, closer, inner, on_new_lines = tuple(item), _CLOSE_LIST, depth, indent
+        else:
+            pieces.append(name_of(item) if isinstance(item, Var | Text) else _format_atomic(item))
+            continue
+        pending.append((closer, 0))
+        for index in range(len(parts) - 1, -1, -1):
+            pending.append((parts[index], inner))
+            if on_new_lines and _starts_line(parts[index]):
+                margin = "  " * min(inner + 1, _MAX_INDENT)
+                pending.append((_Verbatim(f"{',' if index else ''}\n{margin}"), 0))
+            elif index:
+                pending.append((_COMMA, 0))
+    return "".join(pieces)
+
+
+@lru_cache(maxsize=4096)
+def format_atom(atom: str, *, functor: bool = False) -> str:
+    if (_BARE_ATOM.fullmatch(atom) and atom not in _OPERATORS) or (atom == UNKNOWN and not functor):
+        return atom
+    return f"'{_escaped(atom)}'"
+
+
+def _escaped(text: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda m: _ESCAPES.get(m[0]) or f"\\x{ord(m[0]):x}\\", text)
+
+
+def _is_pair(term: object) -> bool:
+    return isinstance(term, Term) and term.name == "-" and len(term.args) == 2
+
+
+def _starts_line(term: Any) -> bool:
+    subtree = term.args[1] if _is_pair(term) else term
+    return isinstance(subtree, Term) and subtree.name in (
+        "seen",
+        "branch",
+        "switch",
+        "leaf",
+        "rule",
+    )
+
+
+def _all_plain_numbers(items: list[Any] | tuple[Any, ...]) -> bool:
+    """Whether Python's own spelling of this list is also Prolog's, which is far quicker."""
+    if len(items) < 8 or type(items[0]) not in (int, float):
+        return False
+    kinds = set(map(type, items))
+    return kinds == {int} or (kinds <= {int, float} and all(map(math.isfinite, items)))
+
+
+def _spelling(item: Var | Text) -> str:
+    if isinstance(item, Text):
+        return '"' + _escaped(item.text).replace('"', '\\"') + '"'
+    if not re.fullmatch(r"[A-Z_][a-zA-Z0-9_]*", item.name):
+        raise ValueError(f"{item.name!r} is no name for a Prolog variable")
+    return item.name
+
+
+def _format_atomic(value: object) -> str:
+    match value:
+        case str():
+            return format_atom(value)
+        case bool():
+            return "true" if value else "false"
+        case None:
+            return UNKNOWN
+        case Written(text):
+            return _ESCAPE.sub(_readable_escape, text) if "\\xD" in text else text
+        case Integral():
+            return str(int(value))
+        case Fraction():
+            return f"{value.numerator}r{value.denominator}"
+        case Real():
+            return _format_float(float(value))
+        case _ if hasattr(value, "tolist"):  # NumPy's arrays and scalars
+            return format_term(value.tolist())
+    raise TypeError(f"{value!r} is not a Prolog term")
+
+
+def _readable_escape(escape: re.Match[str]) -> str:
+    """SWI-Prolog writes escapes for U+D8000 to U+DFFFF that it cannot read back."""
+    code = int(escape[1] or "0", 16)
+    return chr(code) if 0xD8000 <= code <= 0xDFFFF else escape[0]
+
+
+def _format_float(number: float) -> str:
+    if math.isnan(number):
+        return "1.5NaN"
+    if math.isinf(number):
+        return "1.0Inf" if number > 0 else "-1.0Inf"
+    digits, marker, exponent = repr(number).partition("e")
+    return (digits if "." in digits else digits + ".0") + marker + exponent
 
 
 # Examples as Prolog writes them, such as `[outlook=sunny]` and `[sunny, cts(85), ?]`.

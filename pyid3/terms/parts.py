@@ -1,18 +1,6 @@
-"""The shapes that a term can have, which are all that the printer needs to know."""
+"""The terms that Python has no value of its own for. Stored pickles name this module."""
 
 from dataclasses import dataclass
-from typing import Any
-
-UNKNOWN = "?"
-
-
-class Compound:
-    __slots__ = ("args", "name")
-    __match_args__ = ("name", "args")
-
-    def __init__(self, name: str, *args: Any) -> None:
-        self.name = name
-        self.args = args
 
 
 @dataclass(frozen=True)

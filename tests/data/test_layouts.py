@@ -15,8 +15,7 @@ from pyarrow import parquet
 from support import CASES
 
 from pyid3 import DataError, TreeClassifier, read_table
-from pyid3.data.formats import delimited
-from pyid3.data.locate import Layout, read_raw
+from pyid3.data.formats import Layout, delimited, read_raw
 
 
 def notes(table):

@@ -11,7 +11,7 @@ from sklearn.datasets import load_iris
 from support import CASES
 
 from pyid3 import DataError, DataWarning, RuleListClassifier, TreeClassifier, load, read_table
-from pyid3.data.locate import Layout
+from pyid3.data.formats import Layout
 from pyid3.data.read import new_rows
 
 COMPOSED, DECOMPOSED = "caf\xe9", "cafe\u0301"
@@ -249,8 +249,8 @@ def test_related_tables_have_their_own_words_and_no_row_numbers(tmp_path):
     assert rows.schema.full_names["index"].kind == "string"
     with pytest.warns(DataWarning, match="matches no cell"):
         model = TreeClassifier().fit(rows).model_
-    conformer = model.conformer(new_rows(path, Layout(), model.schema))
-    assert conformer.table(model.schema).to_dict()["orders"] == rows.to_dict()["orders"]
+    reader = model.reader(new_rows(path, Layout(), model.schema))
+    assert reader.table(model.schema).to_dict()["orders"] == rows.to_dict()["orders"]
 
 
 def test_two_unicode_spellings_are_one_word(table, answers):

@@ -7,7 +7,7 @@ too small to repay loading Arrow, or too irregular for it. The tests hold the tw
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import dropwhile, islice
@@ -17,11 +17,15 @@ from pyid3.data.formats import orange
 from pyid3.data.formats.grid import body_of, grid_table
 from pyid3.data.formats.header import LOOKAHEAD, Top, find_top
 from pyid3.data.formats.rows import Body, Layout, Line, check_text_size
-from pyid3.data.formats.spreadsheet_csv import Tidy, read_back
-from pyid3.data.raw import Conventions, Note, RawTable, Tip
-from pyid3.data.text import read_bytes
+from pyid3.data.raw import Conventions, LearningNote, Note, RawTable
 from pyid3.errors import DataError, count_of
 from pyid3.terms import UNKNOWN
+
+Tidy = Callable[[str], str]
+
+# A ' is written before text that a spreadsheet would run as a formula, and before text that only
+# looks so guarded. Reading takes one ' off again, so no two texts are confused.
+GUARDED = re.compile(r"'+\s*[-=+@]")
 
 _SEPARATORS = ",;\t|"
 _SELDOM_QUOTED = "\t|"  # so a quote may well be part of the text
@@ -41,7 +45,7 @@ def read_delimited(text: str, source: str, layout: Layout) -> RawTable:
         notes.append(Note("took runs of blanks as the separator"))
     top, roles = _top(text, separator, source, layout)
     check_text_size(text, separator, len(top.cells), source)
-    body, tidy = None, read_back(layout.exact)
+    body, tidy = None, _tidier(layout.exact)
     if len(text) > LARGE_SIZE and ('"' not in text or _well_quoted(text, separator)):
         line_breaks = separator not in _SELDOM_QUOTED
         body = _by_arrow(text.encode(), separator, top, tidy, line_breaks=line_breaks)
@@ -64,14 +68,14 @@ def stream_delimited(path: Path, start: str, source: str, layout: Layout) -> Raw
         top, roles = _top(start, separator, source, layout)
     except DataError:  # perhaps only because the start ends within quotes
         return None
-    body = _by_arrow(path, separator, top, read_back(layout.exact), line_breaks=False)
+    body = _by_arrow(path, separator, top, _tidier(layout.exact), line_breaks=False)
     return body and _table(top, roles, body, separator, layout)
 
 
 def _top(
     text: str, separator: str, source: str, layout: Layout
 ) -> tuple[Top, orange.Header | None]:
-    lines = partial(_lines, text, separator, source, read_back(layout.exact))
+    lines = partial(_lines, text, separator, source, _tidier(layout.exact))
     top = find_top(lines(), source, replace(layout, header=layout.header is not False))
     if top.is_header and (roles := orange.header_rows(lines(), top)):
         return replace(top, line=roles.last_line, cells=roles.names), roles
@@ -85,6 +89,17 @@ def _table(
     if separator == ";":  # which spreadsheets write where the comma is the decimal mark
         table.conventions = Conventions(decimal=",")
     return roles.applied_to(table) if roles else table
+
+
+def _tidier(exact: Collection[str]) -> Tidy:
+    """Takes the guard and the padding off a cell, unless a model knows it with them."""
+
+    def tidy(cell: str) -> str:
+        if "'" in cell and GUARDED.match(cell) and (cell[1:] in exact or cell not in exact):
+            cell = cell[1:]
+        return cell if cell in exact else cell.strip()
+
+    return tidy
 
 
 def _lines(text: str, separator: str, source: str, tidy: Tidy = str.strip) -> Iterator[Line]:
@@ -144,7 +159,7 @@ def _by_arrow(
     from pyid3.data.formats.large_csv import Rows
 
     def first_lines() -> Iterator[int]:
-        data = read_bytes(whole) if isinstance(whole, Path) else whole
+        data = whole.read_bytes() if isinstance(whole, Path) else whole
         records = _records(data.decode("utf-8-sig"), separator)
         yield from (number for number, cells, _ in records if cells and number >= top.first_row)
 
@@ -192,7 +207,7 @@ def _uneven_words(sample: str, source: str) -> Iterator[Note]:
     for usual, count in Counter(widths.values()).most_common(1):
         if usual > 1 and count < len(widths) < 2 * count:
             odd = next(number for number, width in widths.items() if width != usual)
-            yield Tip(
+            yield LearningNote(
                 f"{source}:{odd}: this line has {count_of(widths[odd], 'word')} and most have "
                 f"{usual}, so the file was read as one column; if blanks part the columns, remove "
                 "any title, quote a value that holds a blank, and write ? for an unknown one"

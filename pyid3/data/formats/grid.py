@@ -14,7 +14,7 @@ from pyid3.data.formats.header import LOOKAHEAD, Row, Top, filled, fit, is_quant
 from pyid3.data.formats.rows import Body, Layout, Line, gathered, numbered
 from pyid3.data.meaning import as_value
 from pyid3.data.numbers import is_plain, number_readings
-from pyid3.data.raw import Caution, Note, RawColumn, RawTable
+from pyid3.data.raw import Note, RawColumn, RawTable, WarningNote
 from pyid3.errors import DataError, count_of
 
 Mask = NDArray[np.bool_]
@@ -57,7 +57,7 @@ def grid_table(top: Top, body: Body, layout: Layout) -> RawTable:
             rows[found] = False
             where = f"{top.source}:{body.line_of(int(found[0]))}"
             done = "kept what looks like" if layout.keep_all else "left out"
-            notes.append(Caution(f"{where}: {done} {what}"))
+            notes.append(WarningNote(f"{where}: {done} {what}"))
     kept = np.flatnonzero(rows | layout.keep_all)
     notes += _uneven_rows(top, body, rows | layout.keep_all)
     columns = body.columns if len(kept) == len(rows) else [c.take(kept) for c in body.columns]
@@ -222,7 +222,7 @@ def _uneven_rows(top: Top, body: Body, rows: Mask) -> list[Note]:
                 "and write ? for an unknown one"
             )
     short = count_of(len(uneven), "short row")
-    return [Caution(f"{problem(min(uneven))}; took the last cells of {short} as unknown")]
+    return [WarningNote(f"{problem(min(uneven))}; took the last cells of {short} as unknown")]
 
 
 def _table_columns(
@@ -280,5 +280,5 @@ def _doubts_about_header(top: Top, columns: Sequence[RawColumn]) -> list[Note]:
             "or --header if it names the columns"
         )
     if has_class or len(numbers) == len(names) or any(not name.isdigit() for name in numbers):
-        return [Caution(f"{where}: took this as the header; see --no-header")]
+        return [WarningNote(f"{where}: took this as the header; see --no-header")]
     return []

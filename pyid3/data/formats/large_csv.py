@@ -6,7 +6,7 @@ something asks for it.
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -21,7 +21,6 @@ from pyarrow import csv
 from pyid3.data.arrow import dictionary_column
 from pyid3.data.cells import joined_texts
 from pyid3.data.formats.header import Top
-from pyid3.data.formats.spreadsheet_csv import Tidy
 from pyid3.data.meaning import unknown_words
 from pyid3.data.raw import RawColumn
 from pyid3.errors import DataError, check_shape
@@ -38,7 +37,7 @@ class Rows:
     whole: Path | bytes
     separator: str
     top: Top
-    tidy: Tidy
+    tidy: Callable[[str], str]
     line_breaks: bool
 
     def columns(self) -> list[RawColumn] | None:

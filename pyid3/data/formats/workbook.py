@@ -21,7 +21,7 @@ from python_calamine import (
 from pyid3.data.formats.grid import body_of, grid_table
 from pyid3.data.formats.header import find_top
 from pyid3.data.formats.rows import Layout, Line
-from pyid3.data.raw import Caution, Note, RawTable
+from pyid3.data.raw import Note, RawTable, WarningNote
 from pyid3.errors import DataError, check_shape, listing, suggestion
 
 # Taking stray cells, far from its table, out of an .xlsx workbook before it is read.
@@ -51,7 +51,7 @@ def without_distant_cells(data: bytes, source: str) -> tuple[bytes, list[Note]]:
     with zipfile.ZipFile(result := io.BytesIO(), "w") as book:
         for name, content in parts.items():
             book.writestr(name, content)
-    note = Caution(f"left out what stands far from the table, in {listing(places)}")
+    note = WarningNote(f"left out what stands far from the table, in {listing(places)}")
     return result.getvalue(), [note] * bool(places)
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pyid3.data.formats.sqlite import StoredTable
 from pyid3.data.meaning import Value, as_value, spelling, tidied
 from pyid3.data.numbers import is_plain
-from pyid3.data.raw import Caution, Nest, Note, RawColumn, RawTable, object_column
+from pyid3.data.raw import Nest, Note, RawColumn, RawTable, WarningNote, object_column
 from pyid3.data.related.links import Link
 from pyid3.data.schema import Attribute, Join, in_standard_order
 from pyid3.errors import DataError, count_of
@@ -124,7 +124,7 @@ def new_link_notes(raw: RawTable, join: Join, other: RawTable, exactly: bool = F
     try:
         notes = list(link_notes(link_of(join), *child_first(join, raw, other), False, exactly))
     except DataError as error:
-        return [Caution(error)]
+        return [WarningNote(error)]
     return list(map(Note, notes)) if join.way == "children" else notes
 
 
@@ -151,7 +151,7 @@ def link_notes(
         found += ", and these keys must agree in letter case, spaces and type"
     if orphans.sum() == (own > 0).sum() and not is_declared:
         raise DataError(f"the link {link} matches no rows of {link.parent!r}; {found}")
-    yield Caution(
+    yield WarningNote(
         f"{count_of(int(orphans.sum()), 'row')} of {link.child!r} with no row in {link.parent!r} "
         f"cannot be joined to it; {found}"
     )

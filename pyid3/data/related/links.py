@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pyid3.data.formats import sqlite
-from pyid3.data.raw import Caution, Note
+from pyid3.data.raw import Note, WarningNote
 from pyid3.data.schema import Heading
 from pyid3.errors import DataError, suggestion
 
@@ -69,7 +69,7 @@ def _declare(found: Declarations, link: Link) -> None:
             raise DataError(f"it names no column, and {parent!r} has no primary key")
         found.links.append(_resolved(link._replace(key=key), found.headings.__getitem__, parent))
     except DataError as error:
-        found.notes.append(Caution(f"did not follow a foreign key of {link.child!r}: {error}"))
+        found.notes.append(WarningNote(f"did not follow a foreign key of {link.child!r}: {error}"))
 
 
 def _resolved(link: Link, heading: Callable[[str], Heading], parent: str) -> Link:

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.bridge import call
-from pyid3.data.conform import Conformer
+from pyid3.data.conform import SchemaReader
 from pyid3.data.infer import infer_columns, infer_table
 from pyid3.data.meaning import Value, spelling
-from pyid3.data.raw import Caution, Conventions, Note, RawColumn
+from pyid3.data.raw import Conventions, Note, RawColumn, WarningNote
 from pyid3.data.related import is_so
 from pyid3.data.related.joins import joined, key_values, link_notes, link_of
 from pyid3.data.related.links import Link, WrittenLinks, table_and_column, written_links
@@ -148,7 +148,7 @@ class Nesting:
         depth, steps = call("models", "related_steps", headings, links, self._main, outputs=2)
         if depth < 3:
             self.notes.append(
-                Caution(
+                WarningNote(
                     f"there are so many links that they were followed for only "
                     f"{count_of(depth, 'step')}; leave out some tables with --ignore TABLE"
                 )
@@ -195,7 +195,7 @@ class Nesting:
             raw, prefix = self._tables.raw(table), f"{table}."
             skipped = {*self.keys(table), *_of(table, self._ignore), *self._copied_class(table)}
             if not raw.length:
-                self.notes.append(Caution(f"the table {table!r} has no rows"))
+                self.notes.append(WarningNote(f"the table {table!r} has no rows"))
             named = [replace(c, name=prefix + c.name) for c in raw.columns if c.name not in skipped]
             nominal, numeric = (
                 [prefix + name for name in _of(table, each)]
@@ -228,8 +228,8 @@ class Nesting:
     def _identity(self, table: str, target: str | None = None) -> list[Column]:
         """The key by which an explanation names a row. As a string, it is never tested."""
         key = self._own_key(table)
-        conformer = Conformer(self._tables.raw(table), Conventions(), Conventions())
-        return [conformer.column(Attribute(name, "string")) for name in key if name != target]
+        reader = SchemaReader(self._tables.raw(table), Conventions(), Conventions())
+        return [reader.column(Attribute(name, "string")) for name in key if name != target]
 
     def _own_key(self, table: str) -> Sequence[str]:
         linked = (each.key for each in self._all_links if each.parent == table)

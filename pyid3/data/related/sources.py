@@ -8,8 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pyid3.data.formats import sqlite
-from pyid3.data.locate import Layout, is_database, locate, read_raw
+from pyid3.data.formats import Layout, find_file, is_database, read_raw, sqlite
 from pyid3.data.raw import RawTable
 from pyid3.data.related.links import Declarations, declarations, named
 from pyid3.data.schema import Heading
@@ -166,7 +165,7 @@ def open_tables(source: Any, layout: Layout) -> Tables:
         raise DataError(
             "related tables must be in an SQLite file, in files, or in a dict of frames"
         )
-    if is_database(path := locate(source)):
+    if is_database(path := find_file(source)):
         return _Database(path, str(source))
     if path.suffix.lower() in _WORKBOOKS and len((book := _Workbook(path, layout)).names) > 1:
         return book
