@@ -1,12 +1,13 @@
 """The scikit-learn interface."""
 
-from collections.abc import Collection, Iterator, Mapping
+import copy
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from inspect import Parameter, Signature, signature
 from numbers import Integral
 from types import MethodType
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,7 @@ from pyid3.model import Kind, Model
 from pyid3.model_file import load_model, save_model
 from pyid3.options import OPTIONS
 from pyid3.plan.export import export
-from pyid3.reason.methods import Reasoning
+from pyid3.reason.reasoner import Test, edited
 from pyid3.scoring import Labels, Scoring, label_array, raw_rows
 from pyid3.settings import as_parameters, background_keys, never_tested, present_costs
 
@@ -211,7 +212,7 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         conformer = Conformer(labelled, Conventions(), training.conventions)
         return conformer.table(training.schema, target=labelled.target)
 
-    def _adopt(self, model: Model, labels: NDArray[Any], names: list[str], named: bool) -> Self:
+    def _adopt(self, model: Model, labels: NDArray[Any], names: list[str], named: bool) -> None:
         """`labels` follow the model's classes. `classes_` is sorted, as scikit-learn expects."""
         self.model_ = model
         self._column_names = names
@@ -222,7 +223,6 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         self.__dict__.pop("feature_names_in_", None)
         if named:
             self.feature_names_in_ = np.array(names, dtype=object)
-        return self
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
@@ -263,7 +263,7 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         if not self.__sklearn_is_fitted__():
             return super()._repr_mimebundle_(**arguments)
         bundle = {"text/plain": str(self)}
-        if picture.has_graphviz():
+        if self.model_.style.picture and picture.has_graphviz():
             dot = picture.to_dot(self.model_, most=_JUPYTER_BOXES)
             bundle["image/svg+xml"] = picture.rendered(dot, "svg").decode()
         return bundle
@@ -283,7 +283,7 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         save_model(self._model, path)
 
 
-class TreeClassifier(_Classifier, Reasoning):
+class TreeClassifier(_Classifier):
     """A decision tree, learned by Prolog. `print` shows it.
 
     `ignore`, `nominal` and `numeric` name or number columns, and `missing` lists words that mean
@@ -310,6 +310,30 @@ class TreeClassifier(_Classifier, Reasoning):
         """The number of tests on the longest path from the root. A lone leaf has depth 0."""
         return self._model.depth
 
+    def edit(
+        self,
+        X: Any = None,
+        y: Any = None,
+        *,
+        collapse: int | Iterable[int] = (),
+        relabel: Mapping[int, object] | None = None,
+        threshold: Mapping[int, object] | None = None,
+        digits: int | None = None,
+        force: Mapping[int, Test] | None = None,
+        sample_weight: Any = None,
+    ) -> Self:
+        """An edited copy, counted again on `X` and `y` if they are given.
+
+        A node is named by the number of its line in the printed tree, and the root is 0. You may
+        `collapse` nodes to leaves, `relabel` them, set the `threshold` on a line, round all the
+        thresholds to some significant `digits`, or `force` a test. The last three need the data.
+        """
+        table = None if X is None else self._labelled(X, y, sample_weight)
+        warn_of(table.notes if table else ())
+        nodes, result = collapse if isinstance(collapse, Iterable) else [collapse], copy.copy(self)
+        result.model_ = edited(self._model, table, nodes, relabel, threshold, digits, force)
+        return result
+
 
 class RuleListClassifier(_Classifier):
     """An ordered list of rules, simplified from a tree as c4.5rules does. `print` shows it.
@@ -329,10 +353,7 @@ class RuleListClassifier(_Classifier):
         return self._model.size[0]
 
 
-_ESTIMATORS: dict[Kind, type[TreeClassifier | RuleListClassifier]] = {
-    "tree": TreeClassifier,
-    "rules": RuleListClassifier,
-}
+_ESTIMATORS = {each._kind: each for each in (TreeClassifier, RuleListClassifier)}
 
 
 def load(
@@ -343,13 +364,14 @@ def load(
     A model that was learned with `background` knowledge needs that file named again.
     """
     model = load_model(path, background)
-    estimator = _ESTIMATORS[model.kind]()
+    estimator: Any = _ESTIMATORS.get(model.kind, _Classifier)()
     known = estimator.get_params()
     estimator.set_params(**{k: v for k, v in as_parameters(model).items() if k in known})
     names = list(model.input_names or model.schema.names)
     named = names != [f"x{index}" for index in range(len(names))]
     estimator.notes_ = []
-    return estimator._adopt(model, label_array(model.typed_labels), names, named)
+    estimator._adopt(model, label_array(model.typed_labels), names, named)
+    return cast(TreeClassifier | RuleListClassifier, estimator)
 
 
 def _column_names(columns: Any, names: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The methods of the estimators that take new rows."""
+"""The methods of the estimators that take new rows, and the forms that rows and labels have."""
 
 import os
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
-from sklearn.utils.validation import column_or_1d
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from pyid3.data.frames import frame_table, series_column
 from pyid3.data.locate import Layout
@@ -22,15 +22,191 @@ from pyid3.errors import DataError
 from pyid3.evaluate.drift import assess_saved, blank_notes
 from pyid3.evaluate.evaluation import Evaluation
 from pyid3.files import PathLike, check_output, write_atomically
-from pyid3.model import LabelType, typed_labels
+from pyid3.model import LabelType, Model, typed_labels
 from pyid3.plan.flow import Predictions
 from pyid3.plan.single import lone_row
-from pyid3.reason.methods import Explaining
-from pyid3.reason.reasoner import Reason, leaf_numbers, reasons
-from pyid3.terms import term_examples
+from pyid3.reason.reasoner import Example, Reason, Reasoning, leaf_numbers, reasons
+from pyid3.terms import is_term_example, python_example, term_examples
+
+
+class Scoring(Reasoning):
+    """`_labels` follow the model's classes, and `_class_order` sorts them into `classes_`."""
+
+    _column_names: list[str]
+    _labels: NDArray[Any]
+    _class_order: NDArray[np.intp]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of each row. Columns that have names are matched by them, in any order.
+
+        `X` may also be what `parse` makes of one example or a list of them, such as
+        "[outlook=sunny, humidity=70]". What such an example leaves out is unknown. A model that
+        reads related tables takes a `Table`, the path of a database, or a dict of frames.
+        """
+        classes = self._predictions(X).classes
+        return self._labels[classes]
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """For each row, the probability of each of `classes_`."""
+        return self._predictions(X).probabilities[:, self._class_order]
+
+    def apply(self, X: Any) -> NDArray[np.intp]:
+        """For each row, the number of its leaf or rule, which is that of its line in `print`.
+
+        Where a value is unknown, a row is counted in the branch that most training rows took.
+        """
+        return leaf_numbers(self._model, *self._scored(X))
+
+    def reasons(self, X: Any, n: int | None = 3) -> list[list[Reason]]:
+        """For each row, the `n` conditions that moved the probability of its class most."""
+        return reasons(self._model, *self._scored(X), n)
+
+    @property
+    def _model(self) -> Model:
+        if not hasattr(self, "model_"):
+            check_is_fitted(self)
+        return self.model_
+
+    def _predictions(self, X: Any) -> Predictions:
+        model, is_named = self._model, hasattr(self, "feature_names_in_")
+        cells = lone_row(X, self._column_names, is_named)
+        return (cells and model.predict_row(cells)) or self._scored(X)[1]
+
+    def _scored(self, X: Any) -> tuple[list[Column], Predictions]:
+        model, raw = self._model, self._new_rows(X)
+        columns, notes = model.read(raw)
+        warn_of([*notes, *blank_notes(model, columns)])
+        return columns, model.predict(columns, raw.length)
+
+    def _new_rows(self, X: Any) -> RawTable:
+        """Whatever `predict` takes, with the model's names for its columns."""
+        main = self._model.schema.main_table
+        if main and (isinstance(X, str | os.PathLike) or _has_frame(X, main.name)):
+            return new_rows(X, Layout(), self._model.schema)
+        if records := list(map(self._named, term_examples(X))):
+            self._model.check_names({name for record in records for name in record})
+            X = [dict.fromkeys(self._column_names) | dict(record) for record in records]
+        raw = raw_rows(X)
+        if raw.named and self._matches_by_name(raw, X):
+            return raw
+        return self._by_position(raw, self._column_names)
+
+    def _labelled(self, X: Any, y: Any, sample_weight: Any, needed: Any = None) -> Table:
+        """New data, typed as the model's own was."""
+        raw = self._new_rows(X)
+        if isinstance(X, Table) and y is None:
+            y = X.target.cells()
+        if y is None and raw.sibling:  # a database has the classes too
+            y = raw.column(self._model.schema.target.name).cells()
+        if y is None:
+            raise DataError("give y, the class of each row of X")
+        if sample_weight is not None:
+            weights, _ = as_counts(checked_weights(sample_weight, raw.length))
+            raw = replace(raw, weights=weights)
+        labelled = Labels.of(y, raw.length).added_to(raw)
+        return self._model.conformer(labelled).table(self._model.schema, needed, labelled.target)
+
+    def evaluate(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, label: object = None
+    ) -> Evaluation:
+        """AUC, precision, recall, cost, lift and calibration on new rows. `print` shows them.
+
+        `label` is the class of interest. It warns of unseen values and of columns that drifted.
+        """
+        table = self._labelled(X, y, sample_weight, self._model.needed)
+        result = assess_saved(self._model, table, label, for_python=True)
+        warn_of(result.notes)
+        return result
+
+    def report(
+        self,
+        path: PathLike,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        label: object = None,
+        depth: int | None = None,
+    ) -> None:
+        """Write the page of `pyid3 report`, on how the model does on these rows."""
+        from pyid3.apps.report.page import report_page
+
+        check_output(path, "html")
+        table = self._labelled(X, y, sample_weight, self._model.needed)
+        result = assess_saved(self._model, table, label, for_python=True)
+        warn_of(result.notes)
+        write_atomically(path, report_page(self._model, table, result, depth=depth))
+
+    def _named(self, example: Any) -> Example:
+        """An example is a mapping, a pandas row, a frame of one row, a value for each column, or
+        what `parse` makes of "[outlook=sunny, humidity=70]".
+        """
+        if isinstance(example, Table) and len(example) == 1:
+            return {each.attribute.name: each.cells()[0] for each in example.columns}
+        is_row = hasattr(example, "shape")  # which may have spare columns, as in `predict`
+        if is_term_example(example):
+            example = python_example(example)
+        if hasattr(example, "columns") or getattr(getattr(example, "dtype", None), "names", None):
+            raw = frame_table(example, "the example")
+            if raw.length != 1:
+                raise DataError(f"give one example, and not {raw.length:,} rows")
+            cells = [column.cells()[0] for column in raw.columns]
+            example = dict(zip(raw.names, cells, strict=True)) if raw.named else cells
+        if isinstance(example, Mapping) or (
+            hasattr(example, "keys") and all(isinstance(key, str) for key in example.keys())  # noqa: SIM118
+        ):
+            return self._without_spare(dict(example)) if is_row else dict(example)
+        if isinstance(example, list) and not example:
+            return {}
+        if len(example) != len(self._column_names):
+            raise DataError(f"an example without names needs all {len(self._column_names)} values")
+        return dict(zip(self._column_names, example, strict=True))
+
+    def _without_spare(self, cells: dict[str, Any]) -> Example:
+        """A name that is not the model's may be misspelt, unless all those it needs are there."""
+        names = self._model.schema.names
+        if any(name in self._model.needed and name not in cells for name in names):
+            return cells
+        return {name: cell for name, cell in cells.items() if name in names}
+
+    def _matches_by_name(self, raw: RawTable, X: Any) -> bool:
+        """A model fitted without names knows its columns as x0, x1 and so on."""
+        has_names = isinstance(X, Table) or hasattr(self, "feature_names_in_")
+        return has_names or set(raw.names) <= set(self._column_names)
+
+    def _by_position(self, raw: RawTable, names: list[str]) -> RawTable:
+        if len(raw.columns) != len(names):
+            raise DataError(
+                f"X has {len(raw.columns)} features, but {type(self).__name__} is expecting "
+                f"{len(names)} features as input"
+            )
+        columns = [replace(each, name=name) for each, name in zip(raw.columns, names, strict=True)]
+        return replace(raw, columns=columns)
+
+
+def _has_frame(data: Any, name: str) -> bool:
+    """Whether `data` is a dict of frames, and not just one of columns."""
+    frame = data.get(name) if isinstance(data, Mapping) else None
+    return hasattr(frame, "columns") or isinstance(frame, Mapping | list)
+
+
+def raw_rows(data: Any) -> RawTable:
+    if isinstance(data, Table):
+        own = replace(data, columns=tuple(each for each in data.columns if not each.nest))
+        raw = frame_table(own.to_dict())
+        related = [RawColumn(c.attribute.name, c.data, nest=c.nest) for c in data.columns if c.nest]
+        return replace(raw, columns=[*related, *raw.columns], weights=data.weights)
+    if issparse(data):
+        raise TypeError("sparse input is not supported; pass X.toarray()")
+    raw = frame_table(data)
+    if not raw.columns:
+        raise DataError(
+            f"found 0 feature(s) (shape=({raw.length}, 0)) while a minimum of 1 is required."
+        )
+    return raw
+
 
 # Class labels as Python users give them, and as they expect them back: of the same type.
-
 
 _TYPES: dict[type, LabelType] = {str: "text", int: "integer", float: "float", bool: "boolean"}
 
@@ -109,139 +285,3 @@ def label_array(labels: list[Any], dtype: Any = None) -> NDArray[Any]:
         return np.array(labels, dtype=dtype)
     uniform = len(types := set(map(type, labels))) == 1 and types <= {bool, int, float}
     return np.array(labels) if uniform else np.fromiter(labels, dtype=object, count=len(labels))
-
-
-class Scoring(Explaining):
-    """`_labels` follow the model's classes, and `_class_order` sorts them into `classes_`."""
-
-    _labels: NDArray[Any]
-    _class_order: NDArray[np.intp]
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """The class of each row. Columns that have names are matched by them, in any order.
-
-        `X` may also be what `parse` makes of one example or a list of them, such as
-        "[outlook=sunny, humidity=70]". What such an example leaves out is unknown. A model that
-        reads related tables takes a `Table`, the path of a database, or a dict of frames.
-        """
-        classes = self._predictions(X).classes
-        return self._labels[classes]
-
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """For each row, the probability of each of `classes_`."""
-        return self._predictions(X).probabilities[:, self._class_order]
-
-    def apply(self, X: Any) -> NDArray[np.intp]:
-        """For each row, the number of its leaf or rule, which is that of its line in `print`.
-
-        Where a value is unknown, a row is counted in the branch that most training rows took.
-        """
-        return leaf_numbers(self._model, *self._scored(X))
-
-    def reasons(self, X: Any, n: int | None = 3) -> list[list[Reason]]:
-        """For each row, the `n` conditions that moved the probability of its class most."""
-        return reasons(self._model, *self._scored(X), n)
-
-    def _predictions(self, X: Any) -> Predictions:
-        model, is_named = self._model, hasattr(self, "feature_names_in_")
-        cells = lone_row(X, self._column_names, is_named)
-        return (cells and model.predict_row(cells)) or self._scored(X)[1]
-
-    def _scored(self, X: Any) -> tuple[list[Column], Predictions]:
-        model, raw = self._model, self._new_rows(X)
-        columns, notes = model.read(raw)
-        warn_of([*notes, *blank_notes(model, columns)])
-        return columns, model.predict(columns, raw.length)
-
-    def _new_rows(self, X: Any) -> RawTable:
-        main = self._model.schema.main_table
-        if main and (isinstance(X, str | os.PathLike) or _has_frame(X, main.name)):
-            return new_rows(X, Layout(), self._model.schema)
-        if records := list(map(self._named, term_examples(X))):
-            self._model.check_names({name for record in records for name in record})
-            X = [dict.fromkeys(self._column_names) | dict(record) for record in records]
-        raw = raw_rows(X)
-        if raw.named and self._matches_by_name(raw, X):
-            return raw
-        return self._by_position(raw, self._column_names)
-
-    def _labelled(self, X: Any, y: Any, sample_weight: Any, needed: Any = None) -> Table:
-        raw = self._new_rows(X)
-        if isinstance(X, Table) and y is None:
-            y = X.target.cells()
-        if y is None and raw.sibling:  # a database has the classes too
-            y = raw.column(self._model.schema.target.name).cells()
-        if y is None:
-            raise DataError("give y, the class of each row of X")
-        if sample_weight is not None:
-            weights, _ = as_counts(checked_weights(sample_weight, raw.length))
-            raw = replace(raw, weights=weights)
-        labelled = Labels.of(y, raw.length).added_to(raw)
-        return self._model.conformer(labelled).table(self._model.schema, needed, labelled.target)
-
-    def evaluate(
-        self, X: Any, y: Any = None, sample_weight: Any = None, *, label: object = None
-    ) -> Evaluation:
-        """AUC, precision, recall, cost, lift and calibration on new rows. `print` shows them.
-
-        `label` is the class of interest. It warns of unseen values and of columns that drifted.
-        """
-        table = self._labelled(X, y, sample_weight, self._model.needed)
-        result = assess_saved(self._model, table, label, for_python=True)
-        warn_of(result.notes)
-        return result
-
-    def report(
-        self,
-        path: PathLike,
-        X: Any,
-        y: Any = None,
-        sample_weight: Any = None,
-        *,
-        label: object = None,
-        depth: int | None = None,
-    ) -> None:
-        """Write the page of `pyid3 report`, on how the model does on these rows."""
-        from pyid3.apps.report.page import report_page
-
-        check_output(path, "html")
-        table = self._labelled(X, y, sample_weight, self._model.needed)
-        result = assess_saved(self._model, table, label, for_python=True)
-        warn_of(result.notes)
-        write_atomically(path, report_page(self._model, table, result, depth=depth))
-
-    def _matches_by_name(self, raw: RawTable, X: Any) -> bool:
-        """A model fitted without names knows its columns as x0, x1 and so on."""
-        has_names = isinstance(X, Table) or hasattr(self, "feature_names_in_")
-        return has_names or set(raw.names) <= set(self._column_names)
-
-    def _by_position(self, raw: RawTable, names: list[str]) -> RawTable:
-        if len(raw.columns) != len(names):
-            raise DataError(
-                f"X has {len(raw.columns)} features, but {type(self).__name__} is expecting "
-                f"{len(names)} features as input"
-            )
-        columns = [replace(each, name=name) for each, name in zip(raw.columns, names, strict=True)]
-        return replace(raw, columns=columns)
-
-
-def _has_frame(data: Any, name: str) -> bool:
-    """Whether `data` is a dict of frames, and not just one of columns."""
-    frame = data.get(name) if isinstance(data, Mapping) else None
-    return hasattr(frame, "columns") or isinstance(frame, Mapping | list)
-
-
-def raw_rows(data: Any) -> RawTable:
-    if isinstance(data, Table):
-        own = replace(data, columns=tuple(each for each in data.columns if not each.nest))
-        raw = frame_table(own.to_dict())
-        related = [RawColumn(c.attribute.name, c.data, nest=c.nest) for c in data.columns if c.nest]
-        return replace(raw, columns=[*related, *raw.columns], weights=data.weights)
-    if issparse(data):
-        raise TypeError("sparse input is not supported; pass X.toarray()")
-    raw = frame_table(data)
-    if not raw.columns:
-        raise DataError(
-            f"found 0 feature(s) (shape=({raw.length}, 0)) while a minimum of 1 is required."
-        )
-    return raw

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from pyid3.bridge import call
 from pyid3.data.meaning import Value
 from pyid3.data.table import Table
-from pyid3.errors import DataError, amount, count_of, printable
-from pyid3.model import Model
+from pyid3.errors import DataError, amount, printable
+from pyid3.model import Model, style_of
 from pyid3.plan.flow import Predictions
 from pyid3.printing import columns
 from pyid3.settings import pair_terms
@@ -320,7 +320,7 @@ def report(result: Evaluation, method: str, kind: str, ranked: bool = False) -> 
             f"Accuracy  {result.accuracy:.2%} ({amount(result.correct)} of {amount(result.rows)})",
             f"Baseline  {result.baseline:.2%} (always the commonest class)",
             *(_scores(result) if ranked or result.baseline >= _LOPSIDED else []),
-            f"Size      {size_of(kind, result.leaves, result.nodes)}",
+            f"Size      {style_of(kind).size(result.leaves, result.nodes)}",
             "",
             columns([["class", "precision", "recall", "rows"], *per_class]),
             "",
@@ -350,12 +350,6 @@ def _ranking(result: Evaluation) -> Iterator[str]:
         for band in result.ranking.calibration
     ]
     yield f"\nCalibration for {name}\n" + columns([["predicted", "observed", "rows"], *rows])
-
-
-def size_of(kind: str, leaves: float, nodes: float) -> str:
-    if kind == "rules":
-        return f"{count_of(leaves, 'rule')}, {count_of(nodes, 'condition')}"
-    return f"{count_of(leaves, 'leaf', 'leaves')}, {count_of(nodes, 'node')}"
 
 
 def importance_table(importance: Mapping[str, float]) -> str:

@@ -33,7 +33,7 @@ class Explanation(_Worded):
 class Obstacles(_Worded):
     """The `conditions` that fail on the nearest way to a class, or None if there is no way."""
 
-    conditions: list[str] | None
+    conditions: list[str] | None = None
 
 
 @dataclass(frozen=True)

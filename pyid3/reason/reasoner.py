@@ -3,14 +3,14 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.bridge import call
 from pyid3.data.meaning import USUAL_MISSING, as_value, plain, spelling
-from pyid3.data.raw import Caution, Note, RawColumn, RawTable, object_column
+from pyid3.data.raw import Caution, Note, RawColumn, RawTable, object_column, warn_of
 from pyid3.data.read import as_names
 from pyid3.data.related.joins import nested_column
 from pyid3.data.schema import Attribute, Schema, in_standard_order, typed_number
@@ -32,44 +32,183 @@ from pyid3.reason.answers import (
 from pyid3.terms import UNKNOWN, Term, Written
 
 Example = Mapping[str, Any]
+Names = str | Collection[str]
+Numbers = Literal["real", "whole"]
 Test = str | Term | Candidate
 
 
-class Reasoner:
-    """An example maps names to values, and what it leaves out is unknown.
+class Reasoning:
+    """What any model can be asked. See `docs/how-to/explain.md` and `prove.md` beside it.
 
-    `tell` gets the notes on how examples were read. Answers spell options as in `interface`.
+    An example maps names to values, and what it leaves out is unknown. The estimators take other
+    forms too.
     """
 
-    def __init__(
-        self,
-        model: Model,
-        tell: Callable[[list[Note]], None],
-        interface: Literal["command", "python"] = "command",
-    ) -> None:
-        self._interface = interface
-        self._model = model
-        self._attributes = model.schema.attributes
-        self._tell = tell
+    model_: Model
+    _interface = "python"  # answers spell options as it does
+    _tell: Callable[[list[Note]], None] = staticmethod(warn_of)
 
-    def _ask(self, name: str, *inputs: object, outputs: int = 1) -> Any:
-        return call("reasoning", name, self._model.term(), *inputs, outputs=outputs)
+    def why(self, example: Any, *, data: Any = None) -> Explanation:
+        """The tests that decide `example`, and a minimal set of its values that is enough.
+
+        With `data`, the example is the one row there that has these values, such as {"id": 17}.
+        That is how it gets its related rows.
+        """
+        named, model = self._named(example), self._model
+        if data is not None:
+            named = self._looked_up(self._new_rows(data), named)
+        found = self._ask("explanation", self._example(named))
+        return Explanation(
+            found["text"],
+            model.typed_label(found["class"]),
+            found["conditions"],
+            None if found["reason"] == "none" else _values(model.schema, found["reason"]),
+            {condition: list(map(_joined_row, rows)) for condition, rows in found["rows"]},
+        )
+
+    def why_not(self, example: Any, label: object) -> Obstacles:
+        """What stands in the way of the class `label`."""
+        cells = self._example(self._named(example))
+        return Obstacles(**self._ask("obstruction", cells, self._class(label)))
+
+    def what_if(
+        self,
+        example: Any,
+        to: object,
+        *,
+        fixed: Names = (),
+        rise: Names = (),
+        fall: Names = (),
+        bounds: Mapping[str, tuple[Any, Any]] | None = None,
+        effort: Mapping[str, float] | None = None,
+        one_hot: Iterable[Collection[str]] | None = None,
+        alternatives: int = 1,
+    ) -> Change:
+        """The smallest change that gives the class `to`, and perhaps more `alternatives`.
+
+        Columns may be `fixed`, or may only `rise` or `fall`. `bounds` has the least and greatest
+        new value of a column, and `effort` how many ordinary changes one of its own is worth.
+        `one_hot` lists groups of columns that move together, in place of those found in training.
+        """
+
+        # A column that the model was not given cannot change, so limiting it asks for nothing.
+        def own(names: Names) -> list[str]:
+            return [name for name in as_names(names) if name not in self._model.ignored]
+
+        named, bounds, effort = self._named(example), bounds or {}, effort or {}
+        options = _options(
+            fixed=own(fixed),
+            rise=own(rise),
+            fall=own(fall),
+            bounds=[
+                each for name in own(list(bounds)) for each in self._bounds(name, bounds[name])
+            ],
+            effort=[Term("=", name, plain(effort[name])) for name in own(list(effort))],
+            alternatives=plain(alternatives),
+            one_hot=None if one_hot is None else [list(as_names(each)) for each in one_hot],
+        )
+        found = self._ask("change", self._example(named), self._class(to), options)
+        changes = [_like(named, _values(self._model.schema, each)) for each in found["changes"]]
+        return Change(found["text"], changes[0] if changes else None, changes)
+
+    def verify(
+        self,
+        claim: str | Term,
+        *,
+        complete: bool = False,
+        numbers: Numbers = "real",
+        budget: int | None = None,
+    ) -> Verdict:
+        """Prove a claim such as "if age < 18 then never approve", or find a counter-example.
+
+        It may also be "more income never makes approve less likely". A proof covers every row that
+        `predict` accepts. `complete` leaves out those with a missing value or a new category. With
+        `numbers="whole"`, a column that was always whole in training stays so. After a `budget` of
+        steps, 500,000 by default, the verdict is "undecided".
+        """
+        from pyid3.reason.claims import parse_claim
+
+        schema = self._model.schema
+        term = claim if isinstance(claim, Term) else parse_claim(claim, schema.target.name)
+        found = self._ask("verdict", term, self._scope(complete, numbers, budget))
+        found["holds_with"] = option_values(found["holds_with"])
+        for name in {"counter_example", "raised"} & found.keys():
+            found[name] = _row(schema.attributes, found[name])
+        if "prediction" in found:
+            found["prediction"] = self._model.typed_label(found["prediction"])
+        return Verdict(**found)
+
+    def regions(
+        self,
+        label: object,
+        known: Any = None,
+        *,
+        limit: int | None = None,
+        complete: bool = False,
+        numbers: Numbers = "real",
+        budget: int | None = None,
+    ) -> Regions[Region]:
+        """The regions that get the class `label`, among the examples with the `known` values.
+
+        The last three options are as for `verify`. If the search is undecided it warns, or raises
+        `UndecidedError` if it has found nothing.
+        """
+        cells = self._example({} if known is None else self._named(known))
+        scope, attributes = self._scope(complete, numbers, budget), self._model.schema.attributes
+        found = self._ask("regions", self._class(label), cells, _most(limit), scope)
+        return self._listed(found, lambda each: Region(**_with_row(each, attributes)))
+
+    def disagreements(
+        self,
+        other: "Reasoning",
+        *,
+        limit: int | None = None,
+        complete: bool = False,
+        numbers: Numbers = "real",
+        budget: int | None = None,
+    ) -> Regions[Disagreement]:
+        """Where `other` gives another class, with options as for `regions`.
+
+        An empty list proves the two models equivalent.
+        """
+        ours, theirs = self._model, other._model
+        added = (each for each in theirs.schema.attributes if each.name not in ours.schema.names)
+        attributes = [*ours.schema.attributes, *added]
+
+        def disagreement(found: dict[str, Any]) -> Disagreement:
+            classes = tuple(map(Model.typed_label, (ours, theirs), found.pop("classes")))
+            return Disagreement(**_with_row(found, attributes), classes=classes)
+
+        scope = self._scope(complete, numbers, budget)
+        found = self._ask("disagreements", theirs.term(), _most(limit), scope)
+        if not (regions := self._listed(found, disagreement)):
+            _check_unknown_words(ours, theirs)
+        if ours.conventions.version != theirs.conventions.version:
+            self._tell([Note("one model is older, and reads a cell such as 20% or >100 otherwise")])
+        return regions
+
+    @property
+    def _model(self) -> Model:
+        return self.model_
+
+    def _named(self, example: Any) -> Example:
+        return dict(example)
+
+    def _new_rows(self, X: Any) -> RawTable:
+        return cast(RawTable, X)
+
+    def _ask(self, name: str, *inputs: object) -> Any:
+        return call("reasoning", name, self._model.term(), *inputs)
 
     def _class(self, label: object) -> Any:
         return self._model.schema.target.own(label)
 
     def _example(self, example: Example) -> list[Any]:
-        schema = self._model.schema
-        self._model.check_names(example)
-        given = [each for each in schema.attributes if each.name in example]
-        cells = [_example_column(each, example[each.name]) for each in given]
-        conformer = self._model.conformer(RawTable("the example", cells, 1))
-        needed = [name for each in given for name, _ in each.descendants()]
-        [values] = examples(conformer.columns(schema.attributes, needed), 1)
-        self._tell(conformer.notes)
+        values, notes = _read_example(self._model, example)
+        self._tell(notes)
         return values
 
-    def looked_up(self, raw: RawTable, wanted: Example) -> Example:
+    def _looked_up(self, raw: RawTable, wanted: Example) -> Example:
         """The one row of `raw` that has the `wanted` cells, with its related rows."""
         schema, found = self._model.schema, np.ones(raw.length, dtype=np.bool_)
         for name, value in wanted.items():
@@ -93,58 +232,6 @@ class Reasoner:
         needed = (each for each in columns if each.attribute.name in self._model.needed)
         return {each.attribute.name: each.take(found).cells()[0] for each in needed}
 
-    def _values(self, pairs: Iterable[Term]) -> dict[str, Any]:
-        numbered = ((self._attributes[n - 1], value) for n, value in (each.args for each in pairs))
-        return {attribute.name: _plain(attribute, value) for attribute, value in numbered}
-
-    def why(self, example: Example) -> Explanation:
-        cells = self._example(example)
-        label, conditions, reason, text = self._ask("explanation", cells, outputs=4)
-        values = None if reason == "none" else self._values(reason)
-        related = self._ask("related_rows", cells) if self._model.schema.main_table else []
-        rows = {condition.text: list(map(_joined_row, found)) for condition, found in related}
-        return Explanation(text, self._model.typed_label(label), _texts(conditions), values, rows)
-
-    def why_not(self, example: Example, label: object) -> Obstacles:
-        found, text = self._ask(
-            "obstruction", self._example(example), self._class(label), outputs=2
-        )
-        return Obstacles(text, None if found == "none" else _texts(found))
-
-    def what_if(
-        self,
-        example: Example,
-        label: object,
-        fixed: Collection[str],
-        *,
-        rise: Collection[str] = (),
-        fall: Collection[str] = (),
-        bounds: Mapping[str, tuple[Any, Any]] | None = None,
-        effort: Mapping[str, Any] | None = None,
-        one_hot: Iterable[Collection[str]] | None = None,
-        alternatives: int = 1,
-    ) -> Change:
-        # A column that the model was not given cannot change, so limiting it asks for nothing.
-        def own(names: Iterable[str]) -> list[str]:
-            return [name for name in names if name not in self._model.ignored]
-
-        bounds, effort = bounds or {}, effort or {}
-        options = [
-            *(Term(k, own(v)) for k, v in {"fixed": fixed, "rise": rise, "fall": fall}.items()),
-            Term("bounds", [each for n in own(bounds) for each in self._bounds(n, bounds[n])]),
-            Term("effort", [Term("=", name, plain(effort[name])) for name in own(effort)]),
-            Term("alternatives", plain(alternatives)),
-            *(
-                []
-                if one_hot is None
-                else [Term("one_hot", [list(as_names(each)) for each in one_hot])]
-            ),
-        ]
-        values = self._example(example)
-        found, text = self._ask("change", values, self._class(label), options, outputs=2)
-        changes = [_like(example, self._values(each)) for each in found]
-        return Change(text, changes[0] if changes else None, changes)
-
     def _bounds(self, name: str, ends: Any) -> list[Term]:
         if not (isinstance(ends, tuple | list) and len(ends) == 2):
             raise DataError(
@@ -152,63 +239,44 @@ class Reasoner:
             )
         self._model.check_names([name])
         return [
-            Term(sign, name, self._value(name, end))
+            Term(sign, name, _cell(self._model, name, end))
             for sign, end in zip((">=", "=<"), ends, strict=True)
             if end is not None
         ]
 
-    def _value(self, name: str, given: object) -> Any:
-        """`given` as a cell of that column. What is no such cell stays, for Prolog to name."""
-        names, quiet = self._model.schema.names, Reasoner(self._model, lambda _: None)
-        value = quiet._example({name: given})[names.index(name)] if name in names else UNKNOWN
-        return as_value(given) if value == UNKNOWN else value
+    def _scope(self, complete: bool, numbers: Numbers, budget: int | None) -> list[Term]:
+        given = {"complete": plain(complete), "numbers": numbers, "budget": plain(budget)}
+        return _options(**given, interface=self._interface)
 
-    def _scope(self, scope: Mapping[str, Any]) -> list[Term]:
-        """`scope` may have `complete`, `numbers` and `budget`."""
-        given = {**scope, "interface": self._interface}
-        return [Term(name, plain(value)) for name, value in given.items() if value is not None]
-
-    def _listed(self, region: Callable[..., R], question: str, *inputs: object) -> Regions[R]:
-        found, ending, scope, remark = self._ask(question, *inputs)
-        regions = Regions(region(_texts(texts), *rest) for texts, *rest in found)
-        regions.scope, regions.remark = scope, remark.text
-        if ending == "undecided":
+    def _listed(self, found: dict[str, Any], region: Callable[[Any], R]) -> Regions[R]:
+        regions = Regions(map(region, found["regions"]))
+        regions.scope, regions.remark = found["scope"], found["remark"]
+        if found["ending"] == "undecided":
             budget = "--budget" if self._interface == "command" else "budget="
             advice = f"A larger {budget} searches further. {regions.remark}".strip()
             if not regions:
-                raise UndecidedError(f"Undecided: the search could not cover {scope}. {advice}")
+                raise UndecidedError(
+                    f"Undecided: the search could not cover {regions.scope}. {advice}"
+                )
             self._tell([Caution(f"the search could not tell whether there are more. {advice}")])
         return regions
 
-    def regions(
-        self, label: object, known: Example, limit: int | None, **scope: Any
-    ) -> Regions[Region]:
-        def region(conditions: list[str], row: list[Any], values: str) -> Region:
-            return Region(conditions, _row(self._attributes, row), _values=values)
 
-        inputs = self._class(label), self._example(known), _most(limit), self._scope(scope)
-        return self._listed(region, "regions", *inputs)
+class Reasoner(Reasoning):
+    """For the commands. `tell` gets the notes on how examples were read.
 
-    def verify(self, claim: str | Term, **scope: Any) -> Verdict:
-        from pyid3.reason.claims import parse_claim
+    With `rows`, an example stands for the one row there that has its values.
+    """
 
-        target = self._model.schema.target.name
-        term = claim if isinstance(claim, Term) else parse_claim(claim, target)
-        verdict, narrowing, text = self._ask("verdict", term, self._scope(scope), outputs=3)
-        holds_with = option_values(narrowing)
-        match verdict:
-            case Term("counter_example", (row, label)):
-                raised = None
-            case Term("falls", (label, Term("-", (row, _)), Term("-", (higher, _)))) | Term(
-                "turns", (label, row, higher, _)
-            ):
-                raised = _row(self._attributes, higher)
-            case "undecided":
-                return Verdict(text, verdict="undecided", holds_with=holds_with)
-            case _:
-                return Verdict(text)
-        example, prediction = _row(self._attributes, row), self._model.typed_label(label)
-        return Verdict(text, example, prediction, raised, "refuted", holds_with)
+    _interface = "command"
+
+    def __init__(
+        self, model: Model, tell: Callable[[list[Note]], None], rows: RawTable | None = None
+    ) -> None:
+        self.model_, self._tell, self._rows = model, tell, rows
+
+    def _named(self, example: Example) -> Example:
+        return example if self._rows is None else self._looked_up(self._rows, example)
 
     def constraints(self, **scope: Any) -> dict[str, Verdict]:
         """The verdict on each monotonic constraint that the model was learned with."""
@@ -220,68 +288,42 @@ class Reasoner:
             for each in given
         }
 
-    def disagreements(self, other: Model, limit: int | None, **scope: Any) -> Regions[Disagreement]:
-        own = self._model.schema.names
-        both = [
-            *self._attributes,
-            *(each for each in other.schema.attributes if each.name not in own),
-        ]
 
-        def region(conditions: list[str], row: Any, values: str, *labels: Any) -> Disagreement:
-            classes = self._model.typed_label(labels[0]), other.typed_label(labels[1])
-            return Disagreement(conditions, _row(both, row), classes, _values=values)
+def _options(**given: object) -> list[Term]:
+    return [Term(name, value) for name, value in given.items() if value is not None]
 
-        inputs = other.term(), _most(limit), self._scope(scope)
-        found, models = self._listed(region, "disagreements", *inputs), (self._model, other)
-        for name in () if found else sorted(self._model.needed & other.needed):
-            ours, theirs = (_unknown_words(each, name) for each in models)
-            if ours != theirs:
-                raise UndecidedError(
-                    f"Undecided: the models agree on every value, but only one of them takes "
-                    f"{listing(sorted(ours ^ theirs))} in the column {name!r} for unknown."
-                )
-        if len({each.conventions.version for each in models}) > 1:
-            self._tell([Note("one model is older, and reads a cell such as 20% or >100 otherwise")])
-        return found
 
-    def edit(
-        self,
-        table: Table | None,
-        *,
-        collapse: Iterable[int] = (),
-        relabel: Mapping[int, object] | None = None,
-        threshold: Mapping[int, object] | None = None,
-        digits: int | None = None,
-        force: Mapping[int, Test] | None = None,
-    ) -> Model:
-        """`table` has the model's columns, and is what the tree is counted on again."""
-        schema = self._model.schema
-        if not all(isinstance(each or {}, Mapping) for each in (relabel, threshold, force)):
-            raise DataError("relabel, threshold and force each take a dict by line, as in {3: ...}")
-        if table is not None and (strange := table.target.levels[len(schema.target.values) :]):
-            raise DataError(
-                f"cannot count rows of the class {listing(strange)}, which the model lacks; "
-                f"its classes are {listing(schema.target.values)}"
+def _read_example(model: Model, example: Example) -> tuple[list[Any], list[Note]]:
+    model.check_names(example)
+    given = [each for each in model.schema.attributes if each.name in example]
+    cells = [_example_column(each, example[each.name]) for each in given]
+    conformer = model.conformer(RawTable("the example", cells, 1))
+    needed = [name for each in given for name, _ in each.descendants()]
+    [values] = examples(conformer.columns(model.schema.attributes, needed), 1)
+    return values, conformer.notes
+
+
+def _example_column(attribute: Attribute, cell: Any) -> RawColumn:
+    if attribute.join:
+        return nested_column(attribute, [cell])
+    return object_column(attribute.name, [cell])
+
+
+def _cell(model: Model, name: str, given: object) -> Any:
+    """`given` as a cell of that column. What is no such cell stays, for Prolog to name."""
+    values = dict(zip(model.schema.names, _read_example(model, {name: given})[0], strict=True))
+    return as_value(given) if values.get(name, UNKNOWN) == UNKNOWN else values[name]
+
+
+def _check_unknown_words(*models: Model) -> None:
+    """Two models that agree on every value may still differ on which cells are unknown."""
+    for name in sorted(models[0].needed & models[1].needed):
+        ours, theirs = (_unknown_words(each, name) for each in models)
+        if ours != theirs:
+            raise UndecidedError(
+                f"Undecided: the models agree on every value, but only one of them takes "
+                f"{listing(sorted(ours ^ theirs))} in the column {name!r} for unknown."
             )
-        edits = [
-            *(Term("collapse", plain(node)) for node in collapse),
-            *(Term("relabel", plain(n), self._class(c)) for n, c in (relabel or {}).items()),
-            *(Term("threshold", plain(n), _amount(x)) for n, x in (threshold or {}).items()),
-            *([] if digits is None else [Term("round", plain(digits))]),
-            *(Term("force", plain(n), test_term(t, schema)) for n, t in (force or {}).items()),
-        ]
-        table = None if table is None else _as_trained(table, schema)
-        options = [] if table is None else [Term("data", table.term())]
-        body, record = self._ask("edited", edits, options, outputs=2)
-        return self._on(table, body=Written(body), options=self._model.options | {"edited": record})
-
-    def _on(self, table: Table | None, **changes: Any) -> Model:
-        """The model with these `changes`, after it has been counted on any `table`."""
-        model = replace(self._model, **changes)
-        if table is None:
-            return model
-        schema = replace(model.schema, attributes=table.schema.attributes)
-        return replace(model, schema=schema).profiled(table)
 
 
 def _unknown_words(model: Model, name: str) -> set[str]:
@@ -290,12 +332,28 @@ def _unknown_words(model: Model, name: str) -> set[str]:
     return set(USUAL_MISSING) - set(values) if words is None else set(words)
 
 
-def _example_column(attribute: Attribute, cell: Any) -> RawColumn:
-    return (
-        nested_column(attribute, [cell])
-        if attribute.join
-        else object_column(attribute.name, [cell])
-    )
+def _most(limit: int | None) -> object:
+    return "inf" if limit is None else limit
+
+
+def _row(attributes: Sequence[Attribute], values: Sequence[Any]) -> dict[str, Any]:
+    return {each.name: _plain(each, value) for each, value in zip(attributes, values, strict=True)}
+
+
+def _with_row(region: dict[str, Any], attributes: Sequence[Attribute]) -> dict[str, Any]:
+    return region | {"example": _row(attributes, region["example"])}
+
+
+def _values(schema: Schema, pairs: Iterable[Term]) -> dict[str, Any]:
+    """Prolog gives each value with the number of its attribute."""
+    numbered = ((schema.attributes[n - 1], value) for n, value in (each.args for each in pairs))
+    return {attribute.name: _plain(attribute, value) for attribute, value in numbered}
+
+
+def _plain(attribute: Attribute, value: Any) -> Any:
+    if not isinstance(value, Term):
+        return None if value == UNKNOWN else value
+    return typed_number(value.args[0], attribute.kind)
 
 
 def _joined_row(steps: list[Any]) -> dict[str, dict[str, Any]]:
@@ -304,14 +362,6 @@ def _joined_row(steps: list[Any]) -> dict[str, dict[str, Any]]:
         return _row(fields, [each.args[1] for each in pairs])
 
     return {name: cells(terms, pairs) for name, terms, pairs in steps}
-
-
-def test_term(test: Test, schema: Schema) -> Any:
-    from pyid3.reason.claims import parse_step
-
-    if isinstance(test, Candidate):
-        return test.term
-    return parse_step(test) if isinstance(test, str) and test not in schema.names else test
 
 
 def _like(example: Example, changes: dict[str, Any]) -> dict[str, Any]:
@@ -324,6 +374,52 @@ def _like(example: Example, changes: dict[str, Any]) -> dict[str, Any]:
 
 def _is_flag(given: object) -> bool:
     return isinstance(given, bool | np.bool_)
+
+
+# Editing a tree.
+
+
+def edited(
+    model: Model,
+    table: Table | None,
+    collapse: Iterable[int],
+    relabel: Mapping[int, object] | None,
+    threshold: Mapping[int, object] | None,
+    digits: int | None,
+    force: Mapping[int, Test] | None,
+) -> Model:
+    """`table` has the model's columns, and is what the tree is counted on again."""
+    schema = model.schema
+    if not all(isinstance(each or {}, Mapping) for each in (relabel, threshold, force)):
+        raise DataError("relabel, threshold and force each take a dict by line, as in {3: ...}")
+    if table is not None and (strange := table.target.levels[len(schema.target.values) :]):
+        raise DataError(
+            f"cannot count rows of the class {listing(strange)}, which the model lacks; "
+            f"its classes are {listing(schema.target.values)}"
+        )
+    edits = [
+        *(Term("collapse", plain(node)) for node in collapse),
+        *(Term("relabel", plain(n), schema.target.own(c)) for n, c in (relabel or {}).items()),
+        *(Term("threshold", plain(n), _amount(x)) for n, x in (threshold or {}).items()),
+        *([] if digits is None else [Term("round", plain(digits))]),
+        *(Term("force", plain(n), test_term(t, schema)) for n, t in (force or {}).items()),
+    ]
+    table = None if table is None else _as_trained(table, schema)
+    options = [] if table is None else [Term("data", table.term())]
+    body, record = call("reasoning", "edited", model.term(), edits, options, outputs=2)
+    model = replace(model, body=Written(body), options=model.options | {"edited": record})
+    if table is None:
+        return model
+    schema = replace(schema, attributes=table.schema.attributes)
+    return replace(model, schema=schema).profiled(table)
+
+
+def test_term(test: Test, schema: Schema) -> Any:
+    from pyid3.reason.claims import parse_step
+
+    if isinstance(test, Candidate):
+        return test.term
+    return parse_step(test) if isinstance(test, str) and test not in schema.names else test
 
 
 def _amount(given: object) -> object:
@@ -350,24 +446,6 @@ def _as_trained(table: Table, schema: Schema) -> Table:
 
     columns = tuple(map(typed, table.columns, schema.attributes))
     return replace(table, columns=columns, target=typed(table.target, schema.target))
-
-
-def _most(limit: int | None) -> object:
-    return "inf" if limit is None else limit
-
-
-def _texts(strings: Iterable[Any]) -> list[str]:
-    return [each.text for each in strings]
-
-
-def _row(attributes: Sequence[Attribute], values: Sequence[Any]) -> dict[str, Any]:
-    return {each.name: _plain(each, value) for each, value in zip(attributes, values, strict=True)}
-
-
-def _plain(attribute: Attribute, value: Any) -> Any:
-    if not isinstance(value, Term):
-        return None if value == UNKNOWN else value
-    return typed_number(value.args[0], attribute.kind)
 
 
 # The leaf and the reasons for every row. Prolog works them out once for each distinct answer.

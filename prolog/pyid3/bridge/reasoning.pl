@@ -1,20 +1,19 @@
 :- module(pyid3_bridge_reasoning,
-          [ explanation/6,              % +Model, +Example, -Class, -Conditions, -Reason, -Text
-            related_rows/3,             % +Model, +Example, -Found
-            obstruction/5,              % +Model, +Example, +Class, -Conditions, -Text
-            change/6,                   % +Model, +Example, +Class, +Options, -Alternatives, -Text
-            regions/6,                  % +Model, +Class, +Known, +Most, +Options, -Listing
-            verdict/6,                  % +Model, +Claim, +Options, -Verdict, -Narrowing, -Text
-            disagreements/5,            % +Model1, +Model2, +Most, +Options, -Listing
+          [ explanation/3,              % +Model, +Example, -Answer
+            obstruction/4,              % +Model, +Example, +Class, -Answer
+            change/5,                   % +Model, +Example, +Class, +Options, -Answer
+            verdict/4,                  % +Model, +Claim, +Options, -Answer
+            regions/6,                  % +Model, +Class, +Known, +Most, +Options, -Answer
+            disagreements/5,            % +Model1, +Model2, +Most, +Options, -Answer
             edited/5                    % +Model, +Edits, +Options, -Text, -Record
           ]).
-:- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [member/2, selectchk/3]).
+:- use_module(library(apply), [convlist/3, maplist/3]).
+:- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../core/decide', [decide/3]).
 :- use_module('../criteria/wording', [condition_text/3]).
-:- use_module('../data/schema', [schema_of/2]).
+:- use_module('../data/schema', [schema_attribute/4]).
 :- autoload('../learn/edit', [edit_model/4]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../reason/answers').
@@ -29,103 +28,119 @@
 
 /** <module> Reasoning for Python
 
-Each predicate always succeeds, with `none` for no result. Conditions come as
-text, values by attribute number, and Text is the whole answer in words.
+Each Answer is a dict, of which `pyid3/reason/reasoner.py` makes a record. Words are atoms,
+values come by the number of their attribute, and `text` is the whole answer in words.
 */
 
-%!  explanation(+Model, +Example, -Class, -Conditions, -Reason, -Text) is det.
-%!  related_rows(+Model, +Example, -Found) is det.
-%!  obstruction(+Model, +Example, +Class, -Conditions, -Text) is det.
-%!  change(+Model, +Example, +Class, +Options, -Alternatives, -Text) is det.
-%!  regions(+Model, +Class, +Known, +Most, +Options, -Listing) is det.
-%!  verdict(+Model, +Claim, +Options, -Verdict, -Narrowing, -Text) is det.
-%!  disagreements(+Model1, +Model2, +Most, +Options, -Listing) is det.
-%!  edited(+Model, +Edits, +Options, -Text, -Record) is det.
+%!  explanation(+Model, +Example, -Answer:dict) is det.
 
-explanation(Model, Example, Class, Texts, Reason, Text) :-
+explanation(Model, Example,
+            _{class: Class, conditions: Texts, reason: Reason, rows: Rows, text: Text}) :-
     Model = model(Schema, _, Tree),
     decide(Tree, Example, Class),
     model_says(Tree, steps(Example, Steps)),
-    findall(Condition, member(step(Condition, _), Steps), Conditions),
-    texts(Schema, Conditions, Texts),
-    or_none(( explorable(Tree), minimal_reason(Schema, Tree, Example, Reason) ), Reason),
-    with_output_to(string(Text), print_why(Model, Example, Reason)).
+    findall(Words, ( member(step(Condition, _), Steps), words(Schema, Condition, Words) ), Texts),
+    (   explorable(Tree),
+        minimal_reason(Schema, Tree, Example, Reason)
+    ->  true
+    ;   Reason = none
+    ),
+    findall(Found, related_rows(Schema, Example, Steps, Found), Rows),
+    with_output_to(atom(Text), print_why(Model, Example, Reason)).
 
-related_rows(model(Schema, _, Tree), Example, Found) :-
-    model_says(Tree, steps(Example, Steps)),
-    findall([Text, Rows], ( sub_term(step(Condition, _), Steps),
-                            witnesses(Schema, Example, Condition, _, Each),
-                            condition_text(Schema, Condition, Text),
-                            maplist(maplist(row_cells), Each, Rows)
-                          ),
-            Found).
+words(Schema, Condition, Words) :-
+    condition_text(Schema, Condition, Text),
+    atom_string(Words, Text).
+
+related_rows(Schema, Example, Steps, [Words, Rows]) :-
+    once(schema_attribute(Schema, _, _, rows(_, _))),
+    sub_term(step(Condition, _), Steps),
+    witnesses(Schema, Example, Condition, _, Found),
+    words(Schema, Condition, Words),
+    maplist(maplist(row_cells), Found, Rows).
 
 row_cells(row(Name, schema(Fields, _), Pairs), [Name, Fields, Pairs]).
 
-obstruction(Model, Example, Class, Texts, Text) :-
-    schema_of(Model, Schema),
-    or_none(( obstacles(Model, Example, Class, Found),
-              region_text(Schema, [], Found-Example, Texts, _)
-            ),
-            Texts),
-    with_output_to(string(Text), print_why_not(Model, Example, Class)).
+%!  obstruction(+Model, +Example, +Class, -Answer:dict) is det.
+%!  change(+Model, +Example, +Class, +Options:list, -Answer:dict) is det.
+%!  verdict(+Model, +Claim, +Options:list, -Answer:dict) is det.
 
-change(Model, Example, Class, Options, Alternatives, Text) :-
-    smallest_changes(Model, Example, Class, Options, Alternatives),
-    with_output_to(string(Text), print_changes(Model, Example, Class, Alternatives)).
+obstruction(Model, Example, Class, Answer) :-
+    Model = model(Schema, _, _),
+    with_output_to(atom(Text), print_why_not(Model, Example, Class)),
+    (   obstacles(Model, Example, Class, Found),
+        region_text(Schema, [], Found-Example, Strings, _)
+    ->  maplist(atom_string, Conditions, Strings),
+        Answer = _{text: Text, conditions: Conditions}
+    ;   Answer = _{text: Text}
+    ).
 
-verdict(Model, Claim, Options, Verdict, Narrowing, Text) :-
+change(Model, Example, Class, Options, _{changes: Changes, text: Text}) :-
+    smallest_changes(Model, Example, Class, Options, Changes),
+    with_output_to(atom(Text), print_changes(Model, Example, Class, Changes)).
+
+verdict(Model, Claim, Options, Answer) :-
     claim_verdict(Model, Claim, Options, Verdict, Narrowing),
-    with_output_to(string(Text), print_verdict(Model, Claim, Options, Verdict-Narrowing)).
+    with_output_to(atom(Text), print_verdict(Model, Claim, Options, Verdict-Narrowing)),
+    verdict_fields(Verdict, Fields),
+    put_dict(_{text: Text, holds_with: Narrowing}, Fields, Answer).
 
-regions(Model, Class, Known, Most, Options, Listing) :-
+verdict_fields(proved, _{verdict: proved}).
+verdict_fields(vacuous, _{verdict: proved}).
+verdict_fields(undecided, _{verdict: undecided}).
+verdict_fields(counter_example(Row, Class),
+               _{verdict: refuted, counter_example: Row, prediction: Class}).
+verdict_fields(falls(Class, Row-_, Raised-_), Fields) :-
+    verdict_fields(turns(Class, Row, Raised, _), Fields).
+verdict_fields(turns(Class, Row, Raised, _),
+               _{verdict: refuted, counter_example: Row, prediction: Class, raised: Raised}).
+
+%!  regions(+Model, +Class, +Known, +Most, +Options:list, -Answer:dict) is det.
+%!  disagreements(+Model1, +Model2, +Most, +Options:list, -Answer:dict) is det.
+%
+%   The `ending` is `undecided` if there may be more `regions` than were found. The `remark`
+%   says under which options there would be none.
+
+regions(Model, Class, Known, Most, Options, Answer) :-
     Model = model(Schema, _, Body),
     listed(region_of(Model, Class, Known), Schema-[Body], 'No row gets this class', Most, Options,
-           Listing).
+           Answer).
 
-region_of(Model, Class, Known, Options, found(Conditions-Example, [])) :-
+region_of(Model, Class, Known, Options, found(Conditions-Example, _{})) :-
     class_region(Model, Class, Known, Options, Conditions, Example).
 
-disagreements(Model1, Model2, Most, Options, Listing) :-
+disagreements(Model1, Model2, Most, Options, Answer) :-
     aligned_models(Model1, Model2, Aligned),
-    listed(disagreement_of(Aligned), Aligned, 'The models agree', Most, Options, Listing).
+    listed(disagreement_of(Aligned), Aligned, 'The models agree', Most, Options, Answer).
 
-disagreement_of(Aligned, Options, found(Conditions-Example, [Class1, Class2])) :-
+disagreement_of(Aligned, Options, found(Conditions-Example, _{classes: [Class1, Class2]})) :-
     disagreeing_region(Aligned, Options, Class1-Class2, Conditions, Example).
 
-% Ending is `undecided` if there may be more regions than were found. Remark says under
-% which options there would be none.
-listed(Find, Schema-Bodies, None, Most, Options, [Regions, Ending, Scope, Remark]) :-
+listed(Find, Models, None, Most, Options,
+       _{regions: Regions, ending: Ending, scope: Scope, remark: Remark}) :-
     findall(Found, limit(Most, unless_undecided(call(Find, Options, Found), Found = undecided)),
             All),
-    (   selectchk(undecided, All, Decided)
+    (   memberchk(undecided, All)
     ->  Ending = undecided
-    ;   Ending-Decided = decided-All
+    ;   Ending = decided
     ),
-    findall([Texts, Example, Values|Classes],
-            ( member(found(Conditions-Example, Classes), Decided),
-              region_text(Schema, Bodies, Conditions-Example, Texts, Values)
-            ),
-            Regions),
+    convlist(worded_region(Models), All, Regions),
     scope_text(Options, Scope),
     (   All \== [],
         scoped_verdict(Find, Options, _-[First|Others])
-    ->  narrowing_text(None, [First|Others], Options, Remark)
-    ;   Remark = ""
+    ->  narrowing_text(None, [First|Others], Options, Text),
+        atom_string(Remark, Text)
+    ;   Remark = ''
     ).
+
+worded_region(Schema-Bodies, found(Conditions-Example, More), Region) :-
+    region_text(Schema, Bodies, Conditions-Example, Strings, Values),
+    maplist(atom_string, Texts, Strings),
+    put_dict(_{conditions: Texts, example: Example, '_values': Values}, More, Region).
+
+%!  edited(+Model, +Edits:list, +Options:list, -Text:string, -Record:list) is det.
 
 edited(Model, Edits, Options, Text, Record) :-
     edit_model(Model, Edits, model(_, Noted, Tree), Options),
     memberchk(edited(Record), Noted),
     term_written(Tree, Text).
-
-texts(Schema, Conditions, Texts) :-
-    maplist(condition_text(Schema), Conditions, Texts).
-
-:- meta_predicate or_none(0, -).
-
-or_none(Goal, Result) :-
-    (   Goal
-    ->  true
-    ;   Result = none
-    ).

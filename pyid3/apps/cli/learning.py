@@ -79,7 +79,7 @@ def _learn_and_print(
 ) -> None:
     warm_up("session", "models")
     from pyid3 import driver
-    from pyid3.evaluate.evaluation import confusion_of, importance_table, size_of
+    from pyid3.evaluate.evaluation import confusion_of, importance_table
     from pyid3.evaluate.notes import model_notes
     from pyid3.model_file import save_model
     from pyid3.printing import option_flags
@@ -99,7 +99,7 @@ def _learn_and_print(
     note(model_notes(model, table))
     confusion = confusion_of(table, model.predict(table.columns, len(table)))
     right, rows = confusion.trace(), confusion.sum()
-    click.echo(f"{model}\n\nSize: {size_of(kind, *model.size)}")
+    click.echo(f"{model}\n\nSize: {model.style.size(*model.size)}")
     click.echo(f"Training accuracy: {right / rows:.1%} ({amount(right)} of {amount(rows)})")
     if importance:
         click.echo(f"\n{importance_table(model.importance)}")

@@ -7,7 +7,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,7 +28,6 @@ from pyid3.apps.cli.options import (
 from pyid3.errors import DataError, UndecidedError, listing
 
 if TYPE_CHECKING:
-    from pyid3.model import Model
     from pyid3.reason.answers import Regions
     from pyid3.reason.reasoner import Reasoner
 
@@ -71,16 +70,14 @@ def scope_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def _open(model_file: str, background: str | None = None) -> tuple["Model", "Reasoner"]:
+def _open(
+    model_file: str, background: str | None = None, data: str | None = None, reader: Any = None
+) -> "Reasoner":
     from pyid3.model_file import load_model
     from pyid3.reason.reasoner import Reasoner
 
     model = load_model(model_file, background)
-    return model, Reasoner(model, note)
-
-
-def _example(values: Sequence[str], model: "Model") -> dict[str, str]:
-    return assignments(values, model.schema.names)
+    return Reasoner(model, note, reader.raw(data, model.schema) if data else None)
 
 
 def _ends(bounds: str) -> tuple[str | None, str | None]:
@@ -105,10 +102,10 @@ def _for_json(value: Any) -> Any:
     return value if is_native and value not in (math.inf, -math.inf) else str(value)
 
 
-def _show_regions(search: Callable[[int], "Regions[Any]"], limit: int, none: str) -> bool:
+def _show_regions(search: Callable[..., "Regions[Any]"], limit: int, none: str) -> bool:
     """Whether there are any. `none` says that there are not, and has a place for the scope."""
     try:
-        regions = search(limit + 1)
+        regions = search(limit=limit + 1)
     except UndecidedError as error:
         click.echo(error)
         raise click.exceptions.Exit(_STATUS["undecided"]) from None
@@ -140,11 +137,11 @@ def why(
 
     For a model that reads related tables, name the row by its key: --data shop.db id=17.
     """
-    model, reasoner = _open(model_file, background)
-    example: Mapping[str, Any] = _example(values, model)
-    if data:
-        example = reasoner.looked_up(reader.raw(data, model.schema), example)
-    elif related := [a.name for a in model.schema.attributes if a.join and a.name in model.needed]:
+    reasoner = _open(model_file, background, data, reader)
+    model = reasoner.model_
+    example = assignments(values, model.schema.names)
+    related = [a.name for a in model.schema.attributes if a.join and a.name in model.needed]
+    if related and not data:
         raise DataError(
             f"this model reads the related rows of {listing(related)}; give the database with "
             "--data, and name the row by its key, as in id=17"
@@ -188,7 +185,6 @@ def whatif(
     model_file: str,
     values: Sequence[str],
     to: str,
-    fixed: Sequence[str],
     bounds: Sequence[str],
     effort: Sequence[str],
     one_hot: Sequence[str],
@@ -202,13 +198,11 @@ def whatif(
     That is the fewest attributes, and then the least distance. The exit status is 1 if no change
     will do.
     """
-    model, reasoner = _open(model_file)
-    names = model.schema.names
-    example = _example(values, model)
+    reasoner = _open(model_file, None, data, reader)
+    names = reasoner.model_.schema.names
     change = reasoner.what_if(
-        reasoner.looked_up(reader.raw(data, model.schema), example) if data else example,
+        assignments(values, names),
         to,
-        fixed,
         bounds={k: _ends(v) for k, v in assignments(bounds, names, "NAME=LOW..HIGH").items()},
         effort={k: number(v) for k, v in assignments(effort, names, "NAME=N").items()},
         one_hot=[group.split(",") for group in one_hot] or None,
@@ -226,8 +220,9 @@ def whatif(
 @scope_options
 def regions(model_file: str, values: Sequence[str], to: str, limit: int, **scope: Any) -> None:
     """Run a tree backwards, from a class to the examples that get it."""
-    model, reasoner = _open(model_file)
-    search = partial(reasoner.regions, to, _example(values, model), **scope)
+    reasoner = _open(model_file)
+    known = assignments(values, reasoner.model_.schema.names)
+    search = partial(reasoner.regions, to, known, **scope)
     _show_regions(search, limit, "No such example gets this class, in {}.")
 
 
@@ -247,7 +242,7 @@ def verify(model_file: str, claim: str | None, as_json: bool, **scope: Any) -> N
              'if job in {nurse, cook} and debt <= income then always approve'
              'more income never makes approve less likely'
     """
-    reasoner = _open(model_file)[1]
+    reasoner = _open(model_file)
     verdicts = {"": reasoner.verify(claim, **scope)} if claim else reasoner.constraints(**scope)
     if not verdicts:
         raise click.UsageError("give a CLAIM; this model has no constraints of its own")
@@ -269,7 +264,7 @@ def diff(model_file: str, other_file: str, limit: int, **scope: Any) -> None:
 
     The exit status is 0 if they are equivalent, 1 if they are not, and 3 if that is undecided.
     """
-    search = partial(_open(model_file)[1].disagreements, _open(other_file)[0], **scope)
+    search = partial(_open(model_file).disagreements, _open(other_file), **scope)
     differ = _show_regions(search, limit, "The trees give the same class to {}.")
     raise click.exceptions.Exit(_STATUS["refuted" if differ else "proved"])
 

@@ -1,7 +1,6 @@
 """The commands for reviewing a model: edit and report."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import click
 
@@ -50,6 +49,8 @@ def _by_line(items: Sequence[str], form: str) -> dict[int, str]:
 @labelled_options
 def edit(
     model_file: str,
+    collapse: Sequence[int],
+    digits: int | None,
     relabel: Sequence[str],
     threshold: Sequence[str],
     force: Sequence[str],
@@ -57,7 +58,6 @@ def edit(
     output: str | None,
     background: str | None,
     reader: Reader,
-    **others: Any,
 ) -> None:
     """Edit a tree, count it again, and print it with its lines numbered.
 
@@ -68,23 +68,19 @@ def edit(
     from pyid3.evaluate.notes import edit_notes
     from pyid3.model_file import load_model, save_model
     from pyid3.printing import numbered
-    from pyid3.reason.reasoner import Reasoner
+    from pyid3.reason.reasoner import edited
 
     if not data and (reader.weight or reader.roles.get("target")):
         raise click.UsageError("--weight and --target say how to read --data, so give that too")
     check_output(output, "model", command_inputs(but="model_file"))
     model = load_model(model_file, background)
-    if data or relabel or threshold or force or others["collapse"] or others["digits"] is not None:
+    if data or relabel or threshold or force or collapse or digits is not None:
         needed = None if force else model.needed
         reading = model.schema, model.conventions, needed, model.edges
         table = reader.table_like(data, *reading) if data else None
-        model = Reasoner(model, note).edit(
-            table,
-            relabel=_by_line(relabel, "LINE=CLASS"),
-            threshold={k: number(v) for k, v in _by_line(threshold, "LINE=NUMBER").items()},
-            force=_by_line(force, "LINE=TEST"),
-            **others,
-        )
+        labels, tests = _by_line(relabel, "LINE=CLASS"), _by_line(force, "LINE=TEST")
+        cuts = {k: number(v) for k, v in _by_line(threshold, "LINE=NUMBER").items()}
+        model = edited(model, table, collapse, labels, cuts, digits, tests)
         note(edit_notes(model, table))
         note([] if output else ["nothing was saved; name a file with -o to keep this tree"])
     if output:

@@ -13,7 +13,7 @@ from pyid3.apps.report import plots
 from pyid3.bridge import call
 from pyid3.data.table import Table
 from pyid3.errors import DataError, amount, printable
-from pyid3.evaluate.evaluation import Evaluation, cost_matrix, size_of
+from pyid3.evaluate.evaluation import Evaluation, cost_matrix
 from pyid3.model import Model
 from pyid3.model_file import model_file_text
 from pyid3.plan import picture
@@ -62,7 +62,7 @@ def report_page(
         result=result,
         focus=printable(result.focus),
         base_rate=ranking.hits.sum() / ranking.rows.sum(),
-        size=size_of(model.kind, *model.size),
+        size=model.style.size(*model.size),
         picture=_picture(model, depth),
         leaves=sorted(fullest, key=lambda leaf: (-leaf.probability, leaf.number)),
         hidden_leaves=len(leaves) - len(fullest),
@@ -82,7 +82,7 @@ def report_page(
 
 
 def _picture(model: Model, depth: int | None) -> Markup | None:
-    if model.kind != "tree" or not picture.has_graphviz():
+    if model.style.picture != "diagram" or not picture.has_graphviz():
         return None
     return Markup(plots.inline(picture.rendered(picture.to_slide(model, depth), "svg").decode()))
 
@@ -96,7 +96,7 @@ def _leaves(model: Model, table: Table, focus: Any) -> list[LeafRow]:
     return [
         LeafRow(
             number,
-            rule or ("otherwise" if model.kind == "rules" else "every row"),
+            rule or model.style.unconditional,
             printable(label),
             dict(each.args for each in probabilities).get(focus, 0),
             rows[number],

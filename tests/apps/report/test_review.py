@@ -268,6 +268,16 @@ def test_what_an_edit_may_have_spoilt_is_noted(saved, run):
     assert "no row reaches the leaves" in emptied
 
 
+def test_a_refuted_constraint_is_among_the_warnings_of_the_report(saved, run):
+    def warned():
+        run("report", "m.pl", saved(*loans(1, 200)), "-o", "r.html")
+        return "Refuted: more" in Path("r.html").read_text().partition("<h2>")[0]
+
+    assert not warned()
+    run("edit", "m.pl", "--relabel", "1=bad", "-o", "m.pl")
+    assert warned()
+
+
 def test_classes_that_the_model_lacks(saved, run):
     X, y = loans(1)
     respelt = saved(X, y.replace("bad", "BAD LOAN"))
