@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from pyid3.driver import Growth
     from pyid3.estimators import RuleListClassifier, TreeClassifier, load
     from pyid3.queries import best_criterion, decide, query, satisfies
+    from pyid3.terms import format_term
     from pyid3.terms.parser import parse, parse_terms
-    from pyid3.terms.printer import format_term
 
 # Imported on first use, so that the command line pays only for what it needs.
 _HOMES = {
@@ -41,7 +41,7 @@ _HOMES = {
     "TreeClassifier": "estimators",
     "best_criterion": "queries",
     "decide": "queries",
-    "format_term": "terms.printer",
+    "format_term": "terms",
     "load": "estimators",
     "load_prolog": "bridge",
     "parse": "terms.parser",

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from pyid3.bridge import parsed
-from pyid3.data.conform import Conformer
+from pyid3.data.conform import SchemaReader
 from pyid3.data.infer import infer_table
-from pyid3.data.raw import Caution, Conventions, RawTable, warn_of
+from pyid3.data.raw import Conventions, RawTable, WarningNote, warn_of
 from pyid3.data.read import Missing, as_conventions
 from pyid3.data.table import Table
 from pyid3.data.weights import checked_weights, weighted
@@ -56,12 +56,12 @@ def _accuracy(self: "_Classifier", X: Any, y: Any = None, sample_weight: Any = N
         y, sample_weight = X.target.cells(), X.weights if sample_weight is None else sample_weight
     count, model = len(predictions.ids), self._model
     labelled = Labels.of(y, count).added_to(RawTable("y", [], count))
-    actual = model.conformer(labelled).column(replace(model.schema.target, name=labelled.names[0]))
+    actual = model.reader(labelled).column(replace(model.schema.target, name=labelled.names[0]))
     weights = actual.known * checked_weights(1 if sample_weight is None else sample_weight, count)
     if not weights.any():
         raise DataError("no row of y has a class, so there is nothing to score")
     if (actual.data[actual.known] >= len(classes := model.schema.target.values)).all():
-        warn_of([Caution(f"no label of y is among the model's classes, {listing(classes)}")])
+        warn_of([WarningNote(f"no label of y is among the model's classes, {listing(classes)}")])
     return float(np.average(actual.data == predictions.classes, weights=weights))
 
 
@@ -209,8 +209,8 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         labelled = Labels.of(y, raw.length).added_to(
             raw if raw.named else self._by_position(raw, names)
         )
-        conformer = Conformer(labelled, Conventions(), training.conventions)
-        return conformer.table(training.schema, target=labelled.target)
+        reader = SchemaReader(labelled, Conventions(), training.conventions)
+        return reader.table(training.schema, target=labelled.target)
 
     def _adopt(self, model: Model, labels: NDArray[Any], names: list[str], named: bool) -> None:
         """`labels` follow the model's classes. `classes_` is sorted, as scikit-learn expects."""

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from pyid3.data.formats import Layout
 from pyid3.data.frames import frame_table, series_column
-from pyid3.data.locate import Layout
 from pyid3.data.meaning import Value, as_value, composed, tidied
 from pyid3.data.raw import Declared, RawColumn, RawTable, warn_of
 from pyid3.data.read import new_rows
@@ -104,7 +104,7 @@ class Scoring(Reasoning):
             weights, _ = as_counts(checked_weights(sample_weight, raw.length))
             raw = replace(raw, weights=weights)
         labelled = Labels.of(y, raw.length).added_to(raw)
-        return self._model.conformer(labelled).table(self._model.schema, needed, labelled.target)
+        return self._model.reader(labelled).table(self._model.schema, needed, labelled.target)
 
     def evaluate(
         self, X: Any, y: Any = None, sample_weight: Any = None, *, label: object = None

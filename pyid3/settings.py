@@ -8,7 +8,7 @@ from typing import Any, TypeGuard
 
 from pyid3.bridge import call
 from pyid3.data.meaning import plain
-from pyid3.data.raw import Caution, warn_of
+from pyid3.data.raw import WarningNote, warn_of
 from pyid3.data.schema import Attribute, in_standard_order
 from pyid3.data.table import Table
 from pyid3.errors import listing
@@ -47,7 +47,7 @@ def present_costs(costs: Mapping[Any, Any], target: Attribute) -> dict[Any, Any]
         if not get_close_matches(str(label).lower(), unpriced)
     ]
     if absent and unpriced:
-        warn_of([Caution(f"no row has the class {listing(absent)}, so its cost was not used")])
+        warn_of([WarningNote(f"no row has the class {listing(absent)}, so its cost was not used")])
     return {key: cost for key, cost in costs.items() if not set(absent) & set(named[key])}
 
 

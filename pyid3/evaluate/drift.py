@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pyid3.data.profile import Spread, binned
-from pyid3.data.raw import Caution, Note
+from pyid3.data.raw import Note, WarningNote
 from pyid3.data.schema import typed_number
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, count_of, listing
@@ -44,7 +44,7 @@ def assess_saved(
 def strange_classes(model: Model, table: Table) -> list[Note]:
     strange = int((table.target.data >= len(model.schema.target.values)).sum())
     text = f"{count_of(strange, 'row')} of a class that the model lacks count as mistakes of cost 1"
-    return [Caution(text)] if strange else []
+    return [WarningNote(text)] if strange else []
 
 
 def _novelty_notes(model: Model, table: Table) -> list[Note]:
@@ -80,7 +80,7 @@ def _with_spreads(model: Model, columns: Sequence[Column]) -> list[tuple[Spread,
     return [(each, named[each.name]) for each in model.spreads if each.name in model.needed]
 
 
-def _drift(spread: Spread, column: Column) -> Caution | None:
+def _drift(spread: Spread, column: Column) -> WarningNote | None:
     """A few rows can give a high index by chance, so it must also pass a chi-squared test."""
     counts = np.array([spread.counts, binned(column, spread.bins)])
     used = counts.any(axis=0)
@@ -98,7 +98,7 @@ def _drift(spread: Spread, column: Column) -> Caution | None:
     ):
         return None
     part, then, now = _greatest_change(spread, column, shares)
-    return Caution(
+    return WarningNote(
         f"column {spread.name!r} has drifted from training (stability index {index:.2f}): "
         f"{then:.0%} of the rows were {part}, and now {now:.0%} are"
     )

@@ -5,7 +5,7 @@ import shlex
 import numpy as np
 
 from pyid3.bridge import call
-from pyid3.data.raw import Caution, Note
+from pyid3.data.raw import Note, WarningNote
 from pyid3.data.table import Table
 from pyid3.errors import listing
 from pyid3.model import Model
@@ -21,7 +21,7 @@ def _giveaways(model: Model) -> list[Note]:
     if not model.schema.main_table and len(model.needed) != 1:
         return []
     return [
-        Caution(
+        WarningNote(
             f"{name!r} alone all but gives the class away; if it is recorded after the class is "
             f"known, leave it out with --ignore {shlex.quote(name)}"
         )
@@ -33,7 +33,7 @@ def edit_notes(model: Model, table: Table | None) -> list[Note]:
     """`table` is what the model has been counted on again."""
     notes = [] if table is None else _unpredicted(model, table, for_python=False, advise=False)
     if empty := _lines(model, "empty") if table is not None else []:
-        notes.append(Caution(f"no row reaches the leaves on lines {listing(empty, 30)}"))
+        notes.append(WarningNote(f"no row reaches the leaves on lines {listing(empty, 30)}"))
     return [*notes, *pooling_notes(model), *_override_notes(model)]
 
 
@@ -52,7 +52,7 @@ def _override_notes(model: Model) -> list[Note]:
         f"the decisions on lines {listing(lines, 30)} were set by hand; "
         "`pyid3 verify` says whether they keep the constraints"
     )
-    return [Caution(text)] if lines else []
+    return [WarningNote(text)] if lines else []
 
 
 def _lines(model: Model, wanted: str) -> list[int]:
@@ -74,5 +74,5 @@ def _unpredicted(model: Model, table: Table, for_python: bool, advise: bool = Tr
         if "costs" not in model.options
         else f"no leaf has enough of it to be worth the false alarms, unless you raise its {flag}"
     )
-    kind = Caution if len(given) == 1 and len(counted.data) >= _ENOUGH_ROWS else Note
+    kind = WarningNote if len(given) == 1 and len(counted.data) >= _ENOUGH_ROWS else Note
     return [kind(f"the model never predicts {listing(never)}" + (f"; {advice}" if advise else ""))]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pyid3.bridge import call
 from pyid3.data.meaning import USUAL_MISSING, as_value, plain, spelling
-from pyid3.data.raw import Caution, Note, RawColumn, RawTable, object_column, warn_of
+from pyid3.data.raw import Note, RawColumn, RawTable, WarningNote, object_column, warn_of
 from pyid3.data.read import as_names
 from pyid3.data.related.joins import nested_column
 from pyid3.data.schema import Attribute, Schema, in_standard_order, typed_number
@@ -226,9 +226,9 @@ class Reasoning:
             for name, each in schema.full_names.items()
             if each.kind == "string" and name.rpartition(".")[0] in self._model.needed
         ]
-        conformer = self._model.conformer(raw)
-        columns = conformer.columns(schema.attributes, {*self._model.needed, *keys})
-        self._tell(conformer.notes)
+        reader = self._model.reader(raw)
+        columns = reader.columns(schema.attributes, {*self._model.needed, *keys})
+        self._tell(reader.notes)
         needed = (each for each in columns if each.attribute.name in self._model.needed)
         return {each.attribute.name: each.take(found).cells()[0] for each in needed}
 
@@ -258,7 +258,7 @@ class Reasoning:
                 raise UndecidedError(
                     f"Undecided: the search could not cover {regions.scope}. {advice}"
                 )
-            self._tell([Caution(f"the search could not tell whether there are more. {advice}")])
+            self._tell([WarningNote(f"the search could not tell whether there are more. {advice}")])
         return regions
 
 
@@ -297,10 +297,10 @@ def _read_example(model: Model, example: Example) -> tuple[list[Any], list[Note]
     model.check_names(example)
     given = [each for each in model.schema.attributes if each.name in example]
     cells = [_example_column(each, example[each.name]) for each in given]
-    conformer = model.conformer(RawTable("the example", cells, 1))
+    reader = model.reader(RawTable("the example", cells, 1))
     needed = [name for each in given for name, _ in each.descendants()]
-    [values] = examples(conformer.columns(model.schema.attributes, needed), 1)
-    return values, conformer.notes
+    [values] = examples(reader.columns(model.schema.attributes, needed), 1)
+    return values, reader.notes
 
 
 def _example_column(attribute: Attribute, cell: Any) -> RawColumn:

@@ -14,12 +14,12 @@ from pyid3.apps.browse.database import Database, Reading, open_database
 from pyid3.apps.browse.marks import Grid, Mark, Work, placed
 from pyid3.apps.browse.phrases import outline
 from pyid3.apps.browse.proposal import Proposal
-from pyid3.data.formats.spreadsheet_csv import write_csv
-from pyid3.data.locate import Layout
-from pyid3.data.raw import Tip
+from pyid3.data.formats import Layout
+from pyid3.data.raw import LearningNote
 from pyid3.data.read import as_conventions, as_names
 from pyid3.data.related.links import WrittenLinks
 from pyid3.data.remarks import counts_rows
+from pyid3.data.write import write_csv
 from pyid3.errors import DataError, count_of
 from pyid3.files import PathLike, check_output, write_atomically
 from pyid3.model_file import save_model
@@ -114,7 +114,7 @@ class QueryBrowser:
     @property
     def notes(self) -> list[str]:
         """What was inferred or ignored as the table was read."""
-        return [note for note in self._database.table.notes if not isinstance(note, Tip)]
+        return [note for note in self._database.table.notes if not isinstance(note, LearningNote)]
 
     def row(self, row: int) -> dict[str, Any]:
         """The cells of one row, by column name. Rows are counted from 0."""

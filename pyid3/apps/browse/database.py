@@ -16,11 +16,10 @@ from numpy.typing import NDArray
 
 from pyid3.apps.browse import fields
 from pyid3.apps.browse.related import Related, related_to
-from pyid3.data.formats import sqlite
+from pyid3.data.formats import Layout, find_file, is_database, read_raw, sqlite
 from pyid3.data.formats.sqlite import quoted_name
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
-from pyid3.data.locate import Layout, is_database, locate, read_raw
 from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
 from pyid3.data.related.links import WrittenLinks
 from pyid3.data.table import Column, Table
@@ -201,7 +200,7 @@ def open_database(source: Any, reading: Reading) -> Database:
 
 
 def _path(source: PathLike) -> Path:
-    return Path(source) if source == "-" else locate(source)
+    return Path(source) if source == "-" else find_file(source)
 
 
 def _copied(raw: RawTable, name: str, reading: Reading) -> Database:

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from pyid3.apps.browse.fields import Field, stored_field
-from pyid3.data.formats import sqlite
+from pyid3.data.formats import Layout, sqlite
 from pyid3.data.formats.sqlite import StoredTable, quoted_name
-from pyid3.data.locate import Layout
 from pyid3.data.raw import Conventions, RawTable
 from pyid3.data.related.joins import child_first, key_type, link_of
 from pyid3.data.related.links import WrittenLinks

@@ -11,7 +11,7 @@ from pyid3.apps.browse.browser import QueryBrowser
 from pyid3.apps.browse.database import tables_in
 from pyid3.apps.browse.marks import Work, digest_of
 from pyid3.bridge import call
-from pyid3.data.locate import locate
+from pyid3.data.formats import find_file
 from pyid3.data.read import as_names
 from pyid3.errors import DataError, count_of, suggestion
 from pyid3.files import write_atomically
@@ -86,7 +86,7 @@ class Shelf:
             if browser._database.stamp:
                 self.tables = list(dict.fromkeys([*sheet_names(Path(source)), sheet]))
         is_file = isinstance(source, str | os.PathLike) and browser._database.stamp
-        place = str(locate(source).resolve()) if is_file else browser.columns
+        place = str(find_file(source).resolve()) if is_file else browser.columns
         self._identity = digest_of((place, options.get("query")))
         self._desks = {self.first: Desk(browser, (self._identity, self.first))}
         if lacking := set(as_names(options.get("ignore", ()))).difference(browser.ignored):

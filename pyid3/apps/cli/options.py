@@ -111,7 +111,7 @@ class Reader:
 
     def raw(self, source: str, schema: "Schema", *, keep_all: bool = False) -> "RawTable":
         """New rows for a model with this `schema`."""
-        from pyid3.data.locate import Layout
+        from pyid3.data.formats import Layout
         from pyid3.data.read import new_rows
 
         raw = new_rows(source, Layout(**self.layout), schema, keep_all=keep_all)
@@ -121,8 +121,8 @@ class Reader:
     def table(
         self, source: str, *, any_target: bool = False, keys: Collection[str] = ()
     ) -> "Table":
-        from pyid3.data.conform import Conformer
-        from pyid3.data.locate import Layout
+        from pyid3.data.conform import SchemaReader
+        from pyid3.data.formats import Layout
         from pyid3.data.read import training_rows
         from pyid3.data.schema import Attribute
         from pyid3.data.weights import column_weights
@@ -140,7 +140,7 @@ class Reader:
             table = replace(table, conventions=conventions, weights=weights)
         if self.group is not None and self.group not in table.schema.names:
             column = Attribute(raw.column(self.group).name, "string")
-            groups = Conformer(raw, self.conventions, table.conventions).column(column)
+            groups = SchemaReader(raw, self.conventions, table.conventions).column(column)
             table = replace(table, groups=groups)
         note([table.summary(), *table.notes])
         return table
@@ -154,8 +154,8 @@ class Reader:
         edges: "Edges | None" = None,
     ) -> "Table":
         """The rows of `source`, typed as in training. Only the `needed` columns need be there."""
-        from pyid3.data.conform import Conformer
-        from pyid3.data.raw import Caution
+        from pyid3.data.conform import SchemaReader
+        from pyid3.data.raw import WarningNote
         from pyid3.data.weights import column_weights
 
         raw = self.raw(source, schema)
@@ -164,10 +164,10 @@ class Reader:
             raw = replace(raw, weights=column_weights(raw, weight, self.conventions))
         if learned.weight and not self.weight:
             found = "and so are these" if weight in raw.names else "but these have no such column"
-            remark = Caution(f"the training rows were weighted by {weight!r}, {found}")
+            remark = WarningNote(f"the training rows were weighted by {weight!r}, {found}")
             raw = replace(raw, notes=[*raw.notes, remark])
-        conformer = Conformer(raw, self.conventions, learned, edges)
-        table = conformer.table(schema, needed, self.roles.get("target"))
+        reader = SchemaReader(raw, self.conventions, learned, edges)
+        table = reader.table(schema, needed, self.roles.get("target"))
         note(table.notes)
         return table
 

@@ -280,8 +280,7 @@ def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
     """
     from pyid3.bridge.install import missing_prolog, unicode_locale
     from pyid3.files import PROLOG
-    from pyid3.terms import Term
-    from pyid3.terms.printer import format_term
+    from pyid3.terms import Term, format_term
 
     if not shutil.which("swipl"):
         raise missing_prolog()

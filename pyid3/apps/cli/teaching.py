@@ -130,7 +130,7 @@ def exercise(
 
 def _marked_right(exercise: "Exercise", file: str, *, is_named: bool) -> bool:
     """Among several files, one that cannot be read is just one more that is wrong."""
-    from pyid3.data.text import decoded, read_bytes
+    from pyid3.data.formats import decoded, read_bytes
 
     path, source = (None, "stdin") if file == "-" else (Path(file), file)
     try:

@@ -24,9 +24,8 @@ from pyid3.errors import DataError, Pyid3Error, count_of
 from pyid3.files import CLASSROOM, PASCAL
 from pyid3.model import Model
 from pyid3.printing import columns, side_by_side
-from pyid3.terms import Term, Written
+from pyid3.terms import Term, Written, format_term
 from pyid3.terms.parser import parse_terms
-from pyid3.terms.printer import format_term
 
 # Compiling and running the Pascal version.
 

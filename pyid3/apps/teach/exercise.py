@@ -20,9 +20,8 @@ from pyid3.data.write import csv_text
 from pyid3.errors import DataError, TermSyntaxError
 from pyid3.files import write_atomically
 from pyid3.printing import columns
-from pyid3.terms import Term
+from pyid3.terms import Term, format_term
 from pyid3.terms.parser import parse, parse_terms
-from pyid3.terms.printer import format_term
 
 # Each theme has three categories, one quantity in both forms, and a class.
 _THEMES: list[dict[str, str]] = [
