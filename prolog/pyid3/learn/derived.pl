@@ -1,14 +1,17 @@
 :- module(pyid3_derived,
-          [ with_derived_columns/4,     % +Data0, +Settings0, -Data, -Settings
-            with_columns/4,             % +Types, +Columns, +Data0, -Data
+          [ derived_column/5,           % +Schema, +Rows, +Declaration, -Type, -Values
+            with_columns/4,             % +Declarations, +Data0, -Data, -Derived
+            with_derived/5,             % :Extend, +Data0, +Settings0, -Data, -Settings
+            with_derived_columns/4,     % +Data0, +Settings0, -Data, -Settings
             without_ignored/3,          % +Settings, +Data0, -Data
             public_form/3,              % +Settings, +Internal, -Public
             public_model/3,             % +Settings, +Internal, -Public
             internal_test/3             % +Settings, +Public, -Internal
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/5, maplist/3, maplist/4]).
+:- use_module(library(apply), [foldl/5, foldl/6, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, flatten/2, member/2, nth1/3]).
+:- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- autoload('../criteria/background', [background_version/2, declared/3]).
 :- autoload('../criteria/check', [checked_goal/3]).
@@ -16,78 +19,111 @@
 :- use_module('../criteria/test', [getval/3, outcome/3]).
 :- use_module('../data/schema', [example_parts/4]).
 :- autoload('../models/own_background', [with_background/3]).
+:- autoload('../related/joins', [aggregate_values/3]).
+:- autoload('../related/queries', [aggregate_type/3]).
 :- use_module('../search/cases', [heads_and_tails/3]).
+:- use_module('../workers', [report_progress/2]).
 
-/** <module> Background knowledge and related rows as extra columns
+/** <module> Derived columns
 
-Each declaration is worked out once for every example, and the learner weighs
-that column like any other. Afterwards the declaration takes the column's place
-in the tree. The setting `derived` has N-Declaration for each such column N.
-A declaration is either a criterion or a numeric operand.
+A _declaration_ is a criterion or a numeric operand, such as a goal of the background
+knowledge or an aggregate of related rows. It is worked out once for every example, and the
+learner weighs that column like any other. Afterwards the declaration takes the column's
+place in the tree. The setting `derived` has N-Declaration for each such column N.
 */
 
-%!  with_derived_columns(+Data0, +Settings0, -Data, -Settings) is det.
+:- meta_predicate with_derived(3, +, +, -, -).
 
-with_derived_columns(Data0, Settings0, Data, Settings) :-
-    (   get_dict(background, Settings0, File)
-    ->  background_version(File, Version),
-        extended(Version, Data0, Data, Derived),
-        findall(pruning_set(Set),
-                ( get_dict(pruning_set, Settings0, Set0), extended(Version, Set0, Set, _) ),
-                Sets),
-        put_dict([version(Version), derived(Derived)|Sets], Settings0, Settings)
-    ;   Data-Settings = Data0-Settings0
+%!  derived_column(+Schema, +Rows:list(list), +Declaration, -Type, -Values:list) is det.
+%
+%   Values has what Declaration gives for each of Rows, as a column of this Type.
+
+derived_column(Schema, Rows, Declaration, Type, Values) :-
+    (   Declaration = aggregate(_, _)   % its join is prepared once for all the rows
+    ->  once(aggregate_type(Schema, Declaration, Type)),
+        aggregate_values(Declaration, Rows, Values)
+    ;   is_operand(Declaration)
+    ->  Type = continuous,
+        maplist(getval(Declaration), Rows, Values)
+    ;   Type = discrete([true, false]),
+        maplist(outcome(Declaration), Rows, Outcomes),
+        maplist(truth, Outcomes, Values)
     ).
 
-extended(Version, Data0, Data, Derived) :-
-    Data0 = data(Schema, Examples),
-    Schema = schema(Own, _),
-    length(Own, Width),
-    findall(Declaration, numbered_declaration(Version, Schema, Declaration), Declarations),
-    findall(N-Each, (nth1(I, Declarations, Each), N is Width + I), Derived),
-    maplist(declaration_type, Declarations, Types),
-    in_version(Version, Declarations, Asked),
-    maplist(column(Examples), Asked, Columns),
-    with_columns(Types, Columns, Data0, Data).
+is_operand(value(_)).
+is_operand(aggregate(_, _)).
 
-numbered_declaration(Version, Schema, Declaration) :-
-    declared(Version, Written, _),
-    Written =.. [Kind, Goal0],
-    checked_goal(Schema, Goal0, Goal),
-    Declaration =.. [Kind, Goal].
+truth(1, true).
+truth(2, false).
+truth(unknown, ?).
 
-declaration_type(holds(_), discrete([true, false])).
-declaration_type(value(_), continuous).
-
-column(Examples, Declaration, Values) :-
-    maplist(example_cell(Declaration), Examples, Values).
-
-example_cell(Declaration, Example, Value) :-
-    example_parts(Example, Own, _, _),
-    cell(Own, Declaration, Value).
-
-cell(Example, value(Goal), Value) :-
-    !,
-    getval(value(Goal), Example, Value).
-cell(Example, Criterion, Value) :-
-    outcome(Criterion, Example, Outcome),
-    memberchk(Outcome-Value, [1-true, 2-false, unknown-(?)]).
-
-%!  with_columns(+Types:list, +Columns:list(list), +Data0, -Data) is det.
+%!  with_columns(+Declarations:list, +Data0, -Data, -Derived:list(pair)) is det.
 %
-%   Data has these further Columns, each a value for every example.
+%   Data has a further column for each of Declarations, and Derived has N-Declaration.
 
-with_columns(Types, Columns, data(schema(Own, Target), Examples0), Data) :-
+with_columns(Declarations, data(Schema, Examples0), Data, Derived) :-
+    Schema = schema(Own, Target),
+    maplist(example_values, Examples0, Rows),
+    length(Declarations, Count),
+    foldl(next_column(Schema, Rows, Count), Declarations, Types, Columns, 0, _),
     aggregate_all(count, member(attribute(derived(_), _), Own), Earlier),
     findall(attribute(derived(N), Type), ( nth1(I, Types, Type), N is Earlier + I ), Extra),
     append(Own, Extra, Attributes),
     foldl(extended_example, Examples0, Examples, Columns, _),
-    Data = data(schema(Attributes, Target), Examples).
+    Data = data(schema(Attributes, Target), Examples),
+    length(Own, Width),
+    findall(N-Each, ( nth1(I, Declarations, Each), N is Width + I ), Derived).
+
+example_values(Example, Values) :-
+    example_parts(Example, Values, _, _).
+
+next_column(Schema, Rows, Count, Declaration, Type, Values, Done0, Done) :-
+    report_progress(deriving, Done0 / Count),
+    Done is Done0 + 1,
+    derived_column(Schema, Rows, Declaration, Type, Values).
 
 extended_example(Example, example(Values, Class, Weight), Columns, Rests) :-
     example_parts(Example, Own, Class, Weight),
     heads_and_tails(Columns, Extra, Rests),
     append(Own, Extra, Values).
+
+%!  with_derived(:Extend, +Data0, +Settings0, -Data, -Settings) is det.
+%
+%   Data and any pruning set get further columns by call(Extend, Data0, Data, Derived).
+
+with_derived(Extend, Data0, Settings0, Data, Settings) :-
+    call(Extend, Data0, Data, Later),
+    ( get_dict(derived, Settings0, Earlier) -> true ; Earlier = [] ),
+    append(Earlier, Later, Derived),
+    findall(pruning_set(Set), ( get_dict(pruning_set, Settings0, Set0), call(Extend, Set0, Set, _) ),
+            Sets),
+    put_dict([derived(Derived)|Sets], Settings0, Settings).
+
+%!  with_derived_columns(+Data0, +Settings0, -Data, -Settings) is det.
+%
+%   Data has a column for each declaration in the file of the option `background`.
+
+with_derived_columns(Data0, Settings0, Data, Settings) :-
+    (   get_dict(background, Settings0, File)
+    ->  background_version(File, Version),
+        put_dict(version, Settings0, Version, Settings1),
+        with_derived(background_columns(Version), Data0, Settings1, Data, Settings)
+    ;   Data = Data0,
+        Settings = Settings0
+    ).
+
+background_columns(Version, Data0, Data, Derived) :-
+    Data0 = data(Schema, _),
+    findall(Declaration, ( declared(Version, Written, _),
+                           Written =.. [Kind, Named],
+                           checked_goal(Schema, Named, Goal),
+                           Declaration =.. [Kind, Goal]
+                         ),
+            Declarations),
+    in_version(Version, Declarations, Asked),
+    with_columns(Asked, Data0, Data, Numbered),
+    pairs_keys(Numbered, Ns),
+    pairs_keys_values(Derived, Ns, Declarations).
 
 %!  without_ignored(+Settings, +Data0, -Data) is det.
 %
@@ -97,23 +133,17 @@ extended_example(Example, example(Values, Class, Weight), Columns, Rests) :-
 without_ignored(Settings, data(schema(Attributes0, Target), Examples0), Data) :-
     (   get_dict(ignore, Settings, Given),
         flatten([Given], Names),
-        findall(Ignored, ( member(attribute(Name, _), Attributes0), among(Names, Name, Ignored) ),
-                Mask),
+        maplist(blank_attribute(Names), Attributes0, Attributes, Mask),
         memberchk(true, Mask)
-    ->  maplist(blank_attribute, Mask, Attributes0, Attributes),
-        maplist(blank_example(Mask), Examples0, Examples),
+    ->  maplist(blank_example(Mask), Examples0, Examples),
         Data = data(schema(Attributes, Target), Examples)
     ;   Data = data(schema(Attributes0, Target), Examples0)
     ).
 
-among(Names, Name, Truth) :-
-    (   memberchk(Name, Names)
-    ->  Truth = true
-    ;   Truth = false
-    ).
-
-blank_attribute(false, Attribute, Attribute).
-blank_attribute(true, attribute(Name, _), attribute(Name, string)).
+blank_attribute(Names, attribute(Name, _), attribute(Name, string), true) :-
+    memberchk(Name, Names),
+    !.
+blank_attribute(_, Attribute, Attribute, false).
 
 % One that does not fit the schema is left for the table's own check to report.
 blank_example(Mask, Example0, Example) :-
@@ -129,7 +159,7 @@ blank_value(true, _, ?).
 %!  public_form(+Settings, +Internal, -Public) is det.
 %!  public_model(+Settings, +Internal, -Public) is det.
 %
-%   Public has no extra column left in it. A model also keeps its background.
+%   Public has no derived column left in it. A model also keeps its background.
 
 public_form(Settings, Internal, Public) :-
     (   get_dict(derived, Settings, Derived)
@@ -164,9 +194,6 @@ replaced(Derived, switch(attr(N), Branches), Public) :-
 derived_criterion(Derived, N, Criterion) :-
     memberchk(N-Criterion, Derived),
     \+ is_operand(Criterion).
-
-is_operand(value(_)).
-is_operand(aggregate(_, _)).
 
 %!  internal_test(+Settings, +Public, -Internal) is det.
 

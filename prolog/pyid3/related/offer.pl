@@ -1,24 +1,20 @@
 :- module(pyid3_related_offer,
           [ with_related_columns/5,     % +Tests, +Data0, +Settings0, -Data, -Settings
-            related_column/5,           % +Schema, +Examples, +Proposal, -Type, -Values
             promising_queries/3,        % +Data, +Charge, -Proposals
             sample/3                    % +Data, -Sample, -Related
           ]).
-:- use_module(library(apply), [convlist/3, foldl/4, foldl/6, maplist/3, maplist/4, partition/4]).
+:- use_module(library(apply), [convlist/3, foldl/4, maplist/3, maplist/4, partition/4]).
 :- use_module(library(lists), [append/2, append/3, clumped/2, member/2, nth1/3]).
-:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module('../criteria/named', [named_example/3]).
-:- use_module('../criteria/test', [getval/3, test_aggregate/2]).
+:- use_module('../criteria/test', [test_aggregate/2]).
 :- use_module('../data/schema', [example_parts/4, schema_attribute/4, type_kind/2, type_values/2]).
-:- use_module('../learn/derived', [with_columns/4]).
+:- use_module('../learn/derived', [with_columns/4, with_derived/5]).
 :- use_module('../learn/small/board', [dealt_rows/4]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../target/weights', [sum_by_key/2]).
-:- use_module('../workers', [report_progress/2]).
 :- use_module(beam, [best_queries/2, polished/4]).
-:- use_module(joins, [aggregate_values/3]).
-:- use_module(queries, [aggregate_type/3]).
 :- use_module(rating, [best_cut/4, chosen_value/4, query_bits/4]).
 :- use_module(routes, [route_chosen/4, routes/4, written_condition/3]).
 :- set_prolog_flag(optimise, true).
@@ -43,17 +39,11 @@ with_related_columns(Tests, Data0, Settings0, Data, Settings) :-
     ),
     promising_queries(Data0, 1, Promising),
     foldl(with_wanted, Tests, Promising, Proposals),
-    pairs_keys_values(Proposals, Bits, Declarations),
-    extended(Declarations, Data0, Data),
-    Data0 = data(schema(Own, _), _),
-    length(Own, Width),
-    maplist(numbered_after(Width), [Declarations, Bits], [Later, Charges]),
-    ( get_dict(derived, Settings0, Earlier) -> true ; Earlier = [] ),
-    append(Earlier, Later, Derived),
-    findall(pruning_set(Set),
-            ( get_dict(pruning_set, Settings0, Set0), extended(Declarations, Set0, Set) ),
-            Sets),
-    put_dict([derived(Derived), charges(Charges)|Sets], Settings0, Settings).
+    pairs_values(Proposals, Declarations),
+    with_derived(flattened(Declarations), Data0, Settings0, Data, Settings1),
+    get_dict(derived, Settings1, Derived),
+    findall(N-Bits, ( member(N-Each, Derived), memberchk(Bits-Each, Proposals) ), Charges),
+    put_dict(charges, Settings1, Charges, Settings).
 
 with_wanted(Test, Proposals0, Proposals) :-
     (   (   memberchk(Test, [exists(_), missing(_)])
@@ -65,19 +55,13 @@ with_wanted(Test, Proposals0, Proposals) :-
     ;   Proposals = Proposals0
     ).
 
-numbered_after(Width, Items, Pairs) :-
-    findall(N-Item, ( nth1(I, Items, Item), N is Width + I ), Pairs).
+flattened(Declarations, Data0, data(Schema, Examples), Derived) :-
+    with_columns(Declarations, Data0, data(Schema, Nested), Derived),
+    maplist(without_children(Schema), Nested, Examples).
 
-extended(Declarations, data(Schema, Examples0), Data) :-
-    Schema = schema(Attributes, _),
-    maplist(without_children(Attributes), Examples0, Whole, Examples),
-    length(Declarations, Count),
-    foldl(column(Schema, Whole, Count), Declarations, Types, Columns, 0, _),
-    with_columns(Types, Columns, data(Schema, Examples), Data).
-
-without_children(Attributes, Example, Values, example(Own, Class, Weight)) :-
-    example_parts(Example, Values, Class, Weight),
-    maplist(unless_children, Attributes, Values, Own).
+without_children(schema(Attributes, _), example(Values, Class, Weight), Example) :-
+    maplist(unless_children, Attributes, Values, Own),
+    Example = example(Own, Class, Weight).
 
 unless_children(attribute(_, Type), Value, Own) :-
     (   \+ is_list(Value)
@@ -85,35 +69,6 @@ unless_children(attribute(_, Type), Value, Own) :-
     ;   Type = rows(parent(_, _, _), Fields)
     ->  maplist(maplist(unless_children, Fields), Value, Own)
     ;   Own = '?'
-    ).
-
-column(Schema, Examples, Count, Declaration, Type, Values, Done0, Done) :-
-    report_progress(aggregating, Done0 / Count),
-    Done is Done0 + 1,
-    related_column(Schema, Examples, Declaration, Type, Values).
-
-%!  related_column(+Schema, +Examples:list(list), +Proposal, -Type, -Values:list) is det.
-%
-%   Values has what Proposal gives for each of Examples, as a column of this Type.
-
-related_column(Schema, Examples, Declaration, Type, Values) :-
-    (   Declaration = exists(Query)
-    ->  Type = discrete([true, false]),
-        aggregate_values(aggregate(count, Query), Examples, Counts),
-        maplist(truth, Counts, Values)
-    ;   Declaration = missing(Operand)
-    ->  Type = discrete([true, false]),
-        maplist(getval(missing(Operand)), Examples, Values)
-    ;   once(aggregate_type(Schema, Declaration, Type)),
-        aggregate_values(Declaration, Examples, Values)
-    ).
-
-truth(Count, Truth) :-
-    (   Count == '?'
-    ->  Truth = '?'
-    ;   Count == cts(0)
-    ->  Truth = false
-    ;   Truth = true
     ).
 
 /* Which tests on related rows the learner is offered

@@ -14,7 +14,7 @@ test(roundest_date, forall(member(Low-High-Expected, [18100-18300-18262, 18300-1
     assertion(Day == Expected).
 
 test(a_branch_that_catches_unknowns_says_so,
-     Formula == any([not(lt(attr(1), cts(5))), missing(1)])) :-
+     Formula == any([not(lt(attr(1), cts(5))), missing(attr(1))])) :-
     query_formula(ask(lt(attr(1), cts(5)), no, yes), [1], Formula).
 
 test(alternatives_make_a_list, Formula == in(attr(1), [a, b])) :-

@@ -1,49 +1,34 @@
 :- module(pyid3_query,
-          [ answer/3,                   % +Query, +Example, -Wanted
-            holds/2,                    % +Condition, +Example
-            opposite/2,                 % +Condition, -Opposite
-            query_condition/2,          % +Query, -Condition
+          [ query_condition/2,          % +Query, -Condition
             query_formula/3,            % +Query, +Nullable, -Formula
             with_single_numbers/3,      % +Whole, +Formula0, -Formula
             query_tree/2,               % +Query, -Tree
-            polished/4,                 % +Style, +Learned, +Marks, -Query
+            tree_query/4,               % +Style, +Tree, +Marks, -Query
             misjudged/3                 % +Query, +Marks, -Mark
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/4, include/3, maplist/3]).
+:- use_module(library(apply), [foldl/4, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, select/3, select/4]).
-:- use_module('../../criteria/conditions', [conditions_attributes/2, is_met/2]).
-:- use_module('../../criteria/test', [outcome/3, test_attributes/2]).
+:- use_module('../../criteria/conditions', [condition_test/3, conditions_attributes/2, is_met/2]).
 :- use_module('../../data/numbers', [roundest/4, tidy_number/2]).
 
 /** <module> A query: a tree that reads as a WHERE clause
 
     Query     ::= yes | no | ask(Condition, Query, Query)
-    Condition ::= Criterion | not(Criterion) | missing(N) | present(N)
+    Condition ::= Criterion | not(Criterion)
 
-As in SQL, an unknown value meets neither a criterion nor its negation.
+As in SQL, an unknown value meets neither a criterion nor its negation, unless the criterion
+is missing(attr(N)). Marks and columns are as in `fitting.pl`.
 */
-
-%!  answer(+Query, +Example:list, -Wanted) is det.
 
 answer(yes, _, yes).
 answer(no, _, no).
 answer(ask(Condition, IfSo, IfNot), Example, Wanted) :-
-    (   holds(Condition, Example)
+    (   is_met(Condition, Example)
     ->  answer(IfSo, Example, Wanted)
     ;   answer(IfNot, Example, Wanted)
     ).
 
-%!  holds(+Condition, +Example:list) is semidet.
-
-holds(missing(N), Example) :- !, nth1(N, Example, '?').
-holds(present(N), Example) :- !, \+ nth1(N, Example, '?').
-holds(Condition, Example) :- is_met(Condition, Example).
-
-%!  opposite(+Condition, -Opposite) is det.
-
-opposite(missing(N), present(N)) :- !.
-opposite(present(N), missing(N)) :- !.
 opposite(not(Criterion), Criterion) :- !.
 opposite(Criterion, not(Criterion)).
 
@@ -79,8 +64,8 @@ query_formula(ask(Condition, IfSo, IfNot), Nullable, Formula) :-
 
 otherwise(Condition, Nullable, Formula) :-
     opposite(Condition, Opposite),
-    findall(missing(N),
-            ( \+ memberchk(Condition, [missing(_), present(_)]),
+    findall(missing(attr(N)),
+            ( \+ condition_test(Condition, missing(_), _),
               conditions_attributes([Condition], Ns),
               member(N, Ns),
               memberchk(N, Nullable)
@@ -161,40 +146,35 @@ query_tree(ask(Condition, IfSo, IfNot), Tree) :-
     query_tree(IfNot, No),
     once(node(Condition, Yes, No, Tree)).
 
-node(present(N), Yes, No, branch(eq(attr(N), attr(N)), Yes, No)).
-node(missing(N), Yes, No, branch(eq(attr(N), attr(N)), No, Yes)).
+node(not(missing(A)), Yes, No, branch(eq(A, A), Yes, No)).
+node(missing(A), Yes, No, branch(eq(A, A), No, Yes)).
 node(not(lt(A, B)), Yes, No, branch(le(B, A), Yes, No)).
 node(not(le(A, B)), Yes, No, branch(lt(B, A), Yes, No)).
 node(not(Equal), Yes, No,
      seen([weights([]), if_unknown(branch), unknown_branch(No)], branch(Equal, No, Yes))).
 node(Criterion, Yes, No, branch(Criterion, Yes, No)).
 
-/* From a learned tree to the query that a person would write */
-
-%!  polished(+Style, +Learned, +Marks:list, -Query) is det.
+%!  tree_query(+Style, +Tree, +Marks:list, -Query) is det.
 %
-%   Query fits Marks as well as the grown tree Learned does, and asks nothing
-%   that it can do without. Style is style(Columns, Place). A threshold is put at
+%   Query is the grown Tree as a person would write it. It fits Marks as well, and asks
+%   nothing that it can do without. Style is style(Columns, Place). A threshold is put at
 %   a `round` number in its gap, or else at that share of the way across.
 
-polished(_, tip(_), Marks, Wanted) :-
-    (   mistakes(no, Marks, Missed),
-        mistakes(yes, Marks, Extra),
-        Missed < Extra
-    ->  Wanted = no
-    ;   Wanted = yes
-    ).
-polished(Style, node(_, Test, [First, Second|More]), Marks, Query) :-
-    include(takes(Test, 1), Marks, Firsts),
-    include(takes(Test, 2), Marks, Seconds),
-    include(takes(Test, unknown), Marks, Unknowns),
-    polished(Style, First, Firsts, IfSo),
-    polished(Style, Second, Seconds, IfNot),
+tree_query(_, tip(_), Marks, Wanted) :-
+    mistakes(no, Marks, Missed),
+    mistakes(yes, Marks, Extra),
+    ( Missed < Extra -> Wanted = no ; Wanted = yes ).
+tree_query(Style, node(_, Test, [First, Second|More]), Marks, Query) :-
+    opposite(Test, Opposite),
+    partition(meets(Test), Marks, Firsts, Rest),
+    partition(meets(Opposite), Rest, Seconds, Unknowns),
+    tree_query(Style, First, Firsts, IfSo),
+    tree_query(Style, Second, Seconds, IfNot),
     condition(Style, Test, Firsts, Seconds, Condition),
     ways_to_ask(Style, Condition, IfSo, IfNot, [Usual|Others]),
     (   More = [Third]
-    ->  polished(Style, Third, Unknowns, IfUnknown),
-        test_attributes(Test, Ns),
+    ->  tree_query(Style, Third, Unknowns, IfUnknown),
+        conditions_attributes([Test], Ns),
         unknowns_first(Ns, Unknowns, IfUnknown, Usual, Full)
     ;   Full = Usual
     ),
@@ -202,9 +182,8 @@ polished(Style, node(_, Test, [First, Second|More]), Marks, Query) :-
     append([IfSo, IfNot, Usual|Others], [Full], Choices),
     once(( member(Query, Choices), mistakes(Query, Marks, Count), Count =< Least )).
 
-takes(Test, Branch, mark(_, Example, _)) :-
-    outcome(Test, Example, Outcome),
-    Outcome == Branch.
+meets(Condition, mark(_, Example, _)) :-
+    is_met(Condition, Example).
 
 mistakes(Query, Marks, Count) :-
     aggregate_all(count, misjudged(Query, Marks, _), Count).
@@ -216,15 +195,11 @@ misjudged(Query, Marks, mark(Row, Example, Wanted)) :-
     answer(Query, Example, Answer),
     Answer \== Wanted.
 
-% Columns past the table's own tell whether a value is missing.
 condition(style(Columns, Place), Test, Below, Above, Condition) :-
-    (   Test = eq(attr(Extra), Value),
-        arg(Extra, Columns, missing(N))
-    ->  memberchk(Value-Condition, [yes-missing(N), no-present(N)])
-    ;   Test = lt(attr(N), cts(_))
+    (   Test = lt(attr(N), cts(_))
     ->  aggregate_all(max(X), number_at(N, Below, X), Low),
         aggregate_all(min(X), number_at(N, Above, X), High),
-        arg(N, Columns, column(Type, _)),
+        nth1(N, Columns, column(Type, _)),
         threshold(Place, Type, Low, High, Threshold),
         (   Threshold > Low
         ->  Condition = lt(attr(N), cts(Threshold))
@@ -247,7 +222,7 @@ threshold(Place, Type, Low, High, Threshold) :-
 % It is usual to ask for what is wanted. The other way differs for unknown values.
 ways_to_ask(style(Columns, _), Condition, IfSo, IfNot, Ways) :-
     (   Condition = eq(attr(N), Value),
-        arg(N, Columns, column(_, Facts)),
+        nth1(N, Columns, column(_, Facts)),
         ( memberchk(either(Value, Other), Facts) ; memberchk(either(Other, Value), Facts) )
     ->  Opposite = eq(attr(N), Other)
     ;   opposite(Condition, Opposite)
@@ -262,9 +237,9 @@ ways_to_ask(style(Columns, _), Condition, IfSo, IfNot, Ways) :-
 unknowns_first([], _, _, Query, Query).
 unknowns_first([N|Ns], Marks, IfUnknown, IfKnown, Query) :-
     unknowns_first(Ns, Marks, IfUnknown, IfKnown, Rest),
-    (   \+ ( member(mark(_, Example, _), Marks), holds(missing(N), Example) )
+    (   \+ ( member(Mark, Marks), meets(missing(attr(N)), Mark) )
     ->  Query = Rest
     ;   IfUnknown == no
-    ->  Query = ask(present(N), Rest, no)
-    ;   Query = ask(missing(N), IfUnknown, Rest)
+    ->  Query = ask(not(missing(attr(N))), Rest, no)
+    ;   Query = ask(missing(attr(N)), IfUnknown, Rest)
     ).
