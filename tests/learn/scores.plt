@@ -2,7 +2,7 @@
 
 :- use_module(library(pyid3)).
 :- use_module(library(pyid3/search/cases)).
-:- use_module(library(pyid3/core/induce), [data_job/3]).
+:- use_module(library(pyid3/learn/job), [data_job/3]).
 :- use_module(library(pyid3/search/plain)).
 :- use_module(library(pyid3/target/objective)).
 :- use_module(library(pyid3/target/impurity)).
@@ -36,26 +36,28 @@ test(scores_at_the_root,
     offers(Cases, Settings, Offers, _),
     nth1(N, Offers, Offer),
     Offer = offer(_, FoundGain, FoundSplit),
-    objective(gain_ratio, [], ByRatio),
+    root(Table, [score(gain_ratio)], _, Rating),
+    get_dict(objective, Rating, ByRatio),
     merit(ByRatio, Offer, FoundRatio),
     maplist(near, [Gain, Split, Ratio], [FoundGain, FoundSplit, FoundRatio]).
 
 test(class_entropy, forall(member(Table-Bits, [ golf-0.94029, lays_eggs-0.91830,
                                                  sunburn-0.95443, commute-1.41956 ]))) :-
     root(Table, [], Cases, _),
-    class_weights(Cases, Weights),
+    case_statistics(Cases, Weights),
     entropy(Weights, Found),
     near(Found, Bits).
 
 test(thirty_cases) :-
     maplist(entropy, [[1-14, 2-16], [1-13, 2-4], [1-1, 2-12]], Entropies),
-    information_gain([[1-13, 2-4], [1-1, 2-12]], 30, Gain),
+    impurity_fall(entropy, [[1-13, 2-4], [1-1, 2-12]], 30, Gain),
     maplist(near, [Gain|Entropies], [0.38121, 0.99679, 0.78713, 0.39124]).
 
 test(gain_ratio_does_not_defeat_an_identifier) :-
     findall([Class-1], (between(1, 14, Day), Class is min(1, Day // 6)), Branches),
-    information_gain(Branches, 14, Gain),
-    split_information(Branches, 14, Split),
+    impurity_fall(entropy, Branches, 14, Gain),
+    maplist(statistics_weight, Branches, Sizes),
+    split_information(Sizes, 14, Split),
     maplist(near, [Gain, Split, Gain / Split], [0.94029, 3.80735, 0.24697]).
 
 test(gini_of_outlook, forall(member(Method, [plain, tuned]))) :-
@@ -101,7 +103,7 @@ test(dix_root_scores,
     offers(Cases, Settings, Offers, _),
     get_dict(objective, Settings, Objective),
     aggregate_all(max(Merit), (member(Offer, Offers), merit(Objective, Offer, Merit)), Best),
-    class_weights(Cases, Weights),
+    case_statistics(Cases, Weights),
     entropy(Weights, Before),
     near(Before - Best, Score).
 

@@ -43,7 +43,7 @@ def test_a_tree_deeper_than_python_may_recurse(tmp_path):
 
 def test_growth_stops_at_the_depth_limit():
     goal = (
-        "load_examples(golf, _D), pyid3_induce:data_job(_D, [], job(_S, _Cases, _)),"
+        "load_examples(golf, _D), pyid3_job:data_job(_D, [], job(_S, _Cases, _)),"
         "pyid3_grow:buildtree(_Cases, Depth, _S, _)"
     )
     assert query(goal, Depth=4998) == [{}]

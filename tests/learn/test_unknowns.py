@@ -23,7 +23,7 @@ def golf():
 )
 def test_scoring(golf, method, strategy, gain, split):
     found = one(
-        "pyid3_induce:data_job(Data, Options, job(_Settings, _Cases, _)),"
+        "pyid3_job:data_job(Data, Options, job(_Settings, _Cases, _)),"
         "pyid3_plain:offers(_Cases, _Settings, [offer(_, Gain, Split)|_], _)",
         Data=golf.term(),
         Options=[Term("unknown_scoring", strategy), Term("method", method)],

@@ -1,6 +1,5 @@
 :- module(pyid3_finish,
           [ finished_tree/4,            % +Learned, +Cases, +Settings, -Tree
-            named_weights/3,            % +Weights, +Classes, -Named
             in_right_order/3,           % +Settings, +Test, +Branches
             keeping_constraints/4       % +Settings, +Grown, +Tree0, -Tree
           ]).
@@ -13,10 +12,10 @@
 :- use_module('../models/kinds', [body_attributes/2]).
 :- autoload('../models/monotonic', [rising_branches/4, settled_tree/4, without_idle_tests/2]).
 :- use_module('../models/nodes', [node_test/3]).
-:- use_module('../search/cases', [class_weights/2, split/4, unscored/2]).
+:- use_module('../search/cases', [case_statistics/2, split/4, unscored/2]).
 :- use_module('../search/plain', [offer_test/3]).
 :- use_module('../search/unknowns', [divide/4, filler/5]).
-:- use_module('../target/objective', [leaf_class/3]).
+:- reexport('../target/classes', [named_weights/3]).
 :- use_module('../target/weights', [class_share/3]).
 :- use_module(derived, [public_form/3]).
 :- use_module('prune/prune', [has_fixed/1]).
@@ -26,18 +25,16 @@
 
 %!  finished_tree(+Learned, +Cases, +Settings, -Tree) is det.
 %
-%   Tree names its classes, and carries all that is needed to classify with it.
+%   Tree carries all that is needed to decide with it.
 
 finished_tree(Learned0, Cases0, Settings, seen(Facts, Node)) :-
-    _{schema: Schema, splits: Splits} :< Settings,
-    schema_classes(Schema, ClassList),
-    compound_name_arguments(Classes, classes, ClassList),
-    (   Splits == subsets
+    (   get_dict(splits, Settings, subsets)
     ->  trimmed([], Learned0, Learned)
     ;   Learned = Learned0
     ),
     unscored(Cases0, Cases),
-    tree(Classes, Settings, [], Learned, Cases, seen(Facts0, Node)),
+    get_dict(objective, Settings, objective(_, _, Leaves)),
+    tree(Leaves, Settings, [], Learned, Cases, seen(Facts0, Node)),
     findall(Fact, root_fact(seen(Facts0, Node), Settings, Fact), Extra),
     append(Facts0, Extra, Facts).
 
@@ -55,34 +52,30 @@ root_fact(_, Settings, costs(Classes, Entries)) :-
 root_fact(_, Settings, chosen(Options)) :-
     get_dict(chosen, Settings, Options).
 
-% An empty leaf decides by the weights Above it.
-tree(Classes, Settings, Above, tip(Weights), _, seen([weights(Named)], leaf(Label, Certainty))) :-
+% An empty leaf decides by the statistics Above it.
+tree(Leaves, _, Above, tip(Statistics), _, seen([Seen], Leaf)) :-
     !,
-    named_weights(Weights, Classes, Named),
-    deciding(Weights, Above, Deciding),
-    get_dict(objective, Settings, Objective),
-    leaf_class(Objective, Deciding, Class),
-    arg(Class, Classes, Label),
-    class_share(Deciding, Class, Certainty).
-tree(Classes, Settings, Above, node(Weights, Test, Subtrees), Cases, Tree) :-
-    named_weights(Weights, Classes, Named),
-    deciding(Weights, Above, Deciding),
+    pyid3:statistics_fact(Leaves, Statistics, Seen),
+    deciding(Statistics, Above, Deciding),
+    pyid3:finished_leaf(Leaves, Deciding, Leaf).
+tree(Leaves, Settings, Above, node(Statistics, Test, Subtrees), Cases, seen([Seen|Facts], Node)) :-
+    pyid3:statistics_fact(Leaves, Statistics, Seen),
+    deciding(Statistics, Above, Deciding),
     get_dict(unknown_classifying, Settings, Strategy),
     unknown_facts(Strategy, Test, Cases, Settings, Facts, Last),
     (   Strategy == common
     ->  divide(Cases, Test, Settings, Parts)
     ;   same_length(Subtrees, Parts)    % and no other strategy looks at them
     ),
-    maplist(tree(Classes, Settings, Deciding), Subtrees, Parts, Children),
+    maplist(tree(Leaves, Settings, Deciding), Subtrees, Parts, Children),
     test_width(Test, Width),
     length(Known, Width),
     append(Known, Extra, Children),
     maplist(unknown_branch, Extra, Last),
-    node_test(Node, Test, Known),
-    Tree = seen([weights(Named)|Facts], Node).
+    node_test(Node, Test, Known).
 
-deciding([], Above, Above).
-deciding([Pair|Pairs], _, [Pair|Pairs]).
+deciding(Own, Above, Deciding) :-
+    ( Own == [] -> Deciding = Above ; Deciding = Own ).
 
 unknown_facts(fractional, _, _, _, Rest, Rest) :-
     !.
@@ -93,14 +86,6 @@ unknown_facts(common, Test, Cases, Settings, [if_unknown(common(Values))|Rest], 
 unknown_facts(Strategy, _, _, _, [if_unknown(Strategy)|Rest], Rest).
 
 unknown_branch(Tree, unknown_branch(Tree)).
-
-%!  named_weights(+Weights, +Classes:compound, -Named:list(pair)) is det.
-
-named_weights([], _, []).
-named_weights([Position-Weight|Weights], Classes, [Class-Float|Named]) :-
-    arg(Position, Classes, Class),
-    Float is float(Weight),
-    named_weights(Weights, Classes, Named).
 
 % A subset test need not list values that a test above has already excluded.
 trimmed(Allowed, Tree0, Tree) :-
@@ -159,7 +144,7 @@ goes_the_right_way(Node, Settings, Offer) :-
     ->  get_dict(cases, Node, Scored),
         unscored(Scored, Cases),
         split(Cases, Test, Parts, _),
-        maplist(class_weights, Parts, Branches),
+        maplist(case_statistics, Parts, Branches),
         in_right_order(Settings, Test, Branches)
     ;   true
     ).

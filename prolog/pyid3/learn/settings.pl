@@ -9,19 +9,19 @@
 :- use_module('../messages', [refuse/1]).
 :- autoload('../models/monotonic', [checked_constraints/3]).
 :- use_module('../options', [learning_option/4, options_dict/2]).
-:- use_module('../search/cases', [class_weights/2]).
+:- use_module('../search/cases', [case_statistics/2]).
 :- autoload('../search/plain', [attribute_pairs/2]).
 :- use_module('../search/thresholds', [split_style/3]).
 :- use_module('../target/costs', [checked_costs/4]).
-:- use_module('../target/objective', [objective/3, objective_rule/2, with_costs/5]).
-:- use_module('../target/weights', [tolerance/1, total_weight/2]).
+:- use_module('../target/objective', [objective_rule/2, statistics_weight/2]).
+:- use_module('../target/weights', [tolerance/1]).
 
 /** <module> What the learner goes by
 
 The learner reads everything that stays fixed during a fit from one dict, its
 _settings_. That has the learning options, with those that the user gave under
 `given` as well; the conventions of the preset; what is known of the whole table
-(`schema`, `types`, `domains`, `size` and `class_weights`); the checked `cost_table`
+(`schema`, `types`, `domains`, `size` and `statistics`); the checked `cost_table`
 and `constraints`; and what changed_settings/3 works out.
 */
 
@@ -111,10 +111,10 @@ conflict(Settings, unused_pruning_set(Prune)) :-
 table_settings(Schema, table(Domains, Unlabelled, Cases), Settings0, Settings) :-
     findall(Type, schema_attribute(Schema, _, _, Type), TypeList),
     compound_name_arguments(Types, types, TypeList),
-    class_weights(Cases, Weights),
-    total_weight(Weights, Labelled),
+    case_statistics(Cases, Statistics),
+    statistics_weight(Statistics, Labelled),
     Size is Labelled + Unlabelled,
-    table_costs(Schema, Weights, Settings0, Costs),
+    table_costs(Schema, Statistics, Settings0, Costs),
     table_constraints(Schema, Settings0, Constraints),
     (   get_dict(min_cases, Settings0, by_size)
     ->  Minimum is max(2, min(25, floor(sqrt(Labelled) / 2)))
@@ -127,7 +127,7 @@ table_settings(Schema, table(Domains, Unlabelled, Cases), Settings0, Settings) :
     ;   Pairs = []
     ),
     changed_settings(_{ schema: Schema, types: Types, domains: Domains, size: Size,
-                        class_weights: Weights, cost_table: Costs, constraints: Constraints,
+                        statistics: Statistics, cost_table: Costs, constraints: Constraints,
                         min_cases: Minimum, attribute_pairs: Pairs },
                      Settings0, Settings).
 
@@ -152,11 +152,9 @@ table_constraints(Schema, Settings, Constraints) :-
 
 changed_settings(Changes, Settings0, Settings) :-
     put_dict(Changes, Settings0, Changed),
-    _{schema: Schema, score: Score, cautious: Cautious, margin: Margin} :< Changed,
-    schema_classes(Schema, Classes),
-    objective(Score, Classes, Unpriced),
-    _{cost_table: Costs, class_weights: Weights} :< Changed,
-    with_costs(Costs, Classes, Weights, Unpriced, Objective),
+    _{schema: schema(_, attribute(_, Type)), cautious: Cautious, margin: Margin} :< Changed,
+    once(pyid3:target_kind(Type, Kind)),
+    once(pyid3:target_objective(Kind, Changed, Objective)),
     (   Cautious == true,
         \+ objective_rule(Objective, joint)
     ->  Ties = [margin(Margin), floor(0)]

@@ -12,7 +12,6 @@
 :- use_module(library(option), [select_option/4]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- use_module('../core/grow').
-:- use_module('../core/induce', [data_job/4, finish_job/3]).
 :- use_module('../criteria/check', [checked_test/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named', [condition_names/3, named_condition/3]).
@@ -28,6 +27,7 @@
 :- use_module('../search/thresholds', [declared_values/3]).
 :- use_module('../target/objective', [merit/3]).
 :- use_module(derived, [internal_test/3, public_form/3]).
+:- use_module(job, [data_job/4, finish_job/3]).
 :- use_module(strategy, [admissible/4]).
 
 /** <module> Looking over the learner's shoulder, and overruling it

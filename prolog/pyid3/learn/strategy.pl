@@ -5,9 +5,8 @@
           ]).
 :- use_module(library(apply), [foldl/4, include/3]).
 :- use_module('../search/cases', [case_count/2]).
-:- use_module('../target/objective', [leaf_loss/3, objective_rule/2]).
-:- use_module('../target/weights', [at_least/2, total_weight/2]).
-:- autoload('prune/likelihood', [too_little_to_explain/2]).
+:- use_module('../target/objective', [leaf_loss/3, objective_rule/2, statistics_weight/2]).
+:- use_module('../target/weights', [at_least/2]).
 
 :- set_prolog_flag(optimise, true).
 
@@ -56,16 +55,17 @@ pyid3:preset(auto, Settings) :-
     put_dict(_{thresholds: up_to, attribute_pairs: []}, Base, Settings).
 
 pyid3:stop_reason(Node, Settings, Reason) :-
-    _{weights: Weights, depth: Depth} :< Node,
+    _{weights: Statistics, depth: Depth} :< Node,
     _{objective: Objective, min_cases: Minimum} :< Settings,
-    (   Weights == []
+    (   Statistics == []
     ->  Reason = empty
-    ;   ( Weights = [_] ; leaf_loss(Objective, Weights, Loss), at_least(0, Loss) )
+    ;   leaf_loss(Objective, Statistics, Loss),
+        at_least(0, Loss)
     ->  Reason = pure
     ;   get_dict(max_depth, Settings, Most),
         Depth >= Most
     ->  Reason = max_depth(Most)
-    ;   total_weight(Weights, Total),
+    ;   statistics_weight(Statistics, Total),
         \+ at_least(Total, 2 * Minimum),
         Reason = too_few(Minimum)
     ).
@@ -73,13 +73,9 @@ pyid3:stop_reason(Node, Settings, Reason) :-
 % With costs far apart, all the mistakes at a node may be worth next to nothing.
 pyid3:stop_reason(Node, Settings, little_to_lose) :-
     _{cost_table: costs(_, _), objective: Objective} :< Settings,
-    get_dict(weights, Node, Weights),
-    leaf_loss(Objective, Weights, Loss),
+    get_dict(weights, Node, Statistics),
+    leaf_loss(Objective, Statistics, Loss),
     Loss < 0.001.
-pyid3:stop_reason(Node, Settings, little_to_explain) :-
-    _{prune: likelihood, size: Size} :< Settings,
-    get_dict(weights, Node, Weights),
-    too_little_to_explain(Size, Weights).
 
 pyid3:requirement(_, Offers, Settings, pyid3_strategy:gains(Least)) :-
     (   least_gain(Offers, Settings, Average)
@@ -112,7 +108,8 @@ add_gain(ManyValued, offer(Test, Gain, _), Count0-Sum0, Count-Sum) :-
     (   ManyValued \== [],
         ( Test = switch(attr(N), _) ; Test = each_value(N) ),
         memberchk(N, ManyValued)
-    ->  Count-Sum = Count0-Sum0
+    ->  Count = Count0,
+        Sum = Sum0
     ;   Count is Count0 + 1,
         Sum is Sum0 + Gain
     ).
@@ -150,5 +147,6 @@ first_nodes(Open, Budget, Now, Later) :-
         Left is Budget - Count,
         Now = [Node|More],
         first_nodes(Nodes, Left, More, Later)
-    ;   Now-Later = []-Open
+    ;   Now = [],
+        Later = Open
     ).

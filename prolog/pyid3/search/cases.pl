@@ -1,7 +1,8 @@
 :- module(pyid3_cases,
           [ prepared/3,                 % +Cases0, +Settings, -Cases
             unscored/2,                 % +Cases0, -Cases
-            class_weights/2,            % +Cases, -Weights
+            case_statistics/2,          % +Cases, -Statistics
+            class_weights/2,
             case_count/2,               % +Cases, -Count
             case_list/2,                % +Cases, -List
             value_weights/3,            % +Cases, +N, -Weights
@@ -22,7 +23,7 @@
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, foldl/4, foldl/6, maplist/3, maplist/5, partition/4]).
-:- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, nth0/3, nth1/3,
+:- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, nth1/3,
                                 same_length/2, sum_list/2 ]).
 :- use_module(library(ordsets), [ord_del_element/3, ord_subtract/3]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
@@ -31,6 +32,7 @@
 :- use_module('../data/schema', [example_parts/4, schema_classes/2, type_kind/2, type_values/2]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
+:- use_module('../target/objective', []).
 :- use_module('../target/weights', [sum_by_key/2, weight_share/4, weight_unit/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -38,11 +40,11 @@
 
 Growing and pruning reach their cases only through these predicates. The clauses
 here define them for plain(Unit, List), a list of case(Example, Class, Weight), in
-which a Class is its position among the declared classes. The tuned search adds
-clauses for its own way of holding cases.
+which Class is the target as its kind holds it; see `target/objective.pl`. The tuned
+search adds clauses for its own way of holding cases.
 */
 
-:- multifile prepared/3, unscored/2, class_weights/2, case_count/2, case_list/2,
+:- multifile prepared/3, unscored/2, case_statistics/2, case_count/2, case_list/2,
              value_weights/3, split/4, distribute/4, scaled/3, merged_like/3.
 
 %!  prepared(+Cases0, +Settings, -Cases) is det.
@@ -55,13 +57,19 @@ prepared(plain(Unit, List), _, plain(Unit, List)).
 
 unscored(plain(Unit, List), plain(Unit, List)).
 
-%!  class_weights(+Cases, -Weights) is det.
+%!  case_statistics(+Cases, -Statistics) is det.
 %!  case_count(+Cases, -Count:integer) is det.
 %!  case_list(+Cases, -List) is det.
 
-class_weights(plain(_, List), Weights) :-
-    findall(Class-Weight, member(case(_, Class, Weight), List), Pairs),
-    sum_by_key(Pairs, Weights).
+case_statistics(plain(_, List), Statistics) :-
+    (   List == []
+    ->  Statistics = []
+    ;   findall(Value-Weight, member(case(_, Value, Weight), List), Pairs),
+        once(pyid3:target_statistics(Pairs, Statistics))
+    ).
+
+class_weights(Cases, Weights) :-
+    case_statistics(Cases, Weights).
 
 case_count(plain(_, List), Count) :-
     length(List, Count).
@@ -231,21 +239,24 @@ next_case(Class, Weight, case(Example, Class, Weight), Columns, Rests) :-
 %   @error pyid3(_) if an example does not fit the schema.
 
 table_columns(data(Schema, Examples), columns(Domains, Unlabelled, Classes, Weights, Columns)) :-
-    Schema = schema(Attributes, Target),
+    Schema = schema(Attributes, attribute(Name, Type)),
     length(Attributes, Width),
-    maplist(example_row(Width, Target), Examples, Rows),
+    (   pyid3:target_kind(Type, Kind)
+    ->  maplist(example_row(Width, target(Name, Type, Kind)), Examples, Rows)
+    ;   refuse(bad_type(Name, Type))
+    ),
     exclude(weightless, Rows, Weighty),
-    keysort(Weighty, Sorted),
-    partition(unlabelled, Sorted, Without, With),
+    partition(unlabelled, Weighty, Without, Labelled),
+    keysort(Labelled, With),
+    append(Without, With, All),
     aggregate_all(sum(Weight), member(_-row(_, Weight), Without), Unlabelled),
     length(With, Height),
     check_shape(Schema, Height),
-    maplist(row_parts, Sorted, _, ValueLists, _),
+    maplist(row_parts, All, _, ValueLists, _),
     maplist(row_parts, With, Classes, _, Weights),
     foldl(next_column(Without), Attributes, Domains, Columns, ValueLists, _).
 
-% A class is held as its position among the declared ones, or 0 if it is unknown.
-example_row(Width, attribute(Name, Type), Example, Class-row(Values, Weight)) :-
+example_row(Width, target(Name, Type, Kind), Example, Class-row(Values, Weight)) :-
     (   example_parts(Example, Values, Label, Weight),
         is_list(Values),
         length(Values, Width),
@@ -254,11 +265,9 @@ example_row(Width, attribute(Name, Type), Example, Class-row(Values, Weight)) :-
     ->  true
     ;   refuse(bad_example(Example, Width))
     ),
-    (   type_values(Type, Labels)
-    ->  true
-    ;   refuse(bad_type(Name, Type))
-    ),
-    (   nth0(Class, [?|Labels], Label)
+    (   Label == '?'
+    ->  Class = '?'
+    ;   pyid3:target_value(Kind, Label, Class)
     ->  true
     ;   refuse(wrong_value(Label, Name, Type))
     ).
@@ -268,7 +277,7 @@ row_parts(Class-row(Values, Weight), Class, Values, Weight).
 weightless(_-row(_, Weight)) :-
     Weight =:= 0.
 
-unlabelled(0-_).
+unlabelled('?'-_).
 
 next_column(Unlabelled, Attribute, Domain, Cells, ValueLists, Rests) :-
     heads_and_tails(ValueLists, Written, Rests),
@@ -332,9 +341,8 @@ check_shape(Schema, Height) :-
     within_limit(cells, Cells),
     (   Height =:= 0
     ->  refuse(no_examples)
-    ;   schema_classes(Schema, Classes),
-        length(Classes, Count),
-        within_limit(classes, Count)
+    ;   forall(schema_classes(Schema, Classes),
+               ( length(Classes, Count), within_limit(classes, Count) ))
     ).
 
 %!  exact_weights(+Given:list(number), -Unit:float, -Weights:list(number)) is det.

@@ -11,7 +11,7 @@
             same_type_pairs/3,          % +Schema, +Most, -Pairs
             pair_criterion/3            % +Pair, ?Order, ?Criterion
           ]).
-:- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
+:- use_module(library(apply), [convlist/3, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nextto/3, nth1/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../core/findbest', [findbest/6]).
@@ -22,9 +22,10 @@
 :- use_module('../limits', [limit/2 as stated_limit, within_limit/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../target/objective', [ best_charged/3, enough_cases/2, is_charged/1, merit/3,
-                                       scored/5, scoring_weight/4 ]).
-:- use_module('../target/weights', [add_weights/3, at_least/2, total_weight/2]).
-:- use_module(cases, [case_list/2, class_weights/2, split/4]).
+                                       scored/5, scoring_weight/4, statistics_weight/2,
+                                       sum_statistics/2 ]).
+:- use_module('../target/weights', [at_least/2]).
+:- use_module(cases, [case_list/2, case_statistics/2, split/4]).
 :- autoload(subsets, [grouped_test/4, multiway_offer/5]).
 :- use_module(thresholds, [ declared_values/3, least_gap/3, least_side/3, split_style/3,
                             threshold_criterion/5 ]).
@@ -136,8 +137,8 @@ candidate(Family, List, Settings, Offer-Whole) :-
     pyid3:proposed_test(Family, List, Settings, Test),
     must_be_whole_kind(Test),
     branch_weights(List, Test, Settings, Branches, Unknown),
-    foldl(add_weights, Branches, [], Together),
-    total_weight(Together, Known),
+    sum_statistics(Branches, Together),
+    statistics_weight(Together, Known),
     scoring_weight(Known, Unknown, Settings, Whole),
     (   Family-Test = single(N)-switch(_, _)
     ->  multiway_offer(N, Branches, Unknown, Settings, Offer)
@@ -165,7 +166,7 @@ branch_weights(List, Test, Settings, Branches, Unknown) :-
     test_attributes(Test, Ns),
     filled_for_scoring(Ns, List, Settings, Filled),
     split(plain(_, Filled), Test, Parts, Rest),
-    maplist(class_weights, Parts, Branches),
+    maplist(case_statistics, Parts, Branches),
     cases_weight(Rest, Unknown).
 
 pyid3:proposed_test(single(N), List, Settings, Test) :-

@@ -11,9 +11,8 @@
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module(library(record)).
 :- use_module('../criteria/test', [values_key/2]).
-:- use_module('../target/impurity', [add_n_log_n/3, impurity/3]).
-:- use_module('../target/objective', [ enough_cases/2, merit/3, objective_measure/2,
-                                       objective_rule/2, scored/5, scoring_weight/4 ]).
+:- use_module('../target/impurity', [add_n_log_n/3]).
+:- use_module('../target/objective').
 :- use_module('../target/weights', [ add_weights/3, at_least/2, class_weight/3, majority/3,
                                      total_weight/2 ]).
 :- use_module(thresholds, [declared_values/3, ordered_offer/5, split_style/3]).
@@ -33,8 +32,8 @@ and its size times the logarithm of that, so that a merger is quick to rate.
 
 %!  multiway_offer(+N, +Branches:list, +Unknown:number, +Settings, -Offer) is semidet.
 %
-%   Offer is a switch on attribute N, whose declared values have the class
-%   weights in Branches. It groups them if they are ordered, or if Settings asks
+%   Offer is a switch on attribute N, whose declared values have the
+%   statistics in Branches. It groups them if they are ordered, or if Settings asks
 %   for subsets.
 
 multiway_offer(N, Branches, Unknown, Settings, Offer) :-
@@ -96,11 +95,11 @@ value_at(Declared, Code, Value) :-
 subsets_offer(N, Bins, Unknown, Settings, offer(groups(N, CodeSets), Gain, Split)) :-
     _{objective: Objective, min_cases: Minimum} :< Settings,
     pairs_values(Bins, Branches),
-    foldl(add_weights, Branches, [], Together),
-    total_weight(Together, Known),
+    sum_statistics(Branches, Together),
+    statistics_weight(Together, Known),
     Known >= 0.001,
     objective_measure(Objective, Measure),
-    impurity(Measure, Together, Before),
+    statistics_impurity(Measure, Together, Before),
     scoring_weight(Known, Unknown, Settings, Whole),
     Unseen is Whole - Known,
     Node = node(Objective, Measure, Before, Unseen, Whole),
@@ -124,9 +123,11 @@ subsets_offer(N, Bins, Unknown, Settings, offer(groups(N, CodeSets), Gain, Split
     maplist(block_codes, Blocks, CodeSets).
 
 % Merging takes time as the cube of the blocks, so very many values start in a few bands.
+% Those are made of class weights.
 first_groups(N, Settings, Bins, Together, Groups) :-
     (   declared(N, Settings, _, Count),
-        very_many(Count)
+        very_many(Count),
+        is_list(Together)
     ->  bands(Bins, Together, Groups)
     ;   findall([Code]-Weights, member(Code-Weights, Bins), Groups)
     ).
@@ -135,13 +136,13 @@ group_block(Measure, Codes-Weights, Block) :-
     block(Codes, Weights, Measure, Block).
 
 block(Codes, Weights, Measure, block(Codes, Weights, Size, Impurity, SizeLog)) :-
-    total_weight(Weights, Size),
-    impurity(Measure, Weights, Impurity),
+    statistics_weight(Weights, Size),
+    statistics_impurity(Measure, Weights, Impurity),
     add_n_log_n(Size, 0, SizeLog).
 
 union(block(CodesA, WeightsA, _, _, _), block(CodesB, WeightsB, _, _, _), Measure, Block) :-
     ord_union(CodesA, CodesB, Codes),
-    add_weights(WeightsA, WeightsB, Weights),
+    add_statistics(WeightsA, WeightsB, Weights),
     block(Codes, Weights, Measure, Block).
 
 negligible(Block) :-
@@ -292,8 +293,8 @@ merged_rating(block(_, WeightsA, SizeA, ImpurityA, LogA),
               block(_, WeightsB, SizeB, ImpurityB, LogB),
               sums(I0, S, L0, N0), Node, Rating) :-
     node_measure(Node, Measure),
-    add_weights(WeightsA, WeightsB, Weights),
-    impurity(Measure, Weights, Impurity),
+    add_statistics(WeightsA, WeightsB, Weights),
+    statistics_impurity(Measure, Weights, Impurity),
     Size is SizeA + SizeB,
     I is I0 - ImpurityA - ImpurityB + Impurity,
     L is L0 - LogA - LogB + Size * log(Size),

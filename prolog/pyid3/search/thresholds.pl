@@ -7,14 +7,13 @@
             declared_values/3,          % +N, +Settings, -Values
             ordered_offer/5             % +N, +Branches, +Unknown, +Settings, -Offer
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, nextto/3, nth1/3]).
 :- use_module('../core/findbest', [findbest/6]).
 :- use_module('../criteria/test', [values_key/2]).
 :- use_module('../data/numbers', [finite_ends/3, infinite/1, round_cut/5, tidy_number/2]).
 :- use_module('../data/schema', [type_values/2]).
-:- use_module('../target/objective', [enough_cases/2, objective_classes/2, scored/5, strength/3]).
-:- use_module('../target/weights', [add_weights/3]).
+:- use_module('../target/objective', [enough_cases/2, scored/5, strength/3, sum_statistics/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Where a numeric attribute may be cut */
@@ -128,13 +127,15 @@ least_gap(N, Settings, Gap) :-
 
 %!  least_side(+Known:number, +Settings, -Minimum:number) is det.
 %
-%   Each side of a cut through cases of weight Known must weigh Minimum.
+%   Each side of a cut through cases of weight Known must weigh Minimum. C4.5 asks
+%   for a tenth of an average class, up to 25 cases.
 
 least_side(Known, Settings, Minimum) :-
-    _{cautious: Cautious, min_cases: Cases, objective: Objective} :< Settings,
-    objective_classes(Objective, Classes),
-    Tenth is 0.1 * Known / Classes,
+    _{cautious: Cautious, min_cases: Cases, objective: objective(_, _, Leaves)} :< Settings,
     (   Cautious == true,
+        Leaves = classes(Names, _, _),
+        compound_name_arity(Names, _, Classes),
+        Tenth is 0.1 * Known / Classes,
         Tenth - Cases >= 1.0e-6
     ->  Minimum is max(Cases, min(25, Tenth))
     ;   Minimum = Cases
@@ -167,15 +168,15 @@ declared_values(N, Settings, Values) :-
 
 %!  ordered_offer(+N, +Branches:list, +Unknown:number, +Settings, -Offer) is semidet.
 %
-%   Offer is the best cut of attribute N, whose declared values have the class
-%   weights in Branches.
+%   Offer is the best cut of attribute N, whose declared values have the
+%   statistics in Branches.
 
 ordered_offer(N, Branches, Unknown, Settings, Best) :-
     _{min_cases: Minimum, objective: Objective, margin: Margin} :< Settings,
     declared_values(N, Settings, Values),
     findbest(( cut_point(Branches, Count),
                halves(Count, Branches, Halves),
-               maplist(pooled, Halves, Sides),
+               maplist(sum_statistics, Halves, Sides),
                enough_cases(Sides, Minimum),
                halves(Count, Values, Groups),
                maplist(values_key, Groups, Keys),
@@ -186,13 +187,10 @@ ordered_offer(N, Branches, Unknown, Settings, Best) :-
 
 % A cut lies half way between two values that have cases, after Count values.
 cut_point(Branches, Count) :-
-    findall(Position, nth1(Position, Branches, [_|_]), Occupied),
+    findall(Position, ( nth1(Position, Branches, Each), Each \== [] ), Occupied),
     nextto(Low, High, Occupied),
     Count is (Low + High) // 2.
 
 halves(Count, List, [Front, Back]) :-
     length(Front, Count),
     append(Front, Back, List).
-
-pooled(Branches, Weights) :-
-    foldl(add_weights, Branches, [], Weights).

@@ -11,6 +11,7 @@
 :- use_module('../criteria/test', [outcome/3, test_attributes/2]).
 :- use_module('../data/numbers', [infinite/1, tidy_number/2]).
 :- use_module('../models/probabilities', [fill_unknowns/3]).
+:- use_module('../target/objective', [statistics_weight/2]).
 :- use_module('../target/weights', [at_least/2, majority/3, total_weight/2]).
 :- use_module(cases).
 :- set_prolog_flag(optimise, true).
@@ -27,7 +28,7 @@ and when an example is classified. The last is in `tree/probabilities.pl`.
 
 divide(Cases, Test, Settings, Parts) :-
     split(Cases, Test, Known, Unknown),
-    (   class_weights(Unknown, [])
+    (   case_statistics(Unknown, [])
     ->  Parts = Known
     ;   get_dict(unknown_partitioning, Settings, Strategy),
         place(Strategy, Unknown, Known, at(Cases, Test, Settings), Parts)
@@ -43,8 +44,7 @@ place(fractional, Unknown, Known, _, Parts) :-
     share_out(Sizes, Known, Unknown, Parts).
 place(random, Unknown, Known, at(_, Test, Settings), Parts) :-
     maplist(cases_weight, Known, Sizes),
-    class_weights(Unknown, Weights),
-    total_weight(Weights, Total),
+    cases_weight(Unknown, Total),
     get_dict(seed, Settings, Seed),
     test_attributes(Test, Ns),
     append([Seed, Total|Ns], Sizes, NodeSeed),
@@ -57,7 +57,7 @@ place(surrogate, Unknown, Known, Node, Parts) :-
     place_filled(surrogate, Unknown, Known, Node, Parts).
 
 join_if_occupied(Unknown, Known, Part) :-
-    (   class_weights(Known, [])
+    (   case_statistics(Known, [])
     ->  Part = Known
     ;   join(Known, Unknown, Part)
     ).
@@ -122,8 +122,8 @@ join_by_number(Unknown, Numbers, Known, Parts) :-
 %!  cases_weight(+Cases, -Weight:number) is det.
 
 cases_weight(Cases, Weight) :-
-    class_weights(Cases, Weights),
-    total_weight(Weights, Weight).
+    case_statistics(Cases, Statistics),
+    statistics_weight(Statistics, Weight).
 
 %!  filler(+Strategy, +Ns:list(integer), +Cases, +Settings, -Filler) is semidet.
 %

@@ -10,7 +10,7 @@
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(weights, [majority/3, total_weight/2]).
+:- use_module(weights, [class_weight/3, majority/3, total_weight/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> What mistakes cost
@@ -85,8 +85,12 @@ mistake_cost(Costs, Actual, Predicted, Cost) :-
     ;   Cost = 1
     ).
 
-total_cost(Costs, Weights, Predicted, Total) :-
-    foldl(add_cost(Costs, Predicted), Weights, 0, Total).
+total_cost(equal, Weights, Predicted, Total) :-
+    total_weight(Weights, All),
+    class_weight(Weights, Predicted, Right),
+    Total is All - Right.
+total_cost(costs(Classes, Entries), Weights, Predicted, Total) :-
+    foldl(add_cost(costs(Classes, Entries), Predicted), Weights, 0, Total).
 
 add_cost(Costs, Predicted, Actual-Weight, Total0, Total) :-
     mistake_cost(Costs, Actual, Predicted, Cost),

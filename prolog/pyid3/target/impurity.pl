@@ -1,9 +1,8 @@
 :- module(pyid3_impurity,
           [ entropy/2,                  % +Weights, -Bits
             impurity/3,                 % +Measure, +Weights, -Impurity
-            impurity_fall/4,            % +Measure, +Branches, +Whole, -Fall
             information_gain/3,         % +Branches, +Whole, -Gain
-            split_information/3,        % +Branches, +Whole, -Bits
+            split_information/3,        % +Sizes, +Whole, -Bits
             add_n_log_n/3               % +N, +Sum0, -Sum
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
@@ -14,11 +13,7 @@
 
 :- set_prolog_flag(optimise, true).
 
-/** <module> How mixed the classes are
-
-Branches has the class weights of the cases that go each way at a test. Whole is
-the weight of the node, which may include cases whose outcome is unknown.
-*/
+/** <module> How mixed the classes are */
 
 %!  entropy(+Weights, -Bits:float) is det.
 %
@@ -87,26 +82,20 @@ add_n_log_n(N, Sum0, Sum) :-
     ;   Sum is Sum0 + N * log(N)
     ).
 
-%!  impurity_fall(+Measure, +Branches:list, +Whole:number, -Fall:float) is det.
 %!  information_gain(+Branches:list, +Whole:number, -Gain:float) is det.
-%
-%   Information gain is the fall in entropy.
 
-impurity_fall(Measure, Branches, Whole, Fall) :-
+information_gain(Branches, Whole, Fall) :-
     foldl(add_weights, Branches, [], Together),
-    maplist(impurity(Measure), [Together|Branches], [Before|Parts]),
+    maplist(impurity(entropy), [Together|Branches], [Before|Parts]),
     sum_list(Parts, After),
     Fall is (Before - After) / Whole.
 
-information_gain(Branches, Whole, Gain) :-
-    impurity_fall(entropy, Branches, Whole, Gain).
-
-%!  split_information(+Branches:list, +Whole:number, -Bits:float) is det.
+%!  split_information(+Sizes:list(number), +Whole:number, -Bits:float) is det.
 %
-%   Bits is the entropy of the outcome, unknown being one more.
+%   Bits is the entropy of the outcome of a test whose branches have these Sizes. What they
+%   lack of the Whole weight is unknown, and that is one more outcome.
 
-split_information(Branches, Whole, Bits) :-
-    maplist(total_weight, Branches, Sizes),
+split_information(Sizes, Whole, Bits) :-
     sum_list(Sizes, Known),
     Unknown is Whole - Known,
     pairs_values(Outcomes, [Unknown|Sizes]),

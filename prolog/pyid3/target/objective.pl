@@ -1,16 +1,19 @@
 :- module(pyid3_objective,
-          [ objective/3,                % +Score, +Classes, -Objective
-            with_costs/5,               % +Costs, +Classes, +Weights, +Objective0, -Objective
+          [ add_statistics/3,           % +Statistics1, +Statistics2, -Sum
+            sum_statistics/2,           % +List, -Sum
+            subtract_statistics/3,      % +Statistics, +Part, -Rest
+            statistics_weight/2,        % +Statistics, -Weight
+            statistics_impurity/3,      % +Measure, +Statistics, -Impurity
+            leaf_value/3,               % +Objective, +Statistics, -Value
+            loss/4,                     % +Objective, +Statistics, +Value, -Loss
+            leaf_loss/3,                % +Objective, +Statistics, -Loss
+            at_stake/3,                 % +Objective, +Statistics, -Total
             objective_measure/2,        % +Objective, -Measure
             objective_rule/2,           % +Objective, -Rule
-            objective_classes/2,        % +Objective, -Count
+            scored/5,                   % +Test, +Branches, +Unknown, +Settings, -Offer
+            impurity_fall/4,            % +Measure, +Branches, +Whole, -Fall
             merit/3,                    % +Objective, +Offer, -Merit
             strength/3,                 % +Objective, +Offer, -Strength
-            leaf_class/3,               % +Objective, +Weights, -Class
-            loss/4,                     % +Objective, +Weights, +Class, -Loss
-            leaf_loss/3,                % +Objective, +Weights, -Loss
-            at_stake/3,                 % +Objective, +Weights, -Total
-            scored/5,                   % +Test, +Branches, +Unknown, +Settings, -Offer
             best_charged/3,             % +Candidates, +Settings, -Offer
             is_charged/1,               % +Settings
             charged/5,                  % +Offer0, +Candidates, +Whole, +Settings, -Offer
@@ -18,129 +21,141 @@
             scoring_weight/4,           % +Known, +Unknown, +Settings, -Whole
             enough_cases/2              % +Branches, +Minimum
           ]).
-:- use_module(library(apply), [include/3, maplist/2, maplist/3]).
-:- use_module(library(lists), [member/2, nth1/3, sum_list/2]).
+:- use_module(library(apply), [foldl/4, include/3, maplist/3]).
+:- use_module(library(lists), [member/2, sum_list/2]).
 :- use_module('../core/findbest', [findbest/6]).
-:- use_module('../messages', [refuse/1]).
-:- use_module(costs, [cheapest/3, class_stake/3, total_cost/4]).
-:- use_module(impurity, [impurity_fall/4, split_information/3]).
-:- use_module(weights, [at_least/2, class_weight/3, staked_weights/3, total_weight/2]).
+:- use_module(classes, []).
+:- use_module(impurity, [split_information/3]).
+:- use_module(weights, [at_least/2, staked_weights/3]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> The seam for objectives: what makes a test good, and a leaf right
+/** <module> The seam for kinds of target: what makes a test good, and a leaf right
 
-Growing, pruning and teaching name no score and count no errors. They ask the objective.
+The learner knows the targets of some cases only by their _statistics_. No cases have the
+statistics []. Any others are a term that belongs to one kind of target, such as a list of
+class weights. A kind is some clauses of these hooks in module `pyid3`, as in `classes.pl`.
+Each hook knows its kind by its first argument.
 
-A score is a clause of the hook pyid3:score(?Name, ?Impurity, ?Rule). Impurity says how
-mixed some cases are. It is Module:Predicate, which is called with a list of one weight
-for each class, or one of the two that are built in, `entropy` and `gini`. A test's _gain_
-is its fall in impurity. Its _split information_ is the entropy of the sizes of its
-branches. The Rule makes a _merit_ of the two:
-
-  - `gain` is the gain alone.
-  - `ratio` divides the gain by the split information.
-  - `joint` subtracts the split information from it.
-
-Costs change the objective in two ways. A leaf gives the class that costs least, and in
-an impurity each case counts by what is at stake if it is missed. The cases themselves
-keep their weights, so that the probabilities stay those of the data.
+  - target_kind(+Type, -Kind), target_value(+Kind, +Written, -Value)
+    A target of this Type is of this Kind, and case(Example, Value, Weight) holds it as Value.
+  - target_statistics(+Pairs, -Statistics)
+    Pairs has Value-Weight for one case or more.
+  - statistics_sum(+A, +B, -Sum), statistics_difference(+A, +Part, -Rest)
+  - statistics_weight(+Statistics, -Weight)
+  - statistics_impurity(+Statistics, +Measure, -Impurity)
+    How mixed the cases are, times their weight, so that the impurities of branches add up.
+  - target_objective(+Kind, +Settings, -Objective)
+    Objective is objective(Measure, Rule, Leaves). merit/3 explains the Rule, and Leaves is
+    whatever the following hooks need to know.
+  - leaf_value(+Leaves, +Statistics, -Value), value_loss(+Leaves, +Statistics, +Value, -Loss)
+    A leaf gives the Value that loses least on its cases.
+  - finished_leaf(+Leaves, +Statistics, -Leaf), statistics_fact(+Leaves, +Statistics, -Fact)
+    The leaf/2 and the fact of seen/2 in the tree term. Only a Fact is asked of [].
 */
 
-:- multifile pyid3:score/3.
+:- multifile pyid3:target_kind/2, pyid3:target_value/3, pyid3:target_statistics/2,
+             pyid3:statistics_sum/3, pyid3:statistics_difference/3, pyid3:statistics_weight/2,
+             pyid3:statistics_impurity/3, pyid3:target_objective/3, pyid3:leaf_value/3,
+             pyid3:value_loss/4, pyid3:finished_leaf/3, pyid3:statistics_fact/3.
 
-pyid3:score(gain, entropy, gain).
-pyid3:score(gain_ratio, entropy, ratio).
-pyid3:score(gini, gini, gain).
-pyid3:score(joint_entropy, entropy, joint).
-
-%!  objective(+Score, +Classes:list, -Objective) is det.
+%!  add_statistics(+Statistics1, +Statistics2, -Sum) is det.
+%!  sum_statistics(+List:list, -Sum) is det.
+%!  subtract_statistics(+Statistics, +Part, -Rest) is det.
+%!  statistics_weight(+Statistics, -Weight:number) is det.
+%!  statistics_impurity(+Measure, +Statistics, -Impurity:number) is det.
 %
-%   Score is the name of a score, or else Module:Predicate for an impurity.
+%   These call the hooks, and spare them the statistics of no cases.
 
-objective(Score, Classes, objective(Measure, Rule, Count, equal)) :-
-    length(Classes, Count),
-    (   pyid3:score(Score, Impurity, Rule),
-        measure(Impurity, Count, Measure),
-        memberchk(Rule, [gain, ratio, joint])
-    ->  true
-    ;   Measure = own(_, _),
-        measure(Score, Count, Measure)
-    ->  Rule = gain
-    ;   pyid3:score(Score, Impurity, Rule)
-    ->  refuse(bad_score_clause(Score, Impurity, Rule))
-    ;   ( Score = _:_ ; sub_atom(Score, _, _, _, :) )
-    ->  refuse(no_impurity(Score))
-    ;   findall(Name, pyid3:score(Name, _, _), Names),
-        refuse(not_defined(score, Score, Names))
+add_statistics(A, B, Sum) :-
+    (   A == []
+    ->  Sum = B
+    ;   B == []
+    ->  Sum = A
+    ;   pyid3:statistics_sum(A, B, Sum)
     ).
 
-% A model file may name a score, so only the user's own predicates are ever called.
-measure(entropy, _, entropy).
-measure(gini, _, gini).
-measure(Written, Count, own(Module:Name, Count)) :-
-    (   Written = Module:Name
-    ->  maplist(atom, [Module, Name])
-    ;   atomic_list_concat([Module, Name], :, Written)
-    ),
-    current_predicate(Module:Name/2),
-    Head =.. [Name, _, _],
-    predicate_property(Module:Head, implementation_module(Home)),
-    module_property(Home, class(user)),
-    \+ sub_atom(Home, 0, _, _, pyid3_).
+sum_statistics(List, Sum) :-
+    foldl(add_statistics, List, [], Sum).
 
-%!  with_costs(+Costs, +Classes:list, +Weights, +Objective0, -Objective) is det.
+subtract_statistics(Statistics, Part, Rest) :-
+    ( Part == [] -> Rest = Statistics ; pyid3:statistics_difference(Statistics, Part, Rest) ).
+
+statistics_weight(Statistics, Weight) :-
+    ( Statistics == [] -> Weight = 0 ; pyid3:statistics_weight(Statistics, Weight) ).
+
+statistics_impurity(Measure, Statistics, Impurity) :-
+    ( Statistics == [] -> Impurity = 0 ; pyid3:statistics_impurity(Statistics, Measure, Impurity) ).
+
+%!  leaf_value(+Objective, +Statistics, -Value) is semidet.
+%!  loss(+Objective, +Statistics, +Value, -Loss:number) is det.
+%!  leaf_loss(+Objective, +Statistics, -Loss:number) is det.
+%!  at_stake(+Objective, +Statistics, -Total:number) is det.
 %
-%   Objective goes by Costs. They are scaled so that the average stake over the Weights
-%   of the whole table is 1. A loss can then be compared with a count of errors.
+%   An empty leaf has no Value, and loses nothing. The Total at stake is the weight of the
+%   cases, each counted by what a mistake on it can cost.
 
-with_costs(equal, _, _, Objective, Objective).
-with_costs(costs(Classes, Named), Classes, Weights, objective(Measure, Rule, Count, _),
-           objective(staked(Stakes, Measure), Rule, Count, scaled(Costs, Scale))) :-
-    maplist(by_position(Classes), Named, Entries),
-    findall(Position, between(1, Count, Position), Positions),
-    Costs = costs(Positions, Entries),
-    maplist(class_stake(Costs), Positions, Given),
-    compound_name_arguments(GivenStakes, stakes, Given),
-    staked_weights(Weights, GivenStakes, Staked),
-    maplist(total_weight, [Weights, Staked], [Total, AtStake]),
-    (   AtStake > 0
-    ->  Scale is Total / AtStake
-    ;   Scale = 1
-    ),
-    maplist(times(Scale), Given, Scaled),
-    compound_name_arguments(Stakes, stakes, Scaled).
+leaf_value(objective(_, _, Leaves), Statistics, Value) :-
+    Statistics \== [],
+    pyid3:leaf_value(Leaves, Statistics, Value).
 
-by_position(Classes, Key-Cost, Numbered-Cost) :-
-    (   Key = Actual-Predicted
-    ->  once(( nth1(A, Classes, Actual), nth1(P, Classes, Predicted) )),
-        Numbered = A-P
-    ;   once(nth1(Numbered, Classes, Key))
+loss(objective(_, _, Leaves), Statistics, Value, Loss) :-
+    ( Statistics == [] -> Loss = 0 ; pyid3:value_loss(Leaves, Statistics, Value, Loss) ).
+
+leaf_loss(Objective, Statistics, Loss) :-
+    (   leaf_value(Objective, Statistics, Value)
+    ->  loss(Objective, Statistics, Value, Loss)
+    ;   Loss = 0
     ).
 
-times(Scale, Number, Product) :-
-    Product is Scale * Number.
+at_stake(objective(Measure, _, _), Statistics, Total) :-
+    (   Measure = staked(Stakes, _)
+    ->  staked_weights(Statistics, Stakes, Staked),
+        statistics_weight(Staked, Total)
+    ;   statistics_weight(Statistics, Total)
+    ).
 
 %!  objective_measure(+Objective, -Measure) is det.
 %!  objective_rule(+Objective, -Rule) is det.
-%!  objective_classes(+Objective, -Count:integer) is det.
-%
-%   Measure is as for impurity/3.
 
-objective_measure(objective(Measure, _, _, _), Measure).
-objective_rule(objective(_, Rule, _, _), Rule).
-objective_classes(objective(_, _, Count, _), Count).
+objective_measure(objective(Measure, _, _), Measure).
+objective_rule(objective(_, Rule, _), Rule).
+
+%!  scored(+Test, +Branches:list, +Unknown:number, +Settings, -Offer) is det.
+%!  impurity_fall(+Measure, +Branches:list, +Whole:number, -Fall:number) is det.
+%
+%   Branches has the statistics of the cases that go each way at Test, and Unknown is the
+%   weight of the others. Offer is offer(Test, Gain, Split). The _gain_ is the Fall in
+%   impurity for each unit of weight, and the _split information_ is the entropy of the sizes.
+
+scored(Test, Branches, Unknown, Settings, offer(Test, Gain, Split)) :-
+    maplist(statistics_weight, Branches, Sizes),
+    sum_list(Sizes, Known),
+    scoring_weight(Known, Unknown, Settings, Whole),
+    _{objective: objective(Measure, _, _), margin: Margin} :< Settings,
+    impurity_fall(Measure, Branches, Whole, Fall),
+    (   abs(Fall * Known) < Margin
+    ->  Gain = 0.0
+    ;   Gain = Fall
+    ),
+    split_information(Sizes, Whole, Split).
+
+impurity_fall(Measure, Branches, Whole, Fall) :-
+    sum_statistics(Branches, Together),
+    maplist(statistics_impurity(Measure), [Together|Branches], [Before|Parts]),
+    sum_list(Parts, After),
+    Fall is (Before - After) / Whole.
 
 %!  merit(+Objective, +Offer, -Merit:number) is det.
 %!  strength(+Objective, +Offer, -Strength:number) is det.
 %
-%   The learner takes the test of greatest Merit. Strength ranks the many tests of
-%   one family. It differs in that gain stands in for the ratio, which would favour
-%   cutting off a sliver.
+%   The learner takes the test of greatest Merit. By the rule `gain` that is the gain alone,
+%   `ratio` divides it by the split information, and `joint` subtracts that. Strength ranks
+%   the tests of one family, where the ratio would favour cutting off a sliver.
 
-merit(objective(_, Rule, _, _), offer(_, Gain, Split), Merit) :-
+merit(objective(_, Rule, _), offer(_, Gain, Split), Merit) :-
     merit_by(Rule, Gain, Split, Merit).
 
-strength(objective(_, Rule, _, _), offer(_, Gain, Split), Strength) :-
+strength(objective(_, Rule, _), offer(_, Gain, Split), Strength) :-
     (   Rule == ratio
     ->  Strength = Gain
     ;   merit_by(Rule, Gain, Split, Strength)
@@ -154,65 +169,6 @@ merit_by(ratio, Gain, Split, Ratio) :-
     ).
 merit_by(joint, Gain, Split, Merit) :-
     Merit is Gain - Split.
-
-%!  leaf_class(+Objective, +Weights, -Class) is semidet.
-%!  loss(+Objective, +Weights, +Class, -Loss:number) is det.
-%!  leaf_loss(+Objective, +Weights, -Loss:number) is det.
-%!  at_stake(+Objective, +Weights, -Total:number) is det.
-%
-%   Without costs, giving Class to cases with these Weights loses the weight of the other
-%   classes. A leaf gives the Class that loses least. An empty leaf has none, and loses
-%   nothing. No class can lose more than the Total at stake.
-
-leaf_class(objective(_, _, _, Prices), Weights, Class) :-
-    (   Prices = scaled(Costs, _)
-    ->  cheapest(Costs, Weights, Class)
-    ;   cheapest(equal, Weights, Class)
-    ).
-
-loss(objective(_, _, _, Prices), Weights, Class, Loss) :-
-    (   Prices = scaled(Costs, Scale)
-    ->  total_cost(Costs, Weights, Class, Cost),
-        Loss is Scale * Cost
-    ;   total_weight(Weights, Total),
-        class_weight(Weights, Class, Right),
-        Loss is Total - Right
-    ).
-
-leaf_loss(Objective, Weights, Loss) :-
-    (   leaf_class(Objective, Weights, Class)
-    ->  loss(Objective, Weights, Class, Loss)
-    ;   Loss = 0
-    ).
-
-at_stake(objective(Measure, _, _, _), Weights, Total) :-
-    (   Measure = staked(Stakes, _)
-    ->  staked_weights(Weights, Stakes, Staked),
-        total_weight(Staked, Total)
-    ;   total_weight(Weights, Total)
-    ).
-
-/* How good a test is
-
-A test is scored on its Branches, the class weights of the cases that go each
-way, and on the weight of the cases whose outcome is unknown. The result is
-offer(Test, Gain, SplitInformation).
-*/
-
-%!  scored(+Test, +Branches:list, +Unknown:number, +Settings, -Offer) is det.
-
-scored(Test, Branches, Unknown, Settings, offer(Test, Gain, Split)) :-
-    maplist(total_weight, Branches, Sizes),
-    sum_list(Sizes, Known),
-    scoring_weight(Known, Unknown, Settings, Whole),
-    _{objective: Objective, margin: Margin} :< Settings,
-    objective_measure(Objective, Measure),
-    impurity_fall(Measure, Branches, Whole, Fall),
-    (   abs(Fall * Known) < Margin
-    ->  Gain = 0.0
-    ;   Gain = Fall
-    ),
-    split_information(Branches, Whole, Split).
 
 %!  scoring_weight(+Known:number, +Unknown:number, +Settings, -Whole:number) is det.
 %
@@ -258,10 +214,9 @@ charged(offer(Test, Gain0, Split), Candidates, Whole, Settings, offer(Test, Gain
 %   The charge is in bits, so it applies only where the gain is.
 
 is_charged(Settings) :-
-    _{cautious: true, objective: Objective} :< Settings,
-    objective_measure(Objective, Measure),
-    memberchk(Measure, [entropy, staked(_, entropy)]),
-    \+ objective_rule(Objective, joint).
+    _{cautious: true, objective: objective(Measure, Rule, _)} :< Settings,
+    ( Measure = staked(_, entropy) -> true ; Measure == entropy ),
+    Rule \== joint.
 
 charge(Candidates, Whole, Bits) :-
     Bits is log(Candidates) / log(2) / Whole.
@@ -273,7 +228,7 @@ charge(Candidates, Whole, Bits) :-
 enough_cases(Branches, Minimum) :-
     include(weighs(Minimum), Branches, [_, _|_]).
 
-weighs(Minimum, Weights) :-
-    Weights \== [],
-    total_weight(Weights, Total),
-    at_least(Total, Minimum).
+weighs(Minimum, Statistics) :-
+    Statistics \== [],
+    statistics_weight(Statistics, Weight),
+    at_least(Weight, Minimum).

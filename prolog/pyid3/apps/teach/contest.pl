@@ -9,7 +9,7 @@
 :- use_module('../../core/findbest', [findbest/5]).
 :- use_module('../../criteria/test', [is_true/2]).
 :- use_module('../../learn/strategy', [least_gain/3]).
-:- use_module('../../search/cases', [case_list/2, class_weights/2]).
+:- use_module('../../search/cases', [case_list/2, case_statistics/2]).
 :- use_module('../../search/plain').
 :- use_module('../../target/impurity', [impurity/3]).
 :- use_module('../../target/objective').
@@ -92,7 +92,7 @@ placed(Rank, Objective, List, Offer, candidate(Test, Value, Place)) :-
 shown_score(Rank, Objective, List, Offer, Value) :-
     ranked(Rank, Objective, Offer, Merit),
     (   objective_rule(Objective, joint)
-    ->  class_weights(plain(_, List), Weights),
+    ->  case_statistics(plain(_, List), Weights),
         node_impurity(Objective, Weights, Before),
         Value is Before - Merit
     ;   Value = Merit

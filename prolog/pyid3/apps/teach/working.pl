@@ -5,19 +5,18 @@
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3, nth1/4, prefix/2, select/3]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module('../../core/grow', [buildtree/4, child_nodes/4, root_node/3]).
-:- use_module('../../core/induce', [data_job/3]).
 :- use_module('../../criteria/test', [is_true/2, outcome/3, test_attributes/2]).
 :- use_module('../../data/schema', [ example_parts/4, schema_attribute/4, schema_classes/2,
                                      type_kind/2 ]).
-:- use_module('../../learn/other_tables', [matched_table/3]).
+:- use_module('../../learn/job', [data_job/3, matched_table/3]).
 :- use_module('../../learn/prune/decisions', [decisions_of/3]).
 :- use_module('../../learn/prune/error_based', [confidence_bound/2, estimated_errors/4]).
 :- use_module('../../learn/prune/prune', [pruned/5, routed/4]).
 :- use_module('../../messages', [refuse/1]).
-:- use_module('../../search/cases', [case_list/2, class_weights/2, split/4, value_weights/3]).
+:- use_module('../../search/cases', [case_list/2, case_statistics/2, split/4, value_weights/3]).
 :- use_module('../../search/plain', [known_numbers/3, least_branch/4]).
 :- use_module('../../search/unknowns', [cases_weight/2, divide/4, filled_for_scoring/4]).
-:- use_module('../../target/objective', [leaf_class/3, loss/4]).
+:- use_module('../../target/objective', [leaf_value/3, loss/4]).
 :- use_module('../../target/weights', [total_weight/2]).
 :- use_module(contest, [contest/3, node_impurity/3, rivals/4]).
 
@@ -300,10 +299,10 @@ alternative(Figures, Settings, Cases, Node, Tree) :-
 
 leaves(Figures, Settings, Above, at(N, Weights, Test, Children), HeldOut) -->
     { _{objective: Objective, confidence: Confidence} :< Settings,
-      ( leaf_class(Objective, Weights, Class) -> true ; Class = Above )
+      ( leaf_value(Objective, Weights, Class) -> true ; Class = Above )
     },
     (   { Test == leaf }
-    ->  { ( functor(Figures, held_out, _) -> class_weights(HeldOut, Counted) ; Counted = Weights ),
+    ->  { ( functor(Figures, held_out, _) -> case_statistics(HeldOut, Counted) ; Counted = Weights ),
           total_weight(Counted, Rows),
           loss(Objective, Counted, Class, Wrong),
           confidence_bound(Confidence, Bound),
@@ -321,7 +320,7 @@ carried_out(raise, estimated(_, _, Position, _), Settings, Cases, at(_, _, _, Ch
     recounted(Settings, Heaviest, Cases, Tree).
 
 recounted(Settings, at(N, _, Test, Children0), Cases, at(N, Weights, Test, Children)) :-
-    class_weights(Cases, Weights),
+    case_statistics(Cases, Weights),
     (   Test == leaf
     ->  Children = []
     ;   divide(Cases, Test, Settings, Parts),

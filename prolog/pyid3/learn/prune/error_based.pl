@@ -9,8 +9,9 @@
 :- use_module('../../core/grow', [grown_weights/2]).
 :- use_module('../../search/cases').
 :- use_module('../../search/unknowns', [cases_weight/2, share_out/4]).
-:- use_module('../../target/objective', [at_stake/3, leaf_loss/3]).
-:- use_module('../../target/weights', [add_weights/3, at_least/2, tolerance/1, total_weight/2]).
+:- use_module('../../target/objective', [ add_statistics/3, at_stake/3, leaf_loss/3,
+                                          statistics_weight/2 ]).
+:- use_module('../../target/weights', [at_least/2, tolerance/1]).
 :- use_module(decisions, [decided/3]).
 :- set_prolog_flag(optimise, true).
 
@@ -19,7 +20,7 @@
 Working up from the leaves, a node stays, becomes a leaf, or is replaced by its
 heaviest branch, whichever promises the fewest errors on new cases.
 
-On the way a tree is priced(Cost, Weights, Shape), where Cost is that estimate.
+On the way a tree is priced(Cost, Statistics, Shape), where Cost is that estimate.
 Shape is `tip` or test(Test, Children, Sharing). Sharing is shared(Cases) if the
 node had to share out some of its Cases among the branches, and otherwise `whole`.
 A _price_ is price(Objective, Bound), which is all that a leaf's cost depends on.
@@ -41,21 +42,21 @@ prune_by_error(Tree0, Cases0, Settings, Tree) :-
     unpriced(Priced, Tree).
 
 without_raising(Price, Tree, Priced) :-
-    grown_weights(Tree, Weights),
-    leaf_cost(Weights, Price, AsLeaf),
+    grown_weights(Tree, Statistics),
+    leaf_cost(Statistics, Price, AsLeaf),
     (   Tree = node(_, Test, Children0),
         maplist(without_raising(Price), Children0, Children),
         foldl(add_cost, Children, 0, AsTree),
         verdict(AsTree, AsLeaf, inf, Verdict),
         decided(Test, Verdict, estimated(AsLeaf, AsTree)),
         Verdict == stay
-    ->  Priced = priced(AsTree, Weights, test(Test, Children, whole))
-    ;   Priced = priced(AsLeaf, Weights, tip)
+    ->  Priced = priced(AsTree, Statistics, test(Test, Children, whole))
+    ;   Priced = priced(AsLeaf, Statistics, tip)
     ).
 
 with_raising(Method, Price, Tree, Cases, Priced) :-
-    class_weights(Cases, Weights),
-    leaf_cost(Weights, Price, AsLeaf),
+    case_statistics(Cases, Statistics),
+    leaf_cost(Statistics, Price, AsLeaf),
     (   Tree = node(_, Test, Children0)
     ->  split(Cases, Test, Known, Unknown),
         shared(Known, Unknown, Cases, Parts, Sharing),
@@ -73,13 +74,13 @@ with_raising(Method, Price, Tree, Cases, Priced) :-
         verdict(AsTree, AsLeaf, AsRaised, Verdict),
         decided(Test, Verdict, estimated(AsLeaf, AsTree, Position, AsRaised)),
         (   Verdict == leaf
-        ->  Priced = priced(AsLeaf, Weights, tip)
+        ->  Priced = priced(AsLeaf, Statistics, tip)
         ;   Verdict == raise
         ->  unpriced(Heaviest, Raised),
             with_raising(Method, Price, Raised, Cases, Priced)
-        ;   Priced = priced(AsTree, Weights, test(Test, Children, Sharing))
+        ;   Priced = priced(AsTree, Statistics, test(Test, Children, Sharing))
         )
-    ;   Priced = priced(AsLeaf, Weights, tip)
+    ;   Priced = priced(AsLeaf, Statistics, tip)
     ).
 
 % The simpler tree wins unless it is worse by more than a tenth of an error.
@@ -94,16 +95,16 @@ verdict(AsTree, AsLeaf, AsRaised, Verdict) :-
     ;   Verdict = stay
     ).
 
-leaf_cost(Weights, price(Objective, Bound), Cost) :-
-    at_stake(Objective, Weights, Total),
-    leaf_loss(Objective, Weights, Loss),
+leaf_cost(Statistics, price(Objective, Bound), Cost) :-
+    at_stake(Objective, Statistics, Total),
+    leaf_loss(Objective, Statistics, Loss),
     estimated_errors(Total, Loss, Bound, Cost).
 
 add_cost(priced(Cost, _, _), Sum0, Sum) :-
     Sum is Sum0 + Cost.
 
 shared(Known, Unknown, Cases, Parts, Sharing) :-
-    (   class_weights(Unknown, [])
+    (   case_statistics(Unknown, [])
     ->  Parts-Sharing = Known-whole
     ;   maplist(cases_weight, Known, Sizes),
         share_out(Sizes, Known, Unknown, Parts),
@@ -115,19 +116,19 @@ heaviest(Children, Position) :-
     heaviest(Children, 1, 0, 1, Position).
 
 heaviest([], _, _, Position, Position).
-heaviest([priced(_, Weights, _)|Children], Here, Most, Position0, Position) :-
-    total_weight(Weights, Total),
+heaviest([priced(_, Statistics, _)|Children], Here, Most, Position0, Position) :-
+    statistics_weight(Statistics, Total),
     Next is Here + 1,
     (   at_least(Total, Most)
     ->  heaviest(Children, Next, Total, Here, Position)
     ;   heaviest(Children, Next, Most, Position0, Position)
     ).
 
-unpriced(priced(_, Weights, Shape), Tree) :-
+unpriced(priced(_, Statistics, Shape), Tree) :-
     (   Shape = test(Test, Priced, _)
-    ->  Tree = node(Weights, Test, Children),
+    ->  Tree = node(Statistics, Test, Children),
         maplist(unpriced, Priced, Children)
-    ;   Tree = tip(Weights)
+    ;   Tree = tip(Statistics)
     ).
 
 %   cost_with_all(+Price, +Priced, +Cases, -Cost)
@@ -135,14 +136,14 @@ unpriced(priced(_, Weights, Shape), Tree) :-
 %   The definition of the cost of raising: send all the Cases down Priced.
 
 cost_with_all(Price, priced(_, _, Shape), Cases, Cost) :-
-    class_weights(Cases, Weights),
+    case_statistics(Cases, Statistics),
     (   Shape = test(Test, Children, _),
-        Weights \== []
+        Statistics \== []
     ->  split(Cases, Test, Known, Unknown),
         shared(Known, Unknown, Cases, Parts, _),
         maplist(cost_with_all(Price), Children, Parts, Costs),
         sum_list(Costs, Cost)
-    ;   leaf_cost(Weights, Price, Cost)
+    ;   leaf_cost(Statistics, Price, Cost)
     ).
 
 %   cost_with_more(+Price, +Priced, +Extra, -Cost)
@@ -152,15 +153,15 @@ cost_with_all(Price, priced(_, _, Shape), Cases, Cost) :-
 
 cost_with_more(Price, Priced, Extra, Cost) :-
     Priced = priced(Before, Own, Shape),
-    class_weights(Extra, More),
+    case_statistics(Extra, More),
     (   More == []
     ->  Cost = Before
     ;   Shape == tip
-    ->  add_weights(Own, More, Weights),
-        leaf_cost(Weights, Price, Cost)
+    ->  add_statistics(Own, More, Statistics),
+        leaf_cost(Statistics, Price, Cost)
     ;   Shape = test(Test, Children, whole)
     ->  split(Extra, Test, Known, Unknown),
-        (   class_weights(Unknown, [])
+        (   case_statistics(Unknown, [])
         ->  Parts = Known
         ;   maplist(joint_size, Children, Known, Sizes),
             share_out(Sizes, Known, Unknown, Parts)
@@ -173,14 +174,14 @@ cost_with_more(Price, Priced, Extra, Cost) :-
     ).
 
 joint_size(priced(_, Own, _), Extra, Size) :-
-    total_weight(Own, Before),
+    statistics_weight(Own, Before),
     cases_weight(Extra, More),
     Size is Before + More.
 
 % Others are the cases, and shares of cases, outside the branch at Position.
 other_cases(Position, Known, Unknown, Others) :-
     nth1(Position, Known, Inside, Outside),
-    (   class_weights(Unknown, [])
+    (   case_statistics(Unknown, [])
     ->  merged(Outside, Others)
     ;   maplist(cases_weight, Known, Sizes),
         sum_list(Sizes, Total),

@@ -9,15 +9,12 @@
 :- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/3, maplist/4, maplist/5]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3, reverse/2, same_length/2]).
 :- use_module('../../core/grow', [grown_leaves/2, grown_weights/2]).
-:- use_module('../../search/cases', [class_weights/2, split/4, unscored/2]).
+:- use_module('../../search/cases', [case_statistics/2, split/4, unscored/2]).
 :- use_module('../../search/unknowns', [divide/4, share_out/4]).
-:- use_module('../../target/impurity', [impurity/3]).
-:- use_module('../../target/objective', [ at_stake/3, leaf_class/3, leaf_loss/3, loss/4,
-                                          objective_measure/2 ]).
-:- use_module('../../target/weights', [at_least/2, total_weight/2]).
+:- use_module('../../target/objective').
+:- use_module('../../target/weights', [at_least/2]).
 :- use_module(decisions, [decided/3]).
 :- use_module(error_based, [prune_by_error/4]).
-:- autoload(likelihood, [prune_by_likelihood/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Cutting a grown tree back */
@@ -45,8 +42,8 @@ prune(none, _, Tree, _, _, Tree).
 prune(error, _, Tree0, Cases, Settings, Tree) :-
     prune_by_error(Tree0, Cases, Settings, Tree).
 prune(likelihood, _, Tree0, _, Settings, Tree) :-
-    get_dict(size, Settings, Size),
-    prune_by_likelihood(Size, Tree0, Tree).
+    leaf_price(Settings, Price),
+    likeliest(Price, Tree0, Tree, 0, _).
 prune(pessimistic, Objective, Tree0, _, _, Tree) :-
     top_down(pessimistic, Objective, Tree0, Tree, 0-0, _).
 prune(reduced(HeldOut0), Objective, Tree0, _, _, Tree) :-
@@ -59,11 +56,11 @@ prune(reduced(HeldOut0), Objective, Tree0, _, _, Tree) :-
 
 pruned_around_fixed(Settings, Grown, Cases, Pruning, Tree) :-
     (   has_fixed(Grown)
-    ->  Grown =.. [_, Weights, Test, Children0],
+    ->  Grown =.. [_, Statistics, Test, Children0],
         divide(Cases, Test, Settings, Parts),
         branch_prunings(Pruning, Test, Children0, Prunings),
         maplist(pruned_around_fixed(Settings), Children0, Parts, Prunings, Children),
-        Tree = node(Weights, Test, Children)
+        Tree = node(Statistics, Test, Children)
     ;   pruned(Grown, Cases, Pruning, Settings, Tree)
     ).
 
@@ -85,22 +82,22 @@ reduced_by(HeldOut, reduced(HeldOut)).
 
 % Judges each node by the leaves and errors below it in the uncut tree. The
 % highest cut hides those beneath, so one pass up equals a visit from the root.
-top_down(_, Objective, tip(Weights), Tree, Leaves0-Errors0, Leaves-Errors) :-
+top_down(_, Objective, tip(Statistics), Tree, Leaves0-Errors0, Leaves-Errors) :-
     !,
-    Tree = tip(Weights),
-    leaf_loss(Objective, Weights, Error),
+    Tree = tip(Statistics),
+    leaf_loss(Objective, Statistics, Error),
     Leaves is Leaves0 + 1,
     Errors is Errors0 + Error.
-top_down(Rule, Objective, node(Weights, Test, Children0), Tree, Leaves0-Errors0, Leaves-Errors) :-
+top_down(Rule, Objective, node(Statistics, Test, Children0), Tree, Leaves0-Errors0, Leaves-Errors) :-
     foldl(top_down(Rule, Objective), Children0, Children, 0-0, LeavesBelow-ErrorsBelow),
-    at_stake(Objective, Weights, Total),
-    leaf_loss(Objective, Weights, Error),
+    at_stake(Objective, Statistics, Total),
+    leaf_loss(Objective, Statistics, Error),
     figures(Rule, Total, Error, LeavesBelow, ErrorsBelow, Figures),
     (   leaf_will_do(Figures)
     ->  decided(Test, leaf, Figures),
-        Tree = tip(Weights)
+        Tree = tip(Statistics)
     ;   decided(Test, stay, Figures),
-        Tree = node(Weights, Test, Children)
+        Tree = node(Statistics, Test, Children)
     ),
     Leaves is Leaves0 + LeavesBelow,
     Errors is Errors0 + ErrorsBelow.
@@ -116,23 +113,56 @@ leaf_will_do(training(AsLeaf, AsTree)) :-
 leaf_will_do(corrected(AsLeaf, AsTree, StandardError)) :-
     AsLeaf =< AsTree + StandardError.
 
-% A node keeps the class that training gave it, and is judged on the held-out Cases.
-reduced(Objective, ParentClass, Tree0, Cases, Tree, Loss0, Loss) :-
-    loss_as_leaf(Objective, Tree0, Cases, ParentClass, Class, AsLeaf),
-    grown_weights(Tree0, Weights),
+% The other kinds of pruning remove a test that changes no decision. But a test that parts
+% a risk of 1% from one of 5% is worth keeping if the tree is to rank cases. So here a tree
+% pays the bits that its probabilities need to spell out the classes of the training cases,
+% and a Price for each leaf. The cheapest subtree is kept.
+likeliest(Price, Tree0, Tree, Bits0, Bits) :-
+    grown_weights(Tree0, Statistics),
+    statistics_impurity(entropy, Statistics, Unexplained),
+    AsLeaf is Unexplained + Price,
+    (   Tree0 = node(_, Test, Children0),
+        foldl(likeliest(Price), Children0, Children, 0, AsTree),
+        AsTree < AsLeaf - 1.0e-6
+    ->  Tree = node(Statistics, Test, Children),
+        Bits is Bits0 + AsTree
+    ;   Tree = tip(Statistics),
+        Bits is Bits0 + AsLeaf
+    ).
+
+% Schwarz's criterion would ask for half the logarithm. A leaf comes a little dearer,
+% because its test was the best of many.
+leaf_price(Settings, Bits) :-
+    get_dict(size, Settings, Size),
+    Bits is 0.6 * log(max(1, Size)) / log(2).
+
+:- multifile pyid3:stop_reason/3.
+
+% Not even a perfect test would pay for a further leaf.
+pyid3:stop_reason(Node, Settings, little_to_explain) :-
+    get_dict(prune, Settings, likelihood),
+    get_dict(weights, Node, Statistics),
+    statistics_impurity(entropy, Statistics, Unexplained),
+    leaf_price(Settings, Price),
+    Unexplained =< Price.
+
+% A node keeps the value that training gave it, and is judged on the held-out Cases.
+reduced(Objective, Inherited, Tree0, Cases, Tree, Loss0, Loss) :-
+    loss_as_leaf(Objective, Tree0, Cases, Inherited, Value, AsLeaf),
+    grown_weights(Tree0, Statistics),
     (   Tree0 = node(_, Test, Children0),
         (   AsLeaf =:= 0
         ->  decided(Test, leaf, held_out(AsLeaf)),
             fail
         ;   routed(Cases, Test, Children0, Parts),
-            foldl(reduced(Objective, Class), Children0, Parts, Children, 0, AsTree),
+            foldl(reduced(Objective, Value), Children0, Parts, Children, 0, AsTree),
             ( at_least(AsTree, AsLeaf) -> Verdict = leaf ; Verdict = stay ),
             decided(Test, Verdict, held_out(AsLeaf, AsTree)),
             Verdict == stay
         )
-    ->  Tree = node(Weights, Test, Children),
+    ->  Tree = node(Statistics, Test, Children),
         Loss is Loss0 + AsTree
-    ;   Tree = tip(Weights),
+    ;   Tree = tip(Statistics),
         Loss is Loss0 + AsLeaf
     ).
 
@@ -142,23 +172,23 @@ held_out_loss(Objective, Tree, Cases0, Loss) :-
     unscored(Cases0, Cases),
     add_loss(Objective, _, Tree, Cases, 0, Loss).
 
-add_loss(Objective, ParentClass, Tree, Cases, Loss0, Loss) :-
-    loss_as_leaf(Objective, Tree, Cases, ParentClass, Class, AsLeaf),
+add_loss(Objective, Inherited, Tree, Cases, Loss0, Loss) :-
+    loss_as_leaf(Objective, Tree, Cases, Inherited, Value, AsLeaf),
     (   Tree = node(_, Test, Children),
-        \+ class_weights(Cases, [])
+        \+ case_statistics(Cases, [])
     ->  routed(Cases, Test, Children, Parts),
-        foldl(add_loss(Objective, Class), Children, Parts, Loss0, Loss)
+        foldl(add_loss(Objective, Value), Children, Parts, Loss0, Loss)
     ;   Loss is Loss0 + AsLeaf
     ).
 
-loss_as_leaf(Objective, Tree, Cases, ParentClass, Class, Loss) :-
+loss_as_leaf(Objective, Tree, Cases, Inherited, Value, Loss) :-
     grown_weights(Tree, Trained),
-    (   leaf_class(Objective, Trained, Own)
-    ->  Class = Own
-    ;   Class = ParentClass
+    (   leaf_value(Objective, Trained, Own)
+    ->  Value = Own
+    ;   Value = Inherited
     ),
-    class_weights(Cases, Weights),
-    loss(Objective, Weights, Class, Loss).
+    case_statistics(Cases, Statistics),
+    loss(Objective, Statistics, Value, Loss).
 
 %!  routed(+Cases, +Test, +Children:list, -Parts:list) is det.
 %
@@ -169,15 +199,15 @@ routed(Cases, Test, Children, Parts) :-
     split(Cases, Test, Known, Unknown),
     (   \+ same_length(Known, Children)
     ->  append(Known, [Unknown], Parts)
-    ;   class_weights(Unknown, [])
+    ;   case_statistics(Unknown, [])
     ->  Parts = Known
     ;   maplist(training_size, Children, Sizes),
         share_out(Sizes, Known, Unknown, Parts)
     ).
 
 training_size(Tree, Size) :-
-    grown_weights(Tree, Weights),
-    total_weight(Weights, Size).
+    grown_weights(Tree, Statistics),
+    statistics_weight(Statistics, Size).
 
 /* Cutting a tree to a number of leaves
 
@@ -191,14 +221,14 @@ smaller number, in rising order. A Shape is `tip`, or the list of the children's
 %!  cheapest_within(:Price, +Most:integer, +Tree0, -Tree) is det.
 %
 %   Of all the ways to cut Tree0 back to at Most so many leaves, Tree is the purest, or
-%   the cheapest if a leaf costs call(Price, Weights, Cost).
+%   the cheapest if a leaf costs call(Price, Statistics, Cost).
 
 within_budget(Objective, Most, Tree0, Tree) :-
     grown_leaves(Tree0, Leaves),
     (   Leaves =< Most
     ->  Tree = Tree0
     ;   objective_measure(Objective, Measure),
-        cheapest_within(impurity(Measure), Most, Tree0, Tree)
+        cheapest_within(statistics_impurity(Measure), Most, Tree0, Tree)
     ).
 
 cheapest_within(Price, Most, Tree0, Tree) :-
@@ -207,8 +237,8 @@ cheapest_within(Price, Most, Tree0, Tree) :-
     shaped(Shape, Tree0, Tree).
 
 menu(Price, Most, Tree, Menu) :-
-    grown_weights(Tree, Weights),
-    call(Price, Weights, Cost),
+    grown_weights(Tree, Statistics),
+    call(Price, Statistics, Cost),
     (   Tree = node(_, _, Children),
         length(Children, Width),
         Room is Most - Width + 1,
@@ -252,9 +282,9 @@ cheaper([Cut|Cuts], Bar, Menu) :-
 
 shaped(Shape, Tree0, Tree) :-
     (   Shape == tip
-    ->  grown_weights(Tree0, Weights),
-        Tree = tip(Weights)
-    ;   Tree0 = node(Weights, Test, Children0),
+    ->  grown_weights(Tree0, Statistics),
+        Tree = tip(Statistics)
+    ;   Tree0 = node(Statistics, Test, Children0),
         maplist(shaped, Shape, Children0, Children),
-        Tree = node(Weights, Test, Children)
+        Tree = node(Statistics, Test, Children)
     ).

@@ -30,7 +30,7 @@ Rows suit the rest. Either may be `not_held`, but not both. Live lists the colum
 and pairs that may yet offer a test, or is `unscored` if no offers will be made.
 */
 
-:- multifile pyid3_cases:class_weights/2, pyid3_cases:case_count/2, pyid3_cases:unscored/2,
+:- multifile pyid3_cases:case_statistics/2, pyid3_cases:case_count/2, pyid3_cases:unscored/2,
              pyid3_cases:scaled/3, pyid3_cases:merged_like/3, pyid3_cases:case_list/2.
 
 %!  part(+Parent, +Sets, +Rows, -Cases) is det.
@@ -78,7 +78,7 @@ tuned_column(Cases, N, Column) :-
     coded_columns(Coded, Columns),
     arg(N, Columns, Column).
 
-pyid3_cases:class_weights(tuned(_, _, Weights, _, _, _), Weights).
+pyid3_cases:case_statistics(tuned(_, _, Weights, _, _, _), Weights).
 
 pyid3_cases:case_count(tuned(_, _, _, Count, _, _), Count).
 

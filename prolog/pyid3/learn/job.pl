@@ -1,0 +1,282 @@
+:- module(pyid3_job,
+          [ data_job/3,                 % +Data, +Options, -Job
+            data_job/4,                 % +Data, +Options, +Tests, -Job
+            search_method/2,            % +Settings, -Method
+            table_job/4,                % +Schema, +Table, +Settings, -Job
+            finish_job/3,               % +Job, +Grown, -Tree
+            job_tree/3,                 % +Job, +Grown, -Tree
+            matched_table/3             % +Data0, +Schema, -Data
+          ]).
+:- use_module(library(apply), [maplist/3, maplist/4, partition/4]).
+:- use_module(library(lists), [append/3, flatten/2, member/2, nth1/3, nth1/4, subtract/3]).
+:- use_module('../core/grow', [buildtree/4]).
+:- use_module('../data/schema').
+:- use_module('../limits', [limit/2]).
+:- use_module('../messages', [refuse/1]).
+:- autoload('../related/offer', [with_related_columns/5]).
+:- use_module('../search/cases', [case_list/2, plain_table/2, prepared/3, value_weights/3]).
+:- autoload('../search/folds', [held_out/4]).
+:- autoload('../search/tuned/offers', [tuned_supports/1]).
+:- autoload('../search/tuned/table', [tuned_table/2]).
+:- use_module('../search/unknowns', [mean_value/2]).
+:- use_module('../target/weights', [at_least/2, total_weight/2]).
+:- autoload(auto, [auto_settings/3, promising_pairs/3]).
+:- use_module(derived, [public_model/3, with_derived_columns/4, without_ignored/3]).
+:- use_module(finish, [finished_tree/4, keeping_constraints/4]).
+:- use_module('prune/prune', [pruned_around_fixed/5]).
+:- use_module(settings, [options_settings/2, table_settings/4]).
+:- autoload('small/preset', [small_plan/3]).
+
+/** <module> What comes before and after growing
+
+A table and the options make a _job_, job(Settings, Cases, Pruning), which is all
+that growing and pruning need. Pruning is as for pruned/5.
+*/
+
+:- multifile pyid3:preset_choices/4, pyid3:subtree_plan/3.
+
+pyid3:preset_choices(auto, Cases, Settings0, Settings) :-
+    auto_settings(Cases, Settings0, Settings).
+pyid3:preset_choices(small, Cases, Settings0, Settings) :-
+    get_dict(pairs, Settings0, true),
+    promising_pairs(Cases, Settings0, Pairs),
+    put_dict(attribute_pairs, Settings0, Pairs, Settings).
+
+pyid3:subtree_plan(Node, Settings, Plan) :-
+    get_dict(algorithm, Settings, small),
+    small_plan(Node, Settings, Plan).
+
+%!  data_job(+Data, +Options:list, -Job) is det.
+%!  data_job(+Data, +Options:list, +Tests:list, -Job) is det.
+%
+%   The Job can also split its cases by Tests, even if it would not propose them.
+
+data_job(Given, Options, Job) :-
+    data_job(Given, Options, [], Job).
+
+data_job(Given, Options, Tests, Job) :-
+    must_be_table(Given),
+    options_settings(Options, Settings0),
+    schema_of(Given, Loaded),
+    must_be_loaded_as(Settings0, Loaded),
+    counted_tables(Given, Settings0, Counted, Counting),
+    with_derived_columns(Counted, Counting, Extended, Settings1),
+    without_ignored(Settings1, Extended, Heeded),
+    (   schema_of(Heeded, Nested),
+        has_related_rows(Nested)
+    ->  with_related_columns(Tests, Heeded, Settings1, Data, Settings)
+    ;   Data = Heeded,
+        Settings = Settings1
+    ),
+    data_table(Settings, Data, Table),
+    schema_of(Data, Schema),
+    table_job(Schema, Table, Settings, Job).
+
+counted_tables(Data0, Settings0, Data, Settings) :-
+    counted_table(Data0, Data),
+    (   get_dict(pruning_set, Settings0, Set0)
+    ->  counted_table(Set0, Set),
+        put_dict(pruning_set, Settings0, Set, Settings)
+    ;   Settings = Settings0
+    ).
+
+% Learning cannot obey these options of load_examples/3, so the table must already.
+must_be_loaded_as(Settings, Schema) :-
+    (   member(Key, [target, nominal, related]),
+        get_dict(Key, Settings, Given),
+        flatten([Given], Names),
+        member(Name, Names),
+        disobeyed(Key, Name, Schema)
+    ->  Option =.. [Key, Given],
+        refuse(table_option(Option))
+    ;   true
+    ).
+
+disobeyed(target, Name, schema(_, attribute(Target, _))) :-
+    Name \== Target.
+disobeyed(related, _, Schema) :-
+    \+ has_related_rows(Schema).
+disobeyed(nominal, Name, Schema) :-
+    schema_attribute(Schema, _, Name, Type),
+    \+ type_kind(Type, nominal).
+
+% The tuned search is written for classes, and any other kind of target runs plain.
+data_table(Settings, Data, Table) :-
+    (   search_method(Settings, tuned),
+        Data = data(Schema, _),
+        schema_classes(Schema, _)
+    ->  tuned_table(Data, Table)
+    ;   plain_table(Data, Table)
+    ).
+
+%!  search_method(+Settings, -Method) is det.
+%
+%   Method is `tuned` if that is asked for and supports all the options.
+
+search_method(Settings, Method) :-
+    (   get_dict(method, Settings, tuned),
+        tuned_supports(Settings)
+    ->  Method = tuned
+    ;   Method = plain
+    ).
+
+%!  table_job(+Schema, +Table, +Settings, -Job) is det.
+
+table_job(Schema, Table, Given, job(Settings, Cases, Pruning)) :-
+    Table = table(_, _, Whole),
+    table_settings(Schema, Table, Given, Settings0),
+    with_surrogates(Whole, Settings0, Settings1),
+    get_dict(algorithm, Settings1, Preset),
+    (   pyid3:preset_choices(Preset, Whole, Settings1, Chosen)
+    ->  Settings = Chosen
+    ;   Settings = Settings1
+    ),
+    prepared(Whole, Settings, All),
+    pruning_split(Settings, All, Cases, Pruning).
+
+with_surrogates(Cases, Settings0, Settings) :-
+    _{ unknown_scoring: Scoring, unknown_partitioning: Partitioning,
+       unknown_classifying: Classifying, schema: Schema, method: Method } :< Settings0,
+    (   memberchk(surrogate, [Scoring, Partitioning, Classifying])
+    ->  findall(N-Tree, ( surrogate_table(Schema, Cases, N, Data),
+                          data_job(Data, [method(Method)], Job),
+                          Job = job(Own, Rows, _),
+                          buildtree(Rows, 0, Own, Grown),
+                          finish_job(Job, Grown, Tree)
+                        ),
+                Surrogates),
+        put_dict(surrogates, Settings0, Surrogates, Settings)
+    ;   Settings = Settings0
+    ).
+
+pruning_split(Settings, All, Cases, Pruning) :-
+    _{prune: Prune, schema: Schema} :< Settings,
+    (   Prune \== reduced
+    ->  Cases = All,
+        Pruning = Prune
+    ;   get_dict(pruning_set, Settings, Set)
+    ->  matched_table(Set, Schema, Data),
+        data_table(Settings, Data, table(_, _, HeldOut)),
+        Cases = All,
+        Pruning = reduced(HeldOut)
+    ;   held_out(All, Settings, Cases, HeldOut),
+        Pruning = reduced(HeldOut)
+    ).
+
+%!  finish_job(+Job, +Grown, -Tree) is det.
+%!  job_tree(+Job, +Grown, -Tree) is det.
+%
+%   Tree is Grown, pruned and written as a tree term. The second leaves background
+%   knowledge standing as extra columns.
+
+finish_job(Job, Grown, Tree) :-
+    job_tree(Job, Grown, Internal),
+    Job = job(Settings, _, _),
+    public_model(Settings, Internal, Public),
+    keeping_constraints(Settings, Grown, Public, Tree).
+
+job_tree(job(Settings, Cases, Pruning), Grown, Tree) :-
+    pruned_around_fixed(Settings, Grown, Cases, Pruning, Pruned),
+    finished_tree(Pruned, Cases, Settings, Tree).
+
+%!  matched_table(+Data0, +Schema, -Data) is det.
+%
+%   Data has the examples of the pruning set Data0, with their columns matched to
+%   Schema by name. They may have values and classes that Schema lacks.
+
+matched_table(data(Own, Examples0), schema(Attributes0, Target0),
+              data(schema(Attributes, Target), Examples)) :-
+    Own = schema(_, OwnTarget),
+    maplist(matched(Own), Attributes0, Ns, Attributes),
+    widened(Target0, OwnTarget, Target),
+    maplist(reordered(Ns), Examples0, Examples).
+
+matched(Own, Wanted, N, Attribute) :-
+    Wanted = attribute(Name, _),
+    attribute_number(Own, Name, N),
+    schema_attribute(Own, N, _, Type),
+    widened(Wanted, attribute(Name, Type), Attribute).
+
+widened(attribute(Name, Type0), attribute(_, OwnType), attribute(Name, Type)) :-
+    type_kind(Type0, Kind),
+    type_kind(OwnType, OwnKind),
+    (   Kind-OwnKind == nominal-nominal
+    ->  type_values(Type0, Values0),
+        type_values(OwnType, OwnValues),
+        subtract(OwnValues, Values0, New),
+        append(Values0, New, Values),
+        Type = discrete(Values)
+    ;   ( Kind == OwnKind ; Kind-OwnKind == string-nominal )
+    ->  Type = Type0
+    ;   refuse(pruning_set_type(Name, Kind))
+    ).
+
+reordered(Ns, Example, example(Values, Class, Weight)) :-
+    example_parts(Example, Own, Class, Weight),
+    findall(Value, (member(N, Ns), nth1(N, Own, Value)), Values).
+
+%!  surrogate_table(+Schema, +Cases, -N:integer, -Data) is nondet.
+%
+%   A tree learned from Data reads whole examples, and gives a value of attribute N.
+%   For a number, that is the mean of the quarter of its values that seems likeliest.
+
+surrogate_table(Schema, Cases, N, data(schema(Inputs, Target), Examples)) :-
+    case_list(Cases, List),
+    Schema = schema(Attributes, _),
+    schema_attribute(Schema, N, Name, Type),
+    type_kind(Type, Kind),
+    value_weights(Cases, N, Weights),
+    Weights \== [],
+    bands(Kind, Type, Weights, Classes, Bands),
+    length(Classes, Count),
+    limit(classes, Most),
+    Count =< Most,
+    % A blank string column keeps the place, and so the numbers, of the target.
+    replaced(N, Attributes, _, attribute(Name, string), Inputs),
+    findall(example(Blanked, Class, cases(Weight)),
+            ( member(case(Example, _, Weight), List),
+              replaced(N, Example, Value, '?', Blanked),
+              Value \== '?',
+              band_of(Bands, Value, Class)
+            ),
+            Examples),
+    Target = attribute(Name, discrete(Classes)).
+
+replaced(N, List, Old, New, Replaced) :-
+    nth1(N, List, Old, Rest),
+    nth1(N, Replaced, New, Rest).
+
+bands(nominal, Type, _, Values, each_value) :-
+    type_values(Type, Values).
+bands(numeric, _, Weights, Means, Bands) :-
+    total_weight(Weights, Total),
+    findall(End, (between(1, 4, Quarter), quarter_end(Weights, Total, Quarter, End)), Ends0),
+    sort(Ends0, Ends),
+    band_means(Ends, Weights, Bands),
+    findall(Mean, member(_-Mean, Bands), Means).
+
+quarter_end(Weights, Total, Quarter, End) :-
+    Position is Total * Quarter / 4,
+    value_at(Weights, Position, End).
+
+value_at([Value-Weight|Weights], Position, Found) :-
+    (   ( at_least(Weight, Position) ; Weights == [] )
+    ->  Found = Value
+    ;   Beyond is Position - Weight,
+        value_at(Weights, Beyond, Found)
+    ).
+
+band_means([], _, []).
+band_means([End|Ends], Weights, [End-Mean|Bands]) :-
+    partition(up_to(End), Weights, Inside, Beyond),
+    mean_value(Inside, Mean),
+    band_means(Ends, Beyond, Bands).
+
+up_to(cts(End), cts(Number)-_) :-
+    Number =< End.
+
+band_of(each_value, Value, Value) :- !.
+band_of(Bands, Value, Mean) :-
+    member(End-Mean, Bands),
+    up_to(End, Value-_),
+    !.
