@@ -22,6 +22,12 @@ pyid3:criterion_wording(both(A, Step, B, Value), _, A,
                         ["in steps of ", Step, ", ", B, " ", Value], ["otherwise"]).
 pyid3:proposed_test(both, _, _, both(attr(1), 3, attr(2), red)).
 
+% A family of tests that say where an unknown value goes.
+pyid3:proposed_test(either_way, List, _, unknowns_to(Number, le(attr(N), cts(X)))) :-
+    pyid3_plain:known_numbers(List, N, Numbers),
+    member(X, Numbers),
+    member(Number, [1, 2]).
+
 % A strategy: at most four leaves, no test on the first column, and no node under five cases split.
 pyid3:preset(thrifty, Settings) :-
     pyid3:preset(dix, Dix),

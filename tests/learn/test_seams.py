@@ -120,6 +120,18 @@ def test_a_numeric_kind_of_target_learns_the_best_stump(seed):
     assert learned_amounts(rows, splits="subsets") == pytest.approx(amounts)
 
 
+@pytest.mark.parametrize("method", ["plain", "tuned"])
+@pytest.mark.parametrize(
+    ("blank", "text"), [("n", "n (8.0)|y (4.0)"), ("y", "n (4.0)|y (8.0)")], ids=["low", "high"]
+)
+def test_a_test_may_learn_its_way_for_unknown_values(method, blank, text):
+    rows, classes = {"a": [*range(8), *[None] * 4]}, list("nnnnyyyy" + blank * 4)
+    model = TreeClassifier(tests="either_way", method=method, score="gain").fit(rows, classes)
+    assert "|".join(line.partition(": ")[2] for line in str(model).splitlines()) == text
+    assert model.predict(rows).tolist() == classes
+    assert model.predict_proba(rows).max(axis=1).tolist() == [1] * 12
+
+
 def in_a_band(seed, rows=40):
     rng = random.Random(seed)
     frame = pd.DataFrame(

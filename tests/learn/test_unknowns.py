@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from support import one, table_of
 
-from pyid3 import DataError, Term, TreeClassifier, read_table
+from pyid3 import DataError, Term, TreeClassifier, load, read_table
 
 
 @pytest.fixture
@@ -109,3 +109,34 @@ def test_surrogates_predict_from_the_other_attributes(values):
 def test_a_combination_that_makes_no_sense_is_refused(golf):
     with pytest.raises(DataError, match="needs such branches"):
         TreeClassifier(unknown_classifying="branch").fit(golf)
+
+
+def with_a_way(write, number, facts=""):
+    return write(
+        "way.pl",
+        "pyid3_model(1). attribute(x, continuous). target(y, discrete([low, high])).\n"
+        f"tree(seen([{facts}if_unknown(child({number}))], branch(le(attr(x), 4),\n"
+        "seen([weights([low-2])], leaf(low, 1.0)), seen([weights([high-2])], leaf(high, 1.0))))).",
+    )
+
+
+@pytest.mark.parametrize("facts", ["", "weights([low-2, high-2]), "])
+@pytest.mark.parametrize(("number", "blank"), [(1, "low"), (2, "high")])
+def test_a_node_may_name_the_child_for_unknown_values(write, number, blank, facts):
+    model, rows = load(with_a_way(write, number, facts)), {"x": [1, 7, None]}
+    assert model.predict(rows).tolist() == ["low", "high", blank]
+    assert model.predict_proba(rows).max(axis=1).tolist() == [1, 1, 1]
+
+
+def test_a_recount_obeys_the_child_for_unknown_values(write):
+    table = table_of({"x": [1, 7, 8, None, None], "y": ["low", "high", "high", "low", "low"]})
+    goal = "load_model(Path, _M), edit_model(_M, [], model(_, _, Tree), [data(Data)])"
+    tree = str(one(goal, Path=str(with_a_way(write, 1)), Data=table.term())["Tree"])
+    assert "if_unknown(child(1))" in tree
+    assert "weights([low - 3.0])" in tree
+
+
+@pytest.mark.parametrize("number", [0, 3, "yes"])
+def test_the_child_for_unknown_values_must_exist(write, number):
+    with pytest.raises(DataError, match="child"):
+        load(with_a_way(write, number))

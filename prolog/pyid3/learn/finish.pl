@@ -12,9 +12,9 @@
 :- use_module('../models/kinds', [body_attributes/2]).
 :- autoload('../models/monotonic', [rising_branches/4, settled_tree/4, without_idle_tests/2]).
 :- use_module('../models/nodes', [node_test/3]).
-:- use_module('../search/cases', [case_statistics/2, split/4, unscored/2]).
+:- use_module('../search/cases', [bare_test/2, case_statistics/2, split/4, unscored/2]).
 :- use_module('../search/plain', [offer_test/3]).
-:- use_module('../search/unknowns', [divide/4, filler/5]).
+:- use_module('../search/unknowns', [divide/4, unknown_way/4]).
 :- reexport('../target/classes', [named_weights/3]).
 :- use_module('../target/weights', [class_share/3]).
 :- use_module(derived, [public_form/3]).
@@ -61,29 +61,22 @@ tree(Leaves, _, Above, tip(Statistics), _, seen([Seen], Leaf)) :-
 tree(Leaves, Settings, Above, node(Statistics, Test, Subtrees), Cases, seen([Seen|Facts], Node)) :-
     pyid3:statistics_fact(Leaves, Statistics, Seen),
     deciding(Statistics, Above, Deciding),
-    get_dict(unknown_classifying, Settings, Strategy),
-    unknown_facts(Strategy, Test, Cases, Settings, Facts, Last),
-    (   Strategy == common
+    (   get_dict(unknown_classifying, Settings, common)
     ->  divide(Cases, Test, Settings, Parts)
     ;   same_length(Subtrees, Parts)    % and no other strategy looks at them
     ),
     maplist(tree(Leaves, Settings, Deciding), Subtrees, Parts, Children),
-    test_width(Test, Width),
+    bare_test(Test, Bare),
+    test_width(Bare, Width),
     length(Known, Width),
     append(Known, Extra, Children),
+    node_test(Node, Bare, Known),
+    unknown_way(Cases, Test, Settings, Way),
     maplist(unknown_branch, Extra, Last),
-    node_test(Node, Test, Known).
+    ( Way == fractional -> Facts = Last ; Facts = [if_unknown(Way)|Last] ).
 
 deciding(Own, Above, Deciding) :-
     ( Own == [] -> Deciding = Above ; Deciding = Own ).
-
-unknown_facts(fractional, _, _, _, Rest, Rest) :-
-    !.
-unknown_facts(common, Test, Cases, Settings, [if_unknown(common(Values))|Rest], Rest) :-
-    !,
-    test_attributes(Test, Ns),
-    filler(common, Ns, Cases, Settings, values(Values)).
-unknown_facts(Strategy, _, _, _, [if_unknown(Strategy)|Rest], Rest).
 
 unknown_branch(Tree, unknown_branch(Tree)).
 
@@ -150,7 +143,8 @@ goes_the_right_way(Node, Settings, Offer) :-
     ).
 
 constraint_on(Settings, Test, Public, N-Class) :-
-    public_form(Settings, Test, Public),
+    bare_test(Test, Bare),
+    public_form(Settings, Bare, Public),
     test_attributes(Public, Ns),
     get_dict(constraints, Settings, Constraints),
     member(N-Class, Constraints),

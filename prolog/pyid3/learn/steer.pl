@@ -23,6 +23,7 @@
 :- use_module('../models/kinds', [model_says/2, must_be_tree/1]).
 :- use_module('../models/nodes', [node_test/3, tree_branches/2, tree_children/2, tree_node/3]).
 :- use_module('../models/private', [with_lone_values/3, with_table_values/3]).
+:- use_module('../search/cases', [bare_test/2]).
 :- use_module('../search/plain', [offer_test/3, offers/4]).
 :- use_module('../search/thresholds', [declared_values/3]).
 :- use_module('../target/objective', [merit/3]).
@@ -86,7 +87,8 @@ node_candidates(Settings, Node, Candidates) :-
 candidate(Settings, Admitted, Offer, candidate(Test, Score, Gain, Eligible)) :-
     Offer = offer(_, Gain, _),
     offer_test(Offer, Settings, Internal),
-    public_form(Settings, Internal, Test),
+    bare_test(Internal, Bare),
+    public_form(Settings, Bare, Test),
     get_dict(objective, Settings, Objective),
     merit(Objective, Offer, Score),
     (   memberchk(Offer, Admitted)
@@ -121,7 +123,8 @@ overrule(Settings, Node, Written, Open, Rest) :-
 
 fix(Settings, Node, Public, Children) :-
     internal_test(Settings, Public, Test),
-    (   test_aggregate(Test, _)
+    bare_test(Test, Bare),
+    (   test_aggregate(Bare, _)
     ->  refuse(not_on_offer)
     ;   true
     ),
@@ -204,8 +207,12 @@ replayed(Settings, Wanted, Tree, Node) :-
     ).
 
 fixed_like(Settings, Tree, Node, Subtrees, Children) :-
-    tree_node(Tree, _, Inner),
-    node_test(Inner, Test, _),
+    tree_node(Tree, Facts, Inner),
+    node_test(Inner, Bare, _),
+    (   memberchk(if_unknown(child(Number)), Facts)
+    ->  Test = unknowns_to(Number, Bare)
+    ;   Test = Bare
+    ),
     tree_children(Tree, Subtrees),
     fix(Settings, Node, Test, Children),
     (   same_length(Subtrees, Children)

@@ -37,7 +37,8 @@ node(seen(Facts0, Node0), Schema, Labels, Depth, seen(Facts, Node)) :-
         memberchk(weights(_), Facts)
     ->  Node = Node0
     ;   tree(Schema, Labels, Depth, Node0, Node)
-    ).
+    ),
+    forall(member(if_unknown(child(Number)), Facts), must_have_child(Node, Number)).
 node(leaf(Class, Certainty), _, Labels, _, leaf(Class, Certainty)) :-
     (   label(Labels, Class)
     ->  number(Certainty),
@@ -53,6 +54,15 @@ node(Written, Schema, Labels, Depth, Node) :-
     Deeper is Depth + 1,
     maplist(tree(Schema, Labels, Deeper), Children0, Children),
     node_test(Node, Test, Children).
+
+must_have_child(Node, Number) :-
+    (   node_test(Node, _, Children),
+        length(Children, Count),
+        integer(Number),
+        between(1, Count, Number)
+    ->  true
+    ;   refuse(malformed(fact, if_unknown(child(Number))))
+    ).
 
 inner(branch(Criterion, _, _)) :-
     Criterion \= switch(_, _).
@@ -101,7 +111,7 @@ known_fact(surrogates(Written), Schema, one_of(_), _, surrogates(Surrogates)) :-
 known_fact(if_unknown(common(Written)), Schema, _, _, if_unknown(common(Values))) :-
     maplist(common_value(Schema), Written, Values).
 known_fact(if_unknown(Strategy), _, _, _, if_unknown(Strategy)) :-
-    memberchk(Strategy, [fractional, halt, branch, surrogate]).
+    memberchk(Strategy, [fractional, halt, branch, surrogate, child(_)]).
 
 surrogate(Schema, Attribute-Written, N-Tree) :-
     attribute_number(Schema, Attribute, N),

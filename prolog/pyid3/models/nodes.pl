@@ -141,11 +141,13 @@ tree_outcome(Tree, Example, Outcome) :-
 %!  two_valued(+Tree, -Criterion) is semidet.
 %
 %   Tree is a branch with no weights, as in Dix's rules. It has nothing by which to
-%   share out an unknown value, so whatever fails Criterion takes the no branch.
+%   share out an unknown value, and names no child for it, so whatever fails Criterion
+%   takes the no branch.
 
 two_valued(Tree, Criterion) :-
     tree_node(Tree, Facts, branch(Written, _, _)),
     \+ memberchk(weights(_), Facts),
+    \+ memberchk(if_unknown(child(_)), Facts),
     as_asked(Facts, Written, Criterion).
 
 %!  as_asked(+Facts:list, +Test0, -Test) is det.

@@ -22,7 +22,7 @@
 
 /** <module> Class probabilities, and classifying past unknown values
 
-A node says what to do with an unknown value in its fact if_unknown(Strategy).
+A node says what to do with an unknown value in its fact if_unknown(Way).
 Without one, the example is shared among the branches, as in C4.5.
 */
 
@@ -210,6 +210,9 @@ unplaced_way(Tree, Way) :-
     (   two_valued(Tree, _)
     ->  Children = [_, No|_],
         Way = child(2, No)
+    ;   memberchk(if_unknown(child(Number)), Facts)
+    ->  nth1(Number, Children, Child),
+        Way = child(Number, Child)
     ;   memberchk(if_unknown(halt), Facts),
         tree_weights(Tree, [_|_])
     ->  Way = stop

@@ -7,6 +7,7 @@
             case_list/2,                % +Cases, -List
             value_weights/3,            % +Cases, +N, -Weights
             split/4,                    % +Cases, +Test, -Parts, -Unknown
+            bare_test/2,                % +Test, -Bare
             split_examples/4,           % +Cases, +Test, -Parts, -Unknown
             distribute/4,               % +Cases, +Numbers, +Count, -Parts
             numbered_lots/4,            % +Numbers, +Items, +Count, -Lots
@@ -23,7 +24,7 @@
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, foldl/4, foldl/6, maplist/3, maplist/5, partition/4]).
-:- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, nth1/3,
+:- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, nth1/3, nth1/4,
                                 same_length/2, sum_list/2 ]).
 :- use_module(library(ordsets), [ord_del_element/3, ord_subtract/3]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
@@ -45,7 +46,7 @@ search adds clauses for its own way of holding cases.
 */
 
 :- multifile prepared/3, unscored/2, case_statistics/2, case_count/2, case_list/2,
-             value_weights/3, split/4, distribute/4, scaled/3, merged_like/3.
+             value_weights/3, split_by/4, distribute/4, scaled/3, merged_like/3.
 
 %!  prepared(+Cases0, +Settings, -Cases) is det.
 %!  unscored(+Cases0, -Cases) is det.
@@ -89,10 +90,21 @@ value_weights(plain(_, List), N, Weights) :-
 %!  split(+Cases, +Test, -Parts:list, -Unknown) is det.
 %!  split_examples(+Cases, +Test, -Parts:list, -Unknown) is det.
 %
-%   Parts holds the cases of each branch of Test, and Unknown the others. The second
-%   is the definition, which works on any cases and any kind of test.
+%   Parts holds the cases of each branch of Test, and Unknown those that it cannot place.
+%   While a tree is learned, unknowns_to(Number, Bare) is a test that sends those down one of
+%   its own branches. The second predicate is the definition, for any cases and any bare test.
 
-split(plain(Unit, List), Test, Parts, Unknown) :-
+split(Cases, Test, Parts, Unknown) :-
+    (   Test = unknowns_to(Number, Bare)
+    ->  split_by(Cases, Bare, Known, Sent),
+        nth1(Number, Known, Own, Others),
+        merged([Own, Sent], Part),
+        nth1(Number, Parts, Part, Others),
+        scaled(Sent, 0, Unknown)
+    ;   split_by(Cases, Test, Parts, Unknown)
+    ).
+
+split_by(plain(Unit, List), Test, Parts, Unknown) :-
     split_examples(plain(Unit, List), Test, Parts, Unknown).
 
 split_examples(Cases, Test, Parts, Unknown) :-
@@ -108,6 +120,13 @@ lot_number(Test, case(Example, _, _), Number) :-
     ->  Number = 1
     ;   Number is Outcome + 1
     ).
+
+%!  bare_test(+Test, -Bare) is det.
+%
+%   Bare is Test without its way for unknown values, as `criteria/` knows it.
+
+bare_test(Test, Bare) :-
+    ( Test = unknowns_to(_, Inner) -> Bare = Inner ; Bare = Test ).
 
 %!  distribute(+Cases, +Numbers:list, +Count:integer, -Parts:list) is det.
 %

@@ -25,7 +25,7 @@
                                        scored/5, scoring_weight/4, statistics_weight/2,
                                        sum_statistics/2 ]).
 :- use_module('../target/weights', [at_least/2]).
-:- use_module(cases, [case_list/2, case_statistics/2, split/4]).
+:- use_module(cases, [bare_test/2, case_list/2, case_statistics/2, split/4]).
 :- autoload(subsets, [grouped_test/4, multiway_offer/5]).
 :- use_module(thresholds, [ declared_values/3, least_gap/3, least_side/3, split_style/3,
                             threshold_criterion/5 ]).
@@ -42,6 +42,7 @@ Tests compete first within their _family_: single(N) for those on attribute N,
 solutions of the hook pyid3:proposed_test(+Family, +List, +Settings, -Test). List has
 case(Example, Class, Weight) for each case at the node, where an Example is a list such
 as [sunny, cts(85), ?]. Settings is a dict, whose `schema` has the attributes' types.
+A Test may carry its own way for unknown values; see split/4.
 
 Each family makes one _offer_, offer(Test, Gain, SplitInformation), for its best test.
 */
@@ -56,7 +57,8 @@ Each family makes one _offer_, offer(Test, Gain, SplitInformation), for its best
 offers(Cases0, Settings, Offers, Cases) :-
     (   quick_offers(Cases0, Settings, Quick, Cases)
     ->  get_dict(tests, Settings, Families)
-    ;   Quick-Cases = []-Cases0,
+    ;   Quick = [],
+        Cases = Cases0,
         findall(Family, family(Settings, Family), Families)
     ),
     convlist(choose_within(Cases0, Settings), Families, Others),
@@ -71,7 +73,8 @@ offers(Cases0, Settings, Offers, Cases) :-
 % A column that was itself chosen from many pays for that, as a threshold does.
 paid_for(Charges, Weight, Settings, offer(Short, Gain0, Split), offer(Short, Gain, Split)) :-
     offer_test(offer(Short, Gain0, Split), Settings, Test),
-    (   test_attributes(Test, [N]),
+    bare_test(Test, Bare),
+    (   test_attributes(Bare, [N]),
         memberchk(N-Bits, Charges)
     ->  Gain is Gain0 - Bits / Weight,
         \+ at_least(0, Gain)
@@ -98,7 +101,8 @@ choose_within(Cases, Settings, Family, Best) :-
     ).
 
 % A user's kind of test is defined twice, and exports and proofs trust the second.
-must_mean_its_form(offer(Test, _, _), Cases) :-
+must_mean_its_form(offer(Offered, _, _), Cases) :-
+    bare_test(Offered, Test),
     (   \+ \+ pyid3:criterion_form(Test, _),
         \+ opaque_test(Test, _),
         condition_forms(Test, [Parts]),
@@ -135,12 +139,14 @@ candidates_of(Family, Cases, Settings, Candidates) :-
 
 candidate(Family, List, Settings, Offer-Whole) :-
     pyid3:proposed_test(Family, List, Settings, Test),
-    must_be_whole_kind(Test),
+    bare_test(Test, Bare),
+    must_be_whole_kind(Bare),
     branch_weights(List, Test, Settings, Branches, Unknown),
     sum_statistics(Branches, Together),
     statistics_weight(Together, Known),
     scoring_weight(Known, Unknown, Settings, Whole),
-    (   Family-Test = single(N)-switch(_, _)
+    (   Family = single(N),
+        Test = switch(_, _)
     ->  multiway_offer(N, Branches, Unknown, Settings, Offer)
     ;   least_branch(Family, Known, Settings, Minimum),
         enough_cases(Branches, Minimum),
@@ -163,9 +169,10 @@ least_branch(Family, Known, Settings, Minimum) :-
 %   Branches and Unknown are what Test is scored on.
 
 branch_weights(List, Test, Settings, Branches, Unknown) :-
-    test_attributes(Test, Ns),
+    bare_test(Test, Bare),
+    test_attributes(Bare, Ns),
     filled_for_scoring(Ns, List, Settings, Filled),
-    split(plain(_, Filled), Test, Parts, Rest),
+    split(plain(1, Filled), Test, Parts, Rest),     % nothing is shared, so any unit will do
     maplist(case_statistics, Parts, Branches),
     cases_weight(Rest, Unknown).
 

@@ -1,5 +1,6 @@
 :- module(pyid3_unknowns,
           [ divide/4,                   % +Cases, +Test, +Settings, -Parts
+            unknown_way/4,              % +Cases, +Test, +Settings, -Way
             share_out/4,                % +Sizes, +Known, +Unknown, -Parts
             cases_weight/2,             % +Cases, -Weight
             filler/5,                   % +Strategy, +Ns, +Cases, +Settings, -Filler
@@ -18,9 +19,25 @@
 
 /** <module> Unknown values in training
 
-An unknown value matters when a test is scored, when the cases are partitioned,
-and when an example is classified. The last is in `tree/probabilities.pl`.
+An unknown value matters when a test is scored, when the cases are partitioned, and when an
+example is classified. An option has a strategy for each. A test that carries a way of its
+own leaves no case for those strategies; see split/4.
 */
+
+%!  unknown_way(+Cases, +Test, +Settings, -Way) is det.
+%
+%   The finished node that asks Test of these Cases is to say if_unknown(Way), which
+%   `models/probabilities.pl` obeys.
+
+unknown_way(Cases, Test, Settings, Way) :-
+    (   Test = unknowns_to(Number, _)
+    ->  Way = child(Number)
+    ;   get_dict(unknown_classifying, Settings, common)
+    ->  test_attributes(Test, Ns),
+        filler(common, Ns, Cases, Settings, values(Values)),
+        Way = common(Values)
+    ;   get_dict(unknown_classifying, Settings, Way)
+    ).
 
 %!  divide(+Cases, +Test, +Settings, -Parts:list) is det.
 %

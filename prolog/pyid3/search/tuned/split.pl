@@ -17,9 +17,9 @@
 
 /** <module> Dividing tuned cases among the branches of a test */
 
-:- multifile pyid3_cases:split/4, pyid3_cases:distribute/4.
+:- multifile pyid3_cases:split_by/4, pyid3_cases:distribute/4.
 
-pyid3_cases:split(Cases0, Test, Parts, Unknown) :-
+pyid3_cases:split_by(Cases0, Test, Parts, Unknown) :-
     tuned_coded(Cases0, Table),
     lightened(Cases0, Cases),
     test_width(Test, Width),
