@@ -274,7 +274,7 @@ def test_a_refuted_constraint_is_among_the_warnings_of_the_report(saved, run):
         return "Refuted: more" in Path("r.html").read_text().partition("<h2>")[0]
 
     assert not warned()
-    run("edit", "m.pl", "--relabel", "1=bad", "-o", "m.pl")
+    run("edit", "m.pl", "--relabel", "2=bad", "-o", "m.pl")
     assert warned()
 
 
