@@ -127,6 +127,14 @@ def test_the_smallest_change_to_a_row_with_an_unknown_value(write):
     assert load(write("m.pl", text)).what_if({"savings": 7}, "yes").changes == {"savings": 101}
 
 
+@pytest.mark.parametrize(("wanted", "least"), [("fair", 101), ("good", 501), ("bad", 100)])
+def test_an_unknown_number_is_given_the_nearest_value_that_will_do(wanted, least):
+    income = [*range(10, 901, 10), *[None] * 20]
+    y = [*["bad"] * 10, *["fair"] * 40, *["good"] * 40, *["none"] * 20]
+    model = TreeClassifier(unknown_partitioning="branch", unknown_classifying="branch")
+    assert model.fit({"income": income}, y).what_if({}, wanted).changes == {"income": least}
+
+
 def test_a_search_that_spends_its_budget_claims_nothing(run):
     run("learn", "golf", "-o", "m.pl")
     run("learn", "golf", "--algorithm", "dix", "-o", "dix.pl")

@@ -9,7 +9,7 @@
             narrowing_text/4            % +Lead, +Narrowing, +Options, -Text
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [member/2, nth1/3, subset/2]).
+:- use_module(library(lists), [member/2, nth1/3, subset/2, subtract/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(solution_sequences), [limit/2]).
@@ -247,8 +247,12 @@ verdict(turns(Class, Example, Raised, Other), Shown, _) :-
 print_rise(Schema-Read, Example, Raised) :-
     findall(N-Value, ( nth1(N, Raised, Value), \+ nth1(N, Example, Value) ), Change),
     print_change(Schema, Example, Change),
-    example_text(Schema-Read, Example, Text),
-    format('in ~w~n', [Text]).
+    Change = [Risen-_],
+    (   subtract(Read, [Risen], [First|Others])
+    ->  example_text(Schema-[First|Others], Example, Text),
+        format('where ~w~n', [Text])
+    ;   true
+    ).
 
 %!  scope_text(+Options:list, -Text) is det.
 %

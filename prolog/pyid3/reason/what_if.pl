@@ -15,6 +15,7 @@
 :- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2]).
 :- use_module('../criteria/named', [ named_class/3, named_condition/3, named_example/3,
                                      named_value/4, typed_value/4 ]).
+:- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/kinds', [body_facts/2]).
@@ -225,22 +226,54 @@ change(Goal, plan(Conditions, Units, _), result(Units, Change, Distance, Signs))
     findall(Bound, ( member(N, Changing), get_dict(bounds, Goal, All), member(N-Bound, All) ),
             Needed, Conditions),
     foldl(narrowed, Needed, Whole, Region),
-    (   nearest_values(Region, Changing, Example, Scales, whole, Moved)
+    foldl(approached(Scales), Changing, Example, From),
+    (   nearest_values(Region, Changing, From, Scales, whole, Moved)
     ->  true
     ;   may_have_example(Region, Scales, whole),
-        nearest_values(Region, Changing, Example, Scales, real, Moved)
+        nearest_values(Region, Changing, From, Scales, real, Moved)
     ),
     changed(Start, Moved, New),
     decide(Tree, New, Class),
     append(Switched, Moved, Unsorted),
     keysort(Unsorted, Change),
-    foldl(add_distance(Goal, Change), Units, 0, Distance),
+    foldl(add_distance(Goal, Change), Units, 0, Far),
+    foldl(add_excess(Goal, From, New), Moved, Far, Distance),
     (   turns_negative(Tree, Change)
     ->  Signs = negative
     ;   Signs = usual
     ).
 
 is_group([_, _|_]).
+
+% An unknown number has no value to stay near. So it is approached from far below, from far above
+% and from the middle, to find the least that it need be or the most that it may be.
+approached(Scales, N, Example, From) :-
+    (   nth1(N, Example, ?),
+        memberchk(N-scale(Middle, Width, _, _), Scales)
+    ->  member(Side, [-1, 1, 0]),
+        Exact is rationalize(Middle) + 100 * Side * Width,
+        tidy_number(Exact, Number),
+        changed(Example, [N-cts(Number)], From)
+    ;   From = Example
+    ).
+
+% Of such values the best only just gives the class, and lies within the range of training. This
+% adds too little to do more than break a tie.
+add_excess(Goal, From, New, N-Value, Distance0, Distance) :-
+    _{tree: Tree, example: Example, class: Class, scales: Scales} :< Goal,
+    (   nth1(N, Example, ?),
+        Value = cts(Number)
+    ->  nth1(N, From, cts(Start)),
+        memberchk(N-scale(Middle, Width, Places, _), Scales),
+        Back is sign(rationalize(Start) - rationalize(Number)) rdiv 10 ^ Places,
+        Exact is rationalize(Number) + Back,
+        tidy_number(Exact, Short),
+        changed(New, [N-cts(Short)], Nearly),
+        ( decide(Tree, Nearly, Class) -> Needless = 1 ; Needless = 0 ),
+        Outside is max(0, abs(rationalize(Number) - rationalize(Middle)) rdiv Width - 1r2),
+        Distance is Distance0 + (Needless + Outside) rdiv 10 ^ 9
+    ;   Distance = Distance0
+    ).
 
 regrouped(Goal, Ns, Switched, Rest) :-
     _{schema: Schema, example: Example, groups: Groups, held: Held, bounds: Bounds} :< Goal,
