@@ -1,4 +1,9 @@
-"""The driver: it builds a tree by deciding, or having Prolog decide, each open node."""
+"""The driver: ask Prolog for the best criterion at the open nodes, ask for those splits, repeat.
+
+That loop is `Growth.__iter__`. Prolog answers from `prolog/pyid3/core/grow.pl`.
+"""
+
+from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,29 +29,6 @@ _NOT_KEPT = ("pruning_set", "jobs")
 _session_numbers = itertools.count()
 
 
-@dataclass(frozen=True)
-class Step:
-    """After this step `open_nodes` are left, and the share `done` of the cases is in leaves."""
-
-    open_nodes: int
-    done: float
-    _choices: Written
-
-    @cached_property
-    def criteria(self) -> list[Term | None]:
-        """The test chosen at each node decided, left to right, or None for a leaf."""
-        return [None if choice == "leaf" else choice for choice in parsed(self._choices)]
-
-
-@dataclass(frozen=True)
-class Node:
-    """An open node, with the `conditions` and the branch numbers that lead to it."""
-
-    conditions: list[str]
-    weights: dict[Value, float]
-    path: tuple[int, ...]
-
-
 class Growth:
     """A tree in the making. Use it in a `with` block.
 
@@ -54,6 +36,15 @@ class Growth:
     step is a whole level, or part of one in a large table. `options` are the learning options
     of `TreeClassifier`.
     """
+
+    def __iter__(self) -> Iterator[Step]:
+        while self._open_count:
+            criteria = self._ask("best_criteria")
+            self._open_count, open_weight = self._ask("split").args
+
+            done = max(0.0, 1 - open_weight / self._weight)
+            self._listener("growing" if self._open_count else "pruning", done)
+            yield Step(self._open_count, done, Written(criteria))
 
     def __init__(self, table: Table, **options: Any) -> None:
         self._table = table
@@ -104,14 +95,6 @@ class Growth:
             last = batch
         return Term("codes", last, encoding.shape)
 
-    def __iter__(self) -> Iterator[Step]:
-        while self._open_count:
-            choices, frontier = self._ask("step").args
-            self._open_count, open_weight = frontier.args
-            done = max(0.0, 1 - open_weight / self._weight)
-            self._listener("growing" if self._open_count else "pruning", done)
-            yield Step(self._open_count, done, Written(choices.text))
-
     def open_nodes(self) -> list[Node]:
         """The nodes yet to be decided. One that is pure, or too small to split, is never open."""
         return self._nodes(self._ask(Term("steer", "open_nodes")))
@@ -151,17 +134,9 @@ class Growth:
             for path, conditions, weights in rows
         ]
 
-    def finish(self) -> Any:
-        """Have the learner decide all that is still open, and give the pruned tree term."""
-        list(self)
-        return self.tree()
-
-    def tree(self) -> Any:
-        """End the growth, making leaves of any open nodes, and give the pruned tree term."""
-        return parsed(self._model.body)
-
     @cached_property
     def _model(self) -> Model:
+        """End the growth, making leaves of any open nodes, and prune the tree."""
         body = Written(self._ask(Term("finish", self._kind)))
         self._open_count, self._is_growing = 0, False
         return self._with_body(body).profiled(self._table)
@@ -176,6 +151,29 @@ class Growth:
         given = {name: value for name, value in self._options.items() if name not in _NOT_KEPT}
         options = {each.name: each.args[0] for each in option_terms(given, self._table)}
         return Model(self._table.schema, body, options, self._table.conventions)
+
+
+@dataclass(frozen=True)
+class Step:
+    """After this step `open_nodes` are left, and the share `done` of the cases is in leaves."""
+
+    open_nodes: int
+    done: float
+    _choices: Written
+
+    @cached_property
+    def criteria(self) -> list[Term | None]:
+        """The best test at each node decided, left to right, or None if it has none."""
+        return [None if choice == "leaf" else choice for choice in parsed(self._choices)]
+
+
+@dataclass(frozen=True)
+class Node:
+    """An open node, with the `conditions` and the branch numbers that lead to it."""
+
+    conditions: list[str]
+    weights: dict[Value, float]
+    path: tuple[int, ...]
 
 
 def option_terms(options: dict[str, Any], table: Table) -> list[Term]:

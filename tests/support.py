@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from pyid3 import Growth, Term, Var, query
+from pyid3.bridge import parsed
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
 
@@ -89,7 +90,12 @@ def grown(table, **options):
     """The tree term, by Python's driver."""
     with Growth(table, **options) as growth:
         list(growth)
-        return growth.tree()
+        return tree_of(growth)
+
+
+def tree_of(growth):
+    """The pruned tree term, in which any open node is a leaf."""
+    return parsed(growth._model.body)
 
 
 def induced(table, **options):

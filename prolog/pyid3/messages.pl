@@ -405,8 +405,6 @@ reason(needs_model(Given)) -->
       'tree_model(Tree, Data, Model) makes one from a tree and its table' ].
 reason(table_for_model) -->
     [ 'expected a tree or a model, found a table; induce(Data, Tree) learns a tree from it' ].
-reason(needs_rules(ForTrees)) -->
-    [ 'this works on a rule list, such as induce_rules/2 gives; for a tree, use ~w'-[ForTrees] ].
 reason(not_a_model(Why)) -->
     [ 'not a whole pyid3 model: ' ],
     damage(Why),
@@ -472,10 +470,12 @@ reason(edit_needs_data(Edit)) -->
 
 reason(cannot_reason(no_form(Kind))) -->
     [ 'tests of the kind ~q cannot be run backwards; give it a criterion_form/2'-[Kind] ].
+reason(cannot_reason(operand(Kind))) -->
+    [ 'this needs to run every test backwards, which an operand of the kind ~q cannot do'-[Kind] ].
 reason(cannot_reason(rules)) -->
     [ 'this works on a tree, and the model is a rule list' ].
 reason(cannot_reason(Kind)) -->
-    { \+ memberchk(Kind, [no_form(_), rules, background, related]) },
+    { \+ memberchk(Kind, [no_form(_), operand(_), rules, background, related]) },
     [ 'this works on a tree, and the model is of the kind ~q'-[Kind] ].
 reason(cannot_reason(background)) -->
     [ 'this needs to run every test backwards, which background knowledge cannot do; ',

@@ -26,8 +26,7 @@ from typing import Any, NamedTuple
 from pyid3.bridge.install import check_home, missing_prolog, unicode_locale
 from pyid3.errors import DataError, PrologError, Pyid3Error
 from pyid3.files import PROLOG, PathLike
-from pyid3.terms import Term, Text, Var, Written, build
-from pyid3.terms.printer import format_term, write_term
+from pyid3.terms import Term, Text, Var, Written, build, format_term, write_term
 
 # Prolog reads and writes nested terms by recursion in C. Windows allows under 256 MiB.
 _STACK_BYTES = 255 * 2**20

@@ -12,7 +12,7 @@ from textwrap import dedent
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from support import AWKWARD_TEXT, ROOT, grown, one, random_table, slow
+from support import AWKWARD_TEXT, ROOT, grown, one, random_table, slow, tree_of
 
 from pyid3 import (
     DataError,
@@ -99,7 +99,7 @@ def test_typed_calls():
 def test_growth_can_be_stepped_and_stopped_early():
     with Growth(read_table("golf"), prune="none") as growth:
         first = next(iter(growth))
-        tree = growth.tree()
+        tree = tree_of(growth)
     assert first.criteria == [parse("switch(attr(1), [sunny, overcast, rain])")]
     assert (first.open_nodes, first.done) == (2, pytest.approx(4 / 14))
     assert one("tree_size(T, Leaves, _)", T=tree) == {"Leaves": 3}

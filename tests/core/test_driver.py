@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import grown, induced, random_table, table_of
+from support import grown, induced, random_table, table_of, tree_of
 
 from pyid3 import DataError, Growth, Term, TreeClassifier, read_table
 
@@ -15,7 +15,7 @@ def test_taking_the_best_at_each_node_in_any_order_is_induce(seed):
     with Growth(table, **options) as growth:
         while nodes := growth.open_nodes():
             growth.split(rng.choice(nodes))
-        assert growth.tree() == induced(table, **options)
+        assert tree_of(growth) == induced(table, **options)
 
 
 def test_the_candidates_are_the_textbooks():
@@ -69,7 +69,8 @@ def test_a_mistake_loses_nothing():
         growth.split(root)
         with pytest.raises(DataError, match="decided already"):
             growth.make_leaf(root)
-        assert growth.finish() == grown(golf)
+        list(growth)
+        assert tree_of(growth) == grown(golf)
     with pytest.raises(DataError, match="not growing"):
         growth.open_nodes()
 
@@ -77,4 +78,4 @@ def test_a_mistake_loses_nothing():
 def test_a_table_of_one_class_has_no_open_node():
     with Growth(table_of({"x": [1, 2, 3], "y": list("aaa")})) as growth:
         assert growth.open_nodes() == []
-        assert growth.finish().args[1] == Term("leaf", "a", 1.0)
+        assert tree_of(growth).args[1] == Term("leaf", "a", 1.0)

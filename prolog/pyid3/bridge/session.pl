@@ -6,8 +6,8 @@
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- use_module(library(error), [domain_error/2]).
 :- use_module(library(lists), [append/2, append/3, nth1/3, reverse/2]).
-:- use_module(library(pairs), [pairs_values/2]).
-:- use_module('../core/grow', [close_node/1, expand/5, grow_step/5]).
+:- use_module(library(pairs), [pairs_keys/2, pairs_values/2]).
+:- use_module('../core/grow', [best_criteria/5, close_node/1, expand/5, split_nodes/4]).
 :- autoload('../core/induce', [data_job/3, finish_job/3, job_root/3, search_method/2, table_job/4]).
 :- use_module('../criteria/conditions', [test_conditions/2]).
 :- autoload('../criteria/wording', [condition_text/3]).
@@ -66,8 +66,9 @@ retire(Engine) :-
 %     - options(Options), for whether the table is to come as `codes` or `terms`
 %     - add(Parts), for columns and rows of a table too large for one request
 %     - begin(Table), where Table is a term or else codes(Parts, Shape)
-%     - step, to decide the nodes that the strategy takes next
-%     - steer(Request), between steps, to look at one open node or decide it
+%     - best_criteria, at the open nodes that the strategy takes next
+%     - split, to split those nodes by them
+%     - steer(Request), before the next best_criteria, to look at one open node or decide it
 %     - cut_back(Sizes), for the tree with at most each of these numbers of leaves
 %     - finish(Kind), for the pruned `tree` or the `rules`
 %
@@ -117,11 +118,15 @@ handle(begin(Table), Received, growing(Job, Grown, Open), Frontier) :-
     begun(Table, Received, Job),
     job_root(Job, Grown, Open),
     frontier(Open, Frontier).
-handle(step, growing(Job, Grown, Open0), growing(Job, Grown, Open), step(Text, Frontier)) :-
+handle(best_criteria, growing(Job, Grown, Open), chosen(Job, Grown, Choices, Waiting), Text) :-
     Job = job(Settings, _, _),
-    grow_step(Open0, Settings, Grown, Choices, Open),
-    public_form(Settings, Choices, Criteria),
-    term_written(Criteria, Text),
+    best_criteria(Open, Settings, Grown, Choices, Waiting),
+    pairs_keys(Choices, Tests),
+    public_form(Settings, Tests, Criteria),
+    term_written(Criteria, Text).
+handle(split, chosen(Job, Grown, Choices, Waiting), growing(Job, Grown, Open), Frontier) :-
+    Job = job(Settings, _, _),
+    split_nodes(Choices, Settings, Open, Waiting),
     frontier(Open, Frontier).
 handle(cut_back(Sizes), growing(Job, Grown, []), growing(Job, Grown, []), Texts) :-
     maplist(cut_back(Job, Grown), Sizes, Texts).

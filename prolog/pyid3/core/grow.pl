@@ -3,7 +3,8 @@
             root_node/3,                % +Cases, ?Tree, -Node
             still_open/4,               % +Settings, +Node, -Open, ?Rest
             grow/3,                     % +Open, +Settings, ?Tree
-            grow_step/5,                % +Open0, +Settings, ?Tree, -Choices, -Open
+            best_criteria/5,            % +Open, +Settings, ?Tree, -Choices, -Waiting
+            split_nodes/4,              % +Choices, +Settings, -Open, ?Waiting
             expand/5,                   % +Settings, +Node, -Choice, -Open, ?Rest
             child_nodes/4,              % +Settings, +Node, +Test, -Children
             close_node/1,               % +Node
@@ -43,51 +44,36 @@ buildtree(Cases, Depth, Settings, Tree) :-
     still_open(Settings, Root, Open, []),
     grow(Open, Settings, Tree).
 
-%!  root_node(+Cases, ?Tree, -Node) is det.
-
-root_node(Cases, Tree, Node) :-
-    new_node(0, [], Cases, Tree, Node).
-
-new_node(Depth, Path, Cases, Tree,
-         open{cases: Cases, weights: Weights, depth: Depth, path: Path, tree: Tree}) :-
-    class_weights(Cases, Weights).
-
 %!  grow(+Open:list, +Settings, ?Tree) is det.
-%!  grow_step(+Open0:list, +Settings, ?Tree, -Choices:list, -Open:list) is det.
 %
-%   A step decides the nodes of the partial Tree that the strategy takes next. Their
-%   children go before the nodes left waiting, so that the open nodes of a large tree
-%   never hold all its cases.
+%   Find the best criterion at the Open nodes of the partial Tree, split them by those, and go on
+%   with their children. `pyid3/driver.py` runs the same loop from Python.
 
 grow([], _, _).
 grow([Node|Nodes], Settings, Tree) :-
-    grow_step([Node|Nodes], Settings, Tree, _, Open),
+    best_criteria([Node|Nodes], Settings, Tree, Choices, Waiting),
+    split_nodes(Choices, Settings, Open, Waiting),
     grow(Open, Settings, Tree).
 
-grow_step(Open0, Settings, Tree, Choices, Open) :-
-    next_nodes(Settings, Tree, Open0, Now, Later),
+%!  best_criteria(+Open:list, +Settings, ?Tree, -Choices:list(pair), -Waiting:list) is det.
+%
+%   Choices has Test-Node, or leaf-Node, for the Open nodes that the strategy takes next.
+%   If it takes none, they all become leaves.
+
+best_criteria(Open, Settings, Tree, Choices, Waiting) :-
+    next_nodes(Settings, Tree, Open, Now, Later),
     (   Now == []
-    ->  maplist(close_node, Open0),
-        Choices-Open = []-[]
-    ;   foldl(expand(Settings), Now, Choices, Open, Later)
+    ->  maplist(close_node, Open),
+        Choices = [],
+        Waiting = []
+    ;   maplist(choice(Settings), Now, Choices),
+        Waiting = Later
     ).
 
-%!  expand(+Settings, +Node, -Choice, -Open:list, ?Rest:list) is det.
-%
-%   Decide Node for the best. Choice is its test, or `leaf`. Open adds its open
-%   children to Rest.
-
-expand(Settings, Node0, Choice, Open, Rest) :-
-    _{weights: Weights, tree: Tree} :< Node0,
-    (   choose_criteria(Settings, Node0, Test, Node),
-        child_nodes(Settings, Node, Test, Children),
-        \+ ( member(Child, Children), holds_all(Child, Weights) )
-    ->  Choice = Test,
-        maplist(get_dict(tree), Children, Subtrees),
-        Tree = node(Weights, Test, Subtrees),
-        foldl(still_open(Settings), Children, Open, Rest)
-    ;   Choice-Open = leaf-Rest,
-        close_node(Node0)
+choice(Settings, Node0, Choice) :-
+    (   choose_criteria(Settings, Node0, Test, Node)
+    ->  Choice = Test-Node
+    ;   Choice = leaf-Node0
     ).
 
 choose_criteria(Settings, Node0, Test, Node) :-
@@ -110,10 +96,52 @@ with_merit(Offers, Objective, Offer, Merit) :-
     member(Offer, Offers),
     merit(Objective, Offer, Merit).
 
+%!  split_nodes(+Choices:list(pair), +Settings, -Open:list, ?Waiting:list) is det.
+%
+%   Split each node by its test. Their open children go before the nodes that are Waiting, so that
+%   the open nodes of a large tree never hold all its cases.
+
+split_nodes(Choices, Settings, Open, Waiting) :-
+    foldl(split_node(Settings), Choices, Open, Waiting).
+
+split_node(Settings, Test-Node, Open, Rest) :-
+    _{weights: Weights, tree: Tree} :< Node,
+    (   Test \== leaf,
+        child_nodes(Settings, Node, Test, Children),
+        \+ ( member(Child, Children), holds_all(Child, Weights) )
+    ->  maplist(get_dict(tree), Children, Subtrees),
+        Tree = node(Weights, Test, Subtrees),
+        foldl(still_open(Settings), Children, Open, Rest)
+    ;   close_node(Node),
+        Open = Rest
+    ).
+
 % A child with all the cases of its parent would choose the same test for ever.
 holds_all(Child, Weights) :-
     get_dict(weights, Child, Own),
     subtract_weights(Weights, Own, []).
+
+%!  expand(+Settings, +Node, -Choice, -Open:list, ?Rest:list) is det.
+%
+%   Decide one Node for the best. Choice is its test, or `leaf`. Open adds its open
+%   children to Rest.
+
+expand(Settings, Node, Choice, Open, Rest) :-
+    choice(Settings, Node, Best),
+    split_node(Settings, Best, Open, Rest),
+    (   get_dict(tree, Node, node(_, Test, _))
+    ->  Choice = Test
+    ;   Choice = leaf
+    ).
+
+%!  root_node(+Cases, ?Tree, -Node) is det.
+
+root_node(Cases, Tree, Node) :-
+    new_node(0, [], Cases, Tree, Node).
+
+new_node(Depth, Path, Cases, Tree,
+         open{cases: Cases, weights: Weights, depth: Depth, path: Path, tree: Tree}) :-
+    class_weights(Cases, Weights).
 
 %!  child_nodes(+Settings, +Node, +Test, -Children:list) is det.
 

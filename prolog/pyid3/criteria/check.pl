@@ -12,8 +12,8 @@
 :- autoload('../data/numbers', [text_number/3, tidy_number/2]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
-:- autoload('../related/queries', [ aggregate_type/3, as_attributes/4, as_fields/4, joined_schema/3,
-                                    numbered_fields/4 ]).
+:- autoload('../related/queries',
+            [as_attributes/4, as_fields/4, joined_schema/3, numbered_fields/4]).
 :- use_module(comparisons, [comparison/2]).
 :- use_module(conditions, [condition_test/3, test_conditions/2]).
 :- use_module(test, [has_sound_operands/1, keys_value/2, test_aggregate/2, test_operands/3]).
@@ -24,7 +24,7 @@ People may write attr(humidity) for attr(3), and 75 for cts(75). The checked
 test has the usual forms.
 */
 
-:- multifile pyid3:criterion_check/3.
+:- multifile pyid3:criterion_check/3, pyid3:operand_check/3.
 
 %!  checked_test(+Schema, +Written, -Test) is det.
 %!  checked_condition(+Schema, +Written, -Condition) is det.
@@ -89,11 +89,9 @@ test(Written, Schema, Criterion) :-
     !,
     Written =.. [Name, sum(Given), Limit],
     Name \== eq,
-    maplist(sum_term(Schema), Given, Terms),
-    pairs_values(Terms, [First, Second|Others]),
-    is_set([First, Second|Others]),
-    checked_value(continuous, Limit, Threshold),
-    Criterion =.. [Name, sum(Terms), Threshold].
+    operand(Schema, sum(Given), Sum, Type),
+    checked_value(Type, Limit, Threshold),
+    Criterion =.. [Name, Sum, Threshold].
 test(missing(attr(Attribute)), Schema, missing(Operand)) :-
     !,
     operand(Schema, attr(Attribute), Operand, _).
@@ -177,21 +175,32 @@ operand_like(Schema, Type, Written, Operand) :-
     ;   checked_value(Type, Written, Operand)
     ).
 
-operand(Schema, value(Written), value(Goal), continuous) :-
-    checked_goal(Schema, Written, Goal).
 operand(Schema, attr(Attribute), attr(N), Type) :-
     attribute_number(Schema, Attribute, N),
     schema_attribute(Schema, N, _, Type),
     Type \= rows(_, _).
-operand(Schema, aggregate(Given, Written), Aggregate, Type) :-
+operand(Schema, Written, Operand, Type) :-
+    pyid3:operand_kind(Written, _),
+    (   \+ \+ clause(pyid3:operand_check(Written, _, _), _)
+    ->  pyid3:operand_check(Written, Schema, Operand)
+    ;   mapsubterms(numbered(Schema), Written, Operand)
+    ),
+    pyid3:operand_type(Operand, Schema, Type).
+
+pyid3:operand_check(sum(Written), Schema, sum(Terms)) :-
+    maplist(sum_term(Schema), Written, Terms),
+    pairs_values(Terms, [First, Second|Others]),
+    is_set([First, Second|Others]).
+pyid3:operand_check(value(Written), Schema, value(Goal)) :-
+    checked_goal(Schema, Written, Goal).
+pyid3:operand_check(aggregate(Given, Written), Schema, aggregate(Function, Checked)) :-
     numbered_fields(Schema, aggregate(Given, Written), Steps, aggregate(Function, Query)),
     Query = rows(Links, Numbered),
     joined_schema(Schema, Steps, Joined),
     as_attributes(Schema, Steps, Numbered, Flat),
-    maplist(row_condition(Joined), Flat, Checked),
-    as_fields(Schema, Steps, Checked, Conditions),
-    Aggregate = aggregate(Function, rows(Links, Conditions)),
-    aggregate_type(Schema, Aggregate, Type).
+    maplist(row_condition(Joined), Flat, Sound),
+    as_fields(Schema, Steps, Sound, Conditions),
+    Checked = rows(Links, Conditions).
 
 % A condition on related rows compares two plain operands, by eq/2, lt/2 or le/2,
 % or else asks whether one is missing.

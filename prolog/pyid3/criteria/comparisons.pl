@@ -5,20 +5,26 @@
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, last/2]).
+:- use_module('../core/satisfies', [satisfies/2]).
 :- use_module('../data/schema', [schema_attribute/4]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> The kinds of criterion that compare values
+/** <module> The kinds of criterion that are built in
 
 Reasoning and the exports understand eq/2, lt/2, le/2 and in/2 directly, and any other
 kind in terms of them. `test.pl` explains the hooks.
+
+exists(Query) asks for a related row; see `related/joins.pl`. In a database a NULL often means
+something, such as an order that was never sent. So missing(attr(N)) asks for one, and always has
+an answer.
 */
 
-:- multifile pyid3:criterion_operands/3, pyid3:criterion_holds/2, pyid3:criterion_wording/5.
+:- multifile pyid3:criterion_operands/3, pyid3:criterion_holds/2, pyid3:criterion_wording/5,
+             pyid3:criterion_form/2.
 
 %!  comparison(+Criterion, -Basic) is semidet.
 %
-%   Criterion is of a kind in this file, and Basic is the same in one of those four.
+%   Criterion compares values, and Basic is the same in one of those four.
 
 comparison(eq(A, B), eq(A, B)).
 comparison(lt(A, B), lt(A, B)).
@@ -64,28 +70,28 @@ pyid3:criterion_operands(le(A, B), numeric, [A, B]).
 pyid3:criterion_operands(gt(A, B), numeric, [A, B]).
 pyid3:criterion_operands(ge(A, B), numeric, [A, B]).
 pyid3:criterion_operands(in(A, _), any, [A]).
+pyid3:criterion_operands(exists(Query), numeric, [aggregate(count, Query)]).
+pyid3:criterion_operands(missing(Operand), any, [missing(Operand)]).
 
-pyid3:criterion_holds(eq(_, _), [A, B]) :-
-    (   A = cts(X), B = cts(Y)
-    ->  X =:= Y
-    ;   A == B
-    ).
-pyid3:criterion_holds(lt(_, _), [X, Y]) :-
-    X < Y.
-pyid3:criterion_holds(le(_, _), [X, Y]) :-
-    X =< Y.
-pyid3:criterion_holds(gt(_, _), [X, Y]) :-
-    X > Y.
-pyid3:criterion_holds(ge(_, _), [X, Y]) :-
-    X >= Y.
-pyid3:criterion_holds(in(_, Values), [Value]) :-
-    memberchk(Value, Values).
+pyid3:criterion_holds(eq(_, _), [X, Y]) :- satisfies(eq(X, Y), []).
+pyid3:criterion_holds(lt(_, _), [X, Y]) :- satisfies(lt(X, Y), []).
+pyid3:criterion_holds(le(_, _), [X, Y]) :- satisfies(le(X, Y), []).
+pyid3:criterion_holds(gt(_, _), [X, Y]) :- satisfies(lt(Y, X), []).
+pyid3:criterion_holds(ge(_, _), [X, Y]) :- satisfies(le(Y, X), []).
+pyid3:criterion_holds(in(_, Values), [Value]) :- memberchk(Value, Values).
+pyid3:criterion_holds(exists(_), [Count]) :- Count > 0.
+pyid3:criterion_holds(missing(_), [true]).
+
+pyid3:criterion_form(exists(Query), [gt(aggregate(count, Query), cts(0))]).
+pyid3:criterion_form(missing(Operand), [eq(missing(Operand), true)]).
 
 pyid3:criterion_wording(eq(A, B), _, A, ["= ", B], ["!= ", B]).
 pyid3:criterion_wording(lt(A, B), _, A, ["< ", B], [">= ", B]).
 pyid3:criterion_wording(le(A, B), _, A, ["<= ", B], ["> ", B]).
 pyid3:criterion_wording(gt(A, B), _, A, ["> ", B], ["<= ", B]).
 pyid3:criterion_wording(ge(A, B), _, A, [">= ", B], ["< ", B]).
+pyid3:criterion_wording(exists(Query), _, Query, ["some"], ["none"]).
+pyid3:criterion_wording(missing(Operand), _, Operand, ["is missing"], ["is known"]).
 pyid3:criterion_wording(in(A, Values), Schema, A, Yes, No) :-
     (   A = attr(N),
         schema_attribute(Schema, N, _, ordered(All)),
@@ -106,25 +112,3 @@ range_wording([First|Others], All, [">= ", First], ["< ", First]) :-
 
 listed(Value) -->
     [", ", Value].
-
-/* The kinds of criterion that ask whether something is there
-
-exists(Query) asks for a related row; see `related/joins.pl`. In a database a NULL often means something,
-such as an order that was never sent. So missing(attr(N)) asks for one, and always has an answer.
-*/
-
-:- multifile pyid3:criterion_operands/3, pyid3:criterion_holds/2, pyid3:criterion_wording/5,
-             pyid3:criterion_form/2.
-
-pyid3:criterion_operands(exists(Query), numeric, [aggregate(count, Query)]).
-pyid3:criterion_operands(missing(Operand), any, [missing(Operand)]).
-
-pyid3:criterion_holds(exists(_), [Count]) :-
-    Count > 0.
-pyid3:criterion_holds(missing(_), [true]).
-
-pyid3:criterion_wording(exists(Query), _, Query, ["some"], ["none"]).
-pyid3:criterion_wording(missing(Operand), _, Operand, ["is missing"], ["is known"]).
-
-pyid3:criterion_form(exists(Query), [gt(aggregate(count, Query), cts(0))]).
-pyid3:criterion_form(missing(Operand), [eq(missing(Operand), true)]).

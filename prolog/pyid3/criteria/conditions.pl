@@ -121,13 +121,16 @@ opposite(Comparison, [not(Comparison)]).
 %!  opaque_test(+Test, -Why) is semidet.
 %
 %   Test cannot be run backwards. Why is `background` or no_form(Name/Arity) if it has no
-%   neutral form. It is `related` for a test on related rows.
+%   neutral form. It is `related` for a test on related rows, and operand(Kind) for a user's own.
 
 opaque_test(Test, Why) :-
     (   test_goal(Test, _)
     ->  Why = background
-    ;   test_aggregate(Test, _)
-    ->  Why = related
+    ;   test_operands(Test, _, Operands),
+        member(Operand, Operands),
+        pyid3:operand_kind(Operand, Kind),
+        \+ memberchk(Kind, [sum, missing])
+    ->  ( Kind == related -> Why = related ; Why = operand(Kind) )
     ;   Test \= switch(_, _),
         \+ form(Test, _),
         functor(Test, Name, Arity),

@@ -6,18 +6,18 @@
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module('../core/satisfies', [satisfies/2 as ground_satisfies]).
 :- autoload('../data/numbers', [text_number/3]).
 :- use_module('../data/schema', [has_names/1]).
 :- use_module('../messages', [refuse/2]).
 :- use_module(conditions, [is_met/2]).
 :- autoload(named, [named_condition/3, open_example/3]).
 :- autoload(open, [open_meets/3, open_not_all/2, open_satisfies/3]).
-:- use_module(test, [is_true/2]).
 
 /** <module> satisfies/2 and meets/2 as a user may call them
 
-The learner's own examples are positional and have no variables, so it calls is_true/2
-and is_met/2 directly.
+These add names and variables to `core/satisfies.pl`. The learner's own examples have
+neither, so it calls that directly.
 */
 
 %!  satisfies(+Criterion, +Example:list) is semidet.
@@ -32,7 +32,7 @@ satisfies(Criterion, Example) :-
     (   has_names(Example)
     ->  meets(Criterion, Example)
     ;   ground(Example)
-    ->  is_true(Criterion, Example)
+    ->  ground_satisfies(Criterion, Example)
     ;   must_be(ground, Criterion),
         open_satisfies(Criterion, Example, true)
     ).

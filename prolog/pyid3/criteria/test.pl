@@ -1,8 +1,5 @@
 :- module(pyid3_test,
-          [ is_true/2,                  % +Criterion, +Example
-            outcome/3,                  % +Test, +Example, -Outcome
-            getval/3,                   % +Operand, +Example, -Value
-            getattr/3,                  % +N, +Example, -Value
+          [ outcome/3,                  % +Test, +Example, -Outcome
             test_operands/3,            % +Test, -Takes, -Operands
             has_sound_operands/1,       % +Test
             test_attributes/2,          % +Test, -Ns
@@ -13,15 +10,14 @@
             values_key/2,               % +Values, -Key
             keys_value/2                % +Keys, -Value
           ]).
-:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module(library(pairs), [pairs_values/2]).
-:- use_module('../messages', [refuse/1, refuse/2]).
-:- autoload('../related/joins', [aggregate_values/3]).
+:- use_module('../core/satisfies', [criterion_operands/3, known_values/4]).
+:- reexport('../core/satisfies', [getattr/3, getval/3, satisfies/2 as is_true]).
+:- use_module('../messages', [refuse/1]).
 :- use_module(comparisons, []).
-:- use_module(goals, [goal_operands/2, goal_result/3]).
-:- autoload(sums, [sum_value/3]).
+:- use_module(operands, [present_value/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Tests, and the seam for kinds of test
@@ -31,8 +27,8 @@ Keys), which has a branch for each key. A kind of criterion is defined by clause
 of these hooks in module `pyid3`, and nothing else needs to know about it:
 
   - criterion_operands(+Criterion, -Takes, -Operands)
-    What it reads. An operand is attr(N), cts(Number) or a category. Takes is
-    `numeric` if all must be numbers, and otherwise `any`.
+    What it reads. An operand is attr(N), cts(Number), a category, or as in `operands.pl`.
+    Takes is `numeric` if all must be numbers, and otherwise `any`.
   - criterion_holds(+Criterion, +Values)
     It is true of these values of its operands. This is never called with an unknown
     value. Under `numeric` a number comes plain, and under `any` as cts(Number).
@@ -49,36 +45,6 @@ of these hooks in module `pyid3`, and nothing else needs to know about it:
 
 The learner tries a new kind through proposed_test/4, in `search/plain.pl`.
 */
-
-%!  is_true(+Criterion, +Example:list) is semidet.
-%
-%   As satisfies/2, for an Example with no variables.
-
-is_true(Criterion, Example) :-
-    test_operands(Criterion, Takes, Operands),
-    known_values(Operands, Takes, Example, Values),
-    pyid3:criterion_holds(Criterion, Values),
-    !.
-
-% Absence is told from the index, because `error` is also a legal value.
-known_values([], _, _, []).
-known_values([Operand|Operands], Takes, Example, [Known|Values]) :-
-    (   Operand = attr(N)
-    ->  nth_value(N, Example, Value)
-    ;   compound(Operand),
-        Operand \= cts(_)
-    ->  getval(Operand, Example, Value)
-    ;   number(Operand),
-        Takes == numeric
-    ->  Value = cts(Operand)
-    ;   Value = Operand
-    ),
-    Value \== '?',
-    (   Takes == numeric
-    ->  Value = cts(Known)
-    ;   Known = Value
-    ),
-    known_values(Operands, Takes, Example, Values).
 
 %!  outcome(+Test, +Example:list, -Outcome) is det.
 %
@@ -118,77 +84,6 @@ is_unknown(Operand, Takes, Example) :-
         refuse(not_numeric(N, Value))
     ).
 
-present_value(Operand, Example, Value) :-
-    getval(Operand, Example, Value),
-    (   Value == error,
-        Operand = attr(N),
-        \+ nth1(N, Example, _)
-    ->  refuse(existence_error(attribute, N), short_example(N, Example))
-    ;   true
-    ).
-
-%!  getval(+Operand, +Example:list, -Value) is det.
-%
-%   Value is that of attribute N for attr(N), and what background knowledge works
-%   out for value(Goal). For sum([Coefficient-attr(N), ...]) it is that sum, and for
-%   aggregate(Function, Query) it sums up related rows. For missing(attr(N)) it is `true`
-%   or `false`. A constant stands for itself.
-
-getval(Operand, Example, Value) :-
-    (   Operand = attr(N)
-    ->  getattr(N, Example, Value)
-    ;   Operand = value(Goal)
-    ->  goal_operands(Goal, Operands),
-        maplist(value_in(Example), Operands, Values),
-        goal_result(Operand, Values, Value)
-    ;   Operand = sum(Terms)
-    ->  pairs_values(Terms, Operands),
-        maplist(term_value(Example), Operands, Values),
-        sum_value(Terms, Values, Value)
-    ;   Operand = missing(Inner)
-    ->  ( present_value(Inner, Example, ?) -> Value = true ; Value = false )
-    ;   Operand = aggregate(_, _)
-    ->  forall(sub_term(attr(N), Operand), present_value(attr(N), Example, _)),
-        aggregate_values(Operand, [Example], [Value])
-    ;   Value = Operand
-    ).
-
-term_value(Example, Operand, Value) :-
-    present_value(Operand, Example, Value),
-    (   ( Value = cts(_) ; Value == '?' )
-    ->  true
-    ;   Operand = attr(N),
-        refuse(not_numeric(N, Value))
-    ).
-
-value_in(Example, Operand, Value) :-
-    getval(Operand, Example, Value).
-
-%!  getattr(+N:integer, +Example:list, -Value) is det.
-%
-%   Value is the Nth of Example, counting from 1, or `error` if it has none.
-
-getattr(N, Example, Value) :-
-    (   nth_value(N, Example, Found)
-    ->  Value = Found
-    ;   Value = error
-    ).
-
-% As nth1/3, without the checks that would be half of the time of decide/3.
-nth_value(N, [First|Others], Value) :-
-    (   N == 1
-    ->  Value = First
-    ;   atom(N)
-    ->  refuse(type_error(integer, N), named_values)
-    ;   N > 4
-    ->  Others = [_, _, _|Rest],
-        Left is N - 4,
-        nth_value(Left, Rest, Value)
-    ;   N > 1,
-        Left is N - 1,
-        nth_value(Left, Others, Value)
-    ).
-
 %!  test_operands(+Test, -Takes, -Operands:list) is det.
 %
 %   @error pyid3(no_kind(Name/Arity)) if Test is of no known kind.
@@ -197,11 +92,7 @@ test_operands(Test, Takes, Operands) :-
     (   Test = switch(Operand, _)
     ->  Takes = any,
         Operands = [Operand]
-    ;   pyid3:criterion_operands(Test, Type, Read)
-    ->  Takes = Type,
-        Operands = Read
-    ;   functor(Test, Name, Arity),
-        refuse(no_kind(Name/Arity))
+    ;   criterion_operands(Test, Takes, Operands)
     ).
 
 %!  has_sound_operands(+Test) is semidet.
@@ -215,10 +106,7 @@ has_sound_operands(Test) :-
 
 sound_operand(_, attr(N)) :- integer(N).
 sound_operand(_, cts(Number)) :- number(Number).
-sound_operand(_, value(_)).
-sound_operand(_, sum(_)).
-sound_operand(_, aggregate(_, _)).
-sound_operand(any, missing(attr(N))) :- integer(N).
+sound_operand(_, Operand) :- pyid3:operand_kind(Operand, _).
 sound_operand(any, Category) :- atomic(Category).
 
 %!  test_attributes(+Test, -Ns:list(integer)) is det.

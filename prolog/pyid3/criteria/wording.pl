@@ -11,8 +11,7 @@
 :- use_module(library(lists), [member/2]).
 :- use_module('../data/numbers', [number_text/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
-:- autoload('../related/queries', [aggregate_type/3, aggregate_words/3, query_words/3]).
-:- autoload(sums, [sum_words/2]).
+:- autoload('../related/queries', [query_words/3]).
 :- use_module(test, [key_values/2, test_aggregate/2, test_attributes/2, test_operands/3]).
 
 /** <module> Conditions, values and weights as people read them
@@ -70,8 +69,7 @@ condition_parts(Schema, Condition, Subject, Claim) :-
     (   member(Read, Operands),
         (   Read = attr(N)
         ->  schema_attribute(Schema, N, _, Type)
-        ;   Read = aggregate(_, _),
-            aggregate_type(Schema, Read, Type)
+        ;   pyid3:operand_type(Read, Schema, Type)
         )
     ->  true
     ;   Type = continuous
@@ -85,11 +83,6 @@ word_text(Schema, Type, Word, Text) :-
     (   Word = attr(N),
         schema_attribute(Schema, N, Name, _)
     ->  label_text(Name, Text)
-    ;   Word = value(Goal)
-    ->  Goal =.. [Predicate|Arguments],
-        maplist(word_text(Schema, continuous), [Predicate|Arguments], [Head|Texts]),
-        atomic_list_concat(Texts, ', ', List),
-        format(string(Text), '~w(~w)', [Head, List])
     ;   Word = met(Joined, Conditions)
     ->  conditions_text(Joined, Conditions, Text)
     ;   operand_words(Schema, Word, Words)
@@ -98,10 +91,8 @@ word_text(Schema, Type, Word, Text) :-
     ;   value_text(Type, Word, Text)
     ).
 
-operand_words(_, sum(Terms), Words) :-
-    sum_words(Terms, Words).
-operand_words(Schema, aggregate(Function, Query), Words) :-
-    aggregate_words(Schema, aggregate(Function, Query), Words).
+operand_words(Schema, Operand, Words) :-
+    pyid3:operand_words(Operand, Schema, Words).
 operand_words(Schema, rows(Links, Conditions), Words) :-
     query_words(Schema, rows(Links, Conditions), Words).
 

@@ -1,16 +1,12 @@
 :- module(pyid3_clauses,
-          [ tree_clauses/3,             % +Model, +Name, -Clauses
-            rule_clauses/3              % +Rules, +Name, -Clauses
+          [ tree_clauses/3              % +Model, +Name, -Clauses
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, same_length/2]).
+:- use_module(library(lists), [append/3, nth1/3, same_length/2]).
 :- autoload(library(prolog_code), [comma_list/2]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
-:- use_module('../criteria/open', [open_all/2]).
 :- use_module('../criteria/sums', [sum_expression/3]).
-:- use_module('../messages', [refuse/2]).
-:- use_module('../models/kinds', [model_body/3, model_says/2]).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
 :- use_module(region, [ attribute_domain/3, constrained_attributes/2, region_relations/2,
                         whole_region/4 ]).
@@ -120,31 +116,3 @@ sum_side(Values, sum(Terms), Sum) :-
 
 term_variable(Values, _-attr(N), Variable) :-
     nth1(N, Values, Variable).
-
-%!  rule_clauses(+Rules, +Name:atom, -Clauses:list) is det.
-%
-%   Clauses define Name(?Example, ?Class) to do what Rules does, unknown values and
-%   all, with one clause to a rule. Their bodies call meets/2, both for the rule's own
-%   conditions and to rule out the earlier rules. Rules may be a model of a rule list.
-
-rule_clauses(Rules, Name, Clauses) :-
-    must_be(atom, Name),
-    model_body(Rules, _, List),
-    (   model_says(List, cases(Cases))
-    ->  findall(Clause, rule_clause(Cases, Name, Clause), Clauses)
-    ;   refuse(type_error(rule_list, Rules), needs_rules('tree_clauses/3'))
-    ).
-
-rule_clause(Cases, Name, Clause) :-
-    append(Earlier, [Conditions-Class|_], Cases),
-    findall(not_all(Rival), ( member(Rival-_, Earlier), overlap(Rival, Conditions) ), Exceptions),
-    append(Conditions, Exceptions, All),
-    foldl(condition_goal(Example), All, Goals, []),
-    Head =.. [Name, Example, Class],
-    clause_of(Head, Goals, Clause).
-
-condition_goal(Example, Condition) -->
-    [meets(Condition, Example)].
-
-overlap(Conditions1, Conditions2) :-
-    \+ \+ ( open_all(Conditions1, Example), open_all(Conditions2, Example) ).
