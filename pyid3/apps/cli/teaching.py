@@ -41,7 +41,7 @@ def compare(
 
     The exit status is 0 if the trees are equal, and 1 if not. This needs Free Pascal.
     """
-    from pyid3.apps.teach.comparison import compare
+    from pyid3.apps.teach.comparison import compare, contrasts
 
     comparison = compare(training_input(data, reader, {}, sample)[0])
     note(comparison.notes)
@@ -49,8 +49,6 @@ def compare(
         _hand_out(comparison.handouts(), output, force)
     width = max(100, shutil.get_terminal_size().columns)
     if code:
-        from pyid3.apps.teach.layout import contrasts
-
         for contrast in contrasts():
             click.echo(f"{contrast.text(width)}\n\n")
     click.echo(comparison.report(width))

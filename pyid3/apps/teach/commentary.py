@@ -1,6 +1,6 @@
 """The working in words and sums, the same in a trace, a lesson and an exercise."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pyid3.apps.teach.working import (
@@ -57,7 +57,7 @@ def brief_counts(weights: Weights) -> str:
     return f"{counts(dict(ranked[:3]))}, {amount(rest)} of {len(ranked) - 3} other classes"
 
 
-def row_list(rows: Mapping[int, float] | list[int]) -> str:
+def row_list(rows: Mapping[int, float] | Sequence[int]) -> str:
     """The numbers of some rows, each with its weight unless that is 1."""
     weights = rows if isinstance(rows, Mapping) else dict.fromkeys(rows, 1)
     names = (str(n) if weight == 1 else f"{n}×{amount(weight)}" for n, weight in weights.items())
@@ -236,9 +236,6 @@ def boundary_rule(families: list[Family]) -> str:
     if families[0].rule == "joint":
         return "By gain only a boundary could win, but joint entropy prefers the ends."
     return "Only a boundary can win, unless a minimum size for branches rules it out, as here."
-
-
-# A decision of the pruning in words and sums, the same in a trace and a lesson.
 
 
 # What each kind of pruning counts, and how it decides.

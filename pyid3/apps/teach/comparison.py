@@ -1,4 +1,4 @@
-"""One table, learned by the Pascal program and by Prolog."""
+"""Dix's ID3 in Pascal and in Prolog: one table learned by both, and their code side by side."""
 
 import hashlib
 import platform
@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import textwrap
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -14,77 +15,23 @@ from typing import Any, TypeVar
 
 import numpy as np
 import platformdirs
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
 
 from pyid3 import driver
+from pyid3.apps.teach.layout import hanging
 from pyid3.apps.teach.working import check_size, search_work
 from pyid3.bridge import call
 from pyid3.bridge.install import install_command
 from pyid3.data.table import Table, examples
 from pyid3.errors import DataError, Pyid3Error, count_of
-from pyid3.files import CLASSROOM, PASCAL
+from pyid3.files import CLASSROOM, PASCAL, ROOT
 from pyid3.model import Model
 from pyid3.printing import columns, side_by_side
 from pyid3.terms import Term, Written, format_term
 from pyid3.terms.parser import parse_terms
-
-# Compiling and running the Pascal version.
-
-
-def program() -> Path:
-    """The executable, which is compiled into the user's cache when its source is new."""
-    sources = b"".join(path.read_bytes() for path in sorted(PASCAL.glob("*.pas")))
-    name = f"id3-{platform.machine()}-{hashlib.sha256(sources).hexdigest()[:16]}.exe"
-    path = platformdirs.user_cache_path("pyid3") / name
-    if not path.exists():
-        try:
-            _compile(path)
-        except OSError as error:
-            raise Pyid3Error(
-                f"cannot compile into {path.parent}: {error.strerror}; "
-                "set XDG_CACHE_HOME to a folder that you can write"
-            ) from None
-    return path
-
-
-def _compile(path: Path) -> None:
-    if not shutil.which("fpc"):
-        command = install_command("fpc", apt="fp-compiler", winget="FreePascal.FreePascalCompiler")
-        raise Pyid3Error(
-            f"the Pascal version needs the Free Pascal compiler, fpc. "
-            f"Install it with:\n    {command}"
-        )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        for source in PASCAL.glob("*.pas"):
-            shutil.copy(source, scratch)
-        command_line = ["fpc", "-O2", "-oid3.exe", "id3.pas"]
-        result = subprocess.run(command_line, cwd=scratch, capture_output=True, text=True)
-        if result.returncode:
-            raise Pyid3Error(f"fpc could not compile the Pascal version:\n{result.stdout}")
-        (Path(scratch) / "id3.exe").replace(path)
-
-
-def table_text(table: Table) -> str:
-    columns = [*table.columns, table.target]
-    clauses = [column.attribute.term() for column in columns]
-    clauses += [Term("example", list(map(_in_full, row))) for row in examples(columns, len(table))]
-    return "".join(f"{format_term(clause)}.\n" for clause in clauses)
-
-
-def _in_full(value: Any) -> Any:
-    """Free Pascal rounds twice as it reads, and only 17 digits are sure to survive that."""
-    return Written(f"cts({value.args[0]:.16e})") if isinstance(value, Term) else value
-
-
-def run(executable: Path, table: str) -> str:
-    """The tree, and then `class(Class).` for each example."""
-    result = subprocess.run(
-        [executable, "--classify", "-"], input=table.encode(), capture_output=True
-    )
-    if result.returncode:
-        raise Pyid3Error(f"the Pascal version failed: {result.stderr.decode(errors='replace')}")
-    return result.stdout.decode()
-
 
 T = TypeVar("T")
 
@@ -202,7 +149,7 @@ def _pascal_run(table: Table) -> Run:
 
 def _classroom_run(table: Table) -> Run:
     data = table.term()
-    (tree, classes), seconds = _timed(lambda: call("teaching", "from_classroom", data, outputs=2))
+    (tree, classes), seconds = _timed(lambda: call("teaching", "classroom_tree", data, outputs=2))
     return Run("Prolog, id3.pl", tree, classes, seconds, [CLASSROOM])
 
 
@@ -218,7 +165,7 @@ def _library_run(table: Table) -> Run:
 
 
 def _bare(tree: object) -> Term:
-    bare: Term = call("teaching", "bare", tree)
+    bare: Term = call("teaching", "without_facts", tree)
     return bare
 
 
@@ -232,3 +179,202 @@ def _code_lines(files: Iterable[Path]) -> int:
     comments = {".pas": r"\{[^$].*?\}", ".pl": r"/\*.*?\*/|%[^\n]*"}
     texts = (re.sub(comments[f.suffix], "", f.read_text("utf-8"), flags=re.DOTALL) for f in files)
     return sum(bool(line.strip()) for text in texts for line in text.split("\n"))
+
+
+# Compiling and running the Pascal version.
+
+
+def program() -> Path:
+    """The executable, which is compiled into the user's cache when its source is new."""
+    sources = b"".join(path.read_bytes() for path in sorted(PASCAL.glob("*.pas")))
+    name = f"id3-{platform.machine()}-{hashlib.sha256(sources).hexdigest()[:16]}.exe"
+    path = platformdirs.user_cache_path("pyid3") / name
+    if not path.exists():
+        try:
+            _compile(path)
+        except OSError as error:
+            raise Pyid3Error(
+                f"cannot compile into {path.parent}: {error.strerror}; "
+                "set XDG_CACHE_HOME to a folder that you can write"
+            ) from None
+    return path
+
+
+def _compile(path: Path) -> None:
+    if not shutil.which("fpc"):
+        command = install_command("fpc", apt="fp-compiler", winget="FreePascal.FreePascalCompiler")
+        raise Pyid3Error(
+            f"the Pascal version needs the Free Pascal compiler, fpc. "
+            f"Install it with:\n    {command}"
+        )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        for source in PASCAL.glob("*.pas"):
+            shutil.copy(source, scratch)
+        command_line = ["fpc", "-O2", "-oid3.exe", "id3.pas"]
+        result = subprocess.run(command_line, cwd=scratch, capture_output=True, text=True)
+        if result.returncode:
+            raise Pyid3Error(f"fpc could not compile the Pascal version:\n{result.stdout}")
+        (Path(scratch) / "id3.exe").replace(path)
+
+
+def table_text(table: Table) -> str:
+    columns = [*table.columns, table.target]
+    clauses = [column.attribute.term() for column in columns]
+    clauses += [Term("example", list(map(_in_full, row))) for row in examples(columns, len(table))]
+    return "".join(f"{format_term(clause)}.\n" for clause in clauses)
+
+
+def _in_full(value: Any) -> Any:
+    """Free Pascal rounds twice as it reads, and only 17 digits are sure to survive that."""
+    return Written(f"cts({value.args[0]:.16e})") if isinstance(value, Term) else value
+
+
+def run(executable: Path, table: str) -> str:
+    """The tree, and then `class(Class).` for each example."""
+    result = subprocess.run(
+        [executable, "--classify", "-"], input=table.encode(), capture_output=True
+    )
+    if result.returncode:
+        raise Pyid3Error(f"the Pascal version failed: {result.stderr.decode(errors='replace')}")
+    return result.stdout.decode()
+
+
+# Each Pascal routine beside its Prolog predicates, cut from the source files that really run.
+
+
+@dataclass(frozen=True)
+class Listing:
+    file: str
+    code: str
+
+    @property
+    def html(self) -> Markup:
+        lexer = get_lexer_by_name("delphi" if self.file.endswith(".pas") else "prolog")
+        lines = highlight(self.code, lexer, HtmlFormatter(nowrap=True)).split("\n")
+        return hanging(self.code, map(Markup, lines))
+
+
+@dataclass(frozen=True)
+class Contrast:
+    title: str
+    note: str
+    pascal: Listing
+    prolog: Listing
+
+    def text(self, width: int) -> str:
+        left, right = (f"{each.file}\n\n{each.code}" for each in (self.pascal, self.prolog))
+        return (
+            f"{self.title}\n\n{textwrap.fill(self.note, 80)}\n\n{side_by_side(left, right, width)}"
+        )
+
+
+def contrasts() -> list[Contrast]:
+    return [
+        Contrast(
+            "Variant records and terms",
+            "Pascal declares every shape that a node can have, with a tag to tell which it is, and "
+            "links nodes by pointers that it must later free. A Prolog tree is a term such as "
+            "branch(lt(attr(3), cts(75)), leaf(yes, 1.0), leaf(no, 1.0)). Its name is its tag, it "
+            "needs no declaration, and it can be typed at the prompt.",
+            _pascal("trees", "TCriterion", "PNode", "free_tree"),
+            _prolog("getval"),
+        ),
+        Contrast(
+            "satisfies: a case statement and clauses",
+            "Pascal returns true or false. Prolog succeeds or fails, with one clause for each kind "
+            "of criterion. Matching the head of a clause does the work of the case statement, and "
+            "cts(X) both checks that a value is a number and unwraps it.",
+            _pascal("trees", "satisfies"),
+            _prolog("satisfies"),
+        ),
+        Contrast(
+            "classify: a loop and recursion",
+            "Pascal moves one pointer down the tree, overwriting it at each step. A Prolog "
+            "variable never changes, so decide/3 calls itself on the subtree. That call comes "
+            "last, and so takes no more memory than the loop.",
+            _pascal("trees", "classify"),
+            _prolog("decide"),
+        ),
+        Contrast(
+            "entropy: an accumulator and a list of terms",
+            "Pascal adds to Result again and again. Prolog says what one term of the sum is, and "
+            "findall/3 collects that term for every class that is present.",
+            _pascal("learning", "class_counts", "entropy"),
+            _prolog("entropy", "share"),
+        ),
+        Contrast(
+            "split_examples: filling arrays and describing lists",
+            "Pascal makes room, keeps count and trims. Prolog describes each of the two lists, "
+            "and pays for that by asking every example twice.",
+            _pascal("learning", "split_examples"),
+            _prolog("split_examples"),
+        ),
+        Contrast(
+            "A running best and findbest",
+            "Pascal threads a var parameter through its loops, and compares as it goes. findbest "
+            "takes the search itself as an argument: any goal, and any expression to maximise. So "
+            "the comparison is written once, and serves to find the commonest class as well.",
+            _pascal("learning", "TChoice", "consider"),
+            _prolog("entropy_after", "findbest", "greatest"),
+        ),
+        Contrast(
+            "choose_single: nested loops and backtracking",
+            "Pascal visits each attribute and each value with for loops. Prolog only says what a "
+            "test looks like. Its goals offer one value after another on backtracking, and "
+            "findbest drives them to the end.",
+            _pascal("learning", "choose_single"),
+            _prolog("single"),
+        ),
+        Contrast(
+            "choose_pair: three calls and a list of three",
+            "Both try a = b, a < b and b < a. The third is needed, because the opposite of a < b "
+            "is a >= b, which parts the rows differently. Prolog need not ask whether the "
+            "attributes are numbers: if they are not, lt fails for every row, and is dropped.",
+            _pascal("learning", "choose_pair"),
+            _prolog("pair"),
+        ),
+        Contrast(
+            "choose_criteria: a flag and failure",
+            "When no test is of any use, Pascal must say so in a field, and every caller must "
+            "remember to look. The Prolog predicate just fails. In both, a pair wins only if it is "
+            "strictly better, because it is tried last.",
+            _pascal("learning", "choose_criteria"),
+            _prolog("choose_criteria"),
+        ),
+        Contrast(
+            "buildtree: pointers and terms",
+            "Pascal allocates a node, and fills in its fields as the recursive calls return. "
+            "Prolog writes the node down as a term, and frees it when nothing refers to it.",
+            _pascal("learning", "buildtree"),
+            _prolog("buildtree"),
+        ),
+    ]
+
+
+def _pascal(unit: str, *names: str) -> Listing:
+    path = PASCAL / f"{unit}.pas"
+    text = path.read_text("utf-8")
+    implementation = text.partition("\nimplementation\n")[2]
+    comment = r"(?:^ *\{[^}]*\}\n)?"
+    pieces = []
+    for name in names:
+        routine = rf"{comment}^(?:function|procedure) {name}\((?s:.*?)^end;"
+        record = rf"{comment}^  {name} = (?s:.*?)^  end;"
+        [piece] = re.findall(routine, implementation, re.M) or re.findall(record, text, re.M)
+        pieces.append(piece)
+    return Listing(path.relative_to(ROOT).as_posix(), "\n\n".join(pieces))
+
+
+def _prolog(*names: str) -> Listing:
+    paragraphs = CLASSROOM.read_text("utf-8").rstrip().split("\n\n")
+    pieces = []
+    for name in names:
+        [piece] = (each for each in paragraphs if re.match(rf"(%.*\n)*{name}\(", each))
+        pieces.append(piece)
+    return Listing(CLASSROOM.relative_to(ROOT).as_posix(), "\n\n".join(pieces))
+
+
+def highlighting_css() -> str:
+    css: str = HtmlFormatter(style="xcode").get_style_defs(".code")  # type: ignore[no-untyped-call]
+    return css

@@ -20,7 +20,7 @@ from pyid3.data.write import csv_text
 from pyid3.errors import DataError, TermSyntaxError
 from pyid3.files import write_atomically
 from pyid3.printing import columns
-from pyid3.terms import Term, format_term
+from pyid3.terms import Term
 from pyid3.terms.parser import parse, parse_terms
 
 # Each theme has three categories, one quantity in both forms, and a class.
@@ -277,11 +277,11 @@ def _forms(exercise: Exercise) -> str:
 
 def answer_sheet(exercise: Exercise) -> str:
     model = driver.learn(exercise.table, exercise.options)
-    term = format_term(call("teaching", "as_written", model.schema.term(), model.body), indent=True)
+    term = call("teaching", "as_written", model.schema.term(), model.body)
     return (
         f"# Answers to exercise {exercise.seed}\n\n"
         f"## The working\n\n```\n{trace_text(exercise.working)}\n```\n\n"
-        f"## The tree\n\n```\n{model}\n```\n\n```prolog\n{term}.\n```"
+        f"## The tree\n\n```\n{model}\n```\n\n```prolog\n{term}```"
     )
 
 

@@ -1,22 +1,15 @@
-"""How the tree and the table of a lesson are cut up to fit a page. Widths are in characters."""
+"""How the tree, table and curves of a lesson are laid out. Widths are in characters."""
 
-import re
-import textwrap
 from collections.abc import Iterable, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 from markupsafe import Markup
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import get_lexer_by_name
 
 from pyid3.apps.teach.commentary import brief_counts
-from pyid3.apps.teach.working import Family, Node, Score, Step, shown_rows
+from pyid3.apps.teach.working import Candidate, Family, Node, Score, Step, shown_rows
 from pyid3.data.table import Table
-from pyid3.files import CLASSROOM, PASCAL, ROOT
-from pyid3.printing import side_by_side
 
 _WIDEST_CELL, _WIDEST_HEADING, _WIDEST_PANEL = 20, 12, 96
 _WIDEST_DRAWING = 66
@@ -97,141 +90,46 @@ def hanging(plain: str, marked: Iterable[str]) -> Markup:
     return Markup().join(map(line.format, indents, marked))
 
 
-# Each Pascal routine beside its Prolog predicates, cut from the source files that really run.
+# Where to draw the scores of one attribute's thresholds, in the units of its picture.
+
+WIDTH, LEFT, RIGHT, TOP, BOTTOM = 300, 48, 288, 12, 90
+_LABEL_WIDTH = 8.5  # of one character, in the widest font that is likely
 
 
 @dataclass(frozen=True)
-class Listing:
-    file: str
-    code: str
+class Point:
+    """Its threshold is written at `label_x`, if there is room."""
 
-    @property
-    def html(self) -> Markup:
-        lexer = get_lexer_by_name("delphi" if self.file.endswith(".pas") else "prolog")
-        lines = highlight(self.code, lexer, HtmlFormatter(nowrap=True)).split("\n")
-        return hanging(self.code, map(Markup, lines))
+    x: float
+    y: float
+    candidate: Candidate
+    label_x: float | None
 
 
-@dataclass(frozen=True)
-class Contrast:
-    title: str
-    note: str
-    pascal: Listing
-    prolog: Listing
-
-    def text(self, width: int) -> str:
-        left, right = (f"{each.file}\n\n{each.code}" for each in (self.pascal, self.prolog))
-        return (
-            f"{self.title}\n\n{textwrap.fill(self.note, 80)}\n\n{side_by_side(left, right, width)}"
-        )
+def numeric_families(step: Step) -> list[Family]:
+    return [family for family in step.families if family.candidates[0].cut]
 
 
-def contrasts() -> list[Contrast]:
+def highest_value(families: list[Family]) -> float:
+    """The curves of a node share one scale."""
+    return max(0.001, *(each.value for family in families for each in family.candidates))
+
+
+def curve_points(family: Family, highest: float) -> list[Point]:
+    """The best threshold is labelled first, then the ends, then any others that fit."""
+    cuts = [(each, each.cut) for each in family.candidates if each.cut]
+    low, high = cuts[0][1].threshold / 2, cuts[-1][1].threshold / 2
+    shares = [(cut.threshold / 2 - low) / (high - low) if high > low else 0.5 for _, cut in cuts]
+    xs = [round(LEFT + 12 + share * (RIGHT - LEFT - 24), 1) for share in shares]
+    best = next(index for index, (each, _) in enumerate(cuts) if each.test == family.test)
+    halves = [_LABEL_WIDTH * (len(cut.label) + 1) / 2 for _, cut in cuts]
+    placed: dict[int, float] = {}
+    for index in best, 0, len(cuts) - 1, *range(len(cuts)):
+        half = halves[index]
+        x = round(min(max(xs[index], half), WIDTH - half), 1)
+        if x >= half and all(abs(x - at) >= half + halves[other] for other, at in placed.items()):
+            placed[index] = x
+    heights = (round(BOTTOM - each.value / highest * (BOTTOM - TOP), 1) for each, _ in cuts)
     return [
-        Contrast(
-            "Variant records and terms",
-            "Pascal declares every shape that a node can have, with a tag to tell which it is, and "
-            "links nodes by pointers that it must later free. A Prolog tree is a term such as "
-            "branch(lt(attr(3), cts(75)), leaf(yes, 1.0), leaf(no, 1.0)). Its name is its tag, it "
-            "needs no declaration, and it can be typed at the prompt.",
-            _pascal("trees", "TCriterion", "PNode", "free_tree"),
-            _prolog("getval"),
-        ),
-        Contrast(
-            "satisfies: a case statement and clauses",
-            "Pascal returns true or false. Prolog succeeds or fails, with one clause for each kind "
-            "of criterion. Matching the head of a clause does the work of the case statement, and "
-            "cts(X) both checks that a value is a number and unwraps it.",
-            _pascal("trees", "satisfies"),
-            _prolog("satisfies"),
-        ),
-        Contrast(
-            "classify: a loop and recursion",
-            "Pascal moves one pointer down the tree, overwriting it at each step. A Prolog "
-            "variable never changes, so decide/3 calls itself on the subtree. That call comes "
-            "last, and so takes no more memory than the loop.",
-            _pascal("trees", "classify"),
-            _prolog("decide"),
-        ),
-        Contrast(
-            "entropy: an accumulator and a list of terms",
-            "Pascal adds to Result again and again. Prolog says what one term of the sum is, and "
-            "findall/3 collects that term for every class that is present.",
-            _pascal("learning", "class_counts", "entropy"),
-            _prolog("entropy", "share"),
-        ),
-        Contrast(
-            "split_examples: filling arrays and describing lists",
-            "Pascal makes room, keeps count and trims. Prolog describes each of the two lists, "
-            "and pays for that by asking every example twice.",
-            _pascal("learning", "split_examples"),
-            _prolog("split_examples"),
-        ),
-        Contrast(
-            "A running best and findbest",
-            "Pascal threads a var parameter through its loops, and compares as it goes. findbest "
-            "takes the search itself as an argument: any goal, and any expression to maximise. So "
-            "the comparison is written once, and serves to find the commonest class as well.",
-            _pascal("learning", "TChoice", "consider"),
-            _prolog("entropy_after", "findbest", "greatest"),
-        ),
-        Contrast(
-            "choose_single: nested loops and backtracking",
-            "Pascal visits each attribute and each value with for loops. Prolog only says what a "
-            "test looks like. Its goals offer one value after another on backtracking, and "
-            "findbest drives them to the end.",
-            _pascal("learning", "choose_single"),
-            _prolog("single"),
-        ),
-        Contrast(
-            "choose_pair: three calls and a list of three",
-            "Both try a = b, a < b and b < a. The third is needed, because the opposite of a < b "
-            "is a >= b, which parts the rows differently. Prolog need not ask whether the "
-            "attributes are numbers: if they are not, lt fails for every row, and is dropped.",
-            _pascal("learning", "choose_pair"),
-            _prolog("pair"),
-        ),
-        Contrast(
-            "choose_criteria: a flag and failure",
-            "When no test is of any use, Pascal must say so in a field, and every caller must "
-            "remember to look. The Prolog predicate just fails. In both, a pair wins only if it is "
-            "strictly better, because it is tried last.",
-            _pascal("learning", "choose_criteria"),
-            _prolog("choose_criteria"),
-        ),
-        Contrast(
-            "buildtree: pointers and terms",
-            "Pascal allocates a node, and fills in its fields as the recursive calls return. "
-            "Prolog writes the node down as a term, and frees it when nothing refers to it.",
-            _pascal("learning", "buildtree"),
-            _prolog("buildtree"),
-        ),
+        Point(xs[index], y, cuts[index][0], placed.get(index)) for index, y in enumerate(heights)
     ]
-
-
-def _pascal(unit: str, *names: str) -> Listing:
-    path = PASCAL / f"{unit}.pas"
-    text = path.read_text("utf-8")
-    implementation = text.partition("\nimplementation\n")[2]
-    comment = r"(?:^ *\{[^}]*\}\n)?"
-    pieces = []
-    for name in names:
-        routine = rf"{comment}^(?:function|procedure) {name}\((?s:.*?)^end;"
-        record = rf"{comment}^  {name} = (?s:.*?)^  end;"
-        [piece] = re.findall(routine, implementation, re.M) or re.findall(record, text, re.M)
-        pieces.append(piece)
-    return Listing(path.relative_to(ROOT).as_posix(), "\n\n".join(pieces))
-
-
-def _prolog(*names: str) -> Listing:
-    paragraphs = CLASSROOM.read_text("utf-8").rstrip().split("\n\n")
-    pieces = []
-    for name in names:
-        [piece] = (each for each in paragraphs if re.match(rf"(%.*\n)*{name}\(", each))
-        pieces.append(piece)
-    return Listing(CLASSROOM.relative_to(ROOT).as_posix(), "\n\n".join(pieces))
-
-
-def highlighting_css() -> str:
-    css: str = HtmlFormatter(style="xcode").get_style_defs(".code")  # type: ignore[no-untyped-call]
-    return css

@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from pyid3 import driver
 from pyid3.apps.pages import class_colours, render
-from pyid3.apps.teach import commentary, curve, layout
-from pyid3.apps.teach.layout import contrasts, highlighting_css
+from pyid3.apps.teach import commentary, layout
+from pyid3.apps.teach.comparison import contrasts, highlighting_css
 from pyid3.apps.teach.working import Working, check_size, working_of
 from pyid3.data.table import Table
 from pyid3.errors import DataError, count_of
@@ -49,7 +49,6 @@ def lesson_page(table: Table, options: dict[str, Any], title: str) -> str:
         contrasts=contrasts(),
         highlighting=Markup(highlighting_css()),
         say=commentary,
-        curve=curve,
         layout=layout,
         count_of=count_of,
     )

@@ -1,7 +1,7 @@
-"""The learner's working, as `prolog/pyid3/teach/working.pl` reports it. No figure is made here."""
+"""The learner's working, as Prolog reports it. No figure is made here."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -12,40 +12,7 @@ from pyid3.data.meaning import as_value
 from pyid3.data.table import Table
 from pyid3.driver import option_terms
 from pyid3.errors import DataError, printable
-from pyid3.terms import UNKNOWN, Term
-
-# Teaching uses the plain search, which tries every test on every row. That needs small tables.
-
-
-def search_work(table: Table, options: dict[str, Any]) -> int:
-    """About how often a row meets a test at the root."""
-    tests = sum(len(column.levels or np.unique(column.data)) for column in table.columns)
-    if options.get("pairs", options.get("algorithm") in ("dix", "auto")):
-        for (_, numeric), count in Counter(
-            (each.kind, each.numeric) for each in table.schema.attributes
-        ).items():
-            tests += count * (count - 1) // 2 * (3 if numeric else 1)
-    return len(table) * tests
-
-
-def check_size(
-    table: Table, options: dict[str, Any], purpose: str, most_rows: int, most_work: int
-) -> None:
-    def fits(rows: int) -> bool:
-        return rows <= most_rows and search_work(table.take(slice(rows)), options) <= most_work
-
-    if fits(len(table)):
-        return
-    problem = (
-        f"{purpose} is limited to {most_rows:,} rows, and this table has {len(table):,}"
-        if len(table) > most_rows
-        else f"this table has too many possible tests for {purpose}"
-    )
-    sizes = (rows for rows in (most_rows // 5, 200, 100, 40, 20) if rows <= most_rows // 5)
-    if sample := next((rows for rows in sizes if rows < len(table) and fits(rows)), None):
-        raise DataError(f"{problem}; take some of the rows with --sample {sample}")
-    raise DataError(f"{problem}; leave columns out with --ignore, and take rows with --sample")
-
+from pyid3.terms import UNKNOWN, Term, Text
 
 Weights = dict[str, float]
 Rule = Literal["gain", "ratio", "joint"]
@@ -60,7 +27,7 @@ class Node:
     subject: str
     label: str
     weights: Weights
-    children: tuple["Node", ...]
+    children: list["Node"]
 
     def walk(self, path: tuple[str, ...] = ()) -> Iterator[tuple["Node", tuple[str, ...]]]:
         """Each node from here down, parents first, with the conditions that lead to it."""
@@ -74,8 +41,8 @@ class Score:
     """Its `rule` makes a merit of the fall in its `measure`, which is None if it is the user's."""
 
     name: str
-    measure: Literal["entropy", "gini"] | None
     rule: Rule
+    measure: Literal["entropy", "gini"] | None = None
 
     @property
     def impurity(self) -> str:
@@ -111,14 +78,18 @@ class Method:
 class Cut:
     threshold: float
     label: str
-    on_boundary: bool
+    place: Literal["boundary", "inside"]
+
+    @property
+    def on_boundary(self) -> bool:
+        return self.place == "boundary"
 
 
 @dataclass(frozen=True)
 class Candidate:
     test: str
     value: float
-    cut: Cut | None
+    cut: Cut | None = None
 
 
 @dataclass(frozen=True)
@@ -151,8 +122,8 @@ class Family:
     gain: float
     split: float
     least: float | None = None
-    gap: tuple[str, str] | None = None
-    filled: tuple[tuple[int, str], ...] = ()
+    gap: Sequence[str] = ()
+    filled: Sequence[tuple[int, str]] = ()
     is_averaged: bool = True
 
 
@@ -169,13 +140,13 @@ class Step:
     rows: dict[int, float]
     impurity: float
     families: list[Family]
-    least_gain: float | None
-    winner: str | None
-    rivals: list[str]
-    reason: Term | str | None
     idle: dict[str, Term | str]
-    unplaced: list[int]
-    known_sizes: list[float]
+    least_gain: float | None = None
+    winner: str | None = None
+    rivals: Sequence[str] = ()
+    reason: Term | str | None = None
+    unplaced: Sequence[int] = ()
+    known_sizes: Sequence[float] = ()
 
 
 @dataclass(frozen=True)
@@ -221,24 +192,49 @@ class Working:
 
 
 def working_of(table: Table, options: dict[str, Any]) -> Working:
-    reply = call("teaching", "worded_working", table.term(), option_terms(options, table))
-    named, method, tree, steps, decisions = reply.args
-    name, measure, rule = named.args
-    score = Score(printable(name), None if isinstance(measure, Term) else measure, rule)
-    reader = _Reader([printable(label) for label in table.target.levels])
-    current = grown = reader.node(tree)
-    prunings = []
-    for number, verdict, figures, judged, tree in (each.args for each in decisions):
-        node, path = next(place for place in current.walk() if place[0].step == number)
-        after = current if tree == "same" else reader.node(tree)
-        held_out = dict(row.args for row in judged.args[0])
-        raised = [node.children[figures.args[2] - 1]] if len(judged.args[1]) == 3 else []
-        leaves = list(map(reader.leaves, [node, node, *raised], judged.args[1]))
-        prunings.append(Pruning(node, path, verdict, figures, current, after, held_out, leaves))
-        current = after
-    placed = zip(grown.walk(), steps, strict=True)
-    worked = [reader.step(*at, step) for at, step in placed]
-    return Working(table, score, Method(*method.args), worked, prunings)
+    names = [Text(printable(label)) for label in table.target.levels]
+    found = _built(
+        call("teaching", "worded_working", table.term(), option_terms(options, table), names)
+    )
+    tree, prunings = found["tree"], []
+    placed = zip(tree.walk(), found["steps"], strict=True)
+    steps = [Step(node, path, **step) for (node, path), step in placed]
+    for each in found["prunings"]:
+        prunings.append(_pruning(tree, **each))
+        tree = prunings[-1].after
+    return Working(table, found["score"], found["method"], steps, prunings)
+
+
+_RECORDS = {
+    kind.__name__.lower(): kind for kind in (Score, Method, Node, Family, Candidate, Cut, Part)
+}
+
+
+def _built(value: Any) -> Any:
+    """Prolog's dicts as records; see `prolog/pyid3/bridge/teaching.pl`."""
+    match value:
+        case Text(text):
+            return text
+        case list():
+            return list(map(_built, value))
+        case dict():
+            return {name: _built(each) for name, each in value.items()}
+        case Term("dict", (pairs,)):
+            return {_built(each.args[0]): each.args[1] for each in pairs}
+        case Term(name, (dict(fields),)):
+            return _RECORDS[name](**_built(fields))
+    return False if value == "false" else value
+
+
+def _pruning(before: Node, step: int, leaves: list[Any], after: Node, **rest: Any) -> Pruning:
+    def judged(top: Node, found: list[dict[str, Any]]) -> list[JudgedLeaf]:
+        paths = {each.step: path for each, path in top.walk()}
+        return [JudgedLeaf(paths[each.pop("step")], **each) for each in found]
+
+    node, path = next(place for place in before.walk() if place[0].step == step)
+    raised = [node.children[rest["figures"].args[2] - 1]] if len(leaves) == 3 else []
+    leaves = list(map(judged, [node, node, *raised], leaves))
+    return Pruning(node, path, before=before, after=after or before, leaves=leaves, **rest)
 
 
 def shown_rows(table: Table) -> tuple[list[str], list[list[str]]]:
@@ -251,87 +247,33 @@ def shown_rows(table: Table) -> tuple[list[str], list[list[str]]]:
     return [printable(name) for name in columns], rows
 
 
-@dataclass(frozen=True)
-class _Reader:
-    classes: list[str]
-
-    def weights(self, pairs: list[Term]) -> Weights:
-        return {self.classes[position - 1]: weight for position, weight in (p.args for p in pairs)}
-
-    def node(self, box: Term) -> Node:
-        step, edge, subject, label, weights, children = box.args
-        below = tuple(map(self.node, children))
-        return Node(
-            step, edge.text, subject.text, self.classes[label - 1], self.weights(weights), below
-        )
-
-    def leaves(self, node: Node, leaves: list[Term]) -> list[JudgedLeaf]:
-        paths = {each.step: path for each, path in node.walk()}
-        return [
-            JudgedLeaf(paths[number], self.classes[label - 1], *figures)
-            for number, label, *figures in (each.args for each in leaves)
-        ]
-
-    def step(self, node: Node, path: tuple[str, ...], step: Term) -> Step:
-        rows, impurity, families, least, outcome, asides = step.args
-        idle, about, unknown = (
-            [each.args for each in asides if each.name == kind]
-            for kind in ("idle", "about", "unknown")
-        )
-        unplaced, known_sizes = unknown[0] if unknown else ([], [])
-        is_split = outcome.name == "split"
-        return Step(
-            node,
-            path,
-            dict(row.args for row in rows),
-            impurity,
-            [
-                self.family(each, [detail for of, detail in about if of == number])
-                for number, each in enumerate(families, start=1)
-            ],
-            least if least != "no_average" and least > float("-inf") else None,
-            outcome.args[0].text if is_split else None,
-            [rival.text for rival in outcome.args[1]] if is_split else [],
-            None if is_split else outcome.args[0],
-            {name.text: why for name, why in idle},
-            unplaced,
-            known_sizes,
-        )
-
-    def family(self, family: Term, details: list[Term | str]) -> Family:
-        name, rule, candidates, champion = family.args
-        test, answers, standing, score, sums = champion.args
-        before, parts, *figures = sums.args
-        return Family(
-            name.text,
-            rule,
-            [_candidate(*each.args) for each in candidates],
-            test.text,
-            standing,
-            score,
-            before,
-            [
-                Part(answer.text, self.weights(part.args[0]), part.args[1])
-                for answer, part in zip(answers, parts, strict=False)
-            ],
-            *figures,
-            **dict(map(_detail, details)),
-        )
+def search_work(table: Table, options: dict[str, Any]) -> int:
+    """About how often a row meets a test at the root."""
+    tests = sum(len(column.levels or np.unique(column.data)) for column in table.columns)
+    if options.get("pairs", options.get("algorithm") in ("dix", "auto")):
+        for (_, numeric), count in Counter(
+            (each.kind, each.numeric) for each in table.schema.attributes
+        ).items():
+            tests += count * (count - 1) // 2 * (3 if numeric else 1)
+    return len(table) * tests
 
 
-def _detail(detail: Term | str) -> tuple[str, Any]:
-    match detail:
-        case Term("least", (minimum,)):
-            return "least", minimum
-        case Term("gap", (low, high)):
-            return "gap", (low.text, high.text)
-        case Term("filled", (pairs,)):
-            return "filled", tuple((each.args[0], each.args[1].text) for each in pairs)
-    return "is_averaged", False
+def check_size(
+    table: Table, options: dict[str, Any], purpose: str, most_rows: int, most_work: int
+) -> None:
+    """Teaching uses the plain search, which tries every test on every row, so needs few."""
 
+    def fits(rows: int) -> bool:
+        return rows <= most_rows and search_work(table.take(slice(rows)), options) <= most_work
 
-def _candidate(test: Any, value: float, cut: Any) -> Candidate:
-    if cut == "no_threshold":
-        return Candidate(test.text, value, None)
-    threshold, label, place = cut.args
-    return Candidate(test.text, value, Cut(threshold, label.text, place == "boundary"))
+    if fits(len(table)):
+        return
+    problem = (
+        f"{purpose} is limited to {most_rows:,} rows, and this table has {len(table):,}"
+        if len(table) > most_rows
+        else f"this table has too many possible tests for {purpose}"
+    )
+    sizes = (rows for rows in (most_rows // 5, 200, 100, 40, 20) if rows <= most_rows // 5)
+    if sample := next((rows for rows in sizes if rows < len(table) and fits(rows)), None):
+        raise DataError(f"{problem}; take some of the rows with --sample {sample}")
+    raise DataError(f"{problem}; leave columns out with --ignore, and take rows with --sample")

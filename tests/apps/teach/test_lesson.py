@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from support import CASES, ROOT
 
-from pyid3.apps.teach.layout import contrasts
+from pyid3.apps.teach.comparison import contrasts
 
 
 @pytest.fixture
