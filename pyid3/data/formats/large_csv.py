@@ -7,6 +7,7 @@ something asks for it.
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -43,9 +44,37 @@ class Rows:
     def columns(self) -> list[RawColumn] | None:
         """None if Arrow would read the rows otherwise than the `csv` module, or cannot at all."""
         try:
-            return self._columns(range(len(self.top.cells)), as_numbers=True)
+            return list(self._read(range(len(self.top.cells)), _has_many_numbers).values())
         except pa.ArrowInvalid:
             return None
+
+    def _read(
+        self, wanted: Sequence[int], is_numeric: Callable[[Any], bool]
+    ) -> dict[int, RawColumn]:
+        """A column is held as floats if its first block `is_numeric`, and the others are too."""
+        texts: dict[int, list[Any]] = {}
+        numbers: dict[int, list[NDArray[np.float64]]] = {}
+        count = 0
+        for block in self._blocks(wanted):
+            for n, cells in zip(wanted, block, strict=True):
+                if not count:
+                    (numbers if is_numeric(cells) else texts)[n] = []
+                if n in texts:
+                    texts[n].append(cells.dictionary_encode())
+                elif n in numbers and (floats := _floats(cells)) is not None:
+                    numbers[n].append(floats)
+                else:
+                    numbers.pop(n, None)
+            check_shape(count := count + len(block), len(wanted), self.top.source)
+        if not count:
+            raise pa.ArrowInvalid("there are no rows")
+        found = {n: self._text_column(texts.pop(n)) for n in list(texts)}
+        for n in list(numbers):
+            again = cache(partial(self._again, n, count))
+            found[n] = RawColumn("", np.concatenate(numbers.pop(n)), texts=again)
+        if failed := [n for n in wanted if n not in found]:
+            found |= self._read(failed, lambda _: False)
+        return {n: found[n] for n in wanted}
 
     def _blocks(self, wanted: Sequence[int]) -> Iterator[Any]:
         names = list(map(str, range(len(self.top.cells))))
@@ -66,31 +95,8 @@ class Rows:
         ):
             yield from csv.open_csv(file, reading, parsing, converting, pa.system_memory_pool())
 
-    def _columns(self, wanted: Sequence[int], *, as_numbers: bool) -> list[RawColumn]:
-        gatherers: list[_Numbers | _Texts] = []
-        count = 0
-        for block in self._blocks(wanted):
-            check_shape(count := count + len(block), len(wanted), self.top.source)
-            gatherers = gatherers or [
-                _Numbers() if as_numbers and _Numbers.suits(each) else _Texts() for each in block
-            ]
-            for gatherer, cells in zip(gatherers, block, strict=True):
-                gatherer.add(cells)
-        if not count:
-            raise pa.ArrowInvalid("there are no rows")
-        failed = [n for n, each in zip(wanted, gatherers, strict=True) if not each.blocks]
-        again = iter(self._columns(failed, as_numbers=False) if failed else ())
-        return [
-            next(again)
-            if not each.blocks
-            else self._texts(each)
-            if isinstance(each, _Texts)
-            else RawColumn("", each.whole(), texts=cache(partial(self._again, n, count)))
-            for n, each in zip(wanted, gatherers, strict=True)
-        ]
-
-    def _texts(self, gathered: "_Texts") -> RawColumn:
-        column = dictionary_column("", gathered.whole())
+    def _text_column(self, blocks: list[Any]) -> RawColumn:
+        column = dictionary_column("", pa.chunked_array(blocks).combine_chunks())
         together = joined_texts(column.levels or ()) or ""
         if re.search('\0 +"|\x1a\0', together) or (
             not self.line_breaks and ("\n" in together or "\r" in together)
@@ -99,49 +105,15 @@ class Rows:
         return column.map_levels(self.tidy)
 
     def _again(self, index: int, count: int) -> RawColumn:
-        try:
-            [column] = self._columns([index], as_numbers=False)
-        except (pa.ArrowInvalid, OSError):
-            column = RawColumn.of("", [])
-        if len(column.data) != count:
-            raise DataError(f"{self.top.source} changed while it was being read; try again")
-        return column
+        with suppress(pa.ArrowInvalid, OSError):
+            if len((column := self._read([index], lambda _: False)[index]).data) == count:
+                return column
+        raise DataError(f"{self.top.source} changed while it was being read; try again")
 
 
-class _Texts:
-    def __init__(self) -> None:
-        self.blocks: list[Any] = []
-
-    def add(self, cells: Any) -> None:
-        self.blocks.append(cells.dictionary_encode())
-
-    def whole(self) -> Any:
-        blocks, self.blocks = self.blocks, []
-        return pa.chunked_array(blocks).combine_chunks()
-
-
-class _Numbers:
-    """It has no blocks once it has met a cell that is no plain number."""
-
-    def __init__(self) -> None:
-        self.blocks: list[NDArray[np.float64]] = []
-        self._has_failed = False
-
-    @staticmethod
-    def suits(cells: Any) -> bool:
-        return _floats(cells) is not None and pc.count_distinct(cells).as_py() > min(
-            _MANY, len(cells) // 2
-        )
-
-    def add(self, cells: Any) -> None:
-        if self._has_failed or (floats := _floats(cells)) is None:
-            self.blocks, self._has_failed = [], True
-        else:
-            self.blocks.append(floats)
-
-    def whole(self) -> NDArray[np.float64]:
-        blocks, self.blocks = self.blocks, []
-        return np.concatenate(blocks)
+def _has_many_numbers(cells: Any) -> bool:
+    many = min(_MANY, len(cells) // 2)
+    return _floats(cells) is not None and pc.count_distinct(cells).as_py() > many
 
 
 def _floats(cells: Any) -> NDArray[np.float64] | None:
