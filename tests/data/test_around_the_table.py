@@ -92,6 +92,12 @@ def test_units_below_the_header(saved, units):
     assert ":2: left out a second line of headings" in notes(table)
 
 
+@pytest.mark.parametrize("units", ["-,EUR", "no.,kg"])
+def test_units_that_fill_the_line_do_not_replace_the_header(saved, units):
+    table = read_table(saved(f"rooms,price\n{units}\n1,40\n2,90\n1,55\n"), target="rooms")
+    assert table.to_dict() == {"price": [40, 90, 55], "rooms": [1, 2, 1]}
+
+
 @pytest.mark.parametrize("name", BELOW)
 def test_what_follows_the_table(saved, name):
     text, note = BELOW[name]

@@ -3,6 +3,7 @@
 A line is its number and its cells. Text is stripped, and an empty cell is "".
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from pyid3.errors import DataError
 LOOKAHEAD = 200
 _MOST_TITLES = 20
 _UNKNOWN_WORDS = unknown_words(None)
+_UNIT = re.compile(r"[(\[].*|\W+|no\.|[kcm][gml]|m[23²³s]|min|°.|EUR|USD|GBP|CHF")
 
 Row = Sequence[Any]
 
@@ -144,8 +146,7 @@ def _below_notes(lines: Sequence[Line], start: int) -> int:
         return not found.usual and found.odd > (1 if is_sure else 2) and len(below) > 1
 
     def names(position: int) -> int:
-        named = [cell for cell in rows[position][:width] if str(cell)[:1] not in "(["]
-        return filled(named)
+        return filled([cell for cell in rows[position][:width] if not _UNIT.fullmatch(str(cell))])
 
     width = max(map(used_width, rows[start + 2 : start + 10]), default=0)
     later = filter(is_heading, range(start + 1, min(start + 3, len(rows))))
