@@ -1,14 +1,13 @@
 """The learning options, as `prolog/pyid3/options.pl` declares them.
 
-Its facts are read as text, so that listing the options need not wait for Prolog to start.
+Listing them must not wait for Prolog to start, or for the term parser to load. Each fact is also
+a call in Python's syntax, so Python's own parser reads it.
 """
 
-import re
-from typing import NamedTuple
+import ast
+from typing import Any, NamedTuple
 
 from pyid3.files import PROLOG
-
-_FACT = re.compile(r"^learning_option\((\w+),\s+(\w+)(\(.*\))?, (\S+),\s+'(.*)'\)\.$", re.MULTILINE)
 
 
 class Option(NamedTuple):
@@ -20,14 +19,16 @@ class Option(NamedTuple):
     help: str
 
 
-OPTIONS = [
-    Option(
-        name,
-        kind,
-        re.findall(r"[\w.]+", arguments),
-        text if default in ("unset", "[]") else f"{text} Default: {default}.",
+def _option(fact: str) -> Option:
+    call: Any = ast.parse(fact, mode="eval").body
+    name, kind, default, text = call.args
+    functor, *arguments = (
+        ast.unparse(each) for each in ast.walk(kind) if isinstance(each, ast.Name | ast.Constant)
     )
-    for name, kind, arguments, default, text in _FACT.findall(
-        (PROLOG / "pyid3" / "options.pl").read_text("utf-8")
-    )
-]
+    default = ast.unparse(default).replace(" ", "")
+    sentence = "" if default in ("unset", "[]") else f" Default: {default}."
+    return Option(name.id, functor, arguments, text.value + sentence)
+
+
+_CLAUSES = map(str.strip, (PROLOG / "pyid3" / "options.pl").read_text("utf-8").split(".\n"))
+OPTIONS = [_option(clause) for clause in _CLAUSES if clause.startswith("learning_option(")]

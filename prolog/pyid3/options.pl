@@ -10,8 +10,8 @@
 
 /** <module> The learning options, declared once
 
-Python and the command line read the facts below as well, in `pyid3/options.py`,
-so keep to their layout.
+Python and the command line read the facts below as well, in `pyid3/options.py`. So they may hold
+only names, numbers, lists and quoted text, with no comment between them.
 */
 
 %!  learning_option(?Name, ?Type, ?Default, ?Help) is nondet.
