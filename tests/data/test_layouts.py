@@ -294,6 +294,10 @@ def merge_cells(book):
         book.active.merge_cells(cells)
 
 
+def format_the_last_cell(book):
+    book.active["XFD1048576"].number_format = "0.00"
+
+
 def merge_a_title(book):
     book.active.insert_rows(1)
     book.active["A1"] = "Teams"
@@ -314,8 +318,8 @@ def writing(place, text):
         writing("E1", "draft"),
         writing("D1", "sizes are in metres"),
         writing("F9", "sent in March"),
-        writing("Z1048576", "x"),
-        writing("XFD1048576", "x"),
+        writing("Z5000", "x"),
+        format_the_last_cell,
     ],
 )
 def test_a_workbook_gives_its_visible_table(change, tmp_path):
@@ -325,6 +329,23 @@ def test_a_workbook_gives_its_visible_table(change, tmp_path):
     table = read_table(saved(book, tmp_path))
     assert table.to_dict() == expected
     assert ("left out" in notes(table)) == (change.__name__ == "<lambda>")
+
+
+@pytest.mark.parametrize("cell", ["Z1048576", "XFD1048576"])
+def test_a_cell_that_would_make_a_sheet_vast_is_named(cell, tmp_path):
+    book = workbook()
+    expected = read_table(saved(book, tmp_path)).to_dict()
+    book.copy_worksheet(book.active).title = "copy"
+    book.active[cell] = "x"
+    with pytest.raises(DataError, match=f"sheet '{book.active.title}': the cell {cell} stands far"):
+        read_table(path := saved(book, tmp_path))
+    assert read_table(path, sheet="copy").to_dict() == expected
+
+
+def test_an_arrow_file_is_named_as_one(tmp_path):
+    pd.DataFrame({"a": [1], "y": ["k"]}).to_feather(path := tmp_path / "t.arrow")
+    with pytest.raises(DataError, match="Arrow or Feather file; save it as Parquet"):
+        read_table(path)
 
 
 def test_times_and_durations_in_a_workbook_are_ordered(tmp_path):

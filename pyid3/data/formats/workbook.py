@@ -1,14 +1,16 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import reduce
-from itertools import pairwise
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from string import digits
+from typing import IO, Any
+from xml.etree import ElementTree
 
 from python_calamine import (
     CalamineError,
@@ -21,86 +23,19 @@ from python_calamine import (
 from pyid3.data.formats.grid import body_of, grid_table
 from pyid3.data.formats.header import find_top
 from pyid3.data.formats.rows import Layout, Line
-from pyid3.data.raw import Note, RawTable, WarningNote
+from pyid3.data.raw import Note, RawTable
 from pyid3.errors import DataError, check_shape, listing, suggestion
 
-# Taking stray cells, far from its table, out of an .xlsx workbook before it is read.
-#
-# Calamine lays a sheet out as one rectangle, so a cell at Z1048576 would cost it a gigabyte.
-
-
-_EXTENT = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
-_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>.*?</c>', re.DOTALL)
-_ROWS_APART, _COLUMNS_APART = 1000, 50
-_SMALL_AREA = 1_000_000
-
-
-def without_distant_cells(data: bytes, source: str) -> tuple[bytes, list[Note]]:
-    """The workbook, and a note of any cells left out. Any other kind of workbook is as it was."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as book:
-            sparse = [each for each in book.infolist() if _is_mostly_void(book, each, source)]
-            if not sparse:
-                return data, []
-            parts = {name: book.read(name) for name in book.namelist()}
-    except (zipfile.BadZipFile, zlib.error, RuntimeError):  # for the reader to report
-        return data, []
-    places: list[str] = []
-    for each in sparse:
-        parts[each.filename] = _trimmed(parts[each.filename], places)
-    with zipfile.ZipFile(result := io.BytesIO(), "w") as book:
-        for name, content in parts.items():
-            book.writestr(name, content)
-    note = WarningNote(f"left out what stands far from the table, in {listing(places)}")
-    return result.getvalue(), [note] * bool(places)
-
-
-def _is_mostly_void(book: zipfile.ZipFile, part: zipfile.ZipInfo, source: str) -> bool:
-    """Whether this is a sheet that claims more cells than its text has room for."""
-    if not part.filename.startswith("xl/worksheets/"):
-        return False
-    with book.open(part) as file:
-        if not (extent := _EXTENT.search(file.read(4096))):
-            return False
-    height, width = int(extent[2]), _column_number(extent[1])
-    if height * width > max(_SMALL_AREA, part.file_size // 4):
-        return True
-    check_shape(height, min(width, part.file_size // (10 * height) + 1), source)
-    return False
-
-
-def _trimmed(sheet: bytes, places: list[str]) -> bytes:
-    """`sheet` without its distant cells, which are added to `places`."""
-    cells = _CELL.findall(sheet)
-    bottom = _last_before_gap((int(row) for _, row in cells), _ROWS_APART)
-    right = _last_before_gap((_column_number(letters) for letters, _ in cells), _COLUMNS_APART)
-
-    def kept(cell: re.Match[bytes]) -> bytes:
-        if int(cell[2]) <= bottom and _column_number(cell[1]) <= right:
-            return cell[0]
-        places.append((cell[1] + cell[2]).decode())
-        return b""
-
-    return re.sub(rb"<dimension [^>]*/>", b"", _CELL.sub(kept, sheet))
-
-
-def _last_before_gap(positions: Iterable[int], gap: int) -> int:
-    """The end of the first run of positions that holds at least half of them."""
-    rising = sorted(positions)
-    later = rising[(len(rising) - 1) // 2 :]
-    return next((low for low, high in pairwise(later) if high - low > gap), max(rising, default=0))
-
-
-def _column_number(letters: bytes) -> int:
-    return reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters, 0)
+_LARGE_AREA = 5_000_000
 
 
 def read_workbook(data: bytes, source: str, layout: Layout) -> RawTable:
     """The named sheet, or else the visible one with most rows."""
-    data, notes = without_distant_cells(data, source)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = list(map(book.get_sheet_by_name, _candidates(book, layout.sheet, source)))
+        names = _candidates(book, layout.sheet, source)
+        _check_extents(data, names, source)
+        sheets = list(map(book.get_sheet_by_name, names))
         chosen = max(sheets, key=lambda each: each.height)
         check_shape(chosen.height, chosen.width, source)
         rows = chosen.to_python(skip_empty_area=False)
@@ -111,9 +46,7 @@ def read_workbook(data: bytes, source: str, layout: Layout) -> RawTable:
     _fill_merged_cells(rows, chosen, top.first_row - 1)
     table = grid_table(top, body_of(_lines(rows), top), layout)
     if len(sheets) > 1:
-        names = listing(each.name for each in sheets)
-        notes.append(Note(f"read the sheet {chosen.name!r} of {names}; see --sheet"))
-    table.notes += notes
+        table.notes.append(Note(f"read the sheet {chosen.name!r} of {listing(names)}; see --sheet"))
     table.sheet = chosen.name
     return table
 
@@ -137,6 +70,47 @@ def _candidates(book: CalamineWorkbook, wanted: str | None, source: str) -> list
     if wanted not in names:
         raise DataError(f"{source}: no sheet {wanted!r}; {suggestion(wanted, names)}")
     return [wanted]
+
+
+def _check_extents(data: bytes, names: list[str], source: str) -> None:
+    """Calamine holds a sheet as one rectangle, so a cell at Z1048576 would cost it a gigabyte.
+
+    What is not a sound .xlsx file is left for Calamine to read or to report.
+    """
+    unsound = zipfile.BadZipFile, zlib.error, RuntimeError, KeyError, ElementTree.ParseError
+    with suppress(*unsound), zipfile.ZipFile(io.BytesIO(data)) as book:
+        links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
+        parts = {link.get("Id"): link.attrib["Target"].rpartition("xl/")[2] for link in links}
+        for sheet in ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
+            if (name := sheet.get("name")) in names:
+                [link] = (value for key, value in sheet.items() if key.endswith("}id"))
+                part = book.getinfo(f"xl/{parts[link]}")
+                _check_extent(book.open(part), part.file_size, f"{source}, sheet {name!r}")
+
+
+def _check_extent(sheet: IO[bytes], size: int, where: str) -> None:
+    """Its cells are looked at only if it declares more than its `size` in bytes has room for."""
+    elements = (element for _, element in ElementTree.iterparse(sheet))
+    declared = (each.attrib["ref"] for each in islice(elements, 9) if "dimension" in each.tag)
+    height, width = _place(next(declared, "A1"))
+    if height * width <= max(_LARGE_AREA, size // 4):
+        check_shape(height, min(width, size // (10 * height + 1) + 1), where)
+        return
+    count = height = width = 0
+    for element in elements:
+        if element.tag.endswith("}c") and len(element):  # and is not just formatted
+            row, column = _place(cell := element.attrib["r"])
+            count, height, width = count + 1, max(height, row), max(width, column)
+            if height * width > max(_LARGE_AREA, 100 * count):
+                raise DataError(f"{where}: the cell {cell} stands far from the table; delete it")
+        element.clear()
+
+
+def _place(cells: str) -> tuple[int, int]:
+    """The row and the column of a cell such as D7, or of the end of a range such as A1:D7."""
+    letters = (cell := cells.rpartition(":")[2]).rstrip(digits)
+    column = reduce(lambda number, letter: 26 * number + ord(letter) - ord("A") + 1, letters, 0)
+    return int(cell.removeprefix(letters) or 0), column
 
 
 def _fill_merged_cells(rows: list[list[Any]], sheet: CalamineSheet, wide_from: int) -> None:
