@@ -8,10 +8,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pyid3.data.meaning import as_value, plain, tidied
-from pyid3.data.raw import Declared, RawColumn, object_column
+from pyid3.data.meaning import plain, tidied
+from pyid3.data.raw import Declared, RawColumn, object_column, unsupported_cells, with_stored_types
 from pyid3.data.times import DAY
-from pyid3.terms import UNKNOWN
 
 
 def arrow_column(name: str, array: Any, declares_values: bool = False) -> RawColumn:
@@ -43,9 +42,7 @@ def arrow_column(name: str, array: Any, declares_values: bool = False) -> RawCol
         is_pandas = kind.extension_name.startswith("pandas.")
         return object_column(name, array.to_pandas() if is_pandas else array.to_pylist())
     if pa.types.is_nested(kind):
-        raise TypeError(
-            f"column {name!r}: each argument must be a string, a date, a boolean or a number"
-        )
+        raise unsupported_cells(name)
     return _encoded_column(name, array)
 
 
@@ -77,10 +74,7 @@ def _encoded_column(name: str, array: Any) -> RawColumn:
         array = array.cast(pa.decimal128(array.type.precision, array.type.scale))
     elif pa.types.is_null(array.type):
         array = array.cast(pa.string())
-    column = dictionary_column(name, array.dictionary_encode())
-    types = set(map(type, column.levels or ()))
-    column.literal = types == {str}
-    column.declared = Declared("discrete") if types == {bool} else None
+    column = with_stored_types(dictionary_column(name, array.dictionary_encode()))
     return column if column.literal else column.map_levels(plain)
 
 
@@ -96,9 +90,8 @@ def _codes(encoded: Any) -> NDArray[Any]:
 
 
 def categories(levels: list[Any], ordered: bool) -> Declared:
-    values = (as_value(tidied(level)) for level in levels if level is not None)
-    known = tuple(value for value in dict.fromkeys(values) if value not in ("", UNKNOWN))
-    return Declared("ordered" if ordered else "discrete", known)
+    values = (each for each in map(tidied, levels) if each != "")
+    return Declared.of(values, "ordered" if ordered else "discrete")
 
 
 def decimal_floats(floats: NDArray[Any]) -> NDArray[np.float64]:

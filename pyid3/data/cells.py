@@ -69,9 +69,14 @@ class Cells:
     """The distinct known cells of a column, tidied, and which of them each row has."""
 
     def __init__(
-        self, raw: RawColumn, unknown: frozenset[str], kept: Collection[Value], style: Style
+        self,
+        table: RawTable,
+        raw: RawColumn,
+        unknown: frozenset[str],
+        kept: Collection[Value],
+        style: Style,
     ) -> None:
-        self.raw, self.style = raw, style
+        self.table, self.raw, self.style = table, raw, style
         levels, self.codes = raw.factored()
         # Every row may have a different text, so they are joined and searched for padding once.
         self._joined = joined_texts(levels)
@@ -141,6 +146,32 @@ class Cells:
         spread[self.known] = per_cell
         return spread.take(self.codes)
 
+    def learn_bounds(self) -> list[str]:
+        """The bounds in a training column. Beside a 5, 5+ must mean >5, and is read so from now."""
+        found = self.chosen(self.are_bounds)
+        exact = set(map(str, self.values)) if found else set()
+        limits = {text: bound_parts(text)[1] for text in found if text.endswith("+")}
+        bounds = sorted({f">{limits[t]}" if limits.get(t) in exact else t for t in found})
+        if bounds != sorted(found):
+            self.style, self._readings = self.style._replace(bounds=tuple(bounds)), {}
+        return bounds
+
+    def place(self, index: Any) -> str:
+        """Where the known cell of this `index` first stands."""
+        return self.table.place_of(self.raw, int(self.known[index]))
+
+    def refusal(self, index: Any, reason: str) -> DataError:
+        cell = self.distinct[index]
+        return DataError(f"{self.place(index)}: {cell!r} in column {self.raw.name!r} {reason}")
+
+    def check(self, kind: str, advice: str = "") -> None:
+        """Refuse a cell that could only be guessed at."""
+        numbers = np.fmax.reduce(self.readings(kind), axis=1)
+        suspects = np.isnan(numbers) | (kind in DATE_KINDS and numbers >= _FIRST_DOUBTFUL)
+        for index in np.flatnonzero(suspects).tolist():
+            if reason := meaning.objection(self.distinct[index], kind, numbers[index], self.style):
+                raise self.refusal(index, reason + advice)
+
 
 class CellReader:
     """Reads the columns of one table, by conventions that are given, shown or `usual`.
@@ -149,10 +180,14 @@ class CellReader:
     """
 
     def __init__(
-        self, table: RawTable, given: Conventions, usual: Conventions, prefix: str = ""
+        self,
+        table: RawTable,
+        given: Conventions,
+        usual: Conventions | None = None,
+        prefix: str = "",
     ) -> None:
-        self.table, self.prefix = table, prefix
-        self.given = given
+        self.table, self.given, self.prefix = table, given, prefix
+        usual = usual or Conventions()
         self.usual = table.conventions.over(usual)
         # This grows by what the cells reveal.
         self.used = given.over(Conventions(date_order=table.conventions.date_order))
@@ -163,26 +198,13 @@ class CellReader:
     def missing(self, raw: RawColumn, values: Collection[Value] = ()) -> tuple[str, ...] | None:
         return self.conventions.missing_in(self.prefix + raw.name, values, self.table.blanks)
 
-    def learn_bounds(self, cells: Cells) -> list[str]:
-        """The bounds in a training column. Beside a 5, 5+ must mean >5, and is read so from now."""
-        found = cells.chosen(cells.are_bounds)
-        exact = set(map(str, cells.values)) if found else set()
-        limits = {text: bound_parts(text)[1] for text in found if text.endswith("+")}
-        bounds = sorted({f">{limits[t]}" if limits.get(t) in exact else t for t in found})
-        if bounds != sorted(found):
-            style = cells.style._replace(bounds=tuple(bounds))
-            self._cells[cells.raw.name] = Cells(cells.raw, self._unknown(cells.raw), (), style)
-        return bounds
-
-    def _unknown(self, raw: RawColumn, values: Collection[Value] = ()) -> frozenset[str]:
-        return meaning.unknown_words(self.missing(raw, values), values, self.table.blanks)
-
     def cells(self, raw: RawColumn, values: Collection[Value] = ()) -> Cells:
         """A declared value is an ordinary cell, even if it is padded or is a word such as NA."""
         if not values and raw.name in self._cells:
             return self._cells[raw.name]
         style = self.conventions.style_of(self.prefix + raw.name)
-        cells = Cells(raw, self._unknown(raw, values), frozenset(values), style)
+        unknown = meaning.unknown_words(self.missing(raw, values), values, self.table.blanks)
+        cells = Cells(self.table, raw, unknown, frozenset(values), style)
         return cells if values else self._cells.setdefault(raw.name, cells)
 
     def settled(self, raw: RawColumn, kind: str = "continuous") -> RawColumn:
@@ -193,9 +215,6 @@ class CellReader:
         has_other_words = self.missing(raw) is not None and np.isnan(raw.data).any()
         is_usual = kind == "continuous" and not has_comma and not has_other_words
         return raw if is_usual else raw.as_text()
-
-    def place(self, cells: Cells, index: int) -> str:
-        return self.table.place_of(cells.raw, int(cells.known[index]))
 
     def numbers(self, raw: RawColumn, kind: str) -> Floats:
         """The column as a tree holds `kind`. A cell that is not of that kind gives NaN."""
@@ -212,20 +231,6 @@ class CellReader:
         if unknown := meaning.unknown_numbers(self.missing(raw)):
             numbers[np.isin(numbers, unknown)] = np.nan
         return numbers / DAY if kind == "date" else numbers
-
-    def refusal(self, cells: Cells, index: int, reason: str) -> DataError:
-        cell = cells.distinct[index]
-        where = f"{self.place(cells, index)}: {cell!r} in column {cells.raw.name!r}"
-        return DataError(f"{where} {reason}")
-
-    def check(self, cells: Cells, kind: str, advice: str = "") -> None:
-        """Refuse a cell that could only be guessed at."""
-        numbers = np.fmax.reduce(cells.readings(kind), axis=1)
-        suspects = np.isnan(numbers) | (kind in DATE_KINDS and numbers >= _FIRST_DOUBTFUL)
-        for index in np.flatnonzero(suspects).tolist():
-            cell = cells.distinct[index]
-            if reason := meaning.objection(cell, kind, numbers[index], cells.style):
-                raise self.refusal(cells, index, reason + advice)
 
     def decided(self, cells: Cells, kind: str) -> Floats:
         """The one reading of each known cell."""
@@ -249,7 +254,7 @@ class CellReader:
         if needs[0].any() and needs[1].any():
             first, second = (cells.chosen(need)[0] for need in needs)
             raise DataError(
-                f"{self.place(cells, int(max(need.argmax() for need in needs)))}: column "
+                f"{cells.place(max(need.argmax() for need in needs))}: column "
                 f"{cells.raw.name!r} mixes two ways of writing, {first!r} and {second!r}; "
                 "use one, or make the column --nominal"
             )
@@ -275,6 +280,6 @@ class CellReader:
         if usual and not (plain and usual == ","):
             return usual
         raise DataError(
-            f"{self.place(cells, index)}: cannot tell whether {cells.distinct[index]!r} "
+            f"{cells.place(index)}: cannot tell whether {cells.distinct[index]!r} "
             f"in column {cells.raw.name!r} {choice.question}"
         )

@@ -34,7 +34,7 @@ class SchemaReader:
         self.notes: list[Note] = list(raw.notes)
         self._reader = CellReader(replace(raw, blanks=USUAL_MISSING), given, learned, prefix)
         self._given, self._learned, self._edges = given, learned, edges
-        self._by_name = {column.name: column for column in raw.columns}
+        self._by_name = {column.name: column for column in raw.columns}  # quicker than `find`
 
     def columns(self, attributes: Collection[Attribute], needed: Collection[str]) -> list[Column]:
         """An attribute that is not `needed` is left unread, and need not be there.
@@ -82,8 +82,7 @@ class SchemaReader:
         if raw is None or raw.nest is None:
             exactly = self._learned.version == 1
             raw = joined(self.raw, attribute.name, join, exactly)
-            assert raw.nest
-            self.notes += new_link_notes(self.raw, join, raw.nest.table, exactly)
+            self.notes += new_link_notes(self.raw, join, exactly)
         assert raw.nest
         edges, prefix = self._edges and (lambda _: None), f"{attribute.name}."
         inner = SchemaReader(raw.nest.table, self._given, self._learned, edges, f"{join.end.name}.")
@@ -101,7 +100,7 @@ class SchemaReader:
         numbers = self._reader.numbers(raw, attribute.kind)
         if raw.levels is not None:
             cells = self._reader.cells(raw)
-            self._reader.check(cells, attribute.kind)
+            cells.check(attribute.kind)
             if attribute.kind == "continuous":
                 self._check_bounds(cells)
             lost = np.isnan(numbers) & (cells.by_row(range(len(cells.known)), -1) >= 0)
@@ -120,7 +119,7 @@ class SchemaReader:
             numbers, edges = self._reader.decided(cells, "continuous"), self._edges(cells.raw.name)
             for index in np.flatnonzero(cells.are_bounds).tolist():
                 if reason := open_test(cells.distinct[index], numbers[index], cells.style, edges):
-                    raise self._reader.refusal(cells, index, reason)
+                    raise cells.refusal(index, reason)
 
     def _discrete(self, raw: RawColumn, attribute: Attribute) -> Column:
         cells, rows = raw.factored()

@@ -11,7 +11,7 @@ _PLAIN = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _MAYBE_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 _UNIT = "[$€£¥₹%]"
-_DRESSED = re.compile(
+_FORMATTED = re.compile(
     rf"(?P<sign>[-+]?) ?{_UNIT}? ?(?P<late_sign>-?)(?P<digits>[0-9.,][0-9.,' ]*?)"
     rf"(?P<exponent>[eE][-+]?[0-9]{{1,9}})? ?{_UNIT}?(?P<last_sign>-?)"
 )
@@ -80,7 +80,7 @@ def number_readings(cell: object, *, hundredths: bool = True) -> tuple[float, fl
     text = unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES)
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = "-" + text[1:-1]
-    if not (parts := _DRESSED.fullmatch(text)):
+    if not (parts := _FORMATTED.fullmatch(text)):
         return math.nan, math.nan
     signs = parts["sign"] + parts["late_sign"] + parts["last_sign"]
     if len(signs) > 1:

@@ -13,7 +13,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.meaning import USUAL_MISSING, VERSION, Style, Value, composed, plain
+from pyid3.data.meaning import USUAL_MISSING, VERSION, Style, Value, as_value, composed, plain
 from pyid3.data.schema import Kind
 from pyid3.errors import DataError, DataWarning, suggestion
 
@@ -30,7 +30,7 @@ class Conventions:
     "score=-9". A year of two digits is at most `last_year`.
 
     The rest is what a model remembers. It reads cells by the rules of `version`. For its SQL,
-    `zoned` names the columns whose times had a zone, and `dressed` those whose cells were written
+    `zoned` names the columns whose times had a zone, and `dressed` those whose cells were formatted
     in a way that databases do not read, such as $1,200. `ignored` names the columns that were left
     out, and `weight` one that weighted the rows. For `bounds` and `forced` see `Style`.
     """
@@ -145,6 +145,12 @@ class Declared:
     kind: Kind | Literal["ignored"]
     values: tuple[Value, ...] | None = None
 
+    @classmethod
+    def of(cls, words: Iterable[object], kind: Kind = "discrete") -> Self:
+        """With these values, each once, but for any that stands for unknown."""
+        values = (as_value(word) for word in words if word not in (None, "?"))
+        return cls(kind, tuple(dict.fromkeys(values)))
+
 
 @dataclass(frozen=True)
 class Nest:
@@ -153,6 +159,16 @@ class Nest:
     table: "RawTable"
     order: NDArray[np.intp]
     starts: NDArray[np.intp]
+
+    @property
+    def count(self) -> int:
+        return len(self.starts) - 1
+
+    def spread(self, by_group: NDArray[Any]) -> NDArray[Any]:
+        """For each row of `table` what `by_group` has for its group, or 0 if it is in none."""
+        by_row = np.zeros(self.table.length, by_group.dtype)
+        by_row[self.order] = np.repeat(by_group, np.diff(self.starts))
+        return by_row
 
     def rows_of(self, groups: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The rows of these groups, one group after another, and where each group ends."""
@@ -314,9 +330,6 @@ class RawTable:
         return self.place(int(np.argmax(column.factored()[1] == level)))
 
 
-# Python's own values as a raw column: the cells of records, and of columns of mixed types.
-
-
 def object_column(name: str, cells: Sequence[Any]) -> RawColumn:
     """Python values of any types, each of which means what it would on its own."""
     cells = list(cells)
@@ -326,14 +339,22 @@ def object_column(name: str, cells: Sequence[Any]) -> RawColumn:
     try:
         column = RawColumn.of(name, cells).map_levels(plain)
     except TypeError:
-        raise TypeError(
-            f"column {name!r}: each argument must be a string, a date, a boolean or a number"
-        ) from None
-    levels = column.levels or []
-    types = set(map(type, levels))
+        raise unsupported_cells(name) from None
+    column.zoned = any(isinstance(each, datetime) and each.tzinfo for each in column.levels or ())
+    return with_stored_types(column)
+
+
+def with_stored_types(column: RawColumn) -> RawColumn:
+    """Cells that have types of their own say whether they are text, or true and false."""
+    types = set(map(type, column.levels or ()))
     if complex in types:
-        raise DataError(f"Complex data not supported, in column {name!r}")
-    column.declared = Declared("discrete") if types == {bool} else None
-    column.literal = types == {str}
-    column.zoned = any(isinstance(each, datetime) and each.tzinfo for each in levels)
-    return column
+        raise DataError(f"Complex data not supported, in column {column.name!r}")
+    declared = Declared("discrete") if types == {bool} else None
+    return replace(column, declared=declared, literal=types == {str})
+
+
+def unsupported_cells(name: str) -> TypeError:
+    """In the words that scikit-learn's checks expect."""
+    return TypeError(
+        f"column {name!r}: each argument must be a string, a date, a boolean or a number"
+    )

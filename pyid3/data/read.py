@@ -6,9 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
-from pyid3.data.cells import CellReader
 from pyid3.data.formats import Layout, find_file, read_raw
-from pyid3.data.infer import UnmetWord, infer_table, unmet_words
+from pyid3.data.infer import infer_table
 from pyid3.data.raw import Conventions, LearningNote, RawTable
 from pyid3.data.schema import Schema
 from pyid3.data.table import Table
@@ -77,18 +76,7 @@ def training_rows(
         raise DataError("a query has no keys to follow; name a table or a view with --table")
     tables = open_tables(source, layout)
     main = tables.main(layout.table)
-
-    def typed(*, conventions: Conventions, **roles: Any) -> Table:
-        table = nested_table(tables, main, links, conventions=conventions, **roles)
-        ends = {each.join.end.name for each in table.schema.full_names.values() if each.join}
-        prefixes = {name: f"{name}." for name in ends} | {main: ""}
-        readers = [
-            CellReader(tables.raw(n), conventions, Conventions(), p) for n, p in prefixes.items()
-        ]
-        notes = (note for note in table.notes if not isinstance(note, UnmetWord))
-        return replace(table, notes=(*notes, *unmet_words(conventions, *readers)))
-
-    return tables.raw(main), typed
+    return tables.raw(main), partial(nested_table, tables, main, links)
 
 
 def _unread_links(source: Any) -> list[LearningNote]:

@@ -1,19 +1,21 @@
-"""Things worth saying about a column that has been given its type."""
+"""Things worth saying about a table once its columns have their types."""
 
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pyid3.data.cells import Cells
-from pyid3.data.meaning import USUAL_MISSING
-from pyid3.data.raw import LearningNote, Note, WarningNote
+import numpy as np
+
+from pyid3.data.cells import CellReader, Cells
+from pyid3.data.meaning import USUAL_MISSING, composed, unknown_numbers
+from pyid3.data.raw import Conventions, LearningNote, Note, RawColumn, WarningNote
+from pyid3.data.schema import EXACT
 from pyid3.data.table import Column
 from pyid3.data.times import LAST_SHORT_YEAR, short_year
-from pyid3.errors import count_of, listing
+from pyid3.errors import DataError, count_of, listing
 
 _NAMES_OF_CLASSES = ("class", "label", "target")
-_EXACT = 2.0**53
 
 
 def overlooked_class(names: list[str]) -> Iterator[Note]:
@@ -26,13 +28,32 @@ def overlooked_class(names: list[str]) -> Iterator[Note]:
         )
 
 
+def continuous_target(cells: Cells) -> Iterator[Note]:
+    """Refuses a target of many fractions."""
+    name = cells.raw.name
+    distinct, rows = len(cells.known), int(cells.counts.sum())
+    if distinct < 4 or not cells.readable("continuous").all() or cells.are_bounds.any():
+        return
+    numbers = np.fmax.reduce(cells.readings("continuous"), axis=1)
+    fractional = bool((numbers != np.floor(numbers)).any())
+    problem = f"the target {name!r} looks continuous, with {distinct:,} different numbers"
+    if fractional and (distinct > 20 or 2 * distinct > rows):
+        raise DataError(
+            f"{cells.table.source}: {problem}, but a tree predicts classes; choose another with "
+            f"--target, group the numbers into bands, or insist with --nominal {name}"
+        )
+    if fractional or distinct > 20 or 2 * distinct > rows:
+        numbered = not fractional and np.ptp(numbers) == distinct - 1  # as classes often are
+        text = f"{problem}; each is taken as a class, so group amounts into bands"
+        yield Note(text) if numbered else WarningNote(text)
+
+
 def unlabelled(cells: Cells, count: int) -> Iterator[Note]:
     """`count` rows have no class."""
     text = f"left out {count_of(count, 'row')} with no {cells.raw.name!r}"
     if words := sorted({*USUAL_MISSING}.intersection(cells.levels).difference(cells.distinct)):
         text += f"; {listing(words)} meant unknown, and would be a class with --missing '?'"
-    if count:
-        yield Note(text)
+    yield Note(text)
 
 
 def empty_columns(columns: Iterable[Column]) -> Iterator[Note]:
@@ -65,7 +86,7 @@ def never_repeated(cells: Cells) -> Iterator[Note]:
 
 
 def counts_rows(numbers: Any) -> bool:
-    if len(numbers) < 10 or not abs(numbers[0]) < _EXACT or numbers[1] != numbers[0] + 1:
+    if len(numbers) < 10 or not abs(numbers[0]) < EXACT or numbers[1] != numbers[0] + 1:
         return False
     return bool((numbers[1:] == numbers[:-1] + 1).all())
 
@@ -81,3 +102,26 @@ def short_years(name: str, texts: Iterable[str], last_year: int | None) -> Itera
     if full := [last - (last - year) % 100 for year in years if year is not None]:
         span = " to ".join(map(str, sorted({min(full), max(full)})))
         yield Note(f"took the two-digit years of {name!r} as {span}; see --last-year")
+
+
+def unmet_words(conventions: Conventions, *readers: CellReader) -> Iterator[Note]:
+    """The words for unknown that no cell has, in the tables of any of the `readers`."""
+    columns = [(reader, raw) for reader in readers for raw in reader.table.columns]
+    for entry in (*(conventions.missing or ()), *(conventions.column_missing or ())):
+        is_general, own = entry in (conventions.missing or ()), Conventions(column_missing=(entry,))
+        if entry not in ("", "?") and not any(
+            _has_word(reader, raw, word)
+            for reader, raw in columns
+            for word in ([entry] if is_general else own.own_words(reader.prefix + raw.name))
+        ):
+            yield WarningNote(f"--missing {entry!r} matches no cell")
+
+
+def _has_word(reader: CellReader, raw: RawColumn, word: str) -> bool:
+    numbers = unknown_numbers([word])
+    if (raw := reader.settled(raw)).levels is None:
+        return bool(np.isin(raw.numbers(), numbers).any())
+    cells = reader.cells(raw)
+    if not {composed(word), *numbers}.isdisjoint(map(composed, cells.levels)):
+        return True
+    return bool(numbers and np.isin(cells.readings("continuous"), numbers).any())

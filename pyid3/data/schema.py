@@ -25,6 +25,7 @@ NUMERIC_KINDS = ("continuous", *DATE_KINDS, *SPAN_KINDS)
 
 # Prolog holds infinity as the greatest float; see `prolog/pyid3/data/numbers.pl`.
 GREATEST = sys.float_info.max
+EXACT = 2**53  # a float holds every integer below this
 
 
 class Heading(NamedTuple):

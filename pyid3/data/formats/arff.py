@@ -9,77 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from pyid3.data.formats.rows import Line, check_text_size, declared_table
-from pyid3.data.meaning import as_value, plain
+from pyid3.data.formats.rows import Line, check_text_size, declared_table, numbered_lines
+from pyid3.data.meaning import plain
 from pyid3.data.numbers import is_plain
 from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
 from pyid3.data.times import is_iso_date
 from pyid3.errors import DataError
 from pyid3.terms import UNKNOWN
-
-# The dates of ARFF files, each attribute with a pattern in Java's notation.
-
-
-USUAL_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
-
-_PIECE = re.compile(r"'((?:[^']|'')+)'|''|([A-Za-z])\2*|.")
-_DIRECTIVES = {
-    **{
-        letter: ["%" + directive]
-        for letter, directive in zip("yMdDHhmsSa", "YmdjHIMSfp", strict=True)
-    },
-    "Y": ["%Y"],
-    "E": ["%a", "%A"],
-    "Z": ["%z"],
-    "X": ["%z"],
-    "z": ["%z", "%Z"],
-}
-_YEARS_AHEAD = 20  # Java puts a year of two digits at most this far in the future
-
-
-class DatePattern:
-    """Raises ValueError for a letter that it does not know."""
-
-    def __init__(self, pattern: str) -> None:
-        self.text = pattern
-        pieces = list(_PIECE.finditer(pattern))
-        self._letters = "".join(piece[2] or "" for piece in pieces)
-        self._short_year = any(piece[0] == "yy" for piece in pieces)
-        self._formats = ["".join(each) for each in product(*map(_directives, pieces))]
-
-    @property
-    def is_time_of_day(self) -> bool:
-        return not set(self._letters) & set("yYMdD")
-
-    @property
-    def date_order(self) -> str | None:
-        return {"dMy": "dmy", "Mdy": "mdy"}.get(self._letters[:3])
-
-    def read(self, text: str) -> date | time | str | None:
-        """None if `text` does not follow the pattern. ISO dates are let through as they are."""
-        for each in self._formats:
-            with suppress(ValueError, re.error):
-                when = datetime.strptime(text, each)
-                if self._short_year:
-                    latest = date.today().year + _YEARS_AHEAD
-                    when = when.replace(year=latest - (latest - when.year) % 100)
-                moment: datetime = plain(when)
-                return moment.time() if self.is_time_of_day else moment
-        return text if is_iso_date(text) and not self.is_time_of_day else None
-
-
-def _directives(piece: re.Match[str]) -> list[str]:
-    letter = piece[2]
-    if not letter:
-        return [(piece[1] or piece[0]).replace("''", "'").replace("%", "%%")]
-    if piece[0] == "yy":
-        return ["%y"]
-    if letter == "M" and len(piece[0]) > 2:
-        return ["%b", "%B"]
-    if letter not in _DIRECTIVES:
-        raise ValueError(letter)
-    return _DIRECTIVES[letter]
-
 
 _TOKEN = re.compile(
     r"""'(?P<single>(?:[^'\\]|\\.)*)'|"(?P<double>(?:[^"\\]|\\.)*)"
@@ -91,7 +27,19 @@ _SIMPLE_FIELD = r"""(?:'[^',\\?][^',\\]*+'|[^\s,'"{%]++)"""
 _SIMPLE_ROW = re.compile(rf"{_SIMPLE_FIELD}(?:,{_SIMPLE_FIELD})++")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{0,2}|[4-7][0-7]?|.)")
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
+
+# A date attribute has a pattern in the notation of Java.
+_USUAL_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
+
+_PIECE = re.compile(r"'((?:[^']|'')+)'|''|([A-Za-z])\2*|.")
+_DIRECTIVES = {
+    **{java: [f"%{own}"] for java, own in zip("yYMdDHhmsSa", "YYmdjHIMSfp", strict=True)},
+    "E": ["%a", "%A"],
+    "Z": ["%z"],
+    "X": ["%z"],
+    "z": ["%z", "%Z"],
+}
+_YEARS_AHEAD = 20  # Java puts a year of two digits at most this far in the future
 
 # In Weka a quoted question mark is a value. Here ? is only ever unknown, so it keeps its quotes.
 QUESTION_MARK = "'?'"
@@ -106,9 +54,9 @@ _MARKS = {str(mark): mark for mark in (_OPEN, _CLOSE, _COMMA)}
 
 
 def read_arff(text: str, source: str) -> RawTable:
-    lines = enumerate((line[1] for line in _LINE.finditer(text.removesuffix("\x1a"))), start=1)
+    lines = numbered_lines(text)
     declarations: list[tuple[str, Declared]] = []
-    patterns: dict[str, DatePattern] = {}
+    patterns: dict[str, _DatePattern] = {}
     for number, line in lines:
         where = f"{source}:{number}"
         tokens = _tokens(line, where)
@@ -118,7 +66,7 @@ def read_arff(text: str, source: str) -> RawTable:
         if keyword == "@attribute" and len(tokens) >= 3:
             declarations.append((tokens[1], _declared(tokens[2:], where)))
             if tokens[2].lower() == "date":
-                patterns[tokens[1]] = _pattern(" ".join(tokens[3:]) or USUAL_PATTERN, where)
+                patterns[tokens[1]] = _DatePattern(" ".join(tokens[3:]) or _USUAL_PATTERN, where)
         elif keyword not in ("", "@relation"):
             raise DataError(f"{where}: expected '@attribute NAME TYPE' or '@data'")
     else:
@@ -136,16 +84,6 @@ def read_arff(text: str, source: str) -> RawTable:
     return table
 
 
-def _pattern(text: str, where: str) -> DatePattern:
-    try:
-        return DatePattern(text)
-    except ValueError as letter:
-        raise DataError(
-            f"{where}: cannot read the letter {letter} in the date pattern {text!r}; "
-            "write the dates as yyyy-MM-dd HH:mm:ss"
-        ) from None
-
-
 def _with_unknowns(column: RawColumn) -> RawColumn:
     """NaN is an unknown number, and a quoted ? is unknown wherever it cannot be a value."""
     declared = column.declared or Declared("string")
@@ -155,18 +93,6 @@ def _with_unknowns(column: RawColumn) -> RawColumn:
     if not any(word in (column.levels or ()) for word in unknown):
         return column
     return column.map_levels(lambda cell: UNKNOWN if cell in unknown else cell)
-
-
-def _read_dates(table: RawTable, column: RawColumn, pattern: DatePattern) -> None:
-    texts = column.levels or []
-    column.levels = [text if text in ("", UNKNOWN) else pattern.read(text) for text in texts]
-    column.declared = Declared("time" if pattern.is_time_of_day else "datetime")
-    if None in column.levels:
-        wrong = column.levels.index(None)
-        raise DataError(
-            f"{table.place_of(column, wrong)}: {texts[wrong]!r} does not follow the pattern "
-            f"{pattern.text!r} of {column.name!r}; ? means unknown"
-        )
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -194,8 +120,7 @@ def _declared(tokens: list[str], where: str) -> Declared:
     if tokens[0] is _OPEN:
         if tokens[-1] is not _CLOSE:
             raise DataError(f"{where}: the list of values needs its closing brace on this line")
-        values = (as_value(each) for each in _fields(tokens[1:-1]) if each not in (None, UNKNOWN))
-        return Declared("discrete", tuple(dict.fromkeys(values)))
+        return Declared.of(_fields(tokens[1:-1]))
     match tokens[0].lower():
         case "numeric" | "real" | "integer":
             return Declared("continuous")
@@ -261,3 +186,60 @@ def _sparse(tokens: list[str], declarations: list[tuple[str, Declared]], where: 
     for index, value in zip(words[::2], words[1::2], strict=True):
         row[int(index)] = value
     return row
+
+
+class _DatePattern:
+    def __init__(self, pattern: str, where: str) -> None:
+        self.text = pattern
+        pieces = list(_PIECE.finditer(pattern))
+        self._letters = "".join(piece[2] or "" for piece in pieces)
+        self._short_year = any(piece[0] == "yy" for piece in pieces)
+        if strange := [letter for letter in self._letters if letter not in _DIRECTIVES]:
+            raise DataError(
+                f"{where}: cannot read the letter {strange[0]} in the date pattern {pattern!r}; "
+                "write the dates as yyyy-MM-dd HH:mm:ss"
+            )
+        self._formats = ["".join(each) for each in product(*map(_directives, pieces))]
+
+    @property
+    def is_time_of_day(self) -> bool:
+        return not set(self._letters) & set("yYMdD")
+
+    @property
+    def date_order(self) -> str | None:
+        return {"dMy": "dmy", "Mdy": "mdy"}.get(self._letters[:3])
+
+    def read(self, text: str) -> date | time | str | None:
+        """None if `text` does not follow the pattern. ISO dates are let through as they are."""
+        for each in self._formats:
+            with suppress(ValueError, re.error):
+                when = datetime.strptime(text, each)
+                if self._short_year:
+                    latest = date.today().year + _YEARS_AHEAD
+                    when = when.replace(year=latest - (latest - when.year) % 100)
+                moment: datetime = plain(when)
+                return moment.time() if self.is_time_of_day else moment
+        return text if is_iso_date(text) and not self.is_time_of_day else None
+
+
+def _directives(piece: re.Match[str]) -> list[str]:
+    letter = piece[2]
+    if not letter:
+        return [(piece[1] or piece[0]).replace("''", "'").replace("%", "%%")]
+    if piece[0] == "yy":
+        return ["%y"]
+    if letter == "M" and len(piece[0]) > 2:
+        return ["%b", "%B"]
+    return _DIRECTIVES[letter]
+
+
+def _read_dates(table: RawTable, column: RawColumn, pattern: _DatePattern) -> None:
+    texts = column.levels or []
+    column.levels = [text if text in ("", UNKNOWN) else pattern.read(text) for text in texts]
+    column.declared = Declared("time" if pattern.is_time_of_day else "datetime")
+    if None in column.levels:
+        wrong = column.levels.index(None)
+        raise DataError(
+            f"{table.place_of(column, wrong)}: {texts[wrong]!r} does not follow the pattern "
+            f"{pattern.text!r} of {column.name!r}; ? means unknown"
+        )

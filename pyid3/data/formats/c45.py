@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from pyid3.data.formats.rows import Line, check_text_size, declared_table
-from pyid3.data.meaning import as_value
+from pyid3.data.formats.rows import Line, check_text_size, declared_table, numbered_lines
 from pyid3.data.raw import Conventions, Declared, RawTable
 from pyid3.errors import DataError
-from pyid3.terms import UNKNOWN
 
 # A period ends a token only before white space or a comment, so 3.5 is one token.
 _TOKEN = re.compile(r"((?:\\.|[^,:|.\\]|\.(?![ \t|]|$))*)([,:.]|\|.*|\\?$)")
@@ -37,20 +35,16 @@ def read_c45(names: str, names_source: str, data: str, source: str) -> RawTable:
     target = "class"
     while target in dict(declarations):
         target += "_"
-    declarations.append((target, _nominal(classes)))
+    declarations.append((target, Declared.of(filter(None, classes))))
     check_text_size(data, ",", len(declarations), source)
     table = declared_table(_rows(data), declarations, source)
     table.conventions = Conventions(decimal=".")
     for name, most in most_values.items():
         column = table.column(name)
-        column.declared = _nominal(column.levels or [])
+        column.declared = Declared.of(filter(None, column.levels or ()))
         if len(column.declared.values or ()) > most:
             raise DataError(f"{source}: {name!r} has more than its declared {most} values")
     return table
-
-
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    return enumerate(re.split(r"\r\n?|\n", text.removesuffix("\x1a")), start=1)
 
 
 def _tokens(line: str) -> Iterator[tuple[str, str]]:
@@ -64,7 +58,7 @@ def _entries(text: str, source: str) -> Iterator[tuple[int, str | None, list[str
     """Each list of words, with the name before its colon if it has one."""
     words: list[str] = []
     name, number = None, 0
-    for number, line in _lines(text):
+    for number, line in numbered_lines(text):
         for word, mark in _tokens(line):
             if mark == ":" and (name is not None or words):
                 raise DataError(f"{source}:{number}: unexpected colon; write \\: within a value")
@@ -81,7 +75,7 @@ def _entries(text: str, source: str) -> Iterator[tuple[int, str | None, list[str
 
 def _declared(words: list[str], where: str) -> Declared:
     if len(words) > 1:
-        return _nominal(words)
+        return Declared.of(filter(None, words))
     if words[0] in ("continuous", "ignore"):
         return Declared("continuous" if words[0] == "continuous" else "ignored")
     if (collected := _COLLECTED.fullmatch(words[0])) and int(collected[1]) >= 2:
@@ -92,13 +86,8 @@ def _declared(words: list[str], where: str) -> Declared:
     )
 
 
-def _nominal(words: list[str]) -> Declared:
-    values = (as_value(word) for word in words if word not in ("", UNKNOWN))
-    return Declared("discrete", tuple(dict.fromkeys(values)))
-
-
 def _rows(text: str) -> Iterator[Line]:
-    for number, line in _lines(text):
+    for number, line in numbered_lines(text):
         if "\\" in line:
             yield number, [word for word, _ in _tokens(line)]
         elif case := line.partition("|")[0].strip().removesuffix("."):

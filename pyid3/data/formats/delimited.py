@@ -16,7 +16,7 @@ from pathlib import Path
 from pyid3.data.formats import orange
 from pyid3.data.formats.grid import body_of, grid_table
 from pyid3.data.formats.header import LOOKAHEAD, Top, find_top
-from pyid3.data.formats.rows import Body, Layout, Line, check_text_size
+from pyid3.data.formats.rows import Body, Layout, Line, check_text_size, numbered_lines
 from pyid3.data.raw import Conventions, LearningNote, Note, RawTable
 from pyid3.errors import DataError, count_of
 from pyid3.terms import UNKNOWN
@@ -202,8 +202,8 @@ def _separator(sample: str, source: str) -> str:
 
 def _uneven_words(sample: str, source: str) -> Iterator[Note]:
     """Name the line that kept blanks from being the separator, in a file read as one column."""
-    lines = enumerate(islice(_LINE.finditer(sample), LOOKAHEAD), start=1)
-    widths = {number: len(words) for number, line in lines if (words := _WORD.findall(line[0]))}
+    lines = islice(numbered_lines(sample), LOOKAHEAD)
+    widths = {number: len(words) for number, line in lines if (words := _WORD.findall(line))}
     for usual, count in Counter(widths.values()).most_common(1):
         if usual > 1 and count < len(widths) < 2 * count:
             odd = next(number for number, width in widths.items() if width != usual)
@@ -234,8 +234,8 @@ def _with_tabs(text: str, source: str) -> str:
     width = len(_WORD.findall(_sample(text).strip().splitlines()[0]))
     check_text_size(text, " ", width, source)
     lines = []
-    for number, line in enumerate(_LINE.finditer(text), start=1):
-        if len(words := _WORD.findall(line[0])) not in (0, width):
+    for number, line in numbered_lines(text):
+        if len(words := _WORD.findall(line)) not in (0, width):
             raise DataError(
                 f"{source}:{number}: this row has {count_of(len(words), 'value')}, but the first "
                 f"has {width}; quote any value that holds a blank, and write ? for an unknown one"

@@ -24,6 +24,7 @@ from pyid3.data.cells import joined_texts
 from pyid3.data.formats.header import Top
 from pyid3.data.meaning import unknown_words
 from pyid3.data.raw import RawColumn
+from pyid3.data.schema import EXACT
 from pyid3.errors import DataError, check_shape
 
 _BLOCK_BYTES = 2**20
@@ -123,7 +124,7 @@ def _floats(cells: Any) -> NDArray[np.float64] | None:
     if numbers is None:
         return None
     floats: NDArray[np.float64] = numbers.to_numpy(zero_copy_only=False)
-    if (abs(floats) < 2**53).sum() + numbers.null_count < len(floats):
+    if (abs(floats) < EXACT).sum() + numbers.null_count < len(floats):
         return None
     may_be_codes = not (floats % 1 > 0).any()
     return None if may_be_codes and pc.any(pc.match_like(cells, "0_%")).as_py() else floats

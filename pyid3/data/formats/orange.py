@@ -8,14 +8,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-import numpy as np
-
-from pyid3.data.cells import CellReader
 from pyid3.data.formats.header import Top
 from pyid3.data.formats.rows import Line
-from pyid3.data.meaning import USUAL_MISSING, as_value
+from pyid3.data.meaning import USUAL_MISSING
 from pyid3.data.raw import Conventions, Declared, Note, RawTable
-from pyid3.data.weights import as_counts
+from pyid3.data.weights import column_weights
 from pyid3.errors import DataError, listing
 
 # Times are left to be recognised, since Orange has one type for all kinds of them.
@@ -62,12 +59,7 @@ class Header:
             )
         table = replace(table, target=target, blanks=(*USUAL_MISSING, "~"))
         for name in by_role["weight"]:
-            reader = CellReader(table, Conventions(), Conventions())
-            table.weights = reader.numbers(table.column(name), "continuous")
-            if (wrong := ~(np.isfinite(table.weights) & (table.weights >= 0))).any():
-                raise DataError(f"{table.place(int(wrong.argmax()))}: a weight must be 0 or more")
-            table.weights, notes = as_counts(table.weights)
-            table.notes += notes
+            table.weights = column_weights(table, name, Conventions())
         return table
 
 
@@ -119,8 +111,7 @@ def _padded(cells: Sequence[str], width: int) -> list[str]:
 def _declared(word: str) -> Declared | None:
     """A list of values, parted by spaces, declares a discrete column."""
     if len(values := re.split(r"(?<!\\) +", word)) > 1:
-        unescaped = (as_value(value.replace("\\ ", " ")) for value in values)
-        return Declared("discrete", tuple(dict.fromkeys(unescaped)))
+        return Declared.of(value.replace("\\ ", " ") for value in values)
     return _TYPES[_TYPE_LETTERS.get(word, word)] if word else None
 
 

@@ -1,5 +1,6 @@
 """What the formats share: rows of cells, gathered into raw columns within the limits on size."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
@@ -45,6 +46,12 @@ class Body(NamedTuple):
     columns: list[RawColumn]
     line_of: Callable[[int], int]
     uneven: Mapping[int, int] = {}
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Without their endings, or the Ctrl-Z with which DOS ended a file."""
+    lines = re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", text.removesuffix("\x1a"))
+    return enumerate((line[1] for line in lines), start=1)
 
 
 def limited(rows: Iterable[T], width: int, source: str) -> Iterator[T]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pyid3.data.formats.rows import limited
-from pyid3.data.raw import Declared, Note, RawColumn, RawTable
+from pyid3.data.raw import Declared, Note, RawColumn, RawTable, with_stored_types
 from pyid3.errors import DataError, listing, suggestion
 
 # A virtual table prepares its writes, and asks for some pragmas, even if it is only to be read.
@@ -103,10 +103,8 @@ def query_result(database: sqlite3.Connection, query: str, source: str) -> RawTa
     rows = list(limited(cursor, len(names), source))
     columns, notes = [], []
     for index, name in enumerate(names):
-        column = RawColumn.of(name, [row[index] for row in rows])
-        types = set(map(type, column.levels or ()))
-        column.literal = types == {str}  # the database has said that this is text
-        if bytes in types:
+        column = with_stored_types(RawColumn.of(name, [row[index] for row in rows]))
+        if bytes in map(type, column.levels or ()):
             column.declared = Declared("ignored")
             notes.append(Note(f"left out {name!r}, which holds binary data"))
         columns.append(column)

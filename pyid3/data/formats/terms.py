@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 from pyid3.data.formats.rows import check_text_size, declared_table
-from pyid3.data.meaning import as_value
 from pyid3.data.raw import Declared, RawTable
 from pyid3.data.schema import NUMERIC_KINDS, typed_number
 from pyid3.errors import DataError
@@ -25,8 +24,7 @@ def read_terms(text: str, source: str) -> RawTable:
                 "attribute",
                 (str(name), Term("discrete" | "binary" | "ordered" as kind, (list(values),))),
             ) if all(isinstance(value, str | int) for value in values):
-                declared = Declared(kind, tuple(dict.fromkeys(map(as_value, values))))
-                declarations.append((name, declared))
+                declarations.append((name, Declared.of(values, kind)))
             case Term("example", (list(values),)):
                 rows.append((line, [_cell(value, f"{source}:{line}") for value in values]))
             case Term("pyid3_model"):

@@ -79,8 +79,7 @@ def _links(raw: RawTable, columns: Sequence[Column]) -> Iterator[tuple[Link, Sid
     """Each link that was followed, with its child's side and its parent's."""
     for each in columns:
         if (nest := each.nest) and (join := each.attribute.join):
-            groups = np.zeros(nest.table.length, dtype=np.intp)
-            groups[nest.order] = np.repeat(np.arange(len(nest.starts) - 1), np.diff(nest.starts))
+            groups = nest.spread(np.arange(nest.count))
             yield link_of(join), *child_first(join, (raw, each.data), (nest.table, groups))
             yield from _links(nest.table, each.fields)
 

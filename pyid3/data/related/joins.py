@@ -27,18 +27,22 @@ def joined(raw: RawTable, name: str, join: Join, exactly: bool = False) -> RawCo
 
     A model that reads by the rules of version 1 matches the keys of a database `exactly`.
     """
-    if raw.sibling is None:
-        raise DataError(
-            f"{raw.source}: the model also reads the table {join.end.name!r}; give the database "
-            "or the files that hold both, or in Python a dict of all the frames"
-        )
-    other = raw.sibling(join.end.name)
+    other = _other_table(raw, join)
     codes = key_codes(link_of(join), *child_first(join, raw, other), exactly)
     own, theirs = child_first(join, *codes)
     count = max(own.max(initial=0), theirs.max(initial=0)) + 1
     order = np.argsort(theirs, kind="stable")[int((theirs == 0).sum()) :]
     starts = np.cumsum([0, 0, *np.bincount(theirs, minlength=count)[1:]])
     return RawColumn(name, own, nest=Nest(other, order, starts))
+
+
+def _other_table(raw: RawTable, join: Join) -> RawTable:
+    if raw.sibling is None:
+        raise DataError(
+            f"{raw.source}: the model also reads the table {join.end.name!r}; give the database "
+            "or the files that hold both, or in Python a dict of all the frames"
+        )
+    return raw.sibling(join.end.name)
 
 
 def child_first(join: Join, start: Side, end: Side) -> tuple[Side, Side]:
@@ -73,10 +77,8 @@ def key_type(child: StoredTable, column: str, parent: StoredTable, key: str) -> 
     (own, _), (affinity, collation) = child.comparison(column), parent.comparison(key)
     if {own, affinity} & {"INT", "REAL", "NUM"}:
         return "NUMERIC", collation
-    return "TEXT" if affinity == "TEXT" or (affinity, own) == (
-        "NONE",
-        "TEXT",
-    ) else "BLOB", collation
+    is_text = affinity == "TEXT" or (affinity == "NONE" and own == "TEXT")
+    return "TEXT" if is_text else "BLOB", collation
 
 
 def _ranks(key_type: tuple[str, str], *columns: RawColumn) -> list[Keys]:
@@ -119,10 +121,11 @@ def link_of(join: Join) -> Link:
     return Link(join.start.name, own, join.end.name, theirs)
 
 
-def new_link_notes(raw: RawTable, join: Join, other: RawTable, exactly: bool = False) -> list[Note]:
+def new_link_notes(raw: RawTable, join: Join, exactly: bool) -> list[Note]:
     """As `link_notes`, for rows to classify. Those may well be only some of the parents."""
+    tables = child_first(join, raw, _other_table(raw, join))
     try:
-        notes = list(link_notes(link_of(join), *child_first(join, raw, other), False, exactly))
+        notes = list(link_notes(link_of(join), *tables, False, exactly))
     except DataError as error:
         return [WarningNote(error)]
     return list(map(Note, notes)) if join.way == "children" else notes

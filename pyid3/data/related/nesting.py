@@ -9,14 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.bridge import call
+from pyid3.data.cells import CellReader
 from pyid3.data.conform import SchemaReader
 from pyid3.data.infer import infer_columns, infer_table
 from pyid3.data.meaning import Value, spelling
-from pyid3.data.raw import Conventions, Note, RawColumn, WarningNote
+from pyid3.data.raw import Conventions, Note, WarningNote
 from pyid3.data.related import is_so
 from pyid3.data.related.joins import joined, key_values, link_notes, link_of
 from pyid3.data.related.links import Link, WrittenLinks, table_and_column, written_links
 from pyid3.data.related.sources import Tables
+from pyid3.data.remarks import unmet_words
 from pyid3.data.schema import Attribute, Join
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, check_related_rows, count_of, listing, suggestion
@@ -109,6 +111,7 @@ class Nesting:
             numeric=_of(self._main, self._numeric),
             conventions=self._conventions,
             any_target=any_target,
+            alone=False,
         )
         ignored_links = {*self._all_links} - {*self._links}
         self._drop_links_on(target)
@@ -126,11 +129,20 @@ class Nesting:
                 f"{self._tables.source}: no link leads from {self._main!r} to another table"
                 f"{reasons}; name one with --link CHILD.COLUMN=PARENT.COLUMN, or links= in Python"
             )
+        prefixes = {name: f"{name}." for name in self._typed} | {self._main: ""}
+        readers = (
+            CellReader(self._tables.raw(n), self._conventions, prefix=p)
+            for n, p in prefixes.items()
+        )
         return replace(
             table,
             columns=(*table.columns, *related),
             conventions=table.conventions.joined(self._used),
-            notes=(*table.notes, *dict.fromkeys(self.notes)),
+            notes=(
+                *table.notes,
+                *dict.fromkeys(self.notes),
+                *unmet_words(self._conventions, *readers),
+            ),
         )
 
     def _drop_links_on(self, target: str) -> None:
@@ -170,7 +182,7 @@ class Nesting:
             self._check(join)
             raw = joined(self._tables.raw(join.start.name), name, join)
             assert raw.nest
-            reached = _times_reached(raw, times)
+            reached = raw.nest.spread(np.bincount(raw.data, times, raw.nest.count))
             rows, most = int(reached.sum()), max(largest, raw.nest.table.length)
             if is_so("multiplies", rows, most):
                 self.notes.append(
@@ -264,11 +276,3 @@ def _ends(link: Link) -> list[tuple[str, str]]:
 def _others(link: Link, main: str) -> set[str]:
     """The tables of `link` but the main one, which counts only where it links to itself."""
     return {link.child, link.parent} - {main} or {main}
-
-
-def _times_reached(raw: RawColumn, times: NDArray[Any]) -> NDArray[np.float64]:
-    assert raw.nest
-    by_group = np.bincount(raw.data, times, len(raw.nest.starts) - 1)
-    reached = np.zeros(raw.nest.table.length)
-    reached[raw.nest.order] = np.repeat(by_group, np.diff(raw.nest.starts))
-    return reached
