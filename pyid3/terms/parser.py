@@ -51,16 +51,13 @@ class Refusal(Exception):
         self.token, self.reason = token, reason
 
 
-def parse_term(text: str, source: str = "term") -> Any:
+def parse(text: str, source: str = "term") -> Any:
     """The one term in `text`, as typed at Prolog's prompt. Its closing full stop is optional.
 
     It may be a tree, a criterion such as "humidity > 75", or an example such as
-    "[outlook=sunny, humidity=70]". `pyid3.parse` is the short name for this.
+    "[outlook=sunny, humidity=70]".
     """
     return _parse_terms(text, "single", source)
-
-
-parse = parse_term
 
 
 def parse_terms(text: str, source: str = "terms") -> list[Any]:
