@@ -1,4 +1,4 @@
-"""Tables as small integers, in the form that `prolog/pyid3/tuned/table.pl` describes."""
+"""Tables as small integers, in the form that `prolog/pyid3/search/tuned/table.pl` gives."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

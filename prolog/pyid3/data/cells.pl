@@ -102,7 +102,8 @@ spelt_value(Values, Spelling, Value) :-
     member(Value, Values),
     spelling(Value, Spelling).
 spelt_value(Values, Spelling, Value) :-  % a database may have made them booleans, or 0 and 1
-    memberchk(Spelling-Truth, [0-0, false-0, 1-1, true-1]),
+    nth0(Truth, [false, true], Boolean),
+    ( Spelling == Truth ; Spelling == Boolean ),
     maplist(downcase_atom, Values, Lowers),
     member(Words, [[false, true], [no, yes], [n, y], [f, t]]),
     forall(member(Lower, Lowers), memberchk(Lower, Words)),

@@ -1,11 +1,14 @@
 :- module(pyid3_columns,
           [ rows_table/5,               % +Source, +Columns, +Rows, +Options, -Data
             typed_columns/5,            % +Source, +Columns, +Rows, +Nominal, -Typed
+            must_have_columns/3,        % +Source, +Columns, +Names
+            next_row/4,                 % ?Item, -Row, +Columns, -Rests
             option_names/3,             % +Key, +Options, -Names
             goal_rows/6                 % :Goal, +Names, +Template, -Source, -Columns, -Rows
           ]).
 :- use_module(library(apply), [convlist/3, foldl/5, maplist/2, maplist/3, maplist/4, maplist/5]).
-:- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2, nth1/3, nth1/4]).
+:- use_module(library(lists), [ append/2, last/2, max_list/2, member/2, min_list/2, nextto/3,
+                                nth1/3, nth1/4 ]).
 :- use_module(library(option), [option/2, option/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3]).
 :- use_module(library(solution_sequences), [call_nth/2]).
@@ -14,10 +17,12 @@
 :- use_module('../messages', [refuse/1, warn/1]).
 :- use_module(cells, [text_category/2]).
 :- autoload(infer, [column_kind/3, is_identifier/1, numbers_rows/3, quantity/4]).
-:- use_module(numbers, [date_number/2, tidy_number/2]).
+:- use_module(numbers, [date_number/2, exact_number/2, tidy_number/2]).
 :- use_module(schema, [type_kind/2, type_values/2]).
 
 /** <module> From rows of values to a table, wherever the rows came from */
+
+:- meta_predicate goal_rows(0, +, +, -, -, -).
 
 %!  rows_table(+Source, +Columns:list, +Rows:list(pair), +Options:list, -Data) is det.
 %
@@ -28,32 +33,33 @@
 rows_table(Source, Columns, Rows, Options, data(schema(Attributes, Target), Examples)) :-
     option_names(ignore, Options, Ignored),
     option_names(nominal, Options, Nominal),
-    option(target(TargetName), Options, column(last)),
+    option_names(target, Options, Named),
+    append([Ignored, Named, Nominal], Mentioned),
+    must_have_columns(Source, Columns, Mentioned),
     findall(Name, member(attribute(Name, _), Columns), Names),
-    check_names(Source, Names, Ignored, [TargetName|Nominal]),
-    target_position(TargetName, Names, Position),
     check_size(Source, Names, Rows),
+    ( option(target(Class), Options) -> true ; last(Names, Class) ),
+    once(nth1(Position, Names, Class)),
     (   Ignored = [_|_],
         option(background(File), Options)
     ->  background_columns(File, Keys)
     ;   Keys = []
     ),
-    nth1(Position, Names, Class),
     maplist(role(Class, Nominal, Ignored, Keys), Names, Roles),
     columns_of(Rows, Names, Cells0),
     maplist(settled_column(Source), Roles, Columns, Cells0, Settled),
     nth1(Position, Settled, Target-Classes, Others),
     convlist(kept_column(Ignored), Others, Kept),
     pairs_keys_values(Kept, Attributes, Cells),
-    cells_examples(Classes, Cells, Examples).
+    foldl(next_example, Classes, Examples, Cells, _).
 
 %!  typed_columns(+Source, +Columns:list, +Rows:list(pair), +Nominal:list, -Typed:list) is det.
 %
 %   As rows_table/5, for a table with no class. Typed has Attribute-Values for each column.
 
 typed_columns(Source, Columns, Rows, Nominal, Typed) :-
+    must_have_columns(Source, Columns, Nominal),
     findall(Name, member(attribute(Name, _), Columns), Names),
-    check_names(Source, Names, [], Nominal),
     columns_of(Rows, Names, Cells),
     maplist(role(column(none), Nominal, [], []), Names, Roles),
     maplist(settled_column(Source), Roles, Columns, Cells, Typed).
@@ -81,22 +87,16 @@ option_names(Key, Options, Names) :-
     ;   Names = []
     ).
 
-check_names(Source, Names, Ignored, Nominal) :-
-    msort(Names, Sorted),
-    (   append(_, [Twice, Twice|_], Sorted)
-    ->  refuse(at(Source, repeated_column(Twice)))
-    ;   ( member(Name, Ignored) ; member(Name, Nominal) ),
-        Name \== column(last),
-        \+ memberchk(Name, Names)
-    ->  refuse(at(Source, no_column(Name, Names)))
-    ;   true
-    ).
+%!  must_have_columns(+Source, +Columns:list, +Wanted:list(atom)) is det.
+%
+%   @error pyid3(_) if two Columns have one name, or none has a name that is Wanted.
 
-target_position(Name, Names, Position) :-
-    (   Name == column(last)
-    ->  length(Names, Position)
-    ;   once(nth1(Position, Names, Name))
-    ).
+must_have_columns(Source, Columns, Wanted) :-
+    findall(Name, member(attribute(Name, _), Columns), Names),
+    msort(Names, Sorted),
+    forall(nextto(Twice, Twice, Sorted), refuse(at(Source, repeated_column(Twice)))),
+    forall(( member(Name, Wanted), \+ memberchk(Name, Names) ),
+           refuse(at(Source, no_column(Name, Names)))).
 
 check_size(Source, Names, Rows) :-
     length(Names, Width),
@@ -214,7 +214,7 @@ as_type(Given, Type, Line-Cell, Line-Value) :-
     ->  ( quantity(Given, Type, Cell, Number) -> Value = Number ; Value = '?' )
     ;   Cell = cts(Number),
         number(Number)
-    ->  ( integer(Number) -> Tidy = Number ; tidy_number(Number, Tidy) ),
+    ->  exact_number(Number, Tidy),
         ( integer(Tidy) -> Value = Tidy ; format(atom(Value), '~w', [Tidy]) )
     ;   Given == text
     ->  text_category(Cell, Value)
@@ -245,7 +245,8 @@ typed(Type, Written, cts(Tidy)) :-
     !,
     (   Written = cts(Number)
     ->  true
-    ;   Type-Written = date-date(_, _, _)
+    ;   Type == date,
+        Written = date(_, _, _)
     ->  date_number(Written, Number)
     ;   Number = Written
     ),
@@ -264,16 +265,17 @@ kept_column(Ignored, attribute(Name, Type)-Values, attribute(Name, Kept)-Values)
     ;   Kept = Type
     ).
 
-cells_examples([], _, []).
-cells_examples([Class|Classes], Columns, [example(Values, Class)|Examples]) :-
-    maplist(first_and_rest, Columns, Values, Rests),
-    cells_examples(Classes, Rests, Examples).
+next_example(Class, example(Values, Class), Columns, Rests) :-
+    next_row(_, Values, Columns, Rests).
+
+%!  next_row(?Item, -Row:list, +Columns:list(list), -Rests:list(list)) is det.
+%
+%   Row has the first cell of each of the Columns. Item lets foldl/5 count the rows off.
+
+next_row(_, Row, Columns, Rests) :-
+    maplist(first_and_rest, Columns, Row, Rests).
 
 first_and_rest([First|Rest], First, Rest).
-
-/* The solutions of a goal, as rows that are yet to be typed */
-
-:- meta_predicate goal_rows(0, +, +, -, -, -).
 
 %!  goal_rows(:Goal, +Names:list, +Template:list, -Source, -Columns:list, -Rows:list) is det.
 %

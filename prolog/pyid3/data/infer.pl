@@ -15,7 +15,7 @@
 
 /** <module> The type of a column that declares none
 
-The rules are those of `pyid3/data/infer.py`. Prolog reads only plain decimals and ISO dates,
+The rules are those of `pyid3/data/detect.py`. Prolog reads only plain decimals and ISO dates,
 so it must also tell when Python would find numbers or times in other text.
 
 The Origin of cells is `text` for a file, where '12' is a number, and `undeclared` for the
@@ -39,14 +39,15 @@ column_kind(Origin, Known, Kind) :-
             exclude(is_quantity(Origin, Type), Distinct, Unread),
             ( Unread == [] ; Unread \== Distinct )
         ->  true
-        ;   Type-Unread = none-Distinct
+        ;   Type = none,
+            Unread = Distinct
         ),
-        mostly(Origin, Known-Distinct, Type-Unread, Found)
+        mostly(Origin, Known, Distinct, Type, Unread, Found)
     ->  Kind = Found
     ;   Kind = categories
     ).
 
-mostly(Origin, Known-Distinct, Type-Unread, Kind) :-
+mostly(Origin, Known, Distinct, Type, Unread, Kind) :-
     exclude(may_be_quantity(Origin), Unread, Words),
     (   Words == []
     ->  Strays = 0
@@ -78,8 +79,12 @@ is_word(Origin, Type, Cell) :-
 quantity(_, continuous, cts(Number), Number).
 quantity(Origin, Type, Cell, Number) :-
     atom(Cell),
-    memberchk(Origin-Type, [text-continuous, _-date, _-datetime]),
+    reads_atoms(Type, Origin),
     text_number(Type, Cell, Number).
+
+reads_atoms(continuous, text).
+reads_atoms(date, _).
+reads_atoms(datetime, _).
 
 % Two digits such as 07 may be a month or an hour, unless there is a 7 as well.
 are_codes(text, Cells) :-

@@ -17,7 +17,9 @@
 :- use_module(schema, [type_kind/2]).
 :- use_module(syntax, [read_term_file/2]).
 
-/** <module> Loading a table of examples */
+/** <module> A table of examples, from a file or from the solutions of a goal */
+
+:- meta_predicate examples(0, +, -), examples(0, +, -, +).
 
 %!  load_examples(+Source, -Data) is det.
 %!  load_examples(+Source, -Data, +Options) is det.
@@ -89,10 +91,6 @@ check_clause(File, Line-Clause) :-
     ->  true
     ;   refuse(at(File:Line, not_a_table_clause(Clause)))
     ).
-
-/* A table from the solutions of a goal */
-
-:- meta_predicate examples(0, +, -), examples(0, +, -, +).
 
 %!  examples(:Goal, +Columns:list, -Data) is det.
 %!  examples(:Goal, +Columns:list, -Data, +Options:list) is det.

@@ -1,5 +1,6 @@
 :- module(pyid3_numbers,
           [ tidy_number/2,              % +Number, -Tidy
+            exact_number/2,             % +Number, -Exact
             infinite/1,                 % +Number
             number_text/3,              % +Type, +Number, -Text
             date_number/2,              % +Date, -Days
@@ -14,7 +15,7 @@
 :- use_module(library(lists), [append/2, append/3, member/2]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> How a tree holds the values of each numeric type, and how people write them
+/** <module> Numbers, dates and times: how they are held, written, read and rounded
 
 | Type         | It is held as           | It is written as      |
 |--------------|-------------------------|-----------------------|
@@ -43,6 +44,13 @@ tidy_number(Number, Tidy) :-
         ;   Tidy = Float
         )
     ).
+
+%!  exact_number(+Number, -Exact:number) is det.
+%
+%   As tidy_number/2, for a code or a key, where an integer must keep all its digits.
+
+exact_number(Number, Exact) :-
+    ( integer(Number) -> Exact = Number ; tidy_number(Number, Exact) ).
 
 %!  infinite(+Number) is semidet.
 
@@ -226,8 +234,6 @@ whole(Width, Number) -->
       number_codes(Number, [First|Others])
     }.
 
-/* What a tree remembers about its numbers, to suggest realistic ones */
-
 %!  attribute_ranges(+Ns:list(integer), +Domains, -Ranges:list(pair)) is det.
 %
 %   Ranges has N-range(Least, Greatest, Places) for the numeric attributes in Ns. The ends are
@@ -297,8 +303,6 @@ places([Number|Numbers], Places0, Scale, Places) :-
         Finer is Scale * 10,
         places([Number|Numbers], More, Finer, Places)
     ).
-
-/* The threshold that a person would have in mind */
 
 %!  round_cut(+Type, +Low:number, +High:number, -Comparison, -Threshold) is det.
 %

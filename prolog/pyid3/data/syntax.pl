@@ -7,7 +7,7 @@
 :- use_module(library(lists), [member/2]).
 :- use_module('../messages', [refuse/1]).
 
-/** <module> Reading the term syntax
+/** <module> Reading and writing the term syntax
 
 Files of trees, examples and models are read as data and never consulted. Their
 only operators are the `-` of a pair and the signs of comparison, so that a value such
@@ -65,14 +65,10 @@ read_clauses(In, File, Clauses) :-
         )
     ).
 
-/* Writing the term syntax
-
-Prolog's own writer leaves atoms such as `+` bare, which the grammar does not allow.
-*/
-
 %!  write_clause(+Term) is det.
 %
-%   Write Term and a full stop. Each subtree of a tree starts an indented line.
+%   Write Term and a full stop. Each subtree of a tree starts an indented line. Prolog's own
+%   writer would leave atoms such as `+` bare, which the grammar does not allow.
 
 write_clause(Term) :-
     write_data(Term, 1),
@@ -109,17 +105,18 @@ layout(Name, Depth, Layout, Inner) :-
 
 write_all(Terms, Open, Close, Layout, Depth) :-
     write(Open),
-    foldl(write_item(Layout, Depth), Terms, first, _),
+    foldl(write_item(Layout, Depth), Terms, '', _),
     write(Close).
 
-write_item(Layout, Depth, Term, Place, later) :-
+write_item(Layout, Depth, Term, Comma, ',') :-
+    write(Comma),
     (   Layout == lines,
         starts_line(Term)
-    ->  memberchk(Place-Comma, [first-'', later-',']),
-        Margin is 2 * Depth,
-        format('~w~n~*c', [Comma, Margin, 0' ])
-    ;   memberchk(Place-Comma, [first-'', later-', ']),
-        write(Comma)
+    ->  Margin is 2 * Depth,
+        format('~n~*c', [Margin, 0' ])
+    ;   Comma == ''
+    ->  true
+    ;   write(' ')
     ),
     write_data(Term, Depth).
 

@@ -1,24 +1,26 @@
-:- module(pyid3_linked,
+:- module(pyid3_links,
           [ linked_table/4              % +Module, +Table, +Options, -Data
           ]).
 :- use_module(library(apply), [exclude/3, foldl/5, maplist/2, maplist/3, maplist/4, partition/4]).
 :- use_module(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [ append/2, append/3, flatten/2, is_set/1, last/2, member/2, nth1/3,
-                                same_length/2, subset/2, sum_list/2 ]).
+:- use_module(library(lists), [ append/2, append/3, flatten/2, last/2, member/2, nth1/3,
+                                same_length/2, subset/2, subtract/3, sum_list/2 ]).
 :- use_module(library(option), [merge_options/3, option/2]).
 :- use_module(library(ordsets), [ord_subtract/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3]).
-:- use_module('../data/columns', [goal_rows/6, option_names/3, rows_table/5, typed_columns/5]).
-:- use_module('../data/numbers', [tidy_number/2]).
+:- use_module('../data/columns', [ goal_rows/6, must_have_columns/3, next_row/4, option_names/3,
+                                   rows_table/5, typed_columns/5 ]).
+:- use_module('../data/numbers', [exact_number/2]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(paths, [is_named_like_key/1, multiplies/2, related_steps/5]).
+:- use_module(paths, [links_on/4, multiplies/2, related_steps/5, table_keys/7]).
 
 /** <module> Giving each solution of a goal its related rows
 
-The _database_ is a dict of the `tables` and `links` of `links.pl`, the `options`, and the
-`target` as Table:Column. A _column_ is Attribute-Values, with a value for each row.
+A _table_ is read(Source, Columns, Rows), as goal_rows/6 gives it. The _database_ is a dict of
+the `tables` as Name-Table, the `links` as in `paths.pl`, the `options`, and the `target` as
+Table:Column. A _column_ is Attribute-Values, with a value for each row.
 */
 
 %!  linked_table(+Module, +Table, +Options:list, -Data) is det.
@@ -36,7 +38,8 @@ linked_table(Module, Table, Options, data(schema(Attributes, Class), Examples)) 
     findall(Name, option_column(Whole, nominal, Main, Name), Nominal),
     merge_options([ignore(Ignored), nominal(Nominal)], Options, Own),
     rows_table(Source, Columns, Rows, Own, data(schema(Plain, Class), Examples0)),
-    exclude(has_end(Main:Target), All, Links),      % such a link would give the class away
+    links_on(All, Main, Target, OnClass),
+    subtract(All, OnClass, Links),
     findall(table(Name, Names), ( member(Name-Each, Tables), column_names(Each, Names) ), Headings),
     related_steps(Headings, Links, Main, _, Steps),
     (   Steps == []
@@ -54,30 +57,19 @@ extended(example(Own, Class), example(Values, Class), Columns, Rests) :-
     next_row(_, Related, Columns, Rests),
     append(Own, Related, Values).
 
-next_row(_, Row, Columns, Rests) :-
-    maplist(first_and_rest, Columns, Row, Rests).
-
-first_and_rest([First|Rest], First, Rest).
-
 column_names(read(_, Columns, _), Names) :-
     findall(Name, member(attribute(Name, _), Columns), Names).
-
-has_end(Table:Column, link(Child, Own, Parent, Theirs)) :-
-    member(Table-Columns, [Child-Own, Parent-Theirs]),
-    member(Column, Columns).
 
 option_column(Database, Key, Table, Column) :-
     _{options: Options, target: Main:_} :< Database,
     option_names(Key, Options, Names),
     member(Name, Names),
-    ( Name = _:_ -> Name = Table:Column ; Table-Column = Main-Name ).
+    ( Name = _:_ -> Name = Table:Column ; Table = Main, Column = Name ).
 
 is_untested(Database, Table, Column) :-
     (   option_column(Database, ignore, Table, Column)
-    ;   get_dict(links, Database, Links),
-        member(Link, Links),
-        has_end(Table:Column, Link)
-    ;   is_likely_key(Database, Table, Column)
+    ;   keys(Database, Table, _, Keys),
+        member(Column, Keys)
     ;   holds_classes(Database, Table, Column)
     ).
 
@@ -94,19 +86,22 @@ holds_classes(Database, Name, Column) :-
 column_values(Database, Column, Name, Values) :-
     named_table(Database, Name, Table),
     column_names(Table, Columns),
-    memberchk(Column, Columns),
+    member(Column, Columns),
     row_keys(Table, [Column], Keys),
     sort(Keys, Values).
 
-is_likely_key(Database, Name, Column) :-
-    named_table(Database, Name, Table),
-    column_names(Table, Columns),
-    member(Column, Columns),
-    is_named_like_key(Column),
+keys(Database, Name, Own, Keys) :-
+    get_dict(links, Database, Links),
+    findall(Column, is_unique(Database, Name, Column), Unique),
+    table_keys(Links, Name, [], Unique, Own, Sure, Likely),
+    append(Sure, Likely, Keys).
+
+is_unique(Database, Name, Column) :-
+    column_values(Database, Column, Name, Values),
     \+ option_column(Database, nominal, Name, Column),
-    row_keys(Table, [Column], Keys),
-    \+ memberchk([?], Keys),
-    is_set(Keys).
+    \+ memberchk([?], Values),
+    named_table(Database, Name, read(_, _, Rows)),
+    same_length(Values, Rows).
 
 named_table(Database, Name, Table) :-
     get_dict(tables, Database, Tables),
@@ -164,12 +159,12 @@ own_columns(Database, Name, Columns) :-
     findall(Column, option_column(Database, nominal, Name, Column), Nominal),
     typed_columns(Source, Declared, Rows, Nominal, Typed),
     findall(Column, is_untested(Database, Name, Column), Untested),
-    column_names(Table, Names),
-    forall(( member(Column, Untested), \+ memberchk(Column, Names) ),
-           refuse(at(Source, no_column(Column, Names)))),
+    must_have_columns(Source, Declared, Untested),
     exclude(is_left_out(Untested), Typed, Tested),
+    keys(Database, Name, Own, _),
     findall(attribute(Column, string)-Values,
-            ( identity(Database, Name, Column),
+            ( member(Column, Own),
+              \+ get_dict(target, Database, Name:Column),
               row_keys(Table, [Column], Keys),
               append(Keys, Values)
             ),
@@ -180,25 +175,8 @@ is_left_out(Untested, attribute(Name, Type)-_) :-
     ( Type == string ; memberchk(Name, Untested) ),
     !.
 
-identity(Database, Name, Column) :-
-    _{links: Links, target: Target} :< Database,
-    (   memberchk(link(_, _, Name, Columns), Links)
-    ->  member(Column, Columns)
-    ;   once(is_likely_key(Database, Name, Column))
-    ),
-    Target \== Name:Column.
-
-/* The tables and the links that the option related/1 lists
-
-A table is read(Source, Columns, Rows), as goal_rows/6 gives it.
-*/
-
-%!  linked_rows(+Module, +Main:pair, +List:list, -Tables:list(pair), -Links:list) is det.
-%
-%   Tables has Name-Table, for Main and for each heading in List. Links are as in `paths.pl`.
-%
-%   @error pyid3(_) if a link is misspelt, or does not lead to one parent.
-
+% The tables and the links that the option related/1 lists. A link that is misspelt, or does not
+% lead to one parent, is refused.
 linked_rows(Module, Main, List, [Main|Tables], Links) :-
     must_be(list, List),
     partition(subsumes_term(_ = _), List, Written, Headings),
@@ -227,9 +205,7 @@ link(Tables, Written, link(Child, Own, Parent, Theirs)) :-
 
 must_have(Tables, Name-Wanted) :-
     (   memberchk(Name-read(Source, Columns, _), Tables)
-    ->  findall(Column, member(attribute(Column, _), Columns), Names),
-        forall(( member(Column, Wanted), \+ memberchk(Column, Names) ),
-               refuse(at(Source, no_column(Column, Names))))
+    ->  must_have_columns(Source, Columns, Wanted)
     ;   findall(Each, member(Each-_, Tables), Names),
         refuse(no_heading(Name, Names))
     ).
@@ -256,17 +232,11 @@ known_keys(Tables, Name, Columns, Sorted) :-
     findall(Key, ( member(Key, Keys), \+ memberchk(?, Key) ), Known),
     msort(Known, Sorted).
 
-%!  row_keys(+Table, +Columns:list, -Keys:list(list)) is det.
-%
-%   Keys has the plain values of these Columns in each row.
-
+% Keys has the plain values of these Columns in each row.
 row_keys(read(_, All, Rows), Columns, Keys) :-
     findall(N, ( member(Column, Columns), nth1(N, All, attribute(Column, _)) ), Ns),
     findall(Key, ( member(_-Cells, Rows), maplist(key_value(Cells), Ns, Key) ), Keys).
 
 key_value(Cells, N, Value) :-
     nth1(N, Cells, Cell),
-    (   Cell = cts(Number)
-    ->  ( integer(Number) -> Value = Number ; tidy_number(Number, Value) )
-    ;   Value = Cell
-    ).
+    ( Cell = cts(Number) -> exact_number(Number, Value) ; Value = Cell ).

@@ -1,15 +1,17 @@
 :- module(pyid3_paths,
           [ related_steps/5,            % +Tables, +Links, +Main, -Depth, -Steps
             multiplies/2,               % +Joined, +Largest
+            table_keys/7,               % +Links, +Table, +Primary, +Unique, -Own, -Sure, -Likely
+            links_on/4,                 % +Links, +Table, +Column, -On
             is_named_like_key/1         % +Column
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/5]).
-:- use_module(library(lists), [last/2, member/2, selectchk/3]).
+:- use_module(library(apply), [foldl/5, include/3]).
+:- use_module(library(lists), [append/3, last/2, member/2, selectchk/3, subtract/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 
-/** <module> Which links are followed from the main table, and what each step is called
+/** <module> The rules for links: which are followed, their names, and what is a key
 
     Table ::= table(Name, Columns)
     Link  ::= link(Child, ChildColumns, Parent, ParentColumns)
@@ -96,10 +98,42 @@ unused_name(Plain, Taken, Keys, Name) :-
 multiplies(Joined, Largest) :-
     Joined > 20 * Largest.
 
+%!  links_on(+Links:list, +Table:atom, +Column:atom, -On:list) is det.
+%
+%   On are the Links that have this Column at one end. If it is the class, they would
+%   give it away, and are not followed.
+
+links_on(Links, Table, Column, On) :-
+    include(has_end(Table, Column), Links, On).
+
+has_end(Table, Column, Link) :-
+    leads(Link, Table, _, _, Keys),
+    member(Column-_, Keys).
+
+%!  table_keys(+Links:list, +Table:atom, +Primary:list, +Unique:list,
+%!             -Own:list, -Sure:list, -Likely:list) is det.
+%
+%   Keys are never tested. The Sure ones are declared as Primary, or are the ends of Links. The
+%   Likely ones are among the Unique columns, which never repeat a value, and are named like keys.
+%   Own is the key by which an explanation names a row.
+
+table_keys(Links, Table, Primary, Unique, Own, Sure, Likely) :-
+    findall(Column, ( member(Link, Links), has_end(Table, Column, Link) ), Ends),
+    append(Primary, Ends, Sure),
+    include(is_named_like_key, Unique, Named),
+    subtract(Named, Sure, Likely),
+    (   Primary = [_|_]
+    ->  Own = Primary
+    ;   memberchk(link(_, _, Table, Key), Links)
+    ->  Own = Key
+    ;   Named = [First|_]
+    ->  Own = [First]
+    ;   Own = []
+    ).
+
 %!  is_named_like_key(+Column:atom) is semidet.
 %
-%   The last word of Column is "id" or "key", or it ends as `orderId` does. If such a column never
-%   repeats a value, it is taken for a key that was not declared.
+%   The last word of Column is "id" or "key", or it ends as `orderId` does.
 
 is_named_like_key(Column) :-
     (   downcase_atom(Column, Lower),
