@@ -5,20 +5,17 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple, Self, cast
 
-import numpy as np
-
 from pyid3.bridge import call
-from pyid3.data.conform import Conformer
-from pyid3.data.encoding import MAX_TEXT_CODE, coded, rows_text
+from pyid3.data.conform import SchemaReader
 from pyid3.data.meaning import Value
 from pyid3.data.profile import Spread, lone_values, one_hot_groups, spreads
 from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, count_of, suggestion
-from pyid3.plan.flow import Chart, Predictions
+from pyid3.plan.flow import Plan, Predictions
 from pyid3.plan.single import RowReader
-from pyid3.terms import Term, Written, pair
+from pyid3.terms import Term, Written
 
 LabelType = Literal["text", "integer", "float", "boolean"]
 Kind = str  # "tree", "rules", or a further one; see `prolog/pyid3/models/kinds.pl`
@@ -193,40 +190,34 @@ class Model:
             if name not in (*known, self.schema.target.name, *self.ignored):
                 raise DataError(f"no attribute {name!r}; {suggestion(str(name), known)}")
 
-    def conformer(self, raw: RawTable, conventions: Conventions | None = None) -> Conformer:
-        return Conformer(raw, conventions or Conventions(), self.conventions, self.edges)
+    def reader(self, raw: RawTable, conventions: Conventions | None = None) -> SchemaReader:
+        return SchemaReader(raw, conventions or Conventions(), self.conventions, self.edges)
 
     def edges(self, name: str) -> list[float] | None:
         """The numbers just above which a column is cut. None if it is tested in other ways too."""
-        found = call("chart", "edges", self.running_body, self.schema.names.index(name) + 1)
+        found = call("models", "edges", self.running_body, self.schema.names.index(name) + 1)
         return None if found == "none" else list(found)
 
     def read(
         self, raw: RawTable, conventions: Conventions | None = None
     ) -> tuple[list[Column], list[Note]]:
         """The columns that `predict` needs."""
-        conformer = self.conformer(raw, conventions)
-        return conformer.columns(self.schema.attributes, self.needed), conformer.notes
+        reader = self.reader(raw, conventions)
+        return reader.columns(self.schema.attributes, self.needed), reader.notes
 
     def predict(self, columns: Sequence[Column], count: int) -> Predictions:
         """Classify the `count` rows of `columns`, which follow the schema."""
-        if self._chart and self._chart.can_take(columns):
-            return self._chart.predict(columns, count)
-        return self.predict_in_prolog(columns, count)
+        return self._plan.predict(columns, count)
 
     def predict_row(self, cells: Mapping[str, Any]) -> Predictions | None:
         """A short cut for one ordinary row. None if it must be read as a table is."""
-        if not self._chart or (values := self._row_reader(cells)) is None:
+        if self.schema.main_table or (values := self._row_reader(cells)) is None:
             return None
-        if end := self._chart.end_of(values):
-            return self._chart.answers([end], np.zeros(1, dtype=np.intp))
-        attributes = zip(self.schema.attributes, values, strict=True)
-        return self._chart.predict([Column(a, np.array([v]), a.values) for a, v in attributes], 1)
+        return self._plan.predict_row(values)
 
     @cached_property
-    def _chart(self) -> Chart | None:
-        has_goals = "background" in self.options or self.schema.main_table
-        return None if has_goals else Chart.of(self.schema, self.body)
+    def _plan(self) -> Plan:
+        return Plan(self.schema, self.running_body, self.needed)
 
     @cached_property
     def _row_reader(self) -> RowReader:
@@ -239,50 +230,11 @@ class Model:
         state = {each.name: getattr(self, each.name) for each in fields(self)}
         return state | {"schema": schema, "body": Written(body), "lone": ()}
 
-    def predict_in_prolog(self, columns: Sequence[Column], count: int) -> Predictions:
-        ids = np.zeros(count, dtype=np.intp)
-        answers: list[list[Any]] = []
-        step = max(1, min(MAX_TEXT_CODE, 4_000_000 // max(1, len(columns))))
-        for start in range(0, count, step):
-            rows = slice(start, min(start + step, count))
-            found, more = self._predict_chunk(
-                [each.take(rows) for each in columns], rows.stop - start
-            )
-            ids[rows] = np.add(found, len(answers))
-            answers += more
-        position = {label: index for index, label in enumerate(self.schema.target.values)}
-        probabilities = np.zeros((len(answers), len(position)))
-        for row, (_, _, *flat) in zip(probabilities, answers, strict=True):
-            row[[position[label] for label in flat[::2]]] = flat[1::2]
-        return Predictions(
-            ids,
-            np.array([position[answer[0]] for answer in answers], dtype=np.intp),
-            np.array([answer[1] for answer in answers], dtype=np.float64),
-            probabilities,
-        )
-
-    def _predict_chunk(self, columns: Sequence[Column], count: int) -> Any:
-        domains, codes = [], []
-        for column in columns:
-            values, column_codes = coded(_without_absent_levels(column))
-            domains.append(pair("numeric" if column.attribute.numeric else "nominal", values))
-            codes.append(column_codes)
-        rows = Term("rows", count, rows_text(codes))
-        classes = list(self.schema.target.values)
-        return call("models", "predictions", self.running_body, classes, domains, rows, outputs=2)
-
 
 @lru_cache(maxsize=1)  # a fit asks several times, through copies of its model
 def _reads_and_gives(body: Written) -> tuple[list[int], list[Value]]:
     attributes, classes = call("models", "said", body, "reads_and_gives", outputs=2)
     return attributes, classes
-
-
-def _without_absent_levels(column: Column) -> Column:
-    if len(column.levels) <= len(column.data):
-        return column
-    present, codes = np.unique(np.append(column.data, -1), return_inverse=True)
-    return Column(column.attribute, codes[:-1] - 1, tuple(column.levels[i] for i in present[1:]))
 
 
 def typed_labels(values: Sequence[Value], label_type: LabelType | None) -> list[Any]:

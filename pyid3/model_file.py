@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from pyid3.bridge import call
+from pyid3.data.formats import decoded, read_bytes
 from pyid3.data.meaning import VERSION
 from pyid3.data.profile import Spread
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute, Schema
-from pyid3.data.text import decoded, read_bytes
 from pyid3.errors import DataError, TermSyntaxError
 from pyid3.files import PathLike, holds, write_atomically
 from pyid3.model import LabelType, Model, option_values

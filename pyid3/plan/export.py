@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pyid3.data.raw import Note, warn_of
 from pyid3.errors import DataError, suggestion
 from pyid3.model import Model
-from pyid3.plan.flat import Wanted
+from pyid3.plan.code import Wanted
 
 FORMATS = ("prolog", "sql", "python", "dot", "svg", "png")
 

@@ -1,21 +1,32 @@
-"""Sending rows along a chart."""
+"""The plan of a model, as `prolog/pyid3/models/plan.pl` makes it, and sending rows along it.
+
+NumPy asks the tests that it can, and Prolog the others. Rows that the plan cannot take, as when
+a model has none, are classified by `decide`.
+"""
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from functools import reduce
-from typing import Any, NamedTuple, Self
+from functools import cached_property, reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.bridge import call
+from pyid3.data.encoding import coded
 from pyid3.data.meaning import Value
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column, examples
-from pyid3.terms import Term, Written
+from pyid3.terms import UNKNOWN, Term, Written
 
-# What a model says of some rows.
+Rows = NDArray[np.intp]
+Shares = NDArray[np.float64]
+
+LARGEST = 1e150  # beyond this a sum might overflow, which is left to Prolog
+_TOLERANCE = 1e-6  # as in weights.pl
+_FEW_BRANCHES = 6
 
 
 @dataclass(frozen=True)
@@ -53,12 +64,302 @@ class Predictions:
         return Predictions(self.ids, *joined)
 
 
-# The tests of a chart. Each gives a row the number of its branch, or 0 if it cannot place it.
+class Leaf(NamedTuple):
+    """Its `probabilities` and `votes` are each flat, as [class, number, class, ...].
+
+    The `label` is -1 for rows that halt at an inner node. The probabilities of a leaf that
+    `is_partial` were completed, and so cannot be mixed with others.
+    """
+
+    label: int
+    certainty: float
+    probabilities: list[Any]
+    votes: list[Any]
+    is_partial: bool
 
 
-Rows = NDArray[np.intp]
-# Beyond this a sum might overflow, which is left to Prolog.
-LARGEST = 1e150
+class Fork(NamedTuple):
+    """`shares` is None if they depend on the row. `usual` counts from 1."""
+
+    test: "_Test | _First"
+    children: list[int]
+    shares: list[float] | None
+    usual: int
+
+
+class Plan:
+    """`nodes` has every parent before its children, and is empty if the model has no plan.
+
+    A class is a position among the declared classes, and `order` breaks their ties.
+    """
+
+    def __init__(self, schema: Schema, body: Written, needed: Collection[str]) -> None:
+        self._schema, self._body = schema, body
+        self._reads = [index for index, name in enumerate(schema.names) if name in needed]
+        self.order, terms = call("models", "plan", body, list(schema.target.values), outputs=2)
+        self.nodes = [_node(term, schema.attributes) for term in terms]
+        self._can_mix = bool(terms) and not any(
+            node.is_partial if isinstance(node, Leaf) else node.shares is None
+            for node in self.nodes
+        )
+
+    def predict(self, columns: Sequence[Column], count: int) -> Predictions:
+        with closing(_Table(self._schema, columns, count, self._reads)) as table:
+            return self._predict(table)
+
+    def _predict(self, table: "_Table") -> Predictions:
+        ids = np.full(count := table.count, -1)
+        leaves: list[Leaf] = []
+        for index, rows, _ in self._flow(table, np.arange(count), None) if self.nodes else ():
+            if isinstance(node := self.nodes[index], Leaf):
+                ids[rows] = len(leaves)
+                leaves.append(node)
+        if not len(stuck := np.flatnonzero(ids < 0)):
+            return self._answers(leaves, ids)
+        if self._can_mix:
+            groups, firsts = self._grouped(table, stuck)
+            ids[stuck] = len(leaves) + groups
+            return self._answers(leaves, ids).with_answers(*self._mixtures(table, firsts))
+        classes = list(self._schema.target.values)
+        decided, groups = table.ask(stuck, self._reads, "decisions", self._body, classes)
+        ids[stuck] = len(leaves) + groups
+        return self._answers([*leaves, *map(_leaf, decided)], ids)
+
+    def predict_row(self, values: Sequence[Any]) -> Predictions:
+        """For one row of numbers and codes. It needs no arrays if it goes straight to a leaf."""
+        node = self.nodes[0] if self.nodes else None
+        while isinstance(node, Fork) and (branch := node.test.of_row(values)):
+            node = self.nodes[node.children[branch - 1]]
+        if isinstance(node, Leaf):
+            return self._answers([node], np.zeros(1, dtype=np.intp))
+        attributes = zip(self._schema.attributes, values, strict=True)
+        return self.predict([Column(a, np.array([v]), a.values) for a, v in attributes], 1)
+
+    def _answers(self, leaves: Sequence[Leaf], ids: Rows) -> Predictions:
+        probabilities = np.zeros((len(leaves), len(self.order)))
+        for row, leaf in zip(probabilities, leaves, strict=True):
+            row[leaf.probabilities[::2]] = leaf.probabilities[1::2]
+        classes = np.array([leaf.label for leaf in leaves], dtype=np.intp)
+        certainties = np.array([leaf.certainty for leaf in leaves], dtype=np.float64)
+        return Predictions(ids, classes, certainties, probabilities)
+
+    def _flow(
+        self, table: "_Table", rows: Rows, shares: Shares | None
+    ) -> Iterator[tuple[int, Rows, Any]]:
+        """The rows that reach each leaf, or are stuck at each fork, from left to right.
+
+        With `shares`, those that are stuck go on down every branch with a part of theirs.
+        """
+        pending = [(0, rows, shares)]
+        while pending:
+            index, rows, shares = pending.pop()
+            if isinstance(node := self.nodes[index], Leaf):
+                yield index, rows, shares
+                continue
+            lots = _lots(node.test.of_rows(table, rows), len(node.children))
+            stuck = lots.pop(0, None)
+            if shares is None or stuck is None or node.shares is None:
+                pending += [
+                    (node.children[n - 1], rows.take(lot), None if shares is None else shares[lot])
+                    for n, lot in reversed(lots.items())
+                ]
+                continue
+            yield index, rows[stuck], shares[stuck]
+            for n in range(len(node.children), 0, -1):
+                lot, part = lots.get(n, stuck[:0]), node.shares[n - 1]
+                extra = stuck if part > 0 else stuck[:0]
+                if len(lot) or len(extra):
+                    together = np.concatenate([shares[lot], shares[extra] * part])
+                    pending.append(
+                        (node.children[n - 1], rows[np.concatenate([lot, extra])], together)
+                    )
+
+    def _grouped(self, table: "_Table", rows: Rows) -> tuple[Rows, Rows]:
+        """The group of each row, and one row of each. The rows of a group take the same ways.
+
+        Each node gets a random key, so the sum of the keys that a row meets stands for its ways.
+        """
+        ways = np.zeros(rows[-1] + 1, dtype=np.uint64)
+        keys = np.random.default_rng(0).integers(2**64, size=len(self.nodes), dtype=np.uint64)
+        for index, found, _ in self._flow(table, rows, np.ones(len(rows))):
+            # Rows that halt together may yet be counted in different leaves.
+            has_halted = isinstance(node := self.nodes[index], Leaf) and node.label < 0
+            ways[found] += (
+                keys[index] * (found.astype(np.uint64) + 1) if has_halted else keys[index]
+            )
+        _, firsts, groups = np.unique(ways[rows], return_index=True, return_inverse=True)
+        return groups, rows[firsts]
+
+    def _mixtures(self, table: "_Table", rows: Rows) -> tuple[Rows, Shares, Shares]:
+        count, places = len(rows), np.zeros(table.count, dtype=np.intp)
+        places[rows] = np.arange(count)
+        probabilities, votes = np.zeros((2, len(self.order), count))
+        for index, found, shares in self._flow(table, rows, np.ones(count)):
+            if isinstance(end := self.nodes[index], Leaf):
+                own = places[found]
+                for sums, parts in (probabilities, end.probabilities), (votes, end.votes):
+                    for label, part in zip(parts[::2], parts[1::2], strict=True):
+                        sums[label, own] += shares * part
+        best, most = np.zeros(count, dtype=np.intp), np.full(count, -np.inf)
+        for label in self.order:
+            leads = votes[label] - most > _TOLERANCE
+            best[leads], most[leads] = label, votes[label, leads]
+        return best, probabilities[best, np.arange(count)], probabilities.T
+
+
+def _node(term: Term, attributes: Sequence[Attribute]) -> Fork | Leaf:
+    if term.name != "fork":
+        return _leaf(term)
+    test, children, shares, usual = term.args
+    asked = _First(test.args[0], attributes) if test.name == "first" else _Test(test, attributes)
+    return Fork(asked, children, shares if isinstance(shares, list) else None, usual)
+
+
+def _leaf(term: Term) -> Leaf:
+    (label, certainty), probabilities, votes = term.args
+    return Leaf(label, certainty, probabilities, votes, term.name == "partial")
+
+
+def _lots(branches: NDArray[Any], width: int) -> dict[int, Rows]:
+    """The places that each branch has among `branches`, for those that have any."""
+    if width <= _FEW_BRANCHES:
+        found = ((n, (branches == n).nonzero()[0]) for n in range(width + 1))
+        return {n: places for n, places in found if len(places)}
+    order, sizes = np.argsort(branches, kind="stable"), np.bincount(branches)
+    ends = np.cumsum(sizes)
+    return {n: order[ends[n] - sizes[n] : ends[n]] for n in sizes.nonzero()[0].tolist()}
+
+
+class _Table:
+    """The rows to be classified, with what Prolog has said of them so far."""
+
+    def __init__(
+        self, schema: Schema, columns: Sequence[Column], count: int, reads: Sequence[int]
+    ) -> None:
+        self.columns, self.count = columns, count
+        self.irregular = {n for n in reads if _is_irregular(columns[n], schema.attributes[n])}
+        self._outcomes: dict[_Test, Rows] = {}
+        self._codes: dict[int, NDArray[Any]] = {}
+
+    def outcomes(self, test: "_Test", rows: Rows) -> Rows:
+        """Only the rows that reach a test are asked, since it may be a user's own code."""
+        known = self._outcomes.setdefault(test, np.full(self.count, -1))
+        if len(new := rows[known[rows] < 0]):
+            found, places = self.ask(new, test.reads, "outcomes", test.term)
+            known[new] = np.take(found, places)
+        return known[rows]
+
+    def ask(
+        self, rows: Rows, reads: Collection[int], name: str, *inputs: object
+    ) -> tuple[list[Any], Rows]:
+        """What `name` says of each distinct example among `rows`, and which of those each row is.
+
+        An example has only the columns that are in `reads`.
+        """
+        columns: list[object] = [UNKNOWN] * (max(reads, default=0) + 1)
+        firsts, places = np.zeros(1, dtype=np.intp), np.zeros(len(rows), dtype=np.intp)
+        unsent = dict(map(self._values, set(reads) - set(self._codes)))
+        for codes in (self._codes[index][rows] for index in reads):
+            keys = places * (codes.max() + 1) + codes
+            _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        for index in reads:
+            listed = Written(str(self._codes[index][rows[firsts]].tolist()))
+            columns[index] = Term("column", self._key(index), unsent.get(index, "kept"), listed)
+        return call("models", name, *inputs, Term("columns", len(firsts), columns)), places
+
+    def _values(self, index: int) -> tuple[int, Term]:
+        """These go once and Prolog keeps them, since related rows are slow to send."""
+        values, self._codes[index] = coded(column := self.columns[index])
+        if column.attribute.numeric:
+            return index, Term("numbers", Written(str(values)))
+        return index, Term("values", values)
+
+    def _key(self, index: int) -> str:
+        return f"pyid3 column {index} of {id(self)}"
+
+    def close(self) -> None:
+        if self._codes:
+            call("models", "forget", list(map(self._key, self._codes)), outputs=0)
+
+
+def _is_irregular(column: Column, attribute: Attribute) -> bool:
+    """Whether it has numbers too large to add, or codes that are not those of the model."""
+    if attribute.numeric:
+        return bool(np.fmax.reduce(abs(column.data), initial=0) >= LARGEST)
+    return column.levels[: len(attribute.values)] != attribute.values
+
+
+# Tests. Each gives a row the number of its branch, or 0 if it cannot place it.
+
+
+class _Test:
+    def __init__(self, term: Term, attributes: Sequence[Attribute]) -> None:
+        self.term = term
+        try:
+            self._question: _Question | None = _question(term, attributes)
+        except _ForPrologError:
+            self._question = None
+
+    @cached_property
+    def reads(self) -> set[int]:
+        return set(_indices(self.term))
+
+    def of_row(self, values: Sequence[Any]) -> int | None:
+        """None if Prolog must be asked."""
+        return None if self._question is None else self._question.of_row(values)
+
+    def of_rows(self, table: _Table, rows: Rows) -> NDArray[Any]:
+        if self._question is None or (table.irregular and self._is_upset_by(table.irregular)):
+            return table.outcomes(self, rows)
+        return self._question.of_rows(table.columns, rows)
+
+    def _is_upset_by(self, irregular: set[int]) -> bool:
+        match self.term.args:
+            case Term("attr"), Term("cts"):  # a threshold parts numbers of any size
+                return False
+        return not irregular.isdisjoint(self.reads)
+
+
+def _indices(term: object) -> Iterator[int]:
+    match term:
+        case Term("attr", (int(number),)):
+            yield number - 1
+        case Term(_, parts) | list(parts):
+            for part in parts:
+                yield from _indices(part)
+
+
+class _First:
+    """The branch is that of the first premise whose tests all have the outcomes that it wants."""
+
+    def __init__(self, premises: list[list[Term]], attributes: Sequence[Attribute]) -> None:
+        def wanted(condition: Term) -> tuple[_Test, int]:
+            outcome = {"not": 2, "unknown": 0}.get(condition.name, 1)
+            return _Test(condition if outcome == 1 else condition.args[0], attributes), outcome
+
+        self._premises = [list(map(wanted, each)) for each in premises]
+
+    def of_row(self, values: Sequence[Any]) -> int | None:
+        for branch, premise in enumerate(self._premises, start=1):
+            for test, wanted in premise:
+                if (outcome := test.of_row(values)) is None:
+                    return None
+                if outcome != wanted:
+                    break
+            else:
+                return branch
+        return 0
+
+    def of_rows(self, table: _Table, rows: Rows) -> NDArray[Any]:
+        branches, left = np.zeros(len(rows), dtype=np.intp), np.arange(len(rows))
+        for branch, premise in enumerate(self._premises, start=1):
+            met = left
+            for test, wanted in premise:
+                met = met[test.of_rows(table, rows[met]) == wanted] if len(met) else met
+            branches[met] = branch
+            left = left[branches[left] == 0]
+        return branches
+
 
 _SIGNS = {
     "le": (operator.le, operator.gt),
@@ -68,12 +369,12 @@ _SIGNS = {
 }
 
 
-class UnchartedError(Exception):
+class _ForPrologError(Exception):
     """Only Prolog can ask this test."""
 
 
 @dataclass(frozen=True)
-class Comparison:
+class _Comparison:
     """Each side takes a function from a column's index to its numbers. NaN gets no branch."""
 
     left: Callable[[Any], Any]
@@ -94,7 +395,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Lookup:
+class _Lookup:
     """`branches` is by position among the attribute's values. A value it lacks takes `other`."""
 
     index: int
@@ -115,7 +416,7 @@ class Lookup:
 
 
 @dataclass(frozen=True)
-class Match:
+class _Match:
     """Whether the attributes at two `indices`, with these `levels`, have the same value."""
 
     indices: tuple[int, int]
@@ -132,23 +433,23 @@ class Match:
         return np.asarray((2 - (as_right[left.data] == right.data)) * (left.known & right.known))
 
 
-Question = Comparison | Lookup | Match
+_Question = _Comparison | _Lookup | _Match
 
 
-def question_of(test: Term, attributes: Sequence[Attribute]) -> Question:
+def _question(test: Term, attributes: Sequence[Attribute]) -> _Question:
     def nominal(operand: object) -> int:
         match operand:
             case Term("attr", (int(number),)) if attributes[number - 1].nominal:
                 return number - 1
-        raise UnchartedError
+        raise _ForPrologError
 
-    def lookup(operand: object, keys: Sequence[Any], other: int) -> Lookup:
+    def lookup(operand: object, keys: Sequence[Any], other: int) -> _Lookup:
         codes = attributes[index := nominal(operand)].codes
         listed = [(key if isinstance(key, list) else [key], n) for n, key in enumerate(keys, 1)]
         branches = {codes.get(value, -1): n for values, n in reversed(listed) for value in values}
         if -1 in branches:
-            raise UnchartedError
-        return Lookup(index, branches, other)
+            raise _ForPrologError
+        return _Lookup(index, branches, other)
 
     match test:
         case Term("switch", (operand, keys)):
@@ -157,14 +458,14 @@ def question_of(test: Term, attributes: Sequence[Attribute]) -> Question:
             return lookup(operand, [key], 2)
         case Term("eq", (Term("attr", (n,)) as left, right)) if attributes[n - 1].nominal:
             first, second = nominal(left), nominal(right)
-            return Match((first, second), (attributes[first].values, attributes[second].values))
+            return _Match((first, second), (attributes[first].values, attributes[second].values))
         case Term("eq", (left, right)):
-            return Comparison(
+            return _Comparison(
                 _side(left, attributes), _side(right, attributes), operator.eq, _differ
             )
         case Term(sign, (left, right)) if sign in _SIGNS:
-            return Comparison(_side(left, attributes), _side(right, attributes), *_SIGNS[sign])
-    raise UnchartedError
+            return _Comparison(_side(left, attributes), _side(right, attributes), *_SIGNS[sign])
+    raise _ForPrologError
 
 
 def _differ(left: Any, right: Any) -> Any:
@@ -180,156 +481,4 @@ def _side(operand: object, attributes: Sequence[Attribute]) -> Callable[[Any], A
         case Term("sum", (terms,)) if all(abs(each.args[0]) < LARGEST for each in terms):
             parts = [(float(each.args[0]), _side(each.args[1], attributes)) for each in terms]
             return lambda numbers: reduce(operator.add, (c * side(numbers) for c, side in parts))
-    raise UnchartedError
-
-
-Shares = NDArray[np.float64]
-_TOLERANCE = 1e-6  # as in weights.pl
-_FEW_BRANCHES = 6
-
-
-class Fork(NamedTuple):
-    question: Question
-    children: list[int]
-    shares: list[float]
-
-
-class End(NamedTuple):
-    """A leaf. Its `probabilities` and `votes` are each flat, as [class, number, class, ...]."""
-
-    label: int
-    certainty: float
-    probabilities: list[Any]
-    votes: list[Any]
-
-
-class Chart:
-    def __init__(self, schema: Schema, order: list[int], nodes: list[Fork | End]) -> None:
-        self._schema, self._order, self._nodes = schema, order, nodes
-
-    @classmethod
-    def of(cls, schema: Schema, body: Written) -> Self | None:
-        """None for a model that only Prolog can run."""
-        drawn = call("chart", "chart", body, list(schema.target.values))
-        if drawn == "none":
-            return None
-        try:
-            nodes = [
-                Fork(question_of(each.args[0], schema.attributes), *each.args[1:])
-                if each.name == "fork"
-                else End(*each.args[0], *each.args[1:])
-                for each in drawn.args[1]
-            ]
-        except UnchartedError:
-            return None
-        return cls(schema, drawn.args[0], nodes)
-
-    def end_of(self, values: Sequence[Any]) -> End | None:
-        """The leaf for one row of numbers and codes, or None if some test cannot place it."""
-        node = self._nodes[0]
-        while isinstance(node, Fork):
-            if not (branch := node.question.of_row(values)):
-                return None
-            node = self._nodes[node.children[branch - 1]]
-        return node
-
-    def can_take(self, columns: Sequence[Column]) -> bool:
-        return all(
-            not np.fmax.reduce(abs(column.data), initial=0) >= LARGEST
-            if attribute.numeric
-            else column.levels[: len(attribute.values)] == attribute.values
-            for column, attribute in zip(columns, self._schema.attributes, strict=True)
-        )
-
-    def predict(self, columns: Sequence[Column], count: int) -> Predictions:
-        ids = np.full(count, -1)
-        ends: list[End] = []
-        for index, rows, _ in self._flow(columns, np.arange(count), None):
-            if isinstance(node := self._nodes[index], End):
-                ids[rows] = len(ends)
-                ends.append(node)
-        whole = self.answers(ends, ids)
-        if not len(stuck := np.flatnonzero(ids < 0)):
-            return whole
-        groups, firsts = self._grouped(columns, stuck)
-        ids[stuck] = len(ends) + groups
-        return whole.with_answers(*self._mixtures(columns, firsts))
-
-    def answers(self, ends: Sequence[End], ids: NDArray[np.intp]) -> Predictions:
-        probabilities = np.zeros((len(ends), len(self._order)))
-        for row, end in zip(probabilities, ends, strict=True):
-            row[end.probabilities[::2]] = end.probabilities[1::2]
-        classes = np.array([end.label for end in ends], dtype=np.intp)
-        certainties = np.array([end.certainty for end in ends], dtype=np.float64)
-        return Predictions(ids, classes, certainties, probabilities)
-
-    def _flow(
-        self, columns: Sequence[Column], rows: Rows, shares: Shares | None
-    ) -> Iterator[tuple[int, Rows, Any]]:
-        """The rows that reach each end, or are stuck at each fork, from left to right.
-
-        With `shares`, those that are stuck go on down every branch with a part of theirs.
-        """
-        pending = [(0, rows, shares)]
-        while pending:
-            index, rows, shares = pending.pop()
-            if isinstance(node := self._nodes[index], End):
-                yield index, rows, shares
-                continue
-            lots = _lots(node.question.of_rows(columns, rows), len(node.children))
-            stuck = lots.pop(0, None)
-            if shares is None or stuck is None:
-                pending += [
-                    (node.children[n - 1], rows.take(lot), None if shares is None else shares[lot])
-                    for n, lot in reversed(lots.items())
-                ]
-                continue
-            yield index, rows[stuck], shares[stuck]
-            for n in range(len(node.children), 0, -1):
-                lot, part = lots.get(n, stuck[:0]), node.shares[n - 1]
-                extra = stuck if part > 0 else stuck[:0]
-                if len(lot) or len(extra):
-                    together = np.concatenate([shares[lot], shares[extra] * part])
-                    pending.append(
-                        (node.children[n - 1], rows[np.concatenate([lot, extra])], together)
-                    )
-
-    def _grouped(self, columns: Sequence[Column], rows: Rows) -> tuple[Rows, Rows]:
-        """The group of each row, and one row of each. The rows of a group take the same ways.
-
-        Each node gets a random key, so the sum of the keys that a row meets stands for its ways.
-        """
-        ways = np.zeros(rows[-1] + 1, dtype=np.uint64)
-        keys = np.random.default_rng(0).integers(2**64, size=len(self._nodes), dtype=np.uint64)
-        for index, found, _ in self._flow(columns, rows, np.ones(len(rows))):
-            # Rows that halt together may yet be counted in different leaves.
-            has_halted = isinstance(node := self._nodes[index], End) and node.label < 0
-            ways[found] += (
-                keys[index] * (found.astype(np.uint64) + 1) if has_halted else keys[index]
-            )
-        _, firsts, groups = np.unique(ways[rows], return_index=True, return_inverse=True)
-        return groups, rows[firsts]
-
-    def _mixtures(self, columns: Sequence[Column], rows: Rows) -> tuple[Rows, Shares, Shares]:
-        count, own = len(rows), [each.take(rows) for each in columns]
-        probabilities, votes = np.zeros((2, len(self._order), count))
-        for index, found, shares in self._flow(own, np.arange(count), np.ones(count)):
-            if isinstance(end := self._nodes[index], End):
-                for sums, parts in (probabilities, end.probabilities), (votes, end.votes):
-                    for label, part in zip(parts[::2], parts[1::2], strict=True):
-                        sums[label, found] += shares * part
-        best, most = np.zeros(count, dtype=np.intp), np.full(count, -np.inf)
-        for label in self._order:
-            leads = votes[label] - most > _TOLERANCE
-            best[leads], most[leads] = label, votes[label, leads]
-        return best, probabilities[best, np.arange(count)], probabilities.T
-
-
-def _lots(branches: NDArray[Any], width: int) -> dict[int, Rows]:
-    """The places that each branch has among `branches`, for those that have any."""
-    if width <= _FEW_BRANCHES:
-        found = ((n, (branches == n).nonzero()[0]) for n in range(width + 1))
-        return {n: places for n, places in found if len(places)}
-    order, sizes = np.argsort(branches, kind="stable"), np.bincount(branches)
-    ends = np.cumsum(sizes)
-    return {n: order[ends[n] - sizes[n] : ends[n]] for n in sizes.nonzero()[0].tolist()}
+    raise _ForPrologError

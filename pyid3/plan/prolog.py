@@ -8,25 +8,23 @@ from pyid3.data.numbers import is_plain
 from pyid3.data.related.facts import declaration, predicate_name
 from pyid3.data.schema import Attribute, Heading, held_number
 from pyid3.model import Model
-from pyid3.plan.flat import (
+from pyid3.plan.code import (
     Comparison,
     Condition,
     Field,
     Leaf,
     Missing,
     Part,
+    Program,
     Query,
     RelatedComparison,
-    RulePlan,
     SumComparison,
-    TreePlan,
     Wanted,
     has_spaces,
-    plan_of,
+    program_of,
     respelling_marks,
 )
-from pyid3.terms import Term
-from pyid3.terms.printer import format_atom, format_term
+from pyid3.terms import Term, format_atom, format_term
 
 # The part of a Prolog export that reads related rows, from one predicate for each table.
 
@@ -153,11 +151,16 @@ _ENCODING = """\
 :- encoding(utf8).
 :- endif.
 """
-_BY_RULES = """\
-classify(Row, Class) :-
-    first_rule(Row, Found),
-    !,
-    Class = Found.
+_ONE_LEAF = """\
+classify(Row, Answer) :-
+    reaches(0, Row, Leaf),
+    leaf(Leaf, Answer).
+
+reaches(Node, Row, Leaf) :-
+    (   branch(Node, Row, Child)
+    ->  reaches(Child, Row, Leaf)
+    ;   Leaf = Node
+    ).
 """
 _HEAVIEST = """\
 classify(Row, Class) :-
@@ -174,20 +177,13 @@ heaviest([Next|Others], Parts, Best, Most, Class) :-
     ;   heaviest(Others, Parts, Best, Most, Class)
     ).
 """
-_ENTRIES = {
-    "class": _HEAVIEST,
-    "probability": """\
+_TOTAL = """\
 classify(Row, Probability) :-
     findall(Label-Part, reaches(0, Row, Label, Part), Parts),
     class(Class),
     total(Parts, Class, 0.0, Probability).
-""",
-    "leaf": """\
-classify(Row, Number) :-
-    findall(Leaf, reaches(0, Row, Leaf, _), [Number]).
-""",
-}
-_BY_TREE = """\
+"""
+_MIXING = """\
 % Where no branch fits, each counts by its share of the training cases.
 reaches(Node, _, Class, Probability) :-
     leaf(Node, Class, Probability).
@@ -271,11 +267,10 @@ one_of(Value, [First|Others]) :-
 
 
 def to_prolog(model: Model, wanted: Wanted) -> str:
-    plan = plan_of(model, wanted)
     main = model.schema.main_table
     names = enumerate(main.columns if main else model.schema.names, start=1)
     columns = _predicate([_fact("column", name, number) for number, name in names], "column(_, _)")
-    parts = _rules(plan) if isinstance(plan, RulePlan) else _tree(plan, wanted.gives)
+    parts = _nodes(program_of(model, wanted), wanted.gives)
     tables = _table_clauses(model) if main else []
     text = "\n".join([*tables, columns, _readings(model), *parts, _HELPERS])
     return "\n".join([_HEAD.format(wanted=wanted), *([] if text.isascii() else [_ENCODING]), text])
@@ -305,33 +300,27 @@ def _readings(model: Model) -> str:
     ) + _predicate(list(map(reading, tested)), "column_reading(_, _, _)")
 
 
-def _rules(plan: RulePlan) -> list[str]:
+def _nodes(program: Program, gives: str) -> list[str]:
+    leaves = {index: node for index, node in enumerate(program.nodes) if isinstance(node, Leaf)}
+    edges = [(n, *edge) for n, node in enumerate(program.nodes) if n not in leaves for edge in node]
     clauses = [
-        f"first_rule({'Row' if premise else '_'}, {format_term(label)}){_body(premise)}."
-        for premise, label in [*plan.rules, ([], plan.default)]
+        f"branch({index}, {'Row' if premise else '_'}, {child}){_body(premise)}."
+        for index, premise, _, child in edges
+        if premise is not None
     ]
-    return [_predicate(clauses, ""), _BY_RULES]
-
-
-def _tree(plan: TreePlan, gives: str) -> list[str]:
-    branches, shares, leaves = [], [], []
-    for index, node in enumerate(plan.nodes):
-        if isinstance(node, Leaf):
-            leaves += [_fact("leaf", index, *pair) for pair in node.parts.items()]
-            continue
-        shares += [_fact("share", index, edge.child, edge.share) for edge in node if edge.share]
-        branches += [
-            f"branch({index}, Row, {edge.child}){_body([edge.condition])}."
-            for edge in node
-            if edge.condition
-        ]
+    branches = "% branch(Node, Row, Child)\n" + _predicate(clauses, "branch(_, _, _)")
+    if not program.mixes:
+        answers = [_fact("leaf", index, leaf.answer) for index, leaf in leaves.items()]
+        return [branches, "% leaf(Node, Answer)\n" + _predicate(answers, ""), _ONE_LEAF]
+    parts = [_fact("leaf", n, *pair) for n, leaf in leaves.items() for pair in leaf.parts.items()]
+    shares = [_fact("share", index, child, share) for index, _, share, child in edges if share]
     return [
-        *([] if gives == "leaf" else [_predicate([_fact("class", k) for k in plan.keys], "")]),
-        "% branch(Node, Row, Child)\n" + _predicate(branches, "branch(_, _, _)"),
-        "% leaf(Node, Answer, Weight)\n" + _predicate(leaves, ""),
+        _predicate([_fact("class", key) for key in program.keys], ""),
+        branches,
+        "% leaf(Node, Answer, Weight)\n" + _predicate(parts, ""),
         "% share(Node, Child, Share)\n" + _predicate(shares, "share(_, _, _)"),
-        _ENTRIES[gives],
-        _BY_TREE,
+        _HEAVIEST if gives == "class" else _TOTAL,
+        _MIXING,
     ]
 
 

@@ -11,18 +11,17 @@ from pyid3.data.meaning import Categories, Quantities
 from pyid3.data.schema import DATE_KINDS, Attribute
 from pyid3.errors import DataError
 from pyid3.model import Model
-from pyid3.plan.flat import (
+from pyid3.plan.code import (
     Comparison,
     Condition,
     Leaf,
     Missing,
     Part,
-    RulePlan,
+    Program,
     SumComparison,
-    TreePlan,
     Wanted,
     check_depth,
-    plan_of,
+    program_of,
 )
 
 # The source of the definitions that a Python export takes from pyid3 to read its cells.
@@ -100,11 +99,7 @@ _PICK = """    weights, best = _node_0(row), CLASSES[0]
             best = label
     return best
 """
-_ENDINGS = {
-    "class": _PICK,
-    "probability": "    return sum(_node_0(row).values())\n",
-    "leaf": "    [number] = _node_0(row)\n    return number\n",
-}
+_SUM = "    return sum(_node_0(row).values())\n"
 _MIX = '''
 
 def _mix(*parts):
@@ -124,11 +119,9 @@ def to_python(model: Model, wanted: Wanted) -> str:
             "not; export it to sql or prolog, or use predict"
         )
     check_depth(model, _MAX_DEPTH, "Python")
-    plan = plan_of(model, wanted)
+    program = program_of(model, wanted)
     typed = model.typed_label if wanted.gives == "class" else lambda answer: answer
-    code = _PREDICT.format(wanted=wanted) + (
-        _rules(plan, typed) if isinstance(plan, RulePlan) else _tree(plan, typed, wanted.gives)
-    )
+    code = _PREDICT.format(wanted=wanted) + _nodes(program, typed, wanted.gives)
     needed = [each for each in model.schema.attributes if each.name in model.needed]
     readers = {each.name: _reader(each, model) for each in needed}
     imports, definitions = carried_source(name for name, _ in readers.values())
@@ -149,40 +142,36 @@ def _reader(attribute: Attribute, model: Model) -> tuple[str, tuple[object, ...]
     return Quantities.__name__, (attribute.kind, convention, missing, style, model.edges(name))
 
 
-def _rules(plan: RulePlan, typed: Callable[[Any], Any]) -> str:
-    lines = []
-    for premise, label in plan.rules:
-        lines.append(f"    if {' and '.join(map(_condition, premise)) or 'True'}:")
-        lines.append(f"        return {typed(label)!r}")
-    lines.append(f"    return {typed(plan.default)!r}")
-    return "\n".join(lines) + "\n"
+def _nodes(program: Program, typed: Callable[[Any], Any], gives: str) -> str:
+    """The end of `predict`, and a function for each inner node."""
+    mixes = program.mixes
 
-
-def _tree(plan: TreePlan, typed: Callable[[Any], Any], gives: str) -> str:
-    def weights(index: int) -> str:
-        if isinstance(node := plan.nodes[index], Leaf):
-            return repr({typed(key): part for key, part in node.parts.items()})
-        return f"_node_{index}(row)"
+    def result(index: int) -> str:
+        if not isinstance(node := program.nodes[index], Leaf):
+            return f"_node_{index}(row)"
+        parts = {typed(key): part for key, part in node.parts.items()}
+        return repr(parts if mixes else typed(node.answer))
 
     lines = []
-    for index, node in enumerate(plan.nodes):
+    for index, node in enumerate(program.nodes):
         if isinstance(node, Leaf):
-            lines += ["", "", "def _node_0(row):", f"    return {weights(0)}"] if index == 0 else []
             continue
         lines += ["", "", f"def _node_{index}(row):"]
-        for edge in node:
-            if edge.condition:
-                lines += [
-                    f"    if {_condition(edge.condition)}:",
-                    f"        return {weights(edge.child)}",
-                ]
-        shares = [
-            f"        ({edge.share!r}, {weights(edge.child)})," for edge in node if edge.share
-        ]
-        lines += ["    return _mix(", *shares, "    )"]
+        for premise, _, child in node:
+            if premise:
+                test = " and ".join(map(_condition, premise))
+                lines += [f"    if {test}:", f"        return {result(child)}"]
+            elif premise is not None:
+                lines.append(f"    return {result(child)}")
+                break
+        else:
+            shares = [f"        ({share!r}, {result(child)})," for _, share, child in node if share]
+            lines += ["    return _mix(", *shares, "    )"]
+    if not mixes:
+        return "\n".join([f"    return {result(0)}", *lines, ""])
     if gives == "class":
-        lines += ["", "", f"CLASSES = {list(map(typed, plan.keys))!r}"]
-    return f"{_ENDINGS[gives]}{_MIX}" + "\n".join(lines) + "\n"
+        lines += ["", "", f"CLASSES = {list(map(typed, program.keys))!r}"]
+    return (_PICK if gives == "class" else _SUM) + _MIX + "\n".join([*lines, ""])
 
 
 def _condition(condition: Condition) -> str:

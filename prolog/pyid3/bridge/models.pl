@@ -9,24 +9,33 @@
             said/3,                     % +Body, +Question, -Answer
             said/4,                     % +Body, +Question, -Answer1, -Answer2
             numbers_as_tested/3,        % +TreeOrCriterion, +Example0, -Example
-            predictions/6,              % +Body, +Classes, +Columns, +Rows, -Ids, -Answers
+            plan/4,                     % +Body, +Classes, -Order, -Nodes
+            premises/2,                 % +Body, -Premises
+            outcomes/3,                 % +Test, +Columns, -Outcomes
+            decisions/4,                % +Body, +Classes, +Columns, -Leaves
+            forget/1,                   % +Keys
+            edges/3,                    % +Body, +N, -Edges
             related_steps/5,            % +Tables, +Links, +Main, -Depth, -Steps
             truth/2                     % +Question, -Truth
           ]).
-:- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth0/3, nth1/3, reverse/2]).
 :- autoload(library(occurs), [sub_term/2]).
 :- autoload('../criteria/background', [background_columns/2, background_version/2]).
+:- use_module('../criteria/comparisons', [comparison/2]).
+:- use_module('../criteria/test', [outcome/3, test_attributes/2]).
 :- autoload('../models/files', [clauses_model/3, write_model/1]).
 :- autoload('../models/inspect', [attribute_importance/2]).
 :- use_module('../models/kinds', [ body_attributes/2, body_costs/2, body_facts/2, body_paths/2,
                                    model_says/2 ]).
 :- autoload('../models/own_background', [ with_background/3, with_background_file/3,
                                           with_no_default/2 ]).
+:- autoload('../models/plan', [fork_premises/2]).
 :- autoload('../models/private', [without_private_values/2]).
+:- use_module('../models/probabilities', [as_relabelled/2, mixed_class/4]).
 :- use_module('../models/remainder', [remainder_shared/3]).
 :- use_module('../related/paths', [is_named_like_key/1, multiplies/2, related_steps/5]).
-:- use_module('../search/tuned/predict', [tuned_predictions/5]).
 :- use_module(bridge, [term_written/2]).
 
 /** <module> What Python asks about a model */
@@ -127,24 +136,159 @@ compares_numbers(any, [Left, Right], Example) :-
     member(Operand, [Left, Right]),
     ( Operand = cts(_) ; Operand = attr(N), nth1(N, Example, cts(_)) ).
 
-%!  predictions(+Body, +Classes:list, +Columns:list, +Rows, -Ids:list, -Answers:list) is det.
+%!  plan(+Body, +Classes:list, -Order:list, -Nodes:list) is det.
 %
-%   Columns has Kind-Values for each attribute, and Rows is rows(Count, Text).
-%   Each row's Id counts from 0 into Answers, whose items are [Class, Certainty,
-%   Class1, Probability1, ...].
+%   The plan of `models/plan.pl`, in lists of numbers, which cross the bridge fastest. A
+%   class is its place in Classes. Each end is leaf([Class, Certainty], Probabilities,
+%   Votes), of which the last two are [Class, Number, Class, ...]; a halt has the Class -1.
+%   It is named `partial` if its probabilities had a remainder to share, since such
+%   leaves do not simply add up. There are no Nodes if Body has no plan.
 
-predictions(Tree, Classes, Columns, Rows, Ids, Answers) :-
-    maplist(domain, Columns, Domains),
-    tuned_predictions(Tree, Domains, Rows, Ids, Found),
-    maplist(flat_answer(Classes), Found, Answers).
+plan(Body, Classes, Order, Nodes) :-
+    positions(Classes, Positions),
+    own_plan(Body, First, Planned),
+    sort(Classes, Sorted),
+    append(First, Sorted, Both),
+    list_to_set(Both, Ordered),
+    maplist(position(Positions), Ordered, Order),
+    maplist(flat_node(Classes-Positions), Planned, Nodes).
 
-domain(Kind-List, Domain) :-
+% A kind that passes the question on to a tree within it gets the plan of that tree alone.
+own_plan(Body, Order, Nodes) :-
+    (   model_says(Body, kind(Kind)),
+        model_says(Body, plan(Plan)),
+        Plan = plan(Kind, _, _)
+    ->  Plan = plan(_, Order, Nodes)
+    ;   Order = [],
+        Nodes = []
+    ).
+
+flat_node(Context, Node, Flat) :-
+    (   Node = leaf(Class, Certainty, Probabilities, Votes)
+    ->  flat_pairs(Context, [Class-Certainty], Answer),
+        flat_end(Context, Answer, Probabilities, Votes, Flat)
+    ;   Node = halt(Probabilities, Votes)
+    ->  flat_end(Context, [-1, 0], Probabilities, Votes, Flat)
+    ;   Flat = Node
+    ).
+
+flat_end(Classes-Positions, Answer, Given, Votes, End) :-
+    remainder_shared(Classes, Given, Whole),
+    maplist(flat_pairs(Classes-Positions), [Whole, Votes], Lists),
+    ( Whole == Given -> Name = leaf ; Name = partial ),
+    End =.. [Name, Answer|Lists].
+
+flat_pairs(_, [], []) :-
+    !.
+flat_pairs(Classes-Positions, [Class-Number|Pairs], [Position, Number|Flat]) :-
+    position(Positions, Class, Position),
+    flat_pairs(Classes-Positions, Pairs, Flat).
+
+positions(Classes, Positions) :-
+    findall(Class-Position, nth0(Position, Classes, Class), Pairs),
+    list_to_assoc(Pairs, Positions).
+
+position(Positions, Class, Position) :-
+    get_assoc(Class, Positions, Position).
+
+%!  premises(+Body, -Premises:list) is det.
+%
+%   Premises has those of each fork in the plan of Body.
+
+premises(Body, Premises) :-
+    own_plan(Body, _, Nodes),
+    findall(Each, ( member(Node, Nodes), fork_premises(Node, Each) ), Premises).
+
+%!  outcomes(+Test, +Columns, -Outcomes:list(integer)) is det.
+%
+%   For a test that Python cannot ask. An unknown outcome is 0.
+
+outcomes(Test, Columns, Outcomes) :-
+    examples(Columns, Examples),
+    maplist(outcome_number(Test), Examples, Outcomes).
+
+outcome_number(Test, Example, Number) :-
+    outcome(Test, Example, Outcome),
+    ( Outcome == unknown -> Number = 0 ; Number = Outcome ).
+
+%!  decisions(+Body, +Classes:list, +Columns, -Leaves:list) is det.
+%
+%   For rows that no plan can take, what decide/4 says of each, as a leaf of plan/4.
+
+decisions(Body, Classes, Columns, Leaves) :-
+    examples(Columns, Examples),
+    positions(Classes, Positions),
+    maplist(decision(Body, Classes-Positions), Examples, Leaves).
+
+% A tree is asked only of rows that reach no single leaf. Their class follows from their
+% probabilities, which spares a second walk.
+decision(Body, Context, Example, Leaf) :-
+    model_says(Body, votes(Example, Probabilities)),
+    (   model_says(Body, kind(tree)),
+        \+ as_relabelled(Body, _)
+    ->  mixed_class(Body, Probabilities, Class, Certainty)
+    ;   model_says(Body, class(Example, Class, Certainty))
+    ),
+    flat_node(Context, leaf(Class, Certainty, Probabilities, []), Leaf).
+
+%!  forget(+Keys:list(atom)) is det.
+%
+%   Rows come as columns(Count, List), with column(Key, Values, Codes) for each attribute,
+%   or ? if it is not read. A code is a place among the Values, or 0 for unknown. Those
+%   come once, as numbers(List) or values(List), and are then `kept` until Key is forgotten.
+
+forget(Keys) :-
+    maplist(nb_delete, Keys).
+
+examples(columns(Count, Columns), Examples) :-
+    findall([], between(1, Count, _), Empty),
+    reverse(Columns, LastFirst),
+    foldl(with_column, LastFirst, Empty, Examples).
+
+with_column(?, Examples0, Examples) :-
+    maplist(with_cell(_, 0), Examples0, Examples).
+with_column(column(Key, Given, Codes), Examples0, Examples) :-
+    keep(Given, Key),
+    nb_getval(Key, Values),
+    maplist(with_cell(Values), Codes, Examples0, Examples).
+
+keep(kept, _).
+keep(numbers(Numbers), Key) :-
+    findall(cts(Number), member(Number, Numbers), List),
+    keep(values(List), Key).
+keep(values(List), Key) :-
     compound_name_arguments(Values, values, List),
-    Domain =.. [Kind, Values].
+    nb_setval(Key, Values).
 
-flat_answer(Classes, answer(Class, Certainty, Votes), [Class, Certainty|Flat]) :-
-    remainder_shared(Classes, Votes, Probabilities),
-    findall(Item, (member(Key-Value, Probabilities), member(Item, [Key, Value])), Flat).
+with_cell(Values, Code, Example, [Value|Example]) :-
+    ( Code == 0 -> Value = (?) ; arg(Code, Values, Value) ).
+
+%!  edges(+Body, +N:integer, -Edges) is det.
+%
+%   Body cuts attribute N just above each of Edges. They are `none` if it also tests N in some
+%   other way, as in a sum.
+
+edges(Body, N, Edges) :-
+    findall(Test, asks_value(Body, N, Test), Tests),
+    (   maplist(edge, Tests, Found)
+    ->  sort(Found, Edges)
+    ;   Edges = none
+    ).
+
+asks_value(Body, N, Test) :-
+    model_says(Body, test(Test)),
+    Test \= missing(_),
+    test_attributes(Test, Ns),
+    memberchk(N, Ns).
+
+edge(Test, Edge) :-
+    comparison(Test, Basic),
+    (   memberchk(Basic, [le(attr(_), cts(Limit)), lt(cts(Limit), attr(_))])
+    ->  Edge is float(Limit)
+    ;   memberchk(Basic, [lt(attr(_), cts(Limit)), le(cts(Limit), attr(_))]),
+        Limit > -1.0e308,
+        Edge is nexttoward(float(Limit), -1.0e308)
+    ).
 
 /* What Python asks about related tables */
 

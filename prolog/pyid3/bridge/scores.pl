@@ -5,13 +5,11 @@
             giveaways/3,                % +Schema, +Body, -Names
             folds/4,                    % +Data, +Options, -Folds, -Grouping
             copies/3,                   % +Data, +Options, -Numbers
-            plan/3,                     % +Body, +Classes, -Plan
             cost_rows/4,                % +Body, +Given, +Classes, -Rows
             class_of_interest/3         % +Body, +Classes, -Class
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, reverse/2]).
-:- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/wording', [conditions_text/3]).
 :- use_module('../data/schema', [schema_classes/2]).
 :- autoload('../learn/cross_validate', [copy_numbers/3, deal/4]).
@@ -76,22 +74,6 @@ folds(Data, Options, Folds, Grouping) :-
 
 copies(Data, Options, Numbers) :-
     with_large_stacks(copy_numbers(Data, Options, Numbers)).
-
-%!  plan(+Body, +Classes:list, -Plan) is det.
-%
-%   Each leaf of Plan has whole probabilities. If they had a remainder to share, they are
-%   marked completed(Probabilities), since such leaves do not simply add up in a mixture.
-
-plan(Body, Classes, Plan) :-
-    model_says(Body, plan(Partial)),
-    mapsubterms(completed(Classes), Partial, Plan).
-
-completed(Classes, leaf(Class, Votes, Partial, Number), leaf(Class, Votes, Whole, Number)) :-
-    remainder_shared(Classes, Partial, Shared),
-    (   Shared == Partial
-    ->  Whole = Partial
-    ;   Whole = completed(Shared)
-    ).
 
 %!  cost_rows(+Body, +Given, +Classes:list, -Rows:list(list)) is det.
 %

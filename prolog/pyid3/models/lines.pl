@@ -79,10 +79,12 @@ leaf_number(line(Here, Tree, _, Below), Root, Example, Number) :-
 usual_branch(Way, Tree, Number) :-
     (   Way = child(Taken, _)
     ->  Number = Taken
+    ;   Way = shared(Shares)
+    ->  findall(Each-Share, nth1(Each, Shares, Share-_), Numbered),
+        majority(Numbered, Number, _)
     ;   tree_children(Tree, Children),
         child_shares(Children, Shares),
-        findall(Each-Share, nth1(Each, Shares, Share-_), Numbered),
-        majority(Numbered, Number, _)
+        usual_branch(shared(Shares), Tree, Number)
     ).
 
 %!  probability_moves(+Root, +Example:list, +Class, -Moves:list(pair)) is det.

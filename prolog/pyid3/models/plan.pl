@@ -1,145 +1,147 @@
 :- module(pyid3_plan,
           [ tree_plan/2,                % +Tree, -Plan
-            condition_plan/2,           % +Condition, -Plan
-            leaf_votes/4,               % +Root, +Leaf, +Probabilities, -Votes
-            unknown_shares/4,           % +Root, +Tree, -Way, -Shares
-            tie_order/3                 % +Tree, +Voted, -Classes
+            fork_premises/2             % +Fork, -Premises
           ]).
-:- use_module(library(apply), [foldl/6, maplist/2, maplist/3]).
-:- use_module(library(lists), [append/3, list_to_set/2, max_list/2, member/2, nth1/3]).
-:- use_module(library(pairs), [pairs_keys/2]).
-:- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../criteria/conditions', [condition_forms/2, condition_test/3, opaque_test/2]).
-:- use_module('../criteria/test', [keys_value/2, test_attributes/2]).
+:- use_module(library(apply), [foldl/5, maplist/2, maplist/3]).
+:- use_module(library(lists), [append/3, max_list/2, member/2, nth1/3]).
+:- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
+:- autoload(library(terms), [mapsubterms/3]).
+:- use_module('../criteria/conditions', [ condition_forms/2, condition_test/3, opaque_test/2,
+                                          test_conditions/2 ]).
+:- use_module('../criteria/test', [keys_value/2, test_attributes/2, test_goal/2]).
 :- use_module('../messages', [refuse/1]).
 :- autoload('../related/joins', [is_rounded/1, rounding_step/2]).
 :- use_module('../target/costs', [class_votes/3]).
-:- use_module(lines, [tree_lines/2, usual_branch/3]).
-:- use_module(nodes, [node_test/3, tree_children/2, tree_costs/2, tree_node/3, tree_weights/2]).
-:- use_module(probabilities, [halted_probabilities/4, mixed_class/4, onward/4]).
+:- use_module(lines, [usual_branch/3]).
+:- use_module(nodes, [ as_asked/3, node_test/3, tree_children/2, tree_costs/2, tree_node/3,
+                       tree_weights/2 ]).
+:- use_module(probabilities, [halted_probabilities/4, node_filler/3, onward/4, unplaced_way/2]).
 
-/** <module> A tree with nothing left implicit, for writing in other languages
+/** <module> The plan of a model: a flat form with nothing left implicit
 
-Every strategy for unknown values comes down to a fixed share for each branch,
-so an export needs to know only that one rule.
+Python predicts by the plan, and writes it in other languages.
+
+    Plan ::= plan(Kind, Order, [Node, ...])
+    Node ::= fork(Test, Children, Shares, Usual)
+           | leaf(Class, Certainty, Probabilities, Votes)
+           | halt(Probabilities, Votes)
+
+Nodes are numbered from 0, each parent before its children. A leaf's number is the one
+that users see. Kind is the kind of model that made the plan.
+
+An example goes to the child for its outcome of Test. Besides the usual tests there is
+first(Premises), whose outcome is the place of the first list of conditions that it meets.
+
+An example that Test cannot place goes to every child with its share. The Probabilities
+and Votes that it reaches are added up by those shares. The class with the most Votes wins,
+and a tie goes to the first in Order, or else in standard order. For the number of its
+leaf, it takes only the Usual branch. Shares is varying(Why) if they depend on the example.
 */
 
 %!  tree_plan(+Tree, -Plan) is det.
-%
-%   Plan is tree(Classes, Nodes). The root is first, and each parent before its children:
-%
-%     - leaf(Class, Votes, Probabilities, Number)
-%     - inner([edge(Condition, Share, Child), ...], Usual), Child counting from 0
-%
-%   An example takes the edge whose Condition it meets. If there is none, it takes each
-%   edge with its Share, and the class with the most Votes wins; but for the Number of
-%   its leaf it takes only the Usual edge. An edge for unknowns only has the Condition
-%   any([]), which nothing meets. Classes are in the order that breaks ties.
-%
-%   @error pyid3(cannot_export(_)) if the shares depend on the example.
 
-tree_plan(Tree, tree(Classes, Nodes)) :-
-    tree_lines(Tree, Root),
-    plan(Tree, Root, 0-Nodes, _-[]),
-    findall(Class, ( member(leaf(_, Votes, _, _), Nodes), member(Class-_, Votes) ), Found),
-    tie_order(Tree, Found, Classes).
+tree_plan(Tree, plan(tree, Order, Nodes)) :-
+    tie_order(Tree, Order),
+    nodes(Tree, Tree, Tree, _, Numbered-Halts, Halts-[]),
+    pairs_keys_values(Numbered, Numbers, Nodes),
+    count_from(Numbers, 0).
 
-%!  tie_order(+Tree, +Voted:list, -Classes:list) is det.
-%
-%   Classes are in the order that breaks a tie of votes. They include all that are Voted for.
-
-tie_order(Tree, Voted, Classes) :-
-    sort(Voted, Sorted),
-    (   tree_costs(Tree, costs(Order, _))
-    ->  true
+tie_order(Tree, Order) :-
+    (   tree_costs(Tree, costs(Classes, _))
+    ->  Order = Classes
     ;   tree_weights(Tree, Weights)
     ->  pairs_keys(Weights, Order)
     ;   Order = []
-    ),
-    append(Order, Sorted, Both),
-    list_to_set(Both, Classes).
-
-plan(Root, line(Number, Tree, Probabilities, Below), Id-[Node|Nodes], Rest) :-
-    Next is Id + 1,
-    (   tree_node(Tree, _, leaf(Class, _))
-    ->  leaf_votes(Root, Tree, Probabilities, Votes),
-        Node = leaf(Class, Votes, Probabilities, Number),
-        Rest = Next-Nodes
-    ;   unknown_shares(Root, Tree, Way, Shares),
-        foldl(edge(Root), Below, Shares, Edges, Next-Nodes, After),
-        (   Way == stop
-        ->  halted_probabilities(Tree, Tree, Root, Halted),
-            mixed_class(Root, Halted, Class, _),
-            leaf_votes(Root, Tree, Halted, Votes),
-            After = Last-[leaf(Class, Votes, Halted, Number)|Later],
-            Beyond is Last + 1,
-            Rest = Beyond-Later,
-            append(Edges, [edge(any([]), 1.0, Last)], AllEdges)
-        ;   Rest = After,
-            AllEdges = Edges
-        ),
-        usual_branch(Way, Tree, Usual),
-        Node = inner(AllEdges, Usual)
     ).
 
-edge(Root, Given-Line, Share, edge(Condition, Share, Id), Id-Nodes, Rest) :-
-    (   Given = unknown(_)
-    ->  Condition = any([])
-    ;   condition_plan(Given, Condition)
-    ),
-    plan(Root, Line, Id-Nodes, Rest).
+count_from([], _).
+count_from([Number|Numbers], Number) :-
+    Next is Number + 1,
+    count_from(Numbers, Next).
 
-%!  leaf_votes(+Root, +Leaf, +Probabilities:list(pair), -Votes:list(pair)) is det.
-%
-%   A Leaf of Root that gives these Probabilities adds Votes to a mixture.
+% Two difference lists of Number-Node. The halts go after all the lines of the printed tree.
+nodes(Root, Parent, Tree, Number, [Number-Node|Lines]-Halts0, Rest) :-
+    tree_node(Tree, Facts, Shape),
+    (   node_test(Shape, Written, _)
+    ->  as_asked(Facts, Written, Test),
+        tree_children(Tree, Subtrees),
+        unknown_way(Root, Tree, Test, Way),
+        usual_branch(Way, Tree, Usual),
+        way_shares(Way, Subtrees, Shares),
+        Node = fork(Test, Children, Shares, Usual),
+        (   Way == stop
+        ->  node_says(Root, Tree, Tree, Probabilities, Votes),
+            Halts0 = [Halt-halt(Probabilities, Votes)|Halts],
+            Extra = [Halt]
+        ;   Halts = Halts0,
+            Extra = []
+        ),
+        foldl(nodes(Root, Tree), Subtrees, Numbers, Lines-Halts, Rest),
+        append(Numbers, Extra, Children)
+    ;   Shape = leaf(Class, Certainty),
+        node_says(Root, Parent, Tree, Probabilities, Votes),
+        Node = leaf(Class, Certainty, Probabilities, Votes),
+        Rest = Lines-Halts0
+    ).
 
-leaf_votes(Root, Leaf, Probabilities, Votes) :-
+% A leaf that was relabelled by hand votes wholly for its new class.
+node_says(Root, Parent, Tree, Probabilities, Votes) :-
+    halted_probabilities(Tree, Parent, Root, Probabilities),
     tree_costs(Root, Costs),
-    (   tree_node(Leaf, Facts, leaf(Class, _)),
+    (   tree_node(Tree, Facts, leaf(Class, _)),
         memberchk(decided_by(hand), Facts)
     ->  class_votes(Costs, [Class-1.0], Votes)
     ;   class_votes(Costs, Probabilities, Votes)
     ).
 
-%!  unknown_shares(+Root, +Tree, -Way, -Shares:list(float)) is det.
-%
-%   An example that the test of Tree cannot place goes Way, with Shares for the children.
-
-unknown_shares(Root, Tree, Way, Shares) :-
-    blank_example(Tree, Blank),
-    onward(Tree, Root, Blank, Way),
-    tree_children(Tree, Children),
-    findall(Share, way_share(Way, Children, Share), Shares).
-
-% One example with nothing known stands for all those that the test cannot place.
-blank_example(Tree, Blank) :-
-    tree_node(Tree, Facts, Node),
-    node_test(Node, Test, _),
-    test_attributes(Test, Ns),
-    must_have_form(Test),
-    (   memberchk(if_unknown(surrogate), Facts)
-    ->  refuse(cannot_export(surrogates))
-    ;   memberchk(if_unknown(common(_)), Facts),
-        Ns = [_, _|_]
-    ->  refuse(cannot_export(common_pairs))
-    ;   max_list([0|Ns], Width),
+% Way is as for onward/4, or varying(Why). Where Test reads one value, and that is filled in,
+% an example with nothing known stands for all those that it cannot place.
+unknown_way(Root, Tree, Test, Way) :-
+    (   \+ node_filler(Tree, Root, _)
+    ->  unplaced_way(Tree, Way)
+    ;   node_filler(Tree, Root, surrogates(_))
+    ->  Way = varying(surrogates)
+    ;   test_goal(Test, _)
+    ->  Way = varying(background)
+    ;   test_attributes(Test, [_, _|_])
+    ->  Way = varying(common_pairs)
+    ;   test_attributes(Test, Ns),
+        max_list([0|Ns], Width),
         length(Blank, Width),
-        maplist(=(?), Blank)
+        maplist(=(?), Blank),
+        onward(Tree, Root, Blank, Way)
     ).
 
-way_share(stop, Children, 0.0) :-
-    member(_, Children).
-way_share(child(Taken, _), Children, Share) :-
-    nth1(Number, Children, _),
-    ( Number =:= Taken -> Share = 1.0 ; Share = 0.0 ).
-way_share(shared(Shares), _, Share) :-
-    member(Part-_, Shares),
-    Share is float(Part).
+way_shares(stop, Children, Shares) :-
+    findall(0.0, member(_, Children), Shares, [1.0]).
+way_shares(child(Taken, _), Children, Shares) :-
+    findall(Share, ( nth1(Branch, Children, _),
+                     ( Branch =:= Taken -> Share = 1.0 ; Share = 0.0 )
+                   ),
+            Shares).
+way_shares(shared(Parts), _, Shares) :-
+    findall(Share, ( member(Part-_, Parts), Share is float(Part) ), Shares).
+way_shares(varying(Why), _, varying(Why)).
 
-%!  condition_plan(+Condition, -Plan) is det.
+%!  fork_premises(+Fork, -Premises:list(list)) is det.
 %
-%   Plan is any(Alternatives), with those of condition_forms/2. For an unknown
-%   outcome it is neither(Alternatives), with those of every branch.
+%   Premises has the conditions for each outcome of the test of Fork, in terms that other
+%   languages have. Each is any(Alternatives), with those of condition_forms/2, or for
+%   an unknown outcome neither(Alternatives), with those of every branch.
+%
+%   @error pyid3(cannot_export(_)) if the test or the shares have no such form.
+
+fork_premises(fork(Test, _, Shares, _), Premises) :-
+    (   Test = first(Written)
+    ->  true
+    ;   test_conditions(Test, Conditions),
+        findall([Condition], member(Condition, Conditions), Written)
+    ),
+    maplist(maplist(condition_plan), Written, Premises),
+    (   Shares = varying(Why)
+    ->  refuse(cannot_export(Why))
+    ;   true
+    ).
 
 condition_plan(Condition, Plan) :-
     condition_test(Condition, Test, Outcome),

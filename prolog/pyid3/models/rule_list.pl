@@ -4,7 +4,7 @@
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(lists), [append/3, member/2, selectchk/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, selectchk/3]).
 :- use_module(library(solution_sequences), [call_nth/2]).
 :- autoload('../criteria/check', [checked_condition/3]).
 :- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2, is_met/2]).
@@ -14,7 +14,6 @@
 :- use_module('../target/weights', [majority/3, total_weight/2]).
 :- autoload(check, [checked_tree/3]).
 :- use_module(nodes, [as_asked/3, tree_node/3, tree_weights/2]).
-:- autoload(plan, [condition_plan/2]).
 :- use_module(tree, [leaf_text/2, support/2]).
 
 /** <module> Using a list of rules
@@ -95,13 +94,16 @@ rules_say(printed(Schema), rules(Rules, Default)) :-
     label_text(Class, Label),
     format('Default: ~w~n', [Label]).
 rules_say(clause(List), List).
-rules_say(plan(rules(Plan)), List) :-
-    findall(Premise-leaf(Class, Votes, Votes, Number),
-            ( rules_say(leaf(Number, Conditions, Leaf, Votes), List),
-              maplist(condition_plan, Conditions, Premise),
-              tree_node(Leaf, _, leaf(Class, _))
+rules_say(plan(plan(rules, [], [fork(first(Premises), Children, Shares, 1)|Leaves])), List) :-
+    findall(Conditions, asked_rule(List, rule(Conditions, _)), Premises),
+    findall(Number, nth1(Number, Premises, _), Children),
+    findall(0.0, member(_, Premises), Shares),
+    findall(leaf(Class, Certainty, Probabilities, [Class-1.0]),
+            ( any_rule(List, rule(_, Leaf)),
+              tree_node(Leaf, _, leaf(Class, Certainty)),
+              rule_probabilities(Leaf, Probabilities)
             ),
-            Plan).
+            Leaves).
 
 rule_number(List, Example, Number) :-
     call_nth(asked_rule(List, rule(Conditions, _)), Number),

@@ -12,8 +12,8 @@ from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column
 from pyid3.errors import printable
-from pyid3.plan import flat
-from pyid3.plan.flat import (
+from pyid3.plan import code
+from pyid3.plan.code import (
     Comparison,
     Missing,
     RelatedComparison,
@@ -83,9 +83,6 @@ class Phrases:
                 return self._fields[self._schema.names[number - 1]], "=", ()
             case Term("not", (Term("missing", (Term("attr", (number,)),)),)):
                 return self._fields[self._schema.names[number - 1]], "!=", ()
-            case Term("missing" | "present" as name, (number,)):
-                sign = "=" if name == "missing" else "!="
-                return self._fields[self._schema.names[number - 1]], sign, ()
             case Term("not", (Term("in", _) as listed,)):
                 field, _, values = _parts(comparison_of(listed, self._schema), self._field)
                 return field, "!=", values
@@ -135,7 +132,7 @@ class _Related(Dialect):
         steps = part.query.steps
 
         def named(attribute: Attribute) -> Field:
-            if not isinstance(attribute, flat.Field):
+            if not isinstance(attribute, code.Field):
                 return _renamed(self._fields[attribute.name], f"the row's own {attribute.name}")
             join = (step := steps[attribute.step - 1]).join
             field = self._fields[f"{join and join.end.name}.{attribute.name}"]

@@ -1,9 +1,9 @@
 """A model as one SQL expression over the columns of a table."""
 
-from pyid3.data.raw import Caution, Note
+from pyid3.data.raw import Note, WarningNote
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.model import Model
-from pyid3.plan.flat import Wanted, check_depth, plan_of
+from pyid3.plan.code import Wanted, check_depth, program_of
 from pyid3.plan.sql.databases import DATABASES
 from pyid3.plan.sql.dialect import Dialect
 from pyid3.plan.sql.expression import expression
@@ -15,7 +15,7 @@ _DIALECTS: dict[str, type[Dialect]] = {**DATABASES, "standard": Standard}
 
 def to_sql(model: Model, dialect: str | None, wanted: Wanted) -> str:
     check_depth(model, _MAX_DEPTH, "SQL")
-    plan = plan_of(model, wanted)  # first, since no dialect helps a model that has none
+    plan = program_of(model, wanted)  # first, since no dialect helps a model that has none
     if dialect is None:
         raise DataError(
             "name the database that is to run the SQL, with --dialect or dialect=: "
@@ -48,7 +48,7 @@ def sql_notes(model: Model, dialect: str | None) -> list[Note]:
     read = {*joins, *(f"{join.end.name}.{own}" for up, _, own in steps if (join := joins.get(up)))}
     if dressed := [name for name in model.conventions.dressed or () if name in read]:
         notes.append(
-            Caution(
+            WarningNote(
                 f"in training, {listing(dressed, 20)} had cells that SQL may not read, such as "
                 "$1,200, 20% or 31/01/2024; "
                 + (

@@ -13,7 +13,7 @@ from pyid3.data.formats.sqlite import quoted_name, quoted_text
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute
 from pyid3.data.times import DAY, moment, seconds
-from pyid3.plan.flat import Comparison, SumComparison
+from pyid3.plan.code import Comparison, SumComparison
 
 # Stands for a line break within a name or a value, so that indenting leaves it alone.
 NEW_LINE = "\udc0a"

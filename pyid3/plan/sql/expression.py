@@ -5,23 +5,21 @@ and `mixed` then weighs all the leaves that the row might reach.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from pyid3.data.meaning import Value
 from pyid3.errors import DataError
 from pyid3.model import Model
-from pyid3.plan.flat import (
+from pyid3.plan.code import (
     Comparison,
     Condition,
-    Edge,
     Leaf,
     Missing,
     Part,
-    RulePlan,
+    Premise,
+    Program,
     SumComparison,
-    TreePlan,
     Wanted,
 )
 from pyid3.plan.sql.dialect import NEW_LINE, Dialect, case, indented, real
@@ -35,20 +33,16 @@ _MAX_CHAIN = 20
 _MAX_CLASSES = 100
 
 
-def expression(model: Model, plan: TreePlan | RulePlan, dialect: Dialect, wanted: Wanted) -> str:
+def expression(model: Model, plan: Program, dialect: Dialect, wanted: Wanted) -> str:
     def literal(answer: Any) -> str:
         if wanted.gives == "probability":
             return real(answer)
         return dialect.label(model.typed_label(answer) if wanted.gives == "class" else answer)
 
-    if isinstance(plan, RulePlan):
-        body = _rules(plan, literal, dialect)
-    elif isinstance(root := plan.nodes[0], Leaf):
+    if isinstance(root := plan.nodes[0], Leaf):
         body = literal(root.answer)
-    elif all(edge.condition and edge.condition.is_always_answered for edge in _edges(plan)):
-        body = _sure(_ending_in_else(plan), literal, dialect, always=True)
-    elif wanted.gives == "leaf":
-        body = _sure(plan, literal, dialect, always=True)
+    elif not plan.mixes:
+        body = _sure(plan, literal, dialect)
     else:
         prefix = "_"
         while any(name.startswith(prefix) for name in model.schema.names):
@@ -65,12 +59,8 @@ def expression(model: Model, plan: TreePlan | RulePlan, dialect: Dialect, wanted
     return text.replace(NEW_LINE, "\n") + "\n"
 
 
-def _rules(plan: RulePlan, literal: Literal, dialect: Dialect) -> str:
-    arms = [
-        (_all([_condition(each, dialect) for each in premise]), literal(label))
-        for premise, label in plan.rules
-    ]
-    return case(arms, literal(plan.default), dialect.guard) if arms else literal(plan.default)
+def _premise(premise: Sequence[Condition], dialect: Dialect) -> list[str]:
+    return [_condition(each, dialect) for each in premise]
 
 
 def _condition(condition: Condition, dialect: Dialect) -> str:
@@ -89,24 +79,11 @@ def _part(dialect: Dialect, part: Part) -> str:
     return related_condition(part, dialect)
 
 
-def _edges(plan: TreePlan) -> list[Edge]:
-    return [edge for node in plan.nodes if not isinstance(node, Leaf) for edge in node]
-
-
-def _ending_in_else(plan: TreePlan) -> TreePlan:
-    """For a tree whose tests can always be answered, so that the last edge takes what is left."""
-    nodes = [
-        node if isinstance(node, Leaf) else [replace(e, share=float(e is node[-1])) for e in node]
-        for node in plan.nodes
-    ]
-    return replace(plan, nodes=nodes)
-
-
 def _all(conditions: Sequence[str]) -> str:
     return _chain(conditions, " AND ") or "1 = 1"
 
 
-def _heights(plan: TreePlan) -> list[int]:
+def _heights(plan: Program) -> list[int]:
     heights = [0] * len(plan.nodes)
     for index, node in reversed(list(enumerate(plan.nodes))):
         if not isinstance(node, Leaf):
@@ -114,35 +91,27 @@ def _heights(plan: TreePlan) -> list[int]:
     return heights
 
 
-def _sure(plan: TreePlan, literal: Literal, dialect: Dialect, always: bool = False) -> str:
-    """Near the leaves CASEs nest. Above, their conditions are joined into paths.
-
-    If there is `always` an answer, one edge of each node has the whole share. It comes last, and
-    needs no condition.
-    """
+def _sure(plan: Program, literal: Literal, dialect: Dialect) -> str:
+    """Near the leaves CASEs nest. Above, their conditions are joined into paths."""
     heights = _heights(plan)
 
     def chosen(index: int, guard: str | None = None) -> str:
-        found = [(_all(path), result) for path, result in arms(index)]
-        otherwise = found.pop()[1] if always and found[1:] else None
-        return case(found, otherwise, guard)
+        found = arms(index)
+        otherwise = found.pop()[1] if found[1:] and not found[-1][0] else None
+        return case([(_all(path), result) for path, result in found], otherwise, guard)
 
     def arms(index: int) -> list[tuple[list[str], str]]:
-        found, node = [], plan.nodes[index]
-        edges = [] if isinstance(node, Leaf) else node
-        for edge in sorted(edges, key=lambda each: each.share) if always else edges:
-            if always and edge.share:
-                start = []
-            elif edge.condition:
-                start = [_condition(edge.condition, dialect)]
-            else:
+        if isinstance(node := plan.nodes[index], Leaf):
+            return [([], literal(node.answer))]
+        found = []
+        for premise, _, child in node:
+            if premise is None:
                 continue
-            if isinstance(child := plan.nodes[edge.child], Leaf):
-                found.append((start, literal(child.answer)))
-            elif start and heights[edge.child] < _MAX_NESTING:
-                found.append((start, chosen(edge.child)))
+            start = _premise(premise, dialect)
+            if start and 0 < heights[child] < _MAX_NESTING:
+                found.append((start, chosen(child)))
             else:
-                found += [([*start, *path], result) for path, result in arms(edge.child)]
+                found += [([*start, *path], result) for path, result in arms(child)]
         return found
 
     return chosen(0, dialect.guard)
@@ -163,10 +132,10 @@ def _only(totals: dict[Value, str]) -> str:
 
 
 def _mixed(
-    plan: TreePlan, pick: Callable[[dict[Value, str]], str], dialect: Dialect, prefix: str
+    plan: Program, pick: Callable[[dict[Value, str]], str], dialect: Dialect, prefix: str
 ) -> str:
     """The inner query answers each test, the next sums each class, and the outer one picks."""
-    tests: dict[tuple[Condition | None, ...], str] = {}
+    tests: dict[tuple[Premise, ...], str] = {}
     heights = _heights(plan)
     # For each node and class, the products whose sum is the class's part there.
     sums: dict[int, dict[Value, list[list[str]]]] = {}
@@ -174,7 +143,7 @@ def _mixed(
         if isinstance(node, Leaf):
             sums[index] = {label: [[real(p)]] for label, p in node.parts.items()}
             continue
-        test = tests.setdefault(tuple(edge.condition for edge in node), f"{prefix}t{len(tests)}")
+        test = tests.setdefault(tuple(edge.premise for edge in node), f"{prefix}t{len(tests)}")
         sums[index] = {}
         for number, edge in enumerate(node, start=1):
             factor = f"CASE {test} WHEN {number} THEN 1 WHEN 0 THEN {real(edge.share)} ELSE 0 END"
@@ -196,10 +165,13 @@ def _mixed(
     return dialect.select(choice, ("answers", answers), ("classes", totals))
 
 
-def _answer(conditions: tuple[Condition | None, ...], dialect: Dialect) -> str:
-    """The number of the condition that holds, or 0."""
-    numbered = ((number, c) for number, c in enumerate(conditions, start=1) if c is not None)
-    arms = "".join(f"WHEN {_condition(c, dialect)} THEN {number} " for number, c in numbered)
+def _answer(premises: Sequence[Premise], dialect: Dialect) -> str:
+    """The number of the first premise that is met, or 0."""
+    arms = "".join(
+        f"WHEN {_all(_premise(premise, dialect))} THEN {number} "
+        for number, premise in enumerate(premises, start=1)
+        if premise is not None
+    )
     return f"CASE {arms}ELSE 0 END"
 
 

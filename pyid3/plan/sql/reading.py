@@ -16,7 +16,7 @@ from pyid3.data.meaning import Categories, Value, as_value, spelling, tidied, un
 from pyid3.data.numbers import is_bare
 from pyid3.data.schema import DATE_KINDS, GREATEST, Attribute, held_number
 from pyid3.data.times import is_standard_time
-from pyid3.plan.flat import Comparison, SumComparison, has_spaces, respelling_marks
+from pyid3.plan.code import Comparison, SumComparison, has_spaces, respelling_marks
 from pyid3.plan.sql.dialect import Dialect, case, decimal, sign_of, threshold_moment
 
 Arms = list[tuple[str, str]]

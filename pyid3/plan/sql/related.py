@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pyid3.data.related.joins import child_first, link_of
 from pyid3.data.schema import Attribute, Join
-from pyid3.plan.flat import Comparison, Field, Missing, Query, RelatedComparison
+from pyid3.plan.code import Comparison, Field, Missing, Query, RelatedComparison
 from pyid3.plan.sql.dialect import Dialect, Spelt, indented
 
 _FUNCTIONS = {

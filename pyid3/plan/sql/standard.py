@@ -11,7 +11,7 @@ from pyid3.data.meaning import spelling, tidied
 from pyid3.data.numbers import is_plain
 from pyid3.data.schema import DATE_KINDS, Attribute
 from pyid3.data.times import is_standard_time
-from pyid3.plan.flat import Comparison
+from pyid3.plan.code import Comparison
 from pyid3.plan.sql.dialect import MICROSECOND, Dialect, sign_of, threshold_moment
 
 

@@ -1,4 +1,4 @@
-"""The chart gives what `decide` gives, for a table at once and for each row alone."""
+"""The plan gives what `decide` gives, for a table at once and for each row alone."""
 
 import pickle
 import random
@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 from support import one, random_frame
 
-from pyid3 import DataWarning, TreeClassifier
+from pyid3 import DataWarning, RuleListClassifier, TreeClassifier
 from pyid3.data.table import examples
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
@@ -24,13 +24,18 @@ OPTIONS = [
     {"unknown_classifying": "halt"},
     {"unknown_classifying": "common"},
     {"unknown_classifying": "branch", "unknown_partitioning": "branch"},
+    {"unknown_classifying": "surrogate"},
+    {"unknown_classifying": "common", "pairs": True},
+    {"kind": RuleListClassifier},
+    {"kind": RuleListClassifier, "splits": "subsets", "unknown_partitioning": "branch"},
 ]
 
 
 def fitted(seed):
     """A model, and new rows with gaps and with values that it has not seen."""
     X, y = random_frame(seed, rows=90, classes=random.Random(seed).choice([2, 3]))
-    model = TreeClassifier(**OPTIONS[seed % len(OPTIONS)]).fit(X[:60], y[:60])
+    options = dict(OPTIONS[seed % len(OPTIONS)])
+    model = options.pop("kind", TreeClassifier)(**options).fit(X[:60], y[:60])
     rng = np.random.default_rng(seed)
     new = X.mask(rng.random(X.shape) < 0.15)
     for name in new.select_dtypes(exclude="number"):
@@ -43,16 +48,19 @@ def test_it_agrees_with_decide(seed):
     estimator, X = fitted(seed)
     model = estimator.model_
     columns, found = estimator._scored(X)
-    assert model._chart.can_take(columns)
+    goal = "member(E, Examples), decide(Body, E, C, P), class_probabilities(Body, E, Ps)"
     answers = one(
-        "findall(C-P, (member(E, Examples), decide(Tree, E, C, P)), Answers)",
-        Tree=estimator.tree_,
+        f"findall([C, P, Ps], ({goal}), Answers)",
+        Body=model.body,
         Examples=examples(columns, len(X)),
     )["Answers"]
-    assert estimator.predict(X).tolist() == [each.args[0] for each in answers]
-    assert found.certainties == pytest.approx([each.args[1] for each in answers], abs=1e-12)
-    in_prolog = model.predict_in_prolog(columns, len(X))
-    assert found.probabilities == pytest.approx(in_prolog.probabilities, abs=1e-12)
+    classes, certainties, pairs = zip(*answers, strict=True)
+    assert estimator.predict(X).tolist() == list(classes)
+    assert found.certainties == pytest.approx(certainties, abs=1e-12)
+    for row, own in zip(found.probabilities, pairs, strict=True):
+        given = dict(each.args for each in own)
+        expected = [given.get(label, 0) for label in model.schema.target.values]
+        assert row == pytest.approx(expected, abs=1e-12)
 
 
 @pytest.mark.parametrize("seed", range(len(OPTIONS)))

@@ -1,9 +1,9 @@
-"""What the code exports are written from: a model with nothing left implicit."""
+"""What the code exports are written from: a plan, with its tests spelt out as conditions."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, starmap, zip_longest
 from typing import Any, Literal, NamedTuple, Self
 from unicodedata import combining, is_normalized, normalize
 
@@ -13,10 +13,8 @@ from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute, Schema
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.model import Model
+from pyid3.plan import flow
 from pyid3.terms import Term
-
-# The conditions of an export, with their attributes looked up.
-
 
 Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in"]
 Connective = Callable[[Sequence[str]], str]
@@ -190,15 +188,6 @@ _ANSWERS = ("class", "probability", "leaf")
 
 
 @dataclass(frozen=True)
-class Edge:
-    """A row that meets no condition of a node takes each of its edges with this `share`."""
-
-    condition: Condition | None
-    share: float
-    child: int
-
-
-@dataclass(frozen=True)
 class Wanted:
     """What the code gives: the "class", the "leaf", or the "probability" of `label`."""
 
@@ -228,8 +217,21 @@ class Wanted:
         return words.get(self.gives, f"the probability of {self.label!a}")
 
 
-@dataclass(frozen=True)
-class Leaf:
+Premise = tuple[Condition, ...] | None
+
+
+class Edge(NamedTuple):
+    """A row takes the first edge whose `premise` it meets, or else each edge with its `share`.
+
+    No row meets a premise of None.
+    """
+
+    premise: Premise
+    share: float
+    child: int
+
+
+class Leaf(NamedTuple):
     """`answer` is for a row that reaches just this leaf. Otherwise the `parts` of leaves are mixed.
 
     The answer is then the key with the greatest sum, or for a probability the one sum itself.
@@ -239,46 +241,72 @@ class Leaf:
     parts: dict[Value, float]
 
 
-@dataclass(frozen=True)
-class TreePlan:
-    """`nodes` has every parent before its children. `keys` are those of the parts, in tie order."""
+class Program(NamedTuple):
+    """The `nodes` of a plan, for one answer. `keys` are those of the parts, in tie order."""
 
     keys: list[Value]
     nodes: list[Leaf | list[Edge]]
 
-
-@dataclass(frozen=True)
-class RulePlan:
-    rules: list[tuple[list[Condition], Any]]
-    default: Any
-
-
-def plan_of(model: Model, wanted: Wanted) -> TreePlan | RulePlan:
-    schema = model.schema
-    match call("scores", "plan", model.body, list(schema.target.values)):
-        case Term("tree", (classes, terms)):
-            nodes = [_node(term, schema, wanted) for term in terms]
-            if wanted.gives == "class":
-                return TreePlan(classes, nodes)
-            if wanted.gives == "probability":
-                _check_mixing(terms, nodes)
-            keys = (key for node in nodes if isinstance(node, Leaf) for key in node.parts)
-            return TreePlan(list(dict.fromkeys(keys)), nodes)
-        case plan:
-            *rules, (_, default) = (
-                ([condition_of(each, schema) for each in premise], _leaf(leaf, wanted).answer)
-                for premise, leaf in (each.args for each in plan.args[0])
-            )
-            return RulePlan(rules, default)
+    @property
+    def mixes(self) -> bool:
+        """False if the last edge of every node takes all the rows that are left."""
+        return any(isinstance(node, list) and node[-1].premise != () for node in self.nodes)
 
 
-def _check_mixing(terms: list[Term], nodes: list[Leaf | list[Edge]]) -> None:
+def program_of(model: Model, wanted: Wanted) -> Program:
+    schema, classes = model.schema, model.schema.target.values
+    plan = flow.Plan(schema, model.body, model.needed)
+    if not plan.nodes:
+        raise DataError(f"a model of the kind {model.kind!r} has no plan to export; use predict")
+    premises = iter(call("models", "premises", model.body))
+    if wanted.gives == "probability":
+        _check_mixing(plan)
+    nodes = [
+        _edges(node, [_premise(each, schema) for each in next(premises)], wanted)
+        if isinstance(node, flow.Fork)
+        else _leaf(node, number, classes, wanted)
+        for number, node in enumerate(plan.nodes)
+    ]
+    forks = [node for node in nodes if isinstance(node, list)]
+    if all(e.premise and e.premise[0].is_always_answered for edges in forks for e in edges):
+        for edges in forks:
+            edges[-1] = edges[-1]._replace(premise=())
+    keys = [classes[each] for each in plan.order] if wanted.label is None else [wanted.label]
+    return Program(keys, nodes)
+
+
+def _premise(terms: list[Term], schema: Schema) -> Premise:
+    conditions = tuple(condition_of(each, schema) for each in terms)
+    return conditions if all(each.alternatives for each in conditions) else None
+
+
+def _edges(fork: flow.Fork, premises: list[Premise], wanted: Wanted) -> list[Edge]:
+    """For the number of its leaf, a row that meets no other premise takes the usual edge."""
+    edges = list(starmap(Edge, zip_longest(premises, fork.shares or (), fork.children)))
+    if wanted.gives == "leaf" and edges[-1].premise != ():
+        edges.append(edges.pop(fork.usual - 1)._replace(premise=()))
+    return edges
+
+
+def _leaf(leaf: flow.Leaf, number: int, classes: Sequence[Value], wanted: Wanted) -> Leaf:
+    def by_class(flat: list[Any]) -> dict[Value, float]:
+        return {classes[label]: part for label, part in zip(flat[::2], flat[1::2], strict=True)}
+
+    if wanted.gives == "leaf":
+        return Leaf(number, {})
+    if wanted.label is None:
+        return Leaf(classes[leaf.label], by_class(leaf.votes))
+    probability = float(by_class(leaf.probabilities).get(wanted.label, 0))
+    return Leaf(probability, {wanted.label: probability})
+
+
+def _check_mixing(plan: flow.Plan) -> None:
     mixed: set[int] = set()
-    for index, (term, node) in enumerate(zip(terms, nodes, strict=True)):
-        if not isinstance(node, Leaf):
-            if index in mixed or sum(edge.share > 0 for edge in node) > 1:
-                mixed |= {edge.child for edge in node}
-        elif index in mixed and isinstance(term.args[2], Term):
+    for index, node in enumerate(plan.nodes):
+        if isinstance(node, flow.Fork):
+            if index in mixed or sum(share > 0 for share in node.shares or ()) > 1:
+                mixed.update(node.children)
+        elif index in mixed and node.is_partial:
             raise DataError(
                 "this tree has leaves without counts, whose probabilities code cannot mix; "
                 "count them first, with `pyid3 edit MODEL --data DATA`"
@@ -316,28 +344,3 @@ def check_depth(model: Model, most: int, language: str) -> None:
             f"this tree is {model.depth:,} tests deep, and {language} can run at most {most}; "
             "learn it with --max-depth, or export it to prolog"
         )
-
-
-def _node(node: Term, schema: Schema, wanted: Wanted) -> Leaf | list[Edge]:
-    if node.name == "leaf":
-        return _leaf(node, wanted)
-    edges, usual = node.args
-    return [
-        Edge(
-            condition_of(condition, schema) if condition.args[0] else None,
-            float(number == usual) if wanted.gives == "leaf" else share,
-            child,
-        )
-        for number, (condition, share, child) in enumerate((edge.args for edge in edges), start=1)
-    ]
-
-
-def _leaf(leaf: Term, wanted: Wanted) -> Leaf:
-    label, votes, probabilities, number = leaf.args
-    if wanted.gives == "leaf":
-        return Leaf(number, {number: 1.0})
-    if wanted.label is None:
-        return Leaf(label, dict(each.args for each in votes))
-    pairs = probabilities.args[0] if isinstance(probabilities, Term) else probabilities
-    probability = float(dict(each.args for each in pairs).get(wanted.label, 0))
-    return Leaf(probability, {wanted.label: probability})
