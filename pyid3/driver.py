@@ -102,7 +102,10 @@ class Growth:
     def candidates(self, node: Node) -> list[Candidate]:
         """The best test that each column offers at `node`, by falling score."""
         rows = self._ask(Term("steer", Term("candidates", node.path)))
-        return list(map(Candidate._of_row, rows))
+        return [
+            Candidate(text.text, score, gain, is_eligible == "true", term)
+            for text, score, gain, is_eligible, term in rows
+        ]
 
     def split(self, node: Node, test: Test | None = None) -> list[Node]:
         """Put `test` at `node`, and give the children that are open. Pruning will leave it there.

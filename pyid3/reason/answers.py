@@ -117,8 +117,3 @@ class Candidate:
     gain: float
     eligible: bool
     term: Any = field(default=None, repr=False, compare=False)
-
-    @classmethod
-    def _of_row(cls, row: list[Any]) -> "Candidate":
-        text, score, gain, eligible, term = row
-        return cls(text.text, score, gain, eligible == "true", term)

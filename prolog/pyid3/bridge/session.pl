@@ -8,21 +8,22 @@
 :- use_module(library(lists), [append/2, append/3, nth1/3, reverse/2]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_values/2]).
 :- use_module('../core/grow', [best_criteria/5, close_node/1, expand/5, split_nodes/4]).
-:- autoload('../core/induce', [data_job/3, finish_job/3, job_root/3, search_method/2, table_job/4]).
+:- autoload('../core/induce', [job_root/3]).
 :- use_module('../criteria/conditions', [test_conditions/2]).
-:- autoload('../criteria/wording', [condition_text/3]).
+:- autoload('../criteria/wording', [condition_text/3, test_text/3]).
 :- use_module('../data/bitset', [pieces_bits/3]).
 :- use_module('../learn/derived', [public_form/3]).
+:- autoload('../learn/job', [data_job/3, finish_job/3, search_method/2, table_job/4]).
 :- autoload('../learn/rules/induce', [finish_rules/3]).
 :- use_module('../learn/settings', [options_settings/2]).
 :- autoload('../learn/steer', [node_candidates/3, overrule/5]).
 :- use_module('../limits', [enlarge_stacks/0, stack_limit/1]).
 :- use_module('../messages', [refuse/1]).
+:- use_module('../search/cases', [bare_test/2]).
 :- use_module('../search/tuned/table', [encoded_table/2]).
-:- use_module('../target/weights', [total_weight/2]).
+:- use_module('../target/objective', [statistics_weight/2]).
 :- use_module('../workers', [listen_to_progress/1]).
 :- use_module(bridge, [in_engine/3, term_written/2]).
-:- autoload(views, [candidate_row/3]).
 
 /** <module> One fit, as Python's driver steps through it
 
@@ -121,7 +122,8 @@ handle(begin(Table), Received, growing(Job, Grown, Open), Frontier) :-
 handle(best_criteria, growing(Job, Grown, Open), chosen(Job, Grown, Choices, Waiting), Text) :-
     Job = job(Settings, _, _),
     best_criteria(Open, Settings, Grown, Choices, Waiting),
-    pairs_keys(Choices, Tests),
+    pairs_keys(Choices, Chosen),
+    maplist(bare_test, Chosen, Tests),
     public_form(Settings, Tests, Criteria),
     term_written(Criteria, Text).
 handle(split, chosen(Job, Grown, Choices, Waiting), growing(Job, Grown, Open), Frontier) :-
@@ -163,6 +165,10 @@ steer(decide(Path, Decision), Settings, Open0, Open, Rows-Frontier) :-
     maplist(node_row(Settings), Children, Rows),
     frontier(Open, Frontier).
 
+candidate_row(Schema, candidate(Test, Score, Gain, Eligible),
+              [Text, Score, Gain, Eligible, Test]) :-
+    test_text(Schema, Test, Text).
+
 decided_by(best, Settings, Node, Children) :-
     expand(Settings, Node, _, Children, []).
 decided_by(test(Test), Settings, Node, Children) :-
@@ -198,7 +204,7 @@ frontier(Open, frontier(Count, Weight)) :-
 
 add_weight(Node, Weight0, Weight) :-
     get_dict(weights, Node, Weights),
-    total_weight(Weights, More),
+    statistics_weight(Weights, More),
     Weight is Weight0 + More.
 
 % The driver answers with any request, and the work goes on.

@@ -15,11 +15,10 @@
 :- use_module(library(lists), [member/2, nth1/3, sum_list/2]).
 :- use_module('../learn/strategy', [admissible/4, next_nodes/5]).
 :- use_module('../limits', [within_limit/2]).
-:- use_module('../search/cases', [class_weights/2]).
+:- use_module('../search/cases', [bare_test/2, case_statistics/2]).
 :- use_module('../search/plain', [offer_test/3, offers/4]).
 :- use_module('../search/unknowns', [divide/4]).
-:- use_module('../target/objective', [merit/3]).
-:- use_module('../target/weights', [subtract_weights/3]).
+:- use_module('../target/objective', [merit/3, subtract_statistics/3]).
 :- use_module(findbest, [findbest/6]).
 
 :- set_prolog_flag(optimise, true).
@@ -32,7 +31,8 @@ that the user chose is fixed(Weights, Test, Children), and is safe from pruning.
 A node yet to be decided is _open_. It is a dict with its `cases`, their `weights`,
 its `depth`, and the `path` of Test-BranchNumber that leads to it, the last step
 first. Its `tree` is unbound. Deciding the node binds that, and may open children.
-If a strategy has planned the node, it also has its `plan`.
+If a strategy has planned the node, it also has its `plan`. Weights are the statistics
+that `target/objective.pl` keeps for the kind of target.
 */
 
 %!  buildtree(+Cases, +Depth:integer, +Settings, -Tree) is det.
@@ -119,7 +119,7 @@ split_node(Settings, Test-Node, Open, Rest) :-
 % A child with all the cases of its parent would choose the same test for ever.
 holds_all(Child, Weights) :-
     get_dict(weights, Child, Own),
-    subtract_weights(Weights, Own, []).
+    subtract_statistics(Weights, Own, []).
 
 %!  expand(+Settings, +Node, -Choice, -Open:list, ?Rest:list) is det.
 %
@@ -130,7 +130,7 @@ expand(Settings, Node, Choice, Open, Rest) :-
     choice(Settings, Node, Best),
     split_node(Settings, Best, Open, Rest),
     (   get_dict(tree, Node, node(_, Test, _))
-    ->  Choice = Test
+    ->  bare_test(Test, Choice)
     ;   Choice = leaf
     ).
 
@@ -141,7 +141,7 @@ root_node(Cases, Tree, Node) :-
 
 new_node(Depth, Path, Cases, Tree,
          open{cases: Cases, weights: Weights, depth: Depth, path: Path, tree: Tree}) :-
-    class_weights(Cases, Weights).
+    case_statistics(Cases, Weights).
 
 %!  child_nodes(+Settings, +Node, +Test, -Children:list) is det.
 
@@ -150,7 +150,8 @@ child_nodes(Settings, Node, Test, Children) :-
     Deeper is Depth + 1,
     within_limit(depth, Deeper),
     divide(Cases, Test, Settings, Parts),
-    foldl(child_node(Node, Deeper, Test, Path), Parts, Children, 1, _).
+    bare_test(Test, Bare),
+    foldl(child_node(Node, Deeper, Bare, Path), Parts, Children, 1, _).
 
 child_node(Parent, Depth, Test, Path, Cases, Child, Number, Next) :-
     new_node(Depth, [Test-Number|Path], Cases, _, Fresh),

@@ -12,6 +12,7 @@
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2]).
 :- use_module(library(when), [when/2]).
+:- use_module('../core/satisfies', [getattr/3, getval/3, satisfies/2]).
 :- use_module('../data/numbers', [date_number/2]).
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- use_module(comparisons, [comparison_parts/4]).
@@ -92,7 +93,7 @@ switch_outcome(Keys, Value, Outcome) :-
 %!  open_meets(+Condition, ?Example:list, ?Truth:boolean) is nondet.
 %!  open_satisfies(+Criterion, ?Example:list, ?Truth:boolean) is nondet.
 %
-%   Truth says whether is_met/2 or is_true/2 will hold.
+%   Truth says whether is_met/2 or satisfies/2 will hold.
 
 open_meets(Condition, Example, Truth) :-
     (   Condition = eq(attr(N), Category),
@@ -118,7 +119,7 @@ open_satisfies(Criterion, Example, Truth) :-
     test_values(Criterion, Example, Values),
     (   ground(Values)
     ->  closed_example(Example, Closed),
-        (   is_true(Criterion, Closed)
+        (   satisfies(Criterion, Closed)
         ->  Truth = true
         ;   Truth = false
         )

@@ -6,10 +6,11 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, nth1/3]).
+:- use_module('../core/satisfies', [getval/3, satisfies/2]).
 :- use_module('../criteria/conditions', [is_met/2]).
-:- use_module('../criteria/test', [getval/3, is_true/2, outcome/3, test_attributes/2]).
+:- use_module('../criteria/test', [outcome/3, test_attributes/2]).
 :- use_module('../criteria/wording', [condition_text/3, label_text/2, weight_text/2]).
-:- autoload('../target/impurity', [information_gain/3]).
+:- autoload('../target/objective', [impurity_fall/4]).
 :- use_module('../target/weights', [class_weight/3, tolerance/1, total_weight/2]).
 :- autoload(check, [checked_tree/3]).
 :- autoload(lines, [leaf_number/3, line_leaf/4, probability_moves/4, tree_lines/2]).
@@ -71,7 +72,7 @@ tree_says(credit(Ns, Bits), Tree) :-
     tree_children(Subtree, Children),
     maplist(tree_weights, Children, Unsorted),
     maplist(keysort, Unsorted, Branches),
-    information_gain(Branches, 1, Bits).
+    impurity_fall(entropy, Branches, 1, Bits).
 tree_says(checked(Schema, Tree), Written) :-
     checked_tree(Schema, Written, Tree).
 tree_says(printed(Schema), Tree) :-
@@ -82,7 +83,7 @@ tree_says(plan(Plan), Tree) :-
 
 descend(leaf(Class, Certainty), _, leaf(Class, Certainty)).
 descend(branch(Criterion, Yes, No), Example, Leaf) :-
-    (   is_true(Criterion, Example)
+    (   satisfies(Criterion, Example)
     ->  descend(Yes, Example, Leaf)
     ;   descend(No, Example, Leaf)
     ).
