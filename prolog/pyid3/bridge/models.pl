@@ -15,7 +15,6 @@
             decisions/4,                % +Body, +Classes, +Columns, -Leaves
             forget/1,                   % +Keys
             edges/3,                    % +Body, +N, -Edges
-            related_steps/5,            % +Tables, +Links, +Main, -Depth, -Steps
             truth/2                     % +Question, -Truth
           ]).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
@@ -35,7 +34,7 @@
 :- autoload('../models/private', [without_private_values/2]).
 :- use_module('../models/probabilities', [as_relabelled/2, mixed_class/4]).
 :- use_module('../models/remainder', [remainder_shared/3]).
-:- use_module('../related/paths', [is_named_like_key/1, multiplies/2, related_steps/5]).
+:- reexport('../related/paths').
 :- use_module(bridge, [term_written/2]).
 
 /** <module> What Python asks about a model */
