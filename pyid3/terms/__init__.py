@@ -6,7 +6,7 @@ An atom is a `str`, a number is an `int` or a `float`, and a list is a `list`.
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Integral, Real
@@ -29,7 +29,6 @@ _OPERATORS = frozenset(
     "multifile public rdiv rem table tdiv thread_initialization thread_local tnot volatile xor "
     "end_of_file".split()
 )
-_MAX_INDENT = 40  # or the spaces in a deep tree would grow with the square of its depth
 
 
 class Term:
@@ -102,59 +101,51 @@ def build(stack: list[Any], name: str | None, count: int) -> None:
     stack[start:] = [parts if name is None else Term(name, *parts)]
 
 
-class _Verbatim(str):
-    """Punctuation, among the terms that wait to be written."""
+def format_term(term: object) -> str:
+    """`term` in the term syntax."""
+    return write_term(term, _spelling)
 
 
-_COMMA, _DASH = _Verbatim(", "), _Verbatim(" - ")
-_OPEN, _CLOSE, _CLOSE_LIST = _Verbatim("("), _Verbatim(")"), _Verbatim("]")
-
-
-def format_term(term: object, *, indent: bool = False) -> str:
-    """`term` in the term syntax. With `indent`, each subtree of a tree starts a line."""
-    return write_term(term, _spelling, indent=indent)
-
-
-def write_term(term: object, name_of: Callable[[Var | Text], str], *, indent: bool = False) -> str:
+def write_term(term: object, name_of: Callable[[Var | Text], str]) -> str:
     """As `format_term`, with variables and strings spelt by `name_of`."""
     pieces: list[str] = []
-    pending: list[tuple[Any, int]] = [(term, 0)]
+    pending: list[Any] = [term]
     while pending:
-        item, depth = pending.pop()
-        if type(item) is _Verbatim:
+        item = pending.pop()
+        if type(item) is _Punctuation:
             pieces.append(item)
-            continue
-        if type(item) is str:
+        elif type(item) is str:
             pieces.append(format_atom(item))
-            continue
-        if isinstance(item, Term):
-            if _is_pair(item):
-                key, value = item.args
-                grouped = (_OPEN, value, _CLOSE) if _is_pair(value) else (value,)
-                pending.extend((part, depth) for part in reversed((key, _DASH, *grouped)))
-                continue
-            pieces.append(format_atom(item.name, functor=True) + "(")
-            parts, closer = item.args, _CLOSE
-            inner = depth + (item.name in ("branch", "switch", "rule"))
-            on_new_lines = indent and item.name != "seen"
-        elif isinstance(item, list | tuple):
-            if _all_plain_numbers(item):
-                pieces.append(repr(list(item)))
-                continue
-            pieces.append("[")
-            parts, closer, inner, on_new_lines = tuple(item), _CLOSE_LIST, depth, indent
+        elif isinstance(item, Term | list | tuple):
+            pending += reversed(_parts(item))
         else:
             pieces.append(name_of(item) if isinstance(item, Var | Text) else _format_atomic(item))
-            continue
-        pending.append((closer, 0))
-        for index in range(len(parts) - 1, -1, -1):
-            pending.append((parts[index], inner))
-            if on_new_lines and _starts_line(parts[index]):
-                margin = "  " * min(inner + 1, _MAX_INDENT)
-                pending.append((_Verbatim(f"{',' if index else ''}\n{margin}"), 0))
-            elif index:
-                pending.append((_COMMA, 0))
     return "".join(pieces)
+
+
+class _Punctuation(str):
+    """Text that is ready, among the terms that wait to be written."""
+
+
+_COMMA, _DASH, _OPEN, _CLOSE, _OPEN_LIST, _CLOSE_LIST = map(_Punctuation, (", ", " - ", *"()[]"))
+
+
+def _parts(whole: Term | Sequence[Any]) -> list[Any]:
+    if not isinstance(whole, Term):
+        if _all_plain_numbers(whole):
+            return [_Punctuation(list(whole))]
+        return [_OPEN_LIST, *_with_commas(whole), _CLOSE_LIST]
+    if _is_pair(whole):
+        key, value = whole.args
+        return [key, _DASH, _OPEN, value, _CLOSE] if _is_pair(value) else [key, _DASH, value]
+    functor = _Punctuation(format_atom(whole.name, functor=True) + "(")
+    return [functor, *_with_commas(whole.args), _CLOSE]
+
+
+def _with_commas(items: Sequence[Any]) -> list[Any]:
+    parts: list[Any] = [_COMMA] * (2 * len(items) - 1)
+    parts[::2] = items
+    return parts
 
 
 @lru_cache(maxsize=4096)
@@ -172,18 +163,7 @@ def _is_pair(term: object) -> bool:
     return isinstance(term, Term) and term.name == "-" and len(term.args) == 2
 
 
-def _starts_line(term: Any) -> bool:
-    subtree = term.args[1] if _is_pair(term) else term
-    return isinstance(subtree, Term) and subtree.name in (
-        "seen",
-        "branch",
-        "switch",
-        "leaf",
-        "rule",
-    )
-
-
-def _all_plain_numbers(items: list[Any] | tuple[Any, ...]) -> bool:
+def _all_plain_numbers(items: Sequence[Any]) -> bool:
     """Whether Python's own spelling of this list is also Prolog's, which is far quicker."""
     if len(items) < 8 or type(items[0]) not in (int, float):
         return False
@@ -235,10 +215,8 @@ def _format_float(number: float) -> str:
     return (digits if "." in digits else digits + ".0") + marker + exponent
 
 
-# Examples as Prolog writes them, such as `[outlook=sunny]` and `[sunny, cts(85), ?]`.
-
-
 def is_term_example(example: object) -> bool:
+    """Whether it is written as Prolog would, as `[outlook=sunny]` or `[sunny, cts(85), ?]`."""
     return isinstance(example, list) and any(isinstance(item, Term) for item in example)
 
 

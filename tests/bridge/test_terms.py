@@ -36,9 +36,9 @@ def same(left, right):
     return format_term(left) == format_term(right) and Term("t", left) == Term("t", right)
 
 
-@given(TERMS, st.booleans())
-def test_printing_then_parsing_changes_nothing(term, indent):
-    text = format_term(term, indent=indent)
+@given(TERMS)
+def test_printing_then_parsing_changes_nothing(term):
+    text = format_term(term)
     assert same(parse(text), term)
     assert same(by_prolog(text), term)
 
