@@ -14,8 +14,7 @@ from itertools import dropwhile, islice
 from pathlib import Path
 
 from pyid3.data.formats import orange
-from pyid3.data.formats.grid import body_of, grid_table
-from pyid3.data.formats.header import LOOKAHEAD, Top, find_top
+from pyid3.data.formats.grid import LOOKAHEAD, Top, body_of, find_top, grid_table
 from pyid3.data.formats.rows import Body, Layout, Line, check_text_size, numbered_lines
 from pyid3.data.raw import Conventions, LearningNote, Note, RawTable
 from pyid3.errors import DataError, count_of

@@ -21,7 +21,7 @@ from pyarrow import csv
 
 from pyid3.data.arrow import dictionary_column
 from pyid3.data.cells import joined_texts
-from pyid3.data.formats.header import Top
+from pyid3.data.formats.grid import Top
 from pyid3.data.meaning import unknown_words
 from pyid3.data.raw import RawColumn
 from pyid3.data.schema import EXACT

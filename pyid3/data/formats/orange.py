@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from pyid3.data.formats.header import Top
+from pyid3.data.formats.grid import Top
 from pyid3.data.formats.rows import Line
 from pyid3.data.meaning import USUAL_MISSING
 from pyid3.data.raw import Conventions, Declared, Note, RawTable

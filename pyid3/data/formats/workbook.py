@@ -20,8 +20,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from pyid3.data.formats.grid import body_of, grid_table
-from pyid3.data.formats.header import find_top
+from pyid3.data.formats.grid import body_of, find_top, grid_table
 from pyid3.data.formats.rows import Layout, Line
 from pyid3.data.raw import Note, RawTable
 from pyid3.errors import DataError, check_shape, listing, suggestion
