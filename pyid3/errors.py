@@ -1,7 +1,15 @@
-"""The exceptions that pyid3 raises on purpose."""
+"""The exceptions that pyid3 raises on purpose, its limits on size, and words for its messages."""
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+
+# They are checked while reading, so that a refusal is quick. Prolog has the same.
+MAX_CELLS = 50_000_000
+MAX_COLUMNS = 5_000
+MAX_CLASSES = 1_000
+MAX_RELATED_ROWS = 5_000_000
+MAX_DEPTH = 5_000
+MAX_UNPACKED_BYTES = 2**30
 
 
 class Pyid3Error(Exception):
@@ -35,6 +43,27 @@ class PrologNotFoundError(Pyid3Error):
 
 class DataWarning(UserWarning):
     """Something in a table was read in a way that the user may not intend."""
+
+
+def check_shape(rows: int, columns: int, source: str) -> None:
+    if columns > MAX_COLUMNS:
+        raise DataError(
+            f"{source}: pyid3 is limited to {MAX_COLUMNS:,} columns, and this table has "
+            f"{columns:,}; leave some out"
+        )
+    if rows * columns > MAX_CELLS:
+        raise DataError(
+            f"{source}: pyid3 is limited to {MAX_CELLS:,} cells in a table, and this one has "
+            "more; use a sample of the rows"
+        )
+
+
+def check_related_rows(rows: int, table: str) -> None:
+    if rows > MAX_RELATED_ROWS:
+        raise DataError(
+            f"pyid3 is limited to {MAX_RELATED_ROWS:,} related rows, and with those of {table!r} "
+            f"there are {rows:,}; leave it out with --ignore {table}, or use a sample"
+        )
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:
@@ -71,35 +100,3 @@ def count_of(number: float, noun: str, plural: str | None = None) -> str:
 def printable(label: object) -> str:
     """`label` as text, quoted if it holds characters that would disturb a terminal."""
     return str(label) if str(label).isprintable() else repr(label)
-
-
-# Limits on size, checked while reading so that a refusal is quick. Prolog has the same.
-
-
-MAX_CELLS = 50_000_000
-MAX_COLUMNS = 5_000
-MAX_CLASSES = 1_000
-MAX_RELATED_ROWS = 5_000_000
-MAX_DEPTH = 5_000
-MAX_UNPACKED_BYTES = 2**30
-
-
-def check_shape(rows: int, columns: int, source: str) -> None:
-    if columns > MAX_COLUMNS:
-        raise DataError(
-            f"{source}: pyid3 is limited to {MAX_COLUMNS:,} columns, and this table has "
-            f"{columns:,}; leave some out"
-        )
-    if rows * columns > MAX_CELLS:
-        raise DataError(
-            f"{source}: pyid3 is limited to {MAX_CELLS:,} cells in a table, and this one has "
-            "more; use a sample of the rows"
-        )
-
-
-def check_related_rows(rows: int, table: str) -> None:
-    if rows > MAX_RELATED_ROWS:
-        raise DataError(
-            f"pyid3 is limited to {MAX_RELATED_ROWS:,} related rows, and with those of {table!r} "
-            f"there are {rows:,}; leave it out with --ignore {table}, or use a sample"
-        )

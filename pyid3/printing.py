@@ -1,9 +1,12 @@
-"""Laying out plain text."""
+"""What the terminal shows: plain text laid out, and the progress of a long fit."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
+
+Listener = Callable[[str, float], None]
+DELAY_SECONDS = 1.5
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
@@ -38,13 +41,6 @@ def option_flags(options: Mapping[str, object]) -> str:
         f"--{'' if value else 'no-'}{name}" if isinstance(value, bool) else f"--{name} {value}"
         for name, value in named.items()
     )
-
-
-# The progress bar of a long fit.
-
-
-Listener = Callable[[str, float], None]
-DELAY_SECONDS = 1.5
 
 
 def silence(stage: str, done: float) -> None:

@@ -23,11 +23,6 @@ from pyid3.files import PathLike, write_atomically
 from pyid3.terms import UNKNOWN, Term, format_term
 
 _ARFF_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
-_ARFF_TYPES = {
-    "continuous": "numeric",
-    "string": "string",
-    "duration": "numeric",
-}
 _JAVA_NUMBERS = {np.inf: "Infinity", -np.inf: "-Infinity"}
 _ARFF_PATTERNS = {"date": "yyyy-MM-dd", "datetime": "yyyy-MM-dd HH:mm:ss", "time": "HH:mm:ss"}
 
@@ -173,7 +168,7 @@ def _arff_column(column: Column) -> tuple[str, list[str]]:
         precision = "milliseconds" if has_fractions else "seconds"
         cells = [None if cell is None else _clock_text(cell, kind, precision) for cell in cells]
     else:
-        declared = _ARFF_TYPES[kind]
+        declared = "numeric" if column.attribute.numeric else "string"
         if column.attribute.numeric:
             cells = [None if x != x else _JAVA_NUMBERS.get(x, x) for x in column.data.tolist()]
     return declared, list(map(_arff_value, cells))
