@@ -256,6 +256,12 @@ class RawColumn:
         renumbered = np.append(np.cumsum(used, dtype=np.int32) - 1, np.int32(-1))
         return replace(self, data=renumbered.take(codes), levels=list(compress(levels, used)))
 
+    def is_unique(self) -> bool:
+        """Whether every row has a value, and no two have the same."""
+        if self.levels is not None:
+            return len(self.levels) == len(self.data)
+        return len(np.unique(self.data[~np.isnan(self.numbers())])) == len(self.data)
+
     def as_text(self) -> Self:
         levels, codes = self.factored()
         return replace(self, data=codes, levels=levels, texts=None)

@@ -5,5 +5,5 @@ from pyid3.terms import Term
 
 
 def is_so(question: str, *arguments: object) -> bool:
-    """Ask one of the rules of `prolog/pyid3/python/related.pl`."""
+    """Ask one of the questions of `is_so/1` in `prolog/pyid3/bridge/models.pl`."""
     return bool(call("models", "truth", Term(question, *arguments)) == "true")

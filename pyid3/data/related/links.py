@@ -10,6 +10,7 @@ from pyid3.data.formats import sqlite
 from pyid3.data.raw import Note, WarningNote
 from pyid3.data.schema import Heading
 from pyid3.errors import DataError, suggestion
+from pyid3.terms import Term
 
 WrittenLinks = str | Collection[str] | Mapping[str, str]
 
@@ -21,6 +22,9 @@ class Link(NamedTuple):
     columns: tuple[str, ...]
     parent: str
     key: tuple[str, ...]
+
+    def term(self) -> Term:
+        return Term("link", *self)
 
     def __str__(self) -> str:
         return f"{self.child}.{','.join(self.columns)}={self.parent}.{','.join(self.key)}"

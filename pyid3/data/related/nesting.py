@@ -1,6 +1,9 @@
-"""Typing linked tables, and giving each row of the main one its related rows."""
+"""Typing linked tables, and giving each row of the main one its related rows.
 
-from collections.abc import Collection, Iterator, Sequence
+Which links are followed and which columns are keys is decided in `prolog/pyid3/related/paths.pl`.
+"""
+
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -73,7 +76,7 @@ class Nesting:
         self._typed: dict[str, tuple[Column, ...]] = {}
         self._classes: tuple[str, set[Value]] = "", set()
         self._joined_rows = 0
-        self.keys = cache(self._keys)
+        self._table_keys = cache(self._ask_for_keys)
 
     def _placed(self, names: Collection[str]) -> set[tuple[str, str]]:
         def place(name: str) -> tuple[str, str]:
@@ -88,7 +91,7 @@ class Nesting:
         return set(map(place, names))
 
     def _elsewhere(self, column: str) -> str | None:
-        linked = (name for link in self._all_links for name, _ in _ends(link))
+        linked = (name for link in self._all_links for name in (link.child, link.parent))
         owners = (name for name in linked if column in self._tables.heading(name).columns)
         return next((f"did you mean {f'{name}.{column}'!r}?" for name in owners), None)
 
@@ -99,13 +102,13 @@ class Nesting:
         for child in {each.child for each in self._links if each.parent == self._main}:
             check_related_rows(self._tables.length(child), child)
         raw = self._tables.raw(self._main)
-        own_key = self._own_key(self._main)
+        own_key, keys = self._table_keys(self._main)
         others = [name for name in raw.names if name not in own_key]
         target = target or raw.target or (others or raw.names)[-1]
         table = infer_table(
             raw,
             target=target,
-            ignore={*_of(self._main, self._ignore), *self.keys(self._main)} - {target},
+            ignore={*_of(self._main, self._ignore), *keys} - {target},
             keys=kept,
             nominal=_of(self._main, self._nominal),
             numeric=_of(self._main, self._numeric),
@@ -114,7 +117,12 @@ class Nesting:
             alone=False,
         )
         ignored_links = {*self._all_links} - {*self._links}
-        self._drop_links_on(target)
+        links = {each.term(): each for each in self._links}
+        for link in map(
+            links.__getitem__, call("models", "links_on", [*links], self._main, target)
+        ):
+            self._links.remove(link)
+            self.notes.append(Note(f"did not follow {link}, which is the class itself"))
         own = [each for each in table.columns if each.attribute.name not in kept]
         self._typed[self._main] = (*self._identity(self._main, target), *own)
         self._classes = (target, {*table.target.levels})
@@ -145,18 +153,11 @@ class Nesting:
             ),
         )
 
-    def _drop_links_on(self, target: str) -> None:
-        """A table that is keyed by the class would give it away."""
-        for link in list(self._links):
-            if (self._main, target) in _ends(link):
-                self._links.remove(link)
-                self.notes.append(Note(f"did not follow {link}, which is the class itself"))
-
     def columns(self) -> list[Column]:
         """A column of related rows for each link of the main table."""
-        linked = {self._main, *(name for each in self._links for name, _ in _ends(each))}
+        linked = {self._main, *(name for each in self._links for name in (each.child, each.parent))}
         headings = [Term("table", *self._tables.heading(name)) for name in sorted(linked)]
-        links = [Term("link", *each) for each in self._links]
+        links = [each.term() for each in self._links]
         depth, steps = call("models", "related_steps", headings, links, self._main, outputs=2)
         if depth < 3:
             self.notes.append(
@@ -239,38 +240,31 @@ class Nesting:
 
     def _identity(self, table: str, target: str | None = None) -> list[Column]:
         """The key by which an explanation names a row. As a string, it is never tested."""
-        key = self._own_key(table)
+        key, _ = self._table_keys(table)
         reader = SchemaReader(self._tables.raw(table), Conventions(), Conventions())
         return [reader.column(Attribute(name, "string")) for name in key if name != target]
 
-    def _own_key(self, table: str) -> Sequence[str]:
-        linked = (each.key for each in self._all_links if each.parent == table)
-        declared = self._tables.declared.primary_keys.get(table)
-        return declared or next(linked, None) or self._likely_keys(table)[:1]
+    def keys(self, table: str) -> list[str]:
+        """The columns that are never tested."""
+        return self._table_keys(table)[1]
 
-    def _keys(self, table: str) -> list[str]:
-        sure = {name for link in self._all_links for end, name in _ends(link) if end == table}
-        sure |= {*self._tables.declared.primary_keys.get(table, ())}
-        if likely := [name for name in self._likely_keys(table) if name not in sure]:
+    def _ask_for_keys(self, table: str) -> tuple[list[str], list[str]]:
+        """The key that names a row, and all the keys."""
+        typed = _of(table, self._nominal | self._numeric)
+        columns = self._tables.raw(table).columns
+        unique = [each.name for each in columns if each.name not in typed and each.is_unique()]
+        primary = self._tables.declared.primary_keys.get(table, ())
+        links = [each.term() for each in self._all_links]
+        own, sure, likely = call("models", "table_keys", links, table, primary, unique, outputs=3)
+        if likely:
             self.notes.append(
                 Note(f"took {listing(likely)} for a key of {table!r}, and so never to be tested")
             )
-        return [*sure, *likely]
-
-    def _likely_keys(self, table: str) -> list[str]:
-        """A column that is named like a key and never repeats, unless its type was given."""
-        typed = _of(table, self._nominal | self._numeric)
-        columns = self._tables.raw(table).columns
-        named = [c for c in columns if c.name not in typed and is_so("is_named_like_key", c.name)]
-        return [each.name for each in named if len(each.factored()[0]) == len(each.data)]
+        return own, [*sure, *likely]
 
 
 def _of(table: str, places: set[tuple[str, str]]) -> list[str]:
     return sorted(column for own, column in places if own == table)
-
-
-def _ends(link: Link) -> list[tuple[str, str]]:
-    return [*((link.child, c) for c in link.columns), *((link.parent, c) for c in link.key)]
 
 
 def _others(link: Link, main: str) -> set[str]:
