@@ -142,6 +142,3 @@ def _widened(column: Column) -> Column:
     if not column.attribute.nominal:
         return column
     return replace(column, attribute=Attribute(column.attribute.name, "discrete", column.levels))
-
-
-Conformer = SchemaReader

@@ -1,3 +1,0 @@
-from pyid3.data.write import write_csv
-
-__all__ = ["write_csv"]
