@@ -15,7 +15,7 @@
             decisions/4,                % +Body, +Classes, +Columns, -Leaves
             forget/1,                   % +Keys
             edges/3,                    % +Body, +N, -Edges
-            truth/2                     % +Question, -Truth
+            reserved_predicate/3        % +Name, +Arity, -Truth
           ]).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
@@ -289,22 +289,13 @@ edge(Test, Edge) :-
         Edge is nexttoward(float(Limit), -1.0e308)
     ).
 
-/* What Python asks about related tables */
-
-%!  truth(+Question, -Truth:boolean) is det.
+%!  reserved_predicate(+Name:atom, +Arity:integer, -Truth:boolean) is det.
 %
-%   Truth answers one of the questions of is_so/1, since a call from Python must not fail.
+%   Whether facts of this Name would clash with Prolog's own syntax or predicates.
 
-truth(Question, Truth) :-
-    (   is_so(Question)
+reserved_predicate(Name, Arity, Truth) :-
+    functor(Head, Name, Arity),
+    (   ( current_op(_, _, system:Name) ; predicate_property(system:Head, visible) )
     ->  Truth = true
     ;   Truth = false
     ).
-
-is_so(multiplies(Joined, Largest)) :-
-    multiplies(Joined, Largest).
-is_so(is_named_like_key(Column)) :-
-    is_named_like_key(Column).
-is_so(is_taken(Name, Arity)) :-         % by Prolog's own syntax or predicates
-    functor(Head, Name, Arity),
-    ( current_op(_, _, system:Name) ; predicate_property(system:Head, visible) ).

@@ -14,7 +14,7 @@
 :- use_module('../data/numbers', [exact_number/2]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(paths, [links_on/4, multiplies/2, related_steps/5, table_keys/7]).
+:- use_module(paths, [links_on/4, most_joined/2, related_steps/5, table_keys/7]).
 
 /** <module> Giving each solution of a goal its related rows
 
@@ -122,7 +122,7 @@ followed([step(Name, Join, Onward)|Steps], Database, Times-Largest, Total0, Tota
       length(Theirs, Count),
       Most is max(Largest, Count)
     },
-    (   { multiplies(Joined, Most) }
+    (   { most_joined(Most, Limit), Joined > Limit }
     ->  { Total2 = Total0 }
     ;   { Total1 is Total0 + Joined,
           within_limit(related_rows, Total1),

@@ -1,6 +1,6 @@
 :- module(pyid3_paths,
           [ related_steps/5,            % +Tables, +Links, +Main, -Depth, -Steps
-            multiplies/2,               % +Joined, +Largest
+            most_joined/2,              % +Largest, -Most
             table_keys/7,               % +Links, +Table, +Primary, +Unique, -Own, -Sure, -Likely
             links_on/4,                 % +Links, +Table, +Column, -On
             is_named_like_key/1         % +Column
@@ -90,13 +90,13 @@ unused_name(Plain, Taken, Keys, Name) :-
     ;   Name = Plain
     ).
 
-%!  multiplies(+Joined:integer, +Largest:integer) is semidet.
+%!  most_joined(+Largest:integer, -Most:integer) is det.
 %
-%   A path would join far more rows than the Largest of its tables has, and so is not followed.
+%   A path whose Largest table has so many rows is not followed if it would join more than Most.
 %   An example is the path from each customer to a region, and on to all the customers there.
 
-multiplies(Joined, Largest) :-
-    Joined > 20 * Largest.
+most_joined(Largest, Most) :-
+    Most is 20 * Largest.
 
 %!  links_on(+Links:list, +Table:atom, +Column:atom, -On:list) is det.
 %

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from pyid3.bridge import call
 from pyid3.data.raw import RawTable
-from pyid3.data.related import is_so
 from pyid3.data.related.joins import Codes, child_first, key_values, link_of
 from pyid3.data.related.links import Link
 from pyid3.data.schema import Heading, held_number
@@ -30,8 +30,8 @@ _TAKEN = {
 @cache
 def predicate_name(table: Heading) -> str:
     """A table must not be taken for a predicate that Prolog or the export already has."""
-    is_taken = table.name in _TAKEN or is_so("is_taken", table.name, len(table.columns))
-    return f"{table.name}_row" if is_taken else table.name
+    is_reserved = call("models", "reserved_predicate", table.name, len(table.columns)) == "true"
+    return f"{table.name}_row" if is_reserved or table.name in _TAKEN else table.name
 
 
 def declaration(table: Heading) -> str:

@@ -17,7 +17,6 @@ from pyid3.data.conform import SchemaReader
 from pyid3.data.infer import infer_columns, infer_table
 from pyid3.data.meaning import Value, spelling
 from pyid3.data.raw import Conventions, Note, WarningNote
-from pyid3.data.related import is_so
 from pyid3.data.related.joins import joined, key_values, link_notes, link_of
 from pyid3.data.related.links import Link, WrittenLinks, table_and_column, written_links
 from pyid3.data.related.sources import Tables
@@ -185,7 +184,7 @@ class Nesting:
             assert raw.nest
             reached = raw.nest.spread(np.bincount(raw.data, times, raw.nest.count))
             rows, most = int(reached.sum()), max(largest, raw.nest.table.length)
-            if is_so("multiplies", rows, most):
+            if rows > call("models", "most_joined", most):
                 self.notes.append(
                     Note(f"did not follow {path}{name}, which would join {rows:,} rows")
                 )
