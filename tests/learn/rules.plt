@@ -4,10 +4,7 @@
 :- use_module(library(pyid3/search/cases), [case_list/2]).
 :- use_module(library(pyid3/core/induce), [data_job/3]).
 :- use_module(library(pyid3/learn/prune/error_based), [release8_bound/2]).
-:- use_module(library(pyid3/learn/rules/select)).
 :- use_module(library(pyid3/learn/rules/covers)).
-:- use_module(library(pyid3/learn/rules/covers)).
-:- use_module(library(pyid3/learn/rules/select)).
 :- begin_tests(rules).
 
 near(X, Y) :-
@@ -19,22 +16,22 @@ path(3, 2, [eq(attr(1), rain), eq(attr(4), false)]).
 path(4, 1, [eq(attr(1), rain), eq(attr(4), true)]).
 path(none, 2, [eq(attr(1), sunny), le(attr(3), cts(75))]).
 
-golf(Coding, List, Census) :-
+golf(Coding, List, Table) :-
     load_examples(golf, Data),
     data_job(Data, [], job(_, Cases, _)),
     Data = data(Schema, _),
-    attribute_bits(Schema, Cases, 14, Coding),
+    pyid3_select:attribute_bits(Schema, Cases, 14, Coding),
     case_list(Cases, List),
-    cases_census(List, Census).
+    cases_table(List, Table).
 
 priced(Rule, Bits-Draft) :-
-    golf(Coding, List, Census),
+    golf(Coding, List, Table),
     once(path(Rule, Class, Conditions)),
     condition_covers(Conditions, List, Covers),
     findall(Condition-Rows, (member(Condition, Conditions), get_assoc(Condition, Covers, Rows)), Path),
     release8_bound(0.25, Bound),
-    generalised(Path, Class, Census, Bound, Draft),
-    rule_bits(Coding, Conditions, Bits).
+    pyid3_induce_rules:generalised(Path, Class, Table, Bound, Draft),
+    pyid3_select:rule_bits(Coding, Conditions, Bits).
 
 test(value_costs) :-
     golf(coding(Naming, Costs, _), _, _),
@@ -50,9 +47,12 @@ test(description_lengths,
      forall(member(Class-Rules-Bits,
                    [ 1-[]-18.78863, 1-[1]-15.93901, 1-[4]-17.71655, 1-[1, 4]-10.45800,
                      2-[]-21.34136, 2-[2]-17.61828, 2-[3]-20.52672, 2-[2, 3]-14.94515 ]))) :-
-    golf(_, _, Census),
+    golf(_, _, Table),
     maplist(priced, Rules, Priced),
-    subset_bits(Priced, Class, Census, Found),
+    pyid3_select:search(Priced, Class, Table, Search, Empty),
+    findall(I, nth1(I, Priced, _), All),
+    foldl(pyid3_select:toggled(Search), All, Empty, choice(_, Theory, _, _, _)),
+    pyid3_select:description_length(Theory, Search, Found),
     near(Found, Bits).
 
 test(decide_takes_the_first_match, Classes == [no, yes, yes]) :-

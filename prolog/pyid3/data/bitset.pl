@@ -2,10 +2,12 @@
           [ positions_bits/2,           % +Positions, -Bits
             bits_positions/2,           % +Bits, -Positions
             keyed_sets/2,               % +Placed, -Sets
+            placed_values/2,            % +Values, -Placed
+            union_of/2,                 % +Sets, -Union
             add_fractions/4,            % +Fractions, +Bits, +Weight0, -Weight
             pieces_bits/3               % +Pieces, +Width, -Bits
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -75,6 +77,32 @@ keyed_sets(Placed, Sets) :-
 
 group_set(Key-Positions, Key-Set) :-
     positions_bits(Positions, Set).
+
+%!  placed_values(+Values:list, -Placed:list(pair)) is det.
+%
+%   Placed has Value-Position, counted from 0, for each value that is known. A number is plain.
+
+placed_values(Values, Placed) :-
+    placed_values(Values, 0, Placed).
+
+placed_values([], _, []).
+placed_values([Value|Values], Position, Placed) :-
+    (   Value = cts(Number)
+    ->  Placed = [Number-Position|Rest]
+    ;   Value == '?'
+    ->  Placed = Rest
+    ;   Placed = [Value-Position|Rest]
+    ),
+    Next is Position + 1,
+    placed_values(Values, Next, Rest).
+
+%!  union_of(+Sets:list(nonneg), -Union:nonneg) is det.
+
+union_of(Sets, Union) :-
+    foldl(union, Sets, 0, Union).
+
+union(Set, Union0, Union) :-
+    Union is Union0 \/ Set.
 
 %!  bits_positions(+Bits:nonneg, -Positions:list(nonneg)) is det.
 

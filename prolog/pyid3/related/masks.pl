@@ -5,8 +5,7 @@
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../data/bitset', [keyed_sets/2]).
-:- use_module('../learn/small/board', [placed_values/2]).
+:- use_module('../data/bitset', [keyed_sets/2, placed_values/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The related rows of one example, as bits

@@ -1,68 +1,72 @@
 :- module(pyid3_select,
-          [ class_subset/6,             % +Priced, +Class, +Census, +Seed, -Kept, -Bits
-            subset_bits/4,              % +Priced, +Class, +Census, -Bits
-            attribute_bits/4,           % +Schema, +Cases, +Total, -Coding
-            rule_bits/3                 % +Coding, +Conditions, -Bits
+          [ selected_rules/4            % +Job, +Table, +Drafts, -ByClass
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(lists), [nth1/3]).
+:- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../../core/findbest', [findbest/6]).
 :- use_module('../../criteria/conditions', [condition_test/3]).
 :- use_module('../../criteria/test', [test_attributes/2]).
+:- use_module('../../data/bitset', [union_of/2]).
 :- use_module('../../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../../search/cases', [draws/3, value_weights/3]).
 :- use_module('../../target/impurity', [entropy/2]).
 :- use_module('../../target/weights', [at_least/2, total_weight/2]).
-:- use_module(covers, [census_rows/2, class_rows/3, weigh/3]).
+:- use_module(covers, [all_rows/2, class_rows/3, weigh/3]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> Choosing the rules of one class by description length
+/** <module> Choosing the rules of each class by minimum description length
 
-Priced has Bits-Draft for each rule. A _choice_ among them is choice(Chosen,
-Theory, Tally, Once, Never). Bit I of Chosen stands for rule I. Tally counts the
-chosen rules that cover each case, as one set for each binary digit. Once and
+A subset of a class's rules costs the bits that it takes to state those rules, and then to
+point out the cases that they get wrong. The search adds or drops one rule at a time.
+
+A _choice_ is choice(Chosen, Theory, Tally, Once, Never). Bit I of Chosen stands for rule I.
+Tally counts the chosen rules that cover each case, as one set for each binary digit. Once and
 Never are the cases that one chosen rule covers, and that none does.
 */
 
-%!  class_subset(+Priced, +Class, +Census, +Seed, -Kept:list, -Bits:float) is det.
+%!  selected_rules(+Job, +Table, +Drafts:list, -ByClass:list(pair)) is det.
 %
-%   Kept are the drafts that describe Class in the fewest Bits. Up to ten rules,
-%   every subset is tried. Beyond, the search descends from eleven random ones.
+%   ByClass has Class-Kept, where Kept are the Drafts that describe Class in the fewest
+%   bits. A class that is best described by no rules is left out.
 
-class_subset(Priced, Class, Census, Seed, Kept, Bits) :-
-    search(Priced, Class, Census, Search, Empty),
+selected_rules(job(Settings, Cases, _), Table, Drafts, ByClass) :-
+    _{schema: Schema, seed: Seed} :< Settings,
+    all_rows(Table, All),
+    weigh(Table, All, Total),
+    attribute_bits(Schema, Cases, Total, Coding),
+    findall(Class-Kept, ( class_rows(Table, Class, _),
+                          findall(Each, priced(Coding, Drafts, Class, Each), Priced),
+                          class_subset(Priced, Class, Table, Seed, Kept),
+                          Kept \== []
+                        ),
+            ByClass).
+
+priced(Coding, Drafts, Class, Bits-Draft) :-
+    Draft = draft(Conditions, Class, _, _),
+    member(Draft, Drafts),
+    rule_bits(Coding, Conditions, Bits).
+
+% Up to ten rules, every subset is tried. Beyond, the search descends from eleven random ones.
+class_subset(Priced, Class, Table, Seed, Kept) :-
+    search(Priced, Class, Table, Search, Empty),
     length(Priced, Count),
     findbest(( (   Count =< 10
                ->  any_subset(Count, Search, Empty, Choice)
                ;   local_best(Count, [Seed, Class], Search, Empty, Choice)
                ),
                Choice = choice(Chosen, Theory, _, _, _),
-               length_of(Theory, Search, Length)
+               description_length(Theory, Search, Length)
              ),
-             Chosen, -Length, Best, Negated, [margin(1.0e-9)]),
-    Bits is -Negated,
+             Chosen, -Length, Best, _, [margin(1.0e-9)]),
     findall(Draft, (nth1(I, Priced, _-Draft), getbit(Best, I) =:= 1), Kept).
 
-%!  subset_bits(+Priced, +Class, +Census, -Bits:float) is det.
-%
-%   Bits is the description length of Class with all these rules.
-
-subset_bits(Priced, Class, Census, Bits) :-
-    search(Priced, Class, Census, Search, Empty),
-    findall(I, nth1(I, Priced, _), All),
-    foldl(toggled(Search), All, Empty, choice(_, Theory, _, _, _)),
-    length_of(Theory, Search, Bits).
-
-search(Priced, Class, Census, search(Rules, Census, Members, Total, InClass),
+search(Priced, Class, Table, search(Rules, Table, Members, Total, InClass),
        choice(0, theory(0, 0, 0, 0), [], 0, All)) :-
     compound_name_arguments(Rules, rules, Priced),
-    census_rows(Census, All),
-    class_rows(Census, Class, Members),
-    maplist(weigh(Census), [All, Members], [Total, InClass]).
-
-length_of(Theory, search(_, _, _, Total, InClass), Bits) :-
-    description_length(Theory, Total, InClass, Bits).
+    all_rows(Table, All),
+    class_rows(Table, Class, Members),
+    maplist(weigh(Table), [All, Members], [Total, InClass]).
 
 % In binary counting order, rule 1 being the lowest digit.
 any_subset(I, Search, Choice0, Choice) :-
@@ -97,8 +101,8 @@ descend(Count, Search, Choice0, Choice) :-
 helps(Search, I, Choice, Change) :-
     Choice = choice(_, Before, _, _, _),
     theory_after(Search, I, Choice, After),
-    length_of(Before, Search, Old),
-    length_of(After, Search, New),
+    description_length(Before, Search, Old),
+    description_length(After, Search, New),
     Change is New - Old,
     Change < -1.0e-6.
 
@@ -108,7 +112,7 @@ toggled_if_it_helps(Search, I, Choice0, Choice) :-
     ;   Choice = Choice0
     ).
 
-theory_after(search(Rules, Census, Members, _, _), I,
+theory_after(search(Rules, Table, Members, _, _), I,
              choice(Chosen, theory(Count0, Bits0, Covered0, Right0), _, Once, Never),
              theory(Count, Bits, Covered, Right)) :-
     arg(I, Rules, RuleBits-draft(_, _, Cover, _)),
@@ -119,8 +123,8 @@ theory_after(search(Rules, Census, Members, _, _), I,
         Affected is Cover /\ Never
     ),
     AffectedMembers is Affected /\ Members,
-    weigh(Census, Affected, Weight),
-    weigh(Census, AffectedMembers, InClass),
+    weigh(Table, Affected, Weight),
+    weigh(Table, AffectedMembers, InClass),
     Count is Count0 + Sign,
     Bits is Bits0 + Sign * RuleBits,
     Covered is Covered0 + Sign * Weight,
@@ -129,7 +133,7 @@ theory_after(search(Rules, Census, Members, _, _), I,
 toggled(Search, I, Choice0, choice(Chosen, Theory, Tally, Once, Never)) :-
     theory_after(Search, I, Choice0, Theory),
     Choice0 = choice(Chosen0, _, Tally0, _, _),
-    Search = search(Rules, Census, _, _, _),
+    Search = search(Rules, Table, _, _, _),
     arg(I, Rules, _-draft(_, _, Cover, _)),
     Chosen is Chosen0 xor (1 << I),
     (   Chosen > Chosen0
@@ -137,9 +141,9 @@ toggled(Search, I, Choice0, choice(Chosen, Theory, Tally, Once, Never)) :-
     ;   borrow(Tally0, Cover, Tally)
     ),
     Tally = [Odd|Higher],
-    foldl(union, Higher, 0, Often),
+    union_of(Higher, Often),
     Once is Odd xor (Odd /\ Often),
-    census_rows(Census, All),
+    all_rows(Table, All),
     Never is All xor (Odd \/ Often).
 
 carry([], Carry, [Carry]).
@@ -159,16 +163,7 @@ borrow([Digit0|Digits0], Borrow0, [Digit|Digits]) :-
     ;   borrow(Digits0, Borrow, Digits)
     ).
 
-union(Set, Union0, Union) :-
-    Union is Union0 \/ Set.
-
-/* How many bits it takes to state some rules and their exceptions */
-
-%!  attribute_bits(+Schema, +Cases, +Total:number, -Coding) is det.
-%
-%   Coding is coding(Naming, Costs, Schema): the bits to name an attribute, and
-%   N-Bits to give a value of attribute N.
-
+% Naming is the bits to name an attribute, and Costs has N-Bits to give a value of attribute N.
 attribute_bits(Schema, Cases, Total, coding(Naming, Costs, Schema)) :-
     findall(N-Bits,
             ( schema_attribute(Schema, N, _, Type),
@@ -197,10 +192,7 @@ value_bits(numeric, Weights, Total, Bits) :-
 add_surprise(Total, _-Weight, Bits0, Bits) :-
     Bits is Bits0 + Weight / Total * log(Total / Weight) / log(2).
 
-%!  rule_bits(+Coding, +Conditions:list, -Bits:float) is det.
-%
-%   The order of the conditions says nothing, so its bits are credited.
-
+% The order of the conditions says nothing, so its bits are credited.
 rule_bits(Coding, Conditions, Bits) :-
     foldl(add_condition_bits(Coding), Conditions, 0, Sum),
     length(Conditions, Count),
@@ -219,13 +211,10 @@ add_condition_bits(coding(Naming, Costs, Schema), Condition, Bits0, Bits) :-
     ),
     Bits is Bits0 + Naming + Cost.
 
-%!  description_length(+Theory, +Total:number, +InClass:number, -Bits:float) is det.
-%
-%   Theory is theory(Count, RuleBits, Covered, Right): Count rules for one class
-%   cover this weight of the Total, and Right of it is in the class. The rules
-%   count at half price, as they are stated with much redundancy.
-
-description_length(theory(Count, RuleBits, Covered, Right), Total, InClass, Bits) :-
+% Count rules for one class cover this weight of the Total, and Right of it is in the class.
+% The rules count at half price, as they are stated with much redundancy.
+description_length(theory(Count, RuleBits, Covered, Right), Search, Bits) :-
+    Search = search(_, _, _, Total, InClass),
     Wrong is Covered - Right,
     Missed is InClass - Right,
     Uncovered is Total - Covered,

@@ -1,6 +1,5 @@
 :- module(pyid3_board,
           [ dealt_rows/4,               % +Cases, +Most, -Rows, -PerCase
-            placed_values/2,            % +Values, -Placed
             new_board/4,                % +Settings, +Rows, +Count, -Board
             with_sum/3,                 % +Terms, +Board0, -Board
             row_sum/3,                  % +Terms, +Values, -Sum
@@ -11,7 +10,8 @@
 :- use_module(library(lists), [append/2, append/3, member/2, nth0/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
 :- use_module('../../criteria/test', [outcome/3, values_key/2]).
-:- use_module('../../data/bitset', [bits_positions/2, keyed_sets/2, positions_bits/2]).
+:- use_module('../../data/bitset', [ bits_positions/2, keyed_sets/2, placed_values/2,
+                                    positions_bits/2, union_of/2 ]).
 :- use_module('../../data/numbers', [tidy_number/2]).
 :- use_module('../../data/schema', [type_kind/2]).
 :- use_module('../../search/cases', [case_list/2]).
@@ -89,38 +89,17 @@ attribute_column(Type, N, Rows, Settings, Column) :-
     ->  keyed_sets(Placed, Sets),
         Sets = [_, _|_],
         pairs_values(Sets, Each),
-        foldl(union, Each, 0, Known),
+        union_of(Each, Known),
         category_column(Kind, N, Declared, Sets, Known, Bits, Column)
     ;   number_column(Placed, attribute_cut(N, Settings), Bits, Column)
     ).
-
-%!  placed_values(+Values:list, -Placed:list(pair)) is det.
-%
-%   Placed has Value-Position, counted from 0, for each value that is known. A number is plain.
-
-placed_values(Values, Placed) :-
-    placed_values(Values, 0, Placed).
-
-placed_values([], _, []).
-placed_values([Value|Values], Position, Placed) :-
-    (   Value = cts(Number)
-    ->  Placed = [Number-Position|Rest]
-    ;   Value == '?'
-    ->  Placed = Rest
-    ;   Placed = [Value-Position|Rest]
-    ),
-    Next is Position + 1,
-    placed_values(Values, Next, Rest).
-
-union(Set, Union0, Union) :-
-    Union is Union0 \/ Set.
 
 category_column(Kind, N, Declared, Sets, Known, Bits, Column) :-
     (   ( Kind == ordered ; Declared = [_, _] )
     ->  findall(cut(switch(attr(N), Keys), Yes),
                 ( append([First|Lower], [Next|Higher], Declared),
                   findall(Set, ( member(Value, [First|Lower]), memberchk(Value-Set, Sets) ), Each),
-                  foldl(union, Each, 0, Yes),
+                  union_of(Each, Yes),
                   maplist(values_key, [[First|Lower], [Next|Higher]], Keys)
                 ),
                 List),
