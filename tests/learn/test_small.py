@@ -126,8 +126,8 @@ def test_it_reports_progress():
     stages, growth = set(), driver.Growth(random_table(0, rows=90), algorithm="small")
     growth._listener = lambda stage, done: stages.add(stage)
     with growth:
-        growth.finish()
-    assert {"preparing", "searching", "teaching"} <= stages
+        list(growth)
+    assert {"preparing", "searching", "distilling"} <= stages
 
 
 def test_ctrl_c_stops_the_search(write):

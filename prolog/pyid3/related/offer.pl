@@ -11,7 +11,7 @@
 :- use_module('../criteria/test', [test_aggregate/2]).
 :- use_module('../data/schema', [example_parts/4, schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../learn/derived', [with_columns/4, with_derived/5]).
-:- use_module('../learn/small/board', [dealt_rows/4]).
+:- use_module('../learn/small/table', [repeated_rows/4]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../target/weights', [sum_by_key/2]).
 :- use_module(beam, [best_queries/2, polished/4]).
@@ -284,7 +284,7 @@ add_rows(Value, Count0, Count) :-
     ).
 
 class_sample(Schema, Most, _-Cases, Sample) :-
-    dealt_rows(plain(_, Cases), Most, Rows, _),
+    repeated_rows(Cases, Most, Rows, _),
     maplist(checked(Schema), Rows, Sample).
 
 checked(Schema, Class-Row, Class-Example) :-

@@ -1,26 +1,35 @@
 :- module(pyid3_small_preset,
           [ small_plan/3                % +Node, +Settings, -Plan
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [exclude/3, foldl/5, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/3, member/2, nth0/3, numlist/3]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module('../../core/grow', [grown_leaves/2]).
-:- use_module('../../data/schema', [schema_attribute/4]).
+:- use_module('../../data/bitset', [bits_positions/2, keyed_sets/2, positions_bits/2]).
+:- use_module('../../search/cases', [case_list/2, draws/3]).
 :- use_module('../../target/objective', [is_charged/1, objective_measure/2]).
-:- use_module('../../target/weights', [class_weight/3, majority/3, total_weight/2]).
-:- use_module('../../workers', [report_progress/2]).
-:- use_module(board).
-:- use_module(regression, [promising_sums/4]).
-:- use_module(search, [best_tree/4]).
-:- use_module(splits, [parted/4, ranked_splits/4]).
-:- use_module(teacher, [made_up_rows/3, taught/5]).
+:- use_module('../../target/weights', [majority/3, sum_by_key/2, total_weight/2]).
+:- use_module('../../workers', [report_progress/2, shared_out/4, with_workers/4]).
+:- use_module(search, [best_tree/4, greedy_tree/4]).
+:- use_module(sums, [with_sums/3]).
+:- use_module(table, [bit_table/4, parted/4, ranked_splits/4, repeated_rows/4]).
+:- set_prolog_flag(optimise, true).
 
 /** <module> The `small` preset: planning a whole tree before any of it is grown
 
+On a small table many tests look good by chance. Synthetic rows, labelled by a random forest,
+make that rarer, so the search may be run again with those as well. This is _distillation_.
+
 The plan only says which tests go where. The tree is then grown by it on the real cases,
-so its counts and its classes owe nothing to a sample or to made-up rows.
+so its counts and its classes owe nothing to a sample or to synthetic rows.
 */
 
 most_rows(20_000).
+most_with_synthetic(6000).
+forest_size(32).
+leaf_penalty(0.4).
 
 %!  small_plan(+Node, +Settings, -Plan) is det.
 %
@@ -31,65 +40,60 @@ small_plan(Node, Settings, Plan) :-
     _{max_leaves: Budget, min_cases: Minimum, seed: Seed} :< Settings,
     report_progress(preparing, 0),
     most_rows(Most),
-    dealt_rows(Cases, Most, Rows, PerCase),
+    case_list(Cases, List),
+    repeated_rows(List, Most, Rows, PerCase),
     length(Rows, Count),
-    (   wants_a_teacher(Count, Settings)
-    ->  made_up_rows(Seed, Rows, MadeUp)
-    ;   MadeUp = []
+    (   between(40, 3000, Count),
+        get_dict(cost_table, Settings, equal)   % votes lack the probabilities that costs need
+    ->  synthetic_rows(Seed, Rows, Synthetic)
+    ;   Synthetic = []
     ),
-    append(Rows, MadeUp, All),
-    new_board(Settings, All, Count, Bare),
+    append(Rows, Synthetic, All),
+    bit_table(Settings, All, Count, Bare),
     Real is (1 << Count) - 1,
     Least is max(1, ceiling(Minimum * PerCase - 1.0e-6)),
-    with_rules(Settings, Least, Bare, Plain),
-    with_sums(Plain, Real, Board),
-    best_tree(Board, at(Real, Depth), Budget, Alone),
-    (   MadeUp = [_|_],
-        with_teacher(Board, at(Real, Depth), Alone, Budget, Taught)
-    ->  plan(Least, Real, Taught, Plan)
+    with_scoring(Settings, Least, Bare, Plain),
+    with_sums(Plain, Real, Table),
+    best_tree(Table, at(Real, Depth), Budget, Alone),
+    (   Synthetic = [_|_],
+        distilled_tree(Table, at(Real, Depth), Alone, Budget, Distilled)
+    ->  plan(Least, Real, Distilled, Plan)
     ;   plan(Least, Real, Alone, Plan)
     ).
 
-% The board learns how tests are ranked and how leaves are priced.
-with_rules(Settings, Least, Board0, Board) :-
+% The table also says how splits are ranked and how leaves are priced.
+with_scoring(Settings, Least, Table0, Table) :-
     ( is_charged(Settings) -> Charge = 1 ; Charge = 0 ),
     get_dict(objective, Settings, Objective),
     objective_measure(Objective, Measure),
     ( Measure = staked(Stakes, _) -> Gini = staked(Stakes, gini) ; Gini = gini ),
-    Rules = _{least: Least, measure: Measure, charge: Charge, gini: Gini, fee: 0.4},
-    put_dict(Rules, Board0, Board).
+    leaf_penalty(Penalty),
+    put_dict(_{least: Least, measure: Measure, charge: Charge, gini: Gini, penalty: Penalty},
+             Table0, Table).
 
-% A forest's votes have lost the probabilities that costs need.
-wants_a_teacher(Count, Settings) :-
-    between(40, 3000, Count),
-    get_dict(cost_table, Settings, equal).
-
-with_teacher(Board0, at(Real, Depth), Alone, Budget, Tree) :-
-    get_dict(rows, Board0, Rows),
+distilled_tree(Table0, at(Real, Depth), Alone, Budget, Tree) :-
+    get_dict(rows, Table0, Rows),
     compound_name_arity(Rows, _, Count),
     All is (1 << Count) - 1,
-    MadeUp is All xor Real,
-    taught(Board0, Real, MadeUp, Errors, Board1),
-    worth_teaching(Alone, Errors),
-    Fee is 0.4 * sqrt(Count / popcount(Real)),
-    put_dict(fee, Board1, Fee, Board),
-    best_tree(Board, at(All, Depth), Budget, Tree).
+    Synthetic is All xor Real,
+    forest_labelled(Table0, Real, Synthetic, Errors, Table1),
+    worth_distilling(Alone, Errors),
+    leaf_penalty(Usual),
+    Penalty is Usual * sqrt(Count / popcount(Real)),
+    put_dict(penalty, Table1, Penalty, Table),
+    best_tree(Table, at(All, Depth), Budget, Tree).
 
-% A teacher saves a tree from luck. It cannot help one that is short of leaves, and so errs far
-% more than the forest, nor one that does far better alone, as it would on parity.
-worth_teaching(Alone, ForestErrors) :-
-    training_errors(Alone, Errors),
+% Distilling cannot help a tree that is short of leaves, and so errs far more than the forest,
+% nor one that does far better than the forest, as it would on parity.
+worth_distilling(Alone, ForestErrors) :-
+    aggregate_all(sum(Total - Right), ( sub_term(tip(Weights), Alone),
+                                        total_weight(Weights, Total),
+                                        majority(Weights, _, Right)
+                                      ),
+                  Errors),
     grown_leaves(Alone, Leaves),
     ForestErrors > Errors / 2,
     ForestErrors < 2 * (Errors + Leaves).
-
-training_errors(tip(Weights), Errors) :-
-    total_weight(Weights, Total),
-    ( majority(Weights, _, Right) -> true ; Right = 0 ),
-    Errors is Total - Right.
-training_errors(node(_, _, [Yes, No]), Errors) :-
-    maplist(training_errors, [Yes, No], [First, Second]),
-    Errors is First + Second.
 
 % A test that leaves too few real rows on one side gives way to its other branch.
 plan(_, _, tip(_), leaf).
@@ -104,70 +108,127 @@ plan(Least, Rows, node(_, Split, [First, Second]), Plan) :-
         Plan = test(Test, Plans)
     ).
 
-% Sums are fitted at the largest nodes of a greedy tree, and are then on offer everywhere.
-with_sums(Board0, Real, Board) :-
-    get_dict(settings, Board0, Settings),
-    findall(N, summable(Settings, N), Ns),
-    (   get_dict(sums, Settings, true),
-        Ns = [_, _|_]
-    ->  get_dict(max_leaves, Settings, Budget),
-        Nodes is min(12, Budget - 1),
-        fitted_at([Real], Nodes, Ns, []-Board0, Board)
-    ;   Board = Board0
-    ).
+% A synthetic row is a real one with a quarter of its values from another, which half the
+% time is of the same class. There are up to ten for each real row, with no class yet.
+synthetic_rows(Seed, Rows, Synthetic) :-
+    length(Rows, Real),
+    most_with_synthetic(Most),
+    Count is min(10 * Real, Most - Real),
+    compound_name_arguments(All, rows, Rows),
+    keysort(Rows, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    maplist(class_array, Groups, ByClass),
+    findall(0-Row, ( between(1, Count, Nth), synthetic_row(Seed, All, ByClass, Nth, Row) ), Synthetic).
 
-summable(Settings, N) :-
-    _{schema: Schema, domains: Domains} :< Settings,
-    schema_attribute(Schema, N, Name, continuous),
-    Name \= derived(_),
-    arg(N, Domains, numeric(Values)),
-    forall(arg(_, Values, Number), abs(Number) < 1.0e15).
+class_array(Class-Examples, Class-Array) :-
+    findall(Class-Values, member(Values, Examples), Rows),
+    compound_name_arguments(Array, rows, Rows).
 
-fitted_at(Sets, Nodes, Ns, Known0-Board0, Board) :-
-    (   Nodes > 0,
-        largest(Sets, Set, Others)
-    ->  (   best_split(Board0, Set, Single)
-        ->  report_progress(preparing, 1 / Nodes),
-            class_group(Board0, Set, Single, Group),
-            set_rows(Board0, Set, 500, Rows),
-            promising_sums(Ns, Rows, Group, Sums),
-            foldl(with_new_sum, Sums, Known0-Board0, Known-Board1),
-            best_split(Board1, Set, Split),
-            parted(Split, Set, Yes, No),
-            Left is Nodes - 1,
-            fitted_at([Yes, No|Others], Left, Ns, Known-Board1, Board)
-        ;   fitted_at(Others, Nodes, Ns, Known0-Board0, Board)
+synthetic_row(Seed, All, ByClass, Nth, Values) :-
+    compound_name_arity(All, _, Real),
+    Base is 1 + Nth * 7919 mod Real,
+    arg(Base, All, Class-Own),
+    compound_name_arguments(Own, Name, Cells),
+    length([_, _, _|Cells], Count),
+    draws([Seed, Nth], Count, [_, Coin, Pick|Draws]),
+    (   Coin < 0.5
+    ->  memberchk(Class-Donors, ByClass)
+    ;   Donors = All
+    ),
+    compound_name_arity(Donors, _, Size),
+    Place is 1 + floor(Pick * Size),
+    arg(Place, Donors, _-Donor),
+    compound_name_arguments(Donor, _, Others),
+    mixed(Draws, Cells, Others, Mixed),
+    compound_name_arguments(Values, Name, Mixed).
+
+mixed([], [], [], []).
+mixed([Draw|Draws], [Own|Cells], [Other|Others], [Cell|Mixed]) :-
+    ( Draw < 0.25 -> Cell = Other ; Cell = Own ),
+    mixed(Draws, Cells, Others, Mixed).
+
+% Table has classes for the set of Synthetic rows too, by the vote of a forest grown on the
+% set of Real rows. Errors is the forest's out-of-bag error, as a count of real rows.
+forest_labelled(Table0, Real, Synthetic, Errors, Table) :-
+    _{columns: Columns, classes: Classes0, settings: Settings} :< Table0,
+    exclude(is_compound, Columns, Simple),
+    put_dict(_{charge: 0, least: 3, columns: Simple}, Table0, Lenient),
+    forest_size(Count),
+    numlist(1, Count, Numbers),
+    get_dict(jobs, Settings, Jobs),
+    with_workers(Jobs, Lenient, Workers,
+                 shared_out(Workers, tree_votes(Real, Synthetic), Numbers, ByTree)),
+    findall(Position-(Class-1),
+            ( member(Votes, ByTree),
+              member(Class-Set, Votes),
+              bits_positions(Set, Positions),
+              member(Position, Positions)
+            ),
+            Ballots),
+    keysort(Ballots, Sorted),
+    group_pairs_by_key(Sorted, ByRow),
+    maplist(winner, ByRow, Placed),
+    keyed_sets(Placed, Voted),
+    foldl(with_votes(Voted, Synthetic), Classes0, Classes, 0, Right),
+    Errors is popcount(Real) - Right,
+    put_dict(classes, Table0, Classes, Table).
+
+% Sums and pairs were chosen with all the rows in view, so they would make the trees alike.
+is_compound(cuts(_, _, Bits)) :-
+    Bits > 0.
+
+% Each tree is grown on a random part of the real rows, and votes on all the other rows.
+tree_votes(Real, Synthetic, Table, Number, Votes) :-
+    forest_size(Count),
+    report_progress(distilling, Number / Count),
+    get_dict(settings, Table, Settings),
+    get_dict(seed, Settings, Seed),
+    Size is popcount(Real),
+    draws([Seed, 0, Number], Size, Draws),
+    findall(Position, ( nth0(Position, Draws, Draw), Draw < 0.7 ), Positions),
+    positions_bits(Positions, Seen),
+    greedy_tree(random_splits(Table, Seed-Number), Table, [at(Seen, 0)-Tree], 127),
+    Unseen is (Real xor Seen) \/ Synthetic,
+    findall(Class-Set, vote(Tree, Unseen, Class, Set), Votes).
+
+% Each node chooses among a few of the columns, so that the trees differ.
+random_splits(Table, Seed-Number, Set, Splits) :-
+    get_dict(columns, Table, Columns),
+    length(Columns, Width),
+    Place is Set mod 1000003,
+    draws([Seed, Number, Place], Width, Draws),
+    pairs_keys_values(Keyed, Draws, Columns),
+    keysort(Keyed, Shuffled),
+    pairs_values(Shuffled, InTurn),
+    Few is ceiling(sqrt(Width)) + 1,
+    first_useful(InTurn, Few, Table, Set, Splits).
+
+first_useful(Columns, Few, Table, Set, Splits) :-
+    length(Some, Few),
+    (   append(Some, Others, Columns)
+    ->  ranked_splits(Table, Some, Set, Found),
+        (   Found = [Gain-_|_],
+            Gain > 1.0e-9
+        ->  Splits = Found
+        ;   first_useful(Others, Few, Table, Set, Splits)
         )
-    ;   Board = Board0
+    ;   ranked_splits(Table, Columns, Set, Splits)
     ).
 
-largest(Sets, Set, Others) :-
-    findall(Size-Each, ( member(Each, Sets), Size is popcount(Each), Size >= 20 ), Sized),
-    sort(1, @>=, Sized, [_-Set|Smaller]),
-    findall(Each, member(_-Each, Smaller), Others).
-
-best_split(Board, Set, Split) :-
-    class_counts(Board, Set, [_, _|_]),
-    get_dict(columns, Board, Columns),
-    ranked_splits(Board, Columns, Set, [_-Split|_]).
-
-% Group has the classes that lean to the first branch of Split, more than the rows do.
-class_group(Board, Set, Split, Group) :-
-    parted(Split, Set, Yes, _),
-    maplist(class_counts(Board), [Set, Yes], [All, First]),
-    findall(Class, ( member(Class-Count, All),
-                     class_weight(First, Class, Part),
-                     Part * popcount(Set) > Count * popcount(Yes)
-                   ),
-            Leaning),
-    (   Leaning == []
-    ->  All = [Class-_|_],
-        Group = [Class]
-    ;   Group = Leaning
+% Tree gives Class to the rows of Set, which are among Rows.
+vote(tip(Weights), Rows, Class, Rows) :-
+    majority(Weights, Class, _).
+vote(node(_, Split, [First, Second]), Rows, Class, Set) :-
+    parted(Split, Rows, Yes, No),
+    (   vote(First, Yes, Class, Set)
+    ;   vote(Second, No, Class, Set)
     ).
 
-with_new_sum(Terms, Known-Board0, [Terms|Known]-Board) :-
-    (   memberchk(Terms, Known)
-    ->  Board = Board0
-    ;   with_sum(Terms, Board0, Board)
-    ).
+winner(Position-Votes, Class-Position) :-
+    sum_by_key(Votes, Totals),
+    majority(Totals, Class, _).
+
+with_votes(Voted, Synthetic, Class-Real, Class-Set, Right0, Right) :-
+    ( memberchk(Class-Chosen, Voted) -> true ; Chosen = 0 ),
+    Set is Real \/ (Chosen /\ Synthetic),
+    Right is Right0 + popcount(Real /\ Chosen).
