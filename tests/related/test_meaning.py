@@ -126,20 +126,21 @@ def test_python_code_cannot_reach_other_tables(trials):
 
 def test_the_search_counts_as_the_definition_does(table):
     goal = """
-        use_module(library(pyid3/related/offer), []),
+        use_module(library(pyid3/related/candidates), []),
         _Data = data(_Schema, _), _Data = Table,
-        pyid3_related_offer:sample(_Data, _Sample, _),
+        pyid3_related_candidates:sample(_Data, _Sample, _),
         pyid3_routes:routes(_Schema, _Sample, _Routes, _Cases),
+        dict_create(_Node, node, [routes-_Routes]),
         aggregate_all(count - sum(_Wrong), (
-            member(_Route, _Routes), get_dict(conditions, _Route, _Offered),
-            member(offered(_Index, _, _Condition, _), _Offered), _Index mod 11 =:= 0,
+            member(_Route, _Routes), get_dict(conditions, _Route, _Candidates),
+            member(candidate(_Index, _, _Condition, _), _Candidates), _Index mod 11 =:= 0,
             pyid3_routes:written_condition(_Route, _Condition, _Written),
             get_dict(measures, _Route, _Measures), member(_Function, [count|_Measures]),
             get_dict(links, _Route, _Links),
             nth1(_N, _Cases, _Case), _N mod 4 =:= 0, arg(2, _Case, _Example),
             getval(aggregate(_Function, rows(_Links, [_Written])), _Example, _Plain),
-            pyid3_routes:route_chosen(_Route, [_Condition], [_Case], _Chosen),
-            (   (   pyid3_rating:chosen_value(_Route, _Function, _Chosen, _Quick)
+            get_dict(number, _Route, _Nth), _Query = query(_Nth, _Function, [_Condition], 0),
+            (   (   pyid3_beam:case_number(_Query, _Node, _Case, _Quick)
                 ->  _Plain = cts(_Number), abs(_Number - _Quick) < 1.0e-8
                 ;   _Plain == (?)
                 )

@@ -36,12 +36,17 @@ place in the tree. The setting `derived` has N-Declaration for each such column 
 
 %!  derived_column(+Schema, +Rows:list(list), +Declaration, -Type, -Values:list) is det.
 %
-%   Values has what Declaration gives for each of Rows, as a column of this Type.
+%   Values has what Declaration gives for each of Rows, as a column of this Type. The
+%   join of a query is prepared once for all the rows.
 
 derived_column(Schema, Rows, Declaration, Type, Values) :-
-    (   Declaration = aggregate(_, _)   % its join is prepared once for all the rows
+    (   Declaration = aggregate(_, _)
     ->  once(aggregate_type(Schema, Declaration, Type)),
         aggregate_values(Declaration, Rows, Values)
+    ;   Declaration = exists(Query)
+    ->  Type = discrete([true, false]),
+        aggregate_values(aggregate(count, Query), Rows, Counts),
+        maplist(any_rows, Counts, Values)
     ;   is_operand(Declaration)
     ->  Type = continuous,
         maplist(getval(Declaration), Rows, Values)
@@ -50,8 +55,14 @@ derived_column(Schema, Rows, Declaration, Type, Values) :-
         maplist(truth, Outcomes, Values)
     ).
 
-is_operand(value(_)).
-is_operand(aggregate(_, _)).
+% As a declaration, missing/1 is the criterion of that name.
+is_operand(Declaration) :-
+    pyid3:operand_kind(Declaration, Kind),
+    Kind \== missing.
+
+any_rows(?, ?).
+any_rows(cts(Count), Truth) :-
+    ( Count > 0 -> Truth = true ; Truth = false ).
 
 truth(1, true).
 truth(2, false).
@@ -95,7 +106,8 @@ with_derived(Extend, Data0, Settings0, Data, Settings) :-
     call(Extend, Data0, Data, Later),
     ( get_dict(derived, Settings0, Earlier) -> true ; Earlier = [] ),
     append(Earlier, Later, Derived),
-    findall(pruning_set(Set), ( get_dict(pruning_set, Settings0, Set0), call(Extend, Set0, Set, _) ),
+    findall(pruning_set(Set),
+            ( get_dict(pruning_set, Settings0, Set0), call(Extend, Set0, Set, _) ),
             Sets),
     put_dict([derived(Derived)|Sets], Settings0, Settings).
 

@@ -13,7 +13,7 @@
 :- use_module('../data/schema').
 :- use_module('../limits', [limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- autoload('../related/offer', [with_related_columns/5]).
+:- autoload('../related/candidates', [with_related_columns/5]).
 :- use_module('../search/cases', [case_list/2, plain_table/2, prepared/3, value_weights/3]).
 :- autoload('../search/folds', [held_out/4]).
 :- autoload('../search/tuned/offers', [tuned_supports/1]).

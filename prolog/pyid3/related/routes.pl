@@ -12,6 +12,7 @@
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/comparisons', [sign/4]).
+:- use_module('../data/bitset', [keyed_sets/2, placed_values/2]).
 :- use_module('../data/numbers', [roundest/4]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../learn/auto', [alike/2]).
@@ -19,24 +20,30 @@
 :- use_module('../target/weights', [sum_by_key/2, total_weight/2]).
 :- use_module('../workers', [report_progress/2]).
 :- use_module(joins, [is_rounded/1, joined_rows/3, joined_value/4]).
-:- use_module(masks, [row_groups/2, selected/4]).
 :- use_module(queries, [aggregate_type/3, field_attribute/3, query_steps/3]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> The routes to related rows, and what each example has along them
+/** <module> The routes to related rows, and each example's rows along them as bit sets
+
+The search tries thousands of queries on the same rows, so it joins them just once. A _mask_
+has a bit for each joined row of one example. Then a conjunction is a bitwise and, and a count
+is a popcount. The definition that this must agree with is in `joins.pl`.
 
 A _route_ is a dict. It has its `number`, its `links`, whether it leads to `many` rows, its
-`columns` as Column-Type, the `measures` that can be taken of it, and the `conditions` on offer.
+`columns` as Column-Type, the `measures` that can be taken of it, and its candidate `conditions`.
 
   - A column is field(Step, M), or versus(Field, attr(N)) for how that compares with the
-    example's own attribute: -1, 0 or 1.
-  - A condition is Column-Selector, and is offered as offered(Index, Step, Condition, Bits).
+    example's own attribute: -1, 0 or 1. Its _groups_ are Value-Mask by rising known value.
+  - A condition is Column-Selector. A selector is `missing`, `known`, or a comparison that
+    lacks its left side, such as >(100).
 
 A _case_ is case(Class, Example, Views), with a view for each route. That is
-view(AllRows, GroupsOfEachColumn, MaskOfEachCondition); see `masks.pl`.
+view(AllRows, GroupsOfEachColumn, MaskOfEachCondition).
 */
 
 most_comparisons(24).
+most_cuts(12).
+most_values(32).
 
 %!  routes(+Schema, +Sample:list(pair), -Routes:list, -Cases:list) is det.
 %
@@ -68,7 +75,7 @@ route(Schema, Sample, Links, Route-Views, Number, Next) :-
     route_columns(Schema, Sample, Steps, Columns),
     pairs_keys(Columns, Keys),
     maplist(grouped(Links, Keys), Sample, Views),
-    offered_conditions(Columns, Views, Conditions),
+    candidate_conditions(Columns, Views, Conditions),
     findall(Function, measure(Schema, Links, Steps, Columns, Views, Function), Measures),
     ( memberchk(attribute(_, rows(children(_, _, _), _)), Steps) -> Many = true ; Many = false ),
     Route = route{ number: Number, links: Links, many: Many, columns: Columns,
@@ -140,7 +147,8 @@ column_groups(Column, Groups, Joined, Rests) :-
     ->  maplist(order, Cells, Values)
     ;   Values = Cells
     ),
-    row_groups(Values, Groups).
+    placed_values(Values, Placed),
+    keyed_sets(Placed, Groups).
 
 order(A-B, Order) :-
     (   ( A == '?' ; B == '?' )
@@ -159,24 +167,24 @@ measure(Schema, Links, Steps, Columns, Views, Function) :-
     member(Name, [sum, mean, least, greatest]),
     Function =.. [Name, field(Step, M)],
     aggregate_type(Schema, aggregate(Function, rows(Links, [])), _),
-    \+ ( is_rounded(Function), has_vast_number(Index, Views) ).
+    \+ ( is_rounded(Function), value_count(Index, Views, Number, _), abs(Number) > 1.0e100 ).
 
-has_vast_number(Index, Views) :-
+% The column at Index has Value in Count rows of one of the Views.
+value_count(Index, Views, Value, Count) :-
     member(view(_, Groups, _), Views),
     arg(Index, Groups, Own),
-    member(Number-_, Own),
-    abs(Number) > 1.0e100.
+    member(Value-Mask, Own),
+    Count is popcount(Mask).
 
 with_masks(Route, View) :-
     get_dict(conditions, Route, Conditions),
-    maplist(offered_mask(Route, View), Conditions, List),
+    maplist(condition_mask(Route, View), Conditions, List),
     View = view(_, _, Masks),
     compound_name_arguments(Masks, masks, List).
 
-offered_mask(Route, View, offered(_, _, Column-Selector, _), Mask) :-
-    route_groups(Route, Column, View, Groups),
+condition_mask(Route, View, candidate(_, _, Condition, _), Mask) :-
     arg(1, View, All),
-    selected(Selector, Groups, All, Mask).
+    selected(Route, View, Condition, All, Mask).
 
 %!  route_groups(+Route, +Column, +View, -Groups:list(pair)) is det.
 %
@@ -202,10 +210,34 @@ chosen(Route, Conditions, case(Class, _, Views), Chosen) :-
     All =\= 0,
     foldl(narrowed(Route), Conditions, chosen(All, Class, View), Chosen).
 
-narrowed(Route, Column-Selector, chosen(Mask0, Class, View), chosen(Mask, Class, View)) :-
-    route_groups(Route, Column, View, Groups),
-    selected(Selector, Groups, Mask0, Mask),
+narrowed(Route, Condition, chosen(Mask0, Class, View), chosen(Mask, Class, View)) :-
+    selected(Route, View, Condition, Mask0, Mask),
     Mask =\= 0.
+
+selected(Route, View, Column-Selector, Among, Mask) :-
+    route_groups(Route, Column, View, Groups),
+    (   Selector == missing
+    ->  union(Groups, known, 0, Known),
+        Mask is Among /\ \ Known
+    ;   union(Groups, Selector, 0, Rows),
+        Mask is Among /\ Rows
+    ).
+
+union([], _, Mask, Mask).
+union([Value-Rows|Groups], Selector, Mask0, Mask) :-
+    (   selects(Selector, Value)
+    ->  Mask1 is Mask0 \/ Rows
+    ;   Mask1 = Mask0
+    ),
+    union(Groups, Selector, Mask1, Mask).
+
+selects(known, _).
+selects(=(Wanted), Value) :- Value == Wanted.
+selects(\=(Unwanted), Value) :- Value \== Unwanted.
+selects(<(Limit), Value) :- Value < Limit.
+selects(=<(Limit), Value) :- Value =< Limit.
+selects(>(Limit), Value) :- Value > Limit.
+selects(>=(Limit), Value) :- Value >= Limit.
 
 %!  written_condition(+Route, +Condition, -Written) is det.
 %
@@ -224,23 +256,12 @@ written_condition(Route, Column-Selector, Written) :-
     ),
     once(sign(Sign, Left, Right, Written)).
 
-/* The conditions that a query may put on the rows of a route
-
-Columns and views are as in `routes.pl`, and selectors as in `masks.pl`.
-*/
-
-most_cuts(12).
-most_values(32).
-
-%!  offered_conditions(+Columns:list(pair), +Views:list, -Conditions:list) is det.
-%
-%   Conditions has offered(Index, Step, Column-Selector, Bits) for each condition worth trying.
-%   Bits is what it takes to name its column, and then one of that column's selectors.
-
-offered_conditions(Columns, Views, Conditions) :-
+% Conditions has candidate(Index, Step, Condition, Bits) for each condition worth trying.
+% Bits is what it takes to name its column, and then one of that column's selectors.
+candidate_conditions(Columns, Views, Conditions) :-
     findall(Column-Selectors, column_selectors(Columns, Views, Column, Selectors), Choices),
     length(Choices, Width),
-    findall(offered(_, Step, Column-Selector, Bits),
+    findall(candidate(_, Step, Column-Selector, Bits),
             ( member(Column-Selectors, Choices),
               once(sub_term(field(Step, _), Column)),
               length(Selectors, Count),
@@ -250,18 +271,13 @@ offered_conditions(Columns, Views, Conditions) :-
             Conditions),
     foldl(indexed, Conditions, 1, _).
 
-indexed(offered(Index, _, _, _), Index, Next) :-
+indexed(candidate(Index, _, _, _), Index, Next) :-
     Next is Index + 1.
 
 column_selectors(Columns, Views, Column, Selectors) :-
     aggregate_all(sum(popcount(All)), member(view(All, _, _), Views), Rows),
     nth1(Index, Columns, Column-Type),
-    findall(Value-Count, ( member(view(_, Groups, _), Views),
-                           arg(Index, Groups, Own),
-                           member(Value-Mask, Own),
-                           Count is popcount(Mask)
-                         ),
-            Pairs),
+    findall(Value-Count, value_count(Index, Views, Value, Count), Pairs),
     sum_by_key(Pairs, Counts),
     total_weight(Counts, Known),
     findall(Selector, (   selector(Column, Type, Counts, Selector),
@@ -284,7 +300,8 @@ meets_itself(versus(_, _), Index, Views, Selector) :-
 selector(versus(_, _), Type, [_, _|_], Selector) :-
     (   type_kind(Type, numeric)
     ->  (   member(Selector, [>(0), =<(0), <(0), >=(0)])
-        ;   Type-Selector = date-(=(0))
+        ;   Type == date,
+            Selector = =(0)
         )
     ;   member(Selector, [=(0), \=(0)])
     ).
@@ -304,7 +321,7 @@ selector(field(_, _), Type, Counts, Selector) :-
     member(Cut, Cuts),
     member(Selector, [>(Cut), =<(Cut)]).
 
-% A few round cuts with about as many rows between them. `polish.pl` can move them later.
+% A few round cuts with about as many rows between them. The search can move them later.
 rough_cuts(Type, Counts, Cuts) :-
     append(Lower, [_], Counts),
     most_cuts(Most),

@@ -15,7 +15,7 @@
 :- use_module('../../learn/derived', [ derived_column/5, public_form/3, with_columns/4,
                                        with_derived/5 ]).
 :- use_module('../../learn/settings', [changed_settings/3, options_settings/2, table_settings/4]).
-:- autoload('../../related/offer', [promising_queries/3]).
+:- autoload('../../related/candidates', [promising_queries/3]).
 :- use_module('../../search/cases', [heads_and_tails/3, prepared/3]).
 :- use_module('../../search/plain', [attribute_pairs/2, offer_test/3, offers/4]).
 :- use_module('../../search/tuned/table', [tuned_table/2]).

@@ -10,7 +10,7 @@
 :- use_module(library(pairs), [pairs_keys/2, pairs_values/2]).
 :- use_module(library(solution_sequences), [call_nth/2, distinct/2]).
 :- use_module('../../core/findbest', [findbest/6]).
-:- use_module('../../core/induce', [job_tree/3, learn/4]).
+:- use_module('../../core/induce', [learn/4]).
 :- use_module('../../data/schema', [schema_classes/2]).
 :- use_module('../../messages', [refuse/1]).
 :- use_module('../../models/nodes', [subtree/2, tree_branches/2, tree_node/3, tree_weights/2]).
@@ -21,6 +21,7 @@
 :- use_module('../../target/weights', [at_least/2, class_share/3, tolerance/1, total_weight/2]).
 :- use_module('../../workers', [report_progress/2]).
 :- use_module('../derived', [public_model/3]).
+:- use_module('../job', [job_tree/3]).
 :- use_module('../prune/error_based', [estimated_errors/4, release8_bound/2]).
 :- use_module(covers).
 :- use_module(select).
@@ -263,7 +264,8 @@ accurate_rule(Labelled, draft(Conditions, Class, Cover, Error), rule(Conditions,
     Accuracy is 1.0 - Error,
     class_leaf(Labelled, Class, Cover, [accuracy(Accuracy)], Leaf).
 
-class_leaf(Table-Names, Class, Rows, Facts, seen([weights(Named)|Facts], leaf(Label, Certainty))) :-
+class_leaf(Table-Names, Class, Rows, Facts,
+           seen([weights(Named)|Facts], leaf(Label, Certainty))) :-
     arg(Class, Names, Label),
     set_weights(Table-Names, Rows, Named),
     outcome_probabilities(Named, Label, Probabilities),
@@ -285,11 +287,11 @@ cheapest_rule(Labelled, Costs, Conditions-Rows, rule(Conditions, Leaf)) :-
     Rows =\= 0,
     cheapest_leaf(Labelled, Costs, Rows, [], Leaf).
 
-cheapest_leaf(Labelled, Costs, Rows, Facts, seen([weights(Named), decided_by(costs)|Facts], Leaf)) :-
+cheapest_leaf(Labelled, Costs, Rows, Facts,
+              seen([weights(Named), decided_by(costs)|Facts], leaf(Class, Certainty))) :-
     set_weights(Labelled, Rows, Named),
     cheapest(Costs, Named, Class),
-    class_share(Named, Class, Certainty),
-    Leaf = leaf(Class, Certainty).
+    class_share(Named, Class, Certainty).
 
 set_weights(Table-Names, Rows, Named) :-
     findall(Label-Weight, ( class_rows(Table, Class, Members),

@@ -118,7 +118,8 @@ synthetic_rows(Seed, Rows, Synthetic) :-
     keysort(Rows, Sorted),
     group_pairs_by_key(Sorted, Groups),
     maplist(class_array, Groups, ByClass),
-    findall(0-Row, ( between(1, Count, Nth), synthetic_row(Seed, All, ByClass, Nth, Row) ), Synthetic).
+    findall(0-Row, ( between(1, Count, Nth), synthetic_row(Seed, All, ByClass, Nth, Row) ),
+            Synthetic).
 
 class_array(Class-Examples, Class-Array) :-
     findall(Class-Values, member(Values, Examples), Rows),
