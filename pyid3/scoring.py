@@ -19,7 +19,7 @@ from pyid3.data.schema import Attribute
 from pyid3.data.table import Column, Table
 from pyid3.data.weights import as_counts, checked_weights
 from pyid3.errors import DataError
-from pyid3.evaluate.drift import assess_saved, blank_notes
+from pyid3.evaluate.notes import assess_saved, blank_notes
 from pyid3.evaluate.evaluation import Evaluation
 from pyid3.files import PathLike, check_output, write_atomically
 from pyid3.model import LabelType, Model, typed_labels
@@ -113,10 +113,7 @@ class Scoring(Reasoning):
 
         `label` is the class of interest. It warns of unseen values and of columns that drifted.
         """
-        table = self._labelled(X, y, sample_weight, self._model.needed)
-        result = assess_saved(self._model, table, label, for_python=True)
-        warn_of(result.notes)
-        return result
+        return self._assessed(X, y, sample_weight, label)[1]
 
     def report(
         self,
@@ -132,10 +129,14 @@ class Scoring(Reasoning):
         from pyid3.apps.report.page import report_page
 
         check_output(path, "html")
-        table = self._labelled(X, y, sample_weight, self._model.needed)
+        table, result = self._assessed(X, y, sample_weight, label)
+        write_atomically(path, report_page(self._model, table, result, depth=depth))
+
+    def _assessed(self, X: Any, y: Any, weights: Any, label: object) -> tuple[Table, Evaluation]:
+        table = self._labelled(X, y, weights, self._model.needed)
         result = assess_saved(self._model, table, label, for_python=True)
         warn_of(result.notes)
-        write_atomically(path, report_page(self._model, table, result, depth=depth))
+        return table, result
 
     def _named(self, example: Any) -> Example:
         """An example is a mapping, a pandas row, a frame of one row, a value for each column, or

@@ -17,12 +17,95 @@ from pyid3.plan.flow import Predictions
 from pyid3.printing import columns
 from pyid3.settings import pair_terms
 
-# How well the probability of one class ranks rows, and whether it can be taken at its word.
-
-
 Floats = NDArray[Any]
 _BANDS = 10
 _FEW_ROWS = 20  # the rate in a smaller band would be noise
+Learner = Callable[[Table], Model]
+Counts = NDArray[Any]  # of whole numbers, unless some weight is not whole
+
+_TOP_PERCENTS = (5, 10, 20, 50)
+_FIGURES = [
+    *("accuracy", "baseline", "rows", "correct", "leaves", "nodes", "precision", "recall"),
+    *("auc", "cost", "baseline_cost"),
+]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`confusion[actual][predicted]` counts rows, by their weight. Sizes are means over the trees.
+
+    `baseline` is the accuracy of always giving the commonest class. `cost` is for each row, by
+    the matrix of `prices`, and `baseline_cost` that of always giving the cheapest class. `auc`
+    is the mean over the classes, each against the rest, and then over the folds. `focus` is the
+    class of interest.
+    """
+
+    classes: tuple[Value, ...]
+    confusion: Counts
+    baseline: float
+    leaves: float
+    nodes: float
+    cost: float
+    baseline_cost: float
+    prices: NDArray[np.float64] = field(repr=False)
+    auc: float | None
+    focus: Value
+    rankings: dict[Value, "Ranking"] = field(repr=False)
+    notes: tuple[str, ...] = ()
+    text: str = field(default="", repr=False)
+
+    def __str__(self) -> str:
+        return self.text or repr(self)
+
+    @property
+    def rows(self) -> float:
+        return cast(float, self.confusion.sum().item())
+
+    @property
+    def correct(self) -> float:
+        return cast(float, self.confusion.trace().item())
+
+    @property
+    def accuracy(self) -> float:
+        return self.correct / self.rows
+
+    @property
+    def precision(self) -> dict[Value, float | None]:
+        """None for a class that is never predicted."""
+        return self._share_of(self.confusion.sum(axis=0))
+
+    @property
+    def recall(self) -> dict[Value, float | None]:
+        """None for a class that no row has."""
+        return self._share_of(self.confusion.sum(axis=1))
+
+    def _share_of(self, totals: Counts) -> dict[Value, float | None]:
+        parts = zip(self.classes, self.confusion.diagonal().tolist(), totals.tolist(), strict=True)
+        return {label: right / total if total else None for label, right, total in parts}
+
+    @property
+    def has_costs(self) -> bool:
+        return bool((self.prices != 1 - np.eye(len(self.classes))).any())
+
+    @property
+    def ranking(self) -> "Ranking":
+        return self.rankings[self.focus]
+
+    @property
+    def lift(self) -> dict[int, float]:
+        """For the top 5%, 10%, 20% and 50% of the rows."""
+        tops = _TOP_PERCENTS if self.ranking.is_mixed else ()
+        return {top: self.ranking.lift(top / 100) for top in tops}
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _FIGURES} | {
+            "classes": list(self.classes),
+            "confusion": self.confusion.tolist(),
+            "class": self.focus,
+            "lift": self.lift,
+            "calibration": [band._asdict() for band in self.ranking.calibration],
+            "warnings": list(self.notes),
+        }
 
 
 class Band(NamedTuple):
@@ -106,94 +189,6 @@ def _running_share(amounts: Floats) -> Floats:
     return np.append(0, np.cumsum(amounts) / amounts.sum())
 
 
-Learner = Callable[[Table], Model]
-Counts = NDArray[Any]  # of whole numbers, unless some weight is not whole
-
-_TOP_PERCENTS = (5, 10, 20, 50)
-_FIGURES = [
-    *("accuracy", "baseline", "rows", "correct", "leaves", "nodes", "precision", "recall"),
-    *("auc", "cost", "baseline_cost"),
-]
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """`confusion[actual][predicted]` counts rows, by their weight. Sizes are means over the trees.
-
-    `baseline` is the accuracy of always giving the commonest class. `cost` is for each row, by
-    the matrix of `prices`, and `baseline_cost` that of always giving the cheapest class.
-    `auc` is the mean over the classes,
-    each against the rest, and then over the folds. `focus` is the class of interest.
-    """
-
-    classes: tuple[Value, ...]
-    confusion: Counts
-    baseline: float
-    leaves: float
-    nodes: float
-    cost: float
-    baseline_cost: float
-    prices: NDArray[np.float64] = field(repr=False)
-    auc: float | None
-    focus: Value
-    rankings: dict[Value, Ranking] = field(repr=False)
-    notes: tuple[str, ...] = ()
-    text: str = field(default="", repr=False)
-
-    def __str__(self) -> str:
-        return self.text or repr(self)
-
-    @property
-    def rows(self) -> float:
-        return cast(float, self.confusion.sum().item())
-
-    @property
-    def correct(self) -> float:
-        return cast(float, self.confusion.trace().item())
-
-    @property
-    def accuracy(self) -> float:
-        return self.correct / self.rows
-
-    @property
-    def precision(self) -> dict[Value, float | None]:
-        """None for a class that is never predicted."""
-        return self._share_of(self.confusion.sum(axis=0))
-
-    @property
-    def recall(self) -> dict[Value, float | None]:
-        """None for a class that no row has."""
-        return self._share_of(self.confusion.sum(axis=1))
-
-    def _share_of(self, totals: Counts) -> dict[Value, float | None]:
-        parts = zip(self.classes, self.confusion.diagonal().tolist(), totals.tolist(), strict=True)
-        return {label: right / total if total else None for label, right, total in parts}
-
-    @property
-    def has_costs(self) -> bool:
-        return bool((self.prices != 1 - np.eye(len(self.classes))).any())
-
-    @property
-    def ranking(self) -> Ranking:
-        return self.rankings[self.focus]
-
-    @property
-    def lift(self) -> dict[int, float]:
-        """For the top 5%, 10%, 20% and 50% of the rows."""
-        tops = _TOP_PERCENTS if self.ranking.is_mixed else ()
-        return {top: self.ranking.lift(top / 100) for top in tops}
-
-    def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _FIGURES} | {
-            "classes": list(self.classes),
-            "confusion": self.confusion.tolist(),
-            "class": self.focus,
-            "lift": self.lift,
-            "calibration": [band._asdict() for band in self.ranking.calibration],
-            "warnings": list(self.notes),
-        }
-
-
 def confusion_of(test: Table, predictions: Predictions) -> Counts:
     count, rows = len(test.target.levels), test.counted
     cells = test.target.data[rows] * count + predictions.classes[rows]
@@ -263,18 +258,22 @@ def cross_validate(
     table: Table, learner: Learner, folds: NDArray[np.intp], jobs: int = 1, label: object = None
 ) -> Evaluation:
     """Test each fold on a model learned from the others. `folds` numbers the rows."""
+
+    def tested(training: Table, test: Table) -> Evaluation:
+        return assess(learner(training), training, test, label)
+
+    return _pooled(by_fold(tested, table, folds, jobs))
+
+
+def by_fold(
+    work: Callable[[Table, Table], Any], table: Table, folds: NDArray[np.intp], jobs: int
+) -> list[Any]:
+    """What `work` makes of each fold's training and test rows."""
     from joblib import Parallel, delayed
 
     held_out = (folds == number for number in np.unique(folds[folds >= 0]))
-    tasks = (delayed(_one_fold)(table, learner, each, label) for each in held_out)
-    return _pooled(Parallel(n_jobs=jobs)(tasks))
-
-
-def _one_fold(
-    table: Table, learner: Learner, held_out: NDArray[np.bool_], label: object
-) -> Evaluation:
-    training = table.take(~held_out)
-    return assess(learner(training), training, table.take(held_out), label)
+    tasks = (delayed(work)(table.take(~each), table.take(each)) for each in held_out)
+    return list(Parallel(n_jobs=jobs)(tasks))
 
 
 def _pooled(parts: Sequence[Evaluation]) -> Evaluation:

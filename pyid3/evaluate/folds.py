@@ -1,6 +1,7 @@
-"""Which rows are held out together. Prolog deals them; see `prolog/pyid3/search/folds.pl`."""
+"""Folds, which Prolog deals, and how well a tree of each size does on them."""
 
 from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from pyid3.bridge import call
 from pyid3.data.table import Table
 from pyid3.driver import growing, option_terms
 from pyid3.errors import DataError, count_of
-from pyid3.evaluate.evaluation import Evaluation, assess
+from pyid3.evaluate.evaluation import Evaluation, assess, by_fold
 from pyid3.model import option_values
 from pyid3.printing import columns
 from pyid3.terms import Term, Written
@@ -29,28 +30,24 @@ class Deal:
 
     def __str__(self) -> str:
         kept = f", with {' and '.join(self.together)} kept in one fold ({self.groups:,} groups)"
-        return f"Stratified {self.folds.max() + 1}-fold cross-validation" + kept * bool(
-            self.together
-        )
+        return f"Stratified {self.count}-fold cross-validation{kept if self.together else ''}"
+
+    @property
+    def count(self) -> int:
+        return int(self.folds.max()) + 1
 
     def to_dict(self) -> dict[str, Any]:
-        count = int(self.folds.max()) + 1
-        return {
-            "method": str(self),
-            "folds": count,
-            "together": self.together,
-            "groups": self.groups,
-        }
+        return vars(self) | {"method": str(self), "folds": self.count}
 
 
 def deal(
     table: Table, options: dict[str, Any], count: int | None = None, group: str | None = None
 ) -> Deal:
     """Deal as Prolog's `cross_validate/3` does, for a learner with these `options`."""
-    counted = table.take(table.counted)
-    if not 2 <= (2 if count is None else count) <= len(counted):
+    counted, least = table.take(table.counted), 2 if count is None else count
+    if not 2 <= least <= len(counted):
         raise DataError(
-            f"cannot make {count_of(2 if count is None else count, 'fold')} of "
+            f"cannot make {count_of(least, 'fold')} of "
             f"{count_of(len(counted), 'row')} with a class; use from 2 folds up to one for each row"
         )
     if counted.groups:
@@ -173,29 +170,23 @@ class Curve:
 def size_curve(
     table: Table, options: dict[str, Any], folds: NDArray[np.intp], jobs: int = 1
 ) -> Curve:
-    """`folds` numbers the rows, as for `cross_validate`."""
-    from joblib import Parallel, delayed
+    """`folds` numbers the rows, as for `cross_validate`.
 
-    held_out = (folds == number for number in np.unique(folds[folds >= 0]))
-    tasks = (delayed(_one_fold)(table, options, each, jobs == 1) for each in held_out)
-    by_fold = Parallel(n_jobs=jobs)(tasks)
-    by_size = zip(SIZES, zip(*by_fold, strict=True), strict=True)
-    return Curve([_point(size, parts) for size, parts in by_size], by_fold[0][0].has_costs)
-
-
-def _one_fold(
-    table: Table, options: dict[str, Any], held_out: NDArray[np.bool_], progress: bool
-) -> list[Evaluation]:
-    """One tree is cut back to many sizes. But the best small tree need not be part of the best
-    large one, so the preset `small` searches afresh at each power of two.
+    One tree is cut back to many sizes. But the best small tree need not be part of the best large
+    one, so the preset `small` searches afresh at each power of two.
     """
-    training, test, found = table.take(~held_out), table.take(held_out), []
     budgets = (2, 4, 8, 16, 32) if options.get("algorithm") == "small" else (SIZES[-1],)
-    for below, budget in zip((1, *budgets), budgets, strict=False):
-        with growing(training, options | {"max_leaves": budget}, "tree", progress) as growth:
-            models = growth._cut_back(range(below + 1, budget + 1))
-        found += [assess(model, training, test) for model in models]
-    return found
+
+    def tested(training: Table, test: Table) -> list[Evaluation]:
+        models = []
+        for below, budget in pairwise((1, *budgets)):
+            with growing(training, options | {"max_leaves": budget}, "tree", jobs == 1) as growth:
+                models += growth._cut_back(range(below + 1, budget + 1))
+        return [assess(model, training, test) for model in models]
+
+    results = by_fold(tested, table, folds, jobs)
+    by_size = zip(*results, strict=True)
+    return Curve(list(map(_point, SIZES, by_size)), results[0][0].has_costs)
 
 
 def _point(size: int, parts: tuple[Evaluation, ...]) -> Point:

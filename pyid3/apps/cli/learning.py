@@ -178,7 +178,7 @@ def evaluate(
 def _test_saved(
     model_file: str, data: str, label: str | None, options: dict[str, Any], reader: Reader
 ) -> tuple["Evaluation", "Kind"]:
-    from pyid3.evaluate.drift import assess_saved
+    from pyid3.evaluate.notes import assess_saved
     from pyid3.model_file import load_model
 
     if idle := sorted(options.keys() - {"costs", "background", "jobs"}):
@@ -200,7 +200,7 @@ def _test_on_file(
     options: dict[str, Any],
     reader: Reader,
 ) -> tuple["Evaluation", dict[str, Any]]:
-    from pyid3.evaluate.drift import drift_notes, strange_classes
+    from pyid3.evaluate.notes import drift_notes, strange_classes
     from pyid3.evaluate.evaluation import assess
     from pyid3.evaluate.folds import copied_from
 

@@ -115,7 +115,7 @@ def report(
     from pathlib import Path
 
     from pyid3.apps.report.page import report_page
-    from pyid3.evaluate.drift import assess_saved
+    from pyid3.evaluate.notes import assess_saved
     from pyid3.model_file import load_model
 
     will_write(output, "html")

@@ -62,7 +62,7 @@ def predict(
     Columns are matched to the model by name. The prediction and its certainty are added.
     """
     from pyid3.data.write import write_csv
-    from pyid3.evaluate.drift import drift_notes
+    from pyid3.evaluate.notes import drift_notes
     from pyid3.model_file import load_model
     from pyid3.reason.reasoner import leaf_numbers, reasons
 
