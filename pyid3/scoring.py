@@ -19,8 +19,8 @@ from pyid3.data.schema import Attribute
 from pyid3.data.table import Column, Table
 from pyid3.data.weights import as_counts, checked_weights
 from pyid3.errors import DataError
-from pyid3.evaluate.notes import assess_saved, blank_notes
 from pyid3.evaluate.evaluation import Evaluation
+from pyid3.evaluate.notes import assess_saved, blank_notes
 from pyid3.files import PathLike, check_output, write_atomically
 from pyid3.model import LabelType, Model, typed_labels
 from pyid3.plan.flow import Predictions

@@ -1,26 +1,18 @@
 """What a model's printed form does not show: its faults, and how new rows differ from its own."""
 
 import shlex
-
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from pyid3.bridge import call
 from pyid3.data.profile import Spread, binned
 from pyid3.data.raw import Note, WarningNote
 from pyid3.data.schema import typed_number
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, count_of, listing
 from pyid3.evaluate.evaluation import Evaluation, assess, report
-from pyid3.model import Model
-
-import numpy as np
-
-from pyid3.bridge import call
-from pyid3.data.raw import Note, WarningNote
-from pyid3.data.table import Table
-from pyid3.errors import listing
 from pyid3.model import Model
 
 _ENOUGH_ROWS = 100

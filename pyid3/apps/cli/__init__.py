@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import click
 
-from pyid3.apps.cli import browsing, learning, reasoning, reviewing, teaching, using
+from pyid3.apps.cli import browsing, learning, reasoning, teaching, using
 from pyid3.bridge import load_prolog
 from pyid3.errors import Pyid3Error
 
@@ -64,7 +64,7 @@ def _with_load_option(command: click.Command) -> click.Command:
     cls=_Commands,
     commands=[
         _with_load_option(command)
-        for group in (learning, using, reasoning, reviewing, browsing, teaching)
+        for group in (learning, using, reasoning, browsing, teaching)
         for command in group.COMMANDS
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -1,6 +1,5 @@
 """The commands that learn: learn, rules and evaluate."""
 
-import json
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -10,27 +9,28 @@ import click
 from pyid3.apps.cli.options import (
     Reader,
     class_option,
+    echo,
+    json_option,
+    learned,
     learning_options,
     note,
     note_if_misnamed,
     sample_option,
     training_input,
     training_options,
-    typed_costs,
     will_write,
 )
 from pyid3.bridge import warm_up
 from pyid3.errors import amount, count_of
 from pyid3.files import write_atomically
+from pyid3.printing import option_flags
 
 if TYPE_CHECKING:
     from pyid3.data.table import Table
     from pyid3.evaluate.evaluation import Evaluation
-    from pyid3.model import Kind, Model
+    from pyid3.model import Kind
 
 output_option = click.option("-o", "--output", metavar="MODEL", help="Save the model to this file.")
-
-
 importance_option = click.option(
     "--importance", is_flag=True, help="Also show how much each attribute contributes."
 )
@@ -82,7 +82,6 @@ def _learn_and_print(
     from pyid3.evaluate.evaluation import confusion_of, importance_table
     from pyid3.evaluate.notes import model_notes
     from pyid3.model_file import save_model
-    from pyid3.printing import option_flags
 
     will_write(output, "model")
     table, options = training_input(data, reader, options, sample)
@@ -120,7 +119,7 @@ def _learn_and_print(
 @click.option("--sizes", is_flag=True, help="Cross-validate each size, from 2 to 32 leaves.")
 @click.option("--plot", metavar="FILE", help="Do that, and draw it as .svg, .png or .pdf.")
 @click.option("--rules", "of_rules", is_flag=True, help="Evaluate a rule list.")
-@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@json_option
 @learning_options
 @training_options
 def evaluate(
@@ -141,147 +140,83 @@ def evaluate(
 
     With --model, --cost or --class, the report goes on to lift and calibration.
     """
-    from pyid3.evaluate.evaluation import report
-
     if sum(each is not None for each in (folds, test, model_file)) > 1:
         raise click.UsageError("give only one of --folds, --test and --model")
-    column = None if group == "none" else group
-    if column and (test or model_file):
+    reader = replace(reader, group=None if group == "none" else group)
+    if reader.group and (test or model_file):
         raise click.UsageError(
             "--group COL says how to make folds, but --test and --model make none"
         )
-    reader = replace(reader, group=column)
-    if sizes or plot:
-        if test or model_file or of_rules or "max_leaves" in options:
-            raise click.UsageError(
-                "--sizes cannot go with --test, --model, --rules or --max-leaves"
-            )
-        _test_sizes(data, folds, group, plot, as_json, options, reader)
-        return
-    kind: Kind = "rules" if of_rules else "tree"
-    if model_file:
-        options |= {"rules": True} if of_rules else {}
-        result, kind = _test_saved(model_file, data, label, options, reader)
-        how: dict[str, Any] = {"method": f"{model_file} tested on {data}"}
-    elif test:
-        result, how = _test_on_file(kind, data, test, group, label, options, reader)
-    else:
-        result, how = _test_on_folds(kind, data, folds, group, label, options, reader)
-    ranked = bool(model_file or label or result.has_costs)
-    click.echo(
-        json.dumps(result.to_dict() | how, ensure_ascii=False)
-        if as_json
-        else report(result, how["method"], kind, ranked)
-    )
-
-
-def _test_saved(
-    model_file: str, data: str, label: str | None, options: dict[str, Any], reader: Reader
-) -> tuple["Evaluation", "Kind"]:
-    from pyid3.evaluate.notes import assess_saved
-    from pyid3.model_file import load_model
-
-    if idle := sorted(options.keys() - {"costs", "background", "jobs"}):
+    if (sizes or plot) and (test or model_file or of_rules or "max_leaves" in options):
+        raise click.UsageError("--sizes cannot go with --test, --model, --rules or --max-leaves")
+    ending = (plot or "").rpartition(".")[2].lower()
+    if plot and ending not in ("svg", "png", "pdf"):
+        raise click.UsageError("the file of --plot must end in .svg, .png or .pdf")
+    will_write(plot, ending)
+    idle = sorted({*options, *["rules"] * of_rules} - {"costs", "background", "jobs"})
+    if model_file and idle:
         flag = idle[0].replace("_", "-")
         raise click.UsageError(f"--{flag} is for learning, and a saved model is tested as it is")
-    model = load_model(model_file, options.get("background"))
-    table = reader.table_like(data, model.schema, model.conventions, model.needed, model.edges)
-    result = assess_saved(model, table, label, typed_costs(options.get("costs", ()), model.schema))
-    note(result.notes[len(table.notes) :])
-    return result, model.kind
 
-
-def _test_on_file(
-    kind: "Kind",
-    data: str,
-    test: str,
-    group: str | None,
-    label: str | None,
-    options: dict[str, Any],
-    reader: Reader,
-) -> tuple["Evaluation", dict[str, Any]]:
-    from pyid3.evaluate.notes import drift_notes, strange_classes
-    from pyid3.evaluate.evaluation import assess
-    from pyid3.evaluate.folds import copied_from
-
-    table, options = training_input(data, reader, options)
-    rows = reader.table_like(test, table.schema, table.conventions)
-    rows, method = rows.take(rows.counted), f"Tested on {test}"
-    model, warnings = _learned(table, options, kind)
-    notes: list[str] = [*strange_classes(model, rows), *drift_notes(model, rows.columns)]
-    if group != "none" and (copied := copied_from(table, rows, options)).any():
-        if copied.all():
-            notes.append(f"every row of {test} was learned from, so new rows will do worse")
-        else:
-            rows = rows.take(~copied)
-            method += (
-                f" without its {count_of(int(copied.sum()), 'copy', 'copies')} of training rows"
-            )
-    note(notes)
-    result = assess(model, table, rows, label)
-    return replace(result, notes=(*warnings, *rows.notes, *notes)), {"method": method}
-
-
-def _test_on_folds(
-    kind: "Kind",
-    data: str,
-    folds: int | None,
-    group: str | None,
-    label: str | None,
-    options: dict[str, Any],
-    reader: Reader,
-) -> tuple["Evaluation", dict[str, Any]]:
     from pyid3 import driver
-    from pyid3.evaluate.evaluation import cross_validate
-    from pyid3.evaluate.folds import deal
-
-    table, options = training_input(data, reader, options)
-    dealt = deal(table, options, folds, group)
-    _, warnings = _learned(table, options, kind)
-    jobs = options.pop("jobs", 1) or 1  # they go to the folds, and each fold gets one
-    learner = partial(driver.learn, options=options, kind=kind, progress=jobs == 1)
-    result = cross_validate(table, learner, dealt.folds, jobs, label)
-    return replace(result, notes=warnings), dealt.to_dict()
-
-
-def _test_sizes(
-    data: str,
-    folds: int | None,
-    group: str | None,
-    plot: str | None,
-    as_json: bool,
-    options: dict[str, Any],
-    reader: Reader,
-) -> None:
+    from pyid3.evaluate.evaluation import cross_validate, report
     from pyid3.evaluate.folds import deal, size_curve
 
-    kind = (plot or "").rpartition(".")[2].lower()
-    if plot and kind not in ("svg", "png", "pdf"):
-        raise click.UsageError("the file of --plot must end in .svg, .png or .pdf")
-    will_write(plot, kind)
+    def show(result: "Evaluation", kind: "Kind", how: dict[str, Any]) -> None:
+        ranked = bool(model_file or label or result.has_costs)
+        echo(report(result, how["method"], kind, ranked), result.to_dict() | how, as_json)
+
+    if model_file:
+        costs, background = options.get("costs", ()), options.get("background")
+        model, _, result = reader.tested(model_file, data, label, costs, background)
+        return show(result, model.kind, {"method": f"{model_file} tested on {data}"})
+    kind = "rules" if of_rules else "tree"
     table, options = training_input(data, reader, options)
+    if test:
+        result, method = _test_on_file(table, options, kind, reader, test, group != "none", label)
+        return show(result, kind, {"method": method})
     dealt = deal(table, options, folds, group)
-    _, warnings = _learned(table, options, "tree")
-    jobs = options.pop("jobs", 1) or 1
+    _, warnings = learned(table, options, kind)
+    jobs = options.pop("jobs", 1) or 1  # they go to the folds, and each fold gets one
+    if not (sizes or plot):
+        learner = partial(driver.learn, options=options, kind=kind, progress=jobs == 1)
+        result = cross_validate(table, learner, dealt.folds, jobs, label)
+        return show(replace(result, notes=warnings), kind, dealt.to_dict())
     curve = size_curve(table, options, dealt.folds, jobs)
-    figures = curve.to_dict() | dealt.to_dict() | {"warnings": warnings}
-    click.echo(json.dumps(figures, ensure_ascii=False) if as_json else f"{dealt}\n\n{curve}")
+    echo(f"{dealt}\n\n{curve}", curve.to_dict() | dealt.to_dict() | {"warnings": warnings}, as_json)
     if plot:
         from pyid3.apps.report.plots import size_plot
 
-        write_atomically(plot, size_plot(curve, kind))
+        write_atomically(plot, size_plot(curve, ending))
+    return None
 
 
-def _learned(
-    table: "Table", options: dict[str, Any], kind: "Kind"
-) -> tuple["Model", tuple[str, ...]]:
-    """The model of the whole table, and all that `learn` would say of the two."""
-    from pyid3 import driver
-    from pyid3.evaluate.notes import model_notes
+def _test_on_file(
+    table: "Table",
+    options: dict[str, Any],
+    kind: "Kind",
+    reader: Reader,
+    test: str,
+    drop_copies: bool,
+    label: str | None,
+) -> tuple["Evaluation", str]:
+    from pyid3.evaluate.evaluation import assess
+    from pyid3.evaluate.folds import copied_from
+    from pyid3.evaluate.notes import drift_notes, strange_classes
 
-    model = driver.learn(table, options, kind)
-    note(notes := model_notes(model, table))
-    return model, (*table.notes, *notes)
+    rows = reader.table_like(test, table.schema, table.conventions)
+    rows, method = rows.take(rows.counted), f"Tested on {test}"
+    model, warnings = learned(table, options, kind)
+    notes: list[str] = [*strange_classes(model, rows), *drift_notes(model, rows.columns)]
+    if drop_copies and (copied := copied_from(table, rows, options)).any():
+        if copied.all():
+            notes.append(f"every row of {test} was learned from, so new rows will do worse")
+        else:
+            rows, copies = rows.take(~copied), count_of(int(copied.sum()), "copy", "copies")
+            method += f" without its {copies} of training rows"
+    note(notes)
+    result = assess(model, table, rows, label)
+    return replace(result, notes=(*warnings, *rows.notes, *notes)), method
 
 
 COMMANDS = [learn, rules, evaluate]

@@ -1,6 +1,8 @@
-"""Options that several commands share, gathered into one argument for each group."""
+"""What several commands share: their options, the reading of their input, and their output."""
 
 import functools
+import json
+import math
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,73 +19,11 @@ if TYPE_CHECKING:
     from pyid3.data.raw import Conventions, RawTable
     from pyid3.data.schema import Schema
     from pyid3.data.table import Table
-
-
-# Arguments of the form NAME=VALUE, in which the name or the value may hold "=" too.
-
-
-def assignments(
-    items: Iterable[str], names: Sequence[str] = (), form: str = "NAME=VALUE"
-) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for item in items:
-        if "=" not in item:
-            raise DataError(f"expected {form}, found {item!r}")
-        fitting = [name for name in names if item.startswith(f"{name}=")]
-        name = max(fitting, key=len, default=item.partition("=")[0])
-        if name in found:
-            raise DataError(f"{name!r} is given twice")
-        found[name] = item[len(name) + 1 :].strip()
-    return found
-
-
-def number(text: str) -> float | str | None:
-    """Text that is no number is passed on, for Prolog's check to name."""
-    try:
-        return float(text)
-    except ValueError:
-        return text or None
-
-
-def typed_costs(items: Sequence[str], schema: "Schema") -> dict[Any, Any] | str:
-    if "balanced" in items:
-        if len(items) > 1:
-            raise DataError("--cost balanced sets all the costs, so give no other")
-        return "balanced"
-    classes = [str(each) for each in schema.target.values]
-    keys = [item.rpartition("=")[0] for item in items]
-    given = assignments(items, keys, "a cost such as yes=10 or yes:no=10")
-    return {_mistake(key.strip(), classes): number(cost) for key, cost in given.items()}
-
-
-def _mistake(key: str, classes: list[str]) -> str | tuple[str, str]:
-    if key in classes or ":" not in key:
-        return key
-    actual = next((each for each in classes if key.startswith(f"{each}:")), key.partition(":")[0])
-    return actual, key[len(actual) + 1 :]
+    from pyid3.evaluate.evaluation import Evaluation
+    from pyid3.model import Kind, Model
 
 
 Command = Callable[..., Any]
-_FORMATS_BY_ENDING = {
-    "pdf": "a browser can print a page to PDF",
-    "png": "`pyid3 export MODEL --to png` draws a tree",
-    "svg": "`pyid3 export MODEL --to svg` draws a tree",
-    "html": "`pyid3 lesson` and `pyid3 report` write pages",
-    "csv": "`pyid3 predict` writes predictions",
-}
-
-
-def note(notes: Iterable[str]) -> None:
-    for text in notes:
-        click.echo(f"note: {text}", err=True)
-
-
-def note_if_misnamed(output: str | None, kind: str) -> None:
-    """Warn if the ending of `output` promises something other than the `kind` that is written."""
-    ending = Path(output or "").suffix.lower().removeprefix(".")
-    if ending != kind and ending in _FORMATS_BY_ENDING:
-        advice = _FORMATS_BY_ENDING[ending]
-        note([f"{output} is named like a .{ending} file, but is written as .{kind}; {advice}"])
 
 
 @dataclass(frozen=True)
@@ -171,6 +111,19 @@ class Reader:
         note(table.notes)
         return table
 
+    def tested(
+        self, file: str, data: str, label: str | None, costs: Sequence[str], background: str | None
+    ) -> tuple["Model", "Table", "Evaluation"]:
+        """The model in `file`, the rows of `data`, and how it does on them."""
+        from pyid3.evaluate.notes import assess_saved
+        from pyid3.model_file import load_model
+
+        model = load_model(file, background)
+        table = self.table_like(data, model.schema, model.conventions, model.needed, model.edges)
+        result = assess_saved(model, table, label, typed_costs(costs, model.schema))
+        note(result.notes[len(table.notes) :])
+        return model, table, result
+
 
 def _gathering(
     argument: str, build: Callable[..., object], options: list[click.Option]
@@ -201,34 +154,36 @@ def _option(names: str, help: str, *choices: str, **settings: Any) -> click.Opti
     return click.Option([names], help=help, **settings)
 
 
+def repeatable(flag: str, metavar: str, help: str) -> Callable[[Command], Command]:
+    return click.option(flag, help=f"{help} May be repeated.", metavar=metavar, multiple=True)
+
+
+def _repeatable(flag: str, metavar: str, help: str) -> click.Option:
+    return _option(flag, f"{help} May be repeated.", metavar=metavar, multiple=True)
+
+
 _ROLES = [
     _option("--target", "The column that holds the class. Default: the last.", metavar="COL"),
-    _option("--ignore", "Never test a column. May be repeated.", metavar="COL", multiple=True),
-    _option(
-        "--nominal", "Take a column as categories. May be repeated.", metavar="COL", multiple=True
-    ),
-    _option(
-        "--numeric", "Take a column as numbers. May be repeated.", metavar="COL", multiple=True
-    ),
+    _repeatable("--ignore", "COL", "Never test a column."),
+    _repeatable("--nominal", "COL", "Take a column as categories."),
+    _repeatable("--numeric", "COL", "Take a column as numbers."),
 ]
 _WEIGHT = _option("--weight", "A column that says how many cases each row is.", metavar="COL")
 _RELATED = [
     _option("--related", "Also read the tables that foreign keys lead to.", is_flag=True),
-    _option(
+    _repeatable(
         "--link",
-        "A key that is not declared, as in orders.customer=customers.id. May be repeated.",
-        metavar="CHILD.COL=PARENT.COL",
-        multiple=True,
+        "CHILD.COL=PARENT.COL",
+        "A key that is not declared, as in orders.customer=customers.id.",
     ),
 ]
 
 _FORMAT = [
-    _option(
+    _repeatable(
         "--missing",
+        "[COL=]WORD",
         "A word that means unknown, in place of NA, N/A, NaN and null. COL=WORD adds one for "
-        "just that column. May be repeated.",
-        metavar="[COL=]WORD",
-        multiple=True,
+        "just that column.",
     ),
     _option("--decimal", "The decimal mark, where the file leaves it unclear.", ".", ","),
     _option("--date-order", "Day or month first, where the file leaves it unclear.", "dmy", "mdy"),
@@ -294,6 +249,7 @@ def _given(**values: Any) -> dict[str, Any]:
 
 
 background_option = click.option("--background", metavar="FILE", help=_LEARNING["background"].help)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 sample_option = click.option(
     "--sample", type=click.IntRange(1), metavar="N", help="Use only N rows, drawn at random."
 )
@@ -337,10 +293,99 @@ def training_input(
     return table, options
 
 
-# The check that each command makes of its output, before it starts work.
+def learned(
+    table: "Table", options: dict[str, Any], kind: "Kind" = "tree"
+) -> tuple["Model", tuple[str, ...]]:
+    """The model, and the notes on it and on its table. Those on it are printed."""
+    from pyid3.driver import learn
+    from pyid3.evaluate.notes import model_notes
 
+    model = learn(table, options, kind)
+    note(notes := model_notes(model, table))
+    return model, (*table.notes, *notes)
+
+
+# Arguments of the form NAME=VALUE, in which the name or the value may hold "=" too.
+
+
+def assignments(
+    items: Iterable[str], names: Sequence[str] = (), form: str = "NAME=VALUE"
+) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for item in items:
+        if "=" not in item:
+            raise DataError(f"expected {form}, found {item!r}")
+        fitting = [name for name in names if item.startswith(f"{name}=")]
+        name = max(fitting, key=len, default=item.partition("=")[0])
+        if name in found:
+            raise DataError(f"{name!r} is given twice")
+        found[name] = item[len(name) + 1 :].strip()
+    return found
+
+
+def number(text: str) -> float | str | None:
+    """Text that is no number is passed on, for Prolog's check to name."""
+    try:
+        return float(text)
+    except ValueError:
+        return text or None
+
+
+def typed_costs(items: Sequence[str], schema: "Schema") -> dict[Any, Any] | str:
+    if "balanced" in items:
+        if len(items) > 1:
+            raise DataError("--cost balanced sets all the costs, so give no other")
+        return "balanced"
+    classes = [str(each) for each in schema.target.values]
+    keys = [item.rpartition("=")[0] for item in items]
+    given = assignments(items, keys, "a cost such as yes=10 or yes:no=10")
+    return {_mistake(key.strip(), classes): number(cost) for key, cost in given.items()}
+
+
+def _mistake(key: str, classes: list[str]) -> str | tuple[str, str]:
+    if key in classes or ":" not in key:
+        return key
+    actual = next((each for each in classes if key.startswith(f"{each}:")), key.partition(":")[0])
+    return actual, key[len(actual) + 1 :]
+
+
+# Output.
 
 _INPUTS = ("data", "model_file", "test", "background", "pruning_set")
+_FORMATS_BY_ENDING = {
+    "pdf": "a browser can print a page to PDF",
+    "png": "`pyid3 export MODEL --to png` draws a tree",
+    "svg": "`pyid3 export MODEL --to svg` draws a tree",
+    "html": "`pyid3 lesson` and `pyid3 report` write pages",
+    "csv": "`pyid3 predict` writes predictions",
+}
+
+
+def note(notes: Iterable[str]) -> None:
+    for text in notes:
+        click.echo(f"note: {text}", err=True)
+
+
+def note_if_misnamed(output: str | None, kind: str) -> None:
+    """Warn if the ending of `output` promises something other than the `kind` that is written."""
+    ending = Path(output or "").suffix.lower().removeprefix(".")
+    if ending != kind and ending in _FORMATS_BY_ENDING:
+        advice = _FORMATS_BY_ENDING[ending]
+        note([f"{output} is named like a .{ending} file, but is written as .{kind}; {advice}"])
+
+
+def echo(text: object, fields: dict[str, Any], as_json: bool) -> None:
+    click.echo(json.dumps(_for_json(fields), ensure_ascii=False) if as_json else str(text))
+
+
+def _for_json(value: Any) -> Any:
+    """JSON has neither times nor infinity, so they are given as text."""
+    if isinstance(value, dict):
+        return {name: _for_json(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_for_json, value))
+    is_native = value is None or isinstance(value, str | int | float)
+    return value if is_native and value not in (math.inf, -math.inf) else str(value)
 
 
 def command_inputs(but: str = "") -> list[str]:

@@ -1,7 +1,5 @@
 """The commands that reason about a tree."""
 
-import json
-import math
 import os
 import shutil
 import signal
@@ -18,10 +16,14 @@ from pyid3.apps.cli.options import (
     Reader,
     assignments,
     background_option,
+    echo,
     format_options,
+    json_option,
+    learned,
     learning_options,
     note,
     number,
+    repeatable,
     training_input,
     training_options,
 )
@@ -38,7 +40,6 @@ values_argument = click.argument("values", nargs=-1, metavar="NAME=VALUE...")
 data_option = click.option(
     "--data", metavar="DATA", help="Take the one row of DATA that has these values."
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 limit_option = click.option(
     "--limit",
     type=click.IntRange(1),
@@ -46,28 +47,25 @@ limit_option = click.option(
     show_default=True,
     help="The most regions to show.",
 )
+budget_option = click.option(
+    "--budget",
+    type=click.IntRange(1),
+    metavar="STEPS",
+    help="How far to search before answering that it is undecided. Default: 500000.",
+)
+numbers_option = click.option(
+    "--numbers",
+    type=click.Choice(["real", "whole"]),
+    default="real",
+    help="What a column ranges over if it was always whole in training. Default: real.",
+)
+complete_option = click.option(
+    "--complete", is_flag=True, help="Leave out rows with a missing value or new category."
+)
 
 
 def scope_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in (
-        click.option(
-            "--budget",
-            type=click.IntRange(1),
-            metavar="STEPS",
-            help="How far to search before answering that it is undecided. Default: 500000.",
-        ),
-        click.option(
-            "--numbers",
-            type=click.Choice(["real", "whole"]),
-            default="real",
-            help="What a column ranges over if it was always whole in training. Default: real.",
-        ),
-        click.option(
-            "--complete", is_flag=True, help="Leave out rows with a missing value or new category."
-        ),
-    ):
-        command = option(command)
-    return command
+    return complete_option(numbers_option(budget_option(command)))
 
 
 def _open(
@@ -89,17 +87,7 @@ def _ends(bounds: str) -> tuple[str | None, str | None]:
 
 def _show(answer: object, as_json: bool, omit: Sequence[str] = ()) -> None:
     fields = {name: value for name, value in vars(answer).items() if name not in ("text", *omit)}
-    click.echo(json.dumps(_for_json(fields), ensure_ascii=False) if as_json else str(answer))
-
-
-def _for_json(value: Any) -> Any:
-    """JSON has neither times nor infinity, so they are given as text."""
-    if isinstance(value, dict):
-        return {name: _for_json(each) for name, each in value.items()}
-    if isinstance(value, list):
-        return list(map(_for_json, value))
-    is_native = value is None or isinstance(value, str | int | float)
-    return value if is_native and value not in (math.inf, -math.inf) else str(value)
+    echo(answer, fields, as_json)
 
 
 def _show_regions(search: Callable[..., "Regions[Any]"], limit: int, none: str) -> bool:
@@ -154,21 +142,11 @@ def why(
 @model_argument
 @values_argument
 @click.option("--to", required=True, metavar="CLASS", help="The class that is wanted.")
-@click.option("--fixed", multiple=True, metavar="NAME", help="Must not change. May be repeated.")
-@click.option("--rise", multiple=True, metavar="NAME", help="May only rise. May be repeated.")
-@click.option("--fall", multiple=True, metavar="NAME", help="May only fall. May be repeated.")
-@click.option(
-    "--bounds",
-    multiple=True,
-    metavar="NAME=LOW..HIGH",
-    help="Where a new value must lie. Either end may be left out. May be repeated.",
-)
-@click.option(
-    "--effort",
-    multiple=True,
-    metavar="NAME=N",
-    help="A change of NAME counts as N ordinary ones. May be repeated.",
-)
+@repeatable("--fixed", "NAME", "Must not change.")
+@repeatable("--rise", "NAME", "May only rise.")
+@repeatable("--fall", "NAME", "May only fall.")
+@repeatable("--bounds", "NAME=LOW..HIGH", "Where a new value must lie. Either end may be left out.")
+@repeatable("--effort", "NAME=N", "A change of NAME counts as N ordinary ones.")
 @click.option(
     "--one-hot",
     multiple=True,
@@ -301,16 +279,12 @@ def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
 
 def _holdings(source: str, options: dict[str, Any], reader: Reader) -> tuple[object, object]:
     """The table, if there is one, and the model."""
-    from pyid3.driver import learn
-    from pyid3.evaluate.notes import model_notes
     from pyid3.model_file import is_model_file, load_model
 
     if is_model_file(source):
         return "none", load_model(source, options.get("background")).term()
     table, options = training_input(source, reader, options)
-    model = learn(table, options)
-    note(model_notes(model, table))
-    return table.term(), model.term_to_store()
+    return table.term(), learned(table, options)[0].term_to_store()
 
 
 COMMANDS = [why, whatif, regions, verify, diff, shell]

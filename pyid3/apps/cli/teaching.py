@@ -13,6 +13,7 @@ from pyid3.apps.cli.options import (
     learning_options,
     note,
     note_if_misnamed,
+    repeatable,
     sample_option,
     table_options,
     training_input,
@@ -87,12 +88,7 @@ def lesson(
 @click.option("--rows", type=click.IntRange(10, 30), default=12, metavar="N", help="Default: 12.")
 @click.option("--numbers", is_flag=True, help="Make one attribute numeric.")
 @click.option("--answers", is_flag=True, help="Print the worked answers, and not the questions.")
-@click.option(
-    "--check",
-    multiple=True,
-    metavar="FILE",
-    help="Mark the tree in FILE. Exit status 1 if it is wrong. May be repeated.",
-)
+@repeatable("--check", "FILE", "Mark the tree in FILE. Exit status 1 if it is wrong.")
 @click.option("-o", "--output", metavar="FOLDER", help="Write the table, questions and answers.")
 @force_option
 def exercise(
@@ -143,15 +139,22 @@ def _marked_right(exercise: "Exercise", file: str, *, is_named: bool) -> bool:
 
 
 def _hand_out(files: dict[str, str], folder: str, force: bool) -> None:
-    from pyid3.apps.teach.exercise import would_replace, write_handouts
-
-    for name in files:
-        check_not_input(Path(folder, name), command_inputs())
-    if not force and (changed := listing(would_replace(files, Path(folder)))):
+    paths = {Path(folder, name): text for name, text in files.items()}
+    for path in paths:
+        check_not_input(path, command_inputs())
+    differing = (
+        p.name for p, text in paths.items() if p.is_file() and p.read_bytes() != text.encode()
+    )
+    if not force and (changed := listing(list(differing))):
         found = f"{folder} already has {changed}, with other contents that may be your edits"
         if not (sys.stdin.isatty() and click.confirm(f"{found}. Replace?", err=True)):
             raise DataError(f"{found}; nothing was written. Name another folder, or give --force")
-    write_handouts(files, Path(folder))
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(f"cannot make the folder {folder}: {error.strerror}") from None
+    for path, text in paths.items():
+        write_atomically(path, text)
     note([f"wrote {', '.join(files)} in {folder}"])
 
 

@@ -3,7 +3,6 @@
 import random
 from dataclasses import dataclass
 from itertools import product
-from pathlib import Path
 from textwrap import fill
 from typing import Any
 
@@ -18,7 +17,6 @@ from pyid3.data.raw import Declared, RawColumn, RawTable
 from pyid3.data.table import Table
 from pyid3.data.write import csv_text
 from pyid3.errors import DataError, TermSyntaxError
-from pyid3.files import write_atomically
 from pyid3.printing import columns
 from pyid3.terms import Term
 from pyid3.terms.parser import parse, parse_terms
@@ -293,18 +291,3 @@ def handouts(exercise: Exercise) -> dict[str, str]:
         "answers.html": lesson_page(exercise.table, exercise.options, f"exercise {exercise.seed}"),
     }
     return {"table.csv": csv_text(exercise.table)} | {n: text + "\n" for n, text in sheets.items()}
-
-
-def would_replace(files: dict[str, str], folder: Path) -> list[str]:
-    """Those that are there already, with something else in them."""
-    there = (name for name in files if (folder / name).is_file())
-    return [name for name in there if (folder / name).read_bytes() != files[name].encode()]
-
-
-def write_handouts(files: dict[str, str], folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DataError(f"cannot make the folder {folder}: {error.strerror}") from None
-    for name, text in files.items():
-        write_atomically(folder / name, text)
