@@ -11,7 +11,7 @@ from benchmarks.measure import median_seconds, print_table, seconds
 from pyid3 import QueryBrowser
 from pyid3.apps.browse.database import accounts
 from pyid3.apps.browse.server import create_app
-from pyid3.apps.browse.store import Shelf
+from pyid3.apps.browse.store import Browsers
 
 GIVE_UP = 60
 
@@ -118,8 +118,8 @@ def _marks_rows(trials=50):
 def _speed_rows():
     rng = random.Random(1)
     with accounts_database(100_000) as (path, database):
-        shelf = Shelf(path, {})
-        client, browser = create_app(shelf).test_client(), shelf.browser()
+        browsers = Browsers(path, {})
+        client, browser = create_app(browsers).test_client(), browsers.browser()
         for name, make in KINDS.items():
             hidden = hidden_rows(database, make(rng, conditions(rng, True)))
             browser.clear()

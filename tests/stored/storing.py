@@ -86,7 +86,7 @@ def store(folder):
     from click.testing import CliRunner
 
     from pyid3.apps.browse.server import create_app
-    from pyid3.apps.browse.store import Shelf
+    from pyid3.apps.browse.store import Browsers
     from pyid3.apps.cli import main
 
     def run(*arguments):
@@ -124,7 +124,7 @@ def store(folder):
     for name, options in MARKED.items():
         with tempfile.TemporaryDirectory() as state:
             os.environ["XDG_STATE_HOME"] = state
-            client = create_app(Shelf(folder / name, options)).test_client()
+            client = create_app(Browsers(folder / name, options)).test_client()
             for row, wanted in MARKS.items():
                 client.post("/api/mark", json={"row": row, "wanted": wanted})
             [kept] = Path(state).rglob("*.json")

@@ -14,7 +14,7 @@ import pytest
 from stored.storing import MARKED, MARKS, MODELS, new_rows
 
 from pyid3 import load
-from pyid3.apps.browse.store import Shelf
+from pyid3.apps.browse.store import Browsers
 
 FOLDER = Path(__file__).parent.resolve() / "format-2"
 ROWS = {name: rows for name, (_, rows, _) in MODELS.items()} | {"relabelled": "new_loans.csv"}
@@ -53,4 +53,4 @@ def test_marks_are_found_where_they_were_kept_and_on_their_rows(name):
     kept = Path(os.environ["XDG_STATE_HOME"], "pyid3", "marks", f"{digest(identity)}.json")
     kept.parent.mkdir(parents=True)
     kept.write_bytes((FOLDER / f"{name}.marks.json").read_bytes())
-    assert Shelf(FOLDER / name, {**MARKED[name], "last_year": 2075}).browser().marks == MARKS
+    assert Browsers(FOLDER / name, {**MARKED[name], "last_year": 2075}).browser().marks == MARKS

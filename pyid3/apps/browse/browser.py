@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from pyid3.apps.browse.database import Database, Reading, open_database
-from pyid3.apps.browse.marks import Grid, Mark, Work, placed
+from pyid3.apps.browse.marks import Choices, Mark, Rows, placed
 from pyid3.apps.browse.phrases import outline
 from pyid3.apps.browse.proposal import Proposal
 from pyid3.data.formats import Layout
@@ -61,7 +61,7 @@ class QueryBrowser:
         )
         database = open_database(source, self._reading)
         self._file = source if isinstance(source, str | os.PathLike) else ""
-        self._history: list[Work] = []
+        self._history: list[Choices] = []
         self._news: list[str] = []
         self._is_open = True
         counters = [
@@ -69,7 +69,7 @@ class QueryBrowser:
             for each in database.fields
             if each.column.attribute.kind == "continuous" and counts_rows(each.column.data)
         ]
-        self._adopt(Work((), frozenset([*counters, *database.related.keys])), Grid(database))
+        self._adopt(Choices((), frozenset([*counters, *database.related.keys])), Rows(database))
         self.ignored = [*self.ignored, *as_names(ignore)]
         self._history.clear()
 
@@ -93,7 +93,7 @@ class QueryBrowser:
         before = self._database
         if not (self._is_open and before.has_changed):
             return False
-        self._adopt(self._work, Grid(open_database(self._source, self._reading)))
+        self._adopt(self._choices, Rows(open_database(self._source, self._reading)))
         self._news = [f"The data has changed, and was read again at {time.strftime('%H:%M:%S')}."]
         before.close()
         return True
@@ -118,7 +118,7 @@ class QueryBrowser:
 
     def row(self, row: int) -> dict[str, Any]:
         """The cells of one row, by column name. Rows are counted from 0."""
-        return dict(zip(self.columns, self._grid.cells(self._position(row)), strict=True))
+        return dict(zip(self.columns, self._rows.cells(self._position(row)), strict=True))
 
     @property
     def marks(self) -> dict[int, bool]:
@@ -134,13 +134,13 @@ class QueryBrowser:
             return
         if not old and len(self._placed) >= MAX_MARKS:
             raise DataError(f"browsing is limited to {MAX_MARKS} marks; for more, use pyid3 learn")
-        new = [] if wanted is None else [Mark.on(self._grid, row, bool(wanted))]
-        others = (each for each in self._work.marks if each is not old)
-        self._change(replace(self._work, marks=(*others, *new)))
+        new = [] if wanted is None else [Mark.on(self._rows, row, bool(wanted))]
+        others = (each for each in self._choices.marks if each is not old)
+        self._change(replace(self._choices, marks=(*others, *new)))
 
     def clear(self) -> None:
         """Take all the marks away."""
-        self._change(replace(self._work, marks=()))
+        self._change(replace(self._choices, marks=()))
 
     @property
     def ignored(self) -> list[str]:
@@ -149,13 +149,13 @@ class QueryBrowser:
 
     @ignored.setter
     def ignored(self, names: str | Collection[str]) -> None:
-        self._change(replace(self._work, left_out=frozenset(self._known_columns(names))))
+        self._change(replace(self._choices, left_out=frozenset(self._known_columns(names))))
 
     def undo(self) -> bool:
         """Take back the last change to the marks or the columns. False if there was none."""
         if not self._history:
             return False
-        self._adopt(self._history[-1], self._current_grid())
+        self._adopt(self._history[-1], self._current_rows())
         self._history.pop()
         return True
 
@@ -196,7 +196,7 @@ class QueryBrowser:
         """The selected rows, safe to open in a spreadsheet. They are written to any `path` too."""
         check_output(path, "csv", [self._file])
         selected = self.selected
-        rows = self._grid.rows(selected, self.columns)
+        rows = self._rows.rows(selected, self.columns)
         file = io.StringIO()
         spelt = ([cell.hex() if isinstance(cell, bytes) else cell for cell in row] for row in rows)
         write_csv(file, self.columns, spelt)
@@ -211,36 +211,36 @@ class QueryBrowser:
 
     @property
     def _database(self) -> Database:
-        return self._grid.database
+        return self._rows.database
 
-    def _current_grid(self) -> Grid:
+    def _current_rows(self) -> Rows:
         if self._database.is_stored:
             self.refresh()
-        return self._grid
+        return self._rows
 
     def _current(self) -> Proposal:
-        self._current_grid()
+        self._current_rows()
         return self._now
 
-    def _change(self, work: Work) -> None:
-        if work != (before := self._work):
-            self._adopt(work, self._current_grid())
+    def _change(self, choices: Choices) -> None:
+        if choices != (before := self._choices):
+            self._adopt(choices, self._current_rows())
             self._history.append(before)
 
-    def _adopt(self, work: Work, grid: Grid) -> None:
-        """Find the query for this `work` and switch to it. If that fails, nothing changes."""
-        rows = placed(work.marks, grid)
+    def _adopt(self, choices: Choices, table: Rows) -> None:
+        """Find the query for these `choices` and switch to it. If that fails, nothing changes."""
+        rows = placed(choices.marks, table)
         marks = {row: each.wanted for row, each in rows.items()}
-        self._now = Proposal(grid.database, marks, work.left_out)
-        self._work, self._grid, self._placed = work, grid, rows
+        self._now = Proposal(table.database, marks, choices.left_out)
+        self._choices, self._rows, self._placed = choices, table, rows
 
     def _remarks(self) -> list[str]:
         remarks = list(self._news)
         if self._database.is_gone:
             remarks.append("The file has been moved or deleted. These are the rows that it had.")
-        if aside := len(self._work.marks) - len(self._placed):
+        if unplaced := len(self._choices.marks) - len(self._placed):
             remarks.append(
-                f"Set aside: {count_of(aside, 'mark')} on rows that have changed or gone. "
+                f"Set aside: {count_of(unplaced, 'mark')} on rows that have changed or gone. "
                 "A mark counts again if its row comes back."
             )
         return remarks

@@ -26,30 +26,7 @@ from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
 from pyid3.files import PathLike
 
-# A made-up table of bank accounts, to try browsing on.
-
-
 _BRANCHES = ["Bath", "Derby", "Leeds", "Perth", "York"]
-
-
-def accounts(count: int = 200, seed: int = 1) -> dict[str, list[Any]]:
-    rng = random.Random(seed)
-    rows = [
-        {
-            "account": f"A{number:05}",
-            "branch": rng.choice(_BRANCHES),
-            "kind": rng.choice(["business", "current", "current", "savings"]),
-            "opened": date(2015, 1, 1) + timedelta(rng.randrange(3650)),
-            "age": rng.randint(18, 85),
-            "balance": round(rng.gauss(2500, 2000)),
-            "credit_limit": 500 * rng.randint(1, 10),
-            "rating": None if rng.random() < 0.1 else rng.randint(1, 5),
-        }
-        for number in range(1, count + 1)
-    ]
-    return {name: [row[name] for row in rows] for name in rows[0]}
-
-
 _COPY = "browsed_rows"
 _LOCK_SECONDS = 1
 
@@ -279,3 +256,22 @@ def _has_key(connection: sqlite3.Connection, origin: str, key: str) -> bool:
     except sqlite3.OperationalError:
         return False
     return found != [(None,)]
+
+
+def accounts(count: int = 200, seed: int = 1) -> dict[str, list[Any]]:
+    """A made-up table of bank accounts, to try browsing on."""
+    rng = random.Random(seed)
+    rows = [
+        {
+            "account": f"A{number:05}",
+            "branch": rng.choice(_BRANCHES),
+            "kind": rng.choice(["business", "current", "current", "savings"]),
+            "opened": date(2015, 1, 1) + timedelta(rng.randrange(3650)),
+            "age": rng.randint(18, 85),
+            "balance": round(rng.gauss(2500, 2000)),
+            "credit_limit": 500 * rng.randint(1, 10),
+            "rating": None if rng.random() < 0.1 else rng.randint(1, 5),
+        }
+        for number in range(1, count + 1)
+    ]
+    return {name: [row[name] for row in rows] for name in rows[0]}

@@ -1,4 +1,4 @@
-"""A user's work, tied to what the marked rows held and not to where they stood."""
+"""A user's marks, tied to what the marked rows held and not to where they stood."""
 
 import hashlib
 import json
@@ -15,10 +15,68 @@ from pyid3.apps.browse.database import Database
 from pyid3.data.meaning import as_value
 from pyid3.data.raw import RawColumn
 
-# The rows as the user stored them, sorted and filtered for show.
+_FORMAT = 1
 
 
-class Grid:
+@dataclass(frozen=True)
+class Mark:
+    """It was put on `row`, whose cells in these `columns` then had this `digest`."""
+
+    row: int
+    columns: tuple[str, ...]
+    digest: str
+    wanted: bool
+
+    @classmethod
+    def on(cls, table: "Rows", row: int, wanted: bool) -> Self:
+        return cls(row, table.names, table.digest(row, table.names), wanted)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """All that a user has chosen: the marks, and the columns that are left out."""
+
+    marks: tuple[Mark, ...]
+    left_out: frozenset[str]
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(self.json())
+
+    def json(self) -> str:
+        marks = list(map(vars, self.marks))
+        return json.dumps({"format": _FORMAT, "marks": marks, "left_out": sorted(self.left_out)})
+
+    @classmethod
+    def from_json(cls, text: bytes) -> Self:
+        found = json.loads(text)
+        if found["format"] != _FORMAT:
+            raise ValueError("the marks were kept by a later release")
+        marks = (
+            Mark(int(e["row"]), tuple(map(str, e["columns"])), str(e["digest"]), bool(e["wanted"]))
+            for e in found["marks"]
+        )
+        return cls(tuple(marks), frozenset(map(str, found["left_out"])))
+
+
+def placed(marks: Sequence[Mark], table: "Rows") -> dict[int, Mark]:
+    """Each mark by the row that holds its cells today. One whose cells are gone has no place."""
+    readable = [each for each in marks if set(each.columns) <= set(table.names)]
+    rows = {
+        each.row: each
+        for each in readable
+        if 0 <= each.row < len(table) and table.digest(each.row, each.columns) == each.digest
+    }
+    for mark in [each for each in readable if rows.get(each.row) is not each]:
+        alike = table.rows_by_digest(mark.columns).get(mark.digest, ())
+        if (row := next((each for each in alike if each not in rows), None)) is not None:
+            rows[row] = mark
+    return rows
+
+
+class Rows:
+    """The rows as the user stored them, to be sorted, filtered and recognised again."""
+
     def __init__(self, database: Database) -> None:
         self.database, self._raw = database, database.raw
         self.names = tuple(self._raw.names)
@@ -93,60 +151,3 @@ def cell_text(cell: object) -> str:
 def digest_of(value: object) -> str:
     """A short hash of built-in values. Unlike `hash`, it is the same in every run."""
     return hashlib.blake2b(ascii(value).encode(), digest_size=12).hexdigest()
-
-
-_FORMAT = 1
-
-
-@dataclass(frozen=True)
-class Mark:
-    """It was put on `row`, whose cells in these `columns` then had this `digest`."""
-
-    row: int
-    columns: tuple[str, ...]
-    digest: str
-    wanted: bool
-
-    @classmethod
-    def on(cls, grid: Grid, row: int, wanted: bool) -> Self:
-        return cls(row, grid.names, grid.digest(row, grid.names), wanted)
-
-
-@dataclass(frozen=True)
-class Work:
-    marks: tuple[Mark, ...]
-    left_out: frozenset[str]
-
-    @cached_property
-    def digest(self) -> str:
-        return digest_of(self.json())
-
-    def json(self) -> str:
-        marks = list(map(vars, self.marks))
-        return json.dumps({"format": _FORMAT, "marks": marks, "left_out": sorted(self.left_out)})
-
-    @classmethod
-    def from_json(cls, text: bytes) -> Self:
-        found = json.loads(text)
-        if found["format"] != _FORMAT:
-            raise ValueError("the marks were kept by a later release")
-        marks = (
-            Mark(int(e["row"]), tuple(map(str, e["columns"])), str(e["digest"]), bool(e["wanted"]))
-            for e in found["marks"]
-        )
-        return cls(tuple(marks), frozenset(map(str, found["left_out"])))
-
-
-def placed(marks: Sequence[Mark], grid: Grid) -> dict[int, Mark]:
-    """Each mark by the row that holds its cells today. One whose cells are gone has no place."""
-    readable = [each for each in marks if set(each.columns) <= set(grid.names)]
-    rows = {
-        each.row: each
-        for each in readable
-        if 0 <= each.row < len(grid) and grid.digest(each.row, each.columns) == each.digest
-    }
-    for mark in [each for each in readable if rows.get(each.row) is not each]:
-        alike = grid.rows_by_digest(mark.columns).get(mark.digest, ())
-        if (row := next((each for each in alike if each not in rows), None)) is not None:
-            rows[row] = mark
-    return rows

@@ -3,18 +3,21 @@
 import mimetypes
 import secrets
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from wsgiref.util import shift_path_info
 
+import numpy as np
 from flask import Flask, Response, abort, g, request
 from werkzeug.exceptions import HTTPException
 
-from pyid3.apps.browse.store import Desk, Shelf
-from pyid3.apps.browse.view import View, model_download, page_state, revision, row_with_key
+from pyid3.apps.browse.marks import Mark, cell_text, digest_of, placed
+from pyid3.apps.browse.store import Browsers, SavedBrowser
 from pyid3.errors import DataError, Pyid3Error
+from pyid3.model_file import model_file_text
 
 _PAGES = Path(__file__).parent.parent / "pages"
 _HEADERS = {
@@ -22,6 +25,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+_PAGE_ROWS, _RELATED_ROWS, _LONGEST_CELL = 50, 50, 300
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
 _NO_SECRET = "Open the whole address that pyid3 browse printed. It is new each time it starts."
 
@@ -41,27 +45,25 @@ def behind_secret(app: Flask) -> tuple[WSGIApplication, str]:
     return admit, f"/{secret}/"
 
 
-def create_app(shelf: Shelf) -> Flask:
+def create_app(browsers: Browsers) -> Flask:
     for suffix, kind in _TYPES.items():  # the Windows registry may say otherwise
         mimetypes.add_type(kind, suffix)
     app = Flask(__name__, static_folder=_PAGES, static_url_path="/pages")
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=1_000_000)
     _guard(app)
 
-    def current_desk() -> Desk:
+    def current() -> SavedBrowser:
         """A page says which `revision` it shows, and must not be out of date."""
-        desk = shelf.desk(request.args.get("table"))
-        desk.catch_up()
-        if "revision" in request.args and request.args["revision"] != revision(desk.browser):
+        browser = browsers.browser(request.args.get("table"))
+        browser.catch_up()
+        if "revision" in request.args and request.args["revision"] != _revision(browser):
             abort(409, "The marks or the data had changed. Look again, and then repeat that.")
-        return desk
+        return browser
 
-    def state(desk: Desk) -> dict[str, Any]:
-        desk.keep()
-        shown = page_state(desk.browser, View.of(request.args))
-        shown["advice"] += desk.remarks
-        table = request.args.get("table") or shelf.first
-        return {"tables": shelf.tables, "table": table, **shown}
+    def state(browser: SavedBrowser) -> dict[str, Any]:
+        browser.keep()
+        table = request.args.get("table") or browsers.first
+        return {"tables": browsers.tables, "table": table, **_page_state(browser, request.args)}
 
     def field(name: str, *types: type) -> Any:
         body = request.get_json()
@@ -75,42 +77,43 @@ def create_app(shelf: Shelf) -> Flask:
 
     @app.get("/api/view")
     def view() -> dict[str, Any]:
-        return state(current_desk())
+        return state(current())
 
     @app.post("/api/mark")
     def mark() -> dict[str, Any]:
         """With a `key`, the mark goes to the row that the page showed, wherever it now is."""
-        desk, row = current_desk(), field("row", int)
+        browser, row = current(), field("row", int)
         if key := field("key", str, type(None)):
-            row = row_with_key(desk.browser, row, key)
-        if row is None:
-            abort(409, "That row has changed or gone, so it was not marked.")
-        desk.browser.mark(row, field("wanted", bool, type(None)))
-        return state(desk)
+            table = browser._rows
+            if not (found := placed([Mark(row, table.names, key, True)], table)):
+                abort(409, "That row has changed or gone, so it was not marked.")
+            [row] = found
+        browser.mark(row, field("wanted", bool, type(None)))
+        return state(browser)
 
     @app.post("/api/ignore")
     def ignore() -> dict[str, Any]:
         """Leave a column out or put it back. With no column named, do so for all of them."""
-        browser = (desk := current_desk()).browser
+        browser = current()
         name, others = field("column", str, type(None)), set(browser.ignored)
         names = {*browser.columns, *browser.related} if name is None else {name}
         browser.ignored = others | names if field("ignored", bool) else others - names
-        return state(desk)
+        return state(browser)
 
     @app.post("/api/<any(undo, clear):action>")
     def go_back(action: str) -> dict[str, Any]:
         request.get_json()
-        getattr((desk := current_desk()).browser, action)()
-        return state(desk)
+        getattr(browser := current(), action)()
+        return state(browser)
 
     @app.get("/selected.csv")
     def selected_rows() -> Response:
         # Without the byte-order mark Excel would misread accents.
-        return _download("\ufeff" + current_desk().browser.to_csv(), "text/csv")
+        return _download("\ufeff" + current().to_csv(), "text/csv")
 
     @app.get("/query.pl")
     def model() -> Response:
-        return _download(model_download(current_desk().browser), "application/octet-stream")
+        return _download(model_file_text(current()._now.model()), "application/octet-stream")
 
     return app
 
@@ -148,3 +151,91 @@ def _guard(app: Flask) -> None:
     @app.errorhandler(HTTPException)
     def refusal(error: HTTPException) -> tuple[dict[str, Any], int]:
         return {"error": error.description}, error.code or 400
+
+
+def _page_state(browser: SavedBrowser, view: Mapping[str, str]) -> dict[str, Any]:
+    """`view` may `show` all, selected or marked rows. It opens at any row to `find`."""
+
+    def number(name: str) -> int | None:
+        text = view.get(name, "")
+        return int(text) if text.isdecimal() and len(text) < 12 else None
+
+    now, table, marks = browser._now, browser._rows, browser.marks
+    shown = table.matching(view.get("filter", "").strip(), view.get("within") or None)
+    if view.get("show") == "selected":
+        shown = shown & now.selected
+    elif view.get("show") == "marked":
+        shown = shown & np.isin(np.arange(len(browser)), list(marks))
+    order = table.order(view.get("sort") or None, bool(view.get("descending")))
+    rows = order[shown[order]]
+    pages = max(1, -(-len(rows) // _PAGE_ROWS))
+    found = np.flatnonzero(rows == number("find"))
+    page = int(found[0]) // _PAGE_ROWS + 1 if len(found) else min(number("page") or 1, pages)
+
+    def row_state(row: int) -> dict[str, Any]:
+        return {
+            "row": row,
+            "key": table.digest(row, table.names),
+            "cells": list(map(_shown, table.cells(row))),
+            "related": [
+                {"count": count, "rows": [[_shown(cell) for cell in each] for each in first]}
+                for count, first in now.database.related.cells(row, _RELATED_ROWS)
+            ],
+            "wanted": marks.get(row),
+            "selected": bool(now.selected[row]),
+        }
+
+    usable, tree = now.database.askable, now.tree
+    return {
+        "revision": _revision(browser),
+        "work": browser._choices.digest,
+        "source": now.database.raw.source,
+        "columns": [
+            {
+                "name": name,
+                "numeric": table.is_numeric(name),
+                "usable": name in usable,
+                "ignored": name in now.left_out or name not in usable,
+            }
+            for name in browser.columns
+        ],
+        "related": [
+            {
+                "name": link.name,
+                "fields": [each.name for each in link.fields if not each.join],
+                "ignored": link.name in now.left_out,
+            }
+            for link in (each.attribute for each in now.database.related.columns)
+        ],
+        "rows": [row_state(row) for row in rows[(page - 1) * _PAGE_ROWS :][:_PAGE_ROWS].tolist()],
+        "page": page,
+        "pages": pages,
+        "counts": {
+            "all": len(browser),
+            "shown": len(rows),
+            "selected": int(now.selected.sum()),
+            "wanted": sum(marks.values()),
+            "unwanted": len(marks) - sum(marks.values()),
+            "unplaced": len(browser._choices.marks) - len(marks),
+        },
+        "sql": now.sql,
+        "words": now.words,
+        "tree": tree if tree is None or isinstance(tree, bool) else asdict(tree),
+        "notes": browser.notes,
+        "advice": [*browser._remarks(), *now.advice(first_row=1), *browser.remarks],
+        "suggestion": None if now.suggestion is None else row_state(now.suggestion),
+        "can_undo": bool(browser._history),
+    }
+
+
+def _revision(browser: SavedBrowser) -> str:
+    """A digest of the marks, the query and its count, which tells if a page is out of date."""
+    now = browser._now
+    return digest_of((browser._choices.digest, now.sql, int(now.selected.sum())))
+
+
+def _shown(cell: object) -> str | None:
+    if cell is None:
+        return None
+    text = cell_text(cell)
+    return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"

@@ -36,7 +36,7 @@ def browse(data: str | None, port: int, no_open: bool, is_related: bool, reader:
     from werkzeug.serving import make_server
 
     from pyid3.apps.browse.server import behind_secret, create_app
-    from pyid3.apps.browse.store import Shelf, marks_folder
+    from pyid3.apps.browse.store import Browsers, marks_folder
 
     try:
         listener = socket.create_server(("127.0.0.1", port))
@@ -46,12 +46,14 @@ def browse(data: str | None, port: int, no_open: bool, is_related: bool, reader:
     with listener, tempfile.TemporaryDirectory() as private:
         spellings = {name: getattr(reader, name) for name in ("decimal", "date_order", "last_year")}
         options = {**reader.layout, **reader.roles, **spellings, "missing": reader.missing or None}
-        shelf = Shelf(data, options | {"related": is_related, "links": reader.links or ()})
+        browsers = Browsers(data, options | {"related": is_related, "links": reader.links or ()})
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
-        app, path = behind_secret(create_app(shelf))
+        app, path = behind_secret(create_app(browsers))
         server = make_server("127.0.0.1", port, app, True, fd=listener.fileno())
         address = f"http://127.0.0.1:{listener.getsockname()[1]}{path}"
-        note([*shelf.browser().notes, f"press Ctrl-C to stop; marks are kept in {marks_folder()}"])
+        note(
+            [*browsers.browser().notes, f"press Ctrl-C to stop; marks are kept in {marks_folder()}"]
+        )
         click.echo(address)
         if not no_open:
             _open_in_browser(address, Path(private, "browse.html"))

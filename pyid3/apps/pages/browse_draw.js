@@ -118,7 +118,7 @@ function drawControls({ source, tables, table, columns, counts, notes, can_undo 
   byId("about").hidden = notes.length === 0;
   byId("notes").replaceChildren(...notes.map((text) => element("li", {}, text)));
   disable("undo", !can_undo);
-  disable("clear", counts.wanted + counts.unwanted + counts.aside === 0);
+  disable("clear", counts.wanted + counts.unwanted + counts.unplaced === 0);
 }
 
 function branch(node, edge) {

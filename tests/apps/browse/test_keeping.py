@@ -9,14 +9,14 @@ import pytest
 
 from pyid3 import DataError, QueryBrowser
 from pyid3.apps.browse.server import create_app
-from pyid3.apps.browse.store import Shelf
+from pyid3.apps.browse.store import Browsers
 
 AGES = {"name": [*"abcdef"], "age": [1, 9, 2, 8, 3, 7]}
 IN_THE_BACKGROUND = "void Object.defineProperty(document, 'hidden', {value: 1, configurable: true})"
 
 
 def served(source, **options):
-    return create_app(Shelf(source, options)).test_client()
+    return create_app(Browsers(source, options)).test_client()
 
 
 def mark(client, *marks):
@@ -152,7 +152,7 @@ def test_two_servers_share_their_work_and_two_files_do_not(write):
     mark(two, (1, False))
     one.post("/api/ignore", json={"column": "name", "ignored": True})
     assert marks_of(one) == {"a": True, "b": False}
-    assert Shelf(first, {"ignore": "age"}).browser().ignored == ["name", "age"]
+    assert Browsers(first, {"ignore": "age"}).browser().ignored == ["name", "age"]
     assert marks_of(served(copy)) == {}
 
 
@@ -210,7 +210,7 @@ def test_a_restart_opens_the_table_that_was_last_marked(database):
     path = database.add("t", AGES)
     served(path).post("/api/mark?table=t", json={"row": 0, "wanted": True})
     assert marks_of(served(path)) == {"a": True}
-    assert Shelf(path, {"table": "a"}).first == "a"
+    assert Browsers(path, {"table": "a"}).first == "a"
 
 
 def test_a_file_that_has_gone_is_mentioned(write):

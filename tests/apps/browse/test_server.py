@@ -8,7 +8,7 @@ import pytest
 from werkzeug.test import Client
 
 from pyid3.apps.browse.server import behind_secret, create_app
-from pyid3.apps.browse.store import Shelf, marks_folder
+from pyid3.apps.browse.store import Browsers, marks_folder
 
 MARK = {"row": 0, "wanted": True}
 
@@ -18,7 +18,7 @@ def client(database):
     database.add("empty", {"x": []})
     database.add("pets", {"name": ["Rex", "ada", None, "Bo"], "age": [10, 9, 100, None]})
     database.add("shops", {"town": ["York", "Bath"]})
-    return create_app(Shelf(database.path, {})).test_client()
+    return create_app(Browsers(database.path, {})).test_client()
 
 
 def rows(client, **view):
@@ -89,7 +89,7 @@ def test_marks_are_kept_where_only_their_owner_can_look(client):
 
 def test_scripts_are_served_as_scripts_whatever_the_system_says():
     mimetypes.add_type("text/plain", ".js")  # as some programs leave the Windows registry
-    with create_app(Shelf(None, {})).test_client().get("/pages/browse.js") as script:
+    with create_app(Browsers(None, {})).test_client().get("/pages/browse.js") as script:
         assert script.mimetype == "text/javascript"
 
 
@@ -124,14 +124,14 @@ def test_a_missing_table_is_named(run, bank):
 def test_every_table_is_read_by_the_same_conventions(database):
     for name in "ab":
         database.add(name, {"day": ["01/02/2024", "02/01/2024", "03/01/2024"]})
-    client = create_app(Shelf(database.path, {"date_order": "dmy"})).test_client()
+    client = create_app(Browsers(database.path, {"date_order": "dmy"})).test_client()
     assert rows(client, sort="day") == rows(client, sort="day", table="b") == [1, 2, 0]
 
 
 def test_an_identifier_is_in_use_only_if_another_column_can_equal_it(database):
     names = [f"n{row}" for row in range(30)]
     columns = {"code": [f"c{row}" for row in range(30)], "name": names, "boss": names[::-1]}
-    state = create_app(Shelf(database.add("t", columns), {})).test_client().get("/api/view").json
+    state = create_app(Browsers(database.add("t", columns), {})).test_client().get("/api/view").json
     assert [each["ignored"] for each in state["columns"]] == [True, False, False]
 
 
@@ -139,8 +139,8 @@ def test_the_sheets_of_a_workbook_can_be_picked(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
         pd.DataFrame({"x": [1]}).to_excel(book, sheet_name="few", index=False)
         pd.DataFrame({"y": [1, 2]}).to_excel(book, sheet_name="many", index=False)
-    client = create_app(Shelf(path, {})).test_client()
+    client = create_app(Browsers(path, {})).test_client()
     state = client.post("/api/mark", json=MARK).json
     assert (state["tables"], state["table"]) == (["few", "many"], "many")
     assert (rows(client, table="few"), rows(client, table="few", show="marked")) == ([0], [])
-    assert Shelf(path, {"sheet": "few"}).browser("many").marks == {0: True}
+    assert Browsers(path, {"sheet": "few"}).browser("many").marks == {0: True}
