@@ -49,7 +49,6 @@ def report_page(
     """`result` is that of `model` on `table`."""
     ranking, leaves = result.ranking, _leaves(model, table.take(table.counted), result.focus)
     fullest = sorted(leaves, key=lambda leaf: -leaf.rows)[:_MOST_LEAVES]
-    drawn = (plots.roc_plot, plots.gains_plot, plots.calibration_plot) if ranking.is_mixed else ()
     options = {name: each for name, each in model.options.items() if name not in _SHOWN_ELSEWHERE}
     classes = model.schema.target.values
     own_prices = cost_matrix(model, None, len(classes))
@@ -66,7 +65,7 @@ def report_page(
         picture=_picture(model, depth),
         leaves=sorted(fullest, key=lambda leaf: (-leaf.probability, leaf.number)),
         hidden_leaves=len(leaves) - len(fullest),
-        plots=[Markup(plot(ranking)) for plot in drawn],
+        plots=list(map(Markup, plots.ranking_plots(ranking))) if ranking.is_mixed else [],
         colours=class_colours(model.schema.target.values),
         costs=list(_costs(classes, own_prices)),
         test_costs=[] if is_own else list(_costs(result.classes, result.prices)),

@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -26,31 +27,22 @@ _STYLE: Any = {
 }
 
 
-def roc_plot(ranking: Ranking) -> str:
-    def draw(axes: Axes) -> None:
-        axes.plot(*ranking.roc, color=_INK, marker=_marker(ranking), clip_on=False)
-
-    return _plot("ROC", "other rows flagged", "rows of the class found", draw)
-
-
-def gains_plot(ranking: Ranking) -> str:
-    def draw(axes: Axes) -> None:
+def ranking_plots(ranking: Ranking) -> list[str]:
+    """ROC, gains and calibration."""
+    line: Any = {"color": _INK, "marker": "." if len(ranking.rows) <= 40 else "", "clip_on": False}
+    rows, predicted, observed = zip(*ranking.calibration, strict=True)
+    plots: list[str] = []
+    with _plot(plots, "ROC", "other rows flagged", "rows of the class found") as axes:
+        axes.plot(*ranking.roc, **line)
+    with _plot(plots, "Gains", "rows taken, likeliest first", "rows of the class found") as axes:
         rate = ranking.hits.sum() / ranking.rows.sum()
         axes.plot([0, rate, 1], [0, 1, 1], color=_FAINT, linestyle=":", clip_on=False)
-        axes.plot(*ranking.gains, color=_INK, marker=_marker(ranking), clip_on=False)
-
-    return _plot("Gains", "rows taken, likeliest first", "rows of the class found", draw)
-
-
-def calibration_plot(ranking: Ranking) -> str:
-    rows, predicted, observed = zip(*ranking.calibration, strict=True)
-
-    def draw(axes: Axes) -> None:
+        axes.plot(*ranking.gains, **line)
+    top = min(1, 1.1 * max(*predicted, *observed, 0.01))
+    with _plot(plots, "Calibration", "probability given", "rate observed", top) as axes:
         areas = [12 + 160 * each / sum(rows) for each in rows]
         axes.scatter(predicted, observed, areas, color=_INK, alpha=0.7, zorder=3, clip_on=False)
-
-    top = min(1, 1.1 * max(*predicted, *observed, 0.01))
-    return _plot("Calibration", "probability given", "rate observed", draw, top)
+    return plots
 
 
 def size_plot(curve: Curve, kind: str) -> bytes:
@@ -85,21 +77,19 @@ def inline(svg: str) -> str:
     return re.sub(r' xmlns(:\w+)?="[^"]*"', "", element, count=2)
 
 
-def _marker(ranking: Ranking) -> str:
-    return "." if len(ranking.rows) <= 40 else ""
-
-
-def _plot(name: str, across: str, up: str, draw: Callable[[Axes], None], top: float = 1) -> str:
+@contextmanager
+def _plot(plots: list[str], name: str, across: str, up: str, top: float = 1) -> Iterator[Axes]:
+    """Square axes to draw on, which are then added to `plots`."""
     # The salt keeps the ids of each plot apart, and the same from run to run.
     with matplotlib.rc_context(_STYLE | {"svg.hashsalt": name}):
         figure = Figure(figsize=(3.1, 3))
         axes = figure.add_axes((0.2, 0.16, 0.73, 0.8))
         axes.plot([0, top], [0, top], color=_FAINT, linestyle="--", linewidth=1)
-        draw(axes)
+        yield axes
         axes.set(xlabel=across, ylabel=up, xlim=(0, top), ylim=(0, top), aspect="equal")
         for axis in axes.xaxis, axes.yaxis:
             axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
             axis.set_major_formatter(PercentFormatter(1, decimals=0 if top > 0.05 else 1))
         text = io.StringIO()
         figure.savefig(text, format="svg")
-    return re.sub(r'<g id="[^"]*"', "<g", inline(text.getvalue()))
+    plots.append(re.sub(r'<g id="[^"]*"', "<g", inline(text.getvalue())))
