@@ -91,7 +91,7 @@ cell_text(words(Schema, _, _), N, Value, Text) :-
     ),
     value_text(Type, Value, Text).
 
-step(Words, step(Rows, Impurity, contest(Families0, Least), Outcome, Notes), Step) :-
+step(Words, step(Rows, Impurity, ranking(Families0, Least), Outcome, Notes), Step) :-
     findall(Family, ( nth1(Nth, Families0, Each), family(Words, Notes, Nth, Each, Family) ),
             Families),
     findall(Name-Why, ( member(idle(N, Why), Notes),
@@ -113,7 +113,7 @@ step_field(_, _, _, Notes, Field) :-
     memberchk(unknown(Rows, Sizes), Notes),
     member(Field, [unplaced-Rows, known_sizes-Sizes]).
 
-family(Words, Notes, Nth, family(Which, Rule, Candidates0, champion(Test, Standing, Score, Sums)),
+family(Words, Notes, Nth, family(Which, Rule, Candidates0, best(Test, Standing, Score, Sums)),
        family(Family)) :-
     branch_words(Words, Test, Subject, Claims),
     (   Which == pairs

@@ -57,10 +57,14 @@ def brief_counts(weights: Weights) -> str:
     return f"{counts(dict(ranked[:3]))}, {amount(rest)} of {len(ranked) - 3} other classes"
 
 
+def row_name(number: int, weight: float) -> str:
+    return str(number) if weight == 1 else f"{number}×{amount(weight)}"
+
+
 def row_list(rows: Mapping[int, float] | Sequence[int]) -> str:
     """The numbers of some rows, each with its weight unless that is 1."""
     weights = rows if isinstance(rows, Mapping) else dict.fromkeys(rows, 1)
-    names = (str(n) if weight == 1 else f"{n}×{amount(weight)}" for n, weight in weights.items())
+    names = map(row_name, weights, weights.values())
     return f"row{'s' * (len(rows) > 1)} {', '.join(names)}"
 
 

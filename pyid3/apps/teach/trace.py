@@ -44,25 +44,26 @@ def _step(step: Step, working: Working, header: list[str], rows: list[list[str]]
     if len(weights) > 1:
         sum_text = say.impurity_sum(weights, step.impurity, score)
         lines.append(f"{score.impurity} = {sum_text}")
-    lines += [family_text(family, step, working) for family in step.families]
+    lines += [_family(family, step, working) for family in step.families]
     remarks = [*say.idle_notes(step, working.method), *say.average_sum(step)]
     lines += map(_filled, [*remarks, say.decision(step, score)])
     lines += map(_filled, say.unplaced_note(step, working.method))
-    heading = f"Node {step.node.step}, {say.place(step.path)}: {say.counts(weights)}"
-    return heading + "\n" + indent(("\n\n" if step.families else "\n").join(lines), "  ")
+    return _at_node(step, ("\n\n" if step.families else "\n").join(lines))
+
+
+def _at_node(at: Step | Pruning, text: str) -> str:
+    heading = f"Node {at.node.step}, {say.place(at.path)}: {say.counts(at.node.weights)}"
+    return f"{heading}\n{indent(text, '  ')}"
 
 
 def _rows(step: Step, header: list[str], rows: list[list[str]]) -> str:
-    names = {
-        number: str(number) if weight == 1 else f"{number}×{say.amount(weight)}"
-        for number, weight in step.rows.items()
-    }
-    if len(names) > _ROWS_IN_FULL or not step.families:
+    if len(step.rows) > _ROWS_IN_FULL or not step.families:
         return _filled(say.row_list(step.rows))
-    return columns([["row", *header], *([name, *rows[n - 1]] for n, name in names.items())])
+    lines = ([say.row_name(n, weight), *rows[n - 1]] for n, weight in step.rows.items())
+    return columns([["row", *header], *lines])
 
 
-def family_text(family: Family, step: Step, working: Working) -> str:
+def _family(family: Family, step: Step, working: Working) -> str:
     score, lines = working.score, []
     if len(family.candidates) > 1:
         listed = [
@@ -86,10 +87,7 @@ def _pruning(pruning: Pruning) -> str:
         f"{say.counted(pruning)}: {figures}",
         say.verdict(pruning),
     ]
-    heading = (
-        f"Node {pruning.node.step}, {say.place(pruning.path)}: {say.counts(pruning.node.weights)}"
-    )
-    return heading + "\n" + indent("\n".join(lines), "  ")
+    return _at_node(pruning, "\n".join(lines))
 
 
 def _filled(text: str) -> str:

@@ -4,6 +4,7 @@
 :- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3, nth1/4, prefix/2, select/3]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3, pairs_values/2]).
+:- use_module('../../core/findbest', [findbest/5]).
 :- use_module('../../core/grow', [buildtree/4, child_nodes/4, root_node/3]).
 :- use_module('../../criteria/test', [is_true/2, outcome/3, test_attributes/2]).
 :- use_module('../../data/schema', [ example_parts/4, schema_attribute/4, schema_classes/2,
@@ -12,13 +13,14 @@
 :- use_module('../../learn/prune/decisions', [decisions_of/3]).
 :- use_module('../../learn/prune/error_based', [confidence_bound/2, estimated_errors/4]).
 :- use_module('../../learn/prune/prune', [pruned/5, routed/4]).
+:- use_module('../../learn/strategy', [least_gain/3]).
 :- use_module('../../messages', [refuse/1]).
 :- use_module('../../search/cases', [case_list/2, case_statistics/2, split/4, value_weights/3]).
-:- use_module('../../search/plain', [known_numbers/3, least_branch/4]).
+:- use_module('../../search/plain').
 :- use_module('../../search/unknowns', [cases_weight/2, divide/4, filled_for_scoring/4]).
-:- use_module('../../target/objective', [leaf_value/3, loss/4]).
-:- use_module('../../target/weights', [total_weight/2]).
-:- use_module(contest, [contest/3, node_impurity/3, rivals/4]).
+:- use_module('../../target/impurity', [impurity/3]).
+:- use_module('../../target/objective').
+:- use_module('../../target/weights', [add_weights/3, total_weight/2]).
 
 /** <module> How a tree was learned, step by step
 
@@ -26,12 +28,12 @@ The real learner grows and prunes the tree. This module goes over it again, and
 collects what the learner saw at each node.
 
     Working ::= working(Job, Grown, [Step, ...], [Pruning, ...])
-    Step    ::= step(Rows, Impurity, Contest, Outcome, Asides)
+    Step    ::= step(Rows, Impurity, Ranking, Outcome, Notes)
     Outcome ::= split(Test, Rivals) | leaf(Reason)
 
 Steps go depth first. Rows has Number-Weight for the examples at the node. The
 trees are _numbered_: at(StepNumber, Weights, Test, Children), where the Test of
-a leaf is `leaf`. A Pruning is as in `apps/teach/working.pl`, with its held-out cases as such Rows.
+a leaf is `leaf`. Ranking, Notes and Pruning each have a section below.
 */
 
 %!  working(+Data, +Options:list, -Working) is det.
@@ -88,29 +90,30 @@ numbered_rows(data(Schema, Examples), Rows) :-
             Rows).
 
 steps(Rows, Settings, at(_, Weights, Test, Subtrees), Node, [Step|Steps], Rest) :-
-    Step = step(Here, Impurity, Contest, Outcome, Asides),
+    Step = step(Here, Impurity, Ranking, Outcome, Notes),
     get_dict(cases, Node, Cases),
     claimed(Cases, Claimed, Rows, _),
     keysort(Claimed, Here),
     get_dict(objective, Settings, Objective),
     node_impurity(Objective, Weights, Impurity),
     (   pyid3:stop_reason(Node, Settings, Reason)
-    ->  Contest-Outcome-Steps = contest([], no_average)-leaf(Reason)-Rest,
-        Asides = []
-    ;   contest(Cases, Settings, Contest),
+    ->  Step = step(_, _, ranking([], no_average), leaf(Reason), []),
+        Steps = Rest
+    ;   ranking(Cases, Settings, Ranking),
         (   Test == leaf
-        ->  leaf_reason(Contest, Settings, Reason),
-            Outcome-Steps = leaf(Reason)-Rest
-        ;   rivals(Contest, Test, Settings, Rivals),
+        ->  leaf_reason(Ranking, Settings, Reason),
+            Outcome = leaf(Reason),
+            Steps = Rest
+        ;   rivals(Ranking, Test, Settings, Rivals),
             Outcome = split(Test, Rivals),
             child_nodes(Settings, Node, Test, Children),
             foldl(steps(Rows, Settings), Subtrees, Children, Steps, Rest)
         ),
-        Contest = contest(Families, _),
+        Ranking = ranking(Families, _),
         case_list(Cases, List),
         pairs_keys(Claimed, Numbers),
         pairs_keys_values(Numbered, Numbers, List),
-        asides(Numbered, Families, Outcome, Settings, Asides)
+        notes(Numbered, Families, Outcome, Settings, Notes)
     ).
 
 claimed(Cases, Claimed, Rows0, Rows) :-
@@ -123,40 +126,189 @@ claim_row(case(Example, Class, Weight), Number-Weight, Rows0, Rows) :-
     prefix(Values, Example),
     !.
 
-leaf_reason(contest(Families, Least), Settings, Reason) :-
+leaf_reason(ranking(Families, Least), Settings, Reason) :-
     (   Families == []
     ->  get_dict(min_cases, Settings, Minimum),
         Reason = no_test(Minimum)
     ;   Least == no_average,
-        member(family(_, _, _, champion(_, below_average, _, _)), Families)
+        member(family(_, _, _, best(_, below_average, _, _)), Families)
     ->  Reason = many_valued
     ;   Reason = no_gain
     ).
 
-/* What a reader needs besides the scores, to account for all that happens at a node */
+/* Every test that is tried at a node, with the working of its score
 
-%!  asides(+Numbered:list(pair), +Families:list, +Outcome, +Settings, -Asides:list) is det.
-%
-%   Numbered has Row-Case for the cases at a node where Families competed. An aside is
-%
-%     - idle(N, Why): attribute N offers no test, being an `identifier`, having `one_value`,
-%       or leaving too_few(Minimum) cases in a branch
-%     - about(Nth, Detail), on the best test of the Nth family. The Detail is least(Minimum) for
-%       its branches, gap(N, Low, High) for the values that its threshold parts, filled(Pairs)
-%       with Row-(N-Value) for what was guessed to score it, or `not_averaged`.
-%     - unknown(Rows, Sizes): the winner cannot place these Rows, and its branches have these
-%       Sizes without them
+    Ranking   ::= ranking([Family, ...], LeastGain)
+    Family    ::= family(Which, Rule, [Candidate, ...], Best)
+    Candidate ::= candidate(Test, Value, Place)
+    Place     ::= boundary | inside | no_threshold
+    Best      ::= best(Test, Standing, Score, Sums)
 
-asides(Numbered, Families, Outcome, Settings, Asides) :-
+Which is a family of the search. Its candidates are ranked by their Value under a
+Rule of the objective, and the best of each by its Score. A threshold's Place tells
+whether the class changes there. LeastGain is `no_average` if C4.5 has none to go by.
+*/
+
+ranking(Cases, Settings, ranking(Families, Least)) :-
+    offers(Cases, Settings, Short, _),
+    (   least_gain(Short, Settings, Average)
+    ->  Least = Average
+    ;   Least = no_average
+    ),
+    maplist(written_out(Settings), Short, Offers),
+    case_list(Cases, List),
+    findall(Family,
+            ( family(Settings, Which), family(Which, List, Offers, Least, Settings, Family) ),
+            Families).
+
+written_out(Settings, Short, offer(Test, Gain, Split)) :-
+    Short = offer(_, Gain, Split),
+    offer_test(Short, Settings, Test).
+
+family(Which, List, Offers, Least, Settings, family(Which, Rule, Candidates, Shown)) :-
+    candidates_of(Which, plain(_, List), Settings, [First|Others]),
+    pairs_keys([First|Others], All),
+    get_dict(objective, Settings, Objective),
+    (   objective_rule(Objective, ratio),
+        chosen_from_many(Which, Settings)
+    ->  Rank = strength,
+        Rule = gain
+    ;   Rank = merit,
+        objective_rule(Objective, Rule)
+    ),
+    maplist(placed(Rank, Objective, List), All, Candidates),
+    (   member(Best, Offers),
+        Best = offer(Test, Gain, _),
+        memberchk(offer(Test, _, _), All)
+    ->  (   Least \== no_average,
+            Gain >= Least
+        ->  Standing = eligible
+        ;   Standing = below_average
+        )
+    ;   findbest(( member(Each, All), ranked(Rank, Objective, Each, Merit) ), Each, Merit, Best, _),
+        Standing = no_gain
+    ),
+    (   is_charged(Settings),
+        chosen_from_many(Which, Settings)
+    ->  length(All, Choices)
+    ;   Choices = 1
+    ),
+    best(Best, Choices, Standing, List, Settings, Shown).
+
+ranked(merit, Objective, Offer, Merit) :-
+    merit(Objective, Offer, Merit).
+ranked(strength, Objective, Offer, Strength) :-
+    strength(Objective, Offer, Strength).
+
+placed(Rank, Objective, List, Offer, candidate(Test, Value, Place)) :-
+    Offer = offer(Test, _, _),
+    shown_score(Rank, Objective, List, Offer, Value),
+    (   threshold_test(Test, N)
+    ->  place(Test, N, List, Place)
+    ;   Place = no_threshold
+    ).
+
+% The learner maximises a merit, but joint entropy is known as a thing to minimise.
+shown_score(Rank, Objective, List, Offer, Value) :-
+    ranked(Rank, Objective, Offer, Merit),
+    (   objective_rule(Objective, joint)
+    ->  case_statistics(plain(_, List), Weights),
+        node_impurity(Objective, Weights, Before),
+        Value is Before - Merit
+    ;   Value = Merit
+    ).
+
+% A cut is inside a run if the values on either side of it have one class.
+place(Test, N, List, Place) :-
+    findall(Side-X-Class,
+            ( member(case(Example, Class, _), List),
+              nth1(N, Example, cts(X)),
+              ( is_true(Test, Example) -> Side = below ; Side = above )
+            ),
+            Points),
+    (   findbest(member(below-X-_, Points), X, X, Low, _),
+        findbest(member(above-X-_, Points), X, -X, High, _),
+        setof(Class, Near^( member(Near, [below-Low, above-High]),
+                            member(Near-Class, Points)
+                          ),
+              [_])
+    ->  Place = inside
+    ;   Place = boundary
+    ).
+
+% Sums is sums(Before, Parts, Known, Whole, Fall, Charge, Gain, Split), and each
+% part is part(Weights, Impurity).
+best(Best, Choices, Standing, List, Settings, best(Test, Standing, Score, Sums)) :-
+    Best = offer(Test, Offered, _),
+    branch_weights(List, Test, Settings, Branches, Unknown),
+    foldl(add_weights, Branches, [], Together),
+    total_weight(Together, Known),
+    scoring_weight(Known, Unknown, Settings, Whole),
+    scored(Test, Branches, Unknown, Settings, offer(_, Fall, Split)),
+    charge(Choices, Whole, Charge),
+    (   Standing == no_gain
+    ->  Gain is Fall - Charge
+    ;   Gain = Offered
+    ),
+    get_dict(objective, Settings, Objective),
+    shown_score(merit, Objective, List, offer(Test, Gain, Split), Score),
+    maplist(part(Objective), [Together|Branches], [part(_, Before)|Parts]),
+    Sums = sums(Before, Parts, Known, Whole, Fall, Charge, Gain, Split).
+
+part(Objective, Weights, part(Weights, Impurity)) :-
+    node_impurity(Objective, Weights, Impurity).
+
+node_impurity(Objective, Weights, Impurity) :-
+    (   Weights == []
+    ->  Impurity = 0
+    ;   objective_measure(Objective, Measure),
+        impurity(Measure, Weights, Weighted),
+        total_weight(Weights, Total),
+        Impurity is Weighted / Total
+    ).
+
+% Tests are as good as the test Winner, and lost only by coming later.
+rivals(ranking(Families, _), Winner, Settings, Tests) :-
+    get_dict(margin, Settings, Margin),
+    memberchk(family(_, _, _, best(Winner, _, Best, _)), Families),
+    findall(Test,
+            ( member(family(_, _, Candidates, best(Own, eligible, Score, _)), Families),
+              abs(Score - Best) =< Margin,
+              memberchk(candidate(Own, Top, _), Candidates),
+              member(candidate(Test, Value, _), Candidates),
+              abs(Value - Top) =< Margin,
+              Test \== Winner,
+              \+ mirrored(Candidates, Winner)
+            ),
+            Tests).
+
+% With two values left, "is it this one?" and "is it that one?" are one question.
+mirrored([candidate(Winner, _, _), candidate(eq(_, Value), _, _)], Winner) :-
+    atomic(Value).
+
+/* What a reader needs besides the scores, to account for all that happens at a node
+
+  - idle(N, Why): attribute N has no test, being an `identifier`, having `one_value`,
+    or leaving too_few(Minimum) cases in a branch
+  - about(Nth, Detail), on the best test of the Nth family. The Detail is least(Minimum) for
+    its branches, gap(N, Low, High) for the values that its threshold parts, filled(Pairs)
+    with Row-(N-Value) for what was guessed to score it, or `not_averaged`.
+  - unknown(Rows, Sizes): the winner cannot place these Rows, and its branches have these
+    Sizes without them
+
+Numbered has Row-Case for the cases at the node.
+*/
+
+notes(Numbered, Families, Outcome, Settings, Notes) :-
     pairs_values(Numbered, List),
-    findall(Aside, (   idle(List, Families, Settings, Aside)
-                   ;   nth1(Nth, Families, Family),
-                       detail(Numbered, Family, Settings, Detail),
-                       Aside = about(Nth, Detail)
-                   ;   Outcome = split(Test, _),
-                       unplaced(Numbered, Test, Aside)
-                   ),
-            Asides).
+    findall(Note, (   idle(List, Families, Settings, Note)
+                  ;   nth1(Nth, Families, Family),
+                      detail(Numbered, Family, Settings, Detail),
+                      Note = about(Nth, Detail)
+                  ;   Outcome = split(Test, _),
+                      unplaced(Numbered, Test, Note)
+                  ),
+            Notes).
 
 idle(List, Families, Settings, idle(N, Why)) :-
     get_dict(schema, Settings, Schema),
@@ -173,12 +325,12 @@ idle(List, Families, Settings, idle(N, Why)) :-
     ;   Why = one_value
     ).
 
-detail(_, family(Which, _, _, champion(Test, _, _, Sums)), Settings, least(Minimum)) :-
+detail(_, family(Which, _, _, best(Test, _, _, Sums)), Settings, least(Minimum)) :-
     threshold_test(Test, _),
     arg(3, Sums, Known),
     least_branch(Which, Known, Settings, Minimum),
     Minimum > 1.
-detail(Numbered, family(_, _, _, champion(Test, _, _, _)), Settings, gap(N, Low, High)) :-
+detail(Numbered, family(_, _, _, best(Test, _, _, _)), Settings, gap(N, Low, High)) :-
     threshold_test(Test, N),
     pairs_values(Numbered, List),
     filled_for_scoring([N], List, Settings, Filled),
@@ -187,7 +339,7 @@ detail(Numbered, family(_, _, _, champion(Test, _, _, _)), Settings, gap(N, Low,
     Cut =.. [Sign, attr(1), Threshold],
     once(( append(Below, [High|_], Rising), \+ is_true(Cut, [cts(High)]) )),
     last(Below, Low).
-detail(Numbered, family(_, _, _, champion(Test, _, _, _)), Settings, filled([Pair|Pairs])) :-
+detail(Numbered, family(_, _, _, best(Test, _, _, _)), Settings, filled([Pair|Pairs])) :-
     test_attributes(Test, Ns),
     pairs_values(Numbered, List),
     filled_for_scoring(Ns, List, Settings, Filled),
@@ -200,7 +352,7 @@ detail(Numbered, family(_, _, _, champion(Test, _, _, _)), Settings, filled([Pai
                            ),
             Found),
     msort(Found, [Pair|Pairs]).
-detail(_, family(single(N), _, _, champion(switch(_, _), _, _, _)), Settings, not_averaged) :-
+detail(_, family(single(N), _, _, best(switch(_, _), _, _, _)), Settings, not_averaged) :-
     get_dict(many_valued, Settings, Ns),
     memberchk(N, Ns).
 
@@ -222,11 +374,8 @@ unplaced(Numbered, Test, unknown([Row|Rows], Sizes)) :-
     Leaf    ::= leaf(StepNumber, Class, Rows, Wrong, Estimate)
 
 There is a list of leaves for the node as a leaf, for the node as it is, and perhaps for its
-largest branch raised. Under reduced-error pruning they count the HeldOut cases that reach the node.
-Trees are numbered, as in `working.pl`.
+largest branch raised. Under reduced-error pruning they count the HeldOut rows that reach the node.
 */
-
-%!  prunings(+Job, +Grown, +Numbered, -Prunings:list) is det.
 
 prunings(job(Settings, Cases, Pruning), Grown, Numbered, Prunings) :-
     inner_tests(Numbered, Tests, []),
