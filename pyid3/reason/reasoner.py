@@ -80,7 +80,7 @@ class Reasoning:
         rise: Names = (),
         fall: Names = (),
         bounds: Mapping[str, tuple[Any, Any]] | None = None,
-        effort: Mapping[str, float] | None = None,
+        effort: Mapping[str, Any] | None = None,
         one_hot: Iterable[Collection[str]] | None = None,
         alternatives: int = 1,
     ) -> Change:

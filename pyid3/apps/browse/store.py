@@ -113,7 +113,8 @@ class Browsers:
                 raise DataError(f"no table {name!r}; {suggestion(name, self.tables)}")
             # The options that name columns were for the first table.
             options = {k: v for k, v in self._options.items() if k not in _COLUMN_OPTIONS}
-            browser = SavedBrowser(self._source, **options | {self._choice: name})
+            options[self._choice] = name
+            browser = SavedBrowser(self._source, **options)
             browser.keep_in(self._marks_file(name))
             self._open[name] = browser
         return self._open[name]

@@ -451,7 +451,10 @@ leaves(Figures, Settings, Above, at(N, Weights, Test, Children), HeldOut) -->
       ( leaf_value(Objective, Weights, Class) -> true ; Class = Above )
     },
     (   { Test == leaf }
-    ->  { ( functor(Figures, held_out, _) -> case_statistics(HeldOut, Counted) ; Counted = Weights ),
+    ->  { (   functor(Figures, held_out, _)
+          ->  case_statistics(HeldOut, Counted)
+          ;   Counted = Weights
+          ),
           total_weight(Counted, Rows),
           loss(Objective, Counted, Class, Wrong),
           confidence_bound(Confidence, Bound),
