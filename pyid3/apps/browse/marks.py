@@ -71,14 +71,16 @@ def placed(marks: Sequence[Mark], table: "Rows") -> dict[int, Mark]:
         alike = table.rows_by_digest(mark.columns).get(mark.digest, ())
         if (row := next((each for each in alike if each not in rows), None)) is not None:
             rows[row] = mark
+    if len(rows) < len(readable) and table.former:
+        return placed(readable, table.former) | rows
     return rows
 
 
 class Rows:
     """The rows as the user stored them, to be sorted, filtered and recognised again."""
 
-    def __init__(self, database: Database) -> None:
-        self.database, self._raw = database, database.raw
+    def __init__(self, database: Database, *, former: bool = False) -> None:
+        self.database, self._raw, self._is_former = database, database.raw, former
         self.names = tuple(self._raw.names)
         self._typed = {each.attribute.name: each for each in database.table.columns}
         self._columns = {each.name: self._readable(each) for each in self._raw.columns}
@@ -92,10 +94,17 @@ class Rows:
 
     def _readable(self, raw: RawColumn) -> tuple[list[Any], NDArray[Any]]:
         """Its distinct cells and last None, and each row's position among them."""
-        if raw.levels is None and raw.name in self._typed:  # so that a date is shown as one
+        is_stored_typed = self._is_former if raw.texts else raw.levels is None
+        if is_stored_typed and raw.name in self._typed:  # so that a date is shown as one
             raw = RawColumn.of(raw.name, self._typed[raw.name].cells())
         cells, codes = raw.factored()
         return [*cells, None], codes
+
+    @cached_property
+    def former(self) -> "Rows | None":
+        """A large CSV file as earlier releases marked it, with numbers in place of some text."""
+        differs = not self._is_former and any(each.texts for each in self._raw.columns)
+        return Rows(self.database, former=True) if differs else None
 
     def is_numeric(self, name: str) -> bool:
         return name in self._typed and self._typed[name].attribute.numeric

@@ -1,8 +1,10 @@
 """Marks outlast the server, and the page keeps up with the data and with other tabs."""
 
+import json
 import os
 import sqlite3
 from contextlib import closing
+from hashlib import blake2b
 from pathlib import Path
 
 import pytest
@@ -169,6 +171,16 @@ def test_the_first_format_of_kept_marks(write):
         '"digest": "9ab2b8f71c569fe99b0b72e3", "wanted": false}]}'
     )
     assert marks_of(served(path)) == {"b": False}
+
+
+def test_marks_do_not_depend_on_the_size_of_a_file(write, monkeypatch):
+    mark(served(path := write("t.csv", "name,age\na,1.50\nb,9\n")), (0, True))
+    monkeypatch.setattr("pyid3.data.formats.delimited.LARGE_SIZE", 0)
+    assert marks_of(served(path)) == {"a": True}
+    kept = json.loads(kept_files()[0].read_text())
+    kept["marks"][0]["digest"] = blake2b(b"('b', 9)", digest_size=12).hexdigest()  # as it once was
+    kept_files()[0].write_text(json.dumps(kept))
+    assert marks_of(served(path)) == {"b": True}
 
 
 @pytest.mark.parametrize(
