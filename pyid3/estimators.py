@@ -235,6 +235,30 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         """What the "auto" preset picked. Empty for the other presets."""
         return self._model.chosen
 
+    def edit(
+        self,
+        X: Any = None,
+        y: Any = None,
+        *,
+        collapse: int | Iterable[int] = (),
+        relabel: Mapping[int, object] | None = None,
+        threshold: Mapping[int, object] | None = None,
+        digits: int | None = None,
+        force: Mapping[int, Test] | None = None,
+        sample_weight: Any = None,
+    ) -> Self:
+        """An edited copy of a tree, counted again on `X` and `y` if they are given.
+
+        A node is named by the number of its line in the printed tree, and the root is 0. You may
+        `collapse` nodes to leaves, `relabel` them, set the `threshold` on a line, round all the
+        thresholds to some significant `digits`, or `force` a test. The last three need the data.
+        """
+        table = None if X is None else self._labelled(X, y, sample_weight)
+        warn_of(table.notes if table else ())
+        nodes, result = collapse if isinstance(collapse, Iterable) else [collapse], copy.copy(self)
+        result.model_ = edited(self._model, table, nodes, relabel, threshold, digits, force)
+        return result
+
     def export(
         self,
         to: str,
@@ -309,30 +333,6 @@ class TreeClassifier(_Classifier):
     def get_depth(self) -> int:
         """The number of tests on the longest path from the root. A lone leaf has depth 0."""
         return self._model.depth
-
-    def edit(
-        self,
-        X: Any = None,
-        y: Any = None,
-        *,
-        collapse: int | Iterable[int] = (),
-        relabel: Mapping[int, object] | None = None,
-        threshold: Mapping[int, object] | None = None,
-        digits: int | None = None,
-        force: Mapping[int, Test] | None = None,
-        sample_weight: Any = None,
-    ) -> Self:
-        """An edited copy, counted again on `X` and `y` if they are given.
-
-        A node is named by the number of its line in the printed tree, and the root is 0. You may
-        `collapse` nodes to leaves, `relabel` them, set the `threshold` on a line, round all the
-        thresholds to some significant `digits`, or `force` a test. The last three need the data.
-        """
-        table = None if X is None else self._labelled(X, y, sample_weight)
-        warn_of(table.notes if table else ())
-        nodes, result = collapse if isinstance(collapse, Iterable) else [collapse], copy.copy(self)
-        result.model_ = edited(self._model, table, nodes, relabel, threshold, digits, force)
-        return result
 
 
 class RuleListClassifier(_Classifier):
