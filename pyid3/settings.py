@@ -1,4 +1,4 @@
-"""The options that Python gives as a dict, and Prolog as a list of pairs: costs and constraints."""
+"""Learning options that Python and Prolog spell differently: costs, constraints and `ignore`."""
 
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
@@ -71,10 +71,8 @@ def _is_pairs(value: Any) -> TypeGuard[list[Term]]:
     return isinstance(value, list) and all(isinstance(e, Term) and len(e.args) == 2 for e in value)
 
 
-# Ignored columns that background knowledge reads. They stay in the table, but are not tested.
-
-
 def background_keys(background: PathLike | None, ignore: Collection[str]) -> list[str]:
+    """Ignored columns that background knowledge reads. They stay in the table, untested."""
     if not (background and ignore):
         return []
     read = call("models", "columns_read", str(Path(background).absolute()))

@@ -172,9 +172,12 @@ candidates(Path) :-
     format('score   gain    test~n'),
     forall(member(candidate(Test, Score, Gain, Eligible), Candidates),
            ( test_text(Schema, Test, Text),
-             memberchk(Eligible-Remark, [true-'', false-'  (too little gain)']),
+             eligibility_remark(Eligible, Remark),
              format('~4f~8|~4f~16|~w~w~n', [Score, Gain, Text, Remark])
            )).
+
+eligibility_remark(true, '').
+eligibility_remark(false, '  (too little gain)').
 
 %!  save(+File) is det.
 %

@@ -24,6 +24,8 @@
 
 /** <module> Model files
 
+This is their only reader and writer, so Python and Prolog treat a model alike.
+
     pyid3_model(3).
     attribute(Name, Type).      % one for each attribute
     target(Name, Type).
@@ -174,11 +176,6 @@ require(Goal, Part, Term) :-
     ->  true
     ;   refuse(not_a_model(malformed(Part, Term)))
     ).
-
-/* Writing a model out
-
-This is the only writer of model files, so Python and Prolog save a model alike.
-*/
 
 %!  save_model(+File, +Model) is det.
 %

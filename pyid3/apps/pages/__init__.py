@@ -1,4 +1,4 @@
-"""The HTML of the lesson and of Query-by-Browsing. Every value in a template is escaped."""
+"""The HTML of lessons, browsing and the report. Every value in a template is escaped."""
 
 from collections.abc import Iterable
 from functools import cache

@@ -215,7 +215,6 @@ def _has_clear_winner(step: Step) -> bool:
 
 # The sheets of an exercise, as Markdown.
 
-
 _METHODS = {
     "id3": "ID3: a test has one branch for each value, and the highest information gain wins",
     "dix": "Dix's binary ID3: every test is a yes/no question, such as whether an attribute has "

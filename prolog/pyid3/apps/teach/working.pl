@@ -6,7 +6,8 @@
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module('../../core/findbest', [findbest/5]).
 :- use_module('../../core/grow', [buildtree/4, child_nodes/4, root_node/3]).
-:- use_module('../../criteria/test', [is_true/2, outcome/3, test_attributes/2]).
+:- use_module('../../core/satisfies', [satisfies/2]).
+:- use_module('../../criteria/test', [outcome/3, test_attributes/2]).
 :- use_module('../../data/schema', [ example_parts/4, schema_attribute/4, schema_classes/2,
                                      type_kind/2 ]).
 :- use_module('../../learn/job', [data_job/3, matched_table/3]).
@@ -223,7 +224,7 @@ place(Test, N, List, Place) :-
     findall(Side-X-Class,
             ( member(case(Example, Class, _), List),
               nth1(N, Example, cts(X)),
-              ( is_true(Test, Example) -> Side = below ; Side = above )
+              ( satisfies(Test, Example) -> Side = below ; Side = above )
             ),
             Points),
     (   findbest(member(below-X-_, Points), X, X, Low, _),
@@ -337,7 +338,7 @@ detail(Numbered, family(_, _, _, best(Test, _, _, _)), Settings, gap(N, Low, Hig
     known_numbers(Filled, N, Rising),
     Test =.. [Sign, _, Threshold],
     Cut =.. [Sign, attr(1), Threshold],
-    once(( append(Below, [High|_], Rising), \+ is_true(Cut, [cts(High)]) )),
+    once(( append(Below, [High|_], Rising), \+ satisfies(Cut, [cts(High)]) )),
     last(Below, Low).
 detail(Numbered, family(_, _, _, best(Test, _, _, _)), Settings, filled([Pair|Pairs])) :-
     test_attributes(Test, Ns),
