@@ -215,9 +215,13 @@ class Model:
             return None
         return self._plan.predict_row(values)
 
-    @cached_property
+    @property
     def _plan(self) -> Plan:
-        return Plan(self.schema, self.running_body, self.needed)
+        """It is made anew if the background that it ran on has been replaced."""
+        body, plan = self.running_body, vars(self).get("_last_plan")
+        if plan is None or plan.body != body:
+            plan = vars(self)["_last_plan"] = Plan(self.schema, body, self.needed)
+        return plan
 
     @cached_property
     def _row_reader(self) -> RowReader:
