@@ -16,13 +16,15 @@ from numpy.typing import NDArray
 
 from pyid3.bridge import call
 from pyid3.data.encoding import coded
-from pyid3.data.meaning import Value
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column, examples
 from pyid3.terms import UNKNOWN, Term, Written
 
 Rows = NDArray[np.intp]
 Shares = NDArray[np.float64]
+# From a column's index to its numbers or codes: an array for many rows, or one for a single row.
+Cells = Callable[[int], Any]
+Question = Callable[[Cells], Any]
 
 LARGEST = 1e150  # beyond this a sum might overflow, which is left to Prolog
 _TOLERANCE = 1e-6  # as in weights.pl
@@ -94,7 +96,7 @@ class Plan:
     """
 
     def __init__(self, schema: Schema, body: Written, needed: Collection[str]) -> None:
-        self._schema, self._body = schema, body
+        self._schema, self.body = schema, body
         self._reads = [index for index, name in enumerate(schema.names) if name in needed]
         self.order, terms = call("models", "plan", body, list(schema.target.values), outputs=2)
         self.nodes = [_node(term, schema.attributes) for term in terms]
@@ -121,7 +123,7 @@ class Plan:
             ids[stuck] = len(leaves) + groups
             return self._answers(leaves, ids).with_answers(*self._mixtures(table, firsts))
         classes = list(self._schema.target.values)
-        decided, groups = table.ask(stuck, self._reads, "decisions", self._body, classes)
+        decided, groups = table.ask(stuck, self._reads, "decisions", self.body, classes)
         ids[stuck] = len(leaves) + groups
         return self._answers([*leaves, *map(_leaf, decided)], ids)
 
@@ -236,10 +238,25 @@ class _Table:
     def __init__(
         self, schema: Schema, columns: Sequence[Column], count: int, reads: Sequence[int]
     ) -> None:
-        self.columns, self.count = columns, count
-        self.irregular = {n for n in reads if _is_irregular(columns[n], schema.attributes[n])}
+        self._attributes, self._columns, self.count = schema.attributes, columns, count
+        self._data = {
+            index: _as_modelled(columns[index], schema.attributes[index]) for index in reads
+        }
         self._outcomes: dict[_Test, Rows] = {}
         self._codes: dict[int, NDArray[Any]] = {}
+
+    def cells(self, rows: Rows) -> Cells:
+        return lambda index: self._data[index].take(rows)
+
+    @cached_property
+    def irregular(self) -> set[int]:
+        """The columns with numbers too large to add, or with values that the model lacks."""
+        return {
+            index
+            for index, data in self._data.items()
+            if np.fmax.reduce(abs(data), initial=0) >= LARGEST
+            or self._columns[index].levels != self._attributes[index].values
+        }
 
     def outcomes(self, test: "_Test", rows: Rows) -> Rows:
         """Only the rows that reach a test are asked, since it may be a user's own code."""
@@ -269,7 +286,7 @@ class _Table:
 
     def _values(self, index: int) -> tuple[int, Term]:
         """These go once and Prolog keeps them, since related rows are slow to send."""
-        values, self._codes[index] = coded(column := self.columns[index])
+        values, self._codes[index] = coded(column := self._columns[index])
         if column.attribute.numeric:
             return index, Term("numbers", Written(str(values)))
         return index, Term("values", values)
@@ -282,11 +299,12 @@ class _Table:
             call("models", "forget", list(map(self._key, self._codes)), outputs=0)
 
 
-def _is_irregular(column: Column, attribute: Attribute) -> bool:
-    """Whether it has numbers too large to add, or codes that are not those of the model."""
-    if attribute.numeric:
-        return bool(np.fmax.reduce(abs(column.data), initial=0) >= LARGEST)
-    return column.levels[: len(attribute.values)] != attribute.values
+def _as_modelled(column: Column, attribute: Attribute) -> NDArray[Any]:
+    """Numbers, or positions among the model's values. All other values have the next position."""
+    if not attribute.nominal or column.levels == attribute.values:
+        return column.data
+    codes = [attribute.codes.get(level, len(attribute.values)) for level in column.levels]
+    return np.array([*codes, -1]).take(column.data)
 
 
 # Tests. Each gives a row the number of its branch, or 0 if it cannot place it.
@@ -296,7 +314,7 @@ class _Test:
     def __init__(self, term: Term, attributes: Sequence[Attribute]) -> None:
         self.term = term
         try:
-            self._question: _Question | None = _question(term, attributes)
+            self._question: Question | None = _question(term, attributes)
         except _ForPrologError:
             self._question = None
 
@@ -306,18 +324,17 @@ class _Test:
 
     def of_row(self, values: Sequence[Any]) -> int | None:
         """None if Prolog must be asked."""
-        return None if self._question is None else self._question.of_row(values)
+        return None if self._question is None else self._question(values.__getitem__)
 
     def of_rows(self, table: _Table, rows: Rows) -> NDArray[Any]:
-        if self._question is None or (table.irregular and self._is_upset_by(table.irregular)):
+        if self._question is None or (self._combines_cells and self.reads & table.irregular):
             return table.outcomes(self, rows)
-        return self._question.of_rows(table.columns, rows)
+        return np.asarray(self._question(table.cells(rows)))
 
-    def _is_upset_by(self, irregular: set[int]) -> bool:
-        match self.term.args:
-            case Term("attr"), Term("cts"):  # a threshold parts numbers of any size
-                return False
-        return not irregular.isdisjoint(self.reads)
+    @property
+    def _combines_cells(self) -> bool:
+        first, second = (getattr(each, "name", "cts") for each in self.term.args)
+        return (first, second) != ("attr", "cts")
 
 
 def _indices(term: object) -> Iterator[int]:
@@ -362,6 +379,7 @@ class _First:
 
 
 _SIGNS = {
+    "eq": (operator.eq, lambda left, right: (left < right) | (left > right)),
     "le": (operator.le, operator.gt),
     "lt": (operator.lt, operator.ge),
     "ge": (operator.ge, operator.lt),
@@ -373,112 +391,64 @@ class _ForPrologError(Exception):
     """Only Prolog can ask this test."""
 
 
-@dataclass(frozen=True)
-class _Comparison:
-    """Each side takes a function from a column's index to its numbers. NaN gets no branch."""
-
-    left: Callable[[Any], Any]
-    right: Callable[[Any], Any]
-    holds: Callable[[Any, Any], Any]
-    fails: Callable[[Any, Any], Any]
-
-    def of_row(self, values: Sequence[Any]) -> int:
-        left, right = self.left(values.__getitem__), self.right(values.__getitem__)
-        return 1 if self.holds(left, right) else 2 * self.fails(left, right)
-
-    def of_rows(self, columns: Sequence[Column], rows: Rows) -> NDArray[Any]:
-        def numbers(index: int) -> Any:
-            return columns[index].data.take(rows)
-
-        left, right = self.left(numbers), self.right(numbers)
-        return np.asarray(self.holds(left, right) + self.fails(left, right) * np.int8(2))
-
-
-@dataclass(frozen=True)
-class _Lookup:
-    """`branches` is by position among the attribute's values. A value it lacks takes `other`."""
-
-    index: int
-    branches: dict[int, int]
-    other: int
-
-    def of_row(self, values: Sequence[Any]) -> int:
-        code = values[self.index]
-        return 0 if code < 0 else self.branches.get(code, self.other)
-
-    def of_rows(self, columns: Sequence[Column], rows: Rows) -> NDArray[Any]:
-        column = columns[self.index]
-        table = np.full(
-            len(column.levels) + 1, self.other, np.min_scalar_type(len(self.branches) + 1)
-        )
-        table[list(self.branches)], table[-1] = list(self.branches.values()), 0
-        return np.asarray(table.take(column.data.take(rows)))
-
-
-@dataclass(frozen=True)
-class _Match:
-    """Whether the attributes at two `indices`, with these `levels`, have the same value."""
-
-    indices: tuple[int, int]
-    levels: tuple[tuple[Value, ...], tuple[Value, ...]]
-
-    def of_row(self, values: Sequence[Any]) -> int:
-        left, right = (values[index] for index in self.indices)
-        return 0 if min(left, right) < 0 else 2 - (self.levels[0][left] == self.levels[1][right])
-
-    def of_rows(self, columns: Sequence[Column], rows: Rows) -> NDArray[Any]:
-        left, right = (columns[index].take(rows) for index in self.indices)
-        codes = {value: code for code, value in enumerate(right.levels)}
-        as_right = np.array([*(codes.get(value, -1) for value in left.levels), -1])
-        return np.asarray((2 - (as_right[left.data] == right.data)) * (left.known & right.known))
-
-
-_Question = _Comparison | _Lookup | _Match
-
-
-def _question(test: Term, attributes: Sequence[Attribute]) -> _Question:
-    def nominal(operand: object) -> int:
+def _question(test: Term, attributes: Sequence[Attribute]) -> Question:
+    def nominal(operand: object) -> tuple[int, Attribute]:
         match operand:
             case Term("attr", (int(number),)) if attributes[number - 1].nominal:
-                return number - 1
+                return number - 1, attributes[number - 1]
         raise _ForPrologError
-
-    def lookup(operand: object, keys: Sequence[Any], other: int) -> _Lookup:
-        codes = attributes[index := nominal(operand)].codes
-        listed = [(key if isinstance(key, list) else [key], n) for n, key in enumerate(keys, 1)]
-        branches = {codes.get(value, -1): n for values, n in reversed(listed) for value in values}
-        if -1 in branches:
-            raise _ForPrologError
-        return _Lookup(index, branches, other)
 
     match test:
         case Term("switch", (operand, keys)):
-            return lookup(operand, keys, 0)
+            return _lookup(*nominal(operand), keys, 0)
         case Term("eq" | "in", (operand, str() | int() | list() as key)):
-            return lookup(operand, [key], 2)
+            return _lookup(*nominal(operand), [key], 2)
         case Term("eq", (Term("attr", (n,)) as left, right)) if attributes[n - 1].nominal:
-            first, second = nominal(left), nominal(right)
-            return _Match((first, second), (attributes[first].values, attributes[second].values))
-        case Term("eq", (left, right)):
-            return _Comparison(
-                _side(left, attributes), _side(right, attributes), operator.eq, _differ
-            )
+            return _same_value(*nominal(left), *nominal(right))
         case Term(sign, (left, right)) if sign in _SIGNS:
-            return _Comparison(_side(left, attributes), _side(right, attributes), *_SIGNS[sign])
+            return _comparison(_side(left, attributes), _side(right, attributes), *_SIGNS[sign])
     raise _ForPrologError
 
 
-def _differ(left: Any, right: Any) -> Any:
-    return (left < right) | (left > right)
+def _lookup(index: int, attribute: Attribute, keys: Sequence[Any], other: int) -> Question:
+    """A value that is in none of the `keys` takes the branch `other`."""
+    listed = [(key if isinstance(key, list) else [key], n) for n, key in enumerate(keys, 1)]
+    found = {attribute.codes.get(v, -1): n for values, n in reversed(listed) for v in values}
+    if -1 in found:
+        raise _ForPrologError
+    branches = np.full(len(attribute.values) + 2, other, np.min_scalar_type(len(keys) + 1))
+    branches[list(found)], branches[-1] = list(found.values()), 0
+    return lambda cells: branches[cells(index)]
 
 
-def _side(operand: object, attributes: Sequence[Attribute]) -> Callable[[Any], Any]:
+def _same_value(first: int, left: Attribute, second: int, right: Attribute) -> Question:
+    as_right = np.array([*(right.codes.get(value, -1) for value in left.values), -1])
+
+    def question(cells: Cells) -> Any:
+        own, other = cells(first), cells(second)
+        return (2 - (as_right[own] == other)) * (own >= 0) * (other >= 0)
+
+    return question
+
+
+def _comparison(left: Question, right: Question, holds: Any, fails: Any) -> Question:
+    """NaN neither `holds` nor `fails`."""
+
+    def question(cells: Cells) -> Any:
+        first, second = left(cells), right(cells)
+        failed = fails(first, second)  # bytes are quickest for arrays, and an int for one row
+        return holds(first, second) + failed * (2 if type(failed) is bool else np.int8(2))
+
+    return question
+
+
+def _side(operand: object, attributes: Sequence[Attribute]) -> Question:
     match operand:
         case Term("cts", (number,)) if abs(number) < LARGEST and float(number) == number:
             return lambda _: float(number)
         case Term("attr", (int(number),)) if attributes[number - 1].numeric:
-            return lambda numbers: numbers(number - 1)
+            return lambda cells: cells(number - 1)
         case Term("sum", (terms,)) if all(abs(each.args[0]) < LARGEST for each in terms):
             parts = [(float(each.args[0]), _side(each.args[1], attributes)) for each in terms]
-            return lambda numbers: reduce(operator.add, (c * side(numbers) for c, side in parts))
+            return lambda cells: reduce(operator.add, (c * side(cells) for c, side in parts))
     raise _ForPrologError

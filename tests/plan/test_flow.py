@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from support import one, random_frame
+from support import TESTS, one, random_frame
 
-from pyid3 import DataWarning, RuleListClassifier, TreeClassifier
+import pyid3
+from pyid3 import DataError, DataWarning, RuleListClassifier, Term, TreeClassifier, query
 from pyid3.data.table import examples
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
@@ -94,3 +95,36 @@ def test_a_node_with_many_branches():
     X = pd.DataFrame({"x": pd.Categorical([f"v{n % 300}" for n in range(900)])})
     y = [f"c{n % 300 % 7}" for n in range(900)]
     assert TreeClassifier("id3").fit(X, y).predict(X).tolist() == y
+
+
+@pytest.fixture
+def additions(monkeypatch):
+    monkeypatch.setenv("PYID3_LOAD", "")
+    pyid3.load_prolog(path := TESTS / "learn" / "additions.pl")
+    yield
+    query(Term("unload_file", str(path)))
+
+
+def test_a_further_kind_of_model_loads_predicts_prints_and_saves(additions, write):
+    """This kind swaps the classes of the tree within it, so the plan of that tree will not do."""
+    path = write(
+        "contrary.pl",
+        "pyid3_model(1). attribute(x, continuous). target(y, discrete([no, yes])).\n"
+        "contrary(branch(le(attr(x), 4), leaf(yes, 0.9), leaf(no, 1.0))).\n",
+    )
+    pyid3.load(path).save(again := path.with_name("again.pl"))
+    model = pyid3.load(again)
+    rows = pd.DataFrame({"x": [1, 7, 1]})
+    assert model.predict_proba(rows) == pytest.approx(np.array([[0.9, 0.1], [0, 1], [0.9, 0.1]]))
+    assert model.predict({"x": 7.0}).tolist() == ["yes"]
+    assert str(model).startswith("x <= 4")
+    for to, reason in ("python", "no plan"), ("dot", "no picture"):
+        with pytest.raises(DataError, match=reason):
+            model.export(to)
+
+
+def test_two_columns_may_agree_on_a_value_that_was_never_seen():
+    X = pd.DataFrame({"a": [*"xxyyzz"] * 3, "b": [*"xyyzzx"] * 3})
+    model = TreeClassifier("dix").fit(X, (X.a == X.b).tolist())
+    new = pd.DataFrame({"a": [*"ppxx"], "b": [*"pqxp"]})
+    assert model.predict(new).tolist() == [True, False, True, False]
