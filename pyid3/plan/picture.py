@@ -51,7 +51,7 @@ def _digraph(model: Model, depth: int | None, most: int, slide: bool) -> str:
 def to_slide(model: Model, depth: int | None = None) -> str:
     """Within 16:9, with thresholds to four digits and each node's classes as shares."""
     if model.style.picture == "diagram":
-        body = call("views", "rounded", model.schema.term(), model.body, _SLIDE_DIGITS)
+        body = call("models", "rounded", model.schema.term(), model.body, _SLIDE_DIGITS)
         model = replace(model, body=Written(body))
     return _digraph(model, depth, _SLIDE_BOXES, slide=True)
 
@@ -79,27 +79,27 @@ def _tree(
     model: Model, depth: int | None, most: int, colours: dict[Value, str], slide: bool
 ) -> list[str]:
     def outline(limit: int) -> list[Term]:
-        boxes: list[Term] = call("views", "outline", model.schema.term(), model.body, limit)
+        boxes: list[Term] = call("models", "outline", model.schema.term(), model.body, limit)
         return boxes
 
     if depth is not None and depth < 0:
         raise DataError("the depth of a picture cannot be negative")
     boxes = outline(min(model.depth, most) if depth is None else depth)
     if depth is None and len(boxes) > most:
-        levels: list[int] = []
-        for box in boxes:
-            levels.append(levels[box.args[0]] + 1 if levels else 0)
-        boxes = outline(max(1, sorted(levels)[most] - 1))
-    tips = sum(box.args[4] != "inner" for box in boxes)
-    lines = ["  rankdir=LR;"] if tips > _MAX_SIDE_BY_SIDE else []
+        boxes = outline(max(1, sorted(box.args[0] for box in boxes)[most] - 1))
+    leaves = sum(box.args[4] != "inner" for box in boxes)
+    lines = ["  rankdir=LR;"] if leaves > _MAX_SIDE_BY_SIDE else []
+    latest = {}  # the last box so far at each level
     for index, box in enumerate(boxes):
-        parent, edge, title, weights, kind = box.args
+        level, edge, title, weights, kind = box.args
         counts = dict(each.args for each in weights)
         if slide and isinstance(kind, Term) and kind.name == "leaf":
             title = printable(kind.args[0])
         caption = _shares(counts) if slide else [_counts(counts)]
         lines.append(f"  n{index} [{_box(title, counts, caption, kind, colours)}];")
-        if parent >= 0:
+        latest[level] = index
+        if level:
+            parent = latest[level - 1]
             lines.append(f"  n{parent} -> n{index} [label=< {_text(edge, wrap=True)} >];")
     return lines
 

@@ -14,6 +14,8 @@
             outcomes/3,                 % +Test, +Columns, -Outcomes
             decisions/4,                % +Body, +Classes, +Columns, -Leaves
             forget/1,                   % +Keys
+            outline/4,                  % +Schema, +Tree, +MaxDepth, -Boxes
+            rounded/4,                  % +Schema, +Tree, +Digits, -Text
             edges/3,                    % +Body, +N, -Edges
             reserved_predicate/3        % +Name, +Arity, -Truth
           ]).
@@ -24,16 +26,20 @@
 :- autoload('../criteria/background', [background_columns/2, background_version/2]).
 :- use_module('../criteria/comparisons', [comparison/2]).
 :- use_module('../criteria/test', [outcome/3, test_attributes/2]).
+:- use_module('../criteria/wording', [condition_parts/4]).
+:- autoload('../learn/edit', [rounded_thresholds/4]).
 :- autoload('../models/files', [clauses_model/3, write_model/1]).
 :- autoload('../models/inspect', [attribute_importance/2]).
 :- use_module('../models/kinds', [ body_attributes/2, body_costs/2, body_facts/2, body_paths/2,
                                    model_says/2 ]).
+:- use_module('../models/nodes', [node_counts/3, tree_branches/2, tree_node/3]).
 :- autoload('../models/own_background', [ with_background/3, with_background_file/3,
                                           with_no_default/2 ]).
 :- autoload('../models/plan', [fork_premises/2]).
 :- autoload('../models/private', [without_private_values/2]).
 :- use_module('../models/probabilities', [as_relabelled/2, mixed_class/4]).
 :- use_module('../models/remainder', [remainder_shared/3]).
+:- use_module('../models/tree', [leaf_text/2, support/2]).
 :- reexport('../related/paths').
 :- use_module(bridge, [term_written/2]).
 
@@ -261,6 +267,39 @@ keep(values(List), Key) :-
 
 with_cell(Values, Code, Example, [Value|Example]) :-
     ( Code == 0 -> Value = (?) ; arg(Code, Values, Value) ).
+
+%!  outline(+Schema, +Tree, +MaxDepth:integer, -Boxes:list) is det.
+%
+%   Boxes has box(Depth, Edge, Title, Weights, Kind) for each node down to MaxDepth, in the
+%   order of the printed tree. The texts are atoms. Kind is `inner`, leaf(Class) or
+%   cut(LeavesBelow).
+
+outline(Schema, Tree, MaxDepth, Boxes) :-
+    findall(Box, box(Schema, MaxDepth, 0, "", Tree, Box), Boxes).
+
+box(Schema, MaxDepth, Depth, EdgeText, Tree, box(Depth, Edge, Title, Weights, Kind)) :-
+    support(Tree, Weights),
+    (   tree_branches(Tree, [First-_|_])
+    ->  condition_parts(Schema, First, Text, _),
+        ( Depth < MaxDepth -> Kind = inner ; node_counts(Tree, Leaves, _), Kind = cut(Leaves) )
+    ;   leaf_text(Tree, Text),
+        tree_node(Tree, _, leaf(Class, _)),
+        Kind = leaf(Class)
+    ),
+    maplist(atom_string, [Edge, Title], [EdgeText, Text]).
+box(Schema, MaxDepth, Depth, _, Tree, Box) :-
+    Depth < MaxDepth,
+    Deeper is Depth + 1,
+    tree_branches(Tree, Branches),
+    member(Condition-Child, Branches),
+    condition_parts(Schema, Condition, _, Edge),
+    box(Schema, MaxDepth, Deeper, Edge, Child, Box).
+
+%!  rounded(+Schema, +Tree, +Digits:integer, -Text:string) is det.
+
+rounded(Schema, Tree, Digits, Text) :-
+    rounded_thresholds(Schema, Digits, Tree, Rounded),
+    term_written(Rounded, Text).
 
 %!  edges(+Body, +N:integer, -Edges) is det.
 %
