@@ -20,13 +20,13 @@ Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in"]
 Connective = Callable[[Sequence[str]], str]
 
 _HOLDS: dict[str, Operator] = {"eq": "=", "lt": "<", "le": "<=", "in": "in"}
-_FAILS: dict[str, Operator] = {"eq": "!=", "lt": ">=", "le": ">"}
+_FAILS: dict[str, Operator] = {"eq": "!=", "lt": ">=", "le": ">", "in": "!="}
 _MIRRORED: dict[Operator, Operator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """False when an attribute is unknown. `right` is a tuple of values for `in`."""
+    """False when an attribute is unknown. `right` may be a tuple for `in` and `!=`."""
 
     left: Attribute
     operator: Operator
@@ -119,34 +119,31 @@ def condition_of(term: Term, schema: Schema) -> Condition:
     return Condition(tuple(alternatives), negated=term.name == "neither")
 
 
-def part_of(term: Term, schema: Schema) -> Part:
-    criterion, negated = _positive(term)
+def part_of(term: Term, schema: Schema, steps: Sequence[Attribute] = ()) -> Any:
+    """A `Part`. Within a query of these `steps` it is a `Comparison` or `Missing`."""
+    negated = term.name == "not"
+    criterion = term.args[0] if negated else term
     operator = (_FAILS if negated else _HOLDS).get(criterion.name, "=")
-    match criterion.args:
-        case (query,) if criterion.name == "exists":
-            return RelatedComparison(
-                "count", None, _query(query, schema), "<=" if negated else ">", 0
-            )
-        case (Term("sum" | "aggregate") as subject, limit):
-            pass
-        case (limit, Term("sum" | "aggregate") as subject):
-            operator = _MIRRORED[operator]
-        case (Term("missing") as subject, _):
-            return _simple_part(Term("not", subject) if negated else subject, schema, ())
-        case _:
-            return comparison_of(term, schema)
-    if subject.name == "sum":
-        pairs = tuple((each.args[0], _operand(each.args[1], schema)) for each in subject.args[0])
-        return SumComparison(pairs, operator, _operand(limit, schema))
-    function, query = subject.args[0], _query(subject.args[1], schema)
-    if isinstance(function, str):
-        return RelatedComparison(function, None, query, operator, _operand(limit, schema))
-    field = _operand(function.args[0], schema, query.steps)
-    return RelatedComparison(function.name, field, query, operator, _operand(limit, schema))
-
-
-def _positive(term: Term) -> tuple[Term, bool]:
-    return (term.args[0], True) if term.name == "not" else (term, False)
+    match criterion:
+        case Term("missing", (operand,)) | Term("eq", (Term("missing", (operand,)), _)):
+            return Missing(_operand(operand, schema, steps), negated)
+        case Term("exists", (query,)):
+            operator = "<=" if negated else ">"
+            return RelatedComparison("count", None, _query(query, schema), operator, 0)
+    left, right = (_operand(each, schema, steps) for each in criterion.args)
+    if isinstance(right, Term) or not isinstance(left, Attribute | Term):
+        left, operator, right = right, _MIRRORED.get(operator, operator), left
+    match left:
+        case Term("sum", (terms,)):
+            pairs = tuple((each.args[0], _operand(each.args[1], schema)) for each in terms)
+            return SumComparison(pairs, operator, right)
+        case Term("aggregate", (Term(function, (field,)), rows)):
+            query = _query(rows, schema)
+            field = _operand(field, schema, query.steps)
+            return RelatedComparison(function, field, query, operator, right)
+        case Term("aggregate", (function, rows)):
+            return RelatedComparison(function, None, _query(rows, schema), operator, right)
+    return Comparison(left, operator, right)
 
 
 def _query(term: Term, schema: Schema) -> Query:
@@ -154,23 +151,7 @@ def _query(term: Term, schema: Schema) -> Query:
     steps: list[Attribute] = []
     for link in links:
         steps.append(_operand(link, schema, steps))
-    return Query(tuple(steps), tuple(_simple_part(each, schema, steps) for each in conditions))
-
-
-def _simple_part(term: Term, schema: Schema, steps: Sequence[Attribute]) -> Comparison | Missing:
-    criterion, negated = _positive(term)
-    if criterion.name == "missing":
-        return Missing(_operand(criterion.args[0], schema, steps), negated)
-    return comparison_of(term, schema, steps)
-
-
-def comparison_of(term: Term, schema: Schema, steps: Sequence[Attribute] = ()) -> Comparison:
-    criterion, negated = _positive(term)
-    operator = (_FAILS if negated else _HOLDS)[criterion.name]
-    left, right = (_operand(each, schema, steps) for each in criterion.args)
-    if isinstance(left, Attribute):
-        return Comparison(left, operator, right)
-    return Comparison(right, _MIRRORED.get(operator, operator), left)
+    return Query(tuple(steps), tuple(part_of(each, schema, steps) for each in conditions))
 
 
 def _operand(term: Any, schema: Schema, steps: Sequence[Attribute] = ()) -> Any:

@@ -1,6 +1,6 @@
 """A formula of `apps/browse/query.pl`, written as SQL and in words."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,20 +13,9 @@ from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column
 from pyid3.errors import printable
 from pyid3.plan import code
-from pyid3.plan.code import (
-    Comparison,
-    Missing,
-    RelatedComparison,
-    SumComparison,
-    comparison_of,
-    part_of,
-)
-from pyid3.plan.sql.dialect import NEW_LINE, Dialect
-from pyid3.plan.sql.related import related_condition
+from pyid3.plan.code import Comparison, Missing, RelatedComparison, part_of
+from pyid3.plan.sql.dialect import NEW_LINE, Computed, Dialect, among
 from pyid3.terms import Term
-
-# The field, the sign, and another field or some values: none for a test of NULL.
-Parts = tuple[Field, str, Field | tuple[Any, ...]]
 
 _EQUALITY = {"=": "is", "!=": "is not"}
 _AMOUNTS = {"<": "is less than", "<=": "is at most", ">": "is more than", ">=": "is at least"}
@@ -56,9 +45,8 @@ class Phrases:
     def __init__(
         self, fields: Sequence[Field], schema: Schema, related: Mapping[str, Field]
     ) -> None:
-        self._fields = {each.name: each for each in fields}
-        self._schema = schema
-        self._related = _Related({**related, **self._fields})
+        self._fields = {**related, **{each.name: each for each in fields}}
+        self._schema, self._dialect = schema, _AsStored(self._fields)
 
     def sql(self, formula: Term, gap: str = " ") -> str:
         """`gap` goes before each outermost AND or OR."""
@@ -77,33 +65,39 @@ class Phrases:
         condition, yes, no = query.args
         return Question(f"{self._condition_words(condition)}?", self.tree(yes), self.tree(no))
 
-    def _parts(self, condition: Term) -> Parts | RelatedComparison:
-        match condition:
-            case Term("missing", (Term("attr", (number,)),)):
-                return self._fields[self._schema.names[number - 1]], "=", ()
-            case Term("not", (Term("missing", (Term("attr", (number,)),)),)):
-                return self._fields[self._schema.names[number - 1]], "!=", ()
-            case Term("not", (Term("in", _) as listed,)):
-                field, _, values = _parts(comparison_of(listed, self._schema), self._field)
-                return field, "!=", values
-        found = part_of(condition, self._schema)
-        assert not isinstance(found, SumComparison)
-        return found if isinstance(found, RelatedComparison) else _parts(found, self._field)
-
-    def _field(self, attribute: Attribute) -> Field:
-        return self._fields[attribute.name]
-
     def _condition_sql(self, condition: Term) -> str:
-        parts = self._parts(condition)
-        return _sql(*parts) if isinstance(parts, tuple) else related_condition(parts, self._related)
+        return self._dialect.condition(part_of(condition, self._schema))
 
     def _condition_words(self, condition: Term) -> str:
-        parts = self._parts(condition)
-        return _words(*parts) if isinstance(parts, tuple) else self._related.words(parts)
+        if isinstance(part := part_of(condition, self._schema), RelatedComparison):
+            return self._related_words(part)
+        return _words(part, lambda attribute: self._fields[attribute.name])
+
+    def _related_words(self, part: RelatedComparison) -> str:
+        steps = part.query.steps
+
+        def named(attribute: Attribute) -> Field:
+            if not isinstance(attribute, code.Field):
+                return _renamed(self._fields[attribute.name], f"the row's own {attribute.name}")
+            join = (step := steps[attribute.step - 1]).join
+            field = self._fields[f"{join and join.end.name}.{attribute.name}"]
+            return _renamed(field, f"{step.name}.{field.name}") if steps[1:] else field
+
+        rows = " with ".join(printable(step.name) for step in steps)
+        if met := [_words(each, named) for each in part.query.conditions]:
+            rows += f" ({' and '.join(met)})"
+        if part.exists is not None:
+            return f"it has {'' if part.exists else 'no '}{rows}"
+        field = _amount() if part.field is None else named(part.field)
+        measure = "number" if part.field is None else f"{part.function} {field.name}"
+        measure = measure.replace("sum ", "total ", 1) if part.function == "sum" else measure
+        subject = _renamed(field, f"the {measure} of its {rows}")
+        comparison = Comparison(subject.column.attribute, part.operator, part.right)
+        return _words(comparison, lambda _: subject)
 
 
-class _Related(Dialect):
-    """Tests on related rows, whose `fields` are read as the user's database stores them."""
+class _AsStored(Dialect):
+    """SQL for a person to keep, which reads the `fields` as their own database stores them."""
 
     def __init__(self, fields: Mapping[str, Field]) -> None:
         super().__init__(Conventions())
@@ -118,39 +112,26 @@ class _Related(Dialect):
             child = self.read(child, Attribute(child_name, "string"))
         return super().same_key(parent, child, child_name)
 
-    def over_cells(self, body: str, attributes: Sequence[Attribute]) -> str:
-        return body
+    def operand(self, attribute: Attribute, other: Attribute | None = None) -> str:
+        field = self._field(attribute)
+        return field.beside(self._field(other)) if other else field.expression
 
-    def condition(self, comparison: Comparison) -> str:
-        def spelt(attribute: Attribute) -> Field:
-            field = self._fields.get(attribute.name) or _amount("")
-            return replace(field, expression=self.column(attribute), plain=None)
+    def threshold(self, attribute: Attribute, sign: str, number: Any) -> str:
+        return f"{self.operand(attribute)} {sign} {self._field(attribute).literals(number)[0]}"
 
-        return _sql(*_parts(comparison, spelt))
+    def membership(self, attribute: Attribute, values: Iterable[Any], negated: bool) -> str:
+        field = self._field(attribute)
+        operand = field.plain if field.plain and not negated else field.expression
+        return among(operand, (text for value in values for text in field.literals(value)), negated)
 
-    def words(self, part: RelatedComparison) -> str:
-        steps = part.query.steps
-
-        def named(attribute: Attribute) -> Field:
-            if not isinstance(attribute, code.Field):
-                return _renamed(self._fields[attribute.name], f"the row's own {attribute.name}")
-            join = (step := steps[attribute.step - 1]).join
-            field = self._fields[f"{join and join.end.name}.{attribute.name}"]
-            return _renamed(field, f"{step.name}.{field.name}") if steps[1:] else field
-
-        rows = " with ".join(printable(step.name) for step in steps)
-        if met := [_words(*_parts(each, named)) for each in part.query.conditions]:
-            rows += f" ({' and '.join(met)})"
-        if part.exists is not None:
-            return f"it has {'' if part.exists else 'no '}{rows}"
-        field = _amount("") if part.field is None else named(part.field)
-        measure = "number" if part.field is None else f"{part.function} {field.name}"
-        measure = measure.replace("sum ", "total ", 1) if part.function == "sum" else measure
-        return _words(_renamed(field, f"the {measure} of its {rows}"), part.operator, (part.right,))
+    def _field(self, attribute: Attribute) -> Field:
+        field = self._fields.get(attribute.name) or _amount()
+        is_own = not isinstance(attribute, Computed)
+        return field if is_own else replace(field, expression=self.column(attribute), plain=None)
 
 
-def _amount(name: str) -> Field:
-    return Field(Column(Attribute(name, "continuous"), np.zeros(0)), "")
+def _amount() -> Field:
+    return Field(Column(Attribute("", "continuous"), np.zeros(0)), "")
 
 
 def _renamed(field: Field, name: str) -> Field:
@@ -158,40 +139,19 @@ def _renamed(field: Field, name: str) -> Field:
     return replace(field, column=replace(column, attribute=replace(column.attribute, name=name)))
 
 
-def _parts(part: Comparison | Missing, field_of: Callable[[Attribute], Field]) -> Parts:
+def _words(part: Comparison | Missing, field_of: Callable[[Attribute], Field]) -> str:
     if isinstance(part, Missing):
-        return field_of(part.attribute), "!=" if part.negated else "=", ()
-    left, sign, right = field_of(part.left), part.operator.replace("in", "="), part.right
-    if isinstance(right, Attribute):
-        return left, sign, field_of(right)
-    return left, sign, right if isinstance(right, tuple) else (right,)
-
-
-def _sql(field: Field, sign: str, right: Field | tuple[Any, ...]) -> str:
-    left, negation = field.expression, "NOT " * (sign == "!=")
-    if isinstance(right, Field):
-        left, operands = field.beside(right), [right.beside(field)]
-    else:
-        operands = [text for value in right for text in field.literals(value)]
-        if operands and sign == "=":
-            left = field.plain or left
-    if not operands:
-        return f"{left} IS {negation}NULL"
-    if len(operands) > 1:
-        return f"{left} {negation}IN ({', '.join(operands)})"
-    return f"{left} {'<>' if negation else sign} {operands[0]}"
-
-
-def _words(field: Field, sign: str, right: Field | tuple[Any, ...]) -> str:
+        return f"{printable(field_of(part.attribute).name)} is {'not ' * part.negated}empty"
+    field, sign, right = field_of(part.left), part.operator.replace("in", "="), part.right
     attribute = field.column.attribute
     is_time = attribute.numeric and attribute.kind != "continuous"
     verb = {**_EQUALITY, **(_TIMES if is_time else _AMOUNTS)}[sign]
-    if isinstance(right, Field):
+    if isinstance(right, Attribute):
         same = "the same as " * (sign in _EQUALITY)
-        return f"{printable(field.name)} {verb} {same}{printable(right.name)}"
-    values = [field.time_text(each) if is_time else each for each in right]
-    *first, last = [printable(value) for value in values] or ["empty"]
-    if sign == "!=" and (first or (values and not field.column.known.all())):
+        return f"{printable(field.name)} {verb} {same}{printable(field_of(right).name)}"
+    values: Any = right if isinstance(right, tuple) else (right,)
+    *first, last = [printable(field.time_text(each) if is_time else each) for each in values]
+    if sign == "!=" and (first or not field.column.known.all()):
         verb = "is something other than"  # "is not" would seem to take in the empty cells
     listed = f"{', '.join(first)} or {last}" if first else last
     return f"{printable(field.name)} {verb} {listed}"

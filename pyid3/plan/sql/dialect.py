@@ -1,34 +1,54 @@
-"""What the writer of an expression needs to know about the SQL of one database."""
+"""How a condition is written in SQL, and what a dialect may write in its own way.
 
+Standard SQL is here. The named databases and browsing have the other dialects.
+"""
+
+import re
 import sqlite3
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
 from pyid3.data.formats.sqlite import quoted_name, quoted_text
+from pyid3.data.meaning import spelling, tidied
+from pyid3.data.numbers import is_plain
 from pyid3.data.raw import Conventions
-from pyid3.data.schema import Attribute
-from pyid3.data.times import DAY, moment, seconds
-from pyid3.plan.code import Comparison, SumComparison
+from pyid3.data.related.joins import child_first, link_of
+from pyid3.data.schema import DATE_KINDS, Attribute, Join
+from pyid3.data.times import DAY, is_standard_time, moment, seconds
+from pyid3.plan.code import (
+    Comparison,
+    Field,
+    Missing,
+    Part,
+    Query,
+    RelatedComparison,
+    SumComparison,
+)
 
 # Stands for a line break within a name or a value, so that indenting leaves it alone.
 NEW_LINE = "\udc0a"
 MICROSECOND = timedelta(microseconds=1)
+_FUNCTIONS = {
+    "sum": "COALESCE(SUM({}), 0)",
+    "mean": "AVG({})",
+    "least": "MIN({})",
+    "greatest": "MAX({})",
+}
 
 
 @dataclass(frozen=True)
-class Spelt(Attribute):
+class Computed(Attribute):
     """An attribute that is no plain column of the row, with the `sql` of its value."""
 
     sql: str = ""
 
 
-class Dialect(ABC):
-    """`conventions` say how the training table was written."""
+class Dialect:
+    """As it stands, it compares cells as they are. `conventions` are those of training."""
 
     most_tests = 1_900  # each is a column of a subquery
     guard: str | None = None  # a line for the first CASE
@@ -36,24 +56,40 @@ class Dialect(ABC):
     def __init__(self, conventions: Conventions) -> None:
         self.conventions = conventions
 
-    @abstractmethod
-    def condition(self, comparison: Comparison) -> str:
-        """True if `comparison` holds, and NULL or false if not."""
+    def condition(self, part: Part) -> str:
+        """True if `part` holds, and NULL or false if not."""
+        if isinstance(part, Missing):
+            return f"{self.operand(part.attribute)} IS {'NOT ' * part.negated}NULL"
+        if isinstance(part, RelatedComparison):
+            return _Subquery(part.query, self).condition(part)
+        if isinstance(part, SumComparison):
+            return f"{self.total(part)} {part.operator} {self.number(part.right)}"
+        left, sign, right = part.left, part.operator.replace("!=", "<>"), part.right
+        if isinstance(right, Attribute):
+            return f"{self.operand(left, right)} {sign} {self.operand(right, left)}"
+        if left.numeric:
+            return self.threshold(left, sign, right)
+        return self.membership(left, right if isinstance(right, tuple) else (right,), sign == "<>")
 
-    def sum_condition(self, comparison: SumComparison) -> str:
-        total = comparison.sum(self.double, self.number)
-        return f"{total} {comparison.operator} {self.number(comparison.right)}"
+    def operand(self, attribute: Attribute, other: Attribute | None = None) -> str:
+        """SQL that is NULL just if `attribute` is unknown, and can be compared with `other`."""
+        return self.column(attribute)
+
+    def threshold(self, attribute: Attribute, sign: str, number: Any) -> str:
+        return f"{self.column(attribute)} {sign} {self.number(number)}"
+
+    def membership(self, attribute: Attribute, values: Iterable[Any], negated: bool) -> str:
+        return among(self.operand(attribute), map(self.text, values), negated)
+
+    def total(self, part: SumComparison) -> str:
+        return part.sum(self.double, self.number)
 
     def double(self, attribute: Attribute) -> str:
         """The cell of a number. Decimals would be added exactly, which the tree does not do."""
         return self.column(attribute)
 
     def column(self, attribute: Attribute) -> str:
-        return attribute.sql if isinstance(attribute, Spelt) else self.name(attribute.name)
-
-    def value(self, attribute: Attribute) -> str:
-        """SQL that is NULL just if the attribute is unknown."""
-        return self.column(attribute)
+        return attribute.sql if isinstance(attribute, Computed) else self.name(attribute.name)
 
     def read(self, column: str, attribute: Attribute) -> str:
         """What conditions are to test, given the SQL of a `column` that holds `attribute`."""
@@ -63,9 +99,9 @@ class Dialect(ABC):
         """The parent comes first, since SQLite compares by the collation of the left side."""
         return f"{parent} = {child}"
 
-    @abstractmethod
     def over_cells(self, body: str, attributes: Sequence[Attribute]) -> str:
         """The whole expression, of which `body` has the conditions on `attributes`."""
+        return body
 
     def select(self, result: str, *tables: tuple[str, Mapping[str, tuple[str, str]]]) -> str:
         """`result`, in terms of named values that are each worked out once.
@@ -96,10 +132,140 @@ class Dialect(ABC):
     def label(self, label: object) -> str:
         return self.text(label) if isinstance(label, str) else str(label).upper()
 
-    def membership(self, operand: str, operator: str, literals: Sequence[str]) -> str:
-        if len(literals) == 1:
-            return f"{operand} {'<>' if operator == '!=' else '='} {literals[0]}"
-        return f"{operand} {'NOT IN' if operator == '!=' else 'IN'} ({', '.join(literals)})"
+
+class Standard(Dialect):
+    """What SQLite, DuckDB and PostgreSQL all run, for a clean, typed table.
+
+    They share too few functions to read every cell as `predict` does.
+    """
+
+    # MySQL takes "name" for text, and would give wrong classes without a word. It alone runs this
+    # comment, which is a syntax error there unless it has been told to follow the standard.
+    guard = '/*! WHEN (SELECT 0 FROM (SELECT 0) AS "use --dialect mysql") THEN NULL */'
+
+    def double(self, attribute: Attribute) -> str:
+        return f"CAST({self.column(attribute)} AS DOUBLE PRECISION)"
+
+    def operand(self, attribute: Attribute, other: Attribute | None = None) -> str:
+        """Words are tidied. Numbers and codes are compared as they are stored."""
+        name, other = self.column(attribute), other or attribute
+        if attribute.numeric or not (_holds_words(attribute) and _holds_words(other)):
+            return name
+        width = max(255, *(2 * len(str(value)) for value in attribute.values))
+        text = f"NULLIF(TRIM(CAST({name} AS CHAR({width}))), '')"
+        return f"LOWER({text})" if _is_flag(attribute) and _is_flag(other) else text
+
+    def membership(self, attribute: Attribute, values: Iterable[Any], negated: bool) -> str:
+        literals = (literal for value in values for literal in self._literals(value, attribute))
+        return among(self.operand(attribute), literals, negated)
+
+    def _literals(self, value: Any, attribute: Attribute) -> list[str]:
+        if _is_flag(attribute):  # SQLite has no booleans, and stores 1 and 0
+            digit = int(str(value).lower() == "true")
+            return [self.text(each) for each in (value.lower(), digit, float(digit))]
+        all_integers = attribute.nominal and all(isinstance(each, int) for each in attribute.values)
+        return [str(value) if all_integers else self.text(value)]
+
+    def threshold(self, attribute: Attribute, sign: str, number: Any) -> str:
+        """Right for a column of dates or times, and for ISO text with or without a time."""
+        if attribute.kind not in (*DATE_KINDS, "time"):
+            return super().threshold(attribute, sign, number)
+        name, when = self.column(attribute), threshold_moment(number, attribute.kind, sign)
+        start = len("1970-01-01 ") if attribute.kind == "time" else 0
+        if sign in ("<=", ">"):
+            when, sign = when + MICROSECOND, "<" if sign == "<=" else ">="
+        # As text, one moment has many spellings, and none of them sorts before the shortest.
+        full = when.isoformat(" ", "microseconds")[start:]
+        shortest = re.sub(r"( 00:00)?(:00)?\.0*$|0+$", "", full)
+        text = f"CAST({name} AS TEXT)"
+        if sign in ("=", "<>") or (len(shortest) == len("1970-01-01") and not start):
+            unzoned = f"{name} {sign} '{str(when)[start:].removesuffix(' 00:00:00')}'"
+        else:
+            unzoned = f"RTRIM(REPLACE({text}, 'T', ' '), 'Z') {sign} '{shortest}'"
+        if attribute.name not in (self.conventions.zoned or ()):
+            return unzoned
+        # A column with a zone is written in that of the session, with its offset at the end.
+        has_offset = f"{text} LIKE '% %+%' OR {text} LIKE '% %-%'"
+        return f"CASE WHEN {has_offset} THEN {name} {sign} '{when}+00:00' ELSE {unzoned} END"
+
+
+def _is_flag(attribute: Attribute) -> bool:
+    words = set(map(spelling, attribute.values))
+    return len(words) == len(attribute.values) > 0 and words <= {"false", "true"}
+
+
+def _holds_words(attribute: Attribute) -> bool:
+    texts = list(map(str, attribute.values))
+    if any(text != tidied(text) or not text for text in texts):  # then padding tells them apart
+        return False
+    return not all(is_plain(text) or is_standard_time(text) for text in texts)
+
+
+class _Subquery:
+    """A test on related rows, which names the main table to reach its row."""
+
+    def __init__(self, query: Query, dialect: Dialect) -> None:
+        self._query, self._dialect = query, dialect
+        self._joins: list[Join] = [step.join for step in query.steps if step.join]
+        main = self._joins[0].start.name
+        letter = "s" if main.lower().startswith("r") else "r"
+        self._tables = [dialect.name(main), *(f"{letter}{n + 1}" for n in range(len(self._joins)))]
+
+    def condition(self, part: RelatedComparison) -> str:
+        if part.exists is not None:
+            return f"{'' if part.exists else 'NOT '}EXISTS {self._select('1')}"
+        if part.field is None:
+            result = Computed("", "continuous", sql=self._select("COUNT(*)"))
+        else:
+            cell = self._placed(part.field)
+            value = self._dialect.double(cell) if part.function in ("sum", "mean") else cell.sql
+            result = replace(cell, sql=self._select(_FUNCTIONS[part.function].format(value)))
+        return self._dialect.condition(Comparison(result, part.operator, part.right))
+
+    def _placed(self, attribute: Attribute) -> Computed:
+        """A field has its full name, by which the conventions know it."""
+        step = attribute.step if isinstance(attribute, Field) else 0
+        name = f"{self._joins[step - 1].end.name}.{attribute.name}" if step else attribute.name
+        typed = Attribute(name, attribute.kind, attribute.values)
+        return Computed(
+            **vars(typed), sql=self._dialect.read(self._column(step, attribute.name), typed)
+        )
+
+    def _column(self, step: int, name: str) -> str:
+        return f"{self._tables[step]}.{self._dialect.name(name)}"
+
+    def _select(self, result: str) -> str:
+        (first, tie), *others = map(self._step, range(1, len(self._tables)))
+        lines = [
+            f"SELECT {result} FROM {first}",
+            *(f"JOIN {table} ON {keys}" for table, keys in others),
+            f"WHERE {tie}",
+            *(f"  AND {self._condition(each)}" for each in self._query.conditions),
+        ]
+        return "(\n" + indented("\n".join(lines)) + "\n)"
+
+    def _step(self, step: int) -> tuple[str, str]:
+        join = self._joins[step - 1]
+        link, (child, parent) = link_of(join), child_first(join, step - 1, step)
+        keys = (
+            self._dialect.same_key(
+                self._column(parent, key), self._column(child, name), f"{link.child}.{name}"
+            )
+            for name, key in zip(link.columns, link.key, strict=True)
+        )
+        return f"{self._dialect.name(join.end.name)} AS {self._tables[step]}", " AND ".join(keys)
+
+    def _condition(self, part: Comparison | Missing) -> str:
+        placed: dict[str, Any] = {
+            k: self._placed(v) for k, v in vars(part).items() if isinstance(v, Attribute)
+        }
+        return self._dialect.condition(replace(part, **placed))
+
+
+def among(operand: str, literals: Iterable[str], negated: bool = False) -> str:
+    if len(listed := list(literals)) == 1:
+        return f"{operand} {'<>' if negated else '='} {listed[0]}"
+    return f"{operand} {'NOT IN' if negated else 'IN'} ({', '.join(listed)})"
 
 
 def indented(text: str) -> str:
@@ -113,10 +279,6 @@ def case(
     lines += [f"WHEN {condition} THEN {result}" for condition, result in arms]
     lines += [] if otherwise is None else [f"ELSE {otherwise}"]
     return "CASE\n" + indented("\n".join(lines)) + "\nEND"
-
-
-def sign_of(comparison: Comparison) -> str:
-    return "<>" if comparison.operator == "!=" else comparison.operator
 
 
 def threshold_moment(number: float, kind: str, sign: str) -> datetime:

@@ -6,7 +6,7 @@ conditions can then be as plain as those of the printed tree. SQL knows fewer wa
 """
 
 import unicodedata
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -16,8 +16,8 @@ from pyid3.data.meaning import Categories, Value, as_value, spelling, tidied, un
 from pyid3.data.numbers import is_bare
 from pyid3.data.schema import DATE_KINDS, GREATEST, Attribute, held_number
 from pyid3.data.times import is_standard_time
-from pyid3.plan.code import Comparison, SumComparison, has_spaces, respelling_marks
-from pyid3.plan.sql.dialect import Dialect, case, decimal, sign_of, threshold_moment
+from pyid3.plan.code import SumComparison, has_spaces, respelling_marks
+from pyid3.plan.sql.dialect import Dialect, among, case, decimal, threshold_moment
 
 Arms = list[tuple[str, str]]
 
@@ -26,7 +26,7 @@ _FIGURES = "^ -/:-~"
 _EXACT = 2**53
 
 
-class Reading(Dialect):
+class Reading(Dialect, ABC):
     """A subclass says how its database reads each type. A `column` is a quoted name.
 
     `Arms` are those of a CASE: one for each sort of cell that is sure to be read right.
@@ -87,26 +87,18 @@ class Reading(Dialect):
     def tidy(self, column: str) -> str:
         return self.trimmed(self.as_text(column))
 
-    def condition(self, comparison: Comparison) -> str:
-        left, right, sign = comparison.left, comparison.right, sign_of(comparison)
-        name = self.column(left)
-        if isinstance(right, Attribute):
-            return f"{name} {sign} {self.column(right)}"
-        if left.kind in DATE_KINDS and isinstance(right, int | float):
-            return f"{name} {sign} {self.moment(threshold_moment(right, left.kind, sign))}"
-        if left.numeric:
-            return f"{name} {sign} {self.number(right)}"
-        values = right if isinstance(right, tuple) else (right,)
-        return self.membership(name, comparison.operator, list(map(self.text, values)))
+    def threshold(self, attribute: Attribute, sign: str, number: Any) -> str:
+        if attribute.kind not in DATE_KINDS:
+            return super().threshold(attribute, sign, number)
+        when = threshold_moment(number, attribute.kind, sign)
+        return f"{self.column(attribute)} {sign} {self.moment(when)}"
 
-    def sum_condition(self, comparison: SumComparison) -> str:
+    def total(self, part: SumComparison) -> str:
         """No partial sum can overflow unless the sum of the sizes does."""
-        sizes = replace(comparison, terms=tuple((abs(c), each) for c, each in comparison.terms))
+        sizes = replace(part, terms=tuple((abs(c), each) for c, each in part.terms))
         size = sizes.sum(lambda each: f"ABS({self.double(each)})", self.number)
         failure = self.failure("pyid3 cannot add so much: ", size, "number")
-        total = comparison.sum(self.double, self.number)
-        total = case([(f"{size} > {self.number(GREATEST)}", failure)], total)
-        return f"{total} {comparison.operator} {self.number(comparison.right)}"
+        return case([(f"{size} > {self.number(GREATEST)}", failure)], super().total(part))
 
     def same_key(self, parent: str, child: str, child_name: str) -> str:
         if self.conventions.version > 1:
@@ -232,4 +224,4 @@ class Reading(Dialect):
         return [*arms, (is_stored, shortest)]
 
     def _among(self, text: str, values: Iterable[object]) -> str:
-        return self.membership(text, "in", list(map(self.text, values)))
+        return among(text, map(self.text, values))
