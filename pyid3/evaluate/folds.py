@@ -53,7 +53,7 @@ def deal(
     if counted.groups:
         counted = replace(counted, columns=(*counted.columns, counted.groups))
     terms = _options(table, options | {"folds": count, "group": group})
-    numbers, grouping = call("scores", "folds", _data(counted), terms, outputs=2)
+    numbers, grouping = call("scores", "deal", _data(counted), terms, outputs=2)
     folds, found = np.full(len(table), -1), option_values(grouping)
     folds[table.counted] = np.subtract(numbers, 1)
     together = list(map(_kind_of_group, found.get("together", [])))
@@ -73,7 +73,7 @@ def copied_from(training: Table, test: Table, options: dict[str, Any]) -> NDArra
     """Which rows of `test` are copies of rows that count in `training`, or in a pruning set."""
     tables = (each for each in (training, options.get("pruning_set")) if each is not None)
     seen = [each.take(each.counted) for each in tables]
-    numbers = call("scores", "copies", _data(*seen, test), _options(training, options))
+    numbers = call("scores", "copy_numbers", _data(*seen, test), _options(training, options))
     return np.isin(numbers[-len(test) :], numbers[: -len(test)])
 
 

@@ -3,8 +3,6 @@
             reasons/5,                  % +Schema, +Body, +Examples, +Predicted, -Reasons
             leaf_rows/3,                % +Schema, +Body, -Rows
             giveaways/3,                % +Schema, +Body, -Names
-            folds/4,                    % +Data, +Options, -Folds, -Grouping
-            copies/3,                   % +Data, +Options, -Numbers
             cost_rows/4,                % +Body, +Given, +Classes, -Rows
             class_of_interest/3         % +Body, +Classes, -Class
           ]).
@@ -14,7 +12,6 @@
 :- use_module('../data/schema', [schema_classes/2]).
 :- autoload('../learn/cross_validate', [copy_numbers/3, deal/4]).
 :- autoload('../learn/leaks', [giveaway/3]).
-:- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../models/kinds', [body_costs/2, model_says/2]).
 :- use_module('../models/nodes', [tree_node/3, tree_weights/2]).
 :- use_module('../models/remainder', [remainder_shared/3]).
@@ -22,7 +19,10 @@
 :- use_module('../target/costs', [checked_costs/4, class_stake/3, mistake_cost/4]).
 :- use_module('../target/weights', [class_weight/3, sum_by_key/2]).
 
-/** <module> Leaves, reasons, costs and folds, for Python. Classes are all those of the model. */
+/** <module> Leaves, reasons, costs and folds, for Python
+
+Python calls deal/4 and copy_numbers/3 as they are. Classes are all those of the model.
+*/
 
 %!  leaf_numbers(+Body, +Examples:list, -Numbers:list) is det.
 %!  reasons(+Schema, +Body, +Examples:list, +Predicted:list, -Reasons:list) is det.
@@ -65,15 +65,6 @@ remark(Facts, Remark) :-
 
 giveaways(Schema, Body, Names) :-
     findall(Name, giveaway(Schema, Body, Name), Names).
-
-%!  folds(+Data, +Options:list, -Folds:list, -Grouping:list) is det.
-%!  copies(+Data, +Options:list, -Numbers:list) is det.
-
-folds(Data, Options, Folds, Grouping) :-
-    with_large_stacks(deal(Data, Options, Folds, Grouping)).
-
-copies(Data, Options, Numbers) :-
-    with_large_stacks(copy_numbers(Data, Options, Numbers)).
 
 %!  cost_rows(+Body, +Given, +Classes:list, -Rows:list(list)) is det.
 %
