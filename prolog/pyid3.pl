@@ -5,7 +5,7 @@
 :- reexport(pyid3/core/induce, [best_criterion/3, induce/2, induce/3]).
 :- reexport(pyid3/criteria/background, [load_background/1]).
 :- reexport(pyid3/criteria/named, [named_example/3]).
-:- reexport(pyid3/criteria/relations, [meets/2, satisfies/2]).
+:- reexport(pyid3/criteria/relations, [satisfies/2]).
 :- reexport(pyid3/criteria/such_that, [such_that/1]).
 :- reexport(pyid3/criteria/test, [getattr/3, getval/3]).
 :- reexport(pyid3/data/load, [examples/3, examples/4, load_examples/2, load_examples/3]).

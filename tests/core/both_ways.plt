@@ -139,10 +139,9 @@ proved(Clauses, Head) :-
 
 test(criteria, forall(( member(Name, [eq, lt, le, gt, ge]),
                         member(Right, [attr(2), cts(1)]),
-                        Criterion =.. [Name, attr(1), Right],
-                        member(Condition, [Criterion, not(Criterion), not_all([Criterion])]) ))) :-
+                        Criterion =.. [Name, attr(1), Right] ))) :-
     positional(Values, Example),
-    same_answers(Values, complete(Values), meets(Condition, Example)).
+    same_answers(Values, complete(Values), satisfies(Criterion, Example)).
 
 golf(Model) :-
     load_examples(golf, Data),

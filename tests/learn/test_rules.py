@@ -37,7 +37,7 @@ def test_rule_lists_mean_what_they_say(seed, tmp_path):
     assert (model.classes_[model.predict_proba(table).argmax(axis=1)] == predicted).all()
 
     for conditions, leaf in (rule.args for rule in model.rules_.args[0]):
-        goal = "nth0(I, Es, _E), forall(member(_C, Cs), pyid3_conditions:meets(_C, _E))"
+        goal = "nth0(I, Es, _E), forall(member(_C, Cs), pyid3_conditions:is_met(_C, _E))"
         covered = Counter(labels[each["I"]] for each in query(goal, Es=rows, Cs=conditions))
         assert dict(pair.args for pair in leaf.args[0][0].args[0]) == covered
         bounds = [repr(each).partition("cts(")[0] for each in conditions if "cts(" in repr(each)]

@@ -61,7 +61,7 @@ conditions_attributes(Conditions, Ns) :-
 
 %!  is_met(+Condition, +Example:list) is semidet.
 %
-%   As meets/2, for an Example with no variables.
+%   Example, which has no variables, meets Condition.
 
 is_met(Condition, Example) :-
     condition_test(Condition, Test, Wanted),

@@ -1,6 +1,5 @@
 :- module(pyid3_relations,
-          [ satisfies/2,                % +Criterion, ?Example
-            meets/2                     % +Condition, ?Example
+          [ satisfies/2                 % +Criterion, ?Example
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(error), [must_be/2]).
@@ -12,11 +11,11 @@
 :- use_module('../messages', [refuse/2]).
 :- use_module(conditions, [is_met/2]).
 :- autoload(named, [named_condition/3, open_example/3]).
-:- autoload(open, [open_meets/3, open_not_all/2, open_satisfies/3]).
+:- autoload(open, [open_meets/3, open_satisfies/3]).
 
-/** <module> satisfies/2 and meets/2 as a user may call them
+/** <module> satisfies/2 as a user may call it
 
-These add names and variables to `core/satisfies.pl`. The learner's own examples have
+This adds names and variables to `core/satisfies.pl`. The learner's own examples have
 neither, so it calls that directly.
 */
 
@@ -30,50 +29,25 @@ neither, so it calls that directly.
 satisfies(Criterion, Example) :-
     must_be(list_or_partial_list, Example),
     (   has_names(Example)
-    ->  meets(Criterion, Example)
+    ->  named_satisfies(Criterion, Example)
     ;   ground(Example)
     ->  ground_satisfies(Criterion, Example)
     ;   must_be(ground, Criterion),
         open_satisfies(Criterion, Example, true)
     ).
 
-%!  meets(+Condition, +Example:list) is semidet.
-%!  meets(+Condition, ?Example:list) is nondet.
-%
-%   As satisfies/2, for a criterion or one of these:
-%
-%     - not(Criterion): its values are known, and it does not hold
-%     - unknown(Test): a value that Test reads is unknown
-%     - not_all(Conditions): at least one of the Conditions is not met
-
-meets(Written, Given) :-
+named_satisfies(Written, Given) :-
     must_be(ground, Written),
-    must_be(list_or_partial_list, Given),
-    (   has_names(Given)
-    ->  must_be(list(compound), Given),
-        forall(( sub_term(attr(N), Written), integer(N) ),
-               refuse(domain_error(positional_example, Given), numbered_test(Written))),
-        maplist(implied_attribute(Written), Given, Attributes),
-        Schema = schema(Attributes, _),
-        open_example(Schema, Given, Example),
-        numbered_condition(Schema, Written, Condition)
-    ;   Condition-Example = Written-Given
-    ),
-    met(Condition, Example).
-
-met(Condition, Example) :-
-    (   Condition = not_all(Conditions)
-    ->  open_not_all(Conditions, Example)
-    ;   ground(Example)
+    must_be(list(compound), Given),
+    forall(( sub_term(attr(N), Written), integer(N) ),
+           refuse(domain_error(positional_example, Given), numbered_test(Written))),
+    maplist(implied_attribute(Written), Given, Attributes),
+    Schema = schema(Attributes, _),
+    open_example(Schema, Given, Example),
+    named_condition(Schema, Written, Condition),
+    (   ground(Example)
     ->  is_met(Condition, Example)
     ;   open_meets(Condition, Example, true)
-    ).
-
-numbered_condition(Schema, Written, Condition) :-
-    (   Written = not_all(Each)
-    ->  maplist(named_condition(Schema), Each, Conditions),
-        Condition = not_all(Conditions)
-    ;   named_condition(Schema, Written, Condition)
     ).
 
 % With no schema to go by, a value shows its type. If it does not, the condition does.

@@ -45,7 +45,7 @@ It calls model_says/2, and the body's kind fills in the answer:
 | checked(+Schema, -Body)           | The body, checked and in its usual form |
 | printed(+Schema)                  | It has been written to the current output |
 | clause(-Clause)                   | Its clause in a model file |
-| plan(-Plan)                       | What the exports are written from; see `plan.pl` |
+| plan(-Plan)                       | Optional. What Python predicts by and exports; see `plan.pl` |
 
 A Result is result(Class, Certainty, Votes), for every way to bind the variables that is
 left. It is `pending` if the answer must wait until they are bound.

@@ -140,10 +140,10 @@ counted(Counted, Region, Count) :-
     region_domains(Region, Domains),
     aggregate_all(count, ( member(N-Domain, Domains), call(Counted, N, Domain) ), Count).
 
-%!  undecided is erroneous.
+%!  undecided is det.
 %!  unless_undecided(:Goal, :Otherwise) is nondet.
 %
-%   Call Goal, and call Otherwise if that cannot be decided.
+%   The first gives up a search. The second calls Goal, and then Otherwise if Goal gives up.
 
 undecided :-
     refuse(undecided).

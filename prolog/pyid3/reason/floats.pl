@@ -17,7 +17,7 @@
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module(region).
 
-/** <module> Numbers within a region, at any magnitude
+/** <module> Regions as floats see them: points at any magnitude, and sums that round
 
 Reasoning suggests short decimals where it can. But a decimal step may be too
 fine to move a large float, or too coarse for a region of tiny ones. Here the

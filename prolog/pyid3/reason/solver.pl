@@ -12,7 +12,6 @@
 :- use_module(library(dif), [dif/2]).
 :- use_module(library(lists), [member/2, min_list/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module(budget, [spend/2]).
 :- use_module(floats).

@@ -75,7 +75,7 @@ smallest_changes(Model, Given, Wanted, Options, Alternatives) :-
     reasoned_tree(Model, Schema, Tree),
     named_example(Model, Given, Example),
     named_class(Schema, Wanted, Class),
-    leeway(Model, Example, Class, Options, Leeway),
+    allowed_changes(Model, Example, Class, Options, Limits),
     option(alternatives(Count), Options, 1),
     (   integer(Count),
         Count >= 1
@@ -86,8 +86,8 @@ smallest_changes(Model, Given, Wanted, Options, Alternatives) :-
     ->  Alternatives = [[]]
     ;   attribute_scales(Schema, [Tree], Example, Scales),
         put_dict(_{schema: Schema, tree: Tree, example: Example, class: Class, scales: Scales},
-                 Leeway, Goal),
-        get_dict(held, Leeway, Held),
+                 Limits, Goal),
+        get_dict(held, Limits, Held),
         findall(N-Value, ( member(N, Held), nth1(N, Example, Value) ), Fixed),
         change_rounds(Schema, Tree, Example, Fixed, Rounds),
         in_rounds(Rounds, Goal, Count, [], Alternatives)
@@ -316,7 +316,7 @@ add_distance(Goal, Change, Unit, Distance0, Distance) :-
 
 /* Which changes a what-if may advise
 
-The options of what_if/5 come down to a dict, the _leeway_:
+The options of what_if/5 come down to a dict of limits:
 
   - `held` has the attributes that must not change.
   - `onward` has conditions that hold before the change, and must hold after it.
@@ -325,9 +325,9 @@ The options of what_if/5 come down to a dict, the _leeway_:
   - `groups` has exactly_one(Ns) or at_most_one(Ns) for columns that encode one category.
 */
 
-%!  leeway(+Model, +Example:list, +Class, +Options:list, -Leeway:dict) is det.
+%!  allowed_changes(+Model, +Example:list, +Class, +Options:list, -Limits:dict) is det.
 
-leeway(Model, Example, Class, Options, Leeway) :-
+allowed_changes(Model, Example, Class, Options, Limits) :-
     Model = model(Schema, Learned, _),
     must_be(list, Options),
     Known = [fixed, rise, fall, bounds, effort, one_hot, alternatives],
@@ -347,7 +347,7 @@ leeway(Model, Example, Class, Options, Leeway) :-
     groups(Schema, Written, Groups),
     forall(( member(Group, Groups), misfit(Model, Example, Group, Reason) ), refuse(Reason)),
     forall(crossed_bounds(Schema, Bounds, Name), refuse(crossed_bounds(Name))),
-    Leeway = leeway{held: Held, onward: Onward, bounds: Bounds, efforts: Efforts, groups: Groups}.
+    Limits = _{held: Held, onward: Onward, bounds: Bounds, efforts: Efforts, groups: Groups}.
 
 misfit(model(Schema, _, Body), Example, Group, not_a_switch(Name)) :-
     arg(1, Group, Ns),

@@ -110,7 +110,7 @@ iso_error(( tree_model(T, D, M), decide(M, [], yse) ), D, T, _, "no class yse").
 iso_error(( tree_model(T, D, M), decide(M, [windy = true|_], _) ), D, T, instantiation_error, "").
 iso_error(( tree_model(T, D, M), decide(M, [outlook = O], _), O = "rain" ), D, T,
           type_error(atom, "rain"), "before the call").
-iso_error(meets(eq(attr(1), rain), [windy = true]), _, _, domain_error(_, _), "by number").
+iso_error(satisfies(eq(attr(1), rain), [windy = true]), _, _, domain_error(_, _), "by number").
 iso_error(satisfies(a > 1, [a = foo]), _, _, _, "foo is no value of a").
 iso_error(tree_model(branch(humidity > 75, leaf(no), leaf(yes)), D, _), D, _, _, "gt(attr(").
 iso_error(examples(member(X, [date(2023, 2, 30)]), [x = X, y = a], _), _, _, _, "date(2024, 1").
