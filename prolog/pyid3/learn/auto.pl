@@ -30,7 +30,7 @@ of the training cases and judged on the rest. An option that the user gave is
 left as it is.
 
 A _trial_ is trial(Changes, Grown, Cost), with a tree for each fold that was grown under
-those changes to the settings. The _bench_ is bench(Workers, Settings, Folds).
+those changes to the settings. All share the Context context(Workers, Settings, Folds).
 */
 
 % A larger tree must save a held-out error for every four leaves that it adds.
@@ -54,7 +54,7 @@ auto_settings(Cases, Settings0, Settings) :-
     folds(Cases, Styles, First, Folds),
     get_dict(jobs, First, Jobs),
     with_workers(Jobs, Folds-First, Workers,
-                 best_changes(bench(Workers, First, Folds), Cases, Styles, Changes)),
+                 best_changes(context(Workers, First, Folds), Cases, Styles, Changes)),
     changed_settings(Changes, First, Picked),
     _{splits: Splits, pairs: Pairs, confidence: Confidence} :< Picked,
     get_dict(prune, Settings0, Prune),
@@ -64,14 +64,14 @@ auto_settings(Cases, Settings0, Settings) :-
     ),
     put_dict(_{prune: Prune, chosen: Chosen}, Picked, Settings).
 
-best_changes(Bench, Cases, Styles, Changes) :-
+best_changes(Context, Cases, Styles, Changes) :-
     findall(_{splits: Each}, member(Each, Styles), SplitChanges),
-    grown_trials(Bench, SplitChanges, SplitTrials),
+    grown_trials(Context, SplitChanges, SplitTrials),
     cheapest(SplitTrials, Split),
     report_progress(choosing, 0.6),
-    with_or_without_pairs(Bench, Cases, Split, Paired),
+    with_or_without_pairs(Context, Cases, Split, Paired),
     report_progress(choosing, 0.85),
-    best_pruning(Bench, Paired, trial(Changes, _, _)).
+    best_pruning(Context, Paired, trial(Changes, _, _)).
 
 given(Settings, Name, Value) :-
     get_dict(given, Settings, Given),
@@ -129,15 +129,15 @@ enough_folds(Lots, Earlier, Tested, Folds) :-
     ;   Folds = []
     ).
 
-with_or_without_pairs(Bench, Cases, Without, Best) :-
-    Bench = bench(_, First, _),
+with_or_without_pairs(Context, Cases, Without, Best) :-
+    Context = context(_, First, _),
     Without = trial(Changes, _, _),
     changed_settings(Changes, First, Settings),
     (   \+ given(Settings, pairs, false),
         promising_pairs(Cases, Settings, Pairs),
         Pairs \== []
     ->  put_dict(_{pairs: true, attribute_pairs: Pairs}, Changes, Pairing),
-        grown_trials(Bench, [Pairing], [With]),
+        grown_trials(Context, [Pairing], [With]),
         (   given(Settings, pairs, true)
         ->  Best = With
         ;   cheapest([Without, With], Best)
@@ -145,8 +145,8 @@ with_or_without_pairs(Bench, Cases, Without, Best) :-
     ;   Best = Without
     ).
 
-best_pruning(Bench, Middle, Best) :-
-    Bench = bench(_, Settings, _),
+best_pruning(Context, Middle, Best) :-
+    Context = context(_, Settings, _),
     Middle = trial(Changes, Grown, _),
     (   get_dict(prune, Settings, error),
         \+ given(Settings, confidence, _)
@@ -154,18 +154,18 @@ best_pruning(Bench, Middle, Best) :-
         maplist(put_dict(confidence, Changes), Confidences, Alternatives),
         findall(task(Each, N, grown(Tree)), ( member(Each, Alternatives), nth1(N, Grown, Tree) ),
                 Tasks),
-        trials(Bench, Alternatives, Tasks, Others),
+        trials(Context, Alternatives, Tasks, Others),
         cheapest([Middle|Others], Best)
     ;   Best = Middle
     ).
 
-grown_trials(Bench, Alternatives, Trials) :-
-    Bench = bench(_, _, Folds),
+grown_trials(Context, Alternatives, Trials) :-
+    Context = context(_, _, Folds),
     findall(task(Each, N, ungrown), ( member(Each, Alternatives), nth1(N, Folds, _) ), Tasks),
-    trials(Bench, Alternatives, Tasks, Trials).
+    trials(Context, Alternatives, Tasks, Trials).
 
 % Tasks has one for each fold under the first of Alternatives, then under the second, and so on.
-trials(bench(Workers, _, Folds), Alternatives, Tasks, Trials) :-
+trials(context(Workers, _, Folds), Alternatives, Tasks, Trials) :-
     shared_out(Workers, judged, Tasks, Results),
     foldl(trial(Folds), Alternatives, Trials, Results, []).
 
@@ -199,17 +199,12 @@ cheapest(Trials, Best) :-
              [margin(1.0e-6)]),
     nth1(Winner, Trials, Best).
 
-/* The pairs of attributes that `auto` may compare
-
-Comparing every pair of attributes would find some by chance. So `auto` considers
-only two that seem to measure the same kind of thing. It keeps the pair if, on the
-whole table, it gains more than either attribute does alone, even after C4.5's
-charge for choosing among all such pairs.
-*/
-
 %!  promising_pairs(+Cases, +Settings, -Pairs:list) is det.
 %
-%   Pairs has at most as many as there are attributes.
+%   Comparing every pair of attributes would find some by chance. So only two that seem to
+%   measure the same kind of thing are tried. They are kept if they gain more than either
+%   does alone, even after C4.5's charge for choosing among all such pairs. There are at
+%   most as many Pairs as attributes.
 
 promising_pairs(All, Settings0, Pairs) :-
     _{schema: Schema, domains: Domains} :< Settings0,

@@ -123,7 +123,8 @@ deal(Data, Options, Folds, Grouping) :-
     max_list(Groups, Found),
     (   Together == []
     ->  Grouping = []
-    ;   Found-Together = 1-[column(Name)]
+    ;   Found == 1,
+        Together = [column(Name)]
     ->  refuse(one_group(Name))
     ;   Grouping = [together(Together), groups(Found)]
     ),

@@ -74,7 +74,8 @@ edited_model(Model0, Edits, model(Schema, [edited(Record)|Learned], Tree), Optio
         append(Edits, [recount(Rows)], New)
     ;   ( member(Edit, Edits), needs_data(Edit) ; Edit = recount, \+ is_counted(Tree0) )
     ->  refuse(edit_needs_data(Edit))
-    ;   Labelled-New = Edited-Edits
+    ;   Labelled = Edited,
+        New = Edits
     ),
     option(monotonic(Written), Learned, []),
     checked_constraints(Schema, Written, Constraints),
@@ -214,19 +215,17 @@ rounded(Schema, Digits, Criterion0, Criterion) :-
     tidy_number(Number, New).
 
 relabels_kept(Edited, Forced, Counted, Tree) :-
-    findall(Path-Class, ( node_path(Edited, Path),
-                          \+ ( member(Above-_, Forced), append(Above, _, Path) ),
-                          at_path(Path, relabelled(Class), Edited, _)
-                        ),
+    findall(relabel(Path, Class),
+            ( node_path(Edited, Path),
+              \+ ( member(Above-_, Forced), append(Above, _, Path) ),
+              at_path(Path, relabelled(Class), Edited, _)
+            ),
             Labels),
-    foldl(label_kept, Labels, Counted, Tree).
+    once(foldl(edited(_), Labels, Counted, Tree)).
 
 relabelled(Class, Tree, Tree) :-
     tree_node(Tree, Facts, leaf(Class, _)),
     memberchk(decided_by(hand), Facts).
-
-label_kept(Path-Class, Tree0, Tree) :-
-    at_path(Path, as_leaf([decided_by(hand)], Class), Tree0, Tree).
 
 % The root says whether any leaf was relabelled, so that classifying need not look.
 marked(seen(Facts0, Node), seen(Facts, Node)) :-

@@ -6,6 +6,7 @@
 :- use_module(library(apply), [include/3, maplist/3, maplist/4]).
 :- autoload(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
 :- use_module(library(lists), [append/3, member/2, nextto/3, nth1/3, same_length/2]).
+:- use_module(library(pairs), [pairs_keys/2]).
 :- use_module('../criteria/test', [key_values/2, test_attributes/2, test_width/2, values_key/2]).
 :- use_module('../data/numbers', [attribute_ranges/3]).
 :- use_module('../data/schema', [schema_attribute/4, schema_classes/2]).
@@ -21,7 +22,9 @@
 :- use_module('prune/prune', [has_fixed/1]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> From the learner's tips and nodes to the tree term */
+/** <module> From the grown tree to the tree term, which keeps the monotonic constraints */
+
+:- multifile pyid3:requirement/4.
 
 %!  finished_tree(+Learned, +Cases, +Settings, -Tree) is det.
 %
@@ -82,50 +85,41 @@ unknown_branch(Tree, unknown_branch(Tree)).
 
 % A subset test need not list values that a test above has already excluded.
 trimmed(Allowed, Tree0, Tree) :-
-    (   Tree0 = node(Weights, switch(attr(N), Keys0), Children0)
-    ->  possible(N, Allowed, Possible),
-        trimmed_branches(Keys0, Children0, N-Possible, Allowed, Keys, Children),
-        Tree = node(Weights, switch(attr(N), Keys), Children)
-    ;   Tree0 = node(Weights, Test, Children0)
+    (   Tree0 = node(Statistics, switch(attr(N), Keys0), Children0)
+    ->  trimmed_branches(Keys0, Children0, N, Allowed, Keys, Children),
+        Tree = node(Statistics, switch(attr(N), Keys), Children)
+    ;   Tree0 = node(Statistics, Test, Children0)
     ->  maplist(trimmed(Allowed), Children0, Children),
-        Tree = node(Weights, Test, Children)
+        Tree = node(Statistics, Test, Children)
     ;   Tree = Tree0
     ).
 
 trimmed_branches([], Extra0, _, Allowed, [], Extra) :-
     maplist(trimmed(Allowed), Extra0, Extra).
-trimmed_branches([Key0|Keys0], [Child0|Children0], N-Possible, Allowed, Keys, Children) :-
-    key_values(Key0, Values0),
-    include(one_of(Possible), Values0, Values),
+trimmed_branches([Key0|Keys0], [Child0|Children0], N, Allowed, Keys, Children) :-
+    key_values(Key0, Listed),
+    (   memberchk(N-Possible, Allowed)
+    ->  include(is_key_in(Possible), Listed, Values)
+    ;   Values = Listed
+    ),
     (   Values == []
     ->  Keys = Keys1,
         Children = Children1
     ;   values_key(Values, Key),
-        trimmed([N-Values|Allowed], Child0, Child),
+        pairs_keys(Pairs, Values),
+        sort(1, @<, Pairs, Sorted),
+        ord_list_to_assoc(Sorted, Set),
+        trimmed([N-Set|Allowed], Child0, Child),
         Keys = [Key|Keys1],
         Children = [Child|Children1]
     ),
-    trimmed_branches(Keys0, Children0, N-Possible, Allowed, Keys1, Children1).
+    trimmed_branches(Keys0, Children0, N, Allowed, Keys1, Children1).
 
-possible(N, Allowed, Possible) :-
-    (   memberchk(N-Values, Allowed)
-    ->  findall(Value-true, member(Value, Values), Pairs),
-        sort(Pairs, Sorted),
-        ord_list_to_assoc(Sorted, Possible)
-    ;   Possible = any
-    ).
+is_key_in(Set, Value) :-
+    get_assoc(Value, Set, _).
 
-one_of(Possible, Value) :-
-    ( Possible == any -> true ; get_assoc(Value, Possible, _) ).
-
-/* Learning under monotonic constraints
-
-While the tree grows, a test of a constrained attribute must go the right way. That does
-not settle how leaves far apart compare, so the finished tree is pooled as well.
-*/
-
-:- multifile pyid3:requirement/4.
-
+% While the tree grows, a test of a constrained attribute must go the right way. That does
+% not settle how leaves far apart compare, so the finished tree is pooled as well.
 pyid3:requirement(_, _, Settings, at_node(pyid3_finish:goes_the_right_way)) :-
     get_dict(constraints, Settings, [_|_]).
 

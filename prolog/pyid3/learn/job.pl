@@ -8,18 +8,20 @@
             matched_table/3             % +Data0, +Schema, -Data
           ]).
 :- use_module(library(apply), [maplist/3, maplist/4, partition/4]).
-:- use_module(library(lists), [append/3, flatten/2, member/2, nth1/3, nth1/4, subtract/3]).
+:- use_module(library(lists), [append/3, flatten/2, member/2, nth1/3, subtract/3]).
+:- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../core/grow', [buildtree/4]).
 :- use_module('../data/schema').
 :- use_module('../limits', [limit/2]).
 :- use_module('../messages', [refuse/1]).
+:- use_module('../models/probabilities', [replaced/4]).
 :- autoload('../related/candidates', [with_related_columns/5]).
 :- use_module('../search/cases', [case_list/2, plain_table/2, prepared/3, value_weights/3]).
 :- autoload('../search/folds', [held_out/4]).
 :- autoload('../search/tuned/offers', [tuned_supports/1]).
 :- autoload('../search/tuned/table', [tuned_table/2]).
 :- use_module('../search/unknowns', [mean_value/2]).
-:- use_module('../target/weights', [at_least/2, total_weight/2]).
+:- use_module('../target/weights', [key_at/3, tolerance/1, total_weight/2]).
 :- autoload(auto, [auto_settings/3, promising_pairs/3]).
 :- use_module(derived, [public_model/3, with_derived_columns/4, without_ignored/3]).
 :- use_module(finish, [finished_tree/4, keeping_constraints/4]).
@@ -200,13 +202,14 @@ matched(Own, Wanted, N, Attribute) :-
 widened(attribute(Name, Type0), attribute(_, OwnType), attribute(Name, Type)) :-
     type_kind(Type0, Kind),
     type_kind(OwnType, OwnKind),
-    (   Kind-OwnKind == nominal-nominal
+    (   Kind == nominal,
+        OwnKind == nominal
     ->  type_values(Type0, Values0),
         type_values(OwnType, OwnValues),
         subtract(OwnValues, Values0, New),
         append(Values0, New, Values),
         Type = discrete(Values)
-    ;   ( Kind == OwnKind ; Kind-OwnKind == string-nominal )
+    ;   ( Kind == OwnKind ; Kind == string, OwnKind == nominal )
     ->  Type = Type0
     ;   refuse(pruning_set_type(Name, Kind))
     ).
@@ -232,39 +235,27 @@ surrogate_table(Schema, Cases, N, data(schema(Inputs, Target), Examples)) :-
     limit(classes, Most),
     Count =< Most,
     % A blank string column keeps the place, and so the numbers, of the target.
-    replaced(N, Attributes, _, attribute(Name, string), Inputs),
+    replaced(N, Attributes, attribute(Name, string), Inputs),
     findall(example(Blanked, Class, cases(Weight)),
             ( member(case(Example, _, Weight), List),
-              replaced(N, Example, Value, '?', Blanked),
+              nth1(N, Example, Value),
               Value \== '?',
+              replaced(N, Example, '?', Blanked),
               band_of(Bands, Value, Class)
             ),
             Examples),
     Target = attribute(Name, discrete(Classes)).
 
-replaced(N, List, Old, New, Replaced) :-
-    nth1(N, List, Old, Rest),
-    nth1(N, Replaced, New, Rest).
-
 bands(nominal, Type, _, Values, each_value) :-
     type_values(Type, Values).
 bands(numeric, _, Weights, Means, Bands) :-
     total_weight(Weights, Total),
-    findall(End, (between(1, 4, Quarter), quarter_end(Weights, Total, Quarter, End)), Ends0),
+    tolerance(Delta),
+    findall(End, ( between(1, 4, Quarter), key_at(Weights, Total * Quarter / 4 - Delta, End) ),
+            Ends0),
     sort(Ends0, Ends),
     band_means(Ends, Weights, Bands),
-    findall(Mean, member(_-Mean, Bands), Means).
-
-quarter_end(Weights, Total, Quarter, End) :-
-    Position is Total * Quarter / 4,
-    value_at(Weights, Position, End).
-
-value_at([Value-Weight|Weights], Position, Found) :-
-    (   ( at_least(Weight, Position) ; Weights == [] )
-    ->  Found = Value
-    ;   Beyond is Position - Weight,
-        value_at(Weights, Beyond, Found)
-    ).
+    pairs_values(Bands, Means).
 
 band_means([], _, []).
 band_means([End|Ends], Weights, [End-Mean|Bands]) :-

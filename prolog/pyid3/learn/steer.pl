@@ -31,7 +31,7 @@
 :- use_module(job, [data_job/4, finish_job/3]).
 :- use_module(strategy, [admissible/4]).
 
-/** <module> Looking over the learner's shoulder, and overruling it
+/** <module> Seeing the candidate tests at a node, and choosing one by hand
 
 node_candidates/3 and overrule/5 work on an open node, and are what Python's driver
 calls. The others first open a node of a finished model again, by replaying its tree.

@@ -188,8 +188,6 @@ without_pools(marked(Tree0, Pools, Marked), Tree) :-
         with_children(Tree0, Children, Tree)
     ).
 
-/* Settling the leaves of a tree term, once its tests and weights are known */
-
 %!  settled_tree(+Schema, +Constraints:list(pair), +Tree0, -Tree) is det.
 %
 %   Tree keeps the monotonic Constraints, and each leaf has the class and the certainty

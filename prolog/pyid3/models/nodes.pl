@@ -84,7 +84,8 @@ with_children(Tree0, Children, Tree) :-
     (   node_test(Node0, Test, _)
     ->  (   selectchk(unknown_branch(_), Facts0, unknown_branch(Extra), Facts)
         ->  once(append(Known, [Extra], Children))
-        ;   Facts-Known = Facts0-Children
+        ;   Facts = Facts0,
+            Known = Children
         ),
         node_test(Node, Test, Known),
         (   Tree0 = seen(_, _)

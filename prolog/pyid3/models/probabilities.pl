@@ -10,9 +10,10 @@
             way_probabilities/6,        % :Onward, +Way, +Tree, +Parent, +Root, -Probabilities
             summed_parts/3,             % +Parts, +Root, -Probabilities
             child_shares/2,             % +Children, -Shares
-            fill_unknowns/3             % +Filler, +Example, -Filled
+            fill_unknowns/3,            % +Filler, +Example, -Filled
+            replaced/4                  % +N, +List, +Value, -Replaced
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- use_module(library(lists), [nth1/3, nth1/4, selectchk/3, sum_list/2]).
 :- use_module('../criteria/test', [is_true/2]).
 :- use_module('../target/costs', [cheapest/3]).
@@ -134,7 +135,7 @@ yield_way(stop, Tree, Parent, Share, Root-_) -->
 yield_way(child(_, Child), Tree, _, Share, Walk) -->
     yield(Child, Tree, Share, Walk).
 yield_way(shared(Shares), Tree, _, Share, Walk) -->
-    yield_shares(Shares, Tree, Share, Walk).
+    foldl(yield_share(Tree, Share, Walk), Shares).
 
 % An empty leaf takes its parent's weights. If a leaf's class is not the one that its
 % weights would give, and no fact says why, it was changed in the file by hand. Its
@@ -150,15 +151,12 @@ deciding_weights(seen(Facts, Node), Parent, Root, Weights) :-
     cheapest(Costs, Weights, Best),
     \+ ( tree_node(Node, _, leaf(Class, _)), Class \== Best, \+ memberchk(decided_by(_), Facts) ).
 
-yield_shares([], _, _, _) -->
-    [].
-yield_shares([Share-Child|Shares], Parent, Whole, Walk) -->
+yield_share(Parent, Whole, Walk, Share-Child) -->
     (   { Share > 0 }
     ->  { Part is Whole * Share },
         yield(Child, Parent, Part, Walk)
     ;   []
-    ),
-    yield_shares(Shares, Parent, Whole, Walk).
+    ).
 
 spread(Weights, Share) -->
     { total_weight(Weights, Total) },
@@ -257,22 +255,17 @@ child_shares(Children, Shares) :-
     (   maplist(child_weight, Children, Weights),
         sum_list(Weights, Total),
         Total > 0
-    ->  true
-    ;   length(Children, Total),
-        maplist(unit_weight, Children, Weights)
-    ),
-    shares(Children, Weights, Total, Shares).
+    ->  maplist(share(Total), Weights, Children, Shares)
+    ;   length(Children, Count),
+        maplist(share(Count, 1), Children, Shares)
+    ).
 
-shares([], [], _, []).
-shares([Child|Children], [Weight|Weights], Total, [Share-Child|Shares]) :-
-    Share is Weight / Total,
-    shares(Children, Weights, Total, Shares).
+share(Total, Weight, Child, Share-Child) :-
+    Share is Weight / Total.
 
 child_weight(Child, Weight) :-
     tree_weights(Child, Weights),
     total_weight(Weights, Weight).
-
-unit_weight(_, 1).
 
 %!  fill_unknowns(+Filler, +Example:list, -Filled:list) is det.
 %
@@ -296,6 +289,8 @@ fill_prediction(Original, N-Surrogate, Example, Filled) :-
         replaced(N, Example, Value, Filled)
     ;   Filled = Example
     ).
+
+%!  replaced(+N:integer, +List:list, +Value, -Replaced:list) is det.
 
 replaced(N, List, Value, Replaced) :-
     nth1(N, List, _, Rest),

@@ -43,6 +43,11 @@ Growing and pruning reach their cases only through these predicates. The clauses
 here define them for plain(Unit, List), a list of case(Example, Class, Weight), in
 which Class is the target as its kind holds it; see `target/objective.pl`. The tuned
 search adds clauses for its own way of holding cases.
+
+The cases at the root come from a _table_, table(Domains, Unlabelled, Cases). Domains has an
+argument for each attribute: nominal(Values), numeric(Values) or string(Values). Values is a
+compound of the declared values, or else of those that occur, in rising order. Rows without
+a target supply values, but are not among the Cases. Unlabelled is their weight.
 */
 
 :- multifile prepared/3, unscored/2, case_statistics/2, case_count/2, case_list/2,
@@ -188,16 +193,10 @@ lot(Numbered, Number, Lot, Later) :-
         Later = Numbered
     ).
 
-/* Seeded random draws
-
-The generator is the project's own, so that a seed means the same on every
-build of Prolog and the user's random state is left alone. Draws go to the
-cases in sorted order, so the order of the rows changes nothing.
-*/
-
 %!  draws(+Seed:list(number), +Count:integer, -Draws:list(float)) is det.
 %
-%   Draws are Count numbers from 0 up to 1.
+%   Draws are Count numbers from 0 up to 1. The generator is the project's own, so that a seed
+%   means the same on every build of Prolog and the user's random state is left alone.
 
 draws(Seed, Count, Draws) :-
     foldl(stir, Seed, 1, State),
@@ -215,7 +214,8 @@ draw(Draw, State0, State) :-
 
 %!  case_draws(+Cases, +Seed:list(number), -Draws:list(float)) is det.
 %
-%   Draws has one number for each of Cases, in the order of case_list/2.
+%   Draws has one number for each of Cases, in the order of case_list/2. They go to the
+%   cases in sorted order, so the order of the rows changes nothing.
 
 case_draws(Cases, Seed, Draws) :-
     case_list(Cases, List),
@@ -228,16 +228,6 @@ case_draws(Cases, Seed, Draws) :-
 
 sort_key(case(Example, Class, Weight), key(Class, Example, Float)) :-
     Float is float(Weight).
-
-/* A table of examples, checked and made ready for the search
-
-    Table ::= table(Domains, Unlabelled, Cases)
-
-Domains has an argument for each attribute: nominal(Values), numeric(Values) or
-string(Values). Values is a compound of the declared values, or else of those that
-occur, in rising order. Rows without a class supply values, but are not among the
-Cases. Unlabelled is their weight.
-*/
 
 %!  plain_table(+Data, -Table) is det.
 

@@ -97,10 +97,6 @@ visible(attribute(_, Type), Value, Visible) :-
     ;   Visible = Value
     ).
 
-                 /*******************************
-                 *            COPIES            *
-                 *******************************/
-
 % In a table of a few categories equal rows are no copies, since new rows will equal them too.
 % Crowding is how many of the distinct rows a row would equal if each column were shuffled.
 % Equal rows are copies only if far more of them repeat than that explains.
@@ -197,10 +193,6 @@ times_agreement(Count, Cells, Chance0, Chance) :-
 equal_pairs(Counts, Pairs) :-
     aggregate_all(sum(Count * (Count - 1)), member(_-Count, Counts), Pairs).
 
-                 /*******************************
-                 *            PARENTS           *
-                 *******************************/
-
 % Parents has Name-Keys for each table above the cases, with each case's row in it. Not all may
 % fit into groups, so those whose children most often agree in class come first.
 parents(schema(Attributes, _), Cases, Parents) :-
@@ -217,7 +209,7 @@ parents(schema(Attributes, _), Cases, Parents) :-
 
 parent_path(Attributes, Name, [N|Path]) :-
     nth1(N, Attributes, attribute(Own, rows(parent(_, _, _), Fields))),
-    ( Name-Path = Own-[] ; parent_path(Fields, Name, Path) ).
+    ( Name = Own, Path = [] ; parent_path(Fields, Name, Path) ).
 
 parent_key(Path, case(Example, _, _), Key) :-
     (   foldl(parent_row, Path, Example, Row)
@@ -266,10 +258,6 @@ join_siblings(Groups, Name-Keys, Together0, Together) :-
     ->  Together = [parent(Name)|Together0]
     ;   Together = Together0
     ).
-
-                 /*******************************
-                 *            DEALING           *
-                 *******************************/
 
 %!  fold_numbers(+Schema, +Cases:list, +Groups:list, +Seed, +Count, -Numbers:list) is det.
 %

@@ -227,8 +227,6 @@ offer_test(offer(Short, _, _), Settings, Test) :-
     ;   Test = Short
     ).
 
-/* Tests that compare one attribute with another */
-
 %!  attribute_pairs(+Schema, -Pairs:list) is det.
 %
 %   Pairs has pair(Kind, A, B) for all attributes A < B of one type.

@@ -4,7 +4,8 @@
             grouped_test/4,             % +N, +CodeSets, +Settings, -Test
             very_many/1                 % +Values
           ]).
-:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, include/3, maplist/3]).
+:- use_module(library(apply), [ convlist/3, exclude/3, foldl/4, foldl/5, include/3,
+                                maplist/3 ]).
 :- use_module(library(lists), [ append/2, append/3, member/2, nth1/3, nth1/4, numlist/3,
                                 same_length/2 ]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/2, ord_union/3]).
@@ -13,8 +14,7 @@
 :- use_module('../criteria/test', [values_key/2]).
 :- use_module('../target/impurity', [add_n_log_n/3]).
 :- use_module('../target/objective').
-:- use_module('../target/weights', [ add_weights/3, at_least/2, class_weight/3, majority/3,
-                                     total_weight/2 ]).
+:- use_module('../target/weights', [at_least/2, class_weight/3, majority/3, total_weight/2]).
 :- use_module(thresholds, [declared_values/3, ordered_offer/5, split_style/3]).
 :- set_prolog_flag(optimise, true).
 
@@ -81,11 +81,8 @@ declared(N, Settings, Declared, Count) :-
     compound_name_arity(Declared, _, Count).
 
 block_key(Declared, Codes, Key) :-
-    maplist(value_at(Declared), Codes, Values),
+    findall(Value, ( member(Code, Codes), arg(Code, Declared, Value) ), Values),
     values_key(Values, Key).
-
-value_at(Declared, Code, Value) :-
-    arg(Code, Declared, Value).
 
 %!  subsets_offer(+N, +Bins:list(pair), +Unknown:number, +Settings, -Offer) is semidet.
 %
@@ -104,7 +101,7 @@ subsets_offer(N, Bins, Unknown, Settings, offer(groups(N, CodeSets), Gain, Split
     Unseen is Whole - Known,
     Node = node(Objective, Measure, Before, Unseen, Whole),
     first_groups(N, Settings, Bins, Together, Groups),
-    maplist(group_block(Measure), Groups, Singles),
+    maplist(block(Measure), Groups, Singles),
     exclude(negligible, Singles, Present),
     merge_pure(Present, Measure, Start),
     (   same_length(Start, Present)
@@ -132,10 +129,7 @@ first_groups(N, Settings, Bins, Together, Groups) :-
     ;   findall([Code]-Weights, member(Code-Weights, Bins), Groups)
     ).
 
-group_block(Measure, Codes-Weights, Block) :-
-    block(Codes, Weights, Measure, Block).
-
-block(Codes, Weights, Measure, block(Codes, Weights, Size, Impurity, SizeLog)) :-
+block(Measure, Codes-Weights, block(Codes, Weights, Size, Impurity, SizeLog)) :-
     statistics_weight(Weights, Size),
     statistics_impurity(Measure, Weights, Impurity),
     add_n_log_n(Size, 0, SizeLog).
@@ -143,7 +137,7 @@ block(Codes, Weights, Measure, block(Codes, Weights, Size, Impurity, SizeLog)) :
 union(block(CodesA, WeightsA, _, _, _), block(CodesB, WeightsB, _, _, _), Measure, Block) :-
     ord_union(CodesA, CodesB, Codes),
     add_statistics(WeightsA, WeightsB, Weights),
-    block(Codes, Weights, Measure, Block).
+    block(Measure, Codes-Weights, Block).
 
 negligible(Block) :-
     block_size(Block, Size),
@@ -223,21 +217,16 @@ improves(rating(_, _, Worth), rating(_, _, Current)) :-
 
 % With few heavy blocks, the heaviest must not swallow the rest.
 mergeable(Blocks, Heavy, Numbered) :-
-    numbered(Blocks, 1, All),
+    foldl(numbered, Blocks, All, 1, _),
     (   Heavy < 3
-    ->  maplist(numbered_size, All, Sizes),
+    ->  findall(I-Size, ( member(I-Block, All), block_size(Block, Size) ), Sizes),
         majority(Sizes, Heaviest, _),
         nth1(Heaviest, All, _, Numbered)
     ;   Numbered = All
     ).
 
-numbered([], _, []).
-numbered([Block|Blocks], I, [I-Block|Numbered]) :-
-    Next is I + 1,
-    numbered(Blocks, Next, Numbered).
-
-numbered_size(I-Block, I-Size) :-
-    block_size(Block, Size).
+numbered(Block, I-Block, I, Next) :-
+    Next is I + 1.
 
 best_pair([], _, Best, Best).
 best_pair([First|Later], Trial, Best0, Best) :-
@@ -317,20 +306,9 @@ sums_rating(sums(After, Size, SizeLogs, Solid), node(Objective, _, Before, Unsee
     ;   merit(Objective, offer(_, Gain, Split), Worth)
     ).
 
-/* Putting thousands of values into a few bands of like ones
-
-A value _leans_ to the class whose share it most exceeds. The values are put in order of
-that class, and then of the excess. With two classes, the best division in two is known to
-keep to this order.
-*/
-
-bands_wanted(12).
-
-%!  bands(+Bins:list(pair), +Together, -Bands:list(pair)) is det.
-%
-%   Bins has Code-Weights for each value, and their weights add up to Together. Bands has
-%   Codes-Weights. The values of a band lean to one class, and bands are of about one size.
-
+% Thousands of values go into about twelve Bands of one size, each Codes-Weights. A value _leans_
+% to the class whose share it most exceeds. The values are put in order of that class, and then
+% of the excess. With two classes, the best division in two is known to keep to this order.
 bands(Bins, Together, Bands) :-
     maplist(by_weights, Bins, Keyed),
     keysort(Keyed, ByWeights),
@@ -338,8 +316,7 @@ bands(Bins, Together, Bands) :-
     total_weight(Together, Total),
     convlist(leaning(Together, Total), Alike, Leanings),
     keysort(Leanings, InOrder),
-    bands_wanted(Count),
-    Room is Total / Count,
+    Room is Total / 12,
     filled(InOrder, Room, Bands).
 
 % The weights become floats so that 1 and 1.0 are the same key.
@@ -368,7 +345,7 @@ filled([Leaning|Leanings], Room, [Codes-Weights|Bands]) :-
     pairs_keys_values(Members, CodeLists, Parts),
     append(CodeLists, Unsorted),
     sort(Unsorted, Codes),
-    foldl(add_weights, Parts, [], Weights),
+    sum_statistics(Parts, Weights),
     filled(Later, Room, Bands).
 
 band(Leanings, Class, Room, Members, Later) :-

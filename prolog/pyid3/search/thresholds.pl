@@ -16,7 +16,7 @@
 :- use_module('../target/objective', [enough_cases/2, scored/5, strength/3, sum_statistics/2]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> Where a numeric attribute may be cut */
+/** <module> Where an attribute whose values have an order may be cut */
 
 %!  threshold_criterion(+N, +Low:number, +High:number, +Settings, -Criterion) is det.
 %
@@ -141,13 +141,6 @@ least_side(Known, Settings, Minimum) :-
     ;   Minimum = Cases
     ).
 
-/* Cutting an attribute whose values have an order
-
-Such a test is a switch with two branches: the values up to some point, and
-those after it. Every declared value is in one of them, so a value that training
-never saw still goes with its neighbours.
-*/
-
 %!  split_style(+N:integer, +Settings, -Style) is det.
 %
 %   Style is `ordered` if attribute N is, and otherwise the option `splits`.
@@ -168,8 +161,9 @@ declared_values(N, Settings, Values) :-
 
 %!  ordered_offer(+N, +Branches:list, +Unknown:number, +Settings, -Offer) is semidet.
 %
-%   Offer is the best cut of attribute N, whose declared values have the
-%   statistics in Branches.
+%   Offer is the best cut of attribute N, whose declared values have the statistics in
+%   Branches. It is a switch with two branches. Every declared value is in one of them, so
+%   a value that training never saw still goes with its neighbours.
 
 ordered_offer(N, Branches, Unknown, Settings, Best) :-
     _{min_cases: Minimum, objective: Objective, margin: Margin} :< Settings,

@@ -8,12 +8,12 @@
             filled_for_scoring/4        % +Ns, +List, +Settings, -Filled
           ]).
 :- use_module(library(apply), [convlist/3, exclude/3, foldl/4, include/3, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3, sum_list/2]).
+:- use_module(library(lists), [append/3, nth1/3, sum_list/2]).
 :- use_module('../criteria/test', [outcome/3, test_attributes/2]).
 :- use_module('../data/numbers', [infinite/1, tidy_number/2]).
 :- use_module('../models/probabilities', [fill_unknowns/3]).
 :- use_module('../target/objective', [statistics_weight/2]).
-:- use_module('../target/weights', [at_least/2, majority/3, total_weight/2]).
+:- use_module('../target/weights', [at_least/2, key_at/3, majority/3, total_weight/2]).
 :- use_module(cases).
 :- set_prolog_flag(optimise, true).
 
@@ -106,15 +106,8 @@ with_share(Unknown, Total, Count, Size, Known, Part) :-
 drawn_branch(Sizes, Draw, Number) :-
     sum_list(Sizes, Total),
     Point is Draw * Total,
-    branch_at(Sizes, Point, 1, Number).
-
-branch_at([Size|Sizes], Point, Here, Number) :-
-    (   ( Point < Size ; Sizes == [] )
-    ->  Number = Here
-    ;   Beyond is Point - Size,
-        Next is Here + 1,
-        branch_at(Sizes, Beyond, Next, Number)
-    ).
+    findall(Each-Size, nth1(Each, Sizes, Size), Weights),
+    key_at(Weights, Point, Number).
 
 place_filled(Strategy, Unknown, Known, at(Cases, Test, Settings), Parts) :-
     test_attributes(Test, Ns),

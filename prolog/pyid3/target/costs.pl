@@ -46,8 +46,10 @@ entry(Classes, Given, Key-Cost) :-
     ;   refuse(bad_cost(Given))
     ),
     (   memberchk(Written, [Actual:Predicted, Actual-Predicted])
-    ->  Key-Named = (Actual-Predicted)-[Actual, Predicted]
-    ;   Key-Named = Written-[Written]
+    ->  Key = Actual-Predicted,
+        Named = [Actual, Predicted]
+    ;   Key = Written,
+        Named = [Written]
     ),
     forall(( member(Class, Named), \+ memberchk(Class, Classes) ),
            refuse(no_class(Class, Classes))),

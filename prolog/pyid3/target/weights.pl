@@ -1,6 +1,7 @@
 :- module(pyid3_weights,
           [ total_weight/2,             % +Weights, -Total
             majority/3,                 % +Weights, -Key, -Weight
+            key_at/3,                   % +Weights, +Point, -Key
             class_weight/3,             % +Weights, +Class, -Weight
             class_share/3,              % +Weights, +Class, -Share
             sum_by_key/2,               % +Pairs, -Weights
@@ -61,6 +62,17 @@ heaviest([Pair|Weights], Delta, Best0, Best) :-
     (   Weight - Most > Delta
     ->  heaviest(Weights, Delta, Pair, Best)
     ;   heaviest(Weights, Delta, Best0, Best)
+    ).
+
+%!  key_at(+Weights, +Point, -Key) is det.
+%
+%   If the Weights are laid end to end, Point falls on that of Key, or beyond them all.
+
+key_at([First-Weight|Weights], Point, Key) :-
+    (   ( Point < Weight ; Weights == [] )
+    ->  Key = First
+    ;   Beyond is Point - Weight,
+        key_at(Weights, Beyond, Key)
     ).
 
 %!  class_weight(+Weights, +Class, -Weight:number) is det.

@@ -6,12 +6,13 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- use_module(library(lists), [nextto/3, nth1/3, nth1/4, sum_list/2]).
+:- use_module('../../core/findbest', [findbest/6]).
 :- use_module('../../core/grow', [grown_weights/2]).
 :- use_module('../../search/cases').
 :- use_module('../../search/unknowns', [cases_weight/2, share_out/4]).
 :- use_module('../../target/objective', [ add_statistics/3, at_stake/3, leaf_loss/3,
                                           statistics_weight/2 ]).
-:- use_module('../../target/weights', [at_least/2, tolerance/1]).
+:- use_module('../../target/weights', [tolerance/1]).
 :- use_module(decisions, [decided/3]).
 :- set_prolog_flag(optimise, true).
 
@@ -58,8 +59,7 @@ with_raising(Method, Price, Tree, Cases, Priced) :-
     case_statistics(Cases, Statistics),
     leaf_cost(Statistics, Price, AsLeaf),
     (   Tree = node(_, Test, Children0)
-    ->  split(Cases, Test, Known, Unknown),
-        shared(Known, Unknown, Cases, Parts, Sharing),
+    ->  shared(Cases, Test, Parts, Sharing),
         maplist(with_raising(Method, Price), Children0, Parts, Children),
         foldl(add_cost, Children, 0, AsTree),
         heaviest(Children, Position),
@@ -68,7 +68,8 @@ with_raising(Method, Price, Tree, Cases, Priced) :-
         ->  AsRaised = AsLeaf
         ;   Method == plain
         ->  cost_with_all(Price, Heaviest, Cases, AsRaised)
-        ;   other_cases(Position, Known, Unknown, Others),
+        ;   nth1(Position, Parts, _, Outside),
+            merged(Outside, Others),
             cost_with_more(Price, Heaviest, Others, AsRaised)
         ),
         verdict(AsTree, AsLeaf, AsRaised, Verdict),
@@ -103,9 +104,11 @@ leaf_cost(Statistics, price(Objective, Bound), Cost) :-
 add_cost(priced(Cost, _, _), Sum0, Sum) :-
     Sum is Sum0 + Cost.
 
-shared(Known, Unknown, Cases, Parts, Sharing) :-
+shared(Cases, Test, Parts, Sharing) :-
+    split(Cases, Test, Known, Unknown),
     (   case_statistics(Unknown, [])
-    ->  Parts-Sharing = Known-whole
+    ->  Parts = Known,
+        Sharing = whole
     ;   maplist(cases_weight, Known, Sizes),
         share_out(Sizes, Known, Unknown, Parts),
         Sharing = shared(Cases)
@@ -113,16 +116,10 @@ shared(Known, Unknown, Cases, Parts, Sharing) :-
 
 % The last branch wins a tie.
 heaviest(Children, Position) :-
-    heaviest(Children, 1, 0, 1, Position).
-
-heaviest([], _, _, Position, Position).
-heaviest([priced(_, Statistics, _)|Children], Here, Most, Position0, Position) :-
-    statistics_weight(Statistics, Total),
-    Next is Here + 1,
-    (   at_least(Total, Most)
-    ->  heaviest(Children, Next, Total, Here, Position)
-    ;   heaviest(Children, Next, Most, Position0, Position)
-    ).
+    tolerance(Delta),
+    Margin is -Delta,
+    findbest(( nth1(N, Children, priced(_, Statistics, _)), statistics_weight(Statistics, Weight) ),
+             N, Weight, Position, _, [margin(Margin)]).
 
 unpriced(priced(_, Statistics, Shape), Tree) :-
     (   Shape = test(Test, Priced, _)
@@ -139,8 +136,7 @@ cost_with_all(Price, priced(_, _, Shape), Cases, Cost) :-
     case_statistics(Cases, Statistics),
     (   Shape = test(Test, Children, _),
         Statistics \== []
-    ->  split(Cases, Test, Known, Unknown),
-        shared(Known, Unknown, Cases, Parts, _),
+    ->  shared(Cases, Test, Parts, _),
         maplist(cost_with_all(Price), Children, Parts, Costs),
         sum_list(Costs, Cost)
     ;   leaf_cost(Statistics, Price, Cost)
@@ -178,28 +174,6 @@ joint_size(priced(_, Own, _), Extra, Size) :-
     cases_weight(Extra, More),
     Size is Before + More.
 
-% Others are the cases, and shares of cases, outside the branch at Position.
-other_cases(Position, Known, Unknown, Others) :-
-    nth1(Position, Known, Inside, Outside),
-    (   case_statistics(Unknown, [])
-    ->  merged(Outside, Others)
-    ;   maplist(cases_weight, Known, Sizes),
-        sum_list(Sizes, Total),
-        cases_weight(Inside, Size),
-        (   at_least(0, Total)
-        ->  length(Known, Count),
-            Share is 1 - 1 / Count
-        ;   Share is 1 - Size / Total
-        ),
-        scaled(Unknown, Share, Fraction),
-        merged([Fraction|Outside], Others)
-    ).
-
-/* How many errors to expect, given those seen in training
-
-The estimate is the upper limit of a binomial confidence interval.
-*/
-
 %!  confidence_bound(+Confidence:number, -Bound) is det.
 %
 %   Bound gives the estimates of Weka's J48, which trees are pruned by.
@@ -230,6 +204,8 @@ release8_bound(Confidence, bound(Confidence, Z, 0.67)) :-
     Z is ZLow + (ZHigh - ZLow) * (Confidence - Low) / (High - Low).
 
 %!  estimated_errors(+Weight:number, +Errors:number, +Bound, -Estimate:number) is det.
+%
+%   Estimate is the upper limit of a binomial confidence interval for the Errors.
 
 estimated_errors(Weight, Errors, Bound, Estimate) :-
     (   Weight < 1.0e-6

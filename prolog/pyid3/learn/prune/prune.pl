@@ -17,7 +17,13 @@
 :- use_module(error_based, [prune_by_error/4]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> Cutting a grown tree back */
+/** <module> Cutting a grown tree back
+
+Each kind of pruning is a clause of prune/6. C4.5's is long enough for a module of its own.
+*/
+
+:- meta_predicate cheapest_within(2, +, +, -).
+:- multifile pyid3:stop_reason/3.
 
 %!  pruned(+Grown, +Cases, +Pruning, +Settings, -Tree) is det.
 %
@@ -136,8 +142,6 @@ leaf_price(Settings, Bits) :-
     get_dict(size, Settings, Size),
     Bits is 0.6 * log(max(1, Size)) / log(2).
 
-:- multifile pyid3:stop_reason/3.
-
 % Not even a perfect test would pay for a further leaf.
 pyid3:stop_reason(Node, Settings, little_to_explain) :-
     get_dict(prune, Settings, likelihood),
@@ -152,14 +156,15 @@ reduced(Objective, Inherited, Tree0, Cases, Tree, Loss0, Loss) :-
     grown_weights(Tree0, Statistics),
     (   Tree0 = node(_, Test, Children0),
         (   AsLeaf =:= 0
-        ->  decided(Test, leaf, held_out(AsLeaf)),
-            fail
+        ->  Verdict = leaf,
+            Figures = held_out(AsLeaf)
         ;   routed(Cases, Test, Children0, Parts),
             foldl(reduced(Objective, Value), Children0, Parts, Children, 0, AsTree),
             ( at_least(AsTree, AsLeaf) -> Verdict = leaf ; Verdict = stay ),
-            decided(Test, Verdict, held_out(AsLeaf, AsTree)),
-            Verdict == stay
-        )
+            Figures = held_out(AsLeaf, AsTree)
+        ),
+        decided(Test, Verdict, Figures),
+        Verdict == stay
     ->  Tree = node(Statistics, Test, Children),
         Loss is Loss0 + AsTree
     ;   Tree = tip(Statistics),
@@ -209,14 +214,6 @@ training_size(Tree, Size) :-
     grown_weights(Tree, Statistics),
     statistics_weight(Statistics, Size).
 
-/* Cutting a tree to a number of leaves
-
-A _menu_ has cut(Leaves, Cost, Shape) for each number of leaves that is cheaper than any
-smaller number, in rising order. A Shape is `tip`, or the list of the children's shapes.
-*/
-
-:- meta_predicate cheapest_within(2, +, +, -).
-
 %!  within_budget(+Objective, +Most:integer, +Tree0, -Tree) is det.
 %!  cheapest_within(:Price, +Most:integer, +Tree0, -Tree) is det.
 %
@@ -232,25 +229,27 @@ within_budget(Objective, Most, Tree0, Tree) :-
     ).
 
 cheapest_within(Price, Most, Tree0, Tree) :-
-    menu(Price, Most, Tree0, Menu),
-    last(Menu, cut(_, _, Shape)),
+    frontier(Price, Most, Tree0, Frontier),
+    last(Frontier, cut(_, _, Shape)),
     shaped(Shape, Tree0, Tree).
 
-menu(Price, Most, Tree, Menu) :-
+% The Frontier has cut(Leaves, Cost, Shape) for each number of leaves that is cheaper than any
+% smaller number, in rising order. A Shape is `tip`, or the list of the children's shapes.
+frontier(Price, Most, Tree, Frontier) :-
     grown_weights(Tree, Statistics),
     call(Price, Statistics, Cost),
     (   Tree = node(_, _, Children),
         length(Children, Width),
         Room is Most - Width + 1,
         Room >= 1
-    ->  maplist(menu(Price, Room), Children, Menus),
-        reverse(Menus, LastFirst),
+    ->  maplist(frontier(Price, Room), Children, Frontiers),
+        reverse(Frontiers, LastFirst),
         foldl(with_child(Most), LastFirst, [cut(0, 0, [])], Splits)
     ;   Splits = []
     ),
-    worthwhile([cut(1, Cost, tip)|Splits], Menu).
+    worthwhile([cut(1, Cost, tip)|Splits], Frontier).
 
-with_child(Most, Own, Others, Menu) :-
+with_child(Most, Own, Others, Frontier) :-
     findall(cut(Leaves, Cost, I-J),
             ( nth1(I, Own, cut(Leaves1, Cost1, _)),
               nth1(J, Others, cut(Leaves2, Cost2, _)),
@@ -260,24 +259,24 @@ with_child(Most, Own, Others, Menu) :-
             ),
             Pairings),
     worthwhile(Pairings, Kept),
-    maplist(paired(Own, Others), Kept, Menu).
+    maplist(paired(Own, Others), Kept, Frontier).
 
 % Shapes are joined only for the pairings that are kept, since findall/3 would copy them.
 paired(Own, Others, cut(Leaves, Cost, I-J), cut(Leaves, Cost, [Shape|Shapes])) :-
     nth1(I, Own, cut(_, _, Shape)),
     nth1(J, Others, cut(_, _, Shapes)).
 
-worthwhile(Cuts, Menu) :-
+worthwhile(Cuts, Frontier) :-
     msort(Cuts, Sorted),
-    cheaper(Sorted, inf, Menu).
+    cheaper(Sorted, inf, Frontier).
 
 cheaper([], _, []).
-cheaper([Cut|Cuts], Bar, Menu) :-
+cheaper([Cut|Cuts], Bar, Frontier) :-
     Cut = cut(_, Cost, _),
     (   Cost + 1.0e-9 < Bar
-    ->  Menu = [Cut|Rest],
+    ->  Frontier = [Cut|Rest],
         cheaper(Cuts, Cost, Rest)
-    ;   cheaper(Cuts, Bar, Menu)
+    ;   cheaper(Cuts, Bar, Frontier)
     ).
 
 shaped(Shape, Tree0, Tree) :-
