@@ -6,18 +6,17 @@
             tuned_column/3,             % +Cases, +N, -Column
             histogram/5,                % +Live0, +Cases, -Bins, -Unknown, -Live
             filled_histogram/7,         % +Ns, +Cases, +Settings, +Bins0, +Unknown0, -Bins, -Unknown
-            keyed_bins/3                % +Keys, +Rows, -Bins
+            summed_bins/2               % +Cells, -Bins
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/3]).
+:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, include/3, maplist/3]).
 :- use_module(library(lists), [append/2, member/2, nth1/3]).
-:- use_module(library(pairs), [ group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys_values/3,
-                                pairs_values/2 ]).
+:- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_values/2]).
 :- use_module('../../models/probabilities', [fill_unknowns/3]).
-:- use_module('../../target/weights', [subtract_weights/3, sum_by_key/2, total_weight/2]).
+:- use_module('../../target/weights', [ subtract_weights/3, sum_by_key/2, total_weight/2,
+                                        weight_share/4 ]).
 :- use_module('../cases', [case_count/2, case_list/2]).
 :- use_module('../unknowns', [filler/5]).
 :- use_module(records).
-:- use_module(rows, [attribute_arg/2, decoded/3, rows_weights/2, scaled_rows/4]).
 :- use_module(sets).
 :- set_prolog_flag(optimise, true).
 
@@ -31,7 +30,8 @@ and pairs that may yet offer a test, or is `unscored` if no offers will be made.
 */
 
 :- multifile pyid3_cases:case_statistics/2, pyid3_cases:case_count/2, pyid3_cases:unscored/2,
-             pyid3_cases:scaled/3, pyid3_cases:merged_like/3, pyid3_cases:case_list/2.
+             pyid3_cases:scaled/3, pyid3_cases:merged_like/3, pyid3_cases:case_list/2,
+             pyid3_cases:value_weights/3.
 
 %!  part(+Parent, +Sets, +Rows, -Cases) is det.
 %!  holding(+Cases0, +Sets, +Rows, -Cases) is det.
@@ -89,14 +89,20 @@ pyid3_cases:scaled(Cases, Share, Scaled) :-
     tuned_coded(Cases, Coded),
     coded_unit(Coded, Unit),
     ( has_sets(Cases, Sets0) -> scaled_sets(Sets0, Share, Unit, Sets) ; Sets = not_held ),
-    ( has_rows(Cases, Rows0) -> scaled_rows(Rows0, Share, Unit, Rows) ; Rows = not_held ),
+    ( has_rows(Cases, Rows0) -> convlist(scaled_row(Share, Unit), Rows0, Rows) ; Rows = not_held ),
     part(Cases, Sets, Rows, Scaled).
+
+scaled_row(Share, Unit, Row0, Row) :-
+    row_weight(Row0, Weight),
+    weight_share(Weight, Share, Unit, Part),
+    Part > 0,
+    reweighted(Row0, Part, Row).
 
 pyid3_cases:case_list(Cases, List) :-
     tuned_coded(Cases, Coded),
     coded_columns(Coded, Columns),
     compound_name_arguments(Columns, _, ColumnList),
-    maplist(domain_of, ColumnList, Domains),
+    maplist(arg(1), ColumnList, Domains),
     cases_rows(Cases, Rows),
     maplist(row_case(Domains), Rows, List).
 
@@ -134,23 +140,25 @@ add_sets(Cases0, Sets0, Sets) :-
     has_sets(Cases, More),
     merged_sets(Sets0, More, Sets).
 
-domain_of(column(Domain, _), Domain).
-
 row_case(Domains, Row, case(Example, Class, Weight)) :-
     compound_name_arguments(Row, _, [Class, Weight, _|Codes]),
-    decoded(Domains, Codes, Example).
+    maplist(decoded, Domains, Codes, Example).
 
-/* Class weights value by value
-
-The general way to score a column, for the options that the inner loops leave
-out. Bins has Key-Weights for each value present, in order. The Key is the code
-of a nominal value, a number itself, or the order of a pair.
-*/
+decoded(Domain, Code, Value) :-
+    (   Code == 0
+    ->  Value = '?'
+    ;   Domain = numeric(Values)
+    ->  arg(Code, Values, Number),
+        Value = cts(Number)
+    ;   arg(1, Domain, Values),
+        arg(Code, Values, Value)
+    ).
 
 %!  histogram(+Live0, +Cases, -Bins, -Unknown, -Live) is det.
 %
-%   Live0 is an entry of Cases for one column, and Live is it without the
-%   values that are absent. Unknown has the class weights outside all Bins.
+%   Bins has Key-Weights for each value of a column that is present, in order, where the Key
+%   is the code of a nominal value or else a number. Unknown has the class weights of the rest.
+%   Live0 is the column's entry in Cases, and Live is it without the absent values.
 
 histogram(by_sets(Column, Steps), Cases, Bins, Unknown, by_sets(Column, Present)) :-
     Column = live(_, Domain, UnknownMask, _),
@@ -220,21 +228,6 @@ bin(Rows, Arg, Code, Class, Sum, Weights, Later) :-
 value_bin(Values, Code-Weights, Value-Weights) :-
     arg(Code, Values, Value).
 
-%!  keyed_bins(+Keys:list, +Rows:list, -Bins) is det.
-%
-%   Keys gives the bin of each row.
-
-keyed_bins(Keys, Rows, Bins) :-
-    pairs_keys_values(Keyed, Keys, Rows),
-    keysort(Keyed, Sorted),
-    group_pairs_by_key(Sorted, Groups),
-    maplist(group_bin, Groups, Bins).
-
-group_bin(Key-Rows, Key-Weights) :-
-    rows_weights(Rows, Weights).
-
-:- multifile pyid3_cases:value_weights/3.
-
 pyid3_cases:value_weights(Cases, N, Weights) :-
     tuned_column(Cases, N, column(Domain, _)),
     code_bins(Cases, N, Bins, _),
@@ -242,7 +235,7 @@ pyid3_cases:value_weights(Cases, N, Weights) :-
     keysort(Unsorted, Weights).
 
 value_weight(Domain, Code-Weights, Value-Weight) :-
-    decoded([Domain], [Code], [Value]),
+    decoded(Domain, Code, Value),
     total_weight(Weights, Weight).
 
 %!  filled_histogram(+Ns, +Cases, +Settings, +Bins0, +Unknown0, -Bins, -Unknown) is det.
@@ -265,10 +258,8 @@ filled_histogram(Ns, Cases0, Settings, Bins0, Unknown0, Bins, Unknown) :-
                 ),
                 Added),
         findall(Key-Cell, (member(Key-Weights, Bins0), member(Cell, Weights)), Cells, Added),
-        keysort(Cells, Sorted),
-        group_pairs_by_key(Sorted, Groups),
-        maplist(summed_bin, Groups, Bins),
-        findall(Cell, member(_-Cell, Added), Moved0),
+        summed_bins(Cells, Bins),
+        pairs_values(Added, Moved0),
         sum_by_key(Moved0, Moved),
         subtract_weights(Unknown0, Moved, Unknown)
     ;   Bins = Bins0,
@@ -300,6 +291,15 @@ example_key([A, B], _, Example, Order) :-
     X \== '?',
     Y \== '?',
     compare(Order, X, Y).
+
+%!  summed_bins(+Cells:list(pair), -Bins) is det.
+%
+%   Bins adds up the Cells, each Key-(Class-Weight).
+
+summed_bins(Cells, Bins) :-
+    keysort(Cells, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    maplist(summed_bin, Groups, Bins).
 
 summed_bin(Key-Cells, Key-Weights) :-
     sum_by_key(Cells, Weights).

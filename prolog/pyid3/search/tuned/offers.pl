@@ -1,6 +1,7 @@
 :- module(pyid3_offers,
           [ tuned_supports/1            % +Settings
           ]).
+:- use_module(library(apply), [foldl/5]).
 :- use_module('../../options', [learning_option/4]).
 :- use_module('../../target/objective', [ best_charged/3, charged/5, objective_measure/2,
                                           objective_rule/2 ]).
@@ -8,7 +9,6 @@
 :- use_module(node, [cases_rows/2, filled_histogram/7, histogram/5, holding/4]).
 :- autoload(pair_offers, [live_pairs/3, pair_candidates/5]).
 :- use_module(records).
-:- use_module(rows, [attribute_arg/2]).
 :- use_module(scan, [ cuts_in_rows/7, cuts_in_sets/7, known_rows/4, values_in_rows/4,
                       values_in_sets/5 ]).
 :- use_module(scores, [bins_offer/6, known/4, known_without/4, sums_offer/5]).
@@ -47,7 +47,8 @@ pyid3_plain:quick_offers(Cases0, Settings, Offers, Cases) :-
     Least is max(0, Minimum - 1.0e-6),
     column_offers(Entries0, search(Held, All, Loops, Least, Settings), Entries, Offers, Last),
     (   Pairs0 == []
-    ->  Last-Pairs = []-[]
+    ->  Last = [],
+        Pairs = []
     ;   pair_candidates(Pairs0, Held, Settings, Candidates, Pairs),
         findall(Offer, best_charged(Candidates, Settings, Offer), Last)
     ),
@@ -68,7 +69,7 @@ live_columns([column(Domain, Index)|Columns], N, Settings, Live) :-
     ;   near(Domain, N, Settings, Near),
         (   Index = index(Unknown, Masks)
         ->  compound_name_arguments(Masks, _, MaskList),
-            steps(MaskList, 1, Steps),
+            foldl(step, MaskList, Steps, 1, _),
             Live = [by_sets(live(N, Domain, Unknown, Near), Steps)|Rest]
         ;   Live = [by_rows(live(N, Domain, all_known, Near))|Rest]
         )
@@ -76,10 +77,8 @@ live_columns([column(Domain, Index)|Columns], N, Settings, Live) :-
     Next is N + 1,
     live_columns(Columns, Next, Settings, Rest).
 
-steps([], _, []).
-steps([Mask|Masks], Code, [Code-Mask|Steps]) :-
-    Next is Code + 1,
-    steps(Masks, Next, Steps).
+step(Mask, Code-Mask, Code, Next) :-
+    Next is Code + 1.
 
 % Most columns have no two values too near to part, and can skip the check.
 near(Domain, N, Settings, Near) :-
@@ -276,14 +275,11 @@ cut_offer(best(_, After, Cut), Count, live(N, numeric(Values), _, _), Known, Set
     ;   []
     ).
 
-/* What the tuned search has been written for
-
-Whatever is not declared here runs plain, so an addition to the learner may be slow
-but cannot be silently ignored. A further kind of test needs no entry: the tuned
-search makes the offers on attributes and pairs, and the plain one adds the rest.
-*/
-
 %!  tuned_supports(+Settings) is semidet.
+%
+%   Whatever is not declared here runs plain, as does any target but classes. So an addition
+%   to the learner may be slow, but cannot be silently ignored. A further kind of test needs
+%   no entry: the plain search adds its offers to those on attributes and pairs.
 
 tuned_supports(Settings) :-
     forall(( learning_option(Name, _, _, _), get_dict(Name, Settings, Value) ),

@@ -2,14 +2,14 @@
           [ live_pairs/3,               % +Pairs, +Cases, -Live
             pair_candidates/5           % +Live0, +Cases, +Settings, -Candidates, -Live
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, maplist/3, maplist/4]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/3, maplist/4, maplist/5]).
 :- use_module(library(lists), [member/2, selectchk/3]).
 :- use_module(library(terms), [mapargs/3]).
 :- use_module('../../data/bitset', [positions_bits/2]).
 :- use_module('../../target/weights', [subtract_weights/3]).
 :- use_module('../cases', [numbered_lots/4]).
 :- use_module('../plain', [pair_criterion/3]).
-:- use_module(node, [cases_rows/2, filled_histogram/7, keyed_bins/3]).
+:- use_module(node, [cases_rows/2, filled_histogram/7, summed_bins/2]).
 :- use_module(records).
 :- use_module(scores, [known/4, known_without/4, yes_no_offer/6]).
 :- use_module(sets, [mask_intersection/3, mask_union/3, masked_weights/3, unknown_weights/3]).
@@ -78,7 +78,7 @@ pair_masks(Pair, _, Table, masks(Unknown, Nothing, Equal)) :-
     ;   foldl(mask_union, Unknowns, Nothing, Unknown)
     ).
 pair_masks(pair(_, A, B), Lots, Table, masks(Unknown, Less, Equal)) :-
-    class_slices(Lots, A, B, Table, Unknowns, Lesses, Equals),
+    maplist(class_slices(A, B, Table), Lots, Unknowns, Lesses, Equals),
     (   member(Slice, Unknowns),
         Slice > 0
     ->  compound_name_arguments(Unknown, mask, Unknowns)
@@ -89,12 +89,10 @@ pair_masks(pair(_, A, B), Lots, Table, masks(Unknown, Less, Equal)) :-
 
 empty_set(_, 0).
 
-class_slices([], _, _, _, [], [], []).
-class_slices([Rows|Lots], A, B, Table, [U|Us], [L|Ls], [E|Es]) :-
+class_slices(A, B, Table, Rows, U, L, E) :-
     relations(Rows, A, B, Table, Orders),
     by_order(Orders, Rows, Unknown, Less, Equal),
-    maplist(positions_bits, [Unknown, Less, Equal], [U, L, E]),
-    class_slices(Lots, A, B, Table, Us, Ls, Es).
+    maplist(positions_bits, [Unknown, Less, Equal], [U, L, E]).
 
 by_order([], [], [], [], []).
 by_order([Order|Orders], [Row|Rows], Unknown, Less, Equal) :-
@@ -156,9 +154,10 @@ pair_bins(Masks, A, B, tuned(Table, _, Weights, _, Sets, Rows), Bins, Unknown) :
         masked_weights(Sets, EqualMask, Equal),
         subtract_weights(Known, Less, NotLess),
         subtract_weights(NotLess, Equal, Greater),
-        occupied([(<)-Less, (=)-Equal, (>)-Greater], Bins)
+        exclude(empty_bin, [(<)-Less, (=)-Equal, (>)-Greater], Bins)
     ;   relations(Rows, A, B, Table, Orders),
-        keyed_bins(Orders, Rows, All),
+        maplist(cell, Orders, Rows, Cells),
+        summed_bins(Cells, All),
         (   selectchk(unknown-Unknown, All, Bins)
         ->  true
         ;   Unknown = [],
@@ -166,10 +165,8 @@ pair_bins(Masks, A, B, tuned(Table, _, Weights, _, Sets, Rows), Bins, Unknown) :
         )
     ).
 
-occupied([], []).
-occupied([Bin|Bins0], Bins) :-
-    (   Bin = _-[]
-    ->  occupied(Bins0, Bins)
-    ;   Bins = [Bin|Rest],
-        occupied(Bins0, Rest)
-    ).
+cell(Order, Row, Order-(Class-Weight)) :-
+    row_class(Row, Class),
+    row_weight(Row, Weight).
+
+empty_bin(_-[]).

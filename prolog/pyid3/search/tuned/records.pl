@@ -14,9 +14,9 @@ definition. The modules named below explain their terms.
 :- record coded(columns, store, unit).                                          % table.pl
 :- record live(n, domain, unknown, near).                                       % offers.pl
 :- record search(cases, all, loops, least, settings).                           % offers.pl
-:- record known(weights, total, information, whole, spread, unknown, margin).   % known.pl
-:- record window(near, low, high, known, margin).                               % scan_rows.pl
-:- record best(bar, after, cut).                                                % scan_rows.pl
+:- record known(weights, total, information, whole, spread, unknown, margin).   % scores.pl
+:- record window(near, low, high, known, margin).                               % scan.pl
+:- record best(bar, after, cut).                                                % scan.pl
 
 :- dynamic accessor/1.
 :- forall(( current_record(Name, pyid3_records:Fields), arg(_, Fields, Field) ),
@@ -25,6 +25,7 @@ definition. The modules named below explain their terms.
 inlined(row_class(Row, Class), arg(1, Row, Class)).
 inlined(row_weight(Row, Weight), arg(2, Row, Weight)).
 inlined(row_position(Row, Position), arg(3, Row, Position)).
+inlined(attribute_arg(N, Arg), Arg is N + 3).
 inlined(has_sets(Cases, Sets), ( tuned_sets(Cases, Sets), Sets \== not_held )).
 inlined(has_rows(Cases, Rows), ( tuned_rows(Cases, Rows), Rows \== not_held )).
 inlined(n_log_n(N, Product), ( N < 1.0e-6 -> Product = 0 ; Product is N * log(N) )).

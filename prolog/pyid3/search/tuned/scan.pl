@@ -9,10 +9,10 @@
 :- use_module(library(lists), [last/2, reverse/2]).
 :- use_module('../../data/bitset', [add_fractions/4]).
 :- use_module(records).
-:- use_module(rows, [rows_weights/2]).
+:- use_module(sets, [rows_weights/2]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> The inner loops over sorted rows
+/** <module> The inner loops over sorted rows and over bit sets
 
 The information left after a test is the sum of n log n over the sizes of its
 branches, less that sum over its _cells_, the classes within each branch. The
@@ -194,10 +194,13 @@ best_in_run(true, [Last|Earlier], Run, Best0, Best) :-
 
 challenge(Run, Cut, Best0, Best) :-
     left_after(Run, Cut, After),
+    Run = run(_, _, _, Window),
+    challenged(Best0, After, Cut, Window, Best).
+
+challenged(Best0, After, Cut, Window, Best) :-
     best_bar(Best0, Bar),
     (   After < Bar
-    ->  Run = run(_, _, _, Window),
-        window_margin(Window, Margin),
+    ->  window_margin(Window, Margin),
         NewBar is After - Margin,
         Best = best(NewBar, After, Cut)
     ;   Best = Best0
@@ -212,14 +215,10 @@ left_after(run(Shift, Total, Others, Window), cut(Below, _, _), After) :-
     n_log_n(Right, RightProduct),
     After is Below * log(Below) + Above * log(Above) - Others - LeftProduct - RightProduct.
 
-/* The inner loops over bit sets
-
-Steps has Code-Mask for the values that a column had at the parent node, and
-Present has those that are still here. `search/tuned/scan.pl` does the same work on
-rows, and explains the other arguments.
-*/
-
 %!  values_in_sets(+Steps, +Sets, +Least:number, -Present, -Sums) is det.
+%
+%   As values_in_rows/4. Steps has Code-Mask for the values that the column had at the
+%   parent node, and Present has those that are still here.
 
 values_in_sets(Steps, Sets, Least, Present, Sums) :-
     values(Steps, Sets, Least, 0, 0, 0, Present, Sums).
@@ -259,7 +258,7 @@ inside([class(Class, _, Whole, Fractions)|Sets], Mask, Size0, Size, Cells0, Cell
 
 %!  cuts_in_sets(+Steps, +Sets, +Window, +Best0, -Best, -Count, -Present) is det.
 %
-%   Sets must hold no unknowns.
+%   As cuts_in_rows/7. Sets must hold no unknowns.
 
 cuts_in_sets(Steps, Sets, Window, Best0, Best, Count, Present) :-
     cuts(Steps, Sets, Window, above(0, 0, 0), Best0, 0, Present, Best-Count).
@@ -279,13 +278,7 @@ cuts([Step|Steps], Sets, Window, Cut, Best0, Count0, Present, Result) :-
         ->  Count is Count0 + 1,
             Above is Known - Below0,
             After is Below0 * log(Below0) + Above * log(Above) - Cells0,
-            best_bar(Best0, Bar),
-            (   After < Bar
-            ->  window_margin(Window, Margin),
-                NewBar is After - Margin,
-                Best = best(NewBar, After, cut(Below0, Code0, Code))
-            ;   Best = Best0
-            )
+            challenged(Best0, After, cut(Below0, Code0, Code), Window, Best)
         ;   Count = Count0,
             Best = Best0
         ),

@@ -5,18 +5,20 @@
             yes_no_offer/6,             % +Test, +Yes, +Known, +Minimum, +Settings, -Offer
             bins_offer/6                % +Domain, +N, +Bins, +Known, +Settings, -Offer
           ]).
-:- use_module(library(apply), [exclude/3]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(apply), [exclude/3, maplist/3]).
+:- use_module(library(lists), [append/2, member/2]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../../core/findbest', [findbest/6]).
 :- use_module('../../target/objective', [ charged/5, merit/3, objective_measure/2, objective_rule/2,
                                           scored/5, scoring_weight/4, strength/3 ]).
 :- use_module('../../target/weights', [add_weights/3, subtract_weights/3, total_weight/2]).
+:- use_module('../cases', [numbered_lots/4]).
 :- use_module('../subsets', [multiway_offer/5, subsets_offer/5]).
 :- use_module('../thresholds', [least_gap/3, least_side/3, split_style/3]).
 :- use_module(records).
 :- set_prolog_flag(optimise, true).
 
-/** <module> Scoring tests from sums of n log n
+/** <module> Scoring tests from sums of n log n, or from a histogram
 
 What all the tests on one attribute share is worked out once, as a `known` record.
 Its `weights`, `total` and `information` describe the cases whose value is known.
@@ -93,9 +95,9 @@ yes_no_offer(Test, Yes, Known, Minimum, Settings, Offer) :-
         scored(Test, [Yes, No], Unknown, Settings, Offer)
     ).
 
-/* The best test on one attribute, from its histogram */
-
 %!  bins_offer(+Domain, +N:integer, +Bins, +Known, +Settings, -Offer) is semidet.
+%
+%   Offer is the best on attribute N. This is the way for what the inner loops leave out.
 
 bins_offer(nominal(Values), N, Bins, Known, Settings, Offer) :-
     _{objective: Objective, margin: Margin, min_cases: Minimum} :< Settings,
@@ -111,7 +113,9 @@ bins_offer(nominal(Values), N, Bins, Known, Settings, Offer) :-
     ->  known_unknown(Known, Unknown),
         subsets_offer(N, Bins, Unknown, Settings, Offer)
     ;   compound_name_arity(Values, _, Count),
-        every_branch(1, Count, Bins, Branches),
+        pairs_keys_values(Bins, Codes, Present),
+        numbered_lots(Codes, Present, Count, [_|Lots]),
+        maplist(append, Lots, Branches),
         known_unknown(Known, Unknown),
         multiway_offer(N, Branches, Unknown, Settings, Offer)
     ).
@@ -152,19 +156,6 @@ equalities([Code-Weights|Bins], Rule, Best0, Best) :-
         \+ ( Best0 = [_-Most], Merit =< Most + Margin )
     ->  equalities(Bins, Rule, [Offer-Merit], Best)
     ;   equalities(Bins, Rule, Best0, Best)
-    ).
-
-every_branch(Code, Count, Bins, Branches) :-
-    (   Code > Count
-    ->  Branches = []
-    ;   (   Bins = [Code-Weights|Later]
-        ->  true
-        ;   Weights = [],
-            Later = Bins
-        ),
-        Branches = [Weights|Rest],
-        Next is Code + 1,
-        every_branch(Next, Count, Later, Rest)
     ).
 
 % Between each two bins is `refused` or cut(Test, WeightsBelow, Place). The Place is

@@ -10,21 +10,25 @@
             scaled_sets/4,              % +Sets0, +Share, +Unit, -Sets
             merged_sets/3,              % +Sets1, +Sets2, -Sets
             sets_rows/3,                % +Sets, +Store, -Rows
-            rows_sets/2                 % +Rows, -Sets
+            rows_sets/2,                % +Rows, -Sets
+            reweighted/3,               % +Row0, +Weight, -Row
+            rows_weights/2              % +Rows, -Weights
           ]).
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3]).
+:- use_module(library(lists), [append/3, select/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, transpose_pairs/2]).
 :- use_module('../../data/bitset', [add_fractions/4, bits_positions/2, positions_bits/2]).
 :- use_module('../../target/weights', [sum_by_key/2, weight_share/4]).
 :- use_module(records).
-:- use_module(rows, [reweighted/3, stored_row/4]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> Cases as bit sets
+/** <module> Two ways to hold coded cases: as bit sets and as rows
 
 Sets has class(Class, Weight, Whole, Fractions) for each class present. Whole
 is the set of its rows of weight 1, and Fractions has Weight-Bits for the rest.
+
+A row is row(Class, Weight, Position, Code, ...), where Position counts from 0
+within the class. Lists of rows are kept sorted by class.
 */
 
 %!  sets_weights(+Sets, -Weights, -Count:integer) is det.
@@ -156,7 +160,13 @@ scaled_group(Share, Unit, Each-Members, Part-Members) :-
 groups_class(Class, Groups, class(Class, Weight, Whole, Fractions)) :-
     keysort(Groups, [First|Sorted]),
     coalesced(Sorted, First, Joined),
-    whole_and_fractions(Joined, Whole, Fractions),
+    (   select(Each-Members, Joined, Others),
+        Each =:= 1
+    ->  Whole = Members,
+        Fractions = Others
+    ;   Whole = 0,
+        Fractions = Joined
+    ),
     Count is popcount(Whole),
     add_fractions(Fractions, -1, Count, Weight).
 
@@ -168,15 +178,6 @@ coalesced([Next-More|Groups], Each-Members, Joined) :-
         coalesced(Groups, Each-Both, Joined)
     ;   Joined = [Each-Members|Rest],
         coalesced(Groups, Next-More, Rest)
-    ).
-
-whole_and_fractions([], 0, []).
-whole_and_fractions([Each-Members|Groups], Whole, Fractions) :-
-    (   Each =:= 1
-    ->  Whole = Members,
-        Fractions = Groups
-    ;   Fractions = [Each-Members|Rest],
-        whole_and_fractions(Groups, Whole, Rest)
     ).
 
 %!  merged_sets(+Sets1, +Sets2, -Sets) is det.
@@ -230,6 +231,42 @@ position_rows([Position|Positions], Store, Class, Weight, [Row|Rows], Rest) :-
     ;   reweighted(Stored, Weight, Row)
     ),
     position_rows(Positions, Store, Class, Weight, Rows, Rest).
+
+stored_row(store(Offsets, Stored), Class, Position, Row) :-
+    arg(Class, Offsets, Offset),
+    (   Stored = packed(Text, Width)
+    ->  Start is (Offset + Position) * Width,
+        sub_string(Text, Start, Width, _, Cells),
+        string_codes(Cells, Codes),
+        compound_name_arguments(Row, row, [Class, 1, Position|Codes])
+    ;   Index is Offset + Position + 1,
+        arg(Index, Stored, Row)
+    ).
+
+%!  reweighted(+Row0, +Weight:number, -Row) is det.
+
+reweighted(Row0, Weight, Row) :-
+    duplicate_term(Row0, Row),
+    setarg(2, Row, Weight).
+
+%!  rows_weights(+Rows:list, -Weights) is det.
+
+rows_weights([], []).
+rows_weights([Row|Rows], Weights) :-
+    row_class(Row, Class),
+    row_weight(Row, Weight),
+    rows_weights(Rows, Class, Weight, Weights).
+
+rows_weights([], Class, Sum, [Class-Sum]).
+rows_weights([Row|Rows], Class0, Sum0, Weights) :-
+    row_class(Row, Class),
+    row_weight(Row, Weight),
+    (   Class == Class0
+    ->  Sum is Sum0 + Weight,
+        rows_weights(Rows, Class, Sum, Weights)
+    ;   Weights = [Class0-Sum0|Rest],
+        rows_weights(Rows, Class, Weight, Rest)
+    ).
 
 %!  rows_sets(+Rows:list, -Sets) is semidet.
 %

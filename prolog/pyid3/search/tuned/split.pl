@@ -1,7 +1,5 @@
 :- module(pyid3_split,
-          [ test_route/3,               % +Test, +Domain, -Route
-            single_test/2,              % +Test, -N
-            relations/5                 % +Rows, +A, +B, +Table, -Orders
+          [ relations/5                 % +Rows, +A, +B, +Table, -Orders
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- autoload(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
@@ -11,7 +9,6 @@
 :- use_module('../thresholds', [count_up_to/3]).
 :- use_module(node).
 :- use_module(records).
-:- use_module(rows, [attribute_arg/2, split_rows_at/6, split_rows_on/6]).
 :- use_module(sets).
 :- set_prolog_flag(optimise, true).
 
@@ -23,14 +20,15 @@ pyid3_cases:split_by(Cases0, Test, Parts, Unknown) :-
     tuned_coded(Cases0, Table),
     lightened(Cases0, Cases),
     test_width(Test, Width),
-    (   single_test(Test, N),
+    (   compound(Test),
+        arg(1, Test, attr(N)),
         tuned_column(Cases, N, column(Domain, Index)),
         \+ has_few_rows_for(Test, Width, Domain, Cases),
         test_route(Test, Domain, Route)
     ->  attribute_arg(N, Arg),
         split_single(Cases, Index, Route, Arg, Width, [Unknown|Parts])
     ;   Test =.. [Comparison, attr(A), attr(B)],
-        memberchk(Comparison, [eq, lt, le])
+        holds_when(Comparison, _)
     ->  cases_rows(Cases, Rows),
         relations(Rows, A, B, Table, Orders),
         maplist(order_branch(Comparison), Orders, Numbers),
@@ -117,19 +115,40 @@ split_rows(up_to(Last), Arg, _, Rows, [Unknown, Low, High]) :-
 split_rows(only(Code), Arg, _, Rows, [Unknown, Equal, Others]) :-
     split_rows_on(Rows, Arg, Code, Equal, Others, Unknown).
 split_rows(by_code, Arg, Width, Rows, Lots) :-
-    codes(Rows, Arg, Codes),
+    maplist(arg(Arg), Rows, Codes),
     numbered_lots(Codes, Rows, Width, Lots).
 split_rows(lookup(Branches), Arg, Width, Rows, Lots) :-
-    codes(Rows, Arg, Codes),
-    maplist(code_branch(Branches), Codes, Numbers),
+    maplist(row_branch(Arg, Branches), Rows, Numbers),
     numbered_lots(Numbers, Rows, Width, Lots).
 
-codes([], _, []).
-codes([Row|Rows], Arg, [Code|Codes]) :-
+split_rows_at([], _, _, [], [], []).
+split_rows_at([Row|Rows], Arg, Last, Low, High, Unknown) :-
     arg(Arg, Row, Code),
-    codes(Rows, Arg, Codes).
+    (   Code > Last
+    ->  High = [Row|Rest],
+        split_rows_at(Rows, Arg, Last, Low, Rest, Unknown)
+    ;   Code == 0
+    ->  Unknown = [Row|Rest],
+        split_rows_at(Rows, Arg, Last, Low, High, Rest)
+    ;   Low = [Row|Rest],
+        split_rows_at(Rows, Arg, Last, Rest, High, Unknown)
+    ).
 
-code_branch(Branches, Code, Branch) :-
+split_rows_on([], _, _, [], [], []).
+split_rows_on([Row|Rows], Arg, Wanted, Equal, Others, Unknown) :-
+    arg(Arg, Row, Code),
+    (   Code == 0
+    ->  Unknown = [Row|Rest],
+        split_rows_on(Rows, Arg, Wanted, Equal, Others, Rest)
+    ;   Code == Wanted
+    ->  Equal = [Row|Rest],
+        split_rows_on(Rows, Arg, Wanted, Rest, Others, Unknown)
+    ;   Others = [Row|Rest],
+        split_rows_on(Rows, Arg, Wanted, Equal, Rest, Unknown)
+    ).
+
+row_branch(Arg, Branches, Row, Branch) :-
+    arg(Arg, Row, Code),
     (   arg(Code, Branches, Found)
     ->  Branch = Found
     ;   Branch = 0
@@ -138,10 +157,15 @@ code_branch(Branches, Code, Branch) :-
 order_branch(Comparison, Order, Branch) :-
     (   Order == unknown
     ->  Branch = 0
-    ;   memberchk(Comparison-Order, [eq-(=), lt-(<), le-(<), le-(=)])
+    ;   holds_when(Comparison, Order)
     ->  Branch = 1
     ;   Branch = 2
     ).
+
+holds_when(eq, =).
+holds_when(lt, <).
+holds_when(le, <).
+holds_when(le, =).
 
 % While the search goes on, a part that is large enough gets its sets back.
 parts_from_rows(Parent, Lots, Parts) :-
@@ -160,27 +184,12 @@ part_with_sets(Parent, Cost, Rows, Part) :-
     ;   Part = Listed
     ).
 
-/* Tests in terms of codes */
-
-%!  single_test(+Test, -N:integer) is semidet.
+% A route tells the branch of a test on one attribute from a code of its domain:
 %
-%   Test compares attribute N with constants alone.
-
-single_test(switch(attr(N), _), N).
-single_test(le(attr(N), cts(_)), N).
-single_test(lt(attr(N), cts(_)), N).
-single_test(eq(attr(N), Value), N) :-
-    atomic(Value).
-
-%!  test_route(+Test, +Domain, -Route) is semidet.
-%
-%   Route tells the branch of a single Test from a code of Domain:
-%
-%     - up_to(Last): branch 1 up to the code Last, then branch 2
-%     - only(Code): branch 1 for that code, which is 0 if there is none, and else branch 2
-%     - by_code: the code is the branch
-%     - lookup(Branches): argument Code of Branches, 0 standing for unknown
-
+%   - up_to(Last): branch 1 up to the code Last, then branch 2
+%   - only(Code): branch 1 for that code, which is 0 if there is none, and else branch 2
+%   - by_code: the code is the branch
+%   - lookup(Branches): argument Code of Branches, 0 standing for unknown
 test_route(le(_, cts(Limit)), numeric(Values), up_to(Last)) :-
     count_up_to(Values, Limit, Last).
 test_route(lt(_, cts(Limit)), numeric(Values), up_to(Last)) :-
@@ -191,6 +200,7 @@ test_route(lt(_, cts(Limit)), numeric(Values), up_to(Last)) :-
     ;   Last = Count
     ).
 test_route(eq(_, Wanted), nominal(Values), only(Code)) :-
+    atomic(Wanted),
     ( arg(Found, Values, Wanted) -> Code = Found ; Code = 0 ).
 test_route(switch(_, Keys), nominal(Values), Route) :-
     compound_name_arguments(Values, _, List),

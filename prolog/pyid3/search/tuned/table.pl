@@ -13,7 +13,7 @@
 :- use_module(node, [part/4, with_sets/2]).
 :- use_module(offers, []).
 :- use_module(records).
-:- use_module(rows, [all_rows/3, reweighted/3]).
+:- use_module(sets, [reweighted/3]).
 :- use_module(split, []).
 :- set_prolog_flag(optimise, true).
 
@@ -109,13 +109,11 @@ accumulate(Set, Union, Union0, Union) :-
     Union is Union0 \/ Set.
 
 mask(Strata, Set, Mask) :-
-    slices(Strata, Set, Slices),
+    maplist(slice(Set), Strata, Slices),
     compound_name_arguments(Mask, mask, Slices).
 
-slices([], _, []).
-slices([Offset-Ones|Strata], Set, [Slice|Slices]) :-
-    Slice is Set >> Offset /\ Ones,
-    slices(Strata, Set, Slices).
+slice(Set, Offset-Ones, Slice) :-
+    Slice is Set >> Offset /\ Ones.
 
 % Text stays packed if the masks can do most of the work.
 store(Rows, Sizes, Width, Columns, Weights, Stored) :-
@@ -123,9 +121,28 @@ store(Rows, Sizes, Width, Columns, Weights, Stored) :-
         Weights == unweighted,
         \+ ( member(column(Domain, unindexed), Columns), Domain \= string(_) )
     ->  Stored = packed(Text, Width)
-    ;   all_rows(Rows-Width, Sizes, List),
+    ;   ( Rows = text(Text) -> Source = text(Text, Width, 0) ; Rows = codes(Source) ),
+        class_rows(Sizes, 1, 0, Source, List),
         compound_name_arguments(Stored, listed, List)
     ).
+
+class_rows([], _, _, _, []).
+class_rows([Size|Sizes], Class, Position, Source0, Rows) :-
+    (   Position =:= Size
+    ->  Next is Class + 1,
+        class_rows(Sizes, Next, 0, Source0, Rows)
+    ;   next_codes(Source0, Codes, Source),
+        compound_name_arguments(Row, row, [Class, 1, Position|Codes]),
+        Rows = [Row|Rest],
+        Next is Position + 1,
+        class_rows([Size|Sizes], Class, Next, Source, Rest)
+    ).
+
+next_codes(text(Text, Width, Start), Codes, text(Text, Width, Next)) :-
+    sub_string(Text, Start, Width, _, Cells),
+    string_codes(Cells, Codes),
+    Next is Start + Width.
+next_codes([Codes|Rows], Codes, Rows).
 
 root_cases(unweighted, Strata, _, Height, Unit, Whole, Cases) :-
     !,
@@ -141,12 +158,9 @@ root_cases(Given, _, Listed, _, Unit, Whole, Cases) :-
     part(Whole, not_held, Rows, WithRows),
     with_sets(WithRows, Cases).
 
-/* Encoding a table as small integers
-
-The encoding is described in `table.pl`. Python builds the same term with NumPy.
-*/
-
 %!  tuned_table(+Data, -Table) is det.
+%
+%   Table is made by way of the encoding, which Python builds for itself with NumPy.
 
 tuned_table(Data, Table) :-
     table_columns(Data, columns(Domains, Unlabelled, Classes, Given, CellColumns)),
