@@ -2,7 +2,6 @@
           [ prepared/3,                 % +Cases0, +Settings, -Cases
             unscored/2,                 % +Cases0, -Cases
             case_statistics/2,          % +Cases, -Statistics
-            class_weights/2,
             case_count/2,               % +Cases, -Count
             case_list/2,                % +Cases, -List
             value_weights/3,            % +Cases, +N, -Weights
@@ -73,9 +72,6 @@ case_statistics(plain(_, List), Statistics) :-
     ;   findall(Value-Weight, member(case(_, Value, Weight), List), Pairs),
         once(pyid3:target_statistics(Pairs, Statistics))
     ).
-
-class_weights(Cases, Weights) :-
-    case_statistics(Cases, Weights).
 
 case_count(plain(_, List), Count) :-
     length(List, Count).

@@ -48,7 +48,13 @@ divide(Cases, Test, Settings, Parts) :-
     (   case_statistics(Unknown, [])
     ->  Parts = Known
     ;   get_dict(unknown_partitioning, Settings, Strategy),
-        place(Strategy, Unknown, Known, at(Cases, Test, Settings), Parts)
+        test_attributes(Test, Ns),
+        (   filler(Strategy, Ns, Cases, Settings, Filler)
+        ->  case_list(Unknown, List),
+            maplist(filled_branch(Filler, Test), List, Numbers),
+            join_by_number(Unknown, Numbers, Known, Parts)
+        ;   place(Strategy, Unknown, Known, at(Ns, Settings), Parts)
+        )
     ).
 
 place(ignore, _, Known, _, Known).
@@ -59,19 +65,14 @@ place(all, Unknown, Known, _, Parts) :-
 place(fractional, Unknown, Known, _, Parts) :-
     maplist(cases_weight, Known, Sizes),
     share_out(Sizes, Known, Unknown, Parts).
-place(random, Unknown, Known, at(_, Test, Settings), Parts) :-
+place(random, Unknown, Known, at(Ns, Settings), Parts) :-
     maplist(cases_weight, Known, Sizes),
     cases_weight(Unknown, Total),
     get_dict(seed, Settings, Seed),
-    test_attributes(Test, Ns),
     append([Seed, Total|Ns], Sizes, NodeSeed),
     case_draws(Unknown, NodeSeed, Draws),
     maplist(drawn_branch(Sizes), Draws, Numbers),
     join_by_number(Unknown, Numbers, Known, Parts).
-place(common, Unknown, Known, Node, Parts) :-
-    place_filled(common, Unknown, Known, Node, Parts).
-place(surrogate, Unknown, Known, Node, Parts) :-
-    place_filled(surrogate, Unknown, Known, Node, Parts).
 
 join_if_occupied(Unknown, Known, Part) :-
     (   case_statistics(Known, [])
@@ -108,13 +109,6 @@ drawn_branch(Sizes, Draw, Number) :-
     Point is Draw * Total,
     findall(Each-Size, nth1(Each, Sizes, Size), Weights),
     key_at(Weights, Point, Number).
-
-place_filled(Strategy, Unknown, Known, at(Cases, Test, Settings), Parts) :-
-    test_attributes(Test, Ns),
-    filler(Strategy, Ns, Cases, Settings, Filler),
-    case_list(Unknown, List),
-    maplist(filled_branch(Filler, Test), List, Numbers),
-    join_by_number(Unknown, Numbers, Known, Parts).
 
 filled_branch(Filler, Test, case(Example, _, _), Number) :-
     fill_unknowns(Filler, Example, Filled),

@@ -1,15 +1,14 @@
 :- module(pyid3_impurity,
           [ entropy/2,                  % +Weights, -Bits
             impurity/3,                 % +Measure, +Weights, -Impurity
-            information_gain/3,         % +Branches, +Whole, -Gain
             split_information/3,        % +Sizes, +Whole, -Bits
             add_n_log_n/3               % +N, +Sum0, -Sum
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [sum_list/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(weights, [add_weights/3, class_weight/3, staked_weights/3, total_weight/2]).
+:- use_module(weights, [class_weight/3, staked_weights/3, total_weight/2]).
 
 :- set_prolog_flag(optimise, true).
 
@@ -81,14 +80,6 @@ add_n_log_n(N, Sum0, Sum) :-
     ->  Sum = Sum0
     ;   Sum is Sum0 + N * log(N)
     ).
-
-%!  information_gain(+Branches:list, +Whole:number, -Gain:float) is det.
-
-information_gain(Branches, Whole, Fall) :-
-    foldl(add_weights, Branches, [], Together),
-    maplist(impurity(entropy), [Together|Branches], [Before|Parts]),
-    sum_list(Parts, After),
-    Fall is (Before - After) / Whole.
 
 %!  split_information(+Sizes:list(number), +Whole:number, -Bits:float) is det.
 %

@@ -53,11 +53,6 @@ Each hook knows its kind by its first argument.
     The leaf/2 and the fact of seen/2 in the tree term. Only a Fact is asked of [].
 */
 
-:- multifile pyid3:target_kind/2, pyid3:target_value/3, pyid3:target_statistics/2,
-             pyid3:statistics_sum/3, pyid3:statistics_difference/3, pyid3:statistics_weight/2,
-             pyid3:statistics_impurity/3, pyid3:target_objective/3, pyid3:leaf_value/3,
-             pyid3:value_loss/4, pyid3:finished_leaf/3, pyid3:statistics_fact/3.
-
 %!  add_statistics(+Statistics1, +Statistics2, -Sum) is det.
 %!  sum_statistics(+List:list, -Sum) is det.
 %!  subtract_statistics(+Statistics, +Part, -Rest) is det.

@@ -29,7 +29,7 @@ Each kind of pruning is a clause of prune/6. C4.5's is long enough for a module 
 %
 %   Grown was grown from Cases. Pruning is `none`, `error`, `pessimistic`,
 %   `likelihood` or reduced(HeldOutCases). Before its own kinds of pruning, C4.5 collapses
-%   each subtree that corrects nothing. What is left is then cut to `max_leaves`.
+%   each subtree that corrects nothing. What is left is then cut to its purest `max_leaves`.
 
 pruned(Grown, Cases, Pruning, Settings, Tree) :-
     _{cautious: Cautious, objective: Objective} :< Settings,
@@ -39,8 +39,11 @@ pruned(Grown, Cases, Pruning, Settings, Tree) :-
     ;   Start = Grown
     ),
     prune(Pruning, Objective, Start, Cases, Settings, Pruned),
-    (   get_dict(max_leaves, Settings, Most)
-    ->  within_budget(Objective, Most, Pruned, Tree)
+    (   get_dict(max_leaves, Settings, Most),
+        grown_leaves(Pruned, Leaves),
+        Leaves > Most
+    ->  objective_measure(Objective, Measure),
+        cheapest_within(statistics_impurity(Measure), Most, Pruned, Tree)
     ;   Tree = Pruned
     ).
 
@@ -214,19 +217,10 @@ training_size(Tree, Size) :-
     grown_weights(Tree, Statistics),
     statistics_weight(Statistics, Size).
 
-%!  within_budget(+Objective, +Most:integer, +Tree0, -Tree) is det.
 %!  cheapest_within(:Price, +Most:integer, +Tree0, -Tree) is det.
 %
-%   Of all the ways to cut Tree0 back to at Most so many leaves, Tree is the purest, or
-%   the cheapest if a leaf costs call(Price, Statistics, Cost).
-
-within_budget(Objective, Most, Tree0, Tree) :-
-    grown_leaves(Tree0, Leaves),
-    (   Leaves =< Most
-    ->  Tree = Tree0
-    ;   objective_measure(Objective, Measure),
-        cheapest_within(statistics_impurity(Measure), Most, Tree0, Tree)
-    ).
+%   Of all the ways to cut Tree0 back to at Most so many leaves, Tree is the cheapest, if
+%   a leaf costs call(Price, Statistics, Cost).
 
 cheapest_within(Price, Most, Tree0, Tree) :-
     frontier(Price, Most, Tree0, Frontier),

@@ -182,26 +182,22 @@ coalesced([Next-More|Groups], Each-Members, Joined) :-
 
 %!  merged_sets(+Sets1, +Sets2, -Sets) is det.
 
-merged_sets([], Sets, Sets).
-merged_sets([A|As], Sets2, Sets) :-
-    (   Sets2 = [B|Bs]
-    ->  A = class(ClassA, _, _, _),
-        B = class(ClassB, _, _, _),
-        (   ClassA == ClassB
-        ->  merged_class(A, B, Both),
-            Sets = [Both|Rest],
-            merged_sets(As, Bs, Rest)
-        ;   ClassA < ClassB
-        ->  Sets = [A|Rest],
-            merged_sets(As, Sets2, Rest)
-        ;   Sets = [B|Rest],
-            merged_sets([A|As], Bs, Rest)
-        )
-    ;   Sets = [A|As]
+merged_sets(Sets1, Sets2, Sets) :-
+    append(Sets1, Sets2, Both),
+    sort(1, @=<, Both, ByClass),
+    merged_classes(ByClass, Sets).
+
+merged_classes([], []).
+merged_classes([A|Later], [Class|Sets]) :-
+    (   Later = [B|Others],
+        merged_class(A, B, Class)
+    ->  merged_classes(Others, Sets)
+    ;   Class = A,
+        merged_classes(Later, Sets)
     ).
 
-merged_class(class(Class, WeightA, WholeA, FractionsA), class(_, WeightB, WholeB, FractionsB),
-             Both) :-
+merged_class(class(Class, WeightA, WholeA, FractionsA),
+             class(Class, WeightB, WholeB, FractionsB), Both) :-
     (   FractionsB == [],
         WholeA /\ WholeB =:= 0
     ->  Weight is WeightA + WeightB,
