@@ -2,7 +2,7 @@
 
 :- use_module(library(pyid3)).
 :- use_module(library(pyid3/search/cases), [case_list/2]).
-:- use_module(library(pyid3/core/induce), [data_job/3]).
+:- use_module(library(pyid3/learn/job), [data_job/3]).
 :- use_module(library(pyid3/learn/prune/error_based), [release8_bound/2]).
 :- use_module(library(pyid3/learn/rules/covers)).
 :- begin_tests(rules).

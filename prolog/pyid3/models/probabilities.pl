@@ -15,7 +15,7 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- use_module(library(lists), [nth1/3, nth1/4, selectchk/3, sum_list/2]).
-:- use_module('../criteria/test', [is_true/2]).
+:- use_module('../core/satisfies', [satisfies/2]).
 :- use_module('../target/costs', [cheapest/3]).
 :- use_module('../target/weights', [class_weight/3, sum_by_key/2, total_weight/2]).
 :- use_module(nodes).
@@ -180,7 +180,7 @@ onward(Tree, Root, Example, Way) :-
     ->  Way = stop
     ;   two_valued(Tree, Criterion)
     ->  Node = branch(_, Yes, No),
-        (   is_true(Criterion, Example)
+        (   satisfies(Criterion, Example)
         ->  Way = child(1, Yes)
         ;   Way = child(2, No)
         )

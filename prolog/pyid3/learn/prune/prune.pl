@@ -97,7 +97,8 @@ top_down(_, Objective, tip(Statistics), Tree, Leaves0-Errors0, Leaves-Errors) :-
     leaf_loss(Objective, Statistics, Error),
     Leaves is Leaves0 + 1,
     Errors is Errors0 + Error.
-top_down(Rule, Objective, node(Statistics, Test, Children0), Tree, Leaves0-Errors0, Leaves-Errors) :-
+top_down(Rule, Objective, node(Statistics, Test, Children0), Tree,
+         Leaves0-Errors0, Leaves-Errors) :-
     foldl(top_down(Rule, Objective), Children0, Children, 0-0, LeavesBelow-ErrorsBelow),
     at_stake(Objective, Statistics, Total),
     leaf_loss(Objective, Statistics, Error),
