@@ -3,12 +3,11 @@
             induce/3,                   % +Data, -Tree, +Options
             best_criterion/3,           % +Data, -Criterion, +Options
             learn/4,                    % +Data, +Options, :Finish, -Model
-            job_tree/3,
             job_root/3                  % +Job, ?Grown, -Open
           ]).
 :- use_module('../data/schema', [has_related_rows/1, schema_of/2]).
 :- use_module('../learn/derived', [public_form/3]).
-:- use_module('../learn/job', [data_job/3, finish_job/3, job_tree/3]).
+:- use_module('../learn/job', [data_job/3, finish_job/3]).
 :- autoload('../learn/leaks', [warn_of_giveaway/2]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module(grow, [buildtree/4, expand/5, root_node/3, still_open/4]).

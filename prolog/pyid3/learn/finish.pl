@@ -16,7 +16,6 @@
 :- use_module('../search/cases', [bare_test/2, case_statistics/2, split/4, unscored/2]).
 :- use_module('../search/plain', [offer_test/3]).
 :- use_module('../search/unknowns', [divide/4, unknown_way/4]).
-:- reexport('../target/classes', [named_weights/3]).
 :- use_module('../target/weights', [class_share/3]).
 :- use_module(derived, [public_form/3]).
 :- use_module('prune/prune', [has_fixed/1]).
