@@ -154,7 +154,7 @@ pair_bins(Masks, A, B, tuned(Table, _, Weights, _, Sets, Rows), Bins, Unknown) :
         masked_weights(Sets, EqualMask, Equal),
         subtract_weights(Known, Less, NotLess),
         subtract_weights(NotLess, Equal, Greater),
-        exclude(empty_bin, [(<)-Less, (=)-Equal, (>)-Greater], Bins)
+        occupied([(<)-Less, (=)-Equal, (>)-Greater], Bins)
     ;   relations(Rows, A, B, Table, Orders),
         maplist(cell, Orders, Rows, Cells),
         summed_bins(Cells, All),
@@ -169,4 +169,7 @@ cell(Order, Row, Order-(Class-Weight)) :-
     row_class(Row, Class),
     row_weight(Row, Weight).
 
-empty_bin(_-[]).
+occupied([], []).
+occupied([Bin|Bins0], Bins) :-
+    ( Bin = _-[] -> Bins = Rest ; Bins = [Bin|Rest] ),
+    occupied(Bins0, Rest).
