@@ -14,7 +14,7 @@
 :- use_module('../target/weights', [subtract_weights/3, sum_by_key/2, total_weight/2]).
 :- use_module('../workers', [report_progress/2]).
 :- use_module(joins, [is_rounded/1]).
-:- use_module(routes, [narrowed/4, route_chosen/4, route_groups/4, written_condition/3]).
+:- use_module(routes, [column_index/3, narrowed/4, route_chosen/4, written_condition/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Beam search for the queries that part the classes at one node
@@ -228,8 +228,9 @@ tuned_condition(Node, Rank, Nth, Rated0, Rated) :-
     ).
 
 numbers(Route, Column, Chosen, Numbers) :-
-    findall(Value, ( member(chosen(Mask, _, View), Chosen),
-                     route_groups(Route, Column, View, Groups),
+    column_index(Route, Column, Index),
+    findall(Value, ( member(chosen(Mask, _, view(_, All, _)), Chosen),
+                     arg(Index, All, Groups),
                      member(Value-Rows, Groups),
                      Rows /\ Mask =\= 0
                    ),
@@ -243,7 +244,7 @@ rated_at(trial(Node, Route, Chosen0, Column-Sign, Numbers, Query), Place, Rated)
     Place < Count,
     arg(Place, Numbers, Threshold),
     Selector =.. [Sign, Threshold],
-    convlist(narrowed(Route, Column-Selector), Chosen0, Chosen),
+    narrowed(Route, Column-Selector, Chosen0, Chosen),
     rated(Node, Route, Chosen, Query, Rated).
 
 climbed(Stride, Trial, Place0-Rated0, Best) :-
@@ -316,8 +317,7 @@ way_to_cut(Route, _, Runs, Charge, Cut, Gain) :-
 
 reader(Route, Function, Reader) :-
     (   Function =.. [Name, Field]
-    ->  get_dict(columns, Route, Columns),
-        once(nth1(Column, Columns, Field-_)),
+    ->  column_index(Route, Field, Column),
         Reader = column(Name, Column)
     ;   Reader = count
     ).

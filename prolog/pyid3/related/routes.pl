@@ -1,6 +1,6 @@
 :- module(pyid3_routes,
           [ routes/4,                   % +Schema, +Sample, -Routes, -Cases
-            route_groups/4,             % +Route, +Column, +View, -Groups
+            column_index/3,             % +Route, +Column, -Index
             route_chosen/4,             % +Route, +Conditions, +Cases, -Chosen
             narrowed/4,                 % +Route, +Condition, +Chosen0, -Chosen
             written_condition/3         % +Route, +Condition, -Written
@@ -182,40 +182,44 @@ with_masks(Route, View) :-
     View = view(_, _, Masks),
     compound_name_arguments(Masks, masks, List).
 
-condition_mask(Route, View, candidate(_, _, Condition, _), Mask) :-
+condition_mask(Route, View, candidate(_, _, Column-Selector, _), Mask) :-
+    column_index(Route, Column, Index),
     arg(1, View, All),
-    selected(Route, View, Condition, All, Mask).
+    selected(Index, Selector, View, All, Mask).
 
-%!  route_groups(+Route, +Column, +View, -Groups:list(pair)) is det.
+%!  column_index(+Route, +Column, -Index:integer) is det.
 %
-%   Groups has Value-Mask for each value that Column has among the rows of one View.
+%   The groups of Column are at Index in each view.
 
-route_groups(Route, Column, view(_, All, _), Groups) :-
+column_index(Route, Column, Index) :-
     get_dict(columns, Route, Columns),
-    once(nth1(Index, Columns, Column-_)),
-    arg(Index, All, Groups).
+    once(nth1(Index, Columns, Column-_)).
 
 %!  route_chosen(+Route, +Conditions:list, +Cases:list, -Chosen:list) is det.
-%!  narrowed(+Route, +Condition, +Chosen0, -Chosen) is semidet.
+%!  narrowed(+Route, +Condition, +Chosen0:list, -Chosen:list) is det.
 %
 %   Chosen has chosen(Mask, Class, View) for each case with rows that meet the Conditions.
 
 route_chosen(Route, Conditions, Cases, Chosen) :-
-    convlist(chosen(Route, Conditions), Cases, Chosen).
-
-chosen(Route, Conditions, case(Class, _, Views), Chosen) :-
     get_dict(number, Route, Number),
+    convlist(with_rows(Number), Cases, All),
+    foldl(narrowed(Route), Conditions, All, Chosen).
+
+with_rows(Number, case(Class, _, Views), chosen(All, Class, View)) :-
     arg(Number, Views, View),
     arg(1, View, All),
-    All =\= 0,
-    foldl(narrowed(Route), Conditions, chosen(All, Class, View), Chosen).
+    All =\= 0.
 
-narrowed(Route, Condition, chosen(Mask0, Class, View), chosen(Mask, Class, View)) :-
-    selected(Route, View, Condition, Mask0, Mask),
+narrowed(Route, Column-Selector, Chosen0, Chosen) :-
+    column_index(Route, Column, Index),
+    convlist(still_chosen(Index, Selector), Chosen0, Chosen).
+
+still_chosen(Index, Selector, chosen(Mask0, Class, View), chosen(Mask, Class, View)) :-
+    selected(Index, Selector, View, Mask0, Mask),
     Mask =\= 0.
 
-selected(Route, View, Column-Selector, Among, Mask) :-
-    route_groups(Route, Column, View, Groups),
+selected(Index, Selector, view(_, All, _), Among, Mask) :-
+    arg(Index, All, Groups),
     (   Selector == missing
     ->  union(Groups, known, 0, Known),
         Mask is Among /\ \ Known

@@ -136,31 +136,23 @@ toggled(Search, I, Choice0, choice(Chosen, Theory, Tally, Once, Never)) :-
     Search = search(Rules, Table, _, _, _),
     arg(I, Rules, _-draft(_, _, Cover, _)),
     Chosen is Chosen0 xor (1 << I),
-    (   Chosen > Chosen0
-    ->  carry(Tally0, Cover, Tally)
-    ;   borrow(Tally0, Cover, Tally)
-    ),
+    ( Chosen > Chosen0 -> Way = up ; Way = down ),
+    counted(Way, Cover, Tally0, Tally),
     Tally = [Odd|Higher],
     union_of(Higher, Often),
     Once is Odd xor (Odd /\ Often),
     all_rows(Table, All),
     Never is All xor (Odd \/ Often).
 
-carry([], Carry, [Carry]).
-carry([Digit0|Digits0], Carry0, [Digit|Digits]) :-
+% Each case in the set Carry0 is counted once more or once less, in binary.
+counted(_, Carry, [], [Carry]) :-
+    !.
+counted(Way, Carry0, [Digit0|Digits0], [Digit|Digits]) :-
     Digit is Digit0 xor Carry0,
-    Carry is Digit0 /\ Carry0,
+    ( Way == up -> Carry is Digit0 /\ Carry0 ; Carry is Digit /\ Carry0 ),
     (   Carry =:= 0
     ->  Digits = Digits0
-    ;   carry(Digits0, Carry, Digits)
-    ).
-
-borrow([Digit0|Digits0], Borrow0, [Digit|Digits]) :-
-    Digit is Digit0 xor Borrow0,
-    Borrow is Digit /\ Borrow0,
-    (   Borrow =:= 0
-    ->  Digits = Digits0
-    ;   borrow(Digits0, Borrow, Digits)
+    ;   counted(Way, Carry, Digits0, Digits)
     ).
 
 % Naming is the bits to name an attribute, and Costs has N-Bits to give a value of attribute N.
