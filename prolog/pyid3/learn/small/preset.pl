@@ -73,7 +73,7 @@ with_scoring(Settings, Least, Table0, Table) :-
 
 distilled_tree(Table0, at(Real, Depth), Alone, Budget, Tree) :-
     get_dict(rows, Table0, Rows),
-    compound_name_arity(Rows, _, Count),
+    length(Rows, Count),
     All is (1 << Count) - 1,
     Synthetic is All xor Real,
     forest_labelled(Table0, Real, Synthetic, Errors, Table1),

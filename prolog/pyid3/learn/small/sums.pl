@@ -6,7 +6,6 @@
                                 sum_list/2 ]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- use_module('../../core/findbest', [findbest/5]).
-:- use_module('../../data/bitset', [bits_positions/2]).
 :- use_module('../../data/numbers', [tidy_number/2]).
 :- use_module('../../data/schema', [schema_attribute/4]).
 :- use_module('../../target/weights', [class_weight/3]).
@@ -95,23 +94,17 @@ with_new_sum(Terms, Known-Table0, [Terms|Known]-Table) :-
 
 % An even sample of the rows in Set.
 set_rows(Table, Set, Most, Rows) :-
-    get_dict(rows, Table, Array),
-    bits_positions(Set, Positions),
+    get_dict(rows, Table, All),
+    findall(Row, ( nth0(Position, All, Row), getbit(Set, Position) =:= 1 ), Members),
     Stride is 1 + (popcount(Set) - 1) // Most,
-    findall(Row, ( nth0(Index, Positions, Position),
-                   Index mod Stride =:= 0,
-                   Nth is Position + 1,
-                   arg(Nth, Array, Row)
-                 ),
-            Rows).
+    findall(Row, ( nth0(Index, Members, Row), Index mod Stride =:= 0 ), Rows).
 
 % A sum that does not vary makes no column.
 with_sum(Terms, Table0, Table) :-
-    _{rows: Array, columns: Columns0, settings: Settings} :< Table0,
-    findall(Sum-Position, ( arg(Nth, Array, _-Values),
+    _{rows: Rows, columns: Columns0, settings: Settings} :< Table0,
+    findall(Sum-Position, ( nth0(Position, Rows, _-Values),
                             row_sum(Terms, Values, Exact),
-                            Sum is float(round(Exact * 1.0e9)) / 1.0e9,     % 0.1 + 0.2 is 0.3
-                            Position is Nth - 1
+                            Sum is float(round(Exact * 1.0e9)) / 1.0e9      % 0.1 + 0.2 is 0.3
                           ),
             Placed),
     get_dict(types, Settings, Types),

@@ -28,7 +28,7 @@ The search for a small tree scores many thousands of nodes, so every test is run
 just once, beforehand. A set of rows is a big integer, and to split it is one bitwise and.
 
 A _row_ is Class-Values, where Values is a compound. The _table_ is a dict. It has the
-`rows` as a compound, the set of each of the `classes` as Class-Set, and the `columns`:
+list of `rows`, the set of each of the `classes` as Class-Set, and the `columns`:
 
   - cuts(Known, Cuts, Bits), where the compound Cuts has cut(Test, Yes) by growing Yes
   - values(Known, N, [Value-Set, ...]) for a category with more than two values
@@ -69,7 +69,6 @@ copies(PerCase, case(Example, Class, Weight), Rows, Before, After) :-
 %   Only the first Count of the Rows have a class yet.
 
 bit_table(Settings, Rows, Count, Table) :-
-    compound_name_arguments(Array, rows, Rows),
     findall(Class-Position, ( nth0(Position, Rows, Class-_), Position < Count ), Placed),
     keyed_sets(Placed, Classes),
     _{types: Types, attribute_pairs: Pairs} :< Settings,
@@ -77,7 +76,7 @@ bit_table(Settings, Rows, Count, Table) :-
                     ; member(Pair, Pairs), pair_column(Pair, Pairs, Rows, Column)
                     ),
             Columns),
-    Table = table{rows: Array, classes: Classes, columns: Columns, settings: Settings}.
+    Table = table{rows: Rows, classes: Classes, columns: Columns, settings: Settings}.
 
 attribute_column(Type, N, Rows, Settings, Column) :-
     \+ type_kind(Type, string),
