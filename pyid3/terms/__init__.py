@@ -116,10 +116,21 @@ def write_term(term: object, name_of: Callable[[Var | Text], str]) -> str:
             pieces.append(item)
         elif type(item) is str:
             pieces.append(format_atom(item))
-        elif isinstance(item, Term | list | tuple):
-            pending += reversed(_parts(item))
-        else:
+        elif isinstance(item, Term):
+            if _is_pair(item):
+                key, value = item.args
+                pending += (_CLOSE, value, _OPEN) if _is_pair(value) else (value,)
+                pending += _DASH, key
+            else:
+                pieces.append(format_atom(item.name, functor=True) + "(")
+                _push(pending, item.args, _CLOSE)
+        elif not isinstance(item, list | tuple):
             pieces.append(name_of(item) if isinstance(item, Var | Text) else _format_atomic(item))
+        elif _all_plain_numbers(item):
+            pieces.append(repr(list(item)))
+        else:
+            pieces.append("[")
+            _push(pending, item, _CLOSE_LIST)
     return "".join(pieces)
 
 
@@ -127,25 +138,16 @@ class _Punctuation(str):
     """Text that is ready, among the terms that wait to be written."""
 
 
-_COMMA, _DASH, _OPEN, _CLOSE, _OPEN_LIST, _CLOSE_LIST = map(_Punctuation, (", ", " - ", *"()[]"))
+_COMMA, _DASH, _OPEN, _CLOSE, _CLOSE_LIST = map(_Punctuation, [", ", " - ", "(", ")", "]"])
 
 
-def _parts(whole: Term | Sequence[Any]) -> list[Any]:
-    if not isinstance(whole, Term):
-        if _all_plain_numbers(whole):
-            return [_Punctuation(list(whole))]
-        return [_OPEN_LIST, *_with_commas(whole), _CLOSE_LIST]
-    if _is_pair(whole):
-        key, value = whole.args
-        return [key, _DASH, _OPEN, value, _CLOSE] if _is_pair(value) else [key, _DASH, value]
-    functor = _Punctuation(format_atom(whole.name, functor=True) + "(")
-    return [functor, *_with_commas(whole.args), _CLOSE]
-
-
-def _with_commas(items: Sequence[Any]) -> list[Any]:
-    parts: list[Any] = [_COMMA] * (2 * len(items) - 1)
-    parts[::2] = items
-    return parts
+def _push(pending: list[Any], items: Sequence[Any], closer: str) -> None:
+    """So that the `items` are popped in turn, with commas between them and the `closer` last."""
+    for item in reversed(items):
+        pending += closer, item
+        closer = _COMMA
+    if not items:
+        pending.append(closer)
 
 
 @lru_cache(maxsize=4096)
