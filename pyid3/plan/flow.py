@@ -242,7 +242,7 @@ class _Table:
         self._data = {
             index: _as_modelled(columns[index], schema.attributes[index]) for index in reads
         }
-        self._outcomes: dict[_Test, Rows] = {}
+        self._outcomes: dict[_Test, NDArray[Any]] = {}
         self._codes: dict[int, NDArray[Any]] = {}
 
     def cells(self, rows: Rows) -> Cells:
@@ -258,9 +258,12 @@ class _Table:
             or self._columns[index].levels != self._attributes[index].values
         }
 
-    def outcomes(self, test: "_Test", rows: Rows) -> Rows:
+    def outcomes(self, test: "_Test", rows: Rows) -> NDArray[Any]:
         """Only the rows that reach a test are asked, since it may be a user's own code."""
-        known = self._outcomes.setdefault(test, np.full(self.count, -1))
+        if test not in self._outcomes:
+            dtype = np.int32 if test.term.name == "switch" else np.int8
+            self._outcomes[test] = np.full(self.count, -1, dtype)
+        known = self._outcomes[test]
         if len(new := rows[known[rows] < 0]):
             found, places = self.ask(new, test.reads, "outcomes", test.term)
             known[new] = np.take(found, places)
@@ -331,10 +334,10 @@ class _Test:
             return table.outcomes(self, rows)
         return np.asarray(self._question(table.cells(rows)))
 
-    @property
+    @cached_property
     def _combines_cells(self) -> bool:
-        first, second = (getattr(each, "name", "cts") for each in self.term.args)
-        return (first, second) != ("attr", "cts")
+        names = [each.name for each in self.term.args if isinstance(each, Term)]
+        return "sum" in names or names == ["attr", "attr"]
 
 
 def _indices(term: object) -> Iterator[int]:
@@ -399,6 +402,11 @@ def _question(test: Term, attributes: Sequence[Attribute]) -> Question:
         raise _ForPrologError
 
     match test:
+        case Term("missing", (Term("attr", (n,)),)) if attributes[n - 1].numeric:
+            return lambda cells: 2 - np.isnan(cells(n - 1))
+        case Term("missing", (operand,)):
+            index, _ = nominal(operand)
+            return lambda cells: 2 - (cells(index) < 0)
         case Term("switch", (operand, keys)):
             return _lookup(*nominal(operand), keys, 0)
         case Term("eq" | "in", (operand, str() | int() | list() as key)):

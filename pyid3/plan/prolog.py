@@ -302,10 +302,11 @@ def _readings(model: Model) -> str:
 
 def _nodes(program: Program, gives: str) -> list[str]:
     leaves = {index: node for index, node in enumerate(program.nodes) if isinstance(node, Leaf)}
-    edges = [(n, *edge) for n, node in enumerate(program.nodes) if n not in leaves for edge in node]
+    forks = {index: node for index, node in enumerate(program.nodes) if isinstance(node, list)}
+    edges = [(index, edge) for index, node in forks.items() for edge in node]
     clauses = [
         f"branch({index}, {'Row' if premise else '_'}, {child}){_body(premise)}."
-        for index, premise, _, child in edges
+        for index, (premise, _, child) in edges
         if premise is not None
     ]
     branches = "% branch(Node, Row, Child)\n" + _predicate(clauses, "branch(_, _, _)")
@@ -313,7 +314,7 @@ def _nodes(program: Program, gives: str) -> list[str]:
         answers = [_fact("leaf", index, leaf.answer) for index, leaf in leaves.items()]
         return [branches, "% leaf(Node, Answer)\n" + _predicate(answers, ""), _ONE_LEAF]
     parts = [_fact("leaf", n, *pair) for n, leaf in leaves.items() for pair in leaf.parts.items()]
-    shares = [_fact("share", index, child, share) for index, _, share, child in edges if share]
+    shares = [_fact("share", index, child, share) for index, (_, share, child) in edges if share]
     return [
         _predicate([_fact("class", key) for key in program.keys], ""),
         branches,

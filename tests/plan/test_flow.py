@@ -128,3 +128,17 @@ def test_two_columns_may_agree_on_a_value_that_was_never_seen():
     model = TreeClassifier("dix").fit(X, (X.a == X.b).tolist())
     new = pd.DataFrame({"a": [*"ppxx"], "b": [*"pqxp"]})
     assert model.predict(new).tolist() == [True, False, True, False]
+
+
+def test_asking_whether_a_value_is_missing(write):
+    path = write(
+        "gaps.pl",
+        "pyid3_model(1). attribute(x, continuous). attribute(c, discrete([p, q])).\n"
+        "target(y, discrete([no_x, no_c, both])).\n"
+        "tree(branch(missing(attr(x)), leaf(no_x, 1.0),\n"
+        "     branch(missing(attr(c)), leaf(no_c, 1.0), leaf(both, 1.0)))).\n",
+    )
+    rows = [{"x": None, "c": "p"}, {"x": 1.5, "c": None}, {"x": 0.0, "c": "p"}, {"x": 2, "c": "z"}]
+    model, expected = pyid3.load(path), ["no_x", "no_c", "both", "both"]
+    assert model.predict(rows).tolist() == expected
+    assert [model.predict(row)[0] for row in rows] == expected
