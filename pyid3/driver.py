@@ -37,6 +37,9 @@ class Growth:
     of `TreeClassifier`.
     """
 
+    _open_count: int
+    _weight: float
+
     def __iter__(self) -> Iterator[Step]:
         while self._open_count:
             criteria = self._ask("best_criteria")

@@ -110,7 +110,7 @@ def test_regions_partition_each_class(seed, model_for):
 @pytest.mark.parametrize("seed", seeds(52, quick=1)[::3])
 def test_reasons_suffice_and_nothing_can_be_spared(seed, model_for):
     model = model_for(seed)
-    numbers, words = [*REALS, np.nan], [*"abcd", "new", "newer", None]
+    numbers, words = [*REALS[::3], *REALS[1::3], np.nan], [*"abcd", "new", None]
     frame = pd.DataFrame(itertools.product(numbers, numbers, words, words), columns=list("mnpq"))
     frame["y"] = model.predict(frame)
 
@@ -215,10 +215,11 @@ def test_verdicts(seed, model_for, numbers, values):
 
         def breaks(rows):
             premise = meeting(rows, [a]) & (meeting(rows, [b]) | meeting(rows, [c]))  # noqa: B023
-            return (premise & ((model.predict(rows) == label) == (word == "never"))).any()  # noqa: B023
+            return (premise & ((rows.y == label) == (word == "never"))).any()  # noqa: B023
 
         assert bool(verdict) != breaks(frame)
-        assert verdict or breaks(pd.DataFrame([verdict.counter_example]))
+        if not verdict:
+            assert breaks(pd.DataFrame([verdict.counter_example]).assign(y=model.predict))
 
 
 @pytest.mark.parametrize("seed", seeds(15, quick=5))

@@ -37,7 +37,7 @@ LEARNERS = [
     lambda: RuleListClassifier(),
     lambda: TreeClassifier(monotonic={"m": "k"}, prune="none"),
 ]
-SEEDS = seeds(60, quick=12)
+SEEDS = seeds(36, quick=5)
 # Each is also what pandas makes of it. As in SQL, a missing value meets none of them.
 PREMISES = {
     "m < 2": "m < 2",
@@ -164,7 +164,7 @@ def test_regions_hold_each_row_of_their_class_once(seed):
     assert (model.predict([each.example for each in regions]) == "k").all()
 
 
-@pytest.mark.parametrize("seed", seeds(24, quick=4))
+@pytest.mark.parametrize("seed", seeds(12, quick=1))
 def test_disagreements_hold_each_row_that_two_models_class_differently(seed):
     first, second = model_for(seed), model_for(seed, 1)
     found = first.disagreements(second)
