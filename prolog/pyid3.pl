@@ -1,6 +1,6 @@
 :- module(pyid3, []).
 :- reexport(pyid3/apps/help, [pyid3_help/0, pyid3_help/1]).
-:- reexport(pyid3/core/decide, [class_probabilities/3, decide/3, decide/4]).
+:- reexport(pyid3/models/classify, [class_probabilities/3, decide/3, decide/4]).
 :- reexport(pyid3/core/findbest, [findbest/5, findbest/6, findbest_collect/5]).
 :- reexport(pyid3/core/induce, [best_criterion/3, induce/2, induce/3]).
 :- reexport(pyid3/criteria/background, [load_background/1]).

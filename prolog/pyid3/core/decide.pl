@@ -1,90 +1,52 @@
 :- module(pyid3_decide,
-          [ decide/3,                   % +Model, ?Example, ?Class
-            decide/4,                   % +Model, ?Example, ?Class, ?Certainty
-            class_probabilities/3       % +Model, ?Example, -Probabilities
+          [ decide/4                    % +Tree, +Example, -Class, -Certainty
           ]).
-:- use_module(library(error), [must_be/2]).
-:- autoload(library(when), [when/2]).
-:- autoload('../criteria/named', [named_class/3, open_example/3]).
-:- autoload('../criteria/open', [attribute_values/3, closed_example/2]).
-:- use_module('../data/schema', [has_names/1]).
-:- use_module('../messages', [refuse/1]).
-:- use_module('../models/kinds', [body_attributes/2, model_body/3, model_says/2]).
-:- use_module('../models/remainder', [with_remainder/3]).
+:- use_module('../criteria/test', [outcome/3]).
+:- use_module('../models/nodes', [as_asked/3]).
+:- use_module(satisfies, [getval/3, satisfies/2]).
 
-/** <module> Classifying an example */
+/** <module> Dix's first rule: which leaf does an example reach?
 
-%!  decide(+Model, +Example:list, -Class) is det.
-%!  decide(+Model, ?Example:list, ?Class) is nondet.
-%!  decide(+Model, ?Example:list, ?Class, ?Certainty:number) is nondet.
+    Tree ::= leaf(Class, Certainty)
+           | branch(Criterion, Yes, No)
+           | switch(attr(N), [Key-Tree, ...])
+           | seen(Facts, Tree)
+
+Every row that Prolog classifies by a tree comes here first. `models/classify.pl` has the decide/3
+that users call, which adds names, variables and the other kinds of model.
+*/
+
+%!  decide(+Tree, +Example:list, -Class, -Certainty:number) is semidet.
 %
-%   Model gives Class to Example. Where an unknown value blocks the way to a
-%   leaf, Class is the likeliest over all the leaves that Example might reach.
-%   Model may be just a tree or a list of rules. Example has a value for each
-%   attribute, or, with a whole model, Name = Value for some.
-%
-%   If Example has variables, each answer binds or constrains them to one case.
-%   The answers are the same whether they are bound before the call or after it.
+%   Example reaches one leaf of Tree, which gives Class. This fails if a learned test cannot
+%   place it, because a value is unknown. `models/probabilities.pl` then weighs several leaves.
 
-decide(Model, Example, Class) :-
-    decide(Model, Example, Class, _).
-
-decide(Model, Example, Given, Certainty) :-
-    (   nonvar(Given),
-        nonvar(Model),
-        Model = model(Schema, _, _)
-    ->  named_class(Schema, Given, Class)
-    ;   Class = Given
-    ),
-    answer(Model, Example, class(Class, Certainty)).
-
-%!  class_probabilities(+Model, +Example:list, -Probabilities:list(pair)) is det.
-%!  class_probabilities(+Model, ?Example:list, -Probabilities:list(pair)) is multi.
-%
-%   Probabilities has Class-Probability for each class that Example may have,
-%   in the order of the weights at the root. What a leaf without weights leaves
-%   over is shared by the other classes, which come last. The rest is as for decide/3.
-
-class_probabilities(Model, Example, Probabilities) :-
-    answer(Model, Example, probabilities(Probabilities)).
-
-answer(Model, Given, Answer) :-
-    (   nonvar(Model),
-        Model = model(_, _, Body)
-    ->  open_example(Model, Given, Example)
-    ;   model_body(Model, _, Body),
-        ( is_list(Given) -> true ; must_be(list_or_partial_list, Given) ),
-        \+ has_names(Given)
-    ->  Example = Given
-    ;   refuse(named_values)
-    ),
-    (   ground(Example)
-    ->  ground_answer(Answer, Body, Example)
-    ;   open_answer(Answer, Body, Example)
+decide(leaf(Class, Certainty), _, Class, Certainty).
+decide(branch(Criterion, Yes, No), Example, Class, Certainty) :-
+    (   satisfies(Criterion, Example)
+    ->  decide(Yes, Example, Class, Certainty)
+    ;   decide(No, Example, Class, Certainty)
     ).
+% The rest go beyond Dix. A switch has a branch for each value, or for each list of values.
+decide(switch(Operand, Branches), Example, Class, Certainty) :-
+    getval(Operand, Example, Value),
+    branch_for(Branches, Value, Tree),
+    decide(Tree, Example, Class, Certainty).
+% A node with the Facts of its training does not take an unknown value for a no.
+decide(seen(Facts, Node), Example, Class, Certainty) :-
+    (   Node = branch(Written, Yes, No)
+    ->  as_asked(Facts, Written, Criterion),
+        outcome(Criterion, Example, Outcome),
+        child(Outcome, Yes, No, Next)
+    ;   Next = Node
+    ),
+    decide(Next, Example, Class, Certainty).
 
-ground_answer(class(Class, Certainty), Body, Example) :-
-    model_says(Body, class(Example, Class, Certainty)).
-ground_answer(probabilities(Probabilities), Body, Example) :-
-    model_says(Body, votes(Example, Votes)),
-    with_remainder(Body, Votes, Probabilities).
+child(1, Yes, _, Yes).
+child(2, _, No, No).
 
-% A kind of model that cannot run on variables simply waits for them.
-open_answer(Answer, Body, Example) :-
-    (   model_says(Body, result(Example, Result))
-    *-> (   Result == pending
-        ->  body_attributes(Body, Ns),
-            attribute_values(Ns, Example, Read),
-            when(ground(Read), late_answer(Answer, Body, Example))
-        ;   result_answer(Answer, Body, Result)
-        )
-    ;   when(ground(Example), late_answer(Answer, Body, Example))
+branch_for([Key-Child|Branches], Value, Tree) :-
+    (   ( Key == Value ; Key = [_|_], memberchk(Value, Key) )
+    ->  Tree = Child
+    ;   branch_for(Branches, Value, Tree)
     ).
-
-result_answer(class(Class, Certainty), _, result(Class, Certainty, _)).
-result_answer(probabilities(Probabilities), Body, result(_, _, Votes)) :-
-    with_remainder(Body, Votes, Probabilities).
-
-late_answer(Answer, Body, Example) :-
-    closed_example(Example, Closed),
-    ground_answer(Answer, Body, Closed).

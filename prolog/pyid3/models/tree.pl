@@ -6,9 +6,9 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- use_module('../core/satisfies', [getval/3, satisfies/2]).
+:- use_module('../core/decide', [decide/4]).
 :- use_module('../criteria/conditions', [is_met/2]).
-:- use_module('../criteria/test', [outcome/3, test_attributes/2]).
+:- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../criteria/wording', [condition_text/3, label_text/2, weight_text/2]).
 :- autoload('../target/objective', [impurity_fall/4]).
 :- use_module('../target/weights', [class_weight/3, tolerance/1, total_weight/2]).
@@ -28,8 +28,9 @@
 
 tree_says(kind(tree), _).
 tree_says(class(Example, Class, Certainty), Tree) :-
-    (   descend(Tree, Example, Leaf)
-    ->  Leaf = leaf(Class, Certainty)
+    (   decide(Tree, Example, Reached, Share)
+    ->  Class = Reached,
+        Certainty = Share
     ;   likeliest_class(Tree, Example, Class, Certainty)
     ).
 tree_says(votes(Example, Votes), Tree) :-
@@ -80,34 +81,6 @@ tree_says(printed(Schema), Tree) :-
 tree_says(clause(tree(Tree)), Tree).
 tree_says(plan(Plan), Tree) :-
     tree_plan(Tree, Plan).
-
-descend(leaf(Class, Certainty), _, leaf(Class, Certainty)).
-descend(branch(Criterion, Yes, No), Example, Leaf) :-
-    (   satisfies(Criterion, Example)
-    ->  descend(Yes, Example, Leaf)
-    ;   descend(No, Example, Leaf)
-    ).
-descend(switch(Operand, Branches), Example, Leaf) :-
-    getval(Operand, Example, Value),
-    branch_for(Branches, Value, Tree),
-    descend(Tree, Example, Leaf).
-descend(seen(Facts, Node), Example, Leaf) :-
-    (   Node = branch(Written, Yes, No)
-    ->  as_asked(Facts, Written, Criterion),
-        outcome(Criterion, Example, Outcome),
-        (   Outcome == 1
-        ->  descend(Yes, Example, Leaf)
-        ;   Outcome == 2,
-            descend(No, Example, Leaf)
-        )
-    ;   descend(Node, Example, Leaf)
-    ).
-
-branch_for([Key-Child|Branches], Value, Tree) :-
-    (   ( Key == Value ; Key = [_|_], memberchk(Value, Key) )
-    ->  Tree = Child
-    ;   branch_for(Branches, Value, Tree)
-    ).
 
 /* The way that an example takes through a tree */
 

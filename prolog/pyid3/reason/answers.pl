@@ -13,7 +13,7 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../core/decide', [class_probabilities/3, decide/4]).
+:- use_module('../models/classify', [class_probabilities/3, decide/4]).
 :- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2]).
 :- use_module('../criteria/named', [named_example/3]).
 :- use_module('../criteria/test', [test_aggregate/2]).

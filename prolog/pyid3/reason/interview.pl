@@ -5,7 +5,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3, reverse/2]).
 :- use_module(library(readutil), [read_line_to_string/2]).
-:- use_module('../core/decide', [decide/4]).
+:- use_module('../models/classify', [decide/4]).
 :- use_module('../criteria/named', [named_example/3, typed_value/4]).
 :- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../criteria/wording', [condition_text/3, conditions_text/3, label_text/2]).

@@ -9,7 +9,7 @@
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4]).
 :- use_module(library(option), [option/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../core/decide', [class_probabilities/3, decide/3]).
+:- use_module('../models/classify', [class_probabilities/3, decide/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named').
 :- use_module('../data/schema').

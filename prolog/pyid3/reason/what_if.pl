@@ -10,7 +10,7 @@
                                 sum_list/2 ]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(ordsets)).
-:- use_module('../core/decide', [decide/3]).
+:- use_module('../models/classify', [decide/3]).
 :- use_module('../core/findbest', [findbest/6]).
 :- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2]).
 :- use_module('../criteria/named', [ named_class/3, named_condition/3, named_example/3,

@@ -10,7 +10,7 @@
 :- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, subset/2, sum_list/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys_values/3]).
-:- use_module('../core/decide', [decide/3]).
+:- use_module('../models/classify', [decide/3]).
 :- use_module('../core/findbest', [findbest/5]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2]).

@@ -1,0 +1,93 @@
+:- module(pyid3_classify,
+          [ decide/3,                   % +Model, ?Example, ?Class
+            decide/4,                   % +Model, ?Example, ?Class, ?Certainty
+            class_probabilities/3       % +Model, ?Example, -Probabilities
+          ]).
+:- use_module(library(error), [must_be/2]).
+:- autoload(library(when), [when/2]).
+:- autoload('../criteria/named', [named_class/3, open_example/3]).
+:- autoload('../criteria/open', [attribute_values/3, closed_example/2]).
+:- use_module('../data/schema', [has_names/1]).
+:- use_module('../messages', [refuse/1]).
+:- use_module(kinds, [body_attributes/2, model_body/3, model_says/2]).
+:- use_module(remainder, [with_remainder/3]).
+
+/** <module> Classifying an example, as a user may ask for it
+
+This adds names, variables and every kind of model to `core/decide.pl`.
+*/
+
+%!  decide(+Model, +Example:list, -Class) is det.
+%!  decide(+Model, ?Example:list, ?Class) is nondet.
+%!  decide(+Model, ?Example:list, ?Class, ?Certainty:number) is nondet.
+%
+%   Model gives Class to Example. Where an unknown value blocks the way to a
+%   leaf, Class is the likeliest over all the leaves that Example might reach.
+%   Model may be just a tree or a list of rules. Example has a value for each
+%   attribute, or, with a whole model, Name = Value for some.
+%
+%   If Example has variables, each answer binds or constrains them to one case.
+%   The answers are the same whether they are bound before the call or after it.
+
+decide(Model, Example, Class) :-
+    decide(Model, Example, Class, _).
+
+decide(Model, Example, Given, Certainty) :-
+    (   nonvar(Given),
+        nonvar(Model),
+        Model = model(Schema, _, _)
+    ->  named_class(Schema, Given, Class)
+    ;   Class = Given
+    ),
+    answer(Model, Example, class(Class, Certainty)).
+
+%!  class_probabilities(+Model, +Example:list, -Probabilities:list(pair)) is det.
+%!  class_probabilities(+Model, ?Example:list, -Probabilities:list(pair)) is multi.
+%
+%   Probabilities has Class-Probability for each class that Example may have,
+%   in the order of the weights at the root. What a leaf without weights leaves
+%   over is shared by the other classes, which come last. The rest is as for decide/3.
+
+class_probabilities(Model, Example, Probabilities) :-
+    answer(Model, Example, probabilities(Probabilities)).
+
+answer(Model, Given, Answer) :-
+    (   nonvar(Model),
+        Model = model(_, _, Body)
+    ->  open_example(Model, Given, Example)
+    ;   model_body(Model, _, Body),
+        ( is_list(Given) -> true ; must_be(list_or_partial_list, Given) ),
+        \+ has_names(Given)
+    ->  Example = Given
+    ;   refuse(named_values)
+    ),
+    (   ground(Example)
+    ->  ground_answer(Answer, Body, Example)
+    ;   open_answer(Answer, Body, Example)
+    ).
+
+ground_answer(class(Class, Certainty), Body, Example) :-
+    model_says(Body, class(Example, Class, Certainty)).
+ground_answer(probabilities(Probabilities), Body, Example) :-
+    model_says(Body, votes(Example, Votes)),
+    with_remainder(Body, Votes, Probabilities).
+
+% A kind of model that cannot run on variables simply waits for them.
+open_answer(Answer, Body, Example) :-
+    (   model_says(Body, result(Example, Result))
+    *-> (   Result == pending
+        ->  body_attributes(Body, Ns),
+            attribute_values(Ns, Example, Read),
+            when(ground(Read), late_answer(Answer, Body, Example))
+        ;   result_answer(Answer, Body, Result)
+        )
+    ;   when(ground(Example), late_answer(Answer, Body, Example))
+    ).
+
+result_answer(class(Class, Certainty), _, result(Class, Certainty, _)).
+result_answer(probabilities(Probabilities), Body, result(_, _, Votes)) :-
+    with_remainder(Body, Votes, Probabilities).
+
+late_answer(Answer, Body, Example) :-
+    closed_example(Example, Closed),
+    ground_answer(Answer, Body, Closed).
