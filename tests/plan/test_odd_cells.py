@@ -19,12 +19,12 @@ import pyarrow as pa
 import pymysql
 import pytest
 from exports import check_in_prolog
-from pyid3.export.sql.databases import SQLite
-from pyid3.export.sql.dialect import case
 from support import CASES, seeds, swipl
 
 from pyid3 import DataError, TreeClassifier, format_term, load, read_table
 from pyid3.data.raw import Conventions
+from pyid3.plan.sql.databases import SQLite
+from pyid3.plan.sql.dialect import case
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
 

@@ -59,10 +59,10 @@ def sql_notes(model: Model, dialect: str | None) -> list[Note]:
         )
     steps = (name.rpartition(".") for name in joins)
     read = {*joins, *(f"{join.end.name}.{own}" for up, _, own in steps if (join := joins.get(up)))}
-    if dressed := [name for name in model.conventions.dressed or () if name in read]:
+    if formatted := [name for name in model.conventions.dressed or () if name in read]:
         notes.append(
             WarningNote(
-                f"in training, {listing(dressed, 20)} had cells that SQL may not read, such as "
+                f"in training, {listing(formatted, 20)} had cells that SQL may not read, such as "
                 "$1,200, 20% or 31/01/2024; "
                 + (
                     "the table must hold plain values there"
