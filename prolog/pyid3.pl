@@ -1,18 +1,18 @@
 :- module(pyid3, []).
 :- reexport(pyid3/apps/help, [pyid3_help/0, pyid3_help/1]).
-:- reexport(pyid3/models/classify, [class_probabilities/3, decide/3, decide/4]).
 :- reexport(pyid3/core/findbest, [findbest/5, findbest/6, findbest_collect/5]).
 :- reexport(pyid3/core/induce, [best_criterion/3, induce/2, induce/3]).
+:- reexport(pyid3/core/satisfies, [getattr/3, getval/3]).
 :- reexport(pyid3/criteria/background, [load_background/1]).
 :- reexport(pyid3/criteria/named, [named_example/3]).
 :- reexport(pyid3/criteria/relations, [satisfies/2]).
 :- reexport(pyid3/criteria/such_that, [such_that/1]).
-:- reexport(pyid3/criteria/test, [getattr/3, getval/3]).
 :- reexport(pyid3/data/load, [examples/3, examples/4, load_examples/2, load_examples/3]).
 :- reexport(pyid3/learn/cross_validate, [cross_validate/3]).
 :- reexport(pyid3/learn/edit, [edit_model/4]).
 :- reexport(pyid3/learn/rules/induce, [induce_rules/2, induce_rules/3]).
 :- reexport(pyid3/learn/steer, [candidates/4, force_split/5]).
+:- reexport(pyid3/models/classify, [class_probabilities/3, decide/3, decide/4]).
 :- reexport(pyid3/models/files, [load_model/2, save_model/2, tree_model/3, tree_model/4]).
 :- reexport(pyid3/models/inspect).
 :- reexport(pyid3/options, [learning_option/4]).

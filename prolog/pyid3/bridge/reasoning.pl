@@ -11,10 +11,10 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../models/classify', [decide/3]).
 :- use_module('../criteria/wording', [condition_text/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
 :- autoload('../learn/edit', [edit_model/4]).
+:- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../reason/answers').
 :- use_module('../reason/backwards', [aligned_models/3, class_region/6, disagreeing_region/5]).

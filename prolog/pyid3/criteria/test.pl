@@ -14,7 +14,6 @@
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module('../core/satisfies', [criterion_operands/3, known_values/4]).
-:- reexport('../core/satisfies', [getattr/3, getval/3, satisfies/2 as is_true]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(comparisons, []).
 :- use_module(operands, [present_value/3]).

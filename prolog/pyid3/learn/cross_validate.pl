@@ -9,12 +9,12 @@
 :- use_module(library(lists), [append/2, max_list/2, member/2, nth1/3]).
 :- use_module(library(option), [option/2, option/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
-:- use_module('../models/classify', [decide/3]).
 :- use_module('../core/induce', [induce/3]).
 :- use_module('../data/schema', [ attribute_number/3, counted_table/2, example_parts/4,
                                   must_be_table/1, schema_attribute/4, schema_classes/2 ]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1, refuse/2]).
+:- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../options', [options_dict/3]).
 :- use_module('../search/cases', [table_columns/2]).

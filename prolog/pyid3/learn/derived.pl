@@ -13,10 +13,11 @@
 :- use_module(library(lists), [append/3, flatten/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- use_module(library(terms), [mapsubterms/3]).
+:- use_module('../core/satisfies', [getval/3]).
 :- autoload('../criteria/background', [background_version/2, declared/3]).
 :- autoload('../criteria/check', [checked_goal/3]).
 :- use_module('../criteria/goals', [in_version/3]).
-:- use_module('../criteria/test', [getval/3, outcome/3]).
+:- use_module('../criteria/test', [outcome/3]).
 :- use_module('../data/schema', [example_parts/4]).
 :- autoload('../models/own_background', [with_background/3]).
 :- autoload('../related/joins', [aggregate_values/3]).

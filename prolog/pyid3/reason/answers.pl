@@ -13,12 +13,12 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../models/classify', [class_probabilities/3, decide/4]).
 :- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2]).
 :- use_module('../criteria/named', [named_example/3]).
 :- use_module('../criteria/test', [test_aggregate/2]).
 :- use_module('../criteria/wording').
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4, type_values/2]).
+:- use_module('../models/classify', [class_probabilities/3, decide/4]).
 :- use_module('../models/kinds', [body_attributes/2, model_says/2]).
 :- use_module('../models/nodes', [tree_costs/2]).
 :- autoload('../related/queries', [aggregate_type/3]).

@@ -5,12 +5,12 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3, reverse/2]).
 :- use_module(library(readutil), [read_line_to_string/2]).
-:- use_module('../models/classify', [decide/4]).
 :- use_module('../criteria/named', [named_example/3, typed_value/4]).
 :- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../criteria/wording', [condition_text/3, conditions_text/3, label_text/2]).
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../messages', [refuse/1]).
+:- use_module('../models/classify', [decide/4]).
 :- use_module('../models/kinds', [must_be_tree/1]).
 :- use_module('../models/nodes', [node_test/3, tree_branches/2, tree_node/3]).
 :- use_module('../models/probabilities', [onward/4]).

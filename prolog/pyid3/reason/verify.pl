@@ -9,11 +9,11 @@
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4]).
 :- use_module(library(option), [option/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../models/classify', [class_probabilities/3, decide/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named').
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
+:- use_module('../models/classify', [class_probabilities/3, decide/3]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
 :- use_module('../models/probabilities', [as_relabelled/2]).

@@ -10,7 +10,6 @@
                                 sum_list/2 ]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(ordsets)).
-:- use_module('../models/classify', [decide/3]).
 :- use_module('../core/findbest', [findbest/6]).
 :- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2]).
 :- use_module('../criteria/named', [ named_class/3, named_condition/3, named_example/3,
@@ -18,6 +17,7 @@
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
+:- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [body_facts/2]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
 :- use_module(budget, [change_rounds/5, unless_undecided/2]).

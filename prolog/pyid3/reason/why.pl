@@ -10,13 +10,13 @@
 :- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, subset/2, sum_list/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys_values/3]).
-:- use_module('../models/classify', [decide/3]).
 :- use_module('../core/findbest', [findbest/5]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2]).
 :- use_module('../criteria/named').
 :- use_module('../criteria/wording', [conditions_text/3]).
 :- use_module('../data/schema', [model_tree/3]).
+:- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [body_attributes/2, model_says/2]).
 :- use_module(budget).
 :- use_module(explore, [explore/4, reasoned_tree/3]).

@@ -5,9 +5,10 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module('../core/satisfies', [getval/3]).
 :- use_module('../criteria/conditions', [condition_test/3]).
 :- use_module('../criteria/named', [named_condition/3, named_example/3, named_value/4]).
-:- use_module('../criteria/test', [getval/3, test_aggregate/2]).
+:- use_module('../criteria/test', [test_aggregate/2]).
 :- use_module('../data/schema', [schema_of/2]).
 :- use_module(joins, [joined_rows/3, joined_value/4]).
 :- use_module(queries, [field_attribute/3, query_steps/3]).
