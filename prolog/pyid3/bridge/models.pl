@@ -242,8 +242,10 @@ decision(Body, Context, Example, Leaf) :-
 %   or ? if it is not read. A code is a place among the Values, or 0 for unknown. Those
 %   come once, as numbers(List) or values(List), and are then `kept` until Key is forgotten.
 
+:- dynamic kept/3.                      % Code, Key, Record
+
 forget(Keys) :-
-    maplist(nb_delete, Keys).
+    forall(( member(Key, Keys), retract(kept(_, Key, Record)) ), erase(Record)).
 
 examples(columns(Count, Columns), Examples) :-
     findall([], between(1, Count, _), Empty),
@@ -251,22 +253,22 @@ examples(columns(Count, Columns), Examples) :-
     foldl(with_column, LastFirst, Empty, Examples).
 
 with_column(?, Examples0, Examples) :-
-    maplist(with_cell(_, 0), Examples0, Examples).
+    maplist(with_cell(unread, 0), Examples0, Examples).
 with_column(column(Key, Given, Codes), Examples0, Examples) :-
     keep(Given, Key),
-    nb_getval(Key, Values),
-    maplist(with_cell(Values), Codes, Examples0, Examples).
+    maplist(with_cell(Key), Codes, Examples0, Examples).
 
+% A record is quicker to make than a clause with the value in it.
 keep(kept, _).
 keep(numbers(Numbers), Key) :-
-    findall(cts(Number), member(Number, Numbers), List),
-    keep(values(List), Key).
-keep(values(List), Key) :-
-    compound_name_arguments(Values, values, List),
-    nb_setval(Key, Values).
+    findall(cts(Number), member(Number, Numbers), Values),
+    keep(values(Values), Key).
+keep(values(Values), Key) :-
+    forall(nth1(Code, Values, Value),
+           ( recordz(pyid3_kept, Value, Record), assertz(kept(Code, Key, Record)) )).
 
-with_cell(Values, Code, Example, [Value|Example]) :-
-    ( Code == 0 -> Value = (?) ; arg(Code, Values, Value) ).
+with_cell(Key, Code, Example, [Value|Example]) :-
+    ( kept(Code, Key, Record) -> instance(Record, Value) ; Value = (?) ).
 
 %!  outline(+Schema, +Tree, +MaxDepth:integer, -Boxes:list) is det.
 %
