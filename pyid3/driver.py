@@ -1,6 +1,7 @@
 """The driver: ask Prolog for the best criterion at the open nodes, ask for those splits, repeat.
 
-That loop is `Growth.__iter__`. Prolog answers from `prolog/pyid3/core/grow.pl`.
+That loop is `Growth.__iter__`. In `prolog/pyid3/`, `bridge/session.pl` takes its two requests to
+best_criteria/5 and split_nodes/4 of `core/grow.pl`.
 """
 
 from __future__ import annotations

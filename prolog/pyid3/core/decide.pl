@@ -5,15 +5,18 @@
 :- use_module('../models/nodes', [as_asked/3]).
 :- use_module(satisfies, [getval/3, satisfies/2]).
 
-/** <module> Dix's first rule: which leaf does an example reach?
+/** <module> Alan Dix's first rule: which leaf does an example reach?
 
     Tree ::= leaf(Class, Certainty)
            | branch(Criterion, Yes, No)
            | switch(attr(N), [Key-Tree, ...])
            | seen(Facts, Tree)
 
-Every row that Prolog classifies by a tree comes here first. `models/classify.pl` has the decide/3
-that users call, which adds names, variables and the other kinds of model.
+Dix's trees have only the first two. Every node that is learned is wrapped in seen/2, whose Facts
+are its training weights and its way for unknown values.
+
+The decide/3 that users call is in `models/classify.pl`. It adds names, variables and the other
+kinds of model, and sends a row of plain values here through tree_says/2 of `models/tree.pl`.
 */
 
 %!  decide(+Tree, +Example:list, -Class, -Certainty:number) is semidet.
@@ -32,7 +35,8 @@ decide(switch(Operand, Branches), Example, Class, Certainty) :-
     getval(Operand, Example, Value),
     branch_for(Branches, Value, Tree),
     decide(Tree, Example, Class, Certainty).
-% A node with the Facts of its training does not take an unknown value for a no.
+% A learned node does not take an unknown value for a no. So it asks outcome/3, which has that
+% third answer, and which leaves the comparison of known values to satisfies/2.
 decide(seen(Facts, Node), Example, Class, Certainty) :-
     (   Node = branch(Written, Yes, No)
     ->  as_asked(Facts, Written, Criterion),

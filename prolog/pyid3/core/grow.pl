@@ -76,6 +76,8 @@ choice(Settings, Node0, Choice) :-
     ;   Choice = leaf-Node0
     ).
 
+% Follow the node's plan if it has one. Otherwise the search offers the best test of each column,
+% and findbest picks among those that the strategy admits.
 choose_criteria(Settings, Node0, Test, Node) :-
     (   get_dict(plan, Node0, Plan)
     ;   pyid3:subtree_plan(Node0, Settings, Plan)

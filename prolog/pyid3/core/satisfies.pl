@@ -79,6 +79,7 @@ nth_value(N, [First|Others], Value) :-
         nth_value(Left, Others, Value)
     ).
 
+% These two are getval/3 with a short cut for the common operands, and fail on `?`.
 % Absence is told from the index, because `error` is also a legal value.
 getknown(Operand, Example, Value) :-
     (   Operand = attr(N)
