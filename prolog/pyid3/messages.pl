@@ -129,14 +129,8 @@ reason(not_a_table_clause(Clause)) -->
     brief(Clause),
     [ '; to learn from facts of your own, load them and use examples/3' ].
 reason(untidy(Fault)) -->
-    { memberchk(Fault-Text, [ no_heading-'a column has no heading, or this line is a title',
-                              repeated_header-'this line repeats the header',
-                              encoding-'this line is not UTF-8',
-                              units-'this line looks like a second line of headings',
-                              below-'this line looks like notes or another table',
-                              totals-'this line looks like a row of totals' ])
-    },
-    [ '~w; '-[Text] ],
+    untidy(Fault),
+    [ '; ' ],
     reason(needs_converting).
 reason(unreadable_cell(Cell, Name)) -->
     brief(Cell),
@@ -299,7 +293,7 @@ reason(not_defined(Option, Value, Known)) -->
     [ '~w cannot be ~q; did you mean ~q?'-[Option, Value, Meant] ].
 reason(not_defined(Option, Value, Known)) -->
     reason(bad_option(Option, Value, oneof(Known))),
-    { memberchk(Option-Hook, [score-'score/3', tests-'proposed_test/4', algorithm-'preset/2']) },
+    { defining_hook(Option, Hook) },
     [ ', or your own, which a file defines by pyid3:~w; '-[Hook] ],
     how_to_load.
 reason(no_impurity(Score)) -->
@@ -617,3 +611,14 @@ suggestion(Wrong, Names) -->
 
 brief(Term) -->
     [ '~W'-[Term, [quoted(true), max_depth(12), spacing(next_argument)]] ].
+
+untidy(no_heading) --> [ 'a column has no heading, or this line is a title' ].
+untidy(repeated_header) --> [ 'this line repeats the header' ].
+untidy(encoding) --> [ 'this line is not UTF-8' ].
+untidy(units) --> [ 'this line looks like a second line of headings' ].
+untidy(below) --> [ 'this line looks like notes or another table' ].
+untidy(totals) --> [ 'this line looks like a row of totals' ].
+
+defining_hook(score, score/3).
+defining_hook(tests, proposed_test/4).
+defining_hook(algorithm, preset/2).

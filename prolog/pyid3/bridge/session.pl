@@ -144,7 +144,7 @@ handle(steer(Request), growing(Job, Grown, Open0), growing(Job, Grown, Open), Re
     Job = job(Settings, _, _),
     catch(steer(Request, Settings, Open0, Open, Reply),
           error(pyid3(Reason), _),
-          Open-Reply = Open0-refused(Reason)).
+          ( Open = Open0, Reply = refused(Reason) )).
 
 cut_back(job(Settings0, Cases, Pruning), Grown, Size, Text) :-
     put_dict(max_leaves, Settings0, Size, Settings),

@@ -208,7 +208,8 @@ row_condition(Joined, Written, Condition) :-
     checked_condition(Joined, Written, Checked),
     (   Checked = not(Criterion)
     ->  Condition = not(Basic)
-    ;   Criterion-Condition = Checked-Basic
+    ;   Criterion = Checked,
+        Condition = Basic
     ),
     (   Criterion = missing(_)
     ->  Basic = Criterion

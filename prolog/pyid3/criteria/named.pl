@@ -257,7 +257,8 @@ number_for(Type, Given, Number) :-
     ;   ( atom(Given) ; string(Given) )
     ->  unpadded(Given, Text),
         text_number(Type, Text, Number)
-    ;   Type-Given = date-date(_, _, _)
+    ;   Type = date,
+        Given = date(_, _, _)
     ->  date_number(Given, Number)
     ;   Number = Given
     ),
@@ -356,17 +357,20 @@ left_operand(Schema, Name, Operand) :-
     ).
 
 written_terms(Schema, Sign, Written) -->
-    (   { memberchk(Written-Turn, [(Before + Last)-1, (Before - Last)-(-1)]) }
+    (   { last_term(Written, Before, Turn, Last) }
     ->  written_terms(Schema, Sign, Before),
         { Turned is Sign * Turn },
         written_terms(Schema, Turned, Last)
-    ;   { ( Written = Size * Name -> number(Size) ; Size-Name = 1-Written ),
+    ;   { ( Written = Size * Name -> number(Size) ; Size = 1, Name = Written ),
           atom(Name),
           attribute_number(Schema, Name, N),
           Coefficient is Sign * Size
         },
         [Coefficient-attr(N)]
     ).
+
+last_term(Before + Last, Before, 1, Last).
+last_term(Before - Last, Before, -1, Last).
 
 right_operand(_, _, value(_), Given, Given) :- !.
 right_operand(_, _, sum(_), Given, Limit) :-
@@ -408,10 +412,7 @@ condition_names(Schema, Condition, Written) :-
     ->  schema_attribute(Schema, N, Name, Type),
         (   Right = attr(Other)
         ->  schema_attribute(Schema, Other, Shown, _),
-            (   memberchk(Plain-Sign, [(=)-(==), (\=)-(\==)])
-            ->  true
-            ;   Sign = Plain
-            )
+            ( Plain == (=) -> Sign = (==) ; Plain == (\=) -> Sign = (\==) ; Sign = Plain )
         ;   plain(Type, Right, Shown),
             Sign = Plain
         ),

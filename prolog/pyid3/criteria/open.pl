@@ -177,8 +177,10 @@ term_number(Example, _-Operand, Number) :-
 
 on_numbers(<, _, _, <).
 on_numbers(=<, _, _, =<).
-on_numbers(Sign, A, B, NumericSign) :-
-    memberchk(Sign-NumericSign, [(=)-(=:=), (\=)-(=\=)]),
+on_numbers(=, A, B, =:=) :- are_numeric(A, B).
+on_numbers(\=, A, B, =\=) :- are_numeric(A, B).
+
+are_numeric(A, B) :-
     ( compound(A) ; compound(B) ),
     \+ ( atomic(A) ; atomic(B) ).
 

@@ -290,7 +290,8 @@ rational_constraint(Comparison, Sums0, Sums) :-
             { Rounded - Left =< Slack, Left - Rounded =< Slack }
         ),
         Constraint =.. [Sign, Rounded, Right]
-    ;   Sums-Constraint = Sums0-Exact
+    ;   Sums = Sums0,
+        Constraint = Exact
     ),
     { Constraint }.
 

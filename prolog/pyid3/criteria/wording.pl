@@ -23,8 +23,10 @@ An attribute that Schema lacks is shown by its number.
 
 condition_text(Schema, Condition, Text) :-
     condition_parts(Schema, Condition, Subject, Claim),
-    (   memberchk(Condition-Verb, [exists(_)-has, not(exists(_))-'has no'])
-    ->  format(string(Text), '~w ~w', [Verb, Subject])
+    (   Condition = exists(_)
+    ->  format(string(Text), 'has ~w', [Subject])
+    ;   Condition = not(exists(_))
+    ->  format(string(Text), 'has no ~w', [Subject])
     ;   format(string(Text), '~w ~w', [Subject, Claim])
     ).
 
@@ -63,7 +65,8 @@ condition_parts(Schema, unknown(Test), Subject, "= ?") :-
 condition_parts(Schema, Condition, Subject, Claim) :-
     (   Condition = not(Criterion)
     ->  Words = No
-    ;   Criterion-Words = Condition-Yes
+    ;   Criterion = Condition,
+        Words = Yes
     ),
     test_operands(Criterion, _, Operands),
     (   member(Read, Operands),

@@ -77,10 +77,12 @@ model_says(Body, Answer) :-
 model_body(Model, Schema, Body) :-
     must_be(nonvar, Model),
     (   Model = model(Own, _, Inner)
-    ->  Schema-Body = Own-Inner
+    ->  Schema = Own,
+        Body = Inner
     ;   Model = data(_, _)
     ->  refuse(type_error(tree, Model), table_for_model)
-    ;   Schema-Body = schema([], _)-Model
+    ;   Schema = schema([], _),
+        Body = Model
     ).
 
 %!  must_be_tree(+Body) is det.

@@ -146,7 +146,8 @@ fork_premises(fork(Test, _, Shares, _), Premises) :-
 condition_plan(Condition, Plan) :-
     condition_test(Condition, Test, Outcome),
     must_have_form(Test),
-    (   Outcome-Test = unknown-switch(Operand, Keys)
+    (   Outcome = unknown,
+        Test = switch(Operand, Keys)
     ->  findall(Value, keys_value(Keys, Value), Values),
         Plan = neither([[in(Operand, Values)]])
     ;   Outcome == unknown

@@ -74,9 +74,11 @@ print_cheaper_than_likeliest(Tree, Example, Class) :-
     ;   true
     ).
 
+step_parts(step(Condition, Weights), '', Condition, Weights).
+step_parts(guess(Condition, Weights), 'supposing ', Condition, Weights).
+
 print_step(Schema-Example, Indent, Step) :-
-    (   Step =.. [Kind, Condition, Weights],
-        memberchk(Kind-Lead, [step-'', guess-'supposing '])
+    (   step_parts(Step, Lead, Condition, Weights)
     ->  condition_text(Schema, Condition, Text),
         support_text(Weights, Support),
         format('~*c~w~w~w~n', [Indent, 0' , Lead, Text, Support]),

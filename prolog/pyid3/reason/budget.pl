@@ -42,8 +42,10 @@ search_scope(Options, Rows-Numbers) :-
     option(complete(Complete), Options, false),
     (   \+ memberchk(Numbers, [whole, real])
     ->  refuse(bad_option(numbers, Numbers, oneof([whole, real])))
-    ;   memberchk(Complete-Found, [true-complete, false-any])
-    ->  Rows = Found
+    ;   Complete = true
+    ->  Rows = complete
+    ;   Complete = false
+    ->  Rows = any
     ;   refuse(bad_option(complete, Complete, boolean))
     ).
 
@@ -95,7 +97,8 @@ rules_out(Example, N, Domain) :-
 simplest_first(Budget, Search, Region0, Region) :-
     region_schema(Region0, Schema),
     (   region_rows(Region0, complete)
-    ->  Least-Most = 0-inf
+    ->  Least = 0,
+        Most = inf
     ;   member(Least-Most, [0-0, 1-1, 2-2, 3-inf]),
         ( Least =:= 0 -> true ; arg(3, Budget, partial) ),
         nb_setarg(3, Budget, whole)

@@ -90,7 +90,7 @@ relation_goal(_, Values, sum(Condition)) -->
       maplist(sum_side(Values), [Left, Right], [A, B])
     },
     (   { number(A) }
-    ->  { memberchk(Sign-Turned, [(<)-(>), (=<)-(>=)]) },
+    ->  { turned_sign(Sign, Turned) },
         comparison(Turned, B, A)
     ;   comparison(Sign, A, B)
     ).
@@ -116,3 +116,6 @@ sum_side(Values, sum(Terms), Sum) :-
 
 term_variable(Values, _-attr(N), Variable) :-
     nth1(N, Values, Variable).
+
+turned_sign(<, >).
+turned_sign(=<, >=).

@@ -59,10 +59,7 @@ start(slot(N, between(Low, _), Grain, Target), N-cts(Greatest), N-cts(Number)) :
 
 settled(Side, Slots, Orders, Values0, Values) :-
     (   broken(Orders, Values0, Kind, Lesser, Greater)
-    ->  (   Side =:= 1
-        ->  Moving-Still = Greater-Lesser
-        ;   Moving-Still = Lesser-Greater
-        ),
+    ->  moved(Side, Lesser, Greater, Moving, Still),
         memberchk(slot(Moving, _, Grain, _), Slots),
         memberchk(Still-cts(Edge), Values0),
         Bound =.. [Kind, Edge],
@@ -71,6 +68,9 @@ settled(Side, Slots, Orders, Values0, Values) :-
         settled(Side, Slots, Orders, Values1, Values)
     ;   Values = Values0
     ).
+
+moved(1, Lesser, Greater, Greater, Lesser).
+moved(-1, Lesser, Greater, Lesser, Greater).
 
 % Lesser should lie below Greater, which is an `open` or a `closed` bound on it.
 broken(Orders, Values, Kind, Lesser, Greater) :-
@@ -123,11 +123,14 @@ sum_demands(Region, Demands) :-
 
 demand(Region, Condition, at_least(Terms, Least)) :-
     once(comparison_parts(Condition, Sign, Left, Right)),
-    memberchk(Left-Right-Side, [cts(Limit)-sum(Written)-1, sum(Written)-cts(Limit)-(-1)]),
+    sum_side(Left, Right, Written, Limit, Side),
     maplist(signed_term(Region, Side), Written, Terms),
     Edge is Side * Limit,
-    memberchk(Sign-Bound, [(<)-open(Edge), (=<)-closed(Edge)]),
+    sign_bound(Sign, Edge, Bound),
     first_inside(Bound, 1, real, Least).
+
+sum_side(cts(Limit), sum(Terms), Terms, Limit, 1).
+sum_side(sum(Terms), cts(Limit), Terms, Limit, -1).
 
 signed_term(Region, Side, Coefficient0-Operand0, Coefficient-Operand) :-
     Coefficient is Side * Coefficient0,
@@ -169,7 +172,10 @@ cancels(Relations, Coefficient-First, Opposite-Second) :-
     Coefficient =:= -Opposite,
     (   First == Second
     ->  true
-    ;   ( Coefficient > 0 -> First-Second = attr(A)-attr(B) ; First-Second = attr(B)-attr(A) ),
+    ;   (   Coefficient > 0
+        ->  First = attr(A), Second = attr(B)
+        ;   First = attr(B), Second = attr(A)
+        ),
         member(Order, [A < B, A =< B, A = B, B = A]),
         memberchk(Order, Relations)
     ->  true

@@ -64,16 +64,25 @@ ask(Schema, N, Reason, Value) :-
 command(Line, Command) :-
     string_lower(Line, Lower),
     split_string(Lower, "", " \t?.", [Word]),
-    memberchk(Word-Command, ["why"-why, "quit"-quit, "halt"-quit, "stop"-quit]).
+    (   Word == "why"
+    ->  Command = why
+    ;   memberchk(Word, ["quit", "halt", "stop"]),
+        Command = quit
+    ).
 
 choices(Type, Choices) :-
     (   type_values(Type, Values)
     ->  maplist(label_text, Values, Labels),
         atomic_list_concat(Labels, ', ', Choices)
-    ;   memberchk(Type-Choices, [ continuous-'a number', string-'any text', date-'YYYY-MM-DD',
-                                  datetime-'YYYY-MM-DD HH:MM:SS', time-'HH:MM:SS',
-                                  duration-'HH:MM:SS or N days' ])
+    ;   expected(Type, Choices)
     ).
+
+expected(continuous, 'a number').
+expected(string, 'any text').
+expected(date, 'YYYY-MM-DD').
+expected(datetime, 'YYYY-MM-DD HH:MM:SS').
+expected(time, 'HH:MM:SS').
+expected(duration, 'HH:MM:SS or N days').
 
 % A value of the attribute comes first, even if it is spelt `why`.
 understood(Text, Schema, N, Type, Value) :-

@@ -206,7 +206,8 @@ searched(Parts0, Judge, Hoped, Span, Region0, Region) :-
     summed_spans(Spans, Whole),
     (   call(Judge, Whole, Fate)
     ->  Fate == Hoped,
-        Span-Region = Whole-Region0
+        Span = Whole,
+        Region = Region0
     ;   map_list_to_pairs(width, Spanned, Keyed),
         sort(1, @>=, Keyed, [_-(_-(Share-Widest))|Narrower]),
         fork_way(Widest, Next, Region0, Region1),

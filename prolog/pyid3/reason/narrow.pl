@@ -74,7 +74,8 @@ unanswered(Test, Region0, Region) :-
 
 missing(N, Region0, Region) :-
     (   region_fixed(Region0, N, Value)
-    ->  Value-Region = (?)-Region0
+    ->  Value = (?),
+        Region = Region0
     ;   attribute_domain(Region0, N, Domain),
         admits(Domain, ?),
         with_domain(N, missing, Region0, Region)
@@ -162,10 +163,9 @@ numeric_order(=, A, B) -->
     numeric_order(=<, A, B),
     numeric_order(=<, B, A).
 numeric_order(Sign, Left, Right) -->
-    { memberchk(Sign-Kind, [(<)-open, (=<)-closed]) },
-    (   { Left = attr(N), Right = cts(Number), Bound =.. [Kind, Number] }
+    (   { Left = attr(N), Right = cts(Number), sign_bound(Sign, Number, Bound) }
     ->  bounded(N, unbounded, Bound)
-    ;   { Left = cts(Number), Right = attr(N), Bound =.. [Kind, Number] },
+    ;   { Left = cts(Number), Right = attr(N), sign_bound(Sign, Number, Bound) },
         bounded(N, Bound, unbounded)
     ).
 

@@ -18,6 +18,7 @@
             admits/2,                   % +Domain, +Value
             domain_category/4,          % +Region, +N, +Domain, -Value
             is_incomplete/3,            % +Schema, +N, +Domain
+            sign_bound/3,               % +Sign, +Edge, -Bound
             bound_edge/2,               % +Bound, -Number
             crossed/2,                  % +Low, +High
             first_step/4                % +Bound, +Side, +Step, -Count
@@ -232,6 +233,11 @@ is_incomplete(Schema, N, Domain) :-
     ;   true
     ).
 
+%!  sign_bound(+Sign, +Edge:number, -Bound) is semidet.
+
+sign_bound(<, Edge, open(Edge)).
+sign_bound(=<, Edge, closed(Edge)).
+
 %!  bound_edge(+Bound, -Number) is semidet.
 
 bound_edge(open(Number), Number).
@@ -244,7 +250,8 @@ bound_edge(closed(Number), Number).
 crossed(Low, High) :-
     bound_edge(Low, X),
     bound_edge(High, Y),
-    (   Low-High = closed(_)-closed(_)
+    (   Low = closed(_),
+        High = closed(_)
     ->  X > Y
     ;   X >= Y
     ).

@@ -111,7 +111,8 @@ scoped_verdict(Refute, Options, Verdict-Narrowing) :-
             All),
     verdict_with(All, Refute, Options, Narrowest),
     (   ( All == [] ; compound(Narrowest) )
-    ->  Verdict-Narrowing = Narrowest-[]
+    ->  Verdict = Narrowest,
+        Narrowing = []
     ;   verdict_with([], Refute, Options, Verdict),
         (   ( Verdict == proved ; Narrowest == undecided )
         ->  Narrowing = []
@@ -146,11 +147,14 @@ refuted(monotonic(N-Class), Premise, Schema-Tree, Scales0, Options, Verdict) :-
     nth1(N, Raised, Higher, Others),
     confirmed(pair_verdict(Breach, Tree, Class, Example, Raised, Verdict)).
 refuted(Conclusion, Premise, Schema-Tree, Scales, Options, Verdict) :-
-    memberchk(Conclusion-Wanted, [never(Class)-class(Class), always(Class)-other_than(Class)]),
+    contrary(Conclusion, Class, Wanted),
     found_region(answered(Premise, Tree, Wanted), Schema-Scales, [], Options, _, Example),
     decide(Tree, Example, Given),
     confirmed(( Conclusion = never(_) -> Given == Class ; Given \== Class )),
     Verdict = counter_example(Example, Given).
+
+contrary(never(Class), Class, class(Class)).
+contrary(always(Class), Class, other_than(Class)).
 
 % The search adds up shares in another order than decide/3, which on a knife's edge could matter.
 :- meta_predicate confirmed(0).
@@ -227,7 +231,8 @@ claim_parts(Claim, Schema, Premise, Conclusion) :-
         Premise = [First, Rest]
     ;   Claim = monotonic(Given)
     ->  checked_constraints(Schema, [Given], [Constraint]),
-        Premise-Conclusion = []-monotonic(Constraint)
+        Premise = [],
+        Conclusion = monotonic(Constraint)
     ;   Claim =.. [Kind, Given],
         memberchk(Kind, [always, never])
     ->  named_class(Schema, Given, Class),

@@ -191,7 +191,8 @@ easiest(Heap0, Effort, Plans, Heap) :-
     (   get_from_heap(Heap0, Effort-_, Plan, Heap1)
     ->  Plans = [Plan|Others],
         easiest(Heap1, Effort, Others, Heap)
-    ;   Plans-Heap = []-Heap0
+    ;   Plans = [],
+        Heap = Heap0
     ).
 
 covers_any(Used, plan(_, Units, _)) :-
@@ -439,7 +440,7 @@ groups(Schema, Written, Groups) :-
            refuse(given_twice(Name))).
 
 group(Schema, Written, Group) :-
-    (   ( Written = at_most_one(Names), Kind = at_most_one ; Written-Kind = Names-exactly_one ),
+    (   ( Written = at_most_one(Names), Kind = at_most_one ; Names = Written, Kind = exactly_one ),
         is_list(Names),
         maplist(attribute_number(Schema), Names, Unsorted),
         msort(Unsorted, Ns),
@@ -452,7 +453,8 @@ group(Schema, Written, Group) :-
 switch_values(Schema, N, Off-On) :-
     schema_attribute(Schema, N, _, Type),
     (   Type == continuous
-    ->  Off-On = cts(0)-cts(1)
+    ->  Off = cts(0),
+        On = cts(1)
     ;   type_values(Type, Values),
         member(Off-On, [false-true, 'False'-'True', 'FALSE'-'TRUE', 0-1]),
         forall(member(Value, Values), memberchk(Value, [Off, On]))

@@ -47,13 +47,16 @@ step_goal(Example, Rows, Link, Row, takes(Row, Related)) :-
     joined_value(Link, Example, Rows, Related).
 
 condition_goal(Example, Rows, Condition, Goal) :-
-    (   memberchk(Condition-Sign, [missing(Left)-(==), not(missing(Left))-(\==)])
+    (   missing_sign(Condition, Left, Sign)
     ->  Right = '?'
     ;   once(comparison_parts(Condition, Sign, Left, Right))
     ),
     joined_value(Left, Example, Rows, A),
     joined_value(Right, Example, Rows, B),
     Goal =.. [Sign, A, B].
+
+missing_sign(missing(Operand), Operand, ==).
+missing_sign(not(missing(Operand)), Operand, \==).
 
 %!  joined_value(+Operand, ?Example:list, ?Rows:list, -Value) is det.
 
@@ -95,7 +98,8 @@ aggregate_values(aggregate(Function, Query), Examples, Values) :-
     Goal = [takes(_, Related)|_],
     (   Function =.. [Name, Field]
     ->  joined_value(Field, Example, Rows, Cell)
-    ;   Name-Cell = count-cts(1)
+    ;   Name = count,
+        Cell = cts(1)
     ),
     findall(Value, ( member(Example, Examples),
                      (   Related \== '?',
