@@ -250,10 +250,8 @@ def test_calls_do_not_hoard_their_text():
 
 
 def test_only_the_bridge_imports_pyswip():
-    users = [
-        path.name for path in ROOT.glob("pyid3/**/*.py") if "import pyswip" in path.read_text()
-    ]
-    assert users == ["bridge.py"]
+    users = [path for path in ROOT.glob("pyid3/**/*.py") if "import pyswip" in path.read_text()]
+    assert users == [ROOT / "pyid3/bridge/__init__.py"]
 
 
 @pytest.mark.parametrize(

@@ -205,7 +205,7 @@ def test_a_slip_in_a_kind_of_test_is_named(right, slip, message, write):
 
 @pytest.mark.parametrize("flag", ["--load", "--background"])
 def test_a_model_never_replaces_the_users_code(run, write, flag):
-    path = write("mine.pl", "background_test(p(attr(outlook))). p(rain).")
+    path = write("mine.pl", "background_test(is_wet(attr(outlook))). is_wet(rain).")
     assert "is the file being read" in run("learn", "golf", flag, path, "-o", path, status=2).stderr
     assert path.read_text().startswith("background_test")
 

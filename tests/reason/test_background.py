@@ -26,6 +26,14 @@ ancestor(A, B) :- A < B, parent(A, C), ( C =:= B -> true ; ancestor(C, B) ).
 """
 
 
+def test_declarations_at_the_prompt_are_not_those_of_the_file(write):
+    other = write("other.pl", "background_test(wet(attr(outlook))). wet(rain).")
+    own = write("own.pl", "background_value(twice(attr(humidity))). twice(X, Y) :- Y is 2 * X.")
+    goal = f"""use_module(library(pyid3)), consult('{other}'),
+        pyid3_background:background_columns('{own}', Names), print(Names)"""
+    assert swipl(goal) == "[humidity]"
+
+
 def test_a_recursive_predicate(write):
     X = pd.DataFrame(itertools.product(range(1, 16), repeat=2), columns=["elder", "younger"])
     y = [a < b and bin(b).startswith(bin(a)) for a, b in X.itertuples(index=False)]

@@ -141,8 +141,11 @@ declaration(Module, Declaration) :-
     answer(Module, Name, Goal),
     Declaration =.. [Kind, Goal].
 
+% A module sees the predicates of `user`, but declarations there are not those of the file.
 answer(Module, Name, Answer) :-
-    current_predicate(Module:Name/1),
+    setup_call_cleanup(set_module(Module:base(system)),
+                       current_predicate(Module:Name/1),
+                       set_module(Module:base(user))),
     call(Module:Name, Answer).
 
 check_declarations(Declarations, File) :-
