@@ -14,7 +14,7 @@ from pyid3 import read_table
 
 
 def test_the_old_timestamps_of_spark_reach_the_end_of_the_calendar(tmp_path):
-    times = [datetime(1500, 1, 1, 12), datetime(9999, 12, 31), None]
+    times = [datetime(1500, 1, 1), datetime(9999, 12, 31, 12), None]
     table = pa.table({"x": times, "y": list("kmk")})
     parquet.write_table(table, path := tmp_path / "t.parquet", use_deprecated_int96_timestamps=True)
     assert read_table(path).to_dict()["x"] == times
