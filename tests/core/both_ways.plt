@@ -3,12 +3,14 @@
 
 :- use_module(library(clpfd)).
 :- use_module(library(clpq), [{}/1]).
+:- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module(library(pyid3)).
 :- begin_tests(both_ways).
 
-% The grid has values that training never saw, on purpose.
-:- multifile user:message_hook/3.
-user:message_hook(error(pyid3(unseen_value(_, _, _)), _), warning, _).
+% The grid has values that training never saw, on purpose. A message hook would come too late,
+% as newer releases of plunit see every warning first.
+:- wrap_predicate(pyid3_messages:warn(Reason), both_ways, Warn,
+                  ( Reason = unseen_value(_, _, _) -> true ; Warn )).
 
 random_model(Seed, Learner, Options, Model) :-
     set_random(seed(Seed)),
