@@ -111,6 +111,7 @@ def test_errors_point_at_the_place(text, line, column, reason):
     assert caret.index("^") == 4 + column - 1
 
 
+@pytest.mark.thorough
 def test_depth_limit():
     def chain(depth):
         return "seen([], switch(attr(1), [a - " * depth + "leaf(a, 1)" + "]))" * depth

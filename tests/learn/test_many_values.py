@@ -43,6 +43,7 @@ def test_a_planted_grouping_is_found(classes):
     assert model.score(frame, frame.y) == 1
 
 
+@pytest.mark.thorough
 @pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
 def test_a_value_that_a_node_never_saw_goes_the_same_way_on_every_route():
     frame = pd.DataFrame(postcodes(1, rows=400, codes=120, noise=0.6))

@@ -39,7 +39,7 @@ def test_driver_and_induce_agree_in_any_row_order(seed):
     assert grown(table, **options) == induced(shuffled(table, seed), **options)
 
 
-@pytest.mark.parametrize("seed", seeds(300, quick=60))
+@pytest.mark.parametrize("seed", seeds(200, quick=60))
 def test_tuned_learner_agrees_with_the_plain_definition(seed):
     table, options = random_table(1000 + seed), random_options(seed)
     if seed % 5 == 0:

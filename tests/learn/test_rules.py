@@ -22,6 +22,7 @@ def test_golf(run):
     assert "d14,rain,71,80,true,no,no,1.0" in run("predict", "r.pl", "golf").stdout
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(32))
 def test_rule_lists_mean_what_they_say(seed, tmp_path):
     table, options = random_table(seed, rows=150), OPTIONS[seed % 4]

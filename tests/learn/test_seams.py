@@ -178,6 +178,7 @@ def test_a_kind_without_a_form_is_saved_but_not_exported(tmp_path):
         model.export("sql")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("right", "slip", "message"),
     [

@@ -21,6 +21,7 @@ def test_a_table_sent_in_batches_gives_the_same_tree(seed, monkeypatch):
     assert grown(table) == whole
 
 
+@pytest.mark.thorough
 def test_more_distinct_values_than_characters():
     x = np.arange(130_000.0)
     X, y = np.c_[x, x % 7], (x > 90_000) & (x % 7 > 2)
@@ -81,6 +82,7 @@ def test_limits_on_files(write):
         query("load_examples(File, _)", File=str(path))
 
 
+@pytest.mark.thorough
 def test_a_fit_leaves_nothing_behind_in_prolog():
     def footprint(seeds):
         for seed in seeds:
@@ -97,6 +99,7 @@ def test_a_fit_leaves_nothing_behind_in_prolog():
     assert after["Engines"] <= 1
 
 
+@pytest.mark.thorough
 def test_a_long_fit_shows_progress_on_a_terminal():
     source = """
 import pyid3

@@ -22,6 +22,7 @@ def small(**options):
     return TreeClassifier("small", **options)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("bits", "rows"), [(2, 120), (3, 300), (4, 600)])
 def test_parity_among_irrelevant_columns(bits, rows):
     X = np.random.default_rng(bits).integers(0, 2, (rows + 500, 10))
@@ -130,6 +131,7 @@ def test_it_reports_progress():
     assert {"preparing", "searching", "distilling"} <= stages
 
 
+@pytest.mark.thorough
 def test_ctrl_c_stops_the_search(write):
     rng = np.random.default_rng(0)
     frame = (

@@ -21,6 +21,7 @@ WEIGHTED = HEAD + "".join(f"{dose},{well},{{{n}}}\n" for dose, n, well in COUNTS
 REPEATED = HEAD + "".join(f"{dose},{well}\n" * n for dose, n, well in COUNTS.to_numpy())
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("estimator", [TreeClassifier(), RuleListClassifier()], ids=repr)
 @pytest.mark.parametrize("ensemble", [AdaBoostClassifier, BaggingClassifier])
 def test_ensembles(ensemble, estimator):

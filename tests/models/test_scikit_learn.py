@@ -46,6 +46,7 @@ def search(jobs):
     return found.fit(X, Y).cv_results_["mean_test_score"].tolist()
 
 
+@pytest.mark.thorough
 def test_worker_processes_give_the_same_results():
     alone = search(1)
     assert alone[0] < 0.7 < 0.9 < alone[-1]

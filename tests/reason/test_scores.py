@@ -93,6 +93,7 @@ def test_reasons_on_golf():
     assert rules.reasons([["sunny", 0, 90, True]]) == [["outlook = sunny", "humidity > 75"]]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", [0, 1, 2, 4, 8, 9, 10])
 def test_reasons_are_true_of_the_row_and_add_up(seed):
     model, X = fitted(seed)

@@ -69,6 +69,7 @@ def test_an_old_tab_after_a_restart(browse, database):
     assert user.marks() == [[0], []]
 
 
+@pytest.mark.thorough
 def test_another_tab_clears_the_marks(browse):
     user = browse()
     user.press("ArrowDown", "y", "ArrowDown", "n")

@@ -54,6 +54,7 @@ def test_the_whole_loop(browse, bank):
     assert set(load(user.download("#model", "query.pl")).predict(rows)) == {"yes"}
 
 
+@pytest.mark.thorough
 def test_by_keyboard_alone(browse):
     user = browse()
     assert "'account' looks like an identifier" in user.text("#notes")
@@ -82,6 +83,7 @@ def test_by_keyboard_alone(browse):
     assert user.marks()[1] == [189]
 
 
+@pytest.mark.thorough
 def test_tables_sorting_and_columns(browse, database):
     database.add("pets", {"kind": ["cat", "dog", "cat", "cat"], "age": [1, 9, 8, 1]})
     user = browse(database.add("shops", {"town": ["York", "Bath"]}))
@@ -132,6 +134,7 @@ def test_names_and_cells_stay_text(browse, database):
     assert user.page.locator("body img, body i, body b").count() == 0
 
 
+@pytest.mark.thorough
 def test_a_key_marks_only_the_row_that_is_seen_to_have_the_cursor(browse):
     user = browse()
     user.press("ArrowDown", "PageDown", "y")
@@ -161,6 +164,7 @@ SLOWLY = """() => {
 }"""
 
 
+@pytest.mark.thorough
 def test_the_keyboard_reaches_menus_far_columns_and_far_pages(browse, database):
     database.add("b", {"x": [1, 2]})
     database.add("c", {"x": [3]})
@@ -186,6 +190,7 @@ def test_the_keyboard_reaches_menus_far_columns_and_far_pages(browse, database):
     assert (user.focus(), user.marks()) == ("undo", [[], []])
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("source", [[], ["trains", "--table", "train"]], ids=["accounts", "trains"])
 def test_it_is_readable_and_accessible(browse, source):
     user = browse(*source)

@@ -43,6 +43,7 @@ def test_the_query_is_found(database, words, tmp_path):
     assert [row for row, label in enumerate(labels) if label == "yes"] == wanted
 
 
+@pytest.mark.thorough
 def test_with_nulls_the_sql_obeys_any_marks(database, tmp_path):
     browser, wanted = browsed(database, None, gaps=0.3)
     for row in range(14):

@@ -32,10 +32,12 @@ def message_of(*arguments, stdout=subprocess.PIPE, memory=4 << 30):
     return message
 
 
+@pytest.mark.thorough
 def test_a_gzip_file_that_expands_to_5_gb(write):
     assert "unpack to 1 GB" in message_of("learn", write("t.csv.gz", gzip.compress(ROWS) * 2500))
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "head", "rows"),
     [
@@ -60,6 +62,7 @@ def test_a_file_too_large_for_the_memory(tmp_path):
     assert "not enough memory" in message_of("learn", path)
 
 
+@pytest.mark.thorough
 def test_a_model_300_000_deep(write):
     head = "pyid3_model(1). attribute(x, continuous). target(y, discrete([k])). tree("
     tree = "branch(lt(attr(1), 1), leaf(k, 1), " * 300_000 + "leaf(k, 1)" + ")" * 300_000

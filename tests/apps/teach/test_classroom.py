@@ -25,6 +25,7 @@ def in_gnu(goal, *files):
     return output
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("prolog", [in_swi, in_gnu])
 def test_the_trees_are_those_of_dix(prolog, write):
     tables = [random_table(seed, unknown=0) for seed in range(40)]

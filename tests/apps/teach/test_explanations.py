@@ -78,6 +78,7 @@ def test_every_sum_comes_out(seed):
         )
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("table", "options", "step", "explanation"),
     [

@@ -93,6 +93,7 @@ def test_it_is_accessible(page, address):
         page.goto("about:blank")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("address", ["six_columns"], indirect=True)
 def test_printed_pages_repeat_a_header_and_strand_no_heading(page, address):
     page.goto(address)
