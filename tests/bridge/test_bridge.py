@@ -12,7 +12,7 @@ from textwrap import dedent
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from support import AWKWARD_TEXT, ROOT, grown, one, random_table, slow, tree_of
+from support import AWKWARD_TEXT, ROOT, grown, one, random_table, tree_of
 
 from pyid3 import (
     DataError,
@@ -254,9 +254,8 @@ def test_only_the_bridge_imports_pyswip():
     assert users == [ROOT / "pyid3/bridge/__init__.py"]
 
 
-@pytest.mark.parametrize(
-    "variables", [{"LC_ALL": "C"}, *map(slow, [{"LC_ALL": "POSIX"}, {"LANG": "xx_XX"}])]
-)
+@pytest.mark.thorough
+@pytest.mark.parametrize("variables", [{"LC_ALL": "C"}, {"LC_ALL": "POSIX"}, {"LANG": "xx_XX"}])
 def test_any_locale_works_in_a_folder_with_any_name(variables, tmp_path):
     (folder := tmp_path / "Köln 雪").mkdir()
     for name in "credit.csv", "credit.pl":

@@ -140,7 +140,7 @@ SEEDS = range(3 * len(KINDS))
 TREE_SEEDS = [s for s in SEEDS if isinstance(MODELS[s % len(MODELS)], TreeClassifier)]
 
 
-@pytest.fixture(params=seeds(len(SEEDS), quick=len(KINDS)))
+@pytest.fixture(params=seeds(len(SEEDS), quick=len(MODELS)))
 def trial(request):
     return Trial(request.param)
 
