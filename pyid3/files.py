@@ -1,12 +1,15 @@
 """Where the project's own files are, and how it writes the user's."""
 
+import csv
 import gzip
+import io
 import os
 import re
 import sys
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from pyid3.errors import DataError
@@ -25,12 +28,16 @@ PathLike = str | os.PathLike[str]
 _KINDS = {
     "model": ("a pyid3 model", r"(?ms:.*^ *pyid3_model\()"),
     "predictions": ("a file of predictions", r".*,prediction_*,certainty_*[,\r\n]"),
-    "csv": ("a CSV table", r"(?!pyid3_model\(|<!doctype)"),
+    "csv": ("a CSV table as pyid3 writes one", r"([^\r\n\0]*,[^\r\n\0]*|[^\r\n\0;|\t]+)\n"),
     "arff": ("an ARFF table", r"(?i)(%.*\s+)*@relation"),
     "terms": ("a table that pyid3 wrote", r"attribute\(|(:- encoding.*\s+)?% .*\s+:- dynamic\(\("),
     "prolog": ("an exported Prolog model", r"% A decision model exported by pyid3"),
     "python": ("an exported Python model", r'"""A decision model exported by pyid3'),
-    "sql": ("an exported SQL model", r"\(SELECT\s|CASE\s|COALESCE\(|(\w*'.*'|[-\d.e]+)\s*\Z"),
+    "sql": (
+        "an exported SQL model",
+        r"/\* A decision model exported by pyid3|"
+        r"\(SELECT\s|CASE\s|COALESCE\(|(\w*'.*'|[-\d.e]+)\s*\Z",
+    ),
     "dot": ("a Graphviz model", r"digraph model "),
     "html": ("a report or a lesson", r"(?s)<!doctype html>.*<title>(Model report|Learning a dec)"),
     "svg": ("an SVG picture", r"(?s)(<[?!][^>]*>\s*)*<svg"),
@@ -77,14 +84,22 @@ def _is_same_file(path: PathLike, source: PathLike) -> bool:
 
 
 def holds(path: PathLike, kind: str) -> bool:
-    """Whether `path` is a file of this `kind`. Any text could be CSV, so there the name counts."""
-    file = Path(path)
-    if file.is_file() and (kind != "csv" or ".csv" in file.name.lower()):
-        with suppress(OSError, EOFError, zlib.error), file.open("rb") as raw:
+    """Whether `path` is a file of this `kind`."""
+    if (file := Path(path)).is_file():
+        with suppress(OSError, EOFError, zlib.error, csv.Error), file.open("rb") as raw:
             content = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
             start = content.read(2**18).decode("utf-8-sig", "replace").lstrip()
-            return re.match(_KINDS[kind][1], start) is not None
+            if re.match(_KINDS[kind][1], start):
+                return kind != "csv" or _is_even_csv(file.name, start)
     return False
+
+
+def _is_even_csv(name: str, start: str) -> bool:
+    """CSV bears no mark of who wrote it, so it must be named so, and have rows of one width."""
+    widths = [len(row) for row in islice(csv.reader(io.StringIO(start, newline="")), 1000)]
+    if len(widths) > 2:
+        widths.pop()  # which `start` may cut short
+    return name.lower().endswith((".csv", ".csv.gz")) and len(set(widths)) == 1
 
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:

@@ -64,6 +64,17 @@ def test_the_sql_of_any_dialect_or_size_can_be_replaced(gives, dialect, model, r
         run("export", each, "--to", "sql", "--dialect", dialect, "--gives", gives, "-o", "m.sql")
 
 
+@pytest.mark.parametrize(
+    "content",
+    ["Sales,2024\n\nx,y\n1,a\n", "x;y\n1;a\n", "x,y\r\n1,a\r\n", "x,y\n1\n", HAND_WRITTEN[-1]],
+)
+def test_convert_replaces_only_csv_in_the_form_that_it_writes(content, run, write):
+    before = (path := write("out.csv", content)).read_bytes()
+    assert "so it was not replaced" in run("convert", "golf", path, status=2).stderr
+    assert path.read_bytes() == before
+    run("convert", "golf", write("out.csv", TABLE))
+
+
 def test_a_model_is_not_replaced_by_its_export_or_by_a_table(model, run):
     run("learn", "golf", "-o", "other.pl")
     run("export", "m.pl", "--to", "prolog", "-o", "other.pl", status=2)
