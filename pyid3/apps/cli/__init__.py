@@ -2,8 +2,8 @@
 
 import io
 import sys
-from collections.abc import Callable
-from typing import Any, cast
+from collections.abc import Sequence
+from typing import Any
 
 import click
 
@@ -46,27 +46,8 @@ class _Commands(click.Group):
             ctx.exit(130)
 
 
-def _with_load_option(command: click.Command) -> click.Command:
-    run = cast(Callable[..., Any], command.callback)
-
-    def after_loading(load: tuple[str, ...], **values: Any) -> Any:
-        for path in load:
-            load_prolog(path)
-        return run(**values)
-
-    purpose = "A Prolog module with scores or kinds of test of your own. It is run as code."
-    command.params.append(click.Option(["--load"], multiple=True, metavar="FILE", help=purpose))
-    command.callback = after_loading
-    return command
-
-
 @click.group(
     cls=_Commands,
-    commands=[
-        _with_load_option(command)
-        for group in (learning, using, reasoning, browsing, teaching)
-        for command in group.COMMANDS
-    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="pyid3")
@@ -81,3 +62,19 @@ def main() -> None:
     DATA is a file, - for stdin, or a bundled table: golf, golf_nominal, lays_eggs, sunburn,
     buys_computer or commute. The bundled database trains has related tables.
     """
+
+
+def _load(context: click.Context, _: object, paths: Sequence[str]) -> None:
+    context.meta["loaded"] = paths
+    for path in paths:
+        load_prolog(path)
+
+
+_PURPOSE = "A Prolog module with scores or kinds of test of your own. It is run as code."
+_with_load = click.option(
+    "--load", multiple=True, metavar="FILE", help=_PURPOSE, callback=_load, expose_value=False
+)
+for _module in learning, using, reasoning, browsing, teaching:
+    for _each in vars(_module).values():
+        if isinstance(_each, click.Command):
+            main.add_command(_with_load(_each))

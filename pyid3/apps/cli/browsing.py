@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from pyid3.apps.cli.options import Reader, column_options, note
+from pyid3.apps.cli import flags
+from pyid3.apps.cli.common import Reader, note
 from pyid3.bridge import warm_up
 from pyid3.errors import DataError
 
@@ -17,12 +18,11 @@ from pyid3.errors import DataError
 @click.option("--no-open", is_flag=True, help="Only print the address; do not open a browser.")
 @click.option(
     "--related/--no-related",
-    "is_related",
     default=True,
     help="Whether a query may ask about the tables that foreign keys lead to. Default: it may.",
 )
-@column_options
-def browse(data: str | None, port: int, no_open: bool, is_related: bool, reader: Reader) -> None:
+@flags.browsed_rows
+def browse(data: str | None, port: int, no_open: bool, related: bool, reader: Reader) -> None:
     """Mark the rows you want on a web page, and get the SQL.
 
     Without DATA, try it on a made-up table of accounts. The page is served to this machine only,
@@ -44,9 +44,7 @@ def browse(data: str | None, port: int, no_open: bool, is_related: bool, reader:
         reason = (error.strerror or "").partition(" (")[0]
         raise DataError(f"cannot listen on port {port}: {reason}; try another --port") from None
     with listener, tempfile.TemporaryDirectory() as private:
-        spellings = {name: getattr(reader, name) for name in ("decimal", "date_order", "last_year")}
-        options = {**reader.layout, **reader.roles, **spellings, "missing": reader.missing or None}
-        browsers = Browsers(data, options | {"related": is_related, "links": reader.links or ()})
+        browsers = Browsers(data, reader.given | {"related": related})
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
         app, path = behind_secret(create_app(browsers))
         server = make_server("127.0.0.1", port, app, True, fd=listener.fileno())
@@ -68,6 +66,3 @@ def _open_in_browser(address: str, signpost: Path) -> None:
     signpost.write_text(f'<meta http-equiv="refresh" content="0; url={address}">', "utf-8")
     # A browser in the terminal would not return.
     threading.Thread(target=webbrowser.open, args=[signpost.as_uri()], daemon=True).start()
-
-
-COMMANDS = [browse]

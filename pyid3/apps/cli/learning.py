@@ -6,23 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyid3.apps.cli.options import (
-    Reader,
-    class_option,
-    echo,
-    json_option,
-    learned,
-    learning_options,
-    note,
-    note_if_misnamed,
-    sample_option,
-    training_input,
-    training_options,
-    will_write,
-)
+from pyid3.apps.cli import flags
+from pyid3.apps.cli.common import Reader, echo, learned, note, will_write, write
 from pyid3.bridge import warm_up
 from pyid3.errors import amount, count_of
-from pyid3.files import write_atomically
 from pyid3.printing import option_flags
 
 if TYPE_CHECKING:
@@ -41,9 +28,9 @@ importance_option = click.option(
 @output_option
 @importance_option
 @click.option("--trace", is_flag=True, help="First show the working at every node.")
-@sample_option
-@learning_options
-@training_options
+@flags.sample
+@flags.learning
+@flags.training_rows
 def learn(**arguments: Any) -> None:
     """Learn a tree from DATA and print it.
 
@@ -56,8 +43,8 @@ def learn(**arguments: Any) -> None:
 @click.argument("data")
 @output_option
 @importance_option
-@learning_options
-@training_options
+@flags.learning
+@flags.training_rows
 def rules(**arguments: Any) -> None:
     """Learn a list of rules from DATA and print it.
 
@@ -81,10 +68,10 @@ def _learn_and_print(
     from pyid3 import driver
     from pyid3.evaluate.evaluation import confusion_of, importance_table
     from pyid3.evaluate.notes import model_notes
-    from pyid3.model_file import save_model
+    from pyid3.model_file import model_file_text
 
     will_write(output, "model")
-    table, options = training_input(data, reader, options, sample)
+    table, options = reader.training(data, options, sample)
     if trace:
         from pyid3.apps.teach.trace import trace_of
 
@@ -93,8 +80,7 @@ def _learn_and_print(
     if options.get("algorithm") == "auto":
         note([f"auto chose {option_flags(model.chosen)}"])
     if output:
-        save_model(model, output)
-        note_if_misnamed(output, "pl")
+        write(output, model_file_text(model), "pl")
     note(model_notes(model, table))
     confusion = confusion_of(table, model.predict(table.columns, len(table)))
     right, rows = confusion.trace(), confusion.sum()
@@ -115,13 +101,13 @@ def _learn_and_print(
 )
 @click.option("--test", metavar="FILE", help="Learn from DATA once, and test on FILE.")
 @click.option("--model", "model_file", metavar="MODEL", help="Test this saved model on DATA.")
-@class_option
+@flags.label
 @click.option("--sizes", is_flag=True, help="Cross-validate each size, from 2 to 32 leaves.")
 @click.option("--plot", metavar="FILE", help="Do that, and draw it as .svg, .png or .pdf.")
 @click.option("--rules", "of_rules", is_flag=True, help="Evaluate a rule list.")
-@json_option
-@learning_options
-@training_options
+@flags.as_json
+@flags.learning
+@flags.training_rows
 def evaluate(
     data: str,
     folds: int | None,
@@ -142,8 +128,8 @@ def evaluate(
     """
     if sum(each is not None for each in (folds, test, model_file)) > 1:
         raise click.UsageError("give only one of --folds, --test and --model")
-    reader = replace(reader, group=None if group == "none" else group)
-    if reader.group and (test or model_file):
+    column = None if group == "none" else group
+    if column and (test or model_file):
         raise click.UsageError(
             "--group COL says how to make folds, but --test and --model make none"
         )
@@ -171,7 +157,7 @@ def evaluate(
         model, _, result = reader.tested(model_file, data, label, costs, background)
         return show(result, model.kind, {"method": f"{model_file} tested on {data}"})
     kind = "rules" if of_rules else "tree"
-    table, options = training_input(data, reader, options)
+    table, options = reader.training(data, options, group=column)
     if test:
         result, method = _test_on_file(table, options, kind, reader, test, group != "none", label)
         return show(result, kind, {"method": method})
@@ -187,7 +173,7 @@ def evaluate(
     if plot:
         from pyid3.apps.report.plots import size_plot
 
-        write_atomically(plot, size_plot(curve, ending))
+        write(plot, size_plot(curve, ending), ending)
     return None
 
 
@@ -204,7 +190,7 @@ def _test_on_file(
     from pyid3.evaluate.folds import copied_from
     from pyid3.evaluate.notes import drift_notes, strange_classes
 
-    rows = reader.table_like(test, table.schema, table.conventions)
+    rows = reader.table_like(test, table)
     rows, method = rows.take(rows.counted), f"Tested on {test}"
     model, warnings = learned(table, options, kind)
     notes: list[str] = [*strange_classes(model, rows), *drift_notes(model, rows.columns)]
@@ -217,6 +203,3 @@ def _test_on_file(
     note(notes)
     result = assess(model, table, rows, label)
     return replace(result, notes=(*warnings, *rows.notes, *notes)), method
-
-
-COMMANDS = [learn, rules, evaluate]

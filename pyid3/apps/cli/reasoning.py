@@ -12,22 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyid3.apps.cli.options import (
-    Reader,
-    assignments,
-    background_option,
-    echo,
-    format_options,
-    json_option,
-    learned,
-    learning_options,
-    note,
-    number,
-    repeatable,
-    training_input,
-    training_options,
-)
+from pyid3.apps.cli import flags
+from pyid3.apps.cli.common import Reader, assignments, echo, learned, note, number
 from pyid3.errors import DataError, UndecidedError, listing
+from pyid3.files import PROLOG
+from pyid3.terms import Term, format_term
 
 if TYPE_CHECKING:
     from pyid3.reason.answers import Regions
@@ -35,7 +24,6 @@ if TYPE_CHECKING:
 
 _STATUS = {"proved": 0, "refuted": 1, "undecided": 3}
 
-model_argument = click.argument("model_file", metavar="MODEL")
 values_argument = click.argument("values", nargs=-1, metavar="NAME=VALUE...")
 data_option = click.option(
     "--data", metavar="DATA", help="Take the one row of DATA that has these values."
@@ -105,13 +93,13 @@ def _show_regions(search: Callable[..., "Regions[Any]"], limit: int, none: str) 
 
 
 @click.command()
-@model_argument
+@flags.model_file
 @values_argument
 @click.option("--not", "other", metavar="CLASS", help="Say what stands in the way of this class.")
 @data_option
-@json_option
-@background_option
-@format_options
+@flags.as_json
+@flags.background
+@flags.new_rows
 def why(
     model_file: str,
     values: Sequence[str],
@@ -139,14 +127,16 @@ def why(
 
 
 @click.command()
-@model_argument
+@flags.model_file
 @values_argument
 @click.option("--to", required=True, metavar="CLASS", help="The class that is wanted.")
-@repeatable("--fixed", "NAME", "Must not change.")
-@repeatable("--rise", "NAME", "May only rise.")
-@repeatable("--fall", "NAME", "May only fall.")
-@repeatable("--bounds", "NAME=LOW..HIGH", "Where a new value must lie. Either end may be left out.")
-@repeatable("--effort", "NAME=N", "A change of NAME counts as N ordinary ones.")
+@flags.repeatable("--fixed", "NAME", "Must not change.")
+@flags.repeatable("--rise", "NAME", "May only rise.")
+@flags.repeatable("--fall", "NAME", "May only fall.")
+@flags.repeatable(
+    "--bounds", "NAME=LOW..HIGH", "Where a new value must lie. Either end may be left out."
+)
+@flags.repeatable("--effort", "NAME=N", "A change of NAME counts as N ordinary ones.")
 @click.option(
     "--one-hot",
     multiple=True,
@@ -157,8 +147,8 @@ def why(
     "--alternatives", type=click.IntRange(1), default=1, metavar="N", help="Give up to N answers."
 )
 @data_option
-@json_option
-@format_options
+@flags.as_json
+@flags.new_rows
 def whatif(
     model_file: str,
     values: Sequence[str],
@@ -191,7 +181,7 @@ def whatif(
 
 
 @click.command()
-@model_argument
+@flags.model_file
 @values_argument
 @click.option("--to", required=True, metavar="CLASS", help="The class that is wanted.")
 @limit_option
@@ -205,10 +195,10 @@ def regions(model_file: str, values: Sequence[str], to: str, limit: int, **scope
 
 
 @click.command()
-@model_argument
+@flags.model_file
 @click.argument("claim", required=False)
 @scope_options
-@json_option
+@flags.as_json
 def verify(model_file: str, claim: str | None, as_json: bool, **scope: Any) -> None:
     """Prove a claim for every row that `predict` accepts, or give a counter-example.
 
@@ -233,7 +223,7 @@ def verify(model_file: str, claim: str | None, as_json: bool, **scope: Any) -> N
 
 
 @click.command()
-@model_argument
+@flags.model_file
 @click.argument("other_file", metavar="OTHER")
 @limit_option
 @scope_options
@@ -249,24 +239,27 @@ def diff(model_file: str, other_file: str, limit: int, **scope: Any) -> None:
 
 @click.command()
 @click.argument("source", metavar="[DATA|MODEL]", default="golf")
-@learning_options
-@training_options
+@flags.learning
+@flags.training_rows
 def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
     """Open the SWI-Prolog toplevel, with a table and its tree loaded.
 
     DATA may be in any format, and is golf by default. There, `ask.` classifies by asking questions.
     """
     from pyid3.bridge.install import missing_prolog, unicode_locale
-    from pyid3.files import PROLOG
-    from pyid3.terms import Term, format_term
+    from pyid3.model_file import is_model_file, load_model
 
     if not shutil.which("swipl"):
         raise missing_prolog()
+    if is_model_file(source):
+        held, model = None, load_model(source, options.get("background")).term()
+    else:
+        table, options = reader.training(source, options)
+        held, model = table.term(), learned(table, options)[0].term_to_store()
     environment = {**os.environ, **unicode_locale()}
     with tempfile.TemporaryDirectory() as folder:
         start = Path(folder, "start.pl")
-        held = Term("start", *_holdings(source, options, reader))
-        start.write_text(format_term(held) + ".\n", "utf-8")
+        start.write_text(format_term(Term("start", held or "none", model)) + ".\n", "utf-8")
         goal = "use_module([library(pyid3), library(pyid3/apps/shell)]), pyid3_shell:start"
         command = ["swipl", "-q", "-p", f"library={PROLOG}", "-g", goal, "--", str(start)]
         usual = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for Prolog to handle
@@ -275,16 +268,3 @@ def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
         finally:
             signal.signal(signal.SIGINT, usual)
     raise click.exceptions.Exit(status)
-
-
-def _holdings(source: str, options: dict[str, Any], reader: Reader) -> tuple[object, object]:
-    """The table, if there is one, and the model."""
-    from pyid3.model_file import is_model_file, load_model
-
-    if is_model_file(source):
-        return "none", load_model(source, options.get("background")).term()
-    table, options = training_input(source, reader, options)
-    return table.term(), learned(table, options)[0].term_to_store()
-
-
-COMMANDS = [why, whatif, regions, verify, diff, shell]

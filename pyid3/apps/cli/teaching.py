@@ -7,18 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyid3.apps.cli.options import (
-    Reader,
-    command_inputs,
-    learning_options,
-    note,
-    note_if_misnamed,
-    repeatable,
-    sample_option,
-    table_options,
-    training_input,
-    will_write,
-)
+from pyid3.apps.cli import flags
+from pyid3.apps.cli.common import Reader, command_inputs, note, will_write, write
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.files import check_not_input, write_atomically
 
@@ -33,8 +23,8 @@ force_option = click.option("--force", is_flag=True, help="Replace files in FOLD
 @click.option("--code", is_flag=True, help="Show the two programs first, routine by routine.")
 @click.option("-o", "--output", metavar="FOLDER", help="Write both programs, and DATA for each.")
 @force_option
-@sample_option
-@table_options
+@flags.sample
+@flags.one_table
 def compare(
     data: str, code: bool, output: str | None, force: bool, sample: int | None, reader: Reader
 ) -> None:
@@ -44,7 +34,7 @@ def compare(
     """
     from pyid3.apps.teach.comparison import compare, contrasts
 
-    comparison = compare(training_input(data, reader, {}, sample)[0])
+    comparison = compare(reader.training(data, {}, sample)[0])
     note(comparison.notes)
     if output:
         _hand_out(comparison.handouts(), output, force)
@@ -59,9 +49,9 @@ def compare(
 @click.command()
 @click.argument("data")
 @click.option("-o", "--output", metavar="FILE", required=True, help="The HTML file to write.")
-@sample_option
-@learning_options
-@table_options
+@flags.sample
+@flags.learning
+@flags.one_table
 def lesson(
     data: str, output: str, sample: int | None, options: dict[str, Any], reader: Reader
 ) -> None:
@@ -72,12 +62,9 @@ def lesson(
     from pyid3.apps.teach.lesson import lesson_page
 
     will_write(output, "html")
-    table, options = training_input(data, reader, options, sample)
-    write_atomically(
-        output, lesson_page(table, options, "stdin" if data == "-" else Path(data).name)
-    )
+    table, options = reader.training(data, options, sample)
+    write(output, lesson_page(table, options, "stdin" if data == "-" else Path(data).name), "html")
     note([f"wrote {output}; open it in a browser, and step with the arrow keys"])
-    note_if_misnamed(output, "html")
 
 
 @click.command()
@@ -88,7 +75,7 @@ def lesson(
 @click.option("--rows", type=click.IntRange(10, 30), default=12, metavar="N", help="Default: 12.")
 @click.option("--numbers", is_flag=True, help="Make one attribute numeric.")
 @click.option("--answers", is_flag=True, help="Print the worked answers, and not the questions.")
-@repeatable("--check", "FILE", "Mark the tree in FILE. Exit status 1 if it is wrong.")
+@flags.repeatable("--check", "FILE", "Mark the tree in FILE. Exit status 1 if it is wrong.")
 @click.option("-o", "--output", metavar="FOLDER", help="Write the table, questions and answers.")
 @force_option
 def exercise(
@@ -171,6 +158,3 @@ def demo(name: str | None) -> None:
         click.echo("\n\n".join(DEMOS[name]()))
     else:
         raise DataError(f"no demo {name!r}; {suggestion(name, list(DEMOS))}")
-
-
-COMMANDS = [compare, lesson, exercise, demo]

@@ -8,23 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyid3.apps.cli.options import (
-    Reader,
-    assignments,
-    background_option,
-    class_option,
-    command_inputs,
-    converting_options,
-    cost_option,
-    format_options,
-    labelled_options,
-    note,
-    note_if_misnamed,
-    number,
-    will_write,
-)
+from pyid3.apps.cli import flags
+from pyid3.apps.cli.common import Reader, assignments, note, number, will_write, write
 from pyid3.errors import DataError
-from pyid3.files import check_not_input, check_output, write_atomically
+from pyid3.files import check_not_input
 
 if TYPE_CHECKING:
     from pyid3.data.table import Column
@@ -38,7 +25,7 @@ verbatim_option = click.option(
 
 
 @click.command()
-@click.argument("model_file", metavar="MODEL")
+@flags.model_file
 @click.argument("data")
 @output_option
 @click.option("--probabilities", is_flag=True, help="Add a column p_CLASS for each class.")
@@ -51,8 +38,8 @@ verbatim_option = click.option(
     help="Add the N conditions that moved the probability most.",
 )
 @verbatim_option
-@background_option
-@format_options
+@flags.background
+@flags.new_rows
 def predict(
     model_file: str,
     data: str,
@@ -105,8 +92,7 @@ def predict(
     text = io.StringIO()
     note(write_csv(text if output else sys.stdout, names, rows, guard=not verbatim))
     if output:
-        write_atomically(output, text.getvalue())
-        note_if_misnamed(output, "csv")
+        write(output, text.getvalue(), "csv")
 
 
 def _linked_files(columns: Iterable["Column"]) -> Iterator[str]:
@@ -117,7 +103,7 @@ def _linked_files(columns: Iterable["Column"]) -> Iterator[str]:
 
 
 @click.command()
-@click.argument("model_file", metavar="MODEL")
+@flags.model_file
 @click.option(
     "--to", required=True, type=click.Choice(["prolog", "sql", "python", "dot", "svg", "png"])
 )
@@ -131,7 +117,7 @@ def _linked_files(columns: Iterable["Column"]) -> Iterator[str]:
     type=click.Choice(["class", "probability", "leaf"]),
     help="What the code works out. Default: class.",
 )
-@class_option
+@flags.label
 @click.option(
     "--dialect",
     type=click.Choice(["sqlite", "duckdb", "postgres", "mysql", "standard"]),
@@ -152,8 +138,7 @@ def export(model_file: str, to: str, output: str | None, **options: Any) -> None
         raise click.UsageError("PNG is not for a terminal; name a file with -o")
     content = export(load_model(model_file), to, tell=note, **options)
     if output:
-        write_atomically(output, content)
-        note_if_misnamed(output, {"prolog": "pl", "python": "py"}.get(to, to))
+        write(output, content, {"prolog": "pl", "python": "py"}.get(to, to))
     else:
         click.echo(content, nl=False)
 
@@ -165,7 +150,7 @@ def export(model_file: str, to: str, output: str | None, **options: Any) -> None
     "--model", "model_file", metavar="MODEL", help="Type the columns as this model has them."
 )
 @verbatim_option
-@converting_options
+@flags.linked_tables
 def convert(data: str, output: str, model_file: str | None, verbatim: bool, reader: Reader) -> None:
     """Write DATA in another format, with the target last.
 
@@ -183,7 +168,7 @@ def convert(data: str, output: str, model_file: str | None, verbatim: bool, read
         return note(write_table(reader.table(data, any_target=True), output, guard=not verbatim))
     model = load_model(model_file)
     if not (main := model.schema.main_table):
-        table = reader.table_like(data, model.schema, model.conventions)
+        table = reader.table_like(data, model)
         return note(write_table(table, output, guard=not verbatim))
     raw = reader.raw(data, model.schema)
     columns, notes = model.read(raw, reader.conventions)
@@ -192,7 +177,7 @@ def convert(data: str, output: str, model_file: str | None, verbatim: bool, read
 
 
 @click.command()
-@click.argument("model_file", metavar="MODEL")
+@flags.model_file
 @click.option("--collapse", multiple=True, type=int, metavar="LINE", help="Make this node a leaf.")
 @click.option("--relabel", multiple=True, metavar="LINE=CLASS", help="Make it a leaf of CLASS.")
 @click.option("--threshold", multiple=True, metavar="LINE=N", help="Change this line's threshold.")
@@ -207,8 +192,8 @@ def convert(data: str, output: str, model_file: str | None, verbatim: bool, read
 )
 @click.option("--data", metavar="DATA", help="Count the tree again on this table.")
 @click.option("-o", "--output", metavar="MODEL", help="Save the edited model to this file.")
-@background_option
-@labelled_options
+@flags.background
+@flags.labelled_rows
 def edit(
     model_file: str,
     collapse: Sequence[int],
@@ -228,38 +213,35 @@ def edit(
     which may name MODEL itself.
     """
     from pyid3.evaluate.notes import edit_notes
-    from pyid3.model_file import load_model, save_model
+    from pyid3.model_file import load_model, model_file_text
     from pyid3.printing import numbered
     from pyid3.reason.reasoner import edited
 
-    if not data and (reader.weight or reader.roles.get("target")):
+    if not data and reader.given.keys() & {"weight", "target"}:
         raise click.UsageError("--weight and --target say how to read --data, so give that too")
-    check_output(output, "model", command_inputs(but="model_file"))
+    will_write(output, "model", may_replace="model_file")
     model = load_model(model_file, background)
     if data or relabel or threshold or force or collapse or digits is not None:
-        needed = None if force else model.needed
-        reading = model.schema, model.conventions, needed, model.edges
-        table = reader.table_like(data, *reading) if data else None
+        table = reader.table_like(data, model, None if force else model.needed) if data else None
         labels, tests = _by_line(relabel, "LINE=CLASS"), _by_line(force, "LINE=TEST")
         cuts = {k: number(v) for k, v in _by_line(threshold, "LINE=NUMBER").items()}
         model = edited(model, table, collapse, labels, cuts, digits, tests)
         note(edit_notes(model, table))
         note([] if output else ["nothing was saved; name a file with -o to keep this tree"])
     if output:
-        save_model(model, output)
-        note_if_misnamed(output, "pl")
+        write(output, model_file_text(model), "pl")
     click.echo(numbered(str(model), start=int(model.depth > 0)))
 
 
 @click.command()
-@click.argument("model_file", metavar="MODEL")
+@flags.model_file
 @click.argument("data")
 @click.option("-o", "--output", required=True, metavar="FILE", help="The HTML file to write.")
-@class_option
-@cost_option
+@flags.label
+@flags.costs
 @click.option("--depth", type=click.IntRange(0), metavar="N", help="Draw only N levels of tests.")
-@background_option
-@labelled_options
+@flags.background
+@flags.labelled_rows
 def report(
     model_file: str,
     data: str,
@@ -279,8 +261,7 @@ def report(
     will_write(output, "html")
     model, table, result = reader.tested(model_file, data, label, costs, background)
     page = report_page(model, table, result, Path(model_file).name, Path(data).name, depth)
-    write_atomically(output, page)
-    note_if_misnamed(output, "html")
+    write(output, page, "html")
 
 
 def _by_line(items: Sequence[str], form: str) -> dict[int, str]:
@@ -288,6 +269,3 @@ def _by_line(items: Sequence[str], form: str) -> dict[int, str]:
     if wrong := [line for line in given if not line.strip().isdecimal()]:
         raise DataError(f"expected {form}, where LINE is a number, but found {wrong[0]!r}")
     return {int(line): value for line, value in given.items()}
-
-
-COMMANDS = [predict, export, convert, edit, report]
