@@ -251,15 +251,16 @@ def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
 
     if not shutil.which("swipl"):
         raise missing_prolog()
+    held: object
     if is_model_file(source):
-        held, model = None, load_model(source, options.get("background")).term()
+        held, model = "none", load_model(source, options.get("background")).term()
     else:
         table, options = reader.training(source, options)
         held, model = table.term(), learned(table, options)[0].term_to_store()
     environment = {**os.environ, **unicode_locale()}
     with tempfile.TemporaryDirectory() as folder:
         start = Path(folder, "start.pl")
-        start.write_text(format_term(Term("start", held or "none", model)) + ".\n", "utf-8")
+        start.write_text(format_term(Term("start", held, model)) + ".\n", "utf-8")
         goal = "use_module([library(pyid3), library(pyid3/apps/shell)]), pyid3_shell:start"
         command = ["swipl", "-q", "-p", f"library={PROLOG}", "-g", goal, "--", str(start)]
         usual = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for Prolog to handle

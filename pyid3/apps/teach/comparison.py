@@ -23,7 +23,7 @@ from pygments.lexers import get_lexer_by_name
 from pyid3 import driver
 from pyid3.apps.teach.layout import hanging
 from pyid3.apps.teach.working import check_size, search_work
-from pyid3.bridge import call
+from pyid3.bridge import call, parsed
 from pyid3.bridge.install import install_command
 from pyid3.data.table import Table, examples
 from pyid3.errors import DataError, Pyid3Error, count_of
@@ -77,7 +77,7 @@ class Comparison:
     def handouts(self) -> dict[str, str]:
         """The text of both programs, and of the table as each of them reads it."""
         sources = [*sorted(PASCAL.glob("*.pas")), CLASSROOM]
-        schema, examples = self.table.term().args
+        schema, examples = parsed(Written(format_term(self.table.term()))).args
         facts = [Term("schema", *schema.args), *examples]
         return {path.name: path.read_text("utf-8") for path in sources} | {
             "table.terms": table_text(self.table),
