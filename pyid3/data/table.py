@@ -1,6 +1,6 @@
 """A table whose columns are typed and ready to learn from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, Self
@@ -167,16 +167,21 @@ class Table:
         """Each column's values by name, target last, as pandas and Polars accept them."""
         return {each.attribute.name: each.cells() for each in (*self.columns, self.target)}
 
-    def term(self) -> Term:
-        """The table as Prolog's `induce/3` takes it."""
-        weights = [] if self.weights is None else [map(_count, self.weights.tolist())]
-        parts = zip(examples(self.columns, len(self)), self.target.terms(), *weights, strict=True)
-        return Term("data", self.schema.term(), [Term("example", *each) for each in parts])
+    def term(self, *others: Self) -> Term:
+        """The table as Prolog's `induce/3` takes it, with the rows of any `others` below its own.
 
+        The examples are already written out as text.
+        """
+        rows = ", ".join(row for table in (self, *others) for row in table._examples())
+        return Term("data", self.schema.term(), Written(f"[{rows}]"))
 
-def _count(weight: float) -> float | Term:
-    """Prolog would take a bare fraction for a relative weight."""
-    return Term("cases", weight) if weight % 1 else weight
+    def _examples(self) -> Iterator[str]:
+        ends = self.target._texts()
+        if self.weights is not None:  # Prolog would take a bare fraction for a relative weight
+            counts = (Term("cases", each) if each % 1 else each for each in self.weights.tolist())
+            ends = list(map("{}, {}".format, ends, map(format_term, counts)))
+        for end, *cells in zip(ends, *(each._texts() for each in self.columns), strict=True):
+            yield f"example([{', '.join(cells)}], {end})"
 
 
 def examples(columns: Sequence[Column], count: int) -> list[list[Any]]:

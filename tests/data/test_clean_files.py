@@ -41,12 +41,13 @@ def test_prolog_and_python_read_clean_csv_alike(seed, write):
         writer.writerow([*row[:-1], rng.choice(pools[-1])])
     path = write("table.csv", text.getvalue())
     options = {"target": names[-1], "nominal": names[: seed % 2]}
-    assert read_table(path, header=True, **options).term() == by_prolog(path, **options)
+    table = read_table(path, header=True, **options)
+    assert str(table.term()) == str(by_prolog(path, **options))
 
 
 @pytest.mark.parametrize("name", bundled_tables())
 def test_prolog_and_python_read_term_files_alike(name):
-    assert read_table(name).term() == one("load_examples(Name, Data)", Name=name)["Data"]
+    assert str(read_table(name).term()) == str(one("load_examples(Name, Data)", Name=name)["Data"])
 
 
 def test_term_file_types(write):
@@ -63,7 +64,7 @@ def test_term_file_types(write):
         "string",
         "date",
     ]
-    assert table.term() == one("load_examples(File, Data)", File=str(path))["Data"]
+    assert str(table.term()) == str(one("load_examples(File, Data)", File=str(path))["Data"])
 
 
 ARFF = """% a comment

@@ -144,7 +144,7 @@ def test_conversion_keeps_the_table(tmp_path, name):
     write_table(table, path := tmp_path / name)
     assert read_table(path).term() == table.term()
     if name == "t.pl":
-        assert one("load_examples(File, Data)", File=str(path))["Data"] == table.term()
+        assert str(one("load_examples(File, Data)", File=str(path))["Data"]) == str(table.term())
 
 
 def test_convert(run, write):

@@ -68,7 +68,7 @@ def test_a_csv_file_gives_the_same_table_or_is_refused(seed, write):
         assert "pyid3 convert" in str(refusal)
     else:
         with warnings.catch_warnings(action="ignore", category=DataWarning):
-            assert found == read_table(path).term()
+            assert str(found) == str(read_table(path).term())
 
 
 @pytest.mark.parametrize("end", [b"", b"\r\n"])

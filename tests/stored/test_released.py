@@ -78,6 +78,5 @@ def test_a_term_file_of_examples():
         "sold": [datetime.date(2024, 1, 31), datetime.date(2024, 2, 1)],
         "ok": ["ja", "nein"],
     }
-    assert (
-        one("load_examples(File, Data)", File=str(FOLDER / "sales.terms"))["Data"] == table.term()
-    )
+    by_prolog = one("load_examples(File, Data)", File=str(FOLDER / "sales.terms"))["Data"]
+    assert str(by_prolog) == str(table.term())
