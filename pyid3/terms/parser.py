@@ -2,10 +2,12 @@
 
 import math
 import re
+from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
+from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
+from lark.lark import PostLex
 
 from pyid3.errors import MAX_DEPTH, TermSyntaxError
 from pyid3.files import GRAMMAR
@@ -14,10 +16,6 @@ from pyid3.terms import Term, pair
 _ESCAPE = re.compile(r"''|\\x[0-9a-fA-F]+\\|\\.")
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _LEAF_DEPTH = 5  # what a leaf with its facts, and the clause around a tree, add to its depth
-_TOO_DEEP = f"pyid3 is limited to terms {MAX_DEPTH:,} deep"
-_BRACKETS = re.compile(r"[][()]|'(?:[^'\\\n]|\\x[0-9a-fA-F]+\\|\\.)*+'|%.*|/\*(?s:.*?)(?:\*/|\Z)")
-_NESTING = {"(": 1, "[": 1, ")": -1, "]": -1}
-_MOST_BRACKETS = 5 * MAX_DEPTH  # a level of a tree opens up to four
 _PROLOG_SIGNS = {"<=": "=<", "=>": ">=", "!=": "\\=", "<>": "\\="}
 _SIGN_SLIP = re.compile(r"<=|=>|!=|<>|([=<>\\:]+)([-?])")
 _EXPECTED = {
@@ -33,21 +31,10 @@ _EXPECTED = {
 }
 
 
-class Clause(NamedTuple):
-    term: Any
-    line: int
-
-
-class _Parsed(NamedTuple):
-    term: Any
-    depth: int
-    start: Token | None
-
-
 class Refusal(Exception):
     """A token fits the grammar, but cannot be used."""
 
-    def __init__(self, token: Token | None, reason: str) -> None:
+    def __init__(self, token: Token, reason: str) -> None:
         self.token, self.reason = token, reason
 
 
@@ -57,28 +44,17 @@ def parse(text: str, source: str = "term") -> Any:
     It may be a tree, a criterion such as "humidity > 75", or an example such as
     "[outlook=sunny, humidity=70]".
     """
-    return _parse_terms(text, "single", source)
+    return run_parser(_parser(), text, "single", source)
 
 
 def parse_terms(text: str, source: str = "terms") -> list[Any]:
     """The terms in `text`, each of which ends in a full stop."""
-    return [clause.term for clause in parse_clauses(text, source)]
+    return [term for term, _ in parse_clauses(text, source)]
 
 
-def parse_clauses(text: str, source: str) -> list[Clause]:
-    clauses: list[Clause] = _parse_terms(text, "clauses", source)
-    return clauses
-
-
-def _parse_terms(text: str, start: str, source: str) -> Any:
-    """The parser learns a term's depth only at its end, so far too deep a one is found first."""
-    if len(text) > _MOST_BRACKETS:
-        depth = 0
-        for token in _BRACKETS.finditer(text):
-            depth += _NESTING.get(token[0], 0)
-            if depth > _MOST_BRACKETS:
-                raise _syntax_error(text, token.start(), source, _TOO_DEEP)
-    return run_parser(_parser(), text, start, source)
+def parse_clauses(text: str, source: str) -> list[tuple[Any, int]]:
+    """Each term with the line on which it starts."""
+    return list(run_parser(_parser(), text, "clauses", source))
 
 
 def run_parser(parser: Lark, text: str, start: str, source: str) -> Any:
@@ -90,8 +66,7 @@ def run_parser(parser: Lark, text: str, start: str, source: str) -> Any:
         position = len(text.rstrip()) if at_end else error.pos_in_stream or 0
         raise _syntax_error(text, position, source, _explain(error, text[position:])) from None
     except Refusal as refusal:
-        position = (refusal.token.start_pos if refusal.token else 0) or 0
-        raise _syntax_error(text, position, source, refusal.reason) from None
+        raise _syntax_error(text, refusal.token.start_pos or 0, source, refusal.reason) from None
 
 
 def _explain(error: UnexpectedInput, rest: str) -> str:
@@ -130,76 +105,69 @@ def _parser() -> Lark:
         str(GRAMMAR / "terms.lark"),
         parser="lalr",
         start=["clauses", "single"],
+        postlex=_Watcher(),
         transformer=_Builder(),
         maybe_placeholders=False,
     )
 
 
+class _Watcher(PostLex):
+    """Refuses too deep a term at once, and gives a full stop the first line of its clause."""
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        depths, line = [0], None
+        for token in stream:
+            line = line or token.line
+            if token.type in ("FUNCTOR", "LPAR", "LSQB"):
+                # A node of a tree is one level, though it opens up to three brackets.
+                depths.append(depths[-1] + (token not in ("seen(", "switch(")))
+                if depths[-1] > MAX_DEPTH + _LEAF_DEPTH or len(depths) > 4 * MAX_DEPTH:
+                    raise Refusal(token, f"pyid3 is limited to terms {MAX_DEPTH:,} deep")
+            elif token.type in ("RPAR", "RSQB"):
+                depths.pop()
+            elif token.type == "_END":
+                token.line, line = line, None
+            yield token
+
+
+@v_args(inline=True)
 class _Builder(Transformer[Token, Any]):
     """Builds terms as the parser goes, so that depth costs no recursion."""
 
-    def clauses(self, clauses: list[Clause]) -> list[Clause]:
-        return clauses
+    pair = staticmethod(pair)
 
-    def clause(self, children: list[_Parsed]) -> Clause:
-        term, _, start = children[0]
-        return Clause(term, (start.line if start else 1) or 1)
+    def items(self, *items: Any) -> list[Any]:
+        return list(items)
 
-    def single(self, children: list[_Parsed]) -> Any:
-        return children[0].term
+    clauses = items
 
-    def arguments(self, children: list[_Parsed]) -> list[_Parsed]:
-        return children
+    def clause(self, term: Any, end: Token) -> tuple[Any, int | None]:
+        return term, end.line
 
-    def compound(self, children: list[Any]) -> _Parsed:
-        functor, arguments = children
-        name = atom_text(functor, functor[:-1])
-        term = Term(name, *(argument.term for argument in arguments))
-        return _nested(term, arguments, functor, _levels(term))
+    def single(self, term: Any) -> Any:
+        return term
 
-    def items(self, children: list[list[_Parsed]]) -> _Parsed:
-        items = children[0] if children else []
-        return _nested([item.term for item in items], items, items[0].start if items else None)
+    def compound(self, functor: Token, *arguments: Any) -> Term:
+        return Term(_atom(functor, functor[:-1]), *arguments)
 
-    def pair(self, children: list[_Parsed]) -> _Parsed:
-        return _nested(pair(children[0].term, children[1].term), children, children[0].start)
+    def comparison(self, left: Any, sign: Token, right: Any) -> Term:
+        return Term(str(sign), left, right)
 
-    def comparison(self, children: list[Any]) -> _Parsed:
-        left, sign, right = children
-        return _nested(Term(str(sign), left.term, right.term), [left, right], left.start)
+    def atom(self, token: Token) -> str:
+        return _atom(token, token)
 
-    def atom(self, children: list[Token]) -> _Parsed:
-        return _Parsed(atom_text(children[0], children[0]), 0, children[0])
+    def integer(self, token: Token) -> int:
+        if len(token) > 4000:
+            raise Refusal(token, "this number is too large")
+        return int(token)
 
-    def integer(self, children: list[Token]) -> _Parsed:
-        if len(children[0]) > 4000:
-            raise Refusal(children[0], "this number is too large")
-        return _Parsed(int(children[0]), 0, children[0])
-
-    def real(self, children: list[Token]) -> _Parsed:
-        if math.isinf(number := float(children[0])):
-            raise Refusal(children[0], "this number is too large")
-        return _Parsed(number, 0, children[0])
+    def real(self, token: Token) -> float:
+        if math.isinf(float(token)):
+            raise Refusal(token, "this number is too large")
+        return float(token)
 
 
-def _levels(term: Term) -> int:
-    """How much deeper `term` is than its arguments, counting a node of a tree as one level."""
-    match term:
-        case Term("seen", (_, Term("leaf" | "branch" | "switch"))):
-            return 0
-        case Term("switch", (_, [Term("-"), *_])):
-            return -1  # its list and its pairs have been counted
-    return 1
-
-
-def _nested(term: Any, parts: list[_Parsed], start: Token | None, levels: int = 1) -> _Parsed:
-    depth = max((part.depth for part in parts), default=0) + levels
-    if depth > MAX_DEPTH + _LEAF_DEPTH:
-        raise Refusal(start, _TOO_DEEP)
-    return _Parsed(term, depth, start)
-
-
-def atom_text(token: Token, spelling: str) -> str:
+def _atom(token: Token, spelling: str) -> str:
     if spelling[0] == "'":
         return _ESCAPE.sub(lambda match: _unescaped(token, match[0]), spelling[1:-1])
     if spelling[0] != spelling[0].lower():
