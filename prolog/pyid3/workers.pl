@@ -1,115 +1,97 @@
 :- module(pyid3_workers,
-          [ with_workers/4,             % +Jobs, +Shared, -Workers, :Goal
+          [ parallel_maplist/4,         % +Jobs, :Work, +Items, -Results
+            with_workers/4,             % +Jobs, +Shared, -Workers, :Goal
             shared_out/4,               % +Workers, :Work, +Items, -Results
             report_progress/2,          % +Stage, +Done
             listen_to_progress/1        % :Listener
           ]).
-:- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [nth1/3]).
+:- use_module(library(pairs), [pairs_values/2]).
 :- use_module(limits, [enlarge_stacks/0, stack_limit/1]).
 
-/** <module> Sharing work among threads
+/** <module> Sharing work among threads, and telling a driver how it is going
 
 Threads share no terms, so each needs its own copy of the table. concurrent_maplist/3 would
-make a copy for every item. Here a thread gets one when it starts, and keeps it for all the
-work that it is given. The calling thread works too, on the original.
+make a copy for every item. Here a thread gets one when it starts, and then takes items until
+none is left. The calling thread works too, on the original.
 */
 
 :- meta_predicate
+    parallel_maplist(+, 2, +, -),
     with_workers(+, +, -, 0),
-    shared_out(+, 3, +, -).
+    shared_out(+, 3, +, -),
+    listen_to_progress(2).
 
 %!  with_workers(+Jobs:integer, +Shared, -Workers, :Goal) is semidet.
-%
-%   Call Goal once, while Workers are Jobs threads that each hold Shared. There is at most
-%   one for each core, which is also what a Jobs of -1 asks for.
 
-with_workers(Jobs, Shared, Workers, Goal) :-
+with_workers(Jobs, Shared, Jobs-Shared, Goal) :-
+    once(Goal).
+
+%!  shared_out(+Workers, :Work, +Items:list, -Results:list) is semidet.
+
+shared_out(Jobs-Shared, Work, Items, Results) :-
+    parallel_maplist(Jobs, call(Work, Shared), Items, Results).
+
+%!  parallel_maplist(+Jobs:integer, :Work, +Items:list, -Results:list) is semidet.
+%
+%   As maplist/3, by Jobs threads. There is at most one for each core, which is also what a Jobs
+%   of -1 asks for. Items are begun in order, so the longest had best come first.
+
+parallel_maplist(Jobs, Work, Items, Results) :-
     current_prolog_flag(cpu_count, Cores),
     ( Jobs < 0 -> Others is Cores - 1 ; Others is min(Jobs, Cores) - 1 ),
     (   Others > 0
-    ->  Workers = team(Shared, _Tasks, _Outcomes),
-        setup_call_cleanup(open_queues(Workers), with_threads(Others, Workers, Goal),
-                           close_queues(Workers))
-    ;   Workers = alone(Shared),
-        once(Goal)
+    ->  setup_call_cleanup(task_queue(Items, Queue),
+                           with_threads(Others, Work, Queue, Items, Results),
+                           message_queue_destroy(Queue))
+    ;   once(maplist(Work, Items, Results))
     ).
 
-open_queues(team(_, Tasks, Outcomes)) :-
-    maplist(message_queue_create, [Tasks, Outcomes]).
+task_queue(Items, Queue) :-
+    message_queue_create(Queue),
+    forall(nth1(N, Items, Item), thread_send_message(Queue, task(N, Item))).
 
-close_queues(team(_, Tasks, Outcomes)) :-
-    forall(( member(Queue, [Tasks, Outcomes]), is_open(Queue) ), message_queue_destroy(Queue)).
-
-is_open(Queue) :-
-    catch(message_queue_property(Queue, size(_)), error(existence_error(_, _), _), fail).
-
-with_threads(0, _, Goal) :-
+with_threads(0, Work, Queue, Items, Results) :-
     !,
-    once(Goal).
-with_threads(Count, Team, Goal) :-
+    take_tasks(Work, Queue),
+    maplist(next_result(Queue), Items, Numbered),
+    keysort(Numbered, InOrder),
+    pairs_values(InOrder, Results).
+with_threads(Count, Work, Queue, Items, Results) :-
     stack_limit(Limit),
     Left is Count - 1,
-    setup_call_catcher_cleanup(thread_create(serve(Team), Thread, [stack_limit(Limit)]),
-                               with_threads(Left, Team, Goal),
+    setup_call_catcher_cleanup(thread_create(serve(Work, Queue), Thread, [stack_limit(Limit)]),
+                               with_threads(Left, Work, Queue, Items, Results),
                                Ending,
-                               dismiss(Ending, Team, Thread)).
+                               dismiss(Ending, Thread)).
 
-% A thread ends when it finds its queues gone. After an error or Ctrl-C it may still be busy.
-dismiss(Ending, Team, Thread) :-
-    close_queues(Team),
-    ( Ending == exit -> true ; interrupt(Thread) ),
+% After an error or Ctrl-C a thread may still be busy.
+dismiss(Ending, Thread) :-
+    (   Ending == exit
+    ->  true
+    ;   catch(thread_signal(Thread, throw(dismissed)), error(existence_error(_, _), _), true)
+    ),
     thread_join(Thread, _).
 
-interrupt(Thread) :-
-    catch(thread_signal(Thread, throw(dismissed)), error(existence_error(_, _), _), true).
-
-serve(team(Shared, Tasks, Outcomes)) :-
+serve(Work, Queue) :-
     enlarge_stacks,
-    repeat,
-    thread_get_message(Tasks, task(N, Work, Item)),
-    catch(outcome(Work, Shared, Item, Outcome), Ball, Outcome = thrown(Ball)),
-    thread_send_message(Outcomes, N-Outcome),
-    fail.
-
-outcome(Work, Shared, Item, Outcome) :-
-    (   call(Work, Shared, Item, Result)
-    ->  Outcome = result(Result)
-    ;   Outcome = failed
+    (   catch(take_tasks(Work, Queue), Ball, thread_send_message(Queue, thrown(Ball)))
+    ->  true
+    ;   thread_send_message(Queue, failed)
     ).
 
-%!  shared_out(+Workers, :Work, +Items:list, -Results:list) is semidet.
-%
-%   As maplist(call(Work, Shared), Items, Results), where Shared is what Workers hold.
-%   Items are begun in order, so the longest had best come first. Once this has failed or
-%   thrown an error, Workers must not be used again.
-
-shared_out(alone(Shared), Work, Items, Results) :-
-    once(maplist(call(Work, Shared), Items, Results)).
-shared_out(team(Shared, Tasks, Outcomes), Work, Items, Results) :-
-    forall(nth1(N, Items, Item), thread_send_message(Tasks, task(N, Work, Item))),
-    lend_a_hand(Shared, Tasks, Outcomes),
-    findall(Outcome, ( nth1(N, Items, _), thread_get_message(Outcomes, N-Outcome) ), InOrder),
-    maplist(result, InOrder, Results).
-
-lend_a_hand(Shared, Tasks, Outcomes) :-
-    (   thread_get_message(Tasks, task(N, Work, Item), [timeout(0)])
-    ->  outcome(Work, Shared, Item, Outcome),
-        thread_send_message(Outcomes, N-Outcome),
-        lend_a_hand(Shared, Tasks, Outcomes)
+take_tasks(Work, Queue) :-
+    (   thread_get_message(Queue, task(N, Item), [timeout(0)])
+    ->  \+ \+ ( call(Work, Item, Result), thread_send_message(Queue, N-Result) ),
+        take_tasks(Work, Queue)
     ;   true
     ).
 
-% The caller meets the outcome as if it had done the work itself.
-result(result(Result), Result).
-result(thrown(Ball), _) :-
-    throw(Ball).
-result(failed, _) :-
-    fail.
-
-/* Telling a driver how a long task is going */
-
-:- meta_predicate listen_to_progress(2).
+% The caller fails or throws as if it had done the work itself.
+next_result(Queue, _, N-Result) :-
+    thread_get_message(Queue, Outcome),
+    ( Outcome = thrown(Ball) -> throw(Ball) ; Outcome = N-Result ).
 
 %!  report_progress(+Stage:atom, +Done:number) is det.
 %
