@@ -30,7 +30,8 @@ read_csv(File, Columns, Rows) :-
                        close(In)),
     exclude(is_empty, All, Lines),
     (   Lines = [_-[First|Others]|Texts]
-    ->  check_layout(File, Lines, All)
+    ->  forall(fault(Lines, Line, Fault), refuse(at(File:Line, Fault))),
+        forall(starts_afresh(Lines, All, Line), refuse(at(File:Line, untidy(below))))
     ;   refuse(at(File, no_examples))
     ),
     ( First == '' -> Names = [column_1|Others] ; Names = [First|Others] ),
@@ -108,12 +109,6 @@ formula_start --> blanks, [Code], { memberchk(Code, `-=+@`) }.
 is_empty(_-Texts) :-
     maplist(==(''), Texts).
 
-check_layout(File, Lines, All) :-
-    (   ( fault(Lines, Line, Fault) ; starts_afresh(Lines, All, Line), Fault = untidy(below) )
-    ->  refuse(at(File:Line, Fault))
-    ;   true
-    ).
-
 fault([Line-[Header]|_], Line, other_separator) :-
     member(Separator, [';', '\t', '|']),
     sub_atom(Header, _, _, _, Separator).
@@ -169,14 +164,11 @@ is_seen(Rows, Line, N, Text) :-
 % also writes it for a number.
 meaning_of_na(Rows, N, Meaning) :-
     findall(Text, ( member(_-Texts, Rows), nth1(N, Texts, Text) ), All),
-    (   memberchk('NA', All)
-    ->  findall(Text, ( member(Text, All), \+ is_unknown(Text) ), Known),
-        (   mostly(is_amount, Known)
-        ->  Meaning = unknown_number
-        ;   are_codes(Known)
-        ->  Meaning = code
-        ;   Meaning = unknown
-        )
+    ( memberchk('NA', All) -> exclude(is_unknown, All, Known) ; Known = [] ),
+    (   mostly(is_amount, Known)
+    ->  Meaning = unknown_number
+    ;   are_codes(Known)
+    ->  Meaning = code
     ;   Meaning = unknown
     ).
 

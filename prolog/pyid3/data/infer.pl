@@ -1,14 +1,16 @@
 :- module(pyid3_infer,
-          [ column_kind/3,              % +Origin, +Known, -Kind
+          [ inferred_type/3,            % +Role, +Column, -Type
+            check_classes/1,            % +Column
             quantity/4,                 % +Origin, +Type, +Cell, -Number
             may_be_quantity/2,          % +Origin, +Cell
             is_bound/1,                 % +Text
-            is_identifier/1,            % +Known
-            numbers_rows/3              % +Origin, +Name, +Known
+            is_identifier/1             % +Known
           ]).
 :- use_module(library(apply), [convlist/3, exclude/3, include/3, maplist/2, maplist/3]).
 :- use_module(library(dcg/basics), [digits//1]).
-:- use_module(library(lists), [append/3, member/2, subset/2]).
+:- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2, subset/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3]).
+:- use_module('../messages', [refuse/1, warn/1]).
 :- autoload('../related/paths', [is_named_like_key/1]).
 :- use_module(cells, [text_category/2]).
 :- use_module(numbers, [text_number/3, tidy_number/2]).
@@ -18,53 +20,61 @@
 The rules are those of `pyid3/data/detect.py`. Prolog reads only plain decimals and ISO dates,
 so it must also tell when Python would find numbers or times in other text.
 
-The Origin of cells is `text` for a file, where '12' is a number, and `undeclared` for the
-solutions of a goal, where it is an atom. Known are the cells that are not unknown.
+A Column is column(Source, Name, Origin, Cells, Known). The Origin is `text` for a file, where
+'12' is a number, and `undeclared` for the solutions of a goal, where it is an atom. Cells has
+Line-Cell, and Known has the cells that are not unknown.
 */
 
-%!  column_kind(+Origin, +Known:list, -Kind) is det.
+%!  inferred_type(+Role, +Column, -Type) is det.
 %
-%   Kind is one of
+%   A column whose Role is `feature` is a string if it only says which row is which.
 %
-%     - numeric(Type, Strays), where the few words in Strays are to be unknown
-%     - unreadable(Cell), if Prolog cannot read that number or time
-%     - mixed(Words), if there are too many of these for the numbers to be kept
-%     - categories
+%   @error pyid3(_) if it holds a number or a time that Prolog cannot read.
 
-column_kind(Origin, Known, Kind) :-
-    sort(Known, Distinct),
-    (   are_codes(Origin, Distinct)
-    ->  Kind = categories
-    ;   (   member(Type, [continuous, datetime]),
-            exclude(is_quantity(Origin, Type), Distinct, Unread),
-            ( Unread == [] ; Unread \== Distinct )
-        ->  true
-        ;   Type = none,
-            Unread = Distinct
-        ),
-        mostly(Origin, Known, Distinct, Type, Unread, Found)
-    ->  Kind = Found
-    ;   Kind = categories
+inferred_type(Role, Column, Type) :-
+    Column = column(Source, Name, Origin, _, Known),
+    ( numeric_type(Column, Found) -> true ; Found = discrete ),
+    (   Role == feature,
+        identifies_rows(Found, Column)
+    ->  Type = string,
+        tell_of(at(Source, identifier(Name)))
+    ;   Found == datetime,
+        convlist(quantity(Origin, date), Known, Days),
+        maplist(integer, Days)
+    ->  Type = date
+    ;   Type = Found
     ).
 
-mostly(Origin, Known, Distinct, Type, Unread, Kind) :-
+tell_of(Remark) :-
+    print_message(informational, error(pyid3(Remark), _)).
+
+% A few stray words do not spoil a column of numbers or dates.
+numeric_type(column(Source, Name, Origin, Cells, Known), Type) :-
+    sort(Known, Distinct),
+    \+ are_codes(Origin, Distinct),
+    (   ( Known == [] ; member(Each, Distinct), is_quantity(Origin, continuous, Each) )
+    ->  Type = continuous
+    ;   Type = datetime
+    ),
+    exclude(is_quantity(Origin, Type), Distinct, Unread),
     exclude(may_be_quantity(Origin), Unread, Words),
     (   Words == []
-    ->  Strays = 0
+    ->  Strays = []
     ;   maplist(length, [Distinct, Words], [Kinds, WordKinds]),
         Kinds - WordKinds > 3,          % and not such as 1, 2, 3 and "more"
         \+ ( Type == continuous, Kinds =< 10, member(Word, Words), has_figures(Word) ),  % a scale
-        include(is_word(Origin, Type), Known, Each),
-        length(Each, Strays)
+        include(is_word(Origin, Type), Known, Strays)
     ),
-    length(Known, Count),
-    2 * Strays < max(1, Count),
-    (   ( 5 * Strays > Count ; Words = [_, _, _, _, _, _|_] )
-    ->  Kind = mixed(Words)
+    maplist(length, [Known, Strays], [Count, Lost]),
+    2 * Lost < max(1, Count),
+    (   ( 5 * Lost > Count ; Words = [_, _, _, _, _, _|_] )
+    ->  warn(at(Source, numbers_as_categories(Name, Words))),
+        fail
     ;   member(Cell, Unread),
         has_figures(Cell)
-    ->  Kind = unreadable(Cell)
-    ;   Kind = numeric(Type, Words)
+    ->  memberchk(Line-Cell, Cells),
+        refuse(at(Source:Line, unreadable_cell(Cell, Name)))
+    ;   forall(Words = [_|_], warn(at(Source, strays(Name, Words))))
     ).
 
 is_quantity(Origin, Type, Cell) :-
@@ -74,17 +84,39 @@ is_word(Origin, Type, Cell) :-
     \+ is_quantity(Origin, Type, Cell),
     \+ may_be_quantity(Origin, Cell).
 
+%!  check_classes(+Column) is det.
+%
+%   Tell of rows that have no class, and of a target that looks like amounts.
+%
+%   @error pyid3(_) if it has many different fractions.
+
+check_classes(column(Source, Name, Origin, Cells, Known)) :-
+    convlist(quantity(Origin, continuous), Known, Numbers),
+    sort(Known, Distinct),
+    maplist(length, [Cells, Known, Distinct], [Rows, Labelled, Count]),
+    Unlabelled is Rows - Labelled,
+    forall(Unlabelled > 0, tell_of(at(Source, unlabelled(Unlabelled)))),
+    (   ( Count < 4 ; Count =< min(20, Labelled / 2) ; \+ length(Numbers, Labelled) )
+    ->  true
+    ;   \+ are_whole(Numbers)
+    ->  refuse(at(Source, continuous_target(Name, Count)))
+    ;   max_list(Numbers, Greatest),
+        min_list(Numbers, Least),
+        Greatest - Least =:= Count - 1  % as classes are often numbered
+    ->  true
+    ;   warn(at(Source, continuous_target(Name, Count)))
+    ).
+
+are_whole(Numbers) :-
+    forall(member(Number, Numbers), Number =:= floor(Number)).
+
 %!  quantity(+Origin, +Type, +Cell, -Number) is semidet.
 
 quantity(_, continuous, cts(Number), Number).
 quantity(Origin, Type, Cell, Number) :-
     atom(Cell),
-    reads_atoms(Type, Origin),
+    ( Origin == text -> true ; Type \== continuous ),
     text_number(Type, Cell, Number).
-
-reads_atoms(continuous, text).
-reads_atoms(date, _).
-reads_atoms(datetime, _).
 
 % Two digits such as 07 may be a month or an hour, unless there is a 7 as well.
 are_codes(text, Cells) :-
@@ -117,8 +149,8 @@ is_bound(Text) :-
 % Excel's #DIV/0! tells no amount.
 has_figures(Cell) :-
     format(codes(Codes), '~w', [Cell]),
-    once(( member(Code, Codes), ( Code == 0'# ; class(Code, digit) ) )),
-    Code \== 0'#.
+    Codes \= [0'#|_],
+    once(( member(Code, Codes), class(Code, digit) )).
 
 %!  may_be_quantity(+Origin, +Cell) is semidet.
 %
@@ -127,42 +159,31 @@ has_figures(Cell) :-
 may_be_quantity(text, Cell) :-
     string_lower(Cell, Lower),
     string_codes(Lower, Codes),
-    phrase(runs(Runs), Codes),
+    map_list_to_pairs(class, Codes, Pairs),
+    group_pairs_by_key(Pairs, Runs),
     findall(Digits, member(digit-Digits, Runs), Numbers),
     findall(Word, member(alpha-Word, Runs), Words),
-    (   Numbers == []
+    (   ( Numbers == [] ; Codes = [0'#|_] )
     ->  text_number(continuous, Cell, _)
     ;   Numbers = [_]
-    ->  subset(Words, ["day", "days"])
+    ->  subset(Words, [`day`, `days`])
     ;   \+ is_range(Numbers, Runs),
         maplist(is_time_word, Words)
     ).
 
 is_range([First, _], Runs) :-
-    \+ string_length(First, 4),
+    \+ length(First, 4),
     append(_, [digit-_, other-Between, digit-_|_], Runs),
-    memberchk(Between, ["-", " - ", "/", "..", "..."]).
+    memberchk(Between, [`-`, ` - `, `/`, `..`, `...`]).
 
-is_time_word(Word) :-
-    (   memberchk(Word, ["e", "q", "t", "z", "utc", "am", "pm", "st", "nd", "rd", "th", "days"])
-    ;   string_concat(_, "day", Word)
+is_time_word(Codes) :-
+    atom_codes(Word, Codes),
+    (   memberchk(Word, [e, q, t, z, utc, am, pm, st, nd, rd, th, days])
+    ;   atom_concat(_, day, Word)
     ;   sub_atom(Word, 0, 3, _, Month),
         memberchk(Month, [jan, feb, mar, apr, may, jun, jul, aug, sep, oct, nov, dec])
     ),
     !.
-
-runs([Class-Text|Runs]) -->
-    [Code],
-    !,
-    { class(Code, Class) },
-    run(Class, Codes),
-    { string_codes(Text, [Code|Codes]) },
-    runs(Runs).
-runs([]) -->
-    [].
-
-run(Class, [Code|Codes]) --> [Code], { class(Code, Class) }, !, run(Class, Codes).
-run(_, []) --> [].
 
 class(Code, Class) :-
     (   ( code_type(Code, digit) ; between(0xFF10, 0xFF19, Code) )  % the wide digits of East Asia
@@ -184,12 +205,10 @@ seldom_repeat(Known) :-
     maplist(length, [Known, Distinct], [Count, Different]),
     Different * 10 > Count * 9.
 
-%!  numbers_rows(+Origin, +Name:atom, +Known:list) is semidet.
-%
-%   The column Name only says which row is which. Files are often sorted by class, so
-%   a test on it would look good.
-
-numbers_rows(Origin, Name, Known) :-
+% Files are often sorted by class, so a test on the number of a row would look good.
+identifies_rows(discrete, column(_, _, _, _, Known)) :-
+    is_identifier(Known).
+identifies_rows(continuous, column(_, Name, Origin, _, Known)) :-
     downcase_atom(Name, Lower),
     (   memberchk(Lower, [ id, index, rownames, 'row.names', row_names, 'row names', rowid, row_id,
                            'row.id', 'row id', 'unnamed: 0', '...1', level_0, '__index_level_0__',
@@ -200,4 +219,4 @@ numbers_rows(Origin, Name, Known) :-
     ),
     convlist(quantity(Origin, continuous), Known, Numbers),
     call(Check, Numbers),
-    forall(member(Number, Numbers), Number =:= floor(Number)).
+    are_whole(Numbers).

@@ -55,19 +55,13 @@ exact_number(Number, Exact) :-
 %!  infinite(+Number) is semidet.
 
 infinite(Number) :-
-    (   Number >= 1.7976931348623157e308
-    ->  true
-    ;   Number =< -1.7976931348623157e308
-    ).
+    abs(Number) >= 1.7976931348623157e308.
 
 %!  number_text(+Type, +Number, -Text:string) is det.
 
 number_text(Type, Number, Text) :-
     (   infinite(Number)
-    ->  (   Number > 0
-        ->  Text = "inf"
-        ;   Text = "-inf"
-        )
+    ->  ( Number > 0 -> Text = "inf" ; Text = "-inf" )
     ;   Type == date
     ->  Seconds is Number * 86400,
         moment_text(Seconds, Text)
@@ -75,7 +69,11 @@ number_text(Type, Number, Text) :-
     ->  moment_text(Number, Text)
     ;   ( Type == time ; Type == duration )
     ->  span_text(Number, Text)
-    ;   decimal_text(Number, Text)
+    ;   abs(Number) < 0.001,            % which Prolog might write with an exponent
+        float(Number),
+        fixed_point(Number, Short)
+    ->  Text = Short
+    ;   format(string(Text), '~w', [Number])
     ).
 
 moment_text(Seconds, Text) :-
@@ -89,17 +87,16 @@ moment_text(Seconds, Text) :-
     format_time(string(Text), Format, Moment).
 
 span_text(Seconds, Text) :-
-    (   Seconds < 0
-    ->  Length is -Seconds,
-        span_text(Length, Positive),
-        string_concat("-", Positive, Text)
-    ;   Whole is floor(Seconds),
-        Days is Whole // 86400,
-        days_text(Days, Lead),
-        stamp_date_time(Whole, Moment, 'UTC'),
-        format_time(string(Clock), '%T', Moment),
-        fraction_text(Seconds, Fraction),
-        atomics_to_string([Lead, Clock, Fraction], Text)
+    ( Seconds < 0 -> Sign = "-" ; Sign = "" ),
+    Whole is floor(abs(Seconds)),
+    Days is Whole // 86400,
+    days_text(Days, Lead),
+    stamp_date_time(Whole, Moment, 'UTC'),
+    format_time(string(Clock), '%T', Moment),
+    (   fixed_point(Seconds, Written),
+        split_string(Written, ".", "", [_, Digits])
+    ->  atomics_to_string([Sign, Lead, Clock, ".", Digits], Text)
+    ;   atomics_to_string([Sign, Lead, Clock], Text)
     ).
 
 days_text(0, "") :- !.
@@ -107,22 +104,7 @@ days_text(1, "1 day ") :- !.
 days_text(Days, Text) :-
     format(string(Text), '~d days ', [Days]).
 
-fraction_text(Number, Text) :-
-    (   fixed_point(Number, Written),
-        split_string(Written, ".", "", [_, Digits])
-    ->  string_concat(".", Digits, Text)
-    ;   Text = ""
-    ).
-
 % Every digit that the number needs, so that the printed tree is the real one.
-decimal_text(Number, Text) :-
-    (   float(Number),
-        abs(Number) < 0.001,
-        fixed_point(Number, Short)
-    ->  Text = Short
-    ;   format(string(Text), '~w', [Number])
-    ).
-
 fixed_point(Number, Text) :-
     between(0, 20, Digits),
     format(string(Text), '~*f', [Digits, Number]),
@@ -145,7 +127,8 @@ date_number(date(Year, Month, Day), Days) :-
 %   Text spells the value of Type that is held as Number.
 
 text_number(Type, Text, Number) :-
-    atom_codes(Text, Codes),
+    string_lower(Text, Lower),
+    string_codes(Lower, Codes),
     phrase(spelt(Type, Exact), Codes),
     !,
     tidy_number(Exact, Number).
@@ -160,7 +143,7 @@ spelt(duration, Seconds) --> span(Seconds) | spelt(continuous, Seconds).
 decimal(Number) -->
     sign(Sign), digits(Whole), ( ".", digits(Places) | { Places = [] } ),
     { Whole-Places \== []-[] },
-    (   ( "e" | "E" )
+    (   "e"
     ->  sign(Direction), digits(Power), { Power \== [] }
     ;   { Direction = [], Power = `0` }
     ),
@@ -177,12 +160,8 @@ beyond_floats(Sign, Direction, Number) :-
     ).
 
 infinity(Number) -->
-    sign(Sign), word(Word),
-    { ( Word == "inf" ; Word == "infinity" ), beyond_floats(Sign, [], Number) }.
-
-word(Lower, Codes, []) :-
-    string_codes(Word, Codes),
-    string_lower(Word, Lower).
+    sign(Sign), ( "inf" | "infinity" ),
+    { beyond_floats(Sign, [], Number) }.
 
 sign(`-`) --> "-", !.
 sign([]) --> "+", !.
@@ -193,7 +172,7 @@ digits([]) --> [].
 
 moment(Seconds) -->
     whole(4, Year), "-", whole(2, Month), "-", whole(2, Day),
-    ( ( " " | "T" ), clock(Time), ( "Z" | [] ) | { Time = 0 } ),
+    ( ( " " | "t" ), clock(Time), ( "z" | [] ) | { Time = 0 } ),
     { Time =< 86400,
       date_number(date(Year, Month, Day), Days),
       Seconds is Days * 86400 + floor(Time * 1_000_000) rdiv 1_000_000
@@ -252,7 +231,8 @@ attribute_ranges(Ns, Domains, Ranges) :-
 
 % To a power of ten that goes at least twice into the range.
 round_ends(Low, High, Least, Greatest) :-
-    maplist(exact, [Low, High], [From, To]),
+    From is rationalize(Low),
+    To is rationalize(High),
     (   To > From
     ->  Width is To - From
     ;   Width is max(abs(From), 1)
@@ -263,45 +243,33 @@ round_ends(Low, High, Least, Greatest) :-
     Above is ceiling(To rdiv Step) * Step,
     maplist(tidy_number, [Below, Above], [Least, Greatest]).
 
-exact(Number, Exact) :-
-    Exact is rationalize(Number).
-
 %!  finite_ends(+Values:compound, -Least:number, -Greatest:number) is semidet.
 %
 %   Least and Greatest are the extremes among the finite Values, which rise.
 
 finite_ends(Values, Least, Greatest) :-
+    once(( arg(_, Values, Least), \+ infinite(Least) )),
     compound_name_arity(Values, _, Count),
-    first_finite(1, 1, Values, Least),
-    first_finite(Count, -1, Values, Greatest).
-
-first_finite(Position, Step, Values, Finite) :-
-    arg(Position, Values, Number),
-    (   infinite(Number)
-    ->  Next is Position + Step,
-        first_finite(Next, Step, Values, Finite)
-    ;   Finite = Number
-    ).
+    once(( between(1, Count, Back),
+           Position is Count + 1 - Back,
+           arg(Position, Values, Greatest),
+           \+ infinite(Greatest)
+         )).
 
 %!  decimal_places(+Numbers:list, -Places:integer) is det.
 %
 %   Places, at most 12, are enough to write all the Numbers.
 
 decimal_places(Numbers, Places) :-
-    places(Numbers, 0, 1.0, Places).
-
-places([], Places, _, Places).
-places([Number|Numbers], Places0, Scale, Places) :-
-    (   Places0 =:= 12
-    ->  Places = 12
-    ;   (   integer(Number)
-        ;   abs(Number) > 1.0e15
-        ;   round(Number * Scale) / Scale =:= Number
-        )
-    ->  places(Numbers, Places0, Scale, Places)
-    ;   More is Places0 + 1,
-        Finer is Scale * 10,
-        places([Number|Numbers], More, Finer, Places)
+    (   between(0, 11, Places),
+        Scale is float(10 ^ Places),
+        \+ ( member(Number, Numbers),
+             float(Number),
+             abs(Number) =< 1.0e15,
+             round(Number * Scale) / Scale =\= Number
+           )
+    ->  true
+    ;   Places = 12
     ).
 
 %!  round_cut(+Type, +Low:number, +High:number, -Comparison, -Threshold) is det.

@@ -5,6 +5,7 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/2]).
 :- use_module(library(lists), [member/2]).
+:- autoload(library(thread), [concurrent/3]).
 :- use_module('../messages', [refuse/1]).
 
 /** <module> Reading and writing the term syntax
@@ -32,25 +33,14 @@ syntax_options([module(pyid3_no_operators), double_quotes(string)]).
 %   Clauses has Line-Term for each term in File.
 
 read_term_file(File, Clauses) :-
-    % The reader recurses in C, and deep trees need more than the usual stack.
-    setup_call_cleanup(
-        message_queue_create(Queue),
-        ( current_prolog_flag(stack_limit, Limit),
-          thread_create(send_clauses(File, Queue), Reader,
-                        [c_stack(536_870_912), stack_limit(Limit)]),
-          thread_join(Reader, Status),
-          (   Status = exception(Error)
-          ->  throw(Error)
-          ;   thread_get_message(Queue, Clauses)
-          )
-        ),
-        message_queue_destroy(Queue)).
+    % The reader recurses in C, so deep trees need a thread with more than the usual stack.
+    % Asked for just one thread, concurrent/3 would use this one.
+    concurrent(2, [file_clauses(File, Clauses)], [c_stack(536_870_912)]).
 
-send_clauses(File, Queue) :-
+file_clauses(File, Clauses) :-
     setup_call_cleanup(open(File, read, In, [encoding(utf8), bom(true)]),
                        read_clauses(In, File, Clauses),
-                       close(In)),
-    thread_send_message(Queue, Clauses).
+                       close(In)).
 
 read_clauses(In, File, Clauses) :-
     syntax_options(Options),
@@ -76,7 +66,7 @@ write_clause(Term) :-
 
 write_data(Term, Depth) :-
     (   is_list(Term)
-    ->  write_all(Term, '[', ']', lines, Depth)
+    ->  write_all(Term, '[', ']', list, Depth)
     ;   Term = Key-Value,
         Value \= _-_
     ->  write_data(Key, Depth),
@@ -85,34 +75,24 @@ write_data(Term, Depth) :-
     ;   compound(Term)
     ->  compound_name_arguments(Term, Name, Arguments),
         write_atom(Name),
-        layout(Name, Depth, Layout, Inner),
-        write_all(Arguments, '(', ')', Layout, Inner)
+        ( memberchk(Name, [branch, switch, rule]) -> Inner is Depth + 1 ; Inner = Depth ),
+        write_all(Arguments, '(', ')', Name, Inner)
     ;   ( number(Term) ; Term == '?' )
     ->  write(Term)
     ;   write_atom(Term)
     ).
 
-% Indenting stops at 40 levels, or a file would grow with the square of the depth.
-layout(Name, Depth, Layout, Inner) :-
-    (   Name == seen
-    ->  Layout = inline
-    ;   Layout = lines
-    ),
-    (   memberchk(Name, [branch, switch, rule])
-    ->  Inner is min(40, Depth + 1)
-    ;   Inner = Depth
-    ).
-
-write_all(Terms, Open, Close, Layout, Depth) :-
+write_all(Terms, Open, Close, Parent, Depth) :-
     write(Open),
-    foldl(write_item(Layout, Depth), Terms, '', _),
+    foldl(write_item(Parent, Depth), Terms, '', _),
     write(Close).
 
-write_item(Layout, Depth, Term, Comma, ',') :-
+% Indenting stops at 40 levels, or a file would grow with the square of the depth.
+write_item(Parent, Depth, Term, Comma, ',') :-
     write(Comma),
-    (   Layout == lines,
+    (   Parent \== seen,
         starts_line(Term)
-    ->  Margin is 2 * Depth,
+    ->  Margin is 2 * min(40, Depth),
         format('~n~*c', [Margin, 0' ])
     ;   Comma == ''
     ->  true
@@ -145,13 +125,7 @@ write_atom(Atom) :-
 write_code(Code) :-
     (   memberchk(Code, `'\\`)
     ->  format('\\~c', [Code])
-    ;   invisible(Code)
-    ->  format('\\x~16r\\', [Code])
+    ;   ( Code < 0x20 ; between(0x7f, 0x9f, Code) ; memberchk(Code, [0x2028, 0x2029, 0xfeff]) )
+    ->  format('\\x~16r\\', [Code])     % since it is invisible
     ;   put_code(Code)
-    ).
-
-invisible(Code) :-
-    (   Code < 0x20
-    ;   between(0x7f, 0x9f, Code)
-    ;   memberchk(Code, [0x2028, 0x2029, 0xfeff])
     ).
