@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from inspect import Parameter, Signature, signature
 from numbers import Integral
-from types import MethodType
 from typing import Any, Self, cast
 
 import numpy as np
@@ -75,8 +74,7 @@ class _OptionAndMethod:
     """
 
     def __get__(self, estimator: object, owner: type) -> Any:
-        method = _accuracy
-        return method if estimator is None else MethodType(method, estimator)
+        return _accuracy.__get__(estimator, owner)
 
     def __set__(self, estimator: object, option: object) -> None:
         vars(estimator)["score"] = option
@@ -156,18 +154,15 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         self, X: Any, y: Any = None, sample_weight: Any = None, pruning_set: Any = None
     ) -> Iterator[Growth]:
         """Fit as `fit` does, but decide any nodes yourself within the `with` block."""
-        table, labels, names, named = self._training(X, y, sample_weight)
-        options = {k: v for k, v in self.get_params().items() if k not in _READING_PARAMETERS}
-        options |= never_tested(table, _column_names(self.ignore, names))
-        if self.class_weight is not None:
-            if options["costs"] is not None:
-                raise DataError("class_weight is another name for costs, so give only one of them")
-            options["costs"] = self.class_weight
-        if isinstance(options["costs"], Mapping):
-            options["costs"] = present_costs(options["costs"], table.schema.target)
-        if isinstance(constraints := options["monotonic"], Mapping):
-            columns = _column_names(list(constraints), names)
-            options["monotonic"] = dict(zip(columns, constraints.values(), strict=True))
+        if isinstance(X, Table) and y is None:
+            table, labels, names, named = X, Labels.of_column(X.target), X.schema.names, True
+        else:
+            raw = raw_rows(X)
+            labels, names, named = Labels.of(y, raw.length), raw.names, raw.named
+            table = self._typed(raw, labels)
+        if sample_weight is not None:
+            table = weighted(table, sample_weight)
+        options = self._options(table, names)
         if pruning_set is not None:
             options["pruning_set"] = self._pruning_table(pruning_set, table, names)
         warn_of(table.notes)
@@ -178,19 +173,18 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         self.notes_ = [str(note) for note in (*table.notes, *remarks)]
         self._adopt(model, labels.in_order_of(model.schema.target), names, named)
 
-    def _training(
-        self, X: Any, y: Any, sample_weight: Any
-    ) -> tuple[Table, Labels, list[str], bool]:
-        """The typed table, its labels as given, its columns' names, and whether X gave those."""
-        if isinstance(X, Table) and y is None:
-            table, labels, names, named = X, Labels.of_column(X.target), X.schema.names, True
-        else:
-            raw = raw_rows(X)
-            labels, names, named = Labels.of(y, raw.length), raw.names, raw.named
-            table = self._typed(raw, labels)
-        if sample_weight is not None:
-            table = weighted(table, sample_weight)
-        return table, labels, names, named
+    def _options(self, table: Table, names: list[str]) -> dict[str, Any]:
+        options = {k: v for k, v in self.get_params().items() if k not in _READING_PARAMETERS}
+        if self.class_weight is not None:
+            if options["costs"] is not None:
+                raise DataError("class_weight is another name for costs, so give only one of them")
+            options["costs"] = self.class_weight
+        if isinstance(options["costs"], Mapping):
+            options["costs"] = present_costs(options["costs"], table.schema.target)
+        if isinstance(constraints := options["monotonic"], Mapping):
+            columns = _column_names(list(constraints), names)
+            options["monotonic"] = dict(zip(columns, constraints.values(), strict=True))
+        return options | never_tested(table, _column_names(self.ignore, names))
 
     def _typed(self, raw: RawTable, labels: Labels) -> Table:
         ignore = _column_names(self.ignore, raw.names)
@@ -206,9 +200,8 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
     def _pruning_table(self, given: Any, training: Table, names: list[str]) -> Table:
         features, y = (given, given.target.cells()) if isinstance(given, Table) else given
         raw = raw_rows(features)
-        labelled = Labels.of(y, raw.length).added_to(
-            raw if raw.named else self._by_position(raw, names)
-        )
+        raw = raw if raw.named else self._by_position(raw, names)
+        labelled = Labels.of(y, raw.length).added_to(raw)
         reader = SchemaReader(labelled, Conventions(), training.conventions)
         return reader.table(training.schema, target=labelled.target)
 
@@ -216,7 +209,8 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         """`labels` follow the model's classes. `classes_` is sorted, as scikit-learn expects."""
         self.model_ = model
         self._column_names = names
-        self._class_order = np.argsort(labels.astype(str) if Labels.mixed(labels) else labels)
+        is_mixed = len(set(map(type, labels.tolist()))) > 1
+        self._class_order = np.argsort(labels.astype(str) if is_mixed else labels)
         self._labels = labels
         self.classes_ = labels[self._class_order]
         self.n_features_in_ = len(names)
@@ -353,9 +347,6 @@ class RuleListClassifier(_Classifier):
         return self._model.size[0]
 
 
-_ESTIMATORS = {each._kind: each for each in (TreeClassifier, RuleListClassifier)}
-
-
 def load(
     path: PathLike, *, background: PathLike | None = None
 ) -> TreeClassifier | RuleListClassifier:
@@ -364,7 +355,8 @@ def load(
     A model that was learned with `background` knowledge needs that file named again.
     """
     model = load_model(path, background)
-    estimator: Any = _ESTIMATORS.get(model.kind, _Classifier)()
+    classes = {"tree": TreeClassifier, "rules": RuleListClassifier}
+    estimator: Any = classes.get(model.kind, _Classifier)()
     known = estimator.get_params()
     estimator.set_params(**{k: v for k, v in as_parameters(model).items() if k in known})
     names = list(model.input_names or model.schema.names)

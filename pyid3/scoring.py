@@ -43,7 +43,7 @@ class Scoring(Reasoning):
         "[outlook=sunny, humidity=70]". What such an example leaves out is unknown. A model that
         reads related tables takes a `Table`, the path of a database, or a dict of frames.
         """
-        classes = self._predictions(X).classes
+        classes = self._predictions(X).classes  # first, since it checks that there is a model
         return self._labels[classes]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
@@ -87,7 +87,9 @@ class Scoring(Reasoning):
             self._model.check_names({name for record in records for name in record})
             X = [dict.fromkeys(self._column_names) | dict(record) for record in records]
         raw = raw_rows(X)
-        if raw.named and self._matches_by_name(raw, X):
+        has_names = isinstance(X, Table) or hasattr(self, "feature_names_in_")
+        # A model fitted without names knows its columns as x0, x1 and so on.
+        if raw.named and (has_names or set(raw.names) <= set(self._column_names)):
             return raw
         return self._by_position(raw, self._column_names)
 
@@ -170,11 +172,6 @@ class Scoring(Reasoning):
             return cells
         return {name: cell for name, cell in cells.items() if name in names}
 
-    def _matches_by_name(self, raw: RawTable, X: Any) -> bool:
-        """A model fitted without names knows its columns as x0, x1 and so on."""
-        has_names = isinstance(X, Table) or hasattr(self, "feature_names_in_")
-        return has_names or set(raw.names) <= set(self._column_names)
-
     def _by_position(self, raw: RawTable, names: list[str]) -> RawTable:
         if len(raw.columns) != len(names):
             raise DataError(
@@ -240,10 +237,6 @@ class Labels:
     @classmethod
     def of_column(cls, column: Column) -> Self:
         return cls(label_array(typed_labels(column.levels, None)), RawColumn("class", column.data))
-
-    @staticmethod
-    def mixed(labels: NDArray[Any]) -> bool:
-        return len(set(map(type, labels.tolist()))) > 1
 
     @property
     def type(self) -> LabelType | None:

@@ -2,7 +2,7 @@
 
 Goals go in as terms, which one printer writes, and answers come back as one JSON string.
 Every goal runs on the same thread, one at a time.
-`prolog/pyid3/python/bridge.pl` is the other half.
+`prolog/pyid3/bridge/bridge.pl` is the other half.
 """
 
 import atexit
@@ -50,11 +50,13 @@ def solve(goal: object, limit: int | None = None) -> list[Solution]:
             return f"S{len(strings) - 1}"
         return "_" if item.name == "_" else f"V{numbers.setdefault(item.name, len(numbers))}"
 
+    if limit is not None:
+        goal = Term("once", goal) if limit == 1 else Term("limit", int(limit), goal)
     text = write_term(goal, name_of)
     wanted = [name for name in numbers if not name.startswith("_")]
     outputs = write_term([Var(name) for name in wanted], name_of)
     slots = ",".join(f"S{index}" for index in range(len(strings)))
-    job = f"job({text}, {outputs}, {'inf' if limit is None else int(limit)}, [{slots}])"
+    job = f"job({text}, {outputs}, [{slots}])"
     reply = _door.ask([_utf8(each) for each in (job, *strings)])
     match _decoded(reply):
         case Term("mistake", (Text(message),)):

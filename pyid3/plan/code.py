@@ -114,11 +114,6 @@ class Condition:
         )
 
 
-def condition_of(term: Term, schema: Schema) -> Condition:
-    alternatives = (tuple(part_of(each, schema) for each in parts) for parts in term.args[0])
-    return Condition(tuple(alternatives), negated=term.name == "neither")
-
-
 def part_of(term: Term, schema: Schema, steps: Sequence[Attribute] = ()) -> Any:
     """A `Part`. Within a query of these `steps` it is a `Comparison` or `Missing`."""
     negated = term.name == "not"
@@ -257,7 +252,11 @@ def program_of(model: Model, wanted: Wanted) -> Program:
 
 
 def _premise(terms: list[Term], schema: Schema) -> Premise:
-    conditions = tuple(condition_of(each, schema) for each in terms)
+    def condition(term: Term) -> Condition:
+        alternatives = (tuple(part_of(each, schema) for each in parts) for parts in term.args[0])
+        return Condition(tuple(alternatives), negated=term.name == "neither")
+
+    conditions = tuple(map(condition, terms))
     return conditions if all(each.alternatives for each in conditions) else None
 
 
@@ -270,14 +269,11 @@ def _edges(fork: flow.Fork, premises: list[Premise], wanted: Wanted) -> list[Edg
 
 
 def _leaf(leaf: flow.Leaf, number: int, classes: Sequence[Value], wanted: Wanted) -> Leaf:
-    def by_class(flat: list[Any]) -> dict[Value, float]:
-        return {classes[label]: part for label, part in zip(flat[::2], flat[1::2], strict=True)}
-
     if wanted.gives == "leaf":
         return Leaf(number, {})
     if wanted.label is None:
-        return Leaf(classes[leaf.label], by_class(leaf.votes))
-    probability = float(by_class(leaf.probabilities).get(wanted.label, 0))
+        return Leaf(classes[leaf.label], {classes[n]: part for n, part in leaf.votes.items()})
+    probability = float(leaf.probabilities.get(classes.index(wanted.label), 0))
     return Leaf(probability, {wanted.label: probability})
 
 

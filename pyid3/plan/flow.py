@@ -6,9 +6,10 @@ a model has none, are classified by `decide`.
 
 import operator
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import compress, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from pyid3.terms import UNKNOWN, Term, Written
 
 Rows = NDArray[np.intp]
 Shares = NDArray[np.float64]
+Answers = tuple[Rows, Shares, Shares]  # their classes, certainties and probabilities
 # From a column's index to its numbers or codes: an array for many rows, or one for a single row.
 Cells = Callable[[int], Any]
 Question = Callable[[Cells], Any]
@@ -46,10 +48,6 @@ class Predictions:
         return self.answer_classes[self.ids]
 
     @property
-    def certainties(self) -> NDArray[np.float64]:
-        return self.answer_certainties[self.ids]
-
-    @property
     def probabilities(self) -> NDArray[np.float64]:
         return self.answer_probabilities[self.ids]
 
@@ -59,24 +57,17 @@ class Predictions:
         rows[self.ids] = np.arange(len(self.ids))
         return examples([column.take(rows) for column in columns], len(rows))
 
-    def with_answers(self, *more: NDArray[Any]) -> "Predictions":
-        """With more classes, certainties and probabilities after its own."""
-        own = self.answer_classes, self.answer_certainties, self.answer_probabilities
-        joined: list[Any] = [np.concatenate(each) for each in zip(own, more, strict=True)]
-        return Predictions(self.ids, *joined)
-
 
 class Leaf(NamedTuple):
-    """Its `probabilities` and `votes` are each flat, as [class, number, class, ...].
+    """The `label` is -1 for rows that halt at an inner node.
 
-    The `label` is -1 for rows that halt at an inner node. The probabilities of a leaf that
-    `is_partial` were completed, and so cannot be mixed with others.
+    The probabilities of a leaf that `is_partial` were completed, so they cannot be mixed.
     """
 
     label: int
     certainty: float
-    probabilities: list[Any]
-    votes: list[Any]
+    probabilities: dict[int, float]
+    votes: dict[int, float]
     is_partial: bool
 
 
@@ -98,52 +89,46 @@ class Plan:
     def __init__(self, schema: Schema, body: Written, needed: Collection[str]) -> None:
         self._schema, self.body = schema, body
         self._reads = [index for index, name in enumerate(schema.names) if name in needed]
-        self.order, terms = call("models", "plan", body, list(schema.target.values), outputs=2)
-        self.nodes = [_node(term, schema.attributes) for term in terms]
+        order, terms = call("models", "plan", body, list(schema.target.values), outputs=2)
+        self.order = [schema.target.codes[label] for label in order]
+        self.nodes = [_node(term, schema) for term in terms]
         self._can_mix = bool(terms) and not any(
             node.is_partial if isinstance(node, Leaf) else node.shares is None
             for node in self.nodes
         )
 
     def predict(self, columns: Sequence[Column], count: int) -> Predictions:
-        with closing(_Table(self._schema, columns, count, self._reads)) as table:
-            return self._predict(table)
-
-    def _predict(self, table: "_Table") -> Predictions:
-        ids = np.full(count := table.count, -1)
+        ids = np.full(count, -1)
         leaves: list[Leaf] = []
-        for index, rows, _ in self._flow(table, np.arange(count), None) if self.nodes else ():
-            if isinstance(node := self.nodes[index], Leaf):
-                ids[rows] = len(leaves)
-                leaves.append(node)
-        if not len(stuck := np.flatnonzero(ids < 0)):
-            return self._answers(leaves, ids)
-        if self._can_mix:
-            groups, firsts = self._grouped(table, stuck)
-            ids[stuck] = len(leaves) + groups
-            return self._answers(leaves, ids).with_answers(*self._mixtures(table, firsts))
-        classes = list(self._schema.target.values)
-        decided, groups = table.ask(stuck, self._reads, "decisions", self.body, classes)
+        with closing(_Table(self._schema, columns, count, self._reads)) as table:
+            for index, rows, _ in self._flow(table, np.arange(count), None) if self.nodes else ():
+                if isinstance(node := self.nodes[index], Leaf):
+                    ids[rows] = len(leaves)
+                    leaves.append(node)
+            if not len(stuck := np.flatnonzero(ids < 0)):
+                return Predictions(ids, *self._answers(leaves))
+            groups, more = (self._mixed if self._can_mix else self._decided)(table, stuck)
         ids[stuck] = len(leaves) + groups
-        return self._answers([*leaves, *map(_leaf, decided)], ids)
+        return Predictions(ids, *map(np.concatenate, zip(self._answers(leaves), more, strict=True)))
 
     def predict_row(self, values: Sequence[Any]) -> Predictions:
         """For one row of numbers and codes. It needs no arrays if it goes straight to a leaf."""
         node = self.nodes[0] if self.nodes else None
-        while isinstance(node, Fork) and (branch := node.test.of_row(values)):
-            node = self.nodes[node.children[branch - 1]]
+        with suppress(_ForPrologError):
+            while isinstance(node, Fork) and (branch := node.test.of_row(values)):
+                node = self.nodes[node.children[branch - 1]]
         if isinstance(node, Leaf):
-            return self._answers([node], np.zeros(1, dtype=np.intp))
+            return Predictions(np.zeros(1, dtype=np.intp), *self._answers([node]))
         attributes = zip(self._schema.attributes, values, strict=True)
         return self.predict([Column(a, np.array([v]), a.values) for a, v in attributes], 1)
 
-    def _answers(self, leaves: Sequence[Leaf], ids: Rows) -> Predictions:
+    def _answers(self, leaves: Sequence[Leaf]) -> Answers:
         probabilities = np.zeros((len(leaves), len(self.order)))
-        for row, leaf in zip(probabilities, leaves, strict=True):
-            row[leaf.probabilities[::2]] = leaf.probabilities[1::2]
+        for number, leaf in enumerate(leaves):
+            for label, part in leaf.probabilities.items():
+                probabilities[number, label] = part
         classes = np.array([leaf.label for leaf in leaves], dtype=np.intp)
-        certainties = np.array([leaf.certainty for leaf in leaves], dtype=np.float64)
-        return Predictions(ids, classes, certainties, probabilities)
+        return classes, np.array([leaf.certainty for leaf in leaves], np.float64), probabilities
 
     def _flow(
         self, table: "_Table", rows: Rows, shares: Shares | None
@@ -160,24 +145,26 @@ class Plan:
                 continue
             lots = _lots(node.test.of_rows(table, rows), len(node.children))
             stuck = lots.pop(0, None)
-            if shares is None or stuck is None or node.shares is None:
+            if shares is None or stuck is None:
                 pending += [
                     (node.children[n - 1], rows.take(lot), None if shares is None else shares[lot])
                     for n, lot in reversed(lots.items())
                 ]
                 continue
             yield index, rows[stuck], shares[stuck]
-            for n in range(len(node.children), 0, -1):
-                lot, part = lots.get(n, stuck[:0]), node.shares[n - 1]
-                extra = stuck if part > 0 else stuck[:0]
-                if len(lot) or len(extra):
+            for n, part in reversed(list(enumerate(node.shares or (), start=1))):
+                lot, extra = lots.get(n, stuck[:0]), stuck if part > 0 else stuck[:0]
+                if len(both := np.concatenate([lot, extra])):
                     together = np.concatenate([shares[lot], shares[extra] * part])
-                    pending.append(
-                        (node.children[n - 1], rows[np.concatenate([lot, extra])], together)
-                    )
+                    pending.append((node.children[n - 1], rows[both], together))
 
-    def _grouped(self, table: "_Table", rows: Rows) -> tuple[Rows, Rows]:
-        """The group of each row, and one row of each. The rows of a group take the same ways.
+    def _decided(self, table: "_Table", rows: Rows) -> tuple[Rows, Answers]:
+        classes = list(self._schema.target.values)
+        leaves, groups = table.ask(rows, self._reads, "decisions", self.body, classes)
+        return groups, self._answers([_node(each, self._schema) for each in leaves])
+
+    def _mixed(self, table: "_Table", rows: Rows) -> tuple[Rows, Answers]:
+        """The group of each row, and the answer of each group, whose rows take the same ways.
 
         Each node gets a random key, so the sum of the keys that a row meets stands for its ways.
         """
@@ -190,9 +177,9 @@ class Plan:
                 keys[index] * (found.astype(np.uint64) + 1) if has_halted else keys[index]
             )
         _, firsts, groups = np.unique(ways[rows], return_index=True, return_inverse=True)
-        return groups, rows[firsts]
+        return groups, self._mixtures(table, rows[firsts])
 
-    def _mixtures(self, table: "_Table", rows: Rows) -> tuple[Rows, Shares, Shares]:
+    def _mixtures(self, table: "_Table", rows: Rows) -> Answers:
         count, places = len(rows), np.zeros(table.count, dtype=np.intp)
         places[rows] = np.arange(count)
         probabilities, votes = np.zeros((2, len(self.order), count))
@@ -200,7 +187,7 @@ class Plan:
             if isinstance(end := self.nodes[index], Leaf):
                 own = places[found]
                 for sums, parts in (probabilities, end.probabilities), (votes, end.votes):
-                    for label, part in zip(parts[::2], parts[1::2], strict=True):
+                    for label, part in parts.items():
                         sums[label, own] += shares * part
         best, most = np.zeros(count, dtype=np.intp), np.full(count, -np.inf)
         for label in self.order:
@@ -209,17 +196,19 @@ class Plan:
         return best, probabilities[best, np.arange(count)], probabilities.T
 
 
-def _node(term: Term, attributes: Sequence[Attribute]) -> Fork | Leaf:
-    if term.name != "fork":
-        return _leaf(term)
-    test, children, shares, usual = term.args
-    asked = _First(test.args[0], attributes) if test.name == "first" else _Test(test, attributes)
-    return Fork(asked, children, shares if isinstance(shares, list) else None, usual)
-
-
-def _leaf(term: Term) -> Leaf:
-    (label, certainty), probabilities, votes = term.args
-    return Leaf(label, certainty, probabilities, votes, term.name == "partial")
+def _node(term: Term, schema: Schema) -> Any:
+    attributes, codes = schema.attributes, schema.target.codes
+    if term.name == "fork":
+        test, children, shares, usual = term.args
+        asked = (_First if test.name == "first" else _Test)(test, attributes)
+        return Fork(asked, children, shares if isinstance(shares, list) else None, usual)
+    answer, labels, numbers = term.args
+    label, certainty = (codes[answer[0]], answer[1]) if answer else (-1, 0)
+    parts = [
+        {codes[own]: number for own, number in zip(*each, strict=True)}
+        for each in zip(labels, numbers, strict=True)
+    ]
+    return Leaf(label, certainty, parts[0], parts[-1], term.name == "partial")
 
 
 def _lots(branches: NDArray[Any], width: int) -> dict[int, Rows]:
@@ -316,18 +305,18 @@ def _as_modelled(column: Column, attribute: Attribute) -> NDArray[Any]:
 class _Test:
     def __init__(self, term: Term, attributes: Sequence[Attribute]) -> None:
         self.term = term
-        try:
-            self._question: Question | None = _question(term, attributes)
-        except _ForPrologError:
-            self._question = None
+        self._question: Question | None = None
+        with suppress(_ForPrologError):
+            self._question = _question(term, attributes)
 
     @cached_property
     def reads(self) -> set[int]:
         return set(_indices(self.term))
 
-    def of_row(self, values: Sequence[Any]) -> int | None:
-        """None if Prolog must be asked."""
-        return None if self._question is None else self._question(values.__getitem__)
+    def of_row(self, values: Sequence[Any]) -> Any:
+        if self._question is None:
+            raise _ForPrologError
+        return self._question(values.__getitem__)
 
     def of_rows(self, table: _Table, rows: Rows) -> NDArray[Any]:
         if self._question is None or (self._combines_cells and self.reads & table.irregular):
@@ -352,23 +341,16 @@ def _indices(term: object) -> Iterator[int]:
 class _First:
     """The branch is that of the first premise whose tests all have the outcomes that it wants."""
 
-    def __init__(self, premises: list[list[Term]], attributes: Sequence[Attribute]) -> None:
+    def __init__(self, term: Term, attributes: Sequence[Attribute]) -> None:
         def wanted(condition: Term) -> tuple[_Test, int]:
             outcome = {"not": 2, "unknown": 0}.get(condition.name, 1)
             return _Test(condition if outcome == 1 else condition.args[0], attributes), outcome
 
-        self._premises = [list(map(wanted, each)) for each in premises]
+        self._premises = [list(map(wanted, each)) for each in term.args[0]]
 
-    def of_row(self, values: Sequence[Any]) -> int | None:
-        for branch, premise in enumerate(self._premises, start=1):
-            for test, wanted in premise:
-                if (outcome := test.of_row(values)) is None:
-                    return None
-                if outcome != wanted:
-                    break
-            else:
-                return branch
-        return 0
+    def of_row(self, values: Sequence[Any]) -> int:
+        met = (all(t.of_row(values) == wanted for t, wanted in each) for each in self._premises)
+        return next(compress(count(1), met), 0)
 
     def of_rows(self, table: _Table, rows: Rows) -> NDArray[Any]:
         branches, left = np.zeros(len(rows), dtype=np.intp), np.arange(len(rows))

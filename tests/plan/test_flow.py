@@ -57,7 +57,7 @@ def test_it_agrees_with_decide(seed):
     )["Answers"]
     classes, certainties, pairs = zip(*answers, strict=True)
     assert estimator.predict(X).tolist() == list(classes)
-    assert found.certainties == pytest.approx(certainties, abs=1e-12)
+    assert found.answer_certainties[found.ids] == pytest.approx(certainties, abs=1e-12)
     for row, own in zip(found.probabilities, pairs, strict=True):
         given = dict(each.args for each in own)
         expected = [given.get(label, 0) for label in model.schema.target.values]

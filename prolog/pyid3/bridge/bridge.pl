@@ -40,7 +40,7 @@ embed :-
 
 %!  answer(+Job:integer, +Strings:list(string), -Reply:string) is det.
 %
-%   The first string spells job(Goal, Outputs, Limit, OtherStrings). Reply has a
+%   The first string spells job(Goal, Outputs, OtherStrings). Reply has a
 %   list of Outputs, one for each solution, or else describes the exception.
 
 answer(Job, Strings, Reply) :-
@@ -58,13 +58,8 @@ run([Request|Strings], Reply) :-
     load_inherited_extensions,
     syntax_options(Options),
     term_string(Job, Request, Options),
-    Job = job(Goal, Outputs, Limit, Strings),
-    (   Limit == 1
-    ->  findall(Outputs, once(Goal), Solutions)
-    ;   Limit == inf
-    ->  findall(Outputs, Goal, Solutions)
-    ;   findall(Outputs, limit(Limit, Goal), Solutions)
-    ),
+    Job = job(Goal, Outputs, Strings),
+    findall(Outputs, Goal, Solutions),
     reply_json(Solutions, Reply).
 
 report(Error, Reply) :-
@@ -241,7 +236,7 @@ tagged(Term) -->
     (   { string(Term) }
     ->  ['"string":'], quoted(Term)
     ;   { float(Term) }
-    ->  { special_float(Term, Name) },
+    ->  { format(string(Name), '~g', [Term]) },
         ['"float":'], quoted(Name)
     ;   { rational(Term, Numerator, Denominator) }
     ->  ['"fraction":[', Numerator, ',', Denominator, ']']
@@ -251,14 +246,6 @@ tagged(Term) -->
         ;   ['"string":']               % a stream or some other handle
         ),
         quoted(Text)
-    ).
-
-special_float(Float, Name) :-
-    (   Float > 0
-    ->  Name = inf
-    ;   Float < 0
-    ->  Name = '-inf'
-    ;   Name = nan
     ).
 
 % Python's reader lets the other control characters stand.
@@ -271,16 +258,7 @@ quoted(Text) -->
 
 escaped(Text, Raw, Escape, Escaped) :-
     (   sub_string(Text, _, _, _, Raw)
-    ->  findall(At, sub_string(Text, At, _, _, Raw), Places),
-        between_places(Places, 0, Text, Escape, Pieces),
-        atomics_to_string(Pieces, Escaped)
+    ->  atomic_list_concat(Pieces, Raw, Text),
+        atomic_list_concat(Pieces, Escape, Escaped)
     ;   Escaped = Text
     ).
-
-between_places([], Start, Text, _, [Rest]) :-
-    sub_string(Text, Start, _, 0, Rest).
-between_places([At|Places], Start, Text, Escape, [Piece, Escape|Pieces]) :-
-    Length is At - Start,
-    sub_string(Text, Start, Length, _, Piece),
-    Next is At + 1,
-    between_places(Places, Next, Text, Escape, Pieces).

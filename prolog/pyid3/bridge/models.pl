@@ -20,9 +20,9 @@
             reserved_predicate/3        % +Name, +Arity, -Truth
           ]).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
-:- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
-:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth0/3, nth1/3, reverse/2]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3, reverse/2]).
 :- autoload(library(occurs), [sub_term/2]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
 :- autoload('../criteria/background', [background_columns/2, background_version/2]).
 :- use_module('../criteria/comparisons', [comparison/2]).
 :- use_module('../criteria/test', [outcome/3, test_attributes/2]).
@@ -143,20 +143,18 @@ compares_numbers(any, [Left, Right], Example) :-
 
 %!  plan(+Body, +Classes:list, -Order:list, -Nodes:list) is det.
 %
-%   The plan of `models/plan.pl`, in lists of numbers, which cross the bridge fastest. A
-%   class is its place in Classes. Each end is leaf([Class, Certainty], Probabilities,
-%   Votes), of which the last two are [Class, Number, Class, ...]; a halt has the Class -1.
-%   It is named `partial` if its probabilities had a remainder to share, since such
-%   leaves do not simply add up. There are no Nodes if Body has no plan.
+%   The plan of `models/plan.pl`, with every class in Order. Each end is leaf([Class, Certainty],
+%   Labels, Numbers), or has [] first if it is a halt. The last two have a list for its
+%   probabilities, and another for its votes if they differ, as that crosses the bridge fastest.
+%   An end is named `partial` if its probabilities had a remainder to share. There are no Nodes
+%   if Body has no plan.
 
 plan(Body, Classes, Order, Nodes) :-
-    positions(Classes, Positions),
     own_plan(Body, First, Planned),
     sort(Classes, Sorted),
     append(First, Sorted, Both),
-    list_to_set(Both, Ordered),
-    maplist(position(Positions), Ordered, Order),
-    maplist(flat_node(Classes-Positions), Planned, Nodes).
+    list_to_set(Both, Order),
+    maplist(flat_node(Classes), Planned, Nodes).
 
 % A kind that passes the question on to a tree within it gets the plan of that tree alone.
 own_plan(Body, Order, Nodes) :-
@@ -168,33 +166,18 @@ own_plan(Body, Order, Nodes) :-
         Nodes = []
     ).
 
-flat_node(Context, Node, Flat) :-
-    (   Node = leaf(Class, Certainty, Probabilities, Votes)
-    ->  flat_pairs(Context, [Class-Certainty], Answer),
-        flat_end(Context, Answer, Probabilities, Votes, Flat)
-    ;   Node = halt(Probabilities, Votes)
-    ->  flat_end(Context, [-1, 0], Probabilities, Votes, Flat)
+flat_node(Classes, Node, Flat) :-
+    (   end_parts(Node, Answer, Given, Votes)
+    ->  remainder_shared(Classes, Given, Whole),
+        ( Whole == Votes -> Distinct = [Whole] ; Distinct = [Whole, Votes] ),
+        maplist(pairs_keys_values, Distinct, Labels, Numbers),
+        ( Whole == Given -> Name = leaf ; Name = partial ),
+        Flat =.. [Name, Answer, Labels, Numbers]
     ;   Flat = Node
     ).
 
-flat_end(Classes-Positions, Answer, Given, Votes, End) :-
-    remainder_shared(Classes, Given, Whole),
-    maplist(flat_pairs(Classes-Positions), [Whole, Votes], Lists),
-    ( Whole == Given -> Name = leaf ; Name = partial ),
-    End =.. [Name, Answer|Lists].
-
-flat_pairs(_, [], []) :-
-    !.
-flat_pairs(Classes-Positions, [Class-Number|Pairs], [Position, Number|Flat]) :-
-    position(Positions, Class, Position),
-    flat_pairs(Classes-Positions, Pairs, Flat).
-
-positions(Classes, Positions) :-
-    findall(Class-Position, nth0(Position, Classes, Class), Pairs),
-    list_to_assoc(Pairs, Positions).
-
-position(Positions, Class, Position) :-
-    get_assoc(Class, Positions, Position).
+end_parts(leaf(Class, Certainty, Probabilities, Votes), [Class, Certainty], Probabilities, Votes).
+end_parts(halt(Probabilities, Votes), [], Probabilities, Votes).
 
 %!  premises(+Body, -Premises:list) is det.
 %
@@ -222,19 +205,18 @@ outcome_number(Test, Example, Number) :-
 
 decisions(Body, Classes, Columns, Leaves) :-
     examples(Columns, Examples),
-    positions(Classes, Positions),
-    maplist(decision(Body, Classes-Positions), Examples, Leaves).
+    maplist(decision(Body, Classes), Examples, Leaves).
 
 % A tree is asked only of rows that reach no single leaf. Their class follows from their
 % probabilities, which spares a second walk.
-decision(Body, Context, Example, Leaf) :-
+decision(Body, Classes, Example, Leaf) :-
     model_says(Body, votes(Example, Probabilities)),
     (   model_says(Body, kind(tree)),
         \+ as_relabelled(Body, _)
     ->  mixed_class(Body, Probabilities, Class, Certainty)
     ;   model_says(Body, class(Example, Class, Certainty))
     ),
-    flat_node(Context, leaf(Class, Certainty, Probabilities, []), Leaf).
+    flat_node(Classes, leaf(Class, Certainty, Probabilities, []), Leaf).
 
 %!  forget(+Keys:list(atom)) is det.
 %

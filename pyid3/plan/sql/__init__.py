@@ -4,7 +4,7 @@ A tree is COALESCE(sure, mixed). `sure` is a CASE that gives NULL when a test ca
 and `mixed` then weighs all the leaves that the row might reach.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,7 @@ from pyid3.plan.code import Condition, Leaf, Premise, Program, Wanted, check_dep
 from pyid3.plan.sql.databases import DATABASES
 from pyid3.plan.sql.dialect import NEW_LINE, Dialect, Standard, case, indented, real
 
-Literal = Callable[[Any], str]
+Products = list[list[str]]  # the factors of each term of a sum
 
 # SQLite's parser nests about a dozen CASEs, and both it and DuckDB chain 1,000 operators.
 _MAX_NESTING = 6
@@ -36,7 +36,10 @@ def to_sql(model: Model, dialect: str | None, wanted: Wanted) -> str:
         )
     if dialect not in _DIALECTS:
         raise DataError(f"no SQL dialect {dialect!r}; {suggestion(dialect, list(_DIALECTS))}")
-    return _expression(model, plan, _DIALECTS[dialect](model.conventions), wanted)
+    text = _Expression(model, plan, _DIALECTS[dialect](model.conventions), wanted).text()
+    if "\0" in text:
+        raise DataError("a name or a value holds the character NUL, which SQL cannot spell")
+    return f"/* A decision model exported by pyid3. */\n{text}\n".replace(NEW_LINE, "\n")
 
 
 def sql_notes(model: Model, dialect: str | None) -> list[Note]:
@@ -74,141 +77,117 @@ def sql_notes(model: Model, dialect: str | None) -> list[Note]:
     return notes
 
 
-def _expression(model: Model, plan: Program, dialect: Dialect, wanted: Wanted) -> str:
-    def literal(answer: Any) -> str:
-        if wanted.gives == "probability":
-            return real(answer)
-        return dialect.label(model.typed_label(answer) if wanted.gives == "class" else answer)
+class _Expression:
+    def __init__(self, model: Model, plan: Program, dialect: Dialect, wanted: Wanted) -> None:
+        self._model, self._plan, self._dialect, self._gives = model, plan, dialect, wanted.gives
+        self._heights = [0] * len(plan.nodes)
+        for index, node in reversed(list(enumerate(plan.nodes))):
+            if not isinstance(node, Leaf):
+                self._heights[index] = 1 + max(self._heights[edge.child] for edge in node)
 
-    if isinstance(root := plan.nodes[0], Leaf):
-        body = literal(root.answer)
-    elif not plan.mixes:
-        body = _sure(plan, literal, dialect)
-    else:
-        prefix = "_"
-        while any(name.startswith(prefix) for name in model.schema.names):
+    def text(self) -> str:
+        root, attributes = self._plan.nodes[0], self._model.schema.attributes
+        body = self._literal(root.answer) if isinstance(root, Leaf) else self._sure(0)
+        if self._plan.mixes:
+            body = f"COALESCE(\n{indented(body)},\n{indented(self._mixed())}\n)"
+        needed = [each for each in attributes if each.name in self._model.needed and not each.join]
+        return self._dialect.over_cells(body, needed)
+
+    def _literal(self, answer: Any) -> str:
+        if self._gives == "class":
+            return self._dialect.label(self._model.typed_label(answer))
+        return real(answer) if self._gives == "probability" else str(answer)
+
+    def _conditions(self, premise: Premise) -> list[str]:
+        def written(condition: Condition) -> str:
+            text = condition.written(self._dialect.condition, _all, partial(_chain, " OR "))
+            return f"CASE WHEN {text} THEN 1 ELSE 0 END = 0" if condition.negated else text
+
+        return list(map(written, premise or ()))
+
+    def _sure(self, index: int) -> str:
+        found = self._arms(index)
+        otherwise = found.pop()[1] if found[1:] and not found[-1][0] else None
+        guard = None if index else self._dialect.guard
+        return case([(_all(path), result) for path, result in found], otherwise, guard)
+
+    def _arms(self, index: int) -> list[tuple[list[str], str]]:
+        """Near the leaves CASEs nest. Above, their conditions are joined into paths."""
+        if isinstance(node := self._plan.nodes[index], Leaf):
+            return [([], self._literal(node.answer))]
+        found = []
+        for premise, _, child in node:
+            if premise and 0 < self._heights[child] < _MAX_NESTING:
+                found.append((self._conditions(premise), self._sure(child)))
+            elif premise is not None:
+                start = self._conditions(premise)
+                found += [([*start, *path], result) for path, result in self._arms(child)]
+        return found
+
+    def _mixed(self) -> str:
+        """The inner query answers each test, the next sums each class, and the outer one picks."""
+        prefix, most_tests = "_", self._dialect.most_tests
+        while any(name.startswith(prefix) for name in self._model.schema.names):
             prefix += "_"
-        pick = partial(_heaviest, literal) if wanted.gives == "class" else _only
-        sure, mixed = _sure(plan, literal, dialect), _mixed(plan, pick, dialect, prefix)
-        body = f"COALESCE(\n{indented(sure)},\n{indented(mixed)}\n)"
-    needed = [
-        each for each in model.schema.attributes if each.name in model.needed and not each.join
-    ]
-    text = dialect.over_cells(body, needed)
-    if "\0" in text:
-        raise DataError("a name or a value holds the character NUL, which SQL cannot spell")
-    return text.replace(NEW_LINE, "\n") + "\n"
+        tests, sums = self._sums(f"{prefix}t")
+        classes = [label for label in self._plan.keys if label in sums]
+        if len(tests) > most_tests or len(classes) > _MAX_CLASSES:
+            raise DataError(
+                f"SQL can hold {most_tests:,} different tests and {_MAX_CLASSES} classes, and "
+                f"this tree has {len(tests):,} and {len(classes):,}; prune it harder, or export a "
+                "rule list"
+            )
+        names = {f"{prefix}p{index}": label for index, label in enumerate(classes)}
+        choice = self._heaviest(names) if self._gives == "class" else f"{prefix}p0"
+        answers = {name: ("integer", self._answer(each)) for each, name in tests.items()}
+        totals = {name: ("number", _sum(sums[label])) for name, label in names.items()}
+        return self._dialect.select(choice, ("answers", answers), ("classes", totals))
 
+    def _sums(self, prefix: str) -> tuple[dict[tuple[Premise, ...], str], dict[Value, Products]]:
+        """A name for each different test, and the part of each class in terms of those names."""
+        tests: dict[tuple[Premise, ...], str] = {}
+        sums: dict[int, dict[Value, Products]] = {}
+        for index, node in reversed(list(enumerate(self._plan.nodes))):
+            if isinstance(node, Leaf):
+                sums[index] = {label: [[real(p)]] for label, p in node.parts.items()}
+                continue
+            test = tests.setdefault(tuple(edge.premise for edge in node), f"{prefix}{len(tests)}")
+            sums[index] = {}
+            for number, (_, share, child) in enumerate(node, start=1):
+                factor = f"CASE {test} WHEN {number} THEN 1 WHEN 0 THEN {real(share)} ELSE 0 END"
+                for label, products in sums.pop(child).items():
+                    nest = len(products) > 1 and self._heights[child] < _MAX_NESTING
+                    parts = [[f"({_sum(products)})"]] if nest else products
+                    sums[index].setdefault(label, []).extend([factor, *part] for part in parts)
+        return tests, sums[0]
 
-def _conditions(premise: Sequence[Condition], dialect: Dialect) -> list[str]:
-    def written(condition: Condition) -> str:
-        text = condition.written(dialect.condition, _all, partial(_chain, operator=" OR "))
-        return f"CASE WHEN {text} THEN 1 ELSE 0 END = 0" if condition.negated else text
+    def _answer(self, premises: Sequence[Premise]) -> str:
+        """The number of the first premise that is met, or 0."""
+        arms = "".join(
+            f"WHEN {_all(self._conditions(premise))} THEN {number} "
+            for number, premise in enumerate(premises, start=1)
+            if premise is not None
+        )
+        return f"CASE {arms}ELSE 0 END"
 
-    return list(map(written, premise))
+    def _heaviest(self, classes: dict[str, Value]) -> str:
+        names, labels = list(classes), list(map(self._literal, classes.values()))
+        winners = [
+            (_all([f"{name} + 1e-6 >= {later}" for later in names[index + 1 :]]), labels[index])
+            for index, name in enumerate(names[:-1])
+        ]
+        return case(winners, labels[-1]) if winners else labels[-1]
 
 
 def _all(conditions: Sequence[str]) -> str:
-    return _chain(conditions, " AND ") or "1 = 1"
+    return _chain(" AND ", conditions) or "1 = 1"
 
 
-def _heights(plan: Program) -> list[int]:
-    heights = [0] * len(plan.nodes)
-    for index, node in reversed(list(enumerate(plan.nodes))):
-        if not isinstance(node, Leaf):
-            heights[index] = 1 + max(heights[edge.child] for edge in node)
-    return heights
+def _sum(products: Products) -> str:
+    return _chain("\n+ ", [_chain(" * ", factors) for factors in products])
 
 
-def _sure(plan: Program, literal: Literal, dialect: Dialect) -> str:
-    """Near the leaves CASEs nest. Above, their conditions are joined into paths."""
-    heights = _heights(plan)
-
-    def chosen(index: int, guard: str | None = None) -> str:
-        found = arms(index)
-        otherwise = found.pop()[1] if found[1:] and not found[-1][0] else None
-        return case([(_all(path), result) for path, result in found], otherwise, guard)
-
-    def arms(index: int) -> list[tuple[list[str], str]]:
-        if isinstance(node := plan.nodes[index], Leaf):
-            return [([], literal(node.answer))]
-        found = []
-        for premise, _, child in node:
-            if premise is None:
-                continue
-            start = _conditions(premise, dialect)
-            if start and 0 < heights[child] < _MAX_NESTING:
-                found.append((start, chosen(child)))
-            else:
-                found += [([*start, *path], result) for path, result in arms(child)]
-        return found
-
-    return chosen(0, dialect.guard)
-
-
-def _heaviest(literal: Literal, totals: dict[Value, str]) -> str:
-    names = list(totals.values())
-    winners = [
-        (_all([f"{name} + 1e-6 >= {later}" for later in names[index + 1 :]]), literal(label))
-        for index, (label, name) in enumerate(totals.items())
-    ]
-    return case(winners[:-1], winners[-1][1]) if winners[1:] else winners[0][1]
-
-
-def _only(totals: dict[Value, str]) -> str:
-    [name] = totals.values()
-    return name
-
-
-def _mixed(
-    plan: Program, pick: Callable[[dict[Value, str]], str], dialect: Dialect, prefix: str
-) -> str:
-    """The inner query answers each test, the next sums each class, and the outer one picks."""
-    tests: dict[tuple[Premise, ...], str] = {}
-    heights = _heights(plan)
-    # For each node and class, the products whose sum is the class's part there.
-    sums: dict[int, dict[Value, list[list[str]]]] = {}
-    for index, node in reversed(list(enumerate(plan.nodes))):
-        if isinstance(node, Leaf):
-            sums[index] = {label: [[real(p)]] for label, p in node.parts.items()}
-            continue
-        test = tests.setdefault(tuple(edge.premise for edge in node), f"{prefix}t{len(tests)}")
-        sums[index] = {}
-        for number, edge in enumerate(node, start=1):
-            factor = f"CASE {test} WHEN {number} THEN 1 WHEN 0 THEN {real(edge.share)} ELSE 0 END"
-            for label, products in sums.pop(edge.child).items():
-                nest = len(products) > 1 and heights[edge.child] < _MAX_NESTING
-                parts = [[f"({_sum(products)})"]] if nest else products
-                sums[index].setdefault(label, []).extend([factor, *part] for part in parts)
-    classes = [label for label in plan.keys if label in sums[0]]
-    if len(tests) > dialect.most_tests or len(classes) > _MAX_CLASSES:
-        raise DataError(
-            f"SQL can hold {dialect.most_tests:,} different tests and {_MAX_CLASSES} classes, and "
-            f"this tree has {len(tests):,} and {len(classes):,}; prune it harder, or export a "
-            "rule list"
-        )
-    names = [f"{prefix}p{index}" for index in range(len(classes))]
-    choice = pick(dict(zip(classes, names, strict=True)))
-    answers = {name: ("integer", _answer(each, dialect)) for each, name in tests.items()}
-    totals = {n: ("number", _sum(sums[0][c])) for c, n in zip(classes, names, strict=True)}
-    return dialect.select(choice, ("answers", answers), ("classes", totals))
-
-
-def _answer(premises: Sequence[Premise], dialect: Dialect) -> str:
-    """The number of the first premise that is met, or 0."""
-    arms = "".join(
-        f"WHEN {_all(_conditions(premise, dialect))} THEN {number} "
-        for number, premise in enumerate(premises, start=1)
-        if premise is not None
-    )
-    return f"CASE {arms}ELSE 0 END"
-
-
-def _sum(products: Sequence[Sequence[str]]) -> str:
-    return _chain([_chain(factors, " * ") for factors in products], "\n+ ")
-
-
-def _chain(terms: Sequence[str], operator: str) -> str:
+def _chain(operator: str, terms: Sequence[str]) -> str:
     """Each operator of a chain nests one deeper, so a long chain is cut into bracketed pieces."""
     while len(terms) > _MAX_CHAIN:
         starts = range(0, len(terms), _MAX_CHAIN)

@@ -7,7 +7,7 @@ from typing import Any
 from pyid3.data.meaning import PADDING
 from pyid3.data.schema import GREATEST, Attribute
 from pyid3.errors import DataError
-from pyid3.plan.sql.dialect import NEW_LINE, case, indented, number_sql
+from pyid3.plan.sql.dialect import case, indented, number_sql
 from pyid3.plan.sql.reading import Arms, Reading
 
 _PADDING_CODES = [ord(character) for character in PADDING]
@@ -23,9 +23,7 @@ _CLOCK = f"[0-9]+{_MINUTES}({_MINUTES}([.][0-9]{{1,6}}0*)?)?"
 class SQLite(Reading):
     """Any column may hold numbers or text, and times are text."""
 
-    def name(self, name: str) -> str:
-        # In double quotes, the name of a column that is missing would be taken for text.
-        return _backquoted(name)
+    quote = "`"  # in double quotes, the name of a column that is missing would be taken for text
 
     def number(self, number: Any) -> str:
         return number_sql(number)
@@ -190,14 +188,8 @@ class PostgreSQL(Reading):
         kept = self.text(r"\1")
         unrounded = f"REGEXP_REPLACE({text}, '([.][0-9]{{6}})[0-9]+', {kept})"
         in_utc = f"TIMEZONE('UTC', CAST({unrounded} AS TIMESTAMPTZ))"
-        return [
-            (
-                f"{self.has_type(column, 'date,timestamp,timestamptz')} OR {is_iso}",
-                case(
-                    [(self.matches(text, ":.*[-+ZU]"), in_utc)], f"CAST({unrounded} AS TIMESTAMP)"
-                ),
-            )
-        ]
+        when = case([(self.matches(text, ":.*[-+ZU]"), in_utc)], f"CAST({unrounded} AS TIMESTAMP)")
+        return [(f"{self.has_type(column, 'date,timestamp,timestamptz')} OR {is_iso}", when)]
 
     def interval_seconds(self, interval: str) -> str:
         return f"CAST(EXTRACT(EPOCH FROM CAST({interval} AS INTERVAL)) AS DOUBLE PRECISION)"
@@ -219,7 +211,6 @@ class PostgreSQL(Reading):
 
 class DuckDB(PostgreSQL):
     most_tests = Reading.most_tests
-    _NAMES: Mapping[str, str] = {"timetz": "time with"}
 
     def text(self, value: object) -> str:
         return Reading.text(self, value)
@@ -236,7 +227,7 @@ class DuckDB(PostgreSQL):
         return f"REGEXP_MATCHES({text}, '[{characters}]')"
 
     def has_type(self, column: str, types: str) -> str:
-        starts = "|".join(self._NAMES.get(each, each) for each in types.split(","))
+        starts = types.replace("timetz", "time with").replace(",", "|")
         return self.matches(f"TYPEOF({column})", f"^({starts})")
 
     def is_text(self, column: str) -> str:
@@ -263,6 +254,7 @@ class DuckDB(PostgreSQL):
 class MySQL(Reading):
     """MySQL 8 and MariaDB 10.6, or later."""
 
+    quote = "`"
     _TYPES: Mapping[str, str] = {
         "text": "TEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin",
         "number": "DOUBLE",
@@ -290,9 +282,6 @@ class MySQL(Reading):
                 sources.append(f"JSON_TABLE(JSON_ARRAY({listed}){typed} AS {table}")
         # RAND turns off MariaDB's cache of answers, which takes 'a' and 'A' for the same row.
         return f"(SELECT {result} FROM {', '.join(sources)} WHERE RAND() >= 0)"
-
-    def name(self, name: str) -> str:
-        return _backquoted(name)
 
     def text(self, value: object) -> str:
         # A backslash is an escape or not by the sql_mode, so text that has one is in hexadecimal.
@@ -371,10 +360,6 @@ class MySQL(Reading):
         microseconds = f"(ABS({hours}) * 60 + {minutes}) * 6e7\n  + ROUND({rest} * 1e6)"
         seconds = f"({microseconds}) / IF({tidy} LIKE '-%', -1e6, 1e6)"
         return [(self.matches(tidy, f"^-?{_CLOCK}$"), seconds)]
-
-
-def _backquoted(name: str) -> str:
-    return "`" + name.replace("`", "``").replace("\n", NEW_LINE) + "`"
 
 
 DATABASES: dict[str, type[Reading]] = {

@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
-from pyid3.data.formats.sqlite import quoted_name, quoted_text
+from pyid3.data.formats.sqlite import quoted_text
 from pyid3.data.meaning import spelling, tidied
 from pyid3.data.numbers import is_plain
 from pyid3.data.raw import Conventions
@@ -51,6 +51,7 @@ class Dialect:
     """As it stands, it compares cells as they are. `conventions` are those of training."""
 
     most_tests = 1_900  # each is a column of a subquery
+    quote = '"'  # around a name
     guard: str | None = None  # a line for the first CASE
 
     def __init__(self, conventions: Conventions) -> None:
@@ -111,9 +112,8 @@ class Dialect:
         """
         source = ""
         for table, values in tables:
-            source = "FROM " + self.subquery(
-                table, {n: sql for n, (_, sql) in values.items()}, source
-            )
+            listed = {name: sql for name, (_, sql) in values.items()}
+            source = f"FROM {self.subquery(table, listed, source)}"
         return f"(SELECT {result} {source})"
 
     def subquery(self, table: str, values: Mapping[str, str], source: str) -> str:
@@ -121,7 +121,8 @@ class Dialect:
         return f"(SELECT\n{indented(listed)}\n{source}) AS {table}"
 
     def name(self, name: str) -> str:
-        return quoted_name(name).replace("\n", NEW_LINE)
+        escaped = name.replace(self.quote, 2 * self.quote).replace("\n", NEW_LINE)
+        return f"{self.quote}{escaped}{self.quote}"
 
     def text(self, value: object) -> str:
         return quoted_text(str(value)).replace("\n", NEW_LINE)

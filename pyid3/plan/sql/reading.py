@@ -115,16 +115,15 @@ class Reading(Dialect, ABC):
         return self._cell(column, attribute)[1]
 
     def _cell(self, column: str, attribute: Attribute) -> tuple[str, str]:
-        kind = (
-            "moment" if attribute.kind in DATE_KINDS else "number" if attribute.numeric else "text"
-        )
+        is_moment = attribute.kind in DATE_KINDS
+        kind = "moment" if is_moment else "number" if attribute.numeric else "text"
         missing = self.conventions.missing_in(attribute.name, attribute.values)
         tidy = self.tidy(column)
         failure = self.failure(f"pyid3 cannot read this {attribute.name} in SQL: ", tidy, kind)
         if kind == "text":
             return kind, self._category(column, attribute, missing, failure)
         arms = [(self._among(tidy, missing), "NULL")] if missing else []
-        if kind == "moment":
+        if is_moment:
             no_date = self._among(tidy, ["0000-00-00", "0000-00-00 00:00:00"])  # as MySQL has it
             arms += [(no_date, "NULL"), (f"{tidy} LIKE '0000%'", failure)]
             arms += self.moments(column, attribute.name in (self.conventions.zoned or ()))
