@@ -109,7 +109,8 @@ class Plan:
                 return Predictions(ids, *self._answers(leaves))
             groups, more = (self._mixed if self._can_mix else self._decided)(table, stuck)
         ids[stuck] = len(leaves) + groups
-        return Predictions(ids, *map(np.concatenate, zip(self._answers(leaves), more, strict=True)))
+        joined: Any = map(np.concatenate, zip(self._answers(leaves), more, strict=True))
+        return Predictions(ids, *joined)
 
     def predict_row(self, values: Sequence[Any]) -> Predictions:
         """For one row of numbers and codes. It needs no arrays if it goes straight to a leaf."""
