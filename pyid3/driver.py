@@ -7,7 +7,7 @@ best_criteria/5 and split_nodes/4 of `core/grow.pl`.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,12 +51,7 @@ class Growth:
             yield Step(self._open_count, done, Written(criteria))
 
     def __init__(self, table: Table, **options: Any) -> None:
-        self._table = table
-        self._options = {name: value for name, value in options.items() if value is not None}
-        if "background" in self._options:  # worker processes may have another current folder
-            self._options["background"] = str(Path(self._options["background"]).absolute())
-        if isinstance(self._options.get("tests"), str):
-            self._options["tests"] = [self._options["tests"]]
+        self._table, self._options = table, options
         self._session = next(_session_numbers)
         self._listener: Listener = silence
         self._kind: Kind = "tree"
@@ -144,17 +139,13 @@ class Growth:
     @cached_property
     def _model(self) -> Model:
         """End the growth, making leaves of any open nodes, and prune the tree."""
-        body = Written(self._ask(Term("finish", self._kind)))
+        model = self._finished().profiled(self._table)
         self._open_count, self._is_growing = 0, False
-        return self._with_body(body).profiled(self._table)
+        return model
 
-    def _cut_back(self, sizes: Sequence[int]) -> list[Model]:
-        """The whole tree, pruned to at most each of these numbers of leaves."""
-        list(self)
-        bodies = self._ask(Term("cut_back", list(sizes)))
-        return [self._with_body(Written(each.text)) for each in bodies]
-
-    def _with_body(self, body: Written) -> Model:
+    def _finished(self, **changes: Any) -> Model:
+        """The model that would result if these options were changed now."""
+        body = Written(self._ask(Term("finish", self._kind, option_terms(changes, self._table))))
         given = {name: value for name, value in self._options.items() if name not in _NOT_KEPT}
         options = {each.name: each.args[0] for each in option_terms(given, self._table)}
         return Model(self._table.schema, body, options, self._table.conventions)
@@ -184,12 +175,18 @@ class Node:
 
 
 def option_terms(options: dict[str, Any], table: Table) -> list[Term]:
-    def written(value: Any) -> Any:
+    """The learning options for `table`, as Prolog takes them. None stands for the default."""
+
+    def written(name: str, value: Any) -> Any:
+        if name == "background":  # worker processes may have another current folder
+            return str(Path(value).absolute())
+        if name == "tests" and isinstance(value, str):
+            return [value]
         if isinstance(value, Mapping):
             return pair_terms(value, table.schema.target)
         return value.term() if isinstance(value, Table) else value
 
-    return [Term(name, written(value)) for name, value in options.items()]
+    return [Term(name, written(name, each)) for name, each in options.items() if each is not None]
 
 
 @contextmanager
@@ -210,3 +207,10 @@ def learn(
     with growing(table, options, kind, progress) as growth:
         pass
     return growth._model
+
+
+def learn_sizes(table: Table, options: dict[str, Any], sizes: range, progress: bool) -> list[Model]:
+    """One tree, cut back to at most each of these numbers of leaves."""
+    with growing(table, options | {"max_leaves": sizes[-1]}, "tree", progress) as growth:
+        list(growth)
+        return [growth._finished(max_leaves=size) for size in sizes]

@@ -1,7 +1,7 @@
 """How well a learner does on rows it has not seen."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from statistics import mode
 from typing import Any, NamedTuple, Self, cast
 
@@ -18,11 +18,11 @@ from pyid3.printing import columns
 from pyid3.settings import pair_terms
 
 Floats = NDArray[Any]
+Counts = NDArray[Any]  # of whole numbers, unless some weight is not whole
+Learner = Callable[[Table], Model]
+
 _BANDS = 10
 _FEW_ROWS = 20  # the rate in a smaller band would be noise
-Learner = Callable[[Table], Model]
-Counts = NDArray[Any]  # of whole numbers, unless some weight is not whole
-
 _TOP_PERCENTS = (5, 10, 20, 50)
 _FIGURES = [
     *("accuracy", "baseline", "rows", "correct", "leaves", "nodes", "precision", "recall"),
@@ -133,9 +133,8 @@ class Ranking:
         return cls(-distinct, *(np.bincount(places, each[rows > 0]) for each in (rows, hits)))
 
     @classmethod
-    def pooled(cls, parts: Sequence[Self]) -> Self:
-        columns = zip(*((each.probabilities, each.rows, each.hits) for each in parts), strict=True)
-        return cls.of(*map(np.concatenate, columns))
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls.of(*map(np.concatenate, zip(*map(astuple, parts), strict=True)))
 
     @property
     def is_mixed(self) -> bool:
@@ -262,7 +261,7 @@ def cross_validate(
     def tested(training: Table, test: Table) -> Evaluation:
         return assess(learner(training), training, test, label)
 
-    return _pooled(by_fold(tested, table, folds, jobs))
+    return pooled(by_fold(tested, table, folds, jobs))
 
 
 def by_fold(
@@ -276,7 +275,7 @@ def by_fold(
     return list(Parallel(n_jobs=jobs)(tasks))
 
 
-def _pooled(parts: Sequence[Evaluation]) -> Evaluation:
+def pooled(parts: Sequence[Evaluation]) -> Evaluation:
     def by_rows(name: str) -> float:
         values = [getattr(part, name) for part in parts]
         return float(np.average(values, weights=[part.rows for part in parts]))
@@ -292,7 +291,7 @@ def _pooled(parts: Sequence[Evaluation]) -> Evaluation:
         baseline_cost=by_rows("baseline_cost"),
         auc=float(np.mean(areas)) if areas else None,
         focus=mode(part.focus for part in parts),
-        rankings={c: Ranking.pooled([p.rankings[c] for p in parts]) for c in parts[0].rankings},
+        rankings={c: Ranking.joined([p.rankings[c] for p in parts]) for c in parts[0].rankings},
     )
 
 

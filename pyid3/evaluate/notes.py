@@ -36,11 +36,8 @@ _LEAF_NOTES: dict[str, tuple[type[Note], str]] = {
 
 
 def model_notes(model: Model, table: Table, *, for_python: bool = False) -> list[Note]:
-    return [
-        *_unpredicted(model, table, for_python),
-        *_constraint_notes(model, "pooled"),
-        *_giveaways(model),
-    ]
+    constrained = _leaf_notes(model, "pooled") if model.options.get("monotonic") else []
+    return [*_unpredicted(model, table, for_python), *constrained, *_giveaways(model)]
 
 
 def _giveaways(model: Model) -> list[Note]:
@@ -57,14 +54,10 @@ def _giveaways(model: Model) -> list[Note]:
 
 def edit_notes(model: Model, table: Table | None) -> list[Note]:
     """`table` is what the model has been counted on again."""
-    notes = _constraint_notes(model, "pooled", "relabelled")
+    notes = _leaf_notes(model, "pooled", "relabelled") if model.options.get("monotonic") else []
     if table is None:
         return notes
     return [*_unpredicted(model, table, False, advise=False), *_leaf_notes(model, "empty"), *notes]
-
-
-def _constraint_notes(model: Model, *remarks: str) -> list[Note]:
-    return _leaf_notes(model, *remarks) if model.options.get("monotonic") else []
 
 
 def _leaf_notes(model: Model, *remarks: str) -> list[Note]:

@@ -70,8 +70,7 @@ retire(Engine) :-
 %     - best_criteria, at the open nodes that the strategy takes next
 %     - split, to split those nodes by them
 %     - steer(Request), before the next best_criteria, to look at one open node or decide it
-%     - cut_back(Sizes), for the tree with at most each of these numbers of leaves
-%     - finish(Kind), for the pruned `tree` or the `rules`
+%     - finish(Kind, Changes), for the pruned `tree` or the `rules`, with some options changed
 %
 %   A long request may reply busy(Stage, Done) any number of times first.
 
@@ -130,10 +129,11 @@ handle(split, chosen(Job, Grown, Choices, Waiting), growing(Job, Grown, Open), F
     Job = job(Settings, _, _),
     split_nodes(Choices, Settings, Open, Waiting),
     frontier(Open, Frontier).
-handle(cut_back(Sizes), growing(Job, Grown, []), growing(Job, Grown, []), Texts) :-
-    maplist(cut_back(Job, Grown), Sizes, Texts).
-handle(finish(Kind), growing(Job, Grown, Open), finished, Text) :-
+handle(finish(Kind, Changes), growing(Job0, Grown, Open), growing(Job0, Grown, []), Text) :-
     maplist(close_node, Open),
+    Job0 = job(Settings0, Cases, Pruning),
+    put_dict(Changes, Settings0, Settings),
+    Job = job(Settings, Cases, Pruning),
     (   Kind == rules
     ->  finish_rules(Job, Grown, Model)
     ;   finish_job(Job, Grown, Model)
@@ -145,11 +145,6 @@ handle(steer(Request), growing(Job, Grown, Open0), growing(Job, Grown, Open), Re
     catch(steer(Request, Settings, Open0, Open, Reply),
           error(pyid3(Reason), _),
           ( Open = Open0, Reply = refused(Reason) )).
-
-cut_back(job(Settings0, Cases, Pruning), Grown, Size, Text) :-
-    put_dict(max_leaves, Settings0, Size, Settings),
-    finish_job(job(Settings, Cases, Pruning), Grown, Tree),
-    term_written(Tree, Text).
 
 steer(open_nodes, Settings, Open, Open, Rows) :-
     maplist(node_row(Settings), Open, Rows).

@@ -6,7 +6,7 @@
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/2, max_list/2, member/2, nth1/3]).
+:- use_module(library(lists), [append/3, max_list/2, member/2, nth1/3]).
 :- use_module(library(option), [option/2, option/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../core/induce', [induce/3]).
@@ -20,7 +20,7 @@
 :- use_module('../search/cases', [table_columns/2]).
 :- autoload('../search/folds', [case_groups/5, fold_numbers/6]).
 :- use_module('../target/costs', [checked_costs/4, mistake_cost/4]).
-:- use_module('../target/weights', [class_weight/3, majority/3, sum_by_key/2, total_weight/2]).
+:- use_module('../target/weights', [class_weight/3, majority/3, sum_by_key/2]).
 :- use_module('../workers', [shared_out/4, with_workers/4]).
 :- use_module(derived, [with_derived_columns/4, without_ignored/3]).
 :- autoload('rules/induce', [induce_rules/3]).
@@ -55,29 +55,9 @@
 cross_validate(Data, Report, Options) :-
     must_be_table(Data),
     options_dict(Options, [folds, group, rules], _),
-    Data = data(Schema, _),
-    with_large_stacks(( fold_results(Data, Options, Results, Grouping),
-                        report(Schema, Results, Found)
-                      )),
-    findall(cost(Cost), mean_cost(Schema, Options, Found, Cost), Extra),
-    append([Found, Extra, Grouping], Report).
+    with_large_stacks(validated(Data, Options, Report)).
 
-mean_cost(Schema, Options, Report, Mean) :-
-    option(costs(Given), Options),
-    memberchk(confusion(Confusion), Report),
-    findall(Class-Total, ( member(Class-Row, Confusion), total_weight(Row, Total), Total > 0 ),
-            Weights),
-    schema_classes(Schema, Classes),
-    checked_costs(Given, Classes, Weights, Costs),
-    aggregate_all(sum(Count * Cost), ( member(Actual-Row, Confusion),
-                                       member(Predicted-Count, Row),
-                                       mistake_cost(Costs, Actual, Predicted, Cost)
-                                     ),
-                  Sum),
-    memberchk(rows(Rows), Report),
-    Mean is Sum / float(Rows).
-
-fold_results(Data, Options0, Results, Grouping) :-
+validated(Data, Options0, Report) :-
     counted_table(Data, data(Schema, Examples)),
     table_columns(data(Schema, Examples), _),       % to refuse an example that does not fit
     partition(counts, Examples, Counted, Others),
@@ -87,17 +67,16 @@ fold_results(Data, Options0, Results, Grouping) :-
     option(rules(Rules), Options0, false),
     must_be(boolean, Rules),
     option(jobs(Jobs), Options0, 1),
-    learning_options(Options0, Options),
+    exclude(is_own_option, Options0, Options),
     with_workers(Jobs, deal(Schema, Dealt, Others), Workers,
-                 shared_out(Workers, fold_result(Rules, Options), Folds, Results)).
+                 shared_out(Workers, fold_result(Rules, Options), Folds, Results)),
+    report(Schema, Options, Results, Figures),
+    append(Figures, Grouping, Report).
 
 counts(Example) :-
     example_parts(Example, _, Class, Weight),
     Class \== '?',
     Weight > 0.
-
-learning_options(Options0, Options) :-
-    exclude(is_own_option, Options0, Options).
 
 is_own_option(Option) :-
     member(Name, [folds, group, rules, jobs]),
@@ -157,7 +136,7 @@ copy_numbers(Data, Options, Numbers) :-
 
 % The cases have the columns that the learner would be given.
 visible_cases(Given, Options0, Schema, Cases, Seed) :-
-    learning_options(Options0, Options),
+    exclude(is_own_option, Options0, Options),
     options_settings(Options, Settings0),
     with_derived_columns(Given, Settings0, Extended, Settings),
     without_ignored(Settings, Extended, data(Schema, Examples)),
@@ -195,8 +174,9 @@ class_totals(Schema, Pairs, Totals) :-
     sum_by_key(Pairs, Sums),
     findall(Class-Total, ( member(Class, Classes), class_weight(Sums, Class, Total) ), Totals).
 
-report(Schema, Results, [ accuracy(Accuracy), baseline(Baseline), correct(Correct), rows(Rows),
-                          leaves(Leaves), nodes(Nodes), confusion(Confusion) ]) :-
+report(Schema, Options, Results,
+       [ accuracy(Accuracy), baseline(Baseline), correct(Correct), rows(Rows),
+         leaves(Leaves), nodes(Nodes), confusion(Confusion) | Costs ]) :-
     findall(Trial, ( member(fold(_, _, Each), Results), member(Trial, Each) ), Trials),
     aggregate_all(sum(Weight), member(trial(_, _, _, Weight), Trials), Rows),
     aggregate_all(sum(Weight), member(trial(Class, Class, _, Weight), Trials), Correct),
@@ -207,8 +187,20 @@ report(Schema, Results, [ accuracy(Accuracy), baseline(Baseline), correct(Correc
     Leaves is Ls / float(Folds),
     Nodes is Ns / float(Folds),
     schema_classes(Schema, Classes),
-    maplist(confusion_row(Schema, Trials), Classes, Confusion).
+    maplist(confusion_row(Schema, Trials), Classes, Confusion),
+    findall(cost(Cost), mean_cost(Classes, Options, Trials, Rows, Cost), Costs).
 
 confusion_row(Schema, Trials, Actual, Actual-Counts) :-
     findall(Predicted-Weight, member(trial(Actual, Predicted, _, Weight), Trials), Pairs),
     class_totals(Schema, Pairs, Counts).
+
+mean_cost(Classes, Options, Trials, Rows, Mean) :-
+    option(costs(Given), Options),
+    findall(Actual-Weight, member(trial(Actual, _, _, Weight), Trials), Pairs),
+    sum_by_key(Pairs, Weights),
+    checked_costs(Given, Classes, Weights, Costs),
+    aggregate_all(sum(Weight * Cost), ( member(trial(Actual, Predicted, _, Weight), Trials),
+                                        mistake_cost(Costs, Actual, Predicted, Cost)
+                                      ),
+                  Sum),
+    Mean is Sum / float(Rows).

@@ -16,13 +16,14 @@
             case_draws/3,               % +Cases, +Seed, -Draws
             plain_table/2,              % +Data, -Table
             table_columns/2,            % +Data, -Columns
+            transposed/2,               % +Lists, ?Transposed
             heads_and_tails/3,          % +Lists, -Heads, -Tails
             column_domain/3,            % +Attribute, +Values, -Domain
             check_shape/2,              % +Schema, +Height
             exact_weights/3             % +Given, -Unit, -Weights
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [exclude/3, foldl/4, foldl/6, maplist/3, maplist/5, partition/4]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/3, maplist/5, partition/4]).
 :- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, nth1/3, nth1/4,
                                 same_length/2, sum_list/2 ]).
 :- use_module(library(ordsets), [ord_del_element/3, ord_subtract/3]).
@@ -231,10 +232,10 @@ plain_table(Data, table(Domains, Unlabelled, plain(Unit, Cases))) :-
     table_columns(Data, columns(DomainList, Unlabelled, Classes, Given, Columns)),
     compound_name_arguments(Domains, domains, DomainList),
     exact_weights(Given, Unit, Weights),
-    foldl(next_case, Classes, Weights, Cases, Columns, _).
+    maplist(case, Examples, Classes, Weights, Cases),
+    transposed(Columns, Examples).
 
-next_case(Class, Weight, case(Example, Class, Weight), Columns, Rests) :-
-    heads_and_tails(Columns, Example, Rests).
+case(Example, Class, Weight, case(Example, Class, Weight)).
 
 %!  table_columns(+Data, -Columns) is det.
 %
@@ -259,7 +260,8 @@ table_columns(data(Schema, Examples), columns(Domains, Unlabelled, Classes, Weig
     check_shape(Schema, Height),
     maplist(row_parts, All, _, ValueLists, _),
     maplist(row_parts, With, Classes, _, Weights),
-    foldl(next_column(Without), Attributes, Domains, Columns, ValueLists, _).
+    transposed(ValueLists, Written),
+    maplist(checked_column(Without), Attributes, Written, Domains, Columns).
 
 example_row(Width, target(Name, Type, Kind), Example, Class-row(Values, Weight)) :-
     (   example_parts(Example, Values, Label, Weight),
@@ -284,14 +286,23 @@ weightless(_-row(_, Weight)) :-
 
 unlabelled('?'-_).
 
-next_column(Unlabelled, Attribute, Domain, Cells, ValueLists, Rests) :-
-    heads_and_tails(ValueLists, Written, Rests),
+checked_column(Unlabelled, Attribute, Written, Domain, Cells) :-
     checked_cells(Attribute, Written, AllCells, Values),
     column_domain(Attribute, Values, Domain),
     same_length(Unlabelled, Skipped),
     append(Skipped, Cells, AllCells).
 
+%!  transposed(+Lists:list(list), ?Transposed:list(list)) is det.
 %!  heads_and_tails(+Lists:list(list), -Heads:list, -Tails:list(list)) is det.
+%
+%   If there may be no Lists, give Transposed its length beforehand.
+
+transposed(Lists, Transposed) :-
+    ( Lists = [First|_] -> same_length(First, Transposed) ; true ),
+    once(foldl(next_heads, Transposed, Lists, _)).
+
+next_heads(Heads, Lists, Tails) :-
+    heads_and_tails(Lists, Heads, Tails).
 
 heads_and_tails([], [], []).
 heads_and_tails([[Head|Tail]|Lists], [Head|Heads], [Tail|Tails]) :-

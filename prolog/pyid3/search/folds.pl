@@ -12,7 +12,7 @@
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module('../data/schema', [type_kind/2]).
 :- use_module('../target/weights', [majority/3]).
-:- use_module(cases, [case_list/2, distribute/4, draws/3, heads_and_tails/3]).
+:- use_module(cases, [case_list/2, distribute/4, draws/3, transposed/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Dealing cases into folds
@@ -106,7 +106,7 @@ copies(Schema, Cases, Groups, Sets) :-
     sort(Rows, Distinct),
     maplist(length, [Rows, Distinct], [Height, Count]),
     Count < Height,
-    columns(Distinct, Columns),
+    transposed(Distinct, Columns),
     partition(has_numbers, Columns, Numbers, Categories),
     TooMany is max(Count, Height / 10),
     not_implied(Categories, TooMany, Free),
@@ -127,25 +127,17 @@ could_be_copies(Height, Crowding, Set) :-
 
 % A code or a whole number that never repeats would tell copies apart.
 without_serial_numbers(Rows0, Rows) :-
-    columns(Rows0, Columns0),
+    transposed(Rows0, Columns0),
     exclude(is_serial, Columns0, Columns),
     (   same_length(Columns0, Columns)
     ->  Rows = Rows0
-    ;   columns(Columns, Rows)
+    ;   transposed(Columns, Rows)
     ).
 
 is_serial(Cells) :-
     \+ ( member(Cell, Cells), \+ atomic(Cell), \+ ( Cell = cts(Number), integer(Number) ) ),
     sort(Cells, Distinct),
     same_length(Cells, Distinct).
-
-columns(Rows, Columns) :-
-    (   Rows = [[_|_]|_]
-    ->  heads_and_tails(Rows, Column, Rests),
-        Columns = [Column|Later],
-        columns(Rests, Later)
-    ;   Columns = []
-    ).
 
 has_numbers(Cells) :-
     memberchk(cts(_), Cells).

@@ -3,13 +3,13 @@
             tuned_table/2               % +Data, -Table
           ]).
 :- use_module(library(apply), [foldl/5, include/3, maplist/2, maplist/3, maplist/4, maplist/5]).
-:- use_module(library(lists), [clumped/2, member/2, nth1/3, reverse/2, sum_list/2]).
+:- use_module(library(lists), [clumped/2, member/2, nth1/3, reverse/2, same_length/2, sum_list/2]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- use_module('../../data/bitset', [positions_bits/2]).
 :- use_module('../../data/schema', [schema_classes/2, schema_of/2]).
 :- use_module('../../target/weights', [class_weight/3, weight_unit/2]).
-:- use_module('../cases', [ check_shape/2, column_domain/3, exact_weights/3, heads_and_tails/3,
-                            table_columns/2 ]).
+:- use_module('../cases', [ check_shape/2, column_domain/3, exact_weights/3, table_columns/2,
+                            transposed/2 ]).
 :- use_module(node, [part/4, with_sets/2]).
 :- use_module(offers, []).
 :- use_module(records).
@@ -166,7 +166,8 @@ tuned_table(Data, Table) :-
     table_columns(Data, columns(Domains, Unlabelled, Classes, Given, CellColumns)),
     schema_of(Data, Schema),
     maplist(encoded_column, Domains, CellColumns, Columns, CodeColumns),
-    foldl(next_row, Classes, Rows, CodeColumns, _),
+    same_length(Classes, Rows),
+    transposed(CodeColumns, Rows),
     clumped(Classes, Counts),
     schema_classes(Schema, Labels),
     findall(Size, ( nth1(Class, Labels, _), class_weight(Counts, Class, Size) ), Sizes),
@@ -175,9 +176,6 @@ tuned_table(Data, Table) :-
     ;   Weights = Given
     ),
     encoded_table(encoded(Schema, Columns, Sizes, Weights, Unlabelled, codes(Rows)), Table).
-
-next_row(_, Row, Columns, Rests) :-
-    heads_and_tails(Columns, Row, Rests).
 
 % Sorting the cells, each with a slot for its code, brings equal values together.
 encoded_column(Domain, Cells, column(Values, Planes), Codes) :-
