@@ -21,7 +21,7 @@
 :- autoload('../search/folds', [case_groups/5, fold_numbers/6]).
 :- use_module('../target/costs', [checked_costs/4, mistake_cost/4]).
 :- use_module('../target/weights', [class_weight/3, majority/3, sum_by_key/2]).
-:- use_module('../workers', [shared_out/4, with_workers/4]).
+:- use_module('../workers', [parallel_maplist/4]).
 :- use_module(derived, [with_derived_columns/4, without_ignored/3]).
 :- autoload('rules/induce', [induce_rules/3]).
 :- use_module(settings, [options_settings/2]).
@@ -68,8 +68,7 @@ validated(Data, Options0, Report) :-
     must_be(boolean, Rules),
     option(jobs(Jobs), Options0, 1),
     exclude(is_own_option, Options0, Options),
-    with_workers(Jobs, deal(Schema, Dealt, Others), Workers,
-                 shared_out(Workers, fold_result(Rules, Options), Folds, Results)),
+    parallel_maplist(Jobs, fold_result(Rules, Options, Schema, Dealt, Others), Folds, Results),
     report(Schema, Options, Results, Figures),
     append(Figures, Grouping, Report).
 
@@ -146,7 +145,7 @@ visible_cases(Given, Options0, Schema, Cases, Seed) :-
 example_case(Example, case(Values, Class, Weight)) :-
     example_parts(Example, Values, Class, Weight).
 
-fold_result(Rules, Options, deal(Schema, Dealt, Others), Fold, fold(Leaves, Nodes, Trials)) :-
+fold_result(Rules, Options, Schema, Dealt, Others, Fold, fold(Leaves, Nodes, Trials)) :-
     findall(Each, member(Fold-Each, Dealt), HeldOut),
     findall(Each, ( member(Other-Each, Dealt), Other =\= Fold ), Examples, Others),
     Training = data(Schema, Examples),

@@ -11,7 +11,7 @@
 :- use_module('../../search/cases', [case_list/2, draws/3]).
 :- use_module('../../target/objective', [is_charged/1, objective_measure/2]).
 :- use_module('../../target/weights', [majority/3, sum_by_key/2, total_weight/2]).
-:- use_module('../../workers', [report_progress/2, shared_out/4, with_workers/4]).
+:- use_module('../../workers', [parallel_maplist/4, report_progress/2]).
 :- use_module(search, [best_tree/4, greedy_tree/4]).
 :- use_module(sums, [with_sums/3]).
 :- use_module(table, [bit_table/4, parted/4, ranked_splits/4, repeated_rows/4]).
@@ -157,8 +157,7 @@ forest_labelled(Table0, Real, Synthetic, Errors, Table) :-
     forest_size(Count),
     numlist(1, Count, Numbers),
     get_dict(jobs, Settings, Jobs),
-    with_workers(Jobs, Lenient, Workers,
-                 shared_out(Workers, tree_votes(Real, Synthetic), Numbers, ByTree)),
+    parallel_maplist(Jobs, tree_votes(Real, Synthetic, Lenient), Numbers, ByTree),
     findall(Position-(Class-1),
             ( member(Votes, ByTree),
               member(Class-Set, Votes),

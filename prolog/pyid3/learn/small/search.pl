@@ -10,7 +10,7 @@
 :- use_module('../../core/grow', [grown_leaves/2]).
 :- use_module('../../target/impurity', [impurity/3]).
 :- use_module('../../target/objective', [leaf_loss/3]).
-:- use_module('../../workers', [report_progress/2, shared_out/4, with_workers/4]).
+:- use_module('../../workers', [parallel_maplist/4, report_progress/2]).
 :- use_module('../prune/prune', [cheapest_within/4]).
 :- use_module(table, [class_counts/3, parted/4, ranked_splits/4]).
 :- set_prolog_flag(optimise, true).
@@ -34,39 +34,35 @@ most_sets(3000).
 %   Tree has at most Budget leaves.
 
 best_tree(Table0, Node, Budget, Tree) :-
-    get_dict(settings, Table0, Settings),
-    get_dict(jobs, Settings, Jobs),
+    put_dict(cache, Table0, Cache, Table),
     setup_call_cleanup(trie_new(Cache),
-                       ( put_dict(cache, Table0, Cache, Table),
-                         with_workers(Jobs, Table, Workers,
-                                      best_subtree(Table-Workers, Node, Budget, Tree))
-                       ),
+                       once(best_subtree(Table, Node, Budget, Tree)),
                        trie_destroy(Cache)).
 
-best_subtree(Table-Workers, Node, Budget, Tree) :-
+best_subtree(Table, Node, Budget, Tree) :-
     (   Budget > 1,
         can_split(Table, Node),
-        drafts(Table-Workers, Node, Budget, Drafts),
+        drafts(Table, Node, Budget, Drafts),
         findbest(member(Price-Each, Drafts), Each, -Price, Best, _, [margin(1.0e-9)]),
         Best = node(Weights, Split, Branches)
     ->  children(Node, Split, Children),
-        improved(Table-Workers, Children, Branches, Budget, Subtrees),
+        improved(Table, Children, Branches, Budget, Subtrees),
         Tree = node(Weights, Split, Subtrees)
     ;   tip(Table, Node, Tree)
     ).
 
 % The kinds of opening are independent, so they can be shared among threads.
-drafts(Table-Workers, Node, Budget, Drafts) :-
+drafts(Table, Node, Budget, Drafts) :-
     Node = at(Set, _),
     cached_splits(Table, Set, Splits),
     findall(likely(Split), member(_-Split, Splits), Likely),
     append(Likely, [isolating, interacting, interacting_below], Kinds),
-    shared_out(Workers, kind_drafts(Node, Budget), Kinds, Lists),
+    get_dict(settings, Table, Settings),
+    get_dict(jobs, Settings, Jobs),
+    parallel_maplist(Jobs, kind_drafts(Table, Node-Splits, Budget), Kinds, Lists),
     append(Lists, Drafts).
 
-kind_drafts(Node, Budget, Table, Kind, Drafts) :-
-    Node = at(Set, _),
-    cached_splits(Table, Set, Splits),
+kind_drafts(Table, Node-Splits, Budget, Kind, Drafts) :-
     findall(Price-Tree, ( opening(Kind, Table, Node-Splits, Budget, Opening),
                           finished(Table, Node, Opening, Budget, Tree),
                           tree_price(Table, Tree, Price)
@@ -109,16 +105,16 @@ opened(Opening, Table, Node, Tree) -->
     ).
 
 % The first branch may use any leaves that the draft left over, and the second what is left.
-improved(Search, [Yes, No], [DraftYes, DraftNo], Budget, [First, Second]) :-
+improved(Table, [Yes, No], [DraftYes, DraftNo], Budget, [First, Second]) :-
     grown_leaves(DraftNo, Reserved),
     ForYes is Budget - Reserved,
-    no_worse(Search, Yes, ForYes, DraftYes, First),
+    no_worse(Table, Yes, ForYes, DraftYes, First),
     grown_leaves(First, Used),
     ForNo is Budget - Used,
-    no_worse(Search, No, ForNo, DraftNo, Second).
+    no_worse(Table, No, ForNo, DraftNo, Second).
 
-no_worse(Table-Workers, Node, Budget, Draft, Tree) :-
-    best_subtree(Table-Workers, Node, Budget, Found),
+no_worse(Table, Node, Budget, Draft, Tree) :-
+    best_subtree(Table, Node, Budget, Found),
     maplist(tree_price(Table), [Draft, Found], [Before, After]),
     (   After < Before
     ->  Tree = Found
