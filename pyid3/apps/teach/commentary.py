@@ -3,16 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from pyid3.apps.teach.working import (
-    Family,
-    JudgedLeaf,
-    Method,
-    Pruning,
-    Score,
-    Step,
-    Weights,
-    Working,
-)
+from pyid3.apps.teach.working import Family, Method, Node, Path, Pruning, Step, Weights, Working
 from pyid3.errors import count_of
 from pyid3.terms import Term
 
@@ -68,14 +59,14 @@ def row_list(rows: Mapping[int, float] | Sequence[int]) -> str:
     return f"row{'s' * (len(rows) > 1)} {', '.join(names)}"
 
 
-def place(path: tuple[str, ...]) -> str:
+def place(path: Path) -> str:
     return " and ".join(path) or "the root"
 
 
-def impurity_sum(weights: Weights, impurity: float, score: Score) -> str:
-    if score.measure is None:
+def impurity_sum(weights: Weights, impurity: float, method: Method) -> str:
+    if method.measure == "other":
         return figure(impurity)
-    if score.measure == "gini":
+    if method.measure == "gini":
         squares = (f"({share})²" for share in _shares(weights.values()))
         return " − ".join(["1", *squares]) + f" = {figure(impurity)}"
     return _entropy_sum(weights.values(), impurity)
@@ -92,9 +83,9 @@ def _entropy_sum(sizes: Iterable[float], bits: float) -> str:
 
 def family_sums(family: Family, step: Step, working: Working) -> list[str]:
     """From the impurity of the branches to the score of the family's best test."""
-    score, sizes = working.score, [sum(part.weights.values()) for part in family.parts]
+    method, sizes = working.method, [sum(part.weights.values()) for part in family.parts]
     known, whole = amount(family.known), amount(family.whole)
-    sums = [*_threshold_notes(family, working), *_unknown_notes(family, step, working)]
+    sums = [*_threshold_notes(family, working), *_unknown_notes(family, step, method)]
     after = " + ".join(
         f"{amount(size)}/{known} × {figure(part.impurity)}"
         for size, part in zip(sizes, family.parts, strict=True)
@@ -103,7 +94,7 @@ def family_sums(family: Family, step: Step, working: Working) -> list[str]:
     fall = f"{figure(family.before)} − ({after})"
     if known != whole:
         fall = f"{known}/{whole} known × ({fall})"
-    sums.append(f"{score.gain} = {fall} = {figure(family.fall)}")
+    sums.append(f"{method.title('gain')} = {fall} = {figure(family.fall)}")
     gain, split, result = figure(family.gain), figure(family.split), figure(family.score)
     if family.charge:
         tests = len(family.candidates)
@@ -111,15 +102,15 @@ def family_sums(family: Family, step: Step, working: Working) -> list[str]:
             f"charged for choosing among {tests}: "
             f"{figure(family.fall)} − log₂({tests})/{whole} = {gain}"
         )
-    if score.rule == "gain" or (score.rule == "ratio" and family.standing == "no_gain"):
+    if method.rule == "gain" or (method.rule == "ratio" and family.standing == "no_gain"):
         return sums
     outcomes = _entropy_sum([*sizes, family.whole - family.known], family.split)
     unknown = ", with unknown as one more answer" * (known != whole)
     sums.append(f"split information{unknown} = {outcomes}")
-    if score.rule == "ratio":
-        return [*sums, f"{score.title()} = {gain} / split information {split} = {result}"]
+    if method.rule == "ratio":
+        return [*sums, f"{method.title()} = {gain} / split information {split} = {result}"]
     before = figure(step.impurity)
-    return [*sums, f"{score.title()} = {before} − {gain} + split information {split} = {result}"]
+    return [*sums, f"{method.title()} = {before} − {gain} + split information {split} = {result}"]
 
 
 def _threshold_notes(family: Family, working: Working) -> Iterable[str]:
@@ -138,11 +129,10 @@ def _threshold_notes(family: Family, working: Working) -> Iterable[str]:
             yield f"{cut}, and lies halfway between them."
 
 
-def _unknown_notes(family: Family, step: Step, working: Working) -> Iterable[str]:
-    score = working.score
+def _unknown_notes(family: Family, step: Step, method: Method) -> Iterable[str]:
     if family.filled:
-        guesses = ", ".join(f"{value} in row {row}" for row, value in family.filled)
-        how = _GUESSED[working.method.unknown_scoring]
+        guesses = ", ".join(f"{value} in row {row}" for row, _, value in family.filled)
+        how = _GUESSED[method.unknown_scoring]
         yield f"Where the value is unknown it is guessed, {how}: {guesses}."
     if amount(family.known) != amount(sum(step.node.weights.values())):
         known = {
@@ -151,7 +141,7 @@ def _unknown_notes(family: Family, step: Step, working: Working) -> Iterable[str
         known = {label: weight for label, weight in known.items() if weight}
         yield (
             f"The rows that it can place have {counts(known)}, and "
-            f"{score.impurity} = {impurity_sum(known, family.before, score)}"
+            f"{method.impurity} = {impurity_sum(known, family.before, method)}"
         )
 
 
@@ -165,7 +155,7 @@ def idle_notes(step: Step, method: Method) -> list[str]:
         return "it names the rows" if why == "identifier" else "the rows here do not differ in it"
 
     names: dict[str, list[str]] = {}
-    for name, why in step.idle.items():
+    for name, why in step.idle:
         names.setdefault(reason(why), []).append(name)
     return [f"No test on {' or '.join(each)}: {why}." for why, each in names.items()]
 
@@ -191,20 +181,18 @@ def unplaced_note(step: Step, method: Method) -> list[str]:
     return [f"The test cannot place {row_list(step.unplaced)}, for want of a value. {rule}."]
 
 
-def tie_note(weights: Weights, label: str) -> str:
-    """A sentence on why a leaf gives `label` though other classes tie with it, if any do."""
+def _tie_note(node: Node) -> str:
+    """A sentence on why a leaf gives its label though other classes tie with it, if any do."""
+    weights, label = node.weights, node.label
     tied = [other for other, n in weights.items() if other != label and weights[label] - n < 1e-6]
     text = f" The class {label} ties with {' and '.join(tied)}, and wins as the earlier class."
     return text if tied else ""
 
 
-def decision(step: Step, score: Score) -> str:
-    if step.winner is None:
-        return f"A leaf, {step.node.label}: {_leaf_reason(step.reason)}." + tie_note(
-            step.node.weights, step.node.label
-        )
-    [family] = (each for each in step.families if each.test == step.winner)
-    best = f"the {'lowest' if score.rule == 'joint' else 'highest'} {score.title()}"
+def decision(step: Step, method: Method) -> str:
+    if (family := step.best) is None:
+        return f"A leaf, {step.node.label}: {_leaf_reason(step, method)}.{_tie_note(step.node)}"
+    best = f"the {'lowest' if method.rule == 'joint' else 'highest'} {method.title()}"
     text = f"Test {step.winner}: it has {best}, {figure(family.score)}"
     if step.least_gain is not None and len(step.families) > 1:
         least = figure(step.least_gain)
@@ -214,8 +202,8 @@ def decision(step: Step, score: Score) -> str:
     return text + "."
 
 
-def _leaf_reason(reason: object) -> str:
-    match reason:
+def _leaf_reason(step: Step, method: Method) -> str:
+    match step.reason:
         case "pure":
             return "all its rows have that class"
         case "empty":
@@ -224,18 +212,17 @@ def _leaf_reason(reason: object) -> str:
             return f"a path may have only {count_of(depth, 'test')}"
         case Term("too_few", (minimum,)):
             return f"there are too few rows to put {amount(minimum)} in each of two branches"
-        case Term("no_test", (1,)):
+        case None if not step.families and method.min_cases == 1:
             return "no test can divide these rows"
-        case Term("no_test", (minimum,)):
-            return f"no test puts {count_of(minimum, 'row')} in each of two branches"
-        case "many_valued":
-            return "every test left has too many values for a table this small"
+        case None if not step.families:
+            return f"no test puts {count_of(method.min_cases, 'row')} in each of two branches"
+    if step.least_gain is None and any(each.standing == "below_average" for each in step.families):
+        return "every test left has too many values for a table this small"
     return "no test gains anything"
 
 
 def boundary_rule(families: list[Family]) -> str:
-    best = (each for family in families for each in family.candidates if each.test == family.test)
-    if all(each.cut and each.cut.on_boundary for each in best):
+    if all(each.best.place == "boundary" for each in families):
         return "Only a boundary can win."
     if families[0].rule == "joint":
         return "By gain only a boundary could win, but joint entropy prefers the ends."
@@ -269,7 +256,7 @@ class Alternative(NamedTuple):
     name: str
     value: float
     sum: str
-    leaves: list[JudgedLeaf]
+    leaves: list[tuple[Node, Path]]
 
 
 def counted(pruning: Pruning) -> str:
@@ -295,33 +282,32 @@ def formula(pruning: Pruning, method: Method) -> list[str]:
 
 def raising_note(pruning: Pruning) -> list[str]:
     text = "A branch that is raised takes the node's place, so all the node's rows go down it."
-    return [text] if _may_raise(pruning) else []
-
-
-def _may_raise(pruning: Pruning) -> bool:
-    """A raised branch is the third alternative, after a leaf and the subtree as it is."""
-    return len(pruning.leaves) == 3
+    return [text] if "raise" in pruning.outcomes else []
 
 
 def held_out_note(pruning: Pruning) -> list[str]:
     if pruning.figures.name != "held_out":
         return []
-    if not pruning.held_out:
+    if not pruning.node.held_out:
         return ["No held-out row reaches this node."]
-    return [f"Held out, and reaching this node: {row_list(pruning.held_out)}."]
+    return [f"Held out, and reaching this node: {row_list(pruning.node.held_out)}."]
 
 
 def alternatives(pruning: Pruning) -> list[Alternative]:
     node, kind, (as_leaf, *more) = pruning.node, pruning.figures.name, pruning.figures.args
-    values = {"as a leaf": as_leaf}
+
+    def judged(verdict: str, name: str, value: float) -> Alternative:
+        leaves = [each for each in pruning.outcomes[verdict].walk() if not each[0].children]
+        terms = [figure(n.estimate) if kind == "estimated" else amount(n.wrong) for n, _ in leaves]
+        terms += [f"{len(leaves)}/2"] * (kind == "corrected")
+        return Alternative(name, value, f"{' + '.join(terms)} = {figure(value)}", leaves)
+
+    found = [judged("leaf", "as a leaf", as_leaf)]
     if more:
-        values["as it is"] = more[0]
-    if _may_raise(pruning):
-        values[f"with its branch {node.subject} {node.children[more[1] - 1].edge} raised"] = more[2]
-    found = [
-        Alternative(name, value, f"{_terms(kind, leaves)} = {figure(value)}", leaves)
-        for (name, value), leaves in zip(values.items(), pruning.leaves, strict=True)
-    ]
+        found.append(judged("stay", "as it is", more[0]))
+    if "raise" in pruning.outcomes:
+        branch = f"{node.subject} {node.children[more[1] - 1].edge}"
+        found.append(judged("raise", f"with its branch {branch} raised", more[2]))
     if kind == "corrected":
         total, errors, limit = amount(sum(node.weights.values())), figure(more[0]), sum(more)
         text = f"{errors} + √({errors} × ({total} − {errors})/{total}) = {figure(limit)}"
@@ -331,20 +317,12 @@ def alternatives(pruning: Pruning) -> list[Alternative]:
     return found
 
 
-def _terms(kind: str, leaves: list[JudgedLeaf]) -> str:
-    terms = [
-        figure(each.estimate) if kind == "estimated" else amount(each.wrong) for each in leaves
-    ]
-    return " + ".join(terms + [f"{len(leaves)}/2"] * (kind == "corrected"))
-
-
 def verdict(pruning: Pruning) -> str:
-    subject, label = pruning.node.subject, pruning.node.label
+    subject, label, tie = pruning.node.subject, pruning.node.label, _tie_note(pruning.node)
     if pruning.verdict == "stay":
         return f"Keep the test on {subject}."
     if pruning.verdict == "raise":
         return f"Replace the test on {subject} by its largest branch, and judge that again."
-    tie = tie_note(pruning.node.weights, label)
     if pruning.figures.name == "training":
         return f"The test on {subject} corrects no row. Collapse it to a leaf, {label}.{tie}"
     return f"Prune the test on {subject} to a leaf, {label}.{tie}"

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import platformdirs
@@ -28,12 +28,9 @@ from pyid3.bridge.install import install_command
 from pyid3.data.table import Table, examples
 from pyid3.errors import DataError, Pyid3Error, count_of
 from pyid3.files import CLASSROOM, PASCAL, ROOT
-from pyid3.model import Model
 from pyid3.printing import columns, side_by_side
 from pyid3.terms import Term, Written, format_term
 from pyid3.terms.parser import parse_terms
-
-T = TypeVar("T")
 
 MAX_ROWS, MAX_WORK = 20_000, 60_000_000
 _MAX_CLASSROOM_WORK = 200_000
@@ -56,8 +53,7 @@ class Run:
     source: list[Path]
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     """The first of the `runs` is Pascal's, and the last is that of pyid3's own learner."""
 
     table: Table
@@ -140,11 +136,14 @@ def _complete_rows(table: Table) -> tuple[Table, list[str]]:
 
 
 def _pascal_run(table: Table) -> Run:
-    executable, text = program(), table_text(table)
-    output, seconds = _timed(lambda: run(executable, text))
-    tree, *classes = parse_terms(output, "the Pascal version's output")
+    """The program prints the tree, and then `class(Class).` for each example."""
+    command, text = [str(_program()), "--classify", "-"], table_text(table).encode()
+    result, seconds = _timed(lambda: subprocess.run(command, input=text, capture_output=True))
+    if result.returncode:
+        raise Pyid3Error(f"the Pascal version failed: {result.stderr.decode(errors='replace')}")
+    tree, *classes = parse_terms(result.stdout.decode(), "the Pascal version's output")
     answers = [each.args[0] for each in classes]
-    return Run("Pascal", _bare(tree), answers, seconds, _PASCAL_FILES)
+    return Run("Pascal", call("teaching", "without_facts", tree), answers, seconds, _PASCAL_FILES)
 
 
 def _classroom_run(table: Table) -> Run:
@@ -154,22 +153,14 @@ def _classroom_run(table: Table) -> Run:
 
 
 def _library_run(table: Table) -> Run:
-    def learned(rows: Table) -> Model:
-        return driver.learn(rows, _DIX)
-
-    learned(table.take(table.shuffled_rows(1)[:8]))  # so that loading the code is not timed
-    model, seconds = _timed(lambda: learned(table))
+    driver.learn(table.take(table.shuffled_rows(1)[:8]), _DIX)  # so that loading is not timed
+    model, seconds = _timed(lambda: driver.learn(table, _DIX))
     positions = model.predict(table.columns, len(table)).classes
     classes = [table.target.levels[position] for position in positions]
-    return Run("pyid3, dix", _bare(model.body), classes, seconds, [])
+    return Run("pyid3, dix", call("teaching", "without_facts", model.body), classes, seconds, [])
 
 
-def _bare(tree: object) -> Term:
-    bare: Term = call("teaching", "without_facts", tree)
-    return bare
-
-
-def _timed(work: Callable[[], T]) -> tuple[T, float]:
+def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
     start = time.perf_counter()
     return work(), time.perf_counter() - start
 
@@ -181,10 +172,10 @@ def _code_lines(files: Iterable[Path]) -> int:
     return sum(bool(line.strip()) for text in texts for line in text.split("\n"))
 
 
-# Compiling and running the Pascal version.
+# Compiling the Pascal version, and writing its input.
 
 
-def program() -> Path:
+def _program() -> Path:
     """The executable, which is compiled into the user's cache when its source is new."""
     sources = b"".join(path.read_bytes() for path in sorted(PASCAL.glob("*.pas")))
     name = f"id3-{platform.machine()}-{hashlib.sha256(sources).hexdigest()[:16]}.exe"
@@ -230,21 +221,10 @@ def _in_full(value: Any) -> Any:
     return Written(f"cts({value.args[0]:.16e})") if isinstance(value, Term) else value
 
 
-def run(executable: Path, table: str) -> str:
-    """The tree, and then `class(Class).` for each example."""
-    result = subprocess.run(
-        [executable, "--classify", "-"], input=table.encode(), capture_output=True
-    )
-    if result.returncode:
-        raise Pyid3Error(f"the Pascal version failed: {result.stderr.decode(errors='replace')}")
-    return result.stdout.decode()
-
-
 # Each Pascal routine beside its Prolog predicates, cut from the source files that really run.
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     file: str
     code: str
 
@@ -255,8 +235,7 @@ class Listing:
         return hanging(self.code, map(Markup, lines))
 
 
-@dataclass(frozen=True)
-class Contrast:
+class Contrast(NamedTuple):
     title: str
     note: str
     pascal: Listing

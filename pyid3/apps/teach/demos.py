@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 from textwrap import fill, indent
 from typing import Any
@@ -19,6 +20,8 @@ from pyid3.printing import columns, side_by_side
 from pyid3.queries import query
 
 _WIDTH = 96
+_prose = partial(fill, width=_WIDTH)
+_block = partial(indent, prefix="    ")
 
 
 def textbook() -> Iterator[str]:
@@ -149,11 +152,3 @@ def _results(learners: dict[str, dict[str, Any]], training: Table, test: Table) 
         scores = (assess(model, training, table).accuracy for table in (training, test))
         rows.append([name, str(model.size[0]), *(f"{score:.1%}" for score in scores)])
     return _block(columns(rows))
-
-
-def _prose(text: str) -> str:
-    return fill(text, _WIDTH)
-
-
-def _block(text: str) -> str:
-    return indent(text, "    ")

@@ -1,16 +1,15 @@
 """A fresh table to learn by hand, and the marking of a student's tree."""
 
 import random
-from dataclasses import dataclass
 from itertools import product
 from textwrap import fill
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyid3 import driver
 from pyid3.apps.teach import commentary as say
 from pyid3.apps.teach.lesson import lesson_page
 from pyid3.apps.teach.trace import trace_text
-from pyid3.apps.teach.working import Score, Step, Working, shown_rows, working_of
+from pyid3.apps.teach.working import Family, Method, Step, Working, shown_rows, working_of
 from pyid3.bridge import call
 from pyid3.data.infer import infer_table
 from pyid3.data.raw import Declared, RawColumn, RawTable
@@ -57,8 +56,7 @@ _CLEAR_LEAD = 0.01
 _ATTEMPTS = 3_000
 
 
-@dataclass(frozen=True)
-class Exercise:
+class Exercise(NamedTuple):
     seed: int
     algorithm: str
     numeric: bool
@@ -82,23 +80,18 @@ class Exercise:
 
     def mistake(self, text: str, source: str) -> str | None:
         """The first node at which the tree in `text` is wrong, and the scores there."""
+        right = driver.learn(self.table, self.options).body
+        written = _written_tree(text, source)
         try:
-            difference = call(
-                "teaching",
-                "marked",
-                self.table.term(),
-                driver.option_terms(self.options, self.table),
-                _written_tree(text, source),
-            )
+            difference = call("teaching", "first_difference", self.table.term(), right, written)
         except DataError as error:
-            if not str(error).startswith(source):
-                against = f"It was marked against `{self.command}`, so check those options too."
-                error.args = (f"{source}: {error}\n{against}",)
-            raise
+            against = f"It was marked against `{self.command}`, so check those options too."
+            raise DataError(f"{source}: {error}\n{against}") from None
         if difference == "none":
             return None
-        number, kind, found = difference.args
-        step, score = self.working.steps[number - 1], self.working.score
+        rows, kind, found = difference.args
+        [step] = (each for each in self.working.steps if list(each.rows) == rows)
+        method = self.working.method
         lines = [
             f"The first difference is at {say.place(step.path)} ({say.counts(step.node.weights)}).",
             f"Your tree has the {kind} {found.text}.",
@@ -106,32 +99,28 @@ class Exercise:
         if found.text == step.winner:
             lines.append("That is the right attribute, but it needs one branch for each value.")
         if step.families:
-            lines += ["", _score_table(step, score), ""]
-        lines += _other_cuts(step, found.text, score)
-        return "\n".join([*lines, say.decision(step, score)])
+            lines += ["", _score_table(step, method), ""]
+        lines += _other_cuts(step, found.text, method)
+        return "\n".join([*lines, say.decision(step, method)])
 
 
-def _score_table(step: Step, score: Score) -> str:
+def _score_table(step: Step, method: Method) -> str:
     """The score that the questions ask for, of the best test on each attribute."""
-    rows = [
-        [
-            each.test,
-            "" if each.standing == "no_gain" else say.figure(each.score),
-            say.STANDINGS[each.standing],
-        ]
-        for each in step.families
-    ]
-    return columns([["test", score.title(), ""], *rows])
+    rows = [["test", method.title(), ""]]
+    for each in step.families:
+        score = "" if each.standing == "no_gain" else say.figure(each.score)
+        rows.append([each.test, score, say.STANDINGS[each.standing]])
+    return columns(rows)
 
 
-def _other_cuts(step: Step, test: str, score: Score) -> list[str]:
+def _other_cuts(step: Step, test: str, method: Method) -> list[str]:
     """For a student whose test is not the best of its attribute."""
     for family in step.families:
         values = {each.test: say.figure(each.value) for each in family.candidates}
         if test in values and test != family.test:
             return [
                 f"Among the tests on {family.name}, {family.test} has the highest "
-                f"{score.title(family.rule)}, {values[family.test]}, and yours has {values[test]}."
+                f"{method.title(family.rule)}, {values[family.test]}, and yours has {values[test]}."
             ]
     return []
 
@@ -190,25 +179,22 @@ def _random_table(
 
 def _is_good(working: Working, numeric: bool) -> bool:
     """Two or three clear decisions, pure leaves, and nothing to prune."""
-    tests = [step for step in working.steps if step.winner]
+    tests = [(step, step.best) for step in working.steps if step.best]
     return (
         2 <= len(tests) <= 3
         and all(step.winner or step.reason == "pure" for step in working.steps)
-        and all(map(_has_clear_winner, tests))
+        and all(_is_clear(step, family) for step, family in tests)
         and all(pruning.verdict == "stay" for pruning in working.prunings)
-        and numeric == any(step.node.children[0].edge.startswith("<") for step in tests)
+        and numeric == any(family.best.cut for _, family in tests)
     )
 
 
-def _has_clear_winner(step: Step) -> bool:
-    [best] = (family for family in step.families if family.test == step.winner)
+def _is_clear(step: Step, best: Family) -> bool:
     rivals = [each.score for each in step.families if each is not best]
-    # With two values left, "is it this one?" and "is it that one?" are the same question.
-    mirrored = len(best.candidates) == 2 and not best.candidates[0].cut
     top, *lower = sorted((each.value for each in best.candidates), reverse=True)
     return (
         all(best.score - score >= _CLEAR_LEAD for score in rivals)
-        and (mirrored or all(top - value >= _CLEAR_LEAD for value in lower))
+        and (best.is_mirrored or all(top - value >= _CLEAR_LEAD for value in lower))
         and (step.least_gain is None or not rivals or best.gain - step.least_gain >= _CLEAR_LEAD)
     )
 
@@ -239,7 +225,7 @@ def question_sheet(exercise: Exercise) -> str:
     grid = "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
     task = f"Learn a tree that predicts `{header[-1]}`, by {_METHODS[exercise.algorithm]}. "
     task += f"{_NUMBER_RULES[exercise.algorithm]} " * exercise.numeric
-    score = exercise.working.score.title()
+    score = exercise.working.method.title()
     return f"""\
 # Exercise {exercise.seed}
 

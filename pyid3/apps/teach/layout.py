@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sized
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 from markupsafe import Markup
 
 from pyid3.apps.teach.commentary import brief_counts
-from pyid3.apps.teach.working import Candidate, Family, Node, Score, Step, shown_rows
+from pyid3.apps.teach.working import Candidate, Family, Method, Node, Step, shown_rows
 from pyid3.data.table import Table
 
 _WIDEST_CELL, _WIDEST_HEADING, _WIDEST_PANEL = 20, 12, 96
@@ -33,9 +33,9 @@ def in_focus(root: Node, current: Node) -> set[int]:
     return below | {node.step for node in above}
 
 
-def ranked(step: Step, score: Score) -> list[Family]:
+def ranked(step: Step, method: Method) -> list[Family]:
     """The winner first, and then the others from the best down."""
-    way = 1 if score.rule == "joint" else -1
+    way = 1 if method.rule == "joint" else -1
     return sorted(step.families, key=lambda each: (each.test != step.winner, way * each.score))
 
 
@@ -96,8 +96,7 @@ WIDTH, LEFT, RIGHT, TOP, BOTTOM = 300, 48, 288, 12, 90
 _LABEL_WIDTH = 8.5  # of one character, in the widest font that is likely
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(NamedTuple):
     """Its threshold is written at `label_x`, if there is room."""
 
     x: float
@@ -117,19 +116,16 @@ def highest_value(families: list[Family]) -> float:
 
 def curve_points(family: Family, highest: float) -> list[Point]:
     """The best threshold is labelled first, then the ends, then any others that fit."""
-    cuts = [(each, each.cut) for each in family.candidates if each.cut]
-    low, high = cuts[0][1].threshold / 2, cuts[-1][1].threshold / 2
-    shares = [(cut.threshold / 2 - low) / (high - low) if high > low else 0.5 for _, cut in cuts]
+    cuts = family.candidates
+    low, high = cuts[0].threshold / 2, cuts[-1].threshold / 2
+    shares = [(each.threshold / 2 - low) / (high - low) if high > low else 0.5 for each in cuts]
     xs = [round(LEFT + 12 + share * (RIGHT - LEFT - 24), 1) for share in shares]
-    best = next(index for index, (each, _) in enumerate(cuts) if each.test == family.test)
-    halves = [_LABEL_WIDTH * (len(cut.label) + 1) / 2 for _, cut in cuts]
+    halves = [_LABEL_WIDTH * (len(each.cut) + 1) / 2 for each in cuts]
     placed: dict[int, float] = {}
-    for index in best, 0, len(cuts) - 1, *range(len(cuts)):
+    for index in cuts.index(family.best), 0, len(cuts) - 1, *range(len(cuts)):
         half = halves[index]
         x = round(min(max(xs[index], half), WIDTH - half), 1)
         if x >= half and all(abs(x - at) >= half + halves[other] for other, at in placed.items()):
             placed[index] = x
-    heights = (round(BOTTOM - each.value / highest * (BOTTOM - TOP), 1) for each, _ in cuts)
-    return [
-        Point(xs[index], y, cuts[index][0], placed.get(index)) for index, y in enumerate(heights)
-    ]
+    heights = (round(BOTTOM - each.value / highest * (BOTTOM - TOP), 1) for each in cuts)
+    return list(map(Point, xs, heights, cuts, map(placed.get, range(len(cuts)))))

@@ -38,16 +38,15 @@ def trace_text(working: Working) -> str:
 
 
 def _step(step: Step, working: Working, header: list[str], rows: list[list[str]]) -> str:
-    score = working.score
-    weights = step.node.weights
+    method, weights = working.method, step.node.weights
     lines = [_rows(step, header, rows)] if step.rows else []
     if len(weights) > 1:
-        sum_text = say.impurity_sum(weights, step.impurity, score)
-        lines.append(f"{score.impurity} = {sum_text}")
+        sum_text = say.impurity_sum(weights, step.impurity, method)
+        lines.append(f"{method.impurity} = {sum_text}")
     lines += [_family(family, step, working) for family in step.families]
-    remarks = [*say.idle_notes(step, working.method), *say.average_sum(step)]
-    lines += map(_filled, [*remarks, say.decision(step, score)])
-    lines += map(_filled, say.unplaced_note(step, working.method))
+    remarks = [*say.idle_notes(step, method), *say.average_sum(step)]
+    lines += map(_filled, [*remarks, say.decision(step, method)])
+    lines += map(_filled, say.unplaced_note(step, method))
     return _at_node(step, ("\n\n" if step.families else "\n").join(lines))
 
 
@@ -64,15 +63,15 @@ def _rows(step: Step, header: list[str], rows: list[list[str]]) -> str:
 
 
 def _family(family: Family, step: Step, working: Working) -> str:
-    score, lines = working.score, []
+    method, lines = working.method, []
     if len(family.candidates) > 1:
         listed = [
             [each.test, say.figure(each.value), "*" if each.test == family.test else ""]
             for each in family.candidates
         ]
-        lines.append(columns([["test", score.title(family.rule), ""], *listed]))
+        lines.append(columns([["test", method.title(family.rule), ""], *listed]))
     for part in family.parts:
-        impurity = f"; {score.impurity} {say.figure(part.impurity)}"
+        impurity = f"; {method.impurity} {say.figure(part.impurity)}"
         lines.append(f"{part.answer}: {say.counts(part.weights)}{impurity * bool(part.weights)}")
     lines += say.family_sums(family, step, working)
     standing = say.STANDINGS[family.standing]

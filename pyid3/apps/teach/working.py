@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -14,13 +13,17 @@ from pyid3.driver import option_terms
 from pyid3.errors import DataError, printable
 from pyid3.terms import UNKNOWN, Term, Text
 
+Path = tuple[str, ...]
 Weights = dict[str, float]
 Rule = Literal["gain", "ratio", "joint"]
 
 
-@dataclass(frozen=True)
-class Node:
-    """A node of the tree at some stage. `edge` is the answer to its parent's `subject`."""
+class Node(NamedTuple):
+    """A node of the tree at some stage. `edge` is the answer to its parent's `subject`.
+
+    Pruning has `judged` so many rows here, which may be those `held_out`. As a leaf it gets
+    `wrong` of them wrong, which gives the `estimate` of its errors.
+    """
 
     step: int
     edge: str
@@ -28,43 +31,32 @@ class Node:
     label: str
     weights: Weights
     children: list["Node"]
+    held_out: dict[int, float]
+    judged: float
+    wrong: float
+    estimate: float
 
-    def walk(self, path: tuple[str, ...] = ()) -> Iterator[tuple["Node", tuple[str, ...]]]:
+    def walk(self, path: Path = ()) -> Iterator[tuple["Node", Path]]:
         """Each node from here down, parents first, with the conditions that lead to it."""
         yield self, path
         for child in self.children:
             yield from child.walk((*path, f"{self.subject} {child.edge}"))
 
+    def replacing(self, step: int, new: "Node") -> "Node":
+        if self.step == step:
+            return new._replace(edge=self.edge)
+        return self._replace(children=[each.replacing(step, new) for each in self.children])
 
-@dataclass(frozen=True)
-class Score:
-    """Its `rule` makes a merit of the fall in its `measure`, which is None if it is the user's."""
 
-    name: str
+class Method(NamedTuple):
+    """The settings that the working depends on. `z` is the normal deviate for `confidence`.
+
+    The `score` is made by a `rule` from the fall in a `measure`.
+    """
+
+    score: str
     rule: Rule
-    measure: Literal["entropy", "gini"] | None = None
-
-    @property
-    def impurity(self) -> str:
-        return {"entropy": "entropy", "gini": "Gini index", None: self.name}[self.measure]
-
-    @property
-    def gain(self) -> str:
-        return {"entropy": "gain", "gini": "Gini gain", None: f"fall in {self.name}"}[self.measure]
-
-    def title(self, rule: Rule | None = None) -> str:
-        titles = {
-            "gain": self.gain,
-            "ratio": f"{self.gain} ratio",
-            "joint": f"joint {self.impurity}",
-        }
-        return titles[rule or self.rule]
-
-
-@dataclass(frozen=True)
-class Method:
-    """The settings that the working depends on. `z` is the normal deviate for `confidence`."""
-
+    measure: Literal["entropy", "gini", "other"]
     thresholds: Literal["below", "up_to", "observed"]
     unknown_scoring: str
     unknown_partitioning: str
@@ -73,38 +65,37 @@ class Method:
     confidence: float
     z: float
 
-
-@dataclass(frozen=True)
-class Cut:
-    threshold: float
-    label: str
-    place: Literal["boundary", "inside"]
-
     @property
-    def on_boundary(self) -> bool:
-        return self.place == "boundary"
+    def impurity(self) -> str:
+        return {"entropy": "entropy", "gini": "Gini index"}.get(self.measure, self.score)
+
+    def title(self, rule: Rule | None = None) -> str:
+        gain = {"entropy": "gain", "gini": "Gini gain"}.get(self.measure, f"fall in {self.score}")
+        titles = {"gain": gain, "ratio": f"{gain} ratio", "joint": f"joint {self.impurity}"}
+        return titles[rule or self.rule]
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
+    """A `threshold` is spelt as `cut`. Its `place` tells whether the class changes there."""
+
     test: str
     value: float
-    cut: Cut | None = None
+    threshold: float = 0
+    cut: str = ""
+    place: Literal["boundary", "inside"] = "boundary"
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     answer: str
     weights: Weights
     impurity: float
 
 
-@dataclass(frozen=True)
-class Family:
+class Family(NamedTuple):
     """The tests on one attribute, or on pairs, ranked by `rule`, and the sums for the best.
 
     A threshold must leave `least` on each side, and parts the two values of its `gap`. `filled`
-    has the rows whose unknown value was guessed. The gain may count in C4.5's average.
+    has the row, the column and the guess for each unknown. The gain may count in C4.5's average.
     """
 
     name: str
@@ -123,95 +114,107 @@ class Family:
     split: float
     least: float | None = None
     gap: Sequence[str] = ()
-    filled: Sequence[tuple[int, str]] = ()
+    filled: Sequence[tuple[int, int, str]] = ()
     is_averaged: bool = True
+    is_one_value: bool = False
+
+    @property
+    def best(self) -> Candidate:
+        return next(each for each in self.candidates if each.test == self.test)
+
+    @property
+    def is_mirrored(self) -> bool:
+        """With two values left, "is it this one?" and "is it that one?" are one question."""
+        return self.is_one_value and len(self.candidates) == 2
 
 
-@dataclass(frozen=True)
-class Step:
-    """One node decided: by the test `winner`, or as a leaf for a `reason`.
+class Step(NamedTuple):
+    """One node decided: by the test `winner`, or as a leaf, perhaps for a `reason` not to search.
 
     `idle` says why an attribute offers no test. The winner cannot place the rows `unplaced`, and
     its branches have `known_sizes` without them.
     """
 
     node: Node
-    path: tuple[str, ...]
+    path: Path
     rows: dict[int, float]
     impurity: float
-    families: list[Family]
-    idle: dict[str, Term | str]
+    families: Sequence[Family] = ()
+    idle: Sequence[tuple[str, Term | str]] = ()
     least_gain: float | None = None
     winner: str | None = None
-    rivals: Sequence[str] = ()
+    margin: float = 0
     reason: Term | str | None = None
     unplaced: Sequence[int] = ()
     known_sizes: Sequence[float] = ()
 
+    @property
+    def best(self) -> Family | None:
+        return next((each for each in self.families if each.test == self.winner), None)
 
-@dataclass(frozen=True)
-class JudgedLeaf:
-    """Of the `rows` that reach the leaf by `path`, so many are `wrong`."""
+    @property
+    def rivals(self) -> list[str]:
+        """The tests that are within a `margin` of the winner, and lost only by coming later."""
+        best = self.best
+        return [
+            each.test
+            for family in self.families
+            if best and family.standing == "eligible"
+            if abs(family.score - best.score) <= self.margin
+            for each in family.candidates
+            if abs(each.value - family.best.value) <= self.margin
+            if each.test != best.test and not (family is best and best.is_mirrored)
+        ]
 
-    path: tuple[str, ...]
-    label: str
-    rows: float
-    wrong: float
-    estimate: float
 
-
-@dataclass(frozen=True)
-class Pruning:
-    """`leaves` are those of the node as a leaf, as it is, and perhaps with a branch raised."""
+class Pruning(NamedTuple):
+    """`outcomes` has what the node becomes by each verdict that is open to it."""
 
     node: Node
-    path: tuple[str, ...]
-    verdict: Literal["stay", "leaf", "raise"]
+    path: Path
+    verdict: Literal["leaf", "stay", "raise"]
     figures: Term
+    outcomes: dict[str, Node]
     before: Node
-    after: Node
-    held_out: dict[int, float]
-    leaves: list[list[JudgedLeaf]]
 
 
-@dataclass(frozen=True)
-class Working:
+class Working(NamedTuple):
     table: Table
-    score: Score
     method: Method
     steps: list[Step]
     prunings: list[Pruning]
-
-    @property
-    def grown(self) -> Node:
-        return self.steps[0].node
-
-    @property
-    def final(self) -> Node:
-        return self.prunings[-1].after if self.prunings else self.grown
+    grown: Node
+    final: Node
 
 
 def working_of(table: Table, options: dict[str, Any]) -> Working:
     names = [Text(printable(label)) for label in table.target.levels]
-    found = _built(
-        call("teaching", "worded_working", table.term(), option_terms(options, table), names)
-    )
+    found = _built(call("teaching", "working", table.term(), option_terms(options, table), names))
     tree, prunings = found["tree"], []
     placed = zip(tree.walk(), found["steps"], strict=True)
     steps = [Step(node, path, **step) for (node, path), step in placed]
-    for each in found["prunings"]:
-        prunings.append(_pruning(tree, **each))
-        tree = prunings[-1].after
-    return Working(table, found["score"], found["method"], steps, prunings)
+    for step, verdict, figures, raised in sorted(found["decisions"], key=_reading_order):
+        for node, path in tree.walk():  # one that is already cut off is passed over
+            if node.step == step:
+                outcomes = {"leaf": node._replace(children=[]), "stay": node}
+                outcomes |= {"raise": raised} if raised else {}
+                prunings.append(Pruning(node, path, verdict, figures, outcomes, tree))
+                tree = tree.replacing(step, outcomes[verdict])
+                break
+    return Working(table, found["method"], steps, prunings, found["tree"], tree)
 
 
-_RECORDS = {
-    kind.__name__.lower(): kind for kind in (Score, Method, Node, Family, Candidate, Cut, Part)
-}
+def _reading_order(decision: list[Any]) -> tuple[bool, int]:
+    """Collapsing and pessimistic pruning go from the root down, although computed upwards."""
+    step, _, figures, _ = decision
+    return figures.name != "training", step if figures.name in ("training", "corrected") else 0
+
+
+_RECORDS = {kind.__name__.lower(): kind for kind in (Method, Node, Family, Candidate, Part)}
 
 
 def _built(value: Any) -> Any:
-    """Prolog's dicts as records; see `prolog/pyid3/bridge/teaching.pl`."""
+    """Prolog's dicts as records; see `prolog/pyid3/apps/teach/working.pl`."""
     match value:
         case Text(text):
             return text
@@ -223,18 +226,9 @@ def _built(value: Any) -> Any:
             return {_built(each.args[0]): each.args[1] for each in pairs}
         case Term(name, (dict(fields),)):
             return _RECORDS[name](**_built(fields))
-    return False if value == "false" else value
-
-
-def _pruning(before: Node, step: int, leaves: list[Any], after: Node, **rest: Any) -> Pruning:
-    def judged(top: Node, found: list[dict[str, Any]]) -> list[JudgedLeaf]:
-        paths = {each.step: path for each, path in top.walk()}
-        return [JudgedLeaf(paths[each.pop("step")], **each) for each in found]
-
-    node, path = next(place for place in before.walk() if place[0].step == step)
-    raised = [node.children[rest["figures"].args[2] - 1]] if len(leaves) == 3 else []
-    leaves = list(map(judged, [node, node, *raised], leaves))
-    return Pruning(node, path, before=before, after=after or before, leaves=leaves, **rest)
+        case "true" | "false":
+            return value == "true"
+    return value
 
 
 def shown_rows(table: Table) -> tuple[list[str], list[list[str]]]:

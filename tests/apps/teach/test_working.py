@@ -46,7 +46,7 @@ def assert_is_the_real_learner(table, options):
     for step in working.steps:
         assert sum(step.rows.values()) == pytest.approx(sum(step.node.weights.values()))
         if step.winner:
-            sign = -1 if working.score.name == "joint_entropy" else 1
+            sign = -1 if working.method.score == "joint_entropy" else 1
             scores = {f.test: sign * f.score for f in step.families if f.standing == "eligible"}
             assert scores[step.winner] == pytest.approx(max(scores.values()), abs=1e-5)
     assert trace_text(working).count("\nNode ") + 1 == len(working.steps) + len(working.prunings)
@@ -85,12 +85,12 @@ def test_gains_against_the_formula(seed):
 def test_the_temperature_cuts_of_golf():
     root = working_of(read_table("golf"), {"algorithm": "id3"}).steps[0]
     [temperature] = (family for family in root.families if family.name == "temperature")
-    gains = {each.cut.threshold: round(each.value, 5) for each in temperature.candidates}
+    gains = {each.threshold: round(each.value, 5) for each in temperature.candidates}
     assert gains == {
         **{64.5: 0.04771, 66.5: 0.01032, 68.5: 0.00049, 69.5: 0.01496, 70.5: 0.04533},
         **{71.5: 0.00134, 73.5: 0.00134, 77.5: 0.02508, 80.5: 0.00049, 82: 0.01032, 84: 0.1134},
     }
-    inside = [each.cut.threshold for each in temperature.candidates if not each.cut.on_boundary]
+    inside = [each.threshold for each in temperature.candidates if each.place == "inside"]
     assert inside == [68.5, 69.5, 82]
 
 

@@ -1,80 +1,86 @@
 :- module(pyid3_marking,
-          [ first_difference/4          % +Data, +Working, +Written, -Difference
+          [ first_difference/4,         % +Data, +Right, +Written, -Difference
+            as_written/3                % +Schema, +Tree, -Text
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [include/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
+:- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../../criteria/conditions', [is_met/2]).
 :- use_module('../../criteria/test', [test_attributes/2]).
-:- use_module('../../data/schema', [example_parts/4, schema_classes/2]).
+:- use_module('../../criteria/wording', [label_text/2, test_text/3]).
+:- use_module('../../data/schema', [schema_attribute/4]).
+:- use_module('../../data/syntax', [write_clause/1]).
 :- use_module('../../models/files', [tree_model/3]).
-:- use_module('../../models/nodes', [node_test/3, tree_branches/2, tree_node/3]).
-:- use_module('../../target/weights', [majority/3]).
+:- use_module('../../models/nodes', [node_test/3, tree_branches/2, tree_node/3, without_facts/2]).
 
-/** <module> Marking a student's tree
+/** <module> The trees that students write
 
 A test is right if it reads the same attributes as the learner's, and parts the
 node's rows in the same way. So the order of the branches is free, a threshold
 may lie anywhere in its gap, and a branch that no row takes may be left out.
 */
 
-%!  first_difference(+Data, +Working, +Written, -Difference) is semidet.
+%!  first_difference(+Data, +Right, +Written, -Difference) is det.
 %
-%   Difference is difference(StepNumber, Found) for the first node at which the
-%   tree Written is wrong. Found is leaf(Class) or test(Test). Fails if there is
-%   none. Data has no unknown values.
+%   Difference is `none`, or difference(RowNumbers, Kind, Text) for the first node at which the
+%   tree Written departs from the tree Right. There it has the `leaf` or `test` that Text spells.
+%   Data has no weights or unknown values.
 
-first_difference(Data, working(_, Grown, Steps, _), Written, Difference) :-
-    tree_model(Written, Data, model(_, _, Tree)),
-    once(differs(Grown, Tree, Data, Steps, Difference)).
-
-differs(at(N, Weights, Test, Children), Tree, Data, Steps, Difference) :-
-    tree_node(Tree, _, Node),
-    (   node_test(Node, Theirs, _)
-    ->  (   Test \== leaf,
-            test_attributes(Test, Ns),
-            test_attributes(Theirs, Ns),
-            their_parts(Tree, N, Data, Steps, Parts),
-            findall(Child-Subtree, matched(Children, Parts, Steps, Child, Subtree), Matches),
-            forall(occupied(Children, Steps, Child, _), memberchk(Child-_, Matches))
-        ->  member(Child-Subtree, Matches),
-            differs(Child, Subtree, Data, Steps, Difference)
-        ;   Difference = difference(N, test(Theirs))
-        )
-    ;   Node = leaf(Class, _),
-        \+ ( Test == leaf, is_majority(Weights, Data, Class) ),
-        Difference = difference(N, leaf(Class))
+first_difference(Data, Right, Written, Difference) :-
+    tree_model(Written, Data, model(Schema, _, Tree)),
+    Data = data(_, Examples),
+    findall(N-Values, nth1(N, Examples, example(Values, _)), All),
+    (   differs(Right, Tree, All, Rows, Node),
+        node_text(Node, Schema, Kind, Text)
+    ->  pairs_keys(Rows, Numbers),
+        Difference = difference(Numbers, Kind, Text)
+    ;   Difference = none
     ).
 
-their_parts(Tree, N, data(_, Examples), Steps, Parts) :-
-    step_rows(Steps, N, Rows),
-    tree_branches(Tree, Branches),
-    maplist(their_part(Rows, Examples), Branches, Parts).
+differs(Right, Tree, Rows, Where, Found) :-
+    tree_node(Right, _, Ours),
+    tree_node(Tree, _, Theirs),
+    (   alike(Ours, Theirs, Rows)
+    ->  part(Ours, Rows, Part, OurChild),
+        part(Theirs, Rows, Part, TheirChild),
+        differs(OurChild, TheirChild, Part, Where, Found)
+    ;   Where = Rows,
+        Found = Theirs
+    ).
 
-their_part(Rows, Examples, Condition-Subtree, Taken-Subtree) :-
-    findall(Row,
-            ( member(Row, Rows),
-              nth1(Row, Examples, Example),
-              example_parts(Example, Values, _, _),
-              is_met(Condition, Values)
-            ),
-            Taken).
+alike(leaf(Class, _), leaf(Class, _), _).
+alike(Ours, Theirs, Rows) :-
+    node_test(Ours, OurTest, _),
+    node_test(Theirs, TheirTest, _),
+    test_attributes(OurTest, Ns),
+    test_attributes(TheirTest, Ns),
+    forall(part(Ours, Rows, Part, _), part(Theirs, Rows, Part, _)).
 
-matched(Children, Parts, Steps, Child, Subtree) :-
-    occupied(Children, Steps, Child, Rows),
-    memberchk(Rows-Subtree, Parts).
+part(Node, Rows, [First|Others], Child) :-
+    tree_branches(Node, Branches),
+    member(Condition-Child, Branches),
+    include(meets(Condition), Rows, [First|Others]).
 
-occupied(Children, Steps, Child, Rows) :-
-    member(Child, Children),
-    Child = at(N, _, _, _),
-    step_rows(Steps, N, Rows),
-    Rows \== [].
+meets(Condition, _-Values) :-
+    is_met(Condition, Values).
 
-step_rows(Steps, N, Rows) :-
-    nth1(N, Steps, step(Weighted, _, _, _, _)),
-    pairs_keys(Weighted, Rows).
+node_text(leaf(Class, _), _, leaf, Text) :-
+    label_text(Class, Text).
+node_text(Node, Schema, test, Text) :-
+    node_test(Node, Test, _),
+    test_text(Schema, Test, Text).
 
-is_majority(Weights, data(Schema, _), Class) :-
-    majority(Weights, Position, _),
-    schema_classes(Schema, Classes),
-    nth1(Position, Classes, Class).
+%!  as_written(+Schema, +Tree, -Text:string) is det.
+%
+%   Text is Tree as a student is asked to write it, with names and plain numbers.
+
+as_written(Schema, Tree, Text) :-
+    without_facts(Tree, Bare),
+    mapsubterms(plainly(Schema), Bare, Written),
+    with_output_to(string(Text), write_clause(Written)).
+
+plainly(Schema, attr(N), attr(Name)) :-
+    schema_attribute(Schema, N, Name, _).
+plainly(_, cts(Number), Number).
+plainly(_, leaf(Class, _), leaf(Class)).

@@ -1,15 +1,20 @@
 :- module(pyid3_working,
-          [ working/3                   % +Data, +Options, -Working
+          [ working/4                   % +Data, +Options, +ClassNames, -Working
           ]).
-:- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3, last/2, member/2, nth1/3, nth1/4, prefix/2, select/3]).
-:- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3, pairs_values/2]).
+:- use_module(library(apply), [exclude/3, foldl/4, foldl/5, foldl/6, maplist/3, maplist/4,
+                               maplist/5]).
+:- use_module(library(lists), [append/3, member/2, nextto/3, nth1/3, nth1/4, prefix/2,
+                               same_length/2, select/3]).
+:- use_module(library(pairs), [pairs_keys/2, pairs_values/2]).
 :- use_module('../../core/findbest', [findbest/5]).
 :- use_module('../../core/grow', [buildtree/4, child_nodes/4, root_node/3]).
 :- use_module('../../core/satisfies', [satisfies/2]).
+:- use_module('../../criteria/conditions', [test_conditions/2]).
 :- use_module('../../criteria/test', [outcome/3, test_attributes/2]).
+:- use_module('../../criteria/wording', [condition_parts/4, test_text/3, value_text/3]).
 :- use_module('../../data/schema', [ example_parts/4, schema_attribute/4, schema_classes/2,
                                      type_kind/2 ]).
+:- use_module('../../learn/derived', [public_form/3]).
 :- use_module('../../learn/job', [data_job/3, matched_table/3]).
 :- use_module('../../learn/prune/decisions', [decisions_of/3]).
 :- use_module('../../learn/prune/error_based', [confidence_bound/2, estimated_errors/4]).
@@ -25,42 +30,35 @@
 
 /** <module> How a tree was learned, step by step
 
-The real learner grows and prunes the tree. This module goes over it again, and
-collects what the learner saw at each node.
+The real learner grows and prunes the tree. This module goes over it again, and collects what
+the learner saw at each node. A term such as family(Dict) becomes the record of that name in
+`pyid3/apps/teach/working.py`, which explains its fields, and dict(Pairs) becomes a dict.
 
-    Working ::= working(Job, Grown, [Step, ...], [Pruning, ...])
-    Step    ::= step(Rows, Impurity, Ranking, Outcome, Notes)
-    Outcome ::= split(Test, Rivals) | leaf(Reason)
-
-Steps go depth first. Rows has Number-Weight for the examples at the node. The
-trees are _numbered_: at(StepNumber, Weights, Test, Children), where the Test of
-a leaf is `leaf`. Ranking, Notes and Pruning each have a section below.
+Trees here are _numbered_, depth first: at(StepNumber, Weights, Test, Children), where the Test
+of a leaf is `leaf`. The learner's settings are joined by what `shown` needs: the user's own
+schema, the names of the classes, and the rows that are grown on and held out.
 */
 
-%!  working(+Data, +Options:list, -Working) is det.
+%!  working(+Data, +Options:list, +ClassNames:list(string), -Working:dict) is det.
 
-working(Data, Options, working(Job, Numbered, Steps, Prunings)) :-
-    data_job(Data, Options, Job),
-    Job = job(Settings, Cases, _),
-    forall(untaught(Settings, Option), refuse(untaught(Option))),
+working(Data, Options, Names, _{method: Method, tree: Tree, steps: Steps, decisions: Decisions}) :-
+    data_job(Data, Options, job(Own, Cases, Pruning)),
+    forall(untaught(Own, Option), refuse(untaught(Option))),
+    Data = data(Schema, _),
+    numbered_rows(Data, Rows),
+    spare_rows(Own, Cases, Rows, Spare),
+    put_dict(shown, Own, shown(Schema, Names, Rows, Spare), Settings),
+    method(Settings, Method),
     buildtree(Cases, 0, Settings, Shared),
     numbered(Shared, Grown, Numbered, 1, _),
-    numbered_rows(Data, Rows),
+    ( Pruning = reduced(HeldOut) -> true ; HeldOut = plain(1, []) ),
+    node(Settings, _, "", Numbered, HeldOut, Tree),
     root_node(Cases, _, Root),
-    steps(Rows, Settings, Numbered, Root, Steps, []),
-    prunings(Job, Grown, Numbered, Found),
-    (   get_dict(pruning_set, Settings, Set)
-    ->  get_dict(schema, Settings, Schema),
-        matched_table(Set, Schema, Matched),
-        numbered_rows(Matched, Spare)
-    ;   claimed(Cases, _, Rows, Spare)
-    ),
-    maplist(with_held_out_rows(Spare), Found, Prunings).
-
-with_held_out_rows(Spare, pruning(N, Verdict, Figures, judged(HeldOut, Leaves), After),
-                   pruning(N, Verdict, Figures, judged(Rows, Leaves), After)) :-
-    claimed(HeldOut, Claimed, Spare, _),
-    keysort(Claimed, Rows).
+    steps(Settings, Numbered, Root, Steps, []),
+    tests(Numbered, Tests, []),
+    decisions_of(pruned(Grown, Cases, Pruning, Settings, _), Tests, All),
+    exclude(no_collapse, All, Notable),
+    foldl(replayed(Settings, Cases), Notable, Decisions, Numbered, _).
 
 untaught(Settings, 'the preset small') :-
     get_dict(algorithm, Settings, small).
@@ -72,6 +70,18 @@ untaught(Settings, Option) :-
 untaught(Settings, 'likelihood pruning') :-
     get_dict(prune, Settings, likelihood).
 
+method(Settings, method(Method)) :-
+    _{score: Score, objective: Objective, confidence: Confidence} :< Settings,
+    objective_rule(Objective, Rule),
+    objective_measure(Objective, Own),
+    ( atom(Own) -> Measure = Own ; Measure = other ),
+    format(string(Name), '~w', [Score]),
+    confidence_bound(Confidence, bound(_, Z, _)),
+    Copied = _{thresholds: _, unknown_scoring: _, unknown_partitioning: _, splits: _, min_cases: _,
+               confidence: _},
+    Copied :< Settings,
+    put_dict(_{score: Name, rule: Rule, measure: Measure, z: Z}, Copied, Method).
+
 % Each node gets a test of its own, by which its pruning can be recognised.
 numbered(tip(Weights), tip(Weights), at(N, Weights, leaf, []), N, Next) :-
     Next is N + 1.
@@ -80,6 +90,11 @@ numbered(node(Weights, Shared, Children0), node(Weights, Test, Children),
     duplicate_term(Shared, Test),
     First is N + 1,
     foldl(numbered, Children0, Children, Numbered, First, Next).
+
+tests(at(N, _, Test, Children), [N-Test|Tests], Rest) :-
+    foldl(tests, Children, Tests, Rest).
+
+% The rows of the table that the learner's cases came from
 
 numbered_rows(data(Schema, Examples), Rows) :-
     schema_classes(Schema, Classes),
@@ -90,232 +105,81 @@ numbered_rows(data(Schema, Examples), Rows) :-
             ),
             Rows).
 
-steps(Rows, Settings, at(_, Weights, Test, Subtrees), Node, [Step|Steps], Rest) :-
-    Step = step(Here, Impurity, Ranking, Outcome, Notes),
-    get_dict(cases, Node, Cases),
-    claimed(Cases, Claimed, Rows, _),
-    keysort(Claimed, Here),
-    get_dict(objective, Settings, Objective),
-    node_impurity(Objective, Weights, Impurity),
-    (   pyid3:stop_reason(Node, Settings, Reason)
-    ->  Step = step(_, _, ranking([], no_average), leaf(Reason), []),
-        Steps = Rest
-    ;   ranking(Cases, Settings, Ranking),
-        (   Test == leaf
-        ->  leaf_reason(Ranking, Settings, Reason),
-            Outcome = leaf(Reason),
-            Steps = Rest
-        ;   rivals(Ranking, Test, Settings, Rivals),
-            Outcome = split(Test, Rivals),
-            child_nodes(Settings, Node, Test, Children),
-            foldl(steps(Rows, Settings), Subtrees, Children, Steps, Rest)
-        ),
-        Ranking = ranking(Families, _),
-        case_list(Cases, List),
-        pairs_keys(Claimed, Numbers),
-        pairs_keys_values(Numbered, Numbers, List),
-        notes(Numbered, Families, Outcome, Settings, Notes)
+spare_rows(Settings, Cases, Rows, Spare) :-
+    (   _{pruning_set: Set, schema: Schema} :< Settings
+    ->  matched_table(Set, Schema, Matched),
+        numbered_rows(Matched, Spare)
+    ;   claimed(Cases, _, Rows, Spare)
     ).
 
+% Claimed has Number-Case. Equal rows are interchangeable.
 claimed(Cases, Claimed, Rows0, Rows) :-
     case_list(Cases, List),
     foldl(claim_row, List, Claimed, Rows0, Rows).
 
-% Equal rows are interchangeable. Background knowledge adds values to a case.
-claim_row(case(Example, Class, Weight), Number-Weight, Rows0, Rows) :-
+claim_row(Case, Number-Case, Rows0, Rows) :-
+    Case = case(Example, Class, _),
     select(row(Number, Values, Class), Rows0, Rows),
-    prefix(Values, Example),
+    prefix(Values, Example),            % background knowledge adds values to a case
     !.
 
-leaf_reason(ranking(Families, Least), Settings, Reason) :-
-    (   Families == []
-    ->  get_dict(min_cases, Settings, Minimum),
-        Reason = no_test(Minimum)
-    ;   Least == no_average,
-        member(family(_, _, _, best(_, below_average, _, _)), Families)
-    ->  Reason = many_valued
-    ;   Reason = no_gain
+row_weights(Claimed, dict(Weights)) :-
+    findall(Number-Weight, member(Number-case(_, _, Weight), Claimed), Found),
+    keysort(Found, Weights).
+
+% Growing. Here is a dict of what is known about the node.
+
+steps(Settings, at(_, Weights, Test, Subtrees), Node, [Step|Steps], Rest) :-
+    get_dict(cases, Node, Cases),
+    get_dict(shown, Settings, shown(_, _, Table, _)),
+    claimed(Cases, Claimed, Table, _),
+    row_weights(Claimed, Rows),
+    node_impurity(Settings, Weights, Impurity),
+    (   pyid3:stop_reason(Node, Settings, Reason)
+    ->  Fields = [reason-Reason]
+    ;   pairs_values(Claimed, List),
+        search(Cases, _{list: List, rows: Claimed, impurity: Impurity}, Test, Settings, Fields)
+    ),
+    put_dict(Fields, _{rows: Rows, impurity: Impurity}, Step),
+    (   Test == leaf
+    ->  Steps = Rest
+    ;   child_nodes(Settings, Node, Test, Children),
+        foldl(steps(Settings), Subtrees, Children, Steps, Rest)
     ).
 
-/* Every test that is tried at a node, with the working of its score
-
-    Ranking   ::= ranking([Family, ...], LeastGain)
-    Family    ::= family(Which, Rule, [Candidate, ...], Best)
-    Candidate ::= candidate(Test, Value, Place)
-    Place     ::= boundary | inside | no_threshold
-    Best      ::= best(Test, Standing, Score, Sums)
-
-Which is a family of the search. Its candidates are ranked by their Value under a
-Rule of the objective, and the best of each by its Score. A threshold's Place tells
-whether the class changes there. LeastGain is `no_average` if C4.5 has none to go by.
-*/
-
-ranking(Cases, Settings, ranking(Families, Least)) :-
-    offers(Cases, Settings, Short, _),
-    (   least_gain(Short, Settings, Average)
-    ->  Least = Average
-    ;   Least = no_average
-    ),
-    maplist(written_out(Settings), Short, Offers),
-    case_list(Cases, List),
-    findall(Family,
-            ( family(Settings, Which), family(Which, List, Offers, Least, Settings, Family) ),
-            Families).
-
-written_out(Settings, Short, offer(Test, Gain, Split)) :-
-    Short = offer(_, Gain, Split),
-    offer_test(Short, Settings, Test).
-
-family(Which, List, Offers, Least, Settings, family(Which, Rule, Candidates, Shown)) :-
-    candidates_of(Which, plain(_, List), Settings, [First|Others]),
-    pairs_keys([First|Others], All),
-    get_dict(objective, Settings, Objective),
-    (   objective_rule(Objective, ratio),
-        chosen_from_many(Which, Settings)
-    ->  Rank = strength,
-        Rule = gain
-    ;   Rank = merit,
-        objective_rule(Objective, Rule)
-    ),
-    maplist(placed(Rank, Objective, List), All, Candidates),
-    (   member(Best, Offers),
-        Best = offer(Test, Gain, _),
-        memberchk(offer(Test, _, _), All)
-    ->  (   Least \== no_average,
-            Gain >= Least
-        ->  Standing = eligible
-        ;   Standing = below_average
-        )
-    ;   findbest(( member(Each, All), ranked(Rank, Objective, Each, Merit) ), Each, Merit, Best, _),
-        Standing = no_gain
-    ),
-    (   is_charged(Settings),
-        chosen_from_many(Which, Settings)
-    ->  length(All, Choices)
-    ;   Choices = 1
-    ),
-    best(Best, Choices, Standing, List, Settings, Shown).
-
-ranked(merit, Objective, Offer, Merit) :-
-    merit(Objective, Offer, Merit).
-ranked(strength, Objective, Offer, Strength) :-
-    strength(Objective, Offer, Strength).
-
-placed(Rank, Objective, List, Offer, candidate(Test, Value, Place)) :-
-    Offer = offer(Test, _, _),
-    shown_score(Rank, Objective, List, Offer, Value),
-    (   threshold_test(Test, N)
-    ->  place(Test, N, List, Place)
-    ;   Place = no_threshold
-    ).
-
-% The learner maximises a merit, but joint entropy is known as a thing to minimise.
-shown_score(Rank, Objective, List, Offer, Value) :-
-    ranked(Rank, Objective, Offer, Merit),
-    (   objective_rule(Objective, joint)
-    ->  case_statistics(plain(_, List), Weights),
-        node_impurity(Objective, Weights, Before),
-        Value is Before - Merit
-    ;   Value = Merit
-    ).
-
-% A cut is inside a run if the values on either side of it have one class.
-place(Test, N, List, Place) :-
-    findall(Side-X-Class,
-            ( member(case(Example, Class, _), List),
-              nth1(N, Example, cts(X)),
-              ( satisfies(Test, Example) -> Side = below ; Side = above )
-            ),
-            Points),
-    (   findbest(member(below-X-_, Points), X, X, Low, _),
-        findbest(member(above-X-_, Points), X, -X, High, _),
-        setof(Class, Near^( member(Near, [below-Low, above-High]),
-                            member(Near-Class, Points)
-                          ),
-              [_])
-    ->  Place = inside
-    ;   Place = boundary
-    ).
-
-% Sums is sums(Before, Parts, Known, Whole, Fall, Charge, Gain, Split), and each
-% part is part(Weights, Impurity).
-best(Best, Choices, Standing, List, Settings, best(Test, Standing, Score, Sums)) :-
-    Best = offer(Test, Offered, _),
-    branch_weights(List, Test, Settings, Branches, Unknown),
-    foldl(add_weights, Branches, [], Together),
-    total_weight(Together, Known),
-    scoring_weight(Known, Unknown, Settings, Whole),
-    scored(Test, Branches, Unknown, Settings, offer(_, Fall, Split)),
-    charge(Choices, Whole, Charge),
-    (   Standing == no_gain
-    ->  Gain is Fall - Charge
-    ;   Gain = Offered
-    ),
-    get_dict(objective, Settings, Objective),
-    shown_score(merit, Objective, List, offer(Test, Gain, Split), Score),
-    maplist(part(Objective), [Together|Branches], [part(_, Before)|Parts]),
-    Sums = sums(Before, Parts, Known, Whole, Fall, Charge, Gain, Split).
-
-part(Objective, Weights, part(Weights, Impurity)) :-
-    node_impurity(Objective, Weights, Impurity).
-
-node_impurity(Objective, Weights, Impurity) :-
+node_impurity(Settings, Weights, Impurity) :-
     (   Weights == []
     ->  Impurity = 0
-    ;   objective_measure(Objective, Measure),
+    ;   get_dict(objective, Settings, Objective),
+        objective_measure(Objective, Measure),
         impurity(Measure, Weights, Weighted),
         total_weight(Weights, Total),
         Impurity is Weighted / Total
     ).
 
-% Tests are as good as the test Winner, and lost only by coming later.
-rivals(ranking(Families, _), Winner, Settings, Tests) :-
-    get_dict(margin, Settings, Margin),
-    memberchk(family(_, _, _, best(Winner, _, Best, _)), Families),
-    findall(Test,
-            ( member(family(_, _, Candidates, best(Own, eligible, Score, _)), Families),
-              abs(Score - Best) =< Margin,
-              memberchk(candidate(Own, Top, _), Candidates),
-              member(candidate(Test, Value, _), Candidates),
-              abs(Value - Top) =< Margin,
-              Test \== Winner,
-              \+ mirrored(Candidates, Winner)
-            ),
-            Tests).
+% If C4.5 has no average to go by, no gain is enough.
+search(Cases, Here, Test, Settings, [families-Families, idle-Idle|Fields]) :-
+    offers(Cases, Settings, Short, _),
+    ( least_gain(Short, Settings, Least) -> true ; Least = inf ),
+    maplist(written_out(Settings), Short, Offers),
+    findall(Which-Family,
+            ( family(Settings, Which), family(Which, Here, Offers, Least, Settings, Family) ),
+            Found),
+    pairs_values(Found, Families),
+    findall([Name, Why], idle(Here, Found, Settings, Name, Why), Idle),
+    findall(Field, step_field(Test, Least, Here, Settings, Field), Fields).
 
-% With two values left, "is it this one?" and "is it that one?" are one question.
-mirrored([candidate(Winner, _, _), candidate(eq(_, Value), _, _)], Winner) :-
-    atomic(Value).
+written_out(Settings, Short, offer(Test, Gain, Split)) :-
+    Short = offer(_, Gain, Split),
+    offer_test(Short, Settings, Test).
 
-/* What a reader needs besides the scores, to account for all that happens at a node
-
-  - idle(N, Why): attribute N has no test, being an `identifier`, having `one_value`,
-    or leaving too_few(Minimum) cases in a branch
-  - about(Nth, Detail), on the best test of the Nth family. The Detail is least(Minimum) for
-    its branches, gap(N, Low, High) for the values that its threshold parts, filled(Pairs)
-    with Row-(N-Value) for what was guessed to score it, or `not_averaged`.
-  - unknown(Rows, Sizes): the winner cannot place these Rows, and its branches have these
-    Sizes without them
-
-Numbered has Row-Case for the cases at the node.
-*/
-
-notes(Numbered, Families, Outcome, Settings, Notes) :-
-    pairs_values(Numbered, List),
-    findall(Note, (   idle(List, Families, Settings, Note)
-                  ;   nth1(Nth, Families, Family),
-                      detail(Numbered, Family, Settings, Detail),
-                      Note = about(Nth, Detail)
-                  ;   Outcome = split(Test, _),
-                      unplaced(Numbered, Test, Note)
-                  ),
-            Notes).
-
-idle(List, Families, Settings, idle(N, Why)) :-
+idle(Here, Families, Settings, Text, Why) :-
     get_dict(schema, Settings, Schema),
     schema_attribute(Schema, N, Name, Type),
     Name \= derived(_),
-    \+ memberchk(family(single(N), _, _, _), Families),
+    \+ memberchk(single(N)-_, Families),
+    test_words(Settings, switch(attr(N), []), Text),
+    get_dict(list, Here, List),
     value_weights(plain(_, List), N, Weights),
     (   type_kind(Type, string)
     ->  Why = identifier
@@ -326,151 +190,193 @@ idle(List, Families, Settings, idle(N, Why)) :-
     ;   Why = one_value
     ).
 
-detail(_, family(Which, _, _, best(Test, _, _, Sums)), Settings, least(Minimum)) :-
-    threshold_test(Test, _),
-    arg(3, Sums, Known),
+step_field(_, Least, _, _, least_gain-Least) :-
+    Least > -inf,
+    Least < inf.
+step_field(Test, _, _, Settings, Field) :-
+    Test \== leaf,
+    test_words(Settings, Test, Winner),
+    get_dict(margin, Settings, Margin),
+    member(Field, [winner-Winner, margin-Margin]).
+step_field(Test, _, Here, _, Field) :-
+    Test \== leaf,
+    _{list: List, rows: Claimed} :< Here,
+    setof(Row, unplaced(Test, Claimed, Row), Rows),
+    split(plain(_, List), Test, Parts, _),
+    maplist(cases_weight, Parts, Sizes),
+    member(Field, [unplaced-Rows, known_sizes-Sizes]).
+
+unplaced(Test, Claimed, Row) :-
+    member(Row-case(Example, _, _), Claimed),
+    outcome(Test, Example, unknown).
+
+% The tests of one family are ranked by a Rule, and the families by the objective's own.
+family(Which, Here, Offers, Least, Settings, family(Family)) :-
+    get_dict(list, Here, List),
+    candidates_of(Which, plain(_, List), Settings, [First|Others]),
+    pairs_keys([First|Others], All),
+    get_dict(objective, Settings, Objective),
+    objective_rule(Objective, Overall),
+    (   Overall == ratio,
+        chosen_from_many(Which, Settings)
+    ->  Rule = gain
+    ;   Rule = Overall
+    ),
+    maplist(candidate(Rule, Here, Settings), All, Candidates),
+    (   member(offer(Test, Gain, _), Offers),
+        memberchk(offer(Test, _, _), All)
+    ->  ( Gain >= Least -> Standing = eligible ; Standing = below_average )
+    ;   findbest(( member(Each, All), ranked(Rule, Objective, Each, Merit) ), Each, Merit,
+                 offer(Test, _, _), _),
+        Standing = no_gain
+    ),
+    (   is_charged(Settings),
+        chosen_from_many(Which, Settings)
+    ->  length(All, Choices)
+    ;   Choices = 1
+    ),
+    sums(Test, Choices, List, Settings, Sums),
+    _{fall: Fall, charge: Charge, split: Split, known: Known} :< Sums,
+    ( Standing == no_gain -> Gain is Fall - Charge ; true ),
+    shown_score(Overall, Here, Objective, offer(Test, Gain, Split), Score),
+    test_words(Settings, Test, Text),
+    family_name(Which, Test, Settings, Name),
+    findall(Field, detail(Test, Which, Known, Here, Settings, Field), Details),
+    put_dict([ name-Name, rule-Rule, candidates-Candidates, test-Text, standing-Standing,
+               gain-Gain, score-Score
+             | Details
+             ],
+             Sums, Family).
+
+family_name(Which, Test, Settings, Name) :-
+    (   Which = single(_)
+    ->  branch_words(Settings, Test, Name, _)
+    ;   Which == pairs
+    ->  Name = "pairs of attributes"
+    ;   atom_string(Which, Name)
+    ).
+
+ranked(Rule, Objective, Offer, Merit) :-
+    (   Rule == gain
+    ->  Offer = offer(_, Merit, _)
+    ;   merit(Objective, Offer, Merit)
+    ).
+
+% The learner maximises a merit, but joint entropy is known as a thing to minimise.
+shown_score(Rule, Here, Objective, Offer, Score) :-
+    ranked(Rule, Objective, Offer, Merit),
+    (   Rule == joint
+    ->  get_dict(impurity, Here, Before),
+        Score is Before - Merit
+    ;   Score = Merit
+    ).
+
+candidate(Rule, Here, Settings, Offer, candidate(Candidate)) :-
+    Offer = offer(Test, _, _),
+    test_words(Settings, Test, Text),
+    get_dict(objective, Settings, Objective),
+    shown_score(Rule, Here, Objective, Offer, Value),
+    (   threshold_test(Test, N, Threshold)
+    ->  cell_text(Settings, N, cts(Threshold), Cut),
+        get_dict(list, Here, List),
+        ( inside_a_run(Test, N, List) -> Place = inside ; Place = boundary ),
+        Candidate = _{test: Text, value: Value, threshold: Threshold, cut: Cut, place: Place}
+    ;   Candidate = _{test: Text, value: Value}
+    ).
+
+threshold_test(le(attr(N), cts(Threshold)), N, Threshold).
+threshold_test(lt(attr(N), cts(Threshold)), N, Threshold).
+
+% The values on either side of the cut have one class.
+inside_a_run(Test, N, List) :-
+    gap(Test, List, Ends),
+    findall(Class, ( member(case(Example, Class, _), List),
+                     nth1(N, Example, Value),
+                     memberchk(Value, Ends)
+                   ),
+            Classes),
+    sort(Classes, [_]).
+
+gap(Test, List, [cts(Low), cts(High)]) :-
+    Test =.. [Sign, attr(N), Threshold],
+    Cut =.. [Sign, attr(1), Threshold],
+    known_numbers(List, N, Rising),
+    once(( nextto(Low, High, Rising), \+ satisfies(Cut, [cts(High)]) )),
+    satisfies(Cut, [cts(Low)]).
+
+sums(Test, Choices, List, Settings,
+     _{before: Before, parts: Parts, known: Known, whole: Whole, fall: Fall, charge: Charge,
+       split: Split}) :-
+    branch_weights(List, Test, Settings, Branches, Unknown),
+    foldl(add_weights, Branches, [], Together),
+    node_impurity(Settings, Together, Before),
+    total_weight(Together, Known),
+    scoring_weight(Known, Unknown, Settings, Whole),
+    scored(Test, Branches, Unknown, Settings, offer(_, Fall, Split)),
+    charge(Choices, Whole, Charge),
+    same_length(Branches, Answers),
+    branch_words(Settings, Test, _, Answers),
+    maplist(part(Settings), Answers, Branches, Parts).
+
+part(Settings, Answer, Weights, part(_{answer: Answer, weights: Named, impurity: Impurity})) :-
+    named_weights(Settings, Weights, Named),
+    node_impurity(Settings, Weights, Impurity).
+
+% What a reader needs besides the sums, to account for the best test of a family.
+detail(Test, Which, Known, _, Settings, least-Minimum) :-
+    threshold_test(Test, _, _),
     least_branch(Which, Known, Settings, Minimum),
     Minimum > 1.
-detail(Numbered, family(_, _, _, best(Test, _, _, _)), Settings, gap(N, Low, High)) :-
-    threshold_test(Test, N),
-    pairs_values(Numbered, List),
+detail(Test, _, _, Here, Settings, gap-Texts) :-
+    threshold_test(Test, N, _),
+    get_dict(list, Here, List),
     filled_for_scoring([N], List, Settings, Filled),
-    known_numbers(Filled, N, Rising),
-    Test =.. [Sign, _, Threshold],
-    Cut =.. [Sign, attr(1), Threshold],
-    once(( append(Below, [High|_], Rising), \+ satisfies(Cut, [cts(High)]) )),
-    last(Below, Low).
-detail(Numbered, family(_, _, _, best(Test, _, _, _)), Settings, filled([Pair|Pairs])) :-
-    test_attributes(Test, Ns),
-    pairs_values(Numbered, List),
-    filled_for_scoring(Ns, List, Settings, Filled),
-    findall(Row-(N-Value), ( nth1(Place, Numbered, Row-case(Given, _, _)),
-                             member(N, Ns),
-                             nth1(N, Given, ?),
-                             nth1(Place, Filled, case(Guessed, _, _)),
-                             nth1(N, Guessed, Value),
-                             Value \== '?'
-                           ),
-            Found),
-    msort(Found, [Pair|Pairs]).
-detail(_, family(single(N), _, _, best(switch(_, _), _, _, _)), Settings, not_averaged) :-
+    gap(Test, Filled, Ends),
+    maplist(cell_text(Settings, N), Ends, Texts).
+detail(Test, _, _, Here, Settings, filled-Guesses) :-
+    setof(Guess, guess(Test, Here, Settings, Guess), Guesses).
+detail(switch(_, _), single(N), _, _, Settings, is_averaged-false) :-
     get_dict(many_valued, Settings, Ns),
     memberchk(N, Ns).
+detail(eq(_, _), single(_), _, _, _, is_one_value-true).
 
-threshold_test(le(attr(N), cts(_)), N).
-threshold_test(lt(attr(N), cts(_)), N).
+guess(Test, Here, Settings, [Row, N, Text]) :-
+    _{list: List, rows: Claimed} :< Here,
+    test_attributes(Test, Ns),
+    filled_for_scoring(Ns, List, Settings, Filled),
+    nth1(Place, Claimed, Row-case(Given, _, _)),
+    member(N, Ns),
+    nth1(N, Given, ?),
+    nth1(Place, Filled, case(Guessed, _, _)),
+    nth1(N, Guessed, Value),
+    Value \== '?',
+    cell_text(Settings, N, Value, Text).
 
-unplaced(Numbered, Test, unknown([Row|Rows], Sizes)) :-
-    findall(Each, ( member(Each-case(Example, _, _), Numbered), outcome(Test, Example, unknown) ),
-            Found),
-    msort(Found, [Row|Rows]),
-    pairs_values(Numbered, List),
-    split(plain(_, List), Test, Parts, _),
-    maplist(cases_weight, Parts, Sizes).
+% Pruning. Collapsing is worth a word only where it happens.
 
-/* Each decision of the pruning, with the leaves whose errors it added up
+no_collapse(decision(_, stay, training(_, _))).
 
-    Pruning ::= pruning(StepNumber, Verdict, Figures, Judged, TreeAfter)
-    Judged  ::= judged(HeldOut, [[Leaf, ...], ...])
-    Leaf    ::= leaf(StepNumber, Class, Rows, Wrong, Estimate)
-
-There is a list of leaves for the node as a leaf, for the node as it is, and perhaps for its
-largest branch raised. Under reduced-error pruning they count the HeldOut rows that reach the node.
-*/
-
-prunings(job(Settings, Cases, Pruning), Grown, Numbered, Prunings) :-
-    inner_tests(Numbered, Tests, []),
-    decisions_of(pruned(Grown, Cases, Pruning, Settings, _), Tests, Decisions),
-    in_reading_order(Decisions, Ordered),
-    ( Pruning = reduced(HeldOut) -> true ; HeldOut = plain(1, []) ),
-    in_turn(Ordered, Numbered, Cases-HeldOut, Settings, Prunings).
-
-inner_tests(at(N, _, Test, Children), [N-Test|Tests], Rest) :-
-    foldl(inner_tests, Children, Tests, Rest).
-
-% Collapsing and pessimistic pruning are defined from the root down, although one
-% pass up computes them. Collapsing is worth a word only where it happens.
-in_reading_order(Decisions, Ordered) :-
-    findall(decision(N, leaf, training(AsLeaf, AsTree)),
-            member(decision(N, leaf, training(AsLeaf, AsTree)), Decisions),
-            Collapses0),
-    findall(Each, ( member(Each, Decisions), Each \= decision(_, _, training(_, _)) ), Others0),
-    sort(Collapses0, Collapses),
-    (   memberchk(decision(_, _, corrected(_, _, _)), Others0)
-    ->  sort(Others0, Others)
-    ;   Others = Others0
-    ),
-    append(Collapses, Others, Ordered).
-
-% A decision about a node that is already cut off is dropped.
-in_turn([], _, _, _, []).
-in_turn([Decision|Decisions], Before, Cases, Settings, Prunings) :-
-    (   applied(Decision, Settings, Cases, Judged, Before, After)
-    ->  Decision = decision(N, Verdict, Figures),
-        Prunings = [pruning(N, Verdict, Figures, Judged, After)|More]
-    ;   After = Before,
-        Prunings = More
-    ),
-    in_turn(Decisions, After, Cases, Settings, More).
-
-applied(Decision, Settings, Cases-HeldOut, Judged, Before, After) :-
-    Before = at(Here, Weights, Test, Children0),
+% Each decision is carried out, since a later one may ask what a raised branch would get.
+replayed(Settings, Cases, Decision, Shown, Before, After) :-
+    Before = at(N, Weights, Test, Children0),
     Test \== leaf,
-    (   Decision = decision(Here, Verdict, Figures)
-    ->  findall(Leaves, ( alternative(Figures, Settings, Cases, Before, Tree),
-                          phrase(leaves(Figures, Settings, _, Tree, HeldOut), Leaves)
-                        ),
-                Alternatives),
-        Judged = judged(HeldOut, Alternatives),
-        carried_out(Verdict, Figures, Settings, Cases, Before, After)
+    (   Decision = decision(N, Verdict, Figures)
+    ->  (   Figures = estimated(_, _, Position, _),
+            nth1(Position, Children0, Heaviest),
+            Heaviest \= at(_, _, leaf, _)
+        ->  recounted(Settings, Heaviest, Cases, Raised),
+            node(Settings, _, "", Raised, plain(1, []), Node)
+        ;   Node = false
+        ),
+        memberchk(Verdict-After, [stay-Before, leaf-at(N, Weights, leaf, []), raise-Raised]),
+        Shown = [N, Verdict, Figures, Node]
     ;   divide(Cases, Test, Settings, Parts),
-        held_out_parts(HeldOut, Test, Children0, HeldParts),
         nth1(Position, Children0, Child0, Others),
-        maplist(nth1(Position), [Parts, HeldParts], [Part, HeldPart]),
-        applied(Decision, Settings, Part-HeldPart, Judged, Child0, Child)
+        nth1(Position, Parts, Part),
+        replayed(Settings, Part, Decision, Shown, Child0, Child)
     ->  nth1(Position, Children, Child, Others),
-        After = at(Here, Weights, Test, Children)
+        After = at(N, Weights, Test, Children)
     ).
-
-held_out_parts(HeldOut, Test, Children, Parts) :-
-    findall(tip(Weights), member(at(_, Weights, _, _), Children), Sizes),
-    routed(HeldOut, Test, Sizes, Parts).
-
-alternative(Figures, Settings, Cases, Node, Tree) :-
-    (   Verdict = leaf
-    ;   Figures \= held_out(_),
-        Verdict = stay
-    ;   Figures = estimated(_, _, Position, _),
-        Node = at(_, _, _, Children),
-        nth1(Position, Children, at(_, _, _, [_|_])),
-        Verdict = raise
-    ),
-    carried_out(Verdict, Figures, Settings, Cases, Node, Tree).
-
-leaves(Figures, Settings, Above, at(N, Weights, Test, Children), HeldOut) -->
-    { _{objective: Objective, confidence: Confidence} :< Settings,
-      ( leaf_value(Objective, Weights, Class) -> true ; Class = Above )
-    },
-    (   { Test == leaf }
-    ->  { (   functor(Figures, held_out, _)
-          ->  case_statistics(HeldOut, Counted)
-          ;   Counted = Weights
-          ),
-          total_weight(Counted, Rows),
-          loss(Objective, Counted, Class, Wrong),
-          confidence_bound(Confidence, Bound),
-          estimated_errors(Rows, Wrong, Bound, Estimate)
-        },
-        [leaf(N, Class, Rows, Wrong, Estimate)]
-    ;   { held_out_parts(HeldOut, Test, Children, Parts) },
-        foldl(leaves(Figures, Settings, Class), Children, Parts)
-    ).
-
-carried_out(stay, _, _, _, Tree, Tree).
-carried_out(leaf, _, _, _, at(N, Weights, _, _), at(N, Weights, leaf, [])).
-carried_out(raise, estimated(_, _, Position, _), Settings, Cases, at(_, _, _, Children), Tree) :-
-    nth1(Position, Children, Heaviest),
-    recounted(Settings, Heaviest, Cases, Tree).
 
 recounted(Settings, at(N, _, Test, Children0), Cases, at(N, Weights, Test, Children)) :-
     case_statistics(Cases, Weights),
@@ -479,3 +385,53 @@ recounted(Settings, at(N, _, Test, Children0), Cases, at(N, Weights, Test, Child
     ;   divide(Cases, Test, Settings, Parts),
         maplist(recounted(Settings), Children0, Parts, Children)
     ).
+
+% As a leaf, a node is judged on its own cases, or on the HeldOut ones that reach it.
+node(Settings, Above, Edge, at(N, Weights, Test, Subtrees), HeldOut,
+     node(_{step: N, edge: Edge, subject: Subject, label: Label, weights: Named, children: Children,
+            held_out: Rows, judged: Total, wrong: Wrong, estimate: Estimate})) :-
+    _{objective: Objective, confidence: Confidence, shown: shown(_, Names, _, Spare)} :< Settings,
+    ( leaf_value(Objective, Weights, Class) -> true ; Class = Above ),
+    nth1(Class, Names, Label),
+    named_weights(Settings, Weights, Named),
+    claimed(HeldOut, Claimed, Spare, _),
+    row_weights(Claimed, Rows),
+    ( get_dict(prune, Settings, reduced) -> case_statistics(HeldOut, Judged) ; Judged = Weights ),
+    total_weight(Judged, Total),
+    loss(Objective, Judged, Class, Wrong),
+    confidence_bound(Confidence, Bound),
+    estimated_errors(Total, Wrong, Bound, Estimate),
+    (   Test == leaf
+    ->  Subject = "",
+        Children = []
+    ;   same_length(Subtrees, Edges),
+        branch_words(Settings, Test, Subject, Edges),
+        findall(tip(Each), member(at(_, Each, _, _), Subtrees), Sizes),
+        routed(HeldOut, Test, Sizes, Parts),
+        maplist(node(Settings, Class), Edges, Subtrees, Parts, Children)
+    ).
+
+% Words
+
+named_weights(Settings, Weights, dict(Named)) :-
+    get_dict(shown, Settings, shown(_, Names, _, _)),
+    findall(Name-Weight, ( member(Class-Weight, Weights), nth1(Class, Names, Name) ), Named).
+
+% Answers has a place for each branch. The last may be that of the unknown values.
+branch_words(Settings, Internal, Subject, Answers) :-
+    get_dict(shown, Settings, shown(Schema, _, _, _)),
+    public_form(Settings, Internal, Test),
+    test_conditions(Test, Conditions),
+    maplist(condition_parts(Schema), Conditions, [Subject|_], Known),
+    append(Known, ["= ?"], All),
+    once(prefix(Answers, All)).
+
+test_words(Settings, Internal, Text) :-
+    get_dict(shown, Settings, shown(Schema, _, _, _)),
+    public_form(Settings, Internal, Test),
+    test_text(Schema, Test, Text).
+
+cell_text(Settings, N, Value, Text) :-
+    get_dict(shown, Settings, shown(Schema, _, _, _)),
+    ( schema_attribute(Schema, N, _, Type) -> true ; Type = continuous ),
+    value_text(Type, Value, Text).
