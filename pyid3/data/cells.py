@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,47 +22,21 @@ Floats = NDArray[np.float64]
 
 _FIRST_DOUBTFUL = seconds(date(2000 + DOUBTFUL_YEARS[0], 1, 1)) - DAY  # in any time zone
 
-
-class _Choice(NamedTuple):
-    """A convention with two alternatives, between which the cells of a file may decide."""
-
-    name: str
-    alternatives: tuple[str, str]
-    question: str
-
-
-_DECIMAL = _Choice(
-    "decimal",
-    (".", ","),
-    "has a decimal mark or a thousands separator; settle it with --decimal . or --decimal ,",
-)
-_DATE_ORDER = _Choice(
-    "date_order",
-    ("dmy", "mdy"),
-    "has the day or the month first; settle it with --date-order dmy or --date-order mdy",
-)
+# The conventions between whose two alternatives the cells of a file may decide.
+_ALTERNATIVES = {"decimal": (".", ","), "date_order": ("dmy", "mdy")}
+_QUESTIONS = {
+    "decimal": "has a decimal mark or a thousands separator",
+    "date_order": "has the day or the month first",
+}
 
 
-def _choice(kind: str) -> _Choice:
-    return _DATE_ORDER if kind in DATE_KINDS else _DECIMAL
+def _convention(kind: str) -> str:
+    return "date_order" if kind in DATE_KINDS else "decimal"
 
 
 def plural(kind: str) -> str:
     """What a column of this numeric kind holds, for a message."""
     return {"continuous": "numbers", "datetime": "dates"}.get(kind, f"{kind}s")
-
-
-def joined_texts(cells: Sequence[Any]) -> str | None:
-    """The cells with NUL around each, if they are all text."""
-    try:
-        return "\0" + "\0".join(cells) + "\0"
-    except TypeError:
-        return None
-
-
-def has_padding(joined: str) -> bool:
-    spaces = (each for each in meaning.PADDING if each in joined)
-    return any(f"\0{each}" in joined or f"{each}\0" in joined for each in spaces)
 
 
 class Cells:
@@ -78,10 +52,7 @@ class Cells:
     ) -> None:
         self.table, self.raw, self.style = table, raw, style
         levels, self.codes = raw.factored()
-        # Every row may have a different text, so they are joined and searched for padding once.
-        self._joined = joined_texts(levels)
-        is_tidy = raw.verbatim or (self._joined is not None and not has_padding(self._joined))
-        self.levels = levels if is_tidy else [meaning.tidied(each, kept) for each in levels]
+        self.levels = levels if raw.verbatim else [meaning.tidied(each, kept) for each in levels]
         blanks = {*unknown, *meaning.unknown_numbers(unknown)}
         self.known = np.flatnonzero(
             ~np.fromiter(map(blanks.__contains__, self.levels), np.bool_, len(levels))
@@ -101,26 +72,28 @@ class Cells:
 
     @cached_property
     def texts(self) -> list[str]:
-        if self._joined is not None:
-            return self.distinct
         return [cell for cell in self.distinct if isinstance(cell, str)]
 
     @cached_property
+    def joined(self) -> str:
+        """The texts with NUL around each. Every row may have its own, so they are searched once."""
+        return "\0".join(["", *self.texts, ""])
+
+    @cached_property
     def is_composed(self) -> bool:
-        text = self._joined or "\0".join(self.texts)
-        return bool(text == meaning.composed(text))
+        return bool(self.joined == meaning.composed(self.joined))
 
     @cached_property
     def values(self) -> list[Value]:
         cells = self.distinct if self.is_composed else list(map(meaning.composed, self.distinct))
-        if self._joined is not None and not re.search(r"\0\s*-?[0-9]+\s*\0", self._joined):
+        if len(self.texts) == len(cells) and not re.search(r"\0\s*-?[0-9]+\s*\0", self.joined):
             return cells
         return list(map(meaning.as_value, cells))
 
     @cached_property
     def are_bounds(self) -> NDArray[np.bool_]:
         """Which of the known cells are bounds, such as >100."""
-        if not re.search(r"[<>≤≥]|\+\0", self._joined or "\0".join([*self.texts, ""])):
+        if not re.search(r"[<>≤≥]|\+\0", self.joined):
             return np.zeros(len(self.known), dtype=np.bool_)
         signed = np.array([any(bound_parts(cell)) for cell in self.distinct], dtype=np.bool_)
         return signed & self.readable("continuous")
@@ -193,7 +166,7 @@ class CellReader:
         self.used = given.over(Conventions(date_order=table.conventions.date_order))
         self.conventions = given.over(usual)
         self._cells: dict[str, Cells] = {}
-        self._seen: dict[_Choice, set[str]] = {}
+        self._seen: dict[str, set[str]] = {}
 
     def missing(self, raw: RawColumn, values: Collection[Value] = ()) -> tuple[str, ...] | None:
         return self.conventions.missing_in(self.prefix + raw.name, values, self.table.blanks)
@@ -234,18 +207,18 @@ class CellReader:
 
     def decided(self, cells: Cells, kind: str) -> Floats:
         """The one reading of each known cell."""
-        readings, choice = cells.readings(kind), _choice(kind)
+        readings, choice = cells.readings(kind), _convention(kind)
         unreadable = np.isnan(readings)
         differing = (readings[:, 0] != readings[:, 1]) & ~unreadable.any(axis=1)
-        alternative: Any = getattr(self.given, choice.name) or self._shown(cells, kind)
+        alternative: Any = getattr(self.given, choice) or self._shown(cells, kind)
         if alternative is None and differing.any():
             alternative = self._elsewhere(cells, kind, int(differing.argmax()))
         if alternative not in (None, "."):
             # Columns that disagree settle nothing for new rows.
             (seen := self._seen.setdefault(choice, set())).add(alternative)
             agreed: Any = alternative if len(seen) == 1 else None
-            self.used = replace(self.used, **{choice.name: agreed})
-        return readings[:, choice.alternatives.index(alternative) if alternative else 0]
+            self.used = replace(self.used, **{choice: agreed})
+        return readings[:, _ALTERNATIVES[choice].index(alternative) if alternative else 0]
 
     def _shown(self, cells: Cells, kind: str) -> str | None:
         """The alternative that some cell of this column needs."""
@@ -258,16 +231,16 @@ class CellReader:
                 f"{cells.raw.name!r} mixes two ways of writing, {first!r} and {second!r}; "
                 "use one, or make the column --nominal"
             )
-        alternatives = zip(_choice(kind).alternatives, needs, strict=True)
+        alternatives = zip(_ALTERNATIVES[_convention(kind)], needs, strict=True)
         return next((alternative for alternative, need in alternatives if need.any()), None)
 
     def _elsewhere(self, cells: Cells, kind: str, index: int) -> str:
         """Settle a column that reads either way, by the rest of the file or by custom."""
-        choice = _choice(kind)
-        plain = choice is _DECIMAL and all(
+        choice = _convention(kind)
+        plain = choice == "decimal" and all(
             is_bare(str(cell)) for cell in cells.chosen(cells.readable(kind))
         )
-        usual: str | None = getattr(self.usual, choice.name)
+        usual: str | None = getattr(self.usual, choice)
         if plain and self.table.conventions.decimal is None and usual != ",":
             return "."
         shown = {
@@ -279,7 +252,8 @@ class CellReader:
             return str(shown.pop())
         if usual and not (plain and usual == ","):
             return usual
+        options = (f"--{choice.replace('_', '-')} {each}" for each in _ALTERNATIVES[choice])
         raise DataError(
-            f"{cells.place(index)}: cannot tell whether {cells.distinct[index]!r} "
-            f"in column {cells.raw.name!r} {choice.question}"
+            f"{cells.place(index)}: cannot tell whether {cells.distinct[index]!r} in column "
+            f"{cells.raw.name!r} {_QUESTIONS[choice]}; settle it with {' or '.join(options)}"
         )

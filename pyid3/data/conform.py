@@ -41,15 +41,7 @@ class SchemaReader:
 
         A field of related rows is needed by its full name, such as "orders.amount".
         """
-
-        def read(attribute: Attribute) -> Column:
-            if attribute.name not in needed:
-                return self._blank(attribute)
-            if attribute.join:
-                return self._related(attribute, attribute.join, needed)
-            return self.column(attribute)
-
-        return list(map(read, attributes))
+        return [self._read(each, needed) for each in attributes]
 
     def table(
         self, schema: Schema, needed: Collection[str] | None = None, target: str | None = None
@@ -71,9 +63,16 @@ class SchemaReader:
                 + hint.replace("choose from", "the columns are")
             )
         raw = replace(raw, name=attribute.name)
-        return (
-            self._numeric(raw, attribute) if attribute.numeric else self._discrete(raw, attribute)
-        )
+        read = self._numeric if attribute.numeric else self._discrete
+        return read(raw, attribute)
+
+    def _read(self, attribute: Attribute, needed: Collection[str]) -> Column:
+        if attribute.name not in needed:
+            unknown = np.nan if attribute.numeric else -1
+            return Column(attribute, np.broadcast_to(unknown, self.raw.length), attribute.values)
+        if attribute.join:
+            return self._related(attribute, attribute.join, needed)
+        return self.column(attribute)
 
     def _related(self, attribute: Attribute, join: Join, needed: Collection[str]) -> Column:
         from pyid3.data.related.joins import joined, new_link_notes
@@ -91,10 +90,6 @@ class SchemaReader:
         self.notes += [note for note in inner.notes if note not in self.notes]
         return Column(attribute, raw.data, nest=raw.nest, fields=fields)
 
-    def _blank(self, attribute: Attribute) -> Column:
-        unknown = np.nan if attribute.numeric else -1
-        return Column(attribute, np.broadcast_to(unknown, self.raw.length), attribute.values)
-
     def _numeric(self, raw: RawColumn, attribute: Attribute) -> Column:
         raw = self._reader.settled(raw, attribute.kind)
         numbers = self._reader.numbers(raw, attribute.kind)
@@ -103,15 +98,11 @@ class SchemaReader:
             cells.check(attribute.kind)
             if attribute.kind == "continuous":
                 self._check_bounds(cells)
-            lost = np.isnan(numbers) & (cells.by_row(range(len(cells.known)), -1) >= 0)
-            if lost.any():
+            if (lost := np.isnan(numbers) & np.isin(cells.codes, cells.known)).any():
                 words = [cells.levels[code] for code in np.unique(cells.codes[lost])]
-                self.notes.append(
-                    WarningNote(
-                        f"{self.raw.place(int(lost.argmax()))}: column {raw.name!r} should hold "
-                        f"{plural(attribute.kind)}; took {listing(words)} as unknown"
-                    )
-                )
+                where = f"{self.raw.place(int(lost.argmax()))}: column {raw.name!r}"
+                text = f"should hold {plural(attribute.kind)}; took {listing(words)} as unknown"
+                self.notes.append(WarningNote(f"{where} {text}"))
         return Column(attribute, numbers)
 
     def _check_bounds(self, cells: Cells) -> None:

@@ -48,9 +48,9 @@ def _kind(cells: Cells, notes: list[Note]) -> Kind | None:
 
 
 def _kind_of_text(cells: Cells, notes: list[Note], units: bool, any_dates: bool) -> Kind | None:
-    if not re.search("[0-9]", together := "".join(cells.texts)):
+    if not re.search("[0-9]", cells.joined):
         return None
-    had_to_be_text = units and (unit_of(together) or cells.are_bounds.any())
+    had_to_be_text = units and (unit_of(cells.joined) or cells.are_bounds.any())
     if had_to_be_text and _mostly(cells, "continuous", notes):
         return "continuous"
     if (any_dates or _has_only_iso_dates(cells)) and _holds_dates(cells, notes):
@@ -118,22 +118,17 @@ def _has_only_iso_dates(cells: Cells) -> bool:
 
 
 def _sign_of_codes(cells: Cells) -> str | None:
-    if code := _padded_code(cells):
-        return f"leading zeros, as in {code}"
-    long = [cell for cell in cells.distinct if len(str(cell)) > 15]
-    if not long or not all(isinstance(value, int) for value in cells.values):
-        return None
-    rounded = (value for value in map(as_value, long) if readings(value, "continuous")[0] != value)
-    return next((f"more digits than a number keeps, as in {each}" for each in rounded), None)
-
-
-def _padded_code(cells: Cells) -> str | None:
-    """A cell such as 007. Two digits such as 07 may be a month, unless there is a 7 as well."""
-    if not all(text.isascii() and text.isdigit() for text in cells.texts):
-        return None
-    short = {str(cell) for cell in cells.distinct if len(str(cell)) == 1}
-    padded = (text for text in cells.texts if text[0] == "0" and text != "0")
-    return next((text for text in padded if len(text) > 2 or text[1] in short), None)
+    """Two digits such as 07 may be a month, unless there is a 7 as well."""
+    if all(text.isascii() and text.isdigit() for text in cells.texts):
+        short = {str(cell) for cell in cells.distinct if len(str(cell)) == 1}
+        for text in cells.texts:
+            if text[0] == "0" and (len(text) > 2 or text[1:] in short):
+                return f"leading zeros, as in {text}"
+    if all(isinstance(as_value(cell), int) for cell in cells.distinct):
+        for value in (as_value(cell) for cell in cells.distinct if len(str(cell)) > 15):
+            if readings(value, "continuous")[0] != value:
+                return f"more digits than a number keeps, as in {value}"
+    return None
 
 
 def _span_kind(cells: Cells) -> Kind:
@@ -146,7 +141,7 @@ def _span_kind(cells: Cells) -> Kind:
 
 def _check_one_unit(cells: Cells) -> None:
     """Beside 5%, a bare 0.07 is a share too, but a bare 7 may be either."""
-    if not unit_of("".join(cells.texts)):
+    if not unit_of(cells.joined):
         return
     sizes = np.abs(np.fmin.reduce(cells.readings("continuous"), axis=1))
     units = {unit_of(str(cells.distinct[n])): n for n in np.flatnonzero(sizes > 0).tolist()}

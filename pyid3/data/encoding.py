@@ -1,6 +1,6 @@
 """Tables as small integers, in the form that `prolog/pyid3/search/tuned/table.pl` gives."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -37,13 +37,6 @@ def coded(column: Column) -> tuple[list[Any], Codes]:
     whole = (distinct == np.floor(distinct)) & (np.abs(distinct) < 1e15)
     values[whole] = distinct[whole].astype(np.int64)
     return values.tolist(), codes
-
-
-def rows_text(columns: Sequence[Codes]) -> Text:
-    """The codes row by row, one character each."""
-    if not columns:
-        return Text("")
-    return Text(np.array(columns, dtype="<u2").T.tobytes().decode("utf-16-le"))
 
 
 class Encoding:
@@ -87,7 +80,8 @@ class Encoding:
             listed = [] if column.attribute.nominal else values
             yield Term("column", listed, _planes(codes, len(values))), len(listed) + height // 16
         if highest <= MAX_TEXT_CODE and height * len(columns) <= 8 * _CHUNK_CELLS:
-            yield Term("text", rows_text(columns)), 0
+            by_row = np.array(columns, dtype="<u2").T
+            yield Term("text", Text(by_row.tobytes().decode("utf-16-le"))), 0
             return
         step = _CHUNK_CELLS // len(columns)
         for start in range(0, height, step):

@@ -51,10 +51,8 @@ def _columns(data: Any, source: str) -> tuple[int, list[tuple[object, Any]]]:
             names = dict.fromkeys(name for record in records for name in record)
             return len(data), [(name, [record.get(name) for record in records]) for name in names]
         if all(map(_holds_cells, data)) and len(set(map(len, data))) == 1:
-            columns = list(zip(*data, strict=True))
-            return len(data), list(
-                zip(getattr(data[0], "_fields", range(len(columns))), columns, strict=True)
-            )
+            fields = getattr(data[0], "_fields", range(len(data[0])))
+            return len(data), list(zip(fields, zip(*data, strict=True), strict=True))
     if nw.dependencies.is_pandas_dataframe(data):
         return len(data), list(data.items())
     if (frame := _frame(data, source)) is not None:
@@ -71,11 +69,8 @@ def _columns(data: Any, source: str) -> tuple[int, list[tuple[object, Any]]]:
 
 
 def _holds_cells(item: object) -> bool:
-    return (
-        isinstance(item, Sized)
-        and not isinstance(item, str | bytes)
-        and getattr(item, "shape", None) != ()
-    )
+    is_lone = isinstance(item, str | bytes) or getattr(item, "shape", None) == ()
+    return isinstance(item, Sized) and not is_lone
 
 
 def _frame(data: Any, source: str) -> nw.DataFrame[Any] | None:

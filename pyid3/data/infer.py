@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
@@ -102,10 +103,7 @@ class _Typer:
         self.raw, self.browsing = raw, browsing
         self.reader = CellReader(raw, conventions)
         self.notes = list(raw.notes)
-        self.zoned: list[str] = []
-        self.formatted: list[str] = []
-        self.forced: list[str] = []
-        self.bounds: list[tuple[str, str]] = []
+        self.found: defaultdict[str, Any] = defaultdict(tuple)  # by the fields of `Conventions`
 
     def columns(
         self,
@@ -119,17 +117,11 @@ class _Typer:
         overrides = dict.fromkeys(numeric, self.forced_numeric)
         overrides |= dict.fromkeys(nominal, self.discrete) | dict.fromkeys(keys, self.key)
         left_out = set(ignore) - set(keys)
-        ignored = [c.name for c in raws if c.name in left_out or c.declared == Declared("ignored")]
+        left_out |= {each.name for each in raws if each.declared == Declared("ignored")}
+        ignored = tuple(each.name for each in raws if each.name in left_out)
         columns = [overrides.get(c.name, self.feature)(c) for c in raws if c.name not in ignored]
         self.notes += remarks.empty_columns(columns)
-        return tuple(columns), replace(
-            self.reader.used,
-            zoned=tuple(self.zoned) or None,
-            dressed=tuple(self.formatted) or None,
-            ignored=tuple(ignored) or None,
-            forced=tuple(self.forced) or None,
-            bounds=tuple(self.bounds) or None,
-        )
+        return tuple(columns), replace(self.reader.used, ignored=ignored or None, **self.found)
 
     def target(self, raw: RawColumn, is_nominal: bool) -> Column:
         column = self.discrete(raw)
@@ -161,9 +153,8 @@ class _Typer:
         if self.browsing or raw.declared or not self._numbers_rows(column):
             return column
         del self.notes[said:]
-        return self._identifier(
-            raw, f"; if they are amounts, give --numeric {shlex.quote(raw.name)}"
-        )
+        advice = f"; if they are amounts, give --numeric {shlex.quote(raw.name)}"
+        return self._identifier(raw, advice)
 
     def _identifier(self, raw: RawColumn, advice: str = "") -> Column:
         text = f"{raw.name!r} looks like an identifier, so its values are not tested"
@@ -216,10 +207,10 @@ class _Typer:
         if raw.levels is not None:
             cells = self.reader.cells(raw)
             if words := cells.chosen(~cells.readable("continuous")):
-                self.notes.append(
-                    WarningNote(f"column {raw.name!r}: took {listing(words)} as unknown")
-                )
-            self.forced += [raw.name] * any(map(has_figures, words))
+                text = f"column {raw.name!r}: took {listing(words)} as unknown"
+                self.notes.append(WarningNote(text))
+            if any(map(has_figures, words)):
+                self.found["forced"] += (raw.name,)
         return self.numeric(raw, "continuous")
 
     def numeric(self, raw: RawColumn, kind: Any) -> Column:
@@ -233,26 +224,27 @@ class _Typer:
             self.notes += remarks.row_counter(raw.name, numbers)
         elif kind in DATE_KINDS:
             self.notes += remarks.short_years(raw.name, formatted, self.reader.given.last_year)
-        self.zoned += [raw.name] * raw.zoned
-        self.formatted += [raw.name] * bool(formatted)
+        if raw.zoned:
+            self.found["zoned"] += (raw.name,)
+        if formatted:
+            self.found["dressed"] += (raw.name,)
         return Column(Attribute(raw.name, kind), numbers)
 
     def _place_bounds(self, raw: RawColumn) -> None:
         if bounds := (cells := self.reader.cells(raw)).learn_bounds():
-            self.bounds += [(raw.name, each) for each in bounds]
+            self.found["bounds"] += tuple((raw.name, each) for each in bounds)
             index = int(cells.are_bounds.argmax())
             place = held_number(self.reader.decided(cells, "continuous")[index])
-            self.notes.append(
-                Note(f"{raw.name!r} has bounds; {cells.distinct[index]!r} is ranked as {place}")
-            )
+            text = f"{raw.name!r} has bounds; {cells.distinct[index]!r} is ranked as {place}"
+            self.notes.append(Note(text))
 
     def discrete(self, raw: RawColumn, kind: Kind | None = None) -> Column:
         declared = raw.declared.values if raw.declared else None
-        if kind is None:
-            kind = "binary" if raw.declared and raw.declared.kind == "binary" else "discrete"
+        kind = kind or ("binary" if raw.declared and raw.declared.kind == "binary" else "discrete")
         codes_kept = ("NA",) if kind != "string" and self._has_code_na(raw) else ()
         cells = self.reader.cells(raw, declared or codes_kept)
-        self.formatted += [raw.name] * (not cells.is_composed)
+        if not cells.is_composed:
+            self.found["dressed"] += (raw.name,)
         if declared is None:
             levels, codes = ranked(cells.values)
             if kind != "string":

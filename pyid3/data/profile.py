@@ -54,10 +54,10 @@ class Spread:
     @classmethod
     def from_term(cls, term: object, source: str) -> Self:
         match term:
-            case Term("spread", (str(name), list(bins), list(counts))) if len(counts) == len(
-                bins
-            ) + 2 and all(isinstance(count, int) and count >= 0 for count in counts):
-                return cls(name, tuple(bins), tuple(counts))
+            case Term("spread", (str(name), list(bins), list(counts))):
+                are_counts = all(isinstance(count, int) and count >= 0 for count in counts)
+                if are_counts and len(counts) == len(bins) + 2:
+                    return cls(name, tuple(bins), tuple(counts))
         raise DataError(f"{source}: expected spread(Name, Bins, Counts), found {term!r}")
 
 

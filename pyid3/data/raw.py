@@ -3,6 +3,7 @@
 import operator
 import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
@@ -296,11 +297,9 @@ class RawTable:
     sheet: str | None = None
 
     def __post_init__(self) -> None:
-        seen: set[str] = set()
-        for name in self.names:
-            if name in seen:
+        for name, count in Counter(self.names).items():
+            if count > 1:
                 raise DataError(f"{self.source}: two columns are named {name!r}; rename one")
-            seen.add(name)
 
     @property
     def names(self) -> list[str]:

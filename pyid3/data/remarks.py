@@ -57,10 +57,7 @@ def unlabelled(cells: Cells, count: int) -> Iterator[Note]:
 
 
 def empty_columns(columns: Iterable[Column]) -> Iterator[Note]:
-    def is_empty(column: Column) -> bool:
-        return not column.take(slice(1)).known.any() and not column.known.any()
-
-    if names := [each.attribute.name for each in columns if is_empty(each)]:
+    if names := [each.attribute.name for each in columns if not each.known.any()]:
         yield LearningNote(f"no row has a value for {listing(names)}")
 
 

@@ -92,12 +92,12 @@ class Attribute:
     def nominal(self) -> bool:
         return self.kind in NOMINAL_KINDS
 
-    def term(self, functor: str = "attribute") -> Term:
+    def term(self) -> Term:
         if self.join:
             fields = [each.term() for each in self.fields]
-            return Term(functor, self.name, Term("rows", self.join.term(), fields))
+            return Term("attribute", self.name, Term("rows", self.join.term(), fields))
         type_term = Term(self.kind, list(self.values)) if self.nominal else self.kind
-        return Term(functor, self.name, type_term)
+        return Term("attribute", self.name, type_term)
 
     @classmethod
     def from_term(cls, term: Term) -> Self:

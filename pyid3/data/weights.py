@@ -50,9 +50,8 @@ def weighted(table: Table, sample_weight: Any) -> Table:
 def column_weights(raw: RawTable, name: str, conventions: Conventions) -> NDArray[np.float64]:
     """The counts by the column `name`, times any that the file gives. `raw` gets the notes."""
     raw.column(name)
-    weights = (
-        SchemaReader(raw, conventions, Conventions()).column(Attribute(name, "continuous")).data
-    )
+    reader = SchemaReader(raw, conventions, Conventions())
+    weights = reader.column(Attribute(name, "continuous")).data
     if (wrong := ~(np.isfinite(weights) & (weights >= 0))).any():
         row = int(wrong.argmax())
         cell = raw.column(name).cells()[row]

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from types import SimpleNamespace
+from typing import TextIO
 
 import numpy as np
 
@@ -104,15 +105,13 @@ def write_csv(
             return f"'{written}"
         return written
 
-    line = io.StringIO()
-    writer = csv.writer(line)  # its own line ending makes it quote a bare \r as well
-    quoting = csv.writer(line, quoting=csv.QUOTE_ALL)  # without quotes, a leading space is lost
+    # A writer keeps its own line ending, which makes it quote a bare \r as well.
+    lines = SimpleNamespace(write=lambda line: file.write(line[:-2] + "\n"))
+    writer, quoting = csv.writer(lines), csv.writer(lines, quoting=csv.QUOTE_ALL)
     for row in chain([header], rows):
         cells = [text(cell) for cell in row]
-        (quoting if any(cell.startswith(" ") for cell in cells) else writer).writerow(cells)
-        file.write(line.getvalue()[:-2] + "\n")
-        line.seek(0)
-        line.truncate()
+        is_padded = any(cell.startswith(" ") for cell in cells)  # which only quotes preserve
+        (quoting if is_padded else writer).writerow(cells)
     note = Note("put ' before text that a spreadsheet would run as a formula; see --verbatim")
     return [note] * bool(guarded)
 
@@ -165,18 +164,15 @@ def _arff_column(column: Column) -> tuple[str, list[str]]:
     elif kind in _ARFF_PATTERNS:
         has_fractions = bool((column.data % 1 > 0).any())
         declared = f'date "{_ARFF_PATTERNS[kind]}{".SSS" * has_fractions}"'
-        precision = "milliseconds" if has_fractions else "seconds"
-        cells = [None if cell is None else _clock_text(cell, kind, precision) for cell in cells]
+        if kind != "date":  # as the pattern has it, so that midnight too has its time
+            precision = "milliseconds" if has_fractions else "seconds"
+            cells = [c and c.isoformat(timespec=precision).replace("T", " ") for c in cells]
+    elif column.attribute.numeric:
+        declared = "numeric"
+        cells = [None if x != x else _JAVA_NUMBERS.get(x, x) for x in column.data.tolist()]
     else:
-        declared = "numeric" if column.attribute.numeric else "string"
-        if column.attribute.numeric:
-            cells = [None if x != x else _JAVA_NUMBERS.get(x, x) for x in column.data.tolist()]
+        declared = "string"
     return declared, list(map(_arff_value, cells))
-
-
-def _clock_text(cell: Any, kind: str, precision: str) -> str:
-    """As the pattern has it, so that midnight too has its time."""
-    return str(cell if kind == "date" else cell.isoformat(timespec=precision)).replace("T", " ")
 
 
 def _arff_value(cell: object) -> str:

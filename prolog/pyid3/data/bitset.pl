@@ -8,6 +8,7 @@
             pieces_bits/3               % +Pieces, +Width, -Bits
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [nth0/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -41,13 +42,8 @@ words([Position|Positions], Offset, Word0, Words) :-
 %   Bits strings together Pieces of Width bits each, the lowest first.
 
 pieces_bits(Pieces, Width, Bits) :-
-    placed(Pieces, 0, Width, Words),
+    findall(Offset-Piece, ( nth0(N, Pieces, Piece), Offset is N * Width ), Words),
     joined(Words, Bits).
-
-placed([], _, _, []).
-placed([Piece|Pieces], Offset, Width, [Offset-Piece|Words]) :-
-    Next is Offset + Width,
-    placed(Pieces, Next, Width, Words).
 
 joined(Words, Bits) :-
     (   Words = [_, _|_]

@@ -12,7 +12,8 @@
             example_parts/4,            % ?Example, ?Values, ?Class, ?Weight
             counted_table/2             % +Data0, -Data
           ]).
-:- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
+:- autoload(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(error), [instantiation_error/1, must_be/2, type_error/2]).
 :- use_module(library(lists), [max_list/2, member/2, nth1/3]).
 :- use_module('../messages', [refuse/1, refuse/2]).
@@ -149,7 +150,8 @@ counted_table(data(Schema, Examples0), data(Schema, Examples)) :-
     (   member(Weight, Weights),
         Weight =\= floor(Weight)
     ->  max_list(Weights, Heaviest),
-        foldl(add_share(Heaviest), Weights, 0, Sum),
+        % The sum is exact, so that the order of the rows cannot change it.
+        aggregate_all(sum(rational(float(Any) / Heaviest)), member(Any, Weights), Sum),
         length(Weights, Count),
         Mean is float(Sum) / Count,
         maplist(scaled_example(Heaviest, Mean), Examples0, Examples)
@@ -162,10 +164,6 @@ plain_weight(Example, Values, Class, Weight) :-
     number(Weight),
     Weight > 0,
     Weight < inf.
-
-% The sum is exact, so that the order of the rows cannot change it.
-add_share(Heaviest, Weight, Sum0, Sum) :-
-    Sum is Sum0 + rational(float(Weight) / Heaviest).
 
 scaled_example(Heaviest, Mean, Example0, Example) :-
     (   plain_weight(Example0, Values, Class, Weight)

@@ -96,14 +96,10 @@ def _read_pair(names: Path, cases: Path, layout: Layout) -> RawTable:
     if declares_columns(declarations):
         table = read_c45(declarations, str(names), text, str(cases))
     else:
-        plain = replace(layout, header=bool(layout.header))
-        table = _read_text(text, str(cases), "", plain)
-        notes.append(
-            Note(
-                f"{names.name} does not declare the columns as C4.5 does, so {cases.name} was read "
-                "as delimited text" + ("; give --header if it has one" * (layout.header is None))
-            )
-        )
+        table = _read_text(text, str(cases), "", replace(layout, header=bool(layout.header)))
+        cause = f"{names.name} does not declare the columns as C4.5 does"
+        advice = "; give --header if it has one" * (layout.header is None)
+        notes.append(Note(f"{cause}, so {cases.name} was read as delimited text{advice}"))
     table.notes[:0] = notes
     return table
 
@@ -156,22 +152,19 @@ def read_bytes(path: Path | None) -> bytes:
     """The content of `path`, or of stdin for None, unpacked if it is gzipped."""
     try:
         data = path.read_bytes() if path else sys.stdin.buffer.read()
-        return _unpacked(data, str(path or "stdin")) if data.startswith(b"\x1f\x8b") else data
+        if not data.startswith(b"\x1f\x8b"):
+            return data
+        # Seeking keeps nothing of what it unpacks, so too large a file costs no memory.
+        with gzip.open(io.BytesIO(data)) as file:
+            if file.seek(MAX_UNPACKED_BYTES + 1) <= MAX_UNPACKED_BYTES:
+                return gzip.decompress(data)
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or f"its gzip data is damaged ({error})"
         raise DataError(f"cannot read {path or 'stdin'}: {reason}") from None
-
-
-def _unpacked(data: bytes, source: str) -> bytes:
-    with gzip.open(io.BytesIO(data)) as file:
-        # Seeking keeps nothing of what it unpacks, so too large a file costs no memory.
-        size = file.seek(MAX_UNPACKED_BYTES + 1)
-        if size > MAX_UNPACKED_BYTES:
-            raise DataError(
-                f"{source}: pyid3 is limited to gzip files that unpack to "
-                f"{MAX_UNPACKED_BYTES >> 30} GB; unpack it yourself, or use a sample of the rows"
-            )
-    return gzip.decompress(data)
+    raise DataError(
+        f"{path or 'stdin'}: pyid3 is limited to gzip files that unpack to "
+        f"{MAX_UNPACKED_BYTES >> 30} GB; unpack it yourself, or use a sample of the rows"
+    )
 
 
 class Decoded(NamedTuple):

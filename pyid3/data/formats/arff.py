@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, time
-from itertools import product
+from itertools import product, starmap
 from typing import Any
 
 import numpy as np
@@ -56,7 +56,7 @@ _MARKS = {str(mark): mark for mark in (_OPEN, _CLOSE, _COMMA)}
 def read_arff(text: str, source: str) -> RawTable:
     lines = numbered_lines(text)
     declarations: list[tuple[str, Declared]] = []
-    patterns: dict[str, _DatePattern] = {}
+    patterns: dict[str, tuple[str, str]] = {}
     for number, line in lines:
         where = f"{source}:{number}"
         tokens = _tokens(line, where)
@@ -66,7 +66,7 @@ def read_arff(text: str, source: str) -> RawTable:
         if keyword == "@attribute" and len(tokens) >= 3:
             declarations.append((tokens[1], _declared(tokens[2:], where)))
             if tokens[2].lower() == "date":
-                patterns[tokens[1]] = _DatePattern(" ".join(tokens[3:]) or _USUAL_PATTERN, where)
+                patterns[tokens[1]] = " ".join(tokens[3:]) or _USUAL_PATTERN, where
         elif keyword not in ("", "@relation"):
             raise DataError(f"{where}: expected '@attribute NAME TYPE' or '@data'")
     else:
@@ -75,9 +75,7 @@ def read_arff(text: str, source: str) -> RawTable:
     weights: list[float] = []
     table = declared_table(_rows(lines, declarations, weights, source), declarations, source)
     table.columns = [_with_unknowns(column) for column in table.columns]
-    for name, pattern in patterns.items():
-        _read_dates(table, table.column(name), pattern)
-    orders: set[Any] = {pattern.date_order for pattern in patterns.values()} - {None}
+    orders: set[Any] = {_read_dates(table, name, *patterns[name]) for name in patterns} - {None}
     table.conventions = Conventions(None, ".", orders.pop() if len(orders) == 1 else None)
     if any(weight != 1 for weight in weights):
         table.weights = np.array(weights)
@@ -90,8 +88,6 @@ def _with_unknowns(column: RawColumn) -> RawColumn:
     if declared.kind == "string" or QUESTION_MARK in (declared.values or ()):
         return column
     unknown = (QUESTION_MARK,) if declared.kind == "discrete" else (QUESTION_MARK, "NaN", "nan")
-    if not any(word in (column.levels or ()) for word in unknown):
-        return column
     return column.map_levels(lambda cell: UNKNOWN if cell in unknown else cell)
 
 
@@ -188,38 +184,38 @@ def _sparse(tokens: list[str], declarations: list[tuple[str, Declared]], where: 
     return row
 
 
-class _DatePattern:
-    def __init__(self, pattern: str, where: str) -> None:
-        self.text = pattern
-        pieces = list(_PIECE.finditer(pattern))
-        self._letters = "".join(piece[2] or "" for piece in pieces)
-        self._short_year = any(piece[0] == "yy" for piece in pieces)
-        if strange := [letter for letter in self._letters if letter not in _DIRECTIVES]:
-            raise DataError(
-                f"{where}: cannot read the letter {strange[0]} in the date pattern {pattern!r}; "
-                "write the dates as yyyy-MM-dd HH:mm:ss"
-            )
-        self._formats = ["".join(each) for each in product(*map(_directives, pieces))]
+def _read_dates(table: RawTable, name: str, pattern: str, where: str) -> str | None:
+    """Read the column `name` by its `pattern`, and give the order of day and month in that."""
+    pieces = list(_PIECE.finditer(pattern))
+    letters = "".join(piece[2] or "" for piece in pieces)
+    if strange := [letter for letter in letters if letter not in _DIRECTIVES]:
+        raise DataError(
+            f"{where}: cannot read the letter {strange[0]} in the date pattern {pattern!r}; "
+            "write the dates as yyyy-MM-dd HH:mm:ss"
+        )
+    formats = ["".join(each) for each in product(*map(_directives, pieces))]
+    column, has_date = table.column(name), not set(letters).isdisjoint("yYMdD")
 
-    @property
-    def is_time_of_day(self) -> bool:
-        return not set(self._letters) & set("yYMdD")
-
-    @property
-    def date_order(self) -> str | None:
-        return {"dMy": "dmy", "Mdy": "mdy"}.get(self._letters[:3])
-
-    def read(self, text: str) -> date | time | str | None:
-        """None if `text` does not follow the pattern. ISO dates are let through as they are."""
-        for each in self._formats:
+    def read(level: int, text: str) -> date | time | str:
+        """ISO dates are let through as they are."""
+        for each in formats:
             with suppress(ValueError, re.error):
                 when = datetime.strptime(text, each)
-                if self._short_year:
+                if any(piece[0] == "yy" for piece in pieces):
                     latest = date.today().year + _YEARS_AHEAD
                     when = when.replace(year=latest - (latest - when.year) % 100)
                 moment: datetime = plain(when)
-                return moment.time() if self.is_time_of_day else moment
-        return text if is_iso_date(text) and not self.is_time_of_day else None
+                return moment if has_date else moment.time()
+        if text in ("", UNKNOWN) or (has_date and is_iso_date(text)):
+            return text
+        raise DataError(
+            f"{table.place_of(column, level)}: {text!r} does not follow the pattern "
+            f"{pattern!r} of {name!r}; ? means unknown"
+        )
+
+    column.levels = list(starmap(read, enumerate(column.levels or ())))
+    column.declared = Declared("datetime" if has_date else "time")
+    return {"dMy": "dmy", "Mdy": "mdy"}.get(letters[:3])
 
 
 def _directives(piece: re.Match[str]) -> list[str]:
@@ -231,15 +227,3 @@ def _directives(piece: re.Match[str]) -> list[str]:
     if letter == "M" and len(piece[0]) > 2:
         return ["%b", "%B"]
     return _DIRECTIVES[letter]
-
-
-def _read_dates(table: RawTable, column: RawColumn, pattern: _DatePattern) -> None:
-    texts = column.levels or []
-    column.levels = [text if text in ("", UNKNOWN) else pattern.read(text) for text in texts]
-    column.declared = Declared("time" if pattern.is_time_of_day else "datetime")
-    if None in column.levels:
-        wrong = column.levels.index(None)
-        raise DataError(
-            f"{table.place_of(column, wrong)}: {texts[wrong]!r} does not follow the pattern "
-            f"{pattern.text!r} of {column.name!r}; ? means unknown"
-        )

@@ -23,8 +23,7 @@ def declares_columns(names: str) -> bool:
 
 
 def read_c45(names: str, names_source: str, data: str, source: str) -> RawTable:
-    entries = list(_entries(names, names_source))
-    (_, _, classes), *attributes = entries
+    (_, _, classes), *attributes = _entries(names, names_source)
     declarations, most_values = [], {}
     for line, name, words in attributes:
         if name is None:

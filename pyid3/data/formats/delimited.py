@@ -77,7 +77,7 @@ def _top(
     lines = partial(_lines, text, separator, source, _tidier(layout.exact))
     top = find_top(lines(), source, replace(layout, header=layout.header is not False))
     if top.is_header and (roles := orange.header_rows(lines(), top)):
-        return replace(top, line=roles.last_line, cells=roles.names), roles
+        return roles.top, roles
     return find_top(lines(), source, layout), None
 
 

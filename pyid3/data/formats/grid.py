@@ -234,9 +234,8 @@ def _rows(body: Body, places: Iterable[int]) -> list[Row]:
 
 def _repeated_headers(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
     """A row is data after all if each heading is also a value of its column."""
-    headings = [
-        _holds(c, name) for c, name in zip(body.columns, top.cells, strict=True) if name != ""
-    ]
+    named = zip(body.columns, top.cells, strict=True)
+    headings = [_holds(column, name) for column, name in named if name != ""]
     if len(headings) < 2:
         return "", []
     repeats = np.logical_and.reduce(headings)

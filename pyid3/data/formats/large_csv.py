@@ -20,7 +20,6 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from pyid3.data.arrow import dictionary_column
-from pyid3.data.cells import joined_texts
 from pyid3.data.formats.grid import Top
 from pyid3.data.meaning import unknown_words
 from pyid3.data.raw import RawColumn
@@ -98,7 +97,7 @@ class Rows:
 
     def _text_column(self, blocks: list[Any]) -> RawColumn:
         column = dictionary_column("", pa.chunked_array(blocks).combine_chunks())
-        together = joined_texts(column.levels or ()) or ""
+        together = "\0".join(["", *(column.levels or ()), ""])
         if re.search('\0 +"|\x1a\0', together) or (
             not self.line_breaks and ("\n" in together or "\r" in together)
         ):

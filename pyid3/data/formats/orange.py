@@ -35,28 +35,25 @@ _PREFIXED = re.compile(
 
 @dataclass(frozen=True)
 class Header:
-    names: list[str]
-    types: list[Declared | None]
-    roles: list[str]
-    last_line: int
+    """`top` has the plain names, and the last line of the header. The others are by name."""
+
+    top: Top
+    types: dict[str, Declared | None]
+    roles: dict[str, str]
 
     def applied_to(self, table: RawTable) -> RawTable:
-        roles = dict(zip(self.names, self.roles, strict=True))
-        types = dict(zip(self.names, self.types, strict=True))
-        by_role = {role: [n for n in table.names if roles.get(n) == role] for role in _ROLES}
+        by_role = {role: [n for n in table.names if self.roles.get(n) == role] for role in _ROLES}
         aside = [*by_role["meta"], *by_role["ignore"], *by_role["weight"]]
+        types = self.types | dict.fromkeys(aside, Declared("ignored"))
         for column in table.columns:
-            column.declared = (
-                Declared("ignored") if column.name in aside else types.get(column.name)
-            )
+            column.declared = types.get(column.name)
         if aside:
             table.notes.append(Note(f"left out {listing(aside)}, as the header asks"))
         last = next((name for name in reversed(table.names) if name not in aside), table.names[-1])
         *others, target = by_role["class"] or [last]
         if others:
-            table.notes.append(
-                Note(f"the header marks {listing(others)} as a class too; see --target")
-            )
+            text = f"the header marks {listing(others)} as a class too; see --target"
+            table.notes.append(Note(text))
         table = replace(table, target=target, blanks=(*USUAL_MISSING, "~"))
         for name in by_role["weight"]:
             table.weights = column_weights(table, name, Conventions())
@@ -78,15 +75,13 @@ def _three_rows(top: Top, below: Sequence[Line]) -> Header | None:
     (types_line, types), (last_line, flags) = below
     is_tab = top.source.lower().removesuffix(".gz").endswith(".tab")
     spelt_out = "continuous" in types or "discrete" in types
-    if not (spelt_out or is_tab) or not any(
-        word in _TYPES or word in _TYPE_LETTERS for word in types
-    ):
+    if not (spelt_out or is_tab) or {*_TYPES, *_TYPE_LETTERS}.isdisjoint(types):
         return None
     if last_line > types_line + 1 and not _are_roles(flags):
         last_line, flags = types_line + 1, []
     try:
-        declared = [_declared(word) for word in _padded(types, len(top.cells))]
-        roles = [_role(words) for words in _padded(flags, len(top.cells))]
+        declared = dict(zip(top.cells, map(_declared, types), strict=False))
+        roles = dict(zip(top.cells, map(_role, flags), strict=False))
     except KeyError as word:
         if not (is_tab and set(flags) & set(_ROLES) and "" in flags):
             return None
@@ -94,18 +89,12 @@ def _three_rows(top: Top, below: Sequence[Line]) -> Header | None:
             f"{top.source}:{types_line}: {word} is not one of Orange's types or roles; use "
             "continuous, discrete, string or time, and below them class, meta, ignore or weight"
         ) from None
-    return Header(list(top.cells), declared, roles, last_line)
+    return Header(replace(top, line=last_line), declared, roles)
 
 
 def _are_roles(cells: Sequence[str]) -> bool:
     """Whether a row holds nothing but roles, and spells one of them out."""
-    return any(cell in _ROLES for cell in cells) and all(
-        cell in ("", *_ROLES, *_ROLE_LETTERS) for cell in cells
-    )
-
-
-def _padded(cells: Sequence[str], width: int) -> list[str]:
-    return [*cells, *[""] * width][:width]
+    return set(cells) <= {"", *_ROLES, *_ROLE_LETTERS} and not set(cells).isdisjoint(_ROLES)
 
 
 def _declared(word: str) -> Declared | None:
@@ -121,13 +110,10 @@ def _role(words: str) -> str:
 
 
 def _one_row(top: Top) -> Header | None:
-    cells = top.cells
-    found = [_PREFIXED.fullmatch(cell) for cell in cells]
-    if not any(each and each["type"] and (each["role"] or each["late_role"]) for each in found):
+    found = [each for each in map(_PREFIXED.fullmatch, top.cells) if each]
+    types = {each["name"]: _declared(each["type"].lower()) for each in found}
+    roles = {each["name"]: _role(each["role"] or each["late_role"]) for each in found}
+    if not any(each["type"] and roles[each["name"]] for each in found):
         return None
-    return Header(
-        [each["name"] if each else cell for each, cell in zip(found, cells, strict=True)],
-        [_declared(each["type"].lower()) if each else None for each in found],
-        [_role(each["role"] or each["late_role"]) if each else "" for each in found],
-        top.line,
-    )
+    names = {each[0]: each["name"] for each in found}
+    return Header(replace(top, cells=[names.get(cell, cell) for cell in top.cells]), types, roles)
