@@ -33,11 +33,7 @@ _KINDS = {
     "terms": ("a table that pyid3 wrote", r"attribute\(|(:- encoding.*\s+)?% .*\s+:- dynamic\(\("),
     "prolog": ("an exported Prolog model", r"% A decision model exported by pyid3"),
     "python": ("an exported Python model", r'"""A decision model exported by pyid3'),
-    "sql": (
-        "an exported SQL model",
-        r"/\* A decision model exported by pyid3|"
-        r"\(SELECT\s|CASE\s|COALESCE\(|(\w*'.*'|[-\d.e]+)\s*\Z",
-    ),
+    "sql": ("an exported SQL model", r"/\* A decision model exported by pyid3"),
     "dot": ("a Graphviz model", r"digraph model "),
     "html": ("a report or a lesson", r"(?s)<!doctype html>.*<title>(Model report|Learning a dec)"),
     "svg": ("an SVG picture", r"(?s)(<[?!][^>]*>\s*)*<svg"),

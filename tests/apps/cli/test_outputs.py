@@ -14,6 +14,7 @@ HAND_WRITTEN = [
     "% My rules.\nrich(X) :- income(X, N), N > 100.\n",
     '"""My program."""\nimport os, sys\n',
     "SELECT * FROM customers;\n",
+    "CASE WHEN age < 18 THEN 'no' ELSE 'yes' END\n",
     "<!doctype html>\n<title>My page</title>\n",
     "1,2,3\n4,5,6\n",
     b"SQLite format 3\0",
