@@ -48,12 +48,12 @@ def test_work_is_shared_and_a_busy_thread_is_stopped():
     printed = swipl(
         """
         use_module(library(pyid3/workers)), set_prolog_flag(cpu_count, 3),
-        assertz((who(_, Wait, Me) :- sleep(Wait), thread_self(Me))),
-        with_workers(3, none, W, shared_out(W, who, [0.3, 0.3, 0.3], Threads)),
+        assertz((who(Wait, Me) :- sleep(Wait), thread_self(Me))),
+        parallel_maplist(3, who, [0.3, 0.3, 0.3], Threads),
         sort(Threads, [_, _|_]),
-        assertz((stuck(_, _, _) :- thread_self(main), sleep(0.2), throw(oops))),
-        assertz((stuck(_, _, _) :- repeat, fail)),
-        catch(with_workers(3, none, V, shared_out(V, stuck, [a, b, c], _)), Ball, print(Ball))
+        assertz((stuck(_, _) :- thread_self(main), sleep(0.2), throw(oops))),
+        assertz((stuck(_, _) :- repeat, fail)),
+        catch(parallel_maplist(3, stuck, [a, b, c], _), Ball, print(Ball))
     """,
         timeout=60,
     )
