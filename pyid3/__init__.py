@@ -19,7 +19,7 @@ from pyid3.errors import (
     TermSyntaxError,
     UndecidedError,
 )
-from pyid3.terms import Term, Text, Var, cts
+from pyid3.terms import Term, Text, Var, cts, format_term
 
 if TYPE_CHECKING:
     from pyid3.apps.browse.browser import QueryBrowser
@@ -29,26 +29,18 @@ if TYPE_CHECKING:
     from pyid3.driver import Growth
     from pyid3.estimators import RuleListClassifier, TreeClassifier, load
     from pyid3.queries import best_criterion, decide, query, satisfies
-    from pyid3.terms import format_term
     from pyid3.terms.parser import parse, parse_terms
 
 # Imported on first use, so that the command line pays only for what it needs.
 _HOMES = {
-    "Growth": "driver",
-    "QueryBrowser": "apps.browse.browser",
-    "RuleListClassifier": "estimators",
-    "Table": "data.table",
-    "TreeClassifier": "estimators",
-    "best_criterion": "queries",
-    "decide": "queries",
-    "format_term": "terms",
-    "load": "estimators",
-    "load_prolog": "bridge",
-    "parse": "terms.parser",
-    "parse_terms": "terms.parser",
-    "query": "queries",
-    "read_table": "data.read",
-    "satisfies": "queries",
+    "apps.browse.browser": ["QueryBrowser"],
+    "bridge": ["load_prolog"],
+    "data.read": ["read_table"],
+    "data.table": ["Table"],
+    "driver": ["Growth"],
+    "estimators": ["RuleListClassifier", "TreeClassifier", "load"],
+    "queries": ["best_criterion", "decide", "query", "satisfies"],
+    "terms.parser": ["parse", "parse_terms"],
 }
 
 __all__ = [
@@ -82,9 +74,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'pyid3' has no attribute {name!r}")
-    return getattr(import_module(f"pyid3.{_HOMES[name]}"), name)
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"pyid3.{module}"), name)
+    raise AttributeError(f"module 'pyid3' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -15,7 +15,7 @@ from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, count_of, suggestion
 from pyid3.plan.flow import Plan, Predictions
 from pyid3.plan.single import RowReader
-from pyid3.terms import Term, Written
+from pyid3.terms import Term, Var, Written
 
 LabelType = Literal["text", "integer", "float", "boolean"]
 Kind = str  # "tree", "rules", or a further one; see `prolog/pyid3/models/kinds.pl`
@@ -81,7 +81,7 @@ class Model:
         """The body with its background loaded, which a model from another process needs."""
         if "background" not in self.options:
             return self.body
-        return Written(call("models", "own_body", self.body, self.options["background"]))
+        return made_body("with_background_file", self.options["background"], self.body)
 
     @property
     def ignored(self) -> set[str]:
@@ -106,16 +106,17 @@ class Model:
         schema, options, body = self.term().args
         return Term("model", schema, [Term("lone", list(self.lone)), *options], body)
 
-    def says(self, question: str, outputs: int = 1) -> Any:
-        """The answer of the model's own kind; see `prolog/pyid3/models/kinds.pl`."""
-        return call("models", "said", self.body, question, outputs=outputs)
+    def says(self, question: str, count: int = 1) -> list[Any]:
+        """The `count` answers of the model's own kind; see `prolog/pyid3/models/kinds.pl`."""
+        asked = Term(question, *(Var(f"A{index}") for index in range(count)))
+        return list(call("models", "model_says", self.body, asked, outputs=0))
 
     def __str__(self) -> str:
         return str(call("models", "model_text", self.schema.term(), self.body)).rstrip("\n")
 
     @cached_property
     def kind(self) -> Kind:
-        return str(self.says("kind"))
+        return str(*self.says("kind"))
 
     @property
     def style(self) -> Style:
@@ -132,39 +133,37 @@ class Model:
     @cached_property
     def importance(self) -> dict[str, float]:
         """The share of each attribute that contributes, the greatest first."""
-        names, shares = self.schema.names, self.says("importance")
+        names, shares = self.schema.names, call("models", "attribute_importance", self.body)
         return {names[n - 1]: share for n, share in (each.args for each in shares)}
 
     @cached_property
     def chosen(self) -> dict[str, Any]:
         """The options that the `auto` preset picked."""
-        return option_values(self.says("choices"))
+        return option_values(call("models", "chosen_options", self.body))
 
     @cached_property
     def size(self) -> tuple[int, int]:
         """The numbers of leaves and of all nodes, or of rules and of their conditions."""
-        leaves, nodes = self.says("size", outputs=2)
+        leaves, nodes = self.says("size", 2)
         return leaves, nodes
 
     @cached_property
     def depth(self) -> int:
-        return int(self.says("depth"))
+        return int(*self.says("depth"))
 
     @cached_property
     def needed(self) -> frozenset[str]:
         """The full names of the attributes, and of the related fields, that may be read."""
-        own = [[number] for number in _reads_and_gives(self.body)[0]]
-        paths = self.says("paths") if self.schema.main_table else own
-        return frozenset(map(self.schema.full_name, paths))
+        return frozenset(map(self.schema.full_name, _reads_and_gives(self.body)[0]))
 
     @property
     def predicted(self) -> list[Value]:
         """The classes of the leaves that were learned."""
-        return _reads_and_gives(self.body)[1]
+        return list(_reads_and_gives(self.body)[1])
 
     @cached_property
     def has_costs(self) -> bool:
-        return bool(self.says("costs") != "equal")
+        return bool(call("models", "body_costs", self.body) != "equal")
 
     @cached_property
     def class_of_interest(self) -> Value:
@@ -236,9 +235,12 @@ class Model:
 
 
 @lru_cache(maxsize=1)  # a fit asks several times, through copies of its model
-def _reads_and_gives(body: Written) -> tuple[list[int], list[Value]]:
-    attributes, classes = call("models", "said", body, "reads_and_gives", outputs=2)
-    return attributes, classes
+def _reads_and_gives(body: Written) -> Any:
+    return call("models", "reads_and_gives", body, outputs=2)
+
+
+def made_body(predicate: str, *inputs: object) -> Written:
+    return Written(call("models", "written", Term(predicate, *inputs)))
 
 
 def typed_labels(values: Sequence[Value], label_type: LabelType | None) -> list[Any]:

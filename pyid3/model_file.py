@@ -5,14 +5,16 @@ from typing import Any, get_args
 
 from pyid3.bridge import call
 from pyid3.data.formats import decoded, read_bytes
-from pyid3.data.meaning import VERSION
 from pyid3.data.profile import Spread
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute, Schema
 from pyid3.errors import DataError, TermSyntaxError
 from pyid3.files import PathLike, holds, write_atomically
-from pyid3.model import LabelType, Model, option_values
+from pyid3.model import LabelType, Model, made_body, option_values
 from pyid3.terms import Term, Written
+
+_LISTS_OF_WORDS = ("missing", "zoned", "dressed", "ignored", "column_missing", "forced", "inputs")
+_CHOICES = ("decimal", "date_order", "last_year", "version")
 
 
 def save_model(model: Model, path: PathLike) -> None:
@@ -40,8 +42,8 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
         raise
     except DataError:
         raise DataError(f"{source} is not text, and so is not a pyid3 model; {advice}") from None
-    body, option_terms = call("models", "checked_model", clauses, source, outputs=2)
-    options = option_values(option_terms)
+    option_terms, text = call("models", "checked_model", clauses, source, outputs=2)
+    options, body = option_values(option_terms), Written(text)
     attributes = [Attribute.from_term(each) for each in _named(clauses, "attribute", 2)]
     [target] = _named(clauses, "target", 2)
     items = options.pop("reading", [])
@@ -54,9 +56,6 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
             raise DataError(f"{source}: {name}(...) must hold a list")
         return tuple(reading.get(name, ()))
 
-    def words(name: str) -> tuple[str, ...] | None:
-        return tuple(map(str, listed(name))) if name in reading else None
-
     def bound(item: object) -> tuple[str, str]:
         match item:
             case [str(column), str(text)]:
@@ -65,27 +64,19 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
 
     if background:
         options["background"] = str(Path(background).absolute())
-        body = call("models", "named_body", Written(body), options["background"])
+        version = call("models", "background_version", options["background"])
+        body = made_body("with_background", version, body)
+    words = {name: tuple(map(str, listed(name))) for name in _LISTS_OF_WORDS if name in reading}
+    inputs = words.pop("inputs", None)
+    conventions: dict[str, Any] = {name: reading[name] for name in _CHOICES if name in reading}
+    conventions["weight"] = str(reading["weight"]) if "weight" in reading else None
     return Model(
         Schema(tuple(attributes), Attribute.from_term(target)),
-        Written(body),
+        body,
         options,
-        Conventions(
-            words("missing"),
-            reading.get("decimal"),
-            reading.get("date_order"),
-            words("zoned"),
-            words("dressed"),
-            words("ignored"),
-            None if "weight" not in reading else str(reading["weight"]),
-            words("column_missing"),
-            reading.get("last_year"),
-            tuple(map(bound, listed("bounds"))) or None,
-            words("forced"),
-            reading.get("version", VERSION),
-        ),
+        Conventions(**conventions | words, bounds=tuple(map(bound, listed("bounds"))) or None),
         reading.get("labels"),
-        words("inputs"),
+        inputs,
         tuple(Spread.from_term(each, source) for each in listed("spreads")),
         listed("one_hot"),
     )

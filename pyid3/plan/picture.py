@@ -6,21 +6,21 @@ import shutil
 import subprocess
 import textwrap
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pyid3.bridge import call, parsed
 from pyid3.bridge.install import install_command
 from pyid3.data.meaning import Value
 from pyid3.errors import DataError, Pyid3Error, count_of, percent, printable
-from pyid3.model import Model
-from pyid3.terms import Term, Written
+from pyid3.model import Model, made_body
+from pyid3.terms import Term
 
 # Okabe and Ito's colours, which stay distinct with colour blindness.
 _PALETTE = ["#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#F0E442", "#D55E00", "#0072B2", "#999999"]
 _BAR_WIDTH = 110
 _CLASSES_NAMED = 4
 _MAX_SIDE_BY_SIDE = 12
-MAX_BOXES = 200
 _SLIDE_BOXES = 21
 _SLIDE_DIGITS = 4
 _SLIDE_CLASSES = 3
@@ -32,12 +32,8 @@ _STYLE = """\
   edge [fontname="Helvetica", fontsize=11, color="#888888", arrowsize=0.6];"""
 
 
-def to_dot(model: Model, depth: int | None = None, most: int = MAX_BOXES) -> str:
+def to_dot(model: Model, depth: int | None = None, most: int = 200, *, slide: bool = False) -> str:
     """Without a `depth`, a big tree is cut where it would pass `most` boxes."""
-    return _digraph(model, depth, most, slide=False)
-
-
-def _digraph(model: Model, depth: int | None, most: int, slide: bool) -> str:
     colours = {label: class_colour(index) for index, label in enumerate(model.schema.target.values)}
     if model.style.picture is None:
         raise DataError(f"there is no picture of a model of the kind {model.kind!r}; print it")
@@ -51,9 +47,9 @@ def _digraph(model: Model, depth: int | None, most: int, slide: bool) -> str:
 def to_slide(model: Model, depth: int | None = None) -> str:
     """Within 16:9, with thresholds to four digits and each node's classes as shares."""
     if model.style.picture == "diagram":
-        body = call("models", "rounded", model.schema.term(), model.body, _SLIDE_DIGITS)
-        model = replace(model, body=Written(body))
-    return _digraph(model, depth, _SLIDE_BOXES, slide=True)
+        body = made_body("rounded_thresholds", model.schema.term(), _SLIDE_DIGITS, model.body)
+        model = replace(model, body=body)
+    return to_dot(model, depth, _SLIDE_BOXES, slide=True)
 
 
 def has_graphviz() -> bool:
@@ -78,10 +74,7 @@ def rendered(dot: str, to: str) -> bytes:
 def _tree(
     model: Model, depth: int | None, most: int, colours: dict[Value, str], slide: bool
 ) -> list[str]:
-    def outline(limit: int) -> list[Term]:
-        boxes: list[Term] = call("models", "outline", model.schema.term(), model.body, limit)
-        return boxes
-
+    outline = partial(call, "models", "outline", model.schema.term(), model.body)
     if depth is not None and depth < 0:
         raise DataError("the depth of a picture cannot be negative")
     boxes = outline(min(model.depth, most) if depth is None else depth)

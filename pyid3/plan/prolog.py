@@ -1,7 +1,7 @@
 """A model as ISO Prolog clauses that need no library."""
 
 from collections.abc import Sequence
-from itertools import chain, count
+from itertools import chain, count, starmap
 
 from pyid3.data.meaning import Categories, as_value, unknown_numbers, unknown_words
 from pyid3.data.numbers import is_plain
@@ -26,10 +26,8 @@ from pyid3.plan.code import (
 )
 from pyid3.terms import Term, format_atom, format_term
 
-# The part of a Prolog export that reads related rows, from one predicate for each table.
-
-
-SIGNS = {"=": "=:=", "!=": "=\\=", "<=": "=<"}
+_NUMERIC = {"=": "=:=", "!=": "=\\=", "<=": "=<"}
+_NOMINAL = {"=": "==", "!=": "\\=="}
 
 _SUMMARIES = """\
 % The mean, the least and the greatest of no numbers fail.
@@ -83,11 +81,9 @@ def _related_goals(part: RelatedComparison, number: str) -> str:
     text = "(" + ",\n        ".join(body) + ")"
     if part.exists is not None:
         return ("\\+ \\+ " if part.exists else "\\+ ") + text
-    found, total, sign = f"Ns{number}", f"N{number}", SIGNS.get(part.operator, part.operator)
-    return (
-        f"findall({cell}, {text}, {found}),\n    summary({part.function}, {found}, {total}), "
-        f"{total} {sign} {format_term(part.right)}"
-    )
+    found, total = f"Ns{number}", f"N{number}"
+    summed = f"findall({cell}, {text}, {found}),\n    summary({part.function}, {found}, {total})"
+    return f"{summed}, {_limited(total, part)}"
 
 
 class _Join:
@@ -116,21 +112,9 @@ class _Join:
 
     def _check(self, part: Comparison | Missing) -> str:
         if isinstance(part, Missing):
-            return f"{self.variable(part.attribute)} {_same(not part.negated)} (?)"
-        cells = [
-            self.variable(each) for each in (part.left, part.right) if isinstance(each, Attribute)
-        ]
-        left, right, *_ = *cells, format_term(None if cells[1:] else part.right)
-        if part.left.numeric:
-            sign = SIGNS.get(part.operator, part.operator)
-            return ", ".join([*(f"{each} \\== (?)" for each in cells), f"{left} {sign} {right}"])
-        is_equal = part.operator == "="
-        known = [f"{each} \\== (?)" for each in cells if cells[1:] or not is_equal]
-        return ", ".join([*known, f"{left} {_same(is_equal)} {right}"])
-
-
-def _same(is_same: bool) -> str:
-    return "==" if is_same else "\\=="
+            return f"{self.variable(part.attribute)} {_NOMINAL['!=' if part.negated else '=']} (?)"
+        cells = {each: self.variable(each) for each in _compared(part)}
+        return ", ".join([*(f"{each} \\== (?)" for each in cells.values()), _test(part, cells)])
 
 
 def _goal(table: Heading, cells: list[str]) -> str:
@@ -253,16 +237,12 @@ typed_cell(category(_, Doubtful), Cell, Cell) :-
 padding_atom(Space) :-
     each_of([' ', '\\t', '\\r', '\\n', '\\xa0\\', '\\xc2\\\\xa0\\'], Space).
 
-each_of([First|Others], Each) :-
-    (   Each = First
-    ;   each_of(Others, Each)
-    ).
+each_of([Each|_], Each).
+each_of([_|Others], Each) :-
+    each_of(Others, Each).
 
-one_of(Value, [First|Others]) :-
-    (   Value == First
-    ->  true
-    ;   one_of(Value, Others)
-    ).
+one_of(Value, Values) :-
+    \\+ \\+ each_of(Values, Value).
 """
 
 
@@ -347,35 +327,37 @@ def _body(premise: Sequence[Condition]) -> str:
 
 def _part(part: Part, number: str) -> str:
     match part:
-        case Comparison():
-            return _goals(part, number)
-        case SumComparison():
-            return _sum_goals(part, number)
         case Missing(attribute, negated):
-            return "\\+ " * (not negated) + f"value({format_term(attribute.name)}, Row, _)"
-    return _related_goals(part, number)
+            return "\\+ " * (not negated) + _value(attribute, "_")
+        case Comparison(left, "=", str() | int() as value) if not left.numeric:
+            return _value(left, format_term(value))
+        case Comparison():
+            cells = {each: x + number for each, x in zip(_compared(part), "XY", strict=False)}
+            test = _test(part, cells)
+        case SumComparison():
+            cells = {each: f"S{number}_{index}" for index, (_, each) in enumerate(part.terms)}
+            test = _limited(part.sum(lambda each: f"float({cells[each]})", format_term), part)
+        case _:
+            return _related_goals(part, number)
+    return ", ".join([*starmap(_value, cells.items()), test])
 
 
-def _sum_goals(condition: SumComparison, number: str) -> str:
-    names = {each: f"S{number}_{index}" for index, (_, each) in enumerate(condition.terms)}
-    reads = [f"value({format_term(each.name)}, Row, {name})" for each, name in names.items()]
-    total = condition.sum(lambda each: f"float({names[each]})", format_term)
-    sign = SIGNS.get(condition.operator, condition.operator)
-    return ", ".join([*reads, f"{total} {sign} {format_term(condition.right)}"])
+def _value(attribute: Attribute, variable: str) -> str:
+    return f"value({format_term(attribute.name)}, Row, {variable})"
 
 
-def _goals(condition: Comparison, number: str) -> str:
-    x, y = f"X{number}", f"Y{number}"
-    left, operator, right = condition.left, condition.operator, condition.right
+def _compared(part: Comparison) -> list[Attribute]:
+    return [each for each in (part.left, part.right) if isinstance(each, Attribute)]
 
-    def read(attribute: Attribute, value: str) -> str:
-        return f"value({format_term(attribute.name)}, Row, {value})"
 
-    goals = [read(left, x), *([read(right, y)] if isinstance(right, Attribute) else [])]
-    other = y if isinstance(right, Attribute) else format_term(right)
-    if left.numeric:
-        return ", ".join([*goals, f"{x} {SIGNS.get(operator, operator)} {other}"])
-    if operator == "=" and not isinstance(right, Attribute):
-        return read(left, other)
-    test = f"one_of({x}, {other if operator == 'in' else f'[{other}]'})"
-    return ", ".join([*goals, f"\\+ {test}" if operator == "!=" else test])
+def _test(part: Comparison, cells: dict[Attribute, str]) -> str:
+    """The known value of each attribute is in its variable among `cells`."""
+    left, signs = cells[part.left], _NUMERIC if part.left.numeric else _NOMINAL
+    right = cells[part.right] if isinstance(part.right, Attribute) else format_term(part.right)
+    if part.operator == "in":
+        return f"one_of({left}, {right})"
+    return f"{left} {signs.get(part.operator, part.operator)} {right}"
+
+
+def _limited(amount: str, part: SumComparison | RelatedComparison) -> str:
+    return f"{amount} {_NUMERIC.get(part.operator, part.operator)} {format_term(part.right)}"

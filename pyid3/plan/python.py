@@ -2,9 +2,9 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from pyid3.data import meaning, numbers, times
 from pyid3.data.meaning import Categories, Quantities
@@ -23,62 +23,6 @@ from pyid3.plan.code import (
     check_depth,
     program_of,
 )
-
-# The source of the definitions that a Python export takes from pyid3 to read its cells.
-
-
-class _Definition(NamedTuple):
-    source: str
-    uses: frozenset[str]
-    is_import: bool
-
-
-def carried_source(names: Iterable[str]) -> tuple[str, str]:
-    """The imports and the other definitions that `names` need, in the order they were written."""
-    definitions, needed, pending = _definitions(), set(), list(names)
-    while pending:
-        if (name := pending.pop()) in definitions and name not in needed:
-            needed.add(name)
-            pending += definitions[name].uses
-    kept = [each for name, each in definitions.items() if name in needed]
-    imports = sorted(
-        (each.source for each in kept if each.is_import), key=lambda line: (line[0] == "f", line)
-    )
-    rest = (each.source for each in kept if not each.is_import)
-    return "\n".join(imports), "\n".join(
-        f"\n{s}\n" if s.startswith(("def", "class")) else s for s in rest
-    )
-
-
-@cache
-def _definitions() -> dict[str, _Definition]:
-    return {
-        name: each
-        for module in (numbers, times, meaning)
-        for name, each in _defined_in(inspect.getsource(module))
-    }
-
-
-def _defined_in(source: str) -> Iterator[tuple[str, _Definition]]:
-    for node in ast.parse(source).body:
-        text = ast.get_source_segment(source, node) or ""
-        match node:
-            case ast.Import(names=[alias]):
-                yield alias.name, _Definition(text, frozenset(), True)
-            case ast.ImportFrom(module=str(module)) if not module.startswith("pyid3"):
-                for alias in node.names:
-                    yield (
-                        alias.name,
-                        _Definition(f"from {module} import {alias.name}", frozenset(), True),
-                    )
-            case (
-                ast.FunctionDef(name=name)
-                | ast.ClassDef(name=name)
-                | ast.Assign(targets=[ast.Name(id=name)])
-            ):
-                uses = frozenset(each.id for each in ast.walk(node) if isinstance(each, ast.Name))
-                yield name, _Definition(text, uses, False)
-
 
 _MAX_DEPTH = 800  # a call for each level, within Python's usual limit
 
@@ -124,7 +68,7 @@ def to_python(model: Model, wanted: Wanted) -> str:
     code = _PREDICT.format(wanted=wanted) + _nodes(program, typed, wanted.gives)
     needed = [each for each in model.schema.attributes if each.name in model.needed]
     readers = {each.name: _reader(each, model) for each in needed}
-    imports, definitions = carried_source(name for name, _ in readers.values())
+    imports, definitions = _carried_source(name for name, _ in readers.values())
     columns = "".join(
         f"    {column!r}: {name}{given!r},\n" for column, (name, given) in readers.items()
     )
@@ -202,3 +146,32 @@ def _comparison(condition: Comparison) -> str:
     if isinstance(given, Attribute):
         return f"None not in ({left}, {right}) and {plain}"
     return f"{left} not in (None, {right})" if operator == "!=" else plain
+
+
+def _carried_source(names: Iterable[str]) -> tuple[str, str]:
+    """The imports and the other definitions of pyid3 that `names` need, in their own order."""
+    definitions, needed, pending = _definitions(), set(), list(names)
+    while pending:
+        if (name := pending.pop()) in definitions and name not in needed:
+            needed.add(name)
+            nodes = ast.walk(ast.parse(definitions[name]))
+            pending += (each.id for each in nodes if isinstance(each, ast.Name))
+    kept = [source for name, source in definitions.items() if name in needed]
+    imports = [s for start in ("import ", "from ") for s in sorted(kept) if s.startswith(start)]
+    rest = (f"\n{s}\n" if s.startswith(("def", "class")) else s for s in kept if s not in imports)
+    return "\n".join(imports), "\n".join(rest)
+
+
+@cache
+def _definitions() -> dict[str, str]:
+    found = {}
+    for source in map(inspect.getsource, (numbers, times, meaning)):
+        for node in ast.parse(source).body:
+            match node:
+                case ast.Import(names=[alias]):
+                    found[alias.name] = f"import {alias.name}"
+                case ast.ImportFrom(module=str(module)) if not module.startswith("pyid3"):
+                    found |= {each.name: f"from {module} import {each.name}" for each in node.names}
+                case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Assign([ast.Name(name)]):
+                    found[name] = ast.get_source_segment(source, node) or ""
+    return found

@@ -1,13 +1,12 @@
 :- module(pyid3_bridge_models,
-          [ checked_model/4,            % +Clauses, +Source, -Body, -Options
-            own_body/3,                 % +Body, +BackgroundFile, -Text
-            named_body/3,               % +Body, +BackgroundFile, -Text
+          [ written/2,                  % +Goal, -Text
+            checked_model/4,            % +Clauses, +Source, -Options, -Text
+            public_parts/3,             % +Model, -Attributes, -Text
             columns_read/2,             % +BackgroundFile, -Names
             model_file_text/2,          % +Model, -Text
-            public_parts/3,             % +Model, -Attributes, -Text
             model_text/3,               % +Schema, +Body, -Text
-            said/3,                     % +Body, +Question, -Answer
-            said/4,                     % +Body, +Question, -Answer1, -Answer2
+            chosen_options/2,           % +Body, -Options
+            reads_and_gives/3,          % +Body, -Paths, -Classes
             numbers_as_tested/3,        % +TreeOrCriterion, +Example0, -Example
             plan/4,                     % +Body, +Classes, -Order, -Nodes
             premises/2,                 % +Body, -Premises
@@ -15,7 +14,6 @@
             decisions/4,                % +Body, +Classes, +Columns, -Leaves
             forget/1,                   % +Keys
             outline/4,                  % +Schema, +Tree, +MaxDepth, -Boxes
-            rounded/4,                  % +Schema, +Tree, +Digits, -Text
             edges/3,                    % +Body, +N, -Edges
             reserved_predicate/3        % +Name, +Arity, -Truth
           ]).
@@ -30,8 +28,7 @@
 :- autoload('../learn/edit', [rounded_thresholds/4]).
 :- autoload('../models/files', [clauses_model/3, write_model/1]).
 :- autoload('../models/inspect', [attribute_importance/2]).
-:- use_module('../models/kinds', [ body_attributes/2, body_costs/2, body_facts/2, body_paths/2,
-                                   model_says/2 ]).
+:- use_module('../models/kinds', [body_costs/2, body_facts/2, body_paths/2, model_says/2]).
 :- use_module('../models/nodes', [node_counts/3, tree_branches/2, tree_node/3]).
 :- autoload('../models/own_background', [ with_background/3, with_background_file/3,
                                           with_no_default/2 ]).
@@ -43,32 +40,35 @@
 :- reexport('../related/paths').
 :- use_module(bridge, [term_written/2]).
 
-/** <module> What Python asks about a model */
+/** <module> What Python asks about a model
 
-%!  checked_model(+Clauses:list, +Source, -Body:string, -Options:list) is det.
+It also calls some of the predicates that are imported here, such as model_says/2.
+*/
 
-checked_model(Clauses, Source, Text, Options) :-
-    clauses_model(Clauses, Source, model(_, Options, Read)),
-    with_no_default(Read, Body),
-    term_written(Body, Text).
-
-%!  named_body(+Body, +BackgroundFile, -Text:string) is det.
+%!  written(+Goal, -Text:string) is det.
 %
-%   Text is Body with the file as it is now, whatever this process has loaded before.
+%   Goal makes a body as its further argument, and Python keeps that as Text.
 
-named_body(Body0, File, Text) :-
-    background_version(File, Version),
-    with_background(Version, Body0, Body),
+written(Goal, Text) :-
+    call(Goal, Body),
     term_written(Body, Text).
 
-%!  own_body(+Body, +BackgroundFile, -Text:string) is det.
+%!  checked_model(+Clauses:list, +Source, -Options:list, -Text:string) is det.
+%!  public_parts(+Model, -Attributes:list, -Text:string) is det.
+%
+%   These are parts of the model that a file holds, or would hold. Text is its body.
+
+checked_model(Clauses, Source, Options, Text) :-
+    clauses_model(Clauses, Source, model(_, Options, Read)),
+    written(with_no_default(Read), Text).
+
+public_parts(Model, Attributes, Text) :-
+    without_private_values(Model, model(schema(Attributes, _), _, Body)),
+    term_written(Body, Text).
+
 %!  columns_read(+BackgroundFile, -Names:list) is det.
 %!  model_file_text(+Model, -Text:string) is det.
 %!  model_text(+Schema, +Body, -Text:string) is det.
-
-own_body(Body0, File, Text) :-
-    with_background_file(File, Body0, Body),
-    term_written(Body, Text).
 
 columns_read(File, Names) :-
     background_columns(File, Names).
@@ -76,47 +76,23 @@ columns_read(File, Names) :-
 model_file_text(Model, Text) :-
     with_output_to(string(Text), write_model(Model)).
 
-%!  public_parts(+Model, -Attributes:list, -Text) is det.
-%
-%   Attributes and the Text of the body are those that the file of Model would have.
-
-public_parts(Model, Attributes, Text) :-
-    without_private_values(Model, model(schema(Attributes, _), _, Body)),
-    term_written(Body, Text).
-
 model_text(Schema, Body, Text) :-
     with_output_to(string(Text), model_says(Body, printed(Schema))).
 
-%!  said(+Body, +Question:atom, -Answer) is det.
-%!  said(+Body, +Question:atom, -Answer1, -Answer2) is det.
+%!  chosen_options(+Body, -Options:list) is det.
+%!  reads_and_gives(+Body, -Paths:list(list), -Classes:list) is det.
 %
-%   Question is the name of an answer of model_says/2, or one of those here.
+%   Options are those that `auto` chose. Paths are as for body_paths/2, and Classes are those of
+%   the leaves that were learned.
 
-said(Body, costs, Costs) :-
-    !,
-    body_costs(Body, Costs).
-said(Body, importance, Importance) :-
-    !,
-    attribute_importance(Body, Importance).
-said(Body, paths, Paths) :-
-    !,
-    body_paths(Body, Paths).
-said(Body, choices, Options) :-
-    !,
+chosen_options(Body, Options) :-
     body_facts(Body, Facts),
     findall(Option, ( memberchk(chosen(Chosen), Facts), member(Option, Chosen) ), Options).
-said(Body, Question, Answer) :-
-    Term =.. [Question, Answer],
-    model_says(Body, Term).
 
-said(Body, reads_and_gives, Ns, Classes) :-
-    !,
-    body_attributes(Body, Ns),
+reads_and_gives(Body, Paths, Classes) :-
+    body_paths(Body, Paths),
     findall(Class, model_says(Body, node(seen(_, leaf(Class, _)))), Found),
     sort(Found, Classes).
-said(Body, Question, Answer1, Answer2) :-
-    Term =.. [Question, Answer1, Answer2],
-    model_says(Body, Term).
 
 %!  numbers_as_tested(+TreeOrCriterion, +Example0:list, -Example:list) is det.
 %
@@ -278,12 +254,6 @@ box(Schema, MaxDepth, Depth, _, Tree, Box) :-
     member(Condition-Child, Branches),
     condition_parts(Schema, Condition, _, Edge),
     box(Schema, MaxDepth, Deeper, Edge, Child, Box).
-
-%!  rounded(+Schema, +Tree, +Digits:integer, -Text:string) is det.
-
-rounded(Schema, Tree, Digits, Text) :-
-    rounded_thresholds(Schema, Digits, Tree, Rounded),
-    term_written(Rounded, Text).
 
 %!  edges(+Body, +N:integer, -Edges) is det.
 %

@@ -106,7 +106,7 @@ model(Clauses, model(Schema, Options, Body)) :-
     findall(attribute(Name, Type), member(attribute(Name, Type), Clauses), Attributes),
     only(target(TargetName, TargetType), Clauses),
     Target = attribute(TargetName, TargetType),
-    maplist(check_attribute, [Target|Attributes]),
+    forall(member(Each, [Target|Attributes]), require(valid_attribute(Each), attribute, Each)),
     require(type_values(TargetType, [_|_]), target, Target),
     findall(Name, member(attribute(Name, _), Attributes), Names),
     require(is_set(Names), 'list of attributes', Names),
@@ -150,9 +150,6 @@ only(Clause, Clauses) :-
     ;   functor(Clause, Name, _),
         refuse(not_a_model(missing(Name)))
     ).
-
-check_attribute(Attribute) :-
-    require(valid_attribute(Attribute), attribute, Attribute).
 
 valid_attribute(attribute(Name, Type)) :-
     atom(Name),

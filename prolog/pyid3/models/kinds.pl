@@ -5,13 +5,10 @@
             body_paths/2,               % +Body, -Paths
             body_facts/2,               % +Body, -Facts
             body_costs/2,               % +Body, -Costs
-            with_fact/3,                % +Fact, +Body0, -Body
             must_be_tree/1              % +Body
           ]).
-:- use_module(library(apply), [maplist/3]).
 :- use_module(library(error), [instantiation_error/1, must_be/2]).
 :- use_module(library(lists), [member/2]).
-:- use_module(library(ordsets), [ord_union/2]).
 :- use_module('../criteria/test', [test_aggregate/2, test_attributes/2]).
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- autoload('../related/queries', [field_path/2]).
@@ -94,34 +91,31 @@ must_be_tree(Body) :-
     ;   refuse(cannot_reason(Kind))
     ).
 
+%!  body_paths(+Body, -Paths:list(list)) is det.
 %!  body_attributes(+Body, -Ns:list(integer)) is det.
 %
-%   Ns are the attributes that a prediction may read.
-
-body_attributes(Body, Ns) :-
-    findall(Test, model_says(Body, test(Test)), Tests),
-    sort(Tests, Distinct),
-    maplist(test_attributes, Distinct, Sets),
-    ord_union(Sets, Ns).
-
-%!  body_paths(+Body, -Paths:list(list)) is det.
-%
-%   Paths has [N] for each of those, and the numbers that lead to each related field that it reads.
+%   Ns are the attributes that a prediction may read. Paths has [N] for each of those, and the
+%   numbers that lead to each related field that it reads.
 
 body_paths(Body, Paths) :-
-    body_attributes(Body, Ns),
-    findall(Path, (   member(N, Ns),
-                      Path = [N]
-                  ;   model_says(Body, test(Test)),
-                      test_aggregate(Test, Aggregate),
-                      field_path(Aggregate, Path)
-                  ),
-            Found),
+    findall(Test, model_says(Body, test(Test)), Tests),
+    sort(Tests, Distinct),
+    findall(Path, ( member(Test, Distinct), test_path(Test, Path) ), Found),
     sort(Found, Paths).
+
+test_path(Test, [N]) :-
+    test_attributes(Test, Ns),
+    member(N, Ns).
+test_path(Test, Path) :-
+    test_aggregate(Test, Aggregate),
+    field_path(Aggregate, Path).
+
+body_attributes(Body, Ns) :-
+    body_paths(Body, Paths),
+    findall(N, member([N], Paths), Ns).
 
 %!  body_facts(+Body, -Facts:list) is det.
 %!  body_costs(+Body, -Costs) is det.
-%!  with_fact(+Fact, +Body0, -Body) is det.
 %
 %   These are facts about the whole model, such as what `auto` chose.
 
@@ -132,7 +126,3 @@ body_facts(Body, Facts) :-
 body_costs(Body, Costs) :-
     model_says(Body, root(Root, Root, _)),
     tree_costs(Root, Costs).
-
-with_fact(Fact, Body0, Body) :-
-    model_says(Body0, root(Root, seen([Fact|Facts], Node), Body)),
-    tree_node(Root, Facts, Node).

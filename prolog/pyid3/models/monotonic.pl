@@ -5,7 +5,7 @@
             without_idle_tests/2,       % +Tree0, -Tree
             collapsed/2                 % +Tree, -Leaf
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(apply), [exclude/3, foldl/4, foldl/5, maplist/2, maplist/3]).
 :- use_module(library(lists), [ append/2, append/3, clumped/2, is_set/1, member/2, nextto/3, nth1/3,
                                 same_length/2 ]).
 :- use_module(library(pairs), [map_list_to_pairs/3, pairs_keys/2]).
@@ -82,38 +82,33 @@ rising_branches(_, Test, N, Numbers) :-
     ->  ( Turn * Coefficient > 0 -> Numbers = [1, 2] ; Numbers = [2, 1] )
     ).
 
-%!  pooled_tree(+Schema, +Constraints:list(pair), +Tree0, -Tree) is det.
+%!  settled_tree(+Schema, +Constraints:list(pair), +Tree0, -Tree) is det.
 %
-%   Tree keeps the Constraints. A leaf that had to be pooled has the fact pooled(Weights).
-%   The classes of the leaves are left as they were. Every node must have weights.
+%   Tree keeps the monotonic Constraints, and each leaf has the class and the certainty
+%   that follow from its weights. A leaf that had to be pooled has the fact pooled(Weights).
+%   One that was relabelled keeps its class. Every node must have weights.
 
-pooled_tree(Schema, Constraints, Tree0, Tree) :-
-    with_pools([], Tree0, Marked, _),
-    phrase(orders(Schema, Constraints, Marked), Orders),
+settled_tree(Schema, Constraints, Tree0, Tree) :-
+    phrase(orders(Schema, Constraints, [], Tree0, Pools), Orders),
     in_order(Orders),
-    without_pools(Marked, Tree).
+    tree_costs(Tree0, Costs),
+    phrase(decided(Costs, weights([]), Tree0, Tree), Pools).
 
-% A marked tree is marked(Tree, PoolsOfItsLeaves, MarkedChildren). An empty leaf has its
-% parent's probabilities, and next to no say in a pool.
-with_pools(Above, Tree, marked(Tree, Pools, Marked), Pools) :-
-    tree_weights(Tree, Own),
-    (   Own == []
-    ->  total_weight(Above, Total),
-        findall(Class-Part, ( member(Class-Each, Above), Part is 1.0e-3 * Each / Total ), Weights)
-    ;   Weights = Own
-    ),
-    tree_children(Tree, Children),
-    maplist(with_pools(Weights), Children, Marked, Lists),
-    (   Children == []
-    ->  Pools = [pool(Weights, _)]
-    ;   append(Lists, Pools)
-    ).
-
-% An order is order(Class, LowerPools, HigherPools). The deepest come first.
-orders(Schema, Constraints, marked(Tree, _, Marked)) -->
-    foldl(orders(Schema, Constraints), Marked),
-    { findall(Class-Low-High, branch_order(Schema, Constraints, Tree, Class, Low, High), Steps) },
-    foldl(order(Marked), Steps).
+% Each leaf of Tree starts as one of the Pools. An empty one has its parent's probabilities, and
+% next to no say in a pool. An order is order(Class, LowerPools, HigherPools), the deepest first.
+orders(Schema, Constraints, Above, Tree, Pools) -->
+    { tree_weights(Tree, Own),
+      (   Own == []
+      ->  total_weight(Above, Total),
+          findall(Class-Part, ( member(Class-Each, Above), Part is 1.0e-3 * Each / Total ), Weights)
+      ;   Weights = Own
+      ),
+      tree_children(Tree, Children),
+      findall(Class-Low-High, branch_order(Schema, Constraints, Tree, Class, Low, High), Steps)
+    },
+    foldl(orders(Schema, Constraints, Weights), Children, Lists),
+    foldl(order(Lists), Steps),
+    { Children == [] -> Pools = [pool(Weights, _)] ; append(Lists, Pools) }.
 
 branch_order(Schema, Constraints, Tree, Class, Low, High) :-
     tree_node(Tree, _, Node),
@@ -129,9 +124,9 @@ branch_order(Schema, Constraints, Tree, Class, Low, High) :-
     ),
     nextto(Low, High, Numbers).
 
-order(Marked, Class-Low-High) -->
-    { nth1(Low, Marked, marked(_, Lower, _)),
-      nth1(High, Marked, marked(_, Higher, _))
+order(Lists, Class-Low-High) -->
+    { nth1(Low, Lists, Lower),
+      nth1(High, Lists, Higher)
     },
     [order(Class, Lower, Higher)].
 
@@ -172,60 +167,33 @@ largest(Pool, Largest) :-
 rate(Class, pool(Weights, _), Rate) :-
     class_share(Weights, Class, Rate).
 
-without_pools(marked(Tree0, Pools, Marked), Tree) :-
-    (   Marked == []
-    ->  Tree0 = seen(Facts0, Leaf),
-        exclude(subsumes_term(pooled(_)), Facts0, Facts1),
-        Pools = [Pool],
-        largest(Pool, pool(Weights, _)),
-        (   arg(2, Pool, Larger),
-            var(Larger)
-        ->  Facts = Facts1
-        ;   append(Facts1, [pooled(Weights)], Facts)
-        ),
-        Tree = seen(Facts, Leaf)
-    ;   maplist(without_pools, Marked, Children),
-        with_children(Tree0, Children, Tree)
+% Each leaf takes its pool off the list. An empty leaf looks to its parent for weights, but after
+% a recount that may be empty too. Above is then pooled(Weights), for the leaf to keep.
+decided(Costs, Above, Tree0, Tree) -->
+    (   { Tree0 = seen(_, leaf(_, _)) }
+    ->  [Pool],
+        { decided_leaf(Costs, Above, Pool, Tree0, Tree) }
+    ;   { arg(1, Above, Inherited),
+          ( tree_weights(Tree0, [W|Ws]) -> Own = weights([W|Ws]) ; Own = pooled(Inherited) ),
+          tree_children(Tree0, Children0)
+        },
+        foldl(decided(Costs, Own), Children0, Children),
+        { with_children(Tree0, Children, Tree) }
     ).
 
-%!  settled_tree(+Schema, +Constraints:list(pair), +Tree0, -Tree) is det.
-%
-%   Tree keeps the monotonic Constraints, and each leaf has the class and the certainty
-%   that follow from its weights. A leaf that was relabelled keeps its class.
-
-settled_tree(Schema, Constraints, Tree0, Tree) :-
-    pooled_tree(Schema, Constraints, Tree0, Pooled),
-    tree_costs(Pooled, Costs),
-    decided(Costs, [], Pooled, Tree).
-
-decided(Costs, Above, Tree0, Tree) :-
-    Tree0 = seen(Facts, Node),
-    once(( member(Fact, [pooled(Weights), weights(Weights)]), memberchk(Fact, Facts), Weights \== []
-         ; Weights = Above
-         )),
-    (   Node = leaf(Given, _)
-    ->  (   memberchk(decided_by(hand), Facts)
-        ->  Class = Given
-        ;   cheapest(Costs, Weights, Class)
-        ),
-        class_share(Weights, Class, Certainty),
-        Tree = seen(Facts, leaf(Class, Certainty))
-    ;   tree_children(Tree0, Children0),
-        (   memberchk(weights([]), Facts)
-        ->  maplist(inheriting(Weights), Children0, Children1)
-        ;   Children1 = Children0
-        ),
-        maplist(decided(Costs, Weights), Children1, Children),
-        with_children(Tree0, Children, Tree)
-    ).
-
-% An empty leaf looks to its parent for weights, and after a recount that may be empty too.
-inheriting(Weights, seen(Facts0, Node), seen(Facts, Node)) :-
-    (   Node = leaf(_, _),
-        \+ memberchk(pooled(_), Facts0)
-    ->  append(Facts0, [pooled(Weights)], Facts)
-    ;   Facts = Facts0
-    ).
+decided_leaf(Costs, Above, Pool, seen(Facts0, leaf(Given, _)), seen(Facts, leaf(Class, Share))) :-
+    exclude(subsumes_term(pooled(_)), Facts0, Others),
+    (   (   Pool = pool(_, Larger),
+            nonvar(Larger),
+            largest(Larger, pool(Weights, _))
+        ;   Above = pooled(Weights)
+        )
+    ->  append(Others, [pooled(Weights)], Facts)
+    ;   Facts = Others,
+        once(( member(weights(Weights), Facts), Weights \== [] ; Above = weights(Weights) ))
+    ),
+    ( memberchk(decided_by(hand), Facts) -> Class = Given ; cheapest(Costs, Weights, Class) ),
+    class_share(Weights, Class, Share).
 
 %!  without_idle_tests(+Tree0, -Tree) is det.
 %

@@ -6,7 +6,7 @@
             tree_costs/2,               % +Root, -Costs
             with_children/3,            % +Tree0, +Children, -Tree
             tree_branches/2,            % +Tree, -Branches
-            tree_outcome/3,             % +Tree, +Example, -Outcome
+            asked_test/2,               % +Tree, -Test
             two_valued/2,               % +Tree, -Criterion
             as_asked/3,                 % +Facts, +Test0, -Test
             subtree/2,                  % +Tree, -Subtree
@@ -14,13 +14,12 @@
             path_depth/2,               % +Tree, -Depth
             without_facts/2             % +Tree, -Bare
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(error), [instantiation_error/1, type_error/2]).
 :- use_module(library(lists), [append/3, max_list/2, member/2, selectchk/4]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../criteria/conditions', [test_conditions/2]).
 :- use_module('../criteria/goals', [in_version/3]).
-:- use_module('../criteria/test', [outcome/3]).
 
 /** <module> Taking trees apart
 
@@ -129,15 +128,14 @@ tree_branches(Tree, Branches) :-
     ;   Branches = []
     ).
 
-%!  tree_outcome(+Tree, +Example:list, -Outcome) is semidet.
+%!  asked_test(+Tree, -Test) is semidet.
 %
-%   Outcome is that of the test at the root of Tree. Fails for a leaf.
+%   Test is the one at the root of Tree, ready to be asked. Fails for a leaf.
 
-tree_outcome(Tree, Example, Outcome) :-
+asked_test(Tree, Test) :-
     tree_node(Tree, Facts, Node),
     node_test(Node, Written, _),
-    as_asked(Facts, Written, Test),
-    outcome(Test, Example, Outcome).
+    as_asked(Facts, Written, Test).
 
 %!  two_valued(+Tree, -Criterion) is semidet.
 %
@@ -178,16 +176,12 @@ subtrees(Tree, [Tree|Below], Rest) :-
 %   Empty leaves count, as they do in Weka's J48.
 
 node_counts(Tree, Leaves, Nodes) :-
-    add_size(Tree, 0-0, Leaves-Nodes).
+    subtrees(Tree, All, []),
+    include(is_leaf, All, Ends),
+    maplist(length, [Ends, All], [Leaves, Nodes]).
 
-add_size(Tree, Leaves0-Nodes0, Size) :-
-    tree_children(Tree, Children),
-    Nodes is Nodes0 + 1,
-    (   Children == []
-    ->  Leaves is Leaves0 + 1,
-        Size = Leaves-Nodes
-    ;   foldl(add_size, Children, Leaves0-Nodes, Size)
-    ).
+is_leaf(Tree) :-
+    tree_node(Tree, _, leaf(_, _)).
 
 %!  path_depth(+Tree, -Depth:integer) is det.
 %

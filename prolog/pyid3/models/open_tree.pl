@@ -51,9 +51,7 @@ node_outcome(Tree, Example, Outcome) :-
     (   two_valued(Tree, Criterion)
     ->  member(Outcome-Truth, [1-true, 2-false]),
         open_satisfies(Criterion, Example, Truth)
-    ;   tree_node(Tree, Facts, Node),
-        node_test(Node, Written, _),
-        as_asked(Facts, Written, Test),
+    ;   asked_test(Tree, Test),
         open_outcome(Test, Example, Outcome)
     ).
 

@@ -2,8 +2,8 @@
           [ tree_plan/2,                % +Tree, -Plan
             fork_premises/2             % +Fork, -Premises
           ]).
-:- use_module(library(apply), [foldl/5, maplist/2, maplist/3]).
-:- use_module(library(lists), [append/3, max_list/2, member/2, nth1/3]).
+:- use_module(library(apply), [foldl/5, maplist/3]).
+:- use_module(library(lists), [append/3, max_list/2, member/2, nth0/3, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- autoload(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [ condition_forms/2, condition_test/3, opaque_test/2,
@@ -12,10 +12,9 @@
 :- use_module('../messages', [refuse/1]).
 :- autoload('../related/joins', [is_rounded/1, rounding_step/2]).
 :- use_module('../target/costs', [class_votes/3]).
-:- use_module(lines, [usual_branch/3]).
-:- use_module(nodes, [ as_asked/3, node_test/3, tree_children/2, tree_costs/2, tree_node/3,
-                       tree_weights/2 ]).
-:- use_module(probabilities, [halted_probabilities/4, node_filler/3, onward/4, unplaced_way/2]).
+:- use_module(nodes, [asked_test/2, tree_children/2, tree_costs/2, tree_node/3, tree_weights/2]).
+:- use_module(probabilities, [ halted_probabilities/4, node_filler/3, onward/4, unplaced_way/2,
+                               usual_branch/3 ]).
 
 /** <module> The plan of a model: a flat form with nothing left implicit
 
@@ -44,7 +43,7 @@ tree_plan(Tree, plan(tree, Order, Nodes)) :-
     tie_order(Tree, Order),
     nodes(Tree, Tree, Tree, _, Numbered-Halts, Halts-[]),
     pairs_keys_values(Numbered, Numbers, Nodes),
-    count_from(Numbers, 0).
+    findall(Number, nth0(Number, Nodes, _), Numbers).
 
 tie_order(Tree, Order) :-
     (   tree_costs(Tree, costs(Classes, _))
@@ -54,17 +53,10 @@ tie_order(Tree, Order) :-
     ;   Order = []
     ).
 
-count_from([], _).
-count_from([Number|Numbers], Number) :-
-    Next is Number + 1,
-    count_from(Numbers, Next).
-
 % Two difference lists of Number-Node. The halts go after all the lines of the printed tree.
 nodes(Root, Parent, Tree, Number, [Number-Node|Lines]-Halts0, Rest) :-
-    tree_node(Tree, Facts, Shape),
-    (   node_test(Shape, Written, _)
-    ->  as_asked(Facts, Written, Test),
-        tree_children(Tree, Subtrees),
+    (   asked_test(Tree, Test)
+    ->  tree_children(Tree, Subtrees),
         unknown_way(Root, Tree, Test, Way),
         usual_branch(Way, Tree, Usual),
         way_shares(Way, Subtrees, Shares),
@@ -78,7 +70,7 @@ nodes(Root, Parent, Tree, Number, [Number-Node|Lines]-Halts0, Rest) :-
         ),
         foldl(nodes(Root, Tree), Subtrees, Numbers, Lines-Halts, Rest),
         append(Numbers, Extra, Children)
-    ;   Shape = leaf(Class, Certainty),
+    ;   tree_node(Tree, _, leaf(Class, Certainty)),
         node_says(Root, Parent, Tree, Probabilities, Votes),
         Node = leaf(Class, Certainty, Probabilities, Votes),
         Rest = Lines-Halts0
@@ -107,8 +99,7 @@ unknown_way(Root, Tree, Test, Way) :-
     ->  Way = varying(common_pairs)
     ;   test_attributes(Test, Ns),
         max_list([0|Ns], Width),
-        length(Blank, Width),
-        maplist(=(?), Blank),
+        findall(?, between(1, Width, _), Blank),
         onward(Tree, Root, Blank, Way)
     ).
 
@@ -145,8 +136,10 @@ fork_premises(fork(Test, _, Shares, _), Premises) :-
 
 condition_plan(Condition, Plan) :-
     condition_test(Condition, Test, Outcome),
-    must_have_form(Test),
-    (   Outcome = unknown,
+    (   opaque_test(Test, Why),
+        Why \== related
+    ->  refuse(cannot_export(Why))
+    ;   Outcome = unknown,
         Test = switch(Operand, Keys)
     ->  findall(Value, keys_value(Keys, Value), Values),
         Plan = neither([[in(Operand, Values)]])
@@ -156,13 +149,6 @@ condition_plan(Condition, Plan) :-
         Plan = neither(Alternatives)
     ;   exported_forms(Condition, Alternatives),
         Plan = any(Alternatives)
-    ).
-
-must_have_form(Test) :-
-    (   opaque_test(Test, Why),
-        Why \== related
-    ->  refuse(cannot_export(Why))
-    ;   true
     ).
 
 exported_forms(Condition, Alternatives) :-

@@ -4,8 +4,9 @@
             as_relabelled/2,            % +Root, -Voting
             onward/4,                   % +Tree, +Root, +Example, -Way
             unplaced_way/2,             % +Tree, -Way
+            usual_branch/3,             % +Way, +Tree, -Number
             node_filler/3,              % +Tree, +Root, -Filler
-            subtree_probabilities/5,    % +Tree, +Parent, +Root, +Example, -Probabilities
+            tree_probabilities/3,       % +Tree, +Example, -Probabilities
             halted_probabilities/4,     % +Tree, +Parent, +Root, -Probabilities
             way_probabilities/6,        % :Onward, +Way, +Tree, +Parent, +Root, -Probabilities
             summed_parts/3,             % +Parts, +Root, -Probabilities
@@ -13,11 +14,12 @@
             fill_unknowns/3,            % +Filler, +Example, -Filled
             replaced/4                  % +N, +List, +Value, -Replaced
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
+:- use_module(library(apply), [foldl/4, include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [nth1/3, nth1/4, selectchk/3, sum_list/2]).
-:- use_module('../core/satisfies', [satisfies/2]).
+:- autoload(library(terms), [mapsubterms/3]).
+:- use_module('../criteria/test', [outcome/3, test_attributes/2]).
 :- use_module('../target/costs', [cheapest/3]).
-:- use_module('../target/weights', [class_weight/3, sum_by_key/2, total_weight/2]).
+:- use_module('../target/weights', [class_weight/3, majority/3, sum_by_key/2, total_weight/2]).
 :- use_module(nodes).
 :- set_prolog_flag(optimise, true).
 
@@ -36,7 +38,7 @@ Without one, the example is shared among the branches, as in C4.5.
 %   cheapest if the tree has costs, and otherwise the likeliest. The first wins a tie.
 
 likeliest_class(Tree, Example, Class, Certainty) :-
-    subtree_probabilities(Tree, Tree, Tree, Example, Probabilities),
+    tree_probabilities(Tree, Example, Probabilities),
     (   as_relabelled(Tree, Voting)
     ->  likeliest_class(Voting, Example, Class, _),
         certainty(Probabilities, Class, Certainty)
@@ -59,47 +61,31 @@ certainty(Probabilities, Class, Share) :-
 
 as_relabelled(seen(Facts0, Node), Voting) :-
     selectchk(has_relabelled, Facts0, Facts),
-    voting(seen(Facts, Node), Voting).
+    mapsubterms(voting, seen(Facts, Node), Voting).
 
-voting(Tree0, Tree) :-
-    (   Tree0 = seen(Facts0, leaf(Class, _)),
-        selectchk(decided_by(hand), Facts0, Facts)
-    ->  Tree = seen([pooled([Class-1.0])|Facts], leaf(Class, 1.0))
-    ;   tree_children(Tree0, Children0),
-        maplist(voting, Children0, Children),
-        with_children(Tree0, Children, Tree)
-    ).
+voting(seen(Facts0, leaf(Class, _)), seen([pooled([Class-1.0])|Facts], leaf(Class, 1.0))) :-
+    selectchk(decided_by(hand), Facts0, Facts).
 
-%!  subtree_probabilities(+Tree, +Parent, +Root, +Example, -Probabilities) is det.
+%!  way_probabilities(:Onward, +Way, +Tree, +Parent, +Root, -Probabilities) is nondet.
+%!  halted_probabilities(+Tree, +Parent, +Root, -Probabilities) is det.
+%!  tree_probabilities(+Tree, +Example:list, -Probabilities) is det.
 %
-%   Probabilities are what the leaves give to an Example that has come from Root
-%   through Parent to Tree. Those of hand-written leaves may sum to less than 1.
+%   Probabilities are those of an example that has come through Parent to Tree, and goes Way
+%   from there, and from each later Node as call(Onward, Node, NextWay) says. Or it goes no
+%   further, or it is Example and starts at the root. Hand-written leaves may give less than 1.
 
-subtree_probabilities(Tree, Parent, Root, Example, Probabilities) :-
-    phrase(yield(Tree, Parent, 1.0, Root-onward_for(Root, Example)), Parts),
+way_probabilities(Onward, Way, Tree, Parent, Root, Probabilities) :-
+    yield(Way, Tree, Parent, 1.0, Root-Onward, Parts, []),
     summed_parts(Parts, Root, Probabilities).
 
-:- public onward_for/4.
+halted_probabilities(Tree, Parent, Root, Probabilities) :-
+    way_probabilities(_, stop, Tree, Parent, Root, Probabilities).
+
+tree_probabilities(Tree, Example, Probabilities) :-
+    way_probabilities(onward_for(Tree, Example), child(0, Tree), Tree, Tree, Tree, Probabilities).
 
 onward_for(Root, Example, Tree, Way) :-
     onward(Tree, Root, Example, Way).
-
-%!  halted_probabilities(+Tree, +Parent, +Root, -Probabilities) is det.
-%
-%   Probabilities are those of an example that goes no further than Tree.
-
-halted_probabilities(Tree, Parent, Root, Probabilities) :-
-    phrase(yield_way(stop, Tree, Parent, 1.0, Root-_), Parts),
-    summed_parts(Parts, Root, Probabilities).
-
-%!  way_probabilities(:Onward, +Way, +Tree, +Parent, +Root, -Probabilities) is nondet.
-%
-%   Probabilities are those of an example that goes Way from Tree, and from each
-%   Node after that as call(Onward, Node, NextWay) says.
-
-way_probabilities(Onward, Way, Tree, Parent, Root, Probabilities) :-
-    phrase(yield_way(Way, Tree, Parent, 1.0, Root-Onward), Parts),
-    summed_parts(Parts, Root, Probabilities).
 
 %!  summed_parts(+Parts:list(pair), +Root, -Probabilities:list(pair)) is det.
 
@@ -119,23 +105,30 @@ in_order([Class-_|Order], Sums, Ordered) :-
     ;   in_order(Order, Sums, Ordered)
     ).
 
-% A Walk is Root-Onward.
-yield(Tree, Parent, Share, Root-Onward) -->
-    { call(Onward, Tree, Way) },
-    yield_way(Way, Tree, Parent, Share, Root-Onward).
-
-yield_way(stop, Tree, Parent, Share, Root-_) -->
+% The Class-Part pairs that a Share of an example gets by going this way from Tree.
+yield(stop, Tree, Parent, Share, Root-_) -->
     (   { deciding_weights(Tree, Parent, Root, Weights) }
-    ->  spread(Weights, Share)
-    ;   { tree_node(Tree, _, leaf(Class, Certainty)),
-          Part is Share * Certainty
-        },
-        [Class-Part]
+    ->  { total_weight(Weights, Total) },
+        foldl(part(Share, Total), Weights)
+    ;   { tree_node(Tree, _, leaf(Class, Certainty)) },
+        part(Share, 1, Class-Certainty)
     ).
-yield_way(child(_, Child), Tree, _, Share, Walk) -->
-    yield(Child, Tree, Share, Walk).
-yield_way(shared(Shares), Tree, _, Share, Walk) -->
+yield(child(_, Child), Tree, _, Share, Root-Onward) -->
+    { call(Onward, Child, Way) },
+    yield(Way, Child, Tree, Share, Root-Onward).
+yield(shared(Shares), Tree, _, Share, Walk) -->
     foldl(yield_share(Tree, Share, Walk), Shares).
+
+yield_share(Tree, Whole, Walk, Share-Child) -->
+    (   { Share > 0 }
+    ->  { Part is Whole * Share },
+        yield(child(_, Child), Tree, _, Part, Walk)
+    ;   []
+    ).
+
+part(Share, Total, Class-Weight) -->
+    { Part is Share * Weight / Total },
+    [Class-Part].
 
 % An empty leaf takes its parent's weights. If a leaf's class is not the one that its
 % weights would give, and no fact says why, it was changed in the file by hand. Its
@@ -151,21 +144,6 @@ deciding_weights(seen(Facts, Node), Parent, Root, Weights) :-
     cheapest(Costs, Weights, Best),
     \+ ( tree_node(Node, _, leaf(Class, _)), Class \== Best, \+ memberchk(decided_by(_), Facts) ).
 
-yield_share(Parent, Whole, Walk, Share-Child) -->
-    (   { Share > 0 }
-    ->  { Part is Whole * Share },
-        yield(Child, Parent, Part, Walk)
-    ;   []
-    ).
-
-spread(Weights, Share) -->
-    { total_weight(Weights, Total) },
-    foldl(part(Share, Total), Weights).
-
-part(Share, Total, Class-Weight) -->
-    { Part is Share * Weight / Total },
-    [Class-Part].
-
 %!  onward(+Tree, +Root, +Example:list, -Way) is det.
 %
 %   Way is where Example goes from Tree, a node of Root:
@@ -175,28 +153,25 @@ part(Share, Total, Class-Weight) -->
 %     - shared(Shares), with Share-Child for every child
 
 onward(Tree, Root, Example, Way) :-
-    tree_node(Tree, _, Node),
-    (   Node = leaf(_, _)
-    ->  Way = stop
-    ;   two_valued(Tree, Criterion)
-    ->  Node = branch(_, Yes, No),
-        (   satisfies(Criterion, Example)
-        ->  Way = child(1, Yes)
-        ;   Way = child(2, No)
+    (   asked_test(Tree, Test)
+    ->  (   ( Known = Example ; filled_for(Test, Tree, Root, Example, Known) ),
+            outcome(Test, Known, Number),
+            Number \== unknown
+        ->  tree_children(Tree, Children),
+            nth1(Number, Children, Child),
+            Way = child(Number, Child)
+        ;   unplaced_way(Tree, Way)
         )
-    ;   known_way(Tree, Example, Known)
-    ->  Way = Known
-    ;   node_filler(Tree, Root, Filler),
-        filled_way(Tree, Filler, Example, Filled)
-    ->  Way = Filled
-    ;   unplaced_way(Tree, Way)
+    ;   Way = stop
     ).
 
-known_way(Tree, Example, child(Number, Child)) :-
-    tree_outcome(Tree, Example, Number),
-    Number \== unknown,
-    tree_children(Tree, Children),
-    nth1(Number, Children, Child).
+filled_for(Test, Tree, Root, Example, Filled) :-
+    node_filler(Tree, Root, Filler),
+    (   Test = switch(attr(N), _)
+    ->  replaced(N, Example, '?', Blanked)      % it may be an unseen value
+    ;   Blanked = Example
+    ),
+    fill_unknowns(Filler, Blanked, Filled).
 
 %!  unplaced_way(+Tree, -Way) is det.
 %
@@ -205,10 +180,7 @@ known_way(Tree, Example, child(Number, Child)) :-
 unplaced_way(Tree, Way) :-
     tree_node(Tree, Facts, _),
     tree_children(Tree, Children),
-    (   two_valued(Tree, _)
-    ->  Children = [_, No|_],
-        Way = child(2, No)
-    ;   memberchk(if_unknown(child(Number)), Facts)
+    (   ( two_valued(Tree, _), Number = 2 ; memberchk(if_unknown(child(Number)), Facts) )
     ->  nth1(Number, Children, Child),
         Way = child(Number, Child)
     ;   memberchk(if_unknown(halt), Facts),
@@ -234,18 +206,28 @@ node_filler(Tree, Root, Filler) :-
     ->  Filler = values(Values)
     ;   Strategy == surrogate,
         tree_node(Root, RootFacts, _),
-        memberchk(surrogates(Surrogates), RootFacts),
+        memberchk(surrogates(All), RootFacts),
+        asked_test(Tree, Test),
+        test_attributes(Test, Ns),
+        include(guesses_one_of(Ns), All, Surrogates),
         Filler = surrogates(Surrogates)
     ).
 
-filled_way(Tree, Filler, Example, Way) :-
-    tree_node(Tree, _, Node),
-    (   Node = switch(attr(N), _)
-    ->  replaced(N, Example, '?', Blanked)      % it may be an unseen value
-    ;   Blanked = Example
-    ),
-    fill_unknowns(Filler, Blanked, Filled),
-    known_way(Tree, Filled, Way).
+guesses_one_of(Ns, N-_) :-
+    memberchk(N, Ns).
+
+%!  usual_branch(+Way, +Tree, -Number:integer) is det.
+%
+%   An example that has no single Way is counted in the branch that most training cases took.
+
+usual_branch(Way, Tree, Number) :-
+    (   Way = child(Taken, _)
+    ->  Number = Taken
+    ;   tree_children(Tree, Children),
+        child_shares(Children, Shares),
+        findall(Branch-Share, nth1(Branch, Shares, Share-_), Numbered),
+        majority(Numbered, Number, _)
+    ).
 
 %!  child_shares(+Children:list, -Shares:list(pair)) is det.
 %
@@ -272,20 +254,13 @@ child_weight(Child, Weight) :-
 %   Filled is Example with the unknown values that Filler has a guess for.
 %   Filler is values([N-Value, ...]) or surrogates([N-Tree, ...]).
 
-fill_unknowns(values(Values), Example, Filled) :-
-    foldl(fill_value, Values, Example, Filled).
-fill_unknowns(surrogates(Surrogates), Example, Filled) :-
-    foldl(fill_prediction(Example), Surrogates, Example, Filled).
+fill_unknowns(Filler, Example, Filled) :-
+    Filler =.. [Kind, Guesses],
+    foldl(fill(Kind, Example), Guesses, Example, Filled).
 
-fill_value(N-Value, Example, Filled) :-
-    (   nth1(N, Example, '?')
-    ->  replaced(N, Example, Value, Filled)
-    ;   Filled = Example
-    ).
-
-fill_prediction(Original, N-Surrogate, Example, Filled) :-
+fill(Kind, Original, N-Guess, Example, Filled) :-
     (   nth1(N, Original, '?')
-    ->  likeliest_class(Surrogate, Original, Value, _),
+    ->  ( Kind == values -> Value = Guess ; likeliest_class(Guess, Original, Value, _) ),
         replaced(N, Example, Value, Filled)
     ;   Filled = Example
     ).

@@ -7,7 +7,7 @@
 :- use_module(library(lists), [append/3, member/2, subtract/3]).
 :- use_module(library(pairs), [pairs_keys/2]).
 :- use_module('../target/weights', [majority/3, total_weight/2]).
-:- use_module(kinds, [model_says/2, with_fact/3]).
+:- use_module(kinds, [model_says/2]).
 :- use_module(nodes, [tree_node/3, tree_weights/2]).
 
 /** <module> The probability that a hand-written leaf leaves over
@@ -79,7 +79,8 @@ knowing_classes(Classes, Body0, Body) :-
     (   once(( model_says(Body0, node(Leaf)), leaves_remainder(Leaf) )),
         body_classes(Body0, Named),
         subtract(Classes, Named, [_|_])
-    ->  with_fact(classes(Classes), Body0, Body)
+    ->  model_says(Body0, root(Root, seen([classes(Classes)|Facts], Node), Body)),
+        tree_node(Root, Facts, Node)
     ;   Body = Body0
     ).
 

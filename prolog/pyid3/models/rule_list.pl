@@ -3,9 +3,8 @@
             outcome_probabilities/3     % +Weights, +Class, -Probabilities
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, selectchk/3]).
-:- use_module(library(solution_sequences), [call_nth/2]).
 :- autoload('../criteria/check', [checked_condition/3]).
 :- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2, is_met/2]).
 :- autoload('../criteria/open', [open_all/2, open_not_all/2]).
@@ -33,10 +32,10 @@ pyid3:model_kind(rules(_, _), pyid3_rule_list:rules_say).
 
 rules_say(kind(rules), _).
 rules_say(class(Example, Class, Certainty), List) :-
-    matching_rule(List, Example, rule(_, Leaf)),
+    matching_rule(List, Example, _, rule(_, Leaf)),
     tree_node(Leaf, _, leaf(Class, Certainty)).
 rules_say(votes(Example, Votes), List) :-
-    matching_rule(List, Example, rule(_, Leaf)),
+    matching_rule(List, Example, _, rule(_, Leaf)),
     rule_probabilities(Leaf, Votes).
 rules_say(result(Example, result(Class, Certainty, Votes)), List) :-
     findall(Rule, asked_rule(List, Rule), Rules),
@@ -48,18 +47,18 @@ rules_say(cases(Cases), List) :-
             ( asked_rule(List, rule(Conditions, Leaf)), tree_node(Leaf, _, leaf(Class, _)) ),
             Cases).
 rules_say(steps(Example, Steps), List) :-
-    matching_rule(List, Example, rule(Conditions, Leaf)),
+    matching_rule(List, Example, _, rule(Conditions, Leaf)),
     support(Leaf, Weights),
     (   append(Earlier, [Last], Conditions)
     ->  findall(step(Each, []), member(Each, Earlier), Steps, [step(Last, Weights)])
     ;   Steps = []
     ).
 rules_say(leaves(Examples, Numbers), List) :-
-    maplist(rule_number(List), Examples, Numbers).
+    maplist(matching_rule(List), Examples, Numbers, _).
 rules_say(moves(Examples, _, Moves), List) :-
     maplist(rule_moves(List), Examples, Moves).
 rules_say(leaf(Number, Conditions, Leaf, Votes), List) :-
-    call_nth(any_rule(List, rule(Conditions, Leaf)), Number),
+    any_rule(List, Number, rule(Conditions, Leaf)),
     rule_probabilities(Leaf, Votes).
 rules_say(size(Count, Conditions), rules(Rules, Default)) :-
     length(Rules, Count),
@@ -75,7 +74,7 @@ rules_say(test(Test), rules(Rules, _)) :-
     member(Condition, Conditions),
     condition_test(Condition, Test, _).
 rules_say(node(Leaf), List) :-
-    any_rule(List, rule(_, Leaf)).
+    any_rule(List, _, rule(_, Leaf)).
 rules_say(root(Default, New, rules(Rules, New)), rules(Rules, Default)).
 rules_say(credit(Ns, Right), rules(Rules, _)) :-
     member(rule(Conditions, Leaf), Rules),
@@ -89,7 +88,7 @@ rules_say(checked(Schema, rules(Rules, Default)), rules(Rules0, Default0)) :-
     ;   refuse(malformed('list of rules', rules(Rules0, Default0)))
     ).
 rules_say(printed(Schema), rules(Rules, Default)) :-
-    foldl(print_rule(Schema), Rules, 1, _),
+    forall(nth1(Number, Rules, Rule), print_rule(Schema, Number, Rule)),
     tree_node(Default, _, leaf(Class, _)),
     label_text(Class, Label),
     format('Default: ~w~n', [Label]).
@@ -99,34 +98,28 @@ rules_say(plan(plan(rules, [], [fork(first(Premises), Children, Shares, 1)|Leave
     findall(Number, nth1(Number, Premises, _), Children),
     findall(0.0, member(_, Premises), Shares),
     findall(leaf(Class, Certainty, Probabilities, [Class-1.0]),
-            ( any_rule(List, rule(_, Leaf)),
+            ( any_rule(List, _, rule(_, Leaf)),
               tree_node(Leaf, _, leaf(Class, Certainty)),
               rule_probabilities(Leaf, Probabilities)
             ),
             Leaves).
 
-rule_number(List, Example, Number) :-
-    call_nth(asked_rule(List, rule(Conditions, _)), Number),
-    forall(member(Condition, Conditions), is_met(Condition, Example)),
-    !.
-
 % A rule has no probabilities part of the way through it.
 rule_moves(List, Example, Moves) :-
-    matching_rule(List, Example, rule(Conditions, _)),
+    matching_rule(List, Example, _, rule(Conditions, _)),
     findall(Condition-unmeasured, member(Condition, Conditions), Moves).
 
 % The default comes last, as a rule with no conditions.
-any_rule(rules(Rules, Default), Rule) :-
-    (   member(Rule, Rules)
-    ;   Rule = rule([], Default)
-    ).
+any_rule(rules(Rules, Default), Number, Rule) :-
+    append(Rules, [rule([], Default)], All),
+    nth1(Number, All, Rule).
 
 asked_rule(List, rule(Asked, Leaf)) :-
-    any_rule(List, rule(Conditions, Leaf)),
+    any_rule(List, _, rule(Conditions, Leaf)),
     tree_node(Leaf, Facts, _),
     as_asked(Facts, Conditions, Asked).
 
-% As matching_rule/3, for an example with variables.
+% As matching_rule/4, for an example with variables.
 first_met([rule(Conditions, Leaf)|Rules], Example, Found) :-
     (   open_all(Conditions, Example),
         Found = Leaf
@@ -134,8 +127,8 @@ first_met([rule(Conditions, Leaf)|Rules], Example, Found) :-
         first_met(Rules, Example, Found)
     ).
 
-matching_rule(List, Example, rule(Conditions, Leaf)) :-
-    any_rule(List, rule(Conditions, Leaf)),
+matching_rule(List, Example, Number, rule(Conditions, Leaf)) :-
+    any_rule(List, Number, rule(Conditions, Leaf)),
     tree_node(Leaf, Facts, _),
     as_asked(Facts, Conditions, Asked),
     forall(member(Condition, Asked), is_met(Condition, Example)),
@@ -152,10 +145,8 @@ checked_rule(Schema, rule(Conditions0, Leaf0), rule(Conditions, Leaf)) :-
 rule_probabilities(Leaf, Probabilities) :-
     tree_node(Leaf, Facts, leaf(Class, Certainty)),
     (   memberchk(decided_by(_), Facts),
-        tree_weights(Leaf, Weights),
-        Weights = [_|_]
-    ->  total_weight(Weights, Total),
-        maplist(share_of(Total), Weights, Probabilities)
+        tree_weights(Leaf, [First|Others])
+    ->  shares([First|Others], Probabilities)
     ;   tree_weights(Leaf, Weights)
     ->  outcome_probabilities(Weights, Class, Probabilities)
     ;   Probabilities = [Class-Certainty]
@@ -178,19 +169,18 @@ outcome_probabilities(Weights0, Class, Probabilities) :-
         Weights = [Class-Lead|Others]
     ;   Weights = Weights0
     ),
-    total_weight(Weights, Total),
-    maplist(share_of(Total), Weights, Probabilities).
+    shares(Weights, Probabilities).
 
-share_of(Total, Class-Weight, Class-Share) :-
-    Share is Weight / float(Total).
+shares(Weights, Shares) :-
+    total_weight(Weights, Total),
+    findall(Class-Share, ( member(Class-Weight, Weights), Share is Weight / float(Total) ), Shares).
 
 % The cover and errors in training are shown as for a leaf, and then the estimated accuracy.
-print_rule(Schema, rule(Conditions, Leaf), Number, Next) :-
+print_rule(Schema, Number, rule(Conditions, Leaf)) :-
     conditions_text(Schema, Conditions, Premise),
     leaf_text(Leaf, Conclusion),
     format('Rule ~d: ~w -> ~w', [Number, Premise, Conclusion]),
     tree_node(Leaf, Facts, _),
     forall(member(accuracy(Accuracy), Facts),
            ( Percent is Accuracy * 100, format(' [~1f%]', [Percent]) )),
-    nl,
-    Next is Number + 1.
+    nl.

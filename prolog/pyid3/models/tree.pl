@@ -4,7 +4,7 @@
             support/2,                  % +Tree, -Weights
             leaf_text/2                 % +Leaf, -Text
           ]).
-:- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
+:- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module('../core/decide', [decide/4]).
 :- use_module('../criteria/conditions', [is_met/2]).
@@ -13,11 +13,11 @@
 :- autoload('../target/objective', [impurity_fall/4]).
 :- use_module('../target/weights', [class_weight/3, tolerance/1, total_weight/2]).
 :- autoload(check, [checked_tree/3]).
-:- autoload(lines, [leaf_number/3, line_leaf/4, probability_moves/4, tree_lines/2]).
+:- autoload(lines, [leaf_number/4, line_leaf/3, probability_moves/5, tree_lines/2]).
 :- use_module(nodes).
 :- autoload(open_tree, [tree_result/3]).
 :- autoload(plan, [tree_plan/2]).
-:- use_module(probabilities, [likeliest_class/4, onward/4, subtree_probabilities/5]).
+:- use_module(probabilities, [likeliest_class/4, onward/4, tree_probabilities/3]).
 
 /** <module> The tree as a kind of model */
 
@@ -34,20 +34,20 @@ tree_says(class(Example, Class, Certainty), Tree) :-
     ;   likeliest_class(Tree, Example, Class, Certainty)
     ).
 tree_says(votes(Example, Votes), Tree) :-
-    subtree_probabilities(Tree, Tree, Tree, Example, Votes).
+    tree_probabilities(Tree, Example, Votes).
 tree_says(result(Example, Result), Tree) :-
     tree_result(Tree, Example, Result).
 tree_says(steps(Example, Steps), Tree) :-
-    tree_steps(Tree, Example, Steps).
+    steps(Tree, Tree, Example, Steps).
 tree_says(leaves(Examples, Numbers), Tree) :-
     tree_lines(Tree, Root),
-    maplist(leaf_number(Root), Examples, Numbers).
+    maplist(leaf_number(Tree, Root), Examples, Numbers).
 tree_says(moves(Examples, Classes, Moves), Tree) :-
     tree_lines(Tree, Root),
-    maplist(probability_moves(Root), Examples, Classes, Moves).
+    maplist(probability_moves(Tree, Root), Examples, Classes, Moves).
 tree_says(leaf(Number, Conditions, Leaf, Votes), Tree) :-
     tree_lines(Tree, Root),
-    line_leaf(Root, [], line(Number, Leaf, Votes, _), Conditions).
+    line_leaf(Root, line(Number, Leaf, Votes, _), Conditions).
 tree_says(size(Leaves, Nodes), Tree) :-
     node_counts(Tree, Leaves, Nodes).
 tree_says(depth(Depth), Tree) :-
@@ -77,37 +77,27 @@ tree_says(credit(Ns, Bits), Tree) :-
 tree_says(checked(Schema, Tree), Written) :-
     checked_tree(Schema, Written, Tree).
 tree_says(printed(Schema), Tree) :-
-    write_tree(Tree, Schema).
+    print_below(Tree, Schema, "").
 tree_says(clause(tree(Tree)), Tree).
 tree_says(plan(Plan), Tree) :-
     tree_plan(Tree, Plan).
 
 /* The way that an example takes through a tree */
 
-%!  tree_steps(+Tree, +Example:list, -Steps:list) is det.
-%
-%   Steps are as for why/4, with attributes by number.
-
-tree_steps(Tree, Example, Steps) :-
-    steps(Tree, Tree, Example, Steps).
-
 steps(Tree, Root, Example, Steps) :-
     onward(Tree, Root, Example, Way),
     tree_node(Tree, _, Node),
     (   Way = child(Number, _)
     ->  steps_by(Number, Tree, Root, Example, Steps)
-    ;   \+ node_test(Node, _, _)
-    ->  Steps = []
-    ;   node_test(Node, Test, _),
-        (   Way = shared(Shares)
-        ->  findall(Share-Each, ( nth1(Number, Shares, Share-_),
-                                  Share > 0,
-                                  steps_by(Number, Tree, Root, Example, Each)
-                                ),
-                    Ways),
-            Steps = [shared(Test, Ways)]
-        ;   Steps = [halt(Test)]
-        )
+    ;   Way = shared(Shares)
+    ->  node_test(Node, Test, _),
+        findall(Share-Each, ( nth1(Number, Shares, Share-_),
+                              Share > 0,
+                              steps_by(Number, Tree, Root, Example, Each)
+                            ),
+                Ways),
+        Steps = [shared(Test, Ways)]
+    ;   findall(halt(Test), node_test(Node, Test, _), Steps)
     ).
 
 steps_by(Number, Tree, Root, Example, [Step|Steps]) :-
@@ -142,30 +132,19 @@ support(Tree, Weights) :-
 
 /* Printing a tree in the layout of Weka's J48 */
 
-%!  write_tree(+Tree, +Schema) is det.
-%
-%   Write Tree to the current output, one branch to a line.
-
-write_tree(Tree, Schema) :-
+print_below(Tree, Schema, Indent) :-
     tree_branches(Tree, Branches),
-    print_below(Branches, Tree, Schema, "").
-
-print_below([], Leaf, _, _) :-
-    leaf_text(Leaf, Text),
-    format(': ~w~n', [Text]).
-print_below([Branch|Branches], _, Schema, Indent) :-
-    maplist(print_branch(Schema, Indent), [Branch|Branches]).
-
-print_branch(Schema, Indent, Condition-Child) :-
-    condition_text(Schema, Condition, Text),
-    format('~w~w', [Indent, Text]),
-    tree_branches(Child, Branches),
     (   Branches == []
-    ->  true
-    ;   nl
-    ),
-    string_concat(Indent, "|   ", Deeper),
-    print_below(Branches, Child, Schema, Deeper).
+    ->  leaf_text(Tree, Text),
+        format(': ~w~n', [Text])
+    ;   ( Indent == "" -> true ; nl ),
+        string_concat(Indent, "|   ", Deeper),
+        forall(member(Condition-Child, Branches),
+               ( condition_text(Schema, Condition, Text),
+                 format('~w~w', [Indent, Text]),
+                 print_below(Child, Schema, Deeper)
+               ))
+    ).
 
 %!  leaf_text(+Leaf, -Text:string) is det.
 %
