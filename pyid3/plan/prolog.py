@@ -41,18 +41,14 @@ summary(mean, [First|Others], Mean) :-
     summary(sum, [First|Others], Sum),
     length([First|Others], Count),
     Mean is float(Sum) / Count.
-summary(least, [First|Others], Least) :-
-    (   summary(least, Others, Rival),
-        Rival < First
-    ->  Least = Rival
-    ;   Least = First
-    ).
-summary(greatest, [First|Others], Greatest) :-
-    (   summary(greatest, Others, Rival),
-        Rival > First
-    ->  Greatest = Rival
-    ;   Greatest = First
-    ).
+summary(least, [Only], Only).
+summary(least, [First, Second|Others], Least) :-
+    Lesser is min(First, Second),
+    summary(least, [Lesser|Others], Least).
+summary(greatest, [Only], Only).
+summary(greatest, [First, Second|Others], Greatest) :-
+    Greater is max(First, Second),
+    summary(greatest, [Greater|Others], Greatest).
 """
 
 

@@ -135,9 +135,8 @@ plan(Body, Classes, Order, Nodes) :-
 % A kind that passes the question on to a tree within it gets the plan of that tree alone.
 own_plan(Body, Order, Nodes) :-
     (   model_says(Body, kind(Kind)),
-        model_says(Body, plan(Plan)),
-        Plan = plan(Kind, _, _)
-    ->  Plan = plan(_, Order, Nodes)
+        model_says(Body, plan(plan(Kind, Order, Nodes)))
+    ->  true
     ;   Order = [],
         Nodes = []
     ).
