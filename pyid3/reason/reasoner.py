@@ -62,7 +62,9 @@ class Reasoning:
             found["text"],
             model.typed_label(found["class"]),
             found["conditions"],
-            None if found["reason"] == "none" else _values(model.schema, found["reason"]),
+            None
+            if found["reason"] == "none"
+            else _values(model.schema.attributes, found["reason"]),
             {condition: list(map(_joined_row, rows)) for condition, rows in found["rows"]},
         )
 
@@ -108,7 +110,8 @@ class Reasoning:
             one_hot=None if one_hot is None else [list(as_names(each)) for each in one_hot],
         )
         found = self._ask("change", self._example(named), self._class(to), options)
-        changes = [_like(named, _values(self._model.schema, each)) for each in found["changes"]]
+        attributes = self._model.schema.attributes
+        changes = [_like(named, _values(attributes, each)) for each in found["changes"]]
         return Change(found["text"], changes[0] if changes else None, changes)
 
     def verify(
@@ -154,9 +157,9 @@ class Reasoning:
         `UndecidedError` if it has found nothing.
         """
         cells = self._example({} if known is None else self._named(known))
-        scope, attributes = self._scope(complete, numbers, budget), self._model.schema.attributes
-        found = self._ask("regions", self._class(label), cells, _most(limit), scope)
-        return self._listed(found, lambda each: Region(**_with_row(each, attributes)))
+        scope = self._scope(complete, numbers, budget, limit)
+        found = self._ask("regions", self._class(label), cells, scope)
+        return self._listed(found, self._model.schema.attributes, Region)
 
     def disagreements(
         self,
@@ -173,15 +176,14 @@ class Reasoning:
         """
         ours, theirs = self._model, other._model
         added = (each for each in theirs.schema.attributes if each.name not in ours.schema.names)
-        attributes = [*ours.schema.attributes, *added]
 
-        def disagreement(found: dict[str, Any]) -> Disagreement:
-            classes = tuple(map(Model.typed_label, (ours, theirs), found.pop("classes")))
-            return Disagreement(**_with_row(found, attributes), classes=classes)
+        def disagreement(classes: list[Any], **region: Any) -> Disagreement:
+            labels = ours.typed_label(classes[0]), theirs.typed_label(classes[1])
+            return Disagreement(**region, classes=labels)
 
-        scope = self._scope(complete, numbers, budget)
-        found = self._ask("disagreements", theirs.term(), _most(limit), scope)
-        if not (regions := self._listed(found, disagreement)):
+        scope = self._scope(complete, numbers, budget, limit)
+        found = self._ask("disagreements", theirs.term(), scope)
+        if not (regions := self._listed(found, [*ours.schema.attributes, *added], disagreement)):
             _check_unknown_words(ours, theirs)
         if ours.conventions.version != theirs.conventions.version:
             self._tell([Note("one model is older, and reads a cell such as 20% or >100 otherwise")])
@@ -244,14 +246,15 @@ class Reasoning:
             if end is not None
         ]
 
-    def _scope(self, complete: bool, numbers: Numbers, budget: int | None) -> list[Term]:
+    def _scope(self, complete: bool, numbers: str, budget: Any, limit: Any = None) -> list[Term]:
         given = {"complete": plain(complete), "numbers": numbers, "budget": plain(budget)}
-        return _options(**given, interface=self._interface)
+        return _options(**given, limit=limit, interface=self._interface)
 
-    def _listed(self, found: dict[str, Any], region: Callable[[Any], R]) -> Regions[R]:
-        regions = Regions(map(region, found["regions"]))
+    def _listed(self, found: Any, names: Sequence[Attribute], kind: Callable[..., R]) -> Regions[R]:
+        settled = (each for each in found["regions"] if each != "undecided")
+        regions = Regions(kind(**e | {"example": _row(names, e["example"])}) for e in settled)
         regions.scope, regions.remark = found["scope"], found["remark"]
-        if found["ending"] == "undecided":
+        if "undecided" in found["regions"]:
             budget = "--budget" if self._interface == "command" else "budget="
             advice = f"A larger {budget} searches further. {regions.remark}".strip()
             if not regions:
@@ -332,21 +335,13 @@ def _unknown_words(model: Model, name: str) -> set[str]:
     return set(USUAL_MISSING) - set(values) if words is None else set(words)
 
 
-def _most(limit: int | None) -> object:
-    return "inf" if limit is None else limit
-
-
 def _row(attributes: Sequence[Attribute], values: Sequence[Any]) -> dict[str, Any]:
     return {each.name: _plain(each, value) for each, value in zip(attributes, values, strict=True)}
 
 
-def _with_row(region: dict[str, Any], attributes: Sequence[Attribute]) -> dict[str, Any]:
-    return region | {"example": _row(attributes, region["example"])}
-
-
-def _values(schema: Schema, pairs: Iterable[Term]) -> dict[str, Any]:
+def _values(attributes: Sequence[Attribute], pairs: Iterable[Term]) -> dict[str, Any]:
     """Prolog gives each value with the number of its attribute."""
-    numbered = ((schema.attributes[n - 1], value) for n, value in (each.args for each in pairs))
+    numbered = ((attributes[n - 1], value) for n, value in (each.args for each in pairs))
     return {attribute.name: _plain(attribute, value) for attribute, value in numbered}
 
 
@@ -357,23 +352,16 @@ def _plain(attribute: Attribute, value: Any) -> Any:
 
 
 def _joined_row(steps: list[Any]) -> dict[str, dict[str, Any]]:
-    def cells(terms: list[Term], pairs: list[Term]) -> dict[str, Any]:
-        fields = [Attribute.from_term(terms[each.args[0] - 1]) for each in pairs]
-        return _row(fields, [each.args[1] for each in pairs])
-
-    return {name: cells(terms, pairs) for name, terms, pairs in steps}
+    return {
+        name: _values(list(map(Attribute.from_term, fields)), pairs)
+        for name, fields, pairs in steps
+    }
 
 
 def _like(example: Example, changes: dict[str, Any]) -> dict[str, Any]:
     """A flag that was given as a bool changes to one, since the word "false" would be true."""
-    return {
-        name: new == "true" if new in ("true", "false") and _is_flag(example.get(name)) else new
-        for name, new in changes.items()
-    }
-
-
-def _is_flag(given: object) -> bool:
-    return isinstance(given, bool | np.bool_)
+    flags = {name for name in changes if isinstance(example.get(name), bool | np.bool_)}
+    return changes | {n: changes[n] == "true" for n in flags if changes[n] in ("true", "false")}
 
 
 # Editing a tree.

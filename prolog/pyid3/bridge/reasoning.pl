@@ -3,23 +3,23 @@
             obstruction/4,              % +Model, +Example, +Class, -Answer
             change/5,                   % +Model, +Example, +Class, +Options, -Answer
             verdict/4,                  % +Model, +Claim, +Options, -Answer
-            regions/6,                  % +Model, +Class, +Known, +Most, +Options, -Answer
-            disagreements/5,            % +Model1, +Model2, +Most, +Options, -Answer
+            regions/5,                  % +Model, +Class, +Known, +Options, -Answer
+            disagreements/4,            % +Model1, +Model2, +Options, -Answer
             edited/5                    % +Model, +Edits, +Options, -Text, -Record
           ]).
-:- use_module(library(apply), [convlist/3, maplist/3]).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(option), [option/3]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../criteria/wording', [condition_text/3]).
-:- use_module('../data/schema', [schema_attribute/4]).
+:- use_module('../criteria/wording', [conditions_text/3]).
+:- use_module('../data/schema', [has_related_rows/1]).
 :- autoload('../learn/edit', [edit_model/4]).
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../reason/answers').
 :- use_module('../reason/backwards', [aligned_models/3, class_region/6, disagreeing_region/5]).
 :- use_module('../reason/budget', [unless_undecided/2]).
-:- use_module('../reason/explore', [explorable/1]).
 :- use_module('../reason/verify', [claim_verdict/5, scoped_verdict/3]).
 :- use_module('../reason/what_if', [smallest_changes/5]).
 :- use_module('../reason/why', [minimal_reason/4, obstacles/4]).
@@ -39,24 +39,16 @@ explanation(Model, Example,
     Model = model(Schema, _, Tree),
     decide(Tree, Example, Class),
     model_says(Tree, steps(Example, Steps)),
-    findall(Words, ( member(step(Condition, _), Steps), words(Schema, Condition, Words) ), Texts),
-    (   explorable(Tree),
-        minimal_reason(Schema, Tree, Example, Reason)
-    ->  true
-    ;   Reason = none
-    ),
+    findall(Words, ( member(step(Met, _), Steps), conditions_text(Schema, [Met], Words) ), Texts),
+    minimal_reason(Schema, Tree, Example, Reason),
     findall(Found, related_rows(Schema, Example, Steps, Found), Rows),
     with_output_to(atom(Text), print_why(Model, Example, Reason)).
 
-words(Schema, Condition, Words) :-
-    condition_text(Schema, Condition, Text),
-    atom_string(Words, Text).
-
 related_rows(Schema, Example, Steps, [Words, Rows]) :-
-    once(schema_attribute(Schema, _, _, rows(_, _))),
+    has_related_rows(Schema),
     sub_term(step(Condition, _), Steps),
     witnesses(Schema, Example, Condition, _, Found),
-    words(Schema, Condition, Words),
+    conditions_text(Schema, [Condition], Words),
     maplist(maplist(row_cells), Found, Rows).
 
 row_cells(row(Name, schema(Fields, _), Pairs), [Name, Fields, Pairs]).
@@ -68,9 +60,8 @@ row_cells(row(Name, schema(Fields, _), Pairs), [Name, Fields, Pairs]).
 obstruction(Model, Example, Class, Answer) :-
     Model = model(Schema, _, _),
     with_output_to(atom(Text), print_why_not(Model, Example, Class)),
-    (   obstacles(Model, Example, Class, Found),
-        region_text(Schema, [], Found-Example, Strings, _)
-    ->  maplist(atom_string, Conditions, Strings),
+    (   obstacles(Model, Example, Class, Found)
+    ->  region_text(Schema, [], Found-Example, Conditions, _),
         Answer = _{text: Text, conditions: Conditions}
     ;   Answer = _{text: Text}
     ).
@@ -95,47 +86,42 @@ verdict_fields(falls(Class, Row-_, Raised-_), Fields) :-
 verdict_fields(turns(Class, Row, Raised, _),
                _{verdict: refuted, counter_example: Row, prediction: Class, raised: Raised}).
 
-%!  regions(+Model, +Class, +Known, +Most, +Options:list, -Answer:dict) is det.
-%!  disagreements(+Model1, +Model2, +Most, +Options:list, -Answer:dict) is det.
+%!  regions(+Model, +Class, +Known, +Options:list, -Answer:dict) is det.
+%!  disagreements(+Model1, +Model2, +Options:list, -Answer:dict) is det.
 %
-%   The `ending` is `undecided` if there may be more `regions` than were found. The `remark`
-%   says under which options there would be none.
+%   The `regions` are as many as the option limit/1 allows. They end with `undecided` if there may
+%   be more than were found. The `remark` says under which options there would be none.
 
-regions(Model, Class, Known, Most, Options, Answer) :-
+regions(Model, Class, Known, Options, Answer) :-
     Model = model(Schema, _, Body),
-    listed(region_of(Model, Class, Known), Schema-[Body], 'No row gets this class', Most, Options,
+    listed(region_of(Model, Class, Known), Schema-[Body], 'No row gets this class', Options,
            Answer).
 
 region_of(Model, Class, Known, Options, found(Conditions-Example, _{})) :-
     class_region(Model, Class, Known, Options, Conditions, Example).
 
-disagreements(Model1, Model2, Most, Options, Answer) :-
+disagreements(Model1, Model2, Options, Answer) :-
     aligned_models(Model1, Model2, Aligned),
-    listed(disagreement_of(Aligned), Aligned, 'The models agree', Most, Options, Answer).
+    listed(disagreement_of(Aligned), Aligned, 'The models agree', Options, Answer).
 
 disagreement_of(Aligned, Options, found(Conditions-Example, _{classes: [Class1, Class2]})) :-
     disagreeing_region(Aligned, Options, Class1-Class2, Conditions, Example).
 
-listed(Find, Models, None, Most, Options,
-       _{regions: Regions, ending: Ending, scope: Scope, remark: Remark}) :-
-    findall(Found, limit(Most, unless_undecided(call(Find, Options, Found), Found = undecided)),
-            All),
-    (   memberchk(undecided, All)
-    ->  Ending = undecided
-    ;   Ending = decided
-    ),
-    convlist(worded_region(Models), All, Regions),
+listed(Find, Models, None, Options, _{regions: Regions, scope: Scope, remark: Remark}) :-
+    option(limit(Most), Options, inf),
+    findall(Each,
+            limit(Most, unless_undecided(worded(Find, Models, Options, Each), Each = undecided)),
+            Regions),
     scope_text(Options, Scope),
-    (   All \== [],
+    (   Regions \== [],
         scoped_verdict(Find, Options, _-[First|Others])
-    ->  narrowing_text(None, [First|Others], Options, Text),
-        atom_string(Remark, Text)
+    ->  narrowing_text(None, [First|Others], Options, Remark)
     ;   Remark = ''
     ).
 
-worded_region(Schema-Bodies, found(Conditions-Example, More), Region) :-
-    region_text(Schema, Bodies, Conditions-Example, Strings, Values),
-    maplist(atom_string, Texts, Strings),
+worded(Find, Schema-Bodies, Options, Region) :-
+    call(Find, Options, found(Conditions-Example, More)),
+    region_text(Schema, Bodies, Conditions-Example, Texts, Values),
     put_dict(_{conditions: Texts, example: Example, '_values': Values}, More, Region).
 
 %!  edited(+Model, +Edits:list, +Options:list, -Text:string, -Record:list) is det.

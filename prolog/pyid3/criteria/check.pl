@@ -16,7 +16,7 @@
             [as_attributes/4, as_fields/4, joined_schema/3, numbered_fields/4]).
 :- use_module(comparisons, [comparison/2]).
 :- use_module(conditions, [condition_test/3, test_conditions/2]).
-:- use_module(test, [has_sound_operands/1, keys_value/2, test_aggregate/2, test_operands/3]).
+:- use_module(test, [has_sound_operands/1, keys_value/2, test_operands/3]).
 
 /** <module> Checking a test from outside against a schema
 
@@ -83,30 +83,23 @@ test(switch(Written, Keys), Schema, switch(Operand, Keys)) :-
     findall(Value, keys_value(Keys, Value), Values),
     maplist(checked_value(Type), Values, _),
     is_set(Values).
-test(Written, Schema, Criterion) :-
-    comparison(Written, _),
-    arg(_, Written, sum(_)),
-    !,
-    Written =.. [Name, sum(Given), Limit],
-    Name \== eq,
-    operand(Schema, sum(Given), Sum, Type),
-    checked_value(Type, Limit, Threshold),
-    Criterion =.. [Name, Sum, Threshold].
 test(missing(attr(Attribute)), Schema, missing(Operand)) :-
     !,
     operand(Schema, attr(Attribute), Operand, _).
 test(exists(Written), Schema, exists(Query)) :-
     !,
     operand(Schema, aggregate(count, Written), aggregate(_, Query), _).
+% A sum or an aggregate is only set against a threshold, and a sum comes first.
 test(Written, Schema, Criterion) :-
     comparison(Written, _),
-    test_aggregate(Written, _),
-    !,
     Written =.. [Name|Sides],
+    member(Given, [sum(_), aggregate(_, _)]),
+    memberchk(Given, Sides),
+    !,
     Name \== eq,
-    Given = aggregate(_, _),
-    member(Sides-Checked, [[Given, Limit]-[Aggregate, Cut], [Limit, Given]-[Cut, Aggregate]]),
-    operand(Schema, Given, Aggregate, Type),
+    Sides \= [_, sum(_)],
+    member(Sides-Checked, [[Given, Limit]-[Operand, Cut], [Limit, Given]-[Cut, Operand]]),
+    operand(Schema, Given, Operand, Type),
     checked_value(Type, Limit, Cut),
     Criterion =.. [Name|Checked].
 test(Written, Schema, Criterion) :-

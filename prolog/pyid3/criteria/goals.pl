@@ -43,12 +43,12 @@ qualified(Version, value(Goal), value(Version:Goal)).
 
 %!  goal_operands(+Goal, -Operands:list) is det.
 
-goal_operands(_:Goal, Operands) :-
-    compound(Goal),
-    !,
-    goal_operands(Goal, Operands).
-goal_operands(Goal, Operands) :-
+goal_operands(Given, Operands) :-
+    versioned(Given, _, Goal),
     compound_name_arguments(Goal, _, Operands).
+
+versioned(Given, Version, Goal) :-
+    ( Given = Version:Goal, compound(Goal) -> true ; Goal = Given ).
 
 %!  goal_version(+Declaration, -Version) is semidet.
 %
@@ -60,10 +60,7 @@ goal_version(Declaration, Version) :-
 % A file may name the attributes that a tree numbers, so any will match.
 declaring(Declaration, Version, Module, Goal) :-
     Declaration =.. [Kind, Given],
-    (   Given = Version:Goal
-    ->  true
-    ;   Goal = Given
-    ),
+    versioned(Given, Version, Goal),
     mapargs(any_attribute, Goal, Template),
     Wanted =.. [Kind, Template],
     (   nonvar(Version)
@@ -95,7 +92,7 @@ goal_result(Declaration, Values, Result) :-
         ;   result(Kind, Module, Call, Found)
         ),
         Result = Found
-    ;   ( Given = _:Goal -> true ; Goal = Given ),
+    ;   versioned(Given, _, Goal),
         functor(Goal, Name, _),
         refuse(needs_background(Name))
     ).

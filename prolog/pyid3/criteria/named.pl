@@ -21,8 +21,8 @@
 :- autoload('../related/queries', [field_attribute/3, query_steps/3]).
 :- use_module(check, [checked_condition/3]).
 :- use_module(comparisons, [sign/4]).
+:- use_module(operands, [sum_expression/3]).
 :- use_module(such_that, [is_unknown/1]).
-:- autoload(sums, [sum_expression/3]).
 :- use_module(wording, [value_text/3]).
 
 /** <module> Examples and conditions as people write them, with names
@@ -299,11 +299,9 @@ named_value(Schema, N, Value, Name = Plain) :-
     plain(Type, Value, Plain).
 
 plain(Type, Value, Plain) :-
-    (   \+ compound(Value)
-    ->  Plain = Value
-    ;   Value = open_number(Written)
-    ->  Plain = Written
-    ;   Value \= cts(_)
+    (   subsumes_term(open_number(_), Value)
+    ->  Value = open_number(Plain)
+    ;   \+ subsumes_term(cts(_), Value)
     ->  Plain = Value
     ;   ( Type == continuous ; \+ ground(Value) )
     ->  Value = cts(Plain)

@@ -17,8 +17,8 @@
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- use_module(comparisons, [comparison_parts/4]).
 :- use_module(conditions).
+:- use_module(operands, [sum_expression/3]).
 :- use_module(such_that, [is_unknown/1, is_whole/1, solver_of/2, such_that/1]).
-:- autoload(sums, [sum_expression/3]).
 :- use_module(test).
 
 /** <module> Tests on an example that has variables

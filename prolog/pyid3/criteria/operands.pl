@@ -1,15 +1,18 @@
 :- module(pyid3_operands,
-          [ present_value/3             % +Operand, +Example, -Value
+          [ present_value/3,            % +Operand, +Example, -Value
+            sum_value/3,                % +Terms, +Values, -Value
+            sum_expression/3            % +Terms, +Parts, -Expression
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [foldl/5, maplist/3]).
 :- use_module(library(lists), [nth1/3]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(pairs), [pairs_keys/2, pairs_values/2]).
 :- use_module('../core/satisfies', [getval/3]).
+:- use_module('../data/numbers', [number_text/3]).
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- autoload('../related/joins', [aggregate_values/3]).
 :- autoload('../related/queries', [aggregate_type/3, aggregate_words/3]).
 :- use_module(goals, [goal_operands/2, goal_result/3]).
-:- autoload(sums, [sum_value/3, sum_words/2]).
 
 /** <module> The seam for kinds of operand
 
@@ -53,7 +56,9 @@ pyid3:operand_value(aggregate(Function, Query), Example, Value) :-
     aggregate_values(aggregate(Function, Query), [Example], [Value]).
 
 pyid3:operand_words(sum(Terms), _, Words) :-
-    sum_words(Terms, Words).
+    pairs_values(Terms, Operands),
+    sum_expression(Terms, Operands, Expression),
+    phrase(words(Expression), Words).
 pyid3:operand_words(value(Goal), _, [Name, "("|Words]) :-
     Goal =.. [Name|Arguments],
     phrase(arguments(Arguments), Words).
@@ -93,3 +98,64 @@ present_value(Operand, Example, Value) :-
     ->  refuse(existence_error(attribute, N), short_example(N, Example))
     ;   true
     ).
+
+/* The operand sum([Coefficient-attr(N), ...])
+
+It is worked out in floats from left to right, just as SQL and Python would, so that
+they agree with it even on the threshold.
+*/
+
+%!  sum_value(+Terms:list(pair), +Values:list, -Value) is det.
+%
+%   The attributes of Terms have these Values. Value is `?` unless all are numbers.
+
+sum_value(Terms, Values, Value) :-
+    (   maplist(as_float, Values, Numbers)
+    ->  sum_expression(Terms, Numbers, Expression),
+        catch(Sum is Expression, error(evaluation_error(_), _), overflowed(Terms, Numbers, Sum)),
+        Value = cts(Sum)
+    ;   Value = '?'
+    ).
+
+as_float(cts(Number), Float) :-
+    Float is float(Number).
+
+% Infinity is held as the greatest float.
+overflowed(Terms, Numbers, Sum) :-
+    foldl(add_exactly, Terms, Numbers, 0, Exact),
+    current_prolog_flag(float_max, Greatest),
+    Sum is float(max(-rational(Greatest), min(rational(Greatest), Exact))).
+
+add_exactly(Coefficient-_, Number, Sum0, Sum) :-
+    Sum is Sum0 + rational(Coefficient) * rational(Number).
+
+%!  sum_expression(+Terms:list(pair), +Parts:list, -Expression) is det.
+%
+%   Expression is the sum, such as Debt - 0.4*Income, with Parts for the attributes.
+
+sum_expression(Terms, [First|Parts], Expression) :-
+    pairs_keys(Terms, [Leading|Coefficients]),
+    product(Leading, First, Start),
+    foldl(with_term, Coefficients, Parts, Start, Expression).
+
+with_term(Coefficient, Part, Before, Expression) :-
+    Size is abs(Coefficient),
+    product(Size, Part, Product),
+    (   Coefficient < 0
+    ->  Expression = Before - Product
+    ;   Expression = Before + Product
+    ).
+
+product(Coefficient, Part, Product) :-
+    (   Coefficient =:= 1
+    ->  Product = Part
+    ;   Product = Coefficient * Part
+    ).
+
+words(attr(N)) --> [attr(N)].
+words(cts(Number)) --> [cts(Number)].
+words(A + B) --> words(A), [" + "], words(B).
+words(A - B) --> words(A), [" - "], words(B).
+words(Coefficient * Operand) -->
+    { number_text(continuous, Coefficient, Text) },
+    [Text, "*", Operand].

@@ -75,19 +75,19 @@ as_float(Number, Float) :-
     number(Number),
     Float is float(Number).
 
-%    Sign Turned Opposite
-sign(<,   >,     >=).
-sign(=<,  >=,    >).
-sign(>,   <,     =<).
-sign(>=,  =<,    <).
-sign(=:=, =:=,   =\=).
-sign(=\=, =\=,   =:=).
+%    Sign Turned Opposite Inclusive In clpfd
+sign(<,   >,     >=,      =<,       #<).
+sign(=<,  >=,    >,       =<,       #=<).
+sign(>,   <,     =<,      >=,       #>).
+sign(>=,  =<,    <,       >=,       #>=).
+sign(=:=, =:=,   =\=,     =:=,      #=).
+sign(=\=, =\=,   =:=,     none,     #\=).
 
 % The sides are plain, and a variable comes before a number.
 usual_form(Written, Comparison) :-
     must_be(compound, Written),
     (   Written =.. [Sign, _, _],
-        sign(Sign, Turned, _)
+        sign(Sign, Turned, _, _, _)
     ->  mapargs(side, Written, Plain),
         Plain =.. [Sign, Left, Right],
         (   ground(Left)
@@ -151,7 +151,7 @@ posted(Solver, Comparison) :-
     (   Solver \== clpfd
     ->  call(Solver:{}, Exact)
     ;   is_whole(Right)
-    ->  on_integers(Sign, Constraint),
+    ->  sign(Sign, _, _, _, Constraint),
         call(Solver:Constraint, Left, Right)
     ;   Below is floor(Right),
         (   memberchk(Sign, [<, =<])
@@ -166,24 +166,18 @@ posted(Solver, Comparison) :-
 posted_sum(Solver, Comparison) :-
     exact(Comparison, Exact),
     Exact =.. [Sign, Left, Right],
-    (   inclusive(Sign, Inclusive)
-    ->  (   Solver == clpfd
-        ->  findall(Below, ( sub_term(Number, Exact), rational(Number, _, Below) ), Denominators),
-            foldl(times, Denominators, 1, Scale),
-            scaled(Left - Right, Scale, Whole),
-            on_integers(Inclusive, Constraint),
-            call(Solver:Constraint, Whole, 0)
-        ;   Closed =.. [Inclusive, Left, Right],
-            call(Solver:{}, Closed)
-        )
-    ;   true
+    sign(Sign, _, _, Inclusive, _),
+    (   Inclusive == none
+    ->  true
+    ;   Solver == clpfd
+    ->  findall(Below, ( sub_term(Number, Exact), rational(Number, _, Below) ), Denominators),
+        foldl(times, Denominators, 1, Scale),
+        scaled(Left - Right, Scale, Whole),
+        Closed =.. [Inclusive, Whole, 0],
+        posted(Solver, Closed)
+    ;   Closed =.. [Inclusive, Left, Right],
+        posted(Solver, Closed)
     ).
-
-inclusive(<, =<).
-inclusive(=<, =<).
-inclusive(>, >=).
-inclusive(>=, >=).
-inclusive(=:=, =:=).
 
 times(X, Y, Product) :-
     Product is X * Y.
@@ -193,26 +187,17 @@ scaled(Side, Scale, Scaled) :-
     ->  Scaled = Scale * Side
     ;   ground(Side)
     ->  Scaled is Scale * Side
-    ;   Side = A * B
-    ->  (   ground(A)
-        ->  Factor is Scale * A,
-            scaled(B, Factor, Scaled)
-        ;   ground(B)
-        ->  scaled(B * A, Scale, Scaled)
-        ;   type_error(linear_sum, Side)
-        )
+    ;   ( Side = A * B ; Side = B * A ),
+        ground(A)
+    ->  Factor is Scale * A,
+        scaled(B, Factor, Scaled)
+    ;   Side = _ * _
+    ->  type_error(linear_sum, Side)
     ;   Side =.. [Operator, A, B],
         scaled(A, Scale, Left),
         scaled(B, Scale, Right),
         Scaled =.. [Operator, Left, Right]
     ).
-
-on_integers(<, #<).
-on_integers(=<, #=<).
-on_integers(>, #>).
-on_integers(>=, #>=).
-on_integers(=:=, #=).
-on_integers(=\=, #\=).
 
 exact(Side, Exact) :-
     (   float(Side)
@@ -247,7 +232,7 @@ implies(Strong, Weak) :-
     ;   arg(2, Strong, Bound),
         Weak =.. [Sign, Variable, Limit],
         maplist(number, [Bound, Limit]),
-        sign(Sign, _, Opposite),
+        sign(Sign, _, Opposite, _, _),
         Denied =.. [Opposite, Variable, Limit],
         var(Variable),
         \+ satisfiable([Strong, Denied])

@@ -24,8 +24,7 @@
 :- autoload('../related/queries', [aggregate_type/3]).
 :- autoload('../related/witnesses', [witnesses/5]).
 :- use_module('../target/weights', [majority/3]).
-:- use_module(budget, [search_scope/2]).
-:- use_module(explore, [explorable/1]).
+:- use_module(budget, [search_option/3]).
 :- use_module(why, [minimal_reason/4, obstacles/4]).
 
 /** <module> The results of reasoning, in words */
@@ -33,15 +32,12 @@
 %!  print_why(+Model, +Example:list) is det.
 %!  print_why(+Model, +Example:list, +Reason) is det.
 %
-%   Reason is the result of minimal_reason/4, or `none`.
+%   Reason is the result of minimal_reason/4.
 
 print_why(Model, Given) :-
     model_tree(Model, Schema, Tree),
     named_example(Model, Given, Example),
-    (   explorable(Tree)
-    ->  minimal_reason(Schema, Tree, Example, Reason)
-    ;   Reason = none
-    ),
+    minimal_reason(Schema, Tree, Example, Reason),
     print_why(Model, Example, Reason).
 
 print_why(model(Schema, _, Tree), Example, Reason) :-
@@ -74,20 +70,18 @@ print_cheaper_than_likeliest(Tree, Example, Class) :-
     ;   true
     ).
 
-step_parts(step(Condition, Weights), '', Condition, Weights).
-step_parts(guess(Condition, Weights), 'supposing ', Condition, Weights).
-
 print_step(Schema-Example, Indent, Step) :-
-    (   step_parts(Step, Lead, Condition, Weights)
-    ->  condition_text(Schema, Condition, Text),
-        support_text(Weights, Support),
-        format('~*c~w~w~w~n', [Indent, 0' , Lead, Text, Support]),
-        print_witnesses(Schema, Example, Indent, Condition)
-    ;   Step = shared(Test, Ways)
+    (   Step = shared(Test, Ways)
     ->  print_unknown(Schema, Indent, Test, 'every branch counts:'),
         maplist(print_way(Schema-Example, Indent), Ways)
     ;   Step = halt(Test)
     ->  print_unknown(Schema, Indent, Test, 'the cases here decide')
+    ;   Step =.. [Kind, Condition, Weights],
+        ( Kind == guess -> Lead = 'supposing ' ; Lead = '' ),
+        condition_text(Schema, Condition, Text),
+        support_text(Weights, Support),
+        format('~*c~w~w~w~n', [Indent, 0' , Lead, Text, Support]),
+        print_witnesses(Schema, Example, Indent, Condition)
     ).
 
 print_unknown(Schema, Indent, Test, Consequence) :-
@@ -173,8 +167,7 @@ print_why_not(Model, Given, Class) :-
 print_obstacle(Schema, Example, Condition) :-
     region_condition_text(Schema, Condition, Needed),
     conditions_attributes([Condition], Ns),
-    findall(N-Value, (member(N, Ns), nth1(N, Example, Value)), Pairs),
-    values_text(Schema, Pairs, Actual),
+    example_text(Schema-Ns, Example, Actual),
     format('    ~w, but ~w~n', [Needed, Actual]).
 
 %!  print_changes(+Model, +Example:list, +Class, +Alternatives:list) is det.
@@ -227,9 +220,9 @@ verdict(proved, _, Options) :-
 verdict(vacuous, _, _) :-
     format('Proved, but only because no example meets the premise.~n').
 verdict(undecided, _, Options) :-
-    option(interface(Interface), Options, prolog),
-    once(option_text(budget, Interface, Budget)),
-    format('Undecided: the search found neither a proof nor a counter-example. ~w.~n', [Budget]).
+    option_text(budget, Options, Budget),
+    format('Undecided: the search found neither a proof nor a counter-example. \c
+            A larger ~w searches further.~n', [Budget]).
 verdict(counter_example(Example, Class), Shown, _) :-
     example_text(Shown, Example, Text),
     label_text(Class, Label),
@@ -261,40 +254,38 @@ print_rise(Schema-Read, Example, Raised) :-
 %   Text names the rows that a search with these Options covers.
 
 scope_text(Options, Text) :-
-    search_scope(Options, Scope),
-    once(scope_words(Scope, Text)).
+    search_option(complete, Options, Complete),
+    search_option(numbers, Options, Numbers),
+    once(scope_words(Complete, Numbers, Text)).
 
-scope_words(any-real, 'every row').
-scope_words(any-whole, 'every row with whole numbers where training had them').
-scope_words(complete-real, 'every row with no missing value and no new category').
-scope_words(complete-whole, Text) :-
-    scope_words(complete-real, Complete),
-    atom_concat(Complete, ', and whole numbers where training had them', Text).
+scope_words(false, real, 'every row').
+scope_words(false, whole, 'every row with whole numbers where training had them').
+scope_words(true, real, 'every row with no missing value and no new category').
+scope_words(true, whole, 'every row with no missing value and no new category, \c
+                          and whole numbers where training had them').
 
-%!  narrowing_text(+Lead, +Narrowing:list, +Options:list, -Text:string) is det.
+%!  narrowing_text(+Lead, +Narrowing:list, +Options:list, -Text:atom) is det.
 %
 %   Text says that what Lead states is true but for the rows that Narrowing leaves out.
 
 narrowing_text(Lead, Narrowing, Options, Text) :-
-    option(interface(Interface), Options, prolog),
-    findall(Words, ( member(Option, Narrowing), option_text(Option, Interface, Words) ), Flags),
+    findall(Words, ( member(Option, Narrowing), option_text(Option, Options, Words) ), Flags),
     findall(Words, ( member(Option, Narrowing), left_out(Option, Words) ), Kinds),
     atomic_list_concat(Flags, ' and ', Given),
     atomic_list_concat(Kinds, ', and ', LeftOut),
-    format(string(Text), '~w with ~w, leaving out ~w.', [Lead, Given, LeftOut]).
+    format(atom(Text), '~w with ~w, leaving out ~w.', [Lead, Given, LeftOut]).
 
 left_out(complete(true), 'rows with a missing value or a new category').
 left_out(numbers(whole), 'fractions in columns of whole numbers').
 
-option_text(complete(true), command, '--complete').
-option_text(complete(true), python, 'complete=True').
-option_text(complete(true), prolog, 'complete(true)').
-option_text(numbers(whole), command, '--numbers whole').
-option_text(numbers(whole), python, 'numbers="whole"').
-option_text(numbers(whole), prolog, 'numbers(whole)').
-option_text(budget, command, 'A larger --budget searches further').
-option_text(budget, python, 'A larger budget= searches further').
-option_text(budget, prolog, 'A larger budget(Steps) searches further').
+option_text(Option, Options, Text) :-
+    option(interface(Interface), Options, prolog),
+    spellings(Option, Command, Python, Prolog),
+    memberchk(Interface-Text, [command-Command, python-Python, prolog-Prolog]).
+
+spellings(complete(true), '--complete',      'complete=True',   'complete(true)').
+spellings(numbers(whole), '--numbers whole', 'numbers="whole"', 'numbers(whole)').
+spellings(budget,         '--budget',        'budget=',         'budget(Steps)').
 
 %!  region_text(+Schema, +Bodies:list, +Found:pair, -Texts:list, -Values) is det.
 %
@@ -311,10 +302,10 @@ region_condition_text(Schema, Condition, Text) :-
         (   schema_attribute(Schema, N, _, Type),
             type_values(Type, Seen),
             subset(Seen, Listed)
-        ->  format(string(Text), '~w is missing or new', [Name])
-        ;   format(string(Text), '~w is missing or ~w', [Name, Unlisted])
+        ->  format(atom(Text), '~w is missing or new', [Name])
+        ;   format(atom(Text), '~w is missing or ~w', [Name, Unlisted])
         )
-    ;   condition_text(Schema, Condition, Text)
+    ;   conditions_text(Schema, [Condition], Text)
     ).
 
 example_text(Schema-Read, Example, Text) :-

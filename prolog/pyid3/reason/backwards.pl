@@ -10,16 +10,16 @@
             disagreeing_region/5        % +Aligned, +Options, -Classes, -Conditions, -Example
           ]).
 :- use_module(library(apply), [foldl/4, foldl/6, maplist/3]).
-:- use_module(library(lists), [append/3, member/2, select/4, subtract/3, union/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, select/4, subtract/3, union/3]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/named').
 :- autoload('../criteria/open', [open_all/2]).
 :- use_module('../data/cells', [cell_category/3]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
-:- use_module(explore, [explore/4, known_values/2, reasoned_tree/3]).
+:- use_module(explore, [explore/4, reasoned_tree/3]).
 :- use_module(point, [attribute_scales/4, found_region/6]).
-:- use_module(region, [region_conditions/2, region_schema/2, related_attributes/2]).
+:- use_module(region, [region_conditions/2]).
 
 /** <module> The regions that get a class, and those in which two models differ
 
@@ -58,28 +58,23 @@ class_region(Model, Wanted, Known, Options, Conditions, Example) :-
     ;   named_class(Schema, Wanted, Class)
     ),
     open_example(Model, Known, Given),
-    known_values(Given, Fixed),
+    findall(N-Value, ( nth1(N, Given, Value), ground(Value), Value \== '?' ), Fixed),
     attribute_scales(Schema, [Tree], [], Scales),
     found_region(explore(Tree, class(Class)), Schema-Scales, Fixed, Options, Region, Point),
     region_conditions(Region, Conditions),
     (   ground(Given)
     ->  Example = Point
-    ;   with_variables(Given, Region, Conditions, Point, Example)
+    ;   foldl(open_or_chosen(Region), Given, Point, Example, 1, _),
+        open_all(Conditions, Example)
     ).
 
 % A value that is related to another cannot be chosen while that one is open.
-with_variables(Given, Region, Conditions, Point, Example) :-
-    related_attributes(Region, Related),
-    region_schema(Region, Schema),
-    foldl(open_or_chosen(Schema, Related), Given, Point, Example, 1, _),
-    open_all(Conditions, Example).
-
-open_or_chosen(Schema, Related, Given, Chosen, Value, N, Next) :-
+open_or_chosen(Region, Given, Chosen, Value, N, Next) :-
     Next is N + 1,
     (   \+ ground(Given)
     ->  Value = Given
-    ;   memberchk(N, Related)
-    ->  schema_attribute(Schema, N, _, Type),
+    ;   memberchk(N, Region.related)
+    ->  schema_attribute(Region.schema, N, _, Type),
         open_value(Type, _, Value)
     ;   Value = Chosen
     ).

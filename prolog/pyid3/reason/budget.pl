@@ -1,7 +1,6 @@
 :- module(pyid3_search_budget,
-          [ new_budget/2,               % +Options, -Budget
-            search_scope/2,             % +Options, -Scope
-            simplest_first/4,           % +Budget, :Search, +Region0, -Region
+          [ search_option/3,            % +Name, +Options, -Value
+            simplest_first/4,           % +Steps, :Search, +Region0, -Region
             change_rounds/5,            % +Schema, +Body, +Example, +Fixed, -Rounds
             spend/2,                    % +Region, +Steps
             worth_searching/1,          % +Region
@@ -10,9 +9,10 @@
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(error), [is_of_type/2, must_be/2]).
+:- use_module(library(lists), [member/2, nth1/3, subset/2]).
 :- use_module(library(option), [option/3]).
+:- use_module('../data/schema', [schema_attribute/4, type_values/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/kinds', [body_attributes/2]).
 :- use_module(region).
@@ -24,42 +24,32 @@ exponentially many. A search therefore has a _budget_. It counts steps and not s
 that every machine gives the same answer. A search that spends it all is _undecided_.
 
 A region carries its limits as guard(Budget, Most, Counted). A part of it is searched only
-if at most Most of its domains satisfy call(Counted, N, Domain). A budget is budget(Left, Steps,
-State), where State becomes `partial` once a part has been put off.
+if at most Most of its domains satisfy call(Counted, N, Domain). A budget is budget(Left, State),
+where State becomes `partial` once a part has been put off.
 */
 
 :- meta_predicate
     simplest_first(+, 2, +, -),
     unless_undecided(0, 0).
 
-%!  search_scope(+Options:list, -Scope:pair) is det.
+%!  search_option(+Name, +Options:list, -Value) is det.
 %
-%   Scope is Rows-Numbers, by the options complete(Boolean) and numbers(Kind) of verify/4.
+%   Value is that of an option of verify/4 or what_if/5, checked.
 
-search_scope(Options, Rows-Numbers) :-
+search_option(Name, Options, Value) :-
     must_be(list, Options),
-    option(numbers(Numbers), Options, real),
-    option(complete(Complete), Options, false),
-    (   \+ memberchk(Numbers, [whole, real])
-    ->  refuse(bad_option(numbers, Numbers, oneof([whole, real])))
-    ;   Complete = true
-    ->  Rows = complete
-    ;   Complete = false
-    ->  Rows = any
-    ;   refuse(bad_option(complete, Complete, boolean))
+    option_type(Name, Type, Default),
+    Option =.. [Name, Given],
+    option(Option, Options, Default),
+    (   is_of_type(Type, Given)
+    ->  Value = Given
+    ;   refuse(bad_option(Name, Given, Type))
     ).
 
-%!  new_budget(+Options:list, -Budget) is det.
-%
-%   Budget has as many steps as the option budget(Steps) says.
-
-new_budget(Options, budget(Steps, Steps, whole)) :-
-    option(budget(Steps), Options, 500_000),
-    (   integer(Steps),
-        Steps >= 1
-    ->  true
-    ;   refuse(bad_option(budget, Steps, positive_integer))
-    ).
+option_type(complete, boolean, false).
+option_type(numbers, oneof([whole, real]), real).
+option_type(budget, positive_integer, 500_000).
+option_type(alternatives, positive_integer, 1).
 
 %!  change_rounds(+Schema, +Body, +Example:list, +Fixed:list, -Rounds:list(pair)) is det.
 %
@@ -74,43 +64,53 @@ change_rounds(Schema, Body, Example, Fixed, Rounds) :-
                ( attribute_domain(Complete, N, Domain), \+ rules_out(Example, N, Domain) ))
     ->  Rounds = [inf-Complete]
     ;   whole_region(Schema, near(Example), Fixed, Near),
-        new_budget([], Budget),
+        search_option(budget, [], Steps),
         findall(Most, nth1(Most, Ns, _), Limits, [inf]),
-        maplist(round(Budget, Example, Near), Limits, Rounds)
+        maplist(round(budget(Steps, whole), Example, Near), Limits, Rounds)
     ).
 
 round(Budget, Example, Near, Most, Most-Region) :-
-    with_guard(guard(Budget, Most, rules_out(Example)), Near, Region).
+    put_dict(guard, Near, guard(Budget, Most, rules_out(Example)), Region).
 
-:- public rules_out/3.
+:- public rules_out/3, is_incomplete/3.
 
 rules_out(Example, N, Domain) :-
     nth1(N, Example, Value),
     \+ admits(Domain, Value).
 
-%!  simplest_first(+Budget, :Search, +Region0, -Region) is nondet.
+%!  simplest_first(+Steps:integer, :Search, +Region0, -Region) is nondet.
 %
 %   The answers are those of call(Search, Region0, Region). Those that have a complete example
 %   come first, and are free of charge. Then come those that need one missing value or new
 %   category, those that need two, and the rest.
 
-simplest_first(Budget, Search, Region0, Region) :-
-    region_schema(Region0, Schema),
-    (   region_rows(Region0, complete)
+simplest_first(Steps, Search, Region0, Region) :-
+    Budget = budget(Steps, whole),
+    Counted = is_incomplete(Region0.schema),
+    (   Region0.rows == complete
     ->  Least = 0,
         Most = inf
     ;   member(Least-Most, [0-0, 1-1, 2-2, 3-inf]),
-        ( Least =:= 0 -> true ; arg(3, Budget, partial) ),
-        nb_setarg(3, Budget, whole)
+        ( Least =:= 0 -> true ; arg(2, Budget, partial) ),
+        nb_setarg(2, Budget, whole)
     ),
-    with_guard(guard(Budget, Most, is_incomplete(Schema)), Region0, Region1),
+    put_dict(guard, Region0, guard(Budget, Most, Counted), Region1),
     call(Search, Region1, Region),
     worth_searching(Region),
-    counted(is_incomplete(Schema), Region, Count),
+    counted(Counted, Region, Count),
     Count >= Least,
     (   Count =:= 0
-    ->  arg(2, Budget, Steps),
-        nb_setarg(1, Budget, Steps)
+    ->  nb_setarg(1, Budget, Steps)
+    ;   true
+    ).
+
+% No complete example has its value of attribute N in Domain.
+is_incomplete(Schema, N, Domain) :-
+    (   known_domain(Domain, Known)
+    ->  Known = except(Excluded),
+        schema_attribute(Schema, N, _, Type),
+        type_values(Type, [First|Others]),
+        subset([First|Others], Excluded)
     ;   true
     ).
 
@@ -119,7 +119,7 @@ simplest_first(Budget, Search, Region0, Region) :-
 %   @error pyid3(undecided) if the budget of Region has fewer Steps left.
 
 spend(Region, Steps) :-
-    (   region_guard(Region, guard(Budget, _, _))
+    (   get_dict(guard, Region, guard(Budget, _, _))
     ->  arg(1, Budget, Left0),
         Left is Left0 - Steps,
         nb_setarg(1, Budget, Left),     % or backtracking would give the steps back
@@ -130,18 +130,17 @@ spend(Region, Steps) :-
 %!  worth_searching(+Region) is semidet.
 
 worth_searching(Region) :-
-    (   region_guard(Region, guard(Budget, Most, Counted)),
+    (   get_dict(guard, Region, guard(Budget, Most, Counted)),
         Most \== inf,
         counted(Counted, Region, Count),
         Count > Most
-    ->  nb_setarg(3, Budget, partial),
+    ->  nb_setarg(2, Budget, partial),
         fail
     ;   true
     ).
 
 counted(Counted, Region, Count) :-
-    region_domains(Region, Domains),
-    aggregate_all(count, ( member(N-Domain, Domains), call(Counted, N, Domain) ), Count).
+    aggregate_all(count, ( get_dict(N, Region.domains, Domain), call(Counted, N, Domain) ), Count).
 
 %!  undecided is det.
 %!  unless_undecided(:Goal, :Otherwise) is nondet.

@@ -3,13 +3,13 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3, nth1/3, same_length/2]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, same_length/2]).
+:- use_module(library(pairs), [pairs_values/2]).
 :- autoload(library(prolog_code), [comma_list/2]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
-:- use_module('../criteria/sums', [sum_expression/3]).
+:- use_module('../criteria/operands', [sum_expression/3]).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
-:- use_module(region, [ attribute_domain/3, constrained_attributes/2, region_relations/2,
-                        whole_region/4 ]).
+:- use_module(region, [attribute_domain/3, whole_region/4]).
 
 /** <module> A model as a pure predicate
 
@@ -47,11 +47,11 @@ clause_of(Head, Goals, Clause) :-
     ).
 
 region_goals(Region, Values) -->
-    { constrained_attributes(Region, Ns),
-      region_relations(Region, Relations)
+    { findall(N, ( get_dict(N, Region.domains, _) ; member(N, Region.related) ), Found),
+      sort(Found, Ns)
     },
     foldl(attribute_goals(Region, Values), Ns),
-    foldl(relation_goal(Region, Values), Relations).
+    foldl(relation_goal(Region, Values), Region.relations).
 
 attribute_goals(Region, Values, N) -->
     { nth1(N, Values, Value),
@@ -84,38 +84,23 @@ comparison(Sign, Left, Right) -->
     { Comparison =.. [Sign, Left, Right] },
     [such_that(Comparison)].
 
-relation_goal(_, Values, sum(Condition)) -->
-    !,
-    { once(comparison_parts(Condition, Sign, Left, Right)),
-      maplist(sum_side(Values), [Left, Right], [A, B])
+relation_goal(Region, Values, Relation) -->
+    { once(comparison_parts(Relation, Sign, Left, Right)),
+      maplist(side(Values), [Left, Right], [A, B])
     },
-    (   { number(A) }
-    ->  { turned_sign(Sign, Turned) },
-        comparison(Turned, B, A)
+    (   { Left = attr(N), \+ attribute_domain(Region, N, between(_, _)) }
+    ->  ( { Sign == (=) } -> { A = B } ; different(A, B) )
+    ;   { Sign == (=) }
+    ->  comparison(=:=, A, B)
+    ;   { number(A), memberchk(Sign-Turned, [(<)-(>), (=<)-(>=)]) }
+    ->  comparison(Turned, B, A)
     ;   comparison(Sign, A, B)
     ).
-relation_goal(Region, Values, Relation) -->
-    { Relation =.. [Sign, A, B],
-      nth1(A, Values, Left),
-      nth1(B, Values, Right)
-    },
-    (   { attribute_domain(Region, A, between(_, _)) }
-    ->  (   { Sign == (=) }
-        ->  comparison(=:=, Left, Right)
-        ;   comparison(Sign, Left, Right)
-        )
-    ;   { Sign == (=) }
-    ->  { Left = Right }
-    ;   different(Left, Right)
-    ).
 
-sum_side(_, cts(Number), Number).
-sum_side(Values, sum(Terms), Sum) :-
-    maplist(term_variable(Values), Terms, Variables),
-    sum_expression(Terms, Variables, Sum).
-
-term_variable(Values, _-attr(N), Variable) :-
+side(_, cts(Number), Number).
+side(Values, attr(N), Variable) :-
     nth1(N, Values, Variable).
-
-turned_sign(<, >).
-turned_sign(=<, >=).
+side(Values, sum(Terms), Sum) :-
+    pairs_values(Terms, Operands),
+    maplist(side(Values), Operands, Variables),
+    sum_expression(Terms, Variables, Sum).

@@ -1,9 +1,9 @@
 :- module(pyid3_explore,
           [ explore/4,                  % +Body, ?Wanted, +Region0, -Region
             explore_probability/5,      % +Body, +Class, -Probability, +Region0, -Region
+            is_wanted/2,                % ?Wanted, +Class
             explorable/1,               % +Body
-            reasoned_tree/3,            % +Model, -Schema, -Body
-            known_values/2              % +Example, -Pairs
+            reasoned_tree/3             % +Model, -Schema, -Body
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
@@ -20,7 +20,6 @@
 :- use_module(budget, [worth_searching/1]).
 :- autoload(mixture, [mixture_answer/6, mixture_votes/4]).
 :- use_module(narrow, [region_outcome/4]).
-:- use_module(region, [region_schema/2]).
 
 /** <module> Running a tree on a region of examples instead of one
 
@@ -52,11 +51,6 @@ obstacle(Body, Why) :-
     model_says(Body, test(Test)),
     opaque_test(Test, Why).
 
-%!  known_values(+Example:list, -Pairs:list(pair)) is det.
-
-known_values(Example, Pairs) :-
-    findall(N-Value, ( nth1(N, Example, Value), ground(Value), Value \== '?' ), Pairs).
-
 %!  explore(+Body, ?Wanted, +Region0, -Region) is nondet.
 %
 %   The tree or the list of rules gives the Wanted answer all over Region. That is class(Class),
@@ -82,6 +76,8 @@ walk(Tree, Parent, Root, Wanted) -->
     ;   { Node = leaf(Class, _), is_wanted(Wanted, Class) }
     ).
 
+%!  is_wanted(?Wanted, +Class) is semidet.
+
 is_wanted(class(Class), Class).
 is_wanted(other_than(Class), Other) :-
     Other \== Class.
@@ -102,8 +98,7 @@ explore_probability(Body, Class, Probability, Region0, Region) :-
         first_case(Scored, class(Votes), Region0, Region)
     ;   mixture_votes(Body, Votes, Region0, Region)
     ),
-    region_schema(Region, Schema),
-    schema_classes(Schema, Classes),
+    schema_classes(Region.schema, Classes),
     remainder_shared(Classes, Votes, Probabilities),
     class_weight(Probabilities, Class, Probability).
 

@@ -1,19 +1,16 @@
 :- module(pyid3_floats,
           [ nearest_floats/3,           % +Slots, +Orders, -Values
-            floats_fit/3,               % +Slots, +Orders, +Values
             first_inside/4,             % +Bound, +Side, +Grain, -Number
             sum_demands/2,              % +Region, -Demands
             within_reach/2,             % +Region, +Demands
-            post_rounded/2,             % +Demands, +Slots
-            rounded_values/3,           % +Demands, +Slots, -Values
-            demands_met/2               % +Demands, +Values
+            post_floats/2,              % +Demands, +Slots
+            tried_float/2               % +Slot, -Value
           ]).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
 :- autoload(library(clpq), [inf/2, sup/2, {}/1]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, selectchk/4]).
-:- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
-:- use_module('../criteria/sums', [sum_value/3]).
+:- use_module('../criteria/operands', [sum_value/3]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module(region).
 
@@ -23,14 +20,13 @@ Reasoning suggests short decimals where it can. But a decimal step may be too
 fine to move a large float, or too coarse for a region of tiny ones. Here the
 numbers move from one float to the next, which finds some whenever there are any.
 
-A slot is slot(N, between(Low, High), Grain, Target), where Grain is `whole` or
-`real`. Orders has A < B, A =< B and A = B for attribute numbers, and some real
-numbers must satisfy them. A Side is 1 for upwards and -1 for downwards.
+Slots and Orders are as in `solver.pl`. A Side is 1 for upwards and -1 for downwards.
 */
 
 %!  nearest_floats(+Slots:list, +Orders:list, -Values:list(pair)) is semidet.
 %
-%   Values has N-cts(Number) for each of Slots, near its Target.
+%   Values has N-cts(Number) for each of Slots, near its Target. They lie in their domains if
+%   any floats do. Some real numbers must satisfy Orders.
 %
 %   Each number starts at its Target, but no higher than in the greatest solution,
 %   and rises only as far as Orders force it. So it cannot pass that solution.
@@ -39,20 +35,12 @@ nearest_floats(Slots, Orders, Values) :-
     maplist(highest, Slots, Tops),
     settled(-1, Slots, Orders, Tops, Greatest),
     maplist(start, Slots, Greatest, Starts),
-    settled(1, Slots, Orders, Starts, Values),
-    floats_fit(Slots, Orders, Values).
+    settled(1, Slots, Orders, Starts, Values).
 
-%!  floats_fit(+Slots:list, +Orders:list, +Values:list(pair)) is semidet.
-
-floats_fit(Slots, Orders, Values) :-
-    forall(member(slot(N, Domain, _, _), Slots),
-           ( memberchk(N-Value, Values), admits(Domain, Value) )),
-    \+ broken(Orders, Values, _, _, _).
-
-highest(slot(N, between(_, High), Grain, _), N-cts(Number)) :-
+highest(slot(N, between(_, High), aim(_, _, _, Grain), _), N-cts(Number)) :-
     first_inside(High, -1, Grain, Number).
 
-start(slot(N, between(Low, _), Grain, Target), N-cts(Greatest), N-cts(Number)) :-
+start(slot(N, between(Low, _), aim(Target, _, _, Grain), _), N-cts(Greatest), N-cts(Number)) :-
     first_inside(Low, 1, Grain, Least),
     first_inside(closed(Target), 1, Grain, Wanted),
     Number is min(Greatest, max(Least, Wanted)).
@@ -60,7 +48,7 @@ start(slot(N, between(Low, _), Grain, Target), N-cts(Greatest), N-cts(Number)) :
 settled(Side, Slots, Orders, Values0, Values) :-
     (   broken(Orders, Values0, Kind, Lesser, Greater)
     ->  moved(Side, Lesser, Greater, Moving, Still),
-        memberchk(slot(Moving, _, Grain, _), Slots),
+        memberchk(slot(Moving, _, aim(_, _, _, Grain), _), Slots),
         memberchk(Still-cts(Edge), Values0),
         Bound =.. [Kind, Edge],
         first_inside(Bound, Side, Grain, Number),
@@ -108,8 +96,7 @@ A tree adds in floats, and so may put a row on the other side of a threshold tha
 would. Two facts let a proof allow for that. A rounded sum never falls when a term rises. And it
 lies within a known distance of the exact sum.
 
-A _demand_ is at_least(Terms, Least), where a term is Coefficient-attr(N) or Coefficient-cts(X). A
-slot is slot(N, Domain, Variable), and the variables belong to library(clpq).
+A _demand_ is at_least(Terms, Least), where a term is Coefficient-attr(N) or Coefficient-cts(X).
 */
 
 %!  sum_demands(+Region, -Demands:list) is semidet.
@@ -117,28 +104,21 @@ slot is slot(N, Domain, Variable), and the variables belong to library(clpq).
 %   Demands say what the sums of Region do. Fails if one must pass infinity.
 
 sum_demands(Region, Demands) :-
-    region_relations(Region, Relations),
-    findall(Condition, member(sum(Condition), Relations), Conditions),
-    maplist(demand(Region), Conditions, Demands).
+    findall(Each, ( member(Each, Region.relations), sum_limit(Each, _, _, _) ), Sums),
+    maplist(demand(Region), Sums, Demands).
 
 demand(Region, Condition, at_least(Terms, Least)) :-
-    once(comparison_parts(Condition, Sign, Left, Right)),
-    sum_side(Left, Right, Written, Limit, Side),
-    maplist(signed_term(Region, Side), Written, Terms),
-    Edge is Side * Limit,
-    sign_bound(Sign, Edge, Bound),
+    sum_limit(Condition, Sum, Side, Bound),
+    resolved(Region, Sum, sum(Written)),
+    findall(Signed-Operand, ( member(Factor-Operand, Written), Signed is Side * Factor ), Terms),
     first_inside(Bound, 1, real, Least).
 
-sum_side(cts(Limit), sum(Terms), Terms, Limit, 1).
-sum_side(sum(Terms), cts(Limit), Terms, Limit, -1).
-
-signed_term(Region, Side, Coefficient0-Operand0, Coefficient-Operand) :-
-    Coefficient is Side * Coefficient0,
-    (   Operand0 = attr(N),
-        region_fixed(Region, N, Value)
-    ->  Operand = Value
-    ;   Operand = Operand0
-    ).
+% Side times the Sum must lie above Bound.
+sum_limit(Condition, sum(Terms), Side, Bound) :-
+    comparison_parts(Condition, Sign, Left, Right),
+    memberchk(Left-Right-Side, [cts(Limit)-sum(Terms)-1, sum(Terms)-cts(Limit)-(-1)]),
+    Edge is Side * Limit,
+    sign_bound(Sign, Edge, Bound).
 
 %!  within_reach(+Region, +Demands:list) is semidet.
 %
@@ -146,12 +126,14 @@ signed_term(Region, Side, Coefficient0-Operand0, Coefficient-Operand) :-
 
 within_reach(Region, Demands) :-
     forall(member(at_least(Terms, Least), Demands),
-           ( maplist(best_value(Region), Terms, Values), reaches(Terms, Values, Least) )),
-    region_relations(Region, Relations),
+           ( maplist(best_value(Region), Terms, Values),
+             sum_value(Terms, Values, cts(Sum)),
+             Sum >= Least
+           )),
     \+ ( append(_, [at_least(Terms1, Least1)|Later], Demands),
          member(at_least(Terms2, Least2), Later),
          Least1 > -Least2,
-         maplist(cancels(Relations), Terms1, Terms2)
+         maplist(cancels(Region.relations), Terms1, Terms2)
        ).
 
 best_value(_, _-cts(Number), cts(Number)) :-
@@ -163,47 +145,42 @@ best_value(Region, Coefficient-attr(N), cts(Number)) :-
     ;   first_inside(Low, 1, real, Number)
     ).
 
-reaches(Terms, Values, Least) :-
-    sum_value(Terms, Values, cts(Sum)),
-    Sum >= Least.
-
 % The two terms add up to no more than zero.
 cancels(Relations, Coefficient-First, Opposite-Second) :-
     Coefficient =:= -Opposite,
     (   First == Second
     ->  true
-    ;   (   Coefficient > 0
-        ->  First = attr(A), Second = attr(B)
-        ;   First = attr(B), Second = attr(A)
-        ),
-        member(Order, [A < B, A =< B, A = B, B = A]),
-        memberchk(Order, Relations)
-    ->  true
+    ;   Coefficient > 0
+    ->  is_at_most(Relations, First, Second)
+    ;   is_at_most(Relations, Second, First)
     ).
 
-%!  demands_met(+Demands:list, +Values:list(pair)) is semidet.
+is_at_most(Relations, A, B) :-
+    member(Order, [lt(A, B), le(A, B), eq(A, B), eq(B, A)]),
+    memberchk(Order, Relations).
 
-demands_met(Demands, Values) :-
-    forall(member(at_least(Terms, Least), Demands),
-           ( maplist(term_value(Values), Terms, Numbers), reaches(Terms, Numbers, Least) )).
-
-term_value(Values, _-Operand, Value) :-
-    (   Operand = attr(N)
-    ->  memberchk(N-Value, Values)
-    ;   Value = Operand
-    ).
-
-%!  post_rounded(+Demands:list, +Slots:list) is nondet.
+%!  post_floats(+Demands:list, +Slots:list) is nondet.
 %
-%   Constrain the Slots, so that any floats that meet the Demands are a solution of some answer.
-%   An error of rounding grows with the size of a number, so there is an answer for each sign.
+%   Constrain the Slots, so that any floats of their domains that meet the Demands are a solution
+%   of some answer. An error of rounding grows with the size of a number, so there is an answer for
+%   each sign.
 
-post_rounded(Demands, Slots) :-
-    maplist(sized, Slots, Sized),
+post_floats(Demands, Slots) :-
+    maplist(post_domain, Slots, Sized),
     maplist(post_demand(Sized), Demands),
     maplist(signed, Sized).
 
-sized(slot(N, _, X), size(N, X, _Size)).
+post_domain(slot(N, between(Low, High), _, X), size(N, X, _Size)) :-
+    post_bound(Low, 1, X),
+    post_bound(High, -1, X).
+
+post_bound(Bound, Side, X) :-
+    (   Bound == unbounded
+    ->  true
+    ;   first_inside(Bound, Side, real, Number),
+        Exact is rational(Number),
+        { Side * (X - Exact) >= 0 }
+    ).
 
 signed(size(_, X, Size)) :-
     (   var(Size),
@@ -243,22 +220,16 @@ add_term(Sized, Additions, Coefficient-Operand, Sum0, Sum) :-
         Sum = Sum0 + Factor * X + Error * Size + Trifle
     ).
 
-%!  rounded_values(+Demands:list, +Slots:list(pair), -Values:list(pair)) is nondet.
+%!  tried_float(+Slot, -Value:pair) is nondet.
 %
-%   Values has N-cts(Number) for each Grain-Slot, and meets the Demands. It is for a region so
-%   thin that only the luck of rounding puts a row in it, and so tries a limited number of points.
+%   Value is N-cts(Number), and Slot is constrained to it. This is for a region so thin that only
+%   the luck of rounding puts a row in it.
 
-rounded_values(Demands, Slots, Values) :-
-    limit(300, tried(Slots, Values)),
-    demands_met(Demands, Values).
-
-tried([], []).
-tried([Grain-slot(N, _, X)|Slots], [N-cts(Number)|Values]) :-
+tried_float(slot(N, _, aim(_, _, _, Grain), X), N-cts(Number)) :-
     trial_numbers(X, Grain, Numbers),
     member(Number, Numbers),
     Exact is rational(Number),
-    { X = Exact },
-    tried(Slots, Values).
+    { X = Exact }.
 
 % Some numbers from one end of the range of X to the other.
 trial_numbers(X, Grain, Numbers) :-

@@ -17,7 +17,7 @@
 :- use_module('../target/weights', [class_weight/3, majority/3, tolerance/1]).
 :- use_module(budget, [spend/2, worth_searching/1]).
 :- use_module(narrow, [narrowed/3, region_outcome/4]).
-:- use_module(region, [is_free/2, region_schema/2]).
+:- use_module(region, [region_fixed/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Regions in which an example reaches several leaves at once
@@ -127,8 +127,7 @@ exact(Sums-Sums, true).
 mixture_falls(Root, Raised, N, Class, Region0, Region) :-
     phrase(( node(Root, Root, Root, Low), node(Raised, Raised, Raised, High) ), Ends),
     maplist(probabilities([Class]), Ends),
-    region_schema(Region0, Schema),
-    fall(Schema, N, Low, High, Fall),
+    fall(Region0.schema, N, Low, High, Fall),
     searched([1-Fall], exceeds, true, _, Region0, Region).
 
 exceeds([Least]-[Most], Truth) :-
@@ -284,7 +283,8 @@ positive_part(Share, Node) -->
 % Those that Test may have in Region. To list too many is safe.
 outcomes(Test, Region, Outcomes) :-
     (   ( Test = switch(attr(N), _) ; Test =.. [_, attr(N), cts(_)] ),
-        is_free(Region, N)
+        \+ get_dict(N, Region.domains, _),
+        \+ region_fixed(Region, N, _)
     ->  test_width(Test, Width),
         findall(Number, between(1, Width, Number), Outcomes, [unknown])
     ;   findall(Outcome, region_outcome(Test, Outcome, Region, _), Found),

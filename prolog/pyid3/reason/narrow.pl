@@ -2,14 +2,13 @@
           [ narrowed/3,                 % +Condition, +Region0, -Region
             region_outcome/4            % +Test, ?Outcome, +Region0, -Region
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, include/3]).
-:- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module(library(occurs), [sub_term/2]).
-:- use_module(library(terms), [mapsubterms/3]).
+:- use_module(library(apply), [foldl/4, include/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, subtract/3]).
+:- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../criteria/conditions', [condition_forms/2, is_met/2, test_conditions/2]).
 :- use_module('../criteria/test', [keys_value/2, test_attributes/2]).
-:- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
+:- use_module('../data/schema', [type_kind/2]).
 :- use_module(budget, [spend/2]).
 :- use_module(region).
 :- autoload(solver, [related_solvable/1]).
@@ -55,7 +54,7 @@ narrowed(Condition, Region0, Region) :-
 unanswered(switch(Operand, Keys), Region0, Region) :-
     !,
     findall(Value, keys_value(Keys, Value), Listed),
-    resolved(Operand, Region0, Resolved),
+    resolved(Region0, Operand, Resolved),
     (   Resolved = attr(N)
     ->  excluded(N, Listed, Region0, Region)
     ;   \+ memberchk(Resolved, Listed),
@@ -94,59 +93,37 @@ known(N, Region0, Region) :-
     ).
 
 compared(Condition, Region0, Region) :-
-    comparison_parts(Condition, _, Left, Right),
-    memberchk(sum(Terms), [Left, Right]),
-    !,
-    findall(N, member(_-attr(N), Terms), Ns),
-    foldl(known, Ns, Region0, Region1),
-    (   mapsubterms(fixed_number(Region1), Condition, Ground),
-        \+ sub_term(attr(_), Ground)
-    ->  is_met(Ground, []),
-        Region = Region1
-    ;   related(sum(Condition), Region1, Region)
-    ).
-compared(Condition, Region0, Region) :-
     comparison_parts(Condition, Sign, Left0, Right0),
-    resolved(Left0, Region0, Left),
-    resolved(Right0, Region0, Right),
-    (   Left \= attr(_),
-        Right \= attr(_)
+    resolved(Region0, Left0, Left),
+    resolved(Region0, Right0, Right),
+    foldl(attributes_in, [Left, Right], Ns, []),
+    foldl(known, Ns, Region0, Region1),
+    (   Ns == []
     ->  once(comparison_parts(Ground, Sign, Left, Right)),
         is_met(Ground, []),
-        Region = Region0
+        Region = Region1
     ;   Left == Right
     ->  memberchk(Sign, [=, =<]),
-        Left = attr(N),
-        known(N, Region0, Region)
-    ;   Left \== '?',
-        Right \== '?',
-        foldl(known_operand, [Left, Right], Region0, Region1),
-        (   numeric(Left, Region1)
-        ->  numeric_order(Sign, Left, Right, Region1, Region)
-        ;   category_rule(Sign, Left, Right, Region1, Region)
-        )
+        Region = Region1
+    ;   ( Left = sum(_) ; Right = sum(_) )
+    ->  related(Condition, Ns, Region1, Region)
+    ;   numeric(Left, Region1)
+    ->  numeric_order(Sign, Left, Right, Region1, Region)
+    ;   category_rule(Sign, Left, Right, Region1, Region)
     ).
 
-known_operand(Operand) -->
+% It fails for an unknown value, which meets no comparison.
+attributes_in(Operand) -->
     (   { Operand = attr(N) }
-    ->  known(N)
-    ;   []
-    ).
-
-fixed_number(Region, attr(N), Value) :-
-    region_fixed(Region, N, Value).
-
-resolved(Operand, Region, Resolved) :-
-    (   Operand = attr(N),
-        region_fixed(Region, N, Value)
-    ->  Resolved = Value
-    ;   Resolved = Operand
+    ->  [N]
+    ;   { Operand = sum(Terms), pairs_values(Terms, Operands) }
+    ->  foldl(attributes_in, Operands)
+    ;   { Operand \== '?' }
     ).
 
 numeric(cts(_), _).
 numeric(attr(N), Region) :-
-    region_schema(Region, Schema),
-    schema_attribute(Schema, N, _, Type),
+    attribute_type(Region, N, Type),
     type_kind(Type, numeric).
 
 numeric_order(\=, A, B) -->
@@ -156,8 +133,7 @@ numeric_order(\=, A, B) -->
     ).
 numeric_order(Sign, attr(A), attr(B)) -->
     !,
-    { Relation =.. [Sign, A, B] },
-    related(Relation).
+    paired(Sign, A, B).
 numeric_order(=, A, B) -->
     !,
     numeric_order(=<, A, B),
@@ -188,8 +164,7 @@ tighter(Inward, Old, New, Bound) :-
 
 category_rule(Sign, attr(A), attr(B)) -->
     !,
-    { Relation =.. [Sign, A, B] },
-    related(Relation).
+    paired(Sign, A, B).
 category_rule(Sign, Value, attr(N)) -->
     !,
     category_rule(Sign, attr(N), Value).
@@ -217,7 +192,7 @@ without(or_missing(Known0), Values, Domain) :-
     ;   Domain = missing
     ).
 without(only(Allowed), Values, only([First|Others])) :-
-    exclude(admits(only(Values)), Allowed, [First|Others]).
+    subtract(Allowed, Values, [First|Others]).
 without(except(Excluded), Values, except(All)) :-
     include(admits(except(Excluded)), Values, More),
     append(Excluded, More, All).
@@ -225,18 +200,22 @@ without(except(Excluded), Values, except(All)) :-
 % The solver is slow, so it is asked only about a change that it could object to.
 restricted(N, Domain, Region0, Region) :-
     with_domain(N, Domain, Region0, Region),
-    (   \+ region_relations(Region, []),
-        \+ attribute_domain(Region0, N, Domain),
-        related_attributes(Region, Related),
-        memberchk(N, Related)
+    (   memberchk(N, Region.related),
+        \+ attribute_domain(Region0, N, Domain)
     ->  related_solvable(Region)
     ;   true
     ).
 
-related(Relation, Region0, Region) :-
-    (   region_relations(Region0, Relations),
-        memberchk(Relation, Relations)
+paired(Sign, A, B) -->
+    { once(comparison_parts(Relation, Sign, attr(A), attr(B))) },
+    related(Relation, [A, B]).
+
+related(Relation, Ns, Region0, Region) :-
+    (   memberchk(Relation, Region0.relations)
     ->  Region = Region0
-    ;   with_relation(Relation, Region0, Region),
+    ;   append(Region0.relations, [Relation], Relations),
+        append(Ns, Region0.related, Read),
+        sort(Read, Related),
+        put_dict(_{relations: Relations, related: Related}, Region0, Region),
         related_solvable(Region)
     ).

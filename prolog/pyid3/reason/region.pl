@@ -1,141 +1,103 @@
 :- module(pyid3_region,
           [ whole_region/4,             % +Schema, +Rows, +Fixed, -Region
             with_domain/4,              % +N, +Domain, +Region0, -Region
-            with_relation/3,            % +Relation, +Region0, -Region
-            with_guard/3,               % +Guard, +Region0, -Region
-            region_schema/2,            % +Region, -Schema
-            region_rows/2,              % +Region, ?Rows
-            region_relations/2,         % +Region, -Relations
-            region_domains/2,           % +Region, -Domains
-            region_guard/2,             % +Region, -Guard
             region_fixed/3,             % +Region, +N, ?Value
-            is_free/2,                  % +Region, +N
-            constrained_attributes/2,   % +Region, -Ns
-            related_attributes/2,       % +Region, -Ns
+            resolved/3,                 % +Region, +Operand, -Resolved
+            region_example/3,           % +Region, +Values, -Example
             region_conditions/2,        % +Region, -Conditions
+            attribute_type/3,           % +Region, ?N, ?Type
             attribute_domain/3,         % +Region, +N, -Domain
             known_domain/2,             % +Domain, -Known
             admits/2,                   % +Domain, +Value
             domain_category/4,          % +Region, +N, +Domain, -Value
-            is_incomplete/3,            % +Schema, +N, +Domain
             sign_bound/3,               % +Sign, +Edge, -Bound
             bound_edge/2,               % +Bound, -Number
             crossed/2,                  % +Low, +High
+            aim_step/3,                 % +Aim, +Finer, -Step
             first_step/4                % +Bound, +Side, +Step, -Count
           ]).
-:- use_module(library(apply), [exclude/3]).
-:- use_module(library(assoc), [ assoc_to_keys/2, assoc_to_list/2, empty_assoc/1, get_assoc/3,
-                                put_assoc/4 ]).
-:- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module(library(occurs), [sub_term/2]).
-:- use_module(library(ordsets), [ord_union/3]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2, nth1/3, subtract/3]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
 
 /** <module> A set of examples, described by constraints
 
-    region(space(Schema, Rows, Fixed), Domains, Relations, Guard)
+A region is a dict, which has the `schema` of its examples, and these keys:
 
-Rows is `any` for all the examples that a model accepts. It is `complete` for those with no
-missing value and no category that training never saw, and near(Example) for those that have no
-others than Example has. Fixed has N-Value for the attributes whose value is given. Each of the
-others has a _domain_:
+  - `rows` is `any` for all the examples that a model accepts. It is `complete` for those with no
+    missing value and no category that training never saw, and near(Example) for those that have
+    no others than Example has.
+  - `fixed` has the values that are given, and `domains` those of the other attributes that have
+    been narrowed. Both are dicts by the number of the attribute.
+  - `relations` lists the conditions on a sum or on two attributes, and `related` has the
+    attributes that they read, unless those are fixed.
+  - `guard` limits a search of the region; see `budget.pl`.
+
+A _domain_ is one of these:
 
   - between(Low, High), a bound being `unbounded`, open(Number) or closed(Number)
   - only(Values) or except(Values)
   - `missing`, or or_missing(Domain) if the value may be either
-
-Relations has A < B, A =< B, A = B or A \= B for attribute numbers, and sum(Condition)
-for a condition on a sum. The Guard limits a search of the region; see `budget.pl`.
 */
 
 %!  whole_region(+Schema, +Rows, +Fixed:list(pair), -Region) is det.
-
-whole_region(Schema, Rows, Fixed, region(space(Schema, Rows, Fixed), Domains, [], none)) :-
-    empty_assoc(Domains).
-
 %!  with_domain(+N:integer, +Domain, +Region0, -Region) is det.
-%!  with_relation(+Relation, +Region0, -Region) is det.
-%!  with_guard(+Guard, +Region0, -Region) is det.
+%!  region_fixed(+Region, +N:integer, ?Value) is semidet.
 
-with_domain(N, Domain, region(Space, Domains0, Relations, Guard),
-            region(Space, Domains, Relations, Guard)) :-
-    put_assoc(N, Domains0, Domain, Domains).
+whole_region(Schema, Rows, Pairs, Region) :-
+    dict_pairs(Fixed, fixed, Pairs),
+    Region = region{schema: Schema, rows: Rows, fixed: Fixed, domains: domains{}, relations: [],
+                    related: [], guard: none}.
 
-with_relation(Relation, region(Space, Domains, Relations0, Guard),
-              region(Space, Domains, Relations, Guard)) :-
-    (   memberchk(Relation, Relations0)
-    ->  Relations = Relations0
-    ;   append(Relations0, [Relation], Relations)
+with_domain(N, Domain, Region0, Region) :-
+    get_dict(domains, Region0, Domains0),
+    put_dict(N, Domains0, Domain, Domains),
+    put_dict(domains, Region0, Domains, Region).
+
+region_fixed(Region, N, Value) :-
+    get_dict(fixed, Region, Fixed),
+    get_dict(N, Fixed, Value).
+
+%!  resolved(+Region, +Operand, -Resolved) is det.
+%
+%   Resolved has a value in place of each attribute that is fixed.
+
+resolved(Region, Operand, Resolved) :-
+    (   Operand = attr(N),
+        region_fixed(Region, N, Value)
+    ->  Resolved = Value
+    ;   Operand = sum(Terms0)
+    ->  maplist(resolved_term(Region), Terms0, Terms),
+        Resolved = sum(Terms)
+    ;   Resolved = Operand
     ).
 
-with_guard(Guard, region(Space, Domains, Relations, _), region(Space, Domains, Relations, Guard)).
+resolved_term(Region, Coefficient-Operand, Coefficient-Resolved) :-
+    resolved(Region, Operand, Resolved).
 
-%!  region_schema(+Region, -Schema) is det.
-%!  region_rows(+Region, ?Rows) is semidet.
-%!  region_relations(+Region, -Relations:list) is det.
-%!  region_domains(+Region, -Domains:list(pair)) is det.
-%!  region_guard(+Region, -Guard) is det.
-%!  region_fixed(+Region, +N:integer, ?Value) is semidet.
+%!  region_example(+Region, +Values:list(pair), -Example:list) is det.
 %
-%   Domains has N-Domain for the attributes that have been narrowed.
+%   Example has these Values and the fixed ones. Any others are unknown.
 
-region_schema(region(space(Schema, _, _), _, _, _), Schema).
+region_example(Region, Values, Example) :-
+    put_dict(Values, Region.fixed, Known),
+    findall(Value, ( attribute_type(Region, N, _), Value = Known.get(N, ?) ), Example).
 
-region_rows(region(space(_, Rows, _), _, _, _), Rows).
-
-region_relations(region(_, _, Relations, _), Relations).
-
-region_domains(region(_, Domains, _, _), Pairs) :-
-    assoc_to_list(Domains, Pairs).
-
-region_guard(region(_, _, _, Guard), Guard).
-
-region_fixed(region(space(_, _, Fixed), _, _, _), N, Value) :-
-    memberchk(N-Found, Fixed),
-    Value = Found.
-
-%!  is_free(+Region, +N:integer) is semidet.
-%
-%   Attribute N is neither fixed nor narrowed.
-
-is_free(Region, N) :-
-    Region = region(_, Domains, _, _),
-    \+ get_assoc(N, Domains, _),
-    \+ region_fixed(Region, N, _).
-
-%!  constrained_attributes(+Region, -Ns:list(integer)) is det.
-%!  related_attributes(+Region, -Ns:list(integer)) is det.
-%
-%   The second has only those in a relation. Neither has any that are fixed.
-
-constrained_attributes(Region, Ns) :-
-    Region = region(_, Domains, _, _),
-    assoc_to_keys(Domains, Narrowed),
-    related_attributes(Region, Related),
-    ord_union(Narrowed, Related, Ns).
-
-related_attributes(Region, Ns) :-
-    region_relations(Region, Relations),
-    findall(N, ( member(Relation, Relations),
-                 (   Relation = sum(Condition)
-                 ->  sub_term(attr(N), Condition),
-                     \+ region_fixed(Region, N, _)
-                 ;   arg(_, Relation, N)
-                 )
-               ),
-            Found),
-    sort(Found, Ns).
-
+%!  attribute_type(+Region, ?N:integer, ?Type) is nondet.
 %!  attribute_domain(+Region, +N:integer, -Domain) is det.
 
-attribute_domain(region(space(Schema, Rows, _), Domains, _, _), N, Domain) :-
-    (   get_assoc(N, Domains, Found)
+attribute_type(Region, N, Type) :-
+    get_dict(schema, Region, Schema),
+    schema_attribute(Schema, N, _, Type).
+
+attribute_domain(Region, N, Domain) :-
+    get_dict(domains, Region, Domains),
+    (   get_dict(N, Domains, Found)
     ->  Domain = Found
-    ;   schema_attribute(Schema, N, _, Type),
-        whole_domain(Rows, N, Type, Domain)
+    ;   attribute_type(Region, N, Type),
+        whole_domain(Region.rows, N, Type, Domain)
     ).
 
 whole_domain(any, _, Type, or_missing(Domain)) :-
@@ -196,49 +158,36 @@ admits(between(Low, High), cts(Number)) :-
 %   if they are ruled out, and then enough made-up categories for each attribute to have its own.
 
 domain_category(Region, N, Domain, Value) :-
-    region_schema(Region, Schema),
     (   Domain = only(Values)
     ->  member(Value, Values)
-    ;   schema_attribute(Schema, N, _, Type),
-        (   type_values(Type, Seen),
-            member(Value, Seen)
+    ;   (   seen_category(Region, N, Value)
         ;   Domain \== or_missing(except([])),
             Value = '?'
         ),
         admits(Domain, Value)
     ;   known_domain(Domain, except(Excluded)),
-        related_attributes(Region, Related),
-        length([N|Related], Enough),
-        limit(Enough, made_up(Schema, Excluded, Value))
+        length([N|Region.related], Enough),
+        limit(Enough, made_up(Region, Excluded, Value))
     ).
 
-made_up(Schema, Excluded, Value) :-
+seen_category(Region, N, Value) :-
+    attribute_type(Region, N, Type),
+    type_values(Type, Seen),
+    member(Value, Seen).
+
+made_up(Region, Excluded, Value) :-
     (   Value = other
     ;   between(2, inf, Number),
         atom_concat(other_, Number, Value)
     ),
     \+ memberchk(Value, Excluded),
-    \+ ( schema_attribute(Schema, _, _, Type), type_values(Type, Seen), memberchk(Value, Seen) ).
-
-%!  is_incomplete(+Schema, +N:integer, +Domain) is semidet.
-%
-%   No complete example has its value of attribute N in Domain.
-
-is_incomplete(Schema, N, Domain) :-
-    (   known_domain(Domain, Known)
-    ->  Known = except(Excluded),
-        schema_attribute(Schema, N, _, Type),
-        type_values(Type, [First|Others]),
-        forall(member(Value, [First|Others]), memberchk(Value, Excluded))
-    ;   true
-    ).
+    \+ seen_category(Region, _, Value).
 
 %!  sign_bound(+Sign, +Edge:number, -Bound) is semidet.
+%!  bound_edge(+Bound, -Number) is semidet.
 
 sign_bound(<, Edge, open(Edge)).
 sign_bound(=<, Edge, closed(Edge)).
-
-%!  bound_edge(+Bound, -Number) is semidet.
 
 bound_edge(open(Number), Number).
 bound_edge(closed(Number), Number).
@@ -256,6 +205,16 @@ crossed(Low, High) :-
     ;   X >= Y
     ).
 
+%!  aim_step(+Aim, +Finer:integer, -Step:rational) is det.
+%
+%   Step has Finer more decimals than usual, where that is allowed. See `point.pl` for Aim.
+
+aim_step(aim(_, _, Places, Grain), Finer, Step) :-
+    (   Grain == whole
+    ->  Step = 1
+    ;   Step is 1 rdiv 10 ^ (Places + Finer)
+    ).
+
 %!  first_step(+Bound, +Side:integer, +Step:rational, -Count:integer) is semidet.
 %
 %   Count*Step is the first multiple inside Bound, if that has an edge. Side is 1 for
@@ -266,32 +225,19 @@ first_step(Bound, Side, Step, Count) :-
     Nearest is round(rationalize(Edge) rdiv Step),
     Exact is Nearest * Step,
     tidy_number(Exact, Number),
-    (   inside(Bound, Side, Number)
+    (   ( Side * Number > Side * Edge ; Number =:= Edge, Bound = closed(_) )
     ->  Count = Nearest
     ;   Count is Nearest + Side
     ).
-
-inside(closed(Edge), Side, Number) :-
-    Side * Number >= Side * Edge.
-inside(open(Edge), Side, Number) :-
-    Side * Number > Side * Edge.
 
 %!  region_conditions(+Region, -Conditions:list) is det.
 %
 %   Conditions describe Region, with at most two on each attribute's range.
 
 region_conditions(Region, Conditions) :-
-    region_domains(Region, Domains),
-    region_relations(Region, Relations),
-    findall(Condition,
-            (   member(N-Domain, Domains),
-                domain_condition(Domain, Region, attr(N), Condition)
-            ;   member(sum(Condition), Relations)
-            ;   member(Relation, Relations),
-                Relation =.. [Sign, A, B],
-                once(comparison_parts(Condition, Sign, attr(A), attr(B)))
-            ),
-            Conditions).
+    dict_pairs(Region.domains, _, Domains),
+    findall(Each, ( member(N-Domain, Domains), domain_condition(Domain, Region, attr(N), Each) ),
+            Conditions, Region.relations).
 
 domain_condition(missing, _, Operand, missing(Operand)).
 domain_condition(or_missing(Known), Region, attr(N), unknown(switch(attr(N), Listed))) :-
@@ -303,8 +249,7 @@ domain_condition(or_missing(Known), Region, attr(N), unknown(switch(attr(N), Lis
     Listed \== [].
 domain_condition(Domain, Region, attr(N), not(missing(attr(N)))) :-
     memberchk(Domain, [between(unbounded, unbounded), except([])]),
-    related_attributes(Region, Related),
-    \+ memberchk(N, Related).
+    \+ memberchk(N, Region.related).
 domain_condition(between(Low, High), _, Operand, Condition) :-
     (   Low = closed(X),
         High = closed(Y),
@@ -322,7 +267,7 @@ domain_condition(between(Low, High), _, Operand, Condition) :-
 domain_condition(only(Values), Region, attr(N), Condition) :-
     (   Values = [Value]
     ->  Condition = eq(attr(N), Value)
-    ;   region_rows(Region, complete),
+    ;   Region.rows == complete,
         others(Region, N, Values, [Other])
     ->  Condition = not(eq(attr(N), Other))
     ;   Condition = in(attr(N), Values)
@@ -335,7 +280,6 @@ domain_condition(except([First|Others]), _, Operand, not(Criterion)) :-
     ).
 
 others(Region, N, Values, Others) :-
-    region_schema(Region, Schema),
-    schema_attribute(Schema, N, _, Type),
+    attribute_type(Region, N, Type),
     type_values(Type, All),
-    exclude(admits(only(Values)), All, Others).
+    subtract(All, Values, Others).

@@ -19,8 +19,8 @@
 :- use_module('../models/probabilities', [as_relabelled/2]).
 :- use_module('../models/remainder', [remainder/2]).
 :- use_module('../target/weights', [class_weight/3]).
-:- use_module(budget, [search_scope/2, undecided/0, unless_undecided/2]).
-:- use_module(explore, [explore/4, explore_probability/5, reasoned_tree/3]).
+:- use_module(budget, [search_option/3, undecided/0, unless_undecided/2]).
+:- use_module(explore, [explore/4, explore_probability/5, is_wanted/2, reasoned_tree/3]).
 :- autoload(mixture, [mixture_falls/6]).
 :- use_module(narrow, [narrowed/3]).
 :- use_module(point, [attribute_scales/4, found_region/6]).
@@ -87,9 +87,9 @@ example_names_if_list(Schema, Example, Named) :-
 claim_verdict(Model, Claim, Options, Verdict, Narrowing) :-
     must_be(ground, Claim),
     reasoned_tree(Model, Schema, Tree),
-    claim_parts(Claim, Schema, Premise, Conclusion),
+    claim_parts(Claim, Schema, Premise, Sought),
     attribute_scales(Schema, [Tree], [], Scales),
-    scoped_verdict(refuted(Conclusion, Premise, Schema-Tree, Scales), Options, Found-Narrowing),
+    scoped_verdict(refuted(Sought, Premise, Schema-Tree, Scales), Options, Found-Narrowing),
     (   Found == proved,
         \+ unless_undecided(found_region(assumed(Premise), Schema-Scales, [], Options, _, _), true)
     ->  Verdict = vacuous
@@ -104,11 +104,7 @@ claim_verdict(Model, Claim, Options, Verdict, Narrowing) :-
 :- meta_predicate scoped_verdict(2, +, -).
 
 scoped_verdict(Refute, Options, Verdict-Narrowing) :-
-    search_scope(Options, Scope),
-    findall(Option, ( member(Option-Wide, [complete(true)-(any-_), numbers(whole)-(_-real)]),
-                      Scope = Wide
-                    ),
-            All),
+    findall(Option, ( narrowing(Name, Wide, Option), search_option(Name, Options, Wide) ), All),
     verdict_with(All, Refute, Options, Narrowest),
     (   ( All == [] ; compound(Narrowest) )
     ->  Verdict = Narrowest,
@@ -124,6 +120,9 @@ scoped_verdict(Refute, Options, Verdict-Narrowing) :-
         )
     ).
 
+narrowing(complete, false, complete(true)).
+narrowing(numbers, real, numbers(whole)).
+
 verdict_with(Narrowing, Refute, Given, Verdict) :-
     append(Narrowing, Given, Options),
     (   unless_undecided(call(Refute, Options, Found), Found = undecided)
@@ -131,6 +130,9 @@ verdict_with(Narrowing, Refute, Given, Verdict) :-
     ;   Verdict = proved
     ).
 
+% The search adds up shares in another order than decide/3, which on a knife's edge could matter.
+% So what it finds is confirmed.
+%
 % Two examples that differ only in attribute N are one example with a second copy of N.
 refuted(monotonic(N-Class), Premise, Schema-Tree, Scales0, Options, Verdict) :-
     !,
@@ -145,25 +147,11 @@ refuted(monotonic(N-Class), Premise, Schema-Tree, Scales0, Options, Verdict) :-
     append(Example, [Higher], Values),
     nth1(N, Example, _, Others),
     nth1(N, Raised, Higher, Others),
-    confirmed(pair_verdict(Breach, Tree, Class, Example, Raised, Verdict)).
-refuted(Conclusion, Premise, Schema-Tree, Scales, Options, Verdict) :-
-    contrary(Conclusion, Class, Wanted),
+    ( pair_verdict(Breach, Tree, Class, Example, Raised, Verdict) -> true ; undecided ).
+refuted(Wanted, Premise, Schema-Tree, Scales, Options, counter_example(Example, Class)) :-
     found_region(answered(Premise, Tree, Wanted), Schema-Scales, [], Options, _, Example),
-    decide(Tree, Example, Given),
-    confirmed(( Conclusion = never(_) -> Given == Class ; Given \== Class )),
-    Verdict = counter_example(Example, Given).
-
-contrary(never(Class), Class, class(Class)).
-contrary(always(Class), Class, other_than(Class)).
-
-% The search adds up shares in another order than decide/3, which on a knife's edge could matter.
-:- meta_predicate confirmed(0).
-
-confirmed(Goal) :-
-    (   Goal
-    ->  true
-    ;   undecided
-    ).
+    decide(Tree, Example, Class),
+    ( is_wanted(Wanted, Class) -> true ; undecided ).
 
 answered(Premise, Tree, Wanted) -->
     assumed(Premise),
@@ -224,20 +212,19 @@ probability(Tree, Class, Example, Probability) :-
     class_probabilities(Tree, Example, Probabilities),
     class_weight(Probabilities, Class, Probability).
 
-claim_parts(Claim, Schema, Premise, Conclusion) :-
+% Sought is what would refute the claim, as explore/4 takes it, or else monotonic(N-Class).
+claim_parts(Claim, Schema, Premise, Sought) :-
     (   Claim = if(Written, Inner)
     ->  premise(Schema, Written, First),
-        claim_parts(Inner, Schema, Rest, Conclusion),
+        claim_parts(Inner, Schema, Rest, Sought),
         Premise = [First, Rest]
     ;   Claim = monotonic(Given)
     ->  checked_constraints(Schema, [Given], [Constraint]),
         Premise = [],
-        Conclusion = monotonic(Constraint)
-    ;   Claim =.. [Kind, Given],
-        memberchk(Kind, [always, never])
+        Sought = monotonic(Constraint)
+    ;   memberchk(Claim-Sought, [never(Given)-class(Class), always(Given)-other_than(Class)])
     ->  named_class(Schema, Given, Class),
-        Premise = [],
-        Conclusion =.. [Kind, Class]
+        Premise = []
     ;   refuse(bad_claim(Claim))
     ).
 

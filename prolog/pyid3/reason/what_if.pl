@@ -5,33 +5,39 @@
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3, partition/4]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(heaps), [add_to_heap/4, empty_heap/1, get_from_heap/4, min_of_heap/3]).
-:- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, min_list/2, nth1/3,
-                                sum_list/2 ]).
+:- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, min_list/2, min_member/2,
+                                nth1/3, sum_list/2 ]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(ordsets)).
-:- use_module('../core/findbest', [findbest/6]).
+:- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2]).
 :- use_module('../criteria/named', [ named_class/3, named_condition/3, named_example/3,
                                      named_value/4, typed_value/4 ]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema').
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, warn/1]).
 :- use_module('../models/classify', [decide/3]).
-:- use_module('../models/kinds', [body_facts/2]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
-:- use_module(budget, [change_rounds/5, unless_undecided/2]).
+:- use_module(budget, [change_rounds/5, search_option/3, unless_undecided/2]).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
 :- use_module(narrow, [narrowed/3]).
-:- use_module(point, [attribute_scales/4, may_have_example/3, nearest_values/6]).
+:- use_module(point, [attribute_scales/4, may_have_example/3, nearest_values/6, trained_range/3]).
 :- use_module(region, [region_conditions/2, whole_region/4]).
 
 /** <module> The smallest change that gives a wanted class
 
 What changes as one is a _unit_: a list of one attribute, or of a group of one-hot columns.
-A _plan_ is plan(Conditions, Units, Spare). It would reach the region with these Conditions
+A _plan_ is plan(Effort, Conditions, Units, Spare). It would reach the region with these Conditions
 by changing those Units. A test of two attributes can be met by changing either, so the
-units that it reads are Spare, and are added one by one. Plans are tried by rising effort.
+units that it reads are Spare, and are added one by one. Plans are tried by rising Effort.
+
+The Goal is a dict of the question and of what its options allow:
+
+  - `held` has the attributes that must not change.
+  - `onward` has conditions that hold before the change, and must hold after it.
+  - `bounds` has N-Condition for what a new value of attribute N must meet.
+  - `efforts` has N-Effort, where that is not 1.
+  - `groups` has exactly_one-Ns or at_most_one-Ns for columns that encode one category.
 */
 
 %!  what_if(+Model, +Example:list, +Class, -Changes:list) is semidet.
@@ -76,65 +82,58 @@ smallest_changes(Model, Given, Wanted, Options, Alternatives) :-
     named_example(Model, Given, Example),
     named_class(Schema, Wanted, Class),
     allowed_changes(Model, Example, Class, Options, Limits),
-    option(alternatives(Count), Options, 1),
-    (   integer(Count),
-        Count >= 1
-    ->  true
-    ;   refuse(bad_option(alternatives, Count, positive_integer))
-    ),
+    search_option(alternatives, Options, Count),
     (   decide(Tree, Example, Class)
     ->  Alternatives = [[]]
     ;   attribute_scales(Schema, [Tree], Example, Scales),
-        put_dict(_{schema: Schema, tree: Tree, example: Example, class: Class, scales: Scales},
-                 Limits, Goal),
-        get_dict(held, Limits, Held),
-        findall(N-Value, ( member(N, Held), nth1(N, Example, Value) ), Fixed),
+        Goal = Limits.put(_{schema: Schema, tree: Tree, example: Example, class: Class,
+                            scales: Scales, count: Count}),
+        findall(N-Value, ( nth1(N, Example, Value), memberchk(N, Limits.held) ), Fixed),
         change_rounds(Schema, Tree, Example, Fixed, Rounds),
-        in_rounds(Rounds, Goal, Count, [], Alternatives)
+        in_rounds(Rounds, Goal, [], Found),
+        findall(Change, limit(Count, member(_-Change, Found)), Alternatives)
     ).
 
-% A round gives only the answers that no later round could better.
-in_rounds([], _, _, Alternatives, Alternatives).
-in_rounds([Most-Start|Rounds], Goal, Count, Earlier, Alternatives) :-
-    (   length(Earlier, Count)
-    ->  Alternatives = Earlier
+% A round gives only the answers that no later round could better. Each is Units-Change.
+in_rounds([], _, Found, Found).
+in_rounds([Most-Start|Rounds], Goal, Earlier, Found) :-
+    (   enough(Goal, Earlier)
+    ->  Found = Earlier
     ;   unless_undecided(findall(Plan, first_plan(Goal, Start, Plan), Plans), fail)
-    ->  empty_heap(Empty),
-        foldl(queued(Goal), Plans, 0-Empty, Queue),
-        effort_beyond(Most, Goal, Ceiling),
-        put_dict(ceiling, Goal, Ceiling, Capped),
-        alternatives(Count, Queue, Capped, [], Found),
-        in_rounds(Rounds, Goal, Count, Found, Alternatives)
+    ->  effort_beyond(Most, Goal, Ceiling),
+        answers(Plans, Goal, Ceiling, [], Answers),
+        in_rounds(Rounds, Goal, Answers, Found)
     ;   Earlier == []
     ->  refuse(undecided_change)
-    ;   Alternatives = Earlier
+    ;   Found = Earlier
     ).
+
+enough(Goal, Answers) :-
+    length(Answers, Count),
+    Count >= Goal.count.
 
 % The least that it can take to change more than Most attributes. A group changes two at once.
 effort_beyond(inf, _, inf) :-
     !.
 effort_beyond(Most, Goal, Effort) :-
-    _{efforts: Pairs, groups: Groups} :< Goal,
-    findall(Each, member(_-Each, Pairs), Efforts),
+    findall(Each, member(_-Each, Goal.efforts), Efforts),
     min_list([1|Efforts], Least),
-    ( Groups == [] -> Together = 1 ; Together = 2 ),
+    ( Goal.groups == [] -> Together = 1 ; Together = 2 ),
     Effort is Least * (Most + 1) rdiv Together.
 
-first_plan(Goal, Start, plan(Conditions, Units, Spare)) :-
-    _{tree: Tree, example: Example, class: Class, onward: Onward} :< Goal,
-    foldl(narrowed, Onward, Start, Allowed),
-    explore(Tree, class(Class), Allowed, Region),
+first_plan(Goal, Start, plan(Effort, Conditions, Units, Spare)) :-
+    foldl(narrowed, Goal.onward, Start, Allowed),
+    explore(Goal.tree, class(Goal.class), Allowed, Region),
     region_conditions(Region, Conditions),
     partition(on_one_attribute, Conditions, Singles, Relations),
-    exclude(met(Example), Singles, Unmet),
+    findall(Each, ( member(Each, Singles), \+ is_met(Each, Goal.example) ), Unmet),
     maplist(condition_units(Goal), [Unmet, Relations], [Units, Related]),
-    ord_subtract(Related, Units, Spare).
+    ord_subtract(Related, Units, Spare),
+    maplist(unit_effort(Goal), Units, Efforts),
+    sum_list(Efforts, Effort).
 
 on_one_attribute(Condition) :-
     conditions_attributes([Condition], [_]).
-
-met(Example, Condition) :-
-    is_met(Condition, Example).
 
 condition_units(Goal, Conditions, Units) :-
     conditions_attributes(Conditions, Ns),
@@ -142,9 +141,7 @@ condition_units(Goal, Conditions, Units) :-
     sort(Found, Units).
 
 unit(Goal, N, Unit) :-
-    (   get_dict(groups, Goal, Groups),
-        member(Group, Groups),
-        arg(1, Group, Ns),
+    (   member(_-Ns, Goal.groups),
         memberchk(N, Ns)
     ->  Unit = Ns
     ;   Unit = [N]
@@ -152,80 +149,51 @@ unit(Goal, N, Unit) :-
 
 % A group takes the greatest effort that any of its columns was given.
 unit_effort(Goal, Unit, Effort) :-
-    get_dict(efforts, Goal, Efforts),
-    findall(Each, ( member(N, Unit), memberchk(N-Each, Efforts) ), Given),
+    findall(Each, ( member(N, Unit), memberchk(N-Each, Goal.efforts) ), Given),
     (   max_list(Given, Greatest)
     ->  Effort = Greatest
     ;   Effort = 1
     ).
 
-% The queue counts its plans, so that of two with equal effort the earlier comes first.
-queued(Goal, Plan, Count0-Heap0, Count-Heap) :-
-    Plan = plan(_, Units, _),
-    maplist(unit_effort(Goal), Units, Efforts),
-    sum_list(Efforts, Effort),
-    Count is Count0 + 1,
-    add_to_heap(Heap0, Effort-Count, Plan, Heap).
-
-% Used has the units of each answer so far.
-alternatives(Count, Queued-Heap0, Goal, Used, Alternatives) :-
-    (   Count > 0,
-        min_of_heap(Heap0, Effort-_, _),
-        get_dict(ceiling, Goal, Ceiling),
+% The plans of least effort are tried together, and each set of units gives its best change.
+answers(Plans, Goal, Ceiling, Earlier, Answers) :-
+    (   \+ enough(Goal, Earlier),
+        min_member(plan(Effort, _, _, _), Plans),
         Effort < Ceiling
-    ->  easiest(Heap0, Effort, Level, Heap),
-        exclude(covers_any(Used), Level, Plans),
-        findall(Result, ( member(Plan, Plans), change(Goal, Plan, Result) ), Results),
-        best_results(Count, Results, Best),
-        findall(Change, member(result(_, Change, _, _), Best), Alternatives, Later),
-        findall(Units, member(result(Units, _, _, _), Best), NowUsed, Used),
-        length(Best, Found),
-        Left is Count - Found,
-        findall(Larger, ( member(Plan, Plans), with_a_spare(Plan, Larger) ), Further),
-        foldl(queued(Goal), Further, Queued-Heap, Queue),
-        alternatives(Left, Queue, Goal, NowUsed, Later)
-    ;   Alternatives = []
+    ->  partition(subsumes_term(plan(Effort, _, _, _)), Plans, Level, Harder),
+        exclude(covers_any(Earlier), Level, Easiest),
+        findall(Result, ( member(Plan, Easiest), change(Goal, Plan, Result) ), Results),
+        keysort(Results, Ranked),
+        findall(Units-Change, distinct(Units, member(_-(Units-Change), Ranked)), New),
+        findall(Larger, ( member(Plan, Easiest), with_a_spare(Goal, Plan, Larger) ), Further),
+        append(Earlier, New, Found),
+        append(Harder, Further, Later),
+        answers(Later, Goal, Ceiling, Found, Answers)
+    ;   Answers = Earlier
     ).
 
-easiest(Heap0, Effort, Plans, Heap) :-
-    (   get_from_heap(Heap0, Effort-_, Plan, Heap1)
-    ->  Plans = [Plan|Others],
-        easiest(Heap1, Effort, Others, Heap)
-    ;   Plans = [],
-        Heap = Heap0
-    ).
-
-covers_any(Used, plan(_, Units, _)) :-
-    member(Earlier, Used),
+covers_any(Answers, plan(_, _, Units, _)) :-
+    member(Earlier-_, Answers),
     ord_subset(Earlier, Units).
 
-with_a_spare(plan(Conditions, Units0, Spare), plan(Conditions, Units, Later)) :-
+with_a_spare(Goal, plan(Effort0, Conditions, Units0, Spare),
+             plan(Effort, Conditions, Units, Later)) :-
     append(_, [Unit|Later], Spare),
-    ord_add_element(Units0, Unit, Units).
+    ord_add_element(Units0, Unit, Units),
+    unit_effort(Goal, Unit, More),
+    Effort is Effort0 + More.
 
-best_results(Count, Results, Best) :-
-    (   Count > 0,
-        member(Signs, [usual, negative]),
-        findbest(( member(Each, Results), Each = result(_, _, Distance, Signs) ),
-                 Each, -Distance, First, _, [margin(1.0e-12)])
-    ->  First = result(Units, _, _, _),
-        exclude(subsumes_term(result(Units, _, _, _)), Results, Others),
-        Left is Count - 1,
-        Best = [First|Later],
-        best_results(Left, Others, Later)
-    ;   Best = []
-    ).
-
-change(Goal, plan(Conditions, Units, _), result(Units, Change, Distance, Signs)) :-
+% Its key ranks it: first by whether a number turns Negative, and then by its Distance.
+change(Goal, plan(_, Conditions, Units, _), (Negative-Distance)-(Units-Change)) :-
     _{schema: Schema, tree: Tree, example: Example, class: Class, scales: Scales} :< Goal,
-    partition(is_group, Units, Groups, Singles),
+    partition(subsumes_term([_, _|_]), Units, Groups, Singles),
     ord_union(Singles, Changing),
-    foldl(regrouped(Goal), Groups, Switched, []),
+    maplist(regrouped(Goal), Groups, Switches),
+    append(Switches, Switched),
     changed(Example, Switched, Start),
     findall(N-Value, (nth1(N, Start, Value), \+ memberchk(N, Changing)), Fixed),
     whole_region(Schema, complete, Fixed, Whole),
-    findall(Bound, ( member(N, Changing), get_dict(bounds, Goal, All), member(N-Bound, All) ),
-            Needed, Conditions),
+    findall(Bound, ( member(N, Changing), member(N-Bound, Goal.bounds) ), Needed, Conditions),
     foldl(narrowed, Needed, Whole, Region),
     foldl(approached(Scales), Changing, Example, From),
     (   nearest_values(Region, Changing, From, Scales, whole, Moved)
@@ -239,12 +207,7 @@ change(Goal, plan(Conditions, Units, _), result(Units, Change, Distance, Signs))
     keysort(Unsorted, Change),
     foldl(add_distance(Goal, Change), Units, 0, Far),
     foldl(add_excess(Goal, From, New), Moved, Far, Distance),
-    (   turns_negative(Tree, Change)
-    ->  Signs = negative
-    ;   Signs = usual
-    ).
-
-is_group([_, _|_]).
+    ( turns_negative(Tree, Change) -> Negative = true ; Negative = false ).
 
 % An unknown number has no value to stay near. So it is approached from far below, from far above
 % and from the middle, to find the least that it need be or the most that it may be.
@@ -261,36 +224,33 @@ approached(Scales, N, Example, From) :-
 % Of such values the best only just gives the class, and lies within the range of training. This
 % adds too little to do more than break a tie.
 add_excess(Goal, From, New, N-Value, Distance0, Distance) :-
-    _{tree: Tree, example: Example, class: Class, scales: Scales} :< Goal,
-    (   nth1(N, Example, ?),
+    (   nth1(N, Goal.example, ?),
         Value = cts(Number)
     ->  nth1(N, From, cts(Start)),
-        memberchk(N-scale(Middle, Width, Places, _), Scales),
+        memberchk(N-scale(Middle, Width, Places, _), Goal.scales),
         Back is sign(rationalize(Start) - rationalize(Number)) rdiv 10 ^ Places,
         Exact is rationalize(Number) + Back,
         tidy_number(Exact, Short),
         changed(New, [N-cts(Short)], Nearly),
-        ( decide(Tree, Nearly, Class) -> Needless = 1 ; Needless = 0 ),
+        ( decide(Goal.tree, Nearly, Goal.class) -> Needless = 1 ; Needless = 0 ),
         Outside is max(0, abs(rationalize(Number) - rationalize(Middle)) rdiv Width - 1r2),
         Distance is Distance0 + (Needless + Outside) rdiv 10 ^ 9
     ;   Distance = Distance0
     ).
 
-regrouped(Goal, Ns, Switched, Rest) :-
-    _{schema: Schema, example: Example, groups: Groups, held: Held, bounds: Bounds} :< Goal,
-    member(Group, Groups),
-    arg(1, Group, Ns),
-    group_states(Schema, Group, States),
-    member(State, States),
-    exclude(unchanged(Example), State, Pairs),
+% Pairs are what changes when another column of the group is Hot, or none is.
+regrouped(Goal, Ns, Pairs) :-
+    ( member(Hot, Ns) ; memberchk(at_most_one-Ns, Goal.groups), Hot = none ),
+    findall(N-Value, ( member(N, Ns),
+                       switch_values(Goal.schema, N, Off-On),
+                       ( N == Hot -> Value = On ; Value = Off ),
+                       \+ nth1(N, Goal.example, Value)
+                     ),
+            Pairs),
     Pairs \== [],
-    changed(Example, Pairs, New),
-    forall(member(N-_, Pairs),
-           ( \+ memberchk(N, Held), forall(member(N-Bound, Bounds), is_met(Bound, New)) )),
-    append(Pairs, Rest, Switched).
-
-unchanged(Example, N-Value) :-
-    nth1(N, Example, Value).
+    changed(Goal.example, Pairs, New),
+    \+ ( member(N-_, Pairs), memberchk(N, Goal.held) ),
+    forall(( member(N-_, Pairs), member(N-Bound, Goal.bounds) ), is_met(Bound, New)).
 
 changed(Example, Pairs, New) :-
     findall(Value, ( nth1(N, Example, Old), ( memberchk(N-Value, Pairs) -> true ; Value = Old ) ),
@@ -299,41 +259,27 @@ changed(Example, Pairs, New) :-
 turns_negative(Tree, Change) :-
     member(N-cts(Number), Change),
     Number < 0,
-    body_facts(Tree, Facts),
-    memberchk(ranges(Ranges), Facts),
-    memberchk(N-range(Least, _, _), Ranges),
+    trained_range(Tree, N, range(Least, _, _)),
     Least >= 0.
 
 add_distance(Goal, Change, Unit, Distance0, Distance) :-
-    _{example: Example, scales: Scales} :< Goal,
     unit_effort(Goal, Unit, Effort),
     (   Unit = [N],
         memberchk(N-cts(New), Change),
-        nth1(N, Example, cts(Old))
-    ->  memberchk(N-scale(_, Width, _, _), Scales),
+        nth1(N, Goal.example, cts(Old))
+    ->  memberchk(N-scale(_, Width, _, _), Goal.scales),
         Distance is Distance0 + Effort * abs(rationalize(New) - rationalize(Old)) rdiv Width
     ;   Distance is Distance0 + Effort
     ).
 
-/* Which changes a what-if may advise
-
-The options of what_if/5 come down to a dict of limits:
-
-  - `held` has the attributes that must not change.
-  - `onward` has conditions that hold before the change, and must hold after it.
-  - `bounds` has N-Condition for what a new value of attribute N must meet.
-  - `efforts` has N-Effort, where that is not 1.
-  - `groups` has exactly_one(Ns) or at_most_one(Ns) for columns that encode one category.
-*/
-
-%!  allowed_changes(+Model, +Example:list, +Class, +Options:list, -Limits:dict) is det.
+/* Which changes a what-if may advise */
 
 allowed_changes(Model, Example, Class, Options, Limits) :-
     Model = model(Schema, Learned, _),
     must_be(list, Options),
     Known = [fixed, rise, fall, bounds, effort, one_hot, alternatives],
     forall(( member(Option, Options), \+ ( option_name(Option, Name), memberchk(Name, Known) ) ),
-           print_message(warning, error(pyid3(no_option(Option, Known)), _))),
+           warn(no_option(Option, Known))),
     maplist(attributes(Schema, Options), [fixed, rise, fall], [Held, Rise, Fall]),
     findall(Condition, ( direction(Model, Class, Rise, Fall, N, Sign),
                          nth1(N, Example, Value),
@@ -346,17 +292,15 @@ allowed_changes(Model, Example, Class, Options, Limits) :-
     option(one_hot(Found), Reading, []),
     option(one_hot(Written), Options, Found),
     groups(Schema, Written, Groups),
-    forall(( member(Group, Groups), misfit(Model, Example, Group, Reason) ), refuse(Reason)),
+    forall(misfit(Model, Example, Groups, Name), refuse(not_a_switch(Name))),
     forall(crossed_bounds(Schema, Bounds, Name), refuse(crossed_bounds(Name))),
     Limits = _{held: Held, onward: Onward, bounds: Bounds, efforts: Efforts, groups: Groups}.
 
-misfit(model(Schema, _, Body), Example, Group, not_a_switch(Name)) :-
-    arg(1, Group, Ns),
+misfit(model(Schema, _, Body), Example, Groups, Name) :-
+    member(_-Ns, Groups),
     member(N, Ns),
     (   nth1(N, Example, cts(Number))
-    ;   body_facts(Body, Facts),
-        memberchk(ranges(Ranges), Facts),
-        memberchk(N-range(Least, Greatest, _), Ranges),
+    ;   trained_range(Body, N, range(Least, Greatest, _)),
         member(Number, [Least, Greatest])
     ),
     \+ ( Number =:= 0 ; Number =:= 1 ),
@@ -411,13 +355,11 @@ comparison(Schema, N, Sign, Value, Condition) :-
 
 bound(Schema, Given, N-Condition) :-
     (   Given =.. [Sign, Name, Limit],
-        memberchk(Sign, [>=, =<])
-    ->  attribute_number(Schema, Name, N),
+        memberchk(Sign, [>=, =<]),
+        attribute_number(Schema, Name, N),
         typed_value(Schema, N, Limit, Value),
-        (   comparison(Schema, N, Sign, Value, Found)
-        ->  Condition = Found
-        ;   refuse(bad_bound(Given))
-        )
+        comparison(Schema, N, Sign, Value, Condition)
+    ->  true
     ;   refuse(bad_bound(Given))
     ).
 
@@ -434,19 +376,18 @@ effort(Schema, Given, N-Effort) :-
 groups(Schema, Written, Groups) :-
     must_be(list, Written),
     maplist(group(Schema), Written, Groups),
-    maplist(arg(1), Groups, Lists),
-    append(Lists, All),
+    findall(N, ( member(_-Ns, Groups), member(N, Ns) ), All),
     forall(( append(_, [N|Later], All), memberchk(N, Later), schema_attribute(Schema, N, Name, _) ),
            refuse(given_twice(Name))).
 
-group(Schema, Written, Group) :-
+group(Schema, Written, Kind-Ns) :-
     (   ( Written = at_most_one(Names), Kind = at_most_one ; Names = Written, Kind = exactly_one ),
         is_list(Names),
         maplist(attribute_number(Schema), Names, Unsorted),
         msort(Unsorted, Ns),
         Ns = [_, _|_],
         maplist(switch_values(Schema), Ns, _)
-    ->  Group =.. [Kind, Ns]
+    ->  true
     ;   refuse(bad_group(Written))
     ).
 
@@ -459,22 +400,4 @@ switch_values(Schema, N, Off-On) :-
         member(Off-On, [false-true, 'False'-'True', 'FALSE'-'TRUE', 0-1]),
         forall(member(Value, Values), memberchk(Value, [Off, On]))
     ->  true
-    ).
-
-%!  group_states(+Schema, +Group, -States:list) is det.
-%
-%   A state has N-Value for every column of Group. States are all those that it allows.
-
-group_states(Schema, Group, States) :-
-    Group =.. [Kind, Ns],
-    findall(State, ( ( member(Hot, Ns) ; Kind == at_most_one, Hot = 0 ),
-                     maplist(state_value(Schema, Hot), Ns, State)
-                   ),
-            States).
-
-state_value(Schema, Hot, N, N-Value) :-
-    switch_values(Schema, N, Off-On),
-    (   N =:= Hot
-    ->  Value = On
-    ;   Value = Off
     ).

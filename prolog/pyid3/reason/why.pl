@@ -7,7 +7,7 @@
             ranked_reasons/3,           % +Schema, +Moves, -Reasons
             tightest/2                  % +Conditions, -Needed
           ]).
-:- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
+:- use_module(library(apply), [maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, subset/2, sum_list/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys_values/3]).
 :- use_module('../core/findbest', [findbest/5]).
@@ -19,7 +19,7 @@
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [body_attributes/2, model_says/2]).
 :- use_module(budget).
-:- use_module(explore, [explore/4, reasoned_tree/3]).
+:- use_module(explore, [explorable/1, explore/4, reasoned_tree/3]).
 :- use_module(region, [region_conditions/2, whole_region/4]).
 
 /** <module> Why an example gets its class, and why not another */
@@ -51,9 +51,6 @@ named_step(Schema, Step, Named) :-
     ),
     Named =.. [Kind, Written|Rest].
 
-met(Example, Condition) :-
-    is_met(Condition, Example).
-
 %!  sufficient_reason(+Model, +Example:list, -Reason:list) is det.
 %
 %   Reason has Name = Value for some of Example's values. They guarantee its
@@ -67,7 +64,12 @@ sufficient_reason(Model, Given, Reason) :-
     findall(Named, (member(N-Value, Pairs), named_value(Schema, N, Value, Named)), Reason).
 
 %!  minimal_reason(+Schema, +Tree, +Example:list, -Pairs:list(pair)) is det.
+%
+%   Pairs is `none` if Tree has a test that cannot run backwards.
 
+minimal_reason(_, Tree, _, none) :-
+    \+ explorable(Tree),
+    !.
 minimal_reason(Schema, Tree, Example, Pairs) :-
     decide(Tree, Example, Class),
     body_attributes(Tree, Ns),
@@ -93,8 +95,7 @@ spared([Pair|Pairs], Needed0, Guarantees, Needed) :-
 
 guarantees(Schema, Tree, Class, Fixed) :-
     whole_region(Schema, any, Fixed, Whole),
-    new_budget([budget(20_000)], Budget),
-    \+ unless_undecided(simplest_first(Budget, explore(Tree, other_than(Class)), Whole, _), true).
+    \+ unless_undecided(simplest_first(20_000, explore(Tree, other_than(Class)), Whole, _), true).
 
 %!  why_not(+Model, +Example:list, +Class, -Obstacles:list) is semidet.
 %
@@ -121,8 +122,8 @@ obstacles(Model, Given, Wanted, Unmet) :-
         unless_undecided(nearest_way(Round, Tree, Example, Class, Nearest), fail)
     ->  Unmet = Nearest
     ;   whole_region(Schema, any, [], Whole),
-        new_budget([], Budget),
-        once(simplest_first(Budget, explore(Tree, class(Class)), Whole, Region)),
+        search_option(budget, [], Steps),
+        once(simplest_first(Steps, explore(Tree, class(Class)), Whole, Region)),
         unmet(Example, Region, Unmet)
     ).
 
@@ -136,7 +137,7 @@ nearest_way(Most-Start, Tree, Example, Class, Unmet) :-
 
 unmet(Example, Region, Unmet) :-
     region_conditions(Region, Conditions),
-    exclude(met(Example), Conditions, Unmet).
+    findall(Each, ( member(Each, Conditions), \+ is_met(Each, Example) ), Unmet).
 
 /* The conditions that moved a probability most */
 
