@@ -5,8 +5,9 @@
             mistake_reason/2            % +Error, -Reason
           ]).
 :- autoload(library(isub), [isub/4]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [append/3, member/2]).
 :- autoload(library(occurs), [sub_term/2]).
+:- autoload(library(terms), [mapsubterms/3]).
 :- autoload('core/findbest', [findbest/6]).
 
 /** <module> The wording of errors
@@ -46,35 +47,38 @@ mistake_reason(Error, Reason) :-
     Form = Error.
 
 prolog:error_message(pyid3(Reason)) -->
-    reason(Reason).
+    worded(Reason).
 
 prolog:message(error(_, Context)) -->
     { subsumes_term(pyid3(_), Context),
       Context = pyid3(Reason)
     },
-    reason(Reason).
+    worded(Reason).
+
+% An argument brief(Term) stands for the text of Term, cut short if it is long.
+worded(Reason, Lines, Rest) :-
+    phrase(reason(Reason), Written),
+    mapsubterms(brief, Written, Parts),
+    append(Parts, Rest, Lines).
+
+brief(brief(Term), Text) :-
+    format(string(Text), '~W', [Term, [quoted(true), max_depth(12), spacing(next_argument)]]).
 
 % Where it happened, and limits
 
-reason(at(solutions(Predicate):Nth, Reason)) -->
-    !,
-    [ 'solution ~d of ~q: '-[Nth, Predicate] ],
-    reason(Reason).
-reason(at(solutions(Predicate), Reason)) -->
-    !,
-    [ 'the solutions of ~q: '-[Predicate] ],
-    reason(Reason).
-reason(at(File:Line, Reason)) -->
-    !,
-    [ '~w:~w: '-[File, Line] ],
-    reason(Reason).
-reason(at(File, Reason)) -->
-    [ '~w: '-[File] ],
+reason(at(Place, Reason)) -->
+    (   { Place = solutions(Predicate):Nth }
+    ->  [ 'solution ~d of ~q: '-[Nth, Predicate] ]
+    ;   { Place = solutions(Predicate) }
+    ->  [ 'the solutions of ~q: '-[Predicate] ]
+    ;   { Place = File:Line }
+    ->  [ '~w:~w: '-[File, Line] ]
+    ;   [ '~w: '-[Place] ]
+    ),
     reason(Reason).
 reason(past_limit(What, _, Most)) -->
-    { counted(What, Things) },
-    [ 'pyid3 is limited to ~D ~w, and this needs more; '-[Most, Things] ],
-    remedy(What).
+    { limit(What, Things, Remedy) },
+    [ 'pyid3 is limited to ~D ~w, and this needs more; ~w'-[Most, Things, Remedy] ].
 
 % Reading and writing tables
 
@@ -85,16 +89,13 @@ reason(no_column(Name, Names)) -->
     [ 'no column ~q; '-[Name] ],
     suggestion(Name, Names).
 reason(needs_table(Given)) -->
-    [ 'expected a table, found ' ],
-    brief(Given),
-    [ '; load_examples/2 makes one from a file, and examples/3 from a goal' ].
+    [ 'expected a table, found ~w; load_examples/2 makes one from a file, '-[brief(Given)],
+      'and examples/3 from a goal' ].
 reason(not_an_attribute(Given)) -->
-    [ 'each column of a schema, and its target, must be attribute(Name, Type), as in ',
-      'attribute(play, discrete([no, yes])); found ' ],
-    brief(Given).
+    [ 'each column of a schema, and its target, must be attribute(Name, Type), ',
+      'as in attribute(play, discrete([no, yes])); found ~w'-[brief(Given)] ].
 reason(bad_columns(Given)) -->
-    [ 'the columns must be [Name = Variable, ...], with the class last; found ' ],
-    brief(Given).
+    [ 'the columns must be [Name = Variable, ...], with the class last; found ~w'-[brief(Given)] ].
 reason(not_in_goal(Name)) -->
     [ 'the variable for the column ~q does not occur in the goal; check its spelling'-[Name] ].
 reason(repeated_column(Name)) -->
@@ -111,10 +112,8 @@ reason(other_separator) -->
     [ 'the columns are not separated by commas; ' ],
     reason(needs_converting).
 reason(bad_type(Name, Type)) -->
-    [ '~q cannot have the type '-[Name] ],
-    brief(Type),
-    [ '; write discrete(Values), binary(Values), ordered(Values), continuous, date, datetime, ',
-      'time, duration or string' ].
+    [ '~q cannot have the type ~w; write discrete(Values), binary(Values), '-[Name, brief(Type)],
+      'ordered(Values), continuous, date, datetime, time, duration or string' ].
 reason(cannot_write) -->
     [ 'cannot write this file; check that its folder exists and may be written to' ].
 reason(holds_no_model) -->
@@ -125,29 +124,27 @@ reason(needs_converting) -->
 reason(variable) -->
     [ 'a name that starts with a capital or _ must be in single quotes' ].
 reason(not_a_table_clause(Clause)) -->
-    [ 'expected attribute(Name, Type) or example([Value, ...]), found ' ],
-    brief(Clause),
-    [ '; to learn from facts of your own, load them and use examples/3' ].
+    [ 'expected attribute(Name, Type) or example([Value, ...]), found ~w; '-[brief(Clause)],
+      'to learn from facts of your own, load them and use examples/3' ].
 reason(untidy(Fault)) -->
     untidy(Fault),
     [ '; ' ],
     reason(needs_converting).
 reason(unreadable_cell(Cell, Name)) -->
-    brief(Cell),
-    [ ' in ~q is not a plain number or an ISO date, which are all that Prolog reads; '-[Name],
-      'have `pyid3 convert` make a term file, or give nominal([~q]) for categories'-[Name] ].
+    [ '~w in ~q is not a plain number or an ISO date, '-[brief(Cell), Name],
+      'which are all that Prolog reads; have `pyid3 convert` make a term file, ',
+      'or give nominal([~q]) for categories'-[Name] ].
 reason(strays(Name, Words)) -->
-    [ '~q is mostly numbers or dates, so '-[Name] ], brief(Words),
-    [ ' is taken as unknown; nominal([~q]) keeps all as text'-[Name] ].
+    [ '~q is mostly numbers or dates, so ~w is taken as unknown; '-[Name, brief(Words)],
+      'nominal([~q]) keeps all as text'-[Name] ].
 reason(numbers_as_categories(Name, Words)) -->
-    [ '~q is taken as categories, because it has '-[Name] ], brief(Words),
-    [ ' among its numbers or dates; write ? for an unknown value, ',
-      'or give nominal([~q]) if that is meant'-[Name] ].
+    [ '~q is taken as categories, because it has ~w among its numbers or '-[Name, brief(Words)],
+      'dates; write ? for an unknown value, or give nominal([~q]) if that is meant'-[Name] ].
 reason(identifier(Name)) -->
     [ '~q looks like an identifier, so its values are not tested'-[Name] ].
 reason(spelt_alike(Name, Values)) -->
-    [ '~q has values that differ only in letter case or spaces, and are kept apart: '-[Name] ],
-    brief(Values).
+    [ '~q has values that differ only in letter case or spaces, '-[Name],
+      'and are kept apart: ~w'-[brief(Values)] ].
 reason(unlabelled(Count)) -->
     [ 'the class is unknown in ~D of the rows, which learning leaves out'-[Count] ].
 reason(continuous_target(Name, Count)) -->
@@ -159,44 +156,40 @@ reason(not_binary(Name)) -->
 reason(wrong_value(Value, Name, Type)) -->
     { memberchk(Type, [undeclared, discrete]) },
     !,
-    brief(Value),
-    [ ' is no value for ~q, which takes atoms, numbers and ? for an unknown'-[Name] ].
+    [ '~w is no value for ~q, '-[brief(Value), Name],
+      'which takes atoms, numbers and ? for an unknown' ].
 reason(wrong_value(Value, Name, Type)) -->
-    brief(Value),
-    [ ' is no value of ~q, whose type is '-[Name] ],
-    brief(Type),
+    [ '~w is no value of ~q, whose type is ~w'-[brief(Value), Name, brief(Type)] ],
     (   { Type == date }
     ->  [ '; write date(2024, 1, 31), or the number of days since 1970' ]
     ;   []
     ).
 reason(bad_example(Example, Width)) -->
-    [ 'expected example(Values, Class) with ~d values, found '-[Width] ],
-    brief(Example).
+    [ 'expected example(Values, Class) with ~d values, found ~w'-[Width, brief(Example)] ].
 
 % Related tables
 
 reason(bad_related(Given)) -->
-    [ 'related/1 lists headings, such as car(train, length, roof), ',
-      'and links, such as car:train = train:id; found ' ],
-    brief(Given).
+    [ 'related/1 lists headings, such as car(train, length, roof), and links, ',
+      'such as car:train = train:id; found ~w'-[brief(Given)] ].
 reason(no_heading(Name, Names)) -->
     [ 'a link names the table ~q, which is neither the goal nor a heading; '-[Name] ],
     suggestion(Name, Names).
 reason(no_link(Main)) -->
     [ 'no link leads from ~q to another table; add one, such as car:train = train:id'-[Main] ].
 reason(repeated_key(Link, Key)) -->
-    [ 'the link ' ], brief(Link), [ ' does not lead to one parent, as two have the key ' ],
-    brief(Key), [ '; remove the duplicate, or put the child on the left' ].
+    [ 'the link ~w does not lead to one parent, as two have the key ~w; '-[brief(Link), brief(Key)],
+      'remove the duplicate, or put the child on the left' ].
 reason(unmatched_link(Link)) -->
-    [ 'the link ' ], brief(Link), [ ' matches no rows; check its columns' ].
+    [ 'the link ~w matches no rows; check its columns'-[brief(Link)] ].
 reason(orphans(Link, Keys)) -->
-    [ 'by the link ' ], brief(Link), [ ' some rows have no parent; their keys are ' ], brief(Keys).
+    [ 'by the link ~w some rows have no parent; their keys are ~w'-[brief(Link), brief(Keys)] ].
 reason(giveaway(Name)) -->
     [ '~w alone all but gives the class away; '-[Name],
       'if it is recorded after the class is known, leave it out' ].
 reason(needs_rows(Name, Given)) -->
-    [ '~q holds related rows, so it needs a list of them, each a list of values; found '-[Name] ],
-    brief(Given).
+    [ '~q holds related rows, so it needs a list of them, each a list of values; '-[Name],
+      'found ~w'-[brief(Given)] ].
 reason(open_rows(Name)) -->
     [ 'tests on related rows cannot run backwards, so ~q may have no variables; '-[Name],
       'write ? for an unknown value' ].
@@ -208,23 +201,19 @@ reason(not_on_offer) -->
 
 reason(no_option(Option, Names)) -->
     { functor(Option, Name, _) },
-    [ 'no option ' ],
-    brief(Option),
-    [ '; ' ],
+    [ 'no option ~w; '-[brief(Option)] ],
     suggestion(Name, Names).
 reason(options_last) -->
     [ 'the options are unbound; they are the last argument, as in induce(Data, Tree, [])' ].
 reason(bad_option(Name, Value, Type)) -->
-    [ '~w cannot be '-[Name] ],
-    brief(Value),
-    [ '; it must be ' ],
+    [ '~w cannot be ~w; it must be '-[Name, brief(Value)] ],
     expected(Type).
 reason(table_option(related(_))) -->
     !,
     [ 'related/1 must be given when the table is made, to examples/4' ].
 reason(table_option(Option)) -->
-    brief(Option),
-    [ ' must be given when the table is read: to load_examples/3, or as a flag of pyid3 shell' ].
+    [ '~w must be given when the table is read: to load_examples/3, '-[brief(Option)],
+      'or as a flag of pyid3 shell' ].
 reason(conflict(no_unknown_branch)) -->
     [ 'classifying unknown values by their own branch needs such branches; ',
       'set the partitioning of unknowns to branch as well' ].
@@ -249,13 +238,15 @@ reason(conflict(background_and_filling)) -->
 reason(conflict(related_and_filling)) -->
     [ 'with related tables, unknowns cannot be classified by common or surrogate values' ].
 reason(bad_cost(Given)) -->
-    [ 'a cost is CLASS=N or ACTUAL:PREDICTED=N, as in yes=10; found ' ],
-    brief(Given).
+    [ 'a cost is CLASS=N or ACTUAL:PREDICTED=N, as in yes=10; found ~w'-[brief(Given)] ].
 reason(bad_cost(Key, Cost)) -->
-    [ 'the cost of ' ], mistake(Key),
+    (   { Key = Actual-Predicted }
+    ->  [ 'the cost of predicting ~q for ~q'-[Predicted, Actual] ]
+    ;   [ 'the cost of missing ~w'-[brief(Key)] ]
+    ),
     (   { Cost == '?' }
     ->  [ ' is missing' ]
-    ;   [ ' cannot be ' ], brief(Cost)
+    ;   [ ' cannot be ~w'-[brief(Cost)] ]
     ),
     [ '; give a number that is 0, or from 1e-12 to 1e12, as in yes=10' ].
 reason(no_mistake(Class)) -->
@@ -265,8 +256,7 @@ reason(costs_nothing(Class)) -->
     [ 'with these costs it costs nothing to predict ~q for every row; '-[Class],
       'give some of those mistakes a cost above zero' ].
 reason(bad_constraint(Given)) -->
-    [ 'a monotonic constraint is COLUMN=CLASS, as in income=good; found ' ],
-    brief(Given).
+    [ 'a monotonic constraint is COLUMN=CLASS, as in income=good; found ~w'-[brief(Given)] ].
 reason(unordered(Name)) -->
     [ 'the values of ~q have no order, so it cannot rise or fall; '-[Name],
       'use a column of numbers, dates or ordered categories' ].
@@ -304,12 +294,12 @@ reason(bad_score_clause(Name, Impurity, Rule)) -->
       'the first must be MODULE:NAME for a predicate NAME/2 in a module of your own, ',
       'and the second gain, ratio or joint' ].
 reason(bad_kind(Test, Fault)) -->
-    [ 'the test ' ], brief(Test), [ ' is not well defined: ' ],
+    [ 'the test ~w is not well defined: '-[brief(Test)] ],
     fault(Fault).
 reason(bad_score(Predicate, Weights, Result)) -->
     [ 'the score ~q must give a finite number, but for the weights ~q it '-[Predicate, Weights] ],
     (   { Result = gave(Value) }
-    ->  [ 'gave ' ], brief(Value)
+    ->  [ 'gave ~w'-[brief(Value)] ]
     ;   [ 'failed' ]
     ).
 reason(no_kind(Sign/2)) -->
@@ -329,9 +319,8 @@ reason(background_count) -->
     [ 'a background file needs from 1 to 1,000 declarations, ',
       'such as background_test(weekend(attr(day)))' ].
 reason(bad_declaration(Goal)) -->
-    brief(Goal),
-    [ ' must have attr(Name) as a whole argument for each column, and no variables; ',
-      'put any arithmetic in a predicate of its own' ].
+    [ '~w must have attr(Name) as a whole argument for each column, '-[brief(Goal)],
+      'and no variables; put any arithmetic in a predicate of its own' ].
 reason(needs_background(Name)) -->
     [ 'the model calls ~q, and the background file that it needs for that is not loaded; '-[Name],
       'name its own file with --background, background= or load_background/1' ].
@@ -340,18 +329,14 @@ reason(other_background(Digest)) -->
       'could be wrong; name that file, or learn the model again. To use this one all the same, ',
       'add this line to it: background_replaces(\'~w\').'-[Digest] ].
 reason(background_threw(Culprit, Error)) -->
-    { (   Error = error(Formal, _)
-      ->  true
-      ;   Formal = Error
-      )
-    },
-    [ 'background knowledge: ' ], brief(Culprit), [ ' threw ' ], brief(Formal).
+    { Error = error(Formal, _) -> true ; Formal = Error },
+    [ 'background knowledge: ~w threw ~w'-[brief(Culprit), brief(Formal)] ].
 reason(background_endless(Culprit, Limit)) -->
-    [ 'background knowledge: ' ], brief(Culprit),
-    [ ' did not end within ~D inferences; check its recursion'-[Limit] ].
+    [ 'background knowledge: ~w did not end within ~D inferences; '-[brief(Culprit), Limit],
+      'check its recursion' ].
 reason(background_not_number(Call, Result)) -->
-    [ 'background knowledge: ' ], brief(Call), [ ' gave ' ], brief(Result),
-    [ ', where a finite number is needed' ].
+    [ 'background knowledge: ~w gave ~w, '-[brief(Call), brief(Result)],
+      'where a finite number is needed' ].
 
 % Examples to classify
 
@@ -364,21 +349,18 @@ reason(unseen_value(Value, Name, Values)) -->
     [ '~q has the value ~q, which training never saw; '-[Name, Value] ],
     suggestion(Value, Values).
 reason(numbered_test(Test)) -->
-    brief(Test),
-    [ ' reads attributes by number, so the example must give their values in order, ',
-      'as in [sunny, cts(85)]; named_example/3 makes that from names' ].
+    [ '~w reads attributes by number, so the example must give their values in '-[brief(Test)],
+      'order, as in [sunny, cts(85)]; named_example/3 makes that from names' ].
 reason(bad_values(Given, Width)) -->
-    [ 'expected [Name = Value, ...] or all ~d values, found '-[Width] ],
-    brief(Given).
+    [ 'expected [Name = Value, ...] or all ~d values, found ~w'-[Width, brief(Given)] ].
 reason(given_twice(Name)) -->
     [ '~q is given twice'-[Name] ].
 reason(named_values) -->
     [ 'a bare tree does not know the names of its attributes; give one value for each, ',
       'in order, or use the model from tree_model(Tree, Data, Model)' ].
 reason(short_example(N, Example)) -->
-    [ 'attribute ~d is tested, but the example '-[N] ],
-    brief(Example),
-    [ ' is too short; give a value for each attribute, with ? for an unknown one' ].
+    [ 'attribute ~d is tested, but the example ~w is too short; '-[N, brief(Example)],
+      'give a value for each attribute, with ? for an unknown one' ].
 reason(not_numeric(N, Value)) -->
     [ 'attribute ~d is tested as a number, so the example needs cts(Number) or ? there'-[N] ],
     (   { number(Value) }
@@ -429,18 +411,14 @@ reason(cannot_export(no_form(Kind))) -->
 reason(not_open) -->
     [ 'that node has been decided already; ask for the open nodes again' ].
 reason(no_branch(Step, Branches)) -->
-    brief(Step),
-    [ ' is no branch here; the branches are ' ],
-    brief(Branches).
+    [ '~w is no branch here; the branches are ~w'-[brief(Step), brief(Branches)] ].
 reason(cannot_split(Test)) -->
-    [ 'the cases at this node cannot be split by ' ],
-    brief(Test).
+    [ 'the cases at this node cannot be split by ~w'-[brief(Test)] ].
 reason(other_table) -->
     [ 'this is not the table that the model was learned from' ].
 reason(bad_edit(Given)) -->
     [ 'an edit is collapse(Node), relabel(Node, Class), threshold(Node, Number), ',
-      'round(Digits) or force(Node, Test); found ' ],
-    brief(Given).
+      'round(Digits) or force(Node, Test); found ~w'-[brief(Given)] ].
 reason(no_node(Node, Count)) -->
     { Last is Count - 1 },
     [ 'there is no node ~q; they are numbered by their lines, from 1 to ~D, '-[Node, Last],
@@ -451,12 +429,12 @@ reason(no_threshold(Number)) -->
     [ 'cannot put ~q on a line that shows no threshold; '-[Number],
       'give the number of a line such as `age <= 30`' ].
 reason(edits_clash(First, Second)) -->
-    [ 'the edits ' ], brief(First), [ ' and ' ], brief(Second),
-    [ ' change the same part of the tree; make one, and then the other' ].
+    [ 'the edits ~w and ~w change the same part of the tree; '-[brief(First), brief(Second)],
+      'make one, and then the other' ].
 reason(edit_needs_data(Edit)) -->
     (   { Edit == recount }
     ->  [ 'this tree has no counts to go by' ]
-    ;   [ 'after ' ], brief(Edit), [ ' the counts would be wrong' ]
+    ;   [ 'after ~w the counts would be wrong'-[brief(Edit)] ]
     ),
     [ '; give a table to count on, by --data, X and y, or the option data/1' ].
 
@@ -487,23 +465,20 @@ reason(holds_with(Options)) -->
     [ 'the claim does hold with the options ~q'-[Options] ].
 reason(bad_claim(Claim)) -->
     [ 'expected always(Class), never(Class), monotonic(Name = Class) or if(Premise, Claim), ',
-      'found ' ],
-    brief(Claim).
+      'found ~w'-[brief(Claim)] ].
 reason(spelt_apart(Name, Value, Other)) -->
     [ 'one model has ~q where the other has ~q, in the column ~q; '-[Value, Other, Name],
       'to compare them, learn both from tables that spell it alike' ].
 reason(types_differ(Name)) -->
     [ 'the two models give ~q different types, so they cannot be compared'-[Name] ].
 reason(bad_bound(Given)) -->
-    [ 'a bound must be such as income =< 50000 or age >= 18, with a value that the column ',
-      'can have; found ' ],
-    brief(Given).
+    [ 'a bound must be such as income =< 50000 or age >= 18, ',
+      'with a value that the column can have; found ~w'-[brief(Given)] ].
 reason(bad_effort(Given)) -->
-    [ 'an effort is COLUMN=N, with a number above zero; found ' ],
-    brief(Given).
+    [ 'an effort is COLUMN=N, with a number above zero; found ~w'-[brief(Given)] ].
 reason(bad_group(Given)) -->
-    [ 'a one-hot group is two or more columns that hold 0 and 1, or false and true; found ' ],
-    brief(Given).
+    [ 'a one-hot group is two or more columns that hold 0 and 1, or false and true; ',
+      'found ~w'-[brief(Given)] ].
 reason(not_a_switch(Name)) -->
     [ '~q has values other than 0 and 1, so it cannot be one of a one-hot group'-[Name] ].
 reason(crossed_bounds(Name)) -->
@@ -521,12 +496,6 @@ reason(no_current_table) -->
 
 % Parts of messages
 
-mistake(Key) -->
-    (   { Key = Actual-Predicted }
-    ->  [ 'predicting ~q for ~q'-[Predicted, Actual] ]
-    ;   [ 'missing ' ], brief(Key)
-    ).
-
 how_to_load -->
     [ 'load that file with --load, load_prolog or use_module/1' ].
 
@@ -539,47 +508,38 @@ fault(form(Parts)) -->
     [ 'its form ~q must list only eq, lt, le, gt, ge, in and not, '-[Parts],
       'on operands with no arithmetic; leave the form out if that cannot be done' ].
 fault(disagrees(Example)) -->
-    [ 'criterion_holds/2 and criterion_form/2 disagree on ' ],
-    brief(Example).
+    [ 'criterion_holds/2 and criterion_form/2 disagree on ~w'-[brief(Example)] ].
 
-counted(cells, 'cells in a table').
-counted(columns, 'columns').
-counted(classes, 'classes').
-counted(pairs, 'pairs of attributes').
-counted(weight, 'cases by weight').
-counted(related_rows, 'related rows').
-counted(depth, 'levels in a tree').
-
-remedy(cells) --> [ 'learn from a sample of the rows' ].
-remedy(columns) --> [ 'leave some out' ].
-remedy(classes) --> [ 'check that the target is the right column' ].
-remedy(pairs) --> [ 'turn pairs off, or ignore some columns' ].
-remedy(weight) --> [ 'divide all the weights by one number' ].
-remedy(related_rows) --> [ 'leave out a table, or use a sample' ].
-remedy(depth) --> [ 'set a maximum depth' ].
+limit(cells, 'cells in a table', 'learn from a sample of the rows').
+limit(columns, 'columns', 'leave some out').
+limit(classes, 'classes', 'check that the target is the right column').
+limit(pairs, 'pairs of attributes', 'turn pairs off, or ignore some columns').
+limit(weight, 'cases by weight', 'divide all the weights by one number').
+limit(related_rows, 'related rows', 'leave out a table, or use a sample').
+limit(depth, 'levels in a tree', 'set a maximum depth').
 
 damage(missing(Name)) -->
     [ 'it needs exactly one ~w(...)'-[Name] ].
 damage(malformed(Part, Term)) -->
-    brief(Term),
-    [ ' is not a valid ~w'-[Part] ].
+    [ '~w is not a valid ~w'-[brief(Term), Part] ].
 
-form(tree, _) -->
-    !,
-    [ '; a tree is leaf(Class), leaf(Class, Certainty), branch(Test, Yes, No) ',
-      'or switch(attr(Name), [Value-Tree, ...])' ].
-form(test, Test) -->
-    !,
-    (   { sub_term(Part, Test), subsumes_term(sum(_), Part) }
+form(Part, Term) -->
+    (   { Part == tree }
+    ->  [ '; a tree is leaf(Class), leaf(Class, Certainty), branch(Test, Yes, No) ',
+          'or switch(attr(Name), [Value-Tree, ...])' ]
+    ;   { Part \== test }
+    ->  []
+    ;   { sub_term(Operand, Term), subsumes_term(sum(_), Operand) }
     ->  [ '; a sum is as in le(sum([1-attr(debt), -0.4-attr(income)]), 120)' ]
-    ;   { Test = switch(attr(_), _) }
+    ;   { Term = switch(attr(_), _) }
     ->  [ '; a switch is on a column of categories, and lists each value only once' ]
     ;   [ '; a test names a column as attr(Name), and compares it with a value of its type' ]
     ).
-form(_, _) -->
-    [].
 
-expected(oneof(Values)) --> one_of(Values).
+expected(oneof([])) --> !, [ 'one that pyid3 has' ].
+expected(oneof(Values)) -->
+    { atomic_list_concat(Values, ', ', Text) },
+    [ 'one of ~w'-[Text] ].
 expected(name) --> [ 'a name' ].
 expected(names) --> [ 'a list of names' ].
 expected(file) --> [ 'the name of a file' ].
@@ -593,13 +553,6 @@ expected(above(Low)) --> [ 'a number above ~w'-[Low] ].
 expected(above(Low, High)) --> [ 'above ~w and at most ~w'-[Low, High] ].
 expected(table) --> [ 'a table, as load_examples/2 gives' ].
 
-one_of([]) -->
-    !,
-    [ 'one that pyid3 has' ].
-one_of(Values) -->
-    { atomic_list_concat(Values, ', ', Text) },
-    [ 'one of ~w'-[Text] ].
-
 suggestion(Wrong, Names) -->
     (   { atomic(Wrong),
           findbest(( member(Name, Names), isub(Wrong, Name, Likeness, [normalize(true)]) ),
@@ -608,9 +561,6 @@ suggestion(Wrong, Names) -->
     ->  [ 'did you mean ~q?'-[Closest] ]
     ;   [ 'there is ~W'-[Names, [quoted(true), max_depth(40), spacing(next_argument)]] ]
     ).
-
-brief(Term) -->
-    [ '~W'-[Term, [quoted(true), max_depth(12), spacing(next_argument)]] ].
 
 untidy(no_heading) --> [ 'a column has no heading, or this line is a title' ].
 untidy(repeated_header) --> [ 'this line repeats the header' ].

@@ -139,9 +139,8 @@ numbered(Schema, attr(Attribute), attr(N)) :-
 %   @error pyid3(bad_kind(Test, Fault)) if a hook for its kind is missing or unsound.
 
 must_be_whole_kind(Test) :-
-    (   ( Test = switch(_, _) ; Test = holds(_) ; comparison(Test, _) )
-    ->  true
-    ;   kind_fault(Test, Fault)
+    (   \+ ( Test = switch(_, _) ; Test = holds(_) ; comparison(Test, _) ),
+        kind_fault(Test, Fault)
     ->  refuse(bad_kind(Test, Fault))
     ;   true
     ).

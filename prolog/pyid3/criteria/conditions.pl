@@ -109,6 +109,7 @@ basic_parts(Written, Parts) :-
         opposite(Basic, Parts)
     ;   comparison(Written, Basic),
         has_sound_operands(Basic),
+        \+ arg(_, Basic, sum(_)),
         Parts = [Basic]
     ).
 

@@ -50,7 +50,7 @@ attribute compare by their order, as in `size >= large`.
 
 named_example(Names, Given, Example) :-
     must_be(list, Given),
-    given_pairs(Names, Given, _, Pairs),
+    given_pairs(Names, Given, Pairs),
     maplist(unknown_if_unbound, Pairs),
     pairs_example(Names, Pairs, Example).
 
@@ -67,27 +67,20 @@ unknown_if_unbound(_-Written) :-
 
 open_example(Names, Given, Example) :-
     must_be(list_or_partial_list, Given),
-    given_pairs(Names, Given, Schema, Pairs),
-    (   member(N-Rows, Pairs),
-        \+ ground(Rows),
-        schema_attribute(Schema, N, Name, rows(_, _))
-    ->  refuse(instantiation_error, open_rows(Name))
-    ;   pairs_example(Names, Pairs, Example)
-    ).
+    given_pairs(Names, Given, Pairs),
+    pairs_example(Names, Pairs, Example).
 
-given_pairs(Names, Given, Schema, Pairs) :-
+given_pairs(Names, Given, Pairs) :-
     schema_of(Names, Schema),
     Schema = schema(Attributes, _),
     length(Attributes, Width),
-    (   ( Given == [] ; has_names(Given) )
-    ->  must_be(list, Given),
-        (   foldl(add_named(Schema), Given, [], Named)
-        ->  Pairs = Named
-        ;   refuse(bad_values(Given, Width))
+    (   (   ( Given == [] ; has_names(Given) )
+        ->  must_be(list, Given),
+            foldl(add_named(Schema), Given, [], Pairs)
+        ;   length(Given, Width),
+            foldl(numbered, Given, Pairs, 1, _)
         )
-    ;   is_of_type(list_or_partial_list, Given),
-        length(Given, Width)
-    ->  foldl(numbered, Given, Pairs, 1, _)
+    ->  true
     ;   refuse(bad_values(Given, Width))
     ).
 
@@ -105,10 +98,13 @@ pairs_example(Names, Pairs, Example) :-
 
 given_value(Reading, Pairs, Attribute, Value, N, Next) :-
     Next is N + 1,
-    Attribute = attribute(_, Type),
+    Attribute = attribute(Name, Type),
     (   memberchk(N-Written, Pairs),
         \+ is_unknown(Written)
-    ->  (   open_value(Type, Written, Open)
+    ->  (   Type = rows(_, _),
+            \+ ground(Written)
+        ->  refuse(instantiation_error, open_rows(Name))
+        ;   open_value(Type, Written, Open)
         ->  Value = Open,
             watch(Reading-Attribute, Written)
         ;   read_value(Reading, Attribute, Written, Value)
@@ -396,12 +392,10 @@ declared_value(Schema, N, Given, Value) :-
 %!  condition_names(+Schema, +Condition, -Written) is det.
 
 condition_names(Schema, Condition, Written) :-
-    (   Condition = in(attr(N), Values)
+    (   Condition =.. [Kind, attr(N)|Values],
+        memberchk(Kind, [in, missing])
     ->  schema_attribute(Schema, N, Name, _),
-        Written = in(Name, Values)
-    ;   Condition = missing(attr(N))
-    ->  schema_attribute(Schema, N, Name, _),
-        Written = missing(Name)
+        Written =.. [Kind, Name|Values]
     ;   memberchk(Condition, [not(in(attr(_), _)), not(missing(attr(_)))])
     ->  Condition = not(Criterion),
         condition_names(Schema, Criterion, Inner),
@@ -416,16 +410,15 @@ condition_names(Schema, Condition, Written) :-
         ),
         Written =.. [Sign, Name, Shown]
     ;   sign(Sign, sum(Terms), cts(Limit), Condition)
-    ->  findall(Name, ( member(_-Operand, Terms),
-                        ( Operand = attr(N), schema_attribute(Schema, N, Name, _)
-                        ; Operand = cts(Name)
-                        )
-                      ),
-                Names),
+    ->  findall(Name, ( member(_-Operand, Terms), term_name(Schema, Operand, Name) ), Names),
         sum_expression(Terms, Names, Sum),
         Written =.. [Sign, Sum, Limit]
     ;   mapsubterms(attribute_name(Schema), Condition, Written)
     ).
+
+term_name(_, cts(Number), Number).
+term_name(Schema, attr(N), Name) :-
+    schema_attribute(Schema, N, Name, _).
 
 attribute_name(Schema, Term0, Term) :-
     memberchk(Term0-Query, [exists(Query)-Query, aggregate(_, Query)-Query]),

@@ -7,7 +7,7 @@
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../criteria/conditions', [condition_forms/2, is_met/2, test_conditions/2]).
-:- use_module('../criteria/test', [keys_value/2, test_attributes/2]).
+:- use_module('../criteria/test', [key_values/2, keys_value/2, test_attributes/2]).
 :- use_module('../data/schema', [type_kind/2]).
 :- use_module(budget, [spend/2]).
 :- use_module(region).
@@ -107,6 +107,13 @@ compared(Condition, Region0, Region) :-
         Region = Region1
     ;   ( Left = sum(_) ; Right = sum(_) )
     ->  related(Condition, Ns, Region1, Region)
+    ;   Sign == (\=),
+        numeric(Left, Region1)
+    ->  member(Order, [lt(Left, Right), lt(Right, Left)]),
+        compared(Order, Region1, Region)
+    ;   Ns = [_, _]
+    ->  once(comparison_parts(Relation, Sign, Left, Right)),
+        related(Relation, Ns, Region1, Region)
     ;   numeric(Left, Region1)
     ->  numeric_order(Sign, Left, Right, Region1, Region)
     ;   category_rule(Sign, Left, Right, Region1, Region)
@@ -126,14 +133,6 @@ numeric(attr(N), Region) :-
     attribute_type(Region, N, Type),
     type_kind(Type, numeric).
 
-numeric_order(\=, A, B) -->
-    !,
-    (   numeric_order(<, A, B)
-    ;   numeric_order(<, B, A)
-    ).
-numeric_order(Sign, attr(A), attr(B)) -->
-    !,
-    paired(Sign, A, B).
 numeric_order(=, A, B) -->
     !,
     numeric_order(=<, A, B),
@@ -162,20 +161,14 @@ tighter(Inward, Old, New, Bound) :-
     ;   Bound = Old
     ).
 
-category_rule(Sign, attr(A), attr(B)) -->
-    !,
-    paired(Sign, A, B).
 category_rule(Sign, Value, attr(N)) -->
     !,
     category_rule(Sign, attr(N), Value).
 category_rule(\=, attr(N), Value) -->
     !,
     excluded(N, [Value]).
-category_rule(Sign, attr(N), Given, Region0, Region) :-
-    (   Sign == in
-    ->  Values = Given
-    ;   Values = [Given]
-    ),
+category_rule(_, attr(N), Given, Region0, Region) :-
+    key_values(Given, Values),
     attribute_domain(Region0, N, Domain),
     include(admits(Domain), Values, [First|Others]),
     restricted(N, only([First|Others]), Region0, Region).
@@ -205,10 +198,6 @@ restricted(N, Domain, Region0, Region) :-
     ->  related_solvable(Region)
     ;   true
     ).
-
-paired(Sign, A, B) -->
-    { once(comparison_parts(Relation, Sign, attr(A), attr(B))) },
-    related(Relation, [A, B]).
 
 related(Relation, Ns, Region0, Region) :-
     (   memberchk(Relation, Region0.relations)
