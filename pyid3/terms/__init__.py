@@ -19,6 +19,7 @@ from pyid3.terms.parts import Written as Written
 
 UNKNOWN = "?"
 
+_COMMA, _DASH, _OPEN, _CLOSE, _CLOSE_LIST = map(Written, [", ", " - ", "(", ")", "]"])
 _BARE_ATOM = re.compile(r"[a-z][a-zA-Z0-9_]*")
 _NEEDS_ESCAPE = re.compile(r"[\\'\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]")
 _ESCAPE = re.compile(r"\\x([0-9A-F]+)\\|\\.")
@@ -112,8 +113,8 @@ def write_term(term: object, name_of: Callable[[Var | Text], str]) -> str:
     pending: list[Any] = [term]
     while pending:
         item = pending.pop()
-        if type(item) is _Punctuation:
-            pieces.append(item)
+        if type(item) is Written:
+            pieces.append(item.text)
         elif type(item) is str:
             pieces.append(format_atom(item))
         elif isinstance(item, Term):
@@ -131,17 +132,11 @@ def write_term(term: object, name_of: Callable[[Var | Text], str]) -> str:
         else:
             pieces.append("[")
             _push(pending, item, _CLOSE_LIST)
-    return "".join(pieces)
+    text = "".join(pieces)
+    return _ESCAPE.sub(_readable_escape, text) if "\\xD" in text else text
 
 
-class _Punctuation(str):
-    """Text that is ready, among the terms that wait to be written."""
-
-
-_COMMA, _DASH, _OPEN, _CLOSE, _CLOSE_LIST = map(_Punctuation, [", ", " - ", "(", ")", "]"])
-
-
-def _push(pending: list[Any], items: Sequence[Any], closer: str) -> None:
+def _push(pending: list[Any], items: Sequence[Any], closer: Written) -> None:
     """So that the `items` are popped in turn, with commas between them and the `closer` last."""
     for item in reversed(items):
         pending += closer, item
@@ -189,8 +184,6 @@ def _format_atomic(value: object) -> str:
             return "true" if value else "false"
         case None:
             return UNKNOWN
-        case Written(text):
-            return _ESCAPE.sub(_readable_escape, text) if "\\xD" in text else text
         case Integral():
             return str(int(value))
         case Fraction():
