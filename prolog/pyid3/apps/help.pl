@@ -4,10 +4,10 @@
             list_predicates/2,          % +Title, +Module
             any_help/2                  % +Modules, +Topic
           ]).
-:- use_module(library(apply), [foldl/4, maplist/2]).
+:- use_module(library(apply), [maplist/2]).
 :- use_module(library(error), [must_be/2]).
 :- autoload(library(help), [help/1]).
-:- use_module(library(lists), [list_to_set/2, member/2]).
+:- use_module(library(lists), [list_to_set/2, member/2, nth0/3]).
 :- autoload(library(readutil), [read_file_to_string/3]).
 :- use_module('../messages', [refuse/2]).
 :- use_module('../options', [learning_option/4]).
@@ -39,17 +39,16 @@ pyid3_help(Topic) :-
 list_predicates(Title, Module) :-
     exported_names(Module, Names),
     format('~w:~n', [Title]),
-    foldl(print_name, Names, 0, _),
+    forall(nth0(Count, Names, Name), print_name(Name, Count)),
     format('~N~n').
 
-print_name(Name, Count, Next) :-
+print_name(Name, Count) :-
     Column is 4 + 22 * (Count mod 4),
     (   Column =:= 4
     ->  format('~N')
     ;   true
     ),
-    format('~t~*|~w', [Column, Name]),
-    Next is Count + 1.
+    format('~t~*|~w', [Column, Name]).
 
 exported_names(Module, Names) :-
     module_property(Module, exports(Exports)),

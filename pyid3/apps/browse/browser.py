@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from pyid3.apps.browse.database import Database, Reading, open_database
-from pyid3.apps.browse.marks import Choices, Mark, Rows, placed
+from pyid3.apps.browse.marks import Choices, Rows, placed
 from pyid3.apps.browse.phrases import outline
 from pyid3.apps.browse.proposal import Proposal
 from pyid3.data.formats import Layout
@@ -50,11 +50,10 @@ class QueryBrowser:
         links: WrittenLinks = (),
         **layout: Any,
     ) -> None:
-        conventions = as_conventions(missing, decimal, date_order, last_year)
         self._source = source
         self._reading = Reading(
             Layout(**layout),
-            conventions,
+            as_conventions(missing, decimal, date_order, last_year),
             as_names(nominal),
             as_names(numeric),
             links if related or links else None,
@@ -134,7 +133,7 @@ class QueryBrowser:
             return
         if not old and len(self._placed) >= MAX_MARKS:
             raise DataError(f"browsing is limited to {MAX_MARKS} marks; for more, use pyid3 learn")
-        new = [] if wanted is None else [Mark.on(self._rows, row, bool(wanted))]
+        new = [] if wanted is None else [self._rows.mark(row, bool(wanted))]
         others = (each for each in self._choices.marks if each is not old)
         self._change(replace(self._choices, marks=(*others, *new)))
 
@@ -149,13 +148,15 @@ class QueryBrowser:
 
     @ignored.setter
     def ignored(self, names: str | Collection[str]) -> None:
-        self._change(replace(self._choices, left_out=frozenset(self._known_columns(names))))
+        links, raw = self.related, self._database.raw
+        known = (name if name in links else raw.column(name).name for name in as_names(names))
+        self._change(replace(self._choices, left_out=frozenset(known)))
 
     def undo(self) -> bool:
         """Take back the last change to the marks or the columns. False if there was none."""
         if not self._history:
             return False
-        self._adopt(self._history[-1], self._current_rows())
+        self._adopt(self._history[-1], self._current().rows)
         self._history.pop()
         return True
 
@@ -209,30 +210,23 @@ class QueryBrowser:
         check_output(path, "model", [self._file])
         save_model(self._current().model(), path)
 
-    @property
-    def _database(self) -> Database:
-        return self._rows.database
-
-    def _current_rows(self) -> Rows:
+    def _current(self) -> Proposal:
         if self._database.is_stored:
             self.refresh()
-        return self._rows
-
-    def _current(self) -> Proposal:
-        self._current_rows()
         return self._now
 
     def _change(self, choices: Choices) -> None:
         if choices != (before := self._choices):
-            self._adopt(choices, self._current_rows())
+            self._adopt(choices, self._current().rows)
             self._history.append(before)
 
     def _adopt(self, choices: Choices, table: Rows) -> None:
         """Find the query for these `choices` and switch to it. If that fails, nothing changes."""
         rows = placed(choices.marks, table)
         marks = {row: each.wanted for row, each in rows.items()}
-        self._now = Proposal(table.database, marks, choices.left_out)
+        self._now = Proposal(table, marks, choices.left_out)
         self._choices, self._rows, self._placed = choices, table, rows
+        self._database: Database = table.database
 
     def _remarks(self) -> list[str]:
         remarks = list(self._news)
@@ -249,9 +243,3 @@ class QueryBrowser:
         if not 0 <= operator.index(row) < len(self):
             raise DataError(f"there is no row {row}; they run from 0 to {len(self) - 1}")
         return operator.index(row)
-
-    def _known_columns(self, names: str | Collection[str]) -> list[str]:
-        return [
-            name if name in self.related else self._database.raw.column(name).name
-            for name in as_names(names)
-        ]

@@ -38,11 +38,11 @@ class Reading:
     `links` is None unless related tables are wanted.
     """
 
-    layout: Layout = field(default_factory=Layout)
-    conventions: Conventions = field(default_factory=Conventions)
-    nominal: Collection[str] = ()
-    numeric: Collection[str] = ()
-    links: WrittenLinks | None = None
+    layout: Layout
+    conventions: Conventions
+    nominal: Collection[str]
+    numeric: Collection[str]
+    links: WrittenLinks | None
 
     def typed(self, raw: RawTable) -> Table:
         """Every column is an attribute, beside a new target that the marks will fill."""
@@ -62,28 +62,20 @@ class Reading:
         return table.with_kinds(ordered="discrete", duration="continuous")
 
 
-@dataclass(frozen=True)
-class Stamp:
-    """Tells one state of a file from the next."""
-
-    path: Path
-    status: tuple[int, int, int]
-
-    @classmethod
-    def of(cls, path: Path) -> "Stamp | None":
-        """None for what is no file, such as a pipe, or is no longer one."""
-        with suppress(OSError):
-            status = (path := path.resolve()).stat()
-            if path.is_file():
-                return cls(path, (status.st_ino, status.st_size, status.st_mtime_ns))
-        return None
+def _stamp(path: Path | None) -> tuple[int, int, int] | None:
+    """Tells one state of a file from the next. A pipe has none, nor has a file that is gone."""
+    with suppress(OSError):
+        if path and path.is_file():
+            status = path.stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns
+    return None
 
 
 @dataclass(frozen=True)
 class Database:
     """A user's SQL reads FROM `origin`. Ours reads `rows`: the same, but sure to have a `key`.
 
-    The `stamp` of the file and SQLite's `version` of it are from just before it was read.
+    The `stamp` of any file at `path` and SQLite's `version` of it are from just before it was read.
     """
 
     raw: RawTable
@@ -96,7 +88,8 @@ class Database:
     keys: NDArray[np.int64]
     version: int | None = None
     related: Related = field(default_factory=Related)
-    stamp: Stamp | None = None
+    path: Path | None = None
+    stamp: tuple[int, int, int] | None = None
 
     @property
     def is_stored(self) -> bool:
@@ -105,11 +98,11 @@ class Database:
 
     @property
     def is_gone(self) -> bool:
-        return self.stamp is not None and Stamp.of(self.stamp.path) is None
+        return self.stamp is not None and _stamp(self.path) is None
 
     @property
     def has_changed(self) -> bool:
-        if self.stamp and Stamp.of(self.stamp.path) not in (None, self.stamp):
+        if self.stamp and _stamp(self.path) not in (None, self.stamp):
             return True
         with sqlite.errors_of(self.raw.source):  # a write-ahead log leaves the file as it was
             return self.is_stored and self.version != _version(self.connection)
@@ -146,10 +139,7 @@ class Database:
 
     def _run(self, query: str) -> list[Any]:
         with sqlite.errors_of(self.raw.source):
-            connection = self.connection
-            if self.related.columns:
-                connection = self.related.indexed(connection)
-            return connection.execute(query).fetchall()
+            return self.related.indexed(self.connection).execute(query).fetchall()
 
 
 def tables_in(source: object) -> list[str]:
@@ -167,13 +157,14 @@ def open_database(source: Any, reading: Reading) -> Database:
         return _copied(frame_table(accounts(), "accounts"), "accounts", reading)
     if not isinstance(source, str | os.PathLike):
         return _copied(frame_table(source, "data"), "data", reading)
-    stamp = None if source == "-" else Stamp.of(_path(source))
-    if is_database(_path(source)):
+    path = _path(source)
+    file = None if source == "-" else path.resolve()
+    stamp = _stamp(file)
+    if is_database(path):
         with sqlite.errors_of(str(source)):
-            return replace(_stored(_path(source), reading), stamp=stamp)
-    raw = read_raw(source, reading.layout)
+            return replace(_stored(path, reading), path=file, stamp=stamp)
     name = Path("stdin" if source == "-" else source).name.split(".")[0]
-    return replace(_copied(raw, name, reading), stamp=stamp)
+    return replace(_copied(read_raw(source, reading.layout), name, reading), path=file, stamp=stamp)
 
 
 def _path(source: PathLike) -> Path:

@@ -27,10 +27,6 @@ class Mark:
     digest: str
     wanted: bool
 
-    @classmethod
-    def on(cls, table: "Rows", row: int, wanted: bool) -> Self:
-        return cls(row, table.names, table.digest(row, table.names), wanted)
-
 
 @dataclass(frozen=True)
 class Choices:
@@ -114,12 +110,13 @@ class Rows:
 
     def rows(self, rows: Sequence[int], names: Sequence[str]) -> Iterable[tuple[Any, ...]]:
         columns = (self._columns[name] for name in names)
-        return zip(
-            *([cells[code] for code in codes[rows]] for cells, codes in columns), strict=True
-        )
+        return zip(*([cells[n] for n in codes[rows]] for cells, codes in columns), strict=True)
 
     def digest(self, row: int, names: Sequence[str]) -> str:
         return digest_of(*self.rows([row], names))
+
+    def mark(self, row: int, wanted: bool) -> Mark:
+        return Mark(row, self.names, self.digest(row, self.names), wanted)
 
     def _rows_by_digest(self, names: tuple[str, ...]) -> dict[str, list[int]]:
         found = defaultdict(list)

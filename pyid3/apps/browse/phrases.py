@@ -1,8 +1,8 @@
 """A formula of `apps/browse/query.pl`, written as SQL and in words."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -20,10 +20,10 @@ from pyid3.terms import Term
 _EQUALITY = {"=": "is", "!=": "is not"}
 _AMOUNTS = {"<": "is less than", "<=": "is at most", ">": "is more than", ">=": "is at least"}
 _TIMES = {"<": "is before", "<=": "is no later than", ">": "is after", ">=": "is on or after"}
+_AMOUNT = Field(Column(Attribute("", "continuous"), np.zeros(0)), "")
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(TypedDict):
     """A node of a query's tree. A branch that is True or False ends in wanted or not wanted."""
 
     text: str
@@ -34,9 +34,8 @@ class Question:
 def outline(node: Question | bool, margin: str = "") -> str:
     if isinstance(node, bool):
         return "wanted" if node else "not wanted"
-    answers = {"yes": node.yes, "no": node.no}
-    lines = (f"{margin}  {word}: {outline(each, margin + '  ')}" for word, each in answers.items())
-    return "\n".join([node.text, *lines])
+    yes, no = outline(node["yes"], margin + "  "), outline(node["no"], margin + "  ")
+    return f"{node['text']}\n{margin}  yes: {yes}\n{margin}  no: {no}"
 
 
 class Phrases:
@@ -52,26 +51,26 @@ class Phrases:
         """`gap` goes before each outermost AND or OR."""
         if formula.args == ([],):
             return "1 = 1" if formula.name == "all" else "1 = 0"
-        return _joined(formula, self._condition_sql, str.upper, gap).replace(NEW_LINE, "\n")
+        return _joined(formula, self._sql, str.upper, gap).replace(NEW_LINE, "\n")
 
     def words(self, formula: Term) -> str:
         if formula.args == ([],):
             return "Every row." if formula.name == "all" else "No row."
-        return f"Rows where {_joined(formula, self._condition_words, str.lower)}."
+        return f"Rows where {_joined(formula, self._words, str.lower)}."
 
     def tree(self, query: Any) -> Question | bool:
         if isinstance(query, str):
             return query == "yes"
         condition, yes, no = query.args
-        return Question(f"{self._condition_words(condition)}?", self.tree(yes), self.tree(no))
+        return Question(text=f"{self._words(condition)}?", yes=self.tree(yes), no=self.tree(no))
 
-    def _condition_sql(self, condition: Term) -> str:
+    def _sql(self, condition: Term) -> str:
         return self._dialect.condition(part_of(condition, self._schema))
 
-    def _condition_words(self, condition: Term) -> str:
+    def _words(self, condition: Term) -> str:
         if isinstance(part := part_of(condition, self._schema), RelatedComparison):
             return self._related_words(part)
-        return _words(part, lambda attribute: self._fields[attribute.name])
+        return _comparison_words(part, lambda attribute: self._fields[attribute.name])
 
     def _related_words(self, part: RelatedComparison) -> str:
         steps = part.query.steps
@@ -84,16 +83,16 @@ class Phrases:
             return _renamed(field, f"{step.name}.{field.name}") if steps[1:] else field
 
         rows = " with ".join(printable(step.name) for step in steps)
-        if met := [_words(each, named) for each in part.query.conditions]:
+        if met := [_comparison_words(each, named) for each in part.query.conditions]:
             rows += f" ({' and '.join(met)})"
         if part.exists is not None:
             return f"it has {'' if part.exists else 'no '}{rows}"
-        field = _amount() if part.field is None else named(part.field)
+        field = _AMOUNT if part.field is None else named(part.field)
         measure = "number" if part.field is None else f"{part.function} {field.name}"
         measure = measure.replace("sum ", "total ", 1) if part.function == "sum" else measure
         subject = _renamed(field, f"the {measure} of its {rows}")
         comparison = Comparison(subject.column.attribute, part.operator, part.right)
-        return _words(comparison, lambda _: subject)
+        return _comparison_words(comparison, lambda _: subject)
 
 
 class _AsStored(Dialect):
@@ -125,13 +124,9 @@ class _AsStored(Dialect):
         return among(operand, (text for value in values for text in field.literals(value)), negated)
 
     def _field(self, attribute: Attribute) -> Field:
-        field = self._fields.get(attribute.name) or _amount()
+        field = self._fields.get(attribute.name) or _AMOUNT
         is_own = not isinstance(attribute, Computed)
         return field if is_own else replace(field, expression=self.column(attribute), plain=None)
-
-
-def _amount() -> Field:
-    return Field(Column(Attribute("", "continuous"), np.zeros(0)), "")
 
 
 def _renamed(field: Field, name: str) -> Field:
@@ -139,7 +134,7 @@ def _renamed(field: Field, name: str) -> Field:
     return replace(field, column=replace(column, attribute=replace(column.attribute, name=name)))
 
 
-def _words(part: Comparison | Missing, field_of: Callable[[Attribute], Field]) -> str:
+def _comparison_words(part: Comparison | Missing, field_of: Callable[[Attribute], Field]) -> str:
     if isinstance(part, Missing):
         return f"{printable(field_of(part.attribute).name)} is {'not ' * part.negated}empty"
     field, sign, right = field_of(part.left), part.operator.replace("in", "="), part.right

@@ -7,37 +7,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.apps.browse.database import Database
+from pyid3.apps.browse.marks import Rows
 from pyid3.apps.browse.phrases import Phrases, Question
 from pyid3.bridge import call
 from pyid3.data.schema import Schema
 from pyid3.data.table import examples
 from pyid3.errors import DataError, listing
 from pyid3.model import Model
-from pyid3.terms import Term, Written
+from pyid3.terms import Term, Written, format_term
 
 _POOL = 500
 
 
 class Proposal:
-    """There is a `query` only when some rows are wanted and some are not."""
+    """There is a `query`, in its three forms, only when some rows are wanted and some are not."""
 
-    def __init__(
-        self, database: Database, marks: Mapping[int, bool], left_out: Collection[str]
-    ) -> None:
-        self.database, self.marks, self.left_out = database, dict(marks), frozenset(left_out)
+    def __init__(self, rows: Rows, marks: Mapping[int, bool], left_out: Collection[str]) -> None:
+        self.rows, self.marks, self.left_out = rows, dict(marks), frozenset(left_out)
+        self.database = database = rows.database
         self._fields = [each for each in database.fields if each.name not in left_out]
         related = [each for each in database.related.columns if each.attribute.name not in left_out]
         self._columns = [*(each.column for each in self._fields), *related]
         attributes = tuple(each.attribute for each in self._columns)
         self._schema = Schema(attributes, database.table.target.attribute)
-        self.phrases = Phrases(self._fields, self._schema, database.related.fields)
+        self._phrases = Phrases(self._fields, self._schema, database.related.fields)
         self.query: Any = None
-        self.formula, self._rivals, self._clashes = Term("any", []), [], []
+        self.sql: str | None = None
+        self.words: str | None = None
+        self.tree: Question | bool | None = None
         self.selected = np.zeros(database.raw.length, dtype=np.bool_)
         if len(set(marks.values())) == 2 and self._columns:
-            self.query, self.formula, self._rivals, self._clashes = self._ask("proposal").args
-            self.selected = database.select(self.where)
+            self.query, formula, self._rivals, self._clashes = self._ask("proposal").args
+            self._where = self._phrases.sql(formula, "\n  ")
+            self.sql = f"SELECT * FROM {database.origin}\nWHERE {self._where}"
+            self.words, self.tree = self._phrases.words(formula), self._phrases.tree(self.query)
+            self.selected = database.select(self._where)
 
     def _ask(self, predicate: str) -> Any:
         rows = sorted(self.marks)
@@ -46,34 +50,13 @@ class Proposal:
             Term("mark", row, example, "yes" if self.marks[row] else "no")
             for row, example in zip(rows, values, strict=True)
         ]
-        return call(
-            "browsing", predicate, self._schema.term(), [each.term for each in self._fields], marks
-        )
-
-    @property
-    def where(self) -> str:
-        return self.phrases.sql(self.formula, "\n  ")
-
-    @property
-    def sql(self) -> str | None:
-        return (
-            None
-            if self.query is None
-            else f"SELECT * FROM {self.database.origin}\nWHERE {self.where}"
-        )
-
-    @property
-    def words(self) -> str | None:
-        return None if self.query is None else self.phrases.words(self.formula)
-
-    @property
-    def tree(self) -> Question | bool | None:
-        return None if self.query is None else self.phrases.tree(self.query)
+        facts = [each.term for each in self._fields]
+        return call("browsing", predicate, self._schema.term(), facts, marks)
 
     def model(self) -> Model:
         if self.query is None:
             raise DataError("there is no query yet; mark a wanted row and an unwanted one")
-        tree = Written(call("browsing", "model_tree", self.query))
+        tree = Written(format_term(call("browsing", "query_tree", self.query)))
         return Model(self._schema, tree, conventions=self.database.table.conventions)
 
     @cached_property
@@ -83,15 +66,15 @@ class Proposal:
             return None
         pool = self._sample(np.ones_like(self.selected))
         if self.query is None:
-            clauses = [self.phrases.sql(each) for each in self._ask("likenesses")[:_POOL]]
+            clauses = [self._phrases.sql(each) for each in self._ask("likenesses")[:_POOL]]
             votes = self.database.votes(clauses or ["1"], pool)
             return int(pool[votes.argmin()]) if len(pool) else None
-        clauses = [self.phrases.sql(each) for each in self._rivals]
+        clauses = [self._phrases.sql(each) for each in self._rivals]
         row = self._most_disputed(clauses, pool)
         if row is None and len(pool) == _POOL:  # few rows are in doubt, so look at them all
-            first, *others = (f"(({each}) IS 1)" for each in [self.where, *clauses[:2]])
+            first, *others = (f"(({each}) IS 1)" for each in [self._where, *clauses[:2]])
             doubtful = self.database.select(" OR ".join(f"{first} <> {each}" for each in others))
-            row = self._most_disputed([self.where, *clauses], self._sample(doubtful))
+            row = self._most_disputed([self._where, *clauses], self._sample(doubtful))
         return row
 
     def _sample(self, among: NDArray[np.bool_]) -> NDArray[np.intp]:
@@ -111,9 +94,7 @@ class Proposal:
         if not self.marks:
             return ["Mark a row that you want, and one that you do not."]
         if self.query is None:
-            if all(self.marks.values()):
-                return ["Now mark a row that you do not want."]
-            return ["Now mark a row that you do want."]
+            return [f"Now mark a row that you do {'not ' * all(self.marks.values())}want."]
         clashes = dict(each.args for each in self._clashes)
         advice = [self._clash_text(row, other, first_row) for row, other in clashes.items()]
         wrong = [row for row, wanted in self.marks.items() if wanted != self.selected[row]]

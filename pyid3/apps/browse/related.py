@@ -66,22 +66,20 @@ class Related:
         self._indexes.add((join.end.name, ", ".join(indexed)))
 
     def indexed(self, connection: sqlite3.Connection) -> sqlite3.Connection:
-        """A copy of the database, with an index for each link.
+        """The database, or if it has links a copy with an index for each.
 
         Without one, SQLite would scan a related table once for every row.
         """
-        if self._copy is None:
+        if self.columns and self._copy is None:
             copy = sqlite3.connect("", check_same_thread=False)
             connection.backup(copy, progress=_refuse_to_wait)
-            tables = {
-                name
-                for (name,) in copy.execute("SELECT name FROM sqlite_master WHERE rootpage > 0")
-            }
+            stored = copy.execute("SELECT name FROM sqlite_master WHERE rootpage > 0")
+            tables = {name for (name,) in stored}
             for number, (table, key) in enumerate(e for e in self._indexes if e[0] in tables):
                 copy.execute(f"CREATE INDEX pyid3_{number} ON {quoted_name(table)} ({key})")
             sqlite.allow_only_reading(copy)
             self._copy = copy
-        return self._copy
+        return self._copy or connection
 
     def close(self) -> None:
         if self._copy:

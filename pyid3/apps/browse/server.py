@@ -4,14 +4,13 @@ import mimetypes
 import secrets
 import threading
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from wsgiref.util import shift_path_info
 
 import numpy as np
-from flask import Flask, Response, abort, g, request
+from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from pyid3.apps.browse.marks import Mark, cell_text, digest_of, placed
@@ -31,15 +30,16 @@ _NO_SECRET = "Open the whole address that pyid3 browse printed. It is new each t
 
 
 def behind_secret(app: Flask) -> tuple[WSGIApplication, str]:
-    """`app` under a path that nobody can guess, and that path.
+    """`app` under a path that nobody can guess, one request at a time, and that path.
 
     A cookie would not do, because browsers send it to every port of the machine.
     """
-    secret = secrets.token_hex(16)
+    secret, turn = secrets.token_hex(16), threading.Lock()
 
     def admit(environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
         if secrets.compare_digest((shift_path_info(environ) or "").encode(), secret.encode()):
-            return app(environ, respond)
+            with turn:
+                return app(environ, respond)
         return Response(_NO_SECRET, 403, _HEADERS, "text/plain")(environ, respond)
 
     return admit, f"/{secret}/"
@@ -123,8 +123,7 @@ def _download(text: str, mimetype: str) -> Response:
 
 
 def _guard(app: Flask) -> None:
-    """Refuse other sites, take one request at a time, and report errors as JSON."""
-    turn = threading.Lock()
+    """Refuse other sites, and report errors as JSON."""
 
     @app.before_request
     def admit() -> None:
@@ -132,12 +131,6 @@ def _guard(app: Flask) -> None:
         from_elsewhere = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
         if request.headers.get("Origin", own) != own or (from_elsewhere and request.path != "/"):
             abort(403, "only the page of pyid3 browse may ask this")
-        g.has_turn = turn.acquire()
-
-    @app.teardown_request
-    def release(_error: BaseException | None) -> None:
-        if g.pop("has_turn", False):
-            turn.release()
 
     @app.after_request
     def restrict(response: Response) -> Response:
@@ -185,7 +178,7 @@ def _page_state(browser: SavedBrowser, view: Mapping[str, str]) -> dict[str, Any
             "selected": bool(now.selected[row]),
         }
 
-    usable, tree = now.database.askable, now.tree
+    usable = now.database.askable
     return {
         "revision": _revision(browser),
         "work": browser._choices.digest,
@@ -220,7 +213,7 @@ def _page_state(browser: SavedBrowser, view: Mapping[str, str]) -> dict[str, Any
         },
         "sql": now.sql,
         "words": now.words,
-        "tree": tree if tree is None or isinstance(tree, bool) else asdict(tree),
+        "tree": now.tree,
         "notes": browser.notes,
         "advice": [*browser._remarks(), *now.advice(first_row=1), *browser.remarks],
         "suggestion": None if now.suggestion is None else row_state(now.suggestion),

@@ -1,6 +1,5 @@
 """A browser for each table of one source, with marks that outlast the server."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,6 @@ from pyid3.apps.browse.browser import QueryBrowser
 from pyid3.apps.browse.database import tables_in
 from pyid3.apps.browse.marks import Choices, digest_of
 from pyid3.bridge import call
-from pyid3.data.formats import find_file
 from pyid3.data.read import as_names
 from pyid3.errors import DataError, count_of, suggestion
 from pyid3.files import write_atomically
@@ -75,8 +73,7 @@ class Browsers:
             self.first, self._choice = sheet, "sheet"
             if browser._database.stamp:
                 self.tables = list(dict.fromkeys([*sheet_names(Path(source)), sheet]))
-        is_file = isinstance(source, str | os.PathLike) and browser._database.stamp
-        place = str(find_file(source).resolve()) if is_file else browser.columns
+        place = str(browser._database.path) if browser._database.stamp else browser.columns
         self._identity = digest_of((place, options.get("query")))
         self._open = {self.first: browser}
         browser.keep_in(self._marks_file(self.first))

@@ -2,8 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from markupsafe import Markup
@@ -25,8 +24,7 @@ _MOST_LEAVES = 100
 _SHOWN_ELSEWHERE = ("costs", "monotonic", "edited", "background")
 
 
-@dataclass(frozen=True)
-class LeafRow:
+class LeafRow(NamedTuple):
     """`rows` and `rate` are of the tested rows. `remark` marks a leaf that is special."""
 
     number: int

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from pyid3.evaluate.evaluation import Ranking
-from pyid3.evaluate.folds import Curve
+from pyid3.evaluate.sizes import Curve
 
 _INK, _FAINT = "#0b5cad", "#8a94a0"
 _BAR = "one standard error from the best"

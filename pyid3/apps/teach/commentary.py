@@ -229,24 +229,15 @@ def boundary_rule(families: list[Family]) -> str:
     return "Only a boundary can win, unless a minimum size for branches rules it out, as here."
 
 
-# What each kind of pruning counts, and how it decides.
+# How each kind of pruning decides, by the errors that it counts.
 _PRUNINGS = {
-    "training": ("training errors", "A test that corrects no training row is removed."),
-    "estimated": (
-        "estimated errors",
-        "From the leaves up, each test is judged by a cautious estimate of its errors on new rows. "
-        "The simpler tree wins unless it is worse by more than 0.1.",
-    ),
-    "corrected": (
-        "corrected errors",
-        "From the root down, each test is judged by its training errors plus 1/2 for each leaf. "
-        "A leaf wins if it is within one standard error.",
-    ),
-    "held_out": (
-        "held-out errors",
-        "From the leaves up, each test is judged by its errors on rows that were kept out of "
-        "growing. A leaf wins if it is no worse.",
-    ),
+    "training": "A test that corrects no training row is removed.",
+    "estimated": "From the leaves up, each test is judged by a cautious estimate of its errors on "
+    "new rows. The simpler tree wins unless it is worse by more than 0.1.",
+    "corrected": "From the root down, each test is judged by its training errors plus 1/2 for each "
+    "leaf. A leaf wins if it is within one standard error.",
+    "held_out": "From the leaves up, each test is judged by its errors on rows that were kept out "
+    "of growing. A leaf wins if it is no worse.",
 }
 
 
@@ -260,11 +251,11 @@ class Alternative(NamedTuple):
 
 
 def counted(pruning: Pruning) -> str:
-    return _PRUNINGS[pruning.figures.name][0]
+    return f"{pruning.figures.name.replace('_', '-')} errors"
 
 
 def rule(pruning: Pruning) -> str:
-    return _PRUNINGS[pruning.figures.name][1]
+    return _PRUNINGS[pruning.figures.name]
 
 
 def formula(pruning: Pruning, method: Method) -> list[str]:

@@ -88,17 +88,15 @@ class Comparison(NamedTuple):
             f"{run.name}\n\n{call('models', 'model_text', schema, run.tree).rstrip()}"
             for run in (first, second)
         )
-        figures = [
-            [run.name, f"{run.seconds * 1000:,.1f} ms", str(_code_lines(run.source) or "")]
-            for run in self.runs
-        ]
-        return "\n\n".join(
-            [
-                side_by_side(left, right, width),
-                f"The trees are {'equal' if self.equal else 'NOT equal'}. "
-                f"They agree on {self.agreeing:,} of {count_of(len(self.table), 'example')}.",
-                columns([["", "time", "lines of code"], *figures]),
-            ]
+        figures = [["", "time", "lines of code"]]
+        for run in self.runs:
+            lines = _code_lines(run.source)
+            figures.append([run.name, f"{run.seconds * 1000:,.1f} ms", str(lines or "")])
+        return (
+            f"{side_by_side(left, right, width)}\n\n"
+            f"The trees are {'equal' if self.equal else 'NOT equal'}. "
+            f"They agree on {self.agreeing:,} of {count_of(len(self.table), 'example')}.\n\n"
+            f"{columns(figures)}"
         )
 
 

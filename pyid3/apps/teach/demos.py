@@ -1,7 +1,7 @@
 """Short demonstrations. Each yields paragraphs, and every figure in them is computed as it runs."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import product
 from textwrap import fill, indent
@@ -134,9 +134,7 @@ def entropy() -> Iterator[str]:
     yield _block(side_by_side(next(trees), next(trees), _WIDTH))
 
 
-DEMOS: dict[str, Callable[[], Iterator[str]]] = {
-    demo.__name__: demo for demo in (textbook, findbest, pairs, pruning, entropy)
-}
+DEMOS = {demo.__name__: demo for demo in (textbook, findbest, pairs, pruning, entropy)}
 
 
 def _table(names: list[str], rows: list[list[Any]], **roles: Any) -> Table:

@@ -60,15 +60,9 @@ class Exercise(NamedTuple):
     seed: int
     algorithm: str
     numeric: bool
+    table: Table
+    options: dict[str, Any]
     working: Working
-
-    @property
-    def table(self) -> Table:
-        return self.working.table
-
-    @property
-    def options(self) -> dict[str, Any]:
-        return {"algorithm": self.algorithm}
 
     @property
     def command(self) -> str:
@@ -139,13 +133,11 @@ def _written_tree(text: str, source: str) -> Any:
 
 def make_exercise(seed: int, algorithm: str, rows: int, numeric: bool) -> Exercise:
     rng = random.Random(seed)
-    theme = rng.choice(_THEMES)
+    theme, options = rng.choice(_THEMES), {"algorithm": algorithm}
     for _ in range(_ATTEMPTS):
         table = _random_table(rng, theme, rows, numeric)
-        if table is not None:
-            working = working_of(table, {"algorithm": algorithm})
-            if _is_good(working, numeric):
-                return Exercise(seed, algorithm, numeric, working)
+        if table is not None and _is_good(working := working_of(table, options), numeric):
+            return Exercise(seed, algorithm, numeric, table, options, working)
     raise DataError("found no table without ties; try another --seed, or more --rows")
 
 

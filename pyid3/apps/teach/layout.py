@@ -1,9 +1,7 @@
 """How the tree, table and curves of a lesson are laid out. Widths are in characters."""
 
 from collections.abc import Iterable, Sized
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -43,37 +41,24 @@ def candidate_labels(family: Family) -> list[str]:
     return [e.test.removeprefix(family.name) if e.cut else e.test for e in family.candidates]
 
 
-@dataclass(frozen=True)
 class Sheet:
-    """A table as text. The class is its last column."""
+    """A table as text. The class is its last column, and what is wider than its column wraps."""
 
-    header: list[str]
-    rows: list[list[str]]
-    every_row: dict[int, float]
-
-    @classmethod
-    def of(cls, table: Table) -> Self:
+    def __init__(self, table: Table) -> None:
+        self.header, self.rows = shown_rows(table)
         weights = [1.0] * len(table) if table.weights is None else table.weights.tolist()
-        return cls(*shown_rows(table), dict(enumerate(weights, start=1)))
-
-    @cached_property
-    def widths(self) -> list[int]:
-        """What is wider than its column wraps."""
-        return [
+        self.every_row = dict(enumerate(weights, start=1))
+        self.widths = [
             min(_WIDEST_CELL, max(min(len(name), _WIDEST_HEADING), *map(len, cells)))
             for name, *cells in zip(self.header, *self.rows, strict=True)
         ]
-
-    @cached_property
-    def _panels(self) -> list[list[int]]:
         *widths, last = (width + 2 for width in self.widths)
         room = _WIDEST_PANEL - last - len("row × weight")
-        panels: list[list[int]] = [[]]
+        self._panels: list[list[int]] = [[]]
         for column, width in enumerate(widths):
-            if sum(widths[each] for each in panels[-1]) + width > room:
-                panels.append([])
-            panels[-1].append(column)
-        return panels
+            if sum(widths[each] for each in self._panels[-1]) + width > room:
+                self._panels.append([])
+            self._panels[-1].append(column)
 
     def panels(self, tested: str) -> list[list[int]]:
         """The columns in groups that each fit on paper, first that with the one `tested`."""

@@ -118,6 +118,12 @@ def test_a_tie_for_the_majority_is_named(write):
     assert "p ties with q, and wins as the earlier class" in words(page.find(id="node-1"))
 
 
+def test_a_leaf_says_that_its_only_test_has_too_many_values(write):
+    rows = zip("ppqqrrssttuu", "xxxxxxxxxxxy", "aabbaabbaabb", strict=True)
+    page = lesson(write("t.csv", "a,b,y\n" + "".join(",".join(row) + "\n" for row in rows)))
+    assert "every test left has too many values" in words(page.find(id="node-1"))
+
+
 def test_rows_without_a_class_and_classes_that_are_numbers(write):
     page = lesson(write("t.csv", "x,y\n" + "a,1\n" * 3 + "b,2\n" * 2 + "b,\na,\nc,3\n"))
     assert "From these 6 rows" in words(page.find(id="table"))

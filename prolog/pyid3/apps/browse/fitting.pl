@@ -3,7 +3,7 @@
             likenesses/4                % +Schema, +Columns, +Marks, -Formulas
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/5, include/3, maplist/3, maplist/4]).
+:- use_module(library(apply), [include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, last/2, list_to_set/2, member/2, nth1/3, same_length/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
@@ -16,7 +16,7 @@
                                        with_derived/5 ]).
 :- use_module('../../learn/settings', [changed_settings/3, options_settings/2, table_settings/4]).
 :- autoload('../../related/candidates', [promising_queries/3]).
-:- use_module('../../search/cases', [heads_and_tails/3, prepared/3]).
+:- use_module('../../search/cases', [prepared/3, transposed/2]).
 :- use_module('../../search/plain', [attribute_pairs/2, offer_test/3, offers/4]).
 :- use_module('../../search/tuned/table', [tuned_table/2]).
 :- use_module('../../search/unknowns', [divide/4]).
@@ -103,10 +103,7 @@ ranked(Columns, Marks, Training, Pairs, Ranked) :-
     findall(Cost-fit(Query, Learned),
             ( learned(Training, Pairs, Learned),
               tree_query(style(Columns, round), Learned, Marks, Query),
-              aggregate_all(sum(Each), ( query_condition(Query, Condition),
-                                         cost(Columns, Condition, Each)
-                                       ),
-                            Cost)
+              aggregate_all(sum(Each), cost(Columns, Query, Each), Cost)
             ),
             Fits),
     keysort(Fits, Ranked).
@@ -134,7 +131,8 @@ subtree(Settings, Cases, Tree) :-
 % Comparing an age with a balance is less likely to be meant than two plain tests.
 odd_pair_cost(2.5).
 
-cost(Columns, Condition, Cost) :-
+cost(Columns, Query, Cost) :-
+    sub_term(ask(Condition, _, _), Query),
     (   condition_test(Condition, Criterion, _),
         Criterion =.. [_, attr(A), attr(B)],
         \+ comparable(Columns, pair(_, A, B))
@@ -194,7 +192,9 @@ with_related_columns(Schema, Own, Given, Columns, Marks) :-
         maplist(arg(1), Examples, Rows),
         maplist(related_column(Schema, Rows), Candidates, Further, Cells),
         append(Own, Further, Columns),
-        foldl(extended(Own), Given, Marks, Cells, _)
+        same_length(Given, Added),
+        transposed(Cells, Added),
+        maplist(extended(Own), Given, Added, Marks)
     ;   Columns = Own,
         Marks = Given
     ).
@@ -209,10 +209,9 @@ related_facts(aggregate(count, _), Type, Type, [whole]).
 related_facts(aggregate(sum(_), _), Type, Type, []).
 related_facts(aggregate(_, _), Type, Type, [nullable]).
 
-extended(Columns, mark(Row, Whole, Wanted), mark(Row, Values, Wanted), Cells, Rests) :-
+extended(Columns, mark(Row, Whole, Wanted), Further, mark(Row, Values, Wanted)) :-
     same_length(Columns, Own),
     append(Own, _, Whole),
-    heads_and_tails(Cells, Further, Rests),
     append(Own, Further, Values).
 
 %!  likenesses(+Schema, +Columns:list, +Marks:list, -Formulas:list) is det.

@@ -1,6 +1,5 @@
 :- module(pyid3_query,
-          [ query_condition/2,          % +Query, -Condition
-            query_formula/3,            % +Query, +Nullable, -Formula
+          [ query_formula/3,            % +Query, +Nullable, -Formula
             with_single_numbers/3,      % +Whole, +Formula0, -Formula
             query_tree/2,               % +Query, -Tree
             tree_query/4,               % +Style, +Tree, +Marks, -Query
@@ -31,14 +30,6 @@ answer(ask(Condition, IfSo, IfNot), Example, Wanted) :-
 
 opposite(not(Criterion), Criterion) :- !.
 opposite(Criterion, not(Criterion)).
-
-%!  query_condition(+Query, -Condition) is nondet.
-
-query_condition(ask(Here, IfSo, IfNot), Condition) :-
-    (   Condition = Here
-    ;   query_condition(IfSo, Condition)
-    ;   query_condition(IfNot, Condition)
-    ).
 
 %!  query_formula(+Query, +Nullable:list(integer), -Formula) is det.
 %
