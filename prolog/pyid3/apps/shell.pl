@@ -172,12 +172,9 @@ candidates(Path) :-
     format('score   gain    test~n'),
     forall(member(candidate(Test, Score, Gain, Eligible), Candidates),
            ( test_text(Schema, Test, Text),
-             eligibility_remark(Eligible, Remark),
+             ( Eligible == true -> Remark = '' ; Remark = '  (too little gain)' ),
              format('~4f~8|~4f~16|~w~w~n', [Score, Gain, Text, Remark])
            )).
-
-eligibility_remark(true, '').
-eligibility_remark(false, '  (too little gain)').
 
 %!  save(+File) is det.
 %

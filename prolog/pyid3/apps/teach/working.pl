@@ -35,8 +35,8 @@ the learner saw at each node. A term such as family(Dict) becomes the record of 
 `pyid3/apps/teach/working.py`, which explains its fields, and dict(Pairs) becomes a dict.
 
 Trees here are _numbered_, depth first: at(StepNumber, Weights, Test, Children), where the Test
-of a leaf is `leaf`. The learner's settings are joined by what `shown` needs: the user's own
-schema, the names of the classes, and the rows that are grown on and held out.
+of a leaf is `leaf`. The learner's settings get one more key, `shown`, with the user's own
+schema, the names of the classes, the table's rows, and those that are spare for pruning.
 */
 
 %!  working(+Data, +Options:list, +ClassNames:list(string), -Working:dict) is det.
@@ -127,7 +127,7 @@ row_weights(Claimed, dict(Weights)) :-
     findall(Number-Weight, member(Number-case(_, _, Weight), Claimed), Found),
     keysort(Found, Weights).
 
-% Growing. Here is a dict of what is known about the node.
+% Growing. A node is known as here(List, Claimed, Impurity), where List has its cases.
 
 steps(Settings, at(_, Weights, Test, Subtrees), Node, [Step|Steps], Rest) :-
     get_dict(cases, Node, Cases),
@@ -138,7 +138,7 @@ steps(Settings, at(_, Weights, Test, Subtrees), Node, [Step|Steps], Rest) :-
     (   pyid3:stop_reason(Node, Settings, Reason)
     ->  Fields = [reason-Reason]
     ;   pairs_values(Claimed, List),
-        search(Cases, _{list: List, rows: Claimed, impurity: Impurity}, Test, Settings, Fields)
+        search(Cases, here(List, Claimed, Impurity), Test, Settings, Fields)
     ),
     put_dict(Fields, _{rows: Rows, impurity: Impurity}, Step),
     (   Test == leaf
@@ -173,13 +173,12 @@ written_out(Settings, Short, offer(Test, Gain, Split)) :-
     Short = offer(_, Gain, Split),
     offer_test(Short, Settings, Test).
 
-idle(Here, Families, Settings, Text, Why) :-
+idle(here(List, _, _), Families, Settings, Text, Why) :-
     get_dict(schema, Settings, Schema),
     schema_attribute(Schema, N, Name, Type),
     Name \= derived(_),
     \+ memberchk(single(N)-_, Families),
     test_words(Settings, switch(attr(N), []), Text),
-    get_dict(list, Here, List),
     value_weights(plain(_, List), N, Weights),
     (   type_kind(Type, string)
     ->  Why = identifier
@@ -198,9 +197,8 @@ step_field(Test, _, _, Settings, Field) :-
     test_words(Settings, Test, Winner),
     get_dict(margin, Settings, Margin),
     member(Field, [winner-Winner, margin-Margin]).
-step_field(Test, _, Here, _, Field) :-
+step_field(Test, _, here(List, Claimed, _), _, Field) :-
     Test \== leaf,
-    _{list: List, rows: Claimed} :< Here,
     setof(Row, unplaced(Test, Claimed, Row), Rows),
     split(plain(_, List), Test, Parts, _),
     maplist(cases_weight, Parts, Sizes),
@@ -210,9 +208,10 @@ unplaced(Test, Claimed, Row) :-
     member(Row-case(Example, _, _), Claimed),
     outcome(Test, Example, unknown).
 
-% The tests of one family are ranked by a Rule, and the families by the objective's own.
+% The tests of one family are ranked by a Rule, and the families by the objective's own. The
+% best test is the one that the learner offered, unless none had any gain left after its charge.
 family(Which, Here, Offers, Least, Settings, family(Family)) :-
-    get_dict(list, Here, List),
+    Here = here(List, _, _),
     candidates_of(Which, plain(_, List), Settings, [First|Others]),
     pairs_keys([First|Others], All),
     get_dict(objective, Settings, Objective),
@@ -263,11 +262,10 @@ ranked(Rule, Objective, Offer, Merit) :-
     ).
 
 % The learner maximises a merit, but joint entropy is known as a thing to minimise.
-shown_score(Rule, Here, Objective, Offer, Score) :-
+shown_score(Rule, here(_, _, Before), Objective, Offer, Score) :-
     ranked(Rule, Objective, Offer, Merit),
     (   Rule == joint
-    ->  get_dict(impurity, Here, Before),
-        Score is Before - Merit
+    ->  Score is Before - Merit
     ;   Score = Merit
     ).
 
@@ -278,7 +276,7 @@ candidate(Rule, Here, Settings, Offer, candidate(Candidate)) :-
     shown_score(Rule, Here, Objective, Offer, Value),
     (   threshold_test(Test, N, Threshold)
     ->  cell_text(Settings, N, cts(Threshold), Cut),
-        get_dict(list, Here, List),
+        Here = here(List, _, _),
         ( inside_a_run(Test, N, List) -> Place = inside ; Place = boundary ),
         Candidate = _{test: Text, value: Value, threshold: Threshold, cut: Cut, place: Place}
     ;   Candidate = _{test: Text, value: Value}
@@ -327,9 +325,8 @@ detail(Test, Which, Known, _, Settings, least-Minimum) :-
     threshold_test(Test, _, _),
     least_branch(Which, Known, Settings, Minimum),
     Minimum > 1.
-detail(Test, _, _, Here, Settings, gap-Texts) :-
+detail(Test, _, _, here(List, _, _), Settings, gap-Texts) :-
     threshold_test(Test, N, _),
-    get_dict(list, Here, List),
     filled_for_scoring([N], List, Settings, Filled),
     gap(Test, Filled, Ends),
     maplist(cell_text(Settings, N), Ends, Texts).
@@ -340,8 +337,7 @@ detail(switch(_, _), single(N), _, _, Settings, is_averaged-false) :-
     memberchk(N, Ns).
 detail(eq(_, _), single(_), _, _, _, is_one_value-true).
 
-guess(Test, Here, Settings, [Row, N, Text]) :-
-    _{list: List, rows: Claimed} :< Here,
+guess(Test, here(List, Claimed, _), Settings, [Row, N, Text]) :-
     test_attributes(Test, Ns),
     filled_for_scoring(Ns, List, Settings, Filled),
     nth1(Place, Claimed, Row-case(Given, _, _)),
