@@ -84,5 +84,5 @@ class RowReader:
 
     def _code(self, attribute: Attribute) -> Any:
         missing = self._conventions.missing_in(attribute.name, attribute.values)
-        category, codes = Categories(attribute.values, missing), attribute.codes
-        return lambda cell: -1 if (value := category(cell)) is None else codes[value]
+        category = Categories(attribute.values, missing, self._conventions.version)
+        return lambda cell: -1 if (value := category(cell)) is None else attribute.codes[value]

@@ -91,6 +91,17 @@ def test_a_lone_row_is_still_warned_of_and_read_as_a_decimal():
     assert pickle.loads(pickle.dumps(model)).predict(X[:1]).tolist() == ["n"]
 
 
+def test_a_lone_row_is_read_by_the_rules_that_its_model_was_saved_with(write):
+    """Before format 3, a no-break space was not taken for a plain one."""
+    path = write(
+        "old.pl",
+        "pyid3_model(1). attribute(x, discrete(['a b'])). target(y, discrete([no, yes])).\n"
+        "tree(branch(eq(attr(x), 'a b'), leaf(yes, 1.0), leaf(no, 1.0))).\n",
+    )
+    model, row = pyid3.load(path), {"x": "a\xa0b"}
+    assert [*model.predict([row, row]), *model.predict(row)] == ["no"] * 3
+
+
 def test_a_node_with_many_branches():
     X = pd.DataFrame({"x": pd.Categorical([f"v{n % 300}" for n in range(900)])})
     y = [f"c{n % 300 % 7}" for n in range(900)]
