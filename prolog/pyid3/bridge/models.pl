@@ -191,7 +191,7 @@ decision(Body, Classes, Example, Leaf) :-
     ->  mixed_class(Body, Probabilities, Class, Certainty)
     ;   model_says(Body, class(Example, Class, Certainty))
     ),
-    flat_node(Classes, leaf(Class, Certainty, Probabilities, []), Leaf).
+    flat_node(Classes, leaf(Class, Certainty, Probabilities, Probabilities), Leaf).
 
 %!  forget(+Keys:list(atom)) is det.
 %

@@ -128,7 +128,7 @@ options(Clauses, Options) :-
     ),
     % Options may be used to learn again, and a file must never name code to run.
     exclude(names_background, Given, Learning),
-    findall(Own, ( member(Own, [reading(_), edited(_)]), member(Own, Clauses) ), Others),
+    findall(Own, ( has_own_clause(Own), member(Own, Clauses) ), Others),
     append(Learning, Others, Options).
 
 % Before format 3, cells were read by other rules, which such a model keeps.

@@ -10,7 +10,8 @@
 :- use_module(library(lists), [member/2]).
 :- use_module('../data/schema', [schema_attribute/4, schema_of/2]).
 :- use_module('../target/weights', [sum_by_key/2, total_weight/2]).
-:- use_module(kinds, [model_body/3, model_says/2]).
+:- use_module(kinds, [body_facts/2, model_body/3, model_says/2]).
+:- use_module(nodes, [without_facts/2]).
 
 /** <module> Looking at a model, whether it is whole or just a tree or a list of rules */
 
@@ -54,7 +55,8 @@ tree_depth(Model, Depth) :-
 
 bare_tree(Model, Bare) :-
     model_body(Model, _, Body),
-    model_says(Body, bare(Bare)).
+    body_facts(Body, _),                % which refuses what is no model
+    without_facts(Body, Bare).
 
 %!  attribute_importance(+Model, -Importance:list(pair)) is det.
 %!  attribute_importance(+Model, +Names, -Importance:list(pair)) is det.

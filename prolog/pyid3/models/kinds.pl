@@ -34,7 +34,6 @@ It calls model_says/2, and the body's kind fills in the answer:
 | leaf(-Number, -Conditions, -Leaf, -Votes) | Each leaf or rule, and what leads to it |
 | size(-Leaves, -Nodes)             | For a list, its rules and their conditions |
 | depth(-Depth)                     | How deep its tests nest |
-| bare(-Body)                       | The same without its facts |
 | test(-Test)                       | Each test that it may ask |
 | node(-Tree)                       | Each node, with its facts |
 | root(-Tree0, ?Tree, -Body)        | The node with the facts about the whole; Body has Tree there |

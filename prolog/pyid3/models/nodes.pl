@@ -12,12 +12,13 @@
             subtree/2,                  % +Tree, -Subtree
             node_counts/3,              % +Tree, -Leaves, -Nodes
             path_depth/2,               % +Tree, -Depth
-            without_facts/2             % +Tree, -Bare
+            without_facts/2             % +Body, -Bare
           ]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(error), [instantiation_error/1, type_error/2]).
 :- use_module(library(lists), [append/3, max_list/2, member/2, selectchk/4]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
+:- autoload(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [test_conditions/2]).
 :- use_module('../criteria/goals', [in_version/3]).
 
@@ -193,14 +194,12 @@ path_depth(Tree, Depth) :-
     max_list([-1|Depths], Deepest),
     Depth is Deepest + 1.
 
-%!  without_facts(+Tree, -Bare) is det.
+%!  without_facts(+Body, -Bare) is det.
 %
-%   Bare is Tree without what training saw: only leaves, branches and switches.
+%   Bare is a tree, or a list of rules, without what training saw.
 
-without_facts(Tree, Bare) :-
-    tree_node(Tree, _, Node),
-    (   node_test(Node, Test, Children)
-    ->  maplist(without_facts, Children, BareChildren),
-        node_test(Bare, Test, BareChildren)
-    ;   Bare = Node
-    ).
+without_facts(Body, Bare) :-
+    mapsubterms(unwrapped, Body, Bare).
+
+unwrapped(seen(_, Node), Bare) :-
+    without_facts(Node, Bare).

@@ -64,11 +64,6 @@ rules_say(size(Count, Conditions), rules(Rules, Default)) :-
     length(Rules, Count),
     aggregate_all(count, rules_say(test(_), rules(Rules, Default)), Conditions).
 rules_say(depth(1), _).
-rules_say(bare(rules(Rules, Default)), rules(Rules0, Default0)) :-
-    findall(rule(Conditions, Leaf),
-            ( member(rule(Conditions, Seen), Rules0), tree_node(Seen, _, Leaf) ),
-            Rules),
-    tree_node(Default0, _, Default).
 rules_say(test(Test), rules(Rules, _)) :-
     member(rule(Conditions, _), Rules),
     member(Condition, Conditions),

@@ -4,20 +4,21 @@
             support/2,                  % +Tree, -Weights
             leaf_text/2                 % +Leaf, -Text
           ]).
-:- use_module(library(apply), [maplist/3, maplist/4]).
+:- use_module(library(apply), [foldl/5, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../core/decide', [decide/4]).
-:- use_module('../criteria/conditions', [is_met/2]).
+:- use_module('../criteria/conditions', [condition_test/3, is_met/2]).
 :- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../criteria/wording', [condition_text/3, label_text/2, weight_text/2]).
 :- autoload('../target/objective', [impurity_fall/4]).
-:- use_module('../target/weights', [class_weight/3, tolerance/1, total_weight/2]).
+:- use_module('../target/weights', [class_weight/3, sum_by_key/2, tolerance/1, total_weight/2]).
 :- autoload(check, [checked_tree/3]).
-:- autoload(lines, [leaf_number/4, line_leaf/3, probability_moves/5, tree_lines/2]).
 :- use_module(nodes).
 :- autoload(open_tree, [tree_result/3]).
 :- autoload(plan, [tree_plan/2]).
-:- use_module(probabilities, [likeliest_class/4, onward/4, tree_probabilities/3]).
+:- use_module(probabilities, [ child_shares/2, halted_probabilities/4, likeliest_class/4, onward/4,
+                               tree_probabilities/3, usual_branch/3 ]).
 
 /** <module> The tree as a kind of model */
 
@@ -40,20 +41,18 @@ tree_says(result(Example, Result), Tree) :-
 tree_says(steps(Example, Steps), Tree) :-
     steps(Tree, Tree, Example, Steps).
 tree_says(leaves(Examples, Numbers), Tree) :-
-    tree_lines(Tree, Root),
-    maplist(leaf_number(Tree, Root), Examples, Numbers).
+    top_line(Tree, Top),
+    maplist(leaf_number(Tree, Top), Examples, Numbers).
 tree_says(moves(Examples, Classes, Moves), Tree) :-
-    tree_lines(Tree, Root),
-    maplist(probability_moves(Tree, Root), Examples, Classes, Moves).
+    top_line(Tree, Top),
+    maplist(moves(Tree, Top), Examples, Classes, Moves).
 tree_says(leaf(Number, Conditions, Leaf, Votes), Tree) :-
-    tree_lines(Tree, Root),
-    line_leaf(Root, line(Number, Leaf, Votes, _), Conditions).
+    top_line(Tree, Top),
+    line_below(Top, line(Number, Leaf, Votes, []), Conditions).
 tree_says(size(Leaves, Nodes), Tree) :-
     node_counts(Tree, Leaves, Nodes).
 tree_says(depth(Depth), Tree) :-
     path_depth(Tree, Depth).
-tree_says(bare(Bare), Tree) :-
-    without_facts(Tree, Bare).
 tree_says(test(Test), Tree) :-
     subtree(Tree, Subtree),
     tree_node(Subtree, Facts, Node),
@@ -89,16 +88,20 @@ steps(Tree, Root, Example, Steps) :-
     tree_node(Tree, _, Node),
     (   Way = child(Number, _)
     ->  steps_by(Number, Tree, Root, Example, Steps)
-    ;   Way = shared(Shares)
+    ;   Way = shared(_)
     ->  node_test(Node, Test, _),
-        findall(Share-Each, ( nth1(Number, Shares, Share-_),
-                              Share > 0,
+        findall(Share-Each, ( way_branch(Way, Number, Share),
                               steps_by(Number, Tree, Root, Example, Each)
                             ),
                 Ways),
         Steps = [shared(Test, Ways)]
     ;   findall(halt(Test), node_test(Node, Test, _), Steps)
     ).
+
+way_branch(child(Branch, _), Branch, 1).
+way_branch(shared(Shares), Branch, Share) :-
+    nth1(Branch, Shares, Share-_),
+    Share > 0.
 
 steps_by(Number, Tree, Root, Example, [Step|Steps]) :-
     branch_step(Tree, Number, Example, Step, Child),
@@ -113,12 +116,16 @@ branch_step(Tree, Number, Example, Step, Child) :-
     tree_branches(Tree, Branches),
     nth1(Number, Branches, Condition-Child),
     support(Child, Weights),
-    tree_node(Tree, Facts, _),
-    as_asked(Facts, Condition, Asked),
-    (   is_met(Asked, Example)
+    (   meets(Example, Tree, Condition)
     ->  Step = step(Condition, Weights)
     ;   Step = guess(Condition, Weights)
     ).
+
+% A branch may have been taken only for want of a value.
+meets(Example, Tree, Condition) :-
+    tree_node(Tree, Facts, _),
+    as_asked(Facts, Condition, Asked),
+    is_met(Asked, Example).
 
 %!  support(+Tree, -Weights:list(pair)) is det.
 %
@@ -128,6 +135,70 @@ support(Tree, Weights) :-
     (   tree_weights(Tree, Found)
     ->  Weights = Found
     ;   Weights = []
+    ).
+
+/* Numbering the nodes, and following the probabilities down them
+
+A node's number is that of the line on which the branch to it is printed, and the root's is 0.
+The probabilities of an inner node are those of its leaves, mixed by their shares.
+
+    Line ::= line(Number, Tree, Probabilities, [Condition-Line, ...])
+*/
+
+top_line(Tree, Line) :-
+    line(Tree, Tree, Tree, Line, 0, _).
+
+line(Root, Parent, Tree, line(Number, Tree, Probabilities, Below), Number, Next) :-
+    tree_branches(Tree, Branches),
+    pairs_keys_values(Branches, Conditions, Children),
+    First is Number + 1,
+    foldl(line(Root, Tree), Children, Lines, First, Next),
+    pairs_keys_values(Below, Conditions, Lines),
+    (   Children == []
+    ->  halted_probabilities(Tree, Parent, Root, Probabilities)
+    ;   child_shares(Children, Shares),
+        foldl(line_parts, Shares, Lines, Parts, []),
+        sum_by_key(Parts, Probabilities)
+    ).
+
+line_parts(Share-_, line(_, _, Probabilities, _), Parts, Rest) :-
+    findall(Class-Part, ( member(Class-Each, Probabilities), Part is Share * Each ), Parts, Rest).
+
+line_below(Line, Line, []).
+line_below(line(_, _, _, Below), Line, [Condition|Path]) :-
+    member(Condition-Child, Below),
+    line_below(Child, Line, Path).
+
+leaf_number(Root, line(Here, Tree, _, Below), Example, Number) :-
+    (   Below == []
+    ->  Number = Here
+    ;   onward(Tree, Root, Example, Way),
+        usual_branch(Way, Tree, Branch),
+        nth1(Branch, Below, _-Line),
+        leaf_number(Root, Line, Example, Number)
+    ).
+
+moves(Root, Line, Example, Class, Moves) :-
+    findall(Move, move(Line, Root, Example, Class, 1.0, Move), Moves).
+
+% Change is what a branch adds to the probability of Class, times the Share of Example that gets
+% there. Sharing an example out changes nothing, so it is no move.
+move(line(_, Tree, Before, Below), Root, Example, Class, Share, Move) :-
+    onward(Tree, Root, Example, Way),
+    way_branch(Way, Branch, Fraction),
+    nth1(Branch, Below, Condition-Line),
+    (   Way = child(_, _),
+        Line = line(_, _, After, _),
+        class_weight(Before, Class, From),
+        class_weight(After, Class, To),
+        Change is Share * (To - From),
+        (   meets(Example, Tree, Condition)
+        ->  Move = Condition-Change
+        ;   condition_test(Condition, Test, _),
+            Move = unknown(Test)-Change
+        )
+    ;   Part is Share * Fraction,
+        move(Line, Root, Example, Class, Part, Move)
     ).
 
 /* Printing a tree in the layout of Weka's J48 */
