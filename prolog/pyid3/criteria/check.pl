@@ -36,11 +36,8 @@ checked_test(Schema, Written, Test) :-
         test(Written, Schema, Checked)
     ->  must_be_whole_kind(Checked),
         Test = Checked
-    ;   stray_value(Schema, Written, Reason)
-    ->  refuse(Reason)
-    ;   ordered_category(Schema, Written, Name)
-    ->  refuse(not_a_number(Name))
-    ;   refuse(malformed(test, Written))
+    ;   once(slip(Schema, Written, Reason)),
+        refuse(Reason)
     ).
 
 checked_condition(Schema, Written, Condition) :-
@@ -54,7 +51,7 @@ checked_condition(Schema, Written, Condition) :-
     ;   refuse(malformed(condition, Written))
     ).
 
-stray_value(Schema, Test, no_value(Value, Name, Values)) :-
+slip(Schema, Test, no_value(Value, Name, Values)) :-
     (   Test = eq(attr(Attribute), Value)
     ;   Test = switch(attr(Attribute), Keys),
         keys_value(Keys, Value)
@@ -65,8 +62,7 @@ stray_value(Schema, Test, no_value(Value, Name, Values)) :-
     type_values(Type, Values),
     Values \== [],
     \+ memberchk(Value, Values).
-
-ordered_category(Schema, Test, Name) :-
+slip(Schema, Test, not_a_number(Name)) :-
     compound(Test),
     Test =.. [Sign|Operands],
     memberchk(Sign, [lt, le, gt, ge]),
@@ -74,6 +70,7 @@ ordered_category(Schema, Test, Name) :-
     attribute_number(Schema, Attribute, N),
     schema_attribute(Schema, N, Name, Type),
     \+ type_kind(Type, numeric).
+slip(_, Test, malformed(test, Test)).
 
 test(switch(Written, Keys), Schema, switch(Operand, Keys)) :-
     !,

@@ -7,7 +7,6 @@
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
-:- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../data/schema', [model_tree/3, schema_classes/2]).
 :- use_module('../messages', [refuse/1]).
@@ -15,7 +14,6 @@
 :- use_module('../models/nodes', [node_test/3, tree_node/3]).
 :- use_module('../models/probabilities', [as_relabelled/2]).
 :- use_module('../models/remainder', [remainder_shared/3]).
-:- use_module('../models/rule_list', [rule_probabilities/2]).
 :- use_module('../target/weights', [class_weight/3]).
 :- use_module(budget, [worth_searching/1]).
 :- autoload(mixture, [mixture_answer/6, mixture_votes/4]).
@@ -91,10 +89,8 @@ outcome(Test, Outcome, Region0, Region) :-
 %   As explore/4, where Body gives Class the same Probability all over Region.
 
 explore_probability(Body, Class, Probability, Region0, Region) :-
-    (   model_says(Body, cases(Cases))
-    ->  findall(Each, ( model_says(Body, node(Leaf)), rule_probabilities(Leaf, Each) ), All),
-        pairs_keys(Cases, Premises),
-        pairs_keys_values(Scored, Premises, All),
+    (   model_says(Body, cases(_))
+    ->  findall(Conditions-Each, model_says(Body, leaf(_, Conditions, _, Each)), Scored),
         first_case(Scored, class(Votes), Region0, Region)
     ;   mixture_votes(Body, Votes, Region0, Region)
     ),

@@ -3,7 +3,7 @@
             next_question/4             % +Model, +Answers, -N, -Reason
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [member/2, nth1/3, reverse/2]).
+:- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(readutil), [read_line_to_string/2]).
 :- use_module('../criteria/named', [named_example/3, typed_value/4]).
 :- use_module('../criteria/test', [test_attributes/2]).
@@ -116,9 +116,8 @@ next_question(Model, Answers, N, Reason) :-
     model_tree(Model, Schema, Tree),
     must_be_tree(Tree),
     named_example(Schema, Answers, Example),
-    needed(Tree, Tree, Answers, Example, [], N, Above, Node),
+    needed(Tree, Tree, Answers, Example, N, Steps, Node),
     !,
-    reverse(Above, Steps),
     findall(Condition, ( member(Step, Steps), Step =.. [_, Condition, _] ), Path),
     conditions_text(Schema, Path, SoFar),
     tree_branches(Node, Branches),
@@ -133,13 +132,13 @@ next_question(Model, Answers, N, Reason) :-
         format(string(Reason), '~w that ~w, it is the next test:~w', [Lead, SoFar, Lines])
     ).
 
-needed(Tree, Root, Answers, Example, Above, N, Path, Asking) :-
+needed(Tree, Root, Answers, Example, N, Steps, Asking) :-
     tree_node(Tree, _, Node),
     node_test(Node, Test, _),
     test_attributes(Test, Ns),
     (   member(N, Ns),
         \+ memberchk(N = _, Answers)
-    ->  Path = Above,
+    ->  Steps = [],
         Asking = Tree
     ;   onward(Tree, Root, Example, Way),
         (   Way = child(Number, Child)
@@ -148,7 +147,8 @@ needed(Tree, Root, Answers, Example, Above, N, Path, Asking) :-
             Share > 0
         ),
         branch_step(Tree, Number, Example, Step, Child),
-        needed(Child, Root, Answers, Example, [Step|Above], N, Path, Asking)
+        Steps = [Step|Later],
+        needed(Child, Root, Answers, Example, N, Later, Asking)
     ).
 
 prospect(Schema, Condition-Child, Line) :-

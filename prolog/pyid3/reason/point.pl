@@ -8,15 +8,15 @@
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2, nth1/3, subtract/3]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module('../core/findbest', [findbest/5]).
 :- use_module('../criteria/test', [test_operands/3]).
 :- use_module('../data/numbers', [decimal_places/2, tidy_number/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
 :- use_module('../models/kinds', [body_facts/2, model_says/2]).
 :- use_module(budget, [search_option/3, simplest_first/4, undecided/0]).
-:- autoload(floats, [first_inside/4, nearest_floats/3, sum_demands/2]).
 :- use_module(region).
-:- autoload(solver, [related_solvable/1, related_values/3]).
+:- autoload(solver, [first_inside/4, nearest_floats/3, related_solvable/1, related_values/3]).
 
 /** <module> Realistic values within a region
 
@@ -174,7 +174,7 @@ clamped(Bound, Side, Step, Count0, Count) :-
 %   search not complete.
 
 may_have_example(Region0, Scales, Numbers) :-
-    sum_demands(Region0, [_|_]),
+    once(sub_term(sum(_), Region0.relations)),
     findall(N-Low-High, get_dict(N, Region0.domains, between(Low, High)), Ranges),
     foldl(on_its_grain(Scales, Numbers), Ranges, Region0, Region),
     related_solvable(Region).
