@@ -31,6 +31,7 @@ from pyid3.reason.answers import (
 )
 from pyid3.terms import UNKNOWN, Term, Written
 
+Attributes = Sequence[Attribute]
 Example = Mapping[str, Any]
 Names = str | Collection[str]
 Numbers = Literal["real", "whole"]
@@ -159,7 +160,8 @@ class Reasoning:
         cells = self._example({} if known is None else self._named(known))
         scope = self._scope(complete, numbers, budget, limit)
         found = self._ask("regions", self._class(label), cells, scope)
-        return self._listed(found, self._model.schema.attributes, Region)
+        attributes = self._model.schema.attributes
+        return self._listed(found, attributes, lambda classes, **region: Region(**region))
 
     def disagreements(
         self,
@@ -250,9 +252,12 @@ class Reasoning:
         given = {"complete": plain(complete), "numbers": numbers, "budget": plain(budget)}
         return _options(**given, limit=limit, interface=self._interface)
 
-    def _listed(self, found: Any, names: Sequence[Attribute], kind: Callable[..., R]) -> Regions[R]:
-        settled = (each for each in found["regions"] if each != "undecided")
-        regions = Regions(kind(**e | {"example": _row(names, e["example"])}) for e in settled)
+    def _listed(self, found: Any, columns: Attributes, make: Callable[..., R]) -> Regions[R]:
+        regions = Regions(
+            make(**each | {"example": _row(columns, each["example"])})
+            for each in found["regions"]
+            if each != "undecided"
+        )
         regions.scope, regions.remark = found["scope"], found["remark"]
         if "undecided" in found["regions"]:
             budget = "--budget" if self._interface == "command" else "budget="
@@ -335,11 +340,11 @@ def _unknown_words(model: Model, name: str) -> set[str]:
     return set(USUAL_MISSING) - set(values) if words is None else set(words)
 
 
-def _row(attributes: Sequence[Attribute], values: Sequence[Any]) -> dict[str, Any]:
+def _row(attributes: Attributes, values: Sequence[Any]) -> dict[str, Any]:
     return {each.name: _plain(each, value) for each, value in zip(attributes, values, strict=True)}
 
 
-def _values(attributes: Sequence[Attribute], pairs: Iterable[Term]) -> dict[str, Any]:
+def _values(attributes: Attributes, pairs: Iterable[Term]) -> dict[str, Any]:
     """Prolog gives each value with the number of its attribute."""
     numbered = ((attributes[n - 1], value) for n, value in (each.args for each in pairs))
     return {attribute.name: _plain(attribute, value) for attribute, value in numbered}

@@ -18,7 +18,7 @@
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../reason/answers').
-:- use_module('../reason/backwards', [aligned_models/3, class_region/6, disagreeing_region/5]).
+:- use_module('../reason/backwards', [aligned_models/3, class_region/5, disagreeing_region/3]).
 :- use_module('../reason/budget', [unless_undecided/2]).
 :- use_module('../reason/verify', [claim_verdict/5, scoped_verdict/3]).
 :- use_module('../reason/what_if', [smallest_changes/5]).
@@ -94,18 +94,12 @@ verdict_fields(turns(Class, Row, Raised, _),
 
 regions(Model, Class, Known, Options, Answer) :-
     Model = model(Schema, _, Body),
-    listed(region_of(Model, Class, Known), Schema-[Body], 'No row gets this class', Options,
-           Answer).
-
-region_of(Model, Class, Known, Options, found(Conditions-Example, _{})) :-
-    class_region(Model, Class, Known, Options, Conditions, Example).
+    Find = class_region(Model, Class, Known),
+    listed(Find, Schema-[Body], 'No row gets this class', Options, Answer).
 
 disagreements(Model1, Model2, Options, Answer) :-
     aligned_models(Model1, Model2, Aligned),
-    listed(disagreement_of(Aligned), Aligned, 'The models agree', Options, Answer).
-
-disagreement_of(Aligned, Options, found(Conditions-Example, _{classes: [Class1, Class2]})) :-
-    disagreeing_region(Aligned, Options, Class1-Class2, Conditions, Example).
+    listed(disagreeing_region(Aligned), Aligned, 'The models agree', Options, Answer).
 
 listed(Find, Models, None, Options, _{regions: Regions, scope: Scope, remark: Remark}) :-
     option(limit(Most), Options, inf),
@@ -119,10 +113,10 @@ listed(Find, Models, None, Options, _{regions: Regions, scope: Scope, remark: Re
     ;   Remark = ''
     ).
 
-worded(Find, Schema-Bodies, Options, Region) :-
-    call(Find, Options, found(Conditions-Example, More)),
-    region_text(Schema, Bodies, Conditions-Example, Texts, Values),
-    put_dict(_{conditions: Texts, example: Example, '_values': Values}, More, Region).
+worded(Find, Schema-Bodies, Options,
+       _{classes: Classes, conditions: Texts, example: Example, '_values': Values}) :-
+    call(Find, Options, found(Classes, Conditions, Example)),
+    region_text(Schema, Bodies, Conditions-Example, Texts, Values).
 
 %!  edited(+Model, +Edits:list, +Options:list, -Text:string, -Record:list) is det.
 

@@ -1,13 +1,13 @@
 :- module(pyid3_backwards,
           [ region/5,                   % +Model, ?Class, +Known, -Constraints, -Example
             region/6,                   % +Model, ?Class, +Known, -Constraints, -Example, +Options
-            class_region/6,             % +Model, ?Class, +Known, +Options, -Conditions, -Example
+            class_region/5,             % +Model, ?Class, +Known, +Options, -Found
             disagreement/5,             % +Model1, +Model2, -Classes, -Constraints, -Example
             disagreement/6,             % +Model1, +Model2, -Classes, -Constraints, -Ex, +Options
             equivalent/2,               % +Model1, +Model2
             equivalent/3,               % +Model1, +Model2, +Options
             aligned_models/3,           % +Model1, +Model2, -Aligned
-            disagreeing_region/5,       % +Aligned, +Options, -Classes, -Conditions, -Example
+            disagreeing_region/3,       % +Aligned, +Options, -Found
             tree_clauses/3              % +Model, +Name, -Clauses
           ]).
 :- use_module(library(apply), [foldl/4, foldl/6, maplist/3]).
@@ -46,19 +46,21 @@ region(Model, Class, Known, Constraints, Named) :-
     region(Model, Class, Known, Constraints, Named, []).
 
 region(Model, Class, Known, Constraints, Named, Options) :-
-    class_region(Model, Class, Known, Options, Conditions, Example),
+    class_region(Model, Class, Known, Options, Found),
     model_tree(Model, Schema, _),
-    with_names(Schema, Conditions-Example, Constraints-Named).
+    with_names(Schema, Found, Constraints, Named).
 
-with_names(Schema, Conditions-Example, Constraints-Named) :-
+with_names(Schema, found(_, Conditions, Example), Constraints, Named) :-
     maplist(condition_names(Schema), Conditions, Constraints),
     example_names(Schema, Example, Named).
 
-%!  class_region(+Model, ?Class, +Known:list, +Options, -Conditions:list, -Example:list) is nondet.
+%!  class_region(+Model, ?Class, +Known:list, +Options, -Found) is nondet.
+%!  disagreeing_region(+Aligned, +Options, -Found) is nondet.
 %
-%   As region/6, with attributes by number.
+%   As region/6 and disagreement/6. Found is found(Classes, Conditions, Example), with a class for
+%   each model, and with attributes by number.
 
-class_region(Model, Wanted, Known, Options, Conditions, Example) :-
+class_region(Model, Wanted, Known, Options, found([Class], Conditions, Example)) :-
     reasoned_tree(Model, Schema, Tree),
     (   var(Wanted)
     ->  Class = Wanted
@@ -106,23 +108,20 @@ equivalent(Model1, Model2, Options) :-
 disagreement(Model1, Model2, Classes, Constraints, Named) :-
     disagreement(Model1, Model2, Classes, Constraints, Named, []).
 
-disagreement(Model1, Model2, Classes, Constraints, Named, Options) :-
+disagreement(Model1, Model2, Class1-Class2, Constraints, Named, Options) :-
     aligned_models(Model1, Model2, Schema-Trees),
-    disagreeing_region(Schema-Trees, Options, Classes, Conditions, Example),
-    with_names(Schema, Conditions-Example, Constraints-Named).
+    Found = found([Class1, Class2], _, _),
+    disagreeing_region(Schema-Trees, Options, Found),
+    with_names(Schema, Found, Constraints, Named).
 
-%!  disagreeing_region(+Aligned, +Options, -Classes, -Conditions, -Example) is nondet.
-%
-%   As disagreement/6, with attributes by number.
-
-disagreeing_region(Schema-[Tree1, Tree2], Options, Classes, Conditions, Example) :-
+disagreeing_region(Schema-[Tree1, Tree2], Options, found(Classes, Conditions, Example)) :-
     maplist(mapsubterms(without_remarks), [Tree1, Tree2], [Bare1, Bare2]),
     Bare1 \== Bare2,
     attribute_scales(Schema, [Tree1, Tree2], [], Scales),
     found_region(differing(Tree1, Tree2, Classes), Schema-Scales, [], Options, Region, Example),
     region_conditions(Region, Conditions).
 
-differing(Tree1, Tree2, Class1-Class2) -->
+differing(Tree1, Tree2, [Class1, Class2]) -->
     explore(Tree1, class(Class1)),
     explore(Tree2, other_than(Class1)),
     explore(Tree2, class(Class2)).
@@ -149,7 +148,7 @@ joined(attribute(Name, Type2), Attributes0, Attributes) :-
         ->  Type = Type1
         ;   type_values(Type1, Values1),
             type_values(Type2, Values2)
-        ->  forall(respelt(Values1, Values2, Value, Other), refuse(spelt_apart(Name, Value, Other))),
+        ->  forall(respelt(Values1, Values2, One, Other), refuse(spelt_apart(Name, One, Other))),
             union(Values2, Values1, Values),
             Type = discrete(Values)
         ;   refuse(types_differ(Name))

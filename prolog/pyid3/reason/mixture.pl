@@ -3,8 +3,8 @@
             mixture_votes/4,            % +Root, -Votes, +Region0, -Region
             mixture_falls/6             % +Root, +Raised, +N, +Class, +Region0, -Region
           ]).
-:- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/2, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/2, append/3, member/2, nth1/3, sum_list/2]).
+:- use_module(library(apply), [foldl/4, foldl/5, include/3, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/2, append/3, member/2, nth0/3, nth1/3, sum_list/2]).
 :- use_module(library(pairs), [ map_list_to_pairs/3, pairs_keys/2, pairs_keys_values/3,
                                 pairs_values/2 ]).
 :- use_module(library(terms), [mapsubterms/3]).
@@ -44,18 +44,12 @@ mixture_answer(Tree, Parent, Root, Wanted, Region0, Region) :-
     phrase(node(Root, Parent, Tree, Node), Ends),
     tree_costs(Root, Costs),
     ends_classes(Ends, Root, Costs, Classes),
-    (   Wanted = class(Class)
-    ->  Hoped = wins
-    ;   Wanted = other_than(Class),
-        Hoped = loses
-    ),
-    (   Hoped == loses,
+    (   Wanted = other_than(Class),
         \+ memberchk(Class, Classes)
     ->  Region = Region0
-    ;   ( var(Class) -> true ; memberchk(Class, Classes) ),
-        append(Earlier, [Class|_], Classes),
+    ;   memberchk(Wanted-Hoped, [class(Class)-wins, other_than(Class)-loses]),
+        nth0(Place, Classes, Class),
         maplist(margins(Costs, Classes, Class), Ends),
-        length(Earlier, Place),
         searched([1-Node], fate(Place), Hoped, _, Region0, Region)
     ).
 
@@ -272,13 +266,11 @@ filled([N|Ns], Filler, Test0, Test) -->
 replaced(Old, New, Old, New).
 
 shared(Shares, Nodes, parts(Parts)) :-
-    foldl(positive_part, Shares, Nodes, Parts, []).
+    pairs_keys_values(All, Shares, Nodes),
+    include(has_share, All, Parts).
 
-positive_part(Share, Node) -->
-    (   { Share > 0 }
-    ->  [Share-Node]
-    ;   []
-    ).
+has_share(Share-_) :-
+    Share > 0.
 
 % Those that Test may have in Region. To list too many is safe.
 outcomes(Test, Region, Outcomes) :-
@@ -301,21 +293,19 @@ span(fork(Test, Filler, Nodes, Shares), Region, Span) :-
     (   Outcomes-Filler == [unknown]-none
     ->  shared(Shares, Nodes, Parts),
         span(Parts, Region, Span)
-    ;   foldl(reached_span(Outcomes-Filler, Region), Nodes, Shares, Spans0, 1, _),
-        append(Spans0, [First|Others]),
+    ;   pairs_keys_values(All, Shares, Nodes),
+        findall(Each, ( reached(Outcomes, Filler, All, Node), span(Node, Region, Each) ),
+                [First|Others]),
         foldl(hull, Others, First, Span)
     ).
 
 % A mixture of nodes lies within their hull, so it needs no span of its own.
-reached_span(Outcomes-Filler, Region, Node, Share, Spans, Number, Next) :-
-    Next is Number + 1,
-    (   (   memberchk(Number, Outcomes)
-        ;   memberchk(unknown, Outcomes),
-            ( Share > 0 ; Filler \== none )
-        )
-    ->  span(Node, Region, Span),
-        Spans = [Span]
-    ;   Spans = []
+reached(Outcomes, Filler, Parts, Node) :-
+    nth1(Number, Parts, Share-Node),
+    (   memberchk(Number, Outcomes)
+    ->  true
+    ;   memberchk(unknown, Outcomes),
+        once(( Share > 0 ; Filler \== none ))
     ).
 
 part_span(Region, Share-Node, Span) :-
