@@ -143,7 +143,7 @@ unmet(Example, Region, Unmet) :-
 
 %!  ranked_reasons(+Schema, +Moves:list(pair), -Reasons:list(pair)) is det.
 %
-%   Moves are as for probability_moves/4. Reasons has Text-Change for each attribute, or
+%   Moves are as for moves/3 in model_says/2. Reasons has Text-Change for each attribute, or
 %   pair of them, with the greatest change first, whether it is up or down.
 
 ranked_reasons(Schema, Moves, Reasons) :-
