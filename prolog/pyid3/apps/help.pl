@@ -95,13 +95,10 @@ comment(Module, Name, Lines) :-
          )).
 
 print_comment(Lines) :-
-    forall(member(Line, Lines),
-           (   string_concat("%!  ", Text, Line)
-           ->  format('~w~n', [Text])
-           ;   string_concat("%", Text, Line)
-           ->  format('~w~n', [Text])
-           ;   true
-           )),
+    forall(( member(Line, Lines),
+             once(( member(Mark, ["%!  ", "%"]), string_concat(Mark, Text, Line) ))
+           ),
+           writeln(Text)),
     nl.
 
 print_options :-

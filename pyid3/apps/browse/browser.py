@@ -5,8 +5,9 @@ import operator
 import os
 import time
 from collections.abc import Collection
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 
@@ -27,7 +28,7 @@ from pyid3.model_file import save_model
 MAX_MARKS = 500
 
 
-class QueryBrowser:
+class QueryBrowser(AbstractContextManager["QueryBrowser"]):
     """Mark rows as wanted or not, and get a query that selects the wanted ones.
 
     `source` is a file, a bundled table or a data frame, or None for a made-up table of accounts.
@@ -71,9 +72,6 @@ class QueryBrowser:
         self._adopt(Choices((), frozenset([*counters, *database.related.keys])), Rows(database))
         self.ignored = [*self.ignored, *as_names(ignore)]
         self._history.clear()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()

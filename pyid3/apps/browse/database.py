@@ -1,4 +1,4 @@
-"""The table being browsed, in SQLite: the user's own file, or else a copy in memory."""
+"""The table being browsed and any linked to it, in SQLite: the user's own file, or else a copy."""
 
 import os
 import random
@@ -15,13 +15,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.apps.browse import fields
-from pyid3.apps.browse.related import Related, related_to
+from pyid3.apps.browse.fields import Field, stored_field
 from pyid3.data.formats import Layout, find_file, is_database, read_raw, sqlite
-from pyid3.data.formats.sqlite import quoted_name
+from pyid3.data.formats.sqlite import StoredTable, quoted_name
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
 from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
+from pyid3.data.related.joins import child_first, key_type, link_of
 from pyid3.data.related.links import WrittenLinks
+from pyid3.data.related.nesting import Nesting
+from pyid3.data.related.sources import open_tables
+from pyid3.data.schema import Attribute, Join
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
 from pyid3.files import PathLike
@@ -62,6 +66,88 @@ class Reading:
         return table.with_kinds(ordered="discrete", duration="continuous")
 
 
+@dataclass
+class Related:
+    """`columns` hold each row's related rows, whose `fields` have names such as "orders.day"."""
+
+    columns: list[Column] = field(default_factory=list)
+    fields: dict[str, Field] = field(default_factory=dict)
+    keys: list[str] = field(default_factory=list)
+    _indexes: set[tuple[str, str]] = field(default_factory=set)
+    _copy: sqlite3.Connection | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [each.attribute.name for each in self.columns]
+
+    def adopt(self, column: Column, start: RawTable, connection: sqlite3.Connection) -> Column:
+        """`column` with only the fields that SQL can read as the learner does."""
+        join, nest, kept = column.attribute.join, column.nest, []
+        assert join and nest
+        self._link(join, start, nest.table)
+        for each in column.fields:
+            raw = None if each.nest else nest.table.column(each.attribute.name)
+            if raw is None:
+                kept.append(self.adopt(each, nest.table, connection))
+            elif each.attribute.kind == "string":
+                continue
+            elif found := stored_field(each, raw, connection, quoted_name(join.end.name)):
+                self.fields[f"{join.end.name}.{raw.name}"] = found
+                kept.append(each)
+        attribute = replace(column.attribute, fields=tuple(each.attribute for each in kept))
+        return replace(column, attribute=attribute, fields=tuple(kept))
+
+    def _link(self, join: Join, start: RawTable, end: RawTable) -> None:
+        """See that SQL matches the keys as the learner does, and has an index for that."""
+        link, (child, parent), indexed = link_of(join), child_first(join, start, end), []
+        assert isinstance(child, StoredTable) and isinstance(parent, StoredTable)
+        for name, key in zip(link.columns, link.key, strict=True):
+            affinity, collation = key_type(child, name, parent, key)
+            own, types = quoted_name(name), set(map(type, child.column(name).factored()[0]))
+            if affinity == "TEXT" and types & {int, float}:
+                own = f"+{own}" if bytes in types else f"CAST({own} AS TEXT)"
+                column = Column(Attribute(name, "string"), np.zeros(0))
+                self.fields[f"{link.child}.{name}"] = Field(column, own)
+            indexed.append(f"{child_first(join, own, quoted_name(key))[1]} COLLATE {collation}")
+        self._indexes.add((join.end.name, ", ".join(indexed)))
+
+    def indexed(self, connection: sqlite3.Connection) -> sqlite3.Connection:
+        """The database, or if it has links a copy with an index for each.
+
+        Without one, SQLite would scan a related table once for every row.
+        """
+        if self.columns and self._copy is None:
+            copy = sqlite3.connect("", check_same_thread=False)
+            connection.backup(copy, progress=_refuse_to_wait)
+            stored = copy.execute("SELECT name FROM sqlite_master WHERE rootpage > 0")
+            tables = {name for (name,) in stored}
+            for number, (table, key) in enumerate(e for e in self._indexes if e[0] in tables):
+                copy.execute(f"CREATE INDEX pyid3_{number} ON {quoted_name(table)} ({key})")
+            sqlite.allow_only_reading(copy)
+            self._copy = copy
+        return self._copy or connection
+
+    def close(self) -> None:
+        if self._copy:
+            self._copy.close()
+
+    def cells(self, row: int, most: int) -> list[tuple[int, list[list[Any]]]]:
+        """For each link, how many related rows `row` has, and the cells of the first few."""
+        found = []
+        for column in self.columns:
+            assert column.nest
+            rows, _ = column.nest.rows_of(column.data[np.array([row])])
+            cells = [each.take(rows[:most]).cells() for each in column.fields if not each.nest]
+            found.append((len(rows), list(map(list, zip(*cells, strict=True)))))
+        return found
+
+
+def _refuse_to_wait(status: int, *_pages: int) -> None:
+    """A backup would otherwise retry for as long as another program holds its lock."""
+    if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        raise sqlite3.OperationalError("database is locked")
+
+
 def _stamp(path: Path | None) -> tuple[int, int, int] | None:
     """Tells one state of a file from the next. A pipe has none, nor has a file that is gone."""
     with suppress(OSError):
@@ -80,7 +166,7 @@ class Database:
 
     raw: RawTable
     table: Table
-    fields: list[fields.Field]
+    fields: list[Field]
     origin: str
     connection: sqlite3.Connection
     rows: str
@@ -214,16 +300,23 @@ def _stored(path: Path, reading: Reading) -> Database:
     usable, notes = [], list(table.notes)
     for column in table.columns:
         cells = raw.column(column.attribute.name)
-        if found := fields.stored_field(column, cells, connection, origin):
+        if found := stored_field(column, cells, connection, origin):
             usable.append(found)
         else:
             notes.append(f"left out {cells.name!r}, as SQL cannot order it as it is written")
     related = Related()
     if reading.links is not None and rows == origin:
-        related = related_to(path, name, raw, connection, reading.links, reading.conventions)
+        tables = open_tables(path, Layout())
+        tables.take_as(name, StoredTable(**vars(raw), path=path, query=f"SELECT * FROM {origin}"))
+        nesting = Nesting(tables, name, reading.links, conventions=reading.conventions)
+        for column in nesting.columns():
+            related.columns.append(related.adopt(column, tables.raw(name), connection))
+        if related.columns:
+            related.keys = nesting.keys(name)
+            notes += dict.fromkeys(nesting.notes)
     elif reading.links:
         raise DataError("a query, a view or a table WITHOUT ROWID cannot be browsed with links")
-    table = replace(table, notes=(*notes, *related.notes))
+    table = replace(table, notes=tuple(notes))
     usable = fields.on_one_clock(usable)
     return Database(raw, table, usable, origin, connection, rows, key, keys, version, related)
 

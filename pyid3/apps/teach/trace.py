@@ -1,5 +1,6 @@
 """The working as plain text."""
 
+from functools import partial
 from itertools import groupby
 from textwrap import fill, indent
 from typing import Any
@@ -19,7 +20,7 @@ from pyid3.printing import columns
 
 MAX_ROWS, MAX_WORK = 1_000, 1_000_000
 _ROWS_IN_FULL = 30
-_WIDTH = 96
+_filled = partial(fill, width=96, break_long_words=False, break_on_hyphens=False)
 
 
 def trace_of(table: Table, options: dict[str, Any]) -> str:
@@ -87,7 +88,3 @@ def _pruning(pruning: Pruning) -> str:
         say.verdict(pruning),
     ]
     return _at_node(pruning, "\n".join(lines))
-
-
-def _filled(text: str) -> str:
-    return fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False)
