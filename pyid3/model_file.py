@@ -68,13 +68,13 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
         body = made_body("with_background", version, body)
     words = {name: tuple(map(str, listed(name))) for name in _LISTS_OF_WORDS if name in reading}
     inputs = words.pop("inputs", None)
-    conventions: dict[str, Any] = {name: reading[name] for name in _CHOICES if name in reading}
+    conventions: Any = words | {name: reading[name] for name in _CHOICES if name in reading}
     conventions["weight"] = str(reading["weight"]) if "weight" in reading else None
     return Model(
         Schema(tuple(attributes), Attribute.from_term(target)),
         body,
         options,
-        Conventions(**conventions | words, bounds=tuple(map(bound, listed("bounds"))) or None),
+        Conventions(**conventions, bounds=tuple(map(bound, listed("bounds"))) or None),
         reading.get("labels"),
         inputs,
         tuple(Spread.from_term(each, source) for each in listed("spreads")),
