@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 from pyid3.errors import PrologNotFoundError
@@ -58,6 +59,7 @@ def check_home() -> None:
         )
 
 
+@cache  # since starting Prolog changes the locale of this process, but not that of its children
 def unicode_locale() -> dict[str, str]:
     """Environment variables for Prolog, which cannot name a file beyond ASCII in the C locale."""
     is_plain = locale.setlocale(locale.LC_CTYPE) in ("C", "POSIX")
