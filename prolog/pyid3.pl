@@ -4,8 +4,7 @@
 :- reexport(pyid3/core/induce, [best_criterion/3, induce/2, induce/3]).
 :- reexport(pyid3/core/satisfies, [getattr/3, getval/3]).
 :- reexport(pyid3/criteria/background, [load_background/1]).
-:- reexport(pyid3/criteria/named, [named_example/3]).
-:- reexport(pyid3/criteria/relations, [satisfies/2]).
+:- reexport(pyid3/criteria/named, [named_example/3, satisfies/2]).
 :- reexport(pyid3/criteria/such_that, [such_that/1]).
 :- reexport(pyid3/data/load, [examples/3, examples/4, load_examples/2, load_examples/3]).
 :- reexport(pyid3/learn/cross_validate, [cross_validate/3]).
@@ -17,8 +16,7 @@
 :- reexport(pyid3/models/inspect).
 :- reexport(pyid3/options, [learning_option/4]).
 :- reexport(pyid3/reason/backwards, [ disagreement/5, disagreement/6, equivalent/2, equivalent/3,
-                                      region/5, region/6 ]).
-:- reexport(pyid3/reason/clauses, [tree_clauses/3]).
+                                      region/5, region/6, tree_clauses/3 ]).
 :- reexport(pyid3/reason/interview, [interview/2]).
 :- reexport(pyid3/reason/verify, [verify/3, verify/4]).
 :- reexport(pyid3/reason/what_if, [what_if/4, what_if/5]).

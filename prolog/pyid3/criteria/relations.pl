@@ -1,2 +1,0 @@
-:- module(pyid3_relations, []).
-:- reexport(named, [satisfies/2]).

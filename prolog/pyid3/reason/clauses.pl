@@ -1,2 +1,0 @@
-:- module(pyid3_clauses, []).
-:- reexport(backwards, [tree_clauses/3]).
