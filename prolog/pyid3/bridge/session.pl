@@ -212,10 +212,11 @@ busy(Stage, Done) :-
     ).
 
 receive(column(Values, Pieces), receiving(Options, Columns, Rows),
-        receiving(Options, [column(Values, Planes)|Columns], Rows)) :-
+        receiving(Options, [column(Values, Cells)|Columns], Rows)) :-
     (   Pieces == unindexed
-    ->  Planes = unindexed
-    ;   maplist(plane, Pieces, Planes)
+    ->  Cells = unindexed
+    ;   maplist(plane, Pieces, Planes),
+        Cells = planes(Planes)
     ).
 receive(text(Text), receiving(Options, Columns, []), receiving(Options, Columns, text(Text))).
 receive(rows(Lists), receiving(Options, Columns, Chunks),

@@ -3,12 +3,14 @@
             cases_rows/2,               % +Cases, -Rows
             with_sets/2,                % +Cases0, -Cases
             holding/4,                  % +Cases0, +Sets, +Rows, -Cases
-            tuned_column/3,             % +Cases, +N, -Column
+            with_live/3,                % +Cases0, +Live, -Cases
+            tuned_column/3,             % +Cases, ?N, -Column
             histogram/5,                % +Live0, +Cases, -Bins, -Unknown, -Live
+            step_bins/6,                % +Steps, +Sets, +Domain, +Before, -Bins, -Present
             filled_histogram/7,         % +Ns, +Cases, +Settings, +Bins0, +Unknown0, -Bins, -Unknown
             summed_bins/2               % +Cells, -Bins
           ]).
-:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, include/3, maplist/3]).
+:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [append/2, member/2, nth1/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_values/2]).
 :- use_module('../../models/probabilities', [fill_unknowns/3]).
@@ -17,6 +19,7 @@
 :- use_module('../cases', [case_count/2, case_list/2]).
 :- use_module('../unknowns', [filler/5]).
 :- use_module(records).
+:- use_module(scan, [known_rows/4]).
 :- use_module(sets).
 :- set_prolog_flag(optimise, true).
 
@@ -35,6 +38,7 @@ and pairs that may yet offer a test, or is `unscored` if no offers will be made.
 
 %!  part(+Parent, +Sets, +Rows, -Cases) is det.
 %!  holding(+Cases0, +Sets, +Rows, -Cases) is det.
+%!  with_live(+Cases0, +Live, -Cases) is det.
 %
 %   Cases are held as Sets and Rows. They are some of those of Parent, or all of Cases0.
 
@@ -49,6 +53,9 @@ part(Parent, Sets, Rows, tuned(Coded, Live, Weights, Count, Sets, Rows)) :-
 
 holding(tuned(Coded, Live, Weights, Count, _, _), Sets, Rows,
         tuned(Coded, Live, Weights, Count, Sets, Rows)).
+
+with_live(tuned(Coded, _, Weights, Count, Sets, Rows), Live,
+          tuned(Coded, Live, Weights, Count, Sets, Rows)).
 
 %!  cases_rows(+Cases, -Rows:list) is det.
 %!  with_sets(+Cases0, -Cases) is det.
@@ -71,7 +78,7 @@ with_sets(Cases0, Cases) :-
     ;   Cases = Cases0
     ).
 
-%!  tuned_column(+Cases, +N:integer, -Column) is det.
+%!  tuned_column(+Cases, ?N:integer, -Column) is nondet.
 
 tuned_column(Cases, N, Column) :-
     tuned_coded(Cases, Coded),
@@ -82,8 +89,8 @@ pyid3_cases:case_statistics(tuned(_, _, Weights, _, _, _), Weights).
 
 pyid3_cases:case_count(tuned(_, _, _, Count, _, _), Count).
 
-pyid3_cases:unscored(tuned(Coded, _, Weights, Count, Sets, Rows),
-                     tuned(Coded, unscored, Weights, Count, Sets, Rows)).
+pyid3_cases:unscored(Cases0, Cases) :-
+    with_live(Cases0, unscored, Cases).
 
 pyid3_cases:scaled(Cases, Share, Scaled) :-
     tuned_coded(Cases, Coded),
@@ -173,7 +180,10 @@ histogram(by_rows(Column), Cases, Bins, Unknown, by_rows(Column)) :-
     ;   Bins = Coded
     ).
 
-% The masks of numbers are cumulative.
+%!  step_bins(+Steps, +Sets, +Domain, +Before, -Bins, -Present) is det.
+%
+%   The masks of numbers are cumulative, and Before has the weights under the last one.
+
 step_bins([], _, _, _, [], []).
 step_bins([Code-Mask|Steps], Sets, Domain, Before, Bins, Present) :-
     masked_weights(Sets, Mask, Inside),
@@ -193,13 +203,8 @@ step_bins([Code-Mask|Steps], Sets, Domain, Before, Bins, Present) :-
 code_bins(Cases, N, Bins, Unknown) :-
     cases_rows(Cases, Rows),
     attribute_arg(N, Arg),
-    sort(Arg, @=<, Rows, Sorted),
-    sorted_bins(Sorted, Arg, All),
-    (   All = [0-Unknown|Bins]
-    ->  true
-    ;   Unknown = [],
-        Bins = All
-    ).
+    known_rows(Rows, Arg, Known, Unknown),
+    sorted_bins(Known, Arg, Bins).
 
 sorted_bins([], _, []).
 sorted_bins([Row|Rows], Arg, [Code-Weights|Bins]) :-
@@ -244,15 +249,17 @@ value_weight(Domain, Code-Weights, Value-Weight) :-
 %   unknown values the scoring strategy fills in, and Unknown keeps the rest.
 
 filled_histogram(Ns, Cases0, Settings, Bins0, Unknown0, Bins, Unknown) :-
-    _{unknown_scoring: Strategy, domains: Domains} :< Settings,
     (   Unknown0 \== [],
+        _{unknown_scoring: Strategy, domains: Domains} :< Settings,
         memberchk(Strategy, [common, surrogate])
     ->  cases_rows(Cases0, Rows),
         holding(Cases0, not_held, Rows, Cases),
         filler(Strategy, Ns, Cases, Settings, Filler),
-        unknown_cases(Ns, Cases, List),
+        compound_name_arguments(Domains, _, DomainList),
         findall(Key-(Class-Weight),
-                ( member(case(Example, Class, Weight), List),
+                ( member(Row, Rows),
+                  once(( member(N, Ns), attribute_arg(N, Arg), arg(Arg, Row, 0) )),
+                  row_case(DomainList, Row, case(Example, Class, Weight)),
                   fill_unknowns(Filler, Example, Filled),
                   example_key(Ns, Domains, Filled, Key)
                 ),
@@ -265,18 +272,6 @@ filled_histogram(Ns, Cases0, Settings, Bins0, Unknown0, Bins, Unknown) :-
     ;   Bins = Bins0,
         Unknown = Unknown0
     ).
-
-unknown_cases(Ns, Cases, List) :-
-    tuned_rows(Cases, Rows),
-    maplist(attribute_arg, Ns, Args),
-    include(unknown_at(Args), Rows, Unknown),
-    part(Cases, not_held, Unknown, Part),
-    case_list(Part, List).
-
-unknown_at(Args, Row) :-
-    member(Arg, Args),
-    arg(Arg, Row, 0),
-    !.
 
 example_key([N], Domains, Example, Key) :-
     nth1(N, Example, Value),

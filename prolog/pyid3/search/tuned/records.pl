@@ -12,8 +12,7 @@ definition. The modules named below explain their terms.
 
 :- record tuned(coded, live, weights, count, sets, rows).                       % node.pl
 :- record coded(columns, store, unit).                                          % table.pl
-:- record live(n, domain, unknown, near).                                       % offers.pl
-:- record search(cases, all, loops, least, settings).                           % offers.pl
+:- record live(n, domain, unknown, way).                                        % offers.pl
 :- record known(weights, total, information, whole, spread, unknown, margin).   % scores.pl
 :- record window(near, low, high, known, margin).                               % scan.pl
 :- record best(bar, after, cut).                                                % scan.pl

@@ -1,8 +1,6 @@
 :- module(pyid3_scan,
           [ known_rows/4,               % +Rows, +Arg, -Known, -UnknownWeights
-            values_in_rows/4,           % +Rows, +Arg, +Least, -Sums
             cuts_in_rows/7,             % +Rows, +Arg, +Weights, +Window, +Best0, -Best, -Count
-            values_in_sets/5,           % +Steps, +Sets, +Least, -Present, -Sums
             cuts_in_sets/7              % +Steps, +Sets, +Window, +Best0, -Best, -Count, -Present
           ]).
 :- use_module(library(apply), [foldl/4]).
@@ -12,7 +10,7 @@
 :- use_module(sets, [rows_weights/2]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> The inner loops over sorted rows and over bit sets
+/** <module> The inner loops that find a threshold, over sorted rows and over bit sets
 
 The information left after a test is the sum of n log n over the sizes of its
 branches, less that sum over its _cells_, the classes within each branch. The
@@ -35,52 +33,6 @@ leading_unknowns(Rows, Arg, Unknown, Known) :-
         leading_unknowns(Others, Arg, Rest, Known)
     ;   Unknown = [],
         Known = Rows
-    ).
-
-%!  values_in_rows(+Rows, +Arg, +Least:number, -Sums) is det.
-%
-%   Sums is sums(Cells, Sizes, Heavy) for a branch per value. Heavy counts the
-%   branches that weigh more than Least.
-
-values_in_rows(Rows, Arg, Least, Sums) :-
-    values(Rows, Arg, Least, 0, 0, 0, Sums).
-
-values([], _, _, Cells, Sizes, Heavy, sums(Cells, Sizes, Heavy)).
-values([Row|Rows], Arg, Least, Cells0, Sizes0, Heavy0, Sums) :-
-    arg(Arg, Row, Code),
-    row_class(Row, Class),
-    row_weight(Row, Weight),
-    value(Rows, Arg, Code, Class, Weight, 0, Cells0, end(Later, Run, Others, Cells1)),
-    n_log_n(Run, RunProduct),
-    Cells is Cells1 + RunProduct,
-    Size is Others + Run,
-    (   Others == 0
-    ->  Product = RunProduct
-    ;   n_log_n(Size, Product)
-    ),
-    Sizes is Sizes0 + Product,
-    (   Size > Least
-    ->  Heavy is Heavy0 + 1
-    ;   Heavy = Heavy0
-    ),
-    values(Later, Arg, Least, Cells, Sizes, Heavy, Sums).
-
-% Run is the weight of the present class in this value, Others of earlier ones.
-value([], _, _, _, Run, Others, Cells, end([], Run, Others, Cells)).
-value([Row|Rows], Arg, Code0, Class0, Run0, Others0, Cells0, End) :-
-    arg(Arg, Row, Code),
-    (   Code == Code0
-    ->  row_class(Row, Class),
-        row_weight(Row, Weight),
-        (   Class == Class0
-        ->  Run is Run0 + Weight,
-            value(Rows, Arg, Code, Class, Run, Others0, Cells0, End)
-        ;   n_log_n(Run0, Product),
-            Cells is Cells0 + Product,
-            Others is Others0 + Run0,
-            value(Rows, Arg, Code, Class, Weight, Others, Cells, End)
-        )
-    ;   End = end([Row|Rows], Run0, Others0, Cells0)
     ).
 
 %!  cuts_in_rows(+Rows, +Arg, +Weights, +Window, +Best0, -Best, -Count) is det.
@@ -215,50 +167,9 @@ left_after(run(Shift, Total, Others, Window), cut(Below, _, _), After) :-
     n_log_n(Right, RightProduct),
     After is Below * log(Below) + Above * log(Above) - Others - LeftProduct - RightProduct.
 
-%!  values_in_sets(+Steps, +Sets, +Least:number, -Present, -Sums) is det.
-%
-%   As values_in_rows/4. Steps has Code-Mask for the values that the column had at the
-%   parent node, and Present has those that are still here.
-
-values_in_sets(Steps, Sets, Least, Present, Sums) :-
-    values(Steps, Sets, Least, 0, 0, 0, Present, Sums).
-
-values([], _, _, Cells, Sizes, Heavy, [], sums(Cells, Sizes, Heavy)).
-values([Step|Steps], Sets, Least, Cells0, Sizes0, Heavy0, Present, Sums) :-
-    Step = _-Mask,
-    inside(Sets, Mask, 0, Size, Cells0, Cells),
-    (   Size > 0
-    ->  Present = [Step|Rest],
-        n_log_n(Size, Product),
-        Sizes is Sizes0 + Product,
-        (   Size > Least
-        ->  Heavy is Heavy0 + 1
-        ;   Heavy = Heavy0
-        ),
-        values(Steps, Sets, Least, Cells, Sizes, Heavy, Rest, Sums)
-    ;   values(Steps, Sets, Least, Cells, Sizes0, Heavy0, Present, Sums)
-    ).
-
-inside([], _, Size, Size, Cells, Cells).
-inside([class(Class, _, Whole, Fractions)|Sets], Mask, Size0, Size, Cells0, Cells) :-
-    arg(Class, Mask, Bits),
-    Count is popcount(Whole /\ Bits),
-    (   Fractions \== []
-    ->  add_fractions(Fractions, Bits, Count, Weight),
-        n_log_n(Weight, Product),
-        Size1 is Size0 + Weight,
-        Cells1 is Cells0 + Product,
-        inside(Sets, Mask, Size1, Size, Cells1, Cells)
-    ;   Count == 0
-    ->  inside(Sets, Mask, Size0, Size, Cells0, Cells)
-    ;   Size1 is Size0 + Count,
-        Cells1 is Cells0 + Count * log(Count),
-        inside(Sets, Mask, Size1, Size, Cells1, Cells)
-    ).
-
 %!  cuts_in_sets(+Steps, +Sets, +Window, +Best0, -Best, -Count, -Present) is det.
 %
-%   As cuts_in_rows/7. Sets must hold no unknowns.
+%   As cuts_in_rows/7. Sets must hold no unknowns. Present are the Steps that have cases.
 
 cuts_in_sets(Steps, Sets, Window, Best0, Best, Count, Present) :-
     cuts(Steps, Sets, Window, above(0, 0, 0), Best0, 0, Present, Best-Count).

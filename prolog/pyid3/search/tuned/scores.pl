@@ -2,6 +2,7 @@
           [ known/4,                    % +Weights, +Unknown, +Settings, -Known
             known_without/4,            % +All, +UnknownWeights, +Settings, -Known
             sums_offer/5,               % +Test, +After, +Sizes, +Known, -Offer
+            values_offer/5,             % +N, +Bins, +Least, +Known, -Offer
             yes_no_offer/6,             % +Test, +Yes, +Known, +Minimum, +Settings, -Offer
             bins_offer/6                % +Domain, +N, +Bins, +Known, +Settings, -Offer
           ]).
@@ -73,6 +74,24 @@ sums_offer(Test, After, Sizes, known(_, Total, Information, Whole, Spread, _, Ma
     ;   Gain = Fall
     ),
     Split is (Spread - Sizes) / Scale.
+
+%!  values_offer(+N:integer, +Bins, +Least:number, +Known, -Offer) is semidet.
+%
+%   Offer has a branch for each value of attribute N. Fails unless two weigh more than Least.
+
+values_offer(N, Bins, Least, Known, Offer) :-
+    value_sums(Bins, Least, 0, 0, 0, sums(Cells, Sizes, Heavy)),
+    Heavy >= 2,
+    After is Sizes - Cells,
+    sums_offer(each_value(N), After, Sizes, Known, Offer).
+
+value_sums([], _, Cells, Sizes, Heavy, sums(Cells, Sizes, Heavy)).
+value_sums([_-Weights|Bins], Least, Cells0, Sizes0, Heavy0, Sums) :-
+    products(Weights, 0, Size, Cells0, Cells),
+    n_log_n(Size, Product),
+    Sizes is Sizes0 + Product,
+    ( Size > Least -> Heavy is Heavy0 + 1 ; Heavy = Heavy0 ),
+    value_sums(Bins, Least, Cells, Sizes, Heavy, Sums).
 
 %!  yes_no_offer(+Test, +Yes, +Known, +Minimum:number, +Settings, -Offer) is semidet.
 %

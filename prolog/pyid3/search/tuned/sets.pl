@@ -6,7 +6,6 @@
             known_sets/3,               % +UnknownMask, +Sets, -Known
             unknown_weights/3,          % +UnknownMask, +Sets, -Weights
             mask_union/3,               % +Mask1, +Mask2, -Mask
-            mask_intersection/3,        % +Mask1, +Mask2, -Mask
             scaled_sets/4,              % +Sets0, +Share, +Unit, -Sets
             merged_sets/3,              % +Sets1, +Sets2, -Sets
             sets_rows/3,                % +Sets, +Store, -Rows
@@ -14,7 +13,7 @@
             reweighted/3,               % +Row0, +Weight, -Row
             rows_weights/2              % +Rows, -Weights
           ]).
-:- use_module(library(apply), [convlist/3, foldl/4, maplist/3, maplist/4]).
+:- use_module(library(apply), [convlist/3, foldl/4, foldl/5, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, select/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, transpose_pairs/2]).
 :- use_module('../../data/bitset', [add_fractions/4, bits_positions/2, positions_bits/2]).
@@ -36,16 +35,13 @@ within the class. Lists of rows are kept sorted by class.
 %   Sets holds Count rows, with these class Weights.
 
 sets_weights(Sets, Weights, Count) :-
-    sets_weights(Sets, Weights, 0, Count).
+    foldl(add_class, Sets, Weights, 0, Count).
 
-sets_weights([], [], Count, Count).
-sets_weights([class(Class, Weight, Whole, Fractions)|Sets], [Class-Weight|Weights],
-             Count0, Count) :-
+add_class(class(Class, Weight, Whole, Fractions), Class-Weight, Count0, Count) :-
     (   Fractions == []
-    ->  Count1 is Count0 + Weight
-    ;   foldl(add_members, [1-Whole|Fractions], Count0, Count1)
-    ),
-    sets_weights(Sets, Weights, Count1, Count).
+    ->  Count is Count0 + Weight
+    ;   foldl(add_members, [1-Whole|Fractions], Count0, Count)
+    ).
 
 add_members(_-Bits, Count0, Count) :-
     Count is Count0 + popcount(Bits).
@@ -56,16 +52,14 @@ add_members(_-Bits, Count0, Count) :-
 %   set pays for its width, however few rows it holds.
 
 sets_cost(Sets, Cost) :-
-    sets_cost(Sets, 1, Cost).
+    foldl(add_cost, Sets, 1, Cost).
 
-sets_cost([], Cost, Cost).
-sets_cost([class(_, _, Whole, Fractions)|Sets], Cost0, Cost) :-
+add_cost(class(_, _, Whole, Fractions), Cost0, Cost) :-
     (   Fractions = [_-Bits|_]
     ->  length(Fractions, Count),
-        Cost1 is Cost0 + (Count + 1) * (0.6 + msb(Bits) / 17000.0)
-    ;   Cost1 is Cost0 + 0.6 + msb(Whole) / 17000.0
-    ),
-    sets_cost(Sets, Cost1, Cost).
+        Cost is Cost0 + (Count + 1) * (0.6 + msb(Bits) / 17000.0)
+    ;   Cost is Cost0 + 0.6 + msb(Whole) / 17000.0
+    ).
 
 %!  sifted(+Sets, +Side, +Mask, -Kept) is det.
 %
@@ -106,7 +100,7 @@ masked_weights([], _, []).
 masked_weights([class(Class, _, Whole, Fractions)|Sets], Mask, Weights) :-
     arg(Class, Mask, Bits),
     Count is popcount(Whole /\ Bits),
-    add_fractions(Fractions, Bits, Count, Weight),
+    ( Fractions == [] -> Weight = Count ; add_fractions(Fractions, Bits, Count, Weight) ),
     (   Weight > 0
     ->  Weights = [Class-Weight|Rest]
     ;   Weights = Rest
@@ -125,18 +119,11 @@ unknown_weights(Mask, Sets, Weights) :-
     ( Mask == all_known -> Weights = [] ; masked_weights(Sets, Mask, Weights) ).
 
 %!  mask_union(+Mask1, +Mask2, -Mask) is det.
-%!  mask_intersection(+Mask1, +Mask2, -Mask) is det.
 
 mask_union(Mask1, Mask2, Mask) :-
-    slice_by_slice(union, Mask1, Mask2, Mask).
-
-mask_intersection(Mask1, Mask2, Mask) :-
-    slice_by_slice(sift(inside), Mask1, Mask2, Mask).
-
-slice_by_slice(Combine, Mask1, Mask2, Mask) :-
     compound_name_arguments(Mask1, _, Slices1),
     compound_name_arguments(Mask2, _, Slices2),
-    maplist(Combine, Slices1, Slices2, Slices),
+    maplist(union, Slices1, Slices2, Slices),
     compound_name_arguments(Mask, mask, Slices).
 
 union(Bits1, Bits2, Bits) :-
@@ -196,16 +183,9 @@ merged_classes([A|Later], [Class|Sets]) :-
         merged_classes(Later, Sets)
     ).
 
-merged_class(class(Class, WeightA, WholeA, FractionsA),
-             class(Class, WeightB, WholeB, FractionsB), Both) :-
-    (   FractionsB == [],
-        WholeA /\ WholeB =:= 0
-    ->  Weight is WeightA + WeightB,
-        Whole is WholeA \/ WholeB,
-        Both = class(Class, Weight, Whole, FractionsA)
-    ;   append([1-WholeA, 1-WholeB|FractionsA], FractionsB, Groups),
-        groups_class(Class, Groups, Both)
-    ).
+merged_class(class(Class, _, WholeA, FractionsA), class(Class, _, WholeB, FractionsB), Both) :-
+    append([1-WholeA, 1-WholeB|FractionsA], FractionsB, Groups),
+    groups_class(Class, Groups, Both).
 
 %!  sets_rows(+Sets, +Store, -Rows:list) is det.
 
@@ -268,29 +248,24 @@ rows_weights([Row|Rows], Class0, Sum0, Weights) :-
 %
 %   Fails if the rows of a class have too many different weights to be worth it.
 
-rows_sets([], []).
-rows_sets([Row|Rows], [Class|Sets]) :-
-    row_class(Row, Label),
-    class_positions([Row|Rows], Label, Weighted, Later),
+rows_sets(Rows, Sets) :-
+    maplist(placed, Rows, Placed),
+    group_pairs_by_key(Placed, ByClass),
+    maplist(class_set, ByClass, Sets).
+
+placed(Row, Class-(Position-Weight)) :-
+    row_class(Row, Class),
+    row_position(Row, Position),
+    row_weight(Row, Weight).
+
+class_set(Class-Weighted, Set) :-
     sum_by_key(Weighted, Distinct),     % parts of one row may have met again
     transpose_pairs(Distinct, ByWeight),
     group_pairs_by_key(ByWeight, Grouped),
     length(Grouped, Count),
     Count =< 32,
     maplist(group_bits, Grouped, Groups),
-    groups_class(Label, Groups, Class),
-    rows_sets(Later, Sets).
-
-class_positions(Rows, Class, Weighted, Later) :-
-    (   Rows = [Row|Others],
-        row_class(Row, Class)
-    ->  row_weight(Row, Weight),
-        row_position(Row, Position),
-        Weighted = [Position-Weight|Rest],
-        class_positions(Others, Class, Rest, Later)
-    ;   Weighted = [],
-        Later = Rows
-    ).
+    groups_class(Class, Groups, Set).
 
 group_bits(Each-Positions, Each-Members) :-
     positions_bits(Positions, Members).

@@ -1,5 +1,5 @@
 :- module(pyid3_split,
-          [ relations/5                 % +Rows, +A, +B, +Table, -Orders
+          [ relations/5                 % +Rows, +A, +B, +Cases, -Orders
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- autoload(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
@@ -17,7 +17,7 @@
 :- multifile pyid3_cases:split_by/4, pyid3_cases:distribute/4.
 
 pyid3_cases:split_by(Cases0, Test, Parts, Unknown) :-
-    tuned_coded(Cases0, Table),
+    tuned_coded(Cases0, _),
     lightened(Cases0, Cases),
     test_width(Test, Width),
     (   compound(Test),
@@ -27,11 +27,10 @@ pyid3_cases:split_by(Cases0, Test, Parts, Unknown) :-
         test_route(Test, Domain, Route)
     ->  attribute_arg(N, Arg),
         split_single(Cases, Index, Route, Arg, Width, [Unknown|Parts])
-    ;   Test =.. [Comparison, attr(A), attr(B)],
-        holds_when(Comparison, _)
+    ;   pair_test(Test, A, B, Wanted)
     ->  cases_rows(Cases, Rows),
-        relations(Rows, A, B, Table, Orders),
-        maplist(order_branch(Comparison), Orders, Numbers),
+        relations(Rows, A, B, Cases, Orders),
+        maplist(order_branch(Wanted), Orders, Numbers),
         numbered_lots(Numbers, Rows, Width, Lots),
         parts_from_rows(Cases, Lots, [Unknown|Parts])
     ;   split_examples(Cases, Test, Parts, Unknown)
@@ -85,15 +84,14 @@ split_sets(Route, UnknownMask, Masks, Width, Sets, [Neither|Parts]) :-
     known_lots(Route, Masks, Width, Known, [Stray|Parts]),
     merged_sets(Unknown, Stray, Neither).
 
-known_lots(up_to(Last), Masks, _, Sets, [[], Low, High]) :-
+% The masks of numbers accumulate, and those of categories do not, so either way Last has the mask.
+known_lots(range(_, Last), Masks, _, Sets, [[], Low, High]) :-
     (   arg(Last, Masks, Mask)
     ->  sifted(Sets, inside, Mask, Low),
         sifted(Sets, outside, Mask, High)
     ;   Low = [],
         High = Sets
     ).
-known_lots(only(Code), Masks, Width, Sets, Lots) :-
-    known_lots(up_to(Code), Masks, Width, Sets, Lots).      % a category's masks do not accumulate
 known_lots(by_code, Masks, _, Sets, [[]|Lots]) :-
     compound_name_arguments(Masks, _, MaskList),
     maplist(sifted(Sets, inside), MaskList, Lots).
@@ -110,10 +108,8 @@ inside_any(Sets, Masks, Lot) :-
     ;   Lot = []
     ).
 
-split_rows(up_to(Last), Arg, _, Rows, [Unknown, Low, High]) :-
-    split_rows_at(Rows, Arg, Last, Low, High, Unknown).
-split_rows(only(Code), Arg, _, Rows, [Unknown, Equal, Others]) :-
-    split_rows_on(Rows, Arg, Code, Equal, Others, Unknown).
+split_rows(range(First, Last), Arg, _, Rows, [Unknown, Inside, Outside]) :-
+    in_range(Rows, Arg, First, Last, Inside, Outside, Unknown).
 split_rows(by_code, Arg, Width, Rows, Lots) :-
     maplist(arg(Arg), Rows, Codes),
     numbered_lots(Codes, Rows, Width, Lots).
@@ -121,30 +117,18 @@ split_rows(lookup(Branches), Arg, Width, Rows, Lots) :-
     maplist(row_branch(Arg, Branches), Rows, Numbers),
     numbered_lots(Numbers, Rows, Width, Lots).
 
-split_rows_at([], _, _, [], [], []).
-split_rows_at([Row|Rows], Arg, Last, Low, High, Unknown) :-
-    arg(Arg, Row, Code),
-    (   Code > Last
-    ->  High = [Row|Rest],
-        split_rows_at(Rows, Arg, Last, Low, Rest, Unknown)
-    ;   Code == 0
-    ->  Unknown = [Row|Rest],
-        split_rows_at(Rows, Arg, Last, Low, High, Rest)
-    ;   Low = [Row|Rest],
-        split_rows_at(Rows, Arg, Last, Rest, High, Unknown)
-    ).
-
-split_rows_on([], _, _, [], [], []).
-split_rows_on([Row|Rows], Arg, Wanted, Equal, Others, Unknown) :-
+in_range([], _, _, _, [], [], []).
+in_range([Row|Rows], Arg, First, Last, Inside, Outside, Unknown) :-
     arg(Arg, Row, Code),
     (   Code == 0
     ->  Unknown = [Row|Rest],
-        split_rows_on(Rows, Arg, Wanted, Equal, Others, Rest)
-    ;   Code == Wanted
-    ->  Equal = [Row|Rest],
-        split_rows_on(Rows, Arg, Wanted, Rest, Others, Unknown)
-    ;   Others = [Row|Rest],
-        split_rows_on(Rows, Arg, Wanted, Equal, Rest, Unknown)
+        in_range(Rows, Arg, First, Last, Inside, Outside, Rest)
+    ;   Code =< Last,
+        Code >= First
+    ->  Inside = [Row|Rest],
+        in_range(Rows, Arg, First, Last, Rest, Outside, Unknown)
+    ;   Outside = [Row|Rest],
+        in_range(Rows, Arg, First, Last, Inside, Rest, Unknown)
     ).
 
 row_branch(Arg, Branches, Row, Branch) :-
@@ -154,18 +138,16 @@ row_branch(Arg, Branches, Row, Branch) :-
     ;   Branch = 0
     ).
 
-order_branch(Comparison, Order, Branch) :-
+pair_test(eq(attr(A), attr(B)), A, B, =).
+pair_test(lt(attr(A), attr(B)), A, B, <).
+
+order_branch(Wanted, Order, Branch) :-
     (   Order == unknown
     ->  Branch = 0
-    ;   holds_when(Comparison, Order)
+    ;   Order == Wanted
     ->  Branch = 1
     ;   Branch = 2
     ).
-
-holds_when(eq, =).
-holds_when(lt, <).
-holds_when(le, <).
-holds_when(le, =).
 
 % While the search goes on, a part that is large enough gets its sets back.
 parts_from_rows(Parent, Lots, Parts) :-
@@ -186,20 +168,19 @@ part_with_sets(Parent, Cost, Rows, Part) :-
 
 % A route tells the branch of a test on one attribute from a code of its domain:
 %
-%   - up_to(Last): branch 1 up to the code Last, then branch 2
-%   - only(Code): branch 1 for that code, which is 0 if there is none, and else branch 2
+%   - range(First, Last): branch 1 for these codes, and else branch 2
 %   - by_code: the code is the branch
 %   - lookup(Branches): argument Code of Branches, 0 standing for unknown
-test_route(le(_, cts(Limit)), numeric(Values), up_to(Last)) :-
+test_route(le(_, cts(Limit)), numeric(Values), range(1, Last)) :-
     count_up_to(Values, Limit, Last).
-test_route(lt(_, cts(Limit)), numeric(Values), up_to(Last)) :-
+test_route(lt(_, cts(Limit)), numeric(Values), range(1, Last)) :-
     count_up_to(Values, Limit, Count),
     (   arg(Count, Values, Value),
         Value =:= Limit
     ->  Last is Count - 1
     ;   Last = Count
     ).
-test_route(eq(_, Wanted), nominal(Values), only(Code)) :-
+test_route(eq(_, Wanted), nominal(Values), range(Code, Code)) :-
     atomic(Wanted),
     ( arg(Found, Values, Wanted) -> Code = Found ; Code = 0 ).
 test_route(switch(_, Keys), nominal(Values), Route) :-
@@ -222,19 +203,18 @@ branch_of(Assoc, Value, Branch) :-
     ;   Branch = 0
     ).
 
-%!  relations(+Rows:list, +A:integer, +B:integer, +Table, -Orders:list) is det.
+%!  relations(+Rows:list, +A:integer, +B:integer, +Cases, -Orders:list) is det.
 %
 %   Orders says how attribute A compares with B in each row: `<`, `=`, `>` or
 %   `unknown`.
 
-relations(Rows, A, B, Table, Orders) :-
-    coded_columns(Table, Columns),
-    maplist(arg_and_values(Columns), [A, B], [ArgA-ValuesA, ArgB-ValuesB]),
+relations(Rows, A, B, Cases, Orders) :-
+    maplist(arg_and_values(Cases), [A, B], [ArgA-ValuesA, ArgB-ValuesB]),
     relations(Rows, ArgA, ValuesA, ArgB, ValuesB, Orders).
 
-arg_and_values(Columns, N, Arg-Values) :-
+arg_and_values(Cases, N, Arg-Values) :-
     attribute_arg(N, Arg),
-    arg(N, Columns, column(Domain, _)),
+    tuned_column(Cases, N, column(Domain, _)),
     Domain =.. [_Kind, Values].
 
 relations([], _, _, _, _, []).

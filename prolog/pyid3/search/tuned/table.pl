@@ -3,13 +3,14 @@
             tuned_table/2               % +Data, -Table
           ]).
 :- use_module(library(apply), [foldl/5, include/3, maplist/2, maplist/3, maplist/4, maplist/5]).
-:- use_module(library(lists), [clumped/2, member/2, nth1/3, reverse/2, same_length/2, sum_list/2]).
+:- use_module(library(lists), [ clumped/2, member/2, nth1/3, numlist/3, reverse/2, same_length/2,
+                                sum_list/2 ]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- use_module('../../data/bitset', [positions_bits/2]).
 :- use_module('../../data/schema', [schema_classes/2, schema_of/2]).
 :- use_module('../../target/weights', [class_weight/3, weight_unit/2]).
-:- use_module('../cases', [ check_shape/2, column_domain/3, exact_weights/3, table_columns/2,
-                            transposed/2 ]).
+:- use_module('../cases', [ check_shape/2, column_domain/3, exact_weights/3, numbered_lots/4,
+                            table_columns/2, transposed/2 ]).
 :- use_module(node, [part/4, with_sets/2]).
 :- use_module(offers, []).
 :- use_module(records).
@@ -25,9 +26,9 @@ It arrives as encoded(Schema, Columns, Sizes, Weights, Unlabelled, Rows).
   - Rows are sorted by class, and Sizes counts those of each declared class.
     They are codes([[Code, ...], ...]), or text(String) with a character for each
     cell. Weights is `unweighted`, or has a weight for each row.
-  - Columns has column(Values, Planes). Values are the distinct values if none
-    are declared. Plane B is the set of rows whose code has bit B. A column with
-    too many values to be counted by sets is `unindexed` instead.
+  - Columns has column(Values, Cells). Values are the distinct values if none are
+    declared. Cells is codes(Codes); or planes(Planes), where plane B is the set of rows
+    whose code has bit B; or `unindexed` if there are too many values to count by sets.
   - Unlabelled is the weight of the rows left out for want of a class.
 
 It becomes coded(Columns, Store, Unit), with column(Domain, Index) for each
@@ -49,7 +50,8 @@ encoded_table(encoded(Schema, Encodings, Sizes, Weights, Unlabelled, Rows),
     foldl(stratum, Sizes, Strata, 0, _),
     include(<(0), Sizes, Occupied),
     length(Occupied, ClassCount),
-    Most is min(min(4096, Height // 2 + 64) // ClassCount, (1 << 31) // (Height * max(1, Width))),
+    ForTime is min(max(64, min(1023, Height // 8)), min(4096, Height // 2 + 64) // ClassCount),
+    Most is min(ForTime, (1 << 31) // (Height * max(1, Width))),
     maplist(column(Strata, Height, Most), Attributes, Encodings, DomainList, ColumnList),
     compound_name_arguments(Columns, columns, ColumnList),
     compound_name_arguments(Domains, domains, DomainList),
@@ -65,17 +67,14 @@ stratum(Size, Offset-Ones, Offset, Next) :-
     Next is Offset + Size.
 
 % Masks for more than Most values would cost more time or memory than they save.
-column(Strata, Height, Most, Attribute, column(Found, Planes), Domain, column(Domain, Index)) :-
+column(Strata, Height, Most, Attribute, column(Found, Cells), Domain, column(Domain, Index)) :-
     column_domain(Attribute, Found, Domain),
     Domain =.. [Kind, Values],
     compound_name_arity(Values, _, Count),
-    (   Planes \== unindexed,
-        Kind \== string,
-        Count =< Most
-    ->  reverse(Planes, Highest),
-        All is (1 << Height) - 1,
-        phrase(code_sets(Highest, All, 0, Count), [Unknown|Equal]),
-        (   Kind == numeric
+    (   Kind \== string,
+        Count =< Most,
+        sets_by_code(Cells, Height, Count, [Unknown|Equal])
+    ->  (   Kind == numeric
         ->  foldl(accumulate, Equal, Sets, 0, _)
         ;   Sets = Equal
         ),
@@ -88,6 +87,16 @@ column(Strata, Height, Most, Attribute, column(Found, Planes), Domain, column(Do
         )
     ;   Index = unindexed
     ).
+
+sets_by_code(codes(Codes), Height, Count, Sets) :-
+    Last is Height - 1,
+    numlist(0, Last, Positions),
+    numbered_lots(Codes, Positions, Count, Lots),
+    maplist(positions_bits, Lots, Sets).
+sets_by_code(planes(Planes), Height, Count, Sets) :-
+    reverse(Planes, Highest),
+    All is (1 << Height) - 1,
+    phrase(code_sets(Highest, All, 0, Count), Sets).
 
 % The sets of rows for each code from Code to Last, among the Rows that agree
 % with Code in the bits above those of Planes.
@@ -178,7 +187,7 @@ tuned_table(Data, Table) :-
     encoded_table(encoded(Schema, Columns, Sizes, Weights, Unlabelled, codes(Rows)), Table).
 
 % Sorting the cells, each with a slot for its code, brings equal values together.
-encoded_column(Domain, Cells, column(Values, Planes), Codes) :-
+encoded_column(Domain, Cells, column(Values, codes(Codes)), Codes) :-
     Domain =.. [Kind, Compound],
     compound_name_arguments(Compound, _, Values),
     findall(Cell-Code,
@@ -187,8 +196,7 @@ encoded_column(Domain, Cells, column(Values, Planes), Codes) :-
     keysort([(?)-0|Pairs], Known),
     pairs_keys_values(Slots, Cells, Codes),
     keysort(Slots, Sorted),
-    coded(Sorted, Known),
-    planes(Values, Codes, Planes).
+    coded(Sorted, Known).
 
 coded([], _).
 coded([Cell-Code|Slots], [Next-Found|Known]) :-
@@ -197,24 +205,3 @@ coded([Cell-Code|Slots], [Next-Found|Known]) :-
         coded(Slots, [Next-Found|Known])
     ;   coded([Cell-Code|Slots], Known)
     ).
-
-planes(Values, Codes, Planes) :-
-    length(Values, Count),
-    length(Codes, Height),
-    (   Count =< max(64, min(1023, Height // 8))
-    ->  findall(Plane, ( Count > 0, Top is msb(Count), between(0, Top, Bit),
-                         positions_with(Codes, Bit, 0, Positions),
-                         positions_bits(Positions, Plane)
-                       ),
-                Planes)
-    ;   Planes = unindexed
-    ).
-
-positions_with([], _, _, []).
-positions_with([Code|Codes], Bit, Position, Positions) :-
-    (   Code >> Bit /\ 1 =:= 1
-    ->  Positions = [Position|Rest]
-    ;   Positions = Rest
-    ),
-    Next is Position + 1,
-    positions_with(Codes, Bit, Next, Rest).
