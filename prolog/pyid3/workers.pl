@@ -1,7 +1,5 @@
 :- module(pyid3_workers,
           [ parallel_maplist/4,         % +Jobs, :Work, +Items, -Results
-            with_workers/4,             % +Jobs, +Shared, -Workers, :Goal
-            shared_out/4,               % +Workers, :Work, +Items, -Results
             report_progress/2,          % +Stage, +Done
             listen_to_progress/1        % :Listener
           ]).
@@ -19,19 +17,7 @@ none is left. The calling thread works too, on the original.
 
 :- meta_predicate
     parallel_maplist(+, 2, +, -),
-    with_workers(+, +, -, 0),
-    shared_out(+, 3, +, -),
     listen_to_progress(2).
-
-%!  with_workers(+Jobs:integer, +Shared, -Workers, :Goal) is semidet.
-
-with_workers(Jobs, Shared, Jobs-Shared, Goal) :-
-    once(Goal).
-
-%!  shared_out(+Workers, :Work, +Items:list, -Results:list) is semidet.
-
-shared_out(Jobs-Shared, Work, Items, Results) :-
-    parallel_maplist(Jobs, call(Work, Shared), Items, Results).
 
 %!  parallel_maplist(+Jobs:integer, :Work, +Items:list, -Results:list) is semidet.
 %

@@ -18,7 +18,7 @@
 :- use_module('../search/subsets', [very_many/1]).
 :- use_module('../search/unknowns', [cases_weight/2]).
 :- use_module('../target/objective', [charged/5]).
-:- use_module('../workers', [report_progress/2, shared_out/4, with_workers/4]).
+:- use_module('../workers', [parallel_maplist/4, report_progress/2]).
 :- use_module('prune/prune', [held_out_loss/4, pruned/5]).
 :- use_module(settings, [changed_settings/3]).
 
@@ -30,7 +30,7 @@ of the training cases and judged on the rest. An option that the user gave is
 left as it is.
 
 A _trial_ is trial(Changes, Grown, Cost), with a tree for each fold that was grown under
-those changes to the settings. All share the Context context(Workers, Settings, Folds).
+those changes to the settings. All share the Context context(Settings, Folds).
 */
 
 % A larger tree must save a held-out error for every four leaves that it adds.
@@ -52,9 +52,7 @@ auto_settings(Cases, Settings0, Settings) :-
     starting_point(Settings0, Style, Start),
     changed_settings(Start, Settings0, First),
     folds(Cases, Styles, First, Folds),
-    get_dict(jobs, First, Jobs),
-    with_workers(Jobs, Folds-First, Workers,
-                 best_changes(context(Workers, First, Folds), Cases, Styles, Changes)),
+    best_changes(context(First, Folds), Cases, Styles, Changes),
     changed_settings(Changes, First, Picked),
     _{splits: Splits, pairs: Pairs, confidence: Confidence} :< Picked,
     get_dict(prune, Settings0, Prune),
@@ -130,7 +128,7 @@ enough_folds(Lots, Earlier, Tested, Folds) :-
     ).
 
 with_or_without_pairs(Context, Cases, Without, Best) :-
-    Context = context(_, First, _),
+    Context = context(First, _),
     Without = trial(Changes, _, _),
     changed_settings(Changes, First, Settings),
     (   \+ given(Settings, pairs, false),
@@ -146,7 +144,7 @@ with_or_without_pairs(Context, Cases, Without, Best) :-
     ).
 
 best_pruning(Context, Middle, Best) :-
-    Context = context(_, Settings, _),
+    Context = context(Settings, _),
     Middle = trial(Changes, Grown, _),
     (   get_dict(prune, Settings, error),
         \+ given(Settings, confidence, _)
@@ -160,13 +158,14 @@ best_pruning(Context, Middle, Best) :-
     ).
 
 grown_trials(Context, Alternatives, Trials) :-
-    Context = context(_, _, Folds),
+    Context = context(_, Folds),
     findall(task(Each, N, ungrown), ( member(Each, Alternatives), nth1(N, Folds, _) ), Tasks),
     trials(Context, Alternatives, Tasks, Trials).
 
 % Tasks has one for each fold under the first of Alternatives, then under the second, and so on.
-trials(context(Workers, _, Folds), Alternatives, Tasks, Trials) :-
-    shared_out(Workers, judged, Tasks, Results),
+trials(context(Settings, Folds), Alternatives, Tasks, Trials) :-
+    get_dict(jobs, Settings, Jobs),
+    parallel_maplist(Jobs, judged(Folds-Settings), Tasks, Results),
     foldl(trial(Folds), Alternatives, Trials, Results, []).
 
 trial(Folds, Changes, trial(Changes, Grown, Cost), Results, Later) :-

@@ -7,7 +7,7 @@
             job_tree/3,                 % +Job, +Grown, -Tree
             matched_table/3             % +Data0, +Schema, -Data
           ]).
-:- use_module(library(apply), [maplist/3, maplist/4, partition/4]).
+:- use_module(library(apply), [foldl/5, maplist/3, maplist/4, partition/4]).
 :- use_module(library(lists), [append/3, flatten/2, member/2, nth1/3, subtract/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../core/grow', [buildtree/4]).
@@ -254,14 +254,12 @@ bands(numeric, _, Weights, Means, Bands) :-
     findall(End, ( between(1, 4, Quarter), key_at(Weights, Total * Quarter / 4 - Delta, End) ),
             Ends0),
     sort(Ends0, Ends),
-    band_means(Ends, Weights, Bands),
+    foldl(band_mean, Ends, Bands, Weights, _),
     pairs_values(Bands, Means).
 
-band_means([], _, []).
-band_means([End|Ends], Weights, [End-Mean|Bands]) :-
+band_mean(End, End-Mean, Weights, Beyond) :-
     partition(up_to(End), Weights, Inside, Beyond),
-    mean_value(Inside, Mean),
-    band_means(Ends, Beyond, Bands).
+    mean_value(Inside, Mean).
 
 up_to(cts(End), cts(Number)-_) :-
     Number =< End.

@@ -44,7 +44,7 @@ options_settings(Options, Settings) :-
     once(pyid3:preset(Algorithm, Preset)),
     findall(Implied, implied(Given, Preset, Implied), Layers),
     append([Preset|Layers], [Given], InTurn),
-    foldl(put_over, InTurn, Base, Settings),
+    foldl(put_dict, InTurn, Base, Settings),
     forall(( get_dict(tests, Settings, Kinds), member(Kind, Kinds) ),
            must_be_defined(tests, Kind, Own, own_family(Own))),
     forall(conflict(Settings, Reason), refuse(conflict(Reason))).
@@ -67,9 +67,6 @@ default(Name, Value) :-
     ->  Value is float(Default)
     ;   Value = Default
     ).
-
-put_over(New, Dict0, Dict) :-
-    put_dict(New, Dict0, Dict).
 
 own_family(Name) :-
     clause(pyid3:proposed_test(Name, _, _, _), _),

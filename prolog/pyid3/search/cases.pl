@@ -23,8 +23,8 @@
             exact_weights/3             % +Given, -Unit, -Weights
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [exclude/3, foldl/4, maplist/3, maplist/5, partition/4]).
-:- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, nth1/3, nth1/4,
+:- use_module(library(apply), [exclude/3, foldl/4, foldl/5, maplist/3, maplist/5, partition/4]).
+:- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, nth1/3, nth1/4, numlist/3,
                                 same_length/2, sum_list/2 ]).
 :- use_module(library(ordsets), [ord_del_element/3, ord_subtract/3]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
@@ -171,21 +171,13 @@ merged_like(plain(Unit, _), Parts, plain(Unit, List)) :-
 numbered_lots(Numbers, Items, Count, Lots) :-
     pairs_keys_values(Numbered, Numbers, Items),
     keysort(Numbered, Sorted),
-    lots(0, Count, Sorted, Lots).
+    numlist(0, Count, All),
+    foldl(lot, All, Lots, Sorted, _).
 
-lots(Number, Count, Numbered, Lots) :-
-    (   Number > Count
-    ->  Lots = []
-    ;   lot(Numbered, Number, Lot, Later),
-        Lots = [Lot|Rest],
-        Next is Number + 1,
-        lots(Next, Count, Later, Rest)
-    ).
-
-lot(Numbered, Number, Lot, Later) :-
+lot(Number, Lot, Numbered, Later) :-
     (   Numbered = [Number-Item|Others]
     ->  Lot = [Item|Rest],
-        lot(Others, Number, Rest, Later)
+        lot(Number, Rest, Others, Later)
     ;   Lot = [],
         Later = Numbered
     ).

@@ -4,8 +4,8 @@
             grouped_test/4,             % +N, +CodeSets, +Settings, -Test
             very_many/1                 % +Values
           ]).
-:- use_module(library(apply), [ convlist/3, exclude/3, foldl/4, foldl/5, include/3,
-                                maplist/3 ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [ append/2, append/3, member/2, nth1/3, nth1/4, numlist/3,
                                 same_length/2 ]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/2, ord_union/3]).
@@ -28,7 +28,6 @@ and its size times the logarithm of that, so that a merger is quick to rate.
 */
 
 :- record block(codes, weights, size, impurity, size_log).
-:- record node(objective, measure, impurity, unseen, whole).
 
 %!  multiway_offer(+N, +Branches:list, +Unknown:number, +Settings, -Offer) is semidet.
 %
@@ -143,13 +142,9 @@ negligible(Block) :-
     block_size(Block, Size),
     Size =< 0.5.
 
-heavy(Minimum, Block) :-
-    block_size(Block, Size),
-    at_least(Size, Minimum).
-
 heavy_count(Blocks, Minimum, Count) :-
-    include(heavy(Minimum), Blocks, Heavy),
-    length(Heavy, Count).
+    aggregate_all(count, ( member(block(_, _, Size, _, _), Blocks), at_least(Size, Minimum) ),
+                  Count).
 
 % Blocks that hold the same single class are merged at once.
 merge_pure([], _, []).
@@ -187,8 +182,7 @@ last_to_front(Blocks, Moved) :-
 
 merge_greedily(Blocks0, Rating0, Search, Blocks, Rating) :-
     Search = search(Node, Minimum, Floor),
-    node_objective(Node, Objective),
-    node_measure(Node, Measure),
+    Node = node(Objective, Measure, _, _, _),
     (   Blocks0 = [_, _, _|_],
         heavy_count(Blocks0, Minimum, Heavy),
         must_merge(Objective, Heavy, Must),
@@ -217,7 +211,7 @@ improves(rating(_, _, Worth), rating(_, _, Current)) :-
 
 % With few heavy blocks, the heaviest must not swallow the rest.
 mergeable(Blocks, Heavy, Numbered) :-
-    foldl(numbered, Blocks, All, 1, _),
+    findall(I-Block, nth1(I, Blocks, Block), All),
     (   Heavy < 3
     ->  findall(I-Size, ( member(I-Block, All), block_size(Block, Size) ), Sizes),
         majority(Sizes, Heaviest, _),
@@ -225,21 +219,16 @@ mergeable(Blocks, Heavy, Numbered) :-
     ;   Numbered = All
     ).
 
-numbered(Block, I-Block, I, Next) :-
-    Next is I + 1.
-
 best_pair([], _, Best, Best).
 best_pair([First|Later], Trial, Best0, Best) :-
-    try_pairs(Later, First, Trial, Best0, Best1),
+    foldl(try_pair(Trial, First), Later, Best0, Best1),
     best_pair(Later, Trial, Best1, Best).
 
-try_pairs([], _, _, Best, Best).
-try_pairs([J-B|Later], I-A, Trial, Best0, Best) :-
-    Trial = trial(Node, Sums, Floor, Must),
+try_pair(trial(Node, Sums, Floor, Must), I-A, J-B, Best0, Best) :-
     merged_rating(A, B, Sums, Node, Rating),
     (   displaces(Best0, Rating, Floor, Must)
-    ->  try_pairs(Later, I-A, Trial, pair(I, J, Rating), Best)
-    ;   try_pairs(Later, I-A, Trial, Best0, Best)
+    ->  Best = pair(I, J, Rating)
+    ;   Best = Best0
     ).
 
 displaces(no_pair_yet, Rating, Floor, Must) :-
@@ -281,7 +270,7 @@ rating(Blocks, Node, Rating) :-
 merged_rating(block(_, WeightsA, SizeA, ImpurityA, LogA),
               block(_, WeightsB, SizeB, ImpurityB, LogB),
               sums(I0, S, L0, N0), Node, Rating) :-
-    node_measure(Node, Measure),
+    Node = node(_, Measure, _, _, _),
     add_statistics(WeightsA, WeightsB, Weights),
     statistics_impurity(Measure, Weights, Impurity),
     Size is SizeA + SizeB,

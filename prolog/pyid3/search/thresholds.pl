@@ -7,7 +7,7 @@
             declared_values/3,          % +N, +Settings, -Values
             ordered_offer/5             % +N, +Branches, +Unknown, +Settings, -Offer
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, nextto/3, nth1/3]).
 :- use_module('../core/findbest', [findbest/6]).
 :- use_module('../criteria/test', [values_key/2]).
@@ -24,45 +24,36 @@
 %   Infinity is beyond every threshold, so a cut beside it lies at the finite value.
 %   An aggregate of related rows is cut at a round number, since a mean is seldom one.
 
-threshold_criterion(N, Low, High, _, Criterion) :-
-    beside_infinity(Low, High, attr(N), Found),
-    !,
-    Criterion = Found.
 threshold_criterion(N, Low, High, Settings, Criterion) :-
-    get_dict(derived, Settings, Derived),
-    memberchk(N-aggregate(_, _), Derived),
-    !,
     get_dict(types, Settings, Types),
     arg(N, Types, Type),
-    round_cut(Type, Low, High, Comparison, Threshold),
-    Criterion =.. [Comparison, attr(N), cts(Threshold)].
-threshold_criterion(N, Low, High, Settings, Criterion) :-
-    _{thresholds: Style, domains: Domains, types: Types} :< Settings,
-    arg(N, Domains, numeric(Values)),
-    midpoint(Low, High, Half),
-    (   arg(N, Types, date),
-        floor(Half) >= Low
-    ->  Middle is floor(Half)           % a day, and not its noon
-    ;   Middle = Half
+    (   beside_infinity(Low, High, Comparison, Threshold)
+    ->  true
+    ;   get_dict(derived, Settings, Derived),
+        memberchk(N-aggregate(_, _), Derived)
+    ->  round_cut(Type, Low, High, Comparison, Threshold)
+    ;   _{thresholds: Style, domains: Domains} :< Settings,
+        arg(N, Domains, numeric(Values)),
+        midpoint(Type, Low, High, Middle),
+        threshold(Style, Low, Middle, High, Values, Comparison, Exact),
+        tidy_number(Exact, Threshold)
     ),
-    threshold(Style, Low, Middle, High, Values, Comparison, Threshold),
-    tidy_number(Threshold, Tidy),
-    Criterion =.. [Comparison, attr(N), cts(Tidy)].
+    Criterion =.. [Comparison, attr(N), cts(Threshold)].
 
-beside_infinity(Low, High, Operand, Criterion) :-
-    (   infinite(Low),
-        infinite(High)
-    ->  Criterion = le(Operand, cts(0))
-    ;   infinite(Low)
-    ->  Criterion = lt(Operand, cts(High))
-    ;   infinite(High),
-        Criterion = le(Operand, cts(Low))
-    ).
+beside_infinity(Low, High, le, 0) :-
+    maplist(infinite, [Low, High]).
+beside_infinity(Low, High, lt, High) :-
+    infinite(Low).
+beside_infinity(Low, High, le, Low) :-
+    infinite(High).
 
 % Floats make the middle of 7.7 and 7.9 a little more than the 7.8 that is meant.
-midpoint(Low, High, Middle) :-
+midpoint(Type, Low, High, Middle) :-
     Half is Low / 2.0 + High / 2.0,
-    (   abs(Half) < 1.0e6,
+    (   Type == date,
+        floor(Half) >= Low
+    ->  Middle is floor(Half)           % a day, and not its noon
+    ;   abs(Half) < 1.0e6,
         Short is round(Half * 1.0e9) / 1.0e9,
         abs(Short - Half) < 1.0e-15 * max(abs(Low), abs(High)),
         Low < Short,

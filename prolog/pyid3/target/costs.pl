@@ -127,15 +127,9 @@ cheapest(Costs, Weights, Class) :-
 
 class_votes(equal, Probabilities, Probabilities).
 class_votes(costs(Classes, Entries), Probabilities, Votes) :-
-    foldl(lesser_cost, Entries, 1, Unit),
+    aggregate_all(min(Each), ( member(_-Each, [usual-1|Entries]), Each > 0 ), Unit),
     findall(Class-Vote, ( member(Class, Classes),
                           total_cost(costs(Classes, Entries), Probabilities, Class, Cost),
                           Vote is 0.0 - Cost / Unit
                         ),
             Votes).
-
-lesser_cost(_-Cost, Least0, Least) :-
-    (   Cost > 0
-    ->  Least is min(Least0, Cost)
-    ;   Least = Least0
-    ).

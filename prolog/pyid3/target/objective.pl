@@ -181,14 +181,10 @@ scoring_weight(Known, Unknown, Settings, Whole) :-
 
 best_charged(Candidates, Settings, Offer) :-
     _{objective: Objective, ties: Ties} :< Settings,
-    findbest(rated(Candidates, Objective, Candidate, Strength),
-             Candidate, Strength, Best-Whole, _, Ties),
+    findbest(( member(Each-Over, Candidates), strength(Objective, Each, Strength) ),
+             Each-Over, Strength, Best-Whole, _, Ties),
     length(Candidates, Count),
     charged(Best, Count, Whole, Settings, Offer).
-
-rated(Candidates, Objective, Offer-Whole, Strength) :-
-    member(Offer-Whole, Candidates),
-    strength(Objective, Offer, Strength).
 
 %!  charged(+Offer0, +Candidates:integer, +Whole:number, +Settings, -Offer) is semidet.
 %

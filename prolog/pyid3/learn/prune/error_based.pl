@@ -6,12 +6,13 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- use_module(library(lists), [nextto/3, nth1/3, nth1/4, sum_list/2]).
+:- use_module('../../core/findbest', [findbest/6]).
 :- use_module('../../core/grow', [grown_weights/2]).
 :- use_module('../../search/cases').
 :- use_module('../../search/unknowns', [cases_weight/2, share_out/4]).
 :- use_module('../../target/objective', [ add_statistics/3, at_stake/3, leaf_loss/3,
                                           statistics_weight/2 ]).
-:- use_module('../../target/weights', [at_least/2, tolerance/1]).
+:- use_module('../../target/weights', [tolerance/1]).
 :- use_module(decisions, [decided/3]).
 :- set_prolog_flag(optimise, true).
 
@@ -115,16 +116,9 @@ shared(Cases, Test, Parts, Sharing) :-
 
 % The last branch wins a tie.
 heaviest(Children, Position) :-
-    heaviest(Children, 1, 0, 1, Position).
-
-heaviest([], _, _, Position, Position).
-heaviest([priced(_, Statistics, _)|Children], Here, Most, Position0, Position) :-
-    statistics_weight(Statistics, Total),
-    Next is Here + 1,
-    (   at_least(Total, Most)
-    ->  heaviest(Children, Next, Total, Here, Position)
-    ;   heaviest(Children, Next, Most, Position0, Position)
-    ).
+    tolerance(Delta),
+    findbest(( nth1(Each, Children, priced(_, Own, _)), statistics_weight(Own, Weight) ),
+             Each, Weight, Position, _, [margin(-Delta)]).
 
 unpriced(priced(_, Statistics, Shape), Tree) :-
     (   Shape = test(Test, Priced, _)

@@ -225,24 +225,26 @@ training_size(Tree, Size) :-
 
 cheapest_within(Price, Most, Tree0, Tree) :-
     frontier(Price, Most, Tree0, Frontier),
-    last(Frontier, cut(_, _, Shape)),
-    shaped(Shape, Tree0, Tree).
+    last(Frontier, cut(_, _, Tree)).
 
-% The Frontier has cut(Leaves, Cost, Shape) for each number of leaves that is cheaper than any
-% smaller number, in rising order. A Shape is `tip`, or the list of the children's shapes.
+% The Frontier has cut(Leaves, Cost, Subtree) for each number of leaves that is cheaper than any
+% smaller number, in rising order.
 frontier(Price, Most, Tree, Frontier) :-
     grown_weights(Tree, Statistics),
     call(Price, Statistics, Cost),
-    (   Tree = node(_, _, Children),
+    (   Tree = node(_, Test, Children),
         length(Children, Width),
         Room is Most - Width + 1,
         Room >= 1
     ->  maplist(frontier(Price, Room), Children, Frontiers),
         reverse(Frontiers, LastFirst),
-        foldl(with_child(Most), LastFirst, [cut(0, 0, [])], Splits)
+        foldl(with_child(Most), LastFirst, [cut(0, 0, [])], Forests),
+        maplist(rooted(Statistics, Test), Forests, Splits)
     ;   Splits = []
     ),
-    worthwhile([cut(1, Cost, tip)|Splits], Frontier).
+    worthwhile([cut(1, Cost, tip(Statistics))|Splits], Frontier).
+
+rooted(Weights, Test, cut(Leaves, Cost, Trees), cut(Leaves, Cost, node(Weights, Test, Trees))).
 
 with_child(Most, Own, Others, Frontier) :-
     findall(cut(Leaves, Cost, I-J),
@@ -256,10 +258,10 @@ with_child(Most, Own, Others, Frontier) :-
     worthwhile(Pairings, Kept),
     maplist(paired(Own, Others), Kept, Frontier).
 
-% Shapes are joined only for the pairings that are kept, since findall/3 would copy them.
-paired(Own, Others, cut(Leaves, Cost, I-J), cut(Leaves, Cost, [Shape|Shapes])) :-
-    nth1(I, Own, cut(_, _, Shape)),
-    nth1(J, Others, cut(_, _, Shapes)).
+% Trees are joined only for the pairings that are kept, since findall/3 would copy them.
+paired(Own, Others, cut(Leaves, Cost, I-J), cut(Leaves, Cost, [Tree|Trees])) :-
+    nth1(I, Own, cut(_, _, Tree)),
+    nth1(J, Others, cut(_, _, Trees)).
 
 worthwhile(Cuts, Frontier) :-
     msort(Cuts, Sorted),
@@ -272,13 +274,4 @@ cheaper([Cut|Cuts], Bar, Frontier) :-
     ->  Frontier = [Cut|Rest],
         cheaper(Cuts, Cost, Rest)
     ;   cheaper(Cuts, Bar, Frontier)
-    ).
-
-shaped(Shape, Tree0, Tree) :-
-    (   Shape == tip
-    ->  grown_weights(Tree0, Statistics),
-        Tree = tip(Statistics)
-    ;   Tree0 = node(Statistics, Test, Children0),
-        maplist(shaped, Shape, Children0, Children),
-        Tree = node(Statistics, Test, Children)
     ).

@@ -2,7 +2,7 @@
           [ small_plan/3                % +Node, +Settings, -Plan
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [exclude/3, foldl/5, maplist/3, maplist/4]).
+:- use_module(library(apply), [exclude/3, foldl/5, maplist/3, maplist/4, maplist/5]).
 :- use_module(library(lists), [append/3, member/2, nth0/3, numlist/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
@@ -114,39 +114,31 @@ synthetic_rows(Seed, Rows, Synthetic) :-
     length(Rows, Real),
     most_with_synthetic(Most),
     Count is min(10 * Real, Most - Real),
-    compound_name_arguments(All, rows, Rows),
+    pairs_values(Rows, All),
     keysort(Rows, Sorted),
-    group_pairs_by_key(Sorted, Groups),
-    maplist(class_array, Groups, ByClass),
-    findall(0-Row, ( between(1, Count, Nth), synthetic_row(Seed, All, ByClass, Nth, Row) ),
+    group_pairs_by_key(Sorted, ByClass),
+    findall(0-Row, ( between(1, Count, Nth),
+                     Base is Nth * 7919 mod Real,
+                     nth0(Base, Rows, Class-Own),
+                     memberchk(Class-Alike, ByClass),
+                     synthetic_row([Seed, Nth], Own, Alike, All, Row)
+                   ),
             Synthetic).
 
-class_array(Class-Examples, Class-Array) :-
-    findall(Class-Values, member(Values, Examples), Rows),
-    compound_name_arguments(Array, rows, Rows).
-
-synthetic_row(Seed, All, ByClass, Nth, Values) :-
-    compound_name_arity(All, _, Real),
-    Base is 1 + Nth * 7919 mod Real,
-    arg(Base, All, Class-Own),
+synthetic_row(Seed, Own, Alike, All, Values) :-
     compound_name_arguments(Own, Name, Cells),
     length([_, _, _|Cells], Count),
-    draws([Seed, Nth], Count, [_, Coin, Pick|Draws]),
-    (   Coin < 0.5
-    ->  memberchk(Class-Donors, ByClass)
-    ;   Donors = All
-    ),
-    compound_name_arity(Donors, _, Size),
-    Place is 1 + floor(Pick * Size),
-    arg(Place, Donors, _-Donor),
+    draws(Seed, Count, [_, Coin, Pick|Draws]),
+    ( Coin < 0.5 -> Donors = Alike ; Donors = All ),
+    length(Donors, Size),
+    Place is floor(Pick * Size),
+    nth0(Place, Donors, Donor),
     compound_name_arguments(Donor, _, Others),
-    mixed(Draws, Cells, Others, Mixed),
+    maplist(mixed, Draws, Cells, Others, Mixed),
     compound_name_arguments(Values, Name, Mixed).
 
-mixed([], [], [], []).
-mixed([Draw|Draws], [Own|Cells], [Other|Others], [Cell|Mixed]) :-
-    ( Draw < 0.25 -> Cell = Other ; Cell = Own ),
-    mixed(Draws, Cells, Others, Mixed).
+mixed(Draw, Own, Other, Cell) :-
+    ( Draw < 0.25 -> Cell = Other ; Cell = Own ).
 
 % Table has classes for the set of Synthetic rows too, by the vote of a forest grown on the
 % set of Real rows. Errors is the forest's out-of-bag error, as a count of real rows.

@@ -31,7 +31,7 @@ with_sums(Table0, Real, Table) :-
         Ns = [_, _|_]
     ->  get_dict(max_leaves, Settings, Budget),
         Nodes is min(12, Budget - 1),
-        fitted_at([Real], Nodes, Ns, []-Table0, Table)
+        fitted_at([Real], Nodes, Ns, Table0, Table)
     ;   Table = Table0
     ).
 
@@ -42,7 +42,7 @@ summable(Settings, N) :-
     arg(N, Domains, numeric(Values)),
     forall(arg(_, Values, Number), abs(Number) < 1.0e15).
 
-fitted_at(Sets, Nodes, Ns, Known0-Table0, Table) :-
+fitted_at(Sets, Nodes, Ns, Table0, Table) :-
     (   Nodes > 0,
         largest(Sets, Set, Others)
     ->  (   best_split(Table0, Set, Single)
@@ -51,12 +51,12 @@ fitted_at(Sets, Nodes, Ns, Known0-Table0, Table) :-
             set_rows(Table0, Set, 500, Rows),
             fitted_sums(Ns, Rows, Group, Rough),
             maplist(refitted(Rows, Group), Rough, Sums),
-            foldl(with_new_sum, Sums, Known0-Table0, Known-Table1),
+            foldl(with_sum, Sums, Table0, Table1),
             best_split(Table1, Set, Split),
             parted(Split, Set, Yes, No),
             Left is Nodes - 1,
-            fitted_at([Yes, No|Others], Left, Ns, Known-Table1, Table)
-        ;   fitted_at(Others, Nodes, Ns, Known0-Table0, Table)
+            fitted_at([Yes, No|Others], Left, Ns, Table1, Table)
+        ;   fitted_at(Others, Nodes, Ns, Table0, Table)
         )
     ;   Table = Table0
     ).
@@ -86,12 +86,6 @@ class_group(Table, Set, Split, Group) :-
     ;   Group = Leaning
     ).
 
-with_new_sum(Terms, Known-Table0, [Terms|Known]-Table) :-
-    (   memberchk(Terms, Known)
-    ->  Table = Table0
-    ;   with_sum(Terms, Table0, Table)
-    ).
-
 % An even sample of the rows in Set.
 set_rows(Table, Set, Most, Rows) :-
     get_dict(rows, Table, All),
@@ -99,9 +93,18 @@ set_rows(Table, Set, Most, Rows) :-
     Stride is 1 + (popcount(Set) - 1) // Most,
     findall(Row, ( nth0(Index, Members, Row), Index mod Stride =:= 0 ), Rows).
 
-% A sum that does not vary makes no column.
+% A sum that the table has already, or that does not vary, makes no column.
 with_sum(Terms, Table0, Table) :-
-    _{rows: Rows, columns: Columns0, settings: Settings} :< Table0,
+    get_dict(columns, Table0, Columns0),
+    (   \+ ( member(cuts(_, Cuts, _), Columns0), arg(1, Cuts, cut(le(sum(Terms), _), _)) ),
+        sum_column(Terms, Table0, Column)
+    ->  append(Columns0, [Column], Columns),
+        put_dict(columns, Table0, Columns, Table)
+    ;   Table = Table0
+    ).
+
+sum_column(Terms, Table, Column) :-
+    _{rows: Rows, settings: Settings} :< Table,
     findall(Sum-Position, ( nth0(Position, Rows, _-Values),
                             row_sum(Terms, Values, Exact),
                             Sum is float(round(Exact * 1.0e9)) / 1.0e9      % 0.1 + 0.2 is 0.3
@@ -111,11 +114,7 @@ with_sum(Terms, Table0, Table) :-
     compound_name_arity(Types, _, Width),
     length(Terms, Count),
     Bits is (Count - 1) * (log(Width) / log(2) + 1),
-    (   number_column(Placed, sum_cut(Terms), Bits, Column)
-    ->  append(Columns0, [Column], Columns),
-        put_dict(columns, Table0, Columns, Table)
-    ;   Table = Table0
-    ).
+    number_column(Placed, sum_cut(Terms), Bits, Column).
 
 % This fails if a value is unknown.
 row_sum(Terms, Values, Sum) :-
