@@ -10,8 +10,6 @@ from pyid3.bridge import call
 from pyid3.data.table import Table
 from pyid3.driver import option_terms
 from pyid3.errors import DataError, count_of
-from pyid3.evaluate.sizes import Curve as Curve
-from pyid3.evaluate.sizes import size_curve as size_curve
 from pyid3.model import option_values
 from pyid3.terms import Term
 

@@ -224,10 +224,10 @@ plain_table(Data, table(Domains, Unlabelled, plain(Unit, Cases))) :-
     table_columns(Data, columns(DomainList, Unlabelled, Classes, Given, Columns)),
     compound_name_arguments(Domains, domains, DomainList),
     exact_weights(Given, Unit, Weights),
-    maplist(case, Examples, Classes, Weights, Cases),
+    maplist(case, Classes, Weights, Examples, Cases),
     transposed(Columns, Examples).
 
-case(Example, Class, Weight, case(Example, Class, Weight)).
+case(Class, Weight, Example, case(Example, Class, Weight)).
 
 %!  table_columns(+Data, -Columns) is det.
 %

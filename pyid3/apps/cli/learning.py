@@ -146,7 +146,8 @@ def evaluate(
 
     from pyid3 import driver
     from pyid3.evaluate.evaluation import cross_validate, report
-    from pyid3.evaluate.folds import deal, size_curve
+    from pyid3.evaluate.folds import deal
+    from pyid3.evaluate.sizes import size_curve
 
     def show(result: "Evaluation", kind: "Kind", how: dict[str, Any]) -> None:
         ranked = bool(model_file or label or result.has_costs)

@@ -123,10 +123,10 @@ unknown_weights(Mask, Sets, Weights) :-
 mask_union(Mask1, Mask2, Mask) :-
     compound_name_arguments(Mask1, _, Slices1),
     compound_name_arguments(Mask2, _, Slices2),
-    maplist(union, Slices1, Slices2, Slices),
+    maplist(slice_union, Slices1, Slices2, Slices),
     compound_name_arguments(Mask, mask, Slices).
 
-union(Bits1, Bits2, Bits) :-
+slice_union(Bits1, Bits2, Bits) :-
     Bits is Bits1 \/ Bits2.
 
 %!  scaled_sets(+Sets0, +Share:number, +Unit:float, -Sets) is det.
