@@ -5,6 +5,7 @@
             placed_values/2,            % +Values, -Placed
             union_of/2,                 % +Sets, -Union
             add_fractions/4,            % +Fractions, +Bits, +Weight0, -Weight
+            words_bits/2,               % +Words, -Bits
             pieces_bits/3               % +Pieces, +Width, -Bits
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
@@ -25,7 +26,7 @@ integer copies it, so sets are built and taken apart by halves.
 positions_bits([], 0).
 positions_bits([First|Positions], Bits) :-
     words(Positions, First, 1, Words),
-    joined(Words, Bits).
+    words_bits(Words, Bits).
 
 % Words are Offset-Word pairs, each Word small enough to be a machine integer.
 words([], Offset, Word, [Offset-Word]).
@@ -43,12 +44,16 @@ words([Position|Positions], Offset, Word0, Words) :-
 
 pieces_bits(Pieces, Width, Bits) :-
     findall(Offset-Piece, ( nth0(N, Pieces, Piece), Offset is N * Width ), Words),
-    joined(Words, Bits).
+    words_bits(Words, Bits).
 
-joined(Words, Bits) :-
+%!  words_bits(+Words:list(pair), -Bits:nonneg) is det.
+%
+%   Bits has each Offset-Word, by rising Offset, shifted into place.
+
+words_bits(Words, Bits) :-
     (   Words = [_, _|_]
     ->  join_neighbours(Words, Fewer),
-        joined(Fewer, Bits)
+        words_bits(Fewer, Bits)
     ;   Words = [Offset-Word]
     ->  Bits is Word << Offset
     ;   Bits = 0

@@ -20,7 +20,7 @@
 :- use_module('../criteria/test', [outcome/3]).
 :- use_module('../data/schema', [example_parts/4]).
 :- autoload('../models/own_background', [with_background/3]).
-:- autoload('../related/joins', [aggregate_values/3]).
+:- autoload('../related/aggregates', [aggregate_values/3]).
 :- autoload('../related/queries', [aggregate_type/3]).
 :- use_module('../search/cases', [heads_and_tails/3]).
 :- use_module('../workers', [report_progress/2]).
@@ -49,7 +49,7 @@ derived_column(Schema, Rows, Declaration, Type, Values) :-
         aggregate_values(aggregate(count, Query), Rows, Counts),
         maplist(any_rows, Counts, Values)
     ;   is_operand(Declaration)
-    ->  Type = continuous,
+    ->  once(pyid3:operand_type(Declaration, Schema, Type)),
         maplist(getval(Declaration), Rows, Values)
     ;   Type = discrete([true, false]),
         maplist(outcome(Declaration), Rows, Outcomes),

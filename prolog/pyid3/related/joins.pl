@@ -1,14 +1,21 @@
 :- module(pyid3_joins,
-          [ aggregate_values/3,         % +Aggregate, +Examples, -Values
+          [ aggregate_value/3,          % +Aggregate, +Example, -Value
             joined_rows/3,              % +Query, +Example, -Rows
+            query_goal/4,               % +Query, ?Example, ?Rows, -Goal
             joined_value/4,             % +Operand, ?Example, ?Rows, -Value
+            joined_time/4,              % ?Example, ?Rows, +Time0, -Time
+            summary/3,                  % +Name, +Numbers, -Number
+            rounded_share/3,            % +Total, +Count, -Share
             is_rounded/1,               % +Function
             rounding_step/2             % +Number, -Step
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2, nth1/3, sum_list/2]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
+:- use_module(library(lists), [max_list/2, member/2, min_list/2, nth1/3, same_length/2, sum_list/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(prolog_code), [comma_list/2]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../data/numbers', [tidy_number/2]).
+:- use_module(times, [time_since/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Tests on related rows
@@ -21,13 +28,45 @@ example is. So a row may have related rows of its own.
     Operand   ::= aggregate(Function, Query)
     Function  ::= count | sum(Field) | mean(Field) | least(Field) | greatest(Field)
     Query     ::= rows([attr(N), Field, ...], [Condition, ...])
-    Field     ::= field(Step, M)
+    Field     ::= field(Step, M) | since(Time, AsOf)
 
 A query is a join. Its first step takes a row of attribute N, and each later step a row
-of a field of the row before. field(Step, M) is the Mth value of the row taken at Step.
-A Condition compares a field with a constant, or with attr(N) of the example itself.
-As in SQL, an unknown value meets no condition but missing(Field), and aggregates pass over it.
+of a field of the row before. field(Step, M) is the Mth value of the row taken at Step, and
+`times.pl` has since/2. A Condition compares a field with a constant, or with attr(N) of the
+example itself. As in SQL, an unknown value meets no condition but missing(Field), and
+aggregates pass over it.
+
+This is the definition. `aggregates.pl` gives the same values for many examples at once.
 */
+
+%!  aggregate_value(+Aggregate, +Example:list, -Value) is det.
+%
+%   Value is cts(Number). The count and the sum of no rows are 0, and their mean, least and
+%   greatest are `?`. If the rows or the as-of time are unknown, so is every aggregate.
+
+aggregate_value(aggregate(Function, Query), Example, Value) :-
+    Query = rows([First|_], _),
+    (   \+ joined_value(First, Example, [], ?),
+        \+ ( sub_term(since(_, AsOf), Function-Query),
+             arg(1, AsOf, attr(N)),
+             nth1(N, Example, ?)
+           ),
+        findall(Number, ( joined_rows(Query, Example, Rows),
+                          measure(Function, Example, Rows, Number)
+                        ),
+                Numbers),
+        functor(Function, Name, _),
+        summary(Name, Numbers, Summary)
+    ->  Value = cts(Summary)
+    ;   Value = '?'
+    ).
+
+measure(Function, Example, Rows, Number) :-
+    (   Function == count
+    ->  Number = 1
+    ;   arg(1, Function, Field),
+        joined_value(Field, Example, Rows, cts(Number))
+    ).
 
 %!  joined_rows(+Query, +Example:list, -Rows:list) is nondet.
 %
@@ -35,52 +74,41 @@ As in SQL, an unknown value meets no condition but missing(Field), and aggregate
 
 joined_rows(Query, Example, Rows) :-
     query_goal(Query, Example, Rows, Goal),
-    solved(Goal).
+    call(Goal).
 
-% The fields become variables in patterns for the rows, so taking a row also reads it.
-query_goal(rows(Links, Conditions), Example, Rows, Goals) :-
-    maplist(step_goal(Example, Rows), Links, Rows, Steps),
-    maplist(condition_goal(Example, Rows), Conditions, Checks),
-    append(Steps, Checks, Goals).
+%!  query_goal(+Query, ?Example:list, ?Rows:list, -Goal) is det.
+%
+%   Goal is joined_rows/3 for this Query. The fields are variables in patterns for the rows, so
+%   taking a row also reads it.
 
-step_goal(Example, Rows, Link, Row, takes(Row, Related)) :-
-    joined_value(Link, Example, Rows, Related).
+query_goal(rows(Links, Conditions), Example, Rows, pyid3_joins:Goal) :-
+    same_length(Links, Rows),
+    phrase(( foldl(step(Example, Rows), Links, Rows), foldl(condition(Example, Rows), Conditions) ),
+           Goals),
+    comma_list(Goal, Goals).
 
-condition_goal(Example, Rows, Condition, Goal) :-
-    (   missing_sign(Condition, Left, Sign)
+step(Example, Rows, Link, Row) -->
+    operand(Link, Example, Rows, Related),
+    [member(Row, Related)].
+
+condition(Example, Rows, Condition) -->
+    {   missing_sign(Condition, Left, Sign)
     ->  Right = '?'
     ;   once(comparison_parts(Condition, Sign, Left, Right))
-    ),
-    joined_value(Left, Example, Rows, A),
-    joined_value(Right, Example, Rows, B),
-    Goal =.. [Sign, A, B].
+    },
+    operand(Left, Example, Rows, A),
+    operand(Right, Example, Rows, B),
+    comparison(Sign, A, B).
 
 missing_sign(missing(Operand), Operand, ==).
 missing_sign(not(missing(Operand)), Operand, \==).
 
-%!  joined_value(+Operand, ?Example:list, ?Rows:list, -Value) is det.
-
-joined_value(Operand, Example, Rows, Value) :-
-    (   Operand = field(Step, M)
-    ->  nth1(Step, Rows, Row),
-        nth1(M, Row, Value)
-    ;   Operand = attr(N)
-    ->  nth1(N, Example, Value)
-    ;   Value = Operand
-    ).
-
-solved([]).
-solved([Goal|Goals]) :-
-    solve(Goal),
-    solved(Goals).
-
-solve(takes(Row, Related)) :- member(Row, Related).
-solve(cts(X) < cts(Y)) :- X < Y.
-solve(cts(X) =< cts(Y)) :- X =< Y.
-solve(A == B) :- A == B.
-solve(A \== B) :- A \== B.
-solve(A = B) :- A \== '?', same(A, B).
-solve(A \= B) :- A \== '?', B \== '?', \+ same(A, B).
+comparison(<, A, B) --> [A = cts(X), B = cts(Y), X < Y].
+comparison(=<, A, B) --> [A = cts(X), B = cts(Y), X =< Y].
+comparison(==, A, B) --> [A == B].
+comparison(\==, A, B) --> [A \== B].
+comparison(=, A, B) --> [A \== '?', same(A, B)].
+comparison(\=, A, B) --> [A \== '?', B \== '?', \+ same(A, B)].
 
 same(A, B) :-
     (   A = cts(X), B = cts(Y)
@@ -88,28 +116,36 @@ same(A, B) :-
     ;   A == B
     ).
 
-%!  aggregate_values(+Aggregate, +Examples:list, -Values:list) is det.
-%
-%   Values has cts(Number) for each example. The count and the sum of no rows are 0, and
-%   their mean, least and greatest are `?`. If the rows are unknown, so is every aggregate.
+operand(Operand, Example, Rows, Value) -->
+    (   { Operand = field(Step, M) }
+    ->  { nth1(Step, Rows, Row), nth1(M, Row, Value) }
+    ;   { Operand = attr(N) }
+    ->  { nth1(N, Example, Value) }
+    ;   { Operand = since(Then, Now) }
+    ->  { maplist(joined_time(Example, Rows), [Then, Now], [Time, AsOf]) },
+        [time_since(Time, AsOf, Value)]
+    ;   { Value = Operand }
+    ).
 
-aggregate_values(aggregate(Function, Query), Examples, Values) :-
-    query_goal(Query, Example, Rows, Goal),
-    Goal = [takes(_, Related)|_],
-    (   Function =.. [Name, Field]
-    ->  joined_value(Field, Example, Rows, Cell)
-    ;   Name = count,
-        Cell = cts(1)
-    ),
-    findall(Value, ( member(Example, Examples),
-                     (   Related \== '?',
-                         findall(Number, ( solved(Goal), Cell = cts(Number) ), Numbers),
-                         summary(Name, Numbers, Summary)
-                     ->  Value = cts(Summary)
-                     ;   Value = '?'
-                     )
-                   ),
-            Values).
+%!  joined_value(+Operand, ?Example:list, ?Rows:list, -Value) is det.
+%
+%   Example and Rows may be patterns, unless Operand is since/2.
+
+joined_value(Operand, Example, Rows, Value) :-
+    phrase(operand(Operand, Example, Rows, Found), Goals),
+    maplist(call, Goals),
+    Value = Found.
+
+%!  joined_time(?Example:list, ?Rows:list, +Time0, -Time) is det.
+%
+%   Time has the value in place of the operand of Time0.
+
+joined_time(Example, Rows, Time0, Time) :-
+    Time0 =.. [Type, Operand],
+    joined_value(Operand, Example, Rows, Value),
+    Time =.. [Type, Value].
+
+%!  summary(+Name, +Numbers:list, -Number) is semidet.
 
 summary(count, Numbers, Count) :-
     length(Numbers, Count).
@@ -118,37 +154,37 @@ summary(least, Numbers, Least) :-
 summary(greatest, Numbers, Greatest) :-
     max_list(Numbers, Greatest).
 summary(sum, Numbers, Sum) :-
-    shared_total(Numbers, 1, Sum).
+    total(Numbers, Total),
+    rounded_share(Total, 1, Sum).
 summary(mean, Numbers, Mean) :-
+    total(Numbers, Total),
     length(Numbers, Count),
-    Count > 0,
-    shared_total(Numbers, Count, Mean).
+    rounded_share(Total, Count, Mean).
 
 % Infinity is held as the greatest float, so a sum that overflows is taken exactly.
-shared_total(Numbers, Count, Share) :-
-    catch(( sum_list(Numbers, Total), Rough is Total / float(Count) ),
-          error(evaluation_error(_), _),
-          exact_share(Numbers, Count, Rough)),
-    (   abs(Rough) < 1.0e300
-    ->  rounding_step(Rough, Step),
-        Rounded is round(rational(Rough) rdiv Step) * Step
-    ;   Rounded = Rough
-    ),
-    tidy_number(Rounded, Share).
-
-exact_share(Numbers, Count, Share) :-
-    foldl(add_exactly, Numbers, 0, Total),
-    current_prolog_flag(float_max, Greatest),
-    Share is float(max(-rational(Greatest), min(rational(Greatest), Total rdiv Count))).
+total(Numbers, Total) :-
+    catch(sum_list(Numbers, Total), error(evaluation_error(_), _),
+          foldl(add_exactly, Numbers, 0, Total)).
 
 add_exactly(Number, Sum0, Sum) :-
     Sum is Sum0 + rational(Number).
 
+%!  rounded_share(+Total:number, +Count:integer, -Share:number) is semidet.
 %!  is_rounded(+Function) is semidet.
 %!  rounding_step(+Number, -Step:rational) is det.
 %
 %   Floats add up differently in different orders. So a sum or a mean is rounded to 12
 %   digits and at most 9 decimals, which is to a multiple of Step, and 0.1 + 0.2 is 0.3.
+
+rounded_share(Total, Count, Share) :-
+    Count > 0,
+    (   abs(Total) < 1.0e300
+    ->  Rough is Total / float(Count),
+        rounding_step(Rough, Step),
+        Rounded is round(Rough / Step) * Step
+    ;   Rounded is rational(Total) rdiv Count
+    ),
+    tidy_number(Rounded, Share).
 
 is_rounded(sum(_)).
 is_rounded(mean(_)).

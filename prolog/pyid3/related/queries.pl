@@ -6,15 +6,19 @@
             numbered_fields/4,          % +Schema, +Written, -Steps, -Aggregate
             field_path/2,               % +Aggregate, -Path
             field_attribute/3,          % +Steps, ?Field, ?Attribute
+            is_main_again/2,            % +Steps, ?Step
             aggregate_type/3,           % +Schema, +Aggregate, -Type
             aggregate_words/3,          % +Schema, +Aggregate, -Words
             query_words/3               % +Schema, +Query, -Words
           ]).
-:- use_module(library(apply), [foldl/4, foldl/5, include/3, maplist/3]).
-:- use_module(library(lists), [append/2, append/3, max_list/2, nth1/3]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, foldl/5, include/3, maplist/3, partition/4]).
+:- use_module(library(lists), [append/3, max_list/2, nth1/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../data/schema', [attribute_number/3]).
+:- use_module('../data/numbers', [number_text/3]).
+:- use_module('../data/schema', [attribute_number/3, type_kind/2]).
+:- use_module(times, [since_operand/4, step_time/2]).
 
 /** <module> What a schema says about a query of related rows
 
@@ -55,19 +59,40 @@ field_attribute(Steps, field(Step, M), Attribute) :-
     nth1(Step, Steps, attribute(_, rows(_, Attributes))),
     nth1(M, Attributes, Attribute).
 
+%!  is_main_again(+Steps:list, ?Step:integer) is nondet.
+%
+%   The query comes back to the example's own table at Step.
+
+is_main_again(Steps, Step) :-
+    Steps = [attribute(_, rows(First, _))|_],
+    nth1(Step, Steps, attribute(_, rows(Join, _))),
+    arg(1, First, Main),
+    arg(2, Join, Main).
+
 %!  joined_schema(+Schema, +Steps:list, -Joined) is det.
 %
-%   The example's own attributes are named with their table, as in `customers.city`.
+%   The example's own attributes are named with their table, as in `customers.city`. If the
+%   query comes back to that table, they are `this row's city`.
 
-joined_schema(schema(Own, Target), Steps, schema(Attributes, Target)) :-
+joined_schema(Schema, Steps, schema(Attributes, Target)) :-
+    Schema = schema(Own, Target),
     Steps = [attribute(_, rows(Link, _))|_],
     arg(1, Link, table(Table, _)),
-    maplist(qualified(Table), Own, Qualified),
-    findall(Field, field_attribute(Steps, _, Field), Fields),
-    append([Qualified, Fields], Attributes).
+    ( is_main_again(Steps, _) -> Owner = "this row's " ; atom_concat(Table, '.', Owner) ),
+    maplist(qualified(Owner), Own, Qualified),
+    findall(Field, query_field(Schema, Steps, _, Field), Fields),
+    append(Qualified, Fields, Attributes).
 
-qualified(Table, attribute(Name, Type), attribute(Qualified, Type)) :-
-    format(atom(Qualified), '~w.~w', [Table, Name]).
+qualified(Owner, attribute(Name, Type), attribute(Qualified, Type)) :-
+    format(atom(Qualified), '~w~w', [Owner, Name]).
+
+% With an as-of time, a query may also read the time since any date.
+query_field(_, Steps, Field, Attribute) :-
+    field_attribute(Steps, Field, Attribute).
+query_field(Schema, Steps, Since, attribute(Name, duration)) :-
+    field_attribute(Steps, Field, attribute(Date, Type)),
+    since_operand(Schema, Field, Type, Since),
+    atom_concat('time since ', Date, Name).
 
 %!  as_attributes(+Schema, +Steps:list, +Term0, -Term) is det.
 %!  as_fields(+Schema, +Steps:list, +Term0, -Term) is det.
@@ -82,9 +107,10 @@ as_fields(Schema, Steps, Term0, Term) :-
     places(Schema, Steps, Places),
     mapsubterms(field_of(Places), Term0, Term).
 
-places(schema(Own, _), Steps, Places) :-
+places(Schema, Steps, Places) :-
+    Schema = schema(Own, _),
     length(Own, Width),
-    findall(Field, field_attribute(Steps, Field, _), Fields),
+    findall(Field, query_field(Schema, Steps, Field, _), Fields),
     foldl(placed, Fields, Places, Width, _).
 
 placed(Field, Field-attr(N), Last, N) :-
@@ -129,50 +155,129 @@ numbered(_, Steps, field(Step, Name), field(Step, M)) :-
 
 aggregate_type(_, aggregate(count, _), continuous).
 aggregate_type(Schema, aggregate(Function, Query), Type) :-
-    Function =.. [Name, field(Step, M)],
+    Function =.. [Name, Field],
     query_steps(Schema, Query, Steps),
-    field_attribute(Steps, field(Step, M), attribute(_, Type)),
+    query_field(Schema, Steps, Field, attribute(_, Type)),
     (   memberchk(Name, [sum, mean])
-    ->  memberchk(Type, [continuous, duration])
+    ->  Field = field(_, _),
+        memberchk(Type, [continuous, duration])
     ;   memberchk(Name, [least, greatest]),
-        memberchk(Type, [continuous, duration, date, datetime, time])
+        type_kind(Type, numeric)
     ).
 
 %!  aggregate_words(+Schema, +Aggregate, -Words:list) is semidet.
 %!  query_words(+Schema, +Query, -Words:list) is semidet.
 %
 %   Words are strings, names and met(JoinedSchema, Conditions). They read as in
-%   "mean amount of orders (channel = web) with product (kind = toy)".
+%   "mean amount of orders (channel = web) in the last 30 days with product (kind = toy)".
 
 aggregate_words(Schema, aggregate(Function, Query), Words) :-
-    query_words(Schema, Query, Rows),
-    (   Function =.. [Name, Field]
-    ->  query_steps(Schema, Query, Steps),
-        field_attribute(Steps, Field, attribute(Column, _)),
-        (   Steps = [_]
-        ->  Words = [Name, " ", Column, " of "|Rows]
-        ;   Field = field(Step, _),
-            nth1(Step, Steps, attribute(Table, _)),
-            Words = [Name, " ", Table, ".", Column, " of "|Rows]
+    query_steps(Schema, Query, Steps),
+    (   Function =.. [Name, since(Time, _)]
+    ->  arg(1, Time, Field),
+        once(recency(Name, Which)),
+        (   Field = field(Step, _),
+            is_time(Steps, Field),
+            \+ ( nth1(Other, Steps, Attribute), Other =\= Step, is_event(Attribute) )
+        ->  path_words(Schema, Query, Step-Which, Rows),
+            Words = ["time since "|Rows]
+        ;   measure_words(Schema, Query, Field, Measure),
+            Words = ["time since ", Which|Measure]
         )
-    ;   Words = ["count of "|Rows]
+    ;   Function =.. [Name, Field]
+    ->  measure_words(Schema, Query, Field, Measure),
+        Words = [Name, " "|Measure]
+    ;   query_words(Schema, Query, Rows),
+        Words = ["count of "|Rows]
     ).
 
-query_words(Schema, Query, Words) :-
+recency(least, "latest ").
+recency(greatest, "first ").
+
+is_time(Steps, field(Step, M)) :-
+    nth1(Step, Steps, Attribute),
+    step_time(Attribute, Name),
+    field_attribute(Steps, field(Step, M), attribute(Name, _)).
+
+is_event(Attribute) :-
+    Attribute = attribute(_, rows(Link, _)),
+    functor(Link, children, _),
+    step_time(Attribute, _).
+
+% A field is named with its step, unless that is the last and all before it are owners.
+measure_words(Schema, Query, Field, Words) :-
     query_steps(Schema, Query, Steps),
-    joined_schema(Schema, Steps, Joined),
+    field_attribute(Steps, Field, attribute(Column, _)),
+    query_words(Schema, Query, Rows),
+    (   memberchk(" with ", Rows)
+    ->  Field = field(Step, _),
+        step_name(Steps, Step, Table),
+        Words = [Table, ".", Column, " of "|Rows]
+    ;   Words = [Column, " of "|Rows]
+    ).
+
+% A name that an earlier step has too is numbered.
+step_name(Steps, Step, Name) :-
+    nth1(Step, Steps, attribute(Plain, _)),
+    aggregate_all(count, ( nth1(Each, Steps, attribute(Plain, _)), Each =< Step ), Nth),
+    ( Nth =:= 1 -> Name = Plain ; format(atom(Name), '~w#~d', [Plain, Nth]) ).
+
+query_words(Schema, Query, Words) :-
+    path_words(Schema, Query, 0-"", Words).
+
+% The step numbered Chosen has the word Which before it.
+path_words(Schema, Query, Chosen, Words) :-
+    query_steps(Schema, Query, Steps),
     Query = rows(_, Conditions),
-    findall(Part, ( nth1(Step, Steps, attribute(Name, _)),
-                    include(settled_at(Step), Conditions, Own),
-                    as_attributes(Schema, Steps, Own, Flat),
-                    (   Flat == []
-                    ->  Part = [" with ", Name]
-                    ;   Part = [" with ", Name, " (", met(Joined, Flat), ")"]
-                    )
-                  ),
-            Parts),
-    append(Parts, [_|Words]).
+    phrase(steps_words(1, owned, path(Schema, Steps, Conditions, Chosen)), Words).
+
+% The parents that a query starts with, and asks nothing of, are owners, as in "customer's orders".
+steps_words(Step, Start, Path) -->
+    { Path = path(Schema, Steps, Conditions, Chosen),
+      nth1(Step, Steps, Attribute),
+      step_name(Steps, Step, Name),
+      include(settled_at(Step), Conditions, Settled),
+      partition(is_window(Steps), Settled, Windows, Others),
+      exclude(only_sees(Steps), Others, Own),
+      as_attributes(Schema, Steps, Own, Flat),
+      joined_schema(Schema, Steps, Joined),
+      Next is Step + 1
+    },
+    (   { Chosen = Step-Which }
+    ->  [Which]
+    ;   { Windows == [], Others \== Own, is_event(Attribute) }
+    ->  ["earlier "]
+    ;   []
+    ),
+    [Name],
+    ( { Flat == [] } -> [] ; [" (", met(Joined, Flat), ")"] ),
+    foldl(window_words, Windows),
+    (   { \+ nth1(Next, Steps, _) }
+    ->  []
+    ;   { Start == owned, Settled == Others, Flat == [], Attribute = attribute(_, rows(Link, _)),
+          functor(Link, parent, _)
+        }
+    ->  ["'s "],
+        steps_words(Next, owned, Path)
+    ;   [" with "],
+        steps_words(Next, joined, Path)
+    ).
 
 settled_at(Step, Condition) :-
     findall(Each, sub_term(field(Each, _), Condition), Read),
     max_list([1|Read], Step).
+
+only_sees(Steps, not(missing(since(Time, _)))) :-
+    arg(1, Time, Field),
+    is_time(Steps, Field).
+
+is_window(Steps, le(since(Time, _), cts(_))) :-
+    arg(1, Time, Field),
+    is_time(Steps, Field),
+    Field = field(Step, _),
+    once(( nth1(Down, Steps, attribute(_, rows(Link, _))), functor(Link, children, _) )),
+    Down =< Step.
+
+window_words(le(_, cts(Seconds))) -->
+    { number_text(duration, Seconds, Text) },
+    [" in the last ", Text].

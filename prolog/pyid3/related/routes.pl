@@ -1,353 +1,341 @@
 :- module(pyid3_routes,
-          [ routes/4,                   % +Schema, +Sample, -Routes, -Cases
-            column_index/3,             % +Route, +Column, -Index
-            route_chosen/4,             % +Route, +Conditions, +Cases, -Chosen
-            narrowed/4,                 % +Route, +Condition, +Chosen0, -Chosen
-            written_condition/3         % +Route, +Condition, -Written
+          [ routes/4,                   % +Schema, +Examples, -Own, -Routes
+            seen_query/2,               % +Schema, -Query
+            route_column/3,             % +Route, +Operand, -Column
+            route_rows/4,               % +Route, +Condition, +Rows0, -Rows
+            route_values/4,             % +Route, +Function, +Rows, -Values
+            written_query/3             % +Route, +Conditions, -Query
           ]).
-:- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [convlist/3, foldl/4, foldl/5, maplist/2, maplist/3]).
-:- use_module(library(lists), [append/3, last/2, member/2, nextto/3, nth1/3, same_length/2]).
+:- use_module(library(apply), [convlist/3, foldl/4, foldl/5, maplist/3]).
+:- use_module(library(lists), [append/3, last/2, member/2, nth1/3, prefix/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/comparisons', [sign/4]).
-:- use_module('../data/bitset', [keyed_sets/2, placed_values/2]).
-:- use_module('../data/numbers', [roundest/4]).
+:- use_module('../data/bitset', [positions_bits/2, union_of/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../learn/auto', [alike/2]).
-:- use_module('../search/cases', [heads_and_tails/3]).
-:- use_module('../target/weights', [sum_by_key/2, total_weight/2]).
 :- use_module('../workers', [report_progress/2]).
-:- use_module(joins, [is_rounded/1, joined_rows/3, joined_value/4]).
-:- use_module(queries, [aggregate_type/3, field_attribute/3, query_steps/3]).
+:- use_module(columns, [column_selectors/3, selected/4, sliced_column/5]).
+:- use_module(layers).
+:- use_module(planes, [chosen/4, folded/4, masked/3, quotient/5]).
+:- use_module(queries, [field_attribute/3, is_main_again/2, query_steps/3]).
+:- use_module(times, [since_operand/4, step_time/2]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> The routes to related rows, and each example's rows along them as bit sets
+/** <module> The routes to related rows, and what a query gives along each
 
-The search tries thousands of queries on the same rows, so it joins them just once. A _mask_
-has a bit for each joined row of one example. Then a conjunction is a bitwise and, and a count
-is a popcount. The definition that this must agree with is in `joins.pl`.
+The search tries thousands of queries on the same rows, so it joins them just once, and holds them
+in the layers of `layers.pl`. A conjunction is then a bitwise and, and folding the layers together
+counts the rows of every example at once. The definition that this follows is in `joins.pl`.
 
-A _route_ is a dict. It has its `number`, its `links`, whether it leads to `many` rows, its
-`columns` as Column-Type, the `measures` that can be taken of it, and its candidate `conditions`.
-
-  - A column is field(Step, M), or versus(Field, attr(N)) for how that compares with the
-    example's own attribute: -1, 0 or 1. Its _groups_ are Value-Mask by rising known value.
-  - A condition is Column-Selector. A selector is `missing`, `known`, or a comparison that
-    lacks its left side, such as >(100).
-
-A _case_ is case(Class, Example, Views), with a view for each route. That is
-view(AllRows, GroupsOfEachColumn, MaskOfEachCondition).
+A _route_ is a dict. It has its `links`, the steps that go `down` to children, the `shape` of its
+layers, the set of its `rows`, the conditions by which those are `seen`, its `columns` as in
+`columns.pl`, the `measures` that can be taken of it, and its candidate `conditions`.
+A _condition_ is Operand-Selector.
 */
 
 most_comparisons(24).
-most_cuts(12).
-most_values(32).
 
-%!  routes(+Schema, +Sample:list(pair), -Routes:list, -Cases:list) is det.
+%!  routes(+Schema, +Examples:list, -Own, -Routes:list) is det.
 %
-%   Sample has Class-Example. A route comes before those that go on from it.
+%   Own is the route that goes nowhere, and has the example's own attributes.
 
-routes(Schema, Sample, Routes, Cases) :-
+routes(Schema, Examples, Own, Routes) :-
+    first_layer(Examples, Layers),
+    findall(Column, ( schema_attribute(Schema, N, _, Type), readable(Schema, attr(N), Type, Column) ),
+            Columns),
+    with_columns(Columns, Layers, route{links: [], down: [], seen: [], columns: []}, Bare),
+    with_candidates(Bare, Own),
+    findall(Links, seen_query(Schema, rows(Links, _)), All),
+    phrase(onward(All, Schema-Own, Own, Layers), Routes).
+
+% With an as-of time, a date is read only as the time since then.
+readable(Schema, Operand, Type, Column) :-
+    \+ type_kind(Type, string),
+    ( since_operand(Schema, Operand, Type, Since) -> Column = Since-duration ; Column = Operand-Type ).
+
+%!  seen_query(+Schema, -Query) is nondet.
+%
+%   Query has all the rows that an example can see along one route.
+
+seen_query(Schema, rows(Links, Seen)) :-
     Schema = schema(Attributes, _),
-    findall(Links, links(Attributes, 0, Links), Each),
-    foldl(route(Schema, Sample), Each, Pairs, 1, _),
-    pairs_keys_values(Pairs, Routes, Views),
-    foldl(next_case, Sample, Cases, Views, _).
+    links(Attributes, _, 0, Links),
+    query_steps(Schema, rows(Links, []), Steps),
+    findall(not(missing(Since)), row_time(Schema, Steps, _, Since), Seen).
 
-links(Attributes, Step, [Link|Links]) :-
-    nth1(N, Attributes, attribute(_, rows(_, Fields))),
+% Where rows are dated by a parent, the route must go on to that.
+links(Attributes, Name, Step, [Link|Links]) :-
+    Attribute = attribute(Name, rows(_, Fields)),
+    nth1(N, Attributes, Attribute),
     ( Step =:= 0 -> Link = attr(N) ; Link = field(Step, N) ),
-    (   Links = []
-    ;   Next is Step + 1,
-        links(Fields, Next, Links)
+    Next is Step + 1,
+    (   step_time(Attribute, Parent),
+        memberchk(attribute(Parent, rows(_, _)), Fields)
+    ->  links(Fields, Parent, Next, Links)
+    ;   ( Links = [] ; links(Fields, _, Next, Links) )
     ).
 
-next_case(Class-Example, case(Class, Example, Views), Lists, Rests) :-
-    heads_and_tails(Lists, Own, Rests),
-    compound_name_arguments(Views, views, Own).
+row_time(Schema, Steps, Step, Since) :-
+    nth1(Step, Steps, Attribute),
+    step_time(Attribute, Name),
+    field_attribute(Steps, field(Step, M), attribute(Name, Type)),
+    since_operand(Schema, field(Step, M), Type, Since).
 
-route(Schema, Sample, Links, Route-Views, Number, Next) :-
-    Next is Number + 1,
+% These are the routes that go on from Route. They follow All those that are wanted.
+onward(All, Context, Route, Layers) -->
+    { get_dict(links, Route, Start),
+      findall(Links, ( append(Start, [_], Links), member(Each, All), prefix(Links, Each) ), Found),
+      sort(Found, Longer)
+    },
+    foldl(followed(All, Context, Route, Layers), Longer).
+
+followed(All, Context, Route0, Layers0, Links) -->
+    (   { next_route(Context, Links, Route0, Layers0, Route, Layers) }
+    ->  ( { memberchk(Links, All) } -> [Route] ; [] ),
+        onward(All, Context, Route, Layers)
+    ;   []
+    ).
+
+% A step to a parent keeps the layers, and so the columns. One to children lays the rows out anew,
+% and drops the columns of any parents before them, which a tree can ask about by themselves.
+next_route(Schema-Own, Links, Route0, Layers0, Route, Layers) :-
     report_progress(preparing, 0),
     query_steps(Schema, rows(Links, []), Steps),
-    route_columns(Schema, Sample, Steps, Columns),
-    pairs_keys(Columns, Keys),
-    maplist(grouped(Links, Keys), Sample, Views),
-    candidate_conditions(Columns, Views, Conditions),
-    findall(Function, measure(Schema, Links, Steps, Columns, Views, Function), Measures),
-    ( memberchk(attribute(_, rows(children(_, _, _), _)), Steps) -> Many = true ; Many = false ),
-    Route = route{ number: Number, links: Links, many: Many, columns: Columns,
-                   conditions: Conditions, measures: Measures },
-    maplist(with_masks(Route), Views).
-
-route_columns(Schema, Sample, Steps, Columns) :-
-    findall(Field-Type, ( field_attribute(Steps, Field, attribute(_, Type)),
-                          \+ type_kind(Type, string)
-                        ),
-            Fields),
+    length(Steps, Last),
+    findall(Step, ( nth1(Step, Steps, attribute(_, rows(Join, _))), functor(Join, children, _) ), Down),
+    findall(Since, row_time(Schema, Steps, _, Since), Seen),
+    last(Links, Link),
+    ( row_time(Schema, Steps, Last, Time) -> true ; Time = none ),
+    (   last(Down, Last)
+    ->  children_layers(Link, Time, Layers0, Layers),
+        Down = [First|_],
+        Kept = []
+    ;   parent_layers(Link, Time, Layers0, Layers),
+        First = Last,
+        ( Last =:= 1 -> Kept = [] ; get_dict(columns, Route0, Kept) )
+    ),
+    findall(Column, ( field_attribute(Steps, field(Step, M), attribute(_, Type)),
+                      Step >= First,
+                      readable(Schema, field(Step, M), Type, Plain),
+                      with_window(Down, Seen, Plain, Column)
+                    ),
+            Columns),
+    with_columns(Columns, Layers, route{links: Links, down: Down, seen: Seen, columns: Kept}, Route1),
     most_comparisons(Most),
-    findall(versus(Field, attr(N))-Type,
-            limit(Most, ( member(Field-Type, Fields),
-                          schema_attribute(Schema, N, Name, Own),
-                          Name \= derived(_),
-                          comparable(Type, Own),
-                          is_like_with_like(Steps, Field, Name),
-                          is_mostly_known(Sample, N)
-                        )),
-            Comparisons),
-    append(Fields, Comparisons, Columns).
+    findall(Column, limit(Most, comparison(Schema-Own, Steps, First, Route1, Column)), Comparisons),
+    with_columns(Comparisons, Layers, Route1, Route2),
+    with_candidates(Route2, Route).
 
-% Another row of the main table is compared with the example only in the same column.
-is_like_with_like(Steps, Field, Name) :-
+with_window(_, _, Column, Column).
+with_window(Down, Seen, Since-_, window(Since)-window) :-
+    Down \== [],
+    memberchk(Since, Seen).
+
+with_columns(Wanted, Layers, Route0, Route) :-
+    layers_layout(Layers, Shape, Rows, Layout),
+    convlist(new_column(Layers, Layout), Wanted, New),
+    get_dict(columns, Route0, Old),
+    append(Old, New, Columns),
+    put_dict(_{shape: Shape, rows: Rows, columns: Columns}, Route0, Route).
+
+new_column(Layers, Layout, Operand-Type, Column) :-
+    layers_cells(Layers, Operand, Cells),
+    sliced_column(Layout, Operand, Type, Cells, Column).
+
+/* Comparing a field with the example's own attribute */
+
+% Unknowns meet no comparison, so an attribute with many could pass for a test of just that. And
+% examples that share many rows would each have to join them all again.
+comparison(Schema-Own, Steps, First, Route, versus(Field, attr(N))-order(Type)) :-
+    _{shape: Layers-Width, down: Down, columns: Columns} :< Route,
+    ( Layers =< 100 ; Down = [1|_] ),
+    member(Column, Columns),
+    _{operand: Field, type: Type} :< Column,
+    field_attribute(Steps, Field, attribute(Name, _)),
     Field = field(Step, _),
-    Steps = [attribute(_, rows(First, _))|_],
-    nth1(Step, Steps, attribute(_, rows(Join, _))),
-    (   arg(1, First, Main),
-        arg(2, Join, Main)
-    ->  field_attribute(Steps, Field, attribute(Name, _))
-    ;   true
+    Step >= First,
+    route_column(Own, attr(N), Other),
+    get_dict(known, Other, Known),
+    popcount(Known) >= 0.95 * Width,
+    schema_attribute(Schema, N, OwnName, _),
+    OwnName \= derived(_),
+    (   is_main_again(Steps, Step)
+    ->  Name == OwnName
+    ;   measure_alike(Column, Other)
     ).
 
-comparable(Type, Other) :-
-    (   maplist(type_values, [Type, Other], Lists)
-    ->  findall(nominal(Values),
-                ( member(List, Lists), compound_name_arguments(Values, values, List) ),
-                [A, B]),
-        alike(A, B)
-    ;   Type == Other
+% Dates all measure one thing. Two numbers or two categories do if they have much the same values.
+measure_alike(A, B) :-
+    maplist(get_dict(type), [A, B], [Type, Other]),
+    (   maplist(type_values, [Type, Other], [Own, Theirs])
+    ->  First =.. [values|Own],
+        Second =.. [values|Theirs],
+        alike(nominal(First), nominal(Second))
+    ;   Type == continuous
+    ->  Other == Type,
+        maplist(get_dict(highs), [A, B], [First, Second]),
+        alike(numeric(First), numeric(Second))
+    ;   Other == Type
     ).
 
-% A comparison fails where a value is unknown, so it could pass for a test of just that.
-is_mostly_known(Sample, N) :-
-    aggregate_all(count, ( member(_-Example, Sample), nth1(N, Example, ?) ), Unknown),
-    length(Sample, Count),
-    20 * Unknown =< Count.
+/* What may be asked along a route */
 
-grouped(Links, Columns, _-Example, view(All, Groups, _)) :-
-    same_length(Links, Rows),
-    maplist(cell(Example, Rows), Columns, Cells),
-    findall(Cells, joined_rows(rows(Links, []), Example, Rows), Joined),
-    length(Joined, Count),
-    All is (1 << Count) - 1,
-    foldl(column_groups, Columns, Lists, Joined, _),
-    compound_name_arguments(Groups, groups, Lists).
-
-cell(Example, Rows, Column, Cell) :-
-    (   Column = versus(Field, Own)
-    ->  maplist(cell(Example, Rows), [Field, Own], [A, B]),
-        Cell = A-B
-    ;   joined_value(Column, Example, Rows, Cell)
-    ).
-
-column_groups(Column, Groups, Joined, Rests) :-
-    heads_and_tails(Joined, Cells, Rests),
-    (   Column = versus(_, _)
-    ->  maplist(order, Cells, Values)
-    ;   Values = Cells
-    ),
-    placed_values(Values, Placed),
-    keyed_sets(Placed, Groups).
-
-order(A-B, Order) :-
-    (   ( A == '?' ; B == '?' )
-    ->  Order = '?'
-    ;   A = cts(X), B = cts(Y)
-    ->  ( X < Y -> Order = -1 ; X > Y -> Order = 1 ; Order = 0 )
-    ;   ( A == B -> Order = 0 ; Order = 1 )
-    ).
-
-% A row that has children later on the route is joined once for each, so it is not measured.
-measure(Schema, Links, Steps, Columns, Views, Function) :-
-    findall(Step, nth1(Step, Steps, attribute(_, rows(children(_, _, _), _))), Downwards),
-    last(Downwards, Last),
-    nth1(Index, Columns, field(Step, M)-_),
-    Step >= Last,
-    member(Name, [sum, mean, least, greatest]),
-    Function =.. [Name, field(Step, M)],
-    aggregate_type(Schema, aggregate(Function, rows(Links, [])), _),
-    \+ ( is_rounded(Function), value_count(Index, Views, Number, _), abs(Number) > 1.0e100 ).
-
-% The column at Index has Value in Count rows of one of the Views.
-value_count(Index, Views, Value, Count) :-
-    member(view(_, Groups, _), Views),
-    arg(Index, Groups, Own),
-    member(Value-Mask, Own),
-    Count is popcount(Mask).
-
-with_masks(Route, View) :-
-    get_dict(conditions, Route, Conditions),
-    maplist(condition_mask(Route, View), Conditions, List),
-    View = view(_, _, Masks),
-    compound_name_arguments(Masks, masks, List).
-
-condition_mask(Route, View, candidate(_, _, Column-Selector, _), Mask) :-
-    column_index(Route, Column, Index),
-    arg(1, View, All),
-    selected(Index, Selector, View, All, Mask).
-
-%!  column_index(+Route, +Column, -Index:integer) is det.
-%
-%   The groups of Column are at Index in each view.
-
-column_index(Route, Column, Index) :-
-    get_dict(columns, Route, Columns),
-    once(nth1(Index, Columns, Column-_)).
-
-%!  route_chosen(+Route, +Conditions:list, +Cases:list, -Chosen:list) is det.
-%!  narrowed(+Route, +Condition, +Chosen0:list, -Chosen:list) is det.
-%
-%   Chosen has chosen(Mask, Class, View) for each case with rows that meet the Conditions.
-
-route_chosen(Route, Conditions, Cases, Chosen) :-
-    get_dict(number, Route, Number),
-    convlist(with_rows(Number), Cases, All),
-    foldl(narrowed(Route), Conditions, All, Chosen).
-
-with_rows(Number, case(Class, _, Views), chosen(All, Class, View)) :-
-    arg(Number, Views, View),
-    arg(1, View, All),
-    All =\= 0.
-
-narrowed(Route, Column-Selector, Chosen0, Chosen) :-
-    column_index(Route, Column, Index),
-    convlist(still_chosen(Index, Selector), Chosen0, Chosen).
-
-still_chosen(Index, Selector, chosen(Mask0, Class, View), chosen(Mask, Class, View)) :-
-    selected(Index, Selector, View, Mask0, Mask),
-    Mask =\= 0.
-
-selected(Index, Selector, view(_, All, _), Among, Mask) :-
-    arg(Index, All, Groups),
-    (   Selector == missing
-    ->  union(Groups, known, 0, Known),
-        Mask is Among /\ \ Known
-    ;   union(Groups, Selector, 0, Rows),
-        Mask is Among /\ Rows
-    ).
-
-union([], _, Mask, Mask).
-union([Value-Rows|Groups], Selector, Mask0, Mask) :-
-    (   selects(Selector, Value)
-    ->  Mask1 is Mask0 \/ Rows
-    ;   Mask1 = Mask0
-    ),
-    union(Groups, Selector, Mask1, Mask).
-
-selects(known, _).
-selects(=(Wanted), Value) :- Value == Wanted.
-selects(\=(Unwanted), Value) :- Value \== Unwanted.
-selects(<(Limit), Value) :- Value < Limit.
-selects(=<(Limit), Value) :- Value =< Limit.
-selects(>(Limit), Value) :- Value > Limit.
-selects(>=(Limit), Value) :- Value >= Limit.
-
-%!  written_condition(+Route, +Condition, -Written) is det.
-%
-%   Written is Condition as a query has it.
-
-written_condition(_, Field-missing, missing(Field)) :- !.
-written_condition(_, Field-known, not(missing(Field))) :- !.
-written_condition(Route, Column-Selector, Written) :-
-    Selector =.. [Sign, Value],
-    (   Column = versus(Left, Right)
-    ->  true
-    ;   get_dict(columns, Route, Columns),
-        memberchk(Column-Type, Columns),
-        Left = Column,
-        ( type_kind(Type, numeric) -> Right = cts(Value) ; Right = Value )
-    ),
-    once(sign(Sign, Left, Right, Written)).
-
-% Conditions has candidate(Index, Step, Condition, Bits) for each condition worth trying.
-% Bits is what it takes to name its column, and then one of that column's selectors.
-candidate_conditions(Columns, Views, Conditions) :-
-    findall(Column-Selectors, column_selectors(Columns, Views, Column, Selectors), Choices),
+% A candidate is candidate(Step, Condition, Bits). Bits is what it takes to name its column, and
+% then one of that column's selectors.
+with_candidates(Route0, Route) :-
+    findall(Operand-Selectors, ( route_column(Route0, Operand, Column),
+                                 selectors(Route0, Operand, Column, Selectors),
+                                 Selectors \== []
+                               ),
+            Choices),
     length(Choices, Width),
-    findall(candidate(_, Step, Column-Selector, Bits),
-            ( member(Column-Selectors, Choices),
-              once(sub_term(field(Step, _), Column)),
+    findall(candidate(Step, Operand-Selector, Bits),
+            ( member(Operand-Selectors, Choices),
+              operand_step(Operand, Step),
               length(Selectors, Count),
               Bits is log(Width * Count) / log(2),
               member(Selector, Selectors)
             ),
             Conditions),
-    foldl(indexed, Conditions, 1, _).
+    findall(Function, measure(Route0, Function), Measures),
+    put_dict(_{conditions: Conditions, measures: Measures}, Route0, Route).
 
-indexed(candidate(Index, _, _, _), Index, Next) :-
-    Next is Index + 1.
+operand_step(Operand, Step) :-
+    ( sub_term(field(Step, _), Operand) -> true ; Step = 0 ).
 
-column_selectors(Columns, Views, Column, Selectors) :-
-    aggregate_all(sum(popcount(All)), member(view(All, _, _), Views), Rows),
-    nth1(Index, Columns, Column-Type),
-    findall(Value-Count, value_count(Index, Views, Value, Count), Pairs),
-    sum_by_key(Pairs, Counts),
-    total_weight(Counts, Known),
-    findall(Selector, (   selector(Column, Type, Counts, Selector),
-                          \+ meets_itself(Column, Index, Views, Selector)
-                      ;   Column = field(_, _),
-                          Known > 0,
-                          Known < Rows,
-                          member(Selector, [missing, known])
-                      ),
-            Selectors),
-    Selectors \== [].
+selectors(Route, Operand, Column, Selectors) :-
+    _{rows: Rows, seen: Seen, down: Down} :< Route,
+    (   Operand = window(_)
+    ->  get_dict(highs, Column, Windows),
+        findall(=<(Window), ( arg(N, Windows, Window), Next is N + 1, arg(Next, Windows, _) ), Selectors)
+    ;   Operand = versus(_, _)
+    ->  findall(Selector, order_selector(Route, Column, Selector), Selectors)
+    ;   Down \== [],
+        memberchk(Operand, Seen)
+    ->  Selectors = []
+    ;   column_selectors(Column, Rows, Selectors)
+    ).
 
 % A route that climbs and comes down again reaches the example itself, which always equals
 % itself. To let that row through would be a roundabout and brittle way of naming it.
-meets_itself(versus(_, _), Index, Views, Selector) :-
-    memberchk(Selector, [=(0), =<(0), >=(0)]),
-    forall(( member(view(_, Groups, _), Views), arg(Index, Groups, Own), Own \== [] ),
-           memberchk(0-_, Own)).
+order_selector(Route, Column, Selector) :-
+    _{type: order(Type), highs: Orders, operand: Operand} :< Column,
+    arg(2, Orders, _),
+    (   type_kind(Type, nominal)
+    ->  member(Selector, [=(0), \=(0)])
+    ;   ( member(Selector, [>(0), =<(0), =<(-1), >(-1)]) ; Type == date, Selector = =(0) )
+    ),
+    \+ ( memberchk(Selector, [=(0), =<(0), >(-1)]),
+         having(Route, Operand-known, Examples),
+         having(Route, Operand- =(0), Examples)
+       ).
 
-selector(versus(_, _), Type, [_, _|_], Selector) :-
-    (   type_kind(Type, numeric)
-    ->  (   member(Selector, [>(0), =<(0), <(0), >=(0)])
-        ;   Type == date,
-            Selector = =(0)
-        )
-    ;   member(Selector, [=(0), \=(0)])
-    ).
-selector(field(_, _), Type, Counts, Selector) :-
-    type_kind(Type, nominal),
-    sort(2, @>=, Counts, Ranked),
-    most_values(Most),
-    (   limit(Most, member(Value-_, Ranked)),
-        Selector = =(Value)
-    ;   Counts = [_, _, _|_],
-        limit(4, member(Value-_, Ranked)),
-        Selector = \=(Value)
-    ).
-selector(field(_, _), Type, Counts, Selector) :-
+having(Route, Condition, Examples) :-
+    get_dict(rows, Route, All),
+    route_rows(Route, Condition, All, Rows),
+    route_values(Route, count, Rows, values(_, Counts)),
+    union_of(Counts, Examples).
+
+% A row that has children later on the route is joined once for each, so it is not measured.
+measure(Route, Function) :-
+    get_dict(down, Route, Down),
+    last(Down, Last),
+    route_column(Route, Operand, Column),
+    _{type: Type, amounts: Amounts, zero: Zero} :< Column,
     type_kind(Type, numeric),
-    rough_cuts(Type, Counts, Cuts),
-    member(Cut, Cuts),
-    member(Selector, [>(Cut), =<(Cut)]).
-
-% A few round cuts with about as many rows between them. The search can move them later.
-rough_cuts(Type, Counts, Cuts) :-
-    append(Lower, [_], Counts),
-    most_cuts(Most),
-    length(Lower, Distinct),
-    (   Distinct =< Most
-    ->  pairs_keys(Lower, Cuts)
-    ;   total_weight(Counts, Total),
-        findall(Edge, ( between(0, Most, Nth),
-                        Rank is Total * min(0.995, max(0.005, Nth / Most)),
-                        value_at(Lower, Rank, Edge)
-                      ),
-                Edges),
-        findall(Cut, ( nextto(Low, High, Edges),
-                       ( Low < High -> roundest(Type, Low, High, Cut) ; Cut = Low )
-                     ),
-                Found),
-        sort(Found, Cuts)
+    operand_step(Operand, Step),
+    Step >= Last,
+    (   Operand = field(_, _),
+        Amounts \== [],
+        ( Zero \== none, Function = sum(Operand) ; Function = mean(Operand) )
+    ;   member(Function, [least(Operand), greatest(Operand)])
     ).
 
-value_at([Value-Count|Counts], Rank, Found) :-
-    (   ( Count >= Rank ; Counts == [] )
-    ->  Found = Value
-    ;   Beyond is Rank - Count,
-        value_at(Counts, Beyond, Found)
+%!  route_column(+Route, ?Operand, -Column) is nondet.
+
+route_column(Route, Operand, Column) :-
+    get_dict(columns, Route, Columns),
+    member(Column, Columns),
+    get_dict(operand, Column, Operand).
+
+%!  route_rows(+Route, +Condition, +Rows0:integer, -Rows:integer) is semidet.
+%
+%   Rows are those of Rows0 that meet Condition. This fails if Route lacks its column.
+
+route_rows(Route, Operand-Selector, Rows0, Rows) :-
+    once(route_column(Route, Operand, Column)),
+    selected(Column, Selector, Rows0, Rows).
+
+%!  route_values(+Route, +Function, +Rows:integer, -Values) is semidet.
+%
+%   Values is values(Known, Planes), with a number for each example in the set Known. A count is
+%   exact. For any other Function of the Rows, the numbers are only in about the right order.
+
+route_values(Route, Function, Rows, values(Known, Planes)) :-
+    get_dict(shape, Route, Shape),
+    (   Function =.. [Name, Operand]
+    ->  once(route_column(Route, Operand, Column)),
+        selected(Column, known, Rows, Measured),
+        measured(Name, Shape, Column, Measured, Known, Planes)
+    ;   Known = -1,
+        folded(sum, Shape, [Rows], Planes)
     ).
+
+% Every other place in the layers counts as 0.
+measured(sum, Layers-Width, Column, Rows, -1, Planes) :-
+    _{amounts: Amounts, zero: Zero} :< Column,
+    findall(Plane, ( nth1(Nth, Amounts, _), Plane is getbit(Zero, Nth - 1) * ((1 << (Layers * Width)) - 1) ),
+            Zeros),
+    chosen(Rows, Amounts, Zeros, Terms),
+    folded(sum, Layers-Width, Terms, Planes).
+measured(mean, Shape, Column, Rows, Known, Planes) :-
+    get_dict(amounts, Column, Amounts),
+    masked(Rows, Amounts, Terms),
+    maplist(folded(sum, Shape), [Terms, [Rows]], [Sums, Counts]),
+    union_of(Counts, Known),
+    length(Amounts, Bits),
+    quotient(Bits, Known, Sums, Counts, Planes).
+measured(greatest, Shape, Column, Rows, Known, Planes) :-
+    get_dict(codes, Column, All),
+    masked(Rows, All, Codes),
+    folded(greatest, Shape, Codes, Planes),
+    union_of(Planes, Known).
+% The least code is the greatest once every bit is flipped. A further plane keeps it above 0.
+measured(least, Shape, Column, Rows, Known, Planes) :-
+    get_dict(codes, Column, All),
+    findall(Plane, ( member(Code, All), Plane is Rows xor (Rows /\ Code) ), Flipped, [Rows]),
+    folded(greatest, Shape, Flipped, Greatest),
+    last(Greatest, Known),
+    findall(Plane, ( member(Each, Greatest), Plane is Known xor Each ), Planes).
+
+%!  written_query(+Route, +Conditions:list, -Query) is det.
+%
+%   Query is as a tree has it. A window already says that its rows are seen.
+
+written_query(Route, Conditions, rows(Links, Written)) :-
+    _{links: Links, seen: Seen} :< Route,
+    maplist(written_condition(Route), Conditions, Own),
+    findall(not(missing(Since)), ( member(Since, Seen), \+ memberchk(window(Since)-_, Conditions) ),
+            Others),
+    append(Own, Others, Written).
+
+written_condition(_, Field-missing, missing(Field)) :- !.
+written_condition(_, Field-known, not(missing(Field))) :- !.
+written_condition(_, window(Since)- =<(Seconds), le(Since, cts(Seconds))) :- !.
+written_condition(_, versus(Field, Own)-Selector, Written) :-
+    !,
+    order_sign(Selector, Sign),
+    once(sign(Sign, Field, Own, Written)).
+written_condition(Route, Field-Selector, Written) :-
+    Selector =.. [Sign, Value],
+    once(route_column(Route, Field, Column)),
+    get_dict(type, Column, Type),
+    ( type_kind(Type, numeric) -> Right = cts(Value) ; Right = Value ),
+    once(sign(Sign, Field, Right, Written)).
+
+order_sign(=<(-1), <) :- !.
+order_sign(>(-1), >=) :- !.
+order_sign(Selector, Sign) :-
+    functor(Selector, Sign, _).

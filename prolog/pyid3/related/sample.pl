@@ -1,0 +1,76 @@
+:- module(pyid3_related_sample,
+          [ sample/3                    % +Data, -Sample, -Related
+          ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [convlist/3, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/2, member/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
+:- use_module('../data/schema', [example_parts/4]).
+:- use_module('../learn/small/table', [repeated_rows/4]).
+:- use_module(aggregates, [aggregate_values/3]).
+:- use_module(routes, [seen_query/2]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> The examples on which queries are looked for
+
+The learner weighs the candidates on every example, so a sample will do to find them.
+*/
+
+most_examples(6000).
+fewest_examples(600).
+most_joined_rows(60_000).
+
+%!  sample(+Data, -Sample:list(pair), -Related:integer) is det.
+%
+%   Sample has Class-Example, with as much room for a rare class as for any. It depends on the order
+%   of neither the examples nor their related rows. Related counts the joined rows of them all.
+
+sample(data(Schema, Examples), Sample, Related) :-
+    convlist(weighty_case(Schema), Examples, Cases),
+    maplist(case_values, Cases, Rows),
+    aggregate_all(sum(Count), ( seen_query(Schema, Query),
+                                aggregate_values(aggregate(count, Query), Rows, Counts),
+                                member(cts(Count), Counts)
+                              ),
+                  Related),
+    length(Cases, Size),
+    most_examples(Most),
+    fewest_examples(Fewest),
+    most_joined_rows(Joined),
+    Room is min(Most, max(Fewest, Joined * Size // max(1, Related))),
+    keysort(Cases, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    length(Groups, Classes),
+    Each is max(50, Room // max(1, Classes)),
+    maplist(class_sample(Each), Groups, Lists),
+    append(Lists, Sample).
+
+weighty_case(schema(Attributes, _), Example, Class-case([Key, Values], Class, Weight)) :-
+    example_parts(Example, Values, Class, Weight),
+    Class \== '?',
+    Weight > 0,
+    maplist(sort_key(own), Attributes, Values, Key).
+
+case_values(_-case([_, Values], _, _), Values).
+
+% Children are sorted. Those of a parent are left out, since many examples may share them.
+sort_key(Whose, attribute(_, Type), Value, Key) :-
+    (   Type = rows(Link, Fields),
+        is_list(Value)
+    ->  (   functor(Link, parent, _)
+        ->  maplist(maplist(sort_key(shared), Fields), Value, Key)
+        ;   Whose == shared
+        ->  Key = []
+        ;   memberchk(attribute(_, rows(_, _)), Fields)
+        ->  maplist(maplist(sort_key(own), Fields), Value, Rows),
+            msort(Rows, Key)
+        ;   msort(Value, Key)
+        )
+    ;   Key = Value
+    ).
+
+class_sample(Most, _-Cases, Sample) :-
+    repeated_rows(Cases, Most, Rows, _),
+    maplist(without_key, Rows, Sample).
+
+without_key(Class-row(_, Values), Class-Values).

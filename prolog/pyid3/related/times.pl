@@ -1,0 +1,212 @@
+:- module(pyid3_times,
+          [ time_since/3,               % +Time, +AsOf, -Value
+            microseconds/2,             % +Time, -Microseconds
+            older_from/3,               % +Time, +Age, -Moment
+            schema_as_of/2,             % +Schema, -AsOf
+            since_operand/4,            % +Schema, +Operand, +Type, -Since
+            step_time/2,                % +Step, -Name
+            dated_steps/3               % +Dating, +Steps0, -Steps
+          ]).
+:- use_module(library(apply), [convlist/3, include/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
+:- use_module('../data/numbers', [tidy_number/2]).
+:- use_module('../data/schema', [schema_attribute/4]).
+:- use_module('../messages', [refuse/1]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Related rows in time
+
+A forecast is made at some moment, its _as-of time_, and must not see what happens from then on.
+So where examples have an as-of time, a date is read only through this operand:
+
+    Operand ::= since(Time, Time)
+    Time    ::= date(Operand) | datetime(Operand)
+
+It is the duration from the first Time to the second, which is the as-of time. It is unknown
+unless the first is strictly earlier. A query then says for itself which rows it can see, with
+not(missing(since(...))), and le(since(...), cts(Seconds)) is a window.
+
+In the schema, each Link then has a fourth argument. That lists as_of(Name), for the example's
+attribute, and time(Name) if the rows are dated, for the field that dates them. That field is a
+date, or else the parent whose date they share, as a line of an order does.
+*/
+
+day(86_400_000_000).
+
+%!  time_since(+Time, +AsOf, -Value) is det.
+%
+%   Value is the duration since/2, where Time and AsOf hold values in place of operands. An event
+%   with only a date may have happened late on that day, so it is not seen until the next.
+
+time_since(Time, AsOf, Value) :-
+    (   microseconds(Time, Then),
+        microseconds(AsOf, Now),
+        day(Day),
+        ( Time = date(_) -> Age is Now - Now mod Day - Then ; Age is Now - Then ),
+        Age > 0
+    ->  Exact is Age / 1.0e6,
+        tidy_number(Exact, Seconds),
+        Value = cts(Seconds)
+    ;   Value = '?'
+    ).
+
+%!  microseconds(+Time, -Microseconds:integer) is semidet.
+%
+%   These count from 1970, and being whole they subtract exactly. Fails if Time is unknown.
+
+microseconds(date(cts(Days)), Microseconds) :-
+    day(Day),
+    Microseconds is floor(Days) * Day.
+microseconds(datetime(cts(Seconds)), Microseconds) :-
+    Microseconds is round(Seconds * 1.0e6).
+
+%!  older_from(+Time, +Age:integer, -Moment:integer) is semidet.
+%
+%   Moment is the first as-of time at which Time is more than Age ago, both in microseconds.
+
+older_from(Time, Age, Moment) :-
+    microseconds(Time, Then),
+    ( Time = date(_) -> day(Step) ; Step = 1 ),
+    Moment is ((Then + Age) div Step + 1) * Step.
+
+%!  schema_as_of(+Schema, -AsOf) is semidet.
+%
+%   AsOf is the Time of each example, such as date(attr(2)).
+
+schema_as_of(Schema, AsOf) :-
+    once(( schema_attribute(Schema, _, _, rows(Link, _)),
+           arg(4, Link, Roles),
+           memberchk(as_of(Name), Roles),
+           schema_attribute(Schema, N, Name, Type),
+           time_of(Type, attr(N), AsOf)
+         )).
+
+time_of(date, Operand, date(Operand)).
+time_of(datetime, Operand, datetime(Operand)).
+
+%!  since_operand(+Schema, +Operand, +Type, -Since) is semidet.
+%
+%   Schema has an as-of time, Operand is a date of Type, and Since is how a tree may read it.
+
+since_operand(Schema, Operand, Type, since(Time, AsOf)) :-
+    time_of(Type, Operand, Time),
+    schema_as_of(Schema, AsOf).
+
+%!  step_time(+Step, -Name:atom) is semidet.
+%
+%   The rows of the attribute Step are dated by their field Name.
+
+step_time(attribute(_, rows(Link, _)), Name) :-
+    arg(4, Link, Roles),
+    memberchk(time(Name), Roles).
+
+%!  dated_steps(+Dating:list, +Steps0:list, -Steps:list) is det.
+%
+%   Steps are those of `paths.pl`, with their times. Dating has
+%
+%     - as_of(AsOf), which is column(Name), fixed(Name) for a column made from one date,
+%       `none`, or `unsaid`
+%     - times(List), with Table:Column or Table=none where the user has chosen
+%     - dates(List), with Table:Column for every column of dates
+%     - links(List), including those that are not followed, and main(Table)
+%
+%   @error pyid3(_) if there are dates, and it is not clear what a forecast may see.
+
+dated_steps(Options, Steps0, Steps) :-
+    dict_create(Dating, dating, Options),
+    get_dict(as_of, Dating, AsOf),
+    (   AsOf == none
+    ->  Steps = Steps0
+    ;   AsOf == unsaid
+    ->  must_have_no_events(Dating, Steps0),
+        Steps = Steps0
+    ;   convlist(dated_step(Dating, unneeded), Steps0, Steps)
+    ).
+
+must_have_no_events(Dating, Steps) :-
+    _{dates: Dates, times: Chosen, main: Main} :< Dating,
+    include(is_event(Chosen, Steps), Dates, Events),
+    (   Events == []
+    ->  true
+    ;   findall(Column, member(Main:Column, Dates), Own),
+        refuse(needs_as_of(Events, Own))
+    ).
+
+is_event(Chosen, Steps, Table:_) :-
+    \+ memberchk(Table=none, Chosen),
+    sub_term(step(_, Join, _), Steps),
+    arg(2, Join, table(Table, _)),
+    !.
+
+% Needed is the link by which the rows above are dated. A step is left out if its own rows are
+% dated by a parent that is not followed, since nothing could then tell which of them are seen.
+dated_step(Dating, Needed, step(Name, Join0, Onward0), step(Name, Join, Onward)) :-
+    join_link(Join0, Link),
+    Join0 =.. [Way, From, To, Keys],
+    To = table(Table, _),
+    (   own_time(Dating, Table, Own)
+    ->  Time = Own
+    ;   ( Way == children ; Link == Needed )
+    ->  shared_time(Dating, [], Table, Time)
+    ;   Time = none                     % a row that is seen has its parent already
+    ),
+    (   Time = parent(Above),
+        \+ ( Way == children, Above == Link )
+    ->  convlist(dated_step(Dating, Above), Onward0, Onward),
+        once(( member(step(Field, Next, _), Onward), functor(Next, parent, _), join_link(Next, Above) )),
+        Roles = [time(Field)]
+    ;   convlist(dated_step(Dating, unneeded), Onward0, Onward),
+        findall(time(Column), Time = column(Column), Roles)
+    ),
+    get_dict(as_of, Dating, AsOf),
+    arg(1, AsOf, Attribute),
+    Join =.. [Way, From, To, Keys, [as_of(Attribute)|Roles]].
+
+join_link(Join, Link) :-
+    Join =.. [Way, table(From, _), table(To, _), Keys|_],
+    pairs_keys_values(Keys, Own, Theirs),
+    ( Way == parent -> Link = link(From, Own, To, Theirs) ; Link = link(To, Theirs, From, Own) ).
+
+% Time is column(Name), parent(Link) or `none`. This fails for a table with no date of its own.
+own_time(Dating, Table, Time) :-
+    _{as_of: AsOf, times: Chosen, dates: Dates, links: Links, main: Main} :< Dating,
+    (   memberchk(Table=none, Chosen)
+    ->  Time = none
+    ;   memberchk(Table:Column, Chosen)
+    ->  (   memberchk(Table:Column, Dates)
+        ->  Time = column(Column)
+        ;   Link = link(Table, [Column|_], _, _),
+            memberchk(Link, Links)
+        ->  Time = parent(Link)
+        ;   refuse(not_a_time(Table:Column))
+        )
+    ;   Table == Main,
+        AsOf = column(_)
+    ->  Time = AsOf
+    ;   findall(Table:Column, member(Table:Column, Dates), [_:First|Others]),
+        (   Others == []
+        ->  Time = column(First)
+        ;   refuse(several_times([Table:First|Others]))
+        )
+    ).
+
+shared_time(Dating, Below, Table, Time) :-
+    get_dict(links, Dating, Links),
+    findall(Link, ( member(Link, Links),
+                    Link = link(Table, _, Parent, _),
+                    \+ memberchk(Parent, [Table|Below]),
+                    (   own_time(Dating, Parent, Own)
+                    ->  Own \== none
+                    ;   shared_time(Dating, [Table|Below], Parent, parent(_))
+                    )
+                  ),
+            Dated),
+    (   Dated == []
+    ->  Time = none
+    ;   Dated = [Link]
+    ->  Time = parent(Link)
+    ;   findall(Table:Column, member(link(_, [Column|_], _, _), Dated), Keys),
+        refuse(several_dated_parents(Keys))
+    ).
