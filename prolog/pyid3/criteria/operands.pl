@@ -10,7 +10,7 @@
 :- use_module('../core/satisfies', [getval/3]).
 :- use_module('../data/numbers', [number_text/3]).
 :- use_module('../messages', [refuse/1, refuse/2]).
-:- autoload('../related/joins', [aggregate_values/3]).
+:- autoload('../related/joins', [aggregate_value/3, joined_value/4]).
 :- autoload('../related/queries', [aggregate_type/3, aggregate_words/3]).
 :- use_module(goals, [goal_operands/2, goal_result/3]).
 
@@ -41,6 +41,7 @@ pyid3:operand_kind(sum(_), sum).
 pyid3:operand_kind(missing(_), missing).
 pyid3:operand_kind(value(_), background).
 pyid3:operand_kind(aggregate(_, _), related).
+pyid3:operand_kind(since(_, _), related).
 
 pyid3:operand_value(sum(Terms), Example, Value) :-
     maplist(term_value(Example), Terms, Values),
@@ -53,7 +54,10 @@ pyid3:operand_value(value(Goal), Example, Value) :-
     goal_result(value(Goal), Values, Value).
 pyid3:operand_value(aggregate(Function, Query), Example, Value) :-
     forall(sub_term(attr(N), Query), present_value(attr(N), Example, _)),
-    aggregate_values(aggregate(Function, Query), [Example], [Value]).
+    aggregate_value(aggregate(Function, Query), Example, Value).
+pyid3:operand_value(since(Time, AsOf), Example, Value) :-
+    forall(sub_term(attr(N), Time-AsOf), present_value(attr(N), Example, _)),
+    joined_value(since(Time, AsOf), Example, [], Value).
 
 pyid3:operand_words(sum(Terms), _, Words) :-
     pairs_values(Terms, Operands),
@@ -64,10 +68,13 @@ pyid3:operand_words(value(Goal), _, [Name, "("|Words]) :-
     phrase(arguments(Arguments), Words).
 pyid3:operand_words(aggregate(Function, Query), Schema, Words) :-
     aggregate_words(Schema, aggregate(Function, Query), Words).
+pyid3:operand_words(since(Time, _), _, ["time since ", Date]) :-
+    arg(1, Time, Date).
 
 pyid3:operand_type(sum(_), _, continuous).
 pyid3:operand_type(missing(_), _, discrete([false, true])).
 pyid3:operand_type(value(_), _, continuous).
+pyid3:operand_type(since(_, _), _, duration).
 pyid3:operand_type(aggregate(Function, Query), Schema, Type) :-
     aggregate_type(Schema, aggregate(Function, Query), Type).
 

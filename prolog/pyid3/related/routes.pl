@@ -10,6 +10,7 @@
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3, prefix/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
+:- use_module(library(atom), [restyle_identifier/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/comparisons', [sign/4]).
 :- use_module('../data/bitset', [positions_bits/2, union_of/2]).
@@ -163,11 +164,12 @@ comparison(Schema-Own, Steps, First, Route, versus(Field, attr(N))-order(Type)) 
     OwnName \= derived(_),
     (   is_main_again(Steps, Step)
     ->  Name == OwnName
-    ;   measure_alike(Column, Other)
+    ;   measure_alike(Name-Column, OwnName-Other)
     ).
 
-% Dates all measure one thing. Two numbers or two categories do if they have much the same values.
-measure_alike(A, B) :-
+% Dates all measure one thing, and two categories do if they have much the same values. Numbers
+% must also be named alike, since an age and an amount may well have the same range.
+measure_alike(Name-A, OtherName-B) :-
     maplist(get_dict(type), [A, B], [Type, Other]),
     (   maplist(type_values, [Type, Other], [Own, Theirs])
     ->  First =.. [values|Own],
@@ -175,10 +177,29 @@ measure_alike(A, B) :-
         alike(nominal(First), nominal(Second))
     ;   Type == continuous
     ->  Other == Type,
+        once(( quantity_word(Name, Word), quantity_word(OtherName, Word) )),
         maplist(get_dict(highs), [A, B], [First, Second]),
         alike(numeric(First), numeric(Second))
     ;   Other == Type
     ).
+
+% Word is in Name, as `price` is in listPrice, or is the unit of one that is.
+quantity_word(Name, Word) :-
+    restyle_identifier(one_two, Name, Snake),
+    downcase_atom(Snake, Lower),
+    split_string(Lower, "_ .-", "", Parts),
+    member(Part, Parts),
+    atom_string(Own, Part),
+    \+ unit(none, Own),
+    ( Word = Own ; unit(Word, Own) ).
+
+unit(Unit, Word) :-
+    unit_words(Unit, Words),
+    memberchk(Word, Words).
+
+unit_words(money, [amount, balance, budget, cost, credit, fee, income, payment, price, salary]).
+unit_words(pieces, [qty, quantity, stock, units]).
+unit_words(none, ['', avg, in, last, max, mean, min, num, of, per, total]).
 
 /* What may be asked along a route */
 

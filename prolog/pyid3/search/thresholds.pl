@@ -30,7 +30,8 @@ threshold_criterion(N, Low, High, Settings, Criterion) :-
     (   beside_infinity(Low, High, Comparison, Threshold)
     ->  true
     ;   get_dict(derived, Settings, Derived),
-        memberchk(N-aggregate(_, _), Derived)
+        memberchk(N-Operand, Derived),
+        pyid3:operand_kind(Operand, related)
     ->  round_cut(Type, Low, High, Comparison, Threshold)
     ;   _{thresholds: Style, domains: Domains} :< Settings,
         arg(N, Domains, numeric(Values)),
