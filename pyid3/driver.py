@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from pyid3.bridge import call, parsed
-from pyid3.data.encoding import Encoding
+from pyid3.data.encoding import Encoding, encoded_table
 from pyid3.data.meaning import Value
 from pyid3.data.table import Table
 from pyid3.errors import DataError
@@ -84,7 +84,7 @@ class Growth:
         """Send all but the last of the table, in the form that Prolog asks for, and give that."""
         form = self._ask(Term("options", option_terms(self._options, self._table)))
         if form == "terms" or self._table.schema.main_table:
-            return self._table.term()
+            return encoded_table(self._table)
         encoding = Encoding(self._table)
         batches = encoding.batches()
         last = next(batches)

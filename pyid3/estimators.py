@@ -16,7 +16,7 @@ from pyid3.bridge import parsed
 from pyid3.data.conform import SchemaReader
 from pyid3.data.infer import infer_table
 from pyid3.data.raw import Conventions, RawTable, WarningNote, warn_of
-from pyid3.data.read import Missing, as_conventions
+from pyid3.data.read import Missing, as_conventions, as_of_text
 from pyid3.data.table import Table
 from pyid3.data.weights import checked_weights, weighted
 from pyid3.driver import Growth, growing
@@ -251,6 +251,15 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         warn_of(table.notes if table else ())
         nodes, result = collapse if isinstance(collapse, Iterable) else [collapse], copy.copy(self)
         result.model_ = edited(self._model, table, nodes, relabel, threshold, digits, force)
+        return result
+
+    def with_as_of(self, as_of: object) -> Self:
+        """A copy that sees related rows as of this date, or of the times in this column.
+
+        Its predictions, explanations and exports all follow. A `Table` keeps its own as-of times.
+        """
+        result = copy.copy(self)
+        result.model_ = self._model.with_as_of(as_of_text(as_of))
         return result
 
     def export(

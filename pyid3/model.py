@@ -182,6 +182,16 @@ class Model:
             )
         return own
 
+    def with_as_of(self, given: str) -> Self:
+        """Seeing new rows as of this date, or of the times in this column."""
+        if not self.schema.as_of:
+            if given == "none":
+                return self
+            raise DataError("this model was learned with no as-of time; learn it again with one")
+        if given == "none":
+            raise DataError("this model was learned with an as-of time, and cannot do without one")
+        return replace(self, conventions=replace(self.conventions, as_of=given))
+
     def check_names(self, names: Iterable[str]) -> None:
         """Refuse a name in an example that was no column in training."""
         known = self.schema.names

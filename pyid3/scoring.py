@@ -15,7 +15,7 @@ from pyid3.data.frames import frame_table, series_column
 from pyid3.data.meaning import Value, as_value, composed, tidied
 from pyid3.data.raw import Declared, RawColumn, RawTable, warn_of
 from pyid3.data.read import new_rows
-from pyid3.data.schema import Attribute
+from pyid3.data.schema import AS_OF, Attribute
 from pyid3.data.table import Column, Table
 from pyid3.data.weights import as_counts, checked_weights
 from pyid3.errors import DataError
@@ -193,6 +193,8 @@ def raw_rows(data: Any) -> RawTable:
         own = replace(data, columns=tuple(each for each in data.columns if not each.nest))
         raw = frame_table(own.to_dict())
         related = [RawColumn(c.attribute.name, c.data, nest=c.nest) for c in data.columns if c.nest]
+        if data.schema.as_of not in (None, AS_OF):  # by this name, a model takes them for its own
+            related.append(replace(raw.column(data.schema.as_of), name=AS_OF))
         return replace(raw, columns=[*related, *raw.columns], weights=data.weights)
     if issparse(data):
         raise TypeError("sparse input is not supported; pass X.toarray()")

@@ -81,5 +81,5 @@ def background_keys(background: PathLike | None, ignore: Collection[str]) -> lis
 
 def never_tested(table: Table, ignore: Collection[str]) -> dict[str, list[str]]:
     """The learning option for those of the columns to `ignore` that `table` still has."""
-    kept = [name for name in ignore if name in table.schema.names]
+    kept = [name for name in ignore if name in table.schema.names and name != table.schema.as_of]
     return {"ignore": kept} if kept else {}

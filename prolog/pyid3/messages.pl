@@ -193,6 +193,33 @@ reason(needs_rows(Name, Given)) -->
 reason(open_rows(Name)) -->
     [ 'tests on related rows cannot run backwards, so ~q may have no variables; '-[Name],
       'write ? for an unknown value' ].
+reason(needs_as_of(Events, Own)) -->
+    [ 'the related tables have dates, in ' ], columns(Events),
+    [ ', so a tree could read what happened after the class was known. Say when each row is ',
+      'to be predicted: with --as-of COLUMN' ],
+    ( { Own = [First|_] } -> [ ', such as ~q,'-[First] ] ; [] ),
+    [ ' or --as-of DATE. To let it see every row, give --as-of none. ',
+      'In Python and Prolog the option is as_of' ].
+reason(several_times([Table:First|Others])) -->
+    [ 'the table ~q has several dates, '-[Table] ], columns([Table:First|Others]),
+    [ '; say from which of them a row is known, as in --time ~w.~w, '-[Table, First],
+      'or give --time ~w=none if it always is. In Python and Prolog the option is times'-[Table] ].
+reason(several_dated_parents([Table:First|Others])) -->
+    [ 'the table ~q has no date, but its keys '-[Table] ], columns([Table:First|Others]),
+    [ ' lead to tables that have; say whose date a row shares, as in --time ~w.~w, '-[Table, First],
+      'or give --time ~w=none. In Python and Prolog the option is times'-[Table] ].
+reason(not_a_time(Table:Column)) -->
+    [ '~w.~w cannot date its rows, unless it and the as-of time both hold dates'-[Table, Column] ].
+reason(bad_time(Given)) -->
+    [ 'times/1 lists Table:Column or Table=none, as in orders:placed; found ' ],
+    brief(Given).
+reason(no_order(Name)) -->
+    [ 'to put rows in order by ~q, it must hold a date or a number in each, '-[Name],
+      'and at least two different ones' ].
+reason(order_and_group) -->
+    [ 'rows are held out either in order or in groups, so give only one of the two' ].
+reason(no_as_of_time) -->
+    [ 'an example has no as-of time, so nothing says which related rows it may see; give it one' ].
 reason(not_on_offer) -->
     [ 'of the tests on related rows, only those that the learner found can be put at a node; ',
       'take one of the candidates there' ].
@@ -208,9 +235,10 @@ reason(options_last) -->
 reason(bad_option(Name, Value, Type)) -->
     [ '~w cannot be ~w; it must be '-[Name, brief(Value)] ],
     expected(Type).
-reason(table_option(related(_))) -->
+reason(table_option(Option)) -->
+    { functor(Option, Name, _), memberchk(Name, [related, as_of, times]) },
     !,
-    [ 'related/1 must be given when the table is made, to examples/4' ].
+    [ '~w/1 must be given when a table is made with its related rows, to examples/4'-[Name] ].
 reason(table_option(Option)) -->
     [ '~w must be given when the table is read: to load_examples/3, '-[brief(Option)],
       'or as a flag of pyid3 shell' ].
@@ -572,3 +600,10 @@ untidy(totals) --> [ 'this line looks like a row of totals' ].
 defining_hook(score, score/3).
 defining_hook(tests, proposed_test/4).
 defining_hook(algorithm, preset/2).
+
+columns(Places) -->
+    { findall(Name, ( member(Table:Column, Places), atomic_list_concat([Table, Column], '.', Name) ),
+              Names),
+      atomic_list_concat(Names, ', ', Text)
+    },
+    [ '~w'-[Text] ].

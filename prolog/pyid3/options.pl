@@ -69,8 +69,8 @@ learning_option(method, oneof([tuned, plain]), tuned,
 
 option_type(_, Name, Type) :-
     learning_option(Name, Type, _, _).
-option_type(Extra, Name, any) :-        % the first four say how a table is made
-    ( member(Name, [target, ignore, nominal, related|Extra]) ; is_record(Name) ).
+option_type(Extra, Name, any) :-        % the first six say how a table is made
+    ( member(Name, [target, ignore, nominal, related, as_of, times|Extra]) ; is_record(Name) ).
 
 % A model keeps these among its options, but nobody gives them.
 is_record(reading).

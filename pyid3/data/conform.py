@@ -34,6 +34,7 @@ class SchemaReader:
         self.notes: list[Note] = list(raw.notes)
         self._reader = CellReader(replace(raw, blanks=USUAL_MISSING), given, learned, prefix)
         self._given, self._learned, self._edges = given, learned, edges
+        self._is_related = bool(prefix)
         self._by_name = {column.name: column for column in raw.columns}  # quicker than `find`
 
     def columns(self, attributes: Collection[Attribute], needed: Collection[str]) -> list[Column]:
@@ -41,7 +42,15 @@ class SchemaReader:
 
         A field of related rows is needed by its full name, such as "orders.amount".
         """
-        return [self._read(each, needed) for each in attributes]
+        as_of = next((each.join.as_of for each in attributes if each.join), None)
+        if self._is_related or as_of not in needed:
+            return [self._read(each, needed) for each in attributes]
+        from pyid3.data.related.dating import as_of_source, time_notes
+
+        own = self._by_name[as_of] = as_of_source(self.raw, as_of, self._learned.as_of, self.notes)
+        columns = [self._read(each, needed) for each in attributes]
+        self.notes += time_notes(self.raw, columns, as_of, own)
+        return columns
 
     def table(
         self, schema: Schema, needed: Collection[str] | None = None, target: str | None = None

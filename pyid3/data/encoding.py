@@ -1,6 +1,6 @@
 """Tables as small integers, in the form that `prolog/pyid3/search/tuned/table.pl` gives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pyid3.data.schema import GREATEST
 from pyid3.data.table import Column, Table
-from pyid3.terms import Term, Text, Written
+from pyid3.terms import UNKNOWN, Term, Text, Written
 
 Codes = NDArray[np.integer[Any]]
 
@@ -22,9 +22,6 @@ _BITS = (1 << np.arange(10, dtype=np.uint16))[:, None]
 
 def coded(column: Column) -> tuple[list[Any], Codes]:
     """The values of `column` in order, and each row's place among them from 1, or 0."""
-    if column.nest:
-        groups, positions = np.unique(column.data, return_inverse=True)
-        return replace(column, data=groups).terms(), positions + 1
     if not column.attribute.numeric:
         return list(column.levels), column.data + 1
     numbers = np.clip(column.data, -GREATEST, GREATEST)
@@ -37,6 +34,45 @@ def coded(column: Column) -> tuple[list[Any], Codes]:
     whole = (distinct == np.floor(distinct)) & (np.abs(distinct) < 1e15)
     values[whole] = distinct[whole].astype(np.int64)
     return values.tolist(), codes
+
+
+def encoded_table(*tables: Table) -> Term:
+    """The rows of `tables`, one below another, as `prolog/pyid3/data/encoded.pl` takes them."""
+
+    def examples(table: Table) -> Term:
+        weights = np.ones(len(table), int) if table.weights is None else table.weights
+        columns = encoded_columns(table.columns, np.arange(len(table)))
+        return Term("examples", columns, _encoded(table.target), _listed(weights.tolist()))
+
+    return Term("encoded", tables[0].schema.term(), list(map(examples, tables)))
+
+
+def encoded_columns(columns: Sequence[Column | None], rows: NDArray[np.intp]) -> Term:
+    encoded = [_encoded(c.take(rows)) if c and not c.is_unread else UNKNOWN for c in columns]
+    return Term("columns", len(rows), encoded)
+
+
+def _encoded(column: Column) -> Term:
+    if column.attribute.numeric:
+        numbers, codes = coded(column)
+        return Term("column", Term("numbers", _listed(numbers)), _listed(codes.tolist()))
+    used, places = np.unique(column.data, return_inverse=True)
+    if column.nest and (join := column.attribute.join):
+        rows, ends = column.nest.rows_of(used)
+        # No test reads the key of a child, which is only for an explanation to name it by.
+        fields = [
+            None if join.way == "children" and each.attribute.kind == "string" else each
+            for each in column.fields
+        ]
+        sizes = _listed(np.diff(ends, prepend=0).tolist())
+        values = Term("groups", sizes, encoded_columns(fields, rows))
+    else:
+        values = Term("values", replace(column, data=used).terms())
+    return Term("column", values, _listed((places + 1).tolist()))
+
+
+def _listed(numbers: list[Any]) -> Written:
+    return Written(str(numbers))
 
 
 class Encoding:

@@ -34,6 +34,7 @@ class Conventions:
     `zoned` names the columns whose times had a zone, and `dressed` those whose cells were formatted
     in a way that databases do not read, such as $1,200. `ignored` names the columns that were left
     out, and `weight` one that weighted the rows. For `bounds` and `forced` see `Style`.
+    `as_of` is the date, or the other column, that gives a model's as-of times.
     """
 
     missing: tuple[str, ...] | None = None
@@ -48,6 +49,7 @@ class Conventions:
     bounds: tuple[tuple[str, str], ...] | None = None
     forced: tuple[str, ...] | None = None
     version: int = VERSION
+    as_of: str | None = None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

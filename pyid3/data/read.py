@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from typing import Any, Literal
 
 from pyid3.data.formats import Layout, find_file, read_raw
 from pyid3.data.infer import infer_table
+from pyid3.data.meaning import plain
 from pyid3.data.raw import Conventions, LearningNote, RawTable
 from pyid3.data.schema import Schema
 from pyid3.data.table import Table
@@ -15,6 +17,7 @@ from pyid3.errors import DataError
 from pyid3.files import PathLike
 
 Words = str | float | Collection[str | float]
+Times = str | Collection[str] | Mapping[str, str | None]
 Missing = Words | Mapping[str, Words] | None
 
 
@@ -36,6 +39,8 @@ def read_table(
     query: str | None = None,
     related: bool = False,
     links: str | Collection[str] | Mapping[str, str] = (),
+    as_of: str | date | None = None,
+    times: Times = (),
 ) -> Table:
     """Read a file or a bundled table, as `pyid3 learn` does. See `docs/how-to/read-data.md`.
 
@@ -43,11 +48,13 @@ def read_table(
 
     With `related`, each row also gets its rows in the tables that foreign keys lead to. `links`
     adds keys that are not declared, as in "orders.customer=customers.id". The source may then be
-    a dict of frames too. See `docs/how-to/related-tables.md`.
+    a dict of frames too. If those tables have dates, `as_of` must name a column or a date, and only
+    earlier rows are then seen; or it may be "none". `times` says what dates a table where that is
+    unclear, as in "orders.placed" or "people=none". See `docs/how-to/related-tables.md`.
     """
     layout = Layout(encoding, header, sheet, table, query)
     is_related = related or links or isinstance(source, Mapping)
-    _, typed = training_rows(source, layout, links if is_related else None)
+    _, typed = training_rows(source, layout, links if is_related else None, as_of, times)
     return typed(
         target=target,
         ignore=as_names(ignore),
@@ -58,13 +65,23 @@ def read_table(
 
 
 def training_rows(
-    source: Any, layout: Layout, links: str | Collection[str] | Mapping[str, str] | None
+    source: Any,
+    layout: Layout,
+    links: str | Collection[str] | Mapping[str, str] | None,
+    as_of: object = None,
+    times: Times = (),
 ) -> tuple[RawTable, Callable[..., Table]]:
     """The raw table, and what types it, given the options of `infer_table`.
 
     Unless `links` is None, that reads the related tables as well.
     """
+    chosen = None if as_of is None else as_of_text(as_of)
     if links is None:
+        if times or chosen not in (None, "none"):
+            raise DataError(
+                "--as-of and --time say which related rows may be seen, so give --related or --link "
+                "too; to test one table on its later rows, give `evaluate --order COL`"
+            )
         raw = read_raw(source, layout)
         if raw.in_database and layout.query is None:
             raw.notes += _unread_links(source)
@@ -76,7 +93,7 @@ def training_rows(
         raise DataError("a query has no keys to follow; name a table or a view with --table")
     tables = open_tables(source, layout)
     main = tables.main(layout.table)
-    return tables.raw(main), partial(nested_table, tables, main, links)
+    return tables.raw(main), partial(nested_table, tables, main, links, as_of=chosen, times=times)
 
 
 def _unread_links(source: Any) -> list[LearningNote]:
@@ -97,6 +114,13 @@ def new_rows(source: Any, layout: Layout, schema: Schema, *, keep_all: bool = Fa
     from pyid3.data.related.sources import read_main
 
     return read_main(source, layout, schema.main_table)
+
+
+def as_of_text(given: object) -> str:
+    """A column's name, "none" or a date, as the command line would have it."""
+    if not isinstance(when := plain(given), str | date):
+        raise DataError(f"an as-of time is a column's name, a date or 'none', and not {given!r}")
+    return when if isinstance(when, str) else when.isoformat()
 
 
 def as_names(names: str | Collection[str]) -> tuple[str, ...]:

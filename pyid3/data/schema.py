@@ -23,6 +23,8 @@ DATE_KINDS = ("date", "datetime")
 SPAN_KINDS = ("time", "duration")
 NUMERIC_KINDS = ("continuous", *DATE_KINDS, *SPAN_KINDS)
 
+AS_OF = "as-of time"  # the column that is made when all rows have one as-of date
+
 # Prolog holds infinity as the greatest float; see `prolog/pyid3/data/numbers.pl`.
 GREATEST = sys.float_info.max
 EXACT = 2**53  # a float holds every integer below this
@@ -37,22 +39,29 @@ class Heading(NamedTuple):
 
 @dataclass(frozen=True)
 class Join:
-    """One step from a row to its "children" or its "parent". `keys` pairs the matching columns."""
+    """One step from a row to its "children" or its "parent". `keys` pairs the matching columns.
+
+    `as_of` names the example's as-of time, and `time` the field that dates the rows of `end`.
+    """
 
     way: str
     start: Heading
     end: Heading
     keys: tuple[tuple[str, str], ...]
+    as_of: str | None = None
+    time: str | None = None
 
     def term(self) -> Term:
         tables = (Term("table", *each) for each in (self.start, self.end))
-        return Term(self.way, *tables, [pair(*each) for each in self.keys])
+        roles = [Term(role, name) for role in ("as_of", "time") if (name := getattr(self, role))]
+        return Term(self.way, *tables, [pair(*each) for each in self.keys], *[roles] * bool(roles))
 
     @classmethod
     def from_term(cls, term: Term) -> Self:
-        *tables, keys = term.args
-        start, end = (Heading(each.args[0], tuple(each.args[1])) for each in tables)
-        return cls(term.name, start, end, tuple((each.args[0], each.args[1]) for each in keys))
+        start, end = (Heading(each.args[0], tuple(each.args[1])) for each in term.args[:2])
+        keys = tuple((each.args[0], each.args[1]) for each in term.args[2])
+        roles = {each.name: each.args[0] for listed in term.args[3:] for each in listed}
+        return cls(term.name, start, end, keys, **roles)
 
 
 @dataclass(frozen=True)
@@ -137,6 +146,11 @@ class Schema:
     def main_table(self) -> Heading | None:
         """The table that the examples are rows of, if they have related rows."""
         return next((each.join.start for each in self.attributes if each.join), None)
+
+    @property
+    def as_of(self) -> str | None:
+        """The attribute with the time from which on related rows cannot be seen, if there is one."""
+        return next((each.join.as_of for each in self.attributes if each.join), None)
 
     def term(self) -> Term:
         return Term("schema", [each.term() for each in self.attributes], self.target.term())

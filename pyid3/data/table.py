@@ -40,6 +40,11 @@ class Column:
     def known(self) -> NDArray[np.bool_]:
         return ~np.isnan(self.data) if self.attribute.numeric else self.data >= 0
 
+    @property
+    def is_unread(self) -> bool:
+        """Whether it only holds the place of a column that a model does not need."""
+        return self.data.strides == (0,)
+
     def take(self, rows: Any) -> Self:
         return replace(self, data=self.data[rows])
 
@@ -167,12 +172,9 @@ class Table:
         """Each column's values by name, target last, as pandas and Polars accept them."""
         return {each.attribute.name: each.cells() for each in (*self.columns, self.target)}
 
-    def term(self, *others: Self) -> Term:
-        """The table as Prolog's `induce/3` takes it, with the rows of any `others` below its own.
-
-        The examples are already written out as text.
-        """
-        rows = ", ".join(row for table in (self, *others) for row in table._examples())
+    def term(self) -> Term:
+        """The table as Prolog's `induce/3` takes it. The examples are already written out."""
+        rows = ", ".join(self._examples())
         return Term("data", self.schema.term(), Written(f"[{rows}]"))
 
     def _examples(self) -> Iterator[str]:

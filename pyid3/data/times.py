@@ -67,6 +67,16 @@ def is_standard_time(text: str) -> bool:
     return re.fullmatch(pattern, text) is not None
 
 
+def zone_of(cell: object) -> str | None:
+    """Whether a moment is "zoned" or "local", or is a bare "day". None for any other cell."""
+    if isinstance(cell, datetime):
+        return "zoned" if cell.tzinfo else "day" if cell.time() == time() else "local"
+    found = (re.fullmatch(pattern, str(cell).strip()) for pattern in (*_UNAMBIGUOUS, _YEAR_LAST))
+    if not (parts := next(filter(None, found), None)):
+        return None
+    return "zoned" if parts["zone"] else "local" if _clock_nanoseconds(parts) else "day"
+
+
 def is_period(cell: object) -> bool:
     """Whether this is a month or a quarter, such as 2024-01 or 2024Q1."""
     return isinstance(cell, str) and re.fullmatch(_PERIOD, cell) is not None

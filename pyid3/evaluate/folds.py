@@ -1,5 +1,6 @@
 """Folds, which Prolog deals."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.bridge import call
+from pyid3.data.encoding import encoded_table
 from pyid3.data.table import Table
 from pyid3.driver import option_terms
 from pyid3.errors import DataError, count_of
@@ -16,16 +18,26 @@ from pyid3.terms import Term
 
 @dataclass(frozen=True)
 class Deal:
-    """`folds` numbers the rows from 0, with -1 for one that does not count.
+    """`folds` numbers the rows from 0, with -1 for one that is never held out.
 
-    `together` says which rows were kept in one fold, and so made one of the `groups`.
+    `together` says which rows were kept in one fold, and so made one of the `groups`. If the folds
+    follow each other in the `order` of a column, each is learned from the rows before it.
     """
 
     folds: NDArray[np.intp]
     together: list[str]
     groups: int
+    order: str | None = None
+
+    def parts(self) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.bool_]]]:
+        """The rows to learn from, and those to test on, for each fold."""
+        for number in np.unique(self.folds[self.folds >= 0]):
+            yield self.folds < number if self.order else self.folds != number, self.folds == number
 
     def __str__(self) -> str:
+        if self.order:
+            periods = count_of(self.count, "period")
+            return f"Tested on the later rows by {self.order!r}, in {periods}, learning from earlier rows"
         kept = f", with {' and '.join(self.together)} kept in one fold ({self.groups:,} groups)"
         return f"Stratified {self.count}-fold cross-validation{kept if self.together else ''}"
 
@@ -38,7 +50,7 @@ class Deal:
 
 
 def deal(
-    table: Table, options: dict[str, Any], count: int | None = None, group: str | None = None
+    table: Table, options: dict[str, Any], count: int | None = None, group: str | None = None, order: str | None = None
 ) -> Deal:
     """Deal as Prolog's `cross_validate/3` does, for a learner with these `options`."""
     counted, least = table.take(table.counted), 2 if count is None else count
@@ -49,12 +61,12 @@ def deal(
         )
     if counted.groups:
         counted = replace(counted, columns=(*counted.columns, counted.groups))
-    terms = option_terms(options | {"folds": count, "group": group}, table)
-    numbers, grouping = call("scores", "deal", counted.term(), terms, outputs=2)
+    terms = option_terms(options | {"folds": count, "group": group, "order": order}, table)
+    numbers, grouping = call("scores", "folds", encoded_table(counted), terms, outputs=2)
     folds, found = np.full(len(table), -1), option_values(grouping)
     folds[table.counted] = np.subtract(numbers, 1)
     together = list(map(_kind_of_group, found.get("together", [])))
-    return Deal(folds, together, found.get("groups", len(counted)))
+    return Deal(folds, together, found.get("groups", len(counted)), found.get("order"))
 
 
 def _kind_of_group(kind: Term | str) -> str:
@@ -69,6 +81,6 @@ def _kind_of_group(kind: Term | str) -> str:
 def copied_from(training: Table, test: Table, options: dict[str, Any]) -> NDArray[np.bool_]:
     """Which rows of `test` are copies of rows that count in `training`, or in a pruning set."""
     tables = (each for each in (training, options.get("pruning_set")) if each is not None)
-    rows = Table.term(*(each.take(each.counted) for each in tables), test)
-    numbers = call("scores", "copy_numbers", rows, option_terms(options, training))
+    rows = encoded_table(*(each.take(each.counted) for each in tables), test)
+    numbers = call("scores", "copies", rows, option_terms(options, training))
     return np.isin(numbers[-len(test) :], numbers[: -len(test)])

@@ -9,7 +9,7 @@ import numpy as np
 from pyid3.bridge import call
 from pyid3.data.profile import Spread, binned
 from pyid3.data.raw import Note, WarningNote
-from pyid3.data.schema import typed_number
+from pyid3.data.schema import DATE_KINDS, typed_number
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, count_of, listing
 from pyid3.evaluate.evaluation import Evaluation, assess, report
@@ -126,7 +126,10 @@ def _novelty_notes(model: Model, table: Table) -> list[Note]:
 
 
 def drift_notes(model: Model, columns: Sequence[Column]) -> list[Note]:
-    return [note for pair in _with_spreads(model, columns) if (note := _drift(*pair))]
+    """With an as-of time no date is tested, and new rows are sure to have later ones."""
+    pairs = _with_spreads(model, columns)
+    tested = (p for p in pairs if not (model.schema.as_of and p[1].attribute.kind in DATE_KINDS))
+    return [note for pair in tested if (note := _drift(*pair))]
 
 
 def blank_notes(model: Model, columns: Sequence[Column]) -> list[Note]:

@@ -1,7 +1,7 @@
 """What the code exports are written from: a plan, with its tests spelt out as conditions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise, starmap, zip_longest
 from typing import Any, Literal, NamedTuple, Self
@@ -10,7 +10,9 @@ from unicodedata import combining, is_normalized, normalize
 from pyid3.bridge import call
 from pyid3.data.meaning import Value
 from pyid3.data.raw import Conventions
+from pyid3.data.related.dating import as_of_seconds
 from pyid3.data.schema import Attribute, Schema
+from pyid3.data.times import DAY
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.model import Model
 from pyid3.plan import flow
@@ -65,6 +67,21 @@ class Field(Attribute):
     step: int = 0
 
 
+@dataclass(frozen=True)
+class Fixed(Attribute):
+    """An as-of time that is the same for every row, as the `number` that a tree would hold."""
+
+    number: float = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Since(Attribute):
+    """The duration from `time` to `as_of`, as in `prolog/pyid3/related/times.pl`."""
+
+    time: Attribute
+    as_of: Attribute
+
+
 class Query(NamedTuple):
     """A join by these `steps`. An attribute that is no `Field` is the example's own."""
 
@@ -77,7 +94,7 @@ class RelatedComparison:
     """The count of the rows of `query`, or another `function` of a `field`, against `right`."""
 
     function: str
-    field: Field | None
+    field: Attribute | None
     query: Query
     operator: Operator
     right: float
@@ -155,6 +172,9 @@ def _operand(term: Any, schema: Schema, steps: Sequence[Attribute] = ()) -> Any:
             return schema.attributes[number - 1]
         case Term("field", (step, number)):
             return Field(**vars(steps[step - 1].fields[number - 1]), step=step)
+        case Term("since", (Term(_, (time,)), Term(_, (as_of,)))):
+            time, as_of = (_operand(each, schema, steps) for each in (time, as_of))
+            return Since(f"time since {time.name}", "duration", time=time, as_of=as_of)
         case Term("cts", (number,)):
             return number
     return tuple(term) if isinstance(term, list) else term
@@ -218,10 +238,15 @@ class Leaf(NamedTuple):
 
 
 class Program(NamedTuple):
-    """The `nodes` of a plan, for one answer. `keys` are those of the parts, in tie order."""
+    """The `nodes` of a plan, for one answer. `keys` are those of the parts, in tie order.
+
+    It reads the `cells` of a row, and may need its `as_of` time.
+    """
 
     keys: list[Value]
     nodes: list[Leaf | list[Edge]]
+    cells: list[Attribute]
+    as_of: Attribute | None
 
     @property
     def mixes(self) -> bool:
@@ -230,8 +255,8 @@ class Program(NamedTuple):
 
 
 def program_of(model: Model, wanted: Wanted) -> Program:
-    schema, classes = model.schema, model.schema.target.values
-    plan = flow.Plan(schema, model.body, model.needed)
+    schema, classes = _with_as_of(model), model.schema.target.values
+    plan = flow.Plan(model.schema, model.body, model.needed)
     if not plan.nodes:
         raise DataError(f"a model of the kind {model.kind!r} has no plan to export; use predict")
     premises = iter(call("models", "premises", model.body))
@@ -248,7 +273,23 @@ def program_of(model: Model, wanted: Wanted) -> Program:
         for edges in forks:
             edges[-1] = edges[-1]._replace(premise=())
     keys = [classes[each] for each in plan.order] if wanted.label is None else [wanted.label]
-    return Program(keys, nodes)
+    own = {n: each for n, each in zip(model.schema.names, schema.attributes, strict=True) if n in model.needed}
+    cells = [each for each in own.values() if not each.join and not isinstance(each, Fixed)]
+    return Program(keys, nodes, cells, own.get(model.schema.as_of or ""))
+
+
+def _with_as_of(model: Model) -> Schema:
+    """The schema, with the date or the column that the model has been given for its as-of time."""
+    schema, given = model.schema, model.conventions.as_of
+
+    def chosen(own: Attribute) -> Attribute:
+        if own.name != schema.as_of or given is None:
+            return own
+        if (seconds := as_of_seconds(given)) is None:
+            return replace(own, name=given)
+        return Fixed(own.name, own.kind, number=seconds / DAY if own.kind == "date" else seconds)
+
+    return replace(schema, attributes=tuple(map(chosen, schema.attributes)))
 
 
 def _premise(terms: list[Term], schema: Schema) -> Premise:

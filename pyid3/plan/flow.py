@@ -6,7 +6,7 @@ a model has none, are classified by `decide`.
 
 import operator
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import compress, count
@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.bridge import call
-from pyid3.data.encoding import coded
+from pyid3.data.encoding import encoded_columns
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column, examples
-from pyid3.terms import UNKNOWN, Term, Written
+from pyid3.terms import Term, Written
 
 Rows = NDArray[np.intp]
 Shares = NDArray[np.float64]
@@ -100,14 +100,14 @@ class Plan:
     def predict(self, columns: Sequence[Column], count: int) -> Predictions:
         ids = np.full(count, -1)
         leaves: list[Leaf] = []
-        with closing(_Table(self._schema, columns, count, self._reads)) as table:
-            for index, rows, _ in self._flow(table, np.arange(count), None) if self.nodes else ():
-                if isinstance(node := self.nodes[index], Leaf):
-                    ids[rows] = len(leaves)
-                    leaves.append(node)
-            if not len(stuck := np.flatnonzero(ids < 0)):
-                return Predictions(ids, *self._answers(leaves))
-            groups, more = (self._mixed if self._can_mix else self._decided)(table, stuck)
+        table = _Table(self._schema, columns, count, self._reads)
+        for index, rows, _ in self._flow(table, np.arange(count), None) if self.nodes else ():
+            if isinstance(node := self.nodes[index], Leaf):
+                ids[rows] = len(leaves)
+                leaves.append(node)
+        if not len(stuck := np.flatnonzero(ids < 0)):
+            return Predictions(ids, *self._answers(leaves))
+        groups, more = (self._mixed if self._can_mix else self._decided)(table, stuck)
         ids[stuck] = len(leaves) + groups
         joined: Any = map(np.concatenate, zip(self._answers(leaves), more, strict=True))
         return Predictions(ids, *joined)
@@ -233,7 +233,6 @@ class _Table:
             index: _as_modelled(columns[index], schema.attributes[index]) for index in reads
         }
         self._outcomes: dict[_Test, NDArray[Any]] = {}
-        self._codes: dict[int, NDArray[Any]] = {}
 
     def cells(self, rows: Rows) -> Cells:
         return lambda index: self._data[index].take(rows)
@@ -266,30 +265,13 @@ class _Table:
 
         An example has only the columns that are in `reads`.
         """
-        columns: list[object] = [UNKNOWN] * (max(reads, default=0) + 1)
         firsts, places = np.zeros(1, dtype=np.intp), np.zeros(len(rows), dtype=np.intp)
-        unsent = dict(map(self._values, set(reads) - set(self._codes)))
-        for codes in (self._codes[index][rows] for index in reads):
-            keys = places * (codes.max() + 1) + codes
-            _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
         for index in reads:
-            listed = Written(str(self._codes[index][rows[firsts]].tolist()))
-            columns[index] = Term("column", self._key(index), unsent.get(index, "kept"), listed)
-        return call("models", name, *inputs, Term("columns", len(firsts), columns)), places
-
-    def _values(self, index: int) -> tuple[int, Term]:
-        """These go once and Prolog keeps them, since related rows are slow to send."""
-        values, self._codes[index] = coded(column := self._columns[index])
-        if column.attribute.numeric:
-            return index, Term("numbers", Written(str(values)))
-        return index, Term("values", values)
-
-    def _key(self, index: int) -> str:
-        return f"pyid3 column {index} of {id(self)}"
-
-    def close(self) -> None:
-        if self._codes:
-            call("models", "forget", list(map(self._key, self._codes)), outputs=0)
+            _, codes = np.unique(self._columns[index].data[rows], return_inverse=True)
+            keys = places * len(rows) + codes
+            _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        read = [self._columns[n] if n in reads else None for n in range(max(reads, default=0) + 1)]
+        return call("models", name, *inputs, encoded_columns(read, rows[firsts])), places
 
 
 def _as_modelled(column: Column, attribute: Attribute) -> NDArray[Any]:

@@ -7,17 +7,20 @@ from pyid3.data.meaning import Categories, as_value, unknown_numbers, unknown_wo
 from pyid3.data.numbers import is_plain
 from pyid3.data.related.facts import declaration, predicate_name
 from pyid3.data.schema import Attribute, Heading, held_number
+from pyid3.errors import DataError
 from pyid3.model import Model
 from pyid3.plan.code import (
     Comparison,
     Condition,
     Field,
+    Fixed,
     Leaf,
     Missing,
     Part,
     Program,
     Query,
     RelatedComparison,
+    Since,
     SumComparison,
     Wanted,
     has_spaces,
@@ -52,7 +55,46 @@ summary(greatest, [First, Second|Others], Greatest) :-
 """
 
 
-def _table_clauses(model: Model) -> list[str]:
+_SINCE = """\
+% since(Time, AsOf, Seconds): Seconds is ? unless Time is earlier. A bare date counts whole days.
+since(Time, AsOf, Seconds) :-
+    microseconds(AsOf, Now),
+    (   microseconds(Time, Then),
+        ( Time = date(_) -> Age is Now - Now mod 86400000000 - Then ; Age is Now - Then ),
+        Age > 0
+    ->  Seconds is Age / 1.0e6
+    ;   Seconds = (?)
+    ).
+
+time_since(Type, Name, Row, Seconds) :-
+    as_of(Row, AsOf),
+    value(Name, Row, Number),
+    Time =.. [Type, Number],
+    since(Time, AsOf, Seconds),
+    Seconds \\== (?).
+
+microseconds(date(Days), Count) :-
+    number(Days),
+    Count is floor(float(Days)) * 86400000000.
+microseconds(datetime(Seconds), Count) :-
+    number(Seconds),
+    Count is round(Seconds * 1.0e6).
+"""
+
+
+def _as_of_clause(as_of: Attribute, main: Heading) -> str:
+    if isinstance(as_of, Fixed):
+        time = format_term(Term(as_of.kind, held_number(as_of.number)))
+        return f"% Related rows are seen as of this time.\nas_of(_, {time}).\n"
+    if as_of.name not in main.columns:
+        raise DataError(f"{main.name!r} had no column {as_of.name!r} in training, so its facts have none")
+    return (
+        f"as_of(Row, {as_of.kind}(Time)) :-\n    (   {_value(as_of, 'Known')}\n    ->  Time = Known\n"
+        "    ;   throw(error(domain_error(as_of_time, Row), _))\n    ).\n"
+    )
+
+
+def _table_clauses(model: Model, as_of: Attribute | None) -> list[str]:
     """The declarations of the tables, and a way in by the main one."""
     steps = (each for name, each in model.schema.full_names.items() if name in model.needed)
     main = model.schema.main_table
@@ -66,6 +108,7 @@ def _table_clauses(model: Model) -> list[str]:
         "% classified(?Fact, -Answer) classifies each row of the main table in turn.\n"
         f"classified({row}, Answer) :-\n    {row},\n    classify([{', '.join(cells)}], Answer).\n",
         _SUMMARIES,
+        *([_as_of_clause(as_of, main), _SINCE] if as_of else []),
     ]
 
 
@@ -86,8 +129,12 @@ class _Join:
     def __init__(self, query: Query, number: str) -> None:
         self._query, self._prefix = query, f"R{number}_"
         self._variables: dict[tuple[int, str], str] = {}
+        self._elapsed: dict[Since, str] = {}
 
     def variable(self, attribute: Attribute) -> str:
+        if isinstance(attribute, Since):
+            self.variable(attribute.time)
+            return self._elapsed.setdefault(attribute, f"{self._prefix}T{len(self._elapsed)}")
         return self._cell(attribute.step if isinstance(attribute, Field) else 0, attribute.name)
 
     def _cell(self, step: int, column: str) -> str:
@@ -104,6 +151,9 @@ class _Join:
             found += [f"{self._cell(step, key)} \\== (?)" for key, _ in join.keys if step]
             cells = [self._variables.get((step + 1, name), "_") for name in join.end.columns]
             found.append(_goal(join.end, cells))
+        for since, seconds in self._elapsed.items():
+            time = f"{since.time.kind}({self.variable(since.time)})"
+            found += [f"as_of(Row, {seconds}_), since({time}, {seconds}_, {seconds})"]
         return [*found, *checks]
 
     def _check(self, part: Comparison | Missing) -> str:
@@ -246,13 +296,13 @@ def to_prolog(model: Model, wanted: Wanted) -> str:
     main = model.schema.main_table
     names = enumerate(main.columns if main else model.schema.names, start=1)
     columns = _predicate([_fact("column", name, number) for number, name in names], "column(_, _)")
-    parts = _nodes(program_of(model, wanted), wanted.gives)
-    tables = _table_clauses(model) if main else []
-    text = "\n".join([*tables, columns, _readings(model), *parts, _HELPERS])
+    parts = _nodes(program := program_of(model, wanted), wanted.gives)
+    tables = _table_clauses(model, program.as_of) if main else []
+    text = "\n".join([*tables, columns, _readings(model, program), *parts, _HELPERS])
     return "\n".join([_HEAD.format(wanted=wanted), *([] if text.isascii() else [_ENCODING]), text])
 
 
-def _readings(model: Model) -> str:
+def _readings(model: Model, program: Program) -> str:
     def reading(attribute: Attribute) -> str:
         missing = model.conventions.missing_in(attribute.name, attribute.values)
         numbers = [form(each) for each in unknown_numbers(missing) for form in (held_number, float)]
@@ -269,11 +319,10 @@ def _readings(model: Model) -> str:
         category = Term("category", list(attribute.values), doubtful)
         return _fact("column_reading", attribute.name, list(map(as_value, words)), category)
 
-    tested = (e for e in model.schema.attributes if e.name in model.needed and not e.join)
     return (
         "% column_reading(Name, Unknown, Type): Type is number or category(Values, Doubtful).\n"
         "% A new category must have none of the Doubtful parts.\n"
-    ) + _predicate(list(map(reading, tested)), "column_reading(_, _, _)")
+    ) + _predicate(list(map(reading, program.cells)), "column_reading(_, _, _)")
 
 
 def _nodes(program: Program, gives: str) -> list[str]:
@@ -339,6 +388,8 @@ def _part(part: Part, number: str) -> str:
 
 
 def _value(attribute: Attribute, variable: str) -> str:
+    if isinstance(attribute, Since):
+        return f"time_since({attribute.time.kind}, {format_term(attribute.time.name)}, Row, {variable})"
     return f"value({format_term(attribute.name)}, Row, {variable})"
 
 

@@ -57,7 +57,7 @@ def _mix(*parts):
 
 
 def to_python(model: Model, wanted: Wanted) -> str:
-    if any(each.join and each.name in model.needed for each in model.schema.attributes):
+    if model.needed & {model.schema.as_of, *(e.name for e in model.schema.attributes if e.join)}:
         raise DataError(
             "this model reads related tables, which the one row that Python code is given has "
             "not; export it to sql or prolog, or use predict"

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.bridge import call
+from pyid3.data.encoding import encoded_table
 from pyid3.data.meaning import USUAL_MISSING, as_value, plain, spelling
 from pyid3.data.raw import Note, RawColumn, RawTable, WarningNote, object_column, warn_of
 from pyid3.data.read import as_names
 from pyid3.data.related.joins import nested_column
-from pyid3.data.schema import Attribute, Schema, in_standard_order, typed_number
+from pyid3.data.schema import AS_OF, DATE_KINDS, Attribute, Schema, in_standard_order, typed_number
 from pyid3.data.table import Column, Table, examples
 from pyid3.errors import DataError, UndecidedError, count_of, listing, printable
 from pyid3.model import Model, option_values
@@ -305,8 +306,11 @@ def _read_example(model: Model, example: Example) -> tuple[list[Any], list[Note]
     model.check_names(example)
     given = [each for each in model.schema.attributes if each.name in example]
     cells = [_example_column(each, example[each.name]) for each in given]
-    reader = model.reader(RawTable("the example", cells, 1))
     needed = [name for each in given for name, _ in each.descendants()]
+    if (as_of := model.schema.as_of) and any(each.join or each.kind in DATE_KINDS for each in given):
+        cells = [replace(each, name=AS_OF) if each.name == as_of else each for each in cells]
+        needed += [as_of] * (as_of in model.needed)
+    reader = model.reader(RawTable("the example", cells, 1))
     [values] = examples(reader.columns(model.schema.attributes, needed), 1)
     return values, reader.notes
 
@@ -398,7 +402,7 @@ def edited(
         *(Term("force", plain(n), test_term(t, schema)) for n, t in (force or {}).items()),
     ]
     table = None if table is None else _as_trained(table, schema)
-    options = [] if table is None else [Term("data", table.term())]
+    options = [] if table is None else [Term("data", encoded_table(table))]
     body, record = call("reasoning", "edited", model.term(), edits, options, outputs=2)
     model = replace(model, body=Written(body), options=model.options | {"edited": record})
     if table is None:

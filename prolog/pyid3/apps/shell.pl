@@ -23,6 +23,7 @@
 :- use_module('../../pyid3').
 :- use_module('../bridge/extensions', [load_inherited_extensions/0]).
 :- use_module('../criteria/wording', [test_text/3]).
+:- use_module('../data/encoded', [decoded_table/2]).
 :- use_module('../data/schema', [schema_attribute/4, schema_classes/2, schema_of/2]).
 :- use_module('../data/syntax', [read_term_file/2]).
 :- use_module('../learn/steer', [path_candidates/4]).
@@ -49,17 +50,14 @@ start :-
     current_prolog_flag(argv, Arguments),
     last(Arguments, File),
     enlarge_stacks,
-    read_term_file(File, [_-start(Data, model(Schema, Options, Given))]),
+    read_term_file(File, [_-start(Encoded, model(Schema, Options, Given))]),
     set_prolog_flag(answer_write_options,
                     [quoted(true), portray(true), max_depth(0), spacing(next_argument)]),
     set_prolog_flag(debug_on_error, false),     % the tracer would read the next query as keys
     forall(member(background(Knowledge), Options), load_background(Knowledge)),
     with_default_background(Given, Body),
     nb_setval(pyid3_model, model(Schema, Options, Body)),
-    (   Data == none
-    ->  true
-    ;   nb_setval(pyid3_data, Data)
-    ),
+    forall(decoded_table(Encoded, Data), nb_setval(pyid3_data, Data)),
     banner.
 
 banner :-

@@ -12,7 +12,6 @@
             premises/2,                 % +Body, -Premises
             outcomes/3,                 % +Test, +Columns, -Outcomes
             decisions/4,                % +Body, +Classes, +Columns, -Leaves
-            forget/1,                   % +Keys
             outline/4,                  % +Schema, +Tree, +MaxDepth, -Boxes
             edges/3,                    % +Body, +N, -Edges
             reserved_predicate/3        % +Name, +Arity, -Truth
@@ -21,10 +20,12 @@
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3, reverse/2]).
 :- autoload(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
+:- autoload(library(terms), [mapsubterms/3]).
 :- autoload('../criteria/background', [background_columns/2, background_version/2]).
 :- use_module('../criteria/comparisons', [comparison/2]).
-:- use_module('../criteria/test', [outcome/3, test_attributes/2]).
+:- use_module('../criteria/test', [outcome/3, test_aggregate/2, test_attributes/2]).
 :- use_module('../criteria/wording', [condition_parts/4]).
+:- autoload('../data/encoded', [decoded_rows/2]).
 :- autoload('../learn/edit', [rounded_thresholds/4]).
 :- autoload('../models/files', [clauses_model/3, write_model/1]).
 :- autoload('../models/inspect', [attribute_importance/2]).
@@ -37,7 +38,9 @@
 :- use_module('../models/probabilities', [as_relabelled/2, mixed_class/4]).
 :- use_module('../models/remainder', [remainder_shared/3]).
 :- use_module('../models/tree', [leaf_text/2, support/2]).
+:- autoload('../related/aggregates', [aggregate_values/3]).
 :- reexport('../related/paths').
+:- autoload('../related/times', [dated_steps/3]).
 :- use_module(bridge, [term_written/2]).
 
 /** <module> What Python asks about a model
@@ -167,8 +170,23 @@ premises(Body, Premises) :-
 %   For a test that Python cannot ask. An unknown outcome is 0.
 
 outcomes(Test, Columns, Outcomes) :-
-    examples(Columns, Examples),
-    maplist(outcome_number(Test), Examples, Outcomes).
+    decoded_rows(Columns, Examples),
+    (   test_aggregate(Test, Aggregate)
+    ->  aggregate_values(Aggregate, Examples, Values),
+        findall([Value], member(Value, Values), Derived),
+        derived_test(Aggregate, Test, Asked),
+        maplist(outcome_number(Asked), Derived, Outcomes)
+    ;   maplist(outcome_number(Test), Examples, Outcomes)
+    ).
+
+% An aggregate is worked out for all the examples at once, and stands as their only attribute.
+derived_test(Aggregate, Test, Asked) :-
+    (   Test = exists(_)
+    ->  Asked = lt(cts(0), attr(1))
+    ;   mapsubterms(first_attribute(Aggregate), Test, Asked)
+    ).
+
+first_attribute(Aggregate, Aggregate, attr(1)).
 
 outcome_number(Test, Example, Number) :-
     outcome(Test, Example, Outcome),
@@ -179,7 +197,7 @@ outcome_number(Test, Example, Number) :-
 %   For rows that no plan can take, what decide/4 says of each, as a leaf of plan/4.
 
 decisions(Body, Classes, Columns, Leaves) :-
-    examples(Columns, Examples),
+    decoded_rows(Columns, Examples),
     maplist(decision(Body, Classes), Examples, Leaves).
 
 % A tree is asked only of rows that reach no single leaf. Their class follows from their
@@ -192,40 +210,6 @@ decision(Body, Classes, Example, Leaf) :-
     ;   model_says(Body, class(Example, Class, Certainty))
     ),
     flat_node(Classes, leaf(Class, Certainty, Probabilities, Probabilities), Leaf).
-
-%!  forget(+Keys:list(atom)) is det.
-%
-%   Rows come as columns(Count, List), with column(Key, Values, Codes) for each attribute,
-%   or ? if it is not read. A code is a place among the Values, or 0 for unknown. Those
-%   come once, as numbers(List) or values(List), and are then `kept` until Key is forgotten.
-
-:- dynamic kept/3.                      % Code, Key, Record
-
-forget(Keys) :-
-    forall(( member(Key, Keys), retract(kept(_, Key, Record)) ), erase(Record)).
-
-examples(columns(Count, Columns), Examples) :-
-    findall([], between(1, Count, _), Empty),
-    reverse(Columns, LastFirst),
-    foldl(with_column, LastFirst, Empty, Examples).
-
-with_column(?, Examples0, Examples) :-
-    maplist(with_cell(unread, 0), Examples0, Examples).
-with_column(column(Key, Given, Codes), Examples0, Examples) :-
-    keep(Given, Key),
-    maplist(with_cell(Key), Codes, Examples0, Examples).
-
-% A record is quicker to make than a clause with the value in it.
-keep(kept, _).
-keep(numbers(Numbers), Key) :-
-    findall(cts(Number), member(Number, Numbers), Values),
-    keep(values(Values), Key).
-keep(values(Values), Key) :-
-    forall(nth1(Code, Values, Value),
-           ( recordz(pyid3_kept, Value, Record), assertz(kept(Code, Key, Record)) )).
-
-with_cell(Key, Code, Example, [Value|Example]) :-
-    ( kept(Code, Key, Record) -> instance(Record, Value) ; Value = (?) ).
 
 %!  outline(+Schema, +Tree, +MaxDepth:integer, -Boxes:list) is det.
 %

@@ -13,6 +13,7 @@
 :- use_module(library(option), [option/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/wording', [conditions_text/3]).
+:- autoload('../data/encoded', [decoded_table/2]).
 :- use_module('../data/schema', [has_related_rows/1]).
 :- autoload('../learn/edit', [edit_model/4]).
 :- use_module('../models/classify', [decide/3]).
@@ -120,7 +121,8 @@ worded(Find, Schema-Bodies, Options,
 
 %!  edited(+Model, +Edits:list, +Options:list, -Text:string, -Record:list) is det.
 
-edited(Model, Edits, Options, Text, Record) :-
+edited(Model, Edits, Given, Text, Record) :-
+    ( Given = [data(Encoded)] -> decoded_table(Encoded, Data), Options = [data(Data)] ; Options = [] ),
     edit_model(Model, Edits, model(_, Noted, Tree), Options),
     memberchk(edited(Record), Noted),
     term_written(Tree, Text).

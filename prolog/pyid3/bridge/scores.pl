@@ -1,5 +1,7 @@
 :- module(pyid3_bridge_scores,
-          [ leaf_numbers/3,             % +Body, +Examples, -Numbers
+          [ folds/4,                    % +Encoded, +Options, -Folds, -Grouping
+            copies/3,                   % +Encoded, +Options, -Numbers
+            leaf_numbers/3,             % +Body, +Examples, -Numbers
             reasons/5,                  % +Schema, +Body, +Examples, +Predicted, -Reasons
             leaf_rows/3,                % +Schema, +Body, -Rows
             giveaways/3,                % +Schema, +Body, -Names
@@ -9,6 +11,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, reverse/2]).
 :- use_module('../criteria/wording', [conditions_text/3]).
+:- autoload('../data/encoded', [decoded_table/2]).
 :- use_module('../data/schema', [schema_classes/2]).
 :- autoload('../learn/cross_validate', [copy_numbers/3, deal/4]).
 :- autoload('../learn/leaks', [giveaway/3]).
@@ -21,8 +24,19 @@
 
 /** <module> Leaves, reasons, costs and folds, for Python
 
-Python calls deal/4 and copy_numbers/3 as they are. Classes are all those of the model.
+Classes are all those of the model.
 */
+
+%!  folds(+Encoded, +Options:list, -Folds:list, -Grouping:list) is det.
+%!  copies(+Encoded, +Options:list, -Numbers:list) is det.
+
+folds(Encoded, Options, Folds, Grouping) :-
+    decoded_table(Encoded, Data),
+    deal(Data, Options, Folds, Grouping).
+
+copies(Encoded, Options, Numbers) :-
+    decoded_table(Encoded, Data),
+    copy_numbers(Data, Options, Numbers).
 
 %!  leaf_numbers(+Body, +Examples:list, -Numbers:list) is det.
 %!  reasons(+Schema, +Body, +Examples:list, +Predicted:list, -Reasons:list) is det.

@@ -12,6 +12,7 @@
 :- use_module('../criteria/conditions', [test_conditions/2]).
 :- autoload('../criteria/wording', [condition_text/3, test_text/3]).
 :- use_module('../data/bitset', [pieces_bits/3]).
+:- autoload('../data/encoded', [decoded_table/2]).
 :- use_module('../learn/derived', [public_form/3]).
 :- autoload('../learn/job', [data_job/3, finish_job/3, search_method/2, table_job/4]).
 :- autoload('../learn/rules/induce', [finish_rules/3]).
@@ -66,7 +67,7 @@ retire(Engine) :-
 %
 %     - options(Options), for whether the table is to come as `codes` or `terms`
 %     - add(Parts), for columns and rows of a table too large for one request
-%     - begin(Table), where Table is a term or else codes(Parts, Shape)
+%     - begin(Table), where Table is as in `data/encoded.pl`, or else codes(Parts, Shape)
 %     - best_criteria, at the open nodes that the strategy takes next
 %     - split, to split those nodes by them
 %     - steer(Request), before the next best_criteria, to look at one open node or decide it
@@ -225,8 +226,9 @@ receive(rows(Lists), receiving(Options, Columns, Chunks),
 plane(pieces(Width, Pieces), Plane) :-
     pieces_bits(Pieces, Width, Plane).
 
-begun(data(Schema, Examples), receiving(Options, _, _), Job) :-
-    data_job(data(Schema, Examples), Options, Job).
+begun(encoded(Schema, Parts), receiving(Options, _, _), Job) :-
+    decoded_table(encoded(Schema, Parts), Data),
+    data_job(Data, Options, Job).
 begun(codes(Parts, shape(Schema, Sizes, Weights, Unlabelled)), Received0, Job) :-
     foldl(receive, Parts, Received0, receiving(Options, Reversed, Received)),
     reverse(Reversed, Columns),

@@ -12,6 +12,7 @@
 :- autoload('../data/numbers', [text_number/3, tidy_number/2]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
+:- autoload('../related/times', [since_operand/4]).
 :- autoload('../related/queries',
             [as_attributes/4, as_fields/4, joined_schema/3, numbered_fields/4]).
 :- use_module(comparisons, [comparison/2]).
@@ -80,9 +81,10 @@ test(switch(Written, Keys), Schema, switch(Operand, Keys)) :-
     findall(Value, keys_value(Keys, Value), Values),
     maplist(checked_value(Type), Values, _),
     is_set(Values).
-test(missing(attr(Attribute)), Schema, missing(Operand)) :-
+test(missing(Written), Schema, missing(Operand)) :-
+    ( Written = attr(_) ; Written = since(_, _) ),
     !,
-    operand(Schema, attr(Attribute), Operand, _).
+    operand(Schema, Written, Operand, _).
 test(exists(Written), Schema, exists(Query)) :-
     !,
     operand(Schema, aggregate(count, Written), aggregate(_, Query), _).
@@ -182,6 +184,11 @@ pyid3:operand_check(sum(Written), Schema, sum(Terms)) :-
     is_set([First, Second|Others]).
 pyid3:operand_check(value(Written), Schema, value(Goal)) :-
     checked_goal(Schema, Written, Goal).
+pyid3:operand_check(since(Time, AsOf), Schema, Since) :-
+    mapsubterms(numbered(Schema), since(Time, AsOf), Since),
+    Time =.. [Type, attr(Date)],
+    operand(Schema, attr(Date), Operand, Type),
+    since_operand(Schema, Operand, Type, Since).
 pyid3:operand_check(aggregate(Given, Written), Schema, aggregate(Function, Checked)) :-
     numbered_fields(Schema, aggregate(Given, Written), Steps, aggregate(Function, Query)),
     Query = rows(Links, Numbered),

@@ -110,6 +110,10 @@ check_clause(File, Line-Clause) :-
 %
 %       ?- examples(train(T, D), [id = T, direction = D], Data,
 %                   [related([car(train, length, roof), car:train = train:id])]).
+%
+%   If those have dates, give as_of(Column), as_of(Date) or as_of(none). A row then sees only
+%   earlier related rows. times(List) has Table:Column or Table=none where it is not clear
+%   which date is a table's own.
 
 examples(Goal, Columns, Data) :-
     examples(Goal, Columns, Data, []).
@@ -140,5 +144,8 @@ goal_table(Goal, Names, Template, Options, Table) :-
     (   option(related(_), Options)
     ->  strip_module(Goal, Module, _),
         linked_table(Module, read(Source, Columns, Rows), Options, Table)
+    ;   option(as_of(AsOf), Options),
+        AsOf \== none
+    ->  refuse(table_option(as_of(AsOf)))
     ;   rows_table(Source, Columns, Rows, Options, Table)
     ).

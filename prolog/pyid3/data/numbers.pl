@@ -93,7 +93,11 @@ span_text(Seconds, Text) :-
     days_text(Days, Lead),
     stamp_date_time(Whole, Moment, 'UTC'),
     format_time(string(Clock), '%T', Moment),
-    (   fixed_point(Seconds, Written),
+    (   Days > 0,
+        abs(Seconds) =:= Days * 86400
+    ->  split_string(Lead, "", " ", [Bare]),
+        string_concat(Sign, Bare, Text)
+    ;   fixed_point(Seconds, Written),
         split_string(Written, ".", "", [_, Digits])
     ->  atomics_to_string([Sign, Lead, Clock, ".", Digits], Text)
     ;   atomics_to_string([Sign, Lead, Clock], Text)
@@ -311,6 +315,10 @@ round_near(date, Middle, Size, Day) :-
     round_near(datetime, Middle * 86400, Size, Seconds),
     Seconds mod 86400 =:= 0,
     Day is Seconds // 86400.
+round_near(duration, Middle, Size, Seconds) :-
+    round_near(continuous, Middle rdiv 86400, Size / 86400.0, Days),
+    integer(Days),
+    Seconds is Days * 86400.
 round_near(Type, Middle, _, Seconds) :-
     memberchk(Type, [time, duration]),
     member(Step, [3600, 900, 60, 1]),

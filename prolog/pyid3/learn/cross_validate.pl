@@ -17,8 +17,9 @@
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../options', [options_dict/3]).
+:- autoload('../related/times', [schema_as_of/2]).
 :- use_module('../search/cases', [table_columns/2]).
-:- autoload('../search/folds', [case_groups/5, fold_numbers/6]).
+:- autoload('../search/folds', [case_groups/5, fold_numbers/6, later_folds/3]).
 :- use_module('../target/costs', [checked_costs/4, mistake_cost/4]).
 :- use_module('../target/weights', [class_weight/3, majority/3, sum_by_key/2]).
 :- use_module('../workers', [parallel_maplist/4]).
@@ -49,12 +50,16 @@
 %     - group(+Column)
 %       Examples with the same value in Column stay in one fold. With `none`, all are dealt
 %       singly. By default copies stay together, and so do examples that share a parent.
+%     - order(+Column)
+%       The earlier half of the examples by Column is only learned from. The later half is cut
+%       into folds, by default 5, and each is classified by a tree learned from all before it.
+%       Report then has order(Column). Default is the as-of column, if any, and else `none`.
 %     - rules(+Boolean)
 %       Whether to learn rule lists in place of trees. Default is `false`.
 
 cross_validate(Data, Report, Options) :-
     must_be_table(Data),
-    options_dict(Options, [folds, group, rules], _),
+    options_dict(Options, [folds, group, order, rules], _),
     with_large_stacks(validated(Data, Options, Report)).
 
 validated(Data, Options0, Report) :-
@@ -63,12 +68,14 @@ validated(Data, Options0, Report) :-
     partition(counts, Examples, Counted, Others),
     deal(data(Schema, Counted), Options0, Numbers, Grouping),
     pairs_keys_values(Dealt, Numbers, Counted),
-    sort(Numbers, Folds),
+    sort(Numbers, Distinct),
+    exclude(==(0), Distinct, Folds),
+    ( memberchk(order(_), Grouping) -> Learned = (<) ; Learned = (=\=) ),
     option(rules(Rules), Options0, false),
     must_be(boolean, Rules),
     option(jobs(Jobs), Options0, 1),
     exclude(is_own_option, Options0, Options),
-    parallel_maplist(Jobs, fold_result(Rules, Options, Schema, Dealt, Others), Folds, Results),
+    parallel_maplist(Jobs, fold_result(Rules, Options, Schema, Dealt-Learned, Others), Folds, Results),
     report(Schema, Options, Results, Figures),
     append(Figures, Grouping, Report).
 
@@ -78,24 +85,59 @@ counts(Example) :-
     Weight > 0.
 
 is_own_option(Option) :-
-    member(Name, [folds, group, rules, jobs]),
+    member(Name, [folds, group, order, rules, jobs]),
     ( Option = (Name = _) ; functor(Option, Name, 1) ).
 
 %!  deal(+Data, +Options:list, -Folds:list(integer), -Grouping:list) is det.
 %
 %   Folds has the fold of each example of Data, which must all have a class and some weight.
-%   Options are as for cross_validate/3, and Grouping is what it reports of the groups.
+%   Options are as for cross_validate/3, and Grouping is what it reports of the groups or the
+%   order. Fold 0 is never held out.
 
 deal(Data, Options, Folds, Grouping) :-
-    visible_cases(Data, Options, Schema, Cases, Seed),
+    (   order_by(Data, Options, Name, Times)
+    ->  fold_count(Times, 5, Options, Count),
+        later_folds(Times, Count, Folds),
+        Grouping = [order(Name)]
+    ;   deal_groups(Data, Options, Folds, Grouping)
+    ).
+
+fold_count(Cases, Most, Options, Count) :-
     length(Cases, Rows),
-    Usual is max(2, min(10, Rows)),
+    Usual is max(2, min(Most, Rows)),
     option(folds(Count), Options, Usual),
     (   integer(Count),
         between(2, Rows, Count)
     ->  true
     ;   refuse(domain_error(between(2, Rows), Count), bad_folds(Count, Rows))
-    ),
+    ).
+
+% Examples that all have one as-of time are in no order.
+order_by(data(Schema, Examples), Options, Name, Times) :-
+    (   option(order(Column), Options)
+    ->  Column \== none,
+        forall(( option(group(Group), Options), Group \== none ), refuse(order_and_group)),
+        attribute_number(Schema, Column, N),
+        schema_attribute(Schema, N, Name, _),
+        ( column_times(N, Examples, Found) -> Times = Found ; refuse(no_order(Name)) )
+    ;   option(group(none), Options, none),
+        schema_as_of(Schema, AsOf),
+        arg(1, AsOf, attr(N)),
+        schema_attribute(Schema, N, Name, _),
+        column_times(N, Examples, Times)
+    ).
+
+column_times(N, Examples, Times) :-
+    maplist(example_time(N), Examples, Times),
+    sort(Times, [_, _|_]).
+
+example_time(N, Example, Time) :-
+    example_parts(Example, Values, _, _),
+    nth1(N, Values, cts(Time)).
+
+deal_groups(Data, Options, Folds, Grouping) :-
+    visible_cases(Data, Options, Schema, Cases, Seed),
+    fold_count(Cases, 10, Options, Count),
     group_by(Data, Options, By),
     case_groups(By, Schema, Cases, Groups, Together),
     max_list(Groups, Found),
@@ -145,9 +187,9 @@ visible_cases(Given, Options0, Schema, Cases, Seed) :-
 example_case(Example, case(Values, Class, Weight)) :-
     example_parts(Example, Values, Class, Weight).
 
-fold_result(Rules, Options, Schema, Dealt, Others, Fold, fold(Leaves, Nodes, Trials)) :-
+fold_result(Rules, Options, Schema, Dealt-Learned, Others, Fold, fold(Leaves, Nodes, Trials)) :-
     findall(Each, member(Fold-Each, Dealt), HeldOut),
-    findall(Each, ( member(Other-Each, Dealt), Other =\= Fold ), Examples, Others),
+    findall(Each, ( member(Other-Each, Dealt), call(Learned, Other, Fold) ), Examples, Others),
     Training = data(Schema, Examples),
     (   Rules == true
     ->  induce_rules(Training, Body, Options)

@@ -16,6 +16,7 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/probabilities', [replaced/4]).
 :- autoload('../related/candidates', [with_related_columns/5]).
+:- autoload('../related/times', [schema_as_of/2]).
 :- use_module('../search/cases', [case_list/2, plain_table/2, prepared/3, value_weights/3]).
 :- autoload('../search/folds', [held_out/4]).
 :- autoload('../search/tuned/offers', [tuned_supports/1]).
@@ -84,7 +85,7 @@ counted_tables(Data0, Settings0, Data, Settings) :-
 
 % Learning cannot obey these options of load_examples/3, so the table must already.
 must_be_loaded_as(Settings, Schema) :-
-    (   member(Key, [target, nominal, related]),
+    (   member(Key, [target, nominal, related, as_of, times]),
         get_dict(Key, Settings, Given),
         flatten([Given], Names),
         member(Name, Names),
@@ -96,6 +97,11 @@ must_be_loaded_as(Settings, Schema) :-
 
 disobeyed(target, Name, schema(_, attribute(Target, _))) :-
     Name \== Target.
+disobeyed(Key, Given, Schema) :-
+    ( Key == as_of ; Key == times ),
+    Given \== none,
+    Given \= (_ = none),
+    \+ schema_as_of(Schema, _).
 disobeyed(related, _, Schema) :-
     \+ has_related_rows(Schema).
 disobeyed(nominal, Name, Schema) :-

@@ -161,7 +161,12 @@ valid_attribute(attribute(Name, Type)) :-
     forall(Type = rows(Link, Fields), ( valid_link(Link), maplist(valid_attribute, Fields) )).
 
 valid_link(Link) :-
-    Link =.. [Direction, table(From, Own), table(To, Theirs), [Key|Keys]],
+    Link =.. [Direction, table(From, Own), table(To, Theirs), [Key|Keys]|Dating],
+    (   Dating = [Roles]
+    ->  ( Roles = [as_of(AsOf)] ; Roles = [as_of(AsOf), time(Time)], atom(Time) ),
+        atom(AsOf)
+    ;   Dating == []
+    ),
     memberchk(Direction, [children, parent]),
     maplist(maplist(atom), [[From|Own], [To|Theirs]]),
     forall(member(Pair, [Key|Keys]), ( Pair = A-B, memberchk(A, Own), memberchk(B, Theirs) )).
@@ -225,6 +230,8 @@ not_saved(background(_)).
 not_saved(jobs(_)).
 not_saved(pruning_set(_)).
 not_saved(related(_)).
+not_saved(as_of(_)).
+not_saved(times(_)).
 
 has_own_clause(reading(_)).
 has_own_clause(edited(_)).

@@ -9,7 +9,7 @@
 :- use_module('../core/satisfies', [getattr/3]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module(joins).
-:- use_module(times, [microseconds/2, older_from/3, time_since/3]).
+:- use_module(times, [as_of_microseconds/2, microseconds/2, older_from/3, time_since/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> An aggregate for many examples at once
@@ -61,32 +61,18 @@ measured(Function, Example, Rows, Cell) :-
         joined_value(Field, Example, Rows, Cell)
     ).
 
-% An example whose rows or as-of time are unknown is in no group.
+% An example whose rows are unknown is in no group.
 groups(Join, AsOf, Examples, Values, Groups) :-
     Join = rows([attr(First)|_], _),
     setof(N, sub_term(attr(N), Join), Ns),
-    foldl(asker(First-Ns, AsOf), Examples, Values, Askers, []),
-    (   member(Example, Examples),
-        getattr(First, Example, [_, _|_])   % children, which nobody shares
-    ->  maplist(alone, Askers, Groups)
-    ;   keysort(Askers, Sorted),
-        group_pairs_by_key(Sorted, Groups)
-    ).
-
-asker(First-Ns, Clock, Example, Value) -->
-    (   { \+ getattr(First, Example, ?),
-          own_time(Clock, Example, AsOf)
-        }
-    ->  { pattern(Ns, 1, Example, Pattern) },
+    foldl(asker(First-Ns, Clock, Example, Value) -->
+    (   { getattr(First, Example, ?) }
+    ->  { Value = '?' }
+    ;   { pattern(Ns, 1, Example, Pattern),
+          ( Clock == none -> AsOf = none ; joined_time(Example, [], Clock, AsOf) )
+        },
         [Pattern-(AsOf-Value)]
-    ;   { Value = '?' }
     ).
-
-own_time(none, _, none).
-own_time(date(attr(N)), Example, date(cts(Days))) :-
-    getattr(N, Example, cts(Days)).
-own_time(datetime(attr(N)), Example, datetime(cts(Seconds))) :-
-    getattr(N, Example, cts(Seconds)).
 
 pattern([], _, _, []).
 pattern([N|Ns], Place, [Value|Values], [Kept|Pattern]) :-
@@ -180,7 +166,7 @@ swept(Function, _-Askers, Stays) :-
     foldl(Step, InTurn, Start, _).
 
 question(AsOf-Value, Moment-asks(AsOf, Value)) :-
-    microseconds(AsOf, Moment).
+    as_of_microseconds(AsOf, Moment).
 
 % The total is exact, or what has left would leave its rounding behind.
 changes(stay(From, Until, Number)) -->

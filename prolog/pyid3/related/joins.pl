@@ -11,7 +11,6 @@
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
 :- use_module(library(lists), [max_list/2, member/2, min_list/2, nth1/3, same_length/2, sum_list/2]).
-:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(prolog_code), [comma_list/2]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../data/numbers', [tidy_number/2]).
@@ -42,15 +41,11 @@ This is the definition. `aggregates.pl` gives the same values for many examples 
 %!  aggregate_value(+Aggregate, +Example:list, -Value) is det.
 %
 %   Value is cts(Number). The count and the sum of no rows are 0, and their mean, least and
-%   greatest are `?`. If the rows or the as-of time are unknown, so is every aggregate.
+%   greatest are `?`. If the rows are unknown, so is every aggregate.
 
 aggregate_value(aggregate(Function, Query), Example, Value) :-
     Query = rows([First|_], _),
     (   \+ joined_value(First, Example, [], ?),
-        \+ ( sub_term(since(_, AsOf), Function-Query),
-             arg(1, AsOf, attr(N)),
-             nth1(N, Example, ?)
-           ),
         findall(Number, ( joined_rows(Query, Example, Rows),
                           measure(Function, Example, Rows, Number)
                         ),

@@ -6,9 +6,9 @@
             layers_cells/3              % +Layers, +Operand, -Cells
           ]).
 :- use_module(library(apply), [convlist/3, foldl/4, foldl/5, maplist/3]).
-:- use_module(library(lists), [append/3, last/2, member/2, nth0/3]).
+:- use_module(library(lists), [append/3, member/2, nth0/3]).
 :- use_module(library(pairs), [ group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys/2,
-                                pairs_keys_values/3, pairs_values/2 ]).
+                                pairs_keys_values/3 ]).
 :- use_module('../core/satisfies', [getattr/3]).
 :- use_module('../data/bitset', [positions_bits/2]).
 :- use_module(joins, [joined_time/4, joined_value/4]).

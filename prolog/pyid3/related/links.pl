@@ -1,26 +1,29 @@
 :- module(pyid3_links,
           [ linked_table/4              % +Module, +Table, +Options, -Data
           ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, foldl/5, maplist/2, maplist/3, maplist/4, partition/4]).
 :- use_module(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [ append/2, append/3, flatten/2, last/2, member/2, nth1/3,
                                 same_length/2, subset/2, subtract/3, sum_list/2 ]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [merge_options/3, option/2]).
 :- use_module(library(ordsets), [ord_subtract/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3]).
 :- use_module('../data/columns', [ goal_rows/6, must_have_columns/3, next_row/4, option_names/3,
                                    rows_table/5, typed_columns/5 ]).
-:- use_module('../data/numbers', [exact_number/2]).
+:- use_module('../data/numbers', [exact_number/2, text_number/3]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(paths, [links_on/4, most_joined/2, related_steps/5, table_keys/7]).
+:- use_module(paths, [links_on/4, multiplies/5, related_steps/5, table_keys/7]).
+:- use_module(times, [dated_steps/3]).
 
 /** <module> Giving each solution of a goal its related rows
 
 A _table_ is read(Source, Columns, Rows), as goal_rows/6 gives it. The _database_ is a dict of
-the `tables` as Name-Table, the `links` as in `paths.pl`, the `options`, and the `target` as
-Table:Column. A _column_ is Attribute-Values, with a value for each row.
+the `tables` as Name-Table, the `links` as in `paths.pl`, the `options`, the `target` and the
+`times` as Table:Column, and the number of `examples`. A _column_ is Attribute-Values, with a value for each row.
 */
 
 %!  linked_table(+Module, +Table, +Options:list, -Data) is det.
@@ -33,25 +36,84 @@ linked_table(Module, Table, Options, data(schema(Attributes, Class), Examples)) 
     option(related(List), Options),
     linked_rows(Module, Main-Table, List, Tables, All),
     ( option(target(Target), Options) -> true ; last(Columns, attribute(Target, _)) ),
-    Whole = _{tables: Tables, links: All, options: Options, target: Main:Target},
+    Database = _{tables: Tables, links: All, options: Options, target: Main:Target},
+    as_of(Table, Options, AsOf, read(_, Columns1, Rows1)),
+    steps(Database, AsOf, Steps),
+    findall(To:Time, ( sub_term(step(_, Join, _), Steps),
+                       Join =.. [_, _, table(To, _), _, [_, time(Time)]],
+                       holds_dates(Database, To, Time)
+                     ; AsOf = column(Time), To = Main
+                     ),
+            Times),
+    length(Rows, Count),
+    put_dict(_{times: Times, examples: Count}, Database, Whole),
     findall(Name, ( is_untested(Whole, Main, Name), Name \== Target ), Ignored),
     findall(Name, option_column(Whole, nominal, Main, Name), Nominal),
-    merge_options([ignore(Ignored), nominal(Nominal)], Options, Own),
-    rows_table(Source, Columns, Rows, Own, data(schema(Plain, Class), Examples0)),
-    links_on(All, Main, Target, OnClass),
-    subtract(All, OnClass, Links),
-    findall(table(Name, Names), ( member(Name-Each, Tables), column_names(Each, Names) ), Headings),
-    related_steps(Headings, Links, Main, _, Steps),
-    (   Steps == []
-    ->  refuse(no_link(Main))
-    ;   true
-    ),
+    merge_options([target(Target), ignore(Ignored), nominal(Nominal)], Options, Own),
+    rows_table(Source, Columns1, Rows1, Own, data(schema(Plain, Class), Examples0)),
+    forall(( compound(AsOf), arg(1, AsOf, Name) ), must_be_times(Source, Name, Plain, Examples0)),
     findall(1, member(_, Rows), Once),
-    length(Rows, Count),
     phrase(followed(Steps, Whole, Once-Count, 0, _), Related),
     pairs_keys_values(Related, Nested, Values),
     append(Plain, Nested, Attributes),
     foldl(extended, Examples0, Examples, Values, _).
+
+% AsOf is as dated_steps/3 takes it. One date for all the rows becomes a further column.
+as_of(Table0, Options, AsOf, Table) :-
+    Table0 = read(Source, Columns, Rows0),
+    column_names(Table0, Names),
+    (   \+ option(as_of(_), Options)
+    ->  AsOf = unsaid, Table = Table0
+    ;   option(as_of(Name), Options),
+        ( Name == none -> AsOf = none ; memberchk(Name, Names), AsOf = column(Name) )
+    ->  Table = Table0
+    ;   option(as_of(Date), Options),
+        is_date(Date)
+    ->  AsOf = fixed('as-of time'),
+        ( Date = date(_, _, _) -> Type = date ; Type = undeclared ),
+        findall(Nth-[Date|Cells], member(Nth-Cells, Rows0), Rows),
+        Table = read(Source, [attribute('as-of time', Type)|Columns], Rows)
+    ;   option(as_of(Name), Options),
+        refuse(at(Source, no_column(Name, Names)))
+    ).
+
+must_be_times(Source, Name, Attributes, Examples) :-
+    (   nth1(N, Attributes, attribute(Name, Type)),
+        ( Type == date ; Type == datetime )
+    ->  forall(( nth1(Nth, Examples, example(Values, _)), nth1(N, Values, ?) ),
+               refuse(at(Source:Nth, no_as_of_time)))
+    ;   Source = solutions(Main/_),
+        refuse(not_a_time(Main:Name))
+    ).
+
+steps(Database, AsOf, Steps) :-
+    _{tables: Tables, links: All, options: Options, target: Main:Target} :< Database,
+    links_on(All, Main, Target, OnClass),
+    subtract(All, OnClass, Links),
+    findall(table(Name, Names), ( member(Name-Each, Tables), column_names(Each, Names) ), Headings),
+    related_steps(Headings, Links, Main, _, Undated),
+    findall(Name:Column, ( member(Name-_, Tables), holds_dates(Database, Name, Column) ), Dates),
+    option_names(times, Options, Times),
+    forall(member(Time, Times), must_be_time(Tables, Time)),
+    dated_steps([as_of(AsOf), times(Times), dates(Dates), links(All), main(Main)], Undated, Steps),
+    ( Steps == [] -> refuse(no_link(Main)) ; true ).
+
+must_be_time(Tables, Time) :-
+    (   ( Time = Name:Column, Wanted = [Column] ; Time = (Name = none), Wanted = [] )
+    ->  must_have(Tables, Name-Wanted)
+    ;   refuse(bad_time(Time))
+    ).
+
+holds_dates(Database, Name, Column) :-
+    column_values(Database, Column, Name, Values),
+    \+ option_column(Database, nominal, Name, Column),
+    findall(Value, ( member([Value], Values), Value \== '?' ), Known),
+    partition(is_date, Known, Dates, Others),
+    maplist(length, [Dates, Others], [Many, Few]),
+    Many > Few.
+
+is_date(Value) :-
+    ( Value = date(_, _, _) -> true ; atom(Value), text_number(datetime, Value, _) ).
 
 extended(example(Own, Class), example(Values, Class), Columns, Rests) :-
     next_row(_, Related, Columns, Rests),
@@ -71,7 +133,9 @@ is_untested(Database, Table, Column) :-
     ;   keys(Database, Table, _, Keys),
         member(Column, Keys)
     ;   holds_classes(Database, Table, Column)
-    ).
+    ),
+    get_dict(times, Database, Times),
+    \+ memberchk(Table:Column, Times).
 
 % A view or a copy of the main table repeats its class column, which would give the class away.
 holds_classes(Database, Name, Column) :-
@@ -108,11 +172,11 @@ named_table(Database, Name, Table) :-
     memberchk(Name-Table, Tables).
 
 % Times says how often the join so far reaches each row of the table that Steps start from.
-% Largest is the size of its largest table, and Total counts all the rows that have been joined.
+% Largest is the size of its largest table, and Total counts the rows that are held so far.
 followed([], _, _, Total, Total) -->
     [].
 followed([step(Name, Join, Onward)|Steps], Database, Times-Largest, Total0, Total) -->
-    { Join =.. [_, table(From, _), table(To, _), Keys],
+    { Join =.. [_, table(From, _), table(To, _), Keys|_],
       pairs_keys_values(Keys, OwnColumns, TheirColumns),
       maplist(named_table(Database), [From, To], Tables),
       maplist(row_keys, Tables, [OwnColumns, TheirColumns], [Own, Theirs]),
@@ -120,11 +184,13 @@ followed([step(Name, Join, Onward)|Steps], Database, Times-Largest, Total0, Tota
       maplist(sum_list, Lists, Reached),
       sum_list(Reached, Joined),
       length(Theirs, Count),
-      Most is max(Largest, Count)
+      Most is max(Largest, Count),
+      get_dict(examples, Database, Examples)
     },
-    (   { most_joined(Most, Limit), Joined > Limit }
+    (   { multiplies(Join, Joined, Most, Examples, true) }
     ->  { Total2 = Total0 }
-    ;   { Total1 is Total0 + Joined,
+    ;   { aggregate_all(count, ( member(Each, Reached), Each > 0 ), Held),
+          Total1 is Total0 + Held,
           within_limit(related_rows, Total1),
           own_columns(Database, To, Plain),
           phrase(followed(Onward, Database, Reached-Most, Total1, Total2), Deeper),
@@ -165,6 +231,7 @@ own_columns(Database, Name, Columns) :-
     findall(attribute(Column, string)-Values,
             ( member(Column, Own),
               \+ get_dict(target, Database, Name:Column),
+              \+ memberchk(attribute(Column, _)-_, Tested),
               row_keys(Table, [Column], Keys),
               append(Keys, Values)
             ),

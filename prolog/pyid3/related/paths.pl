@@ -1,6 +1,6 @@
 :- module(pyid3_paths,
           [ related_steps/5,            % +Tables, +Links, +Main, -Depth, -Steps
-            most_joined/2,              % +Largest, -Most
+            multiplies/5,               % +Join, +Joined, +Largest, +Examples, -Truth
             table_keys/7,               % +Links, +Table, +Primary, +Unique, -Own, -Sure, -Likely
             links_on/4,                 % +Links, +Table, +Column, -On
             is_named_like_key/1         % +Column
@@ -90,13 +90,19 @@ unused_name(Plain, Taken, Keys, Name) :-
     ;   Name = Plain
     ).
 
-%!  most_joined(+Largest:integer, -Most:integer) is det.
+%!  multiplies(+Join, +Joined:integer, +Largest:integer, +Examples:integer, -Truth) is det.
 %
-%   A path whose Largest table has so many rows is not followed if it would join more than Most.
-%   An example is the path from each customer to a region, and on to all the customers there.
+%   A path is not followed if its last Join gives far more rows than its Largest table has. An
+%   example is the path from each customer to a region, and on to all the customers there. Dated
+%   rows are another matter, since each forecast sees a different part of a long history.
 
-most_joined(Largest, Most) :-
-    Most is 20 * Largest.
+multiplies(Join, Joined, Largest, Examples, Truth) :-
+    (   functor(Join, children, _),
+        Joined > 20 * Largest,
+        \+ ( arg(4, Join, Roles), memberchk(time(_), Roles), Joined =< 20_000 * Examples )
+    ->  Truth = true
+    ;   Truth = false
+    ).
 
 %!  links_on(+Links:list, +Table:atom, +Column:atom, -On:list) is det.
 %

@@ -16,6 +16,7 @@
 :- use_module('../data/bitset', [positions_bits/2, union_of/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../learn/auto', [alike/2]).
+:- use_module('../messages', [refuse/1]).
 :- use_module('../workers', [report_progress/2]).
 :- use_module(columns, [column_selectors/3, selected/4, sliced_column/5]).
 :- use_module(layers).
@@ -81,8 +82,13 @@ links(Attributes, Name, Step, [Link|Links]) :-
 row_time(Schema, Steps, Step, Since) :-
     nth1(Step, Steps, Attribute),
     step_time(Attribute, Name),
-    field_attribute(Steps, field(Step, M), attribute(Name, Type)),
-    since_operand(Schema, field(Step, M), Type, Since).
+    \+ field_attribute(Steps, field(Step, _), attribute(Name, rows(_, _))),
+    (   field_attribute(Steps, field(Step, M), attribute(Name, Type)),
+        since_operand(Schema, field(Step, M), Type, Found)
+    ->  Since = Found
+    ;   Attribute = attribute(Table, _),
+        refuse(not_a_time(Table:Name))
+    ).
 
 % These are the routes that go on from Route. They follow All those that are wanted.
 onward(All, Context, Route, Layers) -->

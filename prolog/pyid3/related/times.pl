@@ -1,6 +1,7 @@
 :- module(pyid3_times,
           [ time_since/3,               % +Time, +AsOf, -Value
             microseconds/2,             % +Time, -Microseconds
+            as_of_microseconds/2,       % +Time, -Microseconds
             older_from/3,               % +Time, +Age, -Moment
             schema_as_of/2,             % +Schema, -AsOf
             since_operand/4,            % +Schema, +Operand, +Type, -Since
@@ -41,8 +42,8 @@ day(86_400_000_000).
 %   with only a date may have happened late on that day, so it is not seen until the next.
 
 time_since(Time, AsOf, Value) :-
+    as_of_microseconds(AsOf, Now),
     (   microseconds(Time, Then),
-        microseconds(AsOf, Now),
         day(Day),
         ( Time = date(_) -> Age is Now - Now mod Day - Then ; Age is Now - Then ),
         Age > 0
@@ -53,8 +54,13 @@ time_since(Time, AsOf, Value) :-
     ).
 
 %!  microseconds(+Time, -Microseconds:integer) is semidet.
+%!  as_of_microseconds(+Time, -Microseconds:integer) is det.
 %
-%   These count from 1970, and being whole they subtract exactly. Fails if Time is unknown.
+%   These count from 1970, and being whole they subtract exactly. Any Time may be unknown but the
+%   as-of time.
+
+as_of_microseconds(Time, Microseconds) :-
+    ( microseconds(Time, Known) -> Microseconds = Known ; refuse(no_as_of_time) ).
 
 microseconds(date(cts(Days)), Microseconds) :-
     day(Day),

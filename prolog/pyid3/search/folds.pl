@@ -1,14 +1,15 @@
 :- module(pyid3_folds,
           [ case_groups/5,              % +By, +Schema, +Cases, -Groups, -Together
             fold_numbers/6,             % +Schema, +Cases, +Groups, +Seed, +Count, -Numbers
+            later_folds/3,              % +Times, +Count, -Numbers
             dealt/4,                    % +Cases, +Settings, +Count, -Folds
             held_out/4                  % +Cases, +Settings, -Kept, -HeldOut
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [ exclude/3, foldl/4, include/3, maplist/2, maplist/3, maplist/4,
-                                maplist/5, partition/4 ]).
-:- use_module(library(lists), [ append/3, clumped/2, max_list/2, member/2, min_list/2, nextto/3,
-                                nth1/3, same_length/2 ]).
+:- use_module(library(apply), [ exclude/3, foldl/4, foldl/5, include/3, maplist/2, maplist/3,
+                                maplist/4, maplist/5, partition/4 ]).
+:- use_module(library(lists), [ append/3, clumped/2, last/2, max_list/2, member/2, min_list/2,
+                                nextto/3, nth0/3, nth1/3, same_length/2 ]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module('../data/schema', [type_kind/2]).
 :- use_module('../target/weights', [majority/3]).
@@ -79,6 +80,7 @@ tally(Items, Counts) :-
     clumped(Sorted, Counts).
 
 % Rows has what a tree could see of each case: no identifier, and no order among related rows.
+% A parent with related rows of its own is left as it is, since many cases may share it.
 visible_rows(schema(Attributes, _), Cases, Rows) :-
     maplist(arg(1), Cases, Examples),
     (   member(attribute(_, Type), Attributes),
@@ -90,8 +92,9 @@ visible_rows(schema(Attributes, _), Cases, Rows) :-
 visible(attribute(_, Type), Value, Visible) :-
     (   Type == string
     ->  Visible = '?'
-    ;   Type = rows(_, Fields),
-        is_list(Value)
+    ;   Type = rows(Link, Fields),
+        is_list(Value),
+        \+ ( functor(Link, parent, _), memberchk(attribute(_, rows(_, _)), Fields) )
     ->  maplist(maplist(visible, Fields), Value, Rows),
         msort(Rows, Visible)
     ;   Visible = Value
@@ -200,7 +203,8 @@ parents(schema(Attributes, _), Cases, Parents) :-
     pairs_values(Sorted, Parents).
 
 parent_path(Attributes, Name, [N|Path]) :-
-    nth1(N, Attributes, attribute(Own, rows(parent(_, _, _), Fields))),
+    nth1(N, Attributes, attribute(Own, rows(Link, Fields))),
+    functor(Link, parent, _),
     ( Name = Own, Path = [] ; parent_path(Fields, Name, Path) ).
 
 parent_key(Path, case(Example, _, _), Key) :-
@@ -291,6 +295,33 @@ shuffle_key(Keys-Rank, Draw, key(Class, Smallness, Draw)-Rank) :-
     majority(Counts, Class, _),
     length(Keys, Size),
     Smallness is -Size.
+
+%!  later_folds(+Times:list(number), +Count:integer, -Numbers:list(integer)) is det.
+%
+%   Numbers has 0 for the earlier half of the Times, and cuts the later half into at most Count
+%   folds that follow each other. Equal times are never parted, and the latest is always held out.
+
+later_folds(Times, Count, Numbers) :-
+    sets_by(Times, Numbers, Sets),
+    length(Times, Total),
+    foldl(share_before(Total), Sets, Shares, 0, _),
+    last(Shares, Latest),
+    Start is min(1r2, Latest),
+    maplist(later_fold(Start, Count), Shares, Folds),
+    sort([0|Folds], Used),
+    maplist(renumbered(Used), Folds, Sets).
+
+share_before(Total, Set, Share, Before, After) :-
+    Share is Before rdiv Total,
+    length(Set, Size),
+    After is Before + Size.
+
+later_fold(Start, Count, Share, Fold) :-
+    Fold is max(0, 1 + floor(Count * (Share - Start) rdiv (1 - Start))).
+
+renumbered(Used, Fold, Set) :-
+    once(nth0(Number, Used, Fold)),
+    join([Number|Set]).
 
 %!  dealt(+Cases, +Settings:dict, +Count:integer, -Folds:list) is det.
 %!  held_out(+Cases, +Settings:dict, -Kept, -HeldOut) is det.

@@ -38,6 +38,12 @@ class Reader:
         spellings = self._values("decimal", "date_order", "last_year")
         return as_conventions(self.given.get("missing"), **spellings)
 
+    def model(self, file: str, background: str | None = None) -> "Model":
+        from pyid3.model_file import load_model
+
+        model = load_model(file, background)
+        return model.with_as_of(self.given["as_of"]) if "as_of" in self.given else model
+
     def raw(self, source: str, schema: "Schema", *, keep_all: bool = False) -> "RawTable":
         """New rows for a model with this `schema`."""
         from pyid3.data.formats import Layout
@@ -56,7 +62,7 @@ class Reader:
         from pyid3.data.weights import column_weights
 
         links = self.given.get("links", () if self.given.get("related") else None)
-        raw, typed = training_rows(source, Layout(**self._values(*_LAYOUT)), links)
+        raw, typed = training_rows(source, Layout(**self._values(*_LAYOUT)), links, **self._values("as_of", "times"))
         roles = self._values("target", "ignore", "nominal", "numeric")
         if (weight := self.given.get("weight")) is not None:
             weights = column_weights(raw, weight, self.conventions)
@@ -101,9 +107,8 @@ class Reader:
     ) -> tuple["Model", "Table", "Evaluation"]:
         """The model in `file`, the rows of `data`, and how it does on them."""
         from pyid3.evaluate.notes import assess_saved
-        from pyid3.model_file import load_model
 
-        model = load_model(file, background)
+        model = self.model(file, background)
         table = self.table_like(data, model, model.needed)
         result = assess_saved(model, table, label, typed_costs(costs, model.schema))
         note(result.notes[len(table.notes) :])

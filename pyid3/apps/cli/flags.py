@@ -59,6 +59,22 @@ _LINK = _flag(
     "CHILD.COL=PARENT.COL",
     multiple=True,
 )
+_DATING = [
+    _flag(
+        "--as-of",
+        "When each row is predicted. Only earlier related rows are seen, or all with none.",
+        "COL|DATE|none",
+    ),
+    _flag(
+        "--time times",
+        "The date from which a related row is known, or none if it always is.",
+        "TABLE.COL|TABLE=none",
+        multiple=True,
+    ),
+]
+_NEW_AS_OF = _flag(
+    "--as-of", "See related rows as of this column or date. Default: as in training.", "COL|DATE"
+)
 _FORMAT = [
     _flag(
         "--missing",
@@ -114,11 +130,12 @@ def _reading(*flags: click.Option) -> Decorator:
 _LEARNING = {option.name: _learning_flag(option) for option in OPTIONS}
 
 learning = _gathering("options", dict, *_LEARNING.values())
-new_rows = _reading()
-labelled_rows = _reading(_TARGET, _WEIGHT)
+new_rows = _reading(_NEW_AS_OF)
+labelled_rows = _reading(_TARGET, _WEIGHT, _NEW_AS_OF)
 one_table = _reading(_TARGET, *_ROLES)
-linked_tables = _reading(_TARGET, *_ROLES, _RELATED, _LINK)
-training_rows = _reading(_TARGET, *_ROLES, _WEIGHT, _RELATED, _LINK)
+linked_tables = _reading(_TARGET, *_ROLES, _RELATED, _LINK, *_DATING)
+training_rows = _reading(_TARGET, *_ROLES, _WEIGHT, _RELATED, _LINK, *_DATING)
+no_rows = _gathering("reader", Reader, _NEW_AS_OF)
 browsed_rows = _reading(*_ROLES, _LINK)
 
 model_file = click.argument("model_file", metavar="MODEL")

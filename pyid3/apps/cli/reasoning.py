@@ -62,7 +62,7 @@ def _open(
     from pyid3.model_file import load_model
     from pyid3.reason.reasoner import Reasoner
 
-    model = load_model(model_file, background)
+    model = reader.model(model_file, background) if reader else load_model(model_file, background)
     return Reasoner(model, note, reader.raw(data, model.schema) if data else None)
 
 
@@ -247,6 +247,7 @@ def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
     DATA may be in any format, and is golf by default. There, `ask.` classifies by asking questions.
     """
     from pyid3.bridge.install import missing_prolog, unicode_locale
+    from pyid3.data.encoding import encoded_table
     from pyid3.model_file import is_model_file, load_model
 
     if not shutil.which("swipl"):
@@ -256,7 +257,7 @@ def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
         held, model = "none", load_model(source, options.get("background")).term()
     else:
         table, options = reader.training(source, options)
-        held, model = table.term(), learned(table, options)[0].term_to_store()
+        held, model = encoded_table(table), learned(table, options)[0].term_to_store()
     environment = {**os.environ, **unicode_locale()}
     with tempfile.TemporaryDirectory() as folder:
         start = Path(folder, "start.pl")

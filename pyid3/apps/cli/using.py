@@ -57,11 +57,10 @@ def predict(
     """
     from pyid3.data.write import write_csv
     from pyid3.evaluate.notes import drift_notes
-    from pyid3.model_file import load_model
     from pyid3.reason.reasoner import leaf_numbers, reasons
 
     will_write(output, "predictions")
-    model = load_model(model_file, background)
+    model = reader.model(model_file, background)
     raw = reader.raw(data, model.schema, keep_all=True)
     typed, notes = model.read(raw, reader.conventions)
     if output:
@@ -124,19 +123,19 @@ def _linked_files(columns: Iterable["Column"]) -> Iterator[str]:
     help="The database that is to run the SQL, which --to sql needs. mysql is also for MariaDB, "
     "and standard is for a clean, typed table in any other.",
 )
-def export(model_file: str, to: str, output: str | None, **options: Any) -> None:
+@flags.no_rows
+def export(model_file: str, to: str, output: str | None, reader: Reader, **options: Any) -> None:
     """Write a model as code or as a picture.
 
     The code gives the same answer as `predict`, also for unknown values. SQL is one expression
     over the columns. Without --depth, the picture of a big tree is cut at a readable size.
     """
-    from pyid3.model_file import load_model
     from pyid3.plan.export import export
 
     will_write(output, to)
     if to == "png" and not output and sys.stdout.isatty():
         raise click.UsageError("PNG is not for a terminal; name a file with -o")
-    content = export(load_model(model_file), to, tell=note, **options)
+    content = export(reader.model(model_file), to, tell=note, **options)
     if output:
         write(output, content, {"prolog": "pl", "python": "py"}.get(to, to))
     else:
@@ -159,14 +158,13 @@ def convert(data: str, output: str, model_file: str | None, verbatim: bool, read
     """
     from pyid3.data.related.facts import new_facts_text
     from pyid3.data.write import write_facts, write_table
-    from pyid3.model_file import load_model
 
     ending = output.lower().removesuffix(".gz").rpartition(".")[2]
     if kind := {"csv": "csv", "arff": "arff", "pl": "terms", "terms": "terms"}.get(ending):
         will_write(output, kind)
     if model_file is None:
         return note(write_table(reader.table(data, any_target=True), output, guard=not verbatim))
-    model = load_model(model_file)
+    model = reader.model(model_file)
     if not (main := model.schema.main_table):
         table = reader.table_like(data, model)
         return note(write_table(table, output, guard=not verbatim))
@@ -213,14 +211,14 @@ def edit(
     which may name MODEL itself.
     """
     from pyid3.evaluate.notes import edit_notes
-    from pyid3.model_file import load_model, model_file_text
+    from pyid3.model_file import model_file_text
     from pyid3.printing import numbered
     from pyid3.reason.reasoner import edited
 
     if not data and reader.given.keys() & {"weight", "target"}:
         raise click.UsageError("--weight and --target say how to read --data, so give that too")
     will_write(output, "model", may_replace="model_file")
-    model = load_model(model_file, background)
+    model = reader.model(model_file, background)
     if data or relabel or threshold or force or collapse or digits is not None:
         table = reader.table_like(data, model, None if force else model.needed) if data else None
         labels, tests = _by_line(relabel, "LINE=CLASS"), _by_line(force, "LINE=TEST")

@@ -23,6 +23,7 @@ _TAKEN = {
     *("branch", "cell", "class", "classified", "classify", "column", "first_rule", "heaviest"),
     *("cell_meaning", "column_reading", "each_of", "padding_atom", "typed_cell"),
     *("leaf", "one_of", "reaches", "share", "summary", "total", "value"),
+    *("as_of", "microseconds", "since", "time_since"),
     *("exec", "popen", "spawn", "system", "unlink"),
 }
 
@@ -132,6 +133,11 @@ def _facts(heading: Heading, raw: RawTable, typed: list[Column], keys: Keys) -> 
             return [None] * raw.length
         if name not in tested:
             return keys.get((heading.name, name)) or _stored(raw, name)
+        if (heading.name, name) in keys:
+            raise DataError(
+                f"Prolog facts cannot hold {heading.name}.{name} as both a key and a time; copy it "
+                "to a second column, and name that with --time or --as-of"
+            )
         if tested[name].attribute.numeric:
             return [held_number(x) if x == x else None for x in tested[name].data.tolist()]
         return tested[name].cells()

@@ -16,12 +16,13 @@ from pyid3.data.cells import CellReader
 from pyid3.data.conform import SchemaReader
 from pyid3.data.infer import infer_columns, infer_table
 from pyid3.data.meaning import Value, spelling
-from pyid3.data.raw import Conventions, Note, WarningNote
+from pyid3.data.raw import Conventions, Note, RawColumn, WarningNote
+from pyid3.data.related.dating import Dating, Times, joins_of, time_notes
 from pyid3.data.related.joins import joined, key_values, link_notes, link_of
 from pyid3.data.related.links import Link, WrittenLinks, table_and_column, written_links
 from pyid3.data.related.sources import Tables
 from pyid3.data.remarks import unmet_words
-from pyid3.data.schema import Attribute, Join
+from pyid3.data.schema import AS_OF, Attribute, Join
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, check_related_rows, count_of, listing, suggestion
 from pyid3.terms import Term
@@ -45,7 +46,7 @@ class Nesting:
     """Follows the links from the table `main`, and collects `notes` on the way.
 
     `ignore`, `nominal` and `numeric` name columns of `main`, or of others as TABLE.COLUMN.
-    `ignore` may also name a whole table.
+    `ignore` may also name a whole table. `as_of` and `times` are as for `Dating`.
     """
 
     def __init__(
@@ -58,6 +59,8 @@ class Nesting:
         nominal: Collection[str] = (),
         numeric: Collection[str] = (),
         conventions: Conventions | None = None,
+        as_of: str | None = "none",
+        times: Times = (),
     ) -> None:
         self._tables, self._main = tables, main
         self._conventions = conventions or Conventions()
@@ -66,15 +69,19 @@ class Nesting:
         own_columns = tables.heading(main).columns
         left_out = {name for name in ignore if name in tables.names and name not in own_columns}
         self._links = [each for each in self._all_links if not _others(each, main) & left_out]
+        self._ignored_links = {*self._all_links} - {*self._links}
         self._ignore = self._placed(set(ignore) - left_out)
         self._nominal, self._numeric = self._placed(nominal), self._placed(numeric)
+        typed = self._nominal | self._numeric
+        self._dating = Dating(tables, main, as_of, times, typed, self._conventions)
+        self._times: set[tuple[str, str]] = set()
         self.notes: list[Note] = list(tables.declared.notes)
         named = [each.partition("=")[0] for each in self._conventions.column_missing or ()]
         self._placed([name for name in named if "." in name])  # which refuses a misspelt one
         self._used: list[Conventions] = []
         self._typed: dict[str, tuple[Column, ...]] = {}
         self._classes: tuple[str, set[Value]] = "", set()
-        self._joined_rows = 0
+        self._held_rows = 0
         self._table_keys = cache(self._ask_for_keys)
 
     def _placed(self, names: Collection[str]) -> set[tuple[str, str]]:
@@ -100,14 +107,20 @@ class Nesting:
         """The main table with its related rows. Columns that are `kept` stay though ignored."""
         for child in {each.child for each in self._links if each.parent == self._main}:
             check_related_rows(self._tables.length(child), child)
-        raw = self._tables.raw(self._main)
+        raw, times = self._tables.raw(self._main), self._dating.source
         own_key, keys = self._table_keys(self._main)
-        others = [name for name in raw.names if name not in own_key]
+        as_of = times and times.name
+        others = [name for name in raw.names if name not in (*own_key, as_of)]
         target = target or raw.target or (others or raw.names)[-1]
+        if target == as_of:
+            raise DataError(f"{target!r} cannot be both the target and the as-of time")
+        steps = self._steps(target)
+        needed = {as_of, *_of(self._main, self._times)}
+        ignore = {*_of(self._main, self._ignore), *keys} - {target, *needed}
         table = infer_table(
-            raw,
+            self._dating.dated(self._main, {*ignore, target}),
             target=target,
-            ignore={*_of(self._main, self._ignore), *keys} - {target},
+            ignore=ignore,
             keys=kept,
             nominal=_of(self._main, self._nominal),
             numeric=_of(self._main, self._numeric),
@@ -115,18 +128,11 @@ class Nesting:
             any_target=any_target,
             alone=False,
         )
-        ignored_links = {*self._all_links} - {*self._links}
-        links = {each.term(): each for each in self._links}
-        for link in map(
-            links.__getitem__, call("models", "links_on", [*links], self._main, target)
-        ):
-            self._links.remove(link)
-            self.notes.append(Note(f"did not follow {link}, which is the class itself"))
-        own = [each for each in table.columns if each.attribute.name not in kept]
-        self._typed[self._main] = (*self._identity(self._main, target), *own)
+        own = [each for each in table.columns if each.attribute.name not in (*kept, AS_OF)]
+        self._typed[self._main] = (*self._identity(self._main, {target, *needed}), *own)
         self._classes = (target, {*table.target.levels})
-        if not (related := self.columns()):
-            if any(self._main in (e.child, e.parent) for e in ignored_links):
+        if not (related := self.columns(steps)):
+            if any(self._main in (e.child, e.parent) for e in self._ignored_links):
                 raise DataError(
                     f"every table that is linked to {self._main!r} is ignored; to learn from it "
                     "alone, leave out --related and --link"
@@ -141,10 +147,14 @@ class Nesting:
             CellReader(self._tables.raw(n), self._conventions, prefix=p)
             for n, p in prefixes.items()
         )
+        columns, conventions = (*table.columns, *related), table.conventions.joined(self._used)
+        if times:
+            self.notes += [self._dating_note(times), *time_notes(raw, columns, times.name, times)]
+            conventions = replace(conventions, as_of=times.cells()[0] if as_of == AS_OF else None)
         return replace(
             table,
-            columns=(*table.columns, *related),
-            conventions=table.conventions.joined(self._used),
+            columns=columns,
+            conventions=conventions,
             notes=(
                 *table.notes,
                 *dict.fromkeys(self.notes),
@@ -152,8 +162,22 @@ class Nesting:
             ),
         )
 
-    def columns(self) -> list[Column]:
+    def _dating_note(self, times: RawColumn) -> Note:
+        moment = times.cells()[0] if times.name == AS_OF else f"its {times.name!r}"
+        if not (dated := sorted(map(".".join, self._times))):
+            return WarningNote(f"no related table has a date, so all their rows are seen as of {moment}")
+        return Note(f"a row sees only what came before {moment}, by {listing(dated, 12)}")
+
+    def columns(self, steps: list[Term] | None = None) -> list[Column]:
         """A column of related rows for each link of the main table."""
+        length = self._tables.length(self._main)
+        return list(self._followed(self._steps() if steps is None else steps, np.ones(length), length, ""))
+
+    def _steps(self, target: str | None = None) -> list[Term]:
+        given = {each.term(): each for each in self._links}
+        for link in call("models", "links_on", [*given], self._main, target) if target else ():
+            self._links.remove(given[link])
+            self.notes.append(Note(f"did not follow {given[link]}, which is the class itself"))
         linked = {self._main, *(name for each in self._links for name in (each.child, each.parent))}
         headings = [Term("table", *self._tables.heading(name)) for name in sorted(linked)]
         links = [each.term() for each in self._links]
@@ -165,8 +189,9 @@ class Nesting:
                     f"{count_of(depth, 'step')}; leave out some tables with --ignore TABLE"
                 )
             )
-        length = self._tables.length(self._main)
-        return list(self._followed(steps, np.ones(length), length, ""))
+        dated = self._dating.steps(steps, self._all_links)
+        self._times = {(j.end.name, j.time) for j in joins_of(dated) if j.time and self._dating.is_date(j.end.name, j.time)}
+        return dated
 
     def _followed(
         self, steps: list[Term], times: NDArray[Any], largest: int, path: str
@@ -184,13 +209,13 @@ class Nesting:
             assert raw.nest
             reached = raw.nest.spread(np.bincount(raw.data, times, raw.nest.count))
             rows, most = int(reached.sum()), max(largest, raw.nest.table.length)
-            if rows > call("models", "most_joined", most):
+            if call("models", "multiplies", join_term, rows, most, self._tables.length(self._main)) == "true":
                 self.notes.append(
                     Note(f"did not follow {path}{name}, which would join {rows:,} rows")
                 )
                 continue
-            self._joined_rows += rows
-            check_related_rows(self._joined_rows, join.end.name)
+            self._held_rows += int(np.count_nonzero(reached))
+            check_related_rows(self._held_rows, join.end.name)
             deeper = self._followed(onward, reached, most, f"{path}{name} with ")
             fields = (*self.fields(join.end.name), *deeper)
             attribute = Attribute(name, "rows", (), join, tuple(each.attribute for each in fields))
@@ -204,8 +229,9 @@ class Nesting:
     def fields(self, table: str) -> tuple[Column, ...]:
         """The columns of a related table. They are typed under their full names, for the notes."""
         if table not in self._typed:
-            raw, prefix = self._tables.raw(table), f"{table}."
+            times, prefix = _of(table, self._times), f"{table}."
             skipped = {*self.keys(table), *_of(table, self._ignore), *self._copied_class(table)}
+            raw = self._dating.dated(table, skipped := skipped - {*times})
             if not raw.length:
                 self.notes.append(WarningNote(f"the table {table!r} has no rows"))
             named = [replace(c, name=prefix + c.name) for c in raw.columns if c.name not in skipped]
@@ -223,7 +249,7 @@ class Nesting:
                 for c in columns
                 if c.attribute.kind != "string"
             )
-            self._typed[table] = (*self._identity(table), *tested)
+            self._typed[table] = (*self._identity(table, times), *tested)
         return self._typed[table]
 
     def _copied_class(self, table: str) -> list[str]:
@@ -237,11 +263,11 @@ class Nesting:
         self.notes.append(Note(f"took {full!r} for the class; to test it, give --nominal {full}"))
         return [name]
 
-    def _identity(self, table: str, target: str | None = None) -> list[Column]:
+    def _identity(self, table: str, but: Collection[str | None]) -> list[Column]:
         """The key by which an explanation names a row. As a string, it is never tested."""
         key, _ = self._table_keys(table)
         reader = SchemaReader(self._tables.raw(table), Conventions(), Conventions())
-        return [reader.column(Attribute(name, "string")) for name in key if name != target]
+        return [reader.column(Attribute(name, "string")) for name in key if name not in but]
 
     def keys(self, table: str) -> list[str]:
         """The columns that are never tested."""

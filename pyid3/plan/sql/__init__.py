@@ -12,7 +12,7 @@ from pyid3.data.meaning import Value
 from pyid3.data.raw import Note, WarningNote
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.model import Model
-from pyid3.plan.code import Condition, Leaf, Premise, Program, Wanted, check_depth, program_of
+from pyid3.plan.code import Condition, Leaf, Missing, Premise, Program, Wanted, check_depth, program_of
 from pyid3.plan.sql.databases import DATABASES
 from pyid3.plan.sql.dialect import NEW_LINE, Dialect, Standard, case, indented, real
 
@@ -60,6 +60,8 @@ def sql_notes(model: Model, dialect: str | None) -> list[Note]:
                 "table; an index on each foreign key makes them quick"
             )
         )
+    if model.schema.as_of in model.needed and (given := model.conventions.as_of):
+        notes.append(Note(f"this sees related rows as of {given}; --as-of gives another date"))
     steps = (name.rpartition(".") for name in joins)
     read = {*joins, *(f"{join.end.name}.{own}" for up, _, own in steps if (join := joins.get(up)))}
     if formatted := [name for name in model.conventions.dressed or () if name in read]:
@@ -86,12 +88,13 @@ class _Expression:
                 self._heights[index] = 1 + max(self._heights[edge.child] for edge in node)
 
     def text(self) -> str:
-        root, attributes = self._plan.nodes[0], self._model.schema.attributes
+        root, as_of = self._plan.nodes[0], self._plan.as_of
         body = self._literal(root.answer) if isinstance(root, Leaf) else self._sure(0)
         if self._plan.mixes:
             body = f"COALESCE(\n{indented(body)},\n{indented(self._mixed())}\n)"
-        needed = [each for each in attributes if each.name in self._model.needed and not each.join]
-        return self._dialect.over_cells(body, needed)
+        if as_of and as_of in self._plan.cells:  # without it a row would seem to have no related rows
+            body = case([(self._dialect.condition(Missing(as_of, negated=True)), indented(body).lstrip())])
+        return self._dialect.over_cells(body, self._plan.cells)
 
     def _literal(self, answer: Any) -> str:
         if self._gives == "class":

@@ -115,6 +115,14 @@ class SQLite(Reading):
         ]
         return [("\n  AND ".join(is_iso), f"{whole}\n  || {fraction}")]
 
+    def microseconds(self, time: Attribute, by_day: bool) -> str:
+        moment = self.column(time)
+        whole = f"STRFTIME('%s', SUBSTR({moment}, 1, {10 if by_day else 19})) * 1000000"
+        return whole if by_day else f"({whole} + ROUND(('0' || SUBSTR({moment}, 20)) * 1e6))"
+
+    def positive(self, number: str) -> str:
+        return f"NULLIF(MAX({number}, 0), 0)"
+
     def spans(self, column: str) -> Arms:
         tidy = self.tidy(column)
         colon, rest = f"INSTR({tidy}, ':')", f"LTRIM(SUBSTR({tidy}, 2), '0123456789')"
@@ -198,6 +206,10 @@ class PostgreSQL(Reading):
         """Programs differ on the days of a year, so an interval must have no years."""
         has_years = self.matches(self.tidy(column), "year|[0-9]y|[1-9][0-9]*-[0-9]+( |$)")
         return f"{self.has_type(column, 'interval')} AND NOT {has_years}"
+
+    def microseconds(self, time: Attribute, by_day: bool) -> str:
+        moment = f"DATE_TRUNC('day', {self.column(time)})" if by_day else self.column(time)
+        return f"ROUND(EXTRACT(EPOCH FROM {moment}) * 1000000)"
 
     def spans(self, column: str) -> Arms:
         tidy = self.tidy(column)
@@ -350,6 +362,10 @@ class MySQL(Reading):
             failure = self.failure("pyid3 needs time_zone to be +00:00 for ", tidy, "moment")
             arms.append((f"NOT {self.is_text(column)} AND {is_local}", failure))
         return [(f"{is_iso}\n  AND {local} IS NOT NULL", case(arms, local))]
+
+    def microseconds(self, time: Attribute, by_day: bool) -> str:
+        moment = f"DATE({self.column(time)})" if by_day else self.column(time)
+        return f"TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {moment})"
 
     def spans(self, column: str) -> Arms:
         tidy = self.tidy(column)

@@ -19,13 +19,16 @@ from pyid3.data.raw import Conventions
 from pyid3.data.related.joins import child_first, link_of
 from pyid3.data.schema import DATE_KINDS, Attribute, Join
 from pyid3.data.times import DAY, is_standard_time, moment, seconds
+from pyid3.errors import DataError
 from pyid3.plan.code import (
     Comparison,
     Field,
+    Fixed,
     Missing,
     Part,
     Query,
     RelatedComparison,
+    Since,
     SumComparison,
 )
 
@@ -90,7 +93,29 @@ class Dialect:
         return self.column(attribute)
 
     def column(self, attribute: Attribute) -> str:
+        if isinstance(attribute, Since):
+            return self._since(attribute)
         return attribute.sql if isinstance(attribute, Computed) else self.name(attribute.name)
+
+    def _since(self, since: Since) -> str:
+        """Whole microseconds subtract exactly. A bare date counts only whole days."""
+
+        def counted(time: Attribute) -> str:
+            by_day = "date" in (time.kind, since.time.kind)
+            if not isinstance(time, Fixed):
+                return self.microseconds(time, by_day)
+            seconds = time.number * (DAY if time.kind == "date" else 1)
+            return str(round((seconds // DAY * DAY if by_day else seconds) * 10**6))
+
+        return self.positive(f"{counted(since.as_of)}\n  - {counted(since.time)}") + " / 1e6"
+
+    def microseconds(self, time: Attribute, by_day: bool) -> str:
+        """Those from 1970 to `time`, or to the start of its day."""
+        raise NotImplementedError
+
+    def positive(self, number: str) -> str:
+        """NULL unless the `number` is above 0."""
+        return f"NULLIF(GREATEST({number}, 0), 0)"
 
     def read(self, column: str, attribute: Attribute) -> str:
         """What conditions are to test, given the SQL of a `column` that holds `attribute`."""
@@ -156,6 +181,33 @@ class Standard(Dialect):
         text = f"NULLIF(TRIM(CAST({name} AS CHAR({width}))), '')"
         return f"LOWER({text})" if _is_flag(attribute) and _is_flag(other) else text
 
+    def positive(self, number: str) -> str:
+        return self.select("CASE WHEN n > 0 THEN n END", ("elapsed", {"n": ("number", number)}))
+
+    def microseconds(self, time: Attribute, by_day: bool) -> str:
+        """They share no arithmetic on dates, so this counts the days of years that start in March."""
+        if time.name in (self.conventions.zoned or ()):
+            raise DataError(
+                f"standard SQL cannot subtract the times in {time.name!r}, which have a time "
+                "zone; name your database with --dialect"
+            )
+
+        def part(start: int, length: int, kind: str = "INTEGER") -> str:
+            return f"CAST('0' || SUBSTR(CAST({self.column(time)} AS TEXT), {start}, {length}) AS {kind})"
+
+        parts = {
+            "y": f"{part(1, 4)} - CASE WHEN {part(6, 2)} < 3 THEN 1 ELSE 0 END",
+            "m": f"({part(6, 2)} + 9) % 12 * 153 + 2",
+            "d": part(9, 2),
+        }
+        leap_days = "(y - y % 4) / 4 - (y - y % 100) / 100 + (y - y % 400) / 400"
+        total = f"(365 * y + {leap_days} + (m - m % 5) / 5 + d - 719469) * 86400000000"
+        if not by_day:
+            parts["minutes"] = f"{part(12, 2)} * 60 + {part(15, 2)}"
+            parts["seconds"] = part(18, 9, "DOUBLE PRECISION")
+            total += " + ROUND((minutes * 60 + seconds) * 1000000)"
+        return self.select(total, ("parts", {name: ("number", sql) for name, sql in parts.items()}))
+
     def membership(self, attribute: Attribute, values: Iterable[Any], negated: bool) -> str:
         literals = (literal for value in values for literal in self._literals(value, attribute))
         return among(self.operand(attribute), literals, negated)
@@ -218,13 +270,18 @@ class _Subquery:
         if part.field is None:
             result = Computed("", "continuous", sql=self._select("COUNT(*)"))
         else:
-            cell = self._placed(part.field)
-            value = self._dialect.double(cell) if part.function in ("sum", "mean") else cell.sql
-            result = replace(cell, sql=self._select(_FUNCTIONS[part.function].format(value)))
+            cell, dialect = self._placed(part.field), self._dialect
+            value = (dialect.double if part.function in ("sum", "mean") else dialect.column)(cell)
+            total = self._select(_FUNCTIONS[part.function].format(value))
+            result = Computed(cell.name, cell.kind, sql=total)
         return self._dialect.condition(Comparison(result, part.operator, part.right))
 
-    def _placed(self, attribute: Attribute) -> Computed:
+    def _placed(self, attribute: Attribute) -> Attribute:
         """A field has its full name, by which the conventions know it."""
+        if isinstance(attribute, Since):
+            return replace(attribute, time=self._placed(attribute.time), as_of=self._placed(attribute.as_of))
+        if isinstance(attribute, Fixed):
+            return attribute
         step = attribute.step if isinstance(attribute, Field) else 0
         name = f"{self._joins[step - 1].end.name}.{attribute.name}" if step else attribute.name
         typed = Attribute(name, attribute.kind, attribute.values)
