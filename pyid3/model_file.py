@@ -69,7 +69,7 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
     words = {name: tuple(map(str, listed(name))) for name in _LISTS_OF_WORDS if name in reading}
     inputs = words.pop("inputs", None)
     conventions: Any = words | {name: reading[name] for name in _CHOICES if name in reading}
-    conventions["weight"] = str(reading["weight"]) if "weight" in reading else None
+    conventions |= {name: str(reading[name]) for name in ("weight", "as_of") if name in reading}
     return Model(
         Schema(tuple(attributes), Attribute.from_term(target)),
         body,

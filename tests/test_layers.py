@@ -10,7 +10,7 @@ from support import ROOT, swipl
 # From the bottom. A module is in the layer that has the longest start of its path.
 PROLOG_LAYERS = [
     "data tables target core/findbest limits messages options workers related/paths",
-    "criteria core/satisfies related/joins related/queries",
+    "criteria core/satisfies related/joins related/queries related/times",
     "models core/decide data/columns data/load related/links",
     "search",
     "search/tuned",

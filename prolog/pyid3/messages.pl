@@ -211,8 +211,7 @@ reason(several_dated_parents([Table:First|Others])) -->
 reason(not_a_time(Table:Column)) -->
     [ '~w.~w cannot date its rows, unless it and the as-of time both hold dates'-[Table, Column] ].
 reason(bad_time(Given)) -->
-    [ 'times/1 lists Table:Column or Table=none, as in orders:placed; found ' ],
-    brief(Given).
+    [ 'times/1 lists Table:Column or Table=none, as in orders:placed; found ~w'-[brief(Given)] ].
 reason(no_order(Name)) -->
     [ 'to put rows in order by ~q, it must hold a date or a number in each, '-[Name],
       'and at least two different ones' ].

@@ -96,6 +96,11 @@ def infer_columns(
     return *typer.columns(raw.columns, (), (), nominal, numeric), typer.notes
 
 
+def order_column(raw: RawTable, name: str, conventions: Conventions) -> Column:
+    """A column that puts the rows in order, and so is numeric even if it looks like a key."""
+    return _Typer(raw, conventions).column(raw.column(name))
+
+
 class _Typer:
     """Types the columns of one table, and gathers what a model must remember of them."""
 

@@ -79,8 +79,8 @@ def training_rows(
     if links is None:
         if times or chosen not in (None, "none"):
             raise DataError(
-                "--as-of and --time say which related rows may be seen, so give --related or --link "
-                "too; to test one table on its later rows, give `evaluate --order COL`"
+                "--as-of and --time say which related rows may be seen, so give --related or "
+                "--link too; to test one table on its later rows, give `evaluate --order COL`"
             )
         raw = read_raw(source, layout)
         if raw.in_database and layout.query is None:

@@ -149,7 +149,7 @@ class Schema:
 
     @property
     def as_of(self) -> str | None:
-        """The attribute with the time from which on related rows cannot be seen, if there is one."""
+        """The attribute that says up to when an example sees its related rows, if there is one."""
         return next((each.join.as_of for each in self.attributes if each.join), None)
 
     def term(self) -> Term:

@@ -90,7 +90,7 @@ class Table:
     """Typed columns and a target, as `read_table` gives them.
 
     `notes` say what was inferred, ignored or dropped on the way. `groups` is a column that is not
-    learned from, but says which rows belong in one fold.
+    learned from, but says which rows belong in one fold, or in which order they came.
     """
 
     columns: tuple[Column, ...]

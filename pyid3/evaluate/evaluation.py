@@ -12,6 +12,7 @@ from pyid3.bridge import call
 from pyid3.data.meaning import Value
 from pyid3.data.table import Table
 from pyid3.errors import DataError, amount, printable
+from pyid3.evaluate.folds import Deal
 from pyid3.model import Model, style_of
 from pyid3.plan.flow import Predictions
 from pyid3.printing import columns
@@ -254,24 +255,21 @@ def _rankings(model: Model, test: Table, predictions: Predictions) -> dict[Value
 
 
 def cross_validate(
-    table: Table, learner: Learner, folds: NDArray[np.intp], jobs: int = 1, label: object = None
+    table: Table, learner: Learner, dealt: Deal, jobs: int = 1, label: object = None
 ) -> Evaluation:
-    """Test each fold on a model learned from the others. `folds` numbers the rows."""
+    """Test each fold on a model learned from the other rows, or from the earlier ones."""
 
     def tested(training: Table, test: Table) -> Evaluation:
         return assess(learner(training), training, test, label)
 
-    return pooled(by_fold(tested, table, folds, jobs))
+    return pooled(by_fold(tested, table, dealt, jobs))
 
 
-def by_fold(
-    work: Callable[[Table, Table], Any], table: Table, folds: NDArray[np.intp], jobs: int
-) -> list[Any]:
+def by_fold(work: Callable[[Table, Table], Any], table: Table, dealt: Deal, jobs: int) -> list[Any]:
     """What `work` makes of each fold's training and test rows."""
     from joblib import Parallel, delayed
 
-    held_out = (folds == number for number in np.unique(folds[folds >= 0]))
-    tasks = (delayed(work)(table.take(~each), table.take(each)) for each in held_out)
+    tasks = (delayed(work)(*map(table.take, parts)) for parts in dealt.parts())
     return list(Parallel(n_jobs=jobs)(tasks))
 
 

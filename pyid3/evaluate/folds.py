@@ -1,7 +1,7 @@
 """Folds, which Prolog deals."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -25,8 +25,8 @@ class Deal:
     """
 
     folds: NDArray[np.intp]
-    together: list[str]
-    groups: int
+    together: list[str] = field(default_factory=list)
+    groups: int = 0
     order: str | None = None
 
     def parts(self) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.bool_]]]:
@@ -36,8 +36,10 @@ class Deal:
 
     def __str__(self) -> str:
         if self.order:
-            periods = count_of(self.count, "period")
-            return f"Tested on the later rows by {self.order!r}, in {periods}, learning from earlier rows"
+            periods = count_of(self.count, "later period")
+            return (
+                f"Tested in order of {self.order!r}, on {periods}, each learned from those before"
+            )
         kept = f", with {' and '.join(self.together)} kept in one fold ({self.groups:,} groups)"
         return f"Stratified {self.count}-fold cross-validation{kept if self.together else ''}"
 
@@ -50,7 +52,11 @@ class Deal:
 
 
 def deal(
-    table: Table, options: dict[str, Any], count: int | None = None, group: str | None = None, order: str | None = None
+    table: Table,
+    options: dict[str, Any],
+    count: int | None = None,
+    group: str | None = None,
+    order: str | None = None,
 ) -> Deal:
     """Deal as Prolog's `cross_validate/3` does, for a learner with these `options`."""
     counted, least = table.take(table.counted), 2 if count is None else count
@@ -59,8 +65,8 @@ def deal(
             f"cannot make {count_of(least, 'fold')} of "
             f"{count_of(len(counted), 'row')} with a class; use from 2 folds up to one for each row"
         )
-    if counted.groups:
-        counted = replace(counted, columns=(*counted.columns, counted.groups))
+    if counted.groups:  # which stands first, so that it is the one found by its name
+        counted = replace(counted, columns=(counted.groups, *counted.columns))
     terms = option_terms(options | {"folds": count, "group": group, "order": order}, table)
     numbers, grouping = call("scores", "folds", encoded_table(counted), terms, outputs=2)
     folds, found = np.full(len(table), -1), option_values(grouping)

@@ -5,11 +5,11 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.data.table import Table
 from pyid3.driver import learn_sizes
 from pyid3.evaluate.evaluation import Evaluation, assess, by_fold, pooled
+from pyid3.evaluate.folds import Deal
 from pyid3.printing import columns
 
 SIZES = range(2, 33)
@@ -79,13 +79,11 @@ class Curve:
         return [f"{point.accuracy:.2%}", f"{point.standard_error:.2%}"]
 
 
-def size_curve(
-    table: Table, options: dict[str, Any], folds: NDArray[np.intp], jobs: int = 1
-) -> Curve:
-    """`folds` numbers the rows, as for `cross_validate`.
+def size_curve(table: Table, options: dict[str, Any], dealt: Deal, jobs: int = 1) -> Curve:
+    """In each fold, one tree is cut back to many sizes.
 
-    One tree is cut back to many sizes. But the best small tree need not be part of the best large
-    one, so the preset `small` searches afresh at each power of two.
+    But the best small tree need not be part of the best large one, so the preset `small` searches
+    afresh at each power of two.
     """
     budgets = (2, 4, 8, 16, 32) if options.get("algorithm") == "small" else (SIZES[-1],)
 
@@ -96,11 +94,14 @@ def size_curve(
             for model in learn_sizes(training, options, range(below + 1, budget + 1), jobs == 1)
         ]
 
-    results = by_fold(tested, table, folds, jobs)
+    results = by_fold(tested, table, dealt, jobs)
     by_size = zip(*results, strict=True)
     return Curve(list(map(_point, SIZES, by_size)), results[0][0].has_costs)
 
 
 def _point(size: int, parts: tuple[Evaluation, ...]) -> Point:
-    whole, spread = pooled(parts), np.std([part.cost for part in parts], ddof=1)
+    whole, spread = (
+        pooled(parts),
+        np.std([part.cost for part in parts], ddof=min(1, len(parts) - 1)),
+    )
     return Point(size, whole.leaves, whole.accuracy, whole.cost, float(spread / len(parts) ** 0.5))

@@ -273,7 +273,11 @@ def program_of(model: Model, wanted: Wanted) -> Program:
         for edges in forks:
             edges[-1] = edges[-1]._replace(premise=())
     keys = [classes[each] for each in plan.order] if wanted.label is None else [wanted.label]
-    own = {n: each for n, each in zip(model.schema.names, schema.attributes, strict=True) if n in model.needed}
+    own = {
+        n: each
+        for n, each in zip(model.schema.names, schema.attributes, strict=True)
+        if n in model.needed
+    }
     cells = [each for each in own.values() if not each.join and not isinstance(each, Fixed)]
     return Program(keys, nodes, cells, own.get(model.schema.as_of or ""))
 

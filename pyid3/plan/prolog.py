@@ -87,9 +87,12 @@ def _as_of_clause(as_of: Attribute, main: Heading) -> str:
         time = format_term(Term(as_of.kind, held_number(as_of.number)))
         return f"% Related rows are seen as of this time.\nas_of(_, {time}).\n"
     if as_of.name not in main.columns:
-        raise DataError(f"{main.name!r} had no column {as_of.name!r} in training, so its facts have none")
+        raise DataError(
+            f"{main.name!r} had no column {as_of.name!r} in training, so its facts have none"
+        )
     return (
-        f"as_of(Row, {as_of.kind}(Time)) :-\n    (   {_value(as_of, 'Known')}\n    ->  Time = Known\n"
+        f"as_of(Row, {as_of.kind}(Time)) :-\n"
+        f"    (   {_value(as_of, 'Known')}\n    ->  Time = Known\n"
         "    ;   throw(error(domain_error(as_of_time, Row), _))\n    ).\n"
     )
 
@@ -389,7 +392,8 @@ def _part(part: Part, number: str) -> str:
 
 def _value(attribute: Attribute, variable: str) -> str:
     if isinstance(attribute, Since):
-        return f"time_since({attribute.time.kind}, {format_term(attribute.time.name)}, Row, {variable})"
+        date = attribute.time
+        return f"time_since({date.kind}, {format_term(date.name)}, Row, {variable})"
     return f"value({format_term(attribute.name)}, Row, {variable})"
 
 

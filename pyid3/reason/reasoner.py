@@ -307,7 +307,9 @@ def _read_example(model: Model, example: Example) -> tuple[list[Any], list[Note]
     given = [each for each in model.schema.attributes if each.name in example]
     cells = [_example_column(each, example[each.name]) for each in given]
     needed = [name for each in given for name, _ in each.descendants()]
-    if (as_of := model.schema.as_of) and any(each.join or each.kind in DATE_KINDS for each in given):
+    if (as_of := model.schema.as_of) and any(
+        each.join or each.kind in DATE_KINDS for each in given
+    ):
         cells = [replace(each, name=AS_OF) if each.name == as_of else each for each in cells]
         needed += [as_of] * (as_of in model.needed)
     reader = model.reader(RawTable("the example", cells, 1))

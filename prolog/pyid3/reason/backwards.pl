@@ -24,6 +24,7 @@
 :- use_module('../data/cells', [cell_category/3]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
+:- autoload('../related/clauses', [related_clauses/3]).
 :- use_module(explore, [explore/4, reasoned_tree/3]).
 :- use_module(point, [attribute_scales/4, found_region/6]).
 :- use_module(region, [attribute_domain/3, region_conditions/2, whole_region/4]).
@@ -190,9 +191,20 @@ direction, and may be asserted in any order.
 %   date(Y, M, D) or its days since 1970, and a time is in seconds. The bodies call only
 %   such_that/1, member/2 and dif/2. If a value that is tested is `?`, or a category that
 %   the schema does not declare, no clause holds.
+%
+%   For a model with related rows, the arguments are the columns of the main table but its class,
+%   then the as-of time if that is no column, and then the Class. All but Class must be given. The
+%   bodies call your own predicates, one for each table, and read their cells with cell_value/3.
 
 tree_clauses(Model, Name, Clauses) :-
     must_be(atom, Name),
+    (   model_tree(Model, Schema, _),
+        has_related_rows(Schema)
+    ->  related_clauses(Model, Name, Clauses)
+    ;   pure_clauses(Model, Name, Clauses)
+    ).
+
+pure_clauses(Model, Name, Clauses) :-
     reasoned_tree(Model, Schema, Tree),
     whole_region(Schema, complete, [], Whole),
     Schema = schema(Attributes, _),

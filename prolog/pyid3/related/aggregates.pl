@@ -65,7 +65,15 @@ measured(Function, Example, Rows, Cell) :-
 groups(Join, AsOf, Examples, Values, Groups) :-
     Join = rows([attr(First)|_], _),
     setof(N, sub_term(attr(N), Join), Ns),
-    foldl(asker(First-Ns, Clock, Example, Value) -->
+    foldl(asker(First-Ns, AsOf), Examples, Values, Askers, []),
+    (   member(Example, Examples),
+        getattr(First, Example, [_, _|_])   % children, which nobody shares
+    ->  maplist(alone, Askers, Groups)
+    ;   keysort(Askers, Sorted),
+        group_pairs_by_key(Sorted, Groups)
+    ).
+
+asker(First-Ns, Clock, Example, Value) -->
     (   { getattr(First, Example, ?) }
     ->  { Value = '?' }
     ;   { pattern(Ns, 1, Example, Pattern),

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from pyid3.apps.browse import fields
 from pyid3.apps.browse.fields import Field, stored_field
-from pyid3.data.formats import Layout, find_file, is_database, read_raw, sqlite
+from pyid3.data.formats import Layout, database_kind, find_file, read_raw, sqlite
 from pyid3.data.formats.sqlite import StoredTable, quoted_name
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
@@ -230,10 +230,13 @@ class Database:
 
 def tables_in(source: object) -> list[str]:
     """The tables and views of an SQLite file, and none for any other source."""
-    if not isinstance(source, str | os.PathLike) or not is_database(path := _path(source)):
+    if (
+        not isinstance(source, str | os.PathLike)
+        or database_kind(path := _path(source)) != "sqlite"
+    ):
         return []
     with sqlite.errors_of(str(path)), closing(sqlite.open_read_only(path)) as connection:
-        return sqlite.table_names(connection, path)
+        return sqlite.table_names(connection)
 
 
 def open_database(source: Any, reading: Reading) -> Database:
@@ -246,7 +249,7 @@ def open_database(source: Any, reading: Reading) -> Database:
     path = _path(source)
     file = None if source == "-" else path.resolve()
     stamp = _stamp(file)
-    if is_database(path):
+    if database_kind(path) == "sqlite":
         with sqlite.errors_of(str(source)):
             return replace(_stored(path, reading), path=file, stamp=stamp)
     name = Path("stdin" if source == "-" else source).name.split(".")[0]
@@ -280,7 +283,9 @@ def _stored(path: Path, reading: Reading) -> Database:
     connection, layout = sqlite.open_read_only(path, _LOCK_SECONDS), reading.layout
     version = _version(connection)
     if layout.query is None:
-        origin = quoted_name(name := sqlite.chosen_table(connection, layout.table, path))
+        origin = quoted_name(
+            name := sqlite.chosen_table(sqlite.table_names(connection), layout.table, path)
+        )
     else:
         origin = f"(\n  {layout.query.strip().rstrip(';')}\n)"
     header = connection.execute(f"SELECT * FROM {origin} LIMIT 0").description

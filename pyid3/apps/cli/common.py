@@ -53,16 +53,21 @@ class Reader:
         raw.check_named(self.conventions)
         return raw
 
-    def table(self, source: str, group: str | None = None, **typing: Any) -> "Table":
-        """`group` is a column to make folds by, and `typing` has options of `infer_table`."""
+    def table(
+        self, source: str, group: str | None = None, order: str | None = None, **typing: Any
+    ) -> "Table":
+        """`group` and `order` are columns to make folds by. `typing` is for `infer_table`."""
         from pyid3.data.conform import SchemaReader
         from pyid3.data.formats import Layout
+        from pyid3.data.infer import order_column
         from pyid3.data.read import training_rows
         from pyid3.data.schema import Attribute
         from pyid3.data.weights import column_weights
 
         links = self.given.get("links", () if self.given.get("related") else None)
-        raw, typed = training_rows(source, Layout(**self._values(*_LAYOUT)), links, **self._values("as_of", "times"))
+        raw, typed = training_rows(
+            source, Layout(**self._values(*_LAYOUT)), links, **self._values("as_of", "times")
+        )
         roles = self._values("target", "ignore", "nominal", "numeric")
         if (weight := self.given.get("weight")) is not None:
             weights = column_weights(raw, weight, self.conventions)
@@ -77,6 +82,10 @@ class Reader:
             column = Attribute(raw.column(group).name, "string")
             groups = SchemaReader(raw, self.conventions, table.conventions).column(column)
             table = replace(table, groups=groups)
+        if order is not None and not any(
+            e.numeric and e.name == order for e in table.schema.attributes
+        ):
+            table = replace(table, groups=order_column(raw, order, self.conventions))
         note([table.summary(), *table.notes])
         return table
 

@@ -97,8 +97,8 @@ _FORMAT = [
         "Whether the first row names the columns. Default: a header is looked for.",
     ),
     _flag("--sheet", "The sheet of a workbook. Default: the longest that is not hidden.", "NAME"),
-    _flag("--table", "The table of an SQLite file, or of a folder.", "NAME"),
-    _flag("--query", "A SELECT to run on an SQLite file.", "SQL"),
+    _flag("--table", "The table of a database, or of a folder.", "NAME"),
+    _flag("--query", "A SELECT to run on an SQLite or DuckDB file.", "SQL"),
 ]
 _VALUES: dict[str, dict[str, Any]] = {
     "name": {"value": "NAME"},

@@ -99,6 +99,11 @@ def _learn_and_print(
     help="Keep rows with the same COL in one fold, or none. Default: copies, and rows that share "
     "a parent.",
 )
+@click.option(
+    "--order",
+    metavar="COL|none",
+    help="Learn from the earlier rows by COL, and test on later ones. Default: the as-of column.",
+)
 @click.option("--test", metavar="FILE", help="Learn from DATA once, and test on FILE.")
 @click.option("--model", "model_file", metavar="MODEL", help="Test this saved model on DATA.")
 @flags.label
@@ -112,6 +117,7 @@ def evaluate(
     data: str,
     folds: int | None,
     group: str | None,
+    order: str | None,
     test: str | None,
     model_file: str | None,
     label: str | None,
@@ -128,10 +134,10 @@ def evaluate(
     """
     if sum(each is not None for each in (folds, test, model_file)) > 1:
         raise click.UsageError("give only one of --folds, --test and --model")
-    column = None if group == "none" else group
-    if column and (test or model_file):
+    columns = {k: v for k, v in {"group": group, "order": order}.items() if v not in (None, "none")}
+    if columns and (test or model_file):
         raise click.UsageError(
-            "--group COL says how to make folds, but --test and --model make none"
+            f"--{min(columns)} COL says how to make folds, but --test and --model make none"
         )
     if (sizes or plot) and (test or model_file or of_rules or "max_leaves" in options):
         raise click.UsageError("--sizes cannot go with --test, --model, --rules or --max-leaves")
@@ -158,18 +164,18 @@ def evaluate(
         model, _, result = reader.tested(model_file, data, label, costs, background)
         return show(result, model.kind, {"method": f"{model_file} tested on {data}"})
     kind = "rules" if of_rules else "tree"
-    table, options = reader.training(data, options, group=column)
+    table, options = reader.training(data, options, **columns)
     if test:
         result, method = _test_on_file(table, options, kind, reader, test, group != "none", label)
         return show(result, kind, {"method": method})
-    dealt = deal(table, options, folds, group)
+    dealt = deal(table, options, folds, group, order)
     _, warnings = learned(table, options, kind)
     jobs = options.pop("jobs", 1) or 1  # they go to the folds, and each fold gets one
     if not (sizes or plot):
         learner = partial(driver.learn, options=options, kind=kind, progress=jobs == 1)
-        result = cross_validate(table, learner, dealt.folds, jobs, label)
+        result = cross_validate(table, learner, dealt, jobs, label)
         return show(replace(result, notes=warnings), kind, dealt.to_dict())
-    curve = size_curve(table, options, dealt.folds, jobs)
+    curve = size_curve(table, options, dealt, jobs)
     echo(f"{dealt}\n\n{curve}", curve.to_dict() | dealt.to_dict() | {"warnings": warnings}, as_json)
     if plot:
         from pyid3.apps.report.plots import size_plot

@@ -11,7 +11,7 @@ import zlib
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pyid3.data.formats.rows import Layout as Layout
 from pyid3.data.raw import Note, RawTable, WarningNote
@@ -25,10 +25,14 @@ _USUAL_ENCODINGS = ("utf-8", "windows-1252")
 def read_raw(source: PathLike, layout: Layout) -> RawTable:
     """The format is told from the content where that is sure, and else from the name."""
     path = None if source == "-" else find_file(source)
-    if path and is_database(path):
+    if path and database_kind(path) == "sqlite":
         from pyid3.data.formats.sqlite import read_sqlite
 
         return read_sqlite(path, layout.table, layout.query)
+    if path and database_kind(path) == "duckdb":
+        from pyid3.data.formats.duckdb import read_duckdb
+
+        return read_duckdb(path, layout.table, layout.query, layout.keep_all)
     if path and (pair := _c45_pair(path)):
         return _read_pair(*pair, layout)
     name = "stdin" if source == "-" else str(source)
@@ -108,12 +112,14 @@ def _unzipped(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
-def is_database(path: Path) -> bool:
+def database_kind(path: Path) -> Literal["sqlite", "duckdb"] | None:
     if not path.is_file():  # to peek into a pipe would use up its start
-        return False
+        return None
     with suppress(OSError), path.open("rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
-    return False
+        if (start := file.read(16)) == b"SQLite format 3\0":
+            return "sqlite"
+        return "duckdb" if start[8:12] == b"DUCK" and start.endswith(b"\0") else None
+    return None
 
 
 def _c45_pair(path: Path) -> tuple[Path, Path] | None:

@@ -1,6 +1,7 @@
 """Parquet files, whose columns are typed as those of a data frame are."""
 
 import struct
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -22,9 +23,16 @@ def read_parquet(data: bytes, source: str, *, keep_all: bool) -> RawTable:
         table = file.read(use_threads=False)
     except (pa.ArrowException, OSError) as error:
         raise DataError(f"{source}: cannot read this as Parquet ({error})") from None
+    intervals = [each.path for each in file.schema if each.converted_type == "INTERVAL"]
+    return arrow_table(table, source, keep_all, intervals)
+
+
+def arrow_table(
+    table: Any, source: str, keep_all: bool, intervals: Collection[str] = ()
+) -> RawTable:
+    """`intervals` names the columns whose bytes are Parquet's intervals."""
     # pandas writes its index last, where it would be taken for the class.
     indexes = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    intervals = [each.path for each in file.schema if each.converted_type == "INTERVAL"]
     named = zip(table.column_names, table.columns, strict=True)
     columns, notes = [], []
     for name, cells in sorted(named, key=lambda pair: pair[0] not in indexes):

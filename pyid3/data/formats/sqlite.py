@@ -65,7 +65,7 @@ class StoredTable(RawTable):
 def read_sqlite(path: Path, table: str | None, query: str | None) -> RawTable:
     with errors_of(str(path)), closing(open_read_only(path)) as database:
         if query is None:
-            query = f"SELECT * FROM {quoted_name(chosen_table(database, table, path))}"
+            query = f"SELECT * FROM {quoted_name(chosen_table(table_names(database), table, path))}"
         allow_only_reading(database)
         return StoredTable(**vars(query_result(database, query, str(path))), path=path, query=query)
 
@@ -111,19 +111,17 @@ def query_result(database: sqlite3.Connection, query: str, source: str) -> RawTa
     return RawTable(source, columns, len(rows), notes=notes, in_database=True)
 
 
-def table_names(database: sqlite3.Connection, path: Path) -> list[str]:
+def table_names(database: sqlite3.Connection) -> list[str]:
     listed = database.execute(
         "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') "
         r"AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name"
     )
-    names: list[str] = [name for (name,) in listed]
+    return [name for (name,) in listed]
+
+
+def chosen_table(names: list[str], wanted: str | None, path: Path) -> str:
     if not names:
         raise DataError(f"{path}: this database has no tables")
-    return names
-
-
-def chosen_table(database: sqlite3.Connection, wanted: str | None, path: Path) -> str:
-    names = table_names(database, path)
     if wanted is None and len(names) > 1:
         raise DataError(f"{path}: choose one of {listing(names, 12)} with --table, or use --query")
     if wanted is not None and wanted.lower() not in map(str.lower, names):

@@ -50,7 +50,9 @@ class Dating:
         self._tables, self._main, self._as_of = tables, main, as_of
         self._typed, self._conventions = typed, conventions
         self._dates = cache(self._found_dates)
-        self.source = None if as_of in (None, "none") else as_of_column(tables.raw(main), str(as_of))
+        self.source = (
+            None if as_of in (None, "none") else as_of_column(tables.raw(main), str(as_of))
+        )
         if isinstance(times, Mapping):
             times = [f"{t}=none" if c in (None, "none") else f"{t}.{c}" for t, c in times.items()]
         self._times = list(map(self._time, [times] if isinstance(times, str) else times))
@@ -60,16 +62,24 @@ class Dating:
             return Term("=", self._tables.name(text[: -len("=none")]), "none")
         table, column = table_and_column(text, self._tables.names)
         if not column:
-            raise DataError(f"a time is TABLE.COLUMN or TABLE=none, as in orders.placed; found {text!r}")
+            raise DataError(
+                f"a time is TABLE.COLUMN or TABLE=none, as in orders.placed; found {text!r}"
+            )
         table = self._tables.name(table)
-        return Term(":", table, named(column, self._tables.heading(table).columns, f"column of {table!r} called"))
+        return Term(
+            ":",
+            table,
+            named(column, self._tables.heading(table).columns, f"column of {table!r} called"),
+        )
 
     def _reader(self, table: str) -> CellReader:
         prefix = "" if table == self._main else f"{table}."
         return CellReader(self._tables.raw(table), self._conventions, prefix=prefix)
 
     def is_date(self, table: str, name: str) -> bool:
-        return name in self._dates(table) or (table == self._main and bool(self.source) and name == self.source.name)
+        return name in self._dates(table) or (
+            table == self._main and bool(self.source) and name == self.source.name
+        )
 
     def _found_dates(self, table: str) -> list[str]:
         check_related_rows(self._tables.length(table) * (table != self._main), table)
@@ -86,7 +96,9 @@ class Dating:
         if table == self._main:
             columns = [*columns, *[self.source] * (self.source.name == AS_OF)]
             dates.add(self.source.name)
-        return replace(raw, columns=[_as_dates(reader, c) if c.name in dates else c for c in columns])
+        return replace(
+            raw, columns=[_as_dates(reader, c) if c.name in dates else c for c in columns]
+        )
 
     def steps(self, steps: list[Term], links: Sequence[Link]) -> list[Term]:
         """The `steps` with their times. A parent that is not followed may yet date its children."""
@@ -101,7 +113,9 @@ class Dating:
         dating = {
             "as_of": as_of,
             "times": self._times,
-            "dates": [Term(":", table, each) for table in sorted(tables) for each in self._dates(table)],
+            "dates": [
+                Term(":", table, each) for table in sorted(tables) for each in self._dates(table)
+            ],
             "links": [each.term() for each in links],
             "main": self._main,
         }
@@ -210,7 +224,11 @@ def _times(columns: Sequence[Column]) -> Iterator[tuple[str, RawColumn, Column]]
         if column.nest and (join := column.attribute.join):
             yield from _times(column.fields)
             for each in column.fields:
-                if each.attribute.name == join.time and each.attribute.numeric and not each.is_unread:
+                if (
+                    each.attribute.name == join.time
+                    and each.attribute.numeric
+                    and not each.is_unread
+                ):
                     yield f"{join.end.name}.{join.time}", column.nest.table.column(join.time), each
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from pyid3.data.formats import sqlite
+from pyid3.data.formats import database_kind, sqlite
 from pyid3.data.raw import Note, WarningNote
 from pyid3.data.schema import Heading
 from pyid3.errors import DataError, suggestion
@@ -31,7 +31,7 @@ class Link(NamedTuple):
 
 
 class Declarations(NamedTuple):
-    """What an SQLite file says of its tables. One that SQLite cannot open has no heading."""
+    """What a database says of its tables. One that it cannot open has no heading."""
 
     names: list[str]
     headings: dict[str, Heading]
@@ -41,8 +41,28 @@ class Declarations(NamedTuple):
 
 
 def declarations(path: Path) -> Declarations:
+    read = _duckdb_declarations if database_kind(path) == "duckdb" else _sqlite_declarations
+    if not (found := read(path)).names:
+        raise DataError(f"{path}: this database has no tables")
+    return found
+
+
+def _duckdb_declarations(path: Path) -> Declarations:
+    from pyid3.data.formats import duckdb
+
+    headings = {t: Heading(t, tuple(names)) for t, names in duckdb.table_columns(path).items()}
+    found = Declarations(list(headings), headings, {}, [], [])
+    for table, columns, parent, key in duckdb.table_keys(path):
+        if parent:
+            _declare(found, Link(table, tuple(columns), parent, tuple(key)))
+        else:
+            found.primary_keys[table] = tuple(columns)
+    return found
+
+
+def _sqlite_declarations(path: Path) -> Declarations:
     with sqlite.errors_of(str(path)), closing(sqlite.open_read_only(path)) as database:
-        found = Declarations(sqlite.table_names(database, path), {}, {}, [], [])
+        found = Declarations(sqlite.table_names(database), {}, {}, [], [])
         for table in found.names:
             query = "SELECT name, pk FROM pragma_table_xinfo(?) WHERE hidden <> 1"
             try:

@@ -165,13 +165,17 @@ class Nesting:
     def _dating_note(self, times: RawColumn) -> Note:
         moment = times.cells()[0] if times.name == AS_OF else f"its {times.name!r}"
         if not (dated := sorted(map(".".join, self._times))):
-            return WarningNote(f"no related table has a date, so all their rows are seen as of {moment}")
+            return WarningNote(
+                f"no related table has a date, so all their rows are seen as of {moment}"
+            )
         return Note(f"a row sees only what came before {moment}, by {listing(dated, 12)}")
 
     def columns(self, steps: list[Term] | None = None) -> list[Column]:
         """A column of related rows for each link of the main table."""
         length = self._tables.length(self._main)
-        return list(self._followed(self._steps() if steps is None else steps, np.ones(length), length, ""))
+        return list(
+            self._followed(self._steps() if steps is None else steps, np.ones(length), length, "")
+        )
 
     def _steps(self, target: str | None = None) -> list[Term]:
         given = {each.term(): each for each in self._links}
@@ -190,7 +194,11 @@ class Nesting:
                 )
             )
         dated = self._dating.steps(steps, self._all_links)
-        self._times = {(j.end.name, j.time) for j in joins_of(dated) if j.time and self._dating.is_date(j.end.name, j.time)}
+        self._times = {
+            (j.end.name, j.time)
+            for j in joins_of(dated)
+            if j.time and self._dating.is_date(j.end.name, j.time)
+        }
         return dated
 
     def _followed(
@@ -209,7 +217,10 @@ class Nesting:
             assert raw.nest
             reached = raw.nest.spread(np.bincount(raw.data, times, raw.nest.count))
             rows, most = int(reached.sum()), max(largest, raw.nest.table.length)
-            if call("models", "multiplies", join_term, rows, most, self._tables.length(self._main)) == "true":
+            if (
+                call("models", "multiplies", join_term, rows, most, self._tables.length(self._main))
+                == "true"
+            ):
                 self.notes.append(
                     Note(f"did not follow {path}{name}, which would join {rows:,} rows")
                 )

@@ -1,14 +1,13 @@
-"""Several tables in one place: an SQLite file, a folder, a workbook or a dict of frames."""
+"""Several tables in one place: a database, a folder, a workbook or a dict of frames."""
 
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pyid3.data.formats import Layout, find_file, is_database, read_raw, sqlite
+from pyid3.data.formats import Layout, database_kind, find_file, read_raw, sqlite
 from pyid3.data.raw import RawTable
 from pyid3.data.related.links import Declarations, declarations, named
 from pyid3.data.schema import Heading
@@ -81,13 +80,14 @@ class _Database(Tables):
         self._path, self.declared = path, declared
 
     def _raw(self, name: str) -> RawTable:
-        return replace(sqlite.read_sqlite(self._path, name, None), source=f"{self.source}:{name}")
+        return replace(read_raw(self._path, Layout(table=name)), source=f"{self.source}:{name}")
 
     def length(self, name: str) -> int:
         """Without reading the table, so that one that is too large is refused quickly."""
-        with sqlite.errors_of(self.source), closing(sqlite.open_read_only(self._path)) as database:
-            [(count,)] = database.execute(f"SELECT count(*) FROM {sqlite.quoted_name(name)}")
-        return int(count)
+        if name in self._read:
+            return self._read[name].length
+        query = f"SELECT count(*) FROM {sqlite.quoted_name(name)}"
+        return int(read_raw(self._path, Layout(query=query)).columns[0].cells()[0])
 
 
 class _Folder(Tables):
@@ -108,7 +108,7 @@ class _Folder(Tables):
             self._files[self.chosen] = [path]
             if layout.table and layout.table.lower() != self.chosen.lower():
                 raise DataError(
-                    f"{path} has no table {layout.table!r}, since only an SQLite file or a "
+                    f"{path} has no table {layout.table!r}, since only a database or a "
                     "workbook holds several; name that table's own file, or its folder"
                 )
         super().__init__(f"the folder {folder}", sorted(self._files), layout)
@@ -163,9 +163,9 @@ def open_tables(source: Any, layout: Layout) -> Tables:
         return _Frames(source)
     if not isinstance(source, str | os.PathLike) or source == "-":
         raise DataError(
-            "related tables must be in an SQLite file, in files, or in a dict of frames"
+            "related tables must be in an SQLite or DuckDB file, in files, or in a dict of frames"
         )
-    if is_database(path := find_file(source)):
+    if database_kind(path := find_file(source)):
         return _Database(path, str(source))
     if path.suffix.lower() in _WORKBOOKS and len((book := _Workbook(path, layout)).names) > 1:
         return book

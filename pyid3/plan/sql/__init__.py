@@ -12,7 +12,16 @@ from pyid3.data.meaning import Value
 from pyid3.data.raw import Note, WarningNote
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.model import Model
-from pyid3.plan.code import Condition, Leaf, Missing, Premise, Program, Wanted, check_depth, program_of
+from pyid3.plan.code import (
+    Condition,
+    Leaf,
+    Missing,
+    Premise,
+    Program,
+    Wanted,
+    check_depth,
+    program_of,
+)
 from pyid3.plan.sql.databases import DATABASES
 from pyid3.plan.sql.dialect import NEW_LINE, Dialect, Standard, case, indented, real
 
@@ -92,8 +101,12 @@ class _Expression:
         body = self._literal(root.answer) if isinstance(root, Leaf) else self._sure(0)
         if self._plan.mixes:
             body = f"COALESCE(\n{indented(body)},\n{indented(self._mixed())}\n)"
-        if as_of and as_of in self._plan.cells:  # without it a row would seem to have no related rows
-            body = case([(self._dialect.condition(Missing(as_of, negated=True)), indented(body).lstrip())])
+        if (
+            as_of and as_of in self._plan.cells
+        ):  # without it a row would seem to have no related rows
+            body = case(
+                [(self._dialect.condition(Missing(as_of, negated=True)), indented(body).lstrip())]
+            )
         return self._dialect.over_cells(body, self._plan.cells)
 
     def _literal(self, answer: Any) -> str:

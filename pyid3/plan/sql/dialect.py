@@ -185,7 +185,7 @@ class Standard(Dialect):
         return self.select("CASE WHEN n > 0 THEN n END", ("elapsed", {"n": ("number", number)}))
 
     def microseconds(self, time: Attribute, by_day: bool) -> str:
-        """They share no arithmetic on dates, so this counts the days of years that start in March."""
+        """They share no arithmetic on dates, so this counts days, in years from 1 March."""
         if time.name in (self.conventions.zoned or ()):
             raise DataError(
                 f"standard SQL cannot subtract the times in {time.name!r}, which have a time "
@@ -193,7 +193,8 @@ class Standard(Dialect):
             )
 
         def part(start: int, length: int, kind: str = "INTEGER") -> str:
-            return f"CAST('0' || SUBSTR(CAST({self.column(time)} AS TEXT), {start}, {length}) AS {kind})"
+            text = f"CAST({self.column(time)} AS TEXT)"
+            return f"CAST('0' || SUBSTR({text}, {start}, {length}) AS {kind})"
 
         parts = {
             "y": f"{part(1, 4)} - CASE WHEN {part(6, 2)} < 3 THEN 1 ELSE 0 END",
@@ -279,7 +280,9 @@ class _Subquery:
     def _placed(self, attribute: Attribute) -> Attribute:
         """A field has its full name, by which the conventions know it."""
         if isinstance(attribute, Since):
-            return replace(attribute, time=self._placed(attribute.time), as_of=self._placed(attribute.as_of))
+            return replace(
+                attribute, time=self._placed(attribute.time), as_of=self._placed(attribute.as_of)
+            )
         if isinstance(attribute, Fixed):
             return attribute
         step = attribute.step if isinstance(attribute, Field) else 0
