@@ -37,6 +37,7 @@ SECTIONS = {
     "decisions": decisions.decisions,
     "related": related.related,
     "related-unseen": related.related_unseen,
+    "timed": related.timed,
     "related-rows": related.related_rows,
     "browsing": browsing.browsing,
 }

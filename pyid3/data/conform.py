@@ -8,6 +8,7 @@ import numpy as np
 from pyid3.data.cells import CellReader, Cells, plural
 from pyid3.data.meaning import USUAL_MISSING, Categories, open_test
 from pyid3.data.raw import Conventions, Note, RawColumn, RawTable, WarningNote
+from pyid3.data.related.as_of import as_of_source, time_notes
 from pyid3.data.schema import Attribute, Join, Schema
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, listing, suggestion
@@ -43,10 +44,8 @@ class SchemaReader:
         A field of related rows is needed by its full name, such as "orders.amount".
         """
         as_of = next((each.join.as_of for each in attributes if each.join), None)
-        if self._is_related or as_of not in needed:
+        if self._is_related or not as_of or as_of not in needed:
             return [self._read(each, needed) for each in attributes]
-        from pyid3.data.related.dating import as_of_source, time_notes
-
         own = self._by_name[as_of] = as_of_source(self.raw, as_of, self._learned.as_of, self.notes)
         columns = [self._read(each, needed) for each in attributes]
         self.notes += time_notes(self.raw, columns, as_of, own)

@@ -97,7 +97,7 @@ def training_rows(
 
 
 def _unread_links(source: Any) -> list[LearningNote]:
-    from pyid3.data.related.links import declarations
+    from pyid3.data.related.declarations import declarations
 
     text = "this database has foreign keys; --related would learn from the linked tables too"
     return [LearningNote(text)] if declarations(find_file(source)).links else []

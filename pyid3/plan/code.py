@@ -10,7 +10,7 @@ from unicodedata import combining, is_normalized, normalize
 from pyid3.bridge import call
 from pyid3.data.meaning import Value
 from pyid3.data.raw import Conventions
-from pyid3.data.related.dating import as_of_seconds
+from pyid3.data.related.as_of import as_of_seconds
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.times import DAY
 from pyid3.errors import DataError, listing, suggestion

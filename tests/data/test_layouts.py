@@ -356,7 +356,7 @@ def test_times_and_durations_in_a_workbook_are_ordered(tmp_path):
     path = saved(book, tmp_path)
     assert str(TreeClassifier().fit(read_table(path))).startswith("start <= 08:30:00: no")
     model = TreeClassifier().fit(read_table(path, ignore="start"))
-    assert str(model).startswith("length <= 1 day 00:00:00: no")
+    assert str(model).startswith("length <= 1 day: no")
 
 
 def binary_workbook():

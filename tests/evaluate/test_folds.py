@@ -189,3 +189,42 @@ def test_pruning_is_not_fooled_by_copies():
     frame = drawn(1, 100, *[900] * 4).loc[np.arange(800) // 8]
     X, y = frame.drop(columns="y"), frame.y
     assert TreeClassifier(prune="reduced").fit(X, y).score(X, y) < 0.85
+
+
+def drifting(rows=200):
+    """The class follows x, but the other way round in the last tenth of the days."""
+    frame = drawn(3, rows, 2).assign(day=np.arange(rows) // 2)
+    frame["y"] = np.where((frame.x0 == 1) == (frame.day < 0.45 * rows), "a", "b")
+    return frame[["day", "x0", "y"]].sample(frac=1, random_state=0)
+
+
+def test_rows_in_order_are_tested_on_what_earlier_ones_taught(run):
+    drifting().to_csv("t.csv", index=False)
+    assert figures(run, "t.csv")["accuracy"] > 0.95
+    found = figures(run, "t.csv", "--order", "day")
+    assert (found["rows"], found["accuracy"], found["order"]) == (100, 0.8, "day")
+    assert figures(run, "t.csv", "--order", "day", "--ignore", "day")["accuracy"] == 0.8
+    goal = "cross_validate(D, _R, [order(day)]), memberchk(accuracy(A), _R)"
+    assert one(goal, D=read_table("t.csv").term())["A"] == pytest.approx(0.8)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_fold_learns_from_its_own_time_or_a_later_one(seed):
+    frame = drawn(seed, 60, [2, 7, 90][seed % 3], 3)
+    parts = list(deal(table_of(frame), {}, 2 + seed, order="x0").parts())
+    assert all(frame.x0[known].max() < frame.x0[tested].min() for known, tested in parts)
+    assert (parts[-1][0] | parts[-1][1]).all()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--order ward", "a date or a number"),
+        ("--order n", "a date or a number in each"),
+        ("--order day --group ward", "only one of the two"),
+        ("--order day --test t.csv", "--test and --model make none"),
+    ],
+)
+def test_a_mistaken_order(flags, message, run, write):
+    write("t.csv", "ward,n,day,y\nw,1,2024-01-01,a\nv,,2024-01-02,b\nw,3,2024-01-03,a\n")
+    assert message in run("evaluate", "t.csv", *flags.split(), status=2).stderr

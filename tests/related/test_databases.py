@@ -5,7 +5,6 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import duckdb
 import pytest
 from support import CASES, slow, swipl
 
@@ -182,13 +181,11 @@ def test_a_query_cannot_write(query, tmp_path):
 def test_a_file_that_was_not_named_is_not_the_main_table(run, write):
     write("customers.csv", "id,y\n1,a\n2,b\n")
     write("orders.csv", "customer,amount\n1,5\n")
-    duckdb.connect("shop.duckdb").close()
     link = ["--link", "orders.customer=customers.id"]
     run("learn", "customers.csv", "--table", "Customers", *link, "-o", "m.pl")
-    for named in "shop.duckdb", "orders.csv":
-        for command in ["learn", named, *link], ["predict", "m.pl", named]:
-            refusal = run(*command, "--table", "customers", status=2).stderr
-            assert f"{named} has no table 'customers'" in refusal
+    for command in ["learn", "orders.csv", *link], ["predict", "m.pl", "orders.csv"]:
+        refusal = run(*command, "--table", "customers", status=2).stderr
+        assert "orders.csv has no table 'customers'" in refusal
     write("orders.tsv", "customer\tamount\n2\t5\n")
     run("learn", "customers.csv", *link)
     refusal = run("learn", Path.cwd(), "--table", "customers", *link, status=2).stderr

@@ -60,7 +60,8 @@ PLANTED = {
 
 def without(*names):
     """Leaving out the links that a test does not need keeps it quick."""
-    return {"table": "customers", "links": [e for e in LINKS if not any(n in e for n in names)]}
+    links = [each for each in LINKS if not any(name in each for name in names)]
+    return {"table": "customers", "links": links, "as_of": "none"}
 
 
 @pytest.mark.parametrize("rule", PLANTED)
@@ -181,7 +182,7 @@ def test_a_tree_that_reads_no_related_rows_is_reasoned_about(tmp_path):
 
 def test_the_commands(noisy, run):
     _, path, options, table = noisy
-    flags = ["--table=customers", f"--link={options['links'][0]}"]
+    flags = ["--table=customers", "--as-of=none", f"--link={options['links'][0]}"]
     flags += [f"--ignore={name}" for name in options["ignore"]]
     tree = run("learn", path, *flags, "-o", "m.pl").stdout
     lines = run("predict", "m.pl", path, "--leaf", "--reasons", 1).stdout.splitlines()

@@ -31,7 +31,7 @@ def database(rows, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def table(database):
-    return read_table(database, table="customers", related=True)
+    return read_table(database, table="customers", related=True, as_of="none")
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +99,7 @@ def test_facts_for_a_model_have_its_types_and_its_columns(run):
     days = [f"2024-01-{n:02}" for n in range(1, 21)]
     Path("main.csv").write_text("id,y\n" + "".join(f"{n},{n > 9}\n" for n in range(20)))
     Path("kid.csv").write_text("main,day\n" + "".join(f"{n},{days[n]}\n" for n in range(20)))
-    run("learn", "main.csv", "--link", "kid.main=main.id", "-o", "m.pl")
+    run("learn", "main.csv", "--link", "kid.main=main.id", "--as-of", "none", "-o", "m.pl")
     Path("main.csv").write_text("id\n1\n2\n")
     Path("kid.csv").write_text("day,extra,main\n2024-01-02 10:30,a,1\n2024-01-19,b,2\n")
     run("export", "m.pl", "--to", "prolog", "-o", "code.pl")
@@ -125,32 +125,32 @@ def test_python_code_cannot_reach_other_tables(trials):
 
 
 def test_the_search_counts_as_the_definition_does(table):
-    goal = """
-        use_module(library(pyid3/related/candidates), []),
-        _Data = data(_Schema, _), _Data = Table,
-        pyid3_related_candidates:sample(_Data, _Sample, _),
-        pyid3_routes:routes(_Schema, _Sample, _Routes, _Cases),
-        dict_create(_Node, node, [routes-_Routes]),
-        aggregate_all(count - sum(_Wrong), (
-            member(_Route, _Routes), get_dict(conditions, _Route, _Candidates),
-            member(candidate(_Index, _, _Condition, _), _Candidates), _Index mod 11 =:= 0,
-            pyid3_routes:written_condition(_Route, _Condition, _Written),
-            get_dict(measures, _Route, _Measures), member(_Function, [count|_Measures]),
-            get_dict(links, _Route, _Links),
-            nth1(_N, _Cases, _Case), _N mod 4 =:= 0, arg(2, _Case, _Example),
-            getval(aggregate(_Function, rows(_Links, [_Written])), _Example, _Plain),
-            get_dict(number, _Route, _Nth), _Query = query(_Nth, _Function, [_Condition], 0),
-            (   (   pyid3_beam:case_number(_Query, _Node, _Case, _Quick)
-                ->  _Plain = cts(_Number), abs(_Number - _Quick) < 1.0e-8
-                ;   _Plain == (?)
-                )
-            ->  _Wrong = 0
-            ;   _Wrong = 1
-            )
-        ), Tried - Wrong)"""
-    found = one(goal, Table=table.term())
-    assert found["Tried"] > 1000
-    assert found["Wrong"] == 0
+    """It counts exactly, and has the least and the greatest in the right order."""
+    goal = r"""
+        use_module(library(pyid3/related/routes), []),
+        Table = data(_Schema, _Examples), maplist(arg(1), _Examples, _Rows),
+        pyid3_routes:routes(_Schema, _Rows, _, _Routes),
+        findall(_Pairs-_Name, (
+            member(_Route, _Routes), _{conditions: _All, measures: _Ms, rows: _Set0} :< _Route,
+            nth1(_Index, _All, candidate(_, _Condition, _)), _Index mod 13 =:= 0,
+            pyid3_routes:written_query(_Route, [_Condition], _Query),
+            pyid3_routes:route_rows(_Route, _Condition, _Set0, _Set),
+            member(_Function, [count|_Ms]), functor(_Function, _Name, _),
+            memberchk(_Name, [count, least, greatest]),
+            pyid3_routes:route_values(_Route, _Function, _Set, values(_Known, _Planes)),
+            findall([_Plain, _Quick], (
+                nth0(_N, _Rows, _Row), getval(aggregate(_Function, _Query), _Row, _Plain),
+                aggregate_all(sum(getbit(_P, _N) << _B), nth0(_B, _Planes, _P), _Code),
+                ( _Known >> _N /\ 1 =:= 1 -> _Quick = _Code ; _Quick = (?) )
+            ), _Pairs)
+        ), Found)"""
+    found = one(goal, Table=table.term())["Found"]
+    assert len(found) > 200
+    for pairs, name in (each.args for each in found):
+        assert all(isinstance(plain, Term) == isinstance(quick, int) for plain, quick in pairs)
+        known = sorted({(plain.args[0], quick) for plain, quick in pairs if isinstance(quick, int)})
+        codes = [quick for _, quick in known]
+        assert codes == ([plain for plain, _ in known] if name == "count" else sorted({*codes}))
 
 
 def test_the_sample_of_the_format_opens():

@@ -20,7 +20,7 @@ def rows():
 
 
 def nested(source, **options):
-    return read_table(source, **{"table": "customers", "links": LINKS} | options)
+    return read_table(source, **{"table": "customers", "links": LINKS, "as_of": "none"} | options)
 
 
 def database(path, script):
@@ -30,7 +30,8 @@ def database(path, script):
 
 
 def test_every_source_gives_the_same_table(rows, tmp_path):
-    expected = read_table(shop_file(tmp_path / "a.db", rows), table="Customers", related=True)
+    path = shop_file(tmp_path / "a.db", rows)
+    expected = read_table(path, table="Customers", related=True, as_of="none")
     frames = {name: pd.DataFrame(each) for name, each in rows.items()}
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
         for name, frame in frames.items():
@@ -133,7 +134,7 @@ def test_orphans_and_empty_tables(rows, tmp_path):
     assert nested(lost).to_dict()["loyal"] == nested(rows).to_dict()["loyal"]
     assert "1 row of 'orders' with no row in 'customers'" in " ".join(nested(lost).notes)
     path = shop_file(tmp_path / "a.db", rows | {"orders": []})
-    table = read_table(path, table="customers", related=True, ignore=["regions", "customers.city"])
+    table = nested(path, links=(), related=True, ignore=["regions", "customers.city"])
     assert table.to_dict()["orders"] == [[]] * 25
     assert "the table 'orders' has no rows" in table.notes
     assert "orders" not in str(TreeClassifier().fit(table))
@@ -252,7 +253,7 @@ def test_the_links_of_new_rows_are_checked_too():
 def test_a_table_may_have_a_dot_in_its_name(rows):
     renamed = {"shop.customers": rows["customers"], "shop.orders": rows["orders"]}
     link = "shop.orders.customer=shop.customers.id"
-    table = read_table(renamed, table="shop.customers", links=link, ignore="shop.orders.city")
+    table = nested(renamed, table="shop.customers", links=link, ignore="shop.orders.city")
     assert "shop.orders.amount" in table.schema.full_names
     assert "shop.orders.city" not in table.schema.full_names
 

@@ -1,9 +1,10 @@
 :- module(pyid3_beam,
-          [ best_queries/2,             % +Node, -Best
+          [ best_queries/3,             % +Node, -Best, -Plainest
             best_own_test/2,            % +Node, -Rated
             query_declaration/4         % +Node, +Rated, -Declaration, -Bits
           ]).
-:- use_module(library(apply), [foldl/4]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [foldl/4, include/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4, reverse/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
@@ -32,16 +33,17 @@ that this saves over all the examples, and Gain is what the charge leaves of tha
 
 rounds(4).
 most_conditions(3).
-most_kept(12).
+most_kept(6).
 
 beam_width(count, 5).
 beam_width(measure, 3).
 
-%!  best_queries(+Node, -Best:list) is det.
+%!  best_queries(+Node, -Best:list, -Plainest:list) is det.
 %
-%   Best has a few rated queries, the best first.
+%   Best has a few rated queries, the best first. Those are often all variants of one, so Plainest
+%   has the best of the queries with no condition but a window.
 
-best_queries(Node, Best) :-
+best_queries(Node, Best, Plainest) :-
     get_dict(routes, Node, Routes),
     findall(rated(0, 0, _, query(Number, count, [], 0)), nth1(Number, Routes, _), Beam),
     findall(Rated, ( member(rated(_, _, _, Query), Beam), rated(Node, Query, Rated) ), Counts),
@@ -50,7 +52,13 @@ best_queries(Node, Best) :-
     ranked(Found, Ranked),
     most_kept(Most),
     findall(Rated, ( limit(Most, member(Rough, Ranked)), tuned(Node, Rough, Rated) ), Tuned),
-    ranked(Tuned, Best).
+    ranked(Tuned, Best),
+    include(is_plain, Found, Plain),
+    ranked(Plain, Simplest),
+    findall(Rated, limit(Most, member(Rated, Simplest)), Plainest).
+
+is_plain(rated(_, _, _, query(_, _, Conditions, _))) :-
+    forall(member(Operand-_, Conditions), Operand = window(_)).
 
 %!  best_own_test(+Node, -Rated) is semidet.
 %
@@ -77,8 +85,8 @@ refined(Rounds, Node, Beam, Found0, Found) :-
     ->  report_progress(searching, 0),
         findall(Rated, ( member(Parent, Beam), improvement(Node, Parent, Rated) ), New),
         ranked(New, Ranked),
-        next_beam(Ranked, Next),
         append(Found0, Ranked, Found1),
+        next_beam(Node, Found1, Ranked, Next),
         Left is Rounds - 1,
         refined(Left, Node, Next, Found1, Found)
     ;   Found = Found0
@@ -172,9 +180,15 @@ ranked(Found, Ranked) :-
     sort(3, @<, ByGain, Distinct),
     sort(1, @>=, Distinct, Ranked).
 
-next_beam(Ranked, Beam) :-
+% A query that is far behind the best of those Found is unlikely to make up for a further condition.
+next_beam(Node, Found, Ranked, Beam) :-
+    aggregate_all(max(Gain), member(rated(Gain, _, _, _), [rated(0, _, _, _)|Found]), Best),
+    get_dict(charge, Node, Charge),
+    Floor is Best / 3 - 12 * Charge,
     findall(Rated, ( beam_width(Kind, Width),
-                     limit(Width, ( member(Rated, Ranked), kind(Rated, Kind) ))
+                     limit(Width, ( member(Rated, Ranked), kind(Rated, Kind) )),
+                     arg(1, Rated, Own),
+                     Own > Floor
                    ),
             Beam).
 

@@ -134,8 +134,12 @@ own_declaration(Schema, Examples, Declaration) :-
 % The largest of the Open nodes is searched next. Each candidate comes with its rank there.
 pilot(Budget, Open) -->
     (   { Budget > 0, sort(1, @>=, Open, [_-Node|Smaller]) }
-    ->  { best_queries(Node, Best),
-          findall(Rank-Each, ( nth1(Rank, Best, Rated), candidate(Node, Rated, Each) ), Found),
+    ->  { best_queries(Node, Best, Plainest),
+          findall(Rank-Each, ( member(Queries, [Best, Plainest]),
+                               nth1(Rank, Queries, Rated),
+                               candidate(Node, Rated, Each)
+                             ),
+                  Found),
           children(Node, Best, Children),
           append(Children, Smaller, Next),
           Left is Budget - 1

@@ -16,7 +16,7 @@
 :- use_module('../data/numbers', [exact_number/2, text_number/3]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(paths, [links_on/4, multiplies/5, related_steps/5, table_keys/7]).
+:- use_module(paths, [links_on/4, multiplies/5, related_steps/6, table_keys/7]).
 :- use_module(times, [dated_steps/3]).
 
 /** <module> Giving each solution of a goal its related rows
@@ -91,7 +91,8 @@ steps(Database, AsOf, Steps) :-
     links_on(All, Main, Target, OnClass),
     subtract(All, OnClass, Links),
     findall(table(Name, Names), ( member(Name-Each, Tables), column_names(Each, Names) ), Headings),
-    related_steps(Headings, Links, Main, _, Undated),
+    ( compound(AsOf) -> Timed = true ; Timed = false ),
+    related_steps(Headings, Links, Main, Timed, _, Undated),
     findall(Name:Column, ( member(Name-_, Tables), holds_dates(Database, Name, Column) ), Dates),
     option_names(times, Options, Times),
     forall(member(Time, Times), must_be_time(Tables, Time)),

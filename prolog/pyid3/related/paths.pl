@@ -1,5 +1,5 @@
 :- module(pyid3_paths,
-          [ related_steps/5,            % +Tables, +Links, +Main, -Depth, -Steps
+          [ related_steps/6,            % +Tables, +Links, +Main, +Timed, -Depth, -Steps
             multiplies/5,               % +Join, +Joined, +Largest, +Examples, -Truth
             table_keys/7,               % +Links, +Table, +Primary, +Unique, -Own, -Sure, -Likely
             links_on/4,                 % +Links, +Table, +Column, -On
@@ -23,47 +23,54 @@ Prolog's reader and Python's both go by the rules here.
 
 most_steps(60).
 
-%!  related_steps(+Tables:list, +Links:list, +Main:atom, -Depth:integer, -Steps:list) is det.
+%!  related_steps(+Tables:list, +Links:list, +Main:atom, +Timed:boolean, -Depth, -Steps) is det.
 %
 %   A path takes two steps either way, and a third to a parent, which crosses a link table.
 %   It never climbs the link that it has just come down. If that would make too many paths,
-%   they all stop sooner, at Depth.
+%   they all stop sooner, at Depth. A Timed row is often a forecast about its parent, so a path
+%   down from there is counted as if that were the main table.
 
-related_steps(Tables, Links, Main, Depth, Steps) :-
-    member(Depth, [3, 2, 1]),
-    steps(Tables-Links, 1, Depth, start, Main, Steps),
+related_steps(Tables, Links, Main, Timed, Depth, Steps) :-
+    member(Depth-Free, [3-Timed, 3-false, 2-false, 1-false]),
+    steps(database(Tables, Links, Free), [], Depth, Main, Steps),
     aggregate_all(count, sub_term(step(_, _, _), Steps), Count),
     most_steps(Most),
     ( Count =< Most ; Depth =:= 1 ),
     !.
 
-steps(Database, Nth, Depth, Last, Here, Steps) :-
-    Database = Tables-Links,
-    findall(Way-Link, ( Nth =< Depth,
+% The Path so far has Way-Link for each step, the last first.
+steps(Database, Path, Depth, Here, Steps) :-
+    Database = database(Tables, Links, Free),
+    (   Free == true,
+        append(Counted, [parent-_], Path),
+        last(Counted, children-_)
+    ->  length(Counted, Taken)
+    ;   length(Path, Taken)
+    ),
+    findall(Way-Link, ( Taken < Depth,
                         member(Link, Links),
                         leads(Link, Here, Way, _, _),
-                        Last-Way \== (children-Link)-parent,
-                        ( Nth < 3 -> true ; Way == parent )
+                        \+ ( Way == parent, Path = [children-Link|_] ),
+                        ( Taken < 2 -> true ; Way == parent )
                       ),
             Ways),
     memberchk(table(Here, Columns), Tables),
-    foldl(step(Database, Nth, Depth, Here), Ways, Steps, Columns, _).
+    foldl(step(Database, Path, Depth, Here), Ways, Steps, Columns, _).
 
 leads(link(Child, Own, Parent, Theirs), Child, parent, Parent, Keys) :-
     pairs_keys_values(Keys, Own, Theirs).
 leads(link(Child, Theirs, Parent, Own), Parent, children, Child, Keys) :-
     pairs_keys_values(Keys, Own, Theirs).
 
-step(Database, Nth, Depth, Here, Way-Link, step(Name, Join, Steps), Taken, [Name|Taken]) :-
-    Database = Tables-Links,
+step(Database, Path, Depth, Here, Way-Link, step(Name, Join, Steps), Taken, [Name|Taken]) :-
+    Database = database(Tables, Links, _),
     once(leads(Link, Here, Way, There, Keys)),
     memberchk(table(Here, Own), Tables),
     memberchk(table(There, Theirs), Tables),
     Join =.. [Way, table(Here, Own), table(There, Theirs), Keys],
     plain_name(Links, Way, Link, There, Plain),
     unused_name(Plain, Taken, Keys, Name),
-    Next is Nth + 1,
-    steps(Database, Next, Depth, Way-Link, There, Steps).
+    steps(Database, [Way-Link|Path], Depth, There, Steps).
 
 % A step is called after the table that it reaches. If two links join those tables, or the table
 % is linked to itself, that would be ambiguous, so the key goes into the name.

@@ -43,14 +43,14 @@ witnesses(Schema, Example, Condition, Value, Rows) :-
     Aggregate = aggregate(Function, Query),
     query_steps(Schema, Query, Steps),
     findall(Shown, ( joined_rows(Query, Example, Joined),
-                     contributes(Function, Value, Joined),
+                     contributes(Function, Example, Value, Joined),
                      findall(Row, shown_row(Aggregate, Steps, Joined, Row), Shown)
                    ),
             Rows).
 
-contributes(Function, Value, Joined) :-
+contributes(Function, Example, Value, Joined) :-
     (   Function =.. [Name, Field]
-    ->  joined_value(Field, _, Joined, cts(Number)),
+    ->  joined_value(Field, Example, Joined, cts(Number)),
         ( memberchk(Name, [least, greatest]) -> Value = cts(Extreme), Number =:= Extreme ; true )
     ;   true
     ).

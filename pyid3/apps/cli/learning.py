@@ -164,7 +164,7 @@ def evaluate(
         model, _, result = reader.tested(model_file, data, label, costs, background)
         return show(result, model.kind, {"method": f"{model_file} tested on {data}"})
     kind = "rules" if of_rules else "tree"
-    table, options = reader.training(data, options, **columns)
+    table, options = reader.training(data, options, None, **columns)
     if test:
         result, method = _test_on_file(table, options, kind, reader, test, group != "none", label)
         return show(result, kind, {"method": method})

@@ -61,11 +61,12 @@ def table_columns(path: Path) -> dict[str, list[str]]:
 
 
 def table_keys(path: Path) -> list[tuple[str, list[str], str | None, list[str]]]:
-    """A table and the columns of a key. For a foreign key, also its parent and that one's columns."""
+    """A table and the columns of a key. A foreign key also has its parent, and that one's key."""
     query = (
         "SELECT table_name, constraint_column_names, referenced_table, referenced_column_names "
         f"FROM duckdb_constraints() WHERE {_OWN} "
-        "AND constraint_type IN ('PRIMARY KEY', 'FOREIGN KEY') ORDER BY table_name, constraint_index"
+        "AND constraint_type IN ('PRIMARY KEY', 'FOREIGN KEY') "
+        "ORDER BY table_name, constraint_index"
     )
     with _opened(path) as database:
         return database.execute(query).fetchall()

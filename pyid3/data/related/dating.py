@@ -1,4 +1,4 @@
-"""As-of times, and the dates of related rows.
+"""The dates of related rows.
 
 Which date is a row's time, and what can then be seen, is decided in
 `prolog/pyid3/related/times.pl`.
@@ -15,13 +15,13 @@ import numpy as np
 from pyid3.bridge import call
 from pyid3.data.cells import CellReader
 from pyid3.data.meaning import readings
-from pyid3.data.raw import Conventions, Declared, Note, RawColumn, RawTable, WarningNote
+from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
+from pyid3.data.related.as_of import as_of_column
 from pyid3.data.related.links import Link, named, table_and_column
 from pyid3.data.related.sources import Tables
 from pyid3.data.schema import AS_OF, Join
-from pyid3.data.table import Column
-from pyid3.data.times import DAY, zone_of
-from pyid3.errors import DataError, check_related_rows, count_of, suggestion
+from pyid3.data.times import zone_of
+from pyid3.errors import DataError, check_related_rows
 from pyid3.terms import Term
 
 Times = str | Collection[str] | Mapping[str, str | None]
@@ -77,9 +77,8 @@ class Dating:
         return CellReader(self._tables.raw(table), self._conventions, prefix=prefix)
 
     def is_date(self, table: str, name: str) -> bool:
-        return name in self._dates(table) or (
-            table == self._main and bool(self.source) and name == self.source.name
-        )
+        is_as_of = self.source is not None and (table, name) == (self._main, self.source.name)
+        return is_as_of or name in self._dates(table)
 
     def _found_dates(self, table: str) -> list[str]:
         check_related_rows(self._tables.length(table) * (table != self._main), table)
@@ -128,38 +127,6 @@ def joins_of(steps: list[Term]) -> Iterator[Join]:
         yield from joins_of(onward)
 
 
-def as_of_seconds(given: str) -> float | None:
-    """None unless this is a date that can be read in just one way."""
-    day_first, month_first = readings(given, "datetime")
-    return day_first if day_first == month_first else None
-
-
-def as_of_column(raw: RawTable, given: str) -> RawColumn:
-    """The column of that name, or else one with that date in every row."""
-    if column := raw.find(given):
-        return column
-    if as_of_seconds(given) is None:
-        raise DataError(
-            f"{raw.source}: the as-of time {given!r} is neither a column nor a date such as "
-            f"2024-01-31; {suggestion(given, raw.names)}"
-        )
-    return RawColumn(AS_OF, np.zeros(raw.length, np.int32), [given])
-
-
-def as_of_source(raw: RawTable, name: str, given: str | None, notes: list[Note]) -> RawColumn:
-    """The as-of times of new rows, for a model that calls them `name` and was `given` a choice."""
-    if own := raw.find(AS_OF):
-        return own
-    if given is None and not raw.find(name):
-        raise DataError(
-            f"{raw.source}: the model needs a column {name!r} of as-of times; name another, or "
-            "give one date for all the rows, with --as-of or with_as_of()"
-        )
-    if (column := as_of_column(raw, given or name)).name == AS_OF:
-        notes.append(Note(f"these rows are seen as of {given}; --as-of gives another date"))
-    return column
-
-
 def _holds_dates(reader: CellReader, raw: RawColumn) -> bool:
     """Whether most cells are dates, even if they are written in a way that is not read as such."""
     if raw.levels is None and raw.stored_kind != "continuous":
@@ -189,53 +156,3 @@ def _as_dates(reader: CellReader, raw: RawColumn) -> RawColumn:
     cells.check("datetime")
     zoned = any(zone_of(cell) == "zoned" for cell in cells.distinct[:_SAMPLE])
     return replace(raw, declared=Declared("datetime"), zoned=zoned)
-
-
-def time_notes(raw: RawTable, columns: Sequence[Column], name: str, own: RawColumn) -> list[Note]:
-    """Refuse times that cannot be put in order, and count the related rows that have none.
-
-    The `columns` were read from `raw`, and `own` is where those of the as-of time `name` came from.
-    """
-    as_of = next(each for each in columns if each.attribute.name == name)
-    if not as_of.known.all():
-        raise DataError(
-            f"{raw.place(int(as_of.known.argmin()))}: there is no as-of time in {own.name!r}, so "
-            "nothing says which related rows may be seen; fill it in, or leave the row out"
-        )
-    zones, notes = _zones(own.name, own, as_of), []
-    for field, cells, column in _times(columns):
-        zones |= _zones(field, cells, column)
-        if undated := int((~column.known).sum()):
-            text = f"{field!r} is missing in {count_of(undated, 'row')}, which no forecast can see"
-            notes.append(WarningNote(text))
-    if zones.keys() >= {"zoned", "local"}:
-        raise DataError(
-            f"{zones['zoned']} has a time zone and {zones['local']} has none, so they cannot be "
-            "put in order; give all the times a zone, or none of them"
-        )
-    if zones.keys() >= {"zoned", "day"}:
-        notes.append(Note(f"{zones['day']} has no time of day, so its days are those of UTC"))
-    return list(dict.fromkeys(notes))
-
-
-def _times(columns: Sequence[Column]) -> Iterator[tuple[str, RawColumn, Column]]:
-    """The full name, the cells and the values of each column that dates some related rows."""
-    for column in columns:
-        if column.nest and (join := column.attribute.join):
-            yield from _times(column.fields)
-            for each in column.fields:
-                if (
-                    each.attribute.name == join.time
-                    and each.attribute.numeric
-                    and not each.is_unread
-                ):
-                    yield f"{join.end.name}.{join.time}", column.nest.table.column(join.time), each
-
-
-def _zones(name: str, raw: RawColumn, typed: Column) -> dict[str, str]:
-    """An example of each sort of cell: "zoned", "local", or "day" for a bare date."""
-    if raw.levels is None:
-        has_clock = typed.attribute.kind == "datetime" and (typed.data % DAY > 0).any()
-        return {"zoned" if raw.zoned else "local" if has_clock else "day": repr(name)}
-    found = {zone_of(cell): cell for cell in reversed(raw.levels)}
-    return {sort: f"{name!r}, as in {str(cell)!r}," for sort, cell in found.items() if sort}

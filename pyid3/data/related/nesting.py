@@ -17,7 +17,8 @@ from pyid3.data.conform import SchemaReader
 from pyid3.data.infer import infer_columns, infer_table
 from pyid3.data.meaning import Value, spelling
 from pyid3.data.raw import Conventions, Note, RawColumn, WarningNote
-from pyid3.data.related.dating import Dating, Times, joins_of, time_notes
+from pyid3.data.related.as_of import time_notes
+from pyid3.data.related.dating import Dating, Times, joins_of
 from pyid3.data.related.joins import joined, key_values, link_notes, link_of
 from pyid3.data.related.links import Link, WrittenLinks, table_and_column, written_links
 from pyid3.data.related.sources import Tables
@@ -109,7 +110,7 @@ class Nesting:
             check_related_rows(self._tables.length(child), child)
         raw, times = self._tables.raw(self._main), self._dating.source
         own_key, keys = self._table_keys(self._main)
-        as_of = times and times.name
+        as_of = times.name if times else None
         others = [name for name in raw.names if name not in (*own_key, as_of)]
         target = target or raw.target or (others or raw.names)[-1]
         if target == as_of:
@@ -185,7 +186,10 @@ class Nesting:
         linked = {self._main, *(name for each in self._links for name in (each.child, each.parent))}
         headings = [Term("table", *self._tables.heading(name)) for name in sorted(linked)]
         links = [each.term() for each in self._links]
-        depth, steps = call("models", "related_steps", headings, links, self._main, outputs=2)
+        timed = "true" if self._dating.source else "false"
+        depth, steps = call(
+            "models", "related_steps", headings, links, self._main, timed, outputs=2
+        )
         if depth < 3:
             self.notes.append(
                 WarningNote(

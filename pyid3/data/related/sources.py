@@ -9,7 +9,8 @@ from typing import Any
 
 from pyid3.data.formats import Layout, database_kind, find_file, read_raw, sqlite
 from pyid3.data.raw import RawTable
-from pyid3.data.related.links import Declarations, declarations, named
+from pyid3.data.related.declarations import Declarations, declarations
+from pyid3.data.related.links import named
 from pyid3.data.schema import Heading
 from pyid3.errors import DataError, listing
 

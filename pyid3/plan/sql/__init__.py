@@ -101,12 +101,8 @@ class _Expression:
         body = self._literal(root.answer) if isinstance(root, Leaf) else self._sure(0)
         if self._plan.mixes:
             body = f"COALESCE(\n{indented(body)},\n{indented(self._mixed())}\n)"
-        if (
-            as_of and as_of in self._plan.cells
-        ):  # without it a row would seem to have no related rows
-            body = case(
-                [(self._dialect.condition(Missing(as_of, negated=True)), indented(body).lstrip())]
-            )
+        if as_of in self._plan.cells:  # without it a row would seem to have no related rows
+            body = case([(self._dialect.condition(Missing(as_of, negated=True)), body)])
         return self._dialect.over_cells(body, self._plan.cells)
 
     def _literal(self, answer: Any) -> str:

@@ -284,7 +284,7 @@ class MySQL(Reading):
                 for index, (name, (kind, _)) in enumerate(values.items())
             )
             listed, typed = f"\n{indented(array)}\n", f", '$' COLUMNS (\n{indented(columns)}\n))"
-            if table == "answers" and "SELECT " in array:
+            if table == "pyid3_related":
                 # In MySQL a subquery in JSON_TABLE cannot, so each runs its own comments.
                 sources.append(
                     f"/*M! JSON_TABLE(JSON_ARRAY */ ( /*!80014 SELECT */{listed}) /*M! {typed} */ "

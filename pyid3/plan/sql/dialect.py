@@ -65,7 +65,7 @@ class Dialect:
         if isinstance(part, Missing):
             return f"{self.operand(part.attribute)} IS {'NOT ' * part.negated}NULL"
         if isinstance(part, RelatedComparison):
-            return _Subquery(part.query, self).condition(part)
+            return self.related(part)
         if isinstance(part, SumComparison):
             return f"{self.total(part)} {part.operator} {self.number(part.right)}"
         left, sign, right = part.left, part.operator.replace("!=", "<>"), part.right
@@ -74,6 +74,12 @@ class Dialect:
         if left.numeric:
             return self.threshold(left, sign, right)
         return self.membership(left, right if isinstance(right, tuple) else (right,), sign == "<>")
+
+    def related(self, part: RelatedComparison) -> str:
+        value = Subquery(part.query, self).value(part)
+        if part.exists is None:
+            return self.condition(Comparison(value, part.operator, part.right))
+        return f"{'' if part.exists else 'NOT '}{value.sql}"
 
     def operand(self, attribute: Attribute, other: Attribute | None = None) -> str:
         """SQL that is NULL just if `attribute` is unknown, and can be compared with `other`."""
@@ -120,6 +126,10 @@ class Dialect:
     def read(self, column: str, attribute: Attribute) -> str:
         """What conditions are to test, given the SQL of a `column` that holds `attribute`."""
         return column
+
+    def own_cell(self, table: str, attribute: Attribute) -> str:
+        """How a subquery reads `attribute` in the row of the main `table`."""
+        return self.read(f"{table}.{self.name(attribute.name)}", attribute)
 
     def same_key(self, parent: str, child: str, child_name: str) -> str:
         """The parent comes first, since SQLite compares by the collation of the left side."""
@@ -255,7 +265,7 @@ def _holds_words(attribute: Attribute) -> bool:
     return not all(is_plain(text) or is_standard_time(text) for text in texts)
 
 
-class _Subquery:
+class Subquery:
     """A test on related rows, which names the main table to reach its row."""
 
     def __init__(self, query: Query, dialect: Dialect) -> None:
@@ -265,17 +275,16 @@ class _Subquery:
         letter = "s" if main.lower().startswith("r") else "r"
         self._tables = [dialect.name(main), *(f"{letter}{n + 1}" for n in range(len(self._joins)))]
 
-    def condition(self, part: RelatedComparison) -> str:
+    def value(self, part: RelatedComparison) -> Computed:
+        """What `part` compares, or just whether there are any rows if that is all that it asks."""
         if part.exists is not None:
-            return f"{'' if part.exists else 'NOT '}EXISTS {self._select('1')}"
+            return Computed("", "discrete", sql=f"EXISTS {self._select('1')}")
         if part.field is None:
-            result = Computed("", "continuous", sql=self._select("COUNT(*)"))
-        else:
-            cell, dialect = self._placed(part.field), self._dialect
-            value = (dialect.double if part.function in ("sum", "mean") else dialect.column)(cell)
-            total = self._select(_FUNCTIONS[part.function].format(value))
-            result = Computed(cell.name, cell.kind, sql=total)
-        return self._dialect.condition(Comparison(result, part.operator, part.right))
+            return Computed("", "continuous", sql=self._select("COUNT(*)"))
+        cell, dialect = self._placed(part.field), self._dialect
+        value = (dialect.double if part.function in ("sum", "mean") else dialect.column)(cell)
+        total = self._select(_FUNCTIONS[part.function].format(value))
+        return Computed(cell.name, cell.kind, sql=total)
 
     def _placed(self, attribute: Attribute) -> Attribute:
         """A field has its full name, by which the conventions know it."""
@@ -285,12 +294,14 @@ class _Subquery:
             )
         if isinstance(attribute, Fixed):
             return attribute
-        step = attribute.step if isinstance(attribute, Field) else 0
-        name = f"{self._joins[step - 1].end.name}.{attribute.name}" if step else attribute.name
+        if not isinstance(attribute, Field):
+            return Computed(
+                **vars(attribute), sql=self._dialect.own_cell(self._tables[0], attribute)
+            )
+        name = f"{self._joins[attribute.step - 1].end.name}.{attribute.name}"
         typed = Attribute(name, attribute.kind, attribute.values)
-        return Computed(
-            **vars(typed), sql=self._dialect.read(self._column(step, attribute.name), typed)
-        )
+        column = self._column(attribute.step, attribute.name)
+        return Computed(**vars(typed), sql=self._dialect.read(column, typed))
 
     def _column(self, step: int, name: str) -> str:
         return f"{self._tables[step]}.{self._dialect.name(name)}"

@@ -1,8 +1,9 @@
 """SQL for a named database, which reads each cell as `data/meaning.py` does.
 
-A subquery called `cells` reads each column once, into the value that the tree tests or NULL. The
-conditions can then be as plain as those of the printed tree. SQL knows fewer ways of writing than
-`predict`, so a cell that it cannot be sure of makes the database raise an error.
+One subquery reads each column once, into the value that the tree tests or NULL, and another works
+out each aggregate of related rows. The conditions can then be as plain as those of the printed
+tree. SQL knows fewer ways of writing than `predict`, so a cell that it cannot be sure of makes the
+database raise an error.
 """
 
 import unicodedata
@@ -14,10 +15,25 @@ from typing import Any
 
 from pyid3.data.meaning import Categories, Value, as_value, spelling, tidied, unknown_numbers
 from pyid3.data.numbers import is_bare
+from pyid3.data.raw import Conventions
 from pyid3.data.schema import DATE_KINDS, GREATEST, Attribute, held_number
 from pyid3.data.times import is_standard_time
-from pyid3.plan.code import SumComparison, has_spaces, respelling_marks
-from pyid3.plan.sql.dialect import Dialect, among, case, decimal, threshold_moment
+from pyid3.plan.code import (
+    Comparison,
+    RelatedComparison,
+    SumComparison,
+    has_spaces,
+    respelling_marks,
+)
+from pyid3.plan.sql.dialect import (
+    Computed,
+    Dialect,
+    Subquery,
+    among,
+    case,
+    decimal,
+    threshold_moment,
+)
 
 Arms = list[tuple[str, str]]
 
@@ -31,6 +47,10 @@ class Reading(Dialect, ABC):
 
     `Arms` are those of a CASE: one for each sort of cell that is sure to be read right.
     """
+
+    def __init__(self, conventions: Conventions) -> None:
+        super().__init__(conventions)
+        self._aggregates: dict[tuple[str, str], str] = {}  # the name for each type and SQL
 
     @abstractmethod
     def is_text(self, column: str) -> str:
@@ -109,7 +129,21 @@ class Reading(Dialect, ABC):
 
     def over_cells(self, body: str, attributes: Sequence[Attribute]) -> str:
         cells = {(name := self.name(each.name)): self._cell(name, each) for each in attributes}
-        return self.select(body, ("cells", cells)) if cells else body
+        aggregates = {name: each for each, name in self._aggregates.items()}
+        for table, values in ("pyid3_related", aggregates), ("pyid3_cells", cells):
+            body = self.select(body, (table, values)) if values else body
+        return body
+
+    def related(self, part: RelatedComparison) -> str:
+        value = Subquery(part.query, self).value(part)
+        sql = value.sql if part.exists is None else f"CASE WHEN {value.sql} THEN 1 ELSE 0 END"
+        kind = "moment" if value.kind in DATE_KINDS else "number"
+        name = self._aggregates.setdefault((kind, sql), f"pyid3_{len(self._aggregates) + 1}")
+        named = Computed(value.name, value.kind if value.numeric else "continuous", sql=name)
+        return self.condition(Comparison(named, part.operator, part.right))
+
+    def own_cell(self, table: str, attribute: Attribute) -> str:
+        return f"pyid3_cells.{self.name(attribute.name)}"
 
     def read(self, column: str, attribute: Attribute) -> str:
         return self._cell(column, attribute)[1]
