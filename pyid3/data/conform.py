@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pyid3.data.cells import CellReader, Cells, plural
-from pyid3.data.meaning import USUAL_MISSING, Categories, open_test
+from pyid3.data.meaning import USUAL_MISSING, Categories, open_test, unknown_numbers
 from pyid3.data.raw import Conventions, Note, RawColumn, RawTable, WarningNote
 from pyid3.data.related.as_of import as_of_source, time_notes
 from pyid3.data.schema import Attribute, Join, Schema
@@ -123,6 +123,8 @@ class SchemaReader:
     def _discrete(self, raw: RawColumn, attribute: Attribute) -> Column:
         cells, rows = raw.factored()
         missing = self._reader.missing(raw, attribute.values)
+        if not attribute.values and {*map(type, cells)} == {int} and not unknown_numbers(missing):
+            return Column(attribute, rows.astype(np.int32), tuple(cells))  # a million keys, perhaps
         values = map(Categories(attribute.values, missing, self._learned.version), cells)
         positions = {value: index for index, value in enumerate(attribute.values)}
         codes = [-1 if v is None else positions.setdefault(v, len(positions)) for v in values]

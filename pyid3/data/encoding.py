@@ -55,7 +55,7 @@ def encoded_columns(columns: Sequence[Column | None], rows: NDArray[np.intp]) ->
 def _encoded(column: Column) -> Term:
     if column.attribute.numeric:
         numbers, codes = coded(column)
-        return Term("column", Term("numbers", _listed(numbers)), _listed(codes.tolist()))
+        return Term("column", Term("numbers", _listed(numbers)), _packed(codes))
     used, places = np.unique(column.data, return_inverse=True)
     if column.nest and (join := column.attribute.join):
         rows, ends = column.nest.rows_of(used)
@@ -68,7 +68,14 @@ def _encoded(column: Column) -> Term:
         values = Term("groups", sizes, encoded_columns(fields, rows))
     else:
         values = Term("values", replace(column, data=used).terms())
-    return Term("column", values, _listed((places + 1).tolist()))
+    return Term("column", values, _packed(places + 1))
+
+
+def _packed(codes: Codes) -> Text | Written:
+    """As characters if they fit, which spares Prolog from parsing and copying them."""
+    if len(codes) < 1000 or codes.max() > MAX_TEXT_CODE:
+        return _listed(codes.tolist())
+    return Text(codes.astype("<u2").tobytes().decode("utf-16-le"))
 
 
 def _listed(numbers: list[Any]) -> Written:

@@ -263,7 +263,8 @@ class RawColumn:
         """Whether every row has a value, and no two have the same."""
         if self.levels is not None:
             return len(self.levels) == len(self.data)
-        return len(np.unique(self.data[~np.isnan(self.numbers())])) == len(self.data)
+        known = np.sort(np.asarray(self.data)[~np.isnan(self.numbers())])
+        return len(known) == len(self.data) and bool((known[1:] != known[:-1]).all())
 
     def as_text(self) -> Self:
         levels, codes = self.factored()

@@ -13,8 +13,9 @@
     Column  ::= column(Values, Codes) | ?
     Values  ::= numbers(List) | values(List) | groups(Sizes, Columns)
 
-A code is a row's place among the Values, or 0 for unknown. Each value is made just once, so rows
-that have the same related rows share them. Those come as groups of so many rows each.
+A code is a row's place among the Values, or 0 for unknown. Codes is a list, or a string with a
+character for each. Each value is made just once, so rows that have the same related rows share
+them. Those come as groups of so many rows each.
 */
 
 %!  decoded_table(+Encoded, -Data) is semidet.
@@ -26,12 +27,16 @@ decoded_table(encoded(Schema, Parts), data(Schema, Examples)) :-
 
 examples(examples(Columns, Classes, Weights), Examples, Rest) :-
     decoded_rows(Columns, Rows),
-    cells(Classes, Labels),
+    arg(1, Columns, Count),
+    decoded_rows(columns(Count, [Classes]), Labels),
     maplist(example, Rows, Labels, Weights, Own),
     append(Own, Rest, Examples).
 
-example(Values, Class, Weight, Example) :-
-    ( Weight =:= 1 -> Example = example(Values, Class) ; Example = example(Values, Class, cases(Weight)) ).
+example(Values, [Class], Weight, Example) :-
+    (   Weight =:= 1
+    ->  Example = example(Values, Class)
+    ;   Example = example(Values, Class, cases(Weight))
+    ).
 
 %!  decoded_rows(+Columns, -Rows:list(list)) is det.
 
@@ -41,24 +46,22 @@ decoded_rows(columns(Count, Columns), Rows) :-
     reverse(Columns, LastFirst),
     foldl(with_column, LastFirst, Empty, Rows).
 
+% Rows has the cell of Column before each of Rows0.
 with_column(Column, Rows0, Rows) :-
-    (   Column == (?)
-    ->  maplist(with_cell(?), Rows0, Rows)
-    ;   cells(Column, Cells),
-        maplist(with_cell, Cells, Rows0, Rows)
+    (   Column = column(Values, Given)
+    ->  value_list(Values, List),
+        compound_name_arguments(Table, values, List),
+        ( string(Given) -> string_codes(Given, Codes) ; Codes = Given ),
+        with_cells(Codes, Table, Rows0, Rows)
+    ;   maplist(with_unknown, Rows0, Rows)
     ).
 
-with_cell(Cell, Row, [Cell|Row]).
+with_unknown(Row, [?|Row]).
 
-cells(column(Values, Codes), Cells) :-
-    value_list(Values, List),
-    compound_name_arguments(Table, values, List),
-    looked_up(Codes, Table, Cells).
-
-looked_up([], _, []).
-looked_up([Code|Codes], Table, [Cell|Cells]) :-
-    ( arg(Code, Table, Value) -> Cell = Value ; Cell = (?) ),
-    looked_up(Codes, Table, Cells).
+with_cells([], _, [], []).
+with_cells([Code|Codes], Table, [Row|Rows0], [[Cell|Row]|Rows]) :-
+    ( Code =:= 0 -> Cell = (?) ; arg(Code, Table, Cell) ),
+    with_cells(Codes, Table, Rows0, Rows).
 
 value_list(values(List), List).
 value_list(numbers(Numbers), List) :-

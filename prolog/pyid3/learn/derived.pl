@@ -41,12 +41,17 @@ place in the tree. The setting `derived` has N-Declaration for each such column 
 %   join of a query is prepared once for all the rows.
 
 derived_column(Schema, Rows, Declaration, Type, Values) :-
+    derived_column(Schema, Rows, _, Declaration, Type, Values).
+
+% Known is an open list of Aggregate-Values, so that rows are not counted again to see if any exist.
+derived_column(Schema, Rows, Known, Declaration, Type, Values) :-
     (   Declaration = aggregate(_, _)
     ->  once(aggregate_type(Schema, Declaration, Type)),
-        aggregate_values(Declaration, Rows, Values)
+        memberchk(Declaration-Values, Known),
+        ( var(Values) -> aggregate_values(Declaration, Rows, Values) ; true )
     ;   Declaration = exists(Query)
     ->  Type = discrete([true, false]),
-        aggregate_values(aggregate(count, Query), Rows, Counts),
+        derived_column(Schema, Rows, Known, aggregate(count, Query), _, Counts),
         maplist(any_rows, Counts, Values)
     ;   is_operand(Declaration)
     ->  once(pyid3:operand_type(Declaration, Schema, Type)),
@@ -77,7 +82,7 @@ with_columns(Declarations, data(Schema, Examples0), Data, Derived) :-
     Schema = schema(Own, Target),
     maplist(example_values, Examples0, Rows),
     length(Declarations, Count),
-    foldl(next_column(Schema, Rows, Count), Declarations, Types, Columns, 0, _),
+    foldl(next_column(Schema, Rows, _Known, Count), Declarations, Types, Columns, 0, _),
     aggregate_all(count, member(attribute(derived(_), _), Own), Earlier),
     findall(attribute(derived(N), Type), ( nth1(I, Types, Type), N is Earlier + I ), Extra),
     append(Own, Extra, Attributes),
@@ -89,10 +94,10 @@ with_columns(Declarations, data(Schema, Examples0), Data, Derived) :-
 example_values(Example, Values) :-
     example_parts(Example, Values, _, _).
 
-next_column(Schema, Rows, Count, Declaration, Type, Values, Done0, Done) :-
+next_column(Schema, Rows, Known, Count, Declaration, Type, Values, Done0, Done) :-
     report_progress(deriving, Done0 / Count),
     Done is Done0 + 1,
-    derived_column(Schema, Rows, Declaration, Type, Values).
+    derived_column(Schema, Rows, Known, Declaration, Type, Values).
 
 extended_example(Example, example(Values, Class, Weight), Columns, Rests) :-
     example_parts(Example, Own, Class, Weight),

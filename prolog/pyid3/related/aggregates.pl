@@ -34,7 +34,10 @@ aggregate_values(Aggregate, Examples, Values) :-
     sort(Found, Clocks),
     Join = rows(Links, Untimed),
     query_goal(Join, Example, Rows, Goal),
-    (   Clocks == []
+    (   Function-Join = count-rows([attr(N)], []),
+        Clocks == []
+    ->  maplist(row_count(N), Examples, Values)
+    ;   Clocks == []
     ->  measured(Function, Example, Rows, Cell),
         groups(Join, none, Examples, Values, Groups),
         by_group(Groups, Example, (Goal, Cell = cts(Number)), Number, Lists),
@@ -47,6 +50,10 @@ aggregate_values(Aggregate, Examples, Values) :-
         maplist(swept(Function), Groups, Lists)
     ;   maplist(aggregate_value(Aggregate), Examples, Values)
     ).
+
+row_count(N, Example, Value) :-
+    getattr(N, Example, Rows),
+    ( is_list(Rows) -> length(Rows, Count), Value = cts(Count) ; Value = '?' ).
 
 reads_time(Condition) :-
     sub_term(since(_, _), Condition),
@@ -64,31 +71,31 @@ measured(Function, Example, Rows, Cell) :-
 % An example whose rows are unknown is in no group.
 groups(Join, AsOf, Examples, Values, Groups) :-
     Join = rows([attr(First)|_], _),
-    setof(N, sub_term(attr(N), Join), Ns),
-    foldl(asker(First-Ns, AsOf), Examples, Values, Askers, []),
+    foldl(alone(First, AsOf), Examples, Values, Singles, []),
     (   member(Example, Examples),
         getattr(First, Example, [_, _|_])   % children, which nobody shares
-    ->  maplist(alone, Askers, Groups)
-    ;   keysort(Askers, Sorted),
+    ->  Groups = Singles
+    ;   setof(N, sub_term(attr(N), Join), Ns),
+        maplist(by_pattern(Ns), Singles, Askers),
+        keysort(Askers, Sorted),
         group_pairs_by_key(Sorted, Groups)
     ).
 
-asker(First-Ns, Clock, Example, Value) -->
+alone(First, Clock, Example, Value) -->
     (   { getattr(First, Example, ?) }
     ->  { Value = '?' }
-    ;   { pattern(Ns, 1, Example, Pattern),
-          ( Clock == none -> AsOf = none ; joined_time(Example, [], Clock, AsOf) )
-        },
-        [Pattern-(AsOf-Value)]
+    ;   { Clock == none -> AsOf = none ; joined_time(Example, [], Clock, AsOf) },
+        [Example-[AsOf-Value]]
     ).
+
+by_pattern(Ns, Example-[Asker], Pattern-Asker) :-
+    pattern(Ns, 1, Example, Pattern).
 
 pattern([], _, _, []).
 pattern([N|Ns], Place, [Value|Values], [Kept|Pattern]) :-
     ( N =:= Place -> Kept = Value, Later = Ns ; Kept = '?', Later = [N|Ns] ),
     Next is Place + 1,
     pattern(Later, Next, Values, Pattern).
-
-alone(Pattern-Asker, Pattern-[Asker]).
 
 % Lists has, for each group, the solutions of Goal. One findall/3 for all compiles Goal only once.
 by_group(Groups, Example, Goal, Template, Lists) :-

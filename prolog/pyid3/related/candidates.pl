@@ -82,7 +82,7 @@ unless_children(attribute(_, Type), Value, Own) :-
 
 % Each candidate is worked out for every row, so a large table gets fewer.
 most_candidates(Related, Most) :-
-    Most is max(8, 4_000_000 // max(1, Related)).
+    Most is max(6, 2_500_000 // max(1, Related)).
 
 % Many queries say nearly the same, so the choice is narrower than its bits suggest.
 % Like C4.5's rules, a candidate pays only this share of them.

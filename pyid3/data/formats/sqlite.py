@@ -6,6 +6,8 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from pyid3.data.formats.rows import limited
 from pyid3.data.raw import Declared, Note, RawColumn, RawTable, with_stored_types
 from pyid3.errors import DataError, listing, suggestion
@@ -103,12 +105,19 @@ def query_result(database: sqlite3.Connection, query: str, source: str) -> RawTa
     rows = list(limited(cursor, len(names), source))
     columns, notes = [], []
     for index, name in enumerate(names):
-        column = with_stored_types(RawColumn.of(name, [row[index] for row in rows]))
+        column = _column(name, [row[index] for row in rows])
         if bytes in map(type, column.levels or ()):
             column.declared = Declared("ignored")
             notes.append(Note(f"left out {name!r}, which holds binary data"))
         columns.append(column)
     return RawTable(source, columns, len(rows), notes=notes, in_database=True)
+
+
+def _column(name: str, cells: list[object]) -> RawColumn:
+    """Numbers of one type need no levels, which are slow to find if there are many."""
+    if set(map(type, cells)) in ({int}, {float}):
+        return RawColumn(name, np.array(cells))
+    return with_stored_types(RawColumn.of(name, cells))
 
 
 def table_names(database: sqlite3.Connection) -> list[str]:
