@@ -601,7 +601,8 @@ defining_hook(tests, proposed_test/4).
 defining_hook(algorithm, preset/2).
 
 columns(Places) -->
-    { findall(Name, ( member(Table:Column, Places), atomic_list_concat([Table, Column], '.', Name) ),
+    { findall(Name,
+              ( member(Table:Column, Places), atomic_list_concat([Table, Column], '.', Name) ),
               Names),
       atomic_list_concat(Names, ', ', Text)
     },

@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from shop import LINKS, shop, shop_file
-from support import induced, swipl
+from support import CASES, induced, swipl
 
 from pyid3 import (
     DataError,
@@ -219,6 +219,19 @@ def test_a_column_that_gives_the_class_away_is_named(learner):
         learner().fit(read_table(rows, table="customers", links=links))
 
 
+def test_a_key_that_gives_the_class_away_is_named_in_place_of_its_parent():
+    parcels = [{"id": n, "van": n % 5 if n % 2 else None, "sent": n % 2} for n in range(60)]
+    rows = {"parcels": parcels, "vans": [{"id": n, "age": 7} for n in range(5)]}
+    with pytest.warns(DataWarning, match="'parcels.van' alone all but gives the class away"):
+        TreeClassifier().fit(read_table(rows, table="parcels", links="parcels.van=vans.id"))
+
+
+def test_columns_of_unlike_units_are_not_compared():
+    table = read_table(CASES / "unlike_units.db", related=True)
+    assert "sales" in (text := str(TreeClassifier("id3", max_depth=3).fit(table)))
+    assert not re.search(r"discount \S+ parts\.", text)
+
+
 def test_prolog_names_it_too():
     goal = """forall(( between(1, 40, N), C is N mod 2, nth0(C, [a, b], K) ),
                      ( assertz(main(N, K)), assertz(kid(N, K)) )),
@@ -243,9 +256,21 @@ def flights(count=120):
 
 def test_a_row_is_not_joined_back_to_itself():
     table = read_table(flights(), table="flight", links="flight.line=line.id")
-    text = str(TreeClassifier().fit(table))
-    compared = re.findall(r"(\w+) (\S+) flight\.(\w+)(?= and|\))", text)
+    text = str(TreeClassifier("id3", max_depth=3).fit(table))
+    compared = re.findall(r"(\w+) (\S+) this row's (\w+)", text)
     assert [(a, sign, b) for a, sign, b in compared if a != b or "=" in sign] == []
+
+
+def test_a_table_that_is_reached_twice_is_named_clearly():
+    rows = flights()
+    longest = {
+        line: max(e["km"] for e in rows["flight"] if e["line"] == line) for line in range(12)
+    }
+    rows["flight"] = [
+        each | {"late": each["km"] == longest[each["line"]]} for each in rows["flight"]
+    ]
+    model = TreeClassifier().fit(read_table(rows, table="flight", links="flight.line=line.id"))
+    assert str(model).startswith("has line's flight (km > this row's km): false")
 
 
 def test_why_gives_the_value_that_related_rows_were_compared_with(run):

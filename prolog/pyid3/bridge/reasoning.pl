@@ -122,7 +122,7 @@ worded(Find, Schema-Bodies, Options,
 %!  edited(+Model, +Edits:list, +Options:list, -Text:string, -Record:list) is det.
 
 edited(Model, Edits, Given, Text, Record) :-
-    ( Given = [data(Encoded)] -> decoded_table(Encoded, Data), Options = [data(Data)] ; Options = [] ),
+    findall(data(Data), ( Given = [data(Encoded)], decoded_table(Encoded, Data) ), Options),
     edit_model(Model, Edits, model(_, Noted, Tree), Options),
     memberchk(edited(Record), Noted),
     term_written(Tree, Text).

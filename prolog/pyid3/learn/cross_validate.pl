@@ -75,7 +75,8 @@ validated(Data, Options0, Report) :-
     must_be(boolean, Rules),
     option(jobs(Jobs), Options0, 1),
     exclude(is_own_option, Options0, Options),
-    parallel_maplist(Jobs, fold_result(Rules, Options, Schema, Dealt-Learned, Others), Folds, Results),
+    parallel_maplist(Jobs, fold_result(Rules, Options, Schema, Dealt-Learned, Others),
+                     Folds, Results),
     report(Schema, Options, Results, Figures),
     append(Figures, Grouping, Report).
 

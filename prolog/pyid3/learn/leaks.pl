@@ -2,7 +2,7 @@
           [ giveaway/3,                 % +Schema, +Body, -Name
             warn_of_giveaway/2          % +Schema, +Body
           ]).
-:- use_module(library(apply), [maplist/4]).
+:- use_module(library(apply), [exclude/3, maplist/4]).
 :- use_module(library(lists), [append/2, last/2, member/2, nth1/3, same_length/2, sum_list/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
@@ -86,23 +86,27 @@ start(Conditions, Schema, Name, Start) :-
 reads_only(Schema, Condition, Name) :-
     condition_test(Condition, Test, _),
     test_aggregate(Test, aggregate(Function, Query)),
-    Query = rows(_, Conditions),
+    Query = rows(_, All),
+    exclude(subsumes_term(not(missing(since(_, _)))), All, Conditions),
     ( Test = exists(_) ; Conditions == [] ),
     \+ sub_term(attr(_), Conditions),
     findall(field(Step, M), sub_term(field(Step, M), Function-Conditions), Read),
     sort(Read, Fields),
     query_steps(Schema, Query, Steps),
-    source_name(Fields, Steps, Name),
+    source_name(Fields, Steps, Table, Columns),
+    atomic_list_concat([Table|Columns], '.', Name),
     !.
 
-source_name([], Steps, Table) :-
+% To ask whether a row has a parent is to ask whether its own key to that is filled in.
+source_name([], Steps, Table, Columns) :-
     last(Steps, attribute(_, rows(Join, _))),
-    arg(2, Join, table(Table, _)).
-source_name([field(Step, M)], Steps, Name) :-
-    nth1(Step, Steps, Last),
-    source_name([], [Last], Table),
-    field_attribute(Steps, field(Step, M), attribute(Column, _)),
-    format(atom(Name), '~w.~w', [Table, Column]).
+    Join =.. [Way, table(From, _), table(To, _), [Key-_|_]|_],
+    ( Way == parent -> Table-Columns = From-[Key] ; Table-Columns = To-[] ).
+source_name([Field], Steps, Table, [Column]) :-
+    Field = field(Step, _),
+    nth1(Step, Steps, attribute(_, rows(Join, _))),
+    arg(2, Join, table(Table, _)),
+    field_attribute(Steps, Field, attribute(Column, _)).
 
 mistakes(Leaves, Total, Count) :-
     append(Leaves, Pairs),

@@ -230,7 +230,10 @@ tuned(Node, Rated0, Rated) :-
     foldl(climbed(Node), Nths, Rated0, Rated1),
     Rated1 = rated(Gain, Fall, Cut, query(Number, Function, Climbed, Bits)),
     findall(Condition, ( nth1(Nth, Climbed, Own),
-                         ( memberchk(Nth, Nths) -> rounded(Node, Nth, Rated1, Condition) ; Condition = Own )
+                         (   memberchk(Nth, Nths)
+                         ->  rounded(Node, Nth, Rated1, Condition)
+                         ;   Condition = Own
+                         )
                        ),
             Round),
     Rated = rated(Gain, Fall, Cut, query(Number, Function, Round, Bits)).

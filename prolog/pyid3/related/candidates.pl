@@ -2,6 +2,7 @@
           [ with_related_columns/5,     % +Tests, +Data0, +Settings0, -Data, -Settings
             promising_queries/3         % +Data, +Charge, -Candidates
           ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth0/3, nth1/3]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
@@ -80,9 +81,10 @@ unless_children(attribute(_, Type), Value, Own) :-
     ;   Own = '?'
     ).
 
-% Each candidate is worked out for every row, so a large table gets fewer.
-most_candidates(Related, Most) :-
-    Most is max(6, 2_500_000 // max(1, Related)).
+% Each candidate is worked out for every row, so a large table gets few but the pilot's own tests.
+most_candidates(Related, Ranked, Most) :-
+    aggregate_all(count, distinct(Each, member(0-(_-Each), Ranked)), Used),
+    Most is max(Used + 2, 1_500_000 // max(1, Related)).
 
 % Many queries say nearly the same, so the choice is narrower than its bits suggest.
 % Like C4.5's rules, a candidate pays only this share of them.
@@ -114,7 +116,7 @@ promising_queries(Data, Charge, Candidates) :-
                        trie_destroy(Cache)),
     keysort(Ranked, ByRank),
     pairs_values(ByRank, Found),
-    most_candidates(Related, Most),
+    most_candidates(Related, Ranked, Most),
     findall(Bits-Each, limit(Most, distinct(Each, member(Bits-Each, Found))), Queries),
     findall(0-Each, own_declaration(Schema, Examples, Each), Candidates0, Queries),
     keysort(Candidates0, Candidates).
@@ -131,16 +133,18 @@ own_declaration(Schema, Examples, Declaration) :-
         Declaration = missing(Operand)
     ).
 
-% The largest of the Open nodes is searched next. Each candidate comes with its rank there.
+% The largest of the Open nodes is searched next. Each candidate comes with its rank there, which is
+% 0 for the test that the pilot takes.
 pilot(Budget, Open) -->
     (   { Budget > 0, sort(1, @>=, Open, [_-Node|Smaller]) }
     ->  { best_queries(Node, Best, Plainest),
+          children(Node, Best, Taken, Children),
           findall(Rank-Each, ( member(Queries, [Best, Plainest]),
-                               nth1(Rank, Queries, Rated),
+                               nth1(Place, Queries, Rated),
+                               ( Rated == Taken -> Rank = 0 ; Rank = Place ),
                                candidate(Node, Rated, Each)
                              ),
                   Found),
-          children(Node, Best, Children),
           append(Children, Smaller, Next),
           Left is Budget - 1
         },
@@ -163,7 +167,7 @@ candidate(Node, Rated, Bits-Declaration) :-
     Bits is Share * Whole.
 
 % The example's own attributes compete, so that the pilot goes where the real tree will.
-children(Node, Queries, Children) :-
+children(Node, Queries, Best, Children) :-
     findall(Rated, best_own_test(Node, Rated), Tests, Queries),
     (   sort(1, @>=, Tests, [Best|_]),
         worth_splitting(Best, Node, Parent)

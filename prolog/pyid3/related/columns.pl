@@ -74,7 +74,7 @@ lanes([Cell|Cells], [Offset|Offsets], Pairs0, Lanes0) :-
 counted(Value-Lanes, value(Value, Count, Lanes)) :-
     length(Lanes, Count).
 
-% A category has a bin of its own, the commonest first, except that all the rare ones share the last.
+% A category has a bin of its own, the commonest first, but all the rare ones share the last.
 bins(Type, Total, Values, Bins) :-
     length(Values, Distinct),
     quantiles(Quantiles),

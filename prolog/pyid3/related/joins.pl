@@ -10,7 +10,8 @@
             rounding_step/2             % +Number, -Step
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
-:- use_module(library(lists), [max_list/2, member/2, min_list/2, nth1/3, same_length/2, sum_list/2]).
+:- use_module(library(lists), [ max_list/2, member/2, min_list/2, nth1/3, same_length/2,
+                                sum_list/2 ]).
 :- use_module(library(prolog_code), [comma_list/2]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../data/numbers', [tidy_number/2]).

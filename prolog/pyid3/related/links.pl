@@ -23,7 +23,8 @@
 
 A _table_ is read(Source, Columns, Rows), as goal_rows/6 gives it. The _database_ is a dict of
 the `tables` as Name-Table, the `links` as in `paths.pl`, the `options`, the `target` and the
-`times` as Table:Column, and the number of `examples`. A _column_ is Attribute-Values, with a value for each row.
+`times` as Table:Column, and the number of `examples`. A _column_ is Attribute-Values, with a
+value for each row.
 */
 
 %!  linked_table(+Module, +Table, +Options:list, -Data) is det.

@@ -23,8 +23,8 @@ step of the arithmetic for thousands of numbers.
 %!  lane_planes(+Lanes:list(pair), +Size:integer, +Bits:list(list), -Planes:list(list)) is det.
 %
 %   To slice Size numbers of 16 bits, Lanes has Offset-Number for each that is not 0, by rising
-%   Offset. Planes has a plane for each of Bits. The numbers are strung together and cut into 16 pieces,
-%   and the offsets are such that interleaving the pieces puts each number at its Position.
+%   Offset. Planes has a plane for each of Bits. The numbers are strung together and cut into 16
+%   pieces, and the offsets are such that interleaving those puts each number at its Position.
 
 lane_offset(Size, Position, Offset) :-
     Offset is (Position /\ 15) * ((Size \/ 15) + 1) + (Position /\ \15).

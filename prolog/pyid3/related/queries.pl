@@ -257,7 +257,7 @@ steps_words(Step, Start, Path) -->
     ;   { Start == owned, Settled == Others, Flat == [], Attribute = attribute(_, rows(Link, _)),
           functor(Link, parent, _)
         }
-    ->  ["'s "],
+    ->  ( { sub_atom(Name, _, 1, 0, s) } -> ["' "] ; ["'s "] ),
         steps_words(Next, owned, Path)
     ;   [" with "],
         steps_words(Next, joined, Path)

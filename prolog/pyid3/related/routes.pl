@@ -45,7 +45,8 @@ most_comparisons(24).
 
 routes(Schema, Examples, Own, Routes) :-
     first_layer(Examples, Layers),
-    findall(Column, ( schema_attribute(Schema, N, _, Type), readable(Schema, attr(N), Type, Column) ),
+    findall(Column,
+            ( schema_attribute(Schema, N, _, Type), readable(Schema, attr(N), Type, Column) ),
             Columns),
     with_columns(Columns, Layers, route{links: [], down: [], seen: [], columns: []}, Bare),
     with_candidates(Bare, Own),
@@ -55,7 +56,10 @@ routes(Schema, Examples, Own, Routes) :-
 % With an as-of time, a date is read only as the time since then.
 readable(Schema, Operand, Type, Column) :-
     \+ type_kind(Type, string),
-    ( since_operand(Schema, Operand, Type, Since) -> Column = Since-duration ; Column = Operand-Type ).
+    (   since_operand(Schema, Operand, Type, Since)
+    ->  Column = Since-duration
+    ;   Column = Operand-Type
+    ).
 
 %!  seen_query(+Schema, -Query) is nondet.
 %
@@ -111,7 +115,8 @@ next_route(Schema-Own, Links, Route0, Layers0, Route, Layers) :-
     report_progress(preparing, 0),
     query_steps(Schema, rows(Links, []), Steps),
     length(Steps, Last),
-    findall(Step, ( nth1(Step, Steps, attribute(_, rows(Join, _))), functor(Join, children, _) ), Down),
+    findall(Step, ( nth1(Step, Steps, attribute(_, rows(Join, _))), functor(Join, children, _) ),
+            Down),
     findall(Since, row_time(Schema, Steps, _, Since), Seen),
     last(Links, Link),
     ( row_time(Schema, Steps, Last, Time) -> true ; Time = none ),
@@ -129,7 +134,8 @@ next_route(Schema-Own, Links, Route0, Layers0, Route, Layers) :-
                       with_window(Down, Seen, Plain, Column)
                     ),
             Columns),
-    with_columns(Columns, Layers, route{links: Links, down: Down, seen: Seen, columns: Kept}, Route1),
+    Bare = route{links: Links, down: Down, seen: Seen, columns: Kept},
+    with_columns(Columns, Layers, Bare, Route1),
     most_comparisons(Most),
     findall(Column, limit(Most, comparison(Schema-Own, Steps, First, Route1, Column)), Comparisons),
     with_columns(Comparisons, Layers, Route1, Route2),
@@ -236,7 +242,8 @@ selectors(Route, Operand, Column, Selectors) :-
     _{rows: Rows, seen: Seen, down: Down} :< Route,
     (   Operand = window(_)
     ->  get_dict(highs, Column, Windows),
-        findall(=<(Window), ( arg(N, Windows, Window), Next is N + 1, arg(Next, Windows, _) ), Selectors)
+        findall(=<(Window), ( arg(N, Windows, Window), Next is N + 1, arg(Next, Windows, _) ),
+                Selectors)
     ;   Operand = versus(_, _)
     ->  findall(Selector, order_selector(Route, Column, Selector), Selectors)
     ;   Down \== [],
@@ -313,8 +320,8 @@ route_values(Route, Function, Rows, values(Known, Planes)) :-
 % Every other place in the layers counts as 0.
 measured(sum, Layers-Width, Column, Rows, -1, Planes) :-
     _{amounts: Amounts, zero: Zero} :< Column,
-    findall(Plane, ( nth1(Nth, Amounts, _), Plane is getbit(Zero, Nth - 1) * ((1 << (Layers * Width)) - 1) ),
-            Zeros),
+    Ones is (1 << (Layers * Width)) - 1,
+    findall(Plane, ( nth1(Nth, Amounts, _), Plane is getbit(Zero, Nth - 1) * Ones ), Zeros),
     chosen(Rows, Amounts, Zeros, Terms),
     folded(sum, Layers-Width, Terms, Planes).
 measured(mean, Shape, Column, Rows, Known, Planes) :-

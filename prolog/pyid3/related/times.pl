@@ -161,7 +161,10 @@ dated_step(Dating, Needed, step(Name, Join0, Onward0), step(Name, Join, Onward))
     (   Time = parent(Above),
         \+ ( Way == children, Above == Link )
     ->  convlist(dated_step(Dating, Above), Onward0, Onward),
-        once(( member(step(Field, Next, _), Onward), functor(Next, parent, _), join_link(Next, Above) )),
+        once(( member(step(Field, Next, _), Onward),
+               functor(Next, parent, _),
+               join_link(Next, Above)
+             )),
         Roles = [time(Field)]
     ;   convlist(dated_step(Dating, unneeded), Onward0, Onward),
         findall(time(Column), Time = column(Column), Roles)

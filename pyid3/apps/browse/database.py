@@ -298,8 +298,8 @@ def _stored(path: Path, reading: Reading) -> Database:
         connection, f"SELECT *, {key} AS {key} FROM {rows} ORDER BY {key}", str(path)
     )
     keys = np.array(raw.columns.pop().cells(), dtype=np.int64)
-    for cells in raw.columns:
-        cells.verbatim = True  # to SQL, 'a' and 'a ' are different values
+    # To SQL, 'a' and 'a ' are different values.
+    raw.columns = [replace(cells.as_text(), verbatim=True) for cells in raw.columns]
     blanked = replace(raw, columns=list(map(fields.as_meant, raw.columns)), blanks=())
     table = reading.typed(blanked)
     usable, notes = [], list(table.notes)

@@ -6,7 +6,7 @@ from shop import shop, shop_file
 from pyid3 import DataError, QueryBrowser, load
 
 TARGETS = {
-    "it has orders (amount is more than 150)": lambda c, os: any(o["amount"] > 150 for o in os),
+    "it has orders (amount is at least 150)": lambda c, os: any(o["amount"] > 150 for o in os),
     "it has no orders.": lambda c, os: not os,
     "the number of its orders is at least 3": lambda c, os: len(os) > 2,
     "it has regions (climate is hot)": lambda c, os: c["climate"] == "hot",
@@ -36,7 +36,7 @@ def correct(browser, wanted, database):
 def test_the_query_is_found(database, words, tmp_path):
     browser, wanted = browsed(database, TARGETS[words])
     correct(browser, wanted, database)
-    assert browser.words.startswith(f"Rows where {words.partition(' than ')[0]}")
+    assert browser.words.startswith(f"Rows where {words}")
     assert browser.sql.count("SELECT") == 2
     browser.save(tmp_path / "query.pl")
     labels = load(tmp_path / "query.pl").predict(database.path).tolist()

@@ -58,8 +58,13 @@ column_fact(Columns, N, Fact) :-
     nth1(N, Columns, column(_, Facts)),
     memberchk(Fact, Facts).
 
-% A mean is missing just when there are no rows to take it of.
+% The greatest is above a limit just when some row is. A mean is missing just when there are no
+% rows to take it of.
 plainer(not(not(Criterion)), Criterion).
+plainer(not(Below), exists(rows(Links, Narrower))) :-
+    Below =.. [Sign, aggregate(greatest(Field), rows(Links, Conditions)), Limit],
+    OwnBelow =.. [Sign, Field, Limit],
+    append(Conditions, [not(OwnBelow)], Narrower).
 plainer(not(missing(Aggregate)), Some) :-
     plainer(missing(Aggregate), not(Some)).
 plainer(missing(aggregate(Function, rows(Links, Conditions))), not(exists(rows(Links, Known)))) :-
