@@ -1,115 +1,58 @@
-"""Cross-validated accuracy and size of `auto` and of rule lists, beside J48 and C5.0."""
-
-import csv
-import time
-from collections import defaultdict
-from statistics import fmean
+"""The accuracy and size of the default tree, and of rule lists, beside those of `c45`."""
 
 import numpy as np
-import pandas as pd
-from sklearn import datasets
+from joblib import Parallel, delayed
 
-from benchmarks import synthetic
-from benchmarks.measure import print_table, read
+from benchmarks.measure import print_table
+from benchmarks.tables import corpus_tables, tested_on, unseen_tables
 from pyid3 import RuleListClassifier, TreeClassifier
-from pyid3.data.frames import frame_table
-from pyid3.data.infer import infer_table
-from pyid3.evaluate.folds import deal
 
-LEARNERS = {"c45": TreeClassifier(), "auto": TreeClassifier("auto"), "rules": RuleListClassifier()}
 HEADER = [
     "table",
-    "c45 %",
-    "leaves",
-    "auto %",
-    "leaves",
-    "time ÷ c45",
-    "rules %",
-    "rules",
+    *(f"{name} {part}" for name in ("c45", "auto") for part in ("%", "AUC", "leaves")),
     "time ÷ c45",
 ]
 
 
-def _figures(table, folds):
-    """For each learner, the accuracy pooled over the folds, the mean size and the time."""
-    figures = {}
-    for name, learner in LEARNERS.items():
-        right, sizes, spent = 0, [], 0.0
-        for fold in np.unique(folds[folds >= 0]):
-            training, test = table.take(folds != fold), table.take(folds == fold)
-            start = time.process_time()
-            learner.fit(training)
-            spent += time.process_time() - start
-            pairs = zip(learner.predict(test), test.target.cells(), strict=True)
-            right += sum(str(given) == str(actual) for given, actual in pairs)
-            sizes.append(learner.get_n_rules() if name == "rules" else learner.get_n_leaves())
-        figures[name] = [100 * right / (folds >= 0).sum(), fmean(sizes), spent]
-    base = figures["c45"].pop()
-    return [
-        *figures["c45"],
-        *(x for n in ("auto", "rules") for x in (*figures[n][:2], figures[n][2] / base)),
-    ]
+def _measured(tables, *learners):
+    def figures(table, tests):
+        learners[0].fit(table.take(tests[0]))  # so that loading is not timed
+        return [tested_on(table, tests, each) for each in learners]
+
+    names, *arguments = zip(*tables, strict=True)
+    return names, Parallel(-1)(map(delayed(figures), *arguments))
+
+
+def _with_mean(names, rows, decimals):
+    for name, row in zip([*names, "mean"], [*rows, np.mean(rows, axis=0)], strict=True):
+        yield [name, *(f"{x:.{places}f}" for x, places in zip(row, decimals, strict=True))]
 
 
 def _compare(title, tables):
-    def rows():
-        found = []
-        for name, table, folds in tables:
-            found.append(_figures(table, deal(table, {}).folds if folds is None else folds))
-            yield [name, *_shown(found[-1])]
-        yield ["mean", *_shown(np.mean(found, axis=0))]
-
-    return [row[0] for row in print_table(title, HEADER, rows())[:-1]]
-
-
-def _shown(figures):
-    return [
-        f"{x:.2f}" if "%" in head else f"{x:.1f}"
-        for head, x in zip(HEADER[1:], figures, strict=True)
-    ]
+    names, found = _measured(tables, TreeClassifier("c45"), TreeClassifier())
+    rows = [[*c45[:3], *auto[:3], auto.seconds / c45.seconds] for c45, auto in found]
+    print_table(title, HEADER, _with_mean(names, rows, [2, 3, 1, 2, 3, 1, 2]))
+    for name, each in zip(("c45", "auto"), zip(*found, strict=True), strict=True):
+        sure, wrong = np.sum([figures[-2:] for figures in each], axis=0)
+        worst = max((f.sure_and_wrong / f.sure for f in each if f.sure >= 100), default=0)
+        print(
+            f"{name}: {wrong / max(1, sure):.2%} of {sure:,} sure predictions were wrong, and "
+            f"{worst:.1%} on the worst table with at least 100"
+        )
 
 
-def corpus_tables(files):
-    for name, path in files.items():
-        if name.startswith("monk") or name == "adult-test" or len(table := read(name, path)) < 50:
-            continue
-        fixed = path.parent.parent / "folds" / f"{name}.txt"
-        yield name, table, np.loadtxt(fixed, dtype=int) if fixed.exists() else None
-
-
-def _other_tables():
-    """Tables that played no part in the design of `auto`."""
-    frames = {
-        name: getattr(datasets, f"load_{name}")(as_frame=True).frame
-        for name in ("wine", "breast_cancer", "digits")
-    }
-    X, y = datasets.make_classification(1500, 12, n_informative=5, flip_y=0.1, random_state=0)
-    frames["clusters"] = pd.DataFrame(X).add_prefix("x").assign(label=y)
-    frames["mixed"] = synthetic.mixed(2000, classes=3)
-    frames["mixed, 10% unknown"] = synthetic.mixed(1000, unknown=0.1, seed=1)
-    for name, frame in frames.items():
-        yield name, infer_table(frame_table(frame)), None
-
-
-def _recorded_peers(path, names):
-    wanted = {name.replace("splice", "splice-noid") for name in names}
-    by_learner = defaultdict(list)
-    with path.open() as file:
-        for row in csv.DictReader(file):
-            if row["dataset"] in wanted and row["learner"] in ("J48", "C5.0"):
-                by_learner[row["learner"]].append(
-                    [100 * float(row["accuracy"]), float(row["leaves"])]
-                )
-    for learner, figures in by_learner.items():
-        accuracy, leaves = np.mean(figures, axis=0)
-        yield [learner, len(figures), f"{accuracy:.2f}", f"{leaves:.1f}"]
-
-
-def accuracy(files):
+def default(files):
     if files:
-        names = _compare("Ten-fold cross-validation", corpus_tables(files))
-        recorded = next(iter(files.values())).parent.parent / "peers" / "cv.csv"
-        if recorded.exists():
-            header = ["learner", "tables", "%", "leaves"]
-            print_table("Recorded on the same folds", header, _recorded_peers(recorded, names))
-    _compare("Other tables", _other_tables())
+        _compare("The default tree", corpus_tables(files))
+
+
+def default_unseen(_files):
+    _compare("The default tree on tables that played no part in the design", unseen_tables())
+
+
+def rules(files):
+    if files:
+        names, found = _measured(corpus_tables(files), TreeClassifier("c45"), RuleListClassifier())
+        rows = [[t.accuracy, t.size, r.accuracy, r.size, r.seconds / t.seconds] for t, r in found]
+        header = ["table", "c45 %", "leaves", "rules %", "rules", "time ÷ c45"]
+        print_table("Rule lists", header, _with_mean(names, rows, [2, 1, 2, 1, 1]))

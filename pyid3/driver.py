@@ -17,6 +17,7 @@ from typing import Any, Self
 from pyid3.bridge import call, parsed
 from pyid3.data.encoding import Encoding, encoded_table
 from pyid3.data.meaning import Value
+from pyid3.data.raw import Note
 from pyid3.data.table import Table
 from pyid3.errors import DataError
 from pyid3.model import Kind, Model
@@ -82,7 +83,7 @@ class Growth:
 
     def _sent_table(self) -> Term:
         """Send all but the last of the table, in the form that Prolog asks for, and give that."""
-        form = self._ask(Term("options", option_terms(self._options, self._table)))
+        form = self._ask(Term("options", self._kind, option_terms(self._options, self._table)))
         if form == "terms" or self._table.schema.main_table:
             return encoded_table(self._table)
         encoding = Encoding(self._table)
@@ -145,10 +146,14 @@ class Growth:
 
     def _finished(self, **changes: Any) -> Model:
         """The model that would result if these options were changed now."""
-        body = Written(self._ask(Term("finish", self._kind, option_terms(changes, self._table))))
+        body, *remarks = self._ask(Term("finish", self._kind, option_terms(changes, self._table)))
         given = {name: value for name, value in self._options.items() if name not in _NOT_KEPT}
         options = {each.name: each.args[0] for each in option_terms(given, self._table)}
-        return Model(self._table.schema, body, options, self._table.conventions)
+        options.setdefault("algorithm", "c45" if self._kind == "rules" else "auto")
+        notes = tuple(Note(each.text) for each in remarks)
+        return Model(
+            self._table.schema, Written(body.text), options, self._table.conventions, remarks=notes
+        )
 
 
 @dataclass(frozen=True)

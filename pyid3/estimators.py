@@ -86,13 +86,18 @@ def _with_options(declared: Signature) -> Signature:
     return declared.replace(parameters=[*named, *options])
 
 
+def _with_default(declared: Signature, algorithm: str) -> Signature:
+    own, first, *others = declared.parameters.values()
+    return declared.replace(parameters=[own, first.replace(default=algorithm), *others])
+
+
 class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     score = _OptionAndMethod()
     _kind: Kind = "tree"
 
     def __init__(
         self,
-        algorithm: str = "c45",
+        algorithm: str = "auto",
         *,
         ignore: Columns = None,
         nominal: Columns = None,
@@ -226,7 +231,7 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     @property
     def chosen_options_(self) -> dict[str, Any]:
-        """What the "auto" preset picked. Empty for the other presets."""
+        """The options that "auto" picked for a stored model, when it still tried several."""
         return self._model.chosen
 
     def edit(
@@ -341,10 +346,15 @@ class TreeClassifier(_Classifier):
 class RuleListClassifier(_Classifier):
     """An ordered list of rules, simplified from a tree as c4.5rules does. `print` shows it.
 
-    The options are those of `TreeClassifier`.
+    The options are those of `TreeClassifier`, but the default preset is "c45".
     """
 
     _kind = "rules"
+
+    def __init__(self, algorithm: str = "c45", **options: Any) -> None:
+        super().__init__(algorithm, **options)
+
+    __init__.__signature__ = _with_default(signature(_Classifier.__init__), "c45")  # type: ignore[attr-defined]
 
     @property
     def rules_(self) -> Any:

@@ -65,6 +65,7 @@ class Model:
     spreads: tuple[Spread, ...] = ()
     one_hot: tuple[Any, ...] = ()
     lone: tuple[Term, ...] = ()
+    remarks: tuple[Note, ...] = ()  # the learner's, which are not stored
 
     def profiled(self, table: Table) -> Self:
         """With what it should remember of the columns of `table`, on which it was counted."""
@@ -138,7 +139,7 @@ class Model:
 
     @cached_property
     def chosen(self) -> dict[str, Any]:
-        """The options that the `auto` preset picked."""
+        """Those that are recorded in a tree of model format 2 or earlier, as picked by `auto`."""
         return option_values(call("models", "chosen_options", self.body))
 
     @cached_property
@@ -241,7 +242,7 @@ class Model:
         terms, body = call("models", "public_parts", self.term_to_store(), outputs=2)
         schema = replace(self.schema, attributes=tuple(map(Attribute.from_term, terms)))
         state = {each.name: getattr(self, each.name) for each in fields(self)}
-        return state | {"schema": schema, "body": Written(body), "lone": ()}
+        return state | {"schema": schema, "body": Written(body), "lone": (), "remarks": ()}
 
 
 @lru_cache(maxsize=1)  # a fit asks several times, through copies of its model

@@ -59,7 +59,7 @@ def as_parameters(model: Model) -> dict[str, Any]:
             return tuple(map(label, term.args))
         return model.typed_label(term) if term in model.schema.target.values else term
 
-    options = dict(model.options)
+    options = {"algorithm": "c45", **model.options}  # which was the default if none is named
     if _is_pairs(costs := options.get("costs")):
         options["costs"] = {label(each.args[0]): each.args[1] for each in costs}
     if _is_pairs(constraints := options.get("monotonic")):

@@ -2,6 +2,7 @@
           [ refuse/1,                   % +Reason
             refuse/2,                   % +Formal, +Reason
             warn/1,                     % +Reason
+            message_text/2,             % +Reason, -Text
             mistake_reason/2            % +Error, -Reason
           ]).
 :- autoload(library(isub), [isub/4]).
@@ -35,6 +36,11 @@ refuse(Formal, Reason) :-
 
 warn(Reason) :-
     print_message(warning, error(pyid3(Reason), _)).
+
+%!  message_text(+Reason, -Text:string) is det.
+
+message_text(Reason, Text) :-
+    message_to_string(error(pyid3(Reason), _), Text).
 
 %!  mistake_reason(+Error, -Reason) is semidet.
 %
@@ -184,6 +190,16 @@ reason(unmatched_link(Link)) -->
     [ 'the link ~w matches no rows; check its columns'-[brief(Link)] ].
 reason(orphans(Link, Keys)) -->
     [ 'by the link ~w some rows have no parent; their keys are ~w'-[brief(Link), brief(Keys)] ].
+reason(telling_gaps(Names)) -->
+    { atomic_list_concat(Names, ', ', Text) },
+    [ 'which values are missing in ~w helps to predict the class, but sharing those rows '-[Text],
+      'among the branches cannot learn that; a tree of the preset auto can' ].
+reason(opposed(Name, Class)) -->
+    [ 'the tree is one leaf, because the data oppose the constraint ~w=~w: '-[Name, Class],
+      'there a higher ~w makes ~w less likely'-[Name, Class] ].
+reason(best_of_all(Leaves, Least)) -->
+    [ 'the search covered every tree of up to ~d leaves whose tests each read one column '-[Leaves],
+      'and leave at least ~w rows on each side; none makes fewer mistakes on these rows'-[Least] ].
 reason(giveaway(Name)) -->
     [ '~w alone all but gives the class away; '-[Name],
       'if it is recorded after the class is known, leave it out' ].

@@ -18,12 +18,12 @@ only names, numbers, lists and quoted text, with no comment between them.
 %
 %   A Default of `unset` leaves the option to the preset, or else without a value.
 
-learning_option(algorithm, name, c45,
-    'This chooses a preset for the other options: c45, id3, dix, auto or small.').
+learning_option(algorithm, name, auto,
+    'This chooses a preset: auto, small, c45, id3 or dix. Rules and teaching default to c45.').
 learning_option(score, name, unset,
     'Tests are ranked by gain, gain_ratio, gini, joint_entropy, or your own MODULE:NAME.').
-learning_option(splits, oneof([multiway, subsets, binary]), unset,
-    'Categories get a branch for each value, for each group of values, or for one and the rest.').
+learning_option(splits, oneof([multiway, subsets, binary, group]), unset,
+    'Categories get a branch each or in subsets, or one or a group is set against the rest.').
 learning_option(pairs, boolean, unset,
     'This lets a test compare two columns with each other.').
 learning_option(sums, boolean, unset,
@@ -53,7 +53,7 @@ learning_option(pruning_set, table, unset,
 learning_option(unknown_scoring, oneof([reduce, ignore, common, surrogate]), reduce,
     'This says how a row with an unknown value counts while a test is scored.').
 learning_option(unknown_partitioning,
-    oneof([fractional, ignore, common, random, all, branch, surrogate]), fractional,
+    oneof([best, fractional, ignore, common, random, all, branch, surrogate]), unset,
     'This says which branch a training row takes when the tested value is unknown.').
 learning_option(unknown_classifying,
     oneof([fractional, branch, common, surrogate, halt]), fractional,
@@ -63,7 +63,7 @@ learning_option(background, file, unset,
 learning_option(seed, nonneg, 1,
     'Every random choice starts from this seed, so the same seed gives the same tree.').
 learning_option(jobs, cores, 1,
-    'Cross-validation, auto and small use this many cores, or all for -1. The result is the same.').
+    'Cross-validation and small use this many cores, or all for -1. The result is the same.').
 learning_option(method, oneof([tuned, plain]), tuned,
     'The tuned search is fast. The plain one follows the definition, and gives the same tree.').
 

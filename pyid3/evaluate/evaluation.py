@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
+from itertools import starmap
 from statistics import mode
 from typing import Any, NamedTuple, Self, cast
 
@@ -267,10 +268,12 @@ def cross_validate(
 
 def by_fold(work: Callable[[Table, Table], Any], table: Table, dealt: Deal, jobs: int) -> list[Any]:
     """What `work` makes of each fold's training and test rows."""
+    tasks = (list(map(table.take, parts)) for parts in dealt.parts())
+    if jobs == 1:
+        return list(starmap(work, tasks))
     from joblib import Parallel, delayed
 
-    tasks = (delayed(work)(*map(table.take, parts)) for parts in dealt.parts())
-    return list(Parallel(n_jobs=jobs)(tasks))
+    return list(Parallel(n_jobs=jobs)(starmap(delayed(work), tasks)))
 
 
 def pooled(parts: Sequence[Evaluation]) -> Evaluation:

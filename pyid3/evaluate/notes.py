@@ -2,7 +2,10 @@
 
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +14,14 @@ from pyid3.data.profile import Spread, binned
 from pyid3.data.raw import Note, WarningNote
 from pyid3.data.schema import DATE_KINDS, typed_number
 from pyid3.data.table import Column, Table
+from pyid3.driver import learn
 from pyid3.errors import DataError, count_of, listing
-from pyid3.evaluate.evaluation import Evaluation, assess, report
-from pyid3.model import Model
+from pyid3.evaluate.evaluation import Evaluation, assess, cross_validate, report
+from pyid3.evaluate.folds import deal
+from pyid3.model import Kind, Model
 
+_QUICK_CELLS = {"tree": 100_000, "rules": 20_000}
+_SLOW_OPTIONS = {"background", "pairs", "tests", "method"}
 _ENOUGH_ROWS = 100
 _LEAST_DRIFT = 0.1  # the usual line for the population stability index
 _SIGNIFICANCE = 0.001
@@ -37,7 +44,22 @@ _LEAF_NOTES: dict[str, tuple[type[Note], str]] = {
 
 def model_notes(model: Model, table: Table, *, for_python: bool = False) -> list[Note]:
     constrained = _leaf_notes(model, "pooled") if model.options.get("monotonic") else []
-    return [*_unpredicted(model, table, for_python), *constrained, *_giveaways(model)]
+    unpredicted = _unpredicted(model, table, for_python)
+    return [*model.remarks, *unpredicted, *constrained, *_giveaways(model)]
+
+
+def estimate(table: Table, options: dict[str, Any], kind: Kind) -> str:
+    """What to expect on new rows, by cross-validation if that is quick. Its size says whether."""
+    cells = len(table) * len(table.columns)
+    is_slow = table.schema.main_table or options.get("algorithm") == "small"
+    is_slow = is_slow or not _SLOW_OPTIONS.isdisjoint(options)
+    if not is_slow and cells <= _QUICK_CELLS[kind]:
+        with suppress(DataError):  # there may be too few rows, or too few groups of them
+            dealt = deal(table, options, None if 4 * cells <= _QUICK_CELLS[kind] else 3)
+            learner = partial(learn, options=options, kind=kind, progress=False)
+            accuracy = cross_validate(table, learner, dealt).accuracy
+            return f"On new rows: about {accuracy:.0%}, by {dealt.count}-fold cross-validation"
+    return "That figure flatters; `pyid3 evaluate` measures the accuracy on new rows"
 
 
 def _giveaways(model: Model) -> list[Note]:

@@ -30,7 +30,7 @@
 :- autoload('../models/files', [clauses_model/3, write_model/1]).
 :- autoload('../models/inspect', [attribute_importance/2]).
 :- use_module('../models/kinds', [body_costs/2, body_facts/2, body_paths/2, model_says/2]).
-:- use_module('../models/nodes', [node_counts/3, tree_branches/2, tree_node/3]).
+:- use_module('../models/nodes', [node_counts/3, shown_branches/2, tree_branches/2, tree_node/3]).
 :- autoload('../models/own_background', [ with_background/3, with_background_file/3,
                                           with_no_default/2 ]).
 :- autoload('../models/plan', [fork_premises/2]).
@@ -233,7 +233,7 @@ box(Schema, MaxDepth, Depth, EdgeText, Tree, box(Depth, Edge, Title, Weights, Ki
 box(Schema, MaxDepth, Depth, _, Tree, Box) :-
     Depth < MaxDepth,
     Deeper is Depth + 1,
-    tree_branches(Tree, Branches),
+    shown_branches(Tree, Branches),
     member(Condition-Child, Branches),
     condition_parts(Schema, Condition, _, Edge),
     box(Schema, MaxDepth, Deeper, Edge, Child, Box).

@@ -15,11 +15,12 @@
 :- autoload('../data/encoded', [decoded_table/2]).
 :- use_module('../learn/derived', [public_form/3]).
 :- autoload('../learn/job', [data_job/3, finish_job/3, search_method/2, table_job/4]).
-:- autoload('../learn/rules/induce', [finish_rules/3]).
+:- autoload('../learn/rules/induce', [finish_rules/3, rules_options/2]).
+:- use_module('../learn/remarks', [job_remark/3]).
 :- use_module('../learn/settings', [options_settings/2]).
 :- autoload('../learn/steer', [node_candidates/3, overrule/5]).
 :- use_module('../limits', [enlarge_stacks/0, stack_limit/1]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [message_text/2, refuse/1]).
 :- use_module('../search/cases', [bare_test/2]).
 :- use_module('../search/tuned/table', [encoded_table/2]).
 :- use_module('../target/objective', [statistics_weight/2]).
@@ -65,13 +66,14 @@ retire(Engine) :-
 %
 %   The requests, in the order in which they come:
 %
-%     - options(Options), for whether the table is to come as `codes` or `terms`
+%     - options(Kind, Options), for whether the table is to come as `codes` or `terms`
 %     - add(Parts), for columns and rows of a table too large for one request
 %     - begin(Table), where Table is as in `data/encoded.pl`, or else codes(Parts, Shape)
 %     - best_criteria, at the open nodes that the strategy takes next
 %     - split, to split those nodes by them
 %     - steer(Request), before the next best_criteria, to look at one open node or decide it
-%     - finish(Kind, Changes), for the pruned `tree` or the `rules`, with some options changed
+%     - finish(Kind, Changes), for the pruned `tree` or the `rules`, with some options changed,
+%       and the remarks on it
 %
 %   A long request may reply busy(Stage, Done) any number of times first.
 
@@ -105,7 +107,8 @@ serve(State0) :-
     ;   domain_error(request, Request)
     ).
 
-handle(options(Options), idle, receiving(Options, [], []), Form) :-
+handle(options(Kind, Given), idle, receiving(Options, [], []), Form) :-
+    ( Kind == rules -> rules_options(Given, Options) ; Options = Given ),
     options_settings(Options, Settings),
     (   search_method(Settings, tuned),
         \+ get_dict(background, Settings, _),
@@ -130,7 +133,7 @@ handle(split, chosen(Job, Grown, Choices, Waiting), growing(Job, Grown, Open), F
     Job = job(Settings, _, _),
     split_nodes(Choices, Settings, Open, Waiting),
     frontier(Open, Frontier).
-handle(finish(Kind, Changes), growing(Job0, Grown, Open), growing(Job0, Grown, []), Text) :-
+handle(finish(Kind, Changes), growing(Job0, Grown, Open), growing(Job0, Grown, []), [Text|Notes]) :-
     maplist(close_node, Open),
     Job0 = job(Settings0, Cases, Pruning),
     put_dict(Changes, Settings0, Settings),
@@ -139,7 +142,8 @@ handle(finish(Kind, Changes), growing(Job0, Grown, Open), growing(Job0, Grown, [
     ->  finish_rules(Job, Grown, Model)
     ;   finish_job(Job, Grown, Model)
     ),
-    term_written(Model, Text).
+    term_written(Model, Text),
+    findall(Note, ( job_remark(Job, Model, Remark), message_text(Remark, Note) ), Notes).
 % A mistake here leaves the growth as it was, so that the user can try again.
 handle(steer(Request), growing(Job, Grown, Open0), growing(Job, Grown, Open), Reply) :-
     Job = job(Settings, _, _),

@@ -9,6 +9,7 @@
 :- use_module('../learn/derived', [public_form/3]).
 :- use_module('../learn/job', [data_job/3, finish_job/3]).
 :- autoload('../learn/leaks', [warn_of_giveaway/2]).
+:- use_module('../learn/remarks', [job_remark/3]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module(grow, [buildtree/4, expand/5, root_node/3, still_open/4]).
 
@@ -42,7 +43,9 @@ learn(Data, Options, Finish, Model) :-
     with_large_stacks(( data_job(Data, Options, Job),
                         Job = job(Settings, Cases, _),
                         buildtree(Cases, 0, Settings, Grown),
-                        call(Finish, Job, Grown, Learned)
+                        call(Finish, Job, Grown, Learned),
+                        forall(job_remark(Job, Learned, Remark),
+                               print_message(informational, error(pyid3(Remark), _)))
                       )),
     schema_of(Data, Schema),
     ( has_related_rows(Schema) -> warn_of_giveaway(Schema, Learned) ; true ),

@@ -1,5 +1,6 @@
 :- module(pyid3_conditions,
           [ test_conditions/2,          % +Test, -Conditions
+            known_condition/2,          % +Shown, -Condition
             conditions_attributes/2,    % +Conditions, -Ns
             is_met/2,                   % +Condition, +Example
             condition_test/3,           % +Condition, -Test, -Outcome
@@ -14,9 +15,10 @@
 
 /** <module> What each branch of a test says about an example
 
-    Condition ::= Criterion | not(Criterion) | unknown(Test)
+    Condition ::= Criterion | not(Criterion) | unknown(Test) | or_unknown(Condition)
 
-An unknown value meets only the last kind. In particular not(Criterion) needs
+The last only describes a branch, and known_condition/2 takes it off. Of the others, an
+unknown value meets only unknown/1. In particular not(Criterion) needs
 the values of Criterion to be known.
 */
 
@@ -43,10 +45,16 @@ key_condition(Operand, Key, Condition) :-
 %
 %   Condition holds when Test has Outcome.
 
+condition_test(or_unknown(Condition), Test, Outcome) :- !, condition_test(Condition, Test, Outcome).
 condition_test(not(Criterion), Criterion, 2) :- !.
 condition_test(in(Operand, Values), switch(Operand, [Values]), 1) :- !.
 condition_test(unknown(Test), Test, unknown) :- !.
 condition_test(Criterion, Criterion, 1).
+
+%!  known_condition(+Shown, -Condition) is det.
+
+known_condition(Shown, Condition) :-
+    ( Shown = or_unknown(Known) -> Condition = Known ; Condition = Shown ).
 
 %!  conditions_attributes(+Conditions:list, -Ns:list(integer)) is det.
 

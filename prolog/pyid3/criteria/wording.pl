@@ -62,6 +62,10 @@ condition_parts(Schema, unknown(Test), Subject, "= ?") :-
     maplist(word_text(Schema, _), Read, Names),
     atomic_list_concat(Names, ' or ', Either),
     atom_string(Either, Subject).
+condition_parts(Schema, or_unknown(Condition), Subject, Claim) :-
+    !,
+    condition_parts(Schema, Condition, Subject, Known),
+    string_concat(Known, " or missing", Claim).
 condition_parts(Schema, Condition, Subject, Claim) :-
     (   Condition = not(Criterion)
     ->  Words = No

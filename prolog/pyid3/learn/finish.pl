@@ -13,6 +13,7 @@
 :- use_module('../models/kinds', [body_attributes/2]).
 :- autoload('../models/monotonic', [rising_branches/4, settled_tree/4, without_idle_tests/2]).
 :- use_module('../models/nodes', [node_test/3]).
+:- use_module('../models/smoothing', [smoothed_tree/2]).
 :- use_module('../search/cases', [bare_test/2, case_statistics/2, split/4, unscored/2]).
 :- use_module('../search/plain', [offer_test/3]).
 :- use_module('../search/unknowns', [divide/4, unknown_way/4]).
@@ -51,8 +52,8 @@ root_fact(Tree, Settings, surrogates(Used)) :-
     findall(N-Surrogate, (member(N, Ns), memberchk(N-Surrogate, Surrogates)), Used).
 root_fact(_, Settings, costs(Classes, Entries)) :-
     get_dict(cost_table, Settings, costs(Classes, Entries)).
-root_fact(_, Settings, chosen(Options)) :-
-    get_dict(chosen, Settings, Options).
+root_fact(seen([weights(_)|_], _), Settings, smoothing(Count)) :-
+    get_dict(smoothing, Settings, Count).
 
 % An empty leaf decides by the statistics Above it.
 tree(Leaves, _, Above, tip(Statistics), _, seen([Seen], Leaf)) :-
@@ -84,9 +85,15 @@ unknown_branch(Tree, unknown_branch(Tree)).
 
 % A subset test need not list values that a test above has already excluded.
 trimmed(Allowed, Tree0, Tree) :-
-    (   Tree0 = node(Statistics, switch(attr(N), Keys0), Children0)
-    ->  trimmed_branches(Keys0, Children0, N, Allowed, Keys, Children),
-        Tree = node(Statistics, switch(attr(N), Keys), Children)
+    (   Tree0 = node(Statistics, Test0, Children0),
+        bare_test(Test0, switch(attr(N), Keys0)),
+        trimmed_branches(Keys0, Children0, N, Allowed, Keys, Children),
+        (   Test0 = unknowns_to(Number, _)
+        ->  same_length(Keys0, Keys),
+            Test = unknowns_to(Number, switch(attr(N), Keys))
+        ;   Test = switch(attr(N), Keys)
+        )
+    ->  Tree = node(Statistics, Test, Children)
     ;   Tree0 = node(Statistics, Test, Children0)
     ->  maplist(trimmed(Allowed), Children0, Children),
         Tree = node(Statistics, Test, Children)
@@ -168,7 +175,7 @@ in_right_order(Settings, Test, Branches) :-
 keeping_constraints(Settings, Grown, Tree0, Tree) :-
     _{schema: Schema, constraints: Constraints} :< Settings,
     (   Constraints == []
-    ->  Tree = Tree0
+    ->  smoothed_tree(Tree0, Tree)
     ;   settled_tree(Schema, Constraints, Tree0, Settled),
         (   has_fixed(Grown)
         ->  Tree = Settled

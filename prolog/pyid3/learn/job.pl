@@ -19,16 +19,16 @@
 :- autoload('../related/times', [schema_as_of/2]).
 :- use_module('../search/cases', [case_list/2, plain_table/2, prepared/3, value_weights/3]).
 :- autoload('../search/folds', [held_out/4]).
+:- autoload('../search/pairs', [promising_pairs/3]).
 :- autoload('../search/tuned/offers', [tuned_supports/1]).
 :- autoload('../search/tuned/table', [tuned_table/2]).
-:- use_module('../search/unknowns', [mean_value/2]).
+:- use_module('../search/unknowns', [cases_weight/2, mean_value/2]).
 :- use_module('../target/weights', [key_at/3, tolerance/1, total_weight/2]).
-:- autoload(auto, [auto_settings/3, promising_pairs/3]).
 :- use_module(derived, [public_model/3, with_derived_columns/4, without_ignored/3]).
 :- use_module(finish, [finished_tree/4, keeping_constraints/4]).
 :- use_module('prune/prune', [pruned_around_fixed/5]).
 :- use_module(settings, [options_settings/2, table_settings/4]).
-:- autoload('small/preset', [small_plan/3]).
+:- autoload('small/plan', [small_plan/3]).
 
 /** <module> What comes before and after growing
 
@@ -38,9 +38,8 @@ that growing and pruning need. Pruning is as for pruned/5.
 
 :- multifile pyid3:preset_choices/4, pyid3:subtree_plan/3.
 
-pyid3:preset_choices(auto, Cases, Settings0, Settings) :-
-    auto_settings(Cases, Settings0, Settings).
-pyid3:preset_choices(small, Cases, Settings0, Settings) :-
+pyid3:preset_choices(Preset, Cases, Settings0, Settings) :-
+    memberchk(Preset, [auto, small]),
     get_dict(pairs, Settings0, true),
     promising_pairs(Cases, Settings0, Pairs),
     put_dict(attribute_pairs, Settings0, Pairs, Settings).
@@ -132,7 +131,8 @@ search_method(Settings, Method) :-
 
 table_job(Schema, Table, Given, job(Settings, Cases, Pruning)) :-
     Table = table(_, _, Whole),
-    table_settings(Schema, Table, Given, Settings0),
+    fitting_preset(Whole, Given, Fitting),
+    table_settings(Schema, Table, Fitting, Settings0),
     with_surrogates(Whole, Settings0, Settings1),
     get_dict(algorithm, Settings1, Preset),
     (   pyid3:preset_choices(Preset, Whole, Settings1, Chosen)
@@ -142,12 +142,33 @@ table_job(Schema, Table, Given, job(Settings, Cases, Pruning)) :-
     prepared(Whole, Settings, All),
     pruning_split(Settings, All, Cases, Pruning).
 
+% Too few cases would not pay for any test that `auto` charges for. What has been worked out
+% for the table so far is kept.
+fitting_preset(Cases, Settings0, Settings) :-
+    (   _{algorithm: auto, given: Given} :< Settings0,
+        cases_weight(Cases, Weight),
+        fewest_for_auto(Fewest),
+        Weight < Fewest
+    ->  put_dict(algorithm, Given, c45, Changed),
+        dict_pairs(Changed, _, Pairs),
+        findall(Name = Value, member(Name-Value, Pairs), Options),
+        options_settings(Options, Textbook),
+        findall(Name-Value, ( member(Name, [derived, charges, version, pruning_set]),
+                              get_dict(Name, Settings0, Value)
+                            ),
+                Kept),
+        put_dict(Kept, Textbook, Settings)
+    ;   Settings = Settings0
+    ).
+
+fewest_for_auto(40).
+
 with_surrogates(Cases, Settings0, Settings) :-
     _{ unknown_scoring: Scoring, unknown_partitioning: Partitioning,
        unknown_classifying: Classifying, schema: Schema, method: Method } :< Settings0,
     (   memberchk(surrogate, [Scoring, Partitioning, Classifying])
     ->  findall(N-Tree, ( surrogate_table(Schema, Cases, N, Data),
-                          data_job(Data, [method(Method)], Job),
+                          data_job(Data, [algorithm(c45), method(Method)], Job),
                           Job = job(Own, Rows, _),
                           buildtree(Rows, 0, Own, Grown),
                           finish_job(Job, Grown, Tree)

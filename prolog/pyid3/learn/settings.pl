@@ -10,6 +10,7 @@
 :- autoload('../models/monotonic', [checked_constraints/3]).
 :- use_module('../options', [learning_option/4, options_dict/2]).
 :- use_module('../search/cases', [case_statistics/2]).
+:- use_module('../search/missing', [has_gaps/3]).
 :- autoload('../search/plain', [attribute_pairs/2]).
 :- use_module('../search/thresholds', [split_style/3]).
 :- use_module('../target/costs', [checked_costs/4]).
@@ -21,8 +22,8 @@
 The learner reads everything that stays fixed during a fit from one dict, its
 _settings_. That has the learning options, with those that the user gave under
 `given` as well; the conventions of the preset; what is known of the whole table
-(`schema`, `types`, `domains`, `size` and `statistics`); the checked `cost_table`
-and `constraints`; and what changed_settings/3 works out.
+(`schema`, `types`, `domains`, `size`, `statistics` and `gaps`); the checked `cost_table`
+and `constraints`; the `remarks` of `remarks.pl`; and what changed_settings/3 works out.
 */
 
 :- multifile pyid3:preset/2.
@@ -37,7 +38,7 @@ and `constraints`; and what changed_settings/3 works out.
 options_settings(Options, Settings) :-
     options_dict(Options, Given),
     findall(Name-Value, default(Name, Value), Defaults),
-    put_dict(Defaults, _{given: Given}, Base),
+    put_dict(Defaults, _{given: Given, unknown_partitioning: fractional}, Base),
     put_dict(Given, Base, Asked),
     get_dict(algorithm, Asked, Algorithm),
     must_be_defined(algorithm, Algorithm, Each, pyid3:preset(Each, _)),
@@ -55,8 +56,16 @@ implied(Given, Preset, Implied) :-
     Costs \== [],
     get_dict(cautious, Preset, true),
     ( get_dict(max_leaves, Preset, Most) -> true ; Most = 30 ),
-    Implied = _{score: gain, splits: binary, min_cases: by_size, prune: likelihood,
+    ( get_dict(splits, Preset, group) -> Splits = group ; Splits = binary ),
+    Implied = _{score: gain, splits: Splits, min_cases: by_size, prune: likelihood,
                 max_leaves: Most}.
+% An option of C4.5's pruning, or of its unknown values, would otherwise go unheeded.
+implied(Given, Preset, _{prune: error}) :-
+    get_dict(prune, Preset, likelihood),
+    \+ get_dict(costs, Given, [_|_]),
+    once(( get_dict(confidence, Given, _) ; get_dict(raising, Given, _) )).
+implied(Given, _, _{unknown_partitioning: fractional}) :-
+    once(( member(Name, [unknown_scoring, unknown_classifying, raising]), get_dict(Name, Given, _) )).
 implied(Given, _, _{prune: reduced}) :-
     get_dict(pruning_set, Given, _).
 
@@ -107,6 +116,7 @@ conflict(Settings, unused_pruning_set(Prune)) :-
 
 table_settings(Schema, table(Domains, Unlabelled, Cases), Settings0, Settings) :-
     findall(Type, schema_attribute(Schema, _, _, Type), TypeList),
+    findall(N, ( get_dict(unknown_partitioning, Settings0, best), has_gaps(Schema, Cases, N) ), Gaps),
     compound_name_arguments(Types, types, TypeList),
     case_statistics(Cases, Statistics),
     statistics_weight(Statistics, Labelled),
@@ -125,7 +135,8 @@ table_settings(Schema, table(Domains, Unlabelled, Cases), Settings0, Settings) :
     ),
     changed_settings(_{ schema: Schema, types: Types, domains: Domains, size: Size,
                         statistics: Statistics, cost_table: Costs, constraints: Constraints,
-                        min_cases: Minimum, attribute_pairs: Pairs },
+                        min_cases: Minimum, attribute_pairs: Pairs, gaps: Gaps,
+                        remarks: remarks([]) },
                      Settings0, Settings).
 
 table_costs(Schema, Weights, Settings, Costs) :-

@@ -8,8 +8,8 @@
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [member/2, nth1/3, reverse/2, same_length/2, subtract/3]).
-:- use_module(library(option), [select_option/4]).
+:- use_module(library(lists), [append/2, member/2, nth1/3, reverse/2, same_length/2, subtract/3]).
+:- use_module(library(option), [option/3, select_option/4]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- use_module('../core/grow').
 :- use_module('../criteria/check', [checked_test/3]).
@@ -187,13 +187,28 @@ recounted(Data, Model, Forced, Tree) :-
 % Grown is the tree of Model again, except that the Nodes at the Paths are open.
 reopened(Data, Model, Paths, Job, Grown, Nodes) :-
     Model = model(_, Given, Tree),
-    select_option(lone(_), Given, Options, _),
+    select_option(lone(_), Given, Recorded, _),
+    tree_node(Tree, Facts, _),
+    learned_options(Facts, Recorded, Options),
     findall(Test, model_says(Tree, test(Test)), Tests),
-    with_large_stacks(data_job(Data, Options, Tests, Job)),
-    Job = job(Settings, Cases, _),
+    with_large_stacks(data_job(Data, Options, Tests, job(Own, Cases, Pruning))),
+    ( del_dict(smoothing, Own, _, Unsmoothed) -> true ; Unsmoothed = Own ),
+    findall(smoothing(Count), memberchk(smoothing(Count), Facts), Smoothing),
+    put_dict(Smoothing, Unsmoothed, Settings),
+    Job = job(Settings, Cases, Pruning),
     root_node(Cases, Grown, Root),
     pairs_keys_values(Wanted, Paths, Nodes),
     replayed(Settings, Wanted, Tree, Root).
+
+% A tree with no smoothing was learned by C4.5's rules, even if its options name `auto` or no preset.
+% That was once a choice among C4.5's options, which the tree then records.
+learned_options(Facts, Recorded, Options) :-
+    (   \+ memberchk(smoothing(_), Facts),
+        option(algorithm(auto), Recorded, auto)
+    ->  ( memberchk(chosen(Chosen), Facts) -> true ; Chosen = [] ),
+        append([[algorithm(c45)], Recorded, Chosen], Options)
+    ;   Options = Recorded
+    ).
 
 replayed(Settings, Wanted, Tree, Node) :-
     get_dict(path, Node, Steps),

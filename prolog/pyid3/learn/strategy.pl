@@ -33,26 +33,27 @@ nodes and partial trees, `settings.pl` the settings, and `search/plain.pl` offer
 
 The conventions of a preset are what no option changes:
 
-  - `thresholds` lie `below` or `up_to` a midpoint, or at an `observed` value.
+  - `thresholds` lie `below` or `up_to` a midpoint, or at an `observed` or a `round` value.
   - `cautious` says whether C4.5's guards against chance splits apply.
+  - `smoothing`, if given, is as in `models/smoothing.pl`.
   - `margin` is by how much a test must beat an earlier one.
 */
 
 :- multifile pyid3:preset/2, pyid3:node_order/5, pyid3:subtree_plan/3, pyid3:requirement/4,
              pyid3:stop_reason/3.
 
+pyid3:preset(auto, _{ score: gain, splits: group, pairs: false, attribute_pairs: [], min_cases: 2,
+                      prune: likelihood, unknown_partitioning: best, thresholds: round,
+                      cautious: true, smoothing: 4, margin: 1.0e-6 }).
+pyid3:preset(small, _{ score: gain, splits: subsets, pairs: true, attribute_pairs: [], sums: true,
+                       min_cases: 2, max_leaves: 16, prune: none, unknown_partitioning: best,
+                       thresholds: round, cautious: true, smoothing: 4, margin: 1.0e-6 }).
 pyid3:preset(c45, _{ score: gain_ratio, splits: multiway, pairs: false, min_cases: 2,
                      prune: error, thresholds: observed, cautious: true, margin: 1.0e-6 }).
 pyid3:preset(id3, _{ score: gain, splits: multiway, pairs: false, min_cases: 1,
                      prune: none, thresholds: up_to, cautious: false, margin: 1.0e-9 }).
 pyid3:preset(dix, _{ score: gain, splits: binary, pairs: true, min_cases: 1,
                      prune: none, thresholds: below, cautious: false, margin: 1.0e-9 }).
-pyid3:preset(small, _{ score: gain, splits: subsets, pairs: true, attribute_pairs: [], sums: true,
-                       min_cases: 2, max_leaves: 16, prune: none, thresholds: up_to,
-                       cautious: true, margin: 1.0e-6 }).
-pyid3:preset(auto, Settings) :-
-    pyid3:preset(c45, Base),
-    put_dict(_{thresholds: up_to, attribute_pairs: []}, Base, Settings).
 
 pyid3:stop_reason(Node, Settings, Reason) :-
     _{weights: Statistics, depth: Depth} :< Node,

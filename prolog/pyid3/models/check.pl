@@ -79,7 +79,7 @@ fact(Schema, Labels, Depth, Written, Fact) :-
     ->  Fact = Checked
     ;   functor(Written, Name, _),
         memberchk(Name, [ weights, pooled, costs, unknown_branch, surrogates, if_unknown, ranges,
-                          classes ])
+                          classes, smoothed, smoothing ])
     ->  refuse(malformed(fact, Written))
     ;   Fact = Written
     ).
@@ -91,6 +91,11 @@ known_fact(weights(Weights), _, Labels, _, weights(Positive)) :-
     findall(Class-Weight, (member(Class-Weight, Weights), Weight > 0), Positive).
 known_fact(pooled(Weights), Schema, Labels, Depth, pooled([First|Others])) :-
     known_fact(weights(Weights), Schema, Labels, Depth, weights([First|Others])).
+known_fact(smoothed(Shares), Schema, Labels, Depth, smoothed([First|Others])) :-
+    known_fact(weights(Shares), Schema, Labels, Depth, weights([First|Others])).
+known_fact(smoothing(Count), _, _, _, smoothing(Count)) :-
+    number(Count),
+    Count > 0.
 known_fact(costs(Classes, Given), _, one_of(Classes), _, Costs) :-
     Given = [_|_],
     checked_costs(Given, Classes, [], Costs).

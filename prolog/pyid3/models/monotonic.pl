@@ -18,6 +18,7 @@
 :- use_module('../target/costs', [cheapest/3]).
 :- use_module('../target/weights', [class_share/3, sum_by_key/2, total_weight/2]).
 :- use_module(nodes).
+:- use_module(smoothing, [leaf_weights/2, smoothed_tree/2]).
 
 /** <module> Monotonic constraints
 
@@ -69,6 +70,8 @@ rising_branches(Schema, switch(attr(N), Keys), N, Numbers) :-
     clumped(Taken, Runs),
     pairs_keys(Runs, Numbers),
     is_set(Numbers).
+rising_branches(_, missing(attr(N)), N, [2]) :-
+    !.
 rising_branches(_, Test, N, Numbers) :-
     \+ opaque_test(Test, _),
     comparison(Test, Basic),
@@ -89,18 +92,21 @@ rising_branches(_, Test, N, Numbers) :-
 %   One that was relabelled keeps its class. Every node must have weights.
 
 settled_tree(Schema, Constraints, Tree0, Tree) :-
-    phrase(orders(Schema, Constraints, [], Tree0, Pools), Orders),
+    smoothed_tree(Tree0, Smoothed),
+    phrase(orders(Schema, Constraints, [], Smoothed, Pools), Orders),
     in_order(Orders),
     tree_costs(Tree0, Costs),
-    phrase(decided(Costs, weights([]), Tree0, Tree), Pools).
+    phrase(decided(Costs, weights([]), Smoothed, Tree), Pools).
 
 % Each leaf of Tree starts as one of the Pools. An empty one has its parent's probabilities, and
 % next to no say in a pool. An order is order(Class, LowerPools, HigherPools), the deepest first.
 orders(Schema, Constraints, Above, Tree, Pools) -->
-    { tree_weights(Tree, Own),
+    { Tree = seen(Facts, _),
+      leaf_weights(Facts, Own),
       (   Own == []
-      ->  total_weight(Above, Total),
-          findall(Class-Part, ( member(Class-Each, Above), Part is 1.0e-3 * Each / Total ), Weights)
+      ->  ( memberchk(smoothed(Like), Facts) -> true ; Like = Above ),
+          total_weight(Like, Total),
+          findall(Class-Part, ( member(Class-Each, Like), Part is 1.0e-3 * Each / Total ), Weights)
       ;   Weights = Own
       ),
       tree_children(Tree, Children),
@@ -186,11 +192,15 @@ decided_leaf(Costs, Above, Pool, seen(Facts0, leaf(Given, _)), seen(Facts, leaf(
     (   (   Pool = pool(_, Larger),
             nonvar(Larger),
             largest(Larger, pool(Weights, _))
-        ;   Above = pooled(Weights)
+        ;   Above = pooled(Weights),
+            \+ memberchk(smoothed(_), Others)
         )
     ->  append(Others, [pooled(Weights)], Facts)
     ;   Facts = Others,
-        once(( member(weights(Weights), Facts), Weights \== [] ; Above = weights(Weights) ))
+        once(( memberchk(smoothed(Weights), Facts)
+             ; memberchk(weights(Weights), Facts), Weights \== []
+             ; Above = weights(Weights)
+             ))
     ),
     ( memberchk(decided_by(hand), Facts) -> Class = Given ; cheapest(Costs, Weights, Class) ),
     class_share(Weights, Class, Share).

@@ -6,6 +6,7 @@
             tree_costs/2,               % +Root, -Costs
             with_children/3,            % +Tree0, +Children, -Tree
             tree_branches/2,            % +Tree, -Branches
+            shown_branches/2,           % +Tree, -Branches
             asked_test/2,               % +Tree, -Test
             two_valued/2,               % +Tree, -Criterion
             as_asked/3,                 % +Facts, +Test0, -Test
@@ -16,7 +17,7 @@
           ]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(error), [instantiation_error/1, type_error/2]).
-:- use_module(library(lists), [append/3, max_list/2, member/2, selectchk/4]).
+:- use_module(library(lists), [append/3, max_list/2, member/2, nth1/4, selectchk/4]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- autoload(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [test_conditions/2]).
@@ -127,6 +128,19 @@ tree_branches(Tree, Branches) :-
         ;   Branches = Known
         )
     ;   Branches = []
+    ).
+
+%!  shown_branches(+Tree, -Branches:list(pair)) is det.
+%
+%   As tree_branches/2, but a branch that also takes the unknown values has or_unknown(Condition).
+
+shown_branches(Tree, Branches) :-
+    tree_branches(Tree, Plain),
+    (   Tree = seen(Facts, _),
+        memberchk(if_unknown(child(Number)), Facts),
+        nth1(Number, Plain, Condition-Child, Others)
+    ->  nth1(Number, Branches, or_unknown(Condition)-Child, Others)
+    ;   Branches = Plain
     ).
 
 %!  asked_test(+Tree, -Test) is semidet.

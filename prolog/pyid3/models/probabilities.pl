@@ -134,8 +134,8 @@ part(Share, Total, Class-Weight) -->
 % weights would give, and no fact says why, it was changed in the file by hand. Its
 % weights then no longer speak for it.
 deciding_weights(seen(Facts, Node), Parent, Root, Weights) :-
-    (   memberchk(pooled(Pooled), Facts)
-    ->  Weights = Pooled
+    (   ( memberchk(pooled(Own), Facts) ; memberchk(smoothed(Own), Facts) )
+    ->  Weights = Own
     ;   memberchk(weights([]), Facts)
     ->  tree_weights(Parent, Weights)
     ;   memberchk(weights(Weights), Facts)

@@ -8,7 +8,7 @@
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../core/decide', [decide/4]).
-:- use_module('../criteria/conditions', [condition_test/3, is_met/2]).
+:- use_module('../criteria/conditions', [condition_test/3, is_met/2, known_condition/2]).
 :- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../criteria/wording', [condition_text/3, label_text/2, weight_text/2]).
 :- autoload('../target/objective', [impurity_fall/4]).
@@ -110,7 +110,7 @@ steps_by(Number, Tree, Root, Example, [Step|Steps]) :-
 %!  branch_step(+Tree, +Number:integer, +Example:list, -Step, -Child) is det.
 %
 %   Branch Number of Tree leads to Child. Step is a step/2 if Example meets its
-%   condition, and otherwise a guess/2.
+%   condition or the branch is meant for unknown values, and otherwise a guess/2.
 
 branch_step(Tree, Number, Example, Step, Child) :-
     tree_branches(Tree, Branches),
@@ -118,6 +118,10 @@ branch_step(Tree, Number, Example, Step, Child) :-
     support(Child, Weights),
     (   meets(Example, Tree, Condition)
     ->  Step = step(Condition, Weights)
+    ;   tree_node(Tree, Facts, Node),
+        memberchk(if_unknown(child(Number)), Facts)
+    ->  node_test(Node, Test, _),
+        Step = step(unknown(Test), Weights)
     ;   Step = guess(Condition, Weights)
     ).
 
@@ -149,7 +153,7 @@ top_line(Tree, Line) :-
     line(Tree, Tree, Tree, Line, 0, _).
 
 line(Root, Parent, Tree, line(Number, Tree, Probabilities, Below), Number, Next) :-
-    tree_branches(Tree, Branches),
+    shown_branches(Tree, Branches),
     pairs_keys_values(Branches, Conditions, Children),
     First is Number + 1,
     foldl(line(Root, Tree), Children, Lines, First, Next),
@@ -186,7 +190,8 @@ moves(Root, Line, Example, Class, Moves) :-
 move(line(_, Tree, Before, Below), Root, Example, Class, Share, Move) :-
     onward(Tree, Root, Example, Way),
     way_branch(Way, Branch, Fraction),
-    nth1(Branch, Below, Condition-Line),
+    nth1(Branch, Below, Shown-Line),
+    known_condition(Shown, Condition),
     (   Way = child(_, _),
         Line = line(_, _, After, _),
         class_weight(Before, Class, From),
@@ -204,7 +209,7 @@ move(line(_, Tree, Before, Below), Root, Example, Class, Share, Move) :-
 /* Printing a tree in the layout of Weka's J48 */
 
 print_below(Tree, Schema, Indent) :-
-    tree_branches(Tree, Branches),
+    shown_branches(Tree, Branches),
     (   Branches == []
     ->  leaf_text(Tree, Text),
         format(': ~w~n', [Text])

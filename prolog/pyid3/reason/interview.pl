@@ -12,7 +12,7 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/classify', [decide/4]).
 :- use_module('../models/kinds', [must_be_tree/1]).
-:- use_module('../models/nodes', [node_test/3, tree_branches/2, tree_node/3]).
+:- use_module('../models/nodes', [node_test/3, shown_branches/2, tree_node/3]).
 :- use_module('../models/probabilities', [onward/4]).
 :- use_module('../models/tree', [branch_step/5]).
 
@@ -120,7 +120,7 @@ next_question(Model, Answers, N, Reason) :-
     !,
     findall(Condition, ( member(Step, Steps), Step =.. [_, Condition, _] ), Path),
     conditions_text(Schema, Path, SoFar),
-    tree_branches(Node, Branches),
+    shown_branches(Node, Branches),
     maplist(prospect(Schema), Branches, Prospects),
     atomic_list_concat(Prospects, Lines),
     (   Path == []

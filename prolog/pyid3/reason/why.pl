@@ -12,7 +12,7 @@
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys_values/3]).
 :- use_module('../core/findbest', [findbest/5]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
-:- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2]).
+:- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2, known_condition/2]).
 :- use_module('../criteria/named').
 :- use_module('../criteria/wording', [conditions_text/3]).
 :- use_module('../data/schema', [model_tree/3]).
@@ -184,6 +184,9 @@ tightest(Conditions, Needed) :-
     ).
 
 implies(Condition, Condition).
+implies(Shown, or_unknown(Weak)) :-
+    known_condition(Shown, Strong),
+    implies(Strong, Weak).
 implies(Strong, Weak) :-
     maplist(bound, [Strong, Weak], [Side-X, Side-Y]),
     X < Y.

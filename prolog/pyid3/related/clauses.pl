@@ -11,7 +11,8 @@
 :- use_module(library(prolog_code), [comma_list/2, semicolon_list/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
-:- use_module('../criteria/conditions', [condition_forms/2, is_met/2, opaque_test/2]).
+:- use_module('../criteria/conditions', [ condition_forms/2, is_met/2, known_condition/2,
+                                          opaque_test/2 ]).
 :- use_module('../criteria/named', [typed_value/4]).
 :- use_module('../criteria/operands', [sum_expression/3]).
 :- use_module('../criteria/test', [test_operands/3]).
@@ -70,7 +71,8 @@ case(Body, Scope, Class) -->
     ).
 
 sure_leaf(Tree, Conditions, Class) :-
-    model_says(Tree, leaf(_, Conditions, Leaf, _)),
+    model_says(Tree, leaf(_, Shown, Leaf, _)),
+    maplist(known_condition, Shown, Conditions),
     \+ memberchk(unknown(_), Conditions),
     tree_node(Leaf, _, leaf(Class, _)).
 

@@ -15,8 +15,8 @@
 :- use_module('../criteria/comparisons', [sign/4]).
 :- use_module('../data/bitset', [positions_bits/2, union_of/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
-:- use_module('../learn/auto', [alike/2]).
 :- use_module('../messages', [refuse/1]).
+:- use_module('../search/pairs', [alike/2]).
 :- use_module('../workers', [report_progress/2]).
 :- use_module(columns, [column_selectors/3, selected/4, sliced_column/5]).
 :- use_module(layers).

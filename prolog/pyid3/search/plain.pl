@@ -1,6 +1,5 @@
 :- module(pyid3_plain,
           [ offers/4,                   % +Cases0, +Settings, -Offers, -Cases
-            offer_test/3,               % +Offer, +Settings, -Test
             family/2,                   % +Settings, -Family
             chosen_from_many/2,         % +Family, +Settings
             candidates_of/4,            % +Family, +Cases, +Settings, -Candidates
@@ -26,7 +25,9 @@
                                        sum_statistics/2 ]).
 :- use_module('../target/weights', [at_least/2]).
 :- use_module(cases, [bare_test/2, case_list/2, case_statistics/2, split/4]).
-:- autoload(subsets, [grouped_test/4, multiway_offer/5]).
+:- use_module(missing, [with_best_ways/4]).
+:- use_module(subsets, [multiway_offer/5]).
+:- reexport(subsets, [offer_test/3]).
 :- use_module(thresholds, [ declared_values/3, least_gap/3, least_side/3, split_style/3,
                             threshold_criterion/5 ]).
 :- use_module(unknowns, [cases_weight/2, filled_for_scoring/4]).
@@ -62,7 +63,8 @@ offers(Cases0, Settings, Offers, Cases) :-
         findall(Family, family(Settings, Family), Families)
     ),
     convlist(choose_within(Cases0, Settings), Families, Others),
-    append(Quick, Others, Free),
+    append(Quick, Others, Found),
+    with_best_ways(Cases, Settings, Found, Free),
     (   get_dict(charges, Settings, Charges),
         is_charged(Settings)
     ->  cases_weight(Cases0, Weight),
@@ -72,9 +74,12 @@ offers(Cases0, Settings, Offers, Cases) :-
 
 % A column that was itself chosen from many pays for that, as a threshold does.
 paid_for(Charges, Weight, Settings, offer(Short, Gain0, Split), offer(Short, Gain, Split)) :-
-    offer_test(offer(Short, Gain0, Split), Settings, Test),
-    bare_test(Test, Bare),
-    (   test_attributes(Bare, [N]),
+    bare_test(Short, Bare),
+    (   (   Bare = cut_between(N, _, _)
+        ->  true
+        ;   offer_test(offer(Bare, _, _), Settings, Test),
+            test_attributes(Test, [N])
+        ),
         memberchk(N-Bits, Charges)
     ->  Gain is Gain0 - Bits / Weight,
         \+ at_least(0, Gain)
@@ -210,22 +215,6 @@ known_numbers(List, N, Numbers) :-
                                     nth1(N, Example, cts(X))
                                   ),
           Numbers).
-
-%!  offer_test(+Offer, +Settings, -Test) is det.
-%
-%   Test is that of Offer, written out. Most offers lose, so the quick ones give
-%   their tests in short forms.
-
-offer_test(offer(Short, _, _), Settings, Test) :-
-    (   Short = cut_between(N, Low, High)
-    ->  threshold_criterion(N, Low, High, Settings, Test)
-    ;   Short = each_value(N)
-    ->  declared_values(N, Settings, Values),
-        Test = switch(attr(N), Values)
-    ;   Short = groups(N, CodeSets)
-    ->  grouped_test(N, CodeSets, Settings, Test)
-    ;   Test = Short
-    ).
 
 %!  attribute_pairs(+Schema, -Pairs:list) is det.
 %

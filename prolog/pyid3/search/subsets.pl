@@ -1,13 +1,13 @@
 :- module(pyid3_subsets,
           [ multiway_offer/5,           % +N, +Branches, +Unknown, +Settings, -Offer
             subsets_offer/5,            % +N, +Bins, +Unknown, +Settings, -Offer
-            grouped_test/4,             % +N, +CodeSets, +Settings, -Test
-            very_many/1                 % +Values
+            group_offer/5,              % +N, +Bins, +Unknown, +Settings, -Offer
+            offer_test/3                % +Offer, +Settings, -Test
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [convlist/3, exclude/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [ append/2, append/3, member/2, nth1/3, nth1/4, numlist/3,
-                                same_length/2 ]).
+                                reverse/2, same_length/2 ]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/2, ord_union/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module(library(record)).
@@ -15,13 +15,13 @@
 :- use_module('../target/impurity', [add_n_log_n/3]).
 :- use_module('../target/objective').
 :- use_module('../target/weights', [at_least/2, class_weight/3, majority/3, total_weight/2]).
-:- use_module(thresholds, [declared_values/3, ordered_offer/5, split_style/3]).
+:- use_module(thresholds, [declared_values/3, ordered_offer/5, split_style/3, threshold_criterion/5]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> Grouping the values of a nominal attribute into subsets
+/** <module> Grouping the values of a nominal attribute
 
-This is the greedy search of C4.5 release 8: start with a block for each value,
-and keep merging the two blocks whose union helps most.
+For subsets, this is the greedy search of C4.5 release 8: start with a block for each
+value, and keep merging the two blocks whose union helps most.
 
 The codes of a block are positions among the declared values. It keeps its impurity,
 and its size times the logarithm of that, so that a merger is quick to rate.
@@ -33,13 +33,16 @@ and its size times the logarithm of that, so that a merger is quick to rate.
 %
 %   Offer is a switch on attribute N, whose declared values have the
 %   statistics in Branches. It groups them if they are ordered, or if Settings asks
-%   for subsets.
+%   for that.
 
 multiway_offer(N, Branches, Unknown, Settings, Offer) :-
     get_dict(min_cases, Settings, Minimum),
     split_style(N, Settings, Style),
     (   Style == ordered
     ->  ordered_offer(N, Branches, Unknown, Settings, Offer)
+    ;   Style == group
+    ->  findall(Code-Weights, ( nth1(Code, Branches, Weights), Weights \== [] ), Bins),
+        group_offer(N, Bins, Unknown, Settings, Offer)
     ;   Style == subsets,
         Branches = [_, _, _|_]
     ->  findall(Code-Weights, nth1(Code, Branches, Weights), Bins),
@@ -51,11 +54,27 @@ multiway_offer(N, Branches, Unknown, Settings, Offer) :-
         scored(switch(attr(N), Values), Branches, Unknown, Settings, Offer)
     ).
 
-%!  grouped_test(+N, +CodeSets:list(list), +Settings, -Test) is det.
+%!  offer_test(+Offer, +Settings, -Test) is det.
 %
-%   Test has a branch for each of CodeSets, and a last one for the values that they leave out.
-%   If there are very many values, those are left to count as unknown.
+%   Test is that of Offer, written out. Most offers lose, so the quick ones give
+%   their tests in short forms.
 
+offer_test(offer(Short, _, _), Settings, Test) :-
+    (   Short = unknowns_to(Number, Inner)
+    ->  offer_test(offer(Inner, _, _), Settings, Bare),
+        Test = unknowns_to(Number, Bare)
+    ;   Short = cut_between(N, Low, High)
+    ->  threshold_criterion(N, Low, High, Settings, Test)
+    ;   Short = each_value(N)
+    ->  declared_values(N, Settings, Values),
+        Test = switch(attr(N), Values)
+    ;   Short = groups(N, CodeSets)
+    ->  grouped_test(N, CodeSets, Settings, Test)
+    ;   Test = Short
+    ).
+
+% Test has a branch for each of CodeSets, and a last one for the values that they leave out.
+% If there are very many values, those are left to count as unknown.
 grouped_test(N, CodeSets, Settings, switch(attr(N), Keys)) :-
     declared(N, Settings, Declared, Count),
     (   \+ very_many(Count),
@@ -67,10 +86,7 @@ grouped_test(N, CodeSets, Settings, switch(attr(N), Keys)) :-
     ),
     maplist(block_key(Declared), Groups, Keys).
 
-%!  very_many(+Values:integer) is semidet.
-%
-%   So many values are too many to merge one pair at a time.
-
+% So many values are too many to merge one pair at a time.
 very_many(Values) :-
     Values > 64.
 
@@ -86,7 +102,7 @@ block_key(Declared, Codes, Key) :-
 %!  subsets_offer(+N, +Bins:list(pair), +Unknown:number, +Settings, -Offer) is semidet.
 %
 %   Bins has Code-Weights for the values of attribute N. The test of Offer is
-%   groups(N, CodeSets), which grouped_test/4 writes out.
+%   groups(N, CodeSets), which offer_test/3 writes out.
 
 subsets_offer(N, Bins, Unknown, Settings, offer(groups(N, CodeSets), Gain, Split)) :-
     _{objective: Objective, min_cases: Minimum} :< Settings,
@@ -346,4 +362,87 @@ band(Leanings, Class, Room, Members, Later) :-
         band(Others, Class, Left, More, Later)
     ;   Members = [],
         Later = Leanings
+    ).
+
+/* One group against the rest */
+
+% A longer list would be too hard to read.
+most_in_group(12).
+
+%!  group_offer(+N, +Bins:list(pair), +Unknown:number, +Settings, -Offer) is semidet.
+%
+%   Offer asks whether attribute N is one value, or one of a few. Bins has Code-Weights for the
+%   values that occur. A group pays the bits that it takes to name it among them.
+
+group_offer(N, Bins, Unknown, Settings, offer(Test, Gain, Split)) :-
+    _{objective: objective(Measure, _, _), min_cases: Minimum} :< Settings,
+    pairs_values(Bins, Branches),
+    sum_statistics(Branches, Together),
+    statistics_weight(Together, Known),
+    length(Bins, Count),
+    ( is_charged(Settings) -> Charge = 1 ; Charge = 0 ),
+    Rating = rating(Measure, Together, Known, Minimum, Count, Charge),
+    phrase(groups(Bins, Count, Together), Groups),
+    foldl(better_group(Rating), Groups, none, best(_, Bits, Codes-Inside)),
+    subtract_statistics(Together, Inside, Outside),
+    declared(N, Settings, Declared, _),
+    sort(Codes, InOrder),
+    block_key(Declared, InOrder, Key),
+    ( is_list(Key) -> Test = in(attr(N), Key) ; Test = eq(attr(N), Key) ),
+    scored(Test, [Inside, Outside], Unknown, Settings, offer(_, Fall, Split)),
+    scoring_weight(Known, Unknown, Settings, Whole),
+    Gain is Fall - Bits / Whole,
+    ( Bits > 0 -> \+ at_least(0, Gain) ; true ).
+
+% With two classes, the best group is known to come first or last in order of their shares.
+% With more, the values are put in order of the commonest class, and each is also tried alone.
+groups([Code-Weights, _], 2, _) -->
+    !,
+    [[Code]-Weights].
+groups(Bins, Count, Together) -->
+    ( { Count > 3, Together = [_, _] } -> [] ; foldl(single, Bins) ),
+    (   { Count > 3, is_list(Together) }
+    ->  { majority(Together, Class, Weight),
+          total_weight(Together, Total),
+          Usual is Weight / Total,
+          maplist(by_share(Class, Usual), Bins, Keyed),
+          keysort(Keyed, Sorted),
+          pairs_values(Sorted, Rising),
+          reverse(Rising, Falling),
+          most_in_group(Most),
+          Longest is min(Most, Count // 2)
+        },
+        leading_groups(Longest, Rising, []-[]),
+        leading_groups(Longest, Falling, []-[])
+    ;   []
+    ).
+
+single(Code-Weights) -->
+    [[Code]-Weights].
+
+% One further case with the Usual share keeps a rare value away from the ends.
+by_share(Class, Usual, Code-Weights, Share-(Code-Weights)) :-
+    class_weight(Weights, Class, Own),
+    total_weight(Weights, Size),
+    Share is round(1.0e9 * (Own + Usual) / (Size + 1)).
+
+leading_groups(Left, [Code-Weights|Bins], Codes-Sum0) -->
+    { add_statistics(Sum0, Weights, Sum), Fewer is Left - 1 },
+    [[Code|Codes]-Sum],
+    ( { Fewer > 0 } -> leading_groups(Fewer, Bins, [Code|Codes]-Sum) ; [] ).
+
+better_group(rating(Measure, Together, Known, Minimum, Count, Charge), Group, Best0, Best) :-
+    Group = Codes-Inside,
+    statistics_weight(Inside, Size),
+    (   min(Size, Known - Size) > Minimum - 1.0e-6,
+        subtract_statistics(Together, Inside, Outside),
+        statistics_impurity(Measure, Inside, Own),
+        statistics_impurity(Measure, Outside, Other),
+        length(Codes, Chosen),
+        Ways is lgamma(Count + 1) - lgamma(Chosen + 1) - lgamma(Count - Chosen + 1),
+        Bits is Charge * min(Count - 2, Ways / log(2)),
+        Left is Own + Other + Bits,
+        \+ ( Best0 = best(Least, _, _), Left > Least - 1.0e-6 )
+    ->  Best = best(Left, Bits, Group)
+    ;   Best = Best0
     ).

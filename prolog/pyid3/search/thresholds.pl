@@ -29,9 +29,11 @@ threshold_criterion(N, Low, High, Settings, Criterion) :-
     arg(N, Types, Type),
     (   beside_infinity(Low, High, Comparison, Threshold)
     ->  true
-    ;   get_dict(derived, Settings, Derived),
-        memberchk(N-Operand, Derived),
-        pyid3:operand_kind(Operand, related)
+    ;   (   get_dict(thresholds, Settings, round)
+        ;   get_dict(derived, Settings, Derived),
+            memberchk(N-Operand, Derived),
+            pyid3:operand_kind(Operand, related)
+        )
     ->  round_cut(Type, Low, High, Comparison, Threshold)
     ;   _{thresholds: Style, domains: Domains} :< Settings,
         arg(N, Domains, numeric(Values)),
@@ -135,12 +137,17 @@ least_side(Known, Settings, Minimum) :-
 
 %!  split_style(+N:integer, +Settings, -Style) is det.
 %
-%   Style is `ordered` if attribute N is, and otherwise the option `splits`.
+%   Style is `ordered` if attribute N is, and otherwise the option `splits`. Two values need
+%   no group.
 
 split_style(N, Settings, Style) :-
     _{types: Types, splits: Splits} :< Settings,
     (   arg(N, Types, ordered(_))
     ->  Style = ordered
+    ;   Splits == group,
+        arg(N, Types, Type),
+        type_values(Type, [_, _])
+    ->  Style = multiway
     ;   Style = Splits
     ).
 

@@ -62,6 +62,8 @@ place(branch, Unknown, Known, _, Parts) :-
     append(Known, [Unknown], Parts).
 place(all, Unknown, Known, _, Parts) :-
     maplist(join_if_occupied(Unknown), Known, Parts).
+place(best, Unknown, Known, At, Parts) :-     % at a test that the user chose
+    place(fractional, Unknown, Known, At, Parts).
 place(fractional, Unknown, Known, _, Parts) :-
     maplist(cases_weight, Known, Sizes),
     share_out(Sizes, Known, Unknown, Parts).

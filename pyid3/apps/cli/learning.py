@@ -10,7 +10,6 @@ from pyid3.apps.cli import flags
 from pyid3.apps.cli.common import Reader, echo, learned, note, will_write, write
 from pyid3.bridge import warm_up
 from pyid3.errors import amount, count_of
-from pyid3.printing import option_flags
 
 if TYPE_CHECKING:
     from pyid3.data.table import Table
@@ -67,7 +66,7 @@ def _learn_and_print(
     warm_up("session", "models")
     from pyid3 import driver
     from pyid3.evaluate.evaluation import confusion_of, importance_table
-    from pyid3.evaluate.notes import model_notes
+    from pyid3.evaluate.notes import estimate, model_notes
     from pyid3.model_file import model_file_text
 
     will_write(output, "model")
@@ -75,10 +74,9 @@ def _learn_and_print(
     if trace:
         from pyid3.apps.teach.trace import trace_of
 
+        options = {"algorithm": "c45"} | options
         click.echo(f"{trace_of(table, options)}\n\nThe tree\n")
     model = driver.learn(table, options, kind)
-    if options.get("algorithm") == "auto":
-        note([f"auto chose {option_flags(model.chosen)}"])
     if output:
         write(output, model_file_text(model), "pl")
     note(model_notes(model, table))
@@ -86,6 +84,7 @@ def _learn_and_print(
     right, rows = confusion.trace(), confusion.sum()
     click.echo(f"{model}\n\nSize: {model.style.size(*model.size)}")
     click.echo(f"Training accuracy: {right / rows:.1%} ({amount(right)} of {amount(rows)})")
+    click.echo(estimate(table, options, kind))
     if importance:
         click.echo(f"\n{importance_table(model.importance)}")
 

@@ -98,7 +98,7 @@ def pruning() -> Iterator[str]:
         learners[f"id3 --prune {method}"] = {"algorithm": "id3", "prune": method}
     yield _results({**learners, "c45": {}}, training, fresh)
     yield "C4.5 also charges each threshold for the others that it was chosen from. Its tree:"
-    yield _block(str(learn(training, {})))
+    yield _block(str(learn(training, {"algorithm": "c45"})))
 
 
 def entropy() -> Iterator[str]:

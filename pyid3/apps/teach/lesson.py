@@ -30,11 +30,10 @@ def lesson_page(table: Table, options: dict[str, Any], title: str) -> str:
     model = driver.learn(table, options)
     left_out = _left_out(table, working)
     is_wrong = model.predict(table.columns, len(table)).classes != table.target.data
-    shown_options = {"algorithm": "c45", **options, **model.chosen}
     return render(
         "lesson.html",
         title=title,
-        flags=option_flags({k: v for k, v in shown_options.items() if k not in _FILE_OPTIONS}),
+        flags=option_flags({k: v for k, v in options.items() if k not in _FILE_OPTIONS}),
         draws_down=layout.can_draw(working.grown),
         working=working,
         sheet=layout.Sheet(table),

@@ -244,7 +244,7 @@ def shown_rows(table: Table) -> tuple[list[str], list[list[str]]]:
 def search_work(table: Table, options: dict[str, Any]) -> int:
     """About how often a row meets a test at the root."""
     tests = sum(len(column.levels or np.unique(column.data)) for column in table.columns)
-    if options.get("pairs", options.get("algorithm") in ("dix", "auto")):
+    if options.get("pairs", options.get("algorithm") == "dix"):
         for (_, numeric), count in Counter(
             (each.kind, each.numeric) for each in table.schema.attributes
         ).items():

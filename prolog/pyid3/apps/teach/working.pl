@@ -60,8 +60,13 @@ working(Data, Options, Names, _{method: Method, tree: Tree, steps: Steps, decisi
     exclude(no_collapse, All, Notable),
     foldl(replayed(Settings, Cases), Notable, Decisions, Numbered, _).
 
-untaught(Settings, 'the preset small') :-
-    get_dict(algorithm, Settings, small).
+untaught(Settings, Preset) :-
+    get_dict(algorithm, Settings, Name),
+    memberchk(Name-Preset, [small-'the preset small', auto-'the preset auto']).
+untaught(Settings, Option) :-
+    member(Name-Value, [splits-group, unknown_partitioning-best]),
+    get_dict(Name, Settings, Value),
+    format(atom(Option), '~w = ~w', [Name, Value]).
 untaught(Settings, 'related tables') :-
     get_dict(charges, Settings, _).
 untaught(Settings, Option) :-

@@ -1,6 +1,7 @@
 :- module(pyid3_induce_rules,
           [ induce_rules/2,             % +Data, -Rules
             induce_rules/3,             % +Data, -Rules, +Options
+            rules_options/2,            % +Given, -Options
             finish_rules/3              % +Job, +Grown, -Rules
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
@@ -15,6 +16,7 @@
 :- use_module('../../messages', [refuse/1]).
 :- use_module('../../models/nodes', [subtree/2, tree_branches/2, tree_node/3, tree_weights/2]).
 :- use_module('../../models/rule_list', [outcome_probabilities/3]).
+:- use_module('../../options', [options_dict/2]).
 :- use_module('../../search/cases', [case_list/2]).
 :- use_module('../../target/costs', [cheapest/3]).
 :- use_module('../../target/objective', [at_stake/3]).
@@ -49,7 +51,16 @@ induce_rules(Data, Rules) :-
     induce_rules(Data, Rules, []).
 
 induce_rules(Data, Rules, Options) :-
-    learn(Data, Options, finish_rules, Rules).
+    rules_options(Options, All),
+    learn(Data, All, finish_rules, Rules).
+
+%!  rules_options(+Given:list, -Options:list) is det.
+%
+%   Rules come from C4.5's tree unless another is asked for. No condition takes an unknown value.
+
+rules_options(Given, Options) :-
+    options_dict(Given, _),
+    append(Given, [algorithm(c45), unknown_partitioning(fractional)], Options).
 
 %!  finish_rules(+Job, +Grown, -Rules) is det.
 
@@ -66,7 +77,7 @@ finish_rules(Job, Grown, Public) :-
     ordered_rules(ByClass, Table, Ordered, Default),
     compound_name_arguments(Names, classes, Classes),
     Tree = seen(RootFacts, _),
-    findall(Fact, ( member(Fact, [ranges(_), costs(_, _), chosen(_)]), memberchk(Fact, RootFacts) ),
+    findall(Fact, ( member(Fact, [ranges(_), costs(_, _)]), memberchk(Fact, RootFacts) ),
             Facts),
     (   Costs == equal
     ->  rules_by_accuracy(Table-Names, Ordered, Default, Facts, Rules)

@@ -1,37 +1,39 @@
 :- module(pyid3_small_sums,
-          [ with_sums/3                 % +Table0, +Real, -Table
+          [ with_sums/2                 % +Table0, -Table
           ]).
 :- use_module(library(apply), [convlist/3, foldl/4, include/3, maplist/3]).
 :- use_module(library(lists), [ append/3, last/2, member/2, nth0/3, nth1/3, nth1/4, reverse/2,
                                 sum_list/2 ]).
-:- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
+:- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module('../../core/findbest', [findbest/5]).
+:- use_module('../../data/bitset', [bits_positions/2, positions_bits/2]).
 :- use_module('../../data/numbers', [tidy_number/2]).
 :- use_module('../../data/schema', [schema_attribute/4]).
 :- use_module('../../target/weights', [class_weight/3]).
 :- use_module('../../workers', [report_progress/2]).
-:- use_module(table, [class_counts/3, number_column/4, parted/4, ranked_splits/4]).
+:- use_module(splits, [class_counts/3, parted/4, ranked_splits/5]).
+:- use_module(table, [real_rows/2, source_columns/4, source_value/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Sums of attributes, as further columns of the bit-set table
 
 At the largest nodes of a greedy tree, a sum of two and a sum of three attributes are fitted by
-forward selection and least squares, to tell a group of classes from the others. Each is then a
-candidate at every node. A sum is held as its terms, [Coefficient-attr(N), ...].
+forward selection and least squares, to tell a group of classes from the others. One that does well
+there is then a candidate at every node. A sum is held as its terms, [Coefficient-attr(N), ...].
 */
 
-%!  with_sums(+Table0, +Real:integer, -Table) is det.
-%
-%   The sums are fitted to the rows in the set Real.
+%!  with_sums(+Table0, -Table) is det.
 
-with_sums(Table0, Real, Table) :-
-    get_dict(settings, Table0, Settings),
+with_sums(Table0, Table) :-
+    _{settings: Settings, real: Real} :< Table0,
     findall(N, summable(Settings, N), Ns),
     (   get_dict(sums, Settings, true),
         Ns = [_, _|_]
     ->  get_dict(max_leaves, Settings, Budget),
-        Nodes is min(12, Budget - 1),
-        fitted_at([Real], Nodes, Ns, Table0, Table)
+        Nodes is min(8, Budget - 1),
+        get_dict(rows, Table0, List),
+        compound_name_arguments(Rows, rows, List),
+        fitted_at([Real], Nodes, Ns-Rows, Table0, Table)
     ;   Table = Table0
     ).
 
@@ -42,24 +44,41 @@ summable(Settings, N) :-
     arg(N, Domains, numeric(Values)),
     forall(arg(_, Values, Number), abs(Number) < 1.0e15).
 
-fitted_at(Sets, Nodes, Ns, Table0, Table) :-
+fitted_at(Sets, Nodes, Ns-All, Table0, Table) :-
     (   Nodes > 0,
         largest(Sets, Set, Others)
     ->  (   best_split(Table0, Set, Single)
         ->  report_progress(preparing, 1 / Nodes),
             class_group(Table0, Set, Single, Group),
-            set_rows(Table0, Set, 500, Rows),
-            fitted_sums(Ns, Rows, Group, Rough),
+            sample(All, Set, Sample),
+            pairs_values(Sample, Rows),
+            likeliest(Table0, Set, Ns, Likely),
+            fitted_sums(Likely, Rows, Group, Rough),
             maplist(refitted(Rows, Group), Rough, Sums),
-            foldl(with_sum, Sums, Table0, Table1),
+            foldl(with_sum(Sample, Single), Sums, Table0, Table1),
             best_split(Table1, Set, Split),
             parted(Split, Set, Yes, No),
             Left is Nodes - 1,
-            fitted_at([Yes, No|Others], Left, Ns, Table1, Table)
-        ;   fitted_at(Others, Nodes, Ns, Table0, Table)
+            fitted_at([Yes, No|Others], Left, Ns-All, Table1, Table)
+        ;   fitted_at(Others, Nodes, Ns-All, Table0, Table)
         )
     ;   Table = Table0
     ).
+
+% Of many attributes, only those that do best alone may be added up.
+likeliest(Table, Set, Ns, Likely) :-
+    (   length(Ns, Count),
+        Count > 16
+    ->  get_dict(columns, Table, Columns),
+        include(is_among(Ns), Columns, Summable),
+        ranked_splits(Table, Summable, Set, 16, Splits),
+        findall(N, member(_-split(cut(attr(N)-_, _), _, _), Splits), Found),
+        sort(Found, Likely)
+    ;   Likely = Ns
+    ).
+
+is_among(Ns, chain(attr(N)-_, _, _, _)) :-
+    memberchk(N, Ns).
 
 largest(Sets, Set, Others) :-
     findall(Size-Each, ( member(Each, Sets), Size is popcount(Each), Size >= 20 ), Sized),
@@ -69,7 +88,7 @@ largest(Sets, Set, Others) :-
 best_split(Table, Set, Split) :-
     class_counts(Table, Set, [_, _|_]),
     get_dict(columns, Table, Columns),
-    ranked_splits(Table, Columns, Set, [_-Split|_]).
+    ranked_splits(Table, Columns, Set, 1, [_-Split]).
 
 % Group has the classes that lean to the first branch of Split, more than the rows do.
 class_group(Table, Set, Split, Group) :-
@@ -86,54 +105,40 @@ class_group(Table, Set, Split, Group) :-
     ;   Group = Leaning
     ).
 
-% An even sample of the rows in Set.
-set_rows(Table, Set, Most, Rows) :-
-    get_dict(rows, Table, All),
-    findall(Row, ( nth0(Position, All, Row), getbit(Set, Position) =:= 1 ), Members),
-    Stride is 1 + (popcount(Set) - 1) // Most,
-    findall(Row, ( nth0(Index, Members, Row), Index mod Stride =:= 0 ), Rows).
+% Sample has Position-Row for an even sample of the rows in Set.
+sample(Rows, Set, Sample) :-
+    bits_positions(Set, Positions),
+    Stride is 1 + (popcount(Set) - 1) // 400,
+    findall(Position, ( nth0(Index, Positions, Position), Index mod Stride =:= 0 ), Chosen),
+    maplist(row_at(Rows), Chosen, Sample).
 
-% A sum that the table has already, or that does not vary, makes no column.
-with_sum(Terms, Table0, Table) :-
+row_at(Rows, Position, Position-Row) :-
+    Nth is Position + 1,
+    arg(Nth, Rows, Row).
+
+% A sum becomes a column if it is new, and on the Sample gains about as much as the best Single test.
+with_sum(Sample, Single, Terms, Table0, Table) :-
     get_dict(columns, Table0, Columns0),
-    (   \+ ( member(cuts(_, Cuts, _), Columns0), arg(1, Cuts, cut(le(sum(Terms), _), _)) ),
-        sum_column(Terms, Table0, Column)
-    ->  append(Columns0, [Column], Columns),
+    (   \+ memberchk(chain(sum(Terms)-_, _, _, _), Columns0),
+        maplist(without_class, Sample, Rows),
+        source_columns(Table0, sum(Terms), Rows, Trial),
+        pairs_keys(Sample, Positions),
+        positions_bits(Positions, Set),
+        Single = split(_, Bits, Side),
+        Rival = chain(attr(0)-last, Bits, sets(Side), gaps(known)),
+        get_dict(settings, Table0, Settings),
+        put_dict(constraints, Settings, [], Unconstrained),
+        put_dict(_{settings: Unconstrained, charge: 0}, Table0, Free),
+        ranked_splits(Free, Trial, Set, 1, [Gain-_]),
+        \+ ( ranked_splits(Free, [Rival], Set, 1, [Usual-_]), Gain < Usual + 2 )
+    ->  real_rows(Table0, All),
+        source_columns(Table0, sum(Terms), All, New),
+        append(Columns0, New, Columns),
         put_dict(columns, Table0, Columns, Table)
     ;   Table = Table0
     ).
 
-sum_column(Terms, Table, Column) :-
-    _{rows: Rows, settings: Settings} :< Table,
-    findall(Sum-Position, ( nth0(Position, Rows, _-Values),
-                            row_sum(Terms, Values, Exact),
-                            Sum is float(round(Exact * 1.0e9)) / 1.0e9      % 0.1 + 0.2 is 0.3
-                          ),
-            Placed),
-    get_dict(types, Settings, Types),
-    compound_name_arity(Types, _, Width),
-    length(Terms, Count),
-    Bits is (Count - 1) * (log(Width) / log(2) + 1),
-    number_column(Placed, sum_cut(Terms), Bits, Column).
-
-% This fails if a value is unknown.
-row_sum(Terms, Values, Sum) :-
-    foldl(add_term(Values), Terms, 0, Sum).
-
-add_term(Values, Coefficient-attr(N), Sum0, Sum) :-
-    arg(N, Values, cts(Number)),
-    Sum is Sum0 + Coefficient * Number.
-
-% The threshold is the roundest number well inside the gap.
-sum_cut(Terms, Low, High, le(sum(Terms), cts(Threshold))) :-
-    Middle is Low / 2 + High / 2,
-    Coarsest is ceiling(log10(High - Low)) + 1,
-    between(0, 3, Finer),
-    Step is 10 ^ max(0, Coarsest - Finer) rdiv 10 ^ max(0, Finer - Coarsest),
-    Round is round(Middle / Step) * Step,
-    abs(Round - Middle) < 0.45 * (High - Low),
-    !,
-    tidy_number(Round, Threshold).
+without_class(Position-(_-Values), Position-Values).
 
 /* Fitting a sum
 
@@ -164,7 +169,7 @@ boundary(Rows, Group, Terms, Errors, Near) :-
     keysort(Ways, [Errors-Near|_]).
 
 with_total(Terms, Class-Values, Total-(Class-Values)) :-
-    row_sum(Terms, Values, Total).
+    source_value(sum(Terms), Values, Total).
 
 misplaced(Group, Rows, Errors-Near) :-
     findall(Place, ( nth1(Place, Rows, Class-_), memberchk(Class, Group) ), Places),

@@ -225,7 +225,7 @@ tuned_supports(Settings) :-
            supports(Name, Value)).
 
 supports(splits, Style) :-
-    memberchk(Style, [multiway, subsets, binary]).
+    memberchk(Style, [multiway, subsets, binary, group]).
 supports(unknown_scoring, Strategy) :-
     memberchk(Strategy, [reduce, ignore, common, surrogate]).
 supports(Name, _) :-

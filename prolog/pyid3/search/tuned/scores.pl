@@ -14,7 +14,7 @@
                                           scored/5, scoring_weight/4, strength/3 ]).
 :- use_module('../../target/weights', [add_weights/3, subtract_weights/3, total_weight/2]).
 :- use_module('../cases', [numbered_lots/4]).
-:- use_module('../subsets', [multiway_offer/5, subsets_offer/5]).
+:- use_module('../subsets', [group_offer/5, multiway_offer/5, subsets_offer/5]).
 :- use_module('../thresholds', [least_gap/3, least_side/3, split_style/3]).
 :- use_module(records).
 :- set_prolog_flag(optimise, true).
@@ -127,6 +127,9 @@ bins_offer(nominal(Values), N, Bins, Known, Settings, Offer) :-
         ),
         Rule = rule(N, Values, Known, Minimum, Objective, Margin, Settings),
         equalities(Tried, Rule, [], [Offer-_])
+    ;   split_style(N, Settings, group)
+    ->  known_unknown(Known, Unknown),
+        group_offer(N, Bins, Unknown, Settings, Offer)
     ;   split_style(N, Settings, subsets),
         arg(3, Values, _)
     ->  known_unknown(Known, Unknown),

@@ -20,7 +20,12 @@ pyid3_cases:split_by(Cases0, Test, Parts, Unknown) :-
     tuned_coded(Cases0, _),
     lightened(Cases0, Cases),
     test_width(Test, Width),
-    (   compound(Test),
+    (   Test = missing(attr(N))
+    ->  tuned_column(Cases, N, column(_, Index)),
+        attribute_arg(N, Arg),
+        split_single(Cases, Index, range(1, 0), Arg, 2, [Missing, Unknown, Known]),
+        Parts = [Missing, Known]
+    ;   compound(Test),
         arg(1, Test, attr(N)),
         tuned_column(Cases, N, column(Domain, Index)),
         \+ has_few_rows_for(Test, Width, Domain, Cases),
@@ -43,7 +48,8 @@ pyid3_cases:distribute(Cases, Numbers, Count, Parts) :-
     parts_from_rows(Cases, Lots, Parts).
 
 % To look up each of a few rows is quicker than to route every value.
-has_few_rows_for(switch(_, _), Width, nominal(Values), Cases) :-
+has_few_rows_for(Test, Width, nominal(Values), Cases) :-
+    Test \= eq(_, _),
     compound_name_arity(Values, _, Levels),
     tuned_count(Cases, Count),
     Count * (Width + 16) < Levels.
@@ -183,6 +189,11 @@ test_route(lt(_, cts(Limit)), numeric(Values), range(1, Last)) :-
 test_route(eq(_, Wanted), nominal(Values), range(Code, Code)) :-
     atomic(Wanted),
     ( arg(Found, Values, Wanted) -> Code = Found ; Code = 0 ).
+test_route(in(_, Listed), nominal(Values), lookup(Branches)) :-
+    findall(Number,
+            ( arg(_, Values, Value), ( memberchk(Value, Listed) -> Number = 1 ; Number = 2 ) ),
+            Numbers),
+    compound_name_arguments(Branches, branches, Numbers).
 test_route(switch(_, Keys), nominal(Values), Route) :-
     compound_name_arguments(Values, _, List),
     (   List == Keys

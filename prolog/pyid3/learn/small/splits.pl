@@ -1,0 +1,255 @@
+:- module(pyid3_small_splits,
+          [ ranked_splits/5,            % +Table, +Columns, +Set, +Most, -Splits
+            class_counts/3,             % +Table, +Set, -Weights
+            parted/4                    % +Split, +Set, -Yes, -No
+          ]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [append/3, reverse/2]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- use_module('../../target/impurity', [impurity/3]).
+:- use_module('../finish', [in_right_order/3]).
+:- use_module(table, [split_test/5]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> The best splits of a set of rows in the bit-set table
+
+Besides what `table.pl` describes, the table has the `measure` of impurity, the `charge` for each
+bit that it takes to choose a test, and the `least` rows that a branch may have.
+
+A _node_ here is node(Set, Size, Parts, Measure, Least), where Parts has part(Class, Members, Count)
+for each class in Set. The best split so far is best(Left, Where), which leaves the impurity Left.
+*/
+
+%!  class_counts(+Table, +Set:integer, -Weights) is det.
+
+class_counts(Table, Set, Weights) :-
+    get_dict(classes, Table, Classes),
+    counts(Classes, Set, Weights).
+
+counts([], _, []).
+counts([Class-Members|Classes], Set, Weights) :-
+    Count is popcount(Set /\ Members),
+    ( Count > 0 -> Weights = [Class-Count|Rest] ; Weights = Rest ),
+    counts(Classes, Set, Rest).
+
+%!  parted(+Split, +Set:integer, -Yes:integer, -No:integer) is det.
+
+parted(split(_, _, Side), Set, Yes, No) :-
+    Yes is Set /\ Side,
+    No is Set xor Yes.
+
+%!  ranked_splits(+Table, +Columns:list, +Set:integer, +Most:integer, -Splits:list(pair)) is det.
+%
+%   Splits has Gain-Split for at Most so many of the Columns, the best first. Gain is the fall in
+%   impurity over all the rows, less the charge. Every column is tried roughly, and only the best
+%   of them with care.
+
+ranked_splits(Table, Columns, Set, Most, Splits) :-
+    _{classes: Classes, measure: Measure, least: Least, charge: Charge} :< Table,
+    parts(Classes, Set, Parts, Weights),
+    Size is popcount(Set),
+    Node = node(Set, Size, Parts, Measure, Least),
+    rough_splits(Columns, Table, Node, Charge, Rough),
+    keysort(Rough, InOrder),
+    impurity(Measure, Weights, Before),
+    Spare is Most + 1,
+    careful_splits(InOrder, Spare, Table, Node, Before, Careful),
+    sort(1, @>=, Careful, Ranked),
+    ( length(Splits, Most), append(Splits, _, Ranked) -> true ; Splits = Ranked ).
+
+parts([], _, [], []).
+parts([Class-Members|Classes], Set, Parts, Weights) :-
+    Part is Set /\ Members,
+    (   Part == 0
+    ->  parts(Classes, Set, Parts, Weights)
+    ;   Count is popcount(Part),
+        Parts = [part(Class, Part, Count)|More],
+        Weights = [Class-Count|Rest],
+        parts(Classes, Set, More, Rest)
+    ).
+
+rough_splits([], _, _, _, []).
+rough_splits([Column|Columns], Table, Node, Charge, Rough) :-
+    (   rough_split(Column, Table, Node, Best, Bits),
+        Best = best(Left, Where),
+        Where \== none
+    ->  Paid is Charge * Bits,
+        Total is Left + Paid,
+        Rough = [Total-rough(Column, Best, Paid)|Rest]
+    ;   Rough = Rest
+    ),
+    rough_splits(Columns, Table, Node, Charge, Rest).
+
+careful_splits(Rough, Wanted, Table, Node, Before, Splits) :-
+    (   Wanted > 0,
+        Rough = [_-rough(Column, Best, Paid)|Others]
+    ->  careful_split(Column, Node, Best, Left, Split),
+        (   keeps_constraints(Table, Node, Split)
+        ->  Gain is Before - Left - Paid,
+            Splits = [Gain-Split|Rest],
+            Fewer is Wanted - 1
+        ;   Splits = Rest,
+            Fewer = Wanted
+        ),
+        careful_splits(Others, Fewer, Table, Node, Before, Rest)
+    ;   Splits = []
+    ).
+
+keeps_constraints(Table, node(Set, _, Parts, _, _), Split) :-
+    _{settings: Settings, real: Real} :< Table,
+    (   get_dict(constraints, Settings, [])
+    ->  true
+    ;   Split = split(_, _, Side),
+        Count is popcount(Set /\ Side),
+        sides(Parts, Side, Count, First, Second),
+        Own is Set /\ Real,
+        split_test(Table, Own, Split, Test, _),
+        in_right_order(Settings, Test, [First, Second])
+    ).
+
+% Best is the split by Side, which has Count rows of the node, if that leaves less than Best0.
+tried(node(_, Size, Parts, Measure, Least), Side, Count, Where, Best0, Best) :-
+    (   Count >= Least,
+        Others is Size - Count,
+        Others >= Least,
+        (   Measure == entropy
+        ->  cell_logs(Parts, Side, Count, 0, Logs),
+            Left is (Count * log(Count) + Others * log(Others) - Logs) * 1.4426950408889634
+        ;   sides(Parts, Side, Count, First, Second),
+            impurity(Measure, First, FirstImpurity),
+            impurity(Measure, Second, SecondImpurity),
+            Left is FirstImpurity + SecondImpurity
+        ),
+        Best0 = best(Bar, _),
+        Left < Bar - 1.0e-9
+    ->  Best = best(Left, Where)
+    ;   Best = Best0
+    ).
+
+% The last class has the Rest of the first side, which saves counting it.
+cell_logs([], _, _, Logs, Logs).
+cell_logs([part(_, Part, Total)|Parts], Side, Rest0, Logs0, Logs) :-
+    ( Parts == [] -> In = Rest0 ; In is popcount(Part /\ Side) ),
+    (   In > 0,
+        In < Total
+    ->  Logs1 is Logs0 + In * log(In) + (Total - In) * log(Total - In)
+    ;   Logs1 is Logs0 + Total * log(Total)
+    ),
+    Rest is Rest0 - In,
+    cell_logs(Parts, Side, Rest, Logs1, Logs).
+
+sides([], _, _, [], []).
+sides([part(Class, Part, Total)|Parts], Side, Rest0, [Class-In|First], [Class-Out|Second]) :-
+    ( Parts == [] -> In = Rest0 ; In is popcount(Part /\ Side) ),
+    Out is Total - In,
+    Rest is Rest0 - In,
+    sides(Parts, Side, Rest, First, Second).
+
+rough_split(chain(_, Own, Sets, _), _, Node, Best, Bits) :-
+    Node = node(_, Size, _, _, _),
+    functor(Sets, _, Cuts),
+    Beyond is Cuts + 1,
+    Fine is Size // 4,
+    halved(0, 0, Beyond, Size, Fine, Sets, Node, best(1.0e300, none), Best),
+    Bits is Own + log(min(Size, Cuts)) * 1.4426950408889634.
+rough_split(values(_, Own, Sets), Table, Node, Best, Bits) :-
+    Node = node(Set, _, Parts, _, _),
+    present(Sets, Set, Present),
+    length(Present, Count),
+    Count > 1,
+    get_dict(settings, Table, Settings),
+    (   ( Count =< 3 ; get_dict(splits, Settings, binary) )
+    ->  foldl(alone(Node), Present, best(1.0e300, none), Best)
+    ;   commonest(Parts, Common),
+        foldl(by_share(Node, Present), Common, best(1.0e300, none), Best)
+    ),
+    Best = best(_, Values-_),
+    length(Values, Chosen),
+    Bits is Own + min(Count - 1, Chosen * log(Count) / log(2)).
+
+% The cuts between Low and High are halved until at most Fine rows lie between two that were tried.
+halved(Low, Below, High, Above, Fine, Sets, Node, Best0, Best) :-
+    (   High - Low > 1,
+        Above - Below > Fine
+    ->  Middle is (Low + High) >> 1,
+        arg(Middle, Sets, Side),
+        Node = node(Set, _, _, _, _),
+        Count is popcount(Set /\ Side),
+        (   Count > Below,
+            Count < Above
+        ->  tried(Node, Side, Count, Middle-Low, Best0, Best1)
+        ;   Best1 = Best0
+        ),
+        halved(Low, Below, Middle, Count, Fine, Sets, Node, Best1, Best2),
+        halved(Middle, Count, High, Above, Fine, Sets, Node, Best2, Best)
+    ;   Best = Best0
+    ).
+
+careful_split(chain(Name, Bits, Sets, _), Node, best(Rough, Start-Low), Left,
+              split(cut(Name, Index), Bits, Side)) :-
+    Stride is Start - Low + 1,
+    climbed(Stride, Sets, Node, best(Rough, Start), best(Left, Index)),
+    arg(Index, Sets, Side).
+careful_split(values(N, Bits, _), _, best(Left, Values-Side), Left,
+              split(group(N, Values), Bits, Side)).
+
+climbed(Stride, Sets, Node, Best0, Best) :-
+    (   Stride =< 1
+    ->  Best = Best0
+    ;   Half is (Stride + 1) >> 1,
+        Best0 = best(_, Index),
+        Below is Index - Half,
+        Above is Index + Half,
+        cut_tried(Below, Sets, Node, Best0, Best1),
+        cut_tried(Above, Sets, Node, Best1, Best2),
+        climbed(Half, Sets, Node, Best2, Best)
+    ).
+
+cut_tried(Index, Sets, Node, Best0, Best) :-
+    (   Index > 0,
+        arg(Index, Sets, Side)
+    ->  Node = node(Set, _, _, _, _),
+        Count is popcount(Set /\ Side),
+        tried(Node, Side, Count, Index, Best0, Best)
+    ;   Best = Best0
+    ).
+
+present([], _, []).
+present([Value-Side|Sets], Set, Present) :-
+    Count is popcount(Set /\ Side),
+    ( Count > 0 -> Present = [value(Value, Side, Count)|Rest] ; Present = Rest ),
+    present(Sets, Set, Rest).
+
+alone(Node, value(Value, Side, Count), Best0, Best) :-
+    tried(Node, Side, Count, [Value]-Side, Best0, Best).
+
+commonest(Parts, Common) :-
+    (   Parts = [Part, _]
+    ->  Common = [Part]
+    ;   sort(3, @>=, Parts, Ranked),
+        ( Ranked = [A, B, C|_] -> Common = [A, B, C] ; Common = Ranked )
+    ).
+
+% The values are sorted by their share of a class. A group is taken from either end, and has at most
+% half the rows, so that a value that is not seen here goes with the larger side.
+by_share(Node, Present, part(_, Members, _), Best0, Best) :-
+    maplist(with_share(Members), Present, Shared),
+    keysort(Shared, Sorted),
+    pairs_values(Sorted, Rising),
+    reverse(Rising, Falling),
+    leading(Rising, Node, [], 0, 0, Best0, Best1),
+    leading(Falling, Node, [], 0, 0, Best1, Best).
+
+with_share(Members, Value, Share-Value) :-
+    Value = value(_, Side, Count),
+    Share is popcount(Members /\ Side) / float(Count).
+
+leading([value(Value, Own, More)|Values], Node, Group0, Side0, Count0, Best0, Best) :-
+    Count is Count0 + More,
+    Node = node(_, Size, _, _, _),
+    (   2 * Count =< Size
+    ->  Side is Side0 \/ Own,
+        tried(Node, Side, Count, [Value|Group0]-Side, Best0, Best1),
+        leading(Values, Node, [Value|Group0], Side, Count, Best1, Best)
+    ;   Best = Best0
+    ).
