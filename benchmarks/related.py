@@ -24,7 +24,7 @@ from pyid3.evaluate.folds import Deal, deal
 
 OPTIONS = {"small": {"algorithm": "small"}, "c45": {"algorithm": "c45", "max_leaves": 16}}
 HEADER = ["database", *(f"{name}{part}" for name in OPTIONS for part in ("", " leaves"))]
-TIMED_OPTIONS = {"score": "gain", "splits": "binary", "prune": "likelihood", "max_leaves": 16}
+TIMED_OPTIONS = {"max_leaves": 16}
 # The table of events, the key that they share with a forecast, and the first day that is tested.
 TIMED = {
     "racing": ("result", "driver", "2010-01-01"),

@@ -1,6 +1,7 @@
 """The tables on which accuracy is measured, and how a learner is tested on them."""
 
 import time
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -87,7 +88,8 @@ def tested(learner, rows, labels, tests):
     labels, runs, right, sure = np.array(labels, dtype=str), [], [], []
     for test in tests:
         start = time.process_time()
-        learner.fit(*rows(~test))
+        with warnings.catch_warnings(action="ignore"):
+            learner.fit(*rows(~test))
         spent = time.process_time() - start
         X, actual = rows(test)[0], labels[test]
         shares = learner.predict_proba(X)

@@ -59,6 +59,10 @@ implied(Given, Preset, Implied) :-
     ( get_dict(splits, Preset, group) -> Splits = group ; Splits = binary ),
     Implied = _{score: gain, splits: Splits, min_cases: by_size, prune: likelihood,
                 max_leaves: Most}.
+% The gain ratio likes to cut off a few cases at a time, which would waste a budget of leaves.
+implied(Given, Preset, _{score: gain}) :-
+    get_dict(prune, Preset, likelihood),
+    get_dict(max_leaves, Given, _).
 % An option of C4.5's pruning, or of its unknown values, would otherwise go unheeded.
 implied(Given, Preset, _{prune: error}) :-
     get_dict(prune, Preset, likelihood),

@@ -3,7 +3,7 @@
             alike/2                     % +Domain, +Domain
           ]).
 :- use_module(library(apply), [include/3]).
-:- use_module(library(lists), [list_to_set/2, member/2]).
+:- use_module(library(lists), [list_to_set/2, member/2, subset/2]).
 :- use_module(library(ordsets), [ord_intersection/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(solution_sequences), [limit/2]).
@@ -19,13 +19,13 @@
 %   Comparing every pair of attributes would find some by chance. So only two that seem to
 %   measure the same kind of thing are tried. They are kept if they gain more than either
 %   does alone, even after C4.5's charge for choosing among all such pairs. There are at
-%   most as many Pairs as attributes.
+%   most a dozen Pairs.
 
 promising_pairs(All, Settings0, Pairs) :-
     _{schema: Schema, domains: Domains} :< Settings0,
     same_type_pairs(Schema, 5000, Typed),
-    include(comparable(Domains), Typed, Comparable),
-    Comparable = [_|_],
+    include(comparable(Domains), Typed, Alike),
+    Alike = [_|_],
     put_dict(_{attribute_pairs: [], tests: [], splits: binary, gaps: []}, Settings0, Alone),
     prepared(All, Alone, Singles),
     offers(Singles, Alone, Offers, _),
@@ -34,6 +34,7 @@ promising_pairs(All, Settings0, Pairs) :-
                       test_attributes(Test, [N])
                     ),
             Gains),
+    likeliest(Alike, Gains, Comparable),
     put_dict(attribute_pairs, Alone, Comparable, Settings),
     prepared(All, Settings, Cases),
     candidates_of(pairs, Cases, Settings, Candidates),
@@ -42,9 +43,18 @@ promising_pairs(All, Settings0, Pairs) :-
     sort(1, @>=, Found, Ranked),
     pairs_values(Ranked, Repeated),
     list_to_set(Repeated, Best),
-    compound_name_arity(Domains, _, Most),
-    findall(Pair, limit(Most, member(Pair, Best)), Kept),
+    findall(Pair, limit(12, member(Pair, Best)), Kept),
     findall(Pair, (member(Pair, Comparable), memberchk(Pair, Kept)), Pairs).
+
+% If there are many pairs, only the attributes that gain most alone are compared.
+likeliest(All, Gains, Pairs) :-
+    (   length(All, Count),
+        Count > 200
+    ->  sort(2, @>=, Gains, Ranked),
+        findall(N, limit(20, member(N-_, Ranked)), Ns),
+        findall(pair(Kind, A, B), ( member(pair(Kind, A, B), All), subset([A, B], Ns) ), Pairs)
+    ;   Pairs = All
+    ).
 
 outdoes(Candidates, Count, Gains, Pairs, Settings, Gain, pair(Kind, A, B)) :-
     member(Offer-Whole, Candidates),

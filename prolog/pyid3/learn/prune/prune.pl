@@ -132,7 +132,8 @@ likeliest(Price, Tree0, Tree, Bits0, Bits) :-
     statistics_impurity(entropy, Statistics, Unexplained),
     AsLeaf is Unexplained + Price,
     (   Tree0 = node(_, Test, Children0),
-        foldl(likeliest(Price), Children0, Children, 0, AsTree),
+        further_shares(Statistics, Extra),
+        foldl(likeliest(Price), Children0, Children, Extra, AsTree),
         AsTree < AsLeaf - 1.0e-6
     ->  Tree = node(Statistics, Test, Children),
         Bits is Bits0 + AsTree
@@ -145,6 +146,11 @@ likeliest(Price, Tree0, Tree, Bits0, Bits) :-
 leaf_price(Settings, Bits) :-
     get_dict(size, Settings, Size),
     Bits is 0.6 * log(max(1, Size)) / log(2).
+
+% Each class beyond two gives a test one more share to fit, which gains about this much by chance.
+further_shares(Statistics, Bits) :-
+    ( Statistics = [_, _|Further] -> length(Further, Count) ; Count = 0 ),
+    Bits is 0.7 * Count.
 
 % Not even a perfect test would pay for a further leaf.
 pyid3:stop_reason(Node, Settings, little_to_explain) :-

@@ -6,7 +6,6 @@
 :- use_module(library(lists), [member/2, numlist/3]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../../core/findbest', [findbest/5]).
 :- use_module('../../data/bitset', [union_of/2]).
 :- use_module(splits, [ranked_splits/5]).
 :- set_prolog_flag(optimise, true).
@@ -49,12 +48,24 @@ likely_split(Table, Set, Column, Split) :-
     ;   ranked_splits(Table, [Column], Set, 1, [Gain-Best]),
         (   Gain < 3,
             Column = chain(Name, Bits, Sets, _)
-        ->  Half is popcount(Set) / 2,
-            findbest(( arg(Index, Sets, Each), Off is abs(popcount(Set /\ Each) - Half) ),
-                     Index, -Off, Middle, _),
+        ->  functor(Sets, _, Cuts),
+            middle_cut(1, Cuts, Set, Sets, Middle),
             arg(Middle, Sets, Side),
             Split = split(cut(Name, Middle), Bits, Side)
         ;   Split = Best
+        )
+    ).
+
+middle_cut(Low, High, Set, Sets, Middle) :-
+    (   Low =:= High
+    ->  Middle = Low
+    ;   Index is (Low + High) >> 1,
+        Next is Index + 1,
+        arg(Index, Sets, Lower),
+        arg(Next, Sets, Upper),
+        (   popcount(Set /\ Lower) + popcount(Set /\ Upper) >= popcount(Set)
+        ->  middle_cut(Low, Index, Set, Sets, Middle)
+        ;   middle_cut(Next, High, Set, Sets, Middle)
         )
     ).
 
@@ -69,9 +80,19 @@ fewest_mistakes(Table, Set, Depth, Leaves, Mistakes, Opening) :-
     findall(Split, limit(20_000, ( member(Column, Columns), every_split(Column, Split) )), Splits),
     length(Splits, Count),
     Count < 20_000,
-    (2 * Count) ** max(0, min(min(Leaves, Depth + 1), 5) - 2) * Count =< 600_000,
+    foldl(times_parts, Columns, 1, Regions),
+    Subsets is min(Regions, (2 * Count) ** max(0, min(Leaves, Depth + 1) - 2)),
+    Subsets * Count * max(1, Leaves // 4) =< 400_000,
     solved(Table, Splits, 0.001, 200_000, Set, Depth, Leaves, Cost, Opening),
     Mistakes is floor(Cost).
+
+% The tests of a Column can leave so many different parts of its values.
+times_parts(chain(Source-_, _, Sets, _), Product0, Product) :-
+    functor(Sets, _, Cuts),
+    ( Source = attr(_) -> Product is Product0 * (Cuts + 1) * (Cuts + 2) // 2 ; Product = Product0 ).
+times_parts(values(_, _, Sets), Product0, Product) :-
+    length(Sets, Values),
+    Product is Product0 * ((1 << Values) - 1).
 
 every_split(chain(attr(N)-Way, Bits, Sets, _), split(cut(attr(N)-Way, Index), Bits, Side)) :-
     arg(Index, Sets, Side).

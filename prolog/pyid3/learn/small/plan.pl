@@ -85,14 +85,14 @@ scored_table(List, Settings, Table) :-
     with_sums(Scored, Table).
 
 searched_tree(Whole, Root, Budget, Table, Tree) :-
-    with_cache(Whole, Cached, first_tree(Cached, Root, Budget, First, Sources)),
+    with_cache(5, Whole, Cached, first_tree(Cached, Root, Budget, First, Sources)),
     get_dict(columns, Whole, Columns),
     include(has_source(Sources), Columns, Useful),
     (   forest_table(Whole, First, Useful, Table, All)
     ->  Root = at(_, Depth),
-        with_cache(Table, Distilling, best_tree(Distilling, at(All, Depth), Budget, Tree))
+        with_cache(2, Table, Distilling, best_tree(Distilling, at(All, Depth), Budget, Tree))
     ;   put_dict(columns, Whole, Useful, Table),
-        with_cache(Table, Narrow, best_tree(Narrow, Root, Budget, Ahead)),
+        with_cache(2, Table, Narrow, best_tree(Narrow, Root, Budget, Ahead)),
         maplist(tree_price(Table), [First, Ahead], [Before, After]),
         ( After < Before -> Tree = Ahead ; Tree = First )
     ).
@@ -130,7 +130,7 @@ column_source(values(N, _, _), attr(N)).
 
 % Table has the Useful columns and the classes of All the rows, synthetic ones too. Distilling cannot
 % help a First tree that is short of leaves, and so errs far more than the forest, nor one that does
-% far better than the forest, as it would on parity.
+% far better than the forest, as it would on parity. With many columns to a row, much of that is luck.
 forest_table(Whole, First, Useful, Table, All) :-
     _{mixing: Mixing, real: Real, penalty: Usual} :< Whole,
     Mixing = mixing(End, _, _, _),
@@ -140,8 +140,10 @@ forest_table(Whole, First, Useful, Table, All) :-
     forest_labelled(Whole, Synthetic, ForestErrors, Labelled),
     aggregate_all(sum(Wrong), ( tip_weights(First, Weights), mistakes(Weights, Wrong) ), Errors),
     grown_leaves(First, Leaves),
+    get_dict(columns, Whole, Every),
+    length(Every, Width),
     ForestErrors > Errors / 2,
-    ForestErrors < 2 * (Errors + Leaves),
+    ForestErrors < 2 * (Errors + Leaves * max(1, 8 * Width / popcount(Real))),
     maplist(on_all_rows(Whole), Useful, Lists),
     append(Lists, Columns),
     Penalty is Usual * sqrt(End / popcount(Real)),

@@ -1,5 +1,5 @@
 :- module(pyid3_small_search,
-          [ with_cache/3,               % +Table0, -Table, :Goal
+          [ with_cache/4,               % +Most, +Table0, -Table, :Goal
             finished/5,                 % +Table, +Node, +Opening, +Budget, -Tree
             best_tree/4,                % +Table, +Node, +Budget, -Tree
             exactly_improved/6,         % +Table, +Node, +Budget, +Steps, +Tree0, -Tree
@@ -29,25 +29,25 @@ A _node_ is at(Set, Depth), where Depth more tests are allowed. A tree is tip(We
 node(Weights, Split, [Yes, No]). An opening is as in `exact.pl`.
 */
 
-:- meta_predicate with_cache(+, -, 0).
+:- meta_predicate with_cache(+, +, -, 0).
 
-tests_to_try(4).
+tests_to_try(5).
 
-%!  with_cache(+Table0, -Table, :Goal) is semidet.
+%!  with_cache(+Most:integer, +Table0, -Table, :Goal) is semidet.
 %!  cached_splits(+Table, +Set:integer, -Splits:list(pair)) is det.
 %
-%   Splits are the best few for Set. Many subtrees share a node, so within Goal they are kept.
+%   Splits are the best for Set, at Most so many. Many subtrees share a node, so within Goal
+%   they are kept.
 
-with_cache(Table0, Table, Goal) :-
-    put_dict(cache, Table0, Cache, Table),
+with_cache(Most, Table0, Table, Goal) :-
+    put_dict(_{cache: Cache, cached: Most}, Table0, Table),
     setup_call_cleanup(trie_new(Cache), once(Goal), trie_destroy(Cache)).
 
 cached_splits(Table, Set, Splits) :-
-    _{cache: Cache, columns: Columns} :< Table,
+    _{cache: Cache, cached: Most, columns: Columns} :< Table,
     (   with_mutex(pyid3_small_cache, trie_lookup(Cache, Set, Known))
     ->  Splits = Known
-    ;   tests_to_try(Count),
-        ranked_splits(Table, Columns, Set, Count, Splits),
+    ;   ranked_splits(Table, Columns, Set, Most, Splits),
         with_mutex(pyid3_small_cache, trie_update(Cache, Set, Splits))
     ).
 
@@ -73,12 +73,13 @@ best_subtree(Table, Jobs, Node, Budget, Tree) :-
 
 % Entropy would halve the classes, but with few leaves it may pay to set one class apart.
 first_split(Table, at(Set, _), Split) :-
-    cached_splits(Table, Set, Likely),
+    _{gini: Gini, columns: Columns} :< Table,
+    tests_to_try(Count),
+    ranked_splits(Table, Columns, Set, Count, Likely),
     (   Likely = [Most-_|_],
         member(Gain-Split, Likely),
         Gain >= min(Most, Most / 3)
     ;   class_counts(Table, Set, [_, _, _|_]),
-        _{gini: Gini, columns: Columns} :< Table,
         put_dict(_{measure: Gini, charge: 0}, Table, ByGini),
         ranked_splits(ByGini, Columns, Set, 2, Isolating),
         member(_-Split, Isolating),

@@ -4,7 +4,7 @@
             parted/4                    % +Split, +Set, -Yes, -No
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(lists), [append/3, reverse/2]).
+:- use_module(library(lists), [reverse/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../../target/impurity', [impurity/3]).
 :- use_module('../finish', [in_right_order/3]).
@@ -52,10 +52,8 @@ ranked_splits(Table, Columns, Set, Most, Splits) :-
     rough_splits(Columns, Table, Node, Charge, Rough),
     keysort(Rough, InOrder),
     impurity(Measure, Weights, Before),
-    Spare is Most + 1,
-    careful_splits(InOrder, Spare, Table, Node, Before, Careful),
-    sort(1, @>=, Careful, Ranked),
-    ( length(Splits, Most), append(Splits, _, Ranked) -> true ; Splits = Ranked ).
+    careful_splits(InOrder, Most, Table, Node, Before, Careful),
+    sort(1, @>=, Careful, Splits).
 
 parts([], _, [], []).
 parts([Class-Members|Classes], Set, Parts, Weights) :-

@@ -30,7 +30,9 @@ with_sums(Table0, Table) :-
     (   get_dict(sums, Settings, true),
         Ns = [_, _|_]
     ->  get_dict(max_leaves, Settings, Budget),
-        Nodes is min(8, Budget - 1),
+        get_dict(classes, Table0, Classes),
+        length(Classes, Count),
+        Nodes is min(min(12, 6 + Count), Budget - 1),
         get_dict(rows, Table0, List),
         compound_name_arguments(Rows, rows, List),
         fitted_at([Real], Nodes, Ns-Rows, Table0, Table)
@@ -68,10 +70,10 @@ fitted_at(Sets, Nodes, Ns-All, Table0, Table) :-
 % Of many attributes, only those that do best alone may be added up.
 likeliest(Table, Set, Ns, Likely) :-
     (   length(Ns, Count),
-        Count > 16
+        Count > 32
     ->  get_dict(columns, Table, Columns),
         include(is_among(Ns), Columns, Summable),
-        ranked_splits(Table, Summable, Set, 16, Splits),
+        ranked_splits(Table, Summable, Set, 32, Splits),
         findall(N, member(_-split(cut(attr(N)-_, _), _, _), Splits), Found),
         sort(Found, Likely)
     ;   Likely = Ns
