@@ -13,7 +13,7 @@ from pyid3 import query
 ROUNDS = 3
 _FOLDS = """
     load_examples(File, _Data), get_time(_Start),
-    cross_validate(_Data, Report, [jobs(Jobs)]),
+    cross_validate(_Data, Report, [algorithm(c45), jobs(Jobs)]),
     get_time(_End), Seconds is _End - _Start
 """
 
@@ -30,7 +30,7 @@ def _tasks(frame, path):
         model = fit(frame, algorithm=algorithm, jobs=jobs)
         return time.perf_counter() - start, model.model_.body
 
-    return prolog_folds, partial(preset, "auto"), partial(preset, "small")
+    return prolog_folds, partial(preset, "small")
 
 
 def _speed_up(task):
@@ -54,6 +54,6 @@ def jobs(files):
         means = map(geometric_mean, zip(*ratios, strict=True))
         yield ["geometric mean", *(cell for mean in means for cell in ("", mean))]
 
-    tasks = "ten folds", "auto", "small"
+    tasks = "ten folds", "small"
     header = ["table", *(cell for task in tasks for cell in (f"{task}, s", "× faster"))]
     print_table("Two cores, beside one", header, rows())

@@ -67,8 +67,10 @@ def _quality(tables):
 def _speed(tables):
     for name, frame, _ in tables:
         costs = {rare_class(frame): COST}
-        plain, priced = (median_seconds(partial(fit, frame, costs=each)) for each in (None, costs))
-        model = fit(frame, costs=costs)
+        learner, X = partial(fit, frame, "auto", costs=costs), pd.get_dummies(frame.iloc[:, :-1])
+        others = [partial(each.fit, X, frame.iloc[:, -1]) for each in PEERS.values()]
+        priced, model = median_seconds(learner), learner()
+        fits = [priced / median_seconds(each) for each in (partial(fit, frame), *others)]
         whole = frame.iloc[:, :-1].sample(100_000, replace=True, random_state=0)
         holed = whole.mask(np.random.default_rng(0).random(whole.shape) < 0.1)
         ratios = [
@@ -76,12 +78,19 @@ def _speed(tables):
             / median_seconds(partial(model.predict, rows))
             for rows in (whole, holed)
         ]
-        yield [name, priced / plain, *ratios]
+        yield [name, *fits, *ratios]
 
 
 def decisions(files):
     tables = list(rare_tables(files))
     header = ["table", "AUC", "cost", "leaves", *(x for n in PEERS for x in (f"{n}: AUC", "cost"))]
     print_table(f"Missing the rare class costs {COST}", header, _quality(tables))
-    header = ["table", "fit ÷ c45", "reasons ÷ predict", "with 10% unknown"]
+    header = [
+        "table",
+        "fit ÷ c45",
+        "÷ the tree",
+        "÷ boosting",
+        "reasons ÷ predict",
+        "with 10% unknown",
+    ]
     print_table("Time with costs, and of reasons for 100,000 rows", header, _speed(tables))

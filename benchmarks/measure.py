@@ -48,8 +48,8 @@ def median_seconds(work, budget=2.0):
     return statistics.median(times)
 
 
-def fit(frame, **options):
-    return TreeClassifier(**options).fit(frame.iloc[:, :-1], frame.iloc[:, -1])
+def fit(frame, algorithm="c45", **options):
+    return TreeClassifier(algorithm, **options).fit(frame.iloc[:, :-1], frame.iloc[:, -1])
 
 
 def command_seconds(*command):

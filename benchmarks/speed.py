@@ -38,7 +38,7 @@ def fits(files):
         for name, frame in frames(files):
             X, y = frame.iloc[:, :-1], frame.iloc[:, -1]
             ours, j48 = (
-                median_seconds(partial(TreeClassifier().fit, X, y)),
+                median_seconds(partial(TreeClassifier("c45").fit, X, y)),
                 peers.j48_seconds(frame),
             )
             sklearn, chefboost = peers.sklearn_seconds(frame), peers.chefboost_seconds(frame)
@@ -54,7 +54,8 @@ def fits(files):
 def commands(files):
     def rows():
         for name in [name for name in ("vote", "mushroom") if name in files] or list(files)[:2]:
-            ours = command_seconds(Path(sys.executable).with_name("pyid3"), "learn", files[name])
+            program = Path(sys.executable).with_name("pyid3")
+            ours = command_seconds(program, "learn", files[name])
             weka = peers.j48_command_seconds(files[name])
             yield [name, ours, weka, ours / weka]
 

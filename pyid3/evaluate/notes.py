@@ -49,11 +49,15 @@ def model_notes(model: Model, table: Table, *, for_python: bool = False) -> list
 
 
 def estimate(table: Table, options: dict[str, Any], kind: Kind) -> str:
-    """What to expect on new rows, by cross-validation if that is quick. Its size says whether."""
+    """What to expect on new rows, by cross-validation if that is quick and would say much.
+
+    A row that stands for many is held out whole, which could hide a whole kind of row.
+    """
     cells = len(table) * len(table.columns)
     is_slow = table.schema.main_table or options.get("algorithm") == "small"
     is_slow = is_slow or not _SLOW_OPTIONS.isdisjoint(options)
-    if not is_slow and cells <= _QUICK_CELLS[kind]:
+    is_telling = len(table) >= _FEWEST_ROWS and table.weights is None
+    if is_telling and not is_slow and cells <= _QUICK_CELLS[kind]:
         with suppress(DataError):  # there may be too few rows, or too few groups of them
             dealt = deal(table, options, None if 4 * cells <= _QUICK_CELLS[kind] else 3)
             learner = partial(learn, options=options, kind=kind, progress=False)

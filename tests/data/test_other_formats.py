@@ -125,7 +125,7 @@ def test_every_c45_file_of_the_corpus_loads(corpus):
     rows = {path.name: len(read_table(path)) for path in (corpus / "data/c45").iterdir()}
     assert len(rows) == 28
     assert (rows["adult.names"], rows["adult.test.gz"], rows["hypo.data"]) == (32561, 16281, 2514)
-    assert TreeClassifier().fit(read_table(corpus / "data/c45/soybean")).get_n_leaves() == 61
+    assert TreeClassifier("c45").fit(read_table(corpus / "data/c45/soybean")).get_n_leaves() == 61
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.arff", "t.pl", "t.arff.gz"])

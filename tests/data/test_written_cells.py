@@ -178,7 +178,7 @@ def test_two_digit_years_need_a_century(run, answers):
     assert "csv:2: '25/03/45' in column 'born' has a year of two digits" in refusal
     assert "--last-year" in refusal
     learned = run("learn", path, "--last-year", 2025, "-o", "born.pl")
-    assert learned.stdout.startswith("born <= 1964-03-25: yes")
+    assert learned.stdout.startswith("born <= 1965-01-01: yes")
     assert "as 1945 to 2000" in learned.stderr
     assert answers(load("born.pl"), born="25/03/27") == {"yes"}
     assert answers(load("born.pl"), born="25 Mar 25") == {"no"}

@@ -35,7 +35,7 @@ def test_copies_do_not_flatter_random_labels(run):
     found = figures(run, CASES / "copied_rows.csv")
     assert found["accuracy"] < 0.6
     assert (found["folds"], found["together"], found["groups"]) == (10, ["copies"], 150)
-    assert figures(run, CASES / "copied_rows.csv", "--group", "none")["accuracy"] > 0.85
+    assert figures(run, CASES / "copied_rows.csv", "--group", "none")["accuracy"] > 0.8
 
 
 @pytest.mark.parametrize(

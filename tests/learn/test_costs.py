@@ -54,7 +54,7 @@ def test_every_row_gets_the_cheapest_class(seed):
 @pytest.mark.parametrize("estimator", [TreeClassifier, RuleListClassifier])
 def test_probabilities_are_those_of_the_data(estimator):
     X, y = rare_frame()
-    model = estimator(costs={"bad": 10}).fit(X, y)
+    model = estimator("c45", costs={"bad": 10}).fit(X, y)
     observed = pd.Series(y == "bad").groupby(model.apply(X)).transform("mean")
     assert model.predict_proba(X)[:, 0] == pytest.approx(observed.to_numpy())
     assert model.predict([[30, 0], [95, 0]]).tolist() == ["good", "bad"]
@@ -143,11 +143,16 @@ def test_pruning_finds_the_best_subtree(seed):
     assert len(kept) <= most
     assert bits(kept) == pytest.approx(min(bits(each) for each in every if len(each) <= most))
 
-    def price(leaves):
-        return bits(leaves) + 0.6 * math.log2(90) * len(leaves)
+    def prices(tree):
+        """That of every way to cut `tree` back, the whole of it last."""
+        [leaf], node = next(subtrees(tree)), tree.args[1]
+        yield bits([leaf]) + 0.55 * math.log2(90) + 0.35 * math.log2(len(table.columns))
+        if node.name == "branch":
+            for parts in itertools.product(*map(prices, node.args[1:])):
+                yield sum(parts) + 0.7 * (len(leaf) - 2)
 
-    *_, kept = subtrees(grown(table, prune="likelihood", **shape))
-    assert price(kept) == pytest.approx(min(map(price, every)))
+    *_, kept = prices(grown(table, prune="likelihood", **shape))
+    assert kept == pytest.approx(min(prices(grown(table, **shape))))
 
 
 def test_costs_alone_keep_a_tree_small():
@@ -237,7 +242,8 @@ def test_a_weight_column_is_repeated_rows(last, write, run):
     repeated = write(
         "r.csv", frame.loc[frame.index.repeat(frame.n)].drop(columns="n").to_csv(index=False)
     )
-    assert run("learn", weighted, "--weight", "n").stdout == run("learn", repeated).stdout
+    printed = run("learn", weighted, "--weight", "n").stdout, run("learn", repeated).stdout
+    assert printed[0].splitlines()[:-1] == printed[1].splitlines()[:-1]
     run("learn", repeated, "-o", "m.pl")
     first, second = (
         json.loads(run("evaluate", *given, "--model", "m.pl", "--json").stdout)

@@ -17,7 +17,7 @@ LARGE = "adult-test", "adult-train", "letter"
 @pytest.mark.parametrize("name", ["iris", "labor", "vote"])
 @pytest.mark.parametrize(("prune", "suffix"), [("error", ""), ("none", ".unpruned")])
 def test_three_small_tables(name, prune, suffix):
-    model = TreeClassifier(prune=prune).fit(read_table(TESTS / f"learn/j48/{name}.arff"))
+    model = TreeClassifier("c45", prune=prune).fit(read_table(TESTS / f"learn/j48/{name}.arff"))
     assert f"{model}\n" == (TESTS / f"learn/j48/{name}{suffix}.txt").read_text()
 
 
@@ -39,7 +39,7 @@ def test_trees_and_training_errors(corpus, name):
         if name == "diabetes":  # the one difference; see docs/reference/learner.md
             expected = expected.replace("pedi <= 0.56:", "pedi <= 0.561:")
             expected = expected.replace("pedi > 0.56\n", "pedi > 0.561\n")
-        model = TreeClassifier(prune=prune).fit(table)
+        model = TreeClassifier("c45", prune=prune).fit(table)
         assert str(model).splitlines() == expected.splitlines()
         pairs = zip(model.predict(table), table.target.cells(), strict=True)
         assert sum(str(given) != str(actual) for given, actual in pairs) == wrong

@@ -17,11 +17,10 @@ def no_thread_is_left():
 
 
 @pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize("algorithm", ["auto", "small"])
-def test_a_preset_gives_the_same_tree(algorithm, seed):
+def test_small_gives_the_same_tree(seed):
     table = random_table(seed, rows=45)
-    alone = grown(table, algorithm=algorithm)
-    assert grown(table, algorithm=algorithm, jobs=[2, -1][seed % 2]) == alone
+    alone = grown(table, algorithm="small")
+    assert grown(table, algorithm="small", jobs=[2, -1][seed % 2]) == alone
 
 
 @pytest.mark.parametrize("seed", range(4))

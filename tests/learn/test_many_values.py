@@ -38,7 +38,7 @@ def test_tuned_and_plain_agree(seed, options):
 @pytest.mark.parametrize("classes", ["ab", "abcd"])
 def test_a_planted_grouping_is_found(classes):
     frame = pd.DataFrame(postcodes(0, rows=4000, codes=500, classes=classes))
-    model = TreeClassifier(splits="subsets").fit(frame[["code", "age"]], frame.y)
+    model = TreeClassifier("c45", splits="subsets").fit(frame[["code", "age"]], frame.y)
     assert model.get_n_leaves() == len(classes)
     assert model.score(frame, frame.y) == 1
 
@@ -47,7 +47,9 @@ def test_a_planted_grouping_is_found(classes):
 @pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
 def test_a_value_that_a_node_never_saw_goes_the_same_way_on_every_route():
     frame = pd.DataFrame(postcodes(1, rows=400, codes=120, noise=0.6))
-    model = TreeClassifier(splits="subsets", prune="none").fit(frame[["code", "age"]], frame.y)
+    model = TreeClassifier("c45", splits="subsets", prune="none").fit(
+        frame[["code", "age"]], frame.y
+    )
     rows = pd.DataFrame([(f"p{n}", age) for n in range(125) for age in (0, 4, 8)])
     rows.columns = ["code", "age"]
     expected = [decide(model.tree_, [code, cts(age)]) for code, age in rows.values]

@@ -19,7 +19,7 @@ OPTIONS = [
     {"prune": "none", "splits": "subsets"},
     {"algorithm": "id3", "unknown_partitioning": "branch", "unknown_classifying": "branch"},
     {"prune": "reduced", "unknown_classifying": "common"},
-    {"algorithm": "auto"},
+    {"algorithm": "c45"},
 ]
 
 

@@ -1,11 +1,9 @@
-"""Reduced-error pruning, subsets, limits on growth, importance and `auto`."""
+"""Reduced-error pruning, subsets, limits on growth and importance."""
 
-import itertools
 import math
-import random
 
 import pytest
-from support import grown, induced, random_table, shuffled, table_of
+from support import random_table, table_of
 
 from pyid3 import DataError, TreeClassifier, read_table
 
@@ -42,14 +40,16 @@ def test_a_tie_on_the_pruning_set_prunes():
         line.split(",") for line in PRUNING_SET.splitlines()[1:] if "sunny,mild,normal" not in line
     ]
     held_out = [row[:-1] for row in rows], [row[-1] for row in rows]
-    model = TreeClassifier(prune="reduced").fit(read_table("golf_nominal"), pruning_set=held_out)
+    model = TreeClassifier("c45", prune="reduced").fit(
+        read_table("golf_nominal"), pruning_set=held_out
+    )
     assert str(model).startswith("outlook = sunny: no (5.0/2.0)")
 
 
 def test_the_hold_out_takes_its_share_of_each_class():
     table = table_of({"a": [0] * 90, "y": list("k" * 60 + "m" * 30)})
-    assert str(TreeClassifier(prune="reduced").fit(table)) == ": k (60.0/20.0)"
-    assert str(TreeClassifier(prune="reduced", holdout=0.1).fit(table)) == ": k (81.0/27.0)"
+    assert str(TreeClassifier("c45", prune="reduced").fit(table)) == ": k (60.0/20.0)"
+    assert str(TreeClassifier("c45", prune="reduced", holdout=0.1).fit(table)) == ": k (81.0/27.0)"
 
 
 def test_subsets_group_values_that_behave_alike():
@@ -60,14 +60,14 @@ def test_subsets_group_values_that_behave_alike():
             "y": list("".join(m * 4 for m in mixes.values())),
         }
     )
-    assert sorted(str(TreeClassifier(splits="subsets").fit(table)).splitlines()) == [
+    assert sorted(str(TreeClassifier("c45", splits="subsets").fit(table)).splitlines()) == [
         "x in {a, c, e}: k (60.0/8.0)",
         "x in {b, d}: m (40.0/8.0)",
     ]
 
 
 def test_a_subset_test_omits_values_excluded_above_it():
-    lines = str(TreeClassifier(splits="subsets").fit(read_table("golf"))).splitlines()
+    lines = str(TreeClassifier("c45", splits="subsets").fit(read_table("golf"))).splitlines()
     assert lines[0] == "outlook in {sunny, rain}"
     assert sum("outlook" in line for line in lines) == 4
     assert sum("overcast" in line for line in lines) == 1
@@ -80,58 +80,19 @@ def test_maximum_depth(depth):
 
 def test_lower_confidence_prunes_more():
     table = random_table(4, rows=400, classes=2, unknown=0)
-    sizes = [TreeClassifier(confidence=c).fit(table).get_n_leaves() for c in (0.5, 0.001)]
+    sizes = [TreeClassifier("c45", confidence=c).fit(table).get_n_leaves() for c in (0.5, 0.001)]
     assert sizes[0] > sizes[1]
 
 
 def test_importance_is_the_information_gained():
     bits = [14 * 0.24675, 0, 5 * 0.97095, 5 * 0.97095]
-    found = TreeClassifier().fit(read_table("golf")).feature_importances_
+    found = TreeClassifier("c45").fit(read_table("golf")).feature_importances_
     assert found == pytest.approx([each / sum(bits) for each in bits], abs=1e-5)
     pair = TreeClassifier("dix").fit(read_table("lays_eggs")).feature_importances_
     assert pair.tolist() == [0.5, 0.5, 0, 0]
 
 
-def test_auto_finds_a_comparison_and_says_so(run, write):
-    rows = [
-        f"{a},{b},{1000 + a * b % 7},{a < b}" for a, b in itertools.product(range(15), repeat=2)
-    ]
-    write("t.csv", "\n".join(["balance,limit,year,ok", *rows]))
-    result = run("learn", "t.csv", "--algorithm", "auto")
-    assert result.stdout.startswith(
-        "balance < limit: True (105.0)\nbalance >= limit: False (120.0)"
-    )
-    assert "auto chose --splits multiway --pairs --confidence" in result.stderr
-    assert "--no-pairs" in run("learn", "t.csv", "--algorithm", "auto", "--no-pairs").stderr
-
-
-def test_auto_makes_little_of_noise():
-    rng = random.Random(0)
-    table = table_of(
-        {name: rng.choices("pqrs", k=400) for name in "abcdefgh"}
-        | {"y": rng.choices("km", [3, 1], k=400)}
-    )
-    model = TreeClassifier("auto").fit(table)
-    assert model.get_n_leaves() == 1
-    assert model.chosen_options_["pairs"] is False
-
-
-def test_auto_does_not_pair_columns_on_different_scales():
-    grid = list(itertools.product(range(12), range(9, 60, 3)))
-    table = table_of(
-        {"a": [a for a, _ in grid], "b": [b for _, b in grid], "y": [a >= b for a, b in grid]}
-    )
-    assert "a < b" in str(TreeClassifier(pairs=True).fit(table))
-    assert " b:" not in str(TreeClassifier("auto", pairs=True).fit(table))
-
-
-@pytest.mark.parametrize("seed", range(16))
-def test_auto_is_the_same_everywhere_and_in_any_row_order(seed):
-    table = random_table(seed)
-    assert grown(table, algorithm="auto") == induced(shuffled(table, seed), algorithm="auto")
-
-
 @pytest.mark.parametrize("value", [0, -1, math.nan, "two"])
 def test_a_bad_value_is_refused_with_what_is_allowed(value):
     with pytest.raises(DataError, match=r"min_cases cannot be .* above 0"):
-        TreeClassifier(min_cases=value).fit(read_table("golf"))
+        TreeClassifier("c45", min_cases=value).fit(read_table("golf"))

@@ -12,7 +12,7 @@ from pyid3.data.table import examples
 
 CHOICES = {
     "score": ["gain", "gain_ratio", "gini", "joint_entropy"],
-    "splits": ["multiway", "subsets", "binary"],
+    "splits": ["multiway", "subsets", "binary", "group"],
     "pairs": [True, True, False],
     "min_cases": [1, 2, 3],
     "max_depth": [1, 3],
@@ -20,7 +20,7 @@ CHOICES = {
     "confidence": [0.05, 0.5],
     "raising": [False],
     "unknown_scoring": ["ignore", "common", "surrogate"],
-    "unknown_partitioning": ["ignore", "common", "random", "all", "branch", "surrogate"],
+    "unknown_partitioning": ["ignore", "common", "random", "all", "branch", "surrogate", "best"],
     "unknown_classifying": ["common", "surrogate", "halt", "branch"],
 }
 
@@ -30,7 +30,7 @@ def random_options(seed):
     options = {name: rng.choice(values) for name, values in CHOICES.items() if rng.random() < 0.25}
     if options.get("unknown_classifying") == "branch":
         options["unknown_partitioning"] = "branch"
-    return {"algorithm": rng.choice(["c45", "c45", "id3", "dix"]), **options}
+    return {"algorithm": rng.choice(["c45", "c45", "id3", "dix", "auto"]), **options}
 
 
 @pytest.mark.parametrize("seed", seeds(150, quick=60))
@@ -51,7 +51,7 @@ def test_tuned_learner_agrees_with_the_plain_definition(seed):
 @pytest.mark.parametrize("seed", seeds(8, quick=3))
 def test_tuned_and_plain_agree_on_larger_tables(seed):
     table = random_table(seed, rows=330, classes=[2, 25][seed % 2], unknown=[0, 0.15][seed // 4])
-    options = {"pairs": seed % 3 == 0, "confidence": 0.5}
+    options = {"algorithm": "c45", "pairs": seed % 3 == 0, "confidence": 0.5}
     assert grown(table, **options) == grown(table, method="plain", **options)
 
 
@@ -62,7 +62,8 @@ def test_a_slope_too_gentle_for_the_margin_is_climbed_step_by_step():
         table = table_of({"x": range(26), "y": list("a" * 20 + "b" * 6)})
         weights = [5] * 6 + [rng.uniform(1e-6, 1e-5) for _ in range(14)] + [5] * 6
         table = replace(table, weights=np.array(weights))
-        assert grown(table, prune="none") == grown(table, prune="none", method="plain")
+        options = {"algorithm": "c45", "prune": "none"}
+        assert grown(table, **options) == grown(table, method="plain", **options)
 
 
 @pytest.mark.parametrize("seed", range(80))

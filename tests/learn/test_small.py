@@ -3,15 +3,17 @@
 import itertools
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
+from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import grown, induced, random_frame, random_table, shuffled
+from support import CASES, grown, induced, random_frame, random_table, seeds, shuffled
 
 from pyid3 import DataError, RuleListClassifier, TreeClassifier, driver, load
 
@@ -31,15 +33,67 @@ def test_parity_among_irrelevant_columns(bits, rows):
     assert model.score(X[rows:], y[rows:]) == 1
 
 
-def test_the_first_monk_problem():
+@pytest.mark.parametrize("seed", range(3))
+def test_the_first_monk_problem(seed):
     """Two columns are equal, or a third has its first value."""
     X = pd.DataFrame(itertools.product("abc", "abc", "xy", "pqr", "klmn", "uv"))
     y = (X[0] == X[1]) | (X[4] == "k")
-    rows = np.random.default_rng(0).permutation(len(X))[:124]
+    rows = np.random.default_rng(seed).permutation(len(X))[:124]
     for options, leaves in ({}, 3), ({"pairs": False}, 8):
         model = small(max_leaves=8, **options).fit(X.iloc[rows], y[rows])
         assert model.score(X, y) == 1
         assert model.get_n_leaves() <= leaves
+
+
+@pytest.mark.parametrize("leaves", [8, 16])
+def test_a_switchboard_in_which_the_switches_say_nothing_alone(leaves, run):
+    result = run("learn", CASES / "switchboard.csv", "--algorithm=small", "--max-leaves", leaves)
+    assert "Size: 8 leaves, 15 nodes\nTraining accuracy: 100.0%" in result.stdout
+    assert "none makes fewer mistakes" in result.stderr
+
+
+def fewest_mistakes(X, y, leaves):
+    """By trying every tree, with every group of values and both ways for the missing ones."""
+    sides = []
+    for _, column in X.items():
+        values = sorted(column.dropna().unique())
+        groups = [values[:n] for n in range(len(values) + 1)]
+        if column.dtype.kind != "f":
+            groups = [g for n in range(len(values) + 1) for g in itertools.combinations(values, n)]
+        for group in map(column.isin, groups):
+            sides += [frozenset(X.index[each]) for each in (group, group | column.isna())]
+
+    @cache
+    def best(rows, most):
+        parts = {(rows & side, rows - side) for side in sides} if most > 1 else ()
+        splits = (
+            best(yes, share) + best(no, most - share)
+            for yes, no in parts
+            if min(len(yes), len(no)) >= 2
+            for share in range(1, most)
+        )
+        return min([len(rows) - np.bincount(y[list(rows)]).max(), *splits])
+
+    return best(frozenset(X.index), leaves)
+
+
+@pytest.mark.parametrize("seed", seeds(18, quick=6))
+def test_a_tree_that_is_called_the_best_is(seed):
+    rng, leaves = np.random.default_rng(seed), 2 + seed % 3
+    X = pd.DataFrame({"n": rng.integers(5, size=60) / 2, "p": rng.choice(list("abcd"), 60)})
+    X = X.assign(q=rng.choice(list("xy"), 60)).mask(rng.random((60, 3)) < 0.1 * (seed % 2))
+    y = rng.integers(2 + seed % 4 // 3, size=60)
+    model = small(max_leaves=leaves).fit(X, y)
+    assert any(f"covered every tree of up to {leaves} leaves" in note for note in model.notes_)
+    assert (model.predict(X) != y).sum() == fewest_mistakes(X, y, leaves)
+
+
+def test_no_claim_is_made_of_a_search_that_was_not_complete():
+    rng = np.random.default_rng(0)
+    X, y = rng.random((90, 4)), rng.integers(2, size=90)
+    for options in {"max_leaves": 6}, {"max_leaves": 2, "costs": {1: 3}}:
+        assert "covered" not in " ".join(small(**options).fit(X, y).notes_)
+    assert "covered" in " ".join(small(max_leaves=2).fit(X, y).notes_)
 
 
 def test_looking_ahead_passes_over_a_tempting_test():
@@ -74,8 +128,8 @@ def test_the_same_tree_by_every_route_and_in_any_order(seed):
 def test_leaves_count_only_real_rows(seed):
     X, y = random_frame(seed, rows=90, unknown=0)
     model = small(max_leaves=6).fit(X, y)
-    shares = pd.get_dummies(y).groupby(model.apply(X)).transform("mean")
-    assert model.predict_proba(X) == pytest.approx(shares.to_numpy())
+    counts = re.findall(r"\(([\d.]+)", str(model))
+    assert list(map(float, counts)) == np.unique(model.apply(X), return_counts=True)[1].tolist()
     assert len(set(model.apply(X))) == model.get_n_leaves()
 
 

@@ -32,7 +32,7 @@ def test_scoring(golf, method, strategy, gain, split):
 
 
 def test_c45_shares_the_case_out(golf):
-    assert str(TreeClassifier().fit(golf)).splitlines() == [
+    assert str(TreeClassifier("c45").fit(golf)).splitlines() == [
         "outlook = sunny",
         "|   humidity <= 75: yes (2.0)",
         "|   humidity > 75: no (3.38/0.38)",
@@ -78,7 +78,7 @@ def test_random_partitioning_follows_the_seed_and_the_shares():
     [("fractional", 0.55714, 0.66349), ("halt", 0.55714, 0.35714), ("common", 0.88636, 0.88636)],
 )
 def test_classifying(golf, strategy, no_humidity, no_outlook):
-    model = TreeClassifier(unknown_classifying=strategy).fit(golf)
+    model = TreeClassifier("c45", unknown_classifying=strategy).fit(golf)
     found = model.predict_proba([["sunny", 70, None, False], [None, 70, 80, True]])[:, 0]
     assert found == pytest.approx([no_humidity, no_outlook], abs=6e-6)
     assert ("common([3 - cts(82.571428" in repr(model.tree_)) == (strategy == "common")
@@ -108,7 +108,7 @@ def test_surrogates_predict_from_the_other_attributes(values):
 
 def test_a_combination_that_makes_no_sense_is_refused(golf):
     with pytest.raises(DataError, match="needs such branches"):
-        TreeClassifier(unknown_classifying="branch").fit(golf)
+        TreeClassifier("c45", unknown_classifying="branch").fit(golf)
 
 
 def with_a_way(write, number, facts=""):

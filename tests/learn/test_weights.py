@@ -22,7 +22,7 @@ REPEATED = HEAD + "".join(f"{dose},{well}\n" * n for dose, n, well in COUNTS.to_
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("estimator", [TreeClassifier(), RuleListClassifier()], ids=repr)
+@pytest.mark.parametrize("estimator", [TreeClassifier("c45"), RuleListClassifier()], ids=repr)
 @pytest.mark.parametrize("ensemble", [AdaBoostClassifier, BaggingClassifier])
 def test_ensembles(ensemble, estimator):
     model = ensemble(estimator, n_estimators=10, random_state=0)
@@ -42,8 +42,8 @@ def test_boosted_stumps_are_as_good_as_those_of_scikit_learn():
 
 @pytest.mark.parametrize("share", [1 / 150, 0.5, 1e-320])
 def test_equal_fractions_are_as_no_weights(share):
-    model = TreeClassifier().fit(X, Y, np.full(150, share))
-    assert str(model) == str(TreeClassifier().fit(X, Y))
+    model = TreeClassifier("c45").fit(X, Y, np.full(150, share))
+    assert str(model) == str(TreeClassifier("c45").fit(X, Y))
     assert model.notes_ == ["some weights have fractions, so all were scaled to average 1"]
 
 
@@ -59,7 +59,7 @@ def test_equal_fractions_are_as_no_weights(share):
 )
 def test_whole_weights_are_counts_and_others_are_relative(weights, leaf, run, write):
     expected = f": k {leaf}"
-    assert str(TreeClassifier().fit([[1]] * 3, list("kkm"), weights)) == expected
+    assert str(TreeClassifier("c45").fit([[1]] * 3, list("kkm"), weights)) == expected
     write("t.csv", "x,w,y\n" + "".join(f"1,{w},{y}\n" for w, y in zip(weights, "kkm", strict=True)))
     assert run("learn", "t.csv", "--weight", "w", "-o", "m.pl").stdout.startswith(expected)
     assert expected in run("edit", "m.pl", "--data", "t.csv").stdout
@@ -71,7 +71,7 @@ def test_whole_weights_are_counts_and_others_are_relative(weights, leaf, run, wr
 
 def test_a_weight_that_reaches_one_changes_little():
     sizes = [
-        TreeClassifier().fit(X[::10], Y[::10], [last, *[0.2] * 14]).get_n_leaves()
+        TreeClassifier("c45").fit(X[::10], Y[::10], [last, *[0.2] * 14]).get_n_leaves()
         for last in (0.99, 1.0)
     ]
     assert sizes == [3, 3]
@@ -79,7 +79,7 @@ def test_a_weight_that_reaches_one_changes_little():
 
 def test_the_weights_of_arff_count_cases_in_prolog_too(write):
     table = read_table(write("t.arff", HEAD + "1,no,{0.25}\n2,yes,{0.25}\n" * 4))
-    model = TreeClassifier().fit(table)
+    model = TreeClassifier("c45").fit(table)
     assert str(model) == ": no (2.0/1.0)"
     assert induced(table) == model.tree_
 
@@ -99,10 +99,12 @@ def test_a_cost_may_name_a_class_that_one_fold_lacks(name):
 def test_the_command_gives_the_figures_of_repeated_rows(run, write):
     weighted, repeated = write("weighted.arff", WEIGHTED), write("repeated.arff", REPEATED)
     learned = run("learn", weighted)
-    assert learned.stdout.endswith("Training accuracy: 85.0% (170 of 200)\n")
+    assert "Training accuracy: 85.0% (170 of 200)\nThat figure flatters" in learned.stdout
     assert "4 rows weighing 200" in learned.stderr
     for command in ["learn", "--importance"], ["rules"]:
-        assert run(*command, weighted).stdout == run(*command, repeated).stdout
+        first, second = (run(*command, each).stdout.splitlines() for each in (weighted, repeated))
+        assert len(first) == len(second)
+        assert all(a == b or "flatters" in a for a, b in zip(first, second, strict=True))
     for flags in [], ["--json"]:
         reports = [run("evaluate", each, "--test", each, *flags) for each in (weighted, repeated)]
         assert len({each.stdout.split("arff", 1)[-1] for each in reports}) == 1
@@ -117,7 +119,7 @@ def test_cross_validation_counts_fractions_of_rows(run, write):
 
 
 def test_score_weighs_rows_and_leaves_out_those_with_no_class(write):
-    model = TreeClassifier().fit(COUNTS[["dose"]], COUNTS.well, COUNTS.n)
+    model = TreeClassifier("c45").fit(COUNTS[["dose"]], COUNTS.well, COUNTS.n)
     expected = accuracy_score(COUNTS.well, model.predict(COUNTS), sample_weight=COUNTS.n)
     assert model.score(COUNTS, COUNTS.well, sample_weight=COUNTS.n) == expected == 0.85
     assert model.score(read_table(write("t.arff", WEIGHTED))) == 0.85
@@ -129,13 +131,13 @@ def test_a_pruning_set_keeps_its_weights(write):
     training = read_table(write("t.arff", REPEATED))
     for weight, leaves in (1, 2), (9, 1):
         rows = read_table(write("p.arff", f"{HEAD}2,yes\n2,yes\n2,no,{{{weight}}}\n"))
-        assert TreeClassifier().fit(training, pruning_set=rows).get_n_leaves() == leaves
+        assert TreeClassifier("c45").fit(training, pruning_set=rows).get_n_leaves() == leaves
 
 
 @pytest.mark.parametrize("weight", [1e300, 1.7e308, 1e14])
 def test_huge_weights_are_refused(weight, run, write):
     with pytest.raises(DataError, match="divide all the weights"):
-        TreeClassifier().fit(X, Y, np.full(150, weight))
+        TreeClassifier("c45").fit(X, Y, np.full(150, weight))
     write("t.arff", HEAD + f"1,no,{{{weight}}}\n" * 20)
     assert "divide all the weights" in run("learn", "t.arff", status=2).stderr
     goal = "induce(data(schema([], attribute(y, discrete([k]))), [example([], k, W)]), _)"

@@ -17,6 +17,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
 
 MODELS = [
     TreeClassifier(),
+    TreeClassifier("c45"),
     TreeClassifier("id3"),
     TreeClassifier("dix"),
     TreeClassifier(splits="subsets", prune="none"),
@@ -112,7 +113,7 @@ def test_a_single_leaf(tmp_path):
 
 @pytest.mark.thorough
 def test_the_adult_tree_runs_in_databases(corpus):
-    model = TreeClassifier().fit(read_table(corpus / "data/adult-train.arff.gz"))
+    model = TreeClassifier("c45").fit(read_table(corpus / "data/adult-train.arff.gz"))
     test = pd.DataFrame(read_table(corpus / "data/adult-test.arff.gz").to_dict())
     check_everywhere(model, test.iloc[:2000, :-1])
 

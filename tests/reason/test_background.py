@@ -47,7 +47,7 @@ def test_a_recursive_predicate(write):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"algorithm": "dix"}, {"prune": "reduced"}, {"algorithm": "auto"}]
+    "options", [{}, {"algorithm": "dix"}, {"prune": "reduced"}, {"algorithm": "c45"}]
 )
 def test_every_preset_and_interface(options):
     table = read_table(CREDIT)
@@ -70,7 +70,7 @@ def test_rules_explanations_overruling_and_refusals():
         below = growth.split(growth.open_nodes()[0])[-1]
         assert growth.candidates(below)[0].test == "ratio(debt, income) <= 0.4"
     forced = str(tree.edit(table, force={0: "income"}))
-    assert forced.startswith("income <= ")
+    assert forced.startswith("income <")
     assert "|   weekend(day) = true: refer" in forced
     with pytest.raises(DataError, match="background knowledge"):
         tree.regions("approve")

@@ -24,7 +24,8 @@ ROWS = pd.DataFrame(
 )
 COMPLETE = ROWS.notna().all(axis=1) & (ROWS.p != "new") & (ROWS.q != "new")
 LEARNERS = [
-    lambda: TreeClassifier(prune="none"),
+    lambda: TreeClassifier("c45", prune="none"),
+    lambda: TreeClassifier(),
     lambda: TreeClassifier("id3", max_depth=3),
     lambda: TreeClassifier("dix", max_depth=4),
     lambda: TreeClassifier("small", max_leaves=5),

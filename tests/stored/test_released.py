@@ -63,6 +63,13 @@ def test_the_models_of_golf_get_every_day_right(name):
     assert load(FOLDER / f"{name}.pl").predict(golf).tolist() == golf.target.cells()
 
 
+def test_a_tree_of_the_first_auto_is_edited_by_the_options_that_it_chose():
+    model, (X, points) = load(FOLDER / "auto.pl"), pinning.loans()
+    assert {"splits", "pairs"} <= model.chosen_options_.keys()
+    assert str(model.edit(X, points // 3)) == str(model)
+    assert model.edit(X, points // 3, force={0: "debt"}).predict_proba(X).max() == 1
+
+
 def test_a_model_with_background_knowledge():
     model = load(FOLDER / "with-background.pl", background=FOLDER / "knowledge.pl")
     credit = pd.read_csv(FOLDER / "credit.csv")

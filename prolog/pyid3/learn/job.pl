@@ -38,8 +38,7 @@ that growing and pruning need. Pruning is as for pruned/5.
 
 :- multifile pyid3:preset_choices/4, pyid3:subtree_plan/3.
 
-pyid3:preset_choices(Preset, Cases, Settings0, Settings) :-
-    memberchk(Preset, [auto, small]),
+pyid3:preset_choices(small, Cases, Settings0, Settings) :-
     get_dict(pairs, Settings0, true),
     promising_pairs(Cases, Settings0, Pairs),
     put_dict(attribute_pairs, Settings0, Pairs, Settings).

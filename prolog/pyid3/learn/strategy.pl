@@ -42,9 +42,9 @@ The conventions of a preset are what no option changes:
 :- multifile pyid3:preset/2, pyid3:node_order/5, pyid3:subtree_plan/3, pyid3:requirement/4,
              pyid3:stop_reason/3.
 
-pyid3:preset(auto, _{ score: gain_ratio, splits: group, pairs: false, attribute_pairs: [],
-                      min_cases: 3, prune: likelihood, unknown_partitioning: best,
-                      thresholds: round, cautious: true, smoothing: 8, margin: 1.0e-6 }).
+pyid3:preset(auto, _{ score: gain_ratio, splits: group, pairs: false, min_cases: 3,
+                      prune: likelihood, unknown_partitioning: best, thresholds: round,
+                      cautious: true, smoothing: 8, margin: 1.0e-6 }).
 pyid3:preset(small, _{ score: gain, splits: subsets, pairs: true, attribute_pairs: [], sums: true,
                        min_cases: 2, max_leaves: 16, prune: none, unknown_partitioning: best,
                        thresholds: round, cautious: true, smoothing: 8, margin: 1.0e-6 }).

@@ -43,7 +43,7 @@ print_why(Model, Given) :-
 print_why(model(Schema, _, Tree), Example, Reason) :-
     decide(Tree, Example, Class, Certainty),
     label_text(Class, Label),
-    Percent is 100 * Certainty,
+    ( Certainty < 1 - 1.0e-9 -> Percent is min(99, 100 * Certainty) ; Percent = 100 ),
     format('The class is ~w, with certainty ~0f%, because~n', [Label, Percent]),
     model_says(Tree, steps(Example, Steps)),
     (   Steps == []

@@ -62,7 +62,7 @@ def lesson(
     from pyid3.apps.teach.lesson import lesson_page
 
     will_write(output, "html")
-    table, options = reader.training(data, {"algorithm": "c45"} | options, sample)
+    table, options = reader.training(data, options, sample)
     write(output, lesson_page(table, options, "stdin" if data == "-" else Path(data).name), "html")
     note([f"wrote {output}; open it in a browser, and step with the arrow keys"])
 

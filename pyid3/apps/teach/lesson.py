@@ -20,6 +20,7 @@ _FILE_OPTIONS = ("pruning_set", "background")
 
 
 def lesson_page(table: Table, options: dict[str, Any], title: str) -> str:
+    options = {"algorithm": "c45"} | options
     check_size(table, options, "a lesson", MAX_ROWS, MAX_WORK)
     working = working_of(table, options)
     if len(working.steps) > MAX_NODES:

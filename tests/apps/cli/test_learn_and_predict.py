@@ -9,6 +9,7 @@ def test_learn_prints_the_tree_then_its_size_and_accuracy(run):
         "lotion = yes: none (3.0)\n\n"
         "Size: 2 leaves, 3 nodes\n"
         "Training accuracy: 75.0% (6 of 8)\n"
+        "That figure flatters; `pyid3 evaluate` measures the accuracy on new rows\n"
     )
 
 

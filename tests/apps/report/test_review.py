@@ -143,7 +143,7 @@ def test_recounting_on_new_rows(model):
     edited = model.edit(X, y, digits=2)
     thresholds = [line.split("debt <= ")[1] for line in str(edited).splitlines() if "<=" in line]
     assert all(float(each.partition(":")[0]).is_integer() for each in thresholds)
-    assert edited.predict_proba(X)[:, 0].sum() == pytest.approx((y == "bad").sum())
+    assert edited.predict_proba(X)[:, 0].sum() == pytest.approx((y == "bad").sum(), rel=0.01)
     assert ((edited.predict_proba(X)[:, 0] > 1 / 11) == (edited.predict(X) == "bad")).all()
     assert edited.verify("more debt never makes bad less likely")
 

@@ -63,10 +63,11 @@ def test_random_tables_and_options(seed):
         assert lesson_page(table, options, "t").count('id="node-') == len(working.steps)
 
 
-def test_auto_and_background_knowledge():
-    assert_is_the_real_learner(random_table(3, rows=45), {"algorithm": "auto"})
+def test_background_knowledge():
     credit = read_table(ROOT / "docs/examples/credit.csv").take(slice(40))
-    assert_is_the_real_learner(credit, {"background": str(ROOT / "docs/examples/credit.pl")})
+    assert_is_the_real_learner(
+        credit, {"algorithm": "c45", "background": str(ROOT / "docs/examples/credit.pl")}
+    )
 
 
 @pytest.mark.parametrize("seed", range(10))

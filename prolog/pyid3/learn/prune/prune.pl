@@ -142,10 +142,11 @@ likeliest(Price, Tree0, Tree, Bits0, Bits) :-
     ).
 
 % Schwarz's criterion would ask for half the logarithm. A leaf comes a little dearer,
-% because its test was the best of many.
+% because its test was the best of many, and the more so the more attributes there are.
 leaf_price(Settings, Bits) :-
-    get_dict(size, Settings, Size),
-    Bits is 0.6 * log(max(1, Size)) / log(2).
+    _{size: Size, types: Types} :< Settings,
+    compound_name_arity(Types, _, Width),
+    Bits is (0.55 * log(max(1, Size)) + 0.35 * log(max(1, Width))) / log(2).
 
 % Each class beyond two gives a test one more share to fit, which gains about this much by chance.
 further_shares(Statistics, Bits) :-

@@ -84,11 +84,13 @@ scored_table(List, Settings, Table) :-
              Bare, Scored),
     with_sums(Scored, Table).
 
+% A forest's trees are greedy, so it has nothing to teach where the exact search has beaten greed.
 searched_tree(Whole, Root, Budget, Table, Tree) :-
-    with_cache(5, Whole, Cached, first_tree(Cached, Root, Budget, First, Sources)),
+    with_cache(5, Whole, Cached, first_tree(Cached, Root, Budget, Greedy, First, Sources)),
     get_dict(columns, Whole, Columns),
     include(has_source(Sources), Columns, Useful),
-    (   forest_table(Whole, First, Useful, Table, All)
+    (   First == Greedy,
+        forest_table(Whole, First, Useful, Table, All)
     ->  Root = at(_, Depth),
         with_cache(2, Table, Distilling, best_tree(Distilling, at(All, Depth), Budget, Tree))
     ;   put_dict(columns, Whole, Useful, Table),
@@ -97,21 +99,12 @@ searched_tree(Whole, Root, Budget, Table, Tree) :-
         ( After < Before -> Tree = Ahead ; Tree = First )
     ).
 
-% Sources are those of the columns that are among the best at any node of the Tree. If no test
-% explains much alone, the exact search is likelier to help, and gets more steps.
-first_tree(Table, Root, Budget, Tree, Sources) :-
-    Root = at(Real, _),
+% Sources are those of the columns that are among the best at any node that was looked at.
+first_tree(Table, Root, Budget, Greedy, Tree, Sources) :-
     finished(Table, Root, open, Budget, Greedy),
-    class_counts(Table, Real, Weights),
-    total_weight(Weights, Size),
-    (   cached_splits(Table, Real, [Gain-_|_]),
-        Gain < Size / 12
-    ->  Steps = 60_000
-    ;   Steps = 10_000
-    ),
-    exactly_improved(Table, Root, Budget, Steps, Greedy, Tree),
+    exactly_improved(Table, Root, Budget, 8000, Greedy, Tree),
     get_dict(cache, Table, Cache),
-    findall(Source, ( ( trie_gen(Cache, _, Splits), member(_-Split, Splits) ; tree_split(Tree, Split) ),
+    findall(Source, ( ( trie_gen(Cache, _, Best), member(_-Split, Best) ; tree_split(Tree, Split) ),
                       Split = split(Choice, _, _),
                       ( Choice = cut(Source-_, _) ; Choice = group(N, _), Source = attr(N) )
                     ),

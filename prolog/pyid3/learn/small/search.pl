@@ -3,8 +3,7 @@
             finished/5,                 % +Table, +Node, +Opening, +Budget, -Tree
             best_tree/4,                % +Table, +Node, +Budget, -Tree
             exactly_improved/6,         % +Table, +Node, +Budget, +Steps, +Tree0, -Tree
-            tree_price/3,               % +Table, +Tree, -Price
-            cached_splits/3             % +Table, +Set, -Splits
+            tree_price/3                % +Table, +Tree, -Price
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(heaps), [add_to_heap/4, empty_heap/1, get_from_heap/4]).
@@ -34,10 +33,9 @@ node(Weights, Split, [Yes, No]). An opening is as in `exact.pl`.
 tests_to_try(5).
 
 %!  with_cache(+Most:integer, +Table0, -Table, :Goal) is semidet.
-%!  cached_splits(+Table, +Set:integer, -Splits:list(pair)) is det.
 %
-%   Splits are the best for Set, at Most so many. Many subtrees share a node, so within Goal
-%   they are kept.
+%   Many subtrees share a node, so within Goal the table keeps the best splits of each, at Most so
+%   many. The other predicates here need that.
 
 with_cache(Most, Table0, Table, Goal) :-
     put_dict(_{cache: Cache, cached: Most}, Table0, Table),
@@ -109,24 +107,34 @@ no_worse(Table, Node, Budget, Draft, Tree) :-
 %!  exactly_improved(+Table, +Node, +Budget:integer, +Steps:integer, +Tree0, -Tree) is det.
 %
 %   Tests that help only together, as in parity, escape both greed and looking ahead. So an exact
-%   search of about so many Steps is tried at Node, and with fewer at the nodes below it. The best
-%   of so many trees fits some noise, and must therefore win by more than chance would allow.
+%   search of about so many Steps is tried at Node, and with fewer at the nodes below it. It gets
+%   more where no test explains much alone. The best of so many trees fits some noise, and must
+%   therefore win by more than chance would allow.
 
 exactly_improved(Table, Node, Budget, Steps, Tree0, Tree) :-
-    Node = at(Set, Depth),
-    tree_price(Table, Tree0, Before),
-    Bar is Before - 2 * sqrt(Before),
-    (   ( Steps < 1000 ; Bar < 1 )
+    (   Steps < 1000
     ->  Tree = Tree0
-    ;   shallow_opening(Table, Set, Depth, Budget, Steps, Opening),
-        draft(Table, Node, Budget, Opening, After-Found),
-        After < Bar
-    ->  Tree = Found
-    ;   Tree0 = node(_, _, _)
-    ->  Fewer is Steps // 5,
-        branches_improved(exactly_within(Table, Fewer), Node, Budget, Tree0, Tree)
-    ;   Tree = Tree0
+    ;   Fewer is Steps // 4,
+        (   Tree0 = node(_, _, _)
+        ->  branches_improved(exactly_within(Table, Fewer), Node, Budget, Tree0, Tree1)
+        ;   Tree1 = Tree0
+        ),
+        tree_price(Table, Tree1, Price),
+        Bar is Price - 2 * sqrt(Price),
+        ( exact_tree(Table, Node, Budget, Steps, Bar, Found) -> Tree = Found ; Tree = Tree1 )
     ).
+
+exact_tree(Table, Node, Budget, Steps, Bar, Tree) :-
+    Bar >= 1,
+    Node = at(Set, Depth),
+    (   cached_splits(Table, Set, [Gain-_|_]),
+        Gain > popcount(Set) / 12
+    ->  Allowed = Steps
+    ;   Allowed is 6 * Steps
+    ),
+    shallow_opening(Table, Set, Depth, Budget, Allowed, Opening),
+    draft(Table, Node, Budget, Opening, Price-Tree),
+    Price < Bar.
 
 exactly_within(Table, Steps, Node, Budget, Tree0, Tree) :-
     exactly_improved(Table, Node, Budget, Steps, Tree0, Tree).
