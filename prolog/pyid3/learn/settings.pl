@@ -69,7 +69,8 @@ implied(Given, Preset, _{prune: error}) :-
     \+ get_dict(costs, Given, [_|_]),
     once(( get_dict(confidence, Given, _) ; get_dict(raising, Given, _) )).
 implied(Given, _, _{unknown_partitioning: fractional}) :-
-    once(( member(Name, [unknown_scoring, unknown_classifying, raising]), get_dict(Name, Given, _) )).
+    member(Name, [unknown_scoring, unknown_classifying, raising]),
+    get_dict(Name, Given, _).
 implied(Given, _, _{prune: reduced}) :-
     get_dict(pruning_set, Given, _).
 
@@ -120,7 +121,8 @@ conflict(Settings, unused_pruning_set(Prune)) :-
 
 table_settings(Schema, table(Domains, Unlabelled, Cases), Settings0, Settings) :-
     findall(Type, schema_attribute(Schema, _, _, Type), TypeList),
-    findall(N, ( get_dict(unknown_partitioning, Settings0, best), has_gaps(Schema, Cases, N) ), Gaps),
+    findall(N, ( get_dict(unknown_partitioning, Settings0, best), has_gaps(Schema, Cases, N) ),
+            Gaps),
     compound_name_arguments(Types, types, TypeList),
     case_statistics(Cases, Statistics),
     statistics_weight(Statistics, Labelled),

@@ -200,8 +200,8 @@ reopened(Data, Model, Paths, Job, Grown, Nodes) :-
     pairs_keys_values(Wanted, Paths, Nodes),
     replayed(Settings, Wanted, Tree, Root).
 
-% A tree with no smoothing was learned by C4.5's rules, even if its options name `auto` or no preset.
-% That was once a choice among C4.5's options, which the tree then records.
+% A tree with no smoothing was learned by C4.5's rules, even if its options name no preset or
+% `auto`. In a stored model that may be a choice among C4.5's options, which the tree records.
 learned_options(Facts, Recorded, Options) :-
     (   \+ memberchk(smoothing(_), Facts),
         option(algorithm(auto), Recorded, auto)

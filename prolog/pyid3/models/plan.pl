@@ -159,8 +159,10 @@ exported_forms(Condition, Alternatives) :-
 % where the rounding turns.
 unrounded(Comparison0, Comparison) :-
     member(Comparison0-Comparison-Side,
-           [ le(Sum, cts(Limit))-le(Sum, cts(Turn))-1,   lt(cts(Limit), Sum)-lt(cts(Turn), Sum)-1,
-             lt(Sum, cts(Limit))-lt(Sum, cts(Turn))-(-1), le(cts(Limit), Sum)-le(cts(Turn), Sum)-(-1)
+           [ le(Sum, cts(Limit))-le(Sum, cts(Turn))-1,
+             lt(cts(Limit), Sum)-lt(cts(Turn), Sum)-1,
+             lt(Sum, cts(Limit))-lt(Sum, cts(Turn))-(-1),
+             le(cts(Limit), Sum)-le(cts(Turn), Sum)-(-1)
            ]),
     Sum = aggregate(Function, _),
     is_rounded(Function),

@@ -93,7 +93,8 @@ with_lone_values(data(schema(Attributes, _), Examples), model(Schema, Options0, 
                  model(Schema, Options, Body)) :-
     body_paths(Body, Paths),
     named_values(Body, Named),
-    findall(Path-Lone, ( member(Path, Paths), lone_values(Path, Attributes, Examples, Named, Lone) ),
+    findall(Path-Lone,
+            ( member(Path, Paths), lone_values(Path, Attributes, Examples, Named, Lone) ),
             Pairs),
     select_option(lone(_), Options0, Others, _),
     (   Pairs == []

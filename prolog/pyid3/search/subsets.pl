@@ -15,7 +15,8 @@
 :- use_module('../target/impurity', [add_n_log_n/3]).
 :- use_module('../target/objective').
 :- use_module('../target/weights', [at_least/2, class_weight/3, majority/3, total_weight/2]).
-:- use_module(thresholds, [declared_values/3, ordered_offer/5, split_style/3, threshold_criterion/5]).
+:- use_module(thresholds,
+              [declared_values/3, ordered_offer/5, split_style/3, threshold_criterion/5]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Grouping the values of a nominal attribute

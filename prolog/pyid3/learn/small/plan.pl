@@ -121,9 +121,9 @@ has_source(Sources, Column) :-
 column_source(chain(Source-_, _, _, _), Source).
 column_source(values(N, _, _), attr(N)).
 
-% Table has the Useful columns and the classes of All the rows, synthetic ones too. Distilling cannot
-% help a First tree that is short of leaves, and so errs far more than the forest, nor one that does
-% far better than the forest, as it would on parity. With many columns to a row, much of that is luck.
+% Table has the Useful columns and the classes of All the rows, synthetic ones too. Distilling
+% cannot help a First tree that is short of leaves, and so errs far more than the forest. Nor can it
+% help one that does far better than the forest, unless many columns to a row make that luck.
 forest_table(Whole, First, Useful, Table, All) :-
     _{mixing: Mixing, real: Real, penalty: Usual} :< Whole,
     Mixing = mixing(End, _, _, _),
@@ -184,7 +184,10 @@ tree_opening(Table, Rows, node(_, Split, [First, Second]), Opening) :-
 
 plan(_, _, open, leaf).
 plan(Table, Rows, fork(Split, Left, Right), test(Test, Plans)) :-
-    ( Split = split(written(Test, Order), _, _) -> true ; split_test(Table, Rows, Split, Test, Order) ),
+    (   Split = split(written(Test, Order), _, _)
+    ->  true
+    ;   split_test(Table, Rows, Split, Test, Order)
+    ),
     parted(Split, Rows, Yes, No),
     plan(Table, Yes, Left, First),
     plan(Table, No, Right, Second),

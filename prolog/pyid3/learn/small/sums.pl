@@ -118,7 +118,7 @@ row_at(Rows, Position, Position-Row) :-
     Nth is Position + 1,
     arg(Nth, Rows, Row).
 
-% A sum becomes a column if it is new, and on the Sample gains about as much as the best Single test.
+% A new sum becomes a column if, on the Sample, it gains about as much as the best Single test.
 with_sum(Sample, Single, Terms, Table0, Table) :-
     get_dict(columns, Table0, Columns0),
     (   \+ memberchk(chain(sum(Terms)-_, _, _, _), Columns0),

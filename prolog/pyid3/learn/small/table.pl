@@ -107,7 +107,7 @@ numbered(_-Values, Position-Values, Position, Next) :-
 
 %!  source_columns(+Table, +Source, +Rows:list(pair), -Columns:list) is det.
 %
-%   Columns are what Source makes of Rows, each being Position-Values. It has none if it is constant.
+%   Columns are what Source makes of Rows, each being Position-Values. A constant makes none.
 
 source_columns(Table, Source, Rows, Columns) :-
     _{settings: Settings, mixing: Mixing} :< Table,
