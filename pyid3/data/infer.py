@@ -35,7 +35,7 @@ from pyid3.errors import MAX_CLASSES, DataError, listing
 _INDEX = re.compile(
     r"(?i)id|index|row[._ ]?(names|id)|unnamed: 0|\.\.\.1|level_0|__index_level_0__|column_1|"
 )
-_KEY = re.compile(r"(?i:(.*[_ .])?(id|key)|row|obs|no\.?|nr\.?|#)|.*[a-z](Id|ID)")
+KEY_NAME = re.compile(r"(?i:(.*[_ .])?(id|key)|row|obs|no\.?|nr\.?|#)|.*[a-z](Id|ID)")
 _CODE = re.compile("[A-Z]{2,5}")
 
 
@@ -170,7 +170,7 @@ class _Typer:
         name = column.attribute.name.strip()
         has_no_header = name == "column_1" and all(n.startswith("column_") for n in self.raw.names)
         is_index = _INDEX.fullmatch(name) and not has_no_header
-        if column.attribute.kind != "continuous" or not (is_index or _KEY.fullmatch(name)):
+        if column.attribute.kind != "continuous" or not (is_index or KEY_NAME.fullmatch(name)):
             return False
         known = column.data[column.known]
         is_whole = len(known) and (known == np.floor(known)).all()

@@ -364,6 +364,17 @@ def test_what_cannot_be_put_in_order_is_refused(rows, options, message):
         read_table(rows, **READING | options)
 
 
+@pytest.mark.parametrize("first", [45_323, "45323", 2_460_341.5, 20_240_201, 1.7067e9, 1.7067e12])
+def test_dates_that_are_stored_as_numbers_do_not_slip_past(first):
+    people = [{"id": n, "due": date(2024, 3, 1), "y": n % 2} for n in range(9)]
+    orders = [{"person": n, "placed": first} for n in range(9)]
+    rows = {"people": people, "orders": orders}
+    reading = {"table": "people", "links": "orders.person=people.id", "as_of": "due"}
+    with pytest.raises(DataError, match="'placed' cannot be read as a date"):
+        read_table(rows, **reading)
+    assert len(read_table(rows, **reading, numeric=["orders.placed"])) == 9
+
+
 def test_one_of_several_dates_is_chosen_and_rows_without_it_are_counted():
     table = read_table(
         with_second_date(), **READING | {"times": {"orders": "paid", "people": None}}

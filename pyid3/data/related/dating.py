@@ -14,6 +14,7 @@ import numpy as np
 
 from pyid3.bridge import call
 from pyid3.data.cells import CellReader
+from pyid3.data.infer import KEY_NAME
 from pyid3.data.meaning import readings
 from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
 from pyid3.data.related.as_of import as_of_column
@@ -29,6 +30,14 @@ Times = str | Collection[str] | Mapping[str, str | None]
 _SAMPLE = 200
 _NAMED_LIKE_A_DATE = re.compile(r"(?i)date|time|stamp|day|_at$|^ts$")
 _LEAST_STAMP = 19_000_101  # as a day, and below any recent count of seconds since 1970
+# The years 1990 to 2039, as they are when a date is stored as a number.
+_DATE_NUMBERS = {
+    "a spreadsheet's days": (32_874, 51_136),
+    "Julian days": (2_447_892, 2_466_155),
+    "YYYYMMDD": (19_900_101, 20_400_101),
+    "seconds since 1970": (6.3e8, 2.2e9),
+    "milliseconds since 1970": (6.3e11, 2.2e12),
+}
 
 
 class Dating:
@@ -83,8 +92,15 @@ class Dating:
     def _found_dates(self, table: str) -> list[str]:
         check_related_rows(self._tables.length(table) * (table != self._main), table)
         reader = self._reader(table)
-        untyped = (each for each in reader.table.columns if (table, each.name) not in self._typed)
-        return [each.name for each in untyped if _holds_dates(reader, each)]
+        untyped = [each for each in reader.table.columns if (table, each.name) not in self._typed]
+        if dates := [each.name for each in untyped if _holds_dates(reader, each)]:
+            return dates
+        is_forecast = self.source is not None and table != self._main
+        return [
+            each.name
+            for each in untyped
+            if (is_forecast or "date" in each.name.lower()) and _may_count_dates(each)
+        ]
 
     def dated(self, table: str, skipped: Collection[str]) -> RawTable:
         """With an as-of time, each date that is not `skipped` is declared to be one."""
@@ -141,6 +157,17 @@ def _holds_dates(reader: CellReader, raw: RawColumn) -> bool:
     return bool(2 * known.counts[known.readable("datetime")].sum() > known.counts.sum())
 
 
+def _may_count_dates(raw: RawColumn) -> bool:
+    """Whether every number is a recent date in one of the ways that dates are stored as numbers."""
+    if KEY_NAME.fullmatch(raw.name):
+        return False
+    cells = raw.numbers()[:_SAMPLE].tolist() if raw.levels is None else raw.levels[:_SAMPLE]
+    numbers = [n for each in cells if not np.isnan(n := readings(each, "continuous")[0])]
+    return bool(numbers) and any(
+        low <= min(numbers) and max(numbers) < high for low, high in _DATE_NUMBERS.values()
+    )
+
+
 def _as_dates(reader: CellReader, raw: RawColumn) -> RawColumn:
     """Declared to hold dates. A cell that is no date is refused, since its row might be later."""
     if raw.levels is None and raw.stored_kind == "datetime":
@@ -148,7 +175,7 @@ def _as_dates(reader: CellReader, raw: RawColumn) -> RawColumn:
     cells = reader.cells(raw := raw if raw.levels is not None else raw.as_text())
     if (unreadable := ~cells.readable("datetime")).any():
         advice = (
-            "write its cells as dates, such as 2024-01-31, or leave it out with --ignore"
+            "write its cells as dates, such as 2024-01-31, or say what it is with --numeric or --ignore"
             if unreadable.all()
             else "correct it, or give it to --missing if it means unknown"
         )
