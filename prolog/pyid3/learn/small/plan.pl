@@ -1,11 +1,12 @@
 :- module(pyid3_small_plan,
           [ small_plan/3                % +Node, +Settings, -Plan
           ]).
-:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(aggregate), [aggregate/3, aggregate_all/3]).
 :- use_module(library(apply), [include/3, maplist/3]).
 :- use_module(library(lists), [append/2, append/3, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(ordsets), [ord_memberchk/2]).
+:- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../../core/grow', [grown_leaves/2]).
 :- use_module('../../search/cases', [case_list/2]).
 :- use_module('../../target/objective', [is_charged/1, objective_measure/2]).
@@ -99,17 +100,32 @@ searched_tree(Whole, Root, Budget, Table, Tree) :-
         ( After < Before -> Tree = Ahead ; Tree = First )
     ).
 
-% Sources are those of the columns that are among the best at any node that was looked at.
+% Sources are those that Tree tests, and those that gain most at the nodes that were looked at.
 first_tree(Table, Root, Budget, Greedy, Tree, Sources) :-
     finished(Table, Root, open, Budget, Greedy),
     exactly_improved(Table, Root, Budget, 8000, Greedy, Tree),
     get_dict(cache, Table, Cache),
-    findall(Source, ( ( trie_gen(Cache, _, Best), member(_-Split, Best) ; tree_split(Tree, Split) ),
-                      Split = split(Choice, _, _),
-                      ( Choice = cut(Source-_, _) ; Choice = group(N, _), Source = attr(N) )
+    findall(Total-Source,
+            aggregate(sum(Gain), gain_of(Cache, Source, Gain), Total),
+            Gains),
+    sort(0, @>=, Gains, Ranked),
+    Most is Budget + 4,
+    findall(Source, (   limit(Most, member(_-Source, Ranked))
+                    ;   tree_split(Tree, Split),
+                        split_source(Split, Source)
                     ),
             Found),
     sort(Found, Sources).
+
+% Whole bits are added up, so that the order in the Cache cannot matter.
+gain_of(Cache, Source, Bits) :-
+    trie_gen(Cache, _, Best),
+    member(Gain-Split, Best),
+    split_source(Split, Source),
+    Bits is max(1, round(Gain)).
+
+split_source(split(cut(Source-_, _), _, _), Source).
+split_source(split(group(N, _), _, _), attr(N)).
 
 tree_split(node(_, Own, Branches), Split) :-
     ( Split = Own ; member(Branch, Branches), tree_split(Branch, Split) ).
