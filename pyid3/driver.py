@@ -43,6 +43,7 @@ class Growth:
     _weight: float
 
     def __iter__(self) -> Iterator[Step]:
+        """`bridge/session.pl` asks `core/grow.pl`, where `findbest` picks each criterion."""
         while self._open_count:
             criteria = self._ask("best_criteria")
             self._open_count, open_weight = self._ask("split").args

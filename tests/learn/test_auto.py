@@ -63,7 +63,7 @@ def test_a_group_of_values_is_set_against_the_rest():
 @pytest.mark.parametrize("option", [{"confidence": 0.1}, {"unknown_classifying": "halt"}])
 def test_an_option_of_c45_is_heeded(option):
     X, y = loans()
-    table = table_of(X.assign(y=y))
+    table = table_of(X.assign(y=np.where((X.income > 80) & (X.index % 4 == 0), "bad", y)))
     implied = (
         {"prune": "error"} if "confidence" in option else {"unknown_partitioning": "fractional"}
     )
@@ -138,6 +138,17 @@ def test_exported_python_and_prolog(model, tmp_path):
     (path := tmp_path / "m.pl").write_text(model.export("prolog"))
     goal = "forall(member(E, [[?, nurse], [80, ?], [80, nurse]]), (classify(E, C), writeln(C)))"
     assert swipl(goal, path).split() == ["bad", "bad", "good"]
+
+
+def test_a_forced_test_learns_its_way_too(model):
+    forced = model.edit(*loans(), force={0: "income <= 29"})
+    assert str(forced).startswith("income <= 29 or missing: bad")
+
+
+def test_costs_do_not_make_lucky_groups_of_values_look_good():
+    rng = np.random.default_rng(0)
+    X, y = {"state": [f"s{n}" for n in rng.integers(50, size=4000)]}, rng.random(4000) < 0.04
+    assert TreeClassifier(costs={True: 20}).fit(X, y).get_n_leaves() <= 2
 
 
 def test_rules_have_no_way_for_missing_values():

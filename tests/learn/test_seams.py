@@ -183,7 +183,7 @@ def test_a_kind_without_a_form_is_saved_but_not_exported(tmp_path):
     ("right", "slip", "message"),
     [
         ("le(Low, X)", "le(Low - 1, X)", "no arithmetic"),
-        ("le(Low, X)", "le(X, sum([1-X, 2-X]))", "no arithmetic"),
+        ("le(Low, X)", "le(Low, sum([1-X, 2-X]))", "no arithmetic"),
         ("le(Low, X)", "atleast(X, Low)", "must list only eq"),
         ("le(X, High)", "lt(X, High)", "disagree on [cts(40), cts(25)]"),
         ("pyid3:criterion_holds(", "criterion_holds(", "no clause of pyid3:criterion_holds/2"),

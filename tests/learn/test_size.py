@@ -111,5 +111,5 @@ pyid3.TreeClassifier("auto").fit(table)
     shown = pexpect.spawn(
         sys.executable, ["-c", source], env={**os.environ, "TQDM_MININTERVAL": "0"}
     ).read()
-    assert b"choosing" in shown
+    assert b"growing" in shown
     assert b"pruning 100%" in shown

@@ -364,15 +364,45 @@ def test_what_cannot_be_put_in_order_is_refused(rows, options, message):
         read_table(rows, **READING | options)
 
 
-@pytest.mark.parametrize("first", [45_323, "45323", 2_460_341.5, 20_240_201, 1.7067e9, 1.7067e12])
-def test_dates_that_are_stored_as_numbers_do_not_slip_past(first):
-    people = [{"id": n, "due": date(2024, 3, 1), "y": n % 2} for n in range(9)]
-    orders = [{"person": n, "placed": first} for n in range(9)]
-    rows = {"people": people, "orders": orders}
-    reading = {"table": "people", "links": "orders.person=people.id", "as_of": "due"}
+def placed_at(*times, due="2024-03-01 12:00:00"):
+    people = [{"id": n, "due": due, "y": n % 2} for n in range(40)]
+    orders = [{"person": n, "placed": times[n % len(times)]} for n in range(40)]
+    return {"people": people, "orders": orders}
+
+
+PLACED = {"table": "people", "links": "orders.person=people.id", "as_of": "due"}
+
+
+@pytest.mark.parametrize("time", [45_323, "45323", 2_460_341.5, 20_240_201, 1.7067e9, 1.7067e12])
+def test_dates_that_are_stored_as_numbers_do_not_slip_past(time):
     with pytest.raises(DataError, match="'placed' cannot be read as a date"):
-        read_table(rows, **reading)
-    assert len(read_table(rows, **reading, numeric=["orders.placed"])) == 9
+        read_table(placed_at(time), **PLACED)
+    assert len(read_table(placed_at(time), **PLACED, numeric=["orders.placed"])) == 40
+
+
+@pytest.mark.parametrize(
+    "time",
+    ["Sat Jul 13 00:00:00 2024", "13/Jul/2024:00:00:00 +0000", "2024-07-13 00:00:00 Europe/Paris"],
+)
+def test_nor_do_dates_in_a_form_that_is_not_read(time):
+    with pytest.raises(DataError, match="'placed' cannot be read as a date"):
+        read_table(placed_at(time), **PLACED)
+    with pytest.raises(DataError, match="--as-of none"):
+        read_table(placed_at(time), **PLACED | {"as_of": None})
+
+
+def test_a_month_or_a_bare_date_is_not_taken_to_be_over():
+    with pytest.raises(DataError, match="not over until its last day"):
+        read_table(placed_at("2024-02", "2024-03"), **PLACED)
+    with pytest.raises(DataError, match="no time of day on 2024-03-01"):
+        read_table(placed_at("2024-03-01", "2024-03-01 13:00"), **PLACED)
+    assert read_table(placed_at("2024-02-29", "2024-03-01 00:00", "2024-03-01 13:00"), **PLACED)
+    model = TreeClassifier().fit(
+        read_table(placed_at("2024-03-01 11:00", "2024-03-01 13:00"), **PLACED)
+    )
+    for bare in "2024-03-01", date(2024, 3, 1):
+        with pytest.raises(DataError, match="no time of day on 2024-03-01"):
+            model.predict(placed_at(bare))
 
 
 def test_one_of_several_dates_is_chosen_and_rows_without_it_are_counted():

@@ -22,7 +22,8 @@ kinds of model, and sends a row of plain values here through tree_says/2 of `mod
 %!  decide(+Tree, +Example:list, -Class, -Certainty:number) is semidet.
 %
 %   Example reaches one leaf of Tree, which gives Class. This fails if a learned test cannot
-%   place it, because a value is unknown. `models/probabilities.pl` then weighs several leaves.
+%   place it, because a value is unknown. `models/probabilities.pl` then takes the node's way for
+%   missing values, or else weighs several leaves.
 
 decide(leaf(Class, Certainty), _, Class, Certainty).
 decide(branch(Criterion, Yes, No), Example, Class, Certainty) :-

@@ -24,6 +24,7 @@
 :- use_module('../models/nodes', [node_test/3, tree_branches/2, tree_children/2, tree_node/3]).
 :- use_module('../models/private', [with_lone_values/3, with_table_values/3]).
 :- use_module('../search/cases', [bare_test/2]).
+:- use_module('../search/missing', [best_way/4]).
 :- use_module('../search/plain', [offer_test/3, offers/4]).
 :- use_module('../search/thresholds', [declared_values/3]).
 :- use_module('../target/objective', [merit/3]).
@@ -118,7 +119,12 @@ force_split(Data, Given, Steps, Test, Model) :-
 
 overrule(Settings, Node, Written, Open, Rest) :-
     meant_test(Written, Settings, Node, Test),
-    fix(Settings, Node, Test, Children),
+    get_dict(cases, Node, Cases),
+    internal_test(Settings, Test, Internal),
+    (   best_way(Cases, Settings, Internal, Number)
+    ->  fix(Settings, Node, unknowns_to(Number, Test), Children)
+    ;   fix(Settings, Node, Test, Children)
+    ),
     foldl(still_open(Settings), Children, Open, Rest).
 
 fix(Settings, Node, Public, Children) :-

@@ -76,6 +76,10 @@ print_step(Schema-Example, Indent, Step) :-
         maplist(print_way(Schema-Example, Indent), Ways)
     ;   Step = halt(Test)
     ->  print_unknown(Schema, Indent, Test, 'the cases here decide')
+    ;   Step = step(unknown(Test), Weights)
+    ->  support_text(Weights, Support),
+        string_concat("it takes the branch for missing values", Support, Consequence),
+        print_unknown(Schema, Indent, Test, Consequence)
     ;   Step =.. [Kind, Condition, Weights],
         ( Kind == guess -> Lead = 'supposing ' ; Lead = '' ),
         condition_text(Schema, Condition, Text),

@@ -1,6 +1,7 @@
 :- module(pyid3_missing,
           [ has_gaps/3,                 % +Schema, +Cases, -N
             with_best_ways/4,           % +Cases, +Settings, +Offers0, -Offers
+            best_way/4,                 % +Cases, +Settings, +Test, -Number
             missing_offer/4             % +Cases, +Settings, +N, -Offer
           ]).
 :- use_module(library(apply), [convlist/3, maplist/3]).
@@ -40,6 +41,16 @@ with_best_ways(Cases0, Settings, Offers0, Offers) :-
         convlist(missing_offer(Cases, Settings), Gaps, Asked),
         append(Placed, Asked, Offers)
     ).
+
+%!  best_way(+Cases, +Settings, +Test, -Number:integer) is semidet.
+%
+%   The Cases that Test cannot place are to take its branch Number. This fails if there are none,
+%   or if Settings deal with them in another way.
+
+best_way(Cases, Settings, Test, Number) :-
+    get_dict(gaps, Settings, Gaps),
+    unscored(Cases, Unscored),
+    with_best_way(Unscored, Gaps, Settings, offer(Test, 0, _), offer(unknowns_to(Number, _), _, _)).
 
 % The offer keeps whatever it was charged. To name a branch takes more bits the smaller it is, so
 % a few cases that say little go with the many.

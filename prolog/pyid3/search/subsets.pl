@@ -373,10 +373,12 @@ most_in_group(12).
 %!  group_offer(+N, +Bins:list(pair), +Unknown:number, +Settings, -Offer) is semidet.
 %
 %   Offer asks whether attribute N is one value, or one of a few. Bins has Code-Weights for the
-%   values that occur. A group pays the bits that it takes to name it among them.
+%   values that occur. A group pays the bits that it takes to name it among them. It must earn
+%   them from the cases as they are, since costs would magnify the luck of a few.
 
 group_offer(N, Bins, Unknown, Settings, offer(Test, Gain, Split)) :-
-    _{objective: objective(Measure, _, _), min_cases: Minimum} :< Settings,
+    _{objective: objective(Own, _, _), min_cases: Minimum} :< Settings,
+    ( Own = staked(_, Measure) -> true ; Measure = Own ),
     pairs_values(Bins, Branches),
     sum_statistics(Branches, Together),
     statistics_weight(Together, Known),
@@ -384,7 +386,8 @@ group_offer(N, Bins, Unknown, Settings, offer(Test, Gain, Split)) :-
     ( is_charged(Settings) -> Charge = 1 ; Charge = 0 ),
     Rating = rating(Measure, Together, Known, Minimum, Count, Charge),
     phrase(groups(Bins, Count, Together), Groups),
-    foldl(better_group(Rating), Groups, none, best(_, Bits, Codes-Inside)),
+    foldl(better_group(Rating), Groups, none, best(Left, Bits, Codes-Inside)),
+    ( Bits > 0 -> statistics_impurity(Measure, Together, Before), Left < Before ; true ),
     subtract_statistics(Together, Inside, Outside),
     declared(N, Settings, Declared, _),
     sort(Codes, InOrder),

@@ -8,7 +8,7 @@ from pyid3.data.meaning import readings
 from pyid3.data.raw import Note, RawColumn, RawTable, WarningNote
 from pyid3.data.schema import AS_OF
 from pyid3.data.table import Column
-from pyid3.data.times import DAY, zone_of
+from pyid3.data.times import DAY, is_period, moment, zone_of
 from pyid3.errors import DataError, count_of, suggestion
 
 
@@ -52,13 +52,15 @@ def time_notes(raw: RawTable, columns: Sequence[Column], name: str, own: RawColu
     as_of = next(each for each in columns if each.attribute.name == name)
     if not as_of.known.all():
         raise DataError(
-            f"{raw.place(int(as_of.known.argmin()))}: there is no as-of time in {own.name!r}, so "
-            "nothing says which related rows may be seen; fill it in, or leave the row out"
+            f"{raw.place(int(as_of.known.argmin()))}: there is no as-of time in {own.name!r} that "
+            "can be read, so nothing says which related rows may be seen; write one such as "
+            "2024-01-31, or leave the row out"
         )
     zones = _zones(own.name, own, as_of)
     notes: list[Note] = []
     for field, cells, column in _times(columns):
         zones |= _zones(field, cells, column)
+        _check_exact(field, cells, column, as_of)
         if undated := int((~column.known).sum()):
             text = f"{field!r} is missing in {count_of(undated, 'row')}, which no forecast can see"
             notes.append(WarningNote(text))
@@ -84,6 +86,26 @@ def _times(columns: Sequence[Column]) -> Iterator[tuple[str, RawColumn, Column]]
                     and not each.is_unread
                 ):
                     yield f"{join.end.name}.{join.time}", column.nest.table.column(join.time), each
+
+
+def _check_exact(name: str, raw: RawColumn, typed: Column, as_of: Column) -> None:
+    """A month, or a bare date among moments, is read as its start, which may be too early."""
+    if period := next(filter(is_period, raw.levels or ()), None):
+        raise DataError(
+            f"{name!r} has {period!r}, which is not over until its last day; date each row by the "
+            "day on which it became known"
+        )
+    if not typed.attribute.kind == as_of.attribute.kind == "datetime":
+        return
+    if raw.levels is None:
+        bare = typed.data[: 0 if (typed.data % DAY > 0).any() else None]
+    else:
+        bare = np.ravel([readings(each, "datetime") for each in raw.levels if ":" not in str(each)])
+    if len(days := np.intersect1d(bare, as_of.data[as_of.data % DAY > 0] // DAY * DAY)):
+        raise DataError(
+            f"{name!r} has no time of day on {moment(days[0] / DAY, 'date')}, so that row may be "
+            "later than an as-of time on that day; give it one, or 23:59:59 if it is not known"
+        )
 
 
 def _zones(name: str, raw: RawColumn, typed: Column) -> dict[str, str]:

@@ -29,6 +29,7 @@ Times = str | Collection[str] | Mapping[str, str | None]
 
 _SAMPLE = 200
 _NAMED_LIKE_A_DATE = re.compile(r"(?i)date|time|stamp|day|_at$|^ts$")
+_YEAR_AND_CLOCK = re.compile(r"(?=.{,40}$)(?=.*\b(19|20)\d\d).*\d:\d\d")
 _LEAST_STAMP = 19_000_101  # as a day, and below any recent count of seconds since 1970
 # The years 1990 to 2039, as they are when a date is stored as a number.
 _DATE_NUMBERS = {
@@ -151,6 +152,8 @@ def _holds_dates(reader: CellReader, raw: RawColumn) -> bool:
     if numbers := [each for each in cells if isinstance(each, int | float) and each == each]:
         return bool(_NAMED_LIKE_A_DATE.search(raw.name)) and min(numbers) >= _LEAST_STAMP
     if np.isnan([readings(each, "datetime") for each in cells]).all():
+        if 2 * sum(bool(_YEAR_AND_CLOCK.match(str(each))) for each in cells) > len(cells):
+            return True
         stamps = [each for each in cells if isinstance(each, str) and each.isdecimal()]
         return bool(stamps) and _holds_dates(reader, RawColumn.of(raw.name, list(map(int, stamps))))
     known = reader.cells(raw)

@@ -8,6 +8,7 @@
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../../data/bitset', [union_of/2]).
 :- use_module(splits, [ranked_splits/5]).
+:- use_module(table, [is_attribute/1]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Exact search for the tree that makes the fewest mistakes
@@ -23,11 +24,15 @@ search(Splits, ClassSets, Least, Price, Cache, steps(Left)), where a leaf costs 
 %!  shallow_opening(+Table, +Set, +Depth, +Leaves, +Steps, -Opening) is semidet.
 %
 %   Opening is the best tree for Set of the greatest depth, up to Depth, that about so many Steps
-%   allow. It has one split to choose from for each column, or for each value if there are three.
+%   allow. It has one split to choose from for each attribute, or each of its three values.
 
 shallow_opening(Table, Set, MostDepth, Leaves, Steps, Opening) :-
     get_dict(columns, Table, Columns),
-    findall(Split, ( member(Column, Columns), likely_split(Table, Set, Column, Split) ), All),
+    findall(Split, ( member(Column, Columns),
+                     is_attribute(Column),
+                     likely_split(Table, Set, Column, Split)
+                   ),
+            All),
     Most is floor(sqrt(Steps / 2)),
     findall(Split, limit(Most, member(Split, All)), Splits),
     length(Splits, Count),

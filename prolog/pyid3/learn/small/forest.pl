@@ -8,6 +8,7 @@
 :- use_module('../../target/weights', [majority/3]).
 :- use_module('../../workers', [parallel_maplist/4, report_progress/2]).
 :- use_module(splits, [class_counts/3, parted/4, ranked_splits/5]).
+:- use_module(table, [is_attribute/1]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> A random forest, which gives the synthetic rows their classes */
@@ -17,7 +18,8 @@ forest_size(24).
 %!  forest_labelled(+Table0, +Synthetic:integer, -Errors:integer, -Table) is det.
 %
 %   Table has classes for the set of Synthetic rows too, by the vote of a forest that is grown on
-%   the real ones. Errors is its out-of-bag error, as a count of real rows.
+%   the real ones. Errors is its out-of-bag error, as a count of real rows. Sums and pairs were
+%   chosen with all the rows in view, so they would make the trees alike, and are left out.
 
 forest_labelled(Table0, Synthetic, Errors, Table) :-
     _{columns: Columns, classes: Classes0, settings: Settings, real: Real} :< Table0,
@@ -38,10 +40,6 @@ forest_labelled(Table0, Synthetic, Errors, Table) :-
     foldl(with_votes(Synthetic), Won, Classes0, Classes, 0, Right),
     Errors is popcount(Real) - Right,
     put_dict(classes, Table0, Classes, Table).
-
-% Sums and pairs were chosen with all the rows in view, so they would make the trees alike.
-is_attribute(chain(attr(_)-_, _, _, _)).
-is_attribute(values(_, _, _)).
 
 % Each tree is grown on a random part of the real rows, and votes on all the other rows.
 tree_votes(Table, Synthetic, Number, Sets) :-

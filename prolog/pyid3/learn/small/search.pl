@@ -109,7 +109,7 @@ no_worse(Table, Node, Budget, Draft, Tree) :-
 %   Tests that help only together, as in parity, escape both greed and looking ahead. So an exact
 %   search of about so many Steps is tried at Node, and with fewer at the nodes below it. It gets
 %   more where no test explains much alone. The best of so many trees fits some noise, and must
-%   therefore win by more than chance would allow.
+%   therefore beat Tree0 by more than chance would allow.
 
 exactly_improved(Table, Node, Budget, Steps, Tree0, Tree) :-
     (   Steps < 1000
@@ -119,8 +119,8 @@ exactly_improved(Table, Node, Budget, Steps, Tree0, Tree) :-
         ->  branches_improved(exactly_within(Table, Fewer), Node, Budget, Tree0, Tree1)
         ;   Tree1 = Tree0
         ),
-        tree_price(Table, Tree1, Price),
-        Bar is Price - 2 * sqrt(Price),
+        maplist(tree_price(Table), [Tree0, Tree1], [Greedy, Improved]),
+        Bar is min(Greedy - 2 * sqrt(Greedy), Improved),
         ( exact_tree(Table, Node, Budget, Steps, Bar, Found) -> Tree = Found ; Tree = Tree1 )
     ).
 

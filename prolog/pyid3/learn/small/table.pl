@@ -3,6 +3,7 @@
             bit_table/4,                % +Settings, +Rows, +Mixing, -Table
             source_columns/4,           % +Table, +Source, +Rows, -Columns
             source_value/3,             % +Source, +Values, -Value
+            is_attribute/1,             % +Column
             has_every_cut/1,            % +Table
             real_rows/2,                % +Table, -Rows
             split_test/5                % +Table, +Set, +Split, -Test, -Order
@@ -84,6 +85,13 @@ bit_table(Settings, Rows, Mixing, Table) :-
 
 columns_of(Table, Rows, Source, Columns) :-
     source_columns(Table, Source, Rows, Columns).
+
+%!  is_attribute(+Column) is semidet.
+%
+%   Column is neither a sum nor a pair.
+
+is_attribute(chain(attr(_)-_, _, _, _)).
+is_attribute(values(_, _, _)).
 
 %!  has_every_cut(+Table) is semidet.
 
