@@ -391,6 +391,28 @@ def test_nor_do_dates_in_a_form_that_is_not_read(time):
         read_table(placed_at(time), **PLACED | {"as_of": None})
 
 
+def test_nor_do_dates_that_are_called_categories():
+    reading = PLACED | {"nominal": ["orders.placed"]}
+    with pytest.raises(DataError, match="could show the future"):
+        read_table(placed_at("2024-03-09"), **reading)
+    assert read_table(placed_at("2024-03-09"), **reading, times="orders=none")
+    assert read_table(placed_at("2024-03-09"), **reading | {"as_of": "none"})
+
+
+def test_sql_does_not_see_a_bare_date_on_its_own_day(engines, dialect):
+    table = read_table(placed_at("2024-03-01 11:00", "2024-03-01 13:00"), **PLACED)
+    engine, sql = engines(dialect), TreeClassifier().fit(table).export("sql", dialect=dialect)
+    clock = "DATETIME" if dialect == "mysql" else "TIMESTAMP"
+    for name, columns, rows in [
+        ("people", f"id INTEGER, due {clock}", "(1, '2024-03-01 12:00'), (2, '2024-03-02 00:00')"),
+        ("orders", "person INTEGER, placed DATE", "(1, '2024-03-01'), (2, '2024-03-01')"),
+    ]:
+        engine.run(f"DROP TABLE IF EXISTS {name}")
+        engine.run(f"CREATE TABLE {name} ({columns})")
+        engine.run(f"INSERT INTO {name} VALUES {rows}")
+    assert [int(y) for (y,) in engine.run(f"SELECT {sql} FROM people ORDER BY id")] == [1, 0]
+
+
 def test_a_month_or_a_bare_date_is_not_taken_to_be_over():
     with pytest.raises(DataError, match="not over until its last day"):
         read_table(placed_at("2024-02", "2024-03"), **PLACED)

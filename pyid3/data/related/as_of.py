@@ -58,9 +58,16 @@ def time_notes(raw: RawTable, columns: Sequence[Column], name: str, own: RawColu
         )
     zones = _zones(own.name, own, as_of)
     notes: list[Note] = []
-    for field, cells, column in _times(columns):
+    for field, cells, column, dates_rows in _dates(columns):
+        _check_bare_dates(field, cells, column, as_of)
+        if not dates_rows:
+            continue
         zones |= _zones(field, cells, column)
-        _check_exact(field, cells, column, as_of)
+        if period := next(filter(is_period, cells.levels or ()), None):
+            raise DataError(
+                f"{field!r} has {period!r}, which is not over until its last day; date each row "
+                "by the day on which it became known"
+            )
         if undated := int((~column.known).sum()):
             text = f"{field!r} is missing in {count_of(undated, 'row')}, which no forecast can see"
             notes.append(WarningNote(text))
@@ -74,27 +81,20 @@ def time_notes(raw: RawTable, columns: Sequence[Column], name: str, own: RawColu
     return list(dict.fromkeys(notes))
 
 
-def _times(columns: Sequence[Column]) -> Iterator[tuple[str, RawColumn, Column]]:
-    """The full name, the cells and the values of each column that dates some related rows."""
+def _dates(columns: Sequence[Column]) -> Iterator[tuple[str, RawColumn, Column, bool]]:
+    """Each related column of dates: its full name, cells and values, and if it dates its rows."""
     for column in columns:
         if column.nest and (join := column.attribute.join):
-            yield from _times(column.fields)
+            yield from _dates(column.fields)
             for each in column.fields:
-                if (
-                    each.attribute.name == join.time
-                    and each.attribute.numeric
-                    and not each.is_unread
-                ):
-                    yield f"{join.end.name}.{join.time}", column.nest.table.column(join.time), each
+                name = each.attribute.name
+                if each.attribute.kind in ("date", "datetime") and not each.is_unread:
+                    cells = column.nest.table.column(name)
+                    yield f"{join.end.name}.{name}", cells, each, name == join.time
 
 
-def _check_exact(name: str, raw: RawColumn, typed: Column, as_of: Column) -> None:
-    """A month, or a bare date among moments, is read as its start, which may be too early."""
-    if period := next(filter(is_period, raw.levels or ()), None):
-        raise DataError(
-            f"{name!r} has {period!r}, which is not over until its last day; date each row by the "
-            "day on which it became known"
-        )
+def _check_bare_dates(name: str, raw: RawColumn, typed: Column, as_of: Column) -> None:
+    """Among moments a bare date is read as midnight, which may be too early."""
     if not typed.attribute.kind == as_of.attribute.kind == "datetime":
         return
     if raw.levels is None:

@@ -21,7 +21,7 @@ from pyid3.data.related.as_of import as_of_column
 from pyid3.data.related.links import Link, named, table_and_column
 from pyid3.data.related.sources import Tables
 from pyid3.data.schema import AS_OF, Join
-from pyid3.data.times import zone_of
+from pyid3.data.times import is_iso_date, zone_of
 from pyid3.errors import DataError, check_related_rows
 from pyid3.terms import Term
 
@@ -96,6 +96,13 @@ class Dating:
         untyped = [each for each in reader.table.columns if (table, each.name) not in self._typed]
         if dates := [each.name for each in untyped if _holds_dates(reader, each)]:
             return dates
+        if table != self._main and Term("=", table, "none") not in self._times:
+            for each in reader.table.columns:
+                if _is_written_as_dates(each):
+                    raise DataError(
+                        f"'{table}.{each.name}' holds dates, and as anything else it could show "
+                        f"the future; if its rows are no events, give --time {table}=none"
+                    )
         is_forecast = self.source is not None and table != self._main
         return [
             each.name
@@ -160,6 +167,12 @@ def _holds_dates(reader: CellReader, raw: RawColumn) -> bool:
     return bool(2 * known.counts[known.readable("datetime")].sum() > known.counts.sum())
 
 
+def _is_written_as_dates(raw: RawColumn) -> bool:
+    if raw.levels is None:
+        return raw.stored_kind == "datetime"
+    return bool(raw.levels) and all(is_iso_date(str(each)) for each in raw.levels[:_SAMPLE])
+
+
 def _may_count_dates(raw: RawColumn) -> bool:
     """Whether every number is a recent date in one of the ways that dates are stored as numbers."""
     if KEY_NAME.fullmatch(raw.name):
@@ -178,7 +191,7 @@ def _as_dates(reader: CellReader, raw: RawColumn) -> RawColumn:
     cells = reader.cells(raw := raw if raw.levels is not None else raw.as_text())
     if (unreadable := ~cells.readable("datetime")).any():
         advice = (
-            "write its cells as dates, such as 2024-01-31, or say what it is with --numeric or --ignore"
+            "write its cells as dates, such as 2024-01-31, or else give --numeric or --ignore"
             if unreadable.all()
             else "correct it, or give it to --missing if it means unknown"
         )

@@ -48,6 +48,7 @@ class Computed(Attribute):
     """An attribute that is no plain column of the row, with the `sql` of its value."""
 
     sql: str = ""
+    is_bare: str = ""  # SQL that is true of a date with no time of day, among moments
 
 
 class Dialect:
@@ -113,7 +114,15 @@ class Dialect:
             seconds = time.number * (DAY if time.kind == "date" else 1)
             return str(round((seconds // DAY * DAY if by_day else seconds) * 10**6))
 
-        return self.positive(f"{counted(since.as_of)}\n  - {counted(since.time)}") + " / 1e6"
+        age, time = f"{counted(since.as_of)}\n  - {counted(since.time)}", since.time
+        if isinstance(time, Computed) and time.is_bare and since.as_of.kind == "datetime":
+            wait = f"CASE WHEN {time.is_bare} THEN {DAY * 10**6 - 1} ELSE 0 END"
+            return f"({self.positive(f'{age} - {wait}')} + {wait}) / 1e6"
+        return self.positive(age) + " / 1e6"
+
+    def is_bare_date(self, column: str) -> str:
+        """Empty if the `column` can be trusted to hold only moments."""
+        return ""
 
     def microseconds(self, time: Attribute, by_day: bool) -> str:
         """Those from 1970 to `time`, or to the start of its day."""
@@ -301,7 +310,8 @@ class Subquery:
         name = f"{self._joins[attribute.step - 1].end.name}.{attribute.name}"
         typed = Attribute(name, attribute.kind, attribute.values)
         column = self._column(attribute.step, attribute.name)
-        return Computed(**vars(typed), sql=self._dialect.read(column, typed))
+        is_bare = self._dialect.is_bare_date(column) if typed.kind == "datetime" else ""
+        return Computed(**vars(typed), sql=self._dialect.read(column, typed), is_bare=is_bare)
 
     def _column(self, step: int, name: str) -> str:
         return f"{self._tables[step]}.{self._dialect.name(name)}"

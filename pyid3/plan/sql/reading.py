@@ -107,6 +107,9 @@ class Reading(Dialect, ABC):
     def tidy(self, column: str) -> str:
         return self.trimmed(self.as_text(column))
 
+    def is_bare_date(self, column: str) -> str:
+        return f"LENGTH({self.tidy(column)}) = 10"
+
     def threshold(self, attribute: Attribute, sign: str, number: Any) -> str:
         if attribute.kind not in DATE_KINDS:
             return super().threshold(attribute, sign, number)
