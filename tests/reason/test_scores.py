@@ -99,17 +99,21 @@ def test_reasons_are_true_of_the_row_and_add_up(seed):
     model, X = fitted(seed)
     _, y = random_frame(seed, rows=90, classes=2 + seed // 8 % 2, unknown=0.15)
     labels, probabilities = model.predict(X), model.predict_proba(X)
+    starts, smoothing = {}, 1e-6 if "algorithm" in OPTIONS[seed % 8] else 0.03
     for index, reasons in enumerate(model.reasons(X, None)):
         label, row = labels[index], X.iloc[[index]]
-        moved = probabilities[index, list(model.classes_).index(label)] - (y == label).mean()
-        assert sum(each.change for each in reasons) == pytest.approx(moved, abs=1e-6)
+        end = probabilities[index, list(model.classes_).index(label)]
+        start = end - sum(each.change for each in reasons)
+        assert start == pytest.approx(starts.setdefault(label, start), abs=1e-6)
+        assert start == pytest.approx((y == label).mean(), abs=smoothing)
         sizes = [abs(each.change) for each in reasons]
         assert sizes == sorted(sizes, reverse=True)
         for condition in (part for each in reasons for part in each.condition.split(" and ")):
-            if condition.endswith(" = ?"):
-                assert row[condition.split()[0]].isna().all()
+            if condition.endswith((" = ?", " is missing", " is known")):
+                assert row[condition.split()[0]].isna().all() != condition.endswith("known")
             else:
                 text = re.sub(r" ([a-f])$", r" '\1'", condition).replace(" = ", " == ")
+                text = re.sub(r"\{(.*)\}", lambda found: str(found[1].split(", ")), text)
                 assert row.eval(text).all()
         assert reasons == model.reasons(row, None)[0]
 

@@ -187,6 +187,10 @@ implies(Condition, Condition).
 implies(Shown, or_unknown(Weak)) :-
     known_condition(Shown, Strong),
     implies(Strong, Weak).
+implies(Strong, not(missing(Operand))) :-
+    ( Strong = not(Criterion) -> true ; Criterion = Strong ),
+    Criterion =.. [Name, Operand, _],
+    memberchk(Name, [le, lt, eq, in]).
 implies(Strong, Weak) :-
     maplist(bound, [Strong, Weak], [Side-X, Side-Y]),
     X < Y.
