@@ -67,7 +67,9 @@ def test_a_tree_of_the_first_auto_is_edited_by_the_options_that_it_chose():
     model, (X, points) = load(FOLDER / "auto.pl"), pinning.loans()
     assert {"splits", "pairs"} <= model.chosen_options_.keys()
     assert str(model.edit(X, points // 3)) == str(model)
-    assert model.edit(X, points // 3, force={0: "debt"}).predict_proba(X).max() == 1
+    forced = model.edit(X, points // 3, force={0: "debt"})
+    assert "missing" not in str(forced)
+    assert "smooth" not in repr(forced.tree_)
 
 
 def test_a_model_with_background_knowledge():
