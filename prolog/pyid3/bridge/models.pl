@@ -16,8 +16,8 @@
             edges/3,                    % +Body, +N, -Edges
             reserved_predicate/3        % +Name, +Arity, -Truth
           ]).
-:- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3, reverse/2]).
+:- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3]).
 :- autoload(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- autoload(library(terms), [mapsubterms/3]).
@@ -29,7 +29,7 @@
 :- autoload('../learn/edit', [rounded_thresholds/4]).
 :- autoload('../models/files', [clauses_model/3, write_model/1]).
 :- autoload('../models/inspect', [attribute_importance/2]).
-:- use_module('../models/kinds', [body_costs/2, body_facts/2, body_paths/2, model_says/2]).
+:- use_module('../models/kinds', [body_facts/2, body_paths/2, model_says/2]).
 :- use_module('../models/nodes', [node_counts/3, shown_branches/2, tree_branches/2, tree_node/3]).
 :- autoload('../models/own_background', [ with_background/3, with_background_file/3,
                                           with_no_default/2 ]).

@@ -9,11 +9,10 @@
 :- use_module(library(apply), [convlist/3, foldl/4, foldl/5, maplist/3]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3, prefix/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- use_module(library(atom), [restyle_identifier/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/comparisons', [sign/4]).
-:- use_module('../data/bitset', [positions_bits/2, union_of/2]).
+:- use_module('../data/bitset', [union_of/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../search/pairs', [alike/2]).

@@ -98,7 +98,7 @@ def _check_bare_dates(name: str, raw: RawColumn, typed: Column, as_of: Column) -
     if not typed.attribute.kind == as_of.attribute.kind == "datetime":
         return
     if raw.levels is None:
-        bare = typed.data[: 0 if (typed.data % DAY > 0).any() else None]
+        bare = np.empty(0) if _has_clock(typed) else typed.data
     else:
         bare = np.ravel([readings(each, "datetime") for each in raw.levels if ":" not in str(each)])
     if len(days := np.intersect1d(bare, as_of.data[as_of.data % DAY > 0] // DAY * DAY)):
@@ -108,10 +108,13 @@ def _check_bare_dates(name: str, raw: RawColumn, typed: Column, as_of: Column) -
         )
 
 
+def _has_clock(typed: Column) -> bool:
+    return typed.attribute.kind == "datetime" and bool((typed.data % DAY > 0).any())
+
+
 def _zones(name: str, raw: RawColumn, typed: Column) -> dict[str, str]:
     """An example of each sort of cell: "zoned", "local", or "day" for a bare date."""
     if raw.levels is None:
-        has_clock = typed.attribute.kind == "datetime" and (typed.data % DAY > 0).any()
-        return {"zoned" if raw.zoned else "local" if has_clock else "day": repr(name)}
+        return {"zoned" if raw.zoned else "local" if _has_clock(typed) else "day": repr(name)}
     found = {zone_of(cell): cell for cell in reversed(raw.levels)}
     return {sort: f"{name!r}, as in {str(cell)!r}," for sort, cell in found.items() if sort}

@@ -151,11 +151,15 @@ def joins_of(steps: list[Term]) -> Iterator[Join]:
         yield from joins_of(onward)
 
 
+def _sample(raw: RawColumn) -> Sequence[object]:
+    return raw.numbers()[:_SAMPLE].tolist() if raw.levels is None else raw.levels[:_SAMPLE]
+
+
 def _holds_dates(reader: CellReader, raw: RawColumn) -> bool:
     """Whether most cells are dates, even if they are written in a way that is not read as such."""
     if raw.levels is None and raw.stored_kind != "continuous":
         return raw.stored_kind == "datetime"
-    cells = raw.numbers()[:_SAMPLE].tolist() if raw.levels is None else raw.levels[:_SAMPLE]
+    cells = _sample(raw)
     if numbers := [each for each in cells if isinstance(each, int | float) and each == each]:
         return bool(_NAMED_LIKE_A_DATE.search(raw.name)) and min(numbers) >= _LEAST_STAMP
     if np.isnan([readings(each, "datetime") for each in cells]).all():
@@ -177,7 +181,7 @@ def _may_count_dates(raw: RawColumn) -> bool:
     """Whether every number is a recent date in one of the ways that dates are stored as numbers."""
     if KEY_NAME.fullmatch(raw.name):
         return False
-    cells = raw.numbers()[:_SAMPLE].tolist() if raw.levels is None else raw.levels[:_SAMPLE]
+    cells = _sample(raw)
     numbers = [n for each in cells if not np.isnan(n := readings(each, "continuous")[0])]
     return bool(numbers) and any(
         low <= min(numbers) and max(numbers) < high for low, high in _DATE_NUMBERS.values()

@@ -3,7 +3,6 @@
             pruned_around_fixed/5,      % +Settings, +Grown, +Cases, +Pruning, -Tree
             routed/4,                   % +Cases, +Test, +Children, -Parts
             has_fixed/1,                % +Grown
-            held_out_loss/4,            % +Objective, +Tree, +Cases, -Loss
             cheapest_within/4           % :Price, +Most, +Tree0, -Tree
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/3, maplist/4, maplist/5]).
@@ -180,21 +179,6 @@ reduced(Objective, Inherited, Tree0, Cases, Tree, Loss0, Loss) :-
         Loss is Loss0 + AsTree
     ;   Tree = tip(Statistics),
         Loss is Loss0 + AsLeaf
-    ).
-
-%!  held_out_loss(+Objective, +Tree, +Cases, -Loss:number) is det.
-
-held_out_loss(Objective, Tree, Cases0, Loss) :-
-    unscored(Cases0, Cases),
-    add_loss(Objective, _, Tree, Cases, 0, Loss).
-
-add_loss(Objective, Inherited, Tree, Cases, Loss0, Loss) :-
-    loss_as_leaf(Objective, Tree, Cases, Inherited, Value, AsLeaf),
-    (   Tree = node(_, Test, Children),
-        \+ case_statistics(Cases, [])
-    ->  routed(Cases, Test, Children, Parts),
-        foldl(add_loss(Objective, Value), Children, Parts, Loss0, Loss)
-    ;   Loss is Loss0 + AsLeaf
     ).
 
 loss_as_leaf(Objective, Tree, Cases, Inherited, Value, Loss) :-

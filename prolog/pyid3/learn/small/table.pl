@@ -11,7 +11,7 @@
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [convlist/3, foldl/4, foldl/5, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/2, append/3, last/2, member/2, nth0/3, subtract/3]).
-:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys/2, pairs_values/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module('../../criteria/test', [values_key/2]).
 :- use_module('../../data/bitset', [keyed_sets/2, positions_bits/2]).
 :- use_module('../../data/numbers', [round_cut/5]).
