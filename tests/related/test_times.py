@@ -413,6 +413,19 @@ def test_sql_does_not_see_a_bare_date_on_its_own_day(engines, dialect):
     assert [int(y) for (y,) in engine.run(f"SELECT {sql} FROM people ORDER BY id")] == [1, 0]
 
 
+def test_nor_do_clauses(tmp_path):
+    table = read_table(placed_at("2024-03-01 11:00", "2024-03-01 13:00"), **PLACED)
+    TreeClassifier().fit(table).save(model := tmp_path / "m.pl")
+    (facts := tmp_path / "facts.pl").write_text(
+        "orders(1, '2024-03-01'). orders(2, '2024-03-01 00:00:00')."
+    )
+    goal = f"""use_module(library(pyid3)), load_model('{model}', M),
+        tree_clauses(M, m, Clauses), maplist(assertz, Clauses),
+        forall((member(Due, ['2024-03-01 12:00:00', '2024-03-02 00:00:00']), between(1, 2, Id),
+                m(Id, Due, Y)), write(Y))"""
+    assert swipl(goal, facts) == "1000"
+
+
 def test_a_month_or_a_bare_date_is_not_taken_to_be_over():
     with pytest.raises(DataError, match="not over until its last day"):
         read_table(placed_at("2024-02", "2024-03"), **PLACED)

@@ -248,7 +248,13 @@ cell_value(Type, Cell, Value) :-
 
 cell_since(Time, AsOf, Seconds) :-
     maplist(held_time, [Time, AsOf], [Then, Now]),
-    time_since(Then, Now, cts(Seconds)).
+    time_since(Then, Now, cts(Seconds)),
+    \+ ( Time = datetime(Cell), is_bare_date(Cell), Seconds < 86400 ).
+
+% Among moments it is read as midnight, but may have happened late on its day.
+is_bare_date(Cell) :-
+    ( atom(Cell) ; string(Cell) ),
+    \+ sub_atom(Cell, _, _, _, :).
 
 held_time(Time, Held) :-
     Time =.. [Type, Cell],
