@@ -29,7 +29,7 @@
 :- autoload('../learn/edit', [rounded_thresholds/4]).
 :- autoload('../models/files', [clauses_model/3, write_model/1]).
 :- autoload('../models/inspect', [attribute_importance/2]).
-:- use_module('../models/kinds', [body_facts/2, body_paths/2, model_says/2]).
+:- use_module('../models/kinds', [body_costs/2, body_facts/2, body_paths/2, model_says/2]).
 :- use_module('../models/nodes', [node_counts/3, shown_branches/2, tree_branches/2, tree_node/3]).
 :- autoload('../models/own_background', [ with_background/3, with_background_file/3,
                                           with_no_default/2 ]).
