@@ -11,7 +11,8 @@
 :- reexport(pyid3/learn/edit, [edit_model/4]).
 :- reexport(pyid3/learn/rules/induce, [induce_rules/2, induce_rules/3]).
 :- reexport(pyid3/learn/steer, [candidates/4, force_split/5]).
-:- reexport(pyid3/models/classify, [class_probabilities/3, decide/3, decide/4]).
+:- reexport(pyid3/models/classify, [ class_probabilities/3, decide/3, decide/4,
+                                     prediction_interval/5 ]).
 :- reexport(pyid3/models/files, [load_model/2, save_model/2, tree_model/3, tree_model/4]).
 :- reexport(pyid3/models/inspect).
 :- reexport(pyid3/options, [learning_option/4]).

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from pyid3.data.read import read_table
     from pyid3.data.table import Table
     from pyid3.driver import Growth
-    from pyid3.estimators import RuleListClassifier, TreeClassifier, load
+    from pyid3.estimators import RuleListClassifier, TreeClassifier, TreeRegressor, load
     from pyid3.queries import best_criterion, decide, query, satisfies
     from pyid3.terms.parser import parse, parse_terms
 
@@ -38,7 +38,7 @@ _HOMES = {
     "data.read": ["read_table"],
     "data.table": ["Table"],
     "driver": ["Growth"],
-    "estimators": ["RuleListClassifier", "TreeClassifier", "load"],
+    "estimators": ["RuleListClassifier", "TreeClassifier", "TreeRegressor", "load"],
     "queries": ["best_criterion", "decide", "query", "satisfies"],
     "terms.parser": ["parse", "parse_terms"],
 }
@@ -57,6 +57,7 @@ __all__ = [
     "TermSyntaxError",
     "Text",
     "TreeClassifier",
+    "TreeRegressor",
     "UndecidedError",
     "Var",
     "best_criterion",

@@ -19,7 +19,7 @@ from pyid3.data.encoding import Encoding, encoded_table
 from pyid3.data.meaning import Value
 from pyid3.data.raw import Note
 from pyid3.data.table import Table
-from pyid3.errors import DataError
+from pyid3.errors import DataError, for_classes
 from pyid3.model import Kind, Model
 from pyid3.printing import Listener, progress_bar, silence
 from pyid3.reason.answers import Candidate
@@ -84,7 +84,10 @@ class Growth:
 
     def _sent_table(self) -> Term:
         """Send all but the last of the table, in the form that Prolog asks for, and give that."""
-        form = self._ask(Term("options", self._kind, option_terms(self._options, self._table)))
+        if (target := self._table.schema.target).numeric and self._kind == "rules":
+            raise for_classes("a rule list", target.name)
+        options = option_terms(self._options, self._table)
+        form = self._ask(Term("options", self._kind, target.term(), options))
         if form == "terms" or self._table.schema.main_table:
             return encoded_table(self._table)
         encoding = Encoding(self._table)
@@ -128,13 +131,8 @@ class Growth:
         return self._nodes(rows)
 
     def _nodes(self, rows: list[Any]) -> list[Node]:
-        labels = self._table.target.levels
         return [
-            Node(
-                [each.text for each in conditions],
-                {labels[position - 1]: weight for position, weight in (w.args for w in weights)},
-                tuple(path),
-            )
+            Node([each.text for each in conditions], dict(w.args for w in weights), tuple(path))
             for path, conditions, weights in rows
         ]
 
@@ -173,10 +171,13 @@ class Step:
 
 @dataclass(frozen=True)
 class Node:
-    """An open node, with the `conditions` and the branch numbers that lead to it."""
+    """An open node, with the `conditions` and the branch numbers that lead to it.
+
+    `weights` counts its rows by class. For a numeric target its one key is their mean.
+    """
 
     conditions: list[str]
-    weights: dict[Value, float]
+    weights: dict[Value | float, float]
     path: tuple[int, ...]
 
 

@@ -1,5 +1,6 @@
 """The exceptions that pyid3 raises on purpose, its limits on size, and words for its messages."""
 
+import math
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -66,6 +67,13 @@ def check_related_rows(rows: int, table: str) -> None:
         )
 
 
+def for_classes(what: str, target: str) -> DataError:
+    return DataError(
+        f"{what} is for classes, and the target {target!r} is a number; to take its values as "
+        f"classes, give --nominal {target}"
+    )
+
+
 def listing(items: Iterable[object], most: int = 5) -> str:
     """Name the first few of `items`, and count the rest."""
     shown = [repr(item) for item in items]
@@ -86,6 +94,12 @@ def suggestion(wrong: str, known: Sequence[str]) -> str:
 def amount(number: float) -> str:
     """A count, or a weight to two decimals."""
     return f"{round(number, 2):,.15g}"
+
+
+def figure(number: float, scale: float) -> str:
+    """`number` as far as the third digit of `scale`."""
+    places = max(0, 2 - math.floor(math.log10(scale))) if scale > 0 else 0
+    return f"{number:,.{places}f}"
 
 
 def percent(share: float) -> str:

@@ -1,41 +1,44 @@
 """The scikit-learn interface."""
 
 import copy
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from inspect import Parameter, Signature, signature
 from numbers import Integral
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from pyid3.bridge import parsed
 from pyid3.data.conform import SchemaReader
-from pyid3.data.infer import infer_table
+from pyid3.data.detect import MOST_CLASSES
+from pyid3.data.infer import Predicts, infer_table
 from pyid3.data.raw import Conventions, RawTable, WarningNote, warn_of
 from pyid3.data.read import Missing, as_conventions, as_of_text
 from pyid3.data.table import Table
 from pyid3.data.weights import checked_weights, weighted
 from pyid3.driver import Growth, growing
 from pyid3.errors import DataError, listing, suggestion
+from pyid3.evaluate.evaluation import assess
 from pyid3.evaluate.notes import model_notes
 from pyid3.files import PathLike, check_output
 from pyid3.model import Kind, Model
 from pyid3.model_file import load_model, save_model
 from pyid3.options import OPTIONS
 from pyid3.plan.export import export
+from pyid3.plan.flow import Predictions
 from pyid3.reason.reasoner import Test, edited
-from pyid3.scoring import Labels, Scoring, label_array, raw_rows
+from pyid3.scoring import Labels, Scoring, label_array, raw_rows, with_target
 from pyid3.settings import as_parameters, background_keys, never_tested, present_costs
 
 Columns = str | int | Collection[str | int] | None
 _READING_PARAMETERS = ("ignore", "nominal", "numeric", "missing", "progress", "class_weight")
-_LEARNING_PARAMETERS = [
-    option.name for option in OPTIONS if option.name not in ("algorithm", "pruning_set")
-]
+_FOR_NUMBERS = ("loss", "exposure")
+_FOR_CLASSES = ("score", "costs", "confidence", "raising", "class_weight")
+_OPTIONS = {each.name: each.help for each in OPTIONS if each.name != "pruning_set"}
 _SCIKIT_LEARN_NAMES = {
     "criterion": "score",
     "min_samples_leaf": "min_cases",
@@ -54,7 +57,7 @@ def _accuracy(self: "_Classifier", X: Any, y: Any = None, sample_weight: Any = N
     if isinstance(X, Table) and y is None:
         y, sample_weight = X.target.cells(), X.weights if sample_weight is None else sample_weight
     count, model = len(predictions.ids), self._model
-    labelled = Labels.of(y, count).added_to(RawTable("y", [], count))
+    labelled = self._with_targets(RawTable("y", [], count), y)
     actual = model.reader(labelled).column(replace(model.schema.target, name=labelled.names[0]))
     weights = actual.known * checked_weights(1 if sample_weight is None else sample_weight, count)
     if not weights.any():
@@ -80,20 +83,32 @@ class _OptionAndMethod:
         vars(estimator)["score"] = option
 
 
-def _with_options(declared: Signature) -> Signature:
-    *named, _ = declared.parameters.values()
-    options = (Parameter(n, Parameter.KEYWORD_ONLY, default=None) for n in _LEARNING_PARAMETERS)
-    return declared.replace(parameters=[*named, *options])
+def _parameters(without: Collection[str]) -> list[str]:
+    return [name for name in ("class_weight", *_OPTIONS) if name not in ("algorithm", *without)]
 
 
-def _with_default(declared: Signature, algorithm: str) -> Signature:
-    own, first, *others = declared.parameters.values()
-    return declared.replace(parameters=[own, first.replace(default=algorithm), *others])
+def _declaring(algorithm: str, without: Collection[str]) -> Callable[[Any], Any]:
+    """Gives an `__init__` its signature, where scikit-learn, `help` and editors find parameters."""
+
+    def declared(init: Any) -> Any:
+        own, first, *named, _ = signature(_Estimator.__init__).parameters.values()
+        options = (Parameter(n, Parameter.KEYWORD_ONLY, default=None) for n in _parameters(without))
+        init.__signature__ = Signature([own, first.replace(default=algorithm), *named, *options])
+        return init
+
+    return declared
 
 
-class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    score = _OptionAndMethod()
+def _options_help(without: Collection[str]) -> str:
+    return "".join(
+        f"\n    {name}: {text}" for name, text in _OPTIONS.items() if name not in without
+    )
+
+
+class _Estimator(Scoring, BaseEstimator):  # type: ignore[misc]
     _kind: Kind = "tree"
+    _predicts: Predicts = None
+    _foreign: tuple[str, ...] = ()  # the options of the other kind of target
 
     def __init__(
         self,
@@ -104,31 +119,25 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         numeric: Columns = None,
         missing: Missing = None,
         progress: bool = True,
-        class_weight: Mapping[Any, float] | str | None = None,
         **options: Any,
     ) -> None:
         self.algorithm = algorithm
-        for name in _LEARNING_PARAMETERS:
+        for name in (known := _parameters(self._foreign)):
             setattr(self, name, options.pop(name, None))
         for name in options:
-            hint = suggestion(_SCIKIT_LEARN_NAMES.get(name, name), _LEARNING_PARAMETERS)
+            hint = suggestion(_SCIKIT_LEARN_NAMES.get(name, name), known)
+            if name in self._foreign:
+                hint = f"it is for {'classes' if name in _FOR_CLASSES else 'TreeRegressor'}"
             raise TypeError(f"no option {name!r}; {hint}")
         self.ignore = ignore
         self.nominal = nominal
         self.numeric = numeric
         self.missing = missing
         self.progress = progress
-        self.class_weight = class_weight
-
-    # scikit-learn, `help` and editors all find the parameters in the signature.
-    __init__.__signature__ = _with_options(signature(__init__))  # type: ignore[attr-defined]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """An estimator that an earlier release pickled lacks the options added since."""
-        super().__setstate__(dict.fromkeys([*_LEARNING_PARAMETERS, "class_weight"]) | state)
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {**super().get_params(deep), "score": vars(self)["score"]}
+        super().__setstate__(dict.fromkeys(_parameters(self._foreign)) | state)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -144,7 +153,7 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
     def fit(
         self, X: Any, y: Any = None, sample_weight: Any = None, pruning_set: Any = None
     ) -> Self:
-        """Learn from a data frame or an array, unencoded, and its labels; or from a `Table`.
+        """Learn from a data frame or an array, unencoded, and its targets; or from a `Table`.
 
         Whole weights act as that many copies of their rows. If any has a fraction they are
         relative, and are scaled to average 1. `pruning_set`, a pair (X, y) or a `Table`, is for
@@ -160,11 +169,10 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
     ) -> Iterator[Growth]:
         """Fit as `fit` does, but decide any nodes yourself within the `with` block."""
         if isinstance(X, Table) and y is None:
-            table, labels, names, named = X, Labels.of_column(X.target), X.schema.names, True
+            table, names, named = self._retyped(X), X.schema.names, True
         else:
             raw = raw_rows(X)
-            labels, names, named = Labels.of(y, raw.length), raw.names, raw.named
-            table = self._typed(raw, labels)
+            table, names, named = self._typed(self._with_targets(raw, y)), raw.names, raw.named
         if sample_weight is not None:
             table = weighted(table, sample_weight)
         options = self._options(table, names)
@@ -173,32 +181,39 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         warn_of(table.notes)
         with growing(table, options, self._kind, self.progress) as growth:
             yield growth
-        model = replace(growth._model, label_type=labels.type, input_names=tuple(names))
+        model = replace(growth._model, input_names=tuple(names))
+        self._adopt(model := self._labelled_as(model, y), names, named)
         warn_of(remarks := model_notes(model, table, for_python=True))
         self.notes_ = [str(note) for note in (*table.notes, *remarks)]
-        self._adopt(model, labels.in_order_of(model.schema.target), names, named)
+
+    def _retyped(self, table: Table) -> Table:
+        """With its target as this estimator takes it, whatever that was read as."""
+        if table.schema.target.numeric == (self._predicts == "number"):
+            return table
+        raw = self._with_targets(RawTable("the table", [], len(table)), table.target.cells())
+        column = replace(raw.columns[0], name=table.schema.target.name)
+        alone = RawTable(raw.source, [column], raw.length)
+        return replace(table, target=infer_table(alone, predicts=self._predicts).target)
+
+    def _labelled_as(self, model: Model, y: Any) -> Model:
+        return model
 
     def _options(self, table: Table, names: list[str]) -> dict[str, Any]:
         options = {k: v for k, v in self.get_params().items() if k not in _READING_PARAMETERS}
-        if self.class_weight is not None:
-            if options["costs"] is not None:
-                raise DataError("class_weight is another name for costs, so give only one of them")
-            options["costs"] = self.class_weight
-        if isinstance(options["costs"], Mapping):
-            options["costs"] = present_costs(options["costs"], table.schema.target)
         if isinstance(constraints := options["monotonic"], Mapping):
             columns = _column_names(list(constraints), names)
             options["monotonic"] = dict(zip(columns, constraints.values(), strict=True))
         return options | never_tested(table, _column_names(self.ignore, names))
 
-    def _typed(self, raw: RawTable, labels: Labels) -> Table:
-        ignore = _column_names(self.ignore, raw.names)
+    def _typed(self, raw: RawTable) -> Table:
+        ignore = _column_names(self.ignore, names := raw.names[:-1])
         return infer_table(
-            labels.added_to(raw),
+            raw,
+            predicts=self._predicts,
             ignore=ignore,
             keys=background_keys(self.get_params()["background"], ignore),
-            nominal=_column_names(self.nominal, raw.names),
-            numeric=_column_names(self.numeric, raw.names),
+            nominal=_column_names(self.nominal, names),
+            numeric=_column_names(self.numeric, names),
             conventions=as_conventions(self.missing),
         )
 
@@ -206,18 +221,13 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         features, y = (given, given.target.cells()) if isinstance(given, Table) else given
         raw = raw_rows(features)
         raw = raw if raw.named else self._by_position(raw, names)
-        labelled = Labels.of(y, raw.length).added_to(raw)
+        labelled = self._with_targets(raw, y)
         reader = SchemaReader(labelled, Conventions(), training.conventions)
         return reader.table(training.schema, target=labelled.target)
 
-    def _adopt(self, model: Model, labels: NDArray[Any], names: list[str], named: bool) -> None:
-        """`labels` follow the model's classes. `classes_` is sorted, as scikit-learn expects."""
+    def _adopt(self, model: Model, names: list[str], named: bool) -> None:
         self.model_ = model
         self._column_names = names
-        is_mixed = len(set(map(type, labels.tolist()))) > 1
-        self._class_order = np.argsort(labels.astype(str) if is_mixed else labels)
-        self._labels = labels
-        self.classes_ = labels[self._class_order]
         self.n_features_in_ = len(names)
         self.__dict__.pop("feature_names_in_", None)
         if named:
@@ -228,11 +238,6 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         """Each input column's share in the model's decisions. A pair test credits both."""
         importance = self._model.importance
         return np.array([importance.get(name, 0.0) for name in self._column_names])
-
-    @property
-    def chosen_options_(self) -> dict[str, Any]:
-        """The options that "auto" picked for a stored model, when it still tried several."""
-        return self._model.chosen
 
     def edit(
         self,
@@ -279,11 +284,11 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
     ) -> Any:
         """The model as "prolog", "sql", "python", "dot" or "svg" text, or as "png" bytes.
 
-        Code `gives` the "class", the "leaf", or the "probability" of the class `label`. Of two
-        classes, that is by default the dearer to miss or else the rarer. SQL needs a `dialect`:
-        "sqlite", "duckdb", "postgres", "mysql", or "standard" for a clean, typed table in any other
-        database. `depth` limits a picture, and `slide` fits it to one. Otherwise a big tree is cut
-        at a readable size.
+        Code `gives` the "class" or "number", the "leaf", or the "probability" of the class `label`.
+        Of two classes, that is by default the dearer to miss or else the rarer. SQL needs a
+        `dialect`: "sqlite", "duckdb", "postgres", "mysql", or "standard" for a clean, typed table
+        in any other database. `depth` limits a picture, and `slide` fits it to one. Otherwise a big
+        tree is cut at a readable size.
         """
         content = export(self._model, to, depth, dialect, gives=gives, label=label, slide=slide)
         return content if to == "png" else content.decode()
@@ -315,20 +320,60 @@ class _Classifier(Scoring, ClassifierMixin, BaseEstimator):  # type: ignore[misc
         save_model(self._model, path)
 
 
-class TreeClassifier(_Classifier):
-    """A decision tree, learned by Prolog. `print` shows it.
+class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
+    """`_labels` follow the model's classes, and `_class_order` sorts them into `classes_`."""
 
-    `ignore`, `nominal` and `numeric` name or number columns, and `missing` lists words that mean
-    unknown. `class_weight` is scikit-learn's name for `costs`, which is a dict such as {"yes": 10}
-    or {("yes", "no"): 10}, or "balanced". `monotonic` is such as {"income": "good"}.
+    score = _OptionAndMethod()
+    _foreign = _FOR_NUMBERS
 
-    These are the learning options. One that is left as None takes the preset's value.
-    """
+    @_declaring("auto", _FOR_NUMBERS)
+    def __init__(self, algorithm: str = "auto", **options: Any) -> None:
+        super().__init__(algorithm, **options)
 
-    __doc__ = f"{__doc__}" + "".join(
-        f"\n    {each.name}: {each.help}" for each in OPTIONS if each.name != "pruning_set"
-    )
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {**super().get_params(deep), "score": vars(self)["score"]}
 
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """For each row, the probability of each of `classes_`."""
+        return self._predictions(X).probabilities[:, self._class_order]
+
+    @property
+    def chosen_options_(self) -> dict[str, Any]:
+        """The options that "auto" picked for a stored model, when it still tried several."""
+        return self._model.chosen
+
+    def _answers(self, predictions: Predictions) -> NDArray[Any]:
+        return self._labels[predictions.classes]
+
+    def _with_targets(self, raw: RawTable, y: Any) -> RawTable:
+        return with_target(raw, Labels.of(y).column)
+
+    def _options(self, table: Table, names: list[str]) -> dict[str, Any]:
+        options, target = super()._options(table, names), table.schema.target
+        numbers = [each for each in target.values if isinstance(each, int)]
+        if len(numbers) > MOST_CLASSES and max(numbers) - min(numbers) > 2 * len(numbers):
+            problem = f"{target.name!r} looks continuous, with {len(numbers)} different numbers"
+            warn_of([WarningNote(f"{problem}; to predict a number, use TreeRegressor")])
+        if self.class_weight is not None:
+            if options["costs"] is not None:
+                raise DataError("class_weight is another name for costs, so give only one of them")
+            options["costs"] = self.class_weight
+        if isinstance(options["costs"], Mapping):
+            options["costs"] = present_costs(options["costs"], target)
+        return options
+
+    def _labelled_as(self, model: Model, y: Any) -> Model:
+        """It gives back labels of the type that `y` has, or else of the model's own."""
+        y = label_array(model.typed_labels) if y is None else y
+        labels = Labels.of(y)
+        self._labels = labels.in_order_of(model.schema.target)
+        is_mixed = len(set(map(type, self._labels.tolist()))) > 1
+        self._class_order = np.argsort(self._labels.astype(str) if is_mixed else self._labels)
+        self.classes_ = self._labels[self._class_order]
+        return replace(model, label_type=labels.type)
+
+
+class _Tree(_Estimator):
     @property
     def tree_(self) -> Any:
         """The tree as a `Term`."""
@@ -343,6 +388,50 @@ class TreeClassifier(_Classifier):
         return self._model.depth
 
 
+class TreeClassifier(_Classifier, _Tree):
+    """A decision tree, learned by Prolog. `print` shows it.
+
+    `ignore`, `nominal` and `numeric` name or number columns, and `missing` lists words that mean
+    unknown. `class_weight` is scikit-learn's name for `costs`, which is a dict such as {"yes": 10}
+    or {("yes", "no"): 10}, or "balanced". `monotonic` is such as {"income": "good"}.
+
+    These are the learning options. One that is left as None takes the preset's value.
+    """
+
+    __doc__ = f"{__doc__}{_options_help(_FOR_NUMBERS)}"
+
+
+class TreeRegressor(RegressorMixin, _Tree):  # type: ignore[misc]
+    """A decision tree that predicts a number. `print` shows it.
+
+    Columns are named as for `TreeClassifier`. `monotonic` is such as {"area": "up"}. `exposure`
+    is a column of `X`: the leaves then hold rates, and `predict` gives each row's count.
+
+    These are the learning options. One that is left as None takes the preset's value.
+    """
+
+    __doc__ = f"{__doc__}{_options_help(_FOR_CLASSES)}"
+    _predicts = "number"
+    _foreign = _FOR_CLASSES
+
+    @_declaring("auto", _FOR_CLASSES)
+    def __init__(self, algorithm: str = "auto", **options: Any) -> None:
+        super().__init__(algorithm, **options)
+
+    def predict_interval(self, X: Any, coverage: float = 0.9) -> NDArray[np.float64]:
+        """For each row, the low and the high end. About this share of new rows lie between them."""
+        return self._model.intervals(*self._scored(X), float(coverage))
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """R². As in `fit`, a row with no target is left out, and `X` may be a `Table` alone."""
+        table = self._labelled(X, y, sample_weight, self._model.needed)
+        return float(assess(self._model, None, table).r2)
+
+    def _options(self, table: Table, names: list[str]) -> dict[str, Any]:
+        options = super()._options(table, names)
+        return options | {"exposure": next(iter(_column_names(options["exposure"], names)), None)}
+
+
 class RuleListClassifier(_Classifier):
     """An ordered list of rules, simplified from a tree as c4.5rules does. `print` shows it.
 
@@ -351,10 +440,9 @@ class RuleListClassifier(_Classifier):
 
     _kind = "rules"
 
+    @_declaring("c45", _FOR_NUMBERS)
     def __init__(self, algorithm: str = "c45", **options: Any) -> None:
         super().__init__(algorithm, **options)
-
-    __init__.__signature__ = _with_default(signature(_Classifier.__init__), "c45")  # type: ignore[attr-defined]
 
     @property
     def rules_(self) -> Any:
@@ -366,23 +454,24 @@ class RuleListClassifier(_Classifier):
         return self._model.size[0]
 
 
-def load(
-    path: PathLike, *, background: PathLike | None = None
-) -> TreeClassifier | RuleListClassifier:
+def load(path: PathLike, *, background: PathLike | None = None) -> Any:
     """The fitted estimator that a model file holds. The file is read as data, never run.
 
     A model that was learned with `background` knowledge needs that file named again.
     """
     model = load_model(path, background)
     classes = {"tree": TreeClassifier, "rules": RuleListClassifier}
-    estimator: Any = classes.get(model.kind, _Classifier)()
+    estimator = (
+        TreeRegressor if model.predicts_numbers else classes.get(model.kind, _Classifier)
+    )()
     known = estimator.get_params()
     estimator.set_params(**{k: v for k, v in as_parameters(model).items() if k in known})
     names = list(model.input_names or model.schema.names)
     named = names != [f"x{index}" for index in range(len(names))]
     estimator.notes_ = []
-    estimator._adopt(model, label_array(model.typed_labels), names, named)
-    return cast(TreeClassifier | RuleListClassifier, estimator)
+    estimator._labelled_as(model, None)
+    estimator._adopt(model, names, named)
+    return estimator
 
 
 def _column_names(columns: Any, names: list[str]) -> list[str]:

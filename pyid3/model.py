@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple, Self, cast
 
+import numpy as np
+from numpy.typing import NDArray
+
 from pyid3.bridge import call
 from pyid3.data.conform import SchemaReader
 from pyid3.data.meaning import Value
@@ -126,9 +129,15 @@ class Model:
     @cached_property
     def typed_labels(self) -> list[Any]:
         """The classes in order, as values of the type that the labels had."""
-        return typed_labels(self.schema.target.values, self.label_type)
+        return _typed_labels(self.schema.target.values, self.label_type)
+
+    @property
+    def predicts_numbers(self) -> bool:
+        return self.schema.target.numeric
 
     def typed_label(self, label: Value) -> Any:
+        if self.predicts_numbers:
+            return label if isinstance(label, str) else float(label)
         return self.typed_labels[self.schema.target.values.index(label)]
 
     @cached_property
@@ -164,7 +173,11 @@ class Model:
 
     @cached_property
     def has_costs(self) -> bool:
-        return bool(call("models", "body_costs", self.body) != "equal")
+        return not self.predicts_numbers and call("models", "body_costs", self.body) != "equal"
+
+    @cached_property
+    def loss(self) -> str | None:
+        return call("models", "body_costs", self.body).args[0] if self.predicts_numbers else None
 
     @cached_property
     def class_of_interest(self) -> Value:
@@ -205,6 +218,8 @@ class Model:
 
     def edges(self, name: str) -> list[float] | None:
         """The numbers just above which a column is cut. None if it is tested in other ways too."""
+        if name not in self.schema.names:
+            return None
         found = call("models", "edges", self.running_body, self.schema.names.index(name) + 1)
         return None if found == "none" else list(found)
 
@@ -217,16 +232,24 @@ class Model:
 
     def predict(self, columns: Sequence[Column], count: int) -> Predictions:
         """Classify the `count` rows of `columns`, which follow the schema."""
-        return self._plan.predict(columns, count)
+        return self.plan.predict(columns, count)
+
+    def intervals(
+        self, columns: Sequence[Column], predictions: Predictions, coverage: float
+    ) -> NDArray[np.float64]:
+        """The least and the greatest number for each row."""
+        examples = predictions.examples(columns)
+        ends = call("models", "intervals", self.running_body, coverage, examples)
+        return np.array(ends, dtype=np.float64).reshape(-1, 2)[predictions.ids]
 
     def predict_row(self, cells: Mapping[str, Any]) -> Predictions | None:
         """A short cut for one ordinary row. None if it must be read as a table is."""
         if self.schema.main_table or (values := self._row_reader(cells)) is None:
             return None
-        return self._plan.predict_row(values)
+        return self.plan.predict_row(values)
 
     @property
-    def _plan(self) -> Plan:
+    def plan(self) -> Plan:
         """It is made anew if the background that it ran on has been replaced."""
         body, plan = self.running_body, vars(self).get("_last_plan")
         if plan is None or plan.body != body:
@@ -254,7 +277,7 @@ def made_body(predicate: str, *inputs: object) -> Written:
     return Written(call("models", "written", Term(predicate, *inputs)))
 
 
-def typed_labels(values: Sequence[Value], label_type: LabelType | None) -> list[Any]:
+def _typed_labels(values: Sequence[Value], label_type: LabelType | None) -> list[Any]:
     if label_type == "boolean":
         return [value == "true" for value in values]
     if label_type == "float":

@@ -19,10 +19,9 @@ from pyid3.data.schema import AS_OF, Attribute
 from pyid3.data.table import Column, Table
 from pyid3.data.weights import as_counts, checked_weights
 from pyid3.errors import DataError
-from pyid3.evaluate.evaluation import Evaluation
 from pyid3.evaluate.notes import assess_saved, blank_notes
 from pyid3.files import PathLike, check_output, write_atomically
-from pyid3.model import LabelType, Model, typed_labels
+from pyid3.model import LabelType, Model
 from pyid3.plan.flow import Predictions
 from pyid3.plan.single import lone_row
 from pyid3.reason.reasoner import Example, Reason, Reasoning, leaf_numbers, reasons
@@ -30,25 +29,21 @@ from pyid3.terms import is_term_example, python_example, term_examples
 
 
 class Scoring(Reasoning):
-    """`_labels` follow the model's classes, and `_class_order` sorts them into `classes_`."""
+    """What the classifiers and the regressor share."""
 
     _column_names: list[str]
-    _labels: NDArray[Any]
-    _class_order: NDArray[np.intp]
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The class of each row. Columns that have names are matched by them, in any order.
+        """The class or the number of each row. Named columns are matched by name, in any order.
 
         `X` may also be what `parse` makes of one example or a list of them, such as
         "[outlook=sunny, humidity=70]". What such an example leaves out is unknown. A model that
         reads related tables takes a `Table`, the path of a database, or a dict of frames.
         """
-        classes = self._predictions(X).classes  # first, since it checks that there is a model
-        return self._labels[classes]
+        return self._answers(self._predictions(X))
 
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """For each row, the probability of each of `classes_`."""
-        return self._predictions(X).probabilities[:, self._class_order]
+    def _answers(self, predictions: Predictions) -> NDArray[Any]:
+        return predictions.numbers
 
     def apply(self, X: Any) -> NDArray[np.intp]:
         """For each row, the number of its leaf or rule, which is that of its line in `print`.
@@ -58,7 +53,7 @@ class Scoring(Reasoning):
         return leaf_numbers(self._model, *self._scored(X))
 
     def reasons(self, X: Any, n: int | None = 3) -> list[list[Reason]]:
-        """For each row, the `n` conditions that moved the probability of its class most."""
+        """For each row, the `n` conditions that most moved its number or its probability."""
         return reasons(self._model, *self._scored(X), n)
 
     @property
@@ -98,21 +93,25 @@ class Scoring(Reasoning):
         raw = self._new_rows(X)
         if isinstance(X, Table) and y is None:
             y = X.target.cells()
-        if y is None and raw.sibling:  # a database has the classes too
+        if y is None and raw.sibling:  # a database has the targets too
             y = raw.column(self._model.schema.target.name).cells()
         if y is None:
-            raise DataError("give y, the class of each row of X")
+            raise DataError("give y, the target of each row of X")
         if sample_weight is not None:
             weights, _ = as_counts(checked_weights(sample_weight, raw.length))
             raw = replace(raw, weights=weights)
-        labelled = Labels.of(y, raw.length).added_to(raw)
+        labelled = self._with_targets(raw, y)
         return self._model.reader(labelled).table(self._model.schema, needed, labelled.target)
+
+    def _with_targets(self, raw: RawTable, y: Any) -> RawTable:
+        return with_target(raw, target_column(y, "target"))
 
     def evaluate(
         self, X: Any, y: Any = None, sample_weight: Any = None, *, label: object = None
-    ) -> Evaluation:
+    ) -> Any:
         """AUC, precision, recall, cost, lift and calibration on new rows. `print` shows them.
 
+        For a numeric target they are R², RMSE and MAE.
         `label` is the class of interest. It warns of unseen values and of columns that drifted.
         """
         return self._assessed(X, y, sample_weight, label)[1]
@@ -134,7 +133,7 @@ class Scoring(Reasoning):
         table, result = self._assessed(X, y, sample_weight, label)
         write_atomically(path, report_page(self._model, table, result, depth=depth))
 
-    def _assessed(self, X: Any, y: Any, weights: Any, label: object) -> tuple[Table, Evaluation]:
+    def _assessed(self, X: Any, y: Any, weights: Any, label: object) -> tuple[Table, Any]:
         table = self._labelled(X, y, weights, self._model.needed)
         result = assess_saved(self._model, table, label, for_python=True)
         warn_of(result.notes)
@@ -206,6 +205,27 @@ def raw_rows(data: Any) -> RawTable:
     return raw
 
 
+def target_column(y: Any, usual_name: str) -> RawColumn:
+    name = getattr(y := _flat(y), "name", None)
+    return series_column(name if isinstance(name, str) and name else usual_name, y)
+
+
+def _flat(y: Any) -> Any:
+    if y is None:
+        raise DataError("fit requires y to be passed, but the target y is None")
+    if len(getattr(y, "shape", ())) == 1 or hasattr(y, "null_count"):
+        return y
+    mixed = isinstance(y, list | tuple) and len(set(map(type, y))) > 1
+    return column_or_1d(np.asarray(y, dtype=object if mixed else None), warn=True)
+
+
+def with_target(raw: RawTable, column: RawColumn) -> RawTable:
+    if len(column.data) != raw.length:
+        raise DataError(f"X has {raw.length:,} rows, but y has {len(column.data):,} labels")
+    name = raw.unused_name(column.name)
+    return replace(raw, columns=[*raw.columns, replace(column, name=name)], target=name)
+
+
 # Class labels as Python users give them, and as they expect them back: of the same type.
 
 _TYPES: dict[type, LabelType] = {str: "text", int: "integer", float: "float", bool: "boolean"}
@@ -219,36 +239,17 @@ class Labels:
     column: RawColumn
 
     @classmethod
-    def of(cls, y: Any, count: int) -> Self:
-        if y is None:
-            raise DataError("fit requires y to be passed, but the target y is None")
-        name = getattr(y, "name", None)
-        if len(getattr(y, "shape", ())) != 1 and not hasattr(y, "null_count"):
-            mixed = isinstance(y, list | tuple) and len(set(map(type, y))) > 1
-            y = column_or_1d(np.asarray(y, dtype=object if mixed else None), warn=True)
-        if len(y) != count:
-            raise DataError(f"X has {count:,} rows, but y has {len(y):,} labels")
-        column = _with_levels(series_column(name if isinstance(name, str) and name else "class", y))
+    def of(cls, y: Any) -> Self:
+        column = _with_levels(target_column(y := _flat(y), "class"))
         distinct = label_array(column.levels or [], getattr(y, "dtype", None))
         if any(isinstance(label, float) and not label.is_integer() for label in distinct.tolist()):
-            raise DataError(
-                "Unknown label type: continuous. A tree predicts classes, so group y into bands"
-            )
+            raise DataError("Unknown label type: continuous. For numbers, use TreeRegressor")
         return cls(distinct, column)
-
-    @classmethod
-    def of_column(cls, column: Column) -> Self:
-        return cls(label_array(typed_labels(column.levels, None)), RawColumn("class", column.data))
 
     @property
     def type(self) -> LabelType | None:
         types = set(map(type, self.distinct.tolist()))
         return _TYPES.get(types.pop()) if len(types) == 1 else None
-
-    def added_to(self, raw: RawTable) -> RawTable:
-        """`raw` with these labels as its last column."""
-        name = raw.unused_name(self.column.name)
-        return replace(raw, columns=[*raw.columns, replace(self.column, name=name)], target=name)
 
     def in_order_of(self, target: Attribute) -> NDArray[Any]:
         position: dict[Value, int] = {}
@@ -271,9 +272,7 @@ def _with_levels(column: RawColumn) -> RawColumn:
         used = {as_value(tidied(label)): as_value(label) for label in column.levels or ()}
         values = tuple(used[value] for value in column.declared.values if value in used)
         return replace(column, declared=Declared("discrete", values))
-    # Numbers are left undeclared, so that amounts given as classes get a note.
-    all_numbers = all(isinstance(label, int | float) for label in column.levels or ())
-    return column if all_numbers else replace(column, declared=Declared("discrete"))
+    return replace(column, declared=Declared("discrete"))
 
 
 def label_array(labels: list[Any], dtype: Any = None) -> NDArray[Any]:

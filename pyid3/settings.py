@@ -59,7 +59,8 @@ def as_parameters(model: Model) -> dict[str, Any]:
             return tuple(map(label, term.args))
         return model.typed_label(term) if term in model.schema.target.values else term
 
-    options = {"algorithm": "c45", **model.options}  # which was the default if none is named
+    usual = "auto" if model.predicts_numbers else "c45"  # which was the default if none is named
+    options = {"algorithm": usual, **model.options}
     if _is_pairs(costs := options.get("costs")):
         options["costs"] = {label(each.args[0]): each.args[1] for each in costs}
     if _is_pairs(constraints := options.get("monotonic")):

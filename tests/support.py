@@ -4,6 +4,7 @@ import random
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -126,3 +127,10 @@ def random_frame(seed, **shape):
     """The columns and the labels of a random table."""
     frame = pd.DataFrame(random_columns(seed, **shape))
     return frame.drop(columns="y"), frame.y
+
+
+def random_amounts(seed, **shape):
+    """The columns of a random table, and a positive number that depends on them."""
+    X, labels = random_frame(seed, classes=7, **shape)
+    noise = np.random.default_rng(seed).integers(300, size=len(X)) / 100
+    return X, (labels.str[1:].astype(int) * 2 + noise).round(2)

@@ -8,7 +8,15 @@ import pandas as pd
 import pytest
 from support import ROOT, slow
 
-from pyid3 import DataError, RuleListClassifier, TreeClassifier, load, load_prolog, read_table
+from pyid3 import (
+    DataError,
+    RuleListClassifier,
+    TreeClassifier,
+    TreeRegressor,
+    load,
+    load_prolog,
+    read_table,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
 
@@ -28,7 +36,11 @@ pyid3:proposed_test(even, _, _, even(attr(1))).
 """
 BACKGROUND = "background_test(threefold(attr(a))). threefold(A) :- A mod 3 =:= 0."
 X = pd.DataFrame(np.random.default_rng(0).integers(20, size=(120, 2)), columns=["a", "b"])
-MODELS = {"A tree": TreeClassifier, "A rule list": RuleListClassifier}
+MODELS = {
+    "A tree": TreeClassifier,
+    "A tree for numbers": TreeRegressor,
+    "A rule list": RuleListClassifier,
+}
 # The rows of class k, the options that find such a test, and how the model then prints it.
 TESTS = {
     "A test of one column": (X.a > 9, {}, r"a (<=|>) 9"),
@@ -57,7 +69,8 @@ class Case:
 
     def __init__(self, kind, test, folder):
         is_k, options, printed = TESTS[test]
-        self.y, self.folder, self.loading = np.where(is_k, "k", "m"), folder, {}
+        self.k, self.m = (7.5, 2.5) if "numbers" in kind else "km"
+        self.y, self.folder, self.loading = np.where(is_k, self.k, self.m), folder, {}
         self.rows, self.first = X, X.iloc[0].to_dict()
         if "background" in test:
             (folder / "knowledge.pl").write_text(BACKGROUND)
@@ -83,15 +96,15 @@ class Case:
         assert self.model.why(self.first).prediction == self.y[0]
 
     def what_if(self):
-        wanted = "km".replace(self.y[0], "")
+        wanted = self.m if self.y[0] == self.k else self.k
         changes = self.model.what_if(self.first, wanted).changes
         assert self.model.predict(self.first | changes) == [wanted]
 
     def verify(self):
-        assert self.model.predict(self.model.verify("never k").counter_example) == ["k"]
+        assert self.model.predict(self.model.verify(f"never {self.k}").counter_example) == [self.k]
 
     def sql(self):
-        assert "'k'" in self.model.export("sql", dialect="sqlite")
+        assert repr(self.k) in self.model.export("sql", dialect="sqlite")
 
     def python(self):
         exec(self.model.export("python"), exported := {})
@@ -108,7 +121,7 @@ class Case:
 
     def report(self):
         self.model.report(self.folder / "r.html", self.rows, self.y)
-        assert "100.0%" in (self.folder / "r.html").read_text()
+        assert re.search(r"100\.0%|1\.000", (self.folder / "r.html").read_text())
 
 
 @pytest.fixture(scope="module")

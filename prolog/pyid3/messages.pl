@@ -107,7 +107,7 @@ reason(not_in_goal(Name)) -->
 reason(repeated_column(Name)) -->
     [ 'two columns are named ~q; rename one'-[Name] ].
 reason(no_examples) -->
-    [ 'there are no examples with a known class to learn from' ].
+    [ 'there are no examples with a known target to learn from' ].
 reason(ragged(Found, Width)) -->
     [ 'this row has ~d values, but there are ~d columns; '-[Found, Width],
       'quote any value that holds a comma, and write ? for an unknown one' ].
@@ -152,11 +152,29 @@ reason(spelt_alike(Name, Values)) -->
     [ '~q has values that differ only in letter case or spaces, '-[Name],
       'and are kept apart: ~w'-[brief(Values)] ].
 reason(unlabelled(Count)) -->
-    [ 'the class is unknown in ~D of the rows, which learning leaves out'-[Count] ].
-reason(continuous_target(Name, Count)) -->
-    [ 'the target ~q looks continuous, with ~D different numbers, '-[Name, Count],
-      'but a tree predicts classes; choose another with target/1, group the numbers into ',
-      'bands, or insist with nominal([~q])'-[Name] ].
+    [ 'the target is unknown in ~D of the rows, which learning leaves out'-[Count] ].
+reason(numeric_target(Name)) -->
+    [ 'the target ~q is taken as a number; nominal([~q]) makes it classes'-[Name, Name] ].
+reason(text_in_target(Cell, Name)) -->
+    [ 'the target ~q holds numbers, but also ~w; write ? for an unknown one, '-[Name, brief(Cell)],
+      'or give nominal([~q]) for classes'-[Name] ].
+reason(bad_target(Name, Row, Value)) -->
+    { number(Value), abs(Value) > 1.0e308 -> Shown = infinite ; Shown = Value },
+    [ 'the target ~q is ~w in row ~D; '-[Name, brief(Shown), Row],
+      'it must be a number within 1e100, or unknown' ].
+reason(negative_count(Name, Row, Value)) -->
+    [ 'the target ~q is ~w in row ~D, but a count cannot be negative; '-[Name, Value, Row],
+      'correct it, or use the squared loss' ].
+reason(bad_exposure(Name)) -->
+    [ 'the exposure ~q must be a column of plain numbers'-[Name] ].
+reason(bad_exposure(Name, Row, Cell)) -->
+    { Cell = cts(Shown) -> true ; Shown = missing },
+    [ 'the exposure ~q is ~w in row ~D; it must be above 0, '-[Name, Shown, Row],
+      'or be 0 with a count of 0' ].
+reason(no_exposure) -->
+    [ 'with no exposure the count is 0, whatever else changes; give an exposure above 0' ].
+reason(wrong_exposure(Number)) -->
+    [ 'an exposure cannot be ~w; it must be a finite number, 0 or more'-[Number] ].
 reason(not_binary(Name)) -->
     [ '~q is declared binary but has more than two values; declare it discrete'-[Name] ].
 reason(wrong_value(Value, Name, Type)) -->
@@ -194,15 +212,21 @@ reason(telling_gaps(Names)) -->
     { atomic_list_concat(Names, ', ', Text) },
     [ 'which values are missing in ~w helps to predict the class, but sharing those rows '-[Text],
       'among the branches cannot learn that; a tree of the preset auto can' ].
+reason(opposed(Name, mean(Way))) -->
+    !,
+    [ 'the tree is one leaf, because the data oppose the constraint ~w=~w'-[Name, Way] ].
 reason(opposed(Name, Class)) -->
     [ 'the tree is one leaf, because the data oppose the constraint ~w=~w: '-[Name, Class],
       'there a higher ~w makes ~w less likely'-[Name, Class] ].
+reason(held_to(Leaves)) -->
+    [ 'the tree was held to ~d leaves, though more would fit better; '-[Leaves],
+      'raise max_leaves for a closer fit, or lower it for a shorter tree' ].
 reason(best_of_all(Leaves, Least)) -->
     [ 'the search covered every tree of up to ~d leaves whose tests each read one column '-[Leaves],
       'and leave at least ~w rows on each side; none makes fewer mistakes on these rows'-[Least] ].
 reason(giveaway(Name)) -->
-    [ '~w alone all but gives the class away; '-[Name],
-      'if it is recorded after the class is known, leave it out' ].
+    [ '~w alone all but gives the target away; '-[Name],
+      'if it is recorded after that is known, leave it out' ].
 reason(needs_rows(Name, Given)) -->
     [ '~q holds related rows, so it needs a list of them, each a list of values; '-[Name],
       'found ~w'-[brief(Given)] ].
@@ -257,6 +281,27 @@ reason(table_option(Option)) -->
 reason(table_option(Option)) -->
     [ '~w must be given when the table is read: to load_examples/3, '-[brief(Option)],
       'or as a flag of pyid3 shell' ].
+reason(for_classes(What, Target)) -->
+    (   { What = option(Name) }
+    ->  [ 'the option ~w'-[Name] ]
+    ;   { What =.. [Name, Value] }
+    ->  [ '~w ~w'-[Name, Value] ]
+    ;   [ '~w'-[What] ]
+    ),
+    [ ' is for classes, and the target ~q is a number, which a tree of '-[Target],
+      'auto or small predicts; to take its values as classes, give --nominal ~w'-[Target] ].
+reason(for_numbers(Option, Target)) -->
+    [ 'the option ~w is for a numeric target, and ~q was read as classes; '-[Option, Target],
+      'read it with numeric([~q]), or use TreeRegressor'-[Target] ].
+reason(for_classes(What)) -->
+    [ '~w is for classes, and this model predicts a number'-[What] ].
+reason(for_numbers(What)) -->
+    [ '~w is for numbers, and this model predicts a class'-[What] ].
+reason(no_interval) -->
+    [ 'this tree has no measure of its errors, so it can give no interval. That needs several ',
+      'rows for each leaf; learn it with fewer leaves, or count it on more rows' ].
+reason(conflict(exposure_needs_poisson)) -->
+    [ 'an exposure is for counts, so the loss must be poisson' ].
 reason(conflict(no_unknown_branch)) -->
     [ 'classifying unknown values by their own branch needs such branches; ',
       'set the partitioning of unknowns to branch as well' ].
@@ -300,6 +345,9 @@ reason(costs_nothing(Class)) -->
       'give some of those mistakes a cost above zero' ].
 reason(bad_constraint(Given)) -->
     [ 'a monotonic constraint is COLUMN=CLASS, as in income=good; found ~w'-[brief(Given)] ].
+reason(bad_direction(Given)) -->
+    [ 'for a numeric target, a monotonic constraint is COLUMN=up or COLUMN=down; ',
+      'found ~w'-[brief(Given)] ].
 reason(unordered(Name)) -->
     [ 'the values of ~q have no order, so it cannot rise or fall; '-[Name],
       'use a column of numbers, dates or ordered categories' ].
@@ -413,6 +461,8 @@ reason(not_numeric(N, Value)) -->
 reason(no_class(Given, Classes)) -->
     [ 'no class ~q; '-[Given] ],
     suggestion(Given, Classes).
+reason(no_number(Given, Target)) -->
+    [ 'the target ~q is a number, and ~w is not one'-[Target, brief(Given)] ].
 reason(no_value(Given, Name, Values)) -->
     [ '~q has no value ~q; '-[Name, Given] ],
     suggestion(Given, Values).
@@ -504,11 +554,16 @@ reason(undecided) -->
 reason(undecided_change) -->
     [ 'with these values unknown, the search for the smallest change ran out of steps; ',
       'give more of them, or fix more columns' ].
+reason(claim_on_exposure) -->
+    [ 'a claim is about one unit of exposure, so it cannot name the exposure itself' ].
 reason(holds_with(Options)) -->
     [ 'the claim does hold with the options ~q'-[Options] ].
 reason(bad_claim(Claim)) -->
     [ 'expected always(Class), never(Class), monotonic(Name = Class) or if(Premise, Claim), ',
-      'found ~w'-[brief(Claim)] ].
+      'or for a numeric target such as price >= 100; found ~w'-[brief(Claim)] ].
+reason(no_range(Given)) -->
+    [ 'name a range of the target, such as >= 200 or 100..200, which in Prolog are ',
+      '>=(200) and between(100, 200); found ~w'-[brief(Given)] ].
 reason(spelt_apart(Name, Value, Other)) -->
     [ 'one model has ~q where the other has ~q, in the column ~q; '-[Value, Other, Name],
       'to compare them, learn both from tables that spell it alike' ].
@@ -584,6 +639,7 @@ expected(oneof(Values)) -->
     { atomic_list_concat(Values, ', ', Text) },
     [ 'one of ~w'-[Text] ].
 expected(name) --> [ 'a name' ].
+expected(column) --> [ 'the name of a column' ].
 expected(names) --> [ 'a list of names' ].
 expected(file) --> [ 'the name of a file' ].
 expected(boolean) --> [ 'true or false' ].

@@ -22,6 +22,10 @@ learning_option(algorithm, name, auto,
     'This chooses a preset: auto, small, c45, id3 or dix. Rules and teaching default to c45.').
 learning_option(score, name, unset,
     'Tests are ranked by gain, gain_ratio, gini, joint_entropy, or your own MODULE:NAME.').
+learning_option(loss, oneof([squared, poisson]), unset,
+    'A numeric target is fitted by squared error, or by Poisson deviance if it is a count.').
+learning_option(exposure, column, unset,
+    'This column says how long each count was watched, so that the leaves give rates.').
 learning_option(splits, oneof([multiway, subsets, binary, group]), unset,
     'Categories get a branch each or in subsets, or one or a group is set against the rest.').
 learning_option(pairs, boolean, unset,
@@ -39,7 +43,7 @@ learning_option(max_leaves, positive_integer, unset,
 learning_option(costs, pairs(cost), unset,
     'A mistake costs 1 unless you give CLASS=N for missing CLASS, ACTUAL:PREDICTED=N or balanced.').
 learning_option(monotonic, pairs(constraint), unset,
-    'With COLUMN=CLASS, a higher value in COLUMN never makes CLASS less likely.').
+    'More of COLUMN never makes CLASS less likely, or only moves a number up, or down.').
 learning_option(prune, oneof([none, error, pessimistic, reduced, likelihood]), unset,
     'This chooses how the grown tree is cut back, so that it fits less of the noise.').
 learning_option(confidence, above(0, 0.5), 0.25,
@@ -69,8 +73,10 @@ learning_option(method, oneof([tuned, plain]), tuned,
 
 option_type(_, Name, Type) :-
     learning_option(Name, Type, _, _).
-option_type(Extra, Name, any) :-        % the first six say how a table is made
-    ( member(Name, [target, ignore, nominal, related, as_of, times|Extra]) ; is_record(Name) ).
+option_type(Extra, Name, any) :-        % the first seven say how a table is made
+    ( member(Name, [target, ignore, nominal, numeric, related, as_of, times|Extra])
+    ; is_record(Name)
+    ).
 
 % A model keeps these among its options, but nobody gives them.
 is_record(reading).
@@ -108,6 +114,7 @@ option_pair(Extra, Option, Name-Value) :-
 
 has_type(any, _).
 has_type(name, Value) :- ( atom(Value) ; Value = _:_ ).
+has_type(column, Value) :- atom(Value).
 has_type(names, Values) :- is_of_type(list(atom), Values).
 has_type(oneof(Values), Value) :- memberchk(Value, Values).
 has_type(boolean, Value) :- is_of_type(boolean, Value).

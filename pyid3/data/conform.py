@@ -10,7 +10,7 @@ from pyid3.data.meaning import USUAL_MISSING, Categories, open_test, unknown_num
 from pyid3.data.raw import Conventions, Note, RawColumn, RawTable, WarningNote
 from pyid3.data.related.as_of import as_of_source, time_notes
 from pyid3.data.schema import Attribute, Join, Schema
-from pyid3.data.table import Column, Table
+from pyid3.data.table import Column, Table, check_targets
 from pyid3.errors import DataError, listing, suggestion
 
 Edges = Callable[[str], Sequence[float] | None]
@@ -59,6 +59,8 @@ class SchemaReader:
         labels = self.column(replace(schema.target, name=target or schema.target.name))
         if not labels.known.any():
             raise DataError(f"{self.raw.source}: no row has a known {labels.attribute.name!r}")
+        if labels.attribute.numeric:
+            check_targets(self.raw, labels)
         widened = tuple(map(_widened, columns))
         return Table(widened, _widened(labels), self.raw.weights, notes=tuple(self.notes))
 

@@ -5,6 +5,7 @@ import re
 from datetime import time, timedelta
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyid3.data.cells import Cells, plural
 from pyid3.data.meaning import as_value, readings
@@ -18,6 +19,7 @@ from pyid3.errors import listing
 _STRAY_SHARE, _STRAY_KINDS = 0.2, 5
 _SCALE_STEPS = 10  # so few different cells may be the answers to a survey's question
 _SAMPLE = 24
+MOST_CLASSES = 20  # more different whole numbers in a target are amounts
 
 
 def numeric_kind(cells: Cells, notes: list[Note], *, units: bool, any_dates: bool) -> Kind | None:
@@ -31,6 +33,24 @@ def numeric_kind(cells: Cells, notes: list[Note], *, units: bool, any_dates: boo
         cells.check(kind, ", or give --numeric or --nominal" * (kind == "continuous"))
         _check_one_unit(cells)
     return kind
+
+
+def holds_amounts(cells: Cells) -> bool:
+    """Whether a target is mostly numbers, and those are no classes."""
+    exact = cells.readable("continuous") & ~cells.are_bounds
+    if 2 * cells.counts[exact].sum() <= cells.counts.sum() or _sign_of_codes(cells):
+        return False
+    numbers = np.fmax.reduce(cells.readings("continuous")[exact], axis=1)
+    return are_amounts(np.repeat(numbers, cells.counts[exact]))
+
+
+def are_amounts(numbers: NDArray[np.float64]) -> bool:
+    """A small table may have few numbers, yet seldom repeat one. But classes are often numbered."""
+    distinct = np.unique(numbers)
+    if len(distinct) > MOST_CLASSES or (distinct != np.floor(distinct)).any():
+        return True
+    seldom_repeat = len(distinct) >= 4 and 2 * len(distinct) > len(numbers)
+    return bool(seldom_repeat and np.ptp(distinct) >= len(distinct))
 
 
 def _kind(cells: Cells, notes: list[Note]) -> Kind | None:

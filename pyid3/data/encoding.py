@@ -89,14 +89,18 @@ class Encoding:
         if table.weights is not None and not table.weights.all():
             table = table.take(table.weights > 0)
         self._table = table
-        classes = table.target.data
-        unlabelled = int((classes < 0).sum())
-        self._order = np.argsort(classes.astype(np.int16), kind="stable")[unlabelled:]
-        sizes = np.bincount(classes[self._order], minlength=len(table.target.levels)).tolist()
+        targets, known = table.target.data, table.target.known
+        unlabelled = int((~known).sum())
+        if table.target.attribute.numeric:
+            self._order = np.flatnonzero(known)
+            sizes: object = Term("numbers", _listed(targets[known].tolist()))
+        else:
+            self._order = np.argsort(targets.astype(np.int16), kind="stable")[unlabelled:]
+            sizes = np.bincount(targets[known], minlength=len(table.target.levels)).tolist()
         weights: object = "unweighted"
         lost: float = unlabelled
         if table.weights is not None:
-            lost = float(table.weights[classes < 0].sum())
+            lost = float(table.weights[~known].sum())
             if (table.weights[self._order] != 1).any():
                 weights = table.weights[self._order].tolist()
         self.shape = Term("shape", table.schema.term(), sizes, weights, lost)
@@ -121,7 +125,9 @@ class Encoding:
             columns.append(codes)
             highest = max(highest, len(values))
             listed = [] if column.attribute.nominal else values
-            yield Term("column", listed, _planes(codes, len(values))), len(listed) + height // 16
+            by_rows = self._table.target.attribute.numeric
+            planes = "unindexed" if by_rows else _planes(codes, len(values))
+            yield Term("column", listed, planes), len(listed) + height // 16
         if highest <= MAX_TEXT_CODE and height * len(columns) <= 8 * _CHUNK_CELLS:
             by_row = np.array(columns, dtype="<u2").T
             yield Term("text", Text(by_row.tobytes().decode("utf-16-le"))), 0

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from pyid3.data import remarks
 from pyid3.data.cells import CellReader, Cells
-from pyid3.data.detect import numeric_kind
+from pyid3.data.detect import are_amounts, holds_amounts, numeric_kind
 from pyid3.data.meaning import Value, composed, spelling
 from pyid3.data.numbers import has_figures, is_bare
 from pyid3.data.raw import Conventions, Declared, Note, RawColumn, RawTable, WarningNote
@@ -26,9 +26,9 @@ from pyid3.data.schema import (
     held_number,
     ranked,
 )
-from pyid3.data.table import Column, Table
+from pyid3.data.table import Column, Table, check_targets
 from pyid3.data.times import DAY, is_standard_time
-from pyid3.errors import MAX_CLASSES, DataError, listing
+from pyid3.errors import DataError, listing
 
 # Whole numbers under the first of these names are never amounts. Under the second they may be
 # codes, such as a store_id, so they count as identifiers only if they seldom repeat.
@@ -37,6 +37,8 @@ _INDEX = re.compile(
 )
 KEY_NAME = re.compile(r"(?i:(.*[_ .])?(id|key)|row|obs|no\.?|nr\.?|#)|.*[a-z](Id|ID)")
 _CODE = re.compile("[A-Z]{2,5}")
+
+Predicts = Literal["number", "anything"] | None
 
 
 def infer_table(
@@ -48,13 +50,14 @@ def infer_table(
     nominal: Collection[str] = (),
     numeric: Collection[str] = (),
     conventions: Conventions | None = None,
-    any_target: bool = False,
+    predicts: Predicts = None,
     browsing: bool = False,
     alone: bool = True,
 ) -> Table:
     """Obey the types that `raw` declares, and infer the others.
 
-    The target is the last column unless named. With `any_target` it need not hold classes.
+    The target is the last column unless named. It `predicts` a "number", "anything" that a column
+    may hold, or by default classes or a number as its cells suggest.
     The `keys` are kept although they are ignored. For `browsing`, where the user sees and
     picks the columns, numbers are numeric under any name, and what would be refused stays text.
     Unless it is `alone`, the words for unknown may be meant for another table.
@@ -76,9 +79,17 @@ def infer_table(
             "name another with --target"
         )
     try:
-        labels = typer.target(target_column, target_column.name in nominal)
+        if target_column.name in numeric:
+            labels = typer.forced_numeric(target_column)
+        elif target_column.name not in nominal and (
+            predicts == "number" or typer.holds_amounts(target_column)
+        ):
+            labels = typer.amounts(target_column)
+        else:
+            labels = typer.discrete(target_column)
+        typer.check_target(target_column, labels)
     except DataError:
-        if not any_target:
+        if predicts != "anything":
             raise
         labels = typer.column(target_column)
     others = [column for column in raw.columns if column is not target_column]
@@ -128,22 +139,38 @@ class _Typer:
         self.notes += remarks.empty_columns(columns)
         return tuple(columns), replace(self.reader.used, ignored=ignored or None, **self.found)
 
-    def target(self, raw: RawColumn, is_nominal: bool) -> Column:
-        column = self.discrete(raw)
+    def holds_amounts(self, raw: RawColumn) -> bool:
+        if raw.declared and raw.declared.kind in NOMINAL_KINDS:
+            return False
+        if (raw := self.reader.settled(raw)).levels is not None:
+            return holds_amounts(self.reader.cells(raw))
+        numbers = self.reader.numbers(raw, raw.stored_kind)
+        are_codes = raw.data.dtype.kind in "iu" and (abs(numbers) >= EXACT).any()
+        is_plain = raw.stored_kind == "continuous" and not are_codes
+        return is_plain and are_amounts(numbers[~np.isnan(numbers)])
+
+    def amounts(self, raw: RawColumn) -> Column:
+        """A numeric target. To take a stray word for unknown would drop its row unasked."""
+        if (raw := self.reader.settled(raw)).levels is not None:
+            cells = self.reader.cells(raw)
+            if (strays := ~cells.readable("continuous") | cells.are_bounds).any():
+                word = shlex.quote(str(cells.chosen(strays)[0]))
+                raise cells.refusal(
+                    strays.argmax(),
+                    f"is no number, and the target is numeric; correct it, leave such rows out "
+                    f"with --missing {word}, or give --nominal {shlex.quote(raw.name)} for classes",
+                )
+        return self.numeric(raw, "continuous", is_target=True)
+
+    def check_target(self, raw: RawColumn, column: Column) -> None:
         name, source = repr(raw.name), self.raw.source
         unlabelled = int((~column.known).sum())
         if unlabelled == self.raw.length:
             raise DataError(f"{source}: the target {name} has no known value; try --target")
-        if not is_nominal and not (raw.declared and raw.declared.kind in NOMINAL_KINDS):
-            self.notes += remarks.continuous_target(self.reader.cells(raw))
-        if len(column.levels) > MAX_CLASSES:
-            raise DataError(
-                f"{source}: pyid3 is limited to {MAX_CLASSES:,} classes, and the target {name} "
-                f"has {len(column.levels):,}; choose the right column with --target"
-            )
+        check_targets(self.raw, column)
         if unlabelled:
-            self.notes += remarks.unlabelled(self.reader.cells(raw, column.levels), unlabelled)
-        return column
+            cells = self.reader.cells(raw, column.levels)
+            self.notes += remarks.unlabelled(cells, unlabelled, bool(column.levels))
 
     def feature(self, raw: RawColumn) -> Column:
         """A row's number says where it stood in the file, which is often sorted by class."""
@@ -218,14 +245,14 @@ class _Typer:
                 self.found["forced"] += (raw.name,)
         return self.numeric(raw, "continuous")
 
-    def numeric(self, raw: RawColumn, kind: Any) -> Column:
+    def numeric(self, raw: RawColumn, kind: Any, is_target: bool = False) -> Column:
         if kind == "continuous" and raw.levels is not None:
             self._place_bounds(raw)
         numbers = self.reader.numbers(raw, kind)
         if kind == "datetime" and not (numbers % DAY > 0).any():
             kind, numbers = "date", numbers / DAY
         formatted = [] if raw.levels is None else _formatted(self.reader.cells(raw), kind)
-        if kind == "continuous":
+        if kind == "continuous" and not is_target:
             self.notes += remarks.row_counter(raw.name, numbers)
         elif kind in DATE_KINDS:
             self.notes += remarks.short_years(raw.name, formatted, self.reader.given.last_year)

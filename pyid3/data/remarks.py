@@ -13,7 +13,7 @@ from pyid3.data.raw import Conventions, LearningNote, Note, RawColumn, WarningNo
 from pyid3.data.schema import EXACT
 from pyid3.data.table import Column
 from pyid3.data.times import LAST_SHORT_YEAR, short_year
-from pyid3.errors import DataError, count_of, listing
+from pyid3.errors import count_of, listing
 
 _NAMES_OF_CLASSES = ("class", "label", "target")
 
@@ -23,35 +23,16 @@ def overlooked_class(names: list[str]) -> Iterator[Note]:
     likely = [name for name in names if name.strip().lower() in _NAMES_OF_CLASSES]
     if likely and names[-1] not in likely:
         yield WarningNote(
-            f"took the last column, {names[-1]!r}, as the class; if that is in {likely[0]!r}, "
+            f"took the last column, {names[-1]!r}, as the target; if that is in {likely[0]!r}, "
             f"give --target {likely[0]}"
         )
 
 
-def continuous_target(cells: Cells) -> Iterator[Note]:
-    """Refuses a target of many fractions."""
-    name = cells.raw.name
-    distinct, rows = len(cells.known), int(cells.counts.sum())
-    if distinct < 4 or not cells.readable("continuous").all() or cells.are_bounds.any():
-        return
-    numbers = np.fmax.reduce(cells.readings("continuous"), axis=1)
-    fractional = bool((numbers != np.floor(numbers)).any())
-    problem = f"the target {name!r} looks continuous, with {distinct:,} different numbers"
-    if fractional and (distinct > 20 or 2 * distinct > rows):
-        raise DataError(
-            f"{cells.table.source}: {problem}, but a tree predicts classes; choose another with "
-            f"--target, group the numbers into bands, or insist with --nominal {name}"
-        )
-    if fractional or distinct > 20 or 2 * distinct > rows:
-        numbered = not fractional and np.ptp(numbers) == distinct - 1  # as classes often are
-        text = f"{problem}; each is taken as a class, so group amounts into bands"
-        yield Note(text) if numbered else WarningNote(text)
-
-
-def unlabelled(cells: Cells, count: int) -> Iterator[Note]:
-    """`count` rows have no class."""
+def unlabelled(cells: Cells, count: int, has_classes: bool) -> Iterator[Note]:
+    """`count` rows have no target."""
     text = f"left out {count_of(count, 'row')} with no {cells.raw.name!r}"
-    if words := sorted({*USUAL_MISSING}.intersection(cells.levels).difference(cells.distinct)):
+    words = sorted({*USUAL_MISSING}.intersection(cells.levels).difference(cells.distinct))
+    if words and has_classes:
         text += f"; {listing(words)} meant unknown, and would be a class with --missing '?'"
     yield Note(text)
 

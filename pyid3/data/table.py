@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.data.meaning import Value
-from pyid3.data.raw import Conventions, Nest
+from pyid3.data.raw import Conventions, Nest, RawTable
 from pyid3.data.schema import (
     DATE_KINDS,
     SPAN_KINDS,
@@ -19,7 +19,7 @@ from pyid3.data.schema import (
     held_number,
     typed_number,
 )
-from pyid3.errors import amount, count_of, listing
+from pyid3.errors import MAX_CLASSES, DataError, amount, count_of, listing
 from pyid3.terms import UNKNOWN, Term, Written, cts, format_term
 
 
@@ -113,7 +113,7 @@ class Table:
 
     @property
     def counted(self) -> NDArray[np.bool_]:
-        """Which rows have a class and some weight, and so count in learning and in testing."""
+        """Which rows have a target and some weight, and so count in learning and in testing."""
         return self.target.known if self.weights is None else self.target.known & (self.weights > 0)
 
     def summary(self) -> str:
@@ -135,6 +135,8 @@ class Table:
             parts[0] += f" weighing {amount(self.weights.sum())}"
         if self.target.levels:
             parts[-1] += f" with {count_of(len(self.target.levels), 'class', 'classes')}"
+        if self.target.attribute.numeric:
+            parts[-1] += ", taken as a number and not as classes"
         for label, kinds in groups.items():
             if names := [each.name for each in self.schema.attributes if each.kind in kinds]:
                 parts.append(f"{label}: {listing(names, 4)}")
@@ -184,6 +186,21 @@ class Table:
             ends = list(map("{}, {}".format, ends, map(format_term, counts)))
         for end, *cells in zip(ends, *(each._texts() for each in self.columns), strict=True):
             yield f"example([{', '.join(cells)}], {end})"
+
+
+def check_targets(raw: RawTable, target: Column) -> None:
+    name = repr(target.attribute.name)
+    if len(target.levels) > MAX_CLASSES:
+        raise DataError(
+            f"{raw.source}: pyid3 is limited to {MAX_CLASSES:,} classes, and the target {name} "
+            f"has {len(target.levels):,}; choose the right column with --target"
+        )
+    if target.attribute.numeric and (wrong := abs(target.data) >= 1e100).any():
+        row = int(wrong.argmax())
+        raise DataError(
+            f"{raw.place(row)}: the target {name} is {target.data[row]}, and no mean can be taken "
+            "of that; it must be a number within 1e100, or unknown"
+        )
 
 
 def examples(columns: Sequence[Column], count: int) -> list[list[Any]]:

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from pyid3.bridge import call
 from pyid3.data.meaning import Value
 from pyid3.data.table import Table
-from pyid3.errors import DataError, amount, printable
+from pyid3.errors import DataError, amount, for_classes, printable
+from pyid3.evaluate.errors import Errors
 from pyid3.evaluate.folds import Deal
 from pyid3.model import Model, style_of
 from pyid3.plan.flow import Predictions
@@ -98,6 +99,35 @@ class Evaluation:
         """For the top 5%, 10%, 20% and 50% of the rows."""
         tops = _TOP_PERCENTS if self.ranking.is_mixed else ()
         return {top: self.ranking.lift(top / 100) for top in tops}
+
+    @classmethod
+    def pooled(cls, parts: Sequence[Self]) -> Self:
+        def by_rows(name: str) -> float:
+            values = [getattr(part, name) for part in parts]
+            return float(np.average(values, weights=[part.rows for part in parts]))
+
+        areas = [part.auc for part in parts if part.auc is not None]
+        return replace(
+            parts[0],
+            confusion=np.sum([part.confusion for part in parts], axis=0),
+            baseline=by_rows("baseline"),
+            leaves=float(np.mean([part.leaves for part in parts])),
+            nodes=float(np.mean([part.nodes for part in parts])),
+            cost=by_rows("cost"),
+            baseline_cost=by_rows("baseline_cost"),
+            auc=float(np.mean(areas)) if areas else None,
+            focus=mode(part.focus for part in parts),
+            rankings={c: Ranking.joined([p.rankings[c] for p in parts]) for c in parts[0].rankings},
+        )
+
+    def report(self, method: str, kind: str, ranked: bool = False) -> str:
+        """If rows are to be `ranked`, or there are costs, it goes on to lift and calibration."""
+        return _report(self, method, kind, ranked or self.has_costs)
+
+    def summary(self, exactly: bool) -> str:
+        if not exactly:
+            return f"about {self.accuracy:.0%}"
+        return f"{self.accuracy:.1%} ({amount(self.correct)} of {amount(self.rows)})"
 
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _FIGURES} | {
@@ -190,7 +220,7 @@ def _running_share(amounts: Floats) -> Floats:
     return np.append(0, np.cumsum(amounts) / amounts.sum())
 
 
-def confusion_of(test: Table, predictions: Predictions) -> Counts:
+def _confusion_of(test: Table, predictions: Predictions) -> Counts:
     count, rows = len(test.target.levels), test.counted
     cells = test.target.data[rows] * count + predictions.classes[rows]
     totals = np.bincount(cells, None if test.weights is None else test.weights[rows], count**2)
@@ -201,17 +231,21 @@ def confusion_of(test: Table, predictions: Predictions) -> Counts:
 
 def assess(
     model: Model, training: Table | None, test: Table, label: object = None, costs: Any = None
-) -> Evaluation:
-    """Score `model` on the labelled rows of `test`, whose classes begin with the model's.
+) -> Any:
+    """Score `model` on the labelled rows of `test`, as an `Evaluation` or as `Errors`.
 
     `label` is the class of interest. `costs`, as the learning option, replace the model's own.
     Without the `training` table, the baselines are the best that `test` itself allows.
     """
     test = test.take(test.counted)
     if not len(test):
-        raise DataError("no row to test on has both a class and some weight")
+        raise DataError("no row to test on has both a target and some weight")
+    if model.predicts_numbers:
+        if label is not None or costs:
+            raise for_classes("a class of interest or a cost", model.schema.target.name)
+        return Errors.of(model, training, test)
     classes, predictions = test.target.levels, model.predict(test.columns, len(test))
-    confusion, prices = confusion_of(test, predictions), cost_matrix(model, costs, len(classes))
+    confusion, prices = _confusion_of(test, predictions), cost_matrix(model, costs, len(classes))
     actual = confusion.sum(axis=1) / confusion.sum()
     known = test if training is None else training.take(training.counted)
     usual = np.bincount(known.target.data, known.weights, len(classes))
@@ -257,13 +291,14 @@ def _rankings(model: Model, test: Table, predictions: Predictions) -> dict[Value
 
 def cross_validate(
     table: Table, learner: Learner, dealt: Deal, jobs: int = 1, label: object = None
-) -> Evaluation:
+) -> Any:
     """Test each fold on a model learned from the other rows, or from the earlier ones."""
 
-    def tested(training: Table, test: Table) -> Evaluation:
+    def tested(training: Table, test: Table) -> Any:
         return assess(learner(training), training, test, label)
 
-    return pooled(by_fold(tested, table, dealt, jobs))
+    parts = by_fold(tested, table, dealt, jobs)
+    return parts[0].pooled(parts)
 
 
 def by_fold(work: Callable[[Table, Table], Any], table: Table, dealt: Deal, jobs: int) -> list[Any]:
@@ -276,26 +311,6 @@ def by_fold(work: Callable[[Table, Table], Any], table: Table, dealt: Deal, jobs
     return list(Parallel(n_jobs=jobs)(starmap(delayed(work), tasks)))
 
 
-def pooled(parts: Sequence[Evaluation]) -> Evaluation:
-    def by_rows(name: str) -> float:
-        values = [getattr(part, name) for part in parts]
-        return float(np.average(values, weights=[part.rows for part in parts]))
-
-    areas = [part.auc for part in parts if part.auc is not None]
-    return replace(
-        parts[0],
-        confusion=np.sum([part.confusion for part in parts], axis=0),
-        baseline=by_rows("baseline"),
-        leaves=float(np.mean([part.leaves for part in parts])),
-        nodes=float(np.mean([part.nodes for part in parts])),
-        cost=by_rows("cost"),
-        baseline_cost=by_rows("baseline_cost"),
-        auc=float(np.mean(areas)) if areas else None,
-        focus=mode(part.focus for part in parts),
-        rankings={c: Ranking.joined([p.rankings[c] for p in parts]) for c in parts[0].rankings},
-    )
-
-
 # Results, laid out for a terminal.
 
 
@@ -303,8 +318,7 @@ _WIDEST_MATRIX = 30
 _LOPSIDED = 0.8  # with one class this common, accuracy alone would mislead
 
 
-def report(result: Evaluation, method: str, kind: str, ranked: bool = False) -> str:
-    """If the rows are to be `ranked`, it goes on to lift and calibration."""
+def _report(result: Evaluation, method: str, kind: str, ranked: bool) -> str:
     names = [printable(label) for label in result.classes]
     per_class = [
         [name, _percent(result.precision[label]), _percent(result.recall[label]), amount(count)]

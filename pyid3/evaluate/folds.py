@@ -28,6 +28,7 @@ class Deal:
     together: list[str] = field(default_factory=list)
     groups: int = 0
     order: str | None = None
+    stratified: bool = True
 
     def parts(self) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.bool_]]]:
         """The rows to learn from, and those to test on, for each fold."""
@@ -41,7 +42,8 @@ class Deal:
                 f"Tested in order of {self.order!r}, on {periods}, each learned from those before"
             )
         kept = f", with {' and '.join(self.together)} kept in one fold ({self.groups:,} groups)"
-        return f"Stratified {self.count}-fold cross-validation{kept if self.together else ''}"
+        method = f"{'Stratified ' * self.stratified}{self.count}-fold cross-validation"
+        return method + (kept if self.together else "")
 
     @property
     def count(self) -> int:
@@ -62,8 +64,8 @@ def deal(
     counted, least = table.take(table.counted), 2 if count is None else count
     if not 2 <= least <= len(counted):
         raise DataError(
-            f"cannot make {count_of(least, 'fold')} of "
-            f"{count_of(len(counted), 'row')} with a class; use from 2 folds up to one for each row"
+            f"cannot make {count_of(least, 'fold')} of {count_of(len(counted), 'row')} "
+            "with a target; use from 2 folds up to one for each row"
         )
     if counted.groups:  # which stands first, so that it is the one found by its name
         counted = replace(counted, columns=(counted.groups, *counted.columns))
@@ -72,7 +74,13 @@ def deal(
     folds, found = np.full(len(table), -1), option_values(grouping)
     folds[table.counted] = np.subtract(numbers, 1)
     together = list(map(_kind_of_group, found.get("together", [])))
-    return Deal(folds, together, found.get("groups", len(counted)), found.get("order"))
+    return Deal(
+        folds,
+        together,
+        found.get("groups", len(counted)),
+        found.get("order"),
+        table.schema.target.nominal,
+    )
 
 
 def _kind_of_group(kind: Term | str) -> str:

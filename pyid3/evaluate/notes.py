@@ -16,7 +16,7 @@ from pyid3.data.schema import DATE_KINDS, typed_number
 from pyid3.data.table import Column, Table
 from pyid3.driver import learn
 from pyid3.errors import DataError, count_of, listing
-from pyid3.evaluate.evaluation import Evaluation, assess, cross_validate, report
+from pyid3.evaluate.evaluation import assess, cross_validate
 from pyid3.evaluate.folds import deal
 from pyid3.model import Kind, Model
 
@@ -32,7 +32,7 @@ _LEAF_NOTES: dict[str, tuple[type[Note], str]] = {
     "pooled": (
         Note,
         "to keep the constraints, the leaves on lines {} are pooled: "
-        "each takes its probabilities from its own rows and those of some of the others",
+        "each takes its answer from its own rows and those of some of the others",
     ),
     "relabelled": (
         WarningNote,
@@ -61,8 +61,8 @@ def estimate(table: Table, options: dict[str, Any], kind: Kind) -> str:
         with suppress(DataError):  # there may be too few rows, or too few groups of them
             dealt = deal(table, options, None if 4 * cells <= _QUICK_CELLS[kind] else 3)
             learner = partial(learn, options=options, kind=kind, progress=False)
-            accuracy = cross_validate(table, learner, dealt).accuracy
-            return f"On new rows: about {accuracy:.0%}, by {dealt.count}-fold cross-validation"
+            result = cross_validate(table, learner, dealt).summary(exactly=False)
+            return f"On new rows: {result}, by {dealt.count}-fold cross-validation"
     return "That figure flatters; `pyid3 evaluate` measures the accuracy on new rows"
 
 
@@ -71,7 +71,7 @@ def _giveaways(model: Model) -> list[Note]:
         return []
     return [
         WarningNote(
-            f"{name!r} alone all but gives the class away; if it is recorded after the class is "
+            f"{name!r} alone all but gives the target away; if it is recorded after that is "
             f"known, leave it out with --ignore {shlex.quote(name)}"
         )
         for name in call("scores", "giveaways", model.schema.term(), model.body)
@@ -97,6 +97,8 @@ def _leaf_notes(model: Model, *remarks: str) -> list[Note]:
 
 def _unpredicted(model: Model, table: Table, for_python: bool, advise: bool = True) -> list[Note]:
     """It is a caution if the model has only one class to give, although the table is not tiny."""
+    if model.predicts_numbers:
+        return []
     counted, given = table.target.take(table.counted), model.predicted
     present = [counted.levels[code] for code in np.bincount(counted.data).nonzero()[0].tolist()]
     if not (never := [label for label in present if label not in given]):
@@ -120,24 +122,25 @@ def assess_saved(
     costs: object = None,
     *,
     for_python: bool = False,
-) -> Evaluation:
+) -> Any:
     """As `assess`, with the notes of `learn`, and those on how `table` differs from training."""
-    if not (table.target.data[table.counted] < len(model.schema.target.values)).any():
+    classes = model.schema.target.values
+    if classes and not (table.target.data[table.counted] < len(classes)).any():
         raise DataError(
-            f"no row has one of the model's classes, {listing(model.schema.target.values)}; "
+            f"no row has one of the model's classes, {listing(classes)}; "
             "check the column that holds them"
         )
     result = assess(model, None, table, label, costs)
     remarks = *model_notes(model, table, for_python=for_python), *strange_classes(model, table)
     notes = (*table.notes, *remarks, *_novelty_notes(model, table))
-    text = report(result, "Tested", model.kind, ranked=True)
+    text = result.report("Tested", model.kind, ranked=True)
     return replace(result, notes=notes, text=text)
 
 
 def strange_classes(model: Model, table: Table) -> list[Note]:
     strange = int((table.target.data >= len(model.schema.target.values)).sum())
     text = f"{count_of(strange, 'row')} of a class that the model lacks count as mistakes of cost 1"
-    return [WarningNote(text)] if strange else []
+    return [WarningNote(text)] if strange and not model.predicts_numbers else []
 
 
 def _novelty_notes(model: Model, table: Table) -> list[Note]:
@@ -155,7 +158,8 @@ def drift_notes(model: Model, columns: Sequence[Column]) -> list[Note]:
     """With an as-of time no date is tested, and new rows are sure to have later ones."""
     pairs = _with_spreads(model, columns)
     tested = (p for p in pairs if not (model.schema.as_of and p[1].attribute.kind in DATE_KINDS))
-    return [note for pair in tested if (note := _drift(*pair))]
+    drifts = (note for pair in tested if (note := _drift(*pair)))
+    return [*exposure_notes(model, columns), *drifts]
 
 
 def blank_notes(model: Model, columns: Sequence[Column]) -> list[Note]:
@@ -163,12 +167,19 @@ def blank_notes(model: Model, columns: Sequence[Column]) -> list[Note]:
 
     A batch of rows may well be chosen to differ from the rest, but seldom to be blank.
     """
-    notes = []
+    notes = exposure_notes(model, columns)
     for spread, column in _with_spreads(model, columns):
         rows, usual = len(column.data), spread.counts[-1] / max(1, sum(spread.counts))
         if rows >= _FEWEST_ROWS and 1 - np.count_nonzero(column.known) / rows > usual + _MORE_BLANK:
             notes.append(_drift(spread, column))
     return list(filter(None, notes))
+
+
+def exposure_notes(model: Model, columns: Sequence[Column]) -> list[Any]:
+    if (index := model.plan.exposure) is None or (known := columns[index].known).all():
+        return []
+    rows, name = count_of(int((~known).sum()), "row"), columns[index].attribute.name
+    return [WarningNote(f"{name!r} is unknown in {rows}, which get the rate for one unit of it")]
 
 
 def _with_spreads(model: Model, columns: Sequence[Column]) -> list[tuple[Spread, Column]]:

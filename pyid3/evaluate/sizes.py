@@ -8,7 +8,8 @@ import numpy as np
 
 from pyid3.data.table import Table
 from pyid3.driver import learn_sizes
-from pyid3.evaluate.evaluation import Evaluation, assess, by_fold, pooled
+from pyid3.errors import figure
+from pyid3.evaluate.evaluation import assess, by_fold
 from pyid3.evaluate.folds import Deal
 from pyid3.printing import columns
 
@@ -20,7 +21,8 @@ _BAR_WIDTH = 30
 class Point:
     """With at most `max_leaves`, the trees had these mean `leaves`, and this `loss` for each row.
 
-    The loss is the cost, or without costs the share of errors. Its `standard_error` is by folds.
+    The loss is the cost, the share of errors or the RMSE, and its `standard_error` is by folds. For
+    a numeric target, `accuracy` is R².
     """
 
     max_leaves: int
@@ -33,11 +35,15 @@ class Point:
 @dataclass(frozen=True)
 class Curve:
     points: list[Point]
-    has_costs: bool
+    measure: str  # "error", "cost" or "rmse"
+
+    @property
+    def heading(self) -> str:
+        return {"error": "accuracy", "cost": "cost", "rmse": "RMSE"}[self.measure]
 
     @property
     def best(self) -> Point:
-        return min(self.points, key=lambda point: round(point.loss, 12))
+        return min(self.points, key=lambda point: float(f"{point.loss:.12g}"))
 
     @property
     def bar(self) -> float:
@@ -46,15 +52,12 @@ class Curve:
 
     @property
     def simplest(self) -> Point:
-        return next(point for point in self.points if point.loss <= self.bar + 1e-12)
+        return next(point for point in self.points if point.loss <= self.bar * (1 + 1e-11))
 
     def to_dict(self) -> dict[str, Any]:
-        renamed = "cost" if self.has_costs else "error"
+        names = {"loss": self.measure, "accuracy": "r2" if self.measure == "rmse" else "accuracy"}
         return {
-            "sizes": [
-                {renamed if name == "loss" else name: value for name, value in asdict(each).items()}
-                for each in self.points
-            ],
+            "sizes": [{names.get(k, k): v for k, v in asdict(p).items()} for p in self.points],
             "best": self.best.max_leaves,
             "simplest": self.simplest.max_leaves,
         }
@@ -63,7 +66,7 @@ class Curve:
         """A table, with a bar for each loss."""
         worst = max(point.loss for point in self.points) or 1
         marks = {self.best.max_leaves: "best", self.simplest.max_leaves: "simplest within one s.e."}
-        rows = [["most leaves", "leaves", "cost" if self.has_costs else "accuracy", "s.e."]]
+        rows = [["most leaves", "leaves", self.heading, "s.e."]]
         rows += [[str(p.max_leaves), f"{p.leaves:.1f}", *self._figures(p)] for p in self.points]
         head, *lines = columns(rows).split("\n")
         bars = (
@@ -71,10 +74,14 @@ class Curve:
             for p in self.points
         )
         drawn = (f"{line}  {bar}".rstrip() for line, bar in zip(lines, bars, strict=True))
-        return "\n".join([head if self.has_costs else f"{head}  errors", *drawn])
+        return "\n".join([head + "  errors" * (self.measure == "error"), *drawn])
 
     def _figures(self, point: Point) -> list[str]:
-        if self.has_costs:
+        if self.measure == "rmse":
+            return [
+                figure(each, self.best.loss / 10) for each in (point.loss, point.standard_error)
+            ]
+        if self.measure == "cost":
             return [f"{point.loss:.4f}", f"{point.standard_error:.4f}"]
         return [f"{point.accuracy:.2%}", f"{point.standard_error:.2%}"]
 
@@ -87,7 +94,7 @@ def size_curve(table: Table, options: dict[str, Any], dealt: Deal, jobs: int = 1
     """
     budgets = (2, 4, 8, 16, 32) if options.get("algorithm") == "small" else (SIZES[-1],)
 
-    def tested(training: Table, test: Table) -> list[Evaluation]:
+    def tested(training: Table, test: Table) -> list[Any]:
         return [
             assess(model, training, test)
             for below, budget in pairwise((1, *budgets))
@@ -95,13 +102,15 @@ def size_curve(table: Table, options: dict[str, Any], dealt: Deal, jobs: int = 1
         ]
 
     results = by_fold(tested, table, dealt, jobs)
-    by_size = zip(*results, strict=True)
-    return Curve(list(map(_point, SIZES, by_size)), results[0][0].has_costs)
+    is_number = table.schema.target.numeric
+    measure = "rmse" if is_number else "cost" if results[0][0].has_costs else "error"
 
+    def point(size: int, parts: tuple[Any, ...]) -> Point:
+        whole = parts[0].pooled(parts)
+        loss, *losses = (each.rmse if is_number else each.cost for each in (whole, *parts))
+        error = np.std(losses, ddof=min(1, len(parts) - 1)) / len(parts) ** 0.5
+        return Point(
+            size, whole.leaves, whole.r2 if is_number else whole.accuracy, loss, float(error)
+        )
 
-def _point(size: int, parts: tuple[Evaluation, ...]) -> Point:
-    whole, spread = (
-        pooled(parts),
-        np.std([part.cost for part in parts], ddof=min(1, len(parts) - 1)),
-    )
-    return Point(size, whole.leaves, whole.accuracy, whole.cost, float(spread / len(parts) ** 0.5))
+    return Curve(list(map(point, SIZES, zip(*results, strict=True))), measure)

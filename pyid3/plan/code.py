@@ -180,21 +180,18 @@ def _operand(term: Any, schema: Schema, steps: Sequence[Attribute] = ()) -> Any:
     return tuple(term) if isinstance(term, list) else term
 
 
-_ANSWERS = ("class", "probability", "leaf")
-
-
 @dataclass(frozen=True)
 class Wanted:
-    """What the code gives: the "class", the "leaf", or the "probability" of `label`."""
+    """What the code gives: the "class", "number" or "leaf", or the "probability" of `label`."""
 
     gives: str = "class"
     label: Value | None = None
 
     @classmethod
     def of(cls, model: Model, gives: str | None, label: object) -> Self:
-        gives = gives or "class"
-        if gives not in _ANSWERS:
-            raise DataError(f"an export cannot give {gives!r}; {suggestion(gives, _ANSWERS)}")
+        answers = ("number", "leaf") if model.predicts_numbers else ("class", "probability", "leaf")
+        if (gives := gives or answers[0]) not in answers:
+            raise DataError(f"this export cannot give {gives!r}; {suggestion(gives, answers)}")
         if gives != "probability":
             if label is not None:
                 raise DataError("a class is named only for an export that gives its probability")
@@ -207,9 +204,18 @@ class Wanted:
             )
         return cls(gives, model.named_class(label))
 
+    @property
+    def key(self) -> Value:
+        """What the one sum is kept under, if code gives no class."""
+        return self.gives if self.label is None else self.label
+
     def __str__(self) -> str:
         """On one line, so that it can stand in a comment."""
-        words = {"class": "the class", "leaf": "the number of the leaf"}
+        words = {
+            "class": "the class",
+            "number": "the predicted number",
+            "leaf": "the number of the leaf",
+        }
         return words.get(self.gives, f"the probability of {self.label!a}")
 
 
@@ -230,7 +236,7 @@ class Edge(NamedTuple):
 class Leaf(NamedTuple):
     """`answer` is for a row that reaches just this leaf. Otherwise the `parts` of leaves are mixed.
 
-    The answer is then the key with the greatest sum, or for a probability the one sum itself.
+    The answer is then the key with the greatest sum, or for a probability or a number the one sum.
     """
 
     answer: Any
@@ -240,13 +246,14 @@ class Leaf(NamedTuple):
 class Program(NamedTuple):
     """The `nodes` of a plan, for one answer. `keys` are those of the parts, in tie order.
 
-    It reads the `cells` of a row, and may need its `as_of` time.
+    It reads the `cells` of a row, and may need its `as_of` time. A number is times any `exposure`.
     """
 
     keys: list[Value]
     nodes: list[Leaf | list[Edge]]
     cells: list[Attribute]
     as_of: Attribute | None
+    exposure: Attribute | None
 
     @property
     def mixes(self) -> bool:
@@ -272,14 +279,17 @@ def program_of(model: Model, wanted: Wanted) -> Program:
     if all(e.premise and e.premise[0].is_always_answered for edges in forks for e in edges):
         for edges in forks:
             edges[-1] = edges[-1]._replace(premise=())
-    keys = [classes[each] for each in plan.order] if wanted.label is None else [wanted.label]
+    keys = [classes[n] for n in plan.order] if wanted.gives == "class" else [wanted.key]
     own = {
         n: each
         for n, each in zip(model.schema.names, schema.attributes, strict=True)
         if n in model.needed
     }
     cells = [each for each in own.values() if not each.join and not isinstance(each, Fixed)]
-    return Program(keys, nodes, cells, own.get(model.schema.as_of or ""))
+    exposure = None
+    if plan.exposure is not None and wanted.gives == "number":
+        exposure = schema.attributes[plan.exposure]
+    return Program(keys, nodes, cells, own.get(model.schema.as_of or ""), exposure)
 
 
 def _with_as_of(model: Model) -> Schema:
@@ -316,10 +326,10 @@ def _edges(fork: flow.Fork, premises: list[Premise], wanted: Wanted) -> list[Edg
 def _leaf(leaf: flow.Leaf, number: int, classes: Sequence[Value], wanted: Wanted) -> Leaf:
     if wanted.gives == "leaf":
         return Leaf(number, {})
-    if wanted.label is None:
+    if wanted.gives == "class":
         return Leaf(classes[leaf.label], {classes[n]: part for n, part in leaf.votes.items()})
-    probability = float(leaf.probabilities.get(classes.index(wanted.label), 0))
-    return Leaf(probability, {wanted.label: probability})
+    part = float(leaf.probabilities.get(classes.index(wanted.key) if classes else 0, 0))
+    return Leaf(part, {wanted.key: part})
 
 
 def _check_mixing(plan: flow.Plan) -> None:

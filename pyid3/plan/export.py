@@ -24,7 +24,7 @@ def export(
     """`model` in the format `to`, as UTF-8 unless it is PNG.
 
     `depth` and `slide` are for a picture, and `dialect` names the database of SQL. Code `gives`
-    the class, the leaf, or the probability of the class `label`. `tell` gets any notes.
+    the class or the number, the leaf, or the probability of the class `label`. `tell` gets notes.
     """
     from pyid3.plan import picture, prolog, python, sql
 

@@ -19,6 +19,7 @@ from pyid3.bridge import call
 from pyid3.data.encoding import encoded_columns
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column, examples
+from pyid3.errors import DataError
 from pyid3.terms import Term, Written
 
 Rows = NDArray[np.intp]
@@ -35,7 +36,10 @@ _FEW_BRANCHES = 6
 
 @dataclass(frozen=True)
 class Predictions:
-    """Rows that end in the same leaves share an answer; `ids` gives each row's."""
+    """Rows that end in the same leaves share an answer; `ids` gives each row's.
+
+    A number is held as the probability of a lone class, since both mix in the same way.
+    """
 
     ids: NDArray[np.intp]
     answer_classes: NDArray[np.intp]
@@ -50,6 +54,17 @@ class Predictions:
     @property
     def probabilities(self) -> NDArray[np.float64]:
         return self.answer_probabilities[self.ids]
+
+    @property
+    def numbers(self) -> NDArray[np.float64]:
+        return self.answer_probabilities[:, 0].take(self.ids)
+
+    def scaled(self, factors: NDArray[np.float64]) -> "Predictions":
+        """With each row's number times its factor."""
+        keys, ids = np.unique(self.ids + 1j * factors, return_inverse=True)
+        old = keys.real.astype(np.intp)
+        numbers = self.answer_probabilities[old] * keys.imag[:, None]
+        return Predictions(ids, self.answer_classes[old], self.answer_certainties[old], numbers)
 
     def examples(self, columns: Sequence[Column]) -> list[list[Any]]:
         """For each answer, one of the rows of `columns` that got it."""
@@ -90,7 +105,10 @@ class Plan:
         self._schema, self.body = schema, body
         self._reads = [index for index, name in enumerate(schema.names) if name in needed]
         order, terms = call("models", "plan", body, list(schema.target.values), outputs=2)
-        self.order = [schema.target.codes[label] for label in order]
+        self.order = [schema.target.codes[label] for label in order] or [0]
+        self.exposure: int | None = None
+        if schema.target.numeric and (found := call("models", "exposures", body)):
+            self.exposure = found[0] - 1
         self.nodes = [_node(term, schema) for term in terms]
         self._can_mix = bool(terms) and not any(
             node.is_partial if isinstance(node, Leaf) else node.shares is None
@@ -98,6 +116,23 @@ class Plan:
         )
 
     def predict(self, columns: Sequence[Column], count: int) -> Predictions:
+        rates = self._predictions(columns, count)
+        return rates if self.exposure is None else rates.scaled(self.exposures(columns, count))
+
+    def exposures(self, columns: Sequence[Column], count: int) -> NDArray[np.float64]:
+        """An unknown one is 1, so that its row gets the rate."""
+        if self.exposure is None:
+            return np.ones(count)
+        column = columns[self.exposure]
+        if (wrong := (column.data < 0) | (column.data >= 1e100)).any():
+            row = int(wrong.argmax())
+            raise DataError(
+                f"the exposure {column.attribute.name!r} is {column.data[row]:g} in row "
+                f"{row + 1:,}; it must be a finite number, 0 or more"
+            )
+        return np.where(column.known, column.data, 1.0)
+
+    def _predictions(self, columns: Sequence[Column], count: int) -> Predictions:
         ids = np.full(count, -1)
         leaves: list[Leaf] = []
         table = _Table(self._schema, columns, count, self._reads)
@@ -114,7 +149,7 @@ class Plan:
 
     def predict_row(self, values: Sequence[Any]) -> Predictions:
         """For one row of numbers and codes. It needs no arrays if it goes straight to a leaf."""
-        node = self.nodes[0] if self.nodes else None
+        node = self.nodes[0] if self.nodes and self.exposure is None else None
         with suppress(_ForPrologError):
             while isinstance(node, Fork) and (branch := node.test.of_row(values)):
                 node = self.nodes[node.children[branch - 1]]
@@ -203,6 +238,9 @@ def _node(term: Term, schema: Schema) -> Any:
         test, children, shares, usual = term.args
         asked = (_First if test.name == "first" else _Test)(test, attributes)
         return Fork(asked, children, shares if isinstance(shares, list) else None, usual)
+    if term.name == "number":
+        mean, ends = {0: float(term.args[0])}, term.args[1]
+        return Leaf(0 if ends == "leaf" else -1, 1.0, mean, mean, False)
     answer, labels, numbers = term.args
     label, certainty = (codes[answer[0]], answer[1]) if answer else (-1, 0)
     parts = [

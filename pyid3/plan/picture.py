@@ -9,6 +9,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from pyid3.bridge import call, parsed
 from pyid3.bridge.install import install_command
 from pyid3.data.meaning import Value
@@ -80,15 +82,25 @@ def _tree(
     boxes = outline(min(model.depth, most) if depth is None else depth)
     if depth is None and len(boxes) > most:
         boxes = outline(max(1, sorted(box.args[0] for box in boxes)[most] - 1))
+    if model.predicts_numbers:
+        ends = (box.args[4] for box in boxes if isinstance(box.args[4], Term))
+        colours = _shades({each.args[0] for each in ends if each.name == "leaf"})
     leaves = sum(box.args[4] != "inner" for box in boxes)
     lines = ["  rankdir=LR;"] if leaves > _MAX_SIDE_BY_SIDE else []
     latest = {}  # the last box so far at each level
     for index, box in enumerate(boxes):
         level, edge, title, weights, kind = box.args
-        counts = dict(each.args for each in weights)
-        if slide and isinstance(kind, Term) and kind.name == "leaf":
-            title = printable(kind.args[0])
-        caption = _shares(counts) if slide else [_counts(counts)]
+        is_leaf = isinstance(kind, Term) and kind.name == "leaf"
+        if isinstance(weights, Term):
+            _, rows, (mean, deviation) = weights.args
+            title, counts = mean if is_leaf else title, {}
+            caption = [f"mean {mean}"] * (not is_leaf) + [
+                f"sd {deviation} · {count_of(rows, 'row')}"
+            ]
+        else:
+            counts = dict(each.args for each in weights)
+            title = printable(kind.args[0]) if slide and is_leaf else title
+            caption = [] if not counts else _shares(counts) if slide else [_counts(counts)]
         lines.append(f"  n{index} [{_box(title, counts, caption, kind, colours)}];")
         latest[level] = index
         if level:
@@ -106,8 +118,8 @@ def _box(
 ) -> str:
     rows = [f"<b>{_text(title)}</b>"]
     style = 'fillcolor="white"'
-    if weights:
-        rows += [_bar(weights, colours), *map(_small, caption)]
+    rows += [_bar(weights, colours)] if weights else []
+    rows += map(_small, caption)
     match kind:
         case Term("leaf", (label,)):
             style = f'fillcolor="{_tint(colours[label])}", color="{colours[label]}"'
@@ -171,6 +183,15 @@ def class_colour(index: int) -> str:
         return _PALETTE[index]
     channels = colorsys.hls_to_rgb(index * 0.618034 % 1, 0.45 + index % 3 * 0.08, 0.6)
     return "#" + "".join(f"{round(255 * channel):02X}" for channel in channels)
+
+
+def _shades(numbers: set[Any]) -> dict[Any, str]:
+    """From orange for the least to blue for the greatest, in even steps."""
+    low, high = (np.array([*bytes.fromhex(_PALETTE[n][1:])]) for n in (0, 6))
+    steps = np.linspace(low, high, len(numbers)).round().astype(np.uint8)
+    return {
+        n: f"#{bytes(rgb).hex().upper()}" for n, rgb in zip(sorted(numbers), steps, strict=True)
+    }
 
 
 def _tint(colour: str) -> str:

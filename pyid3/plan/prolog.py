@@ -184,8 +184,17 @@ _ENCODING = """\
 :- encoding(utf8).
 :- endif.
 """
+_EXPOSED = """\
+classify(Row, Count) :-
+    rate(Row, Rate),
+    (   {value}
+    ->  ( Time >= 0 -> Count is Rate * Time ; throw(error(domain_error(exposure, Row), _)) )
+    ;   Count = Rate
+    ).
+"""
+
 _ONE_LEAF = """\
-classify(Row, Answer) :-
+{name}(Row, Answer) :-
     reaches(0, Row, Leaf),
     leaf(Leaf, Answer).
 
@@ -211,10 +220,10 @@ heaviest([Next|Others], Parts, Best, Most, Class) :-
     ).
 """
 _TOTAL = """\
-classify(Row, Probability) :-
+{name}(Row, Sum) :-
     findall(Label-Part, reaches(0, Row, Label, Part), Parts),
     class(Class),
-    total(Parts, Class, 0.0, Probability).
+    total(Parts, Class, 0.0, Sum).
 """
 _MIXING = """\
 % Where no branch fits, each counts by its share of the training cases.
@@ -338,9 +347,16 @@ def _nodes(program: Program, gives: str) -> list[str]:
         if premise is not None
     ]
     branches = "% branch(Node, Row, Child)\n" + _predicate(clauses, "branch(_, _, _)")
+    name = "rate" if program.exposure else "classify"
+    if program.exposure:
+        branches += "\n" + _EXPOSED.format(value=_value(program.exposure, "Time"))
     if not program.mixes:
         answers = [_fact("leaf", index, leaf.answer) for index, leaf in leaves.items()]
-        return [branches, "% leaf(Node, Answer)\n" + _predicate(answers, ""), _ONE_LEAF]
+        return [
+            branches,
+            "% leaf(Node, Answer)\n" + _predicate(answers, ""),
+            _ONE_LEAF.format(name=name),
+        ]
     parts = [_fact("leaf", n, *pair) for n, leaf in leaves.items() for pair in leaf.parts.items()]
     shares = [_fact("share", index, child, share) for index, (_, share, child) in edges if share]
     return [
@@ -348,7 +364,7 @@ def _nodes(program: Program, gives: str) -> list[str]:
         branches,
         "% leaf(Node, Answer, Weight)\n" + _predicate(parts, ""),
         "% share(Node, Child, Share)\n" + _predicate(shares, "share(_, _, _)"),
-        _HEAVIEST if gives == "class" else _TOTAL,
+        _HEAVIEST if gives == "class" else _TOTAL.format(name=name),
         _MIXING,
     ]
 

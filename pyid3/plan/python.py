@@ -37,6 +37,15 @@ def predict(row):
     """`row` is a mapping from column name to value. None or NaN is unknown."""
     row = {{name: read(row[name]) for name, read in COLUMNS.items()}}
 '''
+
+_EXPOSED = """    exposure = row[{name!r}]
+    if exposure < 0 or exposure >= 1e100:
+        raise ValueError("an exposure must be a finite number, 0 or more")
+    return _rate(row) * (exposure if exposure == exposure else 1)
+
+
+def _rate(row):
+"""
 _PICK = """    weights, best = _node_0(row), CLASSES[0]
     for label in CLASSES:
         if weights.get(label, 0) > weights.get(best, 0) + 1e-6:
@@ -65,7 +74,8 @@ def to_python(model: Model, wanted: Wanted) -> str:
     check_depth(model, _MAX_DEPTH, "Python")
     program = program_of(model, wanted)
     typed = model.typed_label if wanted.gives == "class" else lambda answer: answer
-    code = _PREDICT.format(wanted=wanted) + _nodes(program, typed, wanted.gives)
+    exposed = _EXPOSED.format(name=program.exposure.name) if program.exposure else ""
+    code = _PREDICT.format(wanted=wanted) + exposed + _nodes(program, typed, wanted.gives)
     needed = [each for each in model.schema.attributes if each.name in model.needed]
     readers = {each.name: _reader(each, model) for each in needed}
     imports, definitions = _carried_source(name for name, _ in readers.values())

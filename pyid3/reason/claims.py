@@ -1,10 +1,13 @@
 """Claims and conditions as text, read by `grammar/claims.lark` into terms. Never into goals."""
 
+import re
 from functools import cache
 from typing import Any
 
 from lark import Lark, Token, Transformer
 
+from pyid3.data.meaning import plain
+from pyid3.data.schema import Attribute
 from pyid3.errors import DataError
 from pyid3.files import GRAMMAR
 from pyid3.terms import Term
@@ -14,20 +17,44 @@ _SIGNS = {"<=": "=<", "!=": "\\=", "<>": "\\=", "==": "="}
 _EXAMPLE = (
     "A claim looks like: if age < 18 and job = none then the class is never approve\n"
     "               or: more income never makes approve less likely\n"
+    "and for a number:   if area >= 2000 then price >= 150000\n"
+    "               or: more area never lowers price\n"
     "Put quotes around a name or value that has spaces or signs."
 )
 
 
-def parse_claim(text: str, target: str) -> Term:
-    """`target` is the name of the class column, which the claim may use for `class`."""
+def parse_claim(text: str, target: Attribute) -> Term:
+    """The claim may call the `target` by its name, or "class" or "prediction"."""
     try:
         premise, (subject, conclusion) = run_parser(_parser(), text, "claim", "claim")
     except DataError as error:
         error.args = (f"{error}\n{_EXAMPLE}",)
         raise
-    if subject not in (None, target) and subject.lower() != "class":
-        raise DataError(f"a claim must conclude about the class, {target!r}, and not {subject!r}")
+    if subject not in (None, target.name) and subject.lower() not in ("class", "prediction"):
+        raise DataError(
+            f"a claim must conclude about the target, {target.name!r}, and not {subject!r}"
+        )
+    if conclusion.name in ("<", "=<", ">", ">="):
+        if not target.numeric:
+            raise DataError("a class can only be compared by = or !=")
+        conclusion = Term(conclusion.name, target.name, *conclusion.args)
     return Term("if", premise or [], conclusion)
+
+
+def parse_aim(aim: object) -> object:
+    """A number, or a range: ">= 200", "100..200", or a pair in which None is no end."""
+    if isinstance(aim, str) and (found := re.fullmatch(r"\s*(<=|=<|>=|<|>)\s*(.*)", aim)):
+        return Term(_SIGNS.get(found[1], found[1]), found[2])
+    if isinstance(aim, str) and ".." in aim:
+        aim = tuple(end.strip() or None for end in aim.split("..", 1))
+    match aim:
+        case (low, None):
+            return Term(">=", plain(low))
+        case (None, high):
+            return Term("=<", plain(high))
+        case (low, high):
+            return Term("between", plain(low), plain(high))
+    return plain(aim)
 
 
 def parse_step(step: str) -> Any:
@@ -74,11 +101,15 @@ class _Builder(Transformer[Token, Any]):
     def equation(self, children: list[Any]) -> tuple[str | None, Term]:
         subject, sign, label = children
         if sign not in ("=", "==", "!=", "<>"):
-            raise Refusal(sign, "a class can only be compared by = or !=")
+            return subject, Term(_SIGNS.get(sign, str(sign)), label)
         return (self.always if sign[0] == "=" else self.never)([subject, label])
 
     def monotonic(self, children: list[str]) -> tuple[None, Term]:
         return None, Term("monotonic", Term("=", children[0], children[-1]))
+
+    def steady(self, children: list[Any]) -> tuple[str, Term]:
+        name, verb, subject = children
+        return subject, self.monotonic([name, "up" if "lower" in verb.lower() else "down"])[1]
 
     def constraint(self, children: list[Any]) -> tuple[None, Term]:
         if children[1] != "=":

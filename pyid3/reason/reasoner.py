@@ -16,7 +16,7 @@ from pyid3.data.read import as_names
 from pyid3.data.related.joins import nested_column
 from pyid3.data.schema import AS_OF, DATE_KINDS, Attribute, Schema, in_standard_order, typed_number
 from pyid3.data.table import Column, Table, examples
-from pyid3.errors import DataError, UndecidedError, count_of, listing, printable
+from pyid3.errors import DataError, UndecidedError, count_of, figure, listing, printable
 from pyid3.model import Model, option_values
 from pyid3.plan.flow import Predictions
 from pyid3.reason.answers import (
@@ -93,6 +93,8 @@ class Reasoning:
         Columns may be `fixed`, or may only `rise` or `fall`. `bounds` has the least and greatest
         new value of a column, and `effort` how many ordinary changes one of its own is worth.
         `one_hot` lists groups of columns that move together, in place of those found in training.
+        For a numeric target, `to` is a number to reach or pass, or a range such as ">= 200" or
+        (100, 200).
         """
 
         # A column that the model was not given cannot change, so limiting it asks for nothing.
@@ -134,7 +136,7 @@ class Reasoning:
         from pyid3.reason.claims import parse_claim
 
         schema = self._model.schema
-        term = claim if isinstance(claim, Term) else parse_claim(claim, schema.target.name)
+        term = claim if isinstance(claim, Term) else parse_claim(claim, schema.target)
         found = self._ask("verdict", term, self._scope(complete, numbers, budget))
         found["holds_with"] = option_values(found["holds_with"])
         for name in {"counter_example", "raised"} & found.keys():
@@ -206,7 +208,10 @@ class Reasoning:
         return call("reasoning", name, self._model.term(), *inputs)
 
     def _class(self, label: object) -> Any:
-        return self._model.schema.target.own(label)
+        from pyid3.reason.claims import parse_aim
+
+        target = self._model.schema.target
+        return parse_aim(label) if target.numeric else target.own(label)
 
     def _example(self, example: Example) -> list[Any]:
         values, notes = _read_example(self._model, example)
@@ -290,12 +295,13 @@ class Reasoner(Reasoning):
     def constraints(self, **scope: Any) -> dict[str, Verdict]:
         """The verdict on each monotonic constraint that the model was learned with."""
         given = self._model.options.get("monotonic", [])
-        return {
-            "more {} never makes {} less likely".format(*map(printable, each.args)): self.verify(
-                Term("monotonic", each), **scope
-            )
-            for each in given
-        }
+        return {self._words(*c.args): self.verify(Term("monotonic", c), **scope) for c in given}
+
+    def _words(self, name: object, way: object) -> str:
+        if not (target := self._model.schema.target).numeric:
+            return f"more {printable(name)} never makes {printable(way)} less likely"
+        verb = "lowers" if way == "up" else "raises"
+        return f"more {printable(name)} never {verb} {printable(target.name)}"
 
 
 def _options(**given: object) -> list[Term]:
@@ -396,9 +402,10 @@ def edited(
             f"cannot count rows of the class {listing(strange)}, which the model lacks; "
             f"its classes are {listing(schema.target.values)}"
         )
+    label: Callable[[Any], object] = plain if schema.target.numeric else schema.target.own
     edits = [
         *(Term("collapse", plain(node)) for node in collapse),
-        *(Term("relabel", plain(n), schema.target.own(c)) for n, c in (relabel or {}).items()),
+        *(Term("relabel", plain(n), label(c)) for n, c in (relabel or {}).items()),
         *(Term("threshold", plain(n), _amount(x)) for n, x in (threshold or {}).items()),
         *([] if digits is None else [Term("round", plain(digits))]),
         *(Term("force", plain(n), test_term(t, schema)) for n, t in (force or {}).items()),
@@ -453,16 +460,19 @@ def _as_trained(table: Table, schema: Schema) -> Table:
 class Reason(str):
     """A sentence on how `condition` moved the probability of the predicted class by `change`.
 
-    In a rule list it is just the condition, and `change` is None.
+    For a numeric target, `change` is in its units. In a rule list it is None.
     """
 
     condition: str
     change: float | None
 
     @classmethod
-    def _of(cls, condition: str, change: Any, label: object) -> Self:
+    def _of(cls, condition: str, change: Any, label: object, is_number: bool) -> Self:
         if isinstance(change, str):
             reason, change = cls(condition), None
+        elif is_number:
+            verb, size = "raises" if change > 0 else "lowers", abs(change)
+            reason = cls(f"{condition} {verb} {printable(label)} by {figure(size, size)}")
         else:
             verb, points = "raises" if change > 0 else "lowers", abs(change) * 100
             amount = f"{points:.1f}" if points >= 0.05 else "under 0.1"
@@ -485,11 +495,15 @@ def reasons(
 ) -> list[list[Reason]]:
     if most is not None and most < 1:
         raise DataError(f"cannot give {most} reasons; ask for 1 or more")
-    labels = [model.schema.target.values[each] for each in predictions.answer_classes.tolist()]
-    examples = _examples(model, columns, predictions)
-    found = call("scores", "reasons", model.schema.term(), model.running_body, examples, labels)
+    target, examples = model.schema.target, _examples(model, columns, predictions)
+    labels = [(target.values or [target.name])[n] for n in predictions.answer_classes.tolist()]
+    keys = [Term("mean", "up")] * len(labels) if target.numeric else labels
+    found = call("scores", "reasons", model.schema.term(), model.running_body, examples, keys)
     by_answer = [
-        [Reason._of(str(each.args[0]), each.args[1], label) for each in ranked[:most]]
+        [
+            Reason._of(str(each.args[0]), each.args[1], label, target.numeric)
+            for each in ranked[:most]
+        ]
         for ranked, label in zip(found, labels, strict=True)
     ]
     return [by_answer[each][:] for each in predictions.ids.tolist()]

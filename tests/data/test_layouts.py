@@ -188,7 +188,7 @@ def test_the_files_of_c45_may_be_named_in_capitals(write):
 
 def test_a_class_that_is_not_last_and_a_small_identifier_get_notes(write):
     path = write("t.csv", "Class,size,odour\ne,1,none\np,2,foul\n")
-    assert "took the last column, 'odour', as the class" in notes(read_table(path))
+    assert "took the last column, 'odour', as the target" in notes(read_table(path))
     assert read_table(path, target="odour").notes == read_table(path, target="Class").notes == ()
     assert "--ignore day" in notes(read_table(CASES / "small_id_column.csv"))
 

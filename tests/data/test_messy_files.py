@@ -144,10 +144,9 @@ def test_an_identifier_is_never_split_on(run, write):
     assert run("learn", "t.csv", "--algorithm", "id3").stdout.startswith(": 0 (30.0/15.0)")
 
 
-def test_a_continuous_target_is_named(write):
+def test_a_target_with_fractions_is_a_number_unless_the_user_insists(write):
     path = write("t.csv", "a,price\n" + "".join(f"{n % 2},{n}.5\n" for n in range(8)))
-    with pytest.raises(DataError, match="'price' looks continuous"):
-        read_table(path)
+    assert read_table(path).schema.target.numeric
     assert len(read_table(path, nominal="price").target.levels) == 8
 
 

@@ -114,10 +114,9 @@ def test_a_column_that_need_not_be_numbers_is_not_refused(option, write):
 
 def test_fractions_are_no_classes_unless_the_user_insists(write):
     path = write("t.csv", "x,y\n" + "".join(f"{n},{n}.5\n" for n in range(50)))
-    with pytest.raises(DataError, match="y looks continuous, with 50 different numbers"):
-        by_prolog(path)
-    with pytest.raises(DataError, match="y looks continuous"):
-        query("examples((between(1, 50, X), Y is X / 7.0), [x = X, y = Y], _)")
+    made = one("examples((between(1, 50, X), Y is X / 7.0), [x = X, y = Y], Data)")["Data"]
+    for data in by_prolog(path), made:
+        assert data.args[0].args[1] == Term("attribute", "y", "continuous")
     assert len(by_prolog(path, "[nominal([y])]").args[1]) == 50
 
 

@@ -12,7 +12,7 @@ from support import slow
 
 from pyid3 import DataWarning, TreeClassifier
 
-GIVEAWAY = "'outcome' alone all but gives the class away"
+GIVEAWAY = "'outcome' alone all but gives the target away"
 BLANKS = "0% of the rows were unknown, and now 61% are"
 
 
@@ -47,7 +47,7 @@ def test_evaluate_warns_of_a_column_that_gives_the_class_away(flags, leaky, run)
 @pytest.mark.thorough
 def test_the_report_shows_it_too(leaky, run):
     assert GIVEAWAY in run("report", "m.pl", "t.csv", "-o", "r.html").stderr
-    assert "alone all but gives the class away" in Path("r.html").read_text()
+    assert "alone all but gives the target away" in Path("r.html").read_text()
 
 
 def test_evaluate_warns_of_a_class_that_is_never_predicted(run, write):

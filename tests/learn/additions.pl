@@ -73,27 +73,3 @@ contrary_says(Answer, contrary(Tree)) :-
 
 opposite(yes-P, no-P).
 opposite(no-P, yes-P).
-
-% A kind of target: a number, with squared error. Its statistics are moments(Weight, Sum, Squares).
-:- multifile pyid3:target_kind/2, pyid3:target_value/3, pyid3:target_statistics/2,
-             pyid3:statistics_sum/3, pyid3:statistics_difference/3, pyid3:statistics_weight/2,
-             pyid3:statistics_impurity/3, pyid3:target_objective/3, pyid3:leaf_value/3,
-             pyid3:value_loss/4, pyid3:finished_leaf/3, pyid3:statistics_fact/3.
-
-pyid3:target_kind(amount, amount).
-pyid3:target_value(amount, Number, cts(Number)).
-pyid3:target_statistics(Pairs, moments(W, S, Q)) :-
-    Pairs = [cts(_)-_|_],
-    aggregate_all(m(sum(N), sum(N * Y), sum(N * Y * Y)), member(cts(Y)-N, Pairs), m(W, S, Q)).
-pyid3:statistics_sum(moments(W1, S1, Q1), moments(W2, S2, Q2), moments(W, S, Q)) :-
-    W is W1 + W2, S is S1 + S2, Q is Q1 + Q2.
-pyid3:statistics_difference(moments(W1, S1, Q1), moments(W2, S2, Q2), Rest) :-
-    W is W1 - W2, S is S1 - S2, Q is Q1 - Q2,
-    ( W =:= 0 -> Rest = [] ; Rest = moments(W, S, Q) ).
-pyid3:statistics_weight(moments(W, _, _), W).
-pyid3:statistics_impurity(moments(W, S, Q), squares, Impurity) :- Impurity is Q - S * S / W.
-pyid3:target_objective(amount, _, objective(squares, gain, mean)).
-pyid3:leaf_value(mean, moments(W, S, _), Mean) :- Mean is S / W.
-pyid3:value_loss(mean, moments(W, S, Q), Y, Loss) :- Loss is Q - 2 * Y * S + W * Y * Y.
-pyid3:finished_leaf(mean, moments(W, S, _), leaf(Mean, 1.0)) :- Mean is S / W.
-pyid3:statistics_fact(mean, Statistics, moments(Statistics)).

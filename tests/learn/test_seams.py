@@ -1,11 +1,9 @@
 """What is added in one file is then handled everywhere."""
 
 import itertools
-import math
 import os
 import random
 import re
-from statistics import mean
 
 import pandas as pd
 import pytest
@@ -13,7 +11,7 @@ from exports import by_python, by_sqlite, check_in_prolog
 from support import ROOT, TESTS, bare, grown, induced, one, random_table, swipl, table_of
 
 import pyid3
-from pyid3 import DataError, RuleListClassifier, Term, TreeClassifier, Var, query, read_table
+from pyid3 import DataError, RuleListClassifier, Term, TreeClassifier, query, read_table
 from pyid3.options import OPTIONS
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
@@ -41,7 +39,8 @@ def test_python_reads_the_options_that_prolog_declares():
     declared = query("learning_option(Name, _Type, _, Help), functor(_Type, Type, _)")
     assert [(each["Name"], each["Type"]) for each in declared] == [o[:2] for o in OPTIONS]
     assert all(o.help.startswith(each["Help"]) for o, each in zip(OPTIONS, declared, strict=True))
-    assert {o.name for o in OPTIONS} - set(TreeClassifier().get_params()) == {"pruning_set"}
+    known = {*TreeClassifier().get_params(), *pyid3.TreeRegressor().get_params()}
+    assert {o.name for o in OPTIONS} - known == {"pruning_set"}
 
 
 def test_an_option_that_the_tuned_search_does_not_know_runs_plain():
@@ -89,35 +88,6 @@ def test_a_new_score_is_not_taken_for_entropy(run, write):
 def test_a_bad_score_is_named(score, message):
     with pytest.raises(DataError, match=message):
         TreeClassifier(score=score).fit(read_table("golf"))
-
-
-def learned_amounts(rows, **options):
-    """What a tree of `rows`, each a colour, a size and an amount, gives for each of them."""
-    colours = Term("attribute", "colour", Term("discrete", list("rgb")))
-    target = Term("attribute", "price", "amount")
-    schema = Term("schema", [colours, Term("attribute", "size", "continuous")], target)
-    examples = [Term("example", [colour, Term("cts", size)], y) for colour, size, y in rows]
-    terms = [Term(name, value) for name, value in {"algorithm": "id3", **options}.items()]
-    tree = one(Term("induce", Term("data", schema, examples), Var("Tree"), terms))["Tree"]
-    goal = "member(example(_Row, _), Examples), decide(Tree, _Row, Amount)"
-    return [each["Amount"] for each in query(goal, Tree=tree, Examples=examples)]
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_a_numeric_kind_of_target_learns_the_best_stump(seed):
-    rng = random.Random(seed)
-    rows = [(rng.choice("rgb"), size, rng.gauss(0, 5)) for size in rng.sample(range(99), 24)]
-
-    def stump(side):
-        return [mean(other[2] for other in rows if side(other) == side(row)) for row in rows]
-
-    stumps = [stump(lambda row, colour=colour: row[0] == colour) for colour in "rgb"]
-    stumps += [stump(lambda row, cut=cut: row[1] <= cut) for _, cut, _ in rows]
-    amounts = [row[2] for row in rows]
-    best = min(stumps, key=lambda given: math.dist(given, amounts))
-    for options in {"max_depth": 1}, {"max_leaves": 2}:
-        assert learned_amounts(rows, splits="binary", **options) == pytest.approx(best)
-    assert learned_amounts(rows, splits="subsets") == pytest.approx(amounts)
 
 
 @pytest.mark.parametrize("method", ["plain", "tuned"])

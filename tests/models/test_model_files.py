@@ -56,7 +56,7 @@ def test_round_trip(seed, tmp_path):
         ("cts(75)", "warm", "not a valid test"),
         ("no - 5.0", "no - five", "not a valid fact"),
         ("attribute(humidity, continuous)", "attribute(humidity, wet)", "not a valid attribute"),
-        ("target(play, discrete([no, yes]))", "target(play, continuous)", "not a valid target"),
+        ("target(play, discrete([no, yes]))", "target(play, string)", "not a valid target"),
         ("tree(", ":- shell(ls).\ntree(", r"model.pl:8:1"),
     ],
 )

@@ -17,14 +17,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 from support import CASES
 
-from pyid3 import DataError, DataWarning, RuleListClassifier, TreeClassifier, load
+from pyid3 import DataError, DataWarning, RuleListClassifier, TreeClassifier, TreeRegressor, load
 
 X, Y = load_iris(return_X_y=True)
 
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
-    "estimator", [TreeClassifier(), TreeClassifier("dix"), RuleListClassifier()], ids=repr
+    "estimator",
+    [TreeClassifier(), TreeClassifier("dix"), RuleListClassifier(), TreeRegressor()],
+    ids=repr,
 )
 def test_check_estimator(estimator):
     assert len(check_estimator(estimator)) > 50

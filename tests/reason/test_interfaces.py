@@ -66,7 +66,7 @@ def test_commands(run):
         (["verify", "if outlook = suny then never no"], "did you mean sunny"),
         (["verify", "if humidity < wet then never no"], "wet is no value of humidity"),
         (["verify", "if outlook < sunny then never no"], "outlook holds categories"),
-        (["verify", "if windy = true then outlook = rain"], "must conclude about the class"),
+        (["verify", "if windy = true then outlook = rain"], "must conclude about the target"),
         (["verify", "shell(ls), never no"], "claim:1:6"),
     ],
 )

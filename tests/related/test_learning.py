@@ -24,7 +24,7 @@ from pyid3 import (
     read_table,
 )
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*gives the class away")
+pytestmark = pytest.mark.filterwarnings("ignore:.*gives the target away")
 EAST = "has car (length = short and roof = closed)"
 
 
@@ -215,14 +215,14 @@ def test_a_column_that_gives_the_class_away_is_named(learner):
     rows = shop(6, 60, gaps=0)
     rows["letters"] = [{"customer": c["id"], "sent": c["loyal"] + "!"} for c in rows["customers"]]
     links = ["letters.customer=customers.id"]
-    with pytest.warns(DataWarning, match="'letters.sent' alone all but gives the class away"):
+    with pytest.warns(DataWarning, match="'letters.sent' alone all but gives the target away"):
         learner().fit(read_table(rows, table="customers", links=links))
 
 
 def test_a_key_that_gives_the_class_away_is_named_in_place_of_its_parent():
     parcels = [{"id": n, "van": n % 5 if n % 2 else None, "sent": n % 2} for n in range(60)]
     rows = {"parcels": parcels, "vans": [{"id": n, "age": 7} for n in range(5)]}
-    with pytest.warns(DataWarning, match="'parcels.van' alone all but gives the class away"):
+    with pytest.warns(DataWarning, match="'parcels.van' alone all but gives the target away"):
         TreeClassifier().fit(read_table(rows, table="parcels", links="parcels.van=vans.id"))
 
 
@@ -238,7 +238,7 @@ def test_prolog_names_it_too():
         use_module(library(pyid3)),
         examples(main(I, Y), [id = I, y = Y], Data, [related([kid(m, x), kid:m = main:id])]),
         induce(Data, _)"""
-    with pytest.raises(AssertionError, match=r"kid\.x alone all but gives the class away"):
+    with pytest.raises(AssertionError, match=r"kid\.x alone all but gives the target away"):
         swipl(goal)
 
 

@@ -24,6 +24,7 @@
 :- use_module('../bridge/extensions', [load_inherited_extensions/0]).
 :- use_module('../criteria/wording', [test_text/3]).
 :- use_module('../data/encoded', [decoded_table/2]).
+:- use_module('../data/numbers', [significant/3]).
 :- use_module('../data/schema', [schema_attribute/4, schema_classes/2, schema_of/2]).
 :- use_module('../data/syntax', [read_term_file/2]).
 :- use_module('../learn/steer', [path_candidates/4]).
@@ -61,8 +62,15 @@ start :-
     banner.
 
 banner :-
-    model(model(Schema, _, _)),
-    schema_classes(Schema, [Class|_]),
+    model(model(Schema, _, Body)),
+    (   schema_classes(Schema, [Class|_])
+    ->  Claim = never(Class)
+    ;   decide(model(Schema, [], Body), [], Usual),
+        significant(2, Usual, Round),
+        Schema = schema(_, attribute(Target, _)),
+        Class = >=(Round),
+        Claim = ( Target < Round )
+    ),
     (   schema_attribute(Schema, _, Name, discrete([Value|_]))
     ->  Known = [Name = Value]
     ;   schema_attribute(Schema, _, Name, continuous)
@@ -70,7 +78,7 @@ banner :-
     ;   Known = []
     ),
     format('This is SWI-Prolog, with library(pyid3) and your model. Try:~n~n'),
-    forall(suggestion(Known, Class, Format, Arguments, Purpose),
+    forall(suggestion(Known, Class-Claim, Format, Arguments, Purpose),
            ( format(string(Query), Format, Arguments),
              format('    ~w.  ~46|% ~w~n', [Query, Purpose])
            )),
@@ -79,9 +87,9 @@ banner :-
 suggestion(_, _, show, [], 'print the tree').
 suggestion(_, _, ask, [], 'classify by answering questions').
 suggestion(Known, _, 'why(~q)', [Known], 'explain a prediction').
-suggestion(Known, Class, 'what_if(~q, ~q)', [Known, Class], 'the smallest change').
-suggestion(_, Class, 'region(~q, [], Where)', [Class], 'run backwards; ; for more').
-suggestion(Known, Class, 'verify(if(~q, never(~q)))', [Known, Class], 'prove a claim').
+suggestion(Known, Class-_, 'what_if(~q, ~q)', [Known, Class], 'the smallest change').
+suggestion(_, Class-_, 'region(~q, [], Where)', [Class], 'run backwards; ; for more').
+suggestion(Known, _-Claim, 'verify(if(~q, ~q))', [Known, Claim], 'prove a claim').
 suggestion(_, _, 'candidates([])', [], 'scores at the root; then force/2') :-
     nb_current(pyid3_data, _).
 suggestion(_, _, 'help(induce)', [], 'explain a predicate; help. lists them').

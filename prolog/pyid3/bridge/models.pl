@@ -12,6 +12,8 @@
             premises/2,                 % +Body, -Premises
             outcomes/3,                 % +Test, +Columns, -Outcomes
             decisions/4,                % +Body, +Classes, +Columns, -Leaves
+            exposures/2,                % +Body, -Ns
+            intervals/4,                % +Body, +Coverage, +Examples, -Intervals
             outline/4,                  % +Schema, +Tree, +MaxDepth, -Boxes
             edges/3,                    % +Body, +N, -Edges
             reserved_predicate/3        % +Name, +Arity, -Truth
@@ -24,13 +26,15 @@
 :- autoload('../criteria/background', [background_columns/2, background_version/2]).
 :- use_module('../criteria/comparisons', [comparison/2]).
 :- use_module('../criteria/test', [outcome/3, test_aggregate/2, test_attributes/2]).
-:- use_module('../criteria/wording', [condition_parts/4]).
+:- use_module('../criteria/wording', [amount_text/3, condition_parts/4]).
 :- autoload('../data/encoded', [decoded_rows/2]).
 :- autoload('../learn/edit', [rounded_thresholds/4]).
 :- autoload('../models/files', [clauses_model/3, write_model/1]).
 :- autoload('../models/inspect', [attribute_importance/2]).
-:- use_module('../models/kinds', [body_costs/2, body_facts/2, body_paths/2, model_says/2]).
-:- use_module('../models/nodes', [node_counts/3, shown_branches/2, tree_branches/2, tree_node/3]).
+:- autoload('../models/interval', [tree_interval/5]).
+:- use_module('../models/kinds').
+:- use_module('../models/nodes', [ node_counts/3, node_spread/4, shown_branches/2, tree_branches/2,
+                                   tree_node/3 ]).
 :- autoload('../models/own_background', [ with_background/3, with_background_file/3,
                                           with_no_default/2 ]).
 :- autoload('../models/plan', [fork_premises/2]).
@@ -41,6 +45,7 @@
 :- autoload('../related/aggregates', [aggregate_values/3]).
 :- reexport('../related/paths').
 :- autoload('../related/times', [dated_steps/3]).
+:- use_module('../target/weights', [mean_key/2]).
 :- use_module(bridge, [term_written/2]).
 
 /** <module> What Python asks about a model
@@ -126,13 +131,14 @@ compares_numbers(any, [Left, Right], Example) :-
 %   Labels, Numbers), or has [] first if it is a halt. The last two have a list for its
 %   probabilities, and another for its votes if they differ, as that crosses the bridge fastest.
 %   An end is named `partial` if its probabilities had a remainder to share. There are no Nodes
-%   if Body has no plan.
+%   if Body has no plan. With no Classes, an end is number(Mean, Ends), where Ends is `leaf` or
+%   `halt`.
 
 plan(Body, Classes, Order, Nodes) :-
     own_plan(Body, First, Planned),
     sort(Classes, Sorted),
     append(First, Sorted, Both),
-    list_to_set(Both, Order),
+    ( Classes == [] -> Order = [] ; list_to_set(Both, Order) ),
     maplist(flat_node(Classes), Planned, Nodes).
 
 % A kind that passes the question on to a tree within it gets the plan of that tree alone.
@@ -145,7 +151,12 @@ own_plan(Body, Order, Nodes) :-
     ).
 
 flat_node(Classes, Node, Flat) :-
-    (   end_parts(Node, Answer, Given, Votes)
+    (   Classes == [],
+        end_parts(Node, _, Given, _)
+    ->  mean_key(Given, Mean),
+        functor(Node, Ends, _),
+        Flat = number(Mean, Ends)
+    ;   end_parts(Node, Answer, Given, Votes)
     ->  remainder_shared(Classes, Given, Whole),
         ( Whole == Votes -> Distinct = [Whole] ; Distinct = [Whole, Votes] ),
         maplist(pairs_keys_values, Distinct, Labels, Numbers),
@@ -211,17 +222,38 @@ decision(Body, Classes, Example, Leaf) :-
     ),
     flat_node(Classes, leaf(Class, Certainty, Probabilities, Probabilities), Leaf).
 
+%!  exposures(+Body, -Ns:list(integer)) is det.
+%!  intervals(+Body, +Coverage:number, +Examples:list, -Intervals:list(list)) is det.
+
+exposures(Body, Ns) :-
+    findall(N, body_exposure(Body, N), Ns).
+
+intervals(Body, Coverage, Examples, Intervals) :-
+    findall([Low, High],
+            ( member(Example, Examples), tree_interval(Body, Example, Coverage, Low, High) ),
+            Intervals).
+
 %!  outline(+Schema, +Tree, +MaxDepth:integer, -Boxes:list) is det.
 %
 %   Boxes has box(Depth, Edge, Title, Weights, Kind) for each node down to MaxDepth, in the
 %   order of the printed tree. The texts are atoms. Kind is `inner`, leaf(Class) or
-%   cut(LeavesBelow).
+%   cut(LeavesBelow). For a numeric target, Weights is spread(Number, Cases, Texts), with the texts
+%   of the node's number and its deviation.
 
 outline(Schema, Tree, MaxDepth, Boxes) :-
     findall(Box, box(Schema, MaxDepth, 0, "", Tree, Box), Boxes).
 
 box(Schema, MaxDepth, Depth, EdgeText, Tree, box(Depth, Edge, Title, Weights, Kind)) :-
-    support(Tree, Weights),
+    (   node_spread(Tree, Mean, Cases, Deviation)
+    ->  ( tree_node(Tree, _, leaf(Number, _)) -> true ; Number = Mean ),
+        findall(Atom, ( member(Each, [Number, Deviation]),
+                        amount_text(Each, Deviation, String),
+                        atom_string(Atom, String)
+                      ),
+                Texts),
+        Weights = spread(Number, Cases, Texts)
+    ;   support(Tree, Weights)
+    ),
     (   tree_branches(Tree, [First-_|_])
     ->  condition_parts(Schema, First, Text, _),
         ( Depth < MaxDepth -> Kind = inner ; node_counts(Tree, Leaves, _), Kind = cut(Leaves) )

@@ -96,7 +96,9 @@ verdict_fields(turns(Class, Row, Raised, _),
 regions(Model, Class, Known, Options, Answer) :-
     Model = model(Schema, _, Body),
     Find = class_region(Model, Class, Known),
-    listed(Find, Schema-[Body], 'No row gets this class', Options, Answer).
+    answer_noun(Schema, Noun),
+    atom_concat('No row gets this ', Noun, None),
+    listed(Find, Schema-[Body], None, Options, Answer).
 
 disagreements(Model1, Model2, Options, Answer) :-
     aligned_models(Model1, Model2, Aligned),
@@ -107,7 +109,8 @@ listed(Find, Models, None, Options, _{regions: Regions, scope: Scope, remark: Re
     findall(Each,
             limit(Most, unless_undecided(worded(Find, Models, Options, Each), Each = undecided)),
             Regions),
-    scope_text(Options, Scope),
+    Models = Schema-[Body|_],
+    scope_text(Schema-Body, Options, Scope),
     (   Regions \== [],
         scoped_verdict(Find, Options, _-[First|Others])
     ->  narrowing_text(None, [First|Others], Options, Remark)

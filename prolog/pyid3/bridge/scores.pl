@@ -54,7 +54,7 @@ reasons(Schema, Body, Examples, Predicted, Reasons) :-
 %   `relabelled`, `empty`, `pooled` or ''.
 
 leaf_rows(Schema, Body, Rows) :-
-    schema_classes(Schema, Classes),
+    ( schema_classes(Schema, Classes) -> true ; Classes = [] ),
     findall([Number, Text, Class, Probabilities, Remark],
             ( model_says(Body, leaf(Number, Conditions, Leaf, Votes)),
               tightest(Conditions, Needed),

@@ -5,7 +5,7 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- use_module(library(error), [domain_error/2]).
-:- use_module(library(lists), [append/2, append/3, nth1/3, reverse/2]).
+:- use_module(library(lists), [append/2, append/3, member/2, nth1/3, reverse/2]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_values/2]).
 :- use_module('../core/grow', [best_criteria/5, close_node/1, expand/5, split_nodes/4]).
 :- autoload('../core/induce', [job_root/3]).
@@ -17,13 +17,14 @@
 :- autoload('../learn/job', [data_job/3, finish_job/3, search_method/2, table_job/4]).
 :- autoload('../learn/rules/induce', [finish_rules/3, rules_options/2]).
 :- use_module('../learn/remarks', [job_remark/3]).
-:- use_module('../learn/settings', [options_settings/2]).
+:- use_module('../learn/settings', [options_settings/3]).
 :- autoload('../learn/steer', [node_candidates/3, overrule/5]).
 :- use_module('../limits', [enlarge_stacks/0, stack_limit/1]).
 :- use_module('../messages', [message_text/2, refuse/1]).
 :- use_module('../search/cases', [bare_test/2]).
 :- use_module('../search/tuned/table', [encoded_table/2]).
 :- use_module('../target/objective', [statistics_weight/2]).
+:- use_module('../target/regression', [quantised/4]).
 :- use_module('../workers', [listen_to_progress/1]).
 :- use_module(bridge, [in_engine/3, term_written/2]).
 
@@ -66,7 +67,7 @@ retire(Engine) :-
 %
 %   The requests, in the order in which they come:
 %
-%     - options(Kind, Options), for whether the table is to come as `codes` or `terms`
+%     - options(Kind, Target, Options), for whether the table is to come as `codes` or `terms`
 %     - add(Parts), for columns and rows of a table too large for one request
 %     - begin(Table), where Table is as in `data/encoded.pl`, or else codes(Parts, Shape)
 %     - best_criteria, at the open nodes that the strategy takes next
@@ -107,12 +108,14 @@ serve(State0) :-
     ;   domain_error(request, Request)
     ).
 
-handle(options(Kind, Given), idle, receiving(Options, [], []), Form) :-
+handle(options(Kind, Target, Given), idle, receiving(Options, [], []), Form) :-
     ( Kind == rules -> rules_options(Given, Options) ; Options = Given ),
-    options_settings(Options, Settings),
+    options_settings(schema([], Target), Options, Settings),
     (   search_method(Settings, tuned),
         \+ get_dict(background, Settings, _),
-        \+ get_dict(ignore, Settings, _)
+        \+ get_dict(ignore, Settings, _),
+        \+ get_dict(exposure, Settings, _),
+        \+ get_dict(loss, Settings, poisson)
     ->  Form = codes
     ;   Form = terms
     ).
@@ -186,7 +189,9 @@ node_at(Numbers, Open, Before, Node, After) :-
     ).
 
 node_row(Settings, Node, [Numbers, Texts, Weights]) :-
-    _{path: Reversed, weights: Weights} :< Node,
+    _{path: Reversed, weights: Statistics} :< Node,
+    get_dict(objective, Settings, objective(_, _, Leaves)),
+    pyid3:statistics_facts(Leaves, Statistics, [weights(Weights)|_]),
     reverse(Reversed, Path),
     pairs_values(Path, Numbers),
     maplist(step_text(Settings), Path, Texts).
@@ -233,7 +238,7 @@ plane(pieces(Width, Pieces), Plane) :-
 begun(encoded(Schema, Parts), receiving(Options, _, _), Job) :-
     decoded_table(encoded(Schema, Parts), Data),
     data_job(Data, Options, Job).
-begun(codes(Parts, shape(Schema, Sizes, Weights, Unlabelled)), Received0, Job) :-
+begun(codes(Parts, shape(Given, Targets, Weights, Unlabelled)), Received0, Job) :-
     foldl(receive, Parts, Received0, receiving(Options, Reversed, Received)),
     reverse(Reversed, Columns),
     (   Received = text(_)
@@ -242,6 +247,15 @@ begun(codes(Parts, shape(Schema, Sizes, Weights, Unlabelled)), Received0, Job) :
         append(Chunks, Lists),
         Rows = codes(Lists)
     ),
+    options_settings(Given, Options, Settings),
+    (   Targets = numbers(Numbers)
+    ->  findall(Number-1, member(Number, Numbers), Pairs),
+        quantised(squared, Pairs, Type, Values),
+        Given = schema(Attributes, attribute(Name, _)),
+        Schema = schema(Attributes, attribute(Name, Type)),
+        Sizes = targets(Values)
+    ;   Schema = Given,
+        Sizes = Targets
+    ),
     encoded_table(encoded(Schema, Columns, Sizes, Weights, Unlabelled, Rows), Table),
-    options_settings(Options, Settings),
     table_job(Schema, Table, Settings, Job).

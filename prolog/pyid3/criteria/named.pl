@@ -274,7 +274,17 @@ category(Type, Given, Value) :-
     ).
 
 %!  named_class(+Schema, +Given, -Class) is det.
+%
+%   Class is a value of the target, and so may be a number.
 
+named_class(schema(_, attribute(Name, Type)), Given, Number) :-
+    Type == continuous,
+    !,
+    (   number_for(continuous, Given, Found),
+        abs(Found) < 1.0e100
+    ->  tidy_number(Found, Number)
+    ;   refuse(no_number(Given, Name))
+    ).
 named_class(Schema, Given, Class) :-
     must_be(atomic, Given),
     Schema = schema(_, attribute(_, Type)),

@@ -11,7 +11,7 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(terms), [mapargs/3, mapsubterms/3]).
 :- autoload(library(when), [when/2]).
-:- use_module('../data/numbers', [date_number/2]).
+:- use_module('../data/numbers', [date_number/2, tidy_number/2]).
 
 /** <module> Comparing numbers that are not known yet
 
@@ -31,7 +31,8 @@ exactly. So a solver is told that a sum may reach its threshold, and floats have
 %   of these such as X - 0.4*Y. The date date(Y, M, D) counts as its days since 1970.
 %   The unknown value `?` satisfies no comparison.
 %   such_that(X = ?) lets X be only that, but leaves it unbound, because a solver that
-%   met `?` later would throw an error.
+%   met `?` later would throw an error. With any other right side, = binds X to its value as soon
+%   as that is known, in the form that any solver of X takes.
 
 such_that(Written) :-
     subsumes_term(_ = ?, Written),
@@ -42,6 +43,15 @@ such_that(Written) :-
     ;   \+ solver_of(Value, _),
         \+ Value \= ?,
         put_attr(Value, pyid3_such_that, unknown)
+    ).
+such_that(Value = Expression) :-
+    !,
+    side(Expression, Plain),
+    (   ground(Plain)
+    ->  Exact is Plain,
+        tidy_number(Exact, Number),
+        ( var(Value), \+ solver_of(Value, _) -> Value = Number ; such_that(Value =:= Number) )
+    ;   when(ground(Plain), such_that(Value = Plain))
     ).
 such_that(Written) :-
     usual_form(Written, Comparison),

@@ -5,11 +5,12 @@
             test_text/3,                % +Schema, +Test, -Text
             value_text/3,               % +Type, +Value, -Text
             label_text/2,               % +Label, -Text
+            amount_text/3,              % +Number, +Deviation, -Text
             weight_text/2               % +Weight, -Text
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../data/numbers', [number_text/3]).
+:- use_module('../data/numbers', [number_text/3, significant/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
 :- autoload('../related/queries', [query_words/3]).
 :- use_module(test, [key_values/2, test_aggregate/2, test_attributes/2, test_operands/3]).
@@ -128,6 +129,20 @@ label_text(Label, Text) :-
 control(Code) :-
     (   Code < 0x20
     ;   between(0x7f, 0x9f, Code)
+    ).
+
+%!  amount_text(+Number, +Deviation:number, -Text:string) is det.
+%
+%   Text has Number as far as the third digit of Deviation, or its own third digit if that is not
+%   much further. With no Deviation it is all but exact.
+
+amount_text(Number, Deviation, Text) :-
+    (   Deviation > 0
+    ->  Least is max(Deviation / 1000.0, min(Deviation, abs(Number))),
+        Places is max(0, 2 - floor(log10(Least))),
+        format(string(Text), '~*f', [Places, Number])
+    ;   significant(15, Number, Rounded),
+        number_text(continuous, Rounded, Text)
     ).
 
 %!  weight_text(+Weight:number, -Text:string) is det.

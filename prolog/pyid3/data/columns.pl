@@ -15,7 +15,7 @@
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1, warn/1]).
 :- use_module(cells, [text_category/2]).
-:- autoload(infer, [check_classes/1, inferred_type/3, quantity/4]).
+:- autoload(infer, [forced_numeric/1, inferred_type/3, quantity/4, target_type/2]).
 :- use_module(numbers, [date_number/2, exact_number/2, tidy_number/2]).
 :- use_module(schema, [type_kind/2, type_values/2]).
 
@@ -32,17 +32,27 @@
 rows_table(Source, Columns, Rows, Options, data(schema(Attributes, Target), Examples)) :-
     option_names(ignore, Options, Ignored),
     option_names(nominal, Options, Nominal),
+    option_names(numeric, Options, Given),
     option_names(target, Options, Named),
-    append([Ignored, Named, Nominal], Mentioned),
+    append([Ignored, Named, Nominal, Given], Mentioned),
     must_have_columns(Source, Columns, Mentioned),
     check_size(Source, Columns, Rows),
-    ( Named = [Class] -> true ; last(Columns, attribute(Class, _)) ),
+    option_names(exposure, Options, Exposure),
+    (   Named = [Class]
+    ->  true
+    ;   findall(Name, ( member(attribute(Name, _), Columns), [Name] \== Exposure ), Names),
+        last(Names, Class)
+    ),
+    (   ( Exposure = [_] ; option(loss(_), Options) )
+    ->  Numeric = [Class|Given]
+    ;   Numeric = Given
+    ),
     (   Ignored = [_|_],
         option(background(File), Options)
     ->  background_columns(File, Keys)
     ;   Keys = []
     ),
-    settled_columns(Source, Columns, Rows, roles(Class, Nominal, Ignored, Keys), Settled),
+    settled_columns(Source, Columns, Rows, roles(Class, Nominal-Numeric, Ignored, Keys), Settled),
     Target = attribute(Class, _),
     once(select(Target-Classes, Settled, Others)),
     exclude(subsumes_term(attribute(_, ignored)-_), Others, Kept),
@@ -58,19 +68,21 @@ next_example(Class, example(Values, Class), Columns, Rests) :-
 
 typed_columns(Source, Columns, Rows, Nominal, Typed) :-
     must_have_columns(Source, Columns, Nominal),
-    settled_columns(Source, Columns, Rows, roles(column(none), Nominal, [], []), Typed).
+    settled_columns(Source, Columns, Rows, roles(column(none), Nominal-[], [], []), Typed).
 
 settled_columns(Source, Columns, Rows, Roles, Settled) :-
     pairs_keys_values(Rows, Lines, ByRow),
     foldl(next_row, Columns, ByColumn, ByRow, _),
     maplist(settled_column(Source, Lines, Roles), Columns, ByColumn, Settled).
 
-role(roles(Class, Nominal, Ignored, Keys), Name, Role) :-
+role(roles(Class, Nominal-Numeric, Ignored, Keys), Name, Role) :-
     (   Name \== Class,
         memberchk(Name, Ignored)
     ->  ( memberchk(Name, Keys) -> Role = key ; Role = ignored )
     ;   memberchk(Name, Nominal)
     ->  Role = nominal
+    ;   memberchk(Name, Numeric)
+    ->  Role = numeric
     ;   Name == Class
     ->  Role = target
     ;   Role = feature
@@ -125,10 +137,16 @@ column_type(Role, Column, Type) :-
     ;   Role == key                     % a string, since new rows will have keys that these do not
     ->  column_type(any, Column, Own),
         ( ( type_kind(Own, numeric) ; Own == ignored ) -> Type = Own ; Type = string )
+    ;   Role == numeric
+    ->  forced_numeric(Column),
+        Type = continuous
     ;   memberchk(Role, [target, nominal]),
         \+ type_kind(Given, nominal)
-    ->  Type = discrete,
-        forall(( Role == target, \+ memberchk(Given, [discrete, binary]) ), check_classes(Column))
+    ->  (   Role == target,
+            \+ memberchk(Given, [discrete, binary])
+        ->  target_type(Column, Type)
+        ;   Type = discrete
+        )
     ;   memberchk(Given, [text, undeclared])
     ->  inferred_type(Role, Column, Type)
     ;   Type = Given

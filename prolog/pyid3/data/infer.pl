@@ -1,6 +1,7 @@
 :- module(pyid3_infer,
           [ inferred_type/3,            % +Role, +Column, -Type
-            check_classes/1,            % +Column
+            target_type/2,              % +Column, -Type
+            forced_numeric/1,           % +Column
             quantity/4,                 % +Origin, +Type, +Cell, -Number
             may_be_quantity/2,          % +Origin, +Cell
             is_bound/1,                 % +Text
@@ -8,7 +9,7 @@
           ]).
 :- use_module(library(apply), [convlist/3, exclude/3, include/3, maplist/2, maplist/3]).
 :- use_module(library(dcg/basics), [digits//1]).
-:- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2, subset/2]).
+:- use_module(library(lists), [append/3, max_list/2, member/2, subset/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3]).
 :- use_module('../messages', [refuse/1, warn/1]).
 :- autoload('../related/paths', [is_named_like_key/1]).
@@ -49,7 +50,8 @@ tell_of(Remark) :-
     print_message(informational, error(pyid3(Remark), _)).
 
 % A few stray words do not spoil a column of numbers or dates.
-numeric_type(column(Source, Name, Origin, Cells, Known), Type) :-
+numeric_type(Column, Type) :-
+    Column = column(Source, Name, Origin, _, Known),
     sort(Known, Distinct),
     \+ are_codes(Origin, Distinct),
     (   ( Known == [] ; member(Each, Distinct), is_quantity(Origin, continuous, Each) )
@@ -70,11 +72,15 @@ numeric_type(column(Source, Name, Origin, Cells, Known), Type) :-
     (   ( 5 * Lost > Count ; Words = [_, _, _, _, _, _|_] )
     ->  warn(at(Source, numbers_as_categories(Name, Words))),
         fail
-    ;   member(Cell, Unread),
+    ;   as_unknown(Column, Unread)
+    ).
+
+as_unknown(column(Source, Name, _, Cells, _), Unread) :-
+    (   member(Cell, Unread),
         has_figures(Cell)
     ->  memberchk(Line-Cell, Cells),
         refuse(at(Source:Line, unreadable_cell(Cell, Name)))
-    ;   forall(Words = [_|_], warn(at(Source, strays(Name, Words))))
+    ;   forall(Unread = [_|_], warn(at(Source, strays(Name, Unread))))
     ).
 
 is_quantity(Origin, Type, Cell) :-
@@ -84,28 +90,61 @@ is_word(Origin, Type, Cell) :-
     \+ is_quantity(Origin, Type, Cell),
     \+ may_be_quantity(Origin, Cell).
 
-%!  check_classes(+Column) is det.
+%!  target_type(+Column, -Type) is det.
 %
-%   Tell of rows that have no class, and of a target that looks like amounts.
+%   Type is `continuous` if the target has fractions or many different numbers, and else `discrete`.
 %
-%   @error pyid3(_) if it has many different fractions.
+%   @error pyid3(_) if such numbers have anything else among them.
 
-check_classes(column(Source, Name, Origin, Cells, Known)) :-
+target_type(Column, Type) :-
+    Column = column(Source, Name, Origin, Cells, Known),
     convlist(quantity(Origin, continuous), Known, Numbers),
     sort(Known, Distinct),
-    maplist(length, [Cells, Known, Distinct], [Rows, Labelled, Count]),
+    maplist(length, [Cells, Known, Numbers], [Rows, Labelled, Count]),
+    (   2 * Count > Labelled,
+        \+ are_codes(Origin, Distinct),
+        are_amounts(Numbers)
+    ->  forall(( member(Line-Cell, Cells), Cell \== '?', \+ is_quantity(Origin, continuous, Cell) ),
+               refuse(at(Source:Line, text_in_target(Cell, Name)))),
+        Type = continuous,
+        tell_of(at(Source, numeric_target(Name)))
+    ;   \+ are_codes(Origin, Distinct),
+        include(is_dressed_number(Origin), Distinct, Dressed),
+        length(Dressed, Kinds),
+        Kinds > 20
+    ->  as_unknown(Column, Dressed)
+    ;   Type = discrete
+    ),
     Unlabelled is Rows - Labelled,
-    forall(Unlabelled > 0, tell_of(at(Source, unlabelled(Unlabelled)))),
-    (   ( Count < 4 ; Count =< min(20, Labelled / 2) ; \+ length(Numbers, Labelled) )
+    forall(Unlabelled > 0, tell_of(at(Source, unlabelled(Unlabelled)))).
+
+% Such as $1,200, which Python would read.
+is_dressed_number(Origin, Cell) :-
+    may_be_quantity(Origin, Cell),
+    \+ ( member(Type, [continuous, datetime]), is_quantity(Origin, Type, Cell) ).
+
+% A small table may have few numbers and yet seldom repeat one. But classes are often numbered.
+are_amounts(Numbers) :-
+    sort(Numbers, Distinct),
+    maplist(length, [Numbers, Distinct], [Rows, Count]),
+    (   ( Count > 20 ; \+ are_whole(Distinct) )
     ->  true
-    ;   \+ are_whole(Numbers)
-    ->  refuse(at(Source, continuous_target(Name, Count)))
-    ;   max_list(Numbers, Greatest),
-        min_list(Numbers, Least),
-        Greatest - Least =:= Count - 1  % as classes are often numbered
-    ->  true
-    ;   warn(at(Source, continuous_target(Name, Count)))
+    ;   Count >= 4,
+        2 * Count > Rows,
+        Distinct = [Least|_],
+        max_list(Distinct, Greatest),
+        Greatest - Least >= Count
     ).
+
+%!  forced_numeric(+Column) is det.
+%
+%   Warn of the words in Column, which will be unknown.
+
+forced_numeric(Column) :-
+    Column = column(_, _, Origin, _, Known),
+    sort(Known, Distinct),
+    exclude(is_quantity(Origin, continuous), Distinct, Unread),
+    as_unknown(Column, Unread).
 
 are_whole(Numbers) :-
     forall(member(Number, Numbers), Number =:= floor(Number)).

@@ -28,11 +28,12 @@
 %   file (.pl or .terms) or the name of a bundled table. Options:
 %
 %     - target(+Name)
-%       The column that holds the class. Default is the last.
+%       The column to predict. Default is the last. It is numeric if it has fractions or more
+%       than 20 different numbers, or if there is a loss/1 or an exposure/1.
 %     - ignore(+Names)
 %       Columns to leave out. One that the file of background/1 names is kept for it.
-%     - nominal(+Names)
-%       Columns whose values are categories, even if they look like numbers.
+%     - nominal(+Names), numeric(+Names)
+%       Columns whose values are categories, or numbers, whatever they look like.
 %
 %   Those of induce/3 are passed over, so that one list can serve both.
 

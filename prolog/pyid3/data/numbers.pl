@@ -8,6 +8,7 @@
             attribute_ranges/3,         % +Ns, +Domains, -Ranges
             finite_ends/3,              % +Values, -Least, -Greatest
             decimal_places/2,           % +Numbers, -Places
+            significant/3,              % +Digits, +Number, -Rounded
             roundest/4,                 % +Type, +Low, +High, -Number
             round_cut/5                 % +Type, +Low, +High, -Comparison, -Threshold
           ]).
@@ -275,6 +276,14 @@ decimal_places(Numbers, Places) :-
     ->  true
     ;   Places = 12
     ).
+
+%!  significant(+Digits:integer, +Number, -Rounded:number) is det.
+
+significant(Digits, Number, Rounded) :-
+    Decimals is Digits - 1,
+    format(atom(Text), '~*e', [Decimals, Number]),
+    atom_number(Text, Read),
+    tidy_number(Read, Rounded).
 
 %!  round_cut(+Type, +Low:number, +High:number, -Comparison, -Threshold) is det.
 %

@@ -18,12 +18,12 @@
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../options', [options_dict/3]).
 :- autoload('../related/times', [schema_as_of/2]).
-:- use_module('../search/cases', [table_columns/2]).
 :- autoload('../search/folds', [case_groups/5, fold_numbers/6, later_folds/3]).
 :- use_module('../target/costs', [checked_costs/4, mistake_cost/4]).
-:- use_module('../target/weights', [class_weight/3, majority/3, sum_by_key/2]).
+:- use_module('../target/weights', [class_weight/3, majority/3, mean_key/2, sum_by_key/2]).
 :- use_module('../workers', [parallel_maplist/4]).
 :- use_module(derived, [with_derived_columns/4, without_ignored/3]).
+:- use_module(job, [must_fit/2]).
 :- autoload('rules/induce', [induce_rules/3]).
 :- use_module(settings, [options_settings/2]).
 
@@ -39,6 +39,8 @@
 %     - leaves(Mean) and nodes(Mean)
 %     - confusion([Actual-[Predicted-Count, ...], ...])
 %     - cost(PerExample), if Options has costs
+%     - for a numeric target, r2(R2), rmse(Error) and mae(Error) in place of the first three and the
+%       confusion, with baseline(Figures) for always giving the mean
 %     - together(Kinds) and groups(Count), if some examples were kept in one fold. The
 %       Kinds are `copies`, parent(Name) for those that share a parent, and column(Name).
 %
@@ -64,7 +66,8 @@ cross_validate(Data, Report, Options) :-
 
 validated(Data, Options0, Report) :-
     counted_table(Data, data(Schema, Examples)),
-    table_columns(data(Schema, Examples), _),       % to refuse an example that does not fit
+    exclude(is_own_option, Options0, Options),
+    must_fit(data(Schema, Examples), Options),
     partition(counts, Examples, Counted, Others),
     deal(data(Schema, Counted), Options0, Numbers, Grouping),
     pairs_keys_values(Dealt, Numbers, Counted),
@@ -74,7 +77,6 @@ validated(Data, Options0, Report) :-
     option(rules(Rules), Options0, false),
     must_be(boolean, Rules),
     option(jobs(Jobs), Options0, 1),
-    exclude(is_own_option, Options0, Options),
     parallel_maplist(Jobs, fold_result(Rules, Options, Schema, Dealt-Learned, Others),
                      Folds, Results),
     report(Schema, Options, Results, Figures),
@@ -197,15 +199,22 @@ fold_result(Rules, Options, Schema, Dealt-Learned, Others, Fold, fold(Leaves, No
     ;   induce(Training, Body, Options)
     ),
     model_says(Body, size(Leaves, Nodes)),
-    commonest_class(Training, Commonest),
-    findall(trial(Actual, Predicted, Commonest, Weight),
+    baseline(Training, Body, Baseline),
+    findall(trial(Actual, Predicted, Guessed, Weight),
             ( member(Example, HeldOut),
-              example_parts(Example, Values, Actual, Weight),
-              decide(Body, Values, Predicted)
+              example_parts(Example, Values, Target, Weight),
+              ( Target = cts(Actual) -> true ; Actual = Target ),
+              decide(Body, Values, Predicted),
+              decide(Baseline, Values, Guessed)
             ),
             Trials).
 
-commonest_class(data(Schema, Examples), Commonest) :-
+% The baseline is a lone leaf.
+baseline(_, seen(Facts, _), seen(Facts, leaf(Mean, 1.0))) :-
+    memberchk(loss(_), Facts),
+    !,
+    memberchk(weights([Mean-_]), Facts).
+baseline(data(Schema, Examples), _, leaf(Commonest, 1.0)) :-
     findall(Class-Weight, ( member(Each, Examples), example_parts(Each, _, Class, Weight) ), Pairs),
     class_totals(Schema, Pairs, Totals),
     majority(Totals, Commonest, _).
@@ -216,21 +225,37 @@ class_totals(Schema, Pairs, Totals) :-
     sum_by_key(Pairs, Sums),
     findall(Class-Total, ( member(Class, Classes), class_weight(Sums, Class, Total) ), Totals).
 
-report(Schema, Options, Results,
-       [ accuracy(Accuracy), baseline(Baseline), correct(Correct), rows(Rows),
-         leaves(Leaves), nodes(Nodes), confusion(Confusion) | Costs ]) :-
+report(Schema, Options, Results, Report) :-
     findall(Trial, ( member(fold(_, _, Each), Results), member(Trial, Each) ), Trials),
     aggregate_all(sum(Weight), member(trial(_, _, _, Weight), Trials), Rows),
-    aggregate_all(sum(Weight), member(trial(Class, Class, _, Weight), Trials), Correct),
-    aggregate_all(sum(Weight), member(trial(Class, _, Class, Weight), Trials), Guessed),
-    Accuracy is Correct / float(Rows),
-    Baseline is Guessed / float(Rows),
     aggregate_all(sums(sum(L), sum(N), count), member(fold(L, N, _), Results), sums(Ls, Ns, Folds)),
     Leaves is Ls / float(Folds),
     Nodes is Ns / float(Folds),
-    schema_classes(Schema, Classes),
-    maplist(confusion_row(Schema, Trials), Classes, Confusion),
-    findall(cost(Cost), mean_cost(Classes, Options, Trials, Rows, Cost), Costs).
+    Sizes = [rows(Rows), leaves(Leaves), nodes(Nodes)],
+    (   schema_classes(Schema, Classes)
+    ->  aggregate_all(sum(Weight), member(trial(Class, Class, _, Weight), Trials), Correct),
+        aggregate_all(sum(Weight), member(trial(Class, _, Class, Weight), Trials), Guessed),
+        Accuracy is Correct / float(Rows),
+        Baseline is Guessed / float(Rows),
+        maplist(confusion_row(Schema, Trials), Classes, Confusion),
+        findall(cost(Cost), mean_cost(Classes, Options, Trials, Rows, Cost), Costs),
+        append([accuracy(Accuracy), baseline(Baseline), correct(Correct)|Sizes],
+               [confusion(Confusion)|Costs], Report)
+    ;   maplist(errors(Trials, Rows), [2, 3], [Own, Baseline]),
+        append(Own, [baseline(Baseline)|Sizes], Report)
+    ).
+
+% The errors of argument N of the Trials.
+errors(Trials, Rows, N, [r2(R2), rmse(Rmse), mae(Mae)]) :-
+    findall(Actual-Weight, member(trial(Actual, _, _, Weight), Trials), Targets),
+    mean_key(Targets, Mean),
+    aggregate_all(sums(sum(Weight * (Y - X) ** 2), sum(Weight * abs(Y - X)),
+                       sum(Weight * (Y - Mean) ** 2)),
+                  ( member(Trial, Trials), Trial = trial(Y, _, _, Weight), arg(N, Trial, X) ),
+                  sums(Squares, Sizes, Spread)),
+    Rmse is sqrt(Squares / Rows),
+    Mae is Sizes / float(Rows),
+    ( Spread > 0 -> R2 is 1 - Squares / float(Spread) ; Squares > 0 -> R2 = 0.0 ; R2 = 1.0 ).
 
 confusion_row(Schema, Trials, Actual, Actual-Counts) :-
     findall(Predicted-Weight, member(trial(Actual, Predicted, _, Weight), Trials), Pairs),

@@ -145,12 +145,12 @@ background_columns(Version, Data0, Data, Derived) :-
 
 %!  without_ignored(+Settings, +Data0, -Data) is det.
 %
-%   In Data the columns of the option `ignore` are strings that are never known, so
-%   nothing tests them. They stay in place, because background goals may read them.
+%   In Data the columns of the options `ignore` and `exposure` are strings that are never known,
+%   so nothing tests them. They stay in place, because background goals may read them.
 
 without_ignored(Settings, data(schema(Attributes0, Target), Examples0), Data) :-
-    (   get_dict(ignore, Settings, Given),
-        flatten([Given], Names),
+    (   findall(Each, ( member(Key, [ignore, exposure]), get_dict(Key, Settings, Each) ), Given),
+        flatten(Given, Names),
         maplist(blank_attribute(Names), Attributes0, Attributes, Mask),
         memberchk(true, Mask)
     ->  maplist(blank_example(Mask), Examples0, Examples),

@@ -9,7 +9,7 @@
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/comparisons', [comparison/2]).
 :- use_module('../criteria/named', [named_class/3, typed_value/4]).
-:- use_module('../data/numbers', [infinite/1, tidy_number/2]).
+:- use_module('../data/numbers', [infinite/1, significant/3]).
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/kinds', [must_be_tree/1]).
@@ -32,7 +32,8 @@ paths of the nodes that it leaves, so the order of the edits does not matter.
 %     - collapse(+Node)
 %       Make the node a leaf.
 %     - relabel(+Node, +Class)
-%       Make it a leaf that gives Class. Its probabilities stay those of its cases.
+%       Make it a leaf that gives Class. Its probabilities stay those of its cases. For a
+%       numeric target, Class is a number.
 %     - threshold(+Node, +Number)
 %       Change the threshold that is printed on that line.
 %     - round(+Digits)
@@ -209,10 +210,7 @@ rounded(Schema, Digits, Criterion0, Criterion) :-
     threshold(Criterion0, Operand, Old, Criterion, New),
     \+ ( Operand = attr(N), \+ schema_attribute(Schema, N, _, continuous) ),
     \+ infinite(Old),
-    Decimals is Digits - 1,
-    format(atom(Text), '~*e', [Decimals, Old]),
-    atom_number(Text, Number),
-    tidy_number(Number, New).
+    significant(Digits, Old, New).
 
 relabels_kept(Edited, Forced, Counted, Tree) :-
     findall(relabel(Path, Class),
@@ -230,7 +228,8 @@ relabelled(Class, Tree, Tree) :-
 % The root says whether any leaf was relabelled, so that classifying need not look.
 marked(seen(Facts0, Node), seen(Facts, Node)) :-
     exclude(==(has_relabelled), Facts0, Facts1),
-    (   subtree(seen(Facts0, Node), Leaf),
+    (   \+ memberchk(loss(_), Facts0),
+        subtree(seen(Facts0, Node), Leaf),
         relabelled(_, Leaf, _)
     ->  append(Facts1, [has_relabelled], Facts)
     ;   Facts = Facts1

@@ -9,7 +9,7 @@
 :- use_module(library(pairs), [pairs_keys/2]).
 :- use_module('../criteria/test', [key_values/2, test_attributes/2, test_width/2, values_key/2]).
 :- use_module('../data/numbers', [attribute_ranges/3]).
-:- use_module('../data/schema', [schema_attribute/4, schema_classes/2]).
+:- use_module('../data/schema', [attribute_number/3, schema_attribute/4, schema_classes/2]).
 :- use_module('../models/kinds', [body_attributes/2]).
 :- autoload('../models/monotonic', [rising_branches/4, settled_tree/4, without_idle_tests/2]).
 :- use_module('../models/nodes', [node_test/3]).
@@ -17,9 +17,10 @@
 :- use_module('../search/cases', [bare_test/2, case_statistics/2, split/4, unscored/2]).
 :- use_module('../search/plain', [offer_test/3]).
 :- use_module('../search/unknowns', [divide/4, unknown_way/4]).
-:- use_module('../target/weights', [class_share/3]).
+:- use_module('../target/weights', [class_share/3, expectation/3]).
 :- use_module(derived, [public_form/3]).
 :- use_module('prune/prune', [has_fixed/1]).
+:- autoload(residuals, [tree_residuals/4]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> From the grown tree to the tree term, which keeps the monotonic constraints */
@@ -38,7 +39,11 @@ finished_tree(Learned0, Cases0, Settings, seen(Facts, Node)) :-
     unscored(Cases0, Cases),
     get_dict(objective, Settings, objective(_, _, Leaves)),
     tree(Leaves, Settings, [], Learned, Cases, seen(Facts0, Node)),
-    findall(Fact, root_fact(seen(Facts0, Node), Settings, Fact), Extra),
+    findall(Fact, (   root_fact(seen(Facts0, Node), Settings, Fact)
+                  ;   get_dict(loss, Settings, _),
+                      tree_residuals(Learned0, Cases, Settings, Fact)
+                  ),
+            Extra),
     append(Facts0, Extra, Facts).
 
 root_fact(_, Settings, ranges(Ranges)) :-
@@ -52,17 +57,24 @@ root_fact(Tree, Settings, surrogates(Used)) :-
     findall(N-Surrogate, (member(N, Ns), memberchk(N-Surrogate, Surrogates)), Used).
 root_fact(_, Settings, costs(Classes, Entries)) :-
     get_dict(cost_table, Settings, costs(Classes, Entries)).
-root_fact(seen([weights(_)|_], _), Settings, smoothing(Count)) :-
-    get_dict(smoothing, Settings, Count).
+root_fact(_, Settings, Fact) :-
+    (   get_dict(loss, Settings, Loss)
+    ->  Fact = loss(Loss)
+    ;   get_dict(smoothing, Settings, Count),
+        Fact = smoothing(Count)
+    ).
+root_fact(_, Settings, exposure(attr(N))) :-
+    _{exposure: Name, schema: Schema} :< Settings,
+    attribute_number(Schema, Name, N).
 
 % An empty leaf decides by the statistics Above it.
-tree(Leaves, _, Above, tip(Statistics), _, seen([Seen], Leaf)) :-
+tree(Leaves, _, Above, tip(Statistics), _, seen(Seen, Leaf)) :-
     !,
-    pyid3:statistics_fact(Leaves, Statistics, Seen),
+    pyid3:statistics_facts(Leaves, Statistics, Seen),
     deciding(Statistics, Above, Deciding),
     pyid3:finished_leaf(Leaves, Deciding, Leaf).
-tree(Leaves, Settings, Above, node(Statistics, Test, Subtrees), Cases, seen([Seen|Facts], Node)) :-
-    pyid3:statistics_fact(Leaves, Statistics, Seen),
+tree(Leaves, Settings, Above, node(Statistics, Test, Subtrees), Cases, seen(All, Node)) :-
+    pyid3:statistics_facts(Leaves, Statistics, Seen),
     deciding(Statistics, Above, Deciding),
     (   get_dict(unknown_classifying, Settings, common)
     ->  divide(Cases, Test, Settings, Parts)
@@ -76,7 +88,8 @@ tree(Leaves, Settings, Above, node(Statistics, Test, Subtrees), Cases, seen([See
     node_test(Node, Bare, Known),
     unknown_way(Cases, Test, Settings, Way),
     maplist(unknown_branch, Extra, Last),
-    ( Way == fractional -> Facts = Last ; Facts = [if_unknown(Way)|Last] ).
+    ( Way == fractional -> Facts = Last ; Facts = [if_unknown(Way)|Last] ),
+    append(Seen, Facts, All).
 
 deciding(Own, Above, Deciding) :-
     ( Own == [] -> Deciding = Above ; Deciding = Own ).
@@ -152,21 +165,27 @@ constraint_on(Settings, Test, Public, N-Class) :-
 
 %!  in_right_order(+Settings, +Test, +Branches:list) is semidet.
 %
-%   The class weights of the Branches of Test keep every constraint.
+%   The statistics of the Branches of Test keep every constraint.
 
 in_right_order(Settings, Test, Branches) :-
     get_dict(schema, Settings, Schema),
-    schema_classes(Schema, Classes),
     forall(constraint_on(Settings, Test, Public, N-Class),
            ( rising_branches(Schema, Public, N, Numbers),
-             nth1(Position, Classes, Class),
              findall(Rate, ( member(Number, Numbers),
-                             nth1(Number, Branches, [Pair|Pairs]),
-                             class_share([Pair|Pairs], Position, Rate)
+                             nth1(Number, Branches, Statistics),
+                             rate(Statistics, Schema, Class, Rate)
                            ),
                      Rates),
              forall(nextto(Low, High, Rates), Low =< High)
            )).
+
+rate([Pair|Pairs], Schema, Class, Rate) :-
+    schema_classes(Schema, Classes),
+    nth1(Position, Classes, Class),
+    class_share([Pair|Pairs], Position, Rate).
+rate(moments(_, Exposure, Sum, _, _), _, Key, Rate) :-
+    Mean is float(Sum) / Exposure,
+    expectation(Key, [Mean-1], Rate).
 
 %!  keeping_constraints(+Settings, +Grown, +Tree0, -Tree) is det.
 %

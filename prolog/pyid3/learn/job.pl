@@ -1,6 +1,7 @@
 :- module(pyid3_job,
           [ data_job/3,                 % +Data, +Options, -Job
             data_job/4,                 % +Data, +Options, +Tests, -Job
+            must_fit/2,                 % +Data, +Options
             search_method/2,            % +Settings, -Method
             table_job/4,                % +Schema, +Table, +Settings, -Job
             finish_job/3,               % +Job, +Grown, -Tree
@@ -17,17 +18,19 @@
 :- use_module('../models/probabilities', [replaced/4]).
 :- autoload('../related/candidates', [with_related_columns/5]).
 :- autoload('../related/times', [schema_as_of/2]).
-:- use_module('../search/cases', [case_list/2, plain_table/2, prepared/3, value_weights/3]).
+:- use_module('../search/cases', [ case_list/2, plain_table/2, prepared/3, table_columns/2,
+                                   value_weights/3 ]).
 :- autoload('../search/folds', [held_out/4]).
 :- autoload('../search/pairs', [promising_pairs/3]).
 :- autoload('../search/tuned/offers', [tuned_supports/1]).
 :- autoload('../search/tuned/table', [tuned_table/2]).
 :- use_module('../search/unknowns', [cases_weight/2, mean_value/2]).
+:- use_module('../target/regression', [quantised/4, quantised_value/3]).
 :- use_module('../target/weights', [key_at/3, tolerance/1, total_weight/2]).
 :- use_module(derived, [public_model/3, with_derived_columns/4, without_ignored/3]).
 :- use_module(finish, [finished_tree/4, keeping_constraints/4]).
 :- use_module('prune/prune', [pruned_around_fixed/5]).
-:- use_module(settings, [options_settings/2, table_settings/4]).
+:- use_module(settings, [options_settings/2, options_settings/3, table_settings/4]).
 :- autoload('small/plan', [small_plan/3]).
 
 /** <module> What comes before and after growing
@@ -57,12 +60,13 @@ data_job(Given, Options, Job) :-
 
 data_job(Given, Options, Tests, Job) :-
     must_be_table(Given),
-    options_settings(Options, Settings0),
     schema_of(Given, Loaded),
+    options_settings(Loaded, Options, Settings0),
     must_be_loaded_as(Settings0, Loaded),
     counted_tables(Given, Settings0, Counted, Counting),
-    with_derived_columns(Counted, Counting, Extended, Settings1),
-    without_ignored(Settings1, Extended, Heeded),
+    with_derived_columns(Counted, Counting, Extended, Deriving),
+    quantised_tables(Extended, Deriving, Quantised, Settings1),
+    without_ignored(Settings1, Quantised, Heeded),
     (   schema_of(Heeded, Nested),
         has_related_rows(Nested)
     ->  with_related_columns(Tests, Heeded, Settings1, Data, Settings)
@@ -73,6 +77,16 @@ data_job(Given, Options, Tests, Job) :-
     schema_of(Data, Schema),
     table_job(Schema, Table, Settings, Job).
 
+%!  must_fit(+Data, +Options:list) is det.
+%
+%   @error pyid3(_) if an example of Data could not be learned from.
+
+must_fit(Data0, Options) :-
+    schema_of(Data0, Schema),
+    options_settings(Schema, Options, Settings),
+    quantised_tables(Data0, Settings, Data, _),
+    table_columns(Data, _).
+
 counted_tables(Data0, Settings0, Data, Settings) :-
     counted_table(Data0, Data),
     (   get_dict(pruning_set, Settings0, Set0)
@@ -81,9 +95,72 @@ counted_tables(Data0, Settings0, Data, Settings) :-
     ;   Settings = Settings0
     ).
 
+% A numeric target takes the form that `target/regression.pl` gives it, with its exposure.
+quantised_tables(Data0, Settings0, Data, Settings) :-
+    (   get_dict(loss, Settings0, Loss)
+    ->  target_pairs(Settings0, Data0, Pairs),
+        quantised(Loss, Pairs, Type, Values),
+        with_targets(Type, Values, Data0, Data),
+        findall(pruning_set(Set), ( get_dict(pruning_set, Settings0, Set0),
+                                    target_pairs(Settings0, Set0, Own),
+                                    maplist(quantised_value(Type), Own, Held),
+                                    with_targets(Type, Held, Set0, Set)
+                                  ),
+                Sets),
+        put_dict(Sets, Settings0, Settings)
+    ;   Data = Data0,
+        Settings = Settings0
+    ).
+
+target_pairs(Settings, data(Schema, Examples), Pairs) :-
+    Schema = schema(_, attribute(Target, _)),
+    (   get_dict(exposure, Settings, Name)
+    ->  attribute_number(Schema, Name, N),
+        forall(\+ schema_attribute(Schema, N, _, continuous), refuse(bad_exposure(Name))),
+        Exposure = Name-N
+    ;   Exposure = none
+    ),
+    get_dict(loss, Settings, Loss),
+    foldl(target_pair(Loss, Target, Exposure), Examples, Pairs, 1, _).
+
+% No count in no time says nothing, and is left out as a row with no target is.
+target_pair(Loss, Target, Exposure, Example, Pair, Row, Next) :-
+    Next is Row + 1,
+    (   example_parts(Example, Values, Written, _),
+        Written \== '?'
+    ->  ( Written = cts(Number) -> true ; Number = Written ),
+        ( Exposure = Name-N, nth1(N, Values, Cell) -> true ; Cell = cts(1) ),
+        (   \+ ( number(Number), abs(Number) < 1.0e100 )
+        ->  refuse(bad_target(Target, Row, Number))
+        ;   Loss == poisson,
+            Number < 0
+        ->  refuse(negative_count(Target, Row, Number))
+        ;   Cell = cts(Time),
+            Time > 0,
+            Time < 1.0e100
+        ->  Pair = Number-Time
+        ;   Cell = cts(Time),
+            Time =:= 0,
+            Number =:= 0
+        ->  Pair = '?'
+        ;   refuse(bad_exposure(Name, Row, Cell))
+        )
+    ;   Pair = '?'
+    ).
+
+with_targets(Type, Values, data(schema(Attributes, attribute(Name, _)), Examples0),
+             data(schema(Attributes, attribute(Name, Type)), Examples)) :-
+    maplist(with_target, Values, Examples0, Examples).
+
+with_target(Value, Example0, Example) :-
+    (   example_parts(Example0, Values, _, Weight)
+    ->  Example = example(Values, Value, Weight)
+    ;   Example = Example0
+    ).
+
 % Learning cannot obey these options of load_examples/3, so the table must already.
 must_be_loaded_as(Settings, Schema) :-
-    (   member(Key, [target, nominal, related, as_of, times]),
+    (   member(Key, [target, nominal, numeric, related, as_of, times]),
         get_dict(Key, Settings, Given),
         flatten([Given], Names),
         member(Name, Names),
@@ -102,15 +179,16 @@ disobeyed(Key, Given, Schema) :-
     \+ schema_as_of(Schema, _).
 disobeyed(related, _, Schema) :-
     \+ has_related_rows(Schema).
-disobeyed(nominal, Name, Schema) :-
-    schema_attribute(Schema, _, Name, Type),
-    \+ type_kind(Type, nominal).
+disobeyed(Kind, Name, schema(Attributes, Target)) :-
+    memberchk(Kind, [nominal, numeric]),
+    memberchk(attribute(Name, Type), [Target|Attributes]),
+    \+ type_kind(Type, Kind).
 
-% The tuned search is written for classes, and any other kind of target runs plain.
+% The tuned search is written for classes and numbers, and any other kind of target runs plain.
 data_table(Settings, Data, Table) :-
     (   search_method(Settings, tuned),
         Data = data(Schema, _),
-        schema_classes(Schema, _)
+        ( schema_classes(Schema, _) ; get_dict(loss, Settings, _) )
     ->  tuned_table(Data, Table)
     ;   plain_table(Data, Table)
     ).
@@ -145,6 +223,7 @@ table_job(Schema, Table, Given, job(Settings, Cases, Pruning)) :-
 % for the table so far is kept.
 fitting_preset(Cases, Settings0, Settings) :-
     (   _{algorithm: auto, given: Given} :< Settings0,
+        \+ get_dict(loss, Given, _),
         cases_weight(Cases, Weight),
         fewest_for_auto(Fewest),
         Weight < Fewest
@@ -216,7 +295,7 @@ matched_table(data(Own, Examples0), schema(Attributes0, Target0),
               data(schema(Attributes, Target), Examples)) :-
     Own = schema(_, OwnTarget),
     maplist(matched(Own), Attributes0, Ns, Attributes),
-    widened(Target0, OwnTarget, Target),
+    ( Target0 == OwnTarget -> Target = Target0 ; widened(Target0, OwnTarget, Target) ),
     maplist(reordered(Ns), Examples0, Examples).
 
 matched(Own, Wanted, N, Attribute) :-
@@ -235,7 +314,7 @@ widened(attribute(Name, Type0), attribute(_, OwnType), attribute(Name, Type)) :-
         subtract(OwnValues, Values0, New),
         append(Values0, New, Values),
         Type = discrete(Values)
-    ;   ( Kind == OwnKind ; Kind == string, OwnKind == nominal )
+    ;   ( Kind == OwnKind ; Kind == string )
     ->  Type = Type0
     ;   refuse(pruning_set_type(Name, Kind))
     ).

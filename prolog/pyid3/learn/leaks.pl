@@ -2,6 +2,7 @@
           [ giveaway/3,                 % +Schema, +Body, -Name
             warn_of_giveaway/2          % +Schema, +Body
           ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, maplist/4]).
 :- use_module(library(lists), [append/2, last/2, member/2, nth1/3, same_length/2, sum_list/2]).
 :- use_module(library(occurs), [sub_term/2]).
@@ -10,9 +11,9 @@
 :- use_module('../criteria/test', [test_aggregate/2]).
 :- use_module('../data/schema', [schema_attribute/4, schema_classes/2, type_values/2]).
 :- use_module('../models/kinds', [model_says/2]).
-:- use_module('../models/nodes', [tree_weights/2]).
+:- use_module('../models/nodes', [node_spread/4, tree_weights/2]).
 :- use_module('../related/queries', [field_attribute/3, query_steps/3]).
-:- use_module('../target/weights', [majority/3, sum_by_key/2, total_weight/2]).
+:- use_module('../target/weights', [majority/3, mean_key/2, sum_by_key/2, total_weight/2]).
 
 /** <module> A column that is too good to be true
 
@@ -30,8 +31,8 @@ warn_of_giveaway(Schema, Body) :-
 %!  giveaway(+Schema, +Body, -Name:atom) is semidet.
 %
 %   The first tests of Body are plain ones of the related table or column Name, and they alone
-%   get rid of all but a twentieth of the mistakes. A small table may do that by chance.
-%   Name may also be a column of categories that only repeats the class.
+%   get rid of all but a twentieth of the mistakes, or of the squared error. A small table may do
+%   that by chance. Name may also be a column of categories that only repeats the class.
 
 giveaway(Schema, Body, Name) :-
     findall(Conditions-Weights, leaf_weights(Body, Conditions, Weights), Leaves),
@@ -42,7 +43,10 @@ giveaway(Schema, Body, Name) :-
 
 leaf_weights(Body, Conditions, Weights) :-
     model_says(Body, leaf(_, Conditions, Leaf, _)),
-    tree_weights(Leaf, Weights).
+    (   node_spread(Leaf, Mean, Cases, Deviation)
+    ->  Weights = [moments(Mean, Deviation)-Cases]
+    ;   tree_weights(Leaf, Weights)
+    ).
 
 % Each class has one leaf, which has no other class, and one value of the column leads to it.
 copy_of_the_class(Schema, Leaves, Name) :-
@@ -112,5 +116,10 @@ mistakes(Leaves, Total, Count) :-
     append(Leaves, Pairs),
     sum_by_key(Pairs, Weights),
     total_weight(Weights, Total),
-    ( majority(Weights, _, Right) -> true ; Right = 0 ),
-    Count is Total - Right.
+    (   findall(Own-Cases, member(moments(Own, _)-Cases, Weights), Means),
+        mean_key(Means, Mean)
+    ->  aggregate_all(sum(Cases * ((Own - Mean) ** 2 + Deviation ** 2)),
+                      member(moments(Own, Deviation)-Cases, Weights), Count)
+    ;   ( majority(Weights, _, Right) -> true ; Right = 0 ),
+        Count is Total - Right
+    ).

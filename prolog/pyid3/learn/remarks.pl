@@ -34,6 +34,10 @@ job_remark(job(Settings, _, _), Model, Remark) :-
     model_says(Model, kind(tree)),
     get_dict(remarks, Settings, remarks(Remarks)),
     member(Remark, Remarks).
+job_remark(job(Settings, _, _), Model, held_to(Most)) :-
+    _{loss: _, prune: likelihood, max_leaves: Most, given: Given} :< Settings,
+    \+ get_dict(max_leaves, Given, _),
+    model_says(Model, size(Most, _)).
 job_remark(job(Settings, Cases, _), _, telling_gaps(Names)) :-
     _{unknown_partitioning: fractional, schema: Schema} :< Settings,
     schema_classes(Schema, _),

@@ -1,5 +1,6 @@
 :- module(pyid3_settings,
           [ options_settings/2,         % +Options, -Settings
+            options_settings/3,         % +Schema, +Options, -Settings
             table_settings/4,           % +Schema, +Table, +Settings0, -Settings
             changed_settings/3          % +Changes, +Settings0, -Settings
           ]).
@@ -30,10 +31,35 @@ and `constraints`; the `remarks` of `remarks.pl`; and what changed_settings/3 wo
 :- meta_predicate must_be_defined(+, +, ?, 0).
 
 %!  options_settings(+Options:list, -Settings:dict) is det.
+%!  options_settings(+Schema, +Options:list, -Settings:dict) is det.
 %
-%   Settings completes Options from the preset and the defaults.
+%   Settings completes Options from the preset and the defaults. It has a `loss` just if the
+%   target of Schema is a number.
 %
 %   @error pyid3(_) for an option or a combination that makes no sense.
+
+options_settings(Schema, Options, Settings) :-
+    options_dict(Options, Given),
+    Schema = schema(_, attribute(Name, Type)),
+    (   Type == continuous
+    ->  forall(for_classes(Given, What), refuse(for_classes(What, Name))),
+        ( get_dict(exposure, Given, _) -> Loss = poisson ; Loss = squared ),
+        append(Options, [loss(Loss)], All)
+    ;   forall(( member(Key, [loss, exposure]), get_dict(Key, Given, _) ),
+               refuse(for_numbers(Key, Name))),
+        All = Options
+    ),
+    options_settings(All, Settings).
+
+for_classes(Given, option(Name)) :-
+    member(Name, [costs, score, confidence, raising]),
+    get_dict(Name, Given, Value),
+    Value \== [].
+for_classes(Given, Choice) :-
+    member(Choice, [ algorithm(c45), algorithm(id3), algorithm(dix), prune(error),
+                     prune(pessimistic) ]),
+    Choice =.. [Name, Value],
+    get_dict(Name, Given, Value).
 
 options_settings(Options, Settings) :-
     options_dict(Options, Given),
@@ -71,6 +97,17 @@ implied(Given, Preset, _{prune: error}) :-
 implied(Given, _, _{unknown_partitioning: fractional}) :-
     member(Name, [unknown_scoring, unknown_classifying, raising]),
     get_dict(Name, Given, _).
+implied(Given, _, _{pairs: false, min_cases: by_size}) :-
+    get_dict(loss, Given, _).
+% A smooth trend has always one more step that is worth a test, given the rows.
+implied(Given, Preset, _{max_leaves: 100}) :-
+    get_dict(loss, Given, _),
+    get_dict(prune, Preset, likelihood),
+    \+ get_dict(prune, Given, none).
+% Unpruned, a tree for numbers is CART's, which pays no charges.
+implied(Given, Preset, _{cautious: false, thresholds: up_to, margin: 1.0e-9}) :-
+    _{loss: _, prune: none} :< Given,
+    get_dict(prune, Preset, likelihood).
 implied(Given, _, _{prune: reduced}) :-
     get_dict(pruning_set, Given, _).
 
@@ -94,6 +131,8 @@ must_be_defined(Option, Value, Name, Goal) :-
     ;   refuse(not_defined(Option, Value, Names))
     ).
 
+conflict(Settings, exposure_needs_poisson) :-
+    _{exposure: _, loss: squared} :< Settings.
 conflict(Settings, no_unknown_branch) :-
     _{unknown_classifying: branch, unknown_partitioning: Partitioning} :< Settings,
     Partitioning \== branch.
@@ -146,9 +185,9 @@ table_settings(Schema, table(Domains, Unlabelled, Cases), Settings0, Settings) :
                      Settings0, Settings).
 
 table_costs(Schema, Weights, Settings, Costs) :-
-    (   get_dict(costs, Settings, Given)
-    ->  schema_classes(Schema, Classes),
-        findall(Class-Weight, ( member(N-Weight, Weights), nth1(N, Classes, Class) ), Named),
+    (   get_dict(costs, Settings, Given),
+        schema_classes(Schema, Classes)
+    ->  findall(Class-Weight, ( member(N-Weight, Weights), nth1(N, Classes, Class) ), Named),
         checked_costs(Given, Classes, Named, Costs)
     ;   Costs = equal
     ).

@@ -195,7 +195,7 @@ reopened(Data, Model, Paths, Job, Grown, Nodes) :-
     Model = model(_, Given, Tree),
     select_option(lone(_), Given, Recorded, _),
     tree_node(Tree, Facts, _),
-    learned_options(Facts, Recorded, Options),
+    learned_options(Model, Facts, Recorded, Options),
     findall(Test, model_says(Tree, test(Test)), Tests),
     with_large_stacks(data_job(Data, Options, Tests, job(Own, Cases, Pruning))),
     ( del_dict(smoothing, Own, _, Unsmoothed) -> true ; Unsmoothed = Own ),
@@ -206,10 +206,15 @@ reopened(Data, Model, Paths, Job, Grown, Nodes) :-
     pairs_keys_values(Wanted, Paths, Nodes),
     replayed(Settings, Wanted, Tree, Root).
 
-% A tree with no smoothing was learned by C4.5's rules, even if its options name no preset or
-% `auto`. In a stored model that may be a choice among C4.5's options, which the tree records.
-learned_options(Facts, Recorded, Options) :-
-    (   \+ memberchk(smoothing(_), Facts),
+% A tree for classes with no smoothing was learned by C4.5's rules, even if its options name no
+% preset or `auto`. In a stored model that may be a choice among C4.5's options, which it records.
+learned_options(model(Schema, _, _), Facts, Recorded, Options) :-
+    (   memberchk(loss(Loss), Facts)
+    ->  findall(exposure(Name), ( memberchk(exposure(attr(N)), Facts),
+                                  schema_attribute(Schema, N, Name, _)
+                                ),
+                Options, [loss(Loss)|Recorded])
+    ;   \+ memberchk(smoothing(_), Facts),
         option(algorithm(auto), Recorded, auto)
     ->  ( memberchk(chosen(Chosen), Facts) -> true ; Chosen = [] ),
         append([[algorithm(c45)], Recorded, Chosen], Options)

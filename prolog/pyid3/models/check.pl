@@ -4,11 +4,12 @@
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../criteria/check', [checked_test/3, checked_value/3]).
+:- autoload('../criteria/named', [named_class/3]).
 :- use_module('../data/schema', [attribute_number/3, schema_attribute/4, schema_classes/2]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
 :- autoload('../target/costs', [checked_costs/4]).
-:- use_module(nodes, [node_test/3]).
+:- use_module(nodes, [node_test/3, tree_node/3]).
 
 /** <module> Checking a tree from outside against its schema */
 
@@ -17,8 +18,12 @@
 %   @error pyid3(malformed(Part, Term)) names the first part that is wrong.
 
 checked_tree(Schema, Written, Tree) :-
-    schema_classes(Schema, Classes),
-    tree(Schema, one_of(Classes), 0, Written, Tree).
+    (   schema_classes(Schema, Classes)
+    ->  tree(Schema, one_of(Classes), 0, Written, Tree)
+    ;   tree(Schema, numbers, 0, Written, Checked),
+        tree_node(Checked, Facts, Node),
+        ( memberchk(loss(_), Facts) -> Tree = Checked ; Tree = seen([loss(squared)|Facts], Node) )
+    ).
 
 tree(Schema, Labels, Depth, Written, Tree) :-
     within_limit(depth, Depth),
@@ -39,6 +44,9 @@ node(seen(Facts0, Node0), Schema, Labels, Depth, seen(Facts, Node)) :-
     ;   tree(Schema, Labels, Depth, Node0, Node)
     ),
     forall(member(if_unknown(child(Number)), Facts), must_have_child(Node, Number)).
+node(leaf(Written, _), Schema, numbers, _, leaf(Number, 1.0)) :-
+    !,
+    named_class(Schema, Written, Number).
 node(leaf(Class, Certainty), _, Labels, _, leaf(Class, Certainty)) :-
     (   label(Labels, Class)
     ->  number(Certainty),
@@ -71,6 +79,9 @@ inner(switch(_, [_|Branches])) :-
 
 label(one_of(Classes), Class) :-
     memberchk(Class, Classes).
+label(numbers, Number) :-
+    number(Number),
+    abs(Number) < 1.0e100.
 label(value_of(Type), Value) :-
     checked_value(Type, Value, Value).
 
@@ -79,7 +90,8 @@ fact(Schema, Labels, Depth, Written, Fact) :-
     ->  Fact = Checked
     ;   functor(Written, Name, _),
         memberchk(Name, [ weights, pooled, costs, unknown_branch, surrogates, if_unknown, ranges,
-                          classes, smoothed, smoothing ])
+                          classes, smoothed, smoothing, loss, exposure, deviation, cases,
+                          residuals ])
     ->  refuse(malformed(fact, Written))
     ;   Fact = Written
     ).
@@ -96,6 +108,22 @@ known_fact(smoothed(Shares), Schema, Labels, Depth, smoothed([First|Others])) :-
 known_fact(smoothing(Count), _, _, _, smoothing(Count)) :-
     number(Count),
     Count > 0.
+known_fact(loss(Name), _, numbers, _, loss(Name)) :-
+    memberchk(Name, [squared, poisson]).
+known_fact(exposure(attr(Attribute)), Schema, numbers, _, exposure(attr(N))) :-
+    attribute_number(Schema, Attribute, N),
+    schema_attribute(Schema, N, _, continuous).
+known_fact(Fact, _, numbers, _, Fact) :-
+    memberchk(Fact, [deviation(Number), cases(Number)]),
+    label(numbers, Number),
+    Number >= 0.
+known_fact(Fact, _, numbers, _, Fact) :-
+    Fact = residuals(Deviation, Resolution, Floor, Quantiles),
+    maplist(number, [Deviation, Resolution]),
+    Resolution > 0,
+    memberchk(Floor, [0, none]),
+    is_list(Quantiles),
+    forall(member(Each, Quantiles), ( Each = Part-(Low-High), maplist(number, [Part, Low, High]) )).
 known_fact(costs(Classes, Given), _, one_of(Classes), _, Costs) :-
     Given = [_|_],
     checked_costs(Given, Classes, [], Costs).
@@ -111,7 +139,8 @@ known_fact(ranges(Ranges), _, _, _, ranges(Ranges)) :-
            )).
 known_fact(unknown_branch(Written), Schema, Labels, Depth, unknown_branch(Tree)) :-
     tree(Schema, Labels, Depth, Written, Tree).
-known_fact(surrogates(Written), Schema, one_of(_), _, surrogates(Surrogates)) :-
+known_fact(surrogates(Written), Schema, Labels, _, surrogates(Surrogates)) :-
+    Labels \= value_of(_),
     maplist(surrogate(Schema), Written, Surrogates).
 known_fact(if_unknown(common(Written)), Schema, _, _, if_unknown(common(Values))) :-
     maplist(common_value(Schema), Written, Values).

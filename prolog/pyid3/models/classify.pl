@@ -1,15 +1,19 @@
 :- module(pyid3_classify,
           [ decide/3,                   % +Model, ?Example, ?Class
             decide/4,                   % +Model, ?Example, ?Class, ?Certainty
-            class_probabilities/3       % +Model, ?Example, -Probabilities
+            class_probabilities/3,      % +Model, ?Example, -Probabilities
+            prediction_interval/5       % +Model, +Example, +Coverage, -Low, -High
           ]).
 :- use_module(library(error), [must_be/2]).
 :- autoload(library(when), [when/2]).
 :- autoload('../criteria/named', [named_class/3, open_example/3]).
 :- autoload('../criteria/open', [attribute_values/3, closed_example/2]).
+:- autoload('../criteria/such_that', [such_that/1]).
 :- use_module('../data/schema', [has_names/1]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(kinds, [body_attributes/2, model_body/3, model_says/2]).
+:- autoload(interval, [tree_interval/5]).
+:- use_module(kinds).
+:- use_module(nodes, [example_exposure/3]).
 :- use_module(remainder, [with_remainder/3]).
 
 /** <module> Classifying an example, as a user may ask for it
@@ -24,7 +28,8 @@ This adds names, variables and every kind of model to `core/decide.pl`.
 %   Model gives Class to Example. Where an unknown value blocks the way to a
 %   leaf, Class is the likeliest over all the leaves that Example might reach.
 %   Model may be just a tree or a list of rules. Example has a value for each
-%   attribute, or, with a whole model, Name = Value for some.
+%   attribute, or, with a whole model, Name = Value for some. If the target is numeric, Class is
+%   the number that is predicted, and Certainty is 1.0.
 %
 %   If Example has variables, each answer binds or constrains them to one case.
 %   The answers are the same whether they are bound before the call or after it.
@@ -32,14 +37,36 @@ This adds names, variables and every kind of model to `core/decide.pl`.
 decide(Model, Example, Class) :-
     decide(Model, Example, Class, _).
 
-decide(Model, Example, Given, Certainty) :-
-    (   nonvar(Given),
-        nonvar(Model),
+decide(Model, Written, Given, Certainty) :-
+    model_example(Model, Written, Body, Example),
+    (   predicts_numbers(Body)
+    ->  answer(class(Rate, Certainty), Body, Example),
+        findall(N, body_exposure(Body, N), Ns),
+        attribute_values(Ns, Example, Exposure),
+        when(ground(Rate-Exposure), exposed(Body, Example, Rate, Given))
+    ;   nonvar(Given),
         Model = model(Schema, _, _)
-    ->  named_class(Schema, Given, Class)
-    ;   Class = Given
-    ),
-    answer(Model, Example, class(Class, Certainty)).
+    ->  named_class(Schema, Given, Class),
+        answer(class(Class, Certainty), Body, Example)
+    ;   answer(class(Given, Certainty), Body, Example)
+    ).
+
+exposed(Body, Example, Rate, Number) :-
+    closed_example(Example, Closed),
+    model_says(Body, root(Root, Root, _)),
+    example_exposure(Root, Closed, Exposure),
+    such_that(Number = Rate * Exposure).
+
+%!  prediction_interval(+Model, +Example:list, +Coverage:number, -Low, -High) is det.
+%
+%   Model predicts numbers. Of new examples, a share of about Coverage, such as 0.9, have their
+%   target from Low to High.
+
+prediction_interval(Model, Written, Coverage, Low, High) :-
+    must_be(ground, Written),
+    model_example(Model, Written, Body, Example),
+    ( predicts_numbers(Body) -> true ; refuse(for_numbers('an interval')) ),
+    tree_interval(Body, Example, Coverage, Low, High).
 
 %!  class_probabilities(+Model, +Example:list, -Probabilities:list(pair)) is det.
 %!  class_probabilities(+Model, ?Example:list, -Probabilities:list(pair)) is multi.
@@ -48,10 +75,12 @@ decide(Model, Example, Given, Certainty) :-
 %   in the order of the weights at the root. What a leaf without weights leaves
 %   over is shared by the other classes, which come last. The rest is as for decide/3.
 
-class_probabilities(Model, Example, Probabilities) :-
-    answer(Model, Example, probabilities(Probabilities)).
+class_probabilities(Model, Written, Probabilities) :-
+    model_example(Model, Written, Body, Example),
+    ( predicts_numbers(Body) -> refuse(for_classes('a probability')) ; true ),
+    answer(probabilities(Probabilities), Body, Example).
 
-answer(Model, Given, Answer) :-
+model_example(Model, Given, Body, Example) :-
     (   nonvar(Model),
         Model = model(_, _, Body)
     ->  open_example(Model, Given, Example)
@@ -60,7 +89,9 @@ answer(Model, Given, Answer) :-
         \+ has_names(Given)
     ->  Example = Given
     ;   refuse(named_values)
-    ),
+    ).
+
+answer(Answer, Body, Example) :-
     (   ground(Example)
     ->  ground_answer(Answer, Body, Example)
     ;   open_answer(Answer, Body, Example)

@@ -17,7 +17,7 @@
 :- use_module('../data/syntax', [read_term_file/2, write_clause/1]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(kinds, [model_body/3, model_says/2]).
+:- use_module(kinds, [model_body/3, model_says/2, must_be_tree/1]).
 :- use_module(own_background, [with_default_background/2]).
 :- use_module(private, [with_lone_values/3, without_private_values/2]).
 :- use_module(remainder, [knowing_classes/3]).
@@ -87,8 +87,11 @@ with_certainty(leaf(Class), leaf(Class, 1.0)).
 
 checked_body(Schema, Written, Body) :-
     model_says(Written, checked(Schema, Checked)),
-    schema_classes(Schema, Classes),
-    knowing_classes(Classes, Checked, Body).
+    (   schema_classes(Schema, Classes)
+    ->  knowing_classes(Classes, Checked, Body)
+    ;   must_be_tree(Checked),
+        Body = Checked
+    ).
 
 %!  clauses_model(+Clauses:list, +Source, -Model) is det.
 %
@@ -107,7 +110,7 @@ model(Clauses, model(Schema, Options, Body)) :-
     only(target(TargetName, TargetType), Clauses),
     Target = attribute(TargetName, TargetType),
     forall(member(Each, [Target|Attributes]), require(valid_attribute(Each), attribute, Each)),
-    require(type_values(TargetType, [_|_]), target, Target),
+    require(( TargetType == continuous ; type_values(TargetType, [_|_]) ), target, Target),
     findall(Name, member(attribute(Name, _), Attributes), Names),
     require(is_set(Names), 'list of attributes', Names),
     Schema = schema(Attributes, Target),

@@ -66,8 +66,8 @@ bare_tree(Model, Bare) :-
 %   a whole model. It may also be just a tree or a list of rules.
 %
 %   In a tree, a test earns the information that it gains over its training
-%   cases. A rule earns the cases that it gets right. What is earned is shared
-%   equally among the attributes involved, so a pair test credits both.
+%   cases, or the squared error that it removes. A rule earns the cases that it gets right. What is
+%   earned is shared equally among the attributes involved, so a pair test credits both.
 
 attribute_importance(Model, Importance) :-
     model_body(Model, Schema, Body),

@@ -5,6 +5,8 @@
             body_paths/2,               % +Body, -Paths
             body_facts/2,               % +Body, -Facts
             body_costs/2,               % +Body, -Costs
+            body_exposure/2,            % +Body, -N
+            predicts_numbers/1,         % +Body
             must_be_tree/1              % +Body
           ]).
 :- use_module(library(error), [instantiation_error/1, must_be/2]).
@@ -12,7 +14,7 @@
 :- use_module('../criteria/test', [test_aggregate/2, test_attributes/2]).
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- autoload('../related/queries', [field_path/2]).
-:- use_module(nodes, [tree_costs/2, tree_node/3]).
+:- use_module(nodes, [tree_costs/2, tree_exposure/2, tree_node/3]).
 :- use_module(rule_list, []).
 :- use_module(tree, [tree_says/2]).
 
@@ -24,7 +26,7 @@ It calls model_says/2, and the body's kind fills in the answer:
 | Answer                            | Meaning |
 |-----------------------------------|---------|
 | kind(-Name)                       | `tree` or `rules` |
-| class(+Example, -Class, -Certainty) | As decide/4 |
+| class(+Example, -Class, -Certainty) | As decide/4, but for one unit of any exposure |
 | votes(+Example, -Votes)           | Class-Probability, as far as the leaves say |
 | result(?Example, -Result)         | Each case of an example with variables; see below |
 | cases(-Cases)                     | Conditions-Class, if the first that is met decides |
@@ -99,7 +101,8 @@ must_be_tree(Body) :-
 body_paths(Body, Paths) :-
     findall(Test, model_says(Body, test(Test)), Tests),
     sort(Tests, Distinct),
-    findall(Path, ( member(Test, Distinct), test_path(Test, Path) ), Found),
+    findall([N], body_exposure(Body, N), Exposure),
+    findall(Path, ( member(Test, Distinct), test_path(Test, Path) ), Found, Exposure),
     sort(Found, Paths).
 
 test_path(Test, [N]) :-
@@ -115,6 +118,8 @@ body_attributes(Body, Ns) :-
 
 %!  body_facts(+Body, -Facts:list) is det.
 %!  body_costs(+Body, -Costs) is det.
+%!  body_exposure(+Body, -N:integer) is semidet.
+%!  predicts_numbers(+Body) is semidet.
 %
 %   These are facts about the whole model, such as what `auto` chose.
 
@@ -125,3 +130,10 @@ body_facts(Body, Facts) :-
 body_costs(Body, Costs) :-
     model_says(Body, root(Root, Root, _)),
     tree_costs(Root, Costs).
+
+body_exposure(Body, N) :-
+    model_says(Body, root(Root, Root, _)),
+    tree_exposure(Root, N).
+
+predicts_numbers(Body) :-
+    body_costs(Body, loss(_)).

@@ -13,16 +13,19 @@
 :- use_module('../criteria/conditions', [opaque_test/2]).
 :- use_module('../criteria/named', [named_class/3]).
 :- use_module('../criteria/test', [key_values/2, test_attributes/2]).
-:- use_module('../data/schema', [attribute_number/3, schema_attribute/4, type_kind/2]).
+:- use_module('../data/schema', [ attribute_number/3, schema_attribute/4, schema_classes/2,
+                                type_kind/2 ]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../target/costs', [cheapest/3]).
-:- use_module('../target/weights', [class_share/3, sum_by_key/2, total_weight/2]).
+:- use_module('../target/weights', [ class_share/3, expectation/3, mean_key/2, sum_by_key/2,
+                                     total_weight/2 ]).
 :- use_module(nodes).
 :- use_module(smoothing, [leaf_weights/2, smoothed_tree/2]).
 
 /** <module> Monotonic constraints
 
-The constraint N-Class says that more of attribute N never makes Class less likely.
+The constraint N-Class says that more of attribute N never makes Class less likely. For a
+numeric target Class is mean(up) or mean(down), as expectation/3 takes it.
 
 A tree keeps it if, at each test of N, no leaf on the lower side has more of Class than
 any leaf on the higher side. That is more than complete examples would need. But an unknown
@@ -35,7 +38,7 @@ unbound until it has joined a larger one.
 
 %!  checked_constraints(+Schema, +Given:list, -Constraints:list(pair)) is det.
 %
-%   Given has Name = Class, or Name - Class, for each constraint.
+%   Given has Name = Class, or Name - Class, for each constraint. A number goes `up` or `down`.
 
 checked_constraints(Schema, Given, Constraints) :-
     maplist(checked_constraint(Schema), Given, Constraints).
@@ -43,7 +46,12 @@ checked_constraints(Schema, Given, Constraints) :-
 checked_constraint(Schema, Given, N-Class) :-
     (   memberchk(Given, [Attribute = Label, Attribute - Label])
     ->  attribute_number(Schema, Attribute, N),
-        named_class(Schema, Label, Class)
+        (   schema_classes(Schema, _)
+        ->  named_class(Schema, Label, Class)
+        ;   memberchk(Label, [up, down])
+        ->  Class = mean(Label)
+        ;   refuse(bad_direction(Given))
+        )
     ;   refuse(bad_constraint(Given))
     ),
     schema_attribute(Schema, N, Name, Type),
@@ -152,7 +160,12 @@ restored(Order, State0, State) :-
     ->  Top = pool(Weights1, Joined),
         Bottom = pool(Weights2, Joined),
         append(Weights1, Weights2, Both),
-        sum_by_key(Both, Weights),
+        (   Class = mean(_)
+        ->  mean_key(Both, Mean),
+            total_weight(Both, Total),
+            Weights = [Mean-Total]
+        ;   sum_by_key(Both, Weights)
+        ),
         Joined = pool(Weights, _),
         restored(Order, changed, State)
     ;   State = State0
@@ -171,7 +184,7 @@ largest(Pool, Largest) :-
     ).
 
 rate(Class, pool(Weights, _), Rate) :-
-    class_share(Weights, Class, Rate).
+    ( Class = mean(_) -> expectation(Class, Weights, Rate) ; class_share(Weights, Class, Rate) ).
 
 % Each leaf takes its pool off the list. An empty leaf looks to its parent for weights, but after
 % a recount that may be empty too. Above is then pooled(Weights), for the leaf to keep.
@@ -203,7 +216,7 @@ decided_leaf(Costs, Above, Pool, seen(Facts0, leaf(Given, _)), seen(Facts, leaf(
              ))
     ),
     ( memberchk(decided_by(hand), Facts) -> Class = Given ; cheapest(Costs, Weights, Class) ),
-    class_share(Weights, Class, Share).
+    ( Costs = loss(_) -> Share = 1.0 ; class_share(Weights, Class, Share) ).
 
 %!  without_idle_tests(+Tree0, -Tree) is det.
 %

@@ -4,6 +4,9 @@
             tree_children/2,            % +Tree, -Children
             tree_weights/2,             % +Tree, -Weights
             tree_costs/2,               % +Root, -Costs
+            node_spread/4,              % +Tree, -Mean, -Cases, -Deviation
+            tree_exposure/2,            % +Root, -N
+            example_exposure/3,         % +Root, +Example, -Exposure
             with_children/3,            % +Tree0, +Children, -Tree
             tree_branches/2,            % +Tree, -Branches
             shown_branches/2,           % +Tree, -Branches
@@ -17,11 +20,12 @@
           ]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(error), [instantiation_error/1, type_error/2]).
-:- use_module(library(lists), [append/3, max_list/2, member/2, nth1/4, selectchk/4]).
+:- use_module(library(lists), [append/3, max_list/2, member/2, nth1/3, nth1/4, selectchk/4]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- autoload(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [test_conditions/2]).
 :- use_module('../criteria/goals', [in_version/3]).
+:- use_module('../messages', [refuse/1]).
 
 /** <module> Taking trees apart
 
@@ -104,6 +108,9 @@ tree_costs(Root, Costs) :-
     (   Root = seen(Facts, _),
         memberchk(costs(Classes, Entries), Facts)
     ->  Costs = costs(Classes, Entries)
+    ;   Root = seen(Facts, _),
+        memberchk(loss(Name), Facts)
+    ->  Costs = loss(Name)
     ;   Costs = equal
     ).
 
@@ -113,6 +120,30 @@ tree_costs(Root, Costs) :-
 
 tree_weights(seen(Facts, _), Weights) :-
     memberchk(weights(Weights), Facts).
+
+%!  node_spread(+Tree, -Mean:number, -Cases:number, -Deviation:number) is semidet.
+%
+%   So many Cases of a numeric target reached the root of Tree in training.
+
+node_spread(seen(Facts, _), Mean, Cases, Deviation) :-
+    memberchk(deviation(Deviation), Facts),
+    memberchk(weights([Mean-Weight]), Facts),
+    ( memberchk(cases(Count), Facts) -> Cases = Count ; Cases = Weight ).
+
+%!  tree_exposure(+Root, -N:integer) is semidet.
+%!  example_exposure(+Root, +Example:list, -Exposure:number) is det.
+%
+%   The leaves give rates, which attribute N turns into counts. An unknown Exposure is 1.
+
+tree_exposure(seen(Facts, _), N) :-
+    memberchk(exposure(attr(N)), Facts).
+
+example_exposure(Root, Example, Exposure) :-
+    (   tree_exposure(Root, N),
+        nth1(N, Example, cts(Given))
+    ->  ( Given >= 0, Given < 1.0e100 -> Exposure = Given ; refuse(wrong_exposure(Given)) )
+    ;   Exposure = 1
+    ).
 
 %!  tree_branches(+Tree, -Branches:list(pair)) is det.
 %

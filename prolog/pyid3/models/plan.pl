@@ -34,7 +34,8 @@ first(Premises), whose outcome is the place of the first list of conditions that
 An example that Test cannot place goes to every child with its share. The Probabilities
 and Votes that it reaches are added up by those shares. The class with the most Votes wins,
 and a tie goes to the first in Order, or else in standard order. For the number of its
-leaf, it takes only the Usual branch. Shares is varying(Why) if they depend on the example.
+leaf, it takes only the Usual branch. In a tree for numbers, the answer is the mean of the
+Probabilities. Shares is varying(Why) if they depend on the example.
 */
 
 %!  tree_plan(+Tree, -Plan) is det.

@@ -35,23 +35,24 @@ Without one, the example is shared among the branches, as in C4.5.
 %!  mixed_class(+Root, +Probabilities:list(pair), -Class, -Certainty:float) is det.
 %
 %   Class is the best answer to the Probabilities that the leaves give together: the
-%   cheapest if the tree has costs, and otherwise the likeliest. The first wins a tie.
+%   cheapest if the tree has costs, the mean if it is for numbers, and otherwise the likeliest.
+%   The first wins a tie.
 
 likeliest_class(Tree, Example, Class, Certainty) :-
     tree_probabilities(Tree, Example, Probabilities),
     (   as_relabelled(Tree, Voting)
     ->  likeliest_class(Voting, Example, Class, _),
-        certainty(Probabilities, Class, Certainty)
+        certainty(equal, Probabilities, Class, Certainty)
     ;   mixed_class(Tree, Probabilities, Class, Certainty)
     ).
 
 mixed_class(Root, Probabilities, Class, Certainty) :-
     tree_costs(Root, Costs),
     cheapest(Costs, Probabilities, Class),
-    certainty(Probabilities, Class, Certainty).
+    certainty(Costs, Probabilities, Class, Certainty).
 
-certainty(Probabilities, Class, Share) :-
-    class_weight(Probabilities, Class, Weight),
+certainty(Costs, Probabilities, Class, Share) :-
+    ( Costs = loss(_) -> Weight = 1 ; class_weight(Probabilities, Class, Weight) ),
     Share is float(Weight).
 
 %!  as_relabelled(+Root, -Voting) is semidet.
@@ -132,7 +133,7 @@ part(Share, Total, Class-Weight) -->
 
 % An empty leaf takes its parent's weights. If a leaf's class is not the one that its
 % weights would give, and no fact says why, it was changed in the file by hand. Its
-% weights then no longer speak for it.
+% weights then no longer speak for it, nor do they for a number that was set by an edit.
 deciding_weights(seen(Facts, Node), Parent, Root, Weights) :-
     (   ( memberchk(pooled(Own), Facts) ; memberchk(smoothed(Own), Facts) )
     ->  Weights = Own
@@ -142,7 +143,10 @@ deciding_weights(seen(Facts, Node), Parent, Root, Weights) :-
     ),
     tree_costs(Root, Costs),
     cheapest(Costs, Weights, Best),
-    \+ ( tree_node(Node, _, leaf(Class, _)), Class \== Best, \+ memberchk(decided_by(_), Facts) ).
+    \+ ( tree_node(Node, _, leaf(Class, _)),
+         Class \== Best,
+         ( Costs = loss(_) ; \+ memberchk(decided_by(_), Facts) )
+       ).
 
 %!  onward(+Tree, +Root, +Example:list, -Way) is det.
 %

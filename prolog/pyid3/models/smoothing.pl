@@ -4,9 +4,11 @@
           ]).
 :- use_module(library(apply), [exclude/3, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module('../data/numbers', [significant/3]).
 :- use_module('../target/costs', [cheapest/3]).
 :- use_module('../target/weights', [class_share/3, class_weight/3, total_weight/2]).
-:- use_module(nodes, [tree_children/2, tree_costs/2, tree_weights/2, with_children/3]).
+:- use_module(nodes, [ node_spread/4, tree_children/2, tree_costs/2, tree_weights/2,
+                       with_children/3 ]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Honest probabilities for small leaves
@@ -28,7 +30,28 @@ smoothed_tree(Tree0, Tree) :-
         tree_weights(Tree0, Weights),
         blended(Weights, 0, Weights, Shares),
         smoothed(Count-Costs, Shares, Tree0, Tree)
+    ;   tree_costs(Tree0, loss(poisson))
+    ->  never_zero(Tree0, Tree0, Tree)
     ;   Tree = Tree0
+    ).
+
+% That nothing has happened yet does not make it impossible. So such a leaf imagines half an event,
+% at the rate and of the size that they have in the nearest node Above that saw any.
+never_zero(Above0, Tree0, Tree) :-
+    ( node_spread(Tree0, Own, _, _), Own > 0 -> Above = Tree0 ; Above = Above0 ),
+    (   Tree0 = seen(Facts0, leaf(Given, _)),
+        memberchk(weights([0-Exposure]), Facts0),
+        node_spread(Above, Usual, _, Deviation),
+        Deviation > 0
+    ->  Exact is Usual / (1 + 2 * Exposure * (Usual / Deviation) ** 2),
+        significant(3, Exact, Rate),
+        exclude(subsumes_term(smoothed(_)), Facts0, Others),
+        append(Others, [smoothed([Rate-1.0])], Facts),
+        ( memberchk(decided_by(hand), Facts) -> Number = Given ; Number = Rate ),
+        Tree = seen(Facts, leaf(Number, 1.0))
+    ;   tree_children(Tree0, Children0),
+        maplist(never_zero(Above), Children0, Children),
+        with_children(Tree0, Children, Tree)
     ).
 
 smoothed(Count-Costs, Above, Tree0, Tree) :-

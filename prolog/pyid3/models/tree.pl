@@ -4,15 +4,18 @@
             support/2,                  % +Tree, -Weights
             leaf_text/2                 % +Leaf, -Text
           ]).
+:- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/5, maplist/3, maplist/4]).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(lists), [append/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../core/decide', [decide/4]).
 :- use_module('../criteria/conditions', [condition_test/3, is_met/2, known_condition/2]).
 :- use_module('../criteria/test', [test_attributes/2]).
-:- use_module('../criteria/wording', [condition_text/3, label_text/2, weight_text/2]).
+:- use_module('../criteria/wording', [ amount_text/3, condition_text/3, label_text/2,
+                                     weight_text/2 ]).
 :- autoload('../target/objective', [impurity_fall/4]).
-:- use_module('../target/weights', [class_weight/3, sum_by_key/2, tolerance/1, total_weight/2]).
+:- use_module('../target/weights', [ class_weight/3, expectation/3, mean_key/2, sum_by_key/2,
+                                     tolerance/1, total_weight/2 ]).
 :- autoload(check, [checked_tree/3]).
 :- use_module(nodes).
 :- autoload(open_tree, [tree_result/3]).
@@ -64,15 +67,23 @@ tree_says(test(Test), Tree) :-
 tree_says(node(Subtree), Tree) :-
     subtree(Tree, Subtree).
 tree_says(root(Tree, New, New), Tree).
-tree_says(credit(Ns, Bits), Tree) :-
+tree_says(credit(Ns, Credit), Tree) :-
     subtree(Tree, Subtree),
     tree_node(Subtree, _, Node),
     node_test(Node, Test, _),
     test_attributes(Test, Ns),
     tree_children(Subtree, Children),
     maplist(tree_weights, Children, Unsorted),
-    maplist(keysort, Unsorted, Branches),
-    impurity_fall(entropy, Branches, 1, Bits).
+    (   tree_costs(Tree, loss(_))
+    ->  append(Unsorted, Means),
+        mean_key(Means, Mean),
+        aggregate_all(sum(Weight * (Own - Mean) ** 2), member(Own-Weight, Means), Squares),
+        node_spread(Tree, _, _, Deviation),
+        Deviation > 0,
+        Credit is Squares / Deviation ** 2
+    ;   maplist(keysort, Unsorted, Branches),
+        impurity_fall(entropy, Branches, 1, Credit)
+    ).
 tree_says(checked(Schema, Tree), Written) :-
     checked_tree(Schema, Written, Tree).
 tree_says(printed(Schema), Tree) :-
@@ -183,9 +194,10 @@ leaf_number(Root, line(Here, Tree, _, Below), Example, Number) :-
     ).
 
 moves(Root, Line, Example, Class, Moves) :-
-    findall(Move, move(Line, Root, Example, Class, 1.0, Move), Moves).
+    example_exposure(Root, Example, Exposure),
+    findall(Move, move(Line, Root, Example, Class, Exposure, Move), Moves).
 
-% Change is what a branch adds to the probability of Class, times the Share of Example that gets
+% Change is what a branch adds to the expectation/3 of Class, times the Share of Example that gets
 % there. Sharing an example out changes nothing, so it is no move.
 move(line(_, Tree, Before, Below), Root, Example, Class, Share, Move) :-
     onward(Tree, Root, Example, Way),
@@ -194,8 +206,7 @@ move(line(_, Tree, Before, Below), Root, Example, Class, Share, Move) :-
     known_condition(Shown, Condition),
     (   Way = child(_, _),
         Line = line(_, _, After, _),
-        class_weight(Before, Class, From),
-        class_weight(After, Class, To),
+        maplist(expectation(Class), [Before, After], [From, To]),
         Change is Share * (To - From),
         (   meets(Example, Tree, Condition)
         ->  Move = Condition-Change
@@ -224,12 +235,18 @@ print_below(Tree, Schema, Indent) :-
 
 %!  leaf_text(+Leaf, -Text:string) is det.
 %
-%   Text is the class, then (Weight) or (Weight/Error) if Leaf has weights.
+%   Text is the class, then (Weight) or (Weight/Error) if Leaf has weights. A number is followed by
+%   its cases and their standard deviation.
 
 leaf_text(Leaf, Text) :-
     tree_node(Leaf, _, leaf(Class, _)),
     label_text(Class, Label),
-    (   tree_weights(Leaf, Weights)
+    (   node_spread(Leaf, _, Cases, Deviation)
+    ->  amount_text(Class, Deviation, Number),
+        amount_text(Deviation, Deviation, Spread),
+        weight_text(Cases, Count),
+        format(string(Text), '~w (~w, sd ~w)', [Number, Count, Spread])
+    ;   tree_weights(Leaf, Weights)
     ->  support_text(Weights, Class, Support),
         format(string(Text), '~w (~w)', [Label, Support])
     ;   Text = Label

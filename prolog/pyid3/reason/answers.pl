@@ -1,11 +1,13 @@
 :- module(pyid3_answers,
           [ print_why/2,                % +Model, +Example
             print_why/3,                % +Model, +Example, +Reason
+            decision_text/4,            % +Model, +Example, -Class, -Text
+            answer_noun/2,              % +Schema, -Noun
             print_why_not/3,            % +Model, +Example, +Class
             print_changes/4,            % +Model, +Example, +Class, +Alternatives
             print_verdict/4,            % +Model, +Claim, +Options, +Outcome
             region_text/5,              % +Schema, +Bodies, +Found, -Texts, -Values
-            scope_text/2,               % +Options, -Text
+            scope_text/3,               % +Model, +Options, -Text
             narrowing_text/4            % +Lead, +Narrowing, +Options, -Text
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
@@ -17,14 +19,18 @@
 :- use_module('../criteria/named', [named_example/3]).
 :- use_module('../criteria/test', [test_aggregate/2]).
 :- use_module('../criteria/wording').
-:- use_module('../data/schema', [model_tree/3, schema_attribute/4, type_values/2]).
-:- use_module('../models/classify', [class_probabilities/3, decide/4]).
-:- use_module('../models/kinds', [body_attributes/2, model_says/2]).
+:- use_module('../data/numbers', [number_text/3]).
+:- use_module('../data/schema', [ model_tree/3, schema_attribute/4, schema_classes/2,
+                                  type_values/2 ]).
+:- use_module('../models/classify', [class_probabilities/3, decide/3, decide/4]).
+:- use_module('../models/kinds').
 :- use_module('../models/nodes', [tree_costs/2]).
 :- autoload('../related/queries', [aggregate_type/3]).
 :- autoload('../related/witnesses', [witnesses/5]).
 :- use_module('../target/weights', [majority/3]).
 :- use_module(budget, [search_option/3]).
+:- use_module(explore, [aimed_at/5]).
+:- use_module(what_if, [changed/3]).
 :- use_module(why, [minimal_reason/4, obstacles/4]).
 
 /** <module> The results of reasoning, in words */
@@ -41,10 +47,8 @@ print_why(Model, Given) :-
     print_why(Model, Example, Reason).
 
 print_why(model(Schema, _, Tree), Example, Reason) :-
-    decide(Tree, Example, Class, Certainty),
-    label_text(Class, Label),
-    ( Certainty < 1 - 1.0e-9 -> Percent is min(99, 100 * Certainty) ; Percent = 100 ),
-    format('The class is ~w, with certainty ~0f%, because~n', [Label, Percent]),
+    decision_text(model(Schema, _, Tree), Example, Class, Decision),
+    format('~w, because~n', [Decision]),
     model_says(Tree, steps(Example, Steps)),
     (   Steps == []
     ->  format('    it is the default~n')
@@ -54,10 +58,58 @@ print_why(model(Schema, _, Tree), Example, Reason) :-
     (   Reason == none
     ->  format('With tests like these, pyid3 cannot say which values alone would be enough.~n')
     ;   Reason == []
-    ->  format('Every row gets this class.~n')
+    ->  answer_noun(Schema, Noun),
+        format('Every row gets this ~w.~n', [Noun])
     ;   values_text(Schema, Reason, Text),
         format('Whatever the other values are, this is enough: ~w~n', [Text])
     ).
+
+%!  decision_text(+Model, +Example:list, -Class, -Text:string) is det.
+%!  answer_noun(+Schema, -Noun:atom) is det.
+
+decision_text(model(Schema, _, Tree), Example, Class, Text) :-
+    decide(Tree, Example, Class, Certainty),
+    (   predicts_numbers(Tree)
+    ->  prediction_text(Tree, Example, Number),
+        (   body_exposure(Tree, N)
+        ->  model_says(Tree, class(Example, Rate, _)),
+            amount_text(Rate, Rate, Each),
+            schema_attribute(Schema, N, Name, _),
+            label_text(Name, Label),
+            format(string(Text), 'The prediction is ~w, at ~w for each unit of ~w',
+                   [Number, Each, Label])
+        ;   format(string(Text), 'The prediction is ~w', [Number])
+        )
+    ;   label_text(Class, Label),
+        ( Certainty < 1 - 1.0e-9 -> Percent is min(99, 100 * Certainty) ; Percent = 100 ),
+        format(string(Text), 'The class is ~w, with certainty ~0f%', [Label, Percent])
+    ).
+
+prediction_text(Tree, Example, Text) :-
+    decide(Tree, Example, Number),
+    body_facts(Tree, Facts),
+    ( memberchk(residuals(Deviation, _, _, _), Facts) -> true ; Deviation = 0 ),
+    amount_text(Number, Deviation, Text).
+
+answer_noun(Schema, Noun) :-
+    ( schema_classes(Schema, _) -> Noun = class ; Noun = prediction ).
+
+% Such as "approve", or "at least 2000".
+wanted_text(Model, Given, Aim, Text) :-
+    named_example(Model, Given, Example),
+    aimed_at(Model, Example, Aim, Wanted, _),
+    (   Wanted = class(Class)
+    ->  label_text(Class, Text)
+    ;   once(range_words(Wanted, Format, Numbers)),
+        maplist(number_text(continuous), Numbers, Texts),
+        format(string(Text), Format, Texts)
+    ).
+
+range_words(within(closed(Low), unbounded), 'at least ~w', [Low]).
+range_words(within(open(Low), unbounded), 'more than ~w', [Low]).
+range_words(within(unbounded, closed(High)), 'at most ~w', [High]).
+range_words(within(unbounded, open(High)), 'less than ~w', [High]).
+range_words(within(closed(Low), closed(High)), 'from ~w to ~w', [Low, High]).
 
 print_cheaper_than_likeliest(Tree, Example, Class) :-
     (   model_says(Tree, root(Root, _, _)),
@@ -77,13 +129,13 @@ print_step(Schema-Example, Indent, Step) :-
     ;   Step = halt(Test)
     ->  print_unknown(Schema, Indent, Test, 'the cases here decide')
     ;   Step = step(unknown(Test), Weights)
-    ->  support_text(Weights, Support),
+    ->  support_text(Schema, Weights, Support),
         string_concat("it takes the branch for missing values", Support, Consequence),
         print_unknown(Schema, Indent, Test, Consequence)
     ;   Step =.. [Kind, Condition, Weights],
         ( Kind == guess -> Lead = 'supposing ' ; Lead = '' ),
         condition_text(Schema, Condition, Text),
-        support_text(Weights, Support),
+        support_text(Schema, Weights, Support),
         format('~*c~w~w~w~n', [Indent, 0' , Lead, Text, Support]),
         print_witnesses(Schema, Example, Indent, Condition)
     ).
@@ -142,8 +194,14 @@ print_row(Indent, Row) :-
         format('~*c~w~n', [Indent, 0' , Line])
     ).
 
-support_text([], "") :- !.
-support_text(Weights, Text) :-
+support_text(_, [], "") :- !.
+support_text(schema(_, attribute(_, continuous)), [Mean-Weight], Text) :-
+    !,
+    Scale is min(1000, abs(Mean) / 10),
+    amount_text(Mean, Scale, Number),
+    weight_text(Weight, Amount),
+    format(string(Text), '  (training: ~w, with a mean of ~w)', [Amount, Number]).
+support_text(_, Weights, Text) :-
     findall(Part, ( member(Class-Weight, Weights),
                     label_text(Class, Label),
                     weight_text(Weight, Amount),
@@ -157,15 +215,18 @@ support_text(Weights, Text) :-
 
 print_why_not(Model, Given, Class) :-
     model_tree(Model, Schema, _),
-    label_text(Class, Label),
+    wanted_text(Model, Given, Class, Label),
+    answer_noun(Schema, Noun),
     (   obstacles(Model, Given, Class, Conditions)
     ->  (   Conditions == []
-        ->  format('The class is ~w already.~n', [Label])
+        ->  format('The ~w is ~w already.~n', [Noun, Label])
         ;   named_example(Model, Given, Example),
             format('The nearest way to ~w needs~n', [Label]),
             maplist(print_obstacle(Schema, Example), Conditions)
         )
-    ;   format('No row gets the class ~w.~n', [Label])
+    ;   Noun == class
+    ->  format('No row gets the class ~w.~n', [Label])
+    ;   format('No row gets ~w.~n', [Label])
     ).
 
 print_obstacle(Schema, Example, Condition) :-
@@ -179,17 +240,27 @@ print_obstacle(Schema, Example, Condition) :-
 %   Alternatives are the result of smallest_changes/5.
 
 print_changes(Model, Given, Class, Alternatives) :-
-    model_tree(Model, Schema, _),
-    label_text(Class, Label),
+    model_tree(Model, Schema, Tree),
+    wanted_text(Model, Given, Class, Label),
     (   Alternatives == []
     ->  format('No change that is allowed gives ~w.~n', [Label])
     ;   Alternatives == [[]]
-    ->  format('The class is ~w already.~n', [Label])
+    ->  answer_noun(Schema, Noun),
+        format('The ~w is ~w already.~n', [Noun, Label])
     ;   named_example(Model, Given, Example),
         Alternatives = [Best|Others],
         format('To get ~w, change~n', [Label]),
-        print_change(Schema, Example, Best),
-        forall(member(Other, Others), ( format('or~n'), print_change(Schema, Example, Other) ))
+        print_advice(Schema-Tree, Example, Best),
+        forall(member(Other, Others), ( format('or~n'), print_advice(Schema-Tree, Example, Other) ))
+    ).
+
+print_advice(Schema-Tree, Example, Change) :-
+    print_change(Schema, Example, Change),
+    (   predicts_numbers(Tree)
+    ->  changed(Example, Change, New),
+        maplist(prediction_text(Tree), [Example, New], Texts),
+        format('which takes the prediction from ~w to ~w~n', Texts)
+    ;   true
     ).
 
 print_change(Schema, Example, Change) :-
@@ -211,16 +282,17 @@ print_verdict(model(Schema, _, Body), Claim, Options, Verdict-Narrowing) :-
                  once(( memberchk(N, Tested) ; sub_term(Name, Claim) ))
                ),
             Read),
-    verdict(Verdict, Schema-Read, Options),
+    (   Verdict == proved
+    ->  scope_text(Schema-Body, Options, Scope),
+        format('Proved for ~w.~n', [Scope])
+    ;   verdict(Verdict, Schema-Read, Options)
+    ),
     (   Narrowing == []
     ->  true
     ;   narrowing_text('The claim holds', Narrowing, Options, Text),
         format('~w~n', [Text])
     ).
 
-verdict(proved, _, Options) :-
-    scope_text(Options, Scope),
-    format('Proved for ~w.~n', [Scope]).
 verdict(vacuous, _, _) :-
     format('Proved, but only because no example meets the premise.~n').
 verdict(undecided, _, Options) :-
@@ -229,8 +301,19 @@ verdict(undecided, _, Options) :-
             A larger ~w searches further.~n', [Budget]).
 verdict(counter_example(Example, Class), Shown, _) :-
     example_text(Shown, Example, Text),
-    label_text(Class, Label),
-    format('Counter-example, of class ~w: ~w~n', [Label, Text]).
+    (   Shown = schema(_, attribute(_, continuous))-_
+    ->  amount_text(Class, 0, Number),
+        format('Counter-example, which gets ~w: ~w~n', [Number, Text])
+    ;   label_text(Class, Label),
+        format('Counter-example, of class ~w: ~w~n', [Label, Text])
+    ).
+verdict(falls(_, Example-Before, Raised-After), Shown, _) :-
+    Shown = schema(_, attribute(_, continuous))-_,
+    !,
+    Change is abs(After - Before),
+    findall(Text, ( member(Each, [Before, After]), amount_text(Each, Change, Text) ), Texts),
+    format('Counter-example: the prediction goes from ~w to ~w with~n', Texts),
+    print_rise(Shown, Example, Raised).
 verdict(falls(Class, Example-Before, Raised-After), Shown, _) :-
     label_text(Class, Label),
     From is 100 * Before,
@@ -253,14 +336,19 @@ print_rise(Schema-Read, Example, Raised) :-
     ;   true
     ).
 
-%!  scope_text(+Options:list, -Text) is det.
+%!  scope_text(+Model:pair, +Options:list, -Text) is det.
 %
-%   Text names the rows that a search with these Options covers.
+%   Text names the rows that a search with these Options covers. Model is Schema-Body.
 
-scope_text(Options, Text) :-
+scope_text(Schema-Body, Options, Text) :-
     search_option(complete, Options, Complete),
     search_option(numbers, Options, Numbers),
-    once(scope_words(Complete, Numbers, Text)).
+    once(scope_words(Complete, Numbers, Rows)),
+    (   body_exposure(Body, N)
+    ->  condition_text(Schema, eq(attr(N), cts(1)), Unit),
+        format(atom(Text), '~w, where ~w', [Rows, Unit])
+    ;   Text = Rows
+    ).
 
 scope_words(false, real, 'every row').
 scope_words(false, whole, 'every row with whole numbers where training had them').

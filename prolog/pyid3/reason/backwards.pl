@@ -24,8 +24,10 @@
 :- use_module('../data/cells', [cell_category/3]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
+:- use_module('../models/classify', [decide/3]).
+:- use_module('../models/kinds', [body_exposure/2, predicts_numbers/1]).
 :- autoload('../related/clauses', [related_clauses/3]).
-:- use_module(explore, [explore/4, reasoned_tree/3]).
+:- use_module(explore).
 :- use_module(point, [attribute_scales/4, found_region/6]).
 :- use_module(region, [attribute_domain/3, region_conditions/2, whole_region/4]).
 
@@ -42,6 +44,7 @@ example come first. If the search cannot tell whether there are more, it throws 
 %   is one of them. Constraints speak of the other attributes, and never contradict each
 %   other. On backtracking, the regions cover all such examples without overlap. A variable
 %   in Known is constrained to the region, and stays in Example. Options are as for verify/4.
+%   For a numeric target, Class may be a range such as >=(200) or between(100, 200).
 
 region(Model, Class, Known, Constraints, Named) :-
     region(Model, Class, Known, Constraints, Named, []).
@@ -61,16 +64,21 @@ with_names(Schema, found(_, Conditions, Example), Constraints, Named) :-
 %   As region/6 and disagreement/6. Found is found(Classes, Conditions, Example), with a class for
 %   each model, and with attributes by number.
 
-class_region(Model, Wanted, Known, Options, found([Class], Conditions, Example)) :-
+class_region(Model, Aim, Known, Options, found([Class], Conditions, Example)) :-
     reasoned_tree(Model, Schema, Tree),
-    (   var(Wanted)
-    ->  Class = Wanted
-    ;   named_class(Schema, Wanted, Class)
-    ),
     open_example(Model, Known, Given),
-    findall(N-Value, ( nth1(N, Given, Value), ground(Value), Value \== '?' ), Fixed),
+    findall(N-Value, ( nth1(N, Given, Value), ground(Value), Value \== '?' ), Own),
+    unit_exposure(Tree, Unit),
+    append(Own, Unit, Both),
+    sort(1, @<, Both, Fixed),
+    (   var(Aim)
+    ->  Sought = class(_)
+    ;   named_wanted(Schema, Aim, Wanted),
+        sought_rate(Tree, Given, Wanted, Sought)
+    ),
     attribute_scales(Schema, [Tree], [], Scales),
-    found_region(explore(Tree, class(Class)), Schema-Scales, Fixed, Options, Region, Point),
+    found_region(explore(Tree, Sought), Schema-Scales, Fixed, Options, Region, Point),
+    ( var(Aim) -> decide(Tree, Point, Aim), Class = Aim ; decide(Tree, Point, Class) ),
     region_conditions(Region, Conditions),
     (   ground(Given)
     ->  Example = Point
@@ -119,7 +127,8 @@ disagreeing_region(Schema-[Tree1, Tree2], Options, found(Classes, Conditions, Ex
     maplist(mapsubterms(without_remarks), [Tree1, Tree2], [Bare1, Bare2]),
     Bare1 \== Bare2,
     attribute_scales(Schema, [Tree1, Tree2], [], Scales),
-    found_region(differing(Tree1, Tree2, Classes), Schema-Scales, [], Options, Region, Example),
+    unit_exposure(Tree1, Fixed),
+    found_region(differing(Tree1, Tree2, Classes), Schema-Scales, Fixed, Options, Region, Example),
     region_conditions(Region, Conditions).
 
 differing(Tree1, Tree2, [Class1, Class2]) -->
@@ -130,6 +139,7 @@ differing(Tree1, Tree2, [Class1, Class2]) -->
 % These facts decide nothing.
 without_remarks(ranges(_), remark).
 without_remarks(chosen(_), remark).
+without_remarks(residuals(_, _, _, _), remark).
 
 %!  aligned_models(+Model1, +Model2, -Aligned) is det.
 %
@@ -138,10 +148,15 @@ without_remarks(chosen(_), remark).
 aligned_models(Model1, Model2, Schema-[Tree1, Tree2]) :-
     reasoned_tree(Model1, schema(Attributes1, Target), Tree1),
     reasoned_tree(Model2, Schema2, Own2),
-    Schema2 = schema(Attributes2, _),
+    Schema2 = schema(Attributes2, attribute(Name, _)),
     foldl(joined, Attributes2, Attributes1, Attributes),
     Schema = schema(Attributes, Target),
-    mapsubterms(renumbered(Schema2, Schema), Own2, Tree2).
+    mapsubterms(renumbered(Schema2, Schema), Own2, Tree2),
+    maplist(kind_of_answer, [Tree1, Tree2], [Kind1, Kind2]),
+    ( Kind1 == Kind2 -> true ; refuse(types_differ(Name)) ).
+
+kind_of_answer(Body, Kind) :-
+    ( predicts_numbers(Body) -> unit_exposure(Body, Kind) ; Kind = class ).
 
 joined(attribute(Name, Type2), Attributes0, Attributes) :-
     (   select(attribute(Name, Type1), Attributes0, attribute(Name, Type), Attributes)
@@ -210,12 +225,23 @@ pure_clauses(Model, Name, Clauses) :-
     Schema = schema(Attributes, _),
     findall(Clause, ( explore(Tree, class(Class), Whole, Region),
                       same_length(Attributes, Values),
-                      append(Values, [Class], Arguments),
+                      append(Values, [Answer], Arguments),
                       Head =.. [Name|Arguments],
-                      phrase(region_goals(Region, Values), Goals),
+                      phrase(( region_goals(Region, Values), given(Tree, Values, Class, Answer) ),
+                             Goals),
                       clause_of(Head, Goals, Clause)
                     ),
             Clauses).
+
+% A number is not put in the head, where it would not unify with a variable of clpq.
+given(Tree, Values, Class, Answer) -->
+    (   { body_exposure(Tree, N) }
+    ->  { nth1(N, Values, Exposure) },
+        [such_that(Answer = Class * Exposure)]
+    ;   { predicts_numbers(Tree) }
+    ->  [such_that(Answer = Class)]
+    ;   { Answer = Class }
+    ).
 
 clause_of(Head, Goals, Clause) :-
     (   Goals == []

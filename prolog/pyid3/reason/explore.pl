@@ -2,15 +2,24 @@
           [ explore/4,                  % +Body, ?Wanted, +Region0, -Region
             explore_probability/5,      % +Body, +Class, -Probability, +Region0, -Region
             is_wanted/2,                % ?Wanted, +Class
+            gives/3,                    % +Body, +Example, +Wanted
+            named_wanted/3,             % +Schema, +Given, -Wanted
+            aimed_at/5,                 % +Model, +Example, +Given, -Wanted, -Sought
+            sought_rate/4,              % +Body, +Example, +Wanted, -Sought
+            unit_exposure/2,            % +Body, -Fixed
             explorable/1,               % +Body
             reasoned_tree/3             % +Model, -Schema, -Body
           ]).
-:- use_module(library(apply), [foldl/4]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
+:- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
+:- use_module('../criteria/named', [named_class/3]).
 :- use_module('../data/schema', [model_tree/3, schema_classes/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../models/kinds', [model_says/2]).
+:- use_module('../models/classify', [decide/3]).
+:- use_module('../models/kinds', [body_exposure/2, model_says/2, predicts_numbers/1]).
 :- use_module('../models/nodes', [node_test/3, tree_node/3]).
 :- use_module('../models/probabilities', [as_relabelled/2]).
 :- use_module('../models/remainder', [remainder_shared/3]).
@@ -18,6 +27,7 @@
 :- use_module(budget, [worth_searching/1]).
 :- autoload(mixture, [mixture_answer/6, mixture_votes/4]).
 :- use_module(narrow, [region_outcome/4]).
+:- use_module(region, [admits/2]).
 
 /** <module> Running a tree on a region of examples instead of one
 
@@ -52,8 +62,8 @@ obstacle(Body, Why) :-
 %!  explore(+Body, ?Wanted, +Region0, -Region) is nondet.
 %
 %   The tree or the list of rules gives the Wanted answer all over Region. That is class(Class),
-%   where Class may be a variable, or other_than(Class). The answers partition the part of
-%   Region0 that gets it.
+%   where Class may be a variable, other_than(Class), or for a number within(Low, High), with
+%   bounds as in `region.pl`. The answers partition the part of Region0 that gets it.
 
 explore(Body, Wanted, Region0, Region) :-
     (   model_says(Body, cases(Cases))
@@ -74,11 +84,79 @@ walk(Tree, Parent, Root, Wanted) -->
     ;   { Node = leaf(Class, _), is_wanted(Wanted, Class) }
     ).
 
+%!  gives(+Body, +Example:list, +Wanted) is semidet.
 %!  is_wanted(?Wanted, +Class) is semidet.
+
+gives(Body, Example, Wanted) :-
+    decide(Body, Example, Class),
+    is_wanted(Wanted, Class).
 
 is_wanted(class(Class), Class).
 is_wanted(other_than(Class), Other) :-
     Other \== Class.
+is_wanted(within(Low, High), Number) :-
+    admits(between(Low, High), cts(Number)).
+
+%!  named_wanted(+Schema, +Given, -Wanted) is det.
+%!  aimed_at(+Model, +Example:list, +Given, -Wanted, -Sought) is det.
+%
+%   Given is a class, or for a numeric target a range: between(Low, High), >=(Number),
+%   Target < Number and so on. From an Example it may also be just a number, which is to be
+%   reached or passed. Sought is as for sought_rate/4.
+
+named_wanted(Schema, Given, Wanted) :-
+    must_be(ground, Given),
+    Schema = schema(_, attribute(Target, _)),
+    (   schema_classes(Schema, _)
+    ->  named_class(Schema, Given, Class),
+        Wanted = class(Class)
+    ;   Given = between(From, To)
+    ->  maplist(named_class(Schema), [From, To], [Low, High]),
+        ( Low =< High -> Wanted = within(closed(Low), closed(High)) ; refuse(no_range(Given)) )
+    ;   ( Given =.. [Sign, Written] ; Given =.. [Sign, Target, Written] ),
+        range(Sign, Number, Range)
+    ->  named_class(Schema, Written, Number),
+        Wanted = Range
+    ;   refuse(no_range(Given))
+    ).
+
+range(<, Number, within(unbounded, open(Number))).
+range(=<, Number, within(unbounded, closed(Number))).
+range(>, Number, within(open(Number), unbounded)).
+range(>=, Number, within(closed(Number), unbounded)).
+
+aimed_at(model(Schema, _, Body), Example, Given, Wanted, Sought) :-
+    (   atomic(Given),
+        predicts_numbers(Body)
+    ->  named_class(Schema, Given, Number),
+        decide(Body, Example, Now),
+        ( Now =< Number -> range(>=, Number, Wanted) ; range(=<, Number, Wanted) )
+    ;   named_wanted(Schema, Given, Wanted)
+    ),
+    sought_rate(Body, Example, Wanted, Sought).
+
+%!  sought_rate(+Body, +Example:list, +Wanted, -Sought) is det.
+%!  unit_exposure(+Body, -Fixed:list(pair)) is det.
+%
+%   A search sees the rates in the leaves, and those that are Sought give Wanted at the exposure of
+%   Example. A search with no example has any exposure Fixed at 1.
+
+sought_rate(Body, Example, Wanted, Sought) :-
+    (   body_exposure(Body, N),
+        nth1(N, Example, cts(Exposure)),
+        ground(Exposure),
+        Wanted = within(_, _)
+    ->  ( Exposure > 0 -> true ; refuse(no_exposure) ),
+        mapsubterms(divided(Exposure), Wanted, Sought)
+    ;   Sought = Wanted
+    ).
+
+divided(Exposure, Count, Rate) :-
+    number(Count),
+    Rate is Count / Exposure.
+
+unit_exposure(Body, Fixed) :-
+    findall(N-cts(1), body_exposure(Body, N), Fixed).
 
 outcome(Test, Outcome, Region0, Region) :-
     region_outcome(Test, Outcome, Region0, Region),

@@ -10,11 +10,11 @@
 :- use_module('../criteria/wording', [condition_text/3, conditions_text/3, label_text/2]).
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../models/classify', [decide/4]).
-:- use_module('../models/kinds', [must_be_tree/1]).
+:- use_module('../models/kinds', [body_exposure/2, must_be_tree/1]).
 :- use_module('../models/nodes', [node_test/3, shown_branches/2, tree_node/3]).
 :- use_module('../models/probabilities', [onward/4]).
 :- use_module('../models/tree', [branch_step/5]).
+:- use_module(answers, [answer_noun/2, decision_text/4]).
 
 /** <module> Consultation: classifying by asking only what is needed */
 
@@ -29,15 +29,13 @@ interview(Model, Class) :-
     Class = Found.
 
 interview(Model, Answers, Class) :-
-    model_tree(Model, Schema, Tree),
+    model_tree(Model, Schema, _),
     (   next_question(Model, Answers, N, Reason)
     ->  ask(Schema, N, Reason, Value),
         interview(Model, [N = Value|Answers], Class)
     ;   named_example(Schema, Answers, Example),
-        decide(Tree, Example, Class, Certainty),
-        label_text(Class, Label),
-        Percent is 100 * Certainty,
-        format('The class is ~w, with certainty ~0f%.~n', [Label, Percent])
+        decision_text(Model, Example, Class, Text),
+        format('~w.~n', [Text])
     ).
 
 ask(Schema, N, Reason, Value) :-
@@ -131,6 +129,9 @@ next_question(Model, Answers, N, Reason) :-
         ),
         format(string(Reason), '~w that ~w, it is the next test:~w', [Lead, SoFar, Lines])
     ).
+next_question(model(_, _, Tree), Answers, N, "The leaf gives a rate, for each unit of this.") :-
+    body_exposure(Tree, N),
+    \+ memberchk(N = _, Answers).
 
 needed(Tree, Root, Answers, Example, N, Steps, Asking) :-
     tree_node(Tree, _, Node),
@@ -155,6 +156,7 @@ prospect(Schema, Condition-Child, Line) :-
     condition_text(Schema, Condition, Text),
     (   tree_node(Child, _, leaf(Class, _))
     ->  label_text(Class, Label),
-        format(string(Line), '~n    if ~w, the class is ~w', [Text, Label])
+        answer_noun(Schema, Noun),
+        format(string(Line), '~n    if ~w, the ~w is ~w', [Text, Noun, Label])
     ;   format(string(Line), '~n    if ~w, there is more to test', [Text])
     ).

@@ -3,21 +3,23 @@
             mixture_votes/4,            % +Root, -Votes, +Region0, -Region
             mixture_falls/6             % +Root, +Raised, +N, +Class, +Region0, -Region
           ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, foldl/5, include/3, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/2, append/3, member/2, nth0/3, nth1/3, sum_list/2]).
 :- use_module(library(pairs), [ map_list_to_pairs/3, pairs_keys/2, pairs_keys_values/3,
                                 pairs_values/2 ]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/test', [test_attributes/2, test_width/2]).
+:- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../models/monotonic', [rising_branches/4]).
 :- use_module('../models/nodes', [node_test/3, tree_children/2, tree_costs/2, tree_node/3]).
 :- use_module('../models/probabilities', [ halted_probabilities/4, node_filler/3, summed_parts/3,
                                            unplaced_way/2 ]).
 :- use_module('../target/costs', [class_votes/3]).
-:- use_module('../target/weights', [class_weight/3, majority/3, tolerance/1]).
+:- use_module('../target/weights', [class_weight/3, expectation/3, majority/3, tolerance/1]).
 :- use_module(budget, [spend/2, worth_searching/1]).
 :- use_module(narrow, [narrowed/3, region_outcome/4]).
-:- use_module(region, [region_fixed/3]).
+:- use_module(region, [crossed/2, region_fixed/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Regions in which an example reaches several leaves at once
@@ -37,9 +39,19 @@ the question.
 
 %!  mixture_answer(+Tree, +Parent, +Root, ?Wanted, +Region0, -Region) is nondet.
 %
-%   The leaves below Tree together give the Wanted answer all over Region. That is
-%   class(Class), where Class may be a variable, or other_than(Class).
+%   The leaves below Tree together give the Wanted answer, as for explore/4, all over Region.
 
+mixture_answer(Tree, Parent, Root, Wanted, Region0, Region) :-
+    tree_costs(Root, loss(_)),
+    !,
+    phrase(node(Root, Parent, Tree, Node), Ends),
+    maplist(expected(mean(up), 1), Ends),
+    (   Wanted = class(Number),
+        var(Number)
+    ->  searched([1-Node], exact, true, [Sum]-_, Region0, Region),
+        tidy_number(Sum, Number)
+    ;   searched([1-Node], lies(Wanted), true, _, Region0, Region)
+    ).
 mixture_answer(Tree, Parent, Root, Wanted, Region0, Region) :-
     phrase(node(Root, Parent, Tree, Node), Ends),
     tree_costs(Root, Costs),
@@ -52,6 +64,26 @@ mixture_answer(Tree, Parent, Root, Wanted, Region0, Region) :-
         maplist(margins(Costs, Classes, Class), Ends),
         searched([1-Node], fate(Place), Hoped, _, Region0, Region)
     ).
+
+expected(Key, Scale, Probabilities-[Amount]) :-
+    expectation(Key, Probabilities, Own),
+    Amount is Scale * Own.
+
+% Sums that are added in another order are still the same number.
+lies(within(Low, High), [Least]-[Most], Truth) :-
+    (   ( crossed(Low, closed(Most)) ; crossed(closed(Least), High) )
+    ->  Truth = false
+    ;   \+ crossed(Low, closed(Least)),
+        \+ crossed(closed(Most), High)
+    ->  Truth = true
+    ).
+lies(class(Number), Span, Truth) :-
+    Low is Number - 1.0e-13 * abs(Number),
+    High is Number + 1.0e-13 * abs(Number),
+    lies(within(closed(Low), closed(High)), Span, Truth).
+lies(other_than(Number), Span, Truth) :-
+    lies(class(Number), Span, Same),
+    ( Same == true -> Truth = false ; Truth = true ).
 
 % In the order that breaks ties.
 ends_classes(Ends, Root, Costs, Classes) :-
@@ -75,7 +107,7 @@ margin(Votes, Own, Rival, Margin) :-
     class_weight(Votes, Rival, Vote),
     Margin is Vote - Own.
 
-:- public fate/3, exact/2, exceeds/2.
+:- public lies/3, fate/3, exact/2, exceeds/2.
 
 % Place classes come before the one in question, and win a tie with it. Sums that are added in
 % another order may differ by the Slack.
@@ -116,11 +148,17 @@ exact(Sums-Sums, true).
 %!  mixture_falls(+Root, +Raised, +N:integer, +Class, +Region0, -Region) is nondet.
 %
 %   Raised is the tree Root, but reads a copy of attribute N. The answers cover the part of Region0
-%   in which it gives Class less probability than Root does, and the copy is the greater.
+%   in which it gives Class less expectation/3 than Root does, and the copy is the greater.
 
 mixture_falls(Root, Raised, N, Class, Region0, Region) :-
     phrase(( node(Root, Root, Root, Low), node(Raised, Raised, Raised, High) ), Ends),
-    maplist(probabilities([Class]), Ends),
+    aggregate_all(max(abs(Size)), ( member(Each-_, Ends), expectation(Class, Each, Size) ), Most),
+    (   Class = mean(_),
+        Most > 0
+    ->  Scale is 1.0e4 / Most           % so that the slack in exceeds/2 is just that of rounding
+    ;   Scale = 1
+    ),
+    maplist(expected(Class, Scale), Ends),
     fall(Region0.schema, N, Low, High, Fall),
     searched([1-Fall], exceeds, true, _, Region0, Region).
 

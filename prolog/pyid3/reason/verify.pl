@@ -7,6 +7,7 @@
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [option/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
@@ -14,13 +15,13 @@
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/classify', [class_probabilities/3, decide/3]).
-:- use_module('../models/kinds', [model_says/2]).
+:- use_module('../models/kinds', [body_exposure/2, model_says/2]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
 :- use_module('../models/probabilities', [as_relabelled/2]).
 :- use_module('../models/remainder', [remainder/2]).
 :- use_module('../target/weights', [class_weight/3]).
 :- use_module(budget, [search_option/3, undecided/0, unless_undecided/2]).
-:- use_module(explore, [explore/4, explore_probability/5, is_wanted/2, reasoned_tree/3]).
+:- use_module(explore).
 :- autoload(mixture, [mixture_falls/6]).
 :- use_module(narrow, [narrowed/3]).
 :- use_module(point, [attribute_scales/4, found_region/6]).
@@ -35,6 +36,8 @@ A claim is proved by searching all the regions in which it could fail, and findi
 %!  verify(+Model, +Claim, -Verdict, +Options) is det.
 %
 %   Claim is always(Class), never(Class), monotonic(Name = Class) or if(Premise, Claim).
+%   For a numeric target it may be a bound such as price >= 1000, or monotonic(Name = up) or
+%   `down`. With an exposure it is about one unit of that.
 %   A Premise is a condition, a list of premises that all hold, or or(Premise, Premise).
 %   Verdict is one of these:
 %
@@ -44,7 +47,7 @@ A claim is proved by searching all the regions in which it could fail, and findi
 %       It holds because no example meets its premise.
 %     - counter_example(Example, Class)
 %     - falls(Class, Example-Probability, Raised-LessProbability)
-%       More of Name makes Class less likely.
+%       More of Name makes Class less likely. Class may be `up` or `down`, with two numbers.
 %     - turns(Class, Example, Raised, OtherClass)
 %       More of Name takes Class away, because a leaf was relabelled.
 %     - undecided
@@ -88,6 +91,8 @@ claim_verdict(Model, Claim, Options, Verdict, Narrowing) :-
     must_be(ground, Claim),
     reasoned_tree(Model, Schema, Tree),
     claim_parts(Claim, Schema, Premise, Sought),
+    forall(( body_exposure(Tree, N), ( sub_term(attr(N), Premise) ; Sought = monotonic(N-_) ) ),
+           refuse(claim_on_exposure)),
     attribute_scales(Schema, [Tree], [], Scales),
     scoped_verdict(refuted(Sought, Premise, Schema-Tree, Scales), Options, Found-Narrowing),
     (   Found == proved,
@@ -141,15 +146,17 @@ refuted(monotonic(N-Class), Premise, Schema-Tree, Scales0, Options, Verdict) :-
     append(Attributes, [attribute(raised(Name), Type)], Both),
     length(Both, Copy),
     findall(Copy-Scale, memberchk(N-Scale, Scales0), Scales, Scales0),
+    unit_exposure(Tree, Fixed),
     member(Breach, [falls, turns]),
     Search = breach(Breach, Premise, Tree, Class, Type, N-Copy),
-    found_region(Search, schema(Both, Target)-Scales, [], Options, _, Values),
+    found_region(Search, schema(Both, Target)-Scales, Fixed, Options, _, Values),
     append(Example, [Higher], Values),
     nth1(N, Example, _, Others),
     nth1(N, Raised, Higher, Others),
     ( pair_verdict(Breach, Tree, Class, Example, Raised, Verdict) -> true ; undecided ).
 refuted(Wanted, Premise, Schema-Tree, Scales, Options, counter_example(Example, Class)) :-
-    found_region(answered(Premise, Tree, Wanted), Schema-Scales, [], Options, _, Example),
+    unit_exposure(Tree, Fixed),
+    found_region(answered(Premise, Tree, Wanted), Schema-Scales, Fixed, Options, _, Example),
     decide(Tree, Example, Class),
     ( is_wanted(Wanted, Class) -> true ; undecided ).
 
@@ -201,6 +208,10 @@ below(Type, N, Copy, Region0, Region) :-
         narrowed(lt(attr(N), attr(Copy)), Region0, Region)
     ).
 
+pair_verdict(falls, Tree, mean(Way), Example, Raised, falls(Way, Example-Before, Raised-After)) :-
+    !,
+    maplist(decide(Tree), [Example, Raised], [Before, After]),
+    ( Way == up -> After < Before ; After > Before ).
 pair_verdict(falls, Tree, Class, Example, Raised, falls(Class, Example-Before, Raised-After)) :-
     maplist(probability(Tree, Class), [Example, Raised], [Before, After]),
     After < Before.
@@ -224,6 +235,12 @@ claim_parts(Claim, Schema, Premise, Sought) :-
         Sought = monotonic(Constraint)
     ;   memberchk(Claim-Sought, [never(Given)-class(Class), always(Given)-other_than(Class)])
     ->  named_class(Schema, Given, Class),
+        Premise = []
+    ;   Schema = schema(_, attribute(Target, continuous)),
+        Claim =.. [Sign, Target, Given],
+        memberchk(Sign-Opposite, [(<)-(>=), (=<)-(>), (>)-(=<), (>=)-(<)])
+    ->  Breach =.. [Opposite, Given],
+        named_wanted(Schema, Breach, Sought),
         Premise = []
     ;   refuse(bad_claim(Claim))
     ).

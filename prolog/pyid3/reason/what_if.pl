@@ -1,7 +1,8 @@
 :- module(pyid3_what_if,
           [ what_if/4,                  % +Model, +Example, +Class, -Changes
             what_if/5,                  % +Model, +Example, +Class, -Changes, +Options
-            smallest_changes/5          % +Model, +Example, +Class, +Options, -Alternatives
+            smallest_changes/5,         % +Model, +Example, +Class, +Options, -Alternatives
+            changed/3                   % +Example, +Pairs, -New
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3, partition/4]).
 :- use_module(library(error), [must_be/2]).
@@ -11,15 +12,14 @@
 :- use_module(library(ordsets)).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2]).
-:- use_module('../criteria/named', [ named_class/3, named_condition/3, named_example/3,
-                                     named_value/4, typed_value/4 ]).
+:- use_module('../criteria/named', [ named_condition/3, named_example/3, named_value/4,
+                                     typed_value/4 ]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1, warn/1]).
-:- use_module('../models/classify', [decide/3]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
 :- use_module(budget, [change_rounds/5, search_option/3, unless_undecided/2]).
-:- use_module(explore, [explore/4, reasoned_tree/3]).
+:- use_module(explore, [aimed_at/5, explore/4, gives/3, reasoned_tree/3]).
 :- use_module(narrow, [narrowed/3]).
 :- use_module(point, [attribute_scales/4, may_have_example/3, nearest_values/6, trained_range/3]).
 :- use_module(region, [region_conditions/2, whole_region/4]).
@@ -46,7 +46,10 @@ The Goal is a dict of the question and of what its options allow:
 %   Changes has Name = NewValue, for as few attributes as will give Class. Of
 %   such changes it has the least distance: a number counts by its range in
 %   training, and any other change as 1. A number that was never negative in
-%   training is made so only as a last resort. Fails if no change will do. Options:
+%   training is made so only as a last resort. Fails if no change will do.
+%
+%   For a numeric target, Class is a number to reach or pass, or a range such as >=(200) or
+%   between(100, 200). Options:
 %
 %     - fixed(+Names)
 %       Attributes that must not change.
@@ -77,17 +80,17 @@ what_if(Model, Example, Class, Changes, Options) :-
 %
 %   Each of the Alternatives has N-Value for the attributes that change.
 
-smallest_changes(Model, Given, Wanted, Options, Alternatives) :-
+smallest_changes(Model, Given, Aim, Options, Alternatives) :-
     reasoned_tree(Model, Schema, Tree),
     named_example(Model, Given, Example),
-    named_class(Schema, Wanted, Class),
-    allowed_changes(Model, Example, Class, Options, Limits),
+    aimed_at(Model, Example, Aim, Wanted, Sought),
+    allowed_changes(Model, Example, Wanted, Options, Limits),
     search_option(alternatives, Options, Count),
-    (   decide(Tree, Example, Class)
+    (   gives(Tree, Example, Wanted)
     ->  Alternatives = [[]]
     ;   attribute_scales(Schema, [Tree], Example, Scales),
-        Goal = Limits.put(_{schema: Schema, tree: Tree, example: Example, class: Class,
-                            scales: Scales, count: Count}),
+        Goal = Limits.put(_{schema: Schema, tree: Tree, example: Example, wanted: Wanted,
+                            sought: Sought, scales: Scales, count: Count}),
         findall(N-Value, ( nth1(N, Example, Value), memberchk(N, Limits.held) ), Fixed),
         change_rounds(Schema, Tree, Example, Fixed, Rounds),
         in_rounds(Rounds, Goal, [], Found),
@@ -123,7 +126,7 @@ effort_beyond(Most, Goal, Effort) :-
 
 first_plan(Goal, Start, plan(Effort, Conditions, Units, Spare)) :-
     foldl(narrowed, Goal.onward, Start, Allowed),
-    explore(Goal.tree, class(Goal.class), Allowed, Region),
+    explore(Goal.tree, Goal.sought, Allowed, Region),
     region_conditions(Region, Conditions),
     partition(on_one_attribute, Conditions, Singles, Relations),
     findall(Each, ( member(Each, Singles), \+ is_met(Each, Goal.example) ), Unmet),
@@ -185,7 +188,7 @@ with_a_spare(Goal, plan(Effort0, Conditions, Units0, Spare),
 
 % Its key ranks it: first by whether a number turns Negative, and then by its Distance.
 change(Goal, plan(_, Conditions, Units, _), (Negative-Distance)-(Units-Change)) :-
-    _{schema: Schema, tree: Tree, example: Example, class: Class, scales: Scales} :< Goal,
+    _{schema: Schema, tree: Tree, example: Example, wanted: Wanted, scales: Scales} :< Goal,
     partition(subsumes_term([_, _|_]), Units, Groups, Singles),
     ord_union(Singles, Changing),
     maplist(regrouped(Goal), Groups, Switches),
@@ -202,7 +205,7 @@ change(Goal, plan(_, Conditions, Units, _), (Negative-Distance)-(Units-Change)) 
         nearest_values(Region, Changing, From, Scales, real, Moved)
     ),
     changed(Start, Moved, New),
-    decide(Tree, New, Class),
+    gives(Tree, New, Wanted),
     append(Switched, Moved, Unsorted),
     keysort(Unsorted, Change),
     foldl(add_distance(Goal, Change), Units, 0, Far),
@@ -232,7 +235,7 @@ add_excess(Goal, From, New, N-Value, Distance0, Distance) :-
         Exact is rationalize(Number) + Back,
         tidy_number(Exact, Short),
         changed(New, [N-cts(Short)], Nearly),
-        ( decide(Goal.tree, Nearly, Goal.class) -> Needless = 1 ; Needless = 0 ),
+        ( gives(Goal.tree, Nearly, Goal.wanted) -> Needless = 1 ; Needless = 0 ),
         Outside is max(0, abs(rationalize(Number) - rationalize(Middle)) rdiv Width - 1r2),
         Distance is Distance0 + (Needless + Outside) rdiv 10 ^ 9
     ;   Distance = Distance0
@@ -251,6 +254,8 @@ regrouped(Goal, Ns, Pairs) :-
     changed(Goal.example, Pairs, New),
     \+ ( member(N-_, Pairs), memberchk(N, Goal.held) ),
     forall(( member(N-_, Pairs), member(N-Bound, Goal.bounds) ), is_met(Bound, New)).
+
+%!  changed(+Example:list, +Pairs:list(pair), -New:list) is det.
 
 changed(Example, Pairs, New) :-
     findall(Value, ( nth1(N, Example, Old), ( memberchk(N-Value, Pairs) -> true ; Value = Old ) ),
@@ -274,8 +279,9 @@ add_distance(Goal, Change, Unit, Distance0, Distance) :-
 
 /* Which changes a what-if may advise */
 
-allowed_changes(Model, Example, Class, Options, Limits) :-
-    Model = model(Schema, Learned, _),
+allowed_changes(Model, Example, Wanted, Options, Limits) :-
+    Model = model(Schema, Learned, Body),
+    favoured(Wanted, Body, Example, Class),
     must_be(list, Options),
     Known = [fixed, rise, fall, bounds, effort, one_hot, alternatives],
     forall(( member(Option, Options), \+ ( option_name(Option, Name), memberchk(Name, Known) ) ),
@@ -295,6 +301,10 @@ allowed_changes(Model, Example, Class, Options, Limits) :-
     forall(misfit(Model, Example, Groups, Name), refuse(not_a_switch(Name))),
     forall(crossed_bounds(Schema, Bounds, Name), refuse(crossed_bounds(Name))),
     Limits = _{held: Held, onward: Onward, bounds: Bounds, efforts: Efforts, groups: Groups}.
+
+favoured(class(Class), _, _, Class).
+favoured(within(Low, _), Body, Example, mean(Way)) :-
+    ( gives(Body, Example, within(Low, unbounded)) -> Way = down ; Way = up ).
 
 misfit(model(Schema, _, Body), Example, Groups, Name) :-
     member(_-Ns, Groups),
@@ -337,7 +347,7 @@ direction(model(Schema, Learned, _), Wanted, Rise, Fall, N, Sign) :-
     \+ ( memberchk(N, Rise) ; memberchk(N, Fall) ),
     (   Favoured == Wanted
     ->  Sign = (>=)
-    ;   schema_classes(Schema, [_, _]),
+    ;   ( Favoured = mean(_) ; schema_classes(Schema, [_, _]) ),
         Sign = (=<)
     ).
 

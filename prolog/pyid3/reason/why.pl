@@ -17,9 +17,9 @@
 :- use_module('../criteria/wording', [conditions_text/3]).
 :- use_module('../data/schema', [model_tree/3]).
 :- use_module('../models/classify', [decide/3]).
-:- use_module('../models/kinds', [body_attributes/2, model_says/2]).
+:- use_module('../models/kinds', [body_attributes/2, body_exposure/2, model_says/2]).
 :- use_module(budget).
-:- use_module(explore, [explorable/1, explore/4, reasoned_tree/3]).
+:- use_module(explore, [aimed_at/5, explorable/1, explore/4, gives/3, reasoned_tree/3]).
 :- use_module(region, [region_conditions/2, whole_region/4]).
 
 /** <module> Why an example gets its class, and why not another */
@@ -71,13 +71,18 @@ minimal_reason(_, Tree, _, none) :-
     \+ explorable(Tree),
     !.
 minimal_reason(Schema, Tree, Example, Pairs) :-
-    decide(Tree, Example, Class),
+    model_says(Tree, class(Example, Class, _)),
     body_attributes(Tree, Ns),
     findall(N-Value, (member(N, Ns), nth1(N, Example, Value)), All),
-    partition(unknown, All, Unknown, Known),
+    partition(is_exposure(Tree), All, Exposure, Tested),
+    partition(unknown, Tested, Unknown, Known),
     append(Unknown, Known, InTurn),     % a reason is better without unknowns
     spared(InTurn, [], guarantees(Schema, Tree, Class), Needed),
-    keysort(Needed, Pairs).
+    append(Exposure, Needed, Both),
+    keysort(Both, Pairs).
+
+is_exposure(Tree, N-_) :-
+    body_exposure(Tree, N).
 
 unknown(_-(?)).
 
@@ -101,6 +106,7 @@ guarantees(Schema, Tree, Class, Fixed) :-
 %
 %   Obstacles are the conditions that Example fails on its nearest way to Class:
 %   the way with the fewest. It is [] if Example has Class. Fails if nothing does.
+%   For a numeric target, Class is as for what_if/5.
 
 why_not(Model, Given, Class, Obstacles) :-
     obstacles(Model, Given, Class, Conditions),
@@ -109,26 +115,26 @@ why_not(Model, Given, Class, Obstacles) :-
 
 %!  obstacles(+Model, +Example:list, +Class, -Conditions:list) is semidet.
 
-obstacles(Model, Given, Wanted, Unmet) :-
+obstacles(Model, Given, Aim, Unmet) :-
     reasoned_tree(Model, Schema, Tree),
     named_example(Model, Given, Example),
-    named_class(Schema, Wanted, Class),
-    (   decide(Tree, Example, Class)
+    aimed_at(Model, Example, Aim, Wanted, Sought),
+    (   gives(Tree, Example, Wanted)
     ->  Unmet = []
     ;   change_rounds(Schema, Tree, Example, [], Rounds),
         whole_region(Schema, complete, [], Complete),
         append(Rounds, [inf-Complete], All),
         member(Round, All),
-        unless_undecided(nearest_way(Round, Tree, Example, Class, Nearest), fail)
+        unless_undecided(nearest_way(Round, Tree, Example, Sought, Nearest), fail)
     ->  Unmet = Nearest
     ;   whole_region(Schema, any, [], Whole),
         search_option(budget, [], Steps),
-        once(simplest_first(Steps, explore(Tree, class(Class)), Whole, Region)),
+        once(simplest_first(Steps, explore(Tree, Sought), Whole, Region)),
         unmet(Example, Region, Unmet)
     ).
 
-nearest_way(Most-Start, Tree, Example, Class, Unmet) :-
-    findbest(( explore(Tree, class(Class), Start, Region),
+nearest_way(Most-Start, Tree, Example, Sought, Unmet) :-
+    findbest(( explore(Tree, Sought, Start, Region),
                unmet(Example, Region, Failed),
                length(Failed, Count),
                Count =< Most
@@ -166,7 +172,8 @@ reason(Schema, Moves, Size, Text-Change) :-
     pairs_keys_values(Moves, Conditions, Changes),
     sum_list(Changes, Change),
     Size is abs(Change),
-    Size > 1.0e-9,
+    \+ ( member(Each, Changes), Size =< 1.0e-9 * abs(Each) ),
+    Size > 1.0e-15,
     tightest(Conditions, Needed),
     conditions_text(Schema, Needed, Text).
 

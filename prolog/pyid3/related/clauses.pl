@@ -18,8 +18,7 @@
 :- use_module('../criteria/test', [test_operands/3]).
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4, type_kind/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../models/classify', [decide/3]).
-:- use_module('../models/kinds', [model_says/2]).
+:- use_module('../models/kinds', [body_exposure/2, model_says/2, predicts_numbers/1]).
 :- use_module('../models/nodes', [tree_node/3]).
 :- use_module(queries, [field_attribute/3, query_steps/3]).
 :- use_module(times, [time_since/3]).
@@ -42,7 +41,7 @@ related_clauses(Model, Name, Clauses) :-
     pairs_values(Row, Cells),
     append(Cells, [Class], Arguments),
     Head =.. [Name|Arguments],
-    findall((Head :- Goal), ( phrase(case(Body, scope(Schema, [], [Row]), Class), Goals),
+    findall((Head :- Goal), ( phrase(answer(Body, scope(Schema, [], [Row]), Class), Goals),
                               comma_list(Goal, [must_be(ground, Cells)|Goals])
                             ),
             Clauses).
@@ -58,6 +57,17 @@ main_row(Schema, Row) :-
                           \+ memberchk(Column, Columns)
                       ),
             Row).
+
+answer(Body, Scope, Answer) -->
+    (   { body_exposure(Body, N) }
+    ->  case(Body, Scope, Rate),
+        { goal(value(Scope, attr(N), _, Known), Goal) },
+        [( Goal -> Exposure = Known ; Exposure = 1 ), such_that(Answer = Rate * Exposure)]
+    ;   { predicts_numbers(Body) }
+    ->  case(Body, Scope, Number),
+        [such_that(Answer = Number)]
+    ;   case(Body, Scope, Answer)
+    ).
 
 case(Body, Scope, Class) -->
     (   { model_says(Body, cases(Cases)) }
@@ -190,8 +200,8 @@ key(Before, Row, Own-Theirs) -->
     { memberchk(Own-Key, Before), memberchk(Theirs-Key, Row) },
     [Key \== (?)].
 
-% A mean of no rows has no answer, and then several leaves may count. So the last clause gives
-% decide/3 the tree, in which each operand has become an attribute.
+% A mean of no rows has no answer, and then several leaves may count. So the last clause asks
+% the tree itself, in which each operand has become an attribute.
 unanswered(Tree, Scope, Class) -->
     { setof(Operand, tested_operand(Tree, Operand), Operands),
       \+ maplist(is_always_known, Operands),
@@ -263,4 +273,4 @@ held_time(Time, Held) :-
 
 unanswered_class(Tree, Values, Class) :-
     \+ ( sure_leaf(Tree, Conditions, _), forall(member(Each, Conditions), is_met(Each, Values)) ),
-    decide(Tree, Values, Class).
+    model_says(Tree, class(Values, Class, _)).

@@ -4,9 +4,10 @@
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [convlist/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/2, member/2]).
-:- use_module(library(pairs), [group_pairs_by_key/2]).
-:- use_module('../data/schema', [example_parts/4]).
+:- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3]).
+:- use_module('../data/schema', [example_parts/4, schema_classes/2]).
 :- use_module('../learn/small/table', [repeated_rows/4]).
+:- use_module('../target/weights', [key_at/3, sum_by_key/2, total_weight/2]).
 :- use_module(aggregates, [aggregate_values/3]).
 :- use_module(routes, [seen_query/2]).
 :- set_prolog_flag(optimise, true).
@@ -26,7 +27,9 @@ most_joined_rows(60_000).
 %   of neither the examples nor their related rows. Related counts the joined rows of them all.
 
 sample(data(Schema, Examples), Sample, Related) :-
-    convlist(weighty_case(Schema), Examples, Cases),
+    convlist(weighty_case(Schema), Examples, Weighty),
+    ( schema_classes(Schema, _) -> Classed = Weighty ; thirds(Weighty, Classed) ),
+    map_list_to_pairs(arg(2), Classed, Cases),
     maplist(case_values, Cases, Rows),
     aggregate_all(sum(Count), ( seen_query(Schema, Query),
                                 aggregate_values(aggregate(count, Query), Rows, Counts),
@@ -45,11 +48,29 @@ sample(data(Schema, Examples), Sample, Related) :-
     maplist(class_sample(Each), Groups, Lists),
     append(Lists, Sample).
 
-weighty_case(schema(Attributes, _), Example, Class-case([Key, Values], Class, Weight)) :-
+weighty_case(schema(Attributes, _), Example, case([Key, Values], Class, Weight)) :-
     example_parts(Example, Values, Class, Weight),
     Class \== '?',
     Weight > 0,
     maplist(sort_key(own), Attributes, Values, Key).
+
+% Queries are only proposed here, so it will do to part the high numbers from the low. A count is
+% high or low for its exposure.
+thirds(Cases, Classed) :-
+    findall(Rate-Weight, ( member(case(_, Value, Weight), Cases), rate(Value, Rate) ), Rates),
+    sum_by_key(Rates, Rising),
+    total_weight(Rising, Total),
+    findall(Edge, ( member(Part, [1, 2]), Point is Part * Total / 3, key_at(Rising, Point, Edge) ),
+            Edges),
+    maplist(third(Edges), Cases, Classed).
+
+rate(cts(Number), Number).
+rate(count(Count, Exposure), Rate) :-
+    Rate is Count / float(Exposure).
+
+third([Low, High], case(Example, Value, Weight), case(Example, Class, Weight)) :-
+    rate(Value, Rate),
+    Class is sign(sign(Rate - Low) + sign(Rate - High)).
 
 case_values(_-case([_, Values], _, _), Values).
 

@@ -4,6 +4,7 @@
             case_statistics/2,          % +Cases, -Statistics
             case_count/2,               % +Cases, -Count
             case_list/2,                % +Cases, -List
+            case_targets/2,             % +Cases, -Pairs
             value_weights/3,            % +Cases, +N, -Weights
             split/4,                    % +Cases, +Test, -Parts, -Unknown
             bare_test/2,                % +Test, -Bare
@@ -51,7 +52,7 @@ a target supply values, but are not among the Cases. Unlabelled is their weight.
 */
 
 :- multifile prepared/3, unscored/2, case_statistics/2, case_count/2, case_list/2,
-             value_weights/3, split_by/4, distribute/4, scaled/3, merged_like/3.
+             case_targets/2, value_weights/3, split_by/4, distribute/4, scaled/3, merged_like/3.
 
 %!  prepared(+Cases0, +Settings, -Cases) is det.
 %!  unscored(+Cases0, -Cases) is det.
@@ -68,11 +69,14 @@ unscored(plain(Unit, List), plain(Unit, List)).
 %!  case_statistics(+Cases, -Statistics) is det.
 %!  case_count(+Cases, -Count:integer) is det.
 %!  case_list(+Cases, -List) is det.
+%!  case_targets(+Cases, -Pairs:list(pair)) is det.
+%
+%   Pairs has Class-Weight for each case.
 
 case_statistics(plain(_, List), Statistics) :-
     (   List == []
     ->  Statistics = []
-    ;   findall(Value-Weight, member(case(_, Value, Weight), List), Pairs),
+    ;   case_targets(plain(_, List), Pairs),
         once(pyid3:target_statistics(Pairs, Statistics))
     ).
 
@@ -80,6 +84,9 @@ case_count(plain(_, List), Count) :-
     length(List, Count).
 
 case_list(plain(_, List), List).
+
+case_targets(plain(_, List), Pairs) :-
+    findall(Value-Weight, member(case(_, Value, Weight), List), Pairs).
 
 %!  value_weights(+Cases, +N:integer, -Weights:list(pair)) is det.
 %

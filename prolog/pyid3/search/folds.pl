@@ -11,7 +11,7 @@
 :- use_module(library(lists), [ append/3, clumped/2, last/2, max_list/2, member/2, min_list/2,
                                 nextto/3, nth0/3, nth1/3, same_length/2 ]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
-:- use_module('../data/schema', [type_kind/2]).
+:- use_module('../data/schema', [schema_classes/2, type_kind/2]).
 :- use_module('../target/weights', [majority/3]).
 :- use_module(cases, [case_list/2, distribute/4, draws/3, transposed/2]).
 :- set_prolog_flag(optimise, true).
@@ -276,7 +276,7 @@ shuffled_ranks(Schema, Cases, Groups, Seed, Ranks) :-
     keysort(Unordered, Ordered),
     length(Ordered, Count),
     draws([Seed], Count, Draws),
-    maplist(shuffle_key, Ordered, Draws, Keyed),
+    maplist(shuffle_key(Schema), Ordered, Draws, Keyed),
     keysort(Keyed, Shuffled),
     pairs_values(Shuffled, InTurn),
     foldl(next_number, InTurn, 0, _).
@@ -289,10 +289,13 @@ group(Members, Sorted-Rank) :-
     join([Rank|Ranks]),
     msort(Keys, Sorted).
 
-shuffle_key(Keys-Rank, Draw, key(Class, Smallness, Draw)-Rank) :-
-    maplist(arg(1), Keys, Classes),
-    clumped(Classes, Counts),
-    majority(Counts, Class, _),
+shuffle_key(Schema, Keys-Rank, Draw, key(Class, Smallness, Draw)-Rank) :-
+    (   schema_classes(Schema, _)
+    ->  maplist(arg(1), Keys, Classes),
+        clumped(Classes, Counts),
+        majority(Counts, Class, _)
+    ;   Class = any
+    ),
     length(Keys, Size),
     Smallness is -Size.
 

@@ -47,7 +47,9 @@ with_best_ways(Cases0, Settings, Offers0, Offers) :-
 %   The Cases that Test cannot place are to take its branch Number. This fails if there are none,
 %   or if Settings deal with them in another way.
 
-best_way(Cases, Settings, Test, Number) :-
+best_way(Cases, Given, Test, Number) :-
+    case_statistics(Cases, Statistics),
+    at_node(Statistics, Given, Settings),
     get_dict(gaps, Settings, Gaps),
     unscored(Cases, Unscored),
     with_best_way(Unscored, Gaps, Settings, offer(Test, 0, _), offer(unknowns_to(Number, _), _, _)).

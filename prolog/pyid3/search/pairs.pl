@@ -8,7 +8,7 @@
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/test', [test_attributes/2]).
-:- use_module('../target/objective', [charged/5]).
+:- use_module('../target/objective', [at_node/3, charged/5]).
 :- use_module(cases, [prepared/3]).
 :- use_module(plain, [candidates_of/4, offer_test/3, offers/4, same_type_pairs/3]).
 
@@ -22,7 +22,7 @@
 %   most a dozen Pairs.
 
 promising_pairs(All, Settings0, Pairs) :-
-    _{schema: Schema, domains: Domains} :< Settings0,
+    _{schema: Schema, domains: Domains, statistics: Statistics} :< Settings0,
     same_type_pairs(Schema, 5000, Typed),
     include(comparable(Domains), Typed, Alike),
     Alike = [_|_],
@@ -35,7 +35,8 @@ promising_pairs(All, Settings0, Pairs) :-
                     ),
             Gains),
     likeliest(Alike, Gains, Comparable),
-    put_dict(attribute_pairs, Alone, Comparable, Settings),
+    put_dict(attribute_pairs, Alone, Comparable, Paired),
+    at_node(Statistics, Paired, Settings),
     prepared(All, Settings, Cases),
     candidates_of(pairs, Cases, Settings, Candidates),
     length(Candidates, Count),

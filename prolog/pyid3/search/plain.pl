@@ -20,8 +20,8 @@
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
 :- use_module('../limits', [limit/2 as stated_limit, within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../target/objective', [ best_charged/3, enough_cases/2, is_charged/1, merit/3,
-                                       scored/5, scoring_weight/4, statistics_weight/2,
+:- use_module('../target/objective', [ at_node/3, best_charged/3, enough_cases/2, is_charged/1,
+                                       merit/3, scored/5, scoring_weight/4, statistics_weight/2,
                                        sum_statistics/2 ]).
 :- use_module('../target/weights', [at_least/2]).
 :- use_module(cases, [bare_test/2, case_list/2, case_statistics/2, split/4]).
@@ -55,7 +55,9 @@ Each family makes one _offer_, offer(Test, Gain, SplitInformation), for its best
 %   Offers has the best test of each family. If Cases0 has a quick way to the offers
 %   on attributes and pairs, then Cases remembers what will help it further down.
 
-offers(Cases0, Settings, Offers, Cases) :-
+offers(Cases0, Given, Offers, Cases) :-
+    case_statistics(Cases0, Statistics),
+    at_node(Statistics, Given, Settings),
     (   quick_offers(Cases0, Settings, Quick, Cases)
     ->  get_dict(tests, Settings, Families)
     ;   Quick = [],

@@ -41,7 +41,12 @@ multiway_offer(N, Branches, Unknown, Settings, Offer) :-
     split_style(N, Settings, Style),
     (   Style == ordered
     ->  ordered_offer(N, Branches, Unknown, Settings, Offer)
-    ;   Style == group
+    ;   (   Style == group
+        ;   Style == subsets,           % whose bands are made of class weights
+            get_dict(loss, Settings, _),
+            length(Branches, Count),
+            very_many(Count)
+        )
     ->  findall(Code-Weights, ( nth1(Code, Branches, Weights), Weights \== [] ), Bins),
         group_offer(N, Bins, Unknown, Settings, Offer)
     ;   Style == subsets,
@@ -136,11 +141,9 @@ subsets_offer(N, Bins, Unknown, Settings, offer(groups(N, CodeSets), Gain, Split
     maplist(block_codes, Blocks, CodeSets).
 
 % Merging takes time as the cube of the blocks, so very many values start in a few bands.
-% Those are made of class weights.
 first_groups(N, Settings, Bins, Together, Groups) :-
     (   declared(N, Settings, _, Count),
-        very_many(Count),
-        is_list(Together)
+        very_many(Count)
     ->  bands(Bins, Together, Groups)
     ;   findall([Code]-Weights, member(Code-Weights, Bins), Groups)
     ).
@@ -398,18 +401,15 @@ group_offer(N, Bins, Unknown, Settings, offer(Test, Gain, Split)) :-
     Gain is Fall - Bits / Whole,
     ( Bits > 0 -> \+ at_least(0, Gain) ; true ).
 
-% With two classes, the best group is known to come first or last in order of their shares.
-% With more, the values are put in order of the commonest class, and each is also tried alone.
+% With two classes, or numbers, the best group is known to come first or last in order of the mean.
+% With more classes, the values are put in order of the commonest, and each is also tried alone.
 groups([Code-Weights, _], 2, _) -->
     !,
     [[Code]-Weights].
 groups(Bins, Count, Together) -->
-    ( { Count > 3, Together = [_, _] } -> [] ; foldl(single, Bins) ),
-    (   { Count > 3, is_list(Together) }
-    ->  { majority(Together, Class, Weight),
-          total_weight(Together, Total),
-          Usual is Weight / Total,
-          maplist(by_share(Class, Usual), Bins, Keyed),
+    ( { Count > 3, Together \= [_, _, _|_] } -> [] ; foldl(single, Bins) ),
+    (   { Count > 3 }
+    ->  { maplist(by_mean(Together), Bins, Keyed),
           keysort(Keyed, Sorted),
           pairs_values(Sorted, Rising),
           reverse(Rising, Falling),
@@ -424,11 +424,16 @@ groups(Bins, Count, Together) -->
 single(Code-Weights) -->
     [[Code]-Weights].
 
-% One further case with the Usual share keeps a rare value away from the ends.
-by_share(Class, Usual, Code-Weights, Share-(Code-Weights)) :-
+% One further case of the usual sort keeps a rare value away from the ends.
+by_mean([Pair|Pairs], Code-Weights, Share-(Code-Weights)) :-
+    majority([Pair|Pairs], Class, Weight),
+    total_weight([Pair|Pairs], Total),
     class_weight(Weights, Class, Own),
     total_weight(Weights, Size),
-    Share is round(1.0e9 * (Own + Usual) / (Size + 1)).
+    Share is round(1.0e9 * (Own + Weight / Total) / (Size + 1)).
+by_mean(moments(Weight, Exposure, Sum, _, _), Code-Moments, Mean-(Code-Moments)) :-
+    Moments = moments(_, OwnExposure, Own, _, _),
+    Mean is (Own + Sum / float(Weight)) / (OwnExposure + Exposure / float(Weight)).
 
 leading_groups(Left, [Code-Weights|Bins], Codes-Sum0) -->
     { add_statistics(Sum0, Weights, Sum), Fewer is Left - 1 },

@@ -114,6 +114,7 @@ least_gap(N, Settings, Gap) :-
     _{cautious: Cautious, domains: Domains} :< Settings,
     arg(N, Domains, numeric(Values)),
     (   Cautious == true,
+        \+ get_dict(loss, Settings, _),
         finite_ends(Values, Least, Greatest)
     ->  Gap is 1.0e-5 * min(1, max(abs(Least), abs(Greatest)))
     ;   Gap = 0

@@ -27,7 +27,7 @@ keep their weights, so that the probabilities stay those of the data.
 :- multifile pyid3:score/3, pyid3:target_kind/2, pyid3:target_value/3, pyid3:target_statistics/2,
              pyid3:statistics_sum/3, pyid3:statistics_difference/3, pyid3:statistics_weight/2,
              pyid3:statistics_impurity/3, pyid3:target_objective/3, pyid3:leaf_value/3,
-             pyid3:value_loss/4, pyid3:finished_leaf/3, pyid3:statistics_fact/3.
+             pyid3:value_loss/4, pyid3:finished_leaf/3, pyid3:statistics_facts/3.
 
 pyid3:target_kind(Type, classes(Classes)) :-
     type_values(Type, Classes).
@@ -80,7 +80,7 @@ pyid3:finished_leaf(classes(Names, Costs, _), Weights, leaf(Name, Certainty)) :-
     arg(Class, Names, Name),
     class_share(Weights, Class, Certainty).
 
-pyid3:statistics_fact(classes(Names, _, _), Weights, weights(Named)) :-
+pyid3:statistics_facts(classes(Names, _, _), Weights, [weights(Named)]) :-
     named_weights(Weights, Names, Named).
 
 %!  named_weights(+Weights, +Names:compound, -Named:list(pair)) is det.

@@ -10,15 +10,16 @@
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(weights, [class_weight/3, majority/3, total_weight/2]).
+:- use_module(weights, [class_weight/3, majority/3, mean_key/2, total_weight/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> What mistakes cost
 
-    Costs ::= equal | costs(Classes, Entries)
+    Costs ::= equal | costs(Classes, Entries) | loss(Name)
 
 An entry is Actual-Predicted-Cost for one mistake, or Actual-Cost for any way of missing
 that class. A mistake with no entry costs 1. Classes are in the order that breaks ties.
+A tree for numbers has a loss, and under that the mean costs least.
 */
 
 %!  checked_costs(+Given, +Classes:list, +Weights:list(pair), -Costs) is det.
@@ -112,6 +113,8 @@ class_stake(costs(Classes, Entries), Class, Stake) :-
 cheapest(Costs, Weights, Class) :-
     (   Costs == equal
     ->  majority(Weights, Class, _)
+    ;   Costs = loss(_)
+    ->  mean_key(Weights, Class)
     ;   total_weight(Weights, Total),
         Total > 0,
         findall(Each-Share, ( member(Each-Weight, Weights), Share is Weight / Total ), Shares),
@@ -126,6 +129,7 @@ cheapest(Costs, Weights, Class) :-
 %   units of the least cost, so that a tie means the same in any currency.
 
 class_votes(equal, Probabilities, Probabilities).
+class_votes(loss(_), Probabilities, Probabilities).
 class_votes(costs(Classes, Entries), Probabilities, Votes) :-
     aggregate_all(min(Each), ( member(_-Each, [usual-1|Entries]), Each > 0 ), Unit),
     findall(Class-Vote, ( member(Class, Classes),

@@ -1,6 +1,7 @@
 :- module(pyid3_impurity,
           [ entropy/2,                  % +Weights, -Bits
             impurity/3,                 % +Measure, +Weights, -Impurity
+            banded_moments/3,           % +Bands, +Weights, -Moments
             split_information/3,        % +Sizes, +Whole, -Bits
             add_n_log_n/3               % +N, +Sum0, -Sum
           ]).
@@ -30,7 +31,8 @@ entropy(Weights, Bits) :-
 %
 %   Impurity is the Measure of Weights times their total, so that the impurities
 %   of branches add up. Measure is `entropy`, `gini`, or own(Predicate, ClassCount). Under
-%   staked(Stakes, Measure), a case of class N counts as argument N of Stakes.
+%   staked(Stakes, Measure), a case of class N counts as argument N of Stakes. Under
+%   banded(Bands, Loss, Scale), the classes stand for numbers; see banded_cases/4.
 
 impurity(entropy, Weights, Bits) :-
     class_information(Weights, 0, 0, Bits).
@@ -44,6 +46,13 @@ impurity(gini, Weights, Impurity) :-
 impurity(staked(Stakes, Measure), Weights, Impurity) :-
     staked_weights(Weights, Stakes, Staked),
     impurity(Measure, Staked, Impurity).
+impurity(banded(Bands, Loss, Scale), Weights, Impurity) :-
+    (   banded_moments(Bands, Weights, Moments),
+        Moments \== []
+    ->  pyid3:statistics_impurity(Moments, Loss, Own),
+        Impurity is Scale * Own
+    ;   Impurity = 0
+    ).
 impurity(own(Predicate, ClassCount), Weights, Impurity) :-
     total_weight(Weights, Total),
     findall(Weight, ( between(1, ClassCount, Class), class_weight(Weights, Class, Weight) ), List),
@@ -70,6 +79,18 @@ class_information([_-Weight|Weights], Total0, Parts0, Bits) :-
 
 add_square(_-Weight, Sum0, Sum) :-
     Sum is Sum0 + Weight * Weight.
+
+%!  banded_moments(+Bands, +Weights, -Moments) is det.
+
+banded_moments(Bands, Weights, Moments) :-
+    banded_moments(Weights, Bands, 0, 0, 0, 0, 0, Moments).
+
+banded_moments([], _, W, E, S, Q, L, Moments) :-
+    ( W > 0 -> Moments = moments(W, E, S, Q, L) ; Moments = [] ).
+banded_moments([Band-N|Weights], Bands, W0, E0, S0, Q0, L0, Moments) :-
+    arg(Band, Bands, moments(_, E1, S1, Q1, L1)),
+    W is W0 + N, E is E0 + N * E1, S is S0 + N * S1, Q is Q0 + N * Q1, L is L0 + N * L1,
+    banded_moments(Weights, Bands, W, E, S, Q, L, Moments).
 
 %!  add_n_log_n(+N:number, +Sum0:number, -Sum:number) is det.
 %

@@ -8,6 +8,8 @@
             loss/4,                     % +Objective, +Statistics, +Value, -Loss
             leaf_loss/3,                % +Objective, +Statistics, -Loss
             at_stake/3,                 % +Objective, +Statistics, -Total
+            in_bits/3,                  % +Objective, +Statistics, -Measure
+            at_node/3,                  % +Statistics, +Settings0, -Settings
             objective_measure/2,        % +Objective, -Measure
             objective_rule/2,           % +Objective, -Rule
             scored/5,                   % +Test, +Branches, +Unknown, +Settings, -Offer
@@ -26,6 +28,7 @@
 :- use_module('../core/findbest', [findbest/6]).
 :- use_module(classes, []).
 :- use_module(impurity, [split_information/3]).
+:- use_module(regression, []).
 :- use_module(weights, [at_least/2, staked_weights/3]).
 :- set_prolog_flag(optimise, true).
 
@@ -33,8 +36,8 @@
 
 The learner knows the targets of some cases only by their _statistics_. No cases have the
 statistics []. Any others are a term that belongs to one kind of target, such as a list of
-class weights. A kind is some clauses of these hooks in module `pyid3`, as in `classes.pl`.
-Each hook knows its kind by its first argument.
+class weights. A kind is some clauses of these hooks in module `pyid3`, as in `classes.pl` and
+`regression.pl`. Each hook knows its kind by its first argument.
 
   - target_kind(+Type, -Kind), target_value(+Kind, +Written, -Value)
     A target of this Type is of this Kind, and case(Example, Value, Weight) holds it as Value.
@@ -44,13 +47,15 @@ Each hook knows its kind by its first argument.
   - statistics_weight(+Statistics, -Weight)
   - statistics_impurity(+Statistics, +Measure, -Impurity)
     How mixed the cases are, times their weight, so that the impurities of branches add up.
+  - measure_in_bits(+Statistics, +Measure, -InBits)
+    For a Measure with a unit, InBits is the same as evidence about the cases of one node.
   - target_objective(+Kind, +Settings, -Objective)
     Objective is objective(Measure, Rule, Leaves). merit/3 explains the Rule, and Leaves is
     whatever the following hooks need to know.
   - leaf_value(+Leaves, +Statistics, -Value), value_loss(+Leaves, +Statistics, +Value, -Loss)
     A leaf gives the Value that loses least on its cases.
-  - finished_leaf(+Leaves, +Statistics, -Leaf), statistics_fact(+Leaves, +Statistics, -Fact)
-    The leaf/2 and the fact of seen/2 in the tree term. Only a Fact is asked of [].
+  - finished_leaf(+Leaves, +Statistics, -Leaf), statistics_facts(+Leaves, +Statistics, -Facts)
+    The leaf/2 and the facts of seen/2 in the tree term. Only Facts are asked of [].
 */
 
 %!  add_statistics(+Statistics1, +Statistics2, -Sum) is det.
@@ -107,6 +112,21 @@ at_stake(objective(Measure, _, _), Statistics, Total) :-
     ->  staked_weights(Statistics, Stakes, Staked),
         statistics_weight(Staked, Total)
     ;   statistics_weight(Statistics, Total)
+    ).
+
+%!  in_bits(+Objective, +Statistics, -Measure) is det.
+%!  at_node(+Statistics, +Settings0, -Settings) is det.
+%
+%   At a node with these Statistics, Measure gives bits. Settings scores the tests there.
+
+in_bits(objective(Own, _, _), Statistics, Measure) :-
+    ( pyid3:measure_in_bits(Statistics, Own, InBits) -> Measure = InBits ; Measure = entropy ).
+
+at_node(Statistics, Settings0, Settings) :-
+    get_dict(objective, Settings0, objective(Own, Rule, Leaves)),
+    (   pyid3:measure_in_bits(Statistics, Own, Measure)
+    ->  put_dict(objective, Settings0, objective(Measure, Rule, Leaves), Settings)
+    ;   Settings = Settings0
     ).
 
 %!  objective_measure(+Objective, -Measure) is det.
@@ -206,7 +226,7 @@ charged(offer(Test, Gain0, Split), Candidates, Whole, Settings, offer(Test, Gain
 
 is_charged(Settings) :-
     _{cautious: true, objective: objective(Measure, Rule, _)} :< Settings,
-    ( Measure = staked(_, entropy) -> true ; Measure == entropy ),
+    memberchk(Measure, [entropy, staked(_, entropy), bits(_, _, _)]),
     Rule \== joint.
 
 charge(Candidates, Whole, Bits) :-

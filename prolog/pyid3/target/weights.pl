@@ -4,6 +4,8 @@
             key_at/3,                   % +Weights, +Point, -Key
             class_weight/3,             % +Weights, +Class, -Weight
             class_share/3,              % +Weights, +Class, -Share
+            mean_key/2,                 % +Weights, -Mean
+            expectation/3,              % +Key, +Weights, -Amount
             sum_by_key/2,               % +Pairs, -Weights
             add_weights/3,              % +Weights1, +Weights2, -Sum
             subtract_weights/3,         % +Weights, +Part, -Rest
@@ -13,11 +15,14 @@
             at_least/2,                 % +Weight, +Minimum
             tolerance/1                 % -Delta
           ]).
+:- use_module(library(apply), [foldl/4]).
+:- use_module('../data/numbers', [tidy_number/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Class weights
 
-Weights are a list of Class-Weight pairs in class order, without zeros.
+Weights are a list of Class-Weight pairs in class order, without zeros. In a finished tree for
+numbers, the numbers stand in the place of the classes.
 
 Every case weighs a whole multiple of one tiny power of two, the _unit_. Sums
 of weights are then exact, so no result depends on the order of the rows.
@@ -91,6 +96,31 @@ class_share(Weights, Class, Share) :-
     class_weight(Weights, Class, Own),
     total_weight(Weights, Total),
     Share is float(Own) / Total.
+
+%!  mean_key(+Weights, -Mean:number) is semidet.
+%
+%   Mean is the weighted mean of the keys, and is exact if they are all the same. Fails on [].
+
+mean_key([First-Weight|Weights], Mean) :-
+    foldl(add_offset(First), Weights, 0, Offset),
+    total_weight(Weights, Weight, Total),
+    Exact is First + Offset / Total,
+    tidy_number(Exact, Mean).
+
+add_offset(First, Number-Weight, Sum0, Sum) :-
+    Sum is Sum0 + Weight * (Number - First).
+
+%!  expectation(+Key, +Probabilities, -Amount:number) is det.
+%
+%   Amount is the probability of the class Key. For mean(up) it is the mean, and for mean(down)
+%   minus that. All three mix linearly, so reasons and proofs treat them alike.
+
+expectation(Key, Probabilities, Amount) :-
+    (   Key = mean(Way)
+    ->  mean_key(Probabilities, Mean),
+        ( Way == up -> Amount = Mean ; Amount is -Mean )
+    ;   class_weight(Probabilities, Key, Amount)
+    ).
 
 %!  sum_by_key(+Pairs:list(pair), -Weights) is det.
 %

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from pyid3.data.raw import Conventions, RawTable
     from pyid3.data.schema import Schema
     from pyid3.data.table import Table
-    from pyid3.evaluate.evaluation import Evaluation
     from pyid3.model import Kind, Model
 
 _LAYOUT = ("encoding", "header", "sheet", "table", "query")
@@ -54,7 +53,12 @@ class Reader:
         return raw
 
     def table(
-        self, source: str, group: str | None = None, order: str | None = None, **typing: Any
+        self,
+        source: str,
+        group: str | None = None,
+        order: str | None = None,
+        exposure: str | None = None,
+        **typing: Any,
     ) -> "Table":
         """`group` and `order` are columns to make folds by. `typing` is for `infer_table`."""
         from pyid3.data.conform import SchemaReader
@@ -72,8 +76,9 @@ class Reader:
         if (weight := self.given.get("weight")) is not None:
             weights = column_weights(raw, weight, self.conventions)
             roles["ignore"] = (*roles.get("ignore", ()), weight)
-            if raw.target is None and raw.names[-1] == weight:
-                roles.setdefault("target", raw.names[-2:][0])
+        if raw.target is None and raw.names[-1] in (weight, exposure):
+            others = [name for name in raw.names if name not in (weight, exposure)]
+            roles.setdefault("target", (others or raw.names)[-1])
         table = typed(conventions=self.conventions, **roles, **typing)
         if weight is not None:
             conventions = replace(table.conventions, weight=weight)
@@ -113,7 +118,7 @@ class Reader:
 
     def tested(
         self, file: str, data: str, label: str | None, costs: Sequence[str], background: str | None
-    ) -> tuple["Model", "Table", "Evaluation"]:
+    ) -> tuple["Model", "Table", Any]:
         """The model in `file`, the rows of `data`, and how it does on them."""
         from pyid3.evaluate.notes import assess_saved
 
@@ -130,12 +135,16 @@ class Reader:
         from pyid3.settings import background_keys, never_tested
 
         ignore = self.given.get("ignore", ())
+        if options.keys() & {"loss", "exposure"}:
+            more |= {"predicts": "number", "exposure": options.get("exposure")}
         table = self.table(source, keys=background_keys(options.get("background"), ignore), **more)
         options, names = options | never_tested(table, ignore), table.schema.names
         if "costs" in options:
             options["costs"] = typed_costs(options["costs"], table.schema)
         if "monotonic" in options:
-            options["monotonic"] = assignments(options["monotonic"], names, "COLUMN=CLASS")
+            options["monotonic"] = assignments(
+                options["monotonic"], names, "COLUMN=CLASS, up or down"
+            )
         if sample is not None and sample < len(table):
             table = table.take(sorted(table.shuffled_rows(options.get("seed", 1))[:sample]))
             note([f"took a sample of {count_of(len(table), 'row')}"])

@@ -45,7 +45,7 @@ def repeatable(name: str, metavar: str, help: str) -> Decorator:
     return click.option(name, help=f"{help} May be repeated.", metavar=metavar, multiple=True)
 
 
-_TARGET = _flag("--target", "The column that holds the class. Default: the last.", "COL")
+_TARGET = _flag("--target", "The column to predict. Default: the last.", "COL")
 _ROLES = [
     _flag("--ignore", "Never test a column.", "COL", multiple=True),
     _flag("--nominal", "Take a column as categories.", "COL", multiple=True),
@@ -102,6 +102,7 @@ _FORMAT = [
 ]
 _VALUES: dict[str, dict[str, Any]] = {
     "name": {"value": "NAME"},
+    "column": {"value": "COL"},
     "names": {"value": "NAME", "multiple": True},
     "above": {"value": "N", "type": float},
     "nonneg": {"value": "N", "type": click.IntRange(0)},

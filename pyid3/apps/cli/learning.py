@@ -9,11 +9,10 @@ import click
 from pyid3.apps.cli import flags
 from pyid3.apps.cli.common import Reader, echo, learned, note, will_write, write
 from pyid3.bridge import warm_up
-from pyid3.errors import amount, count_of
+from pyid3.errors import count_of
 
 if TYPE_CHECKING:
     from pyid3.data.table import Table
-    from pyid3.evaluate.evaluation import Evaluation
     from pyid3.model import Kind
 
 output_option = click.option("-o", "--output", metavar="MODEL", help="Save the model to this file.")
@@ -34,6 +33,7 @@ def learn(**arguments: Any) -> None:
     """Learn a tree from DATA and print it.
 
     A leaf shows its class, then the training rows that reach it and how many of them it gets wrong.
+    For a numeric target it shows their mean, then the rows and their standard deviation.
     """
     _learn_and_print("tree", **arguments)
 
@@ -65,7 +65,7 @@ def _learn_and_print(
 ) -> None:
     warm_up("session", "models")
     from pyid3 import driver
-    from pyid3.evaluate.evaluation import confusion_of, importance_table
+    from pyid3.evaluate.evaluation import assess, importance_table
     from pyid3.evaluate.notes import estimate, model_notes
     from pyid3.model_file import model_file_text
 
@@ -80,10 +80,9 @@ def _learn_and_print(
     if output:
         write(output, model_file_text(model), "pl")
     note(model_notes(model, table))
-    confusion = confusion_of(table, model.predict(table.columns, len(table)))
-    right, rows = confusion.trace(), confusion.sum()
     click.echo(f"{model}\n\nSize: {model.style.size(*model.size)}")
-    click.echo(f"Training accuracy: {right / rows:.1%} ({amount(right)} of {amount(rows)})")
+    lead = "In training" if model.predicts_numbers else "Training accuracy"
+    click.echo(f"{lead}: {assess(model, table, table).summary(exactly=True)}")
     click.echo(estimate(table, options, kind))
     if importance:
         click.echo(f"\n{importance_table(model.importance)}")
@@ -150,13 +149,13 @@ def evaluate(
         raise click.UsageError(f"--{flag} is for learning, and a saved model is tested as it is")
 
     from pyid3 import driver
-    from pyid3.evaluate.evaluation import cross_validate, report
+    from pyid3.evaluate.evaluation import cross_validate
     from pyid3.evaluate.folds import deal
     from pyid3.evaluate.sizes import size_curve
 
-    def show(result: "Evaluation", kind: "Kind", how: dict[str, Any]) -> None:
-        ranked = bool(model_file or label or result.has_costs)
-        echo(report(result, how["method"], kind, ranked), result.to_dict() | how, as_json)
+    def show(result: Any, kind: "Kind", how: dict[str, Any]) -> None:
+        text = result.report(how["method"], kind, ranked=bool(model_file or label))
+        echo(text, result.to_dict() | how, as_json)
 
     if model_file:
         costs, background = options.get("costs", ()), options.get("background")
@@ -191,7 +190,7 @@ def _test_on_file(
     test: str,
     drop_copies: bool,
     label: str | None,
-) -> tuple["Evaluation", str]:
+) -> tuple[Any, str]:
     from pyid3.evaluate.evaluation import assess
     from pyid3.evaluate.folds import copied_from
     from pyid3.evaluate.notes import drift_notes, strange_classes

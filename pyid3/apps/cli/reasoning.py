@@ -28,6 +28,12 @@ values_argument = click.argument("values", nargs=-1, metavar="NAME=VALUE...")
 data_option = click.option(
     "--data", metavar="DATA", help="Take the one row of DATA that has these values."
 )
+to_option = click.option(
+    "--to",
+    required=True,
+    metavar="CLASS|RANGE",
+    help="The class that is wanted, or a range of numbers such as '>= 200' or 100..200.",
+)
 limit_option = click.option(
     "--limit",
     type=click.IntRange(1),
@@ -129,7 +135,7 @@ def why(
 @click.command()
 @flags.model_file
 @values_argument
-@click.option("--to", required=True, metavar="CLASS", help="The class that is wanted.")
+@to_option
 @flags.repeatable("--fixed", "NAME", "Must not change.")
 @flags.repeatable("--rise", "NAME", "May only rise.")
 @flags.repeatable("--fall", "NAME", "May only fall.")
@@ -161,7 +167,7 @@ def whatif(
     reader: Reader,
     **options: Any,
 ) -> None:
-    """Find the smallest change that gives a class.
+    """Find the smallest change that gives a class, or reaches a number.
 
     That is the fewest attributes, and then the least distance. The exit status is 1 if no change
     will do.
@@ -183,7 +189,7 @@ def whatif(
 @click.command()
 @flags.model_file
 @values_argument
-@click.option("--to", required=True, metavar="CLASS", help="The class that is wanted.")
+@to_option
 @limit_option
 @scope_options
 def regions(model_file: str, values: Sequence[str], to: str, limit: int, **scope: Any) -> None:
@@ -191,7 +197,7 @@ def regions(model_file: str, values: Sequence[str], to: str, limit: int, **scope
     reasoner = _open(model_file)
     known = assignments(values, reasoner.model_.schema.names)
     search = partial(reasoner.regions, to, known, **scope)
-    _show_regions(search, limit, "No such example gets this class, in {}.")
+    _show_regions(search, limit, "No such example gets this, in {}.")
 
 
 @click.command()
@@ -209,6 +215,8 @@ def verify(model_file: str, claim: str | None, as_json: bool, **scope: Any) -> N
     Claims:  'if age < 18 then the class is never approve'
              'if job in {nurse, cook} and debt <= income then always approve'
              'more income never makes approve less likely'
+             'if area >= 2000 then price >= 150000'
+             'more area never lowers price'
     """
     reasoner = _open(model_file)
     verdicts = {"": reasoner.verify(claim, **scope)} if claim else reasoner.constraints(**scope)
@@ -232,8 +240,10 @@ def diff(model_file: str, other_file: str, limit: int, **scope: Any) -> None:
 
     The exit status is 0 if they are equivalent, 1 if they are not, and 3 if that is undecided.
     """
-    search = partial(_open(model_file).disagreements, _open(other_file), **scope)
-    differ = _show_regions(search, limit, "The trees give the same class to {}.")
+    reasoner = _open(model_file)
+    search = partial(reasoner.disagreements, _open(other_file), **scope)
+    answer = "number" if reasoner.model_.predicts_numbers else "class"
+    differ = _show_regions(search, limit, f"The trees give the same {answer} to {{}}.")
     raise click.exceptions.Exit(_STATUS["refuted" if differ else "proved"])
 
 

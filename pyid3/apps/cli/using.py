@@ -29,13 +29,21 @@ verbatim_option = click.option(
 @click.argument("data")
 @output_option
 @click.option("--probabilities", is_flag=True, help="Add a column p_CLASS for each class.")
+@click.option(
+    "--interval",
+    is_flag=False,
+    flag_value=0.9,
+    type=float,
+    metavar="[SHARE]",
+    help="Add the low and high ends between which this share of numbers lie. Default: 0.9.",
+)
 @click.option("--leaf", is_flag=True, help="Add the number of the leaf, or of the rule.")
 @click.option(
     "--reasons",
     "most_reasons",
     type=click.IntRange(1, 100),
     metavar="N",
-    help="Add the N conditions that moved the probability most.",
+    help="Add the N conditions that moved the probability or the number most.",
 )
 @verbatim_option
 @flags.background
@@ -45,15 +53,16 @@ def predict(
     data: str,
     output: str | None,
     probabilities: bool,
+    interval: float | None,
     leaf: bool,
     most_reasons: int | None,
     verbatim: bool,
     background: str | None,
     reader: Reader,
 ) -> None:
-    """Classify the rows of DATA, and print them as CSV.
+    """Predict for the rows of DATA, and print them as CSV.
 
-    Columns are matched to the model by name. The prediction and its certainty are added.
+    Columns are matched to the model by name. The prediction is added, with a class's certainty.
     """
     from pyid3.data.write import write_csv
     from pyid3.evaluate.notes import drift_notes
@@ -61,6 +70,10 @@ def predict(
 
     will_write(output, "predictions")
     model = reader.model(model_file, background)
+    if probabilities and model.predicts_numbers:
+        raise click.UsageError("this model predicts a number; --interval says how sure that is")
+    if interval is not None and not model.predicts_numbers:
+        raise click.UsageError("this model predicts a class; --probabilities says how sure that is")
     raw = reader.raw(data, model.schema, keep_all=True)
     typed, notes = model.read(raw, reader.conventions)
     if output:
@@ -73,10 +86,15 @@ def predict(
         texts = [str(round(each, places)) for each in by_answer.tolist()]
         return [texts[each] for each in ids]
 
-    added: dict[str, list[Any]] = {
-        "prediction": [classes[index] for index in predictions.classes.tolist()],
-        "certainty": decimals(predictions.answer_certainties, 6),
-    }
+    added: dict[str, list[Any]] = {}
+    if model.predicts_numbers:
+        added["prediction"] = predictions.numbers.tolist()
+    else:
+        added["prediction"] = [classes[index] for index in predictions.classes.tolist()]
+        added["certainty"] = decimals(predictions.answer_certainties, 6)
+    if interval is not None:
+        coverage = interval / 100 if interval > 1 else interval
+        added["low"], added["high"] = model.intervals(typed, predictions, coverage).T.tolist()
     if probabilities:
         for label, column in zip(classes, predictions.answer_probabilities.T, strict=True):
             added[f"p_{label}"] = decimals(column, 12)
@@ -113,8 +131,8 @@ def _linked_files(columns: Iterable["Column"]) -> Iterator[str]:
 )
 @click.option(
     "--gives",
-    type=click.Choice(["class", "probability", "leaf"]),
-    help="What the code works out. Default: class.",
+    type=click.Choice(["class", "number", "probability", "leaf"]),
+    help="What the code works out. Default: the class or the number.",
 )
 @flags.label
 @click.option(
@@ -163,7 +181,9 @@ def convert(data: str, output: str, model_file: str | None, verbatim: bool, read
     if kind := {"csv": "csv", "arff": "arff", "pl": "terms", "terms": "terms"}.get(ending):
         will_write(output, kind)
     if model_file is None:
-        return note(write_table(reader.table(data, any_target=True), output, guard=not verbatim))
+        return note(
+            write_table(reader.table(data, predicts="anything"), output, guard=not verbatim)
+        )
     model = reader.model(model_file)
     if not (main := model.schema.main_table):
         table = reader.table_like(data, model)
@@ -177,7 +197,12 @@ def convert(data: str, output: str, model_file: str | None, verbatim: bool, read
 @click.command()
 @flags.model_file
 @click.option("--collapse", multiple=True, type=int, metavar="LINE", help="Make this node a leaf.")
-@click.option("--relabel", multiple=True, metavar="LINE=CLASS", help="Make it a leaf of CLASS.")
+@click.option(
+    "--relabel",
+    multiple=True,
+    metavar="LINE=CLASS",
+    help="Make it a leaf of CLASS, or of a number.",
+)
 @click.option("--threshold", multiple=True, metavar="LINE=N", help="Change this line's threshold.")
 @click.option(
     "--round", "digits", type=int, metavar="DIGITS", help="Round thresholds to significant digits."

@@ -12,6 +12,7 @@ from pyid3.apps.report import plots
 from pyid3.bridge import call
 from pyid3.data.table import Table
 from pyid3.errors import DataError, amount, printable
+from pyid3.evaluate.errors import Errors
 from pyid3.evaluate.evaluation import Evaluation, cost_matrix
 from pyid3.model import Model
 from pyid3.model_file import model_file_text
@@ -25,49 +26,43 @@ _SHOWN_ELSEWHERE = ("costs", "monotonic", "edited", "background")
 
 
 class LeafRow(NamedTuple):
-    """`rows` and `rate` are of the tested rows. `remark` marks a leaf that is special."""
+    """The model `expects` a number, or a probability of the class of interest.
+
+    `rows` and the mean that was `found` are of the tested rows. `remark` marks a special leaf.
+    """
 
     number: int
     rule: str
     label: str
-    probability: float
+    expects: float
     rows: float
-    rate: float | None
+    found: float | None
     remark: str
 
 
 def report_page(
     model: Model,
     table: Table,
-    result: Evaluation,
+    result: Any,
     model_name: str = "",
     data_name: str = "",
     depth: int | None = None,
 ) -> str:
     """`result` is that of `model` on `table`."""
-    ranking, leaves = result.ranking, _leaves(model, table.take(table.counted), result.focus)
+    leaves = _leaves(model, table.take(table.counted), getattr(result, "focus", None))
     fullest = sorted(leaves, key=lambda leaf: -leaf.rows)[:_MOST_LEAVES]
     options = {name: each for name, each in model.options.items() if name not in _SHOWN_ELSEWHERE}
-    classes = model.schema.target.values
-    own_prices = cost_matrix(model, None, len(classes))
-    is_own = bool((result.prices[: len(classes), : len(classes)] == own_prices).all())
+    own = _of_numbers(model, result) if model.predicts_numbers else _of_classes(model, result)
     return render(
-        "report.html",
+        **own,
         model=model,
         model_name=model_name,
         data_name=data_name,
         result=result,
-        focus=printable(result.focus),
-        base_rate=ranking.hits.sum() / ranking.rows.sum(),
         size=model.style.size(*model.size),
         picture=_picture(model, depth),
-        leaves=sorted(fullest, key=lambda leaf: (-leaf.probability, leaf.number)),
+        leaves=sorted(fullest, key=lambda leaf: (-leaf.expects, leaf.number)),
         hidden_leaves=len(leaves) - len(fullest),
-        plots=list(map(Markup, plots.ranking_plots(ranking))) if ranking.is_mixed else [],
-        colours=class_colours(model.schema.target.values),
-        costs=list(_costs(classes, own_prices)),
-        test_costs=[] if is_own else list(_costs(result.classes, result.prices)),
-        is_own=is_own,
         is_weighted=table.weights is not None,
         proofs=_proofs(model),
         edits=list(map(_edit_text, model.options.get("edited", []))),
@@ -76,6 +71,31 @@ def report_page(
         amount=amount,
         printable=printable,
     )
+
+
+def _of_classes(model: Model, result: Evaluation) -> dict[str, Any]:
+    ranking, classes = result.ranking, model.schema.target.values
+    own_prices = cost_matrix(model, None, len(classes))
+    is_own = bool((result.prices[: len(classes), : len(classes)] == own_prices).all())
+    return {
+        "template": "report_classes.html",
+        "focus": printable(result.focus),
+        "base_rate": ranking.hits.sum() / ranking.rows.sum(),
+        "plots": list(map(Markup, plots.ranking_plots(ranking))) if ranking.is_mixed else [],
+        "colours": class_colours(classes),
+        "costs": list(_costs(classes, own_prices)),
+        "test_costs": [] if is_own else list(_costs(result.classes, result.prices)),
+        "is_own": is_own,
+    }
+
+
+def _of_numbers(model: Model, result: Errors) -> dict[str, Any]:
+    index = model.plan.exposure
+    return {
+        "template": "report_numbers.html",
+        "exposure": None if index is None else model.schema.names[index],
+        "plots": list(map(Markup, plots.error_plots(result))),
+    }
 
 
 def _picture(model: Model, depth: int | None) -> Markup | None:
@@ -88,16 +108,20 @@ def _leaves(model: Model, table: Table, focus: Any) -> list[LeafRow]:
     found = call("scores", "leaf_rows", model.schema.term(), model.body)
     numbers = leaf_numbers(model, table.columns, model.predict(table.columns, len(table)))
     weights = np.ones(len(table)) if table.weights is None else table.weights
-    is_focus = table.target.data == table.target.levels.index(focus)
-    rows, hits = (np.bincount(numbers, w, found[-1][0] + 1) for w in (weights, weights * is_focus))
+    targets = table.target.data
+    targets = targets if focus is None else targets == table.target.levels.index(focus)
+    rows, times, sums = (
+        np.bincount(numbers, weights * each, found[-1][0] + 1)
+        for each in (1, model.plan.exposures(table.columns, len(table)), targets)
+    )
     return [
         LeafRow(
             number,
             rule or model.style.unconditional,
             printable(label),
-            dict(each.args for each in probabilities).get(focus, 0),
+            label if focus is None else dict(each.args for each in probabilities).get(focus, 0),
             rows[number],
-            hits[number] / rows[number] if rows[number] else None,
+            sums[number] / times[number] if times[number] else None,
             remark,
         )
         for number, rule, label, probabilities, remark in found

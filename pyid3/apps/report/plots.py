@@ -12,10 +12,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from pyid3.evaluate.errors import Errors
 from pyid3.evaluate.evaluation import Ranking
 from pyid3.evaluate.sizes import Curve
 
 _INK, _FAINT = "#0b5cad", "#8a94a0"
+_GUIDE: Any = {"color": _FAINT, "linestyle": "--", "linewidth": 1}
+_MOST_DOTS = 1500
 _BAR = "one standard error from the best"
 _STYLE: Any = {
     "svg.fonttype": "none",
@@ -45,11 +48,29 @@ def ranking_plots(ranking: Ranking) -> list[str]:
     return plots
 
 
+def error_plots(errors: Errors) -> list[str]:
+    """Actual against predicted values, the residuals against those, and how they are spread."""
+    rows = np.argsort(errors.actual, kind="stable")[:: 1 + len(errors.actual) // _MOST_DOTS]
+    actual, predicted = errors.actual[rows], errors.predicted[rows]
+    dots: Any = {"s": 9, "color": _INK, "alpha": 0.35, "linewidths": 0}
+    plots: list[str] = []
+    with _axes(plots, "Actual", "predicted", "actual") as axes:
+        axes.scatter(predicted, actual, **dots)
+        axes.axline((predicted[0], predicted[0]), slope=1, **_GUIDE)
+    with _axes(plots, "Residuals", "predicted", "actual less predicted") as axes:
+        axes.scatter(predicted, actual - predicted, **dots)
+        axes.axhline(0, **_GUIDE)
+    with _axes(plots, "Spread", "actual less predicted", "rows") as axes:
+        axes.hist(errors.actual - errors.predicted, 30, weights=errors.weights, color=_INK)
+        axes.axvline(0, **_GUIDE)
+    return plots
+
+
 def size_plot(curve: Curve, kind: str) -> bytes:
     """A picture of that `kind`, such as "svg" or "png"."""
 
     def shown(loss: Any) -> Any:
-        return loss if curve.has_costs else 1 - loss
+        return 1 - loss if curve.measure == "error" else loss
 
     sizes = [point.max_leaves for point in curve.points]
     losses, errors = np.array([(point.loss, point.standard_error) for point in curve.points]).T
@@ -58,12 +79,12 @@ def size_plot(curve: Curve, kind: str) -> bytes:
         axes = figure.subplots()
         axes.fill_between(sizes, shown(losses - errors), shown(losses + errors), alpha=0.15)
         axes.plot(sizes, shown(losses), color=_INK, marker=".")
-        axes.axhline(shown(curve.bar), color=_FAINT, linestyle="--", linewidth=1, label=_BAR)
+        axes.axhline(shown(curve.bar), **_GUIDE, label=_BAR)
         for point, marker, name in (curve.best, "D", "best"), (curve.simplest, "o", "simplest"):
             label = f"{name}: {point.max_leaves} leaves"
             axes.plot(point.max_leaves, shown(point.loss), marker, markersize=7, label=label)
-        axes.set(xlabel="most leaves", ylabel="cost a row" if curve.has_costs else "accuracy")
-        if not curve.has_costs:
+        axes.set(xlabel="most leaves", ylabel=curve.heading)
+        if curve.measure == "error":
             axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.legend(frameon=False)
         figure.savefig(picture := io.BytesIO(), format=kind)
@@ -78,18 +99,25 @@ def inline(svg: str) -> str:
 
 
 @contextmanager
-def _plot(plots: list[str], name: str, across: str, up: str, top: float = 1) -> Iterator[Axes]:
-    """Square axes to draw on, which are then added to `plots`."""
+def _axes(plots: list[str], name: str, across: str, up: str) -> Iterator[Axes]:
+    """Axes to draw on, which are then added to `plots`."""
     # The salt keeps the ids of each plot apart, and the same from run to run.
     with matplotlib.rc_context(_STYLE | {"svg.hashsalt": name}):
-        figure = Figure(figsize=(3.1, 3))
-        axes = figure.add_axes((0.2, 0.16, 0.73, 0.8))
-        axes.plot([0, top], [0, top], color=_FAINT, linestyle="--", linewidth=1)
-        yield axes
-        axes.set(xlabel=across, ylabel=up, xlim=(0, top), ylim=(0, top), aspect="equal")
+        figure = Figure(figsize=(3.1, 3), layout="constrained")
+        axes = figure.add_subplot(xlabel=across, ylabel=up, axisbelow=True)
         for axis in axes.xaxis, axes.yaxis:
             axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-            axis.set_major_formatter(PercentFormatter(1, decimals=0 if top > 0.05 else 1))
-        text = io.StringIO()
-        figure.savefig(text, format="svg")
+        yield axes
+        figure.savefig(text := io.StringIO(), format="svg")
     plots.append(re.sub(r'<g id="[^"]*"', "<g", inline(text.getvalue())))
+
+
+@contextmanager
+def _plot(plots: list[str], name: str, across: str, up: str, top: float = 1) -> Iterator[Axes]:
+    """Square axes for shares up to `top`, with a diagonal."""
+    with _axes(plots, name, across, up) as axes:
+        axes.plot([0, top], [0, top], **_GUIDE)
+        yield axes
+        axes.set(xlim=(0, top), ylim=(0, top), aspect="equal")
+        for axis in axes.xaxis, axes.yaxis:
+            axis.set_major_formatter(PercentFormatter(1, decimals=0 if top > 0.05 else 1))

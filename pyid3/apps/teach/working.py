@@ -260,6 +260,11 @@ def check_size(
     def fits(rows: int) -> bool:
         return rows <= most_rows and search_work(table.take(slice(rows)), options) <= most_work
 
+    if (target := table.schema.target).numeric:
+        raise DataError(
+            f"{purpose} is for classes, and {target.name!r} is a number; choose another column "
+            f"with --target, or make classes of it with --nominal {target.name}"
+        )
     if fits(len(table)):
         return
     problem = (

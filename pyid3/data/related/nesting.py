@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pyid3.bridge import call
 from pyid3.data.cells import CellReader
 from pyid3.data.conform import SchemaReader
-from pyid3.data.infer import infer_columns, infer_table
+from pyid3.data.infer import Predicts, infer_columns, infer_table
 from pyid3.data.meaning import Value, spelling
 from pyid3.data.raw import Conventions, Note, RawColumn, WarningNote
 from pyid3.data.related.as_of import time_notes
@@ -36,11 +36,11 @@ def nested_table(
     *,
     target: str | None = None,
     keys: Collection[str] = (),
-    any_target: bool = False,
+    predicts: Predicts = None,
     **roles: Any,
 ) -> Table:
     """As `infer_table`, with a further column of related rows for each link of `main`."""
-    return Nesting(tables, main, links, **roles).table(target, keys, any_target)
+    return Nesting(tables, main, links, **roles).table(target, keys, predicts)
 
 
 class Nesting:
@@ -103,7 +103,7 @@ class Nesting:
         return next((f"did you mean {f'{name}.{column}'!r}?" for name in owners), None)
 
     def table(
-        self, target: str | None, kept: Collection[str] = (), any_target: bool = False
+        self, target: str | None, kept: Collection[str] = (), predicts: Predicts = None
     ) -> Table:
         """The main table with its related rows. Columns that are `kept` stay though ignored."""
         for child in {each.child for each in self._links if each.parent == self._main}:
@@ -126,12 +126,13 @@ class Nesting:
             nominal=_of(self._main, self._nominal),
             numeric=_of(self._main, self._numeric),
             conventions=self._conventions,
-            any_target=any_target,
+            predicts=predicts,
             alone=False,
         )
         own = [each for each in table.columns if each.attribute.name not in (*kept, AS_OF)]
         self._typed[self._main] = (*self._identity(self._main, {target, *needed}), *own)
-        self._classes = (target, {*table.target.levels})
+        numbers = {each for each in key_values(raw, target)[0] if each is not None}
+        self._classes = (target, {*table.target.levels} or numbers)
         if not (related := self.columns(steps)):
             if any(self._main in (e.child, e.parent) for e in self._ignored_links):
                 raise DataError(

@@ -101,6 +101,9 @@ class _Expression:
         body = self._literal(root.answer) if isinstance(root, Leaf) else self._sure(0)
         if self._plan.mixes:
             body = f"COALESCE(\n{indented(body)},\n{indented(self._mixed())}\n)"
+        if exposure := self._plan.exposure:
+            time = f"COALESCE({self._dialect.double(exposure)}, 1)"
+            body = f"{body}\n* CASE WHEN {time} >= 0 THEN {time} END"
         if as_of in self._plan.cells:  # without it a row would seem to have no related rows
             body = case([(self._dialect.condition(Missing(as_of, negated=True)), body)])
         return self._dialect.over_cells(body, self._plan.cells)
@@ -108,7 +111,7 @@ class _Expression:
     def _literal(self, answer: Any) -> str:
         if self._gives == "class":
             return self._dialect.label(self._model.typed_label(answer))
-        return real(answer) if self._gives == "probability" else str(answer)
+        return str(answer) if self._gives == "leaf" else real(answer)
 
     def _conditions(self, premise: Premise) -> list[str]:
         def written(condition: Condition) -> str:

@@ -64,7 +64,7 @@ def test_notes_on_an_empty_column_and_a_copy_of_the_class(run, write):
     write("t.csv", "gap,copy,size,y\n" + ",in,1,a\n,out,1,b\n,in,2,a\n" * 10)
     said = run("learn", "t.csv").stderr
     assert "no row has a value for 'gap'" in said
-    assert "'copy' alone all but gives the class away" in said
+    assert "'copy' alone all but gives the target away" in said
 
 
 def test_the_table_in_place_of_the_model(run, golf):

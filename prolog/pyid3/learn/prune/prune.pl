@@ -5,8 +5,10 @@
             has_fixed/1,                % +Grown
             cheapest_within/4           % :Price, +Most, +Tree0, -Tree
           ]).
-:- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/3, maplist/4, maplist/5]).
-:- use_module(library(lists), [append/3, last/2, member/2, nth1/3, reverse/2, same_length/2]).
+:- use_module(library(apply), [ foldl/4, foldl/5, foldl/6, maplist/3, maplist/4, maplist/5,
+                                partition/4 ]).
+:- use_module(library(lists), [ append/3, last/2, max_list/2, member/2, nth1/3, reverse/2,
+                                same_length/2 ]).
 :- use_module('../../core/grow', [grown_leaves/2, grown_weights/2]).
 :- use_module('../../search/cases', [case_statistics/2, split/4, unscored/2]).
 :- use_module('../../search/unknowns', [divide/4, share_out/4]).
@@ -22,7 +24,7 @@ Each kind of pruning is a clause of prune/6. C4.5's is long enough for a module 
 */
 
 :- meta_predicate cheapest_within(2, +, +, -).
-:- multifile pyid3:stop_reason/3.
+:- multifile pyid3:stop_reason/3, pyid3:node_order/5.
 
 %!  pruned(+Grown, +Cases, +Pruning, +Settings, -Tree) is det.
 %
@@ -49,9 +51,9 @@ pruned(Grown, Cases, Pruning, Settings, Tree) :-
 prune(none, _, Tree, _, _, Tree).
 prune(error, _, Tree0, Cases, Settings, Tree) :-
     prune_by_error(Tree0, Cases, Settings, Tree).
-prune(likelihood, _, Tree0, _, Settings, Tree) :-
+prune(likelihood, Objective, Tree0, _, Settings, Tree) :-
     leaf_price(Settings, Price),
-    likeliest(Price, Tree0, Tree, 0, _).
+    likeliest(Objective, Price, Tree0, Tree, 0, _).
 prune(pessimistic, Objective, Tree0, _, _, Tree) :-
     top_down(pessimistic, Objective, Tree0, Tree, 0-0, _).
 prune(reduced(HeldOut0), Objective, Tree0, _, _, Tree) :-
@@ -125,20 +127,27 @@ leaf_will_do(corrected(AsLeaf, AsTree, StandardError)) :-
 % The other kinds of pruning remove a test that changes no decision. But a test that parts
 % a risk of 1% from one of 5% is worth keeping if the tree is to rank cases. So here a tree
 % pays the bits that its probabilities need to spell out the classes of the training cases,
-% and a Price for each leaf. The cheapest subtree is kept.
-likeliest(Price, Tree0, Tree, Bits0, Bits) :-
+% and a Price for each leaf. The cheapest subtree is kept, and Saved is what it saves on one leaf.
+likeliest(Objective, Price, Tree0, Tree, Saved0, Saved) :-
     grown_weights(Tree0, Statistics),
-    statistics_impurity(entropy, Statistics, Unexplained),
-    AsLeaf is Unexplained + Price,
     (   Tree0 = node(_, Test, Children0),
+        in_bits(Objective, Statistics, Measure),
+        statistics_impurity(Measure, Statistics, Unexplained),
+        foldl(add_leaf(Measure, Price), Children0, 0, Left),
         further_shares(Statistics, Extra),
-        foldl(likeliest(Price), Children0, Children, Extra, AsTree),
-        AsTree < AsLeaf - 1.0e-6
+        Own is Unexplained + Price - Left - Extra,
+        foldl(likeliest(Objective, Price), Children0, Children, Own, Below),
+        Below > 1.0e-6
     ->  Tree = node(Statistics, Test, Children),
-        Bits is Bits0 + AsTree
+        Saved is Saved0 + Below
     ;   Tree = tip(Statistics),
-        Bits is Bits0 + AsLeaf
+        Saved = Saved0
     ).
+
+add_leaf(Measure, Price, Tree, Bits0, Bits) :-
+    grown_weights(Tree, Statistics),
+    statistics_impurity(Measure, Statistics, Unexplained),
+    Bits is Bits0 + Unexplained + Price.
 
 % Schwarz's criterion would ask for half the logarithm. A leaf comes a little dearer,
 % because its test was the best of many, and the more so the more attributes there are.
@@ -156,9 +165,31 @@ further_shares(Statistics, Bits) :-
 pyid3:stop_reason(Node, Settings, little_to_explain) :-
     get_dict(prune, Settings, likelihood),
     get_dict(weights, Node, Statistics),
-    statistics_impurity(entropy, Statistics, Unexplained),
+    get_dict(objective, Settings, Objective),
+    in_bits(Objective, Statistics, Measure),
+    statistics_impurity(Measure, Statistics, Unexplained),
     leaf_price(Settings, Price),
     Unexplained =< Price.
+
+% A tree for numbers grows where it loses most, and only until it is well past its budget.
+pyid3:node_order(Settings, Tree, Open, Now, Later) :-
+    _{loss: _, prune: likelihood, max_leaves: Most, objective: Objective} :< Settings,
+    grown_leaves(Tree, Leaves),
+    (   Leaves < 1.5 * max(100, Most)
+    ->  maplist(node_loss(Objective), Open, Losses),
+        max_list(Losses, Greatest),
+        partition(loses(Objective, Greatest / 1.5), Open, Now, Later)
+    ;   Now = [],
+        Later = Open
+    ).
+
+loses(Objective, Least, Node) :-
+    node_loss(Objective, Node, Loss),
+    Loss >= Least.
+
+node_loss(Objective, Node, Loss) :-
+    get_dict(weights, Node, Statistics),
+    leaf_loss(Objective, Statistics, Loss).
 
 % A node keeps the value that training gave it, and is judged on the held-out Cases.
 reduced(Objective, Inherited, Tree0, Cases, Tree, Loss0, Loss) :-

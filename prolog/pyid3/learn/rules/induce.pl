@@ -52,6 +52,8 @@ induce_rules(Data, Rules) :-
 
 induce_rules(Data, Rules, Options) :-
     rules_options(Options, All),
+    forall(Data = data(schema(_, attribute(Name, continuous)), _),
+           refuse(for_classes('a rule list', Name))),
     learn(Data, All, finish_rules, Rules).
 
 %!  rules_options(+Given:list, -Options:list) is det.

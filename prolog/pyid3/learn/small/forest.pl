@@ -1,11 +1,16 @@
 :- module(pyid3_forest,
-          [ forest_labelled/4           % +Table0, +Synthetic, -Errors, -Table
+          [ forest_labelled/4,          % +Table0, +Synthetic, -Errors, -Table
+            least_loss/3                % +Table, +Weights, -Loss
           ]).
-:- use_module(library(apply), [foldl/4, foldl/6, include/3, maplist/3]).
-:- use_module(library(lists), [member/2, nth0/3, numlist/3, reverse/2]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [foldl/4, foldl/6, include/3, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/3, member/2, nth0/3, nth1/3, numlist/3, reverse/2]).
+:- use_module('../../core/findbest', [findbest/5]).
 :- use_module('../../data/bitset', [positions_bits/2, union_of/2]).
 :- use_module('../../search/cases', [draws/3, transposed/2]).
-:- use_module('../../target/weights', [majority/3]).
+:- use_module('../../target/impurity', [banded_moments/3]).
+:- use_module('../../target/objective', [loss/4]).
+:- use_module('../../target/weights', [class_weight/3, majority/3, total_weight/2]).
 :- use_module('../../workers', [parallel_maplist/4, report_progress/2]).
 :- use_module(splits, [class_counts/3, parted/4, ranked_splits/5]).
 :- use_module(table, [is_attribute/1]).
@@ -31,15 +36,18 @@ forest_labelled(Table0, Synthetic, Errors, Table) :-
     numlist(1, Count, Numbers),
     get_dict(jobs, Settings, Jobs),
     parallel_maplist(Jobs, tree_votes(Lenient, Synthetic), Numbers, ByTree),
-    transposed(ByTree, ByClass),
-    maplist(tally, ByClass, Tallies),
-    transposed(Tallies, Levels),
-    reverse(Levels, Falling),
-    findall(0, member(_, Classes0), Nothing),
-    foldl(won, Falling, Nothing, Won),
-    foldl(with_votes(Synthetic), Won, Classes0, Classes, 0, Right),
-    Errors is popcount(Real) - Right,
-    put_dict(classes, Table0, Classes, Table).
+    (   get_dict(measure, Table0, banded(_, _, _))
+    ->  middle_votes(ByTree, Classes0, Won)
+    ;   most_votes(ByTree, Won)
+    ),
+    maplist(with_votes(Synthetic), Won, Classes0, Classes),
+    put_dict(classes, Table0, Classes, Table),
+    aggregate_all(sum(Loss), ( nth1(Nth, Won, Chosen),
+                               nth1(Nth, Classes0, Class-_),
+                               class_counts(Table0, Chosen, Weights),
+                               class_loss(Table0, Weights, Class, Loss)
+                             ),
+                  Errors).
 
 % Each tree is grown on a random part of the real rows, and votes on all the other rows.
 tree_votes(Table, Synthetic, Number, Sets) :-
@@ -65,7 +73,7 @@ votes(Table, Seed, Seen, Unseen) -->
     ->  { parted(Split, Seen, Yes, No), parted(Split, Unseen, First, Second) },
         votes(Table, Seed, Yes, First),
         votes(Table, Seed, No, Second)
-    ;   { majority(Weights, Class, _) }
+    ;   { likeliest_class(Table, Weights, Class) }
     ->  [Class-Unseen]
     ;   []
     ).
@@ -89,6 +97,30 @@ random_split(Table, Seed, Set, Split) :-
 chosen(Choices, Nth, Column) :-
     arg(Nth, Choices, Column).
 
+% ByTree has the set that each tree gives to each class, and Won the set that each class wins.
+most_votes(ByTree, Won) :-
+    transposed(ByTree, ByClass),
+    maplist(tally, ByClass, Tallies),
+    transposed(Tallies, Levels),
+    reverse(Levels, Falling),
+    findall(0, member(_, ByClass), Nothing),
+    foldl(won, Falling, Nothing, Won).
+
+% Bands are in order, so a row gets the median: the first that most trees do not put it above.
+middle_votes(ByTree, Bands, Won) :-
+    findall(Low, ( nth1(Count, Bands, _),
+                   maplist(either_side(Count), ByTree, Sides),
+                   most_votes(Sides, [Low, _])
+                 ),
+            Lows),
+    findall(0, member(_, Bands), Nothing),
+    foldl(claimed, Lows, Nothing, Won, 0, _).
+
+either_side(Count, Sets, Sides) :-
+    length(Lower, Count),
+    append(Lower, Higher, Sets),
+    maplist(union_of, [Lower, Higher], Sides).
+
 % The Tally has the set of the rows with at least one of the Votes, at least two, and so on.
 tally(Votes, Tally) :-
     foldl(add_vote, Votes, [], Tally).
@@ -111,6 +143,36 @@ claimed(Rows, Own0, Own, Taken0, Taken) :-
     Taken is Taken0 \/ Rows,
     Own is Own0 \/ (Taken xor Taken0).
 
-with_votes(Synthetic, Chosen, Class-Real, Class-Set, Right0, Right) :-
-    Set is Real \/ (Chosen /\ Synthetic),
-    Right is Right0 + popcount(Real /\ Chosen).
+with_votes(Synthetic, Chosen, Class-Real, Class-Set) :-
+    Set is Real \/ (Chosen /\ Synthetic).
+
+%!  least_loss(+Table, +Weights, -Loss:number) is det.
+%
+%   Loss counts the mistakes of one class for rows with these Weights. For bands it is in bits.
+
+least_loss(Table, Weights, Loss) :-
+    (   likeliest_class(Table, Weights, Class)
+    ->  class_loss(Table, Weights, Class, Loss)
+    ;   Loss = 0
+    ).
+
+likeliest_class(Table, Weights, Class) :-
+    (   get_dict(measure, Table, banded(Bands, _, _))
+    ->  banded_moments(Bands, Weights, moments(_, E, S, _, _)),
+        findbest(arg(Band, Bands, moments(_, Exposure, Sum, _, _)),
+                 Band, -abs(S / E - Sum / Exposure), Class, _)
+    ;   majority(Weights, Class, _)
+    ).
+
+class_loss(Table, Weights, Class, Loss) :-
+    (   get_dict(measure, Table, banded(Bands, _, Scale))
+    ->  arg(Class, Bands, moments(_, Exposure, Sum, _, _)),
+        Mean is Sum / Exposure,
+        banded_moments(Bands, Weights, Moments),
+        get_dict(objective, Table, Objective),
+        loss(Objective, Moments, Mean, Own),
+        Loss is Scale * Own
+    ;   total_weight(Weights, Total),
+        class_weight(Weights, Class, Right),
+        Loss is Total - Right
+    ).

@@ -9,12 +9,14 @@
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../../core/grow', [grown_leaves/2]).
 :- use_module('../../search/cases', [case_list/2]).
+:- use_module('../../target/impurity', [banded_moments/3, impurity/3]).
 :- use_module('../../target/objective', [is_charged/1, objective_measure/2]).
-:- use_module('../../target/weights', [majority/3, total_weight/2]).
+:- use_module('../../target/regression', [banded_cases/4]).
+:- use_module('../../target/weights', [total_weight/2]).
 :- use_module('../../workers', [report_progress/2]).
 :- use_module('../remarks', [remark/2]).
 :- use_module(exact, [fewest_mistakes/6]).
-:- use_module(forest, [forest_labelled/4]).
+:- use_module(forest, [forest_labelled/4, least_loss/3]).
 :- use_module(search).
 :- use_module(splits, [class_counts/3, parted/4]).
 :- use_module(sums, [with_sums/2]).
@@ -35,7 +37,6 @@ so its counts and its classes owe nothing to a sample or to synthetic rows.
 
 most_rows(20_000).
 most_with_synthetic(6000).
-leaf_penalty(0.4).
 
 %!  small_plan(+Node, +Settings, -Plan) is det.
 %
@@ -46,10 +47,9 @@ small_plan(Node, Settings, Plan) :-
     get_dict(max_leaves, Settings, Budget),
     report_progress(preparing, 0),
     case_list(Cases, List),
-    scored_table(List, Settings, Whole),
-    get_dict(real, Whole, Real),
     ( get_dict(max_depth, Settings, Most) -> Left is Most - Depth ; Left = Budget ),
     Root = at(Real, Left),
+    scored_table(List, Settings, Root, Whole),
     searched_tree(Whole, Root, Budget, Table, Searched),
     tree_opening(Table, Real, Searched, Found),
     (   Depth =:= 0,
@@ -62,12 +62,18 @@ small_plan(Node, Settings, Plan) :-
     plan(Whole, Real, Best, Plan).
 
 % The table also says how splits are ranked and how leaves are priced.
-scored_table(List, Settings, Table) :-
-    _{min_cases: Minimum, seed: Seed, objective: Objective} :< Settings,
+scored_table(List, Settings, Root, Table) :-
+    _{min_cases: Minimum, seed: Seed, objective: Objective, max_leaves: Budget} :< Settings,
+    (   get_dict(loss, Settings, _)
+    ->  banded_cases(List, Budget, Classed, Bands)
+    ;   Classed = List,
+        Bands = none
+    ),
     most_rows(Most),
-    repeated_rows(List, Most, Rows, PerCase),
+    repeated_rows(Classed, Most, Rows, PerCase),
     length(Rows, Count),
     (   between(40, 3000, Count),
+        \+ get_dict(exposure, Settings, _),
         get_dict(cost_table, Settings, equal)   % votes lack the probabilities that costs need
     ->  most_with_synthetic(Room),
         Synthetic is min(10 * Count, Room - Count),
@@ -76,14 +82,36 @@ scored_table(List, Settings, Table) :-
     ),
     bit_table(Settings, Rows, Mixing, Bare),
     Least is max(1, ceiling(Minimum * PerCase - 1.0e-6)),
-    ( is_charged(Settings) -> Charge = 1 ; Charge = 0 ),
+    put_dict(_{least: Least, objective: Objective}, Bare, Limited),
+    get_dict(real, Bare, Real),
+    Root = at(Real, _),
     objective_measure(Objective, Measure),
+    priced(Bands, Measure, Root, Limited, Priced),
+    with_sums(Priced, Table).
+
+% For numbers the prices are in bits, and so depend on the noise. That is what a greedy tree leaves.
+priced(none, Measure, _, Table0, Table) :-
+    !,
+    get_dict(settings, Table0, Settings),
+    ( is_charged(Settings) -> Charge = 1 ; Charge = 0 ),
     ( Measure = staked(Stakes, _) -> Gini = staked(Stakes, gini) ; Gini = gini ),
-    leaf_penalty(Penalty),
-    put_dict(_{least: Least, measure: Measure, charge: Charge, gini: Gini, penalty: Penalty,
-               objective: Objective},
-             Bare, Scored),
-    with_sums(Scored, Table).
+    put_dict(_{measure: Measure, charge: Charge, gini: Gini, penalty: 0.4}, Table0, Table).
+priced(Bands, Loss, Root, Table0, Table) :-
+    _{real: Real, settings: Settings} :< Table0,
+    class_counts(Table0, Real, Weights),
+    banded_moments(Bands, Weights, Moments),
+    pyid3:measure_in_bits(Moments, Loss, bits(_, _, Rough)),
+    in_bits(banded(Bands, Loss, Rough), Table0, Pilot),
+    get_dict(max_leaves, Settings, Budget),
+    with_cache(1, Pilot, Cached, finished(Cached, Root, open, Budget, Tree)),
+    Unscaled = banded(Bands, Loss, 1),
+    impurity(Unscaled, Weights, Before),
+    aggregate_all(sum(Left), ( tip_weights(Tree, Tip), impurity(Unscaled, Tip, Left) ), After),
+    Scale is Rough * Before / max(After, 1.0e-4 * Before + 1.0e-9),
+    in_bits(banded(Bands, Loss, Scale), Table0, Table).
+
+in_bits(Measure, Table0, Table) :-
+    put_dict(_{measure: Measure, charge: 1, gini: Measure, penalty: 4}, Table0, Table).
 
 % A forest's trees are greedy, so it has nothing to teach where the exact search has beaten greed.
 searched_tree(Whole, Root, Budget, Table, Tree) :-
@@ -147,11 +175,17 @@ forest_table(Whole, First, Useful, Table, All) :-
     All is (1 << End) - 1,
     Synthetic is All xor Real,
     forest_labelled(Whole, Synthetic, ForestErrors, Labelled),
-    aggregate_all(sum(Wrong), ( tip_weights(First, Weights), mistakes(Weights, Wrong) ), Errors),
+    aggregate_all(sum(Wrong), ( tip_weights(First, Weights), least_loss(Whole, Weights, Wrong) ),
+                  Errors),
     grown_leaves(First, Leaves),
     get_dict(columns, Whole, Every),
     length(Every, Width),
     ForestErrors > Errors / 2,
+    \+ ( get_dict(measure, Whole, banded(_, _, _)),
+         class_counts(Whole, Real, Bands),
+         least_loss(Whole, Bands, Unexplained),
+         ForestErrors > Unexplained
+       ),
     ForestErrors < 2 * (Errors + Leaves * max(1, 8 * Width / popcount(Real))),
     maplist(on_all_rows(Whole), Useful, Lists),
     append(Lists, Columns),
@@ -162,10 +196,6 @@ tip_weights(tip(Weights), Weights).
 tip_weights(node(_, _, Branches), Weights) :-
     member(Branch, Branches),
     tip_weights(Branch, Weights).
-
-mistakes(Weights, Count) :-
-    total_weight(Weights, Total),
-    ( majority(Weights, _, Right) -> Count is Total - Right ; Count = 0 ).
 
 % Sums and pairs have so far been worked out only for the real rows.
 on_all_rows(Table, Column, Columns) :-
@@ -214,6 +244,7 @@ is_complete(List, Settings) :-
     _{cost_table: equal, constraints: [], prune: none, splits: subsets, unknown_partitioning: best}
         :< Settings,
     \+ get_dict(derived, Settings, _),
+    \+ get_dict(loss, Settings, _),
     forall(member(case(_, _, Weight), List), Weight =:= round(Weight)),
     get_dict(statistics, Settings, Weights),
     total_weight(Weights, Total),
@@ -232,7 +263,7 @@ best_of_all(Table, at(Real, Depth), Budget, Found, Best) :-
 
 opening_mistakes(open, Table, Set, Count) :-
     class_counts(Table, Set, Weights),
-    mistakes(Weights, Count).
+    least_loss(Table, Weights, Count).
 opening_mistakes(fork(Split, Left, Right), Table, Set, Count) :-
     parted(Split, Set, Yes, No),
     opening_mistakes(Left, Table, Yes, First),

@@ -77,7 +77,8 @@ first_split(Table, at(Set, _), Split) :-
     (   Likely = [Most-_|_],
         member(Gain-Split, Likely),
         Gain >= min(Most, Most / 3)
-    ;   class_counts(Table, Set, [_, _, _|_]),
+    ;   Gini \= banded(_, _, _),
+        class_counts(Table, Set, [_, _, _|_]),
         put_dict(_{measure: Gini, charge: 0}, Table, ByGini),
         ranked_splits(ByGini, Columns, Set, 2, Isolating),
         member(_-Split, Isolating),
@@ -211,6 +212,6 @@ tree_price(Table, node(_, split(_, Bits, _), [Yes, No]), Price) :-
 
 leaf_price(Table, Weights, Price) :-
     _{objective: Objective, gini: Gini, penalty: Penalty} :< Table,
-    leaf_loss(Objective, Weights, Loss),
     impurity(Gini, Weights, Impurity),
+    ( Gini = banded(_, _, _) -> Loss = Impurity ; leaf_loss(Objective, Weights, Loss) ),
     Price is (Loss + Impurity) / 2 + Penalty.

@@ -6,7 +6,8 @@
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [reverse/2]).
 :- use_module(library(pairs), [pairs_values/2]).
-:- use_module('../../target/impurity', [impurity/3]).
+:- use_module('../../target/impurity', [banded_moments/3, impurity/3]).
+:- use_module('../../target/regression', [cut_explains/6]).
 :- use_module('../finish', [in_right_order/3]).
 :- use_module(table, [split_test/5]).
 :- set_prolog_flag(optimise, true).
@@ -17,7 +18,8 @@ Besides what `table.pl` describes, the table has the `measure` of impurity, the 
 bit that it takes to choose a test, and the `least` rows that a branch may have.
 
 A _node_ here is node(Set, Size, Parts, Measure, Least), where Parts has part(Class, Members, Count)
-for each class in Set. The best split so far is best(Left, Where), which leaves the impurity Left.
+for each class in Set. For bands, its Measure is sums(Banded, Impurity, Exposure, Sum).
+The best split so far is best(Left, Where), which leaves the impurity Left.
 */
 
 %!  class_counts(+Table, +Set:integer, -Weights) is det.
@@ -48,10 +50,15 @@ ranked_splits(Table, Columns, Set, Most, Splits) :-
     _{classes: Classes, measure: Measure, least: Least, charge: Charge} :< Table,
     parts(Classes, Set, Parts, Weights),
     Size is popcount(Set),
-    Node = node(Set, Size, Parts, Measure, Least),
+    impurity(Measure, Weights, Before),
+    (   Measure = banded(Bands, _, _),
+        banded_moments(Bands, Weights, moments(_, Exposure, Sum, _, _))
+    ->  Here = sums(Measure, Before, Exposure, Sum)
+    ;   Here = Measure
+    ),
+    Node = node(Set, Size, Parts, Here, Least),
     rough_splits(Columns, Table, Node, Charge, Rough),
     keysort(Rough, InOrder),
-    impurity(Measure, Weights, Before),
     careful_splits(InOrder, Most, Table, Node, Before, Careful),
     sort(1, @>=, Careful, Splits).
 
@@ -93,7 +100,7 @@ careful_splits(Rough, Wanted, Table, Node, Before, Splits) :-
     ;   Splits = []
     ).
 
-keeps_constraints(Table, node(Set, _, Parts, _, _), Split) :-
+keeps_constraints(Table, node(Set, _, Parts, Measure, _), Split) :-
     _{settings: Settings, real: Real} :< Table,
     (   get_dict(constraints, Settings, [])
     ->  true
@@ -102,7 +109,11 @@ keeps_constraints(Table, node(Set, _, Parts, _, _), Split) :-
         sides(Parts, Side, Count, First, Second),
         Own is Set /\ Real,
         split_test(Table, Own, Split, Test, _),
-        in_right_order(Settings, Test, [First, Second])
+        (   Measure = sums(banded(Bands, _, _), _, _, _)
+        ->  maplist(banded_moments(Bands), [First, Second], Branches)
+        ;   Branches = [First, Second]
+        ),
+        in_right_order(Settings, Test, Branches)
     ).
 
 % Best is the split by Side, which has Count rows of the node, if that leaves less than Best0.
@@ -113,6 +124,11 @@ tried(node(_, Size, Parts, Measure, Least), Side, Count, Where, Best0, Best) :-
         (   Measure == entropy
         ->  cell_logs(Parts, Side, Count, 0, Logs),
             Left is (Count * log(Count) + Others * log(Others) - Logs) * 1.4426950408889634
+        ;   Measure = sums(banded(Bands, Loss, Scale), Before, Exposure, Sum)
+        ->  band_sums(Parts, Bands, Side, 0, 0, E, S),
+            Mean is Sum / Exposure,
+            cut_explains(Loss, Mean, Exposure, E, S, Fall),
+            Left is Before - Scale * Fall
         ;   sides(Parts, Side, Count, First, Second),
             impurity(Measure, First, FirstImpurity),
             impurity(Measure, Second, SecondImpurity),
@@ -136,6 +152,14 @@ cell_logs([part(_, Part, Total)|Parts], Side, Rest0, Logs0, Logs) :-
     Rest is Rest0 - In,
     cell_logs(Parts, Side, Rest, Logs1, Logs).
 
+band_sums([], _, _, E, S, E, S).
+band_sums([part(Band, Part, _)|Parts], Bands, Side, E0, S0, E, S) :-
+    In is popcount(Part /\ Side),
+    arg(Band, Bands, moments(_, Exposure, Sum, _, _)),
+    E1 is E0 + In * Exposure,
+    S1 is S0 + In * Sum,
+    band_sums(Parts, Bands, Side, E1, S1, E, S).
+
 sides([], _, _, [], []).
 sides([part(Class, Part, Total)|Parts], Side, Rest0, [Class-In|First], [Class-Out|Second]) :-
     ( Parts == [] -> In = Rest0 ; In is popcount(Part /\ Side) ),
@@ -151,15 +175,15 @@ rough_split(chain(_, Own, Sets, _), _, Node, Best, Bits) :-
     halved(0, 0, Beyond, Size, Fine, Sets, Node, best(1.0e300, none), Best),
     Bits is Own + log(min(Size, Cuts)) * 1.4426950408889634.
 rough_split(values(_, Own, Sets), Table, Node, Best, Bits) :-
-    Node = node(Set, _, Parts, _, _),
+    Node = node(Set, _, Parts, Measure, _),
     present(Sets, Set, Present),
     length(Present, Count),
     Count > 1,
     get_dict(settings, Table, Settings),
     (   ( Count =< 3 ; get_dict(splits, Settings, binary) )
     ->  foldl(alone(Node), Present, best(1.0e300, none), Best)
-    ;   commonest(Parts, Common),
-        foldl(by_share(Node, Present), Common, best(1.0e300, none), Best)
+    ;   orders(Measure, Parts, Orders),
+        foldl(in_order(Node, Present), Orders, best(1.0e300, none), Best)
     ),
     Best = best(_, Values-_),
     length(Values, Chosen),
@@ -221,26 +245,30 @@ present([Value-Side|Sets], Set, Present) :-
 alone(Node, value(Value, Side, Count), Best0, Best) :-
     tried(Node, Side, Count, [Value]-Side, Best0, Best).
 
-commonest(Parts, Common) :-
-    (   Parts = [Part, _]
+orders(Measure, Parts, Common) :-
+    (   Measure = sums(banded(Bands, _, _), _, _, _)
+    ->  Common = [mean(Bands, Parts)]
+    ;   Parts = [Part, _]
     ->  Common = [Part]
     ;   sort(3, @>=, Parts, Ranked),
         ( Ranked = [A, B, C|_] -> Common = [A, B, C] ; Common = Ranked )
     ).
 
-% The values are sorted by their share of a class. A group is taken from either end, and has at most
-% half the rows, so that a value that is not seen here goes with the larger side.
-by_share(Node, Present, part(_, Members, _), Best0, Best) :-
-    maplist(with_share(Members), Present, Shared),
+% The values are sorted by their mean, or their share of a class. A group is taken from either end.
+% It has at most half the rows, so that a value that is not seen here goes with the larger side.
+in_order(Node, Present, Order, Best0, Best) :-
+    maplist(placed(Order), Present, Shared),
     keysort(Shared, Sorted),
     pairs_values(Sorted, Rising),
     reverse(Rising, Falling),
     leading(Rising, Node, [], 0, 0, Best0, Best1),
     leading(Falling, Node, [], 0, 0, Best1, Best).
 
-with_share(Members, Value, Share-Value) :-
-    Value = value(_, Side, Count),
+placed(part(_, Members, _), value(Value, Side, Count), Share-value(Value, Side, Count)) :-
     Share is popcount(Members /\ Side) / float(Count).
+placed(mean(Bands, Parts), value(Value, Side, Count), Mean-value(Value, Side, Count)) :-
+    band_sums(Parts, Bands, Side, 0, 0, Exposure, Sum),
+    Mean is Sum / Exposure.
 
 leading([value(Value, Own, More)|Values], Node, Group0, Side0, Count0, Best0, Best) :-
     Count is Count0 + More,

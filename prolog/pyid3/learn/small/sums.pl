@@ -7,7 +7,7 @@
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module('../../core/findbest', [findbest/5]).
 :- use_module('../../data/bitset', [bits_positions/2, positions_bits/2]).
-:- use_module('../../data/numbers', [tidy_number/2]).
+:- use_module('../../data/numbers', [significant/3]).
 :- use_module('../../data/schema', [schema_attribute/4]).
 :- use_module('../../target/weights', [class_weight/3]).
 :- use_module('../../workers', [report_progress/2]).
@@ -92,7 +92,12 @@ best_split(Table, Set, Split) :-
     get_dict(columns, Table, Columns),
     ranked_splits(Table, Columns, Set, 1, [_-Split]).
 
-% Group has the classes that lean to the first branch of Split, more than the rows do.
+% Group has the classes that lean to the first branch of Split, more than the rows do. A sum
+% for three bands of numbers or more is fitted to their means instead.
+class_group(Table, _, _, Bands) :-
+    get_dict(measure, Table, banded(Bands, _, _)),
+    arg(3, Bands, _),
+    !.
 class_group(Table, Set, Split, Group) :-
     parted(Split, Set, Yes, _),
     maplist(class_counts(Table), [Set, Yes], [All, First]),
@@ -151,7 +156,8 @@ scaled to length 1. The greatest coefficient is 1 and comes first, and the other
 % Rows far from a sharp boundary pull least squares askew. So a sum is fitted again to the
 % rows near its boundary, for as long as that saves a fifth of its errors.
 refitted(Rows, Group, Terms0, Terms) :-
-    (   boundary(Rows, Group, Terms0, Errors0, Near),
+    (   is_list(Group),
+        boundary(Rows, Group, Terms0, Errors0, Near),
         findall(N, member(_-attr(N), Terms0), Ns),
         fitted_sums(Ns, Near, Group, Sums),
         last(Sums, Terms1),
@@ -194,7 +200,11 @@ fitted_sums(Ns, Rows, Group, Sums) :-
     ).
 
 in_group(Group, Class, Flag) :-
-    ( memberchk(Class, Group) -> Flag = 1 ; Flag = 0 ).
+    (   is_list(Group)
+    ->  ( memberchk(Class, Group) -> Flag = 1 ; Flag = 0 )
+    ;   arg(Class, Group, moments(_, Exposure, Sum, _, _)),
+        Flag is Sum / Exposure
+    ).
 
 % An unknown value counts as the mean.
 feature(Examples, N, feature(N, Spread, Vector)) :-
@@ -292,6 +302,4 @@ sized_term(feature(N, Spread, _)-Weight, Size-(Coefficient-attr(N))) :-
 
 rounded_term(Leading, _-(Coefficient-Operand), Round-Operand) :-
     Ratio is Coefficient / Leading,
-    format(atom(Text), '~1e', [Ratio]),
-    atom_number(Text, Number),
-    tidy_number(Number, Round).
+    significant(2, Ratio, Round).

@@ -14,8 +14,8 @@
 :- use_module(library(lists), [append/2, member/2, nth1/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_values/2]).
 :- use_module('../../models/probabilities', [fill_unknowns/3]).
-:- use_module('../../target/weights', [ subtract_weights/3, sum_by_key/2, total_weight/2,
-                                        weight_share/4 ]).
+:- use_module('../../target/objective', [statistics_weight/2]).
+:- use_module('../../target/weights', [subtract_weights/3, sum_by_key/2, weight_share/4]).
 :- use_module('../cases', [case_count/2, case_list/2]).
 :- use_module('../unknowns', [filler/5]).
 :- use_module(records).
@@ -34,7 +34,7 @@ and pairs that may yet offer a test, or is `unscored` if no offers will be made.
 
 :- multifile pyid3_cases:case_statistics/2, pyid3_cases:case_count/2, pyid3_cases:unscored/2,
              pyid3_cases:scaled/3, pyid3_cases:merged_like/3, pyid3_cases:case_list/2,
-             pyid3_cases:value_weights/3.
+             pyid3_cases:case_targets/2, pyid3_cases:value_weights/3.
 
 %!  part(+Parent, +Sets, +Rows, -Cases) is det.
 %!  holding(+Cases0, +Sets, +Rows, -Cases) is det.
@@ -46,8 +46,13 @@ part(Parent, Sets, Rows, tuned(Coded, Live, Weights, Count, Sets, Rows)) :-
     tuned_coded(Parent, Coded),
     tuned_live(Parent, Live),
     (   Sets == not_held
-    ->  rows_weights(Rows, Weights),
-        length(Rows, Count)
+    ->  length(Rows, Count),
+        (   Parent = tuned(_, _, Same, All, _, Own),
+            All == Count,
+            Own == Rows
+        ->  Weights = Same
+        ;   rows_weights(Rows, Weights)
+        )
     ;   sets_weights(Sets, Weights, Count)
     ).
 
@@ -112,6 +117,11 @@ pyid3_cases:case_list(Cases, List) :-
     maplist(arg(1), ColumnList, Domains),
     cases_rows(Cases, Rows),
     maplist(row_case(Domains), Rows, List).
+
+pyid3_cases:case_targets(Cases, Pairs) :-
+    tuned_coded(Cases, _),
+    cases_rows(Cases, Rows),
+    rows_targets(Rows, Pairs).
 
 % The merged cases are held in the same way as the largest of the parts.
 pyid3_cases:merged_like(First, Parts, Cases) :-
@@ -211,7 +221,10 @@ sorted_bins([Row|Rows], Arg, [Code-Weights|Bins]) :-
     arg(Arg, Row, Code),
     row_class(Row, Class),
     row_weight(Row, Weight),
-    bin(Rows, Arg, Code, Class, Weight, Weights, Later),
+    (   integer(Class)
+    ->  bin(Rows, Arg, Code, Class, Weight, Weights, Later)
+    ;   summed([Row|Rows], Arg, Code, 0, 0, 0, Weights, Later)
+    ),
     sorted_bins(Later, Arg, Bins).
 
 bin(Rows, Arg, Code, Class, Sum, Weights, Later) :-
@@ -230,6 +243,17 @@ bin(Rows, Arg, Code, Class, Sum, Weights, Later) :-
         Later = Rows
     ).
 
+% The squares are left out, since a measure in bits does not need them.
+summed(Rows, Arg, Code, W0, E0, S0, Moments, Later) :-
+    (   Rows = [Row|Others],
+        arg(Arg, Row, Own),
+        Own == Code
+    ->  row_added(Row, W0, E0, S0, W, E, S),
+        summed(Others, Arg, Code, W, E, S, Moments, Later)
+    ;   Moments = moments(W0, E0, S0, 0, 0),
+        Later = Rows
+    ).
+
 value_bin(Values, Code-Weights, Value-Weights) :-
     arg(Code, Values, Value).
 
@@ -241,7 +265,7 @@ pyid3_cases:value_weights(Cases, N, Weights) :-
 
 value_weight(Domain, Code-Weights, Value-Weight) :-
     decoded(Domain, Code, Value),
-    total_weight(Weights, Weight).
+    statistics_weight(Weights, Weight).
 
 %!  filled_histogram(+Ns, +Cases, +Settings, +Bins0, +Unknown0, -Bins, -Unknown) is det.
 %

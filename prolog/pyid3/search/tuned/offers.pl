@@ -10,8 +10,9 @@
                       with_live/3 ]).
 :- autoload(pair_offers, [live_pairs/3, pair_candidates/5]).
 :- use_module(records).
-:- use_module(scan, [cuts_in_rows/7, cuts_in_sets/7, known_rows/4]).
-:- use_module(scores, [bins_offer/6, known/4, known_without/4, sums_offer/5, values_offer/5]).
+:- use_module(scan, [cuts_in_numbers/7, cuts_in_rows/7, cuts_in_sets/7, known_rows/4]).
+:- use_module(scores, [ bins_offer/6, known/4, known_without/4, sums_offer/5, values_offer/5,
+                        yes_no_offer/6 ]).
 :- use_module(sets, [known_sets/3, sets_cost/2, unknown_weights/3]).
 :- set_prolog_flag(optimise, true).
 
@@ -70,10 +71,13 @@ step(Mask, Code-Mask, Code, Next) :-
     Next is Code + 1.
 
 % The ways scan(Near) and `each_value` add up n log n, and so know only entropy. The way `bins`
-% scores as the plain search does, so that any objective will do.
+% scores as the plain search does, so that any objective will do. `means` is for numeric targets.
 way(Domain, N, Settings, Way) :-
     _{objective: objective(Measure, Rule, _), unknown_scoring: Strategy} :< Settings,
-    (   \+ ( Measure == entropy, Rule \== joint, memberchk(Strategy, [reduce, ignore]) )
+    (   Domain = numeric(_),
+        get_dict(loss, Settings, _)
+    ->  Way = means
+    ;   \+ ( Measure == entropy, Rule \== joint, memberchk(Strategy, [reduce, ignore]) )
     ->  Way = bins
     ;   Domain = numeric(Values)
     ->  least_gap(N, Settings, Gap),
@@ -164,6 +168,26 @@ column_offer(bins, Entry0, live(N, Domain, _, _), search(Cases, All, _, Settings
 column_offer(scan(Near), Entry0, Column, search(Cases, All, _, Settings), Entry) -->
     { scanned(Entry0, Near, Cases, All, Settings, found(Known, Best, Count), Entry) },
     ( { cut_offer(Best, Count, Column, Known, Settings, Offer) } -> [Offer] ; [] ).
+column_offer(means, Entry, live(N, numeric(Values), _, _), search(Cases, All, _, Settings),
+             Entry) -->
+    { varying_rows(N, Cases, All, Settings, Arg, Rows, Known),
+      window(none_too_near, Known, Settings, Window, _),
+      known_weights(Known, Moments),
+      get_dict(objective, Settings, objective(Measure, _, _))
+    },
+    (   { Measure = bits(_, _, Scale),
+          Scale > 0,
+          cuts_in_numbers(Rows, Arg, Moments, Window, Measure, Cut, Count),
+          Cut = cut(Below, LowCode, HighCode),
+          arg(LowCode, Values, Low),
+          arg(HighCode, Values, High),
+          yes_no_offer(cut_between(N, Low, High), Below, Known, 0, Settings, Uncharged),
+          known_whole(Known, Whole),
+          charged(Uncharged, Count, Whole, Settings, Offer)
+        }
+    ->  [Offer]
+    ;   []
+    ).
 
 scanned(by_sets(Column, Steps), Near, Cases, All, Settings, found(Known, Best, Count),
         by_sets(Column, Present)) :-
@@ -177,14 +201,17 @@ scanned(by_sets(Column, Steps), Near, Cases, All, Settings, found(Known, Best, C
     Present = [_, _|_].
 scanned(by_rows(Column), Near, Cases, All, Settings, found(Known, Best, Count), by_rows(Column)) :-
     live_n(Column, N),
+    varying_rows(N, Cases, All, Settings, Arg, Rows, Known),
+    window(Near, Known, Settings, Window, Best0),
+    known_weights(Known, Weights),
+    cuts_in_rows(Rows, Arg, Weights, Window, Best0, Best, Count).
+
+varying_rows(N, Cases, All, Settings, Arg, Rows, Known) :-
     attribute_arg(N, Arg),
     tuned_rows(Cases, AllRows),
     known_rows(AllRows, Arg, Rows, Unknown),
     varies(Rows, Arg),
-    known_without(All, Unknown, Settings, Known),
-    window(Near, Known, Settings, Window, Best0),
-    known_weights(Known, Weights),
-    cuts_in_rows(Rows, Arg, Weights, Window, Best0, Best, Count).
+    known_without(All, Unknown, Settings, Known).
 
 varies([First|Rows], Arg) :-
     arg(Arg, First, Code),
@@ -216,20 +243,27 @@ cut_offer(best(_, After, cut(Below, LowCode, HighCode)), Count, live(N, numeric(
 
 %!  tuned_supports(+Settings) is semidet.
 %
-%   Whatever is not declared here runs plain, as does any target but classes. So an addition
+%   Whatever is not declared here runs plain. So an addition
 %   to the learner may be slow, but cannot be silently ignored. A further kind of test needs
 %   no entry: the plain search adds its offers to those on attributes and pairs.
 
 tuned_supports(Settings) :-
     forall(( learning_option(Name, _, _, _), get_dict(Name, Settings, Value) ),
-           supports(Name, Value)).
+           supports(Name, Value)),
+    \+ (   get_dict(loss, Settings, _),
+           (   get_dict(pairs, Settings, true)
+           ;   get_dict(unknown_scoring, Settings, Strategy),
+               memberchk(Strategy, [common, surrogate])
+           )
+       ).
 
 supports(splits, Style) :-
     memberchk(Style, [multiway, subsets, binary, group]).
 supports(unknown_scoring, Strategy) :-
     memberchk(Strategy, [reduce, ignore, common, surrogate]).
 supports(Name, _) :-
-    memberchk(Name, [score, costs, pairs, sums, tests, min_cases, background, method]).
+    memberchk(Name, [ score, loss, exposure, costs, pairs, sums, tests, min_cases, background,
+                      method ]).
 supports(Name, _) :-                    % these play no part in the search for a test
     memberchk(Name, [ algorithm, max_depth, max_leaves, monotonic, prune, confidence, raising,
                       holdout, pruning_set, unknown_partitioning, unknown_classifying, seed,

@@ -24,6 +24,17 @@ definition. The modules named below explain their terms.
 inlined(row_class(Row, Class), arg(1, Row, Class)).
 inlined(row_weight(Row, Weight), arg(2, Row, Weight)).
 inlined(row_position(Row, Position), arg(3, Row, Position)).
+% With Row, a weight, an exposure and a sum of numeric targets become W, E and S.
+inlined(row_added(Row, W0, E0, S0, W, E, S),
+        (   arg(1, Row, Value),
+            arg(2, Row, Weight),
+            (   Weight == 1,
+                Value = cts(Y)
+            ->  W is W0 + 1, E = W, S is S0 + Y
+            ;   ( Value = cts(Y) -> Time = 1 ; Value = count(Y, Time) ),
+                W is W0 + Weight, E is E0 + Weight * Time, S is S0 + Weight * Y
+            )
+        )).
 inlined(attribute_arg(N, Arg), Arg is N + 3).
 inlined(has_sets(Cases, Sets), ( tuned_sets(Cases, Sets), Sets \== not_held )).
 inlined(has_rows(Cases, Rows), ( tuned_rows(Cases, Rows), Rows \== not_held )).

@@ -1,11 +1,13 @@
 :- module(pyid3_scan,
           [ known_rows/4,               % +Rows, +Arg, -Known, -UnknownWeights
             cuts_in_rows/7,             % +Rows, +Arg, +Weights, +Window, +Best0, -Best, -Count
-            cuts_in_sets/7              % +Steps, +Sets, +Window, +Best0, -Best, -Count, -Present
+            cuts_in_sets/7,             % +Steps, +Sets, +Window, +Best0, -Best, -Count, -Present
+            cuts_in_numbers/7           % +Rows, +Arg, +Moments, +Window, +Measure, -Cut, -Count
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [last/2, reverse/2]).
 :- use_module('../../data/bitset', [add_fractions/4]).
+:- use_module('../../target/regression', [cut_explains/6]).
 :- use_module(records).
 :- use_module(sets, [rows_weights/2]).
 :- set_prolog_flag(optimise, true).
@@ -219,3 +221,50 @@ sides([class(Class, Total, Whole, Fractions)|Sets], Mask, Below0, Below, Cells0,
         )
     ),
     sides(Sets, Mask, Below1, Below, Cells1, Cells).
+
+%!  cuts_in_numbers(+Rows, +Arg, +Moments, +Window, +Measure, -Cut, -Count) is det.
+%
+%   As cuts_in_rows/7, for a numeric target. Cut is cut(MomentsBelow, LowCode, HighCode), with no
+%   squares, which a Measure in bits does not need. It is `no_cut` if none is allowed.
+
+cuts_in_numbers(Rows, Arg, moments(_, E, S, _, _), Window, bits(Loss, _, Scale), Cut, Count) :-
+    Window = window(_, Least, Most, _, Step),
+    Mean is float(S) / E,
+    Whole is float(E),
+    Margin is Step / log(2) / Scale / Whole,
+    below(Rows, Arg, Least, 0, 0, 0, Later, Code, moments(W0, E0, S0, _, _)),
+    sums(Later, Arg, Mean, Whole, Most, Loss-Margin, Code, W0, E0, S0, -1.0, no_cut, 0, Cut-Count).
+
+% The rows before the Later ones weigh just over Least, and the last of them has Code.
+below([Row|Rows], Arg, Least, W0, E0, S0, Later, Code, Moments) :-
+    row_added(Row, W0, E0, S0, W, E, S),
+    (   W > Least
+    ->  Later = Rows,
+        arg(Arg, Row, Code),
+        Moments = moments(W, E, S, 0, 0)
+    ;   below(Rows, Arg, Least, W, E, S, Later, Code, Moments)
+    ).
+
+% A cut's Fall in loss, for each unit of the Whole exposure, must beat the Bar.
+sums([], _, _, _, _, _, _, _, _, _, _, Cut, Count, Cut-Count).
+sums([Row|Rows], Arg, Mean, Whole, Most, How, Code0, W0, E0, S0, Bar, Cut, Count0, Result) :-
+    arg(Arg, Row, Code),
+    row_added(Row, W0, E0, S0, W, E, S),
+    (   Code == Code0
+    ->  sums(Rows, Arg, Mean, Whole, Most, How, Code0, W, E, S, Bar, Cut, Count0, Result)
+    ;   W0 >= Most
+    ->  Result = Cut-Count0
+    ;   Count is Count0 + 1,
+        How = Loss-Margin,
+        (   Loss == squared
+        ->  Fall is (S0 - E0 * Mean) * (S0 - E0 * Mean) / (E0 * (Whole - E0))
+        ;   cut_explains(Loss, Mean, Whole, E0, S0, Total),
+            Fall is Total / Whole
+        ),
+        (   Fall > Bar
+        ->  Higher is Fall + Margin,
+            sums(Rows, Arg, Mean, Whole, Most, How, Code, W, E, S, Higher,
+                 cut(moments(W0, E0, S0, 0, 0), Code0, Code), Count, Result)
+        ;   sums(Rows, Arg, Mean, Whole, Most, How, Code, W, E, S, Bar, Cut, Count, Result)
+        )
+    ).

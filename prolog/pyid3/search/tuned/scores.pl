@@ -7,12 +7,11 @@
             bins_offer/6                % +Domain, +N, +Bins, +Known, +Settings, -Offer
           ]).
 :- use_module(library(apply), [exclude/3, maplist/3]).
-:- use_module(library(lists), [append/2, member/2]).
+:- use_module(library(lists), [member/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../../core/findbest', [findbest/6]).
-:- use_module('../../target/objective', [ charged/5, merit/3, objective_measure/2, objective_rule/2,
-                                          scored/5, scoring_weight/4, strength/3 ]).
-:- use_module('../../target/weights', [add_weights/3, subtract_weights/3, total_weight/2]).
+:- use_module('../../target/objective').
+:- use_module('../../target/weights', [add_weights/3, total_weight/2]).
 :- use_module('../cases', [numbered_lots/4]).
 :- use_module('../subsets', [group_offer/5, multiway_offer/5, subsets_offer/5]).
 :- use_module('../thresholds', [least_gap/3, least_side/3, split_style/3]).
@@ -31,7 +30,11 @@ information that no test changes.
 
 known(Weights, Unknown, Settings,
       known(Weights, Total, Information, Whole, Spread, Unknown, Margin)) :-
-    products(Weights, 0, Total, 0, Cells),
+    (   is_list(Weights)
+    ->  products(Weights, 0, Total, 0, Cells)
+    ;   statistics_weight(Weights, Total),
+        Cells = 0
+    ),
     n_log_n(Total, TotalProduct),
     Information is TotalProduct - Cells,
     scoring_weight(Total, Unknown, Settings, Whole),
@@ -56,8 +59,8 @@ known_without(All, UnknownWeights, Settings, Known) :-
     (   UnknownWeights == []
     ->  Known = All
     ;   known_weights(All, AllWeights),
-        subtract_weights(AllWeights, UnknownWeights, Weights),
-        total_weight(UnknownWeights, Unknown),
+        subtract_statistics(AllWeights, UnknownWeights, Weights),
+        statistics_weight(UnknownWeights, Unknown),
         known(Weights, Unknown, Settings, Known)
     ).
 
@@ -100,10 +103,10 @@ value_sums([_-Weights|Bins], Least, Cells0, Sizes0, Heavy0, Sums) :-
 yes_no_offer(Test, Yes, Known, Minimum, Settings, Offer) :-
     known_weights(Known, Weights),
     known_total(Known, Total),
-    products(Yes, 0, Size, 0, YesCells),
+    ( is_list(Yes) -> products(Yes, 0, Size, 0, YesCells) ; statistics_weight(Yes, Size) ),
     Rest is Total - Size,
     min(Size, Rest) > max(0, Minimum - 1.0e-6),
-    subtract_weights(Weights, Yes, No),
+    subtract_statistics(Weights, Yes, No),
     get_dict(objective, Settings, Objective),
     (   objective_measure(Objective, entropy)
     ->  products(No, 0, _, YesCells, Cells),
@@ -131,13 +134,14 @@ bins_offer(nominal(Values), N, Bins, Known, Settings, Offer) :-
     ->  known_unknown(Known, Unknown),
         group_offer(N, Bins, Unknown, Settings, Offer)
     ;   split_style(N, Settings, subsets),
-        arg(3, Values, _)
+        arg(3, Values, _),
+        \+ get_dict(loss, Settings, _)
     ->  known_unknown(Known, Unknown),
         subsets_offer(N, Bins, Unknown, Settings, Offer)
     ;   compound_name_arity(Values, _, Count),
         pairs_keys_values(Bins, Codes, Present),
         numbered_lots(Codes, Present, Count, [_|Lots]),
-        maplist(append, Lots, Branches),
+        maplist(sum_statistics, Lots, Branches),
         known_unknown(Known, Unknown),
         multiway_offer(N, Branches, Unknown, Settings, Offer)
     ).

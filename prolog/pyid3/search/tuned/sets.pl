@@ -11,7 +11,8 @@
             sets_rows/3,                % +Sets, +Store, -Rows
             rows_sets/2,                % +Rows, -Sets
             reweighted/3,               % +Row0, +Weight, -Row
-            rows_weights/2              % +Rows, -Weights
+            rows_weights/2,             % +Rows, -Statistics
+            rows_targets/2              % +Rows, -Pairs
           ]).
 :- use_module(library(apply), [convlist/3, foldl/4, foldl/5, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, select/3]).
@@ -27,7 +28,8 @@ Sets has class(Class, Weight, Whole, Fractions) for each class present. Whole
 is the set of its rows of weight 1, and Fractions has Weight-Bits for the rest.
 
 A row is row(Class, Weight, Position, Code, ...), where Position counts from 0
-within the class. Lists of rows are kept sorted by class.
+within the class. Lists of rows are kept sorted by class. A numeric target stands in the place of
+Class, and its cases are only ever held as rows.
 */
 
 %!  sets_weights(+Sets, -Weights, -Count:integer) is det.
@@ -225,13 +227,24 @@ reweighted(Row0, Weight, Row) :-
     duplicate_term(Row0, Row),
     setarg(2, Row, Weight).
 
-%!  rows_weights(+Rows:list, -Weights) is det.
+%!  rows_weights(+Rows:list, -Statistics) is det.
+%!  rows_targets(+Rows:list, -Pairs:list(pair)) is det.
 
 rows_weights([], []).
 rows_weights([Row|Rows], Weights) :-
     row_class(Row, Class),
+    (   integer(Class)
+    ->  row_weight(Row, Weight),
+        rows_weights(Rows, Class, Weight, Weights)
+    ;   rows_targets([Row|Rows], Pairs),
+        once(pyid3:target_statistics(Pairs, Weights))
+    ).
+
+rows_targets([], []).
+rows_targets([Row|Rows], [Class-Weight|Pairs]) :-
+    row_class(Row, Class),
     row_weight(Row, Weight),
-    rows_weights(Rows, Class, Weight, Weights).
+    rows_targets(Rows, Pairs).
 
 rows_weights([], Class, Sum, [Class-Sum]).
 rows_weights([Row|Rows], Class0, Sum0, Weights) :-

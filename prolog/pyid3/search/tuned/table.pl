@@ -2,7 +2,8 @@
           [ encoded_table/2,            % +Encoded, -Table
             tuned_table/2               % +Data, -Table
           ]).
-:- use_module(library(apply), [foldl/5, include/3, maplist/2, maplist/3, maplist/4, maplist/5]).
+:- use_module(library(apply), [ foldl/5, foldl/6, include/3, maplist/2, maplist/3, maplist/4,
+                                maplist/5 ]).
 :- use_module(library(lists), [ clumped/2, member/2, nth1/3, numlist/3, reverse/2, same_length/2,
                                 sum_list/2 ]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
@@ -25,7 +26,8 @@ It arrives as encoded(Schema, Columns, Sizes, Weights, Unlabelled, Rows).
   - Each value is a _code_: its position in its domain. Unknown is 0.
   - Rows are sorted by class, and Sizes counts those of each declared class.
     They are codes([[Code, ...], ...]), or text(String) with a character for each
-    cell. Weights is `unweighted`, or has a weight for each row.
+    cell. Weights is `unweighted`, or has a weight for each row. For a numeric target, Sizes is
+    targets(Values), with the value of each row as in `target/regression.pl`.
   - Columns has column(Values, Cells). Values are the distinct values if none are
     declared. Cells is codes(Codes); or planes(Planes), where plane B is the set of rows
     whose code has bit B; or `unindexed` if there are too many values to count by sets.
@@ -41,6 +43,22 @@ Masks has one for each code: the rows with that value or, for numbers, up to it.
 %
 %   Table is as in `search/cases.pl`, with tuned cases.
 
+encoded_table(encoded(Schema, Encodings, targets(Values), Given, Unlabelled, Rows),
+              table(Domains, Unlabelled, Cases)) :-
+    !,
+    Schema = schema(Attributes, _),
+    maplist(length, [Attributes, Values], [Width, Height]),
+    check_shape(Schema, Height),
+    maplist(column([], Height, -1), Attributes, Encodings, DomainList, ColumnList),
+    compound_name_arguments(Columns, columns, ColumnList),
+    compound_name_arguments(Domains, domains, DomainList),
+    ( Given == unweighted -> findall(1, member(_, Values), Counts) ; Counts = Given ),
+    exact_weights(Counts, Unit, Weights),
+    row_source(Rows, Width, Source),
+    foldl(numeric_row, Values, Weights, List, Source, _),
+    tuned_coded(Whole, coded(Columns, none, Unit)),
+    tuned_live(Whole, unscored),
+    part(Whole, not_held, List, Cases).
 encoded_table(encoded(Schema, Encodings, Sizes, Weights, Unlabelled, Rows),
               table(Domains, Unlabelled, Cases)) :-
     Schema = schema(Attributes, _),
@@ -61,6 +79,12 @@ encoded_table(encoded(Schema, Encodings, Sizes, Weights, Unlabelled, Rows),
     tuned_coded(Whole, coded(Columns, store(Offsets, Stored), Unit)),
     tuned_live(Whole, unscored),
     root_cases(Weights, Strata, Stored, Height, Unit, Whole, Cases).
+
+% The copy lies next to its row in memory, which makes a scan of many rows quicker.
+numeric_row(Target, Weight, Row, Source0, Source) :-
+    next_codes(Source0, Codes, Source),
+    duplicate_term(Target, Value),
+    compound_name_arguments(Row, row, [Value, Weight, 0|Codes]).
 
 stratum(Size, Offset-Ones, Offset, Next) :-
     Ones is (1 << Size) - 1,
@@ -130,10 +154,13 @@ store(Rows, Sizes, Width, Columns, Weights, Stored) :-
         Weights == unweighted,
         \+ ( member(column(Domain, unindexed), Columns), Domain \= string(_) )
     ->  Stored = packed(Text, Width)
-    ;   ( Rows = text(Text) -> Source = text(Text, Width, 0) ; Rows = codes(Source) ),
+    ;   row_source(Rows, Width, Source),
         class_rows(Sizes, 1, 0, Source, List),
         compound_name_arguments(Stored, listed, List)
     ).
+
+row_source(text(Text), Width, text(Text, Width, 0)).
+row_source(codes(Lists), _, Lists).
 
 class_rows([], _, _, _, []).
 class_rows([Size|Sizes], Class, Position, Source0, Rows) :-
@@ -177,9 +204,11 @@ tuned_table(Data, Table) :-
     maplist(encoded_column, Domains, CellColumns, Columns, CodeColumns),
     same_length(Classes, Rows),
     transposed(CodeColumns, Rows),
-    clumped(Classes, Counts),
-    schema_classes(Schema, Labels),
-    findall(Size, ( nth1(Class, Labels, _), class_weight(Counts, Class, Size) ), Sizes),
+    (   schema_classes(Schema, Labels)
+    ->  clumped(Classes, Counts),
+        findall(Size, ( nth1(Class, Labels, _), class_weight(Counts, Class, Size) ), Sizes)
+    ;   Sizes = targets(Classes)
+    ),
     (   maplist(=:=(1), Given)
     ->  Weights = unweighted
     ;   Weights = Given

@@ -1,0 +1,78 @@
+:- module(pyid3_interval,
+          [ tree_interval/5,            % +Tree, +Example, +Coverage, -Low, -High
+            blended_variance/4          % +Weight, +Own, +Pooled, -Variance
+          ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2, nextto/3]).
+:- use_module('../data/numbers', [significant/3]).
+:- use_module('../messages', [refuse/1]).
+:- use_module(nodes, [example_exposure/3, node_spread/4, tree_node/3, tree_weights/2]).
+:- use_module(probabilities, [likeliest_class/4, onward/4]).
+
+/** <module> Prediction intervals
+
+A leaf has the deviation of its cases. The root has the shape of all their errors, as
+
+    residuals(Deviation, Resolution, Floor, [Coverage-(Low-High), ...])
+
+So much Coverage of new cases should lie from Low to High deviations off their prediction.
+Deviation is that of an average leaf. Targets are multiples of Resolution, and Floor is 0 if none
+was negative, or else `none`.
+*/
+
+%!  tree_interval(+Tree, +Example:list, +Coverage:number, -Low:number, -High:number) is det.
+
+tree_interval(Tree, Example, Coverage, Low, High) :-
+    tree_node(Tree, Facts, _),
+    (   memberchk(residuals(Pooled, Resolution, Floor, Quantiles), Facts)
+    ->  true
+    ;   refuse(no_interval)
+    ),
+    (   number(Coverage),
+        nextto(Less-(Low0-High0), More-(Low1-High1), Quantiles),
+        Less < Coverage,
+        Coverage =< More
+    ->  Part is (Coverage - Less) / (More - Less)
+    ;   refuse(bad_option(coverage, Coverage, above(0, 0.99)))
+    ),
+    likeliest_class(Tree, Example, Rate, _),
+    example_exposure(Tree, Example, Exposure),
+    aggregate_all(sum(Share * (Variance + Exposure * (Mean - Rate) * (Mean - Rate))),
+                  ( reached(Tree, Tree, Tree, Example, Share, Node),
+                    spread(Node, Pooled, Mean, Variance)
+                  ),
+                  Mixed),
+    Number is Rate * Exposure,
+    maplist(end(Number, sqrt(Exposure * Mixed), Resolution),
+            [Low0 + Part * (Low1 - Low0), High0 + Part * (High1 - High0)], [Lowest, Highest]),
+    ( Floor == none -> Least = Lowest ; Least is max(Floor, Lowest) ),
+    Low is min(Least, Number),
+    High is max(Highest, Number).
+
+% So much Share of Example ends at Node. An empty leaf looks to the nearest one Above that is not.
+reached(Tree, Above, Root, Example, Share, Node) :-
+    ( tree_weights(Tree, [_]) -> Counted = Tree ; Counted = Above ),
+    onward(Tree, Root, Example, Way),
+    (   Way == stop
+    ->  Share = 1,
+        Node = Counted
+    ;   ( Way = child(_, Child), Part = 1 ; Way = shared(Parts), member(Part-Child, Parts) ),
+        reached(Child, Counted, Root, Example, Below, Node),
+        Share is Part * Below
+    ).
+
+spread(Node, Pooled, Mean, Variance) :-
+    node_spread(Node, Mean, Cases, Own),
+    blended_variance(Cases, Own * Own, Pooled * Pooled, Variance).
+
+end(Number, Deviation, Resolution, Quantile, End) :-
+    Exact is round((Number + Quantile * Deviation) / Resolution) * Resolution,
+    significant(15, Exact, End).
+
+%!  blended_variance(+Weight, +Own, +Pooled, -Variance:float) is det.
+%
+%   A few cases say little of their Own variance, so ten are imagined that have the Pooled one.
+
+blended_variance(Weight, Own, Pooled, Variance) :-
+    Variance is (Weight * Own + 10 * Pooled) / (Weight + 10.0).
