@@ -217,7 +217,12 @@ def learn(
 
 
 def learn_sizes(table: Table, options: dict[str, Any], sizes: range, progress: bool) -> list[Model]:
-    """One tree, cut back to at most each of these numbers of leaves."""
-    with growing(table, options | {"max_leaves": sizes[-1]}, "tree", progress) as growth:
+    """One model, cut back to at most each of these numbers of leaves or terms."""
+    limit = size_option(options)
+    with growing(table, options | {limit: sizes[-1]}, "tree", progress) as growth:
         list(growth)
-        return [growth._finished(max_leaves=size) for size in sizes]
+        return [growth._finished(**{limit: size}) for size in sizes]
+
+
+def size_option(options: dict[str, Any]) -> str:
+    return "max_terms" if options.get("algorithm") == "scorecard" else "max_leaves"

@@ -376,11 +376,11 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 class _Tree(_Estimator):
     @property
     def tree_(self) -> Any:
-        """The tree as a `Term`."""
+        """The tree, or the scorecard, as a `Term`."""
         return parsed(self._model.body)
 
     def get_n_leaves(self) -> int:
-        """The number of leaves in the tree, counting any that no training row reached."""
+        """The number of leaves in the tree, counting empty ones. Or a scorecard's terms."""
         return self._model.size[0]
 
     def get_depth(self) -> int:
@@ -429,6 +429,8 @@ class TreeRegressor(RegressorMixin, _Tree):  # type: ignore[misc]
 
     def _options(self, table: Table, names: list[str]) -> dict[str, Any]:
         options = super()._options(table, names)
+        if not isinstance(options["exposure"], str | Integral | None):
+            raise DataError("exposure must be the name or the position of a column of X")
         return options | {"exposure": next(iter(_column_names(options["exposure"], names)), None)}
 
 
@@ -460,7 +462,7 @@ def load(path: PathLike, *, background: PathLike | None = None) -> Any:
     A model that was learned with `background` knowledge needs that file named again.
     """
     model = load_model(path, background)
-    classes = {"tree": TreeClassifier, "rules": RuleListClassifier}
+    classes = {"tree": TreeClassifier, "scorecard": TreeClassifier, "rules": RuleListClassifier}
     estimator = (
         TreeRegressor if model.predicts_numbers else classes.get(model.kind, _Classifier)
     )()

@@ -24,10 +24,11 @@ CLASSROOM = PROLOG / "classroom" / "id3.pl"
 
 PathLike = str | os.PathLike[str]
 
+_PREDICTIONS = r".*,prediction_*(,certainty_*[,\r\n]|(,(low|high|leaf|reason_\d+)_*)*[\r\n])"
 # What each kind of file that pyid3 writes is called, and how it starts.
 _KINDS = {
     "model": ("a pyid3 model", r"(?ms:.*^ *pyid3_model\()"),
-    "predictions": ("a file of predictions", r".*,prediction_*,certainty_*[,\r\n]"),
+    "predictions": ("a file of predictions", _PREDICTIONS),
     "csv": ("a CSV table as pyid3 writes one", r"([^\r\n\0]*,[^\r\n\0]*|[^\r\n\0;|\t]+)\n"),
     "arff": ("an ARFF table", r"(?i)(%.*\s+)*@relation"),
     "terms": ("a table that pyid3 wrote", r"attribute\(|(:- encoding.*\s+)?% .*\s+:- dynamic\(\("),

@@ -16,12 +16,13 @@ from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, count_of, suggestion
+from pyid3.plan.card import CardPlan
 from pyid3.plan.flow import Plan, Predictions
 from pyid3.plan.single import RowReader
 from pyid3.terms import Term, Var, Written
 
 LabelType = Literal["text", "integer", "float", "boolean"]
-Kind = str  # "tree", "rules", or a further one; see `prolog/pyid3/models/kinds.pl`
+Kind = str  # "tree", "rules", "scorecard" or a further one; see `prolog/pyid3/models/kinds.pl`
 
 
 class Style(NamedTuple):
@@ -32,7 +33,8 @@ class Style(NamedTuple):
     unit: str = "node"
     unconditional: str = "every row"  # the words for a part that has no conditions
     precedence: str = ""  # which part counts, if a row can meet several
-    picture: Literal["diagram", "table"] | None = None
+    picture: Literal["diagram", "table", "card"] | None = None
+    plan: type[Plan] = Plan
 
     def size(self, parts: float, units: float) -> str:
         return f"{count_of(parts, self.part, self.parts)}, {count_of(units, self.unit)}"
@@ -48,6 +50,7 @@ _STYLES = {
         precedence="A row goes to the rule with the lowest number that it meets.",
         picture="table",
     ),
+    "scorecard": Style("term", "terms", "part", picture="card", plan=CardPlan),
 }
 
 
@@ -153,9 +156,20 @@ class Model:
 
     @cached_property
     def size(self) -> tuple[int, int]:
-        """The numbers of leaves and of all nodes, or of rules and of their conditions."""
+        """The numbers of leaves and nodes, of rules and conditions, or of terms and parts."""
         leaves, nodes = self.says("size", 2)
         return leaves, nodes
+
+    def card(self) -> tuple[list[str], list[list[Any]], list[str]]:
+        """A scorecard's heading, its groups of lines and its rule; see card_table/5."""
+        heading, groups, rule = call(
+            "models", "card_table", self.schema.term(), self.body, outputs=3
+        )
+        return (
+            [str(getattr(each, "text", each)) for each in heading],
+            [[(n, s.text, p, [f.text for f in texts]) for n, s, p, texts in g] for g in groups],
+            [each.text for each in rule],
+        )
 
     @cached_property
     def depth(self) -> int:
@@ -253,7 +267,7 @@ class Model:
         """It is made anew if the background that it ran on has been replaced."""
         body, plan = self.running_body, vars(self).get("_last_plan")
         if plan is None or plan.body != body:
-            plan = vars(self)["_last_plan"] = Plan(self.schema, body, self.needed)
+            plan = vars(self)["_last_plan"] = self.style.plan(self.schema, body, self.needed)
         return plan
 
     @cached_property

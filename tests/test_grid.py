@@ -1,7 +1,7 @@
 """Each kind of model and of test, by each operation, does what the manual's table says."""
 
 import re
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,7 @@ MODELS = {
     "A tree": TreeClassifier,
     "A tree for numbers": TreeRegressor,
     "A rule list": RuleListClassifier,
+    "A scorecard": partial(TreeClassifier, "scorecard"),
 }
 # The rows of class k, the options that find such a test, and how the model then prints it.
 TESTS = {
@@ -141,8 +142,10 @@ def test_the_table_has_a_line_for_each_kind():
     "operation",
     [slow(each) if each == "report" else each for each in GRID["A tree"] if each != "Reason"],
 )
-@pytest.mark.parametrize("test", TESTS)
-@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize(
+    ("kind", "test"),
+    [(k, t) for k in MODELS for t in TESTS if k != "A scorecard" or not re.search("sum|own", t)],
+)
 def test_it_works_or_is_refused_with_its_reason(kind, test, operation, case_of):
     check = getattr(case_of(kind, test), operation.lower().replace("-", "_"))
     if reasons := [GRID[name]["Reason"] for name in (kind, test) if GRID[name][operation] != "yes"]:

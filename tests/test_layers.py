@@ -24,7 +24,7 @@ PYTHON_LAYERS = [
     "terms",
     "bridge",
     "data",
-    "plan/flow plan/single",
+    "plan/flow plan/single plan/card",
     "model model_file",
     "reason plan",
     "driver settings",

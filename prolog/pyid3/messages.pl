@@ -289,7 +289,8 @@ reason(for_classes(What, Target)) -->
     ;   [ '~w'-[What] ]
     ),
     [ ' is for classes, and the target ~q is a number, which a tree of '-[Target],
-      'auto or small predicts; to take its values as classes, give --nominal ~w'-[Target] ].
+      'auto or small predicts; to take its values as classes, give --nominal ~w '-[Target],
+      'or use TreeClassifier' ].
 reason(for_numbers(Option, Target)) -->
     [ 'the option ~w is for a numeric target, and ~q was read as classes; '-[Option, Target],
       'read it with numeric([~q]), or use TreeRegressor'-[Target] ].
@@ -314,6 +315,23 @@ reason(conflict(small_and(Option))) -->
     [ 'the preset small tries only its own yes/no tests, so leave out the option ~w'-[Option] ].
 reason(conflict(too_large_for_small(Most))) -->
     [ 'the preset small searches for at most ~d leaves; ask for fewer, or use auto'-[Most] ].
+reason(conflict(scorecard_and(Option))) -->
+    [ 'the option ~w is not for a scorecard, whose size is set by max_terms'-[Option] ].
+reason(conflict(needs_scorecard(Option))) -->
+    [ 'the option ~w is for a scorecard; choose that as the algorithm'-[Option] ].
+reason(conflict(card_and_costs(Class))) -->
+    [ 'a scorecard takes one cost for missing each class, but that of ~w '-[brief(Class)],
+      'depends on what is predicted; give CLASS=N, or learn a tree' ].
+reason(not_grown_as_tree) -->
+    [ 'this needs a tree, and a scorecard is not grown as one; choose another algorithm' ].
+reason(no_card_clauses) -->
+    [ 'a scorecard has too many regions for a clause each; pyid3 export --to prolog adds it up' ].
+reason(cannot_list_totals) -->
+    [ 'a scorecard gives too many different numbers to list; ask for a range, such as >=(100)' ].
+reason(other_scale) -->
+    [ 'a scorecard for counts multiplies, and so can be compared only with another such card' ].
+reason(no_leaves) -->
+    [ 'a scorecard adds up many leaves, so a row has no one leaf; ask for its reasons' ].
 reason(conflict(sums_need_small)) -->
     [ 'only the preset small looks for sums; choose it as the algorithm' ].
 reason(conflict(rules_and_monotonic)) -->
@@ -460,7 +478,11 @@ reason(not_numeric(N, Value)) -->
     ).
 reason(no_class(Given, Classes)) -->
     [ 'no class ~q; '-[Given] ],
-    suggestion(Given, Classes).
+    suggestion(Given, Classes),
+    (   { memberchk(Given, [up, down]) }
+    ->  [ '; if the target is a number, name it with --numeric' ]
+    ;   []
+    ).
 reason(no_number(Given, Target)) -->
     [ 'the target ~q is a number, and ~w is not one'-[Target, brief(Given)] ].
 reason(no_value(Given, Name, Values)) -->
@@ -539,8 +561,10 @@ reason(cannot_reason(operand(Kind))) -->
     [ 'this needs to run every test backwards, which an operand of the kind ~q cannot do'-[Kind] ].
 reason(cannot_reason(rules)) -->
     [ 'this works on a tree, and the model is a rule list' ].
+reason(cannot_reason(scorecard)) -->
+    [ 'this works on a tree, and the model is a scorecard' ].
 reason(cannot_reason(Kind)) -->
-    { \+ memberchk(Kind, [no_form(_), operand(_), rules, background, related]) },
+    { \+ memberchk(Kind, [no_form(_), operand(_), rules, scorecard, background, related]) },
     [ 'this works on a tree, and the model is of the kind ~q'-[Kind] ].
 reason(cannot_reason(background)) -->
     [ 'this needs to run every test backwards, which background knowledge cannot do; ',
@@ -561,6 +585,16 @@ reason(holds_with(Options)) -->
 reason(bad_claim(Claim)) -->
     [ 'expected always(Class), never(Class), monotonic(Name = Class) or if(Premise, Claim), ',
       'or for a numeric target such as price >= 100; found ~w'-[brief(Claim)] ].
+reason(negative_rate(Rate)) -->
+    [ 'this tree predicts counts, so a leaf cannot give ~w'-[Rate] ].
+reason(tiny_target) -->
+    [ 'the numbers to predict all lie within 1e-100 of each other; give them in a smaller unit' ].
+reason(conflict(exposure_is_no_input(Name))) -->
+    [ '~q is the exposure, which is never tested; a count always rises with it'-[Name] ].
+reason(rates(Name)) -->
+    [ 'each leaf gives a rate, which a prediction multiplies by the row\'s own ~w'-[Name] ].
+reason(ends_reversed(Low, High)) -->
+    [ 'a range must start at its lower end, and ~w is above ~w'-[Low, High] ].
 reason(no_range(Given)) -->
     [ 'name a range of the target, such as >= 200 or 100..200, which in Prolog are ',
       '>=(200) and between(100, 200); found ~w'-[brief(Given)] ].

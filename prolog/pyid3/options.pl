@@ -19,7 +19,7 @@ only names, numbers, lists and quoted text, with no comment between them.
 %   A Default of `unset` leaves the option to the preset, or else without a value.
 
 learning_option(algorithm, name, auto,
-    'This chooses a preset: auto, small, c45, id3 or dix. Rules and teaching default to c45.').
+    'This chooses a preset: auto, small, scorecard, c45, id3 or dix. Rules and lessons use c45.').
 learning_option(score, name, unset,
     'Tests are ranked by gain, gain_ratio, gini, joint_entropy, or your own MODULE:NAME.').
 learning_option(loss, oneof([squared, poisson]), unset,
@@ -40,6 +40,10 @@ learning_option(max_depth, nonneg, unset,
     'No path from the root to a leaf may have more tests than this.').
 learning_option(max_leaves, positive_integer, unset,
     'The tree has at most this many leaves. The preset small searches for the best such tree.').
+learning_option(max_terms, positive_integer, unset,
+    'A scorecard has at most this many tests and straight lines, by default 15.').
+learning_option(lines, boolean, unset,
+    'This lets a scorecard give points for each unit of a column, as it does by default.').
 learning_option(costs, pairs(cost), unset,
     'A mistake costs 1 unless you give CLASS=N for missing CLASS, ACTUAL:PREDICTED=N or balanced.').
 learning_option(monotonic, pairs(constraint), unset,

@@ -140,8 +140,8 @@ class _Typer:
         return tuple(columns), replace(self.reader.used, ignored=ignored or None, **self.found)
 
     def holds_amounts(self, raw: RawColumn) -> bool:
-        if raw.declared and raw.declared.kind in NOMINAL_KINDS:
-            return False
+        if raw.declared and raw.declared.kind in (*NOMINAL_KINDS, "continuous"):
+            return raw.declared.kind == "continuous"
         if (raw := self.reader.settled(raw)).levels is not None:
             return holds_amounts(self.reader.cells(raw))
         numbers = self.reader.numbers(raw, raw.stored_kind)

@@ -82,7 +82,9 @@ class Errors:
     def r2(self) -> float:
         """As in scikit-learn, a constant target gives 1 if it is predicted exactly, and else 0."""
         spread = self._mean((self.actual - self._mean(self.actual)) ** 2)
-        return 1 - self.rmse**2 / spread if np.ptp(self.actual) else float(self.rmse == 0)
+        return (
+            1 - self.rmse**2 / spread if spread and np.ptp(self.actual) else float(self.rmse == 0)
+        )
 
     @property
     def deviance(self) -> float | None:

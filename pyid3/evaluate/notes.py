@@ -54,7 +54,7 @@ def estimate(table: Table, options: dict[str, Any], kind: Kind) -> str:
     A row that stands for many is held out whole, which could hide a whole kind of row.
     """
     cells = len(table) * len(table.columns)
-    is_slow = table.schema.main_table or options.get("algorithm") == "small"
+    is_slow = table.schema.main_table or options.get("algorithm") in ("small", "scorecard")
     is_slow = is_slow or not _SLOW_OPTIONS.isdisjoint(options)
     is_telling = len(table) >= _FEWEST_ROWS and table.weights is None
     if is_telling and not is_slow and cells <= _QUICK_CELLS[kind]:
@@ -100,6 +100,9 @@ def _unpredicted(model: Model, table: Table, for_python: bool, advise: bool = Tr
     if model.predicts_numbers:
         return []
     counted, given = table.target.take(table.counted), model.predicted
+    if not given:  # a scorecard has no leaves to read them from
+        codes = np.unique(model.predict(table.columns, len(table)).classes).tolist()
+        given = [model.schema.target.values[each] for each in codes]
     present = [counted.levels[code] for code in np.bincount(counted.data).nonzero()[0].tolist()]
     if not (never := [label for label in present if label not in given]):
         return []
@@ -109,7 +112,7 @@ def _unpredicted(model: Model, table: Table, for_python: bool, advise: bool = Tr
     advice = (
         f"if missing it is worse than a false alarm, say how much, as in {flag}{example}"
         if "costs" not in model.options
-        else f"no leaf has enough of it to be worth the false alarms, unless you raise its {flag}"
+        else f"no row is likely enough to be worth the false alarms, unless you raise its {flag}"
     )
     kind = WarningNote if len(given) == 1 and len(counted.data) >= _ENOUGH_ROWS else Note
     return [kind(f"the model never predicts {listing(never)}" + (f"; {advice}" if advise else ""))]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pyid3.data.table import Table
-from pyid3.driver import learn_sizes
+from pyid3.driver import learn_sizes, size_option
 from pyid3.errors import figure
 from pyid3.evaluate.evaluation import assess, by_fold
 from pyid3.evaluate.folds import Deal
@@ -36,6 +36,7 @@ class Point:
 class Curve:
     points: list[Point]
     measure: str  # "error", "cost" or "rmse"
+    parts: str = "leaves"  # or the "terms" of a scorecard
 
     @property
     def heading(self) -> str:
@@ -56,6 +57,7 @@ class Curve:
 
     def to_dict(self) -> dict[str, Any]:
         names = {"loss": self.measure, "accuracy": "r2" if self.measure == "rmse" else "accuracy"}
+        names |= {"max_leaves": f"max_{self.parts}", "leaves": self.parts}
         return {
             "sizes": [{names.get(k, k): v for k, v in asdict(p).items()} for p in self.points],
             "best": self.best.max_leaves,
@@ -66,7 +68,7 @@ class Curve:
         """A table, with a bar for each loss."""
         worst = max(point.loss for point in self.points) or 1
         marks = {self.best.max_leaves: "best", self.simplest.max_leaves: "simplest within one s.e."}
-        rows = [["most leaves", "leaves", self.heading, "s.e."]]
+        rows = [[f"most {self.parts}", self.parts, self.heading, "s.e."]]
         rows += [[str(p.max_leaves), f"{p.leaves:.1f}", *self._figures(p)] for p in self.points]
         head, *lines = columns(rows).split("\n")
         bars = (
@@ -113,4 +115,5 @@ def size_curve(table: Table, options: dict[str, Any], dealt: Deal, jobs: int = 1
             size, whole.leaves, whole.r2 if is_number else whole.accuracy, loss, float(error)
         )
 
-    return Curve(list(map(point, SIZES, zip(*results, strict=True))), measure)
+    points = list(map(point, SIZES, zip(*results, strict=True)))
+    return Curve(points, measure, size_option(options).removeprefix("max_"))

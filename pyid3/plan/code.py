@@ -15,7 +15,7 @@ from pyid3.data.schema import Attribute, Schema
 from pyid3.data.times import DAY
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.model import Model
-from pyid3.plan import flow
+from pyid3.plan import card, flow
 from pyid3.terms import Term
 
 Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in"]
@@ -261,7 +261,9 @@ class Program(NamedTuple):
         return any(isinstance(node, list) and node[-1].premise != () for node in self.nodes)
 
 
-def program_of(model: Model, wanted: Wanted) -> Program:
+def program_of(model: Model, wanted: Wanted) -> "Program | Card":
+    if model.kind == "scorecard":
+        return _card_of(model, wanted)
     schema, classes = _with_as_of(model), model.schema.target.values
     plan = flow.Plan(model.schema, model.body, model.needed)
     if not plan.nodes:
@@ -280,6 +282,12 @@ def program_of(model: Model, wanted: Wanted) -> Program:
         for edges in forks:
             edges[-1] = edges[-1]._replace(premise=())
     keys = [classes[n] for n in plan.order] if wanted.gives == "class" else [wanted.key]
+    return Program(keys, nodes, *_inputs(model, schema, plan, wanted))
+
+
+def _inputs(
+    model: Model, schema: Schema, plan: flow.Plan, wanted: Wanted
+) -> tuple[list[Attribute], Attribute | None, Attribute | None]:
     own = {
         n: each
         for n, each in zip(model.schema.names, schema.attributes, strict=True)
@@ -289,7 +297,69 @@ def program_of(model: Model, wanted: Wanted) -> Program:
     exposure = None
     if plan.exposure is not None and wanted.gives == "number":
         exposure = schema.attributes[plan.exposure]
-    return Program(keys, nodes, cells, own.get(model.schema.as_of or ""), exposure)
+    return cells, own.get(model.schema.as_of or ""), exposure
+
+
+class Steps(NamedTuple):
+    """A row gets the `points` of the first of the `premises` that it meets. The last is empty."""
+
+    premises: list[Premise]
+    points: list[list[float]]
+
+
+class Line(NamedTuple):
+    attribute: Attribute
+    slopes: list[float]
+    low: float
+    middle: float
+    high: float
+
+
+class Card(NamedTuple):
+    """What `Program` is for a tree."""
+
+    plan: card.CardPlan
+    parts: list[Steps | Line]
+    cells: list[Attribute]
+    as_of: Attribute | None
+    exposure: Attribute | None
+
+    def totals(self, names: Sequence[str]) -> list[str]:
+        """One for each class, if the card's own totals have these `names`."""
+        return ["0", *names] if len(self.plan.classes) == 2 else list(names)
+
+    def formula(self, names: Sequence[str], wanted: Wanted, power: str) -> str:
+        """For a number or a probability. `power` is a template for 2 to the power of something."""
+        doubling, classes = self.plan.doubling, self.plan.classes
+        if wanted.gives == "number":
+            return power.format(f"{names[0]} / {doubling:.1f}") if doubling else names[0]
+        if wanted.label not in classes:
+            return "0.0"
+        own = (totals := self.totals(names))[classes.index(wanted.label)]
+        odds = (power.format(f"({each} - {own}) / {doubling:.1f}") for each in totals)
+        return f"1 / ({' + '.join(odds)})"
+
+    def contests(self, names: Sequence[str], number: Callable[[float], str]) -> list[list[str]]:
+        """The first class to meet all its conditions wins, or else the last class."""
+        sums = list(zip(self.totals(names), self.plan.bonuses, strict=True))
+        return [
+            [f"{other} - {own} < {number(bonus - b + self.plan.tie)}" for other, b in sums[n:]]
+            for n, (own, bonus) in enumerate(sums[:-1], start=1)
+        ]
+
+
+def _card_of(model: Model, wanted: Wanted) -> Card:
+    if wanted.gives == "leaf":
+        raise DataError("a scorecard adds up many leaves, so a row has no one leaf")
+    schema, plan = _with_as_of(model), card.CardPlan(model.schema, model.body, model.needed)
+    premises = iter(call("models", "premises", model.body))
+    parts = [
+        Line(schema.attributes[part.column], *part[1:])
+        if isinstance(part, card.Line)
+        else Steps([_premise(each, schema) for each in next(premises)], part.points)
+        for part in plan.parts
+    ]
+    return Card(plan, parts, *_inputs(model, schema, plan, wanted))
 
 
 def _with_as_of(model: Model) -> Schema:

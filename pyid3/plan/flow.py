@@ -89,7 +89,7 @@ class Leaf(NamedTuple):
 class Fork(NamedTuple):
     """`shares` is None if they depend on the row. `usual` counts from 1."""
 
-    test: "_Test | _First"
+    test: "_Test | First"
     children: list[int]
     shares: list[float] | None
     usual: int
@@ -135,7 +135,7 @@ class Plan:
     def _predictions(self, columns: Sequence[Column], count: int) -> Predictions:
         ids = np.full(count, -1)
         leaves: list[Leaf] = []
-        table = _Table(self._schema, columns, count, self._reads)
+        table = Asked(self._schema, columns, count, self._reads)
         for index, rows, _ in self._flow(table, np.arange(count), None) if self.nodes else ():
             if isinstance(node := self.nodes[index], Leaf):
                 ids[rows] = len(leaves)
@@ -167,7 +167,7 @@ class Plan:
         return classes, np.array([leaf.certainty for leaf in leaves], np.float64), probabilities
 
     def _flow(
-        self, table: "_Table", rows: Rows, shares: Shares | None
+        self, table: "Asked", rows: Rows, shares: Shares | None
     ) -> Iterator[tuple[int, Rows, Any]]:
         """The rows that reach each leaf, or are stuck at each fork, from left to right.
 
@@ -194,12 +194,12 @@ class Plan:
                     together = np.concatenate([shares[lot], shares[extra] * part])
                     pending.append((node.children[n - 1], rows[both], together))
 
-    def _decided(self, table: "_Table", rows: Rows) -> tuple[Rows, Answers]:
+    def _decided(self, table: "Asked", rows: Rows) -> tuple[Rows, Answers]:
         classes = list(self._schema.target.values)
         leaves, groups = table.ask(rows, self._reads, "decisions", self.body, classes)
         return groups, self._answers([_node(each, self._schema) for each in leaves])
 
-    def _mixed(self, table: "_Table", rows: Rows) -> tuple[Rows, Answers]:
+    def _mixed(self, table: "Asked", rows: Rows) -> tuple[Rows, Answers]:
         """The group of each row, and the answer of each group, whose rows take the same ways.
 
         Each node gets a random key, so the sum of the keys that a row meets stands for its ways.
@@ -215,7 +215,7 @@ class Plan:
         _, firsts, groups = np.unique(ways[rows], return_index=True, return_inverse=True)
         return groups, self._mixtures(table, rows[firsts])
 
-    def _mixtures(self, table: "_Table", rows: Rows) -> Answers:
+    def _mixtures(self, table: "Asked", rows: Rows) -> Answers:
         count, places = len(rows), np.zeros(table.count, dtype=np.intp)
         places[rows] = np.arange(count)
         probabilities, votes = np.zeros((2, len(self.order), count))
@@ -236,7 +236,7 @@ def _node(term: Term, schema: Schema) -> Any:
     attributes, codes = schema.attributes, schema.target.codes
     if term.name == "fork":
         test, children, shares, usual = term.args
-        asked = (_First if test.name == "first" else _Test)(test, attributes)
+        asked = (First if test.name == "first" else _Test)(test, attributes)
         return Fork(asked, children, shares if isinstance(shares, list) else None, usual)
     if term.name == "number":
         mean, ends = {0: float(term.args[0])}, term.args[1]
@@ -260,7 +260,7 @@ def _lots(branches: NDArray[Any], width: int) -> dict[int, Rows]:
     return {n: order[ends[n] - sizes[n] : ends[n]] for n in sizes.nonzero()[0].tolist()}
 
 
-class _Table:
+class Asked:
     """The rows to be classified, with what Prolog has said of them so far."""
 
     def __init__(
@@ -339,7 +339,7 @@ class _Test:
             raise _ForPrologError
         return self._question(values.__getitem__)
 
-    def of_rows(self, table: _Table, rows: Rows) -> NDArray[Any]:
+    def of_rows(self, table: Asked, rows: Rows) -> NDArray[Any]:
         if self._question is None or (self._combines_cells and self.reads & table.irregular):
             return table.outcomes(self, rows)
         return np.asarray(self._question(table.cells(rows)))
@@ -359,7 +359,7 @@ def _indices(term: object) -> Iterator[int]:
                 yield from _indices(part)
 
 
-class _First:
+class First:
     """The branch is that of the first premise whose tests all have the outcomes that it wants."""
 
     def __init__(self, term: Term, attributes: Sequence[Attribute]) -> None:
@@ -373,7 +373,7 @@ class _First:
         met = (all(t.of_row(values) == wanted for t, wanted in each) for each in self._premises)
         return next(compress(count(1), met), 0)
 
-    def of_rows(self, table: _Table, rows: Rows) -> NDArray[Any]:
+    def of_rows(self, table: Asked, rows: Rows) -> NDArray[Any]:
         branches, left = np.zeros(len(rows), dtype=np.intp), np.arange(len(rows))
         for branch, premise in enumerate(self._premises, start=1):
             met = left

@@ -41,6 +41,8 @@ def to_dot(model: Model, depth: int | None = None, most: int = 200, *, slide: bo
         raise DataError(f"there is no picture of a model of the kind {model.kind!r}; print it")
     if model.style.picture == "table":
         lines = _rule_table(model, colours)
+    elif model.style.picture == "card":
+        lines = _card_table(model)
     else:
         lines = _tree(model, depth, most, colours, slide)
     return "\n".join(["digraph model {", _STYLE, *([_SLIDE_STYLE] if slide else []), *lines, "}\n"])
@@ -166,6 +168,26 @@ def _rule_table(model: Model, colours: dict[Value, str]) -> list[str]:
         )
     table = f'<table border="0" cellspacing="3" cellpadding="5">{"".join(rows)}</table>'
     return [f'  rules [shape=plain, style="", label=<{table}>];']
+
+
+def _card_table(model: Model) -> list[str]:
+    """Points that add are blue, and those that take away are orange."""
+    heading, groups, rule = model.card()
+    rows = ["<tr><td></td>" + "".join(f"<td><b>{_text(h)}</b></td>" for h in heading) + "</tr>"]
+    for lines in groups:
+        rows.append("<hr/>")
+        for depth, text, points, figures in lines:
+            fills = (_tint(_PALETTE[6 if each > 0 else 0]) if each else "white" for each in points)
+            cells = [
+                f'<td align="right" bgcolor="{fill}">{figure}</td>'
+                for fill, figure in zip(fills, figures, strict=True)
+            ] or ["<td></td>" * len(heading)]
+            words = "&nbsp;" * 6 * depth + _text(text)
+            rows.append(f'<tr><td align="left">{words}</td>{"".join(cells)}</tr>')
+    foot = '<br align="left"/>'.join([*map(_text, rule), ""])
+    rows += ["<hr/>", f'<tr><td align="left" colspan="{len(heading) + 1}">{foot}</td></tr>']
+    table = f'<table border="0" cellspacing="0" cellpadding="3">{"".join(rows)}</table>'
+    return [f'  card [shape=plain, style="", color="#BBBBBB", label=<{table}>];']
 
 
 def _small(text: str) -> str:

@@ -10,11 +10,13 @@ from pyid3.data.schema import Attribute, Heading, held_number
 from pyid3.errors import DataError
 from pyid3.model import Model
 from pyid3.plan.code import (
+    Card,
     Comparison,
     Condition,
     Field,
     Fixed,
     Leaf,
+    Line,
     Missing,
     Part,
     Program,
@@ -245,6 +247,25 @@ total([Label-Part|Parts], Class, Sum0, Sum) :-
     ),
     total(Parts, Class, Sum1, Sum).
 """
+_ADDING = """\
+added(Part, Row, Sums0, Sums) :-
+    (   points(Part, Row, Points)
+    ->  plus_times(Sums0, 1, Points, Sums1),
+        Earlier is Part - 1,
+        added(Earlier, Row, Sums1, Sums)
+    ;   Sums = Sums0
+    ).
+
+line(Row, Name, Slopes, Low, Middle, High, Points) :-
+    ( value(Name, Row, X) -> Offset is max(Low, min(High, X)) - Middle ; Offset = 0 ),
+    findall(0, each_of(Slopes, _), Zeros),
+    plus_times(Zeros, Offset, Slopes, Points).
+
+plus_times([], _, [], []).
+plus_times([X|Xs], Factor, [Y|Ys], [Z|Zs]) :-
+    Z is X + Factor * Y,
+    plus_times(Xs, Factor, Ys, Zs).
+"""
 _HELPERS = """\
 % Fails if the value is unknown.
 value(Name, Row, Value) :-
@@ -308,13 +329,19 @@ def to_prolog(model: Model, wanted: Wanted) -> str:
     main = model.schema.main_table
     names = enumerate(main.columns if main else model.schema.names, start=1)
     columns = _predicate([_fact("column", name, number) for number, name in names], "column(_, _)")
-    parts = _nodes(program := program_of(model, wanted), wanted.gives)
+    program = program_of(model, wanted)
+    name = "rate" if program.exposure else "classify"
+    parts = (
+        _card(program, wanted, name) if isinstance(program, Card) else _nodes(program, wanted, name)
+    )
+    if program.exposure:
+        parts.append(_EXPOSED.format(value=_value(program.exposure, "Time")))
     tables = _table_clauses(model, program.as_of) if main else []
     text = "\n".join([*tables, columns, _readings(model, program), *parts, _HELPERS])
     return "\n".join([_HEAD.format(wanted=wanted), *([] if text.isascii() else [_ENCODING]), text])
 
 
-def _readings(model: Model, program: Program) -> str:
+def _readings(model: Model, program: Program | Card) -> str:
     def reading(attribute: Attribute) -> str:
         missing = model.conventions.missing_in(attribute.name, attribute.values)
         numbers = [form(each) for each in unknown_numbers(missing) for form in (held_number, float)]
@@ -337,7 +364,7 @@ def _readings(model: Model, program: Program) -> str:
     ) + _predicate(list(map(reading, program.cells)), "column_reading(_, _, _)")
 
 
-def _nodes(program: Program, gives: str) -> list[str]:
+def _nodes(program: Program, wanted: Wanted, name: str) -> list[str]:
     leaves = {index: node for index, node in enumerate(program.nodes) if isinstance(node, Leaf)}
     forks = {index: node for index, node in enumerate(program.nodes) if isinstance(node, list)}
     edges = [(index, edge) for index, node in forks.items() for edge in node]
@@ -347,9 +374,6 @@ def _nodes(program: Program, gives: str) -> list[str]:
         if premise is not None
     ]
     branches = "% branch(Node, Row, Child)\n" + _predicate(clauses, "branch(_, _, _)")
-    name = "rate" if program.exposure else "classify"
-    if program.exposure:
-        branches += "\n" + _EXPOSED.format(value=_value(program.exposure, "Time"))
     if not program.mixes:
         answers = [_fact("leaf", index, leaf.answer) for index, leaf in leaves.items()]
         return [
@@ -364,8 +388,42 @@ def _nodes(program: Program, gives: str) -> list[str]:
         branches,
         "% leaf(Node, Answer, Weight)\n" + _predicate(parts, ""),
         "% share(Node, Child, Share)\n" + _predicate(shares, "share(_, _, _)"),
-        _HEAVIEST if gives == "class" else _TOTAL.format(name=name),
+        _HEAVIEST if wanted.gives == "class" else _TOTAL.format(name=name),
         _MIXING,
+    ]
+
+
+def _card(card: Card, wanted: Wanted, name: str) -> list[str]:
+    names = [f"Total{n}" for n, _ in enumerate(card.plan.base, start=1)]
+    if wanted.gives == "class":
+        labels = [f"Answer = ({format_term(each)})" for each in card.plan.classes]
+        contests = card.contests(names, format_term)
+        ways = [
+            f"{', '.join(each)}\n    ->  {own}" for each, own in zip(contests, labels, strict=False)
+        ]
+        result = "(   " + "\n    ;   ".join([*ways, labels[-1]]) + "\n    )"
+    else:
+        result = f"Answer is float({card.formula(names, wanted, '2.0 ** min(1000, {})')})"
+    clauses = []
+    for number, part in enumerate(card.parts, start=1):
+        if isinstance(part, Line):
+            line = map(format_term, (part.attribute.name, *part[1:]))
+            clauses.append(
+                f"points({number}, Row, Points) :- line(Row, {', '.join(line)}, Points)."
+            )
+            continue
+        clauses += [
+            f"points({number}, {'Row' if premise else '_'}, {format_term(points)}){_body(premise)}."
+            for premise, points in zip(*part, strict=True)
+            if premise is not None
+        ]
+    start = f"added({len(card.parts)}, Row, {format_term(card.plan.base)}, Totals)"
+    totals = f"[{', '.join(names if any(each in result for each in names) else '_' * len(names))}]"
+    return [
+        "% points(Part, Row, Points): the first clause that fits counts.\n"
+        + _predicate(clauses, "points(_, _, _)"),
+        f"{name}(Row, Answer) :-\n    {start},\n    Totals = {totals},\n    {result}.\n",
+        _ADDING,
     ]
 
 

@@ -12,9 +12,11 @@ from pyid3.data.schema import DATE_KINDS, Attribute
 from pyid3.errors import DataError
 from pyid3.model import Model
 from pyid3.plan.code import (
+    Card,
     Comparison,
     Condition,
     Leaf,
+    Line,
     Missing,
     Part,
     Program,
@@ -75,7 +77,11 @@ def to_python(model: Model, wanted: Wanted) -> str:
     program = program_of(model, wanted)
     typed = model.typed_label if wanted.gives == "class" else lambda answer: answer
     exposed = _EXPOSED.format(name=program.exposure.name) if program.exposure else ""
-    code = _PREDICT.format(wanted=wanted) + exposed + _nodes(program, typed, wanted.gives)
+    if isinstance(program, Card):
+        body = _card(program, typed, wanted)
+    else:
+        body = _nodes(program, typed, wanted.gives)
+    code = _PREDICT.format(wanted=wanted) + exposed + body
     needed = [each for each in model.schema.attributes if each.name in model.needed]
     readers = {each.name: _reader(each, model) for each in needed}
     imports, definitions = _carried_source(name for name, _ in readers.values())
@@ -126,6 +132,33 @@ def _nodes(program: Program, typed: Callable[[Any], Any], gives: str) -> str:
     if gives == "class":
         lines += ["", "", f"CLASSES = {list(map(typed, program.keys))!r}"]
     return (_PICK if gives == "class" else _SUM) + _MIX + "\n".join([*lines, ""])
+
+
+def _card(card: Card, typed: Callable[[Any], Any], wanted: Wanted) -> str:
+    names = [f"total_{n}" for n, _ in enumerate(card.plan.base, start=1)]
+    lines = ["    points = [", f"        {card.plan.base},"]
+    lines += [f"        _part_{n}(row)," for n, _ in enumerate(card.parts, start=1)]
+    lines += ["    ]", f"    [{', '.join(names)}] = map(sum, zip(*points))"]
+    if wanted.gives == "class":
+        *labels, last = map(typed, card.plan.classes)
+        for label, conditions in zip(labels, card.contests(names, repr), strict=True):
+            lines += [f"    if {' and '.join(conditions)}:", f"        return {label!r}"]
+        lines.append(f"    return {last!r}")
+    else:
+        lines.append(f"    return {card.formula(names, wanted, '2 ** min(1000, {})')}")
+    for number, part in enumerate(card.parts, start=1):
+        lines += ["", "", f"def _part_{number}(row):"]
+        if isinstance(part, Line):
+            cell = f"row[{part.attribute.name!r}]"
+            held = f"min(max({cell}, {part.low}), {part.high}) - {part.middle}"
+            lines.append(f"    offset = {held} if {cell} == {cell} else 0")
+            lines.append(f"    return [slope * offset for slope in {part.slopes}]")
+            continue
+        for premise, points in zip(part.premises[:-1], part.points, strict=False):
+            test = " and ".join(map(_condition, premise or ())) or "False"
+            lines += [f"    if {test}:", f"        return {points}"]
+        lines.append(f"    return {part.points[-1]}")
+    return "\n".join([*lines, ""])
 
 
 def _condition(condition: Condition) -> str:

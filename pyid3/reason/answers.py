@@ -55,7 +55,8 @@ class Verdict(_Worded):
     """True if the claim is proved. If it is refuted, `counter_example` gets the class `prediction`.
 
     Against a monotonic claim, `prediction` is the class that loses by the change to `raised`.
-    `holds_with` has the options, if any, under which the claim would be proved.
+    `holds_with` has the options, if any, under which the claim would be proved. `scope` names the
+    rows that the verdict is about.
     """
 
     counter_example: dict[str, Any] | None = None
@@ -63,6 +64,7 @@ class Verdict(_Worded):
     raised: dict[str, Any] | None = field(default=None, repr=False)
     verdict: Literal["proved", "refuted", "undecided"] = "proved"
     holds_with: dict[str, Any] = field(default_factory=dict, repr=False)
+    scope: str = field(default="", repr=False)
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"

@@ -18,6 +18,7 @@ from pyid3.data.schema import AS_OF, DATE_KINDS, Attribute, Schema, in_standard_
 from pyid3.data.table import Column, Table, examples
 from pyid3.errors import DataError, UndecidedError, count_of, figure, listing, printable
 from pyid3.model import Model, option_values
+from pyid3.plan.card import CardPlan
 from pyid3.plan.flow import Predictions
 from pyid3.reason.answers import (
     Candidate,
@@ -460,17 +461,21 @@ def _as_trained(table: Table, schema: Schema) -> Table:
 class Reason(str):
     """A sentence on how `condition` moved the probability of the predicted class by `change`.
 
-    For a numeric target, `change` is in its units. In a rule list it is None.
+    For a numeric target, `change` is in its units. In a scorecard it is the points, and in a
+    rule list it is None.
     """
 
     condition: str
     change: float | None
 
     @classmethod
-    def _of(cls, condition: str, change: Any, label: object, is_number: bool) -> Self:
+    def _of(cls, condition: str, change: Any, label: object, model: Model) -> Self:
         if isinstance(change, str):
             reason, change = cls(condition), None
-        elif is_number:
+        elif isinstance(plan := model.plan, CardPlan):
+            whose = plan.classes[-1] if len(plan.classes) == 2 else label
+            reason = cls(f"{condition} gives {printable(whose)} {change:+,.12g} points")
+        elif model.predicts_numbers:
             verb, size = "raises" if change > 0 else "lowers", abs(change)
             reason = cls(f"{condition} {verb} {printable(label)} by {figure(size, size)}")
         else:
@@ -500,10 +505,7 @@ def reasons(
     keys = [Term("mean", "up")] * len(labels) if target.numeric else labels
     found = call("scores", "reasons", model.schema.term(), model.running_body, examples, keys)
     by_answer = [
-        [
-            Reason._of(str(each.args[0]), each.args[1], label, target.numeric)
-            for each in ranked[:most]
-        ]
+        [Reason._of(str(each.args[0]), each.args[1], label, model) for each in ranked[:most]]
         for ranked, label in zip(found, labels, strict=True)
     ]
     return [by_answer[each][:] for each in predictions.ids.tolist()]

@@ -10,9 +10,9 @@ import pytest
 from exports import by_duckdb, by_python, by_sqlite, check_in_prolog
 from sklearn.datasets import make_friedman1
 from sklearn.tree import DecisionTreeRegressor
-from support import grown, induced, one, random_amounts, seeds, shuffled, swipl, table_of
+from support import ROOT, grown, induced, one, random_amounts, seeds, shuffled, swipl, table_of
 
-from pyid3 import DataError, TreeClassifier, TreeRegressor, load, read_table
+from pyid3 import DataError, TreeClassifier, TreeRegressor, load, query, read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
 CART = {"prune": "none", "min_cases": 1}
@@ -150,6 +150,7 @@ def test_exports_files_and_prolog_give_what_predict_gives(seed, tmp_path):
         ([1, 2, "lots", 4.5], {}, "'lots'.* is no number"),
         ([1, -2, 3, 4], {"loss": "poisson"}, "row 2.*negative"),
         ([1, 2, 3, 4], {"exposure": "years"}, "years.*row 1"),
+        ([1e-200, 2e-200, 0, 0], {}, "smaller unit"),
         ([1, 2, 3, 4], {"algorithm": "c45"}, "c45.* is for classes"),
         ([1, 2, 3, 4], {"exposure": "x", "loss": "squared"}, "poisson"),
     ],
@@ -181,3 +182,27 @@ def test_decide_gives_the_number_and_runs_backwards():
     assert one(learn + "decide(_Tree, [cts(45)], Number)")["Number"] == 10.5
     back = "{A >= 0}, decide(_Tree, [cts(A)], 0.5), sup(A, Most), print(Most)"
     assert swipl(f"use_module(library(pyid3)), use_module(library(clpq)), {learn}{back}") == "30"
+
+
+@pytest.mark.parametrize("name", ["t.arff", "t.pl"])
+def test_a_target_that_is_declared_numeric_is_a_number(name, run, write):
+    write("t.csv", "x,y\n" + "".join(f"{n},{n // 20}\n" for n in range(60)))
+    run("convert", "t.csv", name, "--numeric", "y")
+    assert read_table(name).schema.target.numeric
+    if name == "t.pl":
+        assert query("load_examples('t.pl', data(schema(_, attribute(y, continuous)), _))")
+
+
+def test_predictions_replace_earlier_ones(run):
+    run("learn", houses := ROOT / "docs/examples/houses.csv", "-o", "m.pl")
+    for flags in [], ["--interval"], ["--reasons", 2, "--leaf"], []:
+        run("predict", "m.pl", houses, "-o", "out.csv", *flags)
+
+
+def test_an_exposure_that_is_unbound_is_constrained():
+    rows = "examples((between(1, 60, X), E is X mod 3 + 1, Y is 2 * E), [e = E, y = Y], D, "
+    goal = "[numeric([y])]), induce(D, T, [exposure(e)]), {H =< 10, P >= 0}, "
+    libraries = "use_module(library(pyid3)), use_module(library(clpq)), "
+    assert (
+        swipl(f"{libraries}{rows}{goal}decide(T, [cts(H)], P), sup(P, Most), print(Most)") == "20"
+    )

@@ -15,7 +15,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
-from support import CASES
+from support import CASES, slow
 
 from pyid3 import DataError, DataWarning, RuleListClassifier, TreeClassifier, TreeRegressor, load
 
@@ -25,7 +25,14 @@ X, Y = load_iris(return_X_y=True)
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "estimator",
-    [TreeClassifier(), TreeClassifier("dix"), RuleListClassifier(), TreeRegressor()],
+    [
+        TreeClassifier(),
+        TreeClassifier("dix"),
+        RuleListClassifier(),
+        TreeRegressor(),
+        slow(TreeClassifier("scorecard")),
+        slow(TreeRegressor("scorecard")),
+    ],
     ids=repr,
 )
 def test_check_estimator(estimator):

@@ -15,6 +15,7 @@
             exposures/2,                % +Body, -Ns
             intervals/4,                % +Body, +Coverage, +Examples, -Intervals
             outline/4,                  % +Schema, +Tree, +MaxDepth, -Boxes
+            card_table/5,               % +Schema, +Card, -Heading, -Groups, -Sentences
             edges/3,                    % +Body, +N, -Edges
             reserved_predicate/3        % +Name, +Arity, -Truth
           ]).
@@ -29,9 +30,10 @@
 :- use_module('../criteria/wording', [amount_text/3, condition_parts/4]).
 :- autoload('../data/encoded', [decoded_rows/2]).
 :- autoload('../learn/edit', [rounded_thresholds/4]).
+:- autoload('../models/card_text', [card_lines/4, card_rule/3, points_text/2]).
 :- autoload('../models/files', [clauses_model/3, write_model/1]).
 :- autoload('../models/inspect', [attribute_importance/2]).
-:- autoload('../models/interval', [tree_interval/5]).
+:- autoload('../models/interval', [interval/5]).
 :- use_module('../models/kinds').
 :- use_module('../models/nodes', [ node_counts/3, node_spread/4, shown_branches/2, tree_branches/2,
                                    tree_node/3 ]).
@@ -173,7 +175,10 @@ end_parts(halt(Probabilities, Votes), [], Probabilities, Votes).
 %   Premises has those of each fork in the plan of Body.
 
 premises(Body, Premises) :-
-    own_plan(Body, _, Nodes),
+    (   model_says(Body, sums(_, _, Parts))
+    ->  findall(fork(Test, _, [], _), member(steps(Test, _), Parts), Nodes)
+    ;   own_plan(Body, _, Nodes)
+    ),
     findall(Each, ( member(Node, Nodes), fork_premises(Node, Each) ), Premises).
 
 %!  outcomes(+Test, +Columns, -Outcomes:list(integer)) is det.
@@ -230,7 +235,7 @@ exposures(Body, Ns) :-
 
 intervals(Body, Coverage, Examples, Intervals) :-
     findall([Low, High],
-            ( member(Example, Examples), tree_interval(Body, Example, Coverage, Low, High) ),
+            ( member(Example, Examples), interval(Body, Example, Coverage, Low, High) ),
             Intervals).
 
 %!  outline(+Schema, +Tree, +MaxDepth:integer, -Boxes:list) is det.
@@ -269,6 +274,19 @@ box(Schema, MaxDepth, Depth, _, Tree, Box) :-
     member(Condition-Child, Branches),
     condition_parts(Schema, Condition, _, Edge),
     box(Schema, MaxDepth, Deeper, Edge, Child, Box).
+
+%!  card_table(+Schema, +Card, -Heading:list, -Groups:list, -Sentences:list) is det.
+%
+%   The printed card, in which each line is [Depth, Text, Points, Figures].
+
+card_table(Schema, Card, Heading, Groups, Sentences) :-
+    card_lines(Schema, Card, Heading, Lines),
+    maplist(maplist(line_cells), Lines, Groups),
+    card_rule(Schema, Card, Sentences).
+
+line_cells(line(Depth, Words, Points), [Depth, Text, Points, Figures]) :-
+    atom_string(Words, Text),
+    maplist(points_text, Points, Figures).
 
 %!  edges(+Body, +N:integer, -Edges) is det.
 %

@@ -40,14 +40,23 @@ explanation(Model, Example,
     Model = model(Schema, _, Tree),
     decide(Tree, Example, Class),
     model_says(Tree, steps(Example, Steps)),
-    findall(Words, ( member(step(Met, _), Steps), conditions_text(Schema, [Met], Words) ), Texts),
+    findall(Words, ( member(Step, Steps),
+                     step_conditions(Step, Met),
+                     conditions_text(Schema, Met, Words)
+                   ),
+            Texts),
     minimal_reason(Schema, Tree, Example, Reason),
     findall(Found, related_rows(Schema, Example, Steps, Found), Rows),
     with_output_to(atom(Text), print_why(Model, Example, Reason)).
 
+step_conditions(step(Condition, _), [Condition]).
+step_conditions(points(Conditions, _), Conditions).
+
 related_rows(Schema, Example, Steps, [Words, Rows]) :-
     has_related_rows(Schema),
-    sub_term(step(Condition, _), Steps),
+    sub_term(Step, Steps),
+    step_conditions(Step, Met),
+    member(Condition, Met),
     witnesses(Schema, Example, Condition, _, Found),
     conditions_text(Schema, [Condition], Words),
     maplist(maplist(row_cells), Found, Rows).
@@ -75,7 +84,9 @@ verdict(Model, Claim, Options, Answer) :-
     claim_verdict(Model, Claim, Options, Verdict, Narrowing),
     with_output_to(atom(Text), print_verdict(Model, Claim, Options, Verdict-Narrowing)),
     verdict_fields(Verdict, Fields),
-    put_dict(_{text: Text, holds_with: Narrowing}, Fields, Answer).
+    Model = model(Schema, _, Body),
+    scope_text(Schema-Body, Options, Scope),
+    put_dict(_{text: Text, holds_with: Narrowing, scope: Scope}, Fields, Answer).
 
 verdict_fields(proved, _{verdict: proved}).
 verdict_fields(vacuous, _{verdict: proved}).

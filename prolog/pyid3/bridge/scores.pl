@@ -10,15 +10,16 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, reverse/2]).
+:- use_module('../criteria/conditions', [tightest/2]).
 :- use_module('../criteria/wording', [conditions_text/3]).
 :- autoload('../data/encoded', [decoded_table/2]).
 :- use_module('../data/schema', [schema_classes/2]).
 :- autoload('../learn/cross_validate', [copy_numbers/3, deal/4]).
 :- autoload('../learn/leaks', [giveaway/3]).
-:- use_module('../models/kinds', [body_costs/2, model_says/2]).
+:- use_module('../models/kinds', [body_costs/2, is_card/1, model_says/2]).
 :- use_module('../models/nodes', [tree_node/3, tree_weights/2]).
 :- use_module('../models/remainder', [remainder_shared/3]).
-:- autoload('../reason/why', [ranked_reasons/3, tightest/2]).
+:- autoload('../reason/why', [ranked_reasons/3]).
 :- use_module('../target/costs', [checked_costs/4, class_stake/3, mistake_cost/4]).
 :- use_module('../target/weights', [class_weight/3, sum_by_key/2]).
 
@@ -95,7 +96,8 @@ cost_rows(Body, Given, Classes, Rows) :-
             Rows).
 
 training_weights(Body, Weights) :-
-    findall(Pair, ( model_says(Body, node(Leaf)),
+    findall(Pair, ( ( is_card(Body) -> Asked = root(Leaf, _, _) ; Asked = node(Leaf) ),
+                    model_says(Body, Asked),
                     tree_node(Leaf, _, leaf(_, _)),
                     tree_weights(Leaf, Own),
                     member(Pair, Own)

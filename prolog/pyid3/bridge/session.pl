@@ -17,6 +17,8 @@
 :- autoload('../learn/job', [data_job/3, finish_job/3, search_method/2, table_job/4]).
 :- autoload('../learn/rules/induce', [finish_rules/3, rules_options/2]).
 :- use_module('../learn/remarks', [job_remark/3]).
+:- autoload('../learn/scorecard/finish', [finished_card/3]).
+:- autoload('../learn/scorecard/terms', [best_term/2, first_card/2, term_criterion/3, with_term/3]).
 :- use_module('../learn/settings', [options_settings/3]).
 :- autoload('../learn/steer', [node_candidates/3, overrule/5]).
 :- use_module('../limits', [enlarge_stacks/0, stack_limit/1]).
@@ -76,6 +78,7 @@ retire(Engine) :-
 %     - finish(Kind, Changes), for the pruned `tree` or the `rules`, with some options changed,
 %       and the remarks on it
 %
+%   A scorecard grows by the same two requests, which find its best term and add it.
 %   A long request may reply busy(Stage, Done) any number of times first.
 
 request(Id, Request, Reply) :-
@@ -121,10 +124,29 @@ handle(options(Kind, Target, Given), idle, receiving(Options, [], []), Form) :-
     ).
 handle(add(Parts), Received0, Received, done) :-
     foldl(receive, Parts, Received0, Received).
-handle(begin(Table), Received, growing(Job, Grown, Open), Frontier) :-
+handle(begin(Table), Received, State, Frontier) :-
+    Received = receiving(Options, _, _),
     begun(Table, Received, Job),
-    job_root(Job, Grown, Open),
-    frontier(Open, Frontier).
+    (   memberchk(algorithm(scorecard), Options)
+    ->  first_card(Job, Card),
+        State = scoring(Job, Card, none),
+        Frontier = frontier(1, 1)
+    ;   job_root(Job, Grown, Open),
+        State = growing(Job, Grown, Open),
+        frontier(Open, Frontier)
+    ).
+handle(best_criteria, scoring(Job, Card, _), scoring(Job, Card, Term), Text) :-
+    ( best_term(Card, Term) -> term_criterion(Card, Term, Criterion) ; Term-Criterion = none-leaf ),
+    term_written([Criterion], Text).
+handle(split, scoring(Job, Card0, Term), scoring(Job, Card, none), frontier(Open, Left)) :-
+    ( Term == none -> Card-Open = Card0-0 ; with_term(Term, Card0, Card), Open = 1 ),
+    Left is Open * max(0, 1 - Card.steps / Card.settings.max_terms).
+handle(finish(_, Changes), scoring(Job, Card, _), scoring(Job, Card, none), [Text]) :-
+    Job = job(Settings0, Cases, Pruning),
+    put_dict(Changes, Settings0, Settings),
+    finished_card(job(Settings, Cases, Pruning), Card, Model),
+    term_written(Model, Text).
+handle(steer(_), scoring(Job, Card, Term), scoring(Job, Card, Term), refused(not_grown_as_tree)).
 handle(best_criteria, growing(Job, Grown, Open), chosen(Job, Grown, Choices, Waiting), Text) :-
     Job = job(Settings, _, _),
     best_criteria(Open, Settings, Grown, Choices, Waiting),

@@ -10,7 +10,10 @@
 :- use_module('../learn/job', [data_job/3, finish_job/3]).
 :- autoload('../learn/leaks', [warn_of_giveaway/2]).
 :- use_module('../learn/remarks', [job_remark/3]).
+:- autoload('../learn/scorecard/finish', [finished_card/3]).
+:- autoload('../learn/scorecard/terms', [first_card/2, grown_card/2]).
 :- use_module('../limits', [with_large_stacks/1]).
+:- use_module('../options', [options_dict/2]).
 :- use_module(grow, [buildtree/4, expand/5, root_node/3, still_open/4]).
 
 /** <module> Learning a tree from a table
@@ -27,13 +30,21 @@ takes the same steps. `learn/job.pl` has the first and the last, and `grow.pl` t
 %   Tree is learned from the examples in Data. The same examples give the same
 %   tree in any order. Options such as algorithm(dix) and max_depth(3) are those
 %   of learning_option/4. With ignore(Names), those columns are never tested, though
-%   background knowledge may still read them.
+%   background knowledge may still read them. With algorithm(scorecard), Tree is a scorecard.
 
 induce(Data, Tree) :-
     induce(Data, Tree, []).
 
 induce(Data, Tree, Options) :-
-    learn(Data, Options, finish_job, Tree).
+    (   options_dict(Options, Given),
+        get_dict(algorithm, Given, scorecard)
+    ->  with_large_stacks(( data_job(Data, Options, Job),
+                            first_card(Job, First),
+                            grown_card(First, Card),
+                            finished_card(Job, Card, Tree)
+                          ))
+    ;   learn(Data, Options, finish_job, Tree)
+    ).
 
 %!  learn(+Data, +Options:list, :Finish, -Model) is det.
 %

@@ -5,12 +5,13 @@
             is_met/2,                   % +Condition, +Example
             condition_test/3,           % +Condition, -Test, -Outcome
             condition_forms/2,          % +Condition, -Alternatives
-            opaque_test/2               % +Test, -Why
+            opaque_test/2,              % +Test, -Why
+            tightest/2                  % +Conditions, -Needed
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/2, append/3, member/2]).
+:- use_module(library(lists), [append/2, append/3, member/2, subset/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(comparisons, [comparison/2]).
+:- use_module(comparisons, [comparison/2, comparison_parts/4]).
 :- use_module(test).
 
 /** <module> What each branch of a test says about an example
@@ -145,3 +146,51 @@ opaque_test(Test, Why) :-
         functor(Test, Name, Arity),
         Why = no_form(Name/Arity)
     ).
+
+%!  tightest(+Conditions:list, -Needed:list) is det.
+%
+%   Needed says the same as Conditions, without those that another one plainly implies.
+
+tightest(Conditions, Needed) :-
+    (   append(Before, [Weak|After], Conditions),
+        ( member(Strong, After) ; member(Strong, Before) ),
+        implies(Strong, Weak)
+    ->  append(Before, After, Fewer),
+        tightest(Fewer, Needed)
+    ;   Needed = Conditions
+    ).
+
+implies(Condition, Condition).
+implies(Shown, or_unknown(Weak)) :-
+    known_condition(Shown, Strong),
+    implies(Strong, Weak).
+implies(Strong, not(missing(Operand))) :-
+    ( Strong = not(Criterion) -> true ; Criterion = Strong ),
+    Criterion =.. [Name, Operand, _],
+    memberchk(Name, [le, lt, eq, in]).
+implies(Strong, Weak) :-
+    maplist(bound, [Strong, Weak], [Side-X, Side-Y]),
+    X < Y.
+implies(Strong, Weak) :-
+    allowed(Strong, Operand, Values),
+    (   allowed(Weak, Operand, More)
+    ->  subset(Values, More)
+    ;   Weak = not(eq(Operand, Other)),
+        atomic(Other),
+        \+ memberchk(Other, Values)
+    ).
+
+% A lower bound is negated, so that the smaller Limit is always the tighter.
+bound(Condition, Side-Limit) :-
+    comparison_parts(Condition, Sign, Left, Right),
+    memberchk(Sign, [<, =<]),
+    (   Right = cts(Limit)
+    ->  Side = upper(Left)
+    ;   Left = cts(Number),
+        Limit is -Number,
+        Side = lower(Right)
+    ).
+
+allowed(in(Operand, Values), Operand, Values).
+allowed(eq(Operand, Value), Operand, [Value]) :-
+    atomic(Value).

@@ -51,6 +51,10 @@ such_that(Value = Expression) :-
     ->  Exact is Plain,
         tidy_number(Exact, Number),
         ( var(Value), \+ solver_of(Value, _) -> Value = Number ; such_that(Value =:= Number) )
+    ;   term_variables(Value-Plain, Variables),
+        member(Variable, Variables),
+        solver_of(Variable, _)
+    ->  such_that(Plain =:= Value)
     ;   when(ground(Plain), such_that(Value = Plain))
     ).
 such_that(Written) :-

@@ -142,7 +142,9 @@ column_type(Role, Column, Type) :-
         Type = continuous
     ;   memberchk(Role, [target, nominal]),
         \+ type_kind(Given, nominal)
-    ->  (   Role == target,
+    ->  (   Role-Given == target-continuous
+        ->  Type = continuous
+        ;   Role == target,
             \+ memberchk(Given, [discrete, binary])
         ->  target_type(Column, Type)
         ;   Type = discrete

@@ -78,6 +78,8 @@ edited_model(Model0, Edits, model(Schema, [edited(Record)|Learned], Tree), Optio
     ;   Labelled = Edited,
         New = Edits
     ),
+    forall(( tree_costs(Tree0, loss(poisson)), member(relabel(_, Rate), Located), Rate < 0 ),
+           refuse(negative_rate(Rate))),
     option(monotonic(Written), Learned, []),
     checked_constraints(Schema, Written, Constraints),
     settled_tree(Schema, Constraints, Labelled, Settled),

@@ -1,5 +1,6 @@
 :- module(pyid3_finish,
           [ finished_tree/4,            % +Learned, +Cases, +Settings, -Tree
+            root_fact/3,                % +Tree, +Settings, -Fact
             in_right_order/3,           % +Settings, +Test, +Branches
             keeping_constraints/4       % +Settings, +Grown, +Tree0, -Tree
           ]).
@@ -45,6 +46,8 @@ finished_tree(Learned0, Cases0, Settings, seen(Facts, Node)) :-
                   ),
             Extra),
     append(Facts0, Extra, Facts).
+
+%!  root_fact(+Tree, +Settings, -Fact) is nondet.
 
 root_fact(_, Settings, ranges(Ranges)) :-
     _{domains: Domains, schema: Schema} :< Settings,

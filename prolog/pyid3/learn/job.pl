@@ -46,6 +46,9 @@ pyid3:preset_choices(small, Cases, Settings0, Settings) :-
     promising_pairs(Cases, Settings0, Pairs),
     put_dict(attribute_pairs, Settings0, Pairs, Settings).
 
+pyid3:subtree_plan(_, Settings, _) :-
+    get_dict(algorithm, Settings, scorecard),
+    refuse(not_grown_as_tree).
 pyid3:subtree_plan(Node, Settings, Plan) :-
     get_dict(algorithm, Settings, small),
     small_plan(Node, Settings, Plan).

@@ -34,6 +34,8 @@ job_remark(job(Settings, _, _), Model, Remark) :-
     model_says(Model, kind(tree)),
     get_dict(remarks, Settings, remarks(Remarks)),
     member(Remark, Remarks).
+job_remark(job(Settings, _, _), _, rates(Name)) :-
+    get_dict(exposure, Settings, Name).
 job_remark(job(Settings, _, _), Model, held_to(Most)) :-
     _{loss: _, prune: likelihood, max_leaves: Most, given: Given} :< Settings,
     \+ get_dict(max_leaves, Given, _),

@@ -1,5 +1,6 @@
 :- module(pyid3_residuals,
-          [ tree_residuals/4            % +Learned, +Cases, +Settings, -Fact
+          [ tree_residuals/4,           % +Learned, +Cases, +Settings, -Fact
+            residuals_fact/6            % +Residuals, +Tests, +Deviation, +Floor, +Settings, -Fact
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
@@ -9,38 +10,47 @@
 :- use_module('../search/cases', [case_targets/2]).
 :- use_module('../search/unknowns', [divide/4]).
 :- use_module('../target/regression', [dispersion/2]).
-:- use_module('../target/weights', [key_at/3]).
+:- use_module('../target/weights', [key_at/3, total_weight/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> How far the training cases lie from their leaves, for `models/interval.pl` */
 
 %!  tree_residuals(+Learned, +Cases, +Settings, -Fact) is semidet.
+%!  residuals_fact(+Residuals, +Tests, +Deviation, +Floor, +Settings, -Fact) is semidet.
 %
-%   Fact is residuals/4. A tree fits its own cases better than it will fit new ones, as if each
+%   Fact is residuals/4, and Residuals has Deviations-Weight for each case.
+%   A model fits its own cases better than it will fit new ones, as if each
 %   test had used up a few of them. So the quantiles are widened, and this fails if it has used
 %   up nearly all.
 
-tree_residuals(Learned, Cases, Settings, residuals(Deviation, Resolution, Floor, Quantiles)) :-
+tree_residuals(Learned, Cases, Settings, Fact) :-
     phrase(leaves(Settings, Learned, Cases), Leaves),
     aggregate_all(sums(count, sum(W), sum(W * Variance)), member(leaf(W, _, Variance, _), Leaves),
                   sums(Count, Total, Squares)),
-    Used is (1 + 3.5 * (Count - 1)) / Total,
-    Used < 0.8,
-    Widening is sqrt((1 + Used) / (1 - Used)),
     Pooled is Squares / Total,
     foldl(leaf_residuals(Pooled), Leaves, Residuals, []),
-    keysort(Residuals, Rising),
-    maplist(quantiles(Rising, Total, Widening),
-            [0.0-0, 0.5-0.67, 0.8-1.28, 0.9-1.64, 0.95-1.96, 0.98-2.33, 0.99-2.58], Quantiles),
     get_dict(objective, Settings, objective(_, _, quantised(_, Origin, Step, Time))),
-    Exact is sqrt(Pooled / Time) * Step,
-    maplist(significant(6), [Exact, Step], [Deviation, Resolution]),
+    Deviation is sqrt(Pooled / Time) * Step,
     (   member(leaf(_, _, _, Pairs), Leaves),
         member(cts(Y)-_, Pairs),
         Origin + (Y + 0.5) * Step < 0
     ->  Floor = none
     ;   Floor = 0
-    ).
+    ),
+    Tests is Count - 1,
+    residuals_fact(Residuals, Tests, Deviation, Floor, Settings, Fact).
+
+residuals_fact(Residuals, Tests, Exact, Floor, Settings,
+               residuals(Deviation, Resolution, Floor, Quantiles)) :-
+    total_weight(Residuals, Total),
+    Used is (1 + 3.5 * Tests) / Total,
+    Used < 0.8,
+    Widening is sqrt((1 + Used) / (1 - Used)),
+    keysort(Residuals, Rising),
+    maplist(quantiles(Rising, Total, Widening),
+            [0.0-0, 0.5-0.67, 0.8-1.28, 0.9-1.64, 0.95-1.96, 0.98-2.33, 0.99-2.58], Quantiles),
+    get_dict(objective, Settings, objective(_, _, quantised(_, _, Step, _))),
+    maplist(significant(6), [Exact, Step], [Deviation, Resolution]).
 
 leaves(_, tip(Moments), Cases) -->
     !,

@@ -81,6 +81,7 @@ implied(Given, Preset, Implied) :-
     get_dict(costs, Given, Costs),
     Costs \== [],
     get_dict(cautious, Preset, true),
+    \+ get_dict(max_terms, Preset, _),
     ( get_dict(max_leaves, Preset, Most) -> true ; Most = 30 ),
     ( get_dict(splits, Preset, group) -> Splits = group ; Splits = binary ),
     Implied = _{score: gain, splits: Splits, min_cases: by_size, prune: likelihood,
@@ -97,8 +98,9 @@ implied(Given, Preset, _{prune: error}) :-
 implied(Given, _, _{unknown_partitioning: fractional}) :-
     member(Name, [unknown_scoring, unknown_classifying, raising]),
     get_dict(Name, Given, _).
-implied(Given, _, _{pairs: false, min_cases: by_size}) :-
-    get_dict(loss, Given, _).
+implied(Given, Preset, _{pairs: false, min_cases: by_size}) :-
+    get_dict(loss, Given, _),
+    \+ get_dict(max_terms, Preset, _).
 % A smooth trend has always one more step that is worth a test, given the rows.
 implied(Given, Preset, _{max_leaves: 100}) :-
     get_dict(loss, Given, _),
@@ -133,6 +135,9 @@ must_be_defined(Option, Value, Name, Goal) :-
 
 conflict(Settings, exposure_needs_poisson) :-
     _{exposure: _, loss: squared} :< Settings.
+conflict(Settings, exposure_is_no_input(Name)) :-
+    _{exposure: Name, monotonic: Given} :< Settings,
+    ( memberchk(Name = _, Given) ; memberchk(Name-_, Given) ).
 conflict(Settings, no_unknown_branch) :-
     _{unknown_classifying: branch, unknown_partitioning: Partitioning} :< Settings,
     Partitioning \== branch.
@@ -149,6 +154,16 @@ conflict(Settings, small_and(Option)) :-
 conflict(Settings, too_large_for_small(256)) :-
     _{algorithm: small, max_leaves: Leaves} :< Settings,
     Leaves > 256.
+conflict(Settings, scorecard_and(Option)) :-
+    _{algorithm: scorecard, given: Given} :< Settings,
+    member(Option, [ score, splits, tests, max_leaves, prune, confidence, raising, holdout,
+                     pruning_set, unknown_scoring, unknown_partitioning, unknown_classifying ]),
+    get_dict(Option, Given, Value),
+    Value \== [].
+conflict(Settings, needs_scorecard(Option)) :-
+    \+ get_dict(algorithm, Settings, scorecard),
+    member(Option, [max_terms, lines]),
+    get_dict(Option, Settings, _).
 conflict(Settings, sums_need_small) :-
     _{sums: true, algorithm: Algorithm} :< Settings,
     Algorithm \== small.

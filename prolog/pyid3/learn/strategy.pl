@@ -48,6 +48,9 @@ pyid3:preset(auto, _{ score: gain_ratio, splits: group, pairs: false, min_cases:
 pyid3:preset(small, _{ score: gain, splits: subsets, pairs: true, attribute_pairs: [], sums: true,
                        min_cases: 2, max_leaves: 16, prune: none, unknown_partitioning: best,
                        thresholds: round, cautious: true, smoothing: 8, margin: 1.0e-6 }).
+pyid3:preset(scorecard, _{ score: gain, splits: subsets, pairs: false, min_cases: 5, max_terms: 15,
+                           max_depth: 4, lines: true, prune: none, unknown_partitioning: best,
+                           thresholds: round, cautious: true, margin: 1.0e-6 }).
 pyid3:preset(c45, _{ score: gain_ratio, splits: multiway, pairs: false, min_cases: 2,
                      prune: error, thresholds: observed, cautious: true, margin: 1.0e-6 }).
 pyid3:preset(id3, _{ score: gain, splits: multiway, pairs: false, min_cases: 1,

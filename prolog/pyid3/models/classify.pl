@@ -11,7 +11,7 @@
 :- autoload('../criteria/such_that', [such_that/1]).
 :- use_module('../data/schema', [has_names/1]).
 :- use_module('../messages', [refuse/1]).
-:- autoload(interval, [tree_interval/5]).
+:- autoload(interval, [interval/5]).
 :- use_module(kinds).
 :- use_module(nodes, [example_exposure/3]).
 :- use_module(remainder, [with_remainder/3]).
@@ -43,7 +43,13 @@ decide(Model, Written, Given, Certainty) :-
     ->  answer(class(Rate, Certainty), Body, Example),
         findall(N, body_exposure(Body, N), Ns),
         attribute_values(Ns, Example, Exposure),
-        when(ground(Rate-Exposure), exposed(Body, Example, Rate, Given))
+        (   Exposure = [Cell],
+            nonvar(Cell),
+            Cell = cts(Time),
+            var(Time)
+        ->  when(ground(Rate), such_that(Given = Rate * Time))
+        ;   when(ground(Rate-Exposure), exposed(Body, Example, Rate, Given))
+        )
     ;   nonvar(Given),
         Model = model(Schema, _, _)
     ->  named_class(Schema, Given, Class),
@@ -66,7 +72,7 @@ prediction_interval(Model, Written, Coverage, Low, High) :-
     must_be(ground, Written),
     model_example(Model, Written, Body, Example),
     ( predicts_numbers(Body) -> true ; refuse(for_numbers('an interval')) ),
-    tree_interval(Body, Example, Coverage, Low, High).
+    interval(Body, Example, Coverage, Low, High).
 
 %!  class_probabilities(+Model, +Example:list, -Probabilities:list(pair)) is det.
 %!  class_probabilities(+Model, ?Example:list, -Probabilities:list(pair)) is multi.

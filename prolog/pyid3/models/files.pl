@@ -17,7 +17,7 @@
 :- use_module('../data/syntax', [read_term_file/2, write_clause/1]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(kinds, [model_body/3, model_says/2, must_be_tree/1]).
+:- use_module(kinds, [model_body/3, model_says/2, must_be_tree/1, predicts_numbers/1]).
 :- use_module(own_background, [with_default_background/2]).
 :- use_module(private, [with_lone_values/3, without_private_values/2]).
 :- use_module(remainder, [knowing_classes/3]).
@@ -32,7 +32,7 @@ This is their only reader and writer, so Python and Prolog treat a model alike.
     options([Option, ...]).
     reading([Option, ...]).     % for Python; kept among the model's options
     edited([Edit, ...]).        % if it was; also kept among the options
-    tree(Tree).                 % or rules(Rules, Default)
+    tree(Tree).                 % or rules(Rules, Default), or scorecard(Facts, Base, Parts)
 */
 
 %!  load_model(+File, -Model) is det.
@@ -89,8 +89,9 @@ checked_body(Schema, Written, Body) :-
     model_says(Written, checked(Schema, Checked)),
     (   schema_classes(Schema, Classes)
     ->  knowing_classes(Classes, Checked, Body)
-    ;   must_be_tree(Checked),
-        Body = Checked
+    ;   predicts_numbers(Checked)
+    ->  Body = Checked
+    ;   must_be_tree(Checked)
     ).
 
 %!  clauses_model(+Clauses:list, +Source, -Model) is det.

@@ -1,5 +1,5 @@
 :- module(pyid3_interval,
-          [ tree_interval/5,            % +Tree, +Example, +Coverage, -Low, -High
+          [ interval/5,                 % +Body, +Example, +Coverage, -Low, -High
             blended_variance/4          % +Weight, +Own, +Pooled, -Variance
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
@@ -7,6 +7,7 @@
 :- use_module(library(lists), [member/2, nextto/3]).
 :- use_module('../data/numbers', [significant/3]).
 :- use_module('../messages', [refuse/1]).
+:- use_module(kinds, [model_says/2]).
 :- use_module(nodes, [example_exposure/3, node_spread/4, tree_node/3, tree_weights/2]).
 :- use_module(probabilities, [likeliest_class/4, onward/4]).
 
@@ -21,10 +22,11 @@ Deviation is that of an average leaf. Targets are multiples of Resolution, and F
 was negative, or else `none`.
 */
 
-%!  tree_interval(+Tree, +Example:list, +Coverage:number, -Low:number, -High:number) is det.
+%!  interval(+Body, +Example:list, +Coverage:number, -Low:number, -High:number) is det.
 
-tree_interval(Tree, Example, Coverage, Low, High) :-
-    tree_node(Tree, Facts, _),
+interval(Body, Example, Coverage, Low, High) :-
+    model_says(Body, root(Root, _, _)),
+    tree_node(Root, Facts, _),
     (   memberchk(residuals(Pooled, Resolution, Floor, Quantiles), Facts)
     ->  true
     ;   refuse(no_interval)
@@ -36,13 +38,16 @@ tree_interval(Tree, Example, Coverage, Low, High) :-
     ->  Part is (Coverage - Less) / (More - Less)
     ;   refuse(bad_option(coverage, Coverage, above(0, 0.99)))
     ),
-    likeliest_class(Tree, Example, Rate, _),
-    example_exposure(Tree, Example, Exposure),
-    aggregate_all(sum(Share * (Variance + Exposure * (Mean - Rate) * (Mean - Rate))),
-                  ( reached(Tree, Tree, Tree, Example, Share, Node),
-                    spread(Node, Pooled, Mean, Variance)
-                  ),
-                  Mixed),
+    example_exposure(Root, Example, Exposure),
+    (   model_says(Body, spread(Example, Rate, Mixed))
+    ->  true
+    ;   likeliest_class(Root, Example, Rate, _),
+        aggregate_all(sum(Share * (Variance + Exposure * (Mean - Rate) * (Mean - Rate))),
+                      ( reached(Root, Root, Root, Example, Share, Node),
+                        spread(Node, Pooled, Mean, Variance)
+                      ),
+                      Mixed)
+    ),
     Number is Rate * Exposure,
     maplist(end(Number, sqrt(Exposure * Mixed), Resolution),
             [Low0 + Part * (Low1 - Low0), High0 + Part * (High1 - High0)], [Lowest, Highest]),

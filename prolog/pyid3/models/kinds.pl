@@ -7,6 +7,7 @@
             body_costs/2,               % +Body, -Costs
             body_exposure/2,            % +Body, -N
             predicts_numbers/1,         % +Body
+            is_card/1,                  % +Body
             must_be_tree/1              % +Body
           ]).
 :- use_module(library(error), [instantiation_error/1, must_be/2]).
@@ -16,16 +17,17 @@
 :- autoload('../related/queries', [field_path/2]).
 :- use_module(nodes, [tree_costs/2, tree_exposure/2, tree_node/3]).
 :- use_module(rule_list, []).
+:- use_module(scorecard, []).
 :- use_module(tree, [tree_says/2]).
 
 /** <module> The seam for kinds of model
 
-The _body_ of a model is a tree or a list of rules. Other code never asks which.
+The _body_ of a model is a tree, a list of rules or a scorecard. Other code never asks which.
 It calls model_says/2, and the body's kind fills in the answer:
 
 | Answer                            | Meaning |
 |-----------------------------------|---------|
-| kind(-Name)                       | `tree` or `rules` |
+| kind(-Name)                       | `tree`, `rules` or `scorecard` |
 | class(+Example, -Class, -Certainty) | As decide/4, but for one unit of any exposure |
 | votes(+Example, -Votes)           | Class-Probability, as far as the leaves say |
 | result(?Example, -Result)         | Each case of an example with variables; see below |
@@ -43,6 +45,8 @@ It calls model_says/2, and the body's kind fills in the answer:
 | checked(+Schema, -Body)           | The body, checked and in its usual form |
 | printed(+Schema)                  | It has been written to the current output |
 | clause(-Clause)                   | Its clause in a model file |
+| spread(+Example, -Rate, -Variance) | Optional. For `interval.pl`, if Body is no tree |
+| sums(-Scale, -Base, -Parts)       | For a scorecard, in place of the plan |
 | plan(-Plan)                       | Optional. What Python predicts by and exports; see `plan.pl` |
 
 A Result is result(Class, Certainty, Votes), for every way to bind the variables that is
@@ -83,7 +87,11 @@ model_body(Model, Schema, Body) :-
         Body = Model
     ).
 
+%!  is_card(+Body) is semidet.
 %!  must_be_tree(+Body) is det.
+
+is_card(Body) :-
+    model_says(Body, kind(scorecard)).
 
 must_be_tree(Body) :-
     model_says(Body, kind(Kind)),

@@ -22,6 +22,8 @@
 :- use_module('../data/numbers', [number_text/3]).
 :- use_module('../data/schema', [ model_tree/3, schema_attribute/4, schema_classes/2,
                                   type_values/2 ]).
+:- autoload('../models/card_parts', [points_vector/2]).
+:- autoload('../models/card_text', [card_lines/4, points_text/2, print_columns/1]).
 :- use_module('../models/classify', [class_probabilities/3, decide/3, decide/4]).
 :- use_module('../models/kinds').
 :- use_module('../models/nodes', [tree_costs/2]).
@@ -52,6 +54,8 @@ print_why(model(Schema, _, Tree), Example, Reason) :-
     model_says(Tree, steps(Example, Steps)),
     (   Steps == []
     ->  format('    it is the default~n')
+    ;   is_card(Tree)
+    ->  print_points(Schema, Tree, Steps)
     ;   maplist(print_step(Schema-Example, 4), Steps)
     ),
     print_cheaper_than_likeliest(Tree, Example, Class),
@@ -102,7 +106,14 @@ wanted_text(Model, Given, Aim, Text) :-
     ->  label_text(Class, Text)
     ;   once(range_words(Wanted, Format, Numbers)),
         maplist(number_text(continuous), Numbers, Texts),
-        format(string(Text), Format, Texts)
+        format(string(Range), Format, Texts),
+        (   Model = model(Schema, _, Body),
+            body_exposure(Body, N),
+            nth1(N, Example, cts(Exposure))
+        ->  condition_text(Schema, eq(attr(N), cts(Exposure)), Own),
+            format(string(Text), '~w where ~w', [Range, Own])
+        ;   Text = Range
+        )
     ).
 
 range_words(within(closed(Low), unbounded), 'at least ~w', [Low]).
@@ -121,6 +132,21 @@ print_cheaper_than_likeliest(Tree, Example, Class) :-
         format('~w is likelier, but by the costs of mistakes ~w is the cheaper answer.~n', Labels)
     ;   true
     ).
+
+print_points(Schema, Card, Steps) :-
+    card_lines(Schema, Card, Heading, _),
+    findall([Text|Figures],
+            ( member(Step, Steps),
+              (   Step = points(Conditions, Points)
+              ->  conditions_text(Schema, Conditions, Words)
+              ;   Step =.. [Words, Points]
+              ),
+              atom_concat('    ', Words, Text),
+              points_vector(Points, Vector),
+              maplist(points_text, Vector, Figures)
+            ),
+            Rows),
+    print_columns([[''|Heading]|Rows]).
 
 print_step(Schema-Example, Indent, Step) :-
     (   Step = shared(Test, Ways)

@@ -25,11 +25,12 @@
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/classify', [decide/3]).
-:- use_module('../models/kinds', [body_exposure/2, predicts_numbers/1]).
+:- use_module('../models/kinds', [body_exposure/2, is_card/1, predicts_numbers/1]).
 :- autoload('../related/clauses', [related_clauses/3]).
 :- use_module(explore).
 :- use_module(point, [attribute_scales/4, found_region/6]).
 :- use_module(region, [attribute_domain/3, region_conditions/2, whole_region/4]).
+:- autoload(totals, [totals_differ/4]).
 
 /** <module> The regions that get a class, and those in which two models differ
 
@@ -112,7 +113,8 @@ equivalent(Model1, Model2, Options) :-
 %!  disagreement(+Model1, +Model2, -Classes, -Constraints, -Example, +Options) is nondet.
 %
 %   Wherever Constraints hold, the models give the different Classes, Class1-Class2.
-%   Attributes are matched by name. Options are as for verify/4.
+%   Attributes are matched by name. The numbers of a scorecard are those of Example.
+%   Options are as for verify/4.
 
 disagreement(Model1, Model2, Classes, Constraints, Named) :-
     disagreement(Model1, Model2, Classes, Constraints, Named, []).
@@ -128,7 +130,13 @@ disagreeing_region(Schema-[Tree1, Tree2], Options, found(Classes, Conditions, Ex
     Bare1 \== Bare2,
     attribute_scales(Schema, [Tree1, Tree2], [], Scales),
     unit_exposure(Tree1, Fixed),
-    found_region(differing(Tree1, Tree2, Classes), Schema-Scales, Fixed, Options, Region, Example),
+    (   predicts_numbers(Tree1),
+        ( is_card(Tree1) ; is_card(Tree2) )
+    ->  found_region(totals_differ(Tree1, Tree2), Schema-Scales, Fixed, Options, Region, Example),
+        findall(Number, ( member(Each, [Tree1, Tree2]), decide(Each, Example, Number) ), Classes)
+    ;   Search = differing(Tree1, Tree2, Classes),
+        found_region(Search, Schema-Scales, Fixed, Options, Region, Example)
+    ),
     region_conditions(Region, Conditions).
 
 differing(Tree1, Tree2, [Class1, Class2]) -->
@@ -139,6 +147,7 @@ differing(Tree1, Tree2, [Class1, Class2]) -->
 % These facts decide nothing.
 without_remarks(ranges(_), remark).
 without_remarks(chosen(_), remark).
+without_remarks(effect(_), remark).
 without_remarks(residuals(_, _, _, _), remark).
 
 %!  aligned_models(+Model1, +Model2, -Aligned) is det.
@@ -213,8 +222,10 @@ direction, and may be asserted in any order.
 
 tree_clauses(Model, Name, Clauses) :-
     must_be(atom, Name),
-    (   model_tree(Model, Schema, _),
-        has_related_rows(Schema)
+    model_tree(Model, Schema, Body),
+    (   is_card(Body)
+    ->  refuse(no_card_clauses)
+    ;   has_related_rows(Schema)
     ->  related_clauses(Model, Name, Clauses)
     ;   pure_clauses(Model, Name, Clauses)
     ).

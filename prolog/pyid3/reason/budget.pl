@@ -14,7 +14,7 @@
 :- use_module(library(option), [option/3]).
 :- use_module('../data/schema', [schema_attribute/4, type_values/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../models/kinds', [body_attributes/2]).
+:- use_module('../models/kinds', [body_attributes/2, is_card/1]).
 :- use_module(region).
 
 /** <module> Limits on the search of a region
@@ -54,13 +54,14 @@ option_type(alternatives, positive_integer, 1).
 %!  change_rounds(+Schema, +Body, +Example:list, +Fixed:list, -Rounds:list(pair)) is det.
 %
 %   A search for changes to Example goes in Rounds, each Most-Region, and all within one budget.
-%   A round finds the ways that change at Most so many attributes. The regions of complete
+%   A round finds the ways that change at Most so many attributes. A tree's regions of complete
 %   examples are few enough to list at once, so a complete Example needs only one round.
 
 change_rounds(Schema, Body, Example, Fixed, Rounds) :-
     body_attributes(Body, Ns),
     whole_region(Schema, complete, Fixed, Complete),
-    (   forall(member(N, Ns),
+    (   \+ is_card(Body),
+        forall(member(N, Ns),
                ( attribute_domain(Complete, N, Domain), \+ rules_out(Example, N, Domain) ))
     ->  Rounds = [inf-Complete]
     ;   whole_region(Schema, near(Example), Fixed, Near),

@@ -1,5 +1,6 @@
 :- module(pyid3_explore,
           [ explore/4,                  % +Body, ?Wanted, +Region0, -Region
+            explore_near/5,             % +Body, +Wanted, +Example, +Round, -Region
             explore_probability/5,      % +Body, +Class, -Probability, +Region0, -Region
             is_wanted/2,                % ?Wanted, +Class
             gives/3,                    % +Body, +Example, +Wanted
@@ -19,7 +20,7 @@
 :- use_module('../data/schema', [model_tree/3, schema_classes/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/classify', [decide/3]).
-:- use_module('../models/kinds', [body_exposure/2, model_says/2, predicts_numbers/1]).
+:- use_module('../models/kinds', [body_exposure/2, is_card/1, model_says/2, predicts_numbers/1]).
 :- use_module('../models/nodes', [node_test/3, tree_node/3]).
 :- use_module('../models/probabilities', [as_relabelled/2]).
 :- use_module('../models/remainder', [remainder_shared/3]).
@@ -28,6 +29,7 @@
 :- autoload(mixture, [mixture_answer/6, mixture_votes/4]).
 :- use_module(narrow, [region_outcome/4]).
 :- use_module(region, [admits/2]).
+:- autoload(totals, [card_answer/4, card_answer_near/6]).
 
 /** <module> Running a tree on a region of examples instead of one
 
@@ -53,7 +55,7 @@ explorable(Body) :-
 
 obstacle(Body, Kind) :-
     model_says(Body, kind(Kind)),
-    Kind \== tree,
+    \+ memberchk(Kind, [tree, scorecard]),
     \+ model_says(Body, cases(_)).
 obstacle(Body, Why) :-
     model_says(Body, test(Test)),
@@ -61,15 +63,27 @@ obstacle(Body, Why) :-
 
 %!  explore(+Body, ?Wanted, +Region0, -Region) is nondet.
 %
-%   The tree or the list of rules gives the Wanted answer all over Region. That is class(Class),
+%   The model with this Body gives the Wanted answer all over Region. That is class(Class),
 %   where Class may be a variable, other_than(Class), or for a number within(Low, High), with
 %   bounds as in `region.pl`. The answers partition the part of Region0 that gets it.
 
 explore(Body, Wanted, Region0, Region) :-
     (   model_says(Body, cases(Cases))
     ->  first_case(Cases, Wanted, Region0, Region)
+    ;   is_card(Body)
+    ->  card_answer(Body, Wanted, Region0, Region)
     ;   ( as_relabelled(Body, Root) -> true ; Root = Body ),
         walk(Root, Root, Root, Wanted, Region0, Region)
+    ).
+
+%!  explore_near(+Body, +Wanted, +Example:list, +Round:pair, -Region) is nondet.
+%
+%   As explore/4, in a Round of change_rounds/5. A scorecard has too many regions to list them all.
+
+explore_near(Body, Wanted, Example, Most-Start, Region) :-
+    (   is_card(Body)
+    ->  card_answer_near(Body, Wanted, Example, Most, Start, Region)
+    ;   explore(Body, Wanted, Start, Region)
     ).
 
 walk(Tree, Parent, Root, Wanted) -->
@@ -112,7 +126,8 @@ named_wanted(Schema, Given, Wanted) :-
         Wanted = class(Class)
     ;   Given = between(From, To)
     ->  maplist(named_class(Schema), [From, To], [Low, High]),
-        ( Low =< High -> Wanted = within(closed(Low), closed(High)) ; refuse(no_range(Given)) )
+        ( Low =< High -> true ; refuse(ends_reversed(Low, High)) ),
+        Wanted = within(closed(Low), closed(High))
     ;   ( Given =.. [Sign, Written] ; Given =.. [Sign, Target, Written] ),
         range(Sign, Number, Range)
     ->  named_class(Schema, Written, Number),

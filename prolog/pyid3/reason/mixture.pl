@@ -1,11 +1,16 @@
 :- module(pyid3_mixture,
           [ mixture_answer/6,           % +Tree, +Parent, +Root, ?Wanted, +Region0, -Region
             mixture_votes/4,            % +Root, -Votes, +Region0, -Region
-            mixture_falls/6             % +Root, +Raised, +N, +Class, +Region0, -Region
+            mixture_falls/6,            % +Root, +Raised, +N, +Class, +Region0, -Region
+            mean_node/2,                % +Root, -Node
+            fall/5,                     % +Space, +N, +Low, +High, -Fall
+            span/3,                     % +Node, +Region, -Span
+            all_positive/4              % +Node, ?Truth, +Region0, -Region
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, foldl/5, include/3, maplist/2, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/2, append/3, member/2, nth0/3, nth1/3, sum_list/2]).
+:- use_module(library(lists), [ append/2, append/3, member/2, nth0/3, nth1/3, select/3,
+                                sum_list/2 ]).
 :- use_module(library(pairs), [ map_list_to_pairs/3, pairs_keys/2, pairs_keys_values/3,
                                 pairs_values/2 ]).
 :- use_module(library(terms), [mapsubterms/3]).
@@ -16,10 +21,12 @@
 :- use_module('../models/probabilities', [ halted_probabilities/4, node_filler/3, summed_parts/3,
                                            unplaced_way/2 ]).
 :- use_module('../target/costs', [class_votes/3]).
-:- use_module('../target/weights', [class_weight/3, expectation/3, majority/3, tolerance/1]).
+:- use_module('../target/weights', [ class_weight/3, expectation/3, majority/3, sum_by_key/2,
+                                     tolerance/1 ]).
 :- use_module(budget, [spend/2, worth_searching/1]).
 :- use_module(narrow, [narrowed/3, region_outcome/4]).
-:- use_module(region, [crossed/2, region_fixed/3]).
+:- use_module(region, [ admits/2, attribute_domain/3, bound_edge/2, crossed/2, known_domain/2,
+                        region_fixed/3 ]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Regions in which an example reaches several leaves at once
@@ -30,11 +37,13 @@ is a branch and bound on such sums. The tree is first put in this form:
     Node ::= end(Vector)
            | parts([Share-Node, ...])
            | fork(Test, Filler, [Node, ...], Shares)
+           | line(N, Low, Middle, High, Vector)
 
 An example that Test cannot place is filled in by Filler, if that is not `none`. Failing that,
-it is divided among the fork's nodes by their Shares. The _span_ of a node is Low-High, two vectors
-between which its sum lies for every example of a region. A region is split until its span settles
-the question.
+it is divided among the fork's nodes by their Shares. A line is that of a scorecard, and becomes
+straight(Line) once its attribute is known to lie on one straight piece. The _span_ of a node is
+Low-High, two vectors between which its sum lies for every example of a region. A region is split
+until its span settles the question.
 */
 
 %!  mixture_answer(+Tree, +Parent, +Root, ?Wanted, +Region0, -Region) is nondet.
@@ -64,6 +73,12 @@ mixture_answer(Tree, Parent, Root, Wanted, Region0, Region) :-
         maplist(margins(Costs, Classes, Class), Ends),
         searched([1-Node], fate(Place), Hoped, _, Region0, Region)
     ).
+
+%!  mean_node(+Root, -Node) is det.
+
+mean_node(Root, Node) :-
+    phrase(node(Root, Root, Root, Node), Ends),
+    maplist(expected(mean(up), 1), Ends).
 
 expected(Key, Scale, Probabilities-[Amount]) :-
     expectation(Key, Probabilities, Own),
@@ -107,7 +122,7 @@ margin(Votes, Own, Rival, Margin) :-
     class_weight(Votes, Rival, Vote),
     Margin is Vote - Own.
 
-:- public lies/3, fate/3, exact/2, exceeds/2.
+:- public lies/3, fate/3, exact/2, exceeds/2, positive/2.
 
 % Place classes come before the one in question, and win a tie with it. Sums that are added in
 % another order may differ by the Slack.
@@ -159,7 +174,7 @@ mixture_falls(Root, Raised, N, Class, Region0, Region) :-
     ;   Scale = 1
     ),
     maplist(expected(Class, Scale), Ends),
-    fall(Region0.schema, N, Low, High, Fall),
+    fall(Region0.schema-[0], N, Low, High, Fall),
     searched([1-Fall], exceeds, true, _, Region0, Region).
 
 exceeds([Least]-[Most], Truth) :-
@@ -169,37 +184,43 @@ exceeds([Least]-[Most], Truth) :-
     ->  Truth = false
     ).
 
-% Fall is Low minus High. The two examples go the same way until a test of N parts them, and
-% what they share cancels out. Bounding each by itself would lose that.
-fall(Schema, N, Low, High, Fall) :-
+%!  fall(+Space:pair, +N:integer, +Low, +High, -Fall) is det.
+%
+%   Fall is the node Low minus High. The two examples go the same way until a test of N parts them,
+%   and what they share cancels out. Bounding each by itself would lose that. Space is Schema-Zeros.
+
+fall(Space, N, Low, High, Fall) :-
     (   Low == High
-    ->  Fall = end([0])
+    ->  Space = _-Zeros,
+        Fall = end(Zeros)
     ;   Low = fork(Test, Filler, Lows, Shares),
         High = fork(Test, Filler, Highs, _)
-    ->  maplist(fall(Schema, N), Lows, Highs, Falls),
+    ->  maplist(fall(Space, N), Lows, Highs, Falls),
         Fall = fork(Test, Filler, Falls, Shares)
     ;   Low = fork(Test, Filler, Lows, Shares),
         Filler \= surrogates(_),
+        Space = Schema-_,
         rising_branches(Schema, Test, N, Rising)
     ->  findall(Number, nth1(Number, Lows, _), Numbers),
-        maplist(fall_from(Schema, N, Rising, Numbers, High), Numbers, Lows, Falls),
+        maplist(fall_from(Space, N, Rising, Numbers, High), Numbers, Lows, Falls),
         Fall = fork(Test, Filler, Falls, Shares)
     ;   Fall = parts([1-Low, -1-High])
     ).
 
 % The lower example took branch From. The higher takes that one too, or one further up.
-fall_from(Schema, N, Rising, Numbers, fork(Test, Filler, Highs, _), From, Low,
+fall_from(Space, N, Rising, Numbers, fork(Test, Filler, Highs, _), From, Low,
           fork(Test, Filler, Falls, Shares)) :-
-    maplist(fall_to(Schema, N, Rising, From-Low), Numbers, Highs, Falls),
+    maplist(fall_to(Space, N, Rising, From-Low), Numbers, Highs, Falls),
     all_to(From, Highs, Shares).
 
-fall_to(Schema, N, Rising, From-Low, To, High, Fall) :-
+fall_to(Space, N, Rising, From-Low, To, High, Fall) :-
     (   To == From
-    ->  fall(Schema, N, Low, High, Fall)
+    ->  fall(Space, N, Low, High, Fall)
     ;   append(_, [From|Above], Rising),
         memberchk(To, Above)
     ->  Fall = parts([1-Low, -1-High])
-    ;   Fall = end([0])
+    ;   Space = _-Zeros,
+        Fall = end(Zeros)
     ).
 
 % It lists Probabilities-Vector for each end, and the caller binds the vectors.
@@ -240,13 +261,78 @@ searched(Parts0, Judge, Hoped, Span, Region0, Region) :-
         Span = Whole,
         Region = Region0
     ;   map_list_to_pairs(width, Spanned, Keyed),
-        sort(1, @>=, Keyed, [_-(_-(Share-Widest))|Narrower]),
-        fork_way(Widest, Next, Region0, Region1),
-        worth_searching(Region1),
-        pairs_values(Narrower, Rest),
-        pairs_values(Rest, Parts),
-        searched([Share-Next|Parts], Judge, Hoped, Span, Region1, Region)
+        sort(1, @>=, Keyed, Ranked),
+        (   select(Width-(_-(Share-Widest)), Ranked, Narrower),
+            Width > 0,
+            Widest \= straight(_)
+        ->  fork_way(Widest, Next, Region0, Region1),
+            worth_searching(Region1),
+            pairs_values(Narrower, Rest),
+            pairs_values(Rest, Parts),
+            searched([Share-Next|Parts], Judge, Hoped, Span, Region1, Region)
+        ;   inequalities(Ranked, Whole, Conditions),
+            met(Hoped, Conditions, Region0, Region)
+        )
     ).
+
+%!  all_positive(+Node, ?Truth:boolean, +Region0, -Region) is nondet.
+%
+%   All over Region, Truth says whether every element of the sum of Node is above zero.
+
+all_positive(Node, Truth, Region0, Region) :-
+    searched([1-Node], positive, Truth, _, Region0, Region).
+
+positive(Lows-Highs, Truth) :-
+    (   member(High, Highs),
+        High =< 0
+    ->  Truth = false
+    ;   forall(member(Low, Lows), Low > 0),
+        Truth = true
+    ).
+
+% Only straight pieces are left to vary. So each element that may not be positive is so just if
+% one of the Conditions fails.
+inequalities(Ranked, Lows-_, Conditions) :-
+    findall(Condition, ( nth1(Nth, Lows, Low), Low =< 0, inequality(Ranked, Nth, Condition) ),
+            Conditions).
+
+inequality(Ranked, Nth, Condition) :-
+    findall(Term, ( member(Part, Ranked), linear_term(Part, Nth, Term) ), Terms),
+    sum_by_key(Terms, [0-Constant|Slopes]),
+    findall(Slope-attr(N), ( member(N-Slope, Slopes), Slope =\= 0 ), Sum),
+    Limit is -Constant,
+    (   Sum = [Slope-Operand]
+    ->  Edge is Limit / Slope,
+        (   Slope > 0
+        ->  Condition = le(Operand, cts(Edge))
+        ;   Condition = le(cts(Edge), Operand)
+        )
+    ;   Sum == []
+    ->  Condition = le(cts(0), cts(Limit))
+    ;   Condition = le(sum(Sum), cts(Limit))
+    ).
+
+% N-Slope, where the constant has the number 0.
+linear_term(Width-((Lows-_)-(Share-Node)), Nth, Term) :-
+    (   Width > 0,
+        Node = straight(line(N, _, Middle, _, Vector))
+    ->  nth1(Nth, Vector, Each),
+        Slope is Share * Each,
+        Constant is -Slope * Middle,
+        member(Term, [N-Slope, 0-Constant])
+    ;   nth1(Nth, Lows, Low),
+        Term = 0-Low
+    ).
+
+met(true, Conditions) -->
+    foldl(failed, Conditions).
+met(false, Conditions) -->
+    { append(Earlier, [First|_], Conditions) },
+    foldl(failed, Earlier),
+    narrowed(First).
+
+failed(Condition) -->
+    narrowed(not(Condition)).
 
 width((Lows-Highs)-_, Width) :-
     foldl(wider, Lows, Highs, 0, Width).
@@ -273,6 +359,12 @@ only_way(fork(Test, Filler, Nodes, Shares), Region, Next) :-
     ;   nth1(Outcome, Nodes, Next)
     ).
 
+fork_way(line(N, Low, Middle, High, Vector), straight(line(N, Low, Middle, High, Vector))) -->
+    { X = attr(N),
+      member(Piece, [ [le(cts(Low), X), le(X, cts(High))], [lt(X, cts(Low))], [lt(cts(High), X)],
+                      [missing(X)] ])
+    },
+    foldl(narrowed, Piece).
 fork_way(fork(Test, Filler, Nodes, Shares), Next) -->
     region_outcome(Test, Given),
     (   { Given == unknown, Filler \== none }
@@ -321,7 +413,20 @@ outcomes(Test, Region, Outcomes) :-
         sort(Found, Outcomes)
     ).
 
+%!  span(+Node, +Region, -Span:pair) is det.
+
 span(end(Vector), _, Vector-Vector).
+span(straight(Line), Region, Span) :-
+    span(Line, Region, Span).
+span(line(N, Low, Middle, High, Vector), Region, Span) :-
+    findall(Points-Points, ( line_end(Region, N, Low, High, Value),
+                             ( Value = cts(X) -> Offset is max(Low, min(High, X)) - Middle
+                             ; Offset = 0
+                             ),
+                             maplist(times(Offset), Vector, Points)
+                           ),
+            [First|Others]),
+    foldl(hull, Others, First, Span).
 span(parts(Parts), Region, Span) :-
     maplist(part_span(Region), Parts, Spans),
     summed_spans(Spans, Span).
@@ -335,6 +440,18 @@ span(fork(Test, Filler, Nodes, Shares), Region, Span) :-
         findall(Each, ( reached(Outcomes, Filler, All, Node), span(Node, Region, Each) ),
                 [First|Others]),
         foldl(hull, Others, First, Span)
+    ).
+
+line_end(Region, N, Low, High, Value) :-
+    (   region_fixed(Region, N, Fixed)
+    ->  Value = Fixed
+    ;   attribute_domain(Region, N, Domain),
+        (   admits(Domain, ?),
+            Value = '?'
+        ;   known_domain(Domain, between(From, To)),
+            member(Bound-Beyond, [From-Low, To-High]),
+            ( bound_edge(Bound, Edge) -> Value = cts(Edge) ; Value = cts(Beyond) )
+        )
     ).
 
 % A mixture of nodes lies within their hull, so it needs no span of its own.

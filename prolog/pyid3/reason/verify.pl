@@ -9,13 +9,14 @@
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [option/2]).
+:- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named').
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/classify', [class_probabilities/3, decide/3]).
-:- use_module('../models/kinds', [body_exposure/2, model_says/2]).
+:- use_module('../models/kinds', [body_exposure/2, is_card/1, model_says/2]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
 :- use_module('../models/probabilities', [as_relabelled/2]).
 :- use_module('../models/remainder', [remainder/2]).
@@ -26,6 +27,7 @@
 :- use_module(narrow, [narrowed/3]).
 :- use_module(point, [attribute_scales/4, found_region/6]).
 :- use_module(region, [attribute_domain/3, crossed/2]).
+:- autoload(totals, [card_falls/6]).
 
 /** <module> Proving claims about every example that a model accepts
 
@@ -149,16 +151,29 @@ refuted(monotonic(N-Class), Premise, Schema-Tree, Scales0, Options, Verdict) :-
     unit_exposure(Tree, Fixed),
     member(Breach, [falls, turns]),
     Search = breach(Breach, Premise, Tree, Class, Type, N-Copy),
-    found_region(Search, schema(Both, Target)-Scales, Fixed, Options, _, Values),
-    append(Example, [Higher], Values),
-    nth1(N, Example, _, Others),
-    nth1(N, Raised, Higher, Others),
-    ( pair_verdict(Breach, Tree, Class, Example, Raised, Verdict) -> true ; undecided ).
+    confirmed(found_region(Search, schema(Both, Target)-Scales, Fixed, Options, _, Values),
+              ( append(Example, [Higher], Values),
+                nth1(N, Example, _, Others),
+                nth1(N, Raised, Higher, Others),
+                pair_verdict(Breach, Tree, Class, Example, Raised, Verdict)
+              )).
 refuted(Wanted, Premise, Schema-Tree, Scales, Options, counter_example(Example, Class)) :-
     unit_exposure(Tree, Fixed),
-    found_region(answered(Premise, Tree, Wanted), Schema-Scales, Fixed, Options, _, Example),
-    decide(Tree, Example, Class),
-    ( is_wanted(Wanted, Class) -> true ; undecided ).
+    Search = answered(Premise, Tree, Wanted),
+    confirmed(found_region(Search, Schema-Scales, Fixed, Options, _, Example),
+              ( decide(Tree, Example, Class), is_wanted(Wanted, Class) )).
+
+:- meta_predicate confirmed(0, 0).
+
+confirmed(Find, Check) :-
+    Doubt = doubt(false),
+    (   limit(200, Find),
+        nb_setarg(1, Doubt, true),
+        once(Check)
+    ->  true
+    ;   Doubt = doubt(true),
+        undecided
+    ).
 
 answered(Premise, Tree, Wanted) -->
     assumed(Premise),
@@ -177,13 +192,15 @@ breach(Breach, Premise, Tree, Class, Type, N-Copy) -->
     ),
     below(Type, N, Copy).
 
-% The second way is the plain definition. The first needs probabilities that mix linearly.
+% The last way is the plain definition. The first needs probabilities that mix linearly.
 falls(Tree, Class, N-Copy) -->
     { mapsubterms(copied(N, Copy), Tree, Raised) },
     (   { model_says(Tree, kind(tree)),
           \+ ( model_says(Tree, leaf(_, _, _, Votes)), remainder(Votes, _) )
         }
     ->  mixture_falls(Tree, Raised, N, Class)
+    ;   { is_card(Tree) }
+    ->  card_falls(Tree, Raised, N, Class)
     ;   explore_probability(Tree, Class, Before),
         explore_probability(Raised, Class, After),
         { After < Before - 1.0e-9 }

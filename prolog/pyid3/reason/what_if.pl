@@ -19,7 +19,7 @@
 :- use_module('../messages', [refuse/1, warn/1]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
 :- use_module(budget, [change_rounds/5, search_option/3, unless_undecided/2]).
-:- use_module(explore, [aimed_at/5, explore/4, gives/3, reasoned_tree/3]).
+:- use_module(explore, [aimed_at/5, explore_near/5, gives/3, reasoned_tree/3]).
 :- use_module(narrow, [narrowed/3]).
 :- use_module(point, [attribute_scales/4, may_have_example/3, nearest_values/6, trained_range/3]).
 :- use_module(region, [region_conditions/2, whole_region/4]).
@@ -102,7 +102,7 @@ in_rounds([], _, Found, Found).
 in_rounds([Most-Start|Rounds], Goal, Earlier, Found) :-
     (   enough(Goal, Earlier)
     ->  Found = Earlier
-    ;   unless_undecided(findall(Plan, first_plan(Goal, Start, Plan), Plans), fail)
+    ;   unless_undecided(findall(Plan, first_plan(Goal, Most-Start, Plan), Plans), fail)
     ->  effort_beyond(Most, Goal, Ceiling),
         answers(Plans, Goal, Ceiling, [], Answers),
         in_rounds(Rounds, Goal, Answers, Found)
@@ -124,9 +124,9 @@ effort_beyond(Most, Goal, Effort) :-
     ( Goal.groups == [] -> Together = 1 ; Together = 2 ),
     Effort is Least * (Most + 1) rdiv Together.
 
-first_plan(Goal, Start, plan(Effort, Conditions, Units, Spare)) :-
+first_plan(Goal, Most-Start, plan(Effort, Conditions, Units, Spare)) :-
     foldl(narrowed, Goal.onward, Start, Allowed),
-    explore(Goal.tree, Goal.sought, Allowed, Region),
+    explore_near(Goal.tree, Goal.sought, Goal.example, Most-Allowed, Region),
     region_conditions(Region, Conditions),
     partition(on_one_attribute, Conditions, Singles, Relations),
     findall(Each, ( member(Each, Singles), \+ is_met(Each, Goal.example) ), Unmet),

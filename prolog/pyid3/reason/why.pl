@@ -4,22 +4,21 @@
             why_not/4,                  % +Model, +Example, +Class, -Obstacles
             minimal_reason/4,           % +Schema, +Tree, +Example, -Pairs
             obstacles/4,                % +Model, +Example, +Class, -Conditions
-            ranked_reasons/3,           % +Schema, +Moves, -Reasons
-            tightest/2                  % +Conditions, -Needed
+            ranked_reasons/3            % +Schema, +Moves, -Reasons
           ]).
 :- use_module(library(apply), [maplist/3, partition/4]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, subset/2, sum_list/2]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, sum_list/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys_values/3]).
 :- use_module('../core/findbest', [findbest/5]).
-:- use_module('../criteria/comparisons', [comparison_parts/4]).
-:- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2, known_condition/2]).
+:- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2, tightest/2]).
 :- use_module('../criteria/named').
 :- use_module('../criteria/wording', [conditions_text/3]).
 :- use_module('../data/schema', [model_tree/3]).
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [body_attributes/2, body_exposure/2, model_says/2]).
 :- use_module(budget).
-:- use_module(explore, [aimed_at/5, explorable/1, explore/4, gives/3, reasoned_tree/3]).
+:- use_module(explore, [ aimed_at/5, explorable/1, explore/4, explore_near/5, gives/3,
+                         reasoned_tree/3 ]).
 :- use_module(region, [region_conditions/2, whole_region/4]).
 
 /** <module> Why an example gets its class, and why not another */
@@ -32,6 +31,8 @@
 %     - guess(Condition, Weights): it was taken to hold, for want of a value
 %     - halt(Test): a value was unknown, so the node itself decided
 %     - shared(Test, [Share-Steps, ...]): a value was unknown, so all branches count
+%
+%   Those of a scorecard are base(Points), then points(Conditions, Points), and last total(Points).
 
 why(Model, Given, Class, Steps) :-
     model_tree(Model, Schema, Tree),
@@ -40,6 +41,13 @@ why(Model, Given, Class, Steps) :-
     model_says(Tree, steps(Example, Numbered)),
     maplist(named_step(Schema), Numbered, Steps).
 
+named_step(Schema, points(Conditions, Points), points(Named, Points)) :-
+    !,
+    maplist(condition_names(Schema), Conditions, Named).
+named_step(_, Step, Step) :-
+    functor(Step, _, 1),
+    Step \= halt(_),
+    !.
 named_step(Schema, Step, Named) :-
     Step =.. [Kind, Condition|Rest0],
     condition_names(Schema, Condition, Written),
@@ -134,7 +142,7 @@ obstacles(Model, Given, Aim, Unmet) :-
     ).
 
 nearest_way(Most-Start, Tree, Example, Sought, Unmet) :-
-    findbest(( explore(Tree, Sought, Start, Region),
+    findbest(( explore_near(Tree, Sought, Example, Most-Start, Region),
                unmet(Example, Region, Failed),
                length(Failed, Count),
                Count =< Most
@@ -156,6 +164,15 @@ ranked_reasons(Schema, Moves, Reasons) :-
     (   Moves = [_-unmeasured|_]
     ->  findall(Text-unmeasured, ( member(Each-_, Moves), conditions_text(Schema, [Each], Text) ),
                 Reasons)
+    ;   Moves = [_-points(_)|_]
+    ->  findall(Size-(Text-Points), ( member(Conditions-points(Points), Moves),
+                                      Size is abs(Points),
+                                      Size > 0,
+                                      conditions_text(Schema, Conditions, Text)
+                                    ),
+                Sized),
+        sort(1, @>=, Sized, Ranked),
+        pairs_keys_values(Ranked, _, Reasons)
     ;   map_list_to_pairs(subject, Moves, Keyed),
         keysort(Keyed, Sorted),
         group_pairs_by_key(Sorted, Groups),
@@ -176,51 +193,3 @@ reason(Schema, Moves, Size, Text-Change) :-
     Size > 1.0e-15,
     tightest(Conditions, Needed),
     conditions_text(Schema, Needed, Text).
-
-%!  tightest(+Conditions:list, -Needed:list) is det.
-%
-%   Needed says the same as Conditions, without those that another one plainly implies.
-
-tightest(Conditions, Needed) :-
-    (   append(Before, [Weak|After], Conditions),
-        ( member(Strong, After) ; member(Strong, Before) ),
-        implies(Strong, Weak)
-    ->  append(Before, After, Fewer),
-        tightest(Fewer, Needed)
-    ;   Needed = Conditions
-    ).
-
-implies(Condition, Condition).
-implies(Shown, or_unknown(Weak)) :-
-    known_condition(Shown, Strong),
-    implies(Strong, Weak).
-implies(Strong, not(missing(Operand))) :-
-    ( Strong = not(Criterion) -> true ; Criterion = Strong ),
-    Criterion =.. [Name, Operand, _],
-    memberchk(Name, [le, lt, eq, in]).
-implies(Strong, Weak) :-
-    maplist(bound, [Strong, Weak], [Side-X, Side-Y]),
-    X < Y.
-implies(Strong, Weak) :-
-    allowed(Strong, Operand, Values),
-    (   allowed(Weak, Operand, More)
-    ->  subset(Values, More)
-    ;   Weak = not(eq(Operand, Other)),
-        atomic(Other),
-        \+ memberchk(Other, Values)
-    ).
-
-% A lower bound is negated, so that the smaller Limit is always the tighter.
-bound(Condition, Side-Limit) :-
-    comparison_parts(Condition, Sign, Left, Right),
-    memberchk(Sign, [<, =<]),
-    (   Right = cts(Limit)
-    ->  Side = upper(Left)
-    ;   Left = cts(Number),
-        Limit is -Number,
-        Side = lower(Right)
-    ).
-
-allowed(in(Operand, Values), Operand, Values).
-allowed(eq(Operand, Value), Operand, [Value]) :-
-    atomic(Value).

@@ -10,6 +10,7 @@
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- autoload(library(terms), [mapargs/3]).
 :- use_module('../data/numbers', [decimal_places/2, significant/3, tidy_number/2]).
+:- use_module('../messages', [refuse/1]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Numbers as a kind of target
@@ -73,6 +74,7 @@ scale(Numbers, Origin, Step) :-
     ->  maplist(median, [Rising, [Least|Others]], [Origin, Usual]),
         Rising = [Lowest|_],
         last(Rising, Highest),
+        ( Highest - Lowest < 1.0e-100 -> refuse(tiny_target) ; true ),
         Fine is ceiling(max(12 - log10(Highest - Lowest), 3 - log10(Usual))),
         decimal_places(Rising, Written),
         ( Written < 12 -> Places is min(Written, Fine) ; Places is min(150, Fine) ),

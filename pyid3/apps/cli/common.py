@@ -135,6 +135,8 @@ class Reader:
         from pyid3.settings import background_keys, never_tested
 
         ignore = self.given.get("ignore", ())
+        if options.get("exposure", ()) in (*ignore, self.given.get("weight")):
+            raise click.UsageError("the column of --exposure cannot also be ignored, or a weight")
         if options.keys() & {"loss", "exposure"}:
             more |= {"predicts": "number", "exposure": options.get("exposure")}
         table = self.table(source, keys=background_keys(options.get("background"), ignore), **more)

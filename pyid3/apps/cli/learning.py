@@ -30,7 +30,7 @@ importance_option = click.option(
 @flags.learning
 @flags.training_rows
 def learn(**arguments: Any) -> None:
-    """Learn a tree from DATA and print it.
+    """Learn a tree, or a scorecard, from DATA and print it.
 
     A leaf shows its class, then the training rows that reach it and how many of them it gets wrong.
     For a numeric target it shows their mean, then the rows and their standard deviation.
@@ -105,7 +105,7 @@ def _learn_and_print(
 @click.option("--test", metavar="FILE", help="Learn from DATA once, and test on FILE.")
 @click.option("--model", "model_file", metavar="MODEL", help="Test this saved model on DATA.")
 @flags.label
-@click.option("--sizes", is_flag=True, help="Cross-validate each size, from 2 to 32 leaves.")
+@click.option("--sizes", is_flag=True, help="Cross-validate each size, 2 to 32 leaves or terms.")
 @click.option("--plot", metavar="FILE", help="Do that, and draw it as .svg, .png or .pdf.")
 @click.option("--rules", "of_rules", is_flag=True, help="Evaluate a rule list.")
 @flags.as_json
@@ -137,8 +137,9 @@ def evaluate(
         raise click.UsageError(
             f"--{min(columns)} COL says how to make folds, but --test and --model make none"
         )
-    if (sizes or plot) and (test or model_file or of_rules or "max_leaves" in options):
-        raise click.UsageError("--sizes cannot go with --test, --model, --rules or --max-leaves")
+    is_sized = "max_leaves" in options or "max_terms" in options
+    if (sizes or plot) and (test or model_file or of_rules or is_sized):
+        raise click.UsageError("--sizes cannot go with --test, --model, --rules or a limit on size")
     ending = (plot or "").rpartition(".")[2].lower()
     if plot and ending not in ("svg", "png", "pdf"):
         raise click.UsageError("the file of --plot must end in .svg, .png or .pdf")
@@ -162,17 +163,18 @@ def evaluate(
         model, _, result = reader.tested(model_file, data, label, costs, background)
         return show(result, model.kind, {"method": f"{model_file} tested on {data}"})
     kind = "rules" if of_rules else "tree"
+    shown = "scorecard" if options.get("algorithm") == "scorecard" else kind
     table, options = reader.training(data, options, None, **columns)
     if test:
         result, method = _test_on_file(table, options, kind, reader, test, group != "none", label)
-        return show(result, kind, {"method": method})
+        return show(result, shown, {"method": method})
     dealt = deal(table, options, folds, group, order)
     _, warnings = learned(table, options, kind)
     jobs = options.pop("jobs", 1) or 1  # they go to the folds, and each fold gets one
     if not (sizes or plot):
         learner = partial(driver.learn, options=options, kind=kind, progress=jobs == 1)
         result = cross_validate(table, learner, dealt, jobs, label)
-        return show(replace(result, notes=warnings), kind, dealt.to_dict())
+        return show(replace(result, notes=warnings), shown, dealt.to_dict())
     curve = size_curve(table, options, dealt, jobs)
     echo(f"{dealt}\n\n{curve}", curve.to_dict() | dealt.to_dict() | {"warnings": warnings}, as_json)
     if plot:

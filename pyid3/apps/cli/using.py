@@ -35,7 +35,7 @@ verbatim_option = click.option(
     flag_value=0.9,
     type=float,
     metavar="[SHARE]",
-    help="Add the low and high ends between which this share of numbers lie. Default: 0.9.",
+    help="Add the ends between which this share, or percent, of numbers lie. Default: 0.9.",
 )
 @click.option("--leaf", is_flag=True, help="Add the number of the leaf, or of the rule.")
 @click.option(
@@ -93,7 +93,7 @@ def predict(
         added["prediction"] = [classes[index] for index in predictions.classes.tolist()]
         added["certainty"] = decimals(predictions.answer_certainties, 6)
     if interval is not None:
-        coverage = interval / 100 if interval > 1 else interval
+        coverage = interval / 100 if interval >= 10 else interval
         added["low"], added["high"] = model.intervals(typed, predictions, coverage).T.tolist()
     if probabilities:
         for label, column in zip(classes, predictions.answer_probabilities.T, strict=True):

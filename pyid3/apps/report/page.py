@@ -105,7 +105,8 @@ def _picture(model: Model, depth: int | None) -> Markup | None:
 
 
 def _leaves(model: Model, table: Table, focus: Any) -> list[LeafRow]:
-    found = call("scores", "leaf_rows", model.schema.term(), model.body)
+    if not (found := call("scores", "leaf_rows", model.schema.term(), model.body)):
+        return []
     numbers = leaf_numbers(model, table.columns, model.predict(table.columns, len(table)))
     weights = np.ones(len(table)) if table.weights is None else table.weights
     targets = table.target.data

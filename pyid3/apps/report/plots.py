@@ -81,9 +81,9 @@ def size_plot(curve: Curve, kind: str) -> bytes:
         axes.plot(sizes, shown(losses), color=_INK, marker=".")
         axes.axhline(shown(curve.bar), **_GUIDE, label=_BAR)
         for point, marker, name in (curve.best, "D", "best"), (curve.simplest, "o", "simplest"):
-            label = f"{name}: {point.max_leaves} leaves"
+            label = f"{name}: {point.max_leaves} {curve.parts}"
             axes.plot(point.max_leaves, shown(point.loss), marker, markersize=7, label=label)
-        axes.set(xlabel="most leaves", ylabel=curve.heading)
+        axes.set(xlabel=f"most {curve.parts}", ylabel=curve.heading)
         if curve.measure == "error":
             axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.legend(frameon=False)

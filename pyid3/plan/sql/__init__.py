@@ -1,11 +1,11 @@
 """A model as one SQL expression over the columns of a table, of one shape in every dialect.
 
 A tree is COALESCE(sure, mixed). `sure` is a CASE that gives NULL when a test cannot be answered,
-and `mixed` then weighs all the leaves that the row might reach.
+and `mixed` then weighs all the leaves that the row might reach. A scorecard is one subquery.
 """
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from pyid3.data.meaning import Value
@@ -13,8 +13,10 @@ from pyid3.data.raw import Note, WarningNote
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.model import Model
 from pyid3.plan.code import (
+    Card,
     Condition,
     Leaf,
+    Line,
     Missing,
     Premise,
     Program,
@@ -45,7 +47,8 @@ def to_sql(model: Model, dialect: str | None, wanted: Wanted) -> str:
         )
     if dialect not in _DIALECTS:
         raise DataError(f"no SQL dialect {dialect!r}; {suggestion(dialect, list(_DIALECTS))}")
-    text = _Expression(model, plan, _DIALECTS[dialect](model.conventions), wanted).text()
+    writer = _Totals if isinstance(plan, Card) else _Tree
+    text = writer(model, plan, _DIALECTS[dialect](model.conventions), wanted).text()
     if "\0" in text:
         raise DataError("a name or a value holds the character NUL, which SQL cannot spell")
     return f"/* A decision model exported by pyid3. */\n{text}\n".replace(NEW_LINE, "\n")
@@ -89,18 +92,17 @@ def sql_notes(model: Model, dialect: str | None) -> list[Note]:
 
 
 class _Expression:
-    def __init__(self, model: Model, plan: Program, dialect: Dialect, wanted: Wanted) -> None:
-        self._model, self._plan, self._dialect, self._gives = model, plan, dialect, wanted.gives
-        self._heights = [0] * len(plan.nodes)
-        for index, node in reversed(list(enumerate(plan.nodes))):
-            if not isinstance(node, Leaf):
-                self._heights[index] = 1 + max(self._heights[edge.child] for edge in node)
+    def __init__(self, model: Model, plan: Any, dialect: Dialect, wanted: Wanted) -> None:
+        self._model, self._plan, self._dialect, self._wanted = model, plan, dialect, wanted
+        self._gives, self._prefix = wanted.gives, "_"
+        while any(name.startswith(self._prefix) for name in model.schema.names):
+            self._prefix += "_"
+
+    def _body(self) -> str:
+        raise NotImplementedError
 
     def text(self) -> str:
-        root, as_of = self._plan.nodes[0], self._plan.as_of
-        body = self._literal(root.answer) if isinstance(root, Leaf) else self._sure(0)
-        if self._plan.mixes:
-            body = f"COALESCE(\n{indented(body)},\n{indented(self._mixed())}\n)"
+        body, as_of = self._body(), self._plan.as_of
         if exposure := self._plan.exposure:
             time = f"COALESCE({self._dialect.double(exposure)}, 1)"
             body = f"{body}\n* CASE WHEN {time} >= 0 THEN {time} END"
@@ -119,6 +121,68 @@ class _Expression:
             return f"CASE WHEN {text} THEN 1 ELSE 0 END = 0" if condition.negated else text
 
         return list(map(written, premise or ()))
+
+    def _answer(self, premises: Sequence[Premise]) -> str:
+        """The number of the first premise that is met, or 0."""
+        arms = "".join(
+            f"WHEN {_all(self._conditions(premise))} THEN {number} "
+            for number, premise in enumerate(premises, start=1)
+            if premise is not None
+        )
+        return f"CASE {arms}ELSE 0 END"
+
+
+class _Totals(_Expression):
+    _plan: Card
+
+    def _body(self) -> str:
+        """The inner query reads each part, the next adds up the points, and the outer decides."""
+        card, sums = self._plan, [[real(each)] for each in self._plan.plan.base]
+        answers = {f"{self._prefix}t0": ("integer", "0")} if not card.parts else {}
+        for number, part in enumerate(card.parts, start=1):
+            name = f"{self._prefix}t{number}"
+            if isinstance(part, Line):
+                answers[name] = ("number", self._offset(part))
+                terms = [f"{real(slope)} * {name}" for slope in part.slopes]
+            else:
+                answers[name] = ("integer", self._answer(part.premises))
+                terms = [_lookup(name, points) for points in zip(*part.points, strict=True)]
+            for own, term in zip(sums, terms, strict=True):
+                own.append(term)
+        totals = {f"{self._prefix}p{n}": ("number", _chain("\n+ ", s)) for n, s in enumerate(sums)}
+        if self._gives == "class":
+            *labels, last = map(self._literal, card.plan.classes)
+            arms = list(zip(map(_all, card.contests([*totals], real)), labels, strict=True))
+            result = case(arms, last) if arms else last
+        else:
+            result = card.formula([*totals], self._wanted, "POWER(2e0, {})")
+        return self._dialect.select(result, ("answers", answers), ("totals", totals))
+
+    def _offset(self, line: Line) -> str:
+        cell, (low, middle, high) = self._dialect.double(line.attribute), map(real, line[2:])
+        held = (
+            f"CASE WHEN {cell} < {low} THEN {low} WHEN {cell} > {high} THEN {high} ELSE {cell} END"
+        )
+        return f"COALESCE({held} - {middle}, 0)"
+
+
+class _Tree(_Expression):
+    _plan: Program
+
+    @cached_property
+    def _heights(self) -> list[int]:
+        heights = [0] * len(self._plan.nodes)
+        for index, node in reversed(list(enumerate(self._plan.nodes))):
+            if not isinstance(node, Leaf):
+                heights[index] = 1 + max(heights[edge.child] for edge in node)
+        return heights
+
+    def _body(self) -> str:
+        root = self._plan.nodes[0]
+        body = self._literal(root.answer) if isinstance(root, Leaf) else self._sure(0)
+        if self._plan.mixes:
+            return f"COALESCE(\n{indented(body)},\n{indented(self._mixed())}\n)"
+        return body
 
     def _sure(self, index: int) -> str:
         found = self._arms(index)
@@ -141,9 +205,7 @@ class _Expression:
 
     def _mixed(self) -> str:
         """The inner query answers each test, the next sums each class, and the outer one picks."""
-        prefix, most_tests = "_", self._dialect.most_tests
-        while any(name.startswith(prefix) for name in self._model.schema.names):
-            prefix += "_"
+        prefix, most_tests = self._prefix, self._dialect.most_tests
         tests, sums = self._sums(f"{prefix}t")
         classes = [label for label in self._plan.keys if label in sums]
         if len(tests) > most_tests or len(classes) > _MAX_CLASSES:
@@ -176,15 +238,6 @@ class _Expression:
                     sums[index].setdefault(label, []).extend([factor, *part] for part in parts)
         return tests, sums[0]
 
-    def _answer(self, premises: Sequence[Premise]) -> str:
-        """The number of the first premise that is met, or 0."""
-        arms = "".join(
-            f"WHEN {_all(self._conditions(premise))} THEN {number} "
-            for number, premise in enumerate(premises, start=1)
-            if premise is not None
-        )
-        return f"CASE {arms}ELSE 0 END"
-
     def _heaviest(self, classes: dict[str, Value]) -> str:
         names, labels = list(classes), list(map(self._literal, classes.values()))
         winners = [
@@ -192,6 +245,11 @@ class _Expression:
             for index, name in enumerate(names[:-1])
         ]
         return case(winners, labels[-1]) if winners else labels[-1]
+
+
+def _lookup(name: str, points: Sequence[float]) -> str:
+    arms = "".join(f"WHEN {n} THEN {real(each)} " for n, each in enumerate(points, start=1))
+    return f"CASE {name} {arms}END"
 
 
 def _all(conditions: Sequence[str]) -> str:

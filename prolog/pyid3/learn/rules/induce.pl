@@ -61,7 +61,8 @@ induce_rules(Data, Rules, Options) :-
 %   Rules come from C4.5's tree unless another is asked for. No condition takes an unknown value.
 
 rules_options(Given, Options) :-
-    options_dict(Given, _),
+    options_dict(Given, Dict),
+    forall(get_dict(algorithm, Dict, scorecard), refuse(not_grown_as_tree)),
     append(Given, [algorithm(c45), unknown_partitioning(fractional)], Options).
 
 %!  finish_rules(+Job, +Grown, -Rules) is det.

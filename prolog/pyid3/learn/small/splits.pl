@@ -3,8 +3,8 @@
             class_counts/3,             % +Table, +Set, -Weights
             parted/4                    % +Split, +Set, -Yes, -No
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(lists), [reverse/2]).
+:- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
+:- use_module(library(lists), [append/3, member/2, reverse/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../../target/impurity', [banded_moments/3, impurity/3]).
 :- use_module('../../target/regression', [cut_explains/6]).
@@ -18,8 +18,11 @@ Besides what `table.pl` describes, the table has the `measure` of impurity, the 
 bit that it takes to choose a test, and the `least` rows that a branch may have.
 
 A _node_ here is node(Set, Size, Parts, Measure, Least), where Parts has part(Class, Members, Count)
-for each class in Set. For bands, its Measure is sums(Banded, Impurity, Exposure, Sum).
-The best split so far is best(Left, Where), which leaves the impurity Left.
+for each class in Set. The best split so far is best(Left, Where), which leaves the impurity Left.
+
+Numbers are summed by _bands_ of like rows, each band(Members, Exposure, Sum) with the figures of an
+average member. They are a numeric target, or under gradients(Scale, [Bands, ...]) what a scorecard
+has yet to explain of each class. At a node, each such list is a view(Bands, Exposure, Mean, Squares).
 */
 
 %!  class_counts(+Table, +Set:integer, -Weights) is det.
@@ -50,17 +53,40 @@ ranked_splits(Table, Columns, Set, Most, Splits) :-
     _{classes: Classes, measure: Measure, least: Least, charge: Charge} :< Table,
     parts(Classes, Set, Parts, Weights),
     Size is popcount(Set),
-    impurity(Measure, Weights, Before),
-    (   Measure = banded(Bands, _, _),
-        banded_moments(Bands, Weights, moments(_, Exposure, Sum, _, _))
-    ->  Here = sums(Measure, Before, Exposure, Sum)
-    ;   Here = Measure
-    ),
+    measure_at(Measure, Set, Parts, Weights, Here, Before),
     Node = node(Set, Size, Parts, Here, Least),
     rough_splits(Columns, Table, Node, Charge, Rough),
     keysort(Rough, InOrder),
     careful_splits(InOrder, Most, Table, Node, Before, Careful),
     sort(1, @>=, Careful, Splits).
+
+measure_at(banded(Bands, Loss, Scale), Set, Parts, _, sums(Loss, Scale, Views), 0) :-
+    !,
+    findall(band(Part, E, S), ( member(part(Band, Part, _), Parts),
+                                arg(Band, Bands, moments(_, E, S, _, _))
+                              ),
+            Own),
+    convlist(view(Set), [Own], Views).
+measure_at(gradients(Scale, Outputs), Set, _, _, sums(squared, Scale, Views), 0) :-
+    !,
+    convlist(view(Set), Outputs, All),
+    sort(4, @>=, All, Ranked),
+    ( length(Views, 6), append(Views, _, Ranked) -> true ; Views = Ranked ).
+measure_at(Measure, _, _, Weights, Measure, Before) :-
+    impurity(Measure, Weights, Before).
+
+view(Set, All, view(Bands, Exposure, Mean, Squares)) :-
+    bands_in(All, Set, Bands, 0, Squares),
+    Bands = [_, _|_],
+    band_sums(Bands, Set, 0, 0, Exposure, Sum),
+    Mean is Sum / Exposure.
+
+bands_in([], _, [], Squares, Squares).
+bands_in([band(Members, E, S)|All], Set, Bands, Squares0, Squares) :-
+    Part is Members /\ Set,
+    ( Part == 0 -> Bands = Rest ; Bands = [band(Part, E, S)|Rest] ),
+    More is Squares0 + popcount(Part) * S * S / E,
+    bands_in(All, Set, Rest, More, Squares).
 
 parts([], _, [], []).
 parts([Class-Members|Classes], Set, Parts, Weights) :-
@@ -100,7 +126,7 @@ careful_splits(Rough, Wanted, Table, Node, Before, Splits) :-
     ;   Splits = []
     ).
 
-keeps_constraints(Table, node(Set, _, Parts, Measure, _), Split) :-
+keeps_constraints(Table, node(Set, _, Parts, _, _), Split) :-
     _{settings: Settings, real: Real} :< Table,
     (   get_dict(constraints, Settings, [])
     ->  true
@@ -109,7 +135,7 @@ keeps_constraints(Table, node(Set, _, Parts, Measure, _), Split) :-
         sides(Parts, Side, Count, First, Second),
         Own is Set /\ Real,
         split_test(Table, Own, Split, Test, _),
-        (   Measure = sums(banded(Bands, _, _), _, _, _)
+        (   get_dict(measure, Table, banded(Bands, _, _))
         ->  maplist(banded_moments(Bands), [First, Second], Branches)
         ;   Branches = [First, Second]
         ),
@@ -124,11 +150,9 @@ tried(node(_, Size, Parts, Measure, Least), Side, Count, Where, Best0, Best) :-
         (   Measure == entropy
         ->  cell_logs(Parts, Side, Count, 0, Logs),
             Left is (Count * log(Count) + Others * log(Others) - Logs) * 1.4426950408889634
-        ;   Measure = sums(banded(Bands, Loss, Scale), Before, Exposure, Sum)
-        ->  band_sums(Parts, Bands, Side, 0, 0, E, S),
-            Mean is Sum / Exposure,
-            cut_explains(Loss, Mean, Exposure, E, S, Fall),
-            Left is Before - Scale * Fall
+        ;   Measure = sums(Loss, Scale, Views)
+        ->  views_explained(Views, Loss, Side, 0, Fall),
+            Left is -Scale * Fall
         ;   sides(Parts, Side, Count, First, Second),
             impurity(Measure, First, FirstImpurity),
             impurity(Measure, Second, SecondImpurity),
@@ -152,13 +176,22 @@ cell_logs([part(_, Part, Total)|Parts], Side, Rest0, Logs0, Logs) :-
     Rest is Rest0 - In,
     cell_logs(Parts, Side, Rest, Logs1, Logs).
 
-band_sums([], _, _, E, S, E, S).
-band_sums([part(Band, Part, _)|Parts], Bands, Side, E0, S0, E, S) :-
-    In is popcount(Part /\ Side),
-    arg(Band, Bands, moments(_, Exposure, Sum, _, _)),
+views_explained([], _, _, Fall, Fall).
+views_explained([view(Bands, Whole, Mean, _)|Views], Loss, Side, Fall0, Fall) :-
+    band_sums(Bands, Side, 0, 0, E, S),
+    (   Loss == squared
+    ->  Own is (S - E * Mean) * (S - E * Mean) * Whole / (E * max(Whole - E, 1.0e-12 * Whole))
+    ;   cut_explains(Loss, Mean, Whole, E, S, Own)
+    ),
+    Fall1 is Fall0 + Own,
+    views_explained(Views, Loss, Side, Fall1, Fall).
+
+band_sums([], _, E, S, E, S).
+band_sums([band(Members, Exposure, Sum)|Bands], Side, E0, S0, E, S) :-
+    In is popcount(Members /\ Side),
     E1 is E0 + In * Exposure,
     S1 is S0 + In * Sum,
-    band_sums(Parts, Bands, Side, E1, S1, E, S).
+    band_sums(Bands, Side, E1, S1, E, S).
 
 sides([], _, _, [], []).
 sides([part(Class, Part, Total)|Parts], Side, Rest0, [Class-In|First], [Class-Out|Second]) :-
@@ -246,8 +279,8 @@ alone(Node, value(Value, Side, Count), Best0, Best) :-
     tried(Node, Side, Count, [Value]-Side, Best0, Best).
 
 orders(Measure, Parts, Common) :-
-    (   Measure = sums(banded(Bands, _, _), _, _, _)
-    ->  Common = [mean(Bands, Parts)]
+    (   Measure = sums(_, _, Views)
+    ->  ( Views = [A, B, C|_] -> Common = [A, B, C] ; Common = Views )
     ;   Parts = [Part, _]
     ->  Common = [Part]
     ;   sort(3, @>=, Parts, Ranked),
@@ -266,8 +299,8 @@ in_order(Node, Present, Order, Best0, Best) :-
 
 placed(part(_, Members, _), value(Value, Side, Count), Share-value(Value, Side, Count)) :-
     Share is popcount(Members /\ Side) / float(Count).
-placed(mean(Bands, Parts), value(Value, Side, Count), Mean-value(Value, Side, Count)) :-
-    band_sums(Parts, Bands, Side, 0, 0, Exposure, Sum),
+placed(view(Bands, _, _, _), value(Value, Side, Count), Mean-value(Value, Side, Count)) :-
+    band_sums(Bands, Side, 0, 0, Exposure, Sum),
     Mean is Sum / Exposure.
 
 leading([value(Value, Own, More)|Values], Node, Group0, Side0, Count0, Best0, Best) :-

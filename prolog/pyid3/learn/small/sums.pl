@@ -9,6 +9,7 @@
 :- use_module('../../data/bitset', [bits_positions/2, positions_bits/2]).
 :- use_module('../../data/numbers', [significant/3]).
 :- use_module('../../data/schema', [schema_attribute/4]).
+:- use_module('../../data/vectors', [dot/3, rescaled/4]).
 :- use_module('../../target/weights', [class_weight/3]).
 :- use_module('../../workers', [report_progress/2]).
 :- use_module(splits, [class_counts/3, parted/4, ranked_splits/5]).
@@ -224,25 +225,15 @@ standardised(Numbers, Spread, Vector) :-
     length(Numbers, Count),
     Mean is Sum / Count,
     rescaled(Numbers, Mean, 1, Centred),
-    dot(Centred, Centred, 0, Squares),
+    dot(Centred, Centred, Squares),
     Spread is sqrt(Squares),
     Spread > 1.0e-6 * max(1, abs(Mean)),
     rescaled(Centred, 0, Spread, Vector).
 
-rescaled([], _, _, []).
-rescaled([X|Xs], Origin, Unit, [Y|Ys]) :-
-    Y is (X - Origin) / Unit,
-    rescaled(Xs, Origin, Unit, Ys).
-
-dot([], [], Sum, Sum).
-dot([X|Xs], [Y|Ys], Sum0, Sum) :-
-    Sum1 is Sum0 + X * Y,
-    dot(Xs, Ys, Sum1, Sum).
-
 % A candidate has its correlation with the target, and with each feature chosen so far.
 candidate(Target, Feature, candidate(Feature, WithTarget, [])) :-
     Feature = feature(_, _, Vector),
-    dot(Vector, Target, 0, WithTarget).
+    dot(Vector, Target, WithTarget).
 
 % Fits has Feature-Weight pairs for each number of features from one up.
 selected(Left, Candidates, Chosen0, Fits) :-
@@ -266,7 +257,7 @@ selected(Left, Candidates, Chosen0, Fits) :-
 beside(candidate(feature(_, _, Chosen), _, _), candidate(Feature, WithTarget, Correlations0),
        candidate(Feature, WithTarget, Correlations)) :-
     Feature = feature(_, _, Vector),
-    dot(Vector, Chosen, 0, Correlation),
+    dot(Vector, Chosen, Correlation),
     append(Correlations0, [Correlation], Correlations).
 
 % The normal equations for up to three features, by Cramer's rule. It fails if one feature

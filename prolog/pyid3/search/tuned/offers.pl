@@ -265,6 +265,6 @@ supports(Name, _) :-
     memberchk(Name, [ score, loss, exposure, costs, pairs, sums, tests, min_cases, background,
                       method ]).
 supports(Name, _) :-                    % these play no part in the search for a test
-    memberchk(Name, [ algorithm, max_depth, max_leaves, monotonic, prune, confidence, raising,
+    memberchk(Name, [ algorithm, max_terms, lines, max_depth, max_leaves, monotonic, prune, confidence, raising,
                       holdout, pruning_set, unknown_partitioning, unknown_classifying, seed,
                       jobs ]).

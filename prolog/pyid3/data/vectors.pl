@@ -1,0 +1,57 @@
+:- module(pyid3_vectors,
+          [ dot/3,                      % +Xs, +Ys, -Sum
+            plus_times/4,               % +Xs, +Factor, +Ys, -Zs
+            rescaled/4,                 % +Xs, +Origin, +Unit, -Ys
+            solution/3                  % +Matrix, +Ys, -Xs
+          ]).
+:- use_module(library(apply), [maplist/4]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Linear algebra on lists of numbers */
+
+%!  dot(+Xs:list, +Ys:list, -Sum:number) is det.
+%!  plus_times(+Xs:list, +Factor:number, +Ys:list, -Zs:list) is det.
+%!  rescaled(+Xs:list, +Origin:number, +Unit:number, -Ys:list) is det.
+%
+%   Zs is Xs + Factor * Ys. The Ys of rescaled/4 count the Units by which Xs pass Origin.
+
+dot(Xs, Ys, Sum) :-
+    dot(Xs, Ys, 0, Sum).
+
+dot([], [], Sum, Sum).
+dot([X|Xs], [Y|Ys], Sum0, Sum) :-
+    ( X == 0 -> Sum1 = Sum0 ; Sum1 is Sum0 + X * Y ),
+    dot(Xs, Ys, Sum1, Sum).
+
+plus_times([], _, [], []).
+plus_times([X|Xs], Factor, [Y|Ys], [Z|Zs]) :-
+    Z is X + Factor * Y,
+    plus_times(Xs, Factor, Ys, Zs).
+
+rescaled([], _, _, []).
+rescaled([X|Xs], Origin, Unit, [Y|Ys]) :-
+    Y is (X - Origin) / Unit,
+    rescaled(Xs, Origin, Unit, Ys).
+
+%!  solution(+Matrix:list(list), +Ys:list, -Xs:list) is semidet.
+%
+%   Matrix times Xs is Ys. Matrix is symmetric, and each row starts at the diagonal. This fails
+%   unless it is positive definite.
+
+solution([], [], []).
+solution([[Pivot|Row]|Rows], [Y|Ys], [X|Xs]) :-
+    Pivot > 0,
+    eliminated(Rows, Row, Pivot, Smaller),
+    maplist(less_share(Y / Pivot), Row, Ys, Rest),
+    solution(Smaller, Rest, Xs),
+    dot(Row, Xs, Later),
+    X is (Y - Later) / Pivot.
+
+eliminated([], [], _, []).
+eliminated([Row0|Rows0], [First|Others], Pivot, [Row|Rows]) :-
+    Factor is -First / float(Pivot),
+    plus_times(Row0, Factor, [First|Others], Row),
+    eliminated(Rows0, Others, Pivot, Rows).
+
+less_share(Share, Part, Whole, Rest) :-
+    Rest is Whole - Share * Part.

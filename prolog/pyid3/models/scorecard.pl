@@ -1,0 +1,235 @@
+:- module(pyid3_scorecard,
+          [ total_number/3,             % +Scale, +Total, -Number
+            with_decimals/2             % +Card0, -Card
+          ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/3]).
+:- use_module(library(lists), [ append/3, is_set/1, max_list/2, member/2, nth1/3, same_length/2,
+                                subset/2, sum_list/2 ]).
+:- use_module(library(option), [option/3]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
+:- use_module('../core/findbest', [findbest/6]).
+:- autoload('../criteria/check', [checked_test/3]).
+:- use_module('../criteria/test', [test_attributes/2]).
+:- use_module('../data/numbers', [tidy_number/2]).
+:- use_module('../data/schema', [attribute_number/3, schema_attribute/4, schema_classes/2]).
+:- use_module('../data/vectors', [plus_times/4]).
+:- use_module('../limits', [within_limit/2]).
+:- use_module('../messages', [refuse/1]).
+:- use_module(card_parts).
+:- autoload(card_text, [print_card/2]).
+:- autoload(check, [checked_tree/3]).
+:- use_module(nodes, [path_depth/2, subtree/2, tree_node/3]).
+
+/** <module> A scorecard, which adds up the points of a few small trees and straight lines
+
+    Card ::= scorecard(Facts, Base, [Part, ...])
+
+`card_parts.pl` has the parts. Besides those of a tree's root, the Facts are
+
+  - totals(Classes). With two, the points count for the second. With any other number, points are
+    lists, and each class has its own total. The class with the greatest is given, or the first such.
+  - bonus(Points), which each class adds to its total for that decision alone.
+  - doubling(Points), which double the odds of a class, or a count. Otherwise the total is a number.
+  - decimals(Places), to which a total is rounded, so that no error of floats can decide anything.
+*/
+
+:- multifile pyid3:model_kind/2.
+
+pyid3:model_kind(scorecard(_, _, _), pyid3_scorecard:card_says).
+
+:- public card_says/2.
+
+card_says(kind(scorecard), _).
+card_says(class(Example, Class, Certainty), Card) :-
+    card_scale(Card, Scale),
+    card_totals(Card, Example, Totals),
+    (   Scale = classes(Classes, Bonuses, _, Places)
+    ->  class_totals(Classes, Totals, Own),
+        plus_times(Own, 1, Bonuses, Sums),
+        Margin is 10.0 ** (-Places) / 2,
+        findbest(nth1(Nth, Sums, Sum), Nth, Sum, Best, _, [margin(Margin)]),
+        shares(Scale, Totals, Shares),
+        nth1(Best, Shares, Class-Certainty)
+    ;   shares(Scale, Totals, [Class-Certainty])
+    ).
+card_says(votes(Example, Votes), Card) :-
+    card_scale(Card, Scale),
+    card_totals(Card, Example, Totals),
+    shares(Scale, Totals, Votes).
+card_says(spread(Example, Rate, Variance), Card) :-
+    card_says(class(Example, Rate, _), Card),
+    Card = scorecard(Facts, _, _),
+    memberchk(residuals(Deviation, _, _, _), Facts),
+    ( memberchk(doubling(_), Facts) -> Level = Rate ; Level = 1 ),
+    Variance is Level * Deviation ** 2.
+card_says(steps(Example, [base(Base)|Steps]), Card) :-
+    Card = scorecard(_, Base, Parts),
+    part_groups(Parts, Groups),
+    card_totals(Card, Example, Totals),
+    points_vector(Total, Totals),
+    findall(points(Conditions, Points), ( member(Group, Groups),
+                                          group_points(Group, Example, Conditions, Vector),
+                                          points_vector(Points, Vector)
+                                        ),
+            Steps, [total(Total)]).
+card_says(moves(Examples, Classes, Moves), scorecard(Facts, _, Parts)) :-
+    part_groups(Parts, Groups),
+    maplist(moves(Facts, Groups), Examples, Classes, Moves).
+card_says(leaves(_, _), _) :-
+    refuse(no_leaves).
+card_says(size(Terms, Count), scorecard(_, _, Parts)) :-
+    aggregate_all(count, card_says(test(_), scorecard(_, _, Parts)), Terms),
+    length(Parts, Count).
+card_says(depth(Depth), scorecard(_, _, Parts)) :-
+    findall(Own, ( member(Tree, Parts), \+ is_line(Tree), path_depth(Tree, Own) ), Depths),
+    max_list([1|Depths], Depth).
+card_says(test(Test), Card) :-
+    term(Card, _, Test).
+card_says(node(Node), scorecard(_, _, Parts)) :-
+    member(Tree, Parts),
+    \+ is_line(Tree),
+    subtree(Tree, Node).
+card_says(root(seen(Facts0, leaf(Base, 1.0)), seen(Facts, _), scorecard(Facts, Base, Parts)),
+          scorecard(Facts0, Base, Parts)).
+card_says(credit(Ns, Effect), Card) :-
+    term(Card, Facts, Test),
+    memberchk(effect(Effect), Facts),
+    test_attributes(Test, Ns).
+card_says(checked(Schema, Card), Written) :-
+    (   checked_card(Schema, Written, Checked)
+    ->  with_decimals(Checked, Card)
+    ;   refuse(malformed(scorecard, Written))
+    ).
+card_says(printed(Schema), Card) :-
+    print_card(Schema, Card).
+card_says(clause(Card), Card).
+card_says(sums(Scale, Base, Plans), Card) :-
+    Card = scorecard(_, Given, Parts),
+    card_scale(Card, Scale),
+    points_vector(Given, Base),
+    maplist(part_plan, Parts, Plans).
+
+% As a test, a line reads its attribute as a sum would.
+term(scorecard(_, _, Parts), Facts, Test) :-
+    member(Part, Parts),
+    (   part_line(Part, Facts, line(Operand, _, _, _, High))
+    ->  Test = le(sum([1-Operand]), cts(High))
+    ;   subtree(Part, Tree),
+        tree_node(Tree, Facts, branch(Test, _, _))
+    ).
+
+% A reason has the points of the class in question, or else the only ones.
+moves(Facts, Groups, Example, Class, Moves) :-
+    findall(Conditions-points(Points),
+            ( member(Group, Groups),
+              group_points(Group, Example, Conditions, Vector),
+              (   Vector = [Points]
+              ->  true
+              ;   memberchk(totals(Classes), Facts),
+                  nth1(Nth, Classes, Class),
+                  nth1(Nth, Vector, Points)
+              )
+            ),
+            Moves).
+
+card_totals(scorecard(Facts, Base, Parts), Example, Totals) :-
+    points_vector(Base, Start),
+    foldl(add_part(Example), Parts, Start, Sums),
+    option(decimals(Places), Facts, 9),
+    Scale is 10.0 ** Places,
+    findall(Total, ( member(Sum, Sums),
+                     Near is floor(Sum * Scale + 0.5) / Scale,
+                     tidy_number(Near, Total)
+                   ),
+            Totals).
+
+add_part(Example, Part, Sums0, Sums) :-
+    part_points(Part, Example, _, Vector),
+    plus_times(Sums0, 1, Vector, Sums).
+
+% The first of two classes has no points of its own.
+class_totals(Classes, Vector, Totals) :-
+    ( Classes = [_, _] -> Totals = [0|Vector] ; Totals = Vector ).
+
+%!  total_number(+Scale, +Total:number, -Number:number) is det.
+
+total_number(number(Doubling, _), Total, Number) :-
+    ( Doubling == none -> Number = Total ; Number is 2.0 ** min(1000, Total / Doubling) ).
+
+shares(number(Doubling, Places), [Total], [Number-1.0]) :-
+    total_number(number(Doubling, Places), Total, Number).
+shares(classes(Classes, _, Doubling, _), Vector, Shares) :-
+    class_totals(Classes, Vector, Totals),
+    max_list(Totals, Greatest),
+    findall(Own, ( member(Total, Totals), Own is 2.0 ** max(-1000, (Total - Greatest) / Doubling) ),
+            Odds),
+    sum_list(Odds, Sum),
+    findall(Share, ( member(Own, Odds), Share is Own / Sum ), Probabilities),
+    pairs_keys_values(Shares, Classes, Probabilities).
+
+%!  with_decimals(+Card0, -Card) is det.
+%
+%   Card keeps twelve digits of the greatest total that it could have.
+
+with_decimals(scorecard(Facts0, Base, Parts), scorecard(Facts, Base, Parts)) :-
+    maplist(part_reach, [leaf(Base, 1.0)|Parts], Sizes),
+    sum_list(Sizes, Reach),
+    ( Reach > 0 -> Places is min(200, 11 - floor(log10(Reach))) ; Places = 9 ),
+    exclude(subsumes_term(decimals(_)), Facts0, Others),
+    append(Others, [decimals(Places)], Facts).
+
+checked_card(Schema, scorecard(Written, Base, Parts0), scorecard(Facts, Base, Parts)) :-
+    (   schema_classes(Schema, [Label|Labels])
+    ->  memberchk(totals(Classes), Written),
+        is_list(Classes),
+        is_set(Classes),
+        subset(Classes, [Label|Labels]),
+        memberchk(doubling(_), Written),
+        forall(member(bonus(Bonuses), Written), is_points(Classes, Bonuses)),
+        ( Classes = [_, _] -> Shape = number ; Classes = [_|_], Shape = Classes )
+    ;   \+ memberchk(totals(_), Written),
+        Label = 0,
+        Shape = number
+    ),
+    forall(member(doubling(Points), Written), ( is_points(number, Points), Points > 0 )),
+    checked_tree(Schema, seen(Written, leaf(Label, 1.0)), seen(Facts, _)),
+    is_points(Shape, Base),
+    is_list(Parts0),
+    maplist(checked_part(Schema, Shape, 0), Parts0, Parts).
+
+is_points(Shape, Points) :-
+    ( Shape == number -> Vector = [Points] ; same_length(Shape, Points), Vector = Points ),
+    forall(member(Each, Vector), ( number(Each), abs(Each) < 1.0e200 )).
+
+checked_part(Schema, Shape, Depth, Written, Part) :-
+    within_limit(depth, Depth),
+    (   Written = seen(Facts, Node0)
+    ->  Part = seen(Facts, Node)
+    ;   Written-Facts-Part = Node0-[]-Node
+    ),
+    forall(member(Fact, Facts), is_fact(Fact)),
+    (   Node0 = leaf(Points, _)
+    ->  is_points(Shape, Points),
+        Node = leaf(Points, 1.0)
+    ;   Node0 = line(attr(Name), Slope, Low, Middle, High)
+    ->  Depth =:= 0,
+        attribute_number(Schema, Name, N),
+        schema_attribute(Schema, N, _, continuous),
+        is_points(Shape, Slope),
+        maplist(is_points(number), [Low, Middle, High]),
+        Low < High,
+        Node = line(attr(N), Slope, Low, Middle, High)
+    ;   Node0 = branch(Test0, Yes0, No0),
+        Test0 \= switch(_, _),
+        checked_test(Schema, Test0, Test),
+        Deeper is Depth + 1,
+        maplist(checked_part(Schema, Shape, Deeper), [Yes0, No0], [Yes, No]),
+        Node = branch(Test, Yes, No)
+    ).
+
+is_fact(if_unknown(child(Number))) :-
+    memberchk(Number, [1, 2]).
+is_fact(effect(Size)) :-
+    number(Size).
+is_fact(background(_)).
