@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from pyid3.data.table import Table
     from pyid3.driver import Growth
     from pyid3.estimators import RuleListClassifier, TreeClassifier, TreeRegressor, load
+    from pyid3.imported import from_sklearn
     from pyid3.queries import best_criterion, decide, query, satisfies
     from pyid3.terms.parser import parse, parse_terms
 
@@ -39,6 +40,7 @@ _HOMES = {
     "data.table": ["Table"],
     "driver": ["Growth"],
     "estimators": ["RuleListClassifier", "TreeClassifier", "TreeRegressor", "load"],
+    "imported": ["from_sklearn"],
     "queries": ["best_criterion", "decide", "query", "satisfies"],
     "terms.parser": ["parse", "parse_terms"],
 }
@@ -64,6 +66,7 @@ __all__ = [
     "cts",
     "decide",
     "format_term",
+    "from_sklearn",
     "load",
     "load_prolog",
     "parse",

@@ -23,7 +23,7 @@ from pyid3.errors import DataError, for_classes
 from pyid3.model import Kind, Model
 from pyid3.printing import Listener, progress_bar, silence
 from pyid3.reason.answers import Candidate
-from pyid3.reason.reasoner import Test, test_term
+from pyid3.reason.editing import Test, test_term
 from pyid3.settings import pair_terms
 from pyid3.terms import Term, Written
 

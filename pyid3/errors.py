@@ -67,6 +67,12 @@ def check_related_rows(rows: int, table: str) -> None:
         )
 
 
+def foreign_model(given: object) -> DataError:
+    is_sklearn = hasattr(given, "get_params")
+    advice = "; pyid3.from_sklearn makes one of a scikit-learn tree" * is_sklearn
+    return DataError(f"expected a pyid3 model, but found a {type(given).__name__}{advice}")
+
+
 def for_classes(what: str, target: str) -> DataError:
     return DataError(
         f"{what} is for classes, and the target {target!r} is a number; to take its values as "

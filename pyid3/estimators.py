@@ -30,7 +30,7 @@ from pyid3.model_file import load_model, save_model
 from pyid3.options import OPTIONS
 from pyid3.plan.export import export
 from pyid3.plan.flow import Predictions
-from pyid3.reason.reasoner import Test, edited
+from pyid3.reason.editing import Test, edited, with_cutoff
 from pyid3.scoring import Labels, Scoring, label_array, raw_rows, with_target
 from pyid3.settings import as_parameters, background_keys, never_tested, present_costs
 
@@ -249,6 +249,7 @@ class _Estimator(Scoring, BaseEstimator):  # type: ignore[misc]
         threshold: Mapping[int, object] | None = None,
         digits: int | None = None,
         force: Mapping[int, Test] | None = None,
+        cutoff: Mapping[Any, float | str] | str | None = None,
         sample_weight: Any = None,
     ) -> Self:
         """An edited copy of a tree, counted again on `X` and `y` if they are given.
@@ -256,11 +257,23 @@ class _Estimator(Scoring, BaseEstimator):  # type: ignore[misc]
         A node is named by the number of its line in the printed tree, and the root is 0. You may
         `collapse` nodes to leaves, `relabel` them, set the `threshold` on a line, round all the
         thresholds to some significant `digits`, or `force` a test. The last three need the data.
+
+        With `cutoff={"bad": 0.19}`, a model of any kind gives that class just where its probability
+        is at least 0.19. {"bad": "10%"} flags that share of `X`, and "none" takes a cut-off away.
+        A cut-off alone never counts the tree again.
         """
-        table = None if X is None else self._labelled(X, y, sample_weight)
-        warn_of(table.notes if table else ())
-        nodes, result = collapse if isinstance(collapse, Iterable) else [collapse], copy.copy(self)
-        result.model_ = edited(self._model, table, nodes, relabel, threshold, digits, force)
+        nodes = list(collapse) if isinstance(collapse, Iterable) else [collapse]
+        result, model = copy.copy(self), self._model
+        if cutoff is None or nodes or relabel or threshold or force or digits is not None:
+            table = None if X is None else self._labelled(X, y, sample_weight)
+            warn_of(table.notes if table else ())
+            model = edited(model, table, nodes, relabel, threshold, digits, force)
+        if cutoff is not None:
+            rows = None if X is None else self._weighted_rows(X, sample_weight)
+            model, notes = with_cutoff(model, cutoff, rows)
+            warn_of(notes)
+            result.notes_ = list(map(str, notes))
+        result.model_ = model
         return result
 
     def with_as_of(self, as_of: object) -> Self:
@@ -461,7 +474,11 @@ def load(path: PathLike, *, background: PathLike | None = None) -> Any:
 
     A model that was learned with `background` knowledge needs that file named again.
     """
-    model = load_model(path, background)
+    return as_estimator(load_model(path, background))
+
+
+def as_estimator(model: Model, labels: Any = None) -> Any:
+    """It gives back classes of the type that `labels` have, or else of the model's own."""
     classes = {"tree": TreeClassifier, "scorecard": TreeClassifier, "rules": RuleListClassifier}
     estimator = (
         TreeRegressor if model.predicts_numbers else classes.get(model.kind, _Classifier)
@@ -471,8 +488,8 @@ def load(path: PathLike, *, background: PathLike | None = None) -> Any:
     names = list(model.input_names or model.schema.names)
     named = names != [f"x{index}" for index in range(len(names))]
     estimator.notes_ = []
-    estimator._labelled_as(model, None)
-    estimator._adopt(model, names, named)
+    labelled = estimator._labelled_as(model, labels)
+    estimator._adopt(model if labels is None else labelled, names, named)
     return estimator
 
 

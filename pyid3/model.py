@@ -190,6 +190,11 @@ class Model:
         return not self.predicts_numbers and call("models", "body_costs", self.body) != "equal"
 
     @cached_property
+    def cutoff_text(self) -> str:
+        """A sentence, if the model has a cut-off."""
+        return str(call("models", "cutoff_sentence", self.body))
+
+    @cached_property
     def loss(self) -> str | None:
         return call("models", "body_costs", self.body).args[0] if self.predicts_numbers else None
 

@@ -1,5 +1,6 @@
 """Saving and loading models. Prolog writes their text, and checks what is read."""
 
+import os
 from pathlib import Path
 from typing import Any, get_args
 
@@ -8,7 +9,7 @@ from pyid3.data.formats import decoded, read_bytes
 from pyid3.data.profile import Spread
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute, Schema
-from pyid3.errors import DataError, TermSyntaxError
+from pyid3.errors import DataError, TermSyntaxError, foreign_model
 from pyid3.files import PathLike, holds, write_atomically
 from pyid3.model import LabelType, Model, made_body, option_values
 from pyid3.terms import Term, Written
@@ -33,8 +34,12 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
     """`background` is code, so only the caller may name it, and never the file."""
     from pyid3.terms.parser import parse_terms
 
+    if not isinstance(path, str | os.PathLike):
+        raise foreign_model(path)
     source = str(path)
     content, advice = read_bytes(Path(path)), "`pyid3 learn DATA -o FILE` saves one"
+    if content.startswith(b"\x80"):
+        advice = "it looks like a pickle, so load it in Python and pass it to `from_sklearn`"
     try:
         clauses = parse_terms(decoded(content, source).text, source)
     except TermSyntaxError as error:

@@ -7,6 +7,7 @@ from pyid3.bridge import Solution, call, solve
 from pyid3.data.meaning import plain
 from pyid3.data.table import Table
 from pyid3.driver import Growth
+from pyid3.errors import foreign_model
 from pyid3.terms import UNKNOWN, Term, Text, Var, cts, renamed
 
 Example = Sequence[object] | Mapping[str, object]
@@ -53,6 +54,8 @@ def decide(tree: Any, example: Example) -> Any:
     """
     if hasattr(tree, "model_"):
         return tree.predict([example]).tolist()[0]
+    if hasattr(tree, "predict"):
+        raise foreign_model(tree)
     return query(Term("decide", tree, _values(example, tree), Var("Class")), limit=1)[0]["Class"]
 
 

@@ -1,7 +1,7 @@
 """The methods of the estimators that take new rows, and the forms that rows and labels have."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -19,12 +19,13 @@ from pyid3.data.schema import AS_OF, Attribute
 from pyid3.data.table import Column, Table
 from pyid3.data.weights import as_counts, checked_weights
 from pyid3.errors import DataError
+from pyid3.evaluate.groups import grouping
 from pyid3.evaluate.notes import assess_saved, blank_notes
 from pyid3.files import PathLike, check_output, write_atomically
 from pyid3.model import LabelType, Model
 from pyid3.plan.flow import Predictions
 from pyid3.plan.single import lone_row
-from pyid3.reason.reasoner import Example, Reason, Reasoning, leaf_numbers, reasons
+from pyid3.reason.reasoner import Example, Reason, Reasoner, Reasoning, leaf_numbers, reasons
 from pyid3.terms import is_term_example, python_example, term_examples
 
 
@@ -88,18 +89,21 @@ class Scoring(Reasoning):
             return raw
         return self._by_position(raw, self._column_names)
 
+    def _weighted_rows(self, X: Any, sample_weight: Any) -> RawTable:
+        raw = self._new_rows(X)
+        if sample_weight is None:
+            return raw
+        return replace(raw, weights=as_counts(checked_weights(sample_weight, raw.length))[0])
+
     def _labelled(self, X: Any, y: Any, sample_weight: Any, needed: Any = None) -> Table:
         """New data, typed as the model's own was."""
-        raw = self._new_rows(X)
+        raw = self._weighted_rows(X, sample_weight)
         if isinstance(X, Table) and y is None:
             y = X.target.cells()
         if y is None and raw.sibling:  # a database has the targets too
             y = raw.column(self._model.schema.target.name).cells()
         if y is None:
             raise DataError("give y, the target of each row of X")
-        if sample_weight is not None:
-            weights, _ = as_counts(checked_weights(sample_weight, raw.length))
-            raw = replace(raw, weights=weights)
         labelled = self._with_targets(raw, y)
         return self._model.reader(labelled).table(self._model.schema, needed, labelled.target)
 
@@ -125,13 +129,36 @@ class Scoring(Reasoning):
         *,
         label: object = None,
         depth: int | None = None,
+        by: Any = (),
+        claims: PathLike | Iterable[str] = (),
+        **scope: Any,
     ) -> None:
-        """Write the page of `pyid3 report`, on how the model does on these rows."""
+        """Write the page of `pyid3 report`, on how the model does on these rows.
+
+        It compares the groups of rows that `by` makes: a column of `X`, a list of those, or a value
+        for each row. It gives the verdict on the `claims`, a list of them or the path of a file,
+        with any further options of `verify`.
+        """
         from pyid3.apps.report.page import report_page
 
         check_output(path, "html")
         table, result = self._assessed(X, y, sample_weight, label)
-        write_atomically(path, report_page(self._model, table, result, depth=depth))
+        raw, reasoner = self._new_rows(X), Reasoner(self._model, warn_of)
+        names = [by] if isinstance(by, str) else by
+        if isinstance(names, list | tuple) and (
+            len(names) != raw.length or {*names} <= {*raw.names}
+        ):
+            columns = list(map(raw.column, names))
+        elif len((column := target_column(by, "group")).data) == raw.length:
+            columns = [column]
+        else:
+            raise DataError(
+                f"by must name columns, or have a value for each of {raw.length:,} rows"
+            )
+        groups = [grouping(raw, each, self._model.conventions) for each in columns]
+        verdicts = reasoner.claims(claims, data=raw, **scope)
+        page = report_page(self._model, table, result, groups, verdicts, depth=depth)
+        write_atomically(path, page)
 
     def _assessed(self, X: Any, y: Any, weights: Any, label: object) -> tuple[Table, Any]:
         table = self._labelled(X, y, weights, self._model.needed)

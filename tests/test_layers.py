@@ -29,7 +29,7 @@ PYTHON_LAYERS = [
     "reason plan",
     "driver settings",
     "evaluate",
-    "estimators scoring queries apps",
+    "estimators scoring imported queries apps",
     "apps/cli",
     "__init__ __main__",
 ]

@@ -479,7 +479,7 @@ reason(not_numeric(N, Value)) -->
 reason(no_class(Given, Classes)) -->
     [ 'no class ~q; '-[Given] ],
     suggestion(Given, Classes),
-    (   { memberchk(Given, [up, down]) }
+    (   { memberchk(Given, [up, down]), maplist(integer, Classes) }
     ->  [ '; if the target is a number, name it with --numeric' ]
     ;   []
     ).
@@ -533,7 +533,15 @@ reason(other_table) -->
     [ 'this is not the table that the model was learned from' ].
 reason(bad_edit(Given)) -->
     [ 'an edit is collapse(Node), relabel(Node, Class), threshold(Node, Number), ',
-      'round(Digits) or force(Node, Test); found ~w'-[brief(Given)] ].
+      'round(Digits), force(Node, Test) or cutoff(Class, Least); found ~w'-[brief(Given)] ].
+reason(bad_cutoff(Given)) -->
+    [ 'a cut-off is a probability from 0.00000001 to 1, such as 0.19; found ~w'-[brief(Given)] ].
+reason(card_cutoff) -->
+    [ 'a scorecard takes a cut-off only for one of its two classes. Of more, it gives the one ',
+      'with the greatest total; to favour a class there, learn the card with a cost for it' ].
+reason(uncounted_cutoff) -->
+    [ 'a cut-off needs probabilities, and this model has leaves without counts; ',
+      'edit it with data first, which counts them' ].
 reason(no_node(Node, Count)) -->
     { Last is Count - 1 },
     [ 'there is no node ~q; they are numbered by their lines, from 1 to ~D, '-[Node, Last],
@@ -583,8 +591,11 @@ reason(claim_on_exposure) -->
 reason(holds_with(Options)) -->
     [ 'the claim does hold with the options ~q'-[Options] ].
 reason(bad_claim(Claim)) -->
-    [ 'expected always(Class), never(Class), monotonic(Name = Class) or if(Premise, Claim), ',
+    [ 'expected always(Class), never(Class), probability(Class) =< 0.2, monotonic(Name = Class), ',
+      'never_changes(Names, class) or if(Premise, Claim), ',
       'or for a numeric target such as price >= 100; found ~w'-[brief(Claim)] ].
+reason(bad_probability(Given)) -->
+    [ 'a probability is a number from 0 to 1; found ~w'-[brief(Given)] ].
 reason(negative_rate(Rate)) -->
     [ 'this tree predicts counts, so a leaf cannot give ~w'-[Rate] ].
 reason(tiny_target) -->

@@ -114,6 +114,7 @@ def _unpredicted(model: Model, table: Table, for_python: bool, advise: bool = Tr
         if "costs" not in model.options
         else f"no row is likely enough to be worth the false alarms, unless you raise its {flag}"
     )
+    advise = advise and not model.cutoff_text
     kind = WarningNote if len(given) == 1 and len(counted.data) >= _ENOUGH_ROWS else Note
     return [kind(f"the model never predicts {listing(never)}" + (f"; {advice}" if advise else ""))]
 

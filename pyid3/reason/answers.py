@@ -55,6 +55,8 @@ class Verdict(_Worded):
     """True if the claim is proved. If it is refuted, `counter_example` gets the class `prediction`.
 
     Against a monotonic claim, `prediction` is the class that loses by the change to `raised`.
+    Against a claim that some columns never change the answer, `twin` differs only in those. Given
+    data, `rows_changed` counts its rows that would get another answer.
     `holds_with` has the options, if any, under which the claim would be proved. `scope` names the
     rows that the verdict is about.
     """
@@ -65,6 +67,8 @@ class Verdict(_Worded):
     verdict: Literal["proved", "refuted", "undecided"] = "proved"
     holds_with: dict[str, Any] = field(default_factory=dict, repr=False)
     scope: str = field(default="", repr=False)
+    twin: dict[str, Any] | None = field(default=None, repr=False)
+    rows_changed: int | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"

@@ -1,7 +1,10 @@
 """Claims and conditions as text, read by `grammar/claims.lark` into terms. Never into goals."""
 
+import math
 import re
+from collections.abc import Collection
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, Transformer
@@ -9,7 +12,7 @@ from lark import Lark, Token, Transformer
 from pyid3.data.meaning import plain
 from pyid3.data.schema import Attribute
 from pyid3.errors import DataError
-from pyid3.files import GRAMMAR
+from pyid3.files import GRAMMAR, PathLike
 from pyid3.terms import Term
 from pyid3.terms.parser import Refusal, run_parser
 
@@ -17,14 +20,19 @@ _SIGNS = {"<=": "=<", "!=": "\\=", "<>": "\\=", "==": "="}
 _EXAMPLE = (
     "A claim looks like: if age < 18 and job = none then the class is never approve\n"
     "               or: more income never makes approve less likely\n"
-    "and for a number:   if area >= 2000 then price >= 150000\n"
+    "               or: if income is missing then the probability of approve <= 0.2\n"
+    "               or: sex never changes the class\n"
+    "and for a number:  if area >= 2000 then price >= 150000\n"
     "               or: more area never lowers price\n"
     "Put quotes around a name or value that has spaces or signs."
 )
 
 
-def parse_claim(text: str, target: Attribute) -> Term:
-    """The claim may call the `target` by its name, or "class" or "prediction"."""
+def parse_claim(text: str, target: Attribute, ignored: Collection[str] = ()) -> Term:
+    """The claim may call the `target` by its name, or "class" or "prediction".
+
+    Columns that the model has `ignored` never change anything, so Prolog need not hear of them.
+    """
     try:
         premise, (subject, conclusion) = run_parser(_parser(), text, "claim", "claim")
     except DataError as error:
@@ -34,11 +42,25 @@ def parse_claim(text: str, target: Attribute) -> Term:
         raise DataError(
             f"a claim must conclude about the target, {target.name!r}, and not {subject!r}"
         )
-    if conclusion.name in ("<", "=<", ">", ">="):
+    if conclusion.name == "never_changes":
+        names, answer = conclusion.args
+        conclusion = Term("never_changes", [each for each in names if each not in ignored], answer)
+    elif conclusion.name in ("<", "=<", ">", ">=") and subject:
         if not target.numeric:
             raise DataError("a class can only be compared by = or !=")
         conclusion = Term(conclusion.name, target.name, *conclusion.args)
     return Term("if", premise or [], conclusion)
+
+
+def claim_lines(path: PathLike) -> dict[str, str]:
+    """The claims in a file, each with its place. A line that starts with # is a comment."""
+    from pyid3.data.formats import decoded, read_bytes
+
+    lines = map(str.strip, decoded(read_bytes(Path(path)), str(path)).text.splitlines())
+    claims = {line: f"{path}, line {n}" for n, line in enumerate(lines, 1) if line[:1] not in "#"}
+    if not claims:
+        raise DataError(f"{path} holds no claim; write one on each line")
+    return claims
 
 
 def parse_aim(aim: object) -> object:
@@ -55,6 +77,16 @@ def parse_aim(aim: object) -> object:
         case (low, high):
             return Term("between", plain(low), plain(high))
     return plain(aim)
+
+
+def share(given: object) -> Any:
+    """0.2, "0.2" or "20%". What is no number is passed on, for Prolog's check to name."""
+    text = str(given).strip()
+    try:
+        number = float(text.removesuffix("%"))
+    except ValueError:
+        return text
+    return number / (100 if text.endswith("%") else 1) if math.isfinite(number) else text
 
 
 def parse_step(step: str) -> Any:
@@ -89,6 +121,12 @@ class _Builder(Transformer[Token, Any]):
     def non_member(self, children: list[Any]) -> Term:
         return Term("not", self.member(children))
 
+    def missing(self, children: list[str]) -> Term:
+        return Term("missing", *children)
+
+    def known(self, children: list[str]) -> Term:
+        return Term("not", self.missing(children))
+
     def either(self, children: list[Any]) -> Term:
         return Term("or", *children)
 
@@ -116,8 +154,25 @@ class _Builder(Transformer[Token, Any]):
             raise Refusal(children[1], "a constraint is COLUMN=CLASS")
         return self.monotonic(children)
 
+    def likely(self, children: list[Any]) -> tuple[None, Term]:
+        label, sign, bound = children
+        if sign not in ("<", "<=", "=<", ">", ">="):
+            raise Refusal(sign, "a probability is bounded by <, <=, > or >=")
+        return None, Term(_SIGNS.get(sign, str(sign)), Term("probability", label), share(bound))
+
+    def probability(self, children: list[str]) -> Term:
+        return Term("probability", *children)
+
+    def unchanged(self, children: list[Any]) -> tuple[str | None, Term]:
+        names, answer = children
+        if isinstance(answer, Term):
+            return None, Term("never_changes", names, answer)
+        if answer.lower() in ("probability", "probabilities"):
+            return None, Term("never_changes", names, "probability")
+        return answer, Term("never_changes", names, "class")
+
     def step(self, children: list[Any]) -> Any:
         return children[0]
 
-    subject = step
-    claim = both = values = list
+    subject = answer = step
+    claim = both = values = names = list

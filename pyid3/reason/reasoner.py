@@ -1,27 +1,34 @@
 """Asking Prolog about one model, with examples and answers as plain Python values."""
 
+import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from numbers import Real
 from typing import Any, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.bridge import call
-from pyid3.data.encoding import encoded_table
 from pyid3.data.meaning import USUAL_MISSING, as_value, plain, spelling
 from pyid3.data.raw import Note, RawColumn, RawTable, WarningNote, object_column, warn_of
 from pyid3.data.read import as_names
 from pyid3.data.related.joins import nested_column
-from pyid3.data.schema import AS_OF, DATE_KINDS, Attribute, Schema, in_standard_order, typed_number
-from pyid3.data.table import Column, Table, examples
-from pyid3.errors import DataError, UndecidedError, count_of, figure, listing, printable
+from pyid3.data.schema import AS_OF, DATE_KINDS, Attribute, typed_number
+from pyid3.data.table import Column, examples
+from pyid3.errors import (
+    DataError,
+    UndecidedError,
+    count_of,
+    figure,
+    foreign_model,
+    listing,
+    printable,
+)
+from pyid3.files import PathLike
 from pyid3.model import Model, option_values
 from pyid3.plan.card import CardPlan
 from pyid3.plan.flow import Predictions
 from pyid3.reason.answers import (
-    Candidate,
     Change,
     Disagreement,
     Explanation,
@@ -31,13 +38,13 @@ from pyid3.reason.answers import (
     Regions,
     Verdict,
 )
-from pyid3.terms import UNKNOWN, Term, Written
+from pyid3.reason.twins import changed_rows
+from pyid3.terms import UNKNOWN, Term
 
 Attributes = Sequence[Attribute]
 Example = Mapping[str, Any]
 Names = str | Collection[str]
 Numbers = Literal["real", "whole"]
-Test = str | Term | Candidate
 
 
 class Reasoning:
@@ -126,24 +133,35 @@ class Reasoning:
         complete: bool = False,
         numbers: Numbers = "real",
         budget: int | None = None,
+        data: Any = None,
     ) -> Verdict:
         """Prove a claim such as "if age < 18 then never approve", or find a counter-example.
 
-        It may also be "more income never makes approve less likely". A proof covers every row that
-        `predict` accepts. `complete` leaves out those with a missing value or a new category. With
-        `numbers="whole"`, a column that was always whole in training stays so. After a `budget` of
-        steps, 500,000 by default, the verdict is "undecided".
+        It may also be "more income never makes approve less likely", "probability of bad <= 0.9"
+        or "sex never changes the class". For the last kind, it counts the rows of any `data` whose
+        answer would change.
+
+        A proof covers every row that `predict` accepts. `complete` leaves out those with a missing
+        value or a new category. With `numbers="whole"`, a column that was always whole in training
+        stays so. After a `budget` of steps, 500,000 by default, the verdict is "undecided".
         """
         from pyid3.reason.claims import parse_claim
 
-        schema = self._model.schema
-        term = claim if isinstance(claim, Term) else parse_claim(claim, schema.target)
+        model, schema = self._model, self._model.schema
+        term = (
+            claim if isinstance(claim, Term) else parse_claim(claim, schema.target, model.ignored)
+        )
         found = self._ask("verdict", term, self._scope(complete, numbers, budget))
         found["holds_with"] = option_values(found["holds_with"])
-        for name in {"counter_example", "raised"} & found.keys():
+        for name in {"counter_example", "raised", "twin"} & found.keys():
             found[name] = _row(schema.attributes, found[name])
         if "prediction" in found:
             found["prediction"] = self._model.typed_label(found["prediction"])
+        if data is not None and (counted := self._ask("counted_claim", term)) != "none":
+            raw = self._new_rows(data)
+            count = found["rows_changed"] = changed_rows(model, raw, counted)
+            rows = count_of(raw.length, "row")
+            found["text"] += f"In the data, {count:,} of {rows} would get another answer.\n"
         return Verdict(**found)
 
     def regions(
@@ -180,6 +198,8 @@ class Reasoning:
 
         An empty list proves the two models equivalent.
         """
+        if not isinstance(other, Reasoning):
+            raise foreign_model(other)
         ours, theirs = self._model, other._model
         added = (each for each in theirs.schema.attributes if each.name not in ours.schema.names)
 
@@ -298,6 +318,21 @@ class Reasoner(Reasoning):
         given = self._model.options.get("monotonic", [])
         return {self._words(*c.args): self.verify(Term("monotonic", c), **scope) for c in given}
 
+    def claims(self, claims: PathLike | Iterable[str], **options: Any) -> dict[str, Verdict]:
+        """The verdict on each of the `claims`, which may be the path of a file of them."""
+        from pyid3.reason.claims import claim_lines
+
+        is_file = isinstance(claims, str | os.PathLike)
+        places = claim_lines(cast(PathLike, claims)) if is_file else {}
+        verdicts = {}
+        for claim in places or cast(Iterable[str], claims):
+            try:
+                verdicts[claim] = self.verify(claim, **options)
+            except DataError as error:
+                error.args = (f"{places.get(claim, repr(claim))}: {error}",)
+                raise
+        return verdicts
+
     def _words(self, name: object, way: object) -> str:
         if not (target := self._model.schema.target).numeric:
             return f"more {printable(name)} never makes {printable(way)} less likely"
@@ -380,79 +415,6 @@ def _like(example: Example, changes: dict[str, Any]) -> dict[str, Any]:
     """A flag that was given as a bool changes to one, since the word "false" would be true."""
     flags = {name for name in changes if isinstance(example.get(name), bool | np.bool_)}
     return changes | {n: changes[n] == "true" for n in flags if changes[n] in ("true", "false")}
-
-
-# Editing a tree.
-
-
-def edited(
-    model: Model,
-    table: Table | None,
-    collapse: Iterable[int],
-    relabel: Mapping[int, object] | None,
-    threshold: Mapping[int, object] | None,
-    digits: int | None,
-    force: Mapping[int, Test] | None,
-) -> Model:
-    """`table` has the model's columns, and is what the tree is counted on again."""
-    schema = model.schema
-    if not all(isinstance(each or {}, Mapping) for each in (relabel, threshold, force)):
-        raise DataError("relabel, threshold and force each take a dict by line, as in {3: ...}")
-    if table is not None and (strange := table.target.levels[len(schema.target.values) :]):
-        raise DataError(
-            f"cannot count rows of the class {listing(strange)}, which the model lacks; "
-            f"its classes are {listing(schema.target.values)}"
-        )
-    label: Callable[[Any], object] = plain if schema.target.numeric else schema.target.own
-    edits = [
-        *(Term("collapse", plain(node)) for node in collapse),
-        *(Term("relabel", plain(n), label(c)) for n, c in (relabel or {}).items()),
-        *(Term("threshold", plain(n), _amount(x)) for n, x in (threshold or {}).items()),
-        *([] if digits is None else [Term("round", plain(digits))]),
-        *(Term("force", plain(n), test_term(t, schema)) for n, t in (force or {}).items()),
-    ]
-    table = None if table is None else _as_trained(table, schema)
-    options = [] if table is None else [Term("data", encoded_table(table))]
-    body, record = call("reasoning", "edited", model.term(), edits, options, outputs=2)
-    model = replace(model, body=Written(body), options=model.options | {"edited": record})
-    if table is None:
-        return model
-    schema = replace(schema, attributes=table.schema.attributes)
-    return replace(model, schema=schema).profiled(table)
-
-
-def test_term(test: Test, schema: Schema) -> Any:
-    from pyid3.reason.claims import parse_step
-
-    if isinstance(test, Candidate):
-        return test.term
-    return parse_step(test) if isinstance(test, str) and test not in schema.names else test
-
-
-def _amount(given: object) -> object:
-    if given is None or given != given:
-        raise DataError("a threshold must be a number or a date")
-    return plain(given) if isinstance(given, Real) else as_value(given)
-
-
-def _as_trained(table: Table, schema: Schema) -> Table:
-    """With the types of `schema`. Its categories come first, and an order admits no others."""
-
-    def typed(column: Column, attribute: Attribute) -> Column:
-        if column.nest:
-            fields = tuple(map(typed, column.fields, attribute.fields))
-            attribute = replace(attribute, fields=tuple(each.attribute for each in fields))
-            return replace(column, attribute=attribute, fields=fields)
-        if not attribute.nominal:
-            return column
-        if attribute.kind == "discrete":
-            new = in_standard_order(column.levels[len(attribute.values) :])
-            attribute = replace(attribute, values=(*attribute.values, *new))
-        codes = np.array([*(attribute.codes.get(each, -1) for each in column.levels), -1])
-        return Column(attribute, codes[column.data], attribute.values)
-
-    columns = tuple(map(typed, table.columns, schema.attributes))
-    return replace(table, columns=columns, target=typed(table.target, schema.target))
 
 
 # The leaf and the reasons for every row. Prolog works them out once for each distinct answer.

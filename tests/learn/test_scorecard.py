@@ -242,3 +242,14 @@ def test_the_commands(run, tmp_path):
     run("report", "m.pl", "t.csv", "-o", "r.html")
     assert "The scorecard" in (tmp_path / "r.html").read_text()
     assert "base" in run("export", "m.pl", "--to", "svg").stdout
+
+
+def test_a_column_with_a_bend_is_one_reason_and_a_what_if_is_round():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"a": rng.random(600) * 100})
+    model = TreeRegressor("scorecard").fit(X, abs(X.a - 50) + rng.normal(0, 0.3, 600))
+    assert str(model).count("a: each") > 1
+    [[reason]], base = model.reasons([{"a": 90}], 9), model.tree_.args[1]
+    assert reason.change + base == pytest.approx(model.predict({"a": 90})[0])
+    changed = model.what_if({"a": 60}, ">= 30.123").changes["a"]
+    assert changed == round(changed, 2)

@@ -5,6 +5,7 @@
             columns_read/2,             % +BackgroundFile, -Names
             model_file_text/2,          % +Model, -Text
             model_text/3,               % +Schema, +Body, -Text
+            cutoff_sentence/2,          % +Body, -Text
             chosen_options/2,           % +Body, -Options
             reads_and_gives/3,          % +Body, -Paths, -Classes
             numbers_as_tested/3,        % +TreeOrCriterion, +Example0, -Example
@@ -31,8 +32,9 @@
 :- autoload('../data/encoded', [decoded_rows/2]).
 :- autoload('../learn/edit', [rounded_thresholds/4]).
 :- autoload('../models/card_text', [card_lines/4, card_rule/3, points_text/2]).
+:- autoload('../models/cutoff', [cutoff_text/2]).
 :- autoload('../models/files', [clauses_model/3, write_model/1]).
-:- autoload('../models/inspect', [attribute_importance/2]).
+:- autoload('../models/inspect', [attribute_importance/2, print_tree/2]).
 :- autoload('../models/interval', [interval/5]).
 :- use_module('../models/kinds').
 :- use_module('../models/nodes', [ node_counts/3, node_spread/4, shown_branches/2, tree_branches/2,
@@ -79,6 +81,7 @@ public_parts(Model, Attributes, Text) :-
 %!  columns_read(+BackgroundFile, -Names:list) is det.
 %!  model_file_text(+Model, -Text:string) is det.
 %!  model_text(+Schema, +Body, -Text:string) is det.
+%!  cutoff_sentence(+Body, -Text:string) is det.
 
 columns_read(File, Names) :-
     background_columns(File, Names).
@@ -87,7 +90,10 @@ model_file_text(Model, Text) :-
     with_output_to(string(Text), write_model(Model)).
 
 model_text(Schema, Body, Text) :-
-    with_output_to(string(Text), model_says(Body, printed(Schema))).
+    with_output_to(string(Text), print_tree(Body, Schema)).
+
+cutoff_sentence(Body, Text) :-
+    ( cutoff_text(Body, Own) -> Text = Own ; Text = "" ).
 
 %!  chosen_options(+Body, -Options:list) is det.
 %!  reads_and_gives(+Body, -Paths:list(list), -Classes:list) is det.

@@ -3,6 +3,7 @@
             obstruction/4,              % +Model, +Example, +Class, -Answer
             change/5,                   % +Model, +Example, +Class, +Options, -Answer
             verdict/4,                  % +Model, +Claim, +Options, -Answer
+            counted_claim/3,            % +Model, +Claim, -Answer
             regions/5,                  % +Model, +Class, +Known, +Options, -Answer
             disagreements/4,            % +Model1, +Model2, +Options, -Answer
             edited/5                    % +Model, +Edits, +Options, -Text, -Record
@@ -21,6 +22,7 @@
 :- use_module('../reason/answers').
 :- use_module('../reason/backwards', [aligned_models/3, class_region/5, disagreeing_region/3]).
 :- use_module('../reason/budget', [unless_undecided/2]).
+:- use_module('../reason/claims', [claim_parts/4, premise_case/2]).
 :- use_module('../reason/verify', [claim_verdict/5, scoped_verdict/3]).
 :- use_module('../reason/what_if', [smallest_changes/5]).
 :- use_module('../reason/why', [minimal_reason/4, obstacles/4]).
@@ -93,10 +95,29 @@ verdict_fields(vacuous, _{verdict: proved}).
 verdict_fields(undecided, _{verdict: undecided}).
 verdict_fields(counter_example(Row, Class),
                _{verdict: refuted, counter_example: Row, prediction: Class}).
+verdict_fields(likely(Class, Row, _), Fields) :-
+    verdict_fields(counter_example(Row, Class), Fields).
+verdict_fields(changes(What, Row-Answer, Twin-_),
+               _{verdict: refuted, counter_example: Row, prediction: Class, twin: Twin}) :-
+    ( What = probability(Class) -> true ; Class = Answer ).
 verdict_fields(falls(Class, Row-_, Raised-_), Fields) :-
     verdict_fields(turns(Class, Row, Raised, _), Fields).
 verdict_fields(turns(Class, Row, Raised, _),
                _{verdict: refuted, counter_example: Row, prediction: Class, raised: Raised}).
+
+%!  counted_claim(+Model, +Claim, -Answer) is det.
+%
+%   If Claim is that the attributes `varied` never change `what`, Answer is a dict with those, and
+%   with its premise as a `test` of the plan that `reads` some attributes. Otherwise it is `none`.
+
+counted_claim(model(Schema, _, _), Claim, Answer) :-
+    (   claim_parts(Claim, Schema, Premise, Sought),
+        Sought = changes(Ns, What)
+    ->  findall(Conditions, premise_case(Premise, Conditions), Cases),
+        findall(N, sub_term(attr(N), Premise), Reads),
+        Answer = _{varied: Ns, what: What, test: first(Cases), reads: Reads}
+    ;   Answer = none
+    ).
 
 %!  regions(+Model, +Class, +Known, +Options:list, -Answer:dict) is det.
 %!  disagreements(+Model1, +Model2, +Options:list, -Answer:dict) is det.

@@ -16,6 +16,7 @@
 :- use_module('../data/schema', [schema_classes/2]).
 :- autoload('../learn/cross_validate', [copy_numbers/3, deal/4]).
 :- autoload('../learn/leaks', [giveaway/3]).
+:- use_module('../models/cutoff', [body_cutoff/2]).
 :- use_module('../models/kinds', [body_costs/2, is_card/1, model_says/2]).
 :- use_module('../models/nodes', [tree_node/3, tree_weights/2]).
 :- use_module('../models/remainder', [remainder_shared/3]).
@@ -107,8 +108,12 @@ training_weights(Body, Weights) :-
 
 %!  class_of_interest(+Body, +Classes:list, -Class) is det.
 %
-%   Class is the dearest to miss. Among equals it is the rarest in training, and then the last.
+%   Class is that of a cut-off, or else the dearest to miss. Among equals it is the rarest in
+%   training, and then the last.
 
+class_of_interest(Body, _, Class) :-
+    body_cutoff(Body, cutoff(Class, _)),
+    !.
 class_of_interest(Body, Classes, Class) :-
     body_costs(Body, Costs),
     training_weights(Body, Weights),

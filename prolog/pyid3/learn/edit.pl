@@ -12,7 +12,8 @@
 :- use_module('../data/numbers', [infinite/1, significant/3]).
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../models/kinds', [must_be_tree/1]).
+:- use_module('../models/cutoff', [body_cutoff/2, with_cutoff/3]).
+:- use_module('../models/kinds', [must_be_tree/1, predicts_numbers/1]).
 :- use_module('../models/monotonic', [checked_constraints/3, collapsed/2, settled_tree/4]).
 :- use_module('../models/nodes').
 :- use_module('../models/private', [with_lone_values/3, with_table_values/3]).
@@ -43,21 +44,52 @@ paths of the nodes that it leaves, so the order of the edits does not matter.
 %
 %   With the option data(Table), every node is then counted again on Table, and each
 %   leaf gets the class that follows. The last three edits need that.
+%
+%   These edits are also for a list of rules, and for a scorecard of two classes:
+%
+%     - cutoff(+Class, +Least)
+%       Give Class just where its probability is at Least this.
+%     - cutoff(none)
 
-edit_model(Model0, Edits, Model, Options) :-
-    model_tree(Model0, _, _),
+edit_model(Model0, Edits, model(Schema, [edited(Record)|Learned], Body), Options) :-
+    model_tree(Model0, Schema0, Body0),
+    must_be(list(ground), Edits),
+    partition(is_cutoff, Edits, Cutoffs, Others),
+    new_cutoff(Cutoffs, Schema0, Body0, Cutoff),
+    with_cutoff(none, Body0, Plain),
+    Model0 = model(_, Given, _),
+    Model1 = model(Schema0, Given, Plain),
     (   option(data(Data), Options)
-    ->  with_table_values(Data, Model0, Model1),
-        edited_model(Model1, Edits, Model2, Options),
-        with_lone_values(Data, Model2, Model)
-    ;   edited_model(Model0, Edits, Model, Options)
+    ->  with_table_values(Data, Model1, Model2),
+        edited_model(Model2, Others, Model3, Options),
+        with_lone_values(Data, Model3, Model)
+    ;   Others == [],
+        Cutoffs \== []
+    ->  Model = Model1
+    ;   edited_model(Model1, Others, Model, Options)
+    ),
+    Model = model(Schema, Noted, Edited),
+    with_cutoff(Cutoff, Edited, Body),
+    select_option(edited(Earlier), Noted, Learned, []),
+    append(Earlier, Cutoffs, Record).
+
+is_cutoff(cutoff(none)).
+is_cutoff(cutoff(_, _)).
+
+new_cutoff(Cutoffs, Schema, Body, Cutoff) :-
+    (   Cutoffs = [First, Second|_]
+    ->  refuse(edits_clash(First, Second))
+    ;   Cutoffs = [cutoff(Label, Least)]
+    ->  ( predicts_numbers(Body) -> Class = Label ; named_class(Schema, Label, Class) ),
+        Cutoff = cutoff(Class, Least)
+    ;   Cutoffs == []
+    ->  body_cutoff(Body, Cutoff)
+    ;   Cutoff = none
     ).
 
-edited_model(Model0, Edits, model(Schema, [edited(Record)|Learned], Tree), Options) :-
-    model_tree(Model0, Schema, Tree0),
+edited_model(model(Schema, Given, Tree0), Edits, model(Schema, [edited(Record)|Learned], Tree),
+             Options) :-
     must_be_tree(Tree0),
-    must_be(list(ground), Edits),
-    Model0 = model(_, Given, _),
     select_option(edited(Earlier), Given, Learned, []),
     findall(Path, node_path(Tree0, Path), Paths),
     maplist(located(Schema, Paths), Edits, Located),

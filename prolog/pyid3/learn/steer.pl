@@ -20,6 +20,7 @@
 :- use_module('../data/schema').
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
+:- use_module('../models/cutoff', [body_cutoff/2, with_cutoff/3]).
 :- use_module('../models/kinds', [model_says/2, must_be_tree/1]).
 :- use_module('../models/nodes', [node_test/3, tree_branches/2, tree_children/2, tree_node/3]).
 :- use_module('../models/private', [with_lone_values/3, with_table_values/3]).
@@ -109,8 +110,10 @@ candidate(Settings, Admitted, Offer, candidate(Test, Score, Gain, Eligible)) :-
 force_split(Data, Given, Steps, Test, Model) :-
     with_table_values(Data, Given, Model0),
     branch_numbers(Model0, Steps, Path),
-    Model0 = model(Schema, Options, _),
-    recounted(Data, Model0, [Path-Test], Tree),
+    Model0 = model(Schema, Options, Tree0),
+    recounted(Data, Model0, [Path-Test], Counted),
+    body_cutoff(Tree0, Cutoff),
+    with_cutoff(Cutoff, Counted, Tree),
     with_lone_values(Data, model(Schema, Options, Tree), Model).
 
 %!  overrule(+Settings, +Node, +Test, -Open:list, ?Rest:list) is det.

@@ -8,13 +8,14 @@
             part_reach/2,               % +Part, -Most
             part_plan/2,                % +Part, -Plan
             part_groups/2,              % +Parts, -Groups
-            group_points/4              % +Group, +Example, -Conditions, -Vector
+            group_points/4,             % +Group, +Example, -Conditions, -Vector
+            column_points/3             % +Groups, +Example, -Pairs
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, maplist/3, maplist/4, partition/4]).
 :- use_module(library(lists), [append/2, append/3, member/2, nth1/3]).
 :- use_module(library(option), [option/3]).
-:- use_module(library(pairs), [pairs_keys_values/3]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3]).
 :- use_module('../core/satisfies', [getval/3]).
 :- use_module('../criteria/conditions', [tightest/2]).
 :- use_module('../criteria/test', [outcome/3]).
@@ -42,10 +43,22 @@ card_scale(scorecard(Facts, _, _), Scale) :-
     option(doubling(Doubling), Facts, none),
     option(decimals(Places), Facts, 9),
     (   memberchk(totals(Classes), Facts)
-    ->  findall(0, member(_, Classes), Zeros),
-        option(bonus(Bonuses), Facts, Zeros),
+    ->  (   memberchk(cutoff(Class, Least), Facts)
+        ->  maplist(cutoff_bonus(Class-Least, Doubling, Places), Classes, Bonuses)
+        ;   findall(0, member(_, Classes), Zeros),
+            option(bonus(Bonuses), Facts, Zeros)
+        ),
         Scale = classes(Classes, Bonuses, Doubling, Places)
     ;   Scale = number(Doubling, Places)
+    ).
+
+% It has the slack of class_votes/3, and is rounded as a total is.
+cutoff_bonus(Flagged-Least, Doubling, Places, Class, Bonus) :-
+    (   Class == Flagged
+    ->  Probability is Least - 1.0e-9,
+        Scale is 10.0 ** Places,
+        Bonus is round(Scale * Doubling * log((1 - Probability) / Probability) / log(2)) / Scale
+    ;   Bonus = 0
     ).
 
 %!  points_vector(?Points, ?Vector:list) is det.
@@ -100,7 +113,7 @@ part_points(Part, Example, Conditions, Vector) :-
             Outcome0 == Outcome
         ->  true
         ;   unplaced_way(Part, child(_, Next)),
-            Condition = unknown(Test)
+            ( compares(attr(N), Test) -> Condition = missing(attr(N)) ; Condition = unknown(Test) )
         ),
         Conditions = [Condition|Later],
         part_points(Next, Example, Later, Vector)
@@ -201,6 +214,34 @@ group_points(Group, Example, Conditions, Vector) :-
     ->  Conditions = [missing(Operand)]
     ;   tightest(All, Conditions)
     ).
+
+%!  column_points(+Groups:list, +Example:list, -Pairs:list(pair)) is det.
+%
+%   Pairs has Conditions-Vector for each group, but only one for all those on the same operand.
+
+column_points(Groups, Example, Pairs) :-
+    findall(Key-(Conditions-Vector),
+            ( nth1(Nth, Groups, Group),
+              (   ( Group = bands(Key, _) ; part_line(Group, _, line(Key, _, _, _, _)) )
+              ->  true
+              ;   Key = Nth
+              ),
+              group_points(Group, Example, Conditions, Vector)
+            ),
+            Keyed),
+    group_pairs_by_key(Keyed, Columns),
+    maplist(together, Columns, Pairs).
+
+% A line names the very value, which says more than any band.
+together(Operand-Pairs, Conditions-Vector) :-
+    pairs_keys_values(Pairs, Lists, [First|Others]),
+    (   Conditions = [eq(Operand, _)],
+        memberchk(Conditions, Lists)
+    ->  true
+    ;   Lists = [Conditions|_]
+    ),
+    foldl(added, Others, First, Sums),
+    maplist(significant(12), Sums, Vector).
 
 points_of(Example, Part, Conditions, Vector) :-
     part_points(Part, Example, Conditions, Vector).

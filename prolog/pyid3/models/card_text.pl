@@ -16,6 +16,7 @@
 :- use_module('../data/numbers', [number_text/3, significant/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
 :- use_module(card_parts).
+:- use_module(cutoff, [cutoff_text/2]).
 :- use_module(nodes, [shown_branches/2, tree_exposure/2]).
 
 /** <module> A scorecard as a person adds it up */
@@ -210,14 +211,19 @@ rule(_, _, _, 'Add the base, and the points of the one line that fits in each gr
 rule(_, scorecard(_, _, Parts), _,
      'Count "each" in proportion, and negatively below. A missing value gets 0 from it.', []) :-
     once(( member(Part, Parts), is_line(Part) )).
-rule(_, _, classes([Other, Class], [First, Second], Doubling, _), Format, Words) :-
+rule(_, Card, classes([Other, Class], [First, Second], Doubling, _), Format, Words) :-
     maplist(label_text, [Class, Other], [For, Against]),
     Exact is First - Second,
-    significant(12, Exact, Cutoff),
-    number_text(continuous, Cutoff, Number),
-    member(Format-Words,
-           [ 'The probability of ~w is 1 / (1 + 2^(-total/~w)).'-[For, Doubling],
-             'The class is ~w if the total is above ~w, and otherwise ~w.'-[For, Number, Against] ]).
+    (   Format-Words = 'The probability of ~w is 1 / (1 + 2^(-total/~w)).'-[For, Doubling]
+    ;   cutoff_text(Card, Text)
+    ->  Near is round(Exact * 100) / 100,
+        points_text(Near, Number),
+        member(Format-Words, ['~w'-[Text], 'That turns at a total of about ~w.'-[Number]])
+    ;   significant(12, Exact, Cutoff),
+        number_text(continuous, Cutoff, Number),
+        Format = 'The class is ~w if the total is above ~w, and otherwise ~w.',
+        Words = [For, Number, Against]
+    ).
 rule(_, _, classes(Classes, Bonuses, Doubling, _), Format, Words) :-
     Classes \= [_, _],
     pairs_keys_values(Pairs, Classes, Bonuses),

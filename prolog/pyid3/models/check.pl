@@ -91,7 +91,7 @@ fact(Schema, Labels, Depth, Written, Fact) :-
     ;   functor(Written, Name, _),
         memberchk(Name, [ weights, pooled, costs, unknown_branch, surrogates, if_unknown, ranges,
                           classes, smoothed, smoothing, loss, exposure, deviation, cases,
-                          residuals ])
+                          residuals, cutoff, learned ])
     ->  refuse(malformed(fact, Written))
     ;   Fact = Written
     ).
@@ -127,6 +127,10 @@ known_fact(Fact, _, numbers, _, Fact) :-
 known_fact(costs(Classes, Given), _, one_of(Classes), _, Costs) :-
     Given = [_|_],
     checked_costs(Given, Classes, [], Costs).
+known_fact(Fact, _, one_of(Classes), _, Fact) :-
+    memberchk(Fact, [cutoff(Class, Number), learned(Class, Number)]),
+    memberchk(Class, Classes),
+    number(Number).
 known_fact(classes(Classes), _, Labels, _, classes(Classes)) :-
     maplist(label(Labels), Classes).
 known_fact(ranges(Ranges), _, _, _, ranges(Ranges)) :-

@@ -17,6 +17,7 @@
 :- use_module('../data/syntax', [read_term_file/2, write_clause/1]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1]).
+:- use_module(cutoff, [body_cutoff/2, with_cutoff/3]).
 :- use_module(kinds, [model_body/3, model_says/2, must_be_tree/1, predicts_numbers/1]).
 :- use_module(own_background, [with_default_background/2]).
 :- use_module(private, [with_lone_values/3, without_private_values/2]).
@@ -88,7 +89,9 @@ with_certainty(leaf(Class), leaf(Class, 1.0)).
 checked_body(Schema, Written, Body) :-
     model_says(Written, checked(Schema, Checked)),
     (   schema_classes(Schema, Classes)
-    ->  knowing_classes(Classes, Checked, Body)
+    ->  knowing_classes(Classes, Checked, Known),
+        body_cutoff(Known, Cutoff),     % which may have been changed in the file
+        with_cutoff(Cutoff, Known, Body)
     ;   predicts_numbers(Checked)
     ->  Body = Checked
     ;   must_be_tree(Checked)

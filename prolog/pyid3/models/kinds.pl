@@ -41,6 +41,7 @@ It calls model_says/2, and the body's kind fills in the answer:
 | test(-Test)                       | Each test that it may ask |
 | node(-Tree)                       | Each node, with its facts |
 | root(-Tree0, ?Tree, -Body)        | The node with the facts about the whole; Body has Tree there |
+| relabelled(:Change, -Body)        | Each leaf is as call(Change, Votes, Leaf0, Leaf) makes it |
 | credit(-Ns, -Credit)              | Each contribution that the attributes Ns make |
 | checked(+Schema, -Body)           | The body, checked and in its usual form |
 | printed(+Schema)                  | It has been written to the current output |

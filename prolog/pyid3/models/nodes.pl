@@ -4,6 +4,8 @@
             tree_children/2,            % +Tree, -Children
             tree_weights/2,             % +Tree, -Weights
             tree_costs/2,               % +Root, -Costs
+            tree_policy/2,              % +Root, -Policy
+            learned_leaf/2,             % +Leaf, -Learned
             node_spread/4,              % +Tree, -Mean, -Cases, -Deviation
             tree_exposure/2,            % +Root, -N
             example_exposure/3,         % +Root, +Example, -Exposure
@@ -16,11 +18,13 @@
             subtree/2,                  % +Tree, -Subtree
             node_counts/3,              % +Tree, -Leaves, -Nodes
             path_depth/2,               % +Tree, -Depth
+            renumbered/3,               % +Moves, +Term0, -Term
             without_facts/2             % +Body, -Bare
           ]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(error), [instantiation_error/1, type_error/2]).
-:- use_module(library(lists), [append/3, max_list/2, member/2, nth1/3, nth1/4, selectchk/4]).
+:- use_module(library(lists), [ append/3, max_list/2, member/2, nth1/3, nth1/4, selectchk/3,
+                                selectchk/4 ]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- autoload(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [test_conditions/2]).
@@ -101,8 +105,9 @@ with_children(Tree0, Children, Tree) :-
     ).
 
 %!  tree_costs(+Root, -Costs) is det.
+%!  tree_policy(+Root, -Policy) is det.
 %
-%   The tree with this Root decides by Costs, which are as in `target/costs.pl`.
+%   The tree with this Root was learned with Costs, and decides by Policy; see `target/costs.pl`.
 
 tree_costs(Root, Costs) :-
     (   Root = seen(Facts, _),
@@ -112,6 +117,25 @@ tree_costs(Root, Costs) :-
         memberchk(loss(Name), Facts)
     ->  Costs = loss(Name)
     ;   Costs = equal
+    ).
+
+tree_policy(Root, Policy) :-
+    tree_costs(Root, Costs),
+    (   Root = seen(Facts, _),
+        memberchk(cutoff(Class, Least), Facts)
+    ->  Policy = cutoff(Class, Least, Costs)
+    ;   Policy = Costs
+    ).
+
+%!  learned_leaf(+Tree, -Learned) is det.
+%
+%   Learned is Tree as it was before any cut-off changed its class; see `cutoff.pl`.
+
+learned_leaf(Tree, Learned) :-
+    (   Tree = seen(Facts0, leaf(_, _)),
+        selectchk(learned(Class, Certainty), Facts0, Facts)
+    ->  Learned = seen(Facts, leaf(Class, Certainty))
+    ;   Learned = Tree
     ).
 
 %!  tree_weights(+Tree, -Weights:list(pair)) is semidet.
@@ -238,6 +262,25 @@ path_depth(Tree, Depth) :-
     maplist(path_depth, Children, Depths),
     max_list([-1|Depths], Deepest),
     Depth is Deepest + 1.
+
+%!  renumbered(+Moves:list(pair), +Term0, -Term) is det.
+%
+%   Term is a body or a condition that reads attribute New in place of Old, for each Old-New.
+
+renumbered(Moves, Term0, Term) :-
+    mapsubterms(moved(Moves), Term0, Term).
+
+moved(Moves, attr(Old), attr(New)) :-
+    memberchk(Old-New, Moves).
+moved(Moves, Fact0, Fact) :-
+    Fact0 =.. [Name, Pairs0],
+    memberchk(Name, [common, ranges, surrogates]),
+    maplist(moved_pair(Moves), Pairs0, Pairs),
+    Fact =.. [Name, Pairs].
+
+moved_pair(Moves, Old-Value0, New-Value) :-
+    ( memberchk(Old-Found, Moves) -> New = Found ; New = Old ),
+    renumbered(Moves, Value0, Value).
 
 %!  without_facts(+Body, -Bare) is det.
 %

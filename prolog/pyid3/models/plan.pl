@@ -12,7 +12,8 @@
 :- use_module('../messages', [refuse/1]).
 :- autoload('../related/joins', [is_rounded/1, rounding_step/2]).
 :- use_module('../target/costs', [class_votes/3]).
-:- use_module(nodes, [asked_test/2, tree_children/2, tree_costs/2, tree_node/3, tree_weights/2]).
+:- use_module(nodes, [ asked_test/2, tree_children/2, tree_costs/2, tree_node/3, tree_policy/2,
+                       tree_weights/2 ]).
 :- use_module(probabilities, [ halted_probabilities/4, node_filler/3, onward/4, unplaced_way/2,
                                usual_branch/3 ]).
 
@@ -80,11 +81,11 @@ nodes(Root, Parent, Tree, Number, [Number-Node|Lines]-Halts0, Rest) :-
 % A leaf that was relabelled by hand votes wholly for its new class.
 node_says(Root, Parent, Tree, Probabilities, Votes) :-
     halted_probabilities(Tree, Parent, Root, Probabilities),
-    tree_costs(Root, Costs),
+    tree_policy(Root, Policy),
     (   tree_node(Tree, Facts, leaf(Class, _)),
         memberchk(decided_by(hand), Facts)
-    ->  class_votes(Costs, [Class-1.0], Votes)
-    ;   class_votes(Costs, Probabilities, Votes)
+    ->  class_votes(Policy, [Class-1.0], Votes)
+    ;   class_votes(Policy, Probabilities, Votes)
     ).
 
 % Way is as for onward/4, or varying(Why). Where Test reads one value, and that is filled in,

@@ -34,8 +34,8 @@ Without one, the example is shared among the branches, as in C4.5.
 %!  likeliest_class(+Tree, +Example:list, -Class, -Certainty:float) is det.
 %!  mixed_class(+Root, +Probabilities:list(pair), -Class, -Certainty:float) is det.
 %
-%   Class is the best answer to the Probabilities that the leaves give together: the
-%   cheapest if the tree has costs, the mean if it is for numbers, and otherwise the likeliest.
+%   Class is the best answer to the Probabilities that the leaves give together: by
+%   any cut-off or costs, the mean if the tree is for numbers, and otherwise the likeliest.
 %   The first wins a tie.
 
 likeliest_class(Tree, Example, Class, Certainty) :-
@@ -47,12 +47,12 @@ likeliest_class(Tree, Example, Class, Certainty) :-
     ).
 
 mixed_class(Root, Probabilities, Class, Certainty) :-
-    tree_costs(Root, Costs),
-    cheapest(Costs, Probabilities, Class),
-    certainty(Costs, Probabilities, Class, Certainty).
+    tree_policy(Root, Policy),
+    cheapest(Policy, Probabilities, Class),
+    certainty(Policy, Probabilities, Class, Certainty).
 
-certainty(Costs, Probabilities, Class, Share) :-
-    ( Costs = loss(_) -> Weight = 1 ; class_weight(Probabilities, Class, Weight) ),
+certainty(Policy, Probabilities, Class, Share) :-
+    ( Policy = loss(_) -> Weight = 1 ; class_weight(Probabilities, Class, Weight) ),
     Share is float(Weight).
 
 %!  as_relabelled(+Root, -Voting) is semidet.
@@ -107,7 +107,8 @@ in_order([Class-_|Order], Sums, Ordered) :-
     ).
 
 % The Class-Part pairs that a Share of an example gets by going this way from Tree.
-yield(stop, Tree, Parent, Share, Root-_) -->
+yield(stop, Given, Parent, Share, Root-_) -->
+    { learned_leaf(Given, Tree) },
     (   { deciding_weights(Tree, Parent, Root, Weights) }
     ->  { total_weight(Weights, Total) },
         foldl(part(Share, Total), Weights)

@@ -12,7 +12,7 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module('../target/weights', [majority/3, total_weight/2]).
 :- autoload(check, [checked_tree/3]).
-:- use_module(nodes, [as_asked/3, tree_node/3, tree_weights/2]).
+:- use_module(nodes, [as_asked/3, learned_leaf/2, tree_node/3, tree_weights/2]).
 :- use_module(tree, [leaf_text/2, support/2]).
 
 /** <module> Using a list of rules
@@ -71,8 +71,11 @@ rules_say(test(Test), rules(Rules, _)) :-
 rules_say(node(Leaf), List) :-
     any_rule(List, _, rule(_, Leaf)).
 rules_say(root(Default, New, rules(Rules, New)), rules(Rules, Default)).
+rules_say(relabelled(Change, rules(Rules, Default)), rules(Rules0, Default0)) :-
+    maplist(relabelled(Change), [rule([], Default0)|Rules0], [rule([], Default)|Rules]).
 rules_say(credit(Ns, Right), rules(Rules, _)) :-
-    member(rule(Conditions, Leaf), Rules),
+    member(rule(Conditions, Given), Rules),
+    learned_leaf(Given, Leaf),
     tree_node(Leaf, _, leaf(Class, _)),
     tree_weights(Leaf, Weights),
     memberchk(Class-Right, Weights),
@@ -98,6 +101,10 @@ rules_say(plan(plan(rules, [], [fork(first(Premises), Children, Shares, 1)|Leave
               rule_probabilities(Leaf, Probabilities)
             ),
             Leaves).
+
+relabelled(Change, rule(Conditions, Leaf0), rule(Conditions, Leaf)) :-
+    rule_probabilities(Leaf0, Votes),
+    call(Change, Votes, Leaf0, Leaf).
 
 % A rule has no probabilities part of the way through it.
 rule_moves(List, Example, Moves) :-
@@ -137,7 +144,8 @@ checked_rule(Schema, rule(Conditions0, Leaf0), rule(Conditions, Leaf)) :-
 
 %!  rule_probabilities(+Leaf, -Probabilities:list(pair)) is det.
 
-rule_probabilities(Leaf, Probabilities) :-
+rule_probabilities(Given, Probabilities) :-
+    learned_leaf(Given, Leaf),
     tree_node(Leaf, Facts, leaf(Class, Certainty)),
     (   memberchk(decided_by(_), Facts),
         tree_weights(Leaf, [First|Others])
@@ -176,6 +184,6 @@ print_rule(Schema, Number, rule(Conditions, Leaf)) :-
     leaf_text(Leaf, Conclusion),
     format('Rule ~d: ~w -> ~w', [Number, Premise, Conclusion]),
     tree_node(Leaf, Facts, _),
-    forall(member(accuracy(Accuracy), Facts),
+    forall(( member(accuracy(Accuracy), Facts), learned_leaf(Leaf, Leaf) ),
            ( Percent is Accuracy * 100, format(' [~1f%]', [Percent]) )),
     nl.

@@ -29,7 +29,7 @@
 
   - totals(Classes). With two, the points count for the second. With any other number, points are
     lists, and each class has its own total. The class with the greatest is given, or the first such.
-  - bonus(Points), which each class adds to its total for that decision alone.
+  - bonus(Points), which each class adds to its total for that decision alone. A cut-off replaces it.
   - doubling(Points), which double the odds of a class, or a count. Otherwise the total is a number.
   - decimals(Places), to which a total is rounded, so that no error of floats can decide anything.
 */
@@ -68,8 +68,8 @@ card_says(steps(Example, [base(Base)|Steps]), Card) :-
     part_groups(Parts, Groups),
     card_totals(Card, Example, Totals),
     points_vector(Total, Totals),
-    findall(points(Conditions, Points), ( member(Group, Groups),
-                                          group_points(Group, Example, Conditions, Vector),
+    column_points(Groups, Example, Pairs),
+    findall(points(Conditions, Points), ( member(Conditions-Vector, Pairs),
                                           points_vector(Points, Vector)
                                         ),
             Steps, [total(Total)]).
@@ -80,7 +80,8 @@ card_says(leaves(_, _), _) :-
     refuse(no_leaves).
 card_says(size(Terms, Count), scorecard(_, _, Parts)) :-
     aggregate_all(count, card_says(test(_), scorecard(_, _, Parts)), Terms),
-    length(Parts, Count).
+    part_groups(Parts, Groups),
+    length(Groups, Count).
 card_says(depth(Depth), scorecard(_, _, Parts)) :-
     findall(Own, ( member(Tree, Parts), \+ is_line(Tree), path_depth(Tree, Own) ), Depths),
     max_list([1|Depths], Depth).
@@ -92,6 +93,7 @@ card_says(node(Node), scorecard(_, _, Parts)) :-
     subtree(Tree, Node).
 card_says(root(seen(Facts0, leaf(Base, 1.0)), seen(Facts, _), scorecard(Facts, Base, Parts)),
           scorecard(Facts0, Base, Parts)).
+card_says(relabelled(_, Card), Card).
 card_says(credit(Ns, Effect), Card) :-
     term(Card, Facts, Test),
     memberchk(effect(Effect), Facts),
@@ -121,9 +123,9 @@ term(scorecard(_, _, Parts), Facts, Test) :-
 
 % A reason has the points of the class in question, or else the only ones.
 moves(Facts, Groups, Example, Class, Moves) :-
+    column_points(Groups, Example, Pairs),
     findall(Conditions-points(Points),
-            ( member(Group, Groups),
-              group_points(Group, Example, Conditions, Vector),
+            ( member(Conditions-Vector, Pairs),
               (   Vector = [Points]
               ->  true
               ;   memberchk(totals(Classes), Facts),

@@ -67,6 +67,8 @@ tree_says(test(Test), Tree) :-
 tree_says(node(Subtree), Tree) :-
     subtree(Tree, Subtree).
 tree_says(root(Tree, New, New), Tree).
+tree_says(relabelled(Change, New), Tree) :-
+    relabelled(Change, Tree, Tree, Tree, New).
 tree_says(credit(Ns, Credit), Tree) :-
     subtree(Tree, Subtree),
     tree_node(Subtree, _, Node),
@@ -78,7 +80,7 @@ tree_says(credit(Ns, Credit), Tree) :-
     ->  append(Unsorted, Means),
         mean_key(Means, Mean),
         aggregate_all(sum(Weight * (Own - Mean) ** 2), member(Own-Weight, Means), Squares),
-        node_spread(Tree, _, _, Deviation),
+        ( node_spread(Tree, _, _, Deviation) -> true ; Deviation = 1 ),
         Deviation > 0,
         Credit is Squares / Deviation ** 2
     ;   maplist(keysort, Unsorted, Branches),
@@ -91,6 +93,15 @@ tree_says(printed(Schema), Tree) :-
 tree_says(clause(tree(Tree)), Tree).
 tree_says(plan(Plan), Tree) :-
     tree_plan(Tree, Plan).
+
+relabelled(Change, Root, Parent, Tree0, Tree) :-
+    tree_children(Tree0, Children0),
+    (   Children0 == []
+    ->  halted_probabilities(Tree0, Parent, Root, Votes),
+        call(Change, Votes, Tree0, Tree)
+    ;   maplist(relabelled(Change, Root, Tree0), Children0, Children),
+        with_children(Tree0, Children, Tree)
+    ).
 
 /* The way that an example takes through a tree */
 

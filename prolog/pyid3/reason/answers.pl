@@ -14,6 +14,7 @@
 :- use_module(library(lists), [member/2, nth1/3, subset/2, subtract/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [option/3]).
+:- use_module(library(pairs), [pairs_keys/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2]).
 :- use_module('../criteria/named', [named_example/3]).
@@ -25,6 +26,7 @@
 :- autoload('../models/card_parts', [points_vector/2]).
 :- autoload('../models/card_text', [card_lines/4, points_text/2, print_columns/1]).
 :- use_module('../models/classify', [class_probabilities/3, decide/3, decide/4]).
+:- use_module('../models/cutoff', [cutoff_text/2]).
 :- use_module('../models/kinds').
 :- use_module('../models/nodes', [tree_costs/2]).
 :- autoload('../related/queries', [aggregate_type/3]).
@@ -123,7 +125,9 @@ range_words(within(unbounded, open(High)), 'less than ~w', [High]).
 range_words(within(closed(Low), closed(High)), 'from ~w to ~w', [Low, High]).
 
 print_cheaper_than_likeliest(Tree, Example, Class) :-
-    (   model_says(Tree, root(Root, _, _)),
+    (   cutoff_text(Tree, Text)
+    ->  format('~w~n', [Text])
+    ;   model_says(Tree, root(Root, _, _)),
         tree_costs(Root, costs(_, _)),
         class_probabilities(Tree, Example, Probabilities),
         majority(Probabilities, Likeliest, _),
@@ -317,6 +321,11 @@ print_verdict(model(Schema, _, Body), Claim, Options, Verdict-Narrowing) :-
     ->  true
     ;   narrowing_text('The claim holds', Narrowing, Options, Text),
         format('~w~n', [Text])
+    ),
+    (   sub_term(never_changes(_, _), Claim)
+    ->  format('This is about direct use alone. Other columns may still stand in for one that \c
+                is named.~n')
+    ;   true
     ).
 
 verdict(vacuous, _, _) :-
@@ -333,30 +342,52 @@ verdict(counter_example(Example, Class), Shown, _) :-
     ;   label_text(Class, Label),
         format('Counter-example, of class ~w: ~w~n', [Label, Text])
     ).
-verdict(falls(_, Example-Before, Raised-After), Shown, _) :-
-    Shown = schema(_, attribute(_, continuous))-_,
-    !,
+verdict(likely(Class, Example, Probability), Shown, _) :-
+    label_text(Class, Label),
+    example_text(Shown, Example, Text),
+    format('Counter-example, where the probability of ~w is ~10g: ~w~n',
+           [Label, Probability, Text]).
+verdict(changes(class, Example-Before, Twin-After), Shown, _) :-
+    maplist(label_text, [Before, After], Labels),
+    format('Counter-example: the class changes from ~w to ~w with~n', Labels),
+    print_pair(Shown, Example, Twin).
+verdict(changes(probability(Class), First, Second), Shown, _) :-
+    print_probabilities(Shown, Class, changes, First, Second).
+verdict(changes(prediction, Example-Before, Twin-After), Shown, _) :-
     Change is abs(After - Before),
     findall(Text, ( member(Each, [Before, After]), amount_text(Each, Change, Text) ), Texts),
     format('Counter-example: the prediction goes from ~w to ~w with~n', Texts),
-    print_rise(Shown, Example, Raised).
-verdict(falls(Class, Example-Before, Raised-After), Shown, _) :-
-    label_text(Class, Label),
-    From is 100 * Before,
-    To is 100 * After,
-    format('Counter-example: the probability of ~w falls from ~4g% to ~4g% with~n',
-           [Label, From, To]),
-    print_rise(Shown, Example, Raised).
+    print_pair(Shown, Example, Twin).
+verdict(falls(Class, First, Second), Shown, Options) :-
+    (   Shown = schema(_, attribute(_, continuous))-_
+    ->  verdict(changes(prediction, First, Second), Shown, Options)
+    ;   print_probabilities(Shown, Class, falls, First, Second)
+    ).
 verdict(turns(Class, Example, Raised, Other), Shown, _) :-
     maplist(label_text, [Class, Other], Labels),
     format('Counter-example: a relabelled leaf turns the class from ~w to ~w with~n', Labels),
-    print_rise(Shown, Example, Raised).
+    print_pair(Shown, Example, Raised).
 
-print_rise(Schema-Read, Example, Raised) :-
-    findall(N-Value, ( nth1(N, Raised, Value), \+ nth1(N, Example, Value) ), Change),
+% They get as many digits as tell them apart.
+print_probabilities(Shown, Class, Verb, Example-Before, Twin-After) :-
+    label_text(Class, Label),
+    once(( between(4, 17, Digits),
+           findall(Text, ( member(Each, [Before, After]),
+                           Percent is 100.0 * Each,
+                           format(string(Text), '~*g%', [Digits, Percent])
+                         ),
+                   [From, To]),
+           ( From \== To ; Digits =:= 17 )
+         )),
+    format('Counter-example: the probability of ~w ~w from ~w to ~w with~n',
+           [Label, Verb, From, To]),
+    print_pair(Shown, Example, Twin).
+
+print_pair(Schema-Read, Example, Twin) :-
+    findall(N-Value, ( nth1(N, Twin, Value), \+ nth1(N, Example, Value) ), Change),
     print_change(Schema, Example, Change),
-    Change = [Risen-_],
-    (   subtract(Read, [Risen], [First|Others])
+    pairs_keys(Change, Changed),
+    (   subtract(Read, Changed, [First|Others])
     ->  example_text(Schema-[First|Others], Example, Text),
         format('where ~w~n', [Text])
     ;   true

@@ -26,6 +26,7 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [body_exposure/2, is_card/1, predicts_numbers/1]).
+:- use_module('../models/nodes', [renumbered/3]).
 :- autoload('../related/clauses', [related_clauses/3]).
 :- use_module(explore).
 :- use_module(point, [attribute_scales/4, found_region/6]).
@@ -160,7 +161,11 @@ aligned_models(Model1, Model2, Schema-[Tree1, Tree2]) :-
     Schema2 = schema(Attributes2, attribute(Name, _)),
     foldl(joined, Attributes2, Attributes1, Attributes),
     Schema = schema(Attributes, Target),
-    mapsubterms(renumbered(Schema2, Schema), Own2, Tree2),
+    findall(Old-New, ( schema_attribute(Schema2, Old, Each, _),
+                       attribute_number(Schema, Each, New)
+                     ),
+            Moves),
+    renumbered(Moves, Own2, Tree2),
     maplist(kind_of_answer, [Tree1, Tree2], [Kind1, Kind2]),
     ( Kind1 == Kind2 -> true ; refuse(types_differ(Name)) ).
 
@@ -188,19 +193,6 @@ respelt(Values1, Values2, Value, Other) :-
     member(Other, Foreign),
     cell_category(Own, Other, Value),
     memberchk(Value, Own).
-
-renumbered(Old, New, attr(N0), attr(N)) :-
-    renumbered_key(Old, New, N0-_, N-_).
-renumbered(Old, New, Fact0, Fact) :-
-    Fact0 =.. [Name, Pairs0],
-    memberchk(Name, [common, ranges, surrogates]),
-    maplist(renumbered_key(Old, New), Pairs0, Pairs1),
-    mapsubterms(renumbered(Old, New), Pairs1, Pairs),
-    Fact =.. [Name, Pairs].
-
-renumbered_key(Old, New, N0-Value, N-Value) :-
-    schema_attribute(Old, N0, Name, _),
-    attribute_number(New, Name, N).
 
 /* The regions as a pure predicate
 

@@ -2,6 +2,9 @@
           [ explore/4,                  % +Body, ?Wanted, +Region0, -Region
             explore_near/5,             % +Body, +Wanted, +Example, +Round, -Region
             explore_probability/5,      % +Body, +Class, -Probability, +Region0, -Region
+            explore_chance/5,           % +Body, +Class, +Within, +Region0, -Region
+            explore_parting/4,          % +Body, +Twin, +Region0, -Region
+            mixes_linearly/1,           % +Body
             is_wanted/2,                % ?Wanted, +Class
             gives/3,                    % +Body, +Example, +Wanted
             named_wanted/3,             % +Schema, +Given, -Wanted
@@ -11,7 +14,7 @@
             explorable/1,               % +Body
             reasoned_tree/3             % +Model, -Schema, -Body
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3]).
 :- use_module(library(terms), [mapsubterms/3]).
@@ -21,15 +24,15 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [body_exposure/2, is_card/1, model_says/2, predicts_numbers/1]).
-:- use_module('../models/nodes', [node_test/3, tree_node/3]).
-:- use_module('../models/probabilities', [as_relabelled/2]).
-:- use_module('../models/remainder', [remainder_shared/3]).
+:- use_module('../models/nodes', [node_test/3, tree_children/2, tree_node/3]).
+:- use_module('../models/probabilities', [as_relabelled/2, node_filler/3, unplaced_way/2]).
+:- use_module('../models/remainder', [remainder/2, remainder_shared/3]).
 :- use_module('../target/weights', [class_weight/3]).
 :- use_module(budget, [worth_searching/1]).
-:- autoload(mixture, [mixture_answer/6, mixture_votes/4]).
+:- autoload(mixture, [mixture_answer/6, mixture_chance/5, mixture_votes/4]).
 :- use_module(narrow, [region_outcome/4]).
 :- use_module(region, [admits/2]).
-:- autoload(totals, [card_answer/4, card_answer_near/6]).
+:- autoload(totals, [card_answer/4, card_answer_near/6, card_chance/5]).
 
 /** <module> Running a tree on a region of examples instead of one
 
@@ -190,6 +193,63 @@ explore_probability(Body, Class, Probability, Region0, Region) :-
     schema_classes(Region.schema, Classes),
     remainder_shared(Classes, Votes, Probabilities),
     class_weight(Probabilities, Class, Probability).
+
+%!  explore_chance(+Body, +Class, +Within, +Region0, -Region) is nondet.
+%!  mixes_linearly(+Body) is semidet.
+%
+%   The answers cover the examples that give Class a probability within(Low, High). The last way is
+%   the plain definition. The first needs a tree whose leaves leave no probability over.
+
+explore_chance(Body, Class, Within) -->
+    (   { mixes_linearly(Body) }
+    ->  mixture_chance(Body, Class, Within)
+    ;   { is_card(Body) }
+    ->  card_chance(Body, Class, Within)
+    ;   explore_probability(Body, Class, Probability),
+        { is_wanted(Within, Probability) }
+    ).
+
+mixes_linearly(Body) :-
+    model_says(Body, kind(tree)),
+    \+ ( model_says(Body, leaf(_, _, _, Votes)), remainder(Votes, _) ).
+
+%!  explore_parting(+Body, +Twin, +Region0, -Region) is nondet.
+%
+%   Twin is Body, but reads other attributes in place of some. The answers may overlap, and cover
+%   the examples that take different ways through the two. Of two rules that they meet, the earlier
+%   is that of Body, since the other case is the same with the attributes swapped.
+
+explore_parting(Body, Twin) -->
+    { Body \== Twin },
+    (   { model_says(Body, cases(Cases)), model_says(Twin, cases(Twins)) }
+    ->  { nth1(Nth, Cases, Conditions-_), nth1(Nth, Twins, Case), Case \= Conditions-_ },
+        foldl(met, Conditions),
+        passed_over(Case)
+    ;   { model_says(Body, kind(tree)) }
+    ->  parting(Body-Twin, Body, Twin)
+    ;   []
+    ).
+
+parting(Root-TwinRoot, Tree, Twin) -->
+    { maplist(tree_node, [Tree, Twin], _, Nodes),
+      maplist(node_test, Nodes, [Test, TwinTest], _),
+      ( Tree \== Twin -> true ; once(surrogates_differ(Root, TwinRoot)) )
+    },
+    outcome(Test, Outcome),
+    ( { TwinTest == Test } -> { Other = Outcome } ; outcome(TwinTest, Other) ),
+    (   { Outcome \== Other ; Outcome == unknown, node_filler(Tree, Root, _) }
+    ->  []
+    ;   { ( Outcome == unknown -> unplaced_way(Tree, Way) ; Way = child(Outcome, _) ),
+          ( Way = child(Number, _) ; Way = shared(_) ),
+          maplist(tree_children, [Tree, Twin], Lists),
+          maplist(nth1(Number), Lists, [Child, TwinChild])
+        },
+        parting(Root-TwinRoot, Child, TwinChild)
+    ).
+
+surrogates_differ(seen(Facts, _), seen(TwinFacts, _)) :-
+    memberchk(surrogates(Surrogates), Facts),
+    \+ memberchk(surrogates(Surrogates), TwinFacts).
 
 % A rule's own conditions come first, since they leave few earlier rules to get past.
 first_case(All, Wanted) -->

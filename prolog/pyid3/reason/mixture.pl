@@ -2,10 +2,12 @@
           [ mixture_answer/6,           % +Tree, +Parent, +Root, ?Wanted, +Region0, -Region
             mixture_votes/4,            % +Root, -Votes, +Region0, -Region
             mixture_falls/6,            % +Root, +Raised, +N, +Class, +Region0, -Region
+            mixture_chance/5,           % +Root, +Class, +Within, +Region0, -Region
             mean_node/2,                % +Root, -Node
             fall/5,                     % +Space, +N, +Low, +High, -Fall
             span/3,                     % +Node, +Region, -Span
-            all_positive/4              % +Node, ?Truth, +Region0, -Region
+            all_positive/4,             % +Node, ?Truth, +Region0, -Region
+            odds_within/5               % +Node, +Doubling, +Within, +Region0, -Region
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, foldl/5, include/3, maplist/2, maplist/3, maplist/4]).
@@ -17,13 +19,14 @@
 :- use_module('../criteria/test', [test_attributes/2, test_width/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../models/monotonic', [rising_branches/4]).
-:- use_module('../models/nodes', [node_test/3, tree_children/2, tree_costs/2, tree_node/3]).
+:- use_module('../models/nodes', [ node_test/3, tree_children/2, tree_costs/2, tree_node/3,
+                                   tree_policy/2 ]).
 :- use_module('../models/probabilities', [ halted_probabilities/4, node_filler/3, summed_parts/3,
                                            unplaced_way/2 ]).
 :- use_module('../target/costs', [class_votes/3]).
 :- use_module('../target/weights', [ class_weight/3, expectation/3, majority/3, sum_by_key/2,
                                      tolerance/1 ]).
-:- use_module(budget, [spend/2, worth_searching/1]).
+:- use_module(budget, [spend/2, undecided/0, worth_searching/1]).
 :- use_module(narrow, [narrowed/3, region_outcome/4]).
 :- use_module(region, [ admits/2, attribute_domain/3, bound_edge/2, crossed/2, known_domain/2,
                         region_fixed/3 ]).
@@ -63,16 +66,25 @@ mixture_answer(Tree, Parent, Root, Wanted, Region0, Region) :-
     ).
 mixture_answer(Tree, Parent, Root, Wanted, Region0, Region) :-
     phrase(node(Root, Parent, Tree, Node), Ends),
-    tree_costs(Root, Costs),
-    ends_classes(Ends, Root, Costs, Classes),
+    tree_policy(Root, Policy),
+    ends_classes(Ends, Root, Policy, Classes),
     (   Wanted = other_than(Class),
         \+ memberchk(Class, Classes)
     ->  Region = Region0
     ;   memberchk(Wanted-Hoped, [class(Class)-wins, other_than(Class)-loses]),
         nth0(Place, Classes, Class),
-        maplist(margins(Costs, Classes, Class), Ends),
+        maplist(margins(Policy, Classes, Class), Ends),
         searched([1-Node], fate(Place), Hoped, _, Region0, Region)
     ).
+
+%!  mixture_chance(+Root, +Class, +Within, +Region0, -Region) is nondet.
+%
+%   All over Region, the leaves of Root give Class a probability that is within(Low, High).
+
+mixture_chance(Root, Class, Within, Region0, Region) :-
+    phrase(node(Root, Root, Root, Node), Ends),
+    maplist(expected(Class, 1), Ends),
+    searched([1-Node], lies(Within), true, _, Region0, Region).
 
 %!  mean_node(+Root, -Node) is det.
 
@@ -101,17 +113,17 @@ lies(other_than(Number), Span, Truth) :-
     ( Same == true -> Truth = false ; Truth = true ).
 
 % In the order that breaks ties.
-ends_classes(Ends, Root, Costs, Classes) :-
+ends_classes(Ends, Root, Policy, Classes) :-
     pairs_keys(Ends, Lists),
     append(Lists, All),
     summed_parts(All, Root, Sums),
-    class_votes(Costs, Sums, Votes),
+    class_votes(Policy, Sums, Votes),
     pairs_keys(Votes, Classes).
 
 % By how much each class beats Class. Their mean comes first, since Class may lose to a
 % different rival in every leaf.
-margins(Costs, Classes, Class, Probabilities-[Mean|Margins]) :-
-    class_votes(Costs, Probabilities, Votes),
+margins(Policy, Classes, Class, Probabilities-[Mean|Margins]) :-
+    class_votes(Policy, Probabilities, Votes),
     class_weight(Votes, Class, Own),
     maplist(margin(Votes, Own), Classes, Margins),
     sum_list(Margins, Sum),
@@ -122,7 +134,7 @@ margin(Votes, Own, Rival, Margin) :-
     class_weight(Votes, Rival, Vote),
     Margin is Vote - Own.
 
-:- public lies/3, fate/3, exact/2, exceeds/2, positive/2.
+:- public lies/3, fate/3, exact/2, exceeds/2, positive/2, likely/4.
 
 % Place classes come before the one in question, and win a tie with it. Sums that are added in
 % another order may differ by the Slack.
@@ -163,7 +175,8 @@ exact(Sums-Sums, true).
 %!  mixture_falls(+Root, +Raised, +N:integer, +Class, +Region0, -Region) is nondet.
 %
 %   Raised is the tree Root, but reads a copy of attribute N. The answers cover the part of Region0
-%   in which it gives Class less expectation/3 than Root does, and the copy is the greater.
+%   in which it gives Class less expectation/3 than Root does, and the copy is the greater. If N
+%   is `none`, it may read any copies, in any order.
 
 mixture_falls(Root, Raised, N, Class, Region0, Region) :-
     phrase(( node(Root, Root, Root, Low), node(Raised, Raised, Raised, High) ), Ends),
@@ -270,8 +283,15 @@ searched(Parts0, Judge, Hoped, Span, Region0, Region) :-
             pairs_values(Narrower, Rest),
             pairs_values(Rest, Parts),
             searched([Share-Next|Parts], Judge, Hoped, Span, Region1, Region)
-        ;   inequalities(Ranked, Whole, Conditions),
+        ;   Judge == positive
+        ->  inequalities(Ranked, Whole, Conditions),
             met(Hoped, Conditions, Region0, Region)
+        ;   Ranked = [Width-(_-(_-straight(Line)))|_],
+            Width > 1.0e-9
+        ->  halved(Line, Region0, Region1),
+            searched(Parts0, Judge, Hoped, Span, Region1, Region)
+        ;   Span = Whole,               % too close to call, so the caller must try a row
+            Region = Region0
         )
     ).
 
@@ -289,6 +309,36 @@ positive(Lows-Highs, Truth) :-
     ;   forall(member(Low, Lows), Low > 0),
         Truth = true
     ).
+
+%!  odds_within(+Node, +Doubling:number, +Within, +Region0, -Region) is nondet.
+%
+%   The sum of Node has the lead of one class over each rival, where so many points as Doubling
+%   double the odds. The answers cover the examples that give it a probability within(Low, High).
+
+odds_within(Node, Doubling, Within, Region0, Region) :-
+    searched([1-Node], likely(Doubling, Within), true, _, Region0, Region).
+
+likely(Doubling, Within, Lows-Highs, Truth) :-
+    maplist(chance(Doubling), [Lows, Highs], [Least, Most]),
+    lies(Within, [Least]-[Most], Truth).
+
+chance(Doubling, Leads, Probability) :-
+    aggregate_all(sum(2.0 ** min(900, -Lead / Doubling)), member(Lead, Leads), Odds),
+    Probability is 1 / (1.0 + Odds).
+
+halved(line(N, _, _, _, _), Region0, Region) :-
+    spend(Region0, 100),                % as every part is bounded again
+    attribute_domain(Region0, N, between(Low, High)),
+    maplist(bound_edge, [Low, High], [From, To]),
+    Middle is From / 2.0 + To / 2.0,
+    (   memberchk(N, Region0.whole)
+    ->  Below is floor(Middle),
+        Above is Below + 1,
+        member(Half, [le(attr(N), cts(Below)), le(cts(Above), attr(N))])
+    ;   ( From < Middle, Middle < To -> true ; undecided ),
+        member(Half, [le(attr(N), cts(Middle)), lt(cts(Middle), attr(N))])
+    ),
+    narrowed(Half, Region0, Region).
 
 % Only straight pieces are left to vary. So each element that may not be positive is so just if
 % one of the Conditions fails.

@@ -11,9 +11,9 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module('../core/findbest', [findbest/5]).
 :- use_module('../criteria/test', [test_operands/3]).
-:- use_module('../data/numbers', [decimal_places/2, tidy_number/2]).
+:- use_module('../data/numbers', [decimal_places/2, significant/3, tidy_number/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2]).
-:- use_module('../models/kinds', [body_facts/2, model_says/2]).
+:- use_module('../models/kinds', [body_facts/2, is_card/1, model_says/2]).
 :- use_module(budget, [search_option/3, simplest_first/4, undecided/0]).
 :- use_module(region).
 :- autoload(solver, [first_inside/4, nearest_floats/3, related_solvable/1, related_values/3]).
@@ -43,10 +43,17 @@ attribute_scales(Schema, Trees, Example, Scales) :-
 scale(N, Trees, Example, scale(Middle, Width, Places, Source)) :-
     findall(Range, ( member(Tree, Trees), trained_range(Tree, N, Range) ), Ranges),
     (   Ranges = [range(Least, Greatest, _)|_]
-    ->  aggregate_all(max(Each), member(range(_, _, Each), Ranges), Places),
+    ->  aggregate_all(max(Each), member(range(_, _, Each), Ranges), Seen),
+        (   member(Card, Trees),        % whose lines cross a bound at no round number
+            is_card(Card),
+            Greatest > Least
+        ->  Places is min(Seen, max(1, 3 - floor(log10(Greatest / 2.0 - Least / 2.0))))
+        ;   Places = Seen
+        ),
         Source = training
     ;   findall(Number, nth1(N, Example, cts(Number)), Given),
-        findall(Number, (member(Tree, Trees), threshold(Tree, N, Number)), Cuts),
+        findall(Cut, ( member(Tree, Trees), threshold(Tree, N, Exact), significant(6, Exact, Cut) ),
+                Cuts),
         append(Given, Cuts, Numbers),
         (   Given == []
         ->  decimal_places(Numbers, Places)
@@ -91,7 +98,9 @@ found_region(Search, Schema-Scales, Fixed, Options, Region, Example) :-
     search_option(numbers, Options, Numbers),
     search_option(budget, Options, Steps),
     ( search_option(complete, Options, true) -> Rows = complete ; Rows = any ),
-    whole_region(Schema, Rows, Fixed, Whole),
+    whole_region(Schema, Rows, Fixed, Any),
+    findall(N, ( member(N-_, Scales), aim([], Scales, Numbers, N, aim(_, _, _, whole)) ), Ns),
+    put_dict(whole, Any, Ns, Whole),
     findall(N, ( schema_attribute(Schema, N, _, _), \+ region_fixed(Whole, N, _) ), Free),
     Doubt = doubt(false),
     (   simplest_first(Steps, Search, Whole, Region),

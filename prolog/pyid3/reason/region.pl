@@ -33,6 +33,7 @@ A region is a dict, which has the `schema` of its examples, and these keys:
     been narrowed. Both are dicts by the number of the attribute.
   - `relations` lists the conditions on a sum or on two attributes, and `related` has the
     attributes that they read, unless those are fixed.
+  - `whole` has attributes whose fractions will be of no use, so that a search may skip them.
   - `guard` limits a search of the region; see `budget.pl`.
 
 A _domain_ is one of these:
@@ -49,7 +50,7 @@ A _domain_ is one of these:
 whole_region(Schema, Rows, Pairs, Region) :-
     dict_pairs(Fixed, fixed, Pairs),
     Region = region{schema: Schema, rows: Rows, fixed: Fixed, domains: domains{}, relations: [],
-                    related: [], guard: none}.
+                    related: [], whole: [], guard: none}.
 
 with_domain(N, Domain, Region0, Region) :-
     get_dict(domains, Region0, Domains0),

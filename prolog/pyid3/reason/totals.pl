@@ -2,10 +2,12 @@
           [ card_answer/4,              % +Card, ?Wanted, +Region0, -Region
             card_answer_near/6,         % +Card, +Wanted, +Example, +Most, +Region0, -Region
             card_falls/6,               % +Card, +Raised, +N, +Class, +Region0, -Region
+            card_chance/5,              % +Card, +Class, +Within, +Region0, -Region
+            card_turns/4,               % +Card, +Twin, +Region0, -Region
             totals_differ/4             % +Body1, +Body2, +Region0, -Region
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3, maplist/4]).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../data/vectors', [dot/3, plus_times/4]).
 :- use_module('../messages', [refuse/1]).
@@ -14,8 +16,8 @@
 :- use_module('../models/nodes', [tree_node/3]).
 :- use_module('../models/probabilities', [unplaced_way/2]).
 :- use_module('../models/scorecard', [total_number/3]).
-:- use_module(mixture, [all_positive/4, fall/5, mean_node/2, span/3]).
-:- use_module(region, [bound_edge/2, crossed/2, region_fixed/3]).
+:- use_module(mixture, [all_positive/4, fall/5, mean_node/2, odds_within/5, span/3]).
+:- use_module(region, [admits/2, bound_edge/2, crossed/2, region_fixed/3]).
 
 /** <module> Running a scorecard on a region of examples
 
@@ -31,8 +33,7 @@ rounded, so each margin turns halfway between two totals, where no error of floa
 card_answer(Card, Wanted) -->
     { card_scale(Card, Scale),
       margins(Wanted, Scale, Margins, Truth),
-      card_nodes(Card, Margins, Nodes),
-      summed(Nodes, Node)
+      card_node(Card, Margins, Node)
     },
     all_positive(Node, Truth).
 
@@ -91,6 +92,10 @@ first_total(number(Doubling, Places), Side, Bound, Edge) :-
     ->  Edge is (Count - Side / 2.0) / Scale
     ;   Edge = Near
     ).
+
+card_node(Card, Margins, Node) :-
+    card_nodes(Card, Margins, Nodes),
+    summed(Nodes, Node).
 
 % The first of the Nodes has the base and the constants, and then comes one for each part.
 card_nodes(scorecard(_, Base, Parts), Margins, [end(Start)|Nodes]) :-
@@ -186,8 +191,7 @@ chosen([N|Ns], Count, Free, Held) :-
 card_falls(Card, Raised, N, Class, Region0, Region) :-
     card_scale(Card, Scale),
     favouring(Scale, Class, [Main|Others], Ahead),
-    card_nodes(Card, Ahead, Nodes),
-    summed(Nodes, Lead),
+    card_node(Card, Ahead, Lead),
     all_positive(Lead, true, Region0, Region1),
     findall(Weights-0, member(Weights, [Main|Others]), Margins),
     card_nodes(Card, Margins, Lows),
@@ -230,6 +234,58 @@ beyond_rounding(Scales, Slack) :-
     msort(All, [Fewest|_]),
     Slack is -(10.0 ** (-Fewest)).
 
+%!  card_chance(+Card, +Class, +Within, +Region0, -Region) is nondet.
+%
+%   As mixture_chance/5. With one rival, a bound on the probability is one on the total.
+
+card_chance(Card, Class, within(Low, High)) -->
+    { card_scale(Card, classes(Classes, _, Doubling, _)) },
+    (   { nth1(Own, Classes, Class), Classes = [_, _|_] }
+    ->  { findall(Weights-0, lead(Classes, Own, _, Weights), Leads) },
+        (   { Leads = [[Way]-_] }
+        ->  { findall([Weight]-Constant,
+                      ( member(Side-Bound, [1-Low, -1-High]),
+                        bound_edge(Bound, Edge),
+                        Weight is Side * Way,
+                        Odds is max(1.0e-300, Edge) / max(1.0e-300, 1 - Edge),
+                        Constant is -Side * Doubling * log(Odds) / log(2)
+                      ),
+                      Margins),
+              card_node(Card, Margins, Node)
+            },
+            all_positive(Node, true)
+        ;   { card_node(Card, Leads, Node) },
+            odds_within(Node, Doubling, within(Low, High))
+        )
+    ;   { ( Classes == [Class] -> Certain = 1 ; Certain = 0 ),
+          admits(between(Low, High), cts(Certain))
+        }
+    ).
+
+%!  card_turns(+Card, +Twin, +Region0, -Region) is nondet.
+%
+%   The answers cover the examples to which the two give different classes. One search bounds both
+%   cards, since the regions of either alone are too many to go through.
+
+card_turns(Card, Twin, Region0, Region) :-
+    card_scale(Card, Scale),
+    margins(class(_), Scale, Wins, true),
+    member(Weights-Constant, Wins),
+    maplist(card_nodes, [Card, Twin], [[Weights-0], [Weights-0]], [Highs, Lows]),
+    get_dict(schema, Region0, Schema),
+    maplist(fall(Schema-[0], none), Highs, Lows, Falls),
+    summed(Falls, Fall),
+    all_positive(Fall, true, Region0, Region1),
+    findall(0, member(_, Weights), Zeros),
+    plus_times(Zeros, -1, Weights, Against),
+    Behind is -Constant,
+    findall(Zeros-0, member(_, Wins), Idle),
+    append(Wins, [Zeros-0], First),
+    append(Idle, [Against-Behind], Second),
+    maplist(card_node, [Card, Twin], [First, Second], Nodes),
+    summed(Nodes, Node),
+    all_positive(Node, true, Region1, Region).
+
 %!  totals_differ(+Body1, +Body2, +Region0, -Region) is nondet.
 %
 %   The two give different numbers all over Region. One at least is a scorecard.
@@ -245,8 +301,7 @@ totals_differ(Body1, Body2, Region0, Region) :-
 
 number_node(Body, Doubling, Node) :-
     (   card_scale(Body, number(Doubling, _))
-    ->  card_nodes(Body, [[1]-0], Nodes),
-        summed(Nodes, Node)
+    ->  card_node(Body, [[1]-0], Node)
     ;   Doubling = none,
         mean_node(Body, Node)
     ).

@@ -4,30 +4,28 @@
             claim_verdict/5,            % +Model, +Claim, +Options, -Verdict, -Narrowing
             scoped_verdict/3            % :Refute, +Options, -Outcome
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, same_length/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [option/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
-:- use_module('../criteria/named').
-:- use_module('../data/schema').
+:- use_module('../criteria/named', [example_names/3]).
+:- use_module('../data/schema', [model_tree/3, schema_attribute/4, schema_classes/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/classify', [class_probabilities/3, decide/3]).
-:- use_module('../models/kinds', [body_exposure/2, is_card/1, model_says/2]).
-:- use_module('../models/monotonic', [checked_constraints/3]).
-:- use_module('../models/probabilities', [as_relabelled/2]).
-:- use_module('../models/remainder', [remainder/2]).
+:- use_module('../models/kinds', [body_exposure/2, is_card/1]).
+:- use_module('../models/nodes', [renumbered/3]).
+:- use_module('../models/probabilities', [as_relabelled/2, replaced/4]).
 :- use_module('../target/weights', [class_weight/3]).
 :- use_module(budget, [search_option/3, undecided/0, unless_undecided/2]).
+:- use_module(claims, [claim_parts/4, varied/2]).
 :- use_module(explore).
 :- autoload(mixture, [mixture_falls/6]).
 :- use_module(narrow, [narrowed/3]).
 :- use_module(point, [attribute_scales/4, found_region/6]).
 :- use_module(region, [attribute_domain/3, crossed/2]).
-:- autoload(totals, [card_falls/6]).
+:- autoload(totals, [card_falls/6, card_turns/4]).
 
 /** <module> Proving claims about every example that a model accepts
 
@@ -37,9 +35,18 @@ A claim is proved by searching all the regions in which it could fail, and findi
 %!  verify(+Model, +Claim, -Verdict) is det.
 %!  verify(+Model, +Claim, -Verdict, +Options) is det.
 %
-%   Claim is always(Class), never(Class), monotonic(Name = Class) or if(Premise, Claim).
-%   For a numeric target it may be a bound such as price >= 1000, or monotonic(Name = up) or
-%   `down`. With an exposure it is about one unit of that.
+%   Claim is one of these, or if(Premise, Claim):
+%
+%     - always(Class), or never(Class)
+%     - probability(Class) =< Number, or likewise with <, > or >=
+%     - Target >= Number, and so on, for a numeric target
+%       With an exposure it is about one unit of that.
+%     - monotonic(Name = Class)
+%       For a numeric target, Class is `up` or `down`.
+%     - never_changes(Names, What)
+%       Two examples that differ only in these attributes get the same `class`, `prediction`,
+%       `probability` of every class, or probability(Class).
+%
 %   A Premise is a condition, a list of premises that all hold, or or(Premise, Premise).
 %   Verdict is one of these:
 %
@@ -48,6 +55,9 @@ A claim is proved by searching all the regions in which it could fail, and findi
 %     - vacuous
 %       It holds because no example meets its premise.
 %     - counter_example(Example, Class)
+%     - likely(Class, Example, Probability)
+%       Example breaks a bound on the probability.
+%     - changes(What, Example-Answer, Twin-OtherAnswer)
 %     - falls(Class, Example-Probability, Raised-LessProbability)
 %       More of Name makes Class less likely. Class may be `up` or `down`, with two numbers.
 %     - turns(Class, Example, Raised, OtherClass)
@@ -90,10 +100,10 @@ example_names_if_list(Schema, Example, Named) :-
 %   As verify/4, with examples by position. Narrowing is what holds_with/1 gives.
 
 claim_verdict(Model, Claim, Options, Verdict, Narrowing) :-
-    must_be(ground, Claim),
     reasoned_tree(Model, Schema, Tree),
     claim_parts(Claim, Schema, Premise, Sought),
-    forall(( body_exposure(Tree, N), ( sub_term(attr(N), Premise) ; Sought = monotonic(N-_) ) ),
+    varied(Sought, Ns),
+    forall(( body_exposure(Tree, N), ( sub_term(attr(N), Premise) ; member(N, Ns) ) ),
            refuse(claim_on_exposure)),
     attribute_scales(Schema, [Tree], [], Scales),
     scoped_verdict(refuted(Sought, Premise, Schema-Tree, Scales), Options, Found-Narrowing),
@@ -140,28 +150,47 @@ verdict_with(Narrowing, Refute, Given, Verdict) :-
 % The search adds up shares in another order than decide/3, which on a knife's edge could matter.
 % So what it finds is confirmed.
 %
-% Two examples that differ only in attribute N are one example with a second copy of N.
-refuted(monotonic(N-Class), Premise, Schema-Tree, Scales0, Options, Verdict) :-
-    !,
-    Schema = schema(Attributes, Target),
-    nth1(N, Attributes, attribute(Name, Type)),
-    append(Attributes, [attribute(raised(Name), Type)], Both),
-    length(Both, Copy),
-    findall(Copy-Scale, memberchk(N-Scale, Scales0), Scales, Scales0),
+% Two examples that differ only in some attributes are one example with a second copy of each. The
+% Twin of the model reads those copies.
+refuted(Sought, Premise, Schema-Tree, Scales0, Options, Verdict) :-
+    varied(Sought, Ns),
+    Schema = schema(Attributes0, Target),
+    foldl(with_copy, Ns, Moves, Attributes0-Scales0, Attributes-Scales),
+    maplist(renumbered(Moves), [Tree, Premise], [Twin, TwinPremise]),
+    ( Moves == [] -> Premises = Premise ; Premises = [Premise, TwinPremise] ),
     unit_exposure(Tree, Fixed),
-    member(Breach, [falls, turns]),
-    Search = breach(Breach, Premise, Tree, Class, Type, N-Copy),
-    confirmed(found_region(Search, schema(Both, Target)-Scales, Fixed, Options, _, Values),
-              ( append(Example, [Higher], Values),
-                nth1(N, Example, _, Others),
-                nth1(N, Raised, Higher, Others),
-                pair_verdict(Breach, Tree, Class, Example, Raised, Verdict)
+    breach(Sought, Schema, Breach),
+    Search = broken(Breach, Premises, Tree-Twin, Moves),
+    same_length(Attributes0, Example),
+    confirmed(found_region(Search, schema(Attributes, Target)-Scales, Fixed, Options, _, Values),
+              ( append(Example, _, Values),
+                foldl(copy_taken(Values), Moves, Example, Other),
+                verdict(Breach, Tree, Example, Other, Verdict)
               )).
-refuted(Wanted, Premise, Schema-Tree, Scales, Options, counter_example(Example, Class)) :-
-    unit_exposure(Tree, Fixed),
-    Search = answered(Premise, Tree, Wanted),
-    confirmed(found_region(Search, Schema-Scales, Fixed, Options, _, Example),
-              ( decide(Tree, Example, Class), is_wanted(Wanted, Class) )).
+
+with_copy(N, N-Copy, Attributes0-Scales0, Attributes-Scales) :-
+    nth1(N, Attributes0, attribute(Name, Type)),
+    append(Attributes0, [attribute(copy(Name), Type)], Attributes),
+    length(Attributes, Copy),
+    findall(Copy-Scale, memberchk(N-Scale, Scales0), Scales, Scales0).
+
+copy_taken(Values, N-Copy, Example0, Example) :-
+    nth1(Copy, Values, Value),
+    replaced(N, Example0, Value, Example).
+
+% The ways in which a claim can fail.
+breach(answer(Wanted), _, answer(Wanted)).
+breach(chance(Class, Within), _, chance(Class, Within)).
+breach(monotonic(N-Class), Schema, rises(Type, Breach)) :-
+    schema_attribute(Schema, N, _, Type),
+    member(Breach, [falls(Class), turns(Class)]).
+breach(changes(_, What), Schema, changes(Own)) :-
+    (   What == probability
+    ->  schema_classes(Schema, Classes),
+        ( Classes = [_, Class] -> true ; member(Class, Classes) ),
+        Own = probability(Class)
+    ;   Own = What
+    ).
 
 :- meta_predicate confirmed(0, 0).
 
@@ -175,29 +204,38 @@ confirmed(Find, Check) :-
         undecided
     ).
 
-answered(Premise, Tree, Wanted) -->
+broken(answer(Wanted), Premise, Tree-_, _) -->
     assumed(Premise),
     explore(Tree, Wanted).
-
-breach(Breach, Premise, Tree, Class, Type, N-Copy) -->
-    { mapsubterms(copied(N, Copy), Premise, RaisedPremise) },
+broken(chance(Class, Within), Premise, Tree-_, _) -->
+    assumed(Premise),
+    explore_chance(Tree, Class, Within).
+broken(rises(Type, Breach), Premises, Tree-Raised, [N-Copy]) -->
     foldl(placed(Type), [N, Copy]),
-    assumed([Premise, RaisedPremise]),
-    (   { Breach == falls }
-    ->  falls(Tree, Class, N-Copy)
-    ;   { as_relabelled(Tree, Voting), mapsubterms(copied(N, Copy), Tree, Raised) },
-        falls(Voting, Class, N-Copy),
+    assumed(Premises),
+    (   { Breach = falls(Class) }
+    ->  falls(Tree-Raised, N, Class)
+    ;   { Breach = turns(Class), maplist(as_relabelled, [Tree, Raised], [Voting, Higher]) },
+        falls(Voting-Higher, N, Class),
         explore(Tree, class(Class)),
         explore(Raised, other_than(Class))
     ),
     below(Type, N, Copy).
+broken(changes(What), Premises, Tree-Twin, _) -->
+    assumed(Premises),
+    explore_parting(Tree, Twin),
+    (   { memberchk(What-Key, [probability(Key)-Key, prediction-mean(up)]) }
+    ->  { member(Pair, [Tree-Twin, Twin-Tree]) },
+        falls(Pair, none, Key)
+    ;   { is_card(Tree) }
+    ->  card_turns(Tree, Twin)
+    ;   explore(Tree, class(Class)),
+        explore(Twin, other_than(Class))
+    ).
 
-% The last way is the plain definition. The first needs probabilities that mix linearly.
-falls(Tree, Class, N-Copy) -->
-    { mapsubterms(copied(N, Copy), Tree, Raised) },
-    (   { model_says(Tree, kind(tree)),
-          \+ ( model_says(Tree, leaf(_, _, _, Votes)), remainder(Votes, _) )
-        }
+% The last way is the plain definition.
+falls(Tree-Raised, N, Class) -->
+    (   { mixes_linearly(Tree) }
     ->  mixture_falls(Tree, Raised, N, Class)
     ;   { is_card(Tree) }
     ->  card_falls(Tree, Raised, N, Class)
@@ -205,8 +243,6 @@ falls(Tree, Class, N-Copy) -->
         explore_probability(Raised, Class, After),
         { After < Before - 1.0e-9 }
     ).
-
-copied(N, Copy, attr(N), attr(Copy)).
 
 % Only a value that has a place in the order can be said to rise.
 placed(Type, N) -->
@@ -225,58 +261,31 @@ below(Type, N, Copy, Region0, Region) :-
         narrowed(lt(attr(N), attr(Copy)), Region0, Region)
     ).
 
-pair_verdict(falls, Tree, mean(Way), Example, Raised, falls(Way, Example-Before, Raised-After)) :-
-    !,
-    maplist(decide(Tree), [Example, Raised], [Before, After]),
-    ( Way == up -> After < Before ; After > Before ).
-pair_verdict(falls, Tree, Class, Example, Raised, falls(Class, Example-Before, Raised-After)) :-
-    maplist(probability(Tree, Class), [Example, Raised], [Before, After]),
-    After < Before.
-pair_verdict(turns, Tree, Class, Example, Raised, turns(Class, Example, Raised, Other)) :-
+verdict(answer(Wanted), Tree, Example, _, counter_example(Example, Class)) :-
+    decide(Tree, Example, Class),
+    is_wanted(Wanted, Class).
+verdict(chance(Class, Within), Tree, Example, _, likely(Class, Example, Probability)) :-
+    probability(Tree, Class, Example, Probability),
+    is_wanted(Within, Probability).
+verdict(rises(_, falls(Key)), Tree, Example, Raised, falls(Way, Example-Before, Raised-After)) :-
+    (   Key = mean(Way)
+    ->  maplist(decide(Tree), [Example, Raised], [Before, After]),
+        ( Way == up -> After < Before ; After > Before )
+    ;   Way = Key,
+        maplist(probability(Tree, Key), [Example, Raised], [Before, After]),
+        After < Before
+    ).
+verdict(rises(_, turns(Class)), Tree, Example, Raised, turns(Class, Example, Raised, Other)) :-
     maplist(decide(Tree), [Example, Raised], [Class, Other]),
     Other \== Class.
+verdict(changes(What), Tree, Example, Twin, changes(What, Example-Before, Twin-After)) :-
+    ( What = probability(Class) -> Answer = probability(Tree, Class) ; Answer = decide(Tree) ),
+    maplist(Answer, [Example, Twin], [Before, After]),
+    ( What == class -> After \== Before ; After =\= Before ).
 
 probability(Tree, Class, Example, Probability) :-
     class_probabilities(Tree, Example, Probabilities),
     class_weight(Probabilities, Class, Probability).
-
-% Sought is what would refute the claim, as explore/4 takes it, or else monotonic(N-Class).
-claim_parts(Claim, Schema, Premise, Sought) :-
-    (   Claim = if(Written, Inner)
-    ->  premise(Schema, Written, First),
-        claim_parts(Inner, Schema, Rest, Sought),
-        Premise = [First, Rest]
-    ;   Claim = monotonic(Given)
-    ->  checked_constraints(Schema, [Given], [Constraint]),
-        Premise = [],
-        Sought = monotonic(Constraint)
-    ;   memberchk(Claim-Sought, [never(Given)-class(Class), always(Given)-other_than(Class)])
-    ->  named_class(Schema, Given, Class),
-        Premise = []
-    ;   Schema = schema(_, attribute(Target, continuous)),
-        Claim =.. [Sign, Target, Given],
-        memberchk(Sign-Opposite, [(<)-(>=), (=<)-(>), (>)-(=<), (>=)-(<)])
-    ->  Breach =.. [Opposite, Given],
-        named_wanted(Schema, Breach, Sought),
-        Premise = []
-    ;   refuse(bad_claim(Claim))
-    ).
-
-premise(Schema, Written, Premise) :-
-    (   is_list(Written)
-    ->  maplist(premise(Schema), Written, Premise)
-    ;   Written = (A, B)
-    ->  premise(Schema, [A, B], Premise)
-    ;   ( Written = or(A, B) ; Written = (A ; B) )
-    ->  maplist(premise(Schema), [A, B], [Left, Right]),
-        Premise = or(Left, Right)
-    ;   named_condition(Schema, Written, Premise),
-        (   condition_test(Premise, Test, _),
-            opaque_test(Test, Why)
-        ->  refuse(cannot_reason(Why))
-        ;   true
-        )
-    ).
 
 assumed(Premise, Region0, Region) :-
     (   is_list(Premise)

@@ -3,23 +3,27 @@
             mistake_cost/4,             % +Costs, +Actual, +Predicted, -Cost
             total_cost/4,               % +Costs, +Weights, +Predicted, -Total
             class_stake/3,              % +Costs, +Class, -Stake
-            cheapest/3,                 % +Costs, +Weights, -Class
-            class_votes/3               % +Costs, +Probabilities, -Votes
+            cheapest/3,                 % +Policy, +Weights, -Class
+            class_votes/3               % +Policy, +Probabilities, -Votes
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(lists), [append/3, member/2, selectchk/4]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(weights, [class_weight/3, majority/3, mean_key/2, total_weight/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> What mistakes cost
 
-    Costs ::= equal | costs(Classes, Entries) | loss(Name)
+    Costs  ::= equal | costs(Classes, Entries) | loss(Name)
+    Policy ::= Costs | cutoff(Class, Least, Costs)
 
 An entry is Actual-Predicted-Cost for one mistake, or Actual-Cost for any way of missing
 that class. A mistake with no entry costs 1. Classes are in the order that breaks ties.
 A tree for numbers has a loss, and under that the mean costs least.
+
+A model decides by its policy. A cut-off gives Class where its probability is at Least this, and
+leaves the choice among the others to Costs.
 */
 
 %!  checked_costs(+Given, +Classes:list, +Weights:list(pair), -Costs) is det.
@@ -106,7 +110,7 @@ class_stake(costs(Classes, Entries), Class, Stake) :-
                              ),
                   Stake).
 
-%!  cheapest(+Costs, +Weights:list(pair), -Class) is semidet.
+%!  cheapest(+Policy, +Weights:list(pair), -Class) is semidet.
 %
 %   Class costs least for cases with these Weights, and is the first on a tie. Fails on [].
 
@@ -122,7 +126,7 @@ cheapest(Costs, Weights, Class) :-
         majority(Votes, Class, _)
     ).
 
-%!  class_votes(+Costs, +Probabilities:list(pair), -Votes:list(pair)) is det.
+%!  class_votes(+Policy, +Probabilities:list(pair), -Votes:list(pair)) is det.
 %
 %   The cheapest class has the greatest vote. The Votes of a mixture are the same mixture
 %   of the votes, so an export can add them up as it would probabilities. They are in
@@ -137,3 +141,21 @@ class_votes(costs(Classes, Entries), Probabilities, Votes) :-
                           Vote is 0.0 - Cost / Unit
                         ),
             Votes).
+% The vote for Class rises so steeply that it passes all the others within three billionths below
+% Least. That slack also keeps the rounding of floats from deciding anything.
+class_votes(cutoff(Class, Least, Costs), Probabilities, Votes) :-
+    class_votes(Costs, Probabilities, Usual),
+    (   Costs = costs(Classes, _)
+    ->  aggregate_all(max(-Vote), ( member(Actual, Classes),
+                                    class_votes(Costs, [Actual-1], Certain),
+                                    member(_-Vote, Certain)
+                                  ),
+                      Reach)
+    ;   Reach = 1
+    ),
+    class_weight(Probabilities, Class, Probability),
+    Own is Reach * (2 + 1.0e9 * (Probability - Least)),
+    (   selectchk(Class-_, Usual, Class-Own, Replaced)
+    ->  Votes = Replaced
+    ;   append(Usual, [Class-Own], Votes)
+    ).

@@ -94,11 +94,20 @@ class Reader:
         note([table.summary(), *table.notes])
         return table
 
-    def table_like(
-        self, source: str, like: "Table | Model", needed: Collection[str] | None = None
+    def typed(
+        self, raw: "RawTable", like: "Table | Model", needed: Collection[str] | None = None
     ) -> "Table":
-        """The rows of `source`, typed as in training. Only the `needed` columns need be there."""
+        """The rows of `raw`, typed as in training. Only the `needed` columns need be there."""
         from pyid3.data.conform import SchemaReader
+
+        edges = getattr(like, "edges", None)
+        reader = SchemaReader(raw, self.conventions, like.conventions, edges)
+        table = reader.table(like.schema, needed, self.given.get("target"))
+        note(table.notes)
+        return table
+
+    def weighted(self, source: str, like: "Table | Model") -> "RawTable":
+        """New rows, with weights if they were asked for or if training had them."""
         from pyid3.data.raw import WarningNote
         from pyid3.data.weights import column_weights
 
@@ -111,22 +120,24 @@ class Reader:
             raw = replace(raw, notes=[*raw.notes, remark])
         if weight:
             raw = replace(raw, weights=column_weights(raw, weight, self.conventions))
-        reader = SchemaReader(raw, self.conventions, learned, getattr(like, "edges", None))
-        table = reader.table(like.schema, needed, self.given.get("target"))
-        note(table.notes)
-        return table
+        return raw
+
+    def table_like(
+        self, source: str, like: "Table | Model", needed: Collection[str] | None = None
+    ) -> "Table":
+        return self.typed(self.weighted(source, like), like, needed)
 
     def tested(
         self, file: str, data: str, label: str | None, costs: Sequence[str], background: str | None
-    ) -> tuple["Model", "Table", Any]:
-        """The model in `file`, the rows of `data`, and how it does on them."""
+    ) -> tuple["Model", "RawTable", "Table", Any]:
+        """The model in `file`, the rows of `data` as read and as typed, and how it does on them."""
         from pyid3.evaluate.notes import assess_saved
 
         model = self.model(file, background)
-        table = self.table_like(data, model, model.needed)
+        table = self.typed(raw := self.weighted(data, model), model, model.needed)
         result = assess_saved(model, table, label, typed_costs(costs, model.schema))
         note(result.notes[len(table.notes) :])
-        return model, table, result
+        return model, raw, table, result
 
     def training(
         self, source: str, options: dict[str, Any], sample: int | None = None, **more: Any
@@ -213,7 +224,7 @@ def _mistake(key: str, classes: list[str]) -> str | tuple[str, str]:
 
 # Output.
 
-_INPUTS = ("data", "model_file", "test", "background", "pruning_set")
+_INPUTS = ("data", "model_file", "test", "background", "pruning_set", "claims")
 _FORMATS_BY_ENDING = {
     "pdf": "a browser can print a page to PDF",
     "png": "`pyid3 export MODEL --to png` draws a tree",

@@ -160,7 +160,7 @@ def evaluate(
 
     if model_file:
         costs, background = options.get("costs", ()), options.get("background")
-        model, _, result = reader.tested(model_file, data, label, costs, background)
+        model, _, _, result = reader.tested(model_file, data, label, costs, background)
         return show(result, model.kind, {"method": f"{model_file} tested on {data}"})
     kind = "rules" if of_rules else "tree"
     shown = "scorecard" if options.get("algorithm") == "scorecard" else kind

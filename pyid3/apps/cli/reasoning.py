@@ -53,6 +53,9 @@ numbers_option = click.option(
     default="real",
     help="What a column ranges over if it was always whole in training. Default: real.",
 )
+claims_option = click.option(
+    "--claims", metavar="FILE", help="A file with a claim on each line. A comment starts with #."
+)
 complete_option = click.option(
     "--complete", is_flag=True, help="Leave out rows with a missing value or new category."
 )
@@ -79,9 +82,9 @@ def _ends(bounds: str) -> tuple[str | None, str | None]:
     return low.strip() or None, high.strip() or None
 
 
-def _show(answer: object, as_json: bool, omit: Sequence[str] = ()) -> None:
+def _show(answer: object, as_json: bool, omit: Sequence[str] = (), **more: object) -> None:
     fields = {name: value for name, value in vars(answer).items() if name not in ("text", *omit)}
-    echo(answer, fields, as_json)
+    echo(answer, more | fields, as_json)
 
 
 def _show_regions(search: Callable[..., "Regions[Any]"], limit: int, none: str) -> bool:
@@ -203,29 +206,49 @@ def regions(model_file: str, values: Sequence[str], to: str, limit: int, **scope
 @click.command()
 @flags.model_file
 @click.argument("claim", required=False)
+@claims_option
+@click.option(
+    "--data", metavar="DATA", help="Count the rows that break a claim of 'never changes'."
+)
 @scope_options
 @flags.as_json
-def verify(model_file: str, claim: str | None, as_json: bool, **scope: Any) -> None:
+@flags.new_rows
+def verify(
+    model_file: str,
+    claim: str | None,
+    claims: str | None,
+    data: str | None,
+    as_json: bool,
+    reader: Reader,
+    **scope: Any,
+) -> None:
     """Prove a claim for every row that `predict` accepts, or give a counter-example.
 
-    The exit status is 0 if the claim is proved, 1 if it is refuted, and 3 if it is undecided. With
-    no CLAIM, it proves the monotonic constraints that the model was learned with.
+    The exit status is 0 if every claim is proved, 1 if any is refuted, and otherwise 3, for
+    undecided. With no claim, it proves the monotonic constraints that the model was learned with.
 
     \b
     Claims:  'if age < 18 then the class is never approve'
              'if job in {nurse, cook} and debt <= income then always approve'
              'more income never makes approve less likely'
+             'if income is missing then the probability of approve <= 0.2'
+             'sex and race never change the class'
              'if area >= 2000 then price >= 150000'
              'more area never lowers price'
     """
-    reasoner = _open(model_file)
-    verdicts = {"": reasoner.verify(claim, **scope)} if claim else reasoner.constraints(**scope)
+    reasoner = _open(model_file, reader=reader)
+    rows = reader.raw(data, reasoner.model_.schema) if data else None
+    verdicts = reasoner.claims(claims, data=rows, **scope) if claims else {}
+    if claim:
+        verdicts[claim if claims else ""] = reasoner.verify(claim, data=rows, **scope)
+    verdicts = verdicts or reasoner.constraints(**scope)
     if not verdicts:
         raise click.UsageError("give a CLAIM; this model has no constraints of its own")
     for heading, verdict in verdicts.items():
         if heading and not as_json:
             click.echo(f"{heading}: ", nl=False)
-        _show(verdict, as_json, omit=[] if verdict.raised else ["raised"])
+        absent = [n for n in ("raised", "twin", "rows_changed") if getattr(verdict, n) is None]
+        _show(verdict, as_json, omit=absent, **({"claim": heading} if heading else {}))
     failures = {_STATUS[each.verdict] for each in verdicts.values() if not each}
     raise click.exceptions.Exit(min(failures, default=0))
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyid3.apps.cli import flags
+from pyid3.apps.cli import flags, reasoning
 from pyid3.apps.cli.common import Reader, assignments, note, number, will_write, write
 from pyid3.errors import DataError
 from pyid3.files import check_not_input
@@ -213,7 +213,17 @@ def convert(data: str, output: str, model_file: str | None, verbatim: bool, read
     metavar="LINE=TEST",
     help="Put a condition or a column below this line, and learn the rest of the branch afresh.",
 )
-@click.option("--data", metavar="DATA", help="Count the tree again on this table.")
+@click.option(
+    "--cutoff",
+    metavar="CLASS=P|CLASS=N%",
+    help="Give CLASS where its probability is at least P, or to N% of the rows of DATA. "
+    "`none` takes a cut-off away.",
+)
+@click.option(
+    "--data",
+    metavar="DATA",
+    help="Count the tree again on this table, unless only --cutoff is given.",
+)
 @click.option("-o", "--output", metavar="MODEL", help="Save the edited model to this file.")
 @flags.background
 @flags.labelled_rows
@@ -224,6 +234,7 @@ def edit(
     relabel: Sequence[str],
     threshold: Sequence[str],
     force: Sequence[str],
+    cutoff: str | None,
     data: str | None,
     output: str | None,
     background: str | None,
@@ -233,27 +244,35 @@ def edit(
 
     A node is named by its line, and the root is 0. With no edit, this just shows the numbers. Edits
     may be repeated, and all go by the numbers before any is made. Nothing is saved without -o,
-    which may name MODEL itself.
+    which may name MODEL itself. A cut-off is also for a rule list or a scorecard.
     """
     from pyid3.evaluate.notes import edit_notes
     from pyid3.model_file import model_file_text
     from pyid3.printing import numbered
-    from pyid3.reason.reasoner import edited
+    from pyid3.reason.editing import edited, with_cutoff
 
     if not data and reader.given.keys() & {"weight", "target"}:
         raise click.UsageError("--weight and --target say how to read --data, so give that too")
     will_write(output, "model", may_replace="model_file")
     model = reader.model(model_file, background)
-    if data or relabel or threshold or force or collapse or digits is not None:
-        table = reader.table_like(data, model, None if force else model.needed) if data else None
+    rows = reader.weighted(data, model) if data else None
+    reshaped = relabel or threshold or force or collapse or digits is not None
+    if reshaped or (data and not cutoff):
+        table = reader.typed(rows, model, None if force else model.needed) if rows else None
         labels, tests = _by_line(relabel, "LINE=CLASS"), _by_line(force, "LINE=TEST")
         cuts = {k: number(v) for k, v in _by_line(threshold, "LINE=NUMBER").items()}
         model = edited(model, table, collapse, labels, cuts, digits, tests)
         note(edit_notes(model, table))
-        note([] if output else ["nothing was saved; name a file with -o to keep this tree"])
+    if cutoff:
+        model, notes = with_cutoff(model, cutoff, rows, reader.conventions)
+        note(notes)
     if output:
         write(output, model_file_text(model), "pl")
-    click.echo(numbered(str(model), start=int(model.depth > 0)))
+    elif reshaped or data or cutoff:
+        note(["nothing was saved; name a file with -o to keep this model"])
+    lines, gap, rule = str(model).partition("\n\n")
+    is_tree = model.kind == "tree"
+    click.echo((numbered(lines, start=int(model.depth > 0)) if is_tree else lines) + gap + rule)
 
 
 @click.command()
@@ -263,6 +282,9 @@ def edit(
 @flags.label
 @flags.costs
 @click.option("--depth", type=click.IntRange(0), metavar="N", help="Draw only N levels of tests.")
+@flags.repeatable("--by", "COL", "Compare the groups of rows that this column of DATA makes.")
+@reasoning.claims_option
+@reasoning.scope_options
 @flags.background
 @flags.labelled_rows
 def report(
@@ -272,19 +294,26 @@ def report(
     label: str | None,
     costs: Sequence[str],
     depth: int | None,
+    by: Sequence[str],
+    claims: str | None,
     background: str | None,
     reader: Reader,
+    **scope: Any,
 ) -> None:
     """Write one offline page on how a model does on DATA, for a reviewer to sign.
 
     DATA should be rows that the model did not learn from.
     """
     from pyid3.apps.report.page import report_page
+    from pyid3.evaluate.groups import grouping
+    from pyid3.reason.reasoner import Reasoner
 
     will_write(output, "html")
-    model, table, result = reader.tested(model_file, data, label, costs, background)
-    page = report_page(model, table, result, Path(model_file).name, Path(data).name, depth)
-    write(output, page, "html")
+    model, raw, table, result = reader.tested(model_file, data, label, costs, background)
+    groups = [grouping(raw, raw.column(n), reader.conventions.over(model.conventions)) for n in by]
+    verdicts = Reasoner(model, note).claims(claims or (), data=raw, **scope)
+    names = Path(model_file).name, Path(data).name
+    write(output, report_page(model, table, result, groups, verdicts, *names, depth), "html")
 
 
 def _by_line(items: Sequence[str], form: str) -> dict[int, str]:

@@ -1,7 +1,7 @@
 """Gathering what the report shows."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +14,12 @@ from pyid3.data.table import Table
 from pyid3.errors import DataError, amount, printable
 from pyid3.evaluate.errors import Errors
 from pyid3.evaluate.evaluation import Evaluation, cost_matrix
+from pyid3.evaluate.groups import Grouping, by_group
 from pyid3.model import Model
 from pyid3.model_file import model_file_text
 from pyid3.plan import picture
 from pyid3.printing import option_flags
+from pyid3.reason.answers import Verdict
 from pyid3.reason.reasoner import Reasoner, leaf_numbers
 from pyid3.terms import Term
 
@@ -44,12 +46,16 @@ def report_page(
     model: Model,
     table: Table,
     result: Any,
+    groupings: Sequence[Grouping],
+    verdicts: Mapping[str, Verdict],
     model_name: str = "",
     data_name: str = "",
     depth: int | None = None,
 ) -> str:
-    """`result` is that of `model` on `table`."""
-    leaves = _leaves(model, table.take(table.counted), getattr(result, "focus", None))
+    """`result` is that of `model` on `table`. `verdicts` are on the claims that were made."""
+    focus = getattr(result, "focus", None)
+    leaves = _leaves(model, table.take(table.counted), focus)
+    record = model.options.get("edited", [])
     fullest = sorted(leaves, key=lambda leaf: -leaf.rows)[:_MOST_LEAVES]
     options = {name: each for name, each in model.options.items() if name not in _SHOWN_ELSEWHERE}
     own = _of_numbers(model, result) if model.predicts_numbers else _of_classes(model, result)
@@ -64,8 +70,11 @@ def report_page(
         leaves=sorted(fullest, key=lambda leaf: (-leaf.expects, leaf.number)),
         hidden_leaves=len(leaves) - len(fullest),
         is_weighted=table.weights is not None,
-        proofs=_proofs(model),
-        edits=list(map(_edit_text, model.options.get("edited", []))),
+        groups={each.name: by_group(model, table, each, focus) for each in groupings},
+        proofs=_proofs(model) | {claim: (v.verdict, str(v)) for claim, v in verdicts.items()},
+        edits=list(map(_edit_text, record)),
+        is_imported=any(each.name == "imported" for each in record),
+        is_edited=any(each.name != "imported" for each in record),
         flags=option_flags(options),
         fingerprint=hashlib.sha256(model_file_text(model).encode()).hexdigest(),
         amount=amount,
@@ -161,6 +170,12 @@ def _edit_text(edit: Any) -> str:
                 f"{test.args[0]} {test.name} {test.args[-1]}" if isinstance(test, Term) else test
             )
             return f"The test {words} was forced at node {line}, and the rest learned afresh."
+        case Term("cutoff", (label, least)):
+            return f"The cut-off for {printable(label)} was set to a probability of {least}."
+        case Term("cutoff", _):
+            return "The cut-off was taken away."
+        case Term("imported", (origin,)):
+            return f"It was imported from {origin}."
         case Term("recount", (int(rows),)):
             return f"The tree was counted again, on {rows:,} rows."
     return str(edit)
