@@ -90,6 +90,12 @@ def questions(frame):
     claim = f"if {' and '.join(region.conditions)} then always '{model.classes_[0]}'"
     yield "prove a claim", partial(model.verify, claim)
     yield "refute a monotonic claim", partial(model.verify, f"monotonic age = '{larger}'")
+    fairness = [f"'{name}' never changes the class" for name in X.select_dtypes(exclude="number")]
+    fairness += [f"if {' and '.join(region.conditions)} then {each}" for each in fairness]
+    yield (
+        "a column never changes the class",
+        max((partial(model.verify, each) for each in fairness), key=seconds),
+    )
     yield "prove two trees equivalent", partial(model.disagreements, model)
     yield "all complete disagreements", partial(model.disagreements, other, complete=True)
 
