@@ -45,7 +45,6 @@ _SCIKIT_LEARN_NAMES = {
     "n_jobs": "jobs",
     "random_state": "seed",
 }
-_JUPYTER_BOXES = 60
 
 
 def _accuracy(self: "_Classifier", X: Any, y: Any = None, sample_weight: Any = None) -> float:
@@ -314,7 +313,7 @@ class _Estimator(Scoring, BaseEstimator):  # type: ignore[misc]
             return super()._repr_mimebundle_(**arguments)
         bundle = {"text/plain": str(self)}
         if self.model_.style.picture and picture.has_graphviz():
-            dot = picture.to_dot(self.model_, most=_JUPYTER_BOXES)
+            dot = picture.to_dot(self.model_, space=picture.NOTEBOOK)
             bundle["image/svg+xml"] = picture.rendered(dot, "svg").decode()
         return bundle
 

@@ -139,7 +139,7 @@ class Scoring(Reasoning):
         for each row. It gives the verdict on the `claims`, a list of them or the path of a file,
         with any further options of `verify`.
         """
-        from pyid3.apps.report.page import report_page
+        from pyid3.apps.report.page import Sources, report_page
 
         check_output(path, "html")
         table, result = self._assessed(X, y, sample_weight, label)
@@ -157,7 +157,7 @@ class Scoring(Reasoning):
             )
         groups = [grouping(raw, each, self._model.conventions) for each in columns]
         verdicts = reasoner.claims(claims, data=raw, **scope)
-        page = report_page(self._model, table, result, groups, verdicts, depth=depth)
+        page = report_page(self._model, table, result, groups, verdicts, Sources(), depth)
         write_atomically(path, page)
 
     def _assessed(self, X: Any, y: Any, weights: Any, label: object) -> tuple[Table, Any]:

@@ -20,3 +20,12 @@ def serious_faults(page):
         for each in found
         if each["impact"] in ("serious", "critical")
     ]
+
+
+# Firefox cannot be told to lay a page out for print, so the style sheet is told instead.
+AS_ON_PAPER = """() => {
+  dispatchEvent(new Event("beforeprint"));
+  for (const { media } of document.styleSheets[0].cssRules) {
+    if (media?.length) media.mediaText = media.mediaText.includes("print") ? "all" : "not all";
+  }
+}"""

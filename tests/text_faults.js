@@ -1,5 +1,5 @@
 // Gives what is wrong with the text within an element. Each line of text is cut down to what its
-// scroll boxes show. A box that scrolls may hide text, and nothing else may.
+// scroll boxes show. A box that scrolls may hide text if it says so, and nothing else may.
 (root) => {
   const faults = [], lines = [], frames = new Map(), range = document.createRange();
   const page = { left: 0, right: document.documentElement.clientWidth, top: -1e9, bottom: 1e9 };
@@ -11,9 +11,12 @@
     if (!frames.has(element)) {
       const outer = frameOf(element.parentElement), style = getComputedStyle(element);
       const box = element.getBoundingClientRect();
-      const scrolls = element.matches(".tree, .rows, #scroller, dl") && style.overflowX === "auto";
+      const scrolls = element.matches(".tree, .rows, #scroller") && style.overflowX === "auto";
       const clips = style.overflowX !== "visible" && style.display !== "inline";
       if (scrolls && box.right > outer.room.right + 1) faults.push(`box too wide: ${element.className}`);
+      const hides = element.scrollWidth > element.clientWidth + 2 || element.scrollHeight > element.clientHeight + 2;
+      const cue = element.nextElementSibling;
+      if (scrolls && hides && !(cue?.matches(".cue") && cue.checkVisibility())) faults.push(`no cue: ${element.className}`);
       frames.set(element, {
         shown: clips && !element.matches("main") ? meet(outer.shown, box) : outer.shown,
         room: scrolls ? { ...page, left: -1e9, right: 1e9 }
@@ -24,8 +27,9 @@
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const node = walker.currentNode, parent = node.parentElement, text = node.data.trim();
-    if (!text || parent.closest("select, title") || !parent.checkVisibility()) continue;
-    const size = parseFloat(getComputedStyle(parent).fontSize) * (parent.getScreenCTM?.().a ?? 1);
+    if (!text || parent.closest("select, title, script") || !parent.checkVisibility({ visibilityProperty: true })) continue;
+    const { a, b } = parent.getScreenCTM?.() ?? { a: 1, b: 0 };
+    const size = parseFloat(getComputedStyle(parent).fontSize) * Math.hypot(a, b);
     if (size < 10.995) faults.push(`${size}px: ${text}`);
     const { shown, room } = frameOf(parent);
     range.setStart(node, node.data.indexOf(text));
@@ -34,14 +38,19 @@
       const beyond = Math.max(room.left - box.left, box.right - room.right, room.top - box.top, box.bottom - room.bottom);
       if (beyond > 1 && box.width > size * 0.7) faults.push(`cut off: ${text}`);
       const seen = meet(shown, box);
-      if (seen.right > seen.left && seen.bottom > seen.top) lines.push({ ...seen, node, text, size });
+      if (seen.right <= seen.left || seen.bottom <= seen.top) continue;
+      if (/^[\d.,-]+$/.test(text) && seen.right - seen.left < box.width - 1) faults.push(`number clipped: ${text}`);
+      // Text may scroll under a fixed row or column.
+      const cell = getComputedStyle(parent.closest("td, th") ?? parent);
+      const layer = cell.position === "sticky" && [cell.top, cell.left, cell.right].map((each) => each === "0px").join();
+      lines.push({ ...seen, node, text, size, layer });
     }
   }
   lines.sort((a, b) => a.top - b.top);
   lines.forEach((a, index) => {
     for (let later = index + 1; lines[later]?.top < a.bottom; later += 1) {
       const b = lines[later], both = meet(a, b);
-      if (a.node !== b.node && both.right - both.left > 1.5 && both.bottom - both.top > 0.25 * a.size) {
+      if (a.node !== b.node && a.layer === b.layer && both.right - both.left > 1.5 && both.bottom - both.top > 0.25 * a.size) {
         faults.push(`overlap: ${a.text} | ${b.text}`);
       }
     }

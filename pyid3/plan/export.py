@@ -35,7 +35,7 @@ def export(
     if to not in ("prolog", "sql", "python"):
         if gives is not None or label is not None:
             raise DataError("a picture shows the whole tree; only code gives one answer")
-        dot = picture.to_slide(model, depth) if slide else picture.to_dot(model, depth)
+        dot = picture.to_dot(model, depth, picture.SLIDE) if slide else picture.to_dot(model, depth)
         return dot.encode() if to == "dot" else picture.rendered(dot, to)
     if depth is not None or slide:
         raise DataError("only a picture can be limited in depth; code must hold the whole tree")

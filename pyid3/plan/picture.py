@@ -1,59 +1,65 @@
-"""A model as a Graphviz picture."""
+"""A model as a Graphviz picture. It is never shrunk to fit: it is laid out anew, or folded."""
 
-import colorsys
 import html
+import math
+import re
 import shutil
 import subprocess
-import textwrap
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from itertools import accumulate
+from typing import NamedTuple
 
-import numpy as np
-
-from pyid3.bridge import call, parsed
+from pyid3.bridge import call
 from pyid3.bridge.install import install_command
 from pyid3.data.meaning import Value
-from pyid3.errors import DataError, Pyid3Error, count_of, percent, printable
+from pyid3.errors import DataError, Pyid3Error, count_of
 from pyid3.model import Model, made_body
-from pyid3.terms import Term
+from pyid3.plan.outline import PALETTE, Box, class_colour, folded, outline
 
-# Okabe and Ito's colours, which stay distinct with colour blindness.
-_PALETTE = ["#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#F0E442", "#D55E00", "#0072B2", "#999999"]
-_BAR_WIDTH = 110
-_CLASSES_NAMED = 4
-_MAX_SIDE_BY_SIDE = 12
-_SLIDE_BOXES = 21
-_SLIDE_DIGITS = 4
-_SLIDE_CLASSES = 3
-_SLIDE_STYLE = '  graph [size="13.33,7.5", ranksep=0.3, nodesep=0.15]; node [margin="0.18,0.06"];'
-
+_BAR_WIDTH = 90
+_MOST_SIDE_BY_SIDE = 12
+_LONGEST_LIST = 160  # characters of an answer that lists values, where room is limited
 _STYLE = """\
-  graph [fontname="Helvetica", ranksep=0.45, nodesep=0.25, ordering=out];
-  node [fontname="Helvetica", fontsize=12, shape=box, style="rounded,filled", color="#888888"];
-  edge [fontname="Helvetica", fontsize=11, color="#888888", arrowsize=0.6];"""
+  graph [fontname="Helvetica", fontsize=12, ranksep=0.2, nodesep=0.1, ordering=out];
+  node [fontname="Helvetica", fontsize=12, shape=box, style="rounded,filled", color="#888888",
+        margin="0.09,0.03", height=0.2, width=0.4];
+  edge [fontname="Helvetica", fontsize=12, color="#888888", arrowsize=0.5];"""
 
 
-def to_dot(model: Model, depth: int | None = None, most: int = 200, *, slide: bool = False) -> str:
-    """Without a `depth`, a big tree is cut where it would pass `most` boxes."""
-    colours = {label: class_colour(index) for index, label in enumerate(model.schema.target.values)}
+class Space(NamedTuple):
+    """In points. A tree with more `leaves` than this is folded to so many `boxes` or fewer."""
+
+    width: float
+    height: float
+    leaves: int
+    boxes: int
+
+
+SLIDE = Space(960, 540, 24, 21)
+NOTEBOOK = Space(720, math.inf, 30, 60)
+_ANY = Space(math.inf, math.inf, 100, 200)
+
+
+def to_dot(model: Model, depth: int | None = None, space: Space = _ANY) -> str:
+    """The first layout that fits the `space`. On a slide, thresholds are rounded."""
     if model.style.picture is None:
         raise DataError(f"there is no picture of a model of the kind {model.kind!r}; print it")
-    if model.style.picture == "table":
-        lines = _rule_table(model, colours)
-    elif model.style.picture == "card":
-        lines = _card_table(model)
-    else:
-        lines = _tree(model, depth, most, colours, slide)
-    return "\n".join(["digraph model {", _STYLE, *([_SLIDE_STYLE] if slide else []), *lines, "}\n"])
-
-
-def to_slide(model: Model, depth: int | None = None) -> str:
-    """Within 16:9, with thresholds to four digits and each node's classes as shares."""
-    if model.style.picture == "diagram":
-        body = made_body("rounded_thresholds", model.schema.term(), _SLIDE_DIGITS, model.body)
-        model = replace(model, body=body)
-    return to_dot(model, depth, _SLIDE_BOXES, slide=True)
+    notes = [model.cutoff_text] if model.cutoff_text and model.style.picture != "card" else []
+    if space is SLIDE and model.style.picture == "diagram":
+        shown = replace(
+            model, body=made_body("readable_thresholds", model.schema.term(), model.body)
+        )
+        notes += ["Thresholds are rounded."] * (str(shown) != str(model))
+        model = shown
+    foot = [f'  label=<{_text(" ".join(notes), 110)}>; labelloc="b";'] if notes else []
+    layouts = _trees(model, depth, space) if model.style.picture == "diagram" else _lists(model)
+    for lines in layouts:
+        if _fits(dot := "\n".join(["digraph model {", _STYLE, *foot, *lines, "}\n"]), space):
+            return dot
+    if space is NOTEBOOK:
+        return to_dot(model, depth)
+    raise DataError("this model is too wide for a slide at a readable size; leave out --slide")
 
 
 def has_graphviz() -> bool:
@@ -63,8 +69,8 @@ def has_graphviz() -> bool:
 def rendered(dot: str, to: str) -> bytes:
     if not has_graphviz():
         raise Pyid3Error(
-            f"making {to.upper()} needs Graphviz; export to dot, or install it with:\n"
-            f"    {install_command('graphviz', winget='Graphviz.Graphviz')}"
+            f"drawing a picture, or fitting one to a slide, needs Graphviz; export plain dot, or "
+            f"install it with:\n    {install_command('graphviz', winget='Graphviz.Graphviz')}"
         )
     resolution = ["-Gdpi=130"] if to == "png" else []
     result = subprocess.run(
@@ -75,145 +81,187 @@ def rendered(dot: str, to: str) -> bytes:
     return result.stdout
 
 
-def _tree(
-    model: Model, depth: int | None, most: int, colours: dict[Value, str], slide: bool
-) -> list[str]:
-    outline = partial(call, "models", "outline", model.schema.term(), model.body)
-    if depth is not None and depth < 0:
-        raise DataError("the depth of a picture cannot be negative")
-    boxes = outline(min(model.depth, most) if depth is None else depth)
-    if depth is None and len(boxes) > most:
-        boxes = outline(max(1, sorted(box.args[0] for box in boxes)[most] - 1))
-    if model.predicts_numbers:
-        ends = (box.args[4] for box in boxes if isinstance(box.args[4], Term))
-        colours = _shades({each.args[0] for each in ends if each.name == "leaf"})
-    leaves = sum(box.args[4] != "inner" for box in boxes)
-    lines = ["  rankdir=LR;"] if leaves > _MAX_SIDE_BY_SIDE else []
-    latest = {}  # the last box so far at each level
-    for index, box in enumerate(boxes):
-        level, edge, title, weights, kind = box.args
-        is_leaf = isinstance(kind, Term) and kind.name == "leaf"
-        if isinstance(weights, Term):
-            _, rows, (mean, deviation) = weights.args
-            title, counts = mean if is_leaf else title, {}
-            caption = [f"mean {mean}"] * (not is_leaf) + [
-                f"sd {deviation} · {count_of(rows, 'row')}"
-            ]
-        else:
-            counts = dict(each.args for each in weights)
-            title = printable(kind.args[0]) if slide and is_leaf else title
-            caption = [] if not counts else _shares(counts) if slide else [_counts(counts)]
-        lines.append(f"  n{index} [{_box(title, counts, caption, kind, colours)}];")
-        latest[level] = index
-        if level:
-            parent = latest[level - 1]
-            lines.append(f"  n{parent} -> n{index} [label=< {_text(edge, wrap=True)} >];")
-    return lines
+def _fits(dot: str, space: Space) -> bool:
+    if space is _ANY:
+        return True
+    if not has_graphviz():  # so only a list can be judged, by its lines
+        return " -> " not in dot and 17 * (dot.count("<tr>") + dot.count("<br")) < space.height
+    width, height = (72 * float(inches) + 9 for inches in rendered(dot, "plain").split()[2:4])
+    return width <= space.width and height <= space.height
 
 
-def _box(
-    title: str,
-    weights: dict[Value, float],
-    caption: list[str],
-    kind: Any,
-    colours: dict[Value, str],
-) -> str:
-    rows = [f"<b>{_text(title)}</b>"]
-    style = 'fillcolor="white"'
-    rows += [_bar(weights, colours)] if weights else []
-    rows += map(_small, caption)
-    match kind:
-        case Term("leaf", (label,)):
-            style = f'fillcolor="{_tint(colours[label])}", color="{colours[label]}"'
-        case Term("cut", (leaves,)):
-            rows.append(_small(f"… {count_of(leaves, 'leaf', 'leaves')} below"))
+def _trees(model: Model, depth: int | None, space: Space) -> Iterator[list[str]]:
+    """From the best to the least: each way to draw the whole tree, and then ever fewer boxes."""
+    root = outline(model, depth)
+    focus = None if model.predicts_numbers else model.class_of_interest
+    artist = _Artist(model.schema.target.codes, focus, is_cramped=space is not _ANY)
+    most = sum(1 for _ in root.walk())
+    if root.leaves > space.leaves and (depth is None or space is not _ANY):
+        most = min(most, space.boxes)
+    while most:
+        tree = folded(root, most)
+        if sum(not box.children for box, *_ in tree.walk()) <= _MOST_SIDE_BY_SIDE:
+            yield artist.diagram(tree, "TB")
+        yield artist.diagram(tree, "LR")
+        yield artist.diagram(tree, "LR", is_brief=True)
+        yield _sheet(artist.lines(tree, int(space.width // 13)), 1)
+        most = min(space.boxes, most * 3 // 4)
+
+
+class _Artist(NamedTuple):
+    codes: dict[Value, int]
+    focus: Value | None
+    is_cramped: bool
+
+    def diagram(self, root: Box, direction: str, is_brief: bool = False) -> list[str]:
+        lines, latest = [f"  rankdir={direction};"], {}
+        for index, (box, depth, _) in enumerate(root.walk()):
+            lines.append(f"  n{index} [{self._box(box, is_brief)}];")
+            latest[depth] = index
+            if depth:
+                answer = _text(self._answer(box), 18 + len(box.edge) // 6)
+                lines.append(f"  n{latest[depth - 1]} -> n{index} [label=< {answer} >];")
+        return lines
+
+    def _box(self, box: Box, is_brief: bool) -> str:
+        title = box.gives if box.gives and (self.is_cramped or box.spread) else box.title
+        rows = [f"<b>{_text(title, 16 + len(title) // 5 if self.is_cramped else 32)}</b>"]
+        if not is_brief:
+            rows += [self._bar(box), *(_soft(each, 30) for each in box.figures(self.focus))]
+        elif box.colour:
+            rows = [f"<b>{_text(title)}</b>&nbsp; {_soft(self._brief(box))}"]
+        style = 'fillcolor="white"'
+        if box.colour:
+            style = f'fillcolor="{_tint(box.colour)}", color="{box.colour}"'
+        elif box.folded:
+            rows.append(_soft(box.folded))
             style += ', style="rounded,dashed"'
-    cells = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
-    return f'label=<<table border="0" cellspacing="0" cellpadding="1">{cells}</table>>, {style}'
+        cells = "".join(f"<tr><td>{row}</td></tr>" for row in rows if row)
+        return f'label=<<table border="0" cellspacing="0" cellpadding="1">{cells}</table>>, {style}'
 
+    def _brief(self, box: Box) -> str:
+        """With the share of the class of interest, and of several classes the commonest too."""
+        commonest = sorted(box.weights, key=box.weights.__getitem__)[-1:] * (len(self.codes) > 2)
+        own = {c: box.weights.get(c, 0) for c in self.codes if c in (self.focus, *commonest)}
+        return " · ".join(replace(box, weights=box.weights and own).figures(self.focus))
 
-def _bar(weights: dict[Value, float], colours: dict[Value, str]) -> str:
-    total = sum(weights.values())
-    widths = {label: round(_BAR_WIDTH * weight / total) for label, weight in weights.items()}
-    cells = "".join(
-        f'<td bgcolor="{colours[label]}" width="{width}" height="8" fixedsize="true"></td>'
-        for label, width in widths.items()
-        if width or len(widths) > _BAR_WIDTH
-    )
-    size = f'width="{sum(widths.values())}" height="8" fixedsize="true"'
-    return f'<table border="0" cellspacing="0" cellpadding="0" {size}><tr>{cells}</tr></table>'
+    def lines(self, root: Box, width: int) -> list[list[str]]:
+        """An outline, with a line for each branch."""
+        lines = []
+        for box, depth, above in list(root.walk())[bool(root.children) :]:
+            indent = '<font color="#AAAAAA">' + "│&nbsp; &nbsp;" * (depth - 1) + "&nbsp;</font>"
+            condition = f"{above} {self._answer(box)}".strip() or "every row"
+            if box.edge == "…":
+                condition += f" {box.title}"
+            words = _text(condition, max(30, width - 3 * depth), f"{_LEFT}{indent}&nbsp; &nbsp;")
+            cells = [_cell(indent + words + _LEFT)]
+            if box.colour:
+                cells.append(_cell(f"<b>&nbsp;{_text(box.gives)}&nbsp;</b>", _tint(box.colour)))
+            elif box.folded:
+                cells.append(_cell(_soft(box.folded)))
+            cells += [_cell("&nbsp;" + _soft(self._brief(box)))] * (not box.children)
+            lines.append([f"<tr>{''.join(cells)}</tr>"])
+        return lines
 
+    def _answer(self, box: Box) -> str:
+        values = box.edge.split(", ")
+        kept = sum(end <= _LONGEST_LIST for end in accumulate(len(each) + 2 for each in values))
+        if not self.is_cramped or not 0 < kept < len(values) - 2:
+            return box.edge
+        return ", ".join([*values[:kept], f"… {len(values) - kept - 1} more", values[-1]])
 
-def _counts(weights: dict[Value, float]) -> str:
-    named = sorted(weights, key=weights.__getitem__, reverse=True)[:_CLASSES_NAMED]
-    parts = [f"{printable(c)} {round(w, 1):,.10g}" for c, w in weights.items() if c in named]
-    return " · ".join([*parts, *(["…"] if len(weights) > len(named) else [])])
-
-
-def _shares(weights: dict[Value, float]) -> list[str]:
-    total = sum(weights.values())
-    named = sorted(weights, key=weights.__getitem__, reverse=True)[:_SLIDE_CLASSES]
-    parts = [f"{printable(c)} {percent(w / total)}" for c, w in weights.items() if c in named]
-    return [" · ".join(parts), count_of(round(total), "row")]
-
-
-def _rule_table(model: Model, colours: dict[Value, str]) -> list[str]:
-    rules, default = parsed(model.body).args
-    leaves = [*(rule.args[1] for rule in rules), default]
-    rows = []
-    for line, leaf in zip(str(model).split("\n"), leaves, strict=True):
-        label = (leaf.args[1] if leaf.name == "seen" else leaf).args[0]
-        rows.append(
-            f'<tr><td align="left" bgcolor="{_tint(colours[label])}">{_text(line)}</td></tr>'
+    def _bar(self, box: Box) -> str:
+        widths = {c: round(_BAR_WIDTH * weight / box.rows) for c, weight in box.weights.items()}
+        cells = "".join(
+            f'<td bgcolor="{class_colour(self.codes[label])}" width="{width}" height="6" '
+            'fixedsize="true"></td>'
+            for label, width in widths.items()
+            if width
         )
-    table = f'<table border="0" cellspacing="3" cellpadding="5">{"".join(rows)}</table>'
-    return [f'  rules [shape=plain, style="", label=<{table}>];']
+        size = f'width="{sum(widths.values())}" height="6" fixedsize="true"'
+        table = f'<table border="0" cellspacing="0" cellpadding="0" {size}><tr>{cells}</tr></table>'
+        return table if cells else ""
 
 
-def _card_table(model: Model) -> list[str]:
+def _lists(model: Model) -> Iterator[list[str]]:
+    """Rules or the parts of a card: in one column, in two, and then with the last ones folded."""
+    rows, name = (_card, "part") if model.style.picture == "card" else (_rules, "rule")
+    shapes = [
+        (columns, *rows(model, width)) for columns, width in ((1, 90), (2, 48), (1, 34), (2, 30))
+    ]
+    total = len(shapes[0][2])
+    for kept in total, *range(min(total - 1, 40), 1, -1):
+        for columns, head, groups, foot in shapes:
+            more = [
+                f"… and {count_of(total - kept, f'more {name}')}, which printing the model shows."
+            ]
+            yield _sheet(groups[:kept], columns, head, more * (kept < total) + foot)
+
+
+def _rules(model: Model, width: int) -> tuple[str, list[list[str]], list[str]]:
+    leaves = call("scores", "leaf_rows", model.schema.term(), model.body)
+    colours = (_tint(class_colour(model.schema.target.codes[each[2]])) for each in leaves)
+    texts = (_text(line, width, f"{_LEFT}&nbsp; &nbsp;") + _LEFT for line in str(model).split("\n"))
+    return "", [[f"<tr>{_cell(*each)}</tr>"] for each in zip(texts, colours, strict=False)], []
+
+
+def _card(model: Model, width: int) -> tuple[str, list[list[str]], list[str]]:
     """Points that add are blue, and those that take away are orange."""
+
+    def row(depth: int, text: str, points: list[float], figures: list[str]) -> str:
+        fills = (_tint(PALETTE[6 if each > 0 else 0]) if each else "white" for each in points)
+        cells = [_cell(*each, align="right") for each in zip(figures, fills, strict=True)]
+        indent = "&nbsp;" * 5 * depth
+        words = indent + _text(text, width - 2 * depth, f"{_LEFT}{indent}&nbsp; &nbsp;") + _LEFT
+        return f"<tr>{_cell(words)}{''.join(cells) or '<td></td>' * len(heading)}</tr>"
+
     heading, groups, rule = model.card()
-    rows = ["<tr><td></td>" + "".join(f"<td><b>{_text(h)}</b></td>" for h in heading) + "</tr>"]
-    for lines in groups:
-        rows.append("<hr/>")
-        for depth, text, points, figures in lines:
-            fills = (_tint(_PALETTE[6 if each > 0 else 0]) if each else "white" for each in points)
-            cells = [
-                f'<td align="right" bgcolor="{fill}">{figure}</td>'
-                for fill, figure in zip(fills, figures, strict=True)
-            ] or ["<td></td>" * len(heading)]
-            words = "&nbsp;" * 6 * depth + _text(text)
-            rows.append(f'<tr><td align="left">{words}</td>{"".join(cells)}</tr>')
-    foot = '<br align="left"/>'.join([*map(_text, rule), ""])
-    rows += ["<hr/>", f'<tr><td align="left" colspan="{len(heading) + 1}">{foot}</td></tr>']
-    table = f'<table border="0" cellspacing="0" cellpadding="3">{"".join(rows)}</table>'
-    return [f'  card [shape=plain, style="", color="#BBBBBB", label=<{table}>];']
+    head = "".join(_cell(f"<b>&nbsp;{_text(each, 8)}</b>", align="right") for each in heading)
+    rows = [["<hr/>", *(row(*line) for line in lines)] for lines in groups]
+    return f"<tr><td></td>{head}</tr>", rows, rule
 
 
-def _small(text: str) -> str:
-    return f'<font point-size="10" color="#444444">{_text(text)}</font>'
+def _sheet(
+    groups: list[list[str]], columns: int, head: str = "", foot: Sequence[str] = ()
+) -> list[str]:
+    """A table of these groups of rows, in one column or in two of about the same height."""
+    ends = list(accumulate(sum(row.count("<br") for row in group) for group in groups))
+    half = min(range(len(ends)), key=lambda index: abs(2 * ends[index] - ends[-1])) + 1
+    parts = filter(None, [groups] if columns == 1 else [groups[:half], groups[half:]])
+    tables = [
+        '<td valign="top"><table border="0" cellspacing="1" cellpadding="0">'
+        + head
+        + "".join(row for group in part for row in group)
+        + "</table></td>"
+        for part in parts
+    ]
+    below = "".join(_text(each, 120, _LEFT) + _LEFT for each in foot)
+    below = below and f'<tr><td align="left" colspan="{2 * len(tables) - 1}">{below}</td></tr>'
+    body = f"""<tr>{'<td width="16"></td>'.join(tables)}</tr>{below}"""
+    table = f'<table border="0" cellspacing="0" cellpadding="0">{body}</table>'
+    return [f'  sheet [shape=plain, style="", color="#BBBBBB", label=<{table}>];']
 
 
-def _text(text: str, *, wrap: bool = False) -> str:
-    """Graphviz expands backslashes even in its HTML labels."""
-    lines = textwrap.wrap(text, 32, break_long_words=False) if wrap and len(text) > 32 else [text]
-    return "<br/>".join(html.escape(line, quote=False).replace("\\", "\\\\") for line in lines)
+_LEFT = '<br align="left"/>'
 
 
-def class_colour(index: int) -> str:
-    if index < len(_PALETTE):
-        return _PALETTE[index]
-    channels = colorsys.hls_to_rgb(index * 0.618034 % 1, 0.45 + index % 3 * 0.08, 0.6)
-    return "#" + "".join(f"{round(255 * channel):02X}" for channel in channels)
+def _cell(content: str, fill: str = "white", align: str = "left") -> str:
+    return f'<td align="{align}" bgcolor="{fill}">{content}</td>'
 
 
-def _shades(numbers: set[Any]) -> dict[Any, str]:
-    """From orange for the least to blue for the greatest, in even steps."""
-    low, high = (np.array([*bytes.fromhex(_PALETTE[n][1:])]) for n in (0, 6))
-    steps = np.linspace(low, high, len(numbers)).round().astype(np.uint8)
-    return {
-        n: f"#{bytes(rgb).hex().upper()}" for n, rgb in zip(sorted(numbers), steps, strict=True)
-    }
+def _soft(text: str, width: int = 1000) -> str:
+    return f'<font color="#444444">{_text(text, width)}</font>' if text else ""
+
+
+def _text(text: str, width: int = 1000, between: str = "<br/>") -> str:
+    """Wrapped, but never within a number. Graphviz expands backslashes even in HTML labels."""
+    lines = [""]
+    for word in re.split(r"(?<=[ _])|(?<=[a-z]-)", text):
+        if lines[-1] and len(lines[-1] + word.rstrip()) > width:
+            lines.append("")
+        lines[-1] += word
+    escaped = (html.escape(line.rstrip(), quote=False).replace("\\", "\\\\") for line in lines)
+    return between.join(escaped) or "&nbsp;"
 
 
 def _tint(colour: str) -> str:

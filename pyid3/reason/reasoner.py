@@ -315,8 +315,11 @@ class Reasoner(Reasoning):
 
     def constraints(self, **scope: Any) -> dict[str, Verdict]:
         """The verdict on each monotonic constraint that the model was learned with."""
+        return {words: self.verify(c, **scope) for words, c in self.constraint_claims().items()}
+
+    def constraint_claims(self) -> dict[str, Term]:
         given = self._model.options.get("monotonic", [])
-        return {self._words(*c.args): self.verify(Term("monotonic", c), **scope) for c in given}
+        return {self._words(*each.args): Term("monotonic", each) for each in given}
 
     def claims(self, claims: PathLike | Iterable[str], **options: Any) -> dict[str, Verdict]:
         """The verdict on each of the `claims`, which may be the path of a file of them."""

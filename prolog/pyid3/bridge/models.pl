@@ -30,7 +30,7 @@
 :- use_module('../criteria/test', [outcome/3, test_aggregate/2, test_attributes/2]).
 :- use_module('../criteria/wording', [amount_text/3, condition_parts/4]).
 :- autoload('../data/encoded', [decoded_rows/2]).
-:- autoload('../learn/edit', [rounded_thresholds/4]).
+:- autoload('../learn/edit', [readable_thresholds/3]).
 :- autoload('../models/card_text', [card_lines/4, card_rule/3, points_text/2]).
 :- autoload('../models/cutoff', [cutoff_text/2]).
 :- autoload('../models/files', [clauses_model/3, write_model/1]).

@@ -1,10 +1,10 @@
 :- module(pyid3_edit,
           [ edit_model/4,               % +Model0, +Edits, -Model, +Options
-            rounded_thresholds/4        % +Schema, +Digits, +Tree0, -Tree
+            readable_thresholds/3       % +Schema, +Tree0, -Tree
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3, partition/4]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3, member/2, nth0/3, nth1/3, nth1/4]).
+:- use_module(library(lists), [append/3, is_set/1, member/2, nth0/3, nth1/3, nth1/4]).
 :- use_module(library(option), [option/2, option/3, select_option/4]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/comparisons', [comparison/2]).
@@ -13,7 +13,7 @@
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/cutoff', [body_cutoff/2, with_cutoff/3]).
-:- use_module('../models/kinds', [must_be_tree/1, predicts_numbers/1]).
+:- use_module('../models/kinds', [model_says/2, must_be_tree/1, predicts_numbers/1]).
 :- use_module('../models/monotonic', [checked_constraints/3, collapsed/2, settled_tree/4]).
 :- use_module('../models/nodes').
 :- use_module('../models/private', [with_lone_values/3, with_table_values/3]).
@@ -186,7 +186,7 @@ clash(Edits, Located, edits_clash(First, Second)) :-
     nth1(J, Edits, Second).
 
 edited(Schema, round(Digits), Tree0, Tree) :-
-    rounded_thresholds(Schema, Digits, Tree0, Tree).
+    mapsubterms(rounded(Schema, significant(Digits)), Tree0, Tree).
 edited(_, collapse(Path), Tree0, Tree) :-
     at_path(Path, as_leaf([], _), Tree0, Tree).
 edited(_, relabel(Path, Class), Tree0, Tree) :-
@@ -232,19 +232,34 @@ threshold(Criterion0, Operand, Old, Criterion, New) :-
                                  [cts(Old), Operand]-[cts(New), Operand] ]),
     Criterion =.. [Name|Operands].
 
-%!  rounded_thresholds(+Schema, +Digits:integer, +Tree0, -Tree) is det.
+%!  readable_thresholds(+Schema, +Tree0, -Tree) is det.
 %
-%   Tree has each threshold to so many significant Digits. Dates and times stay as they are.
+%   Tree is for showing. Its thresholds keep four digits, all those before the point, and as many
+%   more as tell them apart.
 
-rounded_thresholds(Schema, Digits, Tree0, Tree) :-
-    mapsubterms(rounded(Schema, Digits), Tree0, Tree).
+readable_thresholds(Schema, Tree0, Tree) :-
+    findall(Operand-Old, ( model_says(Tree0, test(Test)), threshold(Test, Operand, Old, _, _) ),
+            All),
+    sort(All, Distinct),
+    between(4, 17, Digits),
+    findall(Operand-New, ( member(Operand-Old, Distinct), readable(Digits, Old, New) ), Shown),
+    ( is_set(Shown) ; Digits =:= 17 ),
+    !,
+    mapsubterms(rounded(Schema, readable(Digits)), Tree0, Tree).
 
-rounded(Schema, Digits, Criterion0, Criterion) :-
+readable(Least, Number, Shown) :-
+    Digits is max(Least, min(17, 1 + floor(log10(max(1, abs(Number)))))),
+    significant(Digits, Number, Shown).
+
+% Dates and times stay as they are.
+:- meta_predicate rounded(+, 2, +, -).
+
+rounded(Schema, Round, Criterion0, Criterion) :-
     Criterion0 \= eq(_, _),
     threshold(Criterion0, Operand, Old, Criterion, New),
     \+ ( Operand = attr(N), \+ schema_attribute(Schema, N, _, continuous) ),
     \+ infinite(Old),
-    significant(Digits, Old, New).
+    call(Round, Old, New).
 
 relabels_kept(Edited, Forced, Counted, Tree) :-
     findall(relabel(Path, Class),

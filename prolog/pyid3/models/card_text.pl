@@ -16,7 +16,6 @@
 :- use_module('../data/numbers', [number_text/3, significant/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
 :- use_module(card_parts).
-:- use_module(cutoff, [cutoff_text/2]).
 :- use_module(nodes, [shown_branches/2, tree_exposure/2]).
 
 /** <module> A scorecard as a person adds it up */
@@ -211,14 +210,17 @@ rule(_, _, _, 'Add the base, and the points of the one line that fits in each gr
 rule(_, scorecard(_, _, Parts), _,
      'Count "each" in proportion, and negatively below. A missing value gets 0 from it.', []) :-
     once(( member(Part, Parts), is_line(Part) )).
-rule(_, Card, classes([Other, Class], [First, Second], Doubling, _), Format, Words) :-
+rule(_, scorecard(Facts, _, _), classes([Other, Class], [First, Second], Doubling, _), Format, Words) :-
     maplist(label_text, [Class, Other], [For, Against]),
     Exact is First - Second,
     (   Format-Words = 'The probability of ~w is 1 / (1 + 2^(-total/~w)).'-[For, Doubling]
-    ;   cutoff_text(Card, Text)
-    ->  Near is round(Exact * 100) / 100,
-        points_text(Near, Number),
-        member(Format-Words, ['~w'-[Text], 'That turns at a total of about ~w.'-[Number]])
+    ;   memberchk(cutoff(Flagged, Least), Facts)
+    ->  label_text(Flagged, Label),
+        Near is round(Exact * 100) / 100,
+        maplist(number_text(continuous), [Least, Near], Numbers),
+        Format = 'The class is ~w just where its probability is at least ~w. \c
+                  That turns at a total of about ~w.',
+        Words = [Label|Numbers]
     ;   significant(12, Exact, Cutoff),
         number_text(continuous, Cutoff, Number),
         Format = 'The class is ~w if the total is above ~w, and otherwise ~w.',

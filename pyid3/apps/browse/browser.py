@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from pyid3.apps.browse.database import Database, Reading, open_database
-from pyid3.apps.browse.marks import Choices, Rows, placed
+from pyid3.apps.browse.marks import Choices, Mark, Rows
 from pyid3.apps.browse.phrases import outline
 from pyid3.apps.browse.proposal import Proposal
 from pyid3.data.formats import Layout
@@ -127,7 +127,7 @@ class QueryBrowser(AbstractContextManager["QueryBrowser"]):
         if wanted not in (True, False, None):
             raise DataError(f"a mark is True, False or None, and not {wanted!r}")
         old = self._placed.get(row := self._position(row))
-        if wanted == (old and old.wanted):
+        if wanted == (old and old.wanted) and row not in self._doubted:
             return
         if not old and len(self._placed) >= MAX_MARKS:
             raise DataError(f"browsing is limited to {MAX_MARKS} marks; for more, use pyid3 learn")
@@ -220,14 +220,29 @@ class QueryBrowser(AbstractContextManager["QueryBrowser"]):
 
     def _adopt(self, choices: Choices, table: Rows) -> None:
         """Find the query for these `choices` and switch to it. If that fails, nothing changes."""
-        rows = placed(choices.marks, table)
+        choices, rows = choices.followed(table)
         marks = {row: each.wanted for row, each in rows.items()}
-        self._now = Proposal(table, marks, choices.left_out)
+        changes = {row: _changed_links(m, table, row, choices.left_out) for row, m in rows.items()}
+        # A mark whose related rows have changed counts only if the other marks bear it out.
+        doubted = {row: links for row, links in changes.items() if links}
+        if doubted:
+            sure = {row: wanted for row, wanted in marks.items() if row not in doubted}
+            rest = Proposal(table, sure, choices.left_out)
+            if rest.query is not None:
+                doubted = {r: each for r, each in doubted.items() if rest.selected[r] != marks[r]}
+        marks = {row: wanted for row, wanted in marks.items() if row not in doubted}
+        self._now, self._doubted = Proposal(table, marks, choices.left_out), doubted
         self._choices, self._rows, self._placed = choices, table, rows
         self._database: Database = table.database
 
-    def _remarks(self) -> list[str]:
+    def _remarks(self, first_row: int = 0) -> list[str]:
         remarks = list(self._news)
+        for row, links in sorted(self._doubted.items()):
+            remarks.append(
+                f"Set aside: your mark on row {row + first_row:,}, whose {' and '.join(links)} "
+                f"changed after you marked it as {'' if self._placed[row].wanted else 'not '}"
+                "wanted. Look at it, and mark it again."
+            )
         if self._database.is_gone:
             remarks.append("The file has been moved or deleted. These are the rows that it had.")
         if unplaced := len(self._choices.marks) - len(self._placed):
@@ -241,3 +256,8 @@ class QueryBrowser(AbstractContextManager["QueryBrowser"]):
         if not 0 <= operator.index(row) < len(self):
             raise DataError(f"there is no row {row}; they run from 0 to {len(self) - 1}")
         return operator.index(row)
+
+
+def _changed_links(mark: Mark, table: Rows, row: int, left_out: Collection[str]) -> list[str]:
+    now = table.related(row) if mark.related else {}
+    return [n for n, then in mark.related.items() if now.get(n, then) != then and n not in left_out]

@@ -20,7 +20,7 @@ from pyid3.data.formats import Layout, database_kind, find_file, read_raw, sqlit
 from pyid3.data.formats.sqlite import StoredTable, quoted_name
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
-from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
+from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable, WarningNote
 from pyid3.data.related.joins import child_first, key_type, link_of
 from pyid3.data.related.links import WrittenLinks
 from pyid3.data.related.nesting import Nesting
@@ -48,6 +48,13 @@ class Reading:
     numeric: Collection[str]
     links: WrittenLinks | None
 
+    def roles(self, own: Collection[str]) -> dict[str, Any]:
+        """Those for related tables. The main one, with its `own` columns, is typed already."""
+        nominal, numeric = (
+            [n for n in each if n not in own] for each in (self.nominal, self.numeric)
+        )
+        return {"nominal": nominal, "numeric": numeric, "conventions": self.conventions}
+
     def typed(self, raw: RawTable) -> Table:
         """Every column is an attribute, beside a new target that the marks will fill."""
         if not raw.length:
@@ -56,14 +63,34 @@ class Reading:
             raw.unused_name("wanted"), ["no"] * raw.length, Declared("discrete", ("no", "yes"))
         )
         flags = [each.name for each in raw.columns if fields.is_flag(each)]
+        nominal, numeric = (
+            [name for name in each if self.links is None or name in raw.names or "." not in name]
+            for each in (self.nominal, self.numeric)
+        )
         table = infer_table(
             replace(raw, columns=[*raw.columns, unmarked], target=unmarked.name),
-            nominal={*self.nominal, *set(flags).difference(self.numeric)},
-            numeric=self.numeric,
+            nominal={*nominal, *set(flags).difference(numeric)},
+            numeric=numeric,
             conventions=self.conventions,
             browsing=True,
         )
         return table.with_kinds(ordered="discrete", duration="continuous")
+
+
+class _Browsed(Nesting):
+    """Related tables are read as the main one is, and a faulty key is passed over."""
+
+    def _untyped(self, raw: RawTable) -> RawTable:
+        return replace(raw, columns=[fields.as_meant(each.as_text()) for each in raw.columns])
+
+    def _can_follow(self, join: Join) -> bool:
+        try:
+            return super()._can_follow(join)
+        except DataError as error:
+            if link_of(join) not in self._tables.declared.links:
+                raise
+            self.notes.append(WarningNote(f"did not follow {link_of(join)}, since {error}"))
+            return False
 
 
 @dataclass
@@ -131,15 +158,30 @@ class Related:
         if self._copy:
             self._copy.close()
 
-    def cells(self, row: int, most: int) -> list[tuple[int, list[list[Any]]]]:
-        """For each link, how many related rows `row` has, and the cells of the first few."""
-        found = []
-        for column in self.columns:
-            assert column.nest
-            rows, _ = column.nest.rows_of(column.data[np.array([row])])
-            cells = [each.take(rows[:most]).cells() for each in column.fields if not each.nest]
-            found.append((len(rows), list(map(list, zip(*cells, strict=True)))))
-        return found
+    def tables(self, row: int, most: int | None = None) -> list[dict[str, Any]]:
+        """For each link, the `count` of the related rows of `row`, and the first so many `rows`."""
+        return [_related_table(each, row, most) for each in self.columns]
+
+
+def _related_table(column: Column, row: int, most: int | None) -> dict[str, Any]:
+    """A parent's fields stand beside the row's own. A cell for children is a table in its turn."""
+    assert column.nest
+    rows, _ = column.nest.rows_of(column.data[np.array([row])])
+    fields, shown = {}, rows[:most]
+    for each in column.fields:
+        name, join = each.attribute.name, each.attribute.join
+        if join is None:
+            fields[name] = each.take(shown).cells()
+            continue
+        tables = [_related_table(each, own, most) for own in shown.tolist()]
+        if join.way == "children":
+            fields[name] = tables
+        for place, inner in enumerate(
+            tables[0]["fields"] if tables and join.way == "parent" else ()
+        ):
+            fields[f"{name}.{inner}"] = [t["rows"][0][place] if t["rows"] else None for t in tables]
+    cells = list(map(list, zip(*fields.values(), strict=True)))
+    return {"count": len(rows), "fields": list(fields), "rows": cells}
 
 
 def _refuse_to_wait(status: int, *_pages: int) -> None:
@@ -313,7 +355,7 @@ def _stored(path: Path, reading: Reading) -> Database:
     if reading.links is not None and rows == origin:
         tables = open_tables(path, Layout())
         tables.take_as(name, StoredTable(**vars(raw), path=path, query=f"SELECT * FROM {origin}"))
-        nesting = Nesting(tables, name, reading.links, conventions=reading.conventions)
+        nesting = _Browsed(tables, name, reading.links, **reading.roles(raw.names))
         for column in nesting.columns():
             related.columns.append(related.adopt(column, tables.raw(name), connection))
         if related.columns:

@@ -24,7 +24,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_PAGE_ROWS, _RELATED_ROWS, _LONGEST_CELL = 50, 50, 300
+_PAGE_ROWS, _RELATED_ROWS, _LONGEST_CELL = 50, 20, 300
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
 _NO_SECRET = "Open the whole address that pyid3 browse printed. It is new each time it starts."
 
@@ -147,7 +147,10 @@ def _guard(app: Flask) -> None:
 
 
 def _page_state(browser: SavedBrowser, view: Mapping[str, str]) -> dict[str, Any]:
-    """`view` may `show` all, selected or marked rows. It opens at any row to `find`."""
+    """`view` may `show` all, selected or marked rows. It opens at any row to `find`.
+
+    The rows that are `open` come with all their related rows.
+    """
 
     def number(name: str) -> int | None:
         text = view.get(name, "")
@@ -165,15 +168,16 @@ def _page_state(browser: SavedBrowser, view: Mapping[str, str]) -> dict[str, Any
     found = np.flatnonzero(rows == number("find"))
     page = int(found[0]) // _PAGE_ROWS + 1 if len(found) else min(number("page") or 1, pages)
 
+    related, opened = now.database.related, view.get("open", "").split(",")
+
     def row_state(row: int) -> dict[str, Any]:
         return {
             "row": row,
             "key": table.digest(row, table.names),
             "cells": list(map(_shown, table.cells(row))),
-            "related": [
-                {"count": count, "rows": [[_shown(cell) for cell in each] for each in first]}
-                for count, first in now.database.related.cells(row, _RELATED_ROWS)
-            ],
+            "related": list(
+                map(_shown, related.tables(row, None if str(row) in opened else _RELATED_ROWS))
+            ),
             "wanted": marks.get(row),
             "selected": bool(now.selected[row]),
         }
@@ -195,7 +199,6 @@ def _page_state(browser: SavedBrowser, view: Mapping[str, str]) -> dict[str, Any
         "related": [
             {
                 "name": link.name,
-                "fields": [each.name for each in link.fields if not each.join],
                 "ignored": link.name in now.left_out,
             }
             for link in (each.attribute for each in now.database.related.columns)
@@ -215,7 +218,7 @@ def _page_state(browser: SavedBrowser, view: Mapping[str, str]) -> dict[str, Any
         "words": now.words,
         "tree": now.tree,
         "notes": browser.notes,
-        "advice": [*browser._remarks(), *now.advice(first_row=1), *browser.remarks],
+        "advice": [*browser._remarks(first_row=1), *now.advice(first_row=1), *browser.remarks],
         "suggestion": None if now.suggestion is None else row_state(now.suggestion),
         "can_undo": bool(browser._history),
     }
@@ -227,8 +230,10 @@ def _revision(browser: SavedBrowser) -> str:
     return digest_of((browser._choices.digest, now.sql, int(now.selected.sum())))
 
 
-def _shown(cell: object) -> str | None:
+def _shown(cell: object) -> Any:
+    if isinstance(cell, dict):
+        return cell | {"rows": [list(map(_shown, each)) for each in cell["rows"]]}
     if cell is None:
         return None
     text = cell_text(cell)
-    return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"
+    return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL].rstrip("0123456789") + "…"

@@ -3,7 +3,6 @@
 import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -304,7 +303,7 @@ def report(
 
     DATA should be rows that the model did not learn from.
     """
-    from pyid3.apps.report.page import report_page
+    from pyid3.apps.report.page import Sources, report_page
     from pyid3.evaluate.groups import grouping
     from pyid3.reason.reasoner import Reasoner
 
@@ -312,8 +311,8 @@ def report(
     model, raw, table, result = reader.tested(model_file, data, label, costs, background)
     groups = [grouping(raw, raw.column(n), reader.conventions.over(model.conventions)) for n in by]
     verdicts = Reasoner(model, note).claims(claims or (), data=raw, **scope)
-    names = Path(model_file).name, Path(data).name
-    write(output, report_page(model, table, result, groups, verdicts, *names, depth), "html")
+    sources = Sources(model_file, data, reader.given)
+    write(output, report_page(model, table, result, groups, verdicts, sources, depth), "html")
 
 
 def _by_line(items: Sequence[str], form: str) -> dict[int, str]:

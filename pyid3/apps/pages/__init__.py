@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import jinja2
 
 from pyid3.errors import printable
-from pyid3.plan.picture import class_colour
+from pyid3.plan.outline import class_colour
 
 _ENVIRONMENT = jinja2.Environment(
     loader=jinja2.PackageLoader("pyid3.apps", "pages"),

@@ -1,7 +1,7 @@
 // The server keeps the marks and the address keeps the view, so a reload loses neither.
 import { OutOfDate, inTurn, request, tell, whenIdle } from "./browse_ask.js";
 import { cursor, focusRow, hasFocus, isSeen, placeCursor, screenful, scrollSideways } from "./browse_cursor.js";
-import { byId, draw, statement } from "./browse_draw.js";
+import { byId, draw, opened, statement } from "./browse_draw.js";
 
 const POLL_MILLISECONDS = 1500;
 let view = new URLSearchParams(location.search);
@@ -60,7 +60,7 @@ function show(answer, sought) {
   const place = state.rows.findIndex((row) => (sought === undefined ? !isSame && row.key === key : row.row === sought));
   placeCursor(place < 0 ? cursor : place);
   if (focused === document.body) return;
-  const again = inRows ? null : byId(focused.id) ?? focused;
+  const again = byId(focused.id) ?? (inRows ? null : focused);
   (again?.checkVisibility() ? again : byId("rows").rows[cursor] ?? byId("scroller")).focus({ preventScroll: true });
 }
 
@@ -154,7 +154,7 @@ const keys = {
 const fields = { "/": "filter", g: "page" };
 
 addEventListener("click", ({ target, detail }) => {
-  const { mark: row, key, sort, use } = target.dataset, line = target.closest("#rows tr");
+  const { mark: row, key, sort, use } = target.dataset, line = target.closest("#rows > tr");
   if (line) placeCursor(line.sectionRowIndex);
   // By the second click of two, another row may be under the pointer.
   if (key !== undefined && detail < 2) {
@@ -167,6 +167,20 @@ addEventListener("click", ({ target, detail }) => {
   }
   if (Object.hasOwn(clicks, target.id) && target.getAttribute("aria-disabled") !== "true") inTurn(clicks[target.id]);
 });
+
+// The keys act on the row that has the focus, however that got there.
+addEventListener("focusin", ({ target }) => {
+  const line = target.closest?.("#rows > tr");
+  if (line) placeCursor(line.sectionRowIndex);
+});
+
+// The server sends all the related rows of a row only while one of its lists is open.
+addEventListener("toggle", ({ target: { id, open } }) => {
+  if (open === opened.has(id)) return;
+  opened[open ? "add" : "delete"](id);
+  setView({ open: [...new Set([...opened].map((each) => each.split("-")[1]))].join(",") });
+  if (open) inTurn(() => ask("view"));
+}, true);
 
 addEventListener("input", ({ target: { id, value } }) => {
   if (id === "table") inTurn(() => openTable(value));
@@ -205,6 +219,8 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
+watchScrolling(byId("scroller"));
+view.delete("open");
 inTurn(load);
 (async function watch() {
   await whenIdle(() => document.hidden || poll());

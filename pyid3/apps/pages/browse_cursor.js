@@ -21,7 +21,7 @@ export const hasFocus = () => rows.contains(document.activeElement);
 
 // The part of the window in which rows show, below the headings.
 function opening() {
-  const top = Math.max(0, byId("headings").cells[0].getBoundingClientRect().bottom);
+  const top = Math.max(0, [...byId("headings").cells].at(-1).getBoundingClientRect().bottom);
   return { top, bottom: Math.min(innerHeight, scroller.getBoundingClientRect().bottom) };
 }
 

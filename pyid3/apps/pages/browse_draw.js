@@ -56,27 +56,43 @@ function heading(column, place, view) {
 }
 
 function relatedHeading(link, place) {
-  return element(
-    "th", { class: classes({ ignored: link.ignored }) },
-    link.name, element("small", {}, link.fields.length ? ` (${link.fields.join(" · ")})` : ""),
-    useBox(link, `related-${place}`));
+  return element("th", { class: classes({ related: true, ignored: link.ignored }) }, link.name, useBox(link, `related-${place}`));
+}
+
+// The lists that the user has opened, by their ids, so that drawing again does not close them.
+export const opened = new Set();
+
+const isTable = (cell) => cell !== null && typeof cell === "object";
+const isNumber = (cell) => /^[-+]?[\d.,]+(e[-+]?\d+)?$/.test(cell ?? "0");
+
+// Each row wraps where the table lacks the room; see `.fit`.
+function grid(fields, rows, id) {
+  const widths = fields.map((name, place) => Math.max(name.length, ...rows.map(({ [place]: cell }) => (isTable(cell) ? 40 : cell?.length ?? 5))));
+  const numeric = fields.map((_, place) => rows.every((cells) => isNumber(cells[place])));
+  const line = (cells, index) => element("tr", {}, ...cells.map((cell, place) => element(
+    "td", { "data-label": fields[place], class: classes({ numeric: numeric[place], empty: cell === null, inner: isTable(cell), long: cell?.length > 30 }) },
+    ...(isTable(cell) ? relatedRows(cell, `${id}-${index}-${place}`, "") : [cell ?? ""]))));
+  const head = element("tr", {}, ...fields.map((name, place) => element("th", { class: classes({ numeric: numeric[place] }) }, name)));
+  const box = element("div", { class: "fit" }, element("table", {}, element("thead", {}, head), element("tbody", {}, ...rows.map(line))));
+  box.style.setProperty("--needs", widths.reduce((sum, width) => sum + 0.6 * Math.min(width, 40) + 1.1, 0));
+  return box;
 }
 
 // The first few related rows are always in view, and the rest fold away.
-function relatedRows({ count, rows }) {
-  if (rows.length === 0) return [element("span", { class: "soft" }, count ? number(count) : "none")];
-  const lines = rows.map((cells) => element("div", {}, cells.map((cell) => cell ?? "empty").join(" · ")));
-  if (count > rows.length) lines.push(element("div", { class: "soft" }, `and ${number(count - rows.length)} more`));
-  if (count <= 5) return lines;
-  const summary = element("summary", {}, `${number(count - 4)} more`);
-  return [...lines.slice(0, 4), element("details", {}, summary, ...lines.slice(4))];
+function relatedRows({ count, fields, rows }, id, name) {
+  const title = element("span", { class: "soft" }, `${name && `${name}: `}${count ? number(count) : "none"}`);
+  if (rows.length === 0) return [title];
+  if (count <= 5) return [title, grid(fields, rows, id)];
+  const rest = element("details", { id, open: opened.has(id) ? "" : null }, element("summary", { id: `${id}-summary` }, `${number(count - 4)} more`));
+  rest.append(grid(fields, rows.slice(4), `${id}-rest`));
+  if (count > rows.length) rest.append(element("div", { class: "soft" }, `Fetching ${number(count - rows.length)} more…`));
+  return [title, grid(fields, rows.slice(0, 4), id), rest];
 }
 
 function tableRow(row, columns, related) {
   const cells = row.cells.map((cell, place) => {
     const { numeric, ignored } = columns[place];
-    const title = cell?.length > 30 ? cell : null;
-    return element("td", { class: classes({ numeric, ignored, empty: cell === null }), title }, cell ?? "");
+    return element("td", { class: classes({ numeric, ignored, empty: cell === null, long: cell?.length > 30 }) }, cell ?? "");
   });
   return element(
     "tr",
@@ -85,12 +101,15 @@ function tableRow(row, columns, related) {
     element("td", { class: "numeric number" }, number(row.row + 1)),
     ...cells,
     ...row.related.map((rows, place) => element(
-      "td", { class: classes({ related: true, ignored: related[place].ignored }) }, ...relatedRows(rows))));
+      "td", { class: classes({ related: true, ignored: related[place].ignored }) },
+      ...relatedRows(rows, `list-${row.row}-${place}`, related[place].name))));
 }
 
 function drawTable({ columns, related, rows, counts, page, pages }, view) {
   const allUsed = [...columns, ...related].every(({ usable = true, ignored }) => !usable || !ignored);
   const useAll = element("input", { id: "use-all", type: "checkbox", checked: allUsed ? "" : null });
+  byId("scroller").classList.toggle("linked", related.length > 0);
+  byId("scroller").style.setProperty("--columns", columns.length + 2);
   byId("headings").replaceChildren(
     element("th", {}, "Wanted?", element("label", { title: "Use all the columns, or none" }, useAll, " use all")),
     element("th", { class: "numeric number" }, "Row"),
@@ -157,7 +176,8 @@ function drawSuggestion({ suggestion, columns, related, sql }) {
     "div", {}, element("dt", {}, columns[place].name),
     element("dd", { class: classes({ empty: cell === null }) }, cell ?? ""))),
   ...suggestion.related.map((rows, place) => element(
-    "div", {}, element("dt", {}, related[place].name), element("dd", {}, ...relatedRows(rows)))));
+    "div", { class: "related" }, element("dt", {}, related[place].name),
+    element("dd", {}, ...relatedRows(rows, `suggestion-${suggestion.row}-${place}`, "")))));
 }
 
 export function draw(state, view) {

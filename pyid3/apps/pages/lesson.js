@@ -15,10 +15,13 @@ function show(index) {
   history.replaceState(null, "", `#${steps[current].id}`);
   if (hadFocus) main.focus();
   main.scrollTop = 0;
+  const boxes = steps[current].querySelectorAll(".rows, .tree");
+  boxes.forEach((box) => { box.scrollTo(0, 0); announce(box); });
   const node = steps[current].querySelector(".current");
   if (node) reveal(node, node.closest(".tree"));
   const tested = steps[current].querySelector(".tested");
   if (tested) revealColumn(tested, tested.closest(".rows"));
+  boxes.forEach(announce);
 }
 
 // The box scrolls towards the class, as far as leaves the tested column in view.
@@ -29,7 +32,6 @@ function revealColumn(heading, box) {
 
 // The node goes as low in its box as leaves room for its branches, so that its path shows too.
 function reveal(node, box) {
-  box.scrollTo(0, 0);
   const [own, branch, frame] = [node, node.parentNode, box].map((each) => each.getBoundingClientRect());
   const margin = 8;
   box.scrollTo(
@@ -37,11 +39,23 @@ function reveal(node, box) {
     Math.min(own.top - frame.top - margin, branch.bottom - frame.bottom + margin));
 }
 
+// The step scrolls, and then its rows and its tree, so that the keys alone reach all there is.
+function scroll(way, distance) {
+  const boxes = [main, ...steps[current].querySelectorAll(".rows, .tree:not(:has(.current))")];
+  const focused = boxes.slice(1).filter((box) => box === document.activeElement);
+  return [...focused, ...(way > 0 ? boxes : boxes.reverse())].some((box) => {
+    const before = box.scrollTop;
+    box.scrollTop += way * distance(box);
+    return Math.abs(box.scrollTop - before) >= 1;
+  });
+}
+
+const line = () => 40;
+const screenful = (box) => 0.85 * (box.clientHeight - (box === main ? 0 : box.querySelector("thead")?.offsetHeight ?? 0));
+
 // A presenter's clicker sends Page Up and Page Down. They turn the page only at the end of a step.
 function page(way) {
-  const before = main.scrollTop;
-  main.scrollBy(0, way * main.clientHeight * 0.85);
-  if (Math.abs(main.scrollTop - before) >= 1 || !steps[current + way]) return;
+  if (scroll(way, screenful) || !steps[current + way]) return;
   show(current + way);
   if (way < 0) main.scrollTop = main.scrollHeight;
 }
@@ -53,6 +67,7 @@ function showAddressed() {
 const paging = { PageDown: () => page(1), PageUp: () => page(-1) };
 const jumping = {
   ArrowRight: () => show(current + 1), ArrowLeft: () => show(current - 1),
+  ArrowDown: () => scroll(1, line), ArrowUp: () => scroll(-1, line),
   Home: () => show(0), End: () => show(steps.length - 1),
 };
 
@@ -70,20 +85,15 @@ back.onclick = jumping.ArrowLeft;
 next.onclick = jumping.ArrowRight;
 addEventListener("hashchange", showAddressed);
 addEventListener("keydown", (event) => {
-  const action = paging[event.key] ?? (usesArrows(event.target) ? undefined : jumping[event.key]);
+  const isSpace = event.key === " " && !event.target.matches("button, select, summary");
+  const action = paging[isSpace ? (event.shiftKey ? "PageUp" : "PageDown") : event.key] ?? (usesArrows(event.target) ? undefined : jumping[event.key]);
   if (action && !(event.altKey || event.ctrlKey || event.metaKey)) {
     event.preventDefault();
     action();
   }
 });
 
-let closed = [];
-addEventListener("beforeprint", () => {
-  closed = [...document.querySelectorAll("details:not([open])")];
-  closed.forEach((details) => { details.open = true; });
-});
-addEventListener("afterprint", () => closed.forEach((details) => { details.open = false; }));
-
+document.querySelectorAll(".rows, .tree").forEach(watchScrolling);
 document.querySelectorAll("details:not(.winner)").forEach((details) => { details.open = false; });
 document.querySelectorAll("nav, .keys").forEach((element) => { element.hidden = false; });
 document.body.classList.add("stepping");

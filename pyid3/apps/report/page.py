@@ -2,6 +2,10 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,27 +14,36 @@ from markupsafe import Markup
 from pyid3.apps.pages import class_colours, render
 from pyid3.apps.report import plots
 from pyid3.bridge import call
-from pyid3.data.table import Table
-from pyid3.errors import DataError, amount, printable
+from pyid3.data.table import Column, Table
+from pyid3.errors import DataError, amount, count_of, printable
 from pyid3.evaluate.errors import Errors
 from pyid3.evaluate.evaluation import Evaluation, cost_matrix
 from pyid3.evaluate.groups import Grouping, by_group
-from pyid3.model import Model
+from pyid3.model import Model, made_body
 from pyid3.model_file import model_file_text
-from pyid3.plan import picture
+from pyid3.plan.outline import Box, outline
 from pyid3.printing import option_flags
 from pyid3.reason.answers import Verdict
 from pyid3.reason.reasoner import Reasoner, leaf_numbers
 from pyid3.terms import Term
 
-_MOST_LEAVES = 100
 _SHOWN_ELSEWHERE = ("costs", "monotonic", "edited", "background")
+_WIDEST_DRAWING = 96  # characters
+
+
+class Sources(NamedTuple):
+    """The files that a command was given, and its flags for `reading` the data."""
+
+    model: str = ""
+    data: str = ""
+    reading: Mapping[str, Any] = {}
 
 
 class LeafRow(NamedTuple):
     """The model `expects` a number, or a probability of the class of interest.
 
-    `rows` and the mean that was `found` are of the tested rows. `remark` marks a special leaf.
+    The rest is of the tested `rows`: the mean that was `found`, the `total` of their targets, and
+    how many were `flagged`. `remark` marks a special leaf.
     """
 
     number: int
@@ -39,6 +52,8 @@ class LeafRow(NamedTuple):
     expects: float
     rows: float
     found: float | None
+    total: float
+    flagged: float
     remark: str
 
 
@@ -48,28 +63,29 @@ def report_page(
     result: Any,
     groupings: Sequence[Grouping],
     verdicts: Mapping[str, Verdict],
-    model_name: str = "",
-    data_name: str = "",
+    sources: Sources,
     depth: int | None = None,
 ) -> str:
     """`result` is that of `model` on `table`. `verdicts` are on the claims that were made."""
-    focus = getattr(result, "focus", None)
+    focus, record = getattr(result, "focus", None), model.options.get("edited", [])
     leaves = _leaves(model, table.take(table.counted), focus)
-    record = model.options.get("edited", [])
-    fullest = sorted(leaves, key=lambda leaf: -leaf.rows)[:_MOST_LEAVES]
+    if not model.style.precedence:
+        leaves.sort(key=lambda leaf: (-leaf.expects, leaf.number))
     options = {name: each for name, each in model.options.items() if name not in _SHOWN_ELSEWHERE}
     own = _of_numbers(model, result) if model.predicts_numbers else _of_classes(model, result)
+    tree = _tree(model, depth)
     return render(
         **own,
         model=model,
-        model_name=model_name,
-        data_name=data_name,
+        model_name=Path(sources.model).name,
+        data_name="standard input" if sources.data == "-" else Path(sources.data).name,
         result=result,
         size=model.style.size(*model.size),
-        picture=_picture(model, depth),
-        leaves=sorted(fullest, key=lambda leaf: (-leaf.expects, leaf.number)),
-        hidden_leaves=len(leaves) - len(fullest),
+        tree=tree,
+        draws_down=tree and _width(tree, focus) <= _WIDEST_DRAWING,
+        leaves=leaves,
         is_weighted=table.weights is not None,
+        tested=list(_tested(model, table, sources)),
         groups={each.name: by_group(model, table, each, focus) for each in groupings},
         proofs=_proofs(model) | {claim: (v.verdict, str(v)) for claim, v in verdicts.items()},
         edits=list(map(_edit_text, record)),
@@ -77,9 +93,48 @@ def report_page(
         is_edited=any(each.name != "imported" for each in record),
         flags=option_flags(options),
         fingerprint=hashlib.sha256(model_file_text(model).encode()).hexdigest(),
+        made=f"{date.today()} by pyid3 {version('pyid3')}",
         amount=amount,
         printable=printable,
     )
+
+
+def _tested(model: Model, table: Table, sources: Sources) -> Iterator[tuple[str, str]]:
+    """Sentences on the data, each with any code that ends it."""
+    name, unknown = model.schema.target.name, int((~table.target.known).sum())
+    reasons = {f"no {name}": unknown, "no weight": int((~table.counted).sum()) - unknown}
+    left = " and ".join(f"{count:,} with {why}" for why, count in reasons.items() if count)
+    counted = f"all but {left} were" if left else "all of them were"
+    yield f"The data has {count_of(len(table), 'row')}, and {counted} tested.", ""
+    given = [(key, value) for key, value in sources.reading.items() if key != "header"]
+    pairs = ((k, each) for k, v in given for each in (v if isinstance(v, tuple | list) else [v]))
+    flags = [option_flags({key: value}) for key, value in pairs]
+    if flags := flags + ["--no-header"] * (sources.reading.get("header") is False):
+        yield "They were chosen and read with", " ".join(flags)
+    if model.schema.as_of:
+        moment = model.conventions.as_of or f"its {model.schema.as_of}"
+        yield f"Each row saw only what came before {moment}.", ""
+    digest, read = hashlib.sha256(), list(_read_columns(table.columns, model))
+    for column in (*read, table.target):
+        if column.nest:
+            rows, whose = column.nest.table.length, column.attribute.join
+            assert whose
+            yield f"The related table {whose.end.name} has {count_of(rows, 'row')}.", ""
+            digest.update(ascii(column.nest.rows_of(column.data)[1].tolist()).encode())
+        else:
+            digest.update(ascii((column.attribute.name, column.cells())).encode())
+    digest.update(ascii(None if table.weights is None else table.weights.tolist()).encode())
+    if (path := Path(sources.data)).is_file():
+        with path.open("rb") as file:
+            yield "The data file has the SHA-256", hashlib.file_digest(file, "sha256").hexdigest()
+    yield "The values that were read have the fingerprint", digest.hexdigest()[:32]
+
+
+def _read_columns(columns: Sequence[Column], model: Model, prefix: str = "") -> Iterator[Column]:
+    for column in columns:
+        if (name := prefix + column.attribute.name) in model.needed:
+            yield column
+            yield from _read_columns(column.fields, model, f"{name}.")
 
 
 def _of_classes(model: Model, result: Evaluation) -> dict[str, Any]:
@@ -95,7 +150,15 @@ def _of_classes(model: Model, result: Evaluation) -> dict[str, Any]:
         "costs": list(_costs(classes, own_prices)),
         "test_costs": [] if is_own else list(_costs(result.classes, result.prices)),
         "is_own": is_own,
+        "break_even": _break_even(own_prices, classes.index(result.focus)),
     }
+
+
+def _break_even(prices: Any, focus: int) -> float | None:
+    """Of two classes, the probability above which `focus` is the cheaper answer."""
+    if len(prices) != 2:
+        return None
+    return float(prices[1 - focus, focus] / (prices[1 - focus, focus] + prices[focus, 1 - focus]))
 
 
 def _of_numbers(model: Model, result: Errors) -> dict[str, Any]:
@@ -107,22 +170,33 @@ def _of_numbers(model: Model, result: Errors) -> dict[str, Any]:
     }
 
 
-def _picture(model: Model, depth: int | None) -> Markup | None:
-    if model.style.picture != "diagram" or not picture.has_graphviz():
+def _tree(model: Model, depth: int | None) -> Box | None:
+    if model.style.picture != "diagram":
         return None
-    return Markup(plots.inline(picture.rendered(picture.to_slide(model, depth), "svg").decode()))
+    body = made_body("readable_thresholds", model.schema.term(), model.body)
+    return outline(replace(model, body=body), depth)
+
+
+def _width(box: Box, focus: Any) -> int:
+    """About how many characters it takes when drawn from the top down, with its texts wrapped."""
+    texts = [box.edge, box.gives or box.title, *" · ".join(box.figures(focus)).split(" · ")]
+    longest = max(len(word) for text in texts for word in (*text.split(), text[:12], ""))
+    own = max(longest, max(map(len, texts)) // 3) + 4
+    return max(own, sum(_width(child, focus) for child in box.children))
 
 
 def _leaves(model: Model, table: Table, focus: Any) -> list[LeafRow]:
     if not (found := call("scores", "leaf_rows", model.schema.term(), model.body)):
         return []
-    numbers = leaf_numbers(model, table.columns, model.predict(table.columns, len(table)))
+    predictions = model.predict(table.columns, len(table))
+    numbers = leaf_numbers(model, table.columns, predictions)
     weights = np.ones(len(table)) if table.weights is None else table.weights
-    targets = table.target.data
-    targets = targets if focus is None else targets == table.target.levels.index(focus)
-    rows, times, sums = (
+    code = None if focus is None else table.target.levels.index(focus)
+    targets = table.target.data if focus is None else table.target.data == code
+    exposures = model.plan.exposures(table.columns, len(table))
+    rows, times, sums, flagged = (
         np.bincount(numbers, weights * each, found[-1][0] + 1)
-        for each in (1, model.plan.exposures(table.columns, len(table)), targets)
+        for each in (1, exposures, targets, predictions.classes == code)
     )
     return [
         LeafRow(
@@ -132,6 +206,8 @@ def _leaves(model: Model, table: Table, focus: Any) -> list[LeafRow]:
             label if focus is None else dict(each.args for each in probabilities).get(focus, 0),
             rows[number],
             sums[number] / times[number] if times[number] else None,
+            sums[number],
+            flagged[number],
             remark,
         )
         for number, rule, label, probabilities, remark in found
@@ -148,10 +224,11 @@ def _costs(classes: Sequence[object], prices: Any) -> Iterator[tuple[str, str, f
 
 def _proofs(model: Model) -> dict[str, tuple[str, str]]:
     """For each constraint, its state and what the prover says."""
+    reasoner = Reasoner(model, lambda _: None)
     try:
-        verdicts = Reasoner(model, lambda _: None).constraints()
+        verdicts = reasoner.constraints()
     except DataError as error:
-        return {"the monotonic constraints": ("not proved", str(error))}
+        return dict.fromkeys(reasoner.constraint_claims(), ("not proved", str(error)))
     return {claim: (each.verdict, str(each)) for claim, each in verdicts.items()}
 
 

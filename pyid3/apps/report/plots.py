@@ -102,11 +102,14 @@ def inline(svg: str) -> str:
 def _axes(plots: list[str], name: str, across: str, up: str) -> Iterator[Axes]:
     """Axes to draw on, which are then added to `plots`."""
     # The salt keeps the ids of each plot apart, and the same from run to run.
-    with matplotlib.rc_context(_STYLE | {"svg.hashsalt": name}):
-        figure = Figure(figsize=(3.1, 3), layout="constrained")
+    # Three of this size fit across A4, so the page need never shrink one.
+    with matplotlib.rc_context(
+        _STYLE | {"svg.hashsalt": name, "font.size": 8.5, "axes.labelsize": 8.5}
+    ):
+        figure = Figure(figsize=(2.2, 2.2), layout="constrained")
         axes = figure.add_subplot(xlabel=across, ylabel=up, axisbelow=True)
-        for axis in axes.xaxis, axes.yaxis:
-            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        for axis, most in (axes.xaxis, 2), (axes.yaxis, 4):
+            axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]))
         yield axes
         figure.savefig(text := io.StringIO(), format="svg")
     plots.append(re.sub(r'<g id="[^"]*"', "<g", inline(text.getvalue())))
@@ -120,4 +123,4 @@ def _plot(plots: list[str], name: str, across: str, up: str, top: float = 1) -> 
         yield axes
         axes.set(xlim=(0, top), ylim=(0, top), aspect="equal")
         for axis in axes.xaxis, axes.yaxis:
-            axis.set_major_formatter(PercentFormatter(1, decimals=0 if top > 0.05 else 1))
+            axis.set_major_formatter(PercentFormatter(1))

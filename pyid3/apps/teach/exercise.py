@@ -197,16 +197,25 @@ _METHODS = {
     "id3": "ID3: a test has one branch for each value, and the highest information gain wins",
     "dix": "Dix's binary ID3: every test is a yes/no question, such as whether an attribute has "
     "one value, and the highest information gain wins",
-    "c45": "C4.5: a test has one branch for each value, and two branches must have two rows each. "
-    "Among the tests with at least average gain, the highest gain ratio wins. A number with no "
-    "gain left does not count towards the average. Pruning would leave this tree as it is",
+    "c45": "C4.5: a test has one branch for each value, and is allowed only if two branches have "
+    "at least two rows each. Average the gains of the allowed tests. Among those with at least "
+    "that gain, less 0.001, the highest gain ratio wins. Pruning would leave this tree as it is",
 }
 _NUMBER_RULES = {
     "id3": "A number is tested with <=, at the midpoint of two neighbouring values.",
     "dix": "A number is tested with <, at the midpoint of two neighbouring values.",
-    "c45": "A number is tested with <=, at the cut of highest gain. That gain is then lowered by "
-    "log2(number of cuts allowed) / rows.",
+    "c45": "A number is tested with <=, at the allowed cut of highest gain. That gain is then "
+    "lowered by log2(number of allowed cuts) / rows at the node. If no gain is left, the number "
+    "neither competes nor counts in the average.",
 }
+
+
+_MARKING = (
+    "A node whose rows all have one class is a leaf of that class. A test is marked right if it "
+    "asks about the right attribute, and parts the node's rows in the right way. So the order of "
+    "the branches is free, a threshold may lie anywhere in its gap, and a branch that no row takes "
+    "may be left out."
+)
 
 
 def question_sheet(exercise: Exercise) -> str:
@@ -217,11 +226,21 @@ def question_sheet(exercise: Exercise) -> str:
     grid = "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
     task = f"Learn a tree that predicts `{header[-1]}`, by {_METHODS[exercise.algorithm]}. "
     task += f"{_NUMBER_RULES[exercise.algorithm]} " * exercise.numeric
-    score = exercise.working.method.title()
+    steps, score = exercise.working.steps, exercise.working.method.title()
+    left = dict.fromkeys(
+        f"`{f.name}`" for step in steps for f in step.families if not f.is_averaged
+    )
+    if left and exercise.algorithm == "c45":
+        task += (
+            f"The average leaves out {' and '.join(left)}, as it does any attribute with at least "
+            "0.3 values for each row of the whole table, but such a test may still win. "
+        )
     return f"""\
 # Exercise {exercise.seed}
 
 {fill(task + "Work to three decimals, with logarithms to base 2.", 96)}
+
+{fill(_MARKING, 96)}
 
 {grid}
 

@@ -1,6 +1,6 @@
 """How the tree, table and curves of a lesson are laid out. Widths are in characters."""
 
-from collections.abc import Iterable, Sized
+from collections.abc import Collection, Iterable, Sized
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -53,6 +53,7 @@ class Sheet:
             for name, *cells in zip(self.header, *self.rows, strict=True)
         ]
         *widths, last = (width + 2 for width in self.widths)
+        self.is_wide = sum(widths) + last > _WIDEST_DRAWING
         room = _WIDEST_PANEL - last - len("row × weight")
         self._panels: list[list[int]] = [[]]
         for column, width in enumerate(widths):
@@ -60,9 +61,9 @@ class Sheet:
                 self._panels.append([])
             self._panels[-1].append(column)
 
-    def panels(self, tested: str) -> list[list[int]]:
-        """The columns in groups that each fit on paper, first that with the one `tested`."""
-        return sorted(self._panels, key=lambda panel: all(self.header[n] != tested for n in panel))
+    def panels(self, tested: Collection[int]) -> list[list[int]]:
+        """The columns in groups that each fit on paper, first those that are `tested`, from 1."""
+        return sorted(self._panels, key=lambda panel: all(n + 1 not in tested for n in panel))
 
     def is_long(self, rows: Sized) -> bool:
         return len(self._panels) > 1 or len(rows) > _MOST_PRINTED_LINES

@@ -143,6 +143,7 @@ class Step(NamedTuple):
     idle: Sequence[tuple[str, Term | str]] = ()
     least_gain: float | None = None
     winner: str | None = None
+    tested: Sequence[int] = ()  # the numbers of the attributes that it reads
     margin: float = 0
     reason: Term | str | None = None
     unplaced: Sequence[int] = ()

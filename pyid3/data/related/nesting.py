@@ -16,7 +16,7 @@ from pyid3.data.cells import CellReader
 from pyid3.data.conform import SchemaReader
 from pyid3.data.infer import Predicts, infer_columns, infer_table
 from pyid3.data.meaning import Value, spelling
-from pyid3.data.raw import Conventions, Note, RawColumn, WarningNote
+from pyid3.data.raw import Conventions, Note, RawColumn, RawTable, WarningNote
 from pyid3.data.related.as_of import time_notes
 from pyid3.data.related.dating import Dating, Times, joins_of
 from pyid3.data.related.joins import joined, key_values, link_notes, link_of
@@ -217,7 +217,8 @@ class Nesting:
         for name, join_term, onward in (step.args for step in steps):
             join = Join.from_term(join_term)
             check_related_rows(self._tables.length(join.end.name), join.end.name)
-            self._check(join)
+            if not self._can_follow(join):
+                continue
             raw = joined(self._tables.raw(join.start.name), name, join)
             assert raw.nest
             reached = raw.nest.spread(np.bincount(raw.data, times, raw.nest.count))
@@ -237,10 +238,15 @@ class Nesting:
             attribute = Attribute(name, "rows", (), join, tuple(each.attribute for each in fields))
             yield Column(attribute, raw.data, nest=raw.nest, fields=fields)
 
-    def _check(self, join: Join) -> None:
+    def _can_follow(self, join: Join) -> bool:
+        """A faulty link is refused. This and `_untyped` are for browsing to change."""
         link = link_of(join)
         child, parent = self._tables.raw(link.child), self._tables.raw(link.parent)
         self.notes += link_notes(link, child, parent, link in self._tables.declared.links)
+        return True
+
+    def _untyped(self, raw: RawTable) -> RawTable:
+        return raw
 
     def fields(self, table: str) -> tuple[Column, ...]:
         """The columns of a related table. They are typed under their full names, for the notes."""
@@ -256,7 +262,7 @@ class Nesting:
                 for each in (self._nominal, self._numeric)
             )
             columns, used, notes = infer_columns(
-                replace(raw, columns=named), nominal, numeric, self._conventions
+                self._untyped(replace(raw, columns=named)), nominal, numeric, self._conventions
             )
             self._used.append(used)
             self.notes += notes

@@ -81,7 +81,7 @@ class User:
 
     def rows(self, condition=""):
         script = "rows => rows.map(row => Number(row.dataset.row))"
-        return self.page.eval_on_selector_all(f"#rows tr{condition}", script)
+        return self.page.eval_on_selector_all(f"#rows > tr{condition}", script)
 
     def focus(self):
         return self.page.evaluate("document.activeElement.id")

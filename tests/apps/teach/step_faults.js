@@ -12,6 +12,10 @@
     if (node && !within(step.querySelector(".verdict"), main)) faults.push("the verdict is out of view");
     const winner = step.querySelector(".bars .winner");
     if (winner && innerWidth > 1000 && !within(winner, main)) faults.push("the winner is out of view");
+    const rows = step.querySelector(".rows");
+    if (rows && ![...rows.querySelectorAll("th:last-child")].some((each) => within(each, rows))) faults.push("the class is out of view");
+    const edge = node?.previousElementSibling?.getBoundingClientRect(), ring = node?.getBoundingClientRect();
+    if (edge && Math.max(ring.top - edge.bottom, ring.left - edge.right) < 0.27 * parseFloat(getComputedStyle(node).fontSize)) faults.push("the ring covers its label");
     step.querySelectorAll("details").forEach((details) => { details.open = true; });
     faults.push(...faultsIn(step));
     if (main.scrollWidth > main.clientWidth) faults.push("the step scrolls sideways");

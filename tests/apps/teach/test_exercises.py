@@ -5,7 +5,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+from support import seeds
 
 from pyid3.apps.teach.demos import DEMOS
 from pyid3.apps.teach.exercise import make_exercise
@@ -138,3 +141,39 @@ def test_a_whole_class_is_marked_at_once(run, write):
     said = run("exercise", *checks, status=1).stdout
     assert "right.pl\nRight" in said
     assert "marked against `pyid3 exercise --seed 1`" in said
+
+
+@pytest.mark.parametrize("seed", [56, *seeds(40, quick=2)])
+def test_the_sheet_states_every_rule_of_c45(run, write, seed):
+    """This student knows only what the sheet says."""
+
+    def entropy(column):
+        shares = column.value_counts(normalize=True)
+        return -(shares * np.log2(shares)).sum()
+
+    def tree(rows):
+        if rows[target].nunique() == 1:
+            return f"leaf({rows[target].iloc[0]})"
+        gains = {
+            name: entropy(rows[target])
+            - sum(len(p) * entropy(p[target]) for _, p in rows.groupby(name)) / len(rows)
+            for name in names
+            if (rows[name].value_counts() >= 2).sum() >= 2
+        }
+        least = np.mean([gain for name, gain in gains.items() if name not in left_out]) - 0.001
+        best = max(
+            (n for n in gains if gains[n] >= least), key=lambda n: gains[n] / entropy(rows[n])
+        )
+        branches = (f"{value} - {tree(part)}" for value, part in rows.groupby(best))
+        return f"switch(attr({best}), [{', '.join(branches)}])"
+
+    command = "exercise", "--seed", seed, "--algorithm", "c45", "--rows", 10 + seed % 2 * 4
+    sheet = run(*command).stdout
+    header, _, *lines = (
+        line.replace("|", "").split()[1:] for line in sheet.splitlines() if line.startswith("|")
+    )
+    *names, target = header
+    left_out = re.findall(
+        r"`(\w+)`", "".join(re.findall(r"leaves out (.*?),", " ".join(sheet.split())))
+    )
+    run(*command, "--check", write("tree.pl", tree(pd.DataFrame(lines, columns=header))))

@@ -1,10 +1,11 @@
 """On every step of a lesson, at every size, the text can be read and the controls reached."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from pages import FAULTS, SIZES, serious_faults, text_faults
+from pages import AS_ON_PAPER, FAULTS, SIZES, serious_faults, text_faults
 from support import CASES, TESTS
 
 from pyid3.apps.cli import main
@@ -13,6 +14,7 @@ TABLES = {
     "golf": "golf",
     "iris": TESTS / "learn/j48" / "iris.arff",
     "six_columns": CASES / "lesson_six_columns.csv",
+    "wide": CASES / "lesson_wide.csv",
     "long_names": CASES / "lesson_long_names.csv",
 }
 
@@ -64,15 +66,6 @@ def test_every_step_at_every_size(any_page, address):
     assert faults == {name: [] for name in SIZES}
 
 
-# Firefox cannot be told to lay a page out for print, so the style sheet is told instead.
-AS_ON_PAPER = """() => {
-  dispatchEvent(new Event("beforeprint"));
-  for (const { media } of document.styleSheets[0].cssRules) {
-    if (media?.length) media.mediaText = media.mediaText.includes("print") ? "all" : "not all";
-  }
-}"""
-
-
 def test_the_check_can_fail(page):
     page.set_content(
         """<p style="font-size: 9px">tiny</p><p>under<span style="margin-left: -2em">over</span></p>
@@ -105,3 +98,43 @@ def test_printed_pages_repeat_a_header_and_strand_no_heading(page, address):
     sheets = [each.strip().splitlines() for each in text.decode().split("\f") if each.strip()]
     assert "first_year_outcome" in "".join(sheets[1][:2])
     assert [each[-1] for each in sheets if " ".join(each[-1].lower().split()) in headings] == []
+
+
+@pytest.mark.parametrize("address", ["iris"], indirect=True)
+@pytest.mark.parametrize("key", ["PageDown", " "])
+def test_paging_shows_every_row_before_the_next_step(any_page, address, key):
+    any_page.goto(address)
+    in_view = """() => [...document.querySelectorAll("#table:not([hidden]) tbody td:first-child")]
+      .filter((cell) => { const { x, y, height } = cell.getBoundingClientRect();
+                          return document.elementFromPoint(x + 5, y + height / 2) === cell; })
+      .map((cell) => Number(cell.textContent))"""
+    any_page.keyboard.press("ArrowDown")
+    assert any_page.evaluate("document.querySelector('.rows').scrollTop") > 0
+    seen = {1, 2}
+    while rows := any_page.evaluate(in_view):
+        seen |= {*rows}
+        any_page.keyboard.press(key)
+    assert seen == set(range(1, 151))
+
+
+@pytest.mark.parametrize("address", ["golf"], indirect=True)
+def test_a_gain_stands_by_its_threshold_and_pascal_beside_prolog(any_page, address):
+    def edges(selector):
+        script = "all => all.map(each => each.getBoundingClientRect().toJSON())"
+        return any_page.eval_on_selector_all(selector, script)
+
+    any_page.goto(f"{address}#node-2")
+    any_page.evaluate("document.querySelectorAll('details').forEach(d => { d.open = true })")
+    own, gain, following = edges("#node-2 .all span")[:3]
+    assert 3 * (gain["left"] - own["right"]) < following["left"] - gain["right"]
+    any_page.set_viewport_size(dict(zip(("width", "height"), SIZES["paper"], strict=True)))
+    any_page.evaluate(AS_ON_PAPER)
+    pascal, prolog = edges("#code-1 pre")
+    assert (pascal["top"], pascal["right"] < prolog["left"]) == (prolog["top"], True)
+
+
+def test_both_columns_of_a_winning_pair_are_highlighted(run, write, page):
+    rows = "".join(f"{a},{b},{a % 2},{'xy'[a < b]}\n" for a in range(5) for b in range(5))
+    run("lesson", write("t.csv", "a,b,c,y\n" + rows), "--algorithm", "dix", "-o", "l.html")
+    page.goto(Path("l.html").absolute().as_uri())
+    assert page.locator("#node-1 .tested").all_text_contents() == ["a", "b"]

@@ -201,7 +201,8 @@ step_field(Test, _, _, Settings, Field) :-
     Test \== leaf,
     test_words(Settings, Test, Winner),
     get_dict(margin, Settings, Margin),
-    member(Field, [winner-Winner, margin-Margin]).
+    test_attributes(Test, Ns),
+    member(Field, [winner-Winner, tested-Ns, margin-Margin]).
 step_field(Test, _, here(List, Claimed, _), _, Field) :-
     Test \== leaf,
     setof(Row, unplaced(Test, Claimed, Row), Rows),
