@@ -56,7 +56,7 @@ function heading(column, place, view) {
 }
 
 function relatedHeading(link, place) {
-  return element("th", { class: classes({ related: true, ignored: link.ignored }) }, link.name, useBox(link, `related-${place}`));
+  return element("div", { class: classes({ ignored: link.ignored }) }, link.name, useBox(link, `related-${place}`));
 }
 
 // The lists that the user has opened, by their ids, so that drawing again does not close them.
@@ -89,6 +89,15 @@ function relatedRows({ count, fields, rows }, id, name) {
   return [title, grid(fields, rows.slice(0, 4), id), rest];
 }
 
+// One cell holds all the links, each as wide as its table needs.
+function besideEachOther(tag, links) {
+  for (const link of links) {
+    const needs = [...link.querySelectorAll(".fit")].map(({ style }) => style.getPropertyValue("--needs"));
+    link.style.flexBasis = `${Math.max(9, ...needs) + 0.5}rem`;
+  }
+  return links.length ? [element(tag, { class: "related" }, ...links)] : [];
+}
+
 function tableRow(row, columns, related) {
   const cells = row.cells.map((cell, place) => {
     const { numeric, ignored } = columns[place];
@@ -100,9 +109,9 @@ function tableRow(row, columns, related) {
     element("th", {}, ...markButtons(row, -1)),
     element("td", { class: "numeric number" }, number(row.row + 1)),
     ...cells,
-    ...row.related.map((rows, place) => element(
-      "td", { class: classes({ related: true, ignored: related[place].ignored }) },
-      ...relatedRows(rows, `list-${row.row}-${place}`, related[place].name))));
+    ...besideEachOther("td", row.related.map((rows, place) => element(
+      "div", { class: classes({ ignored: related[place].ignored }) },
+      ...relatedRows(rows, `list-${row.row}-${place}`, related[place].name)))));
 }
 
 function drawTable({ columns, related, rows, counts, page, pages }, view) {
@@ -114,7 +123,7 @@ function drawTable({ columns, related, rows, counts, page, pages }, view) {
     element("th", {}, "Wanted?", element("label", { title: "Use all the columns, or none" }, useAll, " use all")),
     element("th", { class: "numeric number" }, "Row"),
     ...columns.map((column, place) => heading(column, place, view)),
-    ...related.map(relatedHeading));
+    ...besideEachOther("th", related.map(relatedHeading)));
   byId("rows").replaceChildren(...rows.map((row) => tableRow(row, columns, related)));
   byId("nothing").hidden = rows.length > 0;
   byId("place").textContent = `${number(counts.shown)} ${counts.shown === 1 ? "row" : "rows"},`;

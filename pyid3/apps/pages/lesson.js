@@ -24,10 +24,10 @@ function show(index) {
   boxes.forEach(announce);
 }
 
-// The box scrolls towards the class, as far as leaves the tested column in view.
+// The box scrolls just so far that the class, which is fixed, does not cover the tested column.
 function revealColumn(heading, box) {
-  const [own, row, frame] = [heading, heading.parentNode, box].map((each) => each.getBoundingClientRect());
-  box.scrollLeft += Math.min(own.left - frame.left, row.right - frame.right);
+  const [own, fixed] = [heading, heading.parentNode.lastElementChild].map((each) => each.getBoundingClientRect());
+  box.scrollLeft += Math.max(0, own.right - fixed.left);
 }
 
 // The node goes as low in its box as leaves room for its branches, so that its path shows too.

@@ -180,7 +180,7 @@ def _tree(model: Model, depth: int | None) -> Box | None:
 def _width(box: Box, focus: Any) -> int:
     """About how many characters it takes when drawn from the top down, with its texts wrapped."""
     texts = [box.edge, box.gives or box.title, *" · ".join(box.figures(focus)).split(" · ")]
-    longest = max(len(word) for text in texts for word in (*text.split(), text[:12], ""))
+    longest = max(len(word) for text in texts for word in (*text.split(), text[:8], ""))
     own = max(longest, max(map(len, texts)) // 3) + 4
     return max(own, sum(_width(child, focus) for child in box.children))
 
