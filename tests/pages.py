@@ -29,3 +29,9 @@ AS_ON_PAPER = """() => {
     if (media?.length) media.mediaText = media.mediaText.includes("print") ? "all" : "not all";
   }
 }"""
+
+
+def settled_faults(page):
+    """A cue is put up a frame after its box has changed."""
+    page.evaluate("async () => { for (const _ of 'abc') await new Promise(requestAnimationFrame) }")
+    return text_faults(page)

@@ -10,7 +10,8 @@
     if (!element || element === document.body) return { shown: page, room: page };
     if (!frames.has(element)) {
       const outer = frameOf(element.parentElement), style = getComputedStyle(element);
-      const box = element.getBoundingClientRect();
+      const box = element.getBoundingClientRect().toJSON();
+      if (style.overflowX === "auto") box.right = box.left + element.clientLeft + element.clientWidth;
       const scrolls = element.matches(".tree, .rows, #scroller") && style.overflowX === "auto";
       const clips = style.overflowX !== "visible" && style.display !== "inline";
       if (scrolls && box.right > outer.room.right + 1) faults.push(`box too wide: ${element.className}`);

@@ -50,24 +50,25 @@ class Box:
         is_folded = not (self.colour or self.children)
         return f"… {count_of(self.leaves, 'leaf', 'leaves')} below" if is_folded else ""
 
-    def figures(self, focus: Value | None) -> list[str]:
+    def figures(self, focus: Value | None, as_counts: bool = False) -> list[str]:
         """Its commonest classes, and always the class `focus`; or its spread. Then its rows."""
         rows = [count_of(round(self.rows, 1 if self.rows < 10 else None), "row")] * bool(self.rows)
         if self.spread:
             mean = f"mean {self.spread[0]} · " * (not self.colour)
             return [f"{mean}sd {self.spread[1]}", *rows]
-        if not self.weights:
-            return rows
-        weights = self.weights | ({} if focus is None or focus in self.weights else {focus: 0})
+        weights = self.weights
         named = sorted(weights, key=lambda c: (c != focus, -weights[c]))[:_CLASSES_NAMED]
         parts = [
-            f"{printable(c)} {percent(w / self.rows)}" for c, w in weights.items() if c in named
+            f"{printable(c)} {f'{round(w, 1):,.10g}' if as_counts else percent(w / self.rows)}"
+            for c, w in weights.items()
+            if c in named
         ]
-        return [" · ".join([*parts, *["…"] * (len(weights) > len(named))]), *rows]
+        classes = " · ".join([*parts, *["…"] * (len(weights) > len(named))])
+        return [classes] if as_counts else list(filter(None, [classes, *rows]))
 
 
-def outline(model: Model, depth: int | None = None) -> Box:
-    """The tree down to `depth`."""
+def outline(model: Model, depth: int | None, focus: Value | None) -> Box:
+    """The tree down to `depth`. A box with any rows has a weight for the class `focus`."""
     if depth is not None and depth < 0:
         raise DataError("the depth of a picture cannot be negative")
     most = _DEEPEST if depth is None else min(depth, _DEEPEST)
@@ -80,7 +81,10 @@ def outline(model: Model, depth: int | None = None) -> Box:
             box = Box(edge, title, weights.args[1], spread=tuple(weights.args[2]))
         else:
             counts = dict(each.args for each in weights)
-            box = Box(edge, title, sum(counts.values()), {} if model.predicts_numbers else counts)
+            box = Box(edge, title, sum(counts.values()))
+            if counts and focus is not None:
+                classes = sorted({focus, *counts}, key=model.schema.target.codes.__getitem__)
+                box.weights = {each: counts.get(each, 0) for each in classes}
         match kind:
             case Term("leaf", (label,)):
                 box.gives = box.spread[0] if box.spread else printable(label)

@@ -92,8 +92,8 @@ def _fits(dot: str, space: Space) -> bool:
 
 def _trees(model: Model, depth: int | None, space: Space) -> Iterator[list[str]]:
     """From the best to the least: each way to draw the whole tree, and then ever fewer boxes."""
-    root = outline(model, depth)
     focus = None if model.predicts_numbers else model.class_of_interest
+    root = outline(model, depth, focus)
     artist = _Artist(model.schema.target.codes, focus, is_cramped=space is not _ANY)
     most = sum(1 for _ in root.walk())
     if root.leaves > space.leaves and (depth is None or space is not _ANY):
@@ -127,7 +127,8 @@ class _Artist(NamedTuple):
         title = box.gives if box.gives and (self.is_cramped or box.spread) else box.title
         rows = [f"<b>{_text(title, 16 + len(title) // 5 if self.is_cramped else 32)}</b>"]
         if not is_brief:
-            rows += [self._bar(box), *(_soft(each, 30) for each in box.figures(self.focus))]
+            figures = box.figures(self.focus, as_counts=not self.is_cramped)
+            rows += [self._bar(box), *(_soft(each, 30) for each in figures)]
         elif box.colour:
             rows = [f"<b>{_text(title)}</b>&nbsp; {_soft(self._brief(box))}"]
         style = 'fillcolor="white"'

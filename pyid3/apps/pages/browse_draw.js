@@ -80,7 +80,7 @@ function grid(fields, rows, id) {
 
 // The first few related rows are always in view, and the rest fold away.
 function relatedRows({ count, fields, rows }, id, name) {
-  const title = element("span", { class: "soft" }, `${name && `${name}: `}${count ? number(count) : "none"}`);
+  const title = element("span", { class: "soft" }, `${name && `${name}: `}${count ? `${number(count)} ${count === 1 ? "row" : "rows"}` : "none"}`);
   if (rows.length === 0) return [title];
   if (count <= 5) return [title, grid(fields, rows, id)];
   const rest = element("details", { id, open: opened.has(id) ? "" : null }, element("summary", { id: `${id}-summary` }, `${number(count - 4)} more`));

@@ -73,7 +73,7 @@ def report_page(
         leaves.sort(key=lambda leaf: (-leaf.expects, leaf.number))
     options = {name: each for name, each in model.options.items() if name not in _SHOWN_ELSEWHERE}
     own = _of_numbers(model, result) if model.predicts_numbers else _of_classes(model, result)
-    tree = _tree(model, depth)
+    tree = _tree(model, depth, focus)
     return render(
         **own,
         model=model,
@@ -170,11 +170,11 @@ def _of_numbers(model: Model, result: Errors) -> dict[str, Any]:
     }
 
 
-def _tree(model: Model, depth: int | None) -> Box | None:
+def _tree(model: Model, depth: int | None, focus: Any) -> Box | None:
     if model.style.picture != "diagram":
         return None
     body = made_body("readable_thresholds", model.schema.term(), model.body)
-    return outline(replace(model, body=body), depth)
+    return outline(replace(model, body=body), depth, focus)
 
 
 def _width(box: Box, focus: Any) -> int:

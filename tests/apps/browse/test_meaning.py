@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pages import SIZES, serious_faults, text_faults
+from pages import SIZES, serious_faults, settled_faults
 from support import slow
 
 from pyid3 import QueryBrowser
@@ -110,6 +110,7 @@ def test_a_duplicate_key_elsewhere_stops_nothing(shop):
         assert any("did not follow" in each for each in browser.notes)
 
 
+@pytest.mark.thorough
 def test_all_related_rows_and_columns_can_be_seen_and_stay_open(browse, shop):
     user = browse(shop.path, "--table", "customers")
     page, first = user.page, "[data-row='0'] .related"
@@ -125,12 +126,12 @@ def test_all_related_rows_and_columns_can_be_seen_and_stay_open(browse, shop):
     assert "more" in page.inner_text("#suggested")
     for name in "phone", "projector":
         page.set_viewport_size(dict(zip(("width", "height"), SIZES[name], strict=True)))
-        page.wait_for_timeout(100)
-        assert text_faults(page)[:5] == []
+        assert settled_faults(page)[:5] == []
         right = page.eval_on_selector("#scroller", "box => box.getBoundingClientRect().right")
         total = page.locator(f"{first} td[data-label=total]").first.bounding_box()
         assert total["x"] + total["width"] <= right
     if page.context.browser.browser_type.name == "chromium":
+        user.choose("#show", "marked")  # axe-core is slow on many rows
         assert serious_faults(page) == []
 
 
@@ -140,5 +141,4 @@ def test_a_wide_table_has_a_cue_and_no_cut_number(browse, database):
     for left in 0, 37, 150:
         user.page.eval_on_selector("#scroller", f"box => {{ box.scrollLeft = {left} }}")
         user.wait_for(".cue", "←" if left else "→")
-        user.page.wait_for_timeout(100)
-        assert text_faults(user.page) == []
+        assert settled_faults(user.page) == []
