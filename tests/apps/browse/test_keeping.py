@@ -180,13 +180,14 @@ def test_marks_do_not_depend_on_the_size_of_a_file(write, monkeypatch):
     assert marks_of(served(path)) == {"a": True}
     kept = json.loads(kept_files()[0].read_text())
     kept["marks"][0]["digest"] = blake2b(b"('b', 9)", digest_size=12).hexdigest()  # as it once was
-    kept_files()[0].write_text(json.dumps(kept))
+    del kept["marks"][0]["as_written"]
+    kept_files()[0].write_text(json.dumps(kept | {"format": 1}))
     assert marks_of(served(path)) == {"b": True}
 
 
 @pytest.mark.parametrize(
     ("whole", "damaged"),
-    [('["name", ', '[["name"], '), ('"digest": ', '"digest": [], "x": '), (": 1,", ": 2,")],
+    [('["name", ', '[["name"], 1, '), ('"digest": ', '"digest": [], "x": '), (": 2,", ": 3,")],
 )
 def test_kept_marks_that_are_damaged_are_not_used(write, whole, damaged):
     mark(served(path := write("t.csv", "name,age\na,1\nb,9\n")), (0, True))
