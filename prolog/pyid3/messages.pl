@@ -259,6 +259,9 @@ reason(order_and_group) -->
     [ 'rows are held out either in order or in groups, so give only one of the two' ].
 reason(no_as_of_time) -->
     [ 'an example has no as-of time, so nothing says which related rows it may see; give it one' ].
+reason(bare_date(Column, Date)) -->
+    [ '~q has no time of day on ~w, so that row may be later than an as-of time '-[Column, Date],
+      'on that day; give it one, or 23:59:59 if it is not known' ].
 reason(not_on_offer) -->
     [ 'of the tests on related rows, only those that the learner found can be put at a node; ',
       'take one of the candidates there' ].

@@ -9,7 +9,7 @@
                                 same_length/2, subset/2, subtract/3, sum_list/2 ]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [merge_options/3, option/2]).
-:- use_module(library(ordsets), [ord_subtract/3]).
+:- use_module(library(ordsets), [ord_memberchk/2, ord_subtract/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3]).
 :- use_module('../data/columns', [ goal_rows/6, must_have_columns/3, next_row/4, option_names/3,
                                    rows_table/5, typed_columns/5 ]).
@@ -53,6 +53,7 @@ linked_table(Module, Table, Options, data(schema(Attributes, Class), Examples)) 
     merge_options([target(Target), ignore(Ignored), nominal(Nominal)], Options, Own),
     rows_table(Source, Columns1, Rows1, Own, data(schema(Plain, Class), Examples0)),
     forall(( compound(AsOf), arg(1, AsOf, Name) ), must_be_times(Source, Name, Plain, Examples0)),
+    forall(bare_date(Whole, AsOf, Plain-Examples0, Column, Date), refuse(bare_date(Column, Date))),
     findall(1, member(_, Rows), Once),
     phrase(followed(Steps, Whole, Once-Count, 0, _), Related),
     pairs_keys_values(Related, Nested, Values),
@@ -86,6 +87,35 @@ must_be_times(Source, Name, Attributes, Examples) :-
     ;   Source = solutions(Main/_),
         refuse(not_a_time(Main:Name))
     ).
+
+% Among moments a bare Date is read as midnight, so its row would be seen too early on that day.
+bare_date(Database, AsOf, Attributes-Examples, Table:Column, Date) :-
+    compound(AsOf),
+    arg(1, AsOf, Name),
+    nth1(N, Attributes, attribute(Name, datetime)),
+    findall(Day, ( member(example(Values, _), Examples),
+                   nth1(N, Values, cts(Seconds)),
+                   Day is floor(Seconds / 86400),
+                   Seconds > Day * 86400
+                 ),
+            Found),
+    sort(Found, Days),
+    get_dict(times, Database, Times),
+    member(Table:Column, Times),
+    column_values(Database, Column, Table, Cells),
+    once(( member([Moment], Cells), is_date(Moment), \+ bare_day(Moment, _) )),
+    member([Date], Cells),
+    bare_day(Date, Day),
+    ord_memberchk(Day, Days).
+
+bare_day(Cell, Day) :-
+    (   Cell = date(Year, Month, Number)
+    ->  date_time_stamp(date(Year, Month, Number, 0, 0, 0, 0, -, -), Seconds)
+    ;   atom(Cell),
+        \+ sub_atom(Cell, _, _, _, :),
+        text_number(datetime, Cell, Seconds)
+    ),
+    Day is floor(Seconds / 86400).
 
 steps(Database, AsOf, Steps) :-
     _{tables: Tables, links: All, options: Options, target: Main:Target} :< Database,
