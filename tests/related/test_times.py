@@ -487,12 +487,11 @@ def test_a_duckdb_file_is_read_as_an_sqlite_one_is(recent, run):
     assert Path("club.duckdb").read_bytes() == before
 
 
-@pytest.mark.parametrize("bare", ["'2024-03-05'", "date(2024, 3, 5)"])
-def test_plain_prolog_refuses_a_bare_date_among_moments_on_the_day_of_a_forecast(bare, tmp_path):
+def test_plain_prolog_refuses_a_bare_date_among_moments_on_the_day_of_a_forecast(tmp_path):
     def learned(seen):
         (tmp_path / "facts.pl").write_text(
             f"person(1, '{seen} 09:00:00', yes). person(2, '2024-03-09 09:00:00', no).\n"
-            f"visit(1, {bare}). visit(2, '2024-03-01 10:30:00').\n"
+            "visit(1, '2024-03-05'). visit(2, '2024-03-01 10:30:00').\n"
         )
         goal = (
             "use_module(library(pyid3)), "

@@ -109,12 +109,9 @@ bare_date(Database, AsOf, Attributes-Examples, Table:Column, Date) :-
     ord_memberchk(Day, Days).
 
 bare_day(Cell, Day) :-
-    (   Cell = date(Year, Month, Number)
-    ->  date_time_stamp(date(Year, Month, Number, 0, 0, 0, 0, -, -), Seconds)
-    ;   atom(Cell),
-        \+ sub_atom(Cell, _, _, _, :),
-        text_number(datetime, Cell, Seconds)
-    ),
+    atom(Cell),
+    \+ sub_atom(Cell, _, _, _, :),
+    text_number(datetime, Cell, Seconds),
     Day is floor(Seconds / 86400).
 
 steps(Database, AsOf, Steps) :-
