@@ -20,6 +20,7 @@ from sklearn.tree import (
 
 from pyid3.bridge import call
 from pyid3.data.meaning import Value, as_value, plain, tidied
+from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute, Schema, held_number
 from pyid3.errors import DataError, listing
 from pyid3.estimators import as_estimator
@@ -81,7 +82,13 @@ def from_sklearn(
     ]
     _, body = call("models", "checked_model", clauses, "the imported tree", outputs=2)
     origin = Term("imported", f"a {type(tree).__name__} of scikit-learn {sklearn.__version__}")
-    model = Model(schema, Written(body), {"edited": [origin]}, input_names=tuple(names))
+    # scikit-learn takes a column of booleans as 0 and 1, which a CSV file would have as words.
+    halves = {features[n].column for n in tree.tree_.feature[tree.tree_.threshold == 0.5]}
+    flags = tuple(a.name for n, a in enumerate(schema.attributes) if a.numeric and n in halves)
+    conventions = Conventions(flags=flags or None)
+    model = Model(
+        schema, Written(body), {"edited": [origin]}, conventions, input_names=tuple(names)
+    )
     return as_estimator(model, labels)
 
 
@@ -128,7 +135,7 @@ def _transformed(step: Any, features: list[_Feature]) -> list[_Feature]:
     if type(step) not in (ColumnTransformer, OneHotEncoder, OrdinalEncoder):
         raise DataError(
             f"only one-hot and ordinal encoders can stand before an imported tree, and this "
-            f"pipeline has a {kind}; a tree needs no scaling or imputing, so fit it without"
+            f"pipeline has a {kind}; import the steps after it, to run on the columns that it makes"
         )
     if getattr(step, "n_features_in_", None) != len(features):
         raise DataError(f"this {kind} was not fitted with the rest; fit the pipeline again")
@@ -212,6 +219,7 @@ class _Translator:
     def __init__(self, estimator: Any, schema: Schema, features: list[_Feature]) -> None:
         self._tree, self._schema, self._features = estimator.tree_, schema, features
         self._criterion = estimator.criterion
+        self._counts = _unweighted(self._tree) if schema.target.values else None
 
     def term(self) -> Term:
         """A parent is numbered before its children, so no recursion is needed."""
@@ -225,7 +233,8 @@ class _Translator:
             if node in tests:
                 test, yes, no, unknown = tests[node]
                 facts = [each for each in facts if each.name != "decided_by"]
-                facts.append(Term("if_unknown", Term("child", 1 if unknown == yes else 2)))
+                if test.name != "missing":
+                    facts.append(Term("if_unknown", Term("child", 1 if unknown == yes else 2)))
                 inner = Term("branch", test, terms.pop(yes), terms.pop(no))
             terms[node] = Term("seen", facts, inner)
         return terms[0]
@@ -237,10 +246,15 @@ class _Translator:
             number = held_number(float(values[0]))
             facts = [Term("weights", [pair(number, weight)])]
             if self._criterion in ("squared_error", "friedman_mse"):
-                facts.append(Term("deviation", math.sqrt(max(0, tree.impurity[node]))))
+                is_noise = tree.impurity[node] < 1e-13 * number**2  # from subtracting squares
+                facts.append(Term("deviation", 0 if is_noise else math.sqrt(tree.impurity[node])))
             return facts, Term("leaf", number, 1.0)
         weights, best = (values * weight).tolist(), int(values.argmax())
         facts = [Term("weights", list(map(pair, classes, weights)))]
+        if self._counts is not None:
+            weights = values.tolist()
+            facts = [Term("weights", list(map(pair, classes, self._counts[node].tolist())))]
+            facts.append(Term("smoothed", list(map(pair, classes, weights))))
         if sum(weights[best] - each < 1e-5 for each in weights) > 1:
             facts.append(Term("decided_by", "scikit_learn"))  # which has no tolerance for ties
         return facts, Term("leaf", classes[best], min(1.0, float(values[best])))
@@ -284,6 +298,22 @@ class _Translator:
             Term("in", operand, sides[yes]) if sides[yes][1:] else Term("eq", operand, *sides[yes])
         )
         return test, yes, no, ways.get(UNKNOWN, no)
+
+
+def _unweighted(tree: Any) -> Any:
+    """The rows of each class at each node, if the classes were weighted and that can be undone."""
+    sizes = tree.n_node_samples
+    if np.array_equal(sizes, tree.weighted_n_node_samples):
+        return None
+    weighted = tree.value[:, 0] * tree.weighted_n_node_samples[:, None]
+    factors, _, rank, _ = np.linalg.lstsq(weighted, sizes, rcond=None)
+    counts = (weighted * factors).round()
+    is_exact = np.allclose(weighted * factors, counts, rtol=0, atol=1e-6) and (factors > 0).all()
+    return (
+        counts
+        if rank == len(factors) and is_exact and (counts.sum(axis=1) == sizes).all()
+        else None
+    )
 
 
 def _greatest_below(threshold: float) -> float:

@@ -14,7 +14,16 @@ from pyid3.files import PathLike, holds, write_atomically
 from pyid3.model import LabelType, Model, made_body, option_values
 from pyid3.terms import Term, Written
 
-_LISTS_OF_WORDS = ("missing", "zoned", "dressed", "ignored", "column_missing", "forced", "inputs")
+_LISTS_OF_WORDS = (
+    "missing",
+    "zoned",
+    "dressed",
+    "ignored",
+    "column_missing",
+    "forced",
+    "flags",
+    "inputs",
+)
 _CHOICES = ("decimal", "date_order", "last_year", "version")
 
 

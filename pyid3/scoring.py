@@ -143,7 +143,7 @@ class Scoring(Reasoning):
 
         check_output(path, "html")
         table, result = self._assessed(X, y, sample_weight, label)
-        raw, reasoner = self._new_rows(X), Reasoner(self._model, warn_of)
+        raw, reasoner = self._new_rows(X), Reasoner(self._model, lambda _: None)
         names = [by] if isinstance(by, str) else by
         if isinstance(names, list | tuple) and (
             len(names) != raw.length or {*names} <= {*raw.names}

@@ -176,12 +176,14 @@ class Style(NamedTuple):
     """How a numeric column was written in training.
 
     It held these `bounds`. If it was `forced` to be numeric, all that is no number is unknown.
+    In one that `is_flag`, true and false are 1 and 0.
     """
 
     version: int = VERSION
     last_year: int | None = None
     bounds: tuple[str, ...] = ()
     forced: bool = False
+    is_flag: bool = False
 
     def bound(self, cell: object) -> tuple[str, str]:
         """As `bound_parts`. In a column that has a 5 as well, 5+ is listed as >5, and means it."""
@@ -198,6 +200,8 @@ def readings(cell: object, kind: str, style: Style = Style()) -> tuple[float, fl
         return date_readings(cell, style.last_year or LAST_SHORT_YEAR)
     if kind != "continuous" and not math.isnan(span := span_seconds(cell)):
         return span, span
+    if style.is_flag and (word := str(cell).lower()) in ("true", "false"):
+        cell = int(word == "true")
     first, second = number_readings(cell, hundredths=style.version > 1)
     if math.isnan(first) and kind == "continuous":
         sign, limit = style.bound(cell)

@@ -33,7 +33,7 @@ class Conventions:
     The rest is what a model remembers. It reads cells by the rules of `version`. For its SQL,
     `zoned` names the columns whose times had a zone, and `dressed` those whose cells were formatted
     in a way that databases do not read, such as $1,200. `ignored` names the columns that were left
-    out, and `weight` one that weighted the rows. For `bounds` and `forced` see `Style`.
+    out, and `weight` one that weighted the rows. For `bounds`, `forced` and `flags` see `Style`.
     `as_of` is the date, or the other column, that gives a model's as-of times.
     """
 
@@ -50,6 +50,7 @@ class Conventions:
     forced: tuple[str, ...] | None = None
     version: int = VERSION
     as_of: str | None = None
+    flags: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -113,7 +114,8 @@ class Conventions:
 
     def style_of(self, name: str) -> Style:
         bounds = tuple(text for column, text in self.bounds or () if column == name)
-        return Style(self.version, self.last_year, bounds, name in (self.forced or ()))
+        is_forced, is_flag = (name in (each or ()) for each in (self.forced, self.flags))
+        return Style(self.version, self.last_year, bounds, is_forced, is_flag)
 
 
 def _both(first: Words | None, second: Words | None) -> Words | None:

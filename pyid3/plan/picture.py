@@ -155,7 +155,7 @@ class _Artist(NamedTuple):
             if box.edge == "…":
                 condition += f" {box.title}"
             words = _text(condition, max(30, width - 3 * depth), f"{_LEFT}{indent}&nbsp; &nbsp;")
-            cells = [_cell(indent + words + _LEFT)]
+            cells = [_cell(f"{indent}{words}&nbsp; &nbsp;{_LEFT}")]
             if box.colour:
                 cells.append(_cell(f"<b>&nbsp;{_text(box.gives)}&nbsp;</b>", _tint(box.colour)))
             elif box.folded:

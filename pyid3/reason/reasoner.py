@@ -159,8 +159,9 @@ class Reasoning:
             found["prediction"] = self._model.typed_label(found["prediction"])
         if data is not None and (counted := self._ask("counted_claim", term)) != "none":
             raw = self._new_rows(data)
-            count = found["rows_changed"] = changed_rows(model, raw, counted)
-            rows = count_of(raw.length, "row")
+            count, notes = changed_rows(model, raw, counted)
+            self._tell(notes)
+            found["rows_changed"], rows = count, count_of(raw.length, "row")
             found["text"] += f"In the data, {count:,} of {rows} would get another answer.\n"
         return Verdict(**found)
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.raw import RawTable
+from pyid3.data.raw import Note, RawTable
 from pyid3.data.table import Column
 from pyid3.errors import DataError, listing
 from pyid3.model import Model
@@ -19,16 +19,17 @@ from pyid3.terms import Term
 _MOST_PREDICTIONS = 200_000_000
 
 
-def changed_rows(model: Model, raw: RawTable, claim: dict[str, Any]) -> int:
+def changed_rows(model: Model, raw: RawTable, claim: dict[str, Any]) -> tuple[int, list[Note]]:
     """The rows that get another answer with other values in the `varied` columns of `claim`.
 
     Every category is tried, and every number in `raw`. A row must meet the premise both before and
-    after. `claim` is from counted_claim/3.
+    after. `claim` is from counted_claim/3. The notes are on how the rows were read.
     """
     schema, count = model.schema, raw.length
     reads = sorted({number - 1 for number in claim["reads"]})
     needed = model.needed | {schema.names[index] for index in reads}
-    columns = model.reader(raw).columns(schema.attributes, needed)
+    reader = model.reader(raw)
+    columns = reader.columns(schema.attributes, needed)
     premise = First(claim["test"], schema.attributes)
 
     def answers(rows: Sequence[Column]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
@@ -47,7 +48,7 @@ def changed_rows(model: Model, raw: RawTable, claim: dict[str, Any]) -> int:
             twins[index] = replace(columns[index], data=np.full(count, value))
         after, met = answers(twins)
         changed |= met & ~np.isclose(before, after, rtol=1e-12, atol=1e-9).all(axis=1)
-    return int((changed & counts).sum())
+    return int((changed & counts).sum()), reader.notes
 
 
 def _answers(model: Model, columns: Sequence[Column], count: int, what: Any) -> NDArray[Any]:

@@ -1,6 +1,8 @@
 """A tree from scikit-learn answers just as it does there."""
 
+import io
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -160,3 +162,21 @@ def test_anything_else_is_refused_with_the_reason(run, write):
             use(tree)
     write("tree.pkl", pickle.dumps(tree))
     assert "from_sklearn" in run("verify", "tree.pkl", "never 1", status=2).output
+
+
+def test_booleans_from_a_file_and_weighted_classes_keep_their_meaning(run):
+    X, amounts = sample(0, 0.1)
+    X, y = pd.get_dummies(X), amounts > 3.5
+    tree = DecisionTreeClassifier(max_depth=4, class_weight="balanced", random_state=0).fit(X, y)
+    (model := from_sklearn(tree)).save("m.pl")
+    X.to_csv("rows.csv", index=False)
+    given = pd.read_csv(io.StringIO(run("predict", "m.pl", "rows.csv").stdout)).prediction
+    words = X.astype(dict.fromkeys(X.select_dtypes(bool), str))
+    assert given.tolist() == by_python(model, words) == by_sqlite(model, words, dialect="sqlite")
+    assert given.tolist() == tree.predict(X).tolist()
+    verdict = model.verify("owner never changes the class", data=words)
+    assert {verdict.counter_example["owner"], verdict.twin["owner"]} == {0, 1}
+    assert verdict.rows_changed == (tree.predict(X.assign(owner=~X.owner)) != given).sum() > 0
+    sizes = [float(each) for each in re.findall(r"\(([\d.]+)[/)]", str(model))]
+    assert sorted(sizes) == sorted(pd.Series(tree.apply(X)).value_counts())
+    assert "missing or missing" not in str(model)

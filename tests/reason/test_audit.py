@@ -288,3 +288,8 @@ def test_what_can_have_no_cutoff_says_so():
         fitted(KINDS + 3).edit(cutoff={"k1": 0.2})
     with pytest.raises(DataError, match="a cut-off is for classes"):
         TreeRegressor().fit(*sample(0)).edit(cutoff={"k1": 0.2})
+
+
+def test_no_option_is_advised_under_which_nothing_meets_the_premise():
+    verdict = fitted(0).verify("if a is missing then the probability of k1 <= 0.01")
+    assert (verdict.verdict, verdict.holds_with) == ("refuted", {})

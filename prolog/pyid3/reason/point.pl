@@ -55,7 +55,10 @@ scale(N, Trees, Example, scale(Middle, Width, Places, Source)) :-
         findall(Cut, ( member(Tree, Trees), threshold(Tree, N, Exact), significant(6, Exact, Cut) ),
                 Cuts),
         append(Given, Cuts, Numbers),
-        (   Given == []
+        (   Given == [],
+            forall(member(Cut, Cuts), abs(float_fractional_part(float(Cut))) =:= 0.5)
+        ->  Places = 0                  % halfway between whole numbers
+        ;   Given == []
         ->  decimal_places(Numbers, Places)
         ;   decimal_places(Given, Places)
         ),

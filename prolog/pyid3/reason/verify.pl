@@ -106,11 +106,13 @@ claim_verdict(Model, Claim, Options, Verdict, Narrowing) :-
     forall(( body_exposure(Tree, N), ( sub_term(attr(N), Premise) ; member(N, Ns) ) ),
            refuse(claim_on_exposure)),
     attribute_scales(Schema, [Tree], [], Scales),
-    scoped_verdict(refuted(Sought, Premise, Schema-Tree, Scales), Options, Found-Narrowing),
-    (   Found == proved,
-        \+ unless_undecided(found_region(assumed(Premise), Schema-Scales, [], Options, _, _), true)
-    ->  Verdict = vacuous
-    ;   Verdict = Found
+    scoped_verdict(refuted(Sought, Premise, Schema-Tree, Scales), Options, Found-Further),
+    append(Further, Options, Narrower),
+    (   ( Found == proved ; Further \== [] ),
+        \+ unless_undecided(found_region(assumed(Premise), Schema-Scales, [], Narrower, _, _), true)
+    ->  Narrowing = [],                 % as an empty proof is not worth advising
+        ( Found == proved -> Verdict = vacuous ; Verdict = Found )
+    ;   Verdict-Narrowing = Found-Further
     ).
 
 %!  scoped_verdict(:Refute, +Options:list, -Outcome:pair) is det.

@@ -236,6 +236,8 @@ def verify(
              'if area >= 2000 then price >= 150000'
              'more area never lowers price'
     """
+    if claim and os.path.isfile(claim):  # noqa: PTH113, as Path raises for a long claim
+        raise click.UsageError(f"to check the claims in a file, give --claims {claim}")
     reasoner = _open(model_file, reader=reader)
     rows = reader.raw(data, reasoner.model_.schema) if data else None
     verdicts = reasoner.claims(claims, data=rows, **scope) if claims else {}

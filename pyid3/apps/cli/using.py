@@ -310,7 +310,7 @@ def report(
     will_write(output, "html")
     model, raw, table, result = reader.tested(model_file, data, label, costs, background)
     groups = [grouping(raw, raw.column(n), reader.conventions.over(model.conventions)) for n in by]
-    verdicts = Reasoner(model, note).claims(claims or (), data=raw, **scope)
+    verdicts = Reasoner(model, lambda _: None).claims(claims or (), data=raw, **scope)
     sources = Sources(model_file, data, reader.given)
     write(output, report_page(model, table, result, groups, verdicts, sources, depth), "html")
 

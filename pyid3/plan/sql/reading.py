@@ -167,6 +167,10 @@ class Reading(Dialect, ABC):
         else:
             if self.conventions.decimal == ",":  # so 1.234 may well be over a thousand
                 arms.append((f"{self.is_text(column)} AND {tidy} LIKE '%.___'", failure))
+            if attribute.name in (self.conventions.flags or ()):
+                arms += [
+                    (f"LOWER({tidy}) = '{w}'", str(n)) for n, w in enumerate(("false", "true"))
+                ]
             arms += [*self._numbers(column), *self.booleans(column)]
             arms += [] if attribute.kind == "continuous" else self.spans(column)
         sql = case([*arms, (self.has_any(tidy, _FIGURES), failure)])
