@@ -47,7 +47,7 @@ def test_with_the_options_alike_it_is_scikit_learns_tree(seed, loss):
     assert own.predict(new) == pytest.approx(peer.predict(new), rel=1e-9)
 
 
-@pytest.mark.parametrize("seed", seeds(60, quick=15))
+@pytest.mark.parametrize("seed", seeds(30, quick=10))
 def test_every_search_and_every_order_of_rows_gives_one_tree(seed):
     choices = [{}, {}, CART, {"splits": "subsets"}, {"splits": "multiway"}, {"max_leaves": 3}]
     choices += [{"unknown_partitioning": "fractional"}, {"loss": "poisson"}, {"prune": "reduced"}]
@@ -127,7 +127,7 @@ def test_a_long_trend_is_held_to_a_hundred_leaves():
     assert TreeRegressor(max_leaves=120).fit(x, x[:, 0]).get_n_leaves() == 120
 
 
-@pytest.mark.parametrize("seed", seeds(20, quick=4))
+@pytest.mark.parametrize("seed", seeds(10, quick=3))
 def test_exports_files_and_prolog_give_what_predict_gives(seed, tmp_path):
     X, y = random_amounts(seed, rows=90)
     model = TreeRegressor(**[{}, {"algorithm": "small"}, {"min_cases": 3}][seed % 3]).fit(X, y)

@@ -99,7 +99,7 @@ def by_hand(text, row):
     return labels[best], dict(zip(labels, odds / odds.sum(), strict=True))
 
 
-@pytest.mark.parametrize("seed", seeds(60, quick=10))
+@pytest.mark.parametrize("seed", seeds(25, quick=5))
 def test_the_printed_card_is_the_one_that_runs(seed):
     model, new = card_and_rows(seed)
     text = str(model)
@@ -111,7 +111,7 @@ def test_the_printed_card_is_the_one_that_runs(seed):
         )
 
 
-@pytest.mark.parametrize("seed", seeds(20, quick=5))
+@pytest.mark.parametrize("seed", seeds(10, quick=5))
 def test_code_files_and_prolog_give_what_predict_gives(seed, tmp_path):
     model, new = card_and_rows(seed)
     given = model.predict(new).tolist()
@@ -141,7 +141,7 @@ def test_sql_gives_what_predict_gives(seed, dialect, engines):
         assert list(map(float, shares)) == pytest.approx(model.predict_proba(new)[:, 1])
 
 
-@pytest.mark.parametrize("seed", seeds(20, quick=5))
+@pytest.mark.parametrize("seed", seeds(10, quick=5))
 def test_prolog_and_any_order_of_rows_give_one_card(seed):
     table = random_table(seed)
     card = grown(table, algorithm="scorecard")

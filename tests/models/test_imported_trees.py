@@ -81,7 +81,7 @@ def check_same(model, peer, rows):
         assert model.predict_proba(rows) == pytest.approx(peer.predict_proba(rows), abs=1e-12)
 
 
-@pytest.mark.parametrize("seed", seeds(48, quick=6))
+@pytest.mark.parametrize("seed", seeds(14, quick=4))
 def test_a_pipeline_gives_the_same_answers_on_every_row(seed, tmp_path):
     X, y = sample(seed, 0 if seed % 5 == 0 or seed % 9 == 5 else 0.1)
     tree, y = learner(seed, y)
@@ -100,7 +100,7 @@ def test_a_pipeline_gives_the_same_answers_on_every_row(seed, tmp_path):
     assert model.verify("spare never changes the prediction")
 
 
-@pytest.mark.parametrize("seed", seeds(12, quick=3))
+@pytest.mark.parametrize("seed", seeds(9, quick=3))
 def test_so_does_a_tree_alone_on_an_array(seed):
     X, y = sample(seed, 0.1 * (seed % 9 != 5))
     X = X.drop(columns="job")

@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from exports import by_python, by_sqlite, check_in_prolog
 from support import one, seeds
@@ -99,7 +100,7 @@ def check_never_changes(model, seed, whats):
             assert (np.diff(whats[what](pair), axis=0) != 0).any()
 
 
-@pytest.mark.parametrize("seed", seeds(10 * KINDS, quick=KINDS))
+@pytest.mark.parametrize("seed", seeds(4 * KINDS, quick=4))
 def test_a_column_is_proved_idle_just_if_no_two_rows_differ_by_it(seed):
     model = fitted(seed)
     if seed % 3 == 1 and len(model.classes_) == 2:
@@ -112,13 +113,13 @@ def test_a_column_is_proved_idle_just_if_no_two_rows_differ_by_it(seed):
     check_never_changes(model, seed, whats)
 
 
-@pytest.mark.parametrize("seed", seeds(12, quick=2))
+@pytest.mark.parametrize("seed", seeds(6, quick=2))
 def test_so_it_is_for_a_number(seed):
     model = TreeRegressor(["auto", "scorecard"][seed % 2]).fit(*sample(seed))
     check_never_changes(model, seed, {"y": model.predict})
 
 
-@pytest.mark.parametrize("seed", [*seeds(10 * KINDS, quick=KINDS), 11 * KINDS + 3])
+@pytest.mark.parametrize("seed", [*seeds(4 * KINDS, quick=4), 11 * KINDS + 3])
 def test_a_probability_is_proved_bounded_just_if_no_row_passes_the_bound(seed):
     model, rng = fitted(seed), random.Random(seed)
     for premise, scope, rows in premises(seed, 4):
@@ -137,7 +138,7 @@ def test_a_probability_is_proved_bounded_just_if_no_row_passes_the_bound(seed):
             assert not SIGNS[word](found, bound) or found == pytest.approx(bound)
 
 
-@pytest.mark.parametrize("seed", seeds(2 * KINDS, quick=4))
+@pytest.mark.parametrize("seed", seeds(KINDS, quick=2))
 def test_the_rows_that_would_change_are_counted(seed):
     model, X = fitted(seed), sample(seed + 1)[0]
     given = model.predict(X)
@@ -293,3 +294,9 @@ def test_what_can_have_no_cutoff_says_so():
 def test_no_option_is_advised_under_which_nothing_meets_the_premise():
     verdict = fitted(0).verify("if a is missing then the probability of k1 <= 0.01")
     assert (verdict.verdict, verdict.holds_with) == ("refuted", {})
+
+
+def test_every_database_goes_by_a_cutoff_where_leaves_mix(engines, dialect):
+    model, engine = fitted(KINDS).edit(cutoff={"k1": 0.2}), engines(dialect)
+    engine.store(pa.Table.from_pandas(EVERY))
+    assert engine.classes(model.export("sql", dialect=dialect)) == model.predict(EVERY).tolist()

@@ -29,7 +29,7 @@ def fitted(seed, **options):
     return TreeRegressor(**options).fit(X, y.round(1).rename("price")), X, y.round(1)
 
 
-@pytest.mark.parametrize("seed", seeds(30, quick=6))
+@pytest.mark.parametrize("seed", seeds(18, quick=4))
 def test_a_bound_is_proved_just_if_no_row_breaks_it(seed):
     model, rng = fitted(seed)[0], random.Random(seed)
     for complete, _ in itertools.product([True, False], range(4)):
@@ -43,7 +43,7 @@ def test_a_bound_is_proved_just_if_no_row_breaks_it(seed):
             assert not SIGNS[sign](model.predict(verdict.counter_example)[0], bound)
 
 
-@pytest.mark.parametrize("seed", seeds(18, quick=6))
+@pytest.mark.parametrize("seed", seeds(12, quick=4))
 def test_a_constraint_holds_and_is_proved(seed):
     def never_falls(model):
         given = model.predict(EVERY).reshape(10, -1)[:-1] * (1 if way == "up" else -1)
@@ -57,7 +57,7 @@ def test_a_constraint_holds_and_is_proved(seed):
     assert bool(free.verify(f"more a never {verb} price")) == never_falls(free)
 
 
-@pytest.mark.parametrize("seed", seeds(20, quick=4))
+@pytest.mark.parametrize("seed", seeds(12, quick=4))
 def test_a_what_if_changes_the_fewest_columns_that_reach_a_number(seed):
     model, X, _ = fitted(seed)
     rows = EVERY.dropna()

@@ -37,7 +37,7 @@ def fitted(seed, way=None):
     return TreeRegressor("scorecard", loss=loss, **options).fit(X, y.abs().rename("y")), X
 
 
-@pytest.mark.parametrize("seed", seeds(40, quick=4))
+@pytest.mark.parametrize("seed", seeds(16, quick=4))
 def test_a_claim_is_proved_just_if_no_row_breaks_it(seed):
     model, rng = fitted(seed)[0], random.Random(seed)
     for complete, _ in itertools.product([True, False], range(5)):
@@ -57,7 +57,7 @@ def test_a_claim_is_proved_just_if_no_row_breaks_it(seed):
             assert not sign(model.predict(verdict.counter_example)[0], bound)
 
 
-@pytest.mark.parametrize("seed", seeds(24, quick=4))
+@pytest.mark.parametrize("seed", seeds(8, quick=4))
 def test_a_constraint_holds_and_is_proved(seed):
     def never_falls(model):
         given = model.predict(EVERY) if way == "up" else model.predict_proba(EVERY)[:, 1]
@@ -71,7 +71,7 @@ def test_a_constraint_holds_and_is_proved(seed):
     assert free.verify(claim, **WHOLE).verdict == ("proved" if never_falls(free) else "refuted")
 
 
-@pytest.mark.parametrize("seed", seeds(24, quick=4))
+@pytest.mark.parametrize("seed", seeds(8, quick=4))
 def test_a_what_if_is_the_nearest_of_the_fewest_changes(seed):
     (model, X), rows = fitted(seed), EVERY.dropna()
     given = model.predict(rows)

@@ -34,8 +34,16 @@ condition_text(Schema, Condition, Text) :-
 %!  conditions_text(+Schema, +Conditions:list, -Text:atom) is det.
 
 conditions_text(Schema, Conditions, Text) :-
-    maplist(condition_text(Schema), Conditions, Texts),
+    maplist(conjunct_text(Schema, Conditions), Conditions, Texts),
     atomic_list_concat(Texts, ' and ', Text).
+
+conjunct_text(Schema, All, Condition, Text) :-
+    condition_text(Schema, Condition, Own),
+    (   Condition = or_unknown(_),
+        All = [_, _|_]
+    ->  format(string(Text), '(~w)', [Own])
+    ;   Text = Own
+    ).
 
 %!  test_text(+Schema, +Test, -Text:string) is det.
 

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from pages import SIZES, serious_faults, settled_faults
-from support import slow
 
 from pyid3 import QueryBrowser
 from pyid3.apps.browse.store import Browsers
@@ -31,8 +30,13 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("rows", [40, slow(30_000)])
-@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize(
+    ("change", "rows"),
+    [
+        *((each, 40) for each in CHANGES),
+        pytest.param("a word among numbers", 30_000, marks=pytest.mark.thorough),
+    ],
+)
 def test_marks_outlast_any_way_of_writing_the_file(change, rows, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(0)

@@ -106,6 +106,7 @@ def test_the_report_can_be_read_at_every_size(fitted, any_page, tmp_path):
 
 
 @pytest.mark.thorough
+@pytest.mark.parametrize("fitted", ["long names", "wide card"], indirect=True)
 def test_the_report_is_accessible_and_its_sheets_are_named_and_numbered(fitted, page, tmp_path):
     model, X, y = fitted
     model.report(tmp_path / "r.html", X, y)

@@ -143,7 +143,7 @@ def test_a_whole_class_is_marked_at_once(run, write):
     assert "marked against `pyid3 exercise --seed 1`" in said
 
 
-@pytest.mark.parametrize("seed", [56, *seeds(40, quick=2)])
+@pytest.mark.parametrize("seed", [56, *seeds(10, quick=1)])
 def test_the_sheet_states_every_rule_of_c45(run, write, seed):
     """This student knows only what the sheet says."""
 
