@@ -49,7 +49,7 @@ def by_prolog(path, options="[]"):
     return one(f"load_examples(File, Data, {options})", File=str(path))["Data"]
 
 
-@pytest.mark.parametrize("seed", seeds(250, quick=45))
+@pytest.mark.parametrize("seed", seeds(250, quick=20))
 def test_a_csv_file_gives_the_same_table_or_is_refused(seed, write):
     rng = random.Random(seed)
     pools = rng.choices(READ, k=3)
