@@ -1,5 +1,6 @@
 :- module(pyid3_vectors,
           [ dot/3,                      % +Xs, +Ys, -Sum
+            added/3,                    % +Xs, +Ys, -Zs
             plus_times/4,               % +Xs, +Factor, +Ys, -Zs
             rescaled/4,                 % +Xs, +Origin, +Unit, -Ys
             solution/3                  % +Matrix, +Ys, -Xs
@@ -10,10 +11,11 @@
 /** <module> Linear algebra on lists of numbers */
 
 %!  dot(+Xs:list, +Ys:list, -Sum:number) is det.
+%!  added(+Xs:list, +Ys:list, -Zs:list) is det.
 %!  plus_times(+Xs:list, +Factor:number, +Ys:list, -Zs:list) is det.
 %!  rescaled(+Xs:list, +Origin:number, +Unit:number, -Ys:list) is det.
 %
-%   Zs is Xs + Factor * Ys. The Ys of rescaled/4 count the Units by which Xs pass Origin.
+%   Zs is Xs + Ys, or Xs + Factor * Ys. The Ys of rescaled/4 count the Units by which Xs pass Origin.
 
 dot(Xs, Ys, Sum) :-
     dot(Xs, Ys, 0, Sum).
@@ -22,6 +24,9 @@ dot([], [], Sum, Sum).
 dot([X|Xs], [Y|Ys], Sum0, Sum) :-
     ( X == 0 -> Sum1 = Sum0 ; Sum1 is Sum0 + X * Y ),
     dot(Xs, Ys, Sum1, Sum).
+
+added(Xs, Ys, Zs) :-
+    plus_times(Xs, 1, Ys, Zs).
 
 plus_times([], _, [], []).
 plus_times([X|Xs], Factor, [Y|Ys], [Z|Zs]) :-

@@ -20,7 +20,7 @@
 :- use_module('../criteria/conditions', [tightest/2]).
 :- use_module('../criteria/test', [outcome/3]).
 :- use_module('../data/numbers', [significant/3]).
-:- use_module('../data/vectors', [plus_times/4]).
+:- use_module('../data/vectors', [added/3]).
 :- use_module(nodes, [asked_test/2, subtree/2, tree_node/3]).
 :- use_module(probabilities, [unplaced_way/2]).
 
@@ -245,6 +245,3 @@ together(Operand-Pairs, Conditions-Vector) :-
 
 points_of(Example, Part, Conditions, Vector) :-
     part_points(Part, Example, Conditions, Vector).
-
-added(Xs, Ys, Zs) :-
-    plus_times(Xs, 1, Ys, Zs).

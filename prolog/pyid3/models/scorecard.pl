@@ -13,7 +13,7 @@
 :- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema', [attribute_number/3, schema_attribute/4, schema_classes/2]).
-:- use_module('../data/vectors', [plus_times/4]).
+:- use_module('../data/vectors', [added/3]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(card_parts).
@@ -46,7 +46,7 @@ card_says(class(Example, Class, Certainty), Card) :-
     card_totals(Card, Example, Totals),
     (   Scale = classes(Classes, Bonuses, _, Places)
     ->  class_totals(Classes, Totals, Own),
-        plus_times(Own, 1, Bonuses, Sums),
+        added(Own, Bonuses, Sums),
         Margin is 10.0 ** (-Places) / 2,
         findbest(nth1(Nth, Sums, Sum), Nth, Sum, Best, _, [margin(Margin)]),
         shares(Scale, Totals, Shares),
@@ -148,7 +148,7 @@ card_totals(scorecard(Facts, Base, Parts), Example, Totals) :-
 
 add_part(Example, Part, Sums0, Sums) :-
     part_points(Part, Example, _, Vector),
-    plus_times(Sums0, 1, Vector, Sums).
+    added(Sums0, Vector, Sums).
 
 % The first of two classes has no points of its own.
 class_totals(Classes, Vector, Totals) :-

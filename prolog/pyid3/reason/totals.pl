@@ -9,7 +9,7 @@
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_values/2]).
-:- use_module('../data/vectors', [dot/3, plus_times/4]).
+:- use_module('../data/vectors', [added/3, dot/3, plus_times/4]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/card_parts', [card_scale/2, part_line/3, points_vector/2]).
 :- use_module('../models/kinds', [body_attributes/2]).
@@ -101,7 +101,7 @@ card_node(Card, Margins, Node) :-
 card_nodes(scorecard(_, Base, Parts), Margins, [end(Start)|Nodes]) :-
     weighed(Margins, Base, Vector),
     pairs_values(Margins, Constants),
-    plus_times(Vector, 1, Constants, Start),
+    added(Vector, Constants, Start),
     maplist(part_node(Margins), Parts, Nodes).
 
 part_node(Margins, Part, Node) :-
@@ -168,7 +168,7 @@ part_room(Here, Anywhere, Part, Node, Ns-Room) :-
     plus_times(Best, -1, Now, Room).
 
 add_room(Free, Ns-Room, Sum0, Sum) :-
-    ( member(N, Ns), memberchk(N, Free) -> plus_times(Sum0, 1, Room, Sum) ; Sum = Sum0 ).
+    ( member(N, Ns), memberchk(N, Free) -> added(Sum0, Room, Sum) ; Sum = Sum0 ).
 
 chosen([], 0, [], []).
 chosen([N|Ns], Count, Free, Held) :-
@@ -222,9 +222,6 @@ favouring(classes(Classes, _, Doubling, _), Class, Leads, Ahead) :-
     ;   member(Lead, [First|Others]),
         Leads-Ahead = [Lead]-[]
     ).
-
-added(Xs, Ys, Zs) :-
-    plus_times(Xs, 1, Ys, Zs).
 
 beyond_rounding(Scales, Slack) :-
     findall(Places, ( member(Scale, Scales),

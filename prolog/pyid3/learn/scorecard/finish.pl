@@ -6,7 +6,7 @@
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../../criteria/test', [key_values/2]).
 :- use_module('../../data/numbers', [significant/3, tidy_number/2]).
-:- use_module('../../data/vectors', [dot/3, plus_times/4]).
+:- use_module('../../data/vectors', [added/3, dot/3, plus_times/4]).
 :- use_module('../../messages', [refuse/1]).
 :- use_module('../../models/card_parts', [points_vector/2]).
 :- use_module('../../models/scorecard', [with_decimals/2]).
@@ -125,9 +125,6 @@ rounded(Step, Numbers, Rounded) :-
                         tidy_number(Exact, Multiple)
                       ),
             Rounded).
-
-added(Xs, Ys, Zs) :-
-    plus_times(Xs, 1, Ys, Zs).
 
 part(Scored, Step, Part, Shift) :-
     member(First, Scored),

@@ -221,9 +221,6 @@ line_offer(Card, Scale, Gradients-Curvatures, Term, Gain) :-
     foldl(line_fall(Variance), Pulls, Masses, 0, Fall),
     Gain is Scale * Fall.
 
-added(Xs, Ys, Zs) :-
-    plus_times(Xs, 1, Ys, Zs).
-
 weighted_sums([], [], Sum, Squares, Sum, Squares).
 weighted_sums([X|Xs], [W|Ws], Sum0, Squares0, Sum, Squares) :-
     Sum1 is Sum0 + W * X,
