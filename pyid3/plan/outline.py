@@ -12,7 +12,7 @@ import numpy as np
 from pyid3.bridge import call
 from pyid3.data.meaning import Value
 from pyid3.errors import DataError, count_of, percent, printable
-from pyid3.model import Model
+from pyid3.model import Model, made_body
 from pyid3.terms import Term
 
 # Okabe and Ito's colours, which stay distinct with colour blindness.
@@ -65,6 +65,10 @@ class Box:
         ]
         classes = " · ".join([*parts, *["…"] * (len(weights) > len(named))])
         return [classes] if as_counts else list(filter(None, [classes, *rows]))
+
+
+def with_readable_thresholds(model: Model) -> Model:
+    return replace(model, body=made_body("readable_thresholds", model.schema.term(), model.body))
 
 
 def outline(model: Model, depth: int | None, focus: Value | None) -> Box:

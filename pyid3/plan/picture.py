@@ -14,8 +14,8 @@ from pyid3.bridge import call
 from pyid3.bridge.install import install_command
 from pyid3.data.meaning import Value
 from pyid3.errors import DataError, Pyid3Error, count_of
-from pyid3.model import Model, made_body
-from pyid3.plan.outline import PALETTE, Box, class_colour, folded, outline
+from pyid3.model import Model
+from pyid3.plan.outline import PALETTE, Box, class_colour, folded, outline, with_readable_thresholds
 
 _BAR_WIDTH = 90
 _MOST_SIDE_BY_SIDE = 12
@@ -47,9 +47,7 @@ def to_dot(model: Model, depth: int | None = None, space: Space = _ANY) -> str:
         raise DataError(f"there is no picture of a model of the kind {model.kind!r}; print it")
     notes = [model.cutoff_text] if model.cutoff_text and model.style.picture != "card" else []
     if space is SLIDE and model.style.picture == "diagram":
-        shown = replace(
-            model, body=made_body("readable_thresholds", model.schema.term(), model.body)
-        )
+        shown = with_readable_thresholds(model)
         notes += ["Thresholds are rounded."] * (str(shown) != str(model))
         model = shown
     foot = [f'  label=<{_text(" ".join(notes), 110)}>; labelloc="b";'] if notes else []

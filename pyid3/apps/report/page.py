@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -19,9 +18,9 @@ from pyid3.errors import DataError, amount, count_of, printable
 from pyid3.evaluate.errors import Errors
 from pyid3.evaluate.evaluation import Evaluation, cost_matrix
 from pyid3.evaluate.groups import Grouping, by_group
-from pyid3.model import Model, made_body
+from pyid3.model import Model
 from pyid3.model_file import model_file_text
-from pyid3.plan.outline import Box, outline
+from pyid3.plan.outline import Box, outline, with_readable_thresholds
 from pyid3.printing import option_flags
 from pyid3.reason.answers import Verdict
 from pyid3.reason.reasoner import Reasoner, leaf_numbers
@@ -173,8 +172,7 @@ def _of_numbers(model: Model, result: Errors) -> dict[str, Any]:
 def _tree(model: Model, depth: int | None, focus: Any) -> Box | None:
     if model.style.picture != "diagram":
         return None
-    body = made_body("readable_thresholds", model.schema.term(), model.body)
-    return outline(replace(model, body=body), depth, focus)
+    return outline(with_readable_thresholds(model), depth, focus)
 
 
 def _width(box: Box, focus: Any) -> int:
