@@ -76,9 +76,10 @@ class Choices:
         rows, news = {}, {}
         renamed: dict[str, str] = {}
         for row, (mark, names) in placed(self.marks, table).items():
-            is_same = names == mark.columns and not mark.as_written
-            new = replace(table.mark(row, mark.wanted), related=mark.related)
-            rows[row] = news[id(mark)] = mark if is_same else new
+            rows[row] = mark
+            if names != mark.columns or mark.as_written:
+                new = replace(table.mark(row, mark.wanted), related=mark.related)
+                rows[row] = news[id(mark)] = new
             renamed |= dict(zip(mark.columns, names, strict=True))
         marks = tuple(news.get(id(each), each) for each in self.marks)
         left_out = frozenset(renamed.get(each, each) for each in self.left_out)
