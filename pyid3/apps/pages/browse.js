@@ -179,7 +179,7 @@ addEventListener("toggle", ({ target: { id, open } }) => {
   if (open === opened.has(id)) return;
   opened[open ? "add" : "delete"](id);
   setView({ open: [...new Set([...opened].map((each) => each.split("-")[1]))].join(",") });
-  if (open) inTurn(() => ask("view"));
+  inTurn(() => ask("view")); // now, or the next poll would redraw the page unasked
 }, true);
 
 addEventListener("input", ({ target: { id, value } }) => {

@@ -131,9 +131,10 @@ def test_all_related_rows_and_columns_can_be_seen_and_stay_open(browse, shop):
     for name in "phone", "projector":
         page.set_viewport_size(dict(zip(("width", "height"), SIZES[name], strict=True)))
         assert settled_faults(page)[:5] == []
-        right = page.eval_on_selector("#scroller", "box => box.getBoundingClientRect().right")
-        total = page.locator(f"{first} td[data-label=total]").first.bounding_box()
-        assert total["x"] + total["width"] <= right
+        # The page may be drawn again at any time, so an element is found and measured in one step.
+        right = "selector => document.querySelector(selector).getBoundingClientRect().right"
+        total = page.evaluate(right, f"{first} td[data-label=total]")
+        assert 0 < total <= page.evaluate(right, "#scroller")
     if page.context.browser.browser_type.name == "chromium":
         user.choose("#show", "marked")  # axe-core is slow on many rows
         assert serious_faults(page) == []
