@@ -13,18 +13,10 @@ from pyid3.plan.flow import Asked, First, Plan, Predictions, Shares
 from pyid3.terms import Term, Var, Written
 
 
-class Steps(NamedTuple):
-    """A tree. A row gets the `points` of the first premise of `test` that it meets."""
-
-    test: First
-    points: list[list[float]]
-
-
 class Line(NamedTuple):
     """The `column` is held from `low` to `high`, and counted from `middle`."""
 
     column: int
-    slopes: list[float]
     low: float
     middle: float
     high: float
@@ -33,6 +25,7 @@ class Line(NamedTuple):
 class CardPlan(Plan):
     """Of two `classes`, only the second has points. A number has no classes.
 
+    Each of the `parts` is a line with its slopes, or a test with the points for each premise.
     Totals within `tie` are equal. So many points as `doubling` double the odds, or a count.
     """
 
@@ -46,10 +39,8 @@ class CardPlan(Plan):
         self.bonuses: list[float] = listed[1] if listed else []
         self.doubling = None if doubling == "none" else doubling
         self.parts = [
-            Line(each.args[0] - 1, *each.args[1:])
-            if each.name == "line"
-            else Steps(First(each.args[0], schema.attributes), each.args[1])
-            for each in parts
+            (Line(test - 1, *ends) if ends else First(test, schema.attributes), points)
+            for test, points, *ends in (each.args for each in parts)
         ]
 
     def _predictions(self, columns: Sequence[Column], count: int) -> Predictions:
@@ -70,10 +61,10 @@ class CardPlan(Plan):
     def _totals(self, columns: Sequence[Column], count: int) -> Shares:
         table, rows = Asked(self._schema, columns, count, self._reads), np.arange(count)
         totals = np.tile(np.array(self.base, dtype=np.float64), (count, 1))
-        for part in self.parts:
+        for part, points in self.parts:
             if isinstance(part, Line):
                 held = table.cells(rows)(part.column).astype(np.float64).clip(part.low, part.high)
-                totals += np.outer(np.nan_to_num(held - part.middle), part.slopes)
+                totals += np.outer(np.nan_to_num(held - part.middle), points)
             else:
-                totals += np.array(part.points)[part.test.of_rows(table, rows) - 1]
+                totals += np.array(points)[part.of_rows(table, rows) - 1]
         return np.asarray(np.floor(totals * self._scale + 0.5) / self._scale)

@@ -1,10 +1,10 @@
 """What the code exports are written from: a plan, with its tests spelt out as conditions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise, starmap, zip_longest
-from typing import Any, Literal, NamedTuple, Self
+from itertools import pairwise, repeat, starmap, zip_longest
+from typing import Any, Literal, NamedTuple
 from unicodedata import combining, is_normalized, normalize
 
 from pyid3.bridge import call
@@ -15,7 +15,8 @@ from pyid3.data.schema import Attribute, Schema
 from pyid3.data.times import DAY
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.model import Model
-from pyid3.plan import card, flow
+from pyid3.plan import flow
+from pyid3.plan.card import CardPlan, Line
 from pyid3.terms import Term
 
 Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in"]
@@ -33,23 +34,6 @@ class Comparison:
     left: Attribute
     operator: Operator
     right: Attribute | Value | float | tuple[Value, ...]
-
-
-@dataclass(frozen=True)
-class SumComparison:
-    """The `terms`, added as floats from left to right, against `right`."""
-
-    terms: tuple[tuple[float, Attribute], ...]
-    operator: Operator
-    right: float
-
-    def sum(self, cell: Callable[[Attribute], str], number: Callable[[float], str]) -> str:
-        def product(size: float, attribute: Attribute) -> str:
-            return cell(attribute) if size == 1 else f"{number(size)} * {cell(attribute)}"
-
-        first, *others = self.terms
-        later = (f" {'-' if c < 0 else '+'} {product(abs(c), each)}" for c, each in others)
-        return product(*first) + "".join(later)
 
 
 @dataclass(frozen=True)
@@ -82,6 +66,21 @@ class Since(Attribute):
     as_of: Attribute
 
 
+@dataclass(frozen=True)
+class Sum(Attribute):
+    """The `terms`, added as floats from left to right."""
+
+    terms: tuple[tuple[float, Attribute], ...] = ()
+
+    def written(self, cell: Callable[[Attribute], str], number: Callable[[float], str]) -> str:
+        def product(size: float, attribute: Attribute) -> str:
+            return cell(attribute) if size == 1 else f"{number(size)} * {cell(attribute)}"
+
+        first, *others = self.terms
+        later = (f" {'-' if c < 0 else '+'} {product(abs(c), each)}" for c, each in others)
+        return product(*first) + "".join(later)
+
+
 class Query(NamedTuple):
     """A join by these `steps`. An attribute that is no `Field` is the example's own."""
 
@@ -106,17 +105,16 @@ class RelatedComparison:
         return {">": True, "<=": False}.get(self.operator) if is_plain else None
 
 
-Part = Comparison | SumComparison | Missing | RelatedComparison
+Part = Comparison | Missing | RelatedComparison
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(NamedTuple):
     """True when all the parts of one alternative are, or if `negated`, of none."""
 
     alternatives: tuple[tuple[Part, ...], ...]
     negated: bool
 
-    def written(self, write: Callable[[Part], str], both: Connective, either: Connective) -> str:
+    def written(self, write: Callable[[Any], str], both: Connective, either: Connective) -> str:
         """The alternatives as code, leaving any negation to the caller."""
         parts = [both(list(map(write, each))) for each in self.alternatives]
         return parts[0] if len(parts) == 1 else f"({either(parts)})"
@@ -146,9 +144,6 @@ def part_of(term: Term, schema: Schema, steps: Sequence[Attribute] = ()) -> Any:
     if isinstance(right, Term) or not isinstance(left, Attribute | Term):
         left, operator, right = right, _MIRRORED.get(operator, operator), left
     match left:
-        case Term("sum", (terms,)):
-            pairs = tuple((each.args[0], _operand(each.args[1], schema)) for each in terms)
-            return SumComparison(pairs, operator, right)
         case Term("aggregate", (Term(function, (field,)), rows)):
             query = _query(rows, schema)
             field = _operand(field, schema, query.steps)
@@ -171,195 +166,184 @@ def _operand(term: Any, schema: Schema, steps: Sequence[Attribute] = ()) -> Any:
         case Term("attr", (number,)):
             return schema.attributes[number - 1]
         case Term("field", (step, number)):
-            return Field(**vars(steps[step - 1].fields[number - 1]), step=step)
+            own = steps[step - 1].fields[number - 1]
+            return Field(own.name, own.kind, own.values, own.join, own.fields, step)
         case Term("since", (Term(_, (time,)), Term(_, (as_of,)))):
             time, as_of = (_operand(each, schema, steps) for each in (time, as_of))
             return Since(f"time since {time.name}", "duration", time=time, as_of=as_of)
+        case Term("sum", (terms,)):
+            pairs = tuple((each.args[0], _operand(each.args[1], schema)) for each in terms)
+            return Sum("a sum", "continuous", terms=pairs)
         case Term("cts", (number,)):
             return number
     return tuple(term) if isinstance(term, list) else term
 
 
-@dataclass(frozen=True)
-class Wanted:
-    """What the code gives: the "class", "number" or "leaf", or the "probability" of `label`."""
-
-    gives: str = "class"
-    label: Value | None = None
-
-    @classmethod
-    def of(cls, model: Model, gives: str | None, label: object) -> Self:
-        answers = ("number", "leaf") if model.predicts_numbers else ("class", "probability", "leaf")
-        if (gives := gives or answers[0]) not in answers:
-            raise DataError(f"this export cannot give {gives!r}; {suggestion(gives, answers)}")
-        if gives != "probability":
-            if label is not None:
-                raise DataError("a class is named only for an export that gives its probability")
-            return cls(gives)
-        classes = model.schema.target.values
-        if label is None and len(classes) > 2:
-            raise DataError(
-                f"say whose probability to give, with --class or label=; the classes are "
-                f"{listing(classes, 12)}"
-            )
-        return cls(gives, model.named_class(label))
-
-    @property
-    def key(self) -> Value:
-        """What the one sum is kept under, if code gives no class."""
-        return self.gives if self.label is None else self.label
-
-    def __str__(self) -> str:
-        """On one line, so that it can stand in a comment."""
-        words = {
-            "class": "the class",
-            "number": "the predicted number",
-            "leaf": "the number of the leaf",
-        }
-        return words.get(self.gives, f"the probability of {self.label!a}")
-
-
-Premise = tuple[Condition, ...] | None
+Premise = tuple[Condition, ...] | None  # no row meets None
 
 
 class Edge(NamedTuple):
-    """A row takes the first edge whose `premise` it meets, or else each edge with its `share`.
-
-    No row meets a premise of None.
-    """
+    """A row takes the first edge whose `premise` it meets, or else each edge with its `share`."""
 
     premise: Premise
-    share: float
+    share: float | Line
     child: int
 
 
 class Leaf(NamedTuple):
-    """`answer` is for a row that reaches just this leaf. Otherwise the `parts` of leaves are mixed.
-
-    The answer is then the key with the greatest sum, or for a probability or a number the one sum.
-    """
+    """A row that reaches just this leaf gets its `answer`. Otherwise `parts` add to the totals."""
 
     answer: Any
     parts: dict[Value, float]
 
 
-class Program(NamedTuple):
-    """The `nodes` of a plan, for one answer. `keys` are those of the parts, in tie order.
+Node = Leaf | list[Edge]
 
-    It reads the `cells` of a row, and may need its `as_of` time. A number is times any `exposure`.
+
+class Program:
+    """A model that `gives` the "class", "number" or "leaf", or the "probability" of `label`.
+
+    A row that reaches several leaves among the `nodes` gets a total for each of the `keys`. The
+    class is the first that no later one leads by more than `tie`, and `formula` has any other
+    answer. It reads the `cells` of a row and any `as_of` time. A number is times any `exposure`.
     """
 
-    keys: list[Value]
-    nodes: list[Leaf | list[Edge]]
-    cells: list[Attribute]
-    as_of: Attribute | None
-    exposure: Attribute | None
+    def __init__(self, model: Model, gives: str | None, label: object) -> None:
+        self.model, self.schema = model, _with_as_of(model)
+        self.gives, self.label = _wanted(model, gives, label)
+        plan = model.style.plan(model.schema, model.body, model.needed)
+        self.keys: list[Value] = [self.gives if self.label is None else self.label]
+        if isinstance(plan, CardPlan):
+            self.keys, self.tie, self._doubling = plan.classes or self.keys, plan.tie, plan.doubling
+            self.nodes = self._card(plan)
+        else:
+            if self.gives == "class":
+                self.keys = [self.schema.target.values[n] for n in plan.order]
+            self.tie, self._doubling = flow.TOLERANCE, None
+            self.nodes = self._tree(plan)
+        named = zip(model.schema.names, self.schema.attributes, strict=True)
+        own = {name: each for name, each in named if name in model.needed}
+        self.cells = [e for e in own.values() if not e.join and not isinstance(e, Fixed)]
+        self.as_of = own.get(model.schema.as_of or "")
+        exposure = plan.exposure if self.gives == "number" else None
+        self.exposure = None if exposure is None else self.schema.attributes[exposure]
 
     @property
     def mixes(self) -> bool:
         """False if the last edge of every node takes all the rows that are left."""
         return any(isinstance(node, list) and node[-1].premise != () for node in self.nodes)
 
+    @property
+    def purpose(self) -> str:
+        """On one line, so that it can stand in a comment."""
+        words = {"number": "predicted number", "leaf": "number of the leaf", "class": "class"}
+        return "the " + words.get(self.gives, f"probability of {self.label!a}")
 
-def program_of(model: Model, wanted: Wanted) -> "Program | Card":
-    if model.kind == "scorecard":
-        return _card_of(model, wanted)
-    schema, classes = _with_as_of(model), model.schema.target.values
-    plan = flow.Plan(model.schema, model.body, model.needed)
-    if not plan.nodes:
-        raise DataError(f"a model of the kind {model.kind!r} has no plan to export; use predict")
-    premises = iter(call("models", "premises", model.body))
-    if wanted.gives == "probability":
-        _check_mixing(plan)
-    nodes = [
-        _edges(node, [_premise(each, schema) for each in next(premises)], wanted)
-        if isinstance(node, flow.Fork)
-        else _leaf(node, number, classes, wanted)
-        for number, node in enumerate(plan.nodes)
-    ]
-    forks = [node for node in nodes if isinstance(node, list)]
-    if all(e.premise and e.premise[0].is_always_answered for edges in forks for e in edges):
-        for edges in forks:
-            edges[-1] = edges[-1]._replace(premise=())
-    keys = [classes[n] for n in plan.order] if wanted.gives == "class" else [wanted.key]
-    return Program(keys, nodes, *_inputs(model, schema, plan, wanted))
+    def typed(self, answer: Any) -> Any:
+        return self.model.typed_label(answer) if self.gives == "class" else answer
 
-
-def _inputs(
-    model: Model, schema: Schema, plan: flow.Plan, wanted: Wanted
-) -> tuple[list[Attribute], Attribute | None, Attribute | None]:
-    own = {
-        n: each
-        for n, each in zip(model.schema.names, schema.attributes, strict=True)
-        if n in model.needed
-    }
-    cells = [each for each in own.values() if not each.join and not isinstance(each, Fixed)]
-    exposure = None
-    if plan.exposure is not None and wanted.gives == "number":
-        exposure = schema.attributes[plan.exposure]
-    return cells, own.get(model.schema.as_of or ""), exposure
-
-
-class Steps(NamedTuple):
-    """A row gets the `points` of the first of the `premises` that it meets. The last is empty."""
-
-    premises: list[Premise]
-    points: list[list[float]]
-
-
-class Line(NamedTuple):
-    attribute: Attribute
-    slopes: list[float]
-    low: float
-    middle: float
-    high: float
-
-
-class Card(NamedTuple):
-    """What `Program` is for a tree."""
-
-    plan: card.CardPlan
-    parts: list[Steps | Line]
-    cells: list[Attribute]
-    as_of: Attribute | None
-    exposure: Attribute | None
-
-    def totals(self, names: Sequence[str]) -> list[str]:
-        """One for each class, if the card's own totals have these `names`."""
-        return ["0", *names] if len(self.plan.classes) == 2 else list(names)
-
-    def formula(self, names: Sequence[str], wanted: Wanted, power: str) -> str:
+    def formula(self, totals: Sequence[str], power: str) -> str:
         """For a number or a probability. `power` is a template for 2 to the power of something."""
-        doubling, classes = self.plan.doubling, self.plan.classes
-        if wanted.gives == "number":
-            return power.format(f"{names[0]} / {doubling:.1f}") if doubling else names[0]
-        if wanted.label not in classes:
-            return "0.0"
-        own = (totals := self.totals(names))[classes.index(wanted.label)]
-        odds = (power.format(f"({each} - {own}) / {doubling:.1f}") for each in totals)
+        if not self._doubling:
+            return totals[0]
+        if self.label is None:
+            return power.format(f"{totals[0]} / {self._doubling:.1f}")
+        own = totals[self.keys.index(self.label)]
+        odds = (power.format(f"({each} - {own}) / {self._doubling:.1f}") for each in totals)
         return f"1 / ({' + '.join(odds)})"
 
-    def contests(self, names: Sequence[str], number: Callable[[float], str]) -> list[list[str]]:
-        """The first class to meet all its conditions wins, or else the last class."""
-        sums = list(zip(self.totals(names), self.plan.bonuses, strict=True))
-        return [
-            [f"{other} - {own} < {number(bonus - b + self.plan.tie)}" for other, b in sums[n:]]
-            for n, (own, bonus) in enumerate(sums[:-1], start=1)
+    def check_depth(self, most: int, language: str) -> None:
+        if self.model.depth > most:
+            raise DataError(
+                f"this tree is {self.model.depth:,} tests deep, and {language} can run at most "
+                f"{most}; learn it with --max-depth, or export it to prolog"
+            )
+
+    def _tree(self, plan: flow.Plan) -> list[Node]:
+        if not plan.nodes:
+            kind = self.model.kind
+            raise DataError(f"a model of the kind {kind!r} has no plan to export; use predict")
+        premises = self._premises()
+        nodes: list[Node] = [
+            self._edges(node, next(premises))
+            if isinstance(node, flow.Fork)
+            else self._leaf(node, n)
+            for n, node in enumerate(plan.nodes)
         ]
+        if self.gives == "probability":
+            _check_mixing(plan)
+        forks = [node for node in nodes if isinstance(node, list)]
+        if all(e.premise and e.premise[0].is_always_answered for edges in forks for e in edges):
+            for edges in forks:
+                edges[-1] = edges[-1]._replace(premise=())
+        return nodes
+
+    def _edges(self, fork: flow.Fork, premises: list[Premise]) -> list[Edge]:
+        """For the number of its leaf, a row that meets no other premise takes the usual edge."""
+        edges = list(starmap(Edge, zip_longest(premises, fork.shares or (), fork.children)))
+        if self.gives == "leaf" and edges[-1].premise != ():
+            edges.append(edges.pop(fork.usual - 1)._replace(premise=()))
+        return edges
+
+    def _leaf(self, leaf: flow.Leaf, number: int) -> Leaf:
+        target, key = self.schema.target, self.keys[0]
+        if self.gives == "leaf":
+            return Leaf(number, {})
+        if self.gives == "class":
+            votes = {target.values[code]: part for code, part in leaf.votes.items()}
+            return Leaf(target.values[leaf.label], votes)
+        part = float(leaf.probabilities.get(target.codes.get(key, 0), 0))
+        return Leaf(part, {key: part})
+
+    def _card(self, plan: CardPlan) -> list[Node]:
+        """A tree whose root sends every row to all the parts: wholly, or as far as a line says."""
+
+        def added(node: Node) -> int:
+            nodes.append(node)
+            return len(nodes) - 1
+
+        def leaf(points: list[float]) -> int:
+            return added(Leaf(None, dict(zip(self.keys[-len(points) :], points, strict=True))))
+
+        if self.gives == "leaf":
+            raise DataError("a scorecard adds up many leaves, so a row has no one leaf")
+        if self.label not in (None, *self.keys):
+            return [Leaf(0.0, {})]
+        root: list[Edge] = []
+        nodes: list[Node] = [root]
+        root.append(Edge(None, 1, leaf([0, *plan.base] if len(self.keys) == 2 else plan.base)))
+        if self.gives == "class" and any(plan.bonuses):
+            root.append(Edge(None, 1, leaf(plan.bonuses)))
+        premises = self._premises()
+        for part, points in plan.parts:
+            if isinstance(part, Line):
+                root.append(Edge(None, part, leaf(points)))
+            else:
+                steps: list[Edge] = []
+                root.append(Edge(None, 1, added(steps)))
+                steps += map(Edge, next(premises), repeat(0), map(leaf, points))
+        return nodes
+
+    def _premises(self) -> Iterator[list[Premise]]:
+        """Those of each fork in turn."""
+        forks = call("models", "premises", self.model.body)
+        return ([_premise(each, self.schema) for each in fork] for fork in forks)
 
 
-def _card_of(model: Model, wanted: Wanted) -> Card:
-    if wanted.gives == "leaf":
-        raise DataError("a scorecard adds up many leaves, so a row has no one leaf")
-    schema, plan = _with_as_of(model), card.CardPlan(model.schema, model.body, model.needed)
-    premises = iter(call("models", "premises", model.body))
-    parts = [
-        Line(schema.attributes[part.column], *part[1:])
-        if isinstance(part, card.Line)
-        else Steps([_premise(each, schema) for each in next(premises)], part.points)
-        for part in plan.parts
-    ]
-    return Card(plan, parts, *_inputs(model, schema, plan, wanted))
+def _wanted(model: Model, gives: str | None, label: object) -> tuple[str, Value | None]:
+    answers = ("number", "leaf") if model.predicts_numbers else ("class", "probability", "leaf")
+    if (gives := gives or answers[0]) not in answers:
+        raise DataError(f"this export cannot give {gives!r}; {suggestion(gives, answers)}")
+    if gives != "probability":
+        if label is not None:
+            raise DataError("a class is named only for an export that gives its probability")
+        return gives, None
+    if label is None and len(classes := model.schema.target.values) > 2:
+        raise DataError(
+            f"say whose probability to give, with --class or label=; the classes are "
+            f"{listing(classes, 12)}"
+        )
+    return gives, model.named_class(label)
 
 
 def _with_as_of(model: Model) -> Schema:
@@ -383,23 +367,6 @@ def _premise(terms: list[Term], schema: Schema) -> Premise:
 
     conditions = tuple(map(condition, terms))
     return conditions if all(each.alternatives for each in conditions) else None
-
-
-def _edges(fork: flow.Fork, premises: list[Premise], wanted: Wanted) -> list[Edge]:
-    """For the number of its leaf, a row that meets no other premise takes the usual edge."""
-    edges = list(starmap(Edge, zip_longest(premises, fork.shares or (), fork.children)))
-    if wanted.gives == "leaf" and edges[-1].premise != ():
-        edges.append(edges.pop(fork.usual - 1)._replace(premise=()))
-    return edges
-
-
-def _leaf(leaf: flow.Leaf, number: int, classes: Sequence[Value], wanted: Wanted) -> Leaf:
-    if wanted.gives == "leaf":
-        return Leaf(number, {})
-    if wanted.gives == "class":
-        return Leaf(classes[leaf.label], {classes[n]: part for n, part in leaf.votes.items()})
-    part = float(leaf.probabilities.get(classes.index(wanted.key) if classes else 0, 0))
-    return Leaf(part, {wanted.key: part})
 
 
 def _check_mixing(plan: flow.Plan) -> None:
@@ -438,11 +405,3 @@ def respelling_marks(attribute: Attribute) -> str:
 def _never_composed() -> list[str]:
     """Such as the sign for ohms, which is spelt as the Greek letter."""
     return [c for c in map(chr, range(0x30000)) if not is_normalized("NFC", c)]
-
-
-def check_depth(model: Model, most: int, language: str) -> None:
-    if model.depth > most:
-        raise DataError(
-            f"this tree is {model.depth:,} tests deep, and {language} can run at most {most}; "
-            "learn it with --max-depth, or export it to prolog"
-        )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pyid3.data.raw import Note, warn_of
 from pyid3.errors import DataError, suggestion
 from pyid3.model import Model
-from pyid3.plan.code import Wanted
+from pyid3.plan.code import Program
 
 FORMATS = ("prolog", "sql", "python", "dot", "svg", "png")
 
@@ -39,11 +39,11 @@ def export(
         return dot.encode() if to == "dot" else picture.rendered(dot, to)
     if depth is not None or slide:
         raise DataError("only a picture can be limited in depth; code must hold the whole tree")
-    wanted = Wanted.of(model, gives, label)
-    if wanted.gives == "probability" and label is None:
-        tell([Note(f"this gives the probability of {wanted.label!r}; --class names another")])
+    program = Program(model, gives, label)
+    if program.gives == "probability" and label is None:
+        tell([Note(f"this gives the probability of {program.label!r}; --class names another")])
     if to == "sql":
-        text = sql.to_sql(model, dialect, wanted)
-        tell(sql.sql_notes(model, dialect))
+        text = sql.to_sql(program, dialect)
+        tell(list(sql.sql_notes(model, dialect)))
         return text.encode()
-    return (prolog.to_prolog if to == "prolog" else python.to_python)(model, wanted).encode()
+    return (prolog.to_prolog if to == "prolog" else python.to_python)(program).encode()

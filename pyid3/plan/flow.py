@@ -30,7 +30,7 @@ Cells = Callable[[int], Any]
 Question = Callable[[Cells], Any]
 
 LARGEST = 1e150  # beyond this a sum might overflow, which is left to Prolog
-_TOLERANCE = 1e-6  # as in weights.pl
+TOLERANCE = 1e-6  # as in weights.pl
 _FEW_BRANCHES = 6
 
 
@@ -227,7 +227,7 @@ class Plan:
                         sums[label, own] += shares * part
         best, most = np.zeros(count, dtype=np.intp), np.full(count, -np.inf)
         for label in self.order:
-            leads = votes[label] - most > _TOLERANCE
+            leads = votes[label] - most > TOLERANCE
             best[leads], most[leads] = label, votes[label, leads]
         return best, probabilities[best, np.arange(count)], probabilities.T
 

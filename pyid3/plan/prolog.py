@@ -5,28 +5,24 @@ from itertools import chain, count, starmap
 
 from pyid3.data.meaning import Categories, as_value, unknown_numbers, unknown_words
 from pyid3.data.numbers import is_plain
+from pyid3.data.raw import Conventions
 from pyid3.data.related.facts import declaration, predicate_name
 from pyid3.data.schema import Attribute, Heading, held_number
 from pyid3.errors import DataError
-from pyid3.model import Model
+from pyid3.plan.card import Line
 from pyid3.plan.code import (
-    Card,
     Comparison,
     Condition,
     Field,
     Fixed,
     Leaf,
-    Line,
     Missing,
     Part,
     Program,
-    Query,
     RelatedComparison,
     Since,
-    SumComparison,
-    Wanted,
+    Sum,
     has_spaces,
-    program_of,
     respelling_marks,
 )
 from pyid3.terms import Term, format_atom, format_term
@@ -34,148 +30,11 @@ from pyid3.terms import Term, format_atom, format_term
 _NUMERIC = {"=": "=:=", "!=": "=\\=", "<=": "=<"}
 _NOMINAL = {"=": "==", "!=": "\\=="}
 
-_SUMMARIES = """\
-% The mean, the least and the greatest of no numbers fail.
-summary(count, Numbers, Count) :-
-    length(Numbers, Count).
-summary(sum, [], 0).
-summary(sum, [First|Others], Sum) :-
-    summary(sum, Others, Rest),
-    Sum is First + Rest.
-summary(mean, [First|Others], Mean) :-
-    summary(sum, [First|Others], Sum),
-    length([First|Others], Count),
-    Mean is float(Sum) / Count.
-summary(least, [Only], Only).
-summary(least, [First, Second|Others], Least) :-
-    Lesser is min(First, Second),
-    summary(least, [Lesser|Others], Least).
-summary(greatest, [Only], Only).
-summary(greatest, [First, Second|Others], Greatest) :-
-    Greater is max(First, Second),
-    summary(greatest, [Greater|Others], Greatest).
-"""
-
-
-_SINCE = """\
-% since(Time, AsOf, Seconds): Seconds is ? unless Time is earlier. A bare date counts whole days.
-since(Time, AsOf, Seconds) :-
-    microseconds(AsOf, Now),
-    (   microseconds(Time, Then),
-        ( Time = date(_) -> Age is Now - Now mod 86400000000 - Then ; Age is Now - Then ),
-        Age > 0
-    ->  Seconds is Age / 1.0e6
-    ;   Seconds = (?)
-    ).
-
-time_since(Type, Name, Row, Seconds) :-
-    as_of(Row, AsOf),
-    value(Name, Row, Number),
-    Time =.. [Type, Number],
-    since(Time, AsOf, Seconds),
-    Seconds \\== (?).
-
-microseconds(date(Days), Count) :-
-    number(Days),
-    Count is floor(float(Days)) * 86400000000.
-microseconds(datetime(Seconds), Count) :-
-    number(Seconds),
-    Count is round(Seconds * 1.0e6).
-"""
-
-
-def _as_of_clause(as_of: Attribute, main: Heading) -> str:
-    if isinstance(as_of, Fixed):
-        time = format_term(Term(as_of.kind, held_number(as_of.number)))
-        return f"% Related rows are seen as of this time.\nas_of(_, {time}).\n"
-    if as_of.name not in main.columns:
-        raise DataError(
-            f"{main.name!r} had no column {as_of.name!r} in training, so its facts have none"
-        )
-    return (
-        f"as_of(Row, {as_of.kind}(Time)) :-\n"
-        f"    (   {_value(as_of, 'Known')}\n    ->  Time = Known\n"
-        "    ;   throw(error(domain_error(as_of_time, Row), _))\n    ).\n"
-    )
-
-
-def _table_clauses(model: Model, as_of: Attribute | None) -> list[str]:
-    """The declarations of the tables, and a way in by the main one."""
-    steps = (each for name, each in model.schema.full_names.items() if name in model.needed)
-    main = model.schema.main_table
-    assert main
-    headings = dict.fromkeys([main, *(each.join.end for each in steps if each.join)])
-    cells = [f"V{number}" for number, _ in enumerate(main.columns, start=1)]
-    row = _goal(main, cells)
-    return [
-        "% The facts of these tables are yours to load; `pyid3 convert --model` writes them.\n"
-        + "".join(map(declaration, headings)),
-        "% classified(?Fact, -Answer) classifies each row of the main table in turn.\n"
-        f"classified({row}, Answer) :-\n    {row},\n    classify([{', '.join(cells)}], Answer).\n",
-        _SUMMARIES,
-        *([_as_of_clause(as_of, main), _SINCE] if as_of else []),
-    ]
-
-
-def _related_goals(part: RelatedComparison, number: str) -> str:
-    """`number` keeps the variables apart from those of other parts of the clause."""
-    join = _Join(part.query, number)
-    cell = "1" if part.field is None else join.variable(part.field)
-    body = join.goals() + ([] if part.field is None else [f"{cell} \\== (?)"])
-    text = "(" + ",\n        ".join(body) + ")"
-    if part.exists is not None:
-        return ("\\+ \\+ " if part.exists else "\\+ ") + text
-    found, total = f"Ns{number}", f"N{number}"
-    summed = f"findall({cell}, {text}, {found}),\n    summary({part.function}, {found}, {total})"
-    return f"{summed}, {_limited(total, part)}"
-
-
-class _Join:
-    def __init__(self, query: Query, number: str) -> None:
-        self._query, self._prefix = query, f"R{number}_"
-        self._variables: dict[tuple[int, str], str] = {}
-        self._elapsed: dict[Since, str] = {}
-
-    def variable(self, attribute: Attribute) -> str:
-        if isinstance(attribute, Since):
-            self.variable(attribute.time)
-            return self._elapsed.setdefault(attribute, f"{self._prefix}T{len(self._elapsed)}")
-        return self._cell(attribute.step if isinstance(attribute, Field) else 0, attribute.name)
-
-    def _cell(self, step: int, column: str) -> str:
-        return self._variables.setdefault((step, column), f"{self._prefix}{len(self._variables)}")
-
-    def goals(self) -> list[str]:
-        checks = list(map(self._check, self._query.conditions))
-        joins = [each.join for each in self._query.steps if each.join]
-        for step, join in enumerate(joins):
-            self._variables |= {(step + 1, b): self._cell(step, a) for a, b in join.keys}
-        own = (pair for pair in self._variables.items() if pair[0][0] == 0)
-        found = [f"value({format_atom(name)}, Row, {cell})" for (_, name), cell in own]
-        for step, join in enumerate(joins):
-            found += [f"{self._cell(step, key)} \\== (?)" for key, _ in join.keys if step]
-            cells = [self._variables.get((step + 1, name), "_") for name in join.end.columns]
-            found.append(_goal(join.end, cells))
-        for since, seconds in self._elapsed.items():
-            time = f"{since.time.kind}({self.variable(since.time)})"
-            found += [f"as_of(Row, {seconds}_), since({time}, {seconds}_, {seconds})"]
-        return [*found, *checks]
-
-    def _check(self, part: Comparison | Missing) -> str:
-        if isinstance(part, Missing):
-            return f"{self.variable(part.attribute)} {_NOMINAL['!=' if part.negated else '=']} (?)"
-        cells = {each: self.variable(each) for each in _compared(part)}
-        return ", ".join([*(f"{each} \\== (?)" for each in cells.values()), _test(part, cells)])
-
-
-def _goal(table: Heading, cells: list[str]) -> str:
-    return f"{format_atom(predicate_name(table), functor=True)}({', '.join(cells)})"
-
-
+# A predicate that is defined here must be listed in `data/related/facts.py`, or a table may clash.
 _HEAD = """\
 % A decision model exported by pyid3.
 %
-% classify(+Row, -Answer) gives {wanted}.
+% classify(+Row, -Answer) gives {purpose}.
 % Row lists the values in the order of column/2.
 % A number may be plain or cts(Number), and ? is unknown. A date counts days since 1970, a date
 % with a time counts seconds, and so do a time of day and a duration. A category is an atom or an
@@ -187,84 +46,45 @@ _ENCODING = """\
 :- endif.
 """
 _EXPOSED = """\
-classify(Row, Count) :-
-    rate(Row, Rate),
-    (   {value}
-    ->  ( Time >= 0 -> Count is Rate * Time ; throw(error(domain_error(exposure, Row), _)) )
-    ;   Count = Rate
-    ).
-"""
-
+(   {value}
+    ->  ( Time >= 0 -> Answer is Rate * Time ; throw(error(domain_error(exposure, Row), _)) )
+    ;   Answer = Rate
+    )"""
 _ONE_LEAF = """\
-{name}(Row, Answer) :-
-    reaches(0, Row, Leaf),
-    leaf(Leaf, Answer).
-
 reaches(Node, Row, Leaf) :-
     (   branch(Node, Row, Child)
     ->  reaches(Child, Row, Leaf)
     ;   Leaf = Node
     ).
 """
-_HEAVIEST = """\
-classify(Row, Class) :-
-    findall(Label-Part, reaches(0, Row, Label, Part), Parts),
-    findall(Label, class(Label), [First|Others]),
-    total(Parts, First, 0, Weight),
-    heaviest(Others, Parts, First, Weight, Class).
+_MIXING = """\
+% Where no branch fits, each child counts by its share. A scorecard's parts are all added so.
+reaches(leaf(Parts), _, Key, Weight) :-
+    each_of(Parts, part(Key, Weight)).
+reaches(Node, Row, Key, Weight) :-
+    (   branch(Node, Row, Child)
+    ->  Share = 1
+    ;   share(Node, Row, Share, Child)
+    ),
+    reaches(Child, Row, Key, Whole),
+    Weight is Share * Whole.
 
+total([], _, Sum, Sum).
+total([Own-Weight|Parts], Key, Sum0, Sum) :-
+    (   Own == Key
+    ->  Sum1 is Sum0 + Weight
+    ;   Sum1 = Sum0
+    ),
+    total(Parts, Key, Sum1, Sum).
+"""
+_HEAVIEST = """\
 heaviest([], _, Class, _, Class).
 heaviest([Next|Others], Parts, Best, Most, Class) :-
     total(Parts, Next, 0, Weight),
-    (   Weight > Most + 1.0e-6
+    (   Weight > Most + {tie}
     ->  heaviest(Others, Parts, Next, Weight, Class)
     ;   heaviest(Others, Parts, Best, Most, Class)
     ).
-"""
-_TOTAL = """\
-{name}(Row, Sum) :-
-    findall(Label-Part, reaches(0, Row, Label, Part), Parts),
-    class(Class),
-    total(Parts, Class, 0.0, Sum).
-"""
-_MIXING = """\
-% Where no branch fits, each counts by its share of the training cases.
-reaches(Node, _, Class, Probability) :-
-    leaf(Node, Class, Probability).
-reaches(Node, Row, Class, Part) :-
-    (   branch(Node, Row, Child)
-    ->  Share = 1
-    ;   share(Node, Child, Share)
-    ),
-    reaches(Child, Row, Class, Probability),
-    Part is Share * Probability.
-
-total([], _, Sum, Sum).
-total([Label-Part|Parts], Class, Sum0, Sum) :-
-    (   Label == Class
-    ->  Sum1 is Sum0 + Part
-    ;   Sum1 = Sum0
-    ),
-    total(Parts, Class, Sum1, Sum).
-"""
-_ADDING = """\
-added(Part, Row, Sums0, Sums) :-
-    (   points(Part, Row, Points)
-    ->  plus_times(Sums0, 1, Points, Sums1),
-        Earlier is Part - 1,
-        added(Earlier, Row, Sums1, Sums)
-    ;   Sums = Sums0
-    ).
-
-line(Row, Name, Slopes, Low, Middle, High, Points) :-
-    ( value(Name, Row, X) -> Offset is max(Low, min(High, X)) - Middle ; Offset = 0 ),
-    findall(0, each_of(Slopes, _), Zeros),
-    plus_times(Zeros, Offset, Slopes, Points).
-
-plus_times([], _, [], []).
-plus_times([X|Xs], Factor, [Y|Ys], [Z|Zs]) :-
-    Z is X + Factor * Y,
-    plus_times(Xs, Factor, Ys, Zs).
 """
 _HELPERS = """\
 % Fails if the value is unknown.
@@ -323,108 +143,140 @@ each_of([_|Others], Each) :-
 one_of(Value, Values) :-
     \\+ \\+ each_of(Values, Value).
 """
+_SUMMARIES = """\
+% The mean, the least and the greatest of no numbers fail.
+summary(count, Numbers, Count) :-
+    length(Numbers, Count).
+summary(sum, [], 0).
+summary(sum, [First|Others], Sum) :-
+    summary(sum, Others, Rest),
+    Sum is First + Rest.
+summary(mean, [First|Others], Mean) :-
+    summary(sum, [First|Others], Sum),
+    length([First|Others], Count),
+    Mean is float(Sum) / Count.
+summary(least, [Only], Only).
+summary(least, [First, Second|Others], Least) :-
+    Lesser is min(First, Second),
+    summary(least, [Lesser|Others], Least).
+summary(greatest, [Only], Only).
+summary(greatest, [First, Second|Others], Greatest) :-
+    Greater is max(First, Second),
+    summary(greatest, [Greater|Others], Greatest).
+"""
+_SINCE = """\
+% since(Time, AsOf, Seconds): Seconds is ? unless Time is earlier. A bare date counts whole days.
+since(Time, AsOf, Seconds) :-
+    microseconds(AsOf, Now),
+    (   microseconds(Time, Then),
+        ( Time = date(_) -> Age is Now - Now mod 86400000000 - Then ; Age is Now - Then ),
+        Age > 0
+    ->  Seconds is Age / 1.0e6
+    ;   Seconds = (?)
+    ).
+
+time_since(Type, Name, Row, Seconds) :-
+    as_of(Row, AsOf),
+    value(Name, Row, Number),
+    Time =.. [Type, Number],
+    since(Time, AsOf, Seconds),
+    Seconds \\== (?).
+
+microseconds(date(Days), Count) :-
+    number(Days),
+    Count is floor(float(Days)) * 86400000000.
+microseconds(datetime(Seconds), Count) :-
+    number(Seconds),
+    Count is round(Seconds * 1.0e6).
+"""
 
 
-def to_prolog(model: Model, wanted: Wanted) -> str:
-    main = model.schema.main_table
+def to_prolog(program: Program) -> str:
+    model, main = program.model, program.schema.main_table
     names = enumerate(main.columns if main else model.schema.names, start=1)
-    columns = _predicate([_fact("column", name, number) for number, name in names], "column(_, _)")
-    program = program_of(model, wanted)
-    name = "rate" if program.exposure else "classify"
-    parts = (
-        _card(program, wanted, name) if isinstance(program, Card) else _nodes(program, wanted, name)
-    )
-    if program.exposure:
-        parts.append(_EXPOSED.format(value=_value(program.exposure, "Time")))
-    tables = _table_clauses(model, program.as_of) if main else []
-    text = "\n".join([*tables, columns, _readings(model, program), *parts, _HELPERS])
-    return "\n".join([_HEAD.format(wanted=wanted), *([] if text.isascii() else [_ENCODING]), text])
-
-
-def _readings(model: Model, program: Program | Card) -> str:
-    def reading(attribute: Attribute) -> str:
-        missing = model.conventions.missing_in(attribute.name, attribute.values)
-        numbers = [form(each) for each in unknown_numbers(missing) for form in (held_number, float)]
-        if attribute.numeric:
-            words = sorted(unknown_words(missing) - {"?"})
-            return _fact("column_reading", attribute.name, [*words, *numbers], "number")
-        categories = Categories(attribute.values, missing, model.conventions.version)
-        words = sorted(categories.unknown - {"?"})
-        is_coded = any(is_plain(str(each)) for each in (*categories.spellings, *words))
-        doubtful = [*respelling_marks(attribute), *"0123456789" * is_coded]
-        doubtful += ["\xa0"] * has_spaces(attribute, model.conventions)
-        if {"true", "false"} & {*categories.spellings}:
-            doubtful = [""]
-        category = Term("category", list(attribute.values), doubtful)
-        return _fact("column_reading", attribute.name, list(map(as_value, words)), category)
-
-    return (
+    columns = [_fact("column", name, number) for number, name in names]
+    readings = [_reading(each, model.conventions) for each in program.cells]
+    sections = [
+        *(_table_clauses(program, main) if main else []),
+        _predicate(columns, "column(_, _)"),
         "% column_reading(Name, Unknown, Type): Type is number or category(Values, Doubtful).\n"
         "% A new category must have none of the Doubtful parts.\n"
-    ) + _predicate(list(map(reading, program.cells)), "column_reading(_, _, _)")
+        + _predicate(readings, "column_reading(_, _, _)"),
+        *_nodes(program),
+        _HELPERS,
+    ]
+    encoding = [] if all(map(str.isascii, sections)) else [_ENCODING]
+    return "\n".join([_HEAD.format(purpose=program.purpose), *encoding, *sections])
 
 
-def _nodes(program: Program, wanted: Wanted, name: str) -> list[str]:
-    leaves = {index: node for index, node in enumerate(program.nodes) if isinstance(node, Leaf)}
-    forks = {index: node for index, node in enumerate(program.nodes) if isinstance(node, list)}
-    edges = [(index, edge) for index, node in forks.items() for edge in node]
-    clauses = [
-        f"branch({index}, {'Row' if premise else '_'}, {child}){_body(premise)}."
-        for index, (premise, _, child) in edges
+def _reading(attribute: Attribute, conventions: Conventions) -> str:
+    missing = conventions.missing_in(attribute.name, attribute.values)
+    if attribute.numeric:
+        numbers = [form(each) for each in unknown_numbers(missing) for form in (held_number, float)]
+        words = sorted(unknown_words(missing) - {"?"})
+        return _fact("column_reading", attribute.name, [*words, *numbers], "number")
+    categories = Categories(attribute.values, missing, conventions.version)
+    words = sorted(categories.unknown - {"?"})
+    is_coded = any(is_plain(str(each)) for each in (*categories.spellings, *words))
+    doubtful = [*respelling_marks(attribute), *"0123456789" * is_coded]
+    doubtful += ["\xa0"] * has_spaces(attribute, conventions)
+    if {"true", "false"} & {*categories.spellings}:
+        doubtful = [""]
+    category = Term("category", list(attribute.values), doubtful)
+    return _fact("column_reading", attribute.name, list(map(as_value, words)), category)
+
+
+def _nodes(program: Program) -> list[str]:
+    """An inner node is known by its number, and a leaf by what it holds."""
+    mixes = program.mixes
+
+    def child(index: int) -> str:
+        if not isinstance(node := program.nodes[index], Leaf):
+            return str(index)
+        parts = [Term("part", *each) for each in node.parts.items()]
+        return format_term(Term("leaf", parts if mixes else node.answer))
+
+    def share_clause(index: int, share: float | Line, to: str) -> str:
+        if not isinstance(share, Line):
+            return f"share({index}, _, {format_term(share)}, {to})."
+        low, middle, high = map(format_term, share[1:])
+        value = _value(program.schema.attributes[share.column], "X")
+        offset = f"Offset is max({low}, min({high}, X)) - {middle}"
+        return f"share({index}, Row, Offset, {to}) :-\n    {value}, {offset}."
+
+    edges = [
+        (n, *e) for n, node in enumerate(program.nodes) if isinstance(node, list) for e in node
+    ]
+    branches = [
+        f"branch({index}, {'Row' if premise else '_'}, {child(to)}){_body(premise)}."
+        for index, premise, _, to in edges
         if premise is not None
     ]
-    branches = "% branch(Node, Row, Child)\n" + _predicate(clauses, "branch(_, _, _)")
+    sections = ["% branch(Node, Row, Child)\n" + _predicate(branches, "branch(_, _, _)")]
+    if not mixes:
+        return [*sections, _classify(program, child(0)), _ONE_LEAF]
+    shares = [share_clause(index, share, child(to)) for index, _, share, to in edges if share]
+    sections.append("% share(Node, Row, Share, Child)\n" + _predicate(shares, "share(_, _, _, _)"))
+    sections += [_classify(program, "0"), _MIXING]
+    return sections + [_HEAVIEST.format(tie=format_term(program.tie))] * (program.gives == "class")
+
+
+def _classify(program: Program, root: str) -> str:
+    result = "Rate" if program.exposure else "Answer"
+    goals = [f"findall(Key-Weight, reaches({root}, Row, Key, Weight), Parts)"]
     if not program.mixes:
-        answers = [_fact("leaf", index, leaf.answer) for index, leaf in leaves.items()]
-        return [
-            branches,
-            "% leaf(Node, Answer)\n" + _predicate(answers, ""),
-            _ONE_LEAF.format(name=name),
-        ]
-    parts = [_fact("leaf", n, *pair) for n, leaf in leaves.items() for pair in leaf.parts.items()]
-    shares = [_fact("share", index, child, share) for index, (_, share, child) in edges if share]
-    return [
-        _predicate([_fact("class", key) for key in program.keys], ""),
-        branches,
-        "% leaf(Node, Answer, Weight)\n" + _predicate(parts, ""),
-        "% share(Node, Child, Share)\n" + _predicate(shares, "share(_, _, _)"),
-        _HEAVIEST if wanted.gives == "class" else _TOTAL.format(name=name),
-        _MIXING,
-    ]
-
-
-def _card(card: Card, wanted: Wanted, name: str) -> list[str]:
-    names = [f"Total{n}" for n, _ in enumerate(card.plan.base, start=1)]
-    if wanted.gives == "class":
-        labels = [f"Answer = ({format_term(each)})" for each in card.plan.classes]
-        contests = card.contests(names, format_term)
-        ways = [
-            f"{', '.join(each)}\n    ->  {own}" for each, own in zip(contests, labels, strict=False)
-        ]
-        result = "(   " + "\n    ;   ".join([*ways, labels[-1]]) + "\n    )"
+        goals = [f"reaches({root}, Row, leaf({result}))"]
+    elif program.gives == "class":
+        first, others = format_term(program.keys[0]), format_term(program.keys[1:])
+        goals.append(f"total(Parts, {first}, 0, Most)")
+        goals.append(f"heaviest({others}, Parts, {first}, Most, Answer)")
     else:
-        result = f"Answer is float({card.formula(names, wanted, '2.0 ** min(1000, {})')})"
-    clauses = []
-    for number, part in enumerate(card.parts, start=1):
-        if isinstance(part, Line):
-            line = map(format_term, (part.attribute.name, *part[1:]))
-            clauses.append(
-                f"points({number}, Row, Points) :- line(Row, {', '.join(line)}, Points)."
-            )
-            continue
-        clauses += [
-            f"points({number}, {'Row' if premise else '_'}, {format_term(points)}){_body(premise)}."
-            for premise, points in zip(*part, strict=True)
-            if premise is not None
-        ]
-    start = f"added({len(card.parts)}, Row, {format_term(card.plan.base)}, Totals)"
-    totals = f"[{', '.join(names if any(each in result for each in names) else '_' * len(names))}]"
-    return [
-        "% points(Part, Row, Points): the first clause that fits counts.\n"
-        + _predicate(clauses, "points(_, _, _)"),
-        f"{name}(Row, Answer) :-\n    {start},\n    Totals = {totals},\n    {result}.\n",
-        _ADDING,
-    ]
+        totals = {f"Total{n}": format_term(key) for n, key in enumerate(program.keys, start=1)}
+        goals += [f"total(Parts, {key}, 0.0, {name})" for name, key in totals.items()]
+        goals.append(f"{result} is {program.formula([*totals], '2.0 ** min(1000, {})')}")
+    if program.exposure:
+        goals.append(_EXPOSED.format(value=_value(program.exposure, "Time")))
+    return "classify(Row, Answer) :-\n    " + ",\n    ".join(goals) + ".\n"
 
 
 def _predicate(clauses: list[str], head: str) -> str:
@@ -442,25 +294,25 @@ def _body(premise: Sequence[Condition]) -> str:
         text = condition.written(lambda each: _part(each, next(numbers)), ", ".join, " ; ".join)
         return f"\\+ ({text})" if condition.negated else text
 
-    if len(premise) == 1:
-        return f" :- {goal(premise[0])}"
     return " :-\n    " + ",\n    ".join(map(goal, premise)) if premise else ""
 
 
 def _part(part: Part, number: str) -> str:
+    """`number` keeps the variables apart from those of other parts of the clause."""
     match part:
         case Missing(attribute, negated):
             return "\\+ " * (not negated) + _value(attribute, "_")
+        case RelatedComparison():
+            return _Join(part, number).goals()
         case Comparison(left, "=", str() | int() as value) if not left.numeric:
             return _value(left, format_term(value))
-        case Comparison():
+        case Comparison(Sum(terms=terms) as total):
+            cells = {each: f"S{number}_{index}" for index, (_, each) in enumerate(terms)}
+            amount = total.written(lambda each: f"float({cells[each]})", format_term)
+            test = _test(part, {total: amount})
+        case _:
             cells = {each: x + number for each, x in zip(_compared(part), "XY", strict=False)}
             test = _test(part, cells)
-        case SumComparison():
-            cells = {each: f"S{number}_{index}" for index, (_, each) in enumerate(part.terms)}
-            test = _limited(part.sum(lambda each: f"float({cells[each]})", format_term), part)
-        case _:
-            return _related_goals(part, number)
     return ", ".join([*starmap(_value, cells.items()), test])
 
 
@@ -484,5 +336,91 @@ def _test(part: Comparison, cells: dict[Attribute, str]) -> str:
     return f"{left} {signs.get(part.operator, part.operator)} {right}"
 
 
-def _limited(amount: str, part: SumComparison | RelatedComparison) -> str:
-    return f"{amount} {_NUMERIC.get(part.operator, part.operator)} {format_term(part.right)}"
+# Related tables
+
+
+def _table_clauses(program: Program, main: Heading) -> list[str]:
+    """The declarations of the tables, and a way in by the main one."""
+    model = program.model
+    steps = (each for name, each in model.schema.full_names.items() if name in model.needed)
+    headings = dict.fromkeys([main, *(each.join.end for each in steps if each.join)])
+    cells = [f"V{number}" for number, _ in enumerate(main.columns, start=1)]
+    row = _goal(main, cells)
+    return [
+        "% The facts of these tables are yours to load; `pyid3 convert --model` writes them.\n"
+        + "".join(map(declaration, headings)),
+        "% classified(?Fact, -Answer) classifies each row of the main table in turn.\n"
+        f"classified({row}, Answer) :-\n    {row},\n    classify([{', '.join(cells)}], Answer).\n",
+        _SUMMARIES,
+        *([_as_of_clause(program.as_of, main), _SINCE] if program.as_of else []),
+    ]
+
+
+def _as_of_clause(as_of: Attribute, main: Heading) -> str:
+    if isinstance(as_of, Fixed):
+        time = format_term(Term(as_of.kind, held_number(as_of.number)))
+        return f"% Related rows are seen as of this time.\nas_of(_, {time}).\n"
+    if as_of.name not in main.columns:
+        raise DataError(
+            f"{main.name!r} had no column {as_of.name!r} in training, so its facts have none"
+        )
+    return (
+        f"as_of(Row, {as_of.kind}(Time)) :-\n"
+        f"    (   {_value(as_of, 'Known')}\n    ->  Time = Known\n"
+        "    ;   throw(error(domain_error(as_of_time, Row), _))\n    ).\n"
+    )
+
+
+class _Join:
+    """A test on related rows. A cell gets its variable when some goal first needs it."""
+
+    def __init__(self, part: RelatedComparison, number: str) -> None:
+        self._part, self._number = part, number
+        self._variables: dict[tuple[int, str], str] = {}
+        self._elapsed: dict[Since, str] = {}
+
+    def goals(self) -> str:
+        part, found, total = self._part, f"Ns{self._number}", f"N{self._number}"
+        cell = "1" if part.field is None else self._variable(part.field)
+        checks = list(map(self._check, part.query.conditions))
+        checks += [] if part.field is None else [f"{cell} \\== (?)"]
+        body = "(" + ",\n        ".join([*self._rows(), *checks]) + ")"
+        if part.exists is not None:
+            return ("\\+ \\+ " if part.exists else "\\+ ") + body
+        test = f"{total} {_NUMERIC.get(part.operator, part.operator)} {format_term(part.right)}"
+        summary = f"summary({part.function}, {found}, {total})"
+        return f"findall({cell}, {body}, {found}),\n    {summary}, {test}"
+
+    def _variable(self, attribute: Attribute) -> str:
+        if isinstance(attribute, Since):
+            self._variable(attribute.time)
+            return self._elapsed.setdefault(attribute, f"R{self._number}_T{len(self._elapsed)}")
+        return self._cell(attribute.step if isinstance(attribute, Field) else 0, attribute.name)
+
+    def _cell(self, step: int, name: str) -> str:
+        return self._variables.setdefault((step, name), f"R{self._number}_{len(self._variables)}")
+
+    def _rows(self) -> list[str]:
+        joins = [each.join for each in self._part.query.steps if each.join]
+        for step, join in enumerate(joins):
+            self._variables |= {(step + 1, b): self._cell(step, a) for a, b in join.keys}
+        own = (pair for pair in self._variables.items() if pair[0][0] == 0)
+        found = [f"value({format_atom(name)}, Row, {cell})" for (_, name), cell in own]
+        for step, join in enumerate(joins):
+            found += [f"{self._cell(step, key)} \\== (?)" for key, _ in join.keys if step]
+            cells = [self._variables.get((step + 1, name), "_") for name in join.end.columns]
+            found.append(_goal(join.end, cells))
+        for since, seconds in self._elapsed.items():
+            time = f"{since.time.kind}({self._variable(since.time)})"
+            found += [f"as_of(Row, {seconds}_), since({time}, {seconds}_, {seconds})"]
+        return found
+
+    def _check(self, part: Comparison | Missing) -> str:
+        if isinstance(part, Missing):
+            return f"{self._variable(part.attribute)} {_NOMINAL['!=' if part.negated else '=']} (?)"
+        cells = {each: self._variable(each) for each in _compared(part)}
+        return ", ".join([*(f"{each} \\== (?)" for each in cells.values()), _test(part, cells)])
+
+
+def _goal(table: Heading, cells: list[str]) -> str:
+    return f"{format_atom(predicate_name(table), functor=True)}({', '.join(cells)})"

@@ -2,44 +2,38 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
 from pyid3.data import meaning, numbers, times
 from pyid3.data.meaning import Categories, Quantities
 from pyid3.data.schema import DATE_KINDS, Attribute
 from pyid3.errors import DataError
 from pyid3.model import Model
-from pyid3.plan.code import (
-    Card,
-    Comparison,
-    Condition,
-    Leaf,
-    Line,
-    Missing,
-    Part,
-    Program,
-    SumComparison,
-    Wanted,
-    check_depth,
-    program_of,
-)
+from pyid3.plan.card import Line
+from pyid3.plan.code import Comparison, Condition, Leaf, Missing, Program, Sum
 
 _MAX_DEPTH = 800  # a call for each level, within Python's usual limit
 
-_HEAD = '''"""A decision model exported by pyid3. After the model comes how a cell is read."""
+_MODULE = '''\
+"""A decision model exported by pyid3. After the model comes how a cell is read."""
 
 from __future__ import annotations
 
-'''
-_PREDICT = '''
-# This gives {wanted}.
+{imports}
+
+
+# This gives {purpose}.
 def predict(row):
     """`row` is a mapping from column name to value. None or NaN is unknown."""
     row = {{name: read(row[name]) for name, read in COLUMNS.items()}}
-'''
+{code}
 
+{definitions}
+
+COLUMNS = {{
+{columns}}}
+'''
 _EXPOSED = """    exposure = row[{name!r}]
     if exposure < 0 or exposure >= 1e100:
         raise ValueError("an exposure must be a finite number, 0 or more")
@@ -48,17 +42,17 @@ _EXPOSED = """    exposure = row[{name!r}]
 
 def _rate(row):
 """
-_PICK = """    weights, best = _node_0(row), CLASSES[0]
-    for label in CLASSES:
-        if weights.get(label, 0) > weights.get(best, 0) + 1e-6:
+_PICK = """    classes = {classes!r}
+    totals, best = _node_0(row), classes[0]
+    for label in classes:
+        if totals.get(label, 0) > totals.get(best, 0) + {tie!r}:
             best = label
     return best
 """
-_SUM = "    return sum(_node_0(row).values())\n"
 _MIX = '''
 
 def _mix(*parts):
-    """Where a test cannot be answered, each branch counts by its share of the training cases."""
+    """Adds up a scorecard's parts, or the branches of a test that cannot be answered."""
     mixed = {}
     for share, weights in parts:
         for label, weight in weights.items():
@@ -67,28 +61,24 @@ def _mix(*parts):
 '''
 
 
-def to_python(model: Model, wanted: Wanted) -> str:
+def to_python(program: Program) -> str:
+    model = program.model
     if model.needed & {model.schema.as_of, *(e.name for e in model.schema.attributes if e.join)}:
         raise DataError(
             "this model reads related tables, which the one row that Python code is given has "
             "not; export it to sql or prolog, or use predict"
         )
-    check_depth(model, _MAX_DEPTH, "Python")
-    program = program_of(model, wanted)
-    typed = model.typed_label if wanted.gives == "class" else lambda answer: answer
+    program.check_depth(_MAX_DEPTH, "Python")
     exposed = _EXPOSED.format(name=program.exposure.name) if program.exposure else ""
-    if isinstance(program, Card):
-        body = _card(program, typed, wanted)
-    else:
-        body = _nodes(program, typed, wanted.gives)
-    code = _PREDICT.format(wanted=wanted) + exposed + body
-    needed = [each for each in model.schema.attributes if each.name in model.needed]
-    readers = {each.name: _reader(each, model) for each in needed}
-    imports, definitions = _carried_source(name for name, _ in readers.values())
-    columns = "".join(
-        f"    {column!r}: {name}{given!r},\n" for column, (name, given) in readers.items()
+    readers = [(each.name, *_reader(each, model)) for each in program.cells]
+    imports, definitions = _carried_source(reader for _, reader, _ in readers)
+    return _MODULE.format(
+        imports=imports,
+        purpose=program.purpose,
+        code=exposed + _nodes(program),
+        definitions=definitions,
+        columns="".join(f"    {name!r}: {reader}{given!r},\n" for name, reader, given in readers),
     )
-    return f"{_HEAD}{imports}\n\n{code}\n\n{definitions}\n\nCOLUMNS = {{\n{columns}}}\n"
 
 
 def _reader(attribute: Attribute, model: Model) -> tuple[str, tuple[object, ...]]:
@@ -102,9 +92,9 @@ def _reader(attribute: Attribute, model: Model) -> tuple[str, tuple[object, ...]
     return Quantities.__name__, (attribute.kind, convention, missing, style, model.edges(name))
 
 
-def _nodes(program: Program, typed: Callable[[Any], Any], gives: str) -> str:
+def _nodes(program: Program) -> str:
     """The end of `predict`, and a function for each inner node."""
-    mixes = program.mixes
+    mixes, typed = program.mixes, program.typed
 
     def result(index: int) -> str:
         if not isinstance(node := program.nodes[index], Leaf):
@@ -112,53 +102,35 @@ def _nodes(program: Program, typed: Callable[[Any], Any], gives: str) -> str:
         parts = {typed(key): part for key, part in node.parts.items()}
         return repr(parts if mixes else typed(node.answer))
 
-    lines = []
+    def factor(share: float | Line) -> str:
+        if not isinstance(share, Line):
+            return repr(share)
+        cell = _operand(program.schema.attributes[share.column])
+        held = f"min(max({cell}, {share.low}), {share.high})"
+        return f"{held} - {share.middle} if {cell} == {cell} else 0"
+
+    if not mixes:
+        code = f"    return {result(0)}\n"
+    elif program.gives == "class":
+        code = _PICK.format(classes=list(map(typed, program.keys)), tie=program.tie) + _MIX
+    else:
+        answer = program.formula([f"totals[{key!r}]" for key in program.keys], "2 ** min(1000, {})")
+        code = f"    totals = _node_0(row)\n    return {answer}\n{_MIX}"
     for index, node in enumerate(program.nodes):
         if isinstance(node, Leaf):
             continue
-        lines += ["", "", f"def _node_{index}(row):"]
+        code += f"\n\ndef _node_{index}(row):\n"
         for premise, _, child in node:
             if premise:
                 test = " and ".join(map(_condition, premise))
-                lines += [f"    if {test}:", f"        return {result(child)}"]
+                code += f"    if {test}:\n        return {result(child)}\n"
             elif premise is not None:
-                lines.append(f"    return {result(child)}")
+                code += f"    return {result(child)}\n"
                 break
         else:
-            shares = [f"        ({share!r}, {result(child)})," for _, share, child in node if share]
-            lines += ["    return _mix(", *shares, "    )"]
-    if not mixes:
-        return "\n".join([f"    return {result(0)}", *lines, ""])
-    if gives == "class":
-        lines += ["", "", f"CLASSES = {list(map(typed, program.keys))!r}"]
-    return (_PICK if gives == "class" else _SUM) + _MIX + "\n".join([*lines, ""])
-
-
-def _card(card: Card, typed: Callable[[Any], Any], wanted: Wanted) -> str:
-    names = [f"total_{n}" for n, _ in enumerate(card.plan.base, start=1)]
-    lines = ["    points = [", f"        {card.plan.base},"]
-    lines += [f"        _part_{n}(row)," for n, _ in enumerate(card.parts, start=1)]
-    lines += ["    ]", f"    [{', '.join(names)}] = map(sum, zip(*points))"]
-    if wanted.gives == "class":
-        *labels, last = map(typed, card.plan.classes)
-        for label, conditions in zip(labels, card.contests(names, repr), strict=True):
-            lines += [f"    if {' and '.join(conditions)}:", f"        return {label!r}"]
-        lines.append(f"    return {last!r}")
-    else:
-        lines.append(f"    return {card.formula(names, wanted, '2 ** min(1000, {})')}")
-    for number, part in enumerate(card.parts, start=1):
-        lines += ["", "", f"def _part_{number}(row):"]
-        if isinstance(part, Line):
-            cell = f"row[{part.attribute.name!r}]"
-            held = f"min(max({cell}, {part.low}), {part.high}) - {part.middle}"
-            lines.append(f"    offset = {held} if {cell} == {cell} else 0")
-            lines.append(f"    return [slope * offset for slope in {part.slopes}]")
-            continue
-        for premise, points in zip(part.premises[:-1], part.points, strict=False):
-            test = " and ".join(map(_condition, premise or ())) or "False"
-            lines += [f"    if {test}:", f"        return {points}"]
-        lines.append(f"    return {part.points[-1]}")
-    return "\n".join([*lines, ""])
+            parts = (f"        ({factor(e.share)}, {result(e.child)}),\n" for e in node if e.share)
+            code += f"    return _mix(\n{''.join(parts)}    )\n"
+    return code
 
 
 def _condition(condition: Condition) -> str:
@@ -166,29 +138,23 @@ def _condition(condition: Condition) -> str:
     return f"not ({text})" if condition.negated else text
 
 
-def _part(part: Part) -> str:
-    match part:
-        case Comparison():
-            return _comparison(part)
-        case SumComparison():
-            total = part.sum(lambda attribute: f"float(row[{attribute.name!r}])", repr)
-            return f"{total} {part.operator} {part.right!r}"
-        case Missing(attribute, negated):
-            is_known = _comparison(Comparison(attribute, "=", attribute))
-            return is_known if negated else f"not ({is_known})"
-    raise AssertionError(part)
-
-
-def _comparison(condition: Comparison) -> str:
-    attribute, operator, given = condition.left, condition.operator, condition.right
-    left = f"row[{attribute.name!r}]"
-    right = f"row[{given.name!r}]" if isinstance(given, Attribute) else repr(given)
+def _part(part: Comparison | Missing) -> str:
+    if isinstance(part, Missing):
+        is_known = _part(Comparison(part.attribute, "=", part.attribute))
+        return is_known if part.negated else f"not ({is_known})"
+    left, operator, right = _operand(part.left), part.operator, _operand(part.right)
     plain = f"{left} {'==' if operator == '=' else operator} {right}"
-    if attribute.numeric:  # an unknown number is NaN, which differs from everything
+    if part.left.numeric:  # an unknown number is NaN, which differs from everything
         return f"({left} < {right} or {left} > {right})" if operator == "!=" else plain
-    if isinstance(given, Attribute):
+    if isinstance(part.right, Attribute):
         return f"None not in ({left}, {right}) and {plain}"
     return f"{left} not in (None, {right})" if operator == "!=" else plain
+
+
+def _operand(operand: object) -> str:
+    if isinstance(operand, Sum):
+        return operand.written(lambda each: f"float({_operand(each)})", repr)
+    return f"row[{operand.name!r}]" if isinstance(operand, Attribute) else repr(operand)
 
 
 def _carried_source(names: Iterable[str]) -> tuple[str, str]:

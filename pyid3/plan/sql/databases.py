@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any
 
 from pyid3.data.meaning import PADDING
 from pyid3.data.schema import GREATEST, Attribute
 from pyid3.errors import DataError
-from pyid3.plan.sql.dialect import case, indented, number_sql
+from pyid3.plan.sql.dialect import Template, Values, case, indented, number_sql
 from pyid3.plan.sql.reading import Arms, Reading
 
-_PADDING_CODES = [ord(character) for character in PADDING]
 _NUMBER = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]+)?$"
 _MINUTES = ":[0-5][0-9]"
 _ISO_MOMENT = (
@@ -24,9 +22,13 @@ class SQLite(Reading):
     """Any column may hold numbers or text, and times are text."""
 
     quote = "`"  # in double quotes, the name of a column that is missing would be taken for text
-
-    def number(self, number: Any) -> str:
-        return number_sql(number)
+    is_text = "(TYPEOF({}) = 'text')".format
+    as_text = "(CAST({} AS TEXT) COLLATE BINARY)".format
+    tidy = f"TRIM({{}}, CHAR({', '.join(str(ord(each)) for each in PADDING)}))".format
+    has_any = "{} GLOB '*[{}]*'".format
+    character = "CHAR({})".format
+    positive = "NULLIF(MAX({}, 0), 0)".format
+    number = staticmethod(number_sql)
 
     def moment(self, when: datetime) -> str:
         return self.text(when.isoformat(" ", "microseconds").rstrip("0").rstrip("."))
@@ -37,24 +39,6 @@ class SQLite(Reading):
         if self.conventions.version == 1:  # which also takes the text '7' for a parent's 7
             ways.append(f"{parent} = {child} + 0 AND {child} = {parent} || ''")
         return f"({' OR '.join(ways)})"
-
-    def is_text(self, column: str) -> str:
-        return f"(TYPEOF({column}) = 'text')"
-
-    def as_text(self, column: str) -> str:
-        return f"(CAST({column} AS TEXT) COLLATE BINARY)"
-
-    def character(self, code: int) -> str:
-        return f"CHAR({code})"
-
-    def tidy(self, column: str) -> str:
-        return self.trimmed(column)
-
-    def trimmed(self, text: str) -> str:
-        return f"TRIM({text}, CHAR({', '.join(map(str, _PADDING_CODES))}))"
-
-    def has_any(self, text: str, characters: str) -> str:
-        return f"{text} GLOB '*[{characters}]*'"
 
     def failure(self, message: str, cell: str, kind: str) -> str:
         return f"JSON_EXTRACT('{{}}', {self.text(message)} || COALESCE({cell}, ''))"
@@ -120,9 +104,6 @@ class SQLite(Reading):
         whole = f"STRFTIME('%s', SUBSTR({moment}, 1, {10 if by_day else 19})) * 1000000"
         return whole if by_day else f"({whole} + ROUND(('0' || SUBSTR({moment}, 20)) * 1e6))"
 
-    def positive(self, number: str) -> str:
-        return f"NULLIF(MAX({number}, 0), 0)"
-
     def spans(self, column: str) -> Arms:
         tidy = self.tidy(column)
         colon, rest = f"INSTR({tidy}, ':')", f"LTRIM(SUBSTR({tidy}, 2), '0123456789')"
@@ -141,9 +122,16 @@ class PostgreSQL(Reading):
     """Every cell is read through its text, which for a REAL is the decimal that it prints as."""
 
     most_tests = 1_600
+    as_text = 'CAST({} AS TEXT) COLLATE "C"'.format
+    trimmed = f"TRIM({{}}, CONCAT({', '.join(f'CHR({ord(each)})' for each in PADDING)}))".format
+    matches = "{} ~* '{}'".format
+    has_any = "{} ~ '[{}]'".format
+    interval_seconds = "CAST(EXTRACT(EPOCH FROM CAST({} AS INTERVAL)) AS DOUBLE PRECISION)".format
+    # COALESCE turns a domain into the type that it stands for.
+    has_type: Template = "PG_TYPEOF(COALESCE({}, NULL)) = ANY ('{{{}}}'::REGTYPE[])".format
     _TYPES: Mapping[str, str] = {"text": "TEXT", "number": "FLOAT8", "moment": "TIMESTAMP"}
 
-    def subquery(self, table: str, values: Mapping[str, str], source: str) -> str:
+    def subquery(self, table: str, values: Values, source: str) -> str:
         # Without an OFFSET, the planner would copy the SQL of a value to each place that uses it.
         return super().subquery(table, values, f"{source} OFFSET 0".lstrip())
 
@@ -151,22 +139,6 @@ class PostgreSQL(Reading):
         # Only an escape string has backslashes that mean the same under every setting.
         literal = super().text(value)
         return "E" + literal.replace("\\", "\\\\") if "\\" in literal else literal
-
-    def as_text(self, column: str) -> str:
-        return f'CAST({column} AS TEXT) COLLATE "C"'
-
-    def trimmed(self, text: str) -> str:
-        return f"TRIM({text}, CONCAT({', '.join(map(self.character, _PADDING_CODES))}))"
-
-    def matches(self, text: str, pattern: str) -> str:
-        return f"{text} ~* '{pattern}'"
-
-    def has_any(self, text: str, characters: str) -> str:
-        return f"{text} ~ '[{characters}]'"
-
-    def has_type(self, column: str, types: str) -> str:
-        # COALESCE turns a domain into the type that it stands for.
-        return f"PG_TYPEOF(COALESCE({column}, NULL)) = ANY ('{{{types}}}'::REGTYPE[])"
 
     def is_text(self, column: str) -> str:
         numbers = "bool,int2,int4,int8,float4,float8,numeric,money"
@@ -199,9 +171,6 @@ class PostgreSQL(Reading):
         when = case([(self.matches(text, ":.*[-+ZU]"), in_utc)], f"CAST({unrounded} AS TIMESTAMP)")
         return [(f"{self.has_type(column, 'date,timestamp,timestamptz')} OR {is_iso}", when)]
 
-    def interval_seconds(self, interval: str) -> str:
-        return f"CAST(EXTRACT(EPOCH FROM CAST({interval} AS INTERVAL)) AS DOUBLE PRECISION)"
-
     def is_span(self, column: str) -> str:
         """Programs differ on the days of a year, so an interval must have no years."""
         has_years = self.matches(self.tidy(column), "year|[0-9]y|[1-9][0-9]*-[0-9]+( |$)")
@@ -223,20 +192,16 @@ class PostgreSQL(Reading):
 
 class DuckDB(PostgreSQL):
     most_tests = Reading.most_tests
+    text = Reading.text
+    iso_text = Reading.tidy
+    matches = "REGEXP_MATCHES({}, '{}', 'i')".format
+    has_any = "REGEXP_MATCHES({}, '[{}]')".format
+    interval_seconds = "EPOCH_US(CAST({} AS INTERVAL)) / 1e6".format
 
-    def text(self, value: object) -> str:
-        return Reading.text(self, value)
-
-    def subquery(self, table: str, values: Mapping[str, str], source: str) -> str:
+    def subquery(self, table: str, values: Values, source: str) -> str:
         # A name given in the list itself would hide the column of that name from its own SQL.
-        listed = ",\n".join(values.values())
+        listed = ",\n".join(sql for _, sql in values.values())
         return f"(SELECT\n{indented(listed)}\n{source}) AS {table}({', '.join(values)})"
-
-    def matches(self, text: str, pattern: str) -> str:
-        return f"REGEXP_MATCHES({text}, '{pattern}', 'i')"
-
-    def has_any(self, text: str, characters: str) -> str:
-        return f"REGEXP_MATCHES({text}, '[{characters}]')"
 
     def has_type(self, column: str, types: str) -> str:
         starts = types.replace("timetz", "time with").replace(",", "|")
@@ -253,12 +218,6 @@ class DuckDB(PostgreSQL):
         finite = f"GREATEST(-{most}, LEAST({most}, CAST({tidy} AS DOUBLE)))"
         return [(self.matches(tidy, _NUMBER), finite)]
 
-    def iso_text(self, column: str) -> str:
-        return self.tidy(column)
-
-    def interval_seconds(self, interval: str) -> str:
-        return f"EPOCH_US(CAST({interval} AS INTERVAL)) / 1e6"
-
     def is_span(self, column: str) -> str:
         return self.has_type(column, "interval")
 
@@ -267,6 +226,9 @@ class MySQL(Reading):
     """MySQL 8 and MariaDB 10.6, or later."""
 
     quote = "`"
+    is_text = "(COLLATION({}) <> 'binary')".format
+    as_text = "CONVERT({} USING utf8mb4) COLLATE utf8mb4_bin".format
+    without_zeros = "REGEXP_REPLACE({}, '[.]?0*$', '')".format
     _TYPES: Mapping[str, str] = {
         "text": "TEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin",
         "number": "DOUBLE",
@@ -274,10 +236,10 @@ class MySQL(Reading):
         "integer": "INT",
     }
 
-    def select(self, result: str, *tables: tuple[str, Mapping[str, tuple[str, str]]]) -> str:
+    def select(self, result: str, **tables: Values) -> str:
         """In MariaDB a subquery in FROM cannot see the row, but JSON_TABLE can."""
         sources = []
-        for table, values in tables:
+        for table, values in tables.items():
             array = ",\n".join(sql for _, sql in values.values())
             columns = ",\n".join(
                 f"{name} {self._TYPES[kind]} PATH '$[{index}]'"
@@ -290,7 +252,7 @@ class MySQL(Reading):
                     f"/*M! JSON_TABLE(JSON_ARRAY */ ( /*!80014 SELECT */{listed}) /*M! {typed} */ "
                     f"AS {table} /*!80014 ({', '.join(values)}) */"
                 )
-            else:
+            elif values:
                 sources.append(f"JSON_TABLE(JSON_ARRAY({listed}){typed} AS {table}")
         # RAND turns off MariaDB's cache of answers, which takes 'a' and 'A' for the same row.
         return f"(SELECT {result} FROM {', '.join(sources)} WHERE RAND() >= 0)"
@@ -311,9 +273,6 @@ class MySQL(Reading):
                 )
         return super().over_cells(body, attributes)
 
-    def as_text(self, column: str) -> str:
-        return f"CONVERT({column} USING utf8mb4) COLLATE utf8mb4_bin"
-
     def trimmed(self, text: str) -> str:
         return f"REGEXP_REPLACE({text}, {self.text(f'^[{PADDING}]+|[{PADDING}]+$')}, '')"
 
@@ -323,12 +282,6 @@ class MySQL(Reading):
     def matches(self, text: str, pattern: str) -> str:
         # In MySQL, $ also matches before a last form feed.
         return f"{text} REGEXP '(?s){pattern.removesuffix('$')}(?!.)'"
-
-    def without_zeros(self, text: str) -> str:
-        return f"REGEXP_REPLACE({text}, '[.]?0*$', '')"
-
-    def is_text(self, column: str) -> str:
-        return f"(COLLATION({column}) <> 'binary')"
 
     def has_any(self, text: str, characters: str) -> str:
         return f"({text} REGEXP {self.text(f'[{characters}]')})"

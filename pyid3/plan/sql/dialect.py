@@ -5,7 +5,7 @@ Standard SQL is here. The named databases and browsing have the other dialects.
 
 import re
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -20,17 +20,10 @@ from pyid3.data.related.joins import child_first, link_of
 from pyid3.data.schema import DATE_KINDS, Attribute, Join
 from pyid3.data.times import DAY, is_standard_time, moment, seconds
 from pyid3.errors import DataError
-from pyid3.plan.code import (
-    Comparison,
-    Field,
-    Fixed,
-    Missing,
-    Part,
-    Query,
-    RelatedComparison,
-    Since,
-    SumComparison,
-)
+from pyid3.plan.code import Comparison, Field, Fixed, Missing, Part, RelatedComparison, Since, Sum
+
+Template = Callable[..., str]  # puts pieces of SQL into a larger one
+Values = Mapping[str, tuple[str, str]]  # the type and the SQL of each name
 
 # Stands for a line break within a name or a value, so that indenting leaves it alone.
 NEW_LINE = "\udc0a"
@@ -45,10 +38,14 @@ _FUNCTIONS = {
 
 @dataclass(frozen=True)
 class Computed(Attribute):
-    """An attribute that is no plain column of the row, with the `sql` of its value."""
+    """An attribute that is no plain column of the row, with the `sql` of its value.
+
+    Within a subquery, a cell is read from the `stored` column. A field is `reached` by a join.
+    """
 
     sql: str = ""
-    is_bare: str = ""  # SQL that is true of a date with no time of day, among moments
+    stored: str = ""
+    reached: Join | None = None
 
 
 class Dialect:
@@ -57,6 +54,8 @@ class Dialect:
     most_tests = 1_900  # each is a column of a subquery
     quote = '"'  # around a name
     guard: str | None = None  # a line for the first CASE
+    positive: Template = "NULLIF(GREATEST({}, 0), 0)".format  # NULL unless it is above 0
+    microseconds: Callable[[Attribute, bool], str]  # from 1970 to a time, or to its day's start
 
     def __init__(self, conventions: Conventions) -> None:
         self.conventions = conventions
@@ -67,8 +66,6 @@ class Dialect:
             return f"{self.operand(part.attribute)} IS {'NOT ' * part.negated}NULL"
         if isinstance(part, RelatedComparison):
             return self.related(part)
-        if isinstance(part, SumComparison):
-            return f"{self.total(part)} {part.operator} {self.number(part.right)}"
         left, sign, right = part.left, part.operator.replace("!=", "<>"), part.right
         if isinstance(right, Attribute):
             return f"{self.operand(left, right)} {sign} {self.operand(right, left)}"
@@ -77,7 +74,7 @@ class Dialect:
         return self.membership(left, right if isinstance(right, tuple) else (right,), sign == "<>")
 
     def related(self, part: RelatedComparison) -> str:
-        value = Subquery(part.query, self).value(part)
+        value = Subquery(part, self).value()
         if part.exists is None:
             return self.condition(Comparison(value, part.operator, part.right))
         return f"{'' if part.exists else 'NOT '}{value.sql}"
@@ -92,8 +89,8 @@ class Dialect:
     def membership(self, attribute: Attribute, values: Iterable[Any], negated: bool) -> str:
         return among(self.operand(attribute), map(self.text, values), negated)
 
-    def total(self, part: SumComparison) -> str:
-        return part.sum(self.double, self.number)
+    def total(self, terms: Sum) -> str:
+        return terms.written(self.double, self.number)
 
     def double(self, attribute: Attribute) -> str:
         """The cell of a number. Decimals would be added exactly, which the tree does not do."""
@@ -101,10 +98,15 @@ class Dialect:
 
     def column(self, attribute: Attribute) -> str:
         if isinstance(attribute, Since):
-            return self._since(attribute)
+            return self.since(attribute)
+        if isinstance(attribute, Sum):
+            return self.total(attribute)
         return attribute.sql if isinstance(attribute, Computed) else self.name(attribute.name)
 
-    def _since(self, since: Since) -> str:
+    def since(self, since: Since) -> str:
+        return f"{self.positive(self.age(since))} / 1e6"
+
+    def age(self, since: Since) -> str:
         """Whole microseconds subtract exactly. A bare date counts only whole days."""
 
         def counted(time: Attribute) -> str:
@@ -114,31 +116,15 @@ class Dialect:
             seconds = time.number * (DAY if time.kind == "date" else 1)
             return str(round((seconds // DAY * DAY if by_day else seconds) * 10**6))
 
-        age, time = f"{counted(since.as_of)}\n  - {counted(since.time)}", since.time
-        if isinstance(time, Computed) and time.is_bare and since.as_of.kind == "datetime":
-            wait = f"CASE WHEN {time.is_bare} THEN {DAY * 10**6 - 1} ELSE 0 END"
-            return f"({self.positive(f'{age} - {wait}')} + {wait}) / 1e6"
-        return self.positive(age) + " / 1e6"
-
-    def is_bare_date(self, column: str) -> str:
-        """Empty if the `column` can be trusted to hold only moments."""
-        return ""
-
-    def microseconds(self, time: Attribute, by_day: bool) -> str:
-        """Those from 1970 to `time`, or to the start of its day."""
-        raise NotImplementedError
-
-    def positive(self, number: str) -> str:
-        """NULL unless the `number` is above 0."""
-        return f"NULLIF(GREATEST({number}, 0), 0)"
+        return f"{counted(since.as_of)}\n  - {counted(since.time)}"
 
     def read(self, column: str, attribute: Attribute) -> str:
         """What conditions are to test, given the SQL of a `column` that holds `attribute`."""
         return column
 
-    def own_cell(self, table: str, attribute: Attribute) -> str:
-        """How a subquery reads `attribute` in the row of the main `table`."""
-        return self.read(f"{table}.{self.name(attribute.name)}", attribute)
+    def own_cell(self, column: str, attribute: Attribute) -> str:
+        """As `read`, for a subquery that reads a `column` of the main table."""
+        return self.read(column, attribute)
 
     def same_key(self, parent: str, child: str, child_name: str) -> str:
         """The parent comes first, since SQLite compares by the collation of the left side."""
@@ -148,20 +134,15 @@ class Dialect:
         """The whole expression, of which `body` has the conditions on `attributes`."""
         return body
 
-    def select(self, result: str, *tables: tuple[str, Mapping[str, tuple[str, str]]]) -> str:
-        """`result`, in terms of named values that are each worked out once.
-
-        Each of `tables` has a name, and the type and SQL of each value. These may use the values
-        of the table before it.
-        """
+    def select(self, result: str, **tables: Values) -> str:
+        """`result`, of values that are each worked out once. A table may use the one before it."""
         source = ""
-        for table, values in tables:
-            listed = {name: sql for name, (_, sql) in values.items()}
-            source = f"FROM {self.subquery(table, listed, source)}"
+        for table, values in tables.items():
+            source = f"FROM {self.subquery(table, values, source)}" if values else source
         return f"(SELECT {result} {source})"
 
-    def subquery(self, table: str, values: Mapping[str, str], source: str) -> str:
-        listed = ",\n".join(f"{sql} AS {name}" for name, sql in values.items())
+    def subquery(self, table: str, values: Values, source: str) -> str:
+        listed = ",\n".join(f"{sql} AS {name}" for name, (_, sql) in values.items())
         return f"(SELECT\n{indented(listed)}\n{source}) AS {table}"
 
     def name(self, name: str) -> str:
@@ -201,7 +182,7 @@ class Standard(Dialect):
         return f"LOWER({text})" if _is_flag(attribute) and _is_flag(other) else text
 
     def positive(self, number: str) -> str:
-        return self.select("CASE WHEN n > 0 THEN n END", ("elapsed", {"n": ("number", number)}))
+        return self.select("CASE WHEN n > 0 THEN n END", elapsed={"n": ("number", number)})
 
     def microseconds(self, time: Attribute, by_day: bool) -> str:
         """They share no arithmetic on dates, so this counts days, in years from 1 March."""
@@ -226,7 +207,7 @@ class Standard(Dialect):
             parts["minutes"] = f"{part(12, 2)} * 60 + {part(15, 2)}"
             parts["seconds"] = part(18, 9, "DOUBLE PRECISION")
             total += " + ROUND((minutes * 60 + seconds) * 1000000)"
-        return self.select(total, ("parts", {name: ("number", sql) for name, sql in parts.items()}))
+        return self.select(total, parts={name: ("number", sql) for name, sql in parts.items()})
 
     def membership(self, attribute: Attribute, values: Iterable[Any], negated: bool) -> str:
         literals = (literal for value in values for literal in self._literals(value, attribute))
@@ -277,52 +258,51 @@ def _holds_words(attribute: Attribute) -> bool:
 class Subquery:
     """A test on related rows, which names the main table to reach its row."""
 
-    def __init__(self, query: Query, dialect: Dialect) -> None:
-        self._query, self._dialect = query, dialect
-        self._joins: list[Join] = [step.join for step in query.steps if step.join]
+    def __init__(self, part: RelatedComparison, dialect: Dialect) -> None:
+        self._part, self._dialect = part, dialect
+        self._joins = [step.join for step in part.query.steps if step.join]
         main = self._joins[0].start.name
         letter = "s" if main.lower().startswith("r") else "r"
         self._tables = [dialect.name(main), *(f"{letter}{n + 1}" for n in range(len(self._joins)))]
 
-    def value(self, part: RelatedComparison) -> Computed:
-        """What `part` compares, or just whether there are any rows if that is all that it asks."""
+    def value(self) -> Computed:
+        """What is compared, or just whether there are any rows if that is all that is asked."""
+        part, dialect = self._part, self._dialect
         if part.exists is not None:
             return Computed("", "discrete", sql=f"EXISTS {self._select('1')}")
         if part.field is None:
             return Computed("", "continuous", sql=self._select("COUNT(*)"))
-        cell, dialect = self._placed(part.field), self._dialect
+        cell = self._placed(part.field)
         value = (dialect.double if part.function in ("sum", "mean") else dialect.column)(cell)
         total = self._select(_FUNCTIONS[part.function].format(value))
         return Computed(cell.name, cell.kind, sql=total)
 
-    def _placed(self, attribute: Attribute) -> Attribute:
-        """A field has its full name, by which the conventions know it."""
-        if isinstance(attribute, Since):
-            return replace(
-                attribute, time=self._placed(attribute.time), as_of=self._placed(attribute.as_of)
-            )
-        if isinstance(attribute, Fixed):
-            return attribute
-        if not isinstance(attribute, Field):
-            return Computed(
-                **vars(attribute), sql=self._dialect.own_cell(self._tables[0], attribute)
-            )
-        name = f"{self._joins[attribute.step - 1].end.name}.{attribute.name}"
-        typed = Attribute(name, attribute.kind, attribute.values)
-        column = self._column(attribute.step, attribute.name)
-        is_bare = self._dialect.is_bare_date(column) if typed.kind == "datetime" else ""
-        return Computed(**vars(typed), sql=self._dialect.read(column, typed), is_bare=is_bare)
+    def _placed(self, each: Any) -> Any:
+        """With each cell as the subquery reads it. Conventions know a field by its full name."""
+        if isinstance(each, Since | Comparison | Missing):
+            return replace(each, **{name: self._placed(v) for name, v in vars(each).items()})
+        if isinstance(each, Field):
+            join, column = self._joins[each.step - 1], self._column(each.step, each.name)
+            typed = Attribute(f"{join.end.name}.{each.name}", each.kind, each.values)
+            sql = self._dialect.read(column, typed)
+            return Computed(**vars(typed), sql=sql, stored=column, reached=join)
+        if type(each) is Attribute:
+            column = self._column(0, each.name)
+            sql = self._dialect.own_cell(column, each)
+            return Computed(each.name, each.kind, each.values, sql=sql, stored=column)
+        return each
 
     def _column(self, step: int, name: str) -> str:
         return f"{self._tables[step]}.{self._dialect.name(name)}"
 
     def _select(self, result: str) -> str:
         (first, tie), *others = map(self._step, range(1, len(self._tables)))
+        conditions = map(self._placed, self._part.query.conditions)
         lines = [
             f"SELECT {result} FROM {first}",
             *(f"JOIN {table} ON {keys}" for table, keys in others),
             f"WHERE {tie}",
-            *(f"  AND {self._condition(each)}" for each in self._query.conditions),
+            *(f"  AND {self._dialect.condition(each)}" for each in conditions),
         ]
         return "(\n" + indented("\n".join(lines)) + "\n)"
 
@@ -336,12 +316,6 @@ class Subquery:
             for name, key in zip(link.columns, link.key, strict=True)
         )
         return f"{self._dialect.name(join.end.name)} AS {self._tables[step]}", " AND ".join(keys)
-
-    def _condition(self, part: Comparison | Missing) -> str:
-        placed: dict[str, Any] = {
-            k: self._placed(v) for k, v in vars(part).items() if isinstance(v, Attribute)
-        }
-        return self._dialect.condition(replace(part, **placed))
 
 
 def among(operand: str, literals: Iterable[str], negated: bool = False) -> str:

@@ -7,28 +7,21 @@ database raise an error.
 """
 
 import unicodedata
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 
 from pyid3.data.meaning import Categories, Value, as_value, spelling, tidied, unknown_numbers
 from pyid3.data.numbers import is_bare
 from pyid3.data.raw import Conventions
-from pyid3.data.schema import DATE_KINDS, GREATEST, Attribute, held_number
-from pyid3.data.times import is_standard_time
-from pyid3.plan.code import (
-    Comparison,
-    RelatedComparison,
-    SumComparison,
-    has_spaces,
-    respelling_marks,
-)
+from pyid3.data.schema import DATE_KINDS, EXACT, GREATEST, Attribute, held_number
+from pyid3.data.times import DAY, is_standard_time
+from pyid3.plan.code import Comparison, RelatedComparison, Since, Sum, has_spaces, respelling_marks
 from pyid3.plan.sql.dialect import (
     Computed,
     Dialect,
     Subquery,
+    Template,
     among,
     case,
     decimal,
@@ -39,67 +32,35 @@ Arms = list[tuple[str, str]]
 
 # Only text with a digit, or with more than ASCII, can mean a number or a time to `predict`.
 _FIGURES = "^ -/:-~"
-_EXACT = 2**53
 
 
-class Reading(Dialect, ABC):
+class Reading(Dialect):
     """A subclass says how its database reads each type. A `column` is a quoted name.
 
     `Arms` are those of a CASE: one for each sort of cell that is sure to be read right.
     """
 
+    is_text: Template  # false for a cell that is stored as a number, a boolean or a time
+    as_text: Template  # the cell as text that is compared exactly, letter case and all
+    trimmed: Template  # text without `PADDING` at either end
+    has_any: Template  # whether text has any of some characters, as in a pattern's brackets
+    failure: Template  # of a message, a cell and a kind: a value of that kind that raises an error
+    linked: Template = "{} = {}".format  # whether the database takes two keys for the same
+    character: Template = "CHR({})".format
+    without_zeros: Template = "RTRIM(RTRIM({}, '0'), '.')".format
+    moment: Template = "TIMESTAMP '{}'".format
+
+    numbers: Callable[[str], Arms]  # as finite doubles
+    moments: Callable[[str, bool], Arms]  # in UTC, given whether they had a zone in training
+    spans: Callable[[str], Arms]  # durations and times of day, in seconds
+
     def __init__(self, conventions: Conventions) -> None:
         super().__init__(conventions)
         self._aggregates: dict[tuple[str, str], str] = {}  # the name for each type and SQL
 
-    @abstractmethod
-    def is_text(self, column: str) -> str:
-        """False for a cell that is stored as a number, a boolean or a time."""
-
-    @abstractmethod
-    def as_text(self, column: str) -> str:
-        """The cell as text that is compared exactly, letter case and all."""
-
-    @abstractmethod
-    def trimmed(self, text: str) -> str:
-        """Without `PADDING` at either end."""
-
-    @abstractmethod
-    def has_any(self, text: str, characters: str) -> str:
-        """`characters` are as between the brackets of a regular expression."""
-
-    @abstractmethod
-    def failure(self, message: str, cell: str, kind: str) -> str:
-        """A value of this `kind` that raises an error when it is worked out."""
-
-    @abstractmethod
-    def numbers(self, column: str) -> Arms:
-        """For numbers, as finite doubles."""
-
-    @abstractmethod
-    def moments(self, column: str, zoned: bool) -> Arms:
-        """For dates and times, in UTC. The column is `zoned` if it was so in training."""
-
-    @abstractmethod
-    def spans(self, column: str) -> Arms:
-        """For durations and times of day, in seconds."""
-
     def booleans(self, column: str) -> Arms:
         """As 1 and 0, in a database where they are not numbers already."""
         return []
-
-    def linked(self, parent: str, child: str) -> str:
-        """Whether the database takes these keys for the same."""
-        return f"{parent} = {child}"
-
-    def character(self, code: int) -> str:
-        return f"CHR({code})"
-
-    def without_zeros(self, text: str) -> str:
-        return f"RTRIM(RTRIM({text}, '0'), '.')"
-
-    def moment(self, when: datetime) -> str:
-        return f"TIMESTAMP '{when}'"
 
     def number(self, number: Any) -> str:
         return decimal(number)
@@ -107,21 +68,27 @@ class Reading(Dialect, ABC):
     def tidy(self, column: str) -> str:
         return self.trimmed(self.as_text(column))
 
-    def is_bare_date(self, column: str) -> str:
-        return f"LENGTH({self.tidy(column)}) = 10"
-
     def threshold(self, attribute: Attribute, sign: str, number: Any) -> str:
         if attribute.kind not in DATE_KINDS:
             return super().threshold(attribute, sign, number)
         when = threshold_moment(number, attribute.kind, sign)
         return f"{self.column(attribute)} {sign} {self.moment(when)}"
 
-    def total(self, part: SumComparison) -> str:
+    def total(self, terms: Sum) -> str:
         """No partial sum can overflow unless the sum of the sizes does."""
-        sizes = replace(part, terms=tuple((abs(c), each) for c, each in part.terms))
-        size = sizes.sum(lambda each: f"ABS({self.double(each)})", self.number)
+        sizes = replace(terms, terms=tuple((abs(c), each) for c, each in terms.terms))
+        size = sizes.written(lambda each: f"ABS({self.double(each)})", self.number)
         failure = self.failure("pyid3 cannot add so much: ", size, "number")
-        return case([(f"{size} > {self.number(GREATEST)}", failure)], super().total(part))
+        return case([(f"{size} > {self.number(GREATEST)}", failure)], super().total(terms))
+
+    def since(self, since: Since) -> str:
+        """Among related moments, a bare date is first seen on the next day."""
+        time = since.time
+        are_moments = time.kind == since.as_of.kind == "datetime"
+        if not (are_moments and isinstance(time, Computed) and time.reached):
+            return super().since(since)
+        wait = f"CASE WHEN LENGTH({self.tidy(time.stored)}) = 10 THEN {DAY * 10**6 - 1} ELSE 0 END"
+        return f"({self.positive(f'{self.age(since)} - {wait}')} + {wait}) / 1e6"
 
     def same_key(self, parent: str, child: str, child_name: str) -> str:
         if self.conventions.version > 1:
@@ -134,18 +101,18 @@ class Reading(Dialect, ABC):
         cells = {(name := self.name(each.name)): self._cell(name, each) for each in attributes}
         aggregates = {name: each for each, name in self._aggregates.items()}
         for table, values in ("pyid3_related", aggregates), ("pyid3_cells", cells):
-            body = self.select(body, (table, values)) if values else body
+            body = self.select(body, **{table: values}) if values else body
         return body
 
     def related(self, part: RelatedComparison) -> str:
-        value = Subquery(part.query, self).value(part)
+        value = Subquery(part, self).value()
         sql = value.sql if part.exists is None else f"CASE WHEN {value.sql} THEN 1 ELSE 0 END"
         kind = "moment" if value.kind in DATE_KINDS else "number"
         name = self._aggregates.setdefault((kind, sql), f"pyid3_{len(self._aggregates) + 1}")
         named = Computed(value.name, value.kind if value.numeric else "continuous", sql=name)
         return self.condition(Comparison(named, part.operator, part.right))
 
-    def own_cell(self, table: str, attribute: Attribute) -> str:
+    def own_cell(self, column: str, attribute: Attribute) -> str:
         return f"pyid3_cells.{self.name(attribute.name)}"
 
     def read(self, column: str, attribute: Attribute) -> str:
@@ -236,7 +203,7 @@ class Reading(Dialect, ABC):
 
         tidy, is_text = self.tidy(column), self.is_text(column)
         is_stored, has_point = f"NOT {is_text}", f"{tidy} LIKE '%.%'"
-        long = {code for code in codes if isinstance(code, int) and abs(code) >= _EXACT}
+        long = {code for code in codes if isinstance(code, int) and abs(code) >= EXACT}
         numbers = dict.fromkeys(float(code) for code in codes if code not in long)
         arms = [
             (f"{is_stored} AND {tidy} = '{day} 00:00:00'", self.text(day))
@@ -248,7 +215,7 @@ class Reading(Dialect, ABC):
         shortest = case([(is_decimal, self.without_zeros(tidy))], tidy)
         if long:  # which a double cannot tell apart
             is_float = f"({has_point} OR LOWER({tidy}) LIKE '%e%')"
-            arms.append((f"{is_float} AND ABS({number}) >= {_EXACT}", failure))
+            arms.append((f"{is_float} AND ABS({number}) >= {EXACT}", failure))
         if numbers:
             listed = ", ".join(self.number(held_number(each)) for each in numbers)
             chosen = " ".join(
