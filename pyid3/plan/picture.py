@@ -17,9 +17,13 @@ from pyid3.errors import DataError, Pyid3Error, count_of
 from pyid3.model import Model
 from pyid3.plan.outline import PALETTE, Box, class_colour, folded, outline, with_readable_thresholds
 
+_List = tuple[str, list[list[list[str]]], list[str]]  # a head, groups of rows by width, and a foot
+
 _BAR_WIDTH = 90
 _MOST_SIDE_BY_SIDE = 12
 _LONGEST_LIST = 160  # characters of an answer that lists values, where room is limited
+_COLUMNS = {90: 1, 48: 2, 34: 1, 30: 2}  # of a list, for each width of its text in characters
+_LEFT = '<br align="left"/>'
 _STYLE = """\
   graph [fontname="Helvetica", fontsize=12, ranksep=0.2, nodesep=0.1, ordering=out];
   node [fontname="Helvetica", fontsize=12, shape=box, style="rounded,filled", color="#888888",
@@ -70,10 +74,8 @@ def rendered(dot: str, to: str) -> bytes:
             f"drawing a picture, or fitting one to a slide, needs Graphviz; export plain dot, or "
             f"install it with:\n    {install_command('graphviz', winget='Graphviz.Graphviz')}"
         )
-    resolution = ["-Gdpi=130"] if to == "png" else []
-    result = subprocess.run(
-        ["dot", f"-T{to}", *resolution], input=dot.encode(), capture_output=True
-    )
+    command = ["dot", "-Tpng", "-Gdpi=130"] if to == "png" else ["dot", f"-T{to}"]
+    result = subprocess.run(command, input=dot.encode(), capture_output=True)
     if result.returncode:
         raise Pyid3Error(f"Graphviz failed: {result.stderr.decode(errors='replace').strip()}")
     return result.stdout
@@ -152,8 +154,8 @@ class _Artist(NamedTuple):
             condition = f"{above} {self._answer(box)}".strip() or "every row"
             if box.edge == "…":
                 condition += f" {box.title}"
-            words = _text(condition, max(30, width - 3 * depth), f"{_LEFT}{indent}&nbsp; &nbsp;")
-            cells = [_cell(f"{indent}{words}&nbsp; &nbsp;{_LEFT}")]
+            words = _hanging(condition, max(30, width - 3 * depth), indent)
+            cells = [_cell(f"{words}&nbsp; &nbsp;{_LEFT}")]
             if box.colour:
                 cells.append(_cell(f"<b>&nbsp;{_text(box.gives)}&nbsp;</b>", _tint(box.colour)))
             elif box.folded:
@@ -184,40 +186,38 @@ class _Artist(NamedTuple):
 
 def _lists(model: Model) -> Iterator[list[str]]:
     """Rules or the parts of a card: in one column, in two, and then with the last ones folded."""
-    rows, name = (_card, "part") if model.style.picture == "card" else (_rules, "rule")
-    shapes = [
-        (columns, *rows(model, width)) for columns, width in ((1, 90), (2, 48), (1, 34), (2, 30))
-    ]
-    total = len(shapes[0][2])
+    head, shapes, foot = (_card if model.style.picture == "card" else _rules)(model)
+    total, name = len(shapes[0]), "part" if head else "rule"
     for kept in total, *range(min(total - 1, 40), 1, -1):
-        for columns, head, groups, foot in shapes:
-            more = [
-                f"… and {count_of(total - kept, f'more {name}')}, which printing the model shows."
-            ]
-            yield _sheet(groups[:kept], columns, head, more * (kept < total) + foot)
+        more = f"… and {count_of(total - kept, f'more {name}')}, which printing the model shows."
+        for columns, groups in zip(_COLUMNS.values(), shapes, strict=True):
+            yield _sheet(groups[:kept], columns, head, [more] * (kept < total) + foot)
 
 
-def _rules(model: Model, width: int) -> tuple[str, list[list[str]], list[str]]:
+def _rules(model: Model) -> _List:
     leaves = call("scores", "leaf_rows", model.schema.term(), model.body)
     colours = (_tint(class_colour(model.schema.target.codes[each[2]])) for each in leaves)
-    texts = (_text(line, width, f"{_LEFT}&nbsp; &nbsp;") + _LEFT for line in str(model).split("\n"))
-    return "", [[f"<tr>{_cell(*each)}</tr>"] for each in zip(texts, colours, strict=False)], []
+    lines = list(zip(str(model).split("\n"), colours, strict=False))
+
+    def row(width: int, text: str, colour: str) -> list[str]:
+        return [f"<tr>{_cell(_hanging(text, width) + _LEFT, colour)}</tr>"]
+
+    return "", [[row(width, *line) for line in lines] for width in _COLUMNS], []
 
 
-def _card(model: Model, width: int) -> tuple[str, list[list[str]], list[str]]:
+def _card(model: Model) -> _List:
     """Points that add are blue, and those that take away are orange."""
+    heading, groups, rule = model.card()
 
-    def row(depth: int, text: str, points: list[float], figures: list[str]) -> str:
+    def row(width: int, depth: int, text: str, points: list[float], figures: list[str]) -> str:
         fills = (_tint(PALETTE[6 if each > 0 else 0]) if each else "white" for each in points)
         cells = [_cell(*each, align="right") for each in zip(figures, fills, strict=True)]
-        indent = "&nbsp;" * 5 * depth
-        words = indent + _text(text, width - 2 * depth, f"{_LEFT}{indent}&nbsp; &nbsp;") + _LEFT
+        words = _hanging(text, width - 2 * depth, "&nbsp;" * 5 * depth) + _LEFT
         return f"<tr>{_cell(words)}{''.join(cells) or '<td></td>' * len(heading)}</tr>"
 
-    heading, groups, rule = model.card()
     head = "".join(_cell(f"<b>&nbsp;{_text(each, 8)}</b>", align="right") for each in heading)
-    rows = [["<hr/>", *(row(*line) for line in lines)] for lines in groups]
-    return f"<tr><td></td>{head}</tr>", rows, rule
+    shapes = [[["<hr/>", *(row(w, *line) for line in each)] for each in groups] for w in _COLUMNS]
+    return f"<tr><td></td>{head}</tr>", shapes, rule
 
 
 def _sheet(
@@ -241,15 +241,16 @@ def _sheet(
     return [f'  sheet [shape=plain, style="", color="#BBBBBB", label=<{table}>];']
 
 
-_LEFT = '<br align="left"/>'
-
-
 def _cell(content: str, fill: str = "white", align: str = "left") -> str:
     return f'<td align="{align}" bgcolor="{fill}">{content}</td>'
 
 
 def _soft(text: str, width: int = 1000) -> str:
     return f'<font color="#444444">{_text(text, width)}</font>' if text else ""
+
+
+def _hanging(text: str, width: int, indent: str = "") -> str:
+    return indent + _text(text, width, f"{_LEFT}{indent}&nbsp; &nbsp;")
 
 
 def _text(text: str, width: int = 1000, between: str = "<br/>") -> str:
