@@ -1,7 +1,7 @@
 """The scikit-learn interface."""
 
 import copy
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from inspect import Parameter, Signature, signature
@@ -16,7 +16,7 @@ from pyid3.bridge import parsed
 from pyid3.data.conform import SchemaReader
 from pyid3.data.detect import MOST_CLASSES
 from pyid3.data.infer import Predicts, infer_table
-from pyid3.data.raw import Conventions, RawTable, WarningNote, warn_of
+from pyid3.data.raw import Conventions, RawColumn, RawTable, WarningNote, warn_of
 from pyid3.data.read import Missing, as_conventions, as_of_text
 from pyid3.data.table import Table
 from pyid3.data.weights import checked_weights, weighted
@@ -31,7 +31,7 @@ from pyid3.options import OPTIONS
 from pyid3.plan.export import export
 from pyid3.plan.flow import Predictions
 from pyid3.reason.editing import Test, edited, with_cutoff
-from pyid3.scoring import Labels, Scoring, label_array, raw_rows, with_target
+from pyid3.scoring import Labels, Scoring, label_array, raw_rows
 from pyid3.settings import as_parameters, background_keys, never_tested, present_costs
 
 Columns = str | int | Collection[str | int] | None
@@ -86,16 +86,17 @@ def _parameters(without: Collection[str]) -> list[str]:
     return [name for name in ("class_weight", *_OPTIONS) if name not in ("algorithm", *without)]
 
 
-def _declaring(algorithm: str, without: Collection[str]) -> Callable[[Any], Any]:
-    """Gives an `__init__` its signature, where scikit-learn, `help` and editors find parameters."""
+def _initializer(preset: str, without: Collection[str]) -> Any:
+    """An `__init__` with the signature in which scikit-learn and `help` find the parameters."""
 
-    def declared(init: Any) -> Any:
-        own, first, *named, _ = signature(_Estimator.__init__).parameters.values()
-        options = (Parameter(n, Parameter.KEYWORD_ONLY, default=None) for n in _parameters(without))
-        init.__signature__ = Signature([own, first.replace(default=algorithm), *named, *options])
-        return init
+    def __init__(self: _Estimator, algorithm: str = preset, **options: Any) -> None:
+        _Estimator.__init__(self, algorithm, **options)
 
-    return declared
+    own, first, *named, _ = signature(_Estimator.__init__).parameters.values()
+    options = (Parameter(n, Parameter.KEYWORD_ONLY, default=None) for n in _parameters(without))
+    parameters = [own, first.replace(default=preset), *named, *options]
+    vars(__init__)["__signature__"] = Signature(parameters)
+    return __init__
 
 
 def _options_help(without: Collection[str]) -> str:
@@ -337,10 +338,7 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     score = _OptionAndMethod()
     _foreign = _FOR_NUMBERS
-
-    @_declaring("auto", _FOR_NUMBERS)
-    def __init__(self, algorithm: str = "auto", **options: Any) -> None:
-        super().__init__(algorithm, **options)
+    __init__ = _initializer("auto", _FOR_NUMBERS)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {**super().get_params(deep), "score": vars(self)["score"]}
@@ -357,8 +355,8 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     def _answers(self, predictions: Predictions) -> NDArray[Any]:
         return self._labels[predictions.classes]
 
-    def _with_targets(self, raw: RawTable, y: Any) -> RawTable:
-        return with_target(raw, Labels.of(y).column)
+    def _target(self, y: Any) -> RawColumn:
+        return Labels(y).column
 
     def _options(self, table: Table, names: list[str]) -> dict[str, Any]:
         options, target = super()._options(table, names), table.schema.target
@@ -376,8 +374,7 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def _labelled_as(self, model: Model, y: Any) -> Model:
         """It gives back labels of the type that `y` has, or else of the model's own."""
-        y = label_array(model.typed_labels) if y is None else y
-        labels = Labels.of(y)
+        labels = Labels(label_array(model.typed_labels) if y is None else y)
         self._labels = labels.in_order_of(model.schema.target)
         is_mixed = len(set(map(type, self._labels.tolist()))) > 1
         self._class_order = np.argsort(self._labels.astype(str) if is_mixed else self._labels)
@@ -425,10 +422,7 @@ class TreeRegressor(RegressorMixin, _Tree):  # type: ignore[misc]
     __doc__ = f"{__doc__}{_options_help(_FOR_CLASSES)}"
     _predicts = "number"
     _foreign = _FOR_CLASSES
-
-    @_declaring("auto", _FOR_CLASSES)
-    def __init__(self, algorithm: str = "auto", **options: Any) -> None:
-        super().__init__(algorithm, **options)
+    __init__ = _initializer("auto", _FOR_CLASSES)
 
     def predict_interval(self, X: Any, coverage: float = 0.9) -> NDArray[np.float64]:
         """For each row, the low and the high end. About this share of new rows lie between them."""
@@ -453,10 +447,7 @@ class RuleListClassifier(_Classifier):
     """
 
     _kind = "rules"
-
-    @_declaring("c45", _FOR_NUMBERS)
-    def __init__(self, algorithm: str = "c45", **options: Any) -> None:
-        super().__init__(algorithm, **options)
+    __init__ = _initializer("c45", _FOR_NUMBERS)
 
     @property
     def rules_(self) -> Any:
@@ -479,9 +470,8 @@ def load(path: PathLike, *, background: PathLike | None = None) -> Any:
 def as_estimator(model: Model, labels: Any = None) -> Any:
     """It gives back classes of the type that `labels` have, or else of the model's own."""
     classes = {"tree": TreeClassifier, "scorecard": TreeClassifier, "rules": RuleListClassifier}
-    estimator = (
-        TreeRegressor if model.predicts_numbers else classes.get(model.kind, _Classifier)
-    )()
+    own = TreeRegressor if model.predicts_numbers else classes.get(model.kind, _Classifier)
+    estimator = own()
     known = estimator.get_params()
     estimator.set_params(**{k: v for k, v in as_parameters(model).items() if k in known})
     names = list(model.input_names or model.schema.names)

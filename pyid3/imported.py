@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,9 +59,7 @@ def from_sklearn(
     steps = _steps(estimator)
     tree = _checked_tree(steps.pop())
     names = _input_names(estimator, columns)
-    features = list(map(_Feature, range(len(names))))
-    for step in steps:
-        features = _transformed(step, features)
+    features = reduce(_transformed, steps, list(map(_Feature, range(len(names)))))
     if len(features) != tree.n_features_in_:
         raise DataError("the steps of this pipeline were not fitted together; fit it again")
     labels = getattr(tree, "classes_", None)
@@ -86,9 +85,7 @@ def from_sklearn(
     halves = {features[n].column for n in tree.tree_.feature[tree.tree_.threshold == 0.5]}
     flags = tuple(a.name for n, a in enumerate(schema.attributes) if a.numeric and n in halves)
     conventions = Conventions(flags=flags or None)
-    model = Model(
-        schema, Written(body), {"edited": [origin]}, conventions, input_names=tuple(names)
-    )
+    model = Model(schema, Written(body), {"edited": [origin]}, conventions, input_names=names)
     return as_estimator(model, labels)
 
 
@@ -113,11 +110,11 @@ def _checked_tree(tree: Any) -> Any:
     return tree
 
 
-def _input_names(estimator: Any, given: Sequence[str] | None) -> list[str]:
+def _input_names(estimator: Any, given: Sequence[str] | None) -> tuple[str, ...]:
     first = next(each for each in _steps(estimator) if not _is_idle(each))
     count = getattr(first, "n_features_in_", 0)
     own = getattr(first, "feature_names_in_", [f"x{index}" for index in range(count)])
-    names = list(map(str, own if given is None else given))
+    names = tuple(map(str, own if given is None else given))
     if len(set(names)) != count:
         raise DataError(f"columns must have {count} different names, one for each input")
     return names
@@ -128,7 +125,7 @@ def _is_idle(step: Any) -> bool:
     return step is None or step == "passthrough" or is_identity
 
 
-def _transformed(step: Any, features: list[_Feature]) -> list[_Feature]:
+def _transformed(features: list[_Feature], step: Any) -> list[_Feature]:
     if _is_idle(step):
         return features
     kind = type(step).__name__
@@ -148,9 +145,8 @@ def _transformed(step: Any, features: list[_Feature]) -> list[_Feature]:
     made = []
     for _, transformer, selection in step.transformers_:
         own = [features[index] for index in _selected(step, selection)]
-        for inner in _steps(transformer) if own and transformer != "drop" else ():
-            own = _transformed(inner, own)
-        made += own if transformer != "drop" else []
+        if own and transformer != "drop":
+            made += reduce(_transformed, _steps(transformer), own)
     return made
 
 
@@ -292,11 +288,9 @@ class _Translator:
         # A new category fails every test, so the side that takes it must be the no.
         no = ways.get(_UNSEEN, max((right, left), key=lambda child: len(sides[child])))
         yes = left + right - no
-        if not sides[yes]:
+        if not (listed := sides[yes]):
             return Term("missing", operand), yes, no, yes
-        test = (
-            Term("in", operand, sides[yes]) if sides[yes][1:] else Term("eq", operand, *sides[yes])
-        )
+        test = Term("in", operand, listed) if listed[1:] else Term("eq", operand, *listed)
         return test, yes, no, ways.get(UNKNOWN, no)
 
 
@@ -309,11 +303,8 @@ def _unweighted(tree: Any) -> Any:
     factors, _, rank, _ = np.linalg.lstsq(weighted, sizes, rcond=None)
     counts = (weighted * factors).round()
     is_exact = np.allclose(weighted * factors, counts, rtol=0, atol=1e-6) and (factors > 0).all()
-    return (
-        counts
-        if rank == len(factors) and is_exact and (counts.sum(axis=1) == sizes).all()
-        else None
-    )
+    adds_up = (counts.sum(axis=1) == sizes).all()
+    return counts if rank == len(factors) and is_exact and adds_up else None
 
 
 def _greatest_below(threshold: float) -> float:

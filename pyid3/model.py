@@ -132,7 +132,13 @@ class Model:
     @cached_property
     def typed_labels(self) -> list[Any]:
         """The classes in order, as values of the type that the labels had."""
-        return _typed_labels(self.schema.target.values, self.label_type)
+        values = self.schema.target.values
+        if self.label_type == "boolean":
+            return [value == "true" for value in values]
+        if self.label_type == "float":
+            return list(map(float, values))
+        is_text = self.label_type == "text" or str in map(type, values)
+        return list(map(str, values) if is_text else values)
 
     @property
     def predicts_numbers(self) -> bool:
@@ -162,11 +168,9 @@ class Model:
 
     def card(self) -> tuple[list[str], list[list[Any]], list[str]]:
         """A scorecard's heading, its groups of lines and its rule; see card_table/5."""
-        heading, groups, rule = call(
-            "models", "card_table", self.schema.term(), self.body, outputs=3
-        )
+        head, groups, rule = call("models", "card_table", self.schema.term(), self.body, outputs=3)
         return (
-            [str(getattr(each, "text", each)) for each in heading],
+            [str(getattr(each, "text", each)) for each in head],
             [[(n, s.text, p, [f.text for f in texts]) for n, s, p, texts in g] for g in groups],
             [each.text for each in rule],
         )
@@ -206,13 +210,11 @@ class Model:
 
     def named_class(self, label: object) -> Value:
         """The class that a user means by `label`, which by default is the class of interest."""
-        classes = self.schema.target.values
         if label is None:
             return self.class_of_interest
-        if (own := self.schema.target.own(label)) not in classes:
-            raise DataError(
-                f"no class {label!r}; {suggestion(str(label), list(map(str, classes)))}"
-            )
+        if (own := self.schema.target.own(label)) not in self.schema.target.values:
+            classes = list(map(str, self.schema.target.values))
+            raise DataError(f"no class {label!r}; {suggestion(str(label), classes)}")
         return own
 
     def with_as_of(self, given: str) -> Self:
@@ -294,16 +296,6 @@ def _reads_and_gives(body: Written) -> Any:
 
 def made_body(predicate: str, *inputs: object) -> Written:
     return Written(call("models", "written", Term(predicate, *inputs)))
-
-
-def _typed_labels(values: Sequence[Value], label_type: LabelType | None) -> list[Any]:
-    if label_type == "boolean":
-        return [value == "true" for value in values]
-    if label_type == "float":
-        return [float(value) for value in values]
-    if label_type == "text" or str in map(type, values):
-        return [str(value) for value in values]
-    return list(values)
 
 
 def _terms(options: dict[str, Any]) -> list[Term]:

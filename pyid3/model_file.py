@@ -14,17 +14,9 @@ from pyid3.files import PathLike, holds, write_atomically
 from pyid3.model import LabelType, Model, made_body, option_values
 from pyid3.terms import Term, Written
 
-_LISTS_OF_WORDS = (
-    "missing",
-    "zoned",
-    "dressed",
-    "ignored",
-    "column_missing",
-    "forced",
-    "flags",
-    "inputs",
-)
 _CHOICES = ("decimal", "date_order", "last_year", "version")
+_TEXTS = ("weight", "as_of")
+_LISTS = [name for name in vars(Conventions()) if name not in (*_CHOICES, *_TEXTS, "bounds")]
 
 
 def save_model(model: Model, path: PathLike) -> None:
@@ -80,17 +72,16 @@ def load_model(path: PathLike, background: PathLike | None = None) -> Model:
         options["background"] = str(Path(background).absolute())
         version = call("models", "background_version", options["background"])
         body = made_body("with_background", version, body)
-    words = {name: tuple(map(str, listed(name))) for name in _LISTS_OF_WORDS if name in reading}
-    inputs = words.pop("inputs", None)
+    words = {name: tuple(map(str, listed(name))) for name in _LISTS if name in reading}
     conventions: Any = words | {name: reading[name] for name in _CHOICES if name in reading}
-    conventions |= {name: str(reading[name]) for name in ("weight", "as_of") if name in reading}
+    conventions |= {name: str(reading[name]) for name in _TEXTS if name in reading}
     return Model(
         Schema(tuple(attributes), Attribute.from_term(target)),
         body,
         options,
         Conventions(**conventions, bounds=tuple(map(bound, listed("bounds"))) or None),
         reading.get("labels"),
-        inputs,
+        tuple(map(str, listed("inputs"))) if "inputs" in reading else None,
         tuple(Spread.from_term(each, source) for each in listed("spreads")),
         listed("one_hot"),
     )

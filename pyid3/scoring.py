@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,7 +108,14 @@ class Scoring(Reasoning):
         return self._model.reader(labelled).table(self._model.schema, needed, labelled.target)
 
     def _with_targets(self, raw: RawTable, y: Any) -> RawTable:
-        return with_target(raw, target_column(y, "target"))
+        column = self._target(y)
+        if len(column.data) != raw.length:
+            raise DataError(f"X has {raw.length:,} rows, but y has {len(column.data):,} labels")
+        name = raw.unused_name(column.name)
+        return replace(raw, columns=[*raw.columns, replace(column, name=name)], target=name)
+
+    def _target(self, y: Any) -> RawColumn:
+        return _column(y, "target")
 
     def evaluate(
         self, X: Any, y: Any = None, sample_weight: Any = None, *, label: object = None
@@ -144,18 +151,7 @@ class Scoring(Reasoning):
         check_output(path, "html")
         table, result = self._assessed(X, y, sample_weight, label)
         raw, reasoner = self._new_rows(X), Reasoner(self._model, lambda _: None)
-        names = [by] if isinstance(by, str) else by
-        if isinstance(names, list | tuple) and (
-            len(names) != raw.length or {*names} <= {*raw.names}
-        ):
-            columns = list(map(raw.column, names))
-        elif len((column := target_column(by, "group")).data) == raw.length:
-            columns = [column]
-        else:
-            raise DataError(
-                f"by must name columns, or have a value for each of {raw.length:,} rows"
-            )
-        groups = [grouping(raw, each, self._model.conventions) for each in columns]
+        groups = [grouping(raw, each, self._model.conventions) for each in _group_columns(raw, by)]
         verdicts = reasoner.claims(claims, data=raw, **scope)
         page = report_page(self._model, table, result, groups, verdicts, Sources(), depth)
         write_atomically(path, page)
@@ -208,6 +204,15 @@ class Scoring(Reasoning):
         return replace(raw, columns=columns)
 
 
+def _group_columns(raw: RawTable, by: Any) -> list[RawColumn]:
+    names = [by] if isinstance(by, str) else by
+    if isinstance(names, list | tuple) and (len(names) != raw.length or {*names} <= {*raw.names}):
+        return list(map(raw.column, names))
+    if len((column := _column(by, "group")).data) != raw.length:
+        raise DataError(f"by must name columns, or have a value for each of {raw.length:,} rows")
+    return [column]
+
+
 def _has_frame(data: Any, name: str) -> bool:
     """Whether `data` is a dict of frames, and not just one of columns."""
     frame = data.get(name) if isinstance(data, Mapping) else None
@@ -232,7 +237,7 @@ def raw_rows(data: Any) -> RawTable:
     return raw
 
 
-def target_column(y: Any, usual_name: str) -> RawColumn:
+def _column(y: Any, usual_name: str) -> RawColumn:
     name = getattr(y := _flat(y), "name", None)
     return series_column(name if isinstance(name, str) and name else usual_name, y)
 
@@ -246,32 +251,19 @@ def _flat(y: Any) -> Any:
     return column_or_1d(np.asarray(y, dtype=object if mixed else None), warn=True)
 
 
-def with_target(raw: RawTable, column: RawColumn) -> RawTable:
-    if len(column.data) != raw.length:
-        raise DataError(f"X has {raw.length:,} rows, but y has {len(column.data):,} labels")
-    name = raw.unused_name(column.name)
-    return replace(raw, columns=[*raw.columns, replace(column, name=name)], target=name)
-
-
 # Class labels as Python users give them, and as they expect them back: of the same type.
 
 _TYPES: dict[type, LabelType] = {str: "text", int: "integer", float: "float", bool: "boolean"}
 
 
-@dataclass(frozen=True)
 class Labels:
     """`distinct` has each label once, and `column` the label of each row."""
 
-    distinct: NDArray[Any]
-    column: RawColumn
-
-    @classmethod
-    def of(cls, y: Any) -> Self:
-        column = _with_levels(target_column(y := _flat(y), "class"))
-        distinct = label_array(column.levels or [], getattr(y, "dtype", None))
-        if any(isinstance(label, float) and not label.is_integer() for label in distinct.tolist()):
+    def __init__(self, y: Any) -> None:
+        self.column = _with_levels(_column(y := _flat(y), "class"))
+        self.distinct = label_array(self.column.levels or [], getattr(y, "dtype", None))
+        if any(isinstance(n, float) and not n.is_integer() for n in self.distinct.tolist()):
             raise DataError("Unknown label type: continuous. For numbers, use TreeRegressor")
-        return cls(distinct, column)
 
     @property
     def type(self) -> LabelType | None:

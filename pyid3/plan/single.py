@@ -66,9 +66,8 @@ class RowReader:
 
     def _number(self, attribute: Attribute) -> Any:
         missing = self._conventions.missing_in(attribute.name)
-        quantity = Quantities(
-            attribute.kind, None, missing, self._conventions.style_of(attribute.name)
-        )
+        style = self._conventions.style_of(attribute.name)
+        quantity = Quantities(attribute.kind, None, missing, style)
         is_plain = attribute.kind == "continuous" and not missing
 
         def read(cell: Any) -> float:
