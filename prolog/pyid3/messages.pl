@@ -112,11 +112,8 @@ reason(ragged(Found, Width)) -->
     [ 'this row has ~d values, but there are ~d columns; '-[Found, Width],
       'quote any value that holds a comma, and write ? for an unknown one' ].
 reason(bad_quotes) -->
-    [ 'a quoted value or a line is not ended properly; write a quote inside quotes as "", ',
-      'or tidy the file with `pyid3 convert`' ].
-reason(other_separator) -->
-    [ 'the columns are not separated by commas; ' ],
-    reason(needs_converting).
+    [ 'a quoted value or a line is not ended properly; write a quote inside quotes as "", or ' ],
+    how_to_tidy.
 reason(bad_type(Name, Type)) -->
     [ '~q cannot have the type ~w; write discrete(Values), binary(Values), '-[Name, brief(Type)],
       'ordered(Values), continuous, date, datetime, time, duration or string' ].
@@ -126,7 +123,8 @@ reason(holds_no_model) -->
     [ 'this is not a pyid3 model, so it was not replaced; write to another file, ',
       'or delete this one first' ].
 reason(needs_converting) -->
-    [ 'Prolog reads clean CSV and term files; use `pyid3 convert` or `pyid3 shell` for this one' ].
+    [ 'Prolog reads clean CSV and term files; ' ],
+    how_to_tidy.
 reason(variable) -->
     [ 'a name that starts with a capital or _ must be in single quotes' ].
 reason(not_a_table_clause(Clause)) -->
@@ -138,8 +136,11 @@ reason(untidy(Fault)) -->
     reason(needs_converting).
 reason(unreadable_cell(Cell, Name)) -->
     [ '~w in ~q is not a plain number or an ISO date, '-[brief(Cell), Name],
-      'which are all that Prolog reads; have `pyid3 convert` make a term file, ',
-      'or give nominal([~q]) for categories'-[Name] ].
+      'which are all that Prolog reads; give nominal([~q]) for categories, or '-[Name] ],
+    how_to_tidy.
+reason(doubtful_point(Name)) -->
+    [ 'in ~q, a point may mark either decimals or thousands; '-[Name] ],
+    how_to_tidy.
 reason(strays(Name, Words)) -->
     [ '~q is mostly numbers or dates, so ~w is taken as unknown; '-[Name, brief(Words)],
       'nominal([~q]) keeps all as text'-[Name] ].
@@ -639,8 +640,22 @@ reason(no_answer(Name)) -->
     [ 'the input ended before ~q was answered'-[Name] ].
 reason(no_current_table) -->
     [ 'this needs the training table; start the shell with DATA in place of a model' ].
+reason(unreadable_terms(Text)) -->
+    [ 'cannot read ~q; check its brackets, put commas between its parts, '-[Text],
+      'and put single quotes round a name that has spaces' ].
+reason(not_for_classroom) -->
+    [ 'id3.pl learns classes from rows that have no unknown values and no related rows, ',
+      'and this table has none such; choose another, or ignore some columns' ].
+reason(no_classroom_tree) -->
+    [ 'buildtree/3 failed; try its parts at the prompt, as classroom:Goal' ].
 
 % Parts of messages
+
+how_to_tidy -->
+    (   { current_prolog_flag(emscripten, true) }
+    ->  [ 'tidy the table in a spreadsheet, and paste its cells here' ]
+    ;   [ 'have `pyid3 convert` make a term file' ]
+    ).
 
 how_to_load -->
     [ 'load that file with --load, load_prolog or use_module/1' ].

@@ -56,17 +56,46 @@ def test_a_csv_file_gives_the_same_table_or_is_refused(seed, write):
     pools[0] = rng.choice(BEYOND_PROLOG) if (is_hard := seed % 3 == 0) else pools[0]
     strays = [rng.sample(STRAYS, rng.choice([1, 3, 9])) for _ in pools]
     share, text = rng.choice([0, 0.1, 0.3, 0.6]), io.StringIO()
-    csv.writer(text).writerow([*rng.sample(NAMES, 3), "y"])
+    writer = csv.writer(text, delimiter=",,,,,;\t|"[seed % 8])
+    if writer.dialect.delimiter == ";":
+        pools[1] = [each.replace(".", ",") for each in NUMBERS]
+    writer.writerow([*rng.sample(NAMES, 3), "y"])
     for row in range(rng.choice([3, 12, 40])):
         columns = zip(pools, strays, strict=True)
         cells = [rng.choice(odd if rng.random() < share else usual) for usual, odd in columns]
-        csv.writer(text).writerow([*cells, ["UP", "NA", "DOWN"][row % 3]])
+        writer.writerow([*cells, ["UP", "NA", "DOWN"][row % 3]])
     path = write("t.csv", text.getvalue())
     try:
         found = by_prolog(path)
     except DataError as refusal:
         assert is_hard
         assert "pyid3 convert" in str(refusal)
+    else:
+        with warnings.catch_warnings(action="ignore", category=DataWarning):
+            assert str(found) == str(read_table(path).term())
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "1,5 2 -0,25",
+        "1,500 2,250 3,125",
+        "1.500 2.250 3.125",
+        "1.5 2.25 3",
+        "1.200,5 7 8,5",
+        "a,b a;b a|b",
+    ],
+)
+def test_numbers_are_read_alike_between_any_separators_or_refused(cells, separator, write):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(zip(["x", *cells.split()], "ykmk", strict=True))
+    path = write("t.csv", text.getvalue())
+    try:
+        found = by_prolog(path)
+    except DataError as refusal:
+        assert "pyid3 convert" in str(refusal)
+        assert cells[:4] in ("1,50", "1.50", "1.20")
     else:
         with warnings.catch_warnings(action="ignore", category=DataWarning):
             assert str(found) == str(read_table(path).term())

@@ -26,7 +26,7 @@
 %!  rows_table(+Source, +Columns:list, +Rows:list(pair), +Options:list, -Data) is det.
 %
 %   Columns has attribute(Name, Type), where Type may leave its values unlisted, or be `ignored`,
-%   `undeclared` or `text`; see `infer.pl`. Rows has Line-Values. An error names Source and
+%   `undeclared` or text(_); see `infer.pl`. Rows has Line-Values. An error names Source and
 %   the Line. Options are those of load_examples/3.
 
 rows_table(Source, Columns, Rows, Options, data(schema(Attributes, Target), Examples)) :-
@@ -149,7 +149,7 @@ column_type(Role, Column, Type) :-
         ->  target_type(Column, Type)
         ;   Type = discrete
         )
-    ;   memberchk(Given, [text, undeclared])
+    ;   memberchk(Given, [text(_), undeclared])
     ->  inferred_type(Role, Column, Type)
     ;   Type = Given
     ).
@@ -179,7 +179,7 @@ typed(Given, Type, Cell, Value) :-
     ).
 
 category(Given, Type, Cell, Value) :-
-    (   Given == text
+    (   Given = text(_)
     ->  text_category(Cell, Value)
     ;   Cell = cts(Number),
         number(Number),

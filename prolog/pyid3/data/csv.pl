@@ -1,41 +1,47 @@
 :- module(pyid3_csv,
-          [ read_csv/3                  % +File, -Columns, -Rows
+          [ read_csv/3,                 % +File, -Columns, -Rows
+            csv_names/2                 % +File, -Names
           ]).
 :- use_module(library(apply), [exclude/3, include/3, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(csv), [csv//2, csv_options/2, csv_read_row/3]).
 :- use_module(library(dcg/basics), [blanks//0]).
-:- use_module(library(lists), [last/2, member/2, nextto/3, nth1/3, subset/2]).
+:- use_module(library(lists), [last/2, member/2, nextto/3, nth1/3, same_length/2, subset/2]).
+:- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(readutil), [read_file_to_string/3]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(cells, [unpadded/2, usual_unknown/1]).
 :- use_module(infer, [is_bound/1, is_identifier/1, may_be_quantity/2]).
+:- use_module(numbers, [text_number/3]).
 
 /** <module> Reading clean CSV
 
-Clean CSV is UTF-8 with commas and one header row. Prolog reads it as Python does, and
-refuses a file that Python would first have to tidy.
+Clean CSV is UTF-8 with one header row, and with commas, semicolons, tabs or bars between its
+cells. Prolog reads it as Python does, and refuses a file that Python would first have to tidy.
 */
 
 %!  read_csv(+File, -Columns:list, -Rows:list(pair)) is det.
 %
-%   Columns has attribute(Name, text), and Rows has Line-Cells. A cell is an atom, or `?`.
+%   Columns has attribute(Name, text(DecimalMark)), and Rows has Line-Cells, which are atoms.
 
 read_csv(File, Columns, Rows) :-
-    dialect(Dialect),
-    csv_options(Options, Dialect),
     check_encoding(File),
-    setup_call_cleanup(open(File, read, In, [encoding(utf8), bom(true), newline(posix)]),
-                       read_rows(In, File, Options, 0, All),
-                       close(In)),
+    separator(File, Separator),
+    file_rows(File, Separator, inf, All),
     exclude(is_empty, All, Lines),
-    (   Lines = [_-[First|Others]|Texts]
+    (   Lines = [_-Header|Texts]
     ->  forall(fault(Lines, Line, Fault), refuse(at(File:Line, Fault))),
         forall(starts_afresh(Lines, All, Line), refuse(at(File:Line, untidy(below))))
     ;   refuse(at(File, no_examples))
     ),
-    ( First == '' -> Names = [column_1|Others] ; Names = [First|Others] ),
-    findall(attribute(Name, text), member(Name, Names), Columns),
+    header_names(Header, Names),
+    findall(attribute(Name, text(Mark)),
+            ( nth1(N, Names, Name), decimal_mark(Separator, Texts, N, Mark) ),
+            Columns),
+    forall(( ( Separator == 0'; ; memberchk(attribute(_, text(comma)), Columns) ),
+             member(attribute(Name, text(doubtful)), Columns)
+           ),
+           refuse(at(File, doubtful_point(Name)))),
     findall(Meaning, ( nth1(N, Names, _), meaning_of_na(Texts, N, Meaning) ), Found),
     (   memberchk(unknown_number, Found)
     ->  findall(unknown, member(_, Names), Meanings)
@@ -43,7 +49,41 @@ read_csv(File, Columns, Rows) :-
     ),
     maplist(with_unknowns(Meanings), Texts, Rows).
 
-dialect([convert(false), match_arity(false), separator(0',), strip(true)]).
+%!  csv_names(+File, -Names:list(atom)) is det.
+%
+%   Names are those of the columns, as far as the first lines of File tell.
+
+csv_names(File, Names) :-
+    separator(File, Separator),
+    ( first_rows(File, Separator, [Header|_]) -> header_names(Header, Names) ; Names = [] ).
+
+header_names([First|Others], Names) :-
+    ( First == '' -> Names = [column_1|Others] ; Names = [First|Others] ).
+
+% The best gives the first rows one width, and then the greatest. A cell seldom holds a tab.
+separator(File, Separator) :-
+    findall(Even-Width-Each,
+            ( member(Each, `\t;,|`),
+              first_rows(File, Each, [Header|Rows]),
+              length(Header, Width),
+              Width > 1,
+              ( maplist(same_length(Header), Rows) -> Even = 1 ; Even = 0 )
+            ),
+            Found),
+    ( sort(1, @>=, Found, [_-Best|_]) -> Separator = Best ; Separator = 0', ).
+
+first_rows(File, Separator, Rows) :-
+    catch(file_rows(File, Separator, 20, All), error(pyid3(at(_, bad_quotes)), _), fail),
+    exclude(is_empty, All, Lines),
+    pairs_values(Lines, Rows).
+
+file_rows(File, Separator, LastLine, Rows) :-
+    Dialect = [convert(false), match_arity(false), separator(Separator), strip(Strip)],
+    ( Separator == 0'\t -> Strip = false ; Strip = true ),     % which would take tabs for padding
+    csv_options(Options, Dialect),
+    setup_call_cleanup(open(File, read, In, [encoding(utf8), bom(true), newline(posix)]),
+                       read_rows(In, File:LastLine, Dialect-Options, 0, Rows),
+                       close(In)).
 
 % A stream would only warn, and go on with other letters.
 check_encoding(File) :-
@@ -57,9 +97,11 @@ check_encoding(File) :-
     ;   true
     ).
 
-read_rows(In, File, Options, Cells0, Rows) :-
+read_rows(In, File:LastLine, Options, Cells0, Rows) :-
     line_count(In, Line),
-    (   read_row(In, Row, Options)
+    (   Line > LastLine
+    ->  Row = end_of_file
+    ;   read_row(In, Row, Options)
     ->  true
     ;   refuse(at(File:Line, bad_quotes))
     ),
@@ -72,11 +114,11 @@ read_rows(In, File, Options, Cells0, Rows) :-
         within_limit(columns, Width),
         within_limit(cells, Cells0),
         Rows = [Line-Texts|Rest],
-        read_rows(In, File, Options, Cells, Rest)
+        read_rows(In, File:LastLine, Options, Cells, Rest)
     ).
 
 % csv_read_row/3 turns CRLF into LF within a cell, so a row with a line break is parsed again.
-read_row(In, Row, Options) :-
+read_row(In, Row, Dialect-Options) :-
     stream_property(In, position(Start)),
     csv_read_row(In, Row0, Options),
     (   compound(Row0),
@@ -88,7 +130,6 @@ read_row(In, Row, Options) :-
         set_stream_position(In, Start),
         read_string(In, Length, Text),
         string_codes(Text, Codes),
-        dialect(Dialect),
         once(phrase(csv([Row], Dialect), Codes))
     ;   Row = Row0
     ).
@@ -109,9 +150,6 @@ formula_start --> blanks, [Code], { memberchk(Code, `-=+@`) }.
 is_empty(_-Texts) :-
     maplist(==(''), Texts).
 
-fault([Line-[Header]|_], Line, other_separator) :-
-    member(Separator, [';', '\t', '|']),
-    sub_atom(Header, _, _, _, Separator).
 fault([Line-[_|Names]|_], Line, untidy(no_heading)) :-
     memberchk('', Names).
 fault([_-Names|Rows], Line, Fault) :-
@@ -125,11 +163,11 @@ fault([_-Names|Rows], Line, Fault) :-
         Fault = untidy(repeated_header)
     ).
 fault([_, Line-First, Second, Third|Rest], Line, untidy(units)) :-
-    \+ include(may_be_quantity(text), First, [_|_]),
+    \+ include(may_be_quantity(text(_)), First, [_|_]),
     findall(N, ( nth1(N, First, Text),
                  \+ is_unknown(Text),
                  forall(member(_-Row, [Second, Third]),
-                        ( nth1(N, Row, Below), may_be_quantity(text, Below) ))
+                        ( nth1(N, Row, Below), may_be_quantity(text(_), Below) ))
                ),
             [_|More]),
     ( More = [_|_] ; last(First, '') ; exclude(==(''), First, [_]) ),
@@ -152,7 +190,7 @@ starts_afresh([_|Rows], All, Line) :-
     \+ is_empty(Line-Texts),
     \+ ( nth1(N, Texts, Text),
          Text \== '',
-         ( may_be_quantity(text, Text) ; is_seen(Rows, Line, N, Text) )
+         ( may_be_quantity(text(_), Text) ; is_seen(Rows, Line, N, Text) )
        ).
 
 is_seen(Rows, Line, N, Text) :-
@@ -173,7 +211,7 @@ meaning_of_na(Rows, N, Meaning) :-
     ).
 
 is_amount(Text) :-
-    may_be_quantity(text, Text),
+    may_be_quantity(text(_), Text),
     \+ is_bound(Text).
 
 are_codes(Texts) :-
@@ -194,6 +232,29 @@ mostly(Test, Items) :-
     include(Test, Items, Passed),
     maplist(length, [Items, Passed], [All, Some]),
     2 * Some > All.
+
+% Spreadsheets write semicolons where 1,5 is one and a half. Between tabs, 1,500 may be either.
+decimal_mark(Separator, Rows, N, Mark) :-
+    findall(Text, ( member(_-Texts, Rows), nth1(N, Texts, Text), \+ is_unknown(Text) ), Known),
+    (   member(Text, Known),
+        atomic_list_concat([_, Places], ',', Text),
+        ( Separator == 0'; ; \+ atom_length(Places, 3) )
+    ->  ( has_point(Known, _) -> Mark = point ; Mark = comma )
+    ;   has_point(Known, _),
+        forall(has_point(Known, Pointed), may_be_thousands(Pointed))
+    ->  Mark = doubtful
+    ;   Mark = point
+    ).
+
+has_point(Texts, Text) :-
+    member(Text, Texts),
+    once(sub_atom(Text, _, _, _, '.')).
+
+may_be_thousands(Text) :-
+    sub_atom(Text, _, _, 3, '.'),
+    text_number(continuous, Text, Number),
+    abs(Number) >= 1,
+    abs(Number) < 1000.
 
 with_unknowns(Meanings, Line-Texts, Line-Cells) :-
     maplist(cell, Meanings, Texts, Cells).

@@ -21,9 +21,9 @@
 The rules are those of `pyid3/data/detect.py`. Prolog reads only plain decimals and ISO dates,
 so it must also tell when Python would find numbers or times in other text.
 
-A Column is column(Source, Name, Origin, Cells, Known). The Origin is `text` for a file, where
-'12' is a number, and `undeclared` for the solutions of a goal, where it is an atom. Cells has
-Line-Cell, and Known has the cells that are not unknown.
+A Column is column(Source, Name, Origin, Cells, Known). The Origin is text(DecimalMark) for a
+file, where '12' is a number, and `undeclared` for the solutions of a goal, where it is an atom.
+Cells has Line-Cell, and Known has the cells that are not unknown.
 */
 
 %!  inferred_type(+Role, +Column, -Type) is det.
@@ -154,18 +154,23 @@ are_whole(Numbers) :-
 quantity(_, continuous, cts(Number), Number).
 quantity(Origin, Type, Cell, Number) :-
     atom(Cell),
-    ( Origin == text -> true ; Type \== continuous ),
-    text_number(Type, Cell, Number).
+    (   Origin-Type == text(comma)-continuous
+    ->  atomic_list_concat(Parts, ',', Cell),
+        atomic_list_concat(Parts, '.', Text)
+    ;   ( Origin = text(_) -> true ; Type \== continuous ),
+        Text = Cell
+    ),
+    text_number(Type, Text, Number).
 
 % Two digits such as 07 may be a month or an hour, unless there is a 7 as well.
-are_codes(text, Cells) :-
+are_codes(text(_), Cells) :-
     member(Cell, Cells),
     atom_concat('0', Rest, Cell),
     Rest \== '',
     ( \+ atom_length(Rest, 1) ; memberchk(Rest, Cells) ),
     !,
     forall(member(Each, Cells), ( atom_codes(Each, Codes), phrase(digits(_), Codes) )).
-are_codes(text, [Cell|Cells]) :-        % bounds alone, as in <30 and >30, name bands
+are_codes(text(_), [Cell|Cells]) :-        % bounds alone, as in <30 and >30, name bands
     maplist(is_bound, [Cell|Cells]).
 are_codes(Origin, Cells) :-             % with more digits than a float keeps
     maplist(whole_number(Origin), Cells, Numbers),
@@ -175,7 +180,7 @@ are_codes(Origin, Cells) :-             % with more digits than a float keeps
 
 whole_number(undeclared, cts(Number), Number) :-
     integer(Number).
-whole_number(text, Cell, Number) :-
+whole_number(text(_), Cell, Number) :-
     text_category(Cell, Number),
     integer(Number).
 
@@ -195,7 +200,7 @@ has_figures(Cell) :-
 %
 %   This takes in all that Python reads, such as $1,200, >5, 9:30 and 3 May 2024, and a little more.
 
-may_be_quantity(text, Cell) :-
+may_be_quantity(text(_), Cell) :-
     string_lower(Cell, Lower),
     string_codes(Lower, Codes),
     map_list_to_pairs(class, Codes, Pairs),

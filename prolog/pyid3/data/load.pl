@@ -75,7 +75,7 @@ read_columns(File, Columns, Rows) :-
         maplist(check_clause(File), Clauses),
         findall(attribute(Name, Type), member(_-attribute(Name, Type), Clauses), Columns),
         findall(Line-Values, member(Line-example(Values), Clauses), Rows)
-    ;   memberchk(Extension, [arff, xlsx, xls, gz, tsv, tab, names, db, sqlite, parquet])
+    ;   memberchk(Extension, [arff, xlsx, xls, gz, tab, names, db, sqlite, parquet])
     ->  refuse(at(File, needs_converting))
     ;   read_csv(File, Columns, Rows)
     ).

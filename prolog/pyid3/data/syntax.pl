@@ -33,9 +33,12 @@ syntax_options([module(pyid3_no_operators), double_quotes(string)]).
 %   Clauses has Line-Term for each term in File.
 
 read_term_file(File, Clauses) :-
-    % The reader recurses in C, so deep trees need a thread with more than the usual stack.
-    % Asked for just one thread, concurrent/3 would use this one.
-    concurrent(2, [file_clauses(File, Clauses)], [c_stack(536_870_912)]).
+    (   current_prolog_flag(threads, true)
+    ->  % The reader recurses in C, so deep trees need a thread with more than the usual stack.
+        % Asked for just one thread, concurrent/3 would use this one.
+        concurrent(2, [file_clauses(File, Clauses)], [c_stack(536_870_912)])
+    ;   file_clauses(File, Clauses)
+    ).
 
 file_clauses(File, Clauses) :-
     setup_call_cleanup(open(File, read, In, [encoding(utf8), bom(true)]),

@@ -55,8 +55,8 @@ test(one_list_of_options_serves_both, Class == true) :-
     induce(Data, Tree, Options),
     decide(Tree, [rain, no], Class).
 
-test(semicolons, error(pyid3(at(_, other_separator)))) :-
-    scratch_file(csv, 'a;b~nx;yes~n', File),
+test(thousands_or_decimals, error(pyid3(at(_, doubtful_point(a))))) :-
+    scratch_file(csv, 'a;b~n1.500;yes~n', File),
     load_examples(File, _).
 
 test(steering_keeps_the_algorithm, Best == (outlook = overcast)) :-
