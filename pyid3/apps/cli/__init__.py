@@ -11,10 +11,25 @@ from pyid3.apps.cli import browsing, learning, reasoning, teaching, using
 from pyid3.bridge import load_prolog
 from pyid3.errors import Pyid3Error
 
+_BY_USER = {
+    "For analysts, to make a model": "learn rules evaluate edit convert browse",
+    "For those who put it to work": "predict why whatif export",
+    "For reviewers": "verify regions diff report",
+    "For Prolog programmers": "shell",
+    "For teachers": "lesson exercise compare demo",
+}
+
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return " ".join(_BY_USER.values()).split()
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in _BY_USER.items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(f"{n:8}", self.commands[n].get_short_help_str(100)) for n in names.split()]
+                )
 
     def main(self, *arguments: Any, **settings: Any) -> Any:
         """The faults of the machine can strike anywhere, even while click prints its help."""
