@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 SITE := docs/_build/html
 PROLOG_SOURCES := $(shell find prolog -name '*.pl')
 
-.PHONY: demo test thorough lint docs benchmark clean
+.PHONY: demo test thorough lint docs playground benchmark clean
 
 demo: $(VENV)/.demo
 	@.ci/install swipl
@@ -17,7 +17,7 @@ test: $(VENV)/.test
 	$(BIN)/pytest -n auto
 
 thorough: $(VENV)/.test
-	@.ci/install swipl dot gprolog fpc chromium pdftotext firefox
+	@.ci/install swipl dot gprolog fpc chromium pdftotext firefox npm
 	$(BIN)/pytest -n auto -m thorough
 
 lint: $(VENV)/.test
@@ -32,9 +32,16 @@ lint: $(VENV)/.test
 docs: $(VENV)/.docs
 	@.ci/install swipl
 	rm -rf $(SITE)
+	@$(MAKE) --no-print-directory playground
 	$(BIN)/sphinx-build --quiet --fail-on-warning docs $(SITE)
 	$(BIN)/python docs/_site/check.py $(SITE)
 	@echo "The manual is at $(SITE)/index.html"
+
+playground: $(VENV)/.demo
+	@.ci/install npm
+	$(BIN)/python docs/playground/build.py $(SITE)/playground
+	@echo "To try it, run this and open http://localhost:8000/"
+	@echo "    $(PYTHON) -m http.server --bind 127.0.0.1 --directory $(SITE)/playground"
 
 benchmark: $(VENV)/.benchmark
 	@.ci/install swipl weka javac

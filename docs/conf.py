@@ -7,7 +7,7 @@ sys.path.insert(0, str(Path(__file__).parent / "_site"))
 
 project = html_title = "pyid3"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx_click", "generated"]
-exclude_patterns = ["_build"]
+exclude_patterns = ["_build", "playground"]
 
 myst_heading_anchors = 3
 default_role = "code"  # docstrings and help texts quote code as Markdown does

@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from support import ROOT, slow
 
+from pyid3.apps.cli import main
+
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -41,12 +43,16 @@ def run_console(block):
         check(command, expected, result.stdout)
 
 
+def queries_and_answers(text):
+    return re.findall(r"^\?- ((?:.*\n)*?.*\.)\n((?:(?!\?- ).*\n)*)", text, re.MULTILINE)
+
+
 def run_toplevel(command, text):
     """Type all the queries into one toplevel, with a mark between the answers.
 
     Where an answer ends in a semicolon, that is typed too. The toplevel does not echo it.
     """
-    pairs = re.findall(r"^\?- ((?:.*\n)*?.*\.)\n((?:(?!\?- ).*\n)*)", text, re.MULTILINE)
+    pairs = queries_and_answers(text)
     mark = f"format('{MARK}'), fail.\n"
     hide = "set_prolog_flag(toplevel_print_anon, false).\n"
     typed = [f"{mark}{query}\n" + ";\n" * expected.count(MORE) for query, expected in pairs]
@@ -113,3 +119,11 @@ def test_the_prolog_tutorial_is_short_and_needs_no_python(tmp_path, monkeypatch)
     queries = "".join(block for _, _, block in blocks)
     assert queries.count("?- ") < 10
     run_toplevel(f"PATH= {shutil.which('swipl')} -f none -p library=prolog {name}", queries)
+
+
+def test_help_gives_every_command_under_a_kind_of_user(run):
+    groups = run("--help").stdout.split("\nFor ")[1:]
+    listed = [re.findall(r"^  (\w+)", each, re.MULTILINE) for each in groups]
+    assert sorted(name for names in listed for name in names) == sorted(main.commands)
+    assert groups[-1].startswith("teachers")
+    assert "lesson" in listed[-1]

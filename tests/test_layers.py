@@ -17,7 +17,7 @@ PROLOG_LAYERS = [
     "core learn related",
     "reason related/witnesses apps",
     "pyid3",
-    "bridge apps/shell",
+    "bridge apps/shell apps/playground",
 ]
 PYTHON_LAYERS = [
     "errors files printing options",

@@ -34,10 +34,10 @@ within_limit(What, Count) :-
 
 %!  stack_limit(-Bytes:integer) is det.
 %
-%   Enough for any table within the limits. Stacks only grow as they fill.
+%   Enough for any table within the limits, or what a browser can spare. Stacks grow as they fill.
 
 stack_limit(Bytes) :-
-    Bytes is 32 << 30.
+    ( current_prolog_flag(address_bits, 32) -> Bytes is 512 << 20 ; Bytes is 32 << 30 ).
 
 %!  with_large_stacks(:Goal) is semidet.
 %

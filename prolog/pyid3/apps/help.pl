@@ -62,7 +62,9 @@ exported_names(Module, Names) :-
 any_help(Modules, Topic) :-
     (   explained(Modules, Topic)
     ->  true
-    ;   help(Topic)
+    ;   exists_source(library(help))
+    ->  help(Topic)
+    ;   pyid3_help(Topic)
     ).
 
 explained(Modules, Topic) :-

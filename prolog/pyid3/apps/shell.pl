@@ -25,7 +25,7 @@
 :- use_module('../criteria/wording', [test_text/3]).
 :- use_module('../data/encoded', [decoded_table/2]).
 :- use_module('../data/numbers', [significant/3]).
-:- use_module('../data/schema', [schema_attribute/4, schema_classes/2, schema_of/2]).
+:- use_module('../data/schema', [has_related_rows/1, schema_attribute/4, schema_classes/2]).
 :- use_module('../data/syntax', [read_term_file/2]).
 :- use_module('../learn/steer', [path_candidates/4]).
 :- use_module('../limits', [enlarge_stacks/0]).
@@ -43,7 +43,7 @@
 Global variables hold the two, because a tree may be too deep to assert.
 */
 
-:- public start/0.
+:- public start/0, start/2, suggestion/2, query_text/2.
 
 % The program's argument names a file that holds start(DataOrNone, Model).
 start :-
@@ -52,48 +52,67 @@ start :-
     last(Arguments, File),
     enlarge_stacks,
     read_term_file(File, [_-start(Encoded, model(Schema, Options, Given))]),
+    forall(member(background(Knowledge), Options), load_background(Knowledge)),
+    with_default_background(Given, Body),
+    ( decoded_table(Encoded, Data) -> true ; Data = none ),
+    start(Data, model(Schema, Options, Body)),
+    format('This is SWI-Prolog, with library(pyid3) and your model. Try:~n~n'),
+    forall(suggestion(Query, Purpose), format('    ~w  ~46|% ~w~n', [Query, Purpose])),
+    format('    halt.~46|% leave~n~n').
+
+start(Data, Model) :-
     set_prolog_flag(answer_write_options,
                     [quoted(true), portray(true), max_depth(0), spacing(next_argument)]),
     set_prolog_flag(debug_on_error, false),     % the tracer would read the next query as keys
-    forall(member(background(Knowledge), Options), load_background(Knowledge)),
-    with_default_background(Given, Body),
-    nb_setval(pyid3_model, model(Schema, Options, Body)),
-    forall(decoded_table(Encoded, Data), nb_setval(pyid3_data, Data)),
-    banner.
+    nb_setval(pyid3_data, Data),
+    nb_setval(pyid3_model, Model).
 
-banner :-
-    model(model(Schema, _, Body)),
-    (   schema_classes(Schema, [Class|_])
-    ->  Claim = never(Class)
-    ;   decide(model(Schema, [], Body), [], Usual),
-        significant(2, Usual, Round),
-        Schema = schema(_, attribute(Target, _)),
-        Class = >=(Round),
-        Claim = ( Target < Round )
-    ),
+% Each Query is one that the current model can answer.
+suggestion(Query, Purpose) :-
+    model(Model),
+    suggestion(Model, Goal, Purpose),
+    query_text(Goal, Query).
+
+query_text(Goal, Query) :-
+    format(string(Query), '~W.', [Goal, [quoted(true), numbervars(true), spacing(next_argument)]]).
+
+suggestion(_, show, 'print the tree').
+suggestion(model(Schema, _, Body), ask, 'classify by answering questions') :-
+    model_says(Body, kind(tree)),
+    \+ has_related_rows(Schema).
+suggestion(Model, why(Known), 'explain a prediction') :-
+    some_value(Model, Known).
+suggestion(Model, Goal, Purpose) :-
+    Model = model(Schema, _, _),
+    \+ has_related_rows(Schema),
+    some_value(Model, Known),
+    some_aim(Model, Aim, Claim),
+    member(Goal-Purpose, [ what_if(Known, Aim) - 'the smallest change',
+                           region(Aim, [], '$VAR'('Where')) - 'run backwards; type ; for more',
+                           verify(if(Known, Claim)) - 'prove a claim' ]).
+suggestion(model(_, _, Body), candidates([]), 'scores at the root; then force/2') :-
+    model_says(Body, kind(tree)),
+    \+ nb_getval(pyid3_data, none).
+suggestion(_, help(induce), 'explain a predicate; help. lists them').
+
+some_value(model(Schema, _, _), Known) :-
     (   schema_attribute(Schema, _, Name, discrete([Value|_]))
     ->  Known = [Name = Value]
     ;   schema_attribute(Schema, _, Name, continuous)
     ->  Known = [Name = 1]
     ;   Known = []
-    ),
-    format('This is SWI-Prolog, with library(pyid3) and your model. Try:~n~n'),
-    forall(suggestion(Known, Class-Claim, Format, Arguments, Purpose),
-           ( format(string(Query), Format, Arguments),
-             format('    ~w.  ~46|% ~w~n', [Query, Purpose])
-           )),
-    nl.
+    ).
 
-suggestion(_, _, show, [], 'print the tree').
-suggestion(_, _, ask, [], 'classify by answering questions').
-suggestion(Known, _, 'why(~q)', [Known], 'explain a prediction').
-suggestion(Known, Class-_, 'what_if(~q, ~q)', [Known, Class], 'the smallest change').
-suggestion(_, Class-_, 'region(~q, [], Where)', [Class], 'run backwards; ; for more').
-suggestion(Known, _-Claim, 'verify(if(~q, ~q))', [Known, Claim], 'prove a claim').
-suggestion(_, _, 'candidates([])', [], 'scores at the root; then force/2') :-
-    nb_current(pyid3_data, _).
-suggestion(_, _, 'help(induce)', [], 'explain a predicate; help. lists them').
-suggestion(_, _, halt, [], leave).
+some_aim(Model, Aim, Claim) :-
+    Model = model(Schema, _, _),
+    (   schema_classes(Schema, [Aim|_])
+    ->  Claim = never(Aim)
+    ;   decide(Model, [], Usual),
+        significant(2, Usual, Round),
+        Schema = schema(_, attribute(Target, _)),
+        Aim = >=(Round),
+        Claim = ( Target < Round )
+    ).
 
 %!  help is det.
 %!  help(+Topic) is det.
@@ -116,10 +135,8 @@ help(Topic) :-
 %   These give the current table, the current model, and the tree of that model.
 
 data(Data) :-
-    (   nb_current(pyid3_data, Current)
-    ->  Data = Current
-    ;   refuse(no_current_table)
-    ).
+    nb_getval(pyid3_data, Current),
+    ( Current == none -> refuse(no_current_table) ; Data = Current ).
 
 model(Model) :-
     nb_getval(pyid3_model, Model).
@@ -174,7 +191,7 @@ candidates(Path) :-
     data(Data),
     model(Model),
     path_candidates(Data, Model, Path, Candidates),
-    schema_of(Model, Schema),
+    Model = model(Schema, _, _),
     format('score   gain    test~n'),
     forall(member(candidate(Test, Score, Gain, Eligible), Candidates),
            ( test_text(Schema, Test, Text),

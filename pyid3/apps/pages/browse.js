@@ -1,7 +1,8 @@
 // The server keeps the marks and the address keeps the view, so a reload loses neither.
 import { OutOfDate, inTurn, request, tell, whenIdle } from "./browse_ask.js";
 import { cursor, focusRow, hasFocus, isSeen, placeCursor, screenful, scrollSideways } from "./browse_cursor.js";
-import { byId, draw, opened, statement } from "./browse_draw.js";
+import { draw, opened, statement } from "./browse_draw.js";
+import { byId } from "./dom.js";
 
 const POLL_MILLISECONDS = 1500;
 let view = new URLSearchParams(location.search);

@@ -1,5 +1,5 @@
 // Talks to the server, one action at a time.
-import { byId } from "./browse_draw.js";
+import { byId } from "./dom.js";
 
 let queue = Promise.resolve();
 let waiting = 0;

@@ -1,5 +1,5 @@
 // The row that the keys act on, by its place on this page.
-import { byId } from "./browse_draw.js";
+import { byId } from "./dom.js";
 
 const rows = byId("rows"), scroller = byId("scroller");
 export let cursor = 0;

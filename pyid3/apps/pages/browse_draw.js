@@ -1,25 +1,11 @@
-// Draws the server's state. Whatever comes from the data goes in as text, never as markup.
+// Draws the server's state.
+import { byId, disable, element } from "./dom.js";
 
-export const byId = (id) => document.getElementById(id);
 export const statement = (sql) => `${sql};`;
 const number = (count) => count.toLocaleString("en");
 
-function element(tag, attributes, ...children) {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value !== null) made.setAttribute(name, value);
-  }
-  made.append(...children);
-  return made;
-}
-
 function classes(flags) {
   return Object.keys(flags).filter((name) => flags[name]).join(" ");
-}
-
-// A button that was really disabled would lose the focus.
-function disable(id, isDisabled) {
-  byId(id).setAttribute("aria-disabled", isDisabled);
 }
 
 // A menu that was filled again would close under the user's hand.

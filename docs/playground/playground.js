@@ -1,0 +1,205 @@
+// The forms of the page, and what it draws. Prolog makes every decision.
+import { byId, element } from "./dom.js";
+import { ask, stop } from "./prolog.js";
+import { run } from "./prompt.js";
+
+const MOST_BYTES = Number(byId("own").dataset.most), PALETTE = byId("tree").dataset.palette.split(" ");
+let opened = null, view = null;
+
+function tell(id, text, kind = "stderr") {
+  byId(id).append(element("span", { class: kind }, text));
+}
+
+// Sends a request whose notes and errors are shown in the box `id`, and gives the reply if all went well.
+async function askIn(id, request) {
+  byId(id).replaceChildren();
+  const reply = await ask(request, (text) => tell(id, text, "soft"));
+  if (reply.error) tell(id, reply.error);
+  return reply.error ? null : reply;
+}
+
+// The table
+
+function refuse(text) {
+  byId("notes").replaceChildren();
+  tell("notes", text);
+  return null;
+}
+
+const tooLarge = (name) => refuse(`${name} is larger than ${MOST_BYTES / 1e6} MB, the most that the playground takes; use fewer rows, or install pyid3`);
+
+function source() {
+  if (byId("table").value) return { bundled: byId("table").value };
+  const text = byId("csv").value;
+  if (text.length > MOST_BYTES) return tooLarge("This table");
+  if (!text.trim()) return refuse("Paste a table or open a file first.");
+  // A text area changes the ends of lines, which may be part of a cell.
+  return opened?.shown === text ? { file: opened.name, text: opened.text } : { file: "pasted.csv", text };
+}
+
+async function listColumns() {
+  byId("own").hidden = Boolean(byId("table").value);
+  const table = byId("own").hidden || byId("csv").value.trim() ? source() : null;
+  const { names = [] } = (table && await askIn("notes", { verb: "columns", ...table })) ?? {};
+  const chosen = byId("target").value;
+  byId("target").replaceChildren(new Option("the last column", ""), ...names.map((name) => new Option(name, name)));
+  byId("target").value = names.includes(chosen) ? chosen : "";
+}
+
+function openFile(file) {
+  if (file.size > MOST_BYTES) return tooLarge(file.name);
+  const reader = new FileReader(); // which heeds a byte order mark, as file.text() does not
+  reader.onerror = () => refuse(`${file.name} could not be read`);
+  reader.onload = ({ target: { result: text } }) => {
+    if (/[\0\uFFFD]/.test(text)) return refuse(`${file.name} is not text in UTF-8; save it as "CSV UTF-8", or paste its cells here`);
+    byId("csv").value = text;
+    opened = { name: file.name, text, shown: byId("csv").value };
+    return listColumns();
+  };
+  return reader.readAsText(file);
+}
+
+async function learn() {
+  const table = source(), algorithm = byId("preset").value, target = byId("target").value;
+  if (!table) return;
+  const request = { verb: "learn", ...table, algorithm, options: byId("options").value, ...(target && { target }) };
+  byId("result").classList.add("stale");
+  if (!await askIn("notes", request)) return;
+  byId("learned").textContent = `of ${table.bundled ?? table.file}`;
+  byId("result").classList.remove("stale");
+  await refresh();
+  fitTree();
+}
+
+// A query at the prompt may have changed the model.
+async function refresh() {
+  const [before, now] = [view, await ask({ verb: "view" })];
+  if (now.error || JSON.stringify(now) === JSON.stringify(before)) return;
+  view = now;
+  byId("result").classList.remove("stale");
+  drawTree(view);
+  byId("queries").replaceChildren(...view.queries.map(([query, purpose]) => element(
+    "li", {}, element("button", { type: "button" }, element("code", {}, query)), " ", element("small", { class: "soft" }, purpose))));
+  if (JSON.stringify([before?.columns, before?.rows]) !== JSON.stringify([view.columns, view.rows])) {
+    drawTable(view);
+    drawFields(view);
+  }
+  await explain();
+}
+
+function drawTable({ columns, rows, count }) {
+  const line = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, String(cell))));
+  byId("count").textContent = count > rows.length ? `The first ${rows.length} of ${count.toLocaleString("en")} rows` : `The ${count} rows`;
+  byId("rows").replaceChildren(element("table", {},
+    element("thead", {}, line("th", ["row", ...columns.map(({ name }) => name)])),
+    element("tbody", {}, ...rows.map((cells, index) => line("td", [index + 1, ...cells])))));
+}
+
+// The tree. Its boxes come in the order of the printed lines.
+
+function drawTree({ text, boxes }) {
+  const lists = [element("ul", {})];
+  for (const { depth, edge, title, class: code } of boxes) {
+    const box = element("span", { class: code ? "box leaf" : "box" }, title);
+    if (code) box.style.setProperty("--class", PALETTE[(code - 1) % PALETTE.length]);
+    const item = element("li", {}, edge && element("span", { class: "edge" }, edge), box);
+    lists[depth].append(item);
+    if (!code) item.append(lists[depth + 1] = element("ul", {}));
+  }
+  byId("tree").replaceChildren(lists[0]);
+  byId("tree").hidden = boxes.length === 0;
+  byId("printed").textContent = text;
+  byId("as-text").open = byId("leaves").hidden = byId("result").classList.toggle("card", boxes.length === 0);
+  fitTree();
+}
+
+function fitTree() {
+  const tree = byId("tree");
+  tree.classList.add("down");
+  tree.classList.toggle("down", tree.scrollWidth <= tree.clientWidth);
+}
+
+// The example
+
+function drawFields({ columns, rows }) {
+  byId("fields").replaceChildren(...columns.slice(0, -1).map(({ name, kind, values }) => {
+    const choices = [new Option("unknown", ""), ...values.map((value) => new Option(value, value))];
+    const field = values.length ? element("select", {}, ...choices) : element(kind === "rows" ? "textarea" : "input", { placeholder: kind === "rows" ? "none" : "unknown", spellcheck: false });
+    return element("label", { class: kind === "rows" ? "whole" : null }, name, field);
+  }));
+  byId("row").replaceChildren(...rows.map((_, index) => new Option(index + 1)));
+  takeRow();
+}
+
+const fields = () => [...byId("fields").children].map((label) => label.lastElementChild);
+
+function takeRow() {
+  const cells = view.rows[byId("row").selectedIndex];
+  fields().forEach((field, place) => { field.value = cells[place]; });
+}
+
+async function explain() {
+  const reply = await askIn("example-notes", { verb: "explain", values: fields().map(({ value }) => value.trim()) });
+  byId("why").textContent = reply?.text ?? "";
+  document.querySelectorAll(".taken").forEach((item) => item.classList.remove("taken"));
+  for (const path of reply?.paths ?? []) {
+    let item = byId("tree");
+    for (const number of [1, ...path]) (item = item.lastElementChild.children[number - 1]).classList.add("taken");
+  }
+}
+
+// The user's own Prolog
+
+async function consult() {
+  if (await askIn("program-notes", { verb: "consult", file: "program.pl", text: byId("program").value })) tell("program-notes", "It is loaded.", "soft");
+}
+
+async function runClassroom() {
+  byId("classroom-tree").textContent = "";
+  const reply = await askIn("classroom-notes", { verb: "classroom", file: "id3.pl", text: byId("id3").value });
+  if (!reply) return;
+  const rows = reply.used < view.count ? `the ${reply.used} rows that have no unknown value` : `${reply.used} rows`;
+  tell("classroom-notes", `From ${rows}, this is ${reply.same ? "" : "not "}the tree that the preset dix learns.`, "soft");
+  byId("classroom-tree").textContent = reply.text;
+}
+
+function goToRoutine(names) {
+  const [predicate, routine] = names.split(" "), editor = byId("id3"), pascal = byId("pascal");
+  const line = editor.value.split("\n").findIndex((each) => each.startsWith(`${predicate}(`));
+  editor.scrollTop = (line - 3) * parseFloat(getComputedStyle(editor).lineHeight);
+  pascal.scrollTop = [...pascal.querySelectorAll(".nf")].findLast(({ textContent }) => textContent === routine).offsetTop - 60;
+}
+
+// Edits outlast a reload. The table is not kept anywhere.
+for (const editor of [byId("program"), byId("id3")]) {
+  const showLine = () => { byId(`${editor.id}-line`).textContent = `line ${editor.value.slice(0, editor.selectionStart).split("\n").length}`; };
+  editor.value = sessionStorage.getItem(editor.id) ?? editor.defaultValue;
+  editor.addEventListener("input", () => sessionStorage.setItem(editor.id, editor.value));
+  editor.onkeyup = editor.onclick = showLine;
+}
+
+const onSubmit = (id, act) => byId(id).addEventListener("submit", (event) => { event.preventDefault(); act(); });
+onSubmit("learning", learn);
+onSubmit("example", explain);
+byId("table").onchange = byId("csv").onchange = listColumns;
+byId("file").onchange = ({ target: { files } }) => files.length && openFile(files[0]);
+byId("file").onclick = ({ target }) => { target.value = ""; }; // so that the same file can be opened again
+byId("fields").oninput = explain;
+byId("row").onchange = () => { takeRow(); explain(); };
+byId("queries").onclick = ({ target }) => { if (target.closest("button")) { run(target.textContent); byId("query").focus(); } };
+byId("consult").onclick = consult;
+byId("run").onclick = runClassroom;
+byId("restore").onclick = () => {
+  if (!confirm("Put the original program back, in place of your edits?")) return;
+  byId("id3").value = byId("id3").defaultValue;
+  sessionStorage.removeItem("id3");
+};
+byId("routine").onchange = ({ target }) => goToRoutine(target.value);
+byId("stop").onclick = stop;
+addEventListener("keydown", ({ key }) => key === "Escape" && stop());
+addEventListener("answered", refresh);
+addEventListener("resize", fitTree);
+document.querySelectorAll(".rows, .tree").forEach(watchScrolling);
+byId("unserved").hidden = true;
+listColumns();
+learn();
