@@ -34,7 +34,7 @@
 :- use_module('../data/schema', [example_parts/4, schema_classes/2, type_kind/2, type_values/2]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../target/objective', []).
+:- use_module('../target/objective', [targets_statistics/2]).
 :- use_module('../target/weights', [sum_by_key/2, weight_share/4, weight_unit/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -74,11 +74,8 @@ unscored(plain(Unit, List), plain(Unit, List)).
 %   Pairs has Class-Weight for each case.
 
 case_statistics(plain(_, List), Statistics) :-
-    (   List == []
-    ->  Statistics = []
-    ;   case_targets(plain(_, List), Pairs),
-        once(pyid3:target_statistics(Pairs, Statistics))
-    ).
+    case_targets(plain(_, List), Pairs),
+    targets_statistics(Pairs, Statistics).
 
 case_count(plain(_, List), Count) :-
     length(List, Count).

@@ -2,6 +2,7 @@
           [ has_gaps/3,                 % +Schema, +Cases, -N
             with_best_ways/4,           % +Cases, +Settings, +Offers0, -Offers
             best_way/4,                 % +Cases, +Settings, +Test, -Number
+            same_split/3,               % +Short, +Settings, -Test
             missing_offer/4             % +Cases, +Settings, +N, -Offer
           ]).
 :- use_module(library(apply), [convlist/3, maplist/3]).
@@ -83,7 +84,10 @@ with_best_way(Cases, Gaps, Settings, Offer0, Offer) :-
     ;   Offer = Offer0
     ).
 
-% To round a threshold takes time, and changes nothing at this node.
+%!  same_split(+Short, +Settings, -Test) is det.
+%
+%   Test splits the cases of a node as the test of an offer does. To round a threshold takes time.
+
 same_split(Short, Settings, Test) :-
     (   Short = cut_between(N, Low, _)
     ->  Test = le(attr(N), cts(Low))

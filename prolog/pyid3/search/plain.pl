@@ -25,8 +25,8 @@
                                        sum_statistics/2 ]).
 :- use_module('../target/weights', [at_least/2]).
 :- use_module(cases, [bare_test/2, case_list/2, case_statistics/2, split/4]).
-:- use_module(missing, [with_best_ways/4]).
-:- use_module(subsets, [multiway_offer/5]).
+:- use_module(missing, [same_split/3, with_best_ways/4]).
+:- use_module(subsets, [values_offer/5]).
 :- reexport(subsets, [offer_test/3]).
 :- use_module(thresholds, [ declared_values/3, least_gap/3, least_side/3, split_style/3,
                             threshold_criterion/5 ]).
@@ -48,18 +48,20 @@ A Test may carry its own way for unknown values; see split/4.
 Each family makes one _offer_, offer(Test, Gain, SplitInformation), for its best test.
 */
 
-:- multifile pyid3:proposed_test/4, quick_offers/4, quick_candidates/4.
+:- multifile pyid3:proposed_test/4, quick_offers/5.
 
 %!  offers(+Cases0, +Settings, -Offers:list, -Cases) is det.
 %
-%   Offers has the best test of each family. If Cases0 has a quick way to the offers
-%   on attributes and pairs, then Cases remembers what will help it further down.
+%   Offers has the best test of each family. Cases0 may have a quick way to the offers on
+%   attributes and the candidates on pairs. Then Cases remembers what will help it further down.
 
 offers(Cases0, Given, Offers, Cases) :-
     case_statistics(Cases0, Statistics),
     at_node(Statistics, Given, Settings),
-    (   quick_offers(Cases0, Settings, Quick, Cases)
-    ->  get_dict(tests, Settings, Families)
+    (   quick_offers(Cases0, Settings, Singles, Pairs, Cases)
+    ->  ( Pairs \== [], best_charged(Pairs, Settings, Pair) -> Best = [Pair] ; Best = [] ),
+        append(Singles, Best, Quick),
+        get_dict(tests, Settings, Families)
     ;   Quick = [],
         Cases = Cases0,
         findall(Family, family(Settings, Family), Families)
@@ -77,11 +79,8 @@ offers(Cases0, Given, Offers, Cases) :-
 % A column that was itself chosen from many pays for that, as a threshold does.
 paid_for(Charges, Weight, Settings, offer(Short, Gain0, Split), offer(Short, Gain, Split)) :-
     bare_test(Short, Bare),
-    (   (   Bare = cut_between(N, _, _)
-        ->  true
-        ;   offer_test(offer(Bare, _, _), Settings, Test),
-            test_attributes(Test, [N])
-        ),
+    same_split(Bare, Settings, Test),
+    (   test_attributes(Test, [N]),
         memberchk(N-Bits, Charges)
     ->  Gain is Gain0 - Bits / Weight,
         \+ at_least(0, Gain)
@@ -138,7 +137,8 @@ chosen_from_many(Family, Settings) :-
 %   two branches. Whole is as for scoring_weight/4.
 
 candidates_of(Family, Cases, Settings, Candidates) :-
-    (   quick_candidates(Cases, Family, Settings, Quick)
+    (   Family == pairs,
+        quick_offers(Cases, Settings, _, Quick, _)
     ->  Candidates = Quick
     ;   case_list(Cases, List),
         findall(Candidate, candidate(Family, List, Settings, Candidate), Candidates)
@@ -154,7 +154,10 @@ candidate(Family, List, Settings, Offer-Whole) :-
     scoring_weight(Known, Unknown, Settings, Whole),
     (   Family = single(N),
         Test = switch(_, _)
-    ->  multiway_offer(N, Branches, Unknown, Settings, Offer)
+    ->  findall(Code-Each, ( nth1(Code, Branches, Each), Each \== [] ), Bins),
+        values_offer(N, Bins, Unknown, Settings, offer(Short, Gain, Split)),
+        offer_test(offer(Short, _, _), Settings, Grouped),
+        Offer = offer(Grouped, Gain, Split)
     ;   least_branch(Family, Known, Settings, Minimum),
         enough_cases(Branches, Minimum),
         scored(Test, Branches, Unknown, Settings, Offer)

@@ -1,69 +1,55 @@
 :- module(pyid3_subsets,
-          [ multiway_offer/5,           % +N, +Branches, +Unknown, +Settings, -Offer
-            subsets_offer/5,            % +N, +Bins, +Unknown, +Settings, -Offer
-            group_offer/5,              % +N, +Bins, +Unknown, +Settings, -Offer
+          [ values_offer/5,             % +N, +Bins, +Unknown, +Settings, -Offer
             offer_test/3                % +Offer, +Settings, -Test
           ]).
-:- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, maplist/3]).
-:- use_module(library(lists), [ append/2, append/3, member/2, nth1/3, nth1/4, numlist/3,
-                                reverse/2, same_length/2 ]).
+:- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/3]).
+:- use_module(library(lists), [ append/3, last/2, member/2, nth1/3, nth1/4, numlist/3, reverse/2,
+                                same_length/2 ]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/2, ord_union/3]).
-:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
-:- use_module(library(record)).
+:- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys/2, pairs_values/2]).
+:- use_module('../core/findbest', [findbest/6]).
 :- use_module('../criteria/test', [values_key/2]).
 :- use_module('../target/impurity', [add_n_log_n/3]).
 :- use_module('../target/objective').
 :- use_module('../target/weights', [at_least/2, class_weight/3, majority/3, total_weight/2]).
-:- use_module(thresholds,
-              [declared_values/3, ordered_offer/5, split_style/3, threshold_criterion/5]).
+:- use_module(thresholds, [declared_values/3, split_style/3, threshold_criterion/5]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Grouping the values of a nominal attribute
 
-For subsets, this is the greedy search of C4.5 release 8: start with a block for each
-value, and keep merging the two blocks whose union helps most.
-
-The codes of a block are positions among the declared values. It keeps its impurity,
-and its size times the logarithm of that, so that a merger is quick to rate.
+A value is known here by its _code_, which is its position among the declared ones. _Bins_ has
+Code-Statistics for the values that occur at a node, in that order.
 */
 
-:- record block(codes, weights, size, impurity, size_log).
-
-%!  multiway_offer(+N, +Branches:list, +Unknown:number, +Settings, -Offer) is semidet.
+%!  values_offer(+N, +Bins:list(pair), +Unknown:number, +Settings, -Offer) is semidet.
 %
-%   Offer is a switch on attribute N, whose declared values have the
-%   statistics in Branches. It groups them if they are ordered, or if Settings asks
-%   for that.
+%   Offer has a branch for each value of attribute N. It groups them if they are ordered, or if
+%   Settings asks for that.
 
-multiway_offer(N, Branches, Unknown, Settings, Offer) :-
-    get_dict(min_cases, Settings, Minimum),
+values_offer(N, Bins, Unknown, Settings, Offer) :-
     split_style(N, Settings, Style),
+    declared(N, Settings, _, Levels),
     (   Style == ordered
-    ->  ordered_offer(N, Branches, Unknown, Settings, Offer)
+    ->  ordered_offer(N, Levels, Bins, Unknown, Settings, Offer)
     ;   (   Style == group
         ;   Style == subsets,           % whose bands are made of class weights
             get_dict(loss, Settings, _),
-            length(Branches, Count),
-            very_many(Count)
+            very_many(Levels)
         )
-    ->  findall(Code-Weights, ( nth1(Code, Branches, Weights), Weights \== [] ), Bins),
-        group_offer(N, Bins, Unknown, Settings, Offer)
+    ->  group_offer(N, Bins, Unknown, Settings, Offer)
     ;   Style == subsets,
-        Branches = [_, _, _|_]
-    ->  findall(Code-Weights, nth1(Code, Branches, Weights), Bins),
-        subsets_offer(N, Bins, Unknown, Settings, offer(groups(N, CodeSets), Gain, Split)),
-        grouped_test(N, CodeSets, Settings, Test),
-        Offer = offer(Test, Gain, Split)
-    ;   enough_cases(Branches, Minimum),
-        declared_values(N, Settings, Values),
-        scored(switch(attr(N), Values), Branches, Unknown, Settings, Offer)
+        Levels > 2
+    ->  subsets_offer(N, Levels, Bins, Unknown, Settings, Offer)
+    ;   get_dict(min_cases, Settings, Minimum),
+        pairs_values(Bins, Branches),
+        enough_cases(Branches, Minimum),
+        scored(each_value(N), Branches, Unknown, Settings, Offer)
     ).
 
 %!  offer_test(+Offer, +Settings, -Test) is det.
 %
-%   Test is that of Offer, written out. Most offers lose, so the quick ones give
-%   their tests in short forms.
+%   Test is that of Offer, written out. Most offers lose, so they may give their tests in
+%   short forms.
 
 offer_test(offer(Short, _, _), Settings, Test) :-
     (   Short = unknowns_to(Number, Inner)
@@ -105,48 +91,61 @@ block_key(Declared, Codes, Key) :-
     findall(Value, ( member(Code, Codes), arg(Code, Declared, Value) ), Values),
     values_key(Values, Key).
 
-%!  subsets_offer(+N, +Bins:list(pair), +Unknown:number, +Settings, -Offer) is semidet.
-%
-%   Bins has Code-Weights for the values of attribute N. The test of Offer is
-%   groups(N, CodeSets), which offer_test/3 writes out.
-
-subsets_offer(N, Bins, Unknown, Settings, offer(groups(N, CodeSets), Gain, Split)) :-
-    _{objective: Objective, min_cases: Minimum} :< Settings,
+together(Bins, Together) :-
     pairs_values(Bins, Branches),
-    sum_statistics(Branches, Together),
+    sum_statistics(Branches, Together).
+
+% Ordered values are cut half way between two that have cases. Every declared value is on one side,
+% so a value that training never saw still goes with its neighbours.
+ordered_offer(N, Levels, Bins, Unknown, Settings, offer(groups(N, [Lower, Upper]), Gain, Split)) :-
+    _{min_cases: Minimum, objective: Objective, margin: Margin} :< Settings,
+    findbest(( append(Front, Back, Bins),
+               last(Front, Low-_),
+               Back = [High-_|_],
+               maplist(together, [Front, Back], Sides),
+               enough_cases(Sides, Minimum),
+               Middle is (Low + High) // 2,
+               scored(Middle, Sides, Unknown, Settings, Offer),
+               strength(Objective, Offer, Strength)
+             ),
+             Offer, Strength, offer(Count, Gain, Split), _, [margin(Margin)]),
+    numlist(1, Levels, Codes),
+    length(Lower, Count),
+    append(Lower, Upper, Codes).
+
+/* Subsets, by the greedy search of C4.5 release 8
+
+Start with a block for each value, and keep merging the two blocks whose union helps most. A block
+is block(Codes, Weights, Size, Impurity, SizeLog). The last two make a merger quick to rate.
+*/
+
+subsets_offer(N, Levels, Bins, Unknown, Settings, offer(groups(N, CodeSets), Gain, Split)) :-
+    _{objective: Objective, min_cases: Minimum} :< Settings,
+    together(Bins, Together),
     statistics_weight(Together, Known),
     Known >= 0.001,
     objective_measure(Objective, Measure),
     statistics_impurity(Measure, Together, Before),
     scoring_weight(Known, Unknown, Settings, Whole),
     Unseen is Whole - Known,
-    Node = node(Objective, Measure, Before, Unseen, Whole),
-    first_groups(N, Settings, Bins, Together, Groups),
+    Node = node(Objective, Before, Unseen, Whole),
+    ( very_many(Levels) -> bands(Bins, Together, Groups) ; maplist(alone, Bins, Groups) ),
     maplist(block(Measure), Groups, Singles),
     exclude(negligible, Singles, Present),
     merge_pure(Present, Measure, Start),
-    (   same_length(Start, Present)
-    ->  rating(Singles, Node, Rating0)
-    ;   rating(Start, Node, Rating0)
-    ),
+    ( same_length(Start, Present) -> sums(Singles, Sums0) ; sums(Start, Sums0) ),
+    rating(Sums0, Node, Rating0),
     Rating0 = rating(Gain0, _, _),
     Floor is Gain0 / 2,
-    merge_greedily(Start, Rating0, search(Node, Minimum, Floor), Blocks, Rating),
-    Rating = rating(CurrentGain, Split, _),
-    CurrentGain > 1.0e-9,
+    merge_greedily(Start, Rating0, search(Node, Minimum, Floor), Blocks, rating(Fall, Split, _)),
+    Fall > 1.0e-9,
     Split > 0.001,
-    heavy_count(Blocks, Minimum, Heavy),
-    Heavy >= 2,
-    rating(Blocks, Node, rating(Gain, _, _)),
-    maplist(block_codes, Blocks, CodeSets).
+    include(heavy(Minimum), Blocks, [_, _|_]),
+    sums(Blocks, Sums),
+    rating(Sums, Node, rating(Gain, _, _)),
+    maplist(arg(1), Blocks, CodeSets).
 
-% Merging takes time as the cube of the blocks, so very many values start in a few bands.
-first_groups(N, Settings, Bins, Together, Groups) :-
-    (   declared(N, Settings, _, Count),
-        very_many(Count)
-    ->  bands(Bins, Together, Groups)
-    ;   findall([Code]-Weights, member(Code-Weights, Bins), Groups)
-    ).
+alone(Code-Weights, [Code]-Weights).
 
 block(Measure, Codes-Weights, block(Codes, Weights, Size, Impurity, SizeLog)) :-
     statistics_weight(Weights, Size),
@@ -158,13 +157,11 @@ union(block(CodesA, WeightsA, _, _, _), block(CodesB, WeightsB, _, _, _), Measur
     add_statistics(WeightsA, WeightsB, Weights),
     block(Measure, Codes-Weights, Block).
 
-negligible(Block) :-
-    block_size(Block, Size),
+negligible(block(_, _, Size, _, _)) :-
     Size =< 0.5.
 
-heavy_count(Blocks, Minimum, Count) :-
-    aggregate_all(count, ( member(block(_, _, Size, _, _), Blocks), at_least(Size, Minimum) ),
-                  Count).
+heavy(Minimum, block(_, _, Size, _, _)) :-
+    at_least(Size, Minimum).
 
 % Blocks that hold the same single class are merged at once.
 merge_pure([], _, []).
@@ -195,72 +192,53 @@ absorb([Next|Later0], Class, Measure, Block0, Block, Later) :-
 
 % The last block fills the place of one that is merged away.
 last_to_front(Blocks, Moved) :-
-    (   append(Front, [Last], Blocks)
-    ->  Moved = [Last|Front]
-    ;   Moved = []
-    ).
+    ( append(Front, [Last], Blocks) -> Moved = [Last|Front] ; Moved = [] ).
 
 merge_greedily(Blocks0, Rating0, Search, Blocks, Rating) :-
-    Search = search(Node, Minimum, Floor),
-    Node = node(Objective, Measure, _, _, _),
     (   Blocks0 = [_, _, _|_],
-        heavy_count(Blocks0, Minimum, Heavy),
-        must_merge(Objective, Heavy, Must),
-        mergeable(Blocks0, Heavy, Numbered),
-        sums(Blocks0, Sums),
-        best_pair(Numbered, trial(Node, Sums, Floor, Must), no_pair_yet, pair(I, J, Rating1)),
-        (   Must == true
-        ;   improves(Rating1, Rating0)
-        )
-    ->  merge_at(I, J, Measure, Blocks0, Blocks1),
+        best_merger(Blocks0, Rating0, Search, merger(I, J, Rating1))
+    ->  Search = search(node(objective(Measure, _, _), _, _, _), _, _),
+        merge_at(I, J, Measure, Blocks0, Blocks1),
         merge_greedily(Blocks1, Rating1, Search, Blocks, Rating)
     ;   Blocks = Blocks0,
         Rating = Rating0
     ).
 
-% Merging never raises plain gain, so other scores go on down to two blocks.
-must_merge(Objective, Heavy, Must) :-
-    (   objective_rule(Objective, ratio),
-        Heavy >= 2
-    ->  Must = false
-    ;   Must = true
+% Merging never raises plain gain, so other scores than the ratio go on down to two blocks.
+best_merger(Blocks, rating(_, _, Current), search(Node, Minimum, Floor), Best) :-
+    include(heavy(Minimum), Blocks, Heavy),
+    mergeable(Blocks, Heavy, Numbered),
+    sums(Blocks, Sums),
+    findall(merger(I, J, Rating), ( append(_, [I-A|Later], Numbered),
+                                    member(J-B, Later),
+                                    merged_rating(A, B, Sums, Node, Rating)
+                                  ),
+            [First|Others]),
+    (   Node = node(objective(_, ratio, _), _, _, _),
+        Heavy = [_, _|_]
+    ->  foldl(better_merger(Floor), [First|Others], merger(0, 0, rating(-0.001, _, 0)), Best),
+        Best = merger(Found, _, rating(_, _, Worth)),
+        Found > 0,
+        Worth >= Current + 1.0e-5
+    ;   foldl(better_merger(Floor), Others, First, Best)
     ).
 
-improves(rating(_, _, Worth), rating(_, _, Current)) :-
-    Worth >= Current + 1.0e-5.
-
-% With few heavy blocks, the heaviest must not swallow the rest.
+% With few Heavy blocks, the heaviest must not swallow the rest.
 mergeable(Blocks, Heavy, Numbered) :-
     findall(I-Block, nth1(I, Blocks, Block), All),
-    (   Heavy < 3
-    ->  findall(I-Size, ( member(I-Block, All), block_size(Block, Size) ), Sizes),
+    (   Heavy = [_, _, _|_]
+    ->  Numbered = All
+    ;   findall(I-Size, member(I-block(_, _, Size, _, _), All), Sizes),
         majority(Sizes, Heaviest, _),
         nth1(Heaviest, All, _, Numbered)
-    ;   Numbered = All
     ).
 
-best_pair([], _, Best, Best).
-best_pair([First|Later], Trial, Best0, Best) :-
-    foldl(try_pair(Trial, First), Later, Best0, Best1),
-    best_pair(Later, Trial, Best1, Best).
-
-try_pair(trial(Node, Sums, Floor, Must), I-A, J-B, Best0, Best) :-
-    merged_rating(A, B, Sums, Node, Rating),
-    (   displaces(Best0, Rating, Floor, Must)
-    ->  Best = pair(I, J, Rating)
+better_merger(Floor, Merger, Best0, Best) :-
+    Merger = merger(_, _, rating(Gain, _, Worth)),
+    Best0 = merger(_, _, rating(BestGain, _, BestWorth)),
+    (   ( Worth >= BestWorth - 1.0e-9 ; Gain >= Floor, BestGain < Floor )
+    ->  Best = Merger
     ;   Best = Best0
-    ).
-
-displaces(no_pair_yet, Rating, Floor, Must) :-
-    (   Must == true
-    ->  true
-    ;   displaces(pair(_, _, rating(-0.001, _, 0)), Rating, Floor, Must)
-    ).
-displaces(pair(_, _, rating(BestGain, _, BestWorth)), rating(Gain, _, Worth), Floor, _) :-
-    (   Worth >= BestWorth - 1.0e-9
-    ->  true
-    ;   Gain >= Floor,
-        BestGain < Floor
     ).
 
 merge_at(I, J, Measure, Blocks0, Blocks) :-
@@ -283,28 +261,21 @@ add_block(block(_, _, Size, Impurity, SizeLog), sums(I0, S0, L0, N0), sums(I, S,
     L is L0 + SizeLog,
     N is N0 + min(1, floor(Size + 1.0e-6)).
 
-rating(Blocks, Node, Rating) :-
-    sums(Blocks, Sums),
-    sums_rating(Sums, Node, Rating).
-
 merged_rating(block(_, WeightsA, SizeA, ImpurityA, LogA),
               block(_, WeightsB, SizeB, ImpurityB, LogB),
               sums(I0, S, L0, N0), Node, Rating) :-
-    Node = node(_, Measure, _, _, _),
+    Node = node(objective(Measure, _, _), _, _, _),
     add_statistics(WeightsA, WeightsB, Weights),
     statistics_impurity(Measure, Weights, Impurity),
     Size is SizeA + SizeB,
     I is I0 - ImpurityA - ImpurityB + Impurity,
     L is L0 - LogA - LogB + Size * log(Size),
     N is N0 + 1 - min(1, floor(SizeA + 1.0e-6)) - min(1, floor(SizeB + 1.0e-6)),
-    sums_rating(sums(I, S, L, N), Node, Rating).
+    rating(sums(I, S, L, N), Node, Rating).
 
-sums_rating(sums(After, Size, SizeLogs, Solid), node(Objective, _, Before, Unseen, Whole),
-            rating(Gain, Split, Worth)) :-
-    (   Solid < 2
-    ->  Gain = -0.001
-    ;   Gain is max(0.0, (Before - After) / Whole)
-    ),
+rating(sums(After, Size, SizeLogs, Solid), node(Objective, Before, Unseen, Whole),
+       rating(Gain, Split, Worth)) :-
+    ( Solid < 2 -> Gain = -0.001 ; Gain is max(0.0, (Before - After) / Whole) ),
     add_n_log_n(Unseen, SizeLogs, Parts),
     Total is Size + Unseen,
     add_n_log_n(Total, 0, All),
@@ -315,15 +286,15 @@ sums_rating(sums(After, Size, SizeLogs, Solid), node(Objective, _, Before, Unsee
     ;   merit(Objective, offer(_, Gain, Split), Worth)
     ).
 
-% Thousands of values go into about twelve Bands of one size, each Codes-Weights. A value _leans_
-% to the class whose share it most exceeds. The values are put in order of that class, and then
-% of the excess. With two classes, the best division in two is known to keep to this order.
+% Merging takes time as the cube of the blocks, so very many values start in about twelve Bands of
+% one size. The values are put in order of the class whose share they most exceed, and then of the
+% excess. With two classes, the best division in two is known to keep to this order.
 bands(Bins, Together, Bands) :-
     maplist(by_weights, Bins, Keyed),
     keysort(Keyed, ByWeights),
     group_pairs_by_key(ByWeights, Alike),
     total_weight(Together, Total),
-    convlist(leaning(Together, Total), Alike, Leanings),
+    maplist(leaning(Together, Total), Alike, Leanings),
     keysort(Leanings, InOrder),
     Room is Total / 12,
     filled(InOrder, Room, Bands).
@@ -334,7 +305,6 @@ by_weights(Code-Weights, Floats-Code) :-
 
 leaning(Together, Total, Weights-Codes, Class-Excess-(Codes-Sum)) :-
     total_weight(Weights, Size),
-    Size > 0,
     maplist(excess(Together, Total, Size), Weights, Excesses),
     majority(Excesses, Class, Excess),
     length(Codes, Count),
@@ -351,10 +321,9 @@ filled([], _, []).
 filled([Leaning|Leanings], Room, [Codes-Weights|Bands]) :-
     Leaning = Class-_-_,
     band([Leaning|Leanings], Class, Room, Members, Later),
-    pairs_keys_values(Members, CodeLists, Parts),
-    append(CodeLists, Unsorted),
-    sort(Unsorted, Codes),
-    sum_statistics(Parts, Weights),
+    pairs_keys(Members, CodeSets),
+    ord_union(CodeSets, Codes),
+    together(Members, Weights),
     filled(Later, Room, Bands).
 
 band(Leanings, Class, Room, Members, Later) :-
@@ -373,22 +342,17 @@ band(Leanings, Class, Room, Members, Later) :-
 % A longer list would be too hard to read.
 most_in_group(12).
 
-%!  group_offer(+N, +Bins:list(pair), +Unknown:number, +Settings, -Offer) is semidet.
-%
-%   Offer asks whether attribute N is one value, or one of a few. Bins has Code-Weights for the
-%   values that occur. A group pays the bits that it takes to name it among them. It must earn
-%   them from the cases as they are, since costs would magnify the luck of a few.
-
+% Asks whether attribute N is one value, or one of a few. A group pays the bits that name it.
+% It must earn them from the cases as they are, since costs would magnify the luck of a few.
 group_offer(N, Bins, Unknown, Settings, offer(Test, Gain, Split)) :-
     _{objective: objective(Own, _, _), min_cases: Minimum} :< Settings,
     ( Own = staked(_, Measure) -> true ; Measure = Own ),
-    pairs_values(Bins, Branches),
-    sum_statistics(Branches, Together),
+    together(Bins, Together),
     statistics_weight(Together, Known),
     length(Bins, Count),
     ( is_charged(Settings) -> Charge = 1 ; Charge = 0 ),
     Rating = rating(Measure, Together, Known, Minimum, Count, Charge),
-    phrase(groups(Bins, Count, Together), Groups),
+    groups(Bins, Count, Together, Groups),
     foldl(better_group(Rating), Groups, none, best(Left, Bits, Codes-Inside)),
     ( Bits > 0 -> statistics_impurity(Measure, Together, Before), Left < Before ; true ),
     subtract_statistics(Together, Inside, Outside),
@@ -403,42 +367,36 @@ group_offer(N, Bins, Unknown, Settings, offer(Test, Gain, Split)) :-
 
 % With two classes, or numbers, the best group is known to come first or last in order of the mean.
 % With more classes, the values are put in order of the commonest, and each is also tried alone.
-groups([Code-Weights, _], 2, _) -->
-    !,
-    [[Code]-Weights].
-groups(Bins, Count, Together) -->
-    ( { Count > 3, Together \= [_, _, _|_] } -> [] ; foldl(single, Bins) ),
-    (   { Count > 3 }
-    ->  { maplist(by_mean(Together), Bins, Keyed),
-          keysort(Keyed, Sorted),
-          pairs_values(Sorted, Rising),
-          reverse(Rising, Falling),
-          most_in_group(Most),
-          Longest is min(Most, Count // 2)
-        },
-        leading_groups(Longest, Rising, []-[]),
-        leading_groups(Longest, Falling, []-[])
-    ;   []
+groups(Bins, Count, Together, Groups) :-
+    (   Bins = [Code-Weights, _]
+    ->  Groups = [[Code]-Weights]
+    ;   Count =< 3
+    ->  maplist(alone, Bins, Groups)
+    ;   ( Together = [_, _, _|_] -> maplist(alone, Bins, Singles) ; Singles = [] ),
+        map_list_to_pairs(mean(Together), Bins, Keyed),
+        keysort(Keyed, Sorted),
+        pairs_values(Sorted, Rising),
+        reverse(Rising, Falling),
+        most_in_group(Most),
+        Longest is min(Most, Count // 2),
+        foldl(leading_groups(Longest, []-[]), [Rising, Falling], Leading, []),
+        append(Singles, Leading, Groups)
     ).
 
-single(Code-Weights) -->
-    [[Code]-Weights].
-
 % One further case of the usual sort keeps a rare value away from the ends.
-by_mean([Pair|Pairs], Code-Weights, Share-(Code-Weights)) :-
+mean([Pair|Pairs], _-Weights, Share) :-
     majority([Pair|Pairs], Class, Weight),
     total_weight([Pair|Pairs], Total),
     class_weight(Weights, Class, Own),
     total_weight(Weights, Size),
     Share is round(1.0e9 * (Own + Weight / Total) / (Size + 1)).
-by_mean(moments(Weight, Exposure, Sum, _, _), Code-Moments, Mean-(Code-Moments)) :-
-    Moments = moments(_, OwnExposure, Own, _, _),
+mean(moments(Weight, Exposure, Sum, _, _), _-moments(_, OwnExposure, Own, _, _), Mean) :-
     Mean is (Own + Sum / float(Weight)) / (OwnExposure + Exposure / float(Weight)).
 
-leading_groups(Left, [Code-Weights|Bins], Codes-Sum0) -->
+leading_groups(Left, Codes-Sum0, [Code-Weights|Bins]) -->
     { add_statistics(Sum0, Weights, Sum), Fewer is Left - 1 },
     [[Code|Codes]-Sum],
-    ( { Fewer > 0 } -> leading_groups(Fewer, Bins, [Code|Codes]-Sum) ; [] ).
+    ( { Fewer > 0 } -> leading_groups(Fewer, [Code|Codes]-Sum, Bins) ; [] ).
 
 better_group(rating(Measure, Together, Known, Minimum, Count, Charge), Group, Best0, Best) :-
     Group = Codes-Inside,

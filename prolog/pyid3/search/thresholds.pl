@@ -4,19 +4,14 @@
             least_side/3,               % +Known, +Settings, -Minimum
             count_up_to/3,              % +Values, +Limit, -Count
             split_style/3,              % +N, +Settings, -Style
-            declared_values/3,          % +N, +Settings, -Values
-            ordered_offer/5             % +N, +Branches, +Unknown, +Settings, -Offer
+            declared_values/3           % +N, +Settings, -Values
           ]).
-:- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [append/3, nextto/3, nth1/3]).
-:- use_module('../core/findbest', [findbest/6]).
-:- use_module('../criteria/test', [values_key/2]).
+:- use_module(library(apply), [maplist/2]).
 :- use_module('../data/numbers', [finite_ends/3, infinite/1, round_cut/5, tidy_number/2]).
 :- use_module('../data/schema', [type_values/2]).
-:- use_module('../target/objective', [enough_cases/2, scored/5, strength/3, sum_statistics/2]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> Where an attribute whose values have an order may be cut */
+/** <module> How an attribute may be split, and where a number is cut */
 
 %!  threshold_criterion(+N, +Low:number, +High:number, +Settings, -Criterion) is det.
 %
@@ -67,15 +62,9 @@ midpoint(Type, Low, High, Middle) :-
 
 % Between adjacent floats, the midpoint rounds to one of them.
 threshold(below, Low, Middle, High, _, lt, Threshold) :-
-    (   Middle > Low
-    ->  Threshold = Middle
-    ;   Threshold = High
-    ).
+    ( Middle > Low -> Threshold = Middle ; Threshold = High ).
 threshold(up_to, Low, Middle, High, _, le, Threshold) :-
-    (   Middle < High
-    ->  Threshold = Middle
-    ;   Threshold = Low
-    ).
+    ( Middle < High -> Threshold = Middle ; Threshold = Low ).
 threshold(observed, Low, Middle, High, Values, le, Threshold) :-
     Limit is min(Middle + abs(Middle) * 4.0e-16, nexttoward(High, Low)),
     count_up_to(Values, Limit, Count),
@@ -158,33 +147,3 @@ declared_values(N, Settings, Values) :-
     get_dict(types, Settings, Types),
     arg(N, Types, Type),
     type_values(Type, Values).
-
-%!  ordered_offer(+N, +Branches:list, +Unknown:number, +Settings, -Offer) is semidet.
-%
-%   Offer is the best cut of attribute N, whose declared values have the statistics in
-%   Branches. It is a switch with two branches. Every declared value is in one of them, so
-%   a value that training never saw still goes with its neighbours.
-
-ordered_offer(N, Branches, Unknown, Settings, Best) :-
-    _{min_cases: Minimum, objective: Objective, margin: Margin} :< Settings,
-    declared_values(N, Settings, Values),
-    findbest(( cut_point(Branches, Count),
-               halves(Count, Branches, Halves),
-               maplist(sum_statistics, Halves, Sides),
-               enough_cases(Sides, Minimum),
-               halves(Count, Values, Groups),
-               maplist(values_key, Groups, Keys),
-               scored(switch(attr(N), Keys), Sides, Unknown, Settings, Offer),
-               strength(Objective, Offer, Strength)
-             ),
-             Offer, Strength, Best, _, [margin(Margin)]).
-
-% A cut lies half way between two values that have cases, after Count values.
-cut_point(Branches, Count) :-
-    findall(Position, ( nth1(Position, Branches, Each), Each \== [] ), Occupied),
-    nextto(Low, High, Occupied),
-    Count is (Low + High) // 2.
-
-halves(Count, List, [Front, Back]) :-
-    length(Front, Count),
-    append(Front, Back, List).

@@ -5,6 +5,7 @@
             cases_weight/2,             % +Cases, -Weight
             filler/5,                   % +Strategy, +Ns, +Cases, +Settings, -Filler
             mean_value/2,               % +Weights, -Mean
+            fills_for_scoring/1,        % +Settings
             filled_for_scoring/4        % +Ns, +List, +Settings, -Filled
           ]).
 :- use_module(library(apply), [convlist/3, exclude/3, foldl/4, include/3, maplist/3, maplist/4]).
@@ -183,9 +184,14 @@ infinite_key(cts(Number)-_) :-
 add_moment(cts(Number)-Weight, Sum0, Sum) :-
     Sum is Sum0 + rational(Number) * rational(Weight).
 
+%!  fills_for_scoring(+Settings) is semidet.
 %!  filled_for_scoring(+Ns:list(integer), +List, +Settings, -Filled:list) is det.
 %
 %   Filled is the List of cases as a test on the attributes Ns is to see it.
+
+fills_for_scoring(Settings) :-
+    get_dict(unknown_scoring, Settings, Strategy),
+    memberchk(Strategy, [common, surrogate]).
 
 filled_for_scoring(Ns, List, Settings, Filled) :-
     get_dict(unknown_scoring, Settings, Strategy),

@@ -1,5 +1,6 @@
 :- module(pyid3_objective,
-          [ add_statistics/3,           % +Statistics1, +Statistics2, -Sum
+          [ targets_statistics/2,       % +Pairs, -Statistics
+            add_statistics/3,           % +Statistics1, +Statistics2, -Sum
             sum_statistics/2,           % +List, -Sum
             subtract_statistics/3,      % +Statistics, +Part, -Rest
             statistics_weight/2,        % +Statistics, -Weight
@@ -58,6 +59,7 @@ class weights. A kind is some clauses of these hooks in module `pyid3`, as in `c
     The leaf/2 and the facts of seen/2 in the tree term. Only Facts are asked of [].
 */
 
+%!  targets_statistics(+Pairs:list(pair), -Statistics) is det.
 %!  add_statistics(+Statistics1, +Statistics2, -Sum) is det.
 %!  sum_statistics(+List:list, -Sum) is det.
 %!  subtract_statistics(+Statistics, +Part, -Rest) is det.
@@ -65,6 +67,9 @@ class weights. A kind is some clauses of these hooks in module `pyid3`, as in `c
 %!  statistics_impurity(+Measure, +Statistics, -Impurity:number) is det.
 %
 %   These call the hooks, and spare them the statistics of no cases.
+
+targets_statistics(Pairs, Statistics) :-
+    ( Pairs == [] -> Statistics = [] ; once(pyid3:target_statistics(Pairs, Statistics)) ).
 
 add_statistics(A, B, Sum) :-
     (   A == []

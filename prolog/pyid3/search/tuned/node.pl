@@ -1,25 +1,22 @@
 :- module(pyid3_node,
           [ part/4,                     % +Parent, +Sets, +Rows, -Cases
+            listed_part/3,              % +Parent, +Rows, -Cases
+            holding/5,                  % +Cases0, ?Live, +Sets, +Rows, -Cases
             cases_rows/2,               % +Cases, -Rows
-            with_sets/2,                % +Cases0, -Cases
-            holding/4,                  % +Cases0, +Sets, +Rows, -Cases
-            with_live/3,                % +Cases0, +Live, -Cases
-            tuned_column/3,             % +Cases, ?N, -Column
-            histogram/5,                % +Live0, +Cases, -Bins, -Unknown, -Live
-            step_bins/6,                % +Steps, +Sets, +Domain, +Before, -Bins, -Present
-            filled_histogram/7,         % +Ns, +Cases, +Settings, +Bins0, +Unknown0, -Bins, -Unknown
-            summed_bins/2               % +Cells, -Bins
+            tuned_column/4,             % +Cases, ?N, -Domain, -Counting
+            row_case/3,                 % +Domains, +Row, -Case
+            decoded/3,                  % +Domain, +Code, -Value
+            row_orders/5                % +Rows, +A, +B, +Cases, -Orders
           ]).
-:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, maplist/3]).
+:- use_module(library(apply), [convlist/3, foldl/5, maplist/3, maplist/4]).
+:- autoload(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
 :- use_module(library(lists), [append/2, member/2, nth1/3]).
-:- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_values/2]).
-:- use_module('../../models/probabilities', [fill_unknowns/3]).
-:- use_module('../../target/objective', [statistics_weight/2]).
-:- use_module('../../target/weights', [subtract_weights/3, sum_by_key/2, weight_share/4]).
-:- use_module('../cases', [case_count/2, case_list/2]).
-:- use_module('../unknowns', [filler/5]).
-:- use_module(records).
-:- use_module(scan, [known_rows/4]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- use_module('../../criteria/test', [key_values/2, test_width/2]).
+:- use_module('../../target/weights', [weight_share/4]).
+:- use_module('../cases', [numbered_lots/4, split_examples/4]).
+:- use_module('../thresholds', [count_up_to/3]).
+:- use_module(inline).
 :- use_module(sets).
 :- set_prolog_flag(optimise, true).
 
@@ -27,79 +24,83 @@
 
     tuned(Coded, Live, Weights, Count, Sets, Rows)
 
-Sets count many rows at once, and suit large nodes and columns with few values.
+Coded is the table. Sets count many rows at once, and suit large nodes and columns with few values.
 Rows suit the rest. Either may be `not_held`, but not both. Live lists the columns
 and pairs that may yet offer a test, or is `unscored` if no offers will be made.
 */
 
 :- multifile pyid3_cases:case_statistics/2, pyid3_cases:case_count/2, pyid3_cases:unscored/2,
-             pyid3_cases:scaled/3, pyid3_cases:merged_like/3, pyid3_cases:case_list/2,
-             pyid3_cases:case_targets/2, pyid3_cases:value_weights/3.
+             pyid3_cases:case_list/2, pyid3_cases:case_targets/2, pyid3_cases:scaled/3,
+             pyid3_cases:merged_like/3, pyid3_cases:distribute/4, pyid3_cases:split_by/4.
 
 %!  part(+Parent, +Sets, +Rows, -Cases) is det.
-%!  holding(+Cases0, +Sets, +Rows, -Cases) is det.
-%!  with_live(+Cases0, +Live, -Cases) is det.
+%!  listed_part(+Parent, +Rows, -Cases) is det.
+%!  holding(+Cases0, ?Live, +Sets, +Rows, -Cases) is det.
 %
-%   Cases are held as Sets and Rows. They are some of those of Parent, or all of Cases0.
+%   Cases are some of those of Parent, or all of Cases0. A listed part also gets sets if it can.
 
-part(Parent, Sets, Rows, tuned(Coded, Live, Weights, Count, Sets, Rows)) :-
-    tuned_coded(Parent, Coded),
-    tuned_live(Parent, Live),
+part(tuned(Coded, Live, Same, All, _, Own), Sets, Rows,
+     tuned(Coded, Live, Weights, Count, Sets, Rows)) :-
     (   Sets == not_held
     ->  length(Rows, Count),
-        (   Parent = tuned(_, _, Same, All, _, Own),
-            All == Count,
-            Own == Rows
-        ->  Weights = Same
-        ;   rows_weights(Rows, Weights)
-        )
+        ( Count == All, Rows == Own -> Weights = Same ; rows_weights(Rows, Weights) )
     ;   sets_weights(Sets, Weights, Count)
     ).
 
-holding(tuned(Coded, Live, Weights, Count, _, _), Sets, Rows,
+listed_part(Parent, Rows, Cases) :-
+    ( rows_sets(Rows, Sets) -> true ; Sets = not_held ),
+    part(Parent, Sets, Rows, Cases).
+
+holding(tuned(Coded, _, Weights, Count, _, _), Live, Sets, Rows,
         tuned(Coded, Live, Weights, Count, Sets, Rows)).
 
-with_live(tuned(Coded, _, Weights, Count, Sets, Rows), Live,
-          tuned(Coded, Live, Weights, Count, Sets, Rows)).
-
 %!  cases_rows(+Cases, -Rows:list) is det.
-%!  with_sets(+Cases0, -Cases) is det.
-%
-%   Rows are made from the sets if need be. Cases has sets, unless its weights are too varied.
+%!  tuned_column(+Cases, ?N:integer, -Domain, -Counting) is nondet.
 
-cases_rows(Cases, Rows) :-
-    (   has_rows(Cases, Held)
-    ->  Rows = Held
-    ;   Cases = tuned(Coded, _, _, _, Sets, _),
-        coded_store(Coded, Store),
-        sets_rows(Sets, Store, Rows)
-    ).
+cases_rows(tuned(coded(_, Store, _), _, _, _, Sets, Held), Rows) :-
+    ( Held == not_held -> sets_rows(Sets, Store, Rows) ; Rows = Held ).
 
-with_sets(Cases0, Cases) :-
-    (   \+ has_sets(Cases0, _),
-        tuned_rows(Cases0, Rows),
-        rows_sets(Rows, Sets)
-    ->  holding(Cases0, Sets, Rows, Cases)
-    ;   Cases = Cases0
-    ).
+cases_sets(tuned(_, _, _, _, Held, Rows), Sets) :-
+    ( Held == not_held -> rows_sets(Rows, Sets) ; Sets = Held ).
 
-%!  tuned_column(+Cases, ?N:integer, -Column) is nondet.
-
-tuned_column(Cases, N, Column) :-
-    tuned_coded(Cases, Coded),
-    coded_columns(Coded, Columns),
-    arg(N, Columns, Column).
+tuned_column(Cases, N, Domain, Counting) :-
+    tuned_coded(Cases, coded(Columns, _, _)),
+    arg(N, Columns, Domain-Counting).
 
 pyid3_cases:case_statistics(tuned(_, _, Weights, _, _, _), Weights).
 
 pyid3_cases:case_count(tuned(_, _, _, Count, _, _), Count).
 
-pyid3_cases:unscored(Cases0, Cases) :-
-    with_live(Cases0, unscored, Cases).
+pyid3_cases:unscored(tuned(Coded, _, Weights, Count, Sets, Rows),
+                     tuned(Coded, unscored, Weights, Count, Sets, Rows)).
+
+pyid3_cases:case_targets(Cases, Pairs) :-
+    cases_rows(Cases, Rows),
+    rows_targets(Rows, Pairs).
+
+pyid3_cases:case_list(Cases, List) :-
+    tuned_coded(Cases, coded(Columns, _, _)),
+    compound_name_arguments(Columns, _, Pairs),
+    maplist(arg(1), Pairs, Domains),
+    cases_rows(Cases, Rows),
+    maplist(row_case(Domains), Rows, List).
+
+%!  row_case(+Domains:list, +Row, -Case) is det.
+%!  decoded(+Domain, +Code:integer, -Value) is det.
+
+row_case(Domains, Row, case(Example, Class, Weight)) :-
+    compound_name_arguments(Row, _, [Class, Weight, _|Codes]),
+    maplist(decoded, Domains, Codes, Example).
+
+decoded(Domain, Code, Value) :-
+    arg(1, Domain, Values),
+    (   arg(Code, Values, Found)
+    ->  ( Domain = numeric(_) -> Value = cts(Found) ; Value = Found )
+    ;   Value = '?'
+    ).
 
 pyid3_cases:scaled(Cases, Share, Scaled) :-
-    tuned_coded(Cases, Coded),
-    coded_unit(Coded, Unit),
+    tuned_coded(Cases, coded(_, _, Unit)),
     ( has_sets(Cases, Sets0) -> scaled_sets(Sets0, Share, Unit, Sets) ; Sets = not_held ),
     ( has_rows(Cases, Rows0) -> convlist(scaled_row(Share, Unit), Rows0, Rows) ; Rows = not_held ),
     part(Cases, Sets, Rows, Scaled).
@@ -110,215 +111,207 @@ scaled_row(Share, Unit, Row0, Row) :-
     Part > 0,
     reweighted(Row0, Part, Row).
 
-pyid3_cases:case_list(Cases, List) :-
-    tuned_coded(Cases, Coded),
-    coded_columns(Coded, Columns),
-    compound_name_arguments(Columns, _, ColumnList),
-    maplist(arg(1), ColumnList, Domains),
-    cases_rows(Cases, Rows),
-    maplist(row_case(Domains), Rows, List).
-
-pyid3_cases:case_targets(Cases, Pairs) :-
-    tuned_coded(Cases, _),
-    cases_rows(Cases, Rows),
-    rows_targets(Rows, Pairs).
-
-% The merged cases are held in the same way as the largest of the parts.
-pyid3_cases:merged_like(First, Parts, Cases) :-
-    tuned_coded(First, _),
-    exclude(empty, Parts, Occupied),
-    map_list_to_pairs(case_count, Occupied, Counted),
-    sort(1, @>=, Counted, Sorted),
-    pairs_values(Sorted, BySize),
-    (   BySize = [Largest, _|_]
+% The merged cases are held in the same way as the part with the greatest count.
+pyid3_cases:merged_like(tuned(_, _, _, _, _, _), Parts, Cases) :-
+    sort(4, @>=, Parts, [Largest|Smaller]),
+    (   Smaller = [Next|_],
+        \+ tuned_count(Next, 0)
     ->  (   has_sets(Largest, _),
-            foldl(add_sets, BySize, [], Sets)
-        ->  true
+            maplist(cases_sets, [Largest|Smaller], Lots)
+        ->  merged_sets(Lots, Sets)
         ;   Sets = not_held
         ),
         (   Sets \== not_held,
             \+ has_rows(Largest, _)
         ->  Rows = not_held
-        ;   maplist(cases_rows, BySize, Lists),
+        ;   maplist(cases_rows, [Largest|Smaller], Lists),
             append(Lists, Unsorted),
             sort(1, @=<, Unsorted, Rows)
         ),
         part(Largest, Sets, Rows, Cases)
-    ;   BySize = [Only]
-    ->  Cases = Only
-    ;   Cases = First
+    ;   Cases = Largest
     ).
 
-empty(Cases) :-
-    tuned_weights(Cases, []).
-
-add_sets(Cases0, Sets0, Sets) :-
-    with_sets(Cases0, Cases),
-    has_sets(Cases, More),
-    merged_sets(Sets0, More, Sets).
-
-row_case(Domains, Row, case(Example, Class, Weight)) :-
-    compound_name_arguments(Row, _, [Class, Weight, _|Codes]),
-    maplist(decoded, Domains, Codes, Example).
-
-decoded(Domain, Code, Value) :-
-    (   Code == 0
-    ->  Value = '?'
-    ;   Domain = numeric(Values)
-    ->  arg(Code, Values, Number),
-        Value = cts(Number)
-    ;   arg(1, Domain, Values),
-        arg(Code, Values, Value)
-    ).
-
-%!  histogram(+Live0, +Cases, -Bins, -Unknown, -Live) is det.
-%
-%   Bins has Key-Weights for each value of a column that is present, in order, where the Key
-%   is the code of a nominal value or else a number. Unknown has the class weights of the rest.
-%   Live0 is the column's entry in Cases, and Live is it without the absent values.
-
-histogram(by_sets(Column, Steps), Cases, Bins, Unknown, by_sets(Column, Present)) :-
-    Column = live(_, Domain, UnknownMask, _),
-    tuned_sets(Cases, Sets),
-    unknown_weights(UnknownMask, Sets, Unknown),
-    step_bins(Steps, Sets, Domain, [], Bins, Present).
-histogram(by_rows(Column), Cases, Bins, Unknown, by_rows(Column)) :-
-    Column = live(N, Domain, _, _),
-    code_bins(Cases, N, Coded, Unknown),
-    (   Domain = numeric(Values)
-    ->  maplist(value_bin(Values), Coded, Bins)
-    ;   Bins = Coded
-    ).
-
-%!  step_bins(+Steps, +Sets, +Domain, +Before, -Bins, -Present) is det.
-%
-%   The masks of numbers are cumulative, and Before has the weights under the last one.
-
-step_bins([], _, _, _, [], []).
-step_bins([Code-Mask|Steps], Sets, Domain, Before, Bins, Present) :-
-    masked_weights(Sets, Mask, Inside),
-    (   Domain = numeric(Values)
-    ->  arg(Code, Values, Key),
-        subtract_weights(Inside, Before, Weights)
-    ;   Key = Code,
-        Weights = Inside
-    ),
-    (   Weights == []
-    ->  step_bins(Steps, Sets, Domain, Inside, Bins, Present)
-    ;   Bins = [Key-Weights|MoreBins],
-        Present = [Code-Mask|MoreSteps],
-        step_bins(Steps, Sets, Domain, Inside, MoreBins, MoreSteps)
-    ).
-
-code_bins(Cases, N, Bins, Unknown) :-
+pyid3_cases:distribute(Cases, Numbers, Count, Parts) :-
     cases_rows(Cases, Rows),
-    attribute_arg(N, Arg),
-    known_rows(Rows, Arg, Known, Unknown),
-    sorted_bins(Known, Arg, Bins).
+    numbered_lots(Numbers, Rows, Count, [_|Lots]),
+    parts_from_rows(Cases, Lots, Parts).
 
-sorted_bins([], _, []).
-sorted_bins([Row|Rows], Arg, [Code-Weights|Bins]) :-
-    arg(Arg, Row, Code),
-    row_class(Row, Class),
-    row_weight(Row, Weight),
-    (   integer(Class)
-    ->  bin(Rows, Arg, Code, Class, Weight, Weights, Later)
-    ;   summed([Row|Rows], Arg, Code, 0, 0, 0, Weights, Later)
-    ),
-    sorted_bins(Later, Arg, Bins).
-
-bin(Rows, Arg, Code, Class, Sum, Weights, Later) :-
-    (   Rows = [Row|Others],
-        arg(Arg, Row, Own),
-        Own == Code
-    ->  row_class(Row, Next),
-        row_weight(Row, Weight),
-        (   Next == Class
-        ->  More is Sum + Weight,
-            bin(Others, Arg, Code, Class, More, Weights, Later)
-        ;   Weights = [Class-Sum|Rest],
-            bin(Others, Arg, Code, Next, Weight, Rest, Later)
-        )
-    ;   Weights = [Class-Sum],
-        Later = Rows
+% While the search goes on, a part that is large enough gets its sets back.
+parts_from_rows(Parent, Lots, Parts) :-
+    (   has_sets(Parent, Sets),
+        \+ tuned_live(Parent, unscored)
+    ->  sets_cost(Sets, Cost),
+        maplist(part_from_rows(Parent, Cost), Lots, Parts)
+    ;   maplist(part(Parent, not_held), Lots, Parts)
     ).
 
-% The squares are left out, since a measure in bits does not need them.
-summed(Rows, Arg, Code, W0, E0, S0, Moments, Later) :-
-    (   Rows = [Row|Others],
-        arg(Arg, Row, Own),
-        Own == Code
-    ->  row_added(Row, W0, E0, S0, W, E, S),
-        summed(Others, Arg, Code, W, E, S, Moments, Later)
-    ;   Moments = moments(W0, E0, S0, 0, 0),
-        Later = Rows
+part_from_rows(Parent, Cost, Rows, Part) :-
+    length(Rows, Count),
+    ( Count > 3 * Cost -> listed_part(Parent, Rows, Part) ; part(Parent, not_held, Rows, Part) ).
+
+pyid3_cases:split_by(Cases0, Test, Parts, Unknown) :-
+    lightened(Cases0, Cases),
+    (   Test = missing(attr(N))
+    ->  split_column(Cases, N, range(1, 0), [Missing, Unknown, Known]),
+        Parts = [Missing, Known]
+    ;   compound(Test),
+        arg(1, Test, attr(N)),
+        tuned_column(Cases, N, Domain, _),
+        tuned_count(Cases, Count),
+        route(Domain, Test, Count, Route)
+    ->  split_column(Cases, N, Route, [Unknown|Parts])
+    ;   pair_test(Test, A, B, Wanted)
+    ->  cases_rows(Cases, Rows),
+        row_orders(Rows, A, B, Cases, Orders),
+        maplist(order_branch(Wanted), Orders, Numbers),
+        numbered_lots(Numbers, Rows, 2, Lots),
+        parts_from_rows(Cases, Lots, [Unknown|Parts])
+    ;   split_examples(Cases, Test, Parts, Unknown)
     ).
 
-value_bin(Values, Code-Weights, Value-Weights) :-
-    arg(Code, Values, Value).
-
-pyid3_cases:value_weights(Cases, N, Weights) :-
-    tuned_column(Cases, N, column(Domain, _)),
-    code_bins(Cases, N, Bins, _),
-    maplist(value_weight(Domain), Bins, Unsorted),
-    keysort(Unsorted, Weights).
-
-value_weight(Domain, Code-Weights, Value-Weight) :-
-    decoded(Domain, Code, Value),
-    statistics_weight(Weights, Weight).
-
-%!  filled_histogram(+Ns, +Cases, +Settings, +Bins0, +Unknown0, -Bins, -Unknown) is det.
-%
-%   Bins0 describes the attribute or the pair Ns. Bins adds the cases whose
-%   unknown values the scoring strategy fills in, and Unknown keeps the rest.
-
-filled_histogram(Ns, Cases0, Settings, Bins0, Unknown0, Bins, Unknown) :-
-    (   Unknown0 \== [],
-        _{unknown_scoring: Strategy, domains: Domains} :< Settings,
-        memberchk(Strategy, [common, surrogate])
+% Sets that are very wide or very many cost more to hold than rows would.
+lightened(Cases0, Cases) :-
+    Cases0 = tuned(_, Live, _, Count, Sets, _),
+    (   Sets \== not_held,
+        sets_cost(Sets, Cost),
+        Cost > 12 + Count / 16
     ->  cases_rows(Cases0, Rows),
-        holding(Cases0, not_held, Rows, Cases),
-        filler(Strategy, Ns, Cases, Settings, Filler),
-        compound_name_arguments(Domains, _, DomainList),
-        findall(Key-(Class-Weight),
-                ( member(Row, Rows),
-                  once(( member(N, Ns), attribute_arg(N, Arg), arg(Arg, Row, 0) )),
-                  row_case(DomainList, Row, case(Example, Class, Weight)),
-                  fill_unknowns(Filler, Example, Filled),
-                  example_key(Ns, Domains, Filled, Key)
-                ),
-                Added),
-        findall(Key-Cell, (member(Key-Weights, Bins0), member(Cell, Weights)), Cells, Added),
-        summed_bins(Cells, Bins),
-        pairs_values(Added, Moved0),
-        sum_by_key(Moved0, Moved),
-        subtract_weights(Unknown0, Moved, Unknown)
-    ;   Bins = Bins0,
-        Unknown = Unknown0
+        holding(Cases0, Live, not_held, Rows, Cases)
+    ;   Cases = Cases0
     ).
 
-example_key([N], Domains, Example, Key) :-
-    nth1(N, Example, Value),
-    arg(N, Domains, Domain),
-    (   Domain = nominal(Values)
-    ->  once(arg(Key, Values, Value))
-    ;   Value = cts(Key)
-    ).
-example_key([A, B], _, Example, Order) :-
-    nth1(A, Example, X),
-    nth1(B, Example, Y),
-    X \== '?',
-    Y \== '?',
-    compare(Order, X, Y).
-
-%!  summed_bins(+Cells:list(pair), -Bins) is det.
+% A route tells the branch of a test on one attribute from a code of its domain:
 %
-%   Bins adds up the Cells, each Key-(Class-Weight).
+%   - range(First, Last): branch 1 for these codes, and else branch 2
+%   - by_code(Width): the code is the branch
+%   - lookup(Width, Branches): argument Code of Branches, 0 standing for unknown
+route(numeric(Values), Test, _, range(1, Last)) :-
+    ( Test = le(_, cts(Limit)) ; Test = lt(_, cts(Limit)) ),
+    count_up_to(Values, Limit, Count),
+    (   Test = lt(_, _),
+        arg(Count, Values, Value),
+        Value =:= Limit
+    ->  Last is Count - 1
+    ;   Last = Count
+    ).
+route(nominal(Values), eq(_, Wanted), _, range(Code, Code)) :-
+    atomic(Wanted),
+    ( arg(Found, Values, Wanted) -> Code = Found ; Code = 0 ).
+route(nominal(Values), Test, Count, Route) :-
+    ( Test = switch(_, Keys), Other = 0 ; Test = in(_, Listed), Keys = [Listed], Other = 2 ),
+    test_width(Test, Width),
+    compound_name_arity(Values, _, Levels),
+    Count * (Width + 16) >= Levels,     % or else it is quicker to ask each row
+    compound_name_arguments(Values, _, List),
+    (   List == Keys
+    ->  Route = by_code(Width)
+    ;   findall(Value-Branch,
+                ( nth1(Branch, Keys, Key), key_values(Key, Own), member(Value, Own) ),
+                Pairs),
+        sort(1, @<, Pairs, Sorted),
+        ord_list_to_assoc(Sorted, Assoc),
+        maplist(branch_of(Assoc, Other), List, Numbers),
+        compound_name_arguments(Branches, branches, Numbers),
+        Route = lookup(Width, Branches)
+    ).
 
-summed_bins(Cells, Bins) :-
-    keysort(Cells, Sorted),
-    group_pairs_by_key(Sorted, Groups),
-    maplist(summed_bin, Groups, Bins).
+branch_of(Assoc, Other, Value, Branch) :-
+    ( get_assoc(Value, Assoc, Found) -> Branch = Found ; Branch = Other ).
 
-summed_bin(Key-Cells, Key-Weights) :-
-    sum_by_key(Cells, Weights).
+% From here on, the lot of the unknowns comes first.
+split_column(Cases, N, Route, Parts) :-
+    attribute_arg(N, Arg),
+    (   has_sets(Cases, Sets),
+        tuned_column(Cases, N, _, by_sets(Gaps, Steps))
+    ->  split_sets(Route, Gaps, Steps, Sets, SetLots),
+        (   has_rows(Cases, Rows),
+            \+ tuned_live(Cases, unscored)
+        ->  split_rows(Route, Arg, Rows, RowLots),
+            maplist(part(Cases), SetLots, RowLots, Parts)
+        ;   maplist(sets_part(Cases), SetLots, Parts)
+        )
+    ;   cases_rows(Cases, Rows),
+        split_rows(Route, Arg, Rows, RowLots),
+        parts_from_rows(Cases, RowLots, Parts)
+    ).
+
+sets_part(Parent, Sets, Part) :-
+    part(Parent, Sets, not_held, Part).
+
+% The masks of numbers accumulate, and those of categories do not, so either way Last has the mask.
+split_sets(range(_, Last), Gaps, Steps, Sets, [Unknown, Inside, Outside]) :-
+    ( memberchk(Last-Found, Steps) -> Mask = Found ; Mask = none ),
+    parted(Gaps, Unknown, Sets, Known),
+    parted(Mask, Inside, Known, Outside).
+split_sets(by_code(_), _, Steps, Sets, [Unknown|Lots]) :-
+    pairs_values(Steps, Masks),
+    foldl(parted, Masks, Lots, Sets, Unknown).
+split_sets(lookup(Width, Branches), _, Steps, Sets, [Unknown|Lots]) :-
+    compound_name_arguments(Branches, _, Numbers),
+    pairs_values(Steps, Masks),
+    numbered_lots(Numbers, Masks, Width, [_|MaskLots]),
+    maplist(mask_union, MaskLots, Unions),
+    foldl(parted, Unions, Lots, Sets, Unknown).
+
+split_rows(range(First, Last), Arg, Rows, [Unknown, Inside, Outside]) :-
+    in_range(Rows, Arg, First, Last, Inside, Outside, Unknown).
+split_rows(by_code(Width), Arg, Rows, Lots) :-
+    maplist(arg(Arg), Rows, Codes),
+    numbered_lots(Codes, Rows, Width, Lots).
+split_rows(lookup(Width, Branches), Arg, Rows, Lots) :-
+    maplist(row_branch(Arg, Branches), Rows, Numbers),
+    numbered_lots(Numbers, Rows, Width, Lots).
+
+in_range([], _, _, _, [], [], []).
+in_range([Row|Rows], Arg, First, Last, Inside, Outside, Unknown) :-
+    arg(Arg, Row, Code),
+    (   Code == 0
+    ->  Unknown = [Row|Rest],
+        in_range(Rows, Arg, First, Last, Inside, Outside, Rest)
+    ;   Code =< Last,
+        Code >= First
+    ->  Inside = [Row|Rest],
+        in_range(Rows, Arg, First, Last, Rest, Outside, Unknown)
+    ;   Outside = [Row|Rest],
+        in_range(Rows, Arg, First, Last, Inside, Rest, Unknown)
+    ).
+
+row_branch(Arg, Branches, Row, Branch) :-
+    arg(Arg, Row, Code),
+    ( arg(Code, Branches, Found) -> Branch = Found ; Branch = 0 ).
+
+pair_test(eq(attr(A), attr(B)), A, B, =).
+pair_test(lt(attr(A), attr(B)), A, B, <).
+
+order_branch(Wanted, Order, Branch) :-
+    (   Order == 0
+    ->  Branch = 0
+    ;   Order == Wanted
+    ->  Branch = 1
+    ;   Branch = 2
+    ).
+
+%!  row_orders(+Rows:list, +A:integer, +B:integer, +Cases, -Orders:list) is det.
+%
+%   Orders says how attribute A compares with B in each row: `<`, `=`, `>`, or 0 for unknown.
+
+row_orders(Rows, A, B, Cases, Orders) :-
+    maplist(arg_and_values(Cases), [A, B], [ArgA-ValuesA, ArgB-ValuesB]),
+    row_orders(Rows, ArgA, ValuesA, ArgB, ValuesB, Orders).
+
+arg_and_values(Cases, N, Arg-Values) :-
+    attribute_arg(N, Arg),
+    tuned_column(Cases, N, Domain, _),
+    arg(1, Domain, Values).
+
+row_orders([], _, _, _, _, []).
+row_orders([Row|Rows], ArgA, ValuesA, ArgB, ValuesB, [Order|Orders]) :-
+    arg(ArgA, Row, CodeA),
+    arg(ArgB, Row, CodeB),
+    (   arg(CodeA, ValuesA, X),
+        arg(CodeB, ValuesB, Y)
+    ->  compare(Order, X, Y)
+    ;   Order = 0
+    ),
+    row_orders(Rows, ArgA, ValuesA, ArgB, ValuesB, Orders).
