@@ -43,12 +43,13 @@ _KINDS = {
 }
 
 
-def bundled_tables() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((PROLOG / "pyid3" / "tables").glob("*.terms"))}
+def bundled_tables(suffix: str = ".terms") -> dict[str, Path]:
+    return {path.stem: path for path in sorted((PROLOG / "pyid3" / "tables").glob(f"*{suffix}"))}
 
 
-def bundled_databases() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((PROLOG / "pyid3" / "tables").glob("*.db"))}
+def suffix_of(path: PathLike) -> str:
+    """In lower case, and before any .gz."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
 def check_output(path: PathLike | None, kind: str, inputs: Iterable[PathLike] = ()) -> None:
@@ -96,7 +97,7 @@ def _is_even_csv(name: str, start: str) -> bool:
     widths = [len(row) for row in islice(csv.reader(io.StringIO(start, newline="")), 1000)]
     if len(widths) > 2:
         widths.pop()  # which `start` may cut short
-    return name.lower().endswith((".csv", ".csv.gz")) and len(set(widths)) == 1
+    return suffix_of(name) == ".csv" and len(set(widths)) == 1
 
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:

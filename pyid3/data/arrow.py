@@ -1,6 +1,7 @@
-"""Arrow's columns as raw columns. Data frames, Parquet files and large CSV files arrive so."""
+"""Arrow's tables and columns as raw ones. Frames, Parquet, DuckDB and large CSV files arrive so."""
 
-from collections.abc import Iterable, Sequence
+import struct
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -8,15 +9,69 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from pyid3.data.formats.rows import numbered
 from pyid3.data.meaning import plain, tidied
-from pyid3.data.raw import Declared, RawColumn, object_column, unsupported_cells, with_stored_types
+from pyid3.data.raw import Declared, Note, RawColumn, RawTable, object_column, unsupported_cells
 from pyid3.data.times import DAY
+from pyid3.errors import DataError, check_shape
+
+
+def read_parquet(data: bytes, source: str, *, keep_all: bool) -> RawTable:
+    """To `keep_all`, columns that cannot be tested are given as text."""
+    from pyarrow import parquet
+
+    try:
+        # In nanoseconds, the times that Spark and Hive write would wrap round after 2262.
+        file = parquet.ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us")
+        check_shape(file.metadata.num_rows, len(file.schema_arrow), source)
+        table = file.read(use_threads=False)
+    except (pa.ArrowException, OSError) as error:
+        raise DataError(f"{source}: cannot read this as Parquet ({error})") from None
+    intervals = [each.path for each in file.schema if each.converted_type == "INTERVAL"]
+    return arrow_table(table, source, keep_all, intervals)
+
+
+def arrow_table(
+    table: Any, source: str, keep_all: bool, intervals: Collection[str] = ()
+) -> RawTable:
+    """`intervals` names the columns whose bytes are Parquet's intervals."""
+    # pandas writes its index last, where it would be taken for the class.
+    indexes = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    named = zip(table.column_names, table.columns, strict=True)
+    columns, notes = [], []
+    for name, cells in sorted(named, key=lambda pair: pair[0] not in indexes):
+        if name.startswith("__index_level_") and not keep_all:
+            continue
+        if name in intervals:
+            columns.append(_interval_column(name, map(_interval, cells.to_pylist())))
+        elif not (pa.types.is_nested(cells.type) or "binary" in str(cells.type)):
+            columns.append(arrow_column(name, cells, table.schema.pandas_metadata is not None))
+        elif keep_all:
+            columns.append(RawColumn.of(name, list(map(_text, cells.to_pylist()))))
+        else:
+            columns.append(RawColumn(name, np.full(len(table), -1), [], Declared("ignored")))
+            notes.append(Note(f"left out {name!r}, which holds {cells.type}"))
+    notes += numbered(columns, source)
+    return RawTable(source, columns, len(table), blanks=(), notes=notes)
+
+
+def _interval(cell: bytes | None) -> tuple[int, int, int] | None:
+    if cell is None:
+        return None
+    months, days, milliseconds = struct.unpack("<iiI", cell)
+    return months, days, milliseconds * 10**6
+
+
+def _text(cell: object) -> str | None:
+    return None if cell is None else cell.hex() if isinstance(cell, bytes) else str(cell)
 
 
 def arrow_column(name: str, array: Any, declares_values: bool = False) -> RawColumn:
     """With `declares_values`, even unordered categories are as their dictionary lists them."""
     if isinstance(array, pa.ChunkedArray):
-        array = _whole(array)
+        if pa.types.is_string(array.type) and array.num_chunks > 1:  # together they may pass 2 GB
+            array = array.cast(pa.large_string())
+        array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     kind = array.type
     if pa.types.is_dictionary(kind):
         levels = arrow_column(name, array.dictionary).cells()
@@ -35,7 +90,7 @@ def arrow_column(name: str, array: Any, declares_values: bool = False) -> RawCol
         times = _in_calendar(array.to_numpy(zero_copy_only=False))
         return RawColumn(name, times, zoned=bool(getattr(kind, "tz", None)))
     if pa.types.is_interval(kind):
-        return interval_column(name, array.to_pylist())
+        return _interval_column(name, array.to_pylist())
     if pa.types.is_run_end_encoded(kind):
         return arrow_column(name, pa.array(array.to_pylist(), kind.value_type))
     if isinstance(kind, pa.BaseExtensionType):  # such as UUIDs, or pandas's periods and intervals
@@ -53,18 +108,12 @@ def _in_calendar(times: NDArray[Any]) -> NDArray[Any]:
     return times.astype("datetime64[us]")
 
 
-def interval_column(name: str, intervals: Iterable[Sequence[int] | None]) -> RawColumn:
+def _interval_column(name: str, intervals: Iterable[Sequence[int] | None]) -> RawColumn:
     """From months, days and nanoseconds. Databases compare them by months of 30 days."""
     spans = [
         each and (30 * each[0] + each[1]) * DAY * 10**6 + each[2] // 1000 for each in intervals
     ]
     return RawColumn(name, np.array(spans, "timedelta64[us]"))
-
-
-def _whole(chunks: Any) -> Any:
-    if pa.types.is_string(chunks.type) and chunks.num_chunks > 1:  # together they may pass 2 GB
-        chunks = chunks.cast(pa.large_string())
-    return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
 
 
 def _encoded_column(name: str, array: Any) -> RawColumn:
@@ -74,7 +123,7 @@ def _encoded_column(name: str, array: Any) -> RawColumn:
         array = array.cast(pa.decimal128(array.type.precision, array.type.scale))
     elif pa.types.is_null(array.type):
         array = array.cast(pa.string())
-    column = with_stored_types(dictionary_column(name, array.dictionary_encode()))
+    column = dictionary_column(name, array.dictionary_encode()).with_stored_types()
     return column if column.literal else column.map_levels(plain)
 
 

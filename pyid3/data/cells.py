@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.data import meaning
-from pyid3.data.meaning import Style, Value
+from pyid3.data.meaning import Value
 from pyid3.data.numbers import bound_parts, is_bare
 from pyid3.data.raw import Conventions, RawColumn, RawTable
 from pyid3.data.schema import DATE_KINDS
@@ -22,16 +22,24 @@ Floats = NDArray[np.float64]
 
 _FIRST_DOUBTFUL = seconds(date(2000 + DOUBTFUL_YEARS[0], 1, 1)) - DAY  # in any time zone
 
-# The conventions between whose two alternatives the cells of a file may decide.
-_ALTERNATIVES = {"decimal": (".", ","), "date_order": ("dmy", "mdy")}
-_QUESTIONS = {
-    "decimal": "has a decimal mark or a thousands separator",
-    "date_order": "has the day or the month first",
-}
+_DECIMAL_COMMA = re.compile(r"[^\w,]*[0-9. ]+,[0-9]{1,2}\W*")
+SAMPLE = 24  # so many different cells show what a column may be
 
 
-def _convention(kind: str) -> str:
-    return "date_order" if kind in DATE_KINDS else "decimal"
+class _Choice(NamedTuple):
+    """A field of `Conventions`, between whose two `sides` the cells of a file may decide."""
+
+    name: str
+    sides: tuple[str, str]
+    question: str
+
+
+_DECIMAL = _Choice("decimal", (".", ","), "has a decimal mark or a thousands separator")
+_DATE_ORDER = _Choice("date_order", ("dmy", "mdy"), "has the day or the month first")
+
+
+def _choice(kind: str) -> _Choice:
+    return _DATE_ORDER if kind in DATE_KINDS else _DECIMAL
 
 
 def plural(kind: str) -> str:
@@ -42,21 +50,15 @@ def plural(kind: str) -> str:
 class Cells:
     """The distinct known cells of a column, tidied, and which of them each row has."""
 
-    def __init__(
-        self,
-        table: RawTable,
-        raw: RawColumn,
-        unknown: frozenset[str],
-        kept: Collection[Value],
-        style: Style,
-    ) -> None:
-        self.table, self.raw, self.style = table, raw, style
+    def __init__(self, reader: "CellReader", raw: RawColumn, kept: frozenset[Value]) -> None:
+        self.table, self.raw = reader.table, raw
+        self.style = reader.conventions.style_of(reader.prefix + raw.name)
+        unknown = meaning.unknown_words(reader.missing(raw, kept), kept, self.table.blanks)
         levels, self.codes = raw.factored()
         self.levels = levels if raw.verbatim else [meaning.tidied(each, kept) for each in levels]
         blanks = {*unknown, *meaning.unknown_numbers(unknown)}
-        self.known = np.flatnonzero(
-            ~np.fromiter(map(blanks.__contains__, self.levels), np.bool_, len(levels))
-        )
+        are_blank = np.fromiter(map(blanks.__contains__, self.levels), np.bool_, len(levels))
+        self.known = np.flatnonzero(~are_blank)
         self._readings: dict[str, Floats] = {}
 
     @cached_property
@@ -108,6 +110,22 @@ class Cells:
     def readable(self, kind: str) -> NDArray[np.bool_]:
         unreadable = np.isnan(self.readings(kind))
         return ~(unreadable[:, 0] & unreadable[:, 1])
+
+    def mostly(self, mask: NDArray[np.bool_]) -> bool:
+        """Whether over half of the rows with a known cell have one of these."""
+        return bool(2 * self.counts[mask].sum() > self.counts.sum())
+
+    def needed_side(self, kind: str) -> str | None:
+        """The decimal mark or the order of dates without which some cell cannot be read."""
+        unreadable = np.isnan(self.readings(kind))
+        first, second = (unreadable[:, 1 - side] & ~unreadable[:, side] for side in (0, 1))
+        if first.any() and second.any():
+            raise DataError(
+                f"{self.place(max(first.argmax(), second.argmax()))}: column {self.raw.name!r} "
+                f"mixes two ways of writing, {self.chosen(first)[0]!r} and "
+                f"{self.chosen(second)[0]!r}; use one, or make the column --nominal"
+            )
+        return _choice(kind).sides[int(second.any())] if (first | second).any() else None
 
     def chosen(self, mask: NDArray[np.bool_]) -> list[Any]:
         return [self.distinct[index] for index in np.flatnonzero(mask)]
@@ -175,29 +193,25 @@ class CellReader:
         """A declared value is an ordinary cell, even if it is padded or is a word such as NA."""
         if not values and raw.name in self._cells:
             return self._cells[raw.name]
-        style = self.conventions.style_of(self.prefix + raw.name)
-        unknown = meaning.unknown_words(self.missing(raw, values), values, self.table.blanks)
-        cells = Cells(self.table, raw, unknown, frozenset(values), style)
+        cells = Cells(self, raw, frozenset(values))
         return cells if values else self._cells.setdefault(raw.name, cells)
 
     def settled(self, raw: RawColumn, kind: str = "continuous") -> RawColumn:
         """Numbers that were read by the usual conventions are text again under any others."""
         if not raw.texts:
             return raw
-        has_comma = "," in (self.given.decimal, self.usual.decimal)
         has_other_words = self.missing(raw) is not None and np.isnan(raw.data).any()
-        is_usual = kind == "continuous" and not has_comma and not has_other_words
+        is_usual = kind == "continuous" and not self._may_have_comma and not has_other_words
         return raw if is_usual else raw.as_text()
 
     def numbers(self, raw: RawColumn, kind: str) -> Floats:
         """The column as a tree holds `kind`. A cell that is not of that kind gives NaN."""
         if (raw := self.settled(raw, kind)).levels is None:
             numbers = raw.numbers()
-            holds_dates = raw.stored_kind in DATE_KINDS
-            if holds_dates != (kind in DATE_KINDS) and not np.isnan(numbers).all():
-                raise DataError(
-                    f"{self.table.source}: column {raw.name!r} must hold {plural(kind)}"
-                )
+            is_unlike = (raw.stored_kind in DATE_KINDS) != (kind in DATE_KINDS)
+            if is_unlike and not np.isnan(numbers).all():
+                source = self.table.source
+                raise DataError(f"{source}: column {raw.name!r} must hold {plural(kind)}")
         else:
             cells = self.cells(raw)
             numbers = cells.by_row(self.decided(cells, kind), np.nan)
@@ -207,53 +221,54 @@ class CellReader:
 
     def decided(self, cells: Cells, kind: str) -> Floats:
         """The one reading of each known cell."""
-        readings, choice = cells.readings(kind), _convention(kind)
-        unreadable = np.isnan(readings)
-        differing = (readings[:, 0] != readings[:, 1]) & ~unreadable.any(axis=1)
-        alternative: Any = getattr(self.given, choice) or self._shown(cells, kind)
-        if alternative is None and differing.any():
-            alternative = self._elsewhere(cells, kind, int(differing.argmax()))
-        if alternative not in (None, "."):
+        readings, choice = cells.readings(kind), _choice(kind)
+        differing = (readings[:, 0] != readings[:, 1]) & ~np.isnan(readings).any(axis=1)
+        side: Any = getattr(self.given, choice.name) or cells.needed_side(kind)
+        if side is None and differing.any():
+            side = self._side_by_custom(cells, kind, int(differing.argmax()))
+        if side not in (None, "."):
             # Columns that disagree settle nothing for new rows.
-            (seen := self._seen.setdefault(choice, set())).add(alternative)
-            agreed: Any = alternative if len(seen) == 1 else None
-            self.used = replace(self.used, **{choice: agreed})
-        return readings[:, _ALTERNATIVES[choice].index(alternative) if alternative else 0]
+            (seen := self._seen.setdefault(choice.name, set())).add(side)
+            agreed: Any = side if len(seen) == 1 else None
+            self.used = replace(self.used, **{choice.name: agreed})
+        return readings[:, choice.sides.index(side) if side else 0]
 
-    def _shown(self, cells: Cells, kind: str) -> str | None:
-        """The alternative that some cell of this column needs."""
-        unreadable = np.isnan(cells.readings(kind))
-        needs = [unreadable[:, 1 - side] & ~unreadable[:, side] for side in (0, 1)]
-        if needs[0].any() and needs[1].any():
-            first, second = (cells.chosen(need)[0] for need in needs)
-            raise DataError(
-                f"{cells.place(max(need.argmax() for need in needs))}: column "
-                f"{cells.raw.name!r} mixes two ways of writing, {first!r} and {second!r}; "
-                "use one, or make the column --nominal"
-            )
-        alternatives = zip(_ALTERNATIVES[_convention(kind)], needs, strict=True)
-        return next((alternative for alternative, need in alternatives if need.any()), None)
+    def bounds(self, cells: Cells) -> NDArray[np.object_] | None:
+        """For each row None, or its bound with a plain number, such as >0.5 for >50%."""
+        if not cells.are_bounds.any():
+            return None
+        numbers, texts = self.decided(cells, "continuous"), np.full(len(cells.levels) + 1, None)
+        for index in np.flatnonzero(cells.are_bounds & ~np.isnan(numbers)):
+            sign, limit = cells.style.limit(cells.distinct[index], numbers[index])
+            texts[cells.known[index]] = f"{sign}{meaning.as_value(limit)}"
+        return texts.take(cells.codes)
 
-    def _elsewhere(self, cells: Cells, kind: str, index: int) -> str:
-        """Settle a column that reads either way, by the rest of the file or by custom."""
-        choice = _convention(kind)
-        plain = choice == "decimal" and all(
-            is_bare(str(cell)) for cell in cells.chosen(cells.readable(kind))
-        )
-        usual: str | None = getattr(self.usual, choice)
-        if plain and self.table.conventions.decimal is None and usual != ",":
+    @cached_property
+    def _may_have_comma(self) -> bool:
+        """Whether the decimal mark is said to be a comma, or some cell such as 0,25 suggests it."""
+        mark = self.given.decimal or self.usual.decimal
+        untyped = (raw.levels or () for raw in self.table.columns if not raw.literal)
+        starts = (str(cell) for levels in untyped for cell in levels[:SAMPLE])
+        return mark == "," if mark else any(map(_DECIMAL_COMMA.fullmatch, starts))
+
+    def _side_by_custom(self, cells: Cells, kind: str, index: int) -> str:
+        """Settle a column that reads either way, by the rest of the file or by what is usual."""
+        choice, numbers = _choice(kind), map(str, cells.chosen(cells.readable(kind)))
+        is_plain = choice is _DECIMAL and all(map(is_bare, numbers))
+        if is_plain and not self._may_have_comma:
             return "."
-        shown = {
-            self._shown(other, kind)
-            for other in (self.cells(raw) for raw in self.table.columns if raw.levels or raw.texts)
-            if other.readable(kind).all()
-        } - {None}
-        if len(shown) == 1:
-            return str(shown.pop())
-        if usual and not (plain and usual == ","):
+        others = (self.cells(raw) for raw in self.table.columns if raw.levels or raw.texts)
+        needed = {each.needed_side(kind) for each in others if each.readable(kind).all()} - {None}
+        usual: str | None = getattr(self.usual, choice.name)
+        if is_plain and usual != ",":
+            if needed != {","}:
+                return "."
+        elif len(needed) == 1:
+            return str(needed.pop())
+        elif usual and not is_plain:
             return usual
-        options = (f"--{choice.replace('_', '-')} {each}" for each in _ALTERNATIVES[choice])
+        options = " or ".join(f"--{choice.name.replace('_', '-')} {each}" for each in choice.sides)
         raise DataError(
             f"{cells.place(index)}: cannot tell whether {cells.distinct[index]!r} in column "
-            f"{cells.raw.name!r} {_QUESTIONS[choice]}; settle it with {' or '.join(options)}"
+            f"{cells.raw.name!r} {choice.question}; settle it with {options}"
         )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyid3.data.cells import CellReader, Cells, plural
 from pyid3.data.meaning import USUAL_MISSING, Categories, open_test, unknown_numbers
@@ -35,7 +36,6 @@ class SchemaReader:
         self.notes: list[Note] = list(raw.notes)
         self._reader = CellReader(replace(raw, blanks=USUAL_MISSING), given, learned, prefix)
         self._given, self._learned, self._edges = given, learned, edges
-        self._is_related = bool(prefix)
         self._by_name = {column.name: column for column in raw.columns}  # quicker than `find`
 
     def columns(self, attributes: Collection[Attribute], needed: Collection[str]) -> list[Column]:
@@ -44,7 +44,7 @@ class SchemaReader:
         A field of related rows is needed by its full name, such as "orders.amount".
         """
         as_of = next((each.join.as_of for each in attributes if each.join), None)
-        if self._is_related or not as_of or as_of not in needed:
+        if self._reader.prefix or not as_of or as_of not in needed:
             return [self._read(each, needed) for each in attributes]
         own = self._by_name[as_of] = as_of_source(self.raw, as_of, self._learned.as_of, self.notes)
         columns = [self._read(each, needed) for each in attributes]
@@ -103,24 +103,25 @@ class SchemaReader:
     def _numeric(self, raw: RawColumn, attribute: Attribute) -> Column:
         raw = self._reader.settled(raw, attribute.kind)
         numbers = self._reader.numbers(raw, attribute.kind)
-        if raw.levels is not None:
-            cells = self._reader.cells(raw)
-            cells.check(attribute.kind)
-            if attribute.kind == "continuous":
-                self._check_bounds(cells)
-            if (lost := np.isnan(numbers) & np.isin(cells.codes, cells.known)).any():
-                words = [cells.levels[code] for code in np.unique(cells.codes[lost])]
-                where = f"{self.raw.place(int(lost.argmax()))}: column {raw.name!r}"
-                text = f"should hold {plural(attribute.kind)}; took {listing(words)} as unknown"
-                self.notes.append(WarningNote(f"{where} {text}"))
-        return Column(attribute, numbers)
+        if raw.levels is None:
+            return Column(attribute, numbers)
+        cells = self._reader.cells(raw)
+        cells.check(attribute.kind)
+        bounds = self._bounds(cells) if attribute.kind == "continuous" else None
+        if (lost := np.isnan(numbers) & np.isin(cells.codes, cells.known)).any():
+            words = [cells.levels[code] for code in np.unique(cells.codes[lost])]
+            where = f"{self.raw.place(int(lost.argmax()))}: column {raw.name!r}"
+            text = f"should hold {plural(attribute.kind)}; took {listing(words)} as unknown"
+            self.notes.append(WarningNote(f"{where} {text}"))
+        return Column(attribute, numbers, bounds=bounds)
 
-    def _check_bounds(self, cells: Cells) -> None:
+    def _bounds(self, cells: Cells) -> NDArray[np.object_] | None:
         if self._edges and cells.are_bounds.any():
             numbers, edges = self._reader.decided(cells, "continuous"), self._edges(cells.raw.name)
             for index in np.flatnonzero(cells.are_bounds).tolist():
                 if reason := open_test(cells.distinct[index], numbers[index], cells.style, edges):
                     raise cells.refusal(index, reason)
+        return self._reader.bounds(cells)
 
     def _discrete(self, raw: RawColumn, attribute: Attribute) -> Column:
         cells, rows = raw.factored()

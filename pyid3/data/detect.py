@@ -7,7 +7,7 @@ from datetime import time, timedelta
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.cells import Cells, plural
+from pyid3.data.cells import SAMPLE, Cells, plural
 from pyid3.data.meaning import as_value, readings
 from pyid3.data.numbers import has_figures, is_plain, unit_of
 from pyid3.data.raw import Note, WarningNote
@@ -18,7 +18,6 @@ from pyid3.errors import listing
 # Words in a numeric column are strays if they are this rare and of this few kinds.
 _STRAY_SHARE, _STRAY_KINDS = 0.2, 5
 _SCALE_STEPS = 10  # so few different cells may be the answers to a survey's question
-_SAMPLE = 24
 MOST_CLASSES = 20  # more different whole numbers in a target are amounts
 
 
@@ -38,7 +37,7 @@ def numeric_kind(cells: Cells, notes: list[Note], *, units: bool, any_dates: boo
 def holds_amounts(cells: Cells) -> bool:
     """Whether a target is mostly numbers, and those are no classes."""
     exact = cells.readable("continuous") & ~cells.are_bounds
-    if 2 * cells.counts[exact].sum() <= cells.counts.sum() or _sign_of_codes(cells):
+    if not cells.mostly(exact) or _sign_of_codes(cells):
         return False
     numbers = np.fmax.reduce(cells.readings("continuous")[exact], axis=1)
     return are_amounts(np.repeat(numbers, cells.counts[exact]))
@@ -63,7 +62,7 @@ def _kind(cells: Cells, notes: list[Note]) -> Kind | None:
         return "continuous"
     if _holds_dates(cells, notes):
         return "datetime"
-    spans = has_durations or np.isnan([*map(span_seconds, cells.distinct[:_SAMPLE])]).mean() < 0.5
+    spans = has_durations or np.isnan([*map(span_seconds, cells.distinct[:SAMPLE])]).mean() < 0.5
     return _span_kind(cells) if spans and _mostly(cells, "duration", notes) else None
 
 
@@ -87,7 +86,7 @@ def _kind_of_text(cells: Cells, notes: list[Note], units: bool, any_dates: bool)
 
 def _mostly(cells: Cells, kind: str, notes: list[Note]) -> bool:
     """Whether the cells are of this kind apart from a few strays, which are named."""
-    sample = [readings(cell, kind) for cell in cells.distinct[:_SAMPLE]]
+    sample = [readings(cell, kind) for cell in cells.distinct[:SAMPLE]]
     if sample and np.isnan(sample).all():
         return False
     strays = ~cells.readable(kind)
@@ -117,7 +116,7 @@ def _mostly(cells: Cells, kind: str, notes: list[Note]) -> bool:
 
 def _holds_dates(cells: Cells, notes: list[Note]) -> bool:
     """Among other text, 2010-11 is more likely a season than a month."""
-    has_periods = any(map(is_period, cells.distinct[:_SAMPLE]))
+    has_periods = any(map(is_period, cells.distinct[:SAMPLE]))
     return _all_dates(cells) if has_periods else _mostly(cells, "datetime", notes)
 
 
@@ -128,13 +127,12 @@ def _all_dates(cells: Cells) -> bool:
 
 def _has_only_iso_dates(cells: Cells) -> bool:
     """Whether there are dates, and none of them leaves the order of day and month in doubt."""
+    has_one = any(map(_is_iso, cells.texts[:SAMPLE]))
+    return has_one and all(map(_is_iso, cells.chosen(cells.readable("datetime"))))
 
-    def is_iso(text: str) -> bool:
-        return is_iso_date(text) or is_period(text)
 
-    if not any(map(is_iso, cells.texts[:_SAMPLE])):
-        return False
-    return all(map(is_iso, cells.chosen(cells.readable("datetime"))))
+def _is_iso(text: str) -> bool:
+    return is_iso_date(text) or is_period(text)
 
 
 def _sign_of_codes(cells: Cells) -> str | None:

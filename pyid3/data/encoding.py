@@ -42,7 +42,7 @@ def encoded_table(*tables: Table) -> Term:
     def examples(table: Table) -> Term:
         weights = np.ones(len(table), int) if table.weights is None else table.weights
         columns = encoded_columns(table.columns, np.arange(len(table)))
-        return Term("examples", columns, _encoded(table.target), _listed(weights.tolist()))
+        return Term("examples", columns, _encoded(table.target), weights.tolist())
 
     return Term("encoded", tables[0].schema.term(), list(map(examples, tables)))
 
@@ -55,7 +55,7 @@ def encoded_columns(columns: Sequence[Column | None], rows: NDArray[np.intp]) ->
 def _encoded(column: Column) -> Term:
     if column.attribute.numeric:
         numbers, codes = coded(column)
-        return Term("column", Term("numbers", _listed(numbers)), _packed(codes))
+        return Term("column", Term("numbers", numbers), _packed(codes))
     used, places = np.unique(column.data, return_inverse=True)
     if column.nest and (join := column.attribute.join):
         rows, ends = column.nest.rows_of(used)
@@ -64,22 +64,18 @@ def _encoded(column: Column) -> Term:
             None if join.way == "children" and each.attribute.kind == "string" else each
             for each in column.fields
         ]
-        sizes = _listed(np.diff(ends, prepend=0).tolist())
+        sizes = np.diff(ends, prepend=0).tolist()
         values = Term("groups", sizes, encoded_columns(fields, rows))
     else:
         values = Term("values", replace(column, data=used).terms())
     return Term("column", values, _packed(places + 1))
 
 
-def _packed(codes: Codes) -> Text | Written:
+def _packed(codes: Codes) -> object:
     """As characters if they fit, which spares Prolog from parsing and copying them."""
     if len(codes) < 1000 or codes.max() > MAX_TEXT_CODE:
-        return _listed(codes.tolist())
+        return codes.tolist()
     return Text(codes.astype("<u2").tobytes().decode("utf-16-le"))
-
-
-def _listed(numbers: list[Any]) -> Written:
-    return Written(str(numbers))
 
 
 class Encoding:
@@ -93,7 +89,7 @@ class Encoding:
         unlabelled = int((~known).sum())
         if table.target.attribute.numeric:
             self._order = np.flatnonzero(known)
-            sizes: object = Term("numbers", _listed(targets[known].tolist()))
+            sizes: object = Term("numbers", targets[known].tolist())
         else:
             self._order = np.argsort(targets.astype(np.int16), kind="stable")[unlabelled:]
             sizes = np.bincount(targets[known], minlength=len(table.target.levels)).tolist()

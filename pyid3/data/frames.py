@@ -102,9 +102,9 @@ def series_column(name: str, cells: Any) -> RawColumn:
     if nw.dependencies.is_pandas_index(cells) or hasattr(cells, "categories"):
         cells = nw.dependencies.get_pandas().Series(cells)
     series = nw.from_native(cells, series_only=True, pass_through=True)
-    return (
-        _typed_column(name, series) if isinstance(series, nw.Series) else object_column(name, cells)
-    )
+    if isinstance(series, nw.Series):
+        return _typed_column(name, series)
+    return object_column(name, cells)
 
 
 def _typed_column(name: str, series: nw.Series[Any]) -> RawColumn:

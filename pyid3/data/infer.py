@@ -4,28 +4,28 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyid3.data import remarks
 from pyid3.data.cells import CellReader, Cells
 from pyid3.data.detect import are_amounts, holds_amounts, numeric_kind
 from pyid3.data.meaning import Value, composed, spelling
 from pyid3.data.numbers import has_figures, is_bare
-from pyid3.data.raw import Conventions, Declared, Note, RawColumn, RawTable, WarningNote
-from pyid3.data.schema import (
-    DATE_KINDS,
-    EXACT,
-    NOMINAL_KINDS,
-    NUMERIC_KINDS,
-    Attribute,
-    Kind,
-    held_number,
-    ranked,
+from pyid3.data.raw import (
+    Conventions,
+    Declared,
+    LearningNote,
+    Note,
+    RawColumn,
+    RawTable,
+    WarningNote,
 )
+from pyid3.data.schema import DATE_KINDS, EXACT, NOMINAL_KINDS, Attribute, Kind, held_number, ranked
 from pyid3.data.table import Column, Table, check_targets
 from pyid3.data.times import DAY, is_standard_time
 from pyid3.errors import DataError, listing
@@ -68,10 +68,9 @@ def infer_table(
     if not raw.length or not raw.columns:
         raise DataError(f"{raw.source}: there are no examples to learn from")
     raw.check_named(conventions := conventions or Conventions())
-    typer = _Typer(raw, conventions, browsing)
-    if target is None and raw.target is None:
+    typer = _Typer(raw, conventions, nominal, numeric, browsing)
+    if (target := raw.target if target is None else target) is None:
         typer.notes += remarks.overlooked_class([n for n in raw.names if n not in ignore] or [""])
-    target = raw.target if target is None else target
     target_column = raw.columns[-1] if target is None else raw.column(target)
     if target_column.name in ignore:
         raise DataError(
@@ -79,32 +78,23 @@ def infer_table(
             "name another with --target"
         )
     try:
-        if target_column.name in numeric:
-            labels = typer.forced_numeric(target_column)
-        elif target_column.name not in nominal and (
-            predicts == "number" or typer.holds_amounts(target_column)
-        ):
-            labels = typer.amounts(target_column)
-        else:
-            labels = typer.discrete(target_column)
-        typer.check_target(target_column, labels)
+        labels = typer.target(target_column, predicts == "number")
     except DataError:
         if predicts != "anything":
             raise
         labels = typer.column(target_column)
-    others = [column for column in raw.columns if column is not target_column]
-    columns, used = typer.columns(others, ignore, keys, nominal, numeric)
+    columns = typer.features([c for c in raw.columns if c is not target_column], ignore, keys)
     if alone:
         typer.notes += remarks.unmet_words(conventions, typer.reader)
-    return Table(columns, labels, raw.weights, used, tuple(typer.notes))
+    return Table(columns, labels, raw.weights, typer.used, tuple(typer.notes))
 
 
 def infer_columns(
     raw: RawTable, nominal: Collection[str], numeric: Collection[str], conventions: Conventions
 ) -> tuple[tuple[Column, ...], Conventions, list[Note]]:
     """As `infer_table`, for a table that has no target."""
-    typer = _Typer(raw, conventions)
-    return *typer.columns(raw.columns, (), (), nominal, numeric), typer.notes
+    typer = _Typer(raw, conventions, nominal, numeric)
+    return typer.features(raw.columns), typer.used, typer.notes
 
 
 def order_column(raw: RawTable, name: str, conventions: Conventions) -> Column:
@@ -112,34 +102,42 @@ def order_column(raw: RawTable, name: str, conventions: Conventions) -> Column:
     return _Typer(raw, conventions).column(raw.column(name))
 
 
+@dataclass
 class _Typer:
     """Types the columns of one table, and gathers what a model must remember of them."""
 
-    def __init__(self, raw: RawTable, conventions: Conventions, browsing: bool = False) -> None:
-        self.raw, self.browsing = raw, browsing
-        self.reader = CellReader(raw, conventions)
-        self.notes = list(raw.notes)
+    raw: RawTable
+    conventions: Conventions
+    as_nominal: Collection[str] = ()
+    as_numeric: Collection[str] = ()
+    browsing: bool = False
+
+    def __post_init__(self) -> None:
+        self.reader, self.notes = CellReader(self.raw, self.conventions), list(self.raw.notes)
         self.found: defaultdict[str, Any] = defaultdict(tuple)  # by the fields of `Conventions`
 
-    def columns(
-        self,
-        raws: list[RawColumn],
-        ignore: Collection[str],
-        keys: Collection[str],
-        nominal: Collection[str],
-        numeric: Collection[str],
-    ) -> tuple[tuple[Column, ...], Conventions]:
-        """The columns that are kept, and the conventions by which they were read."""
-        overrides = dict.fromkeys(numeric, self.forced_numeric)
-        overrides |= dict.fromkeys(nominal, self.discrete) | dict.fromkeys(keys, self.key)
-        left_out = set(ignore) - set(keys)
-        left_out |= {each.name for each in raws if each.declared == Declared("ignored")}
-        ignored = tuple(each.name for each in raws if each.name in left_out)
-        columns = [overrides.get(c.name, self.feature)(c) for c in raws if c.name not in ignored]
-        self.notes += remarks.empty_columns(columns)
-        return tuple(columns), replace(self.reader.used, ignored=ignored or None, **self.found)
+    @property
+    def used(self) -> Conventions:
+        return replace(self.reader.used, **self.found)
 
-    def holds_amounts(self, raw: RawColumn) -> bool:
+    def target(self, raw: RawColumn, is_number: bool) -> Column:
+        if raw.name in self.as_numeric:
+            column = self.forced_numeric(raw)
+        elif raw.name not in self.as_nominal and (is_number or self._holds_amounts(raw)):
+            column = self.amounts(raw)
+        else:
+            column = self.discrete(raw)
+        if not column.known.any():
+            raise DataError(
+                f"{self.raw.source}: the target {raw.name!r} has no known value; try --target"
+            )
+        check_targets(self.raw, column)
+        if unlabelled := int((~column.known).sum()):
+            cells = self.reader.cells(raw, column.levels)
+            self.notes += remarks.unlabelled(cells, unlabelled, bool(column.levels))
+        return column
+
+    def _holds_amounts(self, raw: RawColumn) -> bool:
         if raw.declared and raw.declared.kind in (*NOMINAL_KINDS, "continuous"):
             return raw.declared.kind == "continuous"
         if (raw := self.reader.settled(raw)).levels is not None:
@@ -162,15 +160,20 @@ class _Typer:
                 )
         return self.numeric(raw, "continuous", is_target=True)
 
-    def check_target(self, raw: RawColumn, column: Column) -> None:
-        name, source = repr(raw.name), self.raw.source
-        unlabelled = int((~column.known).sum())
-        if unlabelled == self.raw.length:
-            raise DataError(f"{source}: the target {name} has no known value; try --target")
-        check_targets(self.raw, column)
-        if unlabelled:
-            cells = self.reader.cells(raw, column.levels)
-            self.notes += remarks.unlabelled(cells, unlabelled, bool(column.levels))
+    def features(
+        self, raws: list[RawColumn], ignore: Collection[str] = (), keys: Collection[str] = ()
+    ) -> tuple[Column, ...]:
+        ways = dict.fromkeys(self.as_numeric, self.forced_numeric)
+        ways |= dict.fromkeys(self.as_nominal, self.discrete) | dict.fromkeys(keys, self.key)
+        columns = []
+        for raw in raws:
+            if raw.declared == Declared("ignored") or (raw.name in ignore and raw.name not in keys):
+                self.found["ignored"] += (raw.name,)
+            else:
+                columns.append(ways.get(raw.name, self.feature)(raw))
+        if empty := [each.attribute.name for each in columns if not each.known.any()]:
+            self.notes.append(LearningNote(f"no row has a value for {listing(empty)}"))
+        return tuple(columns)
 
     def feature(self, raw: RawColumn) -> Column:
         """A row's number says where it stood in the file, which is often sorted by class."""
@@ -212,14 +215,14 @@ class _Typer:
                 return self.numeric(raw, raw.stored_kind)
             raw = raw.as_text()
         cells = self.reader.cells(raw)
-        if declared in NUMERIC_KINDS:
+        if declared and declared != "ignored":
             if (unreadable := ~cells.readable(declared)).any():
                 raise DataError(
                     f"{cells.place(unreadable.argmax())}: column {raw.name!r} is declared "
                     f"{declared}, but holds {cells.chosen(unreadable)[0]!r}; ? means unknown"
                 )
             return self.numeric(raw, declared)
-        any_dates = self.reader.given.date_order is not None
+        any_dates = self.conventions.date_order is not None
         if kind := numeric_kind(cells, self.notes, units=not self.browsing, any_dates=any_dates):
             return self.numeric(raw, kind)
         distinct = len(cells.known)
@@ -246,29 +249,31 @@ class _Typer:
         return self.numeric(raw, "continuous")
 
     def numeric(self, raw: RawColumn, kind: Any, is_target: bool = False) -> Column:
-        if kind == "continuous" and raw.levels is not None:
-            self._place_bounds(raw)
+        name, cells = raw.name, None if raw.levels is None else self.reader.cells(raw)
+        bounds = self._bounds(cells) if cells and kind == "continuous" else None
         numbers = self.reader.numbers(raw, kind)
+        formatted = _formatted(cells, kind) if cells else []
         if kind == "datetime" and not (numbers % DAY > 0).any():
             kind, numbers = "date", numbers / DAY
-        formatted = [] if raw.levels is None else _formatted(self.reader.cells(raw), kind)
-        if kind == "continuous" and not is_target:
-            self.notes += remarks.row_counter(raw.name, numbers)
+        if kind == "continuous" and not is_target and remarks.counts_rows(numbers):
+            text = f"{name!r} just counts the rows; leave it out with --ignore {name}"
+            self.notes.append(LearningNote(text))
         elif kind in DATE_KINDS:
-            self.notes += remarks.short_years(raw.name, formatted, self.reader.given.last_year)
+            self.notes += remarks.short_years(name, formatted, self.conventions.last_year)
         if raw.zoned:
-            self.found["zoned"] += (raw.name,)
+            self.found["zoned"] += (name,)
         if formatted:
-            self.found["dressed"] += (raw.name,)
-        return Column(Attribute(raw.name, kind), numbers)
+            self.found["dressed"] += (name,)
+        return Column(Attribute(name, kind), numbers, bounds=bounds)
 
-    def _place_bounds(self, raw: RawColumn) -> None:
-        if bounds := (cells := self.reader.cells(raw)).learn_bounds():
-            self.found["bounds"] += tuple((raw.name, each) for each in bounds)
+    def _bounds(self, cells: Cells) -> NDArray[np.object_] | None:
+        if bounds := cells.learn_bounds():
+            self.found["bounds"] += tuple((cells.raw.name, each) for each in bounds)
             index = int(cells.are_bounds.argmax())
             place = held_number(self.reader.decided(cells, "continuous")[index])
-            text = f"{raw.name!r} has bounds; {cells.distinct[index]!r} is ranked as {place}"
+            text = f"{cells.raw.name!r} has bounds; {cells.distinct[index]!r} is ranked as {place}"
             self.notes.append(Note(text))
+        return self.reader.bounds(cells)
 
     def discrete(self, raw: RawColumn, kind: Kind | None = None) -> Column:
         declared = raw.declared.values if raw.declared else None
@@ -307,14 +312,13 @@ class _Typer:
 
     @cached_property
     def _writes_na_for_numbers(self) -> bool:
-        def does(cells: Cells) -> bool:
-            kinds = ("duration", "datetime") if "NA" in cells.levels and cells.distinct else ()
-            return any(
-                2 * cells.counts[cells.readable(k)].sum() > cells.counts.sum() for k in kinds
-            )
-
         texts = (c for c in self.raw.columns if c.levels or (c.texts and np.isnan(c.data).any()))
-        return any(does(self.reader.cells(raw)) for raw in texts)
+        return any(
+            cells.mostly(cells.readable(kind))
+            for cells in map(self.reader.cells, texts)
+            if "NA" in cells.levels
+            for kind in ("duration", "datetime")
+        )
 
 
 def _places(cells: Cells, declared: tuple[Value, ...]) -> list[int]:
@@ -335,5 +339,5 @@ def _places(cells: Cells, declared: tuple[Value, ...]) -> list[int]:
 def _formatted(cells: Cells, kind: str) -> list[str]:
     """The text that is read as a value of `kind`, but is not in the form that databases read."""
     is_standard = is_bare if kind == "continuous" else is_standard_time
-    read = cells.chosen(cells.readable("datetime" if kind == "date" else kind))
+    read = cells.chosen(cells.readable(kind))
     return [cell for cell in read if isinstance(cell, str) and not is_standard(cell)]

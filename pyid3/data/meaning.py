@@ -13,15 +13,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple, Union
 
 from pyid3.data.numbers import bound_parts, has_figures, is_plain, number_readings, place_of_bound
-from pyid3.data.times import (
-    DAY,
-    DOUBTFUL_YEARS,
-    LAST_SHORT_YEAR,
-    date_readings,
-    seconds,
-    short_year,
-    span_seconds,
-)
+from pyid3.data.times import DAY, DOUBTFUL_YEARS, date_readings, seconds, short_year, span_seconds
 
 Value = Union[str, int]  # noqa: UP007 (an export may be run by an older Python)
 
@@ -190,6 +182,11 @@ class Style(NamedTuple):
         sign, limit = bound_parts(cell) if self.version > 1 else ("", "")
         return ">" if str(cell).endswith("+") and f">{limit}" in self.bounds else sign, limit
 
+    def limit(self, cell: object, number: float) -> tuple[str, float]:
+        """The sign and the limit of a bound that was read as `number`."""
+        sign, text = self.bound(cell)
+        return sign, next(x for x in number_readings(text) if place_of_bound(sign, x) == number)
+
 
 def readings(cell: object, kind: str, style: Style = Style()) -> tuple[float, float]:  # noqa: B008
     """A tidy cell of a numeric `kind`, by either convention. Times are in seconds; NaN is nothing.
@@ -197,7 +194,7 @@ def readings(cell: object, kind: str, style: Style = Style()) -> tuple[float, fl
     The conventions are the decimal point and comma or, for dates, day first and month first.
     """
     if kind in ("date", "datetime"):
-        return date_readings(cell, style.last_year or LAST_SHORT_YEAR)
+        return date_readings(cell, style.last_year)
     if kind != "continuous" and not math.isnan(span := span_seconds(cell)):
         return span, span
     if style.is_flag and (word := str(cell).lower()) in ("true", "false"):
@@ -218,9 +215,7 @@ def objection(cell: object, kind: str, number: float, style: Style) -> str | Non
         if has_figures(cell) and not style.forced:
             wanted = "number" if kind == "continuous" else kind.removesuffix("time") or kind
             return f"is not a {wanted}; correct it, or have it unknown with --missing COL=WORD"
-    elif (
-        kind in ("date", "datetime") and not style.last_year and short_year(cell) in DOUBTFUL_YEARS
-    ):
+    elif kind.startswith("date") and not style.last_year and short_year(cell) in DOUBTFUL_YEARS:
         return (
             "has a year of two digits, which may be in either century; write it in full, "
             "or give the latest year that it may be, as in --last-year 2030"
@@ -235,10 +230,10 @@ def open_test(
 
     The model cuts the column just above each of the `edges`. None stands for any other tests.
     """
-    sign, limit = bound = style.bound(cell)
-    if not sign or math.isnan(number) or bound in map(style.bound, style.bounds):
+    bound = style.bound(cell)
+    if not any(bound) or math.isnan(number) or bound in map(style.bound, style.bounds):
         return None
-    end = next(each for each in number_readings(limit) if place_of_bound(sign, each) == number)
+    sign, end = style.limit(cell, number)
     if sign in ("<", ">="):
         end = math.nextafter(end, -math.inf)
     if edges is not None and all(end <= e if "<" in sign else end >= e for e in edges):

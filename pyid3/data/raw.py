@@ -252,6 +252,14 @@ class RawColumn:
         codes = np.append(merged.data, np.int32(-1)).take(self.data)
         return replace(self, data=codes, levels=merged.levels)
 
+    def with_stored_types(self) -> Self:
+        """Cells that have types of their own say whether they are text, or true and false."""
+        types = set(map(type, self.levels or ()))
+        if complex in types:
+            raise DataError(f"Complex data not supported, in column {self.name!r}")
+        declared = Declared("discrete") if types == {bool} else None
+        return replace(self, declared=declared, literal=types == {str})
+
     def take(self, rows: Any) -> Self:
         """These rows of a column with levels, and only the levels that they have."""
         if texts := self.texts:
@@ -351,16 +359,7 @@ def object_column(name: str, cells: Sequence[Any]) -> RawColumn:
     except TypeError:
         raise unsupported_cells(name) from None
     column.zoned = any(isinstance(each, datetime) and each.tzinfo for each in column.levels or ())
-    return with_stored_types(column)
-
-
-def with_stored_types(column: RawColumn) -> RawColumn:
-    """Cells that have types of their own say whether they are text, or true and false."""
-    types = set(map(type, column.levels or ()))
-    if complex in types:
-        raise DataError(f"Complex data not supported, in column {column.name!r}")
-    declared = Declared("discrete") if types == {bool} else None
-    return replace(column, declared=declared, literal=types == {str})
+    return column.with_stored_types()
 
 
 def unsupported_cells(name: str) -> TypeError:

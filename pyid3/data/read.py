@@ -139,14 +139,10 @@ def as_conventions(
     else:
         words = [] if missing is None else _as_words(missing)
     own = tuple(word for word in words if re.search(r"\w.*=", word))
-    general = tuple(word for word in words if word not in own)
-    keeps_usual = missing is None or (own and not general)
+    others = tuple(word for word in words if word not in own)
+    general = None if missing is None or (own and not others) else others
     return Conventions(
-        None if keeps_usual else general,
-        decimal,
-        date_order,
-        column_missing=own or None,
-        last_year=last_year,
+        general, decimal, date_order, column_missing=own or None, last_year=last_year
     )
 
 

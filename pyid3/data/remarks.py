@@ -9,10 +9,9 @@ import numpy as np
 
 from pyid3.data.cells import CellReader, Cells
 from pyid3.data.meaning import USUAL_MISSING, composed, unknown_numbers
-from pyid3.data.raw import Conventions, LearningNote, Note, RawColumn, WarningNote
+from pyid3.data.raw import Conventions, Note, RawColumn, WarningNote
 from pyid3.data.schema import EXACT
-from pyid3.data.table import Column
-from pyid3.data.times import LAST_SHORT_YEAR, short_year
+from pyid3.data.times import full_year, short_year
 from pyid3.errors import count_of, listing
 
 _NAMES_OF_CLASSES = ("class", "label", "target")
@@ -35,11 +34,6 @@ def unlabelled(cells: Cells, count: int, has_classes: bool) -> Iterator[Note]:
     if words and has_classes:
         text += f"; {listing(words)} meant unknown, and would be a class with --missing '?'"
     yield Note(text)
-
-
-def empty_columns(columns: Iterable[Column]) -> Iterator[Note]:
-    if names := [each.attribute.name for each in columns if not each.known.any()]:
-        yield LearningNote(f"no row has a value for {listing(names)}")
 
 
 def case_variants(name: str, values: Iterable[object]) -> Iterator[Note]:
@@ -69,16 +63,9 @@ def counts_rows(numbers: Any) -> bool:
     return bool((numbers[1:] == numbers[:-1] + 1).all())
 
 
-def row_counter(name: str, numbers: Any) -> Iterator[Note]:
-    if counts_rows(numbers):
-        yield LearningNote(f"{name!r} just counts the rows; leave it out with --ignore {name}")
-
-
 def short_years(name: str, texts: Iterable[str], last_year: int | None) -> Iterator[Note]:
-    years = {short_year(text) for text in texts}
-    last = last_year or LAST_SHORT_YEAR
-    if full := [last - (last - year) % 100 for year in years if year is not None]:
-        span = " to ".join(map(str, sorted({min(full), max(full)})))
+    if years := {full_year(n, last_year) for n in set(map(short_year, texts)) if n is not None}:
+        span = " to ".join(map(str, sorted({min(years), max(years)})))
         yield Note(f"took the two-digit years of {name!r} as {span}; see --last-year")
 
 

@@ -20,8 +20,7 @@ Kind = Literal[
 ]  # fmt: skip
 NOMINAL_KINDS = ("discrete", "binary", "ordered")
 DATE_KINDS = ("date", "datetime")
-SPAN_KINDS = ("time", "duration")
-NUMERIC_KINDS = ("continuous", *DATE_KINDS, *SPAN_KINDS)
+NUMERIC_KINDS = ("continuous", *DATE_KINDS, "time", "duration")
 
 AS_OF = "as-of time"  # the column that is made when all rows have one as-of date
 

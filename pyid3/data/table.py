@@ -1,6 +1,6 @@
 """A table whose columns are typed and ready to learn from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, Self
@@ -10,17 +10,19 @@ from numpy.typing import NDArray
 
 from pyid3.data.meaning import Value
 from pyid3.data.raw import Conventions, Nest, RawTable
-from pyid3.data.schema import (
-    DATE_KINDS,
-    SPAN_KINDS,
-    Attribute,
-    Kind,
-    Schema,
-    held_number,
-    typed_number,
-)
+from pyid3.data.schema import Attribute, Kind, Schema, held_number, typed_number
 from pyid3.errors import MAX_CLASSES, DataError, amount, count_of, listing
 from pyid3.terms import UNKNOWN, Term, Written, cts, format_term
+
+_SUMMARY_KINDS = {
+    "numeric": ["continuous"],
+    "dates": ["date", "datetime"],
+    "times": ["time", "duration"],
+    "ordered": ["ordered"],
+    "nominal": ["discrete", "binary"],
+    "text": ["string"],
+    "related": ["rows"],
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Column:
     """Floats with NaN for unknown, or positions in `levels` with -1 for unknown.
 
     A column of related rows has each row's group in `nest`, whose table is typed as `fields`.
+    `bounds` has the text of each cell such as >100, which `data` holds as a number beside it.
     """
 
     attribute: Attribute
@@ -35,6 +38,7 @@ class Column:
     levels: tuple[Value, ...] = ()
     nest: Nest | None = None
     fields: tuple["Column", ...] = ()
+    bounds: NDArray[np.object_] | None = None
 
     @property
     def known(self) -> NDArray[np.bool_]:
@@ -46,7 +50,8 @@ class Column:
         return self.data.strides == (0,)
 
     def take(self, rows: Any) -> Self:
-        return replace(self, data=self.data[rows])
+        bounds = None if self.bounds is None else self.bounds[rows]
+        return replace(self, data=self.data[rows], bounds=bounds)
 
     def cells(self) -> list[Any]:
         """Plain Python values: numbers, dates and labels, with None for unknown.
@@ -118,26 +123,14 @@ class Table:
 
     def summary(self) -> str:
         """One line on how the table was understood."""
-        groups = {
-            "numeric": ("continuous",),
-            "dates": DATE_KINDS,
-            "times": SPAN_KINDS,
-            "ordered": ("ordered",),
-            "nominal": ("discrete", "binary"),
-            "text": ("string",),
-            "related": ("rows",),
-        }
-        parts = [
-            count_of(len(self), "row"),
-            f"target {self.target.attribute.name!r}",
-        ]
+        parts = [count_of(len(self), "row"), f"target {self.target.attribute.name!r}"]
         if self.weights is not None:
             parts[0] += f" weighing {amount(self.weights.sum())}"
         if self.target.levels:
             parts[-1] += f" with {count_of(len(self.target.levels), 'class', 'classes')}"
         if self.target.attribute.numeric:
             parts[-1] += ", taken as a number and not as classes"
-        for label, kinds in groups.items():
+        for label, kinds in _SUMMARY_KINDS.items():
             if names := [each.name for each in self.schema.attributes if each.kind in kinds]:
                 parts.append(f"{label}: {listing(names, 4)}")
         if unknown := sum(int((~column.known).sum()) for column in self.columns):
@@ -176,16 +169,13 @@ class Table:
 
     def term(self) -> Term:
         """The table as Prolog's `induce/3` takes it. The examples are already written out."""
-        rows = ", ".join(self._examples())
-        return Term("data", self.schema.term(), Written(f"[{rows}]"))
-
-    def _examples(self) -> Iterator[str]:
         ends = self.target._texts()
         if self.weights is not None:  # Prolog would take a bare fraction for a relative weight
             counts = (Term("cases", each) if each % 1 else each for each in self.weights.tolist())
             ends = list(map("{}, {}".format, ends, map(format_term, counts)))
-        for end, *cells in zip(ends, *(each._texts() for each in self.columns), strict=True):
-            yield f"example([{', '.join(cells)}], {end})"
+        rows = zip(ends, *(each._texts() for each in self.columns), strict=True)
+        written = ", ".join(f"example([{', '.join(cells)}], {end})" for end, *cells in rows)
+        return Term("data", self.schema.term(), Written(f"[{written}]"))
 
 
 def check_targets(raw: RawTable, target: Column) -> None:

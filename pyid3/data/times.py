@@ -12,7 +12,6 @@ DAY = 86_400
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 _EPOCH = datetime(1970, 1, 1)
-LAST_SHORT_YEAR = 2075  # so 75 is 2075, and 76 is 1976
 DOUBTFUL_YEARS = range(30, 76)  # as likely to be a birth in 19xx as a due date in 20xx
 
 _CLOCK = (
@@ -26,10 +25,11 @@ _DAY = r"(?P<day>[0-9]{1,2})(st|nd|rd|th)?"
 _YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})"
 _YEAR_FIRST = rf"(?i)(?P<year>[0-9]{{4}})([-/.])(?P<month>[0-9]{{1,2}})\2{_DAY}{_TIME}"
 _YEAR_LAST = rf"(?i)(?P<day>[0-9]{{1,2}})([-/.])(?P<month>[0-9]{{1,2}})\2{_YEAR}{_TIME}"
-_UNAMBIGUOUS = (
+_DATES = (
     _YEAR_FIRST,
     rf"(?i)([a-z]+day,? )?{_DAY}[-. ]+{_MONTH}[-, ]+{_YEAR}{_TIME}",
     rf"(?i)([a-z]+day,? )?{_MONTH}[- ]{_DAY}[-, ]+{_YEAR}{_TIME}",
+    _YEAR_LAST,
 )
 _PERIOD = r"(?P<year>[0-9]{4})(-(?P<month>0[1-9]|1[0-2])|-?Q(?P<quarter>[1-4]))"
 # Python and pandas give a negative duration as days back and then a time forward, after , or +.
@@ -71,8 +71,7 @@ def zone_of(cell: object) -> str | None:
     """Whether a moment is "zoned" or "local", or is a bare "day". None for any other cell."""
     if isinstance(cell, datetime):
         return "zoned" if cell.tzinfo else "day" if cell.time() == time() else "local"
-    found = (re.fullmatch(pattern, str(cell).strip()) for pattern in (*_UNAMBIGUOUS, _YEAR_LAST))
-    if not (parts := next(filter(None, found), None)):
+    if not (parts := _date_parts(str(cell).strip())):
         return None
     return "zoned" if parts["zone"] else "local" if _clock_nanoseconds(parts) else "day"
 
@@ -84,43 +83,46 @@ def is_period(cell: object) -> bool:
 
 def short_year(cell: object) -> int | None:
     """The year of a date that gives only two digits of it."""
-    found = (re.fullmatch(pattern, str(cell)) for pattern in (*_UNAMBIGUOUS, _YEAR_LAST))
-    year = next((parts["year"] for parts in found if parts), "")
-    return int(year) if len(year) == 2 else None
+    parts = _date_parts(str(cell))
+    return int(parts["year"]) if parts and len(parts["year"]) == 2 else None
 
 
-def date_readings(cell: object, last_year: int = LAST_SHORT_YEAR) -> tuple[float, float]:
-    """A cell in seconds since 1970 if the day comes first, and if the month does.
+def full_year(year: int, last_year: int | None) -> int:
+    """The latest that ends in the same two digits. By default 75 is 2075, and 76 is 1976."""
+    last = last_year or 2075
+    return last - (last - year) % 100
 
-    A year of two digits is the latest that ends in them, up to `last_year`.
-    """
+
+def date_readings(cell: object, last_year: int | None = None) -> tuple[float, float]:
+    """A cell in seconds since 1970 if the day comes first, and if the month does."""
     if isinstance(cell, date):
         return seconds(cell), seconds(cell)
     if not isinstance(cell, str):
         return math.nan, math.nan
-    for pattern in _UNAMBIGUOUS:
-        if parts := re.fullmatch(pattern, cell):
-            either = _moment_seconds(parts, parts["month"], parts["day"], last_year)
-            return either, either
-    if (parts := re.fullmatch(_PERIOD, cell)) and int(parts["year"]):
-        start = seconds(date(int(parts["year"]), _first_month(parts), 1))
+    if parts := _date_parts(cell):
+        day_first = _moment_seconds(parts, parts["month"], parts["day"], last_year)
+        if parts.re.pattern != _YEAR_LAST:
+            return day_first, day_first
+        if parts[2] != "." or parts.end("year") >= 8:  # 1.2.10 is a version
+            return day_first, _moment_seconds(parts, parts["day"], parts["month"], last_year)
+    elif (parts := re.fullmatch(_PERIOD, cell)) and int(parts["year"]):
+        month = int(parts["month"] or 3 * int(parts["quarter"]) - 2)
+        start = seconds(date(int(parts["year"]), month, 1))
         return start, start
-    parts = re.fullmatch(_YEAR_LAST, cell)
-    if not parts or (parts[2] == "." and parts.end("year") < 8):  # 1.2.10 is a version
-        return math.nan, math.nan
-    first, second = parts["day"], parts["month"]
-    day_first = _moment_seconds(parts, second, first, last_year)
-    return day_first, _moment_seconds(parts, first, second, last_year)
+    return math.nan, math.nan
 
 
-def _first_month(period: re.Match[str]) -> int:
-    return int(period["month"] or 3 * int(period["quarter"]) - 2)
+def _date_parts(text: str) -> re.Match[str] | None:
+    for pattern in _DATES:
+        if parts := re.fullmatch(pattern, text):
+            return parts
+    return None
 
 
-def _moment_seconds(parts: re.Match[str], month: str, day: str, last_year: int) -> float:
+def _moment_seconds(parts: re.Match[str], month: str, day: str, last_year: int | None) -> float:
     year = int(parts["year"])
     if len(parts["year"]) == 2:
-        year = last_year - (last_year - year) % 100
+        year = full_year(year, last_year)
     number = int(month) if month.isdigit() else MONTHS.index(month.lower()) + 1
     offset = timedelta(hours=int(parts["zone_hours"] or 0), minutes=int(parts["zone_minutes"] or 0))
     nanoseconds = _clock_nanoseconds(parts)

@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TextIO
@@ -20,9 +20,10 @@ from pyid3.data.numbers import is_plain, number_readings
 from pyid3.data.raw import Note
 from pyid3.data.table import Column, Table, examples
 from pyid3.errors import DataError
-from pyid3.files import PathLike, write_atomically
+from pyid3.files import PathLike, suffix_of, write_atomically
 from pyid3.terms import UNKNOWN, Term, format_term
 
+_TERM_SUFFIXES = (".pl", ".terms")
 _ARFF_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 _JAVA_NUMBERS = {np.inf: "Infinity", -np.inf: "-Infinity"}
 _ARFF_PATTERNS = {"date": "yyyy-MM-dd", "datetime": "yyyy-MM-dd HH:mm:ss", "time": "HH:mm:ss"}
@@ -33,9 +34,8 @@ def write_table(table: Table, path: PathLike, *, guard: bool = True) -> list[str
 
     `guard` is that of `write_csv`.
     """
-    suffix = _suffix(path)
-    notes: list[str] = []
-    if table.weights is not None and suffix in (".pl", ".terms"):
+    suffix, notes = suffix_of(path), []
+    if table.weights is not None and suffix in _TERM_SUFFIXES:
         raise DataError(
             f"{path} could not hold the weights of the rows; write ARFF, or else CSV, "
             "where they are a column"
@@ -45,37 +45,51 @@ def write_table(table: Table, path: PathLike, *, guard: bool = True) -> list[str
 
         write_facts(facts_text(table), path)
     elif suffix == ".csv":
-        notes += [*_csv(table, text := io.StringIO(), guard), *_csv_losses(table)]
+        notes = _csv(table, text := io.StringIO(), guard)
         _write(text.getvalue(), path)
-    elif suffix == ".arff":
-        notes += _arff_losses(table)
-        _write(_arff(table), path)
-    elif suffix in (".pl", ".terms"):
-        _write(_terms(table), path)
+    elif suffix in (".arff", *_TERM_SUFFIXES):
+        _write(_arff(table) if suffix == ".arff" else _terms(table), path)
     else:
         raise DataError(
             f"cannot tell the format of {path}; end it in one of .csv, .arff, .pl and .terms"
         )
-    return notes
+    return [*notes, *_losses(table, suffix)]
 
 
 def write_facts(facts: str, path: PathLike) -> None:
-    if _suffix(path) != ".pl":
+    if suffix_of(path) != ".pl":
         raise DataError("related tables can only be written as Prolog facts; end the name in .pl")
     _write(facts, path)
 
 
-def _suffix(path: PathLike) -> str:
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
-
-
 def _write(text: str, path: PathLike) -> None:
     is_packed = Path(path).suffix.lower() == ".gz"
-    write_atomically(path, gzip.compress(text.encode(), mtime=0) if is_packed else text.encode())
+    write_atomically(path, gzip.compress(text.encode(), mtime=0) if is_packed else text)
 
 
 def _columns(table: Table) -> list[Column]:
     return [*table.columns, table.target]
+
+
+def _losses(table: Table, suffix: str) -> Iterator[str]:
+    is_csv, is_arff = suffix == ".csv", suffix == ".arff"
+    if is_csv and table.weights is not None:
+        yield f"the weights of the rows are a column: read it with --weight {_weight_name(table)}"
+    for column in _columns(table):
+        name, kind, levels = column.attribute.name, column.attribute.kind, column.levels
+        is_category = levels and column is not table.target
+        if is_csv and is_category and all(is_plain(str(value)) for value in levels):
+            yield f"CSV has no types: read {name!r} back with --nominal"
+        if kind == "ordered" and (is_csv or is_arff):
+            yield f"only a term file can say that the values of {name!r} have an order"
+        if is_csv and (words := [value for value in levels if value in USUAL_MISSING]):
+            yield f"{words[0]!r} is a value of {name!r}: read it back with --missing '?'"
+        if not is_csv and column.bounds is not None:
+            yield f"only CSV can hold a bound, so those of {name!r} were written as numbers"
+        if is_arff and kind == "duration":
+            yield f"ARFF has no durations, so {name!r} was written in seconds"
+        if is_arff and kind in _ARFF_PATTERNS and any(np.round(column.data % 1 * 1e6) % 1000 > 0):
+            yield f"ARFF holds times to the millisecond, so those of {name!r} were cut short"
 
 
 def csv_text(table: Table) -> str:
@@ -84,11 +98,15 @@ def csv_text(table: Table) -> str:
 
 
 def _csv(table: Table, file: TextIO, guard: bool) -> list[Note]:
-    columns = table.to_dict()
+    columns = {each.attribute.name: _csv_cells(each) for each in _columns(table)}
     if table.weights is not None:
-        columns = {_weight_name(table): list(map(as_value, table.weights.tolist())), **columns}
-    cells = ([UNKNOWN if cell is None else cell for cell in each] for each in columns.values())
-    return write_csv(file, columns, zip(*cells, strict=True), guard=guard)
+        columns = {_weight_name(table): table.weights.tolist(), **columns}
+    return write_csv(file, columns, zip(*columns.values(), strict=True), guard=guard)
+
+
+def _csv_cells(column: Column) -> list[object]:
+    pairs = zip_longest(column.cells(), () if column.bounds is None else column.bounds)
+    return [UNKNOWN if cell is None else bound or cell for cell, bound in pairs]
 
 
 def write_csv(
@@ -130,23 +148,6 @@ def _weight_name(table: Table) -> str:
     return name
 
 
-def _csv_losses(table: Table) -> Iterator[str]:
-    if table.weights is not None:
-        yield f"the weights of the rows are a column: read it with --weight {_weight_name(table)}"
-    for column in _columns(table):
-        name, levels = column.attribute.name, column.levels
-        if levels and column is not table.target and all(is_plain(str(v)) for v in levels):
-            yield f"CSV has no types: read {name!r} back with --nominal"
-        if column.attribute.kind == "ordered":
-            yield _lost_order(column)
-        if words := [value for value in levels if value in USUAL_MISSING]:
-            yield f"{words[0]!r} is a value of {name!r}: read it back with --missing '?'"
-
-
-def _lost_order(column: Column) -> str:
-    return f"only a term file can say that the values of {column.attribute.name!r} have an order"
-
-
 def _arff(table: Table) -> str:
     types, cells = zip(*map(_arff_column, _columns(table)), strict=True)
     names = (_arff_value(column.attribute.name) for column in _columns(table))
@@ -180,17 +181,6 @@ def _arff_value(cell: object) -> str:
     if cell is None or text == QUESTION_MARK or re.fullmatch(r"[\w.+-]+", text):
         return text
     return f"'{text.translate(_ARFF_ESCAPES)}'"
-
-
-def _arff_losses(table: Table) -> Iterator[str]:
-    for column in _columns(table):
-        name, kind = column.attribute.name, column.attribute.kind
-        if kind == "ordered":
-            yield _lost_order(column)
-        if kind == "duration":
-            yield f"ARFF has no durations, so {name!r} was written in seconds"
-        if kind in _ARFF_PATTERNS and (np.round(column.data % 1 * 1e6) % 1000 > 0).any():
-            yield f"ARFF holds times to the millisecond, so those of {name!r} were cut short"
 
 
 def _terms(table: Table) -> str:

@@ -144,9 +144,6 @@ class _Builder(Transformer[Token, Any]):
     def clause(self, term: Any, end: Token) -> tuple[Any, int | None]:
         return term, end.line
 
-    def single(self, term: Any) -> Any:
-        return term
-
     def compound(self, functor: Token, *arguments: Any) -> Term:
         return Term(_atom(functor, functor[:-1]), *arguments)
 

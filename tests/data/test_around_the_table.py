@@ -272,3 +272,16 @@ def test_an_open_quote_between_tabs_or_bars_is_text(write, any_size, texts, sepa
 def test_quotes_between_tabs_may_still_hold_a_line_break(write, any_size):
     table = read_table(write("t.tsv", 'text\ty\n"two\nlines"\tk\n"a\tb"\tm\n'))
     assert table.to_dict()["text"] == ["two\nlines", "a\tb"]
+
+
+def test_a_line_break_in_quotes_does_not_make_blanks_the_separator(write):
+    table = read_table(write("t.tsv", 'n\ty\n1\t"one\nmore line"\n2\tk\n3\tk\n'))
+    assert table.to_dict() == {"n": [1, 2, 3], "y": ["one\nmore line", "k", "k"]}
+
+
+def test_a_decimal_comma_in_one_column_puts_the_points_of_another_in_doubt(saved):
+    path = saved('share,units,y\n"0,25",1.500,k\n"0,5",12,m\n')
+    with pytest.raises(DataError, match=r"cannot tell whether '1.500' .* --decimal"):
+        read_table(path)
+    assert read_table(path, decimal=",").to_dict()["units"] == [1500, 12]
+    assert read_table(saved('share,units,y\n"0,25",1.5,k\n')).to_dict()["units"] == [1.5]

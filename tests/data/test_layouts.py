@@ -260,7 +260,7 @@ def test_arrow_and_the_csv_module_read_alike(seed, write, monkeypatch):
     expected = outcome()
     monkeypatch.setattr(delimited, "LARGE_SIZE", 0)
     if seed % 3 == 0:  # a regular file, which must not be left to the csv module
-        monkeypatch.delattr(delimited, "body_of")
+        monkeypatch.delattr(delimited, "grid_of")
     assert outcome() == expected
 
 

@@ -88,6 +88,20 @@ def test_another_encoding_can_be_named(write):
     assert read_table(path, encoding="cp1251").to_dict() == {"город": ["Лжд"], "y": ["да"]}
 
 
+def test_bytes_that_fit_no_usual_encoding_are_never_replaced(write, monkeypatch):
+    monkeypatch.setattr("bs4.dammit.chardet_module", None)  # as when pyid3 is installed alone
+    path = write("t.csv", "town,y\nZürich,k\n".encode("cp850"))
+    for options in {}, {"encoding": "ascii"}, {"encoding": "utf-8"}:
+        with pytest.raises(DataError, match="name its encoding with --encoding"):
+            read_table(path, **options)
+    assert read_table(path, encoding="cp850").to_dict()["town"] == ["Zürich"]
+
+
+def test_a_term_file_may_have_the_line_endings_of_an_old_mac(write):
+    text = "% Tins.\rattribute(y, discrete).\rexample([k]).\r"
+    assert read_table(write("t.pl", text)).to_dict() == {"y": ["k"]}
+
+
 def column(write, cells, separator=",", **options):
     text = f"a{separator}y\n" + "".join(f'"{cell}"{separator}k\n' for cell in cells)
     table = read_table(write("t.csv", text), **options)

@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
-from support import table_of
+from support import CASES, table_of
 
 from pyid3 import DataError, TreeClassifier, read_table
 from pyid3.data.formats import delimited
@@ -60,3 +60,28 @@ def test_the_weights_of_rows_are_a_column_or_the_file_is_refused(tmp_path):
     assert note.endswith("--weight row_weight")
     with pytest.raises(DataError, match="could not hold the weights"):
         write_table(table, tmp_path / "t.pl")
+
+
+@pytest.mark.parametrize(
+    ("cells", "written"),
+    [
+        ([">100", "100,1", "<0,5", "7", "?"], [">100", "100.1", "<0.5", "7", "?"]),
+        (["\u22643", "3", "5+", "4"], ["<=3", "3", ">=5", "4"]),
+        (["4", "5", "5+"], ["4", "5", ">5"]),
+        ([">50%", "5%"], [">0.5", "0.05"]),
+    ],
+)
+def test_a_bound_is_written_as_a_bound(run, write, cells, written):
+    write("t.csv", "a;y\n" + "".join(f"{cell};k\n" for cell in cells))
+    run("convert", "t.csv", "out.csv")
+    assert [line.split(",")[0] for line in Path("out.csv").read_text().split()[1:]] == written
+    assert read_table("out.csv").to_dict() == read_table("t.csv").to_dict()
+    assert csv_text(read_table("t.csv").take([-1])).split()[1] == f"{written[-1]},k"
+
+
+def test_bounds_are_kept_for_a_model_and_named_where_a_format_has_none(run):
+    run("learn", path := CASES / "bounded_numbers.csv", "-o", "m.pl")
+    run("convert", path, "out.csv", "--model", "m.pl")
+    assert ">100,yes" in Path("out.csv").read_text()
+    for name in "out.arff", "out.pl":
+        assert "those of 'psa' were written as numbers" in run("convert", path, name).stderr

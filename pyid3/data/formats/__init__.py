@@ -1,6 +1,6 @@
 """Finding a table, and reading it in whichever format it has.
 
-Each format is a module here, which is imported only when a file needs it.
+A format that needs a large library is imported only when a file has it.
 """
 
 import gzip
@@ -13,10 +13,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from pyid3.data.formats import arff, c45, delimited, sqlite
 from pyid3.data.formats.rows import Layout as Layout
 from pyid3.data.raw import Note, RawTable, WarningNote
 from pyid3.errors import MAX_UNPACKED_BYTES, DataError, suggestion
-from pyid3.files import PathLike, bundled_databases, bundled_tables
+from pyid3.files import PathLike, bundled_tables, suffix_of
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _USUAL_ENCODINGS = ("utf-8", "windows-1252")
@@ -26,17 +27,15 @@ def read_raw(source: PathLike, layout: Layout) -> RawTable:
     """The format is told from the content where that is sure, and else from the name."""
     path = None if source == "-" else find_file(source)
     if path and database_kind(path) == "sqlite":
-        from pyid3.data.formats.sqlite import read_sqlite
-
-        return read_sqlite(path, layout.table, layout.query)
+        return sqlite.read_sqlite(path, layout.table, layout.query)
     if path and database_kind(path) == "duckdb":
         from pyid3.data.formats.duckdb import read_duckdb
 
         return read_duckdb(path, layout.table, layout.query, layout.keep_all)
-    if path and (pair := _c45_pair(path)):
+    if path and (pair := c45.pair_of(path)):
         return _read_pair(*pair, layout)
     name = "stdin" if source == "-" else str(source)
-    if path and not layout.encoding and (table := _read_large_text(path, name, layout)):
+    if path and not layout.encoding and (table := _streamed(path, name, layout)):
         return table
     data = read_bytes(path)
     if data.startswith(_WORKBOOK_STARTS):
@@ -44,61 +43,53 @@ def read_raw(source: PathLike, layout: Layout) -> RawTable:
 
         return read_workbook(data, name, layout)
     if data.startswith(b"PAR1") and b"\0" in data[:1000]:
-        from pyid3.data.formats.parquet import read_parquet
+        from pyid3.data.arrow import read_parquet
 
         return read_parquet(data, name, keep_all=layout.keep_all)
     if data.startswith(b"ARROW1\0"):
         raise DataError(f"{name} is an Arrow or Feather file; save it as Parquet or CSV")
     text, notes = decoded(data, name, layout.encoding)
     del data
-    table = _read_text(text, name, _unzipped(path or Path()).suffix, layout)
+    table = _read_text(text, name, suffix_of(path or ""), layout)
     table.notes[:0] = notes
     return table
 
 
-def _read_large_text(path: Path, name: str, layout: Layout) -> RawTable | None:
+def _streamed(path: Path, name: str, layout: Layout) -> RawTable | None:
     """None unless it is a large and regular file of delimited text in UTF-8."""
-    from pyid3.data.formats import delimited
-
     with suppress(OSError, UnicodeError):
         if path.is_file() and path.stat().st_size > delimited.LARGE_SIZE:
             with path.open("rb") as file:
                 start = file.read(2**20).rpartition(b"\n")[0].decode("utf-8-sig")
-            if start and "\0" not in start and _text_format(start, path.suffix) == "delimited":
+            if start and "\0" not in start and _text_format(start, suffix_of(path)) == "delimited":
                 return delimited.stream_delimited(path, start, name, layout)
     return None
 
 
 def _text_format(text: str, suffix: str) -> str:
     first = next((line for line in text[:100_000].splitlines() if line.strip()[:1] not in "%"), "")
-    if suffix.lower() == ".arff" or first.lstrip().lower().startswith("@relation"):
+    if suffix == ".arff" or first.lstrip().lower().startswith("@relation"):
         return "arff"
-    if suffix.lower() in (".pl", ".terms") or first.startswith(("attribute(", "pyid3_model(")):
+    if suffix in (".pl", ".terms") or first.startswith(("attribute(", "pyid3_model(")):
         return "terms"
     return "delimited"
 
 
 def _read_text(text: str, name: str, suffix: str, layout: Layout) -> RawTable:
     if (form := _text_format(text, suffix)) == "arff":
-        from pyid3.data.formats.arff import read_arff
-
-        return read_arff(text, name)
+        return arff.read_arff(text, name)
     if form == "terms":
         from pyid3.data.formats.terms import read_terms
 
         return read_terms(text, name)
-    from pyid3.data.formats.delimited import read_delimited
-
-    return read_delimited(text, name, layout)
+    return delimited.read_delimited(text, name, layout)
 
 
 def _read_pair(names: Path, cases: Path, layout: Layout) -> RawTable:
-    from pyid3.data.formats.c45 import declares_columns, read_c45
-
     declarations = decoded(read_bytes(names), str(names), layout.encoding).text
     text, notes = decoded(read_bytes(cases), str(cases), layout.encoding)
-    if declares_columns(declarations):
-        table = read_c45(declarations, str(names), text, str(cases))
+    if c45.declares_columns(declarations):
+        table = c45.read_c45(declarations, str(names), text, str(cases))
     else:
         table = _read_text(text, str(cases), "", replace(layout, header=bool(layout.header)))
         cause = f"{names.name} does not declare the columns as C4.5 does"
@@ -106,10 +97,6 @@ def _read_pair(names: Path, cases: Path, layout: Layout) -> RawTable:
         notes.append(Note(f"{cause}, so {cases.name} was read as delimited text{advice}"))
     table.notes[:0] = notes
     return table
-
-
-def _unzipped(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
 def database_kind(path: Path) -> Literal["sqlite", "duckdb"] | None:
@@ -122,25 +109,8 @@ def database_kind(path: Path) -> Literal["sqlite", "duckdb"] | None:
     return None
 
 
-def _c45_pair(path: Path) -> tuple[Path, Path] | None:
-    """The `.names` file and the file of cases, if `path` is one of such a pair."""
-    plain = _unzipped(path)
-    if plain.suffix.lower() not in (".names", ".data", ".test"):
-        return None
-
-    def sibling(suffix: str) -> Path | None:
-        endings = suffix, f"{suffix}.gz", suffix.upper()
-        beside = (plain.with_name(plain.stem + ending) for ending in endings)
-        return next((each for each in beside if each.exists()), None)
-
-    names, cases = sibling(".names"), sibling(".data") if plain.suffix.lower() == ".names" else path
-    if cases is None:
-        raise DataError(f"{path} only declares the columns; {plain.stem}.data must be beside it")
-    return (names, cases) if names else None
-
-
 def find_file(source: PathLike) -> Path:
-    path, bundled = Path(source), bundled_tables() | bundled_databases()
+    path, bundled = Path(source), bundled_tables() | bundled_tables(".db")
     if path.exists() and not (path.is_dir() and str(source) in bundled):
         return path
     if str(source) in bundled:
@@ -179,20 +149,21 @@ class Decoded(NamedTuple):
 
 
 def decoded(data: bytes, source: str, encoding: str | None = None) -> Decoded:
-    """By `encoding`, or else by a byte-order mark, as UTF-8, or as Windows-1252."""
+    """By `encoding`, or else by a byte-order mark, as UTF-8, or as Windows-1252.
+
+    Any other reading that UnicodeDammit settles for would be a guess, and is refused.
+    """
     from bs4.dammit import UnicodeDammit
 
     if not data:  # which some versions of UnicodeDammit read as the text b''
         return Decoded("", [])
-    # It logs its failures, which would be printed for want of a handler.
-    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # or it would print its failures
     read = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=_USUAL_ENCODINGS)
     text, used = read.unicode_markup or "", read.original_encoding or ""
-    as_expected = (
-        used == encoding.lower() if encoding else used.startswith(("utf-", *_USUAL_ENCODINGS))
-    )
-    if not as_expected or "\0" in text[:1000]:
-        why = ", since it has NUL characters" * as_expected
+    is_wanted = used == encoding.lower() if encoding else used.startswith(("utf-", "windows-1252"))
+    is_sound = is_wanted and not (text and read.contains_replacement_characters)
+    if not is_sound or "\0" in text[:1000]:
+        why = ", since it has NUL characters" * is_sound
         raise DataError(
             f"{source}: this is not text in {encoding or 'Unicode or Windows-1252'}{why}; "
             "if it is text, name its encoding with --encoding"

@@ -1,10 +1,10 @@
 """Weka's ARFF: comments, both kinds of quotes, dates, sparse rows and row weights."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
-from itertools import product, starmap
+from itertools import pairwise, product, starmap
 from typing import Any
 
 import numpy as np
@@ -13,24 +13,24 @@ from pyid3.data.formats.rows import Line, check_text_size, declared_table, numbe
 from pyid3.data.meaning import plain
 from pyid3.data.numbers import is_plain
 from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
-from pyid3.data.times import is_iso_date
+from pyid3.data.schema import Kind
+from pyid3.data.times import full_year, is_iso_date
 from pyid3.errors import DataError
 from pyid3.terms import UNKNOWN
 
-_TOKEN = re.compile(
-    r"""'(?P<single>(?:[^'\\]|\\.)*)'|"(?P<double>(?:[^"\\]|\\.)*)"
-    |(?P<mark>[{},])|(?P<comment>%.*)|(?P<word>[^\s{},%'"][^\s{},%]*)|(?P<stray>\S)""",
-    re.VERBOSE,
-)
+Declarations = list[tuple[str, Declared]]
+
+_TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[^\s{},%'"][^\s{},%]*|\S""")
 # Most rows need no tokenising: their quotes, if any, hide no comma.
 _SIMPLE_FIELD = r"""(?:'[^',\\?][^',\\]*+'|[^\s,'"{%]++)"""
 _SIMPLE_ROW = re.compile(rf"{_SIMPLE_FIELD}(?:,{_SIMPLE_FIELD})++")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{0,2}|[4-7][0-7]?|.)")
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_KINDS: dict[str, Kind] = {"string": "string", "date": "datetime"}
+_KINDS |= dict.fromkeys(["numeric", "real", "integer"], "continuous")
 
 # A date attribute has a pattern in the notation of Java.
 _USUAL_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
-
 _PIECE = re.compile(r"'((?:[^']|'')+)'|''|([A-Za-z])\2*|.")
 _DIRECTIVES = {
     **{java: [f"%{own}"] for java, own in zip("yYMdDHhmsSa", "YYmdjHIMSfp", strict=True)},
@@ -45,17 +45,9 @@ _YEARS_AHEAD = 20  # Java puts a year of two digits at most this far in the futu
 QUESTION_MARK = "'?'"
 
 
-class _Mark(str):
-    """A brace or a comma, as opposed to a quoted value that looks like one."""
-
-
-_OPEN, _CLOSE, _COMMA = _Mark("{"), _Mark("}"), _Mark(",")
-_MARKS = {str(mark): mark for mark in (_OPEN, _CLOSE, _COMMA)}
-
-
 def read_arff(text: str, source: str) -> RawTable:
     lines = numbered_lines(text)
-    declarations: list[tuple[str, Declared]] = []
+    declarations: Declarations = []
     patterns: dict[str, tuple[str, str]] = {}
     for number, line in lines:
         where = f"{source}:{number}"
@@ -64,9 +56,10 @@ def read_arff(text: str, source: str) -> RawTable:
         if keyword == "@data":
             break
         if keyword == "@attribute" and len(tokens) >= 3:
-            declarations.append((tokens[1], _declared(tokens[2:], where)))
-            if tokens[2].lower() == "date":
-                patterns[tokens[1]] = " ".join(tokens[3:]) or _USUAL_PATTERN, where
+            _, name, kind, *rest = map(_unquoted, tokens)
+            declarations.append((name, _declared(tokens[2:], where)))
+            if kind.lower() == "date":
+                patterns[name] = " ".join(rest) or _USUAL_PATTERN, where
         elif keyword not in ("", "@relation"):
             raise DataError(f"{where}: expected '@attribute NAME TYPE' or '@data'")
     else:
@@ -91,70 +84,57 @@ def _with_unknowns(column: RawColumn) -> RawColumn:
     return column.map_levels(lambda cell: UNKNOWN if cell in unknown else cell)
 
 
+def _tokens(line: str, where: str) -> list[str]:
+    """A quoted value keeps its quotes, which tell it from a brace or a comma."""
+    tokens = [token for token in _TOKEN.findall(line) if token[0] != "%"]
+    if "'" in tokens or '"' in tokens:
+        raise DataError(f"{where}: a quote is not closed on this line")
+    return tokens
+
+
+def _unquoted(token: str) -> str:
+    if token[0] not in "'\"":
+        return token
+    text = _ESCAPE.sub(_unescaped, token[1:-1])
+    return QUESTION_MARK if text == UNKNOWN else text
+
+
 def _unescaped(escape: re.Match[str]) -> str:
     code = escape[1]
     return chr(int(code, 8)) if code[0] in "01234567" else _CONTROLS.get(code, code)
 
 
-def _tokens(line: str, where: str) -> list[str]:
-    tokens: list[str] = []
-    for match in _TOKEN.finditer(line):
-        kind = match.lastgroup
-        if kind == "stray":
-            raise DataError(f"{where}: a quote is not closed on this line")
-        if kind == "mark":
-            tokens.append(_MARKS[match[0]])
-        elif kind == "word":
-            tokens.append(match[0])
-        elif kind != "comment":
-            quoted = _ESCAPE.sub(_unescaped, match[0][1:-1])
-            tokens.append(QUESTION_MARK if quoted == UNKNOWN else quoted)
-    return tokens
-
-
 def _declared(tokens: list[str], where: str) -> Declared:
-    if tokens[0] is _OPEN:
-        if tokens[-1] is not _CLOSE:
+    if tokens[0] == "{":
+        if tokens[-1] != "}":
             raise DataError(f"{where}: the list of values needs its closing brace on this line")
         return Declared.of(_fields(tokens[1:-1]))
-    match tokens[0].lower():
-        case "numeric" | "real" | "integer":
-            return Declared("continuous")
-        case "string":
-            return Declared("string")
-        case "date":
-            return Declared("datetime")
-    raise DataError(
-        f"{where}: cannot read the type {tokens[0]!r}; use numeric, string, date or {{a, b}}, "
-        "and quote a name that has spaces"
-    )
+    if (word := _unquoted(tokens[0])).lower() not in _KINDS:
+        raise DataError(
+            f"{where}: cannot read the type {word!r}; use numeric, string, date or {{a, b}}, "
+            "and quote a name that has spaces"
+        )
+    return Declared(_KINDS[word.lower()])
 
 
 def _fields(tokens: list[str]) -> list[str | None]:
     """Values are parted by commas or, in a line with none, by spaces. None is an empty field."""
-    if not any(token is _COMMA for token in tokens):
-        return list(tokens)
-    fields: list[list[str]] = [[]]
-    for token in tokens:
-        if token is _COMMA:
-            fields.append([])
-        else:
-            fields[-1].append(token)
-    return [" ".join(words) if words else None for words in fields]
+    if "," not in tokens:
+        return list(map(_unquoted, tokens))
+    commas = [-1, *(at for at, token in enumerate(tokens) if token == ","), len(tokens)]
+    fields = (tokens[before + 1 : after] for before, after in pairwise(commas))
+    return [" ".join(map(_unquoted, words)) if words else None for words in fields]
 
 
-def _dense(tokens: list[str], width: int) -> list[str | None]:
+def _dense(tokens: list[str], width: int) -> Sequence[str | None]:
     """Weka passes over spare commas. Where the row needs them, they stand for unknown values."""
     fields = _fields(tokens)
-    filled: list[str | None] = [field for field in fields if field is not None]
+    filled = [field for field in fields if field is not None]
     return filled if len(filled) == width else fields
 
 
 def _rows(
-    lines: Iterator[tuple[int, str]],
-    declarations: list[tuple[str, Declared]],
-    weights: list[float],
-    source: str,
+    lines: Iterator[tuple[int, str]], declarations: Declarations, weights: list[float], source: str
 ) -> Iterator[Line]:
     for number, line in lines:
         if _SIMPLE_ROW.fullmatch(line):
@@ -162,21 +142,22 @@ def _rows(
             yield number, line.replace("'", "").split(",")
         elif tokens := _tokens(line, where := f"{source}:{number}"):
             weight = 1.0
-            if len(tokens) > 3 and tokens[-3] is _OPEN and tokens[-1] is _CLOSE:
-                if not is_plain(tokens[-2]) or not 0 <= (weight := float(tokens[-2])) < np.inf:
-                    raise DataError(f"{where}: the weight {tokens[-2]!r} must be 0 or more")
-                tokens = tokens[: -4 if tokens[-4] is _COMMA else -3]
+            if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
+                given = _unquoted(tokens[-2])
+                if not is_plain(given) or not 0 <= (weight := float(given)) < np.inf:
+                    raise DataError(f"{where}: the weight {given!r} must be 0 or more")
+                tokens = tokens[: -4 if tokens[-4] == "," else -3]
             weights.append(weight)
-            if tokens and tokens[0] is _OPEN:
+            if tokens[:1] == ["{"]:
                 yield number, _sparse(tokens, declarations, where)
             else:
                 yield number, _dense(tokens, len(declarations))
 
 
-def _sparse(tokens: list[str], declarations: list[tuple[str, Declared]], where: str) -> list[str]:
+def _sparse(tokens: list[str], declarations: Declarations, where: str) -> list[str]:
     """A value that a sparse row leaves out is 0, or the first one declared."""
     row = [str(declared.values[0]) if declared.values else "0" for _, declared in declarations]
-    words = [token for token in tokens if not isinstance(token, _Mark)]
+    words = [_unquoted(token) for token in tokens if token not in ("{", "}", ",")]
     if len(words) % 2 or not all(w.isdecimal() and int(w) < len(row) for w in words[::2]):
         raise DataError(f"{where}: expected {{INDEX VALUE, ...}}, counting columns from 0")
     for index, value in zip(words[::2], words[1::2], strict=True):
@@ -202,8 +183,7 @@ def _read_dates(table: RawTable, name: str, pattern: str, where: str) -> str | N
             with suppress(ValueError, re.error):
                 when = datetime.strptime(text, each)
                 if any(piece[0] == "yy" for piece in pieces):
-                    latest = date.today().year + _YEARS_AHEAD
-                    when = when.replace(year=latest - (latest - when.year) % 100)
+                    when = when.replace(year=full_year(when.year, date.today().year + _YEARS_AHEAD))
                 moment: datetime = plain(when)
                 return moment if has_date else moment.time()
         if text in ("", UNKNOWN) or (has_date and is_iso_date(text)):

@@ -3,14 +3,32 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 
 from pyid3.data.formats.rows import Line, check_text_size, declared_table, numbered_lines
 from pyid3.data.raw import Conventions, Declared, RawTable
 from pyid3.errors import DataError
+from pyid3.files import suffix_of
 
 # A period ends a token only before white space or a comment, so 3.5 is one token.
 _TOKEN = re.compile(r"((?:\\.|[^,:|.\\]|\.(?![ \t|]|$))*)([,:.]|\|.*|\\?$)")
 _COLLECTED = re.compile(r"discrete (\d+)")
+
+
+def pair_of(path: Path) -> tuple[Path, Path] | None:
+    """The `.names` file and the file of cases, if `path` is one of such a pair."""
+    if suffix_of(path) not in (".names", ".data", ".test"):
+        return None
+    stem = path.name[: path.name.lower().rindex(suffix_of(path))]
+
+    def sibling(suffix: str) -> Path | None:
+        beside = (path.with_name(stem + end) for end in (suffix, f"{suffix}.gz", suffix.upper()))
+        return next(filter(Path.exists, beside), None)
+
+    names, cases = sibling(".names"), sibling(".data") if suffix_of(path) == ".names" else path
+    if cases is None:
+        raise DataError(f"{path} only declares the columns; {stem}.data must be beside it")
+    return (names, cases) if names else None
 
 
 def declares_columns(names: str) -> bool:

@@ -7,20 +7,19 @@ too small to repay loading Arrow, or too irregular for it. The tests hold the tw
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import dropwhile, islice
 from pathlib import Path
 
 from pyid3.data.formats import orange
-from pyid3.data.formats.grid import LOOKAHEAD, Top, body_of, find_top, grid_table
-from pyid3.data.formats.rows import Body, Layout, Line, check_text_size, numbered_lines
+from pyid3.data.formats.grid import LOOKAHEAD, Grid, Top, find_top, grid_of
+from pyid3.data.formats.rows import Layout, Line, LineOf, check_text_size, numbered_lines
 from pyid3.data.raw import Conventions, LearningNote, Note, RawTable
 from pyid3.errors import DataError, count_of
+from pyid3.files import suffix_of
 from pyid3.terms import UNKNOWN
-
-Tidy = Callable[[str], str]
 
 # A ' is written before text that a spreadsheet would run as a formula, and before text that only
 # looks so guarded. Reading takes one ' off again, so no two texts are confused.
@@ -42,16 +41,12 @@ def read_delimited(text: str, source: str, layout: Layout) -> RawTable:
     elif (separator := _separator(_sample(text), source)) == " ":
         separator, text = "\t", _with_tabs(text, source)
         notes.append(Note("took runs of blanks as the separator"))
-    top, roles = _top(text, separator, source, layout)
-    check_text_size(text, separator, len(top.cells), source)
-    body, tidy = None, _tidier(layout.exact)
-    if len(text) > LARGE_SIZE and ('"' not in text or _well_quoted(text, separator)):
-        line_breaks = separator not in _SELDOM_QUOTED
-        body = _by_arrow(text.encode(), separator, top, tidy, line_breaks=line_breaks)
-    body = body or body_of(_lines(text, separator, source, tidy), top)
-    if len(top.cells) == 1:
+    file = _Text(text, separator, source, layout)
+    check_text_size(text, separator, len(file.top.cells), source)
+    if len(file.top.cells) == 1:
         notes += _uneven_words(_sample(text), source)
-    table = _table(top, roles, body, separator, layout)
+    is_for_arrow = len(text) > LARGE_SIZE and ('"' not in text or _well_quoted(text, separator))
+    table = (is_for_arrow and file.by_arrow(text.encode())) or file.by_csv()
     table.notes += notes
     return table
 
@@ -64,51 +59,74 @@ def stream_delimited(path: Path, start: str, source: str, layout: Layout) -> Raw
     if _EXCEL_HINT.match(start) or (separator := _separator(start, source)) == " ":
         return None
     try:
-        top, roles = _top(start, separator, source, layout)
+        file = _Text(start, separator, source, layout)
     except DataError:  # perhaps only because the start ends within quotes
         return None
-    body = _by_arrow(path, separator, top, _tidier(layout.exact), line_breaks=False)
-    return body and _table(top, roles, body, separator, layout)
+    return file.by_arrow(path)
 
 
-def _top(
-    text: str, separator: str, source: str, layout: Layout
-) -> tuple[Top, orange.Header | None]:
-    lines = partial(_lines, text, separator, source, _tidier(layout.exact))
-    top = find_top(lines(), source, replace(layout, header=layout.header is not False))
-    if top.is_header and (roles := orange.header_rows(lines(), top)):
-        return roles.top, roles
-    return find_top(lines(), source, layout), None
+class _Text:
+    """Delimited text, or at least as much of its start as shows the header."""
 
+    def __init__(self, text: str, separator: str, source: str, layout: Layout) -> None:
+        self.text, self.separator, self.source, self.layout = text, separator, source, layout
+        wide = find_top(self.lines(), source, replace(layout, header=layout.header is not False))
+        self.roles = orange.header_rows(self.lines(), wide) if wide.is_header else None
+        self.top = self.roles.top if self.roles else find_top(self.lines(), source, layout)
 
-def _table(
-    top: Top, roles: orange.Header | None, body: Body, separator: str, layout: Layout
-) -> RawTable:
-    table = grid_table(top, body, layout)
-    if separator == ";":  # which spreadsheets write where the comma is the decimal mark
-        table.conventions = Conventions(decimal=",")
-    return roles.applied_to(table) if roles else table
-
-
-def _tidier(exact: Collection[str]) -> Tidy:
-    """Takes the guard and the padding off a cell, unless a model knows it with them."""
-
-    def tidy(cell: str) -> str:
+    def tidy(self, cell: str) -> str:
+        """Without its guard and its padding, unless a model knows it with them."""
+        exact = self.layout.exact
         if "'" in cell and GUARDED.match(cell) and (cell[1:] in exact or cell not in exact):
             cell = cell[1:]
         return cell if cell in exact else cell.strip()
 
-    return tidy
+    def lines(self) -> Iterator[Line]:
+        for number, row, has_stray_quote in _records(self.text, self.separator):
+            if has_stray_quote and self.separator not in _SELDOM_QUOTED:
+                raise DataError(
+                    f"{self.source}:{number}: a quoted value starts here and is not closed "
+                    'properly; write a quote inside quotes as ""'
+                )
+            yield number, list(map(self.tidy, row))
+
+    def by_csv(self) -> RawTable:
+        return self._table(grid_of(self.lines(), self.top, self.layout))
+
+    def by_arrow(self, whole: Path | bytes) -> RawTable | None:
+        """Cells may hold line breaks only in bytes, whose quotes have been checked."""
+        from pyid3.data.formats.large_csv import Rows
+
+        top, separator = self.top, self.separator
+        if len(top.cells) == 1 or any("\n" in cell or "\r" in cell for cell in top.cells):
+            return None
+        line_breaks = isinstance(whole, bytes) and separator not in _SELDOM_QUOTED
+        if not (columns := Rows(whole, separator, top, self.tidy, line_breaks).columns()):
+            return None
+        return self._table(Grid(top, self.layout, columns, _line_finder(whole, separator, top)))
+
+    def _table(self, grid: Grid) -> RawTable:
+        table = grid.table()
+        if self.separator == ";":  # which spreadsheets write where the comma is the decimal mark
+            table.conventions = Conventions(decimal=",")
+        return self.roles.applied_to(table) if self.roles else table
 
 
-def _lines(text: str, separator: str, source: str, tidy: Tidy = str.strip) -> Iterator[Line]:
-    for number, row, has_stray_quote in _records(text, separator):
-        if has_stray_quote and separator not in _SELDOM_QUOTED:
-            raise DataError(
-                f"{source}:{number}: a quoted value starts here and is not closed properly; "
-                'write a quote inside quotes as ""'
-            )
-        yield number, list(map(tidy, row))
+def _line_finder(whole: Path | bytes, separator: str, top: Top) -> LineOf:
+    """Arrow does not count lines, so the file is read again as far as is needed."""
+
+    def first_lines() -> Iterator[int]:
+        data = whole.read_bytes() if isinstance(whole, Path) else whole
+        records = _records(data.decode("utf-8-sig"), separator)
+        yield from (number for number, cells, _ in records if cells and number >= top.first_row)
+
+    def line_of(row: int) -> int:
+        numbers.extend(islice(remaining, max(0, row + 1 - len(numbers))))
+        return numbers[row]
+
+    numbers: list[int] = []
+    remaining = first_lines()
+    return line_of
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str], bool]]:
@@ -152,30 +170,6 @@ def _well_quoted(records: str, separator: str) -> bool:
     return re.fullmatch(rf"{field}(?:[{mark}\r\n]{field})*+", records) is not None
 
 
-def _by_arrow(
-    whole: Path | bytes, separator: str, top: Top, tidy: Tidy, *, line_breaks: bool
-) -> Body | None:
-    from pyid3.data.formats.large_csv import Rows
-
-    def first_lines() -> Iterator[int]:
-        data = whole.read_bytes() if isinstance(whole, Path) else whole
-        records = _records(data.decode("utf-8-sig"), separator)
-        yield from (number for number, cells, _ in records if cells and number >= top.first_row)
-
-    numbers: list[int] = []
-    remaining = first_lines()
-
-    def line_of(row: int) -> int:
-        """Arrow does not count lines, so the file is read again as far as is needed."""
-        numbers.extend(islice(remaining, max(0, row + 1 - len(numbers))))
-        return numbers[row]
-
-    if len(top.cells) == 1 or any("\n" in cell or "\r" in cell for cell in top.cells):
-        return None
-    columns = Rows(whole, separator, top, tidy, line_breaks).columns()
-    return Body(columns, line_of) if columns else None
-
-
 def _sample(text: str) -> str:
     """The first whole lines."""
     start = text[:_SAMPLE_SIZE]
@@ -184,18 +178,19 @@ def _sample(text: str) -> str:
 
 def _separator(sample: str, source: str) -> str:
     """The one on which the first rows agree best. A space stands for runs of blanks."""
-    best = max(_SEPARATORS, key=lambda each: _fit(sample, each))
-    agreeing = _fit(sample, best)[1]
+    widths = {each: _widths(sample, each) for each in _SEPARATORS}
+    best = max(widths, key=lambda each: _fit(widths[each]))
+    agreeing = _fit(widths[best])[1]
     if agreeing and best != "\t":
         return best
     lines = [line for line in sample.splitlines()[:LOOKAHEAD] if line.strip()]
-    widths = {len(_WORD.findall(line)) for line in lines}
-    if len(widths) != 1 or widths == {1}:
+    words = {len(_WORD.findall(line)) for line in lines}
+    if len(words) != 1 or words == {1}:
         return best
     if agreeing:  # some old files line their columns up with both tabs and spaces
-        return " " if agreeing < len(lines) or re.search(r"\d  +[-.\d]", sample) else best
+        return " " if agreeing < len(widths[best]) or re.search(r"\d  +[-.\d]", sample) else best
     # A CSV file of one column may well hold names such as New York.
-    is_csv = source.lower().removesuffix(".gz").endswith(".csv")
+    is_csv = suffix_of(source) == ".csv"
     return best if is_csv and not re.search(r"\d +[-.\d]", sample) else " "
 
 
@@ -213,12 +208,15 @@ def _uneven_words(sample: str, source: str) -> Iterator[Note]:
             )
 
 
-def _fit(text: str, separator: str) -> tuple[int, int, bool, int]:
+def _widths(text: str, separator: str) -> list[int]:
+    return [len(row) for _, row, _ in islice(_records(text, separator), LOOKAHEAD) if any(row)]
+
+
+def _fit(widths: list[int]) -> tuple[int, int, bool, int]:
     """How many more of the first rows fit below the widest usual one than do not.
 
     Then how many have the usual width above 1, whether the top one has, and that width.
     """
-    widths = [len(row) for _, row, _ in islice(_records(text, separator), LOOKAHEAD) if any(row)]
     counts = Counter(width for width in widths if width > 1)
     if not counts:
         return -LOOKAHEAD, 0, False, 0

@@ -8,7 +8,7 @@ from typing import Any
 
 import duckdb
 
-from pyid3.data.formats.parquet import arrow_table
+from pyid3.data.arrow import arrow_table
 from pyid3.data.formats.sqlite import chosen_table, quoted_name
 from pyid3.data.raw import RawTable
 from pyid3.errors import MAX_CELLS, DataError, check_shape

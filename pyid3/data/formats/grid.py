@@ -1,22 +1,22 @@
 """Finding the table in a grid of cells, as a spreadsheet or a CSV file lays it out.
 
-`find_top` finds the header below any titles, `body_of` gathers the rows below that, and
-`grid_table` leaves out what people write among and around them.
+`find_top` finds the header below any titles. A `Grid` holds the rows below that, and leaves out
+what people write among and around them.
 
 A line is its number and its cells. Text is stripped, and an empty cell is "".
 """
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice, pairwise, starmap, zip_longest
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import dropwhile, islice, pairwise, starmap, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.formats.rows import Body, Layout, Line, gathered, numbered
+from pyid3.data.formats.rows import Layout, Line, LineOf, gathered, numbered
 from pyid3.data.meaning import as_value, readings, unknown_words
 from pyid3.data.numbers import is_plain, number_readings
 from pyid3.data.raw import Note, RawColumn, RawTable, WarningNote
@@ -77,50 +77,46 @@ def find_top(lines: Iterable[Line], source: str, layout: Layout) -> Top:
     return Top(source, *first[start], True, start)
 
 
-def body_of(lines: Iterable[Line], top: Top) -> Body:
-    """The rows among `lines`, each made as wide as the top line."""
-    needed, width = top.width, len(top.cells)
-    uneven: dict[int, int] = {}
+def _below_titles(rows: Sequence[Row]) -> int:
+    """A title fills at most half as many cells as the table has columns, or is a `Label:` line.
 
-    def evened() -> Iterator[Line]:
-        rows = (
-            (number, cells)
-            for number, cells in lines
-            if number >= top.first_row and (len(cells) == width or _used_width(cells))
-        )
-        for row, (number, cells) in enumerate(rows):
-            if len(cells) != width:
-                if len(cells) < needed or _used_width(cells) > width:
-                    uneven[row] = len(cells)
-                cells = [*cells, *[""] * width]
-            yield number, cells
+    So may a header, but that reaches the last column and has data right below it.
+    """
+    widths = Counter(map(_used_width, rows))
+    usual = max(widths, key=lambda width: (widths[width] * (width > 1), width))
+    margin = min(map(_margin, rows))
+    for position, row in enumerate(rows[:_MOST_TITLES]):
+        if str(row[margin]).endswith(":") and _used_width(row) < usual:
+            continue
+        if 2 * sum(cell != "" for cell in row) > usual - margin:
+            return position
+        if _used_width(row) >= usual and (below := rows[position + 1 :]):
+            next_row = _fit(below[0], below[1:])
+            if next_row.usual > next_row.odd or (row[0] == "" and not next_row.odd):
+                return position
+    return 0
 
-    return gathered(evened(), width, top.source)._replace(uneven=uneven)
 
+def _below_notes(lines: Sequence[Line], start: int) -> int:
+    """A line or two of notes may be as wide as the table, and so may a line of units.
 
-def grid_table(top: Top, body: Body, layout: Layout) -> RawTable:
-    """What is not the table is left out with a note or, to `keep_all`, is only pointed out."""
-    notes = [Note(f"skipped {count_of(top.skipped, 'line')} above the table")] * bool(top.skipped)
-    rows = ~np.logical_and.reduce([_holds(column, "") for column in body.columns])
-    if layout.keep_all and not rows.all():
-        notes.append(Note(f"kept {count_of(int((~rows).sum()), 'row')} of empty cells"))
-    for find in _repeated_headers, *[_units] * (layout.header is None), _below_table, _totals:
-        what, found = find(top, body, rows) if rows.any() else ("", [])
-        if len(found):
-            rows[found] = False
-            where = f"{top.source}:{body.line_of(int(found[0]))}"
-            done = "kept what looks like" if layout.keep_all else "left out"
-            notes.append(WarningNote(f"{where}: {done} {what}"))
-    kept = np.flatnonzero(rows | layout.keep_all)
-    notes += _uneven_rows(top, body, rows | layout.keep_all)
-    columns = body.columns if len(kept) == len(rows) else [c.take(kept) for c in body.columns]
-    columns = _table_columns(top, columns, layout, notes)
-    if layout.header is None and not layout.names:
-        notes += _doubts_about_header(top, columns)
-    notes += numbered(columns, f"{top.source}:{top.line}")
-    return RawTable(
-        top.source, columns, len(kept), lambda row: body.line_of(int(kept[row])), notes=notes
-    )
+    The header is then the one that names most columns, or else the last.
+    """
+    rows = [cells for _, cells in lines]
+
+    def is_heading(position: int) -> bool:
+        below = rows[position + 1 :]
+        found = _fit(rows[position], below)
+        gaps = [b - a > 1 for (a, _), (b, _) in pairwise(lines[position - 1 : position + 2])]
+        is_sure = found.among_quantities or gaps == [True, False]
+        return not found.usual and found.odd > (1 if is_sure else 2) and len(below) > 1
+
+    def names(position: int) -> int:
+        return _filled([cell for cell in rows[position][:width] if not _UNIT.fullmatch(str(cell))])
+
+    width = max(map(_used_width, rows[start + 2 : start + 10]), default=0)
+    later = filter(is_heading, range(start + 1, min(start + 3, len(rows))))
+    return max([start, *later], key=lambda position: (names(position), position))
 
 
 class _Fit(NamedTuple):
@@ -165,6 +161,10 @@ def _filled(row: Row) -> int:
     return len(set(row) - {""})
 
 
+def _margin(row: Row) -> int:
+    return next(index for index, cell in enumerate(row) if cell != "")
+
+
 def _used_width(row: Row) -> int:
     width = len(row)
     while width and row[width - 1] == "":
@@ -172,46 +172,213 @@ def _used_width(row: Row) -> int:
     return width
 
 
-def _below_titles(rows: Sequence[Row]) -> int:
-    """A title fills at most half as many cells as the table has columns, or is a `Label:` line.
+@dataclass
+class Grid:
+    """The rows below `top`, as columns that are yet to be named.
 
-    So may a header, but that reaches the last column and has data right below it.
+    The `uneven` rows had too few or too many cells, and this is how many.
     """
-    widths = Counter(map(_used_width, rows))
-    usual = max(widths, key=lambda width: (widths[width] * (width > 1), width))
-    margin = min(next(i for i, cell in enumerate(row) if cell != "") for row in rows)
-    for position, row in enumerate(rows[:_MOST_TITLES]):
-        if str(row[margin]).endswith(":") and _used_width(row) < usual:
-            continue
-        if 2 * sum(cell != "" for cell in row) > usual - margin:
-            return position
-        if _used_width(row) >= usual and (below := rows[position + 1 :]):
-            next_row = _fit(below[0], below[1:])
-            if next_row.usual > next_row.odd or (row[0] == "" and not next_row.odd):
-                return position
-    return 0
+
+    top: Top
+    layout: Layout
+    columns: list[RawColumn]
+    line_of: LineOf
+    uneven: dict[int, int] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.in_table = ~np.logical_and.reduce([_holds(column, "") for column in self.columns])
+
+    def table(self) -> RawTable:
+        """What is not the table is left out with a note or, to `keep_all`, is only pointed out."""
+        top, layout, notes = self.top, self.layout, self.notes
+        if top.skipped:
+            notes.append(Note(f"skipped {count_of(top.skipped, 'line')} above the table"))
+        if layout.keep_all and (empty := int((~self.in_table).sum())):
+            notes.append(Note(f"kept {count_of(empty, 'row')} of empty cells"))
+        for sift in self._repeated_headers, self._units, self._below_table, self._totals:
+            if self.in_table.any():
+                sift(np.flatnonzero(self.in_table))
+        kept = np.flatnonzero(is_kept := self.in_table | layout.keep_all)
+        self._check_uneven(is_kept)
+        columns = self._named([each if is_kept.all() else each.take(kept) for each in self.columns])
+        if layout.header is None and not layout.names:
+            self._check_header(columns)
+        notes += numbered(columns, f"{top.source}:{top.line}")
+        line_of = self.line_of
+        return RawTable(top.source, columns, len(kept), lambda n: line_of(kept[n]), notes=notes)
+
+    def _leave_out(self, places: Places, what: str) -> None:
+        self.in_table[places] = False
+        done = "kept what looks like" if self.layout.keep_all else "left out"
+        self.notes.append(WarningNote(f"{self._where(places[0])}: {done} {what}"))
+
+    def _where(self, row: int) -> str:
+        return f"{self.top.source}:{self.line_of(row)}"
+
+    def _rows(self, places: Iterable[int]) -> list[Row]:
+        return [[_cell(column, row) for column in self.columns] for row in places]
+
+    def _gaps(self, places: Sequence[int]) -> list[bool]:
+        return [high - low > 1 for low, high in pairwise(map(self.line_of, places))]
+
+    def _repeated_headers(self, _places: Places) -> None:
+        """A row is data after all if each heading is also a value of its column."""
+        named = zip(self.columns, self.top.cells, strict=True)
+        headings = [_holds(column, name) for column, name in named if name != ""]
+        repeats = np.logical_and.reduce(headings)
+        if len(headings) > 1 and repeats.any() and not all((h & ~repeats).any() for h in headings):
+            self._leave_out(np.flatnonzero(repeats), "a repeat of the header")
+
+    def _units(self, places: Places) -> None:
+        [first] = self._rows(places[:1])
+        if self.layout.header is not None or any(map(_is_quantity, first)):
+            return
+        found = _fit(first, self._rows(places[1:LOOKAHEAD]))
+        is_sure = found.odd > 1 or first[self.top.width - 1] == "" or _filled(first) == 1
+        if found.among_quantities and is_sure and not found.usual:
+            self._leave_out(places[:1], "a second line of headings")
+
+    def _below_table(self, places: Places) -> None:
+        """Another table, or footnotes. Either starts below an empty line, with only new text."""
+        suspects = places
+        for column in sorted(self.columns, key=lambda each: len(each.levels or each.data)):
+            suspects = _where_new(column, suspects, places)
+        for at in np.searchsorted(places, suspects[suspects > places[0]][:_MOST_SUSPECTS]).tolist():
+            if what := self._what_follows(places[max(0, at - LOOKAHEAD) : at], places[at:]):
+                self._leave_out(places[at:], what)
+                break
+
+    def _what_follows(self, above: Places, rest: Places) -> str | None:
+        [first] = self._rows(rest[:1])
+        if any(map(_is_quantity, first)) and not self._is_footnote(first):
+            return None
+        below = self._rows(rest[1:LOOKAHEAD])
+        if len(rest) < LOOKAHEAD and all(map(self._is_footnote, [first, *below])):
+            is_short = rest[0] in self.uneven and _filled(first) == 1
+            if is_short or self._gaps([above[-1], rest[0]]) == [True]:
+                return f"{count_of(len(rest), 'line')} of notes below the table"
+        titles = int(_filled(first) == 1 and len(below) > 1)
+        head, *below = [first, *below][titles:]
+        if below and _filled(head) >= max(2, _filled(below[0])):
+            found = _fit(head, self._rows(above))
+            if found.odd and not found.usual and not _fit(head, below).usual:
+                gaps = self._gaps([above[-1], *rest[: titles + 2]])
+                if gaps[0] and not gaps[-1]:
+                    return f"a second table, of {count_of(len(rest), 'line')}"
+        return None
+
+    def _is_footnote(self, row: Row) -> bool:
+        last = row[self.top.width - 1]
+        is_merged = _filled(row) == 1 and row.count(last) > 1
+        is_sparse = 2 * _filled(row) <= self.top.width and (last == "" or is_merged)
+        return is_sparse and not _is_quantity(row[_margin(row)])
+
+    def _totals(self, places: Places) -> None:
+        """The word is not enough, since it may be a value. All rows that have it must add up."""
+        [last] = self._rows(places[-1:])
+        if not _TOTAL.search(str(last[_margin(last)])):
+            return
+        labels = self.columns[_margin(last)]
+        says_total = np.array([bool(_TOTAL.search(str(each))) for each in labels.levels or ()])
+        totals = np.flatnonzero(is_total := self.in_table & says_total[labels.data])
+        others = [column for column in self.columns if column is not labels]
+        sums = [np.cumsum(_amounts(each) * (self.in_table & ~is_total), axis=1) for each in others]
+
+        def adds_up(before: int, row: int) -> bool:
+            """Most numbers sum all the rows or those since `before`, and no text is data."""
+            right = wrong = 0
+            for column, running in zip(others, sums, strict=True):
+                cell = _cell(column, row)
+                wanted = running[:, row], running[:, row] - (before >= 0) * running[:, before]
+                if np.isclose(number_readings(cell), wanted, rtol=0.005, atol=0).any():
+                    right += bool(np.any(wanted))
+                elif cell != "":
+                    if not _is_quantity(cell) and (_holds(column, cell) & ~is_total).any():
+                        return False
+                    wrong += 1
+            return right >= wrong
+
+        if 2 * len(totals) < len(places) and all(starmap(adds_up, pairwise([-1, *totals]))):
+            self._leave_out(totals, f"{count_of(len(totals), 'row')} of totals")
+
+    def _check_uneven(self, is_kept: Mask) -> None:
+        """A row may lack its last cells, but not one in the middle, which would shift others."""
+        if not (uneven := {row: count for row, count in self.uneven.items() if is_kept[row]}):
+            return
+        needed, whole = self.top.width, is_kept.copy()
+        whole[list(uneven)] = False
+        values = [set(column.take(whole).levels or ()) for column in self.columns]
+
+        def problem(row: int) -> str:
+            found = f"this row has {count_of(uneven[row], 'value')}"
+            return f"{self._where(row)}: {found}, but line {self.top.line} has {needed}"
+
+        for row, count in uneven.items():
+            end = "" if count > needed else _cell(self.columns[count - 1], row)
+            is_shifted = end != "" and end in values[needed - 1] and end not in values[count - 1]
+            if count > needed or (is_shifted and not _is_quantity(end)):
+                raise DataError(
+                    f"{problem(row)}; quote any value that holds the separator, "
+                    "and write ? for an unknown one"
+                )
+        done = f"took the last cells of {count_of(len(uneven), 'short row')} as unknown"
+        self.notes.append(WarningNote(f"{problem(min(uneven))}; {done}"))
+
+    def _named(self, columns: Sequence[RawColumn]) -> list[RawColumn]:
+        """Those that are part of the table, each with its heading or else its number."""
+        headings, wanted = [str(as_value(each)) for each in self.top.cells], self.layout.names
+        names = [heading or f"column_{number}" for number, heading in enumerate(headings, 1)]
+        counts = [int((~_holds(column, "")).sum()) for column in columns]
+        needed = [index for index, name in enumerate(names) if name in wanted]
+        may_remark = self.top.is_header and not self.layout.keep_all
+        remarks = _remarks(headings, counts, needed) if may_remark else []
+        for index in remarks:
+            text = headings[index] or next(c for c in columns[index].factored()[0] if c != "")
+            self.notes.append(Note(f"left out {str(text)!r:.60}, which stands beside the table"))
+        return [
+            replace(column, name=names[index])
+            for index, column in enumerate(columns)
+            if (headings[index] or counts[index] or index in needed) and index not in remarks
+        ]
+
+    def _check_header(self, columns: Sequence[RawColumn]) -> None:
+        """A first row of data shows itself by numbers, or by holding values of its columns."""
+        where, names = f"{self.top.source}:{self.top.line}", [each.name for each in columns]
+        counts, numbers = Counter(names), [name for name in names if is_plain(name)]
+        if names == list(map(str, range(len(names)))):  # as pandas names them
+            return
+
+        def is_value(column: RawColumn) -> bool:
+            return column.name in (str(as_value(level)) for level in column.levels or ())
+
+        has_class = is_value(columns[-1])
+        if any(counts[each.name] > 1 and is_value(each) for each in columns) or (
+            has_class and 2 * sum(_is_quantity(e.name) or is_value(e) for e in columns) > len(names)
+        ):
+            raise DataError(
+                f"{where}: this line looks like a row of data; give --no-header if it is, "
+                "or --header if it names the columns"
+            )
+        if has_class or len(numbers) == len(names) or any(not name.isdigit() for name in numbers):
+            self.notes.append(WarningNote(f"{where}: took this as the header; see --no-header"))
 
 
-def _below_notes(lines: Sequence[Line], start: int) -> int:
-    """A line or two of notes may be as wide as the table, and so may a line of units.
+def grid_of(lines: Iterable[Line], top: Top, layout: Layout) -> Grid:
+    """The rows among `lines`, each made as wide as the top line."""
+    width, uneven = len(top.cells), {}
 
-    The header is then the one that names most columns, or else the last.
-    """
-    rows = [cells for _, cells in lines]
+    def evened(row: int, line: Line) -> Line:
+        number, cells = line
+        if len(cells) == width:
+            return line
+        if len(cells) < top.width or _used_width(cells) > width:
+            uneven[row] = len(cells)
+        return number, [*cells, *[""] * width]
 
-    def is_heading(position: int) -> bool:
-        below = rows[position + 1 :]
-        found = _fit(rows[position], below)
-        gaps = [b - a > 1 for (a, _), (b, _) in pairwise(lines[position - 1 : position + 2])]
-        is_sure = found.among_quantities or gaps == [True, False]
-        return not found.usual and found.odd > (1 if is_sure else 2) and len(below) > 1
-
-    def names(position: int) -> int:
-        return _filled([cell for cell in rows[position][:width] if not _UNIT.fullmatch(str(cell))])
-
-    width = max(map(_used_width, rows[start + 2 : start + 10]), default=0)
-    later = filter(is_heading, range(start + 1, min(start + 3, len(rows))))
-    return max([start, *later], key=lambda position: (names(position), position))
+    below = dropwhile(lambda line: line[0] < top.first_row, lines)
+    rows = (line for line in below if len(line[1]) == width or _used_width(line[1]))
+    return Grid(top, layout, *gathered(starmap(evened, enumerate(rows)), width, top.source), uneven)
 
 
 def _holds(column: RawColumn, cell: object) -> Mask:
@@ -228,58 +395,6 @@ def _cell(column: RawColumn, row: int) -> Any:
     return (column.levels or [])[column.data[row]]
 
 
-def _rows(body: Body, places: Iterable[int]) -> list[Row]:
-    return [[_cell(column, row) for column in body.columns] for row in places]
-
-
-def _repeated_headers(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
-    """A row is data after all if each heading is also a value of its column."""
-    named = zip(body.columns, top.cells, strict=True)
-    headings = [_holds(column, name) for column, name in named if name != ""]
-    if len(headings) < 2:
-        return "", []
-    repeats = np.logical_and.reduce(headings)
-    is_data = all((each & ~repeats).any() for each in headings)
-    return "a repeat of the header", [] if is_data else np.flatnonzero(repeats)
-
-
-def _units(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
-    places = np.flatnonzero(rows)[:LOOKAHEAD]
-    if any(map(_is_quantity, *_rows(body, places[:1]))):
-        return "", []
-    first, *others = _rows(body, places)
-    found = _fit(first, others)
-    is_sure = found.odd > 1 or first[_used_width(top.cells) - 1] == "" or _filled(first) == 1
-    is_units = found.among_quantities and is_sure and not found.usual
-    return "a second line of headings", places[: int(bool(is_units))]
-
-
-def _below_table(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
-    """Another table, or footnotes. Either starts below an empty line, with nothing but new text."""
-    places = suspects = np.flatnonzero(rows)
-    for column in sorted(body.columns, key=lambda each: len(each.levels or each.data)):
-        suspects = _where_new(column, suspects, places)
-    for at in np.searchsorted(places, suspects[suspects > places[0]][:_MOST_SUSPECTS]).tolist():
-        above, rest = places[max(0, at - LOOKAHEAD) : at], places[at:]
-        [first] = _rows(body, rest[:1])
-        if any(map(_is_quantity, first)) and not _is_footnote(top, first):
-            continue
-        below = _rows(body, rest[1:LOOKAHEAD])
-        if len(rest) < LOOKAHEAD and all(_is_footnote(top, row) for row in (first, *below)):
-            is_short = rest[0] in body.uneven and _filled(first) == 1
-            if is_short or _gaps(body, [above[-1], rest[0]]) == [True]:
-                return f"{count_of(len(rest), 'line')} of notes below the table", rest
-        titles = int(_filled(first) == 1 and len(below) > 1)
-        head, *below = [first, *below][titles:]
-        if below and _filled(head) >= max(2, _filled(below[0])):
-            found = _fit(head, _rows(body, above))
-            if found.odd and not found.usual and not _fit(head, below).usual:
-                gaps = _gaps(body, [above[-1], *rest[: titles + 2]])
-                if gaps[0] and not gaps[-1]:
-                    return f"a second table, of {count_of(len(rest), 'line')}", rest
-    return "", []
-
-
 def _where_new(column: RawColumn, suspects: Places, places: Places) -> Places:
     """The `suspects` that are empty here, or are the first of all the `places` with their text."""
     if column.texts:
@@ -288,48 +403,6 @@ def _where_new(column: RawColumn, suspects: Places, places: Places) -> Places:
     places = places[places <= suspects.max(initial=0)]
     np.minimum.at(first, column.data[places], places)
     return np.extract((first[codes] == suspects) | _holds(column, "")[suspects], suspects)
-
-
-def _gaps(body: Body, places: Sequence[int]) -> list[bool]:
-    return [high - low > 1 for low, high in pairwise(map(body.line_of, places))]
-
-
-def _is_footnote(top: Top, row: Row) -> bool:
-    width = top.width
-    is_merged = _filled(row) == 1 and row.count(row[width - 1]) > 1
-    is_sparse = 2 * _filled(row) <= width and (row[width - 1] == "" or is_merged)
-    return is_sparse and not _is_quantity(next(cell for cell in row if cell != ""))
-
-
-def _totals(top: Top, body: Body, rows: Mask) -> tuple[str, Any]:
-    """The word is not enough, since it may be a value. All the rows that have it must add up."""
-    [last] = _rows(body, np.flatnonzero(rows)[-1:])
-    index, label = next((index, cell) for index, cell in enumerate(last) if cell != "")
-    if not _TOTAL.search(str(label)):
-        return "", []
-    labels = body.columns[index]
-    says_total = np.array([bool(_TOTAL.search(str(each))) for each in labels.levels or ()])
-    places = np.flatnonzero(is_total := rows & says_total[labels.data])
-    others = [column for column in body.columns if column is not labels]
-    sums = [np.cumsum(_amounts(column) * (rows & ~is_total), axis=1) for column in others]
-
-    def adds_up(before: int, row: int) -> bool:
-        """Most numbers are sums of all the rows or of those since `before`, and no text is data."""
-        right = wrong = 0
-        for column, running in zip(others, sums, strict=True):
-            cell = _cell(column, row)
-            wanted = running[:, row], running[:, row] - (before >= 0) * running[:, before]
-            if np.isclose(number_readings(cell), wanted, rtol=0.005, atol=0).any():
-                right += bool(np.any(wanted))
-            elif cell != "" and not _is_quantity(cell) and (_holds(column, cell) & ~is_total).any():
-                return False
-            else:
-                wrong += cell != ""
-        return right >= wrong
-
-    if 2 * len(places) < rows.sum() and all(starmap(adds_up, pairwise([-1, *places]))):
-        return f"{count_of(len(places), 'row')} of totals", places
-    return "", []
 
 
 def _amounts(column: RawColumn) -> NDArray[np.float64]:
@@ -341,51 +414,7 @@ def _amounts(column: RawColumn) -> NDArray[np.float64]:
     return np.where(np.isfinite(amounts), amounts, 0)
 
 
-def _uneven_rows(top: Top, body: Body, rows: Mask) -> list[Note]:
-    """A row may lack its last cells, but not one in the middle, which would shift the others."""
-    uneven = {row: count for row, count in body.uneven.items() if rows[row]}
-    if not uneven:
-        return []
-    needed, whole = top.width, rows.copy()
-    whole[list(uneven)] = False
-    values = [set(column.take(whole).levels or ()) for column in body.columns]
-
-    def problem(row: int) -> str:
-        return (
-            f"{top.source}:{body.line_of(row)}: this row has {count_of(uneven[row], 'value')}, "
-            f"but line {top.line} has {needed}"
-        )
-
-    for row, count in uneven.items():
-        end = "" if count > needed else _cell(body.columns[count - 1], row)
-        is_shifted = end != "" and end in values[needed - 1] and end not in values[count - 1]
-        if count > needed or (is_shifted and not _is_quantity(end)):
-            raise DataError(
-                f"{problem(row)}; quote any value that holds the separator, "
-                "and write ? for an unknown one"
-            )
-    short = count_of(len(uneven), "short row")
-    return [WarningNote(f"{problem(min(uneven))}; took the last cells of {short} as unknown")]
-
-
-def _table_columns(
-    top: Top, columns: Sequence[RawColumn], layout: Layout, notes: list[Note]
-) -> list[RawColumn]:
-    names = [str(as_value(name)) for name in top.cells]
-    counts = [int((~_holds(column, "")).sum()) for column in columns]
-    remarks = _remarks(names, counts, layout.names) if top.is_header and not layout.keep_all else []
-    for index in remarks:
-        text = names[index] or next(cell for cell in columns[index].factored()[0] if cell != "")
-        notes.append(Note(f"left out {str(text)!r:.60}, which stands beside the table"))
-    made_up = [f"column_{index + 1}" for index in range(len(names))]
-    return [
-        replace(column, name=name or other)
-        for index, (column, name, other) in enumerate(zip(columns, names, made_up, strict=True))
-        if (name or counts[index] or other in layout.names) and index not in remarks
-    ]
-
-
-def _remarks(names: Sequence[str], counts: Sequence[int], wanted: Collection[str]) -> list[int]:
+def _remarks(names: Sequence[str], counts: Sequence[int], needed: Collection[int]) -> list[int]:
     """The columns at either side that hold remarks. `counts` are their numbers of filled cells.
 
     Such a column is mostly empty. It has no heading, or an empty column parts it from the table,
@@ -395,33 +424,10 @@ def _remarks(names: Sequence[str], counts: Sequence[int], wanted: Collection[str
     full = [index for index in used if 2 * counts[index] >= max(counts)]
 
     def is_remark(index: int) -> bool:
-        if index in full or (names[index] or f"column_{index + 1}") in wanted:
+        if index in full or index in needed:
             return False
         apart = not set(range(full[-1], index)).issubset(used)
         return apart or not names[index] or (not counts[index] and len(names[index].split()) > 2)
 
     inside = [index for index in used if not is_remark(index)]
     return [index for index in used if not inside[0] <= index <= inside[-1]]
-
-
-def _doubts_about_header(top: Top, columns: Sequence[RawColumn]) -> list[Note]:
-    """A first row of data shows itself by numbers, or by holding values of its columns."""
-    where, names = f"{top.source}:{top.line}", [column.name for column in columns]
-    counts, numbers = Counter(names), [name for name in names if is_plain(name)]
-    if names == list(map(str, range(len(names)))):  # as pandas names them
-        return []
-
-    def is_value(column: RawColumn) -> bool:
-        return column.name in (str(as_value(level)) for level in column.levels or ())
-
-    has_class = is_value(columns[-1])
-    if any(counts[each.name] > 1 and is_value(each) for each in columns) or (
-        has_class and 2 * sum(_is_quantity(e.name) or is_value(e) for e in columns) > len(names)
-    ):
-        raise DataError(
-            f"{where}: this line looks like a row of data; give --no-header if it is, "
-            "or --header if it names the columns"
-        )
-    if has_class or len(numbers) == len(names) or any(not name.isdigit() for name in numbers):
-        return [WarningNote(f"{where}: took this as the header; see --no-header")]
-    return []

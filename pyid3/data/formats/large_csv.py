@@ -87,12 +87,8 @@ class Rows:
         converting = csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()), include_columns=list(map(str, wanted))
         )
-        whole = self.whole
-        with (
-            pa.OSFile(os.fsencode(whole))
-            if isinstance(whole, Path)
-            else pa.BufferReader(whole) as file
-        ):
+        is_file = isinstance(whole := self.whole, Path)
+        with pa.OSFile(os.fsencode(whole)) if is_file else pa.BufferReader(whole) as file:
             yield from csv.open_csv(file, reading, parsing, converting, pa.system_memory_pool())
 
     def _text_column(self, blocks: list[Any]) -> RawColumn:

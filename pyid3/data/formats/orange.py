@@ -14,18 +14,15 @@ from pyid3.data.meaning import USUAL_MISSING
 from pyid3.data.raw import Conventions, Declared, Note, RawTable
 from pyid3.data.weights import column_weights
 from pyid3.errors import DataError, listing
+from pyid3.files import suffix_of
 
 # Times are left to be recognised, since Orange has one type for all kinds of them.
 _TYPES = {
-    "continuous": Declared("continuous"),
-    "numeric": Declared("continuous"),
-    "discrete": Declared("discrete"),
-    "categorical": Declared("discrete"),
-    "string": Declared("string"),
-    "text": Declared("string"),
-    "time": None,
+    **dict.fromkeys(["continuous", "numeric", "c", "n"], Declared("continuous")),
+    **dict.fromkeys(["discrete", "categorical", "d"], Declared("discrete")),
+    **dict.fromkeys(["string", "text", "s"], Declared("string")),
+    **dict.fromkeys(["time", "t"]),
 }
-_TYPE_LETTERS = {"c": "continuous", "n": "numeric", "d": "discrete", "s": "string", "t": "time"}
 _ROLES = ("class", "meta", "ignore", "weight")
 _ROLE_LETTERS = {role[0]: role for role in _ROLES}
 _PREFIXED = re.compile(
@@ -73,9 +70,9 @@ def _three_rows(top: Top, below: Sequence[Line]) -> Header | None:
     if len(below) < 2:
         return None
     (types_line, types), (last_line, flags) = below
-    is_tab = top.source.lower().removesuffix(".gz").endswith(".tab")
+    is_tab = suffix_of(top.source) == ".tab"
     spelt_out = "continuous" in types or "discrete" in types
-    if not (spelt_out or is_tab) or {*_TYPES, *_TYPE_LETTERS}.isdisjoint(types):
+    if not (spelt_out or is_tab) or _TYPES.keys().isdisjoint(types):
         return None
     if last_line > types_line + 1 and not _are_roles(flags):
         last_line, flags = types_line + 1, []
@@ -101,7 +98,7 @@ def _declared(word: str) -> Declared | None:
     """A list of values, parted by spaces, declares a discrete column."""
     if len(values := re.split(r"(?<!\\) +", word)) > 1:
         return Declared.of(value.replace("\\ ", " ") for value in values)
-    return _TYPES[_TYPE_LETTERS.get(word, word)] if word else None
+    return _TYPES[word] if word else None
 
 
 def _role(words: str) -> str:

@@ -1,16 +1,17 @@
 """What the formats share: rows of cells, gathered into raw columns within the limits on size."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from pyid3.data.raw import Declared, Note, RawColumn, RawTable
 from pyid3.errors import MAX_CELLS, DataError, check_shape, count_of
 
 T = TypeVar("T")
 Line = tuple[int, Sequence[Any]]
+LineOf = Callable[[int], int]
 
 
 @dataclass(frozen=True)
@@ -35,17 +36,6 @@ class Layout:
     def __post_init__(self) -> None:
         if self.table is not None and self.query is not None:
             raise DataError("give --table or --query, not both")
-
-
-class Body(NamedTuple):
-    """The rows of a table as columns, yet to be named. `line_of` gives a row's line in the file.
-
-    The `uneven` rows had too few or too many cells, and this is how many.
-    """
-
-    columns: list[RawColumn]
-    line_of: Callable[[int], int]
-    uneven: Mapping[int, int] = {}
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -74,14 +64,14 @@ def check_text_size(text: str, separator: str, width: int, source: str) -> None:
         check_shape(min(lines, by_separators) - 1, width, source)
 
 
-def gathered(lines: Iterable[Line], width: int, source: str) -> Body:
-    """Each line has its number and at least `width` cells."""
+def gathered(lines: Iterable[Line], width: int, source: str) -> tuple[list[RawColumn], LineOf]:
+    """The first `width` columns, yet to be named, and what gives a row's line in the file."""
     numbers, rows = [], []
     for number, cells in limited(lines, width, source):
         numbers.append(number)
         rows.append(cells)
     columns = [RawColumn.of("", [row[index] for row in rows]) for index in range(width)]
-    return Body(columns, numbers.__getitem__)
+    return columns, numbers.__getitem__
 
 
 def numbered(columns: Sequence[RawColumn], where: str) -> list[Note]:
@@ -110,7 +100,7 @@ def declared_table(
             )
         return line
 
-    columns, line_of, _ = gathered(map(checked, lines), len(declarations), source)
+    columns, line_of = gathered(map(checked, lines), len(declarations), source)
     for column, (name, declared) in zip(columns, declarations, strict=True):
         column.name, column.declared = name, declared
     return RawTable(source, columns, len(columns[0].data) if columns else 0, line_of, blanks=())

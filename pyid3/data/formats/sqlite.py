@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from pyid3.data.formats.rows import limited
-from pyid3.data.raw import Declared, Note, RawColumn, RawTable, with_stored_types
+from pyid3.data.raw import Declared, Note, RawColumn, RawTable
 from pyid3.errors import DataError, listing, suggestion
 
 # A virtual table prepares its writes, and asks for some pragmas, even if it is only to be read.
@@ -117,7 +117,7 @@ def _column(name: str, cells: list[object]) -> RawColumn:
     """Numbers of one type need no levels, which are slow to find if there are many."""
     if set(map(type, cells)) in ({int}, {float}):
         return RawColumn(name, np.array(cells))
-    return with_stored_types(RawColumn.of(name, cells))
+    return RawColumn.of(name, cells).with_stored_types()
 
 
 def table_names(database: sqlite3.Connection) -> list[str]:

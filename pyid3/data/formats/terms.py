@@ -15,6 +15,8 @@ _BARE_TYPES = ("discrete", "binary", "string", "ignored", *NUMERIC_KINDS)
 
 def read_terms(text: str, source: str) -> RawTable:
     check_text_size(text, ",", len(re.findall(r"^attribute\(", text[:1_000_000], re.M)), source)
+    if "\n" not in text:  # a comment would not end at the line ending of an old Mac
+        text = text.replace("\r", "\n")
     declarations, rows = [], []
     for term, line in parse_clauses(text, source):
         match term:

@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import reduce
 from itertools import islice
 from pathlib import Path
@@ -12,15 +12,9 @@ from string import digits
 from typing import IO, Any
 from xml.etree import ElementTree
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import python_calamine as calamine
 
-from pyid3.data.formats.grid import body_of, find_top, grid_table
+from pyid3.data.formats.grid import find_top, grid_of
 from pyid3.data.formats.rows import Layout, Line
 from pyid3.data.raw import Note, RawTable
 from pyid3.errors import DataError, check_shape, listing, suggestion
@@ -30,42 +24,43 @@ _LARGE_AREA = 5_000_000
 
 def read_workbook(data: bytes, source: str, layout: Layout) -> RawTable:
     """The named sheet, or else the visible one with most rows."""
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    with _opened(io.BytesIO(data), source) as book:
         names = _candidates(book, layout.sheet, source)
         _check_extents(data, names, source)
-        sheets = list(map(book.get_sheet_by_name, names))
-        chosen = max(sheets, key=lambda each: each.height)
+        chosen = max(map(book.get_sheet_by_name, names), key=lambda each: each.height)
         check_shape(chosen.height, chosen.width, source)
         rows = chosen.to_python(skip_empty_area=False)
-    except CalamineError as error:
-        raise DataError(f"{source}: cannot read this as a workbook ({error})") from None
     _fill_merged_cells(rows, chosen, len(rows))
     top = find_top(_lines(rows), source, layout)
     _fill_merged_cells(rows, chosen, top.first_row - 1)
-    table = grid_table(top, body_of(_lines(rows), top), layout)
-    if len(sheets) > 1:
+    table = grid_of(_lines(rows), top, layout).table()
+    if len(names) > 1:
         table.notes.append(Note(f"read the sheet {chosen.name!r} of {listing(names)}; see --sheet"))
     table.sheet = chosen.name
     return table
 
 
 def sheet_names(path: Path) -> list[str]:
+    with path.open("rb") as file, _opened(file, str(path)) as book:
+        return _candidates(book, None, str(path))
+
+
+@contextmanager
+def _opened(file: IO[bytes], source: str) -> Iterator[calamine.CalamineWorkbook]:
     try:
-        with path.open("rb") as file:  # by its name, the format would be told from its suffix
-            return _candidates(CalamineWorkbook.from_filelike(file), None, str(path))
-    except CalamineError as error:
-        raise DataError(f"{path}: cannot read this as a workbook ({error})") from None
+        yield calamine.CalamineWorkbook.from_filelike(file)  # a name's suffix may mislead
+    except calamine.CalamineError as error:
+        raise DataError(f"{source}: cannot read this as a workbook ({error})") from None
 
 
-def _candidates(book: CalamineWorkbook, wanted: str | None, source: str) -> list[str]:
+def _candidates(book: calamine.CalamineWorkbook, wanted: str | None, source: str) -> list[str]:
     """A chart may have a sheet of its own, with no cells to read."""
-    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
     names = [each.name for each in sheets]
     if not names:
         raise DataError(f"{source}: this workbook has no sheet of cells")
     if wanted is None:
-        return [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible] or names
+        return [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible] or names
     if wanted not in names:
         raise DataError(f"{source}: no sheet {wanted!r}; {suggestion(wanted, names)}")
     return [wanted]
@@ -112,7 +107,9 @@ def _place(cells: str) -> tuple[int, int]:
     return int(cell.removeprefix(letters) or 0), column
 
 
-def _fill_merged_cells(rows: list[list[Any]], sheet: CalamineSheet, wide_from: int) -> None:
+def _fill_merged_cells(
+    rows: list[list[Any]], sheet: calamine.CalamineSheet, wide_from: int
+) -> None:
     """A merged cell shows its value in every row and column that it covers, but stores it once.
 
     Above the row `wide_from` it is filled only downwards, or a title would look like a header.
