@@ -60,9 +60,7 @@ a target supply values, but are not among the Cases. Unlabelled is their weight.
 %   Cases must be prepared before they can make offers. Unscored cases make no more
 %   offers, and may be cheaper to split.
 
-prepared(plain(Unit, List), _, Cases) :-
-    !,
-    Cases = plain(Unit, List).
+prepared(plain(Unit, List), _, plain(Unit, List)).
 
 unscored(plain(Unit, List), plain(Unit, List)).
 

@@ -111,6 +111,7 @@ moments_bin(Rows, Arg, Code, W0, E0, S0, Moments, Later) :-
     ).
 
 pyid3_cases:value_weights(Cases, N, Weights) :-
+    tuned_coded(Cases, _),
     tuned_column(Cases, N, Domain, _),
     cases_rows(Cases, Rows),
     rows_bins(Rows, N, Bins, _),

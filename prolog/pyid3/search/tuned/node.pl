@@ -75,6 +75,7 @@ pyid3_cases:unscored(tuned(Coded, _, Weights, Count, Sets, Rows),
                      tuned(Coded, unscored, Weights, Count, Sets, Rows)).
 
 pyid3_cases:case_targets(Cases, Pairs) :-
+    tuned_coded(Cases, _),
     cases_rows(Cases, Rows),
     rows_targets(Rows, Pairs).
 
@@ -133,6 +134,7 @@ pyid3_cases:merged_like(tuned(_, _, _, _, _, _), Parts, Cases) :-
     ).
 
 pyid3_cases:distribute(Cases, Numbers, Count, Parts) :-
+    tuned_coded(Cases, _),
     cases_rows(Cases, Rows),
     numbered_lots(Numbers, Rows, Count, [_|Lots]),
     parts_from_rows(Cases, Lots, Parts).
@@ -151,6 +153,7 @@ part_from_rows(Parent, Cost, Rows, Part) :-
     ( Count > 3 * Cost -> listed_part(Parent, Rows, Part) ; part(Parent, not_held, Rows, Part) ).
 
 pyid3_cases:split_by(Cases0, Test, Parts, Unknown) :-
+    tuned_coded(Cases0, _),
     lightened(Cases0, Cases),
     (   Test = missing(attr(N))
     ->  split_column(Cases, N, range(1, 0), [Missing, Unknown, Known]),
