@@ -1,9 +1,9 @@
-"""How well a learner does on rows it has not seen."""
+"""How well a model does on rows that it has not seen, in figures and laid out for a terminal."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, field, replace
-from itertools import starmap
-from statistics import mode
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from statistics import fmean, mode
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
@@ -12,29 +12,83 @@ from numpy.typing import NDArray
 from pyid3.bridge import call
 from pyid3.data.meaning import Value
 from pyid3.data.table import Table
-from pyid3.errors import DataError, amount, for_classes, printable
-from pyid3.evaluate.errors import Errors
+from pyid3.errors import DataError, amount, figure, for_classes, printable
 from pyid3.evaluate.folds import Deal
-from pyid3.model import Model, style_of
-from pyid3.plan.flow import Predictions
+from pyid3.model import Kind, Model, style_of
 from pyid3.printing import columns
 from pyid3.settings import pair_terms
 
 Floats = NDArray[Any]
-Counts = NDArray[Any]  # of whole numbers, unless some weight is not whole
-Learner = Callable[[Table], Model]
 
 _BANDS = 10
 _FEW_ROWS = 20  # the rate in a smaller band would be noise
-_TOP_PERCENTS = (5, 10, 20, 50)
-_FIGURES = [
-    *("accuracy", "baseline", "rows", "correct", "leaves", "nodes", "precision", "recall"),
-    *("auc", "cost", "baseline_cost"),
-]
+_WIDEST_MATRIX = 30
+_LOPSIDED = 0.8  # with one class this common, accuracy alone would mislead
+
+
+def assess(
+    model: Model, training: Table | None, test: Table, label: object = None, costs: Any = None
+) -> Any:
+    """Score `model` on the labelled rows of `test`, as an `Evaluation` or as `Errors`.
+
+    `label` is the class of interest. `costs`, as the learning option, replace the model's own.
+    Without the `training` table, the baselines are the best that `test` itself allows.
+    """
+    test = test.take(test.counted)
+    if not len(test):
+        raise DataError("no row to test on has both a target and some weight")
+    known = test if training is None else training.take(training.counted)
+    if not model.predicts_numbers:
+        return Evaluation.of(model, known, test, label, costs)
+    if label is not None or costs:
+        raise for_classes("a class of interest or a cost", model.schema.target.name)
+    return Errors.of(model, known, test)
+
+
+def cross_validate(
+    table: Table, learner: Callable[[Table], Model], dealt: Deal, jobs: int = 1, label: Any = None
+) -> Any:
+    """Test each fold on a model learned from the other rows, or from the earlier ones."""
+    parts = dealt.map(lambda known, test: assess(learner(known), known, test, label), table, jobs)
+    return parts[0].pooled(parts)
+
+
+def row_weights(table: Table) -> Floats:
+    """A row that does not count has none."""
+    return table.counted * (1.0 if table.weights is None else table.weights)
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Result:
+    """How a model of some `kind` did, or those of several folds, whose sizes are then means."""
+
+    kind: Kind = field(repr=False)
+    leaves: float
+    nodes: float
+    notes: tuple[str, ...] = field(default=(), kw_only=True)
+    text: str = field(default="", kw_only=True, repr=False)
+
+    def __str__(self) -> str:
+        return self.text or repr(self)
+
+    @property
+    def size(self) -> str:
+        return style_of(self.kind).size(self.leaves, self.nodes)
+
+    @classmethod
+    def _pooled(cls, parts: Sequence[Self], **figures: Any) -> Self:
+        leaves, nodes = np.mean([(each.leaves, each.nodes) for each in parts], axis=0).tolist()
+        return replace(parts[0], leaves=leaves, nodes=nodes, **figures)
+
+    def _figures(self, *names: str, prefix: str = "") -> dict[str, Any]:
+        return {prefix + name: getattr(self, name) for name in names}
+
+
+# Classes
+
+
+@dataclass(frozen=True)
+class Evaluation(Result):
     """`confusion[actual][predicted]` counts rows, by their weight. Sizes are means over the trees.
 
     `baseline` is the accuracy of always giving the commonest class. `cost` is for each row, by
@@ -44,21 +98,57 @@ class Evaluation:
     """
 
     classes: tuple[Value, ...]
-    confusion: Counts
+    confusion: NDArray[Any]  # of whole numbers, unless some weight is not whole
     baseline: float
-    leaves: float
-    nodes: float
     cost: float
     baseline_cost: float
-    prices: NDArray[np.float64] = field(repr=False)
+    prices: Floats = field(repr=False)
     auc: float | None
     focus: Value
     rankings: dict[Value, "Ranking"] = field(repr=False)
-    notes: tuple[str, ...] = ()
-    text: str = field(default="", repr=False)
 
-    def __str__(self) -> str:
-        return self.text or repr(self)
+    @classmethod
+    def of(cls, model: Model, known: Table, test: Table, label: object, costs: Any) -> Self:
+        classes, predictions = test.target.levels, model.predict(test.columns, len(test))
+        count, weights, actual = len(classes), row_weights(test), test.target.data
+        confusion = np.bincount(actual * count + predictions.classes, weights, count**2)
+        if (confusion % 1 == 0).all() and confusion.sum() < 2**53:
+            confusion = confusion.astype(np.int64)
+        confusion, prices = confusion.reshape(count, count), cost_matrix(model, costs, count)
+        shares = confusion.sum(axis=1) / confusion.sum()
+        usual = np.bincount(known.target.data, known.weights, count)
+        rows, rankings = np.bincount(predictions.ids, weights), {}
+        for code, name in enumerate(model.schema.target.values):
+            hits = np.bincount(predictions.ids, weights * (actual == code))
+            rankings[name] = Ranking.of(predictions.answer_probabilities[:, code], rows, hits)
+        areas = [each.auc for each in rankings.values() if each.is_mixed]
+        return cls(
+            model.kind,
+            *model.size,
+            classes,
+            confusion,
+            baseline=float(shares[usual.argmax()]),
+            cost=float((confusion * prices).sum() / confusion.sum()),
+            baseline_cost=float(shares @ prices[:, (usual @ prices).argmin()]),
+            prices=prices,
+            auc=fmean(areas) if areas else None,
+            focus=model.named_class(label),
+            rankings=rankings,
+        )
+
+    @classmethod
+    def pooled(cls, parts: Sequence[Self]) -> Self:
+        rows, areas = [p.rows for p in parts], [p.auc for p in parts if p.auc is not None]
+        by_row = "baseline", "cost", "baseline_cost"
+        joined = {c: np.hstack([part.rankings[c] for part in parts]) for c in parts[0].rankings}
+        return cls._pooled(
+            parts,
+            **{name: fmean([getattr(part, name) for part in parts], rows) for name in by_row},
+            confusion=sum(part.confusion for part in parts),
+            auc=fmean(areas) if areas else None,
+            focus=mode(part.focus for part in parts),
+            rankings={label: Ranking.of(*each) for label, each in joined.items()},
+        )
 
     @property
     def rows(self) -> float:
@@ -82,7 +172,7 @@ class Evaluation:
         """None for a class that no row has."""
         return self._share_of(self.confusion.sum(axis=1))
 
-    def _share_of(self, totals: Counts) -> dict[Value, float | None]:
+    def _share_of(self, totals: Floats) -> dict[Value, float | None]:
         parts = zip(self.classes, self.confusion.diagonal().tolist(), totals.tolist(), strict=True)
         return {label: right / total if total else None for label, right, total in parts}
 
@@ -96,41 +186,14 @@ class Evaluation:
 
     @property
     def lift(self) -> dict[int, float]:
-        """For the top 5%, 10%, 20% and 50% of the rows."""
-        tops = _TOP_PERCENTS if self.ranking.is_mixed else ()
-        return {top: self.ranking.lift(top / 100) for top in tops}
-
-    @classmethod
-    def pooled(cls, parts: Sequence[Self]) -> Self:
-        def by_rows(name: str) -> float:
-            values = [getattr(part, name) for part in parts]
-            return float(np.average(values, weights=[part.rows for part in parts]))
-
-        areas = [part.auc for part in parts if part.auc is not None]
-        return replace(
-            parts[0],
-            confusion=np.sum([part.confusion for part in parts], axis=0),
-            baseline=by_rows("baseline"),
-            leaves=float(np.mean([part.leaves for part in parts])),
-            nodes=float(np.mean([part.nodes for part in parts])),
-            cost=by_rows("cost"),
-            baseline_cost=by_rows("baseline_cost"),
-            auc=float(np.mean(areas)) if areas else None,
-            focus=mode(part.focus for part in parts),
-            rankings={c: Ranking.joined([p.rankings[c] for p in parts]) for c in parts[0].rankings},
-        )
-
-    def report(self, method: str, kind: str, ranked: bool = False) -> str:
-        """If rows are to be `ranked`, or there are costs, it goes on to lift and calibration."""
-        return _report(self, method, kind, ranked or self.has_costs)
-
-    def summary(self, exactly: bool) -> str:
-        if not exactly:
-            return f"about {self.accuracy:.0%}"
-        return f"{self.accuracy:.1%} ({amount(self.correct)} of {amount(self.rows)})"
+        """How much commoner the class is in the top 5%, 10%, 20% and 50% of the rows."""
+        tops = (5, 10, 20, 50) if self.ranking.is_mixed else ()
+        return {n: float(np.interp(n / 100, *self.ranking.gains)) / (n / 100) for n in tops}
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _FIGURES} | {
+        return {
+            **self._figures("accuracy", "baseline", "rows", "correct", "leaves", "nodes"),
+            **self._figures("precision", "recall", "auc", "cost", "baseline_cost"),
             "classes": list(self.classes),
             "confusion": self.confusion.tolist(),
             "class": self.focus,
@@ -138,6 +201,64 @@ class Evaluation:
             "calibration": [band._asdict() for band in self.ranking.calibration],
             "warnings": list(self.notes),
         }
+
+    def summary(self, exactly: bool) -> str:
+        if not exactly:
+            return f"about {self.accuracy:.0%}"
+        return f"{self.accuracy:.1%} ({amount(self.correct)} of {amount(self.rows)})"
+
+    def report(self, method: str, ranked: bool = False) -> str:
+        """If rows are to be `ranked`, or there are costs, it goes on to lift and calibration."""
+        return "\n".join(self._lines(method, ranked or self.has_costs))
+
+    def _lines(self, method: str, ranked: bool) -> Iterator[str]:
+        yield f"{method}, {amount(self.rows)} rows\n"
+        yield f"Accuracy  {self.accuracy:.2%} ({amount(self.correct)} of {amount(self.rows)})"
+        yield f"Baseline  {self.baseline:.2%} (always the commonest class)"
+        if self.auc is not None and (ranked or self.baseline >= _LOPSIDED):
+            yield f"AUC       {self.auc:.3f}"
+        if self.has_costs:
+            baseline = f"{self.baseline_cost:.4g} for always the cheapest class"
+            yield f"Cost      {self.cost:.4g} a row, against {baseline}"
+        yield f"Size      {self.size}\n"
+        names, totals = list(map(printable, self.classes)), map(amount, self.confusion.sum(axis=1))
+        shares = (map(_percent, each.values()) for each in (self.precision, self.recall))
+        rows: Any = zip(names, *shares, totals, strict=True)
+        yield columns([["class", "precision", "recall", "rows"], *rows]) + "\n"
+        yield _matrix(self.confusion, names)
+        if ranked and (lifts := self.lift.items()):
+            rows = ([f"{top}%", f"{top * lift / 100:.1%}", f"{lift:.2f}"] for top, lift in lifts)
+            yield f"\nLift for {printable(self.focus)}"
+            yield columns([["top rows", "found", "lift"], *rows])
+        if ranked:
+            rows = ([*map(_percent, rates), amount(n)] for n, *rates in self.ranking.calibration)
+            yield f"\nCalibration for {printable(self.focus)}"
+            yield columns([["predicted", "observed", "rows"], *rows])
+
+
+def _matrix(confusion: Floats, names: list[str]) -> str:
+    if len(names) > _WIDEST_MATRIX:
+        return f"The confusion matrix of {len(names)} classes is too wide to show; --json has it."
+    heads = names
+    if sum(map(len, names)) > 60:
+        heads = [str(number) for number in range(1, len(names) + 1)]
+        names = [f"{head} {name}" for head, name in zip(heads, names, strict=True)]
+    rows = [[name, *map(str, row)] for name, row in zip(names, confusion.round(2), strict=True)]
+    return "Confusion matrix\n" + columns([["actual \\ predicted", *heads], *rows])
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def cost_matrix(model: Model, given: Any, count: int) -> Floats:
+    """A class that training never saw costs 1 to miss."""
+    classes, matrix = list(model.schema.target.values), 1 - np.eye(count)
+    terms = pair_terms(given, model.schema.target) if isinstance(given, Mapping) else given or []
+    if terms or model.has_costs:
+        own = slice(len(classes))
+        matrix[own, own] = call("scores", "cost_rows", model.body, terms, classes)
+    return matrix
 
 
 class Band(NamedTuple):
@@ -148,8 +269,7 @@ class Band(NamedTuple):
     observed: float
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(NamedTuple):
     """For each distinct probability, highest first, the rows that got it and the `hits` among them.
 
     A tree gives few probabilities, so ties matter: a cut through tied rows takes them at random.
@@ -163,10 +283,6 @@ class Ranking:
     def of(cls, probabilities: Floats, rows: Floats, hits: Floats) -> Self:
         distinct, places = np.unique(-probabilities[rows > 0], return_inverse=True)
         return cls(-distinct, *(np.bincount(places, each[rows > 0]) for each in (rows, hits)))
-
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls.of(*map(np.concatenate, zip(*map(astuple, parts), strict=True)))
 
     @property
     def is_mixed(self) -> bool:
@@ -188,199 +304,123 @@ class Ranking:
         others, hits = self.roc
         return float(np.diff(others) @ (hits[1:] + hits[:-1]) / 2)
 
-    def lift(self, top: float) -> float:
-        """How much commoner the class is in this `top` share of the rows than in all of them."""
-        return float(np.interp(top, *self.gains)) / top
-
     @property
     def calibration(self) -> list[Band]:
         """Up to ten bands, highest first. Rows with one probability are never parted."""
-        if len(self.rows) <= _BANDS:
-            bands = np.arange(len(self.rows))
-        else:
+        expected, bands = self.rows * self.probabilities, np.arange(len(self.rows))
+        if len(bands) > _BANDS:
             # A band ends at each fifth of the rows and of the expected hits, so that a rare
             # class has bands of its own at the top.
-            ends = (_running_share(each)[:-1] for each in (self.rows, self._expected + 1e-12))
-            bands = np.floor(np.array(list(ends)) * _BANDS / 2).astype(int).sum(axis=0)
-        sums = np.array([np.bincount(bands, x) for x in (self.rows, self._expected, self.hits)]).T
+            ends = np.array([_running_share(each)[:-1] for each in (self.rows, expected + 1e-12)])
+            bands = np.floor(ends * _BANDS / 2).astype(int).sum(axis=0)
+        sums = np.array([np.bincount(bands, each) for each in (self.rows, expected, self.hits)]).T
         least, merged = min(_FEW_ROWS, self.rows.sum() / 50), [sums[0]]
         for band in sums[1:]:
-            if min(band[0], merged[-1][0]) < least:
-                merged[-1] = merged[-1] + band
-            else:
-                merged.append(band)
+            is_small = min(band[0], merged[-1][0]) < least
+            merged.append(merged.pop() + band if is_small else band)
         return [Band(rows, p / rows, hits / rows) for rows, p, hits in np.array(merged).tolist()]
-
-    @property
-    def _expected(self) -> Floats:
-        return self.rows * self.probabilities
 
 
 def _running_share(amounts: Floats) -> Floats:
     return np.append(0, np.cumsum(amounts) / amounts.sum())
 
 
-def _confusion_of(test: Table, predictions: Predictions) -> Counts:
-    count, rows = len(test.target.levels), test.counted
-    cells = test.target.data[rows] * count + predictions.classes[rows]
-    totals = np.bincount(cells, None if test.weights is None else test.weights[rows], count**2)
-    if (totals == np.floor(totals)).all() and totals.sum() < 2**53:
-        totals = totals.astype(np.int64)
-    return totals.reshape(count, count)
+# Numbers
 
 
-def assess(
-    model: Model, training: Table | None, test: Table, label: object = None, costs: Any = None
-) -> Any:
-    """Score `model` on the labelled rows of `test`, as an `Evaluation` or as `Errors`.
+@dataclass(frozen=True)
+class Errors(Result):
+    """`r2`, `rmse` and `mae` are those of all the rows together, by their weight.
 
-    `label` is the class of interest. `costs`, as the learning option, replace the model's own.
-    Without the `training` table, the baselines are the best that `test` itself allows.
+    `baseline` has the same for always giving the mean. `coverage` is the share of the rows that
+    lay in their 90% interval. A model for counts also has the mean Poisson `deviance`.
     """
-    test = test.take(test.counted)
-    if not len(test):
-        raise DataError("no row to test on has both a target and some weight")
-    if model.predicts_numbers:
-        if label is not None or costs:
-            raise for_classes("a class of interest or a cost", model.schema.target.name)
-        return Errors.of(model, training, test)
-    classes, predictions = test.target.levels, model.predict(test.columns, len(test))
-    confusion, prices = _confusion_of(test, predictions), cost_matrix(model, costs, len(classes))
-    actual = confusion.sum(axis=1) / confusion.sum()
-    known = test if training is None else training.take(training.counted)
-    usual = np.bincount(known.target.data, known.weights, len(classes))
-    rankings = _rankings(model, test, predictions)
-    areas = [each.auc for each in rankings.values() if each.is_mixed]
-    return Evaluation(
-        classes,
-        confusion,
-        float(actual[usual.argmax()]),
-        *model.size,
-        cost=float((confusion * prices).sum() / confusion.sum()),
-        baseline_cost=float(actual @ prices[:, (usual @ prices).argmin()]),
-        prices=prices,
-        auc=float(np.mean(areas)) if areas else None,
-        focus=model.named_class(label),
-        rankings=rankings,
-    )
 
+    is_count: bool
+    actual: Floats = field(repr=False)
+    predicted: Floats = field(repr=False)
+    guessed: Floats = field(repr=False)
+    weights: Floats = field(repr=False)
+    covered: Floats = field(repr=False)
 
-def cost_matrix(model: Model, given: Any, count: int) -> NDArray[np.float64]:
-    """A class that training never saw costs 1 to miss."""
-    classes = list(model.schema.target.values)
-    terms = pair_terms(given, model.schema.target) if isinstance(given, Mapping) else given or []
-    matrix = 1 - np.eye(count)
-    if terms or model.has_costs:
-        own = slice(len(classes))
-        matrix[own, own] = call("scores", "cost_rows", model.body, terms, classes)
-    return matrix
+    @classmethod
+    def of(cls, model: Model, known: Table, test: Table) -> Self:
+        predictions, actual = model.predict(test.columns, len(test)), test.target.data
+        sums = (known.target.data, model.plan.exposures(known.columns, len(known)))
+        total, time = (np.average(each, weights=known.weights) for each in sums)
+        guessed = total / (time or 1) * model.plan.exposures(test.columns, len(test))
+        covered = np.full(len(test), np.nan)
+        with suppress(DataError):  # the tree may have no measure of its errors
+            low, high = model.intervals(test.columns, predictions, 0.9).T
+            covered[:] = (low <= actual) & (actual <= high)
+        is_count = model.loss == "poisson" and bool((actual >= 0).all())
+        by_row = actual, predictions.numbers, guessed, row_weights(test), covered
+        return cls(model.kind, *model.size, is_count, *by_row)
 
+    @classmethod
+    def pooled(cls, parts: Sequence[Self]) -> Self:
+        by_row = "actual", "predicted", "guessed", "weights", "covered"
+        return cls._pooled(parts, **{n: np.hstack([getattr(p, n) for p in parts]) for n in by_row})
 
-def _rankings(model: Model, test: Table, predictions: Predictions) -> dict[Value, Ranking]:
-    weights = np.ones(len(test)) if test.weights is None else test.weights
-    rows = np.bincount(predictions.ids, weights)
-    return {
-        label: Ranking.of(
-            predictions.answer_probabilities[:, index],
-            rows,
-            np.bincount(predictions.ids, weights * (test.target.data == index)),
-        )
-        for index, label in enumerate(model.schema.target.values)
-    }
+    def _mean(self, values: Floats) -> float:
+        return float(np.average(values, weights=self.weights))
 
+    @property
+    def rows(self) -> float:
+        return float(self.weights.sum())
 
-def cross_validate(
-    table: Table, learner: Learner, dealt: Deal, jobs: int = 1, label: object = None
-) -> Any:
-    """Test each fold on a model learned from the other rows, or from the earlier ones."""
+    @property
+    def rmse(self) -> float:
+        return float(self._mean((self.actual - self.predicted) ** 2) ** 0.5)
 
-    def tested(training: Table, test: Table) -> Any:
-        return assess(learner(training), training, test, label)
+    @property
+    def mae(self) -> float:
+        return self._mean(abs(self.actual - self.predicted))
 
-    parts = by_fold(tested, table, dealt, jobs)
-    return parts[0].pooled(parts)
+    @property
+    def r2(self) -> float:
+        """As in scikit-learn, a constant target gives 1 if it is predicted exactly, and else 0."""
+        spread = np.ptp(self.actual) and self._mean((self.actual - self._mean(self.actual)) ** 2)
+        return 1 - self.rmse**2 / spread if spread else float(self.rmse == 0)
 
+    @property
+    def deviance(self) -> float | None:
+        from scipy.special import kl_div
 
-def by_fold(work: Callable[[Table, Table], Any], table: Table, dealt: Deal, jobs: int) -> list[Any]:
-    """What `work` makes of each fold's training and test rows."""
-    tasks = (list(map(table.take, parts)) for parts in dealt.parts())
-    if jobs == 1:
-        return list(starmap(work, tasks))
-    from joblib import Parallel, delayed
+        return 2 * self._mean(kl_div(self.actual, self.predicted)) if self.is_count else None
 
-    return list(Parallel(n_jobs=jobs)(starmap(delayed(work), tasks)))
+    @property
+    def coverage(self) -> float | None:
+        return None if np.isnan(self.covered).any() else self._mean(self.covered)
 
+    @property
+    def baseline(self) -> Self:
+        return replace(self, predicted=self.guessed)
 
-# Results, laid out for a terminal.
+    def shown(self, number: float) -> str:
+        """An amount of the target, to a precision that suits the errors."""
+        return figure(number, self.rmse or self.baseline.rmse or 1)
 
+    def to_dict(self) -> dict[str, Any]:
+        names = ["r2", "rmse", "mae", *["deviance"] * self.is_count]
+        own = self._figures(*names, "coverage", "rows", "leaves", "nodes")
+        baseline = self.baseline._figures(*names, prefix="baseline_")
+        return own | baseline | {"warnings": list(self.notes)}
 
-_WIDEST_MATRIX = 30
-_LOPSIDED = 0.8  # with one class this common, accuracy alone would mislead
+    def summary(self, exactly: bool) -> str:
+        r2 = f"{self.r2:.3f}" if exactly else f"about {self.r2:z.2f}"
+        return f"R² {r2}, RMSE {self.shown(self.rmse)}"
 
-
-def _report(result: Evaluation, method: str, kind: str, ranked: bool) -> str:
-    names = [printable(label) for label in result.classes]
-    per_class = [
-        [name, _percent(result.precision[label]), _percent(result.recall[label]), amount(count)]
-        for name, label, count in zip(
-            names, result.classes, result.confusion.sum(axis=1), strict=True
-        )
-    ]
-    return "\n".join(
-        [
-            f"{method}, {amount(result.rows)} rows",
-            "",
-            f"Accuracy  {result.accuracy:.2%} ({amount(result.correct)} of {amount(result.rows)})",
-            f"Baseline  {result.baseline:.2%} (always the commonest class)",
-            *(_scores(result) if ranked or result.baseline >= _LOPSIDED else []),
-            f"Size      {style_of(kind).size(result.leaves, result.nodes)}",
-            "",
-            columns([["class", "precision", "recall", "rows"], *per_class]),
-            "",
-            _confusion(result, names),
-            *(_ranking(result) if ranked else []),
+    def report(self, method: str, ranked: bool = False) -> str:
+        both = self, self.baseline
+        rows = [
+            ["", "model", "always the mean"],
+            ["R²", *(f"{each.r2:z.3f}" for each in both)],
+            ["RMSE", *(self.shown(each.rmse) for each in both)],
+            ["MAE", *(self.shown(each.mae) for each in both)],
+            *[["Deviance", *(f"{each.deviance or 0:.4g}" for each in both)]] * self.is_count,
         ]
-    )
-
-
-def _scores(result: Evaluation) -> Iterator[str]:
-    if result.auc is not None:
-        yield f"AUC       {result.auc:.3f}"
-    if result.has_costs:
-        yield (
-            f"Cost      {result.cost:.4g} a row, against {result.baseline_cost:.4g} for always "
-            "the cheapest class"
-        )
-
-
-def _ranking(result: Evaluation) -> Iterator[str]:
-    name = printable(result.focus)
-    if lifts := result.lift.items():
-        rows = [[f"{top}%", f"{top * lift / 100:.1%}", f"{lift:.2f}"] for top, lift in lifts]
-        yield f"\nLift for {name}\n" + columns([["top rows", "found", "lift"], *rows])
-    rows = [
-        [_percent(band.predicted), _percent(band.observed), amount(band.rows)]
-        for band in result.ranking.calibration
-    ]
-    yield f"\nCalibration for {name}\n" + columns([["predicted", "observed", "rows"], *rows])
-
-
-def importance_table(importance: Mapping[str, float]) -> str:
-    rows = [[printable(name), _percent(share)] for name, share in importance.items()]
-    return columns([["attribute", "importance"], *rows])
-
-
-def _confusion(result: Evaluation, names: list[str]) -> str:
-    if len(names) > _WIDEST_MATRIX:
-        return f"The confusion matrix of {len(names)} classes is too wide to show; --json has it."
-    heads = names
-    if sum(map(len, names)) > 60:
-        heads = [str(number) for number in range(1, len(names) + 1)]
-        names = [f"{head} {name}" for head, name in zip(heads, names, strict=True)]
-    counts = result.confusion.round(2)
-    rows = [[name, *map(str, row)] for name, row in zip(names, counts, strict=True)]
-    return "Confusion matrix\n" + columns([["actual \\ predicted", *heads], *rows])
-
-
-def _percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
+        lines = [f"{method}, {amount(self.rows)} rows", "", columns(rows), ""]
+        if self.coverage is not None:
+            lines.append(f"Interval  {self.coverage:.1%} of the rows lay in their 90% interval")
+        return "\n".join([*lines, f"Size      {self.size}"])

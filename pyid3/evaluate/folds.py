@@ -1,7 +1,8 @@
 """Folds, which Prolog deals."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from pyid3.data.table import Table
 from pyid3.driver import option_terms
 from pyid3.errors import DataError, count_of
 from pyid3.model import option_values
-from pyid3.terms import Term
+
+_GROUPS = {"parent": "rows that share a parent in {!r}", "column": "rows of the same {!r}"}
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,19 @@ class Deal:
         for number in np.unique(self.folds[self.folds >= 0]):
             yield self.folds < number if self.order else self.folds != number, self.folds == number
 
+    def map(self, work: Callable[[Table, Table], Any], table: Table, jobs: int) -> list[Any]:
+        """What `work` makes of each fold's training and test rows."""
+        tasks = (list(map(table.take, parts)) for parts in self.parts())
+        if jobs == 1:
+            return list(starmap(work, tasks))
+        from joblib import Parallel, delayed
+
+        return list(Parallel(n_jobs=jobs)(starmap(delayed(work), tasks)))
+
     def __str__(self) -> str:
         if self.order:
-            periods = count_of(self.count, "later period")
-            return (
-                f"Tested in order of {self.order!r}, on {periods}, each learned from those before"
-            )
+            later = count_of(self.count, "later period")
+            return f"Tested in order of {self.order!r}, on {later}, each learned from those before"
         kept = f", with {' and '.join(self.together)} kept in one fold ({self.groups:,} groups)"
         method = f"{'Stratified ' * self.stratified}{self.count}-fold cross-validation"
         return method + (kept if self.together else "")
@@ -73,23 +82,10 @@ def deal(
     numbers, grouping = call("scores", "folds", encoded_table(counted), terms, outputs=2)
     folds, found = np.full(len(table), -1), option_values(grouping)
     folds[table.counted] = np.subtract(numbers, 1)
-    together = list(map(_kind_of_group, found.get("together", [])))
-    return Deal(
-        folds,
-        together,
-        found.get("groups", len(counted)),
-        found.get("order"),
-        table.schema.target.nominal,
-    )
-
-
-def _kind_of_group(kind: Term | str) -> str:
-    match kind:
-        case Term("parent", (name,)):
-            return f"rows that share a parent in {name!r}"
-        case Term("column", (name,)):
-            return f"rows of the same {name!r}"
-    return "copies"
+    kinds = found.get("together", [])
+    together = [k if k == "copies" else _GROUPS[k.name].format(*k.args) for k in kinds]
+    groups = found.get("groups", len(counted))
+    return Deal(folds, together, groups, found.get("order"), table.schema.target.nominal)
 
 
 def copied_from(training: Table, test: Table, options: dict[str, Any]) -> NDArray[np.bool_]:

@@ -2,21 +2,23 @@
 
 import math
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.data.conform import SchemaReader
 from pyid3.data.infer import order_column
-from pyid3.data.meaning import Value
 from pyid3.data.raw import Conventions, RawColumn, RawTable
 from pyid3.data.schema import Attribute, in_standard_order, typed_number
 from pyid3.data.table import Table
 from pyid3.errors import printable
-from pyid3.model import Model
+from pyid3.evaluate.evaluation import Floats, row_weights
+from pyid3.plan.flow import Predictions
 
-Floats = NDArray[np.float64]
+Estimate = tuple[float, float, float]  # a figure, and the ends of its interval
+Group = tuple[str, float, dict[str, Estimate | None]]  # a label, its rows and its figures
+
 _MOST_GROUPS = 30
 _MOST_NUMBERS = 12  # more different numbers than this are cut into quarters
 
@@ -26,21 +28,7 @@ class Grouping(NamedTuple):
 
     name: str
     labels: list[str]
-    codes: NDArray[Any]
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-
-class Group(NamedTuple):
-    """A figure is None if the group has no rows to work it out from."""
-
-    label: str
-    rows: float
-    figures: dict[str, Estimate | None]
+    codes: Any
 
 
 def grouping(raw: RawTable, column: RawColumn, conventions: Conventions) -> Grouping:
@@ -70,63 +58,44 @@ def _quarters(name: str, numbers: Floats, kind: str) -> Grouping:
     return Grouping(name, [*labels, "(missing)"], codes)
 
 
-def by_group(model: Model, table: Table, groups: Grouping, focus: Value | None) -> list[Group]:
-    """The first group is all the rows. `focus` is the class that counts as flagged."""
-    weights = np.where(table.counted, 1.0 if table.weights is None else table.weights, 0)
-    predictions, actual = model.predict(table.columns, len(table)), table.target.data
-    everywhere = np.ones(len(table), dtype=np.bool_)
+def by_group(table: Table, said: Predictions, groups: Grouping, focus: int | None) -> list[Group]:
+    """The first group is all the rows. `focus` is the position of the class that is flagged."""
+    weights, actual = row_weights(table), table.target.data
+    means: dict[str, tuple[Floats, Any]]  # what each is the mean of, and over which rows
     if focus is None:
-        errors = predictions.numbers - actual
-        shares: dict[str, Any] = {}
-        means = {"predicted": predictions.numbers, "actual": actual, "bias": errors}
-        means["error"] = abs(errors)
+        expected, means = said.numbers, {"error": (abs(said.numbers - actual), True)}
     else:
-        code = model.schema.target.codes[focus]
-        flagged, has = predictions.classes == code, actual == code
-        shares = {
-            "flagged": (flagged, everywhere),
-            "false alarms": (flagged, ~has),
-            "missed": (~flagged, has),
-            "wrong": (predictions.classes != actual, everywhere),
-            "actual": (has, everywhere),
-        }
-        expected = predictions.probabilities[:, code]
-        means = {"predicted": expected, "bias": expected - has}
-
-    def group(label: str, own: Floats) -> Group:
-        figures = {name: _share(hits, own * among) for name, (hits, among) in shares.items()}
-        return Group(label, own.sum(), figures | {n: _mean(x, own) for n, x in means.items()})
-
+        wrong, flagged, actual = said.classes != actual, said.classes == focus, actual == focus
+        expected = said.probabilities[:, focus]
+        means = {"flagged": (flagged, True), "wrong": (wrong, True)}
+        means |= {"false alarms": (flagged, ~actual), "missed": (~flagged, actual)}
+    means |= {"predicted": (expected, True), "actual": (actual, True)}
+    means["bias"] = expected - actual, True
     parts = ((label, weights * (groups.codes == n)) for n, label in enumerate(groups.labels))
-    return [group("All rows", weights), *(group(*each) for each in parts if each[1].any())]
+    return [
+        (label, own.sum(), {name: _mean(x, own * among) for name, (x, among) in means.items()})
+        for label, own in chain([("All rows", weights)], parts)
+        if own.any()
+    ]
 
 
-def _count(weights: Floats) -> float:
-    """Whole weights are copies of their rows. Others are worth fewer rows, by Kish's formula."""
-    total = float(weights.sum())
-    return total if (weights % 1 == 0).all() else total**2 / float(weights @ weights)
-
-
-def _share(hits: NDArray[np.bool_], weights: Floats) -> Estimate | None:
-    """With Wilson's interval, which holds for few rows and for shares near 0."""
-    from scipy.special import ndtri
+def _mean(values: Floats, weights: Floats) -> Estimate | None:
+    """A share has Wilson's interval, which holds for few rows and near 0. Others have Student's."""
+    from scipy.special import ndtri, stdtrit
 
     if not weights.any():
         return None
-    share, spare = float(np.average(hits, weights=weights)), ndtri(0.975) ** 2 / _count(weights)
-    middle = (share + spare / 2) / (1 + spare)
-    reach = math.sqrt(spare * share * (1 - share) + spare**2 / 4) / (1 + spare)
-    return Estimate(share, max(0.0, middle - reach), min(1.0, middle + reach))
-
-
-def _mean(numbers: Floats, weights: Floats) -> Estimate:
-    """With Student's interval, whose ends are NaN for one row."""
-    from scipy.special import stdtrit
-
-    numbers, weights = numbers[weights > 0], weights[weights > 0]
-    mean, freedom = float(np.average(numbers, weights=weights)), _count(weights) - 1
-    if freedom < 0.5:
-        return Estimate(mean, math.nan, math.nan)
-    variance = np.average((numbers - mean) ** 2, weights=weights)
-    reach = float(stdtrit(freedom, 0.975)) * math.sqrt(variance / freedom)
-    return Estimate(mean, mean - reach, mean + reach)
+    values, weights = values[weights > 0], weights[weights > 0]
+    mean, rows = float(np.average(values, weights=weights)), float(weights.sum())
+    if (weights % 1).any():  # these are not copies of rows, and by Kish's formula are worth fewer
+        rows = rows**2 / float(weights @ weights)
+    if values.dtype == bool:
+        spare = ndtri(0.975) ** 2 / rows
+        middle = (mean + spare / 2) / (1 + spare)
+        reach = math.sqrt(spare * mean * (1 - mean) + spare**2 / 4) / (1 + spare)
+        return mean, max(0.0, middle - reach), min(1.0, middle + reach)
+    if rows < 1.5:
+        return mean, math.nan, math.nan
+    variance = np.average((values - mean) ** 2, weights=weights)
+    reach = float(stdtrit(rows - 1, 0.975)) * math.sqrt(variance / (rows - 1))
+    return mean, mean - reach, mean + reach

@@ -1,10 +1,10 @@
 """What a model's printed form does not show: its faults, and how new rows differ from its own."""
 
-import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from shlex import quote
 from typing import Any
 
 import numpy as np
@@ -27,25 +27,28 @@ _LEAST_DRIFT = 0.1  # the usual line for the population stability index
 _SIGNIFICANCE = 0.001
 _MORE_BLANK = 0.1
 _FEWEST_ROWS = 30
-_LEAF_NOTES: dict[str, tuple[type[Note], str]] = {
-    "empty": (WarningNote, "no row reaches the leaves on lines {}"),
-    "pooled": (
-        Note,
+_LEAF_NOTES = {
+    "empty": WarningNote("no row reaches the leaves on lines {}"),
+    "pooled": Note(
         "to keep the constraints, the leaves on lines {} are pooled: "
-        "each takes its answer from its own rows and those of some of the others",
+        "each takes its answer from its own rows and those of some of the others"
     ),
-    "relabelled": (
-        WarningNote,
+    "relabelled": WarningNote(
         "the decisions on lines {} were set by hand; "
-        "`pyid3 verify` says whether they keep the constraints",
+        "`pyid3 verify` says whether they keep the constraints"
     ),
 }
 
 
 def model_notes(model: Model, table: Table, *, for_python: bool = False) -> list[Note]:
-    constrained = _leaf_notes(model, "pooled") if model.options.get("monotonic") else []
-    unpredicted = _unpredicted(model, table, for_python)
-    return [*model.remarks, *unpredicted, *constrained, *_giveaways(model)]
+    notes = [*model.remarks, *_unpredicted(model, table, for_python)]
+    if model.options.get("monotonic"):
+        notes += _leaf_notes(model, "pooled")
+    if model.schema.main_table or len(model.needed) == 1:
+        for name in call("scores", "giveaways", model.schema.term(), model.body):
+            fault = f"{name!r} alone all but gives the target away; if it is recorded after that"
+            notes.append(WarningNote(f"{fault} is known, leave it out with --ignore {quote(name)}"))
+    return notes
 
 
 def estimate(table: Table, options: dict[str, Any], kind: Kind) -> str:
@@ -66,33 +69,20 @@ def estimate(table: Table, options: dict[str, Any], kind: Kind) -> str:
     return "That figure flatters; `pyid3 evaluate` measures the accuracy on new rows"
 
 
-def _giveaways(model: Model) -> list[Note]:
-    if not model.schema.main_table and len(model.needed) != 1:
-        return []
-    return [
-        WarningNote(
-            f"{name!r} alone all but gives the target away; if it is recorded after that is "
-            f"known, leave it out with --ignore {shlex.quote(name)}"
-        )
-        for name in call("scores", "giveaways", model.schema.term(), model.body)
-    ]
-
-
-def edit_notes(model: Model, table: Table | None) -> list[Note]:
+def edit_notes(model: Model, table: Table | None) -> Iterator[Note]:
     """`table` is what the model has been counted on again."""
-    notes = _leaf_notes(model, "pooled", "relabelled") if model.options.get("monotonic") else []
-    if table is None:
-        return notes
-    return [*_unpredicted(model, table, False, advise=False), *_leaf_notes(model, "empty"), *notes]
+    if table is not None:
+        yield from _unpredicted(model, table, False, advise=False)
+        yield from _leaf_notes(model, "empty")
+    if model.options.get("monotonic"):
+        yield from _leaf_notes(model, "pooled", "relabelled")
 
 
-def _leaf_notes(model: Model, *remarks: str) -> list[Note]:
-    leaves, notes = call("scores", "leaf_rows", model.schema.term(), model.body), []
+def _leaf_notes(model: Model, *remarks: str) -> Iterator[Note]:
+    leaves = call("scores", "leaf_rows", model.schema.term(), model.body)
     for wanted in remarks:
         if lines := [number for number, *_, remark in leaves if remark == wanted]:
-            kind, text = _LEAF_NOTES[wanted]
-            notes.append(kind(text.format(listing(lines, 30))))
-    return notes
+            yield type(form := _LEAF_NOTES[wanted])(form.format(listing(lines, 30)))
 
 
 def _unpredicted(model: Model, table: Table, for_python: bool, advise: bool = True) -> list[Note]:
@@ -106,26 +96,19 @@ def _unpredicted(model: Model, table: Table, for_python: bool, advise: bool = Tr
     present = [counted.levels[code] for code in np.bincount(counted.data).nonzero()[0].tolist()]
     if not (never := [label for label in present if label not in given]):
         return []
-    flag, example = "--cost", f" {shlex.quote(f'{never[0]}=10')}"
+    flag, example = "--cost", f" {quote(f'{never[0]}=10')}"
     if for_python:
         flag, example = "costs", f"={{{model.typed_label(never[0])!r}: 10}}"
-    advice = (
-        f"if missing it is worse than a false alarm, say how much, as in {flag}{example}"
-        if "costs" not in model.options
-        else f"no row is likely enough to be worth the false alarms, unless you raise its {flag}"
-    )
-    advise = advise and not model.cutoff_text
+    tip = f"; if missing it is worse than a false alarm, say how much, as in {flag}{example}"
+    if "costs" in model.options:
+        tip = f"; no row is likely enough to be worth the false alarms, unless you raise its {flag}"
     kind = WarningNote if len(given) == 1 and len(counted.data) >= _ENOUGH_ROWS else Note
-    return [kind(f"the model never predicts {listing(never)}" + (f"; {advice}" if advise else ""))]
+    advise = advise and not model.cutoff_text
+    return [kind(f"the model never predicts {listing(never)}{tip * advise}")]
 
 
 def assess_saved(
-    model: Model,
-    table: Table,
-    label: object = None,
-    costs: object = None,
-    *,
-    for_python: bool = False,
+    model: Model, table: Table, label: object = None, costs: Any = None, *, for_python: bool = False
 ) -> Any:
     """As `assess`, with the notes of `learn`, and those on how `table` differs from training."""
     classes = model.schema.target.values
@@ -137,8 +120,7 @@ def assess_saved(
     result = assess(model, None, table, label, costs)
     remarks = *model_notes(model, table, for_python=for_python), *strange_classes(model, table)
     notes = (*table.notes, *remarks, *_novelty_notes(model, table))
-    text = result.report("Tested", model.kind, ranked=True)
-    return replace(result, notes=notes, text=text)
+    return replace(result, notes=notes, text=result.report("Tested", ranked=True))
 
 
 def strange_classes(model: Model, table: Table) -> list[Note]:
@@ -163,7 +145,7 @@ def drift_notes(model: Model, columns: Sequence[Column]) -> list[Note]:
     pairs = _with_spreads(model, columns)
     tested = (p for p in pairs if not (model.schema.as_of and p[1].attribute.kind in DATE_KINDS))
     drifts = (note for pair in tested if (note := _drift(*pair)))
-    return [*exposure_notes(model, columns), *drifts]
+    return [*_exposure_notes(model, columns), *drifts]
 
 
 def blank_notes(model: Model, columns: Sequence[Column]) -> list[Note]:
@@ -171,7 +153,7 @@ def blank_notes(model: Model, columns: Sequence[Column]) -> list[Note]:
 
     A batch of rows may well be chosen to differ from the rest, but seldom to be blank.
     """
-    notes = exposure_notes(model, columns)
+    notes = _exposure_notes(model, columns)
     for spread, column in _with_spreads(model, columns):
         rows, usual = len(column.data), spread.counts[-1] / max(1, sum(spread.counts))
         if rows >= _FEWEST_ROWS and 1 - np.count_nonzero(column.known) / rows > usual + _MORE_BLANK:
@@ -179,7 +161,7 @@ def blank_notes(model: Model, columns: Sequence[Column]) -> list[Note]:
     return list(filter(None, notes))
 
 
-def exposure_notes(model: Model, columns: Sequence[Column]) -> list[Any]:
+def _exposure_notes(model: Model, columns: Sequence[Column]) -> list[Any]:
     if (index := model.plan.exposure) is None or (known := columns[index].known).all():
         return []
     rows, name = count_of(int((~known).sum()), "row"), columns[index].attribute.name
@@ -194,34 +176,24 @@ def _with_spreads(model: Model, columns: Sequence[Column]) -> list[tuple[Spread,
 def _drift(spread: Spread, column: Column) -> WarningNote | None:
     """A few rows can give a high index by chance, so it must also pass a chi-squared test."""
     counts = np.array([spread.counts, binned(column, spread.bins)])
-    used = counts.any(axis=0)
-    sizes = counts.sum(axis=1)
-    before, after = (counts[:, used] + 0.5) / (sizes + used.sum() / 2)[:, None]
-    index = float((after - before) @ np.log(after / before))
-    shares = counts / np.maximum(sizes, 1)[:, None]
-    expected = np.outer(sizes, counts.sum(axis=0))[:, used] / sizes.sum()
-    if index < _LEAST_DRIFT or not sizes.all():
+    used, sizes = counts[:, counts.any(axis=0)], counts.sum(axis=1, keepdims=True)
+    before, after = (used + 0.5) / (sizes + used.shape[1] / 2)
+    if (index := float((after - before) @ np.log(after / before))) < _LEAST_DRIFT or 0 in sizes:
         return None
     from scipy.special import chdtri
 
-    chi_squared = ((counts[:, used] - expected) ** 2 / expected).sum()
-    if chi_squared <= chdtri(used.sum() - 1, _SIGNIFICANCE):
+    expected = sizes * used.sum(axis=0) / sizes.sum()
+    if ((used - expected) ** 2 / expected).sum() <= chdtri(used.shape[1] - 1, _SIGNIFICANCE):
         return None
-    part, then, now = _greatest_change(spread, column, shares)
-    return WarningNote(
-        f"column {spread.name!r} has drifted from training (stability index {index:.2f}): "
-        f"{then:.0%} of the rows were {part}, and now {now:.0%} are"
-    )
-
-
-def _greatest_change(
-    spread: Spread, column: Column, shares: np.ndarray
-) -> tuple[str, float, float]:
+    shares = counts / sizes
     if column.attribute.numeric:
         parts = [f"up to {typed_number(edge, column.attribute.kind)}" for edge in spread.bins]
         shares = np.column_stack([shares[:, :-2].cumsum(axis=1), shares[:, -1]])
     else:
         parts = [*(listing([value]) for value in spread.bins), "rare or new values"]
     greatest = int(np.abs(shares[1] - shares[0]).argmax())
-    then, now = shares[:, greatest].tolist()
-    return [*parts, "unknown"][greatest], then, now
+    part, (then, now) = [*parts, "unknown"][greatest], shares[:, greatest]
+    return WarningNote(
+        f"column {spread.name!r} has drifted from training (stability index {index:.2f}): "
+        f"{then:.0%} of the rows were {part}, and now {now:.0%} are"
+    )

@@ -1,15 +1,14 @@
 """The price of simplicity: how well a tree of each size does on rows that it has not seen."""
 
-from dataclasses import asdict, dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyid3.data.table import Table
 from pyid3.driver import learn_sizes, size_option
 from pyid3.errors import figure
-from pyid3.evaluate.evaluation import assess, by_fold
+from pyid3.evaluate.evaluation import assess
 from pyid3.evaluate.folds import Deal
 from pyid3.printing import columns
 
@@ -17,8 +16,7 @@ SIZES = range(2, 33)
 _BAR_WIDTH = 30
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(NamedTuple):
     """With at most `max_leaves`, the trees had these mean `leaves`, and this `loss` for each row.
 
     The loss is the cost, the share of errors or the RMSE, and its `standard_error` is by folds. For
@@ -32,11 +30,10 @@ class Point:
     standard_error: float
 
 
-@dataclass(frozen=True)
-class Curve:
+class Curve(NamedTuple):
     points: list[Point]
     measure: str  # "error", "cost" or "rmse"
-    parts: str = "leaves"  # or the "terms" of a scorecard
+    parts: str  # "leaves", or the "terms" of a scorecard
 
     @property
     def heading(self) -> str:
@@ -59,7 +56,7 @@ class Curve:
         names = {"loss": self.measure, "accuracy": "r2" if self.measure == "rmse" else "accuracy"}
         names |= {"max_leaves": f"max_{self.parts}", "leaves": self.parts}
         return {
-            "sizes": [{names.get(k, k): v for k, v in asdict(p).items()} for p in self.points],
+            "sizes": [{names.get(k, k): v for k, v in p._asdict().items()} for p in self.points],
             "best": self.best.max_leaves,
             "simplest": self.simplest.max_leaves,
         }
@@ -80,9 +77,7 @@ class Curve:
 
     def _figures(self, point: Point) -> list[str]:
         if self.measure == "rmse":
-            return [
-                figure(each, self.best.loss / 10) for each in (point.loss, point.standard_error)
-            ]
+            return [figure(x, self.best.loss / 10) for x in (point.loss, point.standard_error)]
         if self.measure == "cost":
             return [f"{point.loss:.4f}", f"{point.standard_error:.4f}"]
         return [f"{point.accuracy:.2%}", f"{point.standard_error:.2%}"]
@@ -103,17 +98,15 @@ def size_curve(table: Table, options: dict[str, Any], dealt: Deal, jobs: int = 1
             for model in learn_sizes(training, options, range(below + 1, budget + 1), jobs == 1)
         ]
 
-    results = by_fold(tested, table, dealt, jobs)
+    results = dealt.map(tested, table, jobs)
     is_number = table.schema.target.numeric
     measure = "rmse" if is_number else "cost" if results[0][0].has_costs else "error"
 
     def point(size: int, parts: tuple[Any, ...]) -> Point:
         whole = parts[0].pooled(parts)
         loss, *losses = (each.rmse if is_number else each.cost for each in (whole, *parts))
-        error = np.std(losses, ddof=min(1, len(parts) - 1)) / len(parts) ** 0.5
-        return Point(
-            size, whole.leaves, whole.r2 if is_number else whole.accuracy, loss, float(error)
-        )
+        error = float(np.std(losses, ddof=min(1, len(parts) - 1)) / len(parts) ** 0.5)
+        return Point(size, whole.leaves, whole.r2 if is_number else whole.accuracy, loss, error)
 
     points = list(map(point, SIZES, zip(*results, strict=True)))
     return Curve(points, measure, size_option(options).removeprefix("max_"))

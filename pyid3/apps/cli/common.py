@@ -45,52 +45,42 @@ class Reader:
 
     def raw(self, source: str, schema: "Schema", *, keep_all: bool = False) -> "RawTable":
         """New rows for a model with this `schema`."""
-        from pyid3.data.formats import Layout
-        from pyid3.data.read import new_rows
+        from pyid3.data import formats, read
 
-        raw = new_rows(source, Layout(**self._values(*_LAYOUT)), schema, keep_all=keep_all)
+        layout = formats.Layout(**self._values(*_LAYOUT))
+        raw = read.new_rows(source, layout, schema, keep_all=keep_all)
         raw.check_named(self.conventions)
         return raw
 
     def table(
-        self,
-        source: str,
-        group: str | None = None,
-        order: str | None = None,
-        exposure: str | None = None,
-        **typing: Any,
+        self, source: str, group: str | None = None, order: str | None = None, **typing: Any
     ) -> "Table":
-        """`group` and `order` are columns to make folds by. `typing` is for `infer_table`."""
-        from pyid3.data.conform import SchemaReader
-        from pyid3.data.formats import Layout
-        from pyid3.data.infer import order_column
-        from pyid3.data.read import training_rows
-        from pyid3.data.schema import Attribute
-        from pyid3.data.weights import column_weights
+        """`group` and `order` are columns to make folds by. `typing` is for `infer_table`.
+
+        It may also name the column of `exposure`, which like a weight is not the usual target.
+        """
+        from pyid3.data import conform, formats, infer, read, schema, weights
 
         links = self.given.get("links", () if self.given.get("related") else None)
-        raw, typed = training_rows(
-            source, Layout(**self._values(*_LAYOUT)), links, **self._values("as_of", "times")
-        )
+        layout = formats.Layout(**self._values(*_LAYOUT))
+        raw, typed = read.training_rows(source, layout, links, **self._values("as_of", "times"))
         roles = self._values("target", "ignore", "nominal", "numeric")
         if (weight := self.given.get("weight")) is not None:
-            weights = column_weights(raw, weight, self.conventions)
+            counts = weights.column_weights(raw, weight, self.conventions)
             roles["ignore"] = (*roles.get("ignore", ()), weight)
-        if raw.target is None and raw.names[-1] in (weight, exposure):
-            others = [name for name in raw.names if name not in (weight, exposure)]
-            roles.setdefault("target", (others or raw.names)[-1])
+        aside = weight, typing.pop("exposure", None)
+        if raw.target is None and raw.names[-1] in aside:
+            roles.setdefault("target", ([n for n in raw.names if n not in aside] or raw.names)[-1])
         table = typed(conventions=self.conventions, **roles, **typing)
         if weight is not None:
             conventions = replace(table.conventions, weight=weight)
-            table = replace(table, conventions=conventions, weights=weights)
+            table = replace(table, conventions=conventions, weights=counts)
         if group is not None and group not in table.schema.names:
-            column = Attribute(raw.column(group).name, "string")
-            groups = SchemaReader(raw, self.conventions, table.conventions).column(column)
+            reader = conform.SchemaReader(raw, self.conventions, table.conventions)
+            groups = reader.column(schema.Attribute(raw.column(group).name, "string"))
             table = replace(table, groups=groups)
-        if order is not None and not any(
-            e.numeric and e.name == order for e in table.schema.attributes
-        ):
-            table = replace(table, groups=order_column(raw, order, self.conventions))
+        if order not in (None, *(each.name for each in table.schema.attributes if each.numeric)):
+            table = replace(table, groups=infer.order_column(raw, str(order), self.conventions))
         note([table.summary(), *table.notes])
         return table
 
@@ -100,8 +90,7 @@ class Reader:
         """The rows of `raw`, typed as in training. Only the `needed` columns need be there."""
         from pyid3.data.conform import SchemaReader
 
-        edges = getattr(like, "edges", None)
-        reader = SchemaReader(raw, self.conventions, like.conventions, edges)
+        reader = SchemaReader(raw, self.conventions, like.conventions, getattr(like, "edges", None))
         table = reader.table(like.schema, needed, self.given.get("target"))
         note(table.notes)
         return table
@@ -111,33 +100,28 @@ class Reader:
         from pyid3.data.raw import WarningNote
         from pyid3.data.weights import column_weights
 
-        raw, learned = self.raw(source, like.schema), like.conventions
-        weight = self.given.get("weight")
-        if not weight and learned.weight:
-            weight = learned.weight if learned.weight in raw.names else None
+        raw, weight = self.raw(source, like.schema), self.given.get("weight")
+        if not weight and (usual := like.conventions.weight):
+            weight = usual if usual in raw.names else None
             found = "and so are these" if weight else "but these have no such column"
-            remark = WarningNote(f"the training rows were weighted by {learned.weight!r}, {found}")
-            raw = replace(raw, notes=[*raw.notes, remark])
+            raw.notes.append(WarningNote(f"the training rows were weighted by {usual!r}, {found}"))
         if weight:
             raw = replace(raw, weights=column_weights(raw, weight, self.conventions))
         return raw
 
-    def table_like(
-        self, source: str, like: "Table | Model", needed: Collection[str] | None = None
-    ) -> "Table":
-        return self.typed(self.weighted(source, like), like, needed)
+    def table_like(self, source: str, like: "Table | Model") -> "Table":
+        return self.typed(self.weighted(source, like), like)
 
     def tested(
-        self, file: str, data: str, label: str | None, costs: Sequence[str], background: str | None
-    ) -> tuple["Model", "RawTable", "Table", Any]:
-        """The model in `file`, the rows of `data` as read and as typed, and how it does on them."""
+        self, model: "Model", raw: "RawTable", label: str | None, costs: Sequence[str]
+    ) -> tuple["Table", Any]:
+        """The rows of `raw`, typed, and how `model` does on them."""
         from pyid3.evaluate.notes import assess_saved
 
-        model = self.model(file, background)
-        table = self.typed(raw := self.weighted(data, model), model, model.needed)
-        result = assess_saved(model, table, label, typed_costs(costs, model.schema))
+        table = self.typed(raw, model, model.needed)
+        result = assess_saved(model, table, label, _typed_costs(costs, model.schema))
         note(result.notes[len(table.notes) :])
-        return model, raw, table, result
+        return table, result
 
     def training(
         self, source: str, options: dict[str, Any], sample: int | None = None, **more: Any
@@ -153,11 +137,9 @@ class Reader:
         table = self.table(source, keys=background_keys(options.get("background"), ignore), **more)
         options, names = options | never_tested(table, ignore), table.schema.names
         if "costs" in options:
-            options["costs"] = typed_costs(options["costs"], table.schema)
-        if "monotonic" in options:
-            options["monotonic"] = assignments(
-                options["monotonic"], names, "COLUMN=CLASS, up or down"
-            )
+            options["costs"] = _typed_costs(options["costs"], table.schema)
+        if constraints := options.get("monotonic"):
+            options["monotonic"] = assignments(constraints, names, "COLUMN=CLASS, up or down")
         if sample is not None and sample < len(table):
             table = table.take(sorted(table.shuffled_rows(options.get("seed", 1))[:sample]))
             note([f"took a sample of {count_of(len(table), 'row')}"])
@@ -204,7 +186,7 @@ def number(text: str) -> float | str | None:
         return text or None
 
 
-def typed_costs(items: Sequence[str], schema: "Schema") -> dict[Any, Any] | str:
+def _typed_costs(items: Sequence[str], schema: "Schema") -> dict[Any, Any] | str:
     if "balanced" in items:
         if len(items) > 1:
             raise DataError("--cost balanced sets all the costs, so give no other")

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import click
+from click import Choice, IntRange
 
 from pyid3.apps.cli.common import Reader
 from pyid3.options import OPTIONS, Option
@@ -16,7 +17,33 @@ Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
 
-def _gathering(argument: str, build: Callable[[Any], object], *flags: click.Option) -> Decorator:
+class Flag(click.Option):
+    """An option, which is also the decorator that gives it to a command.
+
+    Its `usage` is such as "--leaf", "-o --output FILE", or "--by COL..." if it may be repeated.
+    The command gets it under its own name, unless that is to be `called` something else.
+    """
+
+    def __init__(self, usage: str, help: str, type: Any = None, called: str = "", **more: Any):
+        names = usage.removesuffix("...").split()
+        if not names[-1].startswith("-"):
+            more["metavar"] = names.pop()
+        elif type is None:  # one of the form --pairs/--no-pairs may also be left unsaid
+            more |= {"is_flag": True, "default": None if "/" in usage else False}
+        if usage.endswith("..."):
+            help, more["multiple"] = f"{help} May be repeated.", True
+        super().__init__([*names, *called.split()], help=help, type=type, **more)
+
+    def __call__(self, command: Command) -> Command:
+        vars(command).setdefault("__click_params__", []).append(self)
+        return command
+
+
+def repeatable(name: str, metavar: str, help: str) -> Flag:
+    return Flag(f"{name} {metavar}...", help)
+
+
+def _gathering(argument: str, build: Callable[[Any], object], *flags: Flag) -> Decorator:
     """Give a command `flags`, and pass it as `argument` what is built from those that are given."""
 
     def decorate(command: Command) -> Command:
@@ -26,129 +53,105 @@ def _gathering(argument: str, build: Callable[[Any], object], *flags: click.Opti
             given = {name: value for name, value in own.items() if value not in (None, ())}
             return command(**values, **{argument: build(given)})
 
-        # Click lists parameters in the reverse of this order.
-        vars(gathered).setdefault("__click_params__", []).extend(flags[::-1])
+        for flag in reversed(flags):
+            flag(gathered)
         return gathered
 
     return decorate
 
 
-def _flag(names: str, help: str, value: str | list[str] = "", **settings: Any) -> click.Option:
-    """`value` is what the help calls the flag's value, or a list of its choices."""
-    if settings.get("multiple"):
-        help += " May be repeated."
-    settings |= {"type": click.Choice(value)} if isinstance(value, list) else {"metavar": value}
-    return click.Option(names.split(), help=help, default=None, **settings)
-
-
-def repeatable(name: str, metavar: str, help: str) -> Decorator:
-    return click.option(name, help=f"{help} May be repeated.", metavar=metavar, multiple=True)
-
-
-_TARGET = _flag("--target", "The column to predict. Default: the last.", "COL")
+_TARGET = Flag("--target COL", "The column to predict. Default: the last.")
 _ROLES = [
-    _flag("--ignore", "Never test a column.", "COL", multiple=True),
-    _flag("--nominal", "Take a column as categories.", "COL", multiple=True),
-    _flag("--numeric", "Take a column as numbers.", "COL", multiple=True),
+    Flag("--ignore COL...", "Never test a column."),
+    Flag("--nominal COL...", "Take a column as categories."),
+    Flag("--numeric COL...", "Take a column as numbers."),
 ]
-_WEIGHT = _flag("--weight", "A column that says how many cases each row is.", "COL")
-_RELATED = _flag("--related", "Also read the tables that foreign keys lead to.", is_flag=True)
-_LINK = _flag(
-    "--link links",
+_WEIGHT = Flag("--weight COL", "A column that says how many cases each row is.")
+_LINK = Flag(
+    "--link CHILD.COL=PARENT.COL...",
     "A key that is not declared, as in orders.customer=customers.id.",
-    "CHILD.COL=PARENT.COL",
-    multiple=True,
+    called="links",
 )
-_DATING = [
-    _flag(
-        "--as-of",
+_RELATED = [
+    Flag("--related", "Also read the tables that foreign keys lead to."),
+    _LINK,
+    Flag(
+        "--as-of COL|DATE|none",
         "When each row is predicted. Only earlier related rows are seen, or all with none.",
-        "COL|DATE|none",
     ),
-    _flag(
-        "--time times",
+    Flag(
+        "--time TABLE.COL|TABLE=none...",
         "The date from which a related row is known, or none if it always is.",
-        "TABLE.COL|TABLE=none",
-        multiple=True,
+        called="times",
     ),
 ]
-_NEW_AS_OF = _flag(
-    "--as-of", "See related rows as of this column or date. Default: as in training.", "COL|DATE"
+_NEW_AS_OF = Flag(
+    "--as-of COL|DATE", "See related rows as of this column or date. Default: as in training."
 )
+_UNCLEAR = "where the file leaves it unclear."
 _FORMAT = [
-    _flag(
-        "--missing",
+    Flag(
+        "--missing [COL=]WORD...",
         "A word that means unknown, in place of NA, N/A, NaN and null. COL=WORD adds one for "
         "just that column.",
-        "[COL=]WORD",
-        multiple=True,
     ),
-    _flag("--decimal", "The decimal mark, where the file leaves it unclear.", [".", ","]),
-    _flag("--date-order", "Day or month first, where the file leaves it unclear.", ["dmy", "mdy"]),
-    _flag(
-        "--last-year",
+    Flag("--decimal", f"The decimal mark, {_UNCLEAR}", Choice([".", ","])),
+    Flag("--date-order", f"Day or month first, {_UNCLEAR}", Choice(["dmy", "mdy"])),
+    Flag(
+        "--last-year YEAR",
         "The latest year that a year of two digits may mean.",
-        "YEAR",
-        type=click.IntRange(100, 9999),
+        IntRange(100, 9999),
     ),
-    _flag("--encoding", "The file's encoding, if not Unicode or Windows-1252.", "NAME"),
-    _flag(
+    Flag("--encoding NAME", "The file's encoding, if not Unicode or Windows-1252."),
+    Flag(
         "--header/--no-header",
         "Whether the first row names the columns. Default: a header is looked for.",
     ),
-    _flag("--sheet", "The sheet of a workbook. Default: the longest that is not hidden.", "NAME"),
-    _flag("--table", "The table of a database, or of a folder.", "NAME"),
-    _flag("--query", "A SELECT to run on an SQLite or DuckDB file.", "SQL"),
+    Flag("--sheet NAME", "The sheet of a workbook. Default: the longest that is not hidden."),
+    Flag("--table NAME", "The table of a database, or of a folder."),
+    Flag("--query SQL", "A SELECT to run on an SQLite or DuckDB file."),
 ]
-_VALUES: dict[str, dict[str, Any]] = {
-    "name": {"value": "NAME"},
-    "column": {"value": "COL"},
-    "names": {"value": "NAME", "multiple": True},
-    "above": {"value": "N", "type": float},
-    "nonneg": {"value": "N", "type": click.IntRange(0)},
-    "positive_integer": {"value": "N", "type": click.IntRange(1)},
-    "cores": {"value": "N", "type": click.IntRange(-1)},
-    "file": {"value": "FILE"},
-    "table": {"value": "DATA"},
+_TEXTS = {"name": "NAME", "names": "NAME...", "column": "COL", "file": "FILE", "table": "DATA"}
+_NUMBERS = {
+    "above": float,
+    "nonneg": IntRange(0),
+    "positive_integer": IntRange(1),
+    "cores": IntRange(-1),
 }
 
 
-def _learning_flag(option: Option) -> click.Option:
+def _learning_flag(option: Option) -> Flag:
     name = option.name.replace("_", "-")
     if option.type == "boolean":
-        return _flag(f"--{name}/--no-{name}", option.help)
+        return Flag(f"--{name}/--no-{name}", option.help)
     if option.type == "oneof":
-        return _flag(f"--{name}", option.help, option.arguments)
+        return Flag(f"--{name}", option.help, Choice(option.arguments))
     if option.type == "pairs":
-        return _flag(f"--{name.removesuffix('s')} {option.name}", option.help, "A=B", multiple=True)
-    return _flag(f"--{name}", option.help, **_VALUES[option.type])
-
-
-def _reading(*flags: click.Option) -> Decorator:
-    return _gathering("reader", Reader, *flags, *_FORMAT)
+        return Flag(f"--{name.removesuffix('s')} A=B...", option.help, called=option.name)
+    if option.type in _NUMBERS:
+        return Flag(f"--{name} N", option.help, _NUMBERS[option.type])
+    return Flag(f"--{name} {_TEXTS[option.type]}", option.help)
 
 
 _LEARNING = {option.name: _learning_flag(option) for option in OPTIONS}
+_reading = functools.partial(_gathering, "reader", Reader)
 
 learning = _gathering("options", dict, *_LEARNING.values())
-new_rows = _reading(_NEW_AS_OF)
-labelled_rows = _reading(_TARGET, _WEIGHT, _NEW_AS_OF)
-one_table = _reading(_TARGET, *_ROLES)
-linked_tables = _reading(_TARGET, *_ROLES, _RELATED, _LINK, *_DATING)
-training_rows = _reading(_TARGET, *_ROLES, _WEIGHT, _RELATED, _LINK, *_DATING)
-no_rows = _gathering("reader", Reader, _NEW_AS_OF)
-browsed_rows = _reading(*_ROLES, _LINK)
+new_rows = _reading(_NEW_AS_OF, *_FORMAT)
+labelled_rows = _reading(_TARGET, _WEIGHT, _NEW_AS_OF, *_FORMAT)
+one_table = _reading(_TARGET, *_ROLES, *_FORMAT)
+linked_tables = _reading(_TARGET, *_ROLES, *_RELATED, *_FORMAT)
+training_rows = _reading(_TARGET, *_ROLES, _WEIGHT, *_RELATED, *_FORMAT)
+browsed_rows = _reading(*_ROLES, _LINK, *_FORMAT)
+no_rows = _reading(_NEW_AS_OF)
 
 model_file = click.argument("model_file", metavar="MODEL")
-background = click.option("--background", metavar="FILE", help=_LEARNING["background"].help)
-costs = click.option("--cost", "costs", multiple=True, metavar="A=B", help=_LEARNING["costs"].help)
-as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-sample = click.option(
-    "--sample", type=click.IntRange(1), metavar="N", help="Use only N rows, drawn at random."
-)
-label = click.option(
-    "--class",
-    "label",
-    metavar="CLASS",
-    help="The class of interest. Default: the dearest to miss, or else the rarest.",
+background, costs = _LEARNING["background"], _LEARNING["costs"]
+as_json = Flag("--json", "Print the result as JSON.", called="as_json")
+sample = Flag("--sample N", "Use only N rows, drawn at random.", IntRange(1))
+page = Flag("-o --output FILE", "The HTML file to write.", required=True)
+label = Flag(
+    "--class CLASS",
+    "The class of interest. Default: the dearest to miss, or else the rarest.",
+    called="label",
 )

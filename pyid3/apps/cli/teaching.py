@@ -2,27 +2,27 @@
 
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from click import Choice, IntRange
 
 from pyid3.apps.cli import flags
 from pyid3.apps.cli.common import Reader, command_inputs, note, will_write, write
+from pyid3.apps.cli.flags import Flag
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.files import check_not_input, write_atomically
 
-if TYPE_CHECKING:
-    from pyid3.apps.teach.exercise import Exercise
-
-force_option = click.option("--force", is_flag=True, help="Replace files in FOLDER without asking.")
+_force = Flag("--force", "Replace files in FOLDER without asking.")
 
 
 @click.command()
 @click.argument("data")
-@click.option("--code", is_flag=True, help="Show the two programs first, routine by routine.")
-@click.option("-o", "--output", metavar="FOLDER", help="Write both programs, and DATA for each.")
-@force_option
+@Flag("--code", "Show the two programs first, routine by routine.")
+@Flag("-o --output FOLDER", "Write both programs, and DATA for each.")
+@_force
 @flags.sample
 @flags.one_table
 def compare(
@@ -48,7 +48,7 @@ def compare(
 
 @click.command()
 @click.argument("data")
-@click.option("-o", "--output", metavar="FILE", required=True, help="The HTML file to write.")
+@flags.page
 @flags.sample
 @flags.learning
 @flags.one_table
@@ -68,54 +68,43 @@ def lesson(
 
 
 @click.command()
-@click.option("--seed", type=click.IntRange(0), default=1, metavar="N", help="Which exercise.")
-@click.option(
-    "--algorithm", type=click.Choice(["id3", "dix", "c45"]), default="id3", help="Default: id3."
-)
-@click.option("--rows", type=click.IntRange(10, 30), default=12, metavar="N", help="Default: 12.")
-@click.option("--numbers", is_flag=True, help="Make one attribute numeric.")
-@click.option("--answers", is_flag=True, help="Print the worked answers, and not the questions.")
-@flags.repeatable("--check", "FILE", "Mark the tree in FILE. Exit status 1 if it is wrong.")
-@click.option("-o", "--output", metavar="FOLDER", help="Write the table, questions and answers.")
-@force_option
-def exercise(
-    seed: int,
-    algorithm: str,
-    rows: int,
-    numbers: bool,
-    answers: bool,
-    check: tuple[str, ...],
-    output: str | None,
-    force: bool,
-) -> None:
+@Flag("--seed N", "Which exercise.", IntRange(0), default=1)
+@Flag("--algorithm", "Default: id3.", Choice(["id3", "dix", "c45"]), default="id3")
+@Flag("--rows N", "Default: 12.", IntRange(10, 30), default=12)
+@Flag("--numbers", "Make one attribute numeric.", called="numeric")
+@Flag("--answers", "Print the worked answers, and not the questions.")
+@Flag("--check FILE...", "Mark the tree in FILE. Exit status 1 if it is wrong.")
+@Flag("-o --output FOLDER", "Write the table, questions and answers.")
+@_force
+def exercise(answers: bool, check: list[str], output: str | None, force: bool, **kind: Any) -> None:
     """Make a small table without ties, to learn by hand.
 
     The same options always give the same exercise. Its sheets are Markdown.
     """
-    from pyid3.apps.teach.exercise import answer_sheet, handouts, make_exercise, question_sheet
+    from pyid3.apps.teach.exercise import make_exercise
 
     if answers + bool(check) + (output is not None) > 1:
         raise click.UsageError("give only one of --answers, --check and --output")
-    made = make_exercise(seed, algorithm, rows, numbers)
+    made = make_exercise(**kind)
     if check:
-        marks = [_marked_right(made, each, is_named=len(check) > 1) for each in check]
+        marks = [_marked_right(made.mistake, each, is_named=len(check) > 1) for each in check]
         click.get_current_context().exit(0 if all(marks) else 1)
     elif output is not None:
-        _hand_out(handouts(made), output, force)
+        _hand_out(made.handouts(), output, force)
     elif answers:
-        click.echo(answer_sheet(made))
+        click.echo(made.answers())
     else:
-        click.echo(question_sheet(made))
+        click.echo(made.questions())
         note(["add --answers for the worked answers, or -o FOLDER to save both"])
 
 
-def _marked_right(exercise: "Exercise", file: str, *, is_named: bool) -> bool:
+def _marked_right(mark: Callable[[str, str], str | None], file: str, *, is_named: bool) -> bool:
     """Among several files, one that cannot be read is just one more that is wrong."""
     from pyid3.data.formats import decoded, read_bytes
 
     path, source = (None, "stdin") if file == "-" else (Path(file), file)
     try:
-        mistake = exercise.mistake(decoded(read_bytes(path), source).text, source)
+        mistake = mark(decoded(read_bytes(path), source).text, source)
     except DataError as error:
         if not is_named:
             raise
@@ -129,10 +118,8 @@ def _hand_out(files: dict[str, str], folder: str, force: bool) -> None:
     paths = {Path(folder, name): text for name, text in files.items()}
     for path in paths:
         check_not_input(path, command_inputs())
-    differing = (
-        p.name for p, text in paths.items() if p.is_file() and p.read_bytes() != text.encode()
-    )
-    if not force and (changed := listing(list(differing))):
+    other = (p.name for p, text in paths.items() if p.is_file() and p.read_bytes() != text.encode())
+    if not force and (changed := listing(other)):
         found = f"{folder} already has {changed}, with other contents that may be your edits"
         if not (sys.stdin.isatty() and click.confirm(f"{found}. Replace?", err=True)):
             raise DataError(f"{found}; nothing was written. Name another folder, or give --force")

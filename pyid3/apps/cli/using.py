@@ -3,112 +3,111 @@
 import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import click
+from click import Choice, IntRange
 
 from pyid3.apps.cli import flags, reasoning
 from pyid3.apps.cli.common import Reader, assignments, note, number, will_write, write
+from pyid3.apps.cli.flags import Flag
 from pyid3.errors import DataError
 from pyid3.files import check_not_input
 
 if TYPE_CHECKING:
     from pyid3.data.table import Column
+    from pyid3.model import Model
 
-output_option = click.option(
-    "-o", "--output", metavar="FILE", help="Write to this file, and not to stdout."
-)
-verbatim_option = click.option(
-    "--verbatim", is_flag=True, help="Do not put ' before text that looks like a formula."
-)
+_output = Flag("-o --output FILE", "Write to this file, and not to stdout.")
+_verbatim = Flag("--verbatim", "Do not put ' before text that looks like a formula.")
+_depth = Flag("--depth N", "Draw only N levels of tests.", IntRange(0))
 
 
-@click.command()
+class _Predict(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """The word after --interval is its value only if it is a number, and so not a file."""
+        for place, (word, after) in enumerate(pairwise([*args, ""])):
+            if word == "--interval" and not isinstance(number(after.rstrip("%")), float):
+                args[place] = "--interval=0.9"
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=_Predict)
 @flags.model_file
 @click.argument("data")
-@output_option
-@click.option("--probabilities", is_flag=True, help="Add a column p_CLASS for each class.")
-@click.option(
-    "--interval",
-    is_flag=False,
-    flag_value=0.9,
-    type=float,
-    metavar="[SHARE]",
-    help="Add the ends between which this share, or percent, of numbers lie. Default: 0.9.",
+@_output
+@Flag("--probabilities", "Add a column p_CLASS for each class.")
+@Flag(
+    "--interval [SHARE]",
+    "Add the ends between which this share, or percent, of numbers lie. Default: 0.9.",
+    float,
 )
-@click.option("--leaf", is_flag=True, help="Add the number of the leaf, or of the rule.")
-@click.option(
-    "--reasons",
-    "most_reasons",
-    type=click.IntRange(1, 100),
-    metavar="N",
-    help="Add the N conditions that moved the probability or the number most.",
+@Flag("--leaf", "Add the number of the leaf, or of the rule.")
+@Flag(
+    "--reasons N",
+    "Add the N conditions that moved the probability or the number most.",
+    IntRange(1, 100),
 )
-@verbatim_option
+@_verbatim
 @flags.background
 @flags.new_rows
-def predict(
-    model_file: str,
-    data: str,
-    output: str | None,
-    probabilities: bool,
-    interval: float | None,
-    leaf: bool,
-    most_reasons: int | None,
-    verbatim: bool,
-    background: str | None,
-    reader: Reader,
-) -> None:
+def predict(model_file: str, data: str, output: str | None, reader: Reader, **asked: Any) -> None:
     """Predict for the rows of DATA, and print them as CSV.
 
     Columns are matched to the model by name. The prediction is added, with a class's certainty.
     """
     from pyid3.data.write import write_csv
     from pyid3.evaluate.notes import drift_notes
-    from pyid3.reason.reasoner import leaf_numbers, reasons
 
     will_write(output, "predictions")
-    model = reader.model(model_file, background)
-    if probabilities and model.predicts_numbers:
+    model = reader.model(model_file, asked["background"])
+    if asked["probabilities"] and model.predicts_numbers:
         raise click.UsageError("this model predicts a number; --interval says how sure that is")
-    if interval is not None and not model.predicts_numbers:
+    if asked["interval"] is not None and not model.predicts_numbers:
         raise click.UsageError("this model predicts a class; --probabilities says how sure that is")
     raw = reader.raw(data, model.schema, keep_all=True)
     typed, notes = model.read(raw, reader.conventions)
     if output:
         check_not_input(output, _linked_files(typed))
     note([*notes, *drift_notes(model, typed)])
-    predictions, classes = model.predict(typed, raw.length), model.schema.target.values
-    ids = predictions.ids.tolist()
-
-    def decimals(by_answer: Any, places: int) -> list[str]:
-        texts = [str(round(each, places)) for each in by_answer.tolist()]
-        return [texts[each] for each in ids]
-
-    added: dict[str, list[Any]] = {}
-    if model.predicts_numbers:
-        added["prediction"] = predictions.numbers.tolist()
-    else:
-        added["prediction"] = [classes[index] for index in predictions.classes.tolist()]
-        added["certainty"] = decimals(predictions.answer_certainties, 6)
-    if interval is not None:
-        coverage = interval / 100 if interval >= 10 else interval
-        added["low"], added["high"] = model.intervals(typed, predictions, coverage).T.tolist()
-    if probabilities:
-        for label, column in zip(classes, predictions.answer_probabilities.T, strict=True):
-            added[f"p_{label}"] = decimals(column, 12)
-    if leaf:
-        added["leaf"] = leaf_numbers(model, typed, predictions).tolist()
-    if most_reasons:
-        found = reasons(model, typed, predictions, most_reasons)
-        for rank in range(most_reasons):
-            added[f"reason_{rank + 1}"] = [str(e[rank]) if rank < len(e) else None for e in found]
+    added = dict(_added_columns(model, typed, raw.length, asked))
     names = [*raw.names, *map(raw.unused_name, added)]
     rows = zip(*(column.cells() for column in raw.columns), *added.values(), strict=True)
     text = io.StringIO()
-    note(write_csv(text if output else sys.stdout, names, rows, guard=not verbatim))
+    note(write_csv(text if output else sys.stdout, names, rows, guard=not asked["verbatim"]))
     if output:
         write(output, text.getvalue(), "csv")
+
+
+def _added_columns(
+    model: "Model", typed: list["Column"], count: int, asked: dict[str, Any]
+) -> Iterator[tuple[str, list[Any]]]:
+    from pyid3.reason.reasoner import leaf_numbers, reasons
+
+    predictions, classes = model.predict(typed, count), model.schema.target.values
+
+    def decimals(by_answer: Any, places: int) -> list[str]:
+        texts = [str(round(each, places)) for each in by_answer.tolist()]
+        return [texts[each] for each in predictions.ids.tolist()]
+
+    if model.predicts_numbers:
+        yield "prediction", predictions.numbers.tolist()
+    else:
+        yield "prediction", [classes[index] for index in predictions.classes.tolist()]
+        yield "certainty", decimals(predictions.answer_certainties, 6)
+    if (share := asked["interval"]) is not None:
+        ends = model.intervals(typed, predictions, share / 100 if share >= 10 else share)
+        yield from zip(("low", "high"), ends.T.tolist(), strict=True)
+    if asked["probabilities"]:
+        for label, column in zip(classes, predictions.answer_probabilities.T, strict=True):
+            yield f"p_{label}", decimals(column, 12)
+    if asked["leaf"]:
+        yield "leaf", leaf_numbers(model, typed, predictions).tolist()
+    if most := asked["reasons"]:
+        found = reasons(model, typed, predictions, most)
+        for rank in range(most):
+            yield f"reason_{rank + 1}", [str(e[rank]) if rank < len(e) else None for e in found]
 
 
 def _linked_files(columns: Iterable["Column"]) -> Iterator[str]:
@@ -120,25 +119,21 @@ def _linked_files(columns: Iterable["Column"]) -> Iterator[str]:
 
 @click.command()
 @flags.model_file
-@click.option(
-    "--to", required=True, type=click.Choice(["prolog", "sql", "python", "dot", "svg", "png"])
-)
-@output_option
-@click.option("--depth", type=click.IntRange(0), metavar="N", help="Draw only N levels of tests.")
-@click.option(
-    "--slide", is_flag=True, help="Draw for a slide: fewer levels, shares, round numbers."
-)
-@click.option(
+@Flag("--to", "", Choice(["prolog", "sql", "python", "dot", "svg", "png"]), required=True)
+@_output
+@_depth
+@Flag("--slide", "Draw for a slide: fewer levels, shares, round numbers.")
+@Flag(
     "--gives",
-    type=click.Choice(["class", "number", "probability", "leaf"]),
-    help="What the code works out. Default: the class or the number.",
+    "What the code works out. Default: the class or the number.",
+    Choice(["class", "number", "probability", "leaf"]),
 )
 @flags.label
-@click.option(
+@Flag(
     "--dialect",
-    type=click.Choice(["sqlite", "duckdb", "postgres", "mysql", "standard"]),
-    help="The database that is to run the SQL, which --to sql needs. mysql is also for MariaDB, "
+    "The database that is to run the SQL, which --to sql needs. mysql is also for MariaDB, "
     "and standard is for a clean, typed table in any other.",
+    Choice(["sqlite", "duckdb", "postgres", "mysql", "standard"]),
 )
 @flags.no_rows
 def export(model_file: str, to: str, output: str | None, reader: Reader, **options: Any) -> None:
@@ -162,10 +157,8 @@ def export(model_file: str, to: str, output: str | None, reader: Reader, **optio
 @click.command()
 @click.argument("data")
 @click.argument("output", metavar="OUT")
-@click.option(
-    "--model", "model_file", metavar="MODEL", help="Type the columns as this model has them."
-)
-@verbatim_option
+@Flag("--model MODEL", "Type the columns as this model has them.", called="model_file")
+@_verbatim
 @flags.linked_tables
 def convert(data: str, output: str, model_file: str | None, verbatim: bool, reader: Reader) -> None:
     """Write DATA in another format, with the target last.
@@ -179,71 +172,44 @@ def convert(data: str, output: str, model_file: str | None, verbatim: bool, read
     ending = output.lower().removesuffix(".gz").rpartition(".")[2]
     if kind := {"csv": "csv", "arff": "arff", "pl": "terms", "terms": "terms"}.get(ending):
         will_write(output, kind)
-    if model_file is None:
-        return note(
-            write_table(reader.table(data, predicts="anything"), output, guard=not verbatim)
-        )
-    model = reader.model(model_file)
-    if not (main := model.schema.main_table):
-        table = reader.table_like(data, model)
-        return note(write_table(table, output, guard=not verbatim))
-    raw = reader.raw(data, model.schema)
-    columns, notes = model.read(raw, reader.conventions)
-    note(notes)
-    return write_facts(new_facts_text(main, raw, columns, model.needed), output)
+    model = None if model_file is None else reader.model(model_file)
+    if model and (main := model.schema.main_table):
+        raw = reader.raw(data, model.schema)
+        columns, notes = model.read(raw, reader.conventions)
+        note(notes)
+        write_facts(new_facts_text(main, raw, columns, model.needed), output)
+    else:
+        table = reader.table_like(data, model) if model else reader.table(data, predicts="anything")
+        note(write_table(table, output, guard=not verbatim))
 
 
 @click.command()
 @flags.model_file
-@click.option("--collapse", multiple=True, type=int, metavar="LINE", help="Make this node a leaf.")
-@click.option(
-    "--relabel",
-    multiple=True,
-    metavar="LINE=CLASS",
-    help="Make it a leaf of CLASS, or of a number.",
+@Flag("--collapse LINE...", "Make this node a leaf.", int)
+@Flag("--relabel LINE=CLASS...", "Make it a leaf of CLASS, or of a number.")
+@Flag("--threshold LINE=N...", "Change this line's threshold.")
+@Flag("--round DIGITS", "Round thresholds to significant digits.", int)
+@Flag(
+    "--force LINE=TEST...",
+    "Put a condition or a column below this line, and learn the rest of the branch afresh.",
 )
-@click.option("--threshold", multiple=True, metavar="LINE=N", help="Change this line's threshold.")
-@click.option(
-    "--round", "digits", type=int, metavar="DIGITS", help="Round thresholds to significant digits."
-)
-@click.option(
-    "--force",
-    multiple=True,
-    metavar="LINE=TEST",
-    help="Put a condition or a column below this line, and learn the rest of the branch afresh.",
-)
-@click.option(
-    "--cutoff",
-    metavar="CLASS=P|CLASS=N%",
-    help="Give CLASS where its probability is at least P, or to N% of the rows of DATA. "
+@Flag(
+    "--cutoff CLASS=P|CLASS=N%",
+    "Give CLASS where its probability is at least P, or to N% of the rows of DATA. "
     "`none` takes a cut-off away.",
 )
-@click.option(
-    "--data",
-    metavar="DATA",
-    help="Count the tree again on this table, unless only --cutoff is given.",
-)
-@click.option("-o", "--output", metavar="MODEL", help="Save the edited model to this file.")
+@Flag("--data DATA", "Count the tree again on this table, unless only --cutoff is given.")
+@Flag("-o --output MODEL", "Save the edited model to this file.")
 @flags.background
 @flags.labelled_rows
 def edit(
-    model_file: str,
-    collapse: Sequence[int],
-    digits: int | None,
-    relabel: Sequence[str],
-    threshold: Sequence[str],
-    force: Sequence[str],
-    cutoff: str | None,
-    data: str | None,
-    output: str | None,
-    background: str | None,
-    reader: Reader,
+    model_file: str, data: str | None, output: str | None, reader: Reader, **edits: Any
 ) -> None:
     """Edit a tree, count it again, and print it with its lines numbered.
 
-    A node is named by its line, and the root is 0. With no edit, this just shows the numbers. Edits
-    may be repeated, and all go by the numbers before any is made. Nothing is saved without -o,
-    which may name MODEL itself. A cut-off is also for a rule list or a scorecard.
+    A node is named by its line, and the root is 0. With no edit, this just shows the numbers. All
+    edits go by the numbers before any is made. Nothing is saved without -o, which may name MODEL
+    itself. A cut-off is also for a rule list or a scorecard.
     """
     from pyid3.evaluate.notes import edit_notes
     from pyid3.model_file import model_file_text
@@ -253,14 +219,16 @@ def edit(
     if not data and reader.given.keys() & {"weight", "target"}:
         raise click.UsageError("--weight and --target say how to read --data, so give that too")
     will_write(output, "model", may_replace="model_file")
-    model = reader.model(model_file, background)
+    model, cutoff = reader.model(model_file, edits.pop("background")), edits.pop("cutoff")
     rows = reader.weighted(data, model) if data else None
-    reshaped = relabel or threshold or force or collapse or digits is not None
+    reshaped = any(each not in (None, ()) for each in edits.values())
     if reshaped or (data and not cutoff):
-        table = reader.typed(rows, model, None if force else model.needed) if rows else None
-        labels, tests = _by_line(relabel, "LINE=CLASS"), _by_line(force, "LINE=TEST")
-        cuts = {k: number(v) for k, v in _by_line(threshold, "LINE=NUMBER").items()}
-        model = edited(model, table, collapse, labels, cuts, digits, tests)
+        needed = None if edits["force"] else model.needed
+        table = reader.typed(rows, model, needed) if rows else None
+        labels = _by_line(edits["relabel"], "LINE=CLASS")
+        tests = _by_line(edits["force"], "LINE=TEST")
+        cuts = {k: number(v) for k, v in _by_line(edits["threshold"], "LINE=NUMBER").items()}
+        model = edited(model, table, edits["collapse"], labels, cuts, edits["round"], tests)
         note(edit_notes(model, table))
     if cutoff:
         model, notes = with_cutoff(model, cutoff, rows, reader.conventions)
@@ -274,31 +242,26 @@ def edit(
     click.echo((numbered(lines, start=int(model.depth > 0)) if is_tree else lines) + gap + rule)
 
 
+def _by_line(items: Sequence[str], form: str) -> dict[int, str]:
+    given = assignments(items, form=form)
+    if wrong := [line for line in given if not line.strip().isdecimal()]:
+        raise DataError(f"expected {form}, where LINE is a number, but found {wrong[0]!r}")
+    return {int(line): value for line, value in given.items()}
+
+
 @click.command()
 @flags.model_file
 @click.argument("data")
-@click.option("-o", "--output", required=True, metavar="FILE", help="The HTML file to write.")
+@flags.page
 @flags.label
 @flags.costs
-@click.option("--depth", type=click.IntRange(0), metavar="N", help="Draw only N levels of tests.")
-@flags.repeatable("--by", "COL", "Compare the groups of rows that this column of DATA makes.")
+@_depth
+@Flag("--by COL...", "Compare the groups of rows that this column of DATA makes.")
 @reasoning.claims_option
 @reasoning.scope_options
 @flags.background
 @flags.labelled_rows
-def report(
-    model_file: str,
-    data: str,
-    output: str,
-    label: str | None,
-    costs: Sequence[str],
-    depth: int | None,
-    by: Sequence[str],
-    claims: str | None,
-    background: str | None,
-    reader: Reader,
-    **scope: Any,
-) -> None:
+def report(model_file: str, data: str, output: str, reader: Reader, **asked: Any) -> None:
     """Write one offline page on how a model does on DATA, for a reviewer to sign.
 
     DATA should be rows that the model did not learn from.
@@ -308,15 +271,12 @@ def report(
     from pyid3.reason.reasoner import Reasoner
 
     will_write(output, "html")
-    model, raw, table, result = reader.tested(model_file, data, label, costs, background)
-    groups = [grouping(raw, raw.column(n), reader.conventions.over(model.conventions)) for n in by]
-    verdicts = Reasoner(model, lambda _: None).claims(claims or (), data=raw, **scope)
+    model = reader.model(model_file, asked["background"])
+    raw, conventions = reader.weighted(data, model), reader.conventions.over(model.conventions)
+    table, result = reader.tested(model, raw, asked["label"], asked["costs"])
+    groups = [grouping(raw, raw.column(name), conventions) for name in asked["by"]]
+    scope = {name: asked[name] for name in ("complete", "numbers", "budget")}
+    verdicts = Reasoner(model, lambda _: None).claims(asked["claims"] or (), data=raw, **scope)
     sources = Sources(model_file, data, reader.given)
-    write(output, report_page(model, table, result, groups, verdicts, sources, depth), "html")
-
-
-def _by_line(items: Sequence[str], form: str) -> dict[int, str]:
-    given = assignments(items, form=form)
-    if wrong := [line for line in given if not line.strip().isdecimal()]:
-        raise DataError(f"expected {form}, where LINE is a number, but found {wrong[0]!r}")
-    return {int(line): value for line, value in given.items()}
+    page = report_page(model, table, result, groups, verdicts, sources, asked["depth"])
+    write(output, page, "html")

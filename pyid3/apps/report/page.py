@@ -8,18 +8,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from markupsafe import Markup
 
 from pyid3.apps.pages import class_colours, render
 from pyid3.apps.report import plots
 from pyid3.bridge import call
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, amount, count_of, printable
-from pyid3.evaluate.errors import Errors
-from pyid3.evaluate.evaluation import Evaluation, cost_matrix
+from pyid3.evaluate.evaluation import Errors, Evaluation, cost_matrix, row_weights
 from pyid3.evaluate.groups import Grouping, by_group
 from pyid3.model import Model
 from pyid3.model_file import model_file_text
+from pyid3.plan.flow import Predictions
 from pyid3.plan.outline import Box, outline, with_readable_thresholds
 from pyid3.printing import option_flags
 from pyid3.reason.answers import Verdict
@@ -28,6 +27,17 @@ from pyid3.terms import Term
 
 _SHOWN_ELSEWHERE = ("costs", "monotonic", "edited", "background")
 _WIDEST_DRAWING = 96  # characters
+_EDITS = {  # by the name and the arity of the record
+    ("collapse", 1): "The node on line {} was made a leaf.",
+    ("relabel", 2): "The node on line {} was made a leaf that gives {}.",
+    ("threshold", 2): "The threshold on line {} was set to {}.",
+    ("round", 1): "The thresholds were rounded to {} significant digits.",
+    ("force", 2): "The test {1} was forced at node {0}, and the rest learned afresh.",
+    ("cutoff", 2): "The cut-off for {} was set to a probability of {}.",
+    ("cutoff", 1): "The cut-off was taken away.",
+    ("imported", 1): "It was imported from {}.",
+    ("recount", 1): "The tree was counted again, on {} rows.",
+}
 
 
 class Sources(NamedTuple):
@@ -36,24 +46,6 @@ class Sources(NamedTuple):
     model: str = ""
     data: str = ""
     reading: Mapping[str, Any] = {}
-
-
-class LeafRow(NamedTuple):
-    """The model `expects` a number, or a probability of the class of interest.
-
-    The rest is of the tested `rows`: the mean that was `found`, the `total` of their targets, and
-    how many were `flagged`. `remark` marks a special leaf.
-    """
-
-    number: int
-    rule: str
-    label: str
-    expects: float
-    rows: float
-    found: float | None
-    total: float
-    flagged: float
-    remark: str
 
 
 def report_page(
@@ -67,26 +59,27 @@ def report_page(
 ) -> str:
     """`result` is that of `model` on `table`. `verdicts` are on the claims that were made."""
     focus, record = getattr(result, "focus", None), model.options.get("edited", [])
-    leaves = _leaves(model, table.take(table.counted), focus)
+    code = None if focus is None else table.target.levels.index(focus)
+    predictions, tree = model.predict(table.columns, len(table)), None
+    if model.style.picture == "diagram":
+        tree = outline(with_readable_thresholds(model), depth, focus)
+    leaves = list(_leaves(model, table, predictions, code))
     if not model.style.precedence:
-        leaves.sort(key=lambda leaf: (-leaf.expects, leaf.number))
+        leaves.sort(key=lambda leaf: (-leaf["expects"], leaf["number"]))
     options = {name: each for name, each in model.options.items() if name not in _SHOWN_ELSEWHERE}
-    own = _of_numbers(model, result) if model.predicts_numbers else _of_classes(model, result)
-    tree = _tree(model, depth, focus)
     return render(
-        **own,
+        **(_of_numbers if model.predicts_numbers else _of_classes)(model, result),
         model=model,
         model_name=Path(sources.model).name,
         data_name="standard input" if sources.data == "-" else Path(sources.data).name,
         result=result,
-        size=model.style.size(*model.size),
         tree=tree,
         draws_down=tree and _width(tree, focus) <= _WIDEST_DRAWING,
         leaves=leaves,
         is_weighted=table.weights is not None,
         tested=list(_tested(model, table, sources)),
-        groups={each.name: by_group(model, table, each, focus) for each in groupings},
-        proofs=_proofs(model) | {claim: (v.verdict, str(v)) for claim, v in verdicts.items()},
+        groups={each.name: by_group(table, predictions, each, code) for each in groupings},
+        proofs=_proofs(model, verdicts),
         edits=list(map(_edit_text, record)),
         is_imported=any(each.name == "imported" for each in record),
         is_edited=any(each.name != "imported" for each in record),
@@ -140,24 +133,20 @@ def _of_classes(model: Model, result: Evaluation) -> dict[str, Any]:
     ranking, classes = result.ranking, model.schema.target.values
     own_prices = cost_matrix(model, None, len(classes))
     is_own = bool((result.prices[: len(classes), : len(classes)] == own_prices).all())
+    break_even = None  # of two classes, the probability above which the focus is cheaper
+    if len(classes) == 2:
+        break_even = own_prices[:, classes.index(result.focus)].sum() / own_prices.sum()
     return {
         "template": "report_classes.html",
         "focus": printable(result.focus),
         "base_rate": ranking.hits.sum() / ranking.rows.sum(),
-        "plots": list(map(Markup, plots.ranking_plots(ranking))) if ranking.is_mixed else [],
+        "plots": plots.ranking_plots(ranking) if ranking.is_mixed else [],
         "colours": class_colours(classes),
-        "costs": list(_costs(classes, own_prices)),
-        "test_costs": [] if is_own else list(_costs(result.classes, result.prices)),
+        "costs": _costs(classes, own_prices),
+        "test_costs": [] if is_own else _costs(result.classes, result.prices),
         "is_own": is_own,
-        "break_even": _break_even(own_prices, classes.index(result.focus)),
+        "break_even": break_even,
     }
-
-
-def _break_even(prices: Any, focus: int) -> float | None:
-    """Of two classes, the probability above which `focus` is the cheaper answer."""
-    if len(prices) != 2:
-        return None
-    return float(prices[1 - focus, focus] / (prices[1 - focus, focus] + prices[focus, 1 - focus]))
 
 
 def _of_numbers(model: Model, result: Errors) -> dict[str, Any]:
@@ -165,14 +154,8 @@ def _of_numbers(model: Model, result: Errors) -> dict[str, Any]:
     return {
         "template": "report_numbers.html",
         "exposure": None if index is None else model.schema.names[index],
-        "plots": list(map(Markup, plots.error_plots(result))),
+        "plots": plots.error_plots(result),
     }
-
-
-def _tree(model: Model, depth: int | None, focus: Any) -> Box | None:
-    if model.style.picture != "diagram":
-        return None
-    return outline(with_readable_thresholds(model), depth, focus)
 
 
 def _width(box: Box, focus: Any) -> int:
@@ -183,74 +166,58 @@ def _width(box: Box, focus: Any) -> int:
     return max(own, sum(_width(child, focus) for child in box.children))
 
 
-def _leaves(model: Model, table: Table, focus: Any) -> list[LeafRow]:
+def _leaves(model: Model, table: Table, said: Predictions, focus: int | None) -> Iterator[Any]:
+    """A leaf `expects` a number, or a probability of the class of interest.
+
+    The rest is of the tested `rows`: the mean that was `found`, the `total` of their targets, and
+    how many were `flagged`. `remark` marks a special leaf.
+    """
     if not (found := call("scores", "leaf_rows", model.schema.term(), model.body)):
-        return []
-    predictions = model.predict(table.columns, len(table))
-    numbers = leaf_numbers(model, table.columns, predictions)
-    weights = np.ones(len(table)) if table.weights is None else table.weights
-    code = None if focus is None else table.target.levels.index(focus)
-    targets = table.target.data if focus is None else table.target.data == code
+        return
+    numbers = leaf_numbers(model, table.columns, said)
+    targets = np.nan_to_num(table.target.data) if focus is None else table.target.data == focus
     exposures = model.plan.exposures(table.columns, len(table))
     rows, times, sums, flagged = (
-        np.bincount(numbers, weights * each, found[-1][0] + 1)
-        for each in (1, exposures, targets, predictions.classes == code)
+        np.bincount(numbers, row_weights(table) * each, found[-1][0] + 1)
+        for each in (1, exposures, targets, said.classes == focus)
     )
-    return [
-        LeafRow(
-            number,
-            rule or model.style.unconditional,
-            printable(label),
-            label if focus is None else dict(each.args for each in probabilities).get(focus, 0),
-            rows[number],
-            sums[number] / times[number] if times[number] else None,
-            sums[number],
-            flagged[number],
-            remark,
-        )
-        for number, rule, label, probabilities, remark in found
-    ]
+    for number, rule, label, probabilities, remark in found:
+        shares = dict(each.args for each in probabilities)
+        yield {
+            "number": number,
+            "rule": rule or model.style.unconditional,
+            "label": printable(label),
+            "expects": label if focus is None else shares.get(table.target.levels[focus], 0),
+            "rows": rows[number],
+            "found": sums[number] / times[number] if times[number] else None,
+            "total": sums[number],
+            "flagged": flagged[number],
+            "remark": remark,
+        }
 
 
-def _costs(classes: Sequence[object], prices: Any) -> Iterator[tuple[str, str, float]]:
-    """The mistakes that do not cost 1."""
-    for actual, row in zip(classes, prices.tolist(), strict=True):
-        for predicted, cost in zip(classes, row, strict=True):
-            if cost != 1 and actual != predicted:
-                yield printable(actual), printable(predicted), cost
+def _costs(classes: Sequence[object], prices: Any) -> list[tuple[str, str, float]]:
+    """The mistakes that do not cost 1: the actual class, the predicted one, and the cost."""
+    mistakes = np.argwhere(prices != 1 - np.eye(len(classes)))
+    return [(printable(classes[a]), printable(classes[p]), prices[a, p]) for a, p in mistakes]
 
 
-def _proofs(model: Model) -> dict[str, tuple[str, str]]:
-    """For each constraint, its state and what the prover says."""
-    reasoner = Reasoner(model, lambda _: None)
+def _proofs(model: Model, claims: Mapping[str, Verdict]) -> dict[str, tuple[str, str]]:
+    """For each constraint and claim, its state and what the prover says."""
+    reasoner, unproved = Reasoner(model, lambda _: None), {}
     try:
-        verdicts = reasoner.constraints()
+        claims = {**reasoner.constraints(), **claims}
     except DataError as error:
-        return dict.fromkeys(reasoner.constraint_claims(), ("not proved", str(error)))
-    return {claim: (each.verdict, str(each)) for claim, each in verdicts.items()}
+        unproved = dict.fromkeys(reasoner.constraint_claims(), ("not proved", str(error)))
+    return unproved | {claim: (each.verdict, str(each)) for claim, each in claims.items()}
 
 
-def _edit_text(edit: Any) -> str:
+def _edit_text(edit: Term) -> str:
+    words = list(map(printable, edit.args))
     match edit:
-        case Term("collapse", (line,)):
-            return f"The node on line {line} was made a leaf."
-        case Term("relabel", (line, label)):
-            return f"The node on line {line} was made a leaf that gives {printable(label)}."
-        case Term("threshold", (line, number)):
-            return f"The threshold on line {line} was set to {number}."
-        case Term("round", (digits,)):
-            return f"The thresholds were rounded to {digits} significant digits."
-        case Term("force", (line, test)):
-            words = (
-                f"{test.args[0]} {test.name} {test.args[-1]}" if isinstance(test, Term) else test
-            )
-            return f"The test {words} was forced at node {line}, and the rest learned afresh."
-        case Term("cutoff", (label, least)):
-            return f"The cut-off for {printable(label)} was set to a probability of {least}."
-        case Term("cutoff", _):
-            return "The cut-off was taken away."
-        case Term("imported", (origin,)):
-            return f"It was imported from {origin}."
+        case Term("force", (_, Term(sign, operands))):
+            words[1] = f"{operands[0]} {sign} {operands[-1]}"
         case Term("recount", (int(rows),)):
-            return f"The tree was counted again, on {rows:,} rows."
-    return str(edit)
+            words[0] = f"{rows:,}"
+    form = _EDITS.get((edit.name, len(words)))
+    return form.format(*words) if form else str(edit)

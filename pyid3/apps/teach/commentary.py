@@ -1,10 +1,15 @@
-"""The working in words and sums, the same in a trace, a lesson and an exercise."""
+"""The working in words and sums, for lessons and exercises, and all of it in turn as a trace."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import groupby
+from textwrap import fill, indent
 from typing import NamedTuple
 
 from pyid3.apps.teach.working import Family, Method, Node, Path, Pruning, Step, Weights, Working
 from pyid3.errors import count_of
+from pyid3.printing import columns
 from pyid3.terms import Term
 
 STANDINGS = {"eligible": "", "below_average": "gain below average", "no_gain": "no gain left"}
@@ -21,7 +26,9 @@ _GUESSED = {
     "common": "as the commonest value here, or for a number the mean",
     "surrogate": "by another tree, from the row's other values",
 }
-_MOST_CLASSES_SHOWN = 5
+_MOST_CLASSES_SHOWN, _MOST_ROWS_SHOWN = 5, 30
+
+_filled = partial(fill, width=96, break_long_words=False, break_on_hyphens=False)
 
 
 def figure(number: float) -> str:
@@ -48,14 +55,14 @@ def brief_counts(weights: Weights) -> str:
     return f"{counts(dict(ranked[:3]))}, {amount(rest)} of {len(ranked) - 3} other classes"
 
 
-def row_name(number: int, weight: float) -> str:
+def _row_name(number: int, weight: float) -> str:
     return str(number) if weight == 1 else f"{number}×{amount(weight)}"
 
 
 def row_list(rows: Mapping[int, float] | Sequence[int]) -> str:
     """The numbers of some rows, each with its weight unless that is 1."""
     weights = rows if isinstance(rows, Mapping) else dict.fromkeys(rows, 1)
-    names = map(row_name, weights, weights.values())
+    names = map(_row_name, weights, weights.values())
     return f"row{'s' * (len(rows) > 1)} {', '.join(names)}"
 
 
@@ -81,96 +88,68 @@ def _entropy_sum(sizes: Iterable[float], bits: float) -> str:
     return " ".join(f"− {share} log₂({share})" for share in _shares(sizes)) + f" = {figure(bits)}"
 
 
-def family_sums(family: Family, step: Step, working: Working) -> list[str]:
-    """From the impurity of the branches to the score of the family's best test."""
-    method, sizes = working.method, [sum(part.weights.values()) for part in family.parts]
-    known, whole = amount(family.known), amount(family.whole)
-    sums = [*_threshold_notes(family, working), *_unknown_notes(family, step, method)]
-    after = " + ".join(
-        f"{amount(size)}/{known} × {figure(part.impurity)}"
-        for size, part in zip(sizes, family.parts, strict=True)
-        if part.weights
-    )
-    fall = f"{figure(family.before)} − ({after})"
-    if known != whole:
-        fall = f"{known}/{whole} known × ({fall})"
-    sums.append(f"{method.title('gain')} = {fall} = {figure(family.fall)}")
-    gain, split, result = figure(family.gain), figure(family.split), figure(family.score)
-    if family.charge:
-        tests = len(family.candidates)
-        sums.append(
-            f"charged for choosing among {tests}: "
-            f"{figure(family.fall)} − log₂({tests})/{whole} = {gain}"
-        )
-    if method.rule == "gain" or (method.rule == "ratio" and family.standing == "no_gain"):
-        return sums
-    outcomes = _entropy_sum([*sizes, family.whole - family.known], family.split)
-    unknown = ", with unknown as one more answer" * (known != whole)
-    sums.append(f"split information{unknown} = {outcomes}")
-    if method.rule == "ratio":
-        return [*sums, f"{method.title()} = {gain} / split information {split} = {result}"]
-    before = figure(step.impurity)
-    return [*sums, f"{method.title()} = {before} − {gain} + split information {split} = {result}"]
-
-
-def _threshold_notes(family: Family, working: Working) -> Iterable[str]:
-    classes = len(working.table.target.levels)
+def family_sums(family: Family, step: Step, working: Working) -> Iterator[str]:
+    """From the rows that the family's best test is judged on, to its score."""
+    method, known, whole = working.method, amount(family.known), amount(family.whole)
     if family.least:
-        rule = f"A cut must leave {amount(family.least)} rows on each side"
-        share = f"{amount(family.known)}/(10 × {count_of(classes, 'class', 'classes')})"
-        is_raised = family.least > working.method.min_cases
-        yield f"{rule}, which is {share}, up to 25." if is_raised else f"{rule}."
+        classes = count_of(len(working.table.target.levels), "class", "classes")
+        why = f", which is {known}/(10 × {classes}), up to 25" * (family.least > method.min_cases)
+        yield f"A cut must leave {amount(family.least)} rows on each side{why}."
     if family.gap:
-        cut = "The cut parts {} from {}".format(*family.gap)
-        if working.method.thresholds == "observed":
-            among = "in the whole table" + ", or guessed here," * bool(family.filled)
-            yield f"{cut}. It is written as the greatest value {among} up to halfway."
-        else:
-            yield f"{cut}, and lies halfway between them."
-
-
-def _unknown_notes(family: Family, step: Step, method: Method) -> Iterable[str]:
+        among = "in the whole table" + ", or guessed here," * bool(family.filled)
+        observed = f". It is written as the greatest value {among} up to halfway."
+        where = observed if method.thresholds == "observed" else ", and lies halfway between them."
+        yield f"The cut parts {' from '.join(family.gap)}{where}"
     if family.filled:
         guesses = ", ".join(f"{value} in row {row}" for row, _, value in family.filled)
         how = _GUESSED[method.unknown_scoring]
         yield f"Where the value is unknown it is guessed, {how}: {guesses}."
-    if amount(family.known) != amount(sum(step.node.weights.values())):
-        known = {
-            label: sum(p.weights.get(label, 0) for p in family.parts) for label in step.node.weights
-        }
-        known = {label: weight for label, weight in known.items() if weight}
-        yield (
-            f"The rows that it can place have {counts(known)}, and "
-            f"{method.impurity} = {impurity_sum(known, family.before, method)}"
-        )
+    _, branches, impurities = zip(*family.parts, strict=True)
+    if known != amount(sum(step.node.weights.values())):
+        placed = {c: n for c in step.node.weights if (n := sum(b.get(c, 0) for b in branches))}
+        mixed = f"{method.impurity} = {impurity_sum(placed, family.before, method)}"
+        yield f"The rows that it can place have {counts(placed)}, and {mixed}"
+
+    sizes = [sum(each.values()) for each in branches]
+    parts = zip(sizes, impurities, strict=True)
+    after = " + ".join(f"{amount(size)}/{known} × {figure(left)}" for size, left in parts if size)
+    fall = f"{figure(family.before)} − ({after})"
+    if known != whole:
+        fall = f"{known}/{whole} known × ({fall})"
+    yield f"{method.title('gain')} = {fall} = {figure(family.fall)}"
+    gain, split, score = figure(family.gain), figure(family.split), figure(family.score)
+    if family.charge:
+        tests, fall = len(family.candidates), figure(family.fall)
+        yield f"charged for choosing among {tests}: {fall} − log₂({tests})/{whole} = {gain}"
+    if method.rule == "gain" or (method.rule == "ratio" and family.standing == "no_gain"):
+        return
+    outcomes = _entropy_sum([*sizes, family.whole - family.known], family.split)
+    yield f"split information{', with unknown as one more answer' * (known != whole)} = {outcomes}"
+    lead = f"{gain} /" if method.rule == "ratio" else f"{figure(step.impurity)} − {gain} +"
+    yield f"{method.title()} = {lead} split information {split} = {score}"
 
 
 def idle_notes(step: Step, method: Method) -> list[str]:
     """Why some attributes have no test here, with those that share a reason together."""
-
-    def reason(why: Term | str) -> str:
-        if isinstance(why, Term):
-            gains = " and gains something" * (method.splits == "subsets")
-            return f"no split leaves {count_of(why.args[0], 'row')} in each of two branches{gains}"
-        return "it names the rows" if why == "identifier" else "the rows here do not differ in it"
-
     names: dict[str, list[str]] = {}
     for name, why in step.idle:
-        names.setdefault(reason(why), []).append(name)
+        text = "it names the rows" if why == "identifier" else "the rows here do not differ in it"
+        if isinstance(why, Term):
+            gains = " and gains something" * (method.splits == "subsets")
+            text = f"no split leaves {count_of(why.args[0], 'row')} in each of two branches{gains}"
+        names.setdefault(text, []).append(name)
     return [f"No test on {' or '.join(each)}: {why}." for why, each in names.items()]
 
 
 def average_sum(step: Step) -> list[str]:
     """How C4.5 comes by the least gain that it asks for."""
-    if step.least_gain is None or len(step.families) < 2:
+    if not step.has_average:
         return []
     gaining = [each for each in step.families if each.standing != "no_gain"]
     gains = [figure(each.gain) for each in gaining if each.is_averaged]
     lines = [f"least gain = ({' + '.join(gains)})/{len(gains)} − 0.001 = {figure(step.least_gain)}"]
-    if left := [each.name for each in gaining if not each.is_averaged]:
-        lines.append(
-            f"The average leaves out {' and '.join(left)}, with too many values for so few rows."
-        )
+    if left := " and ".join(each.name for each in gaining if not each.is_averaged):
+        lines.append(f"The average leaves out {left}, with too many values for so few rows.")
     return lines
 
 
@@ -194,7 +173,7 @@ def decision(step: Step, method: Method) -> str:
         return f"A leaf, {step.node.label}: {_leaf_reason(step, method)}.{_tie_note(step.node)}"
     best = f"the {'lowest' if method.rule == 'joint' else 'highest'} {method.title()}"
     text = f"Test {step.winner}: it has {best}, {figure(family.score)}"
-    if step.least_gain is not None and len(step.families) > 1:
+    if step.has_average:
         least = figure(step.least_gain)
         text += f", of the tests that gain at least {least} (the average, less a margin of 0.001)"
     if step.rivals:
@@ -216,7 +195,7 @@ def _leaf_reason(step: Step, method: Method) -> str:
             return "no test can divide these rows"
         case None if not step.families:
             return f"no test puts {count_of(method.min_cases, 'row')} in each of two branches"
-    if step.least_gain is None and any(each.standing == "below_average" for each in step.families):
+    if step.least_gain == math.inf and any(f.standing == "below_average" for f in step.families):
         return "every test left has too many values for a table this small"
     return "no test gains anything"
 
@@ -229,15 +208,27 @@ def boundary_rule(families: list[Family]) -> str:
     return "Only a boundary can win, unless a minimum size for branches rules it out, as here."
 
 
-# How each kind of pruning decides, by the errors that it counts.
+# How each kind of pruning decides, by the errors that it counts: its rule, and any formula.
 _PRUNINGS = {
-    "training": "A test that corrects no training row is removed.",
-    "estimated": "From the leaves up, each test is judged by a cautious estimate of its errors on "
-    "new rows. The simpler tree wins unless it is worse by more than 0.1.",
-    "corrected": "From the root down, each test is judged by its training errors plus 1/2 for each "
-    "leaf. A leaf wins if it is within one standard error.",
-    "held_out": "From the leaves up, each test is judged by its errors on rows that were kept out "
-    "of growing. A leaf wins if it is no worse.",
+    "training": ["A test that corrects no training row is removed."],
+    "estimated": [
+        "From the leaves up, each test is judged by a cautious estimate of its errors on new rows. "
+        "The simpler tree wins unless it is worse by more than 0.1.",
+        "A leaf with N rows, of which E are wrong, gets the upper limit of a confidence interval, "
+        "with the confidence c = {confidence:g} and its normal deviate z = {z:.4f}.",
+        "If E is 0, that is N × (1 − c^(1/N)).",
+        "If E is 1 or more, it is N × (f + z²/2N + z × √(f/N − f²/N + z²/4N²)) / (1 + z²/N), "
+        "where f = (E + 0.5)/N. But it is N itself if f is 1 or more.",
+        "If E is between 0 and 1, it lies as far between the figures for those two.",
+    ],
+    "corrected": [
+        "From the root down, each test is judged by its training errors plus 1/2 for each leaf. "
+        "A leaf wins if it is within one standard error."
+    ],
+    "held_out": [
+        "From the leaves up, each test is judged by its errors on rows that were kept out of "
+        "growing. A leaf wins if it is no worse."
+    ],
 }
 
 
@@ -251,24 +242,11 @@ class Alternative(NamedTuple):
 
 
 def counted(pruning: Pruning) -> str:
-    return f"{pruning.figures.name.replace('_', '-')} errors"
+    return f"{pruning.kind.replace('_', '-')} errors"
 
 
-def rule(pruning: Pruning) -> str:
-    return _PRUNINGS[pruning.figures.name]
-
-
-def formula(pruning: Pruning, method: Method) -> list[str]:
-    if pruning.figures.name != "estimated":
-        return []
-    return [
-        "A leaf with N rows, of which E are wrong, gets the upper limit of a confidence interval, "
-        f"with the confidence c = {method.confidence:g} and its normal deviate z = {method.z:.4f}.",
-        "If E is 0, that is N × (1 − c^(1/N)).",
-        "If E is 1 or more, it is N × (f + z²/2N + z × √(f/N − f²/N + z²/4N²)) / (1 + z²/N), "
-        "where f = (E + 0.5)/N. But it is N itself if f is 1 or more.",
-        "If E is between 0 and 1, it lies as far between the figures for those two.",
-    ]
+def pruning_rules(kind: str, method: Method) -> list[str]:
+    return [each.format_map(method._asdict()) for each in _PRUNINGS[kind]]
 
 
 def raising_note(pruning: Pruning) -> list[str]:
@@ -277,15 +255,13 @@ def raising_note(pruning: Pruning) -> list[str]:
 
 
 def held_out_note(pruning: Pruning) -> list[str]:
-    if pruning.figures.name != "held_out":
-        return []
-    if not pruning.node.held_out:
-        return ["No held-out row reaches this node."]
-    return [f"Held out, and reaching this node: {row_list(pruning.node.held_out)}."]
+    if rows := pruning.node.held_out:
+        return [f"Held out, and reaching this node: {row_list(rows)}."]
+    return ["No held-out row reaches this node."] * (pruning.kind == "held_out")
 
 
-def alternatives(pruning: Pruning) -> list[Alternative]:
-    node, kind, (as_leaf, *more) = pruning.node, pruning.figures.name, pruning.figures.args
+def alternatives(pruning: Pruning) -> Iterator[Alternative]:
+    node, kind, (as_leaf, *more) = pruning.node, pruning.kind, pruning.figures
 
     def judged(verdict: str, name: str, value: float) -> Alternative:
         leaves = [each for each in pruning.outcomes[verdict].walk() if not each[0].children]
@@ -293,19 +269,17 @@ def alternatives(pruning: Pruning) -> list[Alternative]:
         terms += [f"{len(leaves)}/2"] * (kind == "corrected")
         return Alternative(name, value, f"{' + '.join(terms)} = {figure(value)}", leaves)
 
-    found = [judged("leaf", "as a leaf", as_leaf)]
+    yield judged("leaf", "as a leaf", as_leaf)
     if more:
-        found.append(judged("stay", "as it is", more[0]))
+        yield judged("stay", "as it is", more[0])
     if "raise" in pruning.outcomes:
         branch = f"{node.subject} {node.children[more[1] - 1].edge}"
-        found.append(judged("raise", f"with its branch {branch} raised", more[2]))
+        yield judged("raise", f"with its branch {branch} raised", more[2])
     if kind == "corrected":
         total, errors, limit = amount(sum(node.weights.values())), figure(more[0]), sum(more)
-        text = f"{errors} + √({errors} × ({total} − {errors})/{total}) = {figure(limit)}"
-        if more[1] == 0:
-            text = f"{errors} + 0 = {errors}"
-        found.append(Alternative("as it is, plus a standard error", limit, text, []))
-    return found
+        spread = f"√({errors} × ({total} − {errors})/{total})" if more[1] else "0"
+        text = f"{errors} + {spread} = {figure(limit)}"
+        yield Alternative("as it is, plus a standard error", limit, text, [])
 
 
 def verdict(pruning: Pruning) -> str:
@@ -314,6 +288,52 @@ def verdict(pruning: Pruning) -> str:
         return f"Keep the test on {subject}."
     if pruning.verdict == "raise":
         return f"Replace the test on {subject} by its largest branch, and judge that again."
-    if pruning.figures.name == "training":
+    if pruning.kind == "training":
         return f"The test on {subject} corrects no row. Collapse it to a leaf, {label}.{tie}"
     return f"Prune the test on {subject} to a leaf, {label}.{tie}"
+
+
+# The trace: all of the working, as plain text.
+
+
+def trace_text(working: Working) -> str:
+    blocks = [_block(step, _step_lines(step, working)) for step in working.steps]
+    for kind, prunings in groupby(working.prunings, lambda each: each.kind):
+        rules = map(_filled, pruning_rules(kind, working.method))
+        blocks.append("Pruning\n" + indent("\n".join(rules), "  "))
+        for each in prunings:
+            figures = "; ".join(f"{figure(a.value)} {a.name}" for a in alternatives(each))
+            lines = [*held_out_note(each), f"{counted(each)}: {figures}", verdict(each)]
+            blocks.append(_block(each, lines))
+    return "\n\n".join(blocks)
+
+
+def _block(at: Step | Pruning, lines: Iterable[str]) -> str:
+    text = indent(("\n\n" if isinstance(at, Step) and at.families else "\n").join(lines), "  ")
+    return f"Node {at.node.step}, {place(at.path)}: {counts(at.node.weights)}\n{text}"
+
+
+def _step_lines(step: Step, working: Working) -> Iterator[str]:
+    method, weights, (header, cells) = working.method, step.node.weights, working.shown
+    if step.families and len(step.rows) <= _MOST_ROWS_SHOWN:
+        rows = ([_row_name(n, weight), *cells[n - 1]] for n, weight in step.rows.items())
+        yield columns([["row", *header], *rows])
+    elif step.rows:
+        yield _filled(row_list(step.rows))
+    if len(weights) > 1:
+        yield f"{method.impurity} = {impurity_sum(weights, step.impurity, method)}"
+    for family in step.families:
+        lines = "\n".join([*_family_lines(family, method), *family_sums(family, step, working)])
+        standing = STANDINGS[family.standing]
+        yield f"{family.test}{standing and f' ({standing})'}\n{indent(lines, '    ')}"
+    remarks = *idle_notes(step, method), *average_sum(step), decision(step, method)
+    yield from map(_filled, [*remarks, *unplaced_note(step, method)])
+
+
+def _family_lines(family: Family, method: Method) -> Iterator[str]:
+    if len(family.candidates) > 1:
+        rows = ([c.test, figure(c.value), "*" * (c.test == family.test)] for c in family.candidates)
+        yield columns([["test", method.title(family.rule), ""], *rows])
+    for answer, weights, impurity in family.parts:
+        mixed = f"; {method.impurity} {figure(impurity)}" if weights else ""
+        yield f"{answer}: {counts(weights)}{mixed}"

@@ -8,7 +8,7 @@ from textwrap import fill, indent
 from typing import Any
 
 from pyid3.apps.teach import commentary as say
-from pyid3.apps.teach.working import shown_rows, working_of
+from pyid3.apps.teach.working import working_of
 from pyid3.data.infer import infer_table
 from pyid3.data.raw import RawColumn, RawTable
 from pyid3.data.read import read_table
@@ -104,20 +104,16 @@ def pruning() -> Iterator[str]:
 def entropy() -> Iterator[str]:
     """Why the published entropy formula misleads."""
     rows = [row.split() for row in ("x x yes", "x x yes", "x x no", "y x yes", "y y yes")]
-    table = _table(["a", "b", "class"], rows)
+    names = ["a", "b", "class"]
     yield _prose(
         "A test should leave little doubt about the class: its conditional entropy should be low. "
         "The formula in Dix's notes divides every count by the size of the whole node. That gives "
         "the joint entropy of class and answer, which adds the entropy of the answer itself, and "
         "so rewards a test that sends nearly every row one way."
     )
-    header, cells = shown_rows(table)
-    yield _block(columns([header, *cells]))
-    options = {"algorithm": "dix", "pairs": False}
-    right, published = (
-        working_of(table, {**options, "score": score}).steps[0]
-        for score in ("gain", "joint_entropy")
-    )
+    yield _block(columns([names, *rows]))
+    ways = [{"algorithm": "dix", "pairs": False, "score": s} for s in ("gain", "joint_entropy")]
+    right, published = (working_of(_table(names, rows), each).steps[0] for each in ways)
     figures = [
         [each.test, *map(say.figure, (right.impurity - each.gain, each.split, joint.score))]
         for each, joint in zip(right.families, published.families, strict=True)
@@ -127,10 +123,7 @@ def entropy() -> Iterator[str]:
         f"Conditional entropy picks {right.winner}. Joint entropy picks {published.winner}, which "
         "tells less about the class. On the sunburn table it gives a larger tree:"
     )
-    trees = (
-        f"--score {score}\n{learn(read_table('sunburn'), {**options, 'score': score})}"
-        for score in ("gain", "joint_entropy")
-    )
+    trees = (f"--score {each['score']}\n{learn(read_table('sunburn'), each)}" for each in ways)
     yield _block(side_by_side(next(trees), next(trees), _WIDTH))
 
 

@@ -1,5 +1,6 @@
 """The learner's working, as Prolog reports it. No figure is made here."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
@@ -16,6 +17,9 @@ from pyid3.terms import UNKNOWN, Term, Text
 Path = tuple[str, ...]
 Weights = dict[str, float]
 Rule = Literal["gain", "ratio", "joint"]
+
+# The most rows, and the most `search_work`.
+_LIMITS = {"a lesson": (200, 300_000), "a trace": (1_000, 10**6), "a comparison": (20_000, 6e7)}
 
 
 class Node(NamedTuple):
@@ -85,12 +89,6 @@ class Candidate(NamedTuple):
     place: Literal["boundary", "inside"] = "boundary"
 
 
-class Part(NamedTuple):
-    answer: str
-    weights: Weights
-    impurity: float
-
-
 class Family(NamedTuple):
     """The tests on one attribute, or on pairs, ranked by `rule`, and the sums for the best.
 
@@ -105,7 +103,7 @@ class Family(NamedTuple):
     standing: Literal["eligible", "below_average", "no_gain"]
     score: float
     before: float
-    parts: list[Part]
+    parts: list[tuple[str, Weights, float]]  # each branch's answer, weights and impurity
     known: float
     whole: float
     fall: float
@@ -141,7 +139,7 @@ class Step(NamedTuple):
     impurity: float
     families: Sequence[Family] = ()
     idle: Sequence[tuple[str, Term | str]] = ()
-    least_gain: float | None = None
+    least_gain: float = -math.inf  # which is finite if C4.5 has an average to go by
     winner: str | None = None
     tested: Sequence[int] = ()  # the numbers of the attributes that it reads
     margin: float = 0
@@ -152,6 +150,10 @@ class Step(NamedTuple):
     @property
     def best(self) -> Family | None:
         return next((each for each in self.families if each.test == self.winner), None)
+
+    @property
+    def has_average(self) -> bool:
+        return math.isfinite(self.least_gain) and len(self.families) > 1
 
     @property
     def rivals(self) -> list[str]:
@@ -169,12 +171,13 @@ class Step(NamedTuple):
 
 
 class Pruning(NamedTuple):
-    """`outcomes` has what the node becomes by each verdict that is open to it."""
+    """The `figures` count errors of some `kind`. The node has an outcome for each open verdict."""
 
     node: Node
     path: Path
     verdict: Literal["leaf", "stay", "raise"]
-    figures: Term
+    kind: str
+    figures: Sequence[Any]
     outcomes: dict[str, Node]
     before: Node
 
@@ -184,25 +187,26 @@ class Working(NamedTuple):
     method: Method
     steps: list[Step]
     prunings: list[Pruning]
-    grown: Node
     final: Node
+    shown: tuple[list[str], list[list[str]]]  # the table's header and cells
 
 
-def working_of(table: Table, options: dict[str, Any]) -> Working:
-    names = [Text(printable(label)) for label in table.target.levels]
-    found = _built(call("teaching", "working", table.term(), option_terms(options, table), names))
+def working_of(table: Table, options: dict[str, Any], purpose: str | None = None) -> Working:
+    """With a `purpose`, a table that is too large for that is refused."""
+    if purpose:
+        check_size(table, options, purpose)
+    found = call("teaching", "working", table.term(), option_terms(options, table))
+    found = _built(found, dict(enumerate(map(printable, table.target.levels), start=1)))
     tree, prunings = found["tree"], []
-    placed = zip(tree.walk(), found["steps"], strict=True)
-    steps = [Step(node, path, **step) for (node, path), step in placed]
-    for step, verdict, figures, raised in sorted(found["decisions"], key=_reading_order):
-        for node, path in tree.walk():  # one that is already cut off is passed over
-            if node.step == step:
-                outcomes = {"leaf": node._replace(children=[]), "stay": node}
-                outcomes |= {"raise": raised} if raised else {}
-                prunings.append(Pruning(node, path, verdict, figures, outcomes, tree))
-                tree = tree.replacing(step, outcomes[verdict])
-                break
-    return Working(table, found["method"], steps, prunings, found["tree"], tree)
+    steps = [Step(*at, **step) for at, step in zip(tree.walk(), found["steps"], strict=True)]
+    for step, verdict, errors, raised in sorted(found["decisions"], key=_reading_order):
+        # A node that is already cut off is passed over.
+        for node, path in [at for at in tree.walk() if at[0].step == step]:
+            outcomes = {"leaf": node._replace(children=[]), "stay": node}
+            outcomes |= {"raise": raised} if raised else {}
+            prunings.append(Pruning(node, path, verdict, errors.name, errors.args, outcomes, tree))
+            tree = tree.replacing(step, outcomes[verdict])
+    return Working(table, found["method"], steps, prunings, tree, shown_rows(table))
 
 
 def _reading_order(decision: list[Any]) -> tuple[bool, int]:
@@ -211,22 +215,24 @@ def _reading_order(decision: list[Any]) -> tuple[bool, int]:
     return figures.name != "training", step if figures.name in ("training", "corrected") else 0
 
 
-_RECORDS = {kind.__name__.lower(): kind for kind in (Method, Node, Family, Candidate, Part)}
+_RECORDS = {kind.__name__.lower(): kind for kind in (Method, Node, Family, Candidate)}
 
 
-def _built(value: Any) -> Any:
+def _built(value: Any, classes: dict[int, str]) -> Any:
     """Prolog's dicts as records; see `prolog/pyid3/apps/teach/working.pl`."""
     match value:
         case Text(text):
             return text
         case list():
-            return list(map(_built, value))
+            return [_built(each, classes) for each in value]
         case dict():
-            return {name: _built(each) for name, each in value.items()}
-        case Term("dict", (pairs,)):
-            return {_built(each.args[0]): each.args[1] for each in pairs}
+            return {name: _built(each, classes) for name, each in value.items()}
+        case Term("class", (position,)):
+            return classes[position]
+        case Term("weights", (pairs,)):
+            return {classes[each.args[0]]: each.args[1] for each in pairs}
         case Term(name, (dict(fields),)):
-            return _RECORDS[name](**_built(fields))
+            return _RECORDS[name](**_built(fields, classes))
         case "true" | "false":
             return value == "true"
     return value
@@ -235,28 +241,23 @@ def _built(value: Any) -> Any:
 def shown_rows(table: Table) -> tuple[list[str], list[list[str]]]:
     """The header and the cells, as text."""
     columns = table.to_dict()
-    rows = [
-        [UNKNOWN if cell is None else printable(as_value(cell)) for cell in row]
-        for row in zip(*columns.values(), strict=True)
-    ]
-    return [printable(name) for name in columns], rows
+    rows = zip(*columns.values(), strict=True)
+    cells = [[UNKNOWN if x is None else printable(as_value(x)) for x in row] for row in rows]
+    return list(map(printable, columns)), cells
 
 
 def search_work(table: Table, options: dict[str, Any]) -> int:
     """About how often a row meets a test at the root."""
     tests = sum(len(column.levels or np.unique(column.data)) for column in table.columns)
     if options.get("pairs", options.get("algorithm") == "dix"):
-        for (_, numeric), count in Counter(
-            (each.kind, each.numeric) for each in table.schema.attributes
-        ).items():
-            tests += count * (count - 1) // 2 * (3 if numeric else 1)
+        kinds = Counter((each.kind, each.numeric) for each in table.schema.attributes)
+        tests += sum(math.comb(n, 2) * (3 if numeric else 1) for (_, numeric), n in kinds.items())
     return len(table) * tests
 
 
-def check_size(
-    table: Table, options: dict[str, Any], purpose: str, most_rows: int, most_work: int
-) -> None:
+def check_size(table: Table, options: dict[str, Any], purpose: str) -> None:
     """Teaching uses the plain search, which tries every test on every row, so needs few."""
+    most_rows, most_work = _LIMITS[purpose]
 
     def fits(rows: int) -> bool:
         return rows <= most_rows and search_work(table.take(slice(rows)), options) <= most_work
@@ -268,11 +269,9 @@ def check_size(
         )
     if fits(len(table)):
         return
-    problem = (
-        f"{purpose} is limited to {most_rows:,} rows, and this table has {len(table):,}"
-        if len(table) > most_rows
-        else f"this table has too many possible tests for {purpose}"
-    )
+    problem = f"this table has too many possible tests for {purpose}"
+    if len(table) > most_rows:
+        problem = f"{purpose} is limited to {most_rows:,} rows, and this table has {len(table):,}"
     sizes = (rows for rows in (most_rows // 5, 200, 100, 40, 20) if rows <= most_rows // 5)
     if sample := next((rows for rows in sizes if rows < len(table) and fits(rows)), None):
         raise DataError(f"{problem}; take some of the rows with --sample {sample}")

@@ -92,3 +92,13 @@ def test_wrong_files_are_named(run, write):
     run("learn", "golf", "-o", "m.pl")
     assert "this is a model" in run("learn", "m.pl", status=2).stderr
     assert "needs a column 'outlook'" in run("predict", "m.pl", "t.csv", status=2).stderr
+
+
+def test_interval_takes_a_number_but_not_a_file_as_its_value(run, write):
+    write("t.csv", "x,y\n" + "".join(f"{n % 2},{n % 2 * 50 + n / 7}\n" for n in range(40)))
+    run("learn", "t.csv", "-o", "9.pl")
+    usual = run("predict", "9.pl", "t.csv", "--interval", "0.9").stdout
+    for words in "--interval 9.pl t.csv", "9.pl --interval t.csv", "9.pl t.csv --interval":
+        assert run("predict", *words.split()).stdout == usual
+    assert run("predict", "--interval", "50", "9.pl", "t.csv").stdout != usual
+    assert "'90%'" in run("predict", "9.pl", "t.csv", "--interval", "90%", status=2).stderr

@@ -8,8 +8,8 @@ import pytest
 from support import ROOT, random_table
 
 from pyid3 import read_table
+from pyid3.apps.teach.commentary import trace_text
 from pyid3.apps.teach.lesson import lesson_page
-from pyid3.apps.teach.trace import trace_text
 from pyid3.apps.teach.working import working_of
 from pyid3.driver import learn
 
@@ -78,7 +78,7 @@ def test_gains_against_the_formula(seed):
     for step in working_of(random_table(seed, rows=20, unknown=0), {"algorithm": "id3"}).steps:
         here = step.node.weights.values()
         for family in step.families:
-            parts = [part.weights.values() for part in family.parts]
+            parts = [weights.values() for _, weights, _ in family.parts]
             after = sum(sum(part) / sum(here) * entropy(part) for part in parts)
             assert family.score == pytest.approx(entropy(here) - after, abs=1e-9)
 
