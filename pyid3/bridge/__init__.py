@@ -57,8 +57,12 @@ def solve(goal: object, limit: int | None = None) -> list[Solution]:
     outputs = write_term([Var(name) for name in wanted], name_of)
     slots = ",".join(f"S{index}" for index in range(len(strings)))
     job = f"job({text}, {outputs}, [{slots}])"
-    reply = _door.ask([_utf8(each) for each in (job, *strings)])
-    match _decoded(reply):
+    try:
+        texts = [each.encode() for each in (job, *strings)]
+    except UnicodeEncodeError as problem:
+        half = problem.object[problem.start : problem.end]
+        raise DataError(f"{half!r} is not Unicode text; check the encoding") from None
+    match _decoded(_door.ask(texts)):
         case Term("mistake", (Text(message),)):
             raise DataError(message)
         case Term("exception", (Text(message), term)):
@@ -67,14 +71,6 @@ def solve(goal: object, limit: int | None = None) -> list[Solution]:
             raise error
         case rows:
             return [dict(zip(wanted, row, strict=True)) for row in rows]
-
-
-def _utf8(text: str) -> bytes:
-    try:
-        return text.encode()
-    except UnicodeEncodeError as error:
-        half = text[error.start : error.end]
-        raise DataError(f"{half!r} is not Unicode text; check the encoding") from None
 
 
 def call(module: str, name: str, *inputs: object, outputs: int = 1) -> Any:
@@ -203,7 +199,7 @@ class _Door:
     def _answer(self, job: _Job) -> None:
         if job.answer.set_running_or_notify_cancel():
             try:
-                self._core = self._core or _start_prolog().core
+                self._core = self._core or _start_prolog()
                 job.answer.set_result(_call_bridge(self._core, "answer", job.number, job.texts))
             except Exception as error:
                 job.answer.set_exception(error)
@@ -240,12 +236,9 @@ def _call_bridge(core: Any, name: str, number: int, texts: list[bytes]) -> bytes
             core.PL_cons_list(strings, item, strings)
         predicate = core.PL_predicate(name, 3, "pyid3_bridge")
         flags = core.CVT_STRING | core.REP_UTF8 | core.BUF_STACK
-        if not (
-            core.PL_call_predicate(
-                None, core.PL_Q_NODEBUG | core.PL_Q_CATCH_EXCEPTION, predicate, first
-            )
-            and core.PL_get_chars(result, ctypes.byref(reply), flags)
-        ):
+        quietly = core.PL_Q_NODEBUG | core.PL_Q_CATCH_EXCEPTION
+        succeeded = core.PL_call_predicate(None, quietly, predicate, first)
+        if not (succeeded and core.PL_get_chars(result, ctypes.byref(reply), flags)):
             raise PrologError("Prolog gave no answer; the goal may have called halt or abort")
         return reply.value or b""
     finally:
@@ -317,7 +310,7 @@ def _start_prolog() -> Any:
     ]
     if not list(pyswip.Prolog.query(", ".join(steps))):
         raise PrologError(f"the Prolog sources in {PROLOG} did not load; reinstall pyid3")
-    return pyswip
+    return pyswip.core
 
 
 _door = _Door()

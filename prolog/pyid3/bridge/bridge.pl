@@ -6,10 +6,9 @@
             term_written/2,             % +Term, -Text
             serve/2,                    % +Module, +Goal
             user_goal/3,                % +Bindings, +Goal, -Residuals
-            source_goal/4,              % +Source, +Inputs, -Outputs, -Residuals
-            reply_json/2                % +Term, -JSON
+            source_goal/4               % +Source, +Inputs, -Outputs, -Residuals
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/4]).
 :- use_module(library(error), [must_be/2]).
 :- autoload(library(solution_sequences), [limit/2]).
 :- use_module('../data/syntax', [syntax_options/1]).
@@ -142,12 +141,9 @@ user_goal(Bindings, Goal, Residuals) :-
     ->  copy_term(Variables, Copies, Qualified),
         maplist(del_attrs, Constrained),
         Variables = Copies,
-        maplist(unqualified, Qualified, Residuals)
+        maplist(strip_module, Qualified, _, Residuals)
     ;   Residuals = []
     ).
-
-unqualified(Qualified, Goal) :-
-    strip_module(Qualified, _, Goal).
 
 %!  source_goal(+Source:string, +Inputs:list, -Outputs:list, -Residuals:list) is nondet.
 %
@@ -185,14 +181,11 @@ is the list of its pairs, and then a tag.
 library(http/json) would take longer to load than a small table takes to learn.
 */
 
-%!  reply_json(+Term, -JSON:string) is det.
-
 reply_json(Term, JSON) :-
     must_be(acyclic, Term),
     copy_term_nat(Term, Copy),
-    phrase(tokens(Copy), Pieces, [']']),
-    Pieces = [_Comma|Rest],
-    atomics_to_string(['['|Rest], JSON).
+    phrase(tokens(Copy), [_Comma|Pieces], [']']),
+    atomics_to_string(['['|Pieces], JSON).
 
 tokens(Term) -->
     (   { atom(Term) }

@@ -62,20 +62,14 @@ leaf_rows(Schema, Body, Rows) :-
               tightest(Conditions, Needed),
               conditions_text(Schema, Needed, Text),
               tree_node(Leaf, Facts, leaf(Class, _)),
-              remark(Facts, Remark),
+              ( remark(Fact, Remark), memberchk(Fact, Facts) -> true ; Remark = '' ),
               remainder_shared(Classes, Votes, Probabilities)
             ),
             Rows).
 
-remark(Facts, Remark) :-
-    (   memberchk(decided_by(hand), Facts)
-    ->  Remark = relabelled
-    ;   memberchk(weights([]), Facts)
-    ->  Remark = empty
-    ;   memberchk(pooled(_), Facts)
-    ->  Remark = pooled
-    ;   Remark = ''
-    ).
+remark(decided_by(hand), relabelled).
+remark(weights([]), empty).
+remark(pooled(_), pooled).
 
 %!  giveaways(+Schema, +Body, -Names:list) is det.
 
