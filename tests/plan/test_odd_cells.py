@@ -224,6 +224,63 @@ def test_mysql_cannot_tell_a_timestamp_from_a_datetime_outside_utc(engines):
     assert engine.classes(sql) == ["c0", "c1", "c2"]
 
 
+ZONED, LOCAL = "2024-03-01 11:00:00+00:00", "2024-03-01 11:00:00"
+
+
+def orders_placed(times, due):
+    people = [{"id": n, "due": due, "y": "ab"[n % 2]} for n in range(20)]
+    return {"people": people, "orders": [{"person": n, "placed": times[n % 2]} for n in range(20)]}
+
+
+@pytest.mark.parametrize("is_fixed", [False, True])
+@pytest.mark.parametrize(
+    ("times", "due", "is_refused"),
+    [
+        ([ZONED, "2024-03-01T11:00:00-05:00"], "2024-03-01T12:00:00Z", False),
+        ([LOCAL, "not yet - later"], "2024-03-01 12:00:00", False),
+        ([ZONED, "2024-02-01"], "2024-03-01T12:00:00Z", False),
+        ([ZONED, ZONED], "2024-03-02 00:00:00", False),
+        ([ZONED, ZONED], "2024-03-01 12:00:00", True),
+        ([LOCAL, LOCAL], "2024-03-01T08:00:00Z", True),
+        ([ZONED, LOCAL], "2024-03-01T12:00:00Z", True),
+    ],
+)
+def test_times_of_which_only_some_have_a_zone(times, due, is_refused, is_fixed, engines, dialect):
+    training = orders_placed([LOCAL, "2024-03-01 13:00:00"], "2024-03-01 12:00:00")
+    table = read_table(training, table="people", links="orders.person=people.id", as_of="due")
+    model, rows, engine = TreeClassifier().fit(table), orders_placed(times, due), engines(dialect)
+    model = model.with_as_of(due) if is_fixed else model
+    for name, columns in ("people", "id INTEGER, due"), ("orders", "person INTEGER, placed"):
+        engine.run(f"DROP TABLE IF EXISTS {name}")
+        engine.run(f"CREATE TABLE {name} ({columns} VARCHAR(40))")
+        values = ", ".join(repr(tuple(row.values())[:2]) for row in rows[name])
+        engine.run(f"INSERT INTO {name} VALUES {values}")
+    query = f"SELECT {model.export('sql', dialect=dialect)} FROM people ORDER BY id"
+    if not is_refused:
+        assert [label for (label,) in engine.run(query)] == model.predict(rows).tolist()
+        return
+    with pytest.raises(DataError, match="has a time zone"):
+        model.predict(rows)
+    with pytest.raises(DATABASE_ERRORS, match="pyid3 needs a time zone"):
+        engine.run(query)
+
+
+@pytest.mark.parametrize("name", ["duckdb", "postgres"])
+def test_a_column_of_a_type_with_a_zone_and_one_without(name, engines):
+    rows = orders_placed([ZONED, "2024-03-01 13:00:00+00:00"], "2024-03-01 12:00:00+00:00")
+    table = read_table(rows, table="people", links="orders.person=people.id", as_of="due")
+    engine, sql = engines(name), TreeClassifier().fit(table).export("sql", dialect=name)
+
+    def answer(due, placed):
+        people = f"people AS (SELECT 1 AS id, {due} '2024-03-01 12:00:00' AS due)"
+        orders = f"orders AS (SELECT 1 AS person, {placed} '{LOCAL}' AS placed)"
+        return engine.run(f"WITH {people}, {orders} SELECT {sql} FROM people")
+
+    assert answer("TIMESTAMPTZ", "TIMESTAMPTZ") == answer("TIMESTAMP", "TIMESTAMP") == [("a",)]
+    with pytest.raises(DATABASE_ERRORS, match="pyid3 needs a time zone"):
+        answer("TIMESTAMPTZ", "TIMESTAMP")
+
+
 SUM = """pyid3_model(1). attribute(a, continuous). attribute(b, continuous).
     attribute(c, continuous). target(y, discrete([k, l])).
     tree(branch(le(sum([1-attr(a), 0.1-attr(b), -0.7-attr(c)]), 0.3), leaf(k, 1), leaf(l, 1)))."""

@@ -193,7 +193,7 @@ class PostgreSQL(Reading):
 class DuckDB(PostgreSQL):
     most_tests = Reading.most_tests
     text = Reading.text
-    iso_text = Reading.tidy
+    iso_text = Reading.iso_text
     matches = "REGEXP_MATCHES({}, '{}', 'i')".format
     has_any = "REGEXP_MATCHES({}, '[{}]')".format
     interval_seconds = "EPOCH_US(CAST({} AS INTERVAL)) / 1e6".format
@@ -315,6 +315,9 @@ class MySQL(Reading):
             failure = self.failure("pyid3 needs time_zone to be +00:00 for ", tidy, "moment")
             arms.append((f"NOT {self.is_text(column)} AND {is_local}", failure))
         return [(f"{is_iso}\n  AND {local} IS NOT NULL", case(arms, local))]
+
+    def zone(self, column: str) -> str:
+        return f"{self.is_text(column)} * {super().zone(column)}"
 
     def microseconds(self, time: Attribute, by_day: bool) -> str:
         moment = f"DATE({self.column(time)})" if by_day else self.column(time)

@@ -15,7 +15,7 @@ from pyid3.data.meaning import Categories, Value, as_value, spelling, tidied, un
 from pyid3.data.numbers import is_bare
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import DATE_KINDS, EXACT, GREATEST, Attribute, held_number
-from pyid3.data.times import DAY, is_standard_time
+from pyid3.data.times import DAY, is_standard_time, zone_of
 from pyid3.plan.code import Comparison, RelatedComparison, Since, Sum, has_spaces, respelling_marks
 from pyid3.plan.sql.dialect import (
     Computed,
@@ -68,6 +68,9 @@ class Reading(Dialect):
     def tidy(self, column: str) -> str:
         return self.trimmed(self.as_text(column))
 
+    def iso_text(self, column: str) -> str:
+        return self.tidy(column)
+
     def threshold(self, attribute: Attribute, sign: str, number: Any) -> str:
         if attribute.kind not in DATE_KINDS:
             return super().threshold(attribute, sign, number)
@@ -83,12 +86,28 @@ class Reading(Dialect):
 
     def since(self, since: Since) -> str:
         """Among related moments, a bare date is first seen on the next day."""
-        time = since.time
+        time, age = since.time, self.age(since)
         are_moments = time.kind == since.as_of.kind == "datetime"
         if not (are_moments and isinstance(time, Computed) and time.reached):
             return super().since(since)
+        if time.name == f"{time.reached.end.name}.{time.reached.time}":
+            age += f"\n  + {self._zone_check(time, since.as_of)}"
         wait = f"CASE WHEN LENGTH({self.tidy(time.stored)}) = 10 THEN {DAY * 10**6 - 1} ELSE 0 END"
-        return f"({self.positive(f'{self.age(since)} - {wait}')} + {wait}) / 1e6"
+        return f"({self.positive(f'{age} - {wait}')} + {wait}) / 1e6"
+
+    def _zone_check(self, time: Computed, as_of: Attribute) -> str:
+        """0, or an error if just one of them has a zone, since they cannot be put in order."""
+        given = {"zoned": "1", "local": "-1"}.get(zone_of(self.conventions.as_of) or "", "0")
+        own = self.zone(as_of.stored) if isinstance(as_of, Computed) else given
+        message = f"pyid3 needs a time zone in both or neither of {time.name} and the as-of time: "
+        failure = self.failure(message, self.tidy(time.stored), "number")
+        return case([(f"{own} * {self.zone(time.stored)} < 0", failure)], "0")
+
+    def zone(self, column: str) -> str:
+        """1 for a moment with a zone, -1 for one without, and 0 for a bare date or midnight."""
+        clock = f"SUBSTR({self.iso_text(column)}, 12)"
+        arms = [(self.has_any(clock, "-+ZUzu"), "1"), (self.has_any(clock, "1-9"), "-1")]
+        return case([(f"{self.iso_text(column)} NOT LIKE '____-__-__%'", "0"), *arms], "0")
 
     def same_key(self, parent: str, child: str, child_name: str) -> str:
         if self.conventions.version > 1:
