@@ -203,9 +203,9 @@ Node = Leaf | list[Edge]
 class Program:
     """A model that `gives` the "class", "number" or "leaf", or the "probability" of `label`.
 
-    A row that reaches several leaves among the `nodes` gets a total for each of the `keys`. The
-    class is the first that no later one leads by more than `tie`, and `formula` has any other
-    answer. It reads the `cells` of a row and any `as_of` time. A number is times any `exposure`.
+    It `mixes` if a row may reach several leaves among the `nodes`, and then each of the `keys` gets
+    a total. The class is the first that no later one leads by more than `tie`, and `formula` has
+    any other answer. It reads the `cells` of a row, and perhaps its `as_of` time and `exposure`.
     """
 
     def __init__(self, model: Model, gives: str | None, label: object) -> None:
@@ -221,17 +221,14 @@ class Program:
                 self.keys = [self.schema.target.values[n] for n in plan.order]
             self.tie, self._doubling = flow.TOLERANCE, None
             self.nodes = self._tree(plan)
+        self.forks = {n: node for n, node in enumerate(self.nodes) if isinstance(node, list)}
+        self.mixes = any(edges[-1].premise != () for edges in self.forks.values())
         named = zip(model.schema.names, self.schema.attributes, strict=True)
         own = {name: each for name, each in named if name in model.needed}
         self.cells = [e for e in own.values() if not e.join and not isinstance(e, Fixed)]
         self.as_of = own.get(model.schema.as_of or "")
         exposure = plan.exposure if self.gives == "number" else None
         self.exposure = None if exposure is None else self.schema.attributes[exposure]
-
-    @property
-    def mixes(self) -> bool:
-        """False if the last edge of every node takes all the rows that are left."""
-        return any(isinstance(node, list) and node[-1].premise != () for node in self.nodes)
 
     @property
     def purpose(self) -> str:

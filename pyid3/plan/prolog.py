@@ -13,6 +13,7 @@ from pyid3.plan.card import Line
 from pyid3.plan.code import (
     Comparison,
     Condition,
+    Edge,
     Field,
     Fixed,
     Leaf,
@@ -59,12 +60,12 @@ reaches(Node, Row, Leaf) :-
 """
 _MIXING = """\
 % Where no branch fits, each child counts by its share. A scorecard's parts are all added so.
-reaches(leaf(Parts), _, Key, Weight) :-
-    each_of(Parts, part(Key, Weight)).
+reaches(Node, _, Key, Weight) :-
+    leaf(Node, Key, Weight).
 reaches(Node, Row, Key, Weight) :-
     (   branch(Node, Row, Child)
     ->  Share = 1
-    ;   share(Node, Row, Share, Child)
+    ;   share(Node, Row, Child, Share)
     ),
     reaches(Child, Row, Key, Whole),
     Weight is Share * Whole.
@@ -78,6 +79,11 @@ total([Own-Weight|Parts], Key, Sum0, Sum) :-
     total(Parts, Key, Sum1, Sum).
 """
 _HEAVIEST = """\
+heaviest(Parts, Class) :-
+    findall(Each, class(Each), [First|Others]),
+    total(Parts, First, 0, Weight),
+    heaviest(Others, Parts, First, Weight, Class).
+
 heaviest([], _, Class, _, Class).
 heaviest([Next|Others], Parts, Best, Most, Class) :-
     total(Parts, Next, 0, Weight),
@@ -202,6 +208,7 @@ def to_prolog(program: Program) -> str:
         "% column_reading(Name, Unknown, Type): Type is number or category(Values, Doubtful).\n"
         "% A new category must have none of the Doubtful parts.\n"
         + _predicate(readings, "column_reading(_, _, _)"),
+        _classify(program),
         *_nodes(program),
         _HELPERS,
     ]
@@ -227,49 +234,47 @@ def _reading(attribute: Attribute, conventions: Conventions) -> str:
 
 
 def _nodes(program: Program) -> list[str]:
-    """An inner node is known by its number, and a leaf by what it holds."""
-    mixes = program.mixes
-
-    def child(index: int) -> str:
-        if not isinstance(node := program.nodes[index], Leaf):
-            return str(index)
-        parts = [Term("part", *each) for each in node.parts.items()]
-        return format_term(Term("leaf", parts if mixes else node.answer))
-
-    def share_clause(index: int, share: float | Line, to: str) -> str:
-        if not isinstance(share, Line):
-            return f"share({index}, _, {format_term(share)}, {to})."
-        low, middle, high = map(format_term, share[1:])
-        value = _value(program.schema.attributes[share.column], "X")
-        offset = f"Offset is max({low}, min({high}, X)) - {middle}"
-        return f"share({index}, Row, Offset, {to}) :-\n    {value}, {offset}."
-
-    edges = [
-        (n, *e) for n, node in enumerate(program.nodes) if isinstance(node, list) for e in node
-    ]
-    branches = [
-        f"branch({index}, {'Row' if premise else '_'}, {child(to)}){_body(premise)}."
-        for index, premise, _, to in edges
+    leaves = {index: node for index, node in enumerate(program.nodes) if isinstance(node, Leaf)}
+    edges = [(index, edge) for index, node in program.forks.items() for edge in node]
+    clauses = [
+        f"branch({index}, {'Row' if premise else '_'}, {child}){_body(premise)}."
+        for index, (premise, _, child) in edges
         if premise is not None
     ]
-    sections = ["% branch(Node, Row, Child)\n" + _predicate(branches, "branch(_, _, _)")]
-    if not mixes:
-        return [*sections, _classify(program, child(0)), _ONE_LEAF]
-    shares = [share_clause(index, share, child(to)) for index, _, share, to in edges if share]
-    sections.append("% share(Node, Row, Share, Child)\n" + _predicate(shares, "share(_, _, _, _)"))
-    sections += [_classify(program, "0"), _MIXING]
-    return sections + [_HEAVIEST.format(tie=format_term(program.tie))] * (program.gives == "class")
-
-
-def _classify(program: Program, root: str) -> str:
-    result = "Rate" if program.exposure else "Answer"
-    goals = [f"findall(Key-Weight, reaches({root}, Row, Key, Weight), Parts)"]
+    branches = "% branch(Node, Row, Child)\n" + _predicate(clauses, "branch(_, _, _)")
     if not program.mixes:
-        goals = [f"reaches({root}, Row, leaf({result}))"]
+        answers = [_fact("leaf", index, leaf.answer) for index, leaf in leaves.items()]
+        return [branches, "% leaf(Node, Answer)\n" + _predicate(answers, ""), _ONE_LEAF]
+    parts = [_fact("leaf", n, *pair) for n, leaf in leaves.items() for pair in leaf.parts.items()]
+    shares = [_share(program, index, edge) for index, edge in edges if edge.share]
+    sections = [
+        branches,
+        "% leaf(Node, Key, Weight)\n" + _predicate(parts, ""),
+        "% share(Node, Row, Child, Share)\n" + _predicate(shares, "share(_, _, _, _)"),
+        _MIXING,
+    ]
+    if program.gives == "class":
+        sections.append(_predicate([_fact("class", key) for key in program.keys], ""))
+        sections.append(_HEAVIEST.format(tie=format_term(program.tie)))
+    return sections
+
+
+def _share(program: Program, index: int, edge: Edge) -> str:
+    if not isinstance(edge.share, Line):
+        return f"share({index}, _, {edge.child}, {format_term(edge.share)})."
+    low, middle, high = map(format_term, edge.share[1:])
+    value = _value(program.schema.attributes[edge.share.column], "X")
+    offset = f"Offset is max({low}, min({high}, X)) - {middle}"
+    return f"share({index}, Row, {edge.child}, Offset) :- {value}, {offset}."
+
+
+def _classify(program: Program) -> str:
+    result = "Rate" if program.exposure else "Answer"
+    goals = ["findall(Key-Weight, reaches(0, Row, Key, Weight), Parts)"]
+    if not program.mixes:
+        goals = ["reaches(0, Row, Leaf)", f"leaf(Leaf, {result})"]
     elif program.gives == "class":
-        first, others = format_term(program.keys[0]), format_term(program.keys[1:])
-        goals.append(f"total(Parts, {first}, 0, Most)")
-        goals.append(f"heaviest({others}, Parts, {first}, Most, Answer)")
+        goals.append("heaviest(Parts, Answer)")
     else:
         totals = {f"Total{n}": format_term(key) for n, key in enumerate(program.keys, start=1)}
         goals += [f"total(Parts, {key}, 0.0, {name})" for name, key in totals.items()]
@@ -294,6 +299,8 @@ def _body(premise: Sequence[Condition]) -> str:
         text = condition.written(lambda each: _part(each, next(numbers)), ", ".join, " ; ".join)
         return f"\\+ ({text})" if condition.negated else text
 
+    if len(premise) == 1:
+        return f" :- {goal(premise[0])}"
     return " :-\n    " + ",\n    ".join(map(goal, premise)) if premise else ""
 
 

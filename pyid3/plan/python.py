@@ -94,13 +94,13 @@ def _reader(attribute: Attribute, model: Model) -> tuple[str, tuple[object, ...]
 
 def _nodes(program: Program) -> str:
     """The end of `predict`, and a function for each inner node."""
-    mixes, typed = program.mixes, program.typed
+    typed = program.typed
 
     def result(index: int) -> str:
         if not isinstance(node := program.nodes[index], Leaf):
             return f"_node_{index}(row)"
         parts = {typed(key): part for key, part in node.parts.items()}
-        return repr(parts if mixes else typed(node.answer))
+        return repr(parts if program.mixes else typed(node.answer))
 
     def factor(share: float | Line) -> str:
         if not isinstance(share, Line):
@@ -109,16 +109,14 @@ def _nodes(program: Program) -> str:
         held = f"min(max({cell}, {share.low}), {share.high})"
         return f"{held} - {share.middle} if {cell} == {cell} else 0"
 
-    if not mixes:
+    if not program.mixes:
         code = f"    return {result(0)}\n"
     elif program.gives == "class":
         code = _PICK.format(classes=list(map(typed, program.keys)), tie=program.tie) + _MIX
     else:
         answer = program.formula([f"totals[{key!r}]" for key in program.keys], "2 ** min(1000, {})")
         code = f"    totals = _node_0(row)\n    return {answer}\n{_MIX}"
-    for index, node in enumerate(program.nodes):
-        if isinstance(node, Leaf):
-            continue
+    for index, node in program.forks.items():
         code += f"\n\ndef _node_{index}(row):\n"
         for premise, _, child in node:
             if premise:

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from exports import by_duckdb, by_python, by_sqlite, check_in_prolog
-from support import AWKWARD_TEXT, CASES, random_columns, seeds
+from support import AWKWARD_TEXT, CASES, random_columns, seeds, swipl
 
 from pyid3 import DataError, Pyid3Error, RuleListClassifier, TreeClassifier, read_table
+from pyid3.data.write import write_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
 
@@ -109,6 +110,23 @@ def test_a_single_leaf(tmp_path):
     frame = pd.DataFrame({"a": [1.0, math.nan]})
     for model in TreeClassifier(), RuleListClassifier():
         check_everywhere(model.fit(frame, ["only", "only"]), frame, tmp_path)
+
+
+def test_a_related_table_does_not_clash_with_the_clauses_of_a_scorecard(tmp_path):
+    people = [{"id": n, "y": "ab"[n % 2]} for n in range(60)]
+    points = [{"person": n, "size": n % 2 + n % 5 / 10, "way": "web"} for n in range(60)]
+    rows = {"people": people, "points": points}
+    table = read_table(rows, table="people", links="points.person=people.id")
+    (code := tmp_path / "m.pl").write_text(TreeClassifier("scorecard").fit(table).export("prolog"))
+    write_table(table, facts := tmp_path / "facts.pl")
+    assert swipl("forall(classified(_, C), write(C))", code, facts) == "ab" * 30
+
+
+def test_leaves_with_many_classes(tmp_path):
+    frame = pd.DataFrame({"x": np.arange(300) % 2 / 1})
+    model = TreeClassifier("id3").fit(frame, [f"c{n}" for n in range(300)])
+    rows = pd.DataFrame({"x": [0, 1, math.nan]})
+    check_in_prolog(model, rows, model.predict(rows).tolist(), tmp_path)
 
 
 @pytest.mark.thorough

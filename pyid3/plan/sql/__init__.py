@@ -76,9 +76,8 @@ class _Expression:
         while any(name.startswith(self._prefix) for name in program.model.schema.names):
             self._prefix += "_"
         self._heights = [0] * len(self._nodes)
-        for index, node in reversed(list(enumerate(self._nodes))):
-            if not isinstance(node, Leaf):
-                self._heights[index] = 1 + max(self._heights[edge.child] for edge in node)
+        for index, edges in reversed(program.forks.items()):
+            self._heights[index] = 1 + max(self._heights[edge.child] for edge in edges)
 
     def text(self) -> str:
         program, dialect = self._program, self._dialect
@@ -154,10 +153,7 @@ class _Expression:
                 below[index] = {key: [[real(part)]] for key, part in node.parts.items()}
             elif node[-1].premise == ():  # a part of a scorecard, whose points are looked up
                 test, leaves = self._test(node), [below.pop(edge.child) for edge in node]
-                below[index] = {
-                    key: [[_lookup(test, [_sum(each[key]) for each in leaves])]]
-                    for key in leaves[0]
-                }
+                below[index] = {key: [[_lookup(test, leaves, key)]] for key in leaves[0]}
             else:
                 below[index] = {}
                 for factors, (_, _, child) in zip(self._factors(node), node, strict=True):
@@ -205,9 +201,9 @@ class _Expression:
         return case(winners, labels[-1]) if winners else labels[-1]
 
 
-def _lookup(name: str, results: Sequence[str]) -> str:
-    arms = "".join(f"WHEN {number} THEN {each} " for number, each in enumerate(results, start=1))
-    return f"CASE {name} {arms}END"
+def _lookup(test: str, leaves: Sequence[Sums], key: Value) -> str:
+    arms = "".join(f"WHEN {n} THEN {_sum(each[key])} " for n, each in enumerate(leaves, start=1))
+    return f"CASE {test} {arms}END"
 
 
 def _all(conditions: Sequence[str]) -> str:
