@@ -37,8 +37,7 @@
 :- autoload('../models/inspect', [attribute_importance/2, print_tree/2]).
 :- autoload('../models/interval', [interval/5]).
 :- use_module('../models/kinds').
-:- use_module('../models/nodes', [ node_counts/3, node_spread/4, shown_branches/2, tree_branches/2,
-                                   tree_node/3 ]).
+:- use_module('../models/nodes', [node_spread/4, shown_branches/2, tree_branches/2, tree_node/3]).
 :- autoload('../models/own_background', [ with_background/3, with_background_file/3,
                                           with_no_default/2 ]).
 :- autoload('../models/plan', [fork_premises/2]).
@@ -267,7 +266,7 @@ box(Schema, MaxDepth, Depth, EdgeText, Tree, box(Depth, Edge, Title, Weights, Ki
     ),
     (   tree_branches(Tree, [First-_|_])
     ->  condition_parts(Schema, First, Text, _),
-        ( Depth < MaxDepth -> Kind = inner ; node_counts(Tree, Leaves, _), Kind = cut(Leaves) )
+        ( Depth < MaxDepth -> Kind = inner ; model_says(Tree, size(Leaves, _)), Kind = cut(Leaves) )
     ;   leaf_text(Tree, Text),
         tree_node(Tree, _, leaf(Class, _)),
         Kind = leaf(Class)

@@ -40,7 +40,7 @@ decide(switch(Operand, Branches), Example, Class, Certainty) :-
 % third answer, and which leaves the comparison of known values to satisfies/2.
 decide(seen(Facts, Node), Example, Class, Certainty) :-
     (   Node = branch(Written, Yes, No)
-    ->  as_asked(Facts, Written, Criterion),
+    ->  as_asked(seen(Facts, Node), Written, Criterion),
         outcome(Criterion, Example, Outcome),
         child(Outcome, Yes, No, Next)
     ;   Next = Node

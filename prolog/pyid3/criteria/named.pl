@@ -481,7 +481,7 @@ named_satisfies(Written, Given) :-
     named_condition(Schema, Written, Condition),
     (   ground(Example)
     ->  is_met(Condition, Example)
-    ;   open_meets(Condition, Example, true)
+    ;   open_meets(Example, true, Condition)
     ).
 
 % With no schema to go by, a value shows its type. If it does not, the condition does.

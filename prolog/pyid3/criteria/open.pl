@@ -1,9 +1,9 @@
 :- module(pyid3_open,
           [ open_outcome/3,             % +Test, ?Example, ?Outcome
-            open_meets/3,               % +Condition, ?Example, ?Truth
+            open_meets/3,               % ?Example, ?Truth, +Condition
             open_satisfies/3,           % +Criterion, ?Example, ?Truth
             open_all/2,                 % +Conditions, ?Example
-            open_not_all/2,             % +Conditions, ?Example
+            open_first/3,               % +Cases, ?Example, -Result
             attribute_values/3,         % +Ns, ?Example, -Values
             closed_example/2            % +Example, -Closed
           ]).
@@ -90,12 +90,12 @@ switch_outcome(Keys, Value, Outcome) :-
         maplist(differs(Value), Distinct)
     ).
 
-%!  open_meets(+Condition, ?Example:list, ?Truth:boolean) is nondet.
+%!  open_meets(?Example:list, ?Truth:boolean, +Condition) is nondet.
 %!  open_satisfies(+Criterion, ?Example:list, ?Truth:boolean) is nondet.
 %
 %   Truth says whether is_met/2 or satisfies/2 will hold.
 
-open_meets(Condition, Example, Truth) :-
+open_meets(Example, Truth, Condition) :-
     (   Condition = eq(attr(N), Category),
         atomic(Category),
         Category \== '?',
@@ -123,28 +123,28 @@ open_satisfies(Criterion, Example, Truth) :-
         ->  Truth = true
         ;   Truth = false
         )
-    ;   open_meets(Criterion, Example, Truth)
+    ;   open_meets(Example, Truth, Criterion)
     ).
 
 %!  open_all(+Conditions:list, ?Example:list) is nondet.
-%!  open_not_all(+Conditions:list, ?Example:list) is nondet.
+%!  open_first(+Cases:list(pair), ?Example:list, -Result) is nondet.
 %
-%   Example meets all of the Conditions, or fails one. Where it cannot meet them all
-%   anyway, the second has one answer, which adds no constraint.
+%   Example meets all of the Conditions, or those of the first Conditions-Result that it can.
 
 open_all(Conditions, Example) :-
-    maplist(met(Example), Conditions).
+    maplist(open_meets(Example, true), Conditions).
 
-open_not_all(Conditions, Example) :-
-    (   \+ open_all(Conditions, Example)
-    ->  true
-    ;   append(Met, [FirstFailed|_], Conditions),
-        open_all(Met, Example),
-        open_meets(FirstFailed, Example, false)
+open_first([Conditions-Own|Cases], Example, Result) :-
+    (   open_all(Conditions, Example),
+        Result = Own
+    ;   (   \+ open_all(Conditions, Example)
+        ->  true                        % it needs no constraint to fail them
+        ;   append(Met, [FirstFailed|_], Conditions),
+            open_all(Met, Example),
+            open_meets(Example, false, FirstFailed)
+        ),
+        open_first(Cases, Example, Result)
     ).
-
-met(Example, Condition) :-
-    open_meets(Condition, Example, true).
 
 impose(Example, Comparison) :-
     comparison_parts(Comparison, Sign, Left, Right),

@@ -16,7 +16,7 @@
 :- use_module('../data/numbers', [number_text/3, significant/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
 :- use_module(card_parts).
-:- use_module(nodes, [shown_branches/2, tree_exposure/2]).
+:- use_module(nodes, [shown_branches/2]).
 
 /** <module> A scorecard as a person adds it up */
 
@@ -85,7 +85,8 @@ card_lines(Schema, Card, Heading, [[line(0, base, Vector)]|Groups]) :-
     ;   Heading = [points]
     ),
     points_vector(Base, Vector),
-    part_groups(Parts, Grouped),
+    part_columns(Parts, Columns),
+    findall(Group, ( member(column(Own), Columns), member(Group, Own) ), Grouped),
     maplist(group_lines(Schema), Grouped, Groups).
 
 group_lines(Schema, Group, Lines) :-
@@ -105,7 +106,7 @@ tree_line(Schema, Depth, Tree, Line) :-
     member(Condition-Child, Branches),
     condition_text(Schema, Condition, Text),
     (   shown_branches(Child, [])
-    ->  part_points(Child, [], _, Vector),
+    ->  part_points([], Child, _, Vector),
         Line = line(Depth, Text, Vector)
     ;   (   Line = line(Depth, Text, [])
         ;   Deeper is Depth + 1,
@@ -134,7 +135,7 @@ bands(Schema, Operand, Trees, Bands) :-
     findall(Number, sub_term(cts(Number), Group), Cuts),
     (   sort(Cuts, [Least|Higher])
     ->  findall(Conditions-Vector, ( sample_number([Least|Higher], Number),
-                                     group_points(Group, [cts(Number)], Unordered, Vector),
+                                     group_points([cts(Number)], Group, Unordered, Vector),
                                      sort(1, @>=, Unordered, Conditions)
                                    ),
                 Repeated),
@@ -143,7 +144,7 @@ bands(Schema, Operand, Trees, Bands) :-
         schema_attribute(Schema, N, _, Type),
         category_bands(Group, Type, Known)
     ),
-    group_points(Group, [?], Missing, Otherwise),
+    group_points([?], Group, Missing, Otherwise),
     (   is_answered(le(Operand, cts(0)))
     ->  Own = Known
     ;   selectchk([First|Others]-Otherwise, Known, or_missing([First|Others])-Otherwise, Own)
@@ -166,10 +167,10 @@ category_bands(Group, Type, Bands) :-
                    ),
             Named),
     ( Type =.. [_, Declared] -> true ; Declared = Named ),
-    group_points(Group, [cts(0)], _, Usual),
+    group_points([cts(0)], Group, _, Usual),
     findall(Vector-Value, ( member(Value, Declared),
                             memberchk(Value, Named),
-                            group_points(Group, [Value], _, Vector),
+                            group_points([Value], Group, _, Vector),
                             Vector \== Usual
                           ),
             Pairs),
@@ -209,7 +210,7 @@ card_rule(Schema, Card, Sentences) :-
 rule(_, _, _, 'Add the base, and the points of the one line that fits in each group.', []).
 rule(_, scorecard(_, _, Parts), _,
      'Count "each" in proportion, and negatively below. A missing value gets 0 from it.', []) :-
-    once(( member(Part, Parts), is_line(Part) )).
+    once(( member(Part, Parts), part_line(Part, _, _) )).
 rule(_, scorecard(Facts, _, _), classes([Other, Class], [First, Second], Doubling, _), Format, Words) :-
     maplist(label_text, [Class, Other], [For, Against]),
     Exact is First - Second,
@@ -245,7 +246,7 @@ rule(_, _, classes(Classes, Bonuses, Doubling, _), Format, Words) :-
 rule(Schema, scorecard(Facts, _, _), number(Doubling, _), Format, Words) :-
     (   Doubling == none
     ->  Format-Words = 'The prediction is the total.'-[]
-    ;   tree_exposure(seen(Facts, _), N)
+    ;   memberchk(exposure(attr(N)), Facts)
     ->  condition_parts(Schema, missing(attr(N)), Name, _),
         Format-Words = 'The prediction is 2^(total/~w) for each unit of ~w.'-[Doubling, Name]
     ;   Format-Words = 'The prediction is 2^(total/~w).'-[Doubling]

@@ -97,10 +97,13 @@ model_example(Model, Given, Body, Example) :-
     ;   refuse(named_values)
     ).
 
+% A kind of model that cannot run on variables simply waits for them.
 answer(Answer, Body, Example) :-
     (   ground(Example)
     ->  ground_answer(Answer, Body, Example)
-    ;   open_answer(Answer, Body, Example)
+    ;   model_says(Body, result(Example, Result))
+    *-> open_answer(Result, Answer, Body, Example)
+    ;   when(ground(Example), late_answer(Answer, Body, Example))
     ).
 
 ground_answer(class(Class, Certainty), Body, Example) :-
@@ -109,21 +112,15 @@ ground_answer(probabilities(Probabilities), Body, Example) :-
     model_says(Body, votes(Example, Votes)),
     with_remainder(Body, Votes, Probabilities).
 
-% A kind of model that cannot run on variables simply waits for them.
-open_answer(Answer, Body, Example) :-
-    (   model_says(Body, result(Example, Result))
-    *-> (   Result == pending
-        ->  body_attributes(Body, Ns),
-            attribute_values(Ns, Example, Read),
-            when(ground(Read), late_answer(Answer, Body, Example))
-        ;   result_answer(Answer, Body, Result)
-        )
-    ;   when(ground(Example), late_answer(Answer, Body, Example))
+open_answer(result(Class, Certainty, Votes), Answer, Body, _) :-
+    (   Answer = probabilities(Probabilities)
+    ->  with_remainder(Body, Votes, Probabilities)
+    ;   Answer = class(Class, Certainty)
     ).
-
-result_answer(class(Class, Certainty), _, result(Class, Certainty, _)).
-result_answer(probabilities(Probabilities), Body, result(_, _, Votes)) :-
-    with_remainder(Body, Votes, Probabilities).
+open_answer(pending, Answer, Body, Example) :-
+    body_attributes(Body, Ns),
+    attribute_values(Ns, Example, Read),
+    when(ground(Read), late_answer(Answer, Body, Example)).
 
 late_answer(Answer, Body, Example) :-
     closed_example(Example, Closed),

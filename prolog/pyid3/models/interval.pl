@@ -4,12 +4,12 @@
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [member/2, nextto/3]).
+:- use_module(library(lists), [nextto/3]).
 :- use_module('../data/numbers', [significant/3]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(kinds, [model_says/2]).
-:- use_module(nodes, [example_exposure/3, node_spread/4, tree_node/3, tree_weights/2]).
-:- use_module(probabilities, [likeliest_class/4, onward/4]).
+:- use_module(nodes, [example_exposure/3, node_spread/4, tree_fact/2, tree_weights/2]).
+:- use_module(probabilities, [likeliest_class/4, onward/4, way_branch/4]).
 
 /** <module> Prediction intervals
 
@@ -26,8 +26,7 @@ was negative, or else `none`.
 
 interval(Body, Example, Coverage, Low, High) :-
     model_says(Body, root(Root, _, _)),
-    tree_node(Root, Facts, _),
-    (   memberchk(residuals(Pooled, Resolution, Floor, Quantiles), Facts)
+    (   tree_fact(Root, residuals(Pooled, Resolution, Floor, Quantiles))
     ->  true
     ;   refuse(no_interval)
     ),
@@ -44,7 +43,8 @@ interval(Body, Example, Coverage, Low, High) :-
     ;   likeliest_class(Root, Example, Rate, _),
         aggregate_all(sum(Share * (Variance + Exposure * (Mean - Rate) * (Mean - Rate))),
                       ( reached(Root, Root, Root, Example, Share, Node),
-                        spread(Node, Pooled, Mean, Variance)
+                        node_spread(Node, Mean, Cases, Own),
+                        blended_variance(Cases, Own * Own, Pooled * Pooled, Variance)
                       ),
                       Mixed)
     ),
@@ -62,14 +62,10 @@ reached(Tree, Above, Root, Example, Share, Node) :-
     (   Way == stop
     ->  Share = 1,
         Node = Counted
-    ;   ( Way = child(_, Child), Part = 1 ; Way = shared(Parts), member(Part-Child, Parts) ),
+    ;   way_branch(Way, _, Part, Child),
         reached(Child, Counted, Root, Example, Below, Node),
         Share is Part * Below
     ).
-
-spread(Node, Pooled, Mean, Variance) :-
-    node_spread(Node, Mean, Cases, Own),
-    blended_variance(Cases, Own * Own, Pooled * Pooled, Variance).
 
 end(Number, Deviation, Resolution, Quantile, End) :-
     Exact is round((Number + Quantile * Deviation) / Resolution) * Resolution,

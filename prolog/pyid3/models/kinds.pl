@@ -15,7 +15,7 @@
 :- use_module('../criteria/test', [test_aggregate/2, test_attributes/2]).
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- autoload('../related/queries', [field_path/2]).
-:- use_module(nodes, [tree_costs/2, tree_exposure/2, tree_node/3]).
+:- use_module(nodes, [tree_costs/2, tree_fact/2, tree_node/3]).
 :- use_module(rule_list, []).
 :- use_module(scorecard, []).
 :- use_module(tree, [tree_says/2]).
@@ -142,7 +142,7 @@ body_costs(Body, Costs) :-
 
 body_exposure(Body, N) :-
     model_says(Body, root(Root, Root, _)),
-    tree_exposure(Root, N).
+    tree_fact(Root, exposure(attr(N))).
 
 predicts_numbers(Body) :-
     body_costs(Body, loss(_)).

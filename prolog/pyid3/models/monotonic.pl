@@ -5,7 +5,7 @@
             without_idle_tests/2,       % +Tree0, -Tree
             collapsed/2                 % +Tree, -Leaf
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, foldl/5, maplist/2, maplist/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, foldl/6, maplist/2, maplist/3]).
 :- use_module(library(lists), [ append/2, append/3, clumped/2, is_set/1, member/2, nextto/3, nth1/3,
                                 same_length/2 ]).
 :- use_module(library(pairs), [map_list_to_pairs/3, pairs_keys/2]).
@@ -16,11 +16,10 @@
 :- use_module('../data/schema', [ attribute_number/3, schema_attribute/4, schema_classes/2,
                                 type_kind/2 ]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../target/costs', [cheapest/3]).
 :- use_module('../target/weights', [ class_share/3, expectation/3, mean_key/2, sum_by_key/2,
                                      total_weight/2 ]).
 :- use_module(nodes).
-:- use_module(smoothing, [leaf_weights/2, smoothed_tree/2]).
+:- use_module(smoothing, [decided_leaf/5, smoothed_tree/2]).
 
 /** <module> Monotonic constraints
 
@@ -101,32 +100,45 @@ rising_branches(_, Test, N, Numbers) :-
 
 settled_tree(Schema, Constraints, Tree0, Tree) :-
     smoothed_tree(Tree0, Smoothed),
-    phrase(orders(Schema, Constraints, [], Smoothed, Pools), Orders),
+    phrase(orders(Schema, Constraints, weights([]), Smoothed, Tree, Leaves), Orders),
     in_order(Orders),
     tree_costs(Tree0, Costs),
-    phrase(decided(Costs, weights([]), Smoothed, Tree), Pools).
+    maplist(decided(Costs), Leaves).
 
-% Each leaf of Tree starts as one of the Pools. An empty one has its parent's probabilities, and
-% next to no say in a pool. An order is order(Class, LowerPools, HigherPools), the deepest first.
-orders(Schema, Constraints, Above, Tree, Pools) -->
-    { Tree = seen(Facts, _),
-      leaf_weights(Facts, Own),
-      (   Own == []
-      ->  ( memberchk(smoothed(Like), Facts) -> true ; Like = Above ),
-          total_weight(Like, Total),
-          findall(Class-Part, ( member(Class-Each, Like), Part is 1.0e-3 * Each / Total ), Weights)
-      ;   Weights = Own
-      ),
-      tree_children(Tree, Children),
-      findall(Class-Low-High, branch_order(Schema, Constraints, Tree, Class, Low, High), Steps)
+% An order is order(Class, LowerLeaves, HigherLeaves), the deepest first. Each of the Leaves is
+% Pool-leaf(Above, Facts-Class, Leaf), where Leaf stays unbound in Tree until the pools are known.
+%
+% An empty leaf looks to its parent for the weights(Weights) that are Above it, but after a recount
+% that may be empty too. Above is then pooled(Weights), for the leaf to keep.
+orders(_, _, Above, seen(Facts, leaf(Class, _)), Leaf, Leaves) -->
+    !,
+    { own_pool(Facts, Above, Pool),
+      Leaves = [Pool-leaf(Above, Facts-Class, Leaf)]
+    }.
+orders(Schema, Constraints, Above, Tree0, Tree, Leaves) -->
+    { arg(1, Above, Inherited),
+      ( tree_weights(Tree0, [W|Ws]) -> Own = weights([W|Ws]) ; Own = pooled(Inherited) ),
+      tree_children(Tree0, Children0),
+      findall(Class-Low-High, branch_order(Schema, Constraints, Tree0, Class, Low, High), Steps)
     },
-    foldl(orders(Schema, Constraints, Weights), Children, Lists),
+    foldl(orders(Schema, Constraints, Own), Children0, Children, Lists),
     foldl(order(Lists), Steps),
-    { Children == [] -> Pools = [pool(Weights, _)] ; append(Lists, Pools) }.
+    { with_children(Tree0, Children, Tree),
+      append(Lists, Leaves)
+    }.
+
+% The cases are shared among the classes as any smoothing has it. An empty leaf has next to no say.
+own_pool(Facts, Above, pool(Weights, _)) :-
+    memberchk(weights(Counted), Facts),
+    (   ( memberchk(smoothed(Like), Facts) ; Counted == [], arg(1, Above, Like) )
+    ->  ( Counted == [] -> Say = 1.0e-3 ; total_weight(Counted, Say) ),
+        total_weight(Like, Whole),
+        findall(Class-Part, ( member(Class-Each, Like), Part is Say * Each / Whole ), Weights)
+    ;   Weights = Counted
+    ).
 
 branch_order(Schema, Constraints, Tree, Class, Low, High) :-
-    tree_node(Tree, _, Node),
-    node_test(Node, Test, _),
+    tree_test(Tree, Test),
     test_attributes(Test, Ns),
     member(N-Class, Constraints),
     memberchk(N, Ns),
@@ -171,7 +183,8 @@ restored(Order, State0, State) :-
     ;   State = State0
     ).
 
-extreme(Order, Class, Pools, First) :-
+extreme(Order, Class, Leaves, First) :-
+    pairs_keys(Leaves, Pools),
     maplist(largest, Pools, Current),
     map_list_to_pairs(rate(Class), Current, Rated),
     sort(1, Order, Rated, [First|_]).
@@ -186,24 +199,9 @@ largest(Pool, Largest) :-
 rate(Class, pool(Weights, _), Rate) :-
     ( Class = mean(_) -> expectation(Class, Weights, Rate) ; class_share(Weights, Class, Rate) ).
 
-% Each leaf takes its pool off the list. An empty leaf looks to its parent for weights, but after
-% a recount that may be empty too. Above is then pooled(Weights), for the leaf to keep.
-decided(Costs, Above, Tree0, Tree) -->
-    (   { Tree0 = seen(_, leaf(_, _)) }
-    ->  [Pool],
-        { decided_leaf(Costs, Above, Pool, Tree0, Tree) }
-    ;   { arg(1, Above, Inherited),
-          ( tree_weights(Tree0, [W|Ws]) -> Own = weights([W|Ws]) ; Own = pooled(Inherited) ),
-          tree_children(Tree0, Children0)
-        },
-        foldl(decided(Costs, Own), Children0, Children),
-        { with_children(Tree0, Children, Tree) }
-    ).
-
-decided_leaf(Costs, Above, Pool, seen(Facts0, leaf(Given, _)), seen(Facts, leaf(Class, Share))) :-
+decided(Costs, pool(_, Larger)-leaf(Above, Facts0-Given, Leaf)) :-
     exclude(subsumes_term(pooled(_)), Facts0, Others),
-    (   (   Pool = pool(_, Larger),
-            nonvar(Larger),
+    (   (   nonvar(Larger),
             largest(Larger, pool(Weights, _))
         ;   Above = pooled(Weights),
             \+ memberchk(smoothed(_), Others)
@@ -215,8 +213,7 @@ decided_leaf(Costs, Above, Pool, seen(Facts0, leaf(Given, _)), seen(Facts, leaf(
              ; Above = weights(Weights)
              ))
     ),
-    ( memberchk(decided_by(hand), Facts) -> Class = Given ; cheapest(Costs, Weights, Class) ),
-    ( Costs = loss(_) -> Share = 1.0 ; class_share(Weights, Class, Share) ).
+    decided_leaf(Costs, Weights, Facts, Given, Leaf).
 
 %!  without_idle_tests(+Tree0, -Tree) is det.
 %

@@ -1,43 +1,36 @@
 :- module(pyid3_nodes,
           [ tree_node/3,                % +Tree, -Facts, -Node
             node_test/3,                % ?Node, ?Test, ?Children
+            tree_test/2,                % +Tree, -Test
             tree_children/2,            % +Tree, -Children
-            tree_weights/2,             % +Tree, -Weights
-            tree_costs/2,               % +Root, -Costs
-            tree_policy/2,              % +Root, -Policy
-            learned_leaf/2,             % +Leaf, -Learned
-            node_spread/4,              % +Tree, -Mean, -Cases, -Deviation
-            tree_exposure/2,            % +Root, -N
-            example_exposure/3,         % +Root, +Example, -Exposure
             with_children/3,            % +Tree0, +Children, -Tree
             tree_branches/2,            % +Tree, -Branches
             shown_branches/2,           % +Tree, -Branches
-            asked_test/2,               % +Tree, -Test
-            two_valued/2,               % +Tree, -Criterion
-            as_asked/3,                 % +Facts, +Test0, -Test
             subtree/2,                  % +Tree, -Subtree
-            node_counts/3,              % +Tree, -Leaves, -Nodes
-            path_depth/2,               % +Tree, -Depth
+            tree_fact/2,                % +Tree, ?Fact
+            with_fact/3,                % +Fact, +Facts0, -Facts
+            tree_weights/2,             % +Tree, -Weights
+            node_spread/4,              % +Tree, -Mean, -Cases, -Deviation
+            tree_costs/2,               % +Root, -Costs
+            tree_policy/2,              % +Root, -Policy
+            example_exposure/3,         % +Root, +Example, -Exposure
+            learned_leaf/2,             % +Leaf, -Learned
+            two_valued/1,               % +Tree
+            asked_test/2,               % +Tree, -Test
+            as_asked/3,                 % +Tree, +Written, -Asked
             renumbered/3,               % +Moves, +Term0, -Term
             without_facts/2             % +Body, -Bare
           ]).
-:- use_module(library(apply), [foldl/4, include/3, maplist/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/3]).
 :- use_module(library(error), [instantiation_error/1, type_error/2]).
-:- use_module(library(lists), [ append/3, max_list/2, member/2, nth1/3, nth1/4, selectchk/3,
-                                selectchk/4 ]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4, selectchk/3, selectchk/4]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
-:- autoload(library(terms), [mapsubterms/3]).
+:- autoload(library(terms), [mapsubterms/3, same_functor/2]).
 :- use_module('../criteria/conditions', [test_conditions/2]).
 :- use_module('../criteria/goals', [in_version/3]).
 :- use_module('../messages', [refuse/1]).
 
-/** <module> Taking trees apart
-
-    Tree ::= leaf(Class, Certainty)
-           | branch(Criterion, Yes, No)
-           | switch(attr(N), [Key-Tree, ...])
-           | seen(Facts, Tree)
-*/
+/** <module> Taking apart the trees of `core/decide.pl`, and reading their facts */
 
 %!  tree_node(+Tree, -Facts:list, -Node) is det.
 %
@@ -60,19 +53,25 @@ node(leaf(_, _)).
 node(branch(_, _, _)).
 node(switch(_, _)).
 
-%!  node_test(+Node, -Test, -Children:list) is semidet.
-%!  node_test(-Node, +Test, +Children:list) is det.
+%!  node_test(?Node, ?Test, ?Children:list) is semidet.
+%!  tree_test(+Tree, -Test) is semidet.
 %
-%   The inner Node asks Test, and has Children in the order of its branches.
+%   The inner Node, or the root of Tree, asks Test. Children are in the order of its branches.
 
 node_test(switch(Operand, Branches), switch(Operand, Keys), Children) :-
     !,
     pairs_keys_values(Branches, Keys, Children).
 node_test(branch(Criterion, Yes, No), Criterion, [Yes, No]).
 
+tree_test(Tree, Test) :-
+    tree_node(Tree, _, Node),
+    node_test(Node, Test, _).
+
 %!  tree_children(+Tree, -Children:list) is det.
+%!  with_children(+Tree0, +Children:list, -Tree) is det.
 %
-%   Children are directly below Tree. A branch for unknown values comes last.
+%   Children are directly below Tree, which is otherwise like Tree0. A branch for unknown values
+%   comes last.
 
 tree_children(Tree, Children) :-
     tree_node(Tree, Facts, Node),
@@ -84,94 +83,26 @@ tree_children(Tree, Children) :-
     ;   Children = []
     ).
 
-%!  with_children(+Tree0, +Children:list, -Tree) is det.
-%
-%   Tree is Tree0 with other Children, as many and in the order of tree_children/2.
-
 with_children(Tree0, Children, Tree) :-
-    tree_node(Tree0, Facts0, Node0),
-    (   node_test(Node0, Test, _)
-    ->  (   selectchk(unknown_branch(_), Facts0, unknown_branch(Extra), Facts)
-        ->  once(append(Known, [Extra], Children))
+    (   Tree0 = seen(Facts0, Node0)
+    ->  (   selectchk(unknown_branch(_), Facts0, unknown_branch(Extra), Facts),
+            append(Known, [Extra], Children)
+        ->  true
         ;   Facts = Facts0,
             Known = Children
         ),
-        node_test(Node, Test, Known),
-        (   Tree0 = seen(_, _)
-        ->  Tree = seen(Facts, Node)
-        ;   Tree = Node
-        )
+        with_children(Node0, Known, Node),
+        Tree = seen(Facts, Node)
+    ;   node_test(Tree0, Test, _)
+    ->  node_test(Tree, Test, Children)
     ;   Tree = Tree0
     ).
 
-%!  tree_costs(+Root, -Costs) is det.
-%!  tree_policy(+Root, -Policy) is det.
-%
-%   The tree with this Root was learned with Costs, and decides by Policy; see `target/costs.pl`.
-
-tree_costs(Root, Costs) :-
-    (   Root = seen(Facts, _),
-        memberchk(costs(Classes, Entries), Facts)
-    ->  Costs = costs(Classes, Entries)
-    ;   Root = seen(Facts, _),
-        memberchk(loss(Name), Facts)
-    ->  Costs = loss(Name)
-    ;   Costs = equal
-    ).
-
-tree_policy(Root, Policy) :-
-    tree_costs(Root, Costs),
-    (   Root = seen(Facts, _),
-        memberchk(cutoff(Class, Least), Facts)
-    ->  Policy = cutoff(Class, Least, Costs)
-    ;   Policy = Costs
-    ).
-
-%!  learned_leaf(+Tree, -Learned) is det.
-%
-%   Learned is Tree as it was before any cut-off changed its class; see `cutoff.pl`.
-
-learned_leaf(Tree, Learned) :-
-    (   Tree = seen(Facts0, leaf(_, _)),
-        selectchk(learned(Class, Certainty), Facts0, Facts)
-    ->  Learned = seen(Facts, leaf(Class, Certainty))
-    ;   Learned = Tree
-    ).
-
-%!  tree_weights(+Tree, -Weights:list(pair)) is semidet.
-%
-%   Weights are the Class-Weight pairs that training saw at the root of Tree.
-
-tree_weights(seen(Facts, _), Weights) :-
-    memberchk(weights(Weights), Facts).
-
-%!  node_spread(+Tree, -Mean:number, -Cases:number, -Deviation:number) is semidet.
-%
-%   So many Cases of a numeric target reached the root of Tree in training.
-
-node_spread(seen(Facts, _), Mean, Cases, Deviation) :-
-    memberchk(deviation(Deviation), Facts),
-    memberchk(weights([Mean-Weight]), Facts),
-    ( memberchk(cases(Count), Facts) -> Cases = Count ; Cases = Weight ).
-
-%!  tree_exposure(+Root, -N:integer) is semidet.
-%!  example_exposure(+Root, +Example:list, -Exposure:number) is det.
-%
-%   The leaves give rates, which attribute N turns into counts. An unknown Exposure is 1.
-
-tree_exposure(seen(Facts, _), N) :-
-    memberchk(exposure(attr(N)), Facts).
-
-example_exposure(Root, Example, Exposure) :-
-    (   tree_exposure(Root, N),
-        nth1(N, Example, cts(Given))
-    ->  ( Given >= 0, Given < 1.0e100 -> Exposure = Given ; refuse(wrong_exposure(Given)) )
-    ;   Exposure = 1
-    ).
-
 %!  tree_branches(+Tree, -Branches:list(pair)) is det.
+%!  shown_branches(+Tree, -Branches:list(pair)) is det.
 %
-%   Branches has Condition-Child for each child of Tree.
+%   Branches has Condition-Child for each child of Tree. A branch that also takes the unknown
+%   values is shown with or_unknown(Condition).
 
 tree_branches(Tree, Branches) :-
     tree_node(Tree, Facts, Node),
@@ -185,48 +116,12 @@ tree_branches(Tree, Branches) :-
     ;   Branches = []
     ).
 
-%!  shown_branches(+Tree, -Branches:list(pair)) is det.
-%
-%   As tree_branches/2, but a branch that also takes the unknown values has or_unknown(Condition).
-
 shown_branches(Tree, Branches) :-
     tree_branches(Tree, Plain),
-    (   Tree = seen(Facts, _),
-        memberchk(if_unknown(child(Number)), Facts),
+    (   tree_fact(Tree, if_unknown(child(Number))),
         nth1(Number, Plain, Condition-Child, Others)
     ->  nth1(Number, Branches, or_unknown(Condition)-Child, Others)
     ;   Branches = Plain
-    ).
-
-%!  asked_test(+Tree, -Test) is semidet.
-%
-%   Test is the one at the root of Tree, ready to be asked. Fails for a leaf.
-
-asked_test(Tree, Test) :-
-    tree_node(Tree, Facts, Node),
-    node_test(Node, Written, _),
-    as_asked(Facts, Written, Test).
-
-%!  two_valued(+Tree, -Criterion) is semidet.
-%
-%   Tree is a branch with no weights, as in Dix's rules. It has nothing by which to
-%   share out an unknown value, and names no child for it, so whatever fails Criterion
-%   takes the no branch.
-
-two_valued(Tree, Criterion) :-
-    tree_node(Tree, Facts, branch(Written, _, _)),
-    \+ memberchk(weights(_), Facts),
-    \+ memberchk(if_unknown(child(_)), Facts),
-    as_asked(Facts, Written, Criterion).
-
-%!  as_asked(+Facts:list, +Test0, -Test) is det.
-%
-%   Test has its goals in the version of the background that the Facts of its node name.
-
-as_asked(Facts, Test0, Test) :-
-    (   memberchk(background(Version), Facts)
-    ->  in_version(Version, Test0, Test)
-    ;   Test = Test0
     ).
 
 %!  subtree(+Tree, -Subtree) is multi.
@@ -241,27 +136,97 @@ subtrees(Tree, [Tree|Below], Rest) :-
     tree_children(Tree, Children),
     foldl(subtrees, Children, Below, Rest).
 
-%!  node_counts(+Tree, -Leaves:integer, -Nodes:integer) is det.
+%!  tree_fact(+Tree, ?Fact) is semidet.
+%!  with_fact(+Fact, +Facts0:list, -Facts:list) is det.
 %
-%   Empty leaves count, as they do in Weka's J48.
+%   The root of Tree has Fact. Facts ends in Fact, and has no other of that name.
 
-node_counts(Tree, Leaves, Nodes) :-
-    subtrees(Tree, All, []),
-    include(is_leaf, All, Ends),
-    maplist(length, [Ends, All], [Leaves, Nodes]).
+tree_fact(seen(Facts, _), Fact) :-
+    memberchk(Fact, Facts).
 
-is_leaf(Tree) :-
-    tree_node(Tree, _, leaf(_, _)).
+with_fact(Fact, Facts0, Facts) :-
+    exclude(same_functor(Fact), Facts0, Others),
+    append(Others, [Fact], Facts).
 
-%!  path_depth(+Tree, -Depth:integer) is det.
+%!  tree_weights(+Tree, -Weights:list(pair)) is semidet.
+%!  node_spread(+Tree, -Mean:number, -Cases:number, -Deviation:number) is semidet.
 %
-%   Depth tests lie on the longest path to a leaf.
+%   Training saw these Class-Weight pairs at the root of Tree, or so many Cases of a numeric target.
 
-path_depth(Tree, Depth) :-
-    tree_children(Tree, Children),
-    maplist(path_depth, Children, Depths),
-    max_list([-1|Depths], Deepest),
-    Depth is Deepest + 1.
+tree_weights(seen(Facts, _), Weights) :-
+    memberchk(weights(Weights), Facts).
+
+node_spread(seen(Facts, _), Mean, Cases, Deviation) :-
+    memberchk(deviation(Deviation), Facts),
+    memberchk(weights([Mean-Weight]), Facts),
+    ( memberchk(cases(Count), Facts) -> Cases = Count ; Cases = Weight ).
+
+%!  tree_costs(+Root, -Costs) is det.
+%!  tree_policy(+Root, -Policy) is det.
+%
+%   The tree with this Root was learned with Costs, and decides by Policy; see `target/costs.pl`.
+
+tree_costs(Root, Costs) :-
+    (   ( Fact = costs(_, _) ; Fact = loss(_) ),
+        tree_fact(Root, Fact)
+    ->  Costs = Fact
+    ;   Costs = equal
+    ).
+
+tree_policy(Root, Policy) :-
+    tree_costs(Root, Costs),
+    (   tree_fact(Root, cutoff(Class, Least))
+    ->  Policy = cutoff(Class, Least, Costs)
+    ;   Policy = Costs
+    ).
+
+%!  example_exposure(+Root, +Example:list, -Exposure:number) is det.
+%
+%   The leaves give rates, which Exposure turns into counts. It is 1 if there is none, or unknown.
+
+example_exposure(Root, Example, Exposure) :-
+    (   tree_fact(Root, exposure(attr(N))),
+        nth1(N, Example, cts(Given))
+    ->  ( Given >= 0, Given < 1.0e100 -> Exposure = Given ; refuse(wrong_exposure(Given)) )
+    ;   Exposure = 1
+    ).
+
+%!  learned_leaf(+Tree, -Learned) is det.
+%
+%   Learned is Tree as it was before any cut-off changed its class; see `cutoff.pl`.
+
+learned_leaf(Tree, Learned) :-
+    (   Tree = seen(Facts0, leaf(_, _)),
+        selectchk(learned(Class, Certainty), Facts0, Facts)
+    ->  Learned = seen(Facts, leaf(Class, Certainty))
+    ;   Learned = Tree
+    ).
+
+%!  two_valued(+Tree) is semidet.
+%
+%   Tree is a branch with no weights, as in Dix's rules. It has nothing by which to share out an
+%   unknown value, and names no child for it, so whatever fails its criterion takes the no branch.
+
+two_valued(Tree) :-
+    tree_node(Tree, Facts, branch(_, _, _)),
+    \+ memberchk(weights(_), Facts),
+    \+ memberchk(if_unknown(child(_)), Facts).
+
+%!  asked_test(+Tree, -Test) is semidet.
+%!  as_asked(+Tree, +Written, -Asked) is det.
+%
+%   A test or a condition is asked with its goals in the version of the background that Tree names.
+
+asked_test(Tree, Test) :-
+    tree_test(Tree, Written),
+    as_asked(Tree, Written, Test).
+
+as_asked(Tree, Written, Asked) :-
+    (   Tree = seen(Facts, _),
+        memberchk(background(Version), Facts)
+    ->  in_version(Version, Written, Asked)
+    ;   Asked = Written
+    ).
 
 %!  renumbered(+Moves:list(pair), +Term0, -Term) is det.
 %

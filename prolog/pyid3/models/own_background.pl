@@ -4,7 +4,7 @@
             with_default_background/2,  % +Body0, -Body
             with_background_file/3      % +File, +Body0, -Body
           ]).
-:- use_module(library(lists), [append/3, delete/3, member/2]).
+:- use_module(library(lists), [member/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- autoload('../criteria/background', [ background_version/2, is_digest/1, loaded_version/2,
                                         stands_for/2 ]).
@@ -13,7 +13,7 @@
 :- use_module('../criteria/test', [test_goal/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(kinds, [model_says/2]).
-:- use_module(nodes, [tree_node/3]).
+:- use_module(nodes, [tree_node/3, with_fact/3]).
 
 /** <module> How a model keeps its own background knowledge
 
@@ -57,22 +57,18 @@ noted(Version, Body0, Body) :-
     ;   Body = Body0
     ).
 
-note(Version, rule(Conditions, Leaf0), rule(Conditions, Leaf)) :-
+note(Version, rule(Conditions, Leaf), rule(Conditions, seen(Facts, Node))) :-
     member(Condition, Conditions),
     condition_test(Condition, Test, _),
     test_goal(Test, _),
-    tree_node(Leaf0, Facts, Node),
-    renoted(Version, Facts, Node, Leaf).
-note(Version, Tree0, Tree) :-
-    ( Tree0 = seen(_, branch(_, _, _)) ; Tree0 = branch(_, _, _) ),
-    tree_node(Tree0, Facts0, branch(Test, Yes0, No0)),
+    tree_node(Leaf, Facts0, Node),
+    with_fact(background(Version), Facts0, Facts).
+note(Version, Tree, seen(Facts, branch(Test, Yes, No))) :-
+    ( Tree = seen(_, branch(_, _, _)) ; Tree = branch(_, _, _) ),
+    tree_node(Tree, Facts0, branch(Test, Yes0, No0)),
     test_goal(Test, _),
-    mapsubterms(note(Version), Facts0-Yes0-No0, Facts-Yes-No),
-    renoted(Version, Facts, branch(Test, Yes, No), Tree).
-
-renoted(Version, Facts0, Node, seen(Facts, Node)) :-
-    delete(Facts0, background(_), Others),
-    append(Others, [background(Version)], Facts).
+    mapsubterms(note(Version), Facts0-Yes0-No0, Facts1-Yes-No),
+    with_fact(background(Version), Facts1, Facts).
 
 body_goal(Body, Declaration) :-
     model_says(Body, test(Test)),

@@ -1,18 +1,20 @@
 :- module(pyid3_probabilities,
-          [ likeliest_class/4,          % +Tree, +Example, -Class, -Certainty
-            mixed_class/4,              % +Root, +Probabilities, -Class, -Certainty
-            as_relabelled/2,            % +Root, -Voting
-            onward/4,                   % +Tree, +Root, +Example, -Way
+          [ onward/4,                   % +Tree, +Root, +Example, -Way
             unplaced_way/2,             % +Tree, -Way
+            child_way/3,                % +Tree, +Outcome, -Way
+            way_branch/4,               % +Way, ?Number, -Share, -Child
             usual_branch/3,             % +Way, +Tree, -Number
+            child_shares/2,             % +Tree, -Shares
             node_filler/3,              % +Tree, +Root, -Filler
+            fill_unknowns/3,            % +Filler, +Example, -Filled
+            replaced/4,                 % +N, +List, +Value, -Replaced
             tree_probabilities/3,       % +Tree, +Example, -Probabilities
             halted_probabilities/4,     % +Tree, +Parent, +Root, -Probabilities
             way_probabilities/6,        % :Onward, +Way, +Tree, +Parent, +Root, -Probabilities
             summed_parts/3,             % +Parts, +Root, -Probabilities
-            child_shares/2,             % +Children, -Shares
-            fill_unknowns/3,            % +Filler, +Example, -Filled
-            replaced/4                  % +N, +List, +Value, -Replaced
+            likeliest_class/4,          % +Tree, +Example, -Class, -Certainty
+            mixed_class/4,              % +Root, +Probabilities, -Class, -Certainty
+            as_relabelled/2             % +Root, -Voting
           ]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [nth1/3, nth1/4, selectchk/3, sum_list/2]).
@@ -23,49 +25,137 @@
 :- use_module(nodes).
 :- set_prolog_flag(optimise, true).
 
-/** <module> Class probabilities, and classifying past unknown values
+/** <module> The way past unknown values, and the probabilities at its ends
 
-A node says what to do with an unknown value in its fact if_unknown(Way).
-Without one, the example is shared among the branches, as in C4.5.
+A node says what to do with an unknown value in its fact if_unknown(Strategy). Without one, the
+example is shared among the branches, as in C4.5. Children are numbered as by tree_children/2.
+
+    Way ::= stop | child(Number, Child) | shared([Share-Child, ...])
 */
 
 :- meta_predicate way_probabilities(2, +, +, +, +, -).
 
-%!  likeliest_class(+Tree, +Example:list, -Class, -Certainty:float) is det.
-%!  mixed_class(+Root, +Probabilities:list(pair), -Class, -Certainty:float) is det.
+%!  onward(+Tree, +Root, +Example:list, -Way) is det.
+%!  unplaced_way(+Tree, -Way) is det.
+%!  child_way(+Tree, +Outcome, -Way) is semidet.
 %
-%   Class is the best answer to the Probabilities that the leaves give together: by
-%   any cut-off or costs, the mean if the tree is for numbers, and otherwise the likeliest.
-%   The first wins a tie.
+%   Way is where Example goes from Tree, a node of Root. Or it is that of an example which the test
+%   cannot place and nothing fills in, or that of an Outcome which is known.
 
-likeliest_class(Tree, Example, Class, Certainty) :-
-    tree_probabilities(Tree, Example, Probabilities),
-    (   as_relabelled(Tree, Voting)
-    ->  likeliest_class(Voting, Example, Class, _),
-        certainty(equal, Probabilities, Class, Certainty)
-    ;   mixed_class(Tree, Probabilities, Class, Certainty)
+onward(Tree, Root, Example, Way) :-
+    (   asked_test(Tree, Test)
+    ->  (   ( Known = Example ; filled_for(Test, Tree, Root, Example, Known) ),
+            outcome(Test, Known, Outcome),
+            child_way(Tree, Outcome, Found)
+        ->  Way = Found
+        ;   unplaced_way(Tree, Way)
+        )
+    ;   Way = stop
     ).
 
-mixed_class(Root, Probabilities, Class, Certainty) :-
-    tree_policy(Root, Policy),
-    cheapest(Policy, Probabilities, Class),
-    certainty(Policy, Probabilities, Class, Certainty).
+unplaced_way(Tree, Way) :-
+    (   ( two_valued(Tree), Number = 2 ; tree_fact(Tree, if_unknown(child(Number))) )
+    ->  child_way(Tree, Number, Way)
+    ;   tree_fact(Tree, if_unknown(halt)),
+        tree_weights(Tree, [_|_])
+    ->  Way = stop
+    ;   tree_fact(Tree, if_unknown(branch)),
+        tree_fact(Tree, unknown_branch(Child))
+    ->  tree_children(Tree, Children),
+        length(Children, Number),
+        Way = child(Number, Child)
+    ;   child_shares(Tree, Shares),
+        Way = shared(Shares)
+    ).
 
-certainty(Policy, Probabilities, Class, Share) :-
-    ( Policy = loss(_) -> Weight = 1 ; class_weight(Probabilities, Class, Weight) ),
-    Share is float(Weight).
+child_way(Tree, Number, child(Number, Child)) :-
+    integer(Number),
+    tree_children(Tree, Children),
+    nth1(Number, Children, Child).
 
-%!  as_relabelled(+Root, -Voting) is semidet.
+%!  way_branch(+Way, ?Number:integer, -Share:number, -Child) is nondet.
+%!  usual_branch(+Way, +Tree, -Number:integer) is det.
 %
-%   Some leaves of Root were relabelled. They still report the probabilities of their
-%   cases, but in a decision they count wholly for their new class, as they do in Voting.
+%   So much Share of an example takes branch Number. One that takes no single branch is counted in
+%   the usual one, which most training cases took.
 
-as_relabelled(seen(Facts0, Node), Voting) :-
-    selectchk(has_relabelled, Facts0, Facts),
-    mapsubterms(voting, seen(Facts, Node), Voting).
+way_branch(child(Number, Child), Number, 1, Child).
+way_branch(shared(Shares), Number, Share, Child) :-
+    nth1(Number, Shares, Share-Child),
+    Share > 0.
 
-voting(seen(Facts0, leaf(Class, _)), seen([pooled([Class-1.0])|Facts], leaf(Class, 1.0))) :-
-    selectchk(decided_by(hand), Facts0, Facts).
+usual_branch(Way, Tree, Number) :-
+    (   Way = child(Taken, _)
+    ->  Number = Taken
+    ;   child_shares(Tree, Shares),
+        findall(Branch-Share, nth1(Branch, Shares, Share-_), Numbered),
+        majority(Numbered, Number, _)
+    ).
+
+%!  child_shares(+Tree, -Shares:list(pair)) is det.
+%
+%   Shares has Share-Child, by training weight. Without weights all share alike.
+
+child_shares(Tree, Shares) :-
+    tree_children(Tree, Children),
+    (   maplist(tree_weights, Children, Lists),
+        maplist(total_weight, Lists, Weights),
+        sum_list(Weights, Total),
+        Total > 0
+    ->  maplist(share(Total), Weights, Children, Shares)
+    ;   length(Children, Count),
+        maplist(share(Count, 1), Children, Shares)
+    ).
+
+share(Total, Weight, Child, Share-Child) :-
+    Share is Weight / Total.
+
+%!  node_filler(+Tree, +Root, -Filler) is semidet.
+%!  fill_unknowns(+Filler, +Example:list, -Filled:list) is det.
+%
+%   Tree, a node of Root, fills in unknown values by Filler, which is values([N-Value, ...]) or
+%   surrogates([N-Tree, ...]). Filled is Example with those that Filler has a guess for.
+
+node_filler(Tree, Root, Filler) :-
+    tree_fact(Tree, if_unknown(Strategy)),
+    \+ two_valued(Tree),
+    (   Strategy = common(Values)
+    ->  Filler = values(Values)
+    ;   Strategy == surrogate,
+        tree_fact(Root, surrogates(All)),
+        tree_test(Tree, Test),
+        test_attributes(Test, Ns),
+        include(guesses_one_of(Ns), All, Surrogates),
+        Filler = surrogates(Surrogates)
+    ).
+
+guesses_one_of(Ns, N-_) :-
+    memberchk(N, Ns).
+
+fill_unknowns(Filler, Example, Filled) :-
+    Filler =.. [Kind, Guesses],
+    foldl(fill(Kind, Example), Guesses, Example, Filled).
+
+fill(Kind, Original, N-Guess, Example, Filled) :-
+    (   nth1(N, Original, '?')
+    ->  ( Kind == values -> Value = Guess ; likeliest_class(Guess, Original, Value, _) ),
+        replaced(N, Example, Value, Filled)
+    ;   Filled = Example
+    ).
+
+filled_for(Test, Tree, Root, Example, Filled) :-
+    node_filler(Tree, Root, Filler),
+    (   Test = switch(attr(N), _)
+    ->  replaced(N, Example, '?', Blanked)      % it may be an unseen value
+    ;   Blanked = Example
+    ),
+    fill_unknowns(Filler, Blanked, Filled).
+
+%!  replaced(+N:integer, +List:list, +Value, -Replaced:list) is det.
+
+replaced(N, List, Value, Replaced) :-
+    nth1(N, List, _, Rest),
+    nth1(N, Replaced, Value, Rest).
 
 %!  way_probabilities(:Onward, +Way, +Tree, +Parent, +Root, -Probabilities) is nondet.
 %!  halted_probabilities(+Tree, +Parent, +Root, -Probabilities) is det.
@@ -87,24 +177,6 @@ tree_probabilities(Tree, Example, Probabilities) :-
 
 onward_for(Root, Example, Tree, Way) :-
     onward(Tree, Root, Example, Way).
-
-%!  summed_parts(+Parts:list(pair), +Root, -Probabilities:list(pair)) is det.
-
-summed_parts(Parts, Root, Probabilities) :-
-    sum_by_key(Parts, Sums),
-    (   Sums = [_, _|_],
-        tree_weights(Root, Order)
-    ->  in_order(Order, Sums, Probabilities)
-    ;   Probabilities = Sums
-    ).
-
-in_order([], Rest, Rest).
-in_order([Class-_|Order], Sums, Ordered) :-
-    (   selectchk(Class-Sum, Sums, Others)
-    ->  Ordered = [Class-Sum|Rest],
-        in_order(Order, Others, Rest)
-    ;   in_order(Order, Sums, Ordered)
-    ).
 
 % The Class-Part pairs that a Share of an example gets by going this way from Tree.
 yield(stop, Given, Parent, Share, Root-_) -->
@@ -149,129 +221,56 @@ deciding_weights(seen(Facts, Node), Parent, Root, Weights) :-
          ( Costs = loss(_) ; \+ memberchk(decided_by(_), Facts) )
        ).
 
-%!  onward(+Tree, +Root, +Example:list, -Way) is det.
-%
-%   Way is where Example goes from Tree, a node of Root:
-%
-%     - stop
-%     - child(Number, Child), numbered as by tree_children/2
-%     - shared(Shares), with Share-Child for every child
+%!  summed_parts(+Parts:list(pair), +Root, -Probabilities:list(pair)) is det.
 
-onward(Tree, Root, Example, Way) :-
-    (   asked_test(Tree, Test)
-    ->  (   ( Known = Example ; filled_for(Test, Tree, Root, Example, Known) ),
-            outcome(Test, Known, Number),
-            Number \== unknown
-        ->  tree_children(Tree, Children),
-            nth1(Number, Children, Child),
-            Way = child(Number, Child)
-        ;   unplaced_way(Tree, Way)
-        )
-    ;   Way = stop
+summed_parts(Parts, Root, Probabilities) :-
+    sum_by_key(Parts, Sums),
+    (   Sums = [_, _|_],
+        tree_weights(Root, Order)
+    ->  in_order(Order, Sums, Probabilities)
+    ;   Probabilities = Sums
     ).
 
-filled_for(Test, Tree, Root, Example, Filled) :-
-    node_filler(Tree, Root, Filler),
-    (   Test = switch(attr(N), _)
-    ->  replaced(N, Example, '?', Blanked)      % it may be an unseen value
-    ;   Blanked = Example
-    ),
-    fill_unknowns(Filler, Blanked, Filled).
-
-%!  unplaced_way(+Tree, -Way) is det.
-%
-%   As onward/4, for an example that the test of Tree cannot place and that nothing fills in.
-
-unplaced_way(Tree, Way) :-
-    tree_node(Tree, Facts, _),
-    tree_children(Tree, Children),
-    (   ( two_valued(Tree, _), Number = 2 ; memberchk(if_unknown(child(Number)), Facts) )
-    ->  nth1(Number, Children, Child),
-        Way = child(Number, Child)
-    ;   memberchk(if_unknown(halt), Facts),
-        tree_weights(Tree, [_|_])
-    ->  Way = stop
-    ;   memberchk(if_unknown(branch), Facts),
-        memberchk(unknown_branch(Child), Facts)
-    ->  length(Children, Number),
-        Way = child(Number, Child)
-    ;   child_shares(Children, Shares),
-        Way = shared(Shares)
+in_order([], Rest, Rest).
+in_order([Class-_|Order], Sums, Ordered) :-
+    (   selectchk(Class-Sum, Sums, Others)
+    ->  Ordered = [Class-Sum|Rest],
+        in_order(Order, Others, Rest)
+    ;   in_order(Order, Sums, Ordered)
     ).
 
-%!  node_filler(+Tree, +Root, -Filler) is semidet.
+%!  likeliest_class(+Tree, +Example:list, -Class, -Certainty:float) is det.
+%!  mixed_class(+Root, +Probabilities:list(pair), -Class, -Certainty:float) is det.
 %
-%   Tree, a node of Root, fills in unknown values by Filler; see fill_unknowns/3.
+%   Class is the best answer to the Probabilities that the leaves give together: by
+%   any cut-off or costs, the mean if the tree is for numbers, and otherwise the likeliest.
+%   The first wins a tie.
 
-node_filler(Tree, Root, Filler) :-
-    tree_node(Tree, Facts, _),
-    memberchk(if_unknown(Strategy), Facts),
-    \+ two_valued(Tree, _),
-    (   Strategy = common(Values)
-    ->  Filler = values(Values)
-    ;   Strategy == surrogate,
-        tree_node(Root, RootFacts, _),
-        memberchk(surrogates(All), RootFacts),
-        asked_test(Tree, Test),
-        test_attributes(Test, Ns),
-        include(guesses_one_of(Ns), All, Surrogates),
-        Filler = surrogates(Surrogates)
+likeliest_class(Tree, Example, Class, Certainty) :-
+    tree_probabilities(Tree, Example, Probabilities),
+    (   as_relabelled(Tree, Voting)
+    ->  likeliest_class(Voting, Example, Class, _),
+        certainty(equal, Probabilities, Class, Certainty)
+    ;   mixed_class(Tree, Probabilities, Class, Certainty)
     ).
 
-guesses_one_of(Ns, N-_) :-
-    memberchk(N, Ns).
+mixed_class(Root, Probabilities, Class, Certainty) :-
+    tree_policy(Root, Policy),
+    cheapest(Policy, Probabilities, Class),
+    certainty(Policy, Probabilities, Class, Certainty).
 
-%!  usual_branch(+Way, +Tree, -Number:integer) is det.
+certainty(Policy, Probabilities, Class, Share) :-
+    ( Policy = loss(_) -> Weight = 1 ; class_weight(Probabilities, Class, Weight) ),
+    Share is float(Weight).
+
+%!  as_relabelled(+Root, -Voting) is semidet.
 %
-%   An example that has no single Way is counted in the branch that most training cases took.
+%   Some leaves of Root were relabelled. They still report the probabilities of their
+%   cases, but in a decision they count wholly for their new class, as they do in Voting.
 
-usual_branch(Way, Tree, Number) :-
-    (   Way = child(Taken, _)
-    ->  Number = Taken
-    ;   tree_children(Tree, Children),
-        child_shares(Children, Shares),
-        findall(Branch-Share, nth1(Branch, Shares, Share-_), Numbered),
-        majority(Numbered, Number, _)
-    ).
+as_relabelled(seen(Facts0, Node), Voting) :-
+    selectchk(has_relabelled, Facts0, Facts),
+    mapsubterms(voting, seen(Facts, Node), Voting).
 
-%!  child_shares(+Children:list, -Shares:list(pair)) is det.
-%
-%   Shares has Share-Child, by training weight. Without weights all share alike.
-
-child_shares(Children, Shares) :-
-    (   maplist(child_weight, Children, Weights),
-        sum_list(Weights, Total),
-        Total > 0
-    ->  maplist(share(Total), Weights, Children, Shares)
-    ;   length(Children, Count),
-        maplist(share(Count, 1), Children, Shares)
-    ).
-
-share(Total, Weight, Child, Share-Child) :-
-    Share is Weight / Total.
-
-child_weight(Child, Weight) :-
-    tree_weights(Child, Weights),
-    total_weight(Weights, Weight).
-
-%!  fill_unknowns(+Filler, +Example:list, -Filled:list) is det.
-%
-%   Filled is Example with the unknown values that Filler has a guess for.
-%   Filler is values([N-Value, ...]) or surrogates([N-Tree, ...]).
-
-fill_unknowns(Filler, Example, Filled) :-
-    Filler =.. [Kind, Guesses],
-    foldl(fill(Kind, Example), Guesses, Example, Filled).
-
-fill(Kind, Original, N-Guess, Example, Filled) :-
-    (   nth1(N, Original, '?')
-    ->  ( Kind == values -> Value = Guess ; likeliest_class(Guess, Original, Value, _) ),
-        replaced(N, Example, Value, Filled)
-    ;   Filled = Example
-    ).
-
-%!  replaced(+N:integer, +List:list, +Value, -Replaced:list) is det.
-
-replaced(N, List, Value, Replaced) :-
-    nth1(N, List, _, Rest),
-    nth1(N, Replaced, Value, Rest).
+voting(seen(Facts0, leaf(Class, _)), seen([pooled([Class-1.0])|Facts], leaf(Class, 1.0))) :-
+    selectchk(decided_by(hand), Facts0, Facts).

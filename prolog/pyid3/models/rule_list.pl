@@ -1,19 +1,17 @@
 :- module(pyid3_rule_list,
-          [ rule_probabilities/2,       % +Leaf, -Probabilities
-            outcome_probabilities/3     % +Weights, +Class, -Probabilities
+          [ outcome_probabilities/3     % +Weights, +Class, -Probabilities
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, selectchk/3]).
 :- autoload('../criteria/check', [checked_condition/3]).
 :- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2, is_met/2]).
-:- autoload('../criteria/open', [open_all/2, open_not_all/2]).
+:- autoload('../criteria/open', [open_first/3]).
 :- use_module('../criteria/wording', [conditions_text/3, label_text/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../target/weights', [majority/3, total_weight/2]).
-:- autoload(check, [checked_tree/3]).
-:- use_module(nodes, [as_asked/3, learned_leaf/2, tree_node/3, tree_weights/2]).
-:- use_module(tree, [leaf_text/2, support/2]).
+:- use_module(nodes, [as_asked/3, learned_leaf/2, tree_fact/2, tree_node/3, tree_weights/2]).
+:- use_module(tree, [leaf_text/2, support/2, tree_says/2]).
 
 /** <module> Using a list of rules
 
@@ -38,13 +36,13 @@ rules_say(votes(Example, Votes), List) :-
     matching_rule(List, Example, _, rule(_, Leaf)),
     rule_probabilities(Leaf, Votes).
 rules_say(result(Example, result(Class, Certainty, Votes)), List) :-
-    findall(Rule, asked_rule(List, Rule), Rules),
-    first_met(Rules, Example, Leaf),
+    findall(Conditions-Each, asked_rule(List, Conditions, Each), Rules),
+    open_first(Rules, Example, Leaf),
     tree_node(Leaf, _, leaf(Class, Certainty)),
     rule_probabilities(Leaf, Votes).
 rules_say(cases(Cases), List) :-
     findall(Conditions-Class,
-            ( asked_rule(List, rule(Conditions, Leaf)), tree_node(Leaf, _, leaf(Class, _)) ),
+            ( asked_rule(List, Conditions, Leaf), tree_node(Leaf, _, leaf(Class, _)) ),
             Cases).
 rules_say(steps(Example, Steps), List) :-
     matching_rule(List, Example, _, rule(Conditions, Leaf)),
@@ -92,7 +90,7 @@ rules_say(printed(Schema), rules(Rules, Default)) :-
     format('Default: ~w~n', [Label]).
 rules_say(clause(List), List).
 rules_say(plan(plan(rules, [], [fork(first(Premises), Children, Shares, 1)|Leaves])), List) :-
-    findall(Conditions, asked_rule(List, rule(Conditions, _)), Premises),
+    findall(Conditions, asked_rule(List, Conditions, _), Premises),
     findall(Number, nth1(Number, Premises, _), Children),
     findall(0.0, member(_, Premises), Shares),
     findall(leaf(Class, Certainty, Probabilities, [Class-1.0]),
@@ -116,33 +114,21 @@ any_rule(rules(Rules, Default), Number, Rule) :-
     append(Rules, [rule([], Default)], All),
     nth1(Number, All, Rule).
 
-asked_rule(List, rule(Asked, Leaf)) :-
+asked_rule(List, Asked, Leaf) :-
     any_rule(List, _, rule(Conditions, Leaf)),
-    tree_node(Leaf, Facts, _),
-    as_asked(Facts, Conditions, Asked).
-
-% As matching_rule/4, for an example with variables.
-first_met([rule(Conditions, Leaf)|Rules], Example, Found) :-
-    (   open_all(Conditions, Example),
-        Found = Leaf
-    ;   open_not_all(Conditions, Example),
-        first_met(Rules, Example, Found)
-    ).
+    as_asked(Leaf, Conditions, Asked).
 
 matching_rule(List, Example, Number, rule(Conditions, Leaf)) :-
     any_rule(List, Number, rule(Conditions, Leaf)),
-    tree_node(Leaf, Facts, _),
-    as_asked(Facts, Conditions, Asked),
+    as_asked(Leaf, Conditions, Asked),
     forall(member(Condition, Asked), is_met(Condition, Example)),
     !.
 
 checked_rule(Schema, rule(Conditions0, Leaf0), rule(Conditions, Leaf)) :-
     maplist(checked_condition(Schema), Conditions0, Conditions),
-    checked_tree(Schema, Leaf0, Leaf),
+    tree_says(checked(Schema, Leaf), Leaf0),
     tree_node(Leaf, Facts, leaf(_, _)),
     forall(member(accuracy(Accuracy), Facts), number(Accuracy)).
-
-%!  rule_probabilities(+Leaf, -Probabilities:list(pair)) is det.
 
 rule_probabilities(Given, Probabilities) :-
     learned_leaf(Given, Leaf),
@@ -183,7 +169,6 @@ print_rule(Schema, Number, rule(Conditions, Leaf)) :-
     conditions_text(Schema, Conditions, Premise),
     leaf_text(Leaf, Conclusion),
     format('Rule ~d: ~w -> ~w', [Number, Premise, Conclusion]),
-    tree_node(Leaf, Facts, _),
-    forall(( member(accuracy(Accuracy), Facts), learned_leaf(Leaf, Leaf) ),
+    forall(( tree_fact(Leaf, accuracy(Accuracy)), learned_leaf(Leaf, Leaf) ),
            ( Percent is Accuracy * 100, format(' [~1f%]', [Percent]) )),
     nl.

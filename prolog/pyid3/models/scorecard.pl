@@ -3,8 +3,8 @@
             with_decimals/2             % +Card0, -Card
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/3]).
-:- use_module(library(lists), [ append/3, is_set/1, max_list/2, member/2, nth1/3, same_length/2,
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(lists), [ append/2, is_set/1, max_list/2, member/2, nth1/3, same_length/2,
                                 subset/2, sum_list/2 ]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
@@ -18,8 +18,9 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module(card_parts).
 :- autoload(card_text, [print_card/2]).
-:- autoload(check, [checked_tree/3]).
-:- use_module(nodes, [path_depth/2, subtree/2, tree_node/3]).
+:- use_module(nodes, [asked_test/2, subtree/2, tree_node/3, with_fact/3]).
+:- use_module(probabilities, [unplaced_way/2]).
+:- use_module(tree, [tree_says/2]).
 
 /** <module> A scorecard, which adds up the points of a few small trees and straight lines
 
@@ -65,32 +66,30 @@ card_says(spread(Example, Rate, Variance), Card) :-
     Variance is Level * Deviation ** 2.
 card_says(steps(Example, [base(Base)|Steps]), Card) :-
     Card = scorecard(_, Base, Parts),
-    part_groups(Parts, Groups),
+    part_columns(Parts, Columns),
     card_totals(Card, Example, Totals),
     points_vector(Total, Totals),
-    column_points(Groups, Example, Pairs),
-    findall(points(Conditions, Points), ( member(Conditions-Vector, Pairs),
+    findall(points(Conditions, Points), ( member(Column, Columns),
+                                          group_points(Example, Column, Conditions, Vector),
                                           points_vector(Points, Vector)
                                         ),
             Steps, [total(Total)]).
 card_says(moves(Examples, Classes, Moves), scorecard(Facts, _, Parts)) :-
-    part_groups(Parts, Groups),
-    maplist(moves(Facts, Groups), Examples, Classes, Moves).
+    part_columns(Parts, Columns),
+    maplist(moves(Facts, Columns), Examples, Classes, Moves).
 card_says(leaves(_, _), _) :-
     refuse(no_leaves).
 card_says(size(Terms, Count), scorecard(_, _, Parts)) :-
     aggregate_all(count, card_says(test(_), scorecard(_, _, Parts)), Terms),
-    part_groups(Parts, Groups),
-    length(Groups, Count).
-card_says(depth(Depth), scorecard(_, _, Parts)) :-
-    findall(Own, ( member(Tree, Parts), \+ is_line(Tree), path_depth(Tree, Own) ), Depths),
+    part_columns(Parts, Columns),
+    aggregate_all(count, ( member(column(Groups), Columns), member(_, Groups) ), Count).
+card_says(depth(Depth), Card) :-
+    findall(Own, trees_say(depth(Own), Card), Depths),
     max_list([1|Depths], Depth).
 card_says(test(Test), Card) :-
     term(Card, _, Test).
-card_says(node(Node), scorecard(_, _, Parts)) :-
-    member(Tree, Parts),
-    \+ is_line(Tree),
-    subtree(Tree, Node).
+card_says(node(Node), Card) :-
+    trees_say(node(Node), Card).
 card_says(root(seen(Facts0, leaf(Base, 1.0)), seen(Facts, _), scorecard(Facts, Base, Parts)),
           scorecard(Facts0, Base, Parts)).
 card_says(relabelled(_, Card), Card).
@@ -112,6 +111,11 @@ card_says(sums(Scale, Base, Plans), Card) :-
     points_vector(Given, Base),
     maplist(part_plan, Parts, Plans).
 
+trees_say(Answer, scorecard(_, _, Parts)) :-
+    member(Tree, Parts),
+    \+ part_line(Tree, _, _),
+    tree_says(Answer, Tree).
+
 % As a test, a line reads its attribute as a sum would.
 term(scorecard(_, _, Parts), Facts, Test) :-
     member(Part, Parts),
@@ -122,10 +126,10 @@ term(scorecard(_, _, Parts), Facts, Test) :-
     ).
 
 % A reason has the points of the class in question, or else the only ones.
-moves(Facts, Groups, Example, Class, Moves) :-
-    column_points(Groups, Example, Pairs),
+moves(Facts, Columns, Example, Class, Moves) :-
     findall(Conditions-points(Points),
-            ( member(Conditions-Vector, Pairs),
+            ( member(Column, Columns),
+              group_points(Example, Column, Conditions, Vector),
               (   Vector = [Points]
               ->  true
               ;   memberchk(totals(Classes), Facts),
@@ -134,6 +138,29 @@ moves(Facts, Groups, Example, Class, Moves) :-
               )
             ),
             Moves).
+
+% Plan is line(N, Slopes, Low, Middle, High), or steps(first(Premises), Vectors) with the test of
+% `plan.pl`. The branch for unknown values comes last, and so needs no condition.
+part_plan(Part, Plan) :-
+    (   part_line(Part, _, line(attr(N), Slope, Low, Middle, High))
+    ->  points_vector(Slope, Slopes),
+        Plan = line(N, Slopes, Low, Middle, High)
+    ;   findall(Premise-Vector, step(Part, Premise, Vector), Steps),
+        pairs_keys_values(Steps, Premises, Vectors),
+        Plan = steps(first(Premises), Vectors)
+    ).
+
+step(Tree, Premise, Vector) :-
+    (   asked_test(Tree, Test)
+    ->  tree_node(Tree, _, branch(_, Yes, No)),
+        unplaced_way(Tree, child(Number, Last)),
+        nth1(Number, [not(Test)-No, Test-Yes], Condition-First),
+        (   Premise = [Condition|Later],
+            step(First, Later, Vector)
+        ;   step(Last, Premise, Vector)
+        )
+    ;   part_points([], Tree, Premise, Vector)
+    ).
 
 card_totals(scorecard(Facts, Base, Parts), Example, Totals) :-
     points_vector(Base, Start),
@@ -147,7 +174,7 @@ card_totals(scorecard(Facts, Base, Parts), Example, Totals) :-
             Totals).
 
 add_part(Example, Part, Sums0, Sums) :-
-    part_points(Part, Example, _, Vector),
+    part_points(Example, Part, _, Vector),
     added(Sums0, Vector, Sums).
 
 % The first of two classes has no points of its own.
@@ -178,8 +205,18 @@ with_decimals(scorecard(Facts0, Base, Parts), scorecard(Facts, Base, Parts)) :-
     maplist(part_reach, [leaf(Base, 1.0)|Parts], Sizes),
     sum_list(Sizes, Reach),
     ( Reach > 0 -> Places is min(200, 11 - floor(log10(Reach))) ; Places = 9 ),
-    exclude(subsumes_term(decimals(_)), Facts0, Others),
-    append(Others, [decimals(Places)], Facts).
+    with_fact(decimals(Places), Facts0, Facts).
+
+% Part gives or takes at Most so many points.
+part_reach(Part, Most) :-
+    part_plan(Part, Plan),
+    (   Plan = line(_, Points, Low, Middle, High)
+    ->  Span is max(abs(High - Middle), abs(Middle - Low))
+    ;   Plan = steps(_, Vectors),
+        append(Vectors, Points),
+        Span = 1
+    ),
+    aggregate_all(max(abs(Each) * Span), member(Each, Points), Most).
 
 checked_card(Schema, scorecard(Written, Base, Parts0), scorecard(Facts, Base, Parts)) :-
     (   schema_classes(Schema, [Label|Labels])
@@ -195,7 +232,7 @@ checked_card(Schema, scorecard(Written, Base, Parts0), scorecard(Facts, Base, Pa
         Shape = number
     ),
     forall(member(doubling(Points), Written), ( is_points(number, Points), Points > 0 )),
-    checked_tree(Schema, seen(Written, leaf(Label, 1.0)), seen(Facts, _)),
+    tree_says(checked(Schema, seen(Facts, _)), seen(Written, leaf(Label, 1.0))),
     is_points(Shape, Base),
     is_list(Parts0),
     maplist(checked_part(Schema, Shape, 0), Parts0, Parts).

@@ -1,14 +1,14 @@
 :- module(pyid3_smoothing,
           [ smoothed_tree/2,            % +Tree0, -Tree
-            leaf_weights/2              % +Facts, -Weights
+            decided_leaf/5              % +Costs, +Weights, +Facts, +Given, -Leaf
           ]).
-:- use_module(library(apply), [exclude/3, maplist/3]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2]).
 :- use_module('../data/numbers', [significant/3]).
 :- use_module('../target/costs', [cheapest/3]).
 :- use_module('../target/weights', [class_share/3, class_weight/3, total_weight/2]).
-:- use_module(nodes, [ node_spread/4, tree_children/2, tree_costs/2, tree_weights/2,
-                       with_children/3 ]).
+:- use_module(nodes, [ node_spread/4, tree_children/2, tree_costs/2, tree_fact/2, tree_weights/2,
+                       with_children/3, with_fact/3 ]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Honest probabilities for small leaves
@@ -24,54 +24,37 @@ its real weights, and those still choose its class.
 %   Every node of Tree0 must have its weights.
 
 smoothed_tree(Tree0, Tree) :-
-    (   Tree0 = seen(Facts, _),
-        memberchk(smoothing(Count), Facts)
-    ->  tree_costs(Tree0, Costs),
-        tree_weights(Tree0, Weights),
+    tree_costs(Tree0, Costs),
+    (   tree_fact(Tree0, smoothing(Count))
+    ->  tree_weights(Tree0, Weights),
         blended(Weights, 0, Weights, Shares),
-        smoothed(Count-Costs, Shares, Tree0, Tree)
-    ;   tree_costs(Tree0, loss(poisson))
-    ->  never_zero(Tree0, Tree0, Tree)
+        smoothed(Costs, cases(Count, Shares), Tree0, Tree)
+    ;   Costs == loss(poisson)
+    ->  smoothed(Costs, events(Tree0), Tree0, Tree)
     ;   Tree = Tree0
     ).
 
-% That nothing has happened yet does not make it impossible. So such a leaf imagines half an event,
-% at the rate and of the size that they have in the nearest node Above that saw any.
-never_zero(Above0, Tree0, Tree) :-
-    ( node_spread(Tree0, Own, _, _), Own > 0 -> Above = Tree0 ; Above = Above0 ),
+% Prior is what a node imagines: cases(Count, Shares), or events(Above) like those of that node.
+smoothed(Costs, Prior, Tree0, Tree) :-
+    tree_weights(Tree0, Weights),
     (   Tree0 = seen(Facts0, leaf(Given, _)),
-        memberchk(weights([0-Exposure]), Facts0),
-        node_spread(Above, Usual, _, Deviation),
-        Deviation > 0
-    ->  Exact is Usual / (1 + 2 * Exposure * (Usual / Deviation) ** 2),
-        significant(3, Exact, Rate),
-        exclude(subsumes_term(smoothed(_)), Facts0, Others),
-        append(Others, [smoothed([Rate-1.0])], Facts),
-        ( memberchk(decided_by(hand), Facts) -> Number = Given ; Number = Rate ),
-        Tree = seen(Facts, leaf(Number, 1.0))
-    ;   tree_children(Tree0, Children0),
-        maplist(never_zero(Above), Children0, Children),
+        leaf_shares(Prior, Weights, Costs, Shares)
+    ->  with_fact(smoothed(Shares), Facts0, Facts),
+        decided_leaf(Costs, Shares, Facts, Given, Tree)
+    ;   prior_below(Prior, Tree0, Weights, Own),
+        tree_children(Tree0, Children0),
+        maplist(smoothed(Costs, Own), Children0, Children),
         with_children(Tree0, Children, Tree)
     ).
 
-smoothed(Count-Costs, Above, Tree0, Tree) :-
-    tree_weights(Tree0, Weights),
-    (   Tree0 = seen(Facts0, leaf(Given, _))
-    ->  leaf_shares(Weights, Count, Above, Costs, Shares),
-        exclude(subsumes_term(smoothed(_)), Facts0, Others),
-        append(Others, [smoothed(Shares)], Facts),
-        ( memberchk(decided_by(hand), Facts) -> Class = Given ; cheapest(Costs, Shares, Class) ),
-        class_share(Shares, Class, Certainty),
-        Tree = seen(Facts, leaf(Class, Certainty))
-    ;   blended(Weights, Count, Above, Shares),
-        tree_children(Tree0, Children0),
-        maplist(smoothed(Count-Costs, Shares), Children0, Children),
-        with_children(Tree0, Children, Tree)
-    ).
+prior_below(cases(Count, Above), _, Weights, cases(Count, Shares)) :-
+    blended(Weights, Count, Above, Shares).
+prior_below(events(Above), Tree, _, events(Nearest)) :-
+    ( node_spread(Tree, Rate, _, _), Rate > 0 -> Nearest = Tree ; Nearest = Above ).
 
 % Fewer cases are imagined where they would outvote the real ones. The shares are rounded, so that
 % a leaf need not list every class that any node above it had.
-leaf_shares(Weights, Count, Above, Costs, Shares) :-
+leaf_shares(cases(Count, Above), Weights, Costs, Shares) :-
     blended(Weights, Count, Above, Exact),
     findall(Class-Share,
             ( member(Class-Each, Exact), Share is round(Each * 1.0e6) / 1.0e6, Share > 0 ),
@@ -80,9 +63,16 @@ leaf_shares(Weights, Count, Above, Costs, Shares) :-
     ->  Shares = Rounded
     ;   Count > 0.1
     ->  Fewer is Count / 2,
-        leaf_shares(Weights, Fewer, Above, Costs, Shares)
+        leaf_shares(cases(Fewer, Above), Weights, Costs, Shares)
     ;   Shares = Weights
     ).
+% That nothing has happened yet does not make it impossible. So such a leaf imagines half an event,
+% at the rate and of the size that they have in the nearest node Above that saw any.
+leaf_shares(events(Above), [0-Exposure], _, [Rate-1.0]) :-
+    node_spread(Above, Usual, _, Deviation),
+    Deviation > 0,
+    Exact is Usual / (1 + 2 * Exposure * (Usual / Deviation) ** 2),
+    significant(3, Exact, Rate).
 
 blended(Weights, Count, Above, Shares) :-
     total_weight(Weights, Total),
@@ -92,15 +82,10 @@ blended(Weights, Count, Above, Shares) :-
                          ),
             Shares).
 
-%!  leaf_weights(+Facts:list, -Weights:list(pair)) is semidet.
+%!  decided_leaf(+Costs, +Weights:list(pair), +Facts:list, +Given, -Leaf) is det.
 %
-%   Weights are those in the Facts of a leaf, shared among the classes as any smoothing has it.
+%   Leaf has Facts, and says what follows from Weights. If relabelled, it keeps its Given class.
 
-leaf_weights(Facts, Weights) :-
-    memberchk(weights(Counted), Facts),
-    (   memberchk(smoothed(Shares), Facts),
-        Counted \== []
-    ->  maplist(total_weight, [Counted, Shares], [Total, Whole]),
-        findall(Class-Part, ( member(Class-Each, Shares), Part is Total * Each / Whole ), Weights)
-    ;   Weights = Counted
-    ).
+decided_leaf(Costs, Weights, Facts, Given, seen(Facts, leaf(Class, Share))) :-
+    ( memberchk(decided_by(hand), Facts) -> Class = Given ; cheapest(Costs, Weights, Class) ),
+    ( Costs = loss(_) -> Share = 1.0 ; class_share(Weights, Class, Share) ).

@@ -5,23 +5,28 @@
             leaf_text/2                 % +Leaf, -Text
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/5, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/2, member/2, nth1/3]).
+:- use_module(library(apply), [foldl/5, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/2, max_list/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
+:- autoload(library(solution_sequences), [call_nth/2]).
 :- use_module('../core/decide', [decide/4]).
+:- autoload('../criteria/check', [checked_test/3, checked_value/3]).
 :- use_module('../criteria/conditions', [condition_test/3, is_met/2, known_condition/2]).
+:- autoload('../criteria/named', [named_class/3]).
+:- autoload('../criteria/open', [closed_example/2, open_outcome/3, open_satisfies/3]).
 :- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../criteria/wording', [ amount_text/3, condition_text/3, label_text/2,
-                                     weight_text/2 ]).
+                                       weight_text/2 ]).
+:- use_module('../data/schema', [attribute_number/3, schema_attribute/4, schema_classes/2]).
+:- use_module('../limits', [within_limit/2]).
+:- use_module('../messages', [refuse/1]).
+:- use_module('../target/costs', [checked_costs/4]).
 :- autoload('../target/objective', [impurity_fall/4]).
 :- use_module('../target/weights', [ class_weight/3, expectation/3, mean_key/2, sum_by_key/2,
                                      tolerance/1, total_weight/2 ]).
-:- autoload(check, [checked_tree/3]).
 :- use_module(nodes).
-:- autoload(open_tree, [tree_result/3]).
 :- autoload(plan, [tree_plan/2]).
-:- use_module(probabilities, [ child_shares/2, halted_probabilities/4, likeliest_class/4, onward/4,
-                               tree_probabilities/3, usual_branch/3 ]).
+:- use_module(probabilities).
 
 /** <module> The tree as a kind of model */
 
@@ -40,7 +45,7 @@ tree_says(class(Example, Class, Certainty), Tree) :-
 tree_says(votes(Example, Votes), Tree) :-
     tree_probabilities(Tree, Example, Votes).
 tree_says(result(Example, Result), Tree) :-
-    tree_result(Tree, Example, Result).
+    open_result(Tree, Example, Result).
 tree_says(steps(Example, Steps), Tree) :-
     steps(Tree, Tree, Example, Steps).
 tree_says(leaves(Examples, Numbers), Tree) :-
@@ -53,14 +58,17 @@ tree_says(leaf(Number, Conditions, Leaf, Votes), Tree) :-
     top_line(Tree, Top),
     line_below(Top, line(Number, Leaf, Votes, []), Conditions).
 tree_says(size(Leaves, Nodes), Tree) :-
-    node_counts(Tree, Leaves, Nodes).
+    aggregate_all(count, ( subtree(Tree, Leaf), \+ tree_test(Leaf, _) ), Leaves),
+    aggregate_all(count, subtree(Tree, _), Nodes).
 tree_says(depth(Depth), Tree) :-
-    path_depth(Tree, Depth).
+    tree_children(Tree, Children),
+    findall(Own, ( member(Child, Children), tree_says(depth(Own), Child) ), Depths),
+    max_list([-1|Depths], Deepest),
+    Depth is Deepest + 1.
 tree_says(test(Test), Tree) :-
     subtree(Tree, Subtree),
-    tree_node(Subtree, Facts, Node),
-    (   node_test(Node, Test, _)
-    ;   memberchk(surrogates(Surrogates), Facts),
+    (   tree_test(Subtree, Test)
+    ;   tree_fact(Subtree, surrogates(Surrogates)),
         member(_-Surrogate, Surrogates),
         tree_says(test(Test), Surrogate)
     ).
@@ -71,8 +79,7 @@ tree_says(relabelled(Change, New), Tree) :-
     relabelled(Change, Tree, Tree, Tree, New).
 tree_says(credit(Ns, Credit), Tree) :-
     subtree(Tree, Subtree),
-    tree_node(Subtree, _, Node),
-    node_test(Node, Test, _),
+    tree_test(Subtree, Test),
     test_attributes(Test, Ns),
     tree_children(Subtree, Children),
     maplist(tree_weights, Children, Unsorted),
@@ -87,7 +94,12 @@ tree_says(credit(Ns, Credit), Tree) :-
         impurity_fall(entropy, Branches, 1, Credit)
     ).
 tree_says(checked(Schema, Tree), Written) :-
-    checked_tree(Schema, Written, Tree).
+    (   schema_classes(Schema, Classes)
+    ->  checked_tree(Schema, one_of(Classes), 0, Written, Tree)
+    ;   checked_tree(Schema, numbers, 0, Written, Checked),
+        tree_node(Checked, Facts, Node),
+        ( memberchk(loss(_), Facts) -> Tree = Checked ; Tree = seen([loss(squared)|Facts], Node) )
+    ).
 tree_says(printed(Schema), Tree) :-
     print_below(Tree, Schema, "").
 tree_says(clause(tree(Tree)), Tree).
@@ -107,23 +119,17 @@ relabelled(Change, Root, Parent, Tree0, Tree) :-
 
 steps(Tree, Root, Example, Steps) :-
     onward(Tree, Root, Example, Way),
-    tree_node(Tree, _, Node),
     (   Way = child(Number, _)
     ->  steps_by(Number, Tree, Root, Example, Steps)
     ;   Way = shared(_)
-    ->  node_test(Node, Test, _),
-        findall(Share-Each, ( way_branch(Way, Number, Share),
+    ->  tree_test(Tree, Test),
+        findall(Share-Each, ( way_branch(Way, Number, Share, _),
                               steps_by(Number, Tree, Root, Example, Each)
                             ),
                 Ways),
         Steps = [shared(Test, Ways)]
-    ;   findall(halt(Test), node_test(Node, Test, _), Steps)
+    ;   findall(halt(Test), tree_test(Tree, Test), Steps)
     ).
-
-way_branch(child(Branch, _), Branch, 1).
-way_branch(shared(Shares), Branch, Share) :-
-    nth1(Branch, Shares, Share-_),
-    Share > 0.
 
 steps_by(Number, Tree, Root, Example, [Step|Steps]) :-
     branch_step(Tree, Number, Example, Step, Child),
@@ -140,17 +146,15 @@ branch_step(Tree, Number, Example, Step, Child) :-
     support(Child, Weights),
     (   meets(Example, Tree, Condition)
     ->  Step = step(Condition, Weights)
-    ;   tree_node(Tree, Facts, Node),
-        memberchk(if_unknown(child(Number)), Facts)
-    ->  node_test(Node, Test, _),
+    ;   tree_fact(Tree, if_unknown(child(Number)))
+    ->  tree_test(Tree, Test),
         Step = step(unknown(Test), Weights)
     ;   Step = guess(Condition, Weights)
     ).
 
 % A branch may have been taken only for want of a value.
 meets(Example, Tree, Condition) :-
-    tree_node(Tree, Facts, _),
-    as_asked(Facts, Condition, Asked),
+    as_asked(Tree, Condition, Asked),
     is_met(Asked, Example).
 
 %!  support(+Tree, -Weights:list(pair)) is det.
@@ -161,6 +165,70 @@ support(Tree, Weights) :-
     (   tree_weights(Tree, Found)
     ->  Weights = Found
     ;   Weights = []
+    ).
+
+/* Running a tree on an example that has variables
+
+An example either reaches one leaf, or is stopped on the way by an unknown value. In the second
+case several leaves count together, so each combination of them is a case of its own. Their number
+grows exponentially with the size of the subtree, so past 256 the answer waits.
+*/
+
+open_result(Root, Example, result(Class, Certainty, Votes)) :-
+    reached(Root-Root, Example, Leaf-Parent),
+    tree_node(Leaf, _, leaf(Class, Certainty)),
+    halted_probabilities(Leaf, Parent, Root, Votes).
+open_result(Root, Example, Result) :-
+    reached(Root-Root, Example, Tree-Parent),
+    open_way(Root, Example, unknown, Tree, Way),
+    Mixed = way_probabilities(open_onward(Root, Example), Way, Tree, Parent, Root, Votes),
+    (   \+ fills_in_from_others(Tree),
+        \+ as_relabelled(Root, _),
+        \+ call_nth(Mixed, 257)
+    ->  call(Mixed),
+        mixed_class(Root, Votes, Class, Certainty),
+        Result = result(Class, Certainty, Votes)
+    ;   Result = pending
+    ).
+
+% Both pairs are a node and its parent.
+reached(Here, _, Here).
+reached(Tree-_, Example, Below) :-
+    node_outcome(Tree, Example, Outcome),
+    child_way(Tree, Outcome, child(_, Child)),
+    reached(Child-Tree, Example, Below).
+
+node_outcome(Tree, Example, Outcome) :-
+    asked_test(Tree, Test),
+    (   two_valued(Tree)
+    ->  member(Outcome-Truth, [1-true, 2-false]),
+        open_satisfies(Test, Example, Truth)
+    ;   open_outcome(Test, Example, Outcome)
+    ).
+
+:- public open_onward/4.
+
+open_onward(Root, Example, Tree, Way) :-
+    (   tree_test(Tree, _)
+    ->  open_way(Root, Example, _, Tree, Way)
+    ;   Way = stop
+    ).
+
+open_way(Root, Example, Outcome, Tree, Way) :-
+    node_outcome(Tree, Example, Outcome),
+    (   Outcome == unknown
+    ->  closed_example(Example, Closed),
+        onward(Tree, Root, Closed, Way)
+    ;   child_way(Tree, Outcome, Way)
+    ).
+
+% The way past an unknown value would then depend on values that are not bound yet.
+fills_in_from_others(Tree) :-
+    subtree(Tree, Subtree),
+    (   tree_fact(Subtree, if_unknown(surrogate))
+    ;   tree_fact(Subtree, if_unknown(common(_))),
+        tree_test(Subtree, Test),
+        test_attributes(Test, [_, _|_])
     ).
 
 /* Numbering the nodes, and following the probabilities down them
@@ -182,7 +250,7 @@ line(Root, Parent, Tree, line(Number, Tree, Probabilities, Below), Number, Next)
     pairs_keys_values(Below, Conditions, Lines),
     (   Children == []
     ->  halted_probabilities(Tree, Parent, Root, Probabilities)
-    ;   child_shares(Children, Shares),
+    ;   child_shares(Tree, Shares),
         foldl(line_parts, Shares, Lines, Parts, []),
         sum_by_key(Parts, Probabilities)
     ).
@@ -212,7 +280,7 @@ moves(Root, Line, Example, Class, Moves) :-
 % there. Sharing an example out changes nothing, so it is no move.
 move(line(_, Tree, Before, Below), Root, Example, Class, Share, Move) :-
     onward(Tree, Root, Example, Way),
-    way_branch(Way, Branch, Fraction),
+    way_branch(Way, Branch, Fraction, _),
     nth1(Branch, Below, Shown-Line),
     known_condition(Shown, Condition),
     (   Way = child(_, _),
@@ -258,19 +326,150 @@ leaf_text(Leaf, Text) :-
         weight_text(Cases, Count),
         format(string(Text), '~w (~w, sd ~w)', [Number, Count, Spread])
     ;   tree_weights(Leaf, Weights)
-    ->  support_text(Weights, Class, Support),
-        format(string(Text), '~w (~w)', [Label, Support])
+    ->  total_weight(Weights, Total),
+        class_weight(Weights, Class, Right),
+        Error is Total - Right,
+        maplist(weight_text, [Total, Error], [All, Wrong]),
+        (   tolerance(Delta),
+            Error > Delta
+        ->  format(string(Text), '~w (~w/~w)', [Label, All, Wrong])
+        ;   format(string(Text), '~w (~w)', [Label, All])
+        )
     ;   Text = Label
     ).
 
-support_text(Weights, Class, Text) :-
-    total_weight(Weights, Total),
-    class_weight(Weights, Class, Right),
-    Error is Total - Right,
-    weight_text(Total, TotalText),
-    tolerance(Delta),
-    (   Error > Delta
-    ->  weight_text(Error, ErrorText),
-        format(string(Text), '~w/~w', [TotalText, ErrorText])
-    ;   Text = TotalText
+/* Checking a tree from outside against its schema
+
+Labels says what a leaf may give: one_of(Classes), `numbers`, or value_of(Type) in a surrogate.
+A refusal names the first part that is wrong.
+*/
+
+checked_tree(Schema, Labels, Depth, Written, Tree) :-
+    within_limit(depth, Depth),
+    Deeper is Depth + 1,
+    (   checked_node(Written, within(Schema, Labels, Deeper), Checked)
+    ->  Tree = Checked
+    ;   refuse(malformed(tree, Written))
     ).
+
+checked_node(seen(Facts0, Node0), Within, seen(Facts, Node)) :-
+    is_list(Facts0),
+    Node0 \= seen(_, _),
+    maplist(checked_fact(Within), Facts0, Facts),
+    Within = within(_, Labels, _),
+    (   Node0 = leaf(Class, 0.0),       % which only its weights can make up for
+        label(Labels, Class),
+        memberchk(weights(_), Facts)
+    ->  Node = Node0
+    ;   checked_node(Node0, Within, Node)
+    ->  true
+    ;   refuse(malformed(tree, Node0))
+    ),
+    tree_children(Node, Children),
+    forall(( member(if_unknown(child(Number)), Facts),
+             \+ ( nth1(Own, Children, _), Own == Number )
+           ),
+           refuse(malformed(fact, if_unknown(child(Number))))).
+checked_node(leaf(Written, _), within(Schema, numbers, _), leaf(Number, 1.0)) :-
+    !,
+    named_class(Schema, Written, Number).
+checked_node(leaf(Class, Certainty), within(_, Labels, _), leaf(Class, Certainty)) :-
+    (   label(Labels, Class)
+    ->  number(Certainty),
+        Certainty > 0,
+        Certainty =< 1
+    ;   Labels = one_of(Classes),
+        refuse(no_class(Class, Classes))
+    ).
+checked_node(Written, within(Schema, Labels, Deeper), Node) :-
+    Written \= branch(switch(_, _), _, _),
+    node_test(Written, Test0, [First|Others]),
+    checked_test(Schema, Test0, Test),
+    maplist(checked_tree(Schema, Labels, Deeper), [First|Others], Children),
+    node_test(Node, Test, Children).
+
+label(one_of(Classes), Class) :-
+    memberchk(Class, Classes).
+label(numbers, Number) :-
+    number(Number),
+    abs(Number) < 1.0e100.
+label(value_of(Type), Value) :-
+    checked_value(Type, Value, Value).
+
+checked_fact(Within, Written, Fact) :-
+    Within = within(_, Labels, _),
+    (   read_fact(Written, Within, Checked)
+    ->  Fact = Checked
+    ;   functor(Written, Name, _),
+        memberchk(Name, [ weights, pooled, costs, unknown_branch, surrogates, if_unknown, ranges,
+                          classes, smoothed, smoothing, loss, exposure, deviation, cases,
+                          residuals, cutoff, learned ]),
+        \+ is_sound(Written, Labels)
+    ->  refuse(malformed(fact, Written))
+    ;   Fact = Written
+    ).
+
+% These facts are put in their usual form, and those of is_sound/2 stay as they were written.
+read_fact(weights(Weights), within(_, Labels, _), weights(Positive)) :-
+    is_list(Weights),
+    forall(member(Item, Weights),
+           ( Item = Class-Weight, label(Labels, Class), number(Weight), Weight >= 0 )),
+    findall(Class-Weight, ( member(Class-Weight, Weights), Weight > 0 ), Positive).
+read_fact(pooled(Weights), Within, pooled([First|Others])) :-
+    read_fact(weights(Weights), Within, weights([First|Others])).
+read_fact(smoothed(Shares), Within, smoothed([First|Others])) :-
+    read_fact(weights(Shares), Within, weights([First|Others])).
+read_fact(exposure(attr(Attribute)), within(Schema, numbers, _), exposure(attr(N))) :-
+    attribute_number(Schema, Attribute, N),
+    schema_attribute(Schema, N, _, continuous).
+read_fact(costs(Classes, [First|Others]), within(_, one_of(Classes), _), Costs) :-
+    checked_costs([First|Others], Classes, [], Costs).
+read_fact(unknown_branch(Written), within(Schema, Labels, Deeper), unknown_branch(Tree)) :-
+    checked_tree(Schema, Labels, Deeper, Written, Tree).
+read_fact(surrogates(Written), within(Schema, Labels, _), surrogates(Surrogates)) :-
+    Labels \= value_of(_),
+    maplist(checked_surrogate(Schema), Written, Surrogates).
+read_fact(if_unknown(common(Written)), within(Schema, _, _), if_unknown(common(Values))) :-
+    maplist(checked_common(Schema), Written, Values).
+
+checked_surrogate(Schema, Attribute-Written, N-Tree) :-
+    attribute_number(Schema, Attribute, N),
+    schema_attribute(Schema, N, _, Type),
+    checked_tree(Schema, value_of(Type), 0, Written, Tree).
+
+checked_common(Schema, Attribute-Written, N-Value) :-
+    attribute_number(Schema, Attribute, N),
+    schema_attribute(Schema, N, _, Type),
+    checked_value(Type, Written, Value).
+
+is_sound(if_unknown(Strategy), _) :-
+    memberchk(Strategy, [fractional, halt, branch, surrogate, child(_)]).
+is_sound(classes(Classes), Labels) :-
+    maplist(label(Labels), Classes).
+is_sound(smoothing(Count), _) :-
+    number(Count),
+    Count > 0.
+is_sound(ranges(Ranges), _) :-
+    is_list(Ranges),
+    forall(member(Range, Ranges),
+           ( Range = N-range(Least, Greatest, Places),
+             maplist(number, [Least, Greatest]),
+             maplist(integer, [N, Places]),
+             between(0, 12, Places)
+           )).
+is_sound(Fact, one_of(Classes)) :-
+    memberchk(Fact, [cutoff(Class, Number), learned(Class, Number)]),
+    memberchk(Class, Classes),
+    number(Number).
+is_sound(Fact, numbers) :-
+    memberchk(Fact, [deviation(Number), cases(Number)]),
+    label(numbers, Number),
+    Number >= 0.
+is_sound(loss(squared), numbers).
+is_sound(loss(poisson), numbers).
+is_sound(residuals(Deviation, Resolution, Floor, Quantiles), numbers) :-
+    maplist(number, [Deviation, Resolution]),
+    Resolution > 0,
+    memberchk(Floor, [0, none]),
+    is_list(Quantiles),
+    forall(member(Each, Quantiles), ( Each = Part-(Low-High), maplist(number, [Part, Low, High]) )).
