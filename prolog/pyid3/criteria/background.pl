@@ -6,10 +6,9 @@
             named_version/1,            % ?Version
             declared/3,                 % ?Version, ?Declaration, ?Module
             stands_for/2,               % +Version, +Other
-            guarded/2,                  % +Culprit, :Goal
-            is_digest/1                 % @Term
+            guarded/2                   % +Culprit, :Goal
           ]).
-:- use_module(library(apply), [maplist/2]).
+:- use_module(library(apply), [foldl/4, maplist/2]).
 :- use_module(library(gensym), [gensym/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
@@ -87,16 +86,20 @@ new_version(File, Module, Version) :-
     ->  guarded(File, findall(Each, limit(1001, declaration(Module, Each)), Declarations))
     ;   refuse(at(File, code_errors))
     ),
-    check_declarations(Declarations, File),
-    findall(Each-Source, loading(Module, Each, Source), Sources),
-    program_digest(Module, Sources, Shared, Version),
+    forall(fault(Declarations, Reason), refuse(at(File, Reason))),
+    findall(part(Module, Each, Source), loading(Module, Each, Source), Own),
+    foldl(reached, Own, [], Parts),
+    program_digest(Parts, Version),
     forget_outdated,
     retractall(replaces(Version, _)),
     forall(answer(Module, background_replaces, Other), assertz(replaces(Version, Other))),
     (   declared(Version, _, _)
-    ->  forall(member(_-Source, Sources), unload_file(Source))
+    ->  forall(loading(Module, _, Source), unload_file(Source))
     ;   forall(member(Each, Declarations), assertz(declared(Version, Each, Module))),
-        forall(( member(Used, Shared), source_file_property(Used, load_count(Count)) ),
+        forall(( member(part(In, Used, _), Parts),
+                 In \== Module,
+                 source_file_property(Used, load_count(Count))
+               ),
                assertz(shares(Version, Used, Count)))
     ),
     retractall(loaded_version(File, Version)),
@@ -148,16 +151,13 @@ answer(Module, Name, Answer) :-
                        set_module(Module:base(user))),
     call(Module:Name, Answer).
 
-check_declarations(Declarations, File) :-
+fault(Declarations, background_count) :-
     length(Declarations, Count),
-    (   \+ between(1, 1000, Count)
-    ->  refuse(at(File, background_count))
-    ;   member(Declaration, Declarations),
-        Declaration =.. [_, Goal],
-        \+ well_formed(Goal)
-    ->  refuse(at(File, bad_declaration(Goal)))
-    ;   true
-    ).
+    \+ between(1, 1000, Count).
+fault(Declarations, bad_declaration(Goal)) :-
+    member(Declaration, Declarations),
+    arg(1, Declaration, Goal),
+    \+ well_formed(Goal).
 
 well_formed(Goal) :-
     ground(Goal),
@@ -190,17 +190,11 @@ blame(Culprit, Error) :-
 It covers the terms of the file and of every file of the user's that it loads, and the facts
 that loading them asserts. Comments, layout and the names of variables do not count. Nor
 does the compiled code, which varies with the release of Prolog and the libraries in use.
+
+Each such file is a part(Module, File, Source), where Source is the name that it was loaded under.
 */
 
-%!  program_digest(+Module, +Sources:list(pair), -Shared:list, -Digest:atom) is det.
-%
-%   Sources has File-Source for each file that was loaded into Module under the name
-%   Source. Shared are the module files that they use.
-
-program_digest(Module, Sources, Shared, Digest) :-
-    findall(part(Module, File, Source), member(File-Source, Sources), Own),
-    reached(Own, [], Parts),
-    findall(File, ( member(part(In, File, _), Parts), In \== Module ), Shared),
+program_digest(Parts, Digest) :-
     findall(Text, ( content(Parts, Terms), with_output_to(string(Text), spell(Terms)) ), Found),
     sort(Found, Texts),
     atomics_to_string(Texts, Whole),
@@ -208,20 +202,11 @@ program_digest(Module, Sources, Shared, Digest) :-
     hash_atom(Hash, Long),
     sub_atom(Long, 0, 16, _, Digest).
 
-%!  is_digest(@Term) is semidet.
-%
-%   Older pickles name their background by a shorter hash, which no other process can check.
-
-is_digest(Term) :-
-    atom(Term),
-    atom_length(Term, 16).
-
-reached([], Parts, Parts).
-reached([Part|Queue0], Seen, Parts) :-
+reached(Part, Seen, Parts) :-
     (   memberchk(Part, Seen)
-    ->  reached(Queue0, Seen, Parts)
-    ;   findall(Next, loads(Part, Next), Queue, Queue0),
-        reached(Queue, [Part|Seen], Parts)
+    ->  Parts = Seen
+    ;   findall(Next, loads(Part, Next), Loaded),
+        foldl(reached, Loaded, [Part|Seen], Parts)
     ).
 
 loads(part(Module, _, Source), part(Module, File, File)) :-

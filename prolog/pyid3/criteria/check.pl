@@ -81,6 +81,11 @@ test(switch(Written, Keys), Schema, switch(Operand, Keys)) :-
     findall(Value, keys_value(Keys, Value), Values),
     maplist(checked_value(Type), Values, _),
     is_set(Values).
+test(holds(Written), Schema, holds(Goal)) :-
+    !,
+    checked_goal(Schema, Written, Goal).
+test(in(Written, [Value|Values]), Schema, in(Operand, [Value|Values])) :-
+    test(switch(Written, [[Value|Values]]), Schema, switch(Operand, _)).
 test(missing(Written), Schema, missing(Operand)) :-
     ( Written = attr(_) ; Written = since(_, _) ),
     !,
@@ -105,7 +110,6 @@ test(Written, Schema, Criterion) :-
     pyid3:criterion_check(Written, Schema, Criterion).
 % Otherwise the arguments are the operands, and all have the type of the first attribute.
 test(Written, Schema, Criterion) :-
-    Written \= holds(_),
     test_operands(Written, Takes, Given),
     Written =.. [Name|Given],
     once(( member(First, Given), operand(Schema, First, _, Type) )),
@@ -117,7 +121,6 @@ test(Written, Schema, Criterion) :-
     Criterion =.. [Name|Operands].
 % Of a user's kind, no more can be asked than that its operands make sense.
 test(Written, Schema, Criterion) :-
-    Written \= holds(_),
     \+ comparison(Written, _),
     mapsubterms(numbered(Schema), Written, Criterion),
     has_sound_operands(Criterion),
@@ -138,10 +141,9 @@ numbered(Schema, attr(Attribute), attr(N)) :-
 %   @error pyid3(bad_kind(Test, Fault)) if a hook for its kind is missing or unsound.
 
 must_be_whole_kind(Test) :-
-    (   \+ ( Test = switch(_, _) ; Test = holds(_) ; comparison(Test, _) ),
-        kind_fault(Test, Fault)
-    ->  refuse(bad_kind(Test, Fault))
-    ;   true
+    (   ( Test = switch(_, _) ; Test = holds(_) ; comparison(Test, _) )
+    ->  true
+    ;   forall(kind_fault(Test, Fault), refuse(bad_kind(Test, Fault)))
     ).
 
 kind_fault(Test, operands(Takes, Operands)) :-
@@ -151,11 +153,6 @@ kind_fault(Test, lacks(criterion_holds/2)) :-
     \+ clause(pyid3:criterion_holds(Test, _), _).
 kind_fault(Test, lacks(criterion_wording/5)) :-
     \+ clause(pyid3:criterion_wording(Test, _, _, _, _), _).
-
-pyid3:criterion_check(holds(Written), Schema, holds(Goal)) :-
-    checked_goal(Schema, Written, Goal).
-pyid3:criterion_check(in(Written, [Value|Values]), Schema, in(Operand, [Value|Values])) :-
-    test(switch(Written, [[Value|Values]]), Schema, switch(Operand, _)).
 
 operand_like(Schema, Type, Written, Operand) :-
     (   operand(Schema, Written, Operand, Own)
@@ -202,17 +199,15 @@ pyid3:operand_check(aggregate(Given, Written), Schema, aggregate(Function, Check
 % or else asks whether one is missing.
 row_condition(Joined, Written, Condition) :-
     checked_condition(Joined, Written, Checked),
-    (   Checked = not(Criterion)
-    ->  Condition = not(Basic)
-    ;   Criterion = Checked,
-        Condition = Basic
-    ),
-    (   Criterion = missing(_)
-    ->  Basic = Criterion
-    ;   comparison(Criterion, Basic),
-        Basic \= in(_, _),
-        forall(( arg(_, Basic, Operand), compound(Operand) ), memberchk(Operand, [attr(_), cts(_)]))
-    ).
+    plain_condition(Checked, Condition).
+
+plain_condition(not(Criterion), not(Basic)) :-
+    plain_condition(Criterion, Basic).
+plain_condition(missing(Operand), missing(Operand)).
+plain_condition(Criterion, Basic) :-
+    comparison(Criterion, Basic),
+    Basic \= in(_, _),
+    forall(( arg(_, Basic, Operand), compound(Operand) ), memberchk(Operand, [attr(_), cts(_)])).
 
 %!  checked_goal(+Schema, +Written, -Goal) is semidet.
 %

@@ -3,7 +3,6 @@
             comparison_parts/4,         % ?Condition, ?Sign, ?Left, ?Right
             sign/4                      % ?Sign, ?Left, ?Right, ?Condition
           ]).
-:- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, last/2]).
 :- use_module('../core/satisfies', [satisfies/2]).
 :- use_module('../data/schema', [schema_attribute/4]).
@@ -97,9 +96,7 @@ pyid3:criterion_wording(in(A, Values), Schema, A, Yes, No) :-
         schema_attribute(Schema, N, _, ordered(All)),
         range_wording(Values, All, Yes, No)
     ->  true
-    ;   foldl(listed, Values, Listed, []),
-        ( Listed = [_Comma|Words] -> true ; Words = [] ),
-        append(["in {"|Words], ["}"], Yes),
+    ;   Yes = ["in {", listed(Values), "}"],
         No = ["not "|Yes]
     ).
 
@@ -109,6 +106,3 @@ range_wording(Values, All, ["<= ", Last], ["> ", Last]) :-
     last(Values, Last).
 range_wording([First|Others], All, [">= ", First], ["< ", First]) :-
     append(_, [First|Others], All).
-
-listed(Value) -->
-    [", ", Value].

@@ -1,7 +1,7 @@
 :- module(pyid3_goals,
           [ goal_result/3,              % +Declaration, +Values, -Result
             goal_operands/2,            % +Goal, -Operands
-            goal_version/2,             % +Declaration, -Version
+            declaring/3,                % +Declaration, -Version, -Module
             in_version/3                % +Version, +Term0, -Term
           ]).
 :- use_module(library(apply), [maplist/4]).
@@ -50,15 +50,12 @@ goal_operands(Given, Operands) :-
 versioned(Given, Version, Goal) :-
     ( Given = Version:Goal, compound(Goal) -> true ; Goal = Given ).
 
-%!  goal_version(+Declaration, -Version) is semidet.
+%!  declaring(+Declaration, -Version, -Module) is semidet.
 %
-%   Version would answer holds(Goal) or value(Goal) now.
+%   Version would now answer holds(Goal) or value(Goal), in Module. A file may name the attributes
+%   that a tree numbers, so any will match.
 
-goal_version(Declaration, Version) :-
-    declaring(Declaration, Version, _, _).
-
-% A file may name the attributes that a tree numbers, so any will match.
-declaring(Declaration, Version, Module, Goal) :-
+declaring(Declaration, Version, Module) :-
     Declaration =.. [Kind, Given],
     versioned(Given, Version, Goal),
     mapargs(any_attribute, Goal, Template),
@@ -83,18 +80,14 @@ any_attribute(Operand, Open) :-
 goal_result(Declaration, Values, Result) :-
     must_be(ground, Values),
     Declaration =.. [Kind, Given],
-    (   declaring(Declaration, _, Module, Goal)
-    ->  Goal =.. [Name|Operands],
-        maplist(argument, Operands, Values, Arguments),
-        Call =.. [Name|Arguments],
-        (   memberchk(?, Arguments)
-        ->  Found = '?'
-        ;   result(Kind, Module, Call, Found)
-        ),
+    versioned(Given, _, Goal),
+    Goal =.. [Name|Operands],
+    maplist(argument, Operands, Values, Arguments),
+    Call =.. [Name|Arguments],
+    (   declaring(Declaration, _, Module)
+    ->  ( memberchk(?, Arguments) -> Found = '?' ; result(Kind, Module, Call, Found) ),
         Result = Found
-    ;   versioned(Given, _, Goal),
-        functor(Goal, Name, _),
-        refuse(needs_background(Name))
+    ;   refuse(needs_background(Name))
     ).
 
 argument(attr(_), cts(Number), Argument) :-

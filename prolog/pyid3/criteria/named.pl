@@ -10,11 +10,12 @@
             condition_names/3,          % +Schema, +Condition, -Written
             satisfies/2                 % +Criterion, ?Example
           ]).
-:- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(error), [is_of_type/2, must_be/2]).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(lists), [member/2, nth1/3, same_length/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [option/2, option/3]).
+:- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../core/satisfies', [satisfies/2 as ground_satisfies]).
 :- use_module('../data/cells', [cell_category/3, unknown_words/4, unpadded/2]).
@@ -55,11 +56,11 @@ attribute compare by their order, as in `size >= large`.
 
 named_example(Names, Given, Example) :-
     must_be(list, Given),
-    given_pairs(Names, Given, Pairs),
-    maplist(unknown_if_unbound, Pairs),
-    pairs_example(Names, Pairs, Example).
+    maplist(unknown_if_unbound, Given),
+    open_example(Names, Given, Example).
 
-unknown_if_unbound(_-Written) :-
+unknown_if_unbound(Item) :-
+    ( has_names([Item]) -> Item = (_ = Written) ; Written = Item ),
     (   var(Written),
         \+ attvar(Written)
     ->  Written = '?'
@@ -72,56 +73,49 @@ unknown_if_unbound(_-Written) :-
 
 open_example(Names, Given, Example) :-
     must_be(list_or_partial_list, Given),
-    given_pairs(Names, Given, Pairs),
-    pairs_example(Names, Pairs, Example).
-
-given_pairs(Names, Given, Pairs) :-
     schema_of(Names, Schema),
     Schema = schema(Attributes, _),
-    length(Attributes, Width),
-    (   (   ( Given == [] ; has_names(Given) )
-        ->  must_be(list, Given),
-            foldl(add_named(Schema), Given, [], Pairs)
-        ;   length(Given, Width),
-            foldl(numbered, Given, Pairs, 1, _)
-        )
-    ->  true
-    ;   refuse(bad_values(Given, Width))
+    ( Names = model(_, Options, _) -> option(reading(Reading), Options, []) ; Reading = none ),
+    (   given_cells(Schema, Given, Cells),
+        same_length(Attributes, Cells)
+    ->  maplist(given_value(Reading), Attributes, Cells, Values),
+        Example = Values
+    ;   length(Attributes, Width),
+        refuse(bad_values(Given, Width))
     ).
 
-numbered(Value, N-Value, N, Next) :-
-    Next is N + 1.
+given_cells(Schema, Given, Cells) :-
+    (   ( Given == [] ; has_names(Given) )
+    ->  must_be(list, Given),
+        foldl(add_named(Schema), Given, [], Pairs),
+        findall(N, schema_attribute(Schema, N, _, _), Ns),
+        maplist(named_cell(Pairs), Ns, Cells)
+    ;   Cells = Given
+    ).
 
-pairs_example(Names, Pairs, Example) :-
-    schema_of(Names, schema(Attributes, _)),
-    (   Names = model(_, Options, _)
-    ->  option(reading(Reading), Options, [])
-    ;   Reading = none
-    ),
-    foldl(given_value(Reading, Pairs), Attributes, Values, 1, _),
-    Example = Values.
+add_named(Schema, Name = Value, Pairs, [N-Value|Pairs]) :-
+    attribute_number(Schema, Name, N),
+    ( memberchk(N-_, Pairs) -> refuse(given_twice(Name)) ; true ).
 
-given_value(Reading, Pairs, Attribute, Value, N, Next) :-
-    Next is N + 1,
+named_cell(Pairs, N, Cell) :-
+    ( memberchk(N-Written, Pairs) -> Cell = Written ; Cell = '?' ).
+
+given_value(Reading, Attribute, Written, Value) :-
     Attribute = attribute(Name, Type),
-    (   memberchk(N-Written, Pairs),
-        \+ is_unknown(Written)
-    ->  (   Type = rows(_, _),
-            \+ ground(Written)
-        ->  refuse(instantiation_error, open_rows(Name))
-        ;   open_value(Type, Written, Open)
-        ->  Value = Open,
-            watch(Reading-Attribute, Written)
-        ;   read_value(Reading, Attribute, Written, Value)
-        )
-    ;   Value = '?'
+    (   is_unknown(Written)
+    ->  Value = '?'
+    ;   Type = rows(_, _),
+        \+ ground(Written)
+    ->  refuse(instantiation_error, open_rows(Name))
+    ;   open_value(Type, Written, Value)
+    ->  watch(Reading-Attribute, Written)
+    ;   read_value(Reading, Attribute, Written, Value)
     ).
 
-read_value(none, Attribute, Written, Value) :-
-    !,
-    attribute_value(none, Attribute, Written, Value).
 read_value(Reading, Attribute, Written, Value) :-
-    (   Attribute = attribute(_, Type),
+    (   Reading == none
+    ->  attribute_value(none, Attribute, Written, Value)
+    ;   Attribute = attribute(_, Type),
         type_values(Type, Values),
         memberchk(Written, Values)
     ->  Value = Written
@@ -203,13 +197,6 @@ open_value(Type, Written, Value) :-
         Value = Written
     ).
 
-add_named(Schema, Name = Value, Pairs, [N-Value|Pairs]) :-
-    attribute_number(Schema, Name, N),
-    (   memberchk(N-_, Pairs)
-    ->  refuse(given_twice(Name))
-    ;   true
-    ).
-
 %!  typed_value(+Schema, +N:integer, +Given, -Value) is det.
 %
 %   Value is Given, or what its text spells, as attribute N holds it.
@@ -227,14 +214,13 @@ attribute_value(Reading, attribute(Name, Type), Given, Value) :-
             maplist(named_example(Names), Given, Value)
         ;   refuse(needs_rows(Name, Given))
         )
-    ;   type_kind(Type, numeric)
-    ->  (   number_for(Type, Given, Number),
-            \+ has_doubtful_point(Reading, Given)
-        ->  tidy_number(Number, Tidy),
-            Value = cts(Tidy)
-        ;   refuse(wrong_value(Given, Name, Type))
-        )
-    ;   atomic(Given)
+    ;   type_kind(Type, numeric),
+        number_for(Type, Given, Number),
+        \+ has_doubtful_point(Reading, Given)
+    ->  tidy_number(Number, Tidy),
+        Value = cts(Tidy)
+    ;   \+ type_kind(Type, numeric),
+        atomic(Given)
     ->  category(Type, Given, Value)
     ;   refuse(wrong_value(Given, Name, Type))
     ).
@@ -277,39 +263,28 @@ category(Type, Given, Value) :-
 %
 %   Class is a value of the target, and so may be a number.
 
-named_class(schema(_, attribute(Name, Type)), Given, Number) :-
-    Type == continuous,
-    !,
-    (   number_for(continuous, Given, Found),
-        abs(Found) < 1.0e100
-    ->  tidy_number(Found, Number)
+named_class(schema(_, attribute(Name, Type)), Given, Class) :-
+    (   type_values(Type, Classes)
+    ->  must_be(atomic, Given),
+        category(Type, Given, Found),
+        ( memberchk(Found, Classes) -> Class = Found ; refuse(no_class(Given, Classes)) )
+    ;   number_for(continuous, Given, Number),
+        abs(Number) < 1.0e100
+    ->  tidy_number(Number, Class)
     ;   refuse(no_number(Given, Name))
-    ).
-named_class(Schema, Given, Class) :-
-    must_be(atomic, Given),
-    Schema = schema(_, attribute(_, Type)),
-    category(Type, Given, Found),
-    schema_classes(Schema, Classes),
-    (   memberchk(Found, Classes)
-    ->  Class = Found
-    ;   refuse(no_class(Given, Classes))
     ).
 
 %!  example_names(+Schema, +Example:list, -Named:list) is det.
 %!  named_value(+Schema, +N:integer, +Value, -Named) is det.
 
-example_names(Schema, Example, Named) :-
-    foldl(numbered, Example, Pairs, 1, _),
-    maplist(named_pair(Schema), Pairs, Named).
+example_names(schema(Attributes, _), Example, Named) :-
+    maplist(plain, Attributes, Example, Named).
 
-named_pair(Schema, N-Value, Named) :-
-    named_value(Schema, N, Value, Named).
-
-named_value(Schema, N, Value, Name = Plain) :-
+named_value(Schema, N, Value, Named) :-
     schema_attribute(Schema, N, Name, Type),
-    plain(Type, Value, Plain).
+    plain(attribute(Name, Type), Value, Named).
 
-plain(Type, Value, Plain) :-
+plain(attribute(Name, Type), Value, Name = Plain) :-
     (   subsumes_term(open_number(_), Value)
     ->  Value = open_number(Plain)
     ;   \+ subsumes_term(cts(_), Value)
@@ -329,32 +304,31 @@ named_condition(Schema, Written, Condition) :-
     (   Written = not(Inner)
     ->  named_condition(Schema, Inner, Positive),
         ( Positive = not(Criterion) -> Condition = Criterion ; Condition = not(Positive) )
-    ;   Written = missing(Name),
-        atomic(Name)
-    ->  attribute_number(Schema, Name, N),
-        checked_condition(Schema, missing(attr(N)), Condition)
-    ;   Written = in(Name, Given)
-    ->  attribute_number(Schema, Name, N),
-        maplist(declared_value(Schema, N), Given, Values),
-        checked_condition(Schema, in(attr(N), Values), Condition)
-    ;   ordered_range(Schema, Written, Range)
-    ->  checked_condition(Schema, Range, Condition)
-    ;   Written =.. [Sign, Name, Given],
-        sign(Sign, Left, Right, Form)
-    ->  left_operand(Schema, Name, Left),
-        right_operand(Schema, Sign, Left, Given, Right),
-        checked_condition(Schema, Form, Condition)
+    ;   numbered(Written, Schema, Form)
+    ->  checked_condition(Schema, Form, Condition)
     ;   checked_condition(Schema, Written, Condition)
     ).
 
-ordered_range(Schema, Written, in(attr(N), Values)) :-
+numbered(missing(Name), Schema, missing(attr(N))) :-
+    atomic(Name),
+    attribute_number(Schema, Name, N).
+numbered(in(Name, Given), Schema, in(attr(N), Values)) :-
+    attribute_number(Schema, Name, N),
+    maplist(declared_value(Schema, N), Given, Values).
+numbered(Written, Schema, Form) :-
     Written =.. [Sign, Name, Given],
-    memberchk(Sign, [<, =<, >, >=]),
-    left_operand(Schema, Name, attr(N)),
-    schema_attribute(Schema, N, _, ordered(All)),
-    declared_value(Schema, N, Given, Value),
-    once(nth1(Limit, All, Value)),
-    findall(Each, (nth1(Position, All, Each), call(Sign, Position, Limit)), Values).
+    sign(Sign, Left, Right, Compared),
+    left_operand(Schema, Name, Left),
+    (   memberchk(Sign, [<, =<, >, >=]),
+        Left = attr(N),
+        schema_attribute(Schema, N, _, ordered(All))
+    ->  declared_value(Schema, N, Given, Value),
+        nth1(Limit, All, Value),
+        findall(Each, ( nth1(Position, All, Each), call(Sign, Position, Limit) ), Values),
+        Form = in(Left, Values)
+    ;   right_operand(Schema, Sign, Left, Given, Right),
+        Form = Compared
+    ).
 
 left_operand(Schema, Name, Operand) :-
     (   Name = value(_)
@@ -407,29 +381,32 @@ declared_value(Schema, N, Given, Value) :-
 %!  condition_names(+Schema, +Condition, -Written) is det.
 
 condition_names(Schema, Condition, Written) :-
-    (   Condition =.. [Kind, attr(N)|Values],
-        memberchk(Kind, [in, missing])
-    ->  schema_attribute(Schema, N, Name, _),
-        Written =.. [Kind, Name|Values]
-    ;   memberchk(Condition, [not(in(attr(_), _)), not(missing(attr(_)))])
-    ->  Condition = not(Criterion),
-        condition_names(Schema, Criterion, Inner),
-        Written = not(Inner)
-    ;   sign(Plain, attr(N), Right, Condition)
-    ->  schema_attribute(Schema, N, Name, Type),
-        (   Right = attr(Other)
-        ->  schema_attribute(Schema, Other, Shown, _),
-            ( Plain == (=) -> Sign = (==) ; Plain == (\=) -> Sign = (\==) ; Sign = Plain )
-        ;   plain(Type, Right, Shown),
-            Sign = Plain
-        ),
-        Written =.. [Sign, Name, Shown]
-    ;   sign(Sign, sum(Terms), cts(Limit), Condition)
-    ->  findall(Name, ( member(_-Operand, Terms), term_name(Schema, Operand, Name) ), Names),
-        sum_expression(Terms, Names, Sum),
-        Written =.. [Sign, Sum, Limit]
+    (   spelt(Condition, Schema, Plain)
+    ->  Written = Plain
     ;   mapsubterms(attribute_name(Schema), Condition, Written)
     ).
+
+spelt(missing(attr(N)), Schema, missing(Name)) :-
+    term_name(Schema, attr(N), Name).
+spelt(in(attr(N), Values), Schema, in(Name, Values)) :-
+    term_name(Schema, attr(N), Name).
+spelt(Condition, Schema, Written) :-
+    sign(Sign, Left, Right, Condition),
+    (   Left = sum(Terms)
+    ->  Right = cts(Shown),
+        pairs_values(Terms, Operands),
+        maplist(term_name(Schema), Operands, Names),
+        sum_expression(Terms, Names, Subject)
+    ;   Right = attr(_)
+    ->  Left = attr(_),
+        \+ memberchk(Sign, [=, \=]),    % after which a name might be read as a value
+        maplist(term_name(Schema), [Left, Right], [Subject, Shown])
+    ;   Left = attr(N),
+        named_value(Schema, N, Right, Subject = Shown)
+    ),
+    Written =.. [Sign, Subject, Shown].
+spelt(not(Criterion), Schema, not(Written)) :-
+    spelt(Criterion, Schema, Written).
 
 term_name(_, cts(Number), Number).
 term_name(Schema, attr(N), Name) :-

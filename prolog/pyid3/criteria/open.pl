@@ -4,7 +4,7 @@
             open_satisfies/3,           % +Criterion, ?Example, ?Truth
             open_all/2,                 % +Conditions, ?Example
             open_first/3,               % +Cases, ?Example, -Result
-            attribute_values/3,         % +Ns, ?Example, -Values
+            attribute_value/3,          % ?Example, +N, -Value
             closed_example/2            % +Example, -Closed
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
@@ -18,7 +18,7 @@
 :- use_module(comparisons, [comparison_parts/4]).
 :- use_module(conditions).
 :- use_module(operands, [sum_expression/3]).
-:- use_module(such_that, [is_unknown/1, is_whole/1, solver_of/2, such_that/1]).
+:- use_module(such_that, [in_solver/2, is_unknown/1, is_whole/1, such_that/1]).
 :- use_module(test).
 
 /** <module> Tests on an example that has variables
@@ -76,15 +76,13 @@ make_unknown(Example, Value) :-
 
 closed_outcome(Test, Example, Outcome) :-
     closed_example(Example, Closed),
-    outcome(Test, Closed, Found),
-    Outcome = Found.
+    outcome(Test, Closed, Outcome).
 
 switch_outcome(Keys, Value, Outcome) :-
     findall(Each, keys_value(Keys, Each), Listed),
     list_to_set(Listed, Distinct),
     (   member(Each, Distinct),
-        outcome(switch(Each, Keys), [], Branch),
-        Outcome = Branch,
+        outcome(switch(Each, Keys), [], Outcome),
         equals(Each, Value)
     ;   Outcome = unknown,
         maplist(differs(Value), Distinct)
@@ -187,7 +185,7 @@ are_numeric(A, B) :-
 number_of(Operand, Value, Number) :-
     (   number(Operand)
     ->  Number = Operand
-    ;   \+ solver_of(Value, _),
+    ;   \+ in_solver(_, Value),
         member(Value, [cts(Number), open_number(Number)])
     ->  true
     ;   Operand = attr(N),
@@ -227,14 +225,11 @@ attribute_goals(_) -->
 
 test_values(Test, Example, Values) :-
     test_attributes(Test, Ns),
-    attribute_values(Ns, Example, Values).
-
-%!  attribute_values(+Ns:list(integer), ?Example:list, -Values:list) is det.
-%
-%   Values are those of the attributes Ns, as the user wrote them.
-
-attribute_values(Ns, Example, Values) :-
     maplist(attribute_value(Example), Ns, Values).
+
+%!  attribute_value(?Example:list, +N:integer, -Value) is det.
+%
+%   Value is that of attribute N, as the user wrote it.
 
 attribute_value(Example, N, Value) :-
     getattr(N, Example, Held),

@@ -1,5 +1,5 @@
 :- module(pyid3_operands,
-          [ present_value/3,            % +Operand, +Example, -Value
+          [ present_value/4,            % +Takes, +Example, +Operand, -Value
             sum_value/3,                % +Terms, +Values, -Value
             sum_expression/3            % +Terms, +Parts, -Expression
           ]).
@@ -24,7 +24,7 @@ the last sort is defined by clauses of these hooks in module `pyid3`:
   - operand_value(+Operand, +Example, -Value)
     Value is cts(Number), a category or `?`.
   - operand_words(+Operand, +Schema, -Words)
-    It prints as Words, a list of strings and operands.
+    It prints as Words, a list of strings, operands and listed(Operands).
   - operand_type(+Operand, +Schema, -Type)
     Its values are those of an attribute of Type.
   - operand_check(+Written, +Schema, -Operand)
@@ -44,28 +44,28 @@ pyid3:operand_kind(aggregate(_, _), related).
 pyid3:operand_kind(since(_, _), related).
 
 pyid3:operand_value(sum(Terms), Example, Value) :-
-    maplist(term_value(Example), Terms, Values),
+    pairs_values(Terms, Operands),
+    maplist(present_value(numeric, Example), Operands, Values),
     sum_value(Terms, Values, Value).
 pyid3:operand_value(missing(Operand), Example, Truth) :-
-    ( present_value(Operand, Example, ?) -> Truth = true ; Truth = false ).
+    ( getval(Operand, Example, ?) -> Truth = true ; Truth = false ).
 pyid3:operand_value(value(Goal), Example, Value) :-
     goal_operands(Goal, Operands),
-    maplist(value_in(Example), Operands, Values),
+    maplist(present_value(any, Example), Operands, Values),
     goal_result(value(Goal), Values, Value).
 pyid3:operand_value(aggregate(Function, Query), Example, Value) :-
-    forall(sub_term(attr(N), Query), present_value(attr(N), Example, _)),
+    forall(sub_term(attr(N), Query), present_value(any, Example, attr(N), _)),
     aggregate_value(aggregate(Function, Query), Example, Value).
 pyid3:operand_value(since(Time, AsOf), Example, Value) :-
-    forall(sub_term(attr(N), Time-AsOf), present_value(attr(N), Example, _)),
+    forall(sub_term(attr(N), Time-AsOf), present_value(any, Example, attr(N), _)),
     joined_value(since(Time, AsOf), Example, [], Value).
 
 pyid3:operand_words(sum(Terms), _, Words) :-
     pairs_values(Terms, Operands),
     sum_expression(Terms, Operands, Expression),
     phrase(words(Expression), Words).
-pyid3:operand_words(value(Goal), _, [Name, "("|Words]) :-
-    Goal =.. [Name|Arguments],
-    phrase(arguments(Arguments), Words).
+pyid3:operand_words(value(Goal), _, [Name, "(", listed(Arguments), ")"]) :-
+    Goal =.. [Name|Arguments].
 pyid3:operand_words(aggregate(Function, Query), Schema, Words) :-
     aggregate_words(Schema, aggregate(Function, Query), Words).
 pyid3:operand_words(since(Time, _), _, ["time since ", Date]) :-
@@ -78,32 +78,23 @@ pyid3:operand_type(since(_, _), _, duration).
 pyid3:operand_type(aggregate(Function, Query), Schema, Type) :-
     aggregate_type(Schema, aggregate(Function, Query), Type).
 
-term_value(Example, _-Operand, Value) :-
-    present_value(Operand, Example, Value),
-    (   ( Value = cts(_) ; Value == '?' )
-    ->  true
-    ;   Operand = attr(N),
-        refuse(not_numeric(N, Value))
-    ).
-
-value_in(Example, Operand, Value) :-
-    getval(Operand, Example, Value).
-
-arguments([]) --> [")"].
-arguments([Last]) --> !, [Last, ")"].
-arguments([First|Others]) --> [First, ", "], arguments(Others).
-
-%!  present_value(+Operand, +Example:list, -Value) is det.
+%!  present_value(+Takes, +Example:list, +Operand, -Value) is det.
 %
-%   As getval/3, but it is an error if Example is too short to have the attribute.
+%   As getval/3, but it is an error if Example is too short to have the attribute. If Takes is
+%   `numeric`, so is a bare 70, which is not below anything and would quietly take the no branch.
 
-present_value(Operand, Example, Value) :-
-    getval(Operand, Example, Value),
-    (   Value == error,
+present_value(Takes, Example, Operand, Value) :-
+    getval(Operand, Example, Found),
+    (   Found == error,
         Operand = attr(N),
         \+ nth1(N, Example, _)
     ->  refuse(existence_error(attribute, N), short_example(N, Example))
-    ;   true
+    ;   Takes == numeric,
+        Found \= cts(_),
+        Found \== '?',
+        Operand = attr(N)
+    ->  refuse(not_numeric(N, Found))
+    ;   Value = Found
     ).
 
 /* The operand sum([Coefficient-attr(N), ...])

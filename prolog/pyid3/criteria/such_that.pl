@@ -2,7 +2,7 @@
           [ such_that/1,                % +Comparison
             is_whole/1,                 % @Term
             is_unknown/1,               % @Term
-            solver_of/2                 % @Variable, -Solver
+            in_solver/2                 % ?Solver, @Variable
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/3]).
 :- autoload(library(clpq), [{}/1]).
@@ -40,7 +40,7 @@ such_that(Written) :-
     Written = (Value = ?),
     (   is_unknown(Value)
     ->  true
-    ;   \+ solver_of(Value, _),
+    ;   \+ in_solver(_, Value),
         \+ Value \= ?,
         put_attr(Value, pyid3_such_that, unknown)
     ).
@@ -50,10 +50,10 @@ such_that(Value = Expression) :-
     (   ground(Plain)
     ->  Exact is Plain,
         tidy_number(Exact, Number),
-        ( var(Value), \+ solver_of(Value, _) -> Value = Number ; such_that(Value =:= Number) )
+        ( var(Value), \+ in_solver(_, Value) -> Value = Number ; such_that(Value =:= Number) )
     ;   term_variables(Value-Plain, Variables),
         member(Variable, Variables),
-        solver_of(Variable, _)
+        in_solver(_, Variable)
     ->  such_that(Plain =:= Value)
     ;   when(ground(Plain), such_that(Value = Plain))
     ).
@@ -62,11 +62,13 @@ such_that(Written) :-
     term_variables(Comparison, Variables),
     (   Variables == []
     ->  holds(Comparison)
-    ;   maplist(belongs_to(Solver), Variables)
-    ->  (   has_sum(Comparison)
-        ->  posted_sum(Solver, Comparison),
+    ;   maplist(in_solver(Solver), Variables)
+    ->  exact(Comparison, Exact),
+        Exact =.. [Sign, Left, Right],
+        (   has_sum(Comparison)
+        ->  posted_sum(Solver, Sign, Left, Right),
             when(ground(Variables), such_that(Comparison))
-        ;   posted(Solver, Comparison)
+        ;   posted(Solver, Sign, Left, Right)
         )
     ;   maplist(keep(Comparison), Variables),
         term_attvars(Variables, Linked),
@@ -125,33 +127,27 @@ side(Written, Side) :-
         Side = Written
     ).
 
-%!  solver_of(@Variable, -Solver) is semidet.
+%!  in_solver(?Solver, @Variable) is semidet.
 %
 %   Variable is constrained by Solver, which is `clpfd`, `clpq` or `clpr`.
 
-solver_of(Variable, Solver) :-
+in_solver(Solver, Variable) :-
     (   get_attr(Variable, clpfd, _)
     ->  Solver = clpfd
     ;   get_attr(Variable, clpqr_itf, State),
         arg(1, State, Solver)
     ).
 
-belongs_to(Solver, Variable) :-
-    solver_of(Variable, Solver).
-
 %!  is_whole(@Term) is semidet.
+%!  is_unknown(@Term) is semidet.
 %
-%   Term is an integer, or can only become one.
+%   Term is an integer, or is `?`, or can only become that.
 
 is_whole(Term) :-
     (   integer(Term)
     ->  true
-    ;   solver_of(Term, clpfd)
+    ;   in_solver(clpfd, Term)
     ).
-
-%!  is_unknown(@Term) is semidet.
-%
-%   Term is `?`, or can only become that.
 
 is_unknown(Term) :-
     (   Term == '?'
@@ -159,11 +155,10 @@ is_unknown(Term) :-
     ;   get_attr(Term, pyid3_such_that, unknown)
     ).
 
-posted(Solver, Comparison) :-
-    mapargs(exact, Comparison, Exact),
-    Exact =.. [Sign, Left, Right],
+posted(Solver, Sign, Left, Right) :-
     (   Solver \== clpfd
-    ->  call(Solver:{}, Exact)
+    ->  Constraint =.. [Sign, Left, Right],
+        call(Solver:{}, Constraint)
     ;   is_whole(Right)
     ->  sign(Sign, _, _, _, Constraint),
         call(Solver:Constraint, Left, Right)
@@ -177,20 +172,16 @@ posted(Solver, Comparison) :-
     ).
 
 % clpfd takes only integers, so both sides are multiplied up.
-posted_sum(Solver, Comparison) :-
-    exact(Comparison, Exact),
-    Exact =.. [Sign, Left, Right],
+posted_sum(Solver, Sign, Left, Right) :-
     sign(Sign, _, _, Inclusive, _),
     (   Inclusive == none
     ->  true
     ;   Solver == clpfd
-    ->  findall(Below, ( sub_term(Number, Exact), rational(Number, _, Below) ), Denominators),
-        foldl(times, Denominators, 1, Scale),
+    ->  findall(Below, ( sub_term(Number, Left-Right), rational(Number, _, Below) ), Divisors),
+        foldl(times, Divisors, 1, Scale),
         scaled(Left - Right, Scale, Whole),
-        Closed =.. [Inclusive, Whole, 0],
-        posted(Solver, Closed)
-    ;   Closed =.. [Inclusive, Left, Right],
-        posted(Solver, Closed)
+        posted(Solver, Inclusive, Whole, 0)
+    ;   posted(Solver, Inclusive, Left, Right)
     ).
 
 times(X, Y, Product) :-
@@ -260,7 +251,7 @@ satisfiable(Comparisons) :-
     \+ \+ foldl(rational_constraint, Copies, [], _).
 
 solver_bounds(Variable) -->
-    (   { solver_of(Variable, Solver) }
+    (   { in_solver(Solver, Variable) }
     ->  { ( Solver == clpfd -> Ends = [fd_inf-(>=), fd_sup-(=<)] ; Ends = [inf-(>=), sup-(=<)] ) },
         foldl(solver_bound(Solver, Variable), Ends)
     ;   []

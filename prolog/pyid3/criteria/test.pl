@@ -14,9 +14,8 @@
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module('../core/satisfies', [criterion_operands/3, known_values/4]).
-:- use_module('../messages', [refuse/1]).
 :- use_module(comparisons, []).
-:- use_module(operands, [present_value/3]).
+:- use_module(operands, [present_value/4]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Tests, and the seam for kinds of test
@@ -52,7 +51,7 @@ The learner tries a new kind through proposed_test/4, in `search/plain.pl`.
 
 outcome(switch(Operand, Keys), Example, Outcome) :-
     !,
-    present_value(Operand, Example, Value),
+    present_value(any, Example, Operand, Value),
     (   nth1(Branch, Keys, Key),
         key_values(Key, Values),
         memberchk(Value, Values)
@@ -67,20 +66,9 @@ outcome(Criterion, Example, Outcome) :-
         ;   Outcome = 2
         )
     ;   member(Operand, Operands),
-        is_unknown(Operand, Takes, Example)
+        present_value(Takes, Example, Operand, ?)
     ->  Outcome = unknown
     ;   Outcome = 2
-    ).
-
-% A bare 70 is not below anything, and would quietly take the no branch.
-is_unknown(Operand, Takes, Example) :-
-    present_value(Operand, Example, Value),
-    (   Value == '?'
-    ->  true
-    ;   Takes == numeric,
-        Value \= cts(_),
-        Operand = attr(N),
-        refuse(not_numeric(N, Value))
     ).
 
 %!  test_operands(+Test, -Takes, -Operands:list) is det.
@@ -118,25 +106,21 @@ test_attributes(Test, Ns) :-
     sort(Found, Ns).
 
 %!  test_goal(+Test, -Declaration) is semidet.
+%!  test_aggregate(+Test, -Aggregate) is semidet.
 %
-%   Test calls background knowledge, first as holds(Goal) or value(Goal).
+%   Test calls background knowledge, first as holds(Goal) or value(Goal). Or it reads related rows.
 
 test_goal(Test, Declaration) :-
+    test_operands(Test, _, Operands),
     (   Test = holds(_)
     ->  Declaration = Test
-    ;   test_operands(Test, _, Operands),
-        Declaration = value(_),
+    ;   Declaration = value(_),
         memberchk(Declaration, Operands)
     ).
 
-%!  test_aggregate(+Test, -Aggregate) is semidet.
-%
-%   Test reads related rows, by way of Aggregate.
-
-test_aggregate(Test, Aggregate) :-
+test_aggregate(Test, aggregate(Function, Query)) :-
     test_operands(Test, _, Operands),
-    Aggregate = aggregate(_, _),
-    memberchk(Aggregate, Operands).
+    memberchk(aggregate(Function, Query), Operands).
 
 %!  test_width(+Test, -Width:integer) is det.
 %

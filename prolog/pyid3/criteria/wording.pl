@@ -21,6 +21,8 @@ An attribute that Schema lacks is shown by its number.
 */
 
 %!  condition_text(+Schema, +Condition, -Text:string) is det.
+%!  conditions_text(+Schema, +Conditions:list, -Text:atom) is det.
+%!  test_text(+Schema, +Test, -Text:string) is det.
 
 condition_text(Schema, Condition, Text) :-
     condition_parts(Schema, Condition, Subject, Claim),
@@ -30,8 +32,6 @@ condition_text(Schema, Condition, Text) :-
     ->  format(string(Text), 'has no ~w', [Subject])
     ;   format(string(Text), '~w ~w', [Subject, Claim])
     ).
-
-%!  conditions_text(+Schema, +Conditions:list, -Text:atom) is det.
 
 conditions_text(Schema, Conditions, Text) :-
     maplist(conjunct_text(Schema, Conditions), Conditions, Texts),
@@ -44,8 +44,6 @@ conjunct_text(Schema, All, Condition, Text) :-
     ->  format(string(Text), '(~w)', [Own])
     ;   Text = Own
     ).
-
-%!  test_text(+Schema, +Test, -Text:string) is det.
 
 test_text(Schema, Test, Text) :-
     (   Test = switch(attr(N), [Key, _]),
@@ -101,6 +99,9 @@ word_text(Schema, Type, Word, Text) :-
     ->  label_text(Name, Text)
     ;   Word = met(Joined, Conditions)
     ->  conditions_text(Joined, Conditions, Text)
+    ;   Word = listed(Words)
+    ->  maplist(word_text(Schema, Type), Words, Texts),
+        atomic_list_concat(Texts, ', ', Text)
     ;   operand_words(Schema, Word, Words)
     ->  maplist(word_text(Schema, continuous), Words, Texts),
         atomics_to_string(Texts, Text)
@@ -129,14 +130,9 @@ label_text(Label, Text) :-
     format(string(Plain), '~w', [Label]),
     string_codes(Plain, Codes),
     (   Codes \== [],
-        \+ ( member(Code, Codes), control(Code) )
+        \+ ( member(Code, Codes), ( Code < 0x20 ; between(0x7f, 0x9f, Code) ) )
     ->  Text = Plain
     ;   format(string(Text), '~q', [Label])
-    ).
-
-control(Code) :-
-    (   Code < 0x20
-    ;   between(0x7f, 0x9f, Code)
     ).
 
 %!  amount_text(+Number, +Deviation:number, -Text:string) is det.

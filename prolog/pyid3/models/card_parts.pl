@@ -22,7 +22,7 @@
 
     Part ::= Tree | line(attr(N), Slope, Low, Middle, High)
 
-A tree has only branches, each with one way for unknown values, and its leaves are leaf(Points, 1.0).
+A tree has only branches, each with one way for unknown values, and leaves leaf(Points, 1.0).
 A line holds its attribute from Low to High, and gives Slope for each unit above Middle. An unknown
 value gets nothing. Either may be wrapped in seen/2, whose fact effect(Size) is the deviation of the
 term's points in training.

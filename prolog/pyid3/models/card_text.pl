@@ -7,8 +7,7 @@
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [ append/3, list_to_set/2, member/2, nextto/3,
-                                nth1/3, selectchk/4 ]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2, nextto/3, nth1/3, selectchk/4]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3]).
 :- use_module(library(terms), [mapsubterms/3]).
@@ -16,7 +15,7 @@
 :- use_module('../data/numbers', [number_text/3, significant/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
 :- use_module(card_parts).
-:- use_module(nodes, [shown_branches/2]).
+:- use_module(nodes, [shown_branches/2, tree_node/3]).
 
 /** <module> A scorecard as a person adds it up */
 
@@ -24,23 +23,17 @@
 
 print_card(Schema, Card) :-
     card_lines(Schema, Card, Heading, Groups),
-    findall([Text|Figures],
-            (   Text = '',
-                Figures = Heading
-            ;   nth1(Nth, Groups, Group),
-                (   Nth > 1,
-                    Text-Figures = ''-[]
-                ;   member(line(Depth, Words, Vector), Group),
-                    findall('|   ', between(1, Depth, _), Bars, [Words]),
-                    atomic_list_concat(Bars, Text),
-                    maplist(points_text, Vector, Figures)
-                )
-            ),
-            Rows),
-    print_columns(Rows),
+    maplist(maplist(line_row), Groups, [[Base]|Others]),
+    findall(Row, ( member(Rows, Others), member(Row, [['']|Rows]) ), Spaced),
+    print_columns([[''|Heading], Base|Spaced]),
     card_rule(Schema, Card, Sentences),
     nl,
     forall(member(Sentence, Sentences), format('~w~n', [Sentence])).
+
+line_row(line(Depth, Words, Vector), [Text|Figures]) :-
+    findall('|   ', between(1, Depth, _), Bars, [Words]),
+    atomic_list_concat(Bars, Text),
+    maplist(points_text, Vector, Figures).
 
 %!  print_columns(+Rows:list(list)) is det.
 %
@@ -86,31 +79,28 @@ card_lines(Schema, Card, Heading, [[line(0, base, Vector)]|Groups]) :-
     ),
     points_vector(Base, Vector),
     part_columns(Parts, Columns),
-    findall(Group, ( member(column(Own), Columns), member(Group, Own) ), Grouped),
-    maplist(group_lines(Schema), Grouped, Groups).
+    findall(Lines, ( member(column(Own), Columns),
+                     member(Group, Own),
+                     findall(Line, group_line(Schema, 0, Group, Line), Lines)
+                   ),
+            Groups).
 
-group_lines(Schema, Group, Lines) :-
+group_line(Schema, Depth, Group, Line) :-
     (   Group = bands(Operand, Trees)
     ->  bands(Schema, Operand, Trees, Bands),
-        findall(line(0, Text, Vector),
-                ( member(Conditions-Vector, Bands), band_text(Schema, Conditions, Text) ),
-                Lines)
-    ;   part_line(Group, _, Line)
-    ->  line_text(Schema, Line, Text, Vector),
-        Lines = [line(0, Text, Vector)]
-    ;   findall(Line, tree_line(Schema, 0, Group, Line), Lines)
-    ).
-
-tree_line(Schema, Depth, Tree, Line) :-
-    shown_branches(Tree, Branches),
-    member(Condition-Child, Branches),
-    condition_text(Schema, Condition, Text),
-    (   shown_branches(Child, [])
-    ->  part_points([], Child, _, Vector),
+        member(Conditions-Vector, Bands),
+        band_text(Schema, Conditions, Text),
         Line = line(Depth, Text, Vector)
-    ;   (   Line = line(Depth, Text, [])
+    ;   part_line(Group, _, Straight)
+    ->  line_text(Schema, Straight, Text, Vector),
+        Line = line(Depth, Text, Vector)
+    ;   shown_branches(Group, Branches),
+        member(Condition-Child, Branches),
+        condition_text(Schema, Condition, Text),
+        (   ( tree_node(Child, _, leaf(Points, _)) -> points_vector(Points, Vector) ; Vector = [] ),
+            Line = line(Depth, Text, Vector)
         ;   Deeper is Depth + 1,
-            tree_line(Schema, Deeper, Child, Line)
+            group_line(Schema, Deeper, Child, Line)
         )
     ).
 
@@ -211,7 +201,8 @@ rule(_, _, _, 'Add the base, and the points of the one line that fits in each gr
 rule(_, scorecard(_, _, Parts), _,
      'Count "each" in proportion, and negatively below. A missing value gets 0 from it.', []) :-
     once(( member(Part, Parts), part_line(Part, _, _) )).
-rule(_, scorecard(Facts, _, _), classes([Other, Class], [First, Second], Doubling, _), Format, Words) :-
+rule(_, scorecard(Facts, _, _), Scale, Format, Words) :-
+    Scale = classes([Other, Class], [First, Second], Doubling, _),
     maplist(label_text, [Class, Other], [For, Against]),
     Exact is First - Second,
     (   Format-Words = 'The probability of ~w is 1 / (1 + 2^(-total/~w)).'-[For, Doubling]

@@ -4,10 +4,11 @@
             class_probabilities/3,      % +Model, ?Example, -Probabilities
             prediction_interval/5       % +Model, +Example, +Coverage, -Low, -High
           ]).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(error), [must_be/2]).
 :- autoload(library(when), [when/2]).
 :- autoload('../criteria/named', [named_class/3, open_example/3]).
-:- autoload('../criteria/open', [attribute_values/3, closed_example/2]).
+:- autoload('../criteria/open', [attribute_value/3, closed_example/2]).
 :- autoload('../criteria/such_that', [such_that/1]).
 :- use_module('../data/schema', [has_names/1]).
 :- use_module('../messages', [refuse/1]).
@@ -42,10 +43,9 @@ decide(Model, Written, Given, Certainty) :-
     (   predicts_numbers(Body)
     ->  answer(class(Rate, Certainty), Body, Example),
         findall(N, body_exposure(Body, N), Ns),
-        attribute_values(Ns, Example, Exposure),
-        (   Exposure = [Cell],
-            nonvar(Cell),
-            Cell = cts(Time),
+        maplist(attribute_value(Example), Ns, Exposure),
+        (   subsumes_term([cts(_)], Exposure),
+            Exposure = [cts(Time)],
             var(Time)
         ->  when(ground(Rate), such_that(Given = Rate * Time))
         ;   when(ground(Rate-Exposure), exposed(Body, Example, Rate, Given))
@@ -119,7 +119,7 @@ open_answer(result(Class, Certainty, Votes), Answer, Body, _) :-
     ).
 open_answer(pending, Answer, Body, Example) :-
     body_attributes(Body, Ns),
-    attribute_values(Ns, Example, Read),
+    maplist(attribute_value(Example), Ns, Read),
     when(ground(Read), late_answer(Answer, Body, Example)).
 
 late_answer(Answer, Body, Example) :-

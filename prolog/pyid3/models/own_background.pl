@@ -6,10 +6,9 @@
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- autoload('../criteria/background', [ background_version/2, is_digest/1, loaded_version/2,
-                                        stands_for/2 ]).
+:- autoload('../criteria/background', [background_version/2, loaded_version/2, stands_for/2]).
 :- use_module('../criteria/conditions', [condition_test/3]).
-:- use_module('../criteria/goals', [goal_version/2]).
+:- use_module('../criteria/goals', [declaring/3]).
 :- use_module('../criteria/test', [test_goal/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(kinds, [model_says/2]).
@@ -36,10 +35,12 @@ unmet_digest(Body, Version, Digest) :-
     body_digest(Body, Digest),
     \+ stands_for(Version, Digest).
 
+% Older pickles name their background by a shorter hash, which no other process can check.
 body_digest(Body, Digest) :-
     model_says(Body, node(seen(Facts, _))),
     memberchk(background(Digest), Facts),
-    is_digest(Digest).
+    atom(Digest),
+    atom_length(Digest, 16).
 
 %!  with_no_default(+Body0, -Body) is det.
 %
@@ -82,7 +83,7 @@ body_goal(Body, Declaration) :-
 
 with_default_background(Body0, Body) :-
     (   body_goal(Body0, Declaration),
-        goal_version(Declaration, Version),
+        declaring(Declaration, Version, _),
         \+ ( has_background(Body0), unmet_digest(Body0, Version, _) )
     ->  with_background(Version, Body0, Body)
     ;   Body = Body0

@@ -3,7 +3,7 @@
             with_lone_values/3,         % +Data, +Model0, -Model
             with_table_values/3         % +Data, +Model0, -Model
           ]).
-:- use_module(library(apply), [exclude/3, foldl/6, include/3, maplist/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, foldl/5, include/3, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, clumped/2, member/2, nth1/3, selectchk/4, subset/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [select_option/4]).
@@ -103,32 +103,23 @@ with_lone_values(data(schema(Attributes, _), Examples), model(Schema, Options0, 
     ).
 
 lone_values(Path, Attributes, Examples, Named, [First|Others]) :-
-    path_type(Path, Attributes, discrete(Values)),
-    \+ forall(member(Value, Values), among(Named, Value)),
+    foldl(field_type, Path, rows(_, Attributes), discrete(Values)),
+    \+ maplist(among(Named), Values),
     findall(Value, ( member(Example, Examples),
                      example_parts(Example, Row, _, _),
-                     path_value(Path, Row, Value)
+                     foldl(field_value, Path, [Row], Value)
                    ),
             All),
     msort(All, Sorted),
     clumped(Sorted, Counts),
     findall(Value, ( member(Value-1, Counts), \+ among(Named, Value) ), [First|Others]).
 
-path_type([N|Ns], Attributes, Type) :-
-    nth1(N, Attributes, attribute(_, Own)),
-    (   Ns == []
-    ->  Type = Own
-    ;   Own = rows(_, Fields),
-        path_type(Ns, Fields, Type)
-    ).
+field_type(N, rows(_, Fields), Type) :-
+    nth1(N, Fields, attribute(_, Type)).
 
-path_value([N|Ns], Row, Value) :-
-    nth1(N, Row, Cell),
-    (   Ns == []
-    ->  Value = Cell
-    ;   member(Related, Cell),
-        path_value(Ns, Related, Value)
-    ).
+field_value(N, Rows, Value) :-
+    member(Row, Rows),
+    nth1(N, Row, Value).
 
 %!  with_table_values(+Data, +Model0, -Model) is det.
 %

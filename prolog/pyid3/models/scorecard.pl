@@ -30,8 +30,8 @@
 
   - totals(Classes). With two, the points count for the second. With any other number, points are
     lists, and each class has its own total. The class with the greatest is given, or the first such.
-  - bonus(Points), which each class adds to its total for that decision alone. A cut-off replaces it.
-  - doubling(Points), which double the odds of a class, or a count. Otherwise the total is a number.
+  - bonus(Points), which each class adds to its total just to decide. A cut-off replaces it.
+  - doubling(Points), which double the odds of a class, or a count. Without it a total is a number.
   - decimals(Places), to which a total is rounded, so that no error of floats can decide anything.
 */
 

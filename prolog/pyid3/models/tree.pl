@@ -6,7 +6,7 @@
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/5, maplist/2, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/2, max_list/2, member/2, nth1/3]).
+:- use_module(library(lists), [append/2, max_list/2, member/2, nth1/3, sum_list/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- autoload(library(solution_sequences), [call_nth/2]).
 :- use_module('../core/decide', [decide/4]).
@@ -58,13 +58,12 @@ tree_says(leaf(Number, Conditions, Leaf, Votes), Tree) :-
     top_line(Tree, Top),
     line_below(Top, line(Number, Leaf, Votes, []), Conditions).
 tree_says(size(Leaves, Nodes), Tree) :-
-    aggregate_all(count, ( subtree(Tree, Leaf), \+ tree_test(Leaf, _) ), Leaves),
-    aggregate_all(count, subtree(Tree, _), Nodes).
+    findall(End, ( subtree(Tree, Node), ( tree_node(Node, _, leaf(_, _)) -> End = 1 ; End = 0 ) ),
+            Ends),
+    sum_list(Ends, Leaves),
+    length(Ends, Nodes).
 tree_says(depth(Depth), Tree) :-
-    tree_children(Tree, Children),
-    findall(Own, ( member(Child, Children), tree_says(depth(Own), Child) ), Depths),
-    max_list([-1|Depths], Deepest),
-    Depth is Deepest + 1.
+    depth(Tree, Depth).
 tree_says(test(Test), Tree) :-
     subtree(Tree, Subtree),
     (   tree_test(Subtree, Test)
@@ -105,6 +104,12 @@ tree_says(printed(Schema), Tree) :-
 tree_says(clause(tree(Tree)), Tree).
 tree_says(plan(Plan), Tree) :-
     tree_plan(Tree, Plan).
+
+depth(Tree, Depth) :-
+    tree_children(Tree, Children),
+    maplist(depth, Children, Depths),
+    max_list([-1|Depths], Deepest),
+    Depth is Deepest + 1.
 
 relabelled(Change, Root, Parent, Tree0, Tree) :-
     tree_children(Tree0, Children0),
