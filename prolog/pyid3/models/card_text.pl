@@ -9,7 +9,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nextto/3, nth1/3, selectchk/4]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/wording').
 :- use_module('../data/numbers', [number_text/3, significant/3]).
@@ -167,7 +167,7 @@ category_bands(Group, Type, Bands) :-
     list_to_set(Pairs, Distinct),
     keysort(Distinct, Sorted),
     group_pairs_by_key(Sorted, Groups),
-    pairs_keys_values(Distinct, _, Listed),
+    pairs_values(Distinct, Listed),
     findall([Condition]-Vector, ( member(Vector-Values, Groups), among(Values, Condition) ), Bands,
             [[not(Any)]-Usual]),
     ( Listed == [] -> Any = missing(attr(1)) ; among(Listed, Any) ).
@@ -192,33 +192,31 @@ band_text(Schema, Band, Text) :-
 
 card_rule(Schema, Card, Sentences) :-
     card_scale(Card, Scale),
-    findall(Sentence, ( rule(Schema, Card, Scale, Format, Words),
+    findall(Sentence, ( rule(Schema, Card, Scale, Format-Words),
                         format(string(Sentence), Format, Words)
                       ),
             Sentences).
 
-rule(_, _, _, 'Add the base, and the points of the one line that fits in each group.', []).
+rule(_, _, _, 'Add the base, and the points of the one line that fits in each group.'-[]).
 rule(_, scorecard(_, _, Parts), _,
-     'Count "each" in proportion, and negatively below. A missing value gets 0 from it.', []) :-
+     'Count "each" in proportion, and negatively below. A missing value gets 0 from it.'-[]) :-
     once(( member(Part, Parts), part_line(Part, _, _) )).
-rule(_, scorecard(Facts, _, _), Scale, Format, Words) :-
+rule(_, scorecard(Facts, _, _), Scale, Says) :-
     Scale = classes([Other, Class], [First, Second], Doubling, _),
     maplist(label_text, [Class, Other], [For, Against]),
     Exact is First - Second,
-    (   Format-Words = 'The probability of ~w is 1 / (1 + 2^(-total/~w)).'-[For, Doubling]
+    (   Says = 'The probability of ~w is 1 / (1 + 2^(-total/~w)).'-[For, Doubling]
     ;   memberchk(cutoff(Flagged, Least), Facts)
     ->  label_text(Flagged, Label),
         Near is round(Exact * 100) / 100,
         maplist(number_text(continuous), [Least, Near], Numbers),
-        Format = 'The class is ~w just where its probability is at least ~w. \c
-                  That turns at a total of about ~w.',
-        Words = [Label|Numbers]
+        Says = 'The class is ~w just where its probability is at least ~w. \c
+                That turns at a total of about ~w.'-[Label|Numbers]
     ;   significant(12, Exact, Cutoff),
         number_text(continuous, Cutoff, Number),
-        Format = 'The class is ~w if the total is above ~w, and otherwise ~w.',
-        Words = [For, Number, Against]
+        Says = 'The class is ~w if the total is above ~w, and otherwise ~w.'-[For, Number, Against]
     ).
-rule(_, _, classes(Classes, Bonuses, Doubling, _), Format, Words) :-
+rule(_, _, classes(Classes, Bonuses, Doubling, _), Says) :-
     Classes \= [_, _],
     pairs_keys_values(Pairs, Classes, Bonuses),
     findall(Text, ( member(Class-Bonus, Pairs),
@@ -229,16 +227,16 @@ rule(_, _, classes(Classes, Bonuses, Doubling, _), Format, Words) :-
                   ),
             Texts),
     atomic_list_concat(Texts, ', ', List),
-    (   Format-Words = 'The probabilities are in proportion to 2^(total/~w).'-[Doubling]
+    (   Says = 'The probabilities are in proportion to 2^(total/~w).'-[Doubling]
     ;   Texts \== [],
-        Format-Words = 'To choose the class, first add ~w.'-[List]
-    ;   Format-Words = 'The class is the one with the greatest total, or the first of those.'-[]
+        Says = 'To choose the class, first add ~w.'-[List]
+    ;   Says = 'The class is the one with the greatest total, or the first of those.'-[]
     ).
-rule(Schema, scorecard(Facts, _, _), number(Doubling, _), Format, Words) :-
+rule(Schema, scorecard(Facts, _, _), number(Doubling, _), Says) :-
     (   Doubling == none
-    ->  Format-Words = 'The prediction is the total.'-[]
+    ->  Says = 'The prediction is the total.'-[]
     ;   memberchk(exposure(attr(N)), Facts)
     ->  condition_parts(Schema, missing(attr(N)), Name, _),
-        Format-Words = 'The prediction is 2^(total/~w) for each unit of ~w.'-[Doubling, Name]
-    ;   Format-Words = 'The prediction is 2^(total/~w).'-[Doubling]
+        Says = 'The prediction is 2^(total/~w) for each unit of ~w.'-[Doubling, Name]
+    ;   Says = 'The prediction is 2^(total/~w).'-[Doubling]
     ).

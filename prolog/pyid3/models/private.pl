@@ -139,8 +139,9 @@ with_table_values(Data, Model0, model(schema(Attributes, Target), Options, Body)
 covered(attribute(Name, Own), attribute(Name, Type)) :-
     (   Own == Type
     ->  true
-    ;   Own-Type = rows(Link, OwnFields)-rows(Link, Fields)
-    ->  maplist(covered, OwnFields, Fields)
+    ;   Own = rows(Link, OwnFields)
+    ->  Type = rows(Link, Fields),
+        maplist(covered, OwnFields, Fields)
     ;   maplist(unordered_values, [Own, Type], [Few, All]),
         subset(Few, All)
     ).

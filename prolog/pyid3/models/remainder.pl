@@ -34,7 +34,14 @@ remainder_shared(Classes, Votes, Parts) :-
     (   remainder(Votes, Rest)
     ->  pairs_keys(Votes, Named),
         subtract(Classes, Named, Others),
-        shared(Others, Rest, Votes, Parts)
+        length(Others, Count),
+        (   Count > 0
+        ->  findall(Class-Part, ( member(Class, Others), Part is Rest / Count ), Extra),
+            append(Votes, Extra, Parts)
+        ;   Votes = [_]                 % no other class is known that could take the rest
+        ->  Parts = Votes
+        ;   findall(Class-Part, ( member(Class-Vote, Votes), Part is Vote / (1 - Rest) ), Parts)
+        )
     ;   Parts = Votes
     ).
 
@@ -44,18 +51,6 @@ remainder(Votes, Rest) :-
     total_weight(Votes, Total),
     Rest is 1 - Total,
     Rest > 1.0e-9.
-
-% A lone class keeps its certainty, since no other is known that could take the rest.
-shared([], _, [Only], [Only]) :-
-    !.
-shared([], Rest, Votes, Parts) :-
-    !,
-    findall(Class-Part, ( member(Class-Vote, Votes), Part is Vote / (1 - Rest) ), Parts).
-shared(Others, Rest, Votes, Parts) :-
-    length(Others, Count),
-    Part is Rest / Count,
-    findall(Class-Part, member(Class, Others), Extra),
-    append(Votes, Extra, Parts).
 
 body_classes(Body, Classes) :-
     findall(Class, ( model_says(Body, node(Tree)), names_class(Tree, Class) ), Found),

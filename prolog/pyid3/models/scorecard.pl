@@ -45,14 +45,14 @@ card_says(kind(scorecard), _).
 card_says(class(Example, Class, Certainty), Card) :-
     card_scale(Card, Scale),
     card_totals(Card, Example, Totals),
+    shares(Scale, Totals, Shares),
     (   Scale = classes(Classes, Bonuses, _, Places)
     ->  class_totals(Classes, Totals, Own),
         added(Own, Bonuses, Sums),
         Margin is 10.0 ** (-Places) / 2,
         findbest(nth1(Nth, Sums, Sum), Nth, Sum, Best, _, [margin(Margin)]),
-        shares(Scale, Totals, Shares),
         nth1(Best, Shares, Class-Certainty)
-    ;   shares(Scale, Totals, [Class-Certainty])
+    ;   Shares = [Class-Certainty]
     ).
 card_says(votes(Example, Votes), Card) :-
     card_scale(Card, Scale),
@@ -234,38 +234,31 @@ checked_card(Schema, scorecard(Written, Base, Parts0), scorecard(Facts, Base, Pa
     forall(member(doubling(Points), Written), ( is_points(number, Points), Points > 0 )),
     tree_says(checked(Schema, seen(Facts, _)), seen(Written, leaf(Label, 1.0))),
     is_points(Shape, Base),
-    is_list(Parts0),
     maplist(checked_part(Schema, Shape, 0), Parts0, Parts).
 
 is_points(Shape, Points) :-
     ( Shape == number -> Vector = [Points] ; same_length(Shape, Points), Vector = Points ),
     forall(member(Each, Vector), ( number(Each), abs(Each) < 1.0e200 )).
 
-checked_part(Schema, Shape, Depth, Written, Part) :-
-    within_limit(depth, Depth),
-    (   Written = seen(Facts, Node0)
-    ->  Part = seen(Facts, Node)
-    ;   Written-Facts-Part = Node0-[]-Node
-    ),
-    forall(member(Fact, Facts), is_fact(Fact)),
-    (   Node0 = leaf(Points, _)
-    ->  is_points(Shape, Points),
-        Node = leaf(Points, 1.0)
-    ;   Node0 = line(attr(Name), Slope, Low, Middle, High)
-    ->  Depth =:= 0,
-        attribute_number(Schema, Name, N),
-        schema_attribute(Schema, N, _, continuous),
-        is_points(Shape, Slope),
-        maplist(is_points(number), [Low, Middle, High]),
-        Low < High,
-        Node = line(attr(N), Slope, Low, Middle, High)
-    ;   Node0 = branch(Test0, Yes0, No0),
-        Test0 \= switch(_, _),
-        checked_test(Schema, Test0, Test),
-        Deeper is Depth + 1,
-        maplist(checked_part(Schema, Shape, Deeper), [Yes0, No0], [Yes, No]),
-        Node = branch(Test, Yes, No)
-    ).
+checked_part(Schema, Shape, Depth, seen(Facts, Written), seen(Facts, Part)) :-
+    Written \= seen(_, _),
+    maplist(is_fact, Facts),
+    checked_part(Schema, Shape, Depth, Written, Part).
+checked_part(_, Shape, _, leaf(Points, _), leaf(Points, 1.0)) :-
+    is_points(Shape, Points).
+checked_part(Schema, Shape, 0, line(attr(Name), Slope, Low, Middle, High),
+             line(attr(N), Slope, Low, Middle, High)) :-
+    attribute_number(Schema, Name, N),
+    schema_attribute(Schema, N, _, continuous),
+    is_points(Shape, Slope),
+    maplist(is_points(number), [Low, Middle, High]),
+    Low < High.
+checked_part(Schema, Shape, Depth, branch(Written, Yes0, No0), branch(Test, Yes, No)) :-
+    Written \= switch(_, _),
+    checked_test(Schema, Written, Test),
+    Deeper is Depth + 1,
+    within_limit(depth, Deeper),
+    maplist(checked_part(Schema, Shape, Deeper), [Yes0, No0], [Yes, No]).
 
 is_fact(if_unknown(child(Number))) :-
     memberchk(Number, [1, 2]).
