@@ -65,6 +65,13 @@ def test_damage_is_named(write, old, new, message):
         load(write("model.pl", SAMPLE.read_text().replace(old, new)))
 
 
+def test_a_part_of_a_scorecard_needs_a_list_of_facts(write):
+    text = """pyid3_model(3). attribute(x, continuous). target(y, continuous).
+    scorecard([], 0, [seen(effect(1), branch(le(attr(x), 1), leaf(1, 1), leaf(2, 1)))])."""
+    with pytest.raises(DataError, match="not a valid scorecard"):
+        load(write("model.pl", text))
+
+
 def test_every_truncation_is_refused(write):
     text = SAMPLE.read_text().rstrip()
     for length in range(0, len(text), 13):

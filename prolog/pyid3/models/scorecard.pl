@@ -29,7 +29,7 @@
 `card_parts.pl` has the parts. Besides those of a tree's root, the Facts are
 
   - totals(Classes). With two, the points count for the second. With any other number, points are
-    lists, and each class has its own total. The class with the greatest is given, or the first such.
+    lists, and each class has its own total. The first class with the greatest total is given.
   - bonus(Points), which each class adds to its total just to decide. A cut-off replaces it.
   - doubling(Points), which double the odds of a class, or a count. Without it a total is a number.
   - decimals(Places), to which a total is rounded, so that no error of floats can decide anything.
