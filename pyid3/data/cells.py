@@ -261,7 +261,7 @@ class CellReader:
         needed = {each.needed_side(kind) for each in others if each.readable(kind).all()} - {None}
         usual: str | None = getattr(self.usual, choice.name)
         if is_plain and usual != ",":
-            if needed != {","}:
+            if needed != {","}:  # beside 0,25 it is unsafe to take 1.500 in either way
                 return "."
         elif len(needed) == 1:
             return str(needed.pop())

@@ -25,7 +25,7 @@ from pyid3.data.raw import (
     RawTable,
     WarningNote,
 )
-from pyid3.data.schema import DATE_KINDS, EXACT, NOMINAL_KINDS, Attribute, Kind, held_number, ranked
+from pyid3.data.schema import DATE_KINDS, EXACT, NUMERIC_KINDS, Attribute, Kind, held_number, ranked
 from pyid3.data.table import Column, Table, check_targets
 from pyid3.data.times import DAY, is_standard_time
 from pyid3.errors import DataError, listing
@@ -138,7 +138,7 @@ class _Typer:
         return column
 
     def _holds_amounts(self, raw: RawColumn) -> bool:
-        if raw.declared and raw.declared.kind in (*NOMINAL_KINDS, "continuous"):
+        if raw.declared and raw.declared.kind in ("discrete", "binary", "ordered", "continuous"):
             return raw.declared.kind == "continuous"
         if (raw := self.reader.settled(raw)).levels is not None:
             return holds_amounts(self.reader.cells(raw))
@@ -215,7 +215,7 @@ class _Typer:
                 return self.numeric(raw, raw.stored_kind)
             raw = raw.as_text()
         cells = self.reader.cells(raw)
-        if declared and declared != "ignored":
+        if declared in NUMERIC_KINDS:
             if (unreadable := ~cells.readable(declared)).any():
                 raise DataError(
                     f"{cells.place(unreadable.argmax())}: column {raw.name!r} is declared "
@@ -253,6 +253,8 @@ class _Typer:
         bounds = self._bounds(cells) if cells and kind == "continuous" else None
         numbers = self.reader.numbers(raw, kind)
         formatted = _formatted(cells, kind) if cells else []
+        if cells:
+            self.notes += remarks.overruled(cells, kind, self.reader.decided(cells, kind))
         if kind == "datetime" and not (numbers % DAY > 0).any():
             kind, numbers = "date", numbers / DAY
         if kind == "continuous" and not is_target and remarks.counts_rows(numbers):

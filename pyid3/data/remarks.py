@@ -10,7 +10,7 @@ import numpy as np
 from pyid3.data.cells import CellReader, Cells
 from pyid3.data.meaning import USUAL_MISSING, composed, unknown_numbers
 from pyid3.data.raw import Conventions, Note, RawColumn, WarningNote
-from pyid3.data.schema import EXACT
+from pyid3.data.schema import DATE_KINDS, EXACT
 from pyid3.data.times import full_year, short_year
 from pyid3.errors import count_of, listing
 
@@ -55,6 +55,14 @@ def never_repeated(cells: Cells) -> Iterator[Note]:
             f"{name!r} has a different value in every row, so a test on it says nothing of new "
             f"rows; if it is an identifier, leave it out with --ignore {name}"
         )
+
+
+def overruled(cells: Cells, kind: str, numbers: Any) -> Iterator[Note]:
+    """Some cells could be read, but not by the decimal mark or the date order that was given."""
+    if (lost := cells.readable(kind) & np.isnan(numbers)).any():
+        flag = "--date-order" if kind in DATE_KINDS else "--decimal"
+        found = f"column {cells.raw.name!r} has {listing(cells.chosen(lost))}"
+        yield WarningNote(f"{cells.place(lost.argmax())}: {found}, taken as unknown under {flag}")
 
 
 def counts_rows(numbers: Any) -> bool:

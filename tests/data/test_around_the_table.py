@@ -284,4 +284,5 @@ def test_a_decimal_comma_in_one_column_puts_the_points_of_another_in_doubt(saved
     with pytest.raises(DataError, match=r"cannot tell whether '1.500' .* --decimal"):
         read_table(path)
     assert read_table(path, decimal=",").to_dict()["units"] == [1500, 12]
+    assert "'0,25', '0,5', taken as unknown under --decimal" in notes(read_table(path, decimal="."))
     assert read_table(saved('share,units,y\n"0,25",1.5,k\n')).to_dict()["units"] == [1.5]
