@@ -81,7 +81,10 @@ class Reasoning:
     def why_not(self, example: Any, label: object) -> Obstacles:
         """What stands in the way of the class `label`."""
         cells = self._example(self._named(example))
-        return Obstacles(**self._ask("obstruction", cells, self._class(label)))
+        found = self._ask("obstruction", cells, self._class(label))
+        return Obstacles(
+            found["text"], None if found["conditions"] == "none" else found["conditions"]
+        )
 
     def what_if(
         self,

@@ -34,7 +34,7 @@ def changed_rows(model: Model, raw: RawTable, claim: dict[str, Any]) -> tuple[in
 
     def answers(rows: Sequence[Column]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
         met = premise.of_rows(Asked(schema, rows, count, reads), np.arange(count)) > 0
-        return _answers(model, rows, count, claim["what"]), met
+        return _answers(model, rows, count, claim["watched"]), met
 
     varied = [number - 1 for number in claim["varied"] if schema.names[number - 1] in model.needed]
     choices = [list(_values(model, columns[index], index in reads)) for index in varied]
@@ -51,11 +51,11 @@ def changed_rows(model: Model, raw: RawTable, claim: dict[str, Any]) -> tuple[in
     return int((changed & counts).sum()), reader.notes
 
 
-def _answers(model: Model, columns: Sequence[Column], count: int, what: Any) -> NDArray[Any]:
-    predictions = model.predict(columns, count)
-    if isinstance(what, Term):
-        return predictions.probabilities[:, [model.schema.target.codes[what.args[0]]]]
-    return predictions.classes[:, None] if what == "class" else predictions.probabilities
+def _answers(model: Model, columns: Sequence[Column], count: int, watched: Any) -> NDArray[Any]:
+    predictions, codes = model.predict(columns, count), model.schema.target.codes
+    if isinstance(watched[0], Term):
+        return predictions.probabilities[:, [codes[each.args[0]] for each in watched]]
+    return predictions.classes[:, None] if watched == ["class"] else predictions.probabilities
 
 
 def _values(model: Model, column: Column, is_in_premise: bool) -> Iterator[Any]:

@@ -93,6 +93,13 @@ def test_running_backwards_in_prolog(seed, model):
 TENTHS = "tree(branch(le(sum([1-attr(a),0.1-attr(b),-0.7-attr(c)]), 0.3), leaf(k,1), leaf(l,1)))."
 
 
+def test_a_fixed_column_of_a_sum_does_not_change(write):
+    model, row = load(write("m.pl", HEAD + TENTHS)), {"a": 1, "b": 0, "c": 0}
+    found = model.what_if(row, "k", fixed="a", alternatives=3).alternatives
+    assert sorted(map(list, found)) == [["b"], ["c"]]
+    assert not model.what_if(row, "k", fixed=["a", "b", "c"])
+
+
 @pytest.fixture
 def on_the_threshold(write):
     """Rows whose sum is exactly the threshold in decimals, and on either side of it in floats."""

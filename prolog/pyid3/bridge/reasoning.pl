@@ -18,14 +18,13 @@
 :- use_module('../data/schema', [has_related_rows/1]).
 :- autoload('../learn/edit', [edit_model/4]).
 :- use_module('../models/classify', [decide/3]).
-:- use_module('../models/kinds', [model_says/2]).
+:- use_module('../models/kinds', [body_attributes/2, model_says/2]).
 :- use_module('../reason/answers').
 :- use_module('../reason/backwards', [aligned_models/3, class_region/5, disagreeing_region/3]).
-:- use_module('../reason/budget', [unless_undecided/2]).
-:- use_module('../reason/claims', [claim_parts/4, premise_case/2]).
-:- use_module('../reason/verify', [claim_verdict/5, scoped_verdict/3]).
+:- use_module('../reason/find', [unless_undecided/2]).
+:- use_module('../reason/verify', [assumed//2, claim_parts/3, claim_verdict/5, scoped_verdict/3]).
 :- use_module('../reason/what_if', [smallest_changes/5]).
-:- use_module('../reason/why', [minimal_reason/4, obstacles/4]).
+:- use_module('../reason/why', [minimal_reason/4]).
 :- autoload('../related/witnesses', [witnesses/5]).
 :- use_module(bridge, [term_written/2]).
 
@@ -69,14 +68,8 @@ row_cells(row(Name, schema(Fields, _), Pairs), [Name, Fields, Pairs]).
 %!  change(+Model, +Example, +Class, +Options:list, -Answer:dict) is det.
 %!  verdict(+Model, +Claim, +Options:list, -Answer:dict) is det.
 
-obstruction(Model, Example, Class, Answer) :-
-    Model = model(Schema, _, _),
-    with_output_to(atom(Text), print_why_not(Model, Example, Class)),
-    (   obstacles(Model, Example, Class, Found)
-    ->  region_text(Schema, [], Found-Example, Conditions, _),
-        Answer = _{text: Text, conditions: Conditions}
-    ;   Answer = _{text: Text}
-    ).
+obstruction(Model, Example, Class, _{conditions: Conditions, text: Text}) :-
+    with_output_to(atom(Text), print_why_not(Model, Example, Class, Conditions)).
 
 change(Model, Example, Class, Options, _{changes: Changes, text: Text}) :-
     smallest_changes(Model, Example, Class, Options, Changes),
@@ -107,17 +100,21 @@ verdict_fields(turns(Class, Row, Raised, _),
 
 %!  counted_claim(+Model, +Claim, -Answer) is det.
 %
-%   If Claim is that the attributes `varied` never change `what`, Answer is a dict with those, and
-%   with its premise as a `test` of the plan that `reads` some attributes. Otherwise it is `none`.
+%   If Claim is that the attributes `varied` never change the answers `watched`, Answer has those,
+%   and its premise as a `test` of the plan that `reads` some attributes. Otherwise it is `none`.
 
 counted_claim(model(Schema, _, _), Claim, Answer) :-
-    (   claim_parts(Claim, Schema, Premise, Sought),
-        Sought = changes(Ns, What)
-    ->  findall(Conditions, premise_case(Premise, Conditions), Cases),
+    claim_parts(Claim, Schema, claim(Premise, Ns, Breaches)),
+    findall(What, member(changes(What), Breaches), Watched),
+    (   Watched == []
+    ->  Answer = none
+    ;   findall(Conditions, phrase(assumed(noted, Premise), Conditions), Cases),
         findall(N, sub_term(attr(N), Premise), Reads),
-        Answer = _{varied: Ns, what: What, test: first(Cases), reads: Reads}
-    ;   Answer = none
+        Answer = _{varied: Ns, watched: Watched, test: first(Cases), reads: Reads}
     ).
+
+noted(Condition) -->
+    [Condition].
 
 %!  regions(+Model, +Class, +Known, +Options:list, -Answer:dict) is det.
 %!  disagreements(+Model1, +Model2, +Options:list, -Answer:dict) is det.
@@ -127,10 +124,8 @@ counted_claim(model(Schema, _, _), Claim, Answer) :-
 
 regions(Model, Class, Known, Options, Answer) :-
     Model = model(Schema, _, Body),
-    Find = class_region(Model, Class, Known),
-    answer_noun(Schema, Noun),
-    atom_concat('No row gets this ', Noun, None),
-    listed(Find, Schema-[Body], None, Options, Answer).
+    text('No row gets this ~w', [answer_noun(Schema)], None),
+    listed(class_region(Model, Class, Known), Schema-[Body], None, Options, Answer).
 
 disagreements(Model1, Model2, Options, Answer) :-
     aligned_models(Model1, Model2, Aligned),
@@ -145,14 +140,16 @@ listed(Find, Models, None, Options, _{regions: Regions, scope: Scope, remark: Re
     scope_text(Schema-Body, Options, Scope),
     (   Regions \== [],
         scoped_verdict(Find, Options, _-[First|Others])
-    ->  narrowing_text(None, [First|Others], Options, Remark)
+    ->  text('~w ~w.', [None, narrowing_text([First|Others], Options)], Remark)
     ;   Remark = ''
     ).
 
 worded(Find, Schema-Bodies, Options,
        _{classes: Classes, conditions: Texts, example: Example, '_values': Values}) :-
     call(Find, Options, found(Classes, Conditions, Example)),
-    region_text(Schema, Bodies, Conditions-Example, Texts, Values).
+    maplist(constraint_text(Schema), Conditions, Texts),
+    findall(N, ( member(Body, Bodies), body_attributes(Body, Ns), member(N, Ns) ), Read),
+    example_text(Schema-Read, Example, Values).
 
 %!  edited(+Model, +Edits:list, +Options:list, -Text:string, -Record:list) is det.
 

@@ -1,20 +1,24 @@
 :- module(pyid3_answers,
           [ print_why/2,                % +Model, +Example
             print_why/3,                % +Model, +Example, +Reason
-            decision_text/4,            % +Model, +Example, -Class, -Text
-            answer_noun/2,              % +Schema, -Noun
             print_why_not/3,            % +Model, +Example, +Class
+            print_why_not/4,            % +Model, +Example, +Class, -Texts
             print_changes/4,            % +Model, +Example, +Class, +Alternatives
             print_verdict/4,            % +Model, +Claim, +Options, +Outcome
-            region_text/5,              % +Schema, +Bodies, +Found, -Texts, -Values
+            say/2,                      % +Format, :Arguments
+            text/3,                     % +Format, :Arguments, -Text
+            joined/4,                   % +Separator, :Wording, +Items, -Text
+            decision_text/3,            % +Model, +Example, -Text
+            answer_noun/2,              % +Schema, -Noun
             scope_text/3,               % +Model, +Options, -Text
-            narrowing_text/4            % +Lead, +Narrowing, +Options, -Text
+            narrowing_text/3,           % +Narrowing, +Options, -Text
+            constraint_text/3,          % +Schema, +Condition, -Text
+            example_text/3              % +Shown, +Example, -Text
           ]).
-:- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [member/2, nth1/3, subset/2, subtract/3]).
+:- use_module(library(apply), [exclude/3, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(lists), [member/2, nth1/3, subset/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [option/3]).
-:- use_module(library(pairs), [pairs_keys/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2]).
 :- use_module('../criteria/named', [named_example/3]).
@@ -28,16 +32,42 @@
 :- use_module('../models/classify', [class_probabilities/3, decide/3, decide/4]).
 :- use_module('../models/cutoff', [cutoff_text/2]).
 :- use_module('../models/kinds').
-:- use_module('../models/nodes', [tree_costs/2]).
 :- autoload('../related/queries', [aggregate_type/3]).
 :- autoload('../related/witnesses', [witnesses/5]).
 :- use_module('../target/weights', [majority/3]).
-:- use_module(budget, [search_option/3]).
 :- use_module(explore, [aimed_at/5]).
+:- use_module(find, [search_option/3]).
+:- use_module(region, [sign_range/3]).
 :- use_module(what_if, [changed/3]).
 :- use_module(why, [minimal_reason/4, obstacles/4]).
 
 /** <module> The results of reasoning, in words */
+
+:- meta_predicate
+    say(+, :),
+    text(+, :, -),
+    joined(+, 2, +, -).
+
+%!  say(+Format, :Arguments:list) is det.
+%!  text(+Format, :Arguments:list, -Text:atom) is det.
+%!  joined(+Separator, :Wording, +Items:list, -Text:atom) is det.
+%
+%   The first two are as format/2, but call an argument such as label_text(Class) to get its text.
+
+say(Format, Arguments) :-
+    text(Format, Arguments, Text),
+    write(Text).
+
+text(Format, Module:Arguments, Text) :-
+    maplist(argument_text(Module), Arguments, Texts),
+    format(atom(Text), Format, Texts).
+
+argument_text(Module, Argument, Text) :-
+    ( compound(Argument) -> once(call(Module:Argument, Text)) ; Text = Argument ).
+
+joined(Separator, Wording, Items, Text) :-
+    maplist(Wording, Items, Texts),
+    atomic_list_concat(Texts, Separator, Text).
 
 %!  print_why(+Model, +Example:list) is det.
 %!  print_why(+Model, +Example:list, +Reason) is det.
@@ -50,9 +80,9 @@ print_why(Model, Given) :-
     minimal_reason(Schema, Tree, Example, Reason),
     print_why(Model, Example, Reason).
 
-print_why(model(Schema, _, Tree), Example, Reason) :-
-    decision_text(model(Schema, _, Tree), Example, Class, Decision),
-    format('~w, because~n', [Decision]),
+print_why(Model, Example, Reason) :-
+    Model = model(Schema, _, Tree),
+    say('~w, because~n', [decision_text(Model, Example)]),
     model_says(Tree, steps(Example, Steps)),
     (   Steps == []
     ->  format('    it is the default~n')
@@ -60,36 +90,32 @@ print_why(model(Schema, _, Tree), Example, Reason) :-
     ->  print_points(Schema, Tree, Steps)
     ;   maplist(print_step(Schema-Example, 4), Steps)
     ),
-    print_cheaper_than_likeliest(Tree, Example, Class),
+    forall(policy_text(Tree, Example, Policy), writeln(Policy)),
     (   Reason == none
     ->  format('With tests like these, pyid3 cannot say which values alone would be enough.~n')
     ;   Reason == []
-    ->  answer_noun(Schema, Noun),
-        format('Every row gets this ~w.~n', [Noun])
-    ;   values_text(Schema, Reason, Text),
-        format('Whatever the other values are, this is enough: ~w~n', [Text])
+    ->  say('Every row gets this ~w.~n', [answer_noun(Schema)])
+    ;   say('Whatever the other values are, this is enough: ~w~n', [values_text(Schema, Reason)])
     ).
 
-%!  decision_text(+Model, +Example:list, -Class, -Text:string) is det.
+%!  decision_text(+Model, +Example:list, -Text:atom) is det.
 %!  answer_noun(+Schema, -Noun:atom) is det.
 
-decision_text(model(Schema, _, Tree), Example, Class, Text) :-
-    decide(Tree, Example, Class, Certainty),
-    (   predicts_numbers(Tree)
-    ->  prediction_text(Tree, Example, Number),
-        (   body_exposure(Tree, N)
-        ->  model_says(Tree, class(Example, Rate, _)),
-            amount_text(Rate, Rate, Each),
-            schema_attribute(Schema, N, Name, _),
-            label_text(Name, Label),
-            format(string(Text), 'The prediction is ~w, at ~w for each unit of ~w',
-                   [Number, Each, Label])
-        ;   format(string(Text), 'The prediction is ~w', [Number])
-        )
-    ;   label_text(Class, Label),
+decision_text(model(Schema, _, Tree), Example, Text) :-
+    (   body_exposure(Tree, N)
+    ->  model_says(Tree, class(Example, Rate, _)),
+        schema_attribute(Schema, N, Name, _),
+        text('The prediction is ~w, at ~w for each unit of ~w',
+             [prediction_text(Tree, Example), amount_text(Rate, Rate), label_text(Name)], Text)
+    ;   predicts_numbers(Tree)
+    ->  text('The prediction is ~w', [prediction_text(Tree, Example)], Text)
+    ;   decide(Tree, Example, Class, Certainty),
         ( Certainty < 1 - 1.0e-9 -> Percent is min(99, 100 * Certainty) ; Percent = 100 ),
-        format(string(Text), 'The class is ~w, with certainty ~0f%', [Label, Percent])
+        text('The class is ~w, with certainty ~0f%', [label_text(Class), Percent], Text)
     ).
+
+answer_noun(Schema, Noun) :-
+    ( schema_classes(Schema, _) -> Noun = class ; Noun = prediction ).
 
 prediction_text(Tree, Example, Text) :-
     decide(Tree, Example, Number),
@@ -97,82 +123,53 @@ prediction_text(Tree, Example, Text) :-
     ( memberchk(residuals(Deviation, _, _, _), Facts) -> true ; Deviation = 0 ),
     amount_text(Number, Deviation, Text).
 
-answer_noun(Schema, Noun) :-
-    ( schema_classes(Schema, _) -> Noun = class ; Noun = prediction ).
-
-% Such as "approve", or "at least 2000".
-wanted_text(Model, Given, Aim, Text) :-
-    named_example(Model, Given, Example),
-    aimed_at(Model, Example, Aim, Wanted, _),
-    (   Wanted = class(Class)
-    ->  label_text(Class, Text)
-    ;   once(range_words(Wanted, Format, Numbers)),
-        maplist(number_text(continuous), Numbers, Texts),
-        format(string(Range), Format, Texts),
-        (   Model = model(Schema, _, Body),
-            body_exposure(Body, N),
-            nth1(N, Example, cts(Exposure))
-        ->  condition_text(Schema, eq(attr(N), cts(Exposure)), Own),
-            format(string(Text), '~w where ~w', [Range, Own])
-        ;   Text = Range
-        )
-    ).
-
-range_words(within(closed(Low), unbounded), 'at least ~w', [Low]).
-range_words(within(open(Low), unbounded), 'more than ~w', [Low]).
-range_words(within(unbounded, closed(High)), 'at most ~w', [High]).
-range_words(within(unbounded, open(High)), 'less than ~w', [High]).
-range_words(within(closed(Low), closed(High)), 'from ~w to ~w', [Low, High]).
-
-print_cheaper_than_likeliest(Tree, Example, Class) :-
+% It fails unless something other than the likeliest class may decide.
+policy_text(Tree, Example, Text) :-
     (   cutoff_text(Tree, Text)
-    ->  format('~w~n', [Text])
-    ;   model_says(Tree, root(Root, _, _)),
-        tree_costs(Root, costs(_, _)),
+    ->  true
+    ;   body_costs(Tree, costs(_, _)),
         class_probabilities(Tree, Example, Probabilities),
         majority(Probabilities, Likeliest, _),
-        Likeliest \== Class
-    ->  maplist(label_text, [Likeliest, Class], Labels),
-        format('~w is likelier, but by the costs of mistakes ~w is the cheaper answer.~n', Labels)
-    ;   true
+        decide(Tree, Example, Class),
+        Likeliest \== Class,
+        text('~w is likelier, but by the costs of mistakes ~w is the cheaper answer.',
+             [label_text(Likeliest), label_text(Class)], Text)
     ).
 
 print_points(Schema, Card, Steps) :-
     card_lines(Schema, Card, Heading, _),
-    findall([Text|Figures],
-            ( member(Step, Steps),
-              (   Step = points(Conditions, Points)
-              ->  conditions_text(Schema, Conditions, Words)
-              ;   Step =.. [Words, Points]
-              ),
-              atom_concat('    ', Words, Text),
-              points_vector(Points, Vector),
-              maplist(points_text, Vector, Figures)
-            ),
-            Rows),
+    maplist(points_row(Schema), Steps, Rows),
     print_columns([[''|Heading]|Rows]).
 
+points_row(Schema, Step, [Text|Figures]) :-
+    (   Step = points(Conditions, Points)
+    ->  conditions_text(Schema, Conditions, Words)
+    ;   Step =.. [Words, Points]
+    ),
+    atom_concat('    ', Words, Text),
+    points_vector(Points, Vector),
+    maplist(points_text, Vector, Figures).
+
 print_step(Schema-Example, Indent, Step) :-
+    tab(Indent),
     (   Step = shared(Test, Ways)
-    ->  print_unknown(Schema, Indent, Test, 'every branch counts:'),
+    ->  say('~w every branch counts:~n', [unknown_text(Schema, Test)]),
         maplist(print_way(Schema-Example, Indent), Ways)
     ;   Step = halt(Test)
-    ->  print_unknown(Schema, Indent, Test, 'the cases here decide')
+    ->  say('~w the cases here decide~n', [unknown_text(Schema, Test)])
     ;   Step = step(unknown(Test), Weights)
-    ->  support_text(Schema, Weights, Support),
-        string_concat("it takes the branch for missing values", Support, Consequence),
-        print_unknown(Schema, Indent, Test, Consequence)
+    ->  say('~w it takes the branch for missing values~w~n',
+            [unknown_text(Schema, Test), support_text(Schema, Weights)])
     ;   Step =.. [Kind, Condition, Weights],
         ( Kind == guess -> Lead = 'supposing ' ; Lead = '' ),
-        condition_text(Schema, Condition, Text),
-        support_text(Schema, Weights, Support),
-        format('~*c~w~w~w~n', [Indent, 0' , Lead, Text, Support]),
-        print_witnesses(Schema, Example, Indent, Condition)
+        say('~w~w~w~n', [Lead, condition_text(Schema, Condition), support_text(Schema, Weights)]),
+        forall(witness_line(Schema, Example, Condition, Line),
+               ( tab(Indent + 4), writeln(Line) ))
     ).
 
-print_unknown(Schema, Indent, Test, Consequence) :-
+unknown_text(Schema, Test, Text) :-
     condition_parts(Schema, unknown(Test), Name, _),
-    format('~*c~w is unknown or unseen, so ~w~n', [Indent, 0' , Name, Consequence]).
+    text('~w is unknown or unseen, so', [Name], Text).
 
 print_way(Case, Indent, Share-[First|Steps]) :-
     Percent is 100 * Share,
@@ -181,89 +178,96 @@ print_way(Case, Indent, Share-[First|Steps]) :-
     Deeper is Indent + 9,
     maplist(print_step(Case, Deeper), Steps).
 
-print_witnesses(Schema, Example, Above, Condition) :-
-    (   condition_test(Condition, Test, _),
-        test_aggregate(Test, Aggregate),
-        witnesses(Schema, Example, Condition, cts(Number), Rows)
-    ->  Indent is Above + 4,
-        (   Test = exists(_)
-        ->  true
-        ;   once(aggregate_type(Schema, Aggregate, Type)),
-            value_text(Type, cts(Number), Amount),
-            format('~*cit is ~w~n', [Indent, 0' , Amount])
-        ),
-        print_compared(Schema, Example, Indent, Aggregate),
-        forall(limit(5, member(Row, Rows)), print_row(Indent, Row)),
-        length(Rows, Count),
-        (   Count > 5
-        ->  More is Count - 5,
-            format('~*cand ~D more~n', [Indent, 0' , More])
-        ;   true
-        )
-    ;   true
+% What the related rows come to, the example's own values with which they were compared, and a few
+% of the rows.
+witness_line(Schema, Example, Condition, Line) :-
+    condition_test(Condition, Test, _),
+    test_aggregate(Test, Aggregate),
+    once(witnesses(Schema, Example, Condition, cts(Number), Rows)),
+    (   Test \= exists(_),
+        once(aggregate_type(Schema, Aggregate, Type)),
+        text('it is ~w', [number_text(Type, Number)], Line)
+    ;   Aggregate = aggregate(_, rows(_, Conditions)),
+        setof(N-Value, ( sub_term(attr(N), Conditions), nth1(N, Example, Value) ), Pairs),
+        text('where ~w', [values_text(Schema, Pairs)], Line)
+    ;   limit(5, member(Row, Rows)),
+        exclude(subsumes_term(row(_, _, [])), Row, [First|Others]),
+        joined(' with ', row_text, [First|Others], Line)
+    ;   length(Rows, Count),
+        More is Count - 5,
+        More > 0,
+        text('and ~D more', [More], Line)
     ).
 
-% The example's own values, with which its related rows were compared.
-print_compared(Schema, Example, Indent, aggregate(_, rows(_, Conditions))) :-
-    (   setof(N-Value, ( sub_term(attr(N), Conditions), nth1(N, Example, Value) ), Pairs)
-    ->  values_text(Schema, Pairs, Text),
-        format('~*cwhere ~w~n', [Indent, 0' , Text])
-    ;   true
+row_text(row(Name, Fields, Pairs), Text) :-
+    text('~w (~w)', [label_text(Name), values_text(Fields, Pairs)], Text).
+
+support_text(Schema, Weights, Text) :-
+    (   Weights == []
+    ->  Text = ''
+    ;   answer_noun(Schema, prediction),
+        Weights = [Mean-Weight]
+    ->  Scale is min(1000, abs(Mean) / 10),
+        text('  (training: ~w, with a mean of ~w)', [weight_text(Weight), amount_text(Mean, Scale)],
+             Text)
+    ;   text('  (training: ~w)', [joined(', ', class_weight_text, Weights)], Text)
     ).
 
-print_row(Indent, Row) :-
-    findall(Text, ( member(row(Name, Fields, [Pair|Pairs]), Row),
-                    label_text(Name, Label),
-                    values_text(Fields, [Pair|Pairs], Values),
-                    format(string(Text), '~w (~w)', [Label, Values])
-                  ),
-            Texts),
-    (   Texts == []
-    ->  true
-    ;   atomic_list_concat(Texts, ' with ', Line),
-        format('~*c~w~n', [Indent, 0' , Line])
-    ).
-
-support_text(_, [], "") :- !.
-support_text(schema(_, attribute(_, continuous)), [Mean-Weight], Text) :-
-    !,
-    Scale is min(1000, abs(Mean) / 10),
-    amount_text(Mean, Scale, Number),
-    weight_text(Weight, Amount),
-    format(string(Text), '  (training: ~w, with a mean of ~w)', [Amount, Number]).
-support_text(_, Weights, Text) :-
-    findall(Part, ( member(Class-Weight, Weights),
-                    label_text(Class, Label),
-                    weight_text(Weight, Amount),
-                    format(string(Part), '~w ~w', [Label, Amount])
-                  ),
-            Parts),
-    atomic_list_concat(Parts, ', ', List),
-    format(string(Text), '  (training: ~w)', [List]).
+class_weight_text(Class-Weight, Text) :-
+    text('~w ~w', [label_text(Class), weight_text(Weight)], Text).
 
 %!  print_why_not(+Model, +Example:list, +Class) is det.
+%!  print_why_not(+Model, +Example:list, +Class, -Texts) is det.
+%
+%   Texts are the obstacles in words, or `none` if there is no way to Class.
 
 print_why_not(Model, Given, Class) :-
+    print_why_not(Model, Given, Class, _).
+
+print_why_not(Model, Given, Class, Texts) :-
     model_tree(Model, Schema, _),
-    wanted_text(Model, Given, Class, Label),
-    answer_noun(Schema, Noun),
+    named_example(Model, Given, Example),
+    wanted_text(Model, Example, Class, Label),
     (   obstacles(Model, Given, Class, Conditions)
-    ->  (   Conditions == []
-        ->  format('The ~w is ~w already.~n', [Noun, Label])
-        ;   named_example(Model, Given, Example),
-            format('The nearest way to ~w needs~n', [Label]),
-            maplist(print_obstacle(Schema, Example), Conditions)
+    ->  maplist(constraint_text(Schema), Conditions, Texts),
+        (   Conditions == []
+        ->  say('The ~w is ~w already.~n', [answer_noun(Schema), Label])
+        ;   format('The nearest way to ~w needs~n', [Label]),
+            maplist(print_obstacle(Schema, Example), Conditions, Texts)
         )
-    ;   Noun == class
-    ->  format('No row gets the class ~w.~n', [Label])
-    ;   format('No row gets ~w.~n', [Label])
+    ;   Texts = none,
+        ( answer_noun(Schema, class) -> Lead = 'the class ' ; Lead = '' ),
+        format('No row gets ~w~w.~n', [Lead, Label])
     ).
 
-print_obstacle(Schema, Example, Condition) :-
-    region_condition_text(Schema, Condition, Needed),
+print_obstacle(Schema, Example, Condition, Needed) :-
     conditions_attributes([Condition], Ns),
-    example_text(Schema-Ns, Example, Actual),
-    format('    ~w, but ~w~n', [Needed, Actual]).
+    say('    ~w, but ~w~n', [Needed, example_text(Schema-Ns, Example)]).
+
+% Such as "approve", or "at least 2000".
+wanted_text(Model, Example, Aim, Text) :-
+    aimed_at(Model, Example, Aim, Wanted, _),
+    Model = model(Schema, _, Body),
+    (   Wanted = class(Class)
+    ->  label_text(Class, Text)
+    ;   body_exposure(Body, N),
+        nth1(N, Example, cts(Exposure))
+    ->  text('~w where ~w', [range_text(Wanted), values_text(Schema, [N-cts(Exposure)])], Text)
+    ;   range_text(Wanted, Text)
+    ).
+
+range_text(Range, Text) :-
+    (   sign_range(Sign, Number, Range)
+    ->  sign_words(Sign, Words),
+        text('~w ~w', [Words, number_text(continuous, Number)], Text)
+    ;   Range = between(closed(Low), closed(High)),
+        text('from ~w to ~w', [number_text(continuous, Low), number_text(continuous, High)], Text)
+    ).
+
+sign_words(>=, 'at least').
+sign_words(>, 'more than').
+sign_words(=<, 'at most').
+sign_words(<, 'less than').
 
 %!  print_changes(+Model, +Example:list, +Class, +Alternatives:list) is det.
 %
@@ -271,30 +275,29 @@ print_obstacle(Schema, Example, Condition) :-
 
 print_changes(Model, Given, Class, Alternatives) :-
     model_tree(Model, Schema, Tree),
-    wanted_text(Model, Given, Class, Label),
+    named_example(Model, Given, Example),
+    wanted_text(Model, Example, Class, Label),
     (   Alternatives == []
     ->  format('No change that is allowed gives ~w.~n', [Label])
     ;   Alternatives == [[]]
-    ->  answer_noun(Schema, Noun),
-        format('The ~w is ~w already.~n', [Noun, Label])
-    ;   named_example(Model, Given, Example),
-        Alternatives = [Best|Others],
+    ->  say('The ~w is ~w already.~n', [answer_noun(Schema), Label])
+    ;   Alternatives = [Best|Others],
         format('To get ~w, change~n', [Label]),
         print_advice(Schema-Tree, Example, Best),
         forall(member(Other, Others), ( format('or~n'), print_advice(Schema-Tree, Example, Other) ))
     ).
 
 print_advice(Schema-Tree, Example, Change) :-
-    print_change(Schema, Example, Change),
+    changed(Example, Change, New),
+    print_change(Schema, Example, New),
     (   predicts_numbers(Tree)
-    ->  changed(Example, Change, New),
-        maplist(prediction_text(Tree), [Example, New], Texts),
-        format('which takes the prediction from ~w to ~w~n', Texts)
+    ->  say('which takes the prediction from ~w to ~w~n',
+            [prediction_text(Tree, Example), prediction_text(Tree, New)])
     ;   true
     ).
 
-print_change(Schema, Example, Change) :-
-    forall(( member(N-New, Change), nth1(N, Example, Old) ),
+print_change(Schema, Example, Changed) :-
+    forall(( nth1(N, Example, Old), nth1(N, Changed, New), New \== Old ),
            ( condition_parts(Schema, eq(attr(N), Old), Name, Before),
              condition_parts(Schema, eq(attr(N), New), _, After),
              maplist(string_concat("= "), [From, To], [Before, After]),
@@ -308,19 +311,19 @@ print_change(Schema, Example, Change) :-
 
 print_verdict(model(Schema, _, Body), Claim, Options, Verdict-Narrowing) :-
     body_attributes(Body, Tested),
-    findall(N, ( schema_attribute(Schema, N, Name, _),
-                 once(( memberchk(N, Tested) ; sub_term(Name, Claim) ))
-               ),
-            Read),
+    findall(N, ( schema_attribute(Schema, N, Name, _), sub_term(Name, Claim) ), Read, Tested),
     (   Verdict == proved
-    ->  scope_text(Schema-Body, Options, Scope),
-        format('Proved for ~w.~n', [Scope])
-    ;   verdict(Verdict, Schema-Read, Options)
+    ->  say('Proved for ~w.~n', [scope_text(Schema-Body, Options)])
+    ;   Verdict == vacuous
+    ->  format('Proved, but only because no example meets the premise.~n')
+    ;   Verdict == undecided
+    ->  say('Undecided: the search found neither a proof nor a counter-example. \c
+             A larger ~w searches further.~n', [option_text(Options, budget)])
+    ;   print_refuted(Verdict, Schema-Read)
     ),
     (   Narrowing == []
     ->  true
-    ;   narrowing_text('The claim holds', Narrowing, Options, Text),
-        format('~w~n', [Text])
+    ;   say('The claim holds ~w.~n', [narrowing_text(Narrowing, Options)])
     ),
     (   sub_term(never_changes(_, _), Claim)
     ->  format('This is about direct use alone. Other columns may still stand in for one that \c
@@ -328,82 +331,63 @@ print_verdict(model(Schema, _, Body), Claim, Options, Verdict-Narrowing) :-
     ;   true
     ).
 
-verdict(vacuous, _, _) :-
-    format('Proved, but only because no example meets the premise.~n').
-verdict(undecided, _, Options) :-
-    option_text(budget, Options, Budget),
-    format('Undecided: the search found neither a proof nor a counter-example. \c
-            A larger ~w searches further.~n', [Budget]).
-verdict(counter_example(Example, Class), Shown, _) :-
-    example_text(Shown, Example, Text),
-    (   Shown = schema(_, attribute(_, continuous))-_
-    ->  amount_text(Class, 0, Number),
-        format('Counter-example, which gets ~w: ~w~n', [Number, Text])
-    ;   label_text(Class, Label),
-        format('Counter-example, of class ~w: ~w~n', [Label, Text])
+print_refuted(counter_example(Example, Class), Schema-Read) :-
+    example_text(Schema-Read, Example, Text),
+    (   answer_noun(Schema, class)
+    ->  say('Counter-example, of class ~w: ~w~n', [label_text(Class), Text])
+    ;   say('Counter-example, which gets ~w: ~w~n', [amount_text(Class, 0), Text])
     ).
-verdict(likely(Class, Example, Probability), Shown, _) :-
-    label_text(Class, Label),
-    example_text(Shown, Example, Text),
-    format('Counter-example, where the probability of ~w is ~10g: ~w~n',
-           [Label, Probability, Text]).
-verdict(changes(class, Example-Before, Twin-After), Shown, _) :-
-    maplist(label_text, [Before, After], Labels),
-    format('Counter-example: the class changes from ~w to ~w with~n', Labels),
-    print_pair(Shown, Example, Twin).
-verdict(changes(probability(Class), First, Second), Shown, _) :-
-    print_probabilities(Shown, Class, changes, First, Second).
-verdict(changes(prediction, Example-Before, Twin-After), Shown, _) :-
-    Change is abs(After - Before),
-    findall(Text, ( member(Each, [Before, After]), amount_text(Each, Change, Text) ), Texts),
-    format('Counter-example: the prediction goes from ~w to ~w with~n', Texts),
-    print_pair(Shown, Example, Twin).
-verdict(falls(Class, First, Second), Shown, Options) :-
-    (   Shown = schema(_, attribute(_, continuous))-_
-    ->  verdict(changes(prediction, First, Second), Shown, Options)
-    ;   print_probabilities(Shown, Class, falls, First, Second)
-    ).
-verdict(turns(Class, Example, Raised, Other), Shown, _) :-
-    maplist(label_text, [Class, Other], Labels),
-    format('Counter-example: a relabelled leaf turns the class from ~w to ~w with~n', Labels),
-    print_pair(Shown, Example, Raised).
+print_refuted(likely(Class, Example, Probability), Shown) :-
+    say('Counter-example, where the probability of ~w is ~10g: ~w~n',
+        [label_text(Class), Probability, example_text(Shown, Example)]).
+print_refuted(changes(What, First, Second), Shown) :-
+    print_pair(What, changes, First, Second, Shown).
+print_refuted(falls(Class, First, Second), Schema-Read) :-
+    ( answer_noun(Schema, class) -> What = probability(Class) ; What = prediction ),
+    print_pair(What, falls, First, Second, Schema-Read).
+print_refuted(turns(Class, Example, Raised, Other), Shown) :-
+    print_pair(class, turns, Example-Class, Raised-Other, Shown).
 
-% They get as many digits as tell them apart.
-print_probabilities(Shown, Class, Verb, Example-Before, Twin-After) :-
-    label_text(Class, Label),
-    once(( between(4, 17, Digits),
-           findall(Text, ( member(Each, [Before, After]),
-                           Percent is 100.0 * Each,
-                           format(string(Text), '~*g%', [Digits, Percent])
-                         ),
-                   [From, To]),
-           ( From \== To ; Digits =:= 17 )
-         )),
-    format('Counter-example: the probability of ~w ~w from ~w to ~w with~n',
-           [Label, Verb, From, To]),
-    print_pair(Shown, Example, Twin).
-
-print_pair(Schema-Read, Example, Twin) :-
-    findall(N-Value, ( nth1(N, Twin, Value), \+ nth1(N, Example, Value) ), Change),
-    print_change(Schema, Example, Change),
-    pairs_keys(Change, Changed),
-    (   subtract(Read, Changed, [First|Others])
-    ->  example_text(Schema-[First|Others], Example, Text),
-        format('where ~w~n', [Text])
+print_pair(What, Verb, Example-Before, Twin-After, Schema-Read) :-
+    once(shift_words(What, Verb, [Before, After], Subject, [From, To])),
+    format('Counter-example: ~w from ~w to ~w with~n', [Subject, From, To]),
+    print_change(Schema, Example, Twin),
+    (   findall(N, ( member(N, Read), maplist(nth1(N), [Example, Twin], [Same, Same]) ), Shared),
+        Shared \== []
+    ->  say('where ~w~n', [example_text(Schema-Shared, Example)])
     ;   true
     ).
 
-%!  scope_text(+Model:pair, +Options:list, -Text) is det.
+% Two numbers get as many digits as tell them apart.
+shift_words(class, turns, Classes, 'a relabelled leaf turns the class', Texts) :-
+    maplist(label_text, Classes, Texts).
+shift_words(class, changes, Classes, 'the class changes', Texts) :-
+    maplist(label_text, Classes, Texts).
+shift_words(prediction, _, [Before, After], 'the prediction goes', [From, To]) :-
+    Change is abs(After - Before),
+    maplist(amount_text, [Before, After], [Change, Change], [From, To]).
+shift_words(probability(Class), Verb, Probabilities, Subject, [From, To]) :-
+    text('the probability of ~w ~w', [label_text(Class), Verb], Subject),
+    between(4, 17, Digits),
+    maplist(percent_text(Digits), Probabilities, [From, To]),
+    ( From \== To ; Digits =:= 17 ).
+
+percent_text(Digits, Probability, Text) :-
+    Percent is 100.0 * Probability,
+    text('~*g%', [Digits, Percent], Text).
+
+%!  scope_text(+Model:pair, +Options:list, -Text:atom) is det.
+%!  narrowing_text(+Narrowing:list, +Options:list, -Text:atom) is det.
 %
-%   Text names the rows that a search with these Options covers. Model is Schema-Body.
+%   Text names the rows that a search with these Options covers, where Model is Schema-Body.
+%   Or it names the further options in Narrowing, and the rows that those leave out.
 
 scope_text(Schema-Body, Options, Text) :-
     search_option(complete, Options, Complete),
     search_option(numbers, Options, Numbers),
     once(scope_words(Complete, Numbers, Rows)),
     (   body_exposure(Body, N)
-    ->  condition_text(Schema, eq(attr(N), cts(1)), Unit),
-        format(atom(Text), '~w, where ~w', [Rows, Unit])
+    ->  text('~w, where ~w', [Rows, values_text(Schema, [N-cts(1)])], Text)
     ;   Text = Rows
     ).
 
@@ -413,21 +397,14 @@ scope_words(true, real, 'every row with no missing value and no new category').
 scope_words(true, whole, 'every row with no missing value and no new category, \c
                           and whole numbers where training had them').
 
-%!  narrowing_text(+Lead, +Narrowing:list, +Options:list, -Text:atom) is det.
-%
-%   Text says that what Lead states is true but for the rows that Narrowing leaves out.
-
-narrowing_text(Lead, Narrowing, Options, Text) :-
-    findall(Words, ( member(Option, Narrowing), option_text(Option, Options, Words) ), Flags),
-    findall(Words, ( member(Option, Narrowing), left_out(Option, Words) ), Kinds),
-    atomic_list_concat(Flags, ' and ', Given),
-    atomic_list_concat(Kinds, ', and ', LeftOut),
-    format(atom(Text), '~w with ~w, leaving out ~w.', [Lead, Given, LeftOut]).
+narrowing_text(Narrowing, Options, Text) :-
+    joined(' and ', option_text(Options), Narrowing, Flags),
+    text('with ~w, leaving out ~w', [Flags, joined(', and ', left_out, Narrowing)], Text).
 
 left_out(complete(true), 'rows with a missing value or a new category').
 left_out(numbers(whole), 'fractions in columns of whole numbers').
 
-option_text(Option, Options, Text) :-
+option_text(Options, Option, Text) :-
     option(interface(Interface), Options, prolog),
     spellings(Option, Command, Python, Prolog),
     memberchk(Interface-Text, [command-Command, python-Python, prolog-Prolog]).
@@ -436,46 +413,33 @@ spellings(complete(true), '--complete',      'complete=True',   'complete(true)'
 spellings(numbers(whole), '--numbers whole', 'numbers="whole"', 'numbers(whole)').
 spellings(budget,         '--budget',        'budget=',         'budget(Steps)').
 
-%!  region_text(+Schema, +Bodies:list, +Found:pair, -Texts:list, -Values) is det.
+%!  constraint_text(+Schema, +Condition, -Text:atom) is det.
+%!  example_text(+Shown:pair, +Example:list, -Text:atom) is det.
 %
-%   Found is Conditions-Example. Values has those of Example that one of the Bodies reads.
+%   Condition is one of a region. Shown is Schema-Ns, with the attributes to show.
 
-region_text(Schema, Bodies, Conditions-Example, Texts, Values) :-
-    maplist(region_condition_text(Schema), Conditions, Texts),
-    findall(N, ( member(Body, Bodies), body_attributes(Body, Ns), member(N, Ns) ), Read),
-    example_text(Schema-Read, Example, Values).
-
-region_condition_text(Schema, Condition, Text) :-
+constraint_text(Schema, Condition, Text) :-
     (   Condition = unknown(switch(attr(N), Listed))
     ->  condition_parts(Schema, not(in(attr(N), Listed)), Name, Unlisted),
-        (   schema_attribute(Schema, N, _, Type),
-            type_values(Type, Seen),
-            subset(Seen, Listed)
-        ->  format(atom(Text), '~w is missing or new', [Name])
-        ;   format(atom(Text), '~w is missing or ~w', [Name, Unlisted])
-        )
+        schema_attribute(Schema, N, _, Type),
+        ( type_values(Type, Seen), subset(Seen, Listed) -> Rest = new ; Rest = Unlisted ),
+        text('~w is missing or ~w', [Name, Rest], Text)
     ;   conditions_text(Schema, [Condition], Text)
     ).
 
 example_text(Schema-Read, Example, Text) :-
     findall(N-Value, ( nth1(N, Example, Value), memberchk(N, Read) ), Pairs),
-    (   Pairs == []
-    ->  Text = 'any row'
-    ;   values_text(Schema, Pairs, Text)
-    ).
+    ( Pairs == [] -> Text = 'any row' ; values_text(Schema, Pairs, Text) ).
 
 values_text(Schema, Pairs, Text) :-
-    maplist(pair_text(Schema), Pairs, Parts),
-    atomic_list_concat(Parts, ', ', Text).
+    joined(', ', pair_text(Schema), Pairs, Text).
 
 pair_text(Schema, N-Value, Text) :-
     (   Value == '?'
     ->  condition_text(Schema, missing(attr(N)), Text)
-    ;   condition_text(Schema, eq(attr(N), Value), Plain),
-        (   schema_attribute(Schema, N, _, Type),
-            type_values(Type, [First|Others]),
-            \+ memberchk(Value, [First|Others])
-        ->  string_concat(Plain, " (a new category)", Text)
-        ;   Text = Plain
-        )
+    ;   schema_attribute(Schema, N, _, Type),
+        type_values(Type, [First|Others]),
+        \+ memberchk(Value, [First|Others])
+    ->  text('~w (a new category)', [condition_text(Schema, eq(attr(N), Value))], Text)
+    ;   condition_text(Schema, eq(attr(N), Value), Text)
     ).

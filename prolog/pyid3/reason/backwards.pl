@@ -12,8 +12,7 @@
           ]).
 :- use_module(library(apply), [foldl/4, foldl/6, maplist/3]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [ append/3, member/2, nth1/3, same_length/2, select/4, subtract/3,
-                                union/3 ]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, select/4, subtract/3, union/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- autoload(library(prolog_code), [comma_list/2]).
 :- use_module(library(terms), [mapsubterms/3]).
@@ -28,9 +27,9 @@
 :- use_module('../models/kinds', [body_exposure/2, is_card/1, predicts_numbers/1]).
 :- use_module('../models/nodes', [renumbered/3]).
 :- autoload('../related/clauses', [related_clauses/3]).
-:- use_module(explore).
-:- use_module(point, [attribute_scales/4, found_region/6]).
-:- use_module(region, [attribute_domain/3, region_conditions/2, whole_region/4]).
+:- use_module(explore, [explore//2, named_wanted/3, reasoned_tree/3, sought_rate/4]).
+:- use_module(find, [found_region/6]).
+:- use_module(region, [attribute_domain/3, range_limit/3, region_conditions/2, whole_region/4]).
 :- autoload(totals, [totals_differ/4]).
 
 /** <module> The regions that get a class, and those in which two models differ
@@ -69,18 +68,15 @@ with_names(Schema, found(_, Conditions, Example), Constraints, Named) :-
 class_region(Model, Aim, Known, Options, found([Class], Conditions, Example)) :-
     reasoned_tree(Model, Schema, Tree),
     open_example(Model, Known, Given),
-    findall(N-Value, ( nth1(N, Given, Value), ground(Value), Value \== '?' ), Own),
-    unit_exposure(Tree, Unit),
-    append(Own, Unit, Both),
-    sort(1, @<, Both, Fixed),
+    findall(N-Value, ( nth1(N, Given, Value), ground(Value), Value \== '?' ), Fixed),
     (   var(Aim)
     ->  Sought = class(_)
     ;   named_wanted(Schema, Aim, Wanted),
         sought_rate(Tree, Given, Wanted, Sought)
     ),
-    attribute_scales(Schema, [Tree], [], Scales),
-    found_region(explore(Tree, Sought), Schema-Scales, Fixed, Options, Region, Point),
-    ( var(Aim) -> decide(Tree, Point, Aim), Class = Aim ; decide(Tree, Point, Class) ),
+    found_region(explore(Tree, gives(Sought)), Schema-[Tree], Fixed, Options, Region, Point),
+    ( var(Aim) -> Class = Aim ; true ),
+    decide(Tree, Point, Class),
     region_conditions(Region, Conditions),
     (   ground(Given)
     ->  Example = Point
@@ -126,24 +122,22 @@ disagreement(Model1, Model2, Class1-Class2, Constraints, Named, Options) :-
     disagreeing_region(Schema-Trees, Options, Found),
     with_names(Schema, Found, Constraints, Named).
 
-disagreeing_region(Schema-[Tree1, Tree2], Options, found(Classes, Conditions, Example)) :-
-    maplist(mapsubterms(without_remarks), [Tree1, Tree2], [Bare1, Bare2]),
+disagreeing_region(Schema-Trees, Options, found(Classes, Conditions, Example)) :-
+    maplist(mapsubterms(without_remarks), Trees, [Bare1, Bare2]),
     Bare1 \== Bare2,
-    attribute_scales(Schema, [Tree1, Tree2], [], Scales),
-    unit_exposure(Tree1, Fixed),
+    Trees = [Tree1, Tree2],
     (   predicts_numbers(Tree1),
         ( is_card(Tree1) ; is_card(Tree2) )
-    ->  found_region(totals_differ(Tree1, Tree2), Schema-Scales, Fixed, Options, Region, Example),
-        findall(Number, ( member(Each, [Tree1, Tree2]), decide(Each, Example, Number) ), Classes)
-    ;   Search = differing(Tree1, Tree2, Classes),
-        found_region(Search, Schema-Scales, Fixed, Options, Region, Example)
+    ->  found_region(totals_differ(Tree1, Tree2), Schema-Trees, [], Options, Region, Example),
+        findall(Number, ( member(Each, Trees), decide(Each, Example, Number) ), Classes)
+    ;   found_region(differing(Trees, Classes), Schema-Trees, [], Options, Region, Example)
     ),
     region_conditions(Region, Conditions).
 
-differing(Tree1, Tree2, [Class1, Class2]) -->
-    explore(Tree1, class(Class1)),
-    explore(Tree2, other_than(Class1)),
-    explore(Tree2, class(Class2)).
+differing([Tree1, Tree2], [Class1, Class2]) -->
+    explore(Tree1, gives(class(Class1))),
+    explore(Tree2, gives(other_than(Class1))),
+    explore(Tree2, gives(class(Class2))).
 
 % These facts decide nothing.
 without_remarks(ranges(_), remark).
@@ -170,7 +164,7 @@ aligned_models(Model1, Model2, Schema-[Tree1, Tree2]) :-
     ( Kind1 == Kind2 -> true ; refuse(types_differ(Name)) ).
 
 kind_of_answer(Body, Kind) :-
-    ( predicts_numbers(Body) -> unit_exposure(Body, Kind) ; Kind = class ).
+    ( predicts_numbers(Body) -> findall(N, body_exposure(Body, N), Kind) ; Kind = class ).
 
 joined(attribute(Name, Type2), Attributes0, Attributes) :-
     (   select(attribute(Name, Type1), Attributes0, attribute(Name, Type), Attributes)
@@ -219,22 +213,26 @@ tree_clauses(Model, Name, Clauses) :-
     ->  refuse(no_card_clauses)
     ;   has_related_rows(Schema)
     ->  related_clauses(Model, Name, Clauses)
-    ;   pure_clauses(Model, Name, Clauses)
+    ;   reasoned_tree(Model, Schema, Body),
+        findall(Clause, pure_clause(Schema, Body, Name, Clause), Clauses)
     ).
 
-pure_clauses(Model, Name, Clauses) :-
-    reasoned_tree(Model, Schema, Tree),
+pure_clause(Schema, Tree, Name, Clause) :-
     whole_region(Schema, complete, [], Whole),
-    Schema = schema(Attributes, _),
-    findall(Clause, ( explore(Tree, class(Class), Whole, Region),
-                      same_length(Attributes, Values),
-                      append(Values, [Answer], Arguments),
-                      Head =.. [Name|Arguments],
-                      phrase(( region_goals(Region, Values), given(Tree, Values, Class, Answer) ),
-                             Goals),
-                      clause_of(Head, Goals, Clause)
-                    ),
-            Clauses).
+    explore(Tree, gives(class(Class)), Whole, Region),
+    findall(_, schema_attribute(Schema, _, _, _), Values),
+    append(Values, [Answer], Arguments),
+    Head =.. [Name|Arguments],
+    findall(N, ( get_dict(N, Region.domains, _) ; member(N, Region.related) ), Found),
+    sort(Found, Ns),
+    foldl(attribute_goals(Region, Values), Ns, Goals, Later),
+    foldl(relation_goal(Region, Values), Region.relations, Later, Last),
+    phrase(given(Tree, Values, Class, Answer), Last),
+    (   Goals == []
+    ->  Clause = Head
+    ;   comma_list(Body, Goals),
+        Clause = (Head :- Body)
+    ).
 
 % A number is not put in the head, where it would not unify with a variable of clpq.
 given(Tree, Values, Class, Answer) -->
@@ -245,20 +243,6 @@ given(Tree, Values, Class, Answer) -->
     ->  [such_that(Answer = Class)]
     ;   { Answer = Class }
     ).
-
-clause_of(Head, Goals, Clause) :-
-    (   Goals == []
-    ->  Clause = Head
-    ;   comma_list(Body, Goals),
-        Clause = (Head :- Body)
-    ).
-
-region_goals(Region, Values) -->
-    { findall(N, ( get_dict(N, Region.domains, _) ; member(N, Region.related) ), Found),
-      sort(Found, Ns)
-    },
-    foldl(attribute_goals(Region, Values), Ns),
-    foldl(relation_goal(Region, Values), Region.relations).
 
 attribute_goals(Region, Values, N) -->
     { nth1(N, Values, Value),
@@ -274,20 +258,13 @@ domain_goals(only(Categories), Value) -->
 domain_goals(except(Categories), Value) -->
     foldl(different(Value), [?|Categories]).
 domain_goals(between(Low, High), Value) -->
-    bound_goal(Low, >, >=, Value),
-    bound_goal(High, <, =<, Value).
+    { findall(Sign-Number, range_limit(between(Low, High), Sign, Number), Limits) },
+    foldl(comparison(Value), Limits).
 
 different(Value, Category) -->
     [dif(Value, Category)].
 
-bound_goal(unbounded, _, _, _) -->
-    [].
-bound_goal(open(Number), Sign, _, Value) -->
-    comparison(Sign, Value, Number).
-bound_goal(closed(Number), _, Sign, Value) -->
-    comparison(Sign, Value, Number).
-
-comparison(Sign, Left, Right) -->
+comparison(Left, Sign-Right) -->
     { Comparison =.. [Sign, Left, Right] },
     [such_that(Comparison)].
 
@@ -298,10 +275,10 @@ relation_goal(Region, Values, Relation) -->
     (   { Left = attr(N), \+ attribute_domain(Region, N, between(_, _)) }
     ->  ( { Sign == (=) } -> { A = B } ; different(A, B) )
     ;   { Sign == (=) }
-    ->  comparison(=:=, A, B)
+    ->  comparison(A, (=:=)-B)
     ;   { number(A), memberchk(Sign-Turned, [(<)-(>), (=<)-(>=)]) }
-    ->  comparison(Turned, B, A)
-    ;   comparison(Sign, A, B)
+    ->  comparison(B, Turned-A)
+    ;   comparison(A, Sign-B)
     ).
 
 side(_, cts(Number), Number).

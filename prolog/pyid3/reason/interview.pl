@@ -2,7 +2,6 @@
           [ interview/2,                % +Model, -Class
             next_question/4             % +Model, +Answers, -N, -Reason
           ]).
-:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(readutil), [read_line_to_string/2]).
 :- use_module('../criteria/named', [named_example/3, typed_value/4]).
@@ -10,11 +9,12 @@
 :- use_module('../criteria/wording', [condition_text/3, conditions_text/3, label_text/2]).
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../messages', [refuse/1]).
+:- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [body_exposure/2, must_be_tree/1]).
 :- use_module('../models/nodes', [node_test/3, shown_branches/2, tree_node/3]).
 :- use_module('../models/probabilities', [onward/4]).
 :- use_module('../models/tree', [branch_step/5]).
-:- use_module(answers, [answer_noun/2, decision_text/4]).
+:- use_module(answers, [answer_noun/2, decision_text/3, joined/4, say/2, text/3]).
 
 /** <module> Consultation: classifying by asking only what is needed */
 
@@ -29,20 +29,18 @@ interview(Model, Class) :-
     Class = Found.
 
 interview(Model, Answers, Class) :-
-    model_tree(Model, Schema, _),
+    model_tree(Model, Schema, Tree),
     (   next_question(Model, Answers, N, Reason)
     ->  ask(Schema, N, Reason, Value),
         interview(Model, [N = Value|Answers], Class)
     ;   named_example(Schema, Answers, Example),
-        decision_text(Model, Example, Class, Text),
-        format('~w.~n', [Text])
+        decide(Tree, Example, Class),
+        say('~w.~n', [decision_text(Model, Example)])
     ).
 
 ask(Schema, N, Reason, Value) :-
     schema_attribute(Schema, N, Name, Type),
-    label_text(Name, Label),
-    choices(Type, Choices),
-    format('~w (~w)? ', [Label, Choices]),
+    say('~w (~w)? ', [label_text(Name), expected(Type)]),
     flush_output,
     read_line_to_string(current_input, Line),
     (   Line == end_of_file
@@ -53,8 +51,8 @@ ask(Schema, N, Reason, Value) :-
     ->  Value = Found
     ;   \+ command(Line, quit),
         (   command(Line, why)
-        ->  format('~w~n', [Reason])
-        ;   format("Please give a value as shown, or say why, don't know or quit.~n")
+        ->  writeln(Reason)
+        ;   writeln("Please give a value as shown, or say why, don't know or quit.")
         ),
         ask(Schema, N, Reason, Value)
     ).
@@ -62,19 +60,11 @@ ask(Schema, N, Reason, Value) :-
 command(Line, Command) :-
     string_lower(Line, Lower),
     split_string(Lower, "", " \t?.", [Word]),
-    (   Word == "why"
-    ->  Command = why
-    ;   memberchk(Word, ["quit", "halt", "stop"]),
-        Command = quit
-    ).
+    memberchk(Word-Command, ["why"-why, "quit"-quit, "halt"-quit, "stop"-quit]).
 
-choices(Type, Choices) :-
-    (   type_values(Type, Values)
-    ->  maplist(label_text, Values, Labels),
-        atomic_list_concat(Labels, ', ', Choices)
-    ;   expected(Type, Choices)
-    ).
-
+expected(Type, Choices) :-
+    type_values(Type, Values),
+    joined(', ', label_text, Values, Choices).
 expected(continuous, 'a number').
 expected(string, 'any text').
 expected(date, 'YYYY-MM-DD').
@@ -98,11 +88,10 @@ understood(Text, Schema, N, Type, Value) :-
         Bare \== "",
         \+ command(Text, _),
         (   type_kind(Type, numeric),
-            string_concat(Written, ".", Text)
+            atom_concat(Atom, '.', Text)
         ->  true
-        ;   Written = Text
+        ;   atom_string(Atom, Text)
         ),
-        atom_string(Atom, Written),
         catch(typed_value(Schema, N, Atom, Value), error(_, _), fail)
     ).
 
@@ -119,14 +108,10 @@ next_question(Model, Answers, N, Reason) :-
     findall(Condition, ( member(Step, Steps), Step =.. [_, Condition, _] ), Path),
     conditions_text(Schema, Path, SoFar),
     shown_branches(Node, Branches),
-    maplist(prospect(Schema), Branches, Prospects),
-    atomic_list_concat(Prospects, Lines),
+    joined('', prospect(Schema), Branches, Lines),
     (   Path == []
     ->  format(string(Reason), 'It is the first test:~w', [Lines])
-    ;   (   memberchk(guess(_, _), Steps)
-        ->  Lead = 'Supposing'
-        ;   Lead = 'Given'
-        ),
+    ;   ( memberchk(guess(_, _), Steps) -> Lead = 'Supposing' ; Lead = 'Given' ),
         format(string(Reason), '~w that ~w, it is the next test:~w', [Lead, SoFar, Lines])
     ).
 next_question(model(_, _, Tree), Answers, N, "The leaf gives a rate, for each unit of this.") :-
@@ -155,8 +140,6 @@ needed(Tree, Root, Answers, Example, N, Steps, Asking) :-
 prospect(Schema, Condition-Child, Line) :-
     condition_text(Schema, Condition, Text),
     (   tree_node(Child, _, leaf(Class, _))
-    ->  label_text(Class, Label),
-        answer_noun(Schema, Noun),
-        format(string(Line), '~n    if ~w, the ~w is ~w', [Text, Noun, Label])
-    ;   format(string(Line), '~n    if ~w, there is more to test', [Text])
+    ->  text('~n    if ~w, the ~w is ~w', [Text, answer_noun(Schema), label_text(Class)], Line)
+    ;   text('~n    if ~w, there is more to test', [Text], Line)
     ).

@@ -1,16 +1,14 @@
 :- module(pyid3_mixture,
-          [ mixture_answer/6,           % +Tree, +Parent, +Root, ?Wanted, +Region0, -Region
-            mixture_votes/4,            % +Root, -Votes, +Region0, -Region
-            mixture_falls/6,            % +Root, +Raised, +N, +Class, +Region0, -Region
-            mixture_chance/5,           % +Root, +Class, +Within, +Region0, -Region
-            mean_node/2,                % +Root, -Node
+          [ mixture_answer//4,          % +Tree, +Parent, +Root, ?Wanted
+            mixture_votes//2,           % +Root, -Votes
+            mixture_falls//4,           % +Root, +Raised, +N, +Key
+            expected_node/3,            % +Root, +Key, -Node
             fall/5,                     % +Space, +N, +Low, +High, -Fall
-            span/3,                     % +Node, +Region, -Span
-            all_positive/4,             % +Node, ?Truth, +Region0, -Region
-            odds_within/5               % +Node, +Doubling, +Within, +Region0, -Region
+            judged//3,                  % +Node, +Judge, ?Truth
+            span/3                      % +Node, +Region, -Span
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/4, foldl/5, include/3, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(apply), [exclude/3, foldl/4, foldl/5, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [ append/2, append/3, member/2, nth0/3, nth1/3, select/3,
                                 sum_list/2 ]).
 :- use_module(library(pairs), [ map_list_to_pairs/3, pairs_keys/2, pairs_keys_values/3,
@@ -18,6 +16,8 @@
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/test', [test_attributes/2, test_width/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
+:- use_module('../data/vectors', [added/3]).
+:- use_module('../messages', [refuse/1]).
 :- use_module('../models/monotonic', [rising_branches/4]).
 :- use_module('../models/nodes', [ node_test/3, tree_children/2, tree_costs/2, tree_node/3,
                                    tree_policy/2 ]).
@@ -26,10 +26,9 @@
 :- use_module('../target/costs', [class_votes/3]).
 :- use_module('../target/weights', [ class_weight/3, expectation/3, majority/3, sum_by_key/2,
                                      tolerance/1 ]).
-:- use_module(budget, [spend/2, undecided/0, worth_searching/1]).
-:- use_module(narrow, [narrowed/3, region_outcome/4]).
-:- use_module(region, [ admits/2, attribute_domain/3, bound_edge/2, crossed/2, known_domain/2,
-                        region_fixed/3 ]).
+:- use_module(narrow, [narrowed//1, region_outcome//2]).
+:- use_module(region).
+:- autoload(solver, [attribute_aim/4]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Regions in which an example reaches several leaves at once
@@ -49,68 +48,42 @@ Low-High, two vectors between which its sum lies for every example of a region. 
 until its span settles the question.
 */
 
-%!  mixture_answer(+Tree, +Parent, +Root, ?Wanted, +Region0, -Region) is nondet.
+%!  mixture_answer(+Tree, +Parent, +Root, ?Wanted)// is nondet.
 %
-%   The leaves below Tree together give the Wanted answer, as for explore/4, all over Region.
+%   The leaves below Tree together give the Wanted answer, as for explore//2.
 
-mixture_answer(Tree, Parent, Root, Wanted, Region0, Region) :-
-    tree_costs(Root, loss(_)),
-    !,
-    phrase(node(Root, Parent, Tree, Node), Ends),
-    maplist(expected(mean(up), 1), Ends),
-    (   Wanted = class(Number),
-        var(Number)
-    ->  searched([1-Node], exact, true, [Sum]-_, Region0, Region),
-        tidy_number(Sum, Number)
-    ;   searched([1-Node], lies(Wanted), true, _, Region0, Region)
-    ).
-mixture_answer(Tree, Parent, Root, Wanted, Region0, Region) :-
-    phrase(node(Root, Parent, Tree, Node), Ends),
-    tree_policy(Root, Policy),
-    ends_classes(Ends, Root, Policy, Classes),
-    (   Wanted = other_than(Class),
-        \+ memberchk(Class, Classes)
-    ->  Region = Region0
-    ;   memberchk(Wanted-Hoped, [class(Class)-wins, other_than(Class)-loses]),
-        nth0(Place, Classes, Class),
-        maplist(margins(Policy, Classes, Class), Ends),
-        searched([1-Node], fate(Place), Hoped, _, Region0, Region)
+mixture_answer(Tree, Parent, Root, Wanted) -->
+    { phrase(node(Root, Parent, Tree, Node), Ends) },
+    (   { tree_costs(Root, loss(_)) }
+    ->  { maplist(expected(mean(up), 1), Ends) },
+        mean_answer(Wanted, Node)
+    ;   { tree_policy(Root, Policy),
+          ends_classes(Ends, Root, Policy, Classes),
+          wanted_truth(Wanted, Class, Truth)
+        },
+        (   { nth0(Place, Classes, Class) }
+        *-> { maplist(margins(Policy, Classes, Class), Ends) },
+            judged(Node, wins(Place), Truth)
+        ;   { Truth == false }
+        )
     ).
 
-%!  mixture_chance(+Root, +Class, +Within, +Region0, -Region) is nondet.
-%
-%   All over Region, the leaves of Root give Class a probability that is within(Low, High).
-
-mixture_chance(Root, Class, Within, Region0, Region) :-
-    phrase(node(Root, Root, Root, Node), Ends),
-    maplist(expected(Class, 1), Ends),
-    searched([1-Node], lies(Within), true, _, Region0, Region).
-
-%!  mean_node(+Root, -Node) is det.
-
-mean_node(Root, Node) :-
-    phrase(node(Root, Root, Root, Node), Ends),
-    maplist(expected(mean(up), 1), Ends).
-
-expected(Key, Scale, Probabilities-[Amount]) :-
-    expectation(Key, Probabilities, Own),
-    Amount is Scale * Own.
+wanted_truth(class(Class), Class, true).
+wanted_truth(other_than(Class), Class, false).
 
 % Sums that are added in another order are still the same number.
-lies(within(Low, High), [Least]-[Most], Truth) :-
-    (   ( crossed(Low, closed(Most)) ; crossed(closed(Least), High) )
-    ->  Truth = false
-    ;   \+ crossed(Low, closed(Least)),
-        \+ crossed(closed(Most), High)
-    ->  Truth = true
+mean_answer(between(Low, High), Node) -->
+    judged(Node, within(between(Low, High)), true).
+mean_answer(Wanted, Node) -->
+    { wanted_truth(Wanted, Number, Truth) },
+    (   { var(Number) }
+    ->  judged(Node, exact([Sum]), true),
+        { tidy_number(Sum, Number) }
+    ;   { Low is Number - 1.0e-13 * abs(Number),
+          High is Number + 1.0e-13 * abs(Number)
+        },
+        judged(Node, within(between(closed(Low), closed(High))), Truth)
     ).
-lies(class(Number), Span, Truth) :-
-    Low is Number - 1.0e-13 * abs(Number),
-    High is Number + 1.0e-13 * abs(Number),
-    lies(within(closed(Low), closed(High)), Span, Truth).
-lies(other_than(Number), Span, Truth) :-
-    lies(class(Number), Span, Same),
-    ( Same == true -> Truth = false ; Truth = true ).
 
 % In the order that breaks ties.
 ends_classes(Ends, Root, Policy, Classes) :-
@@ -134,89 +107,65 @@ margin(Votes, Own, Rival, Margin) :-
     class_weight(Votes, Rival, Vote),
     Margin is Vote - Own.
 
-:- public lies/3, fate/3, exact/2, exceeds/2, positive/2, likely/4.
-
-% Place classes come before the one in question, and win a tie with it. Sums that are added in
-% another order may differ by the Slack.
-fate(Place, [Mean|Lows]-[_|Highs], Fate) :-
-    tolerance(Tie),
-    Slack = 1.0e-12,
-    (   Lows == Highs
-    ->  findall(Nth-Margin, nth1(Nth, Lows, Margin), Margins),
-        majority(Margins, Best, _),
-        ( Best =:= Place + 1 -> Fate = wins ; Fate = loses )
-    ;   (   Mean > Tie + Slack
-        ;   nth1(Nth, Lows, Low),
-            ( Nth =< Place -> Low > -Slack ; Low > Tie + Slack )
-        )
-    ->  Fate = loses
-    ;   forall(nth1(Nth, Highs, High),
-               ( Nth =< Place -> High < -Tie - Slack ; High < Tie - Slack ))
-    ->  Fate = wins
-    ).
-
-%!  mixture_votes(+Root, -Votes:list(pair), +Region0, -Region) is nondet.
+%!  mixture_votes(+Root, -Votes:list(pair))// is nondet.
 %
-%   The leaves of Root give the same Votes all over Region. The answers partition Region0.
+%   The leaves of Root give the same Votes all over the part. The answers partition the region.
 
-mixture_votes(Root, Votes, Region0, Region) :-
-    phrase(node(Root, Root, Root, Node), Ends),
-    ends_classes(Ends, Root, equal, Classes),
-    maplist(probabilities(Classes), Ends),
-    searched([1-Node], exact, true, Sums-_, Region0, Region),
-    pairs_keys_values(Pairs, Classes, Sums),
-    findall(Class-Sum, ( member(Class-Sum, Pairs), Sum > 0 ), Votes).
+mixture_votes(Root, Votes) -->
+    { phrase(node(Root, Root, Root, Node), Ends),
+      ends_classes(Ends, Root, equal, Classes),
+      maplist(probabilities(Classes), Ends)
+    },
+    judged(Node, exact(Sums), true),
+    { pairs_keys_values(Pairs, Classes, Sums),
+      findall(Class-Sum, ( member(Class-Sum, Pairs), Sum > 0 ), Votes)
+    }.
 
 probabilities(Classes, Probabilities-Vector) :-
     maplist(class_weight(Probabilities), Classes, Vector).
 
-exact(Sums-Sums, true).
-
-%!  mixture_falls(+Root, +Raised, +N:integer, +Class, +Region0, -Region) is nondet.
+%!  expected_node(+Root, +Key, -Node) is det.
+%!  mixture_falls(+Root, +Raised, +N, +Key)// is nondet.
 %
-%   Raised is the tree Root, but reads a copy of attribute N. The answers cover the part of Region0
-%   in which it gives Class less expectation/3 than Root does, and the copy is the greater. If N
-%   is `none`, it may read any copies, in any order.
+%   The sum of Node is the expectation/3 of Key. The second is falls/3 of explore//2.
 
-mixture_falls(Root, Raised, N, Class, Region0, Region) :-
+expected_node(Root, Key, Node) :-
+    phrase(node(Root, Root, Root, Node), Ends),
+    maplist(expected(Key, 1), Ends).
+
+expected(Key, Scale, Probabilities-[Amount]) :-
+    expectation(Key, Probabilities, Own),
+    Amount is Scale * Own.
+
+mixture_falls(Root, Raised, N, Key, Region0, Region) :-
     phrase(( node(Root, Root, Root, Low), node(Raised, Raised, Raised, High) ), Ends),
-    aggregate_all(max(abs(Size)), ( member(Each-_, Ends), expectation(Class, Each, Size) ), Most),
-    (   Class = mean(_),
+    aggregate_all(max(abs(Size)), ( member(Each-_, Ends), expectation(Key, Each, Size) ), Most),
+    (   Key = mean(_),
         Most > 0
-    ->  Scale is 1.0e4 / Most           % so that the slack in exceeds/2 is just that of rounding
+    ->  Scale is 1.0e4 / Most           % so that the slack below is just that of rounding
     ;   Scale = 1
     ),
-    maplist(expected(Class, Scale), Ends),
+    maplist(expected(Key, Scale), Ends),
     fall(Region0.schema-[0], N, Low, High, Fall),
-    searched([1-Fall], exceeds, true, _, Region0, Region).
-
-exceeds([Least]-[Most], Truth) :-
-    (   Least > 1.0e-9
-    ->  Truth = true
-    ;   Most =< 1.0e-9
-    ->  Truth = false
-    ).
+    judged(Fall, within(between(open(1.0e-9), unbounded)), true, Region0, Region).
 
 %!  fall(+Space:pair, +N:integer, +Low, +High, -Fall) is det.
 %
 %   Fall is the node Low minus High. The two examples go the same way until a test of N parts them,
 %   and what they share cancels out. Bounding each by itself would lose that. Space is Schema-Zeros.
 
-fall(Space, N, Low, High, Fall) :-
+fall(Schema-Zeros, N, Low, High, Fall) :-
     (   Low == High
-    ->  Space = _-Zeros,
-        Fall = end(Zeros)
+    ->  Fall = end(Zeros)
     ;   Low = fork(Test, Filler, Lows, Shares),
-        High = fork(Test, Filler, Highs, _)
-    ->  maplist(fall(Space, N), Lows, Highs, Falls),
-        Fall = fork(Test, Filler, Falls, Shares)
-    ;   Low = fork(Test, Filler, Lows, Shares),
-        Filler \= surrogates(_),
-        Space = Schema-_,
-        rising_branches(Schema, Test, N, Rising)
-    ->  findall(Number, nth1(Number, Lows, _), Numbers),
-        maplist(fall_from(Space, N, Rising, Numbers, High), Numbers, Lows, Falls),
-        Fall = fork(Test, Filler, Falls, Shares)
+        (   High = fork(Test, Filler, Highs, _)
+        ->  maplist(fall(Schema-Zeros, N), Lows, Highs, Falls)
+        ;   Filler \= surrogates(_),
+            rising_branches(Schema, Test, N, Rising),
+            findall(Number, nth1(Number, Lows, _), Numbers),
+            maplist(fall_from(Schema-Zeros, N, Rising, Numbers, High), Numbers, Lows, Falls)
+        )
+    ->  Fall = fork(Test, Filler, Falls, Shares)
     ;   Fall = parts([1-Low, -1-High])
     ).
 
@@ -226,14 +175,13 @@ fall_from(Space, N, Rising, Numbers, fork(Test, Filler, Highs, _), From, Low,
     maplist(fall_to(Space, N, Rising, From-Low), Numbers, Highs, Falls),
     all_to(From, Highs, Shares).
 
-fall_to(Space, N, Rising, From-Low, To, High, Fall) :-
+fall_to(Schema-Zeros, N, Rising, From-Low, To, High, Fall) :-
     (   To == From
-    ->  fall(Space, N, Low, High, Fall)
+    ->  fall(Schema-Zeros, N, Low, High, Fall)
     ;   append(_, [From|Above], Rising),
         memberchk(To, Above)
     ->  Fall = parts([1-Low, -1-High])
-    ;   Space = _-Zeros,
-        Fall = end(Zeros)
+    ;   Fall = end(Zeros)
     ).
 
 % It lists Probabilities-Vector for each end, and the caller binds the vectors.
@@ -241,11 +189,11 @@ node(Root, Parent, Tree, Node) -->
     (   { tree_node(Tree, _, Shape), node_test(Shape, Test, _) }
     ->  { tree_children(Tree, Children),
           unplaced_way(Tree, Way),
-          ( node_filler(Tree, Root, Filler) -> true ; Filler = none )
+          ( node_filler(Tree, Root, Filler) -> true ; Filler = none ),
+          Node = fork(Test, Filler, Nodes, Shares)
         },
         foldl(node(Root, Tree), Children, Below),
-        unplaced(Way, Root-Parent-Tree, Below, Nodes, Shares),
-        { Node = fork(Test, Filler, Nodes, Shares) }
+        unplaced(Way, Root-Parent-Tree, Below, Nodes, Shares)
     ;   end(Root-Parent-Tree, Node)
     ).
 
@@ -264,14 +212,23 @@ end(Root-Parent-Tree, end(Vector)) -->
 all_to(Number, Nodes, Shares) :-
     findall(Share, ( nth1(Each, Nodes, _), ( Each == Number -> Share = 1 ; Share = 0 ) ), Shares).
 
-% The branch and bound. call(Judge, Span, Fate) fails if Span leaves the question open.
-searched(Parts0, Judge, Hoped, Span, Region0, Region) :-
-    phrase(foldl(spanned(Region0, 1), Parts0), Spanned),
+%!  judged(+Node, +Judge, ?Truth:boolean)// is nondet.
+%
+%   All over the part, Truth says whether the sum of Node is as Judge has it:
+%
+%     - exact(Vector)
+%     - within(Range), for a vector of one number
+%     - positive, in every element
+%     - wins(Place), for the margins of a class. So many classes come before it, and win a tie.
+%     - likely(Doubling, Range), for the leads of a class over its rivals. Its probability is in
+%       Range, where so many points as Doubling double the odds.
+
+judged(Node, Judge, Truth, Region0, Region) :-
+    phrase(spanned(Region0, 1, 1-Node), Spanned),
     pairs_keys(Spanned, Spans),
     summed_spans(Spans, Whole),
-    (   call(Judge, Whole, Fate)
-    ->  Fate == Hoped,
-        Span = Whole,
+    (   judgement(Judge, Whole, Found)
+    ->  Truth = Found,
         Region = Region0
     ;   map_list_to_pairs(width, Spanned, Keyed),
         sort(1, @>=, Keyed, Ranked),
@@ -279,84 +236,94 @@ searched(Parts0, Judge, Hoped, Span, Region0, Region) :-
             Width > 0,
             Widest \= straight(_)
         ->  fork_way(Widest, Next, Region0, Region1),
-            worth_searching(Region1),
+            worth_searching(Region1, _),
             pairs_values(Narrower, Rest),
             pairs_values(Rest, Parts),
-            searched([Share-Next|Parts], Judge, Hoped, Span, Region1, Region)
+            judged(parts([Share-Next|Parts]), Judge, Truth, Region1, Region)
         ;   Judge == positive
-        ->  inequalities(Ranked, Whole, Conditions),
-            met(Hoped, Conditions, Region0, Region)
+        ->  findall(Condition, inequality(Ranked, Whole, Condition), Conditions),
+            all_fail(Conditions, Truth, Region0, Region)
         ;   Ranked = [Width-(_-(_-straight(Line)))|_],
             Width > 1.0e-9
         ->  halved(Line, Region0, Region1),
-            searched(Parts0, Judge, Hoped, Span, Region1, Region)
-        ;   Span = Whole,               % too close to call, so the caller must try a row
-            Region = Region0
+            judged(Node, Judge, Truth, Region1, Region)
+        ;   Region = Region0            % too close to call, so the caller must try a row
         )
     ).
 
-%!  all_positive(+Node, ?Truth:boolean, +Region0, -Region) is nondet.
-%
-%   All over Region, Truth says whether every element of the sum of Node is above zero.
-
-all_positive(Node, Truth, Region0, Region) :-
-    searched([1-Node], positive, Truth, _, Region0, Region).
-
-positive(Lows-Highs, Truth) :-
+% It fails if the span leaves the question open. Sums that are added in another order may differ by
+% the Slack.
+judgement(exact(Sums), Sums-Sums, true).
+judgement(within(between(Low, High)), [Least]-[Most], Truth) :-
+    (   ( crossed(Low, closed(Most)) ; crossed(closed(Least), High) )
+    ->  Truth = false
+    ;   \+ crossed(Low, closed(Least)),
+        \+ crossed(closed(Most), High),
+        Truth = true
+    ).
+judgement(positive, Lows-Highs, Truth) :-
     (   member(High, Highs),
         High =< 0
     ->  Truth = false
     ;   forall(member(Low, Lows), Low > 0),
         Truth = true
     ).
-
-%!  odds_within(+Node, +Doubling:number, +Within, +Region0, -Region) is nondet.
-%
-%   The sum of Node has the lead of one class over each rival, where so many points as Doubling
-%   double the odds. The answers cover the examples that give it a probability within(Low, High).
-
-odds_within(Node, Doubling, Within, Region0, Region) :-
-    searched([1-Node], likely(Doubling, Within), true, _, Region0, Region).
-
-likely(Doubling, Within, Lows-Highs, Truth) :-
+judgement(wins(Place), [Mean|Lows]-[_|Highs], Truth) :-
+    tolerance(Tie),
+    Slack = 1.0e-12,
+    (   Lows == Highs
+    ->  findall(Nth-Margin, nth1(Nth, Lows, Margin), Margins),
+        majority(Margins, Best, _),
+        ( Best =:= Place + 1 -> Truth = true ; Truth = false )
+    ;   (   Mean > Tie + Slack
+        ;   nth1(Nth, Lows, Low),
+            ( Nth =< Place -> Low > -Slack ; Low > Tie + Slack )
+        )
+    ->  Truth = false
+    ;   forall(nth1(Nth, Highs, High),
+               ( Nth =< Place -> High < -Tie - Slack ; High < Tie - Slack )),
+        Truth = true
+    ).
+judgement(likely(Doubling, Range), Lows-Highs, Truth) :-
     maplist(chance(Doubling), [Lows, Highs], [Least, Most]),
-    lies(Within, [Least]-[Most], Truth).
+    judgement(within(Range), [Least]-[Most], Truth).
 
 chance(Doubling, Leads, Probability) :-
     aggregate_all(sum(2.0 ** min(900, -Lead / Doubling)), member(Lead, Leads), Odds),
     Probability is 1 / (1.0 + Odds).
+
+width((Lows-Highs)-_, Width) :-
+    foldl(wider, Lows, Highs, 0, Width).
+
+wider(Low, High, Width0, Width) :-
+    Width is max(Width0, High - Low).
 
 halved(line(N, _, _, _, _), Region0, Region) :-
     spend(Region0, 100),                % as every part is bounded again
     attribute_domain(Region0, N, between(Low, High)),
     maplist(bound_edge, [Low, High], [From, To]),
     Middle is From / 2.0 + To / 2.0,
-    (   memberchk(N, Region0.whole)
+    (   attribute_aim(Region0, [], N, aim(_, _, _, whole))
     ->  Below is floor(Middle),
         Above is Below + 1,
         member(Half, [le(attr(N), cts(Below)), le(cts(Above), attr(N))])
-    ;   ( From < Middle, Middle < To -> true ; undecided ),
+    ;   ( From < Middle, Middle < To -> true ; refuse(undecided) ),
         member(Half, [le(attr(N), cts(Middle)), lt(cts(Middle), attr(N))])
     ),
     narrowed(Half, Region0, Region).
 
 % Only straight pieces are left to vary. So each element that may not be positive is so just if
-% one of the Conditions fails.
-inequalities(Ranked, Lows-_, Conditions) :-
-    findall(Condition, ( nth1(Nth, Lows, Low), Low =< 0, inequality(Ranked, Nth, Condition) ),
-            Conditions).
-
-inequality(Ranked, Nth, Condition) :-
+% its Condition fails.
+inequality(Ranked, Lows-_, Condition) :-
+    nth1(Nth, Lows, Low),
+    Low =< 0,
     findall(Term, ( member(Part, Ranked), linear_term(Part, Nth, Term) ), Terms),
     sum_by_key(Terms, [0-Constant|Slopes]),
     findall(Slope-attr(N), ( member(N-Slope, Slopes), Slope =\= 0 ), Sum),
     Limit is -Constant,
-    (   Sum = [Slope-Operand]
+    (   Sum = [Slope-X]
     ->  Edge is Limit / Slope,
-        (   Slope > 0
-        ->  Condition = le(Operand, cts(Edge))
-        ;   Condition = le(cts(Edge), Operand)
-        )
+        ( Slope > 0 -> Condition = le(X, cts(Edge)) ; Condition = le(cts(Edge), X) )
     ;   Sum == []
     ->  Condition = le(cts(0), cts(Limit))
     ;   Condition = le(sum(Sum), cts(Limit))
@@ -374,40 +341,39 @@ linear_term(Width-((Lows-_)-(Share-Node)), Nth, Term) :-
         Term = 0-Low
     ).
 
-met(true, Conditions) -->
-    foldl(failed, Conditions).
-met(false, Conditions) -->
-    { append(Earlier, [First|_], Conditions) },
-    foldl(failed, Earlier),
-    narrowed(First).
-
-failed(Condition) -->
-    narrowed(not(Condition)).
-
-width((Lows-Highs)-_, Width) :-
-    foldl(wider, Lows, Highs, 0, Width).
-
-wider(Low, High, Width0, Width) :-
-    Width is max(Width0, High - Low).
+all_fail([], true) -->
+    [].
+all_fail([Condition|_], false) -->
+    narrowed(Condition).
+all_fail([Condition|Conditions], Truth) -->
+    narrowed(not(Condition)),
+    all_fail(Conditions, Truth).
 
 % Span-(Share-Node) for each end, and for each fork at which Region is still divided.
 spanned(Region, Whole, Part-Node) -->
     { Share is Whole * Part },
     (   { Node = parts(Parts) }
     ->  foldl(spanned(Region, Share), Parts)
-    ;   { Node = fork(_, _, _, _), only_way(Node, Region, Next) }
-    ->  spanned(Region, Share, 1-Next)
+    ;   { Node = fork(Test, Filler, _, _),
+          outcomes(Test, Region, [Outcome]),
+          ( Outcome \== unknown ; Filler == none )
+        }
+    ->  { taken(Node, Outcome, Next) },
+        spanned(Region, Share, 1-Next)
     ;   { part_span(Region, Share-Node, Span) },
         [Span-(Share-Node)]
     ).
 
-only_way(fork(Test, Filler, Nodes, Shares), Region, Next) :-
-    outcomes(Test, Region, [Outcome]),
+taken(fork(_, _, Nodes, Shares), Outcome, Next) :-
     (   Outcome == unknown
-    ->  Filler == none,
-        shared(Shares, Nodes, Next)
+    ->  pairs_keys_values(All, Shares, Nodes),
+        exclude(has_no_share, All, Parts),
+        Next = parts(Parts)
     ;   nth1(Outcome, Nodes, Next)
     ).
+
+has_no_share(Share-_) :-
+    Share =:= 0.
 
 fork_way(line(N, Low, Middle, High, Vector), straight(line(N, Low, Middle, High, Vector))) -->
     { X = attr(N),
@@ -423,7 +389,7 @@ fork_way(fork(Test, Filler, Nodes, Shares), Next) -->
         region_outcome(Filled, Outcome)
     ;   { Outcome = Given }
     ),
-    { Outcome == unknown -> shared(Shares, Nodes, Next) ; nth1(Outcome, Nodes, Next) }.
+    { taken(fork(Test, Filler, Nodes, Shares), Outcome, Next) }.
 
 filled([], _, Test, Test) -->
     [].
@@ -444,13 +410,6 @@ filled([N|Ns], Filler, Test0, Test) -->
     filled(Ns, Filler, Test1, Test).
 
 replaced(Old, New, Old, New).
-
-shared(Shares, Nodes, parts(Parts)) :-
-    pairs_keys_values(All, Shares, Nodes),
-    include(has_share, All, Parts).
-
-has_share(Share-_) :-
-    Share > 0.
 
 % Those that Test may have in Region. To list too many is safe.
 outcomes(Test, Region, Outcomes) :-
@@ -483,8 +442,9 @@ span(parts(Parts), Region, Span) :-
 span(fork(Test, Filler, Nodes, Shares), Region, Span) :-
     spend(Region, 1),
     outcomes(Test, Region, Outcomes),
-    (   Outcomes-Filler == [unknown]-none
-    ->  shared(Shares, Nodes, Parts),
+    (   Outcomes == [unknown],
+        Filler == none
+    ->  taken(fork(Test, Filler, Nodes, Shares), unknown, Parts),
         span(Parts, Region, Span)
     ;   pairs_keys_values(All, Shares, Nodes),
         findall(Each, ( reached(Outcomes, Filler, All, Node), span(Node, Region, Each) ),
@@ -523,14 +483,13 @@ summed_spans([First|Others], Sum) :-
     foldl(add_span, Others, First, Sum).
 
 add_span(Lows1-Highs1, Lows2-Highs2, Lows-Highs) :-
-    maplist(add, Lows1, Lows2, Lows),
-    maplist(add, Highs1, Highs2, Highs).
+    added(Lows1, Lows2, Lows),
+    added(Highs1, Highs2, Highs).
 
 hull(Lows1-Highs1, Lows2-Highs2, Lows-Highs) :-
     maplist(lesser, Lows1, Lows2, Lows),
     maplist(greater, Highs1, Highs2, Highs).
 
 times(X, Y, Z) :- Z is float(X * Y) + 0.0.
-add(X, Y, Z) :- Z is X + Y.
 lesser(X, Y, Z) :- Z is min(X, Y).
 greater(X, Y, Z) :- Z is max(X, Y).

@@ -1,6 +1,6 @@
 :- module(pyid3_narrow,
-          [ narrowed/3,                 % +Condition, +Region0, -Region
-            region_outcome/4            % +Test, ?Outcome, +Region0, -Region
+          [ narrowed//1,                % +Condition
+            region_outcome//2           % +Test, ?Outcome
           ]).
 :- use_module(library(apply), [foldl/4, include/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, subtract/3]).
@@ -8,33 +8,34 @@
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../criteria/conditions', [condition_forms/2, is_met/2, test_conditions/2]).
 :- use_module('../criteria/test', [key_values/2, keys_value/2, test_attributes/2]).
-:- use_module('../data/schema', [type_kind/2]).
-:- use_module(budget, [spend/2]).
 :- use_module(region).
 :- autoload(solver, [related_solvable/1]).
 
 /** <module> Narrowing a region by a condition
 
+The nonterminals here, and in the modules above, take a region to a part of it.
+
 Domains are narrowed directly, which is quick. Only relations between attributes need a
 solver. No example is ever lost. A region that is plainly empty fails, but one may be left that
-is too thin for any floats to lie in it; see `point.pl`.
+is too thin for any floats to lie in it.
 */
 
-%!  region_outcome(+Test, ?Outcome, +Region0, -Region) is nondet.
+%!  region_outcome(+Test, ?Outcome)// is nondet.
 %
-%   Test has Outcome, as for outcome/3, all over Region. The answers partition Region0.
+%   Test has Outcome, as for outcome/3, all over the part. The answers partition the region.
 
-region_outcome(Test, Number, Region0, Region) :-
-    Number \== unknown,
-    test_conditions(Test, Conditions),
-    nth1(Number, Conditions, Condition),
-    narrowed(Condition, Region0, Region).
-region_outcome(Test, unknown, Region0, Region) :-
-    narrowed(unknown(Test), Region0, Region).
+region_outcome(Test, Number) -->
+    { Number \== unknown,
+      test_conditions(Test, Conditions),
+      nth1(Number, Conditions, Condition)
+    },
+    narrowed(Condition).
+region_outcome(Test, unknown) -->
+    narrowed(unknown(Test)).
 
-%!  narrowed(+Condition, +Region0, -Region) is nondet.
+%!  narrowed(+Condition)// is nondet.
 %
-%   The answers partition the part of Region0 that meets Condition. That two
+%   The answers partition the examples that meet Condition. That two
 %   numbers differ gives two of them, one for each order.
 
 narrowed(Condition, Region0, Region) :-
@@ -42,7 +43,7 @@ narrowed(Condition, Region0, Region) :-
     (   Condition = unknown(Test)
     ->  unanswered(Test, Region0, Region)
     ;   Condition = missing(attr(N))
-    ->  missing(N, Region0, Region)
+    ->  confined(missing, attr(N), Region0, Region)
     ;   Condition = not(missing(attr(N)))
     ->  known(N, Region0, Region)
     ;   condition_forms(Condition, Alternatives),
@@ -51,15 +52,10 @@ narrowed(Condition, Region0, Region) :-
     ).
 
 % A switch treats a missing value and one that it does not list alike, so they stay together.
-unanswered(switch(Operand, Keys), Region0, Region) :-
+unanswered(switch(Operand, Keys)) -->
     !,
-    findall(Value, keys_value(Keys, Value), Listed),
-    resolved(Region0, Operand, Resolved),
-    (   Resolved = attr(N)
-    ->  excluded(N, Listed, Region0, Region)
-    ;   \+ memberchk(Resolved, Listed),
-        Region = Region0
-    ).
+    { findall(Value, keys_value(Keys, Value), Listed) },
+    confined(or_missing(except(Listed)), Operand).
 unanswered(Test, Region0, Region) :-
     Test \= missing(_),
     test_attributes(Test, Ns),
@@ -68,39 +64,21 @@ unanswered(Test, Region0, Region) :-
     ->  Region = Region0
     ;   append(Known, [FirstMissing|_], Ns),
         foldl(known, Known, Region0, Region1),
-        missing(FirstMissing, Region1, Region)
+        confined(missing, attr(FirstMissing), Region1, Region)
     ).
 
-missing(N, Region0, Region) :-
-    (   region_fixed(Region0, N, Value)
-    ->  Value = (?),
-        Region = Region0
-    ;   attribute_domain(Region0, N, Domain),
-        admits(Domain, ?),
-        with_domain(N, missing, Region0, Region)
-    ).
-
-known(N, Region0, Region) :-
-    (   region_fixed(Region0, N, Value)
-    ->  Value \== '?',
-        Region = Region0
-    ;   attribute_domain(Region0, N, Domain),
-        known_domain(Domain, Known),
-        (   Known == Domain
-        ->  Region = Region0
-        ;   with_domain(N, Known, Region0, Region)
-        )
-    ).
+known(N) -->
+    confined(except([]), attr(N)).
 
 compared(Condition, Region0, Region) :-
     comparison_parts(Condition, Sign, Left0, Right0),
     resolved(Region0, Left0, Left),
     resolved(Region0, Right0, Right),
+    once(comparison_parts(Resolved, Sign, Left, Right)),
     foldl(attributes_in, [Left, Right], Ns, []),
     foldl(known, Ns, Region0, Region1),
     (   Ns == []
-    ->  once(comparison_parts(Ground, Sign, Left, Right)),
-        is_met(Ground, []),
+    ->  is_met(Resolved, []),
         Region = Region1
     ;   Left == Right
     ->  memberchk(Sign, [=, =<]),
@@ -108,15 +86,18 @@ compared(Condition, Region0, Region) :-
     ;   ( Left = sum(_) ; Right = sum(_) )
     ->  related(Condition, Ns, Region1, Region)
     ;   Sign == (\=),
-        numeric(Left, Region1)
+        Ns = [N|_],
+        attribute_domain(Region1, N, between(_, _))
     ->  member(Order, [lt(Left, Right), lt(Right, Left)]),
         compared(Order, Region1, Region)
     ;   Ns = [_, _]
-    ->  once(comparison_parts(Relation, Sign, Left, Right)),
-        related(Relation, Ns, Region1, Region)
-    ;   numeric(Left, Region1)
-    ->  numeric_order(Sign, Left, Right, Region1, Region)
-    ;   category_rule(Sign, Left, Right, Region1, Region)
+    ->  related(Resolved, Ns, Region1, Region)
+    ;   Left = attr(_)
+    ->  allowed(Sign, Right, Allowed),
+        confined(Allowed, Left, Region1, Region)
+    ;   allowed(Sign, Left, Mirrored),
+        ( Mirrored = between(High, Low) -> Allowed = between(Low, High) ; Allowed = Mirrored ),
+        confined(Allowed, Right, Region1, Region)
     ).
 
 % It fails for an unknown value, which meets no comparison.
@@ -128,75 +109,60 @@ attributes_in(Operand) -->
     ;   { Operand \== '?' }
     ).
 
-numeric(cts(_), _).
-numeric(attr(N), Region) :-
-    attribute_type(Region, N, Type),
-    type_kind(Type, numeric).
-
-numeric_order(=, A, B) -->
-    !,
-    numeric_order(=<, A, B),
-    numeric_order(=<, B, A).
-numeric_order(Sign, Left, Right) -->
-    (   { Left = attr(N), Right = cts(Number), sign_bound(Sign, Number, Bound) }
-    ->  bounded(N, unbounded, Bound)
-    ;   { Left = cts(Number), Right = attr(N), sign_bound(Sign, Number, Bound) },
-        bounded(N, Bound, unbounded)
+% Domain has each X for which X Sign Given holds.
+allowed(Sign, Given, Domain) :-
+    (   Given = cts(X)
+    ->  ( Sign == (=) -> Domain = between(closed(X), closed(X)) ; sign_range(Sign, X, Domain) )
+    ;   key_values(Given, Values),
+        ( Sign == (\=) -> Domain = except(Values) ; Domain = only(Values) )
     ).
 
-bounded(N, Low1, High1, Region0, Region) :-
-    attribute_domain(Region0, N, between(Low0, High0)),
+% The solver is slow, so it is asked only about a change that it could object to.
+confined(Allowed, Operand, Region0, Region) :-
+    resolved(Region0, Operand, Resolved),
+    (   Resolved = attr(N)
+    ->  attribute_domain(Region0, N, Old),
+        common(Allowed, Old, New),
+        (   New \== Old
+        ->  with_domain(N, New, Region0, Region),
+            ( memberchk(N, Region.related) -> related_solvable(Region) ; true )
+        ;   Allowed == except([])
+        ->  Region = Region0
+        ;   with_domain(N, New, Region0, Region)
+        )
+    ;   admits(Allowed, Resolved),
+        Region = Region0
+    ).
+
+% The third domain has the values that are in both the others. This fails if there are none.
+common(missing, Old, missing) :-
+    admits(Old, ?).
+common(or_missing(Allowed), Old, New) :-
+    (   common(Allowed, Old, Known)
+    ->  ( admits(Old, ?) -> New = or_missing(Known) ; New = Known )
+    ;   common(missing, Old, New)
+    ).
+common(only(Values), Old, only([First|Others])) :-
+    include(admits(Old), Values, [First|Others]).
+common(except(Values), Old, New) :-
+    known_domain(Old, Known),
+    ( Values == [] -> New = Known ; without(Known, Values, New) ).
+common(between(Low1, High1), between(Low0, High0), between(Low, High)) :-
     tighter(>, Low0, Low1, Low),
     tighter(<, High0, High1, High),
-    \+ crossed(Low, High),
-    restricted(N, between(Low, High), Region0, Region).
+    \+ crossed(Low, High).
 
-tighter(Inward, Old, New, Bound) :-
-    (   bound_edge(New, X),
-        (   bound_edge(Old, Y)
-        ->  ( call(Inward, X, Y) ; X =:= Y, New = open(_) )
-        ;   true
-        )
-    ->  Bound = New
-    ;   Bound = Old
-    ).
-
-category_rule(Sign, Value, attr(N)) -->
-    !,
-    category_rule(Sign, attr(N), Value).
-category_rule(\=, attr(N), Value) -->
-    !,
-    excluded(N, [Value]).
-category_rule(_, attr(N), Given, Region0, Region) :-
-    key_values(Given, Values),
-    attribute_domain(Region0, N, Domain),
-    include(admits(Domain), Values, [First|Others]),
-    restricted(N, only([First|Others]), Region0, Region).
-
-excluded(N, Values, Region0, Region) :-
-    attribute_domain(Region0, N, Domain0),
-    without(Domain0, Values, Domain),
-    restricted(N, Domain, Region0, Region).
-
-without(missing, _, missing).
-without(or_missing(Known0), Values, Domain) :-
-    (   without(Known0, Values, Known)
-    ->  Domain = or_missing(Known)
-    ;   Domain = missing
-    ).
 without(only(Allowed), Values, only([First|Others])) :-
     subtract(Allowed, Values, [First|Others]).
 without(except(Excluded), Values, except(All)) :-
-    include(admits(except(Excluded)), Values, More),
+    subtract(Values, Excluded, More),
     append(Excluded, More, All).
 
-% The solver is slow, so it is asked only about a change that it could object to.
-restricted(N, Domain, Region0, Region) :-
-    with_domain(N, Domain, Region0, Region),
-    (   memberchk(N, Region.related),
-        \+ attribute_domain(Region0, N, Domain)
-    ->  related_solvable(Region)
-    ;   true
+tighter(Inward, Old, New, Bound) :-
+    (   bound_edge(New, X),
+        \+ ( bound_edge(Old, Y), ( call(Inward, Y, X) ; X =:= Y, New = closed(_) ) )
+    ->  Bound = New
+    ;   Bound = Old
     ).
 
 related(Relation, Ns, Region0, Region) :-

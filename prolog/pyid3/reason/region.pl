@@ -3,24 +3,26 @@
             with_domain/4,              % +N, +Domain, +Region0, -Region
             region_fixed/3,             % +Region, +N, ?Value
             resolved/3,                 % +Region, +Operand, -Resolved
-            region_example/3,           % +Region, +Values, -Example
-            region_conditions/2,        % +Region, -Conditions
             attribute_type/3,           % +Region, ?N, ?Type
             attribute_domain/3,         % +Region, +N, -Domain
+            seen_values/3,              % +Region, ?N, -Values
             known_domain/2,             % +Domain, -Known
             admits/2,                   % +Domain, +Value
-            domain_category/4,          % +Region, +N, +Domain, -Value
-            sign_bound/3,               % +Sign, +Edge, -Bound
+            sign_range/3,               % ?Sign, ?Number, ?Range
+            range_limit/3,              % +Range, -Sign, -Number
             bound_edge/2,               % +Bound, -Number
             crossed/2,                  % +Low, +High
-            aim_step/3,                 % +Aim, +Finer, -Step
-            first_step/4                % +Bound, +Side, +Step, -Count
+            region_conditions/2,        % +Region, -Conditions
+            spend/2,                    % +Region, +Steps
+            worth_searching//0,
+            departures/2                % +Region, -Count
           ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [member/2, nth1/3, subtract/3]).
-:- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../data/numbers', [tidy_number/2]).
+:- use_module(library(lists), [member/2, nth1/3, subset/2, subtract/3]).
+:- use_module('../criteria/comparisons', [sign/4]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
+:- use_module('../messages', [refuse/1]).
 
 /** <module> A set of examples, described by constraints
 
@@ -33,12 +35,12 @@ A region is a dict, which has the `schema` of its examples, and these keys:
     been narrowed. Both are dicts by the number of the attribute.
   - `relations` lists the conditions on a sum or on two attributes, and `related` has the
     attributes that they read, unless those are fixed.
-  - `whole` has attributes whose fractions will be of no use, so that a search may skip them.
-  - `guard` limits a search of the region; see `budget.pl`.
+  - `scales` and `numbers` say which numbers are realistic; see `solver.pl`.
+  - `budget` and `most` limit a search of the region.
 
 A _domain_ is one of these:
 
-  - between(Low, High), a bound being `unbounded`, open(Number) or closed(Number)
+  - a _range_ between(Low, High), a bound being `unbounded`, open(Number) or closed(Number)
   - only(Values) or except(Values)
   - `missing`, or or_missing(Domain) if the value may be either
 */
@@ -50,7 +52,7 @@ A _domain_ is one of these:
 whole_region(Schema, Rows, Pairs, Region) :-
     dict_pairs(Fixed, fixed, Pairs),
     Region = region{schema: Schema, rows: Rows, fixed: Fixed, domains: domains{}, relations: [],
-                    related: [], whole: [], guard: none}.
+                    related: [], scales: [], numbers: real, budget: none, most: inf}.
 
 with_domain(N, Domain, Region0, Region) :-
     get_dict(domains, Region0, Domains0),
@@ -78,20 +80,17 @@ resolved(Region, Operand, Resolved) :-
 resolved_term(Region, Coefficient-Operand, Coefficient-Resolved) :-
     resolved(Region, Operand, Resolved).
 
-%!  region_example(+Region, +Values:list(pair), -Example:list) is det.
-%
-%   Example has these Values and the fixed ones. Any others are unknown.
-
-region_example(Region, Values, Example) :-
-    put_dict(Values, Region.fixed, Known),
-    findall(Value, ( attribute_type(Region, N, _), Value = Known.get(N, ?) ), Example).
-
 %!  attribute_type(+Region, ?N:integer, ?Type) is nondet.
+%!  seen_values(+Region, ?N:integer, -Values:list) is nondet.
 %!  attribute_domain(+Region, +N:integer, -Domain) is det.
 
 attribute_type(Region, N, Type) :-
     get_dict(schema, Region, Schema),
     schema_attribute(Schema, N, _, Type).
+
+seen_values(Region, N, [First|Others]) :-
+    attribute_type(Region, N, Type),
+    type_values(Type, [First|Others]).
 
 attribute_domain(Region, N, Domain) :-
     get_dict(domains, Region, Domains),
@@ -140,62 +139,36 @@ known_domain(Domain, Known) :-
 
 admits(missing, ?).
 admits(or_missing(Domain), Value) :-
-    (   Value == '?'
-    ->  true
-    ;   admits(Domain, Value)
-    ).
+    ( Value == '?' -> true ; admits(Domain, Value) ).
 admits(only(Values), Value) :-
     memberchk(Value, Values).
 admits(except(Values), Value) :-
-    Value \== '?',
-    \+ memberchk(Value, Values).
+    \+ memberchk(Value, [?|Values]).
 admits(between(Low, High), cts(Number)) :-
     \+ crossed(Low, closed(Number)),
     \+ crossed(closed(Number), High).
 
-%!  domain_category(+Region, +N:integer, +Domain, -Value) is nondet.
+%!  sign_range(?Sign, ?Number, ?Range) is nondet.
+%!  range_limit(+Range, -Sign, -Number) is nondet.
 %
-%   Domain admits Value for attribute N. Those that training saw come first. Then comes `?`
-%   if they are ruled out, and then enough made-up categories for each attribute to have its own.
+%   X lies in Range just if X Sign Number holds, or holds for each of its limits.
 
-domain_category(Region, N, Domain, Value) :-
-    (   Domain = only(Values)
-    ->  member(Value, Values)
-    ;   (   seen_category(Region, N, Value)
-        ;   Domain \== or_missing(except([])),
-            Value = '?'
-        ),
-        admits(Domain, Value)
-    ;   known_domain(Domain, except(Excluded)),
-        length([N|Region.related], Enough),
-        limit(Enough, made_up(Region, Excluded, Value))
-    ).
+sign_range(<, Number, between(unbounded, open(Number))).
+sign_range(=<, Number, between(unbounded, closed(Number))).
+sign_range(>, Number, between(open(Number), unbounded)).
+sign_range(>=, Number, between(closed(Number), unbounded)).
 
-seen_category(Region, N, Value) :-
-    attribute_type(Region, N, Type),
-    type_values(Type, Seen),
-    member(Value, Seen).
+range_limit(between(Low, High), Sign, Number) :-
+    member(Half, [between(Low, unbounded), between(unbounded, High)]),
+    sign_range(Sign, Number, Half).
 
-made_up(Region, Excluded, Value) :-
-    (   Value = other
-    ;   between(2, inf, Number),
-        atom_concat(other_, Number, Value)
-    ),
-    \+ memberchk(Value, Excluded),
-    \+ seen_category(Region, _, Value).
-
-%!  sign_bound(+Sign, +Edge:number, -Bound) is semidet.
 %!  bound_edge(+Bound, -Number) is semidet.
-
-sign_bound(<, Edge, open(Edge)).
-sign_bound(=<, Edge, closed(Edge)).
+%!  crossed(+Low, +High) is semidet.
+%
+%   Two bounds are crossed if no number lies between them.
 
 bound_edge(open(Number), Number).
 bound_edge(closed(Number), Number).
-
-%!  crossed(+Low, +High) is semidet.
-%
-%   No number lies between the two bounds.
 
 crossed(Low, High) :-
     bound_edge(Low, X),
@@ -206,81 +179,96 @@ crossed(Low, High) :-
     ;   X >= Y
     ).
 
-%!  aim_step(+Aim, +Finer:integer, -Step:rational) is det.
-%
-%   Step has Finer more decimals than usual, where that is allowed. See `point.pl` for Aim.
-
-aim_step(aim(_, _, Places, Grain), Finer, Step) :-
-    (   Grain == whole
-    ->  Step = 1
-    ;   Step is 1 rdiv 10 ^ (Places + Finer)
-    ).
-
-%!  first_step(+Bound, +Side:integer, +Step:rational, -Count:integer) is semidet.
-%
-%   Count*Step is the first multiple inside Bound, if that has an edge. Side is 1 for
-%   a lower bound, and -1 for an upper one. A multiple counts as the float that it rounds to.
-
-first_step(Bound, Side, Step, Count) :-
-    bound_edge(Bound, Edge),
-    Nearest is round(rationalize(Edge) rdiv Step),
-    Exact is Nearest * Step,
-    tidy_number(Exact, Number),
-    (   ( Side * Number > Side * Edge ; Number =:= Edge, Bound = closed(_) )
-    ->  Count = Nearest
-    ;   Count is Nearest + Side
-    ).
-
 %!  region_conditions(+Region, -Conditions:list) is det.
 %
 %   Conditions describe Region, with at most two on each attribute's range.
 
 region_conditions(Region, Conditions) :-
     dict_pairs(Region.domains, _, Domains),
-    findall(Each, ( member(N-Domain, Domains), domain_condition(Domain, Region, attr(N), Each) ),
+    findall(Each, ( member(N-Domain, Domains), domain_condition(Domain, Region, N, Each) ),
             Conditions, Region.relations).
 
-domain_condition(missing, _, Operand, missing(Operand)).
-domain_condition(or_missing(Known), Region, attr(N), unknown(switch(attr(N), Listed))) :-
-    (   Known = except(Excluded)
-    ->  sort(Excluded, Listed)
-    ;   Known = only(Values),
-        others(Region, N, Values, Listed)
-    ),
-    Listed \== [].
-domain_condition(Domain, Region, attr(N), not(missing(attr(N)))) :-
+domain_condition(missing, _, N, missing(attr(N))).
+domain_condition(or_missing(Known), Region, N, unknown(switch(attr(N), [First|Others]))) :-
+    left_out(Known, Region, N, [First|Others]).
+domain_condition(Domain, Region, N, not(missing(attr(N)))) :-
     memberchk(Domain, [between(unbounded, unbounded), except([])]),
     \+ memberchk(N, Region.related).
-domain_condition(between(Low, High), _, Operand, Condition) :-
+domain_condition(between(Low, High), _, N, Condition) :-
     (   Low = closed(X),
         High = closed(Y),
         X =:= Y
-    ->  Condition = eq(Operand, cts(X))
-    ;   Low = open(X),
-        Condition = not(le(Operand, cts(X)))
-    ;   Low = closed(X),
-        Condition = not(lt(Operand, cts(X)))
-    ;   High = open(X),
-        Condition = lt(Operand, cts(X))
-    ;   High = closed(X),
-        Condition = le(Operand, cts(X))
+    ->  Condition = eq(attr(N), cts(X))
+    ;   range_limit(between(Low, High), Sign, X),
+        sign(Sign, attr(N), cts(X), Condition)
     ).
-domain_condition(only(Values), Region, attr(N), Condition) :-
-    (   Values = [Value]
-    ->  Condition = eq(attr(N), Value)
-    ;   Region.rows == complete,
-        others(Region, N, Values, [Other])
+domain_condition(only(Values), Region, N, Condition) :-
+    (   Values = [_, _|_],
+        Region.rows == complete,
+        left_out(only(Values), Region, N, [Other])
     ->  Condition = not(eq(attr(N), Other))
-    ;   Condition = in(attr(N), Values)
+    ;   one_of(Values, N, Condition)
     ).
-domain_condition(except([First|Others]), _, Operand, not(Criterion)) :-
-    (   Others == []
-    ->  Criterion = eq(Operand, First)
-    ;   sort([First|Others], Values),
-        Criterion = in(Operand, Values)
+domain_condition(except([First|Others]), _, N, not(Criterion)) :-
+    sort([First|Others], Values),
+    one_of(Values, N, Criterion).
+
+left_out(except(Values), _, _, Sorted) :-
+    sort(Values, Sorted).
+left_out(only(Values), Region, N, Others) :-
+    seen_values(Region, N, Seen),
+    subtract(Seen, Values, Others).
+
+one_of(Values, N, Criterion) :-
+    ( Values = [Value] -> Criterion = eq(attr(N), Value) ; Criterion = in(attr(N), Values) ).
+
+/* Limits on the search of a region
+
+A missing value sends an example down several branches at once, so the regions of a tree can be
+exponentially many. A search therefore has a budget(Left, State). It counts steps and not seconds,
+so that every machine gives the same answer. State becomes `partial` once a part has been put off.
+*/
+
+%!  spend(+Region, +Steps:integer) is det.
+%
+%   @error pyid3(undecided) if the budget of Region has fewer Steps left.
+
+spend(Region, Steps) :-
+    get_dict(budget, Region, Budget),
+    (   Budget = budget(Left0, _)
+    ->  Left is Left0 - Steps,
+        nb_setarg(1, Budget, Left),     % or backtracking would give the steps back
+        ( Left < 0 -> refuse(undecided) ; true )
+    ;   true
     ).
 
-others(Region, N, Values, Others) :-
-    attribute_type(Region, N, Type),
-    type_values(Type, All),
-    subtract(All, Values, Others).
+%!  worth_searching// is semidet.
+%!  departures(+Region, -Count:integer) is det.
+%
+%   A region is put off if it has more departures than its `most`. A departure is a domain that rules
+%   out the example that the rows are near, or with no such example, all complete ones.
+
+worth_searching(Region, Region) :-
+    (   get_dict(most, Region, Most),
+        Most \== inf,
+        departures(Region, Count),
+        Count > Most
+    ->  nb_setarg(2, Region.budget, partial),
+        fail
+    ;   true
+    ).
+
+departures(Region, Count) :-
+    _{rows: Rows, domains: Domains} :< Region,
+    aggregate_all(count, ( get_dict(N, Domains, Domain), departs(Rows, Region, N, Domain) ), Count).
+
+departs(Rows, Region, N, Domain) :-
+    (   Rows = near(Example)
+    ->  nth1(N, Example, Value),
+        \+ admits(Domain, Value)
+    ;   known_domain(Domain, Known)
+    ->  Known = except(Excluded),
+        seen_values(Region, N, Seen),
+        subset(Seen, Excluded)
+    ;   true
+    ).

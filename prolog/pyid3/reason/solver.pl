@@ -1,67 +1,72 @@
 :- module(pyid3_solver,
           [ related_solvable/1,         % +Region
-            related_values/3,           % +Region, :Aiming, -Values
-            nearest_floats/3,           % +Slots, +Orders, -Values
-            first_inside/4              % +Bound, +Side, +Grain, -Number
+            nearest_example/3,          % +Region, +Near, -Example
+            may_have_example/1,         % +Region
+            attribute_aim/4             % +Region, +Near, +N, -Aim
           ]).
-:- use_module(library(apply), [ foldl/4, foldl/6, include/3, maplist/2, maplist/3, maplist/4,
+:- use_module(library(apply), [ convlist/3, foldl/4, foldl/6, maplist/2, maplist/3, maplist/4,
                                 maplist/5, partition/4 ]).
 :- autoload(library(clpq), [bb_inf/4, inf/2, inf/4, sup/2, {}/1]).
 :- use_module(library(dif), [dif/2]).
-:- use_module(library(lists), [append/3, list_to_set/2, member/2, min_list/2, selectchk/4]).
-:- use_module(library(solution_sequences), [limit/2]).
+:- use_module(library(lists), [append/3, member/2, min_list/2, nth1/3, selectchk/4]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(solution_sequences), [distinct/2, limit/2]).
+:- use_module('../core/findbest', [findbest/5]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../criteria/conditions', [is_met/2]).
 :- use_module('../criteria/operands', [sum_value/3]).
 :- use_module('../data/numbers', [tidy_number/2]).
-:- use_module(budget, [spend/2]).
 :- use_module(region).
 
-/** <module> Solving the relations between attributes
+/** <module> Whether a region has examples, and a realistic one of them
 
-Numbers go to library(clpq), and categories to unification and dif/2. Each related attribute has a
-_slot_, slot(N, Domain, Aim, Variable). The Aim of a number is as in `point.pl`, and is bound only
-when values are wanted. Orders are the relations between two numbers. A Side is 1 for upwards
-and -1 for downwards.
+Related numbers go to library(clpq), and related categories to unification and dif/2. Each such
+attribute has a _slot_, slot(N, Domain, Aim, Variable). A relation between two of them is an
+order(Sign, N1-Variable1, N2-Variable2). A Side is 1 for upwards and -1 for downwards.
+
+A number has as many decimals as its column had in training, and more only if the region is too
+narrow for that. Its aim(Target, Width, Places, Grain) is to be near Target, as a part of Width, and
+to have so many decimal Places. Its Grain is `whole` if it must be, and otherwise `real`.
 */
-
-:- meta_predicate related_values(+, 2, -).
 
 %!  related_solvable(+Region) is semidet.
 %
 %   The relations of Region may have a solution. If this fails, they surely have none.
 
 related_solvable(Region) :-
-    slots(Region, Slots, Categories),
-    \+ \+ categories(Region, Categories),
-    relations(Region, Slots, Orders),
-    sum_demands(Region, Demands),
-    within_reach(Region, Demands),
-    (   Orders == [],
+    problem(Region, _, Problem),
+    within_reach(Problem),
+    (   Problem = problem(_, [], Demands),
         Demands \= [_, _|_]
     ->  true
     ;   spend(Region, 100),
-        \+ \+ post_floats(Slots, Orders, Demands)
+        \+ \+ post_floats(Problem)
     ).
 
-slots(Region, Numbers, Categories) :-
-    findall(slot(N, Domain, _, _),
-            ( member(N, Region.related), attribute_domain(Region, N, Domain) ), Slots),
-    partition(subsumes_term(slot(_, between(_, _), _, _)), Slots, Numbers, Categories).
+% Labels have N-Value for the related categories, and the problem is to find the numbers.
+% Given categories are tried first, so that a string equal to one of them finds it.
+problem(Region, Labels, problem(Slots, Orders, Demands)) :-
+    _{related: Ns, relations: Relations} :< Region,
+    findall(slot(N, Domain, _, _), ( member(N, Ns), attribute_domain(Region, N, Domain) ), All),
+    partition(subsumes_term(slot(_, between(_, _), _, _)), All, Slots, Categories),
+    convlist(order(Categories), Relations, Equations),
+    maplist(post_equation, Equations),
+    partition(subsumes_term(slot(_, only(_), _, _)), Categories, Listed, Open),
+    append(Listed, Open, InTurn),
+    once(maplist(label(Region), InTurn, Labels)),
+    convlist(order(Slots), Relations, Orders),
+    convlist(sum_limit, Relations, Limits),
+    maplist(demand(Region), Limits, Demands).
 
-relations(Region, Slots, Relations) :-
-    include(among(Slots), Region.relations, Relations).
-
-among(Slots, Relation) :-
-    sides(Slots, Relation, _, _, _).
-
-sides(Slots, Relation, Sign, X, Y) :-
+order(Slots, Relation, order(Sign, A-X, B-Y)) :-
     comparison_parts(Relation, Sign, attr(A), attr(B)),
     memberchk(slot(A, _, _, X), Slots),
     memberchk(slot(B, _, _, Y), Slots).
 
-post_order(Slots, Gap, Relation) :-
-    sides(Slots, Relation, Sign, X, Y),
+post_equation(order(Sign, _-X, _-Y)) :-
+    ( Sign == (=) -> X = Y ; dif(X, Y) ).
+
+post_order(Gap, order(Sign, _-X, _-Y)) :-
     (   Sign == (<),
         Gap > 0
     ->  { X + Gap =< Y }
@@ -69,71 +74,152 @@ post_order(Slots, Gap, Relation) :-
         { Order }
     ).
 
-% Given values are tried first, so that a string equal to one of them finds it.
-categories(Region, Slots) :-
-    relations(Region, Slots, Relations),
-    maplist(post_equality(Slots), Relations),
-    partition(subsumes_term(slot(_, only(_), _, _)), Slots, Listed, Open),
-    maplist(label(Region), Listed),
-    maplist(label(Region), Open),
-    !.
-
-post_equality(Slots, Relation) :-
-    sides(Slots, Relation, Sign, X, Y),
-    (   Sign == (=)
-    ->  X = Y
-    ;   dif(X, Y)
+% One of the Orders puts attribute Lesser below Greater, or unless Sign is <, level with it.
+below(Orders, Sign, Lesser, Greater) :-
+    member(order(Sign, A-_, B-_), Orders),
+    (   Lesser = A,
+        Greater = B
+    ;   Sign == (=),
+        Lesser = B,
+        Greater = A
     ).
 
-label(Region, slot(N, Domain, _, X)) :-
-    (   var(X)
-    ->  domain_category(Region, N, Domain, X)
-    ;   admits(Domain, X)
+label(Region, slot(N, Domain, _, X), N-X) :-
+    ( var(X) -> category(Region, N, Domain, X) ; admits(Domain, X) ).
+
+% Those that training saw come first. Then comes `?` if they are ruled out, and then enough
+% made-up categories for each attribute to have its own.
+category(Region, N, Domain, Value) :-
+    (   Domain = only(Values)
+    ->  member(Value, Values)
+    ;   (   seen_values(Region, N, Seen),
+            member(Value, Seen)
+        ;   Domain \== or_missing(except([])),
+            Value = '?'
+        ),
+        admits(Domain, Value)
+    ;   known_domain(Domain, except(Excluded)),
+        length([N|Region.related], Enough),
+        limit(Enough, made_up(Region, Excluded, Value))
     ).
 
-%!  related_values(+Region, :Aiming, -Values:list(pair)) is semidet.
+made_up(Region, Excluded, Value) :-
+    between(1, inf, Number),
+    ( Number =:= 1 -> Value = other ; atom_concat(other_, Number, Value) ),
+    \+ ( ( Taken = Excluded ; seen_values(Region, _, Taken) ), memberchk(Value, Taken) ).
+
+%!  nearest_example(+Region, +Near:list, -Example:list) is semidet.
+%!  may_have_example(+Region) is semidet.
 %
-%   Values has N-Value for each related attribute, and lies in Region. A number is near the aim
-%   that call(Aiming, N, Aim) gives. With sums, this may fail although there are such values.
+%   Example lies in Region. Its numbers are as near as may be to those of Near, or to their middle.
+%   Only with sums may the first fail although there is such an example, and then the second holds.
 
-related_values(Region, Aiming, Values) :-
-    slots(Region, Slots, Categories),
-    categories(Region, Categories),
-    findall(N-Value, member(slot(N, _, _, Value), Categories), Labels),
-    maplist(aimed(Aiming), Slots),
-    relations(Region, Slots, Orders),
-    sum_demands(Region, Demands),
-    numbers(Slots, Orders, Demands, Numbers),
-    append(Labels, Numbers, Values),
-    lies_in(Region, Values),
-    !.
+nearest_example(Region, Near, Example) :-
+    findall(N, attribute_type(Region, N, _), Ns),
+    maplist(unrelated_value(Region, Near), Ns, Example),
+    ( Region.related == [] -> true ; once(related_values(Region, Near, Example)) ).
 
-aimed(Aiming, slot(N, _, Aim, _)) :-
-    call(Aiming, N, Aim).
+may_have_example(Region0) :-
+    once(sub_term(sum(_), Region0.relations)),
+    findall(N-Low-High, get_dict(N, Region0.domains, between(Low, High)), Ranges),
+    foldl(on_its_grain, Ranges, Region0, Region),
+    related_solvable(Region).
 
-lies_in(Region, Values) :-
-    forall(member(N-Value, Values), ( attribute_domain(Region, N, Domain), admits(Domain, Value) )),
-    region_example(Region, Values, Example),
-    forall(member(Relation, Region.relations), is_met(Relation, Example)).
+on_its_grain(N-Low-High, Region0, Region) :-
+    attribute_aim(Region0, [], N, aim(_, _, _, Grain)),
+    first_inside(Low, 1, Grain, Least),
+    first_inside(High, -1, Grain, Greatest),
+    Least =< Greatest,
+    with_domain(N, between(closed(Least), closed(Greatest)), Region0, Region).
+
+%!  attribute_aim(+Region, +Near:list, +N:integer, -Aim) is semidet.
+%
+%   A column of whole numbers must stay whole only if the `numbers` of Region are `whole`.
+
+attribute_aim(Region, Near, N, aim(Target, Width, Places, Grain)) :-
+    memberchk(N-scale(Middle, Width, Places, Trained), Region.scales),
+    ( nth1(N, Near, cts(Given)) -> Target = Given ; Target = Middle ),
+    ( Trained == whole -> Grain = Region.numbers ; Grain = real ).
+
+unrelated_value(Region, Near, N, Value) :-
+    attribute_domain(Region, N, Domain),
+    attribute_type(Region, N, Type),
+    (   ( region_fixed(Region, N, Value) ; memberchk(N, Region.related) )
+    ->  true
+    ;   Type = rows(_, _)
+    ->  Value = []
+    ;   known_domain(Domain, between(Low, High))
+    ->  attribute_aim(Region, Near, N, Aim),
+        once(( lone_number(Low, High, Aim, Value), admits(Domain, Value) ))
+    ;   Type = ordered(All),
+        Domain = only(Allowed),
+        nth1(N, Near, Old),
+        nth1(From, All, Old),
+        findbest(( nth1(To, All, Each), memberchk(Each, Allowed) ), Each, -abs(To - From), Value, _)
+    ->  true
+    ;   once(category(Region, N, Domain, Value))
+    ).
+
+lone_number(Low, High, Aim, cts(Number)) :-
+    Aim = aim(Target, _, _, _),
+    between(0, 15, Finer),
+    aim_step(Aim, Finer, Step),
+    Near is round(rationalize(Target) rdiv Step),
+    ( first_step(Low, 1, Step, Least) -> true ; Least = Near ),
+    ( first_step(High, -1, Step, Most) -> true ; Most is max(Least, Near) ),
+    Exact is Step * min(Most, max(Least, Near)),
+    tidy_number(Exact, Number).
+lone_number(Low, High, Aim, Value) :-
+    nearest_floats([slot(1, between(Low, High), Aim, _)], [], [1-Value]).
+
+% Step has Finer more decimals than usual, where that is allowed.
+aim_step(aim(_, _, Places, Grain), Finer, Step) :-
+    ( Grain == whole -> Step = 1 ; Step is 1 rdiv 10 ^ (Places + Finer) ).
+
+% Count*Step is the first multiple inside Bound, if that has an edge. A multiple counts as the
+% float that it rounds to.
+first_step(Bound, Side, Step, Count) :-
+    bound_edge(Bound, Edge),
+    Nearest is round(rationalize(Edge) rdiv Step),
+    Exact is Nearest * Step,
+    tidy_number(Exact, Number),
+    (   ( Side * Number > Side * Edge ; Number =:= Edge, Bound = closed(_) )
+    ->  Count = Nearest
+    ;   Count is Nearest + Side
+    ).
 
 % Short decimals are tried first. They may not survive rounding to floats.
-numbers(Slots, Orders, Demands, Values) :-
+related_values(Region, Near, Example) :-
+    problem(Region, Labels, Problem),
+    Problem = problem(Slots, Orders, Demands),
+    maplist(aimed(Region, Near), Slots),
     (   member(Finer, [0, 1, 3, 6, 12]),
-        decimals(Slots, Orders, Demands, Finer, Values)
+        decimals(Problem, Finer, Numbers)
     ;   Demands == []
-    ->  nearest_floats(Slots, Orders, Values)
-    ;   limit(4, post_floats(Slots, Orders, Demands)),
-        limit(300, maplist(tried_float, Slots, Values))
-    ).
+    ->  nearest_floats(Slots, Orders, Numbers)
+    ;   limit(4, post_floats(Problem)),
+        limit(300, maplist(tried_float, Slots, Numbers))
+    ),
+    append(Labels, Numbers, Values),
+    maplist(placed(Region, Example), Values),
+    forall(member(Relation, Region.relations), is_met(Relation, Example)).
+
+aimed(Region, Near, slot(N, _, Aim, _)) :-
+    attribute_aim(Region, Near, N, Aim).
+
+placed(Region, Example, N-Value) :-
+    attribute_domain(Region, N, Domain),
+    admits(Domain, Value),
+    nth1(N, Example, Value).
 
 % Each is a multiple of its step, and they have the least sum of scaled distances from their aims.
 % With sums, branch and bound could take for ever on a fine grid. So those are settled one by one,
 % each near where the best real solution has it.
-decimals(Slots, Orders, Demands, Finer, Values) :-
+decimals(problem(Slots, Orders, Demands), Finer, Values) :-
     findall(Step, ( member(slot(_, _, Aim, _), Slots), aim_step(Aim, Finer, Step) ), Steps),
     min_list(Steps, Gap),
     foldl(on_grid, Slots, Steps, Counts, 0, Distance),
-    maplist(post_order(Slots, Gap), Orders),
+    maplist(post_order(Gap), Orders),
     maplist(post_sum(Slots), Demands),
     (   Demands == []
     ->  bb_inf(Counts, Distance, _, Vertex)
@@ -146,14 +232,8 @@ on_grid(slot(_, between(Low, High), aim(Target, Width, _, _), X), Step, Count,
         Distance, Distance + Away / Width) :-
     Exact is rationalize(Target),
     { X = Step * Count, Away >= X - Exact, Away >= Exact - X },
-    grid_bound(Low, 1, Step, Count),
-    grid_bound(High, -1, Step, Count).
-
-grid_bound(Bound, Side, Step, Count) :-
-    (   first_step(Bound, Side, Step, First)
-    ->  { Side * (Count - First) >= 0 }
-    ;   true
-    ).
+    ( first_step(Low, 1, Step, Least) -> { Count >= Least } ; true ),
+    ( first_step(High, -1, Step, Most) -> { Count =< Most } ; true ).
 
 post_sum(Slots, at_least(Terms, Least)) :-
     foldl(add_term(Slots), Terms, 0, Sum),
@@ -184,17 +264,12 @@ grid_value(slot(N, _, _, _), Step, Count, N-cts(Number)) :-
 /* Points at any magnitude
 
 A decimal step may be too fine to move a large float, or too coarse for a region of tiny ones.
-Here the numbers move from one float to the next, which finds some whenever there are any.
+Here the numbers move from one float to the next, which finds some whenever there are any, provided
+that some real numbers satisfy the orders.
 */
 
-%!  nearest_floats(+Slots:list, +Orders:list, -Values:list(pair)) is semidet.
-%
-%   Values has N-cts(Number) for each of Slots, near its Target. They lie in their domains if
-%   any floats do. Some real numbers must satisfy Orders.
-%
-%   Each number starts at its Target, but no higher than in the greatest solution,
-%   and rises only as far as Orders force it. So it cannot pass that solution.
-
+% Each number starts at its Target, but no higher than in the greatest solution,
+% and rises only as far as Orders force it. So it cannot pass that solution.
 nearest_floats(Slots, Orders, Values) :-
     maplist(highest, Slots, Tops),
     settled(-1, Slots, Orders, Tops, Greatest),
@@ -210,44 +285,24 @@ start(slot(N, between(Low, _), aim(Target, _, _, Grain), _), N-cts(Greatest), N-
     Number is min(Greatest, max(Least, Wanted)).
 
 settled(Side, Slots, Orders, Values0, Values) :-
-    (   broken(Orders, Values0, Kind, Lesser, Greater)
-    ->  moved(Side, Lesser, Greater, Moving, Still),
+    (   below(Orders, Sign, Lesser, Greater),
+        memberchk(Lesser-cts(X), Values0),
+        memberchk(Greater-cts(Y), Values0),
+        ( X > Y ; X =:= Y, Sign == (<) )
+    ->  ( Side =:= 1 -> Moving = Greater, Edge = X ; Moving = Lesser, Edge = Y ),
+        ( Sign == (<) -> Bound = open(Edge) ; Bound = closed(Edge) ),
         memberchk(slot(Moving, _, aim(_, _, _, Grain), _), Slots),
-        memberchk(Still-cts(Edge), Values0),
-        Bound =.. [Kind, Edge],
         first_inside(Bound, Side, Grain, Number),
         selectchk(Moving-_, Values0, Moving-cts(Number), Values1),
         settled(Side, Slots, Orders, Values1, Values)
     ;   Values = Values0
     ).
 
-moved(1, Lesser, Greater, Greater, Lesser).
-moved(-1, Lesser, Greater, Lesser, Greater).
-
-% Lesser should lie below Greater, which is an `open` or a `closed` bound on it.
-broken(Orders, Values, Kind, Lesser, Greater) :-
-    member(Order, Orders),
-    demands(Order, Kind, attr(Lesser), attr(Greater)),
-    memberchk(Lesser-cts(X), Values),
-    memberchk(Greater-cts(Y), Values),
-    ( X > Y ; X =:= Y, Kind == open ).
-
-demands(lt(A, B), open, A, B).
-demands(le(A, B), closed, A, B).
-demands(eq(A, B), closed, A, B).
-demands(eq(A, B), closed, B, A).
-
-%!  first_inside(+Bound, +Side:integer, +Grain, -Number) is semidet.
-%
-%   Number is the first of its Grain that lies within Bound, going towards Side.
-
+% Number is the first of its Grain that lies within Bound, going towards Side.
 first_inside(unbounded, Side, _, Number) :-
     Number is -Side * 1.7976931348623157e308.
 first_inside(closed(Edge), Side, Grain, Number) :-
-    (   Grain == whole
-    ->  Exact is Side * ceiling(Side * Edge)
-    ;   Exact = Edge
-    ),
+    ( Grain == whole -> Exact is Side * ceiling(Side * Edge) ; Exact = Edge ),
     tidy_number(Exact, Number).
 first_inside(open(Edge), Side, Grain, Number) :-
     Next is nexttoward(Edge, Side * 1.7976931348623157e308),
@@ -263,73 +318,62 @@ lies within a known distance of the exact sum.
 A _demand_ is at_least(Terms, Least), where a term is Coefficient-attr(N) or Coefficient-cts(X).
 */
 
-% Demands say what the sums of Region do. This fails if one must pass infinity.
-sum_demands(Region, Demands) :-
-    findall(Each, ( member(Each, Region.relations), sum_limit(Each, _, _, _) ), Sums),
-    maplist(demand(Region), Sums, Demands).
+% Side times the sum must lie above Bound.
+sum_limit(Condition, limit(sum(Terms), Side, Bound)) :-
+    comparison_parts(Condition, Sign, Left, Right),
+    memberchk(Left-Right-Side, [cts(Limit)-sum(Terms)-1, sum(Terms)-cts(Limit)-(-1)]),
+    Edge is Side * Limit,
+    sign_range(Sign, Edge, between(unbounded, Bound)).
 
-demand(Region, Condition, at_least(Terms, Least)) :-
-    sum_limit(Condition, Sum, Side, Bound),
+% This fails if the sum must pass infinity.
+demand(Region, limit(Sum, Side, Bound), at_least(Terms, Least)) :-
     resolved(Region, Sum, sum(Written)),
     findall(Signed-Operand, ( member(Factor-Operand, Written), Signed is Side * Factor ), Terms),
     first_inside(Bound, 1, real, Least).
 
-% Side times the Sum must lie above Bound.
-sum_limit(Condition, sum(Terms), Side, Bound) :-
-    comparison_parts(Condition, Sign, Left, Right),
-    memberchk(Left-Right-Side, [cts(Limit)-sum(Terms)-1, sum(Terms)-cts(Limit)-(-1)]),
-    Edge is Side * Limit,
-    sign_bound(Sign, Edge, Bound).
-
-% Each of the Demands is met at its best corner of Region, and no two are opposed.
-within_reach(Region, Demands) :-
+% Each of the Demands is met at its best corner, and no two are opposed.
+within_reach(problem(Slots, Orders, Demands)) :-
     forall(member(at_least(Terms, Least), Demands),
-           ( maplist(best_value(Region), Terms, Values),
+           ( maplist(best_value(Slots), Terms, Values),
              sum_value(Terms, Values, cts(Sum)),
              Sum >= Least
            )),
     \+ ( append(_, [at_least(Terms1, Least1)|Later], Demands),
          member(at_least(Terms2, Least2), Later),
          Least1 > -Least2,
-         maplist(cancels(Region.relations), Terms1, Terms2)
+         maplist(cancels(Orders), Terms1, Terms2)
        ).
 
-best_value(_, _-cts(Number), cts(Number)) :-
-    !.
-best_value(Region, Coefficient-attr(N), cts(Number)) :-
-    attribute_domain(Region, N, between(Low, High)),
+best_value(_, _-cts(Number), cts(Number)).
+best_value(Slots, Coefficient-attr(N), cts(Number)) :-
+    memberchk(slot(N, between(Low, High), _, _), Slots),
     (   Coefficient > 0
     ->  first_inside(High, -1, real, Number)
     ;   first_inside(Low, 1, real, Number)
     ).
 
 % The two terms add up to no more than zero.
-cancels(Relations, Coefficient-First, Opposite-Second) :-
+cancels(Orders, Coefficient-First, Opposite-Second) :-
     Coefficient =:= -Opposite,
     (   First == Second
     ->  true
-    ;   Coefficient > 0
-    ->  is_at_most(Relations, First, Second)
-    ;   is_at_most(Relations, Second, First)
+    ;   First = attr(A),
+        Second = attr(B),
+        ( Coefficient > 0 -> below(Orders, _, A, B) ; below(Orders, _, B, A) )
     ).
-
-is_at_most(Relations, A, B) :-
-    member(Order, [lt(A, B), le(A, B), eq(A, B), eq(B, A)]),
-    memberchk(Order, Relations).
 
 % Constrain the Slots, so that any floats that lie in the region are a solution of some answer.
 % An error of rounding grows with the size of a number, so there is an answer for each sign.
-post_floats(Slots, Orders, Demands) :-
-    maplist(post_order(Slots, 0), Orders),
+post_floats(problem(Slots, Orders, Demands)) :-
+    maplist(post_order(0), Orders),
     maplist(post_domain, Slots, Sized),
     maplist(post_demand(Sized), Demands),
     maplist(signed, Sized).
 
 post_domain(slot(N, between(Low, High), _, X), size(N, X, _Size)) :-
-    post_bound(Low, 1, X),
-    post_bound(High, -1, X).
+    maplist(post_bound(X), [Low, High], [1, -1]).
 
-post_bound(Bound, Side, X) :-
+post_bound(X, Bound, Side) :-
     (   Bound == unbounded
     ->  true
     ;   first_inside(Bound, Side, real, Number),
@@ -375,26 +419,22 @@ add_rounded(Sized, Additions, Coefficient-Operand, Sum0, Sum) :-
         Sum = Sum0 + Factor * X + Error * Size + Trifle
     ).
 
-% This is for a region so thin that only the luck of rounding puts a row in it.
+% This is for a region so thin that only the luck of rounding puts a row in it. It tries some
+% numbers from one end of the range of X to the other.
 tried_float(slot(N, _, aim(_, _, _, Grain), X), N-cts(Number)) :-
-    trial_numbers(X, Grain, Numbers),
-    member(Number, Numbers),
-    Exact is rational(Number),
-    { X = Exact }.
-
-% Some numbers from one end of the range of X to the other.
-trial_numbers(X, Grain, Numbers) :-
     (   inf(X, Low)
     ->  ( sup(X, High) -> true ; High is Low + max(7, abs(Low)) )
     ;   ( sup(X, High) -> true ; High = 7 ),
         Low is High - max(7, abs(High))
     ),
-    findall(Number, ( member(Part, [0, 7, 3, 1, 2, 4, 5, 6]),
-                      Exact is Low + (High - Low) * Part rdiv 7,
-                      abs(Exact) < 1.0e308,
-                      Near is float(Exact),
-                      member(Bound-Side, [closed(Near)-1, open(Near)-1, open(Near)-(-1)]),
-                      first_inside(Bound, Side, Grain, Number)
-                    ),
-            Found),
-    list_to_set(Found, Numbers).
+    distinct(Number, number_from(Low, High, Grain, Number)),
+    Exact is rational(Number),
+    { X = Exact }.
+
+number_from(Low, High, Grain, Number) :-
+    member(Part, [0, 7, 3, 1, 2, 4, 5, 6]),
+    Exact is Low + (High - Low) * Part rdiv 7,
+    abs(Exact) < 1.0e308,
+    Near is float(Exact),
+    member(Bound-Side, [closed(Near)-1, open(Near)-1, open(Near)-(-1)]),
+    first_inside(Bound, Side, Grain, Number).

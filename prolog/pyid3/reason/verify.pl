@@ -2,35 +2,44 @@
           [ verify/3,                   % +Model, +Claim, -Verdict
             verify/4,                   % +Model, +Claim, -Verdict, +Options
             claim_verdict/5,            % +Model, +Claim, +Options, -Verdict, -Narrowing
-            scoped_verdict/3            % :Refute, +Options, -Outcome
+            scoped_verdict/3,           % :Refute, +Options, -Outcome
+            claim_parts/3,              % +Claim, +Schema, -Parts
+            assumed//2                  % :Assume, +Premise
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, same_length/2]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3, same_length/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [option/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../criteria/named', [example_names/3]).
-:- use_module('../data/schema', [model_tree/3, schema_attribute/4, schema_classes/2]).
+:- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
+:- use_module('../criteria/named', [example_names/3, named_class/3, named_condition/3]).
+:- use_module('../data/schema', [attribute_number/3, model_tree/3, schema_classes/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/classify', [class_probabilities/3, decide/3]).
-:- use_module('../models/kinds', [body_exposure/2, is_card/1]).
+:- use_module('../models/kinds', [body_exposure/2]).
+:- use_module('../models/monotonic', [checked_constraints/3]).
 :- use_module('../models/nodes', [renumbered/3]).
 :- use_module('../models/probabilities', [as_relabelled/2, replaced/4]).
 :- use_module('../target/weights', [class_weight/3]).
-:- use_module(budget, [search_option/3, undecided/0, unless_undecided/2]).
-:- use_module(claims, [claim_parts/4, varied/2]).
-:- use_module(explore).
-:- autoload(mixture, [mixture_falls/6]).
-:- use_module(narrow, [narrowed/3]).
-:- use_module(point, [attribute_scales/4, found_region/6]).
-:- use_module(region, [attribute_domain/3, crossed/2]).
-:- autoload(totals, [card_falls/6, card_turns/4]).
+:- use_module(explore, [explore//2, is_wanted/2, named_wanted/3, parting//2, reasoned_tree/3]).
+:- use_module(find, [confirmed/3, found_region/6, search_option/3, unless_undecided/2]).
+:- use_module(narrow, [narrowed//1]).
+:- use_module(region, [attribute_domain/3, attribute_type/3, crossed/2, sign_range/3]).
 
 /** <module> Proving claims about every example that a model accepts
 
 A claim is proved by searching all the regions in which it could fail, and finding each one empty.
+A _breach_ is one way to fail, for one example or for two that differ in the _varied_ attributes:
+
+    Premise ::= Condition | [Premise, ...] | or(Premise, Premise)
+    Breach  ::= one(Question) | rises(falls(Key)) | rises(turns(Class)) | changes(What)
 */
+
+:- meta_predicate
+    scoped_verdict(2, +, -),
+    assumed(3, +, ?, ?).
 
 %!  verify(+Model, +Claim, -Verdict) is det.
 %!  verify(+Model, +Claim, -Verdict, +Options) is det.
@@ -101,26 +110,25 @@ example_names_if_list(Schema, Example, Named) :-
 
 claim_verdict(Model, Claim, Options, Verdict, Narrowing) :-
     reasoned_tree(Model, Schema, Tree),
-    claim_parts(Claim, Schema, Premise, Sought),
-    varied(Sought, Ns),
-    forall(( body_exposure(Tree, N), ( sub_term(attr(N), Premise) ; member(N, Ns) ) ),
+    claim_parts(Claim, Schema, Parts),
+    Parts = claim(Premise, Varied, _),
+    forall(( body_exposure(Tree, N), ( sub_term(attr(N), Premise) ; member(N, Varied) ) ),
            refuse(claim_on_exposure)),
-    attribute_scales(Schema, [Tree], [], Scales),
-    scoped_verdict(refuted(Sought, Premise, Schema-Tree, Scales), Options, Found-Further),
+    scoped_verdict(refuted(Parts, Schema, Tree), Options, Found-Further),
     append(Further, Options, Narrower),
+    Instance = found_region(assumed(narrowed, Premise), Schema-[Tree], [], Narrower, _, _),
     (   ( Found == proved ; Further \== [] ),
-        \+ unless_undecided(found_region(assumed(Premise), Schema-Scales, [], Narrower, _, _), true)
+        \+ unless_undecided(Instance, true)
     ->  Narrowing = [],                 % as an empty proof is not worth advising
         ( Found == proved -> Verdict = vacuous ; Verdict = Found )
-    ;   Verdict-Narrowing = Found-Further
+    ;   Verdict = Found,
+        Narrowing = Further
     ).
 
 %!  scoped_verdict(:Refute, +Options:list, -Outcome:pair) is det.
 %
 %   Outcome is Verdict-Narrowing. Verdict is the first answer of call(Refute, Options, Verdict), or
 %   else `proved` or `undecided`. The narrowest scope comes first, as its answers are the plainest.
-
-:- meta_predicate scoped_verdict(2, +, -).
 
 scoped_verdict(Refute, Options, Verdict-Narrowing) :-
     findall(Option, ( narrowing(Name, Wide, Option), search_option(Name, Options, Wide) ), All),
@@ -149,112 +157,152 @@ verdict_with(Narrowing, Refute, Given, Verdict) :-
     ;   Verdict = proved
     ).
 
-% The search adds up shares in another order than decide/3, which on a knife's edge could matter.
-% So what it finds is confirmed.
+%!  claim_parts(+Claim, +Schema, -Parts) is det.
 %
+%   Claim is written as for verify/4, and Parts is claim(Premise, Varied, Breaches).
+
+claim_parts(Claim, Schema, claim(Premise, Varied, Breaches)) :-
+    must_be(ground, Claim),
+    (   Claim = if(Written, Inner)
+    ->  premise(Schema, Written, First),
+        claim_parts(Inner, Schema, claim(Rest, Varied, Breaches)),
+        Premise = [First, Rest]
+    ;   breaches(Claim, Schema, Varied, Breaches)
+    ->  Premise = []
+    ;   refuse(bad_claim(Claim))
+    ).
+
+premise(Schema, Written, Premise) :-
+    (   is_list(Written)
+    ->  maplist(premise(Schema), Written, Premise)
+    ;   Written = (A, B)
+    ->  premise(Schema, [A, B], Premise)
+    ;   ( Written = or(A, B) ; Written = (A ; B) )
+    ->  maplist(premise(Schema), [A, B], [Left, Right]),
+        Premise = or(Left, Right)
+    ;   named_condition(Schema, Written, Premise),
+        condition_test(Premise, Test, _),
+        forall(opaque_test(Test, Why), refuse(cannot_reason(Why)))
+    ).
+
+breaches(always(Label), Schema, [], [one(gives(other_than(Class)))]) :-
+    named_class(Schema, Label, Class).
+breaches(never(Label), Schema, [], [one(gives(class(Class)))]) :-
+    named_class(Schema, Label, Class).
+breaches(monotonic(Given), Schema, [N], [rises(falls(Key)), rises(turns(Key))]) :-
+    checked_constraints(Schema, [Given], [N-Key]).
+breaches(never_changes(Given, Answer), Schema, Varied, Breaches) :-
+    ( is_list(Given) -> Names = Given ; Names = [Given] ),
+    maplist(attribute_number(Schema), Names, Numbers),
+    sort(Numbers, Varied),
+    bagof(changes(What), watched(Answer, Schema, What), Breaches).
+breaches(Claim, Schema, [], [one(Question)]) :-
+    Claim =.. [Sign, Subject, Given],
+    opposite(Sign, Opposite, Side),
+    (   Subject = probability(_)
+    ->  watched(Subject, Schema, probability(Class)),
+        ( number(Given), Given >= 0, Given =< 1 -> true ; refuse(bad_probability(Given)) ),
+        Edge is Given * (1 + Side * 1.0e-9),
+        sign_range(Opposite, Edge, Range),
+        Question = chance(Class, Range)
+    ;   Schema = schema(_, attribute(Subject, continuous)),
+        Beyond =.. [Opposite, Given],
+        named_wanted(Schema, Beyond, Range),
+        Question = gives(Range)
+    ).
+
+% Probabilities that agree to nine digits are equal, so that the rounding of floats refutes nothing.
+% A bound on one therefore moves a little towards the given side.
+opposite(<, >=, -1).
+opposite(=<, >, 1).
+opposite(>, =<, 1).
+opposite(>=, <, -1).
+
+watched(Answer, Schema, What) :-
+    (   memberchk(Answer, [class, prediction])
+    ->  ( schema_classes(Schema, _) -> What = class ; What = prediction )
+    ;   memberchk(Answer, [probability, probability(Label)]),
+        ( schema_classes(Schema, Classes) -> true ; refuse(for_classes('a probability')) ),
+        (   nonvar(Label)
+        ->  named_class(Schema, Label, Class)
+        ;   ( Classes = [_, Class] -> true ; member(Class, Classes) )
+        ),
+        What = probability(Class)
+    ).
+
+%!  assumed(:Assume, +Premise)// is nondet.
+%
+%   Assume each condition of one of the ways in which Premise can hold.
+
+assumed(Assume, Premise) -->
+    (   { is_list(Premise) }
+    ->  foldl(assumed(Assume), Premise)
+    ;   { Premise = or(Left, Right) }
+    ->  ( assumed(Assume, Left) ; assumed(Assume, Right) )
+    ;   call(Assume, Premise)
+    ).
+
 % Two examples that differ only in some attributes are one example with a second copy of each. The
 % Twin of the model reads those copies.
-refuted(Sought, Premise, Schema-Tree, Scales0, Options, Verdict) :-
-    varied(Sought, Ns),
-    Schema = schema(Attributes0, Target),
-    foldl(with_copy, Ns, Moves, Attributes0-Scales0, Attributes-Scales),
+%
+% The search adds up shares in another order than decide/3, which on a knife's edge could matter.
+% So what it finds is confirmed.
+refuted(claim(Premise, Varied, Breaches), schema(Own, Target), Tree, Options, Verdict) :-
+    foldl(with_copy, Varied, Moves, Own, Attributes),
     maplist(renumbered(Moves), [Tree, Premise], [Twin, TwinPremise]),
-    ( Moves == [] -> Premises = Premise ; Premises = [Premise, TwinPremise] ),
-    unit_exposure(Tree, Fixed),
-    breach(Sought, Schema, Breach),
+    maplist(list_to_set, [[Tree, Twin], [Premise, TwinPremise]], [Trees, Premises]),
+    member(Breach, Breaches),
     Search = broken(Breach, Premises, Tree-Twin, Moves),
-    same_length(Attributes0, Example),
-    confirmed(found_region(Search, schema(Attributes, Target)-Scales, Fixed, Options, _, Values),
-              ( append(Example, _, Values),
-                foldl(copy_taken(Values), Moves, Example, Other),
+    Models = schema(Attributes, Target)-Trees,
+    same_length(Own, Example),
+    confirmed(limit(200, found_region(Search, Models, [], Options, _, Both)),
+              ( append(Example, _, Both),
+                foldl(copy_taken(Both), Moves, Example, Other),
                 verdict(Breach, Tree, Example, Other, Verdict)
-              )).
+              ),
+              true).
 
-with_copy(N, N-Copy, Attributes0-Scales0, Attributes-Scales) :-
+with_copy(N, N-Copy, Attributes0, Attributes) :-
     nth1(N, Attributes0, attribute(Name, Type)),
     append(Attributes0, [attribute(copy(Name), Type)], Attributes),
-    length(Attributes, Copy),
-    findall(Copy-Scale, memberchk(N-Scale, Scales0), Scales, Scales0).
+    length(Attributes, Copy).
 
 copy_taken(Values, N-Copy, Example0, Example) :-
     nth1(Copy, Values, Value),
     replaced(N, Example0, Value, Example).
 
-% The ways in which a claim can fail.
-breach(answer(Wanted), _, answer(Wanted)).
-breach(chance(Class, Within), _, chance(Class, Within)).
-breach(monotonic(N-Class), Schema, rises(Type, Breach)) :-
-    schema_attribute(Schema, N, _, Type),
-    member(Breach, [falls(Class), turns(Class)]).
-breach(changes(_, What), Schema, changes(Own)) :-
-    (   What == probability
-    ->  schema_classes(Schema, Classes),
-        ( Classes = [_, Class] -> true ; member(Class, Classes) ),
-        Own = probability(Class)
-    ;   Own = What
-    ).
-
-:- meta_predicate confirmed(0, 0).
-
-confirmed(Find, Check) :-
-    Doubt = doubt(false),
-    (   limit(200, Find),
-        nb_setarg(1, Doubt, true),
-        once(Check)
-    ->  true
-    ;   Doubt = doubt(true),
-        undecided
-    ).
-
-broken(answer(Wanted), Premise, Tree-_, _) -->
-    assumed(Premise),
-    explore(Tree, Wanted).
-broken(chance(Class, Within), Premise, Tree-_, _) -->
-    assumed(Premise),
-    explore_chance(Tree, Class, Within).
-broken(rises(Type, Breach), Premises, Tree-Raised, [N-Copy]) -->
-    foldl(placed(Type), [N, Copy]),
-    assumed(Premises),
-    (   { Breach = falls(Class) }
-    ->  falls(Tree-Raised, N, Class)
+broken(one(Question), Premises, Tree-_, _) -->
+    assumed(narrowed, Premises),
+    explore(Tree, Question).
+broken(rises(Breach), Premises, Tree-Raised, [N-Copy]) -->
+    foldl(placed, [N, Copy]),
+    assumed(narrowed, Premises),
+    (   { Breach = falls(Key) }
+    ->  explore(Tree, falls(Raised, N, Key))
     ;   { Breach = turns(Class), maplist(as_relabelled, [Tree, Raised], [Voting, Higher]) },
-        falls(Voting-Higher, N, Class),
-        explore(Tree, class(Class)),
-        explore(Raised, other_than(Class))
+        explore(Voting, falls(Higher, N, Class)),
+        explore(Tree, gives(class(Class))),
+        explore(Raised, gives(other_than(Class)))
     ),
-    below(Type, N, Copy).
+    below(N, Copy).
 broken(changes(What), Premises, Tree-Twin, _) -->
-    assumed(Premises),
-    explore_parting(Tree, Twin),
-    (   { memberchk(What-Key, [probability(Key)-Key, prediction-mean(up)]) }
-    ->  { member(Pair, [Tree-Twin, Twin-Tree]) },
-        falls(Pair, none, Key)
-    ;   { is_card(Tree) }
-    ->  card_turns(Tree, Twin)
-    ;   explore(Tree, class(Class)),
-        explore(Twin, other_than(Class))
-    ).
-
-% The last way is the plain definition.
-falls(Tree-Raised, N, Class) -->
-    (   { mixes_linearly(Tree) }
-    ->  mixture_falls(Tree, Raised, N, Class)
-    ;   { is_card(Tree) }
-    ->  card_falls(Tree, Raised, N, Class)
-    ;   explore_probability(Tree, Class, Before),
-        explore_probability(Raised, Class, After),
-        { After < Before - 1.0e-9 }
+    assumed(narrowed, Premises),
+    parting(Tree, Twin),
+    (   { What == class }
+    ->  explore(Tree, turns(Twin))
+    ;   { What = probability(Key) -> true ; Key = mean(up) },
+        ( explore(Tree, falls(Twin, none, Key)) ; explore(Twin, falls(Tree, none, Key)) )
     ).
 
 % Only a value that has a place in the order can be said to rise.
-placed(Type, N) -->
-    (   { Type = ordered(Values) }
-    ->  narrowed(in(attr(N), Values))
-    ;   narrowed(not(missing(attr(N))))
+placed(N, Region0, Region) :-
+    (   attribute_type(Region0, N, ordered(Values))
+    ->  narrowed(in(attr(N), Values), Region0, Region)
+    ;   narrowed(not(missing(attr(N))), Region0, Region)
     ).
 
-below(Type, N, Copy, Region0, Region) :-
-    (   Type = ordered(Values)
+below(N, Copy, Region0, Region) :-
+    (   attribute_type(Region0, N, ordered(Values))
     ->  append(_, [Value|Higher], Values),
         foldl(narrowed, [eq(attr(N), Value), in(attr(Copy), Higher)], Region0, Region)
     ;   attribute_domain(Region0, N, between(Low, _)),
@@ -263,37 +311,26 @@ below(Type, N, Copy, Region0, Region) :-
         narrowed(lt(attr(N), attr(Copy)), Region0, Region)
     ).
 
-verdict(answer(Wanted), Tree, Example, _, counter_example(Example, Class)) :-
+verdict(one(gives(Wanted)), Tree, Example, _, counter_example(Example, Class)) :-
     decide(Tree, Example, Class),
     is_wanted(Wanted, Class).
-verdict(chance(Class, Within), Tree, Example, _, likely(Class, Example, Probability)) :-
-    probability(Tree, Class, Example, Probability),
-    is_wanted(Within, Probability).
-verdict(rises(_, falls(Key)), Tree, Example, Raised, falls(Way, Example-Before, Raised-After)) :-
-    (   Key = mean(Way)
-    ->  maplist(decide(Tree), [Example, Raised], [Before, After]),
-        ( Way == up -> After < Before ; After > Before )
-    ;   Way = Key,
-        maplist(probability(Tree, Key), [Example, Raised], [Before, After]),
-        After < Before
-    ).
-verdict(rises(_, turns(Class)), Tree, Example, Raised, turns(Class, Example, Raised, Other)) :-
+verdict(one(chance(Class, Range)), Tree, Example, _, likely(Class, Example, Probability)) :-
+    answer(probability(Class), Tree, Example, Probability),
+    is_wanted(Range, Probability).
+verdict(rises(falls(Key)), Tree, Example, Raised, falls(Way, Example-Before, Raised-After)) :-
+    ( Key = mean(Way) -> What = prediction ; Way = Key, What = probability(Key) ),
+    maplist(answer(What, Tree), [Example, Raised], [Before, After]),
+    ( Key == mean(down) -> After > Before ; After < Before ).
+verdict(rises(turns(Class)), Tree, Example, Raised, turns(Class, Example, Raised, Other)) :-
     maplist(decide(Tree), [Example, Raised], [Class, Other]),
     Other \== Class.
 verdict(changes(What), Tree, Example, Twin, changes(What, Example-Before, Twin-After)) :-
-    ( What = probability(Class) -> Answer = probability(Tree, Class) ; Answer = decide(Tree) ),
-    maplist(Answer, [Example, Twin], [Before, After]),
+    maplist(answer(What, Tree), [Example, Twin], [Before, After]),
     ( What == class -> After \== Before ; After =\= Before ).
 
-probability(Tree, Class, Example, Probability) :-
-    class_probabilities(Tree, Example, Probabilities),
-    class_weight(Probabilities, Class, Probability).
-
-assumed(Premise, Region0, Region) :-
-    (   is_list(Premise)
-    ->  foldl(assumed, Premise, Region0, Region)
-    ;   Premise = or(Left, Right)
-    ->  member(Either, [Left, Right]),
-        assumed(Either, Region0, Region)
-    ;   narrowed(Premise, Region0, Region)
+answer(What, Tree, Example, Answer) :-
+    (   What = probability(Class)
+    ->  class_probabilities(Tree, Example, Probabilities),
+        class_weight(Probabilities, Class, Answer)
+    ;   decide(Tree, Example, Answer)
     ).

@@ -4,10 +4,10 @@
             smallest_changes/5,         % +Model, +Example, +Class, +Options, -Alternatives
             changed/3                   % +Example, +Pairs, -New
           ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3, partition/4]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, min_list/2, min_member/2,
-                                nth1/3, sum_list/2 ]).
+:- use_module(library(lists), [append/3, member/2, min_member/2, nth1/3, subtract/3]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(ordsets)).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
@@ -18,11 +18,11 @@
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1, warn/1]).
 :- use_module('../models/monotonic', [checked_constraints/3]).
-:- use_module(budget, [change_rounds/5, search_option/3, unless_undecided/2]).
-:- use_module(explore, [aimed_at/5, explore_near/5, gives/3, reasoned_tree/3]).
-:- use_module(narrow, [narrowed/3]).
-:- use_module(point, [attribute_scales/4, may_have_example/3, nearest_values/6, trained_range/3]).
+:- use_module(explore, [aimed_at/5, explore//2, gives/3, reasoned_tree/3]).
+:- use_module(find).
+:- use_module(narrow, [narrowed//1]).
 :- use_module(region, [region_conditions/2, whole_region/4]).
+:- autoload(solver, [may_have_example/1, nearest_example/3]).
 
 /** <module> The smallest change that gives a wanted class
 
@@ -99,11 +99,11 @@ smallest_changes(Model, Given, Aim, Options, Alternatives) :-
 
 % A round gives only the answers that no later round could better. Each is Units-Change.
 in_rounds([], _, Found, Found).
-in_rounds([Most-Start|Rounds], Goal, Earlier, Found) :-
+in_rounds([Round|Rounds], Goal, Earlier, Found) :-
     (   enough(Goal, Earlier)
     ->  Found = Earlier
-    ;   unless_undecided(findall(Plan, first_plan(Goal, Most-Start, Plan), Plans), fail)
-    ->  effort_beyond(Most, Goal, Ceiling),
+    ;   unless_undecided(findall(Plan, first_plan(Goal, Round, Plan), Plans), fail)
+    ->  effort_beyond(Round.most, Goal, Ceiling),
         answers(Plans, Goal, Ceiling, [], Answers),
         in_rounds(Rounds, Goal, Answers, Found)
     ;   Earlier == []
@@ -116,46 +116,34 @@ enough(Goal, Answers) :-
     Count >= Goal.count.
 
 % The least that it can take to change more than Most attributes. A group changes two at once.
-effort_beyond(inf, _, inf) :-
-    !.
 effort_beyond(Most, Goal, Effort) :-
-    findall(Each, member(_-Each, Goal.efforts), Efforts),
-    min_list([1|Efforts], Least),
+    aggregate_all(min(Each), member(_-Each, [others-1|Goal.efforts]), Least),
     ( Goal.groups == [] -> Together = 1 ; Together = 2 ),
-    Effort is Least * (Most + 1) rdiv Together.
+    ( Most == inf -> Effort = inf ; Effort is Least * (Most + 1) rdiv Together ).
 
-first_plan(Goal, Most-Start, plan(Effort, Conditions, Units, Spare)) :-
-    foldl(narrowed, Goal.onward, Start, Allowed),
-    explore_near(Goal.tree, Goal.sought, Goal.example, Most-Allowed, Region),
+first_plan(Goal, Round, plan(Effort, Conditions, Units, Spare)) :-
+    foldl(narrowed, Goal.onward, Round, Allowed),
+    explore(Goal.tree, gives(Goal.sought), Allowed, Region),
     region_conditions(Region, Conditions),
-    partition(on_one_attribute, Conditions, Singles, Relations),
+    subtract(Conditions, Region.relations, Singles),
     findall(Each, ( member(Each, Singles), \+ is_met(Each, Goal.example) ), Unmet),
-    maplist(condition_units(Goal), [Unmet, Relations], [Units, Related]),
+    conditions_attributes(Unmet, Ns),
+    maplist(units(Goal), [Ns, Region.related], [Units, Related]),
     ord_subtract(Related, Units, Spare),
-    maplist(unit_effort(Goal), Units, Efforts),
-    sum_list(Efforts, Effort).
+    foldl(add_effort(Goal), Units, 0, Effort).
 
-on_one_attribute(Condition) :-
-    conditions_attributes([Condition], [_]).
-
-condition_units(Goal, Conditions, Units) :-
-    conditions_attributes(Conditions, Ns),
-    maplist(unit(Goal), Ns, Found),
+units(Goal, Ns, Units) :-
+    findall(Unit, ( member(N, Ns),
+                    ( member(_-Unit, Goal.groups), memberchk(N, Unit) -> true ; Unit = [N] )
+                  ),
+            Found),
     sort(Found, Units).
 
-unit(Goal, N, Unit) :-
-    (   member(_-Ns, Goal.groups),
-        memberchk(N, Ns)
-    ->  Unit = Ns
-    ;   Unit = [N]
-    ).
-
 % A group takes the greatest effort that any of its columns was given.
-unit_effort(Goal, Unit, Effort) :-
-    findall(Each, ( member(N, Unit), memberchk(N-Each, Goal.efforts) ), Given),
-    (   max_list(Given, Greatest)
-    ->  Effort = Greatest
-    ;   Effort = 1
+add_effort(Goal, Unit, Effort0, Effort) :-
+    (   aggregate_all(max(Each), ( member(N, Unit), memberchk(N-Each, Goal.efforts) ), Greatest)
+    ->  Effort is Effort0 + Greatest
+    ;   Effort is Effort0 + 1
     ).
 
 % The plans of least effort are tried together, and each set of units gives its best change.
@@ -183,33 +171,27 @@ with_a_spare(Goal, plan(Effort0, Conditions, Units0, Spare),
              plan(Effort, Conditions, Units, Later)) :-
     append(_, [Unit|Later], Spare),
     ord_add_element(Units0, Unit, Units),
-    unit_effort(Goal, Unit, More),
-    Effort is Effort0 + More.
+    add_effort(Goal, Unit, Effort0, Effort).
 
 % Its key ranks it: first by whether a number turns Negative, and then by its Distance.
 change(Goal, plan(_, Conditions, Units, _), (Negative-Distance)-(Units-Change)) :-
     _{schema: Schema, tree: Tree, example: Example, wanted: Wanted, scales: Scales} :< Goal,
     partition(subsumes_term([_, _|_]), Units, Groups, Singles),
     ord_union(Singles, Changing),
-    maplist(regrouped(Goal), Groups, Switches),
-    append(Switches, Switched),
-    changed(Example, Switched, Start),
-    findall(N-Value, (nth1(N, Start, Value), \+ memberchk(N, Changing)), Fixed),
-    whole_region(Schema, complete, Fixed, Whole),
+    foldl(regrouped(Goal), Groups, Example, Start),
+    findall(N-Value, ( nth1(N, Start, Value), \+ memberchk(N, Changing) ), Fixed),
+    whole_region(Schema, complete, Fixed, Any),
     findall(Bound, ( member(N, Changing), member(N-Bound, Goal.bounds) ), Needed, Conditions),
-    foldl(narrowed, Needed, Whole, Region),
+    foldl(narrowed, Needed, Any.put(_{scales: Scales, numbers: whole}), Region),
     foldl(approached(Scales), Changing, Example, From),
-    (   nearest_values(Region, Changing, From, Scales, whole, Moved)
+    (   nearest_example(Region, From, New)
     ->  true
-    ;   may_have_example(Region, Scales, whole),
-        nearest_values(Region, Changing, From, Scales, real, Moved)
+    ;   may_have_example(Region),
+        nearest_example(Region.put(numbers, real), From, New)
     ),
-    changed(Start, Moved, New),
     gives(Tree, New, Wanted),
-    append(Switched, Moved, Unsorted),
-    keysort(Unsorted, Change),
-    foldl(add_distance(Goal, Change), Units, 0, Far),
-    foldl(add_excess(Goal, From, New), Moved, Far, Distance),
+    findall(N-Value, ( nth1(N, New, Value), \+ nth1(N, Example, Value) ), Change),
+    foldl(add_distance(Goal, From, New), Units, 0, Distance),
     ( turns_negative(Tree, Change) -> Negative = true ; Negative = false ).
 
 % An unknown number has no value to stay near. So it is approached from far below, from far above
@@ -224,34 +206,42 @@ approached(Scales, N, Example, From) :-
     ;   From = Example
     ).
 
-% Of such values the best only just gives the class, and lies within the range of training. This
-% adds too little to do more than break a tie.
-add_excess(Goal, From, New, N-Value, Distance0, Distance) :-
-    (   nth1(N, Goal.example, ?),
-        Value = cts(Number)
-    ->  nth1(N, From, cts(Start)),
-        memberchk(N-scale(Middle, Width, Places, _), Goal.scales),
-        Back is sign(rationalize(Start) - rationalize(Number)) rdiv 10 ^ Places,
-        Exact is rationalize(Number) + Back,
-        tidy_number(Exact, Short),
-        changed(New, [N-cts(Short)], Nearly),
-        ( gives(Goal.tree, Nearly, Goal.wanted) -> Needless = 1 ; Needless = 0 ),
-        Outside is max(0, abs(rationalize(Number) - rationalize(Middle)) rdiv Width - 1r2),
-        Distance is Distance0 + (Needless + Outside) rdiv 10 ^ 9
-    ;   Distance = Distance0
+add_distance(Goal, From, New, Unit, Sum0, Sum) :-
+    add_effort(Goal, Unit, 0, Effort),
+    (   Unit = [N],
+        nth1(N, New, cts(Number))
+    ->  memberchk(N-Scale, Goal.scales),
+        (   nth1(N, Goal.example, cts(Old))
+        ->  Scale = scale(_, Width, _, _),
+            Sum is Sum0 + Effort * abs(rationalize(Number) - rationalize(Old)) rdiv Width
+        ;   excess(Goal, N-Scale, From, New, Excess),
+            Sum is Sum0 + Effort + Excess
+        )
+    ;   Sum is Sum0 + Effort
     ).
 
-% Pairs are what changes when another column of the group is Hot, or none is.
-regrouped(Goal, Ns, Pairs) :-
+% Of the values for an unknown number, the best only just gives the class, and lies within the range
+% of training. Excess is too little to do more than break a tie.
+excess(Goal, N-scale(Middle, Width, Places, _), From, New, Excess) :-
+    maplist(nth1(N), [From, New], [cts(Start), cts(Number)]),
+    Exact is rationalize(Number) + sign(rationalize(Start) - rationalize(Number)) rdiv 10 ^ Places,
+    tidy_number(Exact, Short),
+    changed(New, [N-cts(Short)], Nearly),
+    ( gives(Goal.tree, Nearly, Goal.wanted) -> Needless = 1 ; Needless = 0 ),
+    Outside is max(0, abs(rationalize(Number) - rationalize(Middle)) rdiv Width - 1r2),
+    Excess is (Needless + Outside) rdiv 10 ^ 9.
+
+% In New another column of the group is Hot, or none is.
+regrouped(Goal, Ns, Example, New) :-
     ( member(Hot, Ns) ; memberchk(at_most_one-Ns, Goal.groups), Hot = none ),
     findall(N-Value, ( member(N, Ns),
                        switch_values(Goal.schema, N, Off-On),
                        ( N == Hot -> Value = On ; Value = Off ),
-                       \+ nth1(N, Goal.example, Value)
+                       \+ nth1(N, Example, Value)
                      ),
             Pairs),
     Pairs \== [],
-    changed(Goal.example, Pairs, New),
+    changed(Example, Pairs, New),
     \+ ( member(N-_, Pairs), memberchk(N, Goal.held) ),
     forall(( member(N-_, Pairs), member(N-Bound, Goal.bounds) ), is_met(Bound, New)).
 
@@ -266,16 +256,6 @@ turns_negative(Tree, Change) :-
     Number < 0,
     trained_range(Tree, N, range(Least, _, _)),
     Least >= 0.
-
-add_distance(Goal, Change, Unit, Distance0, Distance) :-
-    unit_effort(Goal, Unit, Effort),
-    (   Unit = [N],
-        memberchk(N-cts(New), Change),
-        nth1(N, Goal.example, cts(Old))
-    ->  memberchk(N-scale(_, Width, _, _), Goal.scales),
-        Distance is Distance0 + Effort * abs(rationalize(New) - rationalize(Old)) rdiv Width
-    ;   Distance is Distance0 + Effort
-    ).
 
 /* Which changes a what-if may advise */
 
@@ -303,8 +283,8 @@ allowed_changes(Model, Example, Wanted, Options, Limits) :-
     Limits = _{held: Held, onward: Onward, bounds: Bounds, efforts: Efforts, groups: Groups}.
 
 favoured(class(Class), _, _, Class).
-favoured(within(Low, _), Body, Example, mean(Way)) :-
-    ( gives(Body, Example, within(Low, unbounded)) -> Way = down ; Way = up ).
+favoured(between(Low, _), Body, Example, mean(Way)) :-
+    ( gives(Body, Example, between(Low, unbounded)) -> Way = down ; Way = up ).
 
 misfit(model(Schema, _, Body), Example, Groups, Name) :-
     member(_-Ns, Groups),

@@ -8,7 +8,8 @@
           ]).
 :- use_module(library(apply), [maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, sum_list/2]).
-:- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys_values/3]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
+:- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../core/findbest', [findbest/5]).
 :- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2, tightest/2]).
 :- use_module('../criteria/named').
@@ -16,9 +17,8 @@
 :- use_module('../data/schema', [model_tree/3]).
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [body_attributes/2, body_exposure/2, model_says/2]).
-:- use_module(budget).
-:- use_module(explore, [ aimed_at/5, explorable/1, explore/4, explore_near/5, gives/3,
-                         reasoned_tree/3 ]).
+:- use_module(explore, [aimed_at/5, explore//2, gives/3, obstacle/2, reasoned_tree/3]).
+:- use_module(find, [change_rounds/5, simplest_first/4, unless_undecided/2]).
 :- use_module(region, [region_conditions/2, whole_region/4]).
 
 /** <module> Why an example gets its class, and why not another */
@@ -39,24 +39,15 @@ why(Model, Given, Class, Steps) :-
     named_example(Model, Given, Example),
     decide(Tree, Example, Class),
     model_says(Tree, steps(Example, Numbered)),
-    maplist(named_step(Schema), Numbered, Steps).
+    mapsubterms(named_step(Schema), Numbered, Steps).
 
 named_step(Schema, points(Conditions, Points), points(Named, Points)) :-
-    !,
     maplist(condition_names(Schema), Conditions, Named).
-named_step(_, Step, Step) :-
-    functor(Step, _, 1),
-    Step \= halt(_),
-    !.
 named_step(Schema, Step, Named) :-
     Step =.. [Kind, Condition|Rest0],
+    memberchk(Kind, [step, guess, halt, shared]),
     condition_names(Schema, Condition, Written),
-    (   Step = shared(_, Ways0)
-    ->  findall(Share-Steps, (member(Share-Each, Ways0), maplist(named_step(Schema), Each, Steps)),
-                Ways),
-        Rest = [Ways]
-    ;   Rest = Rest0
-    ),
+    mapsubterms(named_step(Schema), Rest0, Rest),
     Named =.. [Kind, Written|Rest].
 
 %!  sufficient_reason(+Model, +Example:list, -Reason:list) is det.
@@ -76,21 +67,18 @@ sufficient_reason(Model, Given, Reason) :-
 %   Pairs is `none` if Tree has a test that cannot run backwards.
 
 minimal_reason(_, Tree, _, none) :-
-    \+ explorable(Tree),
+    obstacle(Tree, _),
     !.
 minimal_reason(Schema, Tree, Example, Pairs) :-
     model_says(Tree, class(Example, Class, _)),
     body_attributes(Tree, Ns),
-    findall(N-Value, (member(N, Ns), nth1(N, Example, Value)), All),
-    partition(is_exposure(Tree), All, Exposure, Tested),
+    findall(N-Value, ( body_exposure(Tree, N), nth1(N, Example, Value) ), Exposure),
+    findall(N-Value, ( member(N, Ns), \+ body_exposure(Tree, N), nth1(N, Example, Value) ), Tested),
     partition(unknown, Tested, Unknown, Known),
     append(Unknown, Known, InTurn),     % a reason is better without unknowns
     spared(InTurn, [], guarantees(Schema, Tree, Class), Needed),
     append(Exposure, Needed, Both),
     keysort(Both, Pairs).
-
-is_exposure(Tree, N-_) :-
-    body_exposure(Tree, N).
 
 unknown(_-(?)).
 
@@ -108,7 +96,8 @@ spared([Pair|Pairs], Needed0, Guarantees, Needed) :-
 
 guarantees(Schema, Tree, Class, Fixed) :-
     whole_region(Schema, any, Fixed, Whole),
-    \+ unless_undecided(simplest_first(20_000, explore(Tree, other_than(Class)), Whole, _), true).
+    Search = explore(Tree, gives(other_than(Class))),
+    \+ unless_undecided(simplest_first(Search, [budget(20_000)], Whole, _), true).
 
 %!  why_not(+Model, +Example:list, +Class, -Obstacles:list) is semidet.
 %
@@ -131,21 +120,20 @@ obstacles(Model, Given, Aim, Unmet) :-
     ->  Unmet = []
     ;   change_rounds(Schema, Tree, Example, [], Rounds),
         whole_region(Schema, complete, [], Complete),
-        append(Rounds, [inf-Complete], All),
+        append(Rounds, [Complete], All),
         member(Round, All),
         unless_undecided(nearest_way(Round, Tree, Example, Sought, Nearest), fail)
     ->  Unmet = Nearest
     ;   whole_region(Schema, any, [], Whole),
-        search_option(budget, [], Steps),
-        once(simplest_first(Steps, explore(Tree, Sought), Whole, Region)),
+        once(simplest_first(explore(Tree, gives(Sought)), [], Whole, Region)),
         unmet(Example, Region, Unmet)
     ).
 
-nearest_way(Most-Start, Tree, Example, Sought, Unmet) :-
-    findbest(( explore_near(Tree, Sought, Example, Most-Start, Region),
+nearest_way(Round, Tree, Example, Sought, Unmet) :-
+    findbest(( explore(Tree, gives(Sought), Round, Region),
                unmet(Example, Region, Failed),
                length(Failed, Count),
-               Count =< Most
+               Count =< Round.most
              ),
              Failed, -Count, Unmet, _).
 
@@ -153,43 +141,33 @@ unmet(Example, Region, Unmet) :-
     region_conditions(Region, Conditions),
     findall(Each, ( member(Each, Conditions), \+ is_met(Each, Example) ), Unmet).
 
-/* The conditions that moved a probability most */
-
 %!  ranked_reasons(+Schema, +Moves:list(pair), -Reasons:list(pair)) is det.
 %
 %   Moves are as for moves/3 in model_says/2. Reasons has Text-Change for each attribute, or
 %   pair of them, with the greatest change first, whether it is up or down.
 
 ranked_reasons(Schema, Moves, Reasons) :-
-    (   Moves = [_-unmeasured|_]
-    ->  findall(Text-unmeasured, ( member(Each-_, Moves), conditions_text(Schema, [Each], Text) ),
-                Reasons)
-    ;   Moves = [_-points(_)|_]
-    ->  findall(Size-(Text-Points), ( member(Conditions-points(Points), Moves),
-                                      Size is abs(Points),
-                                      Size > 0,
-                                      conditions_text(Schema, Conditions, Text)
-                                    ),
-                Sized),
-        sort(1, @>=, Sized, Ranked),
-        pairs_keys_values(Ranked, _, Reasons)
-    ;   map_list_to_pairs(subject, Moves, Keyed),
-        keysort(Keyed, Sorted),
-        group_pairs_by_key(Sorted, Groups),
-        findall(Size-Reason, ( member(_-Group, Groups), reason(Schema, Group, Size, Reason) ),
-                Sized),
-        sort(1, @>=, Sized, Ranked),
-        pairs_keys_values(Ranked, _, Reasons)
-    ).
+    findall(Size-(Text-Change),
+            ( reason(Moves, Conditions, Change, Size), conditions_text(Schema, Conditions, Text) ),
+            Sized),
+    sort(1, @>=, Sized, Ranked),
+    pairs_values(Ranked, Reasons).
 
-subject(Condition-_, Ns) :-
-    conditions_attributes([Condition], Ns).
-
-reason(Schema, Moves, Size, Text-Change) :-
-    pairs_keys_values(Moves, Conditions, Changes),
+reason(Moves, [Condition], unmeasured, 0) :-
+    member(Condition-unmeasured, Moves).
+reason(Moves, Conditions, Points, Size) :-
+    member(Conditions-points(Points), Moves),
+    Size is abs(Points),
+    Size > 0.
+reason(Moves, Needed, Change, Size) :-
+    findall(Ns-(Each-By), ( member(Each-By, Moves), number(By), conditions_attributes([Each], Ns) ),
+            Keyed),
+    keysort(Keyed, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    member(_-Group, Groups),
+    pairs_keys_values(Group, Conditions, Changes),
     sum_list(Changes, Change),
     Size is abs(Change),
-    \+ ( member(Each, Changes), Size =< 1.0e-9 * abs(Each) ),
+    \+ ( member(Part, Changes), Size =< 1.0e-9 * abs(Part) ),
     Size > 1.0e-15,
-    tightest(Conditions, Needed),
-    conditions_text(Schema, Needed, Text).
+    tightest(Conditions, Needed).
