@@ -1,21 +1,29 @@
-"""Claims and conditions as text, read by `grammar/claims.lark` into terms. Never into goals."""
+"""Claims, which `grammar/claims.lark` reads into terms and never goals, and rows that break one."""
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from lark import Lark, Token, Transformer
+from numpy.typing import NDArray
 
 from pyid3.data.meaning import plain
-from pyid3.data.schema import Attribute
-from pyid3.errors import DataError
+from pyid3.data.raw import Note, RawTable
+from pyid3.data.table import Column
+from pyid3.errors import DataError, listing
 from pyid3.files import GRAMMAR, PathLike
+from pyid3.model import Model
+from pyid3.plan.flow import Asked, First
 from pyid3.terms import Term
 from pyid3.terms.parser import Refusal, run_parser
 
+_MOST_PREDICTIONS = 200_000_000
 _SIGNS = {"<=": "=<", "!=": "\\=", "<>": "\\=", "==": "="}
 _EXAMPLE = (
     "A claim looks like: if age < 18 and job = none then the class is never approve\n"
@@ -28,11 +36,12 @@ _EXAMPLE = (
 )
 
 
-def parse_claim(text: str, target: Attribute, ignored: Collection[str] = ()) -> Term:
-    """The claim may call the `target` by its name, or "class" or "prediction".
+def parse_claim(text: str, model: Model) -> Term:
+    """The claim may call the target by its name, or "class" or "prediction".
 
-    Columns that the model has `ignored` never change anything, so Prolog need not hear of them.
+    Columns that the model has ignored never change anything, so Prolog need not hear of them.
     """
+    target, ignored = model.schema.target, model.ignored
     try:
         premise, (subject, conclusion) = run_parser(_parser(), text, "claim", "claim")
     except DataError as error:
@@ -66,7 +75,7 @@ def claim_lines(path: PathLike) -> dict[str, str]:
 def parse_aim(aim: object) -> object:
     """A number, or a range: ">= 200", "100..200", or a pair in which None is no end."""
     if isinstance(aim, str) and (found := re.fullmatch(r"\s*(<=|=<|>=|<|>)\s*(.*)", aim)):
-        return Term(_SIGNS.get(found[1], found[1]), found[2])
+        return _compared(found[1], found[2])
     if isinstance(aim, str) and ".." in aim:
         aim = tuple(end.strip() or None for end in aim.split("..", 1))
     match aim:
@@ -107,72 +116,95 @@ class _Builder(Transformer[Token, Any]):
         [token] = children
         return token[1:-1].replace(token[0] * 2, token[0]) if token.type == "QUOTED" else str(token)
 
-    def comparison(self, children: list[Any]) -> Term:
-        left, sign, right = children
-        return Term(_SIGNS.get(sign, str(sign)), left, right)
+    def __default__(self, rule: str, children: list[Any], meta: Any) -> Any:
+        """A conclusion comes with its subject, if it names one."""
+        match rule, *children:
+            case "or" | "in" | "missing" | "probability", *operands:
+                return Term(str(rule), *operands)
+            case "not_in" | "not_missing", *operands:
+                return Term("not", Term(rule.removeprefix("not_"), *operands))
+            case "comparison", left, sign, right:
+                return _compared(sign, left, right)
+            case "sum", before, sign, times, name:
+                return Term(
+                    str(sign), before, Term("*", float(times[:-1]), name) if times else name
+                )
+            case "always" | "never", *subject, label:
+                return next(iter(subject), None), Term(str(rule), label)
+            case "equation", subject, "=" | "==" | "!=" | "<>" as sign, label:
+                return subject, Term("always" if sign[0] == "=" else "never", label)
+            case "equation", subject, sign, bound:
+                return subject, _compared(sign, bound)
+            case ("monotonic", name, label) | ("monotonic", name, "=", label):
+                return None, Term("monotonic", Term("=", name, label))
+            case "monotonic", _, sign, _:
+                raise Refusal(sign, "a constraint is COLUMN=CLASS")
+            case "steady", name, verb, subject:
+                way = "up" if "lower" in verb.lower() else "down"
+                return subject, Term("monotonic", Term("=", name, way))
+            case "likely", label, "<" | "<=" | "=<" | ">" | ">=" as sign, bound:
+                return None, _compared(sign, Term("probability", label), share(bound))
+            case "likely", _, sign, _:
+                raise Refusal(sign, "a probability is bounded by <, <=, > or >=")
+            case "unchanged", names, Term() as answer:
+                return None, Term("never_changes", names, answer)
+            case "unchanged", names, answer if answer.lower() in ("probability", "probabilities"):
+                return None, Term("never_changes", names, "probability")
+            case "unchanged", names, subject:
+                return subject, Term("never_changes", names, "class")
+        return super().__default__(rule, children, meta)
 
-    def sum(self, children: list[Any]) -> Term:
-        before, sign, times, name = children
-        return Term(str(sign), before, Term("*", float(times[:-1]), name) if times else name)
-
-    def member(self, children: list[Any]) -> Term:
-        return Term("in", *children)
-
-    def non_member(self, children: list[Any]) -> Term:
-        return Term("not", self.member(children))
-
-    def missing(self, children: list[str]) -> Term:
-        return Term("missing", *children)
-
-    def known(self, children: list[str]) -> Term:
-        return Term("not", self.missing(children))
-
-    def either(self, children: list[Any]) -> Term:
-        return Term("or", *children)
-
-    def always(self, children: list[str]) -> tuple[str | None, Term]:
-        return children[0] if children[1:] else None, Term("always", children[-1])
-
-    def never(self, children: list[str]) -> tuple[str | None, Term]:
-        return children[0] if children[1:] else None, Term("never", children[-1])
-
-    def equation(self, children: list[Any]) -> tuple[str | None, Term]:
-        subject, sign, label = children
-        if sign not in ("=", "==", "!=", "<>"):
-            return subject, Term(_SIGNS.get(sign, str(sign)), label)
-        return (self.always if sign[0] == "=" else self.never)([subject, label])
-
-    def monotonic(self, children: list[str]) -> tuple[None, Term]:
-        return None, Term("monotonic", Term("=", children[0], children[-1]))
-
-    def steady(self, children: list[Any]) -> tuple[str, Term]:
-        name, verb, subject = children
-        return subject, self.monotonic([name, "up" if "lower" in verb.lower() else "down"])[1]
-
-    def constraint(self, children: list[Any]) -> tuple[None, Term]:
-        if children[1] != "=":
-            raise Refusal(children[1], "a constraint is COLUMN=CLASS")
-        return self.monotonic(children)
-
-    def likely(self, children: list[Any]) -> tuple[None, Term]:
-        label, sign, bound = children
-        if sign not in ("<", "<=", "=<", ">", ">="):
-            raise Refusal(sign, "a probability is bounded by <, <=, > or >=")
-        return None, Term(_SIGNS.get(sign, str(sign)), Term("probability", label), share(bound))
-
-    def probability(self, children: list[str]) -> Term:
-        return Term("probability", *children)
-
-    def unchanged(self, children: list[Any]) -> tuple[str | None, Term]:
-        names, answer = children
-        if isinstance(answer, Term):
-            return None, Term("never_changes", names, answer)
-        if answer.lower() in ("probability", "probabilities"):
-            return None, Term("never_changes", names, "probability")
-        return answer, Term("never_changes", names, "class")
-
-    def step(self, children: list[Any]) -> Any:
-        return children[0]
-
-    subject = answer = step
     claim = both = values = names = list
+
+
+def _compared(sign: str, *operands: object) -> Term:
+    return Term(_SIGNS.get(sign, str(sign)), *operands)
+
+
+def changed_rows(model: Model, raw: RawTable, claim: dict[str, Any]) -> tuple[int, list[Note]]:
+    """The rows that get another answer with other values in the `varied` columns of `claim`.
+
+    Every category is tried, and every number in `raw`. A row must meet the premise both before and
+    after. `claim` is from counted_claim/3. The notes are on how the rows were read.
+    """
+    schema, count = model.schema, raw.length
+    reads = sorted({number - 1 for number in claim["reads"]})
+    needed = model.needed | {schema.names[index] for index in reads}
+    reader = model.reader(raw)
+    columns = reader.columns(schema.attributes, needed)
+    premise = First(claim["test"], schema.attributes)
+
+    def answers(rows: Sequence[Column]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+        met = premise.of_rows(Asked(schema, rows, count, reads), np.arange(count)) > 0
+        return _answers(model, rows, count, claim["watched"]), met
+
+    varied = [number - 1 for number in claim["varied"] if schema.names[number - 1] in model.needed]
+    choices = [_values(model, columns[index], index in reads) for index in varied]
+    if math.prod(map(len, choices)) * count > _MOST_PREDICTIONS:
+        names = listing([schema.names[index] for index in varied])
+        raise DataError(f"{names} have too many values to try on every row; use a sample of them")
+    (before, counts), changed = answers(columns), np.zeros(count, dtype=np.bool_)
+    for values in product(*choices):
+        twins = list(columns)
+        for index, value in zip(varied, values, strict=True):
+            twins[index] = replace(columns[index], data=np.full(count, value))
+        after, met = answers(twins)
+        changed |= met & ~np.isclose(before, after, rtol=1e-12, atol=1e-9).all(axis=1)
+    return int((changed & counts).sum()), reader.notes
+
+
+def _answers(model: Model, columns: Sequence[Column], count: int, watched: Any) -> NDArray[Any]:
+    predictions, codes = model.predict(columns, count), model.schema.target.codes
+    if isinstance(watched[0], Term):
+        return predictions.probabilities[:, [codes[each.args[0]] for each in watched]]
+    return predictions.classes[:, None] if watched == ["class"] else predictions.probabilities
+
+
+def _values(model: Model, column: Column, is_in_premise: bool) -> list[Any]:
+    """Of the numbers between two thresholds, one stands for all."""
+    if not column.attribute.numeric:
+        return list(range(len(column.levels)))
+    numbers = np.unique(column.data[column.known])
+    if not is_in_premise and (edges := model.edges(column.attribute.name)) is not None:
+        numbers = numbers[np.unique(np.searchsorted(sorted(edges), numbers), return_index=True)[1]]
+    return list(numbers)

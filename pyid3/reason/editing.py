@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from numbers import Real
@@ -52,17 +52,16 @@ def edited(
         *([] if digits is None else [Term("round", plain(digits))]),
         *(Term("force", plain(n), test_term(t, schema)) for n, t in (force or {}).items()),
     ]
-    table = None if table is None else _as_trained(table, schema)
-    options = [] if table is None else [Term("data", encoded_table(table))]
-    model = _with_edits(model, edits, options)
     if table is None:
-        return model
+        return _with_edits(model, edits)
+    table = _as_trained(table, schema)
+    model = _with_edits(model, edits, encoded_table(table))
     schema = replace(schema, attributes=table.schema.attributes)
     return replace(model, schema=schema).profiled(table)
 
 
-def _with_edits(model: Model, edits: list[Term], options: Sequence[Term] = ()) -> Model:
-    body, record = call("reasoning", "edited", model.term(), edits, list(options), outputs=2)
+def _with_edits(model: Model, edits: list[Term], *data: object) -> Model:
+    body, record = call("reasoning", "edited", model.term(), edits, list(data), outputs=2)
     return replace(model, body=Written(body), options=model.options | {"edited": record})
 
 
@@ -126,47 +125,41 @@ def with_cutoff(
         return _with_edits(model, [Term("cutoff", label, share(amount))]), []
     if not rows.length:
         raise DataError(f"{rows.source} has no rows to flag")
-    columns, notes = model.read(rows, conventions)
-    flagging = _Flagging(model, label, columns, rows)
-    least, remarks = flagging.for_share(share(amount)) if is_share else (share(amount), [])
-    model, flagged = flagging.at(least)
+    (columns, notes), code = model.read(rows, conventions), model.schema.target.codes[label]
+
+    @cache
+    def cut_at(least: float) -> tuple[Model, float]:
+        cut = _with_edits(model, [Term("cutoff", label, least)])
+        flagged = cut.predict(columns, rows.length).classes == code
+        return cut, float(np.average(flagged, weights=rows.weights))
+
+    least, remarks = share(amount), list[Note]()
+    if is_share:
+        probabilities = model.predict(columns, rows.length).probabilities[:, code]
+        least, remarks = _cutoff_for_share(least, probabilities, lambda each: cut_at(each)[1])
+    cut, flagged = cut_at(least)
     outcome = f"a cut-off of {least} gives {printable(label)} to {_percent(flagged)} of these rows"
-    return model, [*notes, *remarks, Note(outcome)]
+    return cut, [*notes, *remarks, Note(outcome)]
 
 
-class _Flagging:
-    """What share of some rows get the class `label`, at each cut-off."""
-
-    def __init__(self, model: Model, label: Any, columns: Sequence[Column], rows: RawTable) -> None:
-        self._model, self._label, self._columns = model, label, columns
-        self._weights = np.ones(rows.length) if rows.weights is None else rows.weights
-        self._code = model.schema.target.codes[label]
-        self.at = cache(self._at)
-
-    def _at(self, least: float) -> tuple[Model, float]:
-        model = _with_edits(self._model, [Term("cutoff", self._label, least)])
-        flagged = model.predict(self._columns, len(self._weights)).classes == self._code
-        return model, float(np.average(flagged, weights=self._weights))
-
-    def for_share(self, wanted: Any) -> tuple[float, list[Note]]:
-        """The cut-off that flags the most rows, but not more than `wanted`."""
-        if isinstance(wanted, str) or not 0 < wanted <= 1:
-            raise DataError("a share of the rows must be above 0%, and at most 100%")
-        predictions = self._model.predict(self._columns, len(self._weights))
-        cutoffs = _round_cutoffs(predictions.probabilities[:, self._code])
-        count = bisect_right(cutoffs, wanted + 1e-12, key=lambda least: self.at(least)[1])
-        nearest = {least: self.at(least)[1] for least in cutoffs[max(0, count - 1) : count + 1]}
-        shares = " and ".join(f"{_percent(s)}, at a cut-off of {p}," for p, s in nearest.items())
-        tied = (
-            f"no cut-off flags {_percent(wanted)}, since rows with the same probability go "
-            f"together; the nearest that can be had {'are' if len(nearest) > 1 else 'is'} "
-            f"{shares.removesuffix(',') or '0%'}"
-        )
-        if not count:
-            raise DataError(tied)
-        least = cutoffs[count - 1]
-        is_reached = wanted - nearest[least] < max(1 / len(self._weights), 1e-4) - 1e-12
-        return least, [] if is_reached else [WarningNote(tied)]
+def _cutoff_for_share(
+    wanted: Any, probabilities: NDArray[np.float64], flagged: Callable[[float], float]
+) -> tuple[float, list[Note]]:
+    """The cut-off at which the greatest share of the rows is `flagged`, but at most `wanted`."""
+    if isinstance(wanted, str) or not 0 < wanted <= 1:
+        raise DataError("a share of the rows must be above 0%, and at most 100%")
+    cutoffs = _round_cutoffs(probabilities)
+    count = bisect_right(cutoffs, wanted + 1e-12, key=flagged)
+    nearest = cutoffs[max(0, count - 1) : count + 1]
+    shares = ", and ".join(f"{_percent(flagged(each))}, at a cut-off of {each}" for each in nearest)
+    tied = (
+        f"no cut-off flags {_percent(wanted)}, since rows with the same probability go together; "
+        f"the nearest that can be had {'are' if len(nearest) > 1 else 'is'} {shares or '0%'}"
+    )
+    if not count:
+        raise DataError(tied)
+    is_reached = wanted - flagged(nearest[0]) < max(1 / len(probabilities), 1e-4) - 1e-12
+    return nearest[0], [] if is_reached else [WarningNote(tied)]
 
 
 def _round_cutoffs(probabilities: NDArray[np.float64]) -> list[float]:

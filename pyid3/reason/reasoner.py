@@ -1,7 +1,7 @@
 """Asking Prolog about one model, with examples and answers as plain Python values."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self, cast
 
@@ -38,7 +38,6 @@ from pyid3.reason.answers import (
     Regions,
     Verdict,
 )
-from pyid3.reason.twins import changed_rows
 from pyid3.terms import UNKNOWN, Term
 
 Attributes = Sequence[Attribute]
@@ -68,23 +67,17 @@ class Reasoning:
         if data is not None:
             named = self._looked_up(self._new_rows(data), named)
         found = self._ask("explanation", self._example(named))
-        return Explanation(
-            found["text"],
-            model.typed_label(found["class"]),
-            found["conditions"],
-            None
-            if found["reason"] == "none"
-            else _values(model.schema.attributes, found["reason"]),
-            {condition: list(map(_joined_row, rows)) for condition, rows in found["rows"]},
-        )
+        enough = found["reason"]
+        reason = None if enough == "none" else _values(model.schema.attributes, enough)
+        rows = {condition: list(map(_joined_row, rows)) for condition, rows in found["rows"]}
+        prediction = model.typed_label(found["class"])
+        return Explanation(found["text"], prediction, found["conditions"], reason, rows)
 
     def why_not(self, example: Any, label: object) -> Obstacles:
         """What stands in the way of the class `label`."""
         cells = self._example(self._named(example))
-        found = self._ask("obstruction", cells, self._class(label))
-        return Obstacles(
-            found["text"], None if found["conditions"] == "none" else found["conditions"]
-        )
+        conditions, text = self._ask("obstruction", cells, self._class(label))
+        return Obstacles(text, None if conditions == "none" else conditions)
 
     def what_if(
         self,
@@ -110,24 +103,21 @@ class Reasoning:
 
         # A column that the model was not given cannot change, so limiting it asks for nothing.
         def own(names: Names) -> list[str]:
-            return [name for name in as_names(names) if name not in self._model.ignored]
+            return [name for name in as_names(names) if name not in model.ignored]
 
-        named, bounds, effort = self._named(example), bounds or {}, effort or {}
+        model, named, bounds, effort = self._model, self._named(example), bounds or {}, effort or {}
         options = _options(
             fixed=own(fixed),
             rise=own(rise),
             fall=own(fall),
-            bounds=[
-                each for name in own(list(bounds)) for each in self._bounds(name, bounds[name])
-            ],
-            effort=[Term("=", name, plain(effort[name])) for name in own(list(effort))],
+            bounds=[end for name in own(bounds) for end in _bounds(model, name, bounds[name])],
+            effort=[Term("=", name, plain(effort[name])) for name in own(effort)],
             alternatives=plain(alternatives),
             one_hot=None if one_hot is None else [list(as_names(each)) for each in one_hot],
         )
-        found = self._ask("change", self._example(named), self._class(to), options)
-        attributes = self._model.schema.attributes
-        changes = [_like(named, _values(attributes, each)) for each in found["changes"]]
-        return Change(found["text"], changes[0] if changes else None, changes)
+        found, text = self._ask("change", self._example(named), self._class(to), options)
+        changes = [_like(named, _values(model.schema.attributes, each)) for each in found]
+        return Change(text, changes[0] if changes else None, changes)
 
     def verify(
         self,
@@ -148,18 +138,16 @@ class Reasoning:
         value or a new category. With `numbers="whole"`, a column that was always whole in training
         stays so. After a `budget` of steps, 500,000 by default, the verdict is "undecided".
         """
-        from pyid3.reason.claims import parse_claim
+        from pyid3.reason.claims import changed_rows, parse_claim
 
-        model, schema = self._model, self._model.schema
-        term = (
-            claim if isinstance(claim, Term) else parse_claim(claim, schema.target, model.ignored)
-        )
+        model = self._model
+        term = claim if isinstance(claim, Term) else parse_claim(claim, model)
         found = self._ask("verdict", term, self._scope(complete, numbers, budget))
         found["holds_with"] = option_values(found["holds_with"])
         for name in {"counter_example", "raised", "twin"} & found.keys():
-            found[name] = _row(schema.attributes, found[name])
+            found[name] = _row(model.schema.attributes, found[name])
         if "prediction" in found:
-            found["prediction"] = self._model.typed_label(found["prediction"])
+            found["prediction"] = model.typed_label(found["prediction"])
         if data is not None and (counted := self._ask("counted_claim", term)) != "none":
             raw = self._new_rows(data)
             count, notes = changed_rows(model, raw, counted)
@@ -267,18 +255,6 @@ class Reasoning:
         needed = (each for each in columns if each.attribute.name in self._model.needed)
         return {each.attribute.name: each.take(found).cells()[0] for each in needed}
 
-    def _bounds(self, name: str, ends: Any) -> list[Term]:
-        if not (isinstance(ends, tuple | list) and len(ends) == 2):
-            raise DataError(
-                f"the bounds of {name!r} must be (least, greatest), with None for no end"
-            )
-        self._model.check_names([name])
-        return [
-            Term(sign, name, _cell(self._model, name, end))
-            for sign, end in zip((">=", "=<"), ends, strict=True)
-            if end is not None
-        ]
-
     def _scope(self, complete: bool, numbers: str, budget: Any, limit: Any = None) -> list[Term]:
         given = {"complete": plain(complete), "numbers": numbers, "budget": plain(budget)}
         return _options(**given, limit=limit, interface=self._interface)
@@ -356,9 +332,8 @@ def _read_example(model: Model, example: Example) -> tuple[list[Any], list[Note]
     given = [each for each in model.schema.attributes if each.name in example]
     cells = [_example_column(each, example[each.name]) for each in given]
     needed = [name for each in given for name, _ in each.descendants()]
-    if (as_of := model.schema.as_of) and any(
-        each.join or each.kind in DATE_KINDS for each in given
-    ):
+    is_dated = any(each.join or each.kind in DATE_KINDS for each in given)
+    if is_dated and (as_of := model.schema.as_of):
         cells = [replace(each, name=AS_OF) if each.name == as_of else each for each in cells]
         needed += [as_of] * (as_of in model.needed)
     reader = model.reader(RawTable("the example", cells, 1))
@@ -372,10 +347,16 @@ def _example_column(attribute: Attribute, cell: Any) -> RawColumn:
     return object_column(attribute.name, [cell])
 
 
-def _cell(model: Model, name: str, given: object) -> Any:
-    """`given` as a cell of that column. What is no such cell stays, for Prolog to name."""
-    values = dict(zip(model.schema.names, _read_example(model, {name: given})[0], strict=True))
-    return as_value(given) if values.get(name, UNKNOWN) == UNKNOWN else values[name]
+def _bounds(model: Model, name: str, ends: Any) -> Iterator[Term]:
+    """An end that is no cell of that column stays as it is, for Prolog to name."""
+    if not (isinstance(ends, tuple | list) and len(ends) == 2):
+        raise DataError(f"the bounds of {name!r} must be (least, greatest), with None for no end")
+    model.check_names([name])
+    for sign, end in zip((">=", "=<"), ends, strict=True):
+        if end is not None:
+            cells = dict(zip(model.schema.names, _read_example(model, {name: end})[0], strict=True))
+            cell = cells.get(name, UNKNOWN)
+            yield Term(sign, name, as_value(end) if cell == UNKNOWN else cell)
 
 
 def _check_unknown_words(*models: Model) -> None:
@@ -458,9 +439,8 @@ class Reason(str):
 def leaf_numbers(
     model: Model, columns: Sequence[Column], predictions: Predictions
 ) -> NDArray[np.intp]:
-    numbers = call(
-        "scores", "leaf_numbers", model.running_body, _examples(model, columns, predictions)
-    )
+    examples = _examples(model, columns, predictions)
+    numbers = call("scores", "leaf_numbers", model.running_body, examples)
     return np.array(numbers, dtype=np.intp)[predictions.ids]
 
 
@@ -482,7 +462,5 @@ def reasons(
 
 def _examples(model: Model, columns: Sequence[Column], predictions: Predictions) -> list[Any]:
     """An example need not go on past the last column that the model reads."""
-    width = max(
-        (n for n, name in enumerate(model.schema.names, 1) if name in model.needed), default=0
-    )
-    return predictions.examples(columns[:width])
+    read = (n for n, name in enumerate(model.schema.names, 1) if name in model.needed)
+    return predictions.examples(columns[: max(read, default=0)])

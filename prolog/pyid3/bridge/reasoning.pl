@@ -6,7 +6,7 @@
             counted_claim/3,            % +Model, +Claim, -Answer
             regions/5,                  % +Model, +Class, +Known, +Options, -Answer
             disagreements/4,            % +Model1, +Model2, +Options, -Answer
-            edited/5                    % +Model, +Edits, +Options, -Text, -Record
+            edited/5                    % +Model, +Edits, +Tables, -Text, -Record
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
@@ -30,8 +30,8 @@
 
 /** <module> Reasoning for Python
 
-Each Answer is a dict, of which `pyid3/reason/reasoner.py` makes a record. Words are atoms,
-values come by the number of their attribute, and `text` is the whole answer in words.
+`pyid3/reason/reasoner.py` makes a record of each Answer. Words are atoms, values come by the number
+of their attribute, and Text is the whole answer in words.
 */
 
 %!  explanation(+Model, +Example, -Answer:dict) is det.
@@ -64,14 +64,14 @@ related_rows(Schema, Example, Steps, [Words, Rows]) :-
 
 row_cells(row(Name, schema(Fields, _), Pairs), [Name, Fields, Pairs]).
 
-%!  obstruction(+Model, +Example, +Class, -Answer:dict) is det.
-%!  change(+Model, +Example, +Class, +Options:list, -Answer:dict) is det.
+%!  obstruction(+Model, +Example, +Class, -Answer:list) is det.
+%!  change(+Model, +Example, +Class, +Options:list, -Answer:list) is det.
 %!  verdict(+Model, +Claim, +Options:list, -Answer:dict) is det.
 
-obstruction(Model, Example, Class, _{conditions: Conditions, text: Text}) :-
+obstruction(Model, Example, Class, [Conditions, Text]) :-
     with_output_to(atom(Text), print_why_not(Model, Example, Class, Conditions)).
 
-change(Model, Example, Class, Options, _{changes: Changes, text: Text}) :-
+change(Model, Example, Class, Options, [Changes, Text]) :-
     smallest_changes(Model, Example, Class, Options, Changes),
     with_output_to(atom(Text), print_changes(Model, Example, Class, Changes)).
 
@@ -151,10 +151,10 @@ worded(Find, Schema-Bodies, Options,
     findall(N, ( member(Body, Bodies), body_attributes(Body, Ns), member(N, Ns) ), Read),
     example_text(Schema-Read, Example, Values).
 
-%!  edited(+Model, +Edits:list, +Options:list, -Text:string, -Record:list) is det.
+%!  edited(+Model, +Edits:list, +Tables:list, -Text:string, -Record:list) is det.
 
-edited(Model, Edits, Given, Text, Record) :-
-    findall(data(Data), ( Given = [data(Encoded)], decoded_table(Encoded, Data) ), Options),
+edited(Model, Edits, Tables, Text, Record) :-
+    findall(data(Data), ( member(Encoded, Tables), decoded_table(Encoded, Data) ), Options),
     edit_model(Model, Edits, model(_, Noted, Tree), Options),
     memberchk(edited(Record), Noted),
     term_written(Tree, Text).

@@ -297,12 +297,12 @@ print_advice(Schema-Tree, Example, Change) :-
     ).
 
 print_change(Schema, Example, Changed) :-
-    forall(( nth1(N, Example, Old), nth1(N, Changed, New), New \== Old ),
-           ( condition_parts(Schema, eq(attr(N), Old), Name, Before),
-             condition_parts(Schema, eq(attr(N), New), _, After),
-             maplist(string_concat("= "), [From, To], [Before, After]),
-             format('    ~w from ~w to ~w~n', [Name, From, To])
-           )).
+    forall(( schema_attribute(Schema, N, Name, Type),
+             maplist(nth1(N), [Example, Changed], [Old, New]),
+             New \== Old
+           ),
+           say('    ~w from ~w to ~w~n',
+               [label_text(Name), value_text(Type, Old), value_text(Type, New)])).
 
 %!  print_verdict(+Model, +Claim, +Options:list, +Outcome:pair) is det.
 %

@@ -256,8 +256,8 @@ refuted(claim(Premise, Varied, Breaches), schema(Own, Target), Tree, Options, Ve
     Models = schema(Attributes, Target)-Trees,
     same_length(Own, Example),
     confirmed(limit(200, found_region(Search, Models, [], Options, _, Both)),
-              ( append(Example, _, Both),
-                foldl(copy_taken(Both), Moves, Example, Other),
+              ( append(Example, Copies, Both),
+                foldl(with_value, Varied, Copies, Example, Other),
                 verdict(Breach, Tree, Example, Other, Verdict)
               ),
               true).
@@ -267,8 +267,7 @@ with_copy(N, N-Copy, Attributes0, Attributes) :-
     append(Attributes0, [attribute(copy(Name), Type)], Attributes),
     length(Attributes, Copy).
 
-copy_taken(Values, N-Copy, Example0, Example) :-
-    nth1(Copy, Values, Value),
+with_value(N, Value, Example0, Example) :-
     replaced(N, Example0, Value, Example).
 
 broken(one(Question), Premises, Tree-_, _) -->
