@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from lark import Lark, Token, Transformer
+from lark import Lark, Token, Transformer, Tree
 from numpy.typing import NDArray
 
 from pyid3.data.meaning import plain
@@ -137,22 +137,22 @@ class _Builder(Transformer[Token, Any]):
                 return subject, _compared(sign, bound)
             case ("monotonic", name, label) | ("monotonic", name, "=", label):
                 return None, Term("monotonic", Term("=", name, label))
-            case "monotonic", _, sign, _:
-                raise Refusal(sign, "a constraint is COLUMN=CLASS")
+            case "monotonic", *_:
+                raise Refusal(children[1], "a constraint is COLUMN=CLASS")
             case "steady", name, verb, subject:
                 way = "up" if "lower" in verb.lower() else "down"
                 return subject, Term("monotonic", Term("=", name, way))
             case "likely", label, "<" | "<=" | "=<" | ">" | ">=" as sign, bound:
                 return None, _compared(sign, Term("probability", label), share(bound))
-            case "likely", _, sign, _:
-                raise Refusal(sign, "a probability is bounded by <, <=, > or >=")
+            case "likely", *_:
+                raise Refusal(children[1], "a probability is bounded by <, <=, > or >=")
             case "unchanged", names, Term() as answer:
                 return None, Term("never_changes", names, answer)
             case "unchanged", names, answer if answer.lower() in ("probability", "probabilities"):
                 return None, Term("never_changes", names, "probability")
             case "unchanged", names, subject:
                 return subject, Term("never_changes", names, "class")
-        return super().__default__(rule, children, meta)
+        return Tree(rule, children)
 
     claim = both = values = names = list
 

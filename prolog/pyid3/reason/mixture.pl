@@ -11,8 +11,7 @@
 :- use_module(library(apply), [exclude/3, foldl/4, foldl/5, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [ append/2, append/3, member/2, nth0/3, nth1/3, select/3,
                                 sum_list/2 ]).
-:- use_module(library(pairs), [ map_list_to_pairs/3, pairs_keys/2, pairs_keys_values/3,
-                                pairs_values/2 ]).
+:- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/test', [test_attributes/2, test_width/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
@@ -225,25 +224,23 @@ all_to(Number, Nodes, Shares) :-
 
 judged(Node, Judge, Truth, Region0, Region) :-
     phrase(spanned(Region0, 1, 1-Node), Spanned),
-    pairs_keys(Spanned, Spans),
+    maplist(arg(2), Spanned, Spans),
     summed_spans(Spans, Whole),
     (   judgement(Judge, Whole, Found)
     ->  Truth = Found,
         Region = Region0
-    ;   map_list_to_pairs(width, Spanned, Keyed),
-        sort(1, @>=, Keyed, Ranked),
-        (   select(Width-(_-(Share-Widest)), Ranked, Narrower),
+    ;   sort(1, @>=, Spanned, Ranked),
+        (   select(part(Width, _, Share-Widest), Ranked, Narrower),
             Width > 0,
             Widest \= straight(_)
         ->  fork_way(Widest, Next, Region0, Region1),
             worth_searching(Region1, _),
-            pairs_values(Narrower, Rest),
-            pairs_values(Rest, Parts),
+            maplist(arg(3), Narrower, Parts),
             judged(parts([Share-Next|Parts]), Judge, Truth, Region1, Region)
         ;   Judge == positive
         ->  findall(Condition, inequality(Ranked, Whole, Condition), Conditions),
             all_fail(Conditions, Truth, Region0, Region)
-        ;   Ranked = [Width-(_-(_-straight(Line)))|_],
+        ;   Ranked = [part(Width, _, _-straight(Line))|_],
             Width > 1.0e-9
         ->  halved(Line, Region0, Region1),
             judged(Node, Judge, Truth, Region1, Region)
@@ -292,12 +289,6 @@ chance(Doubling, Leads, Probability) :-
     aggregate_all(sum(2.0 ** min(900, -Lead / Doubling)), member(Lead, Leads), Odds),
     Probability is 1 / (1.0 + Odds).
 
-width((Lows-Highs)-_, Width) :-
-    foldl(wider, Lows, Highs, 0, Width).
-
-wider(Low, High, Width0, Width) :-
-    Width is max(Width0, High - Low).
-
 halved(line(N, _, _, _, _), Region0, Region) :-
     spend(Region0, 100),                % as every part is bounded again
     attribute_domain(Region0, N, between(Low, High)),
@@ -330,7 +321,7 @@ inequality(Ranked, Lows-_, Condition) :-
     ).
 
 % N-Slope, where the constant has the number 0.
-linear_term(Width-((Lows-_)-(Share-Node)), Nth, Term) :-
+linear_term(part(Width, Lows-_, Share-Node), Nth, Term) :-
     (   Width > 0,
         Node = straight(line(N, _, Middle, _, Vector))
     ->  nth1(Nth, Vector, Each),
@@ -349,7 +340,7 @@ all_fail([Condition|Conditions], Truth) -->
     narrowed(not(Condition)),
     all_fail(Conditions, Truth).
 
-% Span-(Share-Node) for each end, and for each fork at which Region is still divided.
+% A part(Width, Span, Share-Node) for each end, and for each fork at which Region is still divided.
 spanned(Region, Whole, Part-Node) -->
     { Share is Whole * Part },
     (   { Node = parts(Parts) }
@@ -360,9 +351,14 @@ spanned(Region, Whole, Part-Node) -->
         }
     ->  { taken(Node, Outcome, Next) },
         spanned(Region, Share, 1-Next)
-    ;   { part_span(Region, Share-Node, Span) },
-        [Span-(Share-Node)]
+    ;   { part_span(Region, Share-Node, Lows-Highs),
+          foldl(wider, Lows, Highs, 0, Width)
+        },
+        [part(Width, Lows-Highs, Share-Node)]
     ).
+
+wider(Low, High, Width0, Width) :-
+    Width is max(Width0, High - Low).
 
 taken(fork(_, _, Nodes, Shares), Outcome, Next) :-
     (   Outcome == unknown

@@ -277,31 +277,36 @@ allowed_changes(Model, Example, Wanted, Options, Limits) :-
     option(reading(Reading), Learned, []),
     option(one_hot(Found), Reading, []),
     option(one_hot(Written), Options, Found),
-    groups(Schema, Written, Groups),
-    forall(misfit(Model, Example, Groups, Name), refuse(not_a_switch(Name))),
-    forall(crossed_bounds(Schema, Bounds, Name), refuse(crossed_bounds(Name))),
-    Limits = _{held: Held, onward: Onward, bounds: Bounds, efforts: Efforts, groups: Groups}.
+    must_be(list, Written),
+    maplist(group(Schema), Written, Groups),
+    Limits = _{held: Held, onward: Onward, bounds: Bounds, efforts: Efforts, groups: Groups},
+    forall(( mistake(Limits, Model, Example, N, Column, Mistake),
+             schema_attribute(Schema, N, Column, _)
+           ),
+           refuse(Mistake)).
 
 favoured(class(Class), _, _, Class).
 favoured(between(Low, _), Body, Example, mean(Way)) :-
     ( gives(Body, Example, between(Low, unbounded)) -> Way = down ; Way = up ).
 
-misfit(model(Schema, _, Body), Example, Groups, Name) :-
-    member(_-Ns, Groups),
+% The Limits on attribute N, which has this Name, make no sense.
+mistake(Limits, _, _, N, Name, given_twice(Name)) :-
+    findall(Each, ( member(_-Ns, Limits.groups), member(Each, Ns) ), All),
+    append(_, [N|Later], All),
+    memberchk(N, Later).
+mistake(Limits, model(_, _, Body), Example, N, Name, not_a_switch(Name)) :-
+    member(_-Ns, Limits.groups),
     member(N, Ns),
     (   nth1(N, Example, cts(Number))
     ;   trained_range(Body, N, range(Least, Greatest, _)),
         member(Number, [Least, Greatest])
     ),
-    \+ ( Number =:= 0 ; Number =:= 1 ),
-    schema_attribute(Schema, N, Name, _).
-
-crossed_bounds(Schema, Bounds, Name) :-
-    append(_, [N-First|Later], Bounds),
+    \+ ( Number =:= 0 ; Number =:= 1 ).
+mistake(Limits, model(Schema, _, _), _, N, Name, crossed_bounds(Name)) :-
+    append(_, [N-First|Later], Limits.bounds),
     member(N-Second, Later),
     whole_region(Schema, complete, [], Whole),
-    \+ foldl(narrowed, [First, Second], Whole, _),
-    schema_attribute(Schema, N, Name, _).
+    \+ foldl(narrowed, [First, Second], Whole, _).
 
 option_name(Option, Name) :-
     ( Option = (Name = _) ; Option =.. [Name, _] ).
@@ -362,13 +367,6 @@ effort(Schema, Given, N-Effort) :-
         Effort is rationalize(Amount)
     ;   refuse(bad_effort(Given))
     ).
-
-groups(Schema, Written, Groups) :-
-    must_be(list, Written),
-    maplist(group(Schema), Written, Groups),
-    findall(N, ( member(_-Ns, Groups), member(N, Ns) ), All),
-    forall(( append(_, [N|Later], All), memberchk(N, Later), schema_attribute(Schema, N, Name, _) ),
-           refuse(given_twice(Name))).
 
 group(Schema, Written, Kind-Ns) :-
     (   ( Written = at_most_one(Names), Kind = at_most_one ; Names = Written, Kind = exactly_one ),

@@ -109,24 +109,16 @@ def _show_regions(search: Callable[..., "Regions[Any]"], limit: int, none: str) 
 @flags.as_json
 @flags.background
 @flags.new_rows
-def why(
-    model_file: str,
-    values: Sequence[str],
-    other: str | None,
-    data: str | None,
-    as_json: bool,
-    background: str | None,
-    reader: Reader,
-) -> None:
+def why(values: Sequence[str], other: str | None, as_json: bool, **source: Any) -> None:
     """Give the reason for one prediction. A value that is not given is unknown.
 
     For a model that reads related tables, name the row by its key: --data shop.db id=17.
     """
-    reasoner = _open(model_file, background, data, reader)
+    reasoner = _open(**source)
     model = reasoner.model_
     example = assignments(values, model.schema.names)
     related = [a.name for a in model.schema.attributes if a.join and a.name in model.needed]
-    if related and not data:
+    if related and not source["data"]:
         raise DataError(
             f"this model reads the related rows of {listing(related)}; give the database with "
             "--data, and name the row by its key, as in id=17"
