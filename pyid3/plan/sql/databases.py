@@ -316,8 +316,9 @@ class MySQL(Reading):
             arms.append((f"NOT {self.is_text(column)} AND {is_local}", failure))
         return [(f"{is_iso}\n  AND {local} IS NOT NULL", case(arms, local))]
 
-    def zone(self, column: str) -> str:
-        return f"{self.is_text(column)} * {super().zone(column)}"
+    def zone(self, column: str) -> tuple[str, str]:
+        has_zone, counts = super().zone(column)
+        return has_zone, f"{counts} AND {self.is_text(column)}"
 
     def microseconds(self, time: Attribute, by_day: bool) -> str:
         moment = f"DATE({self.column(time)})" if by_day else self.column(time)

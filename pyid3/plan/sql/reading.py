@@ -97,17 +97,19 @@ class Reading(Dialect):
 
     def _zone_check(self, time: Computed, as_of: Attribute) -> str:
         """0, or an error if just one of them has a zone, since they cannot be put in order."""
-        given = {"zoned": "1", "local": "-1"}.get(zone_of(self.conventions.as_of) or "", "0")
-        own = self.zone(as_of.stored) if isinstance(as_of, Computed) else given
+        given = zone_of(self.conventions.as_of)
+        fixed = str(given == "zoned").upper(), str(given in ("zoned", "local")).upper()
+        own, own_counts = self.zone(as_of.stored) if isinstance(as_of, Computed) else fixed
+        other, other_counts = self.zone(time.stored)
         message = f"pyid3 needs a time zone in both or neither of {time.name} and the as-of time: "
         failure = self.failure(message, self.tidy(time.stored), "number")
-        return case([(f"{own} * {self.zone(time.stored)} < 0", failure)], "0")
+        return case([(f"({own}) <> ({other}) AND {own_counts} AND {other_counts}", failure)], "0")
 
-    def zone(self, column: str) -> str:
-        """1 for a moment with a zone, -1 for one without, and 0 for a bare date or midnight."""
+    def zone(self, column: str) -> tuple[str, str]:
+        """Whether a cell has a zone, and whether that counts, as it does not for a bare date."""
         clock = f"SUBSTR({self.iso_text(column)}, 12)"
-        arms = [(self.has_any(clock, "-+ZUzu"), "1"), (self.has_any(clock, "1-9"), "-1")]
-        return case([(f"{self.iso_text(column)} NOT LIKE '____-__-__%'", "0"), *arms], "0")
+        is_moment = f"{self.iso_text(column)} LIKE '____-__-__%'"
+        return self.has_any(clock, "-+ZUzu"), f"{is_moment} AND {self.has_any(clock, '-+ZUzu1-9')}"
 
     def same_key(self, parent: str, child: str, child_name: str) -> str:
         if self.conventions.version > 1:
