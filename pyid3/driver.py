@@ -83,7 +83,7 @@ class Growth:
         return reply
 
     def _sent_table(self) -> Term:
-        """Send all but the last of the table, in the form that Prolog asks for, and give that."""
+        """The table as terms, or else its shape after sending its codes, as Prolog asks."""
         if (target := self._table.schema.target).numeric and self._kind == "rules":
             raise for_classes("a rule list", target.name)
         options = option_terms(self._options, self._table)
@@ -91,13 +91,10 @@ class Growth:
         if form == "terms" or self._table.schema.main_table:
             return encoded_table(self._table)
         encoding = Encoding(self._table)
-        batches = encoding.batches()
-        last = next(batches)
-        for batch in batches:
-            self._ask(Term("add", last))
+        for batch in encoding.batches():
             self._listener("encoding", 0)
-            last = batch
-        return Term("codes", last, encoding.shape)
+            self._ask(Term("add", batch))
+        return encoding.shape
 
     def open_nodes(self) -> list[Node]:
         """The nodes yet to be decided. One that is pure, or too small to split, is never open."""
@@ -126,8 +123,7 @@ class Growth:
         self._decide(node, "leaf")
 
     def _decide(self, node: Node, decision: object) -> list[Node]:
-        rows, frontier = self._ask(Term("steer", Term("decide", node.path, decision))).args
-        self._open_count = frontier.args[0]
+        rows, self._open_count = self._ask(Term("steer", Term("decide", node.path, decision))).args
         return self._nodes(rows)
 
     def _nodes(self, rows: list[Any]) -> list[Node]:

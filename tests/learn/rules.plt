@@ -3,8 +3,6 @@
 :- use_module(library(pyid3)).
 :- use_module(library(pyid3/search/cases), [case_list/2]).
 :- use_module(library(pyid3/learn/job), [data_job/3]).
-:- use_module(library(pyid3/learn/prune/error_based), [release8_bound/2]).
-:- use_module(library(pyid3/learn/rules/covers)).
 :- begin_tests(rules).
 
 near(X, Y) :-
@@ -18,20 +16,18 @@ path(none, 2, [eq(attr(1), sunny), le(attr(3), cts(75))]).
 
 golf(Coding, List, Table) :-
     load_examples(golf, Data),
-    data_job(Data, [], job(_, Cases, _)),
+    data_job(Data, [], job(Settings, Cases, _)),
     Data = data(Schema, _),
-    pyid3_select:attribute_bits(Schema, Cases, 14, Coding),
+    pyid3_induce_rules:attribute_bits(Schema, Cases, 14, Coding),
     case_list(Cases, List),
-    cases_table(List, Table).
+    pyid3_induce_rules:cases_table(Settings, List, Table).
 
 priced(Rule, Bits-Draft) :-
     golf(Coding, List, Table),
     once(path(Rule, Class, Conditions)),
-    condition_covers(Conditions, List, Covers),
-    findall(Condition-Rows, (member(Condition, Conditions), get_assoc(Condition, Covers, Rows)), Path),
-    release8_bound(0.25, Bound),
-    pyid3_induce_rules:generalised(Path, Class, Table, Bound, Draft),
-    pyid3_select:rule_bits(Coding, Conditions, Bits).
+    pyid3_induce_rules:condition_covers(Conditions, List, Covers),
+    pyid3_induce_rules:generalised(Conditions, Covers, Class, Table, Draft),
+    pyid3_induce_rules:rule_bits(Coding, Conditions, Bits).
 
 test(value_costs) :-
     golf(coding(Naming, Costs, _), _, _),
@@ -49,10 +45,10 @@ test(description_lengths,
                      2-[]-21.34136, 2-[2]-17.61828, 2-[3]-20.52672, 2-[2, 3]-14.94515 ]))) :-
     golf(_, _, Table),
     maplist(priced, Rules, Priced),
-    pyid3_select:search(Priced, Class, Table, Search, Empty),
+    pyid3_induce_rules:search(Priced, Class, Table, Search, Empty),
     findall(I, nth1(I, Priced, _), All),
-    foldl(pyid3_select:toggled(Search), All, Empty, choice(_, Theory, _, _, _)),
-    pyid3_select:description_length(Theory, Search, Found),
+    foldl(pyid3_induce_rules:toggled(Search), All, Empty, choice(_, Theory, _, _, _)),
+    pyid3_induce_rules:description_length(Theory, Search, Found),
     near(Found, Bits).
 
 test(decide_takes_the_first_match, Classes == [no, yes, yes]) :-

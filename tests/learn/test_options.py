@@ -3,9 +3,9 @@
 import math
 
 import pytest
-from support import random_table, table_of
+from support import random_amounts, random_table, table_of
 
-from pyid3 import DataError, TreeClassifier, read_table
+from pyid3 import DataError, TreeClassifier, TreeRegressor, read_table
 
 PRUNING_SET = """outlook,temperature,humidity,windy,play
 sunny,mild,high,false,no
@@ -33,6 +33,16 @@ def test_reduced_error_pruning_with_a_given_set(run, write):
             "learn", "golf_nominal", "--pruning-set", "p.csv", "--prune", "none", status=2
         ).stderr
     )
+
+
+@pytest.mark.parametrize("loss", ["squared", "poisson"])
+def test_a_tree_for_numbers_takes_a_pruning_set(loss):
+    X, y = random_amounts(0, rows=150)
+    tuned, plain = (
+        TreeRegressor(loss=loss, method=method).fit(X[:90], y[:90], pruning_set=(X[90:], y[90:]))
+        for method in ("tuned", "plain")
+    )
+    assert str(tuned) == str(plain)
 
 
 def test_a_tie_on_the_pruning_set_prunes():

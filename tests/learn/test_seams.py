@@ -48,7 +48,7 @@ def test_an_option_that_the_tuned_search_does_not_know_runs_plain():
         assertz(pyid3_options:learning_option(novel, boolean, unset, '')),
         forall(member(Options, [[], [novel(true)]]),
                ( pyid3_settings:options_settings(Options, Settings),
-                 pyid3_job:search_method(Settings, Method), writeln(Method) ))"""
+                 ( pyid3_job:is_tuned(Settings) -> writeln(tuned) ; writeln(plain) ) ))"""
     assert swipl(goal).split() == ["tuned", "plain"]
 
 

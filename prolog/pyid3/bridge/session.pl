@@ -3,10 +3,10 @@
             request/3,                  % +Id, +Request, -Reply
             close_session/2             % +Id, -Done
           ]).
-:- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3, partition/4]).
 :- use_module(library(error), [domain_error/2]).
 :- use_module(library(lists), [append/2, append/3, member/2, nth1/3, reverse/2]).
-:- use_module(library(pairs), [pairs_keys/2, pairs_values/2]).
+:- use_module(library(pairs), [pairs_keys/2]).
 :- use_module('../core/grow', [best_criteria/5, close_node/1, expand/5, split_nodes/4]).
 :- autoload('../core/induce', [job_root/3]).
 :- use_module('../criteria/conditions', [test_conditions/2]).
@@ -14,13 +14,12 @@
 :- use_module('../data/bitset', [pieces_bits/3]).
 :- autoload('../data/encoded', [decoded_table/2]).
 :- use_module('../learn/derived', [public_form/3]).
-:- autoload('../learn/job', [data_job/3, finish_job/3, search_method/2, table_job/4]).
+:- use_module('../learn/finish', [finish_job/3, job_remark/3]).
+:- autoload('../learn/job', [data_job/3, is_tuned/1, table_job/4]).
 :- autoload('../learn/rules/induce', [finish_rules/3, rules_options/2]).
-:- use_module('../learn/remarks', [job_remark/3]).
-:- autoload('../learn/scorecard/finish', [finished_card/3]).
-:- autoload('../learn/scorecard/terms', [best_term/2, first_card/2, term_criterion/3, with_term/3]).
+:- autoload('../learn/scorecard/terms', [best_term/3, finished_card/3, first_card/2, with_term/3]).
 :- use_module('../learn/settings', [options_settings/3]).
-:- autoload('../learn/steer', [node_candidates/3, overrule/5]).
+:- autoload('../learn/steer', [node_candidates/3, node_numbers/2, overrule/5]).
 :- use_module('../limits', [enlarge_stacks/0, stack_limit/1]).
 :- use_module('../messages', [message_text/2, refuse/1]).
 :- use_module('../search/cases', [bare_test/2]).
@@ -70,8 +69,8 @@ retire(Engine) :-
 %   The requests, in the order in which they come:
 %
 %     - options(Kind, Target, Options), for whether the table is to come as `codes` or `terms`
-%     - add(Parts), for columns and rows of a table too large for one request
-%     - begin(Table), where Table is as in `data/encoded.pl`, or else codes(Parts, Shape)
+%     - add(Parts), for each batch of the columns and rows of codes
+%     - begin(Table), where Table is as in `data/encoded.pl`, or else the shape of the codes
 %     - best_criteria, at the open nodes that the strategy takes next
 %     - split, to split those nodes by them
 %     - steer(Request), before the next best_criteria, to look at one open node or decide it
@@ -84,10 +83,7 @@ retire(Engine) :-
 request(Id, Request, Reply) :-
     session(Id, Engine),
     in_engine(Engine, Request, Reply),
-    (   Reply = refused(Reason)
-    ->  refuse(Reason)
-    ;   true
-    ).
+    forall(Reply = refused(Reason), refuse(Reason)).
 
 start :-
     enlarge_stacks,
@@ -111,42 +107,29 @@ serve(State0) :-
     ;   domain_error(request, Request)
     ).
 
-handle(options(Kind, Target, Given), idle, receiving(Options, [], []), Form) :-
+handle(options(Kind, Target, Given), idle, receiving(Options, []), Form) :-
     ( Kind == rules -> rules_options(Given, Options) ; Options = Given ),
     options_settings(schema([], Target), Options, Settings),
-    (   search_method(Settings, tuned),
-        \+ get_dict(background, Settings, _),
-        \+ get_dict(ignore, Settings, _),
-        \+ get_dict(exposure, Settings, _),
-        \+ get_dict(loss, Settings, poisson)
+    (   is_tuned(Settings),
+        \+ ( member(Key-Value, [background-_, ignore-_, loss-poisson]),
+             get_dict(Key, Settings, Value)
+           )
     ->  Form = codes
     ;   Form = terms
     ).
-handle(add(Parts), Received0, Received, done) :-
-    foldl(receive, Parts, Received0, Received).
-handle(begin(Table), Received, State, Frontier) :-
-    Received = receiving(Options, _, _),
-    begun(Table, Received, Job),
+handle(add(Sent), receiving(Options, Earlier), receiving(Options, Parts), done) :-
+    maplist(unpacked, Sent, Later),
+    append(Earlier, Later, Parts).
+handle(begin(Table), receiving(Options, Parts), State, Frontier) :-
+    received_job(Table, Parts, Options, Job),
     (   memberchk(algorithm(scorecard), Options)
     ->  first_card(Job, Card),
-        State = scoring(Job, Card, none),
+        State = scoring(Card, _),
         Frontier = frontier(1, 1)
     ;   job_root(Job, Grown, Open),
         State = growing(Job, Grown, Open),
         frontier(Open, Frontier)
     ).
-handle(best_criteria, scoring(Job, Card, _), scoring(Job, Card, Term), Text) :-
-    ( best_term(Card, Term) -> term_criterion(Card, Term, Criterion) ; Term-Criterion = none-leaf ),
-    term_written([Criterion], Text).
-handle(split, scoring(Job, Card0, Term), scoring(Job, Card, none), frontier(Open, Left)) :-
-    ( Term == none -> Card-Open = Card0-0 ; with_term(Term, Card0, Card), Open = 1 ),
-    Left is Open * max(0, 1 - Card.steps / Card.settings.max_terms).
-handle(finish(_, Changes), scoring(Job, Card, _), scoring(Job, Card, none), [Text]) :-
-    Job = job(Settings0, Cases, Pruning),
-    put_dict(Changes, Settings0, Settings),
-    finished_card(job(Settings, Cases, Pruning), Card, Model),
-    term_written(Model, Text).
-handle(steer(_), scoring(Job, Card, Term), scoring(Job, Card, Term), refused(not_grown_as_tree)).
 handle(best_criteria, growing(Job, Grown, Open), chosen(Job, Grown, Choices, Waiting), Text) :-
     Job = job(Settings, _, _),
     best_criteria(Open, Settings, Grown, Choices, Waiting),
@@ -160,9 +143,8 @@ handle(split, chosen(Job, Grown, Choices, Waiting), growing(Job, Grown, Open), F
     frontier(Open, Frontier).
 handle(finish(Kind, Changes), growing(Job0, Grown, Open), growing(Job0, Grown, []), [Text|Notes]) :-
     maplist(close_node, Open),
-    Job0 = job(Settings0, Cases, Pruning),
-    put_dict(Changes, Settings0, Settings),
-    Job = job(Settings, Cases, Pruning),
+    Job0 = job(Settings, Cases, Pruning),
+    Job = job(Settings.put(Changes), Cases, Pruning),
     (   Kind == rules
     ->  finish_rules(Job, Grown, Model)
     ;   finish_job(Job, Grown, Model)
@@ -175,20 +157,29 @@ handle(steer(Request), growing(Job, Grown, Open0), growing(Job, Grown, Open), Re
     catch(steer(Request, Settings, Open0, Open, Reply),
           error(pyid3(Reason), _),
           ( Open = Open0, Reply = refused(Reason) )).
+handle(best_criteria, scoring(Card, _), scoring(Card, Term), Text) :-
+    ( best_term(Card, Term, Criterion) -> true ; Criterion = leaf ),
+    term_written([Criterion], Text).
+handle(split, scoring(Card0, Term), scoring(Card, _), frontier(Open, Left)) :-
+    ( var(Term) -> Card = Card0, Open = 0 ; with_term(Term, Card0, Card), Open = 1 ),
+    Left is Open * max(0, 1 - Card.steps / Card.settings.max_terms).
+handle(finish(_, Changes), scoring(Card, Term), scoring(Card, Term), [Text]) :-
+    finished_card(Changes, Card, Model),
+    term_written(Model, Text).
+handle(steer(_), scoring(Card, Term), scoring(Card, Term), refused(not_grown_as_tree)).
 
 steer(open_nodes, Settings, Open, Open, Rows) :-
     maplist(node_row(Settings), Open, Rows).
 steer(candidates(Path), Settings, Open, Open, Rows) :-
     node_at(Path, Open, _, Node, _),
     node_candidates(Settings, Node, Candidates),
-    get_dict(schema, Settings, Schema),
-    maplist(candidate_row(Schema), Candidates, Rows).
-steer(decide(Path, Decision), Settings, Open0, Open, Rows-Frontier) :-
+    maplist(candidate_row(Settings.schema), Candidates, Rows).
+steer(decide(Path, Decision), Settings, Open0, Open, Rows-Count) :-
     node_at(Path, Open0, Before, Node, After),
     decided_by(Decision, Settings, Node, Children),
     append([Before, Children, After], Open),
     maplist(node_row(Settings), Children, Rows),
-    frontier(Open, Frontier).
+    length(Open, Count).
 
 candidate_row(Schema, candidate(Test, Score, Gain, Eligible),
               [Text, Score, Gain, Eligible, Test]) :-
@@ -203,69 +194,56 @@ decided_by(leaf, _, Node, []) :-
 
 node_at(Numbers, Open, Before, Node, After) :-
     (   append(Before, [Node|After], Open),
-        get_dict(path, Node, Path),
-        pairs_values(Path, Reversed),
-        reverse(Reversed, Numbers)
+        node_numbers(Node, Numbers)
     ->  true
     ;   refuse(not_open)
     ).
 
 node_row(Settings, Node, [Numbers, Texts, Weights]) :-
-    _{path: Reversed, weights: Statistics} :< Node,
-    get_dict(objective, Settings, objective(_, _, Leaves)),
-    pyid3:statistics_facts(Leaves, Statistics, [weights(Weights)|_]),
-    reverse(Reversed, Path),
-    pairs_values(Path, Numbers),
-    maplist(step_text(Settings), Path, Texts).
+    node_numbers(Node, Numbers),
+    reverse(Node.path, Path),
+    maplist(step_text(Settings), Path, Texts),
+    Settings.objective = objective(_, _, Leaves),
+    pyid3:statistics_facts(Leaves, Node.weights, [weights(Weights)|_]).
 
 step_text(Settings, Internal-Number, Text) :-
     public_form(Settings, Internal, Test),
     test_conditions(Test, Conditions),
     ( nth1(Number, Conditions, Condition) -> true ; Condition = unknown(Test) ),
-    get_dict(schema, Settings, Schema),
-    condition_text(Schema, Condition, Text).
+    condition_text(Settings.schema, Condition, Text).
 
 frontier(Open, frontier(Count, Weight)) :-
     length(Open, Count),
     foldl(add_weight, Open, 0, Weight).
 
 add_weight(Node, Weight0, Weight) :-
-    get_dict(weights, Node, Weights),
-    statistics_weight(Weights, More),
+    statistics_weight(Node.weights, More),
     Weight is Weight0 + More.
 
 % The driver answers with any request, and the work goes on.
 busy(Stage, Done) :-
     engine_yield(busy(Stage, Done)),
     engine_fetch(Request),
-    (   Request == forget
-    ->  throw(abandoned)
-    ;   true
-    ).
+    forall(Request == forget, throw(abandoned)).
 
-receive(column(Values, Pieces), receiving(Options, Columns, Rows),
-        receiving(Options, [column(Values, Cells)|Columns], Rows)) :-
-    (   Pieces == unindexed
-    ->  Cells = unindexed
-    ;   maplist(plane, Pieces, Planes),
-        Cells = planes(Planes)
+unpacked(Sent, Part) :-
+    (   Sent = column(Values, Pieces),
+        maplist(plane, Pieces, Planes)
+    ->  Part = column(Values, planes(Planes))
+    ;   Part = Sent
     ).
-receive(text(Text), receiving(Options, Columns, []), receiving(Options, Columns, text(Text))).
-receive(rows(Lists), receiving(Options, Columns, Chunks),
-        receiving(Options, Columns, [Lists|Chunks])).
 
 plane(pieces(Width, Pieces), Plane) :-
     pieces_bits(Pieces, Width, Plane).
 
-begun(encoded(Schema, Parts), receiving(Options, _, _), Job) :-
+received_job(encoded(Schema, Parts), _, Options, Job) :-
     decoded_table(encoded(Schema, Parts), Data),
     data_job(Data, Options, Job).
-begun(codes(Parts, shape(Given, Targets, Weights, Unlabelled)), Received0, Job) :-
-    foldl(receive, Parts, Received0, receiving(Options, Reversed, Received)),
-    reverse(Reversed, Columns),
-    (   Received = text(_)
-    ->  Rows = Received
-    ;   reverse(Received, Chunks),
+received_job(shape(Given, Targets, Weights, Unlabelled), Parts, Options, Job) :-
+    partition(is_column, Parts, Columns, Others),
+    (   Others = [text(Text)]
+    ->  Rows = text(Text)
+    ;   maplist(arg(1), Others, Chunks),
         append(Chunks, Lists),
         Rows = codes(Lists)
     ),
@@ -281,3 +259,5 @@ begun(codes(Parts, shape(Given, Targets, Weights, Unlabelled)), Received0, Job) 
     ),
     encoded_table(encoded(Schema, Columns, Sizes, Weights, Unlabelled, Rows), Table),
     table_job(Schema, Table, Settings, Job).
+
+is_column(column(_, _)).

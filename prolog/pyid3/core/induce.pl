@@ -7,11 +7,10 @@
           ]).
 :- use_module('../data/schema', [has_related_rows/1, schema_of/2]).
 :- use_module('../learn/derived', [public_form/3]).
-:- use_module('../learn/job', [data_job/3, finish_job/3]).
-:- autoload('../learn/leaks', [warn_of_giveaway/2]).
-:- use_module('../learn/remarks', [job_remark/3]).
-:- autoload('../learn/scorecard/finish', [finished_card/3]).
-:- autoload('../learn/scorecard/terms', [first_card/2, grown_card/2]).
+:- use_module('../learn/finish', [finish_job/3, job_remark/3]).
+:- use_module('../learn/job', [data_job/3]).
+:- autoload('../learn/leaks', [giveaway/3]).
+:- autoload('../learn/scorecard/terms', [finished_card/3, first_card/2, grown_card/2]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../options', [options_dict/2]).
 :- use_module(grow, [buildtree/4, expand/5, root_node/3, still_open/4]).
@@ -19,7 +18,7 @@
 /** <module> Learning a tree from a table
 
 Make a job of the table and the options, grow the tree, and finish it. Python's driver
-takes the same steps. `learn/job.pl` has the first and the last, and `grow.pl` the loop.
+takes the same steps. They are in `learn/job.pl`, `grow.pl` and `learn/finish.pl`.
 */
 
 :- meta_predicate learn(+, +, 3, -).
@@ -41,7 +40,7 @@ induce(Data, Tree, Options) :-
     ->  with_large_stacks(( data_job(Data, Options, Job),
                             first_card(Job, First),
                             grown_card(First, Card),
-                            finished_card(Job, Card, Tree)
+                            finished_card([], Card, Tree)
                           ))
     ;   learn(Data, Options, finish_job, Tree)
     ).
@@ -59,7 +58,8 @@ learn(Data, Options, Finish, Model) :-
                                print_message(informational, error(pyid3(Remark), _)))
                       )),
     schema_of(Data, Schema),
-    ( has_related_rows(Schema) -> warn_of_giveaway(Schema, Learned) ; true ),
+    forall(( has_related_rows(Schema), giveaway(Schema, Learned, Name) ),
+           print_message(warning, error(pyid3(giveaway(Name)), _))),
     Model = Learned.
 
 %!  best_criterion(+Data, -Criterion, +Options:list) is semidet.

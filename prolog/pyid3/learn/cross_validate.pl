@@ -5,8 +5,8 @@
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
-:- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3, max_list/2, member/2, nth1/3]).
+:- use_module(library(error), [is_of_type/2, must_be/2]).
+:- use_module(library(lists), [append/3, max_list/2, member/2, nth1/3, same_length/2]).
 :- use_module(library(option), [option/2, option/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../core/induce', [induce/3]).
@@ -18,14 +18,15 @@
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../options', [options_dict/3]).
 :- autoload('../related/times', [schema_as_of/2]).
+:- use_module('../search/cases', [table_columns/2]).
 :- autoload('../search/folds', [case_groups/5, fold_numbers/6, later_folds/3]).
 :- use_module('../target/costs', [checked_costs/4, mistake_cost/4]).
 :- use_module('../target/weights', [class_weight/3, majority/3, mean_key/2, sum_by_key/2]).
 :- use_module('../workers', [parallel_maplist/4]).
-:- use_module(derived, [with_derived_columns/4, without_ignored/3]).
-:- use_module(job, [must_fit/2]).
+:- use_module(derived, [with_background_columns/4, without_ignored/3]).
+:- use_module(job, [quantised_table/4]).
 :- autoload('rules/induce', [induce_rules/3]).
-:- use_module(settings, [options_settings/2]).
+:- use_module(settings, [options_settings/2, options_settings/3]).
 
 /** <module> How well the learner does on examples that it has not seen */
 
@@ -64,10 +65,13 @@ cross_validate(Data, Report, Options) :-
     options_dict(Options, [folds, group, order, rules], _),
     with_large_stacks(validated(Data, Options, Report)).
 
-validated(Data, Options0, Report) :-
-    counted_table(Data, data(Schema, Examples)),
+validated(Given, Options0, Report) :-
+    counted_table(Given, Data),
+    Data = data(Schema, Examples),
     exclude(is_own_option, Options0, Options),
-    must_fit(data(Schema, Examples), Options),
+    options_settings(Schema, Options, Settings),
+    quantised_table(Settings, _, Data, Quantised),
+    table_columns(Quantised, _),        % to refuse a bad example before any is dealt
     partition(counts, Examples, Counted, Others),
     deal(data(Schema, Counted), Options0, Numbers, Grouping),
     pairs_keys_values(Dealt, Numbers, Counted),
@@ -109,37 +113,42 @@ fold_count(Cases, Most, Options, Count) :-
     length(Cases, Rows),
     Usual is max(2, min(Most, Rows)),
     option(folds(Count), Options, Usual),
-    (   integer(Count),
-        between(2, Rows, Count)
-    ->  true
-    ;   refuse(domain_error(between(2, Rows), Count), bad_folds(Count, Rows))
-    ).
+    forall(\+ is_of_type(between(2, Rows), Count),
+           refuse(domain_error(between(2, Rows), Count), bad_folds(Count, Rows))).
 
 % Examples that all have one as-of time are in no order.
-order_by(data(Schema, Examples), Options, Name, Times) :-
+order_by(Data, Options, Name, Times) :-
     (   option(order(Column), Options)
     ->  Column \== none,
         forall(( option(group(Group), Options), Group \== none ), refuse(order_and_group)),
-        attribute_number(Schema, Column, N),
-        schema_attribute(Schema, N, Name, _),
-        ( column_times(N, Examples, Found) -> Times = Found ; refuse(no_order(Name)) )
+        column(Data, Column, Name, Cells),
+        ( times(Cells, Times) -> true ; refuse(no_order(Name)) )
     ;   option(group(none), Options, none),
+        Data = data(Schema, _),
         schema_as_of(Schema, AsOf),
         arg(1, AsOf, attr(N)),
-        schema_attribute(Schema, N, Name, _),
-        column_times(N, Examples, Times)
+        column(Data, N, Name, Cells),
+        times(Cells, Times)
     ).
 
-column_times(N, Examples, Times) :-
-    maplist(example_time(N), Examples, Times),
+times(Cells, Times) :-
+    findall(Time, member(cts(Time), Cells), Times),
+    same_length(Cells, Times),
     sort(Times, [_, _|_]).
 
-example_time(N, Example, Time) :-
-    example_parts(Example, Values, _, _),
-    nth1(N, Values, cts(Time)).
+% To have no related rows is to have no value.
+column(data(Schema, Examples), Column, Name, Cells) :-
+    attribute_number(Schema, Column, N),
+    schema_attribute(Schema, N, Name, _),
+    findall(Cell, ( member(Example, Examples),
+                    example_parts(Example, Values, _, _),
+                    nth1(N, Values, Value),
+                    ( Value == [] -> Cell = '?' ; Cell = Value )
+                  ),
+            Cells).
 
 deal_groups(Data, Options, Folds, Grouping) :-
-    visible_cases(Data, Options, Schema, Cases, Seed),
+    visible_cases(Data, Options, Schema, Cases, Settings),
     fold_count(Cases, 10, Options, Count),
     group_by(Data, Options, By),
     case_groups(By, Schema, Cases, Groups, Together),
@@ -151,23 +160,16 @@ deal_groups(Data, Options, Folds, Grouping) :-
     ->  refuse(one_group(Name))
     ;   Grouping = [together(Together), groups(Found)]
     ),
-    fold_numbers(Schema, Cases, Groups, Seed, Count, Folds).
+    fold_numbers(Schema, Cases, Groups, Settings.seed, Count, Folds).
 
-group_by(data(Schema, Examples), Options, By) :-
+group_by(Data, Options, By) :-
     (   \+ option(group(_), Options)
     ->  By = kin
     ;   option(group(none), Options)
     ->  By = none
     ;   option(group(Column), Options),
-        attribute_number(Schema, Column, N),
-        schema_attribute(Schema, N, Name, _),
-        findall(Value, ( member(Example, Examples),
-                         example_parts(Example, Cells, _, _),
-                         nth1(N, Cells, Cell),
-                         ( Cell == [] -> Value = '?' ; Value = Cell )
-                       ),
-                Values),
-        By = values(Name, Values)
+        column(Data, Column, Name, Cells),
+        By = values(Name, Cells)
     ).
 
 %!  copy_numbers(+Data, +Options:list, -Numbers:list(integer)) is det.
@@ -179,13 +181,12 @@ copy_numbers(Data, Options, Numbers) :-
     case_groups(copies, Schema, Cases, Numbers, _).
 
 % The cases have the columns that the learner would be given.
-visible_cases(Given, Options0, Schema, Cases, Seed) :-
+visible_cases(Given, Options0, Schema, Cases, Settings) :-
     exclude(is_own_option, Options0, Options),
     options_settings(Options, Settings0),
-    with_derived_columns(Given, Settings0, Extended, Settings),
+    with_background_columns(Given, Settings0, Extended, Settings),
     without_ignored(Settings, Extended, data(Schema, Examples)),
-    maplist(example_case, Examples, Cases),
-    get_dict(seed, Settings, Seed).
+    maplist(example_case, Examples, Cases).
 
 example_case(Example, case(Values, Class, Weight)) :-
     example_parts(Example, Values, Class, Weight).

@@ -2,7 +2,7 @@
           [ derived_column/5,           % +Schema, +Rows, +Declaration, -Type, -Values
             with_columns/4,             % +Declarations, +Data0, -Data, -Derived
             with_derived/5,             % :Extend, +Data0, +Settings0, -Data, -Settings
-            with_derived_columns/4,     % +Data0, +Settings0, -Data, -Settings
+            with_background_columns/4,  % +Data0, +Settings0, -Data, -Settings
             without_ignored/3,          % +Settings, +Data0, -Data
             public_form/3,              % +Settings, +Internal, -Public
             public_model/3,             % +Settings, +Internal, -Public
@@ -110,22 +110,19 @@ extended_example(Example, example(Values, Class, Weight), Columns, Rests) :-
 
 with_derived(Extend, Data0, Settings0, Data, Settings) :-
     call(Extend, Data0, Data, Later),
-    ( get_dict(derived, Settings0, Earlier) -> true ; Earlier = [] ),
-    append(Earlier, Later, Derived),
-    findall(pruning_set(Set),
-            ( get_dict(pruning_set, Settings0, Set0), call(Extend, Set0, Set, _) ),
-            Sets),
+    append(Settings0.get(derived, []), Later, Derived),
+    findall(pruning_set(Set), call(Extend, Settings0.get(pruning_set), Set, _), Sets),
     put_dict([derived(Derived)|Sets], Settings0, Settings).
 
-%!  with_derived_columns(+Data0, +Settings0, -Data, -Settings) is det.
+%!  with_background_columns(+Data0, +Settings0, -Data, -Settings) is det.
 %
 %   Data has a column for each declaration in the file of the option `background`.
 
-with_derived_columns(Data0, Settings0, Data, Settings) :-
+with_background_columns(Data0, Settings0, Data, Settings) :-
     (   get_dict(background, Settings0, File)
     ->  background_version(File, Version),
-        put_dict(version, Settings0, Version, Settings1),
-        with_derived(background_columns(Version), Data0, Settings1, Data, Settings)
+        with_derived(background_columns(Version), Data0, Settings0.put(version, Version),
+                     Data, Settings)
     ;   Data = Data0,
         Settings = Settings0
     ).
@@ -148,14 +145,13 @@ background_columns(Version, Data0, Data, Derived) :-
 %   In Data the columns of the options `ignore` and `exposure` are strings that are never known,
 %   so nothing tests them. They stay in place, because background goals may read them.
 
-without_ignored(Settings, data(schema(Attributes0, Target), Examples0), Data) :-
-    (   findall(Each, ( member(Key, [ignore, exposure]), get_dict(Key, Settings, Each) ), Given),
-        flatten(Given, Names),
-        maplist(blank_attribute(Names), Attributes0, Attributes, Mask),
-        memberchk(true, Mask)
-    ->  maplist(blank_example(Mask), Examples0, Examples),
-        Data = data(schema(Attributes, Target), Examples)
-    ;   Data = data(schema(Attributes0, Target), Examples0)
+without_ignored(Settings, data(schema(Attributes0, Target), Examples0),
+                data(schema(Attributes, Target), Examples)) :-
+    flatten([Settings.get(ignore, []), Settings.get(exposure, [])], Names),
+    maplist(blank_attribute(Names), Attributes0, Attributes, Mask),
+    (   memberchk(true, Mask)
+    ->  maplist(blank_example(Mask), Examples0, Examples)
+    ;   Examples = Examples0
     ).
 
 blank_attribute(Names, attribute(Name, _), attribute(Name, string), true) :-
@@ -216,10 +212,7 @@ derived_criterion(Derived, N, Criterion) :-
 %!  internal_test(+Settings, +Public, -Internal) is det.
 
 internal_test(Settings, Public, Internal) :-
-    (   get_dict(derived, Settings, Derived)
-    ->  mapsubterms(column_for(Derived), Public, Internal)
-    ;   Internal = Public
-    ).
+    mapsubterms(column_for(Settings.get(derived, [])), Public, Internal).
 
 column_for(Derived, Declaration, Column) :-
     memberchk(N-Declaration, Derived),

@@ -2,9 +2,9 @@
           [ edit_model/4,               % +Model0, +Edits, -Model, +Options
             readable_thresholds/3       % +Schema, +Tree0, -Tree
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, maplist/3, partition/4]).
-:- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3, is_set/1, member/2, nth0/3, nth1/3, nth1/4]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/3, partition/4]).
+:- use_module(library(error), [is_of_type/2, must_be/2]).
+:- use_module(library(lists), [append/2, append/3, is_set/1, member/2, nth0/3, nth1/3, nth1/4]).
 :- use_module(library(option), [option/2, option/3, select_option/4]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/comparisons', [comparison/2]).
@@ -58,20 +58,24 @@ edit_model(Model0, Edits, model(Schema, [edited(Record)|Learned], Body), Options
     new_cutoff(Cutoffs, Schema0, Body0, Cutoff),
     with_cutoff(none, Body0, Plain),
     Model0 = model(_, Given, _),
-    Model1 = model(Schema0, Given, Plain),
+    select_option(edited(Earlier), Given, Own, []),
+    Model = model(Schema, Learned, Edited),
     (   option(data(Data), Options)
-    ->  with_table_values(Data, Model1, Model2),
-        edited_model(Model2, Others, Model3, Options),
-        with_lone_values(Data, Model3, Model)
-    ;   Others == [],
-        Cutoffs \== []
-    ->  Model = Model1
-    ;   edited_model(Model1, Others, Model, Options)
+    ->  with_table_values(Data, Model0, model(Schema, _, _)),
+        edited_tree(model(Schema, Own, Plain), Others, Options, Edited),
+        with_lone_values(Data, model(Schema, Own, Edited), Model),
+        Data = data(_, Examples),
+        length(Examples, Rows),
+        append([Earlier, Others, [recount(Rows)|Cutoffs]], Record)
+    ;   (   Others == [],
+            Cutoffs \== []
+        ->  Edited = Plain
+        ;   edited_tree(model(Schema0, Own, Plain), Others, Options, Edited)
+        ),
+        Model = model(Schema0, Own, Edited),
+        append([Earlier, Others, Cutoffs], Record)
     ),
-    Model = model(Schema, Noted, Edited),
-    with_cutoff(Cutoff, Edited, Body),
-    select_option(edited(Earlier), Noted, Learned, []),
-    append(Earlier, Cutoffs, Record).
+    with_cutoff(Cutoff, Edited, Body).
 
 is_cutoff(cutoff(none)).
 is_cutoff(cutoff(_, _)).
@@ -87,10 +91,8 @@ new_cutoff(Cutoffs, Schema, Body, Cutoff) :-
     ;   Cutoff = none
     ).
 
-edited_model(model(Schema, Given, Tree0), Edits, model(Schema, [edited(Record)|Learned], Tree),
-             Options) :-
+edited_tree(model(Schema, Learned, Tree0), Edits, Options, Tree) :-
     must_be_tree(Tree0),
-    select_option(edited(Earlier), Given, Learned, []),
     findall(Path, node_path(Tree0, Path), Paths),
     maplist(located(Schema, Paths), Edits, Located),
     forall(clash(Edits, Located, Reason), refuse(Reason)),
@@ -99,34 +101,26 @@ edited_model(model(Schema, Given, Tree0), Edits, model(Schema, [edited(Record)|L
     once(foldl(edited(Schema), InTurn, Tree0, Edited)),
     (   option(data(Data), Options)
     ->  findall(Path-Test, member(force(Path, Test), Located), Forced),
-        counting_options(Tree0, Forced, Learned, Counting),
+        findall(Option, counting_option(Tree0, Forced, Option), Counting, Learned),
         recounted(Data, model(Schema, Counting, Edited), Forced, Counted),
-        relabels_kept(Edited, Forced, Counted, Labelled),
-        Data = data(_, Examples),
-        length(Examples, Rows),
-        append(Edits, [recount(Rows)], New)
+        findall(Label, relabel_kept(Edited, Forced, Label), Labels),
+        once(foldl(edited(Schema), Labels, Counted, Labelled))
     ;   ( member(Edit, Edits), needs_data(Edit) ; Edit = recount, \+ is_counted(Tree0) )
     ->  refuse(edit_needs_data(Edit))
-    ;   Labelled = Edited,
-        New = Edits
+    ;   Labelled = Edited
     ),
     forall(( tree_costs(Tree0, loss(poisson)), member(relabel(_, Rate), Located), Rate < 0 ),
            refuse(negative_rate(Rate))),
     option(monotonic(Written), Learned, []),
     checked_constraints(Schema, Written, Constraints),
     settled_tree(Schema, Constraints, Labelled, Settled),
-    marked(Settled, Tree),
-    append(Earlier, New, Record).
+    marked(Settled, Tree).
 
 % The tree knows its costs even if the model lacks its options. Unless something is to be
 % learned, no row need be held out for pruning.
-counting_options(Tree, Forced, Learned, Options) :-
-    findall(Option, (   tree_costs(Tree, costs(_, Entries)),
-                        Option = costs(Entries)
-                    ;   Forced == [],
-                        Option = prune(none)
-                    ),
-            Options, Learned).
+counting_option(Tree, _, costs(Entries)) :-
+    tree_costs(Tree, costs(_, Entries)).
+counting_option(_, [], prune(none)).
 
 needs_data(threshold(_, _)).
 needs_data(round(_)).
@@ -144,26 +138,18 @@ node_path(Tree, [Branch|Path]) :-
 
 located(Schema, Paths, Edit, Located) :-
     (   Edit = round(Digits)
-    ->  (   integer(Digits),
-            between(1, 15, Digits)
-        ->  Located = Edit
-        ;   refuse(bad_digits(Digits))
-        )
-    ;   memberchk(Edit, [collapse(Node), relabel(Node, _), threshold(Node, _), force(Node, _)])
-    ->  (   integer(Node),
-            Node >= 0,
-            nth0(Node, Paths, Path)
-        ->  true
-        ;   length(Paths, Count),
-            refuse(no_node(Node, Count))
-        ),
-        (   Edit = relabel(_, Label)
-        ->  named_class(Schema, Label, Class),
-            Located = relabel(Path, Class)
-        ;   Edit =.. [Name, _|Arguments],
-            Located =.. [Name, Path|Arguments]
-        )
-    ;   refuse(bad_edit(Edit))
+    ->  forall(\+ is_of_type(between(1, 15), Digits), refuse(bad_digits(Digits))),
+        Located = Edit
+    ;   \+ memberchk(Edit, [collapse(_), relabel(_, _), threshold(_, _), force(_, _)])
+    ->  refuse(bad_edit(Edit))
+    ;   Edit =.. [Name, Node|Given],
+        is_of_type(nonneg, Node),
+        nth0(Node, Paths, Path)
+    ->  ( Name == relabel -> maplist(named_class(Schema), Given, Arguments) ; Arguments = Given ),
+        Located =.. [Name, Path|Arguments]
+    ;   arg(1, Edit, Node),
+        length(Paths, Count),
+        refuse(no_node(Node, Count))
     ).
 
 % An edit replaces all that is below its node, or else just the test above it.
@@ -177,8 +163,7 @@ clash(Edits, Located, edits_clash(First, Second)) :-
         append(Above, [_], Other)
     ;   arg(1, Outer, Path),
         arg(1, Inner, Other),
-        is_list(Path),
-        is_list(Other),
+        maplist(is_list, [Path, Other]),
         append(Path, Beyond, Other),
         \+ ( Beyond == [], Inner = threshold(_, _) )
     ),
@@ -261,14 +246,10 @@ rounded(Schema, Round, Criterion0, Criterion) :-
     \+ infinite(Old),
     call(Round, Old, New).
 
-relabels_kept(Edited, Forced, Counted, Tree) :-
-    findall(relabel(Path, Class),
-            ( node_path(Edited, Path),
-              \+ ( member(Above-_, Forced), append(Above, _, Path) ),
-              at_path(Path, relabelled(Class), Edited, _)
-            ),
-            Labels),
-    once(foldl(edited(_), Labels, Counted, Tree)).
+relabel_kept(Tree, Forced, relabel(Path, Class)) :-
+    node_path(Tree, Path),
+    \+ ( member(Above-_, Forced), append(Above, _, Path) ),
+    at_path(Path, relabelled(Class), Tree, _).
 
 relabelled(Class, Tree, Tree) :-
     tree_node(Tree, Facts, leaf(Class, _)),

@@ -1,58 +1,82 @@
 :- module(pyid3_finish,
-          [ finished_tree/4,            % +Learned, +Cases, +Settings, -Tree
+          [ finish_job/3,               % +Job, +Grown, -Tree
+            job_tree/3,                 % +Job, +Grown, -Tree
             root_fact/3,                % +Tree, +Settings, -Fact
+            residuals_fact/6,           % +Residuals, +Tests, +Deviation, +Floor, +Settings, -Fact
             in_right_order/3,           % +Settings, +Test, +Branches
-            keeping_constraints/4       % +Settings, +Grown, +Tree0, -Tree
+            job_remark/3                % +Job, +Model, -Remark
           ]).
-:- use_module(library(apply), [include/3, maplist/3, maplist/4]).
+:- autoload(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [foldl/4, foldl/5, include/3, maplist/3, maplist/4]).
 :- autoload(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
 :- use_module(library(lists), [append/3, member/2, nextto/3, nth1/3, same_length/2]).
 :- use_module(library(pairs), [pairs_keys/2]).
+:- use_module('../core/findbest', [findbest/5]).
+:- use_module('../core/grow', [root_node/3]).
 :- use_module('../criteria/test', [key_values/2, test_attributes/2, test_width/2, values_key/2]).
-:- use_module('../data/numbers', [attribute_ranges/3]).
+:- use_module('../data/numbers', [attribute_ranges/3, significant/3]).
 :- use_module('../data/schema', [attribute_number/3, schema_attribute/4, schema_classes/2]).
-:- use_module('../models/kinds', [body_attributes/2]).
+:- autoload('../models/interval', [blended_variance/4]).
+:- use_module('../models/kinds', [body_attributes/2, model_says/2]).
 :- autoload('../models/monotonic', [rising_branches/4, settled_tree/4, without_idle_tests/2]).
 :- use_module('../models/nodes', [node_test/3]).
 :- use_module('../models/smoothing', [smoothed_tree/2]).
-:- use_module('../search/cases', [bare_test/2, case_statistics/2, split/4, unscored/2]).
-:- use_module('../search/plain', [offer_test/3]).
+:- use_module('../search/cases', [ bare_test/2, case_statistics/2, case_targets/2, split/4,
+                                   unscored/2 ]).
+:- use_module('../search/missing', [has_gaps/3, missing_offer/4]).
+:- use_module('../search/plain', [offer_test/3, offers/4]).
 :- use_module('../search/unknowns', [divide/4, unknown_way/4]).
-:- use_module('../target/weights', [class_share/3, expectation/3]).
-:- use_module(derived, [public_form/3]).
-:- use_module('prune/prune', [has_fixed/1]).
-:- autoload(residuals, [tree_residuals/4]).
+:- use_module('../target/impurity', [entropy/2]).
+:- use_module('../target/regression', [dispersion/2]).
+:- use_module('../target/weights', [class_share/3, expectation/3, key_at/3, total_weight/2]).
+:- use_module(derived, [public_form/3, public_model/3]).
+:- use_module('prune/prune', [has_fixed/1, pruned_around_fixed/5]).
+:- use_module(strategy, [admissible/4]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> From the grown tree to the tree term, which keeps the monotonic constraints */
+/** <module> What comes after growing: the tree term, and the remarks on it */
 
 :- multifile pyid3:requirement/4.
 
-%!  finished_tree(+Learned, +Cases, +Settings, -Tree) is det.
+%!  finish_job(+Job, +Grown, -Tree) is det.
+%!  job_tree(+Job, +Grown, -Tree) is det.
 %
-%   Tree carries all that is needed to decide with it.
+%   Tree is Grown, pruned and written with all that is needed to decide with it. The second leaves
+%   derived columns standing, and neither smooths the tree nor makes it keep its constraints.
 
-finished_tree(Learned0, Cases0, Settings, seen(Facts, Node)) :-
-    (   get_dict(splits, Settings, subsets)
-    ->  trimmed([], Learned0, Learned)
-    ;   Learned = Learned0
+finish_job(Job, Grown, Tree) :-
+    job_tree(Job, Grown, Internal),
+    Job = job(Settings, _, _),
+    public_model(Settings, Internal, Public),
+    (   Settings.constraints == []
+    ->  smoothed_tree(Public, Tree)
+    ;   settled_tree(Settings.schema, Settings.constraints, Public, Settled),
+        (   has_fixed(Grown)
+        ->  Tree = Settled
+        ;   without_idle_tests(Settled, Tree)
+        )
+    ).
+
+job_tree(job(Settings, Scored, Pruning), Grown, seen(Facts, Node)) :-
+    pruned_around_fixed(Settings, Grown, Scored, Pruning, Pruned),
+    (   Settings.splits == subsets
+    ->  trimmed([], Pruned, Trimmed)
+    ;   Trimmed = Pruned
     ),
-    unscored(Cases0, Cases),
-    get_dict(objective, Settings, objective(_, _, Leaves)),
-    tree(Leaves, Settings, [], Learned, Cases, seen(Facts0, Node)),
-    findall(Fact, (   root_fact(seen(Facts0, Node), Settings, Fact)
-                  ;   get_dict(loss, Settings, _),
-                      tree_residuals(Learned0, Cases, Settings, Fact)
+    unscored(Scored, Cases),
+    Settings.objective = objective(_, _, Leaves),
+    tree(Leaves, Settings, [], Trimmed, Cases, seen(Own, Node)),
+    findall(Fact, (   member(Fact, Own)
+                  ;   root_fact(seen(Own, Node), Settings, Fact)
+                  ;   tree_residuals(Leaves, Pruned, Cases, Settings, Fact)
                   ),
-            Extra),
-    append(Facts0, Extra, Facts).
+            Facts).
 
 %!  root_fact(+Tree, +Settings, -Fact) is nondet.
 
 root_fact(_, Settings, ranges(Ranges)) :-
-    _{domains: Domains, schema: Schema} :< Settings,
-    findall(N, ( schema_attribute(Schema, N, Name, _), Name \= derived(_) ), Ns),
-    attribute_ranges(Ns, Domains, Ranges),
+    findall(N, ( schema_attribute(Settings.schema, N, Name, _), Name \= derived(_) ), Ns),
+    attribute_ranges(Ns, Settings.domains, Ranges),
     Ranges \== [].
 root_fact(Tree, Settings, surrogates(Used)) :-
     _{unknown_classifying: surrogate, surrogates: Surrogates} :< Settings,
@@ -61,59 +85,48 @@ root_fact(Tree, Settings, surrogates(Used)) :-
 root_fact(_, Settings, costs(Classes, Entries)) :-
     get_dict(cost_table, Settings, costs(Classes, Entries)).
 root_fact(_, Settings, Fact) :-
-    (   get_dict(loss, Settings, Loss)
-    ->  Fact = loss(Loss)
-    ;   get_dict(smoothing, Settings, Count),
-        Fact = smoothing(Count)
-    ).
+    ( Fact = loss(Settings.get(loss)) -> true ; Fact = smoothing(Settings.get(smoothing)) ).
 root_fact(_, Settings, exposure(attr(N))) :-
-    _{exposure: Name, schema: Schema} :< Settings,
-    attribute_number(Schema, Name, N).
+    attribute_number(Settings.schema, Settings.get(exposure), N).
 
 % An empty leaf decides by the statistics Above it.
-tree(Leaves, _, Above, tip(Statistics), _, seen(Seen, Leaf)) :-
-    !,
+tree(Leaves, Settings, Above, Grown, Cases, seen(Facts, Node)) :-
+    arg(1, Grown, Statistics),
     pyid3:statistics_facts(Leaves, Statistics, Seen),
-    deciding(Statistics, Above, Deciding),
-    pyid3:finished_leaf(Leaves, Deciding, Leaf).
-tree(Leaves, Settings, Above, node(Statistics, Test, Subtrees), Cases, seen(All, Node)) :-
-    pyid3:statistics_facts(Leaves, Statistics, Seen),
-    deciding(Statistics, Above, Deciding),
-    (   get_dict(unknown_classifying, Settings, common)
-    ->  divide(Cases, Test, Settings, Parts)
-    ;   same_length(Subtrees, Parts)    % and no other strategy looks at them
-    ),
-    maplist(tree(Leaves, Settings, Deciding), Subtrees, Parts, Children),
-    bare_test(Test, Bare),
-    test_width(Bare, Width),
-    length(Known, Width),
-    append(Known, Extra, Children),
-    node_test(Node, Bare, Known),
-    unknown_way(Cases, Test, Settings, Way),
-    maplist(unknown_branch, Extra, Last),
-    ( Way == fractional -> Facts = Last ; Facts = [if_unknown(Way)|Last] ),
-    append(Seen, Facts, All).
-
-deciding(Own, Above, Deciding) :-
-    ( Own == [] -> Deciding = Above ; Deciding = Own ).
-
-unknown_branch(Tree, unknown_branch(Tree)).
+    ( Statistics == [] -> Deciding = Above ; Deciding = Statistics ),
+    (   Grown = node(_, Test, Subtrees)
+    ->  (   get_dict(unknown_classifying, Settings, common)
+        ->  divide(Cases, Test, Settings, Parts)
+        ;   same_length(Subtrees, Parts)    % and no other strategy looks at them
+        ),
+        maplist(tree(Leaves, Settings, Deciding), Subtrees, Parts, Children),
+        bare_test(Test, Bare),
+        test_width(Bare, Width),
+        length(Known, Width),
+        append(Known, Extra, Children),
+        node_test(Node, Bare, Known),
+        unknown_way(Cases, Test, Settings, Way),
+        ( Extra = [Branch] -> Last = [unknown_branch(Branch)] ; Last = [] ),
+        ( Way == fractional -> More = Last ; More = [if_unknown(Way)|Last] ),
+        append(Seen, More, Facts)
+    ;   pyid3:finished_leaf(Leaves, Deciding, Node),
+        Facts = Seen
+    ).
 
 % A subset test need not list values that a test above has already excluded.
-trimmed(Allowed, Tree0, Tree) :-
-    (   Tree0 = node(Statistics, Test0, Children0),
-        bare_test(Test0, switch(attr(N), Keys0)),
+trimmed(_, tip(Statistics), tip(Statistics)) :-
+    !.
+trimmed(Allowed, node(Statistics, Test0, Children0), node(Statistics, Test, Children)) :-
+    (   bare_test(Test0, switch(attr(N), Keys0)),
         trimmed_branches(Keys0, Children0, N, Allowed, Keys, Children),
         (   Test0 = unknowns_to(Number, _)
         ->  same_length(Keys0, Keys),
             Test = unknowns_to(Number, switch(attr(N), Keys))
         ;   Test = switch(attr(N), Keys)
         )
-    ->  Tree = node(Statistics, Test, Children)
-    ;   Tree0 = node(Statistics, Test, Children0)
-    ->  maplist(trimmed(Allowed), Children0, Children),
-        Tree = node(Statistics, Test, Children)
-    ;   Tree = Tree0
+    ->  true
+    ;   Test = Test0,
+        maplist(trimmed(Allowed), Children0, Children)
     ).
 
 trimmed_branches([], Extra0, _, Allowed, [], Extra) :-
@@ -140,8 +153,84 @@ trimmed_branches([Key0|Keys0], [Child0|Children0], N, Allowed, Keys, Children) :
 is_key_in(Set, Value) :-
     get_assoc(Value, Set, _).
 
-% While the tree grows, a test of a constrained attribute must go the right way. That does
-% not settle how leaves far apart compare, so the finished tree is pooled as well.
+/* How far the training cases lie from their leaves, for `models/interval.pl` */
+
+tree_residuals(quantised(_, Origin, Step, Time), Learned, Cases, Settings, Fact) :-
+    phrase(leaves(Settings, Learned, Cases), Leaves),
+    aggregate_all(sums(count, sum(W), sum(W * Variance)), member(leaf(W, _, Variance, _), Leaves),
+                  sums(Count, Total, Squares)),
+    Pooled is Squares / Total,
+    foldl(leaf_residuals(Pooled), Leaves, Residuals, []),
+    Deviation is sqrt(Pooled / Time) * Step,
+    (   member(leaf(_, _, _, Pairs), Leaves),
+        member(cts(Y)-_, Pairs),
+        Origin + (Y + 0.5) * Step < 0
+    ->  Floor = none
+    ;   Floor = 0
+    ),
+    Tests is Count - 1,
+    residuals_fact(Residuals, Tests, Deviation, Floor, Settings, Fact).
+
+%!  residuals_fact(+Residuals, +Tests, +Deviation, +Floor, +Settings, -Fact) is semidet.
+%
+%   Residuals has Deviations-Weight for each case. A model fits its own cases better than it will
+%   fit new ones, as if each test had used up a few of them. So the quantiles are widened, and this
+%   fails if it has used up nearly all.
+
+residuals_fact(Residuals, Tests, Exact, Floor, Settings,
+               residuals(Deviation, Resolution, Floor, Quantiles)) :-
+    total_weight(Residuals, Total),
+    Used is (1 + 3.5 * Tests) / Total,
+    Used < 0.8,
+    Widening is sqrt((1 + Used) / (1 - Used)),
+    keysort(Residuals, Rising),
+    maplist(quantiles(Rising, Total, Widening),
+            [0.0-0, 0.5-0.67, 0.8-1.28, 0.9-1.64, 0.95-1.96, 0.98-2.33, 0.99-2.58], Quantiles),
+    Settings.objective = objective(_, _, quantised(_, _, Step, _)),
+    maplist(significant(6), [Exact, Step], [Deviation, Resolution]).
+
+leaves(_, tip([]), _) -->
+    !.
+leaves(_, tip(Moments), Cases) -->
+    !,
+    { Moments = moments(Weight, Exposure, Sum, _, _),
+      Mean is float(Sum) / Exposure,
+      dispersion(Moments, Variance),
+      case_targets(Cases, Pairs)
+    },
+    [leaf(Weight, Mean, Variance, Pairs)].
+leaves(Settings, node(_, Test, Children), Cases) -->
+    { divide(Cases, Test, Settings, Parts) },
+    foldl(leaves(Settings), Children, Parts).
+
+leaf_residuals(Pooled, leaf(Weight, Mean, Own, Pairs)) -->
+    { blended_variance(Weight, Own, Pooled, Variance), Deviation is max(1.0e-9, sqrt(Variance)) },
+    foldl(residual(Mean, Deviation), Pairs).
+
+residual(Mean, Deviation, Value-Weight, [Residual-Weight|Rest], Rest) :-
+    (   Value = cts(Y)
+    ->  Residual is (Y - Mean) / Deviation
+    ;   Value = count(Y, Time),
+        Residual is (Y - Mean * Time) / (Deviation * sqrt(Time))
+    ).
+
+% Where there are too few cases to see a tail, it is at least as long as a Normal one.
+quantiles(Rising, Total, Widening, Coverage-Normal, Coverage-(Low-High)) :-
+    Tail is (1 - Coverage) / 2 * (Total + 1) - 0.5,
+    Others is Total - Tail,
+    maplist(key_at(Rising), [Tail, Others], [Below, Above]),
+    ( Tail < 0.5 -> Ends = [min(Below, -Normal), max(Above, Normal)] ; Ends = [Below, Above] ),
+    maplist(widened(Widening), Ends, [Low, High]).
+
+widened(Widening, End, Wider) :-
+    Wider is round(100 * Widening * End) / 100.0.
+
+/* Monotonic constraints
+
+While the tree grows, a test of a constrained attribute must go the right way. That does
+not settle how leaves far apart compare, so the finished tree is pooled as well.
+*/
+
 pyid3:requirement(_, _, Settings, at_node(pyid3_finish:goes_the_right_way)) :-
     get_dict(constraints, Settings, [_|_]).
 
@@ -150,8 +239,7 @@ pyid3:requirement(_, _, Settings, at_node(pyid3_finish:goes_the_right_way)) :-
 goes_the_right_way(Node, Settings, Offer) :-
     offer_test(Offer, Settings, Test),
     (   constraint_on(Settings, Test, _, _)
-    ->  get_dict(cases, Node, Scored),
-        unscored(Scored, Cases),
+    ->  unscored(Node.cases, Cases),
         split(Cases, Test, Parts, _),
         maplist(case_statistics, Parts, Branches),
         in_right_order(Settings, Test, Branches)
@@ -162,8 +250,7 @@ constraint_on(Settings, Test, Public, N-Class) :-
     bare_test(Test, Bare),
     public_form(Settings, Bare, Public),
     test_attributes(Public, Ns),
-    get_dict(constraints, Settings, Constraints),
-    member(N-Class, Constraints),
+    member(N-Class, Settings.constraints),
     memberchk(N, Ns).
 
 %!  in_right_order(+Settings, +Test, +Branches:list) is semidet.
@@ -171,12 +258,11 @@ constraint_on(Settings, Test, Public, N-Class) :-
 %   The statistics of the Branches of Test keep every constraint.
 
 in_right_order(Settings, Test, Branches) :-
-    get_dict(schema, Settings, Schema),
     forall(constraint_on(Settings, Test, Public, N-Class),
-           ( rising_branches(Schema, Public, N, Numbers),
+           ( rising_branches(Settings.schema, Public, N, Numbers),
              findall(Rate, ( member(Number, Numbers),
                              nth1(Number, Branches, Statistics),
-                             rate(Statistics, Schema, Class, Rate)
+                             rate(Statistics, Settings.schema, Class, Rate)
                            ),
                      Rates),
              forall(nextto(Low, High, Rates), Low =< High)
@@ -190,17 +276,51 @@ rate(moments(_, Exposure, Sum, _, _), _, Key, Rate) :-
     Mean is float(Sum) / Exposure,
     expectation(Key, [Mean-1], Rate).
 
-%!  keeping_constraints(+Settings, +Grown, +Tree0, -Tree) is det.
+%!  job_remark(+Job, +Model, -Remark) is nondet.
 %
-%   Tree0 is the tree term made of Grown. If the user fixed any of its tests, all stay.
+%   The learner found this out, and its Model does not show it. It is a reason as in `messages.pl`.
 
-keeping_constraints(Settings, Grown, Tree0, Tree) :-
-    _{schema: Schema, constraints: Constraints} :< Settings,
-    (   Constraints == []
-    ->  smoothed_tree(Tree0, Tree)
-    ;   settled_tree(Schema, Constraints, Tree0, Settled),
-        (   has_fixed(Grown)
-        ->  Tree = Settled
-        ;   without_idle_tests(Settled, Tree)
-        )
-    ).
+job_remark(job(Settings, _, _), Model, Remark) :-
+    model_says(Model, kind(tree)),
+    Settings.remarks = remarks(Remarks),
+    member(Remark, Remarks).
+job_remark(job(Settings, _, _), _, rates(Name)) :-
+    get_dict(exposure, Settings, Name).
+job_remark(job(Settings, _, _), Model, held_to(Most)) :-
+    _{loss: _, prune: likelihood, max_leaves: Most, given: Given} :< Settings,
+    \+ get_dict(max_leaves, Given, _),
+    model_says(Model, size(Most, _)).
+job_remark(job(Settings, Cases, _), _, telling_gaps(Names)) :-
+    _{unknown_partitioning: fractional, schema: Schema} :< Settings,
+    schema_classes(Schema, _),
+    \+ get_dict(charges, Settings, _),
+    unscored(Cases, Unscored),
+    findall(Name, ( has_gaps(Schema, Cases, N),
+                    has_telling_gaps(Unscored, Settings, N),
+                    schema_attribute(Schema, N, Name, _)
+                  ),
+            Names),
+    Names \== [].
+job_remark(job(Settings, Cases, _), Model, opposed(Name, Class)) :-
+    _{constraints: [_|_], schema: Schema} :< Settings,
+    model_says(Model, size(1, _)),
+    root_node(Cases, _, Root),
+    offers(Cases, Settings, Offers, _),
+    admissible(Root, Offers, Settings, Admitted),
+    findbest(( member(Offer, Offers),
+               \+ memberchk(Offer, Admitted),
+               arg(2, Offer, Gain),
+               offer_test(Offer, Settings, Test),
+               constraint_on(Settings, Test, _, N-Each)
+             ),
+             N-Each, Gain, Opposed-Class, _),
+    schema_attribute(Schema, Opposed, Name, _).
+
+% Whether a value is missing explains a twentieth of the entropy, and far more than chance would.
+has_telling_gaps(Cases, Settings, N) :-
+    _{statistics: Weights, size: Size, objective: objective(_, Rule, Leaves)} :< Settings,
+    put_dict(objective, Settings, objective(entropy, Rule, Leaves), ByEntropy),
+    missing_offer(Cases, ByEntropy, N, offer(_, Gain, _)),
+    entropy(Weights, Bits),
+    length(Weights, Classes),
+    Gain > max(Bits / 20, (8 + 2 * Classes) / Size).

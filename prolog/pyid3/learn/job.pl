@@ -1,11 +1,9 @@
 :- module(pyid3_job,
           [ data_job/3,                 % +Data, +Options, -Job
             data_job/4,                 % +Data, +Options, +Tests, -Job
-            must_fit/2,                 % +Data, +Options
-            search_method/2,            % +Settings, -Method
             table_job/4,                % +Schema, +Table, +Settings, -Job
-            finish_job/3,               % +Job, +Grown, -Tree
-            job_tree/3,                 % +Job, +Grown, -Tree
+            is_tuned/1,                 % +Settings
+            quantised_table/4,          % +Settings, ?Type, +Data0, -Data
             matched_table/3             % +Data0, +Schema, -Data
           ]).
 :- use_module(library(apply), [foldl/5, maplist/3, maplist/4, partition/4]).
@@ -18,22 +16,20 @@
 :- use_module('../models/probabilities', [replaced/4]).
 :- autoload('../related/candidates', [with_related_columns/5]).
 :- autoload('../related/times', [schema_as_of/2]).
-:- use_module('../search/cases', [ case_list/2, plain_table/2, prepared/3, table_columns/2,
-                                   value_weights/3 ]).
+:- use_module('../search/cases', [case_list/2, plain_table/2, prepared/3, value_weights/3]).
 :- autoload('../search/folds', [held_out/4]).
 :- autoload('../search/pairs', [promising_pairs/3]).
 :- autoload('../search/tuned/offers', [tuned_supports/1]).
 :- autoload('../search/tuned/table', [tuned_table/2]).
-:- use_module('../search/unknowns', [cases_weight/2, mean_value/2]).
+:- use_module('../search/unknowns', [mean_value/2]).
 :- use_module('../target/regression', [quantised/4, quantised_value/3]).
 :- use_module('../target/weights', [key_at/3, tolerance/1, total_weight/2]).
-:- use_module(derived, [public_model/3, with_derived_columns/4, without_ignored/3]).
-:- use_module(finish, [finished_tree/4, keeping_constraints/4]).
-:- use_module('prune/prune', [pruned_around_fixed/5]).
-:- use_module(settings, [options_settings/2, options_settings/3, table_settings/4]).
+:- use_module(derived, [with_background_columns/4, without_ignored/3]).
+:- use_module(finish, [finish_job/3]).
+:- use_module(settings, [options_settings/3, table_settings/4]).
 :- autoload('small/plan', [small_plan/3]).
 
-/** <module> What comes before and after growing
+/** <module> What comes before growing
 
 A table and the options make a _job_, job(Settings, Cases, Pruning), which is all
 that growing and pruning need. Pruning is as for pruned/5.
@@ -42,7 +38,7 @@ that growing and pruning need. Pruning is as for pruned/5.
 :- multifile pyid3:preset_choices/4, pyid3:subtree_plan/3.
 
 pyid3:preset_choices(small, Cases, Settings0, Settings) :-
-    get_dict(pairs, Settings0, true),
+    Settings0.pairs == true,
     promising_pairs(Cases, Settings0, Pairs),
     put_dict(attribute_pairs, Settings0, Pairs, Settings).
 
@@ -64,67 +60,46 @@ data_job(Given, Options, Job) :-
 data_job(Given, Options, Tests, Job) :-
     must_be_table(Given),
     schema_of(Given, Loaded),
-    options_settings(Loaded, Options, Settings0),
-    must_be_loaded_as(Settings0, Loaded),
-    counted_tables(Given, Settings0, Counted, Counting),
-    with_derived_columns(Counted, Counting, Extended, Deriving),
-    quantised_tables(Extended, Deriving, Quantised, Settings1),
-    without_ignored(Settings1, Quantised, Heeded),
+    options_settings(Loaded, Options, Asked),
+    must_be_loaded_as(Asked, Loaded),
+    counted_table(Given, Counted),
+    findall(pruning_set(Set), counted_table(Asked.get(pruning_set), Set), Sets),
+    with_background_columns(Counted, Asked.put(Sets), Extended, Deriving),
+    quantised_table(Deriving, _, Extended, Quantised),
+    without_ignored(Deriving, Quantised, Heeded),
     (   schema_of(Heeded, Nested),
         has_related_rows(Nested)
-    ->  with_related_columns(Tests, Heeded, Settings1, Data, Settings)
+    ->  with_related_columns(Tests, Heeded, Deriving, Data, Settings)
     ;   Data = Heeded,
-        Settings = Settings1
+        Settings = Deriving
     ),
     data_table(Settings, Data, Table),
     schema_of(Data, Schema),
     table_job(Schema, Table, Settings, Job).
 
-%!  must_fit(+Data, +Options:list) is det.
+%!  quantised_table(+Settings, ?Type, +Data0, -Data) is det.
 %
-%   @error pyid3(_) if an example of Data could not be learned from.
+%   A numeric target takes the form that `target/regression.pl` gives it, with its exposure.
+%   Unless its Type is given, that is made to suit Data0.
 
-must_fit(Data0, Options) :-
-    schema_of(Data0, Schema),
-    options_settings(Schema, Options, Settings),
-    quantised_tables(Data0, Settings, Data, _),
-    table_columns(Data, _).
-
-counted_tables(Data0, Settings0, Data, Settings) :-
-    counted_table(Data0, Data),
-    (   get_dict(pruning_set, Settings0, Set0)
-    ->  counted_table(Set0, Set),
-        put_dict(pruning_set, Settings0, Set, Settings)
-    ;   Settings = Settings0
-    ).
-
-% A numeric target takes the form that `target/regression.pl` gives it, with its exposure.
-quantised_tables(Data0, Settings0, Data, Settings) :-
-    (   get_dict(loss, Settings0, Loss)
-    ->  target_pairs(Settings0, Data0, Pairs),
-        quantised(Loss, Pairs, Type, Values),
-        with_targets(Type, Values, Data0, Data),
-        findall(pruning_set(Set), ( get_dict(pruning_set, Settings0, Set0),
-                                    target_pairs(Settings0, Set0, Own),
-                                    maplist(quantised_value(Type), Own, Held),
-                                    with_targets(Type, Held, Set0, Set)
-                                  ),
-                Sets),
-        put_dict(Sets, Settings0, Settings)
-    ;   Data = Data0,
-        Settings = Settings0
-    ).
-
-target_pairs(Settings, data(Schema, Examples), Pairs) :-
-    Schema = schema(_, attribute(Target, _)),
+quantised_table(Settings, Type, data(Schema, Examples0), Data) :-
+    get_dict(loss, Settings, Loss),
+    !,
+    Schema = schema(Attributes, attribute(Target, _)),
     (   get_dict(exposure, Settings, Name)
     ->  attribute_number(Schema, Name, N),
         forall(\+ schema_attribute(Schema, N, _, continuous), refuse(bad_exposure(Name))),
         Exposure = Name-N
     ;   Exposure = none
     ),
-    get_dict(loss, Settings, Loss),
-    foldl(target_pair(Loss, Target, Exposure), Examples, Pairs, 1, _).
+    foldl(target_pair(Loss, Target, Exposure), Examples0, Pairs, 1, _),
+    (   var(Type)
+    ->  quantised(Loss, Pairs, Type, Values)
+    ;   maplist(quantised_value(Type), Pairs, Values)
+    ),
+    maplist(with_target, Values, Examples0, Examples),
+    Data = data(schema(Attributes, attribute(Target, Type)), Examples).
+quantised_table(_, _, Data, Data).
 
 % No count in no time says nothing, and is left out as a row with no target is.
 target_pair(Loss, Target, Exposure, Example, Pair, Row, Next) :-
@@ -150,10 +125,6 @@ target_pair(Loss, Target, Exposure, Example, Pair, Row, Next) :-
         )
     ;   Pair = '?'
     ).
-
-with_targets(Type, Values, data(schema(Attributes, attribute(Name, _)), Examples0),
-             data(schema(Attributes, attribute(Name, Type)), Examples)) :-
-    maplist(with_target, Values, Examples0, Examples).
 
 with_target(Value, Example0, Example) :-
     (   example_parts(Example0, Values, _, Weight)
@@ -189,105 +160,48 @@ disobeyed(Kind, Name, schema(Attributes, Target)) :-
 
 % The tuned search is written for classes and numbers, and any other kind of target runs plain.
 data_table(Settings, Data, Table) :-
-    (   search_method(Settings, tuned),
+    (   is_tuned(Settings),
         Data = data(Schema, _),
         ( schema_classes(Schema, _) ; get_dict(loss, Settings, _) )
     ->  tuned_table(Data, Table)
     ;   plain_table(Data, Table)
     ).
 
-%!  search_method(+Settings, -Method) is det.
+%!  is_tuned(+Settings) is semidet.
 %
-%   Method is `tuned` if that is asked for and supports all the options.
+%   The tuned search is asked for, and supports all the options.
 
-search_method(Settings, Method) :-
-    (   get_dict(method, Settings, tuned),
-        tuned_supports(Settings)
-    ->  Method = tuned
-    ;   Method = plain
-    ).
+is_tuned(Settings) :-
+    Settings.method == tuned,
+    tuned_supports(Settings).
 
 %!  table_job(+Schema, +Table, +Settings, -Job) is det.
 
 table_job(Schema, Table, Given, job(Settings, Cases, Pruning)) :-
     Table = table(_, _, Whole),
-    fitting_preset(Whole, Given, Fitting),
-    table_settings(Schema, Table, Fitting, Settings0),
+    table_settings(Schema, Table, Given, Settings0),
     with_surrogates(Whole, Settings0, Settings1),
-    get_dict(algorithm, Settings1, Preset),
-    (   pyid3:preset_choices(Preset, Whole, Settings1, Chosen)
+    (   pyid3:preset_choices(Settings1.algorithm, Whole, Settings1, Chosen)
     ->  Settings = Chosen
     ;   Settings = Settings1
     ),
     prepared(Whole, Settings, All),
     pruning_split(Settings, All, Cases, Pruning).
 
-% Too few cases would not pay for any test that `auto` charges for. What has been worked out
-% for the table so far is kept.
-fitting_preset(Cases, Settings0, Settings) :-
-    (   _{algorithm: auto, given: Given} :< Settings0,
-        \+ get_dict(loss, Given, _),
-        cases_weight(Cases, Weight),
-        fewest_for_auto(Fewest),
-        Weight < Fewest
-    ->  put_dict(algorithm, Given, c45, Changed),
-        dict_pairs(Changed, _, Pairs),
-        findall(Name = Value, member(Name-Value, Pairs), Options),
-        options_settings(Options, Textbook),
-        findall(Name-Value, ( member(Name, [derived, charges, version, pruning_set]),
-                              get_dict(Name, Settings0, Value)
-                            ),
-                Kept),
-        put_dict(Kept, Textbook, Settings)
-    ;   Settings = Settings0
-    ).
-
-fewest_for_auto(40).
-
-with_surrogates(Cases, Settings0, Settings) :-
-    _{ unknown_scoring: Scoring, unknown_partitioning: Partitioning,
-       unknown_classifying: Classifying, schema: Schema, method: Method } :< Settings0,
-    (   memberchk(surrogate, [Scoring, Partitioning, Classifying])
-    ->  findall(N-Tree, ( surrogate_table(Schema, Cases, N, Data),
-                          data_job(Data, [algorithm(c45), method(Method)], Job),
-                          Job = job(Own, Rows, _),
-                          buildtree(Rows, 0, Own, Grown),
-                          finish_job(Job, Grown, Tree)
-                        ),
-                Surrogates),
-        put_dict(surrogates, Settings0, Surrogates, Settings)
-    ;   Settings = Settings0
-    ).
-
 pruning_split(Settings, All, Cases, Pruning) :-
-    _{prune: Prune, schema: Schema} :< Settings,
-    (   Prune \== reduced
+    (   Settings.prune \== reduced
     ->  Cases = All,
-        Pruning = Prune
+        Pruning = Settings.prune
     ;   get_dict(pruning_set, Settings, Set)
-    ->  matched_table(Set, Schema, Data),
+    ->  Settings.schema = schema(_, attribute(_, Type)),
+        quantised_table(Settings, Type, Set, Quantised),
+        matched_table(Quantised, Settings.schema, Data),
         data_table(Settings, Data, table(_, _, HeldOut)),
         Cases = All,
         Pruning = reduced(HeldOut)
     ;   held_out(All, Settings, Cases, HeldOut),
         Pruning = reduced(HeldOut)
     ).
-
-%!  finish_job(+Job, +Grown, -Tree) is det.
-%!  job_tree(+Job, +Grown, -Tree) is det.
-%
-%   Tree is Grown, pruned and written as a tree term. The second leaves background
-%   knowledge standing as extra columns.
-
-finish_job(Job, Grown, Tree) :-
-    job_tree(Job, Grown, Internal),
-    Job = job(Settings, _, _),
-    public_model(Settings, Internal, Public),
-    keeping_constraints(Settings, Grown, Public, Tree).
-
-job_tree(job(Settings, Cases, Pruning), Grown, Tree) :-
-    pruned_around_fixed(Settings, Grown, Cases, Pruning, Pruned),
-    finished_tree(Pruned, Cases, Settings, Tree).
 
 %!  matched_table(+Data0, +Schema, -Data) is det.
 %
@@ -326,19 +240,29 @@ reordered(Ns, Example, example(Values, Class, Weight)) :-
     example_parts(Example, Own, Class, Weight),
     findall(Value, (member(N, Ns), nth1(N, Own, Value)), Values).
 
-%!  surrogate_table(+Schema, +Cases, -N:integer, -Data) is nondet.
-%
-%   A tree learned from Data reads whole examples, and gives a value of attribute N.
-%   For a number, that is the mean of the quarter of its values that seems likeliest.
+with_surrogates(Cases, Settings0, Settings) :-
+    (   member(Stage, [unknown_scoring, unknown_partitioning, unknown_classifying]),
+        get_dict(Stage, Settings0, surrogate)
+    ->  findall(N-Tree, ( surrogate_table(Settings0.schema, Cases, N, Data),
+                          data_job(Data, [algorithm(c45), method(Settings0.method)], Job),
+                          Job = job(Own, Rows, _),
+                          buildtree(Rows, 0, Own, Grown),
+                          finish_job(Job, Grown, Tree)
+                        ),
+                Surrogates),
+        put_dict(surrogates, Settings0, Surrogates, Settings)
+    ;   Settings = Settings0
+    ).
 
+% A tree learned from Data reads whole examples, and gives a value of attribute N.
+% For a number, that is the mean of the quarter of its values that seems likeliest.
 surrogate_table(Schema, Cases, N, data(schema(Inputs, Target), Examples)) :-
     case_list(Cases, List),
     Schema = schema(Attributes, _),
     schema_attribute(Schema, N, Name, Type),
-    type_kind(Type, Kind),
     value_weights(Cases, N, Weights),
     Weights \== [],
-    bands(Kind, Type, Weights, Classes, Bands),
+    bands(Type, Weights, Classes, Bands),
     length(Classes, Count),
     limit(classes, Most),
     Count =< Most,
@@ -354,9 +278,10 @@ surrogate_table(Schema, Cases, N, data(schema(Inputs, Target), Examples)) :-
             Examples),
     Target = attribute(Name, discrete(Classes)).
 
-bands(nominal, Type, _, Values, each_value) :-
+bands(Type, _, Values, []) :-
     type_values(Type, Values).
-bands(numeric, _, Weights, Means, Bands) :-
+bands(Type, Weights, Means, Bands) :-
+    type_kind(Type, numeric),
     total_weight(Weights, Total),
     tolerance(Delta),
     findall(End, ( between(1, 4, Quarter), key_at(Weights, Total * Quarter / 4 - Delta, End) ),
@@ -372,8 +297,6 @@ band_mean(End, End-Mean, Weights, Beyond) :-
 up_to(cts(End), cts(Number)-_) :-
     Number =< End.
 
-band_of(each_value, Value, Value) :- !.
+band_of([], Value, Value).
 band_of(Bands, Value, Mean) :-
-    member(End-Mean, Bands),
-    up_to(End, Value-_),
-    !.
+    once(( member(End-Mean, Bands), up_to(End, Value-_) )).

@@ -1,6 +1,5 @@
 :- module(pyid3_leaks,
-          [ giveaway/3,                 % +Schema, +Body, -Name
-            warn_of_giveaway/2          % +Schema, +Body
+          [ giveaway/3                  % +Schema, +Body, -Name
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, maplist/4]).
@@ -21,13 +20,6 @@ Related tables often record what happened after the class was settled, such as t
 customer who left. A tree that tests those is right on old rows, and useless on new ones.
 */
 
-%!  warn_of_giveaway(+Schema, +Body) is det.
-%
-%   Print a warning if giveaway/3 finds a table or a column.
-
-warn_of_giveaway(Schema, Body) :-
-    forall(giveaway(Schema, Body, Name), print_message(warning, error(pyid3(giveaway(Name)), _))).
-
 %!  giveaway(+Schema, +Body, -Name:atom) is semidet.
 %
 %   The first tests of Body are plain ones of the related table or column Name, and they alone
@@ -36,10 +28,10 @@ warn_of_giveaway(Schema, Body) :-
 
 giveaway(Schema, Body, Name) :-
     findall(Conditions-Weights, leaf_weights(Body, Conditions, Weights), Leaves),
-    (   copy_of_the_class(Schema, Leaves, Copy)
-    ->  Name = Copy
-    ;   related_giveaway(Schema, Leaves, Name)
-    ).
+    once(( copy_of_the_class(Schema, Leaves, Name) ; related_giveaway(Schema, Leaves, Name) )),
+    pairs_values(Leaves, Parts),
+    mistakes(Parts, Total, _),
+    Total >= 30.
 
 leaf_weights(Body, Conditions, Weights) :-
     model_says(Body, leaf(_, Conditions, Leaf, _)),
@@ -57,10 +49,7 @@ copy_of_the_class(Schema, Leaves, Name) :-
     conditions_attributes([Condition], [N]),
     schema_attribute(Schema, N, Name, Type),
     type_values(Type, Values),
-    same_length(Classes, Values),
-    pairs_values(Leaves, Parts),
-    mistakes(Parts, Total, _),
-    Total >= 30.
+    same_length(Classes, Values).
 
 related_giveaway(Schema, Leaves, Name) :-
     Leaves = [[First|_]-_|_],
@@ -73,8 +62,7 @@ related_giveaway(Schema, Leaves, Name) :-
     group_pairs_by_key(Sorted, Groups),
     pairs_values(Groups, Parts),
     append(Parts, Whole),
-    mistakes(Whole, Total, Before),
-    Total >= 30,
+    mistakes(Whole, _, Before),
     maplist(mistakes, Parts, _, Counts),
     sum_list(Counts, After),
     20 * After =< Before.

@@ -24,7 +24,7 @@ The learner reads everything that stays fixed during a fit from one dict, its
 _settings_. That has the learning options, with those that the user gave under
 `given` as well; the conventions of the preset; what is known of the whole table
 (`schema`, `types`, `domains`, `size`, `statistics` and `gaps`); the checked `cost_table`
-and `constraints`; the `remarks` of `remarks.pl`; and what changed_settings/3 works out.
+and `constraints`; the `remarks` of a strategy; and what changed_settings/3 works out.
 */
 
 :- multifile pyid3:preset/2.
@@ -53,8 +53,7 @@ options_settings(Schema, Options, Settings) :-
 
 for_classes(Given, option(Name)) :-
     member(Name, [costs, score, confidence, raising]),
-    get_dict(Name, Given, Value),
-    Value \== [].
+    Given.get(Name) \== [].
 for_classes(Given, Choice) :-
     member(Choice, [ algorithm(c45), algorithm(id3), algorithm(dix), prune(error),
                      prune(pessimistic) ]),
@@ -63,29 +62,28 @@ for_classes(Given, Choice) :-
 
 options_settings(Options, Settings) :-
     options_dict(Options, Given),
+    completed(Given, Settings).
+
+completed(Given, Settings) :-
     findall(Name-Value, default(Name, Value), Defaults),
     put_dict(Defaults, _{given: Given, unknown_partitioning: fractional}, Base),
-    put_dict(Given, Base, Asked),
-    get_dict(algorithm, Asked, Algorithm),
+    Algorithm = Given.get(algorithm, Base.algorithm),
     must_be_defined(algorithm, Algorithm, Each, pyid3:preset(Each, _)),
     once(pyid3:preset(Algorithm, Preset)),
     findall(Implied, implied(Given, Preset, Implied), Layers),
     append([Preset|Layers], [Given], InTurn),
     foldl(put_dict, InTurn, Base, Settings),
-    forall(( get_dict(tests, Settings, Kinds), member(Kind, Kinds) ),
-           must_be_defined(tests, Kind, Own, own_family(Own))),
+    forall(member(Kind, Settings.tests), must_be_defined(tests, Kind, Own, own_family(Own))),
     forall(conflict(Settings, Reason), refuse(conflict(Reason))).
 
 % C4.5's own choices would leave a rare class no leaf, or give it many of two cases each.
 implied(Given, Preset, Implied) :-
-    get_dict(costs, Given, Costs),
-    Costs \== [],
+    Given.get(costs) \== [],
     get_dict(cautious, Preset, true),
     \+ get_dict(max_terms, Preset, _),
-    ( get_dict(max_leaves, Preset, Most) -> true ; Most = 30 ),
     ( get_dict(splits, Preset, group) -> Splits = group ; Splits = binary ),
     Implied = _{score: gain, splits: Splits, min_cases: by_size, prune: likelihood,
-                max_leaves: Most}.
+                max_leaves: Preset.get(max_leaves, 30)}.
 % The gain ratio likes to cut off a few cases at a time, which would waste a budget of leaves.
 implied(Given, Preset, _{score: gain}) :-
     get_dict(prune, Preset, likelihood),
@@ -158,8 +156,7 @@ conflict(Settings, scorecard_and(Option)) :-
     _{algorithm: scorecard, given: Given} :< Settings,
     member(Option, [ score, splits, tests, max_leaves, prune, confidence, raising, holdout,
                      pruning_set, unknown_scoring, unknown_partitioning, unknown_classifying ]),
-    get_dict(Option, Given, Value),
-    Value \== [].
+    Given.get(Option) \== [].
 conflict(Settings, needs_scorecard(Option)) :-
     \+ get_dict(algorithm, Settings, scorecard),
     member(Option, [max_terms, lines]),
@@ -173,19 +170,22 @@ conflict(Settings, unused_pruning_set(Prune)) :-
 
 %!  table_settings(+Schema, +Table, +Settings0:dict, -Settings:dict) is det.
 
-table_settings(Schema, table(Domains, Unlabelled, Cases), Settings0, Settings) :-
-    findall(Type, schema_attribute(Schema, _, _, Type), TypeList),
-    findall(N, ( get_dict(unknown_partitioning, Settings0, best), has_gaps(Schema, Cases, N) ),
-            Gaps),
-    compound_name_arguments(Types, types, TypeList),
+table_settings(Schema, table(Domains, Unlabelled, Cases), Given, Settings) :-
     case_statistics(Cases, Statistics),
     statistics_weight(Statistics, Labelled),
     Size is Labelled + Unlabelled,
+    fitting_preset(Labelled, Given, Settings0),
+    findall(Type, schema_attribute(Schema, _, _, Type), TypeList),
+    compound_name_arguments(Types, types, TypeList),
+    findall(N, ( Settings0.unknown_partitioning == best, has_gaps(Schema, Cases, N) ), Gaps),
     table_costs(Schema, Statistics, Settings0, Costs),
-    table_constraints(Schema, Settings0, Constraints),
-    (   get_dict(min_cases, Settings0, by_size)
+    (   get_dict(monotonic, Settings0, Monotonic)
+    ->  checked_constraints(Schema, Monotonic, Constraints)
+    ;   Constraints = []
+    ),
+    (   Settings0.min_cases == by_size
     ->  Minimum is max(2, min(25, floor(sqrt(Labelled) / 2)))
-    ;   get_dict(min_cases, Settings0, Minimum)
+    ;   Minimum = Settings0.min_cases
     ),
     (   get_dict(attribute_pairs, Settings0, Pairs)
     ->  true
@@ -199,18 +199,27 @@ table_settings(Schema, table(Domains, Unlabelled, Cases), Settings0, Settings) :
                         remarks: remarks([]) },
                      Settings0, Settings).
 
+% Too few cases would not pay for any test that `auto` charges for. What has been worked out
+% for the table so far is kept.
+fitting_preset(Weight, Settings0, Settings) :-
+    (   Weight < 40,
+        Settings0.algorithm == auto,
+        \+ get_dict(loss, Settings0, _)
+    ->  completed(Settings0.given.put(algorithm, c45), Textbook),
+        findall(Name-Value, ( member(Name, [derived, charges, version, pruning_set]),
+                              get_dict(Name, Settings0, Value)
+                            ),
+                Kept),
+        put_dict(Kept, Textbook, Settings)
+    ;   Settings = Settings0
+    ).
+
 table_costs(Schema, Weights, Settings, Costs) :-
     (   get_dict(costs, Settings, Given),
         schema_classes(Schema, Classes)
     ->  findall(Class-Weight, ( member(N-Weight, Weights), nth1(N, Classes, Class) ), Named),
         checked_costs(Given, Classes, Named, Costs)
     ;   Costs = equal
-    ).
-
-table_constraints(Schema, Settings, Constraints) :-
-    (   get_dict(monotonic, Settings, Given)
-    ->  checked_constraints(Schema, Given, Constraints)
-    ;   Constraints = []
     ).
 
 %!  changed_settings(+Changes:dict, +Settings0:dict, -Settings:dict) is det.
@@ -234,13 +243,12 @@ changed_settings(Changes, Settings0, Settings) :-
 % Attributes with many values for so few rows stay out of C4.5's average gain,
 % unless all the attributes are of that sort.
 many_valued(Settings, Ns) :-
-    _{domains: Domains, size: Size} :< Settings,
     tolerance(Delta),
-    Bound is 0.3 * Size - Delta,
-    (   arg(_, Domains, Some),
+    Bound is 0.3 * Settings.size - Delta,
+    (   arg(_, Settings.domains, Some),
         Some \= string(_),
         \+ has_values(Bound, Some)
-    ->  findall(N, ( arg(N, Domains, Domain),
+    ->  findall(N, ( arg(N, Settings.domains, Domain),
                      has_values(Bound, Domain),
                      split_style(N, Settings, multiway)
                    ),

@@ -4,6 +4,7 @@
             force_split/5,              % +Data, +Model0, +Path, +Test, -Model
             recounted/4,                % +Data, +Model, +Forced, -Tree
             node_candidates/3,          % +Settings, +Node, -Candidates
+            node_numbers/2,             % +Node, -Path
             overrule/5                  % +Settings, +Node, +Test, -Open, ?Rest
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
@@ -30,7 +31,8 @@
 :- use_module('../search/thresholds', [declared_values/3]).
 :- use_module('../target/objective', [merit/3]).
 :- use_module(derived, [internal_test/3, public_form/3]).
-:- use_module(job, [data_job/4, finish_job/3]).
+:- use_module(finish, [finish_job/3]).
+:- use_module(job, [data_job/4]).
 :- use_module(strategy, [admissible/4]).
 
 /** <module> Seeing the candidate tests at a node, and choosing one by hand
@@ -77,10 +79,9 @@ path_candidates(Data, Given, Steps, Candidates) :-
     node_candidates(Settings, Node, Candidates).
 
 node_candidates(Settings, Node, Candidates) :-
-    get_dict(cases, Node, Cases),
-    (   get_dict(weights, Node, [])
+    (   Node.weights == []
     ->  Offers = []
-    ;   offers(Cases, Settings, Offers, _)
+    ;   offers(Node.cases, Settings, Offers, _)
     ),
     admissible(Node, Offers, Settings, Admitted),
     maplist(candidate(Settings, Admitted), Offers, Unsorted),
@@ -91,8 +92,7 @@ candidate(Settings, Admitted, Offer, candidate(Test, Score, Gain, Eligible)) :-
     offer_test(Offer, Settings, Internal),
     bare_test(Internal, Bare),
     public_form(Settings, Bare, Test),
-    get_dict(objective, Settings, Objective),
-    merit(Objective, Offer, Score),
+    merit(Settings.objective, Offer, Score),
     (   memberchk(Offer, Admitted)
     ->  Eligible = true
     ;   Eligible = false
@@ -121,31 +121,26 @@ force_split(Data, Given, Steps, Test, Model) :-
 %   Put Test, written as for force_split/5, at Node. Open adds its open children to Rest.
 
 overrule(Settings, Node, Written, Open, Rest) :-
-    meant_test(Written, Settings, Node, Test),
-    get_dict(cases, Node, Cases),
-    internal_test(Settings, Test, Internal),
-    (   best_way(Cases, Settings, Internal, Number)
-    ->  fix(Settings, Node, unknowns_to(Number, Test), Children)
-    ;   fix(Settings, Node, Test, Children)
+    meant_test(Written, Settings, Node, Public),
+    internal_test(Settings, Public, Bare),
+    (   best_way(Node.cases, Settings, Bare, Way)
+    ->  Test = unknowns_to(Way, Bare)
+    ;   Test = Bare
     ),
+    fix(Settings, Node, Test, Children),
     foldl(still_open(Settings), Children, Open, Rest).
 
-fix(Settings, Node, Public, Children) :-
-    internal_test(Settings, Public, Test),
+fix(Settings, Node, Test, Children) :-
     bare_test(Test, Bare),
-    (   test_aggregate(Bare, _)
-    ->  refuse(not_on_offer)
-    ;   true
-    ),
+    forall(test_aggregate(Bare, _), refuse(not_on_offer)),
     child_nodes(Settings, Node, Test, Children),
     maplist(get_dict(tree), Children, Subtrees),
-    _{weights: Weights, tree: fixed(Weights, Test, Subtrees)} :< Node.
+    Node.tree = fixed(Node.weights, Test, Subtrees).
 
 meant_test(Name, Settings, Node, Test) :-
     atomic(Name),
     !,
-    get_dict(schema, Settings, Schema),
-    attribute_number(Schema, Name, N),
+    attribute_number(Settings.schema, Name, N),
     put_dict(_{cautious: false, ties: [], min_cases: 1, tests: []}, Settings, Lenient),
     (   declared_values(N, Settings, Values)
     ->  Test = switch(attr(N), Values)
@@ -156,17 +151,16 @@ meant_test(Name, Settings, Node, Test) :-
     ->  true
     ;   refuse(cannot_split(Name))
     ).
+meant_test(switch(Operand, Keys), Settings, _, Test) :-
+    !,
+    checked_test(Settings.schema, switch(Operand, Keys), Test).
 meant_test(Written, Settings, _, Test) :-
-    get_dict(schema, Settings, Schema),
-    (   Written = switch(_, _)
-    ->  checked_test(Schema, Written, Test)
-    ;   branch_condition(Schema, Written, Condition),
-        (   Condition = in(attr(N), Values),
-            declared_values(N, Settings, All)
-        ->  subtract(All, Values, Others),
-            Test = switch(attr(N), [Values, Others])
-        ;   condition_test(Condition, Test, _)
-        )
+    branch_condition(Settings.schema, Written, Condition),
+    (   Condition = in(attr(N), Values),
+        declared_values(N, Settings, All)
+    ->  subtract(All, Values, Others),
+        Test = switch(attr(N), [Values, Others])
+    ;   condition_test(Condition, Test, _)
     ).
 
 % A branch for all but some values lists the others.
@@ -225,29 +219,28 @@ learned_options(model(Schema, _, _), Facts, Recorded, Options) :-
     ).
 
 replayed(Settings, Wanted, Tree, Node) :-
-    get_dict(path, Node, Steps),
-    pairs_values(Steps, Reversed),
-    reverse(Reversed, Path),
+    node_numbers(Node, Path),
+    tree_node(Tree, Facts, Inner),
     (   memberchk(Path-Open, Wanted)
     ->  Open = Node
-    ;   fixed_like(Settings, Tree, Node, Subtrees, Children)
-    ->  maplist(replayed(Settings, Wanted), Subtrees, Children)
+    ;   node_test(Inner, Public, _)
+    ->  internal_test(Settings, Public, Bare),
+        (   memberchk(if_unknown(child(Way)), Facts)
+        ->  Test = unknowns_to(Way, Bare)
+        ;   Test = Bare
+        ),
+        fix(Settings, Node, Test, Children),
+        tree_children(Tree, Subtrees),
+        forall(\+ same_length(Subtrees, Children), refuse(other_table)),
+        maplist(replayed(Settings, Wanted), Subtrees, Children)
     ;   close_node(Node)
     ).
 
-fixed_like(Settings, Tree, Node, Subtrees, Children) :-
-    tree_node(Tree, Facts, Inner),
-    node_test(Inner, Bare, _),
-    (   memberchk(if_unknown(child(Number)), Facts)
-    ->  Test = unknowns_to(Number, Bare)
-    ;   Test = Bare
-    ),
-    tree_children(Tree, Subtrees),
-    fix(Settings, Node, Test, Children),
-    (   same_length(Subtrees, Children)
-    ->  true
-    ;   refuse(other_table)
-    ).
+%!  node_numbers(+Node, -Path:list(integer)) is det.
+
+node_numbers(Node, Path) :-
+    pairs_values(Node.path, Reversed),
+    reverse(Reversed, Path).
 
 branch_numbers(Model, Steps, Path) :-
     must_be(list, Steps),

@@ -3,7 +3,8 @@
             admissible/4,               % +Node, +Offers, +Settings, -Admitted
             least_gain/3                % +Offers, +Settings, -Least
           ]).
-:- use_module(library(apply), [foldl/4, include/3]).
+:- use_module(library(apply), [convlist/3, foldl/4, include/3]).
+:- use_module(library(lists), [sum_list/2]).
 :- use_module('../search/cases', [case_count/2]).
 :- use_module('../target/objective', [leaf_loss/3, objective_rule/2, statistics_weight/2]).
 :- use_module('../target/weights', [at_least/2]).
@@ -76,9 +77,8 @@ pyid3:stop_reason(Node, Settings, Reason) :-
 
 % With costs far apart, all the mistakes at a node may be worth next to nothing.
 pyid3:stop_reason(Node, Settings, little_to_lose) :-
-    _{cost_table: costs(_, _), objective: Objective} :< Settings,
-    get_dict(weights, Node, Statistics),
-    leaf_loss(Objective, Statistics, Loss),
+    get_dict(cost_table, Settings, costs(_, _)),
+    leaf_loss(Settings.objective, Node.weights, Loss),
     Loss < 0.001.
 
 pyid3:requirement(_, Offers, Settings, pyid3_strategy:gains(Least)) :-
@@ -102,21 +102,16 @@ least_gain(Offers, Settings, Least) :-
     _{cautious: Cautious, objective: Objective, many_valued: ManyValued} :< Settings,
     (   Cautious == true,
         objective_rule(Objective, ratio)
-    ->  foldl(add_gain(ManyValued), Offers, 0-0, Count-Sum),
+    ->  convlist(counted_gain(ManyValued), Offers, Gains),
+        length(Gains, Count),
         Count > 0,
+        sum_list(Gains, Sum),
         Least is Sum / Count - 0.001
     ;   Least is -inf
     ).
 
-add_gain(ManyValued, offer(Test, Gain, _), Count0-Sum0, Count-Sum) :-
-    (   ManyValued \== [],
-        ( Test = switch(attr(N), _) ; Test = each_value(N) ),
-        memberchk(N, ManyValued)
-    ->  Count = Count0,
-        Sum = Sum0
-    ;   Count is Count0 + 1,
-        Sum is Sum0 + Gain
-    ).
+counted_gain(ManyValued, offer(Test, Gain, _), Gain) :-
+    \+ ( ( Test = switch(attr(N), _) ; Test = each_value(N) ), memberchk(N, ManyValued) ).
 
 %!  admissible(+Node, +Offers:list, +Settings, -Admitted:list) is det.
 
@@ -146,8 +141,7 @@ next_nodes(Settings, Tree, Open, Now, Later) :-
 first_nodes(Open, Budget, Now, Later) :-
     (   Budget > 0,
         Open = [Node|Nodes]
-    ->  get_dict(cases, Node, Cases),
-        case_count(Cases, Count),
+    ->  case_count(Node.cases, Count),
         Left is Budget - Count,
         Now = [Node|More],
         first_nodes(Nodes, Left, More, Later)

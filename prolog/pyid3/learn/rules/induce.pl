@@ -4,29 +4,33 @@
             rules_options/2,            % +Given, -Options
             finish_rules/3              % +Job, +Grown, -Rules
           ]).
-:- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [convlist/3, foldl/4, foldl/5, maplist/3]).
-:- use_module(library(assoc), [get_assoc/3]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4, reverse/2, selectchk/3]).
-:- use_module(library(pairs), [pairs_keys/2, pairs_values/2]).
-:- use_module(library(solution_sequences), [call_nth/2, distinct/2]).
+:- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
+:- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, nth0/3, nth1/3, nth1/4,
+                                reverse/2, selectchk/3 ]).
+:- use_module(library(pairs), [ group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys/2,
+                                pairs_values/2 ]).
+:- use_module(library(solution_sequences), [distinct/2]).
 :- use_module('../../core/findbest', [findbest/6]).
 :- use_module('../../core/induce', [learn/4]).
-:- use_module('../../data/schema', [schema_classes/2]).
+:- use_module('../../criteria/conditions', [conditions_attributes/2, is_met/2]).
+:- use_module('../../data/bitset', [ add_fractions/4, keyed_sets/2, placed_values/2,
+                                     positions_bits/2, union_of/2 ]).
+:- use_module('../../data/schema', [ schema_attribute/4, schema_classes/2, type_kind/2,
+                                     type_values/2 ]).
 :- use_module('../../messages', [refuse/1]).
-:- use_module('../../models/nodes', [subtree/2, tree_branches/2, tree_node/3, tree_weights/2]).
+:- use_module('../../models/nodes', [tree_branches/2, tree_node/3, tree_weights/2]).
 :- use_module('../../models/rule_list', [outcome_probabilities/3]).
 :- use_module('../../options', [options_dict/2]).
-:- use_module('../../search/cases', [case_list/2]).
+:- use_module('../../search/cases', [case_list/2, draws/3, value_weights/3]).
 :- use_module('../../target/costs', [cheapest/3]).
+:- use_module('../../target/impurity', [entropy/2]).
 :- use_module('../../target/objective', [at_stake/3]).
 :- use_module('../../target/weights', [at_least/2, class_share/3, tolerance/1, total_weight/2]).
 :- use_module('../../workers', [report_progress/2]).
 :- use_module('../derived', [public_model/3]).
-:- use_module('../job', [job_tree/3]).
+:- use_module('../finish', [job_tree/3]).
 :- use_module('../prune/error_based', [estimated_errors/4, release8_bound/2]).
-:- use_module(covers).
-:- use_module(select).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Learning a list of rules, as c4.5rules does
@@ -69,23 +73,21 @@ rules_options(Given, Options) :-
 
 finish_rules(Job, Grown, Public) :-
     Job = job(Settings, Cases, _),
-    _{schema: Schema, confidence: Confidence, objective: Objective, cost_table: Costs} :< Settings,
     source_tree(Job, Grown, Tree),
-    schema_classes(Schema, Classes),
     case_list(Cases, List),
-    maplist(staked_case(Objective), List, Staked),
-    cases_table(Staked, Table),
-    drafts(Tree, List, Classes, Table, Confidence, Drafts),
+    maplist(staked_case(Settings.objective), List, Staked),
+    cases_table(Settings, Staked, Table),
+    drafts(Tree, List, Table, Drafts),
     selected_rules(Job, Table, Drafts, ByClass),
-    ordered_rules(ByClass, Table, Ordered, Default),
-    compound_name_arguments(Names, classes, Classes),
+    placed(ByClass, Table, Table.all, Placed, Left),
+    default_class(Table, Left, Default),
+    without_harmful(Placed, Default, Table, Ordered),
     Tree = seen(RootFacts, _),
-    findall(Fact, ( member(Fact, [ranges(_), costs(_, _)]), memberchk(Fact, RootFacts) ),
-            Facts),
-    (   Costs == equal
-    ->  rules_by_accuracy(Table-Names, Ordered, Default, Facts, Rules)
-    ;   cases_table(List, True),
-        rules_by_cost(True-Names, Ordered, Costs, Facts, Rules)
+    findall(Fact, ( member(Fact, [ranges(_), costs(_, _)]), memberchk(Fact, RootFacts) ), Facts),
+    (   Settings.cost_table == equal
+    ->  rules_by_accuracy(Table, Ordered, Default, Facts, Rules)
+    ;   cases_table(Settings, List, True),
+        rules_by_cost(True, Ordered, Settings.cost_table, Facts, Rules)
     ),
     public_model(Settings, Rules, Public).
 
@@ -93,74 +95,189 @@ staked_case(Objective, case(Example, Class, Weight), case(Example, Class, Stake)
     at_stake(Objective, [Class-Weight], Stake).
 
 source_tree(job(Settings, Cases, Pruning), Grown, Tree) :-
-    _{given: Given, unknown_classifying: Strategy} :< Settings,
-    (   Strategy \== fractional
+    Given = Settings.given,
+    (   Settings.unknown_classifying \== fractional
     ->  refuse(conflict(rules_and_unknowns))
-    ;   get_dict(constraints, Settings, [_|_])
+    ;   Settings.constraints \== []
     ->  refuse(conflict(rules_and_monotonic))
     ;   ( get_dict(prune, Given, _) ; get_dict(pruning_set, Given, _) ; Pruning == likelihood )
     ->  job_tree(job(Settings, Cases, Pruning), Grown, Tree)
     ;   job_tree(job(Settings, Cases, none), Grown, Tree)
     ).
 
-drafts(Tree, List, Classes, Table, Confidence, Drafts) :-
-    findall(Condition, ( subtree(Tree, Subtree),
-                         tree_branches(Subtree, Branches),
-                         member(Condition-Child, Branches),
-                         occupied(Child)
-                       ),
-            Repeated),
+/* Sets of cases
+
+A set is a big integer, with a bit for each position in the list of cases. The _table_ has the set
+of `all` of them and of each of the `classes`, whose `labels` it knows. Its `planes` have a set for
+each binary digit of the weights. That holds whole weights exactly, and others to 20 bits.
+*/
+
+cases_table(Settings, List,
+            table{all: All, classes: Classes, labels: Labels, planes: Planes, bound: Bound}) :-
+    schema_classes(Settings.schema, Labels),
+    release8_bound(Settings.confidence, Bound),
+    length(List, Count),
+    All is (1 << Count) - 1,
+    findall(Class-Position, nth0(Position, List, case(_, Class, _)), Placed),
+    keyed_sets(Placed, Classes),
+    findall(Each, member(case(_, _, Each), List), Weights),
+    max_list(Weights, Heaviest),
+    (   forall(member(Weight, Weights), Weight =:= round(Weight))
+    ->  Step = 1
+    ;   Step is Heaviest / 1048575.0
+    ),
+    Top is msb(round(Heaviest / Step)),
+    findall(Value-Plane,
+            ( between(0, Top, Bit),
+              Value is Step * (1 << Bit),
+              findall(Position, ( nth0(Position, Weights, Weight),
+                                  round(Weight / Step) >> Bit /\ 1 =:= 1
+                                ),
+                      Positions),
+              positions_bits(Positions, Plane)
+            ),
+            Planes).
+
+% Rows may be an expression, such as the intersection of two sets.
+weigh(Table, Rows, Weight) :-
+    get_dict(planes, Table, Planes),
+    (   Planes = [1-_]
+    ->  Weight is popcount(Rows)
+    ;   Set is Rows,
+        add_fractions(Planes, Set, 0, Weight)
+    ).
+
+% Covers maps each of the distinct Conditions to the cases that meet it. Those on one attribute
+% share a single pass over the cases.
+condition_covers(Conditions, List, Covers) :-
+    map_list_to_pairs(subject, Conditions, Keyed),
+    keysort(Keyed, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    maplist(group_covers(List), Groups, Lists),
+    append(Lists, Pairs),
+    list_to_assoc(Pairs, Covers).
+
+subject(Condition, Subject) :-
+    (   upper_bound(Condition, N, _)
+    ->  Subject = numeric(N)
+    ;   listed_values(Condition, N, _)
+    ->  Subject = nominal(N)
+    ;   Subject = other
+    ).
+
+% A condition or its negation sets a bound. At one Limit, `lt` sorts before `le`.
+upper_bound(lt(attr(N), cts(Limit)), N, Limit-false).
+upper_bound(le(attr(N), cts(Limit)), N, Limit-true).
+upper_bound(not(Criterion), N, Bound) :-
+    upper_bound(Criterion, N, Bound).
+
+listed_values(eq(attr(N), Value), N, [Value]) :-
+    atomic(Value).
+listed_values(in(attr(N), Values), N, Values).
+listed_values(not(Criterion), N, Values) :-
+    listed_values(Criterion, N, Values).
+
+group_covers(List, other-Conditions, Covers) :-
+    !,
+    maplist(cover_by_trying(List), Conditions, Covers).
+group_covers(List, Subject-Conditions, Covers) :-
+    arg(1, Subject, N),
+    findall(Value, ( member(case(Example, _, _), List), nth1(N, Example, Value) ), Values),
+    placed_values(Values, Placed),
+    pairs_values(Placed, Positions),
+    positions_bits(Positions, Known),
+    (   Subject = nominal(_)
+    ->  keyed_sets(Placed, Sets),
+        maplist(value_cover(Sets, Known), Conditions, Covers)
+    ;   keysort(Placed, Rising),
+        findall(Bound-Each, ( member(Each, Conditions), upper_bound(Each, N, Bound) ), Bounded),
+        keysort(Bounded, Bounds),
+        sweep(Bounds, Rising, Known, 0, Covers)
+    ).
+
+cover_by_trying(List, Condition, Condition-Cover) :-
+    findall(Position, ( nth0(Position, List, case(Example, _, _)), is_met(Condition, Example) ),
+            Positions),
+    positions_bits(Positions, Cover).
+
+value_cover(Sets, Known, Condition, Cover) :-
+    once(listed_values(Condition, _, Values)),
+    findall(Set, ( member(Value, Values), memberchk(Value-Set, Sets) ), Each),
+    union_of(Each, Listed),
+    cover(Condition, Known, Listed, Cover).
+
+sweep([], _, _, _, []).
+sweep([Bound-Condition|Bounds], Cells0, Known, Below0, [Cover|Covers]) :-
+    cells_below(Cells0, Bound, Passed, Cells),
+    msort(Passed, Positions),
+    positions_bits(Positions, More),
+    Below is Below0 \/ More,
+    cover(Condition, Known, Below, Cover),
+    sweep(Bounds, Cells, Known, Below, Covers).
+
+cells_below(Cells0, Limit-Inclusive, Passed, Cells) :-
+    (   Cells0 = [Value-Position|Later],
+        ( Value < Limit ; Inclusive == true, Value =:= Limit )
+    ->  Passed = [Position|Rest],
+        cells_below(Later, Limit-Inclusive, Rest, Cells)
+    ;   Passed = [],
+        Cells = Cells0
+    ).
+
+% A case whose value is unknown meets neither a criterion nor its negation.
+cover(Condition, Known, Yes, Condition-Rows) :-
+    ( Condition = not(_) -> Rows is Known xor Yes ; Rows = Yes ).
+
+/* From paths to drafts */
+
+drafts(Tree, List, Table, Drafts) :-
+    findall(Path-Label, leaf_path(Tree, Path, Label), Paths),
+    findall(Condition, ( member(Path-_, Paths), member(Condition, Path) ), Repeated),
     sort(Repeated, Conditions),
     condition_covers(Conditions, List, Covers),
-    release8_bound(Confidence, Bound),
-    aggregate_all(count, leaf_path(Tree, Covers, [], _, _), Count),
+    length(Paths, Count),
     findall(Draft,
             distinct(Class-Set,
-                     ( call_nth(leaf_path(Tree, Covers, [], Path, Label), Nth),
+                     ( nth1(Nth, Paths, Path-Label),
                        ( Nth mod 200 =:= 0 -> report_progress(simplifying, Nth / Count) ; true ),
-                       once(nth1(Class, Classes, Label)),
-                       generalised(Path, Class, Table, Bound, Draft),
+                       once(nth1(Class, Table.labels, Label)),
+                       generalised(Path, Covers, Class, Table, Draft),
                        Draft = draft(Kept, _, _, _),
                        sort(Kept, Set)
                      )),
             Drafts).
 
-leaf_path(Tree, Covers, Above, Path, Class) :-
+leaf_path(Tree, [], Class) :-
+    tree_node(Tree, _, leaf(Class, _)).
+leaf_path(Tree, [Condition|Path], Class) :-
     tree_branches(Tree, Branches),
-    (   Branches == []
-    ->  tree_node(Tree, _, leaf(Class, _)),
-        reverse(Above, Path)
-    ;   member(Condition-Child, Branches),
-        occupied(Child),
-        get_assoc(Condition, Covers, Rows),
-        leaf_path(Child, Covers, [Condition-Rows|Above], Path, Class)
-    ).
-
-occupied(Tree) :-
-    tree_weights(Tree, Weights),
+    member(Condition-Child, Branches),
+    tree_weights(Child, Weights),
     total_weight(Weights, Total),
-    at_least(Total, 1).
+    at_least(Total, 1),
+    leaf_path(Child, Path, Class).
 
-% Path has Condition-Cover from the root down. Conditions are dropped one at a time for as long
-% as the rule gets no worse, which also removes any bound that a tighter one implies. This
-% fails if what remains is no better than a guess.
-generalised(Path, Class, Table, Bound, draft(Conditions, Class, Cover, Error)) :-
-    all_rows(Table, All),
-    class_rows(Table, Class, Members),
-    maplist(weigh(Table), [All, Members], [Total, InClass]),
+% Conditions are dropped one at a time for as long as the rule gets no worse, which also removes any
+% bound that a tighter one implies. This fails if what remains is no better than a guess.
+generalised(Path, Covers, Class, Table, draft(Conditions, Class, Cover, Error)) :-
+    memberchk(Class-Members, Table.classes),
+    maplist(weigh(Table), [Table.all, Members], [Total, InClass]),
     Guess is 1 - (InClass + 1) / (Total + 2.0),
-    Others is All xor Members,
-    shortened(Path, context(Table, Others, Bound, Guess), Kept, Cover, Error),
+    Others is Table.all xor Members,
+    maplist(with_cover(Covers), Path, Covered),
+    shortened(Covered, context(Table, Others, Table.bound, Guess), Kept, Cover, Error),
     Kept \== [],
     Cover > 0,
     Error < Guess,
     Error =< 0.7,
     pairs_keys(Kept, Conditions).
 
+with_cover(Covers, Condition, Condition-Rows) :-
+    get_assoc(Condition, Covers, Rows).
+
 shortened(Path, Context, Kept, Cover, Error) :-
     Context = context(Table, _, _, _),
-    all_rows(Table, All),
-    omissions(Path, Context, All, Covered, _, Omissions),
+    omissions(Path, Context, Table.all, Covered, _, Omissions),
     rates(Covered, Context, rates(Pessimistic, Observed)),
     (   member(rates(Estimate, Seen), Omissions),
         ( Estimate =< Pessimistic ; Seen =< Observed )
@@ -186,8 +303,7 @@ omissions([_-Rows|Path], Context, Above, Covered, FromHere, [Rates|Omissions]) :
 rates(Rows, context(Table, Others, Bound, Guess), rates(Pessimistic, Observed)) :-
     weigh(Table, Rows, Covered),
     (   Covered > 0
-    ->  Outside is Rows /\ Others,
-        weigh(Table, Outside, Wrong),
+    ->  weigh(Table, Rows /\ Others, Wrong),
         estimated_errors(Covered, Wrong, Bound, Estimate),
         Pessimistic is Estimate / Covered,
         Observed is Wrong / Covered
@@ -195,13 +311,218 @@ rates(Rows, context(Table, Others, Bound, Guess), rates(Pessimistic, Observed)) 
         Observed = 0
     ).
 
-/* Putting the rules in order, and choosing the default class */
+/* Choosing the rules of each class by minimum description length
 
-ordered_rules(ByClass, Table, Drafts, Default) :-
-    all_rows(Table, All),
-    placed(ByClass, Table, All, Placed, Left),
-    default_class(Table, Left, Default),
-    without_harmful(Placed, Default, Table, Drafts).
+A subset of a class's rules costs the bits that it takes to state those rules, and then to
+point out the cases that they get wrong. The search adds or drops one rule at a time.
+
+A _choice_ is choice(Chosen, Theory, Tally, Once, Never). Bit I of Chosen stands for rule I.
+Tally counts the chosen rules that cover each case, as one set for each binary digit. Once and
+Never are the cases that one chosen rule covers, and that none does.
+*/
+
+% ByClass has Class-Kept, but not for a class that is best described by no rules.
+selected_rules(job(Settings, Cases, _), Table, Drafts, ByClass) :-
+    weigh(Table, Table.all, Total),
+    attribute_bits(Settings.schema, Cases, Total, Coding),
+    findall(Class-Kept, ( member(Class-_, Table.classes),
+                          findall(Each, priced(Coding, Drafts, Class, Each), Priced),
+                          class_subset(Priced, Class, Table, Settings.seed, Kept),
+                          Kept \== []
+                        ),
+            ByClass).
+
+priced(Coding, Drafts, Class, Bits-Draft) :-
+    Draft = draft(Conditions, Class, _, _),
+    member(Draft, Drafts),
+    rule_bits(Coding, Conditions, Bits).
+
+% Up to ten rules, every subset is tried. Beyond, the search descends from eleven random ones.
+class_subset(Priced, Class, Table, Seed, Kept) :-
+    search(Priced, Class, Table, Search, Empty),
+    length(Priced, Count),
+    findbest(( (   Count =< 10
+               ->  any_subset(Count, Search, Empty, Choice)
+               ;   local_best(Count, [Seed, Class], Search, Empty, Choice)
+               ),
+               Choice = choice(Chosen, Theory, _, _, _),
+               description_length(Theory, Search, Length)
+             ),
+             Chosen, -Length, Best, _, [margin(1.0e-9)]),
+    findall(Draft, (nth1(I, Priced, _-Draft), getbit(Best, I) =:= 1), Kept).
+
+search(Priced, Class, Table, search(Rules, Table, Members, Total, InClass),
+       choice(0, theory(0, 0, 0, 0), [], 0, All)) :-
+    compound_name_arguments(Rules, rules, Priced),
+    All = Table.all,
+    memberchk(Class-Members, Table.classes),
+    maplist(weigh(Table), [All, Members], [Total, InClass]).
+
+% In binary counting order, rule 1 being the lowest digit.
+any_subset(I, Search, Choice0, Choice) :-
+    (   I =:= 0
+    ->  Choice = Choice0
+    ;   (   Choice1 = Choice0
+        ;   toggled(Search, I, Choice0, Choice1)
+        ),
+        Lower is I - 1,
+        any_subset(Lower, Search, Choice1, Choice)
+    ).
+
+local_best(Count, Seed, Search, Empty, Choice) :-
+    between(0, 10, Tenths),
+    draws([Tenths|Seed], Count, Draws),
+    findall(I, (nth1(I, Draws, Draw), Draw < Tenths / 10.0), Included),
+    foldl(toggled(Search), Included, Empty, Start),
+    descend(Count, Search, Start, Choice).
+
+% Ranks all the single changes, and makes in turn those that still help.
+% Ranking afresh after each change would take time in the square of the rules.
+descend(Count, Search, Choice0, Choice) :-
+    findall(Change-I, ( between(1, Count, I), helps(Search, I, Choice0, Change) ), Helpful),
+    (   Helpful == []
+    ->  Choice = Choice0
+    ;   keysort(Helpful, Ranked),
+        pairs_values(Ranked, Order),
+        foldl(toggled_if_it_helps(Search), Order, Choice0, Choice1),
+        descend(Count, Search, Choice1, Choice)
+    ).
+
+helps(Search, I, Choice, Change) :-
+    Choice = choice(_, Before, _, _, _),
+    theory_after(Search, I, Choice, After),
+    description_length(Before, Search, Old),
+    description_length(After, Search, New),
+    Change is New - Old,
+    Change < -1.0e-6.
+
+toggled_if_it_helps(Search, I, Choice0, Choice) :-
+    (   helps(Search, I, Choice0, _)
+    ->  toggled(Search, I, Choice0, Choice)
+    ;   Choice = Choice0
+    ).
+
+theory_after(search(Rules, Table, Members, _, _), I,
+             choice(Chosen, theory(Count0, Bits0, Covered0, Right0), _, Once, Never),
+             theory(Count, Bits, Covered, Right)) :-
+    arg(I, Rules, RuleBits-draft(_, _, Cover, _)),
+    (   getbit(Chosen, I) =:= 1
+    ->  Sign = -1,
+        Affected is Cover /\ Once
+    ;   Sign = 1,
+        Affected is Cover /\ Never
+    ),
+    weigh(Table, Affected, Weight),
+    weigh(Table, Affected /\ Members, InClass),
+    Count is Count0 + Sign,
+    Bits is Bits0 + Sign * RuleBits,
+    Covered is Covered0 + Sign * Weight,
+    Right is Right0 + Sign * InClass.
+
+toggled(Search, I, Choice0, choice(Chosen, Theory, Tally, Once, Never)) :-
+    theory_after(Search, I, Choice0, Theory),
+    Choice0 = choice(Chosen0, _, Tally0, _, _),
+    Search = search(Rules, Table, _, _, _),
+    arg(I, Rules, _-draft(_, _, Cover, _)),
+    Chosen is Chosen0 xor (1 << I),
+    ( Chosen > Chosen0 -> Way = up ; Way = down ),
+    counted(Way, Cover, Tally0, Tally),
+    Tally = [Odd|Higher],
+    union_of(Higher, Often),
+    Once is Odd xor (Odd /\ Often),
+    Never is Table.all xor (Odd \/ Often).
+
+% Each case in the set Carry0 is counted once more or once less, in binary.
+counted(_, Carry, [], [Carry]) :-
+    !.
+counted(Way, Carry0, [Digit0|Digits0], [Digit|Digits]) :-
+    Digit is Digit0 xor Carry0,
+    ( Way == up -> Carry is Digit0 /\ Carry0 ; Carry is Digit /\ Carry0 ),
+    (   Carry =:= 0
+    ->  Digits = Digits0
+    ;   counted(Way, Carry, Digits0, Digits)
+    ).
+
+% Naming is the bits to name an attribute, and Costs has N-Bits to give a value of attribute N.
+attribute_bits(Schema, Cases, Total, coding(Naming, Costs, Schema)) :-
+    findall(N-Bits,
+            ( schema_attribute(Schema, N, _, Type),
+              type_kind(Type, Kind),
+              value_weights(Cases, N, Weights),
+              value_bits(Kind, Weights, Total, Bits)
+            ),
+            Costs),
+    entropy(Costs, Naming).
+
+value_bits(string, _, _, 0).
+value_bits(nominal, Weights, Total, Bits) :-
+    foldl(add_surprise(Total), Weights, 0, Bits).
+value_bits(numeric, Weights, Total, Bits) :-
+    length(Weights, Known),
+    total_weight(Weights, Weight),
+    (   at_least(Weight, Total)
+    ->  Distinct = Known
+    ;   Distinct is Known + 1
+    ),
+    (   Distinct > 1
+    ->  Bits is 1 + log(Distinct) / log(2) / 2
+    ;   Bits = 0
+    ).
+
+add_surprise(Total, _-Weight, Bits0, Bits) :-
+    Bits is Bits0 + Weight / Total * log(Total / Weight) / log(2).
+
+% The order of the conditions says nothing, so its bits are credited.
+rule_bits(Coding, Conditions, Bits) :-
+    foldl(add_condition_bits(Coding), Conditions, 0, Sum),
+    length(Conditions, Count),
+    Bits is Sum + (log(Count) - lgamma(Count + 1)) / log(2).
+
+add_condition_bits(coding(Naming, Costs, Schema), Condition, Bits0, Bits) :-
+    (   Condition = in(attr(N), _)
+    ->  schema_attribute(Schema, N, _, Type),
+        type_values(Type, Values),
+        length(Values, Cost)
+    ;   conditions_attributes([Condition], [N])
+    ->  memberchk(N-Cost, Costs)
+    ;   Cost is Naming + 1              % a second attribute, and a direction
+    ),
+    Bits is Bits0 + Naming + Cost.
+
+% Count rules for one class cover this weight of the Total, and Right of it is in the class.
+% The rules count at half price, as they are stated with much redundancy.
+description_length(theory(Count, RuleBits, Covered, Right), Search, Bits) :-
+    Search = search(_, _, _, Total, InClass),
+    Wrong is Covered - Right,
+    Missed is InClass - Right,
+    Uncovered is Total - Covered,
+    Half is (Wrong + Missed) / 2.0,
+    (   Covered > Total / 2.0
+    ->  exception_bits(Covered, Wrong, Half, Inside),
+        exception_bits(Uncovered, Missed, Missed, Outside)
+    ;   exception_bits(Covered, Wrong, Wrong, Inside),
+        exception_bits(Uncovered, Missed, Half, Outside)
+    ),
+    Stating is RuleBits - lgamma(Count + 1) / log(2),
+    Bits is Stating / 2 + log(Total) / log(2) + Inside + Outside.
+
+% The bits to point out Errors among Count cases, when Expected were foreseen.
+exception_bits(Count, Errors, Expected, Bits) :-
+    (   Expected =< 1.0e-6
+    ->  impossible_unless(Errors, 0, Bits)
+    ;   Expected >= Count - 1.0e-6
+    ->  impossible_unless(Errors, Count, Bits)
+    ;   Rate is Expected / Count,
+        Bits is -(Errors * log(Rate) + (Count - Errors) * log(1 - Rate)) / log(2)
+    ).
+
+impossible_unless(Errors, Certain, Bits) :-
+    (   abs(Errors - Certain) =< 1.0e-6
+    ->  Bits = 0
+    ;   Bits = 1.0e6
+    ).
+
+/* Putting the rules in order, and choosing the default class */
 
 uncover(draft(_, _, Cover, _), Rows0, Rows) :-
     Rows is Rows0 xor (Rows0 /\ Cover).
@@ -221,25 +542,19 @@ placed([Entry|Entries], Table, Open, Placed, Left) :-
     placed(Others, Table, StillOpen, Later, Left).
 
 false_claims(Class, Drafts, Table, Open, Wrong) :-
-    class_rows(Table, Class, Members),
-    Others is Open xor (Open /\ Members),
-    foldl(uncover, Drafts, Others, Spared),
-    Claimed is Others xor Spared,
-    weigh(Table, Claimed, Wrong).
+    memberchk(Class-Members, Table.classes),
+    foldl(uncover, Drafts, Open, Spared),
+    weigh(Table, (Open xor Spared) /\ \Members, Wrong).
 
 default_class(Table, Left, Class) :-
-    findall(rank(Here, Overall)-Each,
-            ( class_rows(Table, Each, Members),
-              Uncovered is Members /\ Left,
-              weigh(Table, Uncovered, Here),
-              weigh(Table, Members, Overall)
-            ),
+    findall(Rank-Each, ( member(Each-Members, Table.classes),
+                         maplist(weigh(Table), [Members /\ Left, Members], Rank)
+                       ),
             Ranked),
     sort(1, @>=, Ranked, [_-Class|_]).
 
 without_harmful(Drafts0, Default, Table, Drafts) :-
-    all_rows(Table, All),
-    harm(Drafts0, Default, Table, All, _, Verdicts),
+    harm(Drafts0, Default, Table, Table.all, _, Verdicts),
     (   selectchk(harmful-_, Verdicts, Others)
     ->  pairs_values(Others, Fewer),
         without_harmful(Fewer, Default, Table, Drafts)
@@ -249,17 +564,15 @@ without_harmful(Drafts0, Default, Table, Drafts) :-
 % Right has the cases that the list from here on would classify correctly. A
 % rule is harmful if those after it would do better on the cases that it takes.
 harm([], Default, Table, _, Right, []) :-
-    class_rows(Table, Default, Right).
+    memberchk(Default-Right, Table.classes).
 harm([Draft|Drafts], Default, Table, Open, Right, [Verdict-Draft|Verdicts]) :-
     Draft = draft(_, Class, Cover, _),
     uncover(Draft, Open, StillOpen),
     harm(Drafts, Default, Table, StillOpen, RightLater, Verdicts),
-    class_rows(Table, Class, Members),
-    With is Open /\ Cover /\ Members,
-    Without is Open /\ Cover /\ RightLater,
-    weigh(Table, With, WithWeight),
-    weigh(Table, Without, WithoutWeight),
-    (   WithoutWeight > WithWeight
+    memberchk(Class-Members, Table.classes),
+    weigh(Table, Open /\ Cover /\ Members, With),
+    weigh(Table, Open /\ Cover /\ RightLater, Without),
+    (   Without > With
     ->  Verdict = harmful
     ;   Verdict = harmless
     ),
@@ -268,51 +581,47 @@ harm([Draft|Drafts], Default, Table, Open, Right, [Verdict-Draft|Verdicts]) :-
 
 /* From drafts to rules. The default has the Facts about the whole list. */
 
-rules_by_accuracy(Table-Names, Drafts, Class, Facts, rules(Rules, Default)) :-
-    maplist(accurate_rule(Table-Names), Drafts, Rules),
-    all_rows(Table, All),
-    foldl(uncover, Drafts, All, Left),
-    class_leaf(Table-Names, Class, Left, Facts, Default).
+rules_by_accuracy(Table, Drafts, Class, Facts, rules(Rules, Default)) :-
+    maplist(accurate_rule(Table), Drafts, Rules),
+    foldl(uncover, Drafts, Table.all, Left),
+    class_leaf(Table, Class, Left, Facts, Default).
 
-accurate_rule(Labelled, draft(Conditions, Class, Cover, Error), rule(Conditions, Leaf)) :-
+accurate_rule(Table, draft(Conditions, Class, Cover, Error), rule(Conditions, Leaf)) :-
     Accuracy is 1.0 - Error,
-    class_leaf(Labelled, Class, Cover, [accuracy(Accuracy)], Leaf).
+    class_leaf(Table, Class, Cover, [accuracy(Accuracy)], Leaf).
 
-class_leaf(Table-Names, Class, Rows, Facts,
-           seen([weights(Named)|Facts], leaf(Label, Certainty))) :-
-    arg(Class, Names, Label),
-    set_weights(Table-Names, Rows, Named),
+class_leaf(Table, Class, Rows, Facts, seen([weights(Named)|Facts], leaf(Label, Certainty))) :-
+    nth1(Class, Table.labels, Label),
+    set_weights(Table, Rows, Named),
     outcome_probabilities(Named, Label, Probabilities),
     memberchk(Label-Certainty, Probabilities).
 
 % Each rule gives the cheapest class for the cases that reach it, and is left out if none do.
-rules_by_cost(Table-Names, Drafts, Costs, Facts, rules(Rules, Default)) :-
-    all_rows(Table, All),
-    foldl(reached, Drafts, Reached, All, Left),
-    convlist(cheapest_rule(Table-Names, Costs), Reached, Rules),
-    ( Left =:= 0 -> Rows = All ; Rows = Left ),
-    cheapest_leaf(Table-Names, Costs, Rows, Facts, Default).
+rules_by_cost(Table, Drafts, Costs, Facts, rules(Rules, Default)) :-
+    foldl(reached, Drafts, Reached, Table.all, Left),
+    convlist(cheapest_rule(Table, Costs), Reached, Rules),
+    ( Left =:= 0 -> Rows = Table.all ; Rows = Left ),
+    cheapest_leaf(Table, Costs, Rows, Facts, Default).
 
 reached(draft(Conditions, _, Cover, _), Conditions-Rows, Open, Left) :-
     Rows is Cover /\ Open,
     Left is Open xor Rows.
 
-cheapest_rule(Labelled, Costs, Conditions-Rows, rule(Conditions, Leaf)) :-
+cheapest_rule(Table, Costs, Conditions-Rows, rule(Conditions, Leaf)) :-
     Rows =\= 0,
-    cheapest_leaf(Labelled, Costs, Rows, [], Leaf).
+    cheapest_leaf(Table, Costs, Rows, [], Leaf).
 
-cheapest_leaf(Labelled, Costs, Rows, Facts,
+cheapest_leaf(Table, Costs, Rows, Facts,
               seen([weights(Named), decided_by(costs)|Facts], leaf(Class, Certainty))) :-
-    set_weights(Labelled, Rows, Named),
+    set_weights(Table, Rows, Named),
     cheapest(Costs, Named, Class),
     class_share(Named, Class, Certainty).
 
-set_weights(Table-Names, Rows, Named) :-
-    findall(Label-Weight, ( class_rows(Table, Class, Members),
-                            Both is Members /\ Rows,
-                            weigh(Table, Both, Exact),
+set_weights(Table, Rows, Named) :-
+    findall(Label-Weight, ( member(Class-Members, Table.classes),
+                            weigh(Table, Members /\ Rows, Exact),
                             Exact > 0,
-                            arg(Class, Names, Label),
+                            nth1(Class, Table.labels, Label),
                             Weight is float(Exact)
                           ),
             Named).

@@ -1,12 +1,12 @@
 :- module(pyid3_card_fit,
           [ first_fit/3,                % +Family, +Cases, -Fit
-            with_feature/3,             % +Column, +Fit0, -Fit
+            with_feature/4,             % +Term, +Column, +Fit0, -Fit
             only_features/3,            % +Kept, +Fit0, -Fit
             refitted/3,                 % +Steps, +Fit0, -Fit
             with_coefficients/3         % +ByOutput, +Fit0, -Fit
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/6, maplist/3, maplist/4, maplist/5]).
+:- use_module(library(apply), [foldl/5, foldl/6, maplist/3, maplist/4, maplist/5]).
 :- use_module(library(lists), [append/3, max_list/2, member/2, nth1/3, sum_list/2]).
 :- use_module('../../data/vectors').
 :- use_module('../../search/cases', [transposed/2]).
@@ -16,25 +16,24 @@
 
 This is a generalised linear model with a ridge. Its _family_ is `squared`, `poisson`, `logistic` or
 softmax(Classes). The last has an _output_ for each class, and the others have one. A case is
-case(Weight, Target), where the Target is a number, Count/Exposure, 0 or 1, or the number of a class.
+case(Weight, Target). The Target is a number, Count/Exposure, 0 or 1, or the number of a class.
 
 A _fit_ is a dict. It has its `family` and `cases`, and their features both as `columns` and as
-`rows`, the latest first and the constant last. For each output it has the `coefficients`, and lists
-over the cases of the `gradients` and `curvatures` of their log-likelihood. Its `loss` is minus that
-likelihood, if the `dispersion` is 1.
+`rows`, the latest first and the constant last. The others stand for its `terms`. For each output it
+has the `coefficients`, and lists over the cases of the `gradients` and `curvatures` of their
+log-likelihood. Its `loss` is minus that likelihood, if the `dispersion` is 1.
 */
 
 %!  first_fit(+Family, +Cases:list, -Fit) is det.
-%!  with_feature(+Column:list, +Fit0, -Fit) is det.
+%!  with_feature(+Term, +Column:list, +Fit0, -Fit) is det.
 %!  only_features(+Kept:list(boolean), +Fit0, -Fit) is det.
 %
 %   The first fit has only the constant. A further feature starts with no effect.
 
 first_fit(Family, Cases, Fit) :-
     findall(1, member(_, Cases), Ones),
-    findall([1], member(_, Cases), Rows),
     findall([Start], start(Family, Cases, Start), Starts),
-    with_coefficients(Starts, fit{family: Family, cases: Cases, columns: [Ones], rows: Rows}, Fit).
+    with_features([], [Ones], Starts, fit{family: Family, cases: Cases}, Fit).
 
 start(squared, _, 0.0).
 start(poisson, Cases, Start) :-
@@ -51,20 +50,21 @@ log_weight(Cases, Class, Log) :-
     aggregate_all(sum(Weight), member(case(Weight, Class), Cases), Total),
     Log is log(Total).
 
-with_feature(Column, Fit0, Fit) :-
-    _{columns: Columns, rows: Rows0, coefficients: Old} :< Fit0,
-    maplist(prepended, Column, Rows0, Rows),
-    maplist(prepended(0.0), Old, New),
-    put_dict(_{columns: [Column|Columns], rows: Rows, coefficients: New}, Fit0, Fit).
+with_feature(Term, Column, Fit0, Fit) :-
+    maplist(prepended, Column, Fit0.rows, Rows),
+    maplist(prepended(0.0), Fit0.coefficients, Coefficients),
+    Fit = Fit0.put(_{ terms: [Term|Fit0.terms], columns: [Column|Fit0.columns], rows: Rows,
+                      coefficients: Coefficients }).
 
 prepended(Head, Tail, [Head|Tail]).
 
 only_features(Kept, Fit0, Fit) :-
-    _{columns: Columns0, coefficients: Old} :< Fit0,
-    maplist(kept(Kept), [Columns0|Old], [Columns|New]),
+    maplist(kept(Kept), [Fit0.terms, Fit0.columns|Fit0.coefficients], [Terms, Columns|ByOutput]),
+    with_features(Terms, Columns, ByOutput, Fit0, Fit).
+
+with_features(Terms, Columns, ByOutput, Fit0, Fit) :-
     transposed(Columns, Rows),
-    put_dict(_{columns: Columns, rows: Rows}, Fit0, Fewer),
-    with_coefficients(New, Fewer, Fit).
+    with_coefficients(ByOutput, Fit0.put(_{terms: Terms, columns: Columns, rows: Rows}), Fit).
 
 kept([], Rest, Rest).
 kept([Keep|Kept], [Item|Items], Left) :-
@@ -81,8 +81,9 @@ with_coefficients(Coefficients, Fit0, Fit) :-
         foldl(class_slopes(Cases), Probabilities, Gradients, Curvatures, 1, _),
         Dispersion = 1
     ;   Coefficients = [Own],
+        Gradients = [Gs],
+        Curvatures = [Hs],
         single(Cases, Rows, Family, Own, 0, Loss, Gs, Hs),
-        Gradients-Curvatures = [Gs]-[Hs],
         dispersion(Family, Cases, Gs, Hs, Dispersion)
     ),
     put_dict(_{ coefficients: Coefficients, loss: Loss, gradients: Gradients,
@@ -125,25 +126,22 @@ odds([Total|Totals], Greatest, Sum0, Sum, [Own|Odds]) :-
 
 class_slopes(Cases, Probabilities, Gs, Hs, Class, Next) :-
     Next is Class + 1,
-    slopes(Cases, Probabilities, Class, Gs, Hs).
+    maplist(slopes(Class), Cases, Probabilities, Gs, Hs).
 
-slopes([], [], _, [], []).
-slopes([case(W, Actual)|Cases], [P|Ps], Class, [G|Gs], [H|Hs]) :-
+slopes(Class, case(W, Actual), P, G, H) :-
     ( Actual == Class -> G is W * (1 - P) ; G is -W * P ),
-    H is W * P * (1 - P),
-    slopes(Cases, Ps, Class, Gs, Hs).
+    H is W * P * (1 - P).
 
 % Pearson's estimate, kept from zero so that an exact fit does not make every trifle look large.
 dispersion(logistic, _, _, _, 1) :-
     !.
 dispersion(_, Cases, Gs, Hs, Dispersion) :-
-    maplist(divided, Gs, Hs, Residuals),
-    dot(Gs, Residuals, Squares),
+    foldl(add_square, Gs, Hs, 0, Squares),
     aggregate_all(sum(W), member(case(W, _), Cases), Weight),
     Dispersion is max(1.0e-9, Squares / Weight).
 
-divided(X, Y, Z) :-
-    Z is X / Y.
+add_square(G, H, Sum0, Sum) :-
+    Sum is Sum0 + G * (G / H).
 
 %!  refitted(+Steps:integer, +Fit0, -Fit) is det.
 %
@@ -151,14 +149,16 @@ divided(X, Y, Z) :-
 %   a step is halved until it does good.
 
 refitted(Steps, Fit0, Fit) :-
-    _{coefficients: Old, gradients: Gradients, curvatures: Curvatures, dispersion: Unit} :< Fit0,
+    _{coefficients: Old, dispersion: Unit} :< Fit0,
+    % The ridge is as if so many more cases showed that each feature has no effect.
+    ( Fit0.family == squared -> Penalty is 3 * Unit ; Penalty is 0.5 * Unit ),
     (   Steps > 0,
-        maplist(newton_step(Fit0), Old, Gradients, Curvatures, Moves),
-        penalised(Fit0, Unit, Before),
+        maplist(newton_step(Fit0, Penalty), Old, Fit0.gradients, Fit0.curvatures, Moves),
+        penalised(Fit0, Penalty, Before),
         member(Size, [1, 0.5, 0.2, 0.05]),
         maplist(moved(Size), Old, Moves, New),
         with_coefficients(New, Fit0, Fit1),
-        penalised(Fit1, Unit, After),
+        penalised(Fit1, Penalty, After),
         After < Before
     ->  ( Before - After > 0.2 * Unit -> Left is Steps - 1 ; Left = 0 ),
         refitted(Left, Fit1, Fit)
@@ -168,28 +168,19 @@ refitted(Steps, Fit0, Fit) :-
 moved(Size, Old, Move, New) :-
     plus_times(Old, Size, Move, New).
 
-% As if so many more cases showed that each feature has no effect.
-ridge(Fit, Ridge) :-
-    ( get_dict(family, Fit, squared) -> Ridge = 3 ; Ridge = 0.5 ).
-
-penalised(Fit, Unit, Loss) :-
-    ridge(Fit, Ridge),
-    _{loss: Own, coefficients: ByOutput} :< Fit,
-    aggregate_all(sum(X * X), ( member(Each, ByOutput), append(_, [X, _|_], Each) ), Squares),
-    Loss is Own + Ridge * Unit * Squares / 2.
+penalised(Fit, Penalty, Loss) :-
+    aggregate_all(sum(X * X), ( member(Own, Fit.coefficients), append(_, [X, _|_], Own) ), Squares),
+    Loss is Fit.loss + Penalty * Squares / 2.
 
 % The gradient is exact. The Hessian need not be, and costs most, so it comes from a sample.
-newton_step(Fit, Coefficients, Gs, Hs, Move) :-
-    _{columns: Columns, rows: Rows, dispersion: Unit, coefficients: Outputs} :< Fit,
-    maplist(length, [Outputs, Rows], [Count, Size]),
+newton_step(Fit, Penalty, Coefficients, Gs, Hs, Move) :-
+    maplist(length, [Fit.coefficients, Fit.rows], [Outputs, Size]),
     sum_list(Hs, Total),
-    Room is max(100, 800 // Count),
+    Room is max(100, 800 // Outputs),
     ( Size > Room -> Spacing is Total / Room ; Spacing = 0 ),
-    sampled(Rows, Hs, Spacing, 0, Sample),
+    sampled(Fit.rows, Hs, Spacing, 0, Sample),
     transposed(Sample, Scaled),
-    ridge(Fit, Ridge),
-    Penalty is Ridge * Unit,
-    system(Columns, Scaled, Coefficients, Gs, Penalty-Spacing, Matrix, Slopes),
+    system(Fit.columns, Scaled, Coefficients, Gs, Penalty-Spacing, Matrix, Slopes),
     solution(Matrix, Slopes, Move).
 
 sampled([], [], _, _, []).

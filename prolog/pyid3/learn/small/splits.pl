@@ -1,11 +1,14 @@
 :- module(pyid3_small_splits,
           [ ranked_splits/5,            % +Table, +Columns, +Set, +Most, -Splits
             class_counts/3,             % +Table, +Set, -Weights
+            class_parts/3,              % +Table, +Set, -Parts
+            band_sums/6,                % +Bands, +Set, +Exposure0, +Sum0, -Exposure, -Sum
             parted/4                    % +Split, +Set, -Yes, -No
           ]).
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, reverse/2]).
 :- use_module(library(pairs), [pairs_values/2]).
+:- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../../target/impurity', [banded_moments/3, impurity/3]).
 :- use_module('../../target/regression', [cut_explains/6]).
 :- use_module('../finish', [in_right_order/3]).
@@ -14,32 +17,38 @@
 
 /** <module> The best splits of a set of rows in the bit-set table
 
-Besides what `table.pl` describes, the table has the `measure` of impurity, the `charge` for each
-bit that it takes to choose a test, and the `least` rows that a branch may have.
-
-A _node_ here is node(Set, Size, Parts, Measure, Least), where Parts has part(Class, Members, Count)
-for each class in Set. The best split so far is best(Left, Where), which leaves the impurity Left.
+Besides what `table.pl` describes, the table has the `measure` of impurity, and the `charge` for
+each bit that it takes to choose a test. A _node_ here is node(Set, Size, Parts, Measure, Least).
+The best split so far is best(Left, Where), which leaves the impurity Left.
 
 Numbers are summed by _bands_ of like rows, each band(Members, Exposure, Sum) with the figures of an
 average member. They are a numeric target, or under gradients(Scale, [Bands, ...]) what a scorecard
-has yet to explain of each class. At a node, each such list is a view(Bands, Exposure, Mean, Squares).
+has yet to explain of each class. At a node, each list is a view(Bands, Exposure, Mean, Squares).
 */
 
 %!  class_counts(+Table, +Set:integer, -Weights) is det.
+%!  class_parts(+Table, +Set:integer, -Parts:list) is det.
+%
+%   Parts has part(Class, Members, Count) for each class in Set.
 
 class_counts(Table, Set, Weights) :-
-    get_dict(classes, Table, Classes),
-    counts(Classes, Set, Weights).
+    convlist(class_count(Set), Table.classes, Weights).
 
-counts([], _, []).
-counts([Class-Members|Classes], Set, Weights) :-
+class_count(Set, Class-Members, Class-Count) :-
     Count is popcount(Set /\ Members),
-    ( Count > 0 -> Weights = [Class-Count|Rest] ; Weights = Rest ),
-    counts(Classes, Set, Rest).
+    Count > 0.
+
+class_parts(Table, Set, Parts) :-
+    convlist(class_part(Set), Table.classes, Parts).
+
+class_part(Set, Class-All, part(Class, Members, Count)) :-
+    Members is Set /\ All,
+    Count is popcount(Members),
+    Count > 0.
 
 %!  parted(+Split, +Set:integer, -Yes:integer, -No:integer) is det.
 
-parted(split(_, _, Side), Set, Yes, No) :-
+parted(split(_, _, _, Side), Set, Yes, No) :-
     Yes is Set /\ Side,
     No is Set xor Yes.
 
@@ -50,30 +59,45 @@ parted(split(_, _, Side), Set, Yes, No) :-
 %   of them with care.
 
 ranked_splits(Table, Columns, Set, Most, Splits) :-
-    _{classes: Classes, measure: Measure, least: Least, charge: Charge} :< Table,
-    parts(Classes, Set, Parts, Weights),
+    class_parts(Table, Set, Parts),
     Size is popcount(Set),
-    measure_at(Measure, Set, Parts, Weights, Here, Before),
-    Node = node(Set, Size, Parts, Here, Least),
-    rough_splits(Columns, Table, Node, Charge, Rough),
+    measure_at(Table.measure, Set, Parts, Measure, Before),
+    Node = node(Set, Size, Parts, Measure, Table.least),
+    convlist(rough_split(Table.settings, Table.charge, Node), Columns, Rough),
     keysort(Rough, InOrder),
-    careful_splits(InOrder, Most, Table, Node, Before, Careful),
+    findall(Each, limit(Most, careful_split(InOrder, Table, Node, Before, Each)), Careful),
     sort(1, @>=, Careful, Splits).
 
-measure_at(banded(Bands, Loss, Scale), Set, Parts, _, sums(Loss, Scale, Views), 0) :-
+rough_split(Settings, Charge, Node, Column, Total-rough(Column, best(Left, Where), Paid)) :-
+    roughly(Column, Settings, Node, best(1.0e300, none), best(Left, Where), Bits),
+    Where \== none,
+    Paid is Charge * Bits,
+    Total is Left + Paid.
+
+careful_split(Rough, Table, Node, Before, Gain-Split) :-
+    member(_-rough(Column, Best, Paid), Rough),
+    carefully(Column, Node, Best, Left, Split),
+    keeps_constraints(Table, Node, Split),
+    Gain is Before - Left - Paid.
+
+measure_at(banded(Bands, Loss, Scale), Set, Parts, sums(Loss, Scale, Views), 0) :-
     !,
     findall(band(Part, E, S), ( member(part(Band, Part, _), Parts),
                                 arg(Band, Bands, moments(_, E, S, _, _))
                               ),
             Own),
     convlist(view(Set), [Own], Views).
-measure_at(gradients(Scale, Outputs), Set, _, _, sums(squared, Scale, Views), 0) :-
+measure_at(gradients(Scale, Outputs), Set, _, sums(squared, Scale, Views), 0) :-
     !,
     convlist(view(Set), Outputs, All),
     sort(4, @>=, All, Ranked),
-    ( length(Views, 6), append(Views, _, Ranked) -> true ; Views = Ranked ).
-measure_at(Measure, _, _, Weights, Measure, Before) :-
+    at_most(6, Ranked, Views).
+measure_at(Measure, _, Parts, Measure, Before) :-
+    findall(Class-Count, member(part(Class, _, Count), Parts), Weights),
     impurity(Measure, Weights, Before).
+
+at_most(Count, List, Front) :-
+    ( length(Front, Count), append(Front, _, List) -> true ; Front = List ).
 
 view(Set, All, view(Bands, Exposure, Mean, Squares)) :-
     bands_in(All, Set, Bands, 0, Squares),
@@ -88,58 +112,18 @@ bands_in([band(Members, E, S)|All], Set, Bands, Squares0, Squares) :-
     More is Squares0 + popcount(Part) * S * S / E,
     bands_in(All, Set, Rest, More, Squares).
 
-parts([], _, [], []).
-parts([Class-Members|Classes], Set, Parts, Weights) :-
-    Part is Set /\ Members,
-    (   Part == 0
-    ->  parts(Classes, Set, Parts, Weights)
-    ;   Count is popcount(Part),
-        Parts = [part(Class, Part, Count)|More],
-        Weights = [Class-Count|Rest],
-        parts(Classes, Set, More, Rest)
-    ).
-
-rough_splits([], _, _, _, []).
-rough_splits([Column|Columns], Table, Node, Charge, Rough) :-
-    (   rough_split(Column, Table, Node, Best, Bits),
-        Best = best(Left, Where),
-        Where \== none
-    ->  Paid is Charge * Bits,
-        Total is Left + Paid,
-        Rough = [Total-rough(Column, Best, Paid)|Rest]
-    ;   Rough = Rest
-    ),
-    rough_splits(Columns, Table, Node, Charge, Rest).
-
-careful_splits(Rough, Wanted, Table, Node, Before, Splits) :-
-    (   Wanted > 0,
-        Rough = [_-rough(Column, Best, Paid)|Others]
-    ->  careful_split(Column, Node, Best, Left, Split),
-        (   keeps_constraints(Table, Node, Split)
-        ->  Gain is Before - Left - Paid,
-            Splits = [Gain-Split|Rest],
-            Fewer is Wanted - 1
-        ;   Splits = Rest,
-            Fewer = Wanted
-        ),
-        careful_splits(Others, Fewer, Table, Node, Before, Rest)
-    ;   Splits = []
-    ).
-
-keeps_constraints(Table, node(Set, _, Parts, _, _), Split) :-
-    _{settings: Settings, real: Real} :< Table,
-    (   get_dict(constraints, Settings, [])
+keeps_constraints(Table, node(Set, _, _, _, _), Split) :-
+    (   Table.settings.constraints == []
     ->  true
-    ;   Split = split(_, _, Side),
-        Count is popcount(Set /\ Side),
-        sides(Parts, Side, Count, First, Second),
-        Own is Set /\ Real,
+    ;   parted(Split, Set, Yes, No),
+        maplist(class_counts(Table), [Yes, No], Counts),
+        Own is Set /\ Table.real,
         split_test(Table, Own, Split, Test, _),
-        (   get_dict(measure, Table, banded(Bands, _, _))
-        ->  maplist(banded_moments(Bands), [First, Second], Branches)
-        ;   Branches = [First, Second]
+        (   Table.measure = banded(Bands, _, _)
+        ->  maplist(banded_moments(Bands), Counts, Branches)
+        ;   Branches = Counts
         ),
-        in_right_order(Settings, Test, Branches)
+        in_right_order(Table.settings, Test, Branches)
     ).
 
 % Best is the split by Side, which has Count rows of the node, if that leaves less than Best0.
@@ -186,6 +170,8 @@ views_explained([view(Bands, Whole, Mean, _)|Views], Loss, Side, Fall0, Fall) :-
     Fall1 is Fall0 + Own,
     views_explained(Views, Loss, Side, Fall1, Fall).
 
+%!  band_sums(+Bands:list, +Set:integer, +Exposure0, +Sum0, -Exposure, -Sum) is det.
+
 band_sums([], _, E, S, E, S).
 band_sums([band(Members, Exposure, Sum)|Bands], Side, E0, S0, E, S) :-
     In is popcount(Members /\ Side),
@@ -200,23 +186,22 @@ sides([part(Class, Part, Total)|Parts], Side, Rest0, [Class-In|First], [Class-Ou
     Rest is Rest0 - In,
     sides(Parts, Side, Rest, First, Second).
 
-rough_split(chain(_, Own, Sets, _), _, Node, Best, Bits) :-
+roughly(chain(_, _, Own, Sets, _), _, Node, Best0, Best, Bits) :-
     Node = node(_, Size, _, _, _),
     functor(Sets, _, Cuts),
     Beyond is Cuts + 1,
     Fine is Size // 4,
-    halved(0, 0, Beyond, Size, Fine, Sets, Node, best(1.0e300, none), Best),
+    halved(0, 0, Beyond, Size, Fine, Sets, Node, Best0, Best),
     Bits is Own + log(min(Size, Cuts)) * 1.4426950408889634.
-rough_split(values(_, Own, Sets), Table, Node, Best, Bits) :-
+roughly(values(_, Own, Sets), Settings, Node, Best0, Best, Bits) :-
     Node = node(Set, _, Parts, Measure, _),
-    present(Sets, Set, Present),
+    convlist(present(Set), Sets, Present),
     length(Present, Count),
     Count > 1,
-    get_dict(settings, Table, Settings),
     (   ( Count =< 3 ; get_dict(splits, Settings, binary) )
-    ->  foldl(alone(Node), Present, best(1.0e300, none), Best)
+    ->  foldl(alone(Node), Present, Best0, Best)
     ;   orders(Measure, Parts, Orders),
-        foldl(in_order(Node, Present), Orders, best(1.0e300, none), Best)
+        foldl(in_order(Node, Present), Orders, Best0, Best)
     ),
     Best = best(_, Values-_),
     length(Values, Chosen),
@@ -240,13 +225,13 @@ halved(Low, Below, High, Above, Fine, Sets, Node, Best0, Best) :-
     ;   Best = Best0
     ).
 
-careful_split(chain(Name, Bits, Sets, _), Node, best(Rough, Start-Low), Left,
-              split(cut(Name, Index), Bits, Side)) :-
+carefully(chain(Source, Way, Bits, Sets, _), Node, best(Rough, Start-Low), Left,
+          split(Source, cut(Way, Index), Bits, Side)) :-
     Stride is Start - Low + 1,
     climbed(Stride, Sets, Node, best(Rough, Start), best(Left, Index)),
     arg(Index, Sets, Side).
-careful_split(values(N, Bits, _), _, best(Left, Values-Side), Left,
-              split(group(N, Values), Bits, Side)).
+carefully(values(Source, Bits, _), _, best(Left, Values-Side), Left,
+          split(Source, group(Values), Bits, Side)).
 
 climbed(Stride, Sets, Node, Best0, Best) :-
     (   Stride =< 1
@@ -269,22 +254,20 @@ cut_tried(Index, Sets, Node, Best0, Best) :-
     ;   Best = Best0
     ).
 
-present([], _, []).
-present([Value-Side|Sets], Set, Present) :-
+present(Set, Value-Side, value(Value, Side, Count)) :-
     Count is popcount(Set /\ Side),
-    ( Count > 0 -> Present = [value(Value, Side, Count)|Rest] ; Present = Rest ),
-    present(Sets, Set, Rest).
+    Count > 0.
 
 alone(Node, value(Value, Side, Count), Best0, Best) :-
     tried(Node, Side, Count, [Value]-Side, Best0, Best).
 
 orders(Measure, Parts, Common) :-
     (   Measure = sums(_, _, Views)
-    ->  ( Views = [A, B, C|_] -> Common = [A, B, C] ; Common = Views )
+    ->  at_most(3, Views, Common)
     ;   Parts = [Part, _]
     ->  Common = [Part]
     ;   sort(3, @>=, Parts, Ranked),
-        ( Ranked = [A, B, C|_] -> Common = [A, B, C] ; Common = Ranked )
+        at_most(3, Ranked, Common)
     ).
 
 % The values are sorted by their mean, or their share of a class. A group is taken from either end.
