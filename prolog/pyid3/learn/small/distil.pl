@@ -46,9 +46,10 @@ with_mixing(Table0, Table) :-
     between(40, 3000, Real),
     !,
     Count is min(10 * Real, 6000 - Real),
-    findall(Class-Own, ( member(Class-Set, Table0.classes), bits_positions(Set, Own) ), Alike),
+    maplist(class_positions, Table0.classes, Alike),
+    compound_name_arguments(Array, rows, Rows),
     draws([Seed, 0], Count, Draws),
-    foldl(mix(Rows, Real, Alike), Draws, Mixes, Real, End),
+    foldl(mix(Array, Real, Alike), Draws, Mixes, Real, End),
     findall(Set, ( arg(N, Settings.types, _), quarter([Seed, N], Real, Count, Set) ), Sets),
     compound_name_arguments(Donated, sets, Sets),
     copies(Rows, Mixes, End, Copies),
@@ -56,19 +57,25 @@ with_mixing(Table0, Table) :-
                           copies: (pyid3_small_distil:with_copies(End, Donated, Copies)) }).
 with_mixing(Table, Table).
 
+class_positions(Class-Set, Class-Positions) :-
+    bits_positions(Set, List),
+    compound_name_arguments(Positions, positions, List).
+
 mix(Rows, Real, Alike, Draw, mix(Position, Base, Donor), Position, Next) :-
     Next is Position + 1,
-    Own is Position * 7919 mod Real,
-    nth0(Own, Rows, Base),
+    at(Rows, Position * 7919 mod Real, Base),
     (   Draw < 0.5
     ->  Base = row(_, Class, _),
         memberchk(Class-Positions, Alike),
-        length(Positions, Size),
-        Nth is floor(2 * Draw * Size),
-        nth0(Nth, Positions, Other)
-    ;   Other is floor((2 * Draw - 1) * Real)
+        functor(Positions, _, Size),
+        at(Positions, 2 * Draw * Size, Other)
+    ;   Other is (2 * Draw - 1) * Real
     ),
-    nth0(Other, Rows, Donor).
+    at(Rows, Other, Donor).
+
+at(Array, Position, Item) :-
+    Nth is 1 + floor(Position),
+    arg(Nth, Array, Item).
 
 quarter(Seed, Real, Count, Set) :-
     Pieces is Count // 14 + 1,
@@ -102,8 +109,7 @@ with_copies(End, Donated, Copies, N, Positions, Set) :-
     Set is (Both /\ ((1 << End) - 1 - Given)) \/ (Both >> End /\ Given).
 
 add_copies(Copies, Position, Set0, Set) :-
-    Nth is Position + 1,
-    arg(Nth, Copies, Own),
+    at(Copies, Position, Own),
     Set is Set0 \/ Own.
 
 %!  distilled(+Whole, +First, +Useful:list, -All:integer, -Table) is semidet.
@@ -167,7 +173,8 @@ mixed_value(Donated, mix(Position, row(_, _, Own), row(_, _, Given)), Values, N)
 forest_labels(Table, Synthetic, Errors, Classes) :-
     include(is_attribute, Table.columns, Simple),
     Least is max(2, popcount(Table.real) // 300),
-    Lenient = Table.put(_{charge: 0, least: Least, columns: Simple}),
+    compound_name_arguments(Choices, columns, Simple),
+    Lenient = Table.put(_{charge: 0, least: Least, choices: Choices}),
     forest_size(Count),
     numlist(1, Count, Numbers),
     parallel_maplist(Table.settings.jobs, tree_votes(Lenient, Synthetic), Numbers, ByTree),
@@ -217,20 +224,17 @@ votes(Table, Seed, Seen, Unseen) -->
 % Each node chooses among a few of the columns, so that the trees differ.
 random_split(Table, Seed, Set, Split) :-
     popcount(Set) >= 2 * Table.least,
-    length(Table.columns, Width),
+    compound_name_arity(Table.choices, _, Width),
     Few is ceiling(sqrt(Width)) + 1,
     Place is Set mod 1000003,
     between(1, 3, Attempt),
     draws([Place, Attempt|Seed], Few, Draws),
     findall(Nth, ( member(Draw, Draws), Nth is floor(Draw * Width) ), Nths),
     sort(Nths, Distinct),
-    maplist(chosen(Table.columns), Distinct, Columns),
+    maplist(at(Table.choices), Distinct, Columns),
     ranked_splits(Table, Columns, Set, 1, [Gain-Split]),
     Gain > 1.0e-9,
     !.
-
-chosen(Columns, Nth, Column) :-
-    nth0(Nth, Columns, Column).
 
 % ByTree has the set that each tree gives to each class, and Won the set that each class wins.
 most_votes(ByTree, Won) :-

@@ -8,7 +8,6 @@
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, reverse/2]).
 :- use_module(library(pairs), [pairs_values/2]).
-:- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../../target/impurity', [banded_moments/3, impurity/3]).
 :- use_module('../../target/regression', [cut_explains/6]).
 :- use_module('../finish', [in_right_order/3]).
@@ -32,19 +31,23 @@ has yet to explain of each class. At a node, each list is a view(Bands, Exposure
 %   Parts has part(Class, Members, Count) for each class in Set.
 
 class_counts(Table, Set, Weights) :-
-    convlist(class_count(Set), Table.classes, Weights).
+    counts(Table.classes, Set, Weights).
 
-class_count(Set, Class-Members, Class-Count) :-
+counts([], _, []).
+counts([Class-Members|Classes], Set, Weights) :-
     Count is popcount(Set /\ Members),
-    Count > 0.
+    ( Count > 0 -> Weights = [Class-Count|Rest] ; Weights = Rest ),
+    counts(Classes, Set, Rest).
 
 class_parts(Table, Set, Parts) :-
-    convlist(class_part(Set), Table.classes, Parts).
+    parts(Table.classes, Set, Parts).
 
-class_part(Set, Class-All, part(Class, Members, Count)) :-
+parts([], _, []).
+parts([Class-All|Classes], Set, Parts) :-
     Members is Set /\ All,
     Count is popcount(Members),
-    Count > 0.
+    ( Count > 0 -> Parts = [part(Class, Members, Count)|Rest] ; Parts = Rest ),
+    parts(Classes, Set, Rest).
 
 %!  parted(+Split, +Set:integer, -Yes:integer, -No:integer) is det.
 
@@ -65,7 +68,7 @@ ranked_splits(Table, Columns, Set, Most, Splits) :-
     Node = node(Set, Size, Parts, Measure, Table.least),
     convlist(rough_split(Table.settings, Table.charge, Node), Columns, Rough),
     keysort(Rough, InOrder),
-    findall(Each, limit(Most, careful_split(InOrder, Table, Node, Before, Each)), Careful),
+    careful_splits(InOrder, Most, Table, Node, Before, Careful),
     sort(1, @>=, Careful, Splits).
 
 rough_split(Settings, Charge, Node, Column, Total-rough(Column, best(Left, Where), Paid)) :-
@@ -74,11 +77,17 @@ rough_split(Settings, Charge, Node, Column, Total-rough(Column, best(Left, Where
     Paid is Charge * Bits,
     Total is Left + Paid.
 
-careful_split(Rough, Table, Node, Before, Gain-Split) :-
-    member(_-rough(Column, Best, Paid), Rough),
-    carefully(Column, Node, Best, Left, Split),
-    keeps_constraints(Table, Node, Split),
-    Gain is Before - Left - Paid.
+careful_splits(Rough, Wanted, Table, Node, Before, Splits) :-
+    (   Wanted > 0,
+        append(_, [_-rough(Column, Best, Paid)|Others], Rough),
+        carefully(Column, Node, Best, Left, Split),
+        keeps_constraints(Table, Node, Split)
+    ->  Gain is Before - Left - Paid,
+        Splits = [Gain-Split|Rest],
+        Fewer is Wanted - 1,
+        careful_splits(Others, Fewer, Table, Node, Before, Rest)
+    ;   Splits = []
+    ).
 
 measure_at(banded(Bands, Loss, Scale), Set, Parts, sums(Loss, Scale, Views), 0) :-
     !,
@@ -93,7 +102,7 @@ measure_at(gradients(Scale, Outputs), Set, _, sums(squared, Scale, Views), 0) :-
     sort(4, @>=, All, Ranked),
     at_most(6, Ranked, Views).
 measure_at(Measure, _, Parts, Measure, Before) :-
-    findall(Class-Count, member(part(Class, _, Count), Parts), Weights),
+    sides(Parts, 0, 0, _, Weights),
     impurity(Measure, Weights, Before).
 
 at_most(Count, List, Front) :-
@@ -195,7 +204,7 @@ roughly(chain(_, _, Own, Sets, _), _, Node, Best0, Best, Bits) :-
     Bits is Own + log(min(Size, Cuts)) * 1.4426950408889634.
 roughly(values(_, Own, Sets), Settings, Node, Best0, Best, Bits) :-
     Node = node(Set, _, Parts, Measure, _),
-    convlist(present(Set), Sets, Present),
+    present(Sets, Set, Present),
     length(Present, Count),
     Count > 1,
     (   ( Count =< 3 ; get_dict(splits, Settings, binary) )
@@ -254,9 +263,11 @@ cut_tried(Index, Sets, Node, Best0, Best) :-
     ;   Best = Best0
     ).
 
-present(Set, Value-Side, value(Value, Side, Count)) :-
+present([], _, []).
+present([Value-Side|Sets], Set, Present) :-
     Count is popcount(Set /\ Side),
-    Count > 0.
+    ( Count > 0 -> Present = [value(Value, Side, Count)|Rest] ; Present = Rest ),
+    present(Sets, Set, Rest).
 
 alone(Node, value(Value, Side, Count), Best0, Best) :-
     tried(Node, Side, Count, [Value]-Side, Best0, Best).
