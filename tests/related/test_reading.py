@@ -1,5 +1,6 @@
 """Links come from a database, from files, from frames or from Prolog, and bad ones are named."""
 
+import pickle
 import sqlite3
 from contextlib import closing
 
@@ -40,7 +41,7 @@ def test_every_source_gives_the_same_table(rows, tmp_path):
     polars = {name: pl.DataFrame(each) for name, each in rows.items()}
     undeclared = shop_file(tmp_path / "b.db", rows, declared=False)
     for source in undeclared, frames, polars, tmp_path, tmp_path / "book.xlsx":
-        assert nested(source).to_dict() == expected.to_dict()
+        assert pickle.loads(pickle.dumps(nested(source))).to_dict() == expected.to_dict()
     assert nested(tmp_path / "customers.csv", table=None).to_dict() == expected.to_dict()
 
 

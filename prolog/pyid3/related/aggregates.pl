@@ -34,39 +34,25 @@ aggregate_values(Aggregate, Examples, Values) :-
     sort(Found, Clocks),
     Join = rows(Links, Untimed),
     query_goal(Join, Example, Rows, Goal),
-    (   Function-Join = count-rows([attr(N)], []),
-        Clocks == []
-    ->  maplist(row_count(N), Examples, Values)
-    ;   Clocks == []
-    ->  measured(Function, Example, Rows, Cell),
-        groups(Join, none, Examples, Values, Groups),
+    (   measure_operand(Function, since(Time, _))
+    ->  joined_time(Example, Rows, Time, Cell)
+    ;   measure_operand(Function, Operand),
+        joined_value(Operand, Example, Rows, Cell)
+    ),
+    (   Clocks == []
+    ->  groups(Join, none, Examples, Values, Groups),
         by_group(Groups, Example, (Goal, Cell = cts(Number)), Number, Lists),
         maplist(summed(Function), Groups, Lists)
     ;   Clocks = [AsOf],
         maplist(bound(Rows), Timed, Bounds)
-    ->  measured(Function, Example, Rows, Cell),
-        groups(Join, AsOf, Examples, Values, Groups),
+    ->  groups(Join, AsOf, Examples, Values, Groups),
         by_group(Groups, Example, (Goal, stay(Cell, Bounds, Stay)), Stay, Lists),
         maplist(swept(Function), Groups, Lists)
     ;   maplist(aggregate_value(Aggregate), Examples, Values)
     ).
 
-row_count(N, Example, Value) :-
-    getattr(N, Example, Rows),
-    ( is_list(Rows) -> length(Rows, Count), Value = cts(Count) ; Value = '?' ).
-
 reads_time(Condition) :-
-    sub_term(since(_, _), Condition),
-    !.
-
-measured(Function, Example, Rows, Cell) :-
-    (   Function == count
-    ->  Cell = cts(1)
-    ;   arg(1, Function, since(Time, _))
-    ->  joined_time(Example, Rows, Time, Cell)
-    ;   arg(1, Function, Field),
-        joined_value(Field, Example, Rows, Cell)
-    ).
+    once(sub_term(since(_, _), Condition)).
 
 % An example whose rows are unknown is in no group.
 groups(Join, AsOf, Examples, Values, Groups) :-
@@ -102,13 +88,9 @@ by_group(Groups, Example, Goal, Template, Lists) :-
     findall(Item, ( member(Example-_, Groups), ( Goal, Item = Template ; Item = end ) ), Items),
     foldl(up_to_end, Groups, Lists, Items, []).
 
-up_to_end(Group, List, [Item|Items], Rest) :-
-    (   Item == end
-    ->  List = [],
-        Rest = Items
-    ;   List = [Item|More],
-        up_to_end(Group, More, Items, Rest)
-    ).
+up_to_end(_, [], [end|Rest], Rest) :- !.
+up_to_end(Group, [Item|List], [Item|Items], Rest) :-
+    up_to_end(Group, List, Items, Rest).
 
 summed(Function, _-Askers, Numbers) :-
     functor(Function, Name, _),
@@ -148,28 +130,23 @@ stay(Cell, Bounds, stay(From, Until, Measure)) :-
     ),
     Never is 1 << 59,
     Always is -Never,
-    interval(All, Always, From, Never, Until),
+    foldl(narrowed, All, Always-Never, From-Until),
     From < Until.
 
-interval([], From, From, Until, Until).
-interval([Bound|Bounds], From0, From, Until0, Until) :-
-    narrowed(Bound, From0, From1, Until0, Until1),
-    interval(Bounds, From1, From, Until1, Until).
-
-narrowed(older(Time, Age), From0, From, Until, Until) :-
+narrowed(older(Time, Age), From0-Until, From-Until) :-
     older_from(Time, Age, Moment),
     From is max(From0, Moment).
-narrowed(younger(Time, Age), From0, From, Until0, Until) :-
-    narrowed(older(Time, 0), From0, From, _, _),
+narrowed(younger(Time, Age), Interval, From-Until) :-
+    narrowed(older(Time, 0), Interval, From-Until0),
     older_from(Time, Age, Moment),
     Until is min(Until0, Moment).
-narrowed(unseen(Time), From, From, Until0, Until) :-
+narrowed(unseen(Time), From-Until0, From-Until) :-
     ( older_from(Time, 0, Moment) -> Until is min(Until0, Moment) ; Until = Until0 ).
 
 % keysort/2 is stable, so at one moment the rows come and go before any example asks.
 swept(Function, _-Askers, Stays) :-
     maplist(question, Askers, Questions),
-    (   ( Function = least(_) ; Function = greatest(_) )
+    (   is_extreme(Function)
     ->  foldl(arrival(Function), Stays, Events, Questions),
         empty_heap(Start),
         Step = extreme_step
@@ -188,15 +165,12 @@ changes(stay(From, Until, Number)) -->
     { Exact is rational(Number) },
     [From-adds(1, Exact), Until-adds(-1, Exact)].
 
-total_step(Function, _-Event, Count0-Total0, Count-Total) :-
-    (   Event = adds(Sign, Number)
-    ->  Count is Count0 + Sign,
-        Total is Total0 + Sign * Number
-    ;   Event = asks(_, Value),
-        ( total_value(Function, Count0, Total0, Number) -> Value = cts(Number) ; Value = '?' ),
-        Count = Count0,
-        Total = Total0
-    ).
+total_step(_, _-adds(Sign, Number), Count0-Total0, Count-Total) :-
+    !,
+    Count is Count0 + Sign,
+    Total is Total0 + Sign * Number.
+total_step(Function, _-asks(_, Value), Count-Total, Count-Total) :-
+    ( total_value(Function, Count, Total, Number) -> Value = cts(Number) ; Value = '?' ).
 
 total_value(count, Count, _, Count).
 total_value(sum(_), _, Total, Sum) :- rounded_share(Total, 1, Sum).

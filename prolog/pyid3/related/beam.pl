@@ -4,13 +4,14 @@
             query_declaration/4         % +Node, +Rated, -Declaration, -Bits
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/4, include/3]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4, reverse/2]).
+:- use_module(library(apply), [convlist/3, foldl/4, include/3, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/3, member/2, nth0/3, nth1/3, nth1/4, reverse/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../core/findbest', [findbest/5]).
 :- use_module('../data/bitset', [union_of/2]).
 :- use_module('../data/numbers', [round_cut/5]).
+:- use_module('../data/schema', [type_kind/2]).
 :- use_module('../search/thresholds', [count_up_to/3]).
 :- use_module('../workers', [report_progress/2]).
 :- use_module(routes, [route_column/3, route_rows/4, route_values/4, written_query/3]).
@@ -44,18 +45,28 @@ beam_width(measure, 3).
 %   has the best of the queries with no condition but a window.
 
 best_queries(Node, Best, Plainest) :-
-    get_dict(routes, Node, Routes),
-    findall(rated(0, 0, _, query(Number, count, [], 0)), nth1(Number, Routes, _), Beam),
-    findall(Rated, ( member(rated(_, _, _, Query), Beam), rated(Node, Query, Rated) ), Counts),
+    findall(query(Number, count, [], 0), nth1(Number, Node.routes, _), Bare),
+    convlist(rated(Node), Bare, Counts),
+    findall(rated(0, 0, _, Query), member(Query, Bare), Beam),
     rounds(Rounds),
     refined(Rounds, Node, Beam, Counts, Found),
-    ranked(Found, Ranked),
-    most_kept(Most),
-    findall(Rated, ( limit(Most, member(Rough, Ranked)), tuned(Node, Rough, Rated) ), Tuned),
+    best_few(Found, Rough),
+    maplist(tuned(Node), Rough, Tuned),
     ranked(Tuned, Best),
     include(is_plain, Found, Plain),
-    ranked(Plain, Simplest),
-    findall(Rated, limit(Most, member(Rated, Simplest)), Plainest).
+    best_few(Plain, Plainest).
+
+best_few(Found, Few) :-
+    ranked(Found, Ranked),
+    most_kept(Most),
+    findall(Rated, limit(Most, member(Rated, Ranked)), Few).
+
+% Of the queries that make the same cut, the cheapest stands for all.
+ranked(Found, Ranked) :-
+    sort(4, @=<, Found, InOrder),
+    sort(1, @>=, InOrder, ByGain),
+    sort(3, @<, ByGain, Distinct),
+    sort(1, @>=, Distinct, Ranked).
 
 is_plain(rated(_, _, _, query(_, _, Conditions, _))) :-
     forall(member(Operand-_, Conditions), Operand = window(_)).
@@ -65,135 +76,10 @@ is_plain(rated(_, _, _, query(_, _, Conditions, _))) :-
 %   Rated is the best test of one of the example's own attributes.
 
 best_own_test(Node, Rated) :-
-    findbest(( narrower(Node, 0, query(0, count, [], 0), Query),
-               rated(Node, Query, Each),
-               arg(1, Each, Gain)
-             ),
+    Each = rated(Gain, _, _, _),
+    findbest(( narrower(Node.own, 0, query(0, count, [], 0), Query), rated(Node, Query, Each) ),
              Each, Gain, Rough, _),
     tuned(Node, Rough, Rated).
-
-query_route(Node, query(Number, _, _, _), Route) :-
-    (   Number =:= 0
-    ->  get_dict(own, Node, Route)
-    ;   get_dict(routes, Node, Routes),
-        nth1(Number, Routes, Route)
-    ).
-
-refined(Rounds, Node, Beam, Found0, Found) :-
-    (   Rounds > 0,
-        Beam = [_|_]
-    ->  report_progress(searching, 0),
-        findall(Rated, ( member(Parent, Beam), improvement(Node, Parent, Rated) ), New),
-        ranked(New, Ranked),
-        append(Found0, Ranked, Found1),
-        next_beam(Node, Found1, Ranked, Next),
-        Left is Rounds - 1,
-        refined(Left, Node, Next, Found1, Found)
-    ;   Found = Found0
-    ).
-
-improvement(Node, rated(_, Before, _, Query0), Rated) :-
-    refinement(Node, Query0, Query),
-    rated(Node, Query, Rated),
-    arg(2, Rated, After),
-    After > Before + 1.0e-6.
-
-refinement(Node, Query0, Query) :-
-    onward(Node, Query0, Onward, FirstStep),
-    (   narrower(Node, FirstStep, Onward, Query)
-    ;   measured(Node, FirstStep, Onward, Query)
-    ;   Onward \== Query0,
-        Query = Onward
-    ).
-
-% The query stays on its route or goes on from it, and what is added lies at FirstStep or later.
-% Every route starts a query of its own, so a bare count need only look at its last step.
-onward(Node, Query0, Query, FirstStep) :-
-    query_route(Node, Query0, Own),
-    get_dict(links, Own, Start),
-    Query0 = query(_, Function, Conditions, Bits),
-    (   Function-Conditions == count-[]
-    ->  Query = Query0,
-        first_new_step(Node, Start, FirstStep)
-    ;   (   Query = Query0,
-            FirstStep = 1
-        ;   get_dict(routes, Node, Routes),
-            nth1(Number, Routes, Route),
-            _{links: Links, measures: Measures} :< Route,
-            append(Start, [_|_], Links),
-            memberchk(Function, [count|Measures]),
-            length(Links, FirstStep),
-            Query = query(Number, Function, Conditions, Bits)
-        )
-    ).
-
-% No shorter route has this step or those after it.
-first_new_step(Node, Links, Step) :-
-    get_dict(routes, Node, Routes),
-    (   append(Start, [_], Links),
-        member(Route, Routes),
-        get_dict(links, Route, Start)
-    ->  length(Links, Step)
-    ;   Step = 1
-    ).
-
-narrower(Node, FirstStep, Query, query(Number, Function, Conditions, Bits)) :-
-    Query = query(Number, Function, Conditions0, Bits0),
-    most_conditions(Most),
-    length(Conditions0, Count),
-    Count < Most,
-    query_route(Node, Query, Route),
-    get_dict(conditions, Route, Candidates),
-    member(candidate(Step, Condition, Extra), Candidates),
-    Step >= FirstStep,
-    \+ ( member(Earlier, Conditions0), supersedes(Condition, Earlier) ),
-    \+ is_implied(Function, Condition),
-    msort([Condition|Conditions0], Conditions),
-    Bits is Bits0 + Extra.
-
-supersedes(Operand-Selector, Operand-Earlier) :-
-    (   Selector = =(_)
-    ->  true
-    ;   functor(Selector, Sign, _),
-        functor(Earlier, Sign, _),
-        Sign \== (\=)
-    ).
-
-% A threshold on the least or the greatest says all that a condition on the same column could.
-is_implied(Function, Operand-_) :-
-    ( Function = least(Measured) ; Function = greatest(Measured) ),
-    memberchk(Operand, [Measured, window(Measured)]).
-
-measured(Node, FirstStep, Query, query(Number, Function, Conditions, Bits)) :-
-    Query = query(Number, count, Conditions, Bits),
-    query_route(Node, Query, Route),
-    get_dict(measures, Route, Measures),
-    member(Function, Measures),
-    once(sub_term(field(Step, _), Function)),
-    Step >= FirstStep,
-    \+ ( member(Condition, Conditions), is_implied(Function, Condition) ).
-
-% Of the queries that make the same cut, the cheapest stands for all.
-ranked(Found, Ranked) :-
-    sort(4, @=<, Found, InOrder),
-    sort(1, @>=, InOrder, ByGain),
-    sort(3, @<, ByGain, Distinct),
-    sort(1, @>=, Distinct, Ranked).
-
-% A query that is far behind the best of those Found is unlikely to make up for a further condition.
-next_beam(Node, Found, Ranked, Beam) :-
-    aggregate_all(max(Gain), member(rated(Gain, _, _, _), [rated(0, _, _, _)|Found]), Best),
-    get_dict(charge, Node, Charge),
-    Floor is Best / 3 - 12 * Charge,
-    findall(Rated, ( beam_width(Kind, Width),
-                     limit(Width, ( member(Rated, Ranked), kind(Rated, Kind) )),
-                     arg(1, Rated, Own),
-                     Own > Floor
-                   ),
-            Beam).
-
-kind(rated(_, _, _, query(_, Function, _, _)), Kind) :-
-    ( Function == count -> Kind = count ; Kind = measure ).
 
 %!  query_declaration(+Node, +Rated, -Declaration, -Bits:float) is multi.
 %
@@ -213,99 +99,166 @@ query_declaration(Node, rated(_, _, Cut, Query), Declaration, Bits) :-
         Bits is QueryBits + 1
     ).
 
+query_route(Node, query(Number, _, _, _), Route) :-
+    nth0(Number, [Node.own|Node.routes], Route).
+
+refined(Rounds, Node, Beam, Found0, Found) :-
+    (   Rounds > 0,
+        Beam = [_|_]
+    ->  report_progress(searching, 0),
+        findall(Rated, ( member(Parent, Beam), improvement(Node, Parent, Rated) ), New),
+        ranked(New, Ranked),
+        append(Found0, Ranked, Found1),
+        findall(Rated, in_beam(Node, Found1, Ranked, Rated), Next),
+        Left is Rounds - 1,
+        refined(Left, Node, Next, Found1, Found)
+    ;   Found = Found0
+    ).
+
+% A query that is far behind the best of those Found is unlikely to make up for a further condition.
+in_beam(Node, Found, Ranked, Rated) :-
+    aggregate_all(max(Each), ( Each = 0 ; member(rated(Each, _, _, _), Found) ), Best),
+    beam_width(Kind, Width),
+    Rated = rated(Gain, _, _, query(_, Function, _, _)),
+    limit(Width, ( member(Rated, Ranked), ( Function == count -> Kind = count ; Kind = measure ) )),
+    Gain > Best / 3 - 12 * Node.charge.
+
+improvement(Node, rated(_, Before, _, Query0), Rated) :-
+    onward(Node, Query0, Onward, FirstStep),
+    query_route(Node, Onward, Route),
+    (   narrower(Route, FirstStep, Onward, Query)
+    ;   measured(Route, FirstStep, Onward, Query)
+    ;   Onward \== Query0,
+        Query = Onward
+    ),
+    rated(Node, Query, Rated),
+    arg(2, Rated, After),
+    After > Before + 1.0e-6.
+
+% The query stays on its route or goes on from it, and what is added lies at FirstStep or later.
+% Every route starts a query of its own, so a bare count leaves to a shorter one what that has.
+onward(Node, Query, Query, FirstStep) :-
+    (   Query = query(_, count, [], _),
+        query_route(Node, Query, Route),
+        member(Shorter, Node.routes),
+        append(Shorter.links, [_], Route.links)
+    ->  length(Route.links, FirstStep)
+    ;   FirstStep = 1
+    ).
+onward(Node, Query, query(Number, Function, Conditions, Bits), FirstStep) :-
+    Query = query(_, Function, Conditions, Bits),
+    Function-Conditions \== count-[],
+    query_route(Node, Query, Route),
+    nth1(Number, Node.routes, Longer),
+    append(Route.links, [_|_], Longer.links),
+    memberchk(Function, [count|Longer.measures]),
+    length(Longer.links, FirstStep).
+
+narrower(Route, FirstStep, query(Number, Function, Conditions0, Bits0), Query) :-
+    most_conditions(Most),
+    length(Conditions0, Count),
+    Count < Most,
+    member(candidate(Step, Condition, Extra), Route.conditions),
+    Step >= FirstStep,
+    \+ ( member(Earlier, Conditions0), supersedes(Condition, Earlier) ),
+    \+ is_implied(Function, Condition),
+    msort([Condition|Conditions0], Conditions),
+    Bits is Bits0 + Extra,
+    Query = query(Number, Function, Conditions, Bits).
+
+supersedes(Operand- =(_), Operand-_).
+supersedes(Operand-Selector, Operand-Earlier) :-
+    functor(Selector, Sign, _),
+    functor(Earlier, Sign, _),
+    Sign \== (\=).
+
+% A threshold on the least or the greatest says all that a condition on the same column could.
+is_implied(Function, Operand-_) :-
+    ( Function = least(Measured) ; Function = greatest(Measured) ),
+    memberchk(Operand, [Measured, window(Measured)]).
+
+measured(Route, FirstStep, query(Number, count, Conditions, Bits), Query) :-
+    member(Function, Route.measures),
+    once(sub_term(field(Step, _), Function)),
+    Step >= FirstStep,
+    \+ ( member(Condition, Conditions), is_implied(Function, Condition) ),
+    Query = query(Number, Function, Conditions, Bits).
+
 /* Tuning the thresholds within a query
 
 The search tries only a few thresholds for each column. In the best queries each then climbs to
 where it gains most, and becomes the roundest number that gains as much.
 */
 
-tuned(Node, Rated0, Rated) :-
-    Rated0 = rated(_, _, _, query(_, _, Conditions, _)),
-    findall(Nth, ( nth1(Nth, Conditions, Operand-Selector),
-                   Operand \= window(_),
-                   Operand \= versus(_, _),
-                   ( Selector = >(_) ; Selector = =<(_) )
-                 ),
-            Nths),
-    foldl(climbed(Node), Nths, Rated0, Rated1),
-    Rated1 = rated(Gain, Fall, Cut, query(Number, Function, Climbed, Bits)),
-    findall(Condition, ( nth1(Nth, Climbed, Own),
-                         (   memberchk(Nth, Nths)
-                         ->  rounded(Node, Nth, Rated1, Condition)
-                         ;   Condition = Own
-                         )
-                       ),
-            Round),
-    Rated = rated(Gain, Fall, Cut, query(Number, Function, Round, Bits)).
+tuned(Node, Rough, rated(Gain, Fall, Cut, query(Number, Function, Round, Bits))) :-
+    Rough = rated(_, _, _, query(_, _, Conditions, _)),
+    findall(Nth, nth1(Nth, Conditions, _), Nths),
+    foldl(climbed(Node), Nths, Rough, Best),
+    Best = rated(Gain, Fall, Cut, query(Number, Function, Climbed, Bits)),
+    maplist(rounded(Node, Best), Nths, Climbed, Round).
 
-% The threshold of the Nth condition lies above the bin numbered Code of its Column.
+% The Nth condition has a threshold, which lies above the bin numbered Code of its Column.
 threshold(Node, Nth, rated(_, _, _, Query), Column, Code) :-
     arg(3, Query, Conditions),
     nth1(Nth, Conditions, Operand-Selector),
+    Selector =.. [_, Limit],
     query_route(Node, Query, Route),
     once(route_column(Route, Operand, Column)),
-    get_dict(highs, Column, Highs),
-    arg(1, Selector, Limit),
-    count_up_to(Highs, Limit, Code).
+    type_kind(Column.type, numeric),
+    count_up_to(Column.highs, Limit, Code).
 
-moved(Node, Nth, Rated0, Stride, Rated) :-
+% With its threshold moved by Stride bins, the query gains More than it did.
+moved(Node, Nth, Stride, Rated0, Rated, More) :-
     threshold(Node, Nth, Rated0, Column, Code0),
-    get_dict(highs, Column, Highs),
     Code is Code0 + Stride,
-    functor(Highs, _, Bins),
+    functor(Column.highs, _, Bins),
     Code >= 1,
     Code < Bins,
-    arg(Code, Highs, Limit),
-    arg(4, Rated0, query(Number, Function, Conditions0, Bits)),
+    arg(Code, Column.highs, Limit),
+    Rated0 = rated(Before, _, _, query(Number, Function, Conditions0, Bits)),
     nth1(Nth, Conditions0, Operand-Selector0, Others),
     functor(Selector0, Sign, _),
     Selector =.. [Sign, Limit],
     nth1(Nth, Conditions, Operand-Selector, Others),
-    rated(Node, query(Number, Function, Conditions, Bits), Rated).
+    rated(Node, query(Number, Function, Conditions, Bits), Rated),
+    arg(1, Rated, After),
+    More is After - Before.
 
 climbed(Node, Nth, Rated0, Rated) :-
-    threshold(Node, Nth, Rated0, Column, _),
-    get_dict(highs, Column, Highs),
-    functor(Highs, _, Bins),
-    Stride is 1 + Bins // 16,
-    climbed(Node, Nth, Stride, Rated0, Rated).
+    (   threshold(Node, Nth, Rated0, Column, _)
+    ->  functor(Column.highs, _, Bins),
+        Stride is 1 + Bins // 16,
+        climbed(Node, Nth, Stride, Rated0, Rated)
+    ;   Rated = Rated0
+    ).
 
 climbed(Node, Nth, Stride, Rated0, Rated) :-
     (   Stride =:= 0
     ->  Rated = Rated0
     ;   member(Way, [-Stride, Stride]),
-        moved(Node, Nth, Rated0, Way, Rated1),
-        gains_more(Rated1, Rated0)
+        moved(Node, Nth, Way, Rated0, Rated1, More),
+        More > 1.0e-6
     ->  climbed(Node, Nth, Stride, Rated1, Rated)
     ;   Half is Stride // 2,
         climbed(Node, Nth, Half, Rated0, Rated)
     ).
 
-gains_more(rated(Gain, _, _, _), rated(Other, _, _, _)) :-
-    Gain > Other + 1.0e-6.
-
-rounded(Node, Nth, Rated, Operand-Round) :-
-    level_end(Node, Nth, -1, Rated, Column, First),
-    level_end(Node, Nth, 1, Rated, _, Last),
-    _{operand: Operand, type: Type, lows: Lows, highs: Highs} :< Column,
-    arg(4, Rated, query(_, _, Conditions, _)),
-    nth1(Nth, Conditions, _-Selector),
-    Next is Last + 1,
-    (   arg(First, Highs, Low),
-        arg(Next, Lows, High)
-    ->  round_cut(Type, Low, High, Below, Threshold),
-        functor(Selector, Sign, _),
-        once(final_sign(Sign, Below, Final)),
-        Round =.. [Final, Threshold]
+rounded(Node, Rated, Nth, Operand-Selector, Operand-Round) :-
+    (   level_end(Node, Nth, -1, Rated, Column, First),
+        level_end(Node, Nth, 1, Rated, _, Last),
+        Next is Last + 1,
+        arg(First, Column.highs, Low),
+        arg(Next, Column.lows, High)
+    ->  round_cut(Column.type, Low, High, Comparison, Threshold),
+        once(round_selector(Selector, Comparison, Threshold, Round))
     ;   Round = Selector
     ).
 
 % Code is that of the last bin, going on from the threshold, that gains as much. The
 % stride doubles while it does, and then starts again from 1.
 level_end(Node, Nth, Stride, Rated, Column, Code) :-
-    (   moved(Node, Nth, Rated, Stride, There),
-        \+ gains_more(Rated, There),
-        \+ gains_more(There, Rated)
+    (   moved(Node, Nth, Stride, Rated, There, More),
+        abs(More) =< 1.0e-6
     ->  Longer is 2 * Stride,
         level_end(Node, Nth, Longer, There, Column, Code)
     ;   abs(Stride) > 1
@@ -314,34 +267,33 @@ level_end(Node, Nth, Stride, Rated, Column, Code) :-
     ;   threshold(Node, Nth, Rated, Column, Code)
     ).
 
-% The sign that a selector ends with, by whether its cut is `le` or `lt` the round threshold.
-final_sign(=<, le, =<).
-final_sign(=<, lt, <).
-final_sign(>, le, >).
-final_sign(>, lt, >=).
+round_selector(=<(_), le, Threshold, =<(Threshold)).
+round_selector(=<(_), lt, Threshold, <(Threshold)).
+round_selector(>(_), le, Threshold, >(Threshold)).
+round_selector(>(_), lt, Threshold, >=(Threshold)).
 
 /* Rating a query */
 
 % This fails if all the examples get the same value. To ask only whether there are rows needs no
 % threshold, and is the likelier question.
 rated(Node, Query, rated(Gain, Fall, Cut, Query)) :-
-    _{set: All, classes: Classes, charge: Charge} :< Node,
+    _{set: All, classes: Classes, charge: Charge, cache: Cache} :< Node,
     query_route(Node, Query, Route),
-    query_values(Node, Route, Query, values(Known, Planes)),
+    query_values(Cache, Route, Query, Known-Planes),
     Set is All /\ Known,
     Fine is popcount(Set) / 12,
     phrase(cuts(Planes, Set, 0, Fine), Cuts),
     length(Cuts, Count),
     Count > 0,
-    parts(Classes, Set, Parts),
-    entropy(Parts, Before),
-    best_cut(Cuts, Parts, 0-1.0e300, Below-Least),
+    convlist(part(Set), Classes, Parts),
+    entropy(Parts, 0, Before),
+    foldl(better_cut(Parts), Cuts, 0-1.0e300, Below-Least),
     Paid is Charge * (1 + log(Count) / log(2)),
     (   arg(2, Query, count),
         union_of(Planes, Some),
         None is Set xor (Set /\ Some),
         None =\= 0,
-        best_cut([None], Parts, 0-1.0e300, _-After),
+        entropy(Parts, None, After),
         After =< Least + Paid + 1.0e-9
     ->  Cut = none(None),
         Fall is Before - After,
@@ -354,16 +306,13 @@ rated(Node, Query, rated(Gain, Fall, Cut, Query)) :-
     Gain is Net - Charge * Bits.
 
 % The values are those of all the examples, so other nodes can use them. The highest plane is first.
-query_values(Node, Route, query(Number, Function, Conditions, _), Values) :-
-    get_dict(cache, Node, Cache),
-    (   trie_lookup(Cache, Number-Function-Conditions, Found)
-    ->  Values = Found
-    ;   get_dict(rows, Route, All),
-        foldl(route_rows(Route), Conditions, All, Rows),
+query_values(Cache, Route, query(Number, Function, Conditions, _), Known-Planes) :-
+    (   trie_lookup(Cache, Number-Function-Conditions, Known-Planes)
+    ->  true
+    ;   foldl(route_rows(Route), Conditions, Route.rows, Rows),
         route_values(Route, Function, Rows, values(Known, Rising)),
         reverse(Rising, Planes),
-        Values = values(Known, Planes),
-        trie_insert(Cache, Number-Function-Conditions, Values)
+        trie_insert(Cache, Number-Function-Conditions, Known-Planes)
     ).
 
 % Each cut is the set of the examples below a threshold. Each plane parts the Set that the planes
@@ -382,43 +331,32 @@ cuts([Plane|Planes], Set, Lower, Fine) -->
         ( { popcount(High) > Fine } -> cuts(Planes, High, Cut, Fine) ; [] )
     ).
 
-% Parts has Members-Count for each class that is in Set.
-parts([], _, []).
-parts([Class|Classes], Set, Parts) :-
+part(Set, Class, Class-Count) :-
     Count is popcount(Class /\ Set),
-    ( Count > 0 -> Parts = [Class-Count|Rest] ; Parts = Rest ),
-    parts(Classes, Set, Rest).
+    Count > 0.
 
-entropy(Parts, Bits) :-
-    best_cut([0], Parts, 0-1.0e300, _-Bits).
+better_cut(Parts, Cut, Best0-Least, Best) :-
+    entropy(Parts, Cut, Bits),
+    ( Bits < Least - 1.0e-9 -> Best = Cut-Bits ; Best = Best0-Least ).
 
-% Best is Cut-Bits for the cut that leaves the least entropy.
-best_cut([], _, Best, Best).
-best_cut([Cut|Cuts], Parts, Best0, Best) :-
-    sides(Parts, Cut, 0, Below, 0, Above, 0, Logs),
-    Bits is (Below * log(max(1, Below)) + Above * log(max(1, Above)) - Logs) / log(2),
-    Best0 = _-Least,
-    ( Bits < Least - 1.0e-9 -> Best1 = Cut-Bits ; Best1 = Best0 ),
-    best_cut(Cuts, Parts, Best1, Best).
+% Bits is the entropy that Cut leaves, over all the examples. Parts has Members-Count by class.
+entropy(Parts, Cut, Bits) :-
+    entropy(Parts, Cut, 0, 0, 0, Bits).
 
-sides([], _, Below, Below, Above, Above, Logs, Logs).
-sides([Class-Count|Parts], Cut, Below0, Below, Above0, Above, Logs0, Logs) :-
+entropy([], _, Below, Above, Logs, Bits) :-
+    Bits is (Below * log(max(1, Below)) + Above * log(max(1, Above)) - Logs) / log(2).
+entropy([Class-Count|Parts], Cut, Below0, Above0, Logs0, Bits) :-
     In is popcount(Class /\ Cut),
     Out is Count - In,
-    Below1 is Below0 + In,
-    Above1 is Above0 + Out,
-    Logs1 is Logs0 + In * log(max(1, In)) + Out * log(max(1, Out)),
-    sides(Parts, Cut, Below1, Below, Above1, Above, Logs1, Logs).
+    Below is Below0 + In,
+    Above is Above0 + Out,
+    Logs is Logs0 + In * log(max(1, In)) + Out * log(max(1, Out)),
+    entropy(Parts, Cut, Below, Above, Logs, Bits).
 
 % Bits is what it takes to name the route, the measure and the conditions of a query.
 % The order of the conditions does not matter, so the bits for that are taken off.
 query_bits(Node, Route, query(_, Function, Conditions, ConditionBits), Bits) :-
-    get_dict(routes, Node, Routes),
-    get_dict(measures, Route, Measures),
-    (   Function == count
-    ->  Functions = 1
-    ;   length(Measures, Functions)
-    ),
-    length(Routes, Ways),
+    ( Function == count -> Functions = 1 ; length(Route.measures, Functions) ),
+    length(Node.routes, Ways),
     length(Conditions, Count),
     Bits is ConditionBits + (log(max(1, Ways) * Functions) - lgamma(Count + 1)) / log(2).

@@ -20,8 +20,9 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/kinds', [body_exposure/2, model_says/2, predicts_numbers/1]).
 :- use_module('../models/nodes', [tree_node/3]).
+:- use_module(joins, [measure_operand/2]).
 :- use_module(queries, [field_attribute/3, query_steps/3]).
-:- use_module(times, [time_since/3]).
+:- use_module(times, [is_bare_date/1, time_since/3]).
 
 /** <module> A model as clauses over the user's own predicates
 
@@ -74,10 +75,9 @@ case(Body, Scope, Class) -->
     ->  { append(Earlier, [Conditions-Class|_], Cases), pairs_keys(Earlier, Passed) },
         foldl(not_met(Scope), Passed),
         foldl(condition(Scope), Conditions)
-    ;   (   { sure_leaf(Body, Conditions, Class) },
-            foldl(condition(Scope), Conditions)
-        ;   unanswered(Body, Scope, Class)
-        )
+    ;   { sure_leaf(Body, Conditions, Class) },
+        foldl(condition(Scope), Conditions)
+    ;   unanswered(Body, Scope, Class)
     ).
 
 sure_leaf(Tree, Conditions, Class) :-
@@ -87,7 +87,10 @@ sure_leaf(Tree, Conditions, Class) :-
     tree_node(Leaf, _, leaf(Class, _)).
 
 not_met(Scope, Conditions) -->
-    { goal(foldl(condition(Scope), Conditions), Goal) },
+    never(foldl(condition(Scope), Conditions)).
+
+never(Phrase) -->
+    { goal(Phrase, Goal) },
     [\+ Goal].
 
 goal(Phrase, Goal) :-
@@ -99,21 +102,19 @@ condition(Scope, Condition) -->
     ->  { goal(join(Scope, Query, _), Goal) },
         [once(Goal)]
     ;   { Condition = not(exists(Query)) }
-    ->  { goal(join(Scope, Query, _), Goal) },
-        [\+ Goal]
+    ->  never(join(Scope, Query, _))
     ;   { Condition = missing(Operand) }
-    ->  { goal(value(Scope, Operand, _, _), Goal) },
-        [\+ Goal]
+    ->  never(value(Scope, Operand, _, _))
     ;   { Condition = not(missing(Operand)) }
     ->  value(Scope, Operand, _, _)
     ;   { Condition = unknown(Test) }
     ->  foldl(not_met(Scope), [[Test], [not(Test)]])
-    ;   { condition_forms(Condition, Alternatives) },
-        (   { Alternatives = [Comparisons] }
-        ->  foldl(comparison(Scope), Comparisons)
-        ;   { maplist(alternative(Scope), Alternatives, Goals), semicolon_list(Either, Goals) },
-            [Either]
-        )
+    ;   { condition_forms(Condition, Alternatives),
+          maplist(alternative(Scope), Alternatives, Goals),
+          semicolon_list(Either, Goals),
+          comma_list(Either, Conjuncts)
+        },
+        Conjuncts
     ).
 
 alternative(Scope, Comparisons, Goal) :-
@@ -154,8 +155,8 @@ number_value(since(Then, Now), Scope, Seconds) -->
     { maplist(time_cell(Scope), [Then, Now], [Time, AsOf]) },
     [pyid3_related_clauses:cell_since(Time, AsOf, Seconds)].
 number_value(aggregate(Function, Query), Scope, Value) -->
-    { Function =.. [Name|Fields],
-      ( Fields = [Field] -> true ; Field = cts(1) ),
+    { functor(Function, Name, _),
+      measure_operand(Function, Field),
       goal(( join(Scope, Query, Inner), value(Inner, Field, _, Number) ), Goal)
     },
     [findall(Number, Goal, Numbers), pyid3_joins:summary(Name, Numbers, Value)].
@@ -260,11 +261,6 @@ cell_since(Time, AsOf, Seconds) :-
     maplist(held_time, [Time, AsOf], [Then, Now]),
     time_since(Then, Now, cts(Seconds)),
     \+ ( Time = datetime(Cell), is_bare_date(Cell), Seconds < 86400 ).
-
-% Among moments it is read as midnight, but may have happened late on its day.
-is_bare_date(Cell) :-
-    ( atom(Cell) ; string(Cell) ),
-    \+ sub_atom(Cell, _, _, _, :).
 
 held_time(Time, Held) :-
     Time =.. [Type, Cell],

@@ -1,15 +1,17 @@
 :- module(pyid3_joins,
           [ aggregate_value/3,          % +Aggregate, +Example, -Value
-            joined_rows/3,              % +Query, +Example, -Rows
+            measure_operand/2,          % +Function, -Operand
             query_goal/4,               % +Query, ?Example, ?Rows, -Goal
+            value_goal/5,               % +Operand, ?Example, ?Rows, -Value, -Goal
             joined_value/4,             % +Operand, ?Example, ?Rows, -Value
             joined_time/4,              % ?Example, ?Rows, +Time0, -Time
             summary/3,                  % +Name, +Numbers, -Number
             rounded_share/3,            % +Total, +Count, -Share
+            is_extreme/1,               % +Function
             is_rounded/1,               % +Function
             rounding_step/2             % +Number, -Step
           ]).
-:- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
 :- use_module(library(lists), [ max_list/2, member/2, min_list/2, nth1/3, same_length/2,
                                 sum_list/2 ]).
 :- use_module(library(prolog_code), [comma_list/2]).
@@ -46,9 +48,11 @@ This is the definition. `aggregates.pl` gives the same values for many examples 
 
 aggregate_value(aggregate(Function, Query), Example, Value) :-
     Query = rows([First|_], _),
+    measure_operand(Function, Operand),
     (   \+ joined_value(First, Example, [], ?),
-        findall(Number, ( joined_rows(Query, Example, Rows),
-                          measure(Function, Example, Rows, Number)
+        findall(Number, ( query_goal(Query, Example, Rows, Goal),
+                          call(Goal),
+                          joined_value(Operand, Example, Rows, cts(Number))
                         ),
                 Numbers),
         functor(Function, Name, _),
@@ -57,25 +61,21 @@ aggregate_value(aggregate(Function, Query), Example, Value) :-
     ;   Value = '?'
     ).
 
-measure(Function, Example, Rows, Number) :-
-    (   Function == count
-    ->  Number = 1
-    ;   arg(1, Function, Field),
-        joined_value(Field, Example, Rows, cts(Number))
-    ).
-
-%!  joined_rows(+Query, +Example:list, -Rows:list) is nondet.
+%!  measure_operand(+Function, -Operand) is det.
+%!  is_extreme(+Function) is semidet.
 %
-%   Rows has one row for each step of Query, and together they meet its conditions.
+%   Function takes the value of Operand in each joined row. An extreme picks one of those values.
 
-joined_rows(Query, Example, Rows) :-
-    query_goal(Query, Example, Rows, Goal),
-    call(Goal).
+measure_operand(Function, Operand) :-
+    ( Function == count -> Operand = cts(1) ; arg(1, Function, Operand) ).
+
+is_extreme(least(_)).
+is_extreme(greatest(_)).
 
 %!  query_goal(+Query, ?Example:list, ?Rows:list, -Goal) is det.
 %
-%   Goal is joined_rows/3 for this Query. The fields are variables in patterns for the rows, so
-%   taking a row also reads it.
+%   Each solution of Goal has one of Rows for each step of Query, and together they meet its
+%   conditions. The fields are variables in patterns for the rows, so taking a row also reads it.
 
 query_goal(rows(Links, Conditions), Example, Rows, pyid3_joins:Goal) :-
     same_length(Links, Rows),
@@ -84,20 +84,21 @@ query_goal(rows(Links, Conditions), Example, Rows, pyid3_joins:Goal) :-
     comma_list(Goal, Goals).
 
 step(Example, Rows, Link, Row) -->
-    operand(Link, Example, Rows, Related),
+    { joined_value(Link, Example, Rows, Related) },
     [member(Row, Related)].
 
 condition(Example, Rows, Condition) -->
-    {   missing_sign(Condition, Left, Sign)
-    ->  Right = '?'
-    ;   once(comparison_parts(Condition, Sign, Left, Right))
+    { once(condition_parts(Condition, Sign, Left, Right)),
+      value_goal(Left, Example, Rows, A, GetA),
+      value_goal(Right, Example, Rows, B, GetB)
     },
-    operand(Left, Example, Rows, A),
-    operand(Right, Example, Rows, B),
+    [GetA, GetB],
     comparison(Sign, A, B).
 
-missing_sign(missing(Operand), Operand, ==).
-missing_sign(not(missing(Operand)), Operand, \==).
+condition_parts(missing(Operand), ==, Operand, ?).
+condition_parts(not(missing(Operand)), \==, Operand, ?).
+condition_parts(Condition, Sign, Left, Right) :-
+    comparison_parts(Condition, Sign, Left, Right).
 
 comparison(<, A, B) --> [A = cts(X), B = cts(Y), X < Y].
 comparison(=<, A, B) --> [A = cts(X), B = cts(Y), X =< Y].
@@ -107,30 +108,33 @@ comparison(=, A, B) --> [A \== '?', same(A, B)].
 comparison(\=, A, B) --> [A \== '?', B \== '?', \+ same(A, B)].
 
 same(A, B) :-
-    (   A = cts(X), B = cts(Y)
-    ->  X =:= Y
-    ;   A == B
-    ).
+    ( A = cts(X), B = cts(Y) -> X =:= Y ; A == B ).
 
-operand(Operand, Example, Rows, Value) -->
-    (   { Operand = field(Step, M) }
-    ->  { nth1(Step, Rows, Row), nth1(M, Row, Value) }
-    ;   { Operand = attr(N) }
-    ->  { nth1(N, Example, Value) }
-    ;   { Operand = since(Then, Now) }
-    ->  { maplist(joined_time(Example, Rows), [Then, Now], [Time, AsOf]) },
-        [time_since(Time, AsOf, Value)]
-    ;   { Value = Operand }
-    ).
-
+%!  value_goal(+Operand, ?Example:list, ?Rows:list, -Value, -Goal) is det.
 %!  joined_value(+Operand, ?Example:list, ?Rows:list, -Value) is det.
 %
-%   Example and Rows may be patterns, unless Operand is since/2.
+%   Value is that of Operand. Example and Rows may be patterns, but for since/2 they must be filled
+%   in before Goal is called.
+
+value_goal(Operand, Example, Rows, Value, pyid3_joins:Goal) :-
+    (   Operand = since(Then, Now)
+    ->  maplist(joined_time(Example, Rows), [Then, Now], [Time, AsOf]),
+        Goal = time_since(Time, AsOf, Value)
+    ;   joined_value(Operand, Example, Rows, Value),
+        Goal = true
+    ).
 
 joined_value(Operand, Example, Rows, Value) :-
-    phrase(operand(Operand, Example, Rows, Found), Goals),
-    maplist(call, Goals),
-    Value = Found.
+    (   Operand = field(Step, M)
+    ->  nth1(Step, Rows, Row),
+        nth1(M, Row, Value)
+    ;   Operand = attr(N)
+    ->  nth1(N, Example, Value)
+    ;   Operand = since(_, _)
+    ->  value_goal(Operand, Example, Rows, Value, Goal),
+        call(Goal)
+    ;   Value = Operand
+    ).
 
 %!  joined_time(?Example:list, ?Rows:list, +Time0, -Time) is det.
 %

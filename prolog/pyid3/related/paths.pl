@@ -1,5 +1,6 @@
 :- module(pyid3_paths,
           [ related_steps/6,            % +Tables, +Links, +Main, +Timed, -Depth, -Steps
+            join_link/2,                % ?Join, ?Link
             multiplies/5,               % +Join, +Joined, +Largest, +Examples, -Truth
             table_keys/7,               % +Links, +Table, +Primary, +Unique, -Own, -Sure, -Likely
             links_on/4,                 % +Links, +Table, +Column, -On
@@ -32,61 +33,61 @@ most_steps(60).
 
 related_steps(Tables, Links, Main, Timed, Depth, Steps) :-
     member(Depth-Free, [3-Timed, 3-false, 2-false, 1-false]),
-    steps(database(Tables, Links, Free), [], Depth, Main, Steps),
+    steps(database(Tables, Links, Depth, Free), [], table(Main, _), Steps),
     aggregate_all(count, sub_term(step(_, _, _), Steps), Count),
     most_steps(Most),
     ( Count =< Most ; Depth =:= 1 ),
     !.
 
 % The Path so far has Way-Link for each step, the last first.
-steps(Database, Path, Depth, Here, Steps) :-
-    Database = database(Tables, Links, Free),
+steps(Database, Path, Here, Steps) :-
+    Database = database(Tables, Links, Depth, Free),
     (   Free == true,
         append(Counted, [parent-_], Path),
         last(Counted, children-_)
     ->  length(Counted, Taken)
     ;   length(Path, Taken)
     ),
-    findall(Way-Link, ( Taken < Depth,
-                        member(Link, Links),
-                        leads(Link, Here, Way, _, _),
-                        \+ ( Way == parent, Path = [children-Link|_] ),
-                        ( Taken < 2 -> true ; Way == parent )
-                      ),
+    memberchk(Here, Tables),
+    findall(Join-Link, ( Taken < Depth,
+                         member(Link, Links),
+                         join_link(Join, Link),
+                         Join =.. [Way, Here, There, _],
+                         memberchk(There, Tables),
+                         ( Way == parent -> Path \= [children-Link|_] ; Taken < 2 )
+                       ),
             Ways),
-    memberchk(table(Here, Columns), Tables),
-    foldl(step(Database, Path, Depth, Here), Ways, Steps, Columns, _).
+    Here = table(_, Columns),
+    foldl(step(Database, Path), Ways, Steps, Columns, _).
 
-leads(link(Child, Own, Parent, Theirs), Child, parent, Parent, Keys) :-
-    pairs_keys_values(Keys, Own, Theirs).
-leads(link(Child, Theirs, Parent, Own), Parent, children, Child, Keys) :-
-    pairs_keys_values(Keys, Own, Theirs).
-
-step(Database, Path, Depth, Here, Way-Link, step(Name, Join, Steps), Taken, [Name|Taken]) :-
-    Database = database(Tables, Links, _),
-    once(leads(Link, Here, Way, There, Keys)),
-    memberchk(table(Here, Own), Tables),
-    memberchk(table(There, Theirs), Tables),
-    Join =.. [Way, table(Here, Own), table(There, Theirs), Keys],
+step(Database, Path, Join-Link, step(Name, Join, Steps), Taken, [Name|Taken]) :-
+    Join =.. [Way, _, table(There, _), Keys],
+    arg(2, Database, Links),
     plain_name(Links, Way, Link, There, Plain),
     unused_name(Plain, Taken, Keys, Name),
-    steps(Database, [Way-Link|Path], Depth, There, Steps).
+    steps(Database, [Way-Link|Path], table(There, _), Steps).
+
+%!  join_link(?Join, ?Link) is nondet.
+%
+%   Join goes along Link, one way or the other.
+
+join_link(parent(table(Child, _), table(Parent, _), Keys), link(Child, Own, Parent, Theirs)) :-
+    pairs_keys_values(Keys, Own, Theirs).
+join_link(children(table(Parent, _), table(Child, _), Keys), link(Child, Theirs, Parent, Own)) :-
+    pairs_keys_values(Keys, Own, Theirs).
 
 % A step is called after the table that it reaches. If two links join those tables, or the table
 % is linked to itself, that would be ambiguous, so the key goes into the name.
 plain_name(Links, Way, Link, There, Name) :-
     Link = link(Child, Columns, Parent, _),
     atomic_list_concat(Columns, ', ', Key),
-    (   Child \== Parent,
-        \+ ( member(Other, Links), Other \== Link, rival(Other, Child, Parent) )
+    (   \+ memberchk(link(Parent, _, Child, _), Links),
+        forall(member(link(Child, Own, Parent, Theirs), Links), Link = link(_, Own, _, Theirs))
     ->  Name = There
     ;   Way == parent
     ->  Name = Key
     ;   format(atom(Name), '~w by ~w', [There, Key])
     ).
-
-rival(link(Child, _, Parent, _), Child, Parent).
-rival(link(Parent, _, Child, _), Child, Parent).
 
 % The step's own key is never an attribute, so that name is free.
 unused_name(Plain, Taken, Keys, Name) :-
@@ -119,9 +120,9 @@ multiplies(Join, Joined, Largest, Examples, Truth) :-
 links_on(Links, Table, Column, On) :-
     include(has_end(Table, Column), Links, On).
 
-has_end(Table, Column, Link) :-
-    leads(Link, Table, _, _, Keys),
-    member(Column-_, Keys).
+has_end(Table, Column, link(Child, Own, Parent, Theirs)) :-
+    member(Table-Columns, [Child-Own, Parent-Theirs]),
+    member(Column, Columns).
 
 %!  table_keys(+Links:list, +Table:atom, +Primary:list, +Unique:list,
 %!             -Own:list, -Sure:list, -Likely:list) is det.
@@ -149,14 +150,14 @@ table_keys(Links, Table, Primary, Unique, Own, Sure, Likely) :-
 %   The last word of Column is "id" or "key", or it ends as `orderId` does.
 
 is_named_like_key(Column) :-
-    (   downcase_atom(Column, Lower),
-        split_string(Lower, "_ .", "", Words),
-        last(Words, Last),
-        memberchk(Last, ["id", "key"])
-    ->  true
-    ;   member(Ending, ['Id', 'ID']),
-        atom_concat(Start, Ending, Column),
-        sub_atom(Start, _, 1, 0, Letter),
-        char_type(Letter, lower(_))
-    ->  true
-    ).
+    downcase_atom(Column, Lower),
+    split_string(Lower, "_ .", "", Words),
+    last(Words, Last),
+    memberchk(Last, ["id", "key"]),
+    !.
+is_named_like_key(Column) :-
+    atom_chars(Column, Letters),
+    append(_, [Letter, 'I', D], Letters),
+    memberchk(D, [d, 'D']),
+    char_type(Letter, lower(_)),
+    !.

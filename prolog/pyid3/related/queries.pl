@@ -1,12 +1,13 @@
 :- module(pyid3_queries,
           [ query_steps/3,              % +Schema, +Query, -Steps
+            step_way/3,                 % +Steps, ?Step, ?Way
+            field_attribute/3,          % +Steps, ?Field, ?Attribute
+            field_path/2,               % +Aggregate, -Path
+            is_main_again/2,            % +Steps, ?Step
             joined_schema/3,            % +Schema, +Steps, -Joined
             as_attributes/4,            % +Schema, +Steps, +Term0, -Term
             as_fields/4,                % +Schema, +Steps, +Term0, -Term
             numbered_fields/4,          % +Schema, +Written, -Steps, -Aggregate
-            field_path/2,               % +Aggregate, -Path
-            field_attribute/3,          % +Steps, ?Field, ?Attribute
-            is_main_again/2,            % +Steps, ?Step
             aggregate_type/3,           % +Schema, +Aggregate, -Type
             aggregate_words/3,          % +Schema, +Aggregate, -Words
             query_words/3               % +Schema, +Query, -Words
@@ -17,7 +18,7 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../data/numbers', [number_text/3]).
-:- use_module('../data/schema', [attribute_number/3, type_kind/2]).
+:- use_module('../data/schema', [attribute_number/3, schema_attribute/4, type_kind/2]).
 :- use_module(times, [since_operand/4, step_time/2]).
 
 /** <module> What a schema says about a query of related rows
@@ -29,17 +30,33 @@ checked and printed as such.
 */
 
 %!  query_steps(+Schema, +Query, -Steps:list) is semidet.
+%
+%   The links of Query may have names in place of numbers.
 
 query_steps(schema(Attributes, _), rows(Links, _), Steps) :-
     foldl(followed, Links, Steps, Attributes, _).
 
 followed(Link, Step, Attributes, Inner) :-
-    link_number(Link, N),
+    link_attribute(Link, Given),
+    attribute_number(schema(Attributes, _), Given, N),
     Step = attribute(_, rows(_, Inner)),
     nth1(N, Attributes, Step).
 
-link_number(attr(N), N).
-link_number(field(_, M), M).
+link_attribute(attr(N), N).
+link_attribute(field(_, M), M).
+
+%!  step_way(+Steps:list, ?Step:integer, ?Way) is nondet.
+%!  field_attribute(+Steps:list, ?Field, ?Attribute) is nondet.
+%
+%   Way is `children` or `parent`.
+
+step_way(Steps, Step, Way) :-
+    nth1(Step, Steps, attribute(_, rows(Link, _))),
+    functor(Link, Way, _).
+
+field_attribute(Steps, field(Step, M), Attribute) :-
+    nth1(Step, Steps, attribute(_, rows(_, Attributes))),
+    nth1(M, Attributes, Attribute).
 
 %!  field_path(+Aggregate, -Path:list(integer)) is nondet.
 %
@@ -50,14 +67,8 @@ field_path(Aggregate, Path) :-
     sub_term(field(Step, M), Aggregate),
     length(Before, Step),
     append(Before, _, Links),
-    maplist(link_number, Before, Numbers),
+    maplist(link_attribute, Before, Numbers),
     append(Numbers, [M], Path).
-
-%!  field_attribute(+Steps:list, ?Field, ?Attribute) is nondet.
-
-field_attribute(Steps, field(Step, M), Attribute) :-
-    nth1(Step, Steps, attribute(_, rows(_, Attributes))),
-    nth1(M, Attributes, Attribute).
 
 %!  is_main_again(+Steps:list, ?Step:integer) is nondet.
 %
@@ -70,78 +81,59 @@ is_main_again(Steps, Step) :-
     arg(2, Join, Main).
 
 %!  joined_schema(+Schema, +Steps:list, -Joined) is det.
-%
-%   The example's own attributes are named with their table, as in `customers.city`. If the
-%   query comes back to that table, they are `this row's city`.
-
-joined_schema(Schema, Steps, schema(Attributes, Target)) :-
-    Schema = schema(Own, Target),
-    Steps = [attribute(_, rows(Link, _))|_],
-    arg(1, Link, table(Table, _)),
-    ( is_main_again(Steps, _) -> Owner = "this row's " ; atom_concat(Table, '.', Owner) ),
-    maplist(qualified(Owner), Own, Qualified),
-    findall(Field, query_field(Schema, Steps, _, Field), Fields),
-    append(Qualified, Fields, Attributes).
-
-qualified(Owner, attribute(Name, Type), attribute(Qualified, Type)) :-
-    format(atom(Qualified), '~w~w', [Owner, Name]).
-
-% With an as-of time, a query may also read the time since any date.
-query_field(_, Steps, Field, Attribute) :-
-    field_attribute(Steps, Field, Attribute).
-query_field(Schema, Steps, Since, attribute(Name, duration)) :-
-    field_attribute(Steps, Field, attribute(Date, Type)),
-    since_operand(Schema, Field, Type, Since),
-    atom_concat('time since ', Date, Name).
-
 %!  as_attributes(+Schema, +Steps:list, +Term0, -Term) is det.
 %!  as_fields(+Schema, +Steps:list, +Term0, -Term) is det.
 %
-%   Term has each field as an attribute of the joined schema, or the other way round.
+%   Term has each field as an attribute of the Joined schema, or the other way round.
+
+joined_schema(Schema, Steps, schema(Attributes, Target)) :-
+    Schema = schema(_, Target),
+    findall(Attribute, joined_attribute(Schema, Steps, _, Attribute), Attributes).
 
 as_attributes(Schema, Steps, Term0, Term) :-
-    places(Schema, Steps, Places),
-    mapsubterms(attribute_of(Places), Term0, Term).
+    findall(Operand, joined_attribute(Schema, Steps, Operand, _), Operands),
+    mapsubterms(attribute_of(Operands), Term0, Term).
 
 as_fields(Schema, Steps, Term0, Term) :-
-    places(Schema, Steps, Places),
-    mapsubterms(field_of(Places), Term0, Term).
+    findall(Operand, joined_attribute(Schema, Steps, Operand, _), Operands),
+    mapsubterms(operand_of(Operands), Term0, Term).
 
-places(Schema, Steps, Places) :-
-    Schema = schema(Own, _),
-    length(Own, Width),
-    findall(Field, query_field(Schema, Steps, Field, _), Fields),
-    foldl(placed, Fields, Places, Width, _).
+attribute_of(Operands, Operand, attr(N)) :-
+    nth1(N, Operands, Operand).
 
-placed(Field, Field-attr(N), Last, N) :-
-    N is Last + 1.
+operand_of(Operands, attr(N), Operand) :-
+    nth1(N, Operands, Operand).
 
-attribute_of(Places, Field, Attribute) :-
-    memberchk(Field-Attribute, Places).
-
-field_of(Places, Attribute, Field) :-
-    memberchk(Field-Attribute, Places).
+% The example's own attributes are named with their table, as in `customers.city`. If the query
+% comes back to that table, they are `this row's city`. With an as-of time, a query may also read
+% the time since any date.
+joined_attribute(Schema, Steps, attr(N), attribute(Qualified, Type)) :-
+    Steps = [attribute(_, rows(Link, _))|_],
+    arg(1, Link, table(Table, _)),
+    ( is_main_again(Steps, _) -> Owner = "this row's " ; atom_concat(Table, '.', Owner) ),
+    schema_attribute(Schema, N, Name, Type),
+    format(atom(Qualified), '~w~w', [Owner, Name]).
+joined_attribute(_, Steps, Field, Attribute) :-
+    field_attribute(Steps, Field, Attribute).
+joined_attribute(Schema, Steps, Since, attribute(Name, duration)) :-
+    field_attribute(Steps, Field, attribute(Date, Type)),
+    since_operand(Schema, Field, Type, Since),
+    atom_concat('time since ', Date, Name).
 
 %!  numbered_fields(+Schema, +Written, -Steps:list, -Aggregate) is semidet.
 %
 %   Aggregate has numbers where Written may have names, as in field(1, roof).
 
 numbered_fields(Schema, Written, Steps, Aggregate) :-
-    Written = aggregate(_, rows([First|Links], _)),
-    First = attr(_),
+    Written = aggregate(_, Query),
+    Query = rows([attr(_)|Links], _),
     foldl(follows_the_last, Links, 1, _),
-    Schema = schema(Attributes, _),
-    foldl(named_step, [First|Links], Steps, Attributes, _),
+    query_steps(Schema, Query, Steps),
     forall(sub_term(field(Step, _), Written), ( integer(Step), nth1(Step, Steps, _) )),
     mapsubterms(numbered(Schema, Steps), Written, Aggregate).
 
 follows_the_last(field(Step, _), Step, Next) :-
     Next is Step + 1.
-
-named_step(Link, Step, Attributes, Inner) :-
-    link_number(Link, Name),
-    attribute_number(schema(Attributes, _), Name, N),
-    followed(attr(N), Step, Attributes, Inner).
 
 numbered(Schema, _, attr(Name), attr(N)) :-
     attribute_number(Schema, Name, N).
@@ -157,7 +149,8 @@ aggregate_type(_, aggregate(count, _), continuous).
 aggregate_type(Schema, aggregate(Function, Query), Type) :-
     Function =.. [Name, Field],
     query_steps(Schema, Query, Steps),
-    query_field(Schema, Steps, Field, attribute(_, Type)),
+    Field \= attr(_),
+    joined_attribute(Schema, Steps, Field, attribute(_, Type)),
     (   memberchk(Name, [sum, mean])
     ->  Field = field(_, _),
         memberchk(Type, [continuous, duration])
@@ -173,45 +166,43 @@ aggregate_type(Schema, aggregate(Function, Query), Type) :-
 
 aggregate_words(Schema, aggregate(Function, Query), Words) :-
     query_steps(Schema, Query, Steps),
+    query_words(Schema, Query, Rows),
     (   Function =.. [Name, since(Time, _)]
-    ->  arg(1, Time, Field),
-        once(recency(Name, Which)),
-        (   Field = field(Step, _),
-            is_time(Steps, Field),
-            \+ ( nth1(Other, Steps, Attribute), Other =\= Step, is_event(Attribute) )
-        ->  path_words(Schema, Query, Step-Which, Rows),
-            Words = ["time since "|Rows]
-        ;   measure_words(Schema, Query, Field, Measure),
-            Words = ["time since ", Which|Measure]
+    ->  once(recency(Name, Which)),
+        (   is_time(Steps, Time, Step),
+            forall(is_event(Steps, Event), Event =:= Step)
+        ->  path_words(Schema, Query, Step-Which, Rest),
+            Words = ["time since "|Rest]
+        ;   arg(1, Time, Field),
+            field_words(Steps, Field, Rows, Rest),
+            Words = ["time since ", Which|Rest]
         )
     ;   Function =.. [Name, Field]
-    ->  measure_words(Schema, Query, Field, Measure),
-        Words = [Name, " "|Measure]
-    ;   query_words(Schema, Query, Rows),
-        Words = ["count of "|Rows]
+    ->  field_words(Steps, Field, Rows, Rest),
+        Words = [Name, " "|Rest]
+    ;   Words = ["count of "|Rows]
     ).
 
 recency(least, "latest ").
 recency(greatest, "first ").
 
-is_time(Steps, field(Step, M)) :-
+% Time dates the rows of Step.
+is_time(Steps, Time, Step) :-
+    arg(1, Time, field(Step, M)),
     nth1(Step, Steps, Attribute),
     step_time(Attribute, Name),
     field_attribute(Steps, field(Step, M), attribute(Name, _)).
 
-is_event(Attribute) :-
-    Attribute = attribute(_, rows(Link, _)),
-    functor(Link, children, _),
+is_event(Steps, Step) :-
+    step_way(Steps, Step, children),
+    nth1(Step, Steps, Attribute),
     step_time(Attribute, _).
 
 % A field is named with its step, unless that is the last and all before it are owners.
-measure_words(Schema, Query, Field, Words) :-
-    query_steps(Schema, Query, Steps),
-    field_attribute(Steps, Field, attribute(Column, _)),
-    query_words(Schema, Query, Rows),
+field_words(Steps, field(Step, M), Rows, Words) :-
+    field_attribute(Steps, field(Step, M), attribute(Column, _)),
     (   memberchk(" with ", Rows)
-    ->  Field = field(Step, _),
-        step_name(Steps, Step, Table),
+    ->  step_name(Steps, Step, Table),
         Words = [Table, ".", Column, " of "|Rows]
     ;   Words = [Column, " of "|Rows]
     ).
@@ -234,7 +225,6 @@ path_words(Schema, Query, Chosen, Words) :-
 % The parents that a query starts with, and asks nothing of, are owners, as in "customer's orders".
 steps_words(Step, Start, Path) -->
     { Path = path(Schema, Steps, Conditions, Chosen),
-      nth1(Step, Steps, Attribute),
       step_name(Steps, Step, Name),
       include(settled_at(Step), Conditions, Settled),
       partition(is_window(Steps), Settled, Windows, Others),
@@ -245,18 +235,16 @@ steps_words(Step, Start, Path) -->
     },
     (   { Chosen = Step-Which }
     ->  [Which]
-    ;   { Windows == [], Others \== Own, is_event(Attribute) }
+    ;   { Windows == [], Others \== Own, is_event(Steps, Step) }
     ->  ["earlier "]
     ;   []
     ),
     [Name],
-    ( { Flat == [] } -> [] ; [" (", met(Joined, Flat), ")"] ),
+    ( { Own == [] } -> [] ; [" (", met(Joined, Flat), ")"] ),
     foldl(window_words, Windows),
-    (   { \+ nth1(Next, Steps, _) }
+    (   { length(Steps, Step) }
     ->  []
-    ;   { Start == owned, Settled == Others, Flat == [], Attribute = attribute(_, rows(Link, _)),
-          functor(Link, parent, _)
-        }
+    ;   { Start == owned, Windows == [], Own == [], step_way(Steps, Step, parent) }
     ->  ( { sub_atom(Name, _, 1, 0, s) } -> ["' "] ; ["'s "] ),
         steps_words(Next, owned, Path)
     ;   [" with "],
@@ -268,14 +256,11 @@ settled_at(Step, Condition) :-
     max_list([1|Read], Step).
 
 only_sees(Steps, not(missing(since(Time, _)))) :-
-    arg(1, Time, Field),
-    is_time(Steps, Field).
+    is_time(Steps, Time, _).
 
 is_window(Steps, le(since(Time, _), cts(_))) :-
-    arg(1, Time, Field),
-    is_time(Steps, Field),
-    Field = field(Step, _),
-    once(( nth1(Down, Steps, attribute(_, rows(Link, _))), functor(Link, children, _) )),
+    is_time(Steps, Time, Step),
+    once(step_way(Steps, Down, children)),
     Down =< Step.
 
 window_words(le(_, cts(Seconds))) -->

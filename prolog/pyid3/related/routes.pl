@@ -1,59 +1,75 @@
 :- module(pyid3_routes,
           [ routes/4,                   % +Schema, +Examples, -Own, -Routes
             seen_query/2,               % +Schema, -Query
-            route_column/3,             % +Route, +Operand, -Column
+            route_column/3,             % +Route, ?Operand, -Column
             route_rows/4,               % +Route, +Condition, +Rows0, -Rows
             route_values/4,             % +Route, +Function, +Rows, -Values
             written_query/3             % +Route, +Conditions, -Query
           ]).
 :- use_module(library(apply), [convlist/3, foldl/4, foldl/5, maplist/3]).
-:- use_module(library(lists), [append/3, last/2, member/2, nth1/3, prefix/2]).
-:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(atom), [restyle_identifier/3]).
+:- use_module(library(lists), [append/2, append/3, last/2, member/2, nth0/3, nth1/3, prefix/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys/2]).
 :- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../core/satisfies', [getattr/3]).
 :- use_module('../criteria/comparisons', [sign/4]).
-:- use_module('../data/bitset', [union_of/2]).
+:- use_module('../data/bitset', [positions_bits/2, union_of/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module('../search/pairs', [alike/2]).
 :- use_module('../workers', [report_progress/2]).
-:- use_module(columns, [column_selectors/3, selected/4, sliced_column/5]).
-:- use_module(layers).
-:- use_module(planes, [chosen/4, folded/4, masked/3, quotient/5]).
-:- use_module(queries, [field_attribute/3, is_main_again/2, query_steps/3]).
-:- use_module(times, [since_operand/4, step_time/2]).
+:- use_module(columns).
+:- use_module(joins, [joined_time/4, joined_value/4, value_goal/5]).
+:- use_module(queries, [field_attribute/3, is_main_again/2, query_steps/3, step_way/3]).
+:- use_module(times, [since_operand/4, step_time/2, time_since/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The routes to related rows, and what a query gives along each
 
-The search tries thousands of queries on the same rows, so it joins them just once, and holds them
-in the layers of `layers.pl`. A conjunction is then a bitwise and, and folding the layers together
-counts the rows of every example at once. The definition that this follows is in `joins.pl`.
+The search tries thousands of queries on the same rows, so it joins them just once, and lays them
+out in _layers_. The first has a place for the first joined row of each example, the next for the
+second, and so on. So with Width examples, a row's Position is Layer * Width + Example.
+
+    Layers ::= layers(Count-Width, [Position-[Example, Row, ...], ...])
+
+A conjunction is then a bitwise and, and folding the layers together counts the rows of every
+example at once. The definition that this follows is in `joins.pl`.
 
 A _route_ is a dict. It has its `links`, the steps that go `down` to children, the `shape` of its
-layers, the set of its `rows`, the conditions by which those are `seen`, its `columns` as in
+layers, the set of its `rows`, the times by which those are `seen`, its `columns` as in
 `columns.pl`, the `measures` that can be taken of it, and its candidate `conditions`.
-A _condition_ is Operand-Selector.
+A _condition_ is Operand-Selector. Besides those of a query, its Operand may be
+
+  - window(Since), the length of the shortest round window that the row lies in
+  - versus(Field, attr(N)), how that compares with the example's own value: -1, 0 or 1
 */
 
 most_comparisons(24).
+most_places(524_288).
+few_places(65_536).
 
 %!  routes(+Schema, +Examples:list, -Own, -Routes:list) is det.
 %
 %   Own is the route that goes nowhere, and has the example's own attributes.
 
 routes(Schema, Examples, Own, Routes) :-
-    first_layer(Examples, Layers),
-    findall(Column,
-            ( schema_attribute(Schema, N, _, Type), readable(Schema, attr(N), Type, Column) ),
-            Columns),
-    with_columns(Columns, Layers, route{links: [], down: [], seen: [], columns: []}, Bare),
-    with_candidates(Bare, Own),
+    foldl(first_row, Examples, Joined, 0, Width),
+    Layers = layers(1-Width, Joined),
+    findall(Column, ( schema_attribute(Schema, N, _, Type),
+                      readable(Schema, attr(N)-Type, Column)
+                    ),
+            Wanted),
+    convlist(new_column(Layers), Wanted, Columns),
+    finished(Layers, route{links: [], down: [], seen: [], columns: Columns}, Own),
     findall(Links, seen_query(Schema, rows(Links, _)), All),
     phrase(onward(All, Schema-Own, Own, Layers), Routes).
 
+first_row(Example, Position-[Example], Position, Next) :-
+    Next is Position + 1.
+
 % With an as-of time, a date is read only as the time since then.
-readable(Schema, Operand, Type, Column) :-
+readable(Schema, Operand-Type, Column) :-
     \+ type_kind(Type, string),
     (   since_operand(Schema, Operand, Type, Since)
     ->  Column = Since-duration
@@ -95,8 +111,8 @@ row_time(Schema, Steps, Step, Since) :-
 
 % These are the routes that go on from Route. They follow All those that are wanted.
 onward(All, Context, Route, Layers) -->
-    { get_dict(links, Route, Start),
-      findall(Links, ( append(Start, [_], Links), member(Each, All), prefix(Links, Each) ), Found),
+    { findall(Links, ( append(Route.links, [_], Links), member(Each, All), prefix(Links, Each) ),
+              Found),
       sort(Found, Longer)
     },
     foldl(followed(All, Context, Route, Layers), Longer).
@@ -114,84 +130,176 @@ next_route(Schema-Own, Links, Route0, Layers0, Route, Layers) :-
     report_progress(preparing, 0),
     query_steps(Schema, rows(Links, []), Steps),
     length(Steps, Last),
-    findall(Step, ( nth1(Step, Steps, attribute(_, rows(Join, _))), functor(Join, children, _) ),
-            Down),
+    findall(Step, step_way(Steps, Step, children), Down),
     findall(Since, row_time(Schema, Steps, _, Since), Seen),
     last(Links, Link),
     ( row_time(Schema, Steps, Last, Time) -> true ; Time = none ),
     (   last(Down, Last)
-    ->  children_layers(Link, Time, Layers0, Layers),
+    ->  children_layers(Link-Time, Layers0, Layers),
         Down = [First|_],
         Kept = []
-    ;   parent_layers(Link, Time, Layers0, Layers),
+    ;   parent_layers(Link-Time, Layers0, Layers),
         First = Last,
-        ( Last =:= 1 -> Kept = [] ; get_dict(columns, Route0, Kept) )
+        ( Last =:= 1 -> Kept = [] ; Kept = Route0.columns )
     ),
     findall(Column, ( field_attribute(Steps, field(Step, M), attribute(_, Type)),
                       Step >= First,
-                      readable(Schema, field(Step, M), Type, Plain),
-                      with_window(Down, Seen, Plain, Column)
+                      readable(Schema, field(Step, M)-Type, Operand-Read),
+                      (   Column = Operand-Read
+                      ;   Down \== [], memberchk(Operand, Seen), Column = window(Operand)-window
+                      )
                     ),
-            Columns),
-    Bare = route{links: Links, down: Down, seen: Seen, columns: Kept},
-    with_columns(Columns, Layers, Bare, Route1),
+            Wanted),
+    convlist(new_column(Layers), Wanted, New),
     most_comparisons(Most),
-    findall(Column, limit(Most, comparison(Schema-Own, Steps, First, Route1, Column)), Comparisons),
-    with_columns(Comparisons, Layers, Route1, Route2),
-    with_candidates(Route2, Route).
+    findall(Pair, limit(Most, ( may_compare(Layers, Down),
+                                member(Each, New),
+                                comparison(Schema-Own, Steps, Each, Pair)
+                              )),
+            Pairs),
+    convlist(new_column(Layers), Pairs, Compared),
+    append([Kept, New, Compared], Columns),
+    finished(Layers, route{links: Links, down: Down, seen: Seen, columns: Columns}, Route).
 
-with_window(_, _, Column, Column).
-with_window(Down, Seen, Since-_, window(Since)-window) :-
-    Down \== [],
-    memberchk(Since, Seen).
+/* Laying the rows out. Each step fails if it leads to no rows that can be seen. */
 
-with_columns(Wanted, Layers, Route0, Route) :-
-    layers_layout(Layers, Shape, Rows, Layout),
-    convlist(new_column(Layers, Layout), Wanted, New),
-    get_dict(columns, Route0, Old),
-    append(Old, New, Columns),
-    put_dict(_{shape: Shape, rows: Rows, columns: Columns}, Route0, Route).
+% A parent takes the place of its child.
+parent_layers(Step, layers(Shape, Joined0), layers(Shape, Joined)) :-
+    convlist(with_parent(Step), Joined0, Joined),
+    Joined = [_|_].
 
-new_column(Layers, Layout, Operand-Type, Column) :-
-    layers_cells(Layers, Operand, Cells),
-    sliced_column(Layout, Operand, Type, Cells, Column).
+with_parent(Step, Position-Before, Position-Joined) :-
+    seen_rows(Step, Before, [_-Row|_]),
+    append(Before, [Row], Joined).
+
+% Where it would cost much, the one example in a hundred with the most rows does not keep them all.
+children_layers(Step, layers(_-Width, Joined0), layers(Count-Width, Joined)) :-
+    most_places(Places),
+    Most is max(1, Places // Width),
+    foldl(with_children(Step, Width, Most), Joined0, Pairs, []),
+    keysort(Pairs, Sorted),
+    group_pairs_by_key(Sorted, ByExample),
+    findall(Size, ( member(_-Rows, ByExample), length(Rows, Size) ), Sizes),
+    sort(0, @>=, Sizes, [Greatest|Smaller]),
+    Rank is Width // 100,
+    ( nth0(Rank, [Greatest|Smaller], Usual) -> true ; Usual = 1 ),
+    few_places(Few),
+    Count is min(min(Greatest, Most), max(Usual, Few // Width)),
+    foldl(stacked(Count-Width), ByExample, Joined, []).
+
+with_children(Step, Width, Most, Position-Before) -->
+    { Example is Position mod Width,
+      seen_rows(Step, Before, Seen),
+      first_few(Most, Seen, Rows)
+    },
+    foldl(child(Example, Before), Rows).
+
+child(Example, Before, Rank-Row) -->
+    { append(Before, [Row], Joined) },
+    [Example-(Rank-Joined)].
+
+% Rows has Rank-Row. If some must be left out, the latest are kept, or else any at random.
+seen_rows(Link-Time, [Example|Before], Rows) :-
+    joined_value(Link, Example, Before, Related),
+    (   \+ is_list(Related)
+    ->  Rows = []
+    ;   Time = since(Then, Now)
+    ->  joined_time(Example, [], Now, AsOf),
+        Then =.. [Type, field(_, M)],
+        convlist(aged(Type, M, AsOf), Related, Rows)
+    ;   map_list_to_pairs(own_hash, Related, Rows)
+    ).
+
+aged(Type, M, AsOf, Row, Age-Row) :-
+    getattr(M, Row, Cell),
+    Time =.. [Type, Cell],
+    time_since(Time, AsOf, cts(Age)).
+
+own_hash(Row, Hash) :-
+    term_hash(Row, 4, 0xffffff, Hash).
+
+first_few(Most, Ranked, Few) :-
+    length(Ranked, Length),
+    (   Length =< Most
+    ->  Few = Ranked
+    ;   msort(Ranked, Sorted),
+        length(Few, Most),
+        append(Few, _, Sorted)
+    ).
+
+stacked(Count-Width, Example-Ranked, Joined, Rest) :-
+    first_few(Count, Ranked, Rows),
+    foldl(in_layer(Width), Rows, Joined-Example, Rest-_).
+
+in_layer(Width, _-Row, [Position-Row|Joined]-Position, Joined-Next) :-
+    Next is Position + Width.
+
+new_column(layers(_, Joined), Operand-Type, Column) :-
+    cell_goal(Operand, Example, Rows, Cell, Goal),
+    findall(Cell-Position, ( member(Position-[Example|Rows], Joined), Goal ), Cells),
+    sliced_column(Operand, Type, Cells, Column).
+
+% Goal gives the plain Cell of Operand, and fails if that is unknown.
+cell_goal(window(Since), Example, Rows, Cell, (Goal, window(Age, Cell))) :-
+    !,
+    cell_goal(Since, Example, Rows, Age, Goal).
+cell_goal(versus(Field, Own), Example, Rows, Cell, order(A, B, Cell)) :-
+    !,
+    joined_value(Field, Example, Rows, A),
+    joined_value(Own, Example, Rows, B).
+cell_goal(Operand, Example, Rows, Cell, (Goal, Plain)) :-
+    value_goal(Operand, Example, Rows, Held, Goal),
+    Plain = ( Held = cts(Cell) -> true ; Held \== '?', Cell = Held ).
+
+window(Age, Seconds) :-
+    (   member(Days, [1r24, 1r4, 1, 3, 7, 14, 30, 60, 90, 180, 365, 730, 1825]),
+        Seconds is Days * 86400,
+        Age =< Seconds
+    ->  true
+    ;   Seconds = 1.0e300
+    ).
+
+order(A, B, Order) :-
+    (   A = cts(X), B = cts(Y)
+    ->  ( X < Y -> Order = -1 ; X > Y -> Order = 1 ; Order = 0 )
+    ;   A \== '?',
+        B \== '?',
+        ( A == B -> Order = 0 ; Order = 1 )
+    ).
 
 /* Comparing a field with the example's own attribute */
 
-% Unknowns meet no comparison, so an attribute with many could pass for a test of just that. And
-% examples that share many rows would each have to join them all again.
-comparison(Schema-Own, Steps, First, Route, versus(Field, attr(N))-order(Type)) :-
-    _{shape: Layers-Width, down: Down, columns: Columns} :< Route,
-    ( Layers =< 100 ; Down = [1|_] ),
-    member(Column, Columns),
+% Examples that share many rows would each have to join them all again. Where both
+% clauses hold, each comparison is listed twice, which the charges take in.
+may_compare(layers(Count-_, _), _) :-
+    Count =< 100.
+may_compare(_, [1|_]).
+
+% Unknowns meet no comparison, so an attribute with many could pass for a test of just that.
+comparison(Schema-Own, Steps, Column, versus(Field, attr(N))-order(Type)) :-
     _{operand: Field, type: Type} :< Column,
     field_attribute(Steps, Field, attribute(Name, _)),
-    Field = field(Step, _),
-    Step >= First,
     route_column(Own, attr(N), Other),
-    get_dict(known, Other, Known),
-    popcount(Known) >= 0.95 * Width,
+    popcount(Other.known) >= 0.95 * popcount(Own.rows),
     schema_attribute(Schema, N, OwnName, _),
     OwnName \= derived(_),
-    (   is_main_again(Steps, Step)
+    (   Field = field(Step, _),
+        is_main_again(Steps, Step)
     ->  Name == OwnName
-    ;   measure_alike(Name-Column, OwnName-Other)
+    ;   measure_alike(Name, Column, OwnName, Other)
     ).
 
 % Dates all measure one thing, and two categories do if they have much the same values. Numbers
 % must also be named alike, since an age and an amount may well have the same range.
-measure_alike(Name-A, OtherName-B) :-
-    maplist(get_dict(type), [A, B], [Type, Other]),
-    (   maplist(type_values, [Type, Other], [Own, Theirs])
+measure_alike(Name, A, OtherName, B) :-
+    (   maplist(type_values, [A.type, B.type], [Own, Theirs])
     ->  First =.. [values|Own],
         Second =.. [values|Theirs],
         alike(nominal(First), nominal(Second))
-    ;   Type == continuous
-    ->  Other == Type,
-        once(( quantity_word(Name, Word), quantity_word(OtherName, Word) )),
-        maplist(get_dict(highs), [A, B], [First, Second]),
-        alike(numeric(First), numeric(Second))
-    ;   Other == Type
+    ;   A.type-B.type == continuous-continuous
+    ->  once(( quantity_word(Name, Word), quantity_word(OtherName, Word) )),
+        alike(numeric(A.highs), numeric(B.highs))
+    ;   A.type == B.type
     ).
 
 % Word is in Name, as `price` is in listPrice, or is the unit of one that is.
@@ -201,24 +309,23 @@ quantity_word(Name, Word) :-
     split_string(Lower, "_ .-", "", Parts),
     member(Part, Parts),
     atom_string(Own, Part),
-    \+ unit(none, Own),
-    ( Word = Own ; unit(Word, Own) ).
-
-unit(Unit, Word) :-
-    unit_words(Unit, Words),
-    memberchk(Word, Words).
+    \+ memberchk(Own, ['', avg, in, last, max, mean, min, num, of, per, total]),
+    ( Word = Own ; unit_words(Word, Words), memberchk(Own, Words) ).
 
 unit_words(money, [amount, balance, budget, cost, credit, fee, income, payment, price, salary]).
 unit_words(pieces, [qty, quantity, stock, units]).
-unit_words(none, ['', avg, in, last, max, mean, min, num, of, per, total]).
 
 /* What may be asked along a route */
 
 % A candidate is candidate(Step, Condition, Bits). Bits is what it takes to name its column, and
 % then one of that column's selectors.
-with_candidates(Route0, Route) :-
-    findall(Operand-Selectors, ( route_column(Route0, Operand, Column),
-                                 selectors(Route0, Operand, Column, Selectors),
+finished(layers(Shape, Joined), Bare, Route) :-
+    pairs_keys(Joined, Positions),
+    msort(Positions, Rising),
+    positions_bits(Rising, Rows),
+    Laid = Bare.put(_{shape: Shape, rows: Rows}),
+    findall(Operand-Selectors, ( route_column(Laid, Operand, Column),
+                                 selectors(Operand, Laid, Column, Selectors),
                                  Selectors \== []
                                ),
             Choices),
@@ -231,66 +338,57 @@ with_candidates(Route0, Route) :-
               member(Selector, Selectors)
             ),
             Conditions),
-    findall(Function, measure(Route0, Function), Measures),
-    put_dict(_{conditions: Conditions, measures: Measures}, Route0, Route).
+    findall(Function, measure(Laid, Function), Measures),
+    Route = Laid.put(_{conditions: Conditions, measures: Measures}).
 
 operand_step(Operand, Step) :-
     ( sub_term(field(Step, _), Operand) -> true ; Step = 0 ).
 
-selectors(Route, Operand, Column, Selectors) :-
-    _{rows: Rows, seen: Seen, down: Down} :< Route,
+selectors(Operand, Route, Column, Selectors) :-
     (   Operand = window(_)
-    ->  get_dict(highs, Column, Windows),
-        findall(=<(Window), ( arg(N, Windows, Window), Next is N + 1, arg(Next, Windows, _) ),
-                Selectors)
+    ->  Column.highs =.. [_|Windows],
+        findall(=<(Window), append(_, [Window, _|_], Windows), Selectors)
     ;   Operand = versus(_, _)
     ->  findall(Selector, order_selector(Route, Column, Selector), Selectors)
-    ;   Down \== [],
-        memberchk(Operand, Seen)
-    ->  Selectors = []
-    ;   column_selectors(Column, Rows, Selectors)
+    ;   \+ ( Route.down \== [], memberchk(Operand, Route.seen) ),
+        column_selectors(Column, Route.rows, Selectors)
     ).
 
 % A route that climbs and comes down again reaches the example itself, which always equals
 % itself. To let that row through would be a roundabout and brittle way of naming it.
 order_selector(Route, Column, Selector) :-
-    _{type: order(Type), highs: Orders, operand: Operand} :< Column,
+    _{type: order(Type), highs: Orders} :< Column,
     arg(2, Orders, _),
     (   type_kind(Type, nominal)
     ->  member(Selector, [=(0), \=(0)])
     ;   ( member(Selector, [>(0), =<(0), =<(-1), >(-1)]) ; Type == date, Selector = =(0) )
     ),
     \+ ( memberchk(Selector, [=(0), =<(0), >(-1)]),
-         having(Route, Operand-known, Examples),
-         having(Route, Operand- =(0), Examples)
+         maplist(having(Route, Column), [known, =(0)], [Examples, Examples])
        ).
 
-having(Route, Condition, Examples) :-
-    get_dict(rows, Route, All),
-    route_rows(Route, Condition, All, Rows),
-    route_values(Route, count, Rows, values(_, Counts)),
+having(Route, Column, Selector, Examples) :-
+    selected(Column, Selector, Route.rows, Rows),
+    row_counts(Route.shape, Rows, Counts),
     union_of(Counts, Examples).
 
 % A row that has children later on the route is joined once for each, so it is not measured.
 measure(Route, Function) :-
-    get_dict(down, Route, Down),
-    last(Down, Last),
+    last(Route.down, Last),
     route_column(Route, Operand, Column),
-    _{type: Type, amounts: Amounts, zero: Zero} :< Column,
-    type_kind(Type, numeric),
+    type_kind(Column.type, numeric),
     operand_step(Operand, Step),
     Step >= Last,
     (   Operand = field(_, _),
-        Amounts \== [],
-        ( Zero \== none, Function = sum(Operand) ; Function = mean(Operand) )
+        Column.amounts \== [],
+        ( Column.zero \== none, Function = sum(Operand) ; Function = mean(Operand) )
     ;   member(Function, [least(Operand), greatest(Operand)])
     ).
 
 %!  route_column(+Route, ?Operand, -Column) is nondet.
 
 route_column(Route, Operand, Column) :-
-    get_dict(columns, Route, Columns),
-    member(Column, Columns),
+    member(Column, Route.columns),
     get_dict(operand, Column, Operand).
 
 %!  route_rows(+Route, +Condition, +Rows0:integer, -Rows:integer) is semidet.
@@ -303,72 +401,41 @@ route_rows(Route, Operand-Selector, Rows0, Rows) :-
 
 %!  route_values(+Route, +Function, +Rows:integer, -Values) is semidet.
 %
-%   Values is values(Known, Planes), with a number for each example in the set Known. A count is
-%   exact. For any other Function of the Rows, the numbers are only in about the right order.
+%   Values is values(Known, Planes), as measured/6 gives them for this Function of the Rows.
 
 route_values(Route, Function, Rows, values(Known, Planes)) :-
-    get_dict(shape, Route, Shape),
     (   Function =.. [Name, Operand]
     ->  once(route_column(Route, Operand, Column)),
         selected(Column, known, Rows, Measured),
-        measured(Name, Shape, Column, Measured, Known, Planes)
+        measured(Name, Route.shape, Column, Measured, Known, Planes)
     ;   Known = -1,
-        folded(sum, Shape, [Rows], Planes)
+        row_counts(Route.shape, Rows, Planes)
     ).
-
-% Every other place in the layers counts as 0.
-measured(sum, Layers-Width, Column, Rows, -1, Planes) :-
-    _{amounts: Amounts, zero: Zero} :< Column,
-    Ones is (1 << (Layers * Width)) - 1,
-    findall(Plane, ( nth1(Nth, Amounts, _), Plane is getbit(Zero, Nth - 1) * Ones ), Zeros),
-    chosen(Rows, Amounts, Zeros, Terms),
-    folded(sum, Layers-Width, Terms, Planes).
-measured(mean, Shape, Column, Rows, Known, Planes) :-
-    get_dict(amounts, Column, Amounts),
-    masked(Rows, Amounts, Terms),
-    maplist(folded(sum, Shape), [Terms, [Rows]], [Sums, Counts]),
-    union_of(Counts, Known),
-    length(Amounts, Bits),
-    quotient(Bits, Known, Sums, Counts, Planes).
-measured(greatest, Shape, Column, Rows, Known, Planes) :-
-    get_dict(codes, Column, All),
-    masked(Rows, All, Codes),
-    folded(greatest, Shape, Codes, Planes),
-    union_of(Planes, Known).
-% The least code is the greatest once every bit is flipped. A further plane keeps it above 0.
-measured(least, Shape, Column, Rows, Known, Planes) :-
-    get_dict(codes, Column, All),
-    findall(Plane, ( member(Code, All), Plane is Rows xor (Rows /\ Code) ), Flipped, [Rows]),
-    folded(greatest, Shape, Flipped, Greatest),
-    last(Greatest, Known),
-    findall(Plane, ( member(Each, Greatest), Plane is Known xor Each ), Planes).
 
 %!  written_query(+Route, +Conditions:list, -Query) is det.
 %
 %   Query is as a tree has it. A window already says that its rows are seen.
 
-written_query(Route, Conditions, rows(Links, Written)) :-
-    _{links: Links, seen: Seen} :< Route,
-    maplist(written_condition(Route), Conditions, Own),
-    findall(not(missing(Since)), ( member(Since, Seen), \+ memberchk(window(Since)-_, Conditions) ),
-            Others),
-    append(Own, Others, Written).
+written_query(Route, Conditions, Query) :-
+    findall(Each, (   member(Operand-Selector, Conditions),
+                      once(written(Operand, Selector, Each))
+                  ;   member(Since, Route.seen),
+                      \+ memberchk(window(Since)-_, Conditions),
+                      Each = not(missing(Since))
+                  ),
+            Written),
+    Query = rows(Route.links, Written).
 
-written_condition(_, Field-missing, missing(Field)) :- !.
-written_condition(_, Field-known, not(missing(Field))) :- !.
-written_condition(_, window(Since)- =<(Seconds), le(Since, cts(Seconds))) :- !.
-written_condition(_, versus(Field, Own)-Selector, Written) :-
-    !,
-    order_sign(Selector, Sign),
-    once(sign(Sign, Field, Own, Written)).
-written_condition(Route, Field-Selector, Written) :-
+written(Field, missing, missing(Field)).
+written(Field, known, not(missing(Field))).
+written(window(Since), Selector, Written) :-
+    written(Since, Selector, Written).
+written(versus(Field, Own), =<(-1), lt(Field, Own)).
+written(versus(Field, Own), >(-1), not(lt(Field, Own))).
+written(versus(Field, Own), Selector, Written) :-
+    functor(Selector, Sign, _),
+    sign(Sign, Field, Own, Written).
+written(Field, Selector, Written) :-
     Selector =.. [Sign, Value],
-    once(route_column(Route, Field, Column)),
-    get_dict(type, Column, Type),
-    ( type_kind(Type, numeric) -> Right = cts(Value) ; Right = Value ),
-    once(sign(Sign, Field, Right, Written)).
-
-order_sign(=<(-1), <) :- !.
-order_sign(>(-1), >=) :- !.
-order_sign(Selector, Sign) :-
-    functor(Selector, Sign, _).
+    ( memberchk(Sign, [=, \=]) -> Right = Value ; Right = cts(Value) ),
+    sign(Sign, Field, Right, Written).

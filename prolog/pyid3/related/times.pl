@@ -3,18 +3,19 @@
             microseconds/2,             % +Time, -Microseconds
             as_of_microseconds/2,       % +Time, -Microseconds
             older_from/3,               % +Time, +Age, -Moment
+            is_bare_date/1,             % @Cell
             schema_as_of/2,             % +Schema, -AsOf
             since_operand/4,            % +Schema, +Operand, +Type, -Since
             step_time/2,                % +Step, -Name
             dated_steps/3               % +Dating, +Steps0, -Steps
           ]).
-:- use_module(library(apply), [convlist/3, include/3]).
+:- use_module(library(apply), [convlist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema', [schema_attribute/4]).
 :- use_module('../messages', [refuse/1]).
+:- use_module(paths, [join_link/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Related rows in time
@@ -77,6 +78,15 @@ older_from(Time, Age, Moment) :-
     ( Time = date(_) -> day(Step) ; Step = 1 ),
     Moment is ((Then + Age) div Step + 1) * Step.
 
+%!  is_bare_date(@Cell) is semidet.
+%
+%   Cell is text with no time of day. Among moments it is read as midnight, but it may have
+%   happened late on its day.
+
+is_bare_date(Cell) :-
+    once(( atom(Cell) ; string(Cell) )),
+    \+ sub_atom(Cell, _, _, _, :).
+
 %!  schema_as_of(+Schema, -AsOf) is semidet.
 %
 %   AsOf is the Time of each example, such as date(attr(2)).
@@ -122,29 +132,20 @@ step_time(attribute(_, rows(Link, _)), Name) :-
 
 dated_steps(Options, Steps0, Steps) :-
     dict_create(Dating, dating, Options),
-    get_dict(as_of, Dating, AsOf),
-    (   AsOf == none
-    ->  Steps = Steps0
-    ;   AsOf == unsaid
-    ->  must_have_no_events(Dating, Steps0),
-        Steps = Steps0
-    ;   convlist(dated_step(Dating, unneeded), Steps0, Steps)
-    ).
-
-must_have_no_events(Dating, Steps) :-
-    _{dates: Dates, times: Chosen, main: Main} :< Dating,
-    include(is_event(Chosen, Steps), Dates, Events),
-    (   Events == []
-    ->  true
-    ;   findall(Column, member(Main:Column, Dates), Own),
+    (   compound(Dating.as_of)
+    ->  convlist(dated_step(Dating, unneeded), Steps0, Steps)
+    ;   Dating.as_of == unsaid,
+        findall(Date, event_date(Dating, Steps0, Date), Events),
+        Events \== []
+    ->  findall(Column, member(Dating.main:Column, Dating.dates), Own),
         refuse(needs_as_of(Events, Own))
+    ;   Steps = Steps0
     ).
 
-is_event(Chosen, Steps, Table:_) :-
-    \+ memberchk(Table=none, Chosen),
-    sub_term(step(_, Join, _), Steps),
-    arg(2, Join, table(Table, _)),
-    !.
+event_date(Dating, Steps, Table:Column) :-
+    member(Table:Column, Dating.dates),
+    \+ memberchk(Table=none, Dating.times),
+    once(( sub_term(step(_, Join, _), Steps), arg(2, Join, table(Table, _)) )).
 
 % Needed is the link by which the rows above are dated. A step is left out if its own rows are
 % dated by a parent that is not followed, since nothing could then tell which of them are seen.
@@ -161,22 +162,14 @@ dated_step(Dating, Needed, step(Name, Join0, Onward0), step(Name, Join, Onward))
     (   Time = parent(Above),
         \+ ( Way == children, Above == Link )
     ->  convlist(dated_step(Dating, Above), Onward0, Onward),
-        once(( member(step(Field, Next, _), Onward),
-               functor(Next, parent, _),
-               join_link(Next, Above)
-             )),
+        join_link(parent(Child, Parent, Pairs), Above),
+        memberchk(step(Field, parent(Child, Parent, Pairs, _), _), Onward),
         Roles = [time(Field)]
     ;   convlist(dated_step(Dating, unneeded), Onward0, Onward),
         findall(time(Column), Time = column(Column), Roles)
     ),
-    get_dict(as_of, Dating, AsOf),
-    arg(1, AsOf, Attribute),
+    arg(1, Dating.as_of, Attribute),
     Join =.. [Way, From, To, Keys, [as_of(Attribute)|Roles]].
-
-join_link(Join, Link) :-
-    Join =.. [Way, table(From, _), table(To, _), Keys|_],
-    pairs_keys_values(Keys, Own, Theirs),
-    ( Way == parent -> Link = link(From, Own, To, Theirs) ; Link = link(To, Theirs, From, Own) ).
 
 % Time is column(Name), parent(Link) or `none`. This fails for a table with no date of its own.
 own_time(Dating, Table, Time) :-
@@ -202,8 +195,7 @@ own_time(Dating, Table, Time) :-
     ).
 
 shared_time(Dating, Below, Table, Time) :-
-    get_dict(links, Dating, Links),
-    findall(Link, ( member(Link, Links),
+    findall(Link, ( member(Link, Dating.links),
                     Link = link(Table, _, Parent, _),
                     \+ memberchk(Parent, [Table|Below]),
                     (   own_time(Dating, Parent, Own)

@@ -10,8 +10,8 @@
 :- use_module('../criteria/named', [named_condition/3, named_example/3, named_value/4]).
 :- use_module('../criteria/test', [test_aggregate/2]).
 :- use_module('../data/schema', [schema_of/2]).
-:- use_module(joins, [joined_rows/3, joined_value/4]).
-:- use_module(queries, [field_attribute/3, query_steps/3]).
+:- use_module(joins, [is_extreme/1, joined_value/4, measure_operand/2, query_goal/4]).
+:- use_module(queries, [query_steps/3]).
 
 /** <module> The related rows that decided a test */
 
@@ -42,31 +42,23 @@ witnesses(Schema, Example, Condition, Value, Rows) :-
     getval(Aggregate, Example, Value),
     Aggregate = aggregate(Function, Query),
     query_steps(Schema, Query, Steps),
-    findall(Shown, ( joined_rows(Query, Example, Joined),
-                     contributes(Function, Example, Value, Joined),
+    query_goal(Query, Example, Joined, Goal),
+    measure_operand(Function, Operand),
+    findall(Shown, ( Goal,
+                     joined_value(Operand, Example, Joined, cts(Number)),
+                     ( is_extreme(Function) -> Value = cts(Extreme), Number =:= Extreme ; true ),
                      findall(Row, shown_row(Aggregate, Steps, Joined, Row), Shown)
                    ),
             Rows).
 
-contributes(Function, Example, Value, Joined) :-
-    (   Function =.. [Name, Field]
-    ->  joined_value(Field, Example, Joined, cts(Number)),
-        ( memberchk(Name, [least, greatest]) -> Value = cts(Extreme), Number =:= Extreme ; true )
-    ;   true
-    ).
-
 shown_row(Aggregate, Steps, Joined, row(Name, schema(Fields, _), Pairs)) :-
     nth1(Step, Steps, attribute(Name, rows(_, Fields))),
-    findall(M-Value, ( field_attribute(Steps, field(Step, M), attribute(_, Type)),
-                       is_shown(Type, field(Step, M), Aggregate),
+    findall(M-Value, ( nth1(M, Fields, attribute(_, Type)),
                        joined_value(field(Step, M), _, Joined, Value),
-                       Type-Value \== string-(?)
+                       (   Type == string
+                       ->  Value \== '?'
+                       ;   Type \= rows(_, _),
+                           once(sub_term(field(Step, M), Aggregate))
+                       )
                      ),
             Pairs).
-
-is_shown(Type, Field, Aggregate) :-
-    (   Type == string
-    ->  true
-    ;   Type \= rows(_, _),
-        once(sub_term(Field, Aggregate))
-    ).

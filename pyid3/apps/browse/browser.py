@@ -11,14 +11,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from pyid3.apps.browse.database import Database, Reading, open_database
-from pyid3.apps.browse.marks import Choices, Mark, Rows
+from pyid3.apps.browse.database import Database
+from pyid3.apps.browse.marks import Choices, Rows
 from pyid3.apps.browse.phrases import outline
 from pyid3.apps.browse.proposal import Proposal
 from pyid3.data.formats import Layout
 from pyid3.data.raw import LearningNote
 from pyid3.data.read import as_conventions, as_names
-from pyid3.data.related.links import WrittenLinks
+from pyid3.data.related.declarations import WrittenLinks
 from pyid3.data.remarks import counts_rows
 from pyid3.data.write import write_csv
 from pyid3.errors import DataError, count_of
@@ -51,15 +51,10 @@ class QueryBrowser(AbstractContextManager["QueryBrowser"]):
         links: WrittenLinks = (),
         **layout: Any,
     ) -> None:
-        self._source = source
-        self._reading = Reading(
-            Layout(**layout),
-            as_conventions(missing, decimal, date_order, last_year),
-            as_names(nominal),
-            as_names(numeric),
-            links if related or links else None,
-        )
-        database = open_database(source, self._reading)
+        conventions = as_conventions(missing, decimal, date_order, last_year)
+        roles = as_names(nominal), as_names(numeric), links if related or links else None
+        self._read = lambda: Database(source, Layout(**layout), conventions, *roles)
+        database = self._read()
         self._file = source if isinstance(source, str | os.PathLike) else ""
         self._history: list[Choices] = []
         self._news: list[str] = []
@@ -69,7 +64,7 @@ class QueryBrowser(AbstractContextManager["QueryBrowser"]):
             for each in database.fields
             if each.column.attribute.kind == "continuous" and counts_rows(each.column.data)
         ]
-        self._adopt(Choices((), frozenset([*counters, *database.related.keys])), Rows(database))
+        self._adopt(Choices((), frozenset([*counters, *database.keys])), Rows(database))
         self.ignored = [*self.ignored, *as_names(ignore)]
         self._history.clear()
 
@@ -90,7 +85,7 @@ class QueryBrowser(AbstractContextManager["QueryBrowser"]):
         before = self._database
         if not (self._is_open and before.has_changed):
             return False
-        self._adopt(self._choices, Rows(open_database(self._source, self._reading)))
+        self._adopt(self._choices, Rows(self._read()))
         self._news = [f"The data has changed, and was read again at {time.strftime('%H:%M:%S')}."]
         before.close()
         return True
@@ -106,16 +101,16 @@ class QueryBrowser(AbstractContextManager["QueryBrowser"]):
     @property
     def related(self) -> list[str]:
         """The links to other tables. They can be `ignored` as columns can."""
-        return self._database.related.names
+        return [each.attribute.name for each in self._database.related]
 
     @property
     def notes(self) -> list[str]:
         """What was inferred or ignored as the table was read."""
-        return [note for note in self._database.table.notes if not isinstance(note, LearningNote)]
+        return [note for note in self._database.notes if not isinstance(note, LearningNote)]
 
     def row(self, row: int) -> dict[str, Any]:
         """The cells of one row, by column name. Rows are counted from 0."""
-        return dict(zip(self.columns, self._rows.cells(self._position(row)), strict=True))
+        return dict(zip(self.columns, self._rows.cells([self._position(row)])[0], strict=True))
 
     @property
     def marks(self) -> dict[int, bool]:
@@ -195,7 +190,7 @@ class QueryBrowser(AbstractContextManager["QueryBrowser"]):
         """The selected rows, safe to open in a spreadsheet. They are written to any `path` too."""
         check_output(path, "csv", [self._file])
         selected = self.selected
-        rows = self._rows.rows(selected, self.columns)
+        rows = self._rows.cells(selected)
         file = io.StringIO()
         spelt = ([cell.hex() if isinstance(cell, bytes) else cell for cell in row] for row in rows)
         write_csv(file, self.columns, spelt)
@@ -222,9 +217,13 @@ class QueryBrowser(AbstractContextManager["QueryBrowser"]):
         """Find the query for these `choices` and switch to it. If that fails, nothing changes."""
         choices, rows = choices.followed(table)
         marks = {row: each.wanted for row, each in rows.items()}
-        changes = {row: _changed_links(m, table, row, choices.left_out) for row, m in rows.items()}
         # A mark whose related rows have changed counts only if the other marks bear it out.
-        doubted = {row: links for row, links in changes.items() if links}
+        doubted: dict[int, list[str]] = {}
+        for row, mark in rows.items():
+            now = table.related_digests(row) if mark.related else {}
+            changed = [name for name, then in mark.related.items() if now.get(name, then) != then]
+            if links := [name for name in changed if name not in choices.left_out]:
+                doubted[row] = links
         if doubted:
             sure = {row: wanted for row, wanted in marks.items() if row not in doubted}
             rest = Proposal(table, sure, choices.left_out)
@@ -256,8 +255,3 @@ class QueryBrowser(AbstractContextManager["QueryBrowser"]):
         if not 0 <= operator.index(row) < len(self):
             raise DataError(f"there is no row {row}; they run from 0 to {len(self) - 1}")
         return operator.index(row)
-
-
-def _changed_links(mark: Mark, table: Rows, row: int, left_out: Collection[str]) -> list[str]:
-    now = table.related(row) if mark.related else {}
-    return [n for n, then in mark.related.items() if now.get(n, then) != then and n not in left_out]

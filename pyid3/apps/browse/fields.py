@@ -138,6 +138,7 @@ def as_meant(raw: RawColumn) -> RawColumn:
 
     Text that is all numbers, as a CSV import leaves them, is read as numbers.
     """
+    raw = raw.as_text()
     levels = ["" if cell in USUAL_MISSING else cell for cell in map(_trimmed, raw.levels or ())]
     texts = [cell for cell in levels if isinstance(cell, str) and cell]
     are_numbers = all(is_plain(text) and not re.match("[-+]?0[0-9]", text) for text in texts)

@@ -4,11 +4,11 @@ import hashlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
-from itertools import combinations, islice
-from typing import Any, Self
+from itertools import combinations, islice, product
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,11 @@ from pyid3.apps.browse.database import Database
 from pyid3.data.meaning import USUAL_MISSING, as_value, spelling
 from pyid3.data.numbers import is_plain
 from pyid3.data.raw import RawColumn
+from pyid3.data.table import Column
+
+# A digest is of what cells mean. In format 1 it was of how they were written, or in a large CSV
+# file of the numbers that they were typed as.
+Form = Literal["meant", "written", "typed"]
 
 _FORMAT = 2
 _MOST_RENAMINGS = 6
@@ -26,8 +31,8 @@ _MOST_RENAMINGS = 6
 class Mark:
     """It was put on `row`, whose cells in these `columns` then had this `digest`.
 
-    `related` has a digest of its related rows for each link. In format 1 a digest was of the cells
-    `as_written`, and such a mark stays so until its row is found.
+    `related` has a digest of its related rows for each link. A mark of format 1 stays
+    `as_written` until its row is found.
     """
 
     row: int
@@ -72,47 +77,24 @@ class Choices:
         return cls(tuple(marks), frozenset(map(str, found["left_out"])))
 
     def followed(self, table: "Rows") -> tuple[Self, dict[int, Mark]]:
-        """These choices as they apply to `table`, and each of their marks by its row there."""
-        rows, news = {}, {}
+        """These choices as they apply to `table`, and each of their marks by its row there.
+
+        A mark whose cells are gone has no row. Those that have not moved are placed first.
+        """
+        marks, waiting = list(self.marks), dict(enumerate(self.marks))
+        rows: dict[int, Mark] = {}
         renamed: dict[str, str] = {}
-        for row, (mark, names) in placed(self.marks, table).items():
-            rows[row] = mark
-            if names != mark.columns or mark.as_written:
-                new = replace(table.mark(row, mark.wanted), related=mark.related)
-                rows[row] = news[id(mark)] = new
-            renamed |= dict(zip(mark.columns, names, strict=True))
-        marks = tuple(news.get(id(each), each) for each in self.marks)
+        for has_moved in False, True:
+            for index, mark in list(waiting.items()):
+                free = (each for each in table.places(mark, has_moved) if each[0] not in rows)
+                for row, names in islice(free, 1):
+                    if names != mark.columns or mark.as_written:
+                        marks[index] = replace(table.mark(row, mark.wanted), related=mark.related)
+                    rows[row] = marks[index]
+                    renamed.update(zip(mark.columns, names, strict=True))
+                    del waiting[index]
         left_out = frozenset(renamed.get(each, each) for each in self.left_out)
-        return replace(self, marks=marks, left_out=left_out), rows
-
-
-def placed(marks: Sequence[Mark], table: "Rows") -> dict[int, tuple[Mark, tuple[str, ...]]]:
-    """Each mark by the row that holds its cells today, and with the names that its columns have.
-
-    One whose cells are gone has no place. Those that have not moved are placed first.
-    """
-    rows: dict[int, tuple[Mark, tuple[str, ...]]] = {}
-    for has_moved in False, True:
-        taken = {id(mark) for mark, _ in rows.values()}
-        for mark in (each for each in marks if id(each) not in taken):
-            free = (each for each in _places(mark, table, has_moved) if each[0] not in rows)
-            for row, names in islice(free, 1):
-                rows[row] = mark, names
-    return rows
-
-
-def _places(mark: Mark, table: "Rows", has_moved: bool) -> Iterator[tuple[int, tuple[str, ...]]]:
-    """A column that is gone may have become any that is new, as long as their order is kept."""
-    gone = [name for name in mark.columns if name not in table.names]
-    new = [name for name in table.names if name not in mark.columns]
-    for view in table.as_written if mark.as_written else [table]:
-        for chosen in islice(combinations(new, len(gone)), _MOST_RENAMINGS):
-            renamed = dict(zip(gone, chosen, strict=True))
-            names = tuple(renamed.get(name, name) for name in mark.columns)
-            if has_moved:
-                yield from ((row, names) for row in view.rows_by_digest(names).get(mark.digest, ()))
-            elif 0 <= mark.row < len(view) and view.digest(mark.row, names) == mark.digest:
-                yield mark.row, names
+        return replace(self, marks=tuple(marks), left_out=left_out), rows
 
 
 def meaning(cell: object) -> object:
@@ -131,61 +113,44 @@ def meaning(cell: object) -> object:
 class Rows:
     """The rows as the user stored them, to be sorted, filtered and recognised again."""
 
-    def __init__(self, database: Database, *, exact: bool = False, former: bool = False) -> None:
+    def __init__(self, database: Database) -> None:
         self.database, self._raw = database, database.raw
-        self._is_exact, self._is_former = exact, former
         self.names = tuple(self._raw.names)
         self._typed = {each.attribute.name: each for each in database.table.columns}
         self._columns = {each.name: self._readable(each) for each in self._raw.columns}
         self.order = lru_cache(maxsize=4)(self._order)
         self.matching = lru_cache(maxsize=4)(self._matching)
-        self.rows_by_digest = cache(self._rows_by_digest)
-        self._folded = cache(self._folded_texts)
+        self._by_digest, self._folded = cache(self._rows_by_digest), cache(self._folded_texts)
 
-    def __len__(self) -> int:
-        return self._raw.length
-
-    def _readable(self, raw: RawColumn) -> tuple[list[Any], NDArray[Any]]:
+    def _readable(self, raw: RawColumn, typed: bool = False) -> tuple[list[Any], NDArray[Any]]:
         """Its distinct cells and last None, and each row's position among them."""
-        is_stored_typed = self._is_former if raw.texts else raw.levels is None
-        if is_stored_typed and raw.name in self._typed:  # so that a date is shown as one
-            raw = RawColumn.of(raw.name, self._typed[raw.name].cells())
+        if (typed if raw.texts else raw.levels is None) and raw.name in self._typed:
+            raw = RawColumn.of(raw.name, self._typed[raw.name].cells())  # so a date shows as one
         cells, codes = raw.factored()
         return [*cells, None], codes
 
     @cached_property
-    def as_written(self) -> list["Rows"]:
-        """As format 1 knew them. In a large CSV file it may have had numbers in place of text."""
-        is_large = any(each.texts for each in self._raw.columns)
-        return [
-            Rows(self.database, exact=True, former=each) for each in (False, True)[: 1 + is_large]
-        ]
+    def _typed_columns(self) -> dict[str, tuple[list[Any], NDArray[Any]]]:
+        return {each.name: self._readable(each, typed=True) for each in self._raw.columns}
 
     def is_numeric(self, name: str) -> bool:
         return name in self._typed and self._typed[name].attribute.numeric
 
-    def cells(self, row: int) -> list[Any]:
-        return [cells[codes[row]] for cells, codes in self._columns.values()]
+    def cells(self, rows: Sequence[int]) -> list[tuple[Any, ...]]:
+        columns = ([cells[n] for n in codes[rows]] for cells, codes in self._columns.values())
+        return list(zip(*columns, strict=True))
 
-    def rows(self, rows: Sequence[int], names: Sequence[str]) -> Iterable[tuple[Any, ...]]:
-        columns = (self._columns[name] for name in names)
-        return zip(*([cells[n] for n in codes[rows]] for cells, codes in columns), strict=True)
-
-    def _digests(self, rows: Sequence[int], names: Sequence[str]) -> Iterator[str]:
-        def meanings(cells: list[Any], codes: NDArray[Any]) -> list[Any]:
-            used, places = np.unique(codes[rows], return_inverse=True)
-            distinct = [cells[n] if self._is_exact else meaning(cells[n]) for n in used.tolist()]
-            return [distinct[n] for n in places.tolist()]
-
-        return map(digest_of, zip(*(meanings(*self._columns[name]) for name in names), strict=True))
-
-    def digest(self, row: int, names: Sequence[str]) -> str:
-        return next(self._digests([row], names))
+    def related(self, row: int, most: int | None = None) -> dict[str, dict[str, Any]]:
+        """For each link, the `count` of the related rows of `row`, and the first so many `rows`."""
+        return {e.attribute.name: _related_table(e, row, most) for e in self.database.related}
 
     def mark(self, row: int, wanted: bool) -> Mark:
-        return Mark(row, self.names, self.digest(row, self.names), wanted, self.related(row))
+        return Mark(row, self.names, self.digest(row), wanted, self.related_digests(row))
 
-    def related(self, row: int) -> dict[str, str]:
+    def digest(self, row: int) -> str:
+        return next(self._digests([row], self.names, "meant"))
+
+    def related_digests(self, row: int) -> dict[str, str]:
         """A digest of the related rows of each link, in any order."""
 
         def meant(cell: Any) -> object:
@@ -193,14 +158,37 @@ class Rows:
                 return meaning(cell)
             return sorted(ascii(list(map(meant, each))) for each in cell["rows"])
 
-        related = self.database.related
-        return {
-            n: digest_of(meant(t)) for n, t in zip(related.names, related.tables(row), strict=True)
-        }
+        return {name: digest_of(meant(table)) for name, table in self.related(row).items()}
 
-    def _rows_by_digest(self, names: tuple[str, ...]) -> dict[str, list[int]]:
+    def places(self, mark: Mark, has_moved: bool) -> Iterator[tuple[int, tuple[str, ...]]]:
+        """The rows that have the cells of `mark`, with the names that its columns have now.
+
+        A column that is gone may have become any that is new, as long as their order is kept.
+        """
+        gone = [name for name in mark.columns if name not in self.names]
+        new = [name for name in self.names if name not in mark.columns]
+        is_in_range = 0 <= mark.row < self._raw.length
+        forms: list[Form] = ["written", "typed"] if mark.as_written else ["meant"]
+        for form, chosen in product(forms, islice(combinations(new, len(gone)), _MOST_RENAMINGS)):
+            renamed = dict(zip(gone, chosen, strict=True))
+            names = tuple(renamed.get(name, name) for name in mark.columns)
+            if has_moved:
+                yield from ((row, names) for row in self._by_digest(names, form)[mark.digest])
+            elif is_in_range and mark.digest in self._digests([mark.row], names, form):
+                yield mark.row, names
+
+    def _digests(self, rows: Sequence[int], names: Sequence[str], form: Form) -> Iterator[str]:
+        def column(name: str) -> list[Any]:
+            cells, codes = (self._typed_columns if form == "typed" else self._columns)[name]
+            used, places = np.unique(codes[rows], return_inverse=True)
+            distinct = [meaning(cells[n]) if form == "meant" else cells[n] for n in used.tolist()]
+            return [distinct[n] for n in places.tolist()]
+
+        return map(digest_of, zip(*map(column, names), strict=True))
+
+    def _rows_by_digest(self, names: tuple[str, ...], form: Form) -> dict[str, list[int]]:
         found = defaultdict(list)
-        for row, digest in enumerate(self._digests(range(len(self)), names)):
+        for row, digest in enumerate(self._digests(range(self._raw.length), names, form)):
             found[digest].append(row)
         return found
 
@@ -226,6 +214,26 @@ class Rows:
         for each in ([name] if name else self._columns) if text else ():
             found |= np.array([text in cell for cell in self._folded(each)])[self._columns[each][1]]
         return found
+
+
+def _related_table(column: Column, row: int, most: int | None) -> dict[str, Any]:
+    """A parent's fields stand beside the row's own. A cell for children is a table in its turn."""
+    assert column.nest
+    rows, _ = column.nest.rows_of(column.data[np.array([row])])
+    fields, shown = {}, rows[:most]
+    for each in column.fields:
+        name, join = each.attribute.name, each.attribute.join
+        if join is None:
+            fields[name] = each.take(shown).cells()
+            continue
+        tables = [_related_table(each, own, most) for own in shown.tolist()]
+        if join.way == "children":
+            fields[name] = tables
+            continue
+        for n, inner in enumerate(tables[0]["fields"] if tables else ()):
+            fields[f"{name}.{inner}"] = [t["rows"][0][n] if t["rows"] else None for t in tables]
+    cells = list(map(list, zip(*fields.values(), strict=True)))
+    return {"count": len(rows), "fields": list(fields), "rows": cells}
 
 
 def cell_text(cell: object) -> str:

@@ -1,4 +1,4 @@
-"""A formula of `apps/browse/query.pl`, written as SQL and in words."""
+"""A formula of `apps/browse/fitting.pl`, written as SQL and in words."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -68,31 +68,27 @@ class Phrases:
         return self._dialect.condition(part_of(condition, self._schema))
 
     def _words(self, condition: Term) -> str:
-        if isinstance(part := part_of(condition, self._schema), RelatedComparison):
-            return self._related_words(part)
-        return _comparison_words(part, lambda attribute: self._fields[attribute.name])
-
-    def _related_words(self, part: RelatedComparison) -> str:
+        if not isinstance(part := part_of(condition, self._schema), RelatedComparison):
+            return _comparison_words(part, lambda own: (own.name, self._fields[own.name]))
         steps = part.query.steps
 
-        def named(attribute: Attribute) -> Field:
+        def named(attribute: Attribute) -> tuple[str, Field]:
             if not isinstance(attribute, code.Field):
-                return _renamed(self._fields[attribute.name], f"the row's own {attribute.name}")
+                return f"the row's own {attribute.name}", self._fields[attribute.name]
             join = (step := steps[attribute.step - 1]).join
             field = self._fields[f"{join and join.end.name}.{attribute.name}"]
-            return _renamed(field, f"{step.name}.{field.name}") if steps[1:] else field
+            return f"{step.name}.{field.name}" if steps[1:] else field.name, field
 
         rows = " with ".join(printable(step.name) for step in steps)
         if met := [_comparison_words(each, named) for each in part.query.conditions]:
             rows += f" ({' and '.join(met)})"
         if part.exists is not None:
             return f"it has {'' if part.exists else 'no '}{rows}"
-        field = _AMOUNT if part.field is None else named(part.field)
-        measure = "number" if part.field is None else f"{part.function} {field.name}"
-        measure = measure.replace("sum ", "total ", 1) if part.function == "sum" else measure
-        subject = _renamed(field, f"the {measure} of its {rows}")
-        comparison = Comparison(subject.column.attribute, part.operator, part.right)
-        return _comparison_words(comparison, lambda _: subject)
+        name, field = ("", _AMOUNT) if part.field is None else named(part.field)
+        measure = {"count": "number", "sum": f"total {name}"}.get(part.function)
+        subject = f"the {measure or f'{part.function} {name}'} of its {rows}"
+        comparison = Comparison(field.column.attribute, part.operator, part.right)
+        return _comparison_words(comparison, lambda _: (subject, field))
 
 
 class _AsStored(Dialect):
@@ -129,27 +125,23 @@ class _AsStored(Dialect):
         return field if is_own else replace(field, expression=self.column(attribute), plain=None)
 
 
-def _renamed(field: Field, name: str) -> Field:
-    column = field.column
-    return replace(field, column=replace(column, attribute=replace(column.attribute, name=name)))
-
-
-def _comparison_words(part: Comparison | Missing, field_of: Callable[[Attribute], Field]) -> str:
+def _comparison_words(
+    part: Comparison | Missing, named: Callable[[Attribute], tuple[str, Field]]
+) -> str:
     if isinstance(part, Missing):
-        return f"{printable(field_of(part.attribute).name)} is {'not ' * part.negated}empty"
-    field, sign, right = field_of(part.left), part.operator.replace("in", "="), part.right
-    attribute = field.column.attribute
-    is_time = attribute.numeric and attribute.kind != "continuous"
+        return f"{printable(named(part.attribute)[0])} is {'not ' * part.negated}empty"
+    (name, field), sign, right = named(part.left), part.operator.replace("in", "="), part.right
+    is_time = field.column.attribute.numeric and field.column.attribute.kind != "continuous"
     verb = {**_EQUALITY, **(_TIMES if is_time else _AMOUNTS)}[sign]
     if isinstance(right, Attribute):
         same = "the same as " * (sign in _EQUALITY)
-        return f"{printable(field.name)} {verb} {same}{printable(field_of(right).name)}"
+        return f"{printable(name)} {verb} {same}{printable(named(right)[0])}"
     values: Any = right if isinstance(right, tuple) else (right,)
     *first, last = [printable(field.time_text(each) if is_time else each) for each in values]
     if sign == "!=" and (first or not field.column.known.all()):
         verb = "is something other than"  # "is not" would seem to take in the empty cells
     listed = f"{', '.join(first)} or {last}" if first else last
-    return f"{printable(field.name)} {verb} {listed}"
+    return f"{printable(name)} {verb} {listed}"
 
 
 def _joined(

@@ -26,11 +26,11 @@ class Proposal:
         self.rows, self.marks, self.left_out = rows, dict(marks), frozenset(left_out)
         self.database = database = rows.database
         self._fields = [each for each in database.fields if each.name not in left_out]
-        related = [each for each in database.related.columns if each.attribute.name not in left_out]
+        related = [each for each in database.related if each.attribute.name not in left_out]
         self._columns = [*(each.column for each in self._fields), *related]
         attributes = tuple(each.attribute for each in self._columns)
         self._schema = Schema(attributes, database.table.target.attribute)
-        self._phrases = Phrases(self._fields, self._schema, database.related.fields)
+        self._phrases = Phrases(self._fields, self._schema, database.related_fields)
         self.query: Any = None
         self.sql: str | None = None
         self.words: str | None = None

@@ -13,7 +13,7 @@ import numpy as np
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
-from pyid3.apps.browse.marks import Mark, cell_text, digest_of, placed
+from pyid3.apps.browse.marks import Choices, Mark, cell_text, digest_of
 from pyid3.apps.browse.store import Browsers, SavedBrowser
 from pyid3.errors import DataError, Pyid3Error
 from pyid3.model_file import model_file_text
@@ -50,7 +50,10 @@ def create_app(browsers: Browsers) -> Flask:
         mimetypes.add_type(kind, suffix)
     app = Flask(__name__, static_folder=_PAGES, static_url_path="/pages")
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=1_000_000)
-    _guard(app)
+    app.before_request(_refuse_other_sites)
+    app.after_request(_restricted)
+    app.register_error_handler(Pyid3Error, lambda error: ({"error": str(error)}, 400))
+    app.register_error_handler(HTTPException, lambda e: ({"error": e.description}, e.code or 400))
 
     def current() -> SavedBrowser:
         """A page says which `revision` it shows, and must not be out of date."""
@@ -84,8 +87,8 @@ def create_app(browsers: Browsers) -> Flask:
         """With a `key`, the mark goes to the row that the page showed, wherever it now is."""
         browser, row = current(), field("row", int)
         if key := field("key", str, type(None)):
-            table = browser._rows
-            if not (found := placed([Mark(row, table.names, key, True)], table)):
+            shown = Choices((Mark(row, browser._rows.names, key, True),), frozenset())
+            if not (found := shown.followed(browser._rows)[1]):
                 abort(409, "That row has changed or gone, so it was not marked.")
             [row] = found
         browser.mark(row, field("wanted", bool, type(None)))
@@ -122,28 +125,16 @@ def _download(text: str, mimetype: str) -> Response:
     return Response(text, mimetype=mimetype, headers={"Content-Disposition": "attachment"})
 
 
-def _guard(app: Flask) -> None:
-    """Refuse other sites, and report errors as JSON."""
+def _refuse_other_sites() -> None:
+    own = request.host_url.rstrip("/")  # which raises for a foreign Host
+    from_elsewhere = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if request.headers.get("Origin", own) != own or (from_elsewhere and request.path != "/"):
+        abort(403, "only the page of pyid3 browse may ask this")
 
-    @app.before_request
-    def admit() -> None:
-        own = request.host_url.rstrip("/")  # which raises for a foreign Host
-        from_elsewhere = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-        if request.headers.get("Origin", own) != own or (from_elsewhere and request.path != "/"):
-            abort(403, "only the page of pyid3 browse may ask this")
 
-    @app.after_request
-    def restrict(response: Response) -> Response:
-        response.headers.update(_HEADERS)
-        return response
-
-    @app.errorhandler(Pyid3Error)
-    def mistake(error: Pyid3Error) -> tuple[dict[str, Any], int]:
-        return {"error": str(error)}, 400
-
-    @app.errorhandler(HTTPException)
-    def refusal(error: HTTPException) -> tuple[dict[str, Any], int]:
-        return {"error": error.description}, error.code or 400
+def _restricted(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    return response
 
 
 def _page_state(browser: SavedBrowser, view: Mapping[str, str]) -> dict[str, Any]:
@@ -168,16 +159,13 @@ def _page_state(browser: SavedBrowser, view: Mapping[str, str]) -> dict[str, Any
     found = np.flatnonzero(rows == number("find"))
     page = int(found[0]) // _PAGE_ROWS + 1 if len(found) else min(number("page") or 1, pages)
 
-    related, opened = now.database.related, view.get("open", "").split(",")
-
     def row_state(row: int) -> dict[str, Any]:
+        most = None if str(row) in view.get("open", "").split(",") else _RELATED_ROWS
         return {
             "row": row,
-            "key": table.digest(row, table.names),
-            "cells": list(map(_shown, table.cells(row))),
-            "related": list(
-                map(_shown, related.tables(row, None if str(row) in opened else _RELATED_ROWS))
-            ),
+            "key": table.digest(row),
+            "cells": list(map(_shown, table.cells([row])[0])),
+            "related": list(map(_shown, table.related(row, most).values())),
             "wanted": marks.get(row),
             "selected": bool(now.selected[row]),
         }
@@ -196,13 +184,7 @@ def _page_state(browser: SavedBrowser, view: Mapping[str, str]) -> dict[str, Any
             }
             for name in browser.columns
         ],
-        "related": [
-            {
-                "name": link.name,
-                "ignored": link.name in now.left_out,
-            }
-            for link in (each.attribute for each in now.database.related.columns)
-        ],
+        "related": [{"name": name, "ignored": name in now.left_out} for name in browser.related],
         "rows": [row_state(row) for row in rows[(page - 1) * _PAGE_ROWS :][:_PAGE_ROWS].tolist()],
         "page": page,
         "pages": pages,

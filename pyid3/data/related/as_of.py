@@ -1,15 +1,32 @@
-"""The as-of time of each main row, and whether the times of its related rows compare with it."""
+"""The as-of time of each main row, and the dates of related rows, which must compare with it."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from pyid3.data.cells import CellReader
+from pyid3.data.infer import KEY_NAME
 from pyid3.data.meaning import readings
-from pyid3.data.raw import Note, RawColumn, RawTable, WarningNote
+from pyid3.data.raw import Declared, Note, RawColumn, RawTable, WarningNote
 from pyid3.data.schema import AS_OF
 from pyid3.data.table import Column
-from pyid3.data.times import DAY, is_period, moment, zone_of
+from pyid3.data.times import DAY, is_iso_date, is_period, moment, zone_of
 from pyid3.errors import DataError, count_of, suggestion
+
+_SAMPLE = 200
+_NAMED_LIKE_A_DATE = re.compile(r"(?i)date|time|stamp|day|_at$|^ts$")
+_YEAR_AND_CLOCK = re.compile(r"(?=.{,40}$)(?=.*\b(19|20)\d\d).*\d:\d\d")
+_LEAST_STAMP = 19_000_101  # as a day, and below any recent count of seconds since 1970
+# The years 1990 to 2039, as they are when a date is stored as a number.
+_DATE_NUMBERS = {
+    "a spreadsheet's days": (32_874, 51_136),
+    "Julian days": (2_447_892, 2_466_155),
+    "YYYYMMDD": (19_900_101, 20_400_101),
+    "seconds since 1970": (6.3e8, 2.2e9),
+    "milliseconds since 1970": (6.3e11, 2.2e12),
+}
 
 
 def as_of_seconds(given: str) -> float | None:
@@ -42,6 +59,76 @@ def as_of_source(raw: RawTable, name: str, given: str | None, notes: list[Note])
     if (column := as_of_column(raw, given or name)).name == AS_OF:
         notes.append(Note(f"these rows are seen as of {given}; --as-of gives another date"))
     return column
+
+
+def date_columns(
+    reader: CellReader, typed: Collection[str], has_events: bool, is_forecast: bool
+) -> list[str]:
+    """The columns that hold dates, or failing that those whose numbers may count them.
+
+    The user has said that the `typed` columns are no dates. That must not hide the time of a table
+    that `has_events`. For a forecast, numbers are suspected under any name.
+    """
+    untyped = [each for each in reader.table.columns if each.name not in typed]
+    if dates := [each.name for each in untyped if _holds_dates(reader, each)]:
+        return dates
+    if has_events and (hidden := next(filter(_is_written_as_dates, reader.table.columns), None)):
+        raise DataError(
+            f"'{reader.prefix}{hidden.name}' holds dates, and as anything else it could show the "
+            f"future; if its rows are no events, give --time {reader.prefix[:-1]}=none"
+        )
+    suspects = (each for each in untyped if is_forecast or "date" in each.name.lower())
+    return [each.name for each in suspects if _may_count_dates(each)]
+
+
+def _sample(raw: RawColumn) -> Sequence[object]:
+    return raw.numbers()[:_SAMPLE].tolist() if raw.levels is None else raw.levels[:_SAMPLE]
+
+
+def _holds_dates(reader: CellReader, raw: RawColumn) -> bool:
+    """Whether most cells are dates, even if they are written in a way that is not read as such."""
+    if raw.levels is None and raw.stored_kind != "continuous":
+        return raw.stored_kind == "datetime"
+    cells = _sample(raw)
+    if not (numbers := [each for each in cells if isinstance(each, int | float) and each == each]):
+        if not np.isnan([readings(each, "datetime") for each in cells]).all():
+            known = reader.cells(raw)
+            return bool(2 * known.counts[known.readable("datetime")].sum() > known.counts.sum())
+        if 2 * sum(bool(_YEAR_AND_CLOCK.match(str(each))) for each in cells) > len(cells):
+            return True
+        numbers = [int(each) for each in cells if isinstance(each, str) and each.isdecimal()]
+    return bool(_NAMED_LIKE_A_DATE.search(raw.name)) and min(numbers, default=0) >= _LEAST_STAMP
+
+
+def _is_written_as_dates(raw: RawColumn) -> bool:
+    if raw.levels is None:
+        return raw.stored_kind == "datetime"
+    return bool(raw.levels) and all(is_iso_date(str(each)) for each in raw.levels[:_SAMPLE])
+
+
+def _may_count_dates(raw: RawColumn) -> bool:
+    """Whether every number is a recent date in one of the ways that dates are stored as numbers."""
+    numbers = [n for each in _sample(raw) if not np.isnan(n := readings(each, "continuous")[0])]
+    if not numbers or KEY_NAME.fullmatch(raw.name):
+        return False
+    return any(low <= min(numbers) and max(numbers) < high for low, high in _DATE_NUMBERS.values())
+
+
+def as_dates(reader: CellReader, raw: RawColumn) -> RawColumn:
+    """Declared to hold dates. A cell that is no date is refused, since its row might be later."""
+    if raw.levels is None and raw.stored_kind == "datetime":
+        return raw
+    cells = reader.cells(raw := raw if raw.levels is not None else raw.as_text())
+    if (unreadable := ~cells.readable("datetime")).any():
+        advice = (
+            "write its cells as dates, such as 2024-01-31, or else give --numeric or --ignore"
+            if unreadable.all()
+            else "correct it, or give it to --missing if it means unknown"
+        )
+        raise cells.refusal(unreadable.argmax(), f"cannot be read as a date; {advice}")
+    cells.check("datetime")
+    zoned = any(zone_of(cell) == "zoned" for cell in cells.distinct[:_SAMPLE])
+    return replace(raw, declared=Declared("datetime"), zoned=zoned)
 
 
 def time_notes(raw: RawTable, columns: Sequence[Column], name: str, own: RawColumn) -> list[Note]:

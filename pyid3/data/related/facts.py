@@ -1,21 +1,18 @@
 """Related tables as Prolog facts, with one predicate for each table."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from pyid3.bridge import call
 from pyid3.data.raw import RawTable
-from pyid3.data.related.joins import Codes, child_first, key_values, link_of
-from pyid3.data.related.links import Link
+from pyid3.data.related.declarations import Link
+from pyid3.data.related.joins import Coded, key_values, link_of, sides
 from pyid3.data.schema import Heading, held_number
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
 from pyid3.terms import Term, format_term
 
-Side = tuple[RawTable, Codes]  # the rows that a link joins have the same code
 Keys = dict[tuple[str, str], list[Any]]
 
 # An export defines most of these predicates. By the rest GNU Prolog runs programs or removes files.
@@ -54,65 +51,51 @@ def new_facts_text(
     main: Heading, raw: RawTable, columns: Sequence[Column], read: Collection[str] | None
 ) -> str:
     """For `columns` that follow a model. Only those with these full names have been `read`."""
-    tables: dict[Heading, tuple[RawTable, list[Column]]] = {}
-    for heading, rows, typed in _reached(main, raw, columns, read, ""):
-        tables.setdefault(heading, (rows, []))[1].extend(typed)
-    keys = _unifying_keys(list(_links(raw, columns)))
+    tables: dict[Heading, tuple[RawTable, dict[str, Column]]] = {}
+    links: list[tuple[Link, Coded, Coded]] = []
+
+    def visit(heading: Heading, rows: RawTable, columns: Sequence[Column], prefix: str) -> None:
+        _, tested = tables.setdefault(heading, (rows, {}))
+        for each in columns:
+            name, join = each.attribute.name, each.attribute.join
+            if join and each.nest:
+                links.append((link_of(join), *sides(rows, join, each)))
+                visit(join.end, each.nest.table, each.fields, f"{prefix}{name}.")
+            elif each.attribute.kind != "string" and (read is None or prefix + name in read):
+                tested[name] = each
+
+    visit(main, raw, columns, "")
+    keys: Keys = {}
+    for _ in range(len(links) + 1):  # a child's key may be the parent's key of another link
+        if not (unsettled := [each[0] for each in links if not _unify(keys, *each)]):
+            break
+    else:
+        raise DataError(
+            f"Prolog facts cannot match the keys of {unsettled[0]} as the database does; give them "
+            "one type and one spelling in every table"
+        )
     text = "\n".join(declaration(each) + _facts(each, *rows, keys) for each, rows in tables.items())
     return text if text.isascii() else f":- encoding(utf8).\n\n{text}"
 
 
-def _reached(
-    heading: Heading,
-    raw: RawTable,
-    columns: Sequence[Column],
-    read: Collection[str] | None,
-    prefix: str,
-) -> Iterator[tuple[Heading, RawTable, list[Column]]]:
-    yield heading, raw, [c for c in columns if read is None or prefix + c.attribute.name in read]
-    for each in columns:
-        if each.nest and (join := each.attribute.join):
-            path = f"{prefix}{each.attribute.name}."
-            yield from _reached(join.end, each.nest.table, each.fields, read, path)
+def _unify(keys: Keys, link: Link, child: Coded, parent: Coded) -> bool:
+    """Prolog joins by unifying, so spell `keys` as the parent does. True if they were already."""
 
-
-def _links(raw: RawTable, columns: Sequence[Column]) -> Iterator[tuple[Link, Side, Side]]:
-    """Each link that was followed, with its child's side and its parent's."""
-    for each in columns:
-        if (nest := each.nest) and (join := each.attribute.join):
-            groups = nest.spread(np.arange(nest.count))
-            yield link_of(join), *child_first(join, (raw, each.data), (nest.table, groups))
-            yield from _links(nest.table, each.fields)
-
-
-def _unifying_keys(links: list[tuple[Link, Side, Side]]) -> Keys:
-    """Prolog joins by unifying, so keys that match are all spelt as the parent has them."""
-    keys: Keys = {}
-
-    def rows(table: str, names: Sequence[str], side: Side) -> list[tuple[int, tuple[Any, ...]]]:
+    def rows(table: str, names: Sequence[str], side: Coded) -> list[tuple[int, tuple[Any, ...]]]:
         raw, codes = side
         columns = (keys.get((table, name)) or _stored(raw, name, raw.blanks) for name in names)
         return list(zip(codes.tolist(), zip(*columns, strict=True), strict=True))
 
-    def is_settled(link: Link, child: Side, parent: Side) -> bool:
-        ends = (link.child, link.columns, child), (link.parent, link.key, parent)
-        spelt = {code: key for code, key in rows(*ends[1]) if code}
-        taken = set(spelt.values())
-        settled = len(taken) == len(spelt)
-        for table, names, side in ends:
-            old = rows(table, names, side)
-            new = [spelt.get(code) or _unmatched(key, code, taken) for code, key in old]
-            keys.update({(table, n): [key[i] for key in new] for i, n in enumerate(names)})
-            settled &= new == [key for _, key in old]
-        return settled
-
-    for _ in range(len(links) + 1):  # a child's key may be the parent's key of another link
-        if not (unsettled := [each[0] for each in links if not is_settled(*each)]):
-            return keys
-    raise DataError(
-        f"Prolog facts cannot match the keys of {unsettled[0]} as the database does; give them "
-        "one type and one spelling in every table"
-    )
+    ends = (link.child, link.columns, child), (link.parent, link.key, parent)
+    spelt = {code: key for code, key in rows(*ends[1]) if code}
+    taken = set(spelt.values())
+    settled = len(taken) == len(spelt)
+    for table, names, side in ends:
+        old = rows(table, names, side)
+        new = [spelt.get(code) or _unmatched(key, code, taken) for code, key in old]
+        keys.update({(table, n): [key[i] for key in new] for i, n in enumerate(names)})
+        settled &= new == [key for _, key in old]
+    return settled
 
 
 def _unmatched(key: tuple[Any, ...], code: int, taken: set[tuple[Any, ...]]) -> tuple[Any, ...]:
@@ -125,9 +108,7 @@ def _stored(raw: RawTable, name: str, kept: Collection[str] = ()) -> list[Any]:
     return [values[row] if row >= 0 else None for row in rows.tolist()]
 
 
-def _facts(heading: Heading, raw: RawTable, typed: list[Column], keys: Keys) -> str:
-    tested = {c.attribute.name: c for c in typed if c.attribute.kind not in ("rows", "string")}
-
+def _facts(heading: Heading, raw: RawTable, tested: dict[str, Column], keys: Keys) -> str:
     def cells(name: str) -> list[Any]:
         if name not in raw.names:
             return [None] * raw.length

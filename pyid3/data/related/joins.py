@@ -13,36 +13,21 @@ from pyid3.data.formats.sqlite import StoredTable
 from pyid3.data.meaning import Value, as_value, spelling, tidied
 from pyid3.data.numbers import is_plain
 from pyid3.data.raw import Nest, Note, RawColumn, RawTable, WarningNote, object_column
-from pyid3.data.related.links import Link
+from pyid3.data.related.declarations import Link
 from pyid3.data.schema import Attribute, Join, in_standard_order
+from pyid3.data.table import Column
 from pyid3.errors import DataError, count_of
 
 Codes = NDArray[np.intp]
+Coded = tuple[RawTable, Codes]  # the rows that a link joins have the same code
 Keys = tuple[list[Value | None], NDArray[Any]]
 Side = TypeVar("Side")
 
 
-def joined(raw: RawTable, name: str, join: Join, exactly: bool = False) -> RawColumn:
-    """For each row of `raw`, the group of rows that `join` leads to.
-
-    A model that reads by the rules of version 1 matches the keys of a database `exactly`.
-    """
-    other = _other_table(raw, join)
-    codes = key_codes(link_of(join), *child_first(join, raw, other), exactly)
-    own, theirs = child_first(join, *codes)
-    count = max(own.max(initial=0), theirs.max(initial=0)) + 1
-    order = np.argsort(theirs, kind="stable")[int((theirs == 0).sum()) :]
-    starts = np.cumsum([0, 0, *np.bincount(theirs, minlength=count)[1:]])
-    return RawColumn(name, own, nest=Nest(other, order, starts))
-
-
-def _other_table(raw: RawTable, join: Join) -> RawTable:
-    if raw.sibling is None:
-        raise DataError(
-            f"{raw.source}: the model also reads the table {join.end.name!r}; give the database "
-            "or the files that hold both, or in Python a dict of all the frames"
-        )
-    return raw.sibling(join.end.name)
+def link_of(join: Join) -> Link:
+    own, theirs = zip(*join.keys, strict=True)
+    child, parent = child_first(join, (join.start.name, own), (join.end.name, theirs))
+    return Link(*child, *parent)
 
 
 def child_first(join: Join, start: Side, end: Side) -> tuple[Side, Side]:
@@ -50,20 +35,45 @@ def child_first(join: Join, start: Side, end: Side) -> tuple[Side, Side]:
     return (end, start) if join.way == "children" else (start, end)
 
 
-def key_codes(link: Link, child: RawTable, parent: RawTable, exactly: bool) -> tuple[Codes, Codes]:
+def joined(raw: RawTable, name: str, join: Join, exactly: bool = False) -> RawColumn:
+    """For each row of `raw`, the group of rows that `join` leads to.
+
+    A model that reads by the rules of version 1 matches the keys of a database `exactly`.
+    """
+    if raw.sibling is None:
+        raise DataError(
+            f"{raw.source}: the model also reads the table {join.end.name!r}; give the database "
+            "or the files that hold both, or in Python a dict of all the frames"
+        )
+    other = raw.sibling(join.end.name)
+    codes = _key_codes(link_of(join), *child_first(join, raw, other), exactly)
+    own, theirs = child_first(join, *codes)
+    count = max(own.max(initial=0), theirs.max(initial=0)) + 1
+    order = np.argsort(theirs, kind="stable")[int((theirs == 0).sum()) :]
+    starts = np.cumsum([0, 0, *np.bincount(theirs, minlength=count)[1:]])
+    return RawColumn(name, own, nest=Nest(other, order, starts))
+
+
+def sides(raw: RawTable, join: Join, column: RawColumn | Column) -> tuple[Coded, Coded]:
+    """The child and the parent of a `column` that was `joined`."""
+    nest = column.nest
+    assert nest
+    return child_first(join, (raw, column.data), (nest.table, nest.spread(np.arange(nest.count))))
+
+
+def _key_codes(link: Link, child: RawTable, parent: RawTable, exactly: bool) -> tuple[Codes, Codes]:
     """Rows with the same key get the same number, whatever their order. A null key gets 0."""
     codes = np.ones(child.length + parent.length, dtype=np.intp)
     for column, key in zip(link.columns, link.key, strict=True):
         if isinstance(child, StoredTable) and isinstance(parent, StoredTable) and not exactly:
-            sides = _ranks(
-                key_type(child, column, parent, key), child.column(column), parent.column(key)
-            )
+            matching = key_type(child, column, parent, key)
+            ends = _ranks(matching, child.column(column), parent.column(key))
         else:
             kept = () if exactly else _code_words(parent, key)
-            sides = [key_values(child, column, kept), key_values(parent, key, kept)]
-        known = in_standard_order({v for values, _ in sides for v in values if v is not None})
+            ends = [key_values(child, column, kept), key_values(parent, key, kept)]
+        known = in_standard_order({v for values, _ in ends for v in values if v is not None})
         number = {None: 0} | {value: index for index, value in enumerate(known, start=1)}
-        part = np.concatenate([np.array([*map(number.get, v), 0])[rows] for v, rows in sides])
+        part = np.concatenate([np.array([*map(number.get, v), 0])[rows] for v, rows in ends])
         both = np.where((codes > 0) & (part > 0), codes * len(number) + part, 0)
         codes = np.unique(np.append(both, 0), return_inverse=True)[1][:-1]
     return codes[: child.length], codes[child.length :]
@@ -114,28 +124,19 @@ def key_values(raw: RawTable, name: str, kept: Collection[str] = ()) -> Keys:
     return [None if cell in blanks else spelling(as_value(cell)) for cell in tidy], rows
 
 
-def link_of(join: Join) -> Link:
-    own, theirs = zip(*join.keys, strict=True)
-    if join.way == "children":
-        return Link(join.end.name, theirs, join.start.name, own)
-    return Link(join.start.name, own, join.end.name, theirs)
-
-
 def new_link_notes(raw: RawTable, join: Join, exactly: bool) -> list[Note]:
     """As `link_notes`, for rows to classify. Those may well be only some of the parents."""
-    tables = child_first(join, raw, _other_table(raw, join))
+    column = joined(raw, "", join, exactly)
     try:
-        notes = list(link_notes(link_of(join), *tables, False, exactly))
+        notes = list(link_notes(raw, join, column, False))
     except DataError as error:
         return [WarningNote(error)]
     return list(map(Note, notes)) if join.way == "children" else notes
 
 
-def link_notes(
-    link: Link, child: RawTable, parent: RawTable, is_declared: bool, exactly: bool = False
-) -> Iterator[Note]:
+def link_notes(raw: RawTable, join: Join, column: RawColumn, is_declared: bool) -> Iterator[Note]:
     """Refuse a link that cannot be meant, and say if some rows have lost their parent."""
-    own, keys = key_codes(link, child, parent, exactly)
+    link, ((child, own), (parent, keys)) = link_of(join), sides(raw, join, column)
     if (repeated := (np.bincount(keys)[keys] > 1) & (keys > 0)).any():
         first, second = np.flatnonzero(keys == keys[repeated.argmax()])[:2].tolist()
         is_turned = len(np.unique(own[own > 0])) == (own > 0).sum() and not is_declared

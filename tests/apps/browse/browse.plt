@@ -1,4 +1,4 @@
-:- use_module(library(pyid3/apps/browse/query)).
+:- use_module(library(pyid3/apps/browse/fitting)).
 :- use_module(library(pyid3/data/numbers)).
 :- begin_tests(browse).
 
@@ -15,9 +15,9 @@ test(roundest_date, forall(member(Low-High-Expected, [18100-18300-18262, 18300-1
 
 test(a_branch_that_catches_unknowns_says_so,
      Formula == any([not(lt(attr(1), cts(5))), missing(attr(1))])) :-
-    query_formula(ask(lt(attr(1), cts(5)), no, yes), [1], Formula).
+    pyid3_fitting:query_formula(ask(lt(attr(1), cts(5)), no, yes), [1], Formula).
 
 test(alternatives_make_a_list, Formula == in(attr(1), [a, b])) :-
-    query_formula(ask(eq(attr(1), b), yes, ask(eq(attr(1), a), yes, no)), [], Formula).
+    pyid3_fitting:query_formula(ask(eq(attr(1), b), yes, ask(eq(attr(1), a), yes, no)), [], Formula).
 
 :- end_tests(browse).
