@@ -41,7 +41,9 @@ def test_every_source_gives_the_same_table(rows, tmp_path):
     polars = {name: pl.DataFrame(each) for name, each in rows.items()}
     undeclared = shop_file(tmp_path / "b.db", rows, declared=False)
     for source in undeclared, frames, polars, tmp_path, tmp_path / "book.xlsx":
-        assert pickle.loads(pickle.dumps(nested(source))).to_dict() == expected.to_dict()
+        assert nested(source).to_dict() == expected.to_dict()
+    for table in expected, nested(frames):
+        assert pickle.loads(pickle.dumps(table)).to_dict() == expected.to_dict()
     assert nested(tmp_path / "customers.csv", table=None).to_dict() == expected.to_dict()
 
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Collection
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -52,8 +53,9 @@ class QueryBrowser(AbstractContextManager["QueryBrowser"]):
         **layout: Any,
     ) -> None:
         conventions = as_conventions(missing, decimal, date_order, last_year)
-        roles = as_names(nominal), as_names(numeric), links if related or links else None
-        self._read = lambda: Database(source, Layout(**layout), conventions, *roles)
+        roles = as_names(nominal), as_names(numeric)
+        wanted = links if related or links else None
+        self._read = partial(Database, source, Layout(**layout), conventions, *roles, wanted)
         database = self._read()
         self._file = source if isinstance(source, str | os.PathLike) else ""
         self._history: list[Choices] = []

@@ -6,45 +6,30 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 from pyid3.data.formats import database_kind, sqlite
 from pyid3.data.raw import Note, WarningNote
+from pyid3.data.related.joins import Link
 from pyid3.errors import DataError, suggestion
-from pyid3.terms import Term
 
 Names = tuple[str, ...]
 WrittenLinks = str | Collection[str] | Mapping[str, str]
 
 
-class Link(NamedTuple):
-    """Each row of `child` names a row of `parent`: its `columns` hold that row's `key`."""
+def _resolved(link: Link, columns_of: Callable[[str], Names]) -> Link:
+    """With its columns spelt as their tables have them."""
 
-    child: str
-    columns: Names
-    parent: str
-    key: Names
+    def spelt(table: str, names: Names) -> Names:
+        known = columns_of(table)
+        names = (",".join(names),) if ",".join(names) in known else names
+        return tuple(named(name.strip(), known, f"column of {table!r} called") for name in names)
 
-    def term(self) -> Term:
-        return Term("link", *self)
-
-    def __str__(self) -> str:
-        return f"{self.child}.{','.join(self.columns)}={self.parent}.{','.join(self.key)}"
-
-    def resolved(self, columns_of: Callable[[str], Names]) -> "Link":
-        """With its columns spelt as their tables have them."""
-
-        def spelt(table: str, names: Names) -> Names:
-            known = columns_of(table)
-            names = (",".join(names),) if ",".join(names) in known else names
-            return tuple(named(n.strip(), known, f"column of {table!r} called") for n in names)
-
-        own, key = spelt(self.child, self.columns), spelt(self.parent, self.key)
-        if len(own) != len(key):
-            raise DataError("the two sides of a link must have as many columns")
-        if (self.child, own) == (self.parent, key):
-            raise DataError("a column cannot be linked to itself")
-        return Link(self.child, own, self.parent, key)
+    own, key = spelt(link.child, link.columns), spelt(link.parent, link.key)
+    if len(own) != len(key):
+        raise DataError("the two sides of a link must have as many columns")
+    if (link.child, own) == (link.parent, key):
+        raise DataError("a column cannot be linked to itself")
+    return link._replace(columns=own, key=key)
 
 
 def named(given: str, names: Collection[str], what: str) -> str:
@@ -75,7 +60,7 @@ def written_links(
             )
         try:
             child, parent = ((named(t, tables, "table"), tuple(c.split(","))) for t, c in sides)
-            yield Link(*child, *parent).resolved(columns_of)
+            yield _resolved(Link(*child, *parent), columns_of)
         except DataError as error:
             raise DataError(f"the link {text}: {error}") from None
 
@@ -96,7 +81,8 @@ class Declarations:
             parent = named(parent, self.columns, "table")
             if not (key := key if all(key) else self.primary_keys[parent]):
                 raise DataError(f"it names no column, and {parent!r} has no primary key")
-            self.links.append(Link(child, columns, parent, key).resolved(self.columns.__getitem__))
+            link = Link(child, columns, parent, key)
+            self.links.append(_resolved(link, self.columns.__getitem__))
         except DataError as error:
             self.notes.append(WarningNote(f"did not follow a foreign key of {child!r}: {error}"))
 

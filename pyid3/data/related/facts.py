@@ -6,8 +6,7 @@ from typing import Any
 
 from pyid3.bridge import call
 from pyid3.data.raw import RawTable
-from pyid3.data.related.declarations import Link
-from pyid3.data.related.joins import Coded, key_values, link_of, sides
+from pyid3.data.related.joins import Coded, Link, key_values, link_of, sides
 from pyid3.data.schema import Heading, held_number
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError

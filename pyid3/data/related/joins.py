@@ -4,7 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,15 +13,30 @@ from pyid3.data.formats.sqlite import StoredTable
 from pyid3.data.meaning import Value, as_value, spelling, tidied
 from pyid3.data.numbers import is_plain
 from pyid3.data.raw import Nest, Note, RawColumn, RawTable, WarningNote, object_column
-from pyid3.data.related.declarations import Link
 from pyid3.data.schema import Attribute, Join, in_standard_order
 from pyid3.data.table import Column
 from pyid3.errors import DataError, count_of
+from pyid3.terms import Term
 
 Codes = NDArray[np.intp]
 Coded = tuple[RawTable, Codes]  # the rows that a link joins have the same code
 Keys = tuple[list[Value | None], NDArray[Any]]
 Side = TypeVar("Side")
+
+
+class Link(NamedTuple):
+    """Each row of `child` names a row of `parent`: its `columns` hold that row's `key`."""
+
+    child: str
+    columns: tuple[str, ...]
+    parent: str
+    key: tuple[str, ...]
+
+    def term(self) -> Term:
+        return Term("link", *self)
+
+    def __str__(self) -> str:
+        return f"{self.child}.{','.join(self.columns)}={self.parent}.{','.join(self.key)}"
 
 
 def link_of(join: Join) -> Link:

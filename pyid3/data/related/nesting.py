@@ -28,7 +28,7 @@ from pyid3.data.related.declarations import (
     table_and_column,
     written_links,
 )
-from pyid3.data.related.joins import joined, key_values, link_notes, link_of
+from pyid3.data.related.joins import Link, joined, key_values, link_notes, link_of
 from pyid3.data.related.sources import Tables
 from pyid3.data.remarks import unmet_words
 from pyid3.data.schema import AS_OF, Attribute, Join
@@ -243,10 +243,8 @@ class Nesting:
         if not clock:
             return raw
         dates, reader = self._date_names(table) - {*skipped}, self._reader(table)
-        columns = (
-            [*raw.columns, clock] if clock.name == AS_OF and table == self.main else raw.columns
-        )
-        columns = [as_dates(reader, each) if each.name in dates else each for each in columns]
+        added = [clock] if clock.name == AS_OF and table == self.main else []
+        columns = [as_dates(reader, c) if c.name in dates else c for c in (*raw.columns, *added)]
         return replace(raw, columns=columns)
 
     def columns(self, steps: list[Term] | None = None) -> list[Column]:
