@@ -19,8 +19,8 @@ as-of times may still differ. But each condition on since/2 holds for one interv
 times, so each joined row counts for one interval too. A sweep along the time line, with a
 running total, then answers all those examples in one pass.
 
-A _group_ is Pattern-Askers. Pattern is an example with only what the join reads, and Askers has
-AsOf-Value for each of its examples.
+A _group_ is Key-Askers. The Key has the attributes that the join reads, and Askers has AsOf-Value
+for each example with that key.
 */
 
 %!  aggregate_values(+Aggregate, +Examples:list, -Values:list) is det.
@@ -34,58 +34,59 @@ aggregate_values(Aggregate, Examples, Values) :-
     sort(Found, Clocks),
     Join = rows(Links, Untimed),
     query_goal(Join, Example, Rows, Goal),
-    (   measure_operand(Function, since(Time, _))
+    findall(N, sub_term(attr(N), Join), Ns),
+    maplist(value_at(Example), Ns, Key),
+    measure_operand(Function, Operand),
+    (   Operand = since(Time, _)
     ->  joined_time(Example, Rows, Time, Cell)
-    ;   measure_operand(Function, Operand),
-        joined_value(Operand, Example, Rows, Cell)
+    ;   joined_value(Operand, Example, Rows, Cell)
     ),
-    (   Clocks == []
-    ->  groups(Join, none, Examples, Values, Groups),
-        by_group(Groups, Example, (Goal, Cell = cts(Number)), Number, Lists),
+    (   Aggregate = aggregate(count, rows([attr(First)], []))
+    ->  maplist(row_count(First), Examples, Values)
+    ;   Clocks == []
+    ->  groups(Ns, none, Examples, Values, Groups),
+        by_group(Groups, Key, (Goal, Cell = cts(Number)), Number, Lists),
         maplist(summed(Function), Groups, Lists)
     ;   Clocks = [AsOf],
         maplist(bound(Rows), Timed, Bounds)
-    ->  groups(Join, AsOf, Examples, Values, Groups),
-        by_group(Groups, Example, (Goal, stay(Cell, Bounds, Stay)), Stay, Lists),
+    ->  groups(Ns, AsOf, Examples, Values, Groups),
+        by_group(Groups, Key, (Goal, stay(Cell, Bounds, Stay)), Stay, Lists),
         maplist(swept(Function), Groups, Lists)
     ;   maplist(aggregate_value(Aggregate), Examples, Values)
     ).
 
+row_count(N, Example, Value) :-
+    getattr(N, Example, Rows),
+    ( is_list(Rows) -> length(Rows, Count), Value = cts(Count) ; Value = '?' ).
+
 reads_time(Condition) :-
     once(sub_term(since(_, _), Condition)).
 
-% An example whose rows are unknown is in no group.
-groups(Join, AsOf, Examples, Values, Groups) :-
-    Join = rows([attr(First)|_], _),
-    foldl(alone(First, AsOf), Examples, Values, Singles, []),
-    (   member(Example, Examples),
-        getattr(First, Example, [_, _|_])   % children, which nobody shares
-    ->  Groups = Singles
-    ;   setof(N, sub_term(attr(N), Join), Ns),
-        maplist(by_pattern(Ns), Singles, Askers),
-        keysort(Askers, Sorted),
+value_at(Example, N, Value) :-
+    getattr(N, Example, Value).
+
+% The first of Ns holds the related rows. An example for which they are unknown is in no group.
+groups(Ns, Clock, Examples, Values, Groups) :-
+    foldl(asker(Ns, Clock), Examples, Values, Askers, []),
+    (   memberchk([[_, _|_]|_]-_, Askers)   % children, which nobody shares
+    ->  maplist(alone, Askers, Groups)
+    ;   keysort(Askers, Sorted),
         group_pairs_by_key(Sorted, Groups)
     ).
 
-alone(First, Clock, Example, Value) -->
-    (   { getattr(First, Example, ?) }
+asker(Ns, Clock, Example, Value) -->
+    { maplist(value_at(Example), Ns, Key) },
+    (   { Key = ['?'|_] }
     ->  { Value = '?' }
     ;   { Clock == none -> AsOf = none ; joined_time(Example, [], Clock, AsOf) },
-        [Example-[AsOf-Value]]
+        [Key-(AsOf-Value)]
     ).
 
-by_pattern(Ns, Example-[Asker], Pattern-Asker) :-
-    pattern(Ns, 1, Example, Pattern).
-
-pattern([], _, _, []).
-pattern([N|Ns], Place, [Value|Values], [Kept|Pattern]) :-
-    ( N =:= Place -> Kept = Value, Later = Ns ; Kept = '?', Later = [N|Ns] ),
-    Next is Place + 1,
-    pattern(Later, Next, Values, Pattern).
+alone(Key-Asker, Key-[Asker]).
 
 % Lists has, for each group, the solutions of Goal. One findall/3 for all compiles Goal only once.
-by_group(Groups, Example, Goal, Template, Lists) :-
-    findall(Item, ( member(Example-_, Groups), ( Goal, Item = Template ; Item = end ) ), Items),
+by_group(Groups, Key, Goal, Template, Lists) :-
+    findall(Item, ( member(Key-_, Groups), ( Goal, Item = Template ; Item = end ) ), Items),
     foldl(up_to_end, Groups, Lists, Items, []).
 
 up_to_end(_, [], [end|Rest], Rest) :- !.

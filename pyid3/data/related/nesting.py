@@ -21,13 +21,7 @@ from pyid3.data.infer import Predicts, infer_columns, infer_table
 from pyid3.data.meaning import Value, spelling
 from pyid3.data.raw import Conventions, Note, RawColumn, RawTable, WarningNote
 from pyid3.data.related.as_of import as_dates, as_of_column, date_columns, time_notes
-from pyid3.data.related.declarations import (
-    Link,
-    WrittenLinks,
-    named,
-    table_and_column,
-    written_links,
-)
+from pyid3.data.related.declarations import WrittenLinks, named, table_and_column, written_links
 from pyid3.data.related.joins import Link, joined, key_values, link_notes, link_of
 from pyid3.data.related.sources import Tables
 from pyid3.data.remarks import unmet_words
