@@ -84,16 +84,17 @@ query_goal(rows(Links, Conditions), Example, Rows, pyid3_joins:Goal) :-
     comma_list(Goal, Goals).
 
 step(Example, Rows, Link, Row) -->
-    { joined_value(Link, Example, Rows, Related) },
+    operand(Example, Rows, Link, Related),
     [member(Row, Related)].
 
 condition(Example, Rows, Condition) -->
-    { once(condition_parts(Condition, Sign, Left, Right)),
-      value_goal(Left, Example, Rows, A, GetA),
-      value_goal(Right, Example, Rows, B, GetB)
-    },
-    [GetA, GetB],
+    { once(condition_parts(Condition, Sign, Left, Right)) },
+    foldl(operand(Example, Rows), [Left, Right], [A, B]),
     comparison(Sign, A, B).
+
+operand(Example, Rows, Operand, Value) -->
+    { value_goal(Operand, Example, Rows, Value, _:Goal) },
+    ( { Goal == true } -> [] ; [Goal] ).
 
 condition_parts(missing(Operand), ==, Operand, ?).
 condition_parts(not(missing(Operand)), \==, Operand, ?).

@@ -141,17 +141,19 @@ def key_values(raw: RawTable, name: str, kept: Collection[str] = ()) -> Keys:
 
 def new_link_notes(raw: RawTable, join: Join, exactly: bool) -> list[Note]:
     """As `link_notes`, for rows to classify. Those may well be only some of the parents."""
-    column = joined(raw, "", join, exactly)
+    assert raw.sibling
+    link, (child, parent) = link_of(join), child_first(join, raw, raw.sibling(join.end.name))
+    own, keys = _key_codes(link, child, parent, exactly)
     try:
-        notes = list(link_notes(raw, join, column, False))
+        notes = list(link_notes(link, ((child, own), (parent, keys)), False))
     except DataError as error:
         return [WarningNote(error)]
     return list(map(Note, notes)) if join.way == "children" else notes
 
 
-def link_notes(raw: RawTable, join: Join, column: RawColumn, is_declared: bool) -> Iterator[Note]:
+def link_notes(link: Link, ends: tuple[Coded, Coded], is_declared: bool) -> Iterator[Note]:
     """Refuse a link that cannot be meant, and say if some rows have lost their parent."""
-    link, ((child, own), (parent, keys)) = link_of(join), sides(raw, join, column)
+    (child, own), (parent, keys) = ends
     if (repeated := (np.bincount(keys)[keys] > 1) & (keys > 0)).any():
         first, second = np.flatnonzero(keys == keys[repeated.argmax()])[:2].tolist()
         is_turned = len(np.unique(own[own > 0])) == (own > 0).sum() and not is_declared

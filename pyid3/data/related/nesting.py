@@ -22,7 +22,7 @@ from pyid3.data.meaning import Value, spelling
 from pyid3.data.raw import Conventions, Note, RawColumn, RawTable, WarningNote
 from pyid3.data.related.as_of import as_dates, as_of_column, date_columns, time_notes
 from pyid3.data.related.declarations import WrittenLinks, named, table_and_column, written_links
-from pyid3.data.related.joins import Link, joined, key_values, link_notes, link_of
+from pyid3.data.related.joins import Link, joined, key_values, link_notes, link_of, sides
 from pyid3.data.related.sources import Tables
 from pyid3.data.remarks import unmet_words
 from pyid3.data.schema import AS_OF, Attribute, Join
@@ -262,7 +262,7 @@ class Nesting:
             is_declared = link in self.tables.declared.links
             try:
                 raw = joined(start, name, join)
-                self.notes += link_notes(start, join, raw, is_declared)
+                self.notes += link_notes(link, sides(start, join, raw), is_declared)
             except DataError as error:
                 if self.strict or not is_declared:
                     raise
