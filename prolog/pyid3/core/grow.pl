@@ -9,6 +9,7 @@
             child_nodes/4,              % +Settings, +Node, +Test, -Children
             close_node/1,               % +Node
             grown_weights/2,            % +Tree, -Weights
+            grown_size/2,               % +Tree, -Weight
             grown_leaves/2              % ?Tree, -Count
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
@@ -18,9 +19,8 @@
 :- use_module('../search/cases', [bare_test/2, case_statistics/2]).
 :- use_module('../search/plain', [offer_test/3, offers/4]).
 :- use_module('../search/unknowns', [divide/4]).
-:- use_module('../target/objective', [merit/3, subtract_statistics/3]).
+:- use_module('../target/objective', [merit/3, statistics_weight/2, subtract_statistics/3]).
 :- use_module(findbest, [findbest/6]).
-
 :- set_prolog_flag(optimise, true).
 
 /** <module> Growing a tree
@@ -180,12 +180,17 @@ close_node(Node) :-
     _{weights: Weights, tree: tip(Weights)} :< Node.
 
 %!  grown_weights(+Tree, -Weights) is det.
+%!  grown_size(+Tree, -Weight:number) is det.
 %!  grown_leaves(?Tree, -Count:integer) is det.
 %
 %   An open node counts as a leaf.
 
 grown_weights(Tree, Weights) :-
     arg(1, Tree, Weights).
+
+grown_size(Tree, Weight) :-
+    grown_weights(Tree, Weights),
+    statistics_weight(Weights, Weight).
 
 grown_leaves(Tree, Count) :-
     (   nonvar(Tree),

@@ -14,7 +14,6 @@
             scaled/3,                   % +Cases, +Share, -Scaled
             merged/2,                   % +Parts, -Cases
             draws/3,                    % +Seed, +Count, -Draws
-            case_draws/3,               % +Cases, +Seed, -Draws
             plain_table/2,              % +Data, -Table
             table_columns/2,            % +Data, -Columns
             transposed/2,               % +Lists, ?Transposed
@@ -23,12 +22,11 @@
             check_shape/2,              % +Schema, +Height
             exact_weights/3             % +Given, -Unit, -Weights
           ]).
-:- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, foldl/4, foldl/5, maplist/3, maplist/5, partition/4]).
 :- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, nth1/3, nth1/4, numlist/3,
                                 same_length/2, sum_list/2 ]).
 :- use_module(library(ordsets), [ord_del_element/3, ord_subtract/3]).
-:- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../criteria/test', [outcome/3, test_width/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema', [example_parts/4, schema_classes/2, type_kind/2, type_values/2]).
@@ -52,7 +50,7 @@ a target supply values, but are not among the Cases. Unlabelled is their weight.
 */
 
 :- multifile prepared/3, unscored/2, case_statistics/2, case_count/2, case_list/2,
-             case_targets/2, value_weights/3, split_by/4, distribute/4, scaled/3, merged_like/3.
+             case_targets/2, value_weights/3, split_by/4, distribute/4, scaled/3, merged/2.
 
 %!  prepared(+Cases0, +Settings, -Cases) is det.
 %!  unscored(+Cases0, -Cases) is det.
@@ -122,10 +120,7 @@ split_examples(Cases, Test, Parts, Unknown) :-
 
 lot_number(Test, case(Example, _, _), Number) :-
     outcome(Test, Example, Outcome),
-    (   Outcome == unknown
-    ->  Number = 1
-    ;   Number is Outcome + 1
-    ).
+    ( Outcome == unknown -> Number = 1 ; Number is Outcome + 1 ).
 
 %!  bare_test(+Test, -Bare) is det.
 %
@@ -161,12 +156,11 @@ scaled(plain(Unit, List), Share, plain(Unit, Scaled)) :-
 %
 %   Cases holds all of Parts, of which there is at least one.
 
-merged([First|Others], Cases) :-
-    merged_like(First, [First|Others], Cases).
-
-merged_like(plain(Unit, _), Parts, plain(Unit, List)) :-
-    maplist(case_list, Parts, Lists),
-    append(Lists, List).
+merged([plain(Unit, First)|Others], Cases) :-
+    !,
+    maplist(case_list, Others, Lists),
+    append([First|Lists], List),
+    Cases = plain(Unit, List).
 
 %!  numbered_lots(+Numbers:list, +Items:list, +Count:integer, -Lots:list) is det.
 %
@@ -205,23 +199,6 @@ draw(Draw, State0, State) :-
     State is State0 * 48271 mod 2147483647,
     Draw is State / 2147483647.0.
 
-%!  case_draws(+Cases, +Seed:list(number), -Draws:list(float)) is det.
-%
-%   Draws has one number for each of Cases, in the order of case_list/2. They go to the
-%   cases in sorted order, so the order of the rows changes nothing.
-
-case_draws(Cases, Seed, Draws) :-
-    case_list(Cases, List),
-    maplist(sort_key, List, Keys),
-    pairs_keys_values(Slots, Keys, Draws),
-    keysort(Slots, Sorted),
-    pairs_values(Sorted, InOrder),
-    length(List, Count),
-    draws(Seed, Count, InOrder).
-
-sort_key(case(Example, Class, Weight), key(Class, Example, Float)) :-
-    Float is float(Weight).
-
 %!  plain_table(+Data, -Table) is det.
 
 plain_table(Data, table(Domains, Unlabelled, plain(Unit, Cases))) :-
@@ -249,17 +226,17 @@ table_columns(data(Schema, Examples), columns(Domains, Unlabelled, Classes, Weig
     ),
     exclude(weightless, Rows, Weighty),
     partition(unlabelled, Weighty, Without, Labelled),
-    keysort(Labelled, With),
-    append(Without, With, All),
-    aggregate_all(sum(Weight), member(_-row(_, Weight), Without), Unlabelled),
+    sort(2, @=<, Labelled, With),
     length(With, Height),
     check_shape(Schema, Height),
-    maplist(row_parts, All, _, ValueLists, _),
-    maplist(row_parts, With, Classes, _, Weights),
+    maplist(case, Classes, Weights, Kept, With),
+    maplist(case, _, Lost, Extra, Without),
+    sum_list(Lost, Unlabelled),
+    append(Extra, Kept, ValueLists),
     transposed(ValueLists, Written),
     maplist(checked_column(Without), Attributes, Written, Domains, Columns).
 
-example_row(Width, target(Name, Type, Kind), Example, Class-row(Values, Weight)) :-
+example_row(Width, target(Name, Type, Kind), Example, case(Values, Class, Weight)) :-
     (   example_parts(Example, Values, Label, Weight),
         is_list(Values),
         length(Values, Width),
@@ -275,52 +252,31 @@ example_row(Width, target(Name, Type, Kind), Example, Class-row(Values, Weight))
     ;   refuse(wrong_value(Label, Name, Type))
     ).
 
-row_parts(Class-row(Values, Weight), Class, Values, Weight).
-
-weightless(_-row(_, Weight)) :-
+weightless(case(_, _, Weight)) :-
     Weight =:= 0.
 
-unlabelled('?'-_).
+unlabelled(case(_, '?', _)).
 
 checked_column(Unlabelled, Attribute, Written, Domain, Cells) :-
-    checked_cells(Attribute, Written, AllCells, Values),
-    column_domain(Attribute, Values, Domain),
-    same_length(Unlabelled, Skipped),
-    append(Skipped, Cells, AllCells).
-
-%!  transposed(+Lists:list(list), ?Transposed:list(list)) is det.
-%!  heads_and_tails(+Lists:list(list), -Heads:list, -Tails:list(list)) is det.
-%
-%   If there may be no Lists, give Transposed its length beforehand.
-
-transposed(Lists, Transposed) :-
-    ( Lists = [First|_] -> same_length(First, Transposed) ; true ),
-    once(foldl(next_heads, Transposed, Lists, _)).
-
-next_heads(Heads, Lists, Tails) :-
-    heads_and_tails(Lists, Heads, Tails).
-
-heads_and_tails([], [], []).
-heads_and_tails([[Head|Tail]|Lists], [Head|Heads], [Tail|Tails]) :-
-    heads_and_tails(Lists, Heads, Tails).
-
-checked_cells(attribute(Name, Type), Written, Cells, Values) :-
+    Attribute = attribute(Name, Type),
     (   type_kind(Type, numeric)
-    ->  maplist(tidy_cell(Name, Type), Written, Cells),
-        sort(Cells, Distinct),
+    ->  maplist(tidy_cell(Name, Type), Written, AllCells),
+        sort(AllCells, Distinct),
         findall(Number, member(cts(Number), Distinct), Values)
     ;   type_kind(Type, _)
-    ->  Cells = Written,
-        sort(Cells, Distinct),
+    ->  AllCells = Written,
+        sort(AllCells, Distinct),
         ord_del_element(Distinct, ?, Values)
     ;   refuse(bad_type(Name, Type))
     ),
-    (   type_values(Type, Declared),
-        sort(Declared, Allowed),
-        ord_subtract(Values, Allowed, [Stray|_])
-    ->  refuse(wrong_value(Stray, Name, Type))
-    ;   true
-    ).
+    forall(( type_values(Type, Declared),
+             sort(Declared, Allowed),
+             ord_subtract(Values, Allowed, [Stray|_])
+           ),
+           refuse(wrong_value(Stray, Name, Type))),
+    column_domain(Attribute, Values, Domain),
+    same_length(Unlabelled, Skipped),
+    append(Skipped, Cells, AllCells).
 
 tidy_cell(Name, Type, Written, Cell) :-
     (   Written == '?'
@@ -337,10 +293,8 @@ tidy_cell(Name, Type, Written, Cell) :-
 
 column_domain(attribute(_, Type), Found, Domain) :-
     type_kind(Type, Kind),
-    (   type_values(Type, Declared)
-    ->  compound_name_arguments(Values, values, Declared)
-    ;   compound_name_arguments(Values, values, Found)
-    ),
+    ( type_values(Type, Declared) -> List = Declared ; List = Found ),
+    compound_name_arguments(Values, values, List),
     Domain =.. [Kind, Values].
 
 %!  check_shape(+Schema, +Height:integer) is det.
@@ -376,3 +330,19 @@ exact_weight(Unit, Given, Weight) :-
     ;   weight_share(Given, 1, Unit, Rounded),
         Weight is max(Rounded, Unit)
     ).
+
+%!  transposed(+Lists:list(list), ?Transposed:list(list)) is det.
+%!  heads_and_tails(+Lists:list(list), -Heads:list, -Tails:list(list)) is det.
+%
+%   If there may be no Lists, give Transposed its length beforehand.
+
+transposed(Lists, Transposed) :-
+    ( Lists = [First|_] -> same_length(First, Transposed) ; true ),
+    once(foldl(next_heads, Transposed, Lists, _)).
+
+next_heads(Heads, Lists, Tails) :-
+    heads_and_tails(Lists, Heads, Tails).
+
+heads_and_tails([], [], []).
+heads_and_tails([[Head|Tail]|Lists], [Head|Heads], [Tail|Tails]) :-
+    heads_and_tails(Lists, Heads, Tails).

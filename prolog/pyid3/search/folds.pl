@@ -2,14 +2,13 @@
           [ case_groups/5,              % +By, +Schema, +Cases, -Groups, -Together
             fold_numbers/6,             % +Schema, +Cases, +Groups, +Seed, +Count, -Numbers
             later_folds/3,              % +Times, +Count, -Numbers
-            dealt/4,                    % +Cases, +Settings, +Count, -Folds
             held_out/4                  % +Cases, +Settings, -Kept, -HeldOut
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [ exclude/3, foldl/4, foldl/5, include/3, maplist/2, maplist/3,
                                 maplist/4, maplist/5, partition/4 ]).
 :- use_module(library(lists), [ append/3, clumped/2, last/2, max_list/2, member/2, min_list/2,
-                                nextto/3, nth0/3, nth1/3, same_length/2 ]).
+                                nextto/3, nth0/3, nth1/3, same_length/2, selectchk/3 ]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module('../data/schema', [schema_classes/2, type_kind/2]).
 :- use_module('../target/weights', [majority/3]).
@@ -67,13 +66,10 @@ next_number(Number, Number, Next) :-
 % Sets has the Items of each key that is known, in the order of the keys.
 sets_by(Keys, Items, Sets) :-
     pairs_keys_values(Pairs, Keys, Items),
-    exclude(unknown_key, Pairs, Known),
-    keysort(Known, Sorted),
+    keysort(Pairs, Sorted),
     group_pairs_by_key(Sorted, Grouped),
-    pairs_values(Grouped, Sets).
-
-unknown_key(Key-_) :-
-    Key == '?'.
+    ( selectchk((?)-_, Grouped, Known) -> true ; Known = Grouped ),
+    pairs_values(Known, Sets).
 
 tally(Items, Counts) :-
     msort(Items, Sorted),
@@ -112,7 +108,8 @@ copies(Schema, Cases, Groups, Sets) :-
     transposed(Distinct, Columns),
     partition(has_numbers, Columns, Numbers, Categories),
     TooMany is max(Count, Height / 10),
-    not_implied(Categories, TooMany, Free),
+    maplist(column_pattern(TooMany), Categories, Patterned),
+    not_implied(Patterned, [], Free),
     append(Numbers, Free, Independent),
     foldl(times_agreement(Count), Independent, Count, Crowding),
     sets_by(Rows, Groups, Equal),
@@ -132,10 +129,7 @@ could_be_copies(Height, Crowding, Set) :-
 without_serial_numbers(Rows0, Rows) :-
     transposed(Rows0, Columns0),
     exclude(is_serial, Columns0, Columns),
-    (   same_length(Columns0, Columns)
-    ->  Rows = Rows0
-    ;   transposed(Columns, Rows)
-    ).
+    ( same_length(Columns0, Columns) -> Rows = Rows0 ; transposed(Columns, Rows) ).
 
 is_serial(Cells) :-
     \+ ( member(Cell, Cells), \+ atomic(Cell), \+ ( Cell = cts(Number), integer(Number) ) ),
@@ -147,10 +141,14 @@ has_numbers(Cells) :-
 
 % A column that follows from another, as a country does from a town, makes a row no rarer. But one
 % with TooMany values is a name, from which everything follows.
-not_implied(Columns, TooMany, Free) :-
-    maplist(column_pattern(TooMany), Columns, Patterned),
-    not_implied_by_others(Patterned, [], Kept),
+not_implied([], Kept, Free) :-
     pairs_values(Kept, Free).
+not_implied([Pattern-Cells|Later], Kept, Free) :-
+    (   \+ memberchk(Cells-_, Kept),
+        \+ memberchk(Cells-_, Later)
+    ->  not_implied(Later, [Pattern-Cells|Kept], Free)
+    ;   not_implied(Later, Kept, Free)
+    ).
 
 % Pattern has a variable for each value, and so unifies with the columns that follow from Cells.
 column_pattern(TooMany, Cells, Pattern-Cells) :-
@@ -161,15 +159,6 @@ column_pattern(TooMany, Cells, Pattern-Cells) :-
     ( Count < TooMany -> Pattern = Variables ; Pattern = [] ).
 
 wrapped(Cell, [Cell]).
-
-not_implied_by_others([], Kept, Kept).
-not_implied_by_others([Pattern-Cells|Later], Kept0, Kept) :-
-    (   \+ memberchk(Cells-_, Kept0),
-        \+ memberchk(Cells-_, Later)
-    ->  Kept1 = [Pattern-Cells|Kept0]
-    ;   Kept1 = Kept0
-    ),
-    not_implied_by_others(Later, Kept1, Kept).
 
 % The chance that two of the Count Cells agree. Numbers have room for values that no cell has.
 times_agreement(Count, Cells, Chance0, Chance) :-
@@ -208,10 +197,7 @@ parent_path(Attributes, Name, [N|Path]) :-
     ( Name = Own, Path = [] ; parent_path(Fields, Name, Path) ).
 
 parent_key(Path, case(Example, _, _), Key) :-
-    (   foldl(parent_row, Path, Example, Row)
-    ->  Key = Row
-    ;   Key = '?'
-    ).
+    ( foldl(parent_row, Path, Example, Row) -> Key = Row ; Key = '?' ).
 
 parent_row(N, Row, Parent) :-
     nth1(N, Row, [Parent]).
@@ -326,26 +312,18 @@ renumbered(Used, Fold, Set) :-
     once(nth0(Number, Used, Fold)),
     join([Number|Set]).
 
-%!  dealt(+Cases, +Settings:dict, +Count:integer, -Folds:list) is det.
 %!  held_out(+Cases, +Settings:dict, -Kept, -HeldOut) is det.
 %
-%   These are for the cases of a job. HeldOut has the share `holdout` of the groups of each
-%   class, and the first group is always kept.
-
-dealt(Cases, Settings, Count, Folds) :-
-    lots(fold_of(Count), Cases, Settings, Count, Folds).
+%   Of the cases of a job, HeldOut has the share `holdout` of the groups of each class.
+%   The first group is always kept.
 
 held_out(Cases, Settings, Kept, HeldOut) :-
-    get_dict(holdout, Settings, Share),
-    lots(lot(Share), Cases, Settings, 2, [Kept, HeldOut]).
-
-lot(Share, Rank, Lot) :-
-    Lot is 1 + floor((Rank + 1) * Share + 1.0e-9) - floor(Rank * Share + 1.0e-9).
-
-lots(LotOfRank, Cases, Settings, Count, Lots) :-
-    _{schema: Schema, seed: Seed} :< Settings,
+    _{schema: Schema, seed: Seed, holdout: Share} :< Settings,
     case_list(Cases, List),
     case_groups(kin, Schema, List, Groups, _),
     shuffled_ranks(Schema, List, Groups, Seed, Ranks),
-    maplist(LotOfRank, Ranks, Numbers),
-    distribute(Cases, Numbers, Count, Lots).
+    maplist(lot(Share), Ranks, Numbers),
+    distribute(Cases, Numbers, 2, [Kept, HeldOut]).
+
+lot(Share, Rank, Lot) :-
+    Lot is 1 + floor((Rank + 1) * Share + 1.0e-9) - floor(Rank * Share + 1.0e-9).

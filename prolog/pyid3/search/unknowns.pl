@@ -73,23 +73,26 @@ place(random, Unknown, Known, at(Ns, Settings), Parts) :-
     cases_weight(Unknown, Total),
     get_dict(seed, Settings, Seed),
     append([Seed, Total|Ns], Sizes, NodeSeed),
-    case_draws(Unknown, NodeSeed, Draws),
-    maplist(drawn_branch(Sizes), Draws, Numbers),
+    case_list(Unknown, List),
+    maplist(slot, List, Numbers, Slots),
+    keysort(Slots, Sorted),             % so that the order of the rows changes nothing
+    length(List, Count),
+    draws(NodeSeed, Count, Draws),
+    maplist(drawn_branch(Sizes), Draws, Sorted),
     join_by_number(Unknown, Numbers, Known, Parts).
 
+slot(case(Example, Class, Weight), Number, key(Class, Example, Float)-Number) :-
+    Float is float(Weight).
+
 join_if_occupied(Unknown, Known, Part) :-
-    (   case_statistics(Known, [])
-    ->  Part = Known
-    ;   join(Known, Unknown, Part)
-    ).
+    ( case_statistics(Known, []) -> Part = Known ; join(Known, Unknown, Part) ).
 
 join(Known, Extra, Part) :-
     merged([Known, Extra], Part).
 
 %!  share_out(+Sizes:list(number), +Known:list, +Unknown, -Parts:list) is det.
 %
-%   Each of Parts is one of Known, with a share of Unknown in proportion to
-%   Sizes.
+%   Each of Parts is one of Known, with a share of Unknown in proportion to Sizes.
 
 share_out(Sizes, Known, Unknown, Parts) :-
     sum_list(Sizes, Total),
@@ -97,17 +100,14 @@ share_out(Sizes, Known, Unknown, Parts) :-
     maplist(with_share(Unknown, Total, Count), Sizes, Known, Parts).
 
 with_share(Unknown, Total, Count, Size, Known, Part) :-
-    (   at_least(0, Total)
-    ->  Share is 1 / Count
-    ;   Share is Size / Total
-    ),
+    ( at_least(0, Total) -> Share is 1 / Count ; Share is Size / Total ),
     (   at_least(0, Share)
     ->  Part = Known
     ;   scaled(Unknown, Share, Fraction),
         join(Known, Fraction, Part)
     ).
 
-drawn_branch(Sizes, Draw, Number) :-
+drawn_branch(Sizes, Draw, _-Number) :-
     sum_list(Sizes, Total),
     Point is Draw * Total,
     findall(Each-Size, nth1(Each, Sizes, Size), Weights),
@@ -116,10 +116,7 @@ drawn_branch(Sizes, Draw, Number) :-
 filled_branch(Filler, Test, case(Example, _, _), Number) :-
     fill_unknowns(Filler, Example, Filled),
     outcome(Test, Filled, Outcome),
-    (   Outcome == unknown
-    ->  Number = 0
-    ;   Number = Outcome
-    ).
+    ( Outcome == unknown -> Number = 0 ; Number = Outcome ).
 
 join_by_number(Unknown, Numbers, Known, Parts) :-
     length(Known, Count),
@@ -168,10 +165,8 @@ common(numeric(_), Weights, Mean) :-
 %   infinite value counts only if all are.
 
 mean_value(All, cts(Mean)) :-
-    (   exclude(infinite_key, All, [First|Others])
-    ->  Weights = [First|Others]
-    ;   Weights = All
-    ),
+    exclude(infinite_key, All, Finite),
+    ( Finite == [] -> Weights = All ; Weights = Finite ),
     total_weight(Weights, Total),
     foldl(add_moment, Weights, 0, Sum),
     Exact is Sum rdiv rational(Total),

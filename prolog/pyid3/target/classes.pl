@@ -1,8 +1,6 @@
-:- module(pyid3_classes,
-          [ named_weights/3             % +Weights, +Names, -Named
-          ]).
+:- module(pyid3_classes, []).
 :- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [nth1/3, numlist/3]).
+:- use_module(library(lists), [member/2, nth1/3, numlist/3]).
 :- use_module('../data/schema', [type_values/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(costs, [cheapest/3, class_stake/3, total_cost/4]).
@@ -81,15 +79,9 @@ pyid3:finished_leaf(classes(Names, Costs, _), Weights, leaf(Name, Certainty)) :-
     class_share(Weights, Class, Certainty).
 
 pyid3:statistics_facts(classes(Names, _, _), Weights, [weights(Named)]) :-
-    named_weights(Weights, Names, Named).
-
-%!  named_weights(+Weights, +Names:compound, -Named:list(pair)) is det.
-
-named_weights([], _, []).
-named_weights([Position-Weight|Weights], Names, [Name-Float|Named]) :-
-    arg(Position, Names, Name),
-    Float is float(Weight),
-    named_weights(Weights, Names, Named).
+    findall(Name-Float,
+            ( member(Class-Weight, Weights), arg(Class, Names, Name), Float is float(Weight) ),
+            Named).
 
 pyid3:score(gain, entropy, gain).
 pyid3:score(gain_ratio, entropy, ratio).
@@ -142,9 +134,6 @@ stakes(Costs, Weights, Scale, Stakes) :-
     compound_name_arguments(GivenStakes, stakes, Given),
     staked_weights(Weights, GivenStakes, Staked),
     maplist(total_weight, [Weights, Staked], [Total, AtStake]),
-    (   AtStake > 0
-    ->  Scale is Total / AtStake
-    ;   Scale = 1
-    ),
-    findall(Stake, ( arg(_, GivenStakes, Each), Stake is Scale * Each ), Scaled),
+    ( AtStake > 0 -> Scale is Total / AtStake ; Scale = 1 ),
+    findall(Stake, ( member(Each, Given), Stake is Scale * Each ), Scaled),
     compound_name_arguments(Stakes, stakes, Scaled).

@@ -5,7 +5,7 @@
             cut_explains/6,             % +Loss, +Mean, +Whole, +Exposure, +Sum, -Fall
             banded_cases/4              % +Cases, +Leaves, -Banded, -Bands
           ]).
-:- use_module(library(apply), [convlist/3, foldl/5, maplist/2, maplist/3, maplist/4, partition/4]).
+:- use_module(library(apply), [exclude/3, foldl/5, maplist/2, maplist/3, maplist/4, partition/4]).
 :- use_module(library(lists), [append/2, last/2, member/2, nextto/3, nth0/3]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- autoload(library(terms), [mapargs/3]).
@@ -40,7 +40,7 @@ where a case adds 1, e, y, y*y/e and, for a count, y*log(y/e). Without an exposu
 %   Pairs has Number-Exposure, or `?`, for each case, and Values has them as Type holds them.
 
 quantised(Loss, Pairs, Type, Values) :-
-    convlist(known, Pairs, Known),
+    exclude(==(?), Pairs, Known),
     pairs_keys_values(Known, Numbers, Exposures),
     (   Loss == squared
     ->  scale(Numbers, Origin, Step),
@@ -51,8 +51,6 @@ quantised(Loss, Pairs, Type, Values) :-
     ),
     Type = quantised(Loss, Origin, Step, ExposureStep),
     maplist(quantised_value(Type), Pairs, Values).
-
-known(Number-Exposure, Number-Exposure).
 
 quantised_value(quantised(Loss, Origin, Step, ExposureStep), Pair, Value) :-
     (   Pair = Number-Exposure

@@ -5,17 +5,18 @@
             has_fixed/1,                % +Grown
             cheapest_within/4           % :Price, +Most, +Tree0, -Tree
           ]).
-:- use_module(library(apply), [ foldl/4, foldl/5, foldl/6, maplist/3, maplist/4, maplist/5,
-                                partition/4 ]).
-:- use_module(library(lists), [ append/3, last/2, max_list/2, member/2, nth1/3, reverse/2,
-                                same_length/2 ]).
-:- use_module('../../core/grow', [grown_leaves/2, grown_weights/2]).
+:- use_module(library(apply), [ convlist/3, foldl/4, foldl/5, foldl/6, maplist/3, maplist/4,
+                                maplist/5, partition/4 ]).
+:- use_module(library(lists), [ append/2, append/3, last/2, max_list/2, member/2, reverse/2,
+                                same_length/2, sum_list/2 ]).
+:- use_module('../../core/grow', [grown_leaves/2, grown_size/2, grown_weights/2]).
 :- use_module('../../search/cases', [case_statistics/2, split/4, unscored/2]).
 :- use_module('../../search/unknowns', [divide/4, share_out/4]).
 :- use_module('../../target/objective').
 :- use_module('../../target/weights', [at_least/2]).
 :- use_module(decisions, [decided/3]).
-:- use_module(error_based, [prune_by_error/4]).
+:- use_module(error_based, [ confidence_bound/2, estimated_errors/4, pruned_with_raising/5,
+                             verdict/4 ]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Cutting a grown tree back
@@ -36,7 +37,7 @@ pruned(Grown, Cases, Pruning, Settings, Tree) :-
     _{cautious: Cautious, objective: Objective} :< Settings,
     (   Cautious == true,
         memberchk(Pruning, [none, error, pessimistic])
-    ->  top_down(collapse, Objective, Grown, Start, 0-0, _)
+    ->  by_errors(collapse, Objective, Grown, Start, _)
     ;   Start = Grown
     ),
     prune(Pruning, Objective, Start, Cases, Settings, Pruned),
@@ -49,13 +50,18 @@ pruned(Grown, Cases, Pruning, Settings, Tree) :-
     ).
 
 prune(none, _, Tree, _, _, Tree).
-prune(error, _, Tree0, Cases, Settings, Tree) :-
-    prune_by_error(Tree0, Cases, Settings, Tree).
+prune(error, Objective, Tree0, Cases, Settings, Tree) :-
+    get_dict(confidence, Settings, Confidence),
+    confidence_bound(Confidence, Bound),
+    (   _{raising: true, unknown_partitioning: fractional} :< Settings
+    ->  pruned_with_raising(Tree0, Cases, Bound, Settings, Tree)
+    ;   by_errors(estimate(Bound), Objective, Tree0, Tree, _)
+    ).
 prune(likelihood, Objective, Tree0, _, Settings, Tree) :-
     leaf_price(Settings, Price),
     likeliest(Objective, Price, Tree0, Tree, 0, _).
 prune(pessimistic, Objective, Tree0, _, _, Tree) :-
-    top_down(pessimistic, Objective, Tree0, Tree, 0-0, _).
+    by_errors(pessimistic, Objective, Tree0, Tree, _).
 prune(reduced(HeldOut0), Objective, Tree0, _, _, Tree) :-
     unscored(HeldOut0, HeldOut),
     reduced(Objective, _, Tree0, HeldOut, Tree, 0, _).
@@ -90,39 +96,37 @@ branch_prunings(Pruning, Test, Children, Prunings) :-
 
 reduced_by(HeldOut, reduced(HeldOut)).
 
-% Judges each node by the leaves and errors below it in the uncut tree. The
-% highest cut hides those beneath, so one pass up equals a visit from the root.
-top_down(_, Objective, tip(Statistics), Tree, Leaves0-Errors0, Leaves-Errors) :-
-    !,
-    Tree = tip(Statistics),
-    leaf_loss(Objective, Statistics, Error),
-    Leaves is Leaves0 + 1,
-    Errors is Errors0 + Error.
-top_down(Rule, Objective, node(Statistics, Test, Children0), Tree,
-         Leaves0-Errors0, Leaves-Errors) :-
-    foldl(top_down(Rule, Objective), Children0, Children, 0-0, LeavesBelow-ErrorsBelow),
+% Each node is judged by the errors that the Rule expects of it as a leaf, and of the leaves below.
+by_errors(Rule, Objective, Tree0, Tree, Errors) :-
+    grown_weights(Tree0, Statistics),
     at_stake(Objective, Statistics, Total),
-    leaf_loss(Objective, Statistics, Error),
-    figures(Rule, Total, Error, LeavesBelow, ErrorsBelow, Figures),
-    (   leaf_will_do(Figures)
-    ->  decided(Test, leaf, Figures),
-        Tree = tip(Statistics)
-    ;   decided(Test, stay, Figures),
-        Tree = node(Statistics, Test, Children)
-    ),
-    Leaves is Leaves0 + LeavesBelow,
-    Errors is Errors0 + ErrorsBelow.
+    leaf_loss(Objective, Statistics, Loss),
+    expected(Rule, Total, Loss, AsLeaf),
+    (   Tree0 = node(_, Test, Children0)
+    ->  maplist(by_errors(Rule, Objective), Children0, Children, Below),
+        sum_list(Below, AsTree),
+        judged(Rule, Total, AsLeaf, AsTree, Verdict, Figures, Errors),
+        decided(Test, Verdict, Figures),
+        ( Verdict == leaf -> Tree = tip(Statistics) ; Tree = node(Statistics, Test, Children) )
+    ;   Tree = Tree0,
+        Errors = AsLeaf
+    ).
 
-figures(collapse, _, Error, _, ErrorsBelow, training(Error, ErrorsBelow)).
-figures(pessimistic, Total, Error, Leaves, ErrorsBelow, corrected(AsLeaf, AsTree, StandardError)) :-
-    AsLeaf is Error + 0.5,
-    AsTree is ErrorsBelow + Leaves / 2.0,
-    StandardError is sqrt(max(0, AsTree * (Total - AsTree) / Total)).
+expected(collapse, _, Loss, Loss).
+expected(pessimistic, _, Loss, Errors) :-
+    Errors is Loss + 0.5.
+expected(estimate(Bound), Total, Loss, Errors) :-
+    estimated_errors(Total, Loss, Bound, Errors).
 
-leaf_will_do(training(AsLeaf, AsTree)) :-
-    AsTree >= AsLeaf - 0.001.
-leaf_will_do(corrected(AsLeaf, AsTree, StandardError)) :-
-    AsLeaf =< AsTree + StandardError.
+% The first two rules work from the root, and so pass up the errors of the uncut tree.
+judged(collapse, _, AsLeaf, AsTree, Verdict, training(AsLeaf, AsTree), AsTree) :-
+    ( AsTree >= AsLeaf - 0.001 -> Verdict = leaf ; Verdict = stay ).
+judged(pessimistic, Total, AsLeaf, AsTree, Verdict, corrected(AsLeaf, AsTree, Spread), AsTree) :-
+    Spread is sqrt(max(0, AsTree * (Total - AsTree) / Total)),
+    ( AsLeaf =< AsTree + Spread -> Verdict = leaf ; Verdict = stay ).
+judged(estimate(_), _, AsLeaf, AsTree, Verdict, estimated(AsLeaf, AsTree), Errors) :-
+    verdict(AsTree, AsLeaf, inf, Verdict),
+    ( Verdict == leaf -> Errors = AsLeaf ; Errors = AsTree ).
 
 % The other kinds of pruning remove a test that changes no decision. But a test that parts
 % a risk of 1% from one of 5% is worth keeping if the tree is to rank cases. So here a tree
@@ -163,9 +167,8 @@ further_shares(Statistics, Bits) :-
 
 % Not even a perfect test would pay for a further leaf.
 pyid3:stop_reason(Node, Settings, little_to_explain) :-
-    get_dict(prune, Settings, likelihood),
+    _{prune: likelihood, objective: Objective} :< Settings,
     get_dict(weights, Node, Statistics),
-    get_dict(objective, Settings, Objective),
     in_bits(Objective, Statistics, Measure),
     statistics_impurity(Measure, Statistics, Unexplained),
     leaf_price(Settings, Price),
@@ -193,8 +196,10 @@ node_loss(Objective, Node, Loss) :-
 
 % A node keeps the value that training gave it, and is judged on the held-out Cases.
 reduced(Objective, Inherited, Tree0, Cases, Tree, Loss0, Loss) :-
-    loss_as_leaf(Objective, Tree0, Cases, Inherited, Value, AsLeaf),
     grown_weights(Tree0, Statistics),
+    ( leaf_value(Objective, Statistics, Own) -> Value = Own ; Value = Inherited ),
+    case_statistics(Cases, HeldOut),
+    loss(Objective, HeldOut, Value, AsLeaf),
     (   Tree0 = node(_, Test, Children0),
         (   AsLeaf =:= 0
         ->  Verdict = leaf,
@@ -212,15 +217,6 @@ reduced(Objective, Inherited, Tree0, Cases, Tree, Loss0, Loss) :-
         Loss is Loss0 + AsLeaf
     ).
 
-loss_as_leaf(Objective, Tree, Cases, Inherited, Value, Loss) :-
-    grown_weights(Tree, Trained),
-    (   leaf_value(Objective, Trained, Own)
-    ->  Value = Own
-    ;   Value = Inherited
-    ),
-    case_statistics(Cases, Statistics),
-    loss(Objective, Statistics, Value, Loss).
-
 %!  routed(+Cases, +Test, +Children:list, -Parts:list) is det.
 %
 %   Parts are the held-out Cases for each of Children. Unknowns take their own branch if
@@ -232,13 +228,9 @@ routed(Cases, Test, Children, Parts) :-
     ->  append(Known, [Unknown], Parts)
     ;   case_statistics(Unknown, [])
     ->  Parts = Known
-    ;   maplist(training_size, Children, Sizes),
+    ;   maplist(grown_size, Children, Sizes),
         share_out(Sizes, Known, Unknown, Parts)
     ).
-
-training_size(Tree, Size) :-
-    grown_weights(Tree, Statistics),
-    statistics_weight(Statistics, Size).
 
 %!  cheapest_within(:Price, +Most:integer, +Tree0, -Tree) is det.
 %
@@ -247,9 +239,9 @@ training_size(Tree, Size) :-
 
 cheapest_within(Price, Most, Tree0, Tree) :-
     frontier(Price, Most, Tree0, Frontier),
-    last(Frontier, cut(_, _, Tree)).
+    last(Frontier, _-Tree).
 
-% The Frontier has cut(Leaves, Cost, Subtree) for each number of leaves that is cheaper than any
+% The Frontier has Leaves-Cost-Subtree for each number of leaves that is cheaper than any
 % smaller number, in rising order.
 frontier(Price, Most, Tree, Frontier) :-
     grown_weights(Tree, Statistics),
@@ -260,40 +252,35 @@ frontier(Price, Most, Tree, Frontier) :-
         Room >= 1
     ->  maplist(frontier(Price, Room), Children, Frontiers),
         reverse(Frontiers, LastFirst),
-        foldl(with_child(Most), LastFirst, [cut(0, 0, [])], Forests),
+        foldl(with_child(Most), LastFirst, [0-0-[]], Forests),
         maplist(rooted(Statistics, Test), Forests, Splits)
     ;   Splits = []
     ),
-    worthwhile([cut(1, Cost, tip(Statistics))|Splits], Frontier).
+    worthwhile([1-Cost-tip(Statistics)|Splits], Frontier).
 
-rooted(Weights, Test, cut(Leaves, Cost, Trees), cut(Leaves, Cost, node(Weights, Test, Trees))).
+rooted(Statistics, Test, Key-Trees, Key-node(Statistics, Test, Trees)).
 
 with_child(Most, Own, Others, Frontier) :-
-    findall(cut(Leaves, Cost, I-J),
-            ( nth1(I, Own, cut(Leaves1, Cost1, _)),
-              nth1(J, Others, cut(Leaves2, Cost2, _)),
-              Leaves is Leaves1 + Leaves2,
-              Leaves =< Most,
-              Cost is float(Cost1 + Cost2)
-            ),
-            Pairings),
-    worthwhile(Pairings, Kept),
-    maplist(paired(Own, Others), Kept, Frontier).
+    maplist(pairings(Most, Others), Own, Nested),
+    append(Nested, Pairings),
+    worthwhile(Pairings, Frontier).
 
-% Trees are joined only for the pairings that are kept, since findall/3 would copy them.
-paired(Own, Others, cut(Leaves, Cost, I-J), cut(Leaves, Cost, [Tree|Trees])) :-
-    nth1(I, Own, cut(_, _, Tree)),
-    nth1(J, Others, cut(_, _, Trees)).
+pairings(Most, Others, Cut, Pairings) :-
+    convlist(paired(Most, Cut), Others, Pairings).
+
+paired(Most, Leaves1-Cost1-Tree, Leaves2-Cost2-Trees, Leaves-Cost-[Tree|Trees]) :-
+    Leaves is Leaves1 + Leaves2,
+    Leaves =< Most,
+    Cost is float(Cost1 + Cost2).
 
 worthwhile(Cuts, Frontier) :-
-    msort(Cuts, Sorted),
+    keysort(Cuts, Sorted),
     cheaper(Sorted, inf, Frontier).
 
 cheaper([], _, []).
-cheaper([Cut|Cuts], Bar, Frontier) :-
-    Cut = cut(_, Cost, _),
+cheaper([Leaves-Cost-Tree|Cuts], Bar, Frontier) :-
     (   Cost + 1.0e-9 < Bar
-    ->  Frontier = [Cut|Rest],
+    ->  Frontier = [Leaves-Cost-Tree|Rest],
         cheaper(Cuts, Cost, Rest)
     ;   cheaper(Cuts, Bar, Frontier)
     ).

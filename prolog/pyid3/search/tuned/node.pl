@@ -31,7 +31,7 @@ and pairs that may yet offer a test, or is `unscored` if no offers will be made.
 
 :- multifile pyid3_cases:case_statistics/2, pyid3_cases:case_count/2, pyid3_cases:unscored/2,
              pyid3_cases:case_list/2, pyid3_cases:case_targets/2, pyid3_cases:scaled/3,
-             pyid3_cases:merged_like/3, pyid3_cases:distribute/4, pyid3_cases:split_by/4.
+             pyid3_cases:merged/2, pyid3_cases:distribute/4, pyid3_cases:split_by/4.
 
 %!  part(+Parent, +Sets, +Rows, -Cases) is det.
 %!  listed_part(+Parent, +Rows, -Cases) is det.
@@ -113,7 +113,7 @@ scaled_row(Share, Unit, Row0, Row) :-
     reweighted(Row0, Part, Row).
 
 % The merged cases are held in the same way as the part with the greatest count.
-pyid3_cases:merged_like(tuned(_, _, _, _, _, _), Parts, Cases) :-
+pyid3_cases:merged(Parts, Cases) :-
     sort(4, @>=, Parts, [Largest|Smaller]),
     (   Smaller = [Next|_],
         \+ tuned_count(Next, 0)

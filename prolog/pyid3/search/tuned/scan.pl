@@ -216,12 +216,16 @@ sides([], _, Below, Below, Cells, Cells).
 sides([class(Class, Total, Groups)|Sets], Mask, Below0, Below, Cells0, Cells) :-
     arg(Class, Mask, Bits),
     weight_within(Groups, Bits, Left),
-    Right is Total - Left,
-    n_log_n(Left, LeftProduct),
-    n_log_n(Right, RightProduct),
-    Below1 is Below0 + Left,
-    Cells1 is Cells0 + LeftProduct + RightProduct,
-    sides(Sets, Mask, Below1, Below, Cells1, Cells).
+    (   Left == 0
+    ->  Cells1 is Cells0 + Total * log(Total),
+        sides(Sets, Mask, Below0, Below, Cells1, Cells)
+    ;   Right is Total - Left,
+        n_log_n(Left, LeftProduct),
+        n_log_n(Right, RightProduct),
+        Below1 is Below0 + Left,
+        Cells1 is Cells0 + LeftProduct + RightProduct,
+        sides(Sets, Mask, Below1, Below, Cells1, Cells)
+    ).
 
 %!  cuts_in_bins(+Bins, +Gap:number, +Known, +Settings, -Cuts:list, -Count:integer) is det.
 %

@@ -16,7 +16,7 @@
             rows_targets/2,             % +Rows, -Pairs
             known_rows/4                % +Rows, +Arg, -Known, -Unknown
           ]).
-:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, foldl/5, maplist/3]).
+:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [append/2, append/3, nth1/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, transpose_pairs/2]).
 :- use_module('../../data/bitset', [add_fractions/4, bits_positions/2, keyed_sets/2]).
@@ -51,13 +51,12 @@ whole_sets(Strata, Sets) :-
 %
 %   Sets holds Count rows, with these class Weights.
 
-sets_weights(Sets, Weights, Count) :-
-    foldl(add_class, Sets, Weights, 0, Count).
-
-add_class(class(Class, Weight, Groups), Class-Weight, Count0, Count) :-
+sets_weights([], [], 0).
+sets_weights([class(Class, Weight, Groups)|Sets], [Class-Weight|Weights], Count) :-
+    sets_weights(Sets, Weights, Others),
     (   Groups = [1-_]
-    ->  Count is Count0 + integer(Weight)
-    ;   foldl(add_members, Groups, Count0, Count)
+    ->  Count is Others + integer(Weight)
+    ;   foldl(add_members, Groups, Others, Count)
     ).
 
 add_members(_-Members, Count0, Count) :-
@@ -68,12 +67,11 @@ add_members(_-Members, Count0, Count) :-
 %   Counting Sets under one mask takes about as long as visiting Cost rows. A
 %   set pays for its width, however few rows it holds.
 
-sets_cost(Sets, Cost) :-
-    foldl(add_cost, Sets, 1, Cost).
-
-add_cost(class(_, _, [_-Members|Groups]), Cost0, Cost) :-
-    length(Groups, Others),
-    Cost is Cost0 + (Others + 1) * (0.6 + msb(Members) / 17000.0).
+sets_cost([], 1).
+sets_cost([class(_, _, [_-Members|Groups])|Sets], Cost) :-
+    sets_cost(Sets, Others),
+    ( Groups == [] -> More = 0 ; length(Groups, More) ),
+    Cost is Others + (1 + More) * (0.6 + msb(Members) / 17000.0).
 
 %!  set_mask(+Strata, +Set:nonneg, -Mask) is det.
 %!  mask_union(+Masks:list, -Union) is det.
