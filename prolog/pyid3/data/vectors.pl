@@ -15,7 +15,7 @@
 %!  plus_times(+Xs:list, +Factor:number, +Ys:list, -Zs:list) is det.
 %!  rescaled(+Xs:list, +Origin:number, +Unit:number, -Ys:list) is det.
 %
-%   Zs is Xs + Ys, or Xs + Factor * Ys. The Ys of rescaled/4 count the Units by which Xs pass Origin.
+%   Zs is Xs + Ys, or Xs + Factor * Ys. In rescaled/4, Ys count the Units from Origin to Xs.
 
 dot(Xs, Ys, Sum) :-
     dot(Xs, Ys, 0, Sum).

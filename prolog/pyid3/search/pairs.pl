@@ -3,10 +3,9 @@
             alike/2                     % +Domain, +Domain
           ]).
 :- use_module(library(apply), [include/3]).
-:- use_module(library(lists), [list_to_set/2, member/2, subset/2]).
+:- use_module(library(lists), [intersection/3, member/2, subset/2]).
 :- use_module(library(ordsets), [ord_intersection/3]).
-:- use_module(library(pairs), [pairs_values/2]).
-:- use_module(library(solution_sequences), [limit/2]).
+:- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module('../criteria/test', [test_attributes/2]).
 :- use_module('../target/objective', [at_node/3, charged/5]).
 :- use_module(cases, [prepared/3]).
@@ -29,8 +28,8 @@ promising_pairs(All, Settings0, Pairs) :-
     put_dict(_{attribute_pairs: [], tests: [], splits: binary, gaps: []}, Settings0, Alone),
     prepared(All, Alone, Singles),
     offers(Singles, Alone, Offers, _),
-    findall(N-Gain, ( member(offer(Short, Gain, Split), Offers),
-                      offer_test(offer(Short, Gain, Split), Alone, Test),
+    findall(N-Gain, ( member(offer(Short, Gain, _), Offers),
+                      offer_test(offer(Short, _, _), Alone, Test),
                       test_attributes(Test, [N])
                     ),
             Gains),
@@ -42,10 +41,8 @@ promising_pairs(All, Settings0, Pairs) :-
     length(Candidates, Count),
     findall(Gain-Pair, outdoes(Candidates, Count, Gains, Comparable, Settings, Gain, Pair), Found),
     sort(1, @>=, Found, Ranked),
-    pairs_values(Ranked, Repeated),
-    list_to_set(Repeated, Best),
-    findall(Pair, limit(12, member(Pair, Best)), Kept),
-    findall(Pair, (member(Pair, Comparable), memberchk(Pair, Kept)), Pairs).
+    findall(Pair, limit(12, distinct(Pair, member(_-Pair, Ranked))), Kept),
+    intersection(Comparable, Kept, Pairs).
 
 % If there are many pairs, only the attributes that gain most alone are compared.
 likeliest(All, Gains, Pairs) :-

@@ -222,8 +222,9 @@ known_numbers(List, N, Numbers) :-
           Numbers).
 
 %!  attribute_pairs(+Schema, -Pairs:list) is det.
+%!  same_type_pairs(+Schema, +Most:integer, -Pairs:list) is det.
 %
-%   Pairs has pair(Kind, A, B) for all attributes A < B of one type.
+%   Pairs has pair(Kind, A, B) for all attributes A < B of one type, or for the first Most.
 
 attribute_pairs(Schema, Pairs) :-
     stated_limit(pairs, Most),
@@ -232,24 +233,17 @@ attribute_pairs(Schema, Pairs) :-
     length(Pairs, Count),
     within_limit(pairs, Count).
 
-%!  same_type_pairs(+Schema, +Most:integer, -Pairs:list) is det.
-%
-%   As attribute_pairs/2, but only the first Most.
-
 same_type_pairs(Schema, Most, Pairs) :-
-    findall(N-Type, ( schema_attribute(Schema, N, Name, Type),
-                      Name \= derived(_),
-                      Type \= rows(_, _)
-                    ),
+    findall(N-Sort-Kind, ( schema_attribute(Schema, N, Name, Type),
+                           Name \= derived(_),
+                           functor(Type, Sort, _),
+                           Sort \== rows,
+                           type_kind(Type, Kind)
+                         ),
             Types),
-    findall(Pair, limit(Most, same_type(Types, Pair)), Pairs).
-
-same_type(Types, pair(Kind, A, B)) :-
-    append(_, [A-TypeA|Later], Types),
-    member(B-TypeB, Later),
-    functor(TypeA, Name, _),
-    functor(TypeB, Name, _),
-    type_kind(TypeA, Kind).
+    findall(pair(Kind, A, B),
+            limit(Most, ( append(_, [A-Sort-Kind|Later], Types), member(B-Sort-_, Later) )),
+            Pairs).
 
 %!  pair_criterion(+Pair, ?Order, ?Criterion) is nondet.
 %

@@ -6,7 +6,8 @@
 :- use_module(library(lists), [ append/3, last/2, member/2, nth1/3, nth1/4, numlist/3, reverse/2,
                                 same_length/2 ]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/2, ord_union/3]).
-:- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys/2, pairs_values/2]).
+:- use_module(library(pairs), [ group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys/2,
+                                pairs_values/2 ]).
 :- use_module('../core/findbest', [findbest/6]).
 :- use_module('../criteria/test', [values_key/2]).
 :- use_module('../target/impurity', [add_n_log_n/3]).

@@ -173,22 +173,20 @@ impurity_fall(Measure, Branches, Whole, Fall) :-
 %   the tests of one family, where the ratio would favour cutting off a sliver.
 
 merit(objective(_, Rule, _), offer(_, Gain, Split), Merit) :-
-    merit_by(Rule, Gain, Split, Merit).
+    (   Rule == gain
+    ->  Merit = Gain
+    ;   Rule == joint
+    ->  Merit is Gain - Split
+    ;   Split > 0
+    ->  Merit is Gain / Split
+    ;   Merit = 0.0
+    ).
 
 strength(objective(_, Rule, _), offer(_, Gain, Split), Strength) :-
-    (   Rule == ratio
-    ->  Strength = Gain
-    ;   merit_by(Rule, Gain, Split, Strength)
+    (   Rule == joint
+    ->  Strength is Gain - Split
+    ;   Strength = Gain
     ).
-
-merit_by(gain, Gain, _, Gain).
-merit_by(ratio, Gain, Split, Ratio) :-
-    (   Split > 0
-    ->  Ratio is Gain / Split
-    ;   Ratio = 0.0
-    ).
-merit_by(joint, Gain, Split, Merit) :-
-    Merit is Gain - Split.
 
 %!  scoring_weight(+Known:number, +Unknown:number, +Settings, -Whole:number) is det.
 %

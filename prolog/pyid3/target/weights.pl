@@ -145,20 +145,17 @@ sum_runs([Next-Weight|Pairs], Key, Sum0, Weights) :-
 %!  add_weights(+Weights1, +Weights2, -Sum) is det.
 
 add_weights([], Weights, Weights).
-add_weights([Pair|Pairs], Weights, Sum) :-
-    add_weights(Weights, Pair, Pairs, Sum).
-
-add_weights([], Pair, Pairs, [Pair|Pairs]).
-add_weights([B-Y|Bs], A-X, As, Sum) :-
-    (   A == B
+add_weights([A-X|As], Weights, [First|Rest]) :-
+    (   Weights = [A-Y|Bs]
     ->  Z is X + Y,
-        Sum = [A-Z|Rest],
+        First = A-Z,
         add_weights(As, Bs, Rest)
-    ;   A @< B
-    ->  Sum = [A-X|Rest],
-        add_weights(As, B-Y, Bs, Rest)
-    ;   Sum = [B-Y|Rest],
-        add_weights(Bs, A-X, As, Rest)
+    ;   Weights = [B-Y|Bs],
+        B @< A
+    ->  First = B-Y,
+        add_weights([A-X|As], Bs, Rest)
+    ;   First = A-X,
+        add_weights(As, Weights, Rest)
     ).
 
 %!  subtract_weights(+Weights, +Part, -Rest) is det.

@@ -1,6 +1,6 @@
 :- module(pyid3_bins,
-          [ histogram/6,                % +Counting0, +Column, +Cases, -Bins, -Unknown, -Counting
-            filled_histogram/7,         % +Column, +Cases, +Settings, +Bins0, +Unknown0, -Bins, ...
+          [ histogram/6,                % +Counting0, +Column, +Cases, +Settings, -Found, -Counting
+            known_rows/4,               % +Rows, +Arg, -Known, -Unknown
             pair_countings/3            % +Pairs, +Cases, -Countings
           ]).
 :- use_module(library(apply), [maplist/3, maplist/4]).
@@ -24,15 +24,24 @@ its code.
 
 :- multifile pyid3_cases:value_weights/3.
 
-%!  histogram(+Counting0, +Column, +Cases, -Bins, -Unknown, -Counting) is det.
+%!  histogram(+Counting0, +Column, +Cases, +Settings, -Found:pair, -Counting) is det.
 %
-%   Unknown has the statistics of the cases in no bin. Counting leaves out the absent values.
+%   Found is Bins-Unknown, with the statistics of the cases whose value is neither known nor filled
+%   in for scoring. Counting leaves out the absent values.
 
-histogram(by_sets(Gaps, Steps), Column, Cases, Bins, Unknown, by_sets(Gaps, Present)) :-
+histogram(Counting0, Column, Cases, Settings, Found, Counting) :-
+    counted(Counting0, Column, Cases, Bins, Unknown, Counting),
+    (   Unknown \== [],
+        fills_for_scoring(Settings)
+    ->  filled(Column, Cases, Settings, Bins, Found)
+    ;   Found = Bins-Unknown
+    ).
+
+counted(by_sets(Gaps, Steps), Column, Cases, Bins, Unknown, by_sets(Gaps, Present)) :-
     has_sets(Cases, Sets),
     ( Gaps == none -> Unknown = [] ; masked_weights(Sets, Gaps, Unknown) ),
     step_bins(Steps, Sets, Column, [], Bins, Present).
-histogram(by_rows, Column, Cases, Bins, Unknown, by_rows) :-
+counted(by_rows, Column, Cases, Bins, Unknown, by_rows) :-
     cases_rows(Cases, Rows),
     (   Column = N-Domain
     ->  rows_bins(Rows, N, Coded, Unknown),
@@ -72,16 +81,34 @@ rows_bins(Rows, N, Bins, Unknown) :-
     known_rows(Rows, Arg, Known, Unknown),
     sorted_bins(Known, Arg, Bins).
 
+%!  known_rows(+Rows, +Arg, -Known:list, -Unknown) is det.
+%
+%   Known has the Rows that have a value at Arg, by value and then by class. Unknown has the
+%   statistics of the rest.
+
+known_rows(Rows, Arg, Known, Unknown) :-
+    sort(Arg, @=<, Rows, Sorted),
+    (   Sorted = [Row|Others],
+        arg(Arg, Row, 0)
+    ->  first_bin(Row, Others, Arg, _-Unknown, Known)
+    ;   Unknown = [],
+        Known = Sorted
+    ).
+
 sorted_bins([], _, []).
-sorted_bins([Row|Rows], Arg, [Code-Weights|Bins]) :-
+sorted_bins([Row|Rows], Arg, [Bin|Bins]) :-
+    first_bin(Row, Rows, Arg, Bin, Later),
+    sorted_bins(Later, Arg, Bins).
+
+first_bin(Row, Rows, Arg, Bin, Later) :-
     arg(Arg, Row, Code),
+    Bin = Code-Weights,
     row_class(Row, Class),
     row_weight(Row, Weight),
     (   integer(Class)
     ->  class_bin(Rows, Arg, Code, Class, Weight, Weights, Later)
     ;   moments_bin([Row|Rows], Arg, Code, 0, 0, 0, Weights, Later)
-    ),
-    sorted_bins(Later, Arg, Bins).
+    ).
 
 class_bin(Rows, Arg, Code, Class, Sum, Weights, Later) :-
     (   Rows = [Row|Others],
@@ -122,34 +149,26 @@ value_weight(Domain, Code-Weights, Value-Weight) :-
     decoded(Domain, Code, Value),
     statistics_weight(Weights, Weight).
 
-%!  filled_histogram(+Column, +Cases, +Settings, +Bins0, +Unknown0, -Bins, -Unknown) is det.
-%
-%   Bins adds the cases whose unknown values the scoring strategy fills in.
-
-filled_histogram(Column, Cases0, Settings, Bins0, Unknown0, Bins, Unknown) :-
-    (   Unknown0 \== [],
-        fills_for_scoring(Settings)
-    ->  _{unknown_scoring: Strategy, domains: Domains} :< Settings,
-        ( Column = pair(_, A, B) -> Ns = [A, B] ; Column = N-_, Ns = [N] ),
-        cases_rows(Cases0, Rows),
-        holding(Cases0, unscored, not_held, Rows, Cases),
-        filler(Strategy, Ns, Cases, Settings, Filler),
-        compound_name_arguments(Domains, _, DomainList),
-        findall(row(Class, Weight, 0, Key),
-                (   member(Key-Weights, Bins0),
-                    member(Class-Weight, Weights)
-                ;   member(Row, Rows),
-                    once(( member(Each, Ns), attribute_arg(Each, Arg), arg(Arg, Row, 0) )),
-                    row_case(DomainList, Row, case(Example, Class, Weight)),
-                    fill_unknowns(Filler, Example, Filled),
-                    ( example_key(Column, Filled, Key) -> true ; Key = 0 )
-                ),
-                Cells),
-        sort(1, @=<, Cells, Narrow),
-        rows_bins(Narrow, 1, Bins, Unknown)
-    ;   Bins = Bins0,
-        Unknown = Unknown0
-    ).
+% The cells of the bins and the cases with filled values are counted afresh, as rows of one column.
+filled(Column, Cases0, Settings, Bins0, Bins-Unknown) :-
+    _{unknown_scoring: Strategy, domains: Domains} :< Settings,
+    ( Column = pair(_, A, B) -> Ns = [A, B] ; Column = N-_, Ns = [N] ),
+    cases_rows(Cases0, Rows),
+    holding(Cases0, unscored, not_held, Rows, Cases),
+    filler(Strategy, Ns, Cases, Settings, Filler),
+    compound_name_arguments(Domains, _, DomainList),
+    findall(row(Class, Weight, 0, Key),
+            (   member(Key-Weights, Bins0),
+                member(Class-Weight, Weights)
+            ;   member(Row, Rows),
+                once(( member(Each, Ns), attribute_arg(Each, Arg), arg(Arg, Row, 0) )),
+                row_case(DomainList, Row, case(Example, Class, Weight)),
+                fill_unknowns(Filler, Example, Filled),
+                ( example_key(Column, Filled, Key) -> true ; Key = 0 )
+            ),
+            Cells),
+    sort(1, @=<, Cells, Narrow),
+    rows_bins(Narrow, 1, Bins, Unknown).
 
 example_key(N-Domain, Example, Key) :-
     nth1(N, Example, Value),

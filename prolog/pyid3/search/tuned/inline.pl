@@ -23,11 +23,6 @@ goal_expansion(row_class(Row, Class), arg(1, Row, Class)).
 goal_expansion(row_weight(Row, Weight), arg(2, Row, Weight)).
 goal_expansion(row_position(Row, Position), arg(3, Row, Position)).
 goal_expansion(attribute_arg(N, Arg), Arg is N + 3).
-goal_expansion(weight_within(Groups, Bits, Weight),
-               (   Groups = [1-Members]
-               ->  Weight is popcount(Members /\ Bits)
-               ;   add_fractions(Groups, Bits, 0, Weight)
-               )).
 % With Row, a weight, an exposure and a sum of numeric targets become W, E and S.
 goal_expansion(row_added(Row, W0, E0, S0, W, E, S),
                (   row_class(Row, Value),

@@ -8,7 +8,7 @@
             decoded/3,                  % +Domain, +Code, -Value
             row_orders/5                % +Rows, +A, +B, +Cases, -Orders
           ]).
-:- use_module(library(apply), [convlist/3, foldl/5, maplist/3, maplist/4]).
+:- use_module(library(apply), [convlist/3, exclude/3, foldl/5, maplist/3, maplist/4]).
 :- autoload(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
 :- use_module(library(lists), [append/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_values/2]).
@@ -114,9 +114,9 @@ scaled_row(Share, Unit, Row0, Row) :-
 
 % The merged cases are held in the same way as the part with the greatest count.
 pyid3_cases:merged(Parts, Cases) :-
-    sort(4, @>=, Parts, [Largest|Smaller]),
-    (   Smaller = [Next|_],
-        \+ tuned_count(Next, 0)
+    sort(4, @>=, Parts, [Largest|Others]),
+    exclude(is_empty, Others, Smaller),
+    (   Smaller = [_|_]
     ->  (   has_sets(Largest, _),
             maplist(cases_sets, [Largest|Smaller], Lots)
         ->  merged_sets(Lots, Sets)
@@ -132,6 +132,9 @@ pyid3_cases:merged(Parts, Cases) :-
         part(Largest, Sets, Rows, Cases)
     ;   Cases = Largest
     ).
+
+is_empty(Cases) :-
+    tuned_count(Cases, 0).
 
 pyid3_cases:distribute(Cases, Numbers, Count, Parts) :-
     tuned_coded(Cases, _),

@@ -11,11 +11,11 @@
 :- use_module('../subsets', [values_offer/5]).
 :- use_module('../thresholds', [least_gap/3, split_style/3]).
 :- use_module('../unknowns', [fills_for_scoring/1]).
-:- use_module(bins, [filled_histogram/7, histogram/6, pair_countings/3]).
+:- use_module(bins, [histogram/6, known_rows/4, pair_countings/3]).
 :- use_module(inline).
 :- use_module(node, [cases_rows/2, holding/5, tuned_column/4]).
 :- use_module(scan, [cuts_in_bins/6, cuts_in_rows/6, cuts_in_sets/7]).
-:- use_module(sets, [known_rows/4, parted/4, sets_cost/2, sets_weights/3]).
+:- use_module(sets, [parted/4, sets_cost/2, sets_weights/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The tuned search for each attribute's best test
@@ -143,8 +143,7 @@ live_offers([live(Way, Column, Counting0)|Live0], Node, Live) -->
 % Gives an attribute's offer, if it has one, or Offer-Whole for each test on a pair.
 % Fails if the column can make none further down either.
 column_offers(bins(Style), Column, Counting0, node(Cases, All, Settings), Counting) -->
-    { histogram(Counting0, Column, Cases, Bins0, Unknown0, Counting),
-      filled_histogram(Column, Cases, Settings, Bins0, Unknown0, Bins, Unknown),
+    { histogram(Counting0, Column, Cases, Settings, Bins-Unknown, Counting),
       Bins = [_, _|_],
       known_without(All, Unknown, Settings, Known)
     },
@@ -153,11 +152,10 @@ column_offers(bins(Style), Column, Counting0, node(Cases, All, Settings), Counti
     ;   { Style \== multiway ; fills_for_scoring(Settings) }     % light values only get lighter
     ).
 column_offers(pair, Pair, Counting0, node(Cases, All, Settings), Counting) -->
-    { histogram(Counting0, Pair, Cases, Bins0, Unknown0, Counting),
-      known_weights(All, Weights),
-      ( Unknown0 \== [] ; Bins0 = [_-Some|_], subtract_weights(Weights, Some, [_|_]) ),
-      filled_histogram(Pair, Cases, Settings, Bins0, Unknown0, Bins, Unknown),
-      known_without(All, Unknown, Settings, Known)
+    { histogram(Counting0, Pair, Cases, Settings, Bins-Unknown, Counting),
+      known_without(All, Unknown, Settings, Known),
+      known_weights(Known, Weights),
+      ( Bins = [_-Some|_], subtract_weights(Weights, Some, [_|_]) ; fills_for_scoring(Settings) )
     },
     foldl(pair_candidate(Pair, Bins, Known, Settings), [=, <, >]).
 column_offers(scan(Near), N-numeric(Values), Counting0, Node, Counting) -->

@@ -213,19 +213,25 @@ steps([Step|Steps], Sets, Window, Cut, Best0, Count0, Present, Found) :-
     ).
 
 sides([], _, Below, Below, Cells, Cells).
-sides([class(Class, Total, Groups)|Sets], Mask, Below0, Below, Cells0, Cells) :-
+sides([class(Class, Total, [Each-Members|Groups])|Sets], Mask, Below0, Below, Cells0, Cells) :-
     arg(Class, Mask, Bits),
-    weight_within(Groups, Bits, Left),
-    (   Left == 0
-    ->  Cells1 is Cells0 + Total * log(Total),
-        sides(Sets, Mask, Below0, Below, Cells1, Cells)
-    ;   Right is Total - Left,
+    First is Each * popcount(Members /\ Bits),
+    (   Groups == [],
+        integer(Total)
+    ->  Below1 is Below0 + First,
+        (   ( First == 0 ; First == Total )
+        ->  Cells1 is Cells0 + Total * log(Total)
+        ;   Right is Total - First,
+            Cells1 is Cells0 + First * log(First) + Right * log(Right)
+        )
+    ;   add_fractions(Groups, Bits, First, Left),
+        Right is Total - Left,
         n_log_n(Left, LeftProduct),
         n_log_n(Right, RightProduct),
         Below1 is Below0 + Left,
-        Cells1 is Cells0 + LeftProduct + RightProduct,
-        sides(Sets, Mask, Below1, Below, Cells1, Cells)
-    ).
+        Cells1 is Cells0 + LeftProduct + RightProduct
+    ),
+    sides(Sets, Mask, Below1, Below, Cells1, Cells).
 
 %!  cuts_in_bins(+Bins, +Gap:number, +Known, +Settings, -Cuts:list, -Count:integer) is det.
 %

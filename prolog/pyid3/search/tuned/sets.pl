@@ -13,8 +13,7 @@
             rows_sets/2,                % +Rows, -Sets
             reweighted/3,               % +Row0, +Weight, -Row
             rows_weights/2,             % +Rows, -Statistics
-            rows_targets/2,             % +Rows, -Pairs
-            known_rows/4                % +Rows, +Arg, -Known, -Unknown
+            rows_targets/2              % +Rows, -Pairs
           ]).
 :- use_module(library(apply), [convlist/3, exclude/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [append/2, append/3, nth1/3]).
@@ -102,9 +101,10 @@ masks_combined(Operator, Mask1, Mask2, Mask) :-
 %   Weights are the class weights of the rows of Sets inside Mask.
 
 masked_weights([], _, []).
-masked_weights([class(Class, _, Groups)|Sets], Mask, Weights) :-
+masked_weights([class(Class, _, [Each-Members|Groups])|Sets], Mask, Weights) :-
     arg(Class, Mask, Bits),
-    weight_within(Groups, Bits, Weight),
+    First is Each * popcount(Members /\ Bits),
+    ( Groups == [] -> Weight = First ; add_fractions(Groups, Bits, First, Weight) ),
     ( Weight > 0 -> Weights = [Class-Weight|Rest] ; Weights = Rest ),
     masked_weights(Sets, Mask, Rest).
 
@@ -242,12 +242,12 @@ reweighted(Row0, Weight, Row) :-
     duplicate_term(Row0, Row),
     setarg(2, Row, Weight).
 
-rows_weights(Rows, Statistics) :-
-    (   Rows = [Row|_],
-        row_class(Row, Class),
-        integer(Class)
-    ->  class_weights(Rows, Class, 0, Statistics)
-    ;   rows_targets(Rows, Pairs),
+rows_weights([], []).
+rows_weights([Row|Rows], Statistics) :-
+    row_class(Row, Class),
+    (   integer(Class)
+    ->  class_weights([Row|Rows], Class, 0, Statistics)
+    ;   rows_targets([Row|Rows], Pairs),
         targets_statistics(Pairs, Statistics)
     ).
 
@@ -267,22 +267,3 @@ rows_targets([Row|Rows], [Class-Weight|Pairs]) :-
     row_class(Row, Class),
     row_weight(Row, Weight),
     rows_targets(Rows, Pairs).
-
-%!  known_rows(+Rows, +Arg, -Known:list, -Unknown) is det.
-%
-%   Known has the Rows that have a value at Arg, by value and then by class. Unknown has the
-%   statistics of the rest.
-
-known_rows(Rows, Arg, Known, Unknown) :-
-    sort(Arg, @=<, Rows, Sorted),
-    leading_unknowns(Sorted, Arg, Others, Known),
-    rows_weights(Others, Unknown).
-
-leading_unknowns(Rows, Arg, Unknown, Known) :-
-    (   Rows = [Row|Others],
-        arg(Arg, Row, 0)
-    ->  Unknown = [Row|Rest],
-        leading_unknowns(Others, Arg, Rest, Known)
-    ;   Unknown = [],
-        Known = Rows
-    ).
