@@ -197,32 +197,31 @@ last_to_front(Blocks, Moved) :-
 
 merge_greedily(Blocks0, Rating0, Search, Blocks, Rating) :-
     (   Blocks0 = [_, _, _|_],
-        best_merger(Blocks0, Rating0, Search, merger(I, J, Rating1))
-    ->  Search = search(node(objective(Measure, _, _), _, _, _), _, _),
-        merge_at(I, J, Measure, Blocks0, Blocks1),
-        merge_greedily(Blocks1, Rating1, Search, Blocks, Rating)
+        best_merger(Blocks0, Rating0, Search, Blocks1, Rating1)
+    ->  merge_greedily(Blocks1, Rating1, Search, Blocks, Rating)
     ;   Blocks = Blocks0,
         Rating = Rating0
     ).
 
 % Merging never raises plain gain, so other scores than the ratio go on down to two blocks.
-best_merger(Blocks, rating(_, _, Current), search(Node, Minimum, Floor), Best) :-
+best_merger(Blocks, rating(_, _, Current), search(Node, Minimum, Floor), Fewer, Rating) :-
+    Node = node(objective(Measure, Rule, _), _, _, _),
     include(heavy(Minimum), Blocks, Heavy),
     mergeable(Blocks, Heavy, Numbered),
     sums(Blocks, Sums),
-    findall(merger(I, J, Rating), ( append(_, [I-A|Later], Numbered),
-                                    member(J-B, Later),
-                                    merged_rating(A, B, Sums, Node, Rating)
-                                  ),
+    findall(I-J-Each, ( append(_, [I-A|Later], Numbered),
+                        member(J-B, Later),
+                        merged_rating(A, B, Sums, Node, Each)
+                      ),
             [First|Others]),
-    (   Node = node(objective(_, ratio, _), _, _, _),
+    (   Rule == ratio,
         Heavy = [_, _|_]
-    ->  foldl(better_merger(Floor), [First|Others], merger(0, 0, rating(-0.001, _, 0)), Best),
-        Best = merger(Found, _, rating(_, _, Worth)),
-        Found > 0,
+    ->  foldl(better_merger(Floor), [First|Others], none-rating(-0.001, _, 0), Pair-Rating),
+        Rating = rating(_, _, Worth),
         Worth >= Current + 1.0e-5
-    ;   foldl(better_merger(Floor), Others, First, Best)
-    ).
+    ;   foldl(better_merger(Floor), Others, First, Pair-Rating)
+    ),
+    merge_at(Pair, Measure, Blocks, Fewer).
 
 % With few Heavy blocks, the heaviest must not swallow the rest.
 mergeable(Blocks, Heavy, Numbered) :-
@@ -235,14 +234,14 @@ mergeable(Blocks, Heavy, Numbered) :-
     ).
 
 better_merger(Floor, Merger, Best0, Best) :-
-    Merger = merger(_, _, rating(Gain, _, Worth)),
-    Best0 = merger(_, _, rating(BestGain, _, BestWorth)),
+    Merger = _-rating(Gain, _, Worth),
+    Best0 = _-rating(BestGain, _, BestWorth),
     (   ( Worth >= BestWorth - 1.0e-9 ; Gain >= Floor, BestGain < Floor )
     ->  Best = Merger
     ;   Best = Best0
     ).
 
-merge_at(I, J, Measure, Blocks0, Blocks) :-
+merge_at(I-J, Measure, Blocks0, Blocks) :-
     Skipped is J - 1,
     length(Front0, Skipped),
     append(Front0, [B|Back0], Blocks0),
