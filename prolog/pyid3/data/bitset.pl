@@ -5,7 +5,6 @@
             placed_values/2,            % +Values, -Placed
             union_of/2,                 % +Sets, -Union
             add_fractions/4,            % +Fractions, +Bits, +Weight0, -Weight
-            words_bits/2,               % +Words, -Bits
             pieces_bits/3               % +Pieces, +Width, -Bits
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
@@ -46,10 +45,7 @@ pieces_bits(Pieces, Width, Bits) :-
     findall(Offset-Piece, ( nth0(N, Pieces, Piece), Offset is N * Width ), Words),
     words_bits(Words, Bits).
 
-%!  words_bits(+Words:list(pair), -Bits:nonneg) is det.
-%
-%   Bits has each Offset-Word, by rising Offset, shifted into place.
-
+% Bits has each Offset-Word, by rising Offset, shifted into place.
 words_bits(Words, Bits) :-
     (   Words = [_, _|_]
     ->  join_neighbours(Words, Fewer),
