@@ -60,10 +60,9 @@ class Growth:
         self._open_count, self._is_growing = 0, False
 
     def __enter__(self) -> Self:
-        call("session", "open_session", self._session)
         try:
             self._is_growing = True
-            self._open_count, self._weight = self._ask(Term("begin", self._sent_table())).args
+            self._open_count, self._weight = self._ask(Term("begin", self._opened())).args
         except BaseException:
             self.__exit__()
             raise
@@ -82,12 +81,12 @@ class Growth:
             reply = call("session", "request", self._session, "proceed")
         return reply
 
-    def _sent_table(self) -> Term:
-        """The table as terms, or else its shape after sending its codes, as Prolog asks."""
+    def _opened(self) -> Term:
+        """Open the session. Give the table as terms, or else send its codes and give its shape."""
         if (target := self._table.schema.target).numeric and self._kind == "rules":
             raise for_classes("a rule list", target.name)
         options = option_terms(self._options, self._table)
-        form = self._ask(Term("options", self._kind, target.term(), options))
+        form = call("session", "open_session", self._session, self._kind, target.term(), options)
         if form == "terms" or self._table.schema.main_table:
             return encoded_table(self._table)
         encoding = Encoding(self._table)

@@ -5,7 +5,7 @@ import math
 import pytest
 from support import random_amounts, random_table, table_of
 
-from pyid3 import DataError, TreeClassifier, TreeRegressor, read_table
+from pyid3 import DataError, Growth, TreeClassifier, TreeRegressor, read_table
 
 PRUNING_SET = """outlook,temperature,humidity,windy,play
 sunny,mild,high,false,no
@@ -43,6 +43,13 @@ def test_a_tree_for_numbers_takes_a_pruning_set(loss):
         for method in ("tuned", "plain")
     )
     assert str(tuned) == str(plain)
+
+
+@pytest.mark.parametrize("method", ["tuned", "plain"])
+def test_a_column_chosen_by_hand_may_part_values_too_near_for_the_learner(method):
+    table = table_of({"x": [3] * 4 + [3.000004] * 4 + [4] * 4, "y": list("aaaabbbbbbbb")})
+    with Growth(table, algorithm="c45", method=method) as growth:
+        assert growth.split(growth.open_nodes()[0], "x") == []
 
 
 def test_a_tie_on_the_pruning_set_prunes():

@@ -1,5 +1,5 @@
 :- module(pyid3_bridge_session,
-          [ open_session/2,             % +Id, -Done
+          [ open_session/5,             % +Id, +Kind, +Target, +Options, -Form
             request/3,                  % +Id, +Request, -Reply
             close_session/2             % +Id, -Done
           ]).
@@ -35,40 +35,34 @@ The table and the frontier of open nodes stay in an engine of their own, so
 nothing is copied between queries, and all is freed when the fit ends.
 */
 
-:- dynamic
-    session/2,                          % Id, Engine
-    spare/1.                            % Engine
+:- dynamic session/2.                   % Id, Engine
 
-%!  open_session(+Id, -Done) is det.
+%!  open_session(+Id, +Kind, +Target, +Options:list, -Form) is det.
 %!  close_session(+Id, -Done) is det.
 %
-%   One small engine is kept for the next fit. Getting fresh memory from the
-%   system can take as long as a small fit does.
+%   The fit is of a `tree` or of `rules`. Its table is to come in the Form of `codes` or `terms`.
 
-open_session(Id, done) :-
-    (   retract(spare(Engine))
-    ->  true
-    ;   stack_limit(Limit),
-        engine_create(_, start, Engine, [stack_limit(Limit)])
+open_session(Id, Kind, Target, Given, Form) :-
+    ( Kind == rules -> rules_options(Given, Options) ; Options = Given ),
+    options_settings(schema([], Target), Options, Settings),
+    (   is_tuned(Settings),
+        \+ get_dict(background, Settings, _),
+        \+ get_dict(ignore, Settings, _),
+        \+ get_dict(loss, Settings, poisson)
+    ->  Form = codes
+    ;   Form = terms
     ),
+    stack_limit(Limit),
+    engine_create(_, start(Options), Engine, [stack_limit(Limit)]),
     assertz(session(Id, Engine)).
 
 close_session(Id, done) :-
-    forall(retract(session(Id, Engine)), retire(Engine)).
-
-retire(Engine) :-
-    (   \+ spare(_),
-        catch(engine_post(Engine, forget, Bytes), _, fail),
-        Bytes < 40_000_000
-    ->  assertz(spare(Engine))
-    ;   catch(engine_destroy(Engine), _, true)
-    ).
+    forall(retract(session(Id, Engine)), catch(engine_destroy(Engine), _, true)).
 
 %!  request(+Id, +Request, -Reply) is det.
 %
 %   The requests, in the order in which they come:
 %
-%     - options(Kind, Target, Options), for whether the table is to come as `codes` or `terms`
 %     - add(Parts), for each batch of the columns and rows of codes
 %     - begin(Table), where Table is as in `data/encoded.pl`, or else the shape of the codes
 %     - best_criteria, at the open nodes that the strategy takes next
@@ -85,38 +79,27 @@ request(Id, Request, Reply) :-
     in_engine(Engine, Request, Reply),
     forall(Reply = refused(Reason), refuse(Reason)).
 
-start :-
+start(Options) :-
     enlarge_stacks,
     % Room to work in, or a small fit spends its time collecting garbage.
     set_prolog_stack(global, min_free(500_000)),
     set_prolog_stack(trail, min_free(64_000)),
     listen_to_progress(busy),
-    repeat,
-    serve(idle).
+    serve(receiving(Options, [])).
 
-% Failing back to start/0 frees everything.
+% The driver answers with any request, and the work goes on.
+busy(Stage, Done) :-
+    engine_yield(busy(Stage, Done)),
+    engine_fetch(_).
+
 serve(State0) :-
     engine_fetch(Request),
-    (   Request == forget
-    ->  statistics(stack, Bytes),
-        engine_yield(Bytes),
-        fail
-    ;   handle(Request, State0, State, Reply)
+    (   handle(Request, State0, State, Reply)
     ->  engine_yield(Reply),
         serve(State)
     ;   domain_error(request, Request)
     ).
 
-handle(options(Kind, Target, Given), idle, receiving(Options, []), Form) :-
-    ( Kind == rules -> rules_options(Given, Options) ; Options = Given ),
-    options_settings(schema([], Target), Options, Settings),
-    (   is_tuned(Settings),
-        \+ ( member(Key-Value, [background-_, ignore-_, loss-poisson]),
-             get_dict(Key, Settings, Value)
-           )
-    ->  Form = codes
-    ;   Form = terms
-    ).
 handle(add(Sent), receiving(Options, Earlier), receiving(Options, Parts), done) :-
     maplist(unpacked, Sent, Later),
     append(Earlier, Later, Parts).
@@ -219,12 +202,6 @@ frontier(Open, frontier(Count, Weight)) :-
 add_weight(Node, Weight0, Weight) :-
     statistics_weight(Node.weights, More),
     Weight is Weight0 + More.
-
-% The driver answers with any request, and the work goes on.
-busy(Stage, Done) :-
-    engine_yield(busy(Stage, Done)),
-    engine_fetch(Request),
-    forall(Request == forget, throw(abandoned)).
 
 unpacked(Sent, Part) :-
     (   Sent = column(Values, Pieces),

@@ -59,7 +59,7 @@ finish_job(Job, Grown, Tree) :-
 
 job_tree(job(Settings, Scored, Pruning), Grown, seen(Facts, Node)) :-
     pruned_around_fixed(Settings, Grown, Scored, Pruning, Pruned),
-    (   Settings.splits == subsets
+    (   get_dict(splits, Settings, subsets)
     ->  trimmed([], Pruned, Trimmed)
     ;   Trimmed = Pruned
     ),

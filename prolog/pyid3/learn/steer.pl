@@ -25,7 +25,7 @@
 :- use_module('../models/kinds', [model_says/2, must_be_tree/1]).
 :- use_module('../models/nodes', [node_test/3, tree_branches/2, tree_children/2, tree_node/3]).
 :- use_module('../models/private', [with_lone_values/3, with_table_values/3]).
-:- use_module('../search/cases', [bare_test/2]).
+:- use_module('../search/cases', [bare_test/2, prepared/3]).
 :- use_module('../search/missing', [best_way/4]).
 :- use_module('../search/plain', [offer_test/3, offers/4]).
 :- use_module('../search/thresholds', [declared_values/3]).
@@ -144,7 +144,8 @@ meant_test(Name, Settings, Node, Test) :-
     put_dict(_{cautious: false, ties: [], min_cases: 1, tests: []}, Settings, Lenient),
     (   declared_values(N, Settings, Values)
     ->  Test = switch(attr(N), Values)
-    ;   node_candidates(Lenient, Node, Candidates),
+    ;   prepared(Node.cases, Lenient, Cases),
+        node_candidates(Lenient, Node.put(cases, Cases), Candidates),
         member(candidate(Test, _, _, _), Candidates),
         \+ opaque_test(Test, _),
         test_attributes(Test, [N])

@@ -4,12 +4,11 @@
             rules_options/2,            % +Given, -Options
             finish_rules/3              % +Job, +Grown, -Rules
           ]).
-:- use_module(library(apply), [convlist/3, foldl/4, foldl/5, maplist/3]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, nth0/3, nth1/3, nth1/4,
                                 reverse/2, selectchk/3 ]).
-:- use_module(library(pairs), [ group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys/2,
-                                pairs_values/2 ]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys/2, pairs_values/2]).
 :- use_module(library(solution_sequences), [distinct/2]).
 :- use_module('../../core/findbest', [findbest/6]).
 :- use_module('../../core/induce', [learn/4]).
@@ -150,37 +149,28 @@ weigh(Table, Rows, Weight) :-
 % Covers maps each of the distinct Conditions to the cases that meet it. Those on one attribute
 % share a single pass over the cases.
 condition_covers(Conditions, List, Covers) :-
-    map_list_to_pairs(subject, Conditions, Keyed),
-    keysort(Keyed, Sorted),
+    findall(Subject-(Key-Each), ( member(Each, Conditions), once(subject(Each, Subject, Key)) ),
+            Keyed),
+    msort(Keyed, Sorted),
     group_pairs_by_key(Sorted, Groups),
     maplist(group_covers(List), Groups, Lists),
     append(Lists, Pairs),
     list_to_assoc(Pairs, Covers).
 
-subject(Condition, Subject) :-
-    (   upper_bound(Condition, N, _)
-    ->  Subject = numeric(N)
-    ;   listed_values(Condition, N, _)
-    ->  Subject = nominal(N)
-    ;   Subject = other
-    ).
-
-% A condition or its negation sets a bound. At one Limit, `lt` sorts before `le`.
-upper_bound(lt(attr(N), cts(Limit)), N, Limit-false).
-upper_bound(le(attr(N), cts(Limit)), N, Limit-true).
-upper_bound(not(Criterion), N, Bound) :-
-    upper_bound(Criterion, N, Bound).
-
-listed_values(eq(attr(N), Value), N, [Value]) :-
+% The key is the values that are listed, or an upper bound. At one Limit, `lt` sorts before `le`.
+subject(not(Criterion), Subject, Key) :-
+    subject(Criterion, Subject, Key).
+subject(lt(attr(N), cts(Limit)), numeric(N), Limit-false).
+subject(le(attr(N), cts(Limit)), numeric(N), Limit-true).
+subject(in(attr(N), Values), nominal(N), Values).
+subject(eq(attr(N), Value), nominal(N), [Value]) :-
     atomic(Value).
-listed_values(in(attr(N), Values), N, Values).
-listed_values(not(Criterion), N, Values) :-
-    listed_values(Criterion, N, Values).
+subject(_, other, none).
 
-group_covers(List, other-Conditions, Covers) :-
+group_covers(List, other-Keyed, Covers) :-
     !,
-    maplist(cover_by_trying(List), Conditions, Covers).
-group_covers(List, Subject-Conditions, Covers) :-
+    maplist(cover_by_trying(List), Keyed, Covers).
+group_covers(List, Subject-Keyed, Covers) :-
     arg(1, Subject, N),
     findall(Value, ( member(case(Example, _, _), List), nth1(N, Example, Value) ), Values),
     placed_values(Values, Placed),
@@ -188,20 +178,17 @@ group_covers(List, Subject-Conditions, Covers) :-
     positions_bits(Positions, Known),
     (   Subject = nominal(_)
     ->  keyed_sets(Placed, Sets),
-        maplist(value_cover(Sets, Known), Conditions, Covers)
+        maplist(value_cover(Sets, Known), Keyed, Covers)
     ;   keysort(Placed, Rising),
-        findall(Bound-Each, ( member(Each, Conditions), upper_bound(Each, N, Bound) ), Bounded),
-        keysort(Bounded, Bounds),
-        sweep(Bounds, Rising, Known, 0, Covers)
+        sweep(Keyed, Rising, Known, 0, Covers)
     ).
 
-cover_by_trying(List, Condition, Condition-Cover) :-
+cover_by_trying(List, _-Condition, Condition-Cover) :-
     findall(Position, ( nth0(Position, List, case(Example, _, _)), is_met(Condition, Example) ),
             Positions),
     positions_bits(Positions, Cover).
 
-value_cover(Sets, Known, Condition, Cover) :-
-    once(listed_values(Condition, _, Values)),
+value_cover(Sets, Known, Values-Condition, Cover) :-
     findall(Set, ( member(Value, Values), memberchk(Value-Set, Sets) ), Each),
     union_of(Each, Listed),
     cover(Condition, Known, Listed, Cover).
@@ -359,15 +346,11 @@ search(Priced, Class, Table, search(Rules, Table, Members, Total, InClass),
     maplist(weigh(Table), [All, Members], [Total, InClass]).
 
 % In binary counting order, rule 1 being the lowest digit.
+any_subset(0, _, Choice, Choice).
 any_subset(I, Search, Choice0, Choice) :-
-    (   I =:= 0
-    ->  Choice = Choice0
-    ;   (   Choice1 = Choice0
-        ;   toggled(Search, I, Choice0, Choice1)
-        ),
-        Lower is I - 1,
-        any_subset(Lower, Search, Choice1, Choice)
-    ).
+    succ(Lower, I),
+    ( Choice1 = Choice0 ; toggled(Search, I, Choice0, Choice1) ),
+    any_subset(Lower, Search, Choice1, Choice).
 
 local_best(Count, Seed, Search, Empty, Choice) :-
     between(0, 10, Tenths),
@@ -554,9 +537,8 @@ default_class(Table, Left, Class) :-
     sort(1, @>=, Ranked, [_-Class|_]).
 
 without_harmful(Drafts0, Default, Table, Drafts) :-
-    harm(Drafts0, Default, Table, Table.all, _, Verdicts),
-    (   selectchk(harmful-_, Verdicts, Others)
-    ->  pairs_values(Others, Fewer),
+    (   harm(Drafts0, Default, Table, Table.all, _, [First|_])
+    ->  selectchk(First, Drafts0, Fewer),
         without_harmful(Fewer, Default, Table, Drafts)
     ;   Drafts = Drafts0
     ).
@@ -565,16 +547,16 @@ without_harmful(Drafts0, Default, Table, Drafts) :-
 % rule is harmful if those after it would do better on the cases that it takes.
 harm([], Default, Table, _, Right, []) :-
     memberchk(Default-Right, Table.classes).
-harm([Draft|Drafts], Default, Table, Open, Right, [Verdict-Draft|Verdicts]) :-
+harm([Draft|Drafts], Default, Table, Open, Right, Harmful) :-
     Draft = draft(_, Class, Cover, _),
     uncover(Draft, Open, StillOpen),
-    harm(Drafts, Default, Table, StillOpen, RightLater, Verdicts),
+    harm(Drafts, Default, Table, StillOpen, RightLater, Later),
     memberchk(Class-Members, Table.classes),
     weigh(Table, Open /\ Cover /\ Members, With),
     weigh(Table, Open /\ Cover /\ RightLater, Without),
     (   Without > With
-    ->  Verdict = harmful
-    ;   Verdict = harmless
+    ->  Harmful = [Draft|Later]
+    ;   Harmful = Later
     ),
     uncover(Draft, RightLater, Passed),
     Right is Cover /\ Members \/ Passed.
@@ -598,18 +580,16 @@ class_leaf(Table, Class, Rows, Facts, seen([weights(Named)|Facts], leaf(Label, C
 
 % Each rule gives the cheapest class for the cases that reach it, and is left out if none do.
 rules_by_cost(Table, Drafts, Costs, Facts, rules(Rules, Default)) :-
-    foldl(reached, Drafts, Reached, Table.all, Left),
-    convlist(cheapest_rule(Table, Costs), Reached, Rules),
+    foldl(cheapest_rule(Table, Costs), Drafts, Reached, Table.all, Left),
+    append(Reached, Rules),
     ( Left =:= 0 -> Rows = Table.all ; Rows = Left ),
     cheapest_leaf(Table, Costs, Rows, Facts, Default).
 
-reached(draft(Conditions, _, Cover, _), Conditions-Rows, Open, Left) :-
+cheapest_rule(Table, Costs, draft(Conditions, _, Cover, _), Rules, Open, Left) :-
     Rows is Cover /\ Open,
-    Left is Open xor Rows.
-
-cheapest_rule(Table, Costs, Conditions-Rows, rule(Conditions, Leaf)) :-
-    Rows =\= 0,
-    cheapest_leaf(Table, Costs, Rows, [], Leaf).
+    Left is Open xor Rows,
+    findall(rule(Conditions, Leaf), ( Rows > 0, cheapest_leaf(Table, Costs, Rows, [], Leaf) ),
+            Rules).
 
 cheapest_leaf(Table, Costs, Rows, Facts,
               seen([weights(Named), decided_by(costs)|Facts], leaf(Class, Certainty))) :-
