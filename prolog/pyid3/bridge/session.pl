@@ -35,12 +35,15 @@ The table and the frontier of open nodes stay in an engine of their own, so
 nothing is copied between queries, and all is freed when the fit ends.
 */
 
-:- dynamic session/2.                   % Id, Engine
+:- dynamic
+    session/2,                          % Id, Engine
+    spare/1.                            % Engine
 
 %!  open_session(+Id, +Kind, +Target, +Options:list, -Form) is det.
 %!  close_session(+Id, -Done) is det.
 %
 %   The fit is of a `tree` or of `rules`. Its table is to come in the Form of `codes` or `terms`.
+%   One small engine is kept for the next fit, since fresh memory would add a tenth to its time.
 
 open_session(Id, Kind, Target, Given, Form) :-
     ( Kind == rules -> rules_options(Given, Options) ; Options = Given ),
@@ -52,17 +55,30 @@ open_session(Id, Kind, Target, Given, Form) :-
     ->  Form = codes
     ;   Form = terms
     ),
-    stack_limit(Limit),
-    engine_create(_, start(Options), Engine, [stack_limit(Limit)]),
-    assertz(session(Id, Engine)).
+    (   retract(spare(Engine))
+    ->  true
+    ;   stack_limit(Limit),
+        engine_create(_, start, Engine, [stack_limit(Limit)])
+    ),
+    assertz(session(Id, Engine)),
+    request(Id, options(Options), _).
 
 close_session(Id, done) :-
-    forall(retract(session(Id, Engine)), catch(engine_destroy(Engine), _, true)).
+    forall(retract(session(Id, Engine)), retire(Engine)).
+
+retire(Engine) :-
+    (   \+ spare(_),
+        catch(engine_post(Engine, forget, Bytes), _, fail),
+        Bytes < 40_000_000
+    ->  assertz(spare(Engine))
+    ;   catch(engine_destroy(Engine), _, true)
+    ).
 
 %!  request(+Id, +Request, -Reply) is det.
 %
 %   The requests, in the order in which they come:
 %
+%     - options(Options), which open_session/5 sends
 %     - add(Parts), for each batch of the columns and rows of codes
 %     - begin(Table), where Table is as in `data/encoded.pl`, or else the shape of the codes
 %     - best_criteria, at the open nodes that the strategy takes next
@@ -79,27 +95,35 @@ request(Id, Request, Reply) :-
     in_engine(Engine, Request, Reply),
     forall(Reply = refused(Reason), refuse(Reason)).
 
-start(Options) :-
+start :-
     enlarge_stacks,
     % Room to work in, or a small fit spends its time collecting garbage.
     set_prolog_stack(global, min_free(500_000)),
     set_prolog_stack(trail, min_free(64_000)),
     listen_to_progress(busy),
-    serve(receiving(Options, [])).
+    repeat,
+    serve(idle).
 
 % The driver answers with any request, and the work goes on.
 busy(Stage, Done) :-
     engine_yield(busy(Stage, Done)),
-    engine_fetch(_).
+    engine_fetch(Request),
+    forall(Request == forget, throw(abandoned)).
 
+% Failing back to start/0 frees everything.
 serve(State0) :-
     engine_fetch(Request),
-    (   handle(Request, State0, State, Reply)
+    (   Request == forget
+    ->  statistics(stack, Bytes),
+        engine_yield(Bytes),
+        fail
+    ;   handle(Request, State0, State, Reply)
     ->  engine_yield(Reply),
         serve(State)
     ;   domain_error(request, Request)
     ).
 
+handle(options(Options), idle, receiving(Options, []), done).
 handle(add(Sent), receiving(Options, Earlier), receiving(Options, Parts), done) :-
     maplist(unpacked, Sent, Later),
     append(Earlier, Later, Parts).

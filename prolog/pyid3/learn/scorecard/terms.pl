@@ -46,7 +46,7 @@ _probe_. On those, `basis` has the terms at right angles, and each line keeps wh
 %!  first_card(+Job, -Card) is det.
 %!  grown_card(+Card0, -Card) is det.
 %
-%   Python's driver has the same loop.
+%   The first card has no terms. Python's driver grows it by the same loop.
 
 first_card(job(Settings, Cases, _), Card) :-
     card_sample(Cases, Settings, Scale, Rows, Sample),

@@ -120,7 +120,7 @@ best(Search, Set, MostDepth, MostLeaves, Best) :-
         trie_lookup(Cache, key(Set, Depth, Leaves), Known)
     ->  Best = Known
     ;   class_parts(Table, Set, Parts),
-        right(Parts, 0, 0, 0, 0, _, Right),
+        right(Parts, 0, 0, 0, 0, _, Right),     % an empty Side leaves one leaf
         Size is popcount(Set),
         AsLeaf is Size - Right + Price,
         (   ( Depth =:= 0 ; AsLeaf =< 2 * Price )

@@ -102,7 +102,7 @@ measure_at(gradients(Scale, Outputs), Set, _, sums(squared, Scale, Views), 0) :-
     sort(4, @>=, All, Ranked),
     at_most(6, Ranked, Views).
 measure_at(Measure, _, Parts, Measure, Before) :-
-    sides(Parts, 0, 0, _, Weights),
+    sides(Parts, 0, 0, _, Weights),     % all the rows lie outside the empty set
     impurity(Measure, Weights, Before).
 
 at_most(Count, List, Front) :-
