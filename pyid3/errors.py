@@ -1,7 +1,8 @@
 """The exceptions that pyid3 raises on purpose, its limits on size, and words for its messages."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 # They are checked while reading, so that a refusal is quick. Prolog has the same.
@@ -44,6 +45,16 @@ class PrologNotFoundError(Pyid3Error):
 
 class DataWarning(UserWarning):
     """Something in a table was read in a way that the user may not intend."""
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Put `where` before the message of any refusal."""
+    try:
+        yield
+    except DataError as error:
+        error.args = (f"{where}: {error}",)
+        raise
 
 
 def check_shape(rows: int, columns: int, source: str) -> None:

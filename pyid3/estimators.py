@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from pyid3.bridge import parsed
-from pyid3.data.conform import SchemaReader
+from pyid3.data.conform import SchemaReader, checked_weights, weighted
 from pyid3.data.detect import MOST_CLASSES
 from pyid3.data.infer import Predicts, infer_table
 from pyid3.data.raw import Conventions, RawColumn, RawTable, WarningNote, warn_of
 from pyid3.data.read import Missing, as_conventions, as_of_text
 from pyid3.data.table import Table
-from pyid3.data.weights import checked_weights, weighted
 from pyid3.driver import Growth, growing
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.evaluate.evaluation import assess

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from pyid3.data.conform import as_counts, checked_weights
 from pyid3.data.formats import Layout
 from pyid3.data.frames import frame_table, series_column
 from pyid3.data.meaning import Value, as_value, composed, tidied
@@ -17,7 +18,6 @@ from pyid3.data.raw import Declared, RawColumn, RawTable, warn_of
 from pyid3.data.read import new_rows
 from pyid3.data.schema import AS_OF, Attribute
 from pyid3.data.table import Column, Table
-from pyid3.data.weights import as_counts, checked_weights
 from pyid3.errors import DataError
 from pyid3.evaluate.groups import grouping
 from pyid3.evaluate.notes import assess_saved, blank_notes

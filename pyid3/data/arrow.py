@@ -10,9 +10,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pyid3.data.formats.rows import numbered
-from pyid3.data.meaning import plain, tidied
+from pyid3.data.meaning import DAY, plain, tidied
 from pyid3.data.raw import Declared, Note, RawColumn, RawTable, object_column, unsupported_cells
-from pyid3.data.times import DAY
 from pyid3.errors import DataError, check_shape
 
 

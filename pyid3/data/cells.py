@@ -11,11 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.data import meaning
-from pyid3.data.meaning import Value
-from pyid3.data.numbers import bound_parts, is_bare
+from pyid3.data.meaning import DAY, DOUBTFUL_YEARS, Value, bound_parts, is_bare, seconds
 from pyid3.data.raw import Conventions, RawColumn, RawTable
 from pyid3.data.schema import DATE_KINDS
-from pyid3.data.times import DAY, DOUBTFUL_YEARS, seconds
 from pyid3.errors import DataError
 
 Floats = NDArray[np.float64]

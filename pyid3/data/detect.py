@@ -8,11 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.data.cells import SAMPLE, Cells, plural
-from pyid3.data.meaning import as_value, readings
-from pyid3.data.numbers import has_figures, is_plain, unit_of
+from pyid3.data.meaning import (
+    DAY,
+    as_value,
+    has_figures,
+    is_iso_date,
+    is_period,
+    is_plain,
+    readings,
+    span_seconds,
+    unit_of,
+)
 from pyid3.data.raw import Note, WarningNote
 from pyid3.data.schema import Kind
-from pyid3.data.times import DAY, is_iso_date, is_period, span_seconds
 from pyid3.errors import listing
 
 # Words in a numeric column are strays if they are this rare and of this few kinds.

@@ -2,20 +2,31 @@
 
 import re
 import shlex
+import unicodedata
 from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data import remarks
 from pyid3.data.cells import CellReader, Cells
 from pyid3.data.detect import are_amounts, holds_amounts, numeric_kind
-from pyid3.data.meaning import Value, composed, spelling
-from pyid3.data.numbers import has_figures, is_bare
+from pyid3.data.meaning import (
+    DAY,
+    USUAL_MISSING,
+    Value,
+    composed,
+    full_year,
+    has_figures,
+    is_bare,
+    is_standard_time,
+    short_year,
+    spelling,
+    unknown_numbers,
+)
 from pyid3.data.raw import (
     Conventions,
     Declared,
@@ -27,8 +38,7 @@ from pyid3.data.raw import (
 )
 from pyid3.data.schema import DATE_KINDS, EXACT, NUMERIC_KINDS, Attribute, Kind, held_number, ranked
 from pyid3.data.table import Column, Table, check_targets
-from pyid3.data.times import DAY, is_standard_time
-from pyid3.errors import DataError, listing
+from pyid3.errors import DataError, count_of, listing
 
 # Whole numbers under the first of these names are never amounts. Under the second they may be
 # codes, such as a store_id, so they count as identifiers only if they seldom repeat.
@@ -36,80 +46,43 @@ _INDEX = re.compile(
     r"(?i)id|index|row[._ ]?(names|id)|unnamed: 0|\.\.\.1|level_0|__index_level_0__|column_1|"
 )
 KEY_NAME = re.compile(r"(?i:(.*[_ .])?(id|key)|row|obs|no\.?|nr\.?|#)|.*[a-z](Id|ID)")
+_NAMES_OF_CLASSES = ("class", "label", "target")
 _CODE = re.compile("[A-Z]{2,5}")
 
 Predicts = Literal["number", "anything"] | None
 
 
-def infer_table(
-    raw: RawTable,
-    *,
-    target: str | None = None,
-    ignore: Collection[str] = (),
-    keys: Collection[str] = (),
-    nominal: Collection[str] = (),
-    numeric: Collection[str] = (),
-    conventions: Conventions | None = None,
-    predicts: Predicts = None,
-    browsing: bool = False,
-    alone: bool = True,
-) -> Table:
-    """Obey the types that `raw` declares, and infer the others.
+@dataclass(kw_only=True)
+class Roles:
+    """What a user says of a table's columns. The `keys` are kept although they are ignored.
 
-    The target is the last column unless named. It `predicts` a "number", "anything" that a column
-    may hold, or by default classes or a number as its cells suggest.
-    The `keys` are kept although they are ignored. For `browsing`, where the user sees and
-    picks the columns, numbers are numeric under any name, and what would be refused stays text.
-    Unless it is `alone`, the words for unknown may be meant for another table.
+    The `target` is the last unless named. It `predicts` a "number", "anything" that a column may
+    hold, or by default classes or a number as its cells suggest.
     """
-    ignore, nominal, numeric = (
-        [raw.column(name).name for name in names] for names in (ignore, nominal, numeric)
-    )
-    if not raw.length or not raw.columns:
-        raise DataError(f"{raw.source}: there are no examples to learn from")
-    raw.check_named(conventions := conventions or Conventions())
-    typer = _Typer(raw, conventions, nominal, numeric, browsing)
-    if (target := raw.target if target is None else target) is None:
-        typer.notes += remarks.overlooked_class([n for n in raw.names if n not in ignore] or [""])
-    target_column = raw.columns[-1] if target is None else raw.column(target)
-    if target_column.name in ignore:
-        raise DataError(
-            f"{raw.source}: {target_column.name!r} is the target and cannot be ignored; "
-            "name another with --target"
-        )
-    try:
-        labels = typer.target(target_column, predicts == "number")
-    except DataError:
-        if predicts != "anything":
-            raise
-        labels = typer.column(target_column)
-    columns = typer.features([c for c in raw.columns if c is not target_column], ignore, keys)
-    if alone:
-        typer.notes += remarks.unmet_words(conventions, typer.reader)
-    return Table(columns, labels, raw.weights, typer.used, tuple(typer.notes))
+
+    target: str | None = None
+    ignore: Collection[str] = ()
+    keys: Collection[str] = ()
+    nominal: Collection[str] = ()
+    numeric: Collection[str] = ()
+    conventions: Conventions = field(default_factory=Conventions)
+    predicts: Predicts = None
 
 
-def infer_columns(
-    raw: RawTable, nominal: Collection[str], numeric: Collection[str], conventions: Conventions
-) -> tuple[tuple[Column, ...], Conventions, list[Note]]:
-    """As `infer_table`, for a table that has no target."""
-    typer = _Typer(raw, conventions, nominal, numeric)
-    return typer.features(raw.columns), typer.used, typer.notes
-
-
-def order_column(raw: RawTable, name: str, conventions: Conventions) -> Column:
-    """A column that puts the rows in order, and so is numeric even if it looks like a key."""
-    return _Typer(raw, conventions).column(raw.column(name))
+def infer_table(raw: RawTable, **roles: Any) -> Table:
+    table = (typer := Typer(raw, **roles)).table()
+    return replace(table, notes=(*table.notes, *unmet_words(typer.conventions, typer.reader)))
 
 
 @dataclass
-class _Typer:
-    """Types the columns of one table, and gathers what a model must remember of them."""
+class Typer(Roles):
+    """Obeys the types that `raw` declares, infers the others, and gathers what a model remembers.
+
+    For `browsing`, where the user sees and picks the columns, numbers are numeric under any name,
+    and what would be refused stays text.
+    """
 
     raw: RawTable
-    conventions: Conventions
-    as_nominal: Collection[str] = ()
-    as_numeric: Collection[str] = ()
     browsing: bool = False
 
     def __post_init__(self) -> None:
@@ -120,13 +93,51 @@ class _Typer:
     def used(self) -> Conventions:
         return replace(self.reader.used, **self.found)
 
-    def target(self, raw: RawColumn, is_number: bool) -> Column:
-        if raw.name in self.as_numeric:
-            column = self.forced_numeric(raw)
-        elif raw.name not in self.as_nominal and (is_number or self._holds_amounts(raw)):
-            column = self.amounts(raw)
+    def table(self) -> Table:
+        raw = self.raw
+        self.ignore, self.nominal, self.numeric = (
+            [raw.column(name).name for name in names]
+            for names in (self.ignore, self.nominal, self.numeric)
+        )
+        if not raw.length or not raw.columns:
+            raise DataError(f"{raw.source}: there are no examples to learn from")
+        raw.check_named(self.conventions)
+        target = self._chosen_target()
+        try:
+            labels = self._labels(target)
+        except DataError:
+            if self.predicts != "anything":
+                raise
+            labels = self.column(target)
+        columns = self.features([each for each in raw.columns if each is not target])
+        return Table(columns, labels, raw.weights, self.used, tuple(self.notes))
+
+    def _chosen_target(self) -> RawColumn:
+        name = self.raw.target if self.target is None else self.target
+        target = self.raw.columns[-1] if name is None else self.raw.column(name)
+        if target.name in self.ignore:
+            raise DataError(
+                f"{self.raw.source}: {target.name!r} is the target and cannot be ignored; "
+                "name another with --target"
+            )
+        kept = (each for each in self.raw.names if each not in self.ignore)
+        likely = [each for each in kept if each.strip().lower() in _NAMES_OF_CLASSES]
+        if name is None and likely and target.name not in likely:
+            doubt = f"if that is in {likely[0]!r}, give --target {likely[0]}"
+            self._warn(f"took the last column, {target.name!r}, as the target; {doubt}")
+        return target
+
+    def _warn(self, text: str) -> None:
+        self.notes.append(WarningNote(text))
+
+    def _labels(self, raw: RawColumn) -> Column:
+        is_number = self.predicts == "number"
+        if raw.name in self.numeric:
+            column = self._forced_numeric(raw)
+        elif raw.name not in self.nominal and (is_number or self._holds_amounts(raw)):
+            column = self._amounts(raw)
         else:
-            column = self.discrete(raw)
+            column = self._discrete(raw)
         if not column.known.any():
             raise DataError(
                 f"{self.raw.source}: the target {raw.name!r} has no known value; try --target"
@@ -134,7 +145,11 @@ class _Typer:
         check_targets(self.raw, column)
         if unlabelled := int((~column.known).sum()):
             cells = self.reader.cells(raw, column.levels)
-            self.notes += remarks.unlabelled(cells, unlabelled, bool(column.levels))
+            text = f"left out {count_of(unlabelled, 'row')} with no {raw.name!r}"
+            words = sorted({*USUAL_MISSING}.intersection(cells.levels).difference(cells.distinct))
+            if words and column.levels:
+                text += f"; {listing(words)} meant unknown, and would be a class with --missing '?'"
+            self.notes.append(Note(text))
         return column
 
     def _holds_amounts(self, raw: RawColumn) -> bool:
@@ -147,7 +162,7 @@ class _Typer:
         is_plain = raw.stored_kind == "continuous" and not are_codes
         return is_plain and are_amounts(numbers[~np.isnan(numbers)])
 
-    def amounts(self, raw: RawColumn) -> Column:
+    def _amounts(self, raw: RawColumn) -> Column:
         """A numeric target. To take a stray word for unknown would drop its row unasked."""
         if (raw := self.reader.settled(raw)).levels is not None:
             cells = self.reader.cells(raw)
@@ -158,24 +173,22 @@ class _Typer:
                     f"is no number, and the target is numeric; correct it, leave such rows out "
                     f"with --missing {word}, or give --nominal {shlex.quote(raw.name)} for classes",
                 )
-        return self.numeric(raw, "continuous", is_target=True)
+        return self._numeric(raw, "continuous", is_target=True)
 
-    def features(
-        self, raws: list[RawColumn], ignore: Collection[str] = (), keys: Collection[str] = ()
-    ) -> tuple[Column, ...]:
-        ways = dict.fromkeys(self.as_numeric, self.forced_numeric)
-        ways |= dict.fromkeys(self.as_nominal, self.discrete) | dict.fromkeys(keys, self.key)
-        columns = []
+    def features(self, raws: list[RawColumn]) -> tuple[Column, ...]:
+        ways = dict.fromkeys(self.numeric, self._forced_numeric)
+        ways |= dict.fromkeys(self.nominal, self._discrete) | dict.fromkeys(self.keys, self._key)
+        columns, left_out = [], {*self.ignore} - {*self.keys}
         for raw in raws:
-            if raw.declared == Declared("ignored") or (raw.name in ignore and raw.name not in keys):
+            if raw.declared == Declared("ignored") or raw.name in left_out:
                 self.found["ignored"] += (raw.name,)
             else:
-                columns.append(ways.get(raw.name, self.feature)(raw))
+                columns.append(ways.get(raw.name, self._feature)(raw))
         if empty := [each.attribute.name for each in columns if not each.known.any()]:
             self.notes.append(LearningNote(f"no row has a value for {listing(empty)}"))
         return tuple(columns)
 
-    def feature(self, raw: RawColumn) -> Column:
+    def _feature(self, raw: RawColumn) -> Column:
         """A row's number says where it stood in the file, which is often sorted by class."""
         said = len(self.notes)
         try:
@@ -184,7 +197,7 @@ class _Typer:
             if not self.browsing:
                 raise
             self.notes[said:] = [WarningNote(f"{refusal}; until then the column is text")]
-            return self.discrete(raw, "string")
+            return self._discrete(raw, "string")
         if self.browsing or raw.declared or not self._numbers_rows(column):
             return column
         del self.notes[said:]
@@ -194,7 +207,7 @@ class _Typer:
     def _identifier(self, raw: RawColumn, advice: str = "") -> Column:
         text = f"{raw.name!r} looks like an identifier, so its values are not tested"
         self.notes.append(Note(text + advice))
-        return self.discrete(raw, "string")
+        return self._discrete(raw, "string")
 
     def _numbers_rows(self, column: Column) -> bool:
         name = column.attribute.name.strip()
@@ -209,10 +222,10 @@ class _Typer:
     def column(self, raw: RawColumn) -> Column:
         declared = raw.declared.kind if raw.declared else None
         if declared in ("discrete", "binary", "ordered", "string"):
-            return self.discrete(raw, declared)
+            return self._discrete(raw, declared)
         if (raw := self.reader.settled(raw, declared or "continuous")).levels is None:
             if raw.data.dtype.kind not in "iu" or not (abs(raw.numbers()) >= EXACT).any():
-                return self.numeric(raw, raw.stored_kind)
+                return self._numeric(raw, raw.stored_kind)
             raw = raw.as_text()
         cells = self.reader.cells(raw)
         if declared in NUMERIC_KINDS:
@@ -221,52 +234,68 @@ class _Typer:
                     f"{cells.place(unreadable.argmax())}: column {raw.name!r} is declared "
                     f"{declared}, but holds {cells.chosen(unreadable)[0]!r}; ? means unknown"
                 )
-            return self.numeric(raw, declared)
+            return self._numeric(raw, declared)
         any_dates = self.conventions.date_order is not None
         if kind := numeric_kind(cells, self.notes, units=not self.browsing, any_dates=any_dates):
-            return self.numeric(raw, kind)
+            return self._numeric(raw, kind)
         distinct = len(cells.known)
         if distinct >= 19 and 20 <= cells.counts.sum() < 10 * distinct / 9:
             return self._identifier(raw)
-        self.notes += remarks.never_repeated(cells)
-        return self.discrete(raw)
+        if distinct >= 6 and cells.counts.max() == 1:  # a small table can only suggest that
+            self._warn(
+                f"{raw.name!r} has a different value in every row, so a test on it says nothing of "
+                f"new rows; if it is an identifier, leave it out with --ignore {raw.name}"
+            )
+        return self._discrete(raw)
 
-    def key(self, raw: RawColumn) -> Column:
+    def _key(self, raw: RawColumn) -> Column:
         """Text is held as a string, since new rows will have keys that these do not."""
         notes, column = list(self.notes), self.column(raw)
-        column = column if column.attribute.numeric else self.discrete(raw, "string")
+        column = column if column.attribute.numeric else self._discrete(raw, "string")
         self.notes = [*notes, Note(f"{raw.name!r} is read by the background, and never tested")]
         return column
 
-    def forced_numeric(self, raw: RawColumn) -> Column:
+    def _forced_numeric(self, raw: RawColumn) -> Column:
         if raw.levels is not None:
             cells = self.reader.cells(raw)
             if words := cells.chosen(~cells.readable("continuous")):
-                text = f"column {raw.name!r}: took {listing(words)} as unknown"
-                self.notes.append(WarningNote(text))
+                self._warn(f"column {raw.name!r}: took {listing(words)} as unknown")
             if any(map(has_figures, words)):
                 self.found["forced"] += (raw.name,)
-        return self.numeric(raw, "continuous")
+        return self._numeric(raw, "continuous")
 
-    def numeric(self, raw: RawColumn, kind: Any, is_target: bool = False) -> Column:
+    def _numeric(self, raw: RawColumn, kind: Any, is_target: bool = False) -> Column:
         name, cells = raw.name, None if raw.levels is None else self.reader.cells(raw)
         bounds = self._bounds(cells) if cells and kind == "continuous" else None
         numbers = self.reader.numbers(raw, kind)
         formatted = _formatted(cells, kind) if cells else []
         if cells:
-            self.notes += remarks.overruled(cells, kind, self.reader.decided(cells, kind))
+            self._note_overruled(cells, kind)
         if kind == "datetime" and not (numbers % DAY > 0).any():
             kind, numbers = "date", numbers / DAY
-        if kind == "continuous" and not is_target and remarks.counts_rows(numbers):
+        if kind == "continuous" and not is_target and counts_rows(numbers):
             text = f"{name!r} just counts the rows; leave it out with --ignore {name}"
             self.notes.append(LearningNote(text))
         elif kind in DATE_KINDS:
-            self.notes += remarks.short_years(name, formatted, self.conventions.last_year)
+            self._note_short_years(name, formatted)
         if raw.zoned:
             self.found["zoned"] += (name,)
         if formatted:
             self.found["dressed"] += (name,)
         return Column(Attribute(name, kind), numbers, bounds=bounds)
+
+    def _note_overruled(self, cells: Cells, kind: str) -> None:
+        """Some cells can be read, but not by the decimal mark or the date order that was given."""
+        if (lost := cells.readable(kind) & np.isnan(self.reader.decided(cells, kind))).any():
+            flag = "--date-order" if kind in DATE_KINDS else "--decimal"
+            found = f"column {cells.raw.name!r} has {listing(cells.chosen(lost))}"
+            self._warn(f"{cells.place(lost.argmax())}: {found}, taken as unknown under {flag}")
+
+    def _note_short_years(self, name: str, texts: list[str]) -> None:
+        short = (each for each in set(map(short_year, texts)) if each is not None)
+        if years := {full_year(each, self.conventions.last_year) for each in short}:
+            span = " to ".join(map(str, sorted({min(years), max(years)})))
+            self.notes += [Note(f"took the two-digit years of {name!r} as {span}; see --last-year")]
 
     def _bounds(self, cells: Cells) -> NDArray[np.object_] | None:
         if bounds := cells.learn_bounds():
@@ -277,7 +306,7 @@ class _Typer:
             self.notes.append(Note(text))
         return self.reader.bounds(cells)
 
-    def discrete(self, raw: RawColumn, kind: Kind | None = None) -> Column:
+    def _discrete(self, raw: RawColumn, kind: Kind | None = None) -> Column:
         declared = raw.declared.values if raw.declared else None
         kind = kind or ("binary" if raw.declared and raw.declared.kind == "binary" else "discrete")
         codes_kept = ("NA",) if kind != "string" and self._has_code_na(raw) else ()
@@ -287,7 +316,7 @@ class _Typer:
         if declared is None:
             levels, codes = ranked(cells.values)
             if kind != "string":
-                self.notes += remarks.case_variants(raw.name, levels)
+                self.notes += _case_variants(raw.name, levels)
         else:
             missing = self.reader.missing(raw, declared) or ()
             levels = tuple(dict.fromkeys(composed(v) for v in declared if str(v) not in missing))
@@ -343,3 +372,43 @@ def _formatted(cells: Cells, kind: str) -> list[str]:
     is_standard = is_bare if kind == "continuous" else is_standard_time
     read = cells.chosen(cells.readable(kind))
     return [cell for cell in read if isinstance(cell, str) and not is_standard(cell)]
+
+
+def _case_variants(name: str, values: Iterable[object]) -> Iterator[Note]:
+    alike = defaultdict(list)
+    for value in values:
+        alike[" ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())].append(value)
+    if variants := [value for group in alike.values() if len(group) > 1 for value in group]:
+        yield WarningNote(
+            f"column {name!r} has values that differ only in letter case or spaces, "
+            f"and are kept apart: {listing(variants, 6)}"
+        )
+
+
+def counts_rows(numbers: Any) -> bool:
+    if len(numbers) < 10 or not abs(numbers[0]) < EXACT or numbers[1] != numbers[0] + 1:
+        return False
+    return bool((numbers[1:] == numbers[:-1] + 1).all())
+
+
+def unmet_words(conventions: Conventions, *readers: CellReader) -> Iterator[Note]:
+    """The words for unknown that no cell has, in the tables of any of the `readers`."""
+    columns = [(reader, raw) for reader in readers for raw in reader.table.columns]
+    for entry in (*(conventions.missing or ()), *(conventions.column_missing or ())):
+        is_general, own = entry in (conventions.missing or ()), Conventions(column_missing=(entry,))
+        if entry not in ("", "?") and not any(
+            _has_word(reader, raw, word)
+            for reader, raw in columns
+            for word in ([entry] if is_general else own.own_words(reader.prefix + raw.name))
+        ):
+            yield WarningNote(f"--missing {entry!r} matches no cell")
+
+
+def _has_word(reader: CellReader, raw: RawColumn, word: str) -> bool:
+    numbers = unknown_numbers([word])
+    if (raw := reader.settled(raw)).levels is None:
+        return bool(np.isin(raw.numbers(), numbers).any())
+    cells = reader.cells(raw)
+    if not {composed(word), *numbers}.isdisjoint(map(composed, cells.levels)):
+        return True
+    return bool(numbers and np.isin(cells.readings("continuous"), numbers).any())

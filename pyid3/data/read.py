@@ -7,10 +7,12 @@ from datetime import date
 from functools import partial
 from typing import Any, Literal
 
-from pyid3.data.formats import Layout, find_file, read_raw
+from pyid3.data.formats import Layout, read_raw
 from pyid3.data.infer import infer_table
 from pyid3.data.meaning import plain
 from pyid3.data.raw import Conventions, LearningNote, RawTable
+from pyid3.data.related.nesting import Nesting
+from pyid3.data.related.sources import WrittenLinks, open_tables, read_main
 from pyid3.data.schema import Schema
 from pyid3.data.table import Table
 from pyid3.errors import DataError
@@ -65,13 +67,9 @@ def read_table(
 
 
 def training_rows(
-    source: Any,
-    layout: Layout,
-    links: str | Collection[str] | Mapping[str, str] | None,
-    as_of: object = None,
-    times: Times = (),
+    source: Any, layout: Layout, links: WrittenLinks | None, as_of: object = None, times: Times = ()
 ) -> tuple[RawTable, Callable[..., Table]]:
-    """The raw table, and what types it, given the options of `infer_table`.
+    """The raw table, and what types it, given the `Roles` of its columns.
 
     Unless `links` is None, that reads the related tables as well.
     """
@@ -83,24 +81,16 @@ def training_rows(
                 "--link too; to test one table on its later rows, give `evaluate --order COL`"
             )
         raw = read_raw(source, layout)
-        if raw.in_database and layout.query is None:
-            raw.notes += _unread_links(source)
+        if raw.in_database and layout.query is None and open_tables(source, layout).links:
+            advice = "--related would learn from the linked tables too"
+            raw.notes.append(LearningNote(f"this database has foreign keys; {advice}"))
         return raw, partial(infer_table, raw)
-    from pyid3.data.related.nesting import nested_table
-    from pyid3.data.related.sources import open_tables
-
     if layout.query is not None:
         raise DataError("a query has no keys to follow; name a table or a view with --table")
     tables = open_tables(source, layout)
     main = tables.main(layout.table)
-    return tables.raw(main), partial(nested_table, tables, main, links, as_of=chosen, times=times)
-
-
-def _unread_links(source: Any) -> list[LearningNote]:
-    from pyid3.data.related.declarations import declarations
-
-    text = "this database has foreign keys; --related would learn from the linked tables too"
-    return [LearningNote(text)] if declarations(find_file(source)).links else []
+    nesting = partial(Nesting, tables, main, links, chosen, times)
+    return tables.raw(main), lambda **roles: nesting(**roles).table()
 
 
 def new_rows(source: Any, layout: Layout, schema: Schema, *, keep_all: bool = False) -> RawTable:
@@ -111,8 +101,6 @@ def new_rows(source: Any, layout: Layout, schema: Schema, *, keep_all: bool = Fa
     layout = replace(layout, names=names, exact=names | values, keep_all=keep_all)
     if schema.main_table is None or source == "-":
         return read_raw(source, layout)
-    from pyid3.data.related.sources import read_main
-
     return read_main(source, layout, schema.main_table)
 
 

@@ -10,8 +10,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.meaning import Value, as_value, composed
-from pyid3.data.times import moment, span
+from pyid3.data.meaning import Value, as_value, composed, moment, span
 from pyid3.terms import Term, pair
 
 Kind = Literal[

@@ -1,23 +1,25 @@
-"""Writing a table as CSV, ARFF or a term file."""
+"""Writing a table as CSV, ARFF or a term file, and related tables as Prolog facts."""
 
 import csv
 import gzip
 import io
 import re
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import chain, zip_longest
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TextIO
+from typing import Any, TextIO
 
 import numpy as np
 
+from pyid3.bridge import call
 from pyid3.data.formats.arff import QUESTION_MARK
 from pyid3.data.formats.delimited import GUARDED
-from pyid3.data.meaning import USUAL_MISSING, as_value
-from pyid3.data.numbers import is_plain, number_readings
-from pyid3.data.raw import Note
+from pyid3.data.meaning import USUAL_MISSING, as_value, is_plain, number_readings
+from pyid3.data.raw import Note, RawTable
+from pyid3.data.related.joins import Coded, Link, key_values, link_of, sides
+from pyid3.data.schema import Heading, held_number
 from pyid3.data.table import Column, Table, examples
 from pyid3.errors import DataError
 from pyid3.files import PathLike, suffix_of, write_atomically
@@ -40,26 +42,20 @@ def write_table(table: Table, path: PathLike, *, guard: bool = True) -> list[str
             f"{path} could not hold the weights of the rows; write ARFF, or else CSV, "
             "where they are a column"
         )
-    if table.schema.main_table:
-        from pyid3.data.related.facts import facts_text
-
-        write_facts(facts_text(table), path)
+    if main := table.schema.main_table:
+        nest = next(each.nest for each in table.columns if each.nest)
+        assert nest.table.sibling
+        write_facts(path, main, nest.table.sibling(main.name), _columns(table), None)
     elif suffix == ".csv":
         notes = _csv(table, text := io.StringIO(), guard)
         _write(text.getvalue(), path)
     elif suffix in (".arff", *_TERM_SUFFIXES):
-        _write(_arff(table) if suffix == ".arff" else _terms(table), path)
+        _write(_arff(table) if suffix == ".arff" else terms_text(table), path)
     else:
         raise DataError(
             f"cannot tell the format of {path}; end it in one of .csv, .arff, .pl and .terms"
         )
     return [*notes, *_losses(table, suffix)]
-
-
-def write_facts(facts: str, path: PathLike) -> None:
-    if suffix_of(path) != ".pl":
-        raise DataError("related tables can only be written as Prolog facts; end the name in .pl")
-    _write(facts, path)
 
 
 def _write(text: str, path: PathLike) -> None:
@@ -183,8 +179,120 @@ def _arff_value(cell: object) -> str:
     return f"'{text.translate(_ARFF_ESCAPES)}'"
 
 
-def _terms(table: Table) -> str:
+def terms_text(table: Table, spelt: Callable[[Any], object] = lambda value: value) -> str:
     columns = _columns(table)
     clauses = [column.attribute.term() for column in columns]
-    clauses += [Term("example", row) for row in examples(columns, len(table))]
+    clauses += [Term("example", list(map(spelt, row))) for row in examples(columns, len(table))]
     return "".join(f"{format_term(clause)}.\n" for clause in clauses)
+
+
+# Related tables as Prolog facts, with one predicate for each table.
+
+Keys = dict[tuple[str, str], list[Any]]
+
+# An export defines most of these predicates. By the rest GNU Prolog runs programs or removes files.
+_TAKEN = {
+    *("branch", "cell", "class", "classified", "classify", "column", "first_rule", "heaviest"),
+    *("cell_meaning", "column_reading", "each_of", "padding_atom", "typed_cell"),
+    *("leaf", "one_of", "reaches", "share", "summary", "total", "value"),
+    *("as_of", "microseconds", "since", "time_since"),
+    *("exec", "popen", "spawn", "system", "unlink"),
+}
+
+
+@cache
+def predicate_name(table: Heading) -> str:
+    """A table must not be taken for a predicate that Prolog or the export already has."""
+    is_reserved = call("models", "reserved_predicate", table.name, len(table.columns)) == "true"
+    return f"{table.name}_row" if is_reserved or table.name in _TAKEN else table.name
+
+
+def declaration(table: Heading) -> str:
+    name = predicate_name(table)
+    heading = format_term(Term(name, *table.columns))
+    return f"% {heading}\n:- dynamic(({format_term(name)})/{len(table.columns)}).\n"
+
+
+def write_facts(
+    path: PathLike, main: Heading, raw: RawTable, typed: list[Column], read: Collection[str] | None
+) -> None:
+    """A number, a date or a time is a plain number, as in an export, and ? is unknown.
+
+    If the `typed` columns follow a model, only those with these full names have been `read`.
+    """
+    if suffix_of(path) != ".pl":
+        raise DataError("related tables can only be written as Prolog facts; end the name in .pl")
+    tables: dict[Heading, tuple[RawTable, dict[str, Column]]] = {}
+    links: list[tuple[Link, Coded, Coded]] = []
+
+    def visit(heading: Heading, rows: RawTable, columns: Sequence[Column], prefix: str) -> None:
+        _, tested = tables.setdefault(heading, (rows, {}))
+        for each in columns:
+            name, join = each.attribute.name, each.attribute.join
+            if join and each.nest:
+                links.append((link_of(join), *sides(rows, join, each)))
+                visit(join.end, each.nest.table, each.fields, f"{prefix}{name}.")
+            elif each.attribute.kind != "string" and (read is None or prefix + name in read):
+                tested[name] = each
+
+    visit(main, raw, typed, "")
+    keys: Keys = {}
+    for _ in range(len(links) + 1):  # a child's key may be the parent's key of another link
+        if not (unsettled := [each[0] for each in links if not _unify(keys, *each)]):
+            break
+    else:
+        raise DataError(
+            f"Prolog facts cannot match the keys of {unsettled[0]} as the database does; give them "
+            "one type and one spelling in every table"
+        )
+    text = "\n".join(declaration(each) + _facts(each, *rows, keys) for each, rows in tables.items())
+    _write(text if text.isascii() else f":- encoding(utf8).\n\n{text}", path)
+
+
+def _unify(keys: Keys, link: Link, child: Coded, parent: Coded) -> bool:
+    """Prolog joins by unifying, so spell `keys` as the parent does. True if they were already."""
+
+    def rows(table: str, names: Sequence[str], side: Coded) -> list[tuple[int, tuple[Any, ...]]]:
+        raw, codes = side
+        columns = (keys.get((table, name)) or _stored(raw, name, raw.blanks) for name in names)
+        return list(zip(codes.tolist(), zip(*columns, strict=True), strict=True))
+
+    ends = (link.child, link.columns, child), (link.parent, link.key, parent)
+    spelt = {code: key for code, key in rows(*ends[1]) if code}
+    taken = set(spelt.values())
+    settled = len(taken) == len(spelt)
+    for table, names, side in ends:
+        old = rows(table, names, side)
+        new = [spelt.get(code) or _unmatched(key, code, taken) for code, key in old]
+        keys.update({(table, n): [key[i] for key in new] for i, n in enumerate(names)})
+        settled &= new == [key for _, key in old]
+    return settled
+
+
+def _unmatched(key: tuple[Any, ...], code: int, taken: set[tuple[Any, ...]]) -> tuple[Any, ...]:
+    """The key of a row that joins no other, which must not unify with any."""
+    return key if None in key or (code and key not in taken) else (None,) * len(key)
+
+
+def _stored(raw: RawTable, name: str, kept: Collection[str] = ()) -> list[Any]:
+    values, rows = key_values(raw, name, kept)
+    return [values[row] if row >= 0 else None for row in rows.tolist()]
+
+
+def _facts(heading: Heading, raw: RawTable, tested: dict[str, Column], keys: Keys) -> str:
+    def cells(name: str) -> list[Any]:
+        if name not in raw.names:
+            return [None] * raw.length
+        if name not in tested:
+            return keys.get((heading.name, name)) or _stored(raw, name)
+        if (heading.name, name) in keys:
+            raise DataError(
+                f"Prolog facts cannot hold {heading.name}.{name} as both a key and a time; copy it "
+                "to a second column, and name that with --time or --as-of"
+            )
+        if tested[name].attribute.numeric:
+            return [held_number(x) if x == x else None for x in tested[name].data.tolist()]
+        return tested[name].cells()
+
+    name, rows = predicate_name(heading), zip(*map(cells, heading.columns), strict=True)
+    return "".join(f"{format_term(Term(name, *row))}.\n" for row in rows)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyid3.data.conform import SchemaReader
-from pyid3.data.infer import order_column
+from pyid3.data.infer import Typer
 from pyid3.data.raw import Conventions, RawColumn, RawTable
 from pyid3.data.schema import Attribute, in_standard_order, typed_number
 from pyid3.data.table import Table
@@ -36,7 +36,7 @@ def grouping(raw: RawTable, column: RawColumn, conventions: Conventions) -> Grou
     alone, name = replace(raw, columns=[column]), column.name
     read = SchemaReader(alone, Conventions(), conventions).column(Attribute(name, "string"))
     if len(read.levels) > _MOST_NUMBERS:
-        typed = order_column(alone, name, conventions)
+        typed = Typer(alone, conventions=conventions).column(column)
         if typed.attribute.numeric:
             return _quarters(name, typed.data, typed.attribute.kind)
     sizes = np.bincount(read.data + 1, minlength=len(read.levels) + 1)[1:]

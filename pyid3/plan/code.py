@@ -8,11 +8,10 @@ from typing import Any, Literal, NamedTuple
 from unicodedata import combining, is_normalized, normalize
 
 from pyid3.bridge import call
-from pyid3.data.meaning import Value
+from pyid3.data.meaning import DAY, Value
 from pyid3.data.raw import Conventions
 from pyid3.data.related.as_of import as_of_seconds
 from pyid3.data.schema import Attribute, Schema
-from pyid3.data.times import DAY
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.model import Model
 from pyid3.plan import flow

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from itertools import chain, count, starmap
 
-from pyid3.data.meaning import Categories, as_value, unknown_numbers, unknown_words
-from pyid3.data.numbers import is_plain
+from pyid3.data.meaning import Categories, as_value, is_plain, unknown_numbers, unknown_words
 from pyid3.data.raw import Conventions
-from pyid3.data.related.facts import declaration, predicate_name
 from pyid3.data.schema import Attribute, Heading, held_number
+from pyid3.data.write import declaration, predicate_name
 from pyid3.errors import DataError
 from pyid3.plan.card import Line
 from pyid3.plan.code import (
@@ -31,7 +30,7 @@ from pyid3.terms import Term, format_atom, format_term
 _NUMERIC = {"=": "=:=", "!=": "=\\=", "<=": "=<"}
 _NOMINAL = {"=": "==", "!=": "\\=="}
 
-# A predicate that is defined here must be listed in `data/related/facts.py`, or a table may clash.
+# A predicate that is defined here must be listed in `data/write.py`, or a table may clash.
 _HEAD = """\
 % A decision model exported by pyid3.
 %

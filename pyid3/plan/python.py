@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Iterable
 from functools import cache
 
-from pyid3.data import meaning, numbers, times
+from pyid3.data import meaning
 from pyid3.data.meaning import Categories, Quantities
 from pyid3.data.schema import DATE_KINDS, Attribute
 from pyid3.errors import DataError
@@ -171,14 +171,13 @@ def _carried_source(names: Iterable[str]) -> tuple[str, str]:
 
 @cache
 def _definitions() -> dict[str, str]:
-    found = {}
-    for source in map(inspect.getsource, (numbers, times, meaning)):
-        for node in ast.parse(source).body:
-            match node:
-                case ast.Import(names=[alias]):
-                    found[alias.name] = f"import {alias.name}"
-                case ast.ImportFrom(module=str(module)) if not module.startswith("pyid3"):
-                    found |= {each.name: f"from {module} import {each.name}" for each in node.names}
-                case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Assign([ast.Name(name)]):
-                    found[name] = ast.get_source_segment(source, node) or ""
+    found, source = {}, inspect.getsource(meaning)
+    for node in ast.parse(source).body:
+        match node:
+            case ast.Import(names=[alias]):
+                found[alias.name] = f"import {alias.name}"
+            case ast.ImportFrom(module, aliases):
+                found |= {each.name: f"from {module} import {each.name}" for each in aliases}
+            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Assign([ast.Name(name)]):
+                found[name] = ast.get_source_segment(source, node) or ""
     return found

@@ -22,6 +22,7 @@ from pyid3.errors import (
     figure,
     foreign_model,
     listing,
+    located,
     printable,
 )
 from pyid3.files import PathLike
@@ -309,11 +310,8 @@ class Reasoner(Reasoning):
         places = claim_lines(cast(PathLike, claims)) if is_file else {}
         verdicts = {}
         for claim in places or cast(Iterable[str], claims):
-            try:
+            with located(places.get(claim, repr(claim))):
                 verdicts[claim] = self.verify(claim, **options)
-            except DataError as error:
-                error.args = (f"{places.get(claim, repr(claim))}: {error}",)
-                raise
         return verdicts
 
     def _words(self, name: object, way: object) -> str:

@@ -17,10 +17,10 @@ from pyid3.apps.browse.marks import Choices, Rows
 from pyid3.apps.browse.phrases import outline
 from pyid3.apps.browse.proposal import Proposal
 from pyid3.data.formats import Layout
+from pyid3.data.infer import counts_rows
 from pyid3.data.raw import LearningNote
 from pyid3.data.read import as_conventions, as_names
-from pyid3.data.related.declarations import WrittenLinks
-from pyid3.data.remarks import counts_rows
+from pyid3.data.related.sources import WrittenLinks
 from pyid3.data.write import write_csv
 from pyid3.errors import DataError, count_of
 from pyid3.files import PathLike, check_output, write_atomically

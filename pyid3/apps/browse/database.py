@@ -4,7 +4,7 @@ import os
 import random
 import sqlite3
 from collections.abc import Collection, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -16,15 +16,20 @@ from numpy.typing import NDArray
 
 from pyid3.apps.browse import fields
 from pyid3.apps.browse.fields import Field, stored_field
-from pyid3.data.formats import Layout, database_kind, find_file, read_raw, sqlite
-from pyid3.data.formats.sqlite import StoredTable, quoted_name
+from pyid3.data.formats import Layout, databases, find_file, read_raw
+from pyid3.data.formats.databases import (
+    StoredTable,
+    database_kind,
+    errors_of,
+    quoted_name,
+    table_names,
+)
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
 from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
-from pyid3.data.related.declarations import WrittenLinks
 from pyid3.data.related.joins import child_first, key_type, link_of
 from pyid3.data.related.nesting import Nesting
-from pyid3.data.related.sources import open_tables
+from pyid3.data.related.sources import WrittenLinks, open_tables
 from pyid3.data.schema import Attribute
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
@@ -64,7 +69,7 @@ class Database:
         self.path = path and path.resolve()
         self.stamp = _stamp(self.path)
         if path and database_kind(path) == "sqlite":
-            with sqlite.errors_of(str(source)):
+            with errors_of(str(source)):
                 self._open(path)
         elif isinstance(source, str | os.PathLike):
             name = Path("stdin" if source == "-" else source).name.split(".")[0]
@@ -102,7 +107,7 @@ class Database:
         self.notes = list(self.table.notes)
         names = [quoted_name(each.name) for each in self.fields]
         self.connection = sqlite3.connect(":memory:", check_same_thread=False)
-        with sqlite.errors_of(f"{raw.source} cannot be held in SQLite"):
+        with errors_of(f"{raw.source} cannot be held in SQLite"):
             self.connection.execute(f"CREATE TABLE {_COPY} ({', '.join(names)})")
             self.connection.executemany(
                 f"INSERT INTO {_COPY} VALUES ({', '.join('?' * len(names))})",
@@ -112,20 +117,20 @@ class Database:
         self._rowid, self._rowids = _rowid(raw.names, raw.source), np.arange(1, raw.length + 1)
 
     def _open(self, path: Path) -> None:
-        self.connection = connection = sqlite.open_read_only(path, _LOCK_SECONDS)
+        self.connection = connection = databases.open_read_only(path, _LOCK_SECONDS)
         self._first_version, query = self._version(), self.layout.query
         if query is None:
-            name = sqlite.chosen_table(sqlite.table_names(connection), self.layout.table, path)
+            name = databases.chosen_table(table_names(path, _LOCK_SECONDS), self.layout.table, path)
         origin = quoted_name(name) if query is None else f"(\n  {query.strip().rstrip(';')}\n)"
         header = connection.execute(f"SELECT * FROM {origin} LIMIT 0").description
         rows, rowid = origin, _rowid([each[0] for each in header], str(path))
         if query is not None or not _has_rowid(connection, origin, rowid):
             connection.execute(f"CREATE TEMP TABLE {_COPY} AS SELECT * FROM {origin}")
             rows = f"temp.{_COPY}"
-        sqlite.allow_only_reading(connection)
+        databases.allow_only_reading(connection)
         self.origin, self._rows, self._rowid = origin, rows, rowid
         numbered = f"SELECT *, {rowid} AS {rowid} FROM {rows} ORDER BY {rowid}"
-        self.raw = raw = sqlite.query_result(connection, numbered, str(path))
+        self.raw = raw = databases.query_result(connection, numbered, str(path))
         self._rowids = np.array(raw.columns.pop().cells(), dtype=np.int64)
         # To SQL, 'a' and 'a ' are different values.
         raw.columns = [replace(cells.as_text(), verbatim=True) for cells in raw.columns]
@@ -148,11 +153,11 @@ class Database:
         main = StoredTable(**vars(self.raw), path=path, query=f"SELECT * FROM {self.origin}")
         main.sibling, tables.held[name] = tables.raw, main
         nominal, numeric = ({*each} - {*main.names} for each in (self.nominal, self.numeric))
-        options = self.conventions, (), nominal, numeric
-        nesting = Nesting(tables, name, links, *options, cleaned=fields.as_meant, strict=False)
+        roles: Any = {"nominal": nominal, "numeric": numeric, "conventions": self.conventions}
+        nesting = Nesting(tables, name, links, cleaned=fields.as_meant, strict=False, **roles)
         self.related = [self._readable(each, main) for each in nesting.columns()]
         if self.related:
-            _, self.keys = nesting.keys(name)
+            _, self.keys = nesting.keys_of(name)
             self.notes += dict.fromkeys(nesting.notes)
 
     def _readable(self, column: Column, start: RawTable) -> Column:
@@ -194,7 +199,7 @@ class Database:
     def has_changed(self) -> bool:
         if self.stamp and _stamp(self.path) not in (None, self.stamp):
             return True
-        with sqlite.errors_of(self.raw.source):  # a write-ahead log leaves the file as it was
+        with errors_of(self.raw.source):  # a write-ahead log leaves the file as it was
             return self.is_stored and self._version() != self._first_version
 
     def _version(self) -> object:
@@ -232,7 +237,7 @@ class Database:
         return np.array([found.get(each, 0) for each in rowids], dtype=np.intp)
 
     def _run(self, query: str) -> list[Any]:
-        with sqlite.errors_of(self.raw.source):
+        with errors_of(self.raw.source):
             if self._indexes and not self._indexed:
                 self._indexed = _indexed_copy(self.connection, self._indexes)
             return (self._indexed or self.connection).execute(query).fetchall()
@@ -245,7 +250,7 @@ def _indexed_copy(original: sqlite3.Connection, keys: set[tuple[str, str]]) -> s
     tables = {name for (name,) in copy.execute("SELECT name FROM sqlite_master WHERE rootpage > 0")}
     for number, (table, key) in enumerate(each for each in keys if each[0] in tables):
         copy.execute(f"CREATE INDEX pyid3_{number} ON {quoted_name(table)} ({key})")
-    sqlite.allow_only_reading(copy)
+    databases.allow_only_reading(copy)
     return copy
 
 
@@ -270,10 +275,7 @@ def _file(source: object) -> Path | None:
 
 def tables_in(source: object) -> list[str]:
     """The tables and views of an SQLite file, and none for any other source."""
-    if not (path := _file(source)) or database_kind(path) != "sqlite":
-        return []
-    with sqlite.errors_of(str(path)), closing(sqlite.open_read_only(path)) as connection:
-        return sqlite.table_names(connection)
+    return table_names(path) if (path := _file(source)) and database_kind(path) == "sqlite" else []
 
 
 def _rowid(names: list[str], source: str) -> str:

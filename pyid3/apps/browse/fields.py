@@ -11,13 +11,21 @@ from typing import Any, Literal
 
 import numpy as np
 
-from pyid3.data.formats.sqlite import quoted_name, quoted_text
-from pyid3.data.meaning import USUAL_MISSING, Value, as_value
-from pyid3.data.numbers import is_plain
+from pyid3.data.formats.databases import quoted_name, quoted_text
+from pyid3.data.meaning import (
+    DAY,
+    USUAL_MISSING,
+    Value,
+    as_value,
+    date_readings,
+    is_iso_date,
+    is_plain,
+    moment,
+    span_seconds,
+)
 from pyid3.data.raw import RawColumn
 from pyid3.data.schema import Attribute, typed_number
 from pyid3.data.table import Column
-from pyid3.data.times import DAY, date_readings, is_iso_date, moment, span_seconds
 from pyid3.plan.sql.dialect import number_sql
 from pyid3.terms import Term
 

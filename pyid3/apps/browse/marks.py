@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.apps.browse.database import Database
-from pyid3.data.meaning import USUAL_MISSING, as_value, spelling
-from pyid3.data.numbers import is_plain
+from pyid3.data.meaning import USUAL_MISSING, as_value, is_plain, spelling
 from pyid3.data.raw import RawColumn
 from pyid3.data.table import Column
 

@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from pyid3.apps.browse.fields import Field
-from pyid3.data.formats.sqlite import quoted_name
+from pyid3.data.formats.databases import quoted_name
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column

@@ -59,14 +59,14 @@ class Reader:
 
         It may also name the column of `exposure`, which like a weight is not the usual target.
         """
-        from pyid3.data import conform, formats, infer, read, schema, weights
+        from pyid3.data import conform, formats, infer, read, schema
 
         links = self.given.get("links", () if self.given.get("related") else None)
         layout = formats.Layout(**self._values(*_LAYOUT))
         raw, typed = read.training_rows(source, layout, links, **self._values("as_of", "times"))
         roles = self._values("target", "ignore", "nominal", "numeric")
         if (weight := self.given.get("weight")) is not None:
-            counts = weights.column_weights(raw, weight, self.conventions)
+            counts = conform.column_weights(raw, weight, self.conventions)
             roles["ignore"] = (*roles.get("ignore", ()), weight)
         aside = weight, typing.pop("exposure", None)
         if raw.target is None and raw.names[-1] in aside:
@@ -80,7 +80,8 @@ class Reader:
             groups = reader.column(schema.Attribute(raw.column(group).name, "string"))
             table = replace(table, groups=groups)
         if order not in (None, *(each.name for each in table.schema.attributes if each.numeric)):
-            table = replace(table, groups=infer.order_column(raw, str(order), self.conventions))
+            typer = infer.Typer(raw, conventions=self.conventions)
+            table = replace(table, groups=typer.column(raw.column(str(order))))
         note([table.summary(), *table.notes])
         return table
 
@@ -97,8 +98,8 @@ class Reader:
 
     def weighted(self, source: str, like: "Table | Model") -> "RawTable":
         """New rows, with weights if they were asked for or if training had them."""
+        from pyid3.data.conform import column_weights
         from pyid3.data.raw import WarningNote
-        from pyid3.data.weights import column_weights
 
         raw, weight = self.raw(source, like.schema), self.given.get("weight")
         if not weight and (usual := like.conventions.weight):

@@ -166,7 +166,6 @@ def convert(data: str, output: str, model_file: str | None, verbatim: bool, read
     OUT ends in .csv, .arff, or .pl for a term file, and may add .gz. Related tables are written
     as a .pl file of facts, with one predicate for each table.
     """
-    from pyid3.data.related.facts import new_facts_text
     from pyid3.data.write import write_facts, write_table
 
     ending = output.lower().removesuffix(".gz").rpartition(".")[2]
@@ -177,7 +176,7 @@ def convert(data: str, output: str, model_file: str | None, verbatim: bool, read
         raw = reader.raw(data, model.schema)
         columns, notes = model.read(raw, reader.conventions)
         note(notes)
-        write_facts(new_facts_text(main, raw, columns, model.needed), output)
+        write_facts(output, main, raw, columns, model.needed)
     else:
         table = reader.table_like(data, model) if model else reader.table(data, predicts="anything")
         note(write_table(table, output, guard=not verbatim))

@@ -20,7 +20,8 @@ from pyid3 import driver
 from pyid3.apps.teach.working import check_size, search_work
 from pyid3.bridge import call, parsed
 from pyid3.bridge.install import install_command
-from pyid3.data.table import Table, examples
+from pyid3.data.table import Table
+from pyid3.data.write import terms_text
 from pyid3.errors import DataError, Pyid3Error, count_of
 from pyid3.files import CLASSROOM, PASCAL, ROOT
 from pyid3.printing import columns, side_by_side
@@ -70,7 +71,7 @@ class Comparison(NamedTuple):
         schema, examples = parsed(Written(format_term(self.table.term()))).args
         facts = [Term("schema", *schema.args), *examples]
         return {path.name: path.read_text("utf-8") for path in (*_PASCAL_FILES, CLASSROOM)} | {
-            "table.terms": table_text(self.table),
+            "table.terms": terms_text(self.table, _in_full),
             "table.pl": "".join(f"{format_term(each)}.\n" for each in facts) + _LEARN,
         }
 
@@ -123,7 +124,7 @@ def compare(table: Table) -> Comparison:
 
 def _pascal_run(table: Table) -> Run:
     """The program prints the tree, and then `class(Class).` for each example."""
-    command, text = [str(_program()), "--classify", "-"], table_text(table).encode()
+    command, text = [str(_program()), "--classify", "-"], terms_text(table, _in_full).encode()
     result, seconds = _timed(subprocess.run, command, input=text, capture_output=True)
     if result.returncode:
         raise Pyid3Error(f"the Pascal version failed: {result.stderr.decode(errors='replace')}")
@@ -176,13 +177,6 @@ def _program() -> Path:
             f"cannot compile into {path.parent}: {error.strerror}; "
             "set XDG_CACHE_HOME to a folder that you can write"
         ) from None
-
-
-def table_text(table: Table) -> str:
-    columns = [*table.columns, table.target]
-    clauses = [column.attribute.term() for column in columns]
-    clauses += [Term("example", list(map(_in_full, row))) for row in examples(columns, len(table))]
-    return "".join(f"{format_term(clause)}.\n" for clause in clauses)
 
 
 def _in_full(value: Any) -> Any:

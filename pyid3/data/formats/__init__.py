@@ -11,9 +11,10 @@ import zlib
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from pyid3.data.formats import arff, c45, delimited, sqlite
+from pyid3.data.formats import arff, c45, delimited
+from pyid3.data.formats.databases import database_kind, read_database
 from pyid3.data.formats.rows import Layout as Layout
 from pyid3.data.raw import Note, RawTable, WarningNote
 from pyid3.errors import MAX_UNPACKED_BYTES, DataError, suggestion
@@ -26,12 +27,8 @@ _USUAL_ENCODINGS = ("utf-8", "windows-1252")
 def read_raw(source: PathLike, layout: Layout) -> RawTable:
     """The format is told from the content where that is sure, and else from the name."""
     path = None if source == "-" else find_file(source)
-    if path and database_kind(path) == "sqlite":
-        return sqlite.read_sqlite(path, layout.table, layout.query)
-    if path and database_kind(path) == "duckdb":
-        from pyid3.data.formats.duckdb import read_duckdb
-
-        return read_duckdb(path, layout.table, layout.query, layout.keep_all)
+    if path and database_kind(path):
+        return read_database(path, layout)
     if path and (pair := c45.pair_of(path)):
         return _read_pair(*pair, layout)
     name = "stdin" if source == "-" else str(source)
@@ -97,16 +94,6 @@ def _read_pair(names: Path, cases: Path, layout: Layout) -> RawTable:
         notes.append(Note(f"{cause}, so {cases.name} was read as delimited text{advice}"))
     table.notes[:0] = notes
     return table
-
-
-def database_kind(path: Path) -> Literal["sqlite", "duckdb"] | None:
-    if not path.is_file():  # to peek into a pipe would use up its start
-        return None
-    with suppress(OSError), path.open("rb") as file:
-        if (start := file.read(16)) == b"SQLite format 3\0":
-            return "sqlite"
-        return "duckdb" if start[8:12] == b"DUCK" and start.endswith(b"\0") else None
-    return None
 
 
 def find_file(source: PathLike) -> Path:

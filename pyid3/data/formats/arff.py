@@ -10,11 +10,9 @@ from typing import Any
 import numpy as np
 
 from pyid3.data.formats.rows import Line, check_text_size, declared_table, numbered_lines
-from pyid3.data.meaning import plain
-from pyid3.data.numbers import is_plain
+from pyid3.data.meaning import full_year, is_iso_date, is_plain, plain
 from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
 from pyid3.data.schema import Kind
-from pyid3.data.times import full_year, is_iso_date
 from pyid3.errors import DataError
 from pyid3.terms import UNKNOWN
 

@@ -17,8 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.data.formats.rows import Layout, Line, LineOf, gathered, numbered
-from pyid3.data.meaning import as_value, readings, unknown_words
-from pyid3.data.numbers import is_plain, number_readings
+from pyid3.data.meaning import as_value, is_plain, number_readings, readings, unknown_words
 from pyid3.data.raw import Note, RawColumn, RawTable, WarningNote
 from pyid3.errors import DataError, count_of
 

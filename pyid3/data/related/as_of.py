@@ -8,11 +8,10 @@ import numpy as np
 
 from pyid3.data.cells import CellReader
 from pyid3.data.infer import KEY_NAME
-from pyid3.data.meaning import readings
+from pyid3.data.meaning import DAY, is_iso_date, is_period, moment, readings, zone_of
 from pyid3.data.raw import Declared, Note, RawColumn, RawTable, WarningNote
 from pyid3.data.schema import AS_OF
 from pyid3.data.table import Column
-from pyid3.data.times import DAY, is_iso_date, is_period, moment, zone_of
 from pyid3.errors import DataError, count_of, suggestion
 
 _SAMPLE = 200

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pyid3.data.formats.sqlite import StoredTable
-from pyid3.data.meaning import Value, as_value, spelling, tidied
-from pyid3.data.numbers import is_plain
+from pyid3.data.formats.databases import StoredTable
+from pyid3.data.meaning import Value, as_value, is_plain, spelling, tidied
 from pyid3.data.raw import Nest, Note, RawColumn, RawTable, WarningNote, object_column
 from pyid3.data.schema import Attribute, Join, in_standard_order
 from pyid3.data.table import Column
@@ -139,13 +138,10 @@ def key_values(raw: RawTable, name: str, kept: Collection[str] = ()) -> Keys:
     return [None if cell in blanks else spelling(as_value(cell)) for cell in tidy], rows
 
 
-def new_link_notes(raw: RawTable, join: Join, exactly: bool) -> list[Note]:
+def new_link_notes(raw: RawTable, join: Join, column: RawColumn) -> list[Note]:
     """As `link_notes`, for rows to classify. Those may well be only some of the parents."""
-    assert raw.sibling
-    link, (child, parent) = link_of(join), child_first(join, raw, raw.sibling(join.end.name))
-    own, keys = _key_codes(link, child, parent, exactly)
     try:
-        notes = list(link_notes(link, ((child, own), (parent, keys)), False))
+        notes = list(link_notes(link_of(join), sides(raw, join, column), False))
     except DataError as error:
         return [WarningNote(error)]
     return list(map(Note, notes)) if join.way == "children" else notes

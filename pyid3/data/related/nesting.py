@@ -17,14 +17,12 @@ from numpy.typing import NDArray
 from pyid3.bridge import call
 from pyid3.data.cells import CellReader
 from pyid3.data.conform import SchemaReader
-from pyid3.data.infer import Predicts, infer_columns, infer_table
+from pyid3.data.infer import Roles, Typer, unmet_words
 from pyid3.data.meaning import Value, spelling
 from pyid3.data.raw import Conventions, Note, RawColumn, RawTable, WarningNote
 from pyid3.data.related.as_of import as_dates, as_of_column, date_columns, time_notes
-from pyid3.data.related.declarations import WrittenLinks, named, table_and_column, written_links
 from pyid3.data.related.joins import Link, joined, key_values, link_notes, link_of, sides
-from pyid3.data.related.sources import Tables
-from pyid3.data.remarks import unmet_words
+from pyid3.data.related.sources import Tables, WrittenLinks
 from pyid3.data.schema import AS_OF, Attribute, Join
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, check_related_rows, count_of, listing, suggestion
@@ -33,24 +31,8 @@ from pyid3.terms import Term
 Places = defaultdict[str, set[str]]  # some columns of each table
 
 
-def nested_table(
-    tables: Tables,
-    main: str,
-    links: WrittenLinks,
-    *,
-    target: str | None = None,
-    keys: Collection[str] = (),
-    predicts: Predicts = None,
-    conventions: Conventions | None = None,
-    **roles: Any,
-) -> Table:
-    """As `infer_table`, with a further column of related rows for each link of `main`."""
-    nesting = Nesting(tables, main, links, conventions or Conventions(), **roles)
-    return nesting.table(target, keys, predicts)
-
-
 @dataclass
-class Nesting:
+class Nesting(Roles):
     """Follows the links from the table `main`, and collects `notes` on the way.
 
     The options are those of `read_table`. Browsing has each related column `cleaned` before it is
@@ -60,10 +42,6 @@ class Nesting:
     tables: Tables
     main: str
     links: WrittenLinks
-    conventions: Conventions
-    ignore: Collection[str] = ()
-    nominal: Collection[str] = ()
-    numeric: Collection[str] = ()
     as_of: str | None = "none"
     times: str | Collection[str] | Mapping[str, str | None] = ()
     cleaned: Callable[[RawColumn], RawColumn] = replace
@@ -71,8 +49,7 @@ class Nesting:
 
     def __post_init__(self) -> None:
         tables, main, times = self.tables, self.main, self.times
-        given = written_links(self.links, tables.names, tables.columns)
-        self._links = list(dict.fromkeys([*tables.declared.links, *given]))
+        self._links = list(dict.fromkeys([*tables.links, *tables.written_links(self.links)]))
         self._left_out = ({*self.ignore} & {*tables.names}) - {*tables.columns(main)}
         self._ignored = self._placed({*self.ignore} - self._left_out)
         self._nominal, self._numeric = self._placed(self.nominal), self._placed(self.numeric)
@@ -84,19 +61,19 @@ class Nesting:
         self._chosen_times = list(map(self._time, [times] if isinstance(times, str) else times))
         columns = [each.partition("=")[0] for each in self.conventions.column_missing or ()]
         self._placed([name for name in columns if "." in name])  # which refuses a misspelt one
-        self.notes: list[Note] = list(tables.declared.notes)
+        self.notes: list[Note] = list(tables.notes)
         self._times: Places = defaultdict(set)
         self._fields: dict[str, tuple[Column, ...]] = {}
         self._used: list[Conventions] = []
         self._classes: tuple[str, set[Value]] = "", set()
         self._held_rows = 0
-        self.keys, self._dates = cache(self._ask_for_keys), cache(self._find_dates)
+        self.keys_of, self._dates = cache(self._ask_for_keys), cache(self._find_dates)
 
     def _placed(self, names: Collection[str]) -> Places:
         """Each of `names` is a column of the main table, or of another as TABLE.COLUMN."""
         tables, places = self.tables, defaultdict(set)
         for name in names:
-            table, column = table_and_column(name, tables.names)
+            table, column = tables.split(name)
             if name in tables.columns(self.main) or table not in tables.names:
                 table, column = self.main, name
             if column not in (known := tables.columns(table)):
@@ -111,40 +88,38 @@ class Nesting:
     def _time(self, text: str) -> Term:
         if text.lower().endswith("=none"):
             return Term("=", self.tables.name(text[: -len("=none")]), "none")
-        table, column = table_and_column(text, self.tables.names)
+        table, column = self.tables.split(text)
         if not column:
             raise DataError(
                 f"a time is TABLE.COLUMN or TABLE=none, as in orders.placed; found {text!r}"
             )
-        known = self.tables.columns(table := self.tables.name(table))
-        return Term(":", table, named(column, known, f"column of {table!r} called"))
+        return Term(":", table := self.tables.name(table), self.tables.column(table, column))
 
-    def table(self, target: str | None, kept: Collection[str], predicts: Predicts) -> Table:
-        """The main table with its related rows. Columns that are `kept` stay though ignored."""
+    def table(self) -> Table:
+        """As `infer_table`, with a further column of related rows for each link of `main`."""
         main, clock = self.main, self._clock
         for child in {e.child for e in self._links if e.parent == main} - self._left_out:
             check_related_rows(self.tables.length(child), child)
-        raw, (own_key, keys) = self.tables.raw(main), self.keys(main)
+        raw, (own_key, keys) = self.tables.raw(main), self.keys_of(main)
         as_of = clock.name if clock else None
         others = [name for name in raw.names if name not in (*own_key, as_of)]
-        target = target or raw.target or (others or raw.names)[-1]
+        target = self.target or raw.target or (others or raw.names)[-1]
         if target == as_of:
             raise DataError(f"{target!r} cannot be both the target and the as-of time")
         steps = self._steps(target)
         needed = {target, as_of, *self._times[main]}
         ignore = {*self._ignored[main], *keys} - needed
-        table = infer_table(
+        table = Typer(
             self._dated(main, {*ignore, target}),
             target=target,
             ignore=ignore,
-            keys=kept,
+            keys=self.keys,
             nominal=self._nominal[main],
             numeric=self._numeric[main],
             conventions=self.conventions,
-            predicts=predicts,
-            alone=False,
-        )
-        own = [each for each in table.columns if each.attribute.name not in (*kept, AS_OF)]
+            predicts=self.predicts,
+        ).table()
+        own = [each for each in table.columns if each.attribute.name not in (*self.keys, AS_OF)]
         self._fields[main] = (*self._identity(main, needed), *own)
         numbers = {each for each in key_values(raw, target)[0] if each is not None}
         self._classes = target, {*table.target.levels} or numbers
@@ -259,7 +234,7 @@ class Nesting:
             join = Join.from_term(term)
             link, start, end = link_of(join), self.tables.raw(join.start.name), join.end.name
             check_related_rows(length := self.tables.length(end), end)
-            is_declared = link in self.tables.declared.links
+            is_declared = link in self.tables.links
             try:
                 raw = joined(start, name, join)
                 self.notes += link_notes(link, sides(start, join, raw), is_declared)
@@ -287,16 +262,21 @@ class Nesting:
     def _typed(self, table: str) -> tuple[Column, ...]:
         """The columns of a related table. They are typed under their full names, for the notes."""
         times, prefix = self._times[table], f"{table}."
-        skipped = {*self.keys(table)[1], *self._ignored[table], *self._copied_class(table)} - times
+        skipped = {
+            *self.keys_of(table)[1],
+            *self._ignored[table],
+            *self._copied_class(table),
+        } - times
         raw = self._dated(table, skipped)
         if not raw.length:
             self.notes.append(WarningNote(f"the table {table!r} has no rows"))
         kept = (replace(c, name=prefix + c.name) for c in raw.columns if c.name not in skipped)
         raw = replace(raw, columns=list(map(self.cleaned, kept)))
         nominal, numeric = ([prefix + n for n in e[table]] for e in (self._nominal, self._numeric))
-        columns, used, notes = infer_columns(raw, nominal, numeric, self.conventions)
-        self._used.append(used)
-        self.notes += notes
+        typer = Typer(raw, nominal=nominal, numeric=numeric, conventions=self.conventions)
+        columns = typer.features(raw.columns)
+        self._used.append(typer.used)
+        self.notes += typer.notes
         tested = (
             replace(c, attribute=replace(c.attribute, name=c.attribute.name[len(prefix) :]))
             for c in columns
@@ -318,13 +298,15 @@ class Nesting:
     def _identity(self, table: str, but: Collection[str | None]) -> list[Column]:
         """The key by which an explanation names a row. As a string, it is never tested."""
         reader = SchemaReader(self.tables.raw(table), Conventions(), Conventions())
-        return [reader.column(Attribute(n, "string")) for n in self.keys(table)[0] if n not in but]
+        return [
+            reader.column(Attribute(n, "string")) for n in self.keys_of(table)[0] if n not in but
+        ]
 
     def _ask_for_keys(self, table: str) -> tuple[list[str], list[str]]:
         """The key that names a row, and all the keys, which are never tested."""
         typed, columns = self._nominal[table] | self._numeric[table], self.tables.raw(table).columns
         unique = [each.name for each in columns if each.name not in typed and each.is_unique()]
-        primary = self.tables.declared.primary_keys.get(table, ())
+        primary = self.tables.primary_keys.get(table, ())
         links = [each.term() for each in self._links]
         own, sure, likely = call("models", "table_keys", links, table, primary, unique, outputs=3)
         if likely:

@@ -1,23 +1,26 @@
-"""Several tables in one place: a database, a folder, a workbook or a dict of frames."""
+"""Several tables in one place, and their links: a database, a folder, a workbook or some frames."""
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pyid3.data.formats import Layout, database_kind, find_file, read_raw, sqlite
-from pyid3.data.raw import RawTable
-from pyid3.data.related.declarations import Declarations, Names, declarations, named
+from pyid3.data.formats import Layout, find_file, read_raw
+from pyid3.data.formats.databases import database_kind, declarations, quoted_name
+from pyid3.data.raw import Note, RawTable, WarningNote
+from pyid3.data.related.joins import Link
 from pyid3.data.schema import Heading
-from pyid3.errors import DataError, listing
+from pyid3.errors import DataError, listing, located, suggestion
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _NOT_TABLES = (
     ".pl", ".py", ".sql", ".md", ".html", ".png", ".svg", ".pdf", ".json", ".zip", ".names",
 )  # fmt: skip
+Names = Sequence[str]
+WrittenLinks = str | Collection[str] | Mapping[str, str]
 
 
 @dataclass
@@ -28,23 +31,82 @@ class Tables:
     """
 
     source: str
-    declared: Declarations
+    names: list[str]
     read: Callable[[str, Layout], RawTable]
     layout: Layout = field(default_factory=Layout)
     chosen: str | None = None
-    database: Path | None = None
     is_folder: bool = False
-    held: dict[str, RawTable] = field(default_factory=dict)
 
-    @property
-    def names(self) -> list[str]:
-        return self.declared.names
+    def __post_init__(self) -> None:
+        self.held: dict[str, RawTable] = {}
+        self.primary_keys: dict[str, Names] = {}
+        self.links: list[Link] = []
+        self.notes: list[Note] = []
+        self._database: Path | None = None
+        self._columns: dict[str, Names] = {}
+
+    @classmethod
+    def of_database(cls, path: Path, source: str) -> Self:
+        """With the keys that it declares. In SQLite they may name what does not exist."""
+        columns, keys = declarations(path)
+        if not columns:
+            raise DataError(f"{path}: this database has no tables")
+        tables = cls(source, list(columns), partial(_part, path, source, "table"))
+        tables._database, tables._columns = path, {t: tuple(c) for t, c in columns.items() if c}
+        tables.primary_keys = {table: tuple(own) for table, own, parent, _ in keys if not parent}
+        for child, own, parent, key in keys:
+            try:
+                tables.links += [tables._declared_link(child, own, parent, key)] if parent else []
+            except DataError as error:
+                tables.notes += [WarningNote(f"did not follow a foreign key of {child!r}: {error}")]
+        return tables
+
+    def _declared_link(self, child: str, own: Names, parent: str, key: Names) -> Link:
+        parent = _named(parent, self._columns, "table")
+        if not (key := key if all(key) else self.primary_keys[parent]):
+            raise DataError(f"it names no column, and {parent!r} has no primary key")
+        return self._link(child, own, parent, key)
+
+    def written_links(self, written: WrittenLinks) -> Iterator[Link]:
+        if isinstance(written, Mapping):
+            written = [f"{child}={parent}" for child, parent in written.items()]
+        for text in [written] if isinstance(written, str) else written:
+            sides = [self.split(side.strip()) for side in str(text).split("=")]
+            if len(sides) != 2 or not all(map(all, sides)):
+                raise DataError(
+                    "a link is CHILD.COLUMN=PARENT.COLUMN, as in orders.customer=customers.id; "
+                    f"found {text!r}"
+                )
+            with located(f"the link {text}"):
+                child, parent = ((_named(t, self.names, "table"), c.split(",")) for t, c in sides)
+                yield self._link(*child, *parent)
+
+    def _link(self, child: str, own: Names, parent: str, key: Names) -> Link:
+        """With its columns spelt as their tables have them."""
+
+        def spelt(table: str, names: Names) -> tuple[str, ...]:
+            names = [",".join(names)] if ",".join(names) in self.columns(table) else names
+            return tuple(self.column(table, name.strip()) for name in names)
+
+        link = Link(child, spelt(child, own), parent, spelt(parent, key))
+        if len(link.columns) != len(link.key):
+            raise DataError("the two sides of a link must have as many columns")
+        if (child, link.columns) == (parent, link.key):
+            raise DataError("a column cannot be linked to itself")
+        return link
+
+    def split(self, text: str) -> tuple[str, str]:
+        """The two parts of TABLE.COLUMN, either of which may have dots of its own."""
+        starts = (name for name in self.names if text.lower().startswith(f"{name.lower()}."))
+        end = len(max(starts, key=len, default=text.partition(".")[0]))
+        return text[:end], text[end + 1 :]
+
+    def column(self, table: str, given: str) -> str:
+        return _named(given, self.columns(table), f"column of {table!r} called")
 
     def name(self, given: str) -> str:
-        try:
-            return named(given, self.names, "table")
-        except DataError as error:
-            raise DataError(f"{self.source}: {error}") from None
+        with located(self.source):
+            return _named(given, self.names, "table")
 
     def raw(self, given: str) -> RawTable:
         if (name := self.name(given)) not in self.held:
@@ -55,22 +117,22 @@ class Tables:
         return self.held[name]
 
     def columns(self, name: str) -> Names:
-        return self.declared.columns.get(name) or tuple(self.raw(name).names)
+        return self._columns.get(name) or tuple(self.raw(name).names)
 
     def length(self, name: str) -> int:
         """A database is only asked to count, so that too large a table is refused quickly."""
-        if name in self.held or not self.database:
+        if name in self.held or not self._database:
             return self.raw(name).length
-        query = f"SELECT count(*) FROM {sqlite.quoted_name(name)}"
-        return int(read_raw(self.database, Layout(query=query)).columns[0].cells()[0])
+        query = f"SELECT count(*) FROM {quoted_name(name)}"
+        return int(read_raw(self._database, Layout(query=query)).columns[0].cells()[0])
 
     def main(self, wanted: str | None) -> str:
         """The table that is `wanted`, or else the only one that is a parent and no child."""
         if wanted := wanted or self.chosen:
             return self.name(wanted)
-        links = self.declared.links
+        links = self.links
         tops = {each.parent for each in links} - {e.child for e in links if e.child != e.parent}
-        if len(likely := tops or self.declared.columns or self.names) != 1:
+        if len(likely := tops or self._columns or self.names) != 1:
             raise DataError(
                 f"{self.source}: say which of {listing(self.names, 12)} has the class, with "
                 "--table or table="
@@ -80,20 +142,19 @@ class Tables:
 
 def open_tables(source: Any, layout: Layout) -> Tables:
     if isinstance(source, Mapping):
-        return Tables("the dict of frames", Declarations(list(source)), partial(_frame, source))
+        return Tables("the dict of frames", list(source), partial(_frame, source))
     if not isinstance(source, str | os.PathLike) or source == "-":
         raise DataError(
             "related tables must be in an SQLite or DuckDB file, in files, or in a dict of frames"
         )
     if database_kind(path := find_file(source)):
-        read = partial(_part, path, str(source), "table")
-        return Tables(str(source), declarations(path), read, database=path)
+        return Tables.of_database(path, str(source))
     if path.suffix.lower() in _WORKBOOKS:
         from pyid3.data.formats.workbook import sheet_names
 
         if len(sheets := sheet_names(path)) > 1:
             read = partial(_part, path, str(path), "sheet")
-            return Tables(str(path), Declarations(sheets), read, layout, layout.sheet)
+            return Tables(str(path), sheets, read, layout, layout.sheet)
     return _folder(path, layout)
 
 
@@ -123,8 +184,8 @@ def _folder(path: Path, layout: Layout) -> Tables:
                 f"{path} has no table {layout.table!r}, since only a database or a "
                 "workbook holds several; name that table's own file, or its folder"
             )
-    names, read = Declarations(sorted(files)), partial(_file, files, path.suffixes)
-    return Tables(f"the folder {folder}", names, read, layout, chosen, is_folder=True)
+    read = partial(_file, files, path.suffixes)
+    return Tables(f"the folder {folder}", sorted(files), read, layout, chosen, is_folder=True)
 
 
 def _file(files: dict[str, list[Path]], suffixes: list[str], name: str, layout: Layout) -> RawTable:
@@ -150,3 +211,10 @@ def read_main(source: Any, layout: Layout, main: Heading) -> RawTable:
     if main.name in tables.names and not tables.is_folder:
         return raw
     return replace(raw, sibling=lambda name: raw if name == main.name else tables.raw(name))
+
+
+def _named(given: str, names: Collection[str], what: str) -> str:
+    """The one of `names` that `given` means. SQL ignores letter case, so this may too."""
+    if not (alike := [name for name in names if name.lower() == given.lower()]):
+        raise DataError(f"there is no {what} {given!r}; {suggestion(given, list(names))}")
+    return given if given in alike else alike[0]

@@ -12,13 +12,11 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
-from pyid3.data.formats.sqlite import quoted_text
-from pyid3.data.meaning import spelling, tidied
-from pyid3.data.numbers import is_plain
+from pyid3.data.formats.databases import quoted_text
+from pyid3.data.meaning import DAY, is_plain, is_standard_time, moment, seconds, spelling, tidied
 from pyid3.data.raw import Conventions
 from pyid3.data.related.joins import child_first, link_of
 from pyid3.data.schema import DATE_KINDS, Attribute, Join
-from pyid3.data.times import DAY, is_standard_time, moment, seconds
 from pyid3.errors import DataError
 from pyid3.plan.code import Comparison, Field, Fixed, Missing, Part, RelatedComparison, Since, Sum
 

@@ -11,11 +11,20 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pyid3.data.meaning import Categories, Value, as_value, spelling, tidied, unknown_numbers
-from pyid3.data.numbers import is_bare
+from pyid3.data.meaning import (
+    DAY,
+    Categories,
+    Value,
+    as_value,
+    is_bare,
+    is_standard_time,
+    spelling,
+    tidied,
+    unknown_numbers,
+    zone_of,
+)
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import DATE_KINDS, EXACT, GREATEST, Attribute, held_number
-from pyid3.data.times import DAY, is_standard_time, zone_of
 from pyid3.plan.code import Comparison, RelatedComparison, Since, Sum, has_spaces, respelling_marks
 from pyid3.plan.sql.dialect import (
     Computed,

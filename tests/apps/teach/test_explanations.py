@@ -10,7 +10,7 @@ from support import CASES, random_table, seeds
 
 from pyid3 import read_table
 from pyid3.apps.teach.lesson import lesson_page
-from pyid3.data.weights import weighted
+from pyid3.data.conform import weighted
 
 SUM = re.compile(r"(?:^|= |: )((?:[-−+×/()²√\d. ]|log₂|known|split information)+) = (−?[\d.]+)$")
 

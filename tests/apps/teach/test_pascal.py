@@ -13,6 +13,7 @@ from pyid3 import Term, cts, parse, read_table
 from pyid3.apps.teach import comparison
 from pyid3.apps.teach import comparison as pascal
 from pyid3.apps.teach.comparison import compare
+from pyid3.data.write import terms_text
 
 GOLF = ROOT / "prolog/pyid3/tables/golf.terms"
 
@@ -92,7 +93,8 @@ def test_it_runs_alone_on_a_term_file_and_frees_its_memory(checked_program):
     )
     windows = "\ufeff" + GOLF.read_text().replace("\n", "\r\n")
     assert checked_program(windows)[1] == output
-    assert checked_program(pascal.table_text(random_table(1, rows=300, unknown=0)))[0] == 0
+    text = terms_text(random_table(1, rows=300, unknown=0), pascal._in_full)
+    assert checked_program(text)[0] == 0
 
 
 @pytest.mark.parametrize(
