@@ -19,8 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 from benchmarks import synthetic
 from benchmarks.measure import print_table, seconds
 from pyid3 import TreeClassifier, driver, read_table
-from pyid3.evaluate.evaluation import cross_validate
-from pyid3.evaluate.folds import Deal, deal
+from pyid3.evaluate.folds import Deal, cross_validate, deal
 
 OPTIONS = {"small": {"algorithm": "small"}, "c45": {"algorithm": "c45", "max_leaves": 16}}
 HEADER = ["database", *(f"{name}{part}" for name in OPTIONS for part in ("", " leaves"))]

@@ -1,6 +1,8 @@
 """The exceptions that pyid3 raises on purpose, its limits on size, and words for its messages."""
 
 import math
+import shutil
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -12,6 +14,14 @@ MAX_CLASSES = 1_000
 MAX_RELATED_ROWS = 5_000_000
 MAX_DEPTH = 5_000
 MAX_UNPACKED_BYTES = 2**30
+_INSTALLERS = {
+    "apt-get": "sudo apt-get install {}",
+    "dnf": "sudo dnf install {}",
+    "pacman": "sudo pacman -S {}",
+    "brew": "brew install {}",
+    "winget": "winget install {}",
+    "conda": "conda install -c conda-forge {}",
+}
 
 
 class Pyid3Error(Exception):
@@ -131,3 +141,12 @@ def count_of(number: float, noun: str, plural: str | None = None) -> str:
 def printable(label: object) -> str:
     """`label` as text, quoted if it holds characters that would disturb a terminal."""
     return str(label) if str(label).isprintable() else repr(label)
+
+
+def install_command(usual_name: str, **names: str) -> str:
+    """The command for this platform. `names` has the package names that differ, by manager."""
+    if sys.platform in ("darwin", "win32"):
+        manager = "brew" if sys.platform == "darwin" else "winget"
+    else:
+        manager = next((name for name in _INSTALLERS if shutil.which(name)), "apt-get")
+    return _INSTALLERS[manager].format(names.get(manager.removesuffix("-get"), usual_name))

@@ -4,9 +4,10 @@ import copy
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from difflib import get_close_matches
 from inspect import Parameter, Signature, signature
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,20 +19,20 @@ from pyid3.data.detect import MOST_CLASSES
 from pyid3.data.infer import Predicts, infer_table
 from pyid3.data.raw import Conventions, RawColumn, RawTable, WarningNote, warn_of
 from pyid3.data.read import Missing, as_conventions, as_of_text
+from pyid3.data.schema import Attribute, in_standard_order
 from pyid3.data.table import Table
-from pyid3.driver import Growth, growing
+from pyid3.driver import Growth, background_keys, growing, never_tested
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.evaluate.evaluation import assess
 from pyid3.evaluate.notes import model_notes
-from pyid3.files import PathLike, check_output
-from pyid3.model import Kind, Model
-from pyid3.model_file import load_model, save_model
+from pyid3.files import PathLike
+from pyid3.model import Kind, Model, load_model
 from pyid3.options import OPTIONS
 from pyid3.plan.export import export
 from pyid3.plan.flow import Predictions
 from pyid3.reason.editing import Test, edited, with_cutoff
 from pyid3.scoring import Labels, Scoring, label_array, raw_rows
-from pyid3.settings import as_parameters, background_keys, never_tested, present_costs
+from pyid3.terms import Term
 
 Columns = str | int | Collection[str | int] | None
 _READING_PARAMETERS = ("ignore", "nominal", "numeric", "missing", "progress", "class_weight")
@@ -328,8 +329,7 @@ class _Estimator(Scoring, BaseEstimator):  # type: ignore[misc]
 
         It may replace another model, but no other kind of file.
         """
-        check_output(path, "model")
-        save_model(self._model, path)
+        self._model.save(path)
 
 
 class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
@@ -368,7 +368,7 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
                 raise DataError("class_weight is another name for costs, so give only one of them")
             options["costs"] = self.class_weight
         if isinstance(options["costs"], Mapping):
-            options["costs"] = present_costs(options["costs"], target)
+            options["costs"] = _present_costs(options["costs"], target)
         return options
 
     def _labelled_as(self, model: Model, y: Any) -> Model:
@@ -472,7 +472,7 @@ def as_estimator(model: Model, labels: Any = None) -> Any:
     own = TreeRegressor if model.predicts_numbers else classes.get(model.kind, _Classifier)
     estimator = own()
     known = estimator.get_params()
-    estimator.set_params(**{k: v for k, v in as_parameters(model).items() if k in known})
+    estimator.set_params(**{k: v for k, v in _as_parameters(model).items() if k in known})
     names = list(model.input_names or model.schema.names)
     named = names != [f"x{index}" for index in range(len(names))]
     estimator.notes_ = []
@@ -490,3 +490,42 @@ def _column_names(columns: Any, names: list[str]) -> list[str]:
         else str(each)
         for each in given
     ]
+
+
+def _present_costs(costs: Mapping[Any, Any], target: Attribute) -> dict[Any, Any]:
+    """Without those of classes that `target` lacks, as the rows of one fold may.
+
+    If a class has no cost, a name that is like it is a slip, and stays for Prolog to refuse.
+    """
+    named = {key: list(map(target.own, key if isinstance(key, tuple) else [key])) for key in costs}
+    given = {label for labels in named.values() for label in labels}
+    unpriced = [str(label).lower() for label in target.values if label not in given]
+    absent = [
+        label
+        for label in in_standard_order(given - set(target.values))
+        if not get_close_matches(str(label).lower(), unpriced)
+    ]
+    if absent and unpriced:
+        warn_of([WarningNote(f"no row has the class {listing(absent)}, so its cost was not used")])
+    return {key: cost for key, cost in costs.items() if not set(absent) & set(named[key])}
+
+
+def _as_parameters(model: Model) -> dict[str, Any]:
+    """The options of a loaded model, with its pairs as an estimator takes them."""
+
+    def label(term: Any) -> Any:
+        if isinstance(term, Term):
+            return tuple(map(label, term.args))
+        return model.typed_label(term) if term in model.schema.target.values else term
+
+    usual = "auto" if model.predicts_numbers else "c45"  # which was the default if none is named
+    options = {"algorithm": usual, **model.options}
+    if _is_pairs(costs := options.get("costs")):
+        options["costs"] = {label(each.args[0]): each.args[1] for each in costs}
+    if _is_pairs(constraints := options.get("monotonic")):
+        options["monotonic"] = {each.args[0]: label(each.args[1]) for each in constraints}
+    return options
+
+
+def _is_pairs(value: Any) -> TypeGuard[list[Term]]:
+    return isinstance(value, list) and all(isinstance(e, Term) and len(e.args) == 2 for e in value)

@@ -1,25 +1,27 @@
 """A learned model. Python holds it as text, and Prolog answers every question about it."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, lru_cache
-from typing import Any, Literal, NamedTuple, Self, cast
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.bridge import call
 from pyid3.data.conform import SchemaReader
+from pyid3.data.formats import decoded, read_bytes
 from pyid3.data.meaning import Value
 from pyid3.data.profile import Spread, lone_values, one_hot_groups, spreads
 from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column, Table
-from pyid3.errors import DataError, count_of, suggestion
-from pyid3.plan.card import CardPlan
-from pyid3.plan.flow import Plan, Predictions
-from pyid3.plan.single import RowReader
-from pyid3.terms import Term, Var, Written
+from pyid3.errors import DataError, TermSyntaxError, count_of, foreign_model, suggestion
+from pyid3.files import PathLike, check_output, write_atomically
+from pyid3.plan.flow import CardPlan, Plan, Predictions, cell_reader
+from pyid3.terms import Term, Var, Written, named_terms
 
 LabelType = Literal["text", "integer", "float", "boolean"]
 Kind = str  # "tree", "rules", "scorecard" or a further one; see `prolog/pyid3/models/kinds.pl`
@@ -52,10 +54,6 @@ _STYLES = {
     ),
     "scorecard": Style("term", "terms", "part", picture="card", plan=CardPlan),
 }
-
-
-def style_of(kind: Kind) -> Style:
-    return _STYLES.get(kind, Style())
 
 
 @dataclass(frozen=True)
@@ -104,14 +102,21 @@ class Model:
             "one_hot": list(self.one_hot) or None,
             "spreads": [each.term() for each in self.spreads] or None,
         }
-        reading = _terms(self.conventions.record(self.needed) | remembered)
-        options = _terms({**self.options, "reading": reading or None})
+        reading = named_terms(self.conventions.record(self.needed) | remembered)
+        options = named_terms({**self.options, "reading": reading or None})
         return Term("model", self.schema.term(), options, self.running_body)
 
     def term_to_store(self) -> Term:
         """With the values to keep back; see `prolog/pyid3/models/private.pl`."""
         schema, options, body = self.term().args
         return Term("model", schema, [Term("lone", list(self.lone)), *options], body)
+
+    def file_text(self) -> str:
+        return str(call("models", "model_file_text", self.term_to_store()))
+
+    def save(self, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+        check_output(path, "model", inputs)
+        write_atomically(path, self.file_text())
 
     def says(self, question: str, count: int = 1) -> list[Any]:
         """The `count` answers of the model's own kind; see `prolog/pyid3/models/kinds.pl`."""
@@ -127,7 +132,7 @@ class Model:
 
     @property
     def style(self) -> Style:
-        return style_of(self.kind)
+        return _STYLES.get(self.kind, Style())
 
     @cached_property
     def typed_labels(self) -> list[Any]:
@@ -265,7 +270,11 @@ class Model:
 
     def predict_row(self, cells: Mapping[str, Any]) -> Predictions | None:
         """A short cut for one ordinary row. None if it must be read as a table is."""
-        if self.schema.main_table or (values := self._row_reader(cells)) is None:
+        values: list[Any] = [None] * len(self.schema.attributes)
+        try:
+            for index, name, read in self._cell_readers:
+                values[index] = read(cells[name])
+        except (KeyError, TypeError, ValueError):
             return None
         return self.plan.predict_row(values)
 
@@ -278,8 +287,9 @@ class Model:
         return plan
 
     @cached_property
-    def _row_reader(self) -> RowReader:
-        return RowReader(self.schema, self.needed, self.conventions)
+    def _cell_readers(self) -> list[tuple[int, str, Any]]:
+        needed = ((n, a) for n, a in enumerate(self.schema.attributes) if a.name in self.needed)
+        return [(index, each.name, cell_reader(each, self.conventions)) for index, each in needed]
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle tells no more of the training rows than a model file does."""
@@ -298,10 +308,72 @@ def made_body(predicate: str, *inputs: object) -> Written:
     return Written(call("models", "written", Term(predicate, *inputs)))
 
 
-def _terms(options: dict[str, Any]) -> list[Term]:
-    return [Term(name, value) for name, value in options.items() if value is not None]
-
-
 def option_values(terms: list[Any]) -> dict[str, Any]:
     pairs = ((t.name, t.args[0]) for t in terms if isinstance(t, Term) and len(t.args) == 1)
     return {name: v == "true" if v in ("true", "false") else v for name, v in pairs}
+
+
+# Loading. Prolog checks what is read.
+
+_CHOICE_ITEMS = ("decimal", "date_order", "last_year", "version")
+_TEXT_ITEMS = ("weight", "as_of")
+_LIST_ITEMS = [
+    name for name in vars(Conventions()) if name not in (*_CHOICE_ITEMS, *_TEXT_ITEMS, "bounds")
+]
+
+
+def load_model(path: PathLike, background: PathLike | None = None) -> Model:
+    """`background` is code, so only the caller may name it, and never the file."""
+    from pyid3.terms.parser import parse_terms
+
+    if not isinstance(path, str | os.PathLike):
+        raise foreign_model(path)
+    source = str(path)
+    content, advice = read_bytes(Path(path)), "`pyid3 learn DATA -o FILE` saves one"
+    if content.startswith(b"\x80"):
+        advice = "it looks like a pickle, so load it in Python and pass it to `from_sklearn`"
+    try:
+        clauses = parse_terms(decoded(content, source).text, source)
+    except TermSyntaxError as error:
+        error.args = (f"{error}\nThis is not a whole pyid3 model; {advice}.",)
+        raise
+    except DataError:
+        raise DataError(f"{source} is not text, and so is not a pyid3 model; {advice}") from None
+    option_terms, text = call("models", "checked_model", clauses, source, outputs=2)
+    options, body = option_values(option_terms), Written(text)
+    pairs = [each for each in clauses if isinstance(each, Term) and len(each.args) == 2]
+    attributes = [Attribute.from_term(each) for each in pairs if each.name == "attribute"]
+    [target] = (each for each in pairs if each.name == "target")
+    items = options.pop("reading", [])
+    reading = option_values(items if isinstance(items, list) else [])
+    if reading.get("labels") not in (None, *get_args(LabelType)):
+        raise DataError(f"{source}: {reading['labels']!r} is no type of label")
+
+    def listed(name: str) -> tuple[Any, ...]:
+        if not isinstance(reading.get(name, []), list):
+            raise DataError(f"{source}: {name}(...) must hold a list")
+        return tuple(reading.get(name, ()))
+
+    def bound(item: object) -> tuple[str, str]:
+        match item:
+            case [str(column), str(text)]:
+                return column, text
+        raise DataError(f"{source}: expected [Column, Bound] in bounds(...), found {item!r}")
+
+    if background:
+        options["background"] = str(Path(background).absolute())
+        version = call("models", "background_version", options["background"])
+        body = made_body("with_background", version, body)
+    words = {name: tuple(map(str, listed(name))) for name in _LIST_ITEMS if name in reading}
+    conventions: Any = words | {name: reading[name] for name in _CHOICE_ITEMS if name in reading}
+    conventions |= {name: str(reading[name]) for name in _TEXT_ITEMS if name in reading}
+    return Model(
+        Schema(tuple(attributes), Attribute.from_term(target)),
+        body,
+        options,
+        Conventions(**conventions, bounds=tuple(map(bound, listed("bounds"))) or None),
+        reading.get("labels"),
+        tuple(map(str, listed("inputs"))) if "inputs" in reading else None,
+        tuple(Spread.from_term(each, source) for each in listed("spreads")),
+        listed("one_hot"),
+    )

@@ -12,20 +12,18 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from pyid3.data.conform import as_counts, checked_weights
 from pyid3.data.formats import Layout
-from pyid3.data.frames import frame_table, series_column
+from pyid3.data.frames import frame_table, lone_row, series_column
 from pyid3.data.meaning import Value, as_value, composed, tidied
 from pyid3.data.raw import Declared, RawColumn, RawTable, warn_of
 from pyid3.data.read import new_rows
 from pyid3.data.schema import AS_OF, Attribute
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
-from pyid3.evaluate.groups import grouping
 from pyid3.evaluate.notes import assess_saved, blank_notes
 from pyid3.files import PathLike, check_output, write_atomically
 from pyid3.model import LabelType, Model
 from pyid3.plan.flow import Predictions
-from pyid3.plan.single import lone_row
-from pyid3.reason.reasoner import Example, Reason, Reasoner, Reasoning, leaf_numbers, reasons
+from pyid3.reason.reasoner import Example, Reason, Reasoning, leaf_numbers, reasons
 from pyid3.terms import is_term_example, python_example, term_examples
 
 
@@ -65,7 +63,7 @@ class Scoring(Reasoning):
 
     def _predictions(self, X: Any) -> Predictions:
         model, is_named = self._model, hasattr(self, "feature_names_in_")
-        cells = lone_row(X, self._column_names, is_named)
+        cells = None if model.schema.main_table else lone_row(X, self._column_names, is_named)
         return (cells and model.predict_row(cells)) or self._scored(X)[1]
 
     def _scored(self, X: Any) -> tuple[list[Column], Predictions]:
@@ -146,15 +144,12 @@ class Scoring(Reasoning):
         for each row. It gives the verdict on the `claims`, a list of them or the path of a file,
         with any further options of `verify`.
         """
-        from pyid3.apps.report.page import Sources, report_page
+        from pyid3.apps.report.page import Review, report_page
 
         check_output(path, "html")
         table, result = self._assessed(X, y, sample_weight, label)
-        raw, reasoner = self._new_rows(X), Reasoner(self._model, lambda _: None)
-        groups = [grouping(raw, each, self._model.conventions) for each in _group_columns(raw, by)]
-        verdicts = reasoner.claims(claims, data=raw, **scope)
-        page = report_page(self._model, table, result, groups, verdicts, Sources(), depth)
-        write_atomically(path, page)
+        review = Review(raw := self._new_rows(X), _group_columns(raw, by), claims, scope, depth)
+        write_atomically(path, report_page(self._model, table, result, review))
 
     def _assessed(self, X: Any, y: Any, weights: Any, label: object) -> tuple[Table, Any]:
         table = self._labelled(X, y, weights, self._model.needed)

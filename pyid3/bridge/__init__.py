@@ -11,20 +11,22 @@ import itertools
 import json
 import locale
 import os
+import shutil
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from fractions import Fraction
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
-from pyid3.bridge.install import check_home, missing_prolog, unicode_locale
-from pyid3.errors import DataError, PrologError, Pyid3Error
+from pyid3.errors import DataError, PrologError, PrologNotFoundError, Pyid3Error, install_command
 from pyid3.files import PROLOG, PathLike
 from pyid3.terms import Term, Text, Var, Written, build, format_term, write_term
 
@@ -285,7 +287,7 @@ def _import_pyswip() -> Any:
 
 
 def _start_prolog() -> Any:
-    check_home()
+    _check_home()
     try:
         with _as_a_guest():
             pyswip = _import_pyswip()
@@ -316,3 +318,43 @@ def _start_prolog() -> Any:
 _door = _Door()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_door.new_workers)
+
+
+# What SWI-Prolog needs in order to start.
+_ELSEWHERE = (
+    "To use one that is not on the PATH, set both LIBSWIPL_PATH, to its shared library, and "
+    "SWI_HOME_DIR, to its home folder. `swipl --dump-runtime-variables` gives them as "
+    "PLLIBSWIPL and PLBASE."
+)
+
+
+def missing_prolog() -> PrologNotFoundError:
+    command = install_command(
+        "swi-prolog", apt="swi-prolog-nox", dnf="pl", winget="SWI-Prolog.SWI-Prolog"
+    )
+    return PrologNotFoundError(
+        "pyid3 needs SWI-Prolog 9 or later, and could not start it. "
+        f"Install it with:\n    {command}\n{_ELSEWHERE}"
+    )
+
+
+def _check_home() -> None:
+    """Prolog aborts the whole process if it is given a folder that is not its own home."""
+    if not (home := os.environ.get("SWI_HOME_DIR")):
+        return
+    if os.environ.get("LIBSWIPL_PATH"):
+        fits = any(Path(home).glob("boot*.prc"))
+    else:
+        probe = ["swipl", "--dump-runtime-variables"]
+        fits = not (shutil.which("swipl") and subprocess.run(probe, capture_output=True).returncode)
+    if not fits:
+        raise PrologNotFoundError(
+            f"SWI_HOME_DIR is {home}, and SWI-Prolog cannot start with that; unset it. {_ELSEWHERE}"
+        )
+
+
+@cache  # since starting Prolog changes the locale of this process, but not that of its children
+def unicode_locale() -> dict[str, str]:
+    """Environment variables for Prolog, which cannot name a file beyond ASCII in the C locale."""
+    is_plain = locale.setlocale(locale.LC_CTYPE) in ("C", "POSIX")
+    return {"LC_ALL": "C.UTF-8"} if is_plain and sys.platform == "linux" else {}

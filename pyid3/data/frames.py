@@ -1,7 +1,7 @@
 """Data frames, arrays and records as raw tables. Narwhals opens a frame of any library."""
 
 import os
-from collections.abc import Mapping, Sized
+from collections.abc import Collection, Mapping, Sequence, Sized
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -132,3 +132,34 @@ def _array_column(name: str, array: Any) -> RawColumn:
     if kind in "US":  # NumPy turns a mixed table into text, so its numbers are looked for
         return RawColumn.of(name, array.astype(str).tolist())
     return object_column(name, array.tolist())
+
+
+# A short cut for one row. It gives up on anything that would need a note or a message.
+
+
+def lone_row(data: Any, names: Sequence[str], is_named: bool) -> Mapping[Any, Any] | None:
+    """The cells by name, if `data` is one record, or a frame, a list or an array of one row."""
+    if type(data) is list and len(data) == 1 and type(data[0]) in (list, tuple):
+        return dict(zip(names, data[0], strict=True)) if len(data[0]) == len(names) else None
+    if type(data) is list and len(data) == 1 and type(data[0]) is dict:
+        data = data[0]
+    if type(data) is dict:
+        return data if is_named and _are_cells(data.values()) else None
+    if type(data) is np.ndarray:
+        fits = data.shape == (1, len(names)) and data.dtype.char in "dlO"
+        return dict(zip(names, data.tolist()[0], strict=True)) if fits else None
+    if not is_named or getattr(data, "shape", ())[:1] != (1,) or not hasattr(data, "columns"):
+        return None
+    # A narrow float would come out as a longer decimal than it means.
+    if hasattr(data, "iter_rows"):
+        narrow = any(str(each) == "Float32" for each in data.dtypes)
+        return None if narrow else dict(next(data.iter_rows(named=True)))
+    if not hasattr(data, "iloc") or not data.columns.is_unique:
+        return None
+    if any(each.kind == "f" and getattr(each, "itemsize", 0) < 8 for each in data.dtypes.tolist()):
+        return None
+    return dict(zip(data.columns.tolist(), data.to_numpy(object).tolist()[0], strict=True))
+
+
+def _are_cells(values: Collection[Any]) -> bool:
+    return all(type(each) is str or not hasattr(each, "__len__") for each in values)

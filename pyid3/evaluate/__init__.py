@@ -1,1 +1,1 @@
-"""Driving the Prolog learner, and measuring what it learns."""
+"""Measuring how well a model does."""

@@ -1,6 +1,6 @@
 """How well a model does on rows that it has not seen, in figures and laid out for a terminal."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from statistics import fmean, mode
@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from pyid3.bridge import call
 from pyid3.data.meaning import Value
 from pyid3.data.table import Table
+from pyid3.driver import pair_terms
 from pyid3.errors import DataError, amount, figure, for_classes, printable
-from pyid3.evaluate.folds import Deal
-from pyid3.model import Kind, Model, style_of
+from pyid3.model import Model, Style
 from pyid3.printing import columns
-from pyid3.settings import pair_terms
 
 Floats = NDArray[Any]
 
@@ -45,14 +44,6 @@ def assess(
     return Errors.of(model, known, test)
 
 
-def cross_validate(
-    table: Table, learner: Callable[[Table], Model], dealt: Deal, jobs: int = 1, label: Any = None
-) -> Any:
-    """Test each fold on a model learned from the other rows, or from the earlier ones."""
-    parts = dealt.map(lambda known, test: assess(learner(known), known, test, label), table, jobs)
-    return parts[0].pooled(parts)
-
-
 def row_weights(table: Table) -> Floats:
     """A row that does not count has none."""
     return table.counted * (1.0 if table.weights is None else table.weights)
@@ -60,9 +51,9 @@ def row_weights(table: Table) -> Floats:
 
 @dataclass(frozen=True)
 class Result:
-    """How a model of some `kind` did, or those of several folds, whose sizes are then means."""
+    """How a model of some `style` did, or those of several folds, whose sizes are then means."""
 
-    kind: Kind = field(repr=False)
+    style: Style = field(repr=False)
     leaves: float
     nodes: float
     notes: tuple[str, ...] = field(default=(), kw_only=True)
@@ -73,7 +64,7 @@ class Result:
 
     @property
     def size(self) -> str:
-        return style_of(self.kind).size(self.leaves, self.nodes)
+        return self.style.size(self.leaves, self.nodes)
 
     @classmethod
     def _pooled(cls, parts: Sequence[Self], **figures: Any) -> Self:
@@ -123,7 +114,7 @@ class Evaluation(Result):
             rankings[name] = Ranking.of(predictions.answer_probabilities[:, code], rows, hits)
         areas = [each.auc for each in rankings.values() if each.is_mixed]
         return cls(
-            model.kind,
+            model.style,
             *model.size,
             classes,
             confusion,
@@ -355,7 +346,7 @@ class Errors(Result):
             covered[:] = (low <= actual) & (actual <= high)
         is_count = model.loss == "poisson" and bool((actual >= 0).all())
         by_row = actual, predictions.numbers, guessed, row_weights(test), covered
-        return cls(model.kind, *model.size, is_count, *by_row)
+        return cls(model.style, *model.size, is_count, *by_row)
 
     @classmethod
     def pooled(cls, parts: Sequence[Self]) -> Self:

@@ -16,8 +16,8 @@ from pyid3.data.schema import DATE_KINDS, typed_number
 from pyid3.data.table import Column, Table
 from pyid3.driver import learn
 from pyid3.errors import DataError, count_of, listing
-from pyid3.evaluate.evaluation import assess, cross_validate
-from pyid3.evaluate.folds import deal
+from pyid3.evaluate.evaluation import assess
+from pyid3.evaluate.folds import cross_validate, deal
 from pyid3.model import Kind, Model
 
 _QUICK_CELLS = {"tree": 100_000, "rules": 20_000}

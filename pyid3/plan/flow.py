@@ -4,6 +4,7 @@ NumPy asks the tests that it can, and Prolog the others. Rows that the plan cann
 a model has none, are classified by `decide`.
 """
 
+import math
 import operator
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
@@ -17,10 +18,12 @@ from numpy.typing import NDArray
 
 from pyid3.bridge import call
 from pyid3.data.encoding import encoded_columns
+from pyid3.data.meaning import Categories, Quantities, Value
+from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute, Schema
 from pyid3.data.table import Column, examples
 from pyid3.errors import DataError
-from pyid3.terms import Term, Written
+from pyid3.terms import Term, Var, Written
 
 Rows = NDArray[np.intp]
 Shares = NDArray[np.float64]
@@ -29,7 +32,7 @@ Answers = tuple[Rows, Shares, Shares]  # their classes, certainties and probabil
 Cells = Callable[[int], Any]
 Question = Callable[[Cells], Any]
 
-LARGEST = 1e150  # beyond this a sum might overflow, which is left to Prolog
+_LARGEST = 1e150  # beyond this a sum might overflow, which is left to Prolog
 TOLERANCE = 1e-6  # as in weights.pl
 _FEW_BRANCHES = 6
 
@@ -232,6 +235,27 @@ class Plan:
         return best, probabilities[best, np.arange(count)], probabilities.T
 
 
+def cell_reader(attribute: Attribute, conventions: Conventions) -> Callable[[Any], float]:
+    """Gives `predict_row` a number or a code. It raises an error where a note would be needed."""
+    missing = conventions.missing_in(attribute.name, attribute.values)
+    if not attribute.numeric:
+        category = Categories(attribute.values, missing, conventions.version)
+        return lambda cell: -1 if (value := category(cell)) is None else attribute.codes[value]
+    quantity = Quantities(attribute.kind, None, missing, conventions.style_of(attribute.name))
+    is_plain = attribute.kind == "continuous" and not missing
+
+    def read(cell: Any) -> float:
+        if is_plain and type(cell) is float and not abs(cell) >= _LARGEST:
+            return cell
+        if cell is None:
+            return math.nan
+        if isinstance(cell, str) or not abs(number := quantity(cell)) < _LARGEST:
+            raise ValueError
+        return number
+
+    return read
+
+
 def _node(term: Term, schema: Schema) -> Any:
     attributes, codes = schema.attributes, schema.target.codes
     if term.name == "fork":
@@ -281,7 +305,7 @@ class Asked:
         return {
             index
             for index, data in self._data.items()
-            if np.fmax.reduce(abs(data), initial=0) >= LARGEST
+            if np.fmax.reduce(abs(data), initial=0) >= _LARGEST
             or self._columns[index].levels != self._attributes[index].values
         }
 
@@ -455,11 +479,71 @@ def _comparison(left: Question, right: Question, holds: Any, fails: Any) -> Ques
 
 def _side(operand: object, attributes: Sequence[Attribute]) -> Question:
     match operand:
-        case Term("cts", (number,)) if abs(number) < LARGEST and float(number) == number:
+        case Term("cts", (number,)) if abs(number) < _LARGEST and float(number) == number:
             return lambda _: float(number)
         case Term("attr", (int(number),)) if attributes[number - 1].numeric:
             return lambda cells: cells(number - 1)
-        case Term("sum", (terms,)) if all(abs(each.args[0]) < LARGEST for each in terms):
+        case Term("sum", (terms,)) if all(abs(each.args[0]) < _LARGEST for each in terms):
             parts = [(float(each.args[0]), _side(each.args[1], attributes)) for each in terms]
             return lambda cells: reduce(operator.add, (c * side(cells) for c, side in parts))
     raise _ForPrologError
+
+
+# The plan of a scorecard, as `prolog/pyid3/models/card_parts.pl` makes it, and adding it up.
+
+
+class Line(NamedTuple):
+    """The `column` is held from `low` to `high`, and counted from `middle`."""
+
+    column: int
+    low: float
+    middle: float
+    high: float
+
+
+class CardPlan(Plan):
+    """Of two `classes`, only the second has points. A number has no classes.
+
+    Each of the `parts` is a line with its slopes, or a test with the points for each premise.
+    Totals within `tie` are equal. So many points as `doubling` double the odds, or a count.
+    """
+
+    def __init__(self, schema: Schema, body: Written, needed: Collection[str]) -> None:
+        super().__init__(schema, body, needed)
+        asked = Term("sums", Var("Scale"), Var("Base"), Var("Parts"))
+        scale, self.base, parts = call("models", "model_says", body, asked, outputs=0)
+        *listed, doubling, places = scale.args
+        self._scale, self.tie = 10.0**places, 10.0**-places / 2
+        self.classes: list[Value] = listed[0] if listed else []
+        self.bonuses: list[float] = listed[1] if listed else []
+        self.doubling = None if doubling == "none" else doubling
+        self.parts = [
+            (Line(test - 1, *ends) if ends else First(test, schema.attributes), points)
+            for test, points, *ends in (each.args for each in parts)
+        ]
+
+    def _predictions(self, columns: Sequence[Column], count: int) -> Predictions:
+        totals, rows = self._totals(columns, count), np.arange(count)
+        if not self.classes:
+            numbers = 2 ** np.minimum(1000, totals / self.doubling) if self.doubling else totals
+            return Predictions(rows, np.zeros_like(rows), np.ones(count), numbers)
+        if len(self.classes) == 2:
+            totals = np.column_stack([np.zeros(count), totals])
+        sums = totals + self.bonuses
+        best = (sums >= sums.max(axis=1, keepdims=True) - self.tie).argmax(axis=1)
+        odds = 2 ** np.maximum(-1000, (totals - totals.max(axis=1, keepdims=True)) / self.doubling)
+        codes = np.array([self._schema.target.codes[each] for each in self.classes])
+        probabilities = np.zeros((count, len(self.order)))
+        probabilities[:, codes] = odds / odds.sum(axis=1, keepdims=True)
+        return Predictions(rows, codes[best], probabilities[rows, codes[best]], probabilities)
+
+    def _totals(self, columns: Sequence[Column], count: int) -> Shares:
+        table, rows = Asked(self._schema, columns, count, self._reads), np.arange(count)
+        totals = np.tile(np.array(self.base, dtype=np.float64), (count, 1))
+        for part, points in self.parts:
+            if isinstance(part, Line):
+                held = table.cells(rows)(part.column).astype(np.float64).clip(part.low, part.high)
+                totals += np.outer(np.nan_to_num(held - part.middle), points)
+            else:
+                totals += np.array(points)[part.of_rows(table, rows) - 1]
+        return np.asarray(np.floor(totals * self._scale + 0.5) / self._scale)

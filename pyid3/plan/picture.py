@@ -11,9 +11,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from pyid3.bridge import call
-from pyid3.bridge.install import install_command
 from pyid3.data.meaning import Value
-from pyid3.errors import DataError, Pyid3Error, count_of
+from pyid3.errors import DataError, Pyid3Error, count_of, install_command
 from pyid3.model import Model
 from pyid3.plan.outline import PALETTE, Box, class_colour, folded, outline, with_readable_thresholds
 

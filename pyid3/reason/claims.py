@@ -13,6 +13,7 @@ import numpy as np
 from lark import Lark, Token, Transformer, Tree
 from numpy.typing import NDArray
 
+from pyid3.data.formats import decoded, read_bytes
 from pyid3.data.meaning import plain
 from pyid3.data.raw import Note, RawTable
 from pyid3.data.table import Column
@@ -63,8 +64,6 @@ def parse_claim(text: str, model: Model) -> Term:
 
 def claim_lines(path: PathLike) -> dict[str, str]:
     """The claims in a file, each with its place. A line that starts with # is a comment."""
-    from pyid3.data.formats import decoded, read_bytes
-
     lines = map(str.strip, decoded(read_bytes(Path(path)), str(path)).text.splitlines())
     claims = {line: f"{path}, line {n}" for n, line in enumerate(lines, 1) if line[:1] not in "#"}
     if not claims:

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from numbers import Real
 from typing import Any
@@ -19,11 +19,23 @@ from pyid3.data.schema import Attribute, Schema, in_standard_order
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, for_classes, listing, printable
 from pyid3.model import Model
-from pyid3.reason.answers import Candidate
 from pyid3.terms import Term, Written
 
-Test = str | Term | Candidate
 _LEAST_CUTOFF = 1e-8  # which is also how far apart two probabilities must be to cut between them
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A test on offer at a node. One with too little gain for C4.5 is not `eligible`."""
+
+    test: str
+    score: float
+    gain: float
+    eligible: bool
+    term: Any = field(default=None, repr=False, compare=False)
+
+
+Test = str | Term | Candidate
 
 
 def edited(

@@ -1,16 +1,19 @@
-"""Asking Prolog about one model, with examples and answers as plain Python values."""
+"""Asking Prolog about one model, with examples and answers as plain Python values.
+
+`print` shows each kind of answer in words.
+"""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, Literal, Self, cast
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyid3.bridge import call
 from pyid3.data.meaning import USUAL_MISSING, as_value, plain, spelling
-from pyid3.data.raw import Note, RawColumn, RawTable, WarningNote, object_column, warn_of
+from pyid3.data.raw import Note, RawTable, WarningNote, object_column, warn_of
 from pyid3.data.read import as_names
 from pyid3.data.related.joins import nested_column
 from pyid3.data.schema import AS_OF, DATE_KINDS, Attribute, typed_number
@@ -27,24 +30,122 @@ from pyid3.errors import (
 )
 from pyid3.files import PathLike
 from pyid3.model import Model, option_values
-from pyid3.plan.card import CardPlan
-from pyid3.plan.flow import Predictions
-from pyid3.reason.answers import (
-    Change,
-    Disagreement,
-    Explanation,
-    Obstacles,
-    R,
-    Region,
-    Regions,
-    Verdict,
-)
-from pyid3.terms import UNKNOWN, Term
+from pyid3.plan.flow import CardPlan, Predictions
+from pyid3.reason.claims import changed_rows, claim_lines, parse_aim, parse_claim
+from pyid3.terms import UNKNOWN, Term, named_terms
 
 Attributes = Sequence[Attribute]
 Example = Mapping[str, Any]
 Names = str | Collection[str]
 Numbers = Literal["real", "whole"]
+
+
+@dataclass(frozen=True)
+class _Worded:
+    text: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.text.rstrip("\n")
+
+
+@dataclass(frozen=True)
+class Explanation(_Worded):
+    """`conditions` held on the way to `prediction`.
+
+    The values in `reason` guarantee it whatever the others are, even if those are missing. It is
+    None for a model with background tests or related ones. `rows` has the related rows that
+    each condition went by. A row has a dict of cells for each table on its way.
+    """
+
+    prediction: Any
+    conditions: list[str]
+    reason: dict[str, Any] | None
+    rows: dict[str, list[dict[str, dict[str, Any]]]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Obstacles(_Worded):
+    """The `conditions` that fail on the nearest way to a class, or None if there is no way."""
+
+    conditions: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class Change(_Worded):
+    """`changes` has the new values, or is None if no change will do. It is false then.
+
+    `alternatives` has all the answers that were asked for, with `changes` first.
+    """
+
+    changes: dict[str, Any] | None
+    alternatives: list[dict[str, Any]] = field(default_factory=list, repr=False)
+
+    def __bool__(self) -> bool:
+        return self.changes is not None
+
+
+@dataclass(frozen=True)
+class Verdict(_Worded):
+    """True if the claim is proved. If it is refuted, `counter_example` gets the class `prediction`.
+
+    Against a monotonic claim, `prediction` is the class that loses by the change to `raised`.
+    Against a claim that some columns never change the answer, `twin` differs only in those. Given
+    data, `rows_changed` counts its rows that would get another answer.
+    `holds_with` has the options, if any, under which the claim would be proved. `scope` names the
+    rows that the verdict is about.
+    """
+
+    counter_example: dict[str, Any] | None = None
+    prediction: Any = None
+    raised: dict[str, Any] | None = field(default=None, repr=False)
+    verdict: Literal["proved", "refuted", "undecided"] = "proved"
+    holds_with: dict[str, Any] = field(default_factory=dict, repr=False)
+    scope: str = field(default="", repr=False)
+    twin: dict[str, Any] | None = field(default=None, repr=False)
+    rows_changed: int | None = field(default=None, repr=False)
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+
+@dataclass(frozen=True)
+class Region:
+    """All the examples that meet `conditions`, of which `example` is one."""
+
+    conditions: list[str]
+    example: dict[str, Any]
+    _values: str = field(default="", repr=False, compare=False, kw_only=True)
+
+    def __str__(self) -> str:
+        parts = (f"({each})" if " is missing or " in each else each for each in self.conditions)
+        return f"{' and '.join(parts) or 'always'}\n    for example {self._values}"
+
+
+@dataclass(frozen=True)
+class Disagreement(Region):
+    """A region in which two models give these different `classes`."""
+
+    classes: tuple[Any, Any]
+
+    def __str__(self) -> str:
+        first, second = map(printable, self.classes)
+        return f"{first} against {second}: {super().__str__()}"
+
+
+R = TypeVar("R", bound=Region)
+
+
+class Regions(list[R]):
+    """A list of regions. If it is empty, that is a proof that there are none.
+
+    `scope` names the rows that were searched. `remark` says under which options the list would be
+    empty, if there are any.
+    """
+
+    scope = remark = ""
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, [*map(str, self), self.remark])) or f"None, in {self.scope}."
 
 
 class Reasoning:
@@ -107,16 +208,17 @@ class Reasoning:
             return [name for name in as_names(names) if name not in model.ignored]
 
         model, named, bounds, effort = self._model, self._named(example), bounds or {}, effort or {}
-        options = _options(
-            fixed=own(fixed),
-            rise=own(rise),
-            fall=own(fall),
-            bounds=[end for name in own(bounds) for end in _bounds(model, name, bounds[name])],
-            effort=[Term("=", name, plain(effort[name])) for name in own(effort)],
-            alternatives=plain(alternatives),
-            one_hot=None if one_hot is None else [list(as_names(each)) for each in one_hot],
-        )
-        found, text = self._ask("change", self._example(named), self._class(to), options)
+        limits = {
+            "fixed": own(fixed),
+            "rise": own(rise),
+            "fall": own(fall),
+            "bounds": [end for name in own(bounds) for end in _bounds(model, name, bounds[name])],
+            "effort": [Term("=", name, plain(effort[name])) for name in own(effort)],
+            "alternatives": plain(alternatives),
+            "one_hot": None if one_hot is None else [list(as_names(each)) for each in one_hot],
+        }
+        cells = self._example(named)
+        found, text = self._ask("change", cells, self._class(to), named_terms(limits))
         changes = [_like(named, _values(model.schema.attributes, each)) for each in found]
         return Change(text, changes[0] if changes else None, changes)
 
@@ -139,8 +241,6 @@ class Reasoning:
         value or a new category. With `numbers="whole"`, a column that was always whole in training
         stays so. After a `budget` of steps, 500,000 by default, the verdict is "undecided".
         """
-        from pyid3.reason.claims import changed_rows, parse_claim
-
         model = self._model
         term = claim if isinstance(claim, Term) else parse_claim(claim, model)
         found = self._ask("verdict", term, self._scope(complete, numbers, budget))
@@ -222,8 +322,6 @@ class Reasoning:
         return call("reasoning", name, self._model.term(), *inputs)
 
     def _class(self, label: object) -> Any:
-        from pyid3.reason.claims import parse_aim
-
         target = self._model.schema.target
         return parse_aim(label) if target.numeric else target.own(label)
 
@@ -258,7 +356,7 @@ class Reasoning:
 
     def _scope(self, complete: bool, numbers: str, budget: Any, limit: Any = None) -> list[Term]:
         given = {"complete": plain(complete), "numbers": numbers, "budget": plain(budget)}
-        return _options(**given, limit=limit, interface=self._interface)
+        return named_terms(given | {"limit": limit, "interface": self._interface})
 
     def _listed(self, found: Any, columns: Attributes, make: Callable[..., R]) -> Regions[R]:
         regions = Regions(
@@ -289,10 +387,10 @@ class Reasoner(Reasoning):
     def __init__(
         self, model: Model, tell: Callable[[list[Note]], None], rows: RawTable | None = None
     ) -> None:
-        self.model_, self._tell, self._rows = model, tell, rows
+        self.model_, self._tell, self.rows = model, tell, rows
 
     def _named(self, example: Example) -> Example:
-        return example if self._rows is None else self._looked_up(self._rows, example)
+        return example if self.rows is None else self._looked_up(self.rows, example)
 
     def constraints(self, **scope: Any) -> dict[str, Verdict]:
         """The verdict on each monotonic constraint that the model was learned with."""
@@ -304,8 +402,6 @@ class Reasoner(Reasoning):
 
     def claims(self, claims: PathLike | Iterable[str], **options: Any) -> dict[str, Verdict]:
         """The verdict on each of the `claims`, which may be the path of a file of them."""
-        from pyid3.reason.claims import claim_lines
-
         is_file = isinstance(claims, str | os.PathLike)
         places = claim_lines(cast(PathLike, claims)) if is_file else {}
         verdicts = {}
@@ -321,14 +417,13 @@ class Reasoner(Reasoning):
         return f"more {printable(name)} never {verb} {printable(target.name)}"
 
 
-def _options(**given: object) -> list[Term]:
-    return [Term(name, value) for name, value in given.items() if value is not None]
-
-
 def _read_example(model: Model, example: Example) -> tuple[list[Any], list[Note]]:
     model.check_names(example)
     given = [each for each in model.schema.attributes if each.name in example]
-    cells = [_example_column(each, example[each.name]) for each in given]
+    cells = [
+        nested_column(a, [example[a.name]]) if a.join else object_column(a.name, [example[a.name]])
+        for a in given
+    ]
     needed = [name for each in given for name, _ in each.descendants()]
     is_dated = any(each.join or each.kind in DATE_KINDS for each in given)
     if is_dated and (as_of := model.schema.as_of):
@@ -337,12 +432,6 @@ def _read_example(model: Model, example: Example) -> tuple[list[Any], list[Note]
     reader = model.reader(RawTable("the example", cells, 1))
     [values] = examples(reader.columns(model.schema.attributes, needed), 1)
     return values, reader.notes
-
-
-def _example_column(attribute: Attribute, cell: Any) -> RawColumn:
-    if attribute.join:
-        return nested_column(attribute, [cell])
-    return object_column(attribute.name, [cell])
 
 
 def _bounds(model: Model, name: str, ends: Any) -> Iterator[Term]:

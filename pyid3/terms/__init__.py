@@ -66,6 +66,11 @@ def pair(key: object, value: object) -> Term:
     return Term("-", key, value)
 
 
+def named_terms(items: Mapping[str, object]) -> list[Term]:
+    """Name(Value) for each that is not None, as Prolog takes options."""
+    return [Term(name, value) for name, value in items.items() if value is not None]
+
+
 def renamed(term: object, names: Mapping[Var, Var]) -> Any:
     return _unflatten([names.get(x, x) if isinstance(x, Var) else x for x in _flat(term)])
 

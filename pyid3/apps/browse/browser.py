@@ -14,8 +14,7 @@ import numpy as np
 
 from pyid3.apps.browse.database import Database
 from pyid3.apps.browse.marks import Choices, Rows
-from pyid3.apps.browse.phrases import outline
-from pyid3.apps.browse.proposal import Proposal
+from pyid3.apps.browse.proposal import Proposal, outline
 from pyid3.data.formats import Layout
 from pyid3.data.infer import counts_rows
 from pyid3.data.raw import LearningNote
@@ -24,7 +23,6 @@ from pyid3.data.related.sources import WrittenLinks
 from pyid3.data.write import write_csv
 from pyid3.errors import DataError, count_of
 from pyid3.files import PathLike, check_output, write_atomically
-from pyid3.model_file import save_model
 
 MAX_MARKS = 500
 
@@ -202,8 +200,7 @@ class QueryBrowser(AbstractContextManager["QueryBrowser"]):
 
     def save(self, path: PathLike) -> None:
         """Save the query as a model, which predicts `yes` for the rows that it selects."""
-        check_output(path, "model", [self._file])
-        save_model(self._current().model(), path)
+        self._current().model().save(path, [self._file])
 
     def _current(self) -> Proposal:
         if self._database.is_stored:

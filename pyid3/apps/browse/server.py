@@ -1,9 +1,14 @@
 """The web server of `pyid3 browse`. It answers only its own page, at a secret address."""
 
+import logging
 import mimetypes
 import secrets
+import socket
+import tempfile
 import threading
-from collections.abc import Iterable, Mapping
+import webbrowser
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -12,11 +17,11 @@ from wsgiref.util import shift_path_info
 import numpy as np
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
+from werkzeug.serving import make_server
 
 from pyid3.apps.browse.marks import Choices, Mark, cell_text, digest_of
 from pyid3.apps.browse.store import Browsers, SavedBrowser
 from pyid3.errors import DataError, Pyid3Error
-from pyid3.model_file import model_file_text
 
 _PAGES = Path(__file__).parent.parent / "pages"
 _HEADERS = {
@@ -27,6 +32,28 @@ _HEADERS = {
 _PAGE_ROWS, _RELATED_ROWS, _LONGEST_CELL = 50, 20, 300
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
 _NO_SECRET = "Open the whole address that pyid3 browse printed. It is new each time it starts."
+
+
+@contextmanager
+def serving(browsers: Browsers, port: int, *, opens: bool) -> Iterator[str]:
+    """Give the address, and then serve for ever. If it `opens` the page, it does so by a file that
+    leads there, since other users can read a browser's command line.
+    """
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        reason = (error.strerror or "").partition(" (")[0]
+        raise DataError(f"cannot listen on port {port}: {reason}; try another --port") from None
+    with listener, tempfile.TemporaryDirectory() as private:
+        logging.getLogger("werkzeug").setLevel(logging.WARNING)
+        app, path = behind_secret(create_app(browsers))
+        server = make_server("127.0.0.1", port, app, True, fd=listener.fileno())
+        yield (address := f"http://127.0.0.1:{listener.getsockname()[1]}{path}")
+        if opens:  # in a thread, since a browser in the terminal would not return
+            signpost = Path(private, "browse.html")
+            signpost.write_text(f'<meta http-equiv="refresh" content="0; url={address}">', "utf-8")
+            threading.Thread(target=webbrowser.open, args=[signpost.as_uri()], daemon=True).start()
+        server.serve_forever()
 
 
 def behind_secret(app: Flask) -> tuple[WSGIApplication, str]:
@@ -116,7 +143,7 @@ def create_app(browsers: Browsers) -> Flask:
 
     @app.get("/query.pl")
     def model() -> Response:
-        return _download(model_file_text(current()._now.model()), "application/octet-stream")
+        return _download(current()._now.model().file_text(), "application/octet-stream")
 
     return app
 

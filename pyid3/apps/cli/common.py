@@ -38,7 +38,7 @@ class Reader:
         return as_conventions(self.given.get("missing"), **spellings)
 
     def model(self, file: str, background: str | None = None) -> "Model":
-        from pyid3.model_file import load_model
+        from pyid3.model import load_model
 
         model = load_model(file, background)
         return model.with_as_of(self.given["as_of"]) if "as_of" in self.given else model
@@ -128,7 +128,7 @@ class Reader:
         self, source: str, options: dict[str, Any], sample: int | None = None, **more: Any
     ) -> tuple["Table", dict[str, Any]]:
         """The table to learn from, and `options` with their text read. `more` is for `table`."""
-        from pyid3.settings import background_keys, never_tested
+        from pyid3.driver import background_keys, never_tested
 
         ignore = self.given.get("ignore", ())
         if options.get("exposure", ()) in (*ignore, self.given.get("weight")):

@@ -1,6 +1,7 @@
 """The flags that several commands share.
 
-A command gets all those for reading as one `reader`, and all those for learning as `options`.
+A command gets all those for reading as one `reader`, all those for learning as `options`, and
+those that limit a proof as `scope`.
 """
 
 import functools
@@ -29,7 +30,7 @@ class Flag(click.Option):
         if not names[-1].startswith("-"):
             more["metavar"] = names.pop()
         elif type is None:  # one of the form --pairs/--no-pairs may also be left unsaid
-            more |= {"is_flag": True, "default": None if "/" in usage else False}
+            more = {"is_flag": True, "default": None if "/" in usage else False} | more
         if usage.endswith("..."):
             help, more["multiple"] = f"{help} May be repeated.", True
         super().__init__([*names, *called.split()], help=help, type=type, **more)
@@ -37,10 +38,6 @@ class Flag(click.Option):
     def __call__(self, command: Command) -> Command:
         vars(command).setdefault("__click_params__", []).append(self)
         return command
-
-
-def repeatable(name: str, metavar: str, help: str) -> Flag:
-    return Flag(f"{name} {metavar}...", help)
 
 
 def _gathering(argument: str, build: Callable[[Any], object], *flags: Flag) -> Decorator:
@@ -111,6 +108,19 @@ _FORMAT = [
     Flag("--table NAME", "The table of a database, or of a folder."),
     Flag("--query SQL", "A SELECT to run on an SQLite or DuckDB file."),
 ]
+_SCOPE = [
+    Flag("--complete", "Leave out rows with a missing value or new category."),
+    Flag(
+        "--numbers",
+        "What a column ranges over if it was always whole in training. Default: real.",
+        Choice(["real", "whole"]),
+    ),
+    Flag(
+        "--budget STEPS",
+        "How far to search before answering that it is undecided. Default: 500000.",
+        IntRange(1),
+    ),
+]
 _TEXTS = {"name": "NAME", "names": "NAME...", "column": "COL", "file": "FILE", "table": "DATA"}
 _NUMBERS = {
     "above": float,
@@ -136,6 +146,7 @@ def _learning_flag(option: Option) -> Flag:
 _LEARNING = {option.name: _learning_flag(option) for option in OPTIONS}
 _reading = functools.partial(_gathering, "reader", Reader)
 
+scope = _gathering("scope", dict, *_SCOPE)
 learning = _gathering("options", dict, *_LEARNING.values())
 new_rows = _reading(_NEW_AS_OF, *_FORMAT)
 labelled_rows = _reading(_TARGET, _WEIGHT, _NEW_AS_OF, *_FORMAT)
@@ -147,6 +158,7 @@ no_rows = _reading(_NEW_AS_OF)
 
 model_file = click.argument("model_file", metavar="MODEL")
 background, costs = _LEARNING["background"], _LEARNING["costs"]
+claims = Flag("--claims FILE", "A file with a claim on each line. A comment starts with #.")
 as_json = Flag("--json", "Print the result as JSON.", called="as_json")
 sample = Flag("--sample N", "Use only N rows, drawn at random.", IntRange(1))
 page = Flag("-o --output FILE", "The HTML file to write.", required=True)

@@ -1,4 +1,4 @@
-"""The commands that learn: learn, rules and evaluate."""
+"""The commands that learn: learn, rules, evaluate and browse."""
 
 from dataclasses import replace
 from functools import partial
@@ -53,7 +53,7 @@ def _learn_and_print(
     kind: str, data: str, output: str | None, options: dict[str, Any], reader: Reader, **asked: Any
 ) -> None:
     warm_up("session", "models")
-    from pyid3 import driver, model_file
+    from pyid3 import driver
     from pyid3.evaluate import evaluation, notes
 
     will_write(output, "model")
@@ -66,7 +66,7 @@ def _learn_and_print(
         click.echo(f"{trace}\n\nThe tree\n")
     model = driver.learn(table, options, kind)
     if output:
-        write(output, model_file.model_file_text(model), "pl")
+        write(output, model.file_text(), "pl")
     note(notes.model_notes(model, table))
     click.echo(f"{model}\n\nSize: {model.style.size(*model.size)}")
     lead = "In training" if model.predicts_numbers else "Training accuracy"
@@ -137,10 +137,9 @@ def evaluate(
         raise click.UsageError(f"--{flag} is for learning, and a saved model is tested as it is")
 
     from pyid3 import driver
-    from pyid3.evaluate.evaluation import assess, cross_validate
-    from pyid3.evaluate.folds import copied_from, deal
+    from pyid3.evaluate.evaluation import assess
+    from pyid3.evaluate.folds import copied_from, cross_validate, deal, size_curve
     from pyid3.evaluate.notes import drift_notes, strange_classes
-    from pyid3.evaluate.sizes import size_curve
 
     def show(result: Any, method: str, **how: Any) -> None:
         text = result.report(method, ranked=bool(model_file or label))
@@ -182,3 +181,30 @@ def evaluate(
 
         write(plot, size_plot(curve, ending), ending)
     return None
+
+
+@click.command()
+@click.argument("data", required=False)
+@Flag("--port N", "Default: any free one.", click.IntRange(0, 65535), default=0)
+@Flag("--no-open", "Only print the address; do not open a browser.")
+@Flag(
+    "--related/--no-related",
+    "Whether a query may ask about the tables that foreign keys lead to. Default: it may.",
+    default=True,
+)
+@flags.browsed_rows
+def browse(data: str | None, port: int, no_open: bool, related: bool, reader: Reader) -> None:
+    """Mark the rows you want on a web page, and get the SQL.
+
+    Without DATA, try it on a made-up table of accounts. The page is served to this machine only,
+    at a secret address, and DATA is never changed.
+    """
+    warm_up("browsing")
+    from pyid3.apps.browse.server import serving
+    from pyid3.apps.browse.store import Browsers, marks_folder
+
+    browsers = Browsers(data, reader.given | {"related": related})
+    with serving(browsers, port, opens=not no_open) as address:
+        kept = f"press Ctrl-C to stop; marks are kept in {marks_folder()}"
+        note([*browsers.browser().notes, kept])
+        click.echo(address)

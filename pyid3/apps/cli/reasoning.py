@@ -11,67 +11,37 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click import IntRange
 
 from pyid3.apps.cli import flags
 from pyid3.apps.cli.common import Reader, assignments, echo, learned, note, number
+from pyid3.apps.cli.flags import Flag
+from pyid3.bridge import missing_prolog, unicode_locale
 from pyid3.errors import DataError, UndecidedError, listing
-from pyid3.files import PROLOG
+from pyid3.files import PROLOG, holds
 from pyid3.terms import Term, format_term
 
 if TYPE_CHECKING:
-    from pyid3.reason.answers import Regions
-    from pyid3.reason.reasoner import Reasoner
+    from pyid3.reason.reasoner import Reasoner, Regions
 
 _STATUS = {"proved": 0, "refuted": 1, "undecided": 3}
 
-values_argument = click.argument("values", nargs=-1, metavar="NAME=VALUE...")
-data_option = click.option(
-    "--data", metavar="DATA", help="Take the one row of DATA that has these values."
-)
-to_option = click.option(
-    "--to",
+_values = click.argument("values", nargs=-1, metavar="NAME=VALUE...")
+_data = Flag("--data DATA", "Take the one row of DATA that has these values.")
+_to = Flag(
+    "--to CLASS|RANGE",
+    "The class that is wanted, or a range of numbers such as '>= 200' or 100..200.",
     required=True,
-    metavar="CLASS|RANGE",
-    help="The class that is wanted, or a range of numbers such as '>= 200' or 100..200.",
 )
-limit_option = click.option(
-    "--limit",
-    type=click.IntRange(1),
-    default=20,
-    show_default=True,
-    help="The most regions to show.",
-)
-budget_option = click.option(
-    "--budget",
-    type=click.IntRange(1),
-    metavar="STEPS",
-    help="How far to search before answering that it is undecided. Default: 500000.",
-)
-numbers_option = click.option(
-    "--numbers",
-    type=click.Choice(["real", "whole"]),
-    default="real",
-    help="What a column ranges over if it was always whole in training. Default: real.",
-)
-claims_option = click.option(
-    "--claims", metavar="FILE", help="A file with a claim on each line. A comment starts with #."
-)
-complete_option = click.option(
-    "--complete", is_flag=True, help="Leave out rows with a missing value or new category."
-)
-
-
-def scope_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    return complete_option(numbers_option(budget_option(command)))
+_limit = Flag("--limit", "The most regions to show.", IntRange(1), default=20, show_default=True)
 
 
 def _open(
     model_file: str, background: str | None = None, data: str | None = None, reader: Any = None
 ) -> "Reasoner":
-    from pyid3.model_file import load_model
     from pyid3.reason.reasoner import Reasoner
 
-    model = reader.model(model_file, background) if reader else load_model(model_file, background)
+    model = (reader or Reader({})).model(model_file, background)
     return Reasoner(model, note, reader.raw(data, model.schema) if data else None)
 
 
@@ -103,9 +73,9 @@ def _show_regions(search: Callable[..., "Regions[Any]"], limit: int, none: str) 
 
 @click.command()
 @flags.model_file
-@values_argument
-@click.option("--not", "other", metavar="CLASS", help="Say what stands in the way of this class.")
-@data_option
+@_values
+@Flag("--not CLASS", "Say what stands in the way of this class.", called="other")
+@_data
 @flags.as_json
 @flags.background
 @flags.new_rows
@@ -129,65 +99,42 @@ def why(values: Sequence[str], other: str | None, as_json: bool, **source: Any) 
 
 @click.command()
 @flags.model_file
-@values_argument
-@to_option
-@flags.repeatable("--fixed", "NAME", "Must not change.")
-@flags.repeatable("--rise", "NAME", "May only rise.")
-@flags.repeatable("--fall", "NAME", "May only fall.")
-@flags.repeatable(
-    "--bounds", "NAME=LOW..HIGH", "Where a new value must lie. Either end may be left out."
-)
-@flags.repeatable("--effort", "NAME=N", "A change of NAME counts as N ordinary ones.")
-@click.option(
-    "--one-hot",
-    multiple=True,
-    metavar="A,B,C",
-    help="Columns of which exactly one is 1. Default: those found in training.",
-)
-@click.option(
-    "--alternatives", type=click.IntRange(1), default=1, metavar="N", help="Give up to N answers."
-)
-@data_option
+@_values
+@_to
+@Flag("--fixed NAME...", "Must not change.")
+@Flag("--rise NAME...", "May only rise.")
+@Flag("--fall NAME...", "May only fall.")
+@Flag("--bounds NAME=LOW..HIGH...", "Where a new value must lie. Either end may be left out.")
+@Flag("--effort NAME=N...", "A change of NAME counts as N ordinary ones.")
+@Flag("--one-hot A,B,C...", "Columns of which exactly one is 1. Default: those found in training.")
+@Flag("--alternatives N", "Give up to N answers.", IntRange(1), default=1)
+@_data
 @flags.as_json
 @flags.new_rows
-def whatif(
-    model_file: str,
-    values: Sequence[str],
-    to: str,
-    bounds: Sequence[str],
-    effort: Sequence[str],
-    one_hot: Sequence[str],
-    data: str | None,
-    as_json: bool,
-    reader: Reader,
-    **options: Any,
-) -> None:
+def whatif(model_file: str, values: Sequence[str], as_json: bool, **asked: Any) -> None:
     """Find the smallest change that gives a class, or reaches a number.
 
     That is the fewest attributes, and then the least distance. The exit status is 1 if no change
     will do.
     """
-    reasoner = _open(model_file, None, data, reader)
-    names = reasoner.model_.schema.names
-    change = reasoner.what_if(
-        assignments(values, names),
-        to,
-        bounds={k: _ends(v) for k, v in assignments(bounds, names, "NAME=LOW..HIGH").items()},
-        effort={k: number(v) for k, v in assignments(effort, names, "NAME=N").items()},
-        one_hot=[group.split(",") for group in one_hot] or None,
-        **options,
-    )
-    _show(change, as_json, omit=["alternatives"] if options["alternatives"] == 1 else [])
+    reasoner = _open(model_file, None, asked.pop("data"), asked.pop("reader"))
+    named = partial(assignments, names=reasoner.model_.schema.names)
+    example, bounds = named(values), named(asked["bounds"], form="NAME=LOW..HIGH")
+    asked["bounds"] = {name: _ends(each) for name, each in bounds.items()}
+    asked["effort"] = {k: number(v) for k, v in named(asked["effort"], form="NAME=N").items()}
+    asked["one_hot"] = [group.split(",") for group in asked["one_hot"]] or None
+    change = reasoner.what_if(example, **asked)
+    _show(change, as_json, omit=["alternatives"] if asked["alternatives"] == 1 else [])
     raise click.exceptions.Exit(0 if change else 1)
 
 
 @click.command()
 @flags.model_file
-@values_argument
-@to_option
-@limit_option
-@scope_options
-def regions(model_file: str, values: Sequence[str], to: str, limit: int, **scope: Any) -> None:
+@_values
+@_to
+@_limit
+@flags.scope
+def regions(model_file: str, values: Sequence[str], to: str, limit: int, scope: Any) -> None:
     """Run a tree backwards, from a class to the examples that get it."""
     reasoner = _open(model_file)
     known = assignments(values, reasoner.model_.schema.names)
@@ -198,22 +145,12 @@ def regions(model_file: str, values: Sequence[str], to: str, limit: int, **scope
 @click.command()
 @flags.model_file
 @click.argument("claim", required=False)
-@claims_option
-@click.option(
-    "--data", metavar="DATA", help="Count the rows that break a claim of 'never changes'."
-)
-@scope_options
+@flags.claims
+@Flag("--data DATA", "Count the rows that break a claim of 'never changes'.")
+@flags.scope
 @flags.as_json
 @flags.new_rows
-def verify(
-    model_file: str,
-    claim: str | None,
-    claims: str | None,
-    data: str | None,
-    as_json: bool,
-    reader: Reader,
-    **scope: Any,
-) -> None:
+def verify(claim: str | None, claims: str | None, as_json: bool, scope: Any, **source: Any) -> None:
     """Prove a claim for every row that `predict` accepts, or give a counter-example.
 
     The exit status is 0 if every claim is proved, 1 if any is refuted, and otherwise 3, for
@@ -230,8 +167,7 @@ def verify(
     """
     if claim and os.path.isfile(claim):  # noqa: PTH113, as Path raises for a long claim
         raise click.UsageError(f"to check the claims in a file, give --claims {claim}")
-    reasoner = _open(model_file, reader=reader)
-    rows = reader.raw(data, reasoner.model_.schema) if data else None
+    rows = (reasoner := _open(**source)).rows
     verdicts = reasoner.claims(claims, data=rows, **scope) if claims else {}
     if claim:
         verdicts[claim if claims else ""] = reasoner.verify(claim, data=rows, **scope)
@@ -250,9 +186,9 @@ def verify(
 @click.command()
 @flags.model_file
 @click.argument("other_file", metavar="OTHER")
-@limit_option
-@scope_options
-def diff(model_file: str, other_file: str, limit: int, **scope: Any) -> None:
+@_limit
+@flags.scope
+def diff(model_file: str, other_file: str, limit: int, scope: Any) -> None:
     """Show where two trees disagree, or prove them equivalent.
 
     The exit status is 0 if they are equivalent, 1 if they are not, and 3 if that is undecided.
@@ -273,15 +209,13 @@ def shell(source: str, options: dict[str, Any], reader: Reader) -> None:
 
     DATA may be in any format, and is golf by default. There, `ask.` classifies by asking questions.
     """
-    from pyid3.bridge.install import missing_prolog, unicode_locale
     from pyid3.data.encoding import encoded_table
-    from pyid3.model_file import is_model_file, load_model
 
     if not shutil.which("swipl"):
         raise missing_prolog()
     held: object
-    if is_model_file(source):
-        held, model = "none", load_model(source, options.get("background")).term()
+    if holds(source, "model"):
+        held, model = "none", Reader({}).model(source, options.get("background")).term()
     else:
         table, options = reader.training(source, options)
         held, model = encoded_table(table), learned(table, options)[0].term_to_store()

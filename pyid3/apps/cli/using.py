@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 from click import Choice, IntRange
 
-from pyid3.apps.cli import flags, reasoning
+from pyid3.apps.cli import flags
 from pyid3.apps.cli.common import Reader, assignments, note, number, will_write, write
 from pyid3.apps.cli.flags import Flag
 from pyid3.errors import DataError
 from pyid3.files import check_not_input
+from pyid3.printing import numbered
 
 if TYPE_CHECKING:
     from pyid3.data.table import Column
@@ -211,8 +212,6 @@ def edit(
     itself. A cut-off is also for a rule list or a scorecard.
     """
     from pyid3.evaluate.notes import edit_notes
-    from pyid3.model_file import model_file_text
-    from pyid3.printing import numbered
     from pyid3.reason.editing import edited, with_cutoff
 
     if not data and reader.given.keys() & {"weight", "target"}:
@@ -233,7 +232,7 @@ def edit(
         model, notes = with_cutoff(model, cutoff, rows, reader.conventions)
         note(notes)
     if output:
-        write(output, model_file_text(model), "pl")
+        write(output, model.file_text(), "pl")
     elif reshaped or data or cutoff:
         note(["nothing was saved; name a file with -o to keep this model"])
     lines, gap, rule = str(model).partition("\n\n")
@@ -256,8 +255,8 @@ def _by_line(items: Sequence[str], form: str) -> dict[int, str]:
 @flags.costs
 @_depth
 @Flag("--by COL...", "Compare the groups of rows that this column of DATA makes.")
-@reasoning.claims_option
-@reasoning.scope_options
+@flags.claims
+@flags.scope
 @flags.background
 @flags.labelled_rows
 def report(model_file: str, data: str, output: str, reader: Reader, **asked: Any) -> None:
@@ -265,17 +264,12 @@ def report(model_file: str, data: str, output: str, reader: Reader, **asked: Any
 
     DATA should be rows that the model did not learn from.
     """
-    from pyid3.apps.report.page import Sources, report_page
-    from pyid3.evaluate.groups import grouping
-    from pyid3.reason.reasoner import Reasoner
+    from pyid3.apps.report.page import Review, report_page
 
     will_write(output, "html")
     model = reader.model(model_file, asked["background"])
-    raw, conventions = reader.weighted(data, model), reader.conventions.over(model.conventions)
+    raw, read = reader.weighted(data, model), (model_file, data, reader.given, reader.conventions)
     table, result = reader.tested(model, raw, asked["label"], asked["costs"])
-    groups = [grouping(raw, raw.column(name), conventions) for name in asked["by"]]
-    scope = {name: asked[name] for name in ("complete", "numbers", "budget")}
-    verdicts = Reasoner(model, lambda _: None).claims(asked["claims"] or (), data=raw, **scope)
-    sources = Sources(model_file, data, reader.given)
-    page = report_page(model, table, result, groups, verdicts, sources, asked["depth"])
-    write(output, page, "html")
+    by = list(map(raw.column, asked["by"]))
+    review = Review(raw, by, asked["claims"] or (), asked["scope"], asked["depth"], *read)
+    write(output, report_page(model, table, result, review), "html")

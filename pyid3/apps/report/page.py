@@ -1,9 +1,12 @@
 """Gathering what the report shows."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,16 +15,18 @@ import numpy as np
 from pyid3.apps.pages import class_colours, render
 from pyid3.apps.report import plots
 from pyid3.bridge import call
+from pyid3.data.conform import SchemaReader
+from pyid3.data.infer import Typer
+from pyid3.data.raw import Conventions, RawColumn, RawTable
+from pyid3.data.schema import Attribute, in_standard_order, typed_number
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, amount, count_of, printable
-from pyid3.evaluate.evaluation import Errors, Evaluation, cost_matrix, row_weights
-from pyid3.evaluate.groups import Grouping, by_group
+from pyid3.evaluate.evaluation import Errors, Evaluation, Floats, cost_matrix, row_weights
+from pyid3.files import PathLike
 from pyid3.model import Model
-from pyid3.model_file import model_file_text
 from pyid3.plan.flow import Predictions
 from pyid3.plan.outline import Box, outline, with_readable_thresholds
 from pyid3.printing import option_flags
-from pyid3.reason.answers import Verdict
 from pyid3.reason.reasoner import Reasoner, leaf_numbers
 from pyid3.terms import Term
 
@@ -40,29 +45,33 @@ _EDITS = {  # by the name and the arity of the record
 }
 
 
-class Sources(NamedTuple):
-    """The files that a command was given, and its flags for `reading` the data."""
+class Review(NamedTuple):
+    """What is asked about the `raw` rows: to compare the groups that each column of `by` makes, and
+    to verify some `claims` within a `scope`. `depth` limits the drawing.
 
-    model: str = ""
-    data: str = ""
+    A command also names its files, and its flags for `reading`, which gave these `conventions`.
+    """
+
+    raw: RawTable
+    by: Sequence[RawColumn]
+    claims: PathLike | Iterable[str]
+    scope: Mapping[str, Any]
+    depth: int | None
+    model_file: str = ""
+    data_file: str = ""
     reading: Mapping[str, Any] = {}
+    conventions: Conventions = Conventions()
 
 
-def report_page(
-    model: Model,
-    table: Table,
-    result: Any,
-    groupings: Sequence[Grouping],
-    verdicts: Mapping[str, Verdict],
-    sources: Sources,
-    depth: int | None = None,
-) -> str:
-    """`result` is that of `model` on `table`. `verdicts` are on the claims that were made."""
+def report_page(model: Model, table: Table, result: Any, review: Review) -> str:
+    """`result` is that of `model` on `table`, which has the rows of the `review`."""
+    conventions = review.conventions.over(model.conventions)
+    groups = {each.name: _grouping(review.raw, each, conventions) for each in review.by}
     focus, record = getattr(result, "focus", None), model.options.get("edited", [])
     code = None if focus is None else table.target.levels.index(focus)
     predictions, tree = model.predict(table.columns, len(table)), None
     if model.style.picture == "diagram":
-        tree = outline(with_readable_thresholds(model), depth, focus)
+        tree = outline(with_readable_thresholds(model), review.depth, focus)
     leaves = list(_leaves(model, table, predictions, code))
     if not model.style.precedence:
         leaves.sort(key=lambda leaf: (-leaf["expects"], leaf["number"]))
@@ -70,38 +79,38 @@ def report_page(
     return render(
         **(_of_numbers if model.predicts_numbers else _of_classes)(model, result),
         model=model,
-        model_name=Path(sources.model).name,
-        data_name="standard input" if sources.data == "-" else Path(sources.data).name,
+        model_name=Path(review.model_file).name,
+        data_name="standard input" if review.data_file == "-" else Path(review.data_file).name,
         result=result,
         tree=tree,
         draws_down=tree and _width(tree, focus) <= _WIDEST_DRAWING,
         leaves=leaves,
         is_weighted=table.weights is not None,
-        tested=list(_tested(model, table, sources)),
-        groups={each.name: by_group(table, predictions, each, code) for each in groupings},
-        proofs=_proofs(model, verdicts),
+        tested=list(_tested(model, table, review)),
+        groups={name: _by_group(table, predictions, each, code) for name, each in groups.items()},
+        proofs=_proofs(model, review),
         edits=list(map(_edit_text, record)),
         is_imported=any(each.name == "imported" for each in record),
         is_edited=any(each.name != "imported" for each in record),
         flags=option_flags(options),
-        fingerprint=hashlib.sha256(model_file_text(model).encode()).hexdigest(),
+        fingerprint=hashlib.sha256(model.file_text().encode()).hexdigest(),
         made=f"{date.today()} by pyid3 {version('pyid3')}",
         amount=amount,
         printable=printable,
     )
 
 
-def _tested(model: Model, table: Table, sources: Sources) -> Iterator[tuple[str, str]]:
+def _tested(model: Model, table: Table, review: Review) -> Iterator[tuple[str, str]]:
     """Sentences on the data, each with any code that ends it."""
     name, unknown = model.schema.target.name, int((~table.target.known).sum())
     reasons = {f"no {name}": unknown, "no weight": int((~table.counted).sum()) - unknown}
     left = " and ".join(f"{count:,} with {why}" for why, count in reasons.items() if count)
     counted = f"all but {left} were" if left else "all of them were"
     yield f"The data has {count_of(len(table), 'row')}, and {counted} tested.", ""
-    given = [(key, value) for key, value in sources.reading.items() if key != "header"]
+    given = [(key, value) for key, value in review.reading.items() if key != "header"]
     pairs = ((k, each) for k, v in given for each in (v if isinstance(v, tuple | list) else [v]))
     flags = [option_flags({key: value}) for key, value in pairs]
-    if flags := flags + ["--no-header"] * (sources.reading.get("header") is False):
+    if flags := flags + ["--no-header"] * (review.reading.get("header") is False):
         yield "They were chosen and read with", " ".join(flags)
     if model.schema.as_of:
         moment = model.conventions.as_of or f"its {model.schema.as_of}"
@@ -116,7 +125,7 @@ def _tested(model: Model, table: Table, sources: Sources) -> Iterator[tuple[str,
         else:
             digest.update(ascii((column.attribute.name, column.cells())).encode())
     digest.update(ascii(None if table.weights is None else table.weights.tolist()).encode())
-    if (path := Path(sources.data)).is_file():
+    if (path := Path(review.data_file)).is_file():
         with path.open("rb") as file:
             yield "The data file has the SHA-256", hashlib.file_digest(file, "sha256").hexdigest()
     yield "The values that were read have the fingerprint", digest.hexdigest()[:32]
@@ -202,9 +211,10 @@ def _costs(classes: Sequence[object], prices: Any) -> list[tuple[str, str, float
     return [(printable(classes[a]), printable(classes[p]), prices[a, p]) for a, p in mistakes]
 
 
-def _proofs(model: Model, claims: Mapping[str, Verdict]) -> dict[str, tuple[str, str]]:
+def _proofs(model: Model, review: Review) -> dict[str, tuple[str, str]]:
     """For each constraint and claim, its state and what the prover says."""
     reasoner, unproved = Reasoner(model, lambda _: None), {}
+    claims = reasoner.claims(review.claims, data=review.raw, **review.scope)
     try:
         claims = {**reasoner.constraints(), **claims}
     except DataError as error:
@@ -221,3 +231,83 @@ def _edit_text(edit: Term) -> str:
             words[0] = f"{rows:,}"
     form = _EDITS.get((edit.name, len(words)))
     return form.format(*words) if form else str(edit)
+
+
+# How the model does on each group of rows, with 95% intervals.
+
+Estimate = tuple[float, float, float]  # a figure, and the ends of its interval
+Grouping = tuple[list[str], Any]  # labels, and each row's place among them
+Group = tuple[str, float, dict[str, Estimate | None]]  # a label, its rows and its figures
+
+_MOST_GROUPS = 30
+_MOST_NUMBERS = 12  # more different numbers than this are cut into quarters
+
+
+def _grouping(raw: RawTable, column: RawColumn, conventions: Conventions) -> Grouping:
+    """Rows with no value make a group of their own, and so do those of the rarest values."""
+    alone, name = replace(raw, columns=[column]), column.name
+    read = SchemaReader(alone, Conventions(), conventions).column(Attribute(name, "string"))
+    if len(read.levels) > _MOST_NUMBERS:
+        typed = Typer(alone, conventions=conventions).column(column)
+        if typed.attribute.numeric:
+            return _quarters(typed.data, typed.attribute.kind)
+    sizes = np.bincount(read.data + 1, minlength=len(read.levels) + 1)[1:]
+    largest = np.argsort(-sizes, kind="stable")[:_MOST_GROUPS].tolist()
+    kept = in_standard_order(read.levels[code] for code in largest)
+    places = {level: place for place, level in enumerate(kept)}
+    codes = np.array([*(places.get(level, len(kept)) for level in read.levels), len(kept) + 1])
+    rest = f"({len(read.levels) - len(kept):,} rarer values)"
+    return [*map(printable, kept), rest, "(missing)"], codes[read.data]
+
+
+def _quarters(numbers: Floats, kind: str) -> Grouping:
+    known = ~np.isnan(numbers)
+    edges = np.unique(np.quantile(numbers[known], [0.25, 0.5, 0.75], method="lower"))
+    codes = np.where(known, np.searchsorted(edges, numbers), len(edges) + 1)
+    bands = (numbers[codes == code] for code in range(len(edges) + 1))
+    ends = ((each.min(), each.max()) if len(each) else () for each in bands)
+    labels = [" to ".join(str(typed_number(float(x), kind)) for x in sorted({*e})) for e in ends]
+    return [*labels, "(missing)"], codes
+
+
+def _by_group(table: Table, said: Predictions, groups: Grouping, focus: int | None) -> list[Group]:
+    """The first group is all the rows. `focus` is the position of the class that is flagged."""
+    (labels, codes), weights, actual = groups, row_weights(table), table.target.data
+    means: dict[str, tuple[Floats, Any]]  # what each is the mean of, and over which rows
+    if focus is None:
+        expected, means = said.numbers, {"error": (abs(said.numbers - actual), True)}
+    else:
+        wrong, flagged, actual = said.classes != actual, said.classes == focus, actual == focus
+        expected = said.probabilities[:, focus]
+        means = {"flagged": (flagged, True), "wrong": (wrong, True)}
+        means |= {"false alarms": (flagged, ~actual), "missed": (~flagged, actual)}
+    means |= {"predicted": (expected, True), "actual": (actual, True)}
+    means["bias"] = expected - actual, True
+    parts = ((label, weights * (codes == n)) for n, label in enumerate(labels))
+    return [
+        (label, own.sum(), {name: _mean(x, own * among) for name, (x, among) in means.items()})
+        for label, own in chain([("All rows", weights)], parts)
+        if own.any()
+    ]
+
+
+def _mean(values: Floats, weights: Floats) -> Estimate | None:
+    """A share has Wilson's interval, which holds for few rows and near 0. Others have Student's."""
+    from scipy.special import ndtri, stdtrit
+
+    if not weights.any():
+        return None
+    values, weights = values[weights > 0], weights[weights > 0]
+    mean, rows = float(np.average(values, weights=weights)), float(weights.sum())
+    if (weights % 1).any():  # these are not copies of rows, and by Kish's formula are worth fewer
+        rows = rows**2 / float(weights @ weights)
+    if values.dtype == bool:
+        spare = ndtri(0.975) ** 2 / rows
+        middle = (mean + spare / 2) / (1 + spare)
+        reach = math.sqrt(spare * mean * (1 - mean) + spare**2 / 4) / (1 + spare)
+        return mean, max(0.0, middle - reach), min(1.0, middle + reach)
+    if rows < 1.5:
+        return mean, math.nan, math.nan
+    variance = np.average((values - mean) ** 2, weights=weights)
+    reach = float(stdtrit(rows - 1, 0.975)) * math.sqrt(variance / (rows - 1))
+    return mean, mean - reach, mean + reach

@@ -19,10 +19,9 @@ import platformdirs
 from pyid3 import driver
 from pyid3.apps.teach.working import check_size, search_work
 from pyid3.bridge import call, parsed
-from pyid3.bridge.install import install_command
 from pyid3.data.table import Table
 from pyid3.data.write import terms_text
-from pyid3.errors import DataError, Pyid3Error, count_of
+from pyid3.errors import DataError, Pyid3Error, count_of, install_command
 from pyid3.files import CLASSROOM, PASCAL, ROOT
 from pyid3.printing import columns, side_by_side
 from pyid3.terms import Term, Written, format_term
