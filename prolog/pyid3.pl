@@ -8,9 +8,8 @@
 :- reexport(pyid3/criteria/such_that, [such_that/1]).
 :- reexport(pyid3/data/load, [examples/3, examples/4, load_examples/2, load_examples/3]).
 :- reexport(pyid3/learn/cross_validate, [cross_validate/3]).
-:- reexport(pyid3/learn/edit, [edit_model/4]).
+:- reexport(pyid3/learn/edit, [candidates/4, edit_model/4, force_split/5]).
 :- reexport(pyid3/learn/rules/induce, [induce_rules/2, induce_rules/3]).
-:- reexport(pyid3/learn/steer, [candidates/4, force_split/5]).
 :- reexport(pyid3/models/classify, [ class_probabilities/3, decide/3, decide/4,
                                      prediction_interval/5 ]).
 :- reexport(pyid3/models/files, [load_model/2, save_model/2, tree_model/3, tree_model/4]).
@@ -20,10 +19,9 @@
                                       region/5, region/6, tree_clauses/3 ]).
 :- reexport(pyid3/reason/interview, [interview/2]).
 :- reexport(pyid3/reason/verify, [verify/3, verify/4]).
-:- reexport(pyid3/reason/what_if, [what_if/4, what_if/5]).
-:- reexport(pyid3/reason/why, [sufficient_reason/3, why/4, why_not/4]).
+:- reexport(pyid3/reason/why, [ deciding_rows/4, sufficient_reason/3, what_if/4, what_if/5, why/4,
+                                why_not/4 ]).
 :- reexport(pyid3/related/clauses, [cell_value/3]).
-:- reexport(pyid3/related/witnesses, [deciding_rows/4]).
 :- reexport(pyid3/search/plain, [known_numbers/3]).
 
 /** <module> ID3 and C4.5 decision trees as logic programs

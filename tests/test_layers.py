@@ -10,12 +10,12 @@ from support import ROOT, swipl
 # From the bottom. A module is in the layer that has the longest start of its path.
 PROLOG_LAYERS = [
     "data tables target core/findbest limits messages options workers related/paths",
-    "criteria core/satisfies related/joins related/queries related/times",
+    "criteria core/satisfies related/joins related/queries",
     "models core/decide data/columns data/load related/links",
     "search",
     "search/tuned",
     "core learn related",
-    "reason related/witnesses apps",
+    "reason apps",
     "pyid3",
     "bridge apps/shell apps/playground",
 ]

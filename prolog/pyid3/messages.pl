@@ -5,6 +5,7 @@
             message_text/2,             % +Reason, -Text
             mistake_reason/2            % +Error, -Reason
           ]).
+:- use_module(library(apply), [maplist/2]).
 :- autoload(library(isub), [isub/4]).
 :- use_module(library(lists), [append/3, member/2]).
 :- autoload(library(occurs), [sub_term/2]).

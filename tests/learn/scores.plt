@@ -5,8 +5,8 @@
 :- use_module(library(pyid3/learn/job), [data_job/3]).
 :- use_module(library(pyid3/search/plain)).
 :- use_module(library(pyid3/target/objective)).
-:- use_module(library(pyid3/target/impurity)).
-:- use_module(library(pyid3/learn/prune/error_based)).
+:- use_module(library(pyid3/target/weights)).
+:- use_module(library(pyid3/learn/prune)).
 :- begin_tests(scores).
 
 near(X, Y) :-

@@ -27,7 +27,7 @@
 :- use_module('../data/numbers', [significant/3]).
 :- use_module('../data/schema', [has_related_rows/1, schema_attribute/4, schema_classes/2]).
 :- use_module('../data/syntax', [read_term_file/2]).
-:- use_module('../learn/steer', [path_candidates/4]).
+:- use_module('../learn/edit', [path_candidates/4]).
 :- use_module('../limits', [enlarge_stacks/0]).
 :- use_module('../messages', [mistake_reason/2, refuse/1]).
 :- use_module('../models/kinds', [model_says/2]).
@@ -35,7 +35,7 @@
 :- use_module('../reason/answers', [ print_changes/4, print_verdict/4, print_why/2,
                                      print_why_not/3 ]).
 :- use_module('../reason/verify', [claim_verdict/5]).
-:- use_module('../reason/what_if', [smallest_changes/5]).
+:- use_module('../reason/why', [smallest_changes/5]).
 :- use_module(help, [any_help/2, list_predicates/2]).
 
 /** <module> `pyid3 shell`: short forms of the library, on a current table and model

@@ -10,7 +10,7 @@
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/4]).
 :- use_module(library(error), [must_be/2]).
-:- autoload(library(solution_sequences), [limit/2]).
+:- use_module(library(lists), [member/2]).
 :- use_module('../data/syntax', [syntax_options/1]).
 :- use_module('../limits', [enlarge_stacks/0]).
 :- use_module('../messages', [mistake_reason/2]).

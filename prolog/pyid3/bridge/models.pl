@@ -20,7 +20,7 @@
             edges/3,                    % +Body, +N, -Edges
             reserved_predicate/3        % +Name, +Arity, -Truth
           ]).
-:- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
+:- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3]).
 :- autoload(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
@@ -31,23 +31,20 @@
 :- use_module('../criteria/wording', [amount_text/3, condition_parts/4]).
 :- autoload('../data/encoded', [decoded_rows/2]).
 :- autoload('../learn/edit', [readable_thresholds/3]).
-:- autoload('../models/card_text', [card_lines/4, card_rule/3, points_text/2]).
-:- autoload('../models/cutoff', [cutoff_text/2]).
-:- autoload('../models/files', [clauses_model/3, write_model/1]).
+:- autoload('../models/card_parts', [card_lines/4, card_rule/3, points_text/2]).
+:- autoload('../models/classify', [interval/5]).
+:- autoload('../models/files', [clauses_model/3, without_private_values/2, write_model/1]).
 :- autoload('../models/inspect', [attribute_importance/2, print_tree/2]).
-:- autoload('../models/interval', [interval/5]).
 :- use_module('../models/kinds').
+:- use_module('../models/leaves', [cutoff_text/2, remainder_shared/3]).
 :- use_module('../models/nodes', [node_spread/4, shown_branches/2, tree_branches/2, tree_node/3]).
 :- autoload('../models/own_background', [ with_background/3, with_background_file/3,
                                           with_no_default/2 ]).
 :- autoload('../models/plan', [fork_premises/2]).
-:- autoload('../models/private', [without_private_values/2]).
 :- use_module('../models/probabilities', [as_relabelled/2, mixed_class/4]).
-:- use_module('../models/remainder', [remainder_shared/3]).
 :- use_module('../models/tree', [leaf_text/2, support/2]).
 :- autoload('../related/aggregates', [aggregate_values/3]).
 :- reexport('../related/paths').
-:- autoload('../related/times', [dated_steps/3]).
 :- use_module('../target/weights', [mean_key/2]).
 :- use_module(bridge, [term_written/2]).
 

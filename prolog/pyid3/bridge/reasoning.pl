@@ -21,11 +21,9 @@
 :- use_module('../models/kinds', [body_attributes/2, model_says/2]).
 :- use_module('../reason/answers').
 :- use_module('../reason/backwards', [aligned_models/3, class_region/5, disagreeing_region/3]).
-:- use_module('../reason/find', [unless_undecided/2]).
+:- use_module('../reason/explore', [unless_undecided/2]).
 :- use_module('../reason/verify', [assumed//2, claim_parts/3, claim_verdict/5, scoped_verdict/3]).
-:- use_module('../reason/what_if', [smallest_changes/5]).
-:- use_module('../reason/why', [minimal_reason/4]).
-:- autoload('../related/witnesses', [witnesses/5]).
+:- use_module('../reason/why', [minimal_reason/4, smallest_changes/5, witnesses/5]).
 :- use_module(bridge, [term_written/2]).
 
 /** <module> Reasoning for Python

@@ -14,12 +14,12 @@
 :- use_module('../data/bitset', [pieces_bits/3]).
 :- autoload('../data/encoded', [decoded_table/2]).
 :- use_module('../learn/derived', [public_form/3]).
+:- autoload('../learn/edit', [node_candidates/3, node_numbers/2, overrule/5]).
 :- use_module('../learn/finish', [finish_job/3, job_remark/3]).
 :- autoload('../learn/job', [data_job/3, is_tuned/1, table_job/4]).
 :- autoload('../learn/rules/induce', [finish_rules/3, rules_options/2]).
 :- autoload('../learn/scorecard/terms', [best_term/3, finished_card/3, first_card/2, with_term/3]).
 :- use_module('../learn/settings', [options_settings/3]).
-:- autoload('../learn/steer', [node_candidates/3, node_numbers/2, overrule/5]).
 :- use_module('../limits', [enlarge_stacks/0, stack_limit/1]).
 :- use_module('../messages', [message_text/2, refuse/1]).
 :- use_module('../search/cases', [bare_test/2]).

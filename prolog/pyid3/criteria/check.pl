@@ -12,9 +12,8 @@
 :- autoload('../data/numbers', [text_number/3, tidy_number/2]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1]).
-:- autoload('../related/times', [since_operand/4]).
-:- autoload('../related/queries',
-            [as_attributes/4, as_fields/4, joined_schema/3, numbered_fields/4]).
+:- autoload('../related/queries', [ as_attributes/4, as_fields/4, joined_schema/3,
+                                    numbered_fields/4, since_operand/4 ]).
 :- use_module(comparisons, [comparison/2]).
 :- use_module(conditions, [condition_test/3, test_conditions/2]).
 :- use_module(test, [has_sound_operands/1, keys_value/2, test_operands/3]).

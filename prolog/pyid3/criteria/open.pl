@@ -16,10 +16,10 @@
 :- use_module('../data/numbers', [date_number/2]).
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- use_module(comparisons, [comparison_parts/4]).
-:- use_module(conditions).
+:- use_module(conditions, [condition_forms/2, condition_test/3, opaque_test/2]).
 :- use_module(operands, [sum_expression/3]).
 :- use_module(such_that, [in_solver/2, is_unknown/1, is_whole/1, such_that/1]).
-:- use_module(test).
+:- use_module(test, [keys_value/2, outcome/3, test_attributes/2]).
 
 /** <module> Tests on an example that has variables
 

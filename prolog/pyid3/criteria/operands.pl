@@ -12,7 +12,7 @@
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- autoload('../related/joins', [aggregate_value/3, joined_value/4]).
 :- autoload('../related/queries', [aggregate_type/3, aggregate_words/3]).
-:- use_module(goals, [goal_operands/2, goal_result/3]).
+:- use_module(background, [goal_operands/2, goal_result/3]).
 
 /** <module> The seam for kinds of operand
 

@@ -11,7 +11,7 @@
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(cells, [unpadded/2, usual_unknown/1]).
-:- use_module(infer, [is_bound/1, is_identifier/1, may_be_quantity/2]).
+:- use_module(columns, [is_bound/1, is_identifier/1, may_be_quantity/2]).
 :- use_module(numbers, [text_number/3]).
 
 /** <module> Reading clean CSV

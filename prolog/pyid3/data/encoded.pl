@@ -2,7 +2,7 @@
           [ decoded_rows/2,             % +Columns, -Rows
             decoded_table/2             % +Encoded, -Data
           ]).
-:- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3, maplist/4, maplist/5]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3, maplist/5]).
 :- use_module(library(lists), [append/3, member/2, reverse/2]).
 :- set_prolog_flag(optimise, true).
 

@@ -17,10 +17,10 @@
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../options', [options_dict/3]).
-:- autoload('../related/times', [schema_as_of/2]).
+:- autoload('../related/queries', [schema_as_of/2]).
 :- use_module('../search/cases', [table_columns/2]).
 :- autoload('../search/folds', [case_groups/5, fold_numbers/6, later_folds/3]).
-:- use_module('../target/costs', [checked_costs/4, mistake_cost/4]).
+:- use_module('../target/classes', [checked_costs/4, mistake_cost/4]).
 :- use_module('../target/weights', [class_weight/3, majority/3, mean_key/2, sum_by_key/2]).
 :- use_module('../workers', [parallel_maplist/4]).
 :- use_module(derived, [with_background_columns/4, without_ignored/3]).

@@ -14,9 +14,8 @@
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../core/satisfies', [getval/3]).
-:- autoload('../criteria/background', [background_version/2, declared/3]).
+:- use_module('../criteria/background', [background_version/2, declared/3, in_version/3]).
 :- autoload('../criteria/check', [checked_goal/3]).
-:- use_module('../criteria/goals', [in_version/3]).
 :- use_module('../criteria/test', [outcome/3]).
 :- use_module('../data/schema', [example_parts/4]).
 :- autoload('../models/own_background', [with_background/3]).

@@ -15,10 +15,9 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/probabilities', [replaced/4]).
 :- autoload('../related/candidates', [with_related_columns/5]).
-:- autoload('../related/times', [schema_as_of/2]).
+:- autoload('../related/queries', [schema_as_of/2]).
 :- use_module('../search/cases', [case_list/2, plain_table/2, prepared/3, value_weights/3]).
 :- autoload('../search/folds', [held_out/4]).
-:- autoload('../search/pairs', [promising_pairs/3]).
 :- autoload('../search/tuned/offers', [tuned_supports/1]).
 :- autoload('../search/tuned/table', [tuned_table/2]).
 :- use_module('../search/unknowns', [mean_value/2]).
@@ -27,6 +26,7 @@
 :- use_module(derived, [with_background_columns/4, without_ignored/3]).
 :- use_module(finish, [finish_job/3]).
 :- use_module(settings, [options_settings/3, table_settings/4]).
+:- autoload('small/combinations', [promising_pairs/3]).
 :- autoload('small/plan', [small_plan/3]).
 
 /** <module> What comes before growing

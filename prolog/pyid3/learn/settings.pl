@@ -8,13 +8,13 @@
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module('../data/schema', [schema_attribute/4, schema_classes/2]).
 :- use_module('../messages', [refuse/1]).
-:- autoload('../models/monotonic', [checked_constraints/3]).
+:- autoload('../models/leaves', [checked_constraints/3]).
 :- use_module('../options', [learning_option/4, options_dict/2]).
+:- use_module('../search/attribute', [split_style/3]).
 :- use_module('../search/cases', [case_statistics/2]).
-:- use_module('../search/missing', [has_gaps/3]).
 :- autoload('../search/plain', [attribute_pairs/2]).
-:- use_module('../search/thresholds', [split_style/3]).
-:- use_module('../target/costs', [checked_costs/4]).
+:- use_module('../search/unknowns', [has_gaps/3]).
+:- use_module('../target/classes', [checked_costs/4]).
 :- use_module('../target/objective', [objective_rule/2, statistics_weight/2]).
 :- use_module('../target/weights', [tolerance/1]).
 

@@ -36,7 +36,7 @@ The conventions of a preset are what no option changes:
 
   - `thresholds` lie `below` or `up_to` a midpoint, or at an `observed` or a `round` value.
   - `cautious` says whether C4.5's guards against chance splits apply.
-  - `smoothing`, if given, is as in `models/smoothing.pl`.
+  - `smoothing`, if given, is as in `models/leaves.pl`.
   - `margin` is by how much a test must beat an earlier one.
 */
 

@@ -26,8 +26,8 @@
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4, selectchk/3, selectchk/4]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- autoload(library(terms), [mapsubterms/3, same_functor/2]).
+:- use_module('../criteria/background', [in_version/3]).
 :- use_module('../criteria/conditions', [test_conditions/2]).
-:- use_module('../criteria/goals', [in_version/3]).
 :- use_module('../messages', [refuse/1]).
 
 /** <module> Taking apart the trees of `core/decide.pl`, and reading their facts */
@@ -164,7 +164,7 @@ node_spread(seen(Facts, _), Mean, Cases, Deviation) :-
 %!  tree_costs(+Root, -Costs) is det.
 %!  tree_policy(+Root, -Policy) is det.
 %
-%   The tree with this Root was learned with Costs, and decides by Policy; see `target/costs.pl`.
+%   The tree with this Root was learned with Costs, and decides by Policy; see `target/classes.pl`.
 
 tree_costs(Root, Costs) :-
     (   ( Fact = costs(_, _) ; Fact = loss(_) ),
@@ -193,7 +193,7 @@ example_exposure(Root, Example, Exposure) :-
 
 %!  learned_leaf(+Tree, -Learned) is det.
 %
-%   Learned is Tree as it was before any cut-off changed its class; see `cutoff.pl`.
+%   Learned is Tree as it was before any cut-off changed its class; see `leaves.pl`.
 
 learned_leaf(Tree, Learned) :-
     (   Tree = seen(Facts0, leaf(_, _)),

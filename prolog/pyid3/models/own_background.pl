@@ -6,9 +6,9 @@
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- autoload('../criteria/background', [background_version/2, loaded_version/2, stands_for/2]).
+:- use_module('../criteria/background', [ background_version/2, declaring/3, loaded_version/2,
+                                          stands_for/2 ]).
 :- use_module('../criteria/conditions', [condition_test/3]).
-:- use_module('../criteria/goals', [declaring/3]).
 :- use_module('../criteria/test', [test_goal/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(kinds, [model_says/2]).

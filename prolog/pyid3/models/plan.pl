@@ -11,7 +11,7 @@
 :- use_module('../criteria/test', [keys_value/2, test_attributes/2, test_goal/2]).
 :- use_module('../messages', [refuse/1]).
 :- autoload('../related/joins', [is_rounded/1, rounding_step/2]).
-:- use_module('../target/costs', [class_votes/3]).
+:- use_module('../target/classes', [class_votes/3]).
 :- use_module(nodes, [ asked_test/2, tree_children/2, tree_costs/2, tree_node/3, tree_policy/2,
                        tree_weights/2 ]).
 :- use_module(probabilities, [ halted_probabilities/4, node_filler/3, onward/4, unplaced_way/2,

@@ -20,7 +20,7 @@
 :- use_module(library(lists), [nth1/3, nth1/4, selectchk/3, sum_list/2]).
 :- autoload(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/test', [outcome/3, test_attributes/2]).
-:- use_module('../target/costs', [cheapest/3]).
+:- use_module('../target/classes', [cheapest/3]).
 :- use_module('../target/weights', [class_weight/3, majority/3, sum_by_key/2, total_weight/2]).
 :- use_module(nodes).
 :- set_prolog_flag(optimise, true).

@@ -17,7 +17,6 @@
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
 :- use_module(card_parts).
-:- autoload(card_text, [print_card/2]).
 :- use_module(nodes, [asked_test/2, subtree/2, tree_node/3, with_fact/3]).
 :- use_module(probabilities, [unplaced_way/2]).
 :- use_module(tree, [tree_says/2]).

@@ -20,7 +20,7 @@
 :- use_module('../data/schema', [attribute_number/3, schema_attribute/4, schema_classes/2]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../target/costs', [checked_costs/4]).
+:- use_module('../target/classes', [checked_costs/4]).
 :- autoload('../target/objective', [impurity_fall/4]).
 :- use_module('../target/weights', [ class_weight/3, expectation/3, mean_key/2, sum_by_key/2,
                                      tolerance/1, total_weight/2 ]).

@@ -27,19 +27,16 @@
 :- use_module('../data/numbers', [number_text/3]).
 :- use_module('../data/schema', [ model_tree/3, schema_attribute/4, schema_classes/2,
                                   type_values/2 ]).
-:- autoload('../models/card_parts', [points_vector/2]).
-:- autoload('../models/card_text', [card_lines/4, points_text/2, print_columns/1]).
+:- autoload('../models/card_parts', [ card_lines/4, points_text/2, points_vector/2,
+                                      print_columns/1 ]).
 :- use_module('../models/classify', [class_probabilities/3, decide/3, decide/4]).
-:- use_module('../models/cutoff', [cutoff_text/2]).
 :- use_module('../models/kinds').
+:- use_module('../models/leaves', [cutoff_text/2]).
 :- autoload('../related/queries', [aggregate_type/3]).
-:- autoload('../related/witnesses', [witnesses/5]).
 :- use_module('../target/weights', [majority/3]).
-:- use_module(explore, [aimed_at/5]).
-:- use_module(find, [search_option/3]).
+:- use_module(explore, [aimed_at/5, search_option/3]).
 :- use_module(region, [sign_range/3]).
-:- use_module(what_if, [changed/3]).
-:- use_module(why, [minimal_reason/4, obstacles/4]).
+:- use_module(why, [changed/3, minimal_reason/4, obstacles/4, witnesses/5]).
 
 /** <module> The results of reasoning, in words */
 

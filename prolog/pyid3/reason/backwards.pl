@@ -27,8 +27,8 @@
 :- use_module('../models/kinds', [body_exposure/2, is_card/1, predicts_numbers/1]).
 :- use_module('../models/nodes', [renumbered/3]).
 :- autoload('../related/clauses', [related_clauses/3]).
-:- use_module(explore, [explore//2, named_wanted/3, reasoned_tree/3, sought_rate/4]).
-:- use_module(find, [found_region/6]).
+:- use_module(explore, [ explore//2, found_region/6, named_wanted/3, reasoned_tree/3,
+                         sought_rate/4 ]).
 :- use_module(region, [attribute_domain/3, range_limit/3, region_conditions/2, whole_region/4]).
 :- autoload(totals, [totals_differ/4]).
 

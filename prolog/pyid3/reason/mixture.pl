@@ -17,17 +17,16 @@
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/vectors', [added/3]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../models/monotonic', [rising_branches/4]).
+:- use_module('../models/leaves', [rising_branches/4]).
 :- use_module('../models/nodes', [ node_test/3, tree_children/2, tree_costs/2, tree_node/3,
                                    tree_policy/2 ]).
 :- use_module('../models/probabilities', [ halted_probabilities/4, node_filler/3, summed_parts/3,
                                            unplaced_way/2 ]).
-:- use_module('../target/costs', [class_votes/3]).
+:- use_module('../target/classes', [class_votes/3]).
 :- use_module('../target/weights', [ class_weight/3, expectation/3, majority/3, sum_by_key/2,
                                      tolerance/1 ]).
-:- use_module(narrow, [narrowed//1, region_outcome//2]).
 :- use_module(region).
-:- autoload(solver, [attribute_aim/4]).
+:- use_module(solver, [attribute_aim/4, narrowed//1, region_outcome//2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Regions in which an example reaches several leaves at once

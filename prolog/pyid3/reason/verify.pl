@@ -19,14 +19,14 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/classify', [class_probabilities/3, decide/3]).
 :- use_module('../models/kinds', [body_exposure/2]).
-:- use_module('../models/monotonic', [checked_constraints/3]).
+:- use_module('../models/leaves', [checked_constraints/3]).
 :- use_module('../models/nodes', [renumbered/3]).
 :- use_module('../models/probabilities', [as_relabelled/2, replaced/4]).
 :- use_module('../target/weights', [class_weight/3]).
-:- use_module(explore, [explore//2, is_wanted/2, named_wanted/3, parting//2, reasoned_tree/3]).
-:- use_module(find, [confirmed/3, found_region/6, search_option/3, unless_undecided/2]).
-:- use_module(narrow, [narrowed//1]).
+:- use_module(explore, [ confirmed/3, explore//2, found_region/6, is_wanted/2, named_wanted/3,
+                         parting//2, reasoned_tree/3, search_option/3, unless_undecided/2 ]).
 :- use_module(region, [attribute_domain/3, attribute_type/3, crossed/2, sign_range/3]).
+:- use_module(solver, [narrowed//1]).
 
 /** <module> Proving claims about every example that a model accepts
 

@@ -9,7 +9,6 @@
 :- use_module('../core/satisfies', [getattr/3]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module(joins).
-:- use_module(times, [as_of_microseconds/2, microseconds/2, older_from/3, time_since/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> An aggregate for many examples at once

@@ -20,9 +20,8 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/kinds', [body_exposure/2, model_says/2, predicts_numbers/1]).
 :- use_module('../models/nodes', [tree_node/3]).
-:- use_module(joins, [measure_operand/2]).
+:- use_module(joins, [is_bare_date/1, measure_operand/2, time_since/3]).
 :- use_module(queries, [field_attribute/3, query_steps/3]).
-:- use_module(times, [is_bare_date/1, time_since/3]).
 
 /** <module> A model as clauses over the user's own predicates
 

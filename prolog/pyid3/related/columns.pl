@@ -12,7 +12,7 @@
 :- use_module('../data/bitset', [keyed_sets/2, union_of/2]).
 :- use_module('../data/numbers', [roundest/4]).
 :- use_module('../data/schema', [type_kind/2]).
-:- use_module('../search/thresholds', [count_up_to/3]).
+:- use_module('../search/attribute', [count_up_to/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Columns of joined rows, and arithmetic on all their rows at once

@@ -9,7 +9,12 @@
             rounded_share/3,            % +Total, +Count, -Share
             is_extreme/1,               % +Function
             is_rounded/1,               % +Function
-            rounding_step/2             % +Number, -Step
+            rounding_step/2,            % +Number, -Step
+            time_since/3,               % +Time, +AsOf, -Value
+            microseconds/2,             % +Time, -Microseconds
+            as_of_microseconds/2,       % +Time, -Microseconds
+            older_from/3,               % +Time, +Age, -Moment
+            is_bare_date/1              % @Cell
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
 :- use_module(library(lists), [ max_list/2, member/2, min_list/2, nth1/3, same_length/2,
@@ -17,7 +22,7 @@
 :- use_module(library(prolog_code), [comma_list/2]).
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../data/numbers', [tidy_number/2]).
-:- use_module(times, [time_since/3]).
+:- use_module('../messages', [refuse/1]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Tests on related rows
@@ -34,7 +39,7 @@ example is. So a row may have related rows of its own.
 
 A query is a join. Its first step takes a row of attribute N, and each later step a row
 of a field of the row before. field(Step, M) is the Mth value of the row taken at Step, and
-`times.pl` has since/2. A Condition compares a field with a constant, or with attr(N) of the
+since/2 is below. A Condition compares a field with a constant, or with attr(N) of the
 example itself. As in SQL, an unknown value meets no condition but missing(Field), and
 aggregates pass over it.
 
@@ -193,3 +198,68 @@ is_rounded(mean(_)).
 rounding_step(Number, Step) :-
     Exponent is floor(log10(max(100, abs(Number)))) - 11,
     Step is 1r10 ** (-Exponent).
+
+/* Related rows in time
+
+A forecast is made at some moment, its _as-of time_, and must not see what happens from then on.
+So where examples have an as-of time, a date is read only through this operand:
+
+    Operand ::= since(Time, Time)
+    Time    ::= date(Operand) | datetime(Operand)
+
+It is the duration from the first Time to the second, which is the as-of time. It is unknown
+unless the first is strictly earlier. A query then says for itself which rows it can see, with
+not(missing(since(...))), and le(since(...), cts(Seconds)) is a window.
+*/
+
+day(86_400_000_000).
+
+%!  time_since(+Time, +AsOf, -Value) is det.
+%
+%   Value is the duration since/2, where Time and AsOf hold values in place of operands. An event
+%   with only a date may have happened late on that day, so it is not seen until the next.
+
+time_since(Time, AsOf, Value) :-
+    as_of_microseconds(AsOf, Now),
+    (   microseconds(Time, Then),
+        day(Day),
+        ( Time = date(_) -> Age is Now - Now mod Day - Then ; Age is Now - Then ),
+        Age > 0
+    ->  Exact is Age / 1.0e6,
+        tidy_number(Exact, Seconds),
+        Value = cts(Seconds)
+    ;   Value = '?'
+    ).
+
+%!  microseconds(+Time, -Microseconds:integer) is semidet.
+%!  as_of_microseconds(+Time, -Microseconds:integer) is det.
+%
+%   These count from 1970, and being whole they subtract exactly. Any Time may be unknown but the
+%   as-of time.
+
+as_of_microseconds(Time, Microseconds) :-
+    ( microseconds(Time, Known) -> Microseconds = Known ; refuse(no_as_of_time) ).
+
+microseconds(date(cts(Days)), Microseconds) :-
+    day(Day),
+    Microseconds is floor(Days) * Day.
+microseconds(datetime(cts(Seconds)), Microseconds) :-
+    Microseconds is round(Seconds * 1.0e6).
+
+%!  older_from(+Time, +Age:integer, -Moment:integer) is semidet.
+%
+%   Moment is the first as-of time at which Time is more than Age ago, both in microseconds.
+
+older_from(Time, Age, Moment) :-
+    microseconds(Time, Then),
+    ( Time = date(_) -> day(Step) ; Step = 1 ),
+    Moment is ((Then + Age) div Step + 1) * Step.
+
+%!  is_bare_date(@Cell) is semidet.
+%
+%   Cell is text with no time of day. Among moments it is read as midnight, but it may have
+%   happened late on its day.
+
+is_bare_date(Cell) :-
+    once(( atom(Cell) ; string(Cell) )),
+    \+ sub_atom(Cell, _, _, _, :).

@@ -16,8 +16,8 @@
 :- use_module('../data/numbers', [exact_number/2, text_number/3]).
 :- use_module('../limits', [within_limit/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(paths, [links_on/4, multiplies/5, related_steps/6, table_keys/7]).
-:- use_module(times, [dated_steps/3, is_bare_date/1]).
+:- use_module(joins, [is_bare_date/1]).
+:- use_module(paths, [dated_steps/3, links_on/4, multiplies/5, related_steps/6, table_keys/7]).
 
 /** <module> Giving each solution of a goal its related rows
 

@@ -4,13 +4,15 @@
             multiplies/5,               % +Join, +Joined, +Largest, +Examples, -Truth
             table_keys/7,               % +Links, +Table, +Primary, +Unique, -Own, -Sure, -Likely
             links_on/4,                 % +Links, +Table, +Column, -On
-            is_named_like_key/1         % +Column
+            is_named_like_key/1,        % +Column
+            dated_steps/3               % +Dating, +Steps0, -Steps
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/5, include/3]).
+:- use_module(library(apply), [convlist/3, foldl/5, include/3]).
 :- use_module(library(lists), [append/3, last/2, member/2, selectchk/3, subtract/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
+:- use_module('../messages', [refuse/1]).
 
 /** <module> The rules for links: which are followed, their names, and what is a key
 
@@ -161,3 +163,99 @@ is_named_like_key(Column) :-
     memberchk(D, [d, 'D']),
     char_type(Letter, lower(_)),
     !.
+
+/* The times by which the rows of each step are seen */
+
+%!  dated_steps(+Dating:list, +Steps0:list, -Steps:list) is det.
+%
+%   Steps are those of `paths.pl`, with their times. Dating has
+%
+%     - as_of(AsOf), which is column(Name), fixed(Name) for a column made from one date,
+%       `none`, or `unsaid`
+%     - times(List), with Table:Column or Table=none where the user has chosen
+%     - dates(List), with Table:Column for every column of dates
+%     - links(List), including those that are not followed, and main(Table)
+%
+%   @error pyid3(_) if there are dates, and it is not clear what a forecast may see.
+
+dated_steps(Options, Steps0, Steps) :-
+    dict_create(Dating, dating, Options),
+    (   compound(Dating.as_of)
+    ->  convlist(dated_step(Dating, unneeded), Steps0, Steps)
+    ;   Dating.as_of == unsaid,
+        findall(Date, event_date(Dating, Steps0, Date), Events),
+        Events \== []
+    ->  findall(Column, member(Dating.main:Column, Dating.dates), Own),
+        refuse(needs_as_of(Events, Own))
+    ;   Steps = Steps0
+    ).
+
+event_date(Dating, Steps, Table:Column) :-
+    member(Table:Column, Dating.dates),
+    \+ memberchk(Table=none, Dating.times),
+    once(( sub_term(step(_, Join, _), Steps), arg(2, Join, table(Table, _)) )).
+
+% Needed is the link by which the rows above are dated. A step is left out if its own rows are
+% dated by a parent that is not followed, since nothing could then tell which of them are seen.
+dated_step(Dating, Needed, step(Name, Join0, Onward0), step(Name, Join, Onward)) :-
+    join_link(Join0, Link),
+    Join0 =.. [Way, From, To, Keys],
+    To = table(Table, _),
+    (   own_time(Dating, Table, Own)
+    ->  Time = Own
+    ;   ( Way == children ; Link == Needed )
+    ->  shared_time(Dating, [], Table, Time)
+    ;   Time = none                     % a row that is seen has its parent already
+    ),
+    (   Time = parent(Above),
+        \+ ( Way == children, Above == Link )
+    ->  convlist(dated_step(Dating, Above), Onward0, Onward),
+        join_link(parent(Child, Parent, Pairs), Above),
+        memberchk(step(Field, parent(Child, Parent, Pairs, _), _), Onward),
+        Roles = [time(Field)]
+    ;   convlist(dated_step(Dating, unneeded), Onward0, Onward),
+        findall(time(Column), Time = column(Column), Roles)
+    ),
+    arg(1, Dating.as_of, Attribute),
+    Join =.. [Way, From, To, Keys, [as_of(Attribute)|Roles]].
+
+% Time is column(Name), parent(Link) or `none`. This fails for a table with no date of its own.
+own_time(Dating, Table, Time) :-
+    _{as_of: AsOf, times: Chosen, dates: Dates, links: Links, main: Main} :< Dating,
+    (   memberchk(Table=none, Chosen)
+    ->  Time = none
+    ;   memberchk(Table:Column, Chosen)
+    ->  (   memberchk(Table:Column, Dates)
+        ->  Time = column(Column)
+        ;   Link = link(Table, [Column|_], _, _),
+            memberchk(Link, Links)
+        ->  Time = parent(Link)
+        ;   refuse(not_a_time(Table:Column))
+        )
+    ;   Table == Main,
+        AsOf = column(_)
+    ->  Time = AsOf
+    ;   findall(Table:Column, member(Table:Column, Dates), [_:First|Others]),
+        (   Others == []
+        ->  Time = column(First)
+        ;   refuse(several_times([Table:First|Others]))
+        )
+    ).
+
+shared_time(Dating, Below, Table, Time) :-
+    findall(Link, ( member(Link, Dating.links),
+                    Link = link(Table, _, Parent, _),
+                    \+ memberchk(Parent, [Table|Below]),
+                    (   own_time(Dating, Parent, Own)
+                    ->  Own \== none
+                    ;   shared_time(Dating, [Table|Below], Parent, parent(_))
+                    )
+                  ),
+            Dated),
+    (   Dated == []
+    ->  Time = none
+    ;   Dated = [Link]
+    ->  Time = parent(Link)
+    ;   findall(Table:Column, member(link(_, [Column|_], _, _), Dated), Keys),
+        refuse(several_dated_parents(Keys))
+    ).

@@ -10,7 +10,10 @@
             numbered_fields/4,          % +Schema, +Written, -Steps, -Aggregate
             aggregate_type/3,           % +Schema, +Aggregate, -Type
             aggregate_words/3,          % +Schema, +Aggregate, -Words
-            query_words/3               % +Schema, +Query, -Words
+            query_words/3,              % +Schema, +Query, -Words
+            schema_as_of/2,             % +Schema, -AsOf
+            since_operand/4,            % +Schema, +Operand, +Type, -Since
+            step_time/2                 % +Step, -Name
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, foldl/4, foldl/5, include/3, maplist/3, partition/4]).
@@ -19,7 +22,6 @@
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../data/numbers', [number_text/3]).
 :- use_module('../data/schema', [attribute_number/3, schema_attribute/4, type_kind/2]).
-:- use_module(times, [since_operand/4, step_time/2]).
 
 /** <module> What a schema says about a query of related rows
 
@@ -27,6 +29,10 @@ The _steps_ of a query are the attributes that it follows, each being
 attribute(Name, rows(Link, Attributes)). In the _joined schema_ the fields of each step come
 after the example's own attributes. There a query's conditions are ordinary ones, and are
 checked and printed as such.
+
+With an as-of time, each Link has a fourth argument. That lists as_of(Name), for the example's
+attribute, and time(Name) if the rows are dated, for the field that dates them. That field is a
+date, or else the parent whose date they share, as a line of an order does.
 */
 
 %!  query_steps(+Schema, +Query, -Steps:list) is semidet.
@@ -79,6 +85,37 @@ is_main_again(Steps, Step) :-
     nth1(Step, Steps, attribute(_, rows(Join, _))),
     arg(1, First, Main),
     arg(2, Join, Main).
+
+%!  schema_as_of(+Schema, -AsOf) is semidet.
+%
+%   AsOf is the Time of each example, such as date(attr(2)).
+
+schema_as_of(Schema, AsOf) :-
+    once(( schema_attribute(Schema, _, _, rows(Link, _)),
+           arg(4, Link, Roles),
+           memberchk(as_of(Name), Roles),
+           schema_attribute(Schema, N, Name, Type),
+           time_of(Type, attr(N), AsOf)
+         )).
+
+time_of(date, Operand, date(Operand)).
+time_of(datetime, Operand, datetime(Operand)).
+
+%!  since_operand(+Schema, +Operand, +Type, -Since) is semidet.
+%
+%   Schema has an as-of time, Operand is a date of Type, and Since is how a tree may read it.
+
+since_operand(Schema, Operand, Type, since(Time, AsOf)) :-
+    time_of(Type, Operand, Time),
+    schema_as_of(Schema, AsOf).
+
+%!  step_time(+Step, -Name:atom) is semidet.
+%
+%   The rows of the attribute Step are dated by their field Name.
+
+step_time(attribute(_, rows(Link, _)), Name) :-
+    arg(4, Link, Roles),
+    memberchk(time(Name), Roles).
 
 %!  joined_schema(+Schema, +Steps:list, -Joined) is det.
 %!  as_attributes(+Schema, +Steps:list, +Term0, -Term) is det.

@@ -17,12 +17,12 @@
 :- use_module('../data/bitset', [positions_bits/2, union_of/2]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module('../search/pairs', [alike/2]).
+:- use_module('../search/attribute', [alike/2]).
 :- use_module('../workers', [report_progress/2]).
-:- use_module(columns).
-:- use_module(joins, [joined_time/4, joined_value/4, value_goal/5]).
-:- use_module(queries, [field_attribute/3, is_main_again/2, query_steps/3, step_way/3]).
-:- use_module(times, [since_operand/4, step_time/2, time_since/3]).
+:- use_module(columns, [column_selectors/3, measured/6, row_counts/3, selected/4, sliced_column/4]).
+:- use_module(joins, [joined_time/4, joined_value/4, time_since/3, value_goal/5]).
+:- use_module(queries, [ field_attribute/3, is_main_again/2, query_steps/3, since_operand/4,
+                         step_time/2, step_way/3 ]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The routes to related rows, and what a query gives along each

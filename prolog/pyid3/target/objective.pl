@@ -28,9 +28,8 @@
 :- use_module(library(lists), [member/2, sum_list/2]).
 :- use_module('../core/findbest', [findbest/6]).
 :- use_module(classes, []).
-:- use_module(impurity, [split_information/3]).
 :- use_module(regression, []).
-:- use_module(weights, [at_least/2, staked_weights/3]).
+:- use_module(weights, [at_least/2, split_information/3, staked_weights/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The seam for kinds of target: what makes a test good, and a leaf right

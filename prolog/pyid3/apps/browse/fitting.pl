@@ -18,8 +18,8 @@
                                        with_derived/5 ]).
 :- use_module('../../learn/settings', [changed_settings/3, options_settings/2, table_settings/4]).
 :- autoload('../../related/candidates', [promising_queries/3]).
+:- use_module('../../search/attribute', [alike/2]).
 :- use_module('../../search/cases', [prepared/3, transposed/2]).
-:- use_module('../../search/pairs', [alike/2]).
 :- use_module('../../search/plain', [attribute_pairs/2, offer_test/3, offers/4]).
 :- use_module('../../search/tuned/table', [tuned_table/2]).
 :- use_module('../../search/unknowns', [divide/4]).

@@ -16,17 +16,15 @@
                                      type_kind/2 ]).
 :- use_module('../../learn/derived', [public_form/3]).
 :- use_module('../../learn/job', [data_job/3, matched_table/3]).
-:- use_module('../../learn/prune/decisions', [decisions_of/3]).
-:- use_module('../../learn/prune/error_based', [confidence_bound/2, estimated_errors/4]).
-:- use_module('../../learn/prune/prune', [pruned/5, routed/4]).
+:- use_module('../../learn/prune', [ confidence_bound/2, decisions_of/3, estimated_errors/4,
+                                     pruned/5, routed/4 ]).
 :- use_module('../../learn/strategy', [least_gain/3]).
 :- use_module('../../messages', [refuse/1]).
 :- use_module('../../search/cases', [case_list/2, case_statistics/2, split/4, value_weights/3]).
 :- use_module('../../search/plain').
 :- use_module('../../search/unknowns', [cases_weight/2, divide/4, filled_for_scoring/4]).
-:- use_module('../../target/impurity', [impurity/3]).
 :- use_module('../../target/objective').
-:- use_module('../../target/weights', [add_weights/3, total_weight/2]).
+:- use_module('../../target/weights', [add_weights/3, impurity/3, total_weight/2]).
 
 /** <module> How a tree was learned, step by step
 

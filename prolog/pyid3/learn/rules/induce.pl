@@ -22,14 +22,14 @@
 :- use_module('../../models/rule_list', [outcome_probabilities/3]).
 :- use_module('../../options', [options_dict/2]).
 :- use_module('../../search/cases', [case_list/2, draws/3, value_weights/3]).
-:- use_module('../../target/costs', [cheapest/3]).
-:- use_module('../../target/impurity', [entropy/2]).
+:- use_module('../../target/classes', [cheapest/3]).
 :- use_module('../../target/objective', [at_stake/3]).
-:- use_module('../../target/weights', [at_least/2, class_share/3, tolerance/1, total_weight/2]).
+:- use_module('../../target/weights', [ at_least/2, class_share/3, entropy/2, tolerance/1,
+                                        total_weight/2 ]).
 :- use_module('../../workers', [report_progress/2]).
 :- use_module('../derived', [public_model/3]).
 :- use_module('../finish', [job_tree/3]).
-:- use_module('../prune/error_based', [estimated_errors/4, release8_bound/2]).
+:- use_module('../prune', [estimated_errors/4, release8_bound/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Learning a list of rules, as c4.5rules does

@@ -16,13 +16,13 @@
 :- use_module('../../data/schema', [schema_attribute/4]).
 :- use_module('../../data/vectors', [added/3, dot/3, plus_times/4, rescaled/4]).
 :- use_module('../../models/card_parts', [is_answered/1]).
-:- use_module('../../models/monotonic', [rising_branches/4]).
+:- use_module('../../models/leaves', [rising_branches/4]).
 :- use_module('../../search/cases', [bare_test/2, transposed/2]).
 :- use_module('../derived', [public_form/3]).
-:- use_module('../small/splits', [band_sums/6, parted/4, ranked_splits/5]).
-:- use_module('../small/table', [bit_table/4, split_test/5, with_columns/2]).
-:- use_module(fit, [first_fit/3, only_features/3, refitted/3, with_coefficients/3, with_feature/4]).
-:- use_module(points, [card_model/4, card_sample/5, multiple/3]).
+:- use_module('../small/table', [ band_sums/6, bit_table/4, parted/4, ranked_splits/5, split_test/5,
+                                  with_columns/2 ]).
+:- use_module(fit, [ card_model/4, card_sample/5, first_fit/3, multiple/3, only_features/3,
+                     refitted/3, with_coefficients/3, with_feature/4 ]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Growing a scorecard, one term at a time

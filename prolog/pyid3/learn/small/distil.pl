@@ -14,12 +14,11 @@
 :- use_module('../../data/bitset', [ bits_positions/2, keyed_sets/2, pieces_bits/3,
                                      positions_bits/2, union_of/2 ]).
 :- use_module('../../search/cases', [draws/3, transposed/2]).
-:- use_module('../../target/impurity', [banded_moments/3]).
 :- use_module('../../target/objective', [loss/4]).
-:- use_module('../../target/weights', [class_weight/3, majority/3, total_weight/2]).
+:- use_module('../../target/weights', [ banded_moments/3, class_weight/3, majority/3,
+                                        total_weight/2 ]).
 :- use_module('../../workers', [parallel_maplist/4, report_progress/2]).
-:- use_module(splits, [class_counts/3, parted/4, ranked_splits/5]).
-:- use_module(table, [source_column/4]).
+:- use_module(table, [class_counts/3, parted/4, ranked_splits/5, source_column/4]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Distillation: synthetic rows, labelled by a random forest

@@ -4,18 +4,16 @@
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../../core/findbest', [findbest/6]).
 :- use_module('../../options', [learning_option/4]).
-:- use_module('../../target/impurity', [impurity/3]).
 :- use_module('../../target/objective').
-:- use_module('../../target/weights', [subtract_weights/3]).
+:- use_module('../../target/weights', [impurity/3, subtract_weights/3]).
+:- use_module('../attribute', [least_gap/3, split_style/3, values_offer/5]).
 :- use_module('../plain', [pair_criterion/3]).
-:- use_module('../subsets', [values_offer/5]).
-:- use_module('../thresholds', [least_gap/3, split_style/3]).
 :- use_module('../unknowns', [fills_for_scoring/1]).
-:- use_module(bins, [histogram/6, known_rows/4, pair_countings/3]).
 :- use_module(inline).
-:- use_module(node, [cases_rows/2, holding/5, tuned_column/4]).
-:- use_module(scan, [cuts_in_bins/6, cuts_in_rows/6, cuts_in_sets/7]).
-:- use_module(sets, [parted/4, sets_cost/2, sets_weights/3]).
+:- use_module(node, [ cases_rows/2, holding/5, parted/4, sets_cost/2, sets_weights/3,
+                      tuned_column/4 ]).
+:- use_module(scan, [ cuts_in_bins/6, cuts_in_rows/6, cuts_in_sets/7, histogram/6, known_rows/4,
+                      pair_countings/3 ]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The tuned search for each attribute's best test

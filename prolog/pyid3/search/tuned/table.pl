@@ -10,9 +10,8 @@
 :- use_module('../../target/weights', [class_weight/3, weight_unit/2]).
 :- use_module('../cases', [ check_shape/2, column_domain/3, exact_weights/3, numbered_lots/4,
                             table_columns/2, transposed/2 ]).
-:- use_module(node, [listed_part/3, part/4]).
+:- use_module(node, [listed_part/3, part/4, set_mask/3, whole_sets/2]).
 :- use_module(offers, []).
-:- use_module(sets, [set_mask/3, whole_sets/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The table as the tuned learner holds it
@@ -30,7 +29,7 @@ It arrives as encoded(Schema, Columns, Sizes, Weights, Unlabelled, Rows).
   - Unlabelled is the weight of the rows left out for want of a class.
 
 It becomes coded(Columns, Store, Unit), with Domain-Counting for each attribute. A Counting is
-`by_rows`, or by_sets(Gaps, Steps) with masks as in `sets.pl`. Gaps masks the unknown values.
+`by_rows`, or by_sets(Gaps, Steps) with masks as in `node.pl`. Gaps masks the unknown values.
 Steps has Code-Mask for the rows with each value or, for numbers, up to it.
 */
 

@@ -1,22 +1,29 @@
-:- module(pyid3_small_sums,
-          [ with_sums/2                 % +Table0, -Table
+:- module(pyid3_small_combinations,
+          [ with_sums/2,                % +Table0, -Table
+            promising_pairs/3           % +Cases, +Settings, -Pairs
           ]).
 :- use_module(library(apply), [convlist/3, foldl/4, include/3, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3, last/2, member/2, nth1/3, nth1/4, reverse/2, sum_list/2]).
+:- use_module(library(lists), [ append/3, intersection/3, last/2, member/2, nth1/3, nth1/4,
+                                reverse/2, subset/2, sum_list/2 ]).
 :- use_module(library(pairs), [pairs_values/2]).
-:- use_module(library(solution_sequences), [call_nth/2]).
+:- use_module(library(solution_sequences), [call_nth/2, distinct/2, limit/2]).
 :- use_module('../../core/findbest', [findbest/5]).
+:- use_module('../../criteria/test', [test_attributes/2]).
 :- use_module('../../data/bitset', [positions_bits/2]).
 :- use_module('../../data/numbers', [significant/3]).
 :- use_module('../../data/schema', [schema_attribute/4]).
 :- use_module('../../data/vectors', [dot/3, rescaled/4]).
+:- use_module('../../search/attribute', [alike/2]).
+:- use_module('../../search/cases', [prepared/3]).
+:- use_module('../../search/plain', [candidates_of/4, offer_test/3, offers/4, same_type_pairs/3]).
+:- use_module('../../target/objective', [at_node/3, charged/5]).
 :- use_module('../../target/weights', [class_weight/3]).
 :- use_module('../../workers', [report_progress/2]).
-:- use_module(splits, [class_counts/3, parted/4, ranked_splits/5]).
-:- use_module(table, [row_in/3, source_column/4, source_value/3]).
+:- use_module(table, [ class_counts/3, parted/4, ranked_splits/5, row_in/3, source_column/4,
+                       source_value/3 ]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> Sums of attributes, as further columns of the bit-set table
+/** <module> Sums and pairs of attributes, as further columns of the bit-set table
 
 At the largest nodes of a greedy tree, a sum of two and a sum of three attributes are fitted by
 forward selection and least squares, to tell a group of classes from the others. One that does well
@@ -255,3 +262,58 @@ sized_term(feature(N, Spread, _, _, _), Weight, Size-(Coefficient-attr(N))) :-
 rounded_term(Leading, _-(Coefficient-Operand), Round-Operand) :-
     Ratio is Coefficient / Leading,
     significant(2, Ratio, Round).
+
+/* The pairs of attributes that are worth comparing */
+
+%!  promising_pairs(+Cases, +Settings, -Pairs:list) is semidet.
+%
+%   Comparing every pair of attributes would find some by chance. So only two that seem to
+%   measure the same kind of thing are tried. They are kept if they gain more than either
+%   does alone, even after C4.5's charge for choosing among all such pairs. There are at
+%   most a dozen Pairs.
+
+promising_pairs(All, Settings0, Pairs) :-
+    _{schema: Schema, domains: Domains, statistics: Statistics} :< Settings0,
+    same_type_pairs(Schema, 5000, Typed),
+    include(comparable(Domains), Typed, Alike),
+    Alike = [_|_],
+    put_dict(_{attribute_pairs: [], tests: [], splits: binary, gaps: []}, Settings0, Alone),
+    prepared(All, Alone, Singles),
+    offers(Singles, Alone, Offers, _),
+    findall(N-Gain, ( member(offer(Short, Gain, _), Offers),
+                      offer_test(offer(Short, _, _), Alone, Test),
+                      test_attributes(Test, [N])
+                    ),
+            Gains),
+    likeliest_pairs(Alike, Gains, Comparable),
+    put_dict(attribute_pairs, Alone, Comparable, Paired),
+    at_node(Statistics, Paired, Settings),
+    prepared(All, Settings, Cases),
+    candidates_of(pairs, Cases, Settings, Candidates),
+    length(Candidates, Count),
+    findall(Gain-Pair, outdoes(Candidates, Count, Gains, Comparable, Settings, Gain, Pair), Found),
+    sort(1, @>=, Found, Ranked),
+    findall(Pair, limit(12, distinct(Pair, member(_-Pair, Ranked))), Kept),
+    intersection(Comparable, Kept, Pairs).
+
+% If there are many pairs, only the attributes that gain most alone are compared.
+likeliest_pairs(All, Gains, Pairs) :-
+    (   length(All, Count),
+        Count > 200
+    ->  sort(2, @>=, Gains, Ranked),
+        findall(N, limit(20, member(N-_, Ranked)), Ns),
+        findall(pair(Kind, A, B), ( member(pair(Kind, A, B), All), subset([A, B], Ns) ), Pairs)
+    ;   Pairs = All
+    ).
+
+outdoes(Candidates, Count, Gains, Pairs, Settings, Gain, pair(Kind, A, B)) :-
+    member(Offer-Whole, Candidates),
+    charged(Offer, Count, Whole, Settings, offer(Criterion, Gain, _)),
+    test_attributes(Criterion, [A, B]),
+    \+ ( member(N, [A, B]), memberchk(N-Alone, Gains), Alone >= Gain ),
+    memberchk(pair(Kind, A, B), Pairs).
+
+comparable(Domains, pair(_, A, B)) :-
+    arg(A, Domains, DomainA),
+    arg(B, Domains, DomainB),
+    alike(DomainA, DomainB).
