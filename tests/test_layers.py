@@ -11,7 +11,7 @@ from support import ROOT, swipl
 PROLOG_LAYERS = [
     "data tables target core/findbest limits messages options workers related/paths",
     "criteria core/satisfies related/joins related/queries",
-    "models core/decide data/columns data/load related/links",
+    "models core/decide data/columns data/csv data/load related/links",
     "search",
     "search/tuned",
     "core learn related",

@@ -50,14 +50,18 @@ test(forcing_the_same_test_changes_nothing,
     golf(Data, Model),
     force_split(Data, Model, Path, Test, Forced),
     equivalent(Model, Forced).
-test(reports, true(sub_string(Text, _, _, _, "from 85 to 75"))) :-
+test(repeated_value_in_a_claim, Twice == Once) :-
+    golf(_, Model),
+    verify(Model, if(not(in(outlook, [sunny, sunny])), always(yes)), Twice),
+    verify(Model, if(not(in(outlook, [sunny])), always(yes)), Once).
+test(reports, true(sub_string(Text, _, _, _, "humidity from 85 to"))) :-
     golf(_, Model),
     Example = [outlook = sunny, humidity = 85],
     with_output_to(string(Text),
-                   ( call_cleanup(( print_why(Model, [windy = true]),
-                                    print_why_not(Model, Example, yes),
-                                    print_changes(Model, Example, yes, [[3-cts(75)]]),
-                                    print_verdict(Model, never(no), [], proved-[]),
+                   ( call_cleanup(( print_why(Model, [?, ?, ?, true], _),
+                                    print_why_not(Model, Example, yes, _),
+                                    print_changes(Model, Example, yes, [], _),
+                                    print_verdict(Model, never(no), [], _),
                                     print_tree(Model)
                                   ),
                                   Finished = true),
