@@ -5,7 +5,7 @@
             enlarge_stacks/0,
             stack_limit/1               % -Bytes
           ]).
-:- use_module(messages, [refuse/1]).
+:- use_module(messages, [require/2]).
 
 /** <module> How large a table or a tree may be */
 
@@ -27,10 +27,7 @@ limit(weight, 1_000_000_000_000_000).
 
 within_limit(What, Count) :-
     limit(What, Most),
-    (   Count =< Most
-    ->  true
-    ;   refuse(past_limit(What, Count, Most))
-    ).
+    require(Count =< Most, past_limit(What, Count, Most)).
 
 %!  stack_limit(-Bytes:integer) is det.
 %
@@ -77,7 +74,4 @@ enlarge_stacks :-
 
 % SWI-Prolog 9.2.9 starts each thread and engine with a limit of 0 on their size.
 allow_large_integers :-
-    (   current_prolog_flag(max_integer_size, 0)
-    ->  set_prolog_flag(max_integer_size, infinite)
-    ;   true
-    ).
+    forall(current_prolog_flag(max_integer_size, 0), set_prolog_flag(max_integer_size, infinite)).

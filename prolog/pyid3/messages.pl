@@ -3,7 +3,9 @@
             refuse/2,                   % +Formal, +Reason
             warn/1,                     % +Reason
             message_text/2,             % +Reason, -Text
-            mistake_reason/2            % +Error, -Reason
+            mistake_reason/2,           % +Error, -Reason
+            require/2,                  % :Goal, +Reason
+            inform/1                    % +Reason
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- autoload(library(isub), [isub/4]).
@@ -17,6 +19,7 @@
 Code reports a term. Each message says where, what was wrong, and what to try.
 */
 
+:- meta_predicate require(0, +).
 :- multifile prolog:error_message//1, prolog:message//1.
 
 %!  refuse(+Reason) is det.
@@ -33,10 +36,21 @@ refuse(Reason) :-
 refuse(Formal, Reason) :-
     throw(error(Formal, pyid3(Reason))).
 
+%!  require(:Goal, +Reason) is det.
+%
+%   Call Goal once, and refuse for this Reason if it fails.
+
+require(Goal, Reason) :-
+    ( Goal -> true ; refuse(Reason) ).
+
 %!  warn(+Reason) is det.
+%!  inform(+Reason) is det.
 
 warn(Reason) :-
     print_message(warning, error(pyid3(Reason), _)).
+
+inform(Reason) :-
+    print_message(informational, error(pyid3(Reason), _)).
 
 %!  message_text(+Reason, -Text:string) is det.
 
@@ -344,10 +358,8 @@ reason(conflict(rules_and_monotonic)) -->
 reason(conflict(monotonic_and(Strategy))) -->
     [ 'a tree cannot be kept monotonic if it classifies unknown values by ~w; '-[Strategy],
       'choose fractional, branch or common' ].
-reason(conflict(background_and_filling)) -->
-    [ 'with background knowledge, unknowns cannot be classified by common or surrogate values' ].
-reason(conflict(related_and_filling)) -->
-    [ 'with related tables, unknowns cannot be classified by common or surrogate values' ].
+reason(conflict(filling_and(What))) -->
+    [ 'with ~w, unknowns cannot be classified by common or surrogate values'-[What] ].
 reason(bad_cost(Given)) -->
     [ 'a cost is CLASS=N or ACTUAL:PREDICTED=N, as in yes=10; found ~w'-[brief(Given)] ].
 reason(bad_cost(Key, Cost)) -->
@@ -572,13 +584,11 @@ reason(cannot_reason(no_form(Kind))) -->
     [ 'tests of the kind ~q cannot be run backwards; give it a criterion_form/2'-[Kind] ].
 reason(cannot_reason(operand(Kind))) -->
     [ 'this needs to run every test backwards, which an operand of the kind ~q cannot do'-[Kind] ].
-reason(cannot_reason(rules)) -->
-    [ 'this works on a tree, and the model is a rule list' ].
-reason(cannot_reason(scorecard)) -->
-    [ 'this works on a tree, and the model is a scorecard' ].
-reason(cannot_reason(Kind)) -->
-    { \+ memberchk(Kind, [no_form(_), operand(_), rules, scorecard, background, related]) },
-    [ 'this works on a tree, and the model is of the kind ~q'-[Kind] ].
+reason(no_tree(Kind)) -->
+    (   { memberchk(Kind-Noun, [rules-'rule list', scorecard-scorecard]) }
+    ->  [ 'this works on a tree, and the model is a ~w'-[Noun] ]
+    ;   [ 'this works on a tree, and the model is of the kind ~q'-[Kind] ]
+    ).
 reason(cannot_reason(background)) -->
     [ 'this needs to run every test backwards, which background knowledge cannot do; ',
       'learn a tree without it' ].

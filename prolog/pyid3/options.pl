@@ -6,7 +6,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(error), [is_of_type/2, must_be/2]).
 :- use_module(library(lists), [member/2]).
-:- use_module(messages, [refuse/1, refuse/2]).
+:- use_module(messages, [refuse/1, refuse/2, require/2]).
 
 /** <module> The learning options, declared once
 
@@ -108,10 +108,7 @@ options_dict(Options, Extra, Dict) :-
 option_pair(Extra, Option, Name-Value) :-
     (   ( Option = (Name = Value) ; Option =.. [Name, Value] ),
         option_type(Extra, Name, Type)
-    ->  (   has_type(Type, Value)
-        ->  true
-        ;   refuse(bad_option(Name, Value, Type))
-        )
+    ->  require(has_type(Type, Value), bad_option(Name, Value, Type))
     ;   findall(Known, ( option_type(Extra, Known, _), \+ is_record(Known) ), Names),
         refuse(no_option(Option, Names))
     ).

@@ -44,10 +44,7 @@ list_predicates(Title, Module) :-
 
 print_name(Name, Count) :-
     Column is 4 + 22 * (Count mod 4),
-    (   Column =:= 4
-    ->  format('~N')
-    ;   true
-    ),
+    forall(Column =:= 4, format('~N')),
     format('~t~*|~w', [Column, Name]).
 
 exported_names(Module, Names) :-
@@ -77,10 +74,7 @@ explained(Modules, Topic) :-
         findall(Lines, ( member(Module, Modules), comment(Module, Name, Lines) ), Found),
         list_to_set(Found, [First|Others]),
         maplist(print_comment, [First|Others]),
-        (   memberchk(Name, [induce, induce_rules, learn])
-        ->  print_options
-        ;   true
-        )
+        forall(memberchk(Name, [induce, induce_rules, learn]), print_options)
     ).
 
 comment(Module, Name, Lines) :-

@@ -32,10 +32,8 @@
 :- use_module('../messages', [mistake_reason/2, refuse/1]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../models/own_background', [with_default_background/2]).
-:- use_module('../reason/answers', [ print_changes/4, print_verdict/4, print_why/2,
-                                     print_why_not/3 ]).
-:- use_module('../reason/verify', [claim_verdict/5]).
-:- use_module('../reason/why', [smallest_changes/5]).
+:- use_module('../reason/answers', [ print_changes/5, print_verdict/4, print_why/3,
+                                     print_why_not/4 ]).
 :- use_module(help, [any_help/2, list_predicates/2]).
 
 /** <module> `pyid3 shell`: short forms of the library, on a current table and model
@@ -231,9 +229,10 @@ ask :-
 %   of its values are enough to settle it. Example is a list such as [outlook = sunny], and a
 %   value that it leaves out is unknown.
 
-why(Example) :-
+why(Given) :-
     model(Model),
-    print_why(Model, Example).
+    named_example(Model, Given, Example),
+    print_why(Model, Example, _).
 
 %!  why_not(+Example:list, +Class) is det.
 %
@@ -242,7 +241,7 @@ why(Example) :-
 
 why_not(Example, Class) :-
     model(Model),
-    print_why_not(Model, Example, Class).
+    print_why_not(Model, Example, Class, _).
 
 %!  what_if(+Example:list, +Class) is det.
 %!  what_if(+Example:list, +Class, +Fixed:list) is det.
@@ -260,8 +259,7 @@ what_if(Example, Class, Given) :-
     ->  All = Options
     ;   All = [fixed(Fixed)|Options]
     ),
-    smallest_changes(Model, Example, Class, All, Alternatives),
-    print_changes(Model, Example, Class, Alternatives).
+    print_changes(Model, Example, Class, All, _).
 
 %!  region(?Class, +Known:list, -Constraints:list) is nondet.
 %
@@ -285,8 +283,7 @@ verify(Claim) :-
 
 verify(Claim, Options) :-
     model(Model),
-    claim_verdict(Model, Claim, Options, Verdict, Narrowing),
-    print_verdict(Model, Claim, Options, Verdict-Narrowing).
+    print_verdict(Model, Claim, Options, _).
 
 :- multifile user:message_hook/3, user:portray/1.
 

@@ -83,10 +83,7 @@ cancel(Job, _, "") :-
     forall(running(Job, Runner), catch(thread_signal(Runner, stop(Job)), _, true)).
 
 stop(Job) :-
-    (   running(Job, _)
-    ->  throw(cancelled)
-    ;   true
-    ).
+    forall(running(Job, _), throw(cancelled)).
 
 %!  in_engine(+Engine, +Request, -Reply) is semidet.
 %
@@ -151,11 +148,8 @@ user_goal(Bindings, Goal, Residuals) :-
 %   operators of library(clpfd), that is loaded first, or it could not even be read.
 
 source_goal(Source, Inputs, Outputs, Residuals) :-
-    (   member(Operator, ["#=", "#<", "#>", "#\\"]),
-        sub_string(Source, _, _, _, Operator)
-    ->  use_module(user:library(clpfd))
-    ;   true
-    ),
+    forall(( member(Operator, ["#=", "#<", "#>", "#\\"]), sub_string(Source, _, _, _, Operator) ),
+           use_module(user:library(clpfd))),
     term_string(Goal, Source, [variable_names(Names), module(user)]),
     maplist(bind(Names), Inputs),
     exclude(unwanted(Inputs), Names, Outputs),

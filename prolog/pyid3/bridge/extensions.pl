@@ -4,7 +4,7 @@
             with_library/0
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [require/2]).
 
 /** <module> Loading library(pyid3), and the user's additions to it, from Python */
 
@@ -29,13 +29,10 @@ with_library :-
 load_extension(File) :-
     with_library,
     statistics(errors, Before),
-    (   \+ exists_file(File)
-    ->  refuse(at(File, unreadable_code))
-    ;   load_files(user:File, [if(true), encoding(utf8)]),
-        statistics(errors, Before)
-    ->  assertz(extension(File))
-    ;   refuse(at(File, code_errors))
-    ).
+    require(exists_file(File), at(File, unreadable_code)),
+    load_files(user:File, [if(true), encoding(utf8)]),
+    require(statistics(errors, Before), at(File, code_errors)),
+    assertz(extension(File)).
 
 load_inherited_extensions :-
     forall(( getenv('PYID3_LOAD', Paths), path_in(Paths, File), \+ extension(File) ),

@@ -22,8 +22,8 @@
 :- use_module('../reason/answers').
 :- use_module('../reason/backwards', [aligned_models/3, class_region/5, disagreeing_region/3]).
 :- use_module('../reason/explore', [unless_undecided/2]).
-:- use_module('../reason/verify', [assumed//2, claim_parts/3, claim_verdict/5, scoped_verdict/3]).
-:- use_module('../reason/why', [minimal_reason/4, smallest_changes/5, witnesses/5]).
+:- use_module('../reason/verify', [assumed//2, claim_parts/3, scoped_verdict/3]).
+:- use_module('../reason/why', [witnesses/5]).
 :- use_module(bridge, [term_written/2]).
 
 /** <module> Reasoning for Python
@@ -44,7 +44,6 @@ explanation(Model, Example,
                      conditions_text(Schema, Met, Words)
                    ),
             Texts),
-    minimal_reason(Schema, Tree, Example, Reason),
     findall(Found, related_rows(Schema, Example, Steps, Found), Rows),
     with_output_to(atom(Text), print_why(Model, Example, Reason)).
 
@@ -70,11 +69,9 @@ obstruction(Model, Example, Class, [Conditions, Text]) :-
     with_output_to(atom(Text), print_why_not(Model, Example, Class, Conditions)).
 
 change(Model, Example, Class, Options, [Changes, Text]) :-
-    smallest_changes(Model, Example, Class, Options, Changes),
-    with_output_to(atom(Text), print_changes(Model, Example, Class, Changes)).
+    with_output_to(atom(Text), print_changes(Model, Example, Class, Options, Changes)).
 
 verdict(Model, Claim, Options, Answer) :-
-    claim_verdict(Model, Claim, Options, Verdict, Narrowing),
     with_output_to(atom(Text), print_verdict(Model, Claim, Options, Verdict-Narrowing)),
     verdict_fields(Verdict, Fields),
     Model = model(Schema, _, Body),

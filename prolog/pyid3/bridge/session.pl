@@ -3,9 +3,9 @@
             request/3,                  % +Id, +Request, -Reply
             close_session/2             % +Id, -Done
           ]).
-:- use_module(library(apply), [foldl/4, maplist/2, maplist/3, partition/4]).
+:- use_module(library(apply), [maplist/2, maplist/3, partition/4]).
 :- use_module(library(error), [domain_error/2]).
-:- use_module(library(lists), [append/2, append/3, member/2, nth1/3, reverse/2]).
+:- use_module(library(lists), [append/2, append/3, member/2, nth1/3, reverse/2, sum_list/2]).
 :- use_module(library(pairs), [pairs_keys/2]).
 :- use_module('../core/grow', [best_criteria/5, close_node/1, expand/5, split_nodes/4]).
 :- autoload('../core/induce', [job_root/3]).
@@ -21,7 +21,7 @@
 :- autoload('../learn/scorecard/terms', [best_term/3, finished_card/3, first_card/2, with_term/3]).
 :- use_module('../learn/settings', [options_settings/3]).
 :- use_module('../limits', [enlarge_stacks/0, stack_limit/1]).
-:- use_module('../messages', [message_text/2, refuse/1]).
+:- use_module('../messages', [message_text/2, refuse/1, require/2]).
 :- use_module('../search/cases', [bare_test/2]).
 :- use_module('../search/tuned/table', [encoded_table/2]).
 :- use_module('../target/objective', [statistics_weight/2]).
@@ -200,11 +200,7 @@ decided_by(leaf, _, Node, []) :-
     close_node(Node).
 
 node_at(Numbers, Open, Before, Node, After) :-
-    (   append(Before, [Node|After], Open),
-        node_numbers(Node, Numbers)
-    ->  true
-    ;   refuse(not_open)
-    ).
+    require(( append(Before, [Node|After], Open), node_numbers(Node, Numbers) ), not_open).
 
 node_row(Settings, Node, [Numbers, Texts, Weights]) :-
     node_numbers(Node, Numbers),
@@ -221,11 +217,9 @@ step_text(Settings, Internal-Number, Text) :-
 
 frontier(Open, frontier(Count, Weight)) :-
     length(Open, Count),
-    foldl(add_weight, Open, 0, Weight).
-
-add_weight(Node, Weight0, Weight) :-
-    statistics_weight(Node.weights, More),
-    Weight is Weight0 + More.
+    maplist(get_dict(weights), Open, Statistics),
+    maplist(statistics_weight, Statistics, Weights),
+    sum_list(Weights, Weight).
 
 unpacked(Sent, Part) :-
     (   Sent = column(Values, Pieces),
@@ -241,7 +235,7 @@ received_job(encoded(Schema, Parts), _, Options, Job) :-
     decoded_table(encoded(Schema, Parts), Data),
     data_job(Data, Options, Job).
 received_job(shape(Given, Targets, Weights, Unlabelled), Parts, Options, Job) :-
-    partition(is_column, Parts, Columns, Others),
+    partition(subsumes_term(column(_, _)), Parts, Columns, Others),
     (   Others = [text(Text)]
     ->  Rows = text(Text)
     ;   maplist(arg(1), Others, Chunks),
@@ -260,5 +254,3 @@ received_job(shape(Given, Targets, Weights, Unlabelled), Parts, Options, Job) :-
     ),
     encoded_table(encoded(Schema, Columns, Sizes, Weights, Unlabelled, Rows), Table),
     table_job(Schema, Table, Settings, Job).
-
-is_column(column(_, _)).

@@ -11,6 +11,7 @@
 :- use_module('../learn/job', [data_job/3]).
 :- autoload('../learn/scorecard/terms', [finished_card/3, first_card/2, grown_card/2]).
 :- use_module('../limits', [with_large_stacks/1]).
+:- use_module('../messages', [inform/1, warn/1]).
 :- use_module('../options', [options_dict/2]).
 :- use_module(grow, [buildtree/4, expand/5, root_node/3, still_open/4]).
 
@@ -53,12 +54,10 @@ learn(Data, Options, Finish, Model) :-
                         Job = job(Settings, Cases, _),
                         buildtree(Cases, 0, Settings, Grown),
                         call(Finish, Job, Grown, Learned),
-                        forall(job_remark(Job, Learned, Remark),
-                               print_message(informational, error(pyid3(Remark), _)))
+                        forall(job_remark(Job, Learned, Remark), inform(Remark))
                       )),
     schema_of(Data, Schema),
-    forall(( has_related_rows(Schema), giveaway(Schema, Learned, Name) ),
-           print_message(warning, error(pyid3(giveaway(Name)), _))),
+    forall(( has_related_rows(Schema), giveaway(Schema, Learned, Name) ), warn(giveaway(Name))),
     Model = Learned.
 
 %!  best_criterion(+Data, -Criterion, +Options:list) is semidet.

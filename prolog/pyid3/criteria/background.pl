@@ -20,7 +20,7 @@
 :- autoload(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapargs/3, mapsubterms/3]).
 :- use_module('../data/numbers', [tidy_number/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 
 /** <module> Background knowledge: its files, and its goals as tests
 
@@ -86,10 +86,8 @@ background_version(Spec, Version) :-
 new_version(File, Module, Version) :-
     statistics(errors, Before),
     guarded(File, run_privately(File, Module)),
-    (   statistics(errors, Before)
-    ->  guarded(File, findall(Each, limit(1001, declaration(Module, Each)), Declarations))
-    ;   refuse(at(File, code_errors))
-    ),
+    require(statistics(errors, Before), at(File, code_errors)),
+    guarded(File, findall(Each, limit(1001, declaration(Module, Each)), Declarations)),
     forall(fault(Declarations, Reason), refuse(at(File, Reason))),
     findall(part(Module, Each, Source), loading(Module, Each, Source), Own),
     foldl(reached, Own, [], Parts),
@@ -172,10 +170,7 @@ well_formed(Goal) :-
 guarded(Culprit, Goal) :-
     Limit = 5_000_000,
     catch(call_with_inference_limit(once(Goal), Limit, Outcome), Error, blame(Culprit, Error)),
-    (   Outcome == inference_limit_exceeded
-    ->  refuse(background_endless(Culprit, Limit))
-    ;   true
-    ).
+    ( Outcome == inference_limit_exceeded -> refuse(background_endless(Culprit, Limit)) ; true ).
 
 % These come from outside, and only happen to strike while the goal runs.
 blame(Culprit, Error) :-
@@ -328,11 +323,9 @@ goal_result(Declaration, Values, Result) :-
     Goal =.. [Name|Operands],
     maplist(argument, Operands, Values, Arguments),
     Call =.. [Name|Arguments],
-    (   declaring(Declaration, _, Module)
-    ->  ( memberchk(?, Arguments) -> Found = '?' ; result(Kind, Module, Call, Found) ),
-        Result = Found
-    ;   refuse(needs_background(Name))
-    ).
+    require(declaring(Declaration, _, Module), needs_background(Name)),
+    ( memberchk(?, Arguments) -> Found = '?' ; result(Kind, Module, Call, Found) ),
+    Result = Found.
 
 argument(attr(_), cts(Number), Argument) :-
     !,
@@ -346,11 +339,8 @@ result(holds, Module, Call, Value) :-
     ).
 result(value, Module, Call, Value) :-
     (   guarded(Call, call(Module:Call, Number))
-    ->  (   number(Number),
-            abs(Number) < inf
-        ->  tidy_number(Number, Tidy),
-            Value = cts(Tidy)
-        ;   refuse(background_not_number(Call, Number))
-        )
+    ->  require(( number(Number), abs(Number) < inf ), background_not_number(Call, Number)),
+        tidy_number(Number, Tidy),
+        Value = cts(Tidy)
     ;   Value = '?'
     ).

@@ -6,17 +6,16 @@
             checked_value/3             % +Type, +Written, -Value
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [is_set/1, member/2, nth1/3]).
+:- use_module(library(lists), [append/2, flatten/2, is_set/1, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(terms), [mapargs/3, mapsubterms/3]).
 :- autoload('../data/numbers', [text_number/3, tidy_number/2]).
 :- use_module('../data/schema').
-:- use_module('../messages', [refuse/1]).
-:- autoload('../related/queries', [ as_attributes/4, as_fields/4, joined_schema/3,
-                                    numbered_fields/4, since_operand/4 ]).
+:- use_module('../messages', [refuse/1, require/2]).
+:- autoload('../related/queries', [checked_aggregate/4, since_operand/4]).
 :- use_module(comparisons, [comparison/2]).
 :- use_module(conditions, [condition_test/3, test_conditions/2]).
-:- use_module(test, [has_sound_operands/1, keys_value/2, test_operands/3]).
+:- use_module(test, [has_sound_operands/1, key_values/2, test_operands/3]).
 
 /** <module> Checking a test from outside against a schema
 
@@ -46,15 +45,14 @@ checked_condition(Schema, Written, Condition) :-
     (   Outcome == unknown
     ->  Condition = unknown(Test)
     ;   test_conditions(Test, Conditions),
-        nth1(Outcome, Conditions, Found)
-    ->  Condition = Found
-    ;   refuse(malformed(condition, Written))
+        require(nth1(Outcome, Conditions, Condition), malformed(condition, Written))
     ).
 
 slip(Schema, Test, no_value(Value, Name, Values)) :-
     (   Test = eq(attr(Attribute), Value)
     ;   Test = switch(attr(Attribute), Keys),
-        keys_value(Keys, Value)
+        flatten(Keys, Listed),
+        member(Value, Listed)
     ),
     atomic(Value),
     attribute_number(Schema, Attribute, N),
@@ -77,7 +75,8 @@ test(switch(Written, Keys), Schema, switch(Operand, Keys)) :-
     operand(Schema, Written, Operand, Type),
     \+ type_kind(Type, numeric),
     is_list(Keys),
-    findall(Value, keys_value(Keys, Value), Values),
+    maplist(key_values, Keys, Lists),
+    append(Lists, Values),
     maplist(checked_value(Type), Values, _),
     is_set(Values).
 test(holds(Written), Schema, holds(Goal)) :-
@@ -112,10 +111,7 @@ test(Written, Schema, Criterion) :-
     test_operands(Written, Takes, Given),
     Written =.. [Name|Given],
     once(( member(First, Given), operand(Schema, First, _, Type) )),
-    (   Takes == numeric
-    ->  type_kind(Type, numeric)
-    ;   true
-    ),
+    forall(Takes == numeric, type_kind(Type, numeric)),
     maplist(operand_like(Schema, Type), Given, Operands),
     Criterion =.. [Name|Operands].
 % Of a user's kind, no more can be asked than that its operands make sense.
@@ -185,14 +181,8 @@ pyid3:operand_check(since(Time, AsOf), Schema, Since) :-
     Time =.. [Type, attr(Date)],
     operand(Schema, attr(Date), Operand, Type),
     since_operand(Schema, Operand, Type, Since).
-pyid3:operand_check(aggregate(Given, Written), Schema, aggregate(Function, Checked)) :-
-    numbered_fields(Schema, aggregate(Given, Written), Steps, aggregate(Function, Query)),
-    Query = rows(Links, Numbered),
-    joined_schema(Schema, Steps, Joined),
-    as_attributes(Schema, Steps, Numbered, Flat),
-    maplist(row_condition(Joined), Flat, Sound),
-    as_fields(Schema, Steps, Sound, Conditions),
-    Checked = rows(Links, Conditions).
+pyid3:operand_check(aggregate(Function, Query), Schema, Checked) :-
+    checked_aggregate(row_condition, Schema, aggregate(Function, Query), Checked).
 
 % A condition on related rows compares two plain operands, by eq/2, lt/2 or le/2,
 % or else asks whether one is missing.

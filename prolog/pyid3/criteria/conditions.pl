@@ -6,11 +6,12 @@
             condition_test/3,           % +Condition, -Test, -Outcome
             condition_forms/2,          % +Condition, -Alternatives
             opaque_test/2,              % +Test, -Why
-            tightest/2                  % +Conditions, -Needed
+            tightest/2,                 % +Conditions, -Needed
+            key_condition/3             % +Operand, +Key, -Condition
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/2, append/3, member/2, subset/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [require/2]).
 :- use_module(comparisons, [comparison/2, comparison_parts/4]).
 :- use_module(test).
 
@@ -26,8 +27,9 @@ the values of Criterion to be known.
 :- multifile pyid3:criterion_form/2.
 
 %!  test_conditions(+Test, -Conditions:list) is det.
+%!  key_condition(+Operand, +Key, -Condition) is det.
 %
-%   Conditions describe the branches of Test, in order.
+%   Conditions describe the branches of Test, in order, and Condition that for one Key of a switch.
 
 test_conditions(Test, Conditions) :-
     (   Test = switch(Operand, Keys)
@@ -104,10 +106,8 @@ form(Criterion, Parts) :-
     (   comparison(Criterion, Basic)
     ->  Parts = [Basic]
     ;   once(pyid3:criterion_form(Criterion, Written)),
-        (   maplist(basic_parts, Written, Lists)
-        ->  append(Lists, Parts)
-        ;   refuse(bad_kind(Criterion, form(Written)))
-        )
+        require(maplist(basic_parts, Written, Lists), bad_kind(Criterion, form(Written))),
+        append(Lists, Parts)
     ).
 
 % Anything else would be taken for a condition that no example meets, and prove anything.

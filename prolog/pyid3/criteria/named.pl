@@ -12,7 +12,7 @@
           ]).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(error), [is_of_type/2, must_be/2]).
-:- use_module(library(lists), [member/2, nth1/3, same_length/2]).
+:- use_module(library(lists), [list_to_set/2, member/2, nth1/3, same_length/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [option/2, option/3]).
 :- use_module(library(pairs), [pairs_values/2]).
@@ -21,7 +21,7 @@
 :- use_module('../data/cells', [cell_category/3, unknown_words/4, unpadded/2]).
 :- use_module('../data/numbers', [date_number/2, text_number/3, tidy_number/2]).
 :- use_module('../data/schema').
-:- use_module('../messages', [refuse/1, refuse/2, warn/1]).
+:- use_module('../messages', [refuse/1, refuse/2, require/2, warn/1]).
 :- autoload('../related/queries', [field_attribute/3, query_steps/3]).
 :- use_module(check, [checked_condition/3]).
 :- use_module(comparisons, [sign/4]).
@@ -209,11 +209,9 @@ attribute_value(Reading, attribute(Name, Type), Given, Value) :-
     (   Given == '?'
     ->  Value = '?'
     ;   Type = rows(_, Attributes)
-    ->  (   is_of_type(list(list), Given)
-        ->  fields_holder(Reading, Name, schema(Attributes, _), Names),
-            maplist(named_example(Names), Given, Value)
-        ;   refuse(needs_rows(Name, Given))
-        )
+    ->  require(is_of_type(list(list), Given), needs_rows(Name, Given)),
+        fields_holder(Reading, Name, schema(Attributes, _), Names),
+        maplist(named_example(Names), Given, Value)
     ;   type_kind(Type, numeric),
         number_for(Type, Given, Number),
         \+ has_doubtful_point(Reading, Given)
@@ -314,7 +312,8 @@ numbered(missing(Name), Schema, missing(attr(N))) :-
     attribute_number(Schema, Name, N).
 numbered(in(Name, Given), Schema, in(attr(N), Values)) :-
     attribute_number(Schema, Name, N),
-    maplist(declared_value(Schema, N), Given, Values).
+    maplist(declared_value(Schema, N), Given, Listed),
+    list_to_set(Listed, Values).
 numbered(Written, Schema, Form) :-
     Written =.. [Sign, Name, Given],
     sign(Sign, Left, Right, Compared),
@@ -371,12 +370,8 @@ right_operand(Schema, Sign, attr(N), Given, Operand) :-
 declared_value(Schema, N, Given, Value) :-
     typed_value(Schema, N, Given, Value),
     schema_attribute(Schema, N, Name, Type),
-    (   type_values(Type, Values),
-        Values \== [],
-        \+ memberchk(Value, Values)
-    ->  refuse(no_value(Given, Name, Values))
-    ;   true
-    ).
+    forall(( type_values(Type, Values), Values \== [] ),
+           require(memberchk(Value, Values), no_value(Given, Name, Values))).
 
 %!  condition_names(+Schema, +Condition, -Written) is det.
 

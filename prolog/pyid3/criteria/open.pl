@@ -10,7 +10,7 @@
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(dif), [dif/2]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3, list_to_set/2, member/2]).
+:- use_module(library(lists), [append/3, flatten/2, list_to_set/2, member/2]).
 :- use_module(library(when), [when/2]).
 :- use_module('../core/satisfies', [getattr/3, getval/3, satisfies/2]).
 :- use_module('../data/numbers', [date_number/2]).
@@ -19,7 +19,7 @@
 :- use_module(conditions, [condition_forms/2, condition_test/3, opaque_test/2]).
 :- use_module(operands, [sum_expression/3]).
 :- use_module(such_that, [in_solver/2, is_unknown/1, is_whole/1, such_that/1]).
-:- use_module(test, [keys_value/2, outcome/3, test_attributes/2]).
+:- use_module(test, [outcome/3, test_attributes/2]).
 
 /** <module> Tests on an example that has variables
 
@@ -79,7 +79,7 @@ closed_outcome(Test, Example, Outcome) :-
     outcome(Test, Closed, Outcome).
 
 switch_outcome(Keys, Value, Outcome) :-
-    findall(Each, keys_value(Keys, Each), Listed),
+    flatten(Keys, Listed),
     list_to_set(Listed, Distinct),
     (   member(Each, Distinct),
         outcome(switch(Each, Keys), [], Outcome),

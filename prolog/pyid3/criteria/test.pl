@@ -7,8 +7,7 @@
             test_aggregate/2,           % +Test, -Aggregate
             test_width/2,               % +Test, -Width
             key_values/2,               % +Key, -Values
-            values_key/2,               % +Values, -Key
-            keys_value/2                % +Keys, -Value
+            values_key/2                % +Values, -Key
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2, nth1/3]).
@@ -148,12 +147,3 @@ values_key(Values, Key) :-
     ->  Key = Value
     ;   Key = Values
     ).
-
-%!  keys_value(+Keys:list, -Value) is nondet.
-%
-%   A switch with Keys has a branch for Value.
-
-keys_value(Keys, Value) :-
-    member(Key, Keys),
-    key_values(Key, Values),
-    member(Value, Values).

@@ -2,7 +2,6 @@
           [ rows_table/5,               % +Source, +Columns, +Rows, +Options, -Data
             typed_columns/5,            % +Source, +Columns, +Rows, +Nominal, -Typed
             must_have_columns/3,        % +Source, +Columns, +Names
-            next_row/4,                 % ?Item, -Row, +Columns, -Rests
             option_names/3,             % +Key, +Options, -Names
             goal_rows/6,                % :Goal, +Names, +Template, -Source, -Columns, -Rows
             may_be_quantity/2,          % +Origin, +Cell
@@ -13,17 +12,18 @@
                                 maplist/4 ]).
 :- use_module(library(dcg/basics), [digits//1]).
 :- use_module(library(lists), [ append/2, append/3, flatten/2, last/2, max_list/2, member/2,
-                                nextto/3, nth1/3, select/3, subset/2 ]).
+                                nextto/3, nth1/3, same_length/2, select/3, subset/2 ]).
 :- use_module(library(option), [option/2, option/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_keys_values/3]).
 :- use_module(library(solution_sequences), [call_nth/2]).
 :- autoload('../criteria/background', [background_columns/2]).
 :- use_module('../limits', [within_limit/2]).
-:- use_module('../messages', [refuse/1, warn/1]).
+:- use_module('../messages', [inform/1, refuse/1, require/2, warn/1]).
 :- autoload('../related/paths', [is_named_like_key/1]).
 :- use_module(cells, [text_category/2]).
 :- use_module(numbers, [date_number/2, exact_number/2, text_number/3, tidy_number/2]).
 :- use_module(schema, [type_kind/2, type_values/2]).
+:- use_module(vectors, [heads_and_tails/3, transposed/2]).
 
 /** <module> From rows of values to a table, wherever the rows came from */
 
@@ -66,7 +66,7 @@ rows_table(Source, Columns, Rows, Options, data(schema(Attributes, Target), Exam
     foldl(next_example, Classes, Examples, Cells, _).
 
 next_example(Class, example(Values, Class), Columns, Rests) :-
-    next_row(_, Values, Columns, Rests).
+    heads_and_tails(Columns, Values, Rests).
 
 %!  typed_columns(+Source, +Columns:list, +Rows:list(pair), +Nominal:list, -Typed:list) is det.
 %
@@ -78,7 +78,8 @@ typed_columns(Source, Columns, Rows, Nominal, Typed) :-
 
 settled_columns(Source, Columns, Rows, Roles, Settled) :-
     pairs_keys_values(Rows, Lines, ByRow),
-    foldl(next_row, Columns, ByColumn, ByRow, _),
+    same_length(Columns, ByColumn),
+    transposed(ByRow, ByColumn),
     maplist(settled_column(Source, Lines, Roles), Columns, ByColumn, Settled).
 
 role(roles(Class, Nominal-Numeric, Ignored, Keys), Name, Role) :-
@@ -118,14 +119,9 @@ check_size(Source, Columns, Rows) :-
     within_limit(columns, Width),
     Cells is Width * Height,
     within_limit(cells, Cells),
-    (   Rows == []
-    ->  refuse(at(Source, no_examples))
-    ;   member(Line-Values, Rows),
-        length(Values, Found),
-        Found =\= Width
-    ->  refuse(at(Source:Line, ragged(Found, Width)))
-    ;   true
-    ).
+    require(Height > 0, at(Source, no_examples)),
+    forall(( member(Line-Values, Rows), length(Values, Found), Found =\= Width ),
+           refuse(at(Source:Line, ragged(Found, Width)))).
 
 settled_column(Source, Lines, Roles, attribute(Name, Given), Cells, attribute(Name, Type)-Values) :-
     role(Roles, Name, Role),
@@ -218,15 +214,6 @@ spelt_alike(Values, Alike) :-
     Alike = [_, _|_],
     memberchk(_-Alike, Groups).
 
-%!  next_row(?Item, -Row:list, +Columns:list(list), -Rests:list(list)) is det.
-%
-%   Row has the first cell of each of the Columns. Item lets foldl/5 count the rows off.
-
-next_row(_, Row, Columns, Rests) :-
-    maplist(first_and_rest, Columns, Row, Rests).
-
-first_and_rest([First|Rest], First, Rest).
-
 %!  goal_rows(:Goal, +Names:list, +Template:list, -Source, -Columns:list, -Rows:list) is det.
 %
 %   The results are as rows_table/5 takes them. An error will name the goal's first predicate and
@@ -288,16 +275,13 @@ inferred_type(Role, Column, Type) :-
     (   Role == feature,
         identifies_rows(Found, Column)
     ->  Type = string,
-        tell_of(at(Source, identifier(Name)))
+        inform(at(Source, identifier(Name)))
     ;   Found == datetime,
         convlist(quantity(Origin, date), Known, Days),
         maplist(integer, Days)
     ->  Type = date
     ;   Type = Found
     ).
-
-tell_of(Remark) :-
-    print_message(informational, error(pyid3(Remark), _)).
 
 % A few stray words do not spoil a column of numbers or dates.
 numeric_type(Column, Type) :-
@@ -352,7 +336,7 @@ target_type(Column, Type) :-
     ->  forall(( member(Line-Cell, Cells), Cell \== '?', \+ is_quantity(Origin, continuous, Cell) ),
                refuse(at(Source:Line, text_in_target(Cell, Name)))),
         Type = continuous,
-        tell_of(at(Source, numeric_target(Name)))
+        inform(at(Source, numeric_target(Name)))
     ;   \+ are_codes(Origin, Distinct),
         include(is_dressed_number(Origin), Distinct, Dressed),
         length(Dressed, Kinds),
@@ -361,7 +345,7 @@ target_type(Column, Type) :-
     ;   Type = discrete
     ),
     Unlabelled is Rows - Labelled,
-    forall(Unlabelled > 0, tell_of(at(Source, unlabelled(Unlabelled)))).
+    forall(Unlabelled > 0, inform(at(Source, unlabelled(Unlabelled)))).
 
 % Such as $1,200, which Python would read.
 is_dressed_number(Origin, Cell) :-

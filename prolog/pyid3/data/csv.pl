@@ -9,7 +9,7 @@
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(readutil), [read_file_to_string/3]).
 :- use_module('../limits', [within_limit/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- use_module(cells, [unpadded/2, usual_unknown/1]).
 :- use_module(columns, [is_bound/1, is_identifier/1, may_be_quantity/2]).
 :- use_module(numbers, [text_number/3]).
@@ -29,11 +29,9 @@ read_csv(File, Columns, Rows) :-
     separator(File, Separator),
     file_rows(File, Separator, inf, All),
     exclude(is_empty, All, Lines),
-    (   Lines = [_-Header|Texts]
-    ->  forall(fault(Lines, Line, Fault), refuse(at(File:Line, Fault))),
-        forall(starts_afresh(Lines, All, Line), refuse(at(File:Line, untidy(below))))
-    ;   refuse(at(File, no_examples))
-    ),
+    require(Lines = [_-Header|Texts], at(File, no_examples)),
+    forall(fault(Lines, Line, Fault), refuse(at(File:Line, Fault))),
+    forall(starts_afresh(Lines, All, Line), refuse(at(File:Line, untidy(below)))),
     header_names(Header, Names),
     findall(attribute(Name, text(Mark)),
             ( nth1(N, Names, Name), decimal_mark(Separator, Texts, N, Mark) ),
@@ -101,9 +99,7 @@ read_rows(In, File:LastLine, Options, Cells0, Rows) :-
     line_count(In, Line),
     (   Line > LastLine
     ->  Row = end_of_file
-    ;   read_row(In, Row, Options)
-    ->  true
-    ;   refuse(at(File:Line, bad_quotes))
+    ;   require(read_row(In, Row, Options), at(File:Line, bad_quotes))
     ),
     (   Row == end_of_file
     ->  Rows = []

@@ -4,12 +4,13 @@
             examples/3,                 % :Goal, +Columns, -Data
             examples/4                  % :Goal, +Columns, -Data, +Options
           ]).
-:- use_module(library(apply), [maplist/2, maplist/4]).
+:- use_module(library(apply), [maplist/4]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [free_of_var/2]).
 :- use_module(library(option), [option/2]).
 :- use_module('../limits', [with_large_stacks/1]).
-:- use_module('../messages', [refuse/1, refuse/2]).
+:- use_module('../messages', [refuse/1, refuse/2, require/2]).
 :- use_module('../options', [options_dict/2]).
 :- autoload('../related/links', [linked_table/4]).
 :- use_module(columns, [goal_rows/6, rows_table/5]).
@@ -72,7 +73,8 @@ read_columns(File, Columns, Rows) :-
     downcase_atom(Extension0, Extension),
     (   memberchk(Extension, [pl, terms])
     ->  read_term_file(File, Clauses),
-        maplist(check_clause(File), Clauses),
+        forall(member(Line-Clause, Clauses),
+               require(is_table_clause(Clause), at(File:Line, not_a_table_clause(Clause)))),
         findall(attribute(Name, Type), member(_-attribute(Name, Type), Clauses), Columns),
         findall(Line-Values, member(Line-example(Values), Clauses), Rows)
     ;   memberchk(Extension, [arff, xlsx, xls, gz, tab, names, db, sqlite, parquet])
@@ -80,18 +82,11 @@ read_columns(File, Columns, Rows) :-
     ;   read_csv(File, Columns, Rows)
     ).
 
-check_clause(File, Line-Clause) :-
-    (   Clause = attribute(Name, Type),
-        atom(Name),
-        (   type_kind(Type, _)
-        ;   memberchk(Type, [discrete, binary, ignored])
-        )
-    ->  true
-    ;   Clause = example(Values),
-        is_list(Values)
-    ->  true
-    ;   refuse(at(File:Line, not_a_table_clause(Clause)))
-    ).
+is_table_clause(attribute(Name, Type)) :-
+    atom(Name),
+    ( type_kind(Type, _) ; memberchk(Type, [discrete, binary, ignored]) ).
+is_table_clause(example(Values)) :-
+    is_list(Values).
 
 %!  examples(:Goal, +Columns:list, -Data) is det.
 %!  examples(:Goal, +Columns:list, -Data, +Options:list) is det.
@@ -133,12 +128,8 @@ column(Goal, Column, Name, Value) :-
     subsumes_term(_ = _, Column),
     Column = (Name = Value),
     atom(Name),
-    (   var(Value),
-        term_variables(Goal, Variables),
-        \+ ( member(Variable, Variables), Variable == Value )
-    ->  refuse(instantiation_error, not_in_goal(Name))
-    ;   true
-    ).
+    forall(( var(Value), free_of_var(Value, Goal) ),
+           refuse(instantiation_error, not_in_goal(Name))).
 
 goal_table(Goal, Names, Template, Options, Table) :-
     goal_rows(Goal, Names, Template, Source, Columns, Rows),

@@ -16,7 +16,7 @@
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(error), [instantiation_error/1, must_be/2, type_error/2]).
 :- use_module(library(lists), [max_list/2, member/2, nth1/3]).
-:- use_module('../messages', [refuse/1, refuse/2]).
+:- use_module('../messages', [refuse/1, refuse/2, require/2]).
 
 /** <module> Tables and their schemas
 
@@ -68,10 +68,8 @@ must_be_table(Data) :-
 
 model_tree(Model, Schema, Tree) :-
     must_be(nonvar, Model),
-    (   Model = model(_, _, _)
-    ->  Model = model(Schema, _, Tree)
-    ;   refuse(needs_model(Model))
-    ).
+    require(Model = model(_, _, _), needs_model(Model)),
+    Model = model(Schema, _, Tree).
 
 %!  schema_attribute(+Schema, ?N:integer, ?Name, ?Type) is nondet.
 %

@@ -3,12 +3,16 @@
             added/3,                    % +Xs, +Ys, -Zs
             plus_times/4,               % +Xs, +Factor, +Ys, -Zs
             rescaled/4,                 % +Xs, +Origin, +Unit, -Ys
-            solution/3                  % +Matrix, +Ys, -Xs
+            solution/3,                 % +Matrix, +Ys, -Xs
+            transposed/2,               % +Lists, ?Transposed
+            heads_and_tails/3,          % +Lists, -Heads, -Tails
+            changed/3                   % +List, +Pairs, -New
           ]).
-:- use_module(library(apply), [maplist/4]).
+:- use_module(library(apply), [foldl/4, maplist/4]).
+:- use_module(library(lists), [nth1/4, same_length/2]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> Linear algebra on lists of numbers */
+/** <module> Lists as vectors and matrices */
 
 %!  dot(+Xs:list, +Ys:list, -Sum:number) is det.
 %!  added(+Xs:list, +Ys:list, -Zs:list) is det.
@@ -60,3 +64,30 @@ eliminated([Row0|Rows0], [First|Others], Pivot, [Row|Rows]) :-
 
 less_share(Share, Part, Whole, Rest) :-
     Rest is Whole - Share * Part.
+
+%!  transposed(+Lists:list(list), ?Transposed:list(list)) is det.
+%!  heads_and_tails(+Lists:list(list), -Heads:list, -Tails:list(list)) is det.
+%
+%   If there may be no Lists, give Transposed its length beforehand.
+
+transposed(Lists, Transposed) :-
+    ( Lists = [First|_] -> same_length(First, Transposed) ; true ),
+    once(foldl(next_heads, Transposed, Lists, _)).
+
+next_heads(Heads, Lists, Tails) :-
+    heads_and_tails(Lists, Heads, Tails).
+
+heads_and_tails([], [], []).
+heads_and_tails([[Head|Tail]|Lists], [Head|Heads], [Tail|Tails]) :-
+    heads_and_tails(Lists, Heads, Tails).
+
+%!  changed(+List:list, +Pairs:list(pair), -New:list) is det.
+%
+%   New has Value in place N of List, for each N-Value of Pairs.
+
+changed(List, Pairs, New) :-
+    foldl(replaced, Pairs, List, New).
+
+replaced(N-Value, List, Replaced) :-
+    nth1(N, List, _, Rest),
+    nth1(N, Replaced, Value, Rest).

@@ -13,7 +13,7 @@
 :- use_module('../data/schema', [ attribute_number/3, counted_table/2, example_parts/4,
                                   must_be_table/1, schema_attribute/4, schema_classes/2 ]).
 :- use_module('../limits', [with_large_stacks/1]).
-:- use_module('../messages', [refuse/1, refuse/2]).
+:- use_module('../messages', [refuse/1, refuse/2, require/2]).
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../options', [options_dict/3]).
@@ -122,7 +122,7 @@ order_by(Data, Options, Name, Times) :-
     ->  Column \== none,
         forall(( option(group(Group), Options), Group \== none ), refuse(order_and_group)),
         column(Data, Column, Name, Cells),
-        ( times(Cells, Times) -> true ; refuse(no_order(Name)) )
+        require(times(Cells, Times), no_order(Name))
     ;   option(group(none), Options, none),
         Data = data(Schema, _),
         schema_as_of(Schema, AsOf),

@@ -18,10 +18,10 @@
 :- autoload('../criteria/check', [checked_goal/3]).
 :- use_module('../criteria/test', [outcome/3]).
 :- use_module('../data/schema', [example_parts/4]).
+:- use_module('../data/vectors', [heads_and_tails/3]).
 :- autoload('../models/own_background', [with_background/3]).
 :- autoload('../related/aggregates', [aggregate_values/3]).
 :- autoload('../related/queries', [aggregate_type/3]).
-:- use_module('../search/cases', [heads_and_tails/3]).
 :- use_module('../workers', [report_progress/2]).
 
 /** <module> Derived columns

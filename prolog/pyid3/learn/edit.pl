@@ -26,7 +26,7 @@
 :- use_module('../data/numbers', [infinite/1, significant/3]).
 :- use_module('../data/schema').
 :- use_module('../limits', [with_large_stacks/1]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- use_module('../models/files', [with_lone_values/3, with_table_values/3]).
 :- use_module('../models/kinds', [model_says/2, must_be_tree/1, predicts_numbers/1]).
 :- use_module('../models/leaves', [ body_cutoff/2, checked_constraints/3, collapsed/2,
@@ -161,7 +161,7 @@ node_path(Tree, [Branch|Path]) :-
 
 located(Schema, Paths, Edit, Located) :-
     (   Edit = round(Digits)
-    ->  forall(\+ is_of_type(between(1, 15), Digits), refuse(bad_digits(Digits))),
+    ->  require(is_of_type(between(1, 15), Digits), bad_digits(Digits)),
         Located = Edit
     ;   \+ memberchk(Edit, [collapse(_), relabel(_, _), threshold(_, _), force(_, _)])
     ->  refuse(bad_edit(Edit))
@@ -201,11 +201,8 @@ edited(_, relabel(Path, Class), Tree0, Tree) :-
     at_path(Path, as_leaf([decided_by(hand)], Class), Tree0, Tree).
 edited(_, force(_, _), Tree, Tree).
 edited(Schema, threshold(Path, Number), Tree0, Tree) :-
-    (   append(Above, [_], Path),
-        at_path(Above, with_threshold(Schema, Number), Tree0, Changed)
-    ->  Tree = Changed
-    ;   refuse(no_threshold(Number))
-    ).
+    require(append(Above, [_], Path), no_threshold(Number)),
+    require(at_path(Above, with_threshold(Schema, Number), Tree0, Tree), no_threshold(Number)).
 
 :- meta_predicate at_path(+, 2, +, -).
 
@@ -482,7 +479,7 @@ replayed(Settings, Wanted, Tree, Node) :-
         ),
         fix(Settings, Node, Test, Children),
         tree_children(Tree, Subtrees),
-        forall(\+ same_length(Subtrees, Children), refuse(other_table)),
+        require(same_length(Subtrees, Children), other_table),
         maplist(replayed(Settings, Wanted), Subtrees, Children)
     ;   close_node(Node)
     ).

@@ -11,9 +11,9 @@
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../core/grow', [buildtree/4]).
 :- use_module('../data/schema').
+:- use_module('../data/vectors', [changed/3]).
 :- use_module('../limits', [limit/2]).
-:- use_module('../messages', [refuse/1]).
-:- use_module('../models/probabilities', [replaced/4]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- autoload('../related/candidates', [with_related_columns/5]).
 :- autoload('../related/queries', [schema_as_of/2]).
 :- use_module('../search/cases', [case_list/2, plain_table/2, prepared/3, value_weights/3]).
@@ -88,7 +88,7 @@ quantised_table(Settings, Type, data(Schema, Examples0), Data) :-
     Schema = schema(Attributes, attribute(Target, _)),
     (   get_dict(exposure, Settings, Name)
     ->  attribute_number(Schema, Name, N),
-        forall(\+ schema_attribute(Schema, N, _, continuous), refuse(bad_exposure(Name))),
+        require(schema_attribute(Schema, N, _, continuous), bad_exposure(Name)),
         Exposure = Name-N
     ;   Exposure = none
     ),
@@ -267,12 +267,12 @@ surrogate_table(Schema, Cases, N, data(schema(Inputs, Target), Examples)) :-
     limit(classes, Most),
     Count =< Most,
     % A blank string column keeps the place, and so the numbers, of the target.
-    replaced(N, Attributes, attribute(Name, string), Inputs),
+    changed(Attributes, [N-attribute(Name, string)], Inputs),
     findall(example(Blanked, Class, cases(Weight)),
             ( member(case(Example, _, Weight), List),
               nth1(N, Example, Value),
               Value \== '?',
-              replaced(N, Example, '?', Blanked),
+              changed(Example, [N-(?)], Blanked),
               band_of(Bands, Value, Class)
             ),
             Examples),

@@ -46,7 +46,7 @@ pruned(Grown, Cases, Pruning, Settings, Tree) :-
     (   get_dict(max_leaves, Settings, Most),
         grown_leaves(Pruned, Leaves),
         Leaves > Most
-    ->  objective_measure(Objective, Measure),
+    ->  Objective = objective(Measure, _, _),
         cheapest_within(statistics_impurity(Measure), Most, Pruned, Tree)
     ;   Tree = Pruned
     ).

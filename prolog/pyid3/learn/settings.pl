@@ -7,7 +7,7 @@
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module('../data/schema', [schema_attribute/4, schema_classes/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- autoload('../models/leaves', [checked_constraints/3]).
 :- use_module('../options', [learning_option/4, options_dict/2]).
 :- use_module('../search/attribute', [split_style/3]).
@@ -15,7 +15,7 @@
 :- autoload('../search/plain', [attribute_pairs/2]).
 :- use_module('../search/unknowns', [has_gaps/3]).
 :- use_module('../target/classes', [checked_costs/4]).
-:- use_module('../target/objective', [objective_rule/2, statistics_weight/2]).
+:- use_module('../target/objective', [statistics_weight/2]).
 :- use_module('../target/weights', [tolerance/1]).
 
 /** <module> What the learner goes by
@@ -126,10 +126,7 @@ own_family(Name) :-
 
 must_be_defined(Option, Value, Name, Goal) :-
     findall(Name, Goal, Names),
-    (   memberchk(Value, Names)
-    ->  true
-    ;   refuse(not_defined(Option, Value, Names))
-    ).
+    require(memberchk(Value, Names), not_defined(Option, Value, Names)).
 
 conflict(Settings, exposure_needs_poisson) :-
     _{exposure: _, loss: squared} :< Settings.
@@ -139,7 +136,7 @@ conflict(Settings, exposure_is_no_input(Name)) :-
 conflict(Settings, no_unknown_branch) :-
     _{unknown_classifying: branch, unknown_partitioning: Partitioning} :< Settings,
     Partitioning \== branch.
-conflict(Settings, background_and_filling) :-
+conflict(Settings, filling_and('background knowledge')) :-
     _{background: _, unknown_classifying: Strategy} :< Settings,
     memberchk(Strategy, [common, surrogate]).
 conflict(Settings, monotonic_and(Strategy)) :-
@@ -179,10 +176,7 @@ table_settings(Schema, table(Domains, Unlabelled, Cases), Given, Settings) :-
     compound_name_arguments(Types, types, TypeList),
     findall(N, ( Settings0.unknown_partitioning == best, has_gaps(Schema, Cases, N) ), Gaps),
     table_costs(Schema, Statistics, Settings0, Costs),
-    (   get_dict(monotonic, Settings0, Monotonic)
-    ->  checked_constraints(Schema, Monotonic, Constraints)
-    ;   Constraints = []
-    ),
+    checked_constraints(Schema, Settings0.get(monotonic, []), Constraints),
     (   Settings0.min_cases == by_size
     ->  Minimum is max(2, min(25, floor(sqrt(Labelled) / 2)))
     ;   Minimum = Settings0.min_cases
@@ -233,7 +227,7 @@ changed_settings(Changes, Settings0, Settings) :-
     once(pyid3:target_kind(Type, Kind)),
     once(pyid3:target_objective(Kind, Changed, Objective)),
     (   Cautious == true,
-        \+ objective_rule(Objective, joint)
+        Objective \= objective(_, joint, _)
     ->  Ties = [margin(Margin), floor(0)]
     ;   Ties = [margin(Margin)]
     ),

@@ -6,7 +6,7 @@
 :- use_module(library(apply), [convlist/3, foldl/4, include/3]).
 :- use_module(library(lists), [sum_list/2]).
 :- use_module('../search/cases', [case_count/2]).
-:- use_module('../target/objective', [leaf_loss/3, objective_rule/2, statistics_weight/2]).
+:- use_module('../target/objective', [leaf_loss/3, statistics_weight/2]).
 :- use_module('../target/weights', [at_least/2]).
 
 :- set_prolog_flag(optimise, true).
@@ -99,9 +99,7 @@ gains(Least, offer(_, Gain, _)) :-
 %   the average gain. Fails if no offer enters the average.
 
 least_gain(Offers, Settings, Least) :-
-    _{cautious: Cautious, objective: Objective, many_valued: ManyValued} :< Settings,
-    (   Cautious == true,
-        objective_rule(Objective, ratio)
+    (   _{cautious: true, objective: objective(_, ratio, _), many_valued: ManyValued} :< Settings
     ->  convlist(counted_gain(ManyValued), Offers, Gains),
         length(Gains, Count),
         Count > 0,

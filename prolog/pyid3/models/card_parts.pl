@@ -21,7 +21,7 @@
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../core/satisfies', [getval/3]).
-:- use_module('../criteria/conditions', [tightest/2]).
+:- use_module('../criteria/conditions', [key_condition/3, tightest/2]).
 :- use_module('../criteria/test', [outcome/3]).
 :- use_module('../criteria/wording').
 :- use_module('../data/numbers', [number_text/3, significant/3]).
@@ -337,12 +337,9 @@ category_bands(Group, Type, Bands) :-
     keysort(Distinct, Sorted),
     group_pairs_by_key(Sorted, Groups),
     pairs_values(Distinct, Listed),
-    findall([Condition]-Vector, ( member(Vector-Values, Groups), among(Values, Condition) ), Bands,
-            [[not(Any)]-Usual]),
-    ( Listed == [] -> Any = missing(attr(1)) ; among(Listed, Any) ).
-
-among(Values, Condition) :-
-    ( Values = [Value] -> Condition = eq(attr(1), Value) ; Condition = in(attr(1), Values) ).
+    findall([Among]-Vector, ( member(Vector-Key, Groups), key_condition(attr(1), Key, Among) ),
+            Bands, [[not(Any)]-Usual]),
+    ( Listed == [] -> Any = missing(attr(1)) ; key_condition(attr(1), Listed, Any) ).
 
 band_text(Schema, Band, Text) :-
     (   Band = or_missing(Conditions)

@@ -16,7 +16,7 @@
 :- autoload('../criteria/such_that', [such_that/1]).
 :- use_module('../data/numbers', [significant/3]).
 :- use_module('../data/schema', [has_names/1]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- use_module(kinds).
 :- use_module(leaves, [with_remainder/3]).
 :- use_module(nodes, [example_exposure/3, node_spread/4, tree_fact/2, tree_weights/2]).
@@ -76,7 +76,7 @@ exposed(Body, Example, Rate, Number) :-
 prediction_interval(Model, Written, Coverage, Low, High) :-
     must_be(ground, Written),
     model_example(Model, Written, Body, Example),
-    ( predicts_numbers(Body) -> true ; refuse(for_numbers('an interval')) ),
+    require(predicts_numbers(Body), for_numbers('an interval')),
     interval(Body, Example, Coverage, Low, High).
 
 %!  class_probabilities(+Model, +Example:list, -Probabilities:list(pair)) is det.
@@ -146,10 +146,7 @@ was negative, or else `none`.
 
 interval(Body, Example, Coverage, Low, High) :-
     model_says(Body, root(Root, _, _)),
-    (   tree_fact(Root, residuals(Pooled, Resolution, Floor, Quantiles))
-    ->  true
-    ;   refuse(no_interval)
-    ),
+    require(tree_fact(Root, residuals(Pooled, Resolution, Floor, Quantiles)), no_interval),
     (   number(Coverage),
         nextto(Less-(Low0-High0), More-(Low1-High1), Quantiles),
         Less < Coverage,

@@ -24,7 +24,7 @@
                                   schema_classes/2, schema_of/2, type_kind/2, type_values/2 ]).
 :- use_module('../data/syntax', [read_term_file/2, write_clause/1]).
 :- use_module('../limits', [with_large_stacks/1]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- use_module(kinds, [ body_paths/2, model_body/3, model_says/2, must_be_tree/1,
                        predicts_numbers/1 ]).
 :- use_module(leaves, [body_cutoff/2, knowing_classes/3, with_cutoff/3]).
@@ -68,10 +68,7 @@ load_model(File, Model) :-
 %   attributes Names has in the same order.
 
 tree_model(Tree, Names, Model) :-
-    (   subsumes_term(model(_, _, _), Names)
-    ->  Names = model(_, Options, _)
-    ;   Options = []
-    ),
+    ( nonvar(Names), Names = model(_, Options, _) -> true ; Options = [] ),
     tree_model(Tree, Names, Model, Options).
 
 tree_model(Given, Names, Model, Options) :-
@@ -79,10 +76,8 @@ tree_model(Given, Names, Model, Options) :-
     model_body(Given, Own, Tree),
     schema_of(Names, Schema),
     must_be(ground, Tree),
-    (   forall(schema_attribute(Own, N, Name, _), schema_attribute(Schema, N, Name, _))
-    ->  true
-    ;   refuse(other_table)
-    ),
+    require(forall(schema_attribute(Own, N, Name, _), schema_attribute(Schema, N, Name, _)),
+            other_table),
     mapsubterms(with_certainty, Tree, Written),
     checked_body(Schema, Written, Checked),
     with_default_background(Checked, Body),
@@ -113,17 +108,14 @@ clauses_model(Clauses, Source, Model) :-
 
 model(Clauses, model(Schema, Options, Body)) :-
     only(pyid3_model(Version), Clauses),
-    (   memberchk(Version, [1, 2, 3])
-    ->  true
-    ;   refuse(newer_format(Version))
-    ),
+    require(memberchk(Version, [1, 2, 3]), newer_format(Version)),
     findall(attribute(Name, Type), member(attribute(Name, Type), Clauses), Attributes),
     only(target(TargetName, TargetType), Clauses),
     Target = attribute(TargetName, TargetType),
-    forall(member(Each, [Target|Attributes]), require(valid_attribute(Each), attribute, Each)),
-    require(( TargetType == continuous ; type_values(TargetType, [_|_]) ), target, Target),
+    forall(member(Each, [Target|Attributes]), demand(valid_attribute(Each), attribute, Each)),
+    demand(( TargetType == continuous ; type_values(TargetType, [_|_]) ), target, Target),
     findall(Name, member(attribute(Name, _), Attributes), Names),
-    require(is_set(Names), 'list of attributes', Names),
+    demand(is_set(Names), 'list of attributes', Names),
     Schema = schema(Attributes, Target),
     options(Clauses, Given),
     with_reading_of(Version, Given, Options),
@@ -137,7 +129,7 @@ model(Clauses, model(Schema, Options, Body)) :-
 
 options(Clauses, Options) :-
     (   memberchk(options(Given), Clauses)
-    ->  require(is_list(Given), 'list of options', Given)
+    ->  demand(is_list(Given), 'list of options', Given)
     ;   Given = []
     ),
     % Options may be used to learn again, and a file must never name code to run.
@@ -159,11 +151,8 @@ names_background(background(_)).
 names_background(background = _).
 
 only(Clause, Clauses) :-
-    (   findall(Clause, member(Clause, Clauses), [Found])
-    ->  Clause = Found
-    ;   functor(Clause, Name, _),
-        refuse(not_a_model(missing(Name)))
-    ).
+    functor(Clause, Name, _),
+    require(findall(Clause, member(Clause, Clauses), [Clause]), not_a_model(missing(Name))).
 
 valid_attribute(attribute(Name, Type)) :-
     atom(Name),
@@ -185,13 +174,8 @@ valid_link(Link) :-
     maplist(maplist(atom), [[From|Own], [To|Theirs]]),
     forall(member(Pair, [Key|Keys]), ( Pair = A-B, memberchk(A, Own), memberchk(B, Theirs) )).
 
-:- meta_predicate require(0, +, +).
-
-require(Goal, Part, Term) :-
-    (   Goal
-    ->  true
-    ;   refuse(not_a_model(malformed(Part, Term)))
-    ).
+demand(Goal, Part, Term) :-
+    require(Goal, not_a_model(malformed(Part, Term))).
 
 %!  save_model(+File, +Model) is det.
 %
@@ -367,11 +351,8 @@ field_value(N, Rows, Value) :-
 with_table_values(Data, Model0, model(schema(Attributes, Target), Options, Body)) :-
     model_tree(Model0, schema(Own, Target), Body),
     Model0 = model(_, Options, _),
-    (   schema_of(Data, schema(Attributes, _)),
-        maplist(covered, Own, Attributes)
-    ->  true
-    ;   refuse(other_table)
-    ).
+    schema_of(Data, schema(Attributes, _)),
+    require(maplist(covered, Own, Attributes), other_table).
 
 covered(attribute(Name, Own), attribute(Name, Type)) :-
     (   Own == Type

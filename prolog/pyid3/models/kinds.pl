@@ -13,7 +13,7 @@
 :- use_module(library(error), [instantiation_error/1, must_be/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../criteria/test', [test_aggregate/2, test_attributes/2]).
-:- use_module('../messages', [refuse/1, refuse/2]).
+:- use_module('../messages', [refuse/2, require/2]).
 :- autoload('../related/queries', [field_path/2]).
 :- use_module(nodes, [tree_costs/2, tree_fact/2, tree_node/3]).
 :- use_module(rule_list, []).
@@ -96,10 +96,7 @@ is_card(Body) :-
 
 must_be_tree(Body) :-
     model_says(Body, kind(Kind)),
-    (   Kind == tree
-    ->  true
-    ;   refuse(cannot_reason(Kind))
-    ).
+    require(Kind == tree, no_tree(Kind)).
 
 %!  body_paths(+Body, -Paths:list(list)) is det.
 %!  body_attributes(+Body, -Ns:list(integer)) is det.

@@ -25,7 +25,7 @@
 :- use_module('../data/numbers', [number_text/3, significant/3]).
 :- use_module('../data/schema', [ attribute_number/3, schema_attribute/4, schema_classes/2,
                                   type_kind/2 ]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- use_module('../target/classes', [cheapest/3]).
 :- use_module('../target/weights', [ class_share/3, class_weight/3, expectation/3, majority/3,
                                      mean_key/2, sum_by_key/2, total_weight/2 ]).
@@ -133,21 +133,15 @@ checked_constraints(Schema, Given, Constraints) :-
     maplist(checked_constraint(Schema), Given, Constraints).
 
 checked_constraint(Schema, Given, N-Class) :-
-    (   memberchk(Given, [Attribute = Label, Attribute - Label])
-    ->  attribute_number(Schema, Attribute, N),
-        (   schema_classes(Schema, _)
-        ->  named_class(Schema, Label, Class)
-        ;   memberchk(Label, [up, down])
-        ->  Class = mean(Label)
-        ;   refuse(bad_direction(Given))
-        )
-    ;   refuse(bad_constraint(Given))
+    require(memberchk(Given, [Attribute = Label, Attribute - Label]), bad_constraint(Given)),
+    attribute_number(Schema, Attribute, N),
+    (   schema_classes(Schema, _)
+    ->  named_class(Schema, Label, Class)
+    ;   require(memberchk(Label, [up, down]), bad_direction(Given)),
+        Class = mean(Label)
     ),
     schema_attribute(Schema, N, Name, Type),
-    (   ( Type = ordered(_) ; type_kind(Type, numeric) )
-    ->  true
-    ;   refuse(unordered(Name))
-    ).
+    require(( Type = ordered(_) ; type_kind(Type, numeric) ), unordered(Name)).
 
 %!  rising_branches(+Schema, +Test, +N:integer, -Numbers:list) is semidet.
 %

@@ -3,12 +3,12 @@
             fork_premises/2             % +Fork, -Premises
           ]).
 :- use_module(library(apply), [foldl/5, maplist/3]).
-:- use_module(library(lists), [append/3, max_list/2, member/2, nth0/3, nth1/3]).
+:- use_module(library(lists), [append/3, flatten/2, max_list/2, member/2, nth0/3, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- autoload(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [ condition_forms/2, condition_test/3, opaque_test/2,
                                           test_conditions/2 ]).
-:- use_module('../criteria/test', [keys_value/2, test_attributes/2, test_goal/2]).
+:- use_module('../criteria/test', [test_attributes/2, test_goal/2]).
 :- use_module('../messages', [refuse/1]).
 :- autoload('../related/joins', [is_rounded/1, rounding_step/2]).
 :- use_module('../target/classes', [class_votes/3]).
@@ -131,10 +131,7 @@ fork_premises(fork(Test, _, Shares, _), Premises) :-
         findall([Condition], member(Condition, Conditions), Written)
     ),
     maplist(maplist(condition_plan), Written, Premises),
-    (   Shares = varying(Why)
-    ->  refuse(cannot_export(Why))
-    ;   true
-    ).
+    forall(Shares = varying(Why), refuse(cannot_export(Why))).
 
 condition_plan(Condition, Plan) :-
     condition_test(Condition, Test, Outcome),
@@ -143,7 +140,7 @@ condition_plan(Condition, Plan) :-
     ->  refuse(cannot_export(Why))
     ;   Outcome = unknown,
         Test = switch(Operand, Keys)
-    ->  findall(Value, keys_value(Keys, Value), Values),
+    ->  flatten(Keys, Values),
         Plan = neither([[in(Operand, Values)]])
     ;   Outcome == unknown
     ->  maplist(exported_forms, [Test, not(Test)], [Yes, No]),

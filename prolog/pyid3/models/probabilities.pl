@@ -7,7 +7,6 @@
             child_shares/2,             % +Tree, -Shares
             node_filler/3,              % +Tree, +Root, -Filler
             fill_unknowns/3,            % +Filler, +Example, -Filled
-            replaced/4,                 % +N, +List, +Value, -Replaced
             tree_probabilities/3,       % +Tree, +Example, -Probabilities
             halted_probabilities/4,     % +Tree, +Parent, +Root, -Probabilities
             way_probabilities/6,        % :Onward, +Way, +Tree, +Parent, +Root, -Probabilities
@@ -17,9 +16,10 @@
             as_relabelled/2             % +Root, -Voting
           ]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/3, maplist/4]).
-:- use_module(library(lists), [nth1/3, nth1/4, selectchk/3, sum_list/2]).
+:- use_module(library(lists), [nth1/3, selectchk/3, sum_list/2]).
 :- autoload(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/test', [outcome/3, test_attributes/2]).
+:- use_module('../data/vectors', [changed/3]).
 :- use_module('../target/classes', [cheapest/3]).
 :- use_module('../target/weights', [class_weight/3, majority/3, sum_by_key/2, total_weight/2]).
 :- use_module(nodes).
@@ -70,6 +70,7 @@ unplaced_way(Tree, Way) :-
 
 child_way(Tree, Number, child(Number, Child)) :-
     integer(Number),
+    Number > 0,
     tree_children(Tree, Children),
     nth1(Number, Children, Child).
 
@@ -139,23 +140,17 @@ fill_unknowns(Filler, Example, Filled) :-
 fill(Kind, Original, N-Guess, Example, Filled) :-
     (   nth1(N, Original, '?')
     ->  ( Kind == values -> Value = Guess ; likeliest_class(Guess, Original, Value, _) ),
-        replaced(N, Example, Value, Filled)
+        changed(Example, [N-Value], Filled)
     ;   Filled = Example
     ).
 
 filled_for(Test, Tree, Root, Example, Filled) :-
     node_filler(Tree, Root, Filler),
     (   Test = switch(attr(N), _)
-    ->  replaced(N, Example, '?', Blanked)      % it may be an unseen value
+    ->  changed(Example, [N-(?)], Blanked)      % it may be an unseen value
     ;   Blanked = Example
     ),
     fill_unknowns(Filler, Blanked, Filled).
-
-%!  replaced(+N:integer, +List:list, +Value, -Replaced:list) is det.
-
-replaced(N, List, Value, Replaced) :-
-    nth1(N, List, _, Rest),
-    nth1(N, Replaced, Value, Rest).
 
 %!  way_probabilities(:Onward, +Way, +Tree, +Parent, +Root, -Probabilities) is nondet.
 %!  halted_probabilities(+Tree, +Parent, +Root, -Probabilities) is det.

@@ -8,7 +8,7 @@
 :- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2, is_met/2]).
 :- autoload('../criteria/open', [open_first/3]).
 :- use_module('../criteria/wording', [conditions_text/3, label_text/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [require/2]).
 :- use_module('../target/weights', [majority/3, total_weight/2]).
 :- use_module(nodes, [as_asked/3, learned_leaf/2, tree_fact/2, tree_node/3, tree_weights/2]).
 :- use_module(tree, [leaf_text/2, support/2, tree_says/2]).
@@ -79,10 +79,8 @@ rules_say(credit(Ns, Right), rules(Rules, _)) :-
     memberchk(Class-Right, Weights),
     conditions_attributes(Conditions, Ns).
 rules_say(checked(Schema, rules(Rules, Default)), rules(Rules0, Default0)) :-
-    (   maplist(checked_rule(Schema), [rule([], Default0)|Rules0], [rule([], Default)|Rules])
-    ->  true
-    ;   refuse(malformed('list of rules', rules(Rules0, Default0)))
-    ).
+    require(maplist(checked_rule(Schema), [rule([], Default0)|Rules0], [rule([], Default)|Rules]),
+            malformed('list of rules', rules(Rules0, Default0))).
 rules_say(printed(Schema), rules(Rules, Default)) :-
     forall(nth1(Number, Rules, Rule), print_rule(Schema, Number, Rule)),
     tree_node(Default, _, leaf(Class, _)),

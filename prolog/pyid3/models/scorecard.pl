@@ -15,7 +15,7 @@
 :- use_module('../data/schema', [attribute_number/3, schema_attribute/4, schema_classes/2]).
 :- use_module('../data/vectors', [added/3]).
 :- use_module('../limits', [within_limit/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- use_module(card_parts).
 :- use_module(nodes, [asked_test/2, subtree/2, tree_node/3, with_fact/3]).
 :- use_module(probabilities, [unplaced_way/2]).
@@ -97,10 +97,8 @@ card_says(credit(Ns, Effect), Card) :-
     memberchk(effect(Effect), Facts),
     test_attributes(Test, Ns).
 card_says(checked(Schema, Card), Written) :-
-    (   checked_card(Schema, Written, Checked)
-    ->  with_decimals(Checked, Card)
-    ;   refuse(malformed(scorecard, Written))
-    ).
+    require(checked_card(Schema, Written, Checked), malformed(scorecard, Written)),
+    with_decimals(Checked, Card).
 card_says(printed(Schema), Card) :-
     print_card(Schema, Card).
 card_says(clause(Card), Card).

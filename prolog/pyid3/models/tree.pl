@@ -6,7 +6,7 @@
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/5, maplist/2, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/2, max_list/2, member/2, nth1/3, sum_list/2]).
+:- use_module(library(lists), [append/2, max_list/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- autoload(library(solution_sequences), [call_nth/2]).
 :- use_module('../core/decide', [decide/4]).
@@ -19,7 +19,7 @@
                                        weight_text/2 ]).
 :- use_module('../data/schema', [attribute_number/3, schema_attribute/4, schema_classes/2]).
 :- use_module('../limits', [within_limit/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- use_module('../target/classes', [checked_costs/4]).
 :- autoload('../target/objective', [impurity_fall/4]).
 :- use_module('../target/weights', [ class_weight/3, expectation/3, mean_key/2, sum_by_key/2,
@@ -58,10 +58,8 @@ tree_says(leaf(Number, Conditions, Leaf, Votes), Tree) :-
     top_line(Tree, Top),
     line_below(Top, line(Number, Leaf, Votes, []), Conditions).
 tree_says(size(Leaves, Nodes), Tree) :-
-    findall(End, ( subtree(Tree, Node), ( tree_node(Node, _, leaf(_, _)) -> End = 1 ; End = 0 ) ),
-            Ends),
-    sum_list(Ends, Leaves),
-    length(Ends, Nodes).
+    aggregate_all(count, ( subtree(Tree, Node), tree_node(Node, _, leaf(_, _)) ), Leaves),
+    aggregate_all(count, subtree(Tree, _), Nodes).
 tree_says(depth(Depth), Tree) :-
     depth(Tree, Depth).
 tree_says(test(Test), Tree) :-
@@ -352,10 +350,9 @@ A refusal names the first part that is wrong.
 checked_tree(Schema, Labels, Depth, Written, Tree) :-
     within_limit(depth, Depth),
     Deeper is Depth + 1,
-    (   checked_node(Written, within(Schema, Labels, Deeper), Checked)
-    ->  Tree = Checked
-    ;   refuse(malformed(tree, Written))
-    ).
+    require(checked_node(Written, within(Schema, Labels, Deeper), Checked),
+            malformed(tree, Written)),
+    Tree = Checked.
 
 checked_node(seen(Facts0, Node0), Within, seen(Facts, Node)) :-
     is_list(Facts0),
@@ -366,15 +363,10 @@ checked_node(seen(Facts0, Node0), Within, seen(Facts, Node)) :-
         label(Labels, Class),
         memberchk(weights(_), Facts)
     ->  Node = Node0
-    ;   checked_node(Node0, Within, Node)
-    ->  true
-    ;   refuse(malformed(tree, Node0))
+    ;   require(checked_node(Node0, Within, Node), malformed(tree, Node0))
     ),
-    tree_children(Node, Children),
-    forall(( member(if_unknown(child(Number)), Facts),
-             \+ ( nth1(Own, Children, _), Own == Number )
-           ),
-           refuse(malformed(fact, if_unknown(child(Number))))).
+    forall(member(if_unknown(child(Number)), Facts),
+           require(child_way(Node, Number, _), malformed(fact, if_unknown(child(Number))))).
 checked_node(leaf(Written, _), within(Schema, numbers, _), leaf(Number, 1.0)) :-
     !,
     named_class(Schema, Written, Number).

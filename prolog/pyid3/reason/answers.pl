@@ -1,9 +1,6 @@
 :- module(pyid3_answers,
-          [ print_why/2,                % +Model, +Example
-            print_why/3,                % +Model, +Example, +Reason
-            print_why_not/3,            % +Model, +Example, +Class
+          [ print_why/3,                % +Model, +Example, +Reason
             print_why_not/4,            % +Model, +Example, +Class, -Texts
-            print_changes/4,            % +Model, +Example, +Class, +Alternatives
             print_verdict/4,            % +Model, +Claim, +Options, +Outcome
             say/2,                      % +Format, :Arguments
             text/3,                     % +Format, :Arguments, -Text
@@ -13,7 +10,8 @@
             scope_text/3,               % +Model, +Options, -Text
             narrowing_text/3,           % +Narrowing, +Options, -Text
             constraint_text/3,          % +Schema, +Condition, -Text
-            example_text/3              % +Shown, +Example, -Text
+            example_text/3,             % +Shown, +Example, -Text
+            print_changes/5             % +Model, +Example, +Class, +Options, -Alternatives
           ]).
 :- use_module(library(apply), [exclude/3, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, nth1/3, subset/2]).
@@ -27,6 +25,7 @@
 :- use_module('../data/numbers', [number_text/3]).
 :- use_module('../data/schema', [ model_tree/3, schema_attribute/4, schema_classes/2,
                                   type_values/2 ]).
+:- use_module('../data/vectors', [changed/3]).
 :- autoload('../models/card_parts', [ card_lines/4, points_text/2, points_vector/2,
                                       print_columns/1 ]).
 :- use_module('../models/classify', [class_probabilities/3, decide/3, decide/4]).
@@ -36,7 +35,8 @@
 :- use_module('../target/weights', [majority/3]).
 :- use_module(explore, [aimed_at/5, search_option/3]).
 :- use_module(region, [sign_range/3]).
-:- use_module(why, [changed/3, minimal_reason/4, obstacles/4, witnesses/5]).
+:- use_module(verify, [claim_verdict/5]).
+:- use_module(why, [minimal_reason/4, obstacles/4, smallest_changes/5, witnesses/5]).
 
 /** <module> The results of reasoning, in words */
 
@@ -66,19 +66,13 @@ joined(Separator, Wording, Items, Text) :-
     maplist(Wording, Items, Texts),
     atomic_list_concat(Texts, Separator, Text).
 
-%!  print_why(+Model, +Example:list) is det.
-%!  print_why(+Model, +Example:list, +Reason) is det.
+%!  print_why(+Model, +Example:list, -Reason) is det.
 %
-%   Reason is the result of minimal_reason/4.
-
-print_why(Model, Given) :-
-    model_tree(Model, Schema, Tree),
-    named_example(Model, Given, Example),
-    minimal_reason(Schema, Tree, Example, Reason),
-    print_why(Model, Example, Reason).
+%   Example has a value for each attribute, and Reason is as for minimal_reason/4.
 
 print_why(Model, Example, Reason) :-
     Model = model(Schema, _, Tree),
+    minimal_reason(Schema, Tree, Example, Reason),
     say('~w, because~n', [decision_text(Model, Example)]),
     model_says(Tree, steps(Example, Steps)),
     (   Steps == []
@@ -213,13 +207,9 @@ support_text(Schema, Weights, Text) :-
 class_weight_text(Class-Weight, Text) :-
     text('~w ~w', [label_text(Class), weight_text(Weight)], Text).
 
-%!  print_why_not(+Model, +Example:list, +Class) is det.
 %!  print_why_not(+Model, +Example:list, +Class, -Texts) is det.
 %
 %   Texts are the obstacles in words, or `none` if there is no way to Class.
-
-print_why_not(Model, Given, Class) :-
-    print_why_not(Model, Given, Class, _).
 
 print_why_not(Model, Given, Class, Texts) :-
     model_tree(Model, Schema, _),
@@ -266,11 +256,12 @@ sign_words(>, 'more than').
 sign_words(=<, 'at most').
 sign_words(<, 'less than').
 
-%!  print_changes(+Model, +Example:list, +Class, +Alternatives:list) is det.
+%!  print_changes(+Model, +Example:list, +Class, +Options:list, -Alternatives:list) is det.
 %
 %   Alternatives are the result of smallest_changes/5.
 
-print_changes(Model, Given, Class, Alternatives) :-
+print_changes(Model, Given, Class, Options, Alternatives) :-
+    smallest_changes(Model, Given, Class, Options, Alternatives),
     model_tree(Model, Schema, Tree),
     named_example(Model, Given, Example),
     wanted_text(Model, Example, Class, Label),
@@ -287,11 +278,9 @@ print_changes(Model, Given, Class, Alternatives) :-
 print_advice(Schema-Tree, Example, Change) :-
     changed(Example, Change, New),
     print_change(Schema, Example, New),
-    (   predicts_numbers(Tree)
-    ->  say('which takes the prediction from ~w to ~w~n',
-            [prediction_text(Tree, Example), prediction_text(Tree, New)])
-    ;   true
-    ).
+    forall(predicts_numbers(Tree),
+           say('which takes the prediction from ~w to ~w~n',
+               [prediction_text(Tree, Example), prediction_text(Tree, New)])).
 
 print_change(Schema, Example, Changed) :-
     forall(( schema_attribute(Schema, N, Name, Type),
@@ -301,12 +290,14 @@ print_change(Schema, Example, Changed) :-
            say('    ~w from ~w to ~w~n',
                [label_text(Name), value_text(Type, Old), value_text(Type, New)])).
 
-%!  print_verdict(+Model, +Claim, +Options:list, +Outcome:pair) is det.
+%!  print_verdict(+Model, +Claim, +Options:list, -Outcome:pair) is det.
 %
 %   Outcome is Verdict-Narrowing, from claim_verdict/5. An example shows the values that Model or
 %   Claim reads. Options are spelt for the option interface(Name): `command`, `python` or `prolog`.
 
-print_verdict(model(Schema, _, Body), Claim, Options, Verdict-Narrowing) :-
+print_verdict(Model, Claim, Options, Verdict-Narrowing) :-
+    claim_verdict(Model, Claim, Options, Verdict, Narrowing),
+    Model = model(Schema, _, Body),
     body_attributes(Body, Tested),
     findall(N, ( schema_attribute(Schema, N, Name, _), sub_term(Name, Claim) ), Read, Tested),
     (   Verdict == proved
@@ -318,10 +309,7 @@ print_verdict(model(Schema, _, Body), Claim, Options, Verdict-Narrowing) :-
              A larger ~w searches further.~n', [option_text(Options, budget)])
     ;   print_refuted(Verdict, Schema-Read)
     ),
-    (   Narrowing == []
-    ->  true
-    ;   say('The claim holds ~w.~n', [narrowing_text(Narrowing, Options)])
-    ),
+    forall(Narrowing = [_|_], say('The claim holds ~w.~n', [narrowing_text(Narrowing, Options)])),
     (   sub_term(never_changes(_, _), Claim)
     ->  format('This is about direct use alone. Other columns may still stand in for one that \c
                 is named.~n')
@@ -349,11 +337,8 @@ print_pair(What, Verb, Example-Before, Twin-After, Schema-Read) :-
     once(shift_words(What, Verb, [Before, After], Subject, [From, To])),
     format('Counter-example: ~w from ~w to ~w with~n', [Subject, From, To]),
     print_change(Schema, Example, Twin),
-    (   findall(N, ( member(N, Read), maplist(nth1(N), [Example, Twin], [Same, Same]) ), Shared),
-        Shared \== []
-    ->  say('where ~w~n', [example_text(Schema-Shared, Example)])
-    ;   true
-    ).
+    findall(N, ( member(N, Read), maplist(nth1(N), [Example, Twin], [Same, Same]) ), Shared),
+    forall(Shared = [_|_], say('where ~w~n', [example_text(Schema-Shared, Example)])).
 
 % Two numbers get as many digits as tell them apart.
 shift_words(class, turns, Classes, 'a relabelled leaf turns the class', Texts) :-

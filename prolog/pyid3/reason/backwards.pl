@@ -22,7 +22,7 @@
 :- use_module('../criteria/operands', [sum_expression/3]).
 :- use_module('../data/cells', [cell_category/3]).
 :- use_module('../data/schema').
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [body_exposure/2, is_card/1, predicts_numbers/1]).
 :- use_module('../models/nodes', [renumbered/3]).
@@ -161,7 +161,7 @@ aligned_models(Model1, Model2, Schema-[Tree1, Tree2]) :-
             Moves),
     renumbered(Moves, Own2, Tree2),
     maplist(kind_of_answer, [Tree1, Tree2], [Kind1, Kind2]),
-    ( Kind1 == Kind2 -> true ; refuse(types_differ(Name)) ).
+    require(Kind1 == Kind2, types_differ(Name)).
 
 kind_of_answer(Body, Kind) :-
     ( predicts_numbers(Body) -> findall(N, body_exposure(Body, N), Kind) ; Kind = class ).

@@ -28,7 +28,7 @@
 :- use_module('../criteria/test', [test_operands/3]).
 :- use_module('../data/numbers', [decimal_places/2, significant/3]).
 :- use_module('../data/schema', [model_tree/3, schema_attribute/4, schema_classes/2, type_kind/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [ body_attributes/2, body_exposure/2, body_facts/2, is_card/1,
                                    model_says/2, predicts_numbers/1 ]).
@@ -54,17 +54,17 @@ it may also be a range, as in `region.pl`.
 %!  reasoned_tree(+Model, -Schema, -Body) is det.
 %!  obstacle(+Body, -Why) is nondet.
 %
-%   @error pyid3(cannot_reason(Why)) if an obstacle keeps explore//2 from running on Model.
+%   @error pyid3(Why) if an obstacle keeps explore//2 from running on Model.
 
 reasoned_tree(Model, Schema, Body) :-
     model_tree(Model, Schema, Body),
-    forall(obstacle(Body, Why), refuse(cannot_reason(Why))).
+    forall(obstacle(Body, Why), refuse(Why)).
 
-obstacle(Body, Kind) :-
+obstacle(Body, no_tree(Kind)) :-
     model_says(Body, kind(Kind)),
     \+ memberchk(Kind, [tree, scorecard]),
     \+ model_says(Body, cases(_)).
-obstacle(Body, Why) :-
+obstacle(Body, cannot_reason(Why)) :-
     model_says(Body, test(Test)),
     opaque_test(Test, Why).
 
@@ -240,7 +240,7 @@ named_wanted(Schema, Given, Wanted) :-
         Wanted = class(Class)
     ;   Given = between(From, To)
     ->  maplist(named_class(Schema), [From, To], [Low, High]),
-        ( Low =< High -> true ; refuse(ends_reversed(Low, High)) ),
+        require(Low =< High, ends_reversed(Low, High)),
         Wanted = between(closed(Low), closed(High))
     ;   ( Given =.. [Sign, Written] ; Given =.. [Sign, Target, Written] ),
         sign_range(Sign, Number, Wanted)
@@ -262,7 +262,7 @@ sought_rate(Body, Example, Wanted, Sought) :-
     (   body_exposure(Body, N),
         nth1(N, Example, cts(Exposure)),
         ground(Exposure)
-    ->  ( Exposure > 0 -> true ; refuse(no_exposure) ),
+    ->  require(Exposure > 0, no_exposure),
         mapsubterms(divided(Exposure), Wanted, Sought)
     ;   Sought = Wanted
     ).
@@ -353,11 +353,8 @@ change_rounds(Schema, Body, Example, Fixed, Rounds) :-
     ;   search_option(budget, [], Steps),
         put_dict(_{rows: near(Example), budget: budget(Steps, whole)}, Complete, Near),
         findall(Most, nth1(Most, Ns, _), Limits, [inf]),
-        maplist(round(Near), Limits, Rounds)
+        maplist(put_dict(most, Near), Limits, Rounds)
     ).
-
-round(Near, Most, Round) :-
-    put_dict(most, Near, Most, Round).
 
 %!  confirmed(:Find, :Check, :IsDoubtful) is nondet.
 %!  unless_undecided(:Goal, :Otherwise) is nondet.

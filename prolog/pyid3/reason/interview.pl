@@ -2,7 +2,7 @@
           [ interview/2,                % +Model, -Class
             next_question/4             % +Model, +Answers, -N, -Reason
           ]).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(lists), [member/2]).
 :- use_module(library(readutil), [read_line_to_string/2]).
 :- use_module('../criteria/named', [named_example/3, typed_value/4]).
 :- use_module('../criteria/test', [test_attributes/2]).
@@ -11,8 +11,8 @@
 :- use_module('../messages', [refuse/1]).
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [body_exposure/2, must_be_tree/1]).
-:- use_module('../models/nodes', [node_test/3, shown_branches/2, tree_node/3]).
-:- use_module('../models/probabilities', [onward/4]).
+:- use_module('../models/nodes', [shown_branches/2, tree_node/3, tree_test/2]).
+:- use_module('../models/probabilities', [onward/4, way_branch/4]).
 :- use_module('../models/tree', [branch_step/5]).
 :- use_module(answers, [answer_noun/2, decision_text/3, joined/4, say/2, text/3]).
 
@@ -119,19 +119,14 @@ next_question(model(_, _, Tree), Answers, N, "The leaf gives a rate, for each un
     \+ memberchk(N = _, Answers).
 
 needed(Tree, Root, Answers, Example, N, Steps, Asking) :-
-    tree_node(Tree, _, Node),
-    node_test(Node, Test, _),
+    tree_test(Tree, Test),
     test_attributes(Test, Ns),
     (   member(N, Ns),
         \+ memberchk(N = _, Answers)
     ->  Steps = [],
         Asking = Tree
     ;   onward(Tree, Root, Example, Way),
-        (   Way = child(Number, Child)
-        ;   Way = shared(Shares),
-            nth1(Number, Shares, Share-Child),
-            Share > 0
-        ),
+        way_branch(Way, Number, _, Child),
         branch_step(Tree, Number, Example, Step, Child),
         Steps = [Step|Later],
         needed(Child, Root, Answers, Example, N, Later, Asking)

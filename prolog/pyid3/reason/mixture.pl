@@ -16,7 +16,7 @@
 :- use_module('../criteria/test', [test_attributes/2, test_width/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/vectors', [added/3]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [require/2]).
 :- use_module('../models/leaves', [rising_branches/4]).
 :- use_module('../models/nodes', [ node_test/3, tree_children/2, tree_costs/2, tree_node/3,
                                    tree_policy/2 ]).
@@ -297,7 +297,7 @@ halved(line(N, _, _, _, _), Region0, Region) :-
     ->  Below is floor(Middle),
         Above is Below + 1,
         member(Half, [le(attr(N), cts(Below)), le(cts(Above), attr(N))])
-    ;   ( From < Middle, Middle < To -> true ; refuse(undecided) ),
+    ;   require(( From < Middle, Middle < To ), undecided),
         member(Half, [le(attr(N), cts(Middle)), lt(cts(Middle), attr(N))])
     ),
     narrowed(Half, Region0, Region).

@@ -21,6 +21,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3, subset/2, subtract/3]).
 :- use_module('../criteria/comparisons', [sign/4]).
+:- use_module('../criteria/conditions', [key_condition/3]).
 :- use_module('../data/schema', [schema_attribute/4, type_kind/2, type_values/2]).
 :- use_module('../messages', [refuse/1]).
 
@@ -207,20 +208,17 @@ domain_condition(only(Values), Region, N, Condition) :-
         Region.rows == complete,
         left_out(only(Values), Region, N, [Other])
     ->  Condition = not(eq(attr(N), Other))
-    ;   one_of(Values, N, Condition)
+    ;   key_condition(attr(N), Values, Condition)
     ).
 domain_condition(except([First|Others]), _, N, not(Criterion)) :-
     sort([First|Others], Values),
-    one_of(Values, N, Criterion).
+    key_condition(attr(N), Values, Criterion).
 
 left_out(except(Values), _, _, Sorted) :-
     sort(Values, Sorted).
 left_out(only(Values), Region, N, Others) :-
     seen_values(Region, N, Seen),
     subtract(Seen, Values, Others).
-
-one_of(Values, N, Criterion) :-
-    ( Values = [Value] -> Criterion = eq(attr(N), Value) ; Criterion = in(attr(N), Values) ).
 
 /* Limits on the search of a region
 

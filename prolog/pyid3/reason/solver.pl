@@ -9,7 +9,8 @@
                                 maplist/4, maplist/5, partition/4 ]).
 :- autoload(library(clpq), [bb_inf/4, inf/2, inf/4, sup/2, {}/1]).
 :- use_module(library(dif), [dif/2]).
-:- use_module(library(lists), [append/3, member/2, min_list/2, nth1/3, selectchk/4, subtract/3]).
+:- use_module(library(lists), [ append/3, flatten/2, member/2, min_list/2, nth1/3, selectchk/4,
+                                subtract/3 ]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
@@ -17,7 +18,7 @@
 :- use_module('../criteria/comparisons', [comparison_parts/4]).
 :- use_module('../criteria/conditions', [condition_forms/2, is_met/2, test_conditions/2]).
 :- use_module('../criteria/operands', [sum_value/3]).
-:- use_module('../criteria/test', [key_values/2, keys_value/2, test_attributes/2]).
+:- use_module('../criteria/test', [key_values/2, test_attributes/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module(region).
 
@@ -64,7 +65,7 @@ narrowed(Condition, Region0, Region) :-
 % A switch treats a missing value and one that it does not list alike, so they stay together.
 unanswered(switch(Operand, Keys)) -->
     !,
-    { findall(Value, keys_value(Keys, Value), Listed) },
+    { flatten(Keys, Listed) },
     confined(or_missing(except(Listed)), Operand).
 unanswered(Test, Region0, Region) :-
     Test \= missing(_),

@@ -7,7 +7,7 @@
 :- use_module(library(lists), [append/3, member/2, nth1/3, subtract/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../data/vectors', [added/3, dot/3, plus_times/4]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- use_module('../models/card_parts', [card_scale/2, part_line/3, points_vector/2]).
 :- use_module('../models/kinds', [body_attributes/2]).
 :- use_module('../models/nodes', [tree_node/3]).
@@ -251,7 +251,7 @@ chosen([N|Others], Ns) :-
 
 totals_differ(Body1, Body2) -->
     { maplist(number_node, [Body1, Body2], [Doubling, Second], [Node1, Node2]),
-      ( Second == Doubling -> true ; refuse(other_scale) ),
+      require(Second == Doubling, other_scale),
       rounding([Body1, Body2], Step),
       member(Side-Other, [1-(-1), -1-1])
     },

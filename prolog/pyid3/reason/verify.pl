@@ -11,17 +11,19 @@
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3, same_length/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [option/2]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named', [example_names/3, named_class/3, named_condition/3]).
 :- use_module('../data/schema', [attribute_number/3, model_tree/3, schema_classes/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../data/vectors', [changed/3]).
+:- use_module('../messages', [inform/1, refuse/1, require/2]).
 :- use_module('../models/classify', [class_probabilities/3, decide/3]).
 :- use_module('../models/kinds', [body_exposure/2]).
 :- use_module('../models/leaves', [checked_constraints/3]).
 :- use_module('../models/nodes', [renumbered/3]).
-:- use_module('../models/probabilities', [as_relabelled/2, replaced/4]).
+:- use_module('../models/probabilities', [as_relabelled/2]).
 :- use_module('../target/weights', [class_weight/3]).
 :- use_module(explore, [ confirmed/3, explore//2, found_region/6, is_wanted/2, named_wanted/3,
                          parting//2, reasoned_tree/3, search_option/3, unless_undecided/2 ]).
@@ -93,9 +95,7 @@ verify(Model, Claim, Verdict, Options) :-
     claim_verdict(Model, Claim, Options, Found, Narrowing),
     (   option(holds_with(Asked), Options)
     ->  Asked = Narrowing
-    ;   Narrowing == []
-    ->  true
-    ;   print_message(informational, error(pyid3(holds_with(Narrowing)), _))
+    ;   forall(Narrowing = [_|_], inform(holds_with(Narrowing)))
     ),
     model_tree(Model, Schema, _),
     mapsubterms(example_names_if_list(Schema), Found, Verdict).
@@ -201,7 +201,7 @@ breaches(Claim, Schema, [], [one(Question)]) :-
     opposite(Sign, Opposite, Side),
     (   Subject = probability(_)
     ->  watched(Subject, Schema, probability(Class)),
-        ( number(Given), Given >= 0, Given =< 1 -> true ; refuse(bad_probability(Given)) ),
+        require(( number(Given), Given >= 0, Given =< 1 ), bad_probability(Given)),
         Edge is Given * (1 + Side * 1.0e-9),
         sign_range(Opposite, Edge, Range),
         Question = chance(Class, Range)
@@ -222,7 +222,7 @@ watched(Answer, Schema, What) :-
     (   memberchk(Answer, [class, prediction])
     ->  ( schema_classes(Schema, _) -> What = class ; What = prediction )
     ;   memberchk(Answer, [probability, probability(Label)]),
-        ( schema_classes(Schema, Classes) -> true ; refuse(for_classes('a probability')) ),
+        require(schema_classes(Schema, Classes), for_classes('a probability')),
         (   nonvar(Label)
         ->  named_class(Schema, Label, Class)
         ;   ( Classes = [_, Class] -> true ; member(Class, Classes) )
@@ -257,7 +257,8 @@ refuted(claim(Premise, Varied, Breaches), schema(Own, Target), Tree, Options, Ve
     same_length(Own, Example),
     confirmed(limit(200, found_region(Search, Models, [], Options, _, Both)),
               ( append(Example, Copies, Both),
-                foldl(with_value, Varied, Copies, Example, Other),
+                pairs_keys_values(Pairs, Varied, Copies),
+                changed(Example, Pairs, Other),
                 verdict(Breach, Tree, Example, Other, Verdict)
               ),
               true).
@@ -266,9 +267,6 @@ with_copy(N, N-Copy, Attributes0, Attributes) :-
     nth1(N, Attributes0, attribute(Name, Type)),
     append(Attributes0, [attribute(copy(Name), Type)], Attributes),
     length(Attributes, Copy).
-
-with_value(N, Value, Example0, Example) :-
-    replaced(N, Example0, Value, Example).
 
 broken(one(Question), Premises, Tree-_, _) -->
     assumed(narrowed, Premises),

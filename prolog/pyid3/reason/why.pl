@@ -9,8 +9,7 @@
             witnesses/5,                % +Schema, +Example, +Condition, -Value, -Rows
             what_if/4,                  % +Model, +Example, +Class, -Changes
             what_if/5,                  % +Model, +Example, +Class, -Changes, +Options
-            smallest_changes/5,         % +Model, +Example, +Class, +Options, -Alternatives
-            changed/3                   % +Example, +Pairs, -New
+            smallest_changes/5          % +Model, +Example, +Class, +Options, -Alternatives
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3, partition/4]).
@@ -31,7 +30,8 @@
 :- use_module('../criteria/wording', [conditions_text/3]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema').
-:- use_module('../messages', [refuse/1, warn/1]).
+:- use_module('../data/vectors', [changed/3]).
+:- use_module('../messages', [refuse/1, require/2, warn/1]).
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [body_attributes/2, body_exposure/2, model_says/2]).
 :- use_module('../models/leaves', [checked_constraints/3]).
@@ -324,9 +324,8 @@ in_rounds([Round|Rounds], Goal, Earlier, Found) :-
     ->  effort_beyond(Round.most, Goal, Ceiling),
         answers(Plans, Goal, Ceiling, [], Answers),
         in_rounds(Rounds, Goal, Answers, Found)
-    ;   Earlier == []
-    ->  refuse(undecided_change)
-    ;   Found = Earlier
+    ;   require(Earlier \== [], undecided_change),
+        Found = Earlier
     ).
 
 enough(Goal, Answers) :-
@@ -462,12 +461,6 @@ regrouped(Goal, Ns, Example, New) :-
     changed(Example, Pairs, New),
     \+ ( member(N-_, Pairs), memberchk(N, Goal.held) ),
     forall(( member(N-_, Pairs), member(N-Bound, Goal.bounds) ), is_met(Bound, New)).
-
-%!  changed(+Example:list, +Pairs:list(pair), -New:list) is det.
-
-changed(Example, Pairs, New) :-
-    findall(Value, ( nth1(N, Example, Old), ( memberchk(N-Value, Pairs) -> true ; Value = Old ) ),
-            New).
 
 turns_negative(Tree, Change) :-
     member(N-cts(Number), Change),

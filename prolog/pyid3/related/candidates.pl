@@ -52,7 +52,7 @@ share_paid(0.5).
 
 with_related_columns(Tests, Data0, Settings0, Data, Settings) :-
     forall(( get_dict(unknown_classifying, Settings0, Way), memberchk(Way, [common, surrogate]) ),
-           refuse(conflict(related_and_filling))),
+           refuse(conflict(filling_and('related tables')))),
     promising_queries(Data0, 1, Promising),
     foldl(with_wanted, Tests, Promising, Candidates),
     pairs_values(Candidates, Declarations),

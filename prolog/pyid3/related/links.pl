@@ -10,12 +10,13 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [merge_options/3, option/2, option/3]).
 :- use_module(library(ordsets), [ord_memberchk/2, ord_subtract/3]).
-:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3]).
-:- use_module('../data/columns', [ goal_rows/6, must_have_columns/3, next_row/4, option_names/3,
-                                   rows_table/5, typed_columns/5 ]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys/2, pairs_keys_values/3]).
+:- use_module('../data/columns', [ goal_rows/6, must_have_columns/3, option_names/3, rows_table/5,
+                                   typed_columns/5 ]).
 :- use_module('../data/numbers', [exact_number/2, text_number/3]).
+:- use_module('../data/vectors', [heads_and_tails/3, transposed/2]).
 :- use_module('../limits', [within_limit/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2, warn/1]).
 :- use_module(joins, [is_bare_date/1]).
 :- use_module(paths, [dated_steps/3, links_on/4, multiplies/5, related_steps/6, table_keys/7]).
 
@@ -49,7 +50,7 @@ linked_table(Module, Table, Options, data(schema(Attributes, Class), Examples)) 
     foldl(extended, Examples0, Examples, Values, _).
 
 extended(example(Own, Class), example(Values, Class), Columns, Rests) :-
-    next_row(_, Related, Columns, Rests),
+    heads_and_tails(Columns, Related, Rests),
     append(Own, Related, Values).
 
 /* The tables and the links that the option related/1 lists */
@@ -95,11 +96,9 @@ link(Tables, Written, link(Child, Own, Parent, Theirs)) :-
     ).
 
 must_have(Tables, Name, Wanted) :-
-    (   memberchk(Name-read(Source, Columns, _), Tables)
-    ->  must_have_columns(Source, Columns, Wanted)
-    ;   findall(Each, member(Each-_, Tables), Names),
-        refuse(no_heading(Name, Names))
-    ).
+    pairs_keys(Tables, Names),
+    require(memberchk(Name-read(Source, Columns, _), Tables), no_heading(Name, Names)),
+    must_have_columns(Source, Columns, Wanted).
 
 must_lead_to_one_parent(Tables, Written, link(Child, Own, Parent, Theirs)) :-
     maplist(known_keys(Tables), [Child, Parent], [Own, Theirs], [Named, Keys]),
@@ -110,7 +109,7 @@ must_lead_to_one_parent(Tables, Written, link(Child, Own, Parent, Theirs)) :-
     ->  true
     ;   Lost == Distinct
     ->  refuse(unmatched_link(Written))
-    ;   print_message(warning, error(pyid3(orphans(Written, Lost)), _))
+    ;   warn(orphans(Written, Lost))
     ).
 
 known_keys(Tables, Name, Columns, Sorted) :-
@@ -186,10 +185,9 @@ steps(Database, AsOf, Options, Steps, Times) :-
             Times).
 
 must_be_time(Tables, Time) :-
-    (   ( Time = Name:Column, Wanted = [Column] ; Time = (Name = none), Wanted = [] )
-    ->  must_have(Tables, Name, Wanted)
-    ;   refuse(bad_time(Time))
-    ).
+    require(( Time = Name:Column, Wanted = [Column] ; Time = (Name = none), Wanted = [] ),
+            bad_time(Time)),
+    must_have(Tables, Name, Wanted).
 
 holds_dates(Database, Place) :-
     untyped_values(Database, Place, Values),
@@ -202,11 +200,9 @@ holds_dates(Database, Place) :-
 % midnight, so its row would be seen too early by a forecast that is made during that day.
 must_be_in_order(Database, Source, Name, data(schema(Attributes, _), Examples)) :-
     Source = solutions(Main/_),
-    (   nth1(N, Attributes, attribute(Name, Type)),
-        memberchk(Type, [date, datetime])
-    ->  findall(Time, ( member(example(Values, _), Examples), nth1(N, Values, Time) ), Times)
-    ;   refuse(not_a_time(Main:Name))
-    ),
+    require(( nth1(N, Attributes, attribute(Name, Type)), memberchk(Type, [date, datetime]) ),
+            not_a_time(Main:Name)),
+    findall(Time, ( member(example(Values, _), Examples), nth1(N, Values, Time) ), Times),
     forall(nth1(Nth, Times, ?), refuse(at(Source:Nth, no_as_of_time))),
     forall(( Type == datetime,
              setof(Day, day_of_forecast(Times, Day), Days),
@@ -281,7 +277,8 @@ followed([step(Name, Join, Onward)|Steps], Database, Times-Largest, Total0, Tota
           own_columns(Database, To, Columns, Deeper),
           phrase(followed(Onward, Database, Reached-Most, Total1, Total2), Deeper),
           pairs_keys_values(Columns, Fields, Values),
-          foldl(next_row, Theirs, Rows, Values, _),
+          same_length(Theirs, Rows),
+          transposed(Values, Rows),
           matches(Own, Theirs, Rows, Groups)
         },
         [attribute(Name, rows(Join, Fields))-Groups]

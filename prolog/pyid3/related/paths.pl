@@ -12,7 +12,7 @@
 :- use_module(library(lists), [append/3, last/2, member/2, selectchk/3, subtract/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 
 /** <module> The rules for links: which are followed, their names, and what is a key
 
@@ -236,10 +236,8 @@ own_time(Dating, Table, Time) :-
         AsOf = column(_)
     ->  Time = AsOf
     ;   findall(Table:Column, member(Table:Column, Dates), [_:First|Others]),
-        (   Others == []
-        ->  Time = column(First)
-        ;   refuse(several_times([Table:First|Others]))
-        )
+        require(Others == [], several_times([Table:First|Others])),
+        Time = column(First)
     ).
 
 shared_time(Dating, Below, Table, Time) :-

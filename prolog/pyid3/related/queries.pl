@@ -4,21 +4,19 @@
             field_attribute/3,          % +Steps, ?Field, ?Attribute
             field_path/2,               % +Aggregate, -Path
             is_main_again/2,            % +Steps, ?Step
-            joined_schema/3,            % +Schema, +Steps, -Joined
-            as_attributes/4,            % +Schema, +Steps, +Term0, -Term
-            as_fields/4,                % +Schema, +Steps, +Term0, -Term
-            numbered_fields/4,          % +Schema, +Written, -Steps, -Aggregate
             aggregate_type/3,           % +Schema, +Aggregate, -Type
             aggregate_words/3,          % +Schema, +Aggregate, -Words
             query_words/3,              % +Schema, +Query, -Words
             schema_as_of/2,             % +Schema, -AsOf
             since_operand/4,            % +Schema, +Operand, +Type, -Since
-            step_time/2                 % +Step, -Name
+            step_time/2,                % +Step, -Name
+            checked_aggregate/4         % :Check, +Schema, +Written, -Aggregate
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, foldl/4, foldl/5, include/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, max_list/2, nth1/3]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../data/numbers', [number_text/3]).
 :- use_module('../data/schema', [attribute_number/3, schema_attribute/4, type_kind/2]).
@@ -34,6 +32,8 @@ With an as-of time, each Link has a fourth argument. That lists as_of(Name), for
 attribute, and time(Name) if the rows are dated, for the field that dates them. That field is a
 date, or else the parent whose date they share, as a line of an order does.
 */
+
+:- meta_predicate checked_aggregate(3, +, +, -).
 
 %!  query_steps(+Schema, +Query, -Steps:list) is semidet.
 %
@@ -117,23 +117,10 @@ step_time(attribute(_, rows(Link, _)), Name) :-
     arg(4, Link, Roles),
     memberchk(time(Name), Roles).
 
-%!  joined_schema(+Schema, +Steps:list, -Joined) is det.
-%!  as_attributes(+Schema, +Steps:list, +Term0, -Term) is det.
-%!  as_fields(+Schema, +Steps:list, +Term0, -Term) is det.
-%
-%   Term has each field as an attribute of the Joined schema, or the other way round.
-
-joined_schema(Schema, Steps, schema(Attributes, Target)) :-
-    Schema = schema(_, Target),
-    findall(Attribute, joined_attribute(Schema, Steps, _, Attribute), Attributes).
-
-as_attributes(Schema, Steps, Term0, Term) :-
-    findall(Operand, joined_attribute(Schema, Steps, Operand, _), Operands),
-    mapsubterms(attribute_of(Operands), Term0, Term).
-
-as_fields(Schema, Steps, Term0, Term) :-
-    findall(Operand, joined_attribute(Schema, Steps, Operand, _), Operands),
-    mapsubterms(operand_of(Operands), Term0, Term).
+% The attributes of the Joined schema stand for these Operands.
+joined_schema(Schema, Steps, schema(Attributes, _), Operands) :-
+    findall(Operand-Attribute, joined_attribute(Schema, Steps, Operand, Attribute), Pairs),
+    pairs_keys_values(Pairs, Operands, Attributes).
 
 attribute_of(Operands, Operand, attr(N)) :-
     nth1(N, Operands, Operand).
@@ -157,17 +144,22 @@ joined_attribute(Schema, Steps, Since, attribute(Name, duration)) :-
     since_operand(Schema, Field, Type, Since),
     atom_concat('time since ', Date, Name).
 
-%!  numbered_fields(+Schema, +Written, -Steps:list, -Aggregate) is semidet.
+%!  checked_aggregate(:Check, +Schema, +Written, -Aggregate) is semidet.
 %
-%   Aggregate has numbers where Written may have names, as in field(1, roof).
+%   Aggregate has numbers where Written may have names, as in field(1, roof). Each of its conditions
+%   comes from call(Check, JoinedSchema, Given, Checked).
 
-numbered_fields(Schema, Written, Steps, Aggregate) :-
+checked_aggregate(Check, Schema, Written, aggregate(Function, rows(Links, Conditions))) :-
     Written = aggregate(_, Query),
-    Query = rows([attr(_)|Links], _),
-    foldl(follows_the_last, Links, 1, _),
+    Query = rows([attr(_)|Later], _),
+    foldl(follows_the_last, Later, 1, _),
     query_steps(Schema, Query, Steps),
     forall(sub_term(field(Step, _), Written), ( integer(Step), nth1(Step, Steps, _) )),
-    mapsubterms(numbered(Schema, Steps), Written, Aggregate).
+    mapsubterms(numbered(Schema, Steps), Written, aggregate(Function, rows(Links, Numbered))),
+    joined_schema(Schema, Steps, Joined, Operands),
+    mapsubterms(attribute_of(Operands), Numbered, Flat),
+    maplist(call(Check, Joined), Flat, Sound),
+    mapsubterms(operand_of(Operands), Sound, Conditions).
 
 follows_the_last(field(Step, _), Step, Next) :-
     Next is Step + 1.
@@ -266,8 +258,8 @@ steps_words(Step, Start, Path) -->
       include(settled_at(Step), Conditions, Settled),
       partition(is_window(Steps), Settled, Windows, Others),
       exclude(only_sees(Steps), Others, Own),
-      as_attributes(Schema, Steps, Own, Flat),
-      joined_schema(Schema, Steps, Joined),
+      joined_schema(Schema, Steps, Joined, Operands),
+      mapsubterms(attribute_of(Operands), Own, Flat),
       Next is Step + 1
     },
     (   { Chosen = Step-Which }

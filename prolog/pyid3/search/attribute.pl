@@ -304,7 +304,7 @@ subsets_offer(N, Levels, Bins, Unknown, Settings, offer(groups(N, CodeSets), Gai
     together(Bins, Together),
     statistics_weight(Together, Known),
     Known >= 0.001,
-    objective_measure(Objective, Measure),
+    Objective = objective(Measure, _, _),
     statistics_impurity(Measure, Together, Before),
     scoring_weight(Known, Unknown, Settings, Whole),
     Unseen is Whole - Known,
@@ -459,7 +459,7 @@ rating(sums(After, Size, SizeLogs, Solid), node(Objective, Before, Unseen, Whole
     Total is Size + Unseen,
     add_n_log_n(Total, 0, All),
     Split is (All - Parts) / log(2) / Whole,
-    (   objective_rule(Objective, ratio),
+    (   Objective = objective(_, ratio, _),
         ( Gain < 0 ; Split =< 0.001 )
     ->  Worth = -0.001
     ;   merit(Objective, offer(_, Gain, Split), Worth)

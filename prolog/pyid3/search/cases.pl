@@ -16,8 +16,6 @@
             draws/3,                    % +Seed, +Count, -Draws
             plain_table/2,              % +Data, -Table
             table_columns/2,            % +Data, -Columns
-            transposed/2,               % +Lists, ?Transposed
-            heads_and_tails/3,          % +Lists, -Heads, -Tails
             column_domain/3,            % +Attribute, +Values, -Domain
             check_shape/2,              % +Schema, +Height
             exact_weights/3             % +Given, -Unit, -Weights
@@ -30,8 +28,9 @@
 :- use_module('../criteria/test', [outcome/3, test_width/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema', [example_parts/4, schema_classes/2, type_kind/2, type_values/2]).
+:- use_module('../data/vectors', [transposed/2]).
 :- use_module('../limits', [within_limit/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- use_module('../target/objective', [targets_statistics/2]).
 :- use_module('../target/weights', [sum_by_key/2, weight_share/4, weight_unit/2]).
 :- set_prolog_flag(optimise, true).
@@ -220,10 +219,8 @@ case(Class, Weight, Example, case(Example, Class, Weight)).
 table_columns(data(Schema, Examples), columns(Domains, Unlabelled, Classes, Weights, Columns)) :-
     Schema = schema(Attributes, attribute(Name, Type)),
     length(Attributes, Width),
-    (   pyid3:target_kind(Type, Kind)
-    ->  maplist(example_row(Width, target(Name, Type, Kind)), Examples, Rows)
-    ;   refuse(bad_type(Name, Type))
-    ),
+    require(pyid3:target_kind(Type, Kind), bad_type(Name, Type)),
+    maplist(example_row(Width, target(Name, Type, Kind)), Examples, Rows),
     exclude(weightless, Rows, Weighty),
     partition(unlabelled, Weighty, Without, Labelled),
     sort(2, @=<, Labelled, With),
@@ -305,11 +302,9 @@ check_shape(Schema, Height) :-
     within_limit(columns, Width),
     Cells is Width * Height,
     within_limit(cells, Cells),
-    (   Height =:= 0
-    ->  refuse(no_examples)
-    ;   forall(schema_classes(Schema, Classes),
-               ( length(Classes, Count), within_limit(classes, Count) ))
-    ).
+    require(Height > 0, no_examples),
+    forall(( schema_classes(Schema, Classes), length(Classes, Count) ),
+           within_limit(classes, Count)).
 
 %!  exact_weights(+Given:list(number), -Unit:float, -Weights:list(number)) is det.
 %
@@ -330,19 +325,3 @@ exact_weight(Unit, Given, Weight) :-
     ;   weight_share(Given, 1, Unit, Rounded),
         Weight is max(Rounded, Unit)
     ).
-
-%!  transposed(+Lists:list(list), ?Transposed:list(list)) is det.
-%!  heads_and_tails(+Lists:list(list), -Heads:list, -Tails:list(list)) is det.
-%
-%   If there may be no Lists, give Transposed its length beforehand.
-
-transposed(Lists, Transposed) :-
-    ( Lists = [First|_] -> same_length(First, Transposed) ; true ),
-    once(foldl(next_heads, Transposed, Lists, _)).
-
-next_heads(Heads, Lists, Tails) :-
-    heads_and_tails(Lists, Heads, Tails).
-
-heads_and_tails([], [], []).
-heads_and_tails([[Head|Tail]|Lists], [Head|Heads], [Tail|Tails]) :-
-    heads_and_tails(Lists, Heads, Tails).

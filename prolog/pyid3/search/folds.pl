@@ -11,8 +11,9 @@
                                 nextto/3, nth0/3, nth1/3, same_length/2, selectchk/3 ]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module('../data/schema', [schema_classes/2, type_kind/2]).
+:- use_module('../data/vectors', [transposed/2]).
 :- use_module('../target/weights', [majority/3]).
-:- use_module(cases, [case_list/2, distribute/4, draws/3, transposed/2]).
+:- use_module(cases, [case_list/2, distribute/4, draws/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Dealing cases into folds

@@ -9,7 +9,7 @@
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, numlist/3, selectchk/4]).
 :- use_module('../data/schema', [type_values/2]).
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- use_module(weights).
 :- set_prolog_flag(optimise, true).
 
@@ -176,23 +176,16 @@ checked_costs(Given, Classes, Weights, Costs) :-
     ).
 
 entry(Classes, Given, Key-Cost) :-
-    (   memberchk(Given, [Written = Cost, Written - Cost])
-    ->  true
-    ;   refuse(bad_cost(Given))
-    ),
+    require(memberchk(Given, [Written = Cost, Written - Cost]), bad_cost(Given)),
     (   memberchk(Written, [Actual:Predicted, Actual-Predicted])
     ->  Key = Actual-Predicted,
         Named = [Actual, Predicted]
     ;   Key = Written,
         Named = [Written]
     ),
-    forall(( member(Class, Named), \+ memberchk(Class, Classes) ),
-           refuse(no_class(Class, Classes))),
-    (   number(Cost),
-        ( Cost =:= 0 ; Cost >= 1.0e-12, Cost =< 1.0e12 )
-    ->  true
-    ;   refuse(bad_cost(Key, Cost))
-    ).
+    forall(member(Class, Named), require(memberchk(Class, Classes), no_class(Class, Classes))),
+    require(( number(Cost), ( Cost =:= 0 ; Cost >= 1.0e-12, Cost =< 1.0e12 ) ),
+            bad_cost(Key, Cost)).
 
 fault(costs(_, Entries), no_mistake(Class)) :-
     member(Class-Class-Cost, Entries),

@@ -11,8 +11,6 @@
             at_stake/3,                 % +Objective, +Statistics, -Total
             in_bits/3,                  % +Objective, +Statistics, -Measure
             at_node/3,                  % +Statistics, +Settings0, -Settings
-            objective_measure/2,        % +Objective, -Measure
-            objective_rule/2,           % +Objective, -Rule
             scored/5,                   % +Test, +Branches, +Unknown, +Settings, -Offer
             impurity_fall/4,            % +Measure, +Branches, +Whole, -Fall
             merit/3,                    % +Objective, +Offer, -Merit
@@ -132,12 +130,6 @@ at_node(Statistics, Settings0, Settings) :-
     ->  put_dict(objective, Settings0, objective(Measure, Rule, Leaves), Settings)
     ;   Settings = Settings0
     ).
-
-%!  objective_measure(+Objective, -Measure) is det.
-%!  objective_rule(+Objective, -Rule) is det.
-
-objective_measure(objective(Measure, _, _), Measure).
-objective_rule(objective(_, Rule, _), Rule).
 
 %!  scored(+Test, +Branches:list, +Unknown:number, +Settings, -Offer) is det.
 %!  impurity_fall(+Measure, +Branches:list, +Whole:number, -Fall:number) is det.

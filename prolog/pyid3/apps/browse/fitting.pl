@@ -14,12 +14,13 @@
 :- use_module('../../criteria/conditions', [condition_test/3, conditions_attributes/2, is_met/2]).
 :- use_module('../../data/numbers', [roundest/4, tidy_number/2]).
 :- use_module('../../data/schema', [has_related_rows/1]).
+:- use_module('../../data/vectors', [transposed/2]).
 :- use_module('../../learn/derived', [ derived_column/5, public_form/3, with_columns/4,
                                        with_derived/5 ]).
 :- use_module('../../learn/settings', [changed_settings/3, options_settings/2, table_settings/4]).
 :- autoload('../../related/candidates', [promising_queries/3]).
 :- use_module('../../search/attribute', [alike/2]).
-:- use_module('../../search/cases', [prepared/3, transposed/2]).
+:- use_module('../../search/cases', [prepared/3]).
 :- use_module('../../search/plain', [attribute_pairs/2, offer_test/3, offers/4]).
 :- use_module('../../search/tuned/table', [tuned_table/2]).
 :- use_module('../../search/unknowns', [divide/4]).

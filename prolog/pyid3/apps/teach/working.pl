@@ -69,8 +69,7 @@ untaught(max_leaves, _, max_leaves).
 untaught(prune, likelihood, 'likelihood pruning').
 
 method(Settings, method(Method)) :-
-    objective_rule(Settings.objective, Rule),
-    objective_measure(Settings.objective, Own),
+    Settings.objective = objective(Own, Rule, _),
     ( atom(Own) -> Measure = Own ; Measure = other ),
     format(string(Name), '~w', [Settings.score]),
     confidence_bound(Settings.confidence, bound(_, Z, _)),
@@ -140,7 +139,7 @@ steps(Settings, at(_, Weights, Test, Subtrees), Node, [Step|Steps], Rest) :-
 node_impurity(Settings, Weights, Impurity) :-
     (   Weights == []
     ->  Impurity = 0
-    ;   objective_measure(Settings.objective, Measure),
+    ;   Settings.objective = objective(Measure, _, _),
         impurity(Measure, Weights, Weighted),
         total_weight(Weights, Total),
         Impurity is Weighted / Total
@@ -191,7 +190,7 @@ winner(Test, Here, [winner-Text, tested-Ns, margin-Margin, unplaced-Rows, known_
 family(Which, Offers, Least, Here, family(Family)) :-
     candidates_of(Which, plain(_, Here.list), Here, [First|Others]),
     pairs_keys([First|Others], All),
-    objective_rule(Here.objective, Overall),
+    Here.objective = objective(_, Overall, _),
     (   chosen_from_many(Which, Here)
     ->  ( Overall == ratio -> Rule = gain ; Rule = Overall ),
         ( is_charged(Here) -> length(All, Choices) ; Choices = 1 )

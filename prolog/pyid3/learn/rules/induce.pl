@@ -17,7 +17,7 @@
                                      positions_bits/2, union_of/2 ]).
 :- use_module('../../data/schema', [ schema_attribute/4, schema_classes/2, type_kind/2,
                                      type_values/2 ]).
-:- use_module('../../messages', [refuse/1]).
+:- use_module('../../messages', [refuse/1, require/2]).
 :- use_module('../../models/nodes', [tree_branches/2, tree_node/3, tree_weights/2]).
 :- use_module('../../models/rule_list', [outcome_probabilities/3]).
 :- use_module('../../options', [options_dict/2]).
@@ -95,11 +95,9 @@ staked_case(Objective, case(Example, Class, Weight), case(Example, Class, Stake)
 
 source_tree(job(Settings, Cases, Pruning), Grown, Tree) :-
     Given = Settings.given,
-    (   Settings.unknown_classifying \== fractional
-    ->  refuse(conflict(rules_and_unknowns))
-    ;   Settings.constraints \== []
-    ->  refuse(conflict(rules_and_monotonic))
-    ;   ( get_dict(prune, Given, _) ; get_dict(pruning_set, Given, _) ; Pruning == likelihood )
+    require(Settings.unknown_classifying == fractional, conflict(rules_and_unknowns)),
+    require(Settings.constraints == [], conflict(rules_and_monotonic)),
+    (   ( get_dict(prune, Given, _) ; get_dict(pruning_set, Given, _) ; Pruning == likelihood )
     ->  job_tree(job(Settings, Cases, Pruning), Grown, Tree)
     ;   job_tree(job(Settings, Cases, none), Grown, Tree)
     ).

@@ -9,18 +9,19 @@
             multiple/3                  % +Step, +Number, -Multiple
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [ foldl/4, foldl/5, foldl/6, foldl/7, maplist/2, maplist/3, maplist/4,
+:- use_module(library(apply), [ foldl/4, foldl/5, foldl/6, foldl/7, maplist/3, maplist/4,
                                 maplist/5 ]).
 :- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, min_list/2, nth1/3,
                                 reverse/2, select/3, sum_list/2 ]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3]).
 :- use_module('../../criteria/conditions', [test_conditions/2]).
 :- use_module('../../data/numbers', [significant/3, tidy_number/2]).
-:- use_module('../../data/vectors', [added/3, dot/3, plus_times/4, rescaled/4, solution/3]).
-:- use_module('../../messages', [refuse/1]).
+:- use_module('../../data/vectors', [ added/3, dot/3, plus_times/4, rescaled/4, solution/3,
+                                      transposed/2 ]).
+:- use_module('../../messages', [require/2]).
 :- use_module('../../models/card_parts', [points_vector/2]).
 :- use_module('../../models/scorecard', [with_decimals/2]).
-:- use_module('../../search/cases', [case_list/2, transposed/2]).
+:- use_module('../../search/cases', [case_list/2]).
 :- use_module('../../target/classes', [mistake_cost/4]).
 :- use_module('../../target/regression', [dispersion/2]).
 :- use_module('../../target/weights', [sum_by_key/2]).
@@ -465,7 +466,7 @@ bonus(Costs, Classes, Class, Bonus) :-
                   ),
             Found),
     (   Found = [Stake|Others]
-    ->  ( maplist(=:=(Stake), Others) -> true ; refuse(conflict(card_and_costs(Class))) ),
+    ->  require(maplist(=:=(Stake), Others), conflict(card_and_costs(Class))),
         doubling(Doubling),
         Bonus is Doubling * log(max(1.0e-100, Stake)) / log(2)
     ;   Bonus = 0

@@ -13,7 +13,8 @@
 :- use_module('../../core/grow', [grown_leaves/2]).
 :- use_module('../../data/bitset', [ bits_positions/2, keyed_sets/2, pieces_bits/3,
                                      positions_bits/2, union_of/2 ]).
-:- use_module('../../search/cases', [draws/3, transposed/2]).
+:- use_module('../../data/vectors', [transposed/2]).
+:- use_module('../../search/cases', [draws/3]).
 :- use_module('../../target/objective', [loss/4]).
 :- use_module('../../target/weights', [ banded_moments/3, class_weight/3, majority/3,
                                         total_weight/2 ]).

@@ -13,7 +13,7 @@
 :- use_module('../../core/grow', [grown_leaves/2]).
 :- use_module('../../data/bitset', [union_of/2]).
 :- use_module('../../search/cases', [case_list/2]).
-:- use_module('../../target/objective', [is_charged/1, leaf_loss/3, objective_measure/2]).
+:- use_module('../../target/objective', [is_charged/1, leaf_loss/3]).
 :- use_module('../../target/regression', [banded_cases/4]).
 :- use_module('../../target/weights', [banded_moments/3, impurity/3, total_weight/2]).
 :- use_module('../../workers', [parallel_maplist/4, report_progress/2]).
@@ -63,7 +63,7 @@ small_plan(Node, Settings, Plan) :-
 
 % The table also says how splits are ranked and how leaves are priced; see tree_price/3.
 priced_table(List, Settings, Depth, Table) :-
-    objective_measure(Settings.objective, Measure),
+    Settings.objective = objective(Measure, _, _),
     (   get_dict(loss, Settings, _)
     ->  banded_cases(List, Settings.max_leaves, Banded, Bands),
         cases_table(Banded, Settings, Bare),

@@ -7,9 +7,10 @@
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../../data/bitset', [positions_bits/2]).
 :- use_module('../../data/schema', [schema_classes/2, schema_of/2]).
+:- use_module('../../data/vectors', [transposed/2]).
 :- use_module('../../target/weights', [class_weight/3, weight_unit/2]).
 :- use_module('../cases', [ check_shape/2, column_domain/3, exact_weights/3, numbered_lots/4,
-                            table_columns/2, transposed/2 ]).
+                            table_columns/2 ]).
 :- use_module(node, [listed_part/3, part/4, set_mask/3, whole_sets/2]).
 :- use_module(offers, []).
 :- set_prolog_flag(optimise, true).
