@@ -58,12 +58,12 @@ class DataWarning(UserWarning):
 
 
 @contextmanager
-def located(where: str) -> Iterator[None]:
-    """Put `where` before the message of any refusal."""
+def explained(place: str = "", advice: str = "") -> Iterator[None]:
+    """Put a `place` before the message of any refusal, and lines of `advice` below it."""
     try:
         yield
     except DataError as error:
-        error.args = (f"{where}: {error}",)
+        error.args = (f"{place}: " * bool(place) + str(error) + f"\n{advice}" * bool(advice),)
         raise
 
 

@@ -10,7 +10,6 @@ from numbers import Integral
 from typing import Any, Self, TypeGuard
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from pyid3.bridge import parsed
@@ -19,7 +18,7 @@ from pyid3.data.detect import MOST_CLASSES
 from pyid3.data.infer import Predicts, infer_table
 from pyid3.data.raw import Conventions, RawColumn, RawTable, WarningNote, warn_of
 from pyid3.data.read import Missing, as_conventions, as_of_text
-from pyid3.data.schema import Attribute, in_standard_order
+from pyid3.data.schema import Array, Attribute, Floats, in_standard_order
 from pyid3.data.table import Table
 from pyid3.driver import Growth, background_keys, growing, never_tested
 from pyid3.errors import DataError, listing, suggestion
@@ -234,7 +233,7 @@ class _Estimator(Scoring, BaseEstimator):  # type: ignore[misc]
             self.feature_names_in_ = np.array(names, dtype=object)
 
     @property
-    def feature_importances_(self) -> NDArray[np.float64]:
+    def feature_importances_(self) -> Floats:
         """Each input column's share in the model's decisions. A pair test credits both."""
         importance = self._model.importance
         return np.array([importance.get(name, 0.0) for name in self._column_names])
@@ -342,7 +341,7 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {**super().get_params(deep), "score": vars(self)["score"]}
 
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+    def predict_proba(self, X: Any) -> Floats:
         """For each row, the probability of each of `classes_`."""
         return self._predictions(X).probabilities[:, self._class_order]
 
@@ -351,7 +350,7 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         """The options that "auto" picked for a stored model, when it still tried several."""
         return self._model.chosen
 
-    def _answers(self, predictions: Predictions) -> NDArray[Any]:
+    def _answers(self, predictions: Predictions) -> Array:
         return self._labels[predictions.classes]
 
     def _target(self, y: Any) -> RawColumn:
@@ -423,7 +422,7 @@ class TreeRegressor(RegressorMixin, _Tree):  # type: ignore[misc]
     _foreign = _FOR_CLASSES
     __init__ = _initializer("auto", _FOR_CLASSES)
 
-    def predict_interval(self, X: Any, coverage: float = 0.9) -> NDArray[np.float64]:
+    def predict_interval(self, X: Any, coverage: float = 0.9) -> Floats:
         """For each row, the low and the high end. About this share of new rows lie between them."""
         return self._model.intervals(*self._scored(X), float(coverage))
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, cast, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.bridge import call
 from pyid3.data.conform import SchemaReader
@@ -16,7 +15,7 @@ from pyid3.data.formats import decoded, read_bytes
 from pyid3.data.meaning import Value
 from pyid3.data.profile import Spread, lone_values, one_hot_groups, spreads
 from pyid3.data.raw import Conventions, Note, RawTable
-from pyid3.data.schema import Attribute, Schema
+from pyid3.data.schema import Attribute, Floats, Schema
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, TermSyntaxError, count_of, foreign_model, suggestion
 from pyid3.files import PathLike, check_output, write_atomically
@@ -262,7 +261,7 @@ class Model:
 
     def intervals(
         self, columns: Sequence[Column], predictions: Predictions, coverage: float
-    ) -> NDArray[np.float64]:
+    ) -> Floats:
         """The least and the greatest number for each row."""
         examples = predictions.examples(columns)
         ends = call("models", "intervals", self.running_body, coverage, examples)

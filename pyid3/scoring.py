@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
@@ -16,7 +15,7 @@ from pyid3.data.frames import frame_table, lone_row, series_column
 from pyid3.data.meaning import Value, as_value, composed, tidied
 from pyid3.data.raw import Declared, RawColumn, RawTable, warn_of
 from pyid3.data.read import new_rows
-from pyid3.data.schema import AS_OF, Attribute
+from pyid3.data.schema import AS_OF, Array, Attribute, Indices
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
 from pyid3.evaluate.notes import assess_saved, blank_notes
@@ -32,7 +31,7 @@ class Scoring(Reasoning):
 
     _column_names: list[str]
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Any) -> Array:
         """The class or the number of each row. Named columns are matched by name, in any order.
 
         `X` may also be what `parse` makes of one example or a list of them, such as
@@ -41,10 +40,10 @@ class Scoring(Reasoning):
         """
         return self._answers(self._predictions(X))
 
-    def _answers(self, predictions: Predictions) -> NDArray[Any]:
+    def _answers(self, predictions: Predictions) -> Array:
         return predictions.numbers
 
-    def apply(self, X: Any) -> NDArray[np.intp]:
+    def apply(self, X: Any) -> Indices:
         """For each row, the number of its leaf or rule, which is that of its line in `print`.
 
         Where a value is unknown, a row is counted in the branch that most training rows took.
@@ -265,7 +264,7 @@ class Labels:
         types = set(map(type, self.distinct.tolist()))
         return _TYPES.get(types.pop()) if len(types) == 1 else None
 
-    def in_order_of(self, target: Attribute) -> NDArray[Any]:
+    def in_order_of(self, target: Attribute) -> Array:
         position: dict[Value, int] = {}
         for index, label in enumerate(self.distinct):
             if (first := position.setdefault(as_value(label), index)) != index:
@@ -289,7 +288,7 @@ def _with_levels(column: RawColumn) -> RawColumn:
     return replace(column, declared=Declared("discrete"))
 
 
-def label_array(labels: list[Any], dtype: Any = None) -> NDArray[Any]:
+def label_array(labels: list[Any], dtype: Any = None) -> Array:
     if isinstance(dtype, np.dtype) and dtype.kind in "USiuf":
         return np.array(labels, dtype=dtype)
     uniform = len(types := set(map(type, labels))) == 1 and types <= {bool, int, float}

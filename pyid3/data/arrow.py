@@ -1,17 +1,26 @@
 """Arrow's tables and columns as raw ones. Frames, Parquet, DuckDB and large CSV files arrive so."""
 
+import os
+import re
 import struct
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
+import pyarrow.compute as pc
+from pyarrow import csv
 
+from pyid3.data.formats.grid import Top
 from pyid3.data.formats.rows import numbered
-from pyid3.data.meaning import DAY, plain, tidied
+from pyid3.data.meaning import DAY, plain, tidied, unknown_words
 from pyid3.data.raw import Declared, Note, RawColumn, RawTable, object_column, unsupported_cells
+from pyid3.data.schema import EXACT, Array, Floats
 from pyid3.errors import DataError, check_shape
 
 
@@ -100,7 +109,7 @@ def arrow_column(name: str, array: Any, declares_values: bool = False) -> RawCol
     return _encoded_column(name, array)
 
 
-def _in_calendar(times: NDArray[Any]) -> NDArray[Any]:
+def _in_calendar(times: Array) -> Array:
     """Databases have infinite dates, which become the first and the last that Python has."""
     if times.dtype != "datetime64[ns]":
         times = np.clip(times, *np.array([datetime.min, datetime.max], times.dtype))
@@ -122,16 +131,16 @@ def _encoded_column(name: str, array: Any) -> RawColumn:
         array = array.cast(pa.decimal128(array.type.precision, array.type.scale))
     elif pa.types.is_null(array.type):
         array = array.cast(pa.string())
-    column = dictionary_column(name, array.dictionary_encode()).with_stored_types()
+    column = _dictionary_column(name, array.dictionary_encode()).with_stored_types()
     return column if column.literal else column.map_levels(plain)
 
 
-def dictionary_column(name: str, encoded: Any) -> RawColumn:
+def _dictionary_column(name: str, encoded: Any) -> RawColumn:
     """Its dictionary must hold no value twice."""
     return RawColumn(name, _codes(encoded), encoded.dictionary.to_pylist())
 
 
-def _codes(encoded: Any) -> NDArray[Any]:
+def _codes(encoded: Any) -> Array:
     indices = encoded.indices.cast(pa.int32())
     # By DLPack, since to_numpy would import pandas just to look for its types.
     return np.from_dlpack(indices.fill_null(-1) if indices.null_count else indices)
@@ -142,12 +151,124 @@ def categories(levels: list[Any], ordered: bool) -> Declared:
     return Declared.of(values, "ordered" if ordered else "discrete")
 
 
-def decimal_floats(floats: NDArray[Any]) -> NDArray[np.float64]:
+def decimal_floats(floats: Array) -> Floats:
     """Each narrow float as the decimal that it prints as: `meaning.plain`, a column at once."""
     if floats.dtype.itemsize >= 8:
         return floats.astype(np.float64, copy=False)
     if floats.dtype.itemsize == 2:
         return floats.astype(str).astype(np.float64)
     texts = pa.array(floats.astype(np.float32)).cast(pa.string())
-    decimals: NDArray[np.float64] = texts.cast(pa.float64()).to_numpy()
+    decimals: Floats = texts.cast(pa.float64()).to_numpy()
     return decimals
+
+
+# The rows of a large delimited file, a block at a time. A column of many different plain numbers
+# goes straight to floats. Its text is read again only if something asks for it.
+
+_BLOCK_BYTES = 2**20
+_MANY = 1_000  # different cells in the first block
+_UNKNOWN_WORDS = pa.array(sorted(unknown_words(None)))
+
+
+@dataclass(frozen=True)
+class DelimitedRows:
+    """`whole` is the file, in UTF-8. Its cells may have `line_breaks` or not."""
+
+    whole: Path | bytes
+    separator: str
+    top: Top
+    tidy: Callable[[str], str]
+    line_breaks: bool
+
+    def columns(self) -> list[RawColumn] | None:
+        """None if Arrow would read the rows otherwise than the `csv` module, or cannot at all."""
+        try:
+            return list(self._read(range(len(self.top.cells)), _has_many_numbers).values())
+        except pa.ArrowInvalid:
+            return None
+
+    def _read(
+        self, wanted: Sequence[int], is_numeric: Callable[[Any], bool]
+    ) -> dict[int, RawColumn]:
+        """A column is held as floats if its first block `is_numeric`, and the others are too."""
+        texts: dict[int, list[Any]] = {}
+        numbers: dict[int, list[Floats]] = {}
+        count = 0
+        for block in self._blocks(wanted):
+            for n, cells in zip(wanted, block, strict=True):
+                if not count:
+                    (numbers if is_numeric(cells) else texts)[n] = []
+                if n in texts:
+                    texts[n].append(cells.dictionary_encode())
+                elif n in numbers and (floats := _floats(cells)) is not None:
+                    numbers[n].append(floats)
+                else:
+                    numbers.pop(n, None)
+            check_shape(count := count + len(block), len(wanted), self.top.source)
+        if not count:
+            raise pa.ArrowInvalid("there are no rows")
+        found = {n: self._text_column(texts.pop(n)) for n in list(texts)}
+        for n in list(numbers):
+            again = cache(partial(self._again, n, count))
+            found[n] = RawColumn("", np.concatenate(numbers.pop(n)), texts=again)
+        if failed := [n for n in wanted if n not in found]:
+            found |= self._read(failed, lambda _: False)
+        return {n: found[n] for n in wanted}
+
+    def _blocks(self, wanted: Sequence[int]) -> Iterator[Any]:
+        names = list(map(str, range(len(self.top.cells))))
+        # Arrow reads many blocks ahead, so they are only as large as the width needs.
+        size = _BLOCK_BYTES * min(16, 1 + len(names) // 32)
+        reading = csv.ReadOptions(
+            use_threads=False, block_size=size, skip_rows=self.top.first_row - 1, column_names=names
+        )
+        parsing = csv.ParseOptions(delimiter=self.separator, newlines_in_values=True)
+        converting = csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), include_columns=list(map(str, wanted))
+        )
+        is_file = isinstance(whole := self.whole, Path)
+        with pa.OSFile(os.fsencode(whole)) if is_file else pa.BufferReader(whole) as file:
+            yield from csv.open_csv(file, reading, parsing, converting, pa.system_memory_pool())
+
+    def _text_column(self, blocks: list[Any]) -> RawColumn:
+        column = _dictionary_column("", pa.chunked_array(blocks).combine_chunks())
+        together = "\0".join(["", *(column.levels or ()), ""])
+        if re.search('\0 +"|\x1a\0', together) or (
+            not self.line_breaks and ("\n" in together or "\r" in together)
+        ):
+            raise pa.ArrowInvalid("a cell needs a closer look")
+        return column.map_levels(self.tidy)
+
+    def _again(self, index: int, count: int) -> RawColumn:
+        with suppress(pa.ArrowInvalid, OSError):
+            if len((column := self._read([index], lambda _: False)[index]).data) == count:
+                return column
+        raise DataError(f"{self.top.source} changed while it was being read; try again")
+
+
+def _has_many_numbers(cells: Any) -> bool:
+    many = min(_MANY, len(cells) // 2)
+    return _floats(cells) is not None and pc.count_distinct(cells).as_py() > many
+
+
+def _floats(cells: Any) -> Floats | None:
+    """None unless each cell is unknown or a plain number that is exact, and is no code like 007."""
+    if (numbers := _cast(cells)) is None:
+        numbers = _cast(cells := pc.ascii_trim_whitespace(cells))
+    if numbers is None:
+        return None
+    floats: Floats = numbers.to_numpy(zero_copy_only=False)
+    if (abs(floats) < EXACT).sum() + numbers.null_count < len(floats):
+        return None
+    may_be_codes = not (floats % 1 > 0).any()
+    return None if may_be_codes and pc.any(pc.match_like(cells, "0_%")).as_py() else floats
+
+
+def _cast(cells: Any) -> Any:
+    if pc.any(is_unknown := pc.is_in(cells, _UNKNOWN_WORDS)).as_py():
+        cells = pc.if_else(is_unknown, None, cells)
+    try:
+        cells[:20].cast(pa.float64())  # since a cast is slow to fail
+        return cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None

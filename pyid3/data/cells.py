@@ -13,10 +13,8 @@ from numpy.typing import NDArray
 from pyid3.data import meaning
 from pyid3.data.meaning import DAY, DOUBTFUL_YEARS, Value, bound_parts, is_bare, seconds
 from pyid3.data.raw import Conventions, RawColumn, RawTable
-from pyid3.data.schema import DATE_KINDS
+from pyid3.data.schema import DATE_KINDS, Array, Floats, Indices, Mask
 from pyid3.errors import DataError
-
-Floats = NDArray[np.float64]
 
 _FIRST_DOUBTFUL = seconds(date(2000 + DOUBTFUL_YEARS[0], 1, 1)) - DAY  # in any time zone
 
@@ -60,7 +58,7 @@ class Cells:
         self._readings: dict[str, Floats] = {}
 
     @cached_property
-    def counts(self) -> NDArray[np.intp]:
+    def counts(self) -> Indices:
         """How many rows have each of the known cells."""
         return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:][self.known]
 
@@ -91,7 +89,7 @@ class Cells:
         return list(map(meaning.as_value, cells))
 
     @cached_property
-    def are_bounds(self) -> NDArray[np.bool_]:
+    def are_bounds(self) -> Mask:
         """Which of the known cells are bounds, such as >100."""
         if not re.search(r"[<>≤≥]|\+\0", self.joined):
             return np.zeros(len(self.known), dtype=np.bool_)
@@ -105,11 +103,11 @@ class Cells:
             self._readings[kind] = np.array(found, dtype=np.float64).reshape(-1, 2)
         return self._readings[kind]
 
-    def readable(self, kind: str) -> NDArray[np.bool_]:
+    def readable(self, kind: str) -> Mask:
         unreadable = np.isnan(self.readings(kind))
         return ~(unreadable[:, 0] & unreadable[:, 1])
 
-    def mostly(self, mask: NDArray[np.bool_]) -> bool:
+    def mostly(self, mask: Mask) -> bool:
         """Whether over half of the rows with a known cell have one of these."""
         return bool(2 * self.counts[mask].sum() > self.counts.sum())
 
@@ -125,10 +123,10 @@ class Cells:
             )
         return _choice(kind).sides[int(second.any())] if (first | second).any() else None
 
-    def chosen(self, mask: NDArray[np.bool_]) -> list[Any]:
+    def chosen(self, mask: Mask) -> list[Any]:
         return [self.distinct[index] for index in np.flatnonzero(mask)]
 
-    def by_row(self, per_cell: Sequence[Any] | NDArray[Any], unknown: float) -> NDArray[Any]:
+    def by_row(self, per_cell: Sequence[Any] | Array, unknown: float) -> Array:
         """Spread one result for each known cell over the rows."""
         dtype = np.float64 if unknown != unknown else np.int32
         spread = np.full(len(self.levels) + 1, unknown, dtype=dtype)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,12 @@ from pyid3.data.cells import CellReader, Cells, plural
 from pyid3.data.meaning import USUAL_MISSING, Categories, open_test, unknown_numbers
 from pyid3.data.raw import Conventions, Note, RawColumn, RawTable, WarningNote
 from pyid3.data.related.as_of import as_of_source, time_notes
-from pyid3.data.schema import Attribute, Join, Schema
+from pyid3.data.schema import Attribute, Floats, Join, Schema
 from pyid3.data.table import Column, Table, check_targets
 from pyid3.errors import DataError, listing, suggestion
 
-Edges = Callable[[str], Sequence[float] | None]
 
-
+@dataclass
 class SchemaReader:
     """Matches columns by name, in any order, and collects `notes` on what does not fit.
 
@@ -26,19 +25,17 @@ class SchemaReader:
     `prefix` is that of a related table.
     """
 
-    def __init__(
-        self,
-        raw: RawTable,
-        given: Conventions,
-        learned: Conventions,
-        edges: Edges | None = None,
-        prefix: str = "",
-    ) -> None:
-        self.raw = raw
-        self.notes: list[Note] = list(raw.notes)
-        self._reader = CellReader(replace(raw, blanks=USUAL_MISSING), given, learned, prefix)
-        self._given, self._learned, self._edges = given, learned, edges
-        self._by_name = {column.name: column for column in raw.columns}  # quicker than `find`
+    raw: RawTable
+    given: Conventions
+    learned: Conventions
+    edges: Callable[[str], Sequence[float] | None] | None = None
+    prefix: str = ""
+
+    def __post_init__(self) -> None:
+        self.notes: list[Note] = list(self.raw.notes)
+        table = replace(self.raw, blanks=USUAL_MISSING)
+        self._reader = CellReader(table, self.given, self.learned, self.prefix)
+        self._by_name = {column.name: column for column in table.columns}  # quicker than `find`
 
     def columns(self, attributes: Collection[Attribute], needed: Collection[str]) -> list[Column]:
         """An attribute that is not `needed` is left unread, and need not be there.
@@ -46,9 +43,9 @@ class SchemaReader:
         A field of related rows is needed by its full name, such as "orders.amount".
         """
         as_of = next((each.join.as_of for each in attributes if each.join), None)
-        if self._reader.prefix or not as_of or as_of not in needed:
+        if self.prefix or not as_of or as_of not in needed:
             return [self._read(each, needed) for each in attributes]
-        own = self._by_name[as_of] = as_of_source(self.raw, as_of, self._learned.as_of, self.notes)
+        own = self._by_name[as_of] = as_of_source(self.raw, as_of, self.learned.as_of, self.notes)
         columns = [self._read(each, needed) for each in attributes]
         self.notes += time_notes(self.raw, columns, as_of, own)
         return columns
@@ -91,11 +88,11 @@ class SchemaReader:
 
         raw = self._by_name.get(attribute.name)
         if raw is None or raw.nest is None:
-            raw = joined(self.raw, attribute.name, join, exactly=self._learned.version == 1)
+            raw = joined(self.raw, attribute.name, join, exactly=self.learned.version == 1)
             self.notes += new_link_notes(self.raw, join, raw)
         assert raw.nest
-        edges, prefix = self._edges and (lambda _: None), f"{attribute.name}."
-        inner = SchemaReader(raw.nest.table, self._given, self._learned, edges, f"{join.end.name}.")
+        edges, prefix = self.edges and (lambda _: None), f"{attribute.name}."
+        inner = SchemaReader(raw.nest.table, self.given, self.learned, edges, f"{join.end.name}.")
         own = {name.removeprefix(prefix) for name in needed if name.startswith(prefix)}
         fields = tuple(inner.columns(attribute.fields, own))
         self.notes += [note for note in inner.notes if note not in self.notes]
@@ -117,8 +114,8 @@ class SchemaReader:
         return Column(attribute, numbers, bounds=bounds)
 
     def _bounds(self, cells: Cells) -> NDArray[np.object_] | None:
-        if self._edges and cells.are_bounds.any():
-            numbers, edges = self._reader.decided(cells, "continuous"), self._edges(cells.raw.name)
+        if self.edges and cells.are_bounds.any():
+            numbers, edges = self._reader.decided(cells, "continuous"), self.edges(cells.raw.name)
             for index in np.flatnonzero(cells.are_bounds).tolist():
                 if reason := open_test(cells.distinct[index], numbers[index], cells.style, edges):
                     raise cells.refusal(index, reason)
@@ -129,7 +126,7 @@ class SchemaReader:
         missing = self._reader.missing(raw, attribute.values)
         if not attribute.values and {*map(type, cells)} == {int} and not unknown_numbers(missing):
             return Column(attribute, rows.astype(np.int32), tuple(cells))  # a million keys, perhaps
-        values = map(Categories(attribute.values, missing, self._learned.version), cells)
+        values = map(Categories(attribute.values, missing, self.learned.version), cells)
         positions = {value: index for index, value in enumerate(attribute.values)}
         codes = [-1 if v is None else positions.setdefault(v, len(positions)) for v in values]
         levels = tuple(positions)
@@ -152,7 +149,7 @@ def _widened(column: Column) -> Column:
 # What scikit-learn's `sample_weight`, or a column of weights, means to a tree.
 
 
-def checked_weights(sample_weight: Any, count: int) -> NDArray[np.float64]:
+def checked_weights(sample_weight: Any, count: int) -> Floats:
     try:
         weights = np.array(sample_weight, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
@@ -168,7 +165,7 @@ def checked_weights(sample_weight: Any, count: int) -> NDArray[np.float64]:
     return weights
 
 
-def as_counts(weights: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[Note]]:
+def as_counts(weights: Floats) -> tuple[Floats, list[Note]]:
     """Whole numbers count cases. Other weights are relative, so they are scaled to average 1.
 
     Prolog does the same for its own tables, in `prolog/pyid3/data/schema.pl`.
@@ -185,7 +182,7 @@ def weighted(table: Table, sample_weight: Any) -> Table:
     return replace(table, weights=weights, notes=(*table.notes, *notes))
 
 
-def column_weights(raw: RawTable, name: str, conventions: Conventions) -> NDArray[np.float64]:
+def column_weights(raw: RawTable, name: str, conventions: Conventions) -> Floats:
     """The counts by the column `name`, times any that the file gives. `raw` gets the notes."""
     raw.column(name)
     reader = SchemaReader(raw, conventions, Conventions())

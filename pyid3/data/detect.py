@@ -5,22 +5,12 @@ import re
 from datetime import time, timedelta
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pyid3.data import meaning
 from pyid3.data.cells import SAMPLE, Cells, plural
-from pyid3.data.meaning import (
-    DAY,
-    as_value,
-    has_figures,
-    is_iso_date,
-    is_period,
-    is_plain,
-    readings,
-    span_seconds,
-    unit_of,
-)
+from pyid3.data.meaning import DAY, as_value, is_period, readings, span_seconds, unit_of
 from pyid3.data.raw import Note, WarningNote
-from pyid3.data.schema import Kind
+from pyid3.data.schema import Floats, Kind
 from pyid3.errors import listing
 
 # Words in a numeric column are strays if they are this rare and of this few kinds.
@@ -51,7 +41,7 @@ def holds_amounts(cells: Cells) -> bool:
     return are_amounts(np.repeat(numbers, cells.counts[exact]))
 
 
-def are_amounts(numbers: NDArray[np.float64]) -> bool:
+def are_amounts(numbers: Floats) -> bool:
     """A small table may have few numbers, yet seldom repeat one. But classes are often numbered."""
     distinct = np.unique(numbers)
     if len(distinct) > MOST_CLASSES or (distinct != np.floor(distinct)).any():
@@ -87,7 +77,7 @@ def _kind_of_text(cells: Cells, notes: list[Note], units: bool, any_dates: bool)
         notes.append(WarningNote(f"{stores} dates {as_text}; convert them, or give --date-order"))
     elif not any(math.isnan(span_seconds(text)) for text in cells.texts):
         return _span_kind(cells)
-    elif len(cells.known) > 10 and all(map(is_plain, cells.texts)):
+    elif len(cells.known) > 10 and all(map(meaning.is_plain, cells.texts)):
         notes.append(WarningNote(f"{stores} numbers {as_text}; see --numeric"))
     return None
 
@@ -105,7 +95,9 @@ def _mostly(cells: Cells, kind: str, notes: list[Note]) -> bool:
         return False
     if kind == "continuous" and len(cells.known) <= _SCALE_STEPS:
         has_bounds = exact.sum() < (~strays).sum()
-        if has_bounds or any(map(has_figures, cells.chosen(strays))):  # never, 1, 2, 3-5, 6+
+        if has_bounds or any(
+            map(meaning.has_figures, cells.chosen(strays))
+        ):  # never, 1, 2, 3-5, 6+
             return False
     share = cells.counts[strays].sum() / cells.counts.sum()
     if share >= 0.5:
@@ -140,7 +132,7 @@ def _has_only_iso_dates(cells: Cells) -> bool:
 
 
 def _is_iso(text: str) -> bool:
-    return is_iso_date(text) or is_period(text)
+    return meaning.is_iso_date(text) or is_period(text)
 
 
 def _sign_of_codes(cells: Cells) -> str | None:

@@ -5,13 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyid3.data.schema import GREATEST
+from pyid3.data.schema import GREATEST, Array, Indices
 from pyid3.data.table import Column, Table
 from pyid3.terms import UNKNOWN, Term, Text, Written
-
-Codes = NDArray[np.integer[Any]]
 
 # Codes travel as characters while they stay below Unicode's surrogates.
 MAX_TEXT_CODE = 0xD7FF
@@ -20,7 +17,7 @@ _CHUNK_CELLS = 1_000_000
 _BITS = (1 << np.arange(10, dtype=np.uint16))[:, None]
 
 
-def coded(column: Column) -> tuple[list[Any], Codes]:
+def coded(column: Column) -> tuple[list[Any], Array]:
     """The values of `column` in order, and each row's place among them from 1, or 0."""
     if not column.attribute.numeric:
         return list(column.levels), column.data + 1
@@ -47,7 +44,7 @@ def encoded_table(*tables: Table) -> Term:
     return Term("encoded", tables[0].schema.term(), list(map(examples, tables)))
 
 
-def encoded_columns(columns: Sequence[Column | None], rows: NDArray[np.intp]) -> Term:
+def encoded_columns(columns: Sequence[Column | None], rows: Indices) -> Term:
     encoded = [_encoded(c.take(rows)) if c and not c.is_unread else UNKNOWN for c in columns]
     return Term("columns", len(rows), encoded)
 
@@ -71,7 +68,7 @@ def _encoded(column: Column) -> Term:
     return Term("column", values, _packed(places + 1))
 
 
-def _packed(codes: Codes) -> object:
+def _packed(codes: Array) -> object:
     """As characters if they fit, which spares Prolog from parsing and copying them."""
     if len(codes) < 1000 or codes.max() > MAX_TEXT_CODE:
         return codes.tolist()
@@ -134,7 +131,7 @@ class Encoding:
             yield Term("rows", Written(repr(rows.tolist()))), _CHUNK_CELLS
 
 
-def _planes(codes: Codes, count: int) -> object:
+def _planes(codes: Array, count: int) -> object:
     """For each bit of the codes, the set of rows that have it, as pieces of a big integer."""
     if count > max(64, min(1023, len(codes) // 8)) or not len(codes):
         return "unindexed"

@@ -12,21 +12,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from pyid3.data import meaning
 from pyid3.data.cells import CellReader, Cells
 from pyid3.data.detect import are_amounts, holds_amounts, numeric_kind
-from pyid3.data.meaning import (
-    DAY,
-    USUAL_MISSING,
-    Value,
-    composed,
-    full_year,
-    has_figures,
-    is_bare,
-    is_standard_time,
-    short_year,
-    spelling,
-    unknown_numbers,
-)
+from pyid3.data.meaning import DAY, USUAL_MISSING, Value, composed, spelling
 from pyid3.data.raw import (
     Conventions,
     Declared,
@@ -260,7 +249,7 @@ class Typer(Roles):
             cells = self.reader.cells(raw)
             if words := cells.chosen(~cells.readable("continuous")):
                 self._warn(f"column {raw.name!r}: took {listing(words)} as unknown")
-            if any(map(has_figures, words)):
+            if any(map(meaning.has_figures, words)):
                 self.found["forced"] += (raw.name,)
         return self._numeric(raw, "continuous")
 
@@ -292,8 +281,8 @@ class Typer(Roles):
             self._warn(f"{cells.place(lost.argmax())}: {found}, taken as unknown under {flag}")
 
     def _note_short_years(self, name: str, texts: list[str]) -> None:
-        short = (each for each in set(map(short_year, texts)) if each is not None)
-        if years := {full_year(each, self.conventions.last_year) for each in short}:
+        short = (each for each in set(map(meaning.short_year, texts)) if each is not None)
+        if years := {meaning.full_year(each, self.conventions.last_year) for each in short}:
             span = " to ".join(map(str, sorted({min(years), max(years)})))
             self.notes += [Note(f"took the two-digit years of {name!r} as {span}; see --last-year")]
 
@@ -369,7 +358,7 @@ def _places(cells: Cells, declared: tuple[Value, ...]) -> list[int]:
 
 def _formatted(cells: Cells, kind: str) -> list[str]:
     """The text that is read as a value of `kind`, but is not in the form that databases read."""
-    is_standard = is_bare if kind == "continuous" else is_standard_time
+    is_standard = meaning.is_bare if kind == "continuous" else meaning.is_standard_time
     read = cells.chosen(cells.readable(kind))
     return [cell for cell in read if isinstance(cell, str) and not is_standard(cell)]
 
@@ -405,7 +394,7 @@ def unmet_words(conventions: Conventions, *readers: CellReader) -> Iterator[Note
 
 
 def _has_word(reader: CellReader, raw: RawColumn, word: str) -> bool:
-    numbers = unknown_numbers([word])
+    numbers = meaning.unknown_numbers([word])
     if (raw := reader.settled(raw)).levels is None:
         return bool(np.isin(raw.numbers(), numbers).any())
     cells = reader.cells(raw)

@@ -183,7 +183,7 @@ class Style(NamedTuple):
     def limit(self, cell: object, number: float) -> tuple[str, float]:
         """The sign and the limit of a bound that was read as `number`."""
         sign, text = self.bound(cell)
-        return sign, next(x for x in number_readings(text) if place_of_bound(sign, x) == number)
+        return sign, next(x for x in number_readings(text) if _place_of_bound(sign, x) == number)
 
 
 def readings(cell: object, kind: str, style: Style = Style()) -> tuple[float, float]:  # noqa: B008
@@ -201,7 +201,7 @@ def readings(cell: object, kind: str, style: Style = Style()) -> tuple[float, fl
     if math.isnan(first) and kind == "continuous":
         sign, limit = style.bound(cell)
         if sign:
-            first, second = (place_of_bound(sign, each) for each in number_readings(limit))
+            first, second = (_place_of_bound(sign, each) for each in number_readings(limit))
     return first, second
 
 
@@ -324,7 +324,7 @@ def bound_parts(cell: object) -> tuple[str, str]:
     return {"≤": "<=", "≥": ">="}.get(sign, sign), parts["limit"] or parts["least"]
 
 
-def place_of_bound(sign: str, limit: float) -> float:
+def _place_of_bound(sign: str, limit: float) -> float:
     """A number that the bound allows, next to its limit and short enough to print as a threshold.
 
     >100 is 100.1, <0.5 is 0.49, and >=5 is 5.

@@ -9,10 +9,9 @@ from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.data.meaning import Value, spelling
-from pyid3.data.schema import held_number
+from pyid3.data.schema import Indices, Mask, held_number
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
 from pyid3.terms import Term, pair
@@ -71,7 +70,7 @@ def _round_edges(deciles: list[float]) -> list[float]:
     return sorted({held_number(float(each)) for each in edges})
 
 
-def binned(column: Column, bins: Sequence[Any]) -> NDArray[np.intp]:
+def binned(column: Column, bins: Sequence[Any]) -> Indices:
     if column.attribute.numeric:
         rising, known = np.sort(column.data), int(column.known.sum())
         ends = np.searchsorted(rising[:known], np.array(bins, dtype=float), side="right")
@@ -128,7 +127,7 @@ def _akin(names: list[str]) -> bool:
     return len(names) > 1 and len(stems) == 1 and stems.pop().lower() not in ("is", "has", *names)
 
 
-def _flags(column: Column) -> NDArray[np.bool_] | None:
+def _flags(column: Column) -> Mask | None:
     """Which rows have a 1, if the column holds both 0 and 1 and nothing else."""
     if column.attribute.kind == "continuous":
         if not set(column.data[:8].tolist()) <= {0, 1}:  # which spares most columns a pass

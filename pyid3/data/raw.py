@@ -12,10 +12,9 @@ from itertools import compress
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.data.meaning import USUAL_MISSING, VERSION, Style, Value, as_value, composed, plain
-from pyid3.data.schema import Kind
+from pyid3.data.schema import Array, Floats, Indices, Kind
 from pyid3.errors import DataError, DataWarning, suggestion
 
 Words = tuple[str, ...]
@@ -162,20 +161,20 @@ class Nest:
     """The rows of `table` in groups. Group g has those at `order[starts[g]:starts[g + 1]]`."""
 
     table: "RawTable"
-    order: NDArray[np.intp]
-    starts: NDArray[np.intp]
+    order: Indices
+    starts: Indices
 
     @property
     def count(self) -> int:
         return len(self.starts) - 1
 
-    def spread(self, by_group: NDArray[Any]) -> NDArray[Any]:
+    def spread(self, by_group: Array) -> Array:
         """For each row of `table` what `by_group` has for its group, or 0 if it is in none."""
         by_row = np.zeros(self.table.length, by_group.dtype)
         by_row[self.order] = np.repeat(by_group, np.diff(self.starts))
         return by_row
 
-    def rows_of(self, groups: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def rows_of(self, groups: Array) -> tuple[Indices, Indices]:
         """The rows of these groups, one group after another, and where each group ends."""
         sizes = np.diff(self.starts)[groups]
         ends = np.cumsum(sizes)
@@ -197,7 +196,7 @@ class RawColumn:
     """
 
     name: str
-    data: NDArray[Any]
+    data: Array
     levels: list[Any] | None = None
     declared: Declared | None = None
     literal: bool = False
@@ -219,16 +218,16 @@ class RawColumn:
         """Of a column without levels."""
         return _STORED_KINDS.get(self.data.dtype.kind, "continuous")
 
-    def numbers(self) -> NDArray[np.float64]:
+    def numbers(self) -> Floats:
         """A column without levels as floats, with times in seconds: `meaning`, a column at once."""
         if self.stored_kind == "continuous":
-            floats: NDArray[np.float64] = np.ma.filled(self.data.astype(np.float64), np.nan)
+            floats: Floats = np.ma.filled(self.data.astype(np.float64), np.nan)
             return floats
         spans = self.data - np.datetime64(0, "us") if self.stored_kind == "datetime" else self.data
         coarse, second = spans.astype("timedelta64[us]"), np.timedelta64(1, "s")
         return np.asarray(np.where(coarse == spans, coarse / second, spans / second))
 
-    def factored(self) -> tuple[list[Any], NDArray[Any]]:
+    def factored(self) -> tuple[list[Any], Array]:
         """The distinct cells as plain values, and each row's position among them."""
         if self.texts:
             return self.texts().factored()
@@ -299,7 +298,7 @@ class RawTable:
     columns: list[RawColumn]
     length: int
     line_of: Callable[[int], int] | None = None
-    weights: NDArray[np.float64] | None = None
+    weights: Floats | None = None
     blanks: tuple[str, ...] = USUAL_MISSING
     conventions: Conventions = field(default_factory=Conventions)
     notes: list[Note] = field(default_factory=list)

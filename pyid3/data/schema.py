@@ -13,6 +13,11 @@ from numpy.typing import NDArray
 from pyid3.data.meaning import Value, as_value, composed, moment, span
 from pyid3.terms import Term, pair
 
+Array = NDArray[Any]
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
 Kind = Literal[
     "discrete", "binary", "ordered", "string", "continuous", "date", "datetime", "time", "duration",
     "rows",
@@ -159,7 +164,7 @@ def in_standard_order(values: Iterable[Value]) -> tuple[Value, ...]:
     return tuple(sorted(values, key=lambda value: (isinstance(value, str), value)))
 
 
-def ranked(values: Sequence[Value]) -> tuple[tuple[Value, ...], NDArray[np.intp]]:
+def ranked(values: Sequence[Value]) -> tuple[tuple[Value, ...], Indices]:
     """The distinct `values` in standard order, and the place of each among them."""
     if len(set(map(type, values))) > 1:
         distinct = in_standard_order(set(values))

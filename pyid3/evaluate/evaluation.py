@@ -7,17 +7,15 @@ from statistics import fmean, mode
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.bridge import call
 from pyid3.data.meaning import Value
+from pyid3.data.schema import Array
 from pyid3.data.table import Table
 from pyid3.driver import pair_terms
 from pyid3.errors import DataError, amount, figure, for_classes, printable
 from pyid3.model import Model, Style
 from pyid3.printing import columns
-
-Floats = NDArray[Any]
 
 _BANDS = 10
 _FEW_ROWS = 20  # the rate in a smaller band would be noise
@@ -44,7 +42,7 @@ def assess(
     return Errors.of(model, known, test)
 
 
-def row_weights(table: Table) -> Floats:
+def row_weights(table: Table) -> Array:
     """A row that does not count has none."""
     return table.counted * (1.0 if table.weights is None else table.weights)
 
@@ -89,11 +87,11 @@ class Evaluation(Result):
     """
 
     classes: tuple[Value, ...]
-    confusion: NDArray[Any]  # of whole numbers, unless some weight is not whole
+    confusion: Array  # of whole numbers, unless some weight is not whole
     baseline: float
     cost: float
     baseline_cost: float
-    prices: Floats = field(repr=False)
+    prices: Array = field(repr=False)
     auc: float | None
     focus: Value
     rankings: dict[Value, "Ranking"] = field(repr=False)
@@ -163,7 +161,7 @@ class Evaluation(Result):
         """None for a class that no row has."""
         return self._share_of(self.confusion.sum(axis=1))
 
-    def _share_of(self, totals: Floats) -> dict[Value, float | None]:
+    def _share_of(self, totals: Array) -> dict[Value, float | None]:
         parts = zip(self.classes, self.confusion.diagonal().tolist(), totals.tolist(), strict=True)
         return {label: right / total if total else None for label, right, total in parts}
 
@@ -227,7 +225,7 @@ class Evaluation(Result):
             yield columns([["predicted", "observed", "rows"], *rows])
 
 
-def _matrix(confusion: Floats, names: list[str]) -> str:
+def _matrix(confusion: Array, names: list[str]) -> str:
     if len(names) > _WIDEST_MATRIX:
         return f"The confusion matrix of {len(names)} classes is too wide to show; --json has it."
     heads = names
@@ -242,7 +240,7 @@ def _percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
 
 
-def cost_matrix(model: Model, given: Any, count: int) -> Floats:
+def cost_matrix(model: Model, given: Any, count: int) -> Array:
     """A class that training never saw costs 1 to miss."""
     classes, matrix = list(model.schema.target.values), 1 - np.eye(count)
     terms = pair_terms(given, model.schema.target) if isinstance(given, Mapping) else given or []
@@ -266,12 +264,12 @@ class Ranking(NamedTuple):
     A tree gives few probabilities, so ties matter: a cut through tied rows takes them at random.
     """
 
-    probabilities: Floats
-    rows: Floats
-    hits: Floats
+    probabilities: Array
+    rows: Array
+    hits: Array
 
     @classmethod
-    def of(cls, probabilities: Floats, rows: Floats, hits: Floats) -> Self:
+    def of(cls, probabilities: Array, rows: Array, hits: Array) -> Self:
         distinct, places = np.unique(-probabilities[rows > 0], return_inverse=True)
         return cls(-distinct, *(np.bincount(places, each[rows > 0]) for each in (rows, hits)))
 
@@ -281,12 +279,12 @@ class Ranking(NamedTuple):
         return bool(0 < self.hits.sum() < self.rows.sum() * (1 - 1e-12))
 
     @property
-    def roc(self) -> tuple[Floats, Floats]:
+    def roc(self) -> tuple[Array, Array]:
         """The shares of the other rows and of the hits that each cut-off would flag."""
         return _running_share(self.rows - self.hits), _running_share(self.hits)
 
     @property
-    def gains(self) -> tuple[Floats, Floats]:
+    def gains(self) -> tuple[Array, Array]:
         """The shares of all the rows and of the hits that each cut-off would flag."""
         return _running_share(self.rows), _running_share(self.hits)
 
@@ -312,7 +310,7 @@ class Ranking(NamedTuple):
         return [Band(rows, p / rows, hits / rows) for rows, p, hits in np.array(merged).tolist()]
 
 
-def _running_share(amounts: Floats) -> Floats:
+def _running_share(amounts: Array) -> Array:
     return np.append(0, np.cumsum(amounts) / amounts.sum())
 
 
@@ -328,11 +326,11 @@ class Errors(Result):
     """
 
     is_count: bool
-    actual: Floats = field(repr=False)
-    predicted: Floats = field(repr=False)
-    guessed: Floats = field(repr=False)
-    weights: Floats = field(repr=False)
-    covered: Floats = field(repr=False)
+    actual: Array = field(repr=False)
+    predicted: Array = field(repr=False)
+    guessed: Array = field(repr=False)
+    weights: Array = field(repr=False)
+    covered: Array = field(repr=False)
 
     @classmethod
     def of(cls, model: Model, known: Table, test: Table) -> Self:
@@ -353,7 +351,7 @@ class Errors(Result):
         by_row = "actual", "predicted", "guessed", "weights", "covered"
         return cls._pooled(parts, **{n: np.hstack([getattr(p, n) for p in parts]) for n in by_row})
 
-    def _mean(self, values: Floats) -> float:
+    def _mean(self, values: Array) -> float:
         return float(np.average(values, weights=self.weights))
 
     @property

@@ -6,10 +6,10 @@ from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.bridge import call
 from pyid3.data.encoding import encoded_table
+from pyid3.data.schema import Indices, Mask
 from pyid3.data.table import Table
 from pyid3.driver import learn_sizes, option_terms, size_option
 from pyid3.errors import DataError, count_of, figure
@@ -28,13 +28,13 @@ class Deal:
     follow each other in the `order` of a column, each is learned from the rows before it.
     """
 
-    folds: NDArray[np.intp]
+    folds: Indices
     together: list[str] = field(default_factory=list)
     groups: int = 0
     order: str | None = None
     stratified: bool = True
 
-    def parts(self) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.bool_]]]:
+    def parts(self) -> Iterator[tuple[Mask, Mask]]:
         """The rows to learn from, and those to test on, for each fold."""
         for number in np.unique(self.folds[self.folds >= 0]):
             yield self.folds < number if self.order else self.folds != number, self.folds == number
@@ -90,7 +90,7 @@ def deal(
     return Deal(folds, together, groups, found.get("order"), table.schema.target.nominal)
 
 
-def copied_from(training: Table, test: Table, options: dict[str, Any]) -> NDArray[np.bool_]:
+def copied_from(training: Table, test: Table, options: dict[str, Any]) -> Mask:
     """Which rows of `test` are copies of rows that count in `training`, or in a pruning set."""
     tables = (each for each in (training, options.get("pruning_set")) if each is not None)
     rows = encoded_table(*(each.take(each.counted) for each in tables), test)

@@ -171,13 +171,13 @@ def _carried_source(names: Iterable[str]) -> tuple[str, str]:
 
 @cache
 def _definitions() -> dict[str, str]:
-    found, source = {}, inspect.getsource(meaning)
-    for node in ast.parse(source).body:
+    found, (lines, _) = {}, inspect.getsourcelines(meaning)
+    for node in ast.parse("".join(lines)).body:
         match node:
             case ast.Import(names=[alias]):
                 found[alias.name] = f"import {alias.name}"
             case ast.ImportFrom(module, aliases):
                 found |= {each.name: f"from {module} import {each.name}" for each in aliases}
             case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Assign([ast.Name(name)]):
-                found[name] = ast.get_source_segment(source, node) or ""
+                found[name] = "".join(lines[node.lineno - 1 : node.end_lineno]).rstrip()
     return found

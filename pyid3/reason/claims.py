@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 from lark import Lark, Token, Transformer, Tree
-from numpy.typing import NDArray
 
 from pyid3.data.formats import decoded, read_bytes
 from pyid3.data.meaning import plain
 from pyid3.data.raw import Note, RawTable
+from pyid3.data.schema import Array, Mask
 from pyid3.data.table import Column
-from pyid3.errors import DataError, listing
+from pyid3.errors import DataError, explained, listing
 from pyid3.files import GRAMMAR, PathLike
 from pyid3.model import Model
 from pyid3.plan.flow import Asked, First
@@ -43,11 +43,8 @@ def parse_claim(text: str, model: Model) -> Term:
     Columns that the model has ignored never change anything, so Prolog need not hear of them.
     """
     target, ignored = model.schema.target, model.ignored
-    try:
+    with explained(advice=_EXAMPLE):
         premise, (subject, conclusion) = run_parser(_parser(), text, "claim", "claim")
-    except DataError as error:
-        error.args = (f"{error}\n{_EXAMPLE}",)
-        raise
     if subject not in (None, target.name) and subject.lower() not in ("class", "prediction"):
         raise DataError(
             f"a claim must conclude about the target, {target.name!r}, and not {subject!r}"
@@ -173,7 +170,7 @@ def changed_rows(model: Model, raw: RawTable, claim: dict[str, Any]) -> tuple[in
     columns = reader.columns(schema.attributes, needed)
     premise = First(claim["test"], schema.attributes)
 
-    def answers(rows: Sequence[Column]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    def answers(rows: Sequence[Column]) -> tuple[Array, Mask]:
         met = premise.of_rows(Asked(schema, rows, count, reads), np.arange(count)) > 0
         return _answers(model, rows, count, claim["watched"]), met
 
@@ -192,7 +189,7 @@ def changed_rows(model: Model, raw: RawTable, claim: dict[str, Any]) -> tuple[in
     return int((changed & counts).sum()), reader.notes
 
 
-def _answers(model: Model, columns: Sequence[Column], count: int, watched: Any) -> NDArray[Any]:
+def _answers(model: Model, columns: Sequence[Column], count: int, watched: Any) -> Array:
     predictions, codes = model.predict(columns, count), model.schema.target.codes
     if isinstance(watched[0], Term):
         return predictions.probabilities[:, [codes[each.args[0]] for each in watched]]

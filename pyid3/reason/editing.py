@@ -9,13 +9,12 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.bridge import call
 from pyid3.data.encoding import encoded_table
 from pyid3.data.meaning import as_value, plain
 from pyid3.data.raw import Conventions, Note, RawTable, WarningNote
-from pyid3.data.schema import Attribute, Schema, in_standard_order
+from pyid3.data.schema import Attribute, Floats, Schema, in_standard_order
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, for_classes, listing, printable
 from pyid3.model import Model
@@ -155,7 +154,7 @@ def with_cutoff(
 
 
 def _cutoff_for_share(
-    wanted: Any, probabilities: NDArray[np.float64], flagged: Callable[[float], float]
+    wanted: Any, probabilities: Floats, flagged: Callable[[float], float]
 ) -> tuple[float, list[Note]]:
     """The cut-off at which the greatest share of the rows is `flagged`, but at most `wanted`."""
     if isinstance(wanted, str) or not 0 < wanted <= 1:
@@ -174,7 +173,7 @@ def _cutoff_for_share(
     return nearest[0], [] if is_reached else [WarningNote(tied)]
 
 
-def _round_cutoffs(probabilities: NDArray[np.float64]) -> list[float]:
+def _round_cutoffs(probabilities: Floats) -> list[float]:
     """From the highest down, the shortest decimal that parts each probability from the next."""
     highs = np.unique(probabilities)[::-1].tolist()
 

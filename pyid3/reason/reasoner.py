@@ -9,23 +9,22 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.bridge import call
 from pyid3.data.meaning import USUAL_MISSING, as_value, plain, spelling
 from pyid3.data.raw import Note, RawTable, WarningNote, object_column, warn_of
 from pyid3.data.read import as_names
 from pyid3.data.related.joins import nested_column
-from pyid3.data.schema import AS_OF, DATE_KINDS, Attribute, typed_number
+from pyid3.data.schema import AS_OF, DATE_KINDS, Attribute, Indices, typed_number
 from pyid3.data.table import Column, examples
 from pyid3.errors import (
     DataError,
     UndecidedError,
     count_of,
+    explained,
     figure,
     foreign_model,
     listing,
-    located,
     printable,
 )
 from pyid3.files import PathLike
@@ -406,7 +405,7 @@ class Reasoner(Reasoning):
         places = claim_lines(cast(PathLike, claims)) if is_file else {}
         verdicts = {}
         for claim in places or cast(Iterable[str], claims):
-            with located(places.get(claim, repr(claim))):
+            with explained(places.get(claim, repr(claim))):
                 verdicts[claim] = self.verify(claim, **options)
         return verdicts
 
@@ -523,9 +522,7 @@ class Reason(str):
         return reason
 
 
-def leaf_numbers(
-    model: Model, columns: Sequence[Column], predictions: Predictions
-) -> NDArray[np.intp]:
+def leaf_numbers(model: Model, columns: Sequence[Column], predictions: Predictions) -> Indices:
     examples = _examples(model, columns, predictions)
     numbers = call("scores", "leaf_numbers", model.running_body, examples)
     return np.array(numbers, dtype=np.intp)[predictions.ids]

@@ -462,7 +462,7 @@ def test_numbers_that_are_read_straight_mean_what_their_text_does(seed, write, m
 
     expected = outcome()
     monkeypatch.setattr(delimited, "LARGE_SIZE", 0)
-    monkeypatch.setattr("pyid3.data.formats.large_csv._BLOCK_BYTES", 1000)
+    monkeypatch.setattr("pyid3.data.arrow._BLOCK_BYTES", 1000)
     assert outcome() == expected
 
 

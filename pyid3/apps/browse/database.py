@@ -16,35 +16,23 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pyid3.data import meaning
 from pyid3.data.formats import Layout, databases, find_file, read_raw
 from pyid3.data.formats.databases import (
     StoredTable,
-    database_kind,
     errors_of,
     quoted_name,
     quoted_text,
-    table_names,
 )
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
-from pyid3.data.meaning import (
-    DAY,
-    USUAL_MISSING,
-    Value,
-    as_value,
-    date_readings,
-    is_iso_date,
-    is_plain,
-    moment,
-    span_seconds,
-)
+from pyid3.data.meaning import DAY, USUAL_MISSING, Value, as_value, is_plain
 from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
 from pyid3.data.related.joins import child_first, key_type, link_of
 from pyid3.data.related.nesting import Nesting
 from pyid3.data.related.sources import WrittenLinks, open_tables
-from pyid3.data.schema import Attribute, typed_number
+from pyid3.data.schema import Attribute, Indices, Mask, typed_number
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
 from pyid3.plan.sql.dialect import number_sql
@@ -84,7 +72,7 @@ class Database:
         path = _file(source := self.source)
         self.path = path and path.resolve()
         self.stamp = _stamp(self.path)
-        if path and database_kind(path) == "sqlite":
+        if path and databases.database_kind(path) == "sqlite":
             with errors_of(str(source)):
                 self._open(path)
         elif isinstance(source, str | os.PathLike):
@@ -136,7 +124,8 @@ class Database:
         self.connection = connection = databases.open_read_only(path, _LOCK_SECONDS)
         self._first_version, query = self._version(), self.layout.query
         if query is None:
-            name = databases.chosen_table(table_names(path, _LOCK_SECONDS), self.layout.table, path)
+            names = databases.table_names(path, _LOCK_SECONDS)
+            name = databases.chosen_table(names, self.layout.table, path)
         origin = quoted_name(name) if query is None else f"(\n  {query.strip().rstrip(';')}\n)"
         header = connection.execute(f"SELECT * FROM {origin} LIMIT 0").description
         rows, rowid = origin, _rowid([each[0] for each in header], str(path))
@@ -238,13 +227,13 @@ class Database:
         if self._indexed:
             self._indexed.close()
 
-    def select(self, where: str) -> NDArray[np.bool_]:
+    def select(self, where: str) -> Mask:
         """Which rows the clause selects. One string is much faster to fetch than many rows."""
         query = f"SELECT group_concat({self._rowid}) FROM {self._rows} WHERE {where}"
         [(found,)] = self._run(query)
         return np.isin(self._rowids, np.fromstring(found or "", dtype=np.int64, sep=","))
 
-    def votes(self, clauses: Sequence[str], rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    def votes(self, clauses: Sequence[str], rows: Indices) -> Indices:
         """How many of the clauses select each of these rows."""
         rowids = self._rowids[rows].tolist()
         total = " + ".join(f"(({clause}) IS 1)" for clause in clauses)
@@ -291,7 +280,8 @@ def _file(source: object) -> Path | None:
 
 def tables_in(source: object) -> list[str]:
     """The tables and views of an SQLite file, and none for any other source."""
-    return table_names(path) if (path := _file(source)) and database_kind(path) == "sqlite" else []
+    is_sqlite = (path := _file(source)) and databases.database_kind(path) == "sqlite"
+    return databases.table_names(path) if path and is_sqlite else []
 
 
 def _rowid(names: list[str], source: str) -> str:
@@ -463,7 +453,7 @@ def _trimmed(cell: Any) -> Any:
 
 
 def _is_time(text: str) -> bool:
-    return not np.isnan([*date_readings(text), span_seconds(text)]).all()
+    return not np.isnan([*meaning.date_readings(text), meaning.span_seconds(text)]).all()
 
 
 def _stored_field(
@@ -493,7 +483,7 @@ def _stored_field(
         if kind == "time":
             whole = all(re.fullmatch(r"\d\d:\d\d(:\d\d)?", text) for text in texts)
             return Field(column, f"time({expression})") if whole else None
-        if not all(is_iso_date(text) and re.match(_ISO_FORMS["date"], text) for text in texts):
+        if not all(meaning.is_iso_date(t) and re.match(_ISO_FORMS["date"], t) for t in texts):
             seconds = examples.data[examples.known] * (DAY if kind == "date" else 1)
             if not (expression := _reordered(expression, known, seconds.tolist())):
                 return None
@@ -514,7 +504,7 @@ def _folds_case(connection: sqlite3.Connection, origin: str, raw: RawColumn) -> 
     return bool(count < len(raw.levels or ()))
 
 
-def _reordered(column: str, cells: Sequence[object], seconds: Sequence[float]) -> str:
+def _reordered(column: str, cells: Sequence[object], seconds: list[float]) -> str:
     """SQL that puts dates such as 31/1/2024 into the one order that SQLite can read.
 
     It is for `cells`, which were read as `seconds`, and is empty unless they have one form.
@@ -532,8 +522,8 @@ def _reordered(column: str, cells: Sequence[object], seconds: Sequence[float]) -
         last = f"substr({rest}, instr({rest}, '{mark}') + 1)"
     year, month, day = first, rest, last
     if not year_leads:
-        end = moment(max(seconds), "datetime").year  # a hundred years hold them all
-        is_dmy = all(date_readings(c, end)[0] == s for c, s in zip(cells, seconds, strict=True))
+        end = meaning.moment(max(seconds), "datetime").year  # a hundred years hold them all
+        is_dmy = [meaning.date_readings(cell, end)[0] for cell in cells] == seconds
         year, month, day = (last, rest, first) if is_dmy else (last, first, rest)
         if not year_is_long:
             year = f"{end} - ({end} - CAST({year} AS INTEGER)) % 100"

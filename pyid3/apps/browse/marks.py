@@ -11,11 +11,11 @@ from itertools import combinations, islice, product
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.apps.browse.database import Database
 from pyid3.data.meaning import USUAL_MISSING, as_value, is_plain, spelling
 from pyid3.data.raw import RawColumn
+from pyid3.data.schema import Array, Indices, Mask
 from pyid3.data.table import Column
 
 # A digest is of what cells mean. In format 1 it was of how they were written, or in a large CSV
@@ -121,7 +121,7 @@ class Rows:
         self.matching = lru_cache(maxsize=4)(self._matching)
         self._by_digest, self._folded = cache(self._rows_by_digest), cache(self._folded_texts)
 
-    def _readable(self, raw: RawColumn, typed: bool = False) -> tuple[list[Any], NDArray[Any]]:
+    def _readable(self, raw: RawColumn, typed: bool = False) -> tuple[list[Any], Array]:
         """Its distinct cells and last None, and each row's position among them."""
         if (typed if raw.texts else raw.levels is None) and raw.name in self._typed:
             raw = RawColumn.of(raw.name, self._typed[raw.name].cells())  # so a date shows as one
@@ -129,7 +129,7 @@ class Rows:
         return [*cells, None], codes
 
     @cached_property
-    def _typed_columns(self) -> dict[str, tuple[list[Any], NDArray[Any]]]:
+    def _typed_columns(self) -> dict[str, tuple[list[Any], Array]]:
         return {each.name: self._readable(each, typed=True) for each in self._raw.columns}
 
     def is_numeric(self, name: str) -> bool:
@@ -195,7 +195,7 @@ class Rows:
         self._raw.column(name)  # to refuse an unknown name
         return [cell_text(cell).casefold() for cell in self._columns[name][0]]
 
-    def _order(self, name: str | None, descending: bool) -> NDArray[np.intp]:
+    def _order(self, name: str | None, descending: bool) -> Indices:
         """Empty cells come last either way."""
         if name is None:
             return np.arange(self._raw.length)
@@ -207,7 +207,7 @@ class Rows:
             keys = np.array([ranks.get(text, np.nan) for text in texts])[self._columns[name][1]]
         return np.argsort(-keys if descending else keys, kind="stable")
 
-    def _matching(self, text: str, name: str | None) -> NDArray[np.bool_]:
+    def _matching(self, text: str, name: str | None) -> Mask:
         """The rows that have `text`, in any letter case, in this column or in any."""
         found, text = np.full(self._raw.length, not text), text.casefold()
         for each in ([name] if name else self._columns) if text else ():

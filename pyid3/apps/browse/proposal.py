@@ -8,14 +8,13 @@ from functools import cached_property
 from typing import Any, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.apps.browse.database import Field
 from pyid3.apps.browse.marks import Rows
 from pyid3.bridge import call
 from pyid3.data.formats.databases import quoted_name
 from pyid3.data.raw import Conventions
-from pyid3.data.schema import Attribute, Schema
+from pyid3.data.schema import Attribute, Indices, Mask, Schema
 from pyid3.data.table import Column, examples
 from pyid3.errors import DataError, listing, printable
 from pyid3.model import Model
@@ -85,12 +84,12 @@ class Proposal:
             row = self._most_disputed([self._where, *clauses], self._sample(doubtful))
         return row
 
-    def _sample(self, among: NDArray[np.bool_]) -> NDArray[np.intp]:
+    def _sample(self, among: Mask) -> Indices:
         among[list(self.marks)] = False
         rows = np.flatnonzero(among)
         return np.random.default_rng(len(self.marks)).choice(rows, min(len(rows), _POOL), False)
 
-    def _most_disputed(self, clauses: list[str], rows: NDArray[np.intp]) -> int | None:
+    def _most_disputed(self, clauses: list[str], rows: Indices) -> int | None:
         votes = self.database.votes(clauses, rows)
         minority = np.minimum(votes, len(clauses) - votes)
         return int(rows[minority.argmax()]) if minority.any() else None

@@ -200,11 +200,12 @@ def browse(data: str | None, port: int, no_open: bool, related: bool, reader: Re
     at a secret address, and DATA is never changed.
     """
     warm_up("browsing")
-    from pyid3.apps.browse.server import serving
-    from pyid3.apps.browse.store import Browsers, marks_folder
+    from pyid3.apps.browse.server import Browsers, marks_folder, serve
 
-    browsers = Browsers(data, reader.given | {"related": related})
-    with serving(browsers, port, opens=not no_open) as address:
+    def announce(address: str) -> None:
         kept = f"press Ctrl-C to stop; marks are kept in {marks_folder()}"
         note([*browsers.browser().notes, kept])
         click.echo(address)
+
+    browsers = Browsers(data, reader.given | {"related": related})
+    serve(browsers, port, announce, opens=not no_open)

@@ -18,10 +18,10 @@ from pyid3.bridge import call
 from pyid3.data.conform import SchemaReader
 from pyid3.data.infer import Typer
 from pyid3.data.raw import Conventions, RawColumn, RawTable
-from pyid3.data.schema import Attribute, in_standard_order, typed_number
+from pyid3.data.schema import Array, Attribute, in_standard_order, typed_number
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, amount, count_of, printable
-from pyid3.evaluate.evaluation import Errors, Evaluation, Floats, cost_matrix, row_weights
+from pyid3.evaluate.evaluation import Errors, Evaluation, cost_matrix, row_weights
 from pyid3.files import PathLike
 from pyid3.model import Model
 from pyid3.plan.flow import Predictions
@@ -260,7 +260,7 @@ def _grouping(raw: RawTable, column: RawColumn, conventions: Conventions) -> Gro
     return [*map(printable, kept), rest, "(missing)"], codes[read.data]
 
 
-def _quarters(numbers: Floats, kind: str) -> Grouping:
+def _quarters(numbers: Array, kind: str) -> Grouping:
     known = ~np.isnan(numbers)
     edges = np.unique(np.quantile(numbers[known], [0.25, 0.5, 0.75], method="lower"))
     codes = np.where(known, np.searchsorted(edges, numbers), len(edges) + 1)
@@ -273,7 +273,7 @@ def _quarters(numbers: Floats, kind: str) -> Grouping:
 def _by_group(table: Table, said: Predictions, groups: Grouping, focus: int | None) -> list[Group]:
     """The first group is all the rows. `focus` is the position of the class that is flagged."""
     (labels, codes), weights, actual = groups, row_weights(table), table.target.data
-    means: dict[str, tuple[Floats, Any]]  # what each is the mean of, and over which rows
+    means: dict[str, tuple[Array, Any]]  # what each is the mean of, and over which rows
     if focus is None:
         expected, means = said.numbers, {"error": (abs(said.numbers - actual), True)}
     else:
@@ -291,7 +291,7 @@ def _by_group(table: Table, said: Predictions, groups: Grouping, focus: int | No
     ]
 
 
-def _mean(values: Floats, weights: Floats) -> Estimate | None:
+def _mean(values: Array, weights: Array) -> Estimate | None:
     """A share has Wilson's interval, which holds for few rows and near 0. Others have Student's."""
     from scipy.special import ndtri, stdtrit
 

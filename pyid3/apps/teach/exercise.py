@@ -15,7 +15,7 @@ from pyid3.data.infer import infer_table
 from pyid3.data.raw import Declared, RawColumn, RawTable
 from pyid3.data.table import Table
 from pyid3.data.write import csv_text
-from pyid3.errors import DataError, TermSyntaxError
+from pyid3.errors import DataError, TermSyntaxError, explained
 from pyid3.printing import columns
 from pyid3.terms import Term
 from pyid3.terms.parser import parse, parse_terms
@@ -133,11 +133,9 @@ A term is built from these forms. They show the syntax, and are not the answer.
         """The first node at which the tree in `text` is wrong, and the scores there."""
         right = driver.learn(self.table, {"algorithm": self.algorithm}).body
         written = _written_tree(text, source)
-        try:
+        against = f"It was marked against `{self.command}`, so check those options too."
+        with explained(source, against):
             difference = call("teaching", "first_difference", self.table.term(), right, written)
-        except DataError as error:
-            against = f"It was marked against `{self.command}`, so check those options too."
-            raise DataError(f"{source}: {error}\n{against}") from None
         if difference == "none":
             return None
         rows, kind, found = difference.args

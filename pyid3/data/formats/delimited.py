@@ -96,13 +96,13 @@ class _Text:
 
     def by_arrow(self, whole: Path | bytes) -> RawTable | None:
         """Cells may hold line breaks only in bytes, whose quotes have been checked."""
-        from pyid3.data.formats.large_csv import Rows
+        from pyid3.data.arrow import DelimitedRows
 
         top, separator = self.top, self.separator
         if len(top.cells) == 1 or any("\n" in cell or "\r" in cell for cell in top.cells):
             return None
         line_breaks = isinstance(whole, bytes) and separator not in _SELDOM_QUOTED
-        if not (columns := Rows(whole, separator, top, self.tidy, line_breaks).columns()):
+        if not (columns := DelimitedRows(whole, separator, top, self.tidy, line_breaks).columns()):
             return None
         return self._table(Grid(top, self.layout, columns, _line_finder(whole, separator, top)))
 

@@ -14,16 +14,14 @@ from itertools import dropwhile, islice, pairwise, starmap, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.data.formats.rows import Layout, Line, LineOf, gathered, numbered
 from pyid3.data.meaning import as_value, is_plain, number_readings, readings, unknown_words
 from pyid3.data.raw import Note, RawColumn, RawTable, WarningNote
+from pyid3.data.schema import Floats, Indices, Mask
 from pyid3.errors import DataError, count_of
 
 Row = Sequence[Any]
-Mask = NDArray[np.bool_]
-Places = NDArray[np.intp]
 
 LOOKAHEAD = 200
 _MOST_TITLES = 20
@@ -207,7 +205,7 @@ class Grid:
         line_of = self.line_of
         return RawTable(top.source, columns, len(kept), lambda n: line_of(kept[n]), notes=notes)
 
-    def _leave_out(self, places: Places, what: str) -> None:
+    def _leave_out(self, places: Indices, what: str) -> None:
         self.in_table[places] = False
         done = "kept what looks like" if self.layout.keep_all else "left out"
         self.notes.append(WarningNote(f"{self._where(places[0])}: {done} {what}"))
@@ -221,7 +219,7 @@ class Grid:
     def _gaps(self, places: Sequence[int]) -> list[bool]:
         return [high - low > 1 for low, high in pairwise(map(self.line_of, places))]
 
-    def _repeated_headers(self, _places: Places) -> None:
+    def _repeated_headers(self, _places: Indices) -> None:
         """A row is data after all if each heading is also a value of its column."""
         named = zip(self.columns, self.top.cells, strict=True)
         headings = [_holds(column, name) for column, name in named if name != ""]
@@ -229,7 +227,7 @@ class Grid:
         if len(headings) > 1 and repeats.any() and not all((h & ~repeats).any() for h in headings):
             self._leave_out(np.flatnonzero(repeats), "a repeat of the header")
 
-    def _units(self, places: Places) -> None:
+    def _units(self, places: Indices) -> None:
         [first] = self._rows(places[:1])
         if self.layout.header is not None or any(map(_is_quantity, first)):
             return
@@ -238,7 +236,7 @@ class Grid:
         if found.among_quantities and is_sure and not found.usual:
             self._leave_out(places[:1], "a second line of headings")
 
-    def _below_table(self, places: Places) -> None:
+    def _below_table(self, places: Indices) -> None:
         """Another table, or footnotes. Either starts below an empty line, with only new text."""
         suspects = places
         for column in sorted(self.columns, key=lambda each: len(each.levels or each.data)):
@@ -248,7 +246,7 @@ class Grid:
                 self._leave_out(places[at:], what)
                 break
 
-    def _what_follows(self, above: Places, rest: Places) -> str | None:
+    def _what_follows(self, above: Indices, rest: Indices) -> str | None:
         [first] = self._rows(rest[:1])
         if any(map(_is_quantity, first)) and not self._is_footnote(first):
             return None
@@ -273,7 +271,7 @@ class Grid:
         is_sparse = 2 * _filled(row) <= self.top.width and (last == "" or is_merged)
         return is_sparse and not _is_quantity(row[_margin(row)])
 
-    def _totals(self, places: Places) -> None:
+    def _totals(self, places: Indices) -> None:
         """The word is not enough, since it may be a value. All rows that have it must add up."""
         [last] = self._rows(places[-1:])
         if not _TOTAL.search(str(last[_margin(last)])):
@@ -394,7 +392,7 @@ def _cell(column: RawColumn, row: int) -> Any:
     return (column.levels or [])[column.data[row]]
 
 
-def _where_new(column: RawColumn, suspects: Places, places: Places) -> Places:
+def _where_new(column: RawColumn, suspects: Indices, places: Indices) -> Indices:
     """The `suspects` that are empty here, or are the first of all the `places` with their text."""
     if column.texts:
         return np.extract(np.isnan(column.data[suspects]), suspects)
@@ -404,7 +402,7 @@ def _where_new(column: RawColumn, suspects: Places, places: Places) -> Places:
     return np.extract((first[codes] == suspects) | _holds(column, "")[suspects], suspects)
 
 
-def _amounts(column: RawColumn) -> NDArray[np.float64]:
+def _amounts(column: RawColumn) -> Floats:
     """By each decimal mark, with 0 for whatever is no number."""
     if column.texts:
         amounts = np.array([column.data] * 2)

@@ -7,19 +7,17 @@ from contextlib import closing
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.data.formats.databases import StoredTable
 from pyid3.data.meaning import Value, as_value, is_plain, spelling, tidied
 from pyid3.data.raw import Nest, Note, RawColumn, RawTable, WarningNote, object_column
-from pyid3.data.schema import Attribute, Join, in_standard_order
+from pyid3.data.schema import Array, Attribute, Indices, Join, in_standard_order
 from pyid3.data.table import Column
 from pyid3.errors import DataError, count_of
 from pyid3.terms import Term
 
-Codes = NDArray[np.intp]
-Coded = tuple[RawTable, Codes]  # the rows that a link joins have the same code
-Keys = tuple[list[Value | None], NDArray[Any]]
+Coded = tuple[RawTable, Indices]  # the rows that a link joins have the same code
+Keys = tuple[list[Value | None], Array]
 Side = TypeVar("Side")
 
 
@@ -75,7 +73,9 @@ def sides(raw: RawTable, join: Join, column: RawColumn | Column) -> tuple[Coded,
     return child_first(join, (raw, column.data), (nest.table, nest.spread(np.arange(nest.count))))
 
 
-def _key_codes(link: Link, child: RawTable, parent: RawTable, exactly: bool) -> tuple[Codes, Codes]:
+def _key_codes(
+    link: Link, child: RawTable, parent: RawTable, exactly: bool
+) -> tuple[Indices, Indices]:
     """Rows with the same key get the same number, whatever their order. A null key gets 0."""
     codes = np.ones(child.length + parent.length, dtype=np.intp)
     for column, key in zip(link.columns, link.key, strict=True):

@@ -9,10 +9,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import starmap
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyid3.bridge import call
 from pyid3.data.cells import CellReader
@@ -23,7 +21,7 @@ from pyid3.data.raw import Conventions, Note, RawColumn, RawTable, WarningNote
 from pyid3.data.related.as_of import as_dates, as_of_column, date_columns, time_notes
 from pyid3.data.related.joins import Link, joined, key_values, link_notes, link_of, sides
 from pyid3.data.related.sources import Tables, WrittenLinks
-from pyid3.data.schema import AS_OF, Attribute, Join
+from pyid3.data.schema import AS_OF, Array, Attribute, Join
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, check_related_rows, count_of, listing, suggestion
 from pyid3.terms import Term
@@ -222,7 +220,7 @@ class Nesting(Roles):
         return list(self._followed(steps, np.ones(length), length, ""))
 
     def _followed(
-        self, steps: list[Term], times: NDArray[Any], largest: int, path: str
+        self, steps: list[Term], times: Array, largest: int, path: str
     ) -> Iterator[Column]:
         """A column of related rows for each of the `steps` that does not multiply them.
 

@@ -13,7 +13,7 @@ from pyid3.data.formats.databases import database_kind, declarations, quoted_nam
 from pyid3.data.raw import Note, RawTable, WarningNote
 from pyid3.data.related.joins import Link
 from pyid3.data.schema import Heading
-from pyid3.errors import DataError, listing, located, suggestion
+from pyid3.errors import DataError, explained, listing, suggestion
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _NOT_TABLES = (
@@ -77,7 +77,7 @@ class Tables:
                     "a link is CHILD.COLUMN=PARENT.COLUMN, as in orders.customer=customers.id; "
                     f"found {text!r}"
                 )
-            with located(f"the link {text}"):
+            with explained(f"the link {text}"):
                 child, parent = ((_named(t, self.names, "table"), c.split(",")) for t, c in sides)
                 yield self._link(*child, *parent)
 
@@ -105,7 +105,7 @@ class Tables:
         return _named(given, self.columns(table), f"column of {table!r} called")
 
     def name(self, given: str) -> str:
-        with located(self.source):
+        with explained(self.source):
             return _named(given, self.names, "table")
 
     def raw(self, given: str) -> RawTable:

@@ -11,18 +11,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pyid3.data.meaning import (
-    DAY,
-    Categories,
-    Value,
-    as_value,
-    is_bare,
-    is_standard_time,
-    spelling,
-    tidied,
-    unknown_numbers,
-    zone_of,
-)
+from pyid3.data import meaning
+from pyid3.data.meaning import DAY, Categories, Value, is_bare, is_standard_time, spelling
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import DATE_KINDS, EXACT, GREATEST, Attribute, held_number
 from pyid3.plan.code import Comparison, RelatedComparison, Since, Sum, has_spaces, respelling_marks
@@ -106,7 +96,7 @@ class Reading(Dialect):
 
     def _zone_check(self, time: Computed, as_of: Attribute) -> str:
         """0, or an error if just one of them has a zone, since they cannot be put in order."""
-        given = zone_of(self.conventions.as_of)
+        given = meaning.zone_of(self.conventions.as_of)
         fixed = str(given == "zoned").upper(), str(given in ("zoned", "local")).upper()
         own, own_counts = self.zone(as_of.stored) if isinstance(as_of, Computed) else fixed
         other, other_counts = self.zone(time.stored)
@@ -171,7 +161,7 @@ class Reading(Dialect):
             arms += [*self._numbers(column), *self.booleans(column)]
             arms += [] if attribute.kind == "continuous" else self.spans(column)
         sql = case([*arms, (self.has_any(tidy, _FIGURES), failure)])
-        for number in unknown_numbers(missing):
+        for number in meaning.unknown_numbers(missing):
             if kind == "number":
                 sql = f"NULLIF({sql}, {self.number(number)})"
             elif abs(number) < 6e10:
@@ -197,7 +187,7 @@ class Reading(Dialect):
         marks = respelling_marks(attribute)
         times = [value for value in values if is_standard_time(str(value))]
         arms: Arms = []
-        if padded := [value for value in values if value != tidied(value)]:
+        if padded := [value for value in values if value != meaning.tidied(value)]:
             arms.append((self._among(self.as_text(column), padded), self.as_text(column)))
         arms.append((self._among(tidy, sorted(categories.unknown)), "NULL"))
         if exact := [v for v in values if v != spelling(v) or v in times or {*str(v)} & {*marks}]:
@@ -253,7 +243,7 @@ class Reading(Dialect):
             )
             is_code = f"({is_stored} OR {has_point}) AND {number} IN ({listed})"
             arms.append((is_code, f"CASE {number} {chosen} END"))
-            rounded = map(as_value, numbers)  # a float may print as a code that it is not
+            rounded = map(meaning.as_value, numbers)  # a float may print as a code that it is not
             arms.append((f"{is_stored} AND {self._among(shortest, rounded)}", failure))
         if codes or times:
             is_other = f"{tidy} NOT LIKE '____-__-__' AND {number} IS NULL"
