@@ -41,8 +41,7 @@ A version never changes, so a model that names one always gives the same answers
 %!  loaded_version(?File, ?Version) is nondet.
 %!  declared(?Version, ?Declaration, ?Module) is nondet.
 %
-%   The latest version comes first, and the named one is that of load_background/1.
-%   A Declaration is holds(Goal) or value(Goal).
+%   The latest version comes first. A Declaration is holds(Goal) or value(Goal).
 
 %!  load_background(+File) is det.
 %
@@ -167,6 +166,7 @@ well_formed(Goal) :-
     once(arg(_, Goal, attr(_))),
     \+ ( arg(_, Goal, Argument), Argument \= attr(_), sub_term(attr(_), Argument) ).
 
+% If Goal throws or does not end, the refusal names Culprit.
 guarded(Culprit, Goal) :-
     Limit = 5_000_000,
     catch(call_with_inference_limit(once(Goal), Limit, Outcome), Error, blame(Culprit, Error)),

@@ -10,7 +10,6 @@
           ]).
 :- use_module(library(apply), [ convlist/3, exclude/3, foldl/5, include/3, maplist/2, maplist/3,
                                 maplist/4 ]).
-:- use_module(library(dcg/basics), [digits//1]).
 :- use_module(library(lists), [ append/2, append/3, flatten/2, last/2, max_list/2, member/2,
                                 nextto/3, nth1/3, same_length/2, select/3, subset/2 ]).
 :- use_module(library(option), [option/2, option/3]).
@@ -393,7 +392,7 @@ are_codes(text(_), Cells) :-
     Rest \== '',
     ( \+ atom_length(Rest, 1) ; memberchk(Rest, Cells) ),
     !,
-    forall(member(Each, Cells), ( atom_codes(Each, Codes), phrase(digits(_), Codes) )).
+    forall(member(Each, Cells), ( atom_codes(Each, Codes), maplist(between(0'0, 0'9), Codes) )).
 are_codes(text(_), [Cell|Cells]) :-        % bounds alone, as in <30 and >30, name bands
     maplist(is_bound, [Cell|Cells]).
 are_codes(Origin, Cells) :-             % with more digits than a float keeps

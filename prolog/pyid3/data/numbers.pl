@@ -5,12 +5,12 @@
             number_text/3,              % +Type, +Number, -Text
             date_number/2,              % +Date, -Days
             text_number/3,              % +Type, +Text, -Number
-            attribute_ranges/3,         % +Ns, +Domains, -Ranges
             finite_ends/3,              % +Values, -Least, -Greatest
             decimal_places/2,           % +Numbers, -Places
             significant/3,              % +Digits, +Number, -Rounded
             roundest/4,                 % +Type, +Low, +High, -Number
-            round_cut/5                 % +Type, +Low, +High, -Comparison, -Threshold
+            round_cut/5,                % +Type, +Low, +High, -Comparison, -Threshold
+            round_ends/4                % +Low, +High, -Least, -Greatest
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/2, append/3, member/2]).
@@ -218,23 +218,10 @@ whole(Width, Number) -->
       number_codes(Number, [First|Others])
     }.
 
-%!  attribute_ranges(+Ns:list(integer), +Domains, -Ranges:list(pair)) is det.
+%!  round_ends(+Low:number, +High:number, -Least:number, -Greatest:number) is det.
 %
-%   Ranges has N-range(Least, Greatest, Places) for the numeric attributes in Ns. The ends are
-%   rounded outwards, since the true ones would each give a row's value away.
+%   The ends are rounded outwards, to a power of ten that goes at least twice into the range.
 
-attribute_ranges(Ns, Domains, Ranges) :-
-    findall(N-range(Least, Greatest, Places),
-            ( member(N, Ns),
-              arg(N, Domains, numeric(Values)),
-              finite_ends(Values, Low, High),
-              round_ends(Low, High, Least, Greatest),
-              compound_name_arguments(Values, _, Numbers),
-              decimal_places(Numbers, Places)
-            ),
-            Ranges).
-
-% To a power of ten that goes at least twice into the range.
 round_ends(Low, High, Least, Greatest) :-
     From is rationalize(Low),
     To is rationalize(High),

@@ -19,7 +19,7 @@
 :- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2]).
 :- use_module('../criteria/test', [ key_values/2, test_aggregate/2, test_attributes/2, test_width/2,
                                     values_key/2 ]).
-:- use_module('../data/numbers', [attribute_ranges/3, significant/3]).
+:- use_module('../data/numbers', [decimal_places/2, finite_ends/3, round_ends/4, significant/3]).
 :- use_module('../data/schema', [ attribute_number/3, schema_attribute/4, schema_classes/2,
                                   type_values/2 ]).
 :- autoload('../models/classify', [blended_variance/4]).
@@ -27,7 +27,7 @@
 :- use_module('../models/leaves', [ rising_branches/4, settled_tree/4, smoothed_tree/2,
                                     without_idle_tests/2 ]).
 :- use_module('../models/nodes', [node_spread/4, node_test/3, tree_weights/2]).
-:- use_module('../related/queries', [field_attribute/3, query_steps/3]).
+:- autoload('../related/queries', [field_attribute/3, query_steps/3]).
 :- use_module('../search/cases', [ bare_test/2, case_statistics/2, case_targets/2, split/4,
                                    unscored/2 ]).
 :- use_module('../search/plain', [offer_test/3, offers/4]).
@@ -79,11 +79,20 @@ job_tree(job(Settings, Scored, Pruning), Grown, seen(Facts, Node)) :-
             Facts).
 
 %!  root_fact(+Tree, +Settings, -Fact) is nondet.
+%
+%   The ends of the ranges are round, since the true ones would each give a row's value away.
 
-root_fact(_, Settings, ranges(Ranges)) :-
-    findall(N, ( schema_attribute(Settings.schema, N, Name, _), Name \= derived(_) ), Ns),
-    attribute_ranges(Ns, Settings.domains, Ranges),
-    Ranges \== [].
+root_fact(_, Settings, ranges([First|Others])) :-
+    findall(N-range(Least, Greatest, Places),
+            ( schema_attribute(Settings.schema, N, Name, _),
+              Name \= derived(_),
+              arg(N, Settings.domains, numeric(Values)),
+              finite_ends(Values, Low, High),
+              round_ends(Low, High, Least, Greatest),
+              compound_name_arguments(Values, _, Numbers),
+              decimal_places(Numbers, Places)
+            ),
+            [First|Others]).
 root_fact(Tree, Settings, surrogates(Used)) :-
     _{unknown_classifying: surrogate, surrogates: Surrogates} :< Settings,
     body_attributes(Tree, Ns),

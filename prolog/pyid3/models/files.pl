@@ -112,10 +112,10 @@ model(Clauses, model(Schema, Options, Body)) :-
     findall(attribute(Name, Type), member(attribute(Name, Type), Clauses), Attributes),
     only(target(TargetName, TargetType), Clauses),
     Target = attribute(TargetName, TargetType),
-    forall(member(Each, [Target|Attributes]), demand(valid_attribute(Each), attribute, Each)),
-    demand(( TargetType == continuous ; type_values(TargetType, [_|_]) ), target, Target),
+    forall(member(Each, [Target|Attributes]), must_hold(valid_attribute(Each), attribute, Each)),
+    must_hold(( TargetType == continuous ; type_values(TargetType, [_|_]) ), target, Target),
     findall(Name, member(attribute(Name, _), Attributes), Names),
-    demand(is_set(Names), 'list of attributes', Names),
+    must_hold(is_set(Names), 'list of attributes', Names),
     Schema = schema(Attributes, Target),
     options(Clauses, Given),
     with_reading_of(Version, Given, Options),
@@ -129,7 +129,7 @@ model(Clauses, model(Schema, Options, Body)) :-
 
 options(Clauses, Options) :-
     (   memberchk(options(Given), Clauses)
-    ->  demand(is_list(Given), 'list of options', Given)
+    ->  must_hold(is_list(Given), 'list of options', Given)
     ;   Given = []
     ),
     % Options may be used to learn again, and a file must never name code to run.
@@ -174,7 +174,9 @@ valid_link(Link) :-
     maplist(maplist(atom), [[From|Own], [To|Theirs]]),
     forall(member(Pair, [Key|Keys]), ( Pair = A-B, memberchk(A, Own), memberchk(B, Theirs) )).
 
-demand(Goal, Part, Term) :-
+:- meta_predicate must_hold(0, +, +).
+
+must_hold(Goal, Part, Term) :-
     require(Goal, not_a_model(malformed(Part, Term))).
 
 %!  save_model(+File, +Model) is det.

@@ -3,7 +3,7 @@
             fork_premises/2             % +Fork, -Premises
           ]).
 :- use_module(library(apply), [foldl/5, maplist/3]).
-:- use_module(library(lists), [append/3, flatten/2, max_list/2, member/2, nth0/3, nth1/3]).
+:- use_module(library(lists), [append/3, flatten/2, max_list/2, member/2, nth0/3]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_keys_values/3]).
 :- autoload(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [ condition_forms/2, condition_test/3, opaque_test/2,
@@ -15,7 +15,7 @@
 :- use_module(nodes, [ asked_test/2, tree_children/2, tree_costs/2, tree_node/3, tree_policy/2,
                        tree_weights/2 ]).
 :- use_module(probabilities, [ halted_probabilities/4, node_filler/3, onward/4, unplaced_way/2,
-                               usual_branch/3 ]).
+                               usual_branch/3, way_shares/3 ]).
 
 /** <module> The plan of a model: a flat form with nothing left implicit
 
@@ -61,7 +61,7 @@ nodes(Root, Parent, Tree, Number, [Number-Node|Lines]-Halts0, Rest) :-
     ->  tree_children(Tree, Subtrees),
         unknown_way(Root, Tree, Test, Way),
         usual_branch(Way, Tree, Usual),
-        way_shares(Way, Subtrees, Shares),
+        ( Way = varying(_) -> Shares = Way ; way_shares(Way, Subtrees, Shares) ),
         Node = fork(Test, Children, Shares, Usual),
         (   Way == stop
         ->  node_says(Root, Tree, Tree, Probabilities, Votes),
@@ -104,17 +104,6 @@ unknown_way(Root, Tree, Test, Way) :-
         findall(?, between(1, Width, _), Blank),
         onward(Tree, Root, Blank, Way)
     ).
-
-way_shares(stop, Children, Shares) :-
-    findall(0.0, member(_, Children), Shares, [1.0]).
-way_shares(child(Taken, _), Children, Shares) :-
-    findall(Share, ( nth1(Branch, Children, _),
-                     ( Branch =:= Taken -> Share = 1.0 ; Share = 0.0 )
-                   ),
-            Shares).
-way_shares(shared(Parts), _, Shares) :-
-    findall(Share, ( member(Part-_, Parts), Share is float(Part) ), Shares).
-way_shares(varying(Why), _, varying(Why)).
 
 %!  fork_premises(+Fork, -Premises:list(list)) is det.
 %

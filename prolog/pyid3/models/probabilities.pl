@@ -13,10 +13,11 @@
             summed_parts/3,             % +Parts, +Root, -Probabilities
             likeliest_class/4,          % +Tree, +Example, -Class, -Certainty
             mixed_class/4,              % +Root, +Probabilities, -Class, -Certainty
-            as_relabelled/2             % +Root, -Voting
+            as_relabelled/2,            % +Root, -Voting
+            way_shares/3                % +Way, +Children, -Shares
           ]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/3, maplist/4]).
-:- use_module(library(lists), [nth1/3, selectchk/3, sum_list/2]).
+:- use_module(library(lists), [member/2, nth1/3, selectchk/3, sum_list/2]).
 :- autoload(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/test', [outcome/3, test_attributes/2]).
 :- use_module('../data/vectors', [changed/3]).
@@ -92,6 +93,18 @@ usual_branch(Way, Tree, Number) :-
         findall(Branch-Share, nth1(Branch, Shares, Share-_), Numbered),
         majority(Numbered, Number, _)
     ).
+
+%!  way_shares(+Way, +Children:list, -Shares:list(float)) is det.
+%
+%   Each of Children gets one of the Shares of an example. If that stops, one more Share has it all.
+
+way_shares(stop, Children, Shares) :-
+    findall(0.0, member(_, Children), Shares, [1.0]).
+way_shares(child(Taken, _), Children, Shares) :-
+    findall(Share, ( nth1(Nth, Children, _), ( Nth =:= Taken -> Share = 1.0 ; Share = 0.0 ) ),
+            Shares).
+way_shares(shared(Parts), _, Shares) :-
+    findall(Share, ( member(Part-_, Parts), Share is float(Part) ), Shares).
 
 %!  child_shares(+Tree, -Shares:list(pair)) is det.
 %

@@ -21,7 +21,7 @@
 :- use_module('../models/nodes', [ node_test/3, tree_children/2, tree_costs/2, tree_node/3,
                                    tree_policy/2 ]).
 :- use_module('../models/probabilities', [ halted_probabilities/4, node_filler/3, summed_parts/3,
-                                           unplaced_way/2 ]).
+                                           unplaced_way/2, way_shares/3 ]).
 :- use_module('../target/classes', [class_votes/3]).
 :- use_module('../target/weights', [ class_weight/3, expectation/3, majority/3, sum_by_key/2,
                                      tolerance/1 ]).
@@ -171,7 +171,7 @@ fall(Schema-Zeros, N, Low, High, Fall) :-
 fall_from(Space, N, Rising, Numbers, fork(Test, Filler, Highs, _), From, Low,
           fork(Test, Filler, Falls, Shares)) :-
     maplist(fall_to(Space, N, Rising, From-Low), Numbers, Highs, Falls),
-    all_to(From, Highs, Shares).
+    way_shares(child(From, _), Highs, Shares).
 
 fall_to(Schema-Zeros, N, Rising, From-Low, To, High, Fall) :-
     (   To == From
@@ -187,28 +187,19 @@ node(Root, Parent, Tree, Node) -->
     (   { tree_node(Tree, _, Shape), node_test(Shape, Test, _) }
     ->  { tree_children(Tree, Children),
           unplaced_way(Tree, Way),
+          way_shares(Way, Children, Shares),
           ( node_filler(Tree, Root, Filler) -> true ; Filler = none ),
           Node = fork(Test, Filler, Nodes, Shares)
         },
         foldl(node(Root, Tree), Children, Below),
-        unplaced(Way, Root-Parent-Tree, Below, Nodes, Shares)
-    ;   end(Root-Parent-Tree, Node)
+        ( { Way == stop } -> end(Root, Parent, Tree, End), { Halt = [End] } ; { Halt = [] } ),
+        { append(Below, Halt, Nodes) }
+    ;   end(Root, Parent, Tree, Node)
     ).
 
-unplaced(shared(Pairs), _, Nodes, Nodes, Shares) -->
-    { pairs_keys(Pairs, Shares) }.
-unplaced(child(Number, _), _, Nodes, Nodes, Shares) -->
-    { all_to(Number, Nodes, Shares) }.
-unplaced(stop, Place, Below, Nodes, Shares) -->
-    end(Place, End),
-    { append(Below, [End], Nodes), length(Nodes, Last), all_to(Last, Nodes, Shares) }.
-
-end(Root-Parent-Tree, end(Vector)) -->
+end(Root, Parent, Tree, end(Vector)) -->
     { halted_probabilities(Tree, Parent, Root, Probabilities) },
     [Probabilities-Vector].
-
-all_to(Number, Nodes, Shares) :-
-    findall(Share, ( nth1(Each, Nodes, _), ( Each == Number -> Share = 1 ; Share = 0 ) ), Shares).
 
 %!  judged(+Node, +Judge, ?Truth:boolean)// is nondet.
 %

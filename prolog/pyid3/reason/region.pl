@@ -243,8 +243,8 @@ spend(Region, Steps) :-
 %!  worth_searching// is semidet.
 %!  departures(+Region, -Count:integer) is det.
 %
-%   A region is put off if it has more departures than its `most`. A departure is a domain that rules
-%   out the example that the rows are near, or with no such example, all complete ones.
+%   A region is put off if it has more departures than its `most`. A departure is a domain that
+%   rules out the example that the rows are near, or with no such example, all complete ones.
 
 worth_searching(Region, Region) :-
     (   get_dict(most, Region, Most),

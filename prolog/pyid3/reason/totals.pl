@@ -18,9 +18,9 @@
 
 /** <module> Running a scorecard on a region of examples
 
-Whatever is asked of a card comes to some _margins_ all being positive. A margin is Weights-Constant,
-which weighs the card's totals and adds the Constant. `mixture.pl` then bounds those sums. A total is
-rounded, so each margin turns halfway between two totals, where no error of floats can reach.
+Whatever is asked of a card comes to some _margins_ all being positive. A margin is
+Weights-Constant, which weighs the card's totals and adds the Constant. `mixture.pl` bounds those.
+Totals are rounded, so a margin turns halfway between two, where no error of floats can reach.
 */
 
 %!  card_explored(+Question, +Card)// is nondet.

@@ -35,8 +35,8 @@
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [body_attributes/2, body_exposure/2, model_says/2]).
 :- use_module('../models/leaves', [checked_constraints/3]).
-:- use_module('../related/joins', [is_extreme/1, joined_value/4, measure_operand/2, query_goal/4]).
-:- use_module('../related/queries', [query_steps/3]).
+:- autoload('../related/joins', [is_extreme/1, joined_value/4, measure_operand/2, query_goal/4]).
+:- autoload('../related/queries', [query_steps/3]).
 :- use_module(explore).
 :- use_module(region, [region_conditions/2, whole_region/4]).
 :- use_module(solver, [may_have_example/1, narrowed//1, nearest_example/3]).

@@ -202,8 +202,7 @@ fault(Costs, costs_nothing(Predicted)) :-
 %!  mistake_cost(+Costs, +Actual, +Predicted, -Cost:number) is det.
 %!  class_stake(+Costs, +Class, -Stake:number) is det.
 %
-%   Total is the cost of giving Predicted to cases with these Weights. The Stake of a
-%   Class is the most that a mistake on one of its cases can cost.
+%   The Stake of a Class is the most that a mistake on one of its cases can cost.
 
 mistake_cost(Costs, Actual, Predicted, Cost) :-
     (   Actual == Predicted

@@ -9,7 +9,7 @@
             multiple/3                  % +Step, +Number, -Multiple
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [ foldl/4, foldl/5, foldl/6, foldl/7, maplist/3, maplist/4,
+:- use_module(library(apply), [ foldl/4, foldl/5, foldl/6, foldl/7, maplist/2, maplist/3, maplist/4,
                                 maplist/5 ]).
 :- use_module(library(lists), [ append/2, append/3, max_list/2, member/2, min_list/2, nth1/3,
                                 reverse/2, select/3, sum_list/2 ]).

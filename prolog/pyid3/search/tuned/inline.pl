@@ -18,7 +18,7 @@ goal_expansion(has_rows(Cases, Rows), ( Cases = tuned(_, _, _, _, _, Rows), Rows
 goal_expansion(known_weights(Known, Weights), Known = known(Weights, _, _, _, _, _, _)).
 goal_expansion(known_whole(Known, Whole), Known = known(_, _, _, Whole, _, _, _)).
 goal_expansion(known_unknown(Known, Unknown), Known = known(_, _, _, _, _, Unknown, _)).
-% The rows of node.pl
+% node.pl, for rows
 goal_expansion(row_class(Row, Class), arg(1, Row, Class)).
 goal_expansion(row_weight(Row, Weight), arg(2, Row, Weight)).
 goal_expansion(row_position(Row, Position), arg(3, Row, Position)).

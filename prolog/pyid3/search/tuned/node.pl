@@ -112,7 +112,7 @@ decoded(Domain, Code, Value) :-
 
 pyid3_cases:scaled(Cases, Share, Scaled) :-
     tuned_coded(Cases, coded(_, _, Unit)),
-    ( has_sets(Cases, Sets0) -> scaled_sets(Sets0, Share, Unit, Sets) ; Sets = not_held ),
+    ( has_sets(Cases, Own) -> convlist(scaled_class(Share, Unit), Own, Sets) ; Sets = not_held ),
     ( has_rows(Cases, Rows0) -> convlist(scaled_row(Share, Unit), Rows0, Rows) ; Rows = not_held ),
     part(Cases, Sets, Rows, Scaled).
 
@@ -443,9 +443,6 @@ parted_groups([Each-Members|Groups], Bits, Inside, Outside, Weight0, Weight) :-
         Weight1 is Weight0 + Each * popcount(In),
         parted_groups(Groups, Bits, Ins, Outs, Weight1, Weight)
     ).
-
-scaled_sets(Sets0, Share, Unit, Sets) :-
-    convlist(scaled_class(Share, Unit), Sets0, Sets).
 
 scaled_class(Share, Unit, class(Class, _, Groups0), Scaled) :-
     convlist(scaled_group(Share, Unit), Groups0, Groups),
