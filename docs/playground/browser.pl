@@ -1,4 +1,6 @@
 :- module(browser, [serve/0]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(lists), [member/2]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module(library(readutil), []).
 :- use_module(library(wasm), [await/2]).
@@ -14,9 +16,12 @@ are wanted. It also does so at each heartbeat, which is when Stop takes effect.
 :- user:use_module([library(pyid3), library(pyid3/apps/shell)]).
 :- stack_limit(Bytes), set_prolog_flag(stack_limit, Bytes).
 :- set_prolog_flag(toplevel_print_anon, false).
+:- set_prolog_flag(toplevel_var_size, 100_000_000).
 :- set_prolog_flag(color_term, false).
 :- set_prolog_flag(message_context, []).
 :- set_prolog_flag(heartbeat, 10_000).
+:- op(0, yf, user:[]).                  % of library(wasm), by which [] would print as ([])
+:- working_directory(_, '/tmp').
 :- leash(-all).                         % so that trace/0 prints, and does not wait for keys
 :- wrap_predicate(read_util:read_line_to_string(Stream, Line), browser, Usual,
                   browser:line(Stream, Line, Usual)).
@@ -35,14 +40,41 @@ serve :-
 served(Request, Reply) :-
     (   get_dict(query, Request, Text)
     ->  Reply = _{},
-        catch(toplevel(Text), Ball, told(Ball))
-    ;   reply(Request, Reply)
+        open_string(Text, In),
+        catch(toplevel(In), Ball, told(Ball))
+    ;   reply(Request, Reply),
+        import_library                  % again, where a program that took its names has gone
     ).
 
-toplevel(Text) :-
-    term_string(Typed, Text, [variable_names(Names), module(user)]),
-    '$toplevel':call_expand_query(Typed, Goal, Names, Bindings),
-    '$execute_query'(Goal, Bindings, _).
+import_library :-
+    forall(( member(Module, [pyid3, pyid3_shell]),
+             module_property(Module, exports(Exports)),
+             member(Export, Exports),
+             \+ current_predicate(user:Export)
+           ),
+           user:import(Module:Export)).
+
+% The last query may lack its full stop.
+toplevel(In) :-
+    peek_string(In, 1_000_000, Text),
+    catch(read_term(In, Typed, [variable_names(Names)]),
+          error(syntax_error(_), _),
+          term_string(Typed, Text, [variable_names(Names)])),
+    (   Typed == end_of_file
+    ->  true
+    ;   must_be(callable, Typed),
+        '$toplevel':call_expand_query(Typed, Goal, Names, Bindings),
+        execute(Goal, Bindings),
+        toplevel(In)
+    ).
+
+% The tracer is on only within a query, or it would show this file at work.
+execute(Goal, Bindings) :-
+    ( memberchk(Goal, [trace, notrace, nodebug]) -> nb_setval(browser_mode, Goal) ; true ),
+    ( nb_current(browser_mode, trace) -> Query = (trace, Goal) ; Query = Goal ),
+    '$execute_query'(Query, Bindings, _),
+    nodebug,
+    '$toplevel':save_debug.
 
 told(Ball) :-
     ( Ball = unwind(_) -> true ; print_message(error, unhandled_exception(Ball)) ).

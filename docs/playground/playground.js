@@ -4,7 +4,8 @@ import { ask, stop } from "./prolog.js";
 import { run } from "./prompt.js";
 
 const MOST_BYTES = Number(byId("own").dataset.most), PALETTE = byId("tree").dataset.palette.split(" ");
-let opened = null, view = null;
+const askers = new Map();
+let opened = null, refusal = null, view = null, learning = null;
 
 function tell(id, text, kind = "stderr") {
   byId(id).append(element("span", { class: kind }, text));
@@ -12,9 +13,11 @@ function tell(id, text, kind = "stderr") {
 
 // Sends a request whose notes and errors are shown in the box `id`, and gives the reply if all went well.
 async function askIn(id, request) {
+  const print = (text, kind) => askers.get(id) === request && tell(id, text, kind);
+  askers.set(id, request);
   byId(id).replaceChildren();
-  const reply = await ask(request, (text) => tell(id, text, "soft"));
-  if (reply.error) tell(id, reply.error);
+  const reply = await ask(request, (text) => print(text, "soft"));
+  if (reply.error) print(reply.error);
   return reply.error ? null : reply;
 }
 
@@ -26,20 +29,20 @@ function refuse(text) {
   return null;
 }
 
-const tooLarge = (name) => refuse(`${name} is larger than ${MOST_BYTES / 1e6} MB, the most that the playground takes; use fewer rows, or install pyid3`);
+const tooLarge = (name) => `${name} is larger than ${MOST_BYTES / 1e6} MB, the most that the playground takes; use fewer rows, or install pyid3`;
 
 function source() {
   if (byId("table").value) return { bundled: byId("table").value };
   const text = byId("csv").value;
-  if (text.length > MOST_BYTES) return tooLarge("This table");
+  if (refusal) return refuse(refusal);
+  if (text.length > MOST_BYTES) return refuse(tooLarge("This table"));
   if (!text.trim()) return refuse("Paste a table or open a file first.");
-  // A text area changes the ends of lines, which may be part of a cell.
-  return opened?.shown === text ? { file: opened.name, text: opened.text } : { file: "pasted.csv", text };
+  return { file: opened?.text === text ? opened.name : "pasted.csv", text };
 }
 
 async function listColumns() {
   byId("own").hidden = Boolean(byId("table").value);
-  const table = byId("own").hidden || byId("csv").value.trim() ? source() : null;
+  const table = byId("own").hidden || refusal || byId("csv").value.trim() ? source() : null;
   const { names = [] } = (table && await askIn("notes", { verb: "columns", ...table })) ?? {};
   const chosen = byId("target").value;
   byId("target").replaceChildren(new Option("the last column", ""), ...names.map((name) => new Option(name, name)));
@@ -47,28 +50,42 @@ async function listColumns() {
 }
 
 function openFile(file) {
-  if (file.size > MOST_BYTES) return tooLarge(file.name);
+  const refuseFile = (text) => refuse(refusal = text); // until there is another table
+  if (file.size > MOST_BYTES) return refuseFile(tooLarge(file.name));
   const reader = new FileReader(); // which heeds a byte order mark, as file.text() does not
-  reader.onerror = () => refuse(`${file.name} could not be read`);
+  reader.onerror = () => refuseFile(`${file.name} could not be read`);
   reader.onload = ({ target: { result: text } }) => {
-    if (/[\0\uFFFD]/.test(text)) return refuse(`${file.name} is not text in UTF-8; save it as "CSV UTF-8", or paste its cells here`);
+    if (/[\0\uFFFD]/.test(text)) return refuseFile(`${file.name} is not text in UTF-8; save it as "CSV UTF-8", or paste its cells here`);
     byId("csv").value = text;
-    opened = { name: file.name, text, shown: byId("csv").value };
+    byId("csv").dispatchEvent(new Event("input"));
+    opened = { name: file.name, text: byId("csv").value };
     return listColumns();
   };
   return reader.readAsText(file);
 }
 
-async function learn() {
+// Gives whether it worked. It does not repeat what is under way, nor, unless `afresh`, what is done.
+async function learn(afresh) {
   const table = source(), algorithm = byId("preset").value, target = byId("target").value;
-  if (!table) return;
+  if (!table) return false;
   const request = { verb: "learn", ...table, algorithm, options: byId("options").value, ...(target && { target }) };
+  const key = JSON.stringify(request);
+  if (learning?.key !== key || learning.hasFailed || (afresh && learning.isDone)) {
+    const own = { key, result: learned(request) };
+    learning = own;
+    own.result.then((worked) => Object.assign(own, { isDone: true, hasFailed: !worked }));
+  }
+  return learning.result;
+}
+
+async function learned(request) {
   byId("result").classList.add("stale");
-  if (!await askIn("notes", request)) return;
-  byId("learned").textContent = `of ${table.bundled ?? table.file}`;
+  if (!await askIn("notes", request)) return false;
+  byId("learned").textContent = `of ${request.bundled ?? request.file}, by ${request.algorithm}`;
   byId("result").classList.remove("stale");
   await refresh();
   fitTree();
+  return true;
 }
 
 // A query at the prompt may have changed the model.
@@ -108,9 +125,17 @@ function drawTree({ text, boxes }) {
   }
   byId("tree").replaceChildren(lists[0]);
   byId("tree").hidden = boxes.length === 0;
-  byId("printed").textContent = text;
+  showText("printed", text);
   byId("as-text").open = byId("leaves").hidden = byId("result").classList.toggle("card", boxes.length === 0);
   fitTree();
+}
+
+// The points of a scorecard stay at the right edge, however little room its words have.
+function showText(id, text) {
+  byId(id).replaceChildren(...text.split(/(?<=\n)/).map((line) => {
+    const [, words, gap, points] = view.boxes.length ? [] : line.match(/^(.*?)( {2,})((?:[-+]?\d\S*\s+)+)$/) ?? line.match(/^()( {8,})(.*\n)$/) ?? [];
+    return points ? element("span", { class: "points" }, element("span", {}, words), element("span", { hidden: "" }, gap), element("span", {}, points)) : line;
+  }));
 }
 
 function fitTree() {
@@ -140,7 +165,7 @@ function takeRow() {
 
 async function explain() {
   const reply = await askIn("example-notes", { verb: "explain", values: fields().map(({ value }) => value.trim()) });
-  byId("why").textContent = reply?.text ?? "";
+  showText("why", reply?.text ?? "");
   document.querySelectorAll(".taken").forEach((item) => item.classList.remove("taken"));
   for (const path of reply?.paths ?? []) {
     let item = byId("tree");
@@ -156,11 +181,12 @@ async function consult() {
 
 async function runClassroom() {
   byId("classroom-tree").textContent = "";
+  if (!await learn(false)) return byId("notes").scrollIntoView();
   const reply = await askIn("classroom-notes", { verb: "classroom", file: "id3.pl", text: byId("id3").value });
-  if (!reply) return;
-  const rows = reply.used < view.count ? `the ${reply.used} rows that have no unknown value` : `${reply.used} rows`;
-  tell("classroom-notes", `From ${rows}, this is ${reply.same ? "" : "not "}the tree that the preset dix learns.`, "soft");
-  byId("classroom-tree").textContent = reply.text;
+  if (!reply) return null;
+  const rows = reply.used < view.count ? `${reply.used} complete rows` : `${reply.used} rows`;
+  tell("classroom-notes", `From the ${rows} of ${byId("table").value || "your table"}, this is ${reply.same ? "" : "not "}the tree that the preset dix learns.`, "soft");
+  return byId("classroom-tree").replaceChildren(reply.text);
 }
 
 function goToRoutine(names) {
@@ -170,18 +196,22 @@ function goToRoutine(names) {
   pascal.scrollTop = [...pascal.querySelectorAll(".nf")].findLast(({ textContent }) => textContent === routine).offsetTop - 60;
 }
 
-// Edits outlast a reload. The table is not kept anywhere.
-for (const editor of [byId("program"), byId("id3")]) {
-  const showLine = () => { byId(`${editor.id}-line`).textContent = `line ${editor.value.slice(0, editor.selectionStart).split("\n").length}`; };
+// What was typed outlasts a reload, in this tab alone.
+for (const editor of [byId("csv"), byId("program"), byId("id3")]) {
   editor.value = sessionStorage.getItem(editor.id) ?? editor.defaultValue;
-  editor.addEventListener("input", () => sessionStorage.setItem(editor.id, editor.value));
-  editor.onkeyup = editor.onclick = showLine;
+  editor.addEventListener("input", () => sessionStorage.setItem(editor.id, editor.value.slice(0, MOST_BYTES + 1)));
+}
+for (const editor of [byId("program"), byId("id3")]) {
+  editor.onkeyup = editor.onclick = () => {
+    byId(`${editor.id}-line`).textContent = `line ${editor.value.slice(0, editor.selectionStart).split("\n").length}`;
+  };
 }
 
 const onSubmit = (id, act) => byId(id).addEventListener("submit", (event) => { event.preventDefault(); act(); });
-onSubmit("learning", learn);
+onSubmit("learning", () => learn(true));
 onSubmit("example", explain);
 byId("table").onchange = byId("csv").onchange = listColumns;
+byId("csv").oninput = () => { refusal = null; };
 byId("file").onchange = ({ target: { files } }) => files.length && openFile(files[0]);
 byId("file").onclick = ({ target }) => { target.value = ""; }; // so that the same file can be opened again
 byId("fields").oninput = explain;
@@ -202,4 +232,4 @@ addEventListener("resize", fitTree);
 document.querySelectorAll(".rows, .tree").forEach(watchScrolling);
 byId("unserved").hidden = true;
 listColumns();
-learn();
+learn(true);

@@ -1,5 +1,5 @@
 // The page's side of the worker. Requests take turns, and Stop ends them all.
-import { byId, disable } from "./dom.js";
+import { byId, disable, element } from "./dom.js";
 
 const PATIENCE_MILLISECONDS = 1500;
 const AFRESH = "Prolog has started afresh, with your last table and program, but without what you did at the prompt.";
@@ -9,8 +9,9 @@ const waiting = [], kept = new Map();
 function start() {
   worker = new Worker("worker.js");
   worker.onerror = () => restart("Prolog could not be loaded. Is the whole folder on the server?", false);
-  worker.onmessage = ({ data: { printed, wanted, reply, crashed } }) => {
+  worker.onmessage = ({ data: { printed, file, wanted, reply, crashed } }) => {
     printed?.forEach(({ text, stream }) => current?.print(text, stream));
+    if (file) current?.print(element("a", { href: URL.createObjectURL(file), download: file.name }, `Download ${file.name}`), "stdout");
     if (wanted) pause(wanted);
     if (reply) finish(reply);
     if (crashed) restart(`Prolog broke down (${crashed}). ${current?.isReplay ? "" : AFRESH}`, !current?.isReplay);

@@ -2,6 +2,7 @@
 importScripts("swipl/swipl-web.js");
 
 const MOST_OUTPUT = 100_000; // characters from one request; more would freeze the page
+const offered = new Map();
 let room = 0, printed = [], flushed = 0, isStopping = false, answer = null;
 
 self.composed = (text) => String(text).normalize(); // for unicode.pl
@@ -31,9 +32,21 @@ async function start() {
     swipl.FS.writeFile(`/prolog/${path}`, text);
   }
   self.window = self; // where Prolog looks for what it calls in JavaScript
+  self.confirm = () => false; // to its offer to correct a query
+  swipl.FS.chdir("/tmp");
   room = MOST_OUTPUT;
   swipl.prolog.call("asserta(user:file_search_path(library, '/prolog')), use_module(library(browser), [])");
   return swipl;
+}
+
+// A file that a query has written, as save/1 does, can be downloaded.
+function offerFiles(FS) {
+  for (const name of FS.readdir(".")) {
+    const { mode, mtime } = FS.stat(name);
+    if (!FS.isFile(mode) || offered.get(name) === Number(mtime)) continue;
+    offered.set(name, Number(mtime));
+    postMessage({ file: new File([FS.readFile(name)], name) });
+  }
 }
 
 async function serve({ prolog, FS }, { text, ...request }) {
@@ -62,6 +75,7 @@ async function serve({ prolog, FS }, { text, ...request }) {
   if (request.file) FS.unlink(request.file);
   prolog.flush_output();
   flush();
+  offerFiles(FS);
   postMessage({ reply: reply ?? { error: isStopping ? "Stopped." : step.message ?? "Prolog gave no answer." } });
 }
 

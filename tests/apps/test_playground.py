@@ -143,6 +143,13 @@ def test_the_prompt(user):
     assert user.ask("why([outluk=rain]).") == "ERROR: no column outluk; did you mean outlook?"
     assert "findbest(" in user.ask("listing(findbest/5).")
     assert "close this tab" in user.ask("halt.")
+    assert "Unknown procedure: shwo/0" in user.ask("shwo.")
+    assert user.ask("X = [].  Y = 2 % no full stop").split() == "X = []. Y = 2.".split()
+    assert user.ask("numlist(1, 9000, _L).  length($_L, N).").endswith("N = 9000.")
+    with page.expect_download() as download:
+        user.ask("save('golf.pl').")
+        page.click("#log a")
+    assert download.value.path().read_text().count("pyid3_model(3).") == 1
     user.ask("learn([max_depth(1), algorithm(id3)]).")
     assert page.locator("#tree .box").count() == 4
 
@@ -210,9 +217,14 @@ def test_a_table_of_ones_own(user, run, write):
     assert user.text("#notes").startswith("large.csv is larger than 1 MB")
     open_file("latin.csv", "a,y\ncafé,k\n".encode("latin-1"))
     assert user.text("#notes").startswith("latin.csv is not text in UTF-8")
+    user.learn()
+    assert user.text("#notes").startswith("latin.csv")
     open_file("ragged.csv", "a,y\n1,k\n2,m,3\n")
     assert user.learn() is None
     assert user.text("#notes").startswith("ragged.csv:3: this row has 3 values, but there are 2")
+    user.page.reload()
+    user.wait()
+    assert user.page.input_value("#csv") == "a,y\n1,k\n2,m,3\n"
 
 
 def test_text_stays_text(user, run, write):
@@ -240,10 +252,13 @@ def test_the_classroom_program_runs_as_it_is_edited(user):
     user.click("#run")
     assert (
         user.text("#classroom-notes")
-        == "From 14 rows, this is the tree that the preset dix learns."
+        == "From the 14 rows of golf, this is the tree that the preset dix learns."
     )
     assert user.text("#classroom-tree").startswith("outlook = overcast: yes")
     assert user.ask("classroom:sum([1, 2], Sum).") == "Sum = 3."
+    user.choose("#table", "sunburn")
+    user.click("#run")
+    assert user.text("#classroom-tree").startswith("hair = brown")
     page.fill("#id3", edited := program.replace("C, -Bits", "C, Bits"))
     user.click("#run")
     assert "is not the tree" in user.text("#classroom-notes")
@@ -264,7 +279,7 @@ def test_it_works_by_keyboard_and_reads_on_any_screen(user):
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     user.wait()
-    assert user.text("#learned") == "of sunburn"
+    assert user.text("#learned") == "of sunburn, by auto"
     user.paste((ROOT / "docs/examples/credit.csv").read_text())
     user.ask("member(X, [1, 2]), nothing(X).")
     user.click("#run")

@@ -3,6 +3,7 @@
           ]).
 :- use_module(library(apply), [exclude/3, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../../pyid3').
@@ -96,10 +97,11 @@ options(Request, Options) :-
 typed_terms(Text, Terms) :-
     split_string(Text, "", " .", [Bare]),
     format(string(List), '[~w]', [Bare]),
-    catch(term_string(Terms, List, [variable_names(Names)]),
-          error(syntax_error(_), _),
-          refuse(unreadable_terms(Text))),
-    maplist(call, Names).
+    (   catch(term_string(Terms, List, [variable_names(Names)]), error(syntax_error(_), _), fail),
+        \+ ( sub_term(Dotted, Terms), compound(Dotted), compound_name_arity(Dotted, '.', 2) )
+    ->  maplist(call, Names)
+    ;   refuse(unreadable_terms(Text))
+    ).
 
 is_for_reading(Option) :-
     ( Option = (Name = _) -> true ; functor(Option, Name, 1) ),
@@ -216,8 +218,9 @@ complete_table(data(Schema, Complete)) :-
                                       \+ memberchk('?', [Class|Values])
                                     ),
             Complete),
-    (   Complete = [_|_],
-        schema_classes(Schema, _),
+    (   Schema = schema(_, attribute(Target, continuous))
+    ->  refuse(for_classes('id3.pl', Target))
+    ;   Complete = [_|_],
         \+ has_related_rows(Schema)
     ->  true
     ;   refuse(not_for_classroom)
