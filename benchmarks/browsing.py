@@ -10,7 +10,8 @@ from pathlib import Path
 from benchmarks.measure import median_seconds, print_table, seconds
 from pyid3 import QueryBrowser
 from pyid3.apps.browse.database import accounts
-from pyid3.apps.browse.server import Browsers, create_app
+from pyid3.apps.browse.server import create_app
+from pyid3.apps.browse.store import Browsers
 
 GIVE_UP = 60
 

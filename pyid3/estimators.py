@@ -20,7 +20,7 @@ from pyid3.data.raw import Conventions, RawColumn, RawTable, WarningNote, warn_o
 from pyid3.data.read import Missing, as_conventions, as_of_text
 from pyid3.data.schema import Array, Attribute, Floats, in_standard_order
 from pyid3.data.table import Table
-from pyid3.driver import Growth, background_keys, growing, never_tested
+from pyid3.driver import Growth, growing
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.evaluate.evaluation import assess
 from pyid3.evaluate.notes import model_notes
@@ -31,6 +31,7 @@ from pyid3.plan.export import export
 from pyid3.plan.flow import Predictions
 from pyid3.reason.editing import Test, edited, with_cutoff
 from pyid3.scoring import Labels, Scoring, label_array, raw_rows
+from pyid3.settings import background_keys, never_tested
 from pyid3.terms import Term
 
 Columns = str | int | Collection[str | int] | None

@@ -19,7 +19,8 @@ from pyid3.data.schema import Attribute, Floats, Schema
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError, TermSyntaxError, count_of, foreign_model, suggestion
 from pyid3.files import PathLike, check_output, write_atomically
-from pyid3.plan.flow import CardPlan, Plan, Predictions, cell_reader
+from pyid3.plan.card import CardPlan
+from pyid3.plan.flow import Plan, Predictions, cell_reader
 from pyid3.terms import Term, Var, Written, named_terms
 
 LabelType = Literal["text", "integer", "float", "boolean"]

@@ -12,10 +12,10 @@ from pyid3.bridge import call
 from pyid3.data.meaning import Value
 from pyid3.data.schema import Array
 from pyid3.data.table import Table
-from pyid3.driver import pair_terms
 from pyid3.errors import DataError, amount, figure, for_classes, printable
 from pyid3.model import Model, Style
 from pyid3.printing import columns
+from pyid3.settings import pair_terms
 
 _BANDS = 10
 _FEW_ROWS = 20  # the rate in a smaller band would be noise

@@ -15,7 +15,7 @@ from pyid3.data.schema import Attribute, Schema
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.model import Model
 from pyid3.plan import flow
-from pyid3.plan.flow import CardPlan, Line
+from pyid3.plan.card import CardPlan, Line
 from pyid3.terms import Term
 
 Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in"]

@@ -8,6 +8,7 @@ from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute, Heading, held_number
 from pyid3.data.write import declaration, predicate_name
 from pyid3.errors import DataError
+from pyid3.plan.card import Line
 from pyid3.plan.code import (
     Comparison,
     Condition,
@@ -24,7 +25,6 @@ from pyid3.plan.code import (
     has_spaces,
     respelling_marks,
 )
-from pyid3.plan.flow import Line
 from pyid3.terms import Term, format_atom, format_term
 
 _NUMERIC = {"=": "=:=", "!=": "=\\=", "<=": "=<"}

@@ -10,8 +10,8 @@ from pyid3.data.meaning import Categories, Quantities
 from pyid3.data.schema import DATE_KINDS, Attribute
 from pyid3.errors import DataError
 from pyid3.model import Model
+from pyid3.plan.card import Line
 from pyid3.plan.code import Comparison, Condition, Leaf, Missing, Program, Sum
-from pyid3.plan.flow import Line
 
 _MAX_DEPTH = 800  # a call for each level, within Python's usual limit
 

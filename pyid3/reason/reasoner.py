@@ -29,7 +29,8 @@ from pyid3.errors import (
 )
 from pyid3.files import PathLike
 from pyid3.model import Model, option_values
-from pyid3.plan.flow import CardPlan, Predictions
+from pyid3.plan.card import CardPlan
+from pyid3.plan.flow import Predictions
 from pyid3.reason.claims import changed_rows, claim_lines, parse_aim, parse_claim
 from pyid3.terms import UNKNOWN, Term, named_terms
 

@@ -144,7 +144,7 @@ def test_the_prompt(user):
     assert "findbest(" in user.ask("listing(findbest/5).")
     assert "close this tab" in user.ask("halt.")
     assert "Unknown procedure: shwo/0" in user.ask("shwo.")
-    assert user.ask("X = [].  Y = 2 % no full stop").split() == "X = []. Y = 2.".split()
+    assert user.ask("X = [].  Y = 2 % no full stop").split() == ["X", "=", "[].", "Y", "=", "2."]
     assert user.ask("numlist(1, 9000, _L).  length($_L, N).").endswith("N = 9000.")
     with page.expect_download() as download:
         user.ask("save('golf.pl').")

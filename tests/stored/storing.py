@@ -85,7 +85,8 @@ def new_rows(folder, name):
 def store(folder):
     from click.testing import CliRunner
 
-    from pyid3.apps.browse.server import Browsers, create_app
+    from pyid3.apps.browse.server import create_app
+    from pyid3.apps.browse.store import Browsers
     from pyid3.apps.cli import main
 
     def run(*arguments):

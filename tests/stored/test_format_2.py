@@ -14,7 +14,7 @@ import pytest
 from stored.storing import MARKED, MARKS, MODELS, new_rows
 
 from pyid3 import load
-from pyid3.apps.browse.server import Browsers
+from pyid3.apps.browse.store import Browsers
 
 FOLDER = Path(__file__).parent.resolve() / "format-2"
 ROWS = {name: rows for name, (_, rows, _) in MODELS.items()} | {"relabelled": "new_loans.csv"}

@@ -10,7 +10,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from pyid3.apps.browse.server import Browsers
+from pyid3.apps.browse.store import Browsers
 
 STORED = Path(__file__).parent.resolve()
 MARKS = {0: True, 1: False, 2: True, 3: False, 5: False}

@@ -4,39 +4,41 @@ from __future__ import annotations
 
 import os
 import random
-import re
 import sqlite3
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from pyid3.data import meaning
+from pyid3.apps.browse.fields import (
+    Field,
+    is_flag,
+    as_meant,
+    copied_cells,
+    copied_field,
+    on_one_clock,
+    stored_field,
+)
 from pyid3.data.formats import Layout, databases, find_file, read_raw
 from pyid3.data.formats.databases import (
     StoredTable,
     errors_of,
     quoted_name,
-    quoted_text,
 )
 from pyid3.data.frames import frame_table
 from pyid3.data.infer import infer_table
-from pyid3.data.meaning import DAY, USUAL_MISSING, Value, as_value, is_plain
 from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable
 from pyid3.data.related.joins import child_first, key_type, link_of
 from pyid3.data.related.nesting import Nesting
 from pyid3.data.related.sources import WrittenLinks, open_tables
-from pyid3.data.schema import Attribute, Indices, Mask, typed_number
+from pyid3.data.schema import Attribute, Indices, Mask
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
-from pyid3.plan.sql.dialect import number_sql
-from pyid3.terms import Term
 
 _COPY = "browsed_rows"
 _LOCK_SECONDS = 1
@@ -81,7 +83,7 @@ class Database:
         else:
             name, frame = ("accounts", accounts()) if source is None else ("data", source)
             self._copy(frame_table(frame, name), name)
-        self.fields: list[Field] = _on_one_clock(self.fields)
+        self.fields: list[Field] = on_one_clock(self.fields)
 
     def _typed(self, raw: RawTable) -> Table:
         """Every column is an attribute, beside a new target that the marks will fill."""
@@ -89,7 +91,7 @@ class Database:
             raise DataError(f"{raw.source}: the table has no rows to browse")
         classes = Declared("discrete", ("no", "yes"))
         unmarked = RawColumn.of(raw.unused_name("wanted"), ["no"] * raw.length, classes)
-        flags = {each.name for each in raw.columns if _is_flag(each)}
+        flags = {each.name for each in raw.columns if is_flag(each)}
         nominal, numeric = (
             [name for name in each if self.links is None or name in raw.names or "." not in name]
             for each in (self.nominal, self.numeric)
@@ -107,7 +109,7 @@ class Database:
         self.raw, self.table = raw, self._typed(raw)
         if not (columns := self.table.columns):
             raise DataError(f"{raw.source}: there are no columns to ask about")
-        self.fields = [_copied_field(c, raw.column(c.attribute.name)) for c in columns]
+        self.fields = [copied_field(c, raw.column(c.attribute.name)) for c in columns]
         self.notes = list(self.table.notes)
         names = [quoted_name(each.name) for each in self.fields]
         self.connection = sqlite3.connect(":memory:", check_same_thread=False)
@@ -115,7 +117,7 @@ class Database:
             self.connection.execute(f"CREATE TABLE {_COPY} ({', '.join(names)})")
             self.connection.executemany(
                 f"INSERT INTO {_COPY} VALUES ({', '.join('?' * len(names))})",
-                zip(*map(_copied_cells, self.fields), strict=True),
+                zip(*map(copied_cells, self.fields), strict=True),
             )
         self.origin, self._rows = quoted_name(name), _COPY
         self._rowid, self._rowids = _rowid(raw.names, raw.source), np.arange(1, raw.length + 1)
@@ -139,12 +141,12 @@ class Database:
         self._rowids = np.array(raw.columns.pop().cells(), dtype=np.int64)
         # To SQL, 'a' and 'a ' are different values.
         raw.columns = [replace(cells.as_text(), verbatim=True) for cells in raw.columns]
-        meant = replace(raw, columns=list(map(_as_meant, raw.columns)), blanks=())
+        meant = replace(raw, columns=list(map(as_meant, raw.columns)), blanks=())
         self.table = self._typed(meant)
         self.fields, self.notes = [], list(self.table.notes)
         for column in self.table.columns:
             cells = raw.column(column.attribute.name)
-            if found := _stored_field(column, cells, connection, origin):
+            if found := stored_field(column, cells, connection, origin):
                 self.fields.append(found)
             else:
                 self.notes += [f"left out {cells.name!r}, as SQL cannot order it as it is written"]
@@ -159,7 +161,7 @@ class Database:
         main.sibling, tables.held[name] = tables.raw, main
         nominal, numeric = ({*each} - {*main.names} for each in (self.nominal, self.numeric))
         roles: Any = {"nominal": nominal, "numeric": numeric, "conventions": self.conventions}
-        nesting = Nesting(tables, name, links, cleaned=_as_meant, strict=False, **roles)
+        nesting = Nesting(tables, name, links, cleaned=as_meant, strict=False, **roles)
         self.related = [self._readable(each, main) for each in nesting.columns()]
         if self.related:
             _, self.keys = nesting.keys_of(name)
@@ -185,7 +187,7 @@ class Database:
                 kept.append(self._readable(each, nest.table))
             elif each.attribute.kind != "string":
                 raw = nest.table.column(each.attribute.name)
-                if found := _stored_field(each, raw, self.connection, quoted_name(table)):
+                if found := stored_field(each, raw, self.connection, quoted_name(table)):
                     self.related_fields[f"{table}.{raw.name}"] = found
                     kept.append(each)
         attribute = replace(column.attribute, fields=tuple(each.attribute for each in kept))
@@ -318,216 +320,3 @@ def accounts(count: int = 200, seed: int = 1) -> dict[str, list[Any]]:
         for number in range(1, count + 1)
     ]
     return {name: [row[name] for row in rows] for name in rows[0]}
-
-
-# A column three ways: as the user stored it, as the learner sees it, and as SQL must name it.
-
-_DATE = r"(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})( \d\d:\d\d(?::\d\d)?)?"
-_ISO_FORMS = {
-    "date": r"\d{4}-\d\d-\d\d",
-    "datetime": r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{6})?",
-    "time": r"\d\d:\d\d:\d\d(\.\d{6})?",
-}
-
-
-@dataclass(frozen=True)
-class Field:
-    """In SQL, `expression` has the learner's values, and is NULL where they are unknown.
-
-    `stored` gives the cells that stand for each discrete value, if they are not its text.
-    `plain` will do for `expression` in a test for such cells. `written` is how SQL has its times.
-    """
-
-    column: Column
-    expression: str
-    stored: dict[Value, list[Any]] = field(default_factory=dict)
-    plain: str | None = None
-    written: Literal["days", "auto", "milliseconds"] = "auto"
-
-    @property
-    def name(self) -> str:
-        return self.column.attribute.name
-
-    def literals(self, value: Any) -> list[str]:
-        kind = self.column.attribute.kind
-        if kind == "continuous":
-            return [number_sql(value)]
-        if self.column.attribute.numeric:
-            return [_literal(self.time_text(value))]
-        return [_literal(cell) for cell in self.stored.get(value, [str(value)])]
-
-    def time_text(self, number: float) -> str:
-        when = typed_number(number, self.column.attribute.kind)
-        if not isinstance(when, datetime):
-            return str(when)
-        if self.written == "days":
-            return str(when).removesuffix(" 00:00:00")
-        return when.isoformat(" ", self.written)
-
-    def beside(self, other: Field) -> str:
-        """Its expression, in a form that can be compared with that of `other`."""
-        if other.written == "milliseconds" != self.written:
-            return _to_the_millisecond(self.expression)
-        if self.written == "days" != other.written:
-            return f"datetime({self.expression})"
-        return self.expression
-
-    @cached_property
-    def term(self) -> Term:
-        """What `apps/browse/fitting.pl` needs to know about the whole column."""
-        column = self.column
-        known = column.data[column.known]
-        facts: list[object] = ["nullable"] * (len(known) < len(column.data))
-        known = known[np.isfinite(known)]
-        if column.attribute.numeric and len(known):
-            facts.append(Term("spread", *np.quantile(known, [0, 0.5, 1], method="lower").tolist()))
-        if column.attribute.kind == "continuous" and not (known % 1).any():
-            facts.append("whole")
-        if len(column.levels) == 2:
-            facts.append(Term("either", *column.levels))
-        kind = "discrete" if column.attribute.nominal else column.attribute.kind
-        return Term("column", kind, facts)
-
-
-def _literal(cell: object) -> str:
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    if not isinstance(cell, str):
-        return number_sql(cell)
-    return " || char(0) || ".join(map(quoted_text, cell.split("\0")))
-
-
-def _to_the_millisecond(expression: str) -> str:
-    return f"strftime('%Y-%m-%d %H:%M:%f', {expression})"
-
-
-def _on_one_clock(fields: list[Field]) -> list[Field]:
-    """The learner compares only columns of one type, so beside times, dates become times."""
-
-    def as_time(day: Field) -> Field:
-        column = Column(Attribute(day.name, "datetime"), day.column.data * DAY)
-        return replace(day, column=column, written="days")
-
-    if all(each.column.attribute.kind != "datetime" for each in fields):
-        return fields
-    return [as_time(each) if each.column.attribute.kind == "date" else each for each in fields]
-
-
-def _copied_field(column: Column, raw: RawColumn) -> Field:
-    """For a column that `_copied_cells` will put in a database. Only text needs quotes there."""
-    cells = raw.factored()[0] if column.attribute.nominal else []
-    integers = [each for each in column.levels if isinstance(each, int) and abs(each) < 2**63]
-    unquoted = [*integers, *(each for each in cells if isinstance(each, bool))]
-    return Field(column, quoted_name(raw.name), {as_value(each): [each] for each in unquoted})
-
-
-def _copied_cells(copy: Field) -> list[Any]:
-    cells = copy.column.cells()
-    if copy.column.attribute.kind == "continuous":
-        return cells
-    return [None if cell is None else copy.stored.get(cell, [str(cell)])[0] for cell in cells]
-
-
-def _is_flag(raw: RawColumn) -> bool:
-    """A column of 0 and 1 is asked about by equality."""
-    cells = set(raw.factored()[0]) - {""}
-    return raw.declared is None and cells in ({0, 1}, {"0", "1"})
-
-
-def _as_meant(raw: RawColumn) -> RawColumn:
-    """A database has real nulls, so NA is just a word there, unless it is among numbers or dates.
-
-    Text that is all numbers, as a CSV import leaves them, is read as numbers.
-    """
-    raw = raw.as_text()
-    levels = ["" if cell in USUAL_MISSING else cell for cell in map(_trimmed, raw.levels or ())]
-    texts = [cell for cell in levels if isinstance(cell, str) and cell]
-    are_numbers = all(is_plain(text) and not re.match("[-+]?0[0-9]", text) for text in texts)
-    if not raw.literal or (texts and (are_numbers or all(map(_is_time, texts)))):
-        return replace(raw, levels=levels, literal=raw.literal and not are_numbers)
-    return raw
-
-
-def _trimmed(cell: Any) -> Any:
-    return cell.strip(" ") if isinstance(cell, str) else cell
-
-
-def _is_time(text: str) -> bool:
-    return not np.isnan([*meaning.date_readings(text), meaning.span_seconds(text)]).all()
-
-
-def _stored_field(
-    column: Column, raw: RawColumn, connection: sqlite3.Connection, origin: str
-) -> Field | None:
-    """For a column of the user's own database. None if SQL cannot read it as the learner does."""
-    cells, codes = raw.factored()
-    distinct, first_rows = np.unique(codes, return_index=True)
-    examples = column.take(first_rows[distinct >= 0])
-    known = [cell for cell, is_known in zip(cells, examples.known, strict=True) if is_known]
-    blanks = [cell for cell, is_known in zip(cells, examples.known, strict=True) if not is_known]
-    expression, kind = quoted_name(raw.name), column.attribute.kind
-    if len(blanks) == 1:
-        expression = f"NULLIF({expression}, {_literal(blanks[0])})"
-    elif blanks:
-        listed = ", ".join(map(_literal, blanks))
-        expression = f"CASE WHEN {expression} NOT IN ({listed}) THEN {expression} END"
-    if column.attribute.numeric and known != (bare := list(map(_trimmed, known))):
-        expression, known = f"trim({expression})", bare
-    texts = [cell for cell in known if isinstance(cell, str)]
-    if kind == "continuous":
-        cast = f"CAST({expression} AS REAL)" if texts else expression
-        return Field(column, cast) if all(map(is_plain, texts)) else None
-    if kind in _ISO_FORMS:
-        if all(re.fullmatch(_ISO_FORMS[kind], text) for text in texts):
-            return Field(column, expression)
-        if kind == "time":
-            whole = all(re.fullmatch(r"\d\d:\d\d(:\d\d)?", text) for text in texts)
-            return Field(column, f"time({expression})") if whole else None
-        if not all(meaning.is_iso_date(t) and re.match(_ISO_FORMS["date"], t) for t in texts):
-            seconds = examples.data[examples.known] * (DAY if kind == "date" else 1)
-            if not (expression := _reordered(expression, known, seconds.tolist())):
-                return None
-        if kind == "datetime" and (column.data % 1 > 0).any():
-            return Field(column, _to_the_millisecond(expression), written="milliseconds")
-        return Field(column, f"{kind}({expression})")
-    stored = defaultdict(list)
-    for cell, value in zip(cells, examples.cells(), strict=True):
-        stored[value].append(cell)
-    exactly = " COLLATE BINARY" * _folds_case(connection, origin, raw)
-    return Field(column, expression + exactly, dict(stored), quoted_name(raw.name) + exactly)
-
-
-def _folds_case(connection: sqlite3.Connection, origin: str, raw: RawColumn) -> bool:
-    """Whether the column's collation takes two of its values for one."""
-    query = f"SELECT count(DISTINCT {quoted_name(raw.name)}) FROM {origin}"
-    [(count,)] = connection.execute(query)
-    return bool(count < len(raw.levels or ()))
-
-
-def _reordered(column: str, cells: Sequence[object], seconds: list[float]) -> str:
-    """SQL that puts dates such as 31/1/2024 into the one order that SQLite can read.
-
-    It is for `cells`, which were read as `seconds`, and is empty unless they have one form.
-    """
-    found = [parts for cell in cells if (parts := re.fullmatch(_DATE, str(cell)))]
-    forms = {(len(parts[1]) == 4, parts[2], len(parts[4]) == 4) for parts in found}
-    if len(found) < len(cells) or len(forms) != 1:
-        return ""
-    [(year_leads, mark, year_is_long)] = forms
-    if len({(parts.span(3), parts.span(4)) for parts in found}) == 1:
-        spans = (found[0].span(group) for group in (1, 3, 4))
-        first, rest, last = (f"substr({column}, {a + 1}, {b - a})" for a, b in spans)
-    else:  # as a number, a text is its leading digits
-        first, rest = column, f"substr({column}, instr({column}, '{mark}') + 1)"
-        last = f"substr({rest}, instr({rest}, '{mark}') + 1)"
-    year, month, day = first, rest, last
-    if not year_leads:
-        end = meaning.moment(max(seconds), "datetime").year  # a hundred years hold them all
-        is_dmy = [meaning.date_readings(cell, end)[0] for cell in cells] == seconds
-        year, month, day = (last, rest, first) if is_dmy else (last, first, rest)
-        if not year_is_long:
-            year = f"{end} - ({end} - CAST({year} AS INTEGER)) % 100"
-    date = f"printf('%04d-%02d-%02d', {year}, {month}, {day})"
-    if any(parts[5] for parts in found):
-        return f"{date} || substr({column}, instr({column} || ' ', ' '))"
-    return date

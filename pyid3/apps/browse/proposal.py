@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from pyid3.apps.browse.database import Field
+from pyid3.apps.browse.fields import Field
 from pyid3.apps.browse.marks import Rows
 from pyid3.bridge import call
 from pyid3.data.formats.databases import quoted_name

@@ -10,25 +10,19 @@ import tempfile
 import threading
 import webbrowser
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from wsgiref.util import shift_path_info
 
 import numpy as np
-import platformdirs
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
 
-from pyid3.apps.browse.browser import QueryBrowser
-from pyid3.apps.browse.database import tables_in
 from pyid3.apps.browse.marks import Choices, Mark, cell_text, digest_of
-from pyid3.bridge import call
-from pyid3.data.read import as_names
-from pyid3.errors import DataError, Pyid3Error, count_of, suggestion
-from pyid3.files import write_atomically
+from pyid3.apps.browse.store import Browsers, SavedBrowser
+from pyid3.errors import DataError, Pyid3Error
 
 _PAGES = Path(__file__).parent.parent / "pages"
 _HEADERS = {
@@ -86,7 +80,7 @@ def create_app(browsers: Browsers) -> Flask:
     app.register_error_handler(Pyid3Error, lambda error: ({"error": str(error)}, 400))
     app.register_error_handler(HTTPException, lambda e: ({"error": e.description}, e.code or 400))
 
-    def current() -> _SavedBrowser:
+    def current() -> SavedBrowser:
         """A page says which `revision` it shows, and must not be out of date."""
         browser = browsers.browser(request.args.get("table"))
         browser.catch_up()
@@ -94,7 +88,7 @@ def create_app(browsers: Browsers) -> Flask:
             abort(409, "The marks or the data had changed. Look again, and then repeat that.")
         return browser
 
-    def state(browser: _SavedBrowser) -> dict[str, Any]:
+    def state(browser: SavedBrowser) -> dict[str, Any]:
         browser.keep()
         table = request.args.get("table") or browsers.first
         return {"tables": browsers.tables, "table": table, **_page_state(browser, request.args)}
@@ -168,7 +162,7 @@ def _restricted(response: Response) -> Response:
     return response
 
 
-def _page_state(browser: _SavedBrowser, view: Mapping[str, str]) -> dict[str, Any]:
+def _page_state(browser: SavedBrowser, view: Mapping[str, str]) -> dict[str, Any]:
     """`view` may `show` all, selected or marked rows. It opens at any row to `find`.
 
     The rows that are `open` come with all their related rows.
@@ -237,7 +231,7 @@ def _page_state(browser: _SavedBrowser, view: Mapping[str, str]) -> dict[str, An
     }
 
 
-def _revision(browser: _SavedBrowser) -> str:
+def _revision(browser: SavedBrowser) -> str:
     """A digest of the marks, the query and its count, which tells if a page is out of date."""
     now = browser._now
     return digest_of((browser._choices.digest, now.sql, int(now.selected.sum())))
@@ -250,111 +244,3 @@ def _shown(cell: object) -> Any:
         return None
     text = cell_text(cell)
     return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL].rstrip("0123456789") + "…"
-
-
-# A browser for each table of one source, with marks that outlast the server.
-
-_COLUMN_OPTIONS = ("ignore", "nominal", "numeric")
-
-
-def marks_folder() -> Path:
-    return platformdirs.user_state_path("pyid3") / "marks"
-
-
-class _SavedBrowser(QueryBrowser):
-    """Its marks are kept in a file. `remarks` tell the user how that went."""
-
-    def keep_in(self, path: Path) -> None:
-        self.remarks: list[str] = []
-        self._path, self._kept, self._text = path, self._choices, b""
-        self.catch_up()
-        if count := len(self.marks):
-            self.remarks = [f"Kept from last time: {count_of(count, 'mark')}."]
-
-    def catch_up(self) -> None:
-        """Take in any change to the data, and any marks that another server has saved."""
-        self.refresh()
-        try:
-            text = self._path.read_bytes() if self._path.exists() else self._text
-            choices = None if text == self._text else Choices.from_json(text)
-        except (OSError, ValueError, KeyError, TypeError):
-            self.remarks = [
-                f"The marks in {self._path} cannot be read. New ones will replace them."
-            ]
-            return
-        if choices:
-            self._adopt(choices, self._rows)
-            self._kept, self._text = choices, text
-
-    def keep(self) -> None:
-        if (choices := self._choices) == self._kept:
-            return
-        text = choices.json().encode()
-        try:
-            self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            write_atomically(self._path, text)
-        except (OSError, DataError) as error:
-            self.remarks = [f"Your marks will be lost when pyid3 browse stops: {error}."]
-        else:
-            self._kept, self._text, self.remarks = choices, text, []
-
-
-class Browsers:
-    """A browser for each table or sheet, opened when it is first asked for."""
-
-    def __init__(self, source: Any, options: dict[str, Any]) -> None:
-        self._source, self._options = source, options
-        self._choice = "table"
-        self.tables = [] if "query" in options else tables_in(source)
-        self.first, browser = self._open_first()
-        if sheet := browser._database.raw.sheet:
-            from pyid3.data.formats.workbook import sheet_names
-
-            self.first, self._choice = sheet, "sheet"
-            if browser._database.stamp:
-                self.tables = list(dict.fromkeys([*sheet_names(Path(source)), sheet]))
-        place = str(browser._database.path) if browser._database.stamp else browser.columns
-        self._identity = digest_of((place, options.get("query")))
-        self._open = {self.first: browser}
-        browser.keep_in(self._marks_file(self.first))
-        if lacking := set(as_names(options.get("ignore", ()))).difference(browser.ignored):
-            browser.ignored = [*browser.ignored, *lacking]
-        if not any(options.get(name) for name in ("table", "sheet", *_COLUMN_OPTIONS)):
-            self._turn_to_last_used()
-        call("browsing", "true", outputs=0)  # Loading it now makes the first mark quick.
-
-    def _turn_to_last_used(self) -> None:
-        with suppress(OSError, DataError):  # the first table will do
-            files = {name: self._marks_file(name) for name in self.tables}
-            if used := [(each.stat().st_mtime_ns, n) for n, each in files.items() if each.exists()]:
-                self.browser(last := max(used)[1])
-                self.first = last
-
-    def _open_first(self) -> tuple[str, _SavedBrowser]:
-        """The table that was named, or else the first that has the rows and columns it needs."""
-        named = self._options.get("table", "").lower()
-        names = [name for name in self.tables if named in ("", name.lower())] or [named]
-        errors = []
-        for name in names:
-            try:
-                options = {**self._options, "table": name or None}
-                return name, _SavedBrowser(self._source, **options)
-            except DataError as error:
-                errors.append(error)
-        raise errors[0]
-
-    def browser(self, name: str | None = None) -> _SavedBrowser:
-        name = name or self.first
-        if name not in self._open:
-            if name not in self.tables:
-                raise DataError(f"no table {name!r}; {suggestion(name, self.tables)}")
-            # The options that name columns were for the first table.
-            options = {k: v for k, v in self._options.items() if k not in _COLUMN_OPTIONS}
-            options[self._choice] = name
-            browser = _SavedBrowser(self._source, **options)
-            browser.keep_in(self._marks_file(name))
-            self._open[name] = browser
-        return self._open[name]
-
-    def _marks_file(self, name: str) -> Path:
-        return marks_folder() / f"{digest_of((self._identity, name))}.json"

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pyid3.apps.cli import learning, reasoning, teaching, using
+from pyid3.apps.cli import browsing, learning, reasoning, teaching, using
 from pyid3.bridge import load_prolog
 from pyid3.errors import Pyid3Error
 
@@ -89,7 +89,7 @@ _PURPOSE = "A Prolog module with scores or kinds of test of your own. It is run 
 _with_load = click.option(
     "--load", multiple=True, metavar="FILE", help=_PURPOSE, callback=_load, expose_value=False
 )
-for _module in learning, using, reasoning, teaching:
+for _module in learning, using, reasoning, browsing, teaching:
     for _each in vars(_module).values():
         if isinstance(_each, click.Command):
             main.add_command(_with_load(_each))

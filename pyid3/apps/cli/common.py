@@ -128,7 +128,7 @@ class Reader:
         self, source: str, options: dict[str, Any], sample: int | None = None, **more: Any
     ) -> tuple["Table", dict[str, Any]]:
         """The table to learn from, and `options` with their text read. `more` is for `table`."""
-        from pyid3.driver import background_keys, never_tested
+        from pyid3.settings import background_keys, never_tested
 
         ignore = self.given.get("ignore", ())
         if options.get("exposure", ()) in (*ignore, self.given.get("weight")):

@@ -1,4 +1,4 @@
-"""The commands that learn: learn, rules, evaluate and browse."""
+"""The commands that learn: learn, rules and evaluate."""
 
 from dataclasses import replace
 from functools import partial
@@ -138,8 +138,9 @@ def evaluate(
 
     from pyid3 import driver
     from pyid3.evaluate.evaluation import assess
-    from pyid3.evaluate.folds import copied_from, cross_validate, deal, size_curve
+    from pyid3.evaluate.folds import copied_from, cross_validate, deal
     from pyid3.evaluate.notes import drift_notes, strange_classes
+    from pyid3.evaluate.sizes import size_curve
 
     def show(result: Any, method: str, **how: Any) -> None:
         text = result.report(method, ranked=bool(model_file or label))
@@ -181,31 +182,3 @@ def evaluate(
 
         write(plot, size_plot(curve, ending), ending)
     return None
-
-
-@click.command()
-@click.argument("data", required=False)
-@Flag("--port N", "Default: any free one.", click.IntRange(0, 65535), default=0)
-@Flag("--no-open", "Only print the address; do not open a browser.")
-@Flag(
-    "--related/--no-related",
-    "Whether a query may ask about the tables that foreign keys lead to. Default: it may.",
-    default=True,
-)
-@flags.browsed_rows
-def browse(data: str | None, port: int, no_open: bool, related: bool, reader: Reader) -> None:
-    """Mark the rows you want on a web page, and get the SQL.
-
-    Without DATA, try it on a made-up table of accounts. The page is served to this machine only,
-    at a secret address, and DATA is never changed.
-    """
-    warm_up("browsing")
-    from pyid3.apps.browse.server import Browsers, marks_folder, serve
-
-    def announce(address: str) -> None:
-        kept = f"press Ctrl-C to stop; marks are kept in {marks_folder()}"
-        note([*browsers.browser().notes, kept])
-        click.echo(address)
-
-    browsers = Browsers(data, reader.given | {"related": related})
-    serve(browsers, port, announce, opens=not no_open)

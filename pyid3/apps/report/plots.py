@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from pyid3.evaluate.evaluation import Errors, Ranking
-from pyid3.evaluate.folds import Curve
+from pyid3.evaluate.sizes import Curve
 
 _INK, _FAINT = "#0b5cad", "#8a94a0"
 _GUIDE: Any = {"color": _FAINT, "linestyle": "--", "linewidth": 1}

@@ -10,8 +10,8 @@ import numpy as np
 from pyid3.bridge import call
 from pyid3.data.meaning import as_value
 from pyid3.data.table import Table
-from pyid3.driver import option_terms
 from pyid3.errors import DataError, printable
+from pyid3.settings import option_terms
 from pyid3.terms import UNKNOWN, Term, Text
 
 Path = tuple[str, ...]

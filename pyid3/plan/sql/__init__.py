@@ -12,8 +12,8 @@ from pyid3.data.meaning import Value
 from pyid3.data.raw import Note, WarningNote
 from pyid3.errors import DataError, listing, suggestion
 from pyid3.model import Model
+from pyid3.plan.card import Line
 from pyid3.plan.code import Condition, Edge, Leaf, Missing, Premise, Program
-from pyid3.plan.flow import Line
 from pyid3.plan.sql.databases import DATABASES
 from pyid3.plan.sql.dialect import NEW_LINE, Dialect, Standard, case, indented, real
 

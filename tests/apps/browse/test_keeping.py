@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from pyid3 import DataError, QueryBrowser
-from pyid3.apps.browse.server import Browsers, create_app
+from pyid3.apps.browse.server import create_app
+from pyid3.apps.browse.store import Browsers
 
 AGES = {"name": [*"abcdef"], "age": [1, 9, 2, 8, 3, 7]}
 IN_THE_BACKGROUND = "void Object.defineProperty(document, 'hidden', {value: 1, configurable: true})"

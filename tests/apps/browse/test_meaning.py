@@ -6,7 +6,7 @@ import pytest
 from pages import SIZES, serious_faults, settled_faults
 
 from pyid3 import QueryBrowser
-from pyid3.apps.browse.server import Browsers
+from pyid3.apps.browse.store import Browsers
 
 MARKS = {3: True, 7: False, 20: True}
 

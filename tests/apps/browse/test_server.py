@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 from werkzeug.test import Client
 
-from pyid3.apps.browse.server import Browsers, behind_secret, create_app, marks_folder
+from pyid3.apps.browse.server import behind_secret, create_app
+from pyid3.apps.browse.store import Browsers, marks_folder
 
 MARK = {"row": 0, "wanted": True}
 
