@@ -17,10 +17,10 @@ import numpy as np
 
 from pyid3.apps.browse.fields import (
     Field,
-    is_flag,
     as_meant,
     copied_cells,
     copied_field,
+    is_flag,
     on_one_clock,
     stored_field,
 )
