@@ -9,7 +9,7 @@
 :- reexport(pyid3/data/load, [examples/3, examples/4, load_examples/2, load_examples/3]).
 :- reexport(pyid3/learn/cross_validate, [cross_validate/3]).
 :- reexport(pyid3/learn/edit, [candidates/4, edit_model/4, force_split/5]).
-:- reexport(pyid3/learn/rules/induce, [induce_rules/2, induce_rules/3]).
+:- reexport(pyid3/learn/rules, [induce_rules/2, induce_rules/3]).
 :- reexport(pyid3/models/classify, [ class_probabilities/3, decide/3, decide/4,
                                      prediction_interval/5 ]).
 :- reexport(pyid3/models/files, [load_model/2, save_model/2, tree_model/3, tree_model/4]).

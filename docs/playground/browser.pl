@@ -16,7 +16,6 @@ are wanted. It also does so at each heartbeat, which is when Stop takes effect.
 :- user:use_module([library(pyid3), library(pyid3/apps/shell)]).
 :- stack_limit(Bytes), set_prolog_flag(stack_limit, Bytes).
 :- set_prolog_flag(toplevel_print_anon, false).
-:- set_prolog_flag(toplevel_var_size, 100_000_000).
 :- set_prolog_flag(color_term, false).
 :- set_prolog_flag(message_context, []).
 :- set_prolog_flag(heartbeat, 10_000).

@@ -151,7 +151,8 @@ reason(untidy(Fault)) -->
     reason(needs_converting).
 reason(unreadable_cell(Cell, Name)) -->
     [ '~w in ~q is not a plain number or an ISO date, '-[brief(Cell), Name],
-      'which are all that Prolog reads; give nominal([~q]) for categories, or '-[Name] ],
+      'which are all that Prolog reads; give the option nominal([~q]) for categories, '-[Name],
+      'or ignore([~q]) to leave it out, or '-[Name] ],
     how_to_tidy.
 reason(doubtful_point(Name)) -->
     [ 'in ~q, a point may mark either decimals or thousands; '-[Name] ],
@@ -200,8 +201,10 @@ reason(wrong_value(Value, Name, Type)) -->
       'which takes atoms, numbers and ? for an unknown' ].
 reason(wrong_value(Value, Name, Type)) -->
     [ '~w is no value of ~q, whose type is ~w'-[brief(Value), Name, brief(Type)] ],
-    (   { Type == date }
-    ->  [ '; write date(2024, 1, 31), or the number of days since 1970' ]
+    (   { atom(Value), sample_value(Type, Sample) }
+    ->  [ '; write it like ~w'-[Sample] ]
+    ;   { Type == date }
+    ->  [ '; write 2024-01-31, which in Prolog is date(2024, 1, 31)' ]
     ;   []
     ).
 reason(bad_example(Example, Width)) -->
@@ -653,7 +656,7 @@ reason(no_current_table) -->
     [ 'this needs the training table; start the shell with DATA in place of a model' ].
 reason(unreadable_terms(Text)) -->
     [ 'cannot read ~q; check its brackets, put commas between its parts, '-[Text],
-      'and put single quotes round a name that has spaces' ].
+      'and put single quotes round a name that has spaces or dots' ].
 reason(not_for_classroom) -->
     [ 'id3.pl learns classes from rows that have no unknown values and no related rows, ',
       'and this table has none such; choose another, or ignore some columns' ].
@@ -689,6 +692,10 @@ limit(pairs, 'pairs of attributes', 'turn pairs off, or ignore some columns').
 limit(weight, 'cases by weight', 'divide all the weights by one number').
 limit(related_rows, 'related rows', 'leave out a table, or use a sample').
 limit(depth, 'levels in a tree', 'set a maximum depth').
+
+sample_value(continuous, '1234.5').
+sample_value(datetime, '2024-01-31 09:30:00').
+sample_value(time, '09:30:00').
 
 damage(missing(Name)) -->
     [ 'it needs exactly one ~w(...)'-[Name] ].
@@ -737,6 +744,8 @@ suggestion(Wrong, Names) -->
 
 untidy(no_heading) --> [ 'a column has no heading, or this line is a title' ].
 untidy(repeated_header) --> [ 'this line repeats the header' ].
+untidy(data) --> [ 'this line looks like a row of data, but must name the columns' ].
+untidy(blanks) --> [ 'there is just one column, so blanks may be meant to separate its cells' ].
 untidy(encoding) --> [ 'this line is not UTF-8' ].
 untidy(units) --> [ 'this line looks like a second line of headings' ].
 untidy(below) --> [ 'this line looks like notes or another table' ].

@@ -59,7 +59,7 @@ class Fixed(Attribute):
 
 @dataclass(frozen=True, kw_only=True)
 class Since(Attribute):
-    """The duration from `time` to `as_of`, as in `prolog/pyid3/related/times.pl`."""
+    """The duration from `time` to `as_of`, as in `prolog/pyid3/related/joins.pl`."""
 
     time: Attribute
     as_of: Attribute

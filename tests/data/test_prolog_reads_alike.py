@@ -101,6 +101,12 @@ def test_numbers_are_read_alike_between_any_separators_or_refused(cells, separat
             assert str(found) == str(read_table(path).term())
 
 
+@pytest.mark.parametrize("cell", ['5" disk', '"a\tb"', '"5"" disk"'])
+def test_quotes_between_tabs(cell, write):
+    path = write("t.tsv", f"a\ty\n{cell}\tk\nz\tm\n")
+    assert str(by_prolog(path)) == str(read_table(path).term())
+
+
 @pytest.mark.parametrize("end", [b"", b"\r\n"])
 def test_a_line_break_in_a_cell_is_kept_as_it_is_written(end, write):
     text = '\ufeffa,y\r\n"é\r\nb",k\r\n"é\nb",m\r\nc,k\r\n"é\r\nb",m'.encode() + end
@@ -128,6 +134,8 @@ def test_what_is_read_and_what_is_said(write, capfd):
         (b"a,b,y\ncm,kg,\n1,2,k\n3,4,m\n", "t.csv:2: .* second line of headings"),
         (b"y,a\n,m2\nk,1\nm,3\n", "t.csv:2: .* second line of headings"),
         (b"a,y\n1,k\n2,m\n\nb,z\n3,4\n", "t.csv:5: .* another table"),
+        (b"sunny,85,no\nsunny,80,no\nrain,70,yes\n", "t.csv:1: .* like a row of data"),
+        (b"a b y\n1 x k\n2 z m\n", "t.csv:1: .* just one column"),
         (b"a,y\nx,k\ncaf\xe9s,k\n", "t.csv:3: .* not UTF-8"),
     ],
 )

@@ -253,3 +253,9 @@ def test_a_column_with_a_bend_is_one_reason_and_a_what_if_is_round():
     assert reason.change + base == pytest.approx(model.predict({"a": 90})[0])
     changed = model.what_if({"a": 60}, ">= 30.123").changes["a"]
     assert changed == round(changed, 2)
+
+
+def test_a_steep_line_is_given_for_each_whole_unit():
+    rooms = [1 + n % 5 for n in range(200)]
+    card = TreeRegressor("scorecard").fit({"rooms": rooms}, [21_000 * each for each in rooms])
+    assert set(re.findall(r"each (\S+) above", str(card))) == {"1"}

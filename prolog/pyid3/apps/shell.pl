@@ -61,6 +61,7 @@ start :-
 start(Data, Model) :-
     set_prolog_flag(answer_write_options,
                     [quoted(true), portray(true), max_depth(0), spacing(next_argument)]),
+    set_prolog_flag(toplevel_var_size, 100_000_000),    % so that $Data can be a whole table
     set_prolog_flag(debug_on_error, false),     % the tracer would read the next query as keys
     nb_setval(pyid3_data, Data),
     nb_setval(pyid3_model, Model).

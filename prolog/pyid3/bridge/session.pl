@@ -17,7 +17,7 @@
 :- autoload('../learn/edit', [node_candidates/3, node_numbers/2, overrule/5]).
 :- use_module('../learn/finish', [finish_job/3, job_remark/3]).
 :- autoload('../learn/job', [data_job/3, is_tuned/1, table_job/4]).
-:- autoload('../learn/rules/induce', [finish_rules/3, rules_options/2]).
+:- autoload('../learn/rules', [finish_rules/3, rules_options/2]).
 :- autoload('../learn/scorecard/terms', [best_term/3, finished_card/3, first_card/2, with_term/3]).
 :- use_module('../learn/settings', [options_settings/3]).
 :- use_module('../limits', [enlarge_stacks/0, stack_limit/1]).

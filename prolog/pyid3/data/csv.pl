@@ -5,7 +5,8 @@
 :- use_module(library(apply), [exclude/3, include/3, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(csv), [csv//2, csv_options/2, csv_read_row/3]).
 :- use_module(library(dcg/basics), [blanks//0]).
-:- use_module(library(lists), [last/2, member/2, nextto/3, nth1/3, same_length/2, subset/2]).
+:- use_module(library(lists), [last/2, member/2, nextto/3, nth0/3, nth1/3, same_length/2,
+                               subset/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(readutil), [read_file_to_string/3]).
 :- use_module('../limits', [within_limit/2]).
@@ -76,12 +77,24 @@ first_rows(File, Separator, Rows) :-
     pairs_values(Lines, Rows).
 
 file_rows(File, Separator, LastLine, Rows) :-
-    Dialect = [convert(false), match_arity(false), separator(Separator), strip(Strip)],
-    ( Separator == 0'\t -> Strip = false ; Strip = true ),     % which would take tabs for padding
+    Dialect = [convert(false), match_arity(false), separator(Separator)|Own],
+    (   Separator \== 0'\t
+    ->  Own = [strip(true)]             % which would take tabs for padding
+    ;   has_quoted_cell(File)
+    ->  Own = []
+    ;   Own = [ignore_quotes(true)]     % as in 5" disk
+    ),
     csv_options(Options, Dialect),
     setup_call_cleanup(open(File, read, In, [encoding(utf8), bom(true), newline(posix)]),
                        read_rows(In, File:LastLine, Dialect-Options, 0, Rows),
                        close(In)).
+
+has_quoted_cell(File) :-
+    read_file_to_string(File, Content, [encoding(octet)]),
+    split_string(Content, "\t\n", "\xEF\\xBB\\xBF\ \r", Cells),
+    member(Cell, Cells),
+    string_code(1, Cell, 0'"),
+    !.
 
 % A stream would only warn, and go on with other letters.
 check_encoding(File) :-
@@ -148,6 +161,21 @@ is_empty(_-Texts) :-
 
 fault([Line-[_|Names]|_], Line, untidy(no_heading)) :-
     memberchk('', Names).
+fault([Line-[Header]|Rows], Line, untidy(blanks)) :-
+    sub_atom(Header, _, _, _, ' '),
+    forall(member(_-[Text], Rows), sub_atom(Text, _, _, _, ' ')).
+fault([Line-Names|Rows], Line, untidy(data)) :-
+    findall(N-Name, ( nth1(N, Names, Name), is_seen(Rows, inf, N, Name) ), Values),
+    length(Names, Width),
+    memberchk(Width-_, Values),         % it has a class
+    findall(N, ( nth1(N, Names, Name),
+                 once(( memberchk(N-_, Values) ; may_be_quantity(text(_), Name) ))
+               ),
+            Like),
+    length(Like, Count),
+    2 * Count > Width,
+    \+ memberchk(_-Names, Rows),
+    \+ forall(nth0(Place, Names, Name), atom_number(Name, Place)).      % as pandas names them
 fault([_-Names|Rows], Line, Fault) :-
     length(Names, Width),
     member(Line-Texts, Rows),

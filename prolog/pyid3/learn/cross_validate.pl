@@ -25,7 +25,7 @@
 :- use_module('../workers', [parallel_maplist/4]).
 :- use_module(derived, [with_background_columns/4, without_ignored/3]).
 :- use_module(job, [quantised_table/4]).
-:- autoload('rules/induce', [induce_rules/3]).
+:- autoload('rules', [induce_rules/3]).
 :- use_module(settings, [options_settings/2, options_settings/3]).
 
 /** <module> How well the learner does on examples that it has not seen */

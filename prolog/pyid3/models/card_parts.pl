@@ -273,12 +273,12 @@ group_line(Schema, Depth, Group, Line) :-
         )
     ).
 
-% A slope is given for so many units as make it a number of whole points, or nearly.
+% A slope is given for so many units as make it at least one point, if the line is so long.
 line_text(Schema, line(Operand, Slope, Low, Middle, High), Text, Vector) :-
     points_vector(Slope, Slopes),
     aggregate_all(max(abs(Each)), member(Each, Slopes), Steepest),
     (   Steepest > 0
-    ->  Power is min(floor(log10(High - Low)), -floor(log10(Steepest) + 1.0e-9))
+    ->  Power is min(floor(log10(High - Low)), max(0, -floor(log10(Steepest) + 1.0e-9)))
     ;   Power = 0
     ),
     ( between(-2, 0, Power) -> Exact = 1 ; Exact is 10.0 ** Power ),

@@ -1,7 +1,7 @@
 """Typing linked tables, and giving each row of the main one its related rows.
 
 Which links are followed and which columns are keys is decided in `prolog/pyid3/related/paths.pl`,
-and which date is a row's time in `times.pl` beside it.
+and which date is a row's time in `paths.pl` beside it.
 """
 
 from collections import defaultdict

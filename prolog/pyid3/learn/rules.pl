@@ -10,26 +10,26 @@
                                 reverse/2, selectchk/3 ]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys/2, pairs_values/2]).
 :- use_module(library(solution_sequences), [distinct/2]).
-:- use_module('../../core/findbest', [findbest/6]).
-:- use_module('../../core/induce', [learn/4]).
-:- use_module('../../criteria/conditions', [conditions_attributes/2, is_met/2]).
-:- use_module('../../data/bitset', [ add_fractions/4, keyed_sets/2, placed_values/2,
+:- use_module('../core/findbest', [findbest/6]).
+:- use_module('../core/induce', [learn/4]).
+:- use_module('../criteria/conditions', [conditions_attributes/2, is_met/2]).
+:- use_module('../data/bitset', [ add_fractions/4, keyed_sets/2, placed_values/2,
                                      positions_bits/2, union_of/2 ]).
-:- use_module('../../data/schema', [ schema_attribute/4, schema_classes/2, type_kind/2,
+:- use_module('../data/schema', [ schema_attribute/4, schema_classes/2, type_kind/2,
                                      type_values/2 ]).
-:- use_module('../../messages', [refuse/1, require/2]).
-:- use_module('../../models/nodes', [tree_branches/2, tree_node/3, tree_weights/2]).
-:- use_module('../../models/rule_list', [outcome_probabilities/3]).
-:- use_module('../../options', [options_dict/2]).
-:- use_module('../../search/cases', [case_list/2, draws/3, value_weights/3]).
-:- use_module('../../target/classes', [cheapest/3]).
-:- use_module('../../target/objective', [at_stake/3]).
-:- use_module('../../target/weights', [ at_least/2, class_share/3, entropy/2, tolerance/1,
+:- use_module('../messages', [refuse/1, require/2]).
+:- use_module('../models/nodes', [tree_branches/2, tree_node/3, tree_weights/2]).
+:- use_module('../models/rule_list', [outcome_probabilities/3]).
+:- use_module('../options', [options_dict/2]).
+:- use_module('../search/cases', [case_list/2, draws/3, value_weights/3]).
+:- use_module('../target/classes', [cheapest/3]).
+:- use_module('../target/objective', [at_stake/3]).
+:- use_module('../target/weights', [ at_least/2, class_share/3, entropy/2, tolerance/1,
                                         total_weight/2 ]).
-:- use_module('../../workers', [report_progress/2]).
-:- use_module('../derived', [public_model/3]).
-:- use_module('../finish', [job_tree/3]).
-:- use_module('../prune', [estimated_errors/4, release8_bound/2]).
+:- use_module('../workers', [report_progress/2]).
+:- use_module(derived, [public_model/3]).
+:- use_module(finish, [job_tree/3]).
+:- use_module(prune, [estimated_errors/4, release8_bound/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Learning a list of rules, as c4.5rules does
