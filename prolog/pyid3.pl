@@ -19,8 +19,8 @@
                                       region/5, region/6, tree_clauses/3 ]).
 :- reexport(pyid3/reason/interview, [interview/2]).
 :- reexport(pyid3/reason/verify, [verify/3, verify/4]).
-:- reexport(pyid3/reason/why, [ deciding_rows/4, sufficient_reason/3, what_if/4, what_if/5, why/4,
-                                why_not/4 ]).
+:- reexport(pyid3/reason/what_if, [what_if/4, what_if/5]).
+:- reexport(pyid3/reason/why, [deciding_rows/4, sufficient_reason/3, why/4, why_not/4]).
 :- reexport(pyid3/related/clauses, [cell_value/3]).
 :- reexport(pyid3/search/plain, [known_numbers/3]).
 

@@ -33,10 +33,12 @@
 :- autoload('../learn/edit', [readable_thresholds/3]).
 :- autoload('../models/card_parts', [card_lines/4, card_rule/3, points_text/2]).
 :- autoload('../models/classify', [interval/5]).
-:- autoload('../models/files', [clauses_model/3, without_private_values/2, write_model/1]).
+:- autoload('../models/files', [clauses_model/3, write_model/1]).
+:- autoload('../models/private', [without_private_values/2]).
 :- autoload('../models/inspect', [attribute_importance/2, print_tree/2]).
 :- use_module('../models/kinds').
-:- use_module('../models/leaves', [cutoff_text/2, remainder_shared/3]).
+:- use_module('../models/cutoff', [cutoff_text/2]).
+:- use_module('../models/leaves', [remainder_shared/3]).
 :- use_module('../models/nodes', [node_spread/4, shown_branches/2, tree_branches/2, tree_node/3]).
 :- autoload('../models/own_background', [ with_background/3, with_background_file/3,
                                           with_no_default/2 ]).

@@ -15,9 +15,10 @@
 :- autoload('../data/encoded', [decoded_table/2]).
 :- use_module('../data/schema', [schema_classes/2]).
 :- autoload('../learn/cross_validate', [copy_numbers/3, deal/4]).
-:- autoload('../learn/finish', [giveaway/3]).
+:- autoload('../learn/leaks', [giveaway/3]).
 :- use_module('../models/kinds', [body_costs/2, is_card/1, model_says/2]).
-:- use_module('../models/leaves', [body_cutoff/2, remainder_shared/3]).
+:- use_module('../models/cutoff', [body_cutoff/2]).
+:- use_module('../models/leaves', [remainder_shared/3]).
 :- use_module('../models/nodes', [tree_node/3, tree_weights/2]).
 :- autoload('../reason/why', [ranked_reasons/3]).
 :- use_module('../target/classes', [checked_costs/4, class_stake/3, mistake_cost/4]).

@@ -7,7 +7,8 @@
           ]).
 :- use_module('../data/schema', [has_related_rows/1, schema_of/2]).
 :- use_module('../learn/derived', [public_form/3]).
-:- use_module('../learn/finish', [finish_job/3, giveaway/3, job_remark/3]).
+:- use_module('../learn/finish', [finish_job/3, job_remark/3]).
+:- use_module('../learn/leaks', [giveaway/3]).
 :- use_module('../learn/job', [data_job/3]).
 :- autoload('../learn/scorecard/terms', [finished_card/3, first_card/2, grown_card/2]).
 :- use_module('../limits', [with_large_stacks/1]).

@@ -27,10 +27,10 @@
 :- use_module('../data/schema').
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [refuse/1, require/2]).
-:- use_module('../models/files', [with_lone_values/3, with_table_values/3]).
+:- use_module('../models/private', [with_lone_values/3, with_table_values/3]).
 :- use_module('../models/kinds', [model_says/2, must_be_tree/1, predicts_numbers/1]).
-:- use_module('../models/leaves', [ body_cutoff/2, checked_constraints/3, collapsed/2,
-                                    settled_tree/4, with_cutoff/3 ]).
+:- use_module('../models/cutoff', [body_cutoff/2, with_cutoff/3]).
+:- use_module('../models/monotonic', [checked_constraints/3, collapsed/2, settled_tree/4]).
 :- use_module('../models/nodes').
 :- use_module('../search/attribute', [declared_values/3]).
 :- use_module('../search/cases', [bare_test/2, prepared/3]).

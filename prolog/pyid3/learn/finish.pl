@@ -4,37 +4,30 @@
             root_fact/3,                % +Tree, +Settings, -Fact
             residuals_fact/6,           % +Residuals, +Tests, +Deviation, +Floor, +Settings, -Fact
             in_right_order/3,           % +Settings, +Test, +Branches
-            job_remark/3,               % +Job, +Model, -Remark
-            giveaway/3                  % +Schema, +Body, -Name
+            job_remark/3                % +Job, +Model, -Remark
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [exclude/3, foldl/4, foldl/5, include/3, maplist/3, maplist/4]).
+:- use_module(library(apply), [foldl/4, foldl/5, include/3, maplist/3, maplist/4]).
 :- autoload(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
-:- use_module(library(lists), [ append/2, append/3, last/2, member/2, nextto/3, nth1/3,
-                                same_length/2, sum_list/2 ]).
-:- use_module(library(occurs), [sub_term/2]).
-:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys/2, pairs_values/2]).
+:- use_module(library(lists), [append/2, append/3, member/2, nextto/3, nth1/3, same_length/2]).
+:- use_module(library(pairs), [pairs_keys/2]).
 :- use_module('../core/findbest', [findbest/5]).
 :- use_module('../core/grow', [root_node/3]).
-:- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2]).
-:- use_module('../criteria/test', [ key_values/2, test_aggregate/2, test_attributes/2, test_width/2,
-                                    values_key/2 ]).
+:- use_module('../criteria/test', [key_values/2, test_attributes/2, test_width/2, values_key/2]).
 :- use_module('../data/numbers', [decimal_places/2, finite_ends/3, round_ends/4, significant/3]).
-:- use_module('../data/schema', [ attribute_number/3, schema_attribute/4, schema_classes/2,
-                                  type_values/2 ]).
+:- use_module('../data/schema', [attribute_number/3, schema_attribute/4, schema_classes/2]).
 :- autoload('../models/classify', [blended_variance/4]).
 :- use_module('../models/kinds', [body_attributes/2, model_says/2]).
-:- use_module('../models/leaves', [ rising_branches/4, settled_tree/4, smoothed_tree/2,
-                                    without_idle_tests/2 ]).
-:- use_module('../models/nodes', [node_spread/4, node_test/3, tree_weights/2]).
-:- autoload('../related/queries', [field_attribute/3, query_steps/3]).
+:- use_module('../models/leaves', [smoothed_tree/2]).
+:- use_module('../models/monotonic', [rising_branches/4, settled_tree/4, without_idle_tests/2]).
+:- use_module('../models/nodes', [node_test/3]).
 :- use_module('../search/cases', [ bare_test/2, case_statistics/2, case_targets/2, split/4,
                                    unscored/2 ]).
 :- use_module('../search/plain', [offer_test/3, offers/4]).
 :- use_module('../search/unknowns', [divide/4, has_gaps/3, missing_offer/4, unknown_way/4]).
 :- use_module('../target/regression', [dispersion/2]).
-:- use_module('../target/weights', [ class_share/3, entropy/2, expectation/3, key_at/3, majority/3,
-                                     mean_key/2, sum_by_key/2, total_weight/2 ]).
+:- use_module('../target/weights', [ class_share/3, entropy/2, expectation/3, key_at/3,
+                                     total_weight/2 ]).
 :- use_module(derived, [public_form/3, public_model/3]).
 :- use_module(prune, [has_fixed/1, pruned_around_fixed/5]).
 :- use_module(strategy, [admissible/4]).
@@ -339,101 +332,3 @@ has_telling_gaps(Cases, Settings, N) :-
     entropy(Weights, Bits),
     length(Weights, Classes),
     Gain > max(Bits / 20, (8 + 2 * Classes) / Size).
-
-/* A column that is too good to be true
-
-Related tables often record what happened after the class was settled, such as the refund of a
-customer who left. A tree that tests those is right on old rows, and useless on new ones.
-*/
-
-%!  giveaway(+Schema, +Body, -Name:atom) is semidet.
-%
-%   The first tests of Body are plain ones of the related table or column Name, and they alone
-%   get rid of all but a twentieth of the mistakes, or of the squared error. A small table may do
-%   that by chance. Name may also be a column of categories that only repeats the class.
-
-giveaway(Schema, Body, Name) :-
-    findall(Conditions-Weights, leaf_weights(Body, Conditions, Weights), Leaves),
-    once(( copy_of_the_class(Schema, Leaves, Name) ; related_giveaway(Schema, Leaves, Name) )),
-    pairs_values(Leaves, Parts),
-    mistakes(Parts, Total, _),
-    Total >= 30.
-
-leaf_weights(Body, Conditions, Weights) :-
-    model_says(Body, leaf(_, Conditions, Leaf, _)),
-    (   node_spread(Leaf, Mean, Cases, Deviation)
-    ->  Weights = [moments(Mean, Deviation)-Cases]
-    ;   tree_weights(Leaf, Weights)
-    ).
-
-% Each class has one leaf, which has no other class, and one value of the column leads to it.
-copy_of_the_class(Schema, Leaves, Name) :-
-    schema_classes(Schema, Classes),
-    same_length(Classes, Leaves),
-    forall(member(Leaf, Leaves), Leaf = [_]-[_]),
-    Leaves = [[Condition]-_|_],
-    conditions_attributes([Condition], [N]),
-    schema_attribute(Schema, N, Name, Type),
-    type_values(Type, Values),
-    same_length(Classes, Values).
-
-related_giveaway(Schema, Leaves, Name) :-
-    Leaves = [[First|_]-_|_],
-    reads_only(Schema, First, Name),
-    findall(Start-Weights, ( member(Conditions-Weights, Leaves),
-                             start(Conditions, Schema, Name, Start)
-                           ),
-            Started),
-    keysort(Started, Sorted),
-    group_pairs_by_key(Sorted, Groups),
-    pairs_values(Groups, Parts),
-    append(Parts, Whole),
-    mistakes(Whole, _, Before),
-    maplist(mistakes, Parts, _, Counts),
-    sum_list(Counts, After),
-    20 * After =< Before.
-
-start(Conditions, Schema, Name, Start) :-
-    (   Conditions = [First|Later],
-        reads_only(Schema, First, Name)
-    ->  Start = [First|Rest],
-        start(Later, Schema, Name, Rest)
-    ;   Start = []
-    ).
-
-reads_only(Schema, Condition, Name) :-
-    condition_test(Condition, Test, _),
-    test_aggregate(Test, aggregate(Function, Query)),
-    Query = rows(_, All),
-    exclude(subsumes_term(not(missing(since(_, _)))), All, Conditions),
-    ( Test = exists(_) ; Conditions == [] ),
-    \+ sub_term(attr(_), Conditions),
-    findall(field(Step, M), sub_term(field(Step, M), Function-Conditions), Read),
-    sort(Read, Fields),
-    query_steps(Schema, Query, Steps),
-    source_name(Fields, Steps, Table, Columns),
-    atomic_list_concat([Table|Columns], '.', Name),
-    !.
-
-% To ask whether a row has a parent is to ask whether its own key to that is filled in.
-source_name([], Steps, Table, Columns) :-
-    last(Steps, attribute(_, rows(Join, _))),
-    Join =.. [Way, table(From, _), table(To, _), [Key-_|_]|_],
-    ( Way == parent -> Table-Columns = From-[Key] ; Table-Columns = To-[] ).
-source_name([Field], Steps, Table, [Column]) :-
-    Field = field(Step, _),
-    nth1(Step, Steps, attribute(_, rows(Join, _))),
-    arg(2, Join, table(Table, _)),
-    field_attribute(Steps, Field, attribute(Column, _)).
-
-mistakes(Leaves, Total, Count) :-
-    append(Leaves, Pairs),
-    sum_by_key(Pairs, Weights),
-    total_weight(Weights, Total),
-    (   findall(Own-Cases, member(moments(Own, _)-Cases, Weights), Means),
-        mean_key(Means, Mean)
-    ->  aggregate_all(sum(Cases * ((Own - Mean) ** 2 + Deviation ** 2)),
-                      member(moments(Own, Deviation)-Cases, Weights), Count)
-    ;   ( majority(Weights, _, Right) -> true ; Right = 0 ),
-        Count is Total - Right
-    ).

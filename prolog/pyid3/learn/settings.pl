@@ -8,7 +8,7 @@
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module('../data/schema', [schema_attribute/4, schema_classes/2]).
 :- use_module('../messages', [refuse/1, require/2]).
-:- autoload('../models/leaves', [checked_constraints/3]).
+:- autoload('../models/monotonic', [checked_constraints/3]).
 :- use_module('../options', [learning_option/4, options_dict/2]).
 :- use_module('../search/attribute', [split_style/3]).
 :- use_module('../search/cases', [case_statistics/2]).

@@ -11,7 +11,7 @@
 :- use_module('../data/schema', [schema_attribute/4, schema_of/2]).
 :- use_module('../target/weights', [sum_by_key/2, total_weight/2]).
 :- use_module(kinds, [body_facts/2, is_card/1, model_body/3, model_says/2]).
-:- use_module(leaves, [cutoff_text/2]).
+:- use_module(cutoff, [cutoff_text/2]).
 :- use_module(nodes, [without_facts/2]).
 
 /** <module> Looking at a model, whether it is whole or just a tree or a list of rules */

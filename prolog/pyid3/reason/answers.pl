@@ -30,13 +30,14 @@
                                       print_columns/1 ]).
 :- use_module('../models/classify', [class_probabilities/3, decide/3, decide/4]).
 :- use_module('../models/kinds').
-:- use_module('../models/leaves', [cutoff_text/2]).
+:- use_module('../models/cutoff', [cutoff_text/2]).
 :- autoload('../related/queries', [aggregate_type/3]).
 :- use_module('../target/weights', [majority/3]).
 :- use_module(explore, [aimed_at/5, search_option/3]).
 :- use_module(region, [sign_range/3]).
 :- use_module(verify, [claim_verdict/5]).
-:- use_module(why, [minimal_reason/4, obstacles/4, smallest_changes/5, witnesses/5]).
+:- use_module(what_if, [smallest_changes/5]).
+:- use_module(why, [minimal_reason/4, obstacles/4, witnesses/5]).
 
 /** <module> The results of reasoning, in words */
 

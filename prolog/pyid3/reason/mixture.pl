@@ -17,7 +17,7 @@
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/vectors', [added/3]).
 :- use_module('../messages', [require/2]).
-:- use_module('../models/leaves', [rising_branches/4]).
+:- use_module('../models/monotonic', [rising_branches/4]).
 :- use_module('../models/nodes', [ node_test/3, tree_children/2, tree_costs/2, tree_node/3,
                                    tree_policy/2 ]).
 :- use_module('../models/probabilities', [ halted_probabilities/4, node_filler/3, summed_parts/3,

@@ -21,7 +21,7 @@
 :- use_module('../messages', [inform/1, refuse/1, require/2]).
 :- use_module('../models/classify', [class_probabilities/3, decide/3]).
 :- use_module('../models/kinds', [body_exposure/2]).
-:- use_module('../models/leaves', [checked_constraints/3]).
+:- use_module('../models/monotonic', [checked_constraints/3]).
 :- use_module('../models/nodes', [renumbered/3]).
 :- use_module('../models/probabilities', [as_relabelled/2]).
 :- use_module('../target/weights', [class_weight/3]).

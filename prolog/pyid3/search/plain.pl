@@ -25,8 +25,9 @@
                                        sum_statistics/2 ]).
 :- use_module('../target/weights', [at_least/2]).
 :- use_module(attribute, [ declared_values/3, least_gap/3, least_side/3, split_style/3,
-                           threshold_criterion/5, values_offer/5 ]).
-:- reexport(attribute, [offer_test/3]).
+                           threshold_criterion/5 ]).
+:- use_module(subsets, [values_offer/5]).
+:- reexport(subsets, [offer_test/3]).
 :- use_module(cases, [bare_test/2, case_list/2, case_statistics/2, split/4]).
 :- use_module(unknowns, [cases_weight/2, filled_for_scoring/4, same_split/3, with_best_ways/4]).
 

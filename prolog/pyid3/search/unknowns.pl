@@ -22,7 +22,7 @@
 :- use_module('../models/probabilities', [fill_unknowns/3]).
 :- use_module('../target/objective').
 :- use_module('../target/weights', [at_least/2, key_at/3, majority/3, total_weight/2]).
-:- use_module(attribute, [offer_test/3]).
+:- use_module(subsets, [offer_test/3]).
 :- use_module(cases).
 :- set_prolog_flag(optimise, true).
 

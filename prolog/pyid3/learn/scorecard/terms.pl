@@ -16,7 +16,7 @@
 :- use_module('../../data/schema', [schema_attribute/4]).
 :- use_module('../../data/vectors', [added/3, dot/3, plus_times/4, rescaled/4, transposed/2]).
 :- use_module('../../models/card_parts', [is_answered/1]).
-:- use_module('../../models/leaves', [rising_branches/4]).
+:- use_module('../../models/monotonic', [rising_branches/4]).
 :- use_module('../../search/cases', [bare_test/2]).
 :- use_module('../derived', [public_form/3]).
 :- use_module('../small/table', [ band_sums/6, bit_table/4, parted/4, ranked_splits/5, split_test/5,

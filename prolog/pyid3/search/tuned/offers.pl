@@ -6,7 +6,8 @@
 :- use_module('../../options', [learning_option/4]).
 :- use_module('../../target/objective').
 :- use_module('../../target/weights', [impurity/3, subtract_weights/3]).
-:- use_module('../attribute', [least_gap/3, split_style/3, values_offer/5]).
+:- use_module('../attribute', [least_gap/3, split_style/3]).
+:- use_module('../subsets', [values_offer/5]).
 :- use_module('../plain', [pair_criterion/3]).
 :- use_module('../unknowns', [fills_for_scoring/1]).
 :- use_module(inline).
