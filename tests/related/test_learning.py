@@ -210,13 +210,18 @@ def test_a_candidate_can_be_forced(trains):
     assert other.test in str(model.edit(trains, force={0: other}))
 
 
-@pytest.mark.parametrize("learner", [TreeClassifier, RuleListClassifier])
-def test_a_column_that_gives_the_class_away_is_named(learner):
+@pytest.mark.parametrize(
+    "learner", [TreeClassifier, RuleListClassifier, lambda: TreeClassifier("scorecard")]
+)
+def test_a_column_that_gives_the_class_away_is_named(learner, tmp_path):
     rows = shop(6, 60, gaps=0)
     rows["letters"] = [{"customer": c["id"], "sent": c["loyal"] + "!"} for c in rows["customers"]]
     links = ["letters.customer=customers.id"]
     with pytest.warns(DataWarning, match="'letters.sent' alone all but gives the target away"):
-        learner().fit(read_table(rows, table="customers", links=links))
+        model = learner().fit(read_table(rows, table="customers", links=links))
+    assert str(model).count("has letters") <= 2
+    model.save(tmp_path / "model.pl")
+    assert str(load(tmp_path / "model.pl")) == str(model)
 
 
 def test_a_key_that_gives_the_class_away_is_named_in_place_of_its_parent():
@@ -232,12 +237,13 @@ def test_columns_of_unlike_units_are_not_compared():
     assert not re.search(r"discount \S+ parts\.", text)
 
 
-def test_prolog_names_it_too():
-    goal = """forall(( between(1, 40, N), C is N mod 2, nth0(C, [a, b], K) ),
+@pytest.mark.parametrize("preset", ["auto", "scorecard"])
+def test_prolog_names_it_too(preset):
+    goal = f"""forall(( between(1, 40, N), C is N mod 2, nth0(C, [a, b], K) ),
                      ( assertz(main(N, K)), assertz(kid(N, K)) )),
         use_module(library(pyid3)),
         examples(main(I, Y), [id = I, y = Y], Data, [related([kid(m, x), kid:m = main:id])]),
-        induce(Data, _)"""
+        induce(Data, _, [algorithm({preset})])"""
     with pytest.raises(AssertionError, match=r"kid\.x alone all but gives the target away"):
         swipl(goal)
 

@@ -5,11 +5,11 @@
             learn/4,                    % +Data, +Options, :Finish, -Model
             job_root/3                  % +Job, ?Grown, -Open
           ]).
-:- use_module('../data/schema', [has_related_rows/1, schema_of/2]).
+:- use_module('../data/schema', [has_related_rows/1]).
 :- use_module('../learn/derived', [public_form/3]).
 :- use_module('../learn/finish', [finish_job/3, job_remark/3]).
-:- use_module('../learn/leaks', [giveaway/3]).
 :- use_module('../learn/job', [data_job/3]).
+:- use_module('../learn/leaks', [giveaway/3]).
 :- autoload('../learn/scorecard/terms', [finished_card/3, first_card/2, grown_card/2]).
 :- use_module('../limits', [with_large_stacks/1]).
 :- use_module('../messages', [inform/1, warn/1]).
@@ -42,7 +42,8 @@ induce(Data, Tree, Options) :-
                             first_card(Job, First),
                             grown_card(First, Card),
                             finished_card([], Card, Tree)
-                          ))
+                          )),
+        warn_of_leaks(Data, Tree)
     ;   learn(Data, Options, finish_job, Tree)
     ).
 
@@ -57,9 +58,11 @@ learn(Data, Options, Finish, Model) :-
                         call(Finish, Job, Grown, Learned),
                         forall(job_remark(Job, Learned, Remark), inform(Remark))
                       )),
-    schema_of(Data, Schema),
-    forall(( has_related_rows(Schema), giveaway(Schema, Learned, Name) ), warn(giveaway(Name))),
+    warn_of_leaks(Data, Learned),
     Model = Learned.
+
+warn_of_leaks(data(Schema, _), Model) :-
+    forall(( has_related_rows(Schema), giveaway(Schema, Model, Name) ), warn(giveaway(Name))).
 
 %!  best_criterion(+Data, -Criterion, +Options:list) is semidet.
 %

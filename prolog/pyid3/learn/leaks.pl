@@ -1,5 +1,6 @@
 :- module(pyid3_leaks,
-          [ giveaway/3                  % +Schema, +Body, -Name
+          [ giveaway/3,                 % +Schema, +Body, -Name
+            job_giveaway/2              % +Job, -Name
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, maplist/3, maplist/4]).
@@ -7,6 +8,7 @@
                                 sum_list/2 ]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
+:- use_module('../core/grow', [buildtree/4]).
 :- use_module('../criteria/conditions', [condition_test/3, conditions_attributes/2]).
 :- use_module('../criteria/test', [test_aggregate/2]).
 :- use_module('../data/schema', [schema_attribute/4, schema_classes/2, type_values/2]).
@@ -14,6 +16,7 @@
 :- use_module('../models/nodes', [node_spread/4, tree_weights/2]).
 :- autoload('../related/queries', [field_attribute/3, query_steps/3]).
 :- use_module('../target/weights', [majority/3, mean_key/2, sum_by_key/2, total_weight/2]).
+:- use_module(finish, [finish_job/3]).
 
 /** <module> A column that is too good to be true
 
@@ -27,12 +30,27 @@ customer who left. A tree that tests those is right on old rows, and useless on 
 %   get rid of all but a twentieth of the mistakes, or of the squared error. A small table may do
 %   that by chance. Name may also be a column of categories that only repeats the class.
 
+giveaway(_, scorecard(Facts, _, _), Name) :-
+    !,
+    memberchk(giveaway(Name), Facts).
 giveaway(Schema, Body, Name) :-
     findall(Conditions-Weights, leaf_weights(Body, Conditions, Weights), Leaves),
     once(( copy_of_the_class(Schema, Leaves, Name) ; related_giveaway(Schema, Leaves, Name) )),
     pairs_values(Leaves, Parts),
     mistakes(Parts, Total, _),
     Total >= 30.
+
+%!  job_giveaway(+Job, -Name:atom) is semidet.
+%
+%   As giveaway/3, for the top of a tree on related tables. A scorecard has no counts by which to
+%   tell, so it asks this while it is learned, and keeps the answer as a fact.
+
+job_giveaway(job(Given, Cases, Pruning), Name) :-
+    get_dict(nested_schema, Given, Schema),
+    put_dict(_{algorithm: auto, max_depth: 3}, Given, Settings),
+    buildtree(Cases, 0, Settings, Grown),
+    finish_job(job(Settings, Cases, Pruning), Grown, Tree),
+    giveaway(Schema, Tree, Name).
 
 leaf_weights(Body, Conditions, Weights) :-
     model_says(Body, leaf(_, Conditions, Leaf, _)),

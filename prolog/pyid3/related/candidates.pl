@@ -59,7 +59,8 @@ with_related_columns(Tests, Data0, Settings0, Data, Settings) :-
     with_derived(flattened(Declarations), Data0, Settings0, Data, Settings1),
     findall(N-Bits, ( member(N-Each, Settings1.derived), memberchk(Bits-Each, Candidates) ),
             Charges),
-    Settings = Settings1.put(charges, Charges).
+    Data0 = data(Nested, _),
+    Settings = Settings1.put(_{charges: Charges, nested_schema: Nested}).
 
 with_wanted(Test, Candidates0, Candidates) :-
     (   (   ( Test = exists(_) ; Test = missing(_) )

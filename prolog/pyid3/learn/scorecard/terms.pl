@@ -19,6 +19,7 @@
 :- use_module('../../models/monotonic', [rising_branches/4]).
 :- use_module('../../search/cases', [bare_test/2]).
 :- use_module('../derived', [public_form/3]).
+:- use_module('../leaks', [job_giveaway/2]).
 :- use_module('../small/table', [ band_sums/6, bit_table/4, parted/4, ranked_splits/5, split_test/5,
                                   with_columns/2 ]).
 :- use_module(fit, [ card_model/4, card_sample/5, first_fit/3, multiple/3, only_features/3,
@@ -48,7 +49,10 @@ _probe_. On those, `basis` has the terms at right angles, and each line keeps wh
 %
 %   The first card has no terms. Python's driver grows it by the same loop.
 
-first_card(job(Settings, Cases, _), Card) :-
+first_card(Job, Card) :-
+    findall(giveaway(Name), job_giveaway(Job, Name), Leaks),
+    Job = job(Given, Cases, _),
+    Settings = Given.put(leaks, Leaks),
     card_sample(Cases, Settings, Scale, Rows, Sample),
     length(Rows, Count),
     PerCase is Count / Settings.size,
@@ -123,6 +127,7 @@ test_offer(Card, Scale, Term, Gain) :-
     limit(6, ( member(Rough-(Place-Rows-Split), Ranked),
                test_term(Table, Card.steps, Place, Rows, Split, Term),
                arg(6, Term, Set),
+               \+ is_taken(Card, Rows, Set),
                maplist(pull(Rows, Set), Outputs, Pulls, Wholes),
                keeps_order(Card, Term, Pulls)
              )),
@@ -130,6 +135,11 @@ test_offer(Card, Scale, Term, Gain) :-
     split_bits(Table, Rows, Split, Bits),
     novelty(Card, Rows, Set, Novelty),
     Gain is Scale * Whole / Novelty - Bits.
+
+% Where a test parts the classes cleanly, a copy of it would seem to gain, by sharing the ridge.
+is_taken(Card, Rows, Set) :-
+    member(test(_, _, _, _, _, Taken), Card.fit.terms),
+    ( Taken =:= Set ; Rows =:= Card.bits.real, Taken =:= Rows xor Set ).
 
 split_bits(Table, Rows, split(Source, cut(Way, _), Own, _), Bits) :-
     memberchk(chain(Source, Way, _, Sets, _), Table.columns),
