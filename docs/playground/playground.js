@@ -5,7 +5,7 @@ import { run } from "./prompt.js";
 
 const MOST_BYTES = Number(byId("own").dataset.most), PALETTE = byId("tree").dataset.palette.split(" ");
 const askers = new Map();
-let opened = null, refusal = null, view = null, learning = null;
+let opened = null, refusal = null, listing = null, learning = null, tableName = "", view = null;
 
 function tell(id, text, kind = "stderr") {
   byId(id).append(element("span", { class: kind }, text));
@@ -24,76 +24,91 @@ async function askIn(id, request) {
 // The table
 
 function refuse(text) {
+  byId("result").hidden = true;
   byId("notes").replaceChildren();
   tell("notes", text);
-  return null;
 }
 
 const tooLarge = (name) => `${name} is larger than ${MOST_BYTES / 1e6} MB, the most that the playground takes; use fewer rows, or install pyid3`;
 
 function source() {
-  if (byId("table").value) return { bundled: byId("table").value };
   const text = byId("csv").value;
-  if (refusal) return refuse(refusal);
-  if (text.length > MOST_BYTES) return refuse(tooLarge("This table"));
-  if (!text.trim()) return refuse("Paste a table or open a file first.");
-  return { file: opened?.text === text ? opened.name : "pasted.csv", text };
+  if (byId("table").value) return { table: { bundled: byId("table").value } };
+  if (refusal) return { fault: refusal };
+  if (new Blob([text]).size > MOST_BYTES) return { fault: tooLarge("This table") };
+  if (!text.trim()) return { fault: "Paste a table or open a file first." };
+  return { table: { file: opened?.text === text ? opened.name : "pasted.csv", text } };
 }
 
+// Gives whether it did. Whatever is wrong with the table is said when it is learned from.
 async function listColumns() {
   byId("own").hidden = Boolean(byId("table").value);
-  const table = byId("own").hidden || refusal || byId("csv").value.trim() ? source() : null;
-  const { names = [] } = (table && await askIn("notes", { verb: "columns", ...table })) ?? {};
+  const { table } = source(), { names = [] } = table ? await ask({ verb: "columns", ...table }) : {};
   const chosen = byId("target").value;
   byId("target").replaceChildren(new Option("the last column", ""), ...names.map((name) => new Option(name, name)));
   byId("target").value = names.includes(chosen) ? chosen : "";
+  return names.length > 0;
 }
 
-function openFile(file) {
-  const refuseFile = (text) => refuse(refusal = text); // until there is another table
-  if (file.size > MOST_BYTES) return refuseFile(tooLarge(file.name));
-  const reader = new FileReader(); // which heeds a byte order mark, as file.text() does not
-  reader.onerror = () => refuseFile(`${file.name} could not be read`);
-  reader.onload = ({ target: { result: text } }) => {
-    if (/[\0\uFFFD]/.test(text)) return refuseFile(`${file.name} is not text in UTF-8; save it as "CSV UTF-8", or paste its cells here`);
-    byId("csv").value = text;
-    byId("csv").dispatchEvent(new Event("input"));
-    opened = { name: file.name, text: byId("csv").value };
-    return listColumns();
-  };
-  return reader.readAsText(file);
+function tableChanged() {
+  listing = listColumns();
 }
+
+async function openFile(file) {
+  const text = file.size > MOST_BYTES ? null : await textOf(file);
+  if (text === null || /[\0\uFFFD]/.test(text)) {
+    refusal = text === null ? tooLarge(file.name) : `${file.name} is not text in UTF-8; save it as "CSV UTF-8", or paste its cells here`;
+    refuse(refusal); // and again at each Learn, until there is another table
+    return;
+  }
+  byId("csv").value = text;
+  byId("csv").dispatchEvent(new Event("input"));
+  opened = { name: file.name, text: byId("csv").value };
+  byId("notes").replaceChildren(`${file.name} is open.`);
+  tableChanged();
+}
+
+// A FileReader heeds a byte order mark, as file.text() does not.
+const textOf = (file) => new Promise((resolve) => {
+  Object.assign(new FileReader(), { onloadend: ({ target }) => resolve(target.result ?? "\0") }).readAsText(file);
+});
 
 // Gives whether it worked. It does not repeat what is under way, nor, unless `afresh`, what is done.
-async function learn(afresh) {
-  const table = source(), algorithm = byId("preset").value, target = byId("target").value;
-  if (!table) return false;
+async function learn({ afresh }) {
+  if (!await listing) tableChanged();
+  const { table, fault } = source(), algorithm = byId("preset").value, target = byId("target").value;
   const request = { verb: "learn", ...table, algorithm, options: byId("options").value, ...(target && { target }) };
   const key = JSON.stringify(request);
-  if (learning?.key !== key || learning.hasFailed || (afresh && learning.isDone)) {
+  if (fault) {
+    refuse(fault);
+    learning = null;
+  } else if (learning?.key !== key || (afresh && learning.isDone)) {
     const own = { key, result: learned(request) };
     learning = own;
-    own.result.then((worked) => Object.assign(own, { isDone: true, hasFailed: !worked }));
+    own.result.then((worked) => Object.assign(own, { isDone: true, key: worked && key }));
   }
-  return learning.result;
+  return learning?.result ?? false;
 }
 
 async function learned(request) {
-  byId("result").classList.add("stale");
+  byId("result").hidden = true;
   if (!await askIn("notes", request)) return false;
-  byId("learned").textContent = `of ${request.bundled ?? request.file}, by ${request.algorithm}`;
-  byId("result").classList.remove("stale");
-  await refresh();
-  fitTree();
-  return true;
+  [tableName, view] = [request.bundled ?? request.file, view && { ...view, isOld: true }];
+  return refresh();
 }
 
-// A query at the prompt may have changed the model.
+// Whatever Prolog runs may change its model. Gives whether there is one to show.
 async function refresh() {
-  const [before, now] = [view, await ask({ verb: "view" })];
-  if (now.error || JSON.stringify(now) === JSON.stringify(before)) return;
+  const now = await ask({ verb: "view" }), before = view;
+  if (now.error) {
+    refuse(now.error);
+    [view, learning] = [null, null];
+    return false;
+  }
+  if (JSON.stringify(now) === JSON.stringify(before)) return true;
   view = now;
-  byId("result").classList.remove("stale");
+  byId("result").hidden = false;
+  byId("learned").textContent = `of ${tableName}, by ${view.preset}`;
   drawTree(view);
   byId("queries").replaceChildren(...view.queries.map(([query, purpose]) => element(
     "li", {}, element("button", { type: "button" }, element("code", {}, query)), " ", element("small", { class: "soft" }, purpose))));
@@ -102,6 +117,7 @@ async function refresh() {
     drawFields(view);
   }
   await explain();
+  return true;
 }
 
 function drawTable({ columns, rows, count }) {
@@ -116,12 +132,12 @@ function drawTable({ columns, rows, count }) {
 
 function drawTree({ text, boxes }) {
   const lists = [element("ul", {})];
-  for (const { depth, edge, title, class: code } of boxes) {
-    const box = element("span", { class: code ? "box leaf" : "box" }, title);
-    if (code) box.style.setProperty("--class", PALETTE[(code - 1) % PALETTE.length]);
+  for (const { depth, edge, title, colour } of boxes) {
+    const box = element("span", { class: colour ? "box leaf" : "box" }, title);
+    if (colour) box.style.setProperty("--class", PALETTE[(colour - 1) % PALETTE.length]);
     const item = element("li", {}, edge && element("span", { class: "edge" }, edge), box);
     lists[depth].append(item);
-    if (!code) item.append(lists[depth + 1] = element("ul", {}));
+    if (!colour) item.append(lists[depth + 1] = element("ul", {}));
   }
   byId("tree").replaceChildren(lists[0]);
   byId("tree").hidden = boxes.length === 0;
@@ -164,7 +180,11 @@ function takeRow() {
 }
 
 async function explain() {
-  const reply = await askIn("example-notes", { verb: "explain", values: fields().map(({ value }) => value.trim()) });
+  const request = { verb: "explain", values: fields().map(({ value }) => value.trim()) };
+  byId("result").classList.add("undecided");
+  const reply = await askIn("example-notes", request);
+  if (!view || askers.get("example-notes") !== request) return;
+  byId("result").classList.remove("undecided");
   showText("why", reply?.text ?? "");
   document.querySelectorAll(".taken").forEach((item) => item.classList.remove("taken"));
   for (const path of reply?.paths ?? []) {
@@ -177,16 +197,20 @@ async function explain() {
 
 async function consult() {
   if (await askIn("program-notes", { verb: "consult", file: "program.pl", text: byId("program").value })) tell("program-notes", "It is loaded.", "soft");
+  await refresh();
 }
 
 async function runClassroom() {
   byId("classroom-tree").textContent = "";
-  if (!await learn(false)) return byId("notes").scrollIntoView();
+  if (!await learn({ afresh: false })) {
+    byId("notes").scrollIntoView();
+    return;
+  }
   const reply = await askIn("classroom-notes", { verb: "classroom", file: "id3.pl", text: byId("id3").value });
-  if (!reply) return null;
+  if (!reply) return;
   const rows = reply.used < view.count ? `${reply.used} complete rows` : `${reply.used} rows`;
-  tell("classroom-notes", `From the ${rows} of ${byId("table").value || "your table"}, this is ${reply.same ? "" : "not "}the tree that the preset dix learns.`, "soft");
-  return byId("classroom-tree").replaceChildren(reply.text);
+  tell("classroom-notes", `From the ${rows} of ${tableName}, this is ${reply.text === reply.usual ? "" : "not "}the tree that the preset dix learns.`, "soft");
+  byId("classroom-tree").textContent = reply.text;
 }
 
 function goToRoutine(names) {
@@ -197,9 +221,13 @@ function goToRoutine(names) {
 }
 
 // What was typed outlasts a reload, in this tab alone.
-for (const editor of [byId("csv"), byId("program"), byId("id3")]) {
-  editor.value = sessionStorage.getItem(editor.id) ?? editor.defaultValue;
-  editor.addEventListener("input", () => sessionStorage.setItem(editor.id, editor.value.slice(0, MOST_BYTES + 1)));
+try {
+  for (const editor of [byId("csv"), byId("program"), byId("id3")]) {
+    editor.value = sessionStorage.getItem(editor.id) ?? editor.defaultValue;
+    editor.addEventListener("input", () => sessionStorage.setItem(editor.id, editor.value.slice(0, MOST_BYTES + 1)));
+  }
+} catch {
+  // The browser forbids storage, and the page does without.
 }
 for (const editor of [byId("program"), byId("id3")]) {
   editor.onkeyup = editor.onclick = () => {
@@ -208,9 +236,9 @@ for (const editor of [byId("program"), byId("id3")]) {
 }
 
 const onSubmit = (id, act) => byId(id).addEventListener("submit", (event) => { event.preventDefault(); act(); });
-onSubmit("learning", () => learn(true));
+onSubmit("learning", () => learn({ afresh: true }));
 onSubmit("example", explain);
-byId("table").onchange = byId("csv").onchange = listColumns;
+byId("table").onchange = byId("csv").onchange = tableChanged;
 byId("csv").oninput = () => { refusal = null; };
 byId("file").onchange = ({ target: { files } }) => files.length && openFile(files[0]);
 byId("file").onclick = ({ target }) => { target.value = ""; }; // so that the same file can be opened again
@@ -222,14 +250,14 @@ byId("run").onclick = runClassroom;
 byId("restore").onclick = () => {
   if (!confirm("Put the original program back, in place of your edits?")) return;
   byId("id3").value = byId("id3").defaultValue;
-  sessionStorage.removeItem("id3");
+  byId("id3").dispatchEvent(new Event("input"));
 };
 byId("routine").onchange = ({ target }) => goToRoutine(target.value);
 byId("stop").onclick = stop;
 addEventListener("keydown", ({ key }) => key === "Escape" && stop());
-addEventListener("answered", refresh);
+addEventListener("prologchanged", refresh);
 addEventListener("resize", fitTree);
 document.querySelectorAll(".rows, .tree").forEach(watchScrolling);
 byId("unserved").hidden = true;
-listColumns();
-learn(true);
+tableChanged();
+learn({ afresh: true });

@@ -7,24 +7,28 @@ let worker, current = null;
 const waiting = [], kept = new Map();
 
 function start() {
-  worker = new Worker("worker.js");
-  worker.onerror = () => restart("Prolog could not be loaded. Is the whole folder on the server?", false);
-  worker.onmessage = ({ data: { printed, file, wanted, reply, crashed } }) => {
+  const fail = () => restart("Prolog could not be loaded. Is the whole folder on the server?", { keeps: false });
+  worker = Object.assign(new Worker("worker.js"), { onerror: fail });
+  worker.onmessage = ({ data: { printed, file, wanted, reply, crashed, unloaded } }) => {
     printed?.forEach(({ text, stream }) => current?.print(text, stream));
     if (file) current?.print(element("a", { href: URL.createObjectURL(file), download: file.name }, `Download ${file.name}`), "stdout");
     if (wanted) pause(wanted);
     if (reply) finish(reply);
-    if (crashed) restart(`Prolog broke down (${crashed}). ${current?.isReplay ? "" : AFRESH}`, !current?.isReplay);
+    if (crashed) restart(`Prolog broke down (${crashed}).`, { keeps: !current?.isReplay });
+    if (unloaded) fail();
   };
 }
 
-// What made the table, the tree and the program is done again in the new worker.
-function restart(error, isReplayed) {
+// What made the table, the tree and the program is done again in a new worker, unless that is the trouble.
+function restart(reason, { keeps }) {
+  const hadState = kept.size > 0, error = keeps && hadState ? `${reason} ${AFRESH}` : reason;
   worker.terminate();
   worker = null;
+  if (!keeps) kept.clear();
   waiting.splice(0).forEach(({ resolve }) => resolve({ error }));
-  if (isReplayed) waiting.push(...[...kept.values()].map((request) => ({ request, print() {}, resolve() {}, isReplay: true })));
+  waiting.push(...[...kept.values()].map((request) => ({ request, print() {}, resolve() {}, isReplay: true })));
   finish({ error });
+  if (hadState) dispatchEvent(new Event("prologchanged"));
 }
 
 function next() {
@@ -83,8 +87,9 @@ export function ask(request, print = () => {}, onPause = null) {
 
 // Prolog heeds this between two calls. Within one long call it cannot, and must be replaced.
 export function stop() {
-  if (!current || current.isReplay) return;
+  if (!current) return;
   waiting.splice(0).forEach(({ resolve }) => resolve({ error: "Stopped." }));
   interrupt();
-  current.deadline ??= setTimeout(() => restart(`Stopped. ${AFRESH}`, true), PATIENCE_MILLISECONDS);
+  if (current.isReplay) dispatchEvent(new Event("prologchanged"));
+  current.deadline ??= setTimeout(() => restart("Stopped.", { keeps: !current.isReplay }), PATIENCE_MILLISECONDS);
 }

@@ -36,7 +36,7 @@ export async function run(query) {
   unanswered -= 1;
   if (error) print(`\n${error}\n`, "stderr");
   setWanted(null);
-  if (unanswered === 0) dispatchEvent(new Event("answered"));
+  if (unanswered === 0) dispatchEvent(new Event("prologchanged"));
 }
 
 function submit() {

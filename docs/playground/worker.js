@@ -80,8 +80,13 @@ async function serve({ prolog, FS }, { text, ...request }) {
 }
 
 const started = start();
+started.catch(() => postMessage({ unloaded: true }));
+onunhandledrejection = (event) => { // how Prolog tells that its data file is missing
+  event.preventDefault();
+  postMessage({ unloaded: true });
+};
 onmessage = ({ data }) => {
-  if (data.request) started.then((swipl) => serve(swipl, data.request)).catch((error) => postMessage({ crashed: error.message ?? "it has ended" }));
+  if (data.request) started.then((swipl) => serve(swipl, data.request).catch((error) => postMessage({ crashed: error.message ?? "it has ended" })), () => {});
   if (data.stop) isStopping = true;
   answer?.(data.stop ? { $error: "abort" } : data.answer);
   answer = null;

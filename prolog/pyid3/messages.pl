@@ -127,7 +127,8 @@ reason(ragged(Found, Width)) -->
     [ 'this row has ~d values, but there are ~d columns; '-[Found, Width],
       'quote any value that holds a comma, and write ? for an unknown one' ].
 reason(bad_quotes) -->
-    [ 'a quoted value or a line is not ended properly; write a quote inside quotes as "", or ' ],
+    [ 'a quoted value or a line is not ended properly; put no space before a quote, and ',
+      'write a quote inside quotes as "", or ' ],
     how_to_tidy.
 reason(bad_type(Name, Type)) -->
     [ '~q cannot have the type ~w; write discrete(Values), binary(Values), '-[Name, brief(Type)],
@@ -652,6 +653,8 @@ reason(no_topic(Topic, Names)) -->
     suggestion(Topic, Names).
 reason(no_answer(Name)) -->
     [ 'the input ended before ~q was answered'-[Name] ].
+reason(no_current_model) -->
+    [ 'there is no model yet; learn one first' ].
 reason(no_current_table) -->
     [ 'this needs the training table; start the shell with DATA in place of a model' ].
 reason(unreadable_terms(Text)) -->
@@ -746,6 +749,7 @@ untidy(no_heading) --> [ 'a column has no heading, or this line is a title' ].
 untidy(repeated_header) --> [ 'this line repeats the header' ].
 untidy(data) --> [ 'this line looks like a row of data, but must name the columns' ].
 untidy(blanks) --> [ 'there is just one column, so blanks may be meant to separate its cells' ].
+untidy(rule) --> [ 'this line only underlines the headings' ].
 untidy(encoding) --> [ 'this line is not UTF-8' ].
 untidy(units) --> [ 'this line looks like a second line of headings' ].
 untidy(below) --> [ 'this line looks like notes or another table' ].

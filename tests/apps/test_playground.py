@@ -14,6 +14,12 @@ from test_docs import BLOCK, MORE, check, queries_and_answers
 
 pytestmark = pytest.mark.thorough
 
+# Sets how long the page waits for Prolog to heed Stop, which is its only long timer.
+PATIENCE = """(patience) => {
+  window.usual ??= setTimeout.bind(window);
+  window.setTimeout = (act, delay) => usual(act, delay > 1000 ? patience : delay);
+}"""
+
 
 @pytest.fixture(scope="session")
 def address(tmp_path_factory):
@@ -158,6 +164,7 @@ def test_stop(user):
     page = user.page
     user.load("mine(1).\ndeep(N) :- deep(s(N)), mine(N).")
     user.ask("assertz(fact(1)).")
+    page.evaluate(PATIENCE, 60_000)  # so that a slow machine does not restart Prolog
     for query in "repeat, fail.", "repeat, writeln(again), fail.", "repeat, catch(fail, _, true).":
         user.start(query)
         page.wait_for_timeout(300)
@@ -166,15 +173,36 @@ def test_stop(user):
         assert len(user.answer()) < 101_000
     assert user.ask("fact(X).") == "X = 1."
 
+    page.evaluate(PATIENCE, 0)
     user.choose("#table", "sunburn")
     tree = user.learn("id3")
+    user.ask("learn([max_depth(0)]).")
     user.start("with_output_to(string(_), (repeat, fail)).")  # which no heartbeat interrupts
     page.keyboard.press("Escape")
     user.wait()
     assert "started afresh" in user.answer()
+    assert user.text("#printed") == tree
     assert user.ask("mine(1), show.") == f"{tree}true."
     assert "Stack limit" in user.ask("deep(0).")
     assert user.ask("X = 1.") == "X = 1."
+
+
+def test_a_program_that_hangs_when_it_is_loaded_again_can_be_stopped_too(user):
+    user.ask("assertz(ready).")
+    user.load(":- dynamic ready/0.  :- ready -> true ; repeat, fail.")
+    user.page.evaluate(PATIENCE, 0)
+    user.start("with_output_to(string(_), (repeat, fail)).")
+    user.page.click("#stop")
+    user.page.locator("#log", has_text="afresh").wait_for()
+    user.click("#stop")
+    assert user.learn().startswith("outlook = sunny")
+
+
+@pytest.mark.parametrize("name", ["sources.json", "swipl-web.data"])
+def test_a_file_that_the_server_lacks(name, page, address):
+    page.context.route(f"**/{name}", lambda route: route.fulfill(status=404))
+    page.goto(address)
+    page.locator("#notes", has_text="Is the whole folder on the server?").wait_for()
 
 
 def test_an_example_shows_its_path_and_class(user):
@@ -199,7 +227,7 @@ def test_an_example_shows_its_path_and_class(user):
 def test_a_table_of_ones_own(user, run, write):
     def open_file(name, content):
         user.page.set_input_files("#file", write(name, content))
-        user.page.wait_for_timeout(200)
+        user.page.locator("#notes", has_text=name).wait_for()
         user.wait()
 
     for name in "credit", "houses":
@@ -209,6 +237,7 @@ def test_a_table_of_ones_own(user, run, write):
         assert user.learn().strip() == expected
     open_file("Häuser.csv", text.replace(",", ";").replace(".", ",").encode("utf-16"))
     assert user.learn().strip() == expected
+    assert user.text("#learned") == "of Häuser.csv, by auto"
     user.choose("#target", first := text.split(",")[0])
     user.page.fill("#options", "max_leaves(3)")
     assert user.learn().strip() == printed(run("learn", path, "--target", first, "--max-leaves", 3))
@@ -246,9 +275,13 @@ def test_the_classroom_program_runs_as_it_is_edited(user):
     page, program = user.page, (ROOT / "prolog/classroom/id3.pl").read_text()
     assert page.input_value("#id3") == program
     assert (ROOT / "pascal/learning.pas").read_text().strip() in user.text("#pascal")
+    places = set()
     for value in page.eval_on_selector_all("#routine option", "all => all.map(o => o.value)"):
         page.select_option("#routine", value)
-        assert page.eval_on_selector("#pascal", "box => box.scrollTop") > 0
+        places.add(
+            tuple(page.eval_on_selector_all("#id3, #pascal", "b => b.map(e => e.scrollTop)"))
+        )
+    assert [len(set(each)) for each in zip(*places, strict=True)] == [6, 6]
     user.click("#run")
     assert (
         user.text("#classroom-notes")

@@ -101,9 +101,16 @@ def test_numbers_are_read_alike_between_any_separators_or_refused(cells, separat
             assert str(found) == str(read_table(path).term())
 
 
-@pytest.mark.parametrize("cell", ['5" disk', '"a\tb"', '"5"" disk"'])
+@pytest.mark.parametrize("cell", ['5" disk', '"\tk\n"', '"a\tb"', '"5"" disk"'])
 def test_quotes_between_tabs(cell, write):
     path = write("t.tsv", f"a\ty\n{cell}\tk\nz\tm\n")
+    assert str(by_prolog(path)) == str(read_table(path).term())
+
+
+@pytest.mark.parametrize("end", ["", "\n", "\x1a"])
+def test_semicolons_win_over_as_many_commas(end, write):
+    path = write("t.csv", f"weight, kg;height, cm;y\n1,5;2,5;k\n3,5;4,5;m{end}")
+    assert read_table(path).to_dict()["weight, kg"] == [1.5, 3.5]
     assert str(by_prolog(path)) == str(read_table(path).term())
 
 
@@ -135,6 +142,9 @@ def test_what_is_read_and_what_is_said(write, capfd):
         (b"y,a\n,m2\nk,1\nm,3\n", "t.csv:2: .* second line of headings"),
         (b"a,y\n1,k\n2,m\n\nb,z\n3,4\n", "t.csv:5: .* another table"),
         (b"sunny,85,no\nsunny,80,no\nrain,70,yes\n", "t.csv:1: .* like a row of data"),
+        (b"Survey\nage\ty\n31\tk\n40\tm\n", "t.csv:1: .* is a title"),
+        (b"a|y\n---|---\n1|k\n", "t.csv:2: .* underlines"),
+        (b'a, b, y\n1, "Rome", k\n2, Rome, m\n', "t.csv:2: .* no space before a quote"),
         (b"a b y\n1 x k\n2 z m\n", "t.csv:1: .* just one column"),
         (b"a,y\nx,k\ncaf\xe9s,k\n", "t.csv:3: .* not UTF-8"),
     ],

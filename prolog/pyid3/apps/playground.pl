@@ -4,6 +4,7 @@
 :- use_module(library(apply), [exclude/3, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(option), [option/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../../pyid3').
@@ -12,7 +13,7 @@
 :- use_module('../data/csv', [csv_names/2]).
 :- use_module('../data/numbers', [tidy_number/2]).
 :- use_module('../data/schema').
-:- use_module('../messages', [refuse/1]).
+:- use_module('../messages', [refuse/1, require/2]).
 :- use_module('../models/kinds', [body_attributes/2, model_says/2]).
 :- use_module('../models/probabilities', [onward/4]).
 :- use_module('../tables/trains', [car/9, train/2]).
@@ -33,7 +34,8 @@ reply(Request, Reply) :-
     once(reply(Verb, Request, Reply)).
 
 reply(columns, Request, _{names: Strings}) :-
-    (   get_dict(file, Request, File)
+    (   get_dict(file, Request, File),
+        \+ file_name_extension(_, terms, File)
     ->  csv_names(File, Names)
     ;   chosen_table(Request, [], data(schema(Attributes, Target), _)),
         findall(Name, member(attribute(Name, _), [Target|Attributes]), [Last|Others]),
@@ -57,7 +59,9 @@ reply(view, _, View) :-
     length(Examples, Count),
     findall(Row, ( limit(100, member(Example, Examples)), row(All, Example, Row) ), Rows),
     findall([Query, Purpose], suggestion(Model, Query, Purpose), Queries),
-    View = _{text: Text, boxes: Boxes, columns: Columns, rows: Rows, count: Count,
+    Model = model(_, Options, _),
+    option(algorithm(Preset), Options, auto),
+    View = _{text: Text, preset: Preset, boxes: Boxes, columns: Columns, rows: Rows, count: Count,
              queries: Queries}.
 reply(explain, Request, _{text: Text, paths: Paths}) :-
     model(Model),
@@ -68,17 +72,16 @@ reply(explain, Request, _{text: Text, paths: Paths}) :-
     findall(Path, ( model_says(Body, kind(tree)), path(Body, Body, Example, Path) ), Paths).
 reply(consult, Request, _{}) :-
     consulted(user, Request.file).
-reply(classroom, Request, _{text: Text, used: Used, same: Same}) :-
+reply(classroom, Request, _{text: Text, used: Used, usual: Usual}) :-
     set_module(classroom:base(system)),     % or the library would stand in for what is deleted
     consulted(classroom, Request.file),
     complete_table(Data),
     Data = data(Schema, Examples),
     length(Examples, Used),
-    Goal =.. [buildtree, Schema, Examples, Tree],
-    ( classroom:Goal -> true ; refuse(no_classroom_tree) ),
+    require(in_module(classroom, buildtree(Schema, Examples, Tree)), no_classroom_tree),
     catch(tree_text(Tree, Data, Text), error(_, _), term_string(Tree, Text)),
     induce(Data, Dix, [algorithm(dix)]),
-    ( tree_text(Dix, Data, Text) -> Same = 1 ; Same = 0 ).
+    tree_text(Dix, Data, Usual).
 
 /* Learning */
 
@@ -99,9 +102,11 @@ typed_terms(Text, Terms) :-
     format(string(List), '[~w]', [Bare]),
     (   catch(term_string(Terms, List, [variable_names(Names)]), error(syntax_error(_), _), fail),
         \+ ( sub_term(Dotted, Terms), compound(Dotted), compound_name_arity(Dotted, '.', 2) )
-    ->  maplist(call, Names)
+    ->  maplist(own_name, Names)
     ;   refuse(unreadable_terms(Text))
     ).
+
+own_name(Name = Name).
 
 is_for_reading(Option) :-
     ( Option = (Name = _) -> true ; functor(Option, Name, 1) ),
@@ -119,14 +124,15 @@ chosen_table(Request, Options, Data) :-
 
 /* Showing the table and the model */
 
-box(model(Schema, _, Tree), _{depth: Depth, edge: Edge, title: Title, class: Code}) :-
+% A leaf takes the Nth colour, which is its class's. Numbers all have one, and a test has none.
+box(model(Schema, _, Tree), _{depth: Depth, edge: Edge, title: Title, colour: Nth}) :-
     model_says(Tree, kind(tree)),
     outline(Schema, Tree, inf, Boxes),
     member(box(Depth, EdgeAtom, TitleAtom, _, Kind), Boxes),
     maplist(atom_string, [EdgeAtom, TitleAtom], [Edge, Title]),
     (   Kind = leaf(Class)
-    ->  ( schema_classes(Schema, Classes) -> once(nth1(Code, Classes, Class)) ; Code = 2 )
-    ;   Code = 0
+    ->  ( schema_classes(Schema, Classes) -> once(nth1(Nth, Classes, Class)) ; Nth = 1 )
+    ;   Nth = 0
     ).
 
 % Path has the numbers of the branches that Example takes. An unknown value may open several.
@@ -202,6 +208,10 @@ consulted(Module, File) :-
     statistics(errors, Before),
     load_files(Module:File, [encoding(utf8), silent(true)]),
     ( statistics(errors, Before) -> true ; refuse(at(File, code_errors)) ).
+
+% The module has no such predicate until the user's program is loaded.
+in_module(Module, Goal) :-
+    call(Module:Goal).
 
 tree_text(Tree, Data, Text) :-
     bare_tree(Tree, Bare),

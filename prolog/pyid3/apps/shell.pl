@@ -29,7 +29,7 @@
 :- use_module('../data/syntax', [read_term_file/2]).
 :- use_module('../learn/edit', [path_candidates/4]).
 :- use_module('../limits', [enlarge_stacks/0]).
-:- use_module('../messages', [mistake_reason/2, refuse/1]).
+:- use_module('../messages', [mistake_reason/2, refuse/1, require/2]).
 :- use_module('../models/kinds', [model_says/2]).
 :- use_module('../models/own_background', [with_default_background/2]).
 :- use_module('../reason/answers', [ print_changes/5, print_verdict/4, print_why/3,
@@ -134,11 +134,13 @@ help(Topic) :-
 %   These give the current table, the current model, and the tree of that model.
 
 data(Data) :-
+    model(_),
     nb_getval(pyid3_data, Current),
     ( Current == none -> refuse(no_current_table) ; Data = Current ).
 
 model(Model) :-
-    nb_getval(pyid3_model, Model).
+    require(nb_current(pyid3_model, Current), no_current_model),
+    Model = Current.
 
 tree(Tree) :-
     model(model(_, _, Tree)).

@@ -63,13 +63,16 @@ header_names([First|Others], Names) :-
 separator(File, Separator) :-
     findall(Even-Width-Each,
             ( member(Each, `\t;,|`),
-              first_rows(File, Each, [Header|Rows]),
+              first_rows(File, Each, Rows),
+              mostly(is_divided, Rows),
+              Rows = [Header|_],
               length(Header, Width),
-              Width > 1,
               ( maplist(same_length(Header), Rows) -> Even = 1 ; Even = 0 )
             ),
             Found),
     ( sort(1, @>=, Found, [_-Best|_]) -> Separator = Best ; Separator = 0', ).
+
+is_divided([_, _|_]).
 
 first_rows(File, Separator, Rows) :-
     catch(file_rows(File, Separator, 20, All), error(pyid3(at(_, bad_quotes)), _), fail),
@@ -94,6 +97,7 @@ has_quoted_cell(File) :-
     split_string(Content, "\t\n", "\xEF\\xBB\\xBF\ \r", Cells),
     member(Cell, Cells),
     string_code(1, Cell, 0'"),
+    Cell \== "\"",                      % a ditto mark
     !.
 
 % A stream would only warn, and go on with other letters.
@@ -145,7 +149,8 @@ read_row(In, Row, Dialect-Options) :-
 
 % pyid3 writes ' before text that a spreadsheet would run as a formula.
 field_text(Field, Text) :-
-    unpadded(Field, Bare),
+    ( atom_concat(Kept, '\x1A\', Field) -> true ; Kept = Field ),   % how old files end
+    unpadded(Kept, Bare),
     (   atom_concat('\'', Rest, Bare),
         atom_codes(Rest, Codes),
         phrase(formula_start, Codes, _)
@@ -159,8 +164,18 @@ formula_start --> blanks, [Code], { memberchk(Code, `-=+@`) }.
 is_empty(_-Texts) :-
     maplist(==(''), Texts).
 
-fault([Line-[_|Names]|_], Line, untidy(no_heading)) :-
-    memberchk('', Names).
+fault([Line-[_|Names]|Rows], Line, untidy(no_heading)) :-
+    ( memberchk('', Names) ; Names == [], Rows = [_-[_, _|_]|_] ).
+fault([_, Line-Texts|_], Line, untidy(rule)) :-
+    forall(member(Text, Texts), sub_atom(Text, _, _, _, '---')).
+fault(Lines, Line, bad_quotes) :-       % a quote has swallowed rows, or came after a space
+    member(Line-Texts, Lines),
+    member(Text, Texts),
+    (   sub_atom(Text, _, _, _, '\t'),
+        sub_atom(Text, _, _, _, '\n')
+    ;   atom_concat('"', Rest, Text),
+        sub_atom(Rest, _, 1, 0, '"')
+    ).
 fault([Line-[Header]|Rows], Line, untidy(blanks)) :-
     sub_atom(Header, _, _, _, ' '),
     forall(member(_-[Text], Rows), sub_atom(Text, _, _, _, ' ')).

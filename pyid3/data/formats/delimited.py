@@ -181,6 +181,8 @@ def _separator(sample: str, source: str) -> str:
     """The one on which the first rows agree best. A space stands for runs of blanks."""
     widths = {each: _widths(sample, each) for each in _SEPARATORS}
     best = max(widths, key=lambda each: _fit(widths[each]))
+    if best == "," and max(widths[";"], default=0) > 1 and _fit(widths[";"]) == _fit(widths[","]):
+        best = ";"  # the commas are decimal marks, and part of names such as "weight, kg"
     agreeing = _fit(widths[best])[1]
     if agreeing and best != "\t":
         return best
