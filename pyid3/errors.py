@@ -126,7 +126,7 @@ def amount(number: float) -> str:
 def figure(number: float, scale: float) -> str:
     """`number` as far as the third digit of `scale`."""
     places = max(0, 2 - math.floor(math.log10(scale))) if scale > 0 else 0
-    return f"{number:,.{places}f}"
+    return f"{number:z,.{places}f}"
 
 
 def percent(share: float) -> str:

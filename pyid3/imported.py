@@ -77,10 +77,11 @@ def from_sklearn(
         Term("pyid3_model", 3),
         *(each.term() for each in schema.attributes),
         Term("target", *schema.target.term().args),
-        Term("tree", _Translator(tree, schema, features).term()),
+        Term("tree", (translator := _Translator(tree, schema, features)).term()),
     ]
     _, body = call("models", "checked_model", clauses, "the imported tree", outputs=2)
-    origin = Term("imported", f"a {type(tree).__name__} of scikit-learn {sklearn.__version__}")
+    source = f"a {type(tree).__name__} of scikit-learn {sklearn.__version__}"
+    origin = Term("imported", source, *filter(None, [translator.class_weights]))
     # scikit-learn takes a column of booleans as 0 and 1, which a CSV file would have as words.
     halves = {features[n].column for n in tree.tree_.feature[tree.tree_.threshold == 0.5]}
     flags = tuple(a.name for n, a in enumerate(schema.attributes) if a.numeric and n in halves)
@@ -216,6 +217,11 @@ class _Translator:
         self._tree, self._schema, self._features = estimator.tree_, schema, features
         self._criterion = estimator.criterion
         self._counts = _unweighted(self._tree) if schema.target.values else None
+        self.class_weights = []
+        if self._counts is not None:
+            weighted = self._tree.value[0, 0] * self._tree.weighted_n_node_samples[0]
+            factors = (weighted / self._counts[0]).tolist()
+            self.class_weights = list(map(pair, schema.target.values, factors))
 
     def term(self) -> Term:
         """A parent is numbered before its children, so no recursion is needed."""
@@ -232,6 +238,8 @@ class _Translator:
                 if test.name != "missing":
                     facts.append(Term("if_unknown", Term("child", 1 if unknown == yes else 2)))
                 inner = Term("branch", test, terms.pop(yes), terms.pop(no))
+            if node == 0 and self.class_weights:
+                facts.append(Term("class_weights", self.class_weights))
             terms[node] = Term("seen", facts, inner)
         return terms[0]
 

@@ -28,7 +28,7 @@ Kind = str  # "tree", "rules", "scorecard" or a further one; see `prolog/pyid3/m
 
 
 class Style(NamedTuple):
-    """How a kind of model is shown. All else that differs by kind is asked of Prolog."""
+    """How a kind of model is named, drawn and run. What it decides is asked of Prolog."""
 
     part: str = "leaf"
     parts: str = "leaves"

@@ -180,3 +180,16 @@ def test_booleans_from_a_file_and_weighted_classes_keep_their_meaning(run):
     sizes = [float(each) for each in re.findall(r"\(([\d.]+)[/)]", str(model))]
     assert sorted(sizes) == sorted(pd.Series(tree.apply(X)).value_counts())
     assert "missing or missing" not in str(model)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_edit_keeps_the_weights_of_the_classes(seed, tmp_path):
+    X, amounts = sample(seed, 0.1)
+    X, y = pd.get_dummies(X), amounts > amounts.quantile(0.8)
+    tree = DecisionTreeClassifier(max_depth=4, class_weight={True: 4.3}, random_state=0).fit(X, y)
+    from_sklearn(tree).edit(X, y, digits=15).save(tmp_path / "m.pl")
+    model = load(tmp_path / "m.pl").edit(X, y, digits=15)
+    assert model.predict(X).tolist() == tree.predict(X).tolist()
+    assert model.predict_proba(X) == pytest.approx(tree.predict_proba(X))
+    model.report(tmp_path / "r.html", X, y)
+    assert "by 4.3" in (tmp_path / "r.html").read_text()

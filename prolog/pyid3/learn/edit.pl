@@ -125,9 +125,10 @@ edited_tree(model(Schema, Learned, Tree0), Edits, Options, Tree) :-
     (   option(data(Data), Options)
     ->  findall(Path-Test, member(force(Path, Test), Located), Forced),
         findall(Option, counting_option(Tree0, Forced, Option), Counting, Learned),
-        recounted(Data, model(Schema, Counting, Edited), Forced, Counted),
+        recounted(Data, model(Schema, Counting, Edited), Forced, seen(Own, Node)),
+        findall(class_weights(Factors), tree_fact(Tree0, class_weights(Factors)), Facts, Own),
         findall(Label, relabel_kept(Edited, Forced, Label), Labels),
-        once(foldl(edited(Schema), Labels, Counted, Labelled))
+        once(foldl(edited(Schema), Labels, seen(Facts, Node), Labelled))
     ;   ( member(Edit, Edits), needs_data(Edit) ; Edit = recount, \+ is_counted(Tree0) )
     ->  refuse(edit_needs_data(Edit))
     ;   Labelled = Edited

@@ -36,12 +36,15 @@ smoothed_tree(Tree0, Tree) :-
     ->  tree_weights(Tree0, Weights),
         blended(Weights, 0, Weights, Shares),
         smoothed(Costs, cases(Count, Shares), Tree0, Tree)
+    ;   tree_fact(Tree0, class_weights(Factors))
+    ->  smoothed(Costs, weighted(Factors, Factors), Tree0, Tree)
     ;   Costs == loss(poisson)
     ->  smoothed(Costs, events(Tree0), Tree0, Tree)
     ;   Tree = Tree0
     ).
 
 % Prior is what a node imagines: cases(Count, Shares), or events(Above) like those of that node.
+% Under weighted(Factors, Above), as in an imported tree, each case counts by its class's factor.
 smoothed(Costs, Prior, Tree0, Tree) :-
     tree_weights(Tree0, Weights),
     (   Tree0 = seen(Facts0, leaf(Given, _)),
@@ -56,6 +59,8 @@ smoothed(Costs, Prior, Tree0, Tree) :-
 
 prior_below(cases(Count, Above), _, Weights, cases(Count, Shares)) :-
     blended(Weights, Count, Above, Shares).
+prior_below(weighted(Factors, Above), _, Weights, weighted(Factors, Nearest)) :-
+    ( Weights == [] -> Nearest = Above ; Nearest = Weights ).
 prior_below(events(Above), Tree, _, events(Nearest)) :-
     ( node_spread(Tree, Rate, _, _), Rate > 0 -> Nearest = Tree ; Nearest = Above ).
 
@@ -73,6 +78,14 @@ leaf_shares(cases(Count, Above), Weights, Costs, Shares) :-
         leaf_shares(cases(Fewer, Above), Weights, Costs, Shares)
     ;   Shares = Weights
     ).
+leaf_shares(weighted(Factors, Above), Own, _, Shares) :-
+    ( Own == [] -> Weights = Above ; Weights = Own ),
+    findall(Class-Scaled, ( member(Class-Weight, Weights),
+                            ( memberchk(Class-Factor, Factors) -> true ; Factor = 1 ),
+                            Scaled is Weight * Factor
+                          ),
+            Weighted),
+    findall(Class-Share, ( member(Class-_, Weighted), class_share(Weighted, Class, Share) ), Shares).
 % That nothing has happened yet does not make it impossible. So such a leaf imagines half an event,
 % at the rate and of the size that they have in the nearest node Above that saw any.
 leaf_shares(events(Above), [0-Exposure], _, [Rate-1.0]) :-
@@ -92,6 +105,7 @@ blended(Weights, Count, Above, Shares) :-
 %!  decided_leaf(+Costs, +Weights:list(pair), +Facts:list, +Given, -Leaf) is det.
 %
 %   Leaf has Facts, and says what follows from Weights. If relabelled, it keeps its Given class.
+
 decided_leaf(Costs, Weights, Facts, Given, seen(Facts, leaf(Class, Share))) :-
     ( memberchk(decided_by(hand), Facts) -> Class = Given ; cheapest(Costs, Weights, Class) ),
     ( Costs = loss(_) -> Share = 1.0 ; class_share(Weights, Class, Share) ).

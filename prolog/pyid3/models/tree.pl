@@ -400,7 +400,7 @@ checked_fact(Within, Written, Fact) :-
     ;   functor(Written, Name, _),
         memberchk(Name, [ weights, pooled, costs, unknown_branch, surrogates, if_unknown, ranges,
                           classes, smoothed, smoothing, loss, exposure, deviation, cases,
-                          residuals, cutoff, learned ]),
+                          residuals, cutoff, learned, class_weights ]),
         \+ is_sound(Written, Labels)
     ->  refuse(malformed(fact, Written))
     ;   Fact = Written
@@ -412,6 +412,8 @@ read_fact(weights(Weights), within(_, Labels, _), weights(Positive)) :-
     forall(member(Item, Weights),
            ( Item = Class-Weight, label(Labels, Class), number(Weight), Weight >= 0 )),
     findall(Class-Weight, ( member(Class-Weight, Weights), Weight > 0 ), Positive).
+read_fact(class_weights(Weights), Within, class_weights([First|Others])) :-
+    read_fact(weights(Weights), Within, weights([First|Others])).
 read_fact(pooled(Weights), Within, pooled([First|Others])) :-
     read_fact(weights(Weights), Within, weights([First|Others])).
 read_fact(smoothed(Shares), Within, smoothed([First|Others])) :-

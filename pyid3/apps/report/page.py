@@ -36,6 +36,7 @@ _EDITS = {  # by the name and the arity of the record
     ("cutoff", 2): "The cut-off for {} was set to a probability of {}.",
     ("cutoff", 1): "The cut-off was taken away.",
     ("imported", 1): "It was imported from {}.",
+    ("imported", 2): "It was imported from {}. Its probabilities weight the classes: {}.",
     ("recount", 1): "The tree was counted again, on {} rows.",
 }
 
@@ -88,6 +89,7 @@ def report_page(model: Model, table: Table, result: Any, review: Review) -> str:
         is_imported=any(each.name == "imported" for each in record),
         is_edited=any(each.name != "imported" for each in record),
         flags=option_flags(options),
+        constraints=[each.args for each in model.options.get("monotonic", [])],
         fingerprint=hashlib.sha256(model.file_text().encode()).hexdigest(),
         made=f"{date.today()} by pyid3 {version('pyid3')}",
         amount=amount,
@@ -222,6 +224,8 @@ def _edit_text(edit: Term) -> str:
     match edit:
         case Term("force", (_, Term(sign, operands))):
             words[1] = f"{operands[0]} {sign} {operands[-1]}"
+        case Term("imported", (_, weights)):
+            words[1] = ", ".join(f"{printable(w.args[0])} by {w.args[1]:.4g}" for w in weights)
         case Term("recount", (int(rows),)):
             words[0] = f"{rows:,}"
     form = _EDITS.get((edit.name, len(words)))

@@ -277,3 +277,9 @@ def test_classes_that_the_model_lacks(saved, run):
     assert "mistakes of cost 1" in run("evaluate", respelt, "--model", "m.pl").stderr
     other = run("evaluate", respelt, "--model", "m.pl", "--target", "home", status=2)
     assert "no row has one of the model's classes" in other.stderr
+
+
+def test_the_report_names_the_constraints_of_learning(run, tmp_path):
+    run("learn", "golf", "--monotonic", "humidity=no", "-o", "m.pl")
+    run("report", "m.pl", "golf", "-o", "r.html")
+    assert "<code>--monotonic humidity=no</code>" in (tmp_path / "r.html").read_text()
