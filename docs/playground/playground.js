@@ -5,7 +5,7 @@ import { run } from "./prompt.js";
 
 const MOST_BYTES = Number(byId("own").dataset.most), PALETTE = byId("tree").dataset.palette.split(" ");
 const askers = new Map();
-let opened = null, refusal = null, listing = null, learning = null, tableName = "", view = null;
+let opened = null, refusal = null, typing = null, listing = null, learning = null, tableName = "", view = null;
 
 function tell(id, text, kind = "stderr") {
   byId(id).append(element("span", { class: kind }, text));
@@ -51,7 +51,9 @@ async function listColumns() {
 }
 
 function tableChanged() {
+  clearTimeout(typing);
   listing = listColumns();
+  return listing;
 }
 
 async function openFile(file) {
@@ -75,7 +77,7 @@ const textOf = (file) => new Promise((resolve) => {
 
 // Gives whether it worked. It does not repeat what is under way, nor, unless `afresh`, what is done.
 async function learn({ afresh }) {
-  if (!await listing) tableChanged();
+  if (!await listing) await tableChanged();
   const { table, fault } = source(), algorithm = byId("preset").value, target = byId("target").value;
   const request = { verb: "learn", ...table, algorithm, options: byId("options").value, ...(target && { target }) };
   const key = JSON.stringify(request);
@@ -238,8 +240,11 @@ for (const editor of [byId("program"), byId("id3")]) {
 const onSubmit = (id, act) => byId(id).addEventListener("submit", (event) => { event.preventDefault(); act(); });
 onSubmit("learning", () => learn({ afresh: true }));
 onSubmit("example", explain);
-byId("table").onchange = byId("csv").onchange = tableChanged;
-byId("csv").oninput = () => { refusal = null; };
+byId("table").onchange = tableChanged;
+byId("csv").oninput = () => {
+  clearTimeout(typing);
+  [refusal, listing, typing] = [null, null, setTimeout(tableChanged, 300)];
+};
 byId("file").onchange = ({ target: { files } }) => files.length && openFile(files[0]);
 byId("file").onclick = ({ target }) => { target.value = ""; }; // so that the same file can be opened again
 byId("fields").oninput = explain;

@@ -747,7 +747,8 @@ suggestion(Wrong, Names) -->
 
 untidy(no_heading) --> [ 'a column has no heading, or this line is a title' ].
 untidy(repeated_header) --> [ 'this line repeats the header' ].
-untidy(data) --> [ 'this line looks like a row of data, but must name the columns' ].
+untidy(data) -->
+    [ 'this line looks like a row of data; if it does name the columns, give the target' ].
 untidy(blanks) --> [ 'there is just one column, so blanks may be meant to separate its cells' ].
 untidy(rule) --> [ 'this line only underlines the headings' ].
 untidy(encoding) --> [ 'this line is not UTF-8' ].

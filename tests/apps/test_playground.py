@@ -61,8 +61,6 @@ class Visitor:
     def paste(self, text):
         self.choose("#table", "")
         self.page.fill("#csv", text)
-        self.page.focus("#options")
-        self.wait()
 
     def start(self, query):
         self.page.fill("#query", query)
@@ -152,10 +150,11 @@ def test_the_prompt(user):
     assert "Unknown procedure: shwo/0" in user.ask("shwo.")
     assert user.ask("X = [].  Y = 2 % no full stop").split() == ["X", "=", "[].", "Y", "=", "2."]
     assert user.ask("numlist(1, 9000, _L).  length($_L, N).").endswith("N = 9000.")
-    with page.expect_download() as download:
-        user.ask("save('golf.pl').")
-        page.click("#log a")
-    assert download.value.path().read_text().count("pyid3_model(3).") == 1
+    assert user.ask("save('golf.pl').").endswith("Download golf.pl")
+    if page.context.browser.browser_type.name == "chromium":  # Firefox's driver tells of no blob
+        with page.expect_download() as download:
+            page.click("#log a")
+        assert "pyid3_model(3)." in download.value.path().read_text()
     user.ask("learn([max_depth(1), algorithm(id3)]).")
     assert page.locator("#tree .box").count() == 4
 

@@ -1,5 +1,5 @@
 :- module(pyid3_csv,
-          [ read_csv/3,                 % +File, -Columns, -Rows
+          [ read_csv/4,                 % +File, +Options, -Columns, -Rows
             csv_names/2                 % +File, -Names
           ]).
 :- use_module(library(apply), [exclude/3, include/3, maplist/2, maplist/3, maplist/4]).
@@ -7,6 +7,7 @@
 :- use_module(library(dcg/basics), [blanks//0]).
 :- use_module(library(lists), [last/2, member/2, nextto/3, nth0/3, nth1/3, same_length/2,
                                subset/2]).
+:- use_module(library(option), [option/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(readutil), [read_file_to_string/3]).
 :- use_module('../limits', [within_limit/2]).
@@ -21,11 +22,12 @@ Clean CSV is UTF-8 with one header row, and with commas, semicolons, tabs or bar
 cells. Prolog reads it as Python does, and refuses a file that Python would first have to tidy.
 */
 
-%!  read_csv(+File, -Columns:list, -Rows:list(pair)) is det.
+%!  read_csv(+File, +Options:list, -Columns:list, -Rows:list(pair)) is det.
 %
 %   Columns has attribute(Name, text(DecimalMark)), and Rows has Line-Cells, which are atoms.
+%   Options that name a target vouch for the header.
 
-read_csv(File, Columns, Rows) :-
+read_csv(File, Options, Columns, Rows) :-
     check_encoding(File),
     separator(File, Separator),
     file_rows(File, Separator, inf, All),
@@ -33,6 +35,8 @@ read_csv(File, Columns, Rows) :-
     require(Lines = [_-Header|Texts], at(File, no_examples)),
     forall(fault(Lines, Line, Fault), refuse(at(File:Line, Fault))),
     forall(starts_afresh(Lines, All, Line), refuse(at(File:Line, untidy(below)))),
+    forall(( \+ option(target(_), Options), starts_with_data(Lines, Line) ),
+           refuse(at(File:Line, untidy(data)))),
     header_names(Header, Names),
     findall(attribute(Name, text(Mark)),
             ( nth1(N, Names, Name), decimal_mark(Separator, Texts, N, Mark) ),
@@ -179,18 +183,6 @@ fault(Lines, Line, bad_quotes) :-       % a quote has swallowed rows, or came af
 fault([Line-[Header]|Rows], Line, untidy(blanks)) :-
     sub_atom(Header, _, _, _, ' '),
     forall(member(_-[Text], Rows), sub_atom(Text, _, _, _, ' ')).
-fault([Line-Names|Rows], Line, untidy(data)) :-
-    findall(N-Name, ( nth1(N, Names, Name), is_seen(Rows, inf, N, Name) ), Values),
-    length(Names, Width),
-    memberchk(Width-_, Values),         % it has a class
-    findall(N, ( nth1(N, Names, Name),
-                 once(( memberchk(N-_, Values) ; may_be_quantity(text(_), Name) ))
-               ),
-            Like),
-    length(Like, Count),
-    2 * Count > Width,
-    \+ memberchk(_-Names, Rows),
-    \+ forall(nth0(Place, Names, Name), atom_number(Name, Place)).      % as pandas names them
 fault([_-Names|Rows], Line, Fault) :-
     length(Names, Width),
     member(Line-Texts, Rows),
@@ -219,6 +211,18 @@ fault([_|Rows], Line, untidy(totals)) :-
     member(Word, Words),
     memberchk(Word, ["total", "totals", "totale", "totaal", "sum", "summe", "somme", "gesamt"]),
     ( memberchk('', Texts) ; \+ is_seen(Rows, Line, N, Label) ).
+
+starts_with_data([Line-Names|Rows], Line) :-
+    findall(N-Name, ( nth1(N, Names, Name), is_seen(Rows, inf, N, Name) ), Values),
+    length(Names, Width),
+    memberchk(Width-_, Values),         % it has a class
+    findall(N, ( nth1(N, Names, Name),
+                 once(( memberchk(N-_, Values) ; may_be_quantity(text(_), Name) ))
+               ),
+            Like),
+    length(Like, Count),
+    2 * Count > Width,
+    \+ forall(nth0(Place, Names, Name), atom_number(Name, Place)).      % as pandas names them
 
 % Below an empty line there is nothing but new text.
 starts_afresh([_|Rows], All, Line) :-

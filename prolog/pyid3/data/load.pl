@@ -14,7 +14,7 @@
 :- use_module('../options', [options_dict/2]).
 :- autoload('../related/links', [linked_table/4]).
 :- use_module(columns, [goal_rows/6, rows_table/5]).
-:- autoload(csv, [read_csv/3]).
+:- autoload(csv, [read_csv/4]).
 :- use_module(schema, [type_kind/2]).
 :- use_module(syntax, [read_term_file/2]).
 
@@ -44,7 +44,7 @@ load_examples(Source, Data) :-
 load_examples(Source, Data, Options) :-
     options_dict(Options, _),           % to refuse a misspelt one
     source_file_name(Source, File),
-    with_large_stacks(( read_columns(File, Columns, Rows),
+    with_large_stacks(( read_columns(File, Options, Columns, Rows),
                         rows_table(File, Columns, Rows, Options, Table)
                       )),
     Data = Table.
@@ -68,7 +68,7 @@ bundled_table(Name, File) :-
     file_name_extension(Name, terms, Entry),
     atomic_list_concat([Folder, /, Entry], File).
 
-read_columns(File, Columns, Rows) :-
+read_columns(File, Options, Columns, Rows) :-
     file_name_extension(_, Extension0, File),
     downcase_atom(Extension0, Extension),
     (   memberchk(Extension, [pl, terms])
@@ -79,7 +79,7 @@ read_columns(File, Columns, Rows) :-
         findall(Line-Values, member(Line-example(Values), Clauses), Rows)
     ;   memberchk(Extension, [arff, xlsx, xls, gz, tab, names, db, sqlite, parquet])
     ->  refuse(at(File, needs_converting))
-    ;   read_csv(File, Columns, Rows)
+    ;   read_csv(File, Options, Columns, Rows)
     ).
 
 is_table_clause(attribute(Name, Type)) :-
