@@ -127,10 +127,10 @@ test_offer(Card, Scale, Term, Gain) :-
     limit(6, ( member(Rough-(Place-Rows-Split), Ranked),
                test_term(Table, Card.steps, Place, Rows, Split, Term),
                arg(6, Term, Set),
-               \+ is_taken(Card, Rows, Set),
                maplist(pull(Rows, Set), Outputs, Pulls, Wholes),
                keeps_order(Card, Term, Pulls)
              )),
+    \+ is_taken(Card, Rows, Set),
     sum_list(Wholes, Whole),
     split_bits(Table, Rows, Split, Bits),
     novelty(Card, Rows, Set, Novelty),
