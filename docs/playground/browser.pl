@@ -20,7 +20,7 @@ are wanted. It also does so at each heartbeat, which is when Stop takes effect.
 :- set_prolog_flag(message_context, []).
 :- set_prolog_flag(heartbeat, 10_000).
 :- op(0, yf, user:[]).                  % of library(wasm), by which [] would print as ([])
-:- working_directory(_, '/tmp').
+:- working_directory(_, '/tmp').        % of the worker's own file system, which is in memory
 :- leash(-all).                         % so that trace/0 prints, and does not wait for keys
 :- wrap_predicate(read_util:read_line_to_string(Stream, Line), browser, Usual,
                   browser:line(Stream, Line, Usual)).

@@ -22,7 +22,7 @@ function start() {
 // What made the table, the tree and the program is done again in a new worker, unless that is the trouble.
 function restart(reason, { keeps }) {
   const hadState = kept.size > 0, error = keeps && hadState ? `${reason} ${AFRESH}` : reason;
-  worker.terminate();
+  Object.assign(worker, { onmessage: null, onerror: null }).terminate();
   worker = null;
   if (!keeps) kept.clear();
   waiting.splice(0).forEach(({ resolve }) => resolve({ error }));

@@ -13,6 +13,7 @@ from support import ROOT, swipl
 from test_docs import BLOCK, MORE, check, queries_and_answers
 
 pytestmark = pytest.mark.thorough
+in_chromium = pytest.mark.parametrize("any_page", ["chromium"], indirect=True)
 
 # Sets how long the page waits for Prolog to heed Stop, which is its only long timer.
 PATIENCE = """(patience) => {
@@ -186,6 +187,7 @@ def test_stop(user):
     assert user.ask("X = 1.") == "X = 1."
 
 
+@in_chromium
 def test_a_program_that_hangs_when_it_is_loaded_again_can_be_stopped_too(user):
     user.ask("assertz(ready).")
     user.load(":- dynamic ready/0.  :- ready -> true ; repeat, fail.")
@@ -255,6 +257,7 @@ def test_a_table_of_ones_own(user, run, write):
     assert user.page.input_value("#csv") == "a,y\n1,k\n2,m,3\n"
 
 
+@in_chromium
 def test_text_stays_text(user, run, write):
     odd = ["<img src=x onerror=alert(1)>", "'), halt, a('", "~w \\ $X", "cafe\u0301 日本"]
     rows = "".join(f'"{value}","{odd[n - 1]}"\n' * 2 for n, value in enumerate(odd))

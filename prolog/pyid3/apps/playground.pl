@@ -163,7 +163,8 @@ cell_text(Attribute, Cell, Text) :-
     (   Value == '?'
     ->  Text = ""
     ;   is_list(Value)
-    ->  findall(Line, ( member(Row, Value), term_string(Row, Line, [spacing(next_argument)]) ), Lines),
+    ->  findall(Line, ( member(Row, Value), term_string(Row, Line, [spacing(next_argument)]) ),
+                Lines),
         atomic_list_concat(Lines, ',\n', Atom),
         atom_string(Atom, Text)
     ;   atom_string(Value, Text)

@@ -85,7 +85,8 @@ leaf_shares(weighted(Factors, Above), Own, _, Shares) :-
                             Scaled is Weight * Factor
                           ),
             Weighted),
-    findall(Class-Share, ( member(Class-_, Weighted), class_share(Weighted, Class, Share) ), Shares).
+    findall(Class-Share, ( member(Class-_, Weighted), class_share(Weighted, Class, Share) ),
+            Shares).
 % That nothing has happened yet does not make it impossible. So such a leaf imagines half an event,
 % at the rate and of the size that they have in the nearest node Above that saw any.
 leaf_shares(events(Above), [0-Exposure], _, [Rate-1.0]) :-
