@@ -16,9 +16,10 @@ test: $(VENV)/.test
 	@.ci/install swipl dot gprolog fpc chromium pdftotext
 	$(BIN)/pytest -n auto
 
+# The tests in browsers are slow and stand together, so they are dealt out in small lots.
 thorough: $(VENV)/.test
 	@.ci/install swipl dot gprolog fpc chromium pdftotext firefox npm
-	$(BIN)/pytest -n auto -m thorough
+	$(BIN)/pytest -n auto --maxschedchunk 8 -m thorough
 
 lint: $(VENV)/.test
 	@.ci/install swipl
