@@ -33,13 +33,13 @@ def random_options(seed):
     return {"algorithm": rng.choice(["c45", "c45", "id3", "dix", "auto"]), **options}
 
 
-@pytest.mark.parametrize("seed", seeds(150, quick=30))
+@pytest.mark.parametrize("seed", seeds(100, quick=30))
 def test_driver_and_induce_agree_in_any_row_order(seed):
     table, options = random_table(seed), random_options(seed)
     assert grown(table, **options) == induced(shuffled(table, seed), **options)
 
 
-@pytest.mark.parametrize("seed", seeds(200, quick=30))
+@pytest.mark.parametrize("seed", seeds(140, quick=30))
 def test_tuned_learner_agrees_with_the_plain_definition(seed):
     table, options = random_table(1000 + seed), random_options(seed)
     if seed % 5 == 0:

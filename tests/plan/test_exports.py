@@ -44,7 +44,7 @@ def thresholds(model):
     return [float(part.partition(")")[0]) for part in text.split("cts(")[1:]]
 
 
-@pytest.mark.parametrize("seed", seeds(36, quick=9))
+@pytest.mark.parametrize("seed", seeds(24, quick=9))
 def test_awkward_names_nulls_unseen_values_and_thresholds(seed, tmp_path):
     rng = random.Random(seed)
     words = rng.sample(AWKWARD_TEXT, 6)

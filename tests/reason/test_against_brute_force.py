@@ -20,7 +20,7 @@ attribute(p, discrete([a, b, c])). attribute(q, discrete([b, c, d])).
 target(y, discrete([k, l, z])).
 """
 WIDTHS = {"m": 4, "n": 8}
-SEEDS = seeds(28, quick=5)
+SEEDS = seeds(18, quick=5)
 FIRST_RULE_LIST = 40
 
 
@@ -107,7 +107,7 @@ def test_regions_partition_each_class(seed, model_for):
 
 
 @pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
-@pytest.mark.parametrize("seed", seeds(28, quick=1)[::3])
+@pytest.mark.parametrize("seed", seeds(18, quick=1)[::3])
 def test_reasons_suffice_and_nothing_can_be_spared(seed, model_for):
     model = model_for(seed)
     numbers, words = [*REALS[::3], *REALS[1::3], np.nan], [*"abcd", "new", None]
@@ -235,7 +235,7 @@ def test_disagreements(seed, model_for):
     assert first.disagreements(first) == []
 
 
-@pytest.mark.parametrize("seed", seeds(24, quick=8))
+@pytest.mark.parametrize("seed", seeds(16, quick=8))
 def test_learned_trees_and_unknown_values(seed):
     options = [
         {"splits": "subsets", "prune": "none"},

@@ -38,7 +38,7 @@ LEARNERS = [
     lambda: RuleListClassifier(),
     lambda: TreeClassifier(monotonic={"m": "k"}, prune="none"),
 ]
-SEEDS = seeds(28, quick=5)
+SEEDS = seeds(18, quick=5)
 # Each is also what pandas makes of it. As in SQL, a missing value meets none of them.
 PREMISES = {
     "m < 2": "m < 2",

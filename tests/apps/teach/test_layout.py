@@ -33,8 +33,7 @@ ON_EVERY_STEP = f"({(TESTS / 'apps/teach' / 'step_faults.js').read_text()})({FAU
 @pytest.fixture(
     scope="module",
     params=[
-        pytest.param(name, marks=[] if name in QUICK else pytest.mark.thorough)
-        for name in TABLES | AWKWARD
+        pytest.param(name, marks=[] if name in QUICK else pytest.mark.thorough) for name in TABLES
     ],
 )
 def address(request, tmp_path_factory):
@@ -53,6 +52,16 @@ def address(request, tmp_path_factory):
 
 
 def test_every_step_at_every_size(any_page, address):
+    check_every_step(any_page, address)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("address", AWKWARD, indirect=True)
+def test_tables_of_awkward_shapes(page, address):
+    check_every_step(page, address)
+
+
+def check_every_step(any_page, address):
     faults = {}
     for name, (width, height) in SIZES.items():
         any_page.set_viewport_size({"width": width, "height": height})
