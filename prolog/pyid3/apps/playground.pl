@@ -6,16 +6,15 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../../pyid3').
 :- use_module('../bridge/models', [outline/4]).
 :- use_module('../criteria/named', [example_names/3]).
 :- use_module('../data/csv', [csv_names/2]).
-:- use_module('../data/numbers', [tidy_number/2]).
+:- use_module('../data/numbers', [tidy_constants/2]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1, require/2]).
 :- use_module('../models/kinds', [body_attributes/2, model_says/2]).
-:- use_module('../models/probabilities', [onward/4]).
+:- use_module('../models/probabilities', [onward/4, way_branch/4]).
 :- use_module('../tables/trains', [car/9, train/2]).
 :- use_module(shell, [data/1, model/1, show/0, why/1]).
 
@@ -138,11 +137,7 @@ box(model(Schema, _, Tree), _{depth: Depth, edge: Edge, title: Title, colour: Nt
 % Path has the numbers of the branches that Example takes. An unknown value may open several.
 path(Tree, Root, Example, Path) :-
     (   onward(Tree, Root, Example, Way),
-        (   Way = child(Number, Child)
-        ;   Way = shared(Shares),
-            nth1(Number, Shares, Share-Child),
-            Share > 0
-        )
+        way_branch(Way, Number, _, Child)
     *-> Path = [Number|Rest],
         path(Child, Root, Example, Rest)
     ;   Path = []
@@ -216,11 +211,8 @@ in_module(Module, Goal) :-
 
 tree_text(Tree, Data, Text) :-
     bare_tree(Tree, Bare),
-    mapsubterms(tidy_constant, Bare, Tidy),
+    tidy_constants(Bare, Tidy),
     with_output_to(string(Text), print_tree(Tidy, Data)).
-
-tidy_constant(cts(Number), cts(Tidy)) :-
-    tidy_number(Number, Tidy).
 
 complete_table(data(Schema, Complete)) :-
     data(data(Schema, Examples)),

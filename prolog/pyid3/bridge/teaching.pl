@@ -2,10 +2,9 @@
           [ classroom_tree/3            % +Data, -Tree, -Classes
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module(library(terms), [mapsubterms/3]).
 :- reexport('../apps/teach/marking', [as_written/3, first_difference/4]).
 :- reexport('../apps/teach/working', [working/3]).
-:- use_module('../data/numbers', [tidy_number/2]).
+:- use_module('../data/numbers', [tidy_constants/2]).
 :- reexport('../models/nodes', [without_facts/2]).
 
 /** <module> Lessons, exercises and the comparison with Pascal, as Python asks for them */
@@ -20,7 +19,4 @@ classroom_tree(data(Schema, Examples), Tree, Classes) :-
     buildtree(Schema, Examples, Learned),
     findall(Class, ( member(example(Values, _), Examples), decide(Learned, Values, Class) ),
             Classes),
-    mapsubterms(tidy_constant, Learned, Tree).
-
-tidy_constant(cts(Number), cts(Tidy)) :-
-    tidy_number(Number, Tidy).
+    tidy_constants(Learned, Tree).

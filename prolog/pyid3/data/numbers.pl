@@ -1,5 +1,6 @@
 :- module(pyid3_numbers,
           [ tidy_number/2,              % +Number, -Tidy
+            tidy_constants/2,           % +Tree0, -Tree
             exact_number/2,             % +Number, -Exact
             infinite/1,                 % +Number
             number_text/3,              % +Type, +Number, -Text
@@ -14,6 +15,7 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/2, append/3, member/2]).
+:- autoload(library(terms), [mapsubterms/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Numbers, dates and times: how they are held, written, read and rounded
@@ -45,6 +47,16 @@ tidy_number(Number, Tidy) :-
         ;   Tidy = Float
         )
     ).
+
+%!  tidy_constants(+Tree0, -Tree) is det.
+%
+%   Tree has the tidy spelling of each cts(Number) in Tree0.
+
+tidy_constants(Tree0, Tree) :-
+    mapsubterms(tidy_constant, Tree0, Tree).
+
+tidy_constant(cts(Number), cts(Tidy)) :-
+    tidy_number(Number, Tidy).
 
 %!  exact_number(+Number, -Exact:number) is det.
 %
