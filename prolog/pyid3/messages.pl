@@ -750,6 +750,7 @@ untidy(repeated_header) --> [ 'this line repeats the header' ].
 untidy(data) -->
     [ 'this line looks like a row of data; if it does name the columns, give the target' ].
 untidy(blanks) --> [ 'there is just one column, so blanks may be meant to separate its cells' ].
+untidy(orange) --> [ 'this line gives types or roles as Orange does' ].
 untidy(rule) --> [ 'this line only underlines the headings' ].
 untidy(encoding) --> [ 'this line is not UTF-8' ].
 untidy(units) --> [ 'this line looks like a second line of headings' ].

@@ -108,7 +108,7 @@ class SchemaReader:
         bounds = self._bounds(cells) if attribute.kind == "continuous" else None
         if (lost := np.isnan(numbers) & np.isin(cells.codes, cells.known)).any():
             words = [cells.levels[code] for code in np.unique(cells.codes[lost])]
-            where = f"{self.raw.place(int(lost.argmax()))}: column {raw.name!r}"
+            where = f"{self.raw.place(int(lost.argmax()))}: column {self.prefix + raw.name!r}"
             text = f"should hold {plural(attribute.kind)}; took {listing(words)} as unknown"
             self.notes.append(WarningNote(f"{where} {text}"))
         return Column(attribute, numbers, bounds=bounds)
@@ -130,9 +130,10 @@ class SchemaReader:
         positions = {value: index for index, value in enumerate(attribute.values)}
         codes = [-1 if v is None else positions.setdefault(v, len(positions)) for v in values]
         levels = tuple(positions)
-        if attribute.values and (unseen := levels[len(attribute.values) :]):
+        is_lookup = self.prefix and len(cells) == len(rows)  # a saved model keeps such names back
+        if attribute.values and not is_lookup and (unseen := levels[len(attribute.values) :]):
             found = f"values seen just once or never seen in training: {listing(unseen)}"
-            self.notes.append(WarningNote(f"column {raw.name!r} has {found}"))
+            self.notes.append(WarningNote(f"column {self.prefix + raw.name!r} has {found}"))
         return Column(attribute, np.array([*codes, -1], dtype=np.int32).take(rows), levels)
 
 

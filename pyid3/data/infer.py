@@ -73,6 +73,7 @@ class Typer(Roles):
 
     raw: RawTable
     browsing: bool = False
+    is_related: bool = False
 
     def __post_init__(self) -> None:
         self.reader, self.notes = CellReader(self.raw, self.conventions), list(self.raw.notes)
@@ -230,7 +231,8 @@ class Typer(Roles):
         distinct = len(cells.known)
         if distinct >= 19 and 20 <= cells.counts.sum() < 10 * distinct / 9:
             return self._identifier(raw)
-        if distinct >= 6 and cells.counts.max() == 1:  # a small table can only suggest that
+        # A small table can only suggest that. New rows do share the rows of a related one.
+        if distinct >= 6 and cells.counts.max() == 1 and not self.is_related:
             self._warn(
                 f"{raw.name!r} has a different value in every row, so a test on it says nothing of "
                 f"new rows; if it is an identifier, leave it out with --ignore {raw.name}"

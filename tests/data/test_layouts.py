@@ -152,6 +152,10 @@ def test_a_misspelt_type_of_orange_is_named(write):
         read_table(write("t.tab", ORANGE.replace("\t\tclass", "seen\t\tclass")))
 
 
+def test_a_role_in_full_marks_the_header_of_orange_under_any_name(write):
+    assert read_table(write("t.csv", ORANGE)).to_dict()["y"] == ["no", "yes"]
+
+
 def test_rows_of_single_letters_are_data(write):
     assert len(read_table(write("t.csv", "a,b,y\nc,d,s\nc,m,i\nd,d,s\n"))) == 3
 

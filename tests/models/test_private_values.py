@@ -1,6 +1,7 @@
 """A model file or a pickle tells nothing of a training row, but for the values in its tests."""
 
 import pickle
+import warnings
 import re
 
 import numpy as np
@@ -112,3 +113,26 @@ def test_prolog_saves_over_nothing_but_a_model(content, write):
     path.unlink()
     for _ in "written", "replaced":
         one(goal, File=str(path))
+
+
+def test_a_lookup_table_raises_no_false_alarm(tmp_path):
+    kinds = pd.DataFrame({"id": range(8), "name": list("abcdefgh")})
+    orders = pd.DataFrame({"kind": [*range(8)] * 30, "y": [*"pqpppqpp", *"ppppqqpp"] * 15})
+    frames = {"orders": orders, "kinds": kinds}
+    table = read_table(frames, table="orders", links="orders.kind=kinds.id")
+    assert not [note for note in table.notes if "every row" in note]
+    TreeClassifier().fit(table).save(path := tmp_path / "m.pl")
+    assert "f" in words_in(path.read_bytes())
+    with warnings.catch_warnings(action="error"):
+        load(path).predict(frames)
+
+
+def test_prolog_keeps_back_a_value_of_one_parent_however_many_share_it(tmp_path):
+    facts = [f"person({n}, {job})." for n, job in enumerate([*["nurse", "cook"] * 6, "astronaut"])]
+    facts += [f"visit({n}, {'ab'[n % 2 and n < 12]})." for n in [*range(13)] * 5]
+    (tmp_path / "visits.pl").write_text("\n".join(facts))
+    goal = """consult(Facts), _Link = (visit:who = person:id),
+        examples(visit(_W, _Y), [who = _W, y = _Y], _D, [related([person(id, job), _Link])]),
+        induce(_D, _T), tree_model(_T, _D, _M), save_model(File, _M)"""
+    one(goal, Facts=str(tmp_path / "visits.pl"), File=str(path := tmp_path / "m.pl"))
+    assert words_in(path.read_bytes()) & {"nurse", "cook", "astronaut"} == {"nurse", "cook"}

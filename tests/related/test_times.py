@@ -296,6 +296,20 @@ def test_a_window_is_found(recent, run):
     assert max(days) < as_of
 
 
+def test_rounding_thresholds_moves_no_window(recent):
+    table, model = recent
+    assert str(model.edit(table, digits=1)) == str(model)
+
+
+def test_a_window_of_hours_is_worded_so():
+    hours = [2, 30] * 30
+    calls = [{"who": n, "at": START - timedelta(hours=ago)} for n, ago in enumerate(hours)]
+    people = [{"id": n, "due": START, "y": "ab"[n % 2]} for n in range(60)]
+    rows = {"people": people, "calls": calls}
+    table = read_table(rows, table="people", links="calls.who=people.id", as_of="due")
+    assert re.match("has calls in the last (6 hours|day):", str(TreeClassifier().fit(table)))
+
+
 def test_one_date_stands_for_every_row(recent, run):
     _, model = recent
     path = CASES / "last_30_days.db"

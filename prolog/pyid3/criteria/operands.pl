@@ -1,5 +1,6 @@
 :- module(pyid3_operands,
-          [ present_value/4,            % +Takes, +Example, +Operand, -Value
+          [ operand_type/3,             % +Schema, +Operand, ?Type
+            present_value/4,            % +Takes, +Example, +Operand, -Value
             sum_value/3,                % +Terms, +Values, -Value
             sum_expression/3            % +Terms, +Parts, -Expression
           ]).
@@ -9,6 +10,7 @@
 :- use_module(library(pairs), [pairs_keys/2, pairs_values/2]).
 :- use_module('../core/satisfies', [getval/3]).
 :- use_module('../data/numbers', [number_text/3]).
+:- use_module('../data/schema', [schema_attribute/4]).
 :- use_module('../messages', [refuse/1, refuse/2]).
 :- autoload('../related/joins', [aggregate_value/3, joined_value/4]).
 :- autoload('../related/queries', [aggregate_type/3, aggregate_words/3]).
@@ -77,6 +79,16 @@ pyid3:operand_type(value(_), _, continuous).
 pyid3:operand_type(since(_, _), _, duration).
 pyid3:operand_type(aggregate(Function, Query), Schema, Type) :-
     aggregate_type(Schema, aggregate(Function, Query), Type).
+
+%!  operand_type(+Schema, +Operand, ?Type) is semidet.
+%
+%   A constant has no type of its own.
+
+operand_type(Schema, Operand, Type) :-
+    (   Operand = attr(N)
+    ->  schema_attribute(Schema, N, _, Type)
+    ;   once(pyid3:operand_type(Operand, Schema, Type))
+    ).
 
 %!  present_value(+Takes, +Example:list, +Operand, -Value) is det.
 %

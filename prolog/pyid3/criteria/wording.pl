@@ -13,6 +13,7 @@
 :- use_module('../data/numbers', [number_text/3, significant/3]).
 :- use_module('../data/schema', [schema_attribute/4]).
 :- autoload('../related/queries', [query_words/3]).
+:- use_module(operands, [operand_type/3]).
 :- use_module(test, [key_values/2, test_aggregate/2, test_attributes/2, test_operands/3]).
 
 /** <module> Conditions, values and weights as people read them
@@ -80,14 +81,7 @@ condition_parts(Schema, Condition, Subject, Claim) :-
         Words = Yes
     ),
     test_operands(Criterion, _, Operands),
-    (   member(Read, Operands),
-        (   Read = attr(N)
-        ->  schema_attribute(Schema, N, _, Type)
-        ;   pyid3:operand_type(Read, Schema, Type)
-        )
-    ->  true
-    ;   Type = continuous
-    ),
+    ( member(Read, Operands), operand_type(Schema, Read, Type) -> true ; Type = continuous ),
     once(pyid3:criterion_wording(Criterion, Schema, Operand, Yes, No)),
     maplist(word_text(Schema, Type), [Operand|Words], [Subject|Texts]),
     atomics_to_string(Texts, Claim).

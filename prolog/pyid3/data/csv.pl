@@ -170,6 +170,21 @@ is_empty(_-Texts) :-
 
 fault([Line-[_|Names]|Rows], Line, untidy(no_heading)) :-
     ( memberchk('', Names) ; Names == [], Rows = [_-[_, _|_]|_] ).
+fault([Line-Names|_], Line, untidy(orange)) :-
+    member(Name, Names),
+    member(Role, [c, m, i, w]),
+    member(Type, ['C', 'D', 'S', 'T']),
+    member(Letters, [[Role, Type, #], [Type, Role, #]]),
+    atomic_list_concat(Letters, Start),
+    sub_atom(Name, 0, _, _, Start).
+fault([_, Line-Types, _-Roles|Rows], Line, untidy(orange)) :-
+    (   member(Word, [continuous, discrete]),
+        nth1(N, Types, Word)
+    ;   memberchk('', Roles),
+        Word = class,
+        nth1(N, Roles, Word)
+    ),
+    \+ is_seen(Rows, inf, N, Word).
 fault([_, Line-Texts|_], Line, untidy(rule)) :-
     forall(member(Text, Texts), sub_atom(Text, _, _, _, '---')).
 fault(Lines, Line, bad_quotes) :-       % a quote has swallowed rows, or came after a space

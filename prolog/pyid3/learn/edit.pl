@@ -21,6 +21,7 @@
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named', [ condition_names/3, named_class/3, named_condition/3,
                                      typed_value/4 ]).
+:- use_module('../criteria/operands', [operand_type/3]).
 :- use_module('../criteria/test', [test_aggregate/2, test_attributes/2]).
 :- use_module('../criteria/wording', [condition_text/3]).
 :- use_module('../data/numbers', [infinite/1, significant/3]).
@@ -257,13 +258,14 @@ readable(Least, Number, Shown) :-
     Digits is max(Least, min(17, 1 + floor(log10(max(1, abs(Number)))))),
     significant(Digits, Number, Shown).
 
-% Dates and times stay as they are.
 :- meta_predicate rounded(+, 2, +, -).
 
+% Dates, times and the conditions on related rows stay as they are.
+rounded(_, _, rows(Links, Conditions), rows(Links, Conditions)).
 rounded(Schema, Round, Criterion0, Criterion) :-
     Criterion0 \= eq(_, _),
     threshold(Criterion0, Operand, Old, Criterion, New),
-    \+ ( Operand = attr(N), \+ schema_attribute(Schema, N, _, continuous) ),
+    operand_type(Schema, Operand, continuous),
     \+ infinite(Old),
     call(Round, Old, New).
 

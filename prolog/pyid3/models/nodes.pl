@@ -193,7 +193,7 @@ example_exposure(Root, Example, Exposure) :-
 
 %!  learned_leaf(+Tree, -Learned) is det.
 %
-%   Learned is Tree as it was before any cut-off changed its class; see `leaves.pl`.
+%   Learned is Tree as it was before any cut-off changed its class; see `cutoff.pl`.
 
 learned_leaf(Tree, Learned) :-
     (   Tree = seen(Facts0, leaf(_, _)),

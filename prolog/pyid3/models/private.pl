@@ -106,11 +106,10 @@ with_lone_values(data(schema(Attributes, _), Examples), model(Schema, Options0, 
 lone_values(Path, Attributes, Examples, Named, [First|Others]) :-
     foldl(field_type, Path, rows(_, Attributes), discrete(Values)),
     \+ maplist(among(Named), Values),
-    findall(Value, ( member(Example, Examples),
-                     example_parts(Example, Row, _, _),
-                     foldl(field_value, Path, [Row], Value)
-                   ),
-            All),
+    append(Links, [N], Path),
+    findall(Row, ( member(Example, Examples), example_parts(Example, Row, _, _) ), Main),
+    foldl(related_rows, Links, Main, Rows),
+    maplist(nth1(N), Rows, All),
     msort(All, Sorted),
     clumped(Sorted, Counts),
     findall(Value, ( member(Value-1, Counts), \+ among(Named, Value) ), [First|Others]).
@@ -118,9 +117,12 @@ lone_values(Path, Attributes, Examples, Named, [First|Others]) :-
 field_type(N, rows(_, Fields), Type) :-
     nth1(N, Fields, attribute(_, Type)).
 
-field_value(N, Rows, Value) :-
-    member(Row, Rows),
-    nth1(N, Row, Value).
+% A parent is one row, however many examples share it.
+related_rows(N, Rows0, Rows) :-
+    maplist(nth1(N), Rows0, Lists),
+    include(is_list, Lists, Known),
+    sort(Known, Distinct),
+    append(Distinct, Rows).
 
 %!  with_table_values(+Data, +Model0, -Model) is det.
 %

@@ -168,7 +168,7 @@ is_named_like_key(Column) :-
 
 %!  dated_steps(+Dating:list, +Steps0:list, -Steps:list) is det.
 %
-%   Steps are those of `paths.pl`, with their times. Dating has
+%   Steps are those of related_steps/6, with their times. Dating has
 %
 %     - as_of(AsOf), which is column(Name), fixed(Name) for a column made from one date,
 %       `none`, or `unsaid`

@@ -293,5 +293,14 @@ is_window(Steps, le(since(Time, _), cts(_))) :-
     Down =< Step.
 
 window_words(le(_, cts(Seconds))) -->
-    { number_text(duration, Seconds, Text) },
+    { window_text(Seconds, Text) },
     [" in the last ", Text].
+
+window_text(Seconds, Text) :-
+    (   memberchk(Seconds-Text, [3600-"hour", 86400-"day"])
+    ->  true
+    ;   between(2, 23, Hours),
+        Seconds =:= Hours * 3600
+    ->  format(string(Text), '~d hours', [Hours])
+    ;   number_text(duration, Seconds, Text)
+    ).

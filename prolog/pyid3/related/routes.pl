@@ -269,11 +269,9 @@ order(A, B, Order) :-
 
 /* Comparing a field with the example's own attribute */
 
-% Examples that share many rows would each have to join them all again. Where both
-% clauses hold, each comparison is listed twice, which the charges take in.
-may_compare(layers(Count-_, _), _) :-
-    Count =< 100.
-may_compare(_, [1|_]).
+% Examples that share many rows would each have to join them all again.
+may_compare(layers(Count-_, _), Down) :-
+    once(( Count =< 100 ; Down = [1|_] )).
 
 % Unknowns meet no comparison, so an attribute with many could pass for a test of just that.
 comparison(Schema-Own, Steps, Column, versus(Field, attr(N))-order(Type)) :-

@@ -289,13 +289,13 @@ class _OrangeHeader:
 
 
 def _three_rows(top: Top, lines: Iterable[Line]) -> _OrangeHeader | None:
-    """Letters alone could be two rows of data, so they count only in a file named `.tab`."""
+    """Letters alone could be two rows of data, so they need a role in full or a `.tab` file."""
     filled = (line for line in lines if line[0] > top.line and any(line[1]))
     if len(below := list(islice(filled, 2))) < 2:
         return None
     (types_line, types), (last_line, flags) = below
     is_tab = suffix_of(top.source) == ".tab"
-    spelt_out = "continuous" in types or "discrete" in types
+    spelt_out = "continuous" in types or "discrete" in types or ("" in flags and _are_roles(flags))
     if not (spelt_out or is_tab) or _TYPES.keys().isdisjoint(types):
         return None
     if last_line > types_line + 1 and not _are_roles(flags):  # the row of roles is empty

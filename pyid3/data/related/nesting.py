@@ -1,7 +1,7 @@
 """Typing linked tables, and giving each row of the main one its related rows.
 
-Which links are followed and which columns are keys is decided in `prolog/pyid3/related/paths.pl`,
-and which date is a row's time in `paths.pl` beside it.
+`prolog/pyid3/related/paths.pl` decides which links are followed, which columns are keys, and which
+date is a row's time.
 """
 
 from collections import defaultdict
@@ -271,7 +271,9 @@ class Nesting(Roles):
         kept = (replace(c, name=prefix + c.name) for c in raw.columns if c.name not in skipped)
         raw = replace(raw, columns=list(map(self.cleaned, kept)))
         nominal, numeric = ([prefix + n for n in e[table]] for e in (self._nominal, self._numeric))
-        typer = Typer(raw, nominal=nominal, numeric=numeric, conventions=self.conventions)
+        typer = Typer(
+            raw, is_related=True, nominal=nominal, numeric=numeric, conventions=self.conventions
+        )
         columns = typer.features(raw.columns)
         self._used.append(typer.used)
         self.notes += typer.notes
