@@ -519,12 +519,29 @@ def _as_parameters(model: Model) -> dict[str, Any]:
         return model.typed_label(term) if term in model.schema.target.values else term
 
     usual = "auto" if model.predicts_numbers else "c45"  # which was the default if none is named
-    options = {"algorithm": usual, **model.options}
+    options = {"algorithm": usual, **model.options, **_reading_parameters(model)}
     if _is_pairs(costs := options.get("costs")):
         options["costs"] = {label(each.args[0]): each.args[1] for each in costs}
     if _is_pairs(constraints := options.get("monotonic")):
         options["monotonic"] = {each.args[0]: label(each.args[1]) for each in constraints}
     return options
+
+
+def _reading_parameters(model: Model) -> dict[str, Any]:
+    """Those with which another fit reads the model's input columns as it did."""
+    found, inputs = model.conventions, model.input_names or model.schema.names
+    figures = (
+        each.name
+        for each in model.schema.attributes
+        if each.kind == "discrete"
+        and {str(value)[:1] for value in each.values} <= set("+-0123456789")
+    )
+    lists = {"ignore": found.ignored or (), "nominal": figures, "numeric": found.forced or ()}
+    given: dict[str, Any] = {k: [n for n in v if n in inputs] or None for k, v in lists.items()}
+    given["ignore"] = [*(given["ignore"] or ()), *model.options.get("ignore", ())] or None
+    if found.missing is not None or found.column_missing:
+        given["missing"] = [*(found.missing or ()), *(found.column_missing or ())]
+    return given
 
 
 def _is_pairs(value: Any) -> TypeGuard[list[Term]]:

@@ -21,6 +21,7 @@ from sklearn.tree import (
 
 from pyid3.bridge import call
 from pyid3.data.meaning import Value, as_value, plain, tidied
+from pyid3.data.profile import likely_groups
 from pyid3.data.raw import Conventions
 from pyid3.data.schema import Attribute, Schema, held_number
 from pyid3.errors import DataError, listing
@@ -85,8 +86,17 @@ def from_sklearn(
     # scikit-learn takes a column of booleans as 0 and 1, which a CSV file would have as words.
     halves = {features[n].column for n in tree.tree_.feature[tree.tree_.threshold == 0.5]}
     flags = tuple(a.name for n, a in enumerate(schema.attributes) if a.numeric and n in halves)
-    conventions = Conventions(flags=flags or None)
-    model = Model(schema, Written(body), {"edited": [origin]}, conventions, input_names=names)
+    cut = tree.tree_.feature[(tree.tree_.children_left >= 0) & (tree.tree_.threshold != 0.5)]
+    others = {features[n].column for n in cut}
+    uncut = [a.name for n, a in enumerate(schema.attributes) if a.numeric and n not in others]
+    model = Model(
+        schema,
+        Written(body),
+        {"edited": [origin]},
+        Conventions(flags=flags or None),
+        input_names=names,
+        one_hot=tuple(likely_groups(uncut, flags)),
+    )
     return as_estimator(model, labels)
 
 
@@ -176,7 +186,7 @@ def _encoded(encoder: Any, features: list[_Feature]) -> list[_Feature]:
 
     made = [_Feature(features[0].column, ()) for _ in outputs(0, usual[:1])[0]]
     for index, categories in enumerate(encoder.categories_):
-        cells = categories.tolist()
+        cells = list(categories)  # a float of 32 bits stays so, and is read as it prints
         numbers = outputs(index, cells)
         strange = "\0" if categories.dtype.kind in "OUS" else math.pi * 1e30
         for key, cell in (_UNSEEN, strange), (math.nan, math.nan):

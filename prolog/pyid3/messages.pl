@@ -323,7 +323,8 @@ reason(for_numbers(What)) -->
     [ '~w is for numbers, and this model predicts a class'-[What] ].
 reason(no_interval) -->
     [ 'this tree has no measure of its errors, so it can give no interval. That needs several ',
-      'rows for each leaf; learn it with fewer leaves, or count it on more rows' ].
+      'rows for each leaf; learn it with fewer leaves, or count it on more rows by edit(X, y), ',
+      'which an imported tree always needs' ].
 reason(conflict(exposure_needs_poisson)) -->
     [ 'an exposure is for counts, so the loss must be poisson' ].
 reason(conflict(no_unknown_branch)) -->
@@ -631,8 +632,13 @@ reason(no_range(Given)) -->
 reason(spelt_apart(Name, Value, Other)) -->
     [ 'one model has ~q where the other has ~q, in the column ~q; '-[Value, Other, Name],
       'to compare them, learn both from tables that spell it alike' ].
-reason(types_differ(Name)) -->
-    [ 'the two models give ~q different types, so they cannot be compared'-[Name] ].
+reason(types_differ(Name, Type1, Type2)) -->
+    { functor(Type1, First, _), functor(Type2, Second, _) },
+    [ 'the two models give ~q different types, ~w and ~w, '-[Name, First, Second],
+      'so they cannot be compared; learn one again with that column as the other has it' ].
+reason(answers_differ) -->
+    [ 'the two models cannot be compared, since they do not both give a class, ',
+      'a number, or a rate for the same exposure' ].
 reason(bad_bound(Given)) -->
     [ 'a bound must be such as income =< 50000 or age >= 18, ',
       'with a value that the column can have; found ~w'-[brief(Given)] ].
@@ -641,6 +647,10 @@ reason(bad_effort(Given)) -->
 reason(bad_group(Given)) -->
     [ 'a one-hot group is two or more columns that hold 0 and 1, or false and true; ',
       'found ~w'-[brief(Given)] ].
+reason(unsure_group(Names)) -->
+    [ 'an imported tree cannot tell whether ~w encode one category, '-[brief(Names)],
+      'and so must change together. Count it on its data with edit(X, y), ',
+      'or give the groups as one_hot, which may be []' ].
 reason(not_a_switch(Name)) -->
     [ '~q has values other than 0 and 1, so it cannot be one of a one-hot group'-[Name] ].
 reason(crossed_bounds(Name)) -->

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -122,8 +122,19 @@ def one_hot_groups(table: Table) -> Iterator[list[str] | Term]:
         start = max(end, start + 1)
 
 
+def likely_groups(names: Sequence[str], flags: Collection[str]) -> Iterator[Term]:
+    """With no rows to go by, names can only hint at a group. Each has one of the `flags`."""
+    for _, run in groupby(names, _stem):
+        if _akin(group := list(run)) and not set(group).isdisjoint(flags):
+            yield Term("perhaps", group)
+
+
+def _stem(name: str) -> str:
+    return re.sub("[_=][^_=]*$", "", name)
+
+
 def _akin(names: list[str]) -> bool:
-    stems = {re.sub("[_=][^_=]*$", "", name) for name in names}
+    stems = set(map(_stem, names))
     return len(names) > 1 and len(stems) == 1 and stems.pop().lower() not in ("is", "has", *names)
 
 

@@ -47,7 +47,8 @@ def model_notes(model: Model, table: Table, *, for_python: bool = False) -> list
     if model.schema.main_table or len(model.needed) == 1:
         for name in call("scores", "giveaways", model.schema.term(), model.body):
             fault = f"{name!r} alone all but gives the target away; if it is recorded after that"
-            notes.append(WarningNote(f"{fault} is known, leave it out with --ignore {quote(name)}"))
+            option = f"ignore={name!r}" if for_python else f"--ignore {quote(name)}"
+            notes.append(WarningNote(f"{fault} is known, leave it out with {option}"))
     return notes
 
 

@@ -107,6 +107,9 @@ def test_an_exposure_gives_rates(algorithm):
     assert model.predict(new) == pytest.approx(rates * new.years)
     assert by_sqlite(model, new) == pytest.approx(rates * new.years)
     assert by_python(model, new) == pytest.approx(rates * new.years)
+    if algorithm == "auto":
+        with pytest.raises(DataError, match="years is the exposure"):
+            model.edit(X, y, force={0: "years > 1"})
 
 
 @pytest.mark.parametrize("noise", ["normal", "exponential", "standard_cauchy"])

@@ -139,6 +139,21 @@ def test_a_lone_leaf_and_a_near_tie_are_kept():
     check_same(from_sklearn(tree), tree, [[0], [np.nan]])
 
 
+def test_floats_of_32_bits_may_be_categories():
+    X = pd.DataFrame({"dose": np.array([0.1, 0.2, 0.3] * 5, np.float32)})
+    pipeline = make_pipeline(OneHotEncoder(), DecisionTreeClassifier()).fit(X, list("pqr") * 5)
+    assert from_sklearn(pipeline).predict(X).tolist() == list("pqr") * 5
+
+
+def test_a_what_if_does_not_guess_which_columns_are_dummies():
+    X, y = pd.get_dummies(pd.DataFrame({"job": list("abc") * 5})), ["no", "no", "yes"] * 5
+    model, row = from_sklearn(DecisionTreeClassifier().fit(X, y)), X.iloc[0].to_dict()
+    with pytest.raises(DataError, match=r"job_a, job_b, job_c.*edit\(X, y\)"):
+        model.what_if(row, "yes")
+    assert model.what_if(row, "yes", one_hot=[]).changes == {"job_c": 1}
+    assert model.edit(X, y).what_if(row, "yes").changes == {"job_a": 0, "job_c": 1}
+
+
 def test_anything_else_is_refused_with_the_reason(run, write):
     X, y = [[0], [1], [2], [3]], [0, 1, 0, 1]
     tree = DecisionTreeClassifier().fit(X, y)

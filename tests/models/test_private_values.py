@@ -1,8 +1,8 @@
 """A model file or a pickle tells nothing of a training row, but for the values in its tests."""
 
 import pickle
-import warnings
 import re
+import warnings
 
 import numpy as np
 import pandas as pd

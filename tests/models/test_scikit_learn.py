@@ -161,6 +161,14 @@ def test_columns_match_by_name_and_ignored_ones_keep_their_place(tmp_path):
         model.predict([{"a": "z"}])
 
 
+def test_a_loaded_model_is_fitted_again_as_it_was(tmp_path):
+    y = ["no", "yes", "yes", "no"] * 10
+    X = pd.DataFrame({"leak": y, "zone": [1, 2, 3, 4] * 10, "x": [-9, 1, 2, 3, 4] * 8})
+    model = TreeClassifier(ignore="leak", nominal="zone", missing={"x": -9}).fit(X, y)
+    model.save(tmp_path / "m.pl")
+    assert load(tmp_path / "m.pl").fit(X, y).model_.file_text() == model.model_.file_text()
+
+
 @pytest.mark.parametrize("data", ["golf", CASES / "tie.csv"], ids=["terms", "csv"])
 def test_the_command_line_imports_no_heavy_library(data):
     heavy = {"sklearn", "scipy", "pandas", "pyarrow", "narwhals", "joblib", "webbrowser"}

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from support import seeds
 
-from pyid3 import RuleListClassifier, TreeClassifier
+from pyid3 import DataError, RuleListClassifier, TreeClassifier
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
 
@@ -216,3 +216,26 @@ def test_what_if_is_the_smallest_change_to_a_row_with_missing_values(seed):
                     or found <= costs.min() + 1e-9
                     or (new[["m", "n"]] < 0).any(axis=None)
                 )
+
+
+@pytest.mark.parametrize("missing", [["-1", "other"], {"x": -1, "c": "other"}])
+def test_no_example_has_a_value_that_the_model_reads_as_unknown(missing):
+    X = pd.DataFrame({"x": [-3, -2, -1, 0, 1, 2] * 20, "c": ["p"] * 120})
+    model = TreeClassifier(missing=missing).fit(X, list("aababb") * 20)
+    other = TreeClassifier(missing=missing).fit(X, list("bbbbba") * 20)
+    rows = [
+        model.verify("if x < 0 then never a").counter_example,
+        model.verify("if x < 0 and c != p then never a").counter_example,
+        model.what_if({"x": 2}, "a", bounds={"x": (None, -1)}).changes | {"c": "p"},
+        *(each.example for each in model.regions("a")),
+        *(each.example for each in model.disagreements(other) if each.classes[0] == "a"),
+    ]
+    assert len(rows) == 5 and set(model.predict(pd.DataFrame(rows))) == {"a"}
+    assert rows[1]["c"] != "other"
+    assert model.verify("if x > -2 and x < 0 then never a", numbers="whole")
+
+
+@pytest.mark.parametrize("limit", [0, -1])
+def test_a_limit_cannot_make_an_empty_list_of_regions(limit):
+    with pytest.raises(DataError, match="limit cannot be"):
+        model_for(0).disagreements(model_for(1), limit=limit)

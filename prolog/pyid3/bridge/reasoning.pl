@@ -11,7 +11,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module(library(option), [option/3]).
+:- use_module(library(option), [option/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../criteria/wording', [conditions_text/3]).
 :- autoload('../data/encoded', [decoded_table/2]).
@@ -21,7 +21,7 @@
 :- use_module('../models/kinds', [body_attributes/2, model_says/2]).
 :- use_module('../reason/answers').
 :- use_module('../reason/backwards', [aligned_models/3, class_region/5, disagreeing_region/3]).
-:- use_module('../reason/explore', [unless_undecided/2]).
+:- use_module('../reason/explore', [search_option/3, unless_undecided/2]).
 :- use_module('../reason/verify', [assumed//2, claim_parts/3, scoped_verdict/3]).
 :- use_module('../reason/why', [witnesses/5]).
 :- use_module(bridge, [term_written/2]).
@@ -124,10 +124,11 @@ regions(Model, Class, Known, Options, Answer) :-
 
 disagreements(Model1, Model2, Options, Answer) :-
     aligned_models(Model1, Model2, Aligned),
-    listed(disagreeing_region(Aligned), Aligned, 'The models agree', Options, Answer).
+    listed(disagreeing_region(Aligned), Aligned, 'The models agree',
+           [unknown_in([Model1, Model2])|Options], Answer).
 
 listed(Find, Models, None, Options, _{regions: Regions, scope: Scope, remark: Remark}) :-
-    option(limit(Most), Options, inf),
+    ( option(limit(_), Options) -> search_option(limit, Options, Most) ; Most = inf ),
     findall(Each,
             limit(Most, unless_undecided(worded(Find, Models, Options, Each), Each = undecided)),
             Regions),

@@ -390,6 +390,10 @@ fix(Settings, Node, Test, Children) :-
     maplist(get_dict(tree), Children, Subtrees),
     Node.tree = fixed(Node.weights, Test, Subtrees).
 
+meant_test(Written, Settings, _, _) :-
+    get_dict(exposure, Settings, Name),
+    ( Written == Name ; compound(Written), arg(1, Written, Name) ),
+    refuse(conflict(exposure_is_no_input(Name))).
 meant_test(Name, Settings, Node, Test) :-
     atomic(Name),
     !,

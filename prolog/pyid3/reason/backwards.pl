@@ -74,7 +74,8 @@ class_region(Model, Aim, Known, Options, found([Class], Conditions, Example)) :-
     ;   named_wanted(Schema, Aim, Wanted),
         sought_rate(Tree, Given, Wanted, Sought)
     ),
-    found_region(explore(Tree, gives(Sought)), Schema-[Tree], Fixed, Options, Region, Point),
+    found_region(explore(Tree, gives(Sought)), Schema-[Tree], Fixed, [unknown_in([Model])|Options],
+                 Region, Point),
     ( var(Aim) -> Class = Aim ; true ),
     decide(Tree, Point, Class),
     region_conditions(Region, Conditions),
@@ -119,7 +120,7 @@ disagreement(Model1, Model2, Classes, Constraints, Named) :-
 disagreement(Model1, Model2, Class1-Class2, Constraints, Named, Options) :-
     aligned_models(Model1, Model2, Schema-Trees),
     Found = found([Class1, Class2], _, _),
-    disagreeing_region(Schema-Trees, Options, Found),
+    disagreeing_region(Schema-Trees, [unknown_in([Model1, Model2])|Options], Found),
     with_names(Schema, Found, Constraints, Named).
 
 disagreeing_region(Schema-Trees, Options, found(Classes, Conditions, Example)) :-
@@ -152,7 +153,7 @@ without_remarks(residuals(_, _, _, _), remark).
 aligned_models(Model1, Model2, Schema-[Tree1, Tree2]) :-
     reasoned_tree(Model1, schema(Attributes1, Target), Tree1),
     reasoned_tree(Model2, Schema2, Own2),
-    Schema2 = schema(Attributes2, attribute(Name, _)),
+    Schema2 = schema(Attributes2, _),
     foldl(joined, Attributes2, Attributes1, Attributes),
     Schema = schema(Attributes, Target),
     findall(Old-New, ( schema_attribute(Schema2, Old, Each, _),
@@ -161,7 +162,7 @@ aligned_models(Model1, Model2, Schema-[Tree1, Tree2]) :-
             Moves),
     renumbered(Moves, Own2, Tree2),
     maplist(kind_of_answer, [Tree1, Tree2], [Kind1, Kind2]),
-    require(Kind1 == Kind2, types_differ(Name)).
+    require(Kind1 == Kind2, answers_differ).
 
 kind_of_answer(Body, Kind) :-
     ( predicts_numbers(Body) -> findall(N, body_exposure(Body, N), Kind) ; Kind = class ).
@@ -175,7 +176,7 @@ joined(attribute(Name, Type2), Attributes0, Attributes) :-
         ->  forall(respelt(Values1, Values2, One, Other), refuse(spelt_apart(Name, One, Other))),
             union(Values2, Values1, Values),
             Type = discrete(Values)
-        ;   refuse(types_differ(Name))
+        ;   refuse(types_differ(Name, Type1, Type2))
         )
     ;   append(Attributes0, [attribute(Name, Type2)], Attributes)
     ).

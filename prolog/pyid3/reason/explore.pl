@@ -8,6 +8,7 @@
             named_wanted/3,             % +Schema, +Given, -Wanted
             aimed_at/5,                 % +Model, +Example, +Given, -Wanted, -Sought
             sought_rate/4,              % +Body, +Example, +Wanted, -Sought
+            unknown_codes/3,            % +Schema, +Models, -Codes
             search_option/3,            % +Name, +Options, -Value
             found_region/6,             % :Search, +Models, +Fixed, +Options, -Region, -Example
             simplest_first/4,           % :Search, +Options, +Region0, -Region
@@ -21,13 +22,14 @@
 :- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- use_module(library(error), [is_of_type/2, must_be/2]).
 :- use_module(library(lists), [append/3, last/2, max_list/2, member/2, min_list/2, nth1/3]).
-:- use_module(library(option), [option/3]).
+:- use_module(library(option), [option/2, option/3]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named', [named_class/3]).
 :- use_module('../criteria/test', [test_operands/3]).
-:- use_module('../data/numbers', [decimal_places/2, significant/3]).
-:- use_module('../data/schema', [model_tree/3, schema_attribute/4, schema_classes/2, type_kind/2]).
+:- use_module('../data/cells', [text_category/2, unknown_words/4]).
+:- use_module('../data/numbers', [decimal_places/2, significant/3, text_number/3]).
+:- use_module('../data/schema').
 :- use_module('../messages', [refuse/1, require/2]).
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [ body_attributes/2, body_exposure/2, body_facts/2, is_card/1,
@@ -298,11 +300,36 @@ option_type(complete, boolean, false).
 option_type(numbers, oneof([whole, real]), real).
 option_type(budget, positive_integer, 500_000).
 option_type(alternatives, positive_integer, 1).
+option_type(limit, positive_integer, _).
+
+%!  unknown_codes(+Schema, +Models:list, -Codes:list(pair)) is det.
+%
+%   Codes has N-Values for each attribute of Schema in which one of the Models was told to read
+%   some Values as unknown. An example that had one would not be the row that `predict` sees.
+
+unknown_codes(Schema, Models, Codes) :-
+    findall(N-Values, ( schema_attribute(Schema, N, Name, Type),
+                        setof(Value, unknown_code(Models, Name, Type, Value), Values)
+                      ),
+            Codes).
+
+unknown_code(Models, Name, Type, Value) :-
+    member(model(_, Options, _), Models),
+    option(reading(Reading), Options),
+    unknown_words(Reading, Name, Type, Words),
+    member(Word, Words),
+    (   type_kind(Type, numeric)
+    ->  text_number(Type, Word, Number),
+        Value = cts(Number)
+    ;   text_category(Word, Value),
+        \+ ( type_values(Type, Seen), memberchk(Value, Seen) )
+    ).
 
 %!  found_region(:Search, +Models:pair, +Fixed:list, +Options, -Region, -Example:list) is nondet.
 %
 %   Example lies in Region, which Search finds among the examples that have the Fixed values, and
-%   otherwise an exposure of 1. Models is Schema-Bodies, and Options are those of verify/4.
+%   otherwise an exposure of 1. Models is Schema-Bodies. Options are those of verify/4, and
+%   unknown_in(Sources) for the models whose codes for unknown are to be avoided.
 
 found_region(Search, Schema-[Body|Bodies], Given, Options, Region, Example) :-
     search_option(numbers, Options, Numbers),
@@ -310,7 +337,9 @@ found_region(Search, Schema-[Body|Bodies], Given, Options, Region, Example) :-
     findall(N-cts(1), ( body_exposure(Body, N), \+ memberchk(N-_, Given) ), Fixed, Given),
     attribute_scales(Schema, [Body|Bodies], [], Scales),
     whole_region(Schema, Rows, Fixed, Any),
-    put_dict(_{scales: Scales, numbers: Numbers}, Any, Whole),
+    option(unknown_in(Sources), Options, []),
+    unknown_codes(Schema, Sources, Codes),
+    put_dict(_{scales: Scales, numbers: Numbers, codes: Codes}, Any, Whole),
     confirmed(simplest_first(Search, Options, Whole, Region),
               nearest_example(Region, [], Example),
               may_have_example(Region)).

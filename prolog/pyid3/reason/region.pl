@@ -37,6 +37,7 @@ A region is a dict, which has the `schema` of its examples, and these keys:
   - `relations` lists the conditions on a sum or on two attributes, and `related` has the
     attributes that they read, unless those are fixed.
   - `scales` and `numbers` say which numbers are realistic; see `solver.pl`.
+  - `codes` has N-Values for the values that a model reads as unknown, such as -999.
   - `budget` and `most` limit a search of the region.
 
 A _domain_ is one of these:
@@ -53,7 +54,7 @@ A _domain_ is one of these:
 whole_region(Schema, Rows, Pairs, Region) :-
     dict_pairs(Fixed, fixed, Pairs),
     Region = region{schema: Schema, rows: Rows, fixed: Fixed, domains: domains{}, relations: [],
-                    related: [], scales: [], numbers: real, budget: none, most: inf}.
+                    related: [], scales: [], numbers: real, codes: [], budget: none, most: inf}.
 
 with_domain(N, Domain, Region0, Region) :-
     get_dict(domains, Region0, Domains0),

@@ -277,12 +277,22 @@ made_up(Region, Excluded, Value) :-
 %!  may_have_example(+Region) is semidet.
 %
 %   Example lies in Region. Its numbers are as near as may be to those of Near, or to their middle.
+%   None of its values is a code for unknown.
 %   Only with sums may the first fail although there is such an example, and then the second holds.
 
 nearest_example(Region, Near, Example) :-
     findall(N, attribute_type(Region, N, _), Ns),
-    maplist(unrelated_value(Region, Near), Ns, Example),
-    ( Region.related == [] -> true ; once(related_values(Region, Near, Example)) ).
+    maplist(unrelated_value(Region, Near), Ns, Nearest),
+    ( Region.related == [] -> true ; once(related_values(Region, Near, Nearest)) ),
+    (   member(N-Codes, Region.codes),
+        nth1(N, Nearest, Code),
+        memberchk(Code, Codes),
+        \+ region_fixed(Region, N, _)
+    ->  once(( narrowed(not(eq(Code, attr(N))), Region, Rest),
+               nearest_example(Rest, Near, Example)
+             ))
+    ;   Example = Nearest
+    ).
 
 may_have_example(Region0) :-
     once(sub_term(sum(_), Region0.relations)),

@@ -108,7 +108,8 @@ example_names_if_list(Schema, Example, Named) :-
 %
 %   As verify/4, with examples by position. Narrowing is what holds_with/1 gives.
 
-claim_verdict(Model, Claim, Options, Verdict, Narrowing) :-
+claim_verdict(Model, Claim, Given, Verdict, Narrowing) :-
+    Options = [unknown_in([Model])|Given],
     reasoned_tree(Model, Schema, Tree),
     claim_parts(Claim, Schema, Parts),
     Parts = claim(Premise, Varied, _),
@@ -264,8 +265,8 @@ refuted(claim(Premise, Varied, Breaches), schema(Own, Target), Tree, Options, Ve
               true).
 
 with_copy(N, N-Copy, Attributes0, Attributes) :-
-    nth1(N, Attributes0, attribute(Name, Type)),
-    append(Attributes0, [attribute(copy(Name), Type)], Attributes),
+    nth1(N, Attributes0, Attribute),
+    append(Attributes0, [Attribute], Attributes),
     length(Attributes, Copy).
 
 broken(one(Question), Premises, Tree-_, _) -->

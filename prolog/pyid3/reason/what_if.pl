@@ -86,8 +86,9 @@ smallest_changes(Model, Given, Aim, Options, Alternatives) :-
     (   gives(Tree, Example, Wanted)
     ->  Alternatives = [[]]
     ;   attribute_scales(Schema, [Tree], Example, Scales),
+        unknown_codes(Schema, [Model], Codes),
         Goal = Limits.put(_{schema: Schema, tree: Tree, example: Example, wanted: Wanted,
-                            sought: Sought, scales: Scales, count: Count}),
+                            sought: Sought, scales: Scales, codes: Codes, count: Count}),
         findall(N-Value, ( nth1(N, Example, Value), memberchk(N, Limits.held) ), Fixed),
         change_rounds(Schema, Tree, Example, Fixed, Rounds),
         in_rounds(Rounds, Goal, [], Found),
@@ -178,7 +179,7 @@ change(Goal, plan(_, Conditions, Units, _), (Negative-Distance)-(Units-Change)) 
     findall(N-Value, ( nth1(N, Start, Value), \+ memberchk(N, Changing) ), Fixed),
     whole_region(Schema, complete, Fixed, Any),
     findall(Bound, ( member(N, Changing), member(N-Bound, Goal.bounds) ), Needed, Conditions),
-    foldl(narrowed, Needed, Any.put(_{scales: Scales, numbers: whole}), Region),
+    foldl(narrowed, Needed, Any.put(_{scales: Scales, numbers: whole, codes: Goal.codes}), Region),
     foldl(approached(Scales), Changing, Example, From),
     (   nearest_example(Region, From, New)
     ->  true
@@ -359,7 +360,9 @@ effort(Schema, Given, N-Effort) :-
     ).
 
 group(Schema, Written, Kind-Ns) :-
-    (   ( Written = at_most_one(Names), Kind = at_most_one ; Names = Written, Kind = exactly_one ),
+    (   Written = perhaps(Names)
+    ->  refuse(unsure_group(Names))
+    ;   ( Written = at_most_one(Names), Kind = at_most_one ; Names = Written, Kind = exactly_one ),
         is_list(Names),
         maplist(attribute_number(Schema), Names, Unsorted),
         msort(Unsorted, Ns),
