@@ -264,6 +264,10 @@ reason(several_times([Table:First|Others])) -->
     [ 'the table ~q has several dates, '-[Table] ], columns([Table:First|Others]),
     [ '; say from which of them a row is known, as in --time ~w.~w, '-[Table, First],
       'or give --time ~w=none if it always is. In Python and Prolog the option is times'-[Table] ].
+reason(ignored_time(Table:Column)) -->
+    [ '~w.~w is ignored, but as the table\'s only date it would decide '-[Table, Column],
+      'which rows are seen. If it should, give --time ~w.~w; '-[Table, Column],
+      'if they always are, give --time ~w=none. In Python and Prolog the option is times'-[Table] ].
 reason(several_dated_parents([Table:First|Others])) -->
     [ 'the table ~q has no date, but its keys '-[Table] ], columns([Table:First|Others]),
     [ ' lead to tables that have; say whose date a row shares, as in --time ~w.~w, '-[Table, First],

@@ -387,22 +387,75 @@ def placed_at(*times, due="2024-03-01 12:00:00"):
 PLACED = {"table": "people", "links": "orders.person=people.id", "as_of": "due"}
 
 
-@pytest.mark.parametrize("time", [45_323, "45323", 2_460_341.5, 20_240_201, 1.7067e9, 1.7067e12])
+@pytest.mark.parametrize(
+    "time",
+    [45_323, "45323", 2_460_341.5, 202_402, 20_240_201, 20_240_201_114_703, 1.7067e9, 1.7067e12],
+)
 def test_dates_that_are_stored_as_numbers_do_not_slip_past(time):
-    with pytest.raises(DataError, match="'placed' cannot be read as a date"):
-        read_table(placed_at(time), **PLACED)
+    for none in time, 0, 99_991_231:
+        with pytest.raises(DataError, match="'placed' cannot be read as a date"):
+            read_table(placed_at(time, type(time)(none)), **PLACED)
     assert len(read_table(placed_at(time), **PLACED, numeric=["orders.placed"])) == 40
 
 
 @pytest.mark.parametrize(
     "time",
-    ["Sat Jul 13 00:00:00 2024", "13/Jul/2024:00:00:00 +0000", "2024-07-13 00:00:00 Europe/Paris"],
+    [
+        "Sat Jul 13 00:00:00 2024",
+        "13/Jul/2024:00:00:00 +0000",
+        "2024-07-13 00:00:00 Europe/Paris",
+        "20AUG2024",
+        "Aug-24",
+        "2024-W34",
+        "20240820T114703Z",
+    ],
 )
 def test_nor_do_dates_in_a_form_that_is_not_read(time):
     with pytest.raises(DataError, match="'placed' cannot be read as a date"):
         read_table(placed_at(time), **PLACED)
     with pytest.raises(DataError, match="--as-of none"):
         read_table(placed_at(time), **PLACED | {"as_of": None})
+
+
+def test_nor_do_numbered_dates_beside_a_real_one():
+    rows = placed_at("2024-02-01")
+    more = {"refunded": 20_240_409, "amount": 45_323}
+    rows["orders"] = [each | more for each in rows["orders"]]
+    with pytest.raises(DataError, match=r"several dates, orders.placed, orders.refunded;"):
+        read_table(rows, **PLACED)
+    with pytest.raises(DataError, match="'refunded' cannot be read as a date"):
+        read_table(rows, **PLACED, times="orders.placed")
+
+
+def test_an_ignored_date_does_not_choose_the_rows_unasked():
+    with pytest.raises(DataError, match=r"orders.placed is ignored.*--time orders=none"):
+        read_table(placed_at("2024-03-09"), **PLACED, ignore=["orders.placed"])
+    for times in "orders=none", "orders.placed":
+        assert read_table(placed_at("2024-03-09"), **PLACED, ignore=["orders.placed"], times=times)
+
+
+def test_rows_that_are_always_seen_and_parents_that_are_not_are_named():
+    rows = history(0) | {"reviews": [{"person": 1, "stars": 3}]}
+    rows["people"][3]["born"] = date(2024, 1, 20)
+    hidden = sum(e["person"] == 3 and e["due"] <= date(2024, 1, 20) for e in rows["forecasts"])
+    reading = READING | {"links": [*LINKS, "reviews.person=people.id"], "times": ()}
+    notes = "\n".join(read_table(rows, **reading).notes)
+    assert re.findall(r"'(\w+)' has no date", notes) == ["reviews"]
+    assert hidden and f"their own row of 'people' from {hidden} row" in notes
+
+
+def test_a_count_that_only_tells_the_date_is_not_tested():
+    days = [START.date() + n * DAY for n in range(120)]
+    rows = {
+        "shops": [{"id": 0}, {"id": 1}],
+        "readings": [{"shop": shop, "day": day} for shop in (0, 1) for day in days],
+        "sales": [
+            {"shop": n % 2, "day": day, "y": "ab"[n > 85]} for n, day in enumerate(days) if n > 30
+        ],
+    }
+    links = ["readings.shop=shops.id", "sales.shop=shops.id"]
+    tree = str(TreeClassifier().fit(read_table(rows, table="sales", links=links, as_of="day")))
+    assert "readings" not in tree
 
 
 def test_nor_do_dates_that_are_called_categories():

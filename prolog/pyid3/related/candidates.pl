@@ -3,8 +3,8 @@
             promising_queries/3         % +Data, +Charge, -Candidates
           ]).
 :- use_module(library(aggregate), [aggregate_all/3, aggregate_all/4]).
-:- use_module(library(apply), [convlist/3, foldl/4, include/3, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3, member/2, nth0/3, nth1/3, nth1/4, reverse/2]).
+:- use_module(library(apply), [convlist/3, foldl/4, include/3, maplist/3, maplist/4, scanl/4]).
+:- use_module(library(lists), [append/3, last/2, member/2, nth0/3, nth1/3, nth1/4, reverse/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, map_list_to_pairs/3, pairs_values/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
@@ -22,6 +22,7 @@
 :- use_module('../target/weights', [key_at/3, sum_by_key/2, total_weight/2]).
 :- use_module('../workers', [report_progress/2]).
 :- use_module(aggregates, [aggregate_values/3]).
+:- use_module(joins, [joined_time/4, microseconds/2]).
 :- use_module(queries, [since_operand/4]).
 :- use_module(routes, [ route_column/3, route_rows/4, route_values/4, routes/4, seen_query/2,
                         written_query/3 ]).
@@ -111,9 +112,10 @@ promising_queries(Data, Charge, Candidates) :-
     pairs_values(Keyed, Classes),
     union_of(Classes, All),
     most_nodes(Nodes),
+    eras(Routes, Examples, Eras),
     setup_call_cleanup(trie_new(Cache),
                        ( Root = node{ routes: Routes, own: Own, classes: Classes, cache: Cache,
-                                      charge: Charge, lenient: true },
+                                      charge: Charge, lenient: true, eras: Eras },
                          convlist(open_node(Root), [All], Open),
                          pilot(Nodes, Open, Ranked)
                        ),
@@ -123,6 +125,33 @@ promising_queries(Data, Charge, Candidates) :-
     findall(Bits-Each, limit(Most, distinct(Each, member(_-(Bits-Each), ByRank))), Queries),
     findall(0-Each, own_declaration(Schema, Examples, Each), Candidates0, Queries),
     keysort(Candidates0, Candidates).
+
+% Each of the Eras is Earlier-Later, two sets of the Examples that some as-of time parts.
+eras(Routes, Examples, Eras) :-
+    (   member(Route, Routes),
+        Route.seen = [since(_, Now)|_]
+    ->  findall(Time-Position, ( nth0(Position, Examples, Example),
+                                 joined_time(Example, [], Now, AsOf),
+                                 microseconds(AsOf, Time)
+                               ),
+                Placed),
+        msort(Placed, InOrder),
+        keyed_sets(InOrder, Periods),
+        pairs_values(Periods, Sets),
+        scanl(joined_sets, Sets, 0, Starts),
+        last(Starts, All),
+        findall(Earlier-Later,
+                ( member(Part, [1r8, 1r4, 1r2, 3r4]),
+                  findbest(member(Set, Starts), Set, -abs(popcount(Set) - Part * popcount(All)),
+                           Earlier, _),
+                  Later is All xor Earlier
+                ),
+                Eras)
+    ;   Eras = []
+    ).
+
+joined_sets(More, Set0, Set) :-
+    Set is Set0 \/ More.
 
 % Each candidate is worked out for every row, so a large table gets few but the pilot's own tests.
 most_candidates(Related, Ranked, Most) :-
@@ -268,7 +297,8 @@ condition, by going further and adding one there, or by measuring its rows in pl
 them. Each round refines only the _beam_, the best few of the round before.
 
 A _node_ is a dict. It has the `set` of its examples and the set of each of their `classes`. The
-`routes`, the `own` route, the `charge` for each bit of choice and a `cache` are the same for all.
+`routes`, the `own` route, the `charge` for each bit of choice, the `eras` and a `cache` are the
+same for all.
 
 A _query_ is query(RouteNumber, Function, Conditions, ConditionBits), where route 0 is the own one.
 It is rated as rated(Gain, Fall, Cut, Query). The Cut is none(Set), where Set has the examples with
@@ -512,9 +542,9 @@ round_selector(>(_), lt, Threshold, >=(Threshold)).
 % This fails if all the examples get the same value. To ask only whether there are rows needs no
 % threshold, and is the likelier question.
 rated(Node, Query, rated(Gain, Fall, Cut, Query)) :-
-    _{set: All, classes: Classes, charge: Charge, cache: Cache} :< Node,
+    _{set: All, classes: Classes, charge: Charge} :< Node,
     query_route(Node, Query, Route),
-    query_values(Cache, Route, Query, Known-Planes),
+    query_values(Node, Route, Query, Known-Planes),
     Set is All /\ Known,
     Fine is popcount(Set) / 12,
     phrase(cuts(Planes, Set, 0, Fine), Cuts),
@@ -541,14 +571,45 @@ rated(Node, Query, rated(Gain, Fall, Cut, Query)) :-
     Gain is Net - Charge * Bits.
 
 % The values are those of all the examples, so other nodes can use them. The highest plane is first.
-query_values(Cache, Route, query(Number, Function, Conditions, _), Known-Planes) :-
-    (   trie_lookup(Cache, Number-Function-Conditions, Known-Planes)
+query_values(Node, Route, Query, Known-Planes) :-
+    Query = query(Number, Function, Conditions, _),
+    (   trie_lookup(Node.cache, Number-Function-Conditions, Known-Planes)
     ->  true
     ;   foldl(route_rows(Route), Conditions, Route.rows, Rows),
-        route_values(Route, Function, Rows, values(Known, Rising)),
+        route_values(Route, Function, Rows, values(Measured, Rising)),
         reverse(Rising, Planes),
-        trie_insert(Cache, Number-Function-Conditions, Known-Planes)
+        (   may_follow_calendar(Node, Route, Query),
+            tells_the_date(Node.eras, Measured-Planes)
+        ->  Known = 0
+        ;   Known = Measured
+        ),
+        trie_insert(Node.cache, Number-Function-Conditions, Known-Planes)
     ).
+
+% The count of all the readings so far is a calendar, and a test on it would expire. So is that in
+% a window which reaches back past the first of them. Other measures of such rows are suspect too.
+may_follow_calendar(Node, Route, query(Number, Function, Conditions, _)) :-
+    Route.seen \== [],
+    include(subsumes_term(window(_)-_), Conditions, Windows),
+    (   ( Function-Conditions == count-Windows ; Function = greatest(since(_, _)) )
+    ->  true
+    ;   query_values(Node, Route, query(Number, count, Windows, 0), Known-_),
+        Known =:= 0
+    ).
+
+% Some threshold all but parts the earlier examples from the later.
+tells_the_date(Eras, Known-Planes) :-
+    member(Before-After, Eras),
+    Earlier is Before /\ Known,
+    Later is After /\ Known,
+    Slack is min(popcount(Earlier), popcount(Later)) / 5,
+    Slack >= 2,
+    Set is Earlier \/ Later,
+    Fine is Slack / 2,
+    phrase(cuts(Planes, Set, 0, Fine), Cuts),
+    member(Below, Cuts),
+    min(popcount(Below xor Earlier), popcount(Below xor Later)) =< Slack,
+    !.
 
 % Each cut is the set of the examples below a threshold. Each plane parts the Set that the planes
 % before it could not, until that is Fine enough. Lower has the examples below all of Set.

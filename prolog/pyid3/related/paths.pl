@@ -173,7 +173,7 @@ is_named_like_key(Column) :-
 %     - as_of(AsOf), which is column(Name), fixed(Name) for a column made from one date,
 %       `none`, or `unsaid`
 %     - times(List), with Table:Column or Table=none where the user has chosen
-%     - dates(List), with Table:Column for every column of dates
+%     - dates(List), with Table:Column for every column of dates, and ignored(List) likewise
 %     - links(List), including those that are not followed, and main(Table)
 %
 %   @error pyid3(_) if there are dates, and it is not clear what a forecast may see.
@@ -237,6 +237,7 @@ own_time(Dating, Table, Time) :-
     ->  Time = AsOf
     ;   findall(Table:Column, member(Table:Column, Dates), [_:First|Others]),
         require(Others == [], several_times([Table:First|Others])),
+        require(\+ memberchk(Table:First, Dating.ignored), ignored_time(Table:First)),
         Time = column(First)
     ).
 

@@ -236,4 +236,9 @@ def _duckdb_declarations(path: Path) -> Declarations:
         "ORDER BY table_name, constraint_index"
     )
     with _duckdb(path) as database:
-        return dict(database.execute(columns).fetchall()), database.execute(keys).fetchall()
+        if not (tables := dict(database.execute(columns).fetchall())):
+            raise DataError(
+                f"{path}: this database has no tables in its schema 'main'; give those of another "
+                "schema views there, or read one with --query"
+            )
+        return tables, database.execute(keys).fetchall()

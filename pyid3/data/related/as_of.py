@@ -10,21 +10,27 @@ from pyid3.data.cells import CellReader
 from pyid3.data.infer import KEY_NAME
 from pyid3.data.meaning import DAY, is_iso_date, is_period, moment, readings, zone_of
 from pyid3.data.raw import Declared, Note, RawColumn, RawTable, WarningNote
-from pyid3.data.schema import AS_OF
+from pyid3.data.schema import AS_OF, Array
 from pyid3.data.table import Column
 from pyid3.errors import DataError, count_of, suggestion
 
 _SAMPLE = 200
 _NAMED_LIKE_A_DATE = re.compile(r"(?i)date|time|stamp|day|_at$|^ts$")
-_YEAR_AND_CLOCK = re.compile(r"(?=.{,40}$)(?=.*\b(19|20)\d\d).*\d:\d\d")
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_WRITTEN_LIKE_A_DATE = re.compile(
+    r"(?i)(?=.{,40}$)(?=.*\b(19|20)\d\d).*\d:\d\d"  # a year and a clock
+    rf"|(\d\d?[-/. ]?{_MONTH}|{_MONTH}[-/. '])[-/. ]?\d\d(\d\d)?\b"  # 20AUG2024, Aug-24
+    r"|(19|20)\d\d(-?W\d\d\b|\d{4}[T _]\d{4})"  # 2024-W34, 20240820T1147
+)
+_NO_DATE = re.compile(r"-.*|0|1|9{4}.*|1900010?1?|19700101")  # which may stand for none
 _LEAST_STAMP = 19_000_101  # as a day, and below any recent count of seconds since 1970
 # The years 1990 to 2039, as they are when a date is stored as a number.
 _DATE_NUMBERS = {
     "a spreadsheet's days": (32_874, 51_136),
+    "YYYYMM": (199_001, 204_001),
     "Julian days": (2_447_892, 2_466_155),
-    "YYYYMMDD": (19_900_101, 20_400_101),
-    "seconds since 1970": (6.3e8, 2.2e9),
-    "milliseconds since 1970": (6.3e11, 2.2e12),
+    **{f"YYYYMMDD and {n} digits": (19_900_101 * 10**n, 20_400_101 * 10**n) for n in (0, 2, 4, 6)},
+    **{f"seconds since 1970, to {n} places": (6.3e8 * 10**n, 2.2e9 * 10**n) for n in (0, 3, 6, 9)},
 }
 
 
@@ -61,16 +67,26 @@ def as_of_source(raw: RawTable, name: str, given: str | None, notes: list[Note])
 
 
 def date_columns(
-    reader: CellReader, typed: Collection[str], has_events: bool, is_forecast: bool
+    reader: CellReader,
+    typed: Collection[str],
+    keys: Collection[str],
+    has_events: bool,
+    is_forecast: bool,
 ) -> list[str]:
-    """The columns that hold dates, or failing that those whose numbers may count them.
+    """The columns that hold dates, and those whose numbers may count them.
 
     The user has said that the `typed` columns are no dates. That must not hide the time of a table
-    that `has_events`. For a forecast, numbers are suspected under any name.
+    that `has_events`. For a forecast, numbers are suspected under any name. Beside a real date
+    they are so only if they are no `keys`, and too great to be ordinary amounts.
     """
     untyped = [each for each in reader.table.columns if each.name not in typed]
     if dates := [each.name for each in untyped if _holds_dates(reader, each)]:
-        return dates
+        others = (each for each in untyped if is_forecast and each.name not in (*dates, *keys))
+        return dates + [
+            each.name
+            for each in others
+            if _may_count_dates(each, 0 if "date" in each.name.lower() else _LEAST_STAMP)
+        ]
     if has_events and (hidden := next(filter(_is_written_as_dates, reader.table.columns), None)):
         raise DataError(
             f"'{reader.prefix}{hidden.name}' holds dates, and as anything else it could show the "
@@ -93,7 +109,7 @@ def _holds_dates(reader: CellReader, raw: RawColumn) -> bool:
         if not np.isnan([readings(each, "datetime") for each in cells]).all():
             known = reader.cells(raw)
             return bool(2 * known.counts[known.readable("datetime")].sum() > known.counts.sum())
-        if 2 * sum(bool(_YEAR_AND_CLOCK.match(str(each))) for each in cells) > len(cells):
+        if 2 * sum(bool(_WRITTEN_LIKE_A_DATE.match(str(each))) for each in cells) > len(cells):
             return True
         numbers = [int(each) for each in cells if isinstance(each, str) and each.isdecimal()]
     return bool(_NAMED_LIKE_A_DATE.search(raw.name)) and min(numbers, default=0) >= _LEAST_STAMP
@@ -105,10 +121,11 @@ def _is_written_as_dates(raw: RawColumn) -> bool:
     return bool(raw.levels) and all(is_iso_date(str(each)) for each in raw.levels[:_SAMPLE])
 
 
-def _may_count_dates(raw: RawColumn) -> bool:
+def _may_count_dates(raw: RawColumn, least: float = 0) -> bool:
     """Whether every number is a recent date in one of the ways that dates are stored as numbers."""
-    numbers = [n for each in _sample(raw) if not np.isnan(n := readings(each, "continuous")[0])]
-    if not numbers or KEY_NAME.fullmatch(raw.name):
+    known = (n for each in _sample(raw) if not np.isnan(n := readings(each, "continuous")[0]))
+    numbers = [each for each in known if not _NO_DATE.fullmatch(f"{each:.15g}")]
+    if not numbers or min(numbers) < least or KEY_NAME.fullmatch(raw.name):
         return False
     return any(low <= min(numbers) and max(numbers) < high for low, high in _DATE_NUMBERS.values())
 
@@ -120,7 +137,8 @@ def as_dates(reader: CellReader, raw: RawColumn) -> RawColumn:
     cells = reader.cells(raw := raw if raw.levels is not None else raw.as_text())
     if (unreadable := ~cells.readable("datetime")).any():
         advice = (
-            "write its cells as dates, such as 2024-01-31, or else give --numeric or --ignore"
+            "write its cells as dates, such as 2024-01-31. Only if they are no dates, give "
+            f"--numeric {reader.prefix}{raw.name}, or --nominal"
             if unreadable.all()
             else "correct it, or give it to --missing if it means unknown"
         )
@@ -165,6 +183,44 @@ def time_notes(raw: RawTable, columns: Sequence[Column], name: str, own: RawColu
     if zones.keys() >= {"zoned", "day"}:
         notes.append(Note(f"{zones['day']} has no time of day, so its days are those of UTC"))
     return list(dict.fromkeys(notes))
+
+
+def undated_children(columns: Sequence[Column]) -> Iterator[str]:
+    """The tables of children that are reached with no date on the way."""
+    for column in columns:
+        if (join := column.attribute.join) and not (join.time and join.way == "children"):
+            if join.way == "children":
+                yield join.end.name
+            yield from undated_children(column.fields)
+
+
+def hidden_parents(columns: Sequence[Column], name: str) -> Iterator[Note]:
+    """Count the rows that cannot see their own parent, by the as-of time with this `name`."""
+
+    def climbed(columns: Sequence[Column], rows: Array, now: Array) -> Iterator[Note]:
+        for column in columns:
+            if not (column.nest and (join := column.attribute.join) and join.way == "parent"):
+                continue
+            parents, ends = column.nest.rows_of(column.data[rows])
+            times = np.repeat(now, np.diff(ends, prepend=0))
+            for own in column.fields:
+                if own.attribute.name == join.time and not own.nest:
+                    then, table = _seconds(own)[parents], join.end.name
+                    later = then >= (times if _has_clock(own) else times // DAY * DAY)
+                    if hidden := int(later.sum()):
+                        yield WarningNote(
+                            f"'{table}.{join.time}' hides their own row of {table!r} from "
+                            f"{count_of(hidden, 'row')}; if it is no event, give "
+                            f"--time {table}=none"
+                        )
+            yield from climbed(column.fields, parents, times)
+
+    as_of = next(each for each in columns if each.attribute.name == name)
+    return climbed(columns, np.arange(len(as_of.data)), _seconds(as_of))
+
+
+def _seconds(typed: Column) -> Array:
+    return np.asarray(typed.data * (DAY if typed.attribute.kind == "date" else 1))
 
 
 def _dates(columns: Sequence[Column]) -> Iterator[tuple[str, RawColumn, Column, bool]]:

@@ -140,11 +140,15 @@ def key_values(raw: RawTable, name: str, kept: Collection[str] = ()) -> Keys:
 
 def new_link_notes(raw: RawTable, join: Join, column: RawColumn) -> list[Note]:
     """As `link_notes`, for rows to classify. Those may well be only some of the parents."""
+    if column.nest and not column.nest.table.length:
+        return [WarningNote(f"the table {join.end.name!r} has no rows")]
     try:
         notes = list(link_notes(link_of(join), sides(raw, join, column), False))
     except DataError as error:
         return [WarningNote(error)]
-    return list(map(Note, notes)) if join.way == "children" else notes
+    if join.way == "children":
+        return [Note(f"if these are all the rows of {join.start.name!r}, {each}") for each in notes]
+    return notes
 
 
 def link_notes(link: Link, ends: tuple[Coded, Coded], is_declared: bool) -> Iterator[Note]:

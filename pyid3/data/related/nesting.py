@@ -5,7 +5,7 @@ date is a row's time.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import starmap
@@ -18,7 +18,14 @@ from pyid3.data.conform import SchemaReader
 from pyid3.data.infer import Roles, Typer, unmet_words
 from pyid3.data.meaning import Value, spelling
 from pyid3.data.raw import Conventions, Note, RawColumn, RawTable, WarningNote
-from pyid3.data.related.as_of import as_dates, as_of_column, date_columns, time_notes
+from pyid3.data.related.as_of import (
+    as_dates,
+    as_of_column,
+    date_columns,
+    hidden_parents,
+    time_notes,
+    undated_children,
+)
 from pyid3.data.related.joins import Link, joined, key_values, link_notes, link_of, sides
 from pyid3.data.related.sources import Tables, WrittenLinks
 from pyid3.data.schema import AS_OF, Array, Attribute, Join
@@ -126,8 +133,9 @@ class Nesting(Roles):
         columns, conventions = (*table.columns, *related), table.conventions.joined(self._used)
         if clock:
             fixed = clock.cells()[0] if as_of == AS_OF else None
-            self.notes.append(self._dating_note(fixed or f"its {as_of!r}"))
+            self.notes += self._dating_notes(related, fixed or f"its {as_of!r}")
             self.notes += time_notes(raw, columns, clock.name, clock)
+            self.notes += hidden_parents(columns, clock.name)
             conventions = replace(conventions, as_of=fixed)
         unmet = unmet_words(self.conventions, *map(self._reader, self._fields))
         notes = (*table.notes, *dict.fromkeys(self.notes), *unmet)
@@ -149,11 +157,19 @@ class Nesting(Roles):
         """The main table counts only where it links to itself."""
         return bool(self._left_out & ({link.child, link.parent} - {self.main} or {self.main}))
 
-    def _dating_note(self, moment: str) -> Note:
-        if dated := sorted(f"{table}.{n}" for table, names in self._times.items() for n in names):
-            return Note(f"a row sees only what came before {moment}, by {listing(dated, 12)}")
-        text = f"no related table has a date, so all their rows are seen as of {moment}"
-        return WarningNote(text)
+    def _dating_notes(self, related: Sequence[Column], moment: str) -> Iterator[Note]:
+        dated = sorted(f"{table}.{n}" for table, names in self._times.items() for n in names)
+        if not dated:
+            text = f"no related table has a date, so all their rows are seen as of {moment}"
+            yield WarningNote(text)
+            return
+        yield Note(f"a row sees only what came before {moment}, by {listing(dated, 12)}")
+        for table in dict.fromkeys(undated_children(related)):
+            if Term("=", table, "none") not in self._chosen_times:
+                yield WarningNote(
+                    f"{table!r} has no date, so all its rows are seen; if some came later, date "
+                    f"them or give --ignore {table}, and if not, give --time {table}=none"
+                )
 
     def _steps(self, target: str | None = None) -> list[Term]:
         links = {each.term(): each for each in self._links if not self._is_left_out(each)}
@@ -179,6 +195,7 @@ class Nesting(Roles):
             "as_of": Term(kind, clock.name) if clock else "unsaid",
             "times": self._chosen_times,
             "dates": [Term(":", t, name) for t in sorted(tables) for name in self._dates(t)],
+            "ignored": [Term(":", t, name) for t, own in self._ignored.items() for name in own],
             "links": [each.term() for each in self._links],
             "main": self.main,
         }
@@ -198,7 +215,9 @@ class Nesting(Roles):
         typed = self._nominal[table] | self._numeric[table]
         has_events = is_related and Term("=", table, "none") not in self._chosen_times
         is_forecast = is_related and self._clock is not None
-        return date_columns(self._reader(table), typed, has_events, is_forecast)
+        ends = (end for e in self._links for end in ((e.child, e.columns), (e.parent, e.key)))
+        keys = {name for owner, names in ends if owner == table for name in names}
+        return date_columns(self._reader(table), typed, keys, has_events, is_forecast)
 
     def _date_names(self, table: str) -> set[str]:
         own = [self._clock.name] if self._clock and table == self.main else []
