@@ -203,7 +203,10 @@ class _Estimator(Scoring, BaseEstimator):  # type: ignore[misc]
         if isinstance(constraints := options["monotonic"], Mapping):
             columns = _column_names(list(constraints), names)
             options["monotonic"] = dict(zip(columns, constraints.values(), strict=True))
-        return options | never_tested(table, _column_names(self.ignore, names))
+        ignore, fields = _column_names(self.ignore, names), {*table.schema.full_names} - {*names}
+        if related := {".".join(each.split(".")[-2:]) for each in fields}.intersection(ignore):
+            raise DataError(f"to leave out {listing(sorted(related))}, give ignore= to read_table")
+        return options | never_tested(table, ignore)
 
     def _typed(self, raw: RawTable) -> Table:
         ignore = _column_names(self.ignore, names := raw.names[:-1])
@@ -530,18 +533,12 @@ def _as_parameters(model: Model) -> dict[str, Any]:
 def _reading_parameters(model: Model) -> dict[str, Any]:
     """Those with which another fit reads the model's input columns as it did."""
     found, inputs = model.conventions, model.input_names or model.schema.names
-    figures = (
-        each.name
-        for each in model.schema.attributes
-        if each.kind == "discrete"
-        and {str(value)[:1] for value in each.values} <= set("+-0123456789")
-    )
-    lists = {"ignore": found.ignored or (), "nominal": figures, "numeric": found.forced or ()}
-    given: dict[str, Any] = {k: [n for n in v if n in inputs] or None for k, v in lists.items()}
-    given["ignore"] = [*(given["ignore"] or ()), *model.options.get("ignore", ())] or None
-    if found.missing is not None or found.column_missing:
-        given["missing"] = [*(found.missing or ()), *(found.column_missing or ())]
-    return given
+    lists = {"ignore": found.ignored, "nominal": found.nominal, "numeric": found.forced}
+    given: dict[str, Any] = {k: [n for n in v or () if n in inputs] for k, v in lists.items()}
+    given["ignore"] += model.options.get("ignore", ())
+    words = [f"{name}={word}" for name in inputs for word in found.own_words(name)]
+    missing = words or None if found.missing is None else [*found.missing, *words]
+    return {name: names or None for name, names in given.items()} | {"missing": missing}
 
 
 def _is_pairs(value: Any) -> TypeGuard[list[Term]]:

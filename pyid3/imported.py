@@ -86,16 +86,14 @@ def from_sklearn(
     # scikit-learn takes a column of booleans as 0 and 1, which a CSV file would have as words.
     halves = {features[n].column for n in tree.tree_.feature[tree.tree_.threshold == 0.5]}
     flags = tuple(a.name for n, a in enumerate(schema.attributes) if a.numeric and n in halves)
-    cut = tree.tree_.feature[(tree.tree_.children_left >= 0) & (tree.tree_.threshold != 0.5)]
-    others = {features[n].column for n in cut}
-    uncut = [a.name for n, a in enumerate(schema.attributes) if a.numeric and n not in others]
+    numbers = [each.name for each in schema.attributes if each.numeric]
     model = Model(
         schema,
         Written(body),
         {"edited": [origin]},
         Conventions(flags=flags or None),
         input_names=names,
-        one_hot=tuple(likely_groups(uncut, flags)),
+        one_hot=tuple(likely_groups(numbers, flags)),
     )
     return as_estimator(model, labels)
 

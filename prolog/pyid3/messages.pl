@@ -607,6 +607,11 @@ reason(cannot_reason(related)) -->
 reason(undecided) -->
     [ 'undecided: the search could not settle this within its budget; leave out rows with ',
       'missing values by complete(true), or allow more steps by budget(Steps)' ].
+reason(read_apart(Name, Words)) -->
+    [ 'undecided: the models agree on every value, but only one of them takes ',
+      '~q in the column ~q for unknown'-[Words, Name] ].
+reason(claim_on_code(Name)) -->
+    [ 'the model reads that value of ~q as missing, so say "~w is missing"'-[Name, Name] ].
 reason(undecided_change) -->
     [ 'with these values unknown, the search for the smallest change ran out of steps; ',
       'give more of them, or fix more columns' ].
@@ -654,7 +659,7 @@ reason(bad_group(Given)) -->
 reason(unsure_group(Names)) -->
     [ 'an imported tree cannot tell whether ~w encode one category, '-[brief(Names)],
       'and so must change together. Count it on its data with edit(X, y), ',
-      'or give the groups as one_hot, which may be []' ].
+      'or name the groups with one_hot or --one-hot, which may be [] or none' ].
 reason(not_a_switch(Name)) -->
     [ '~q has values other than 0 and 1, so it cannot be one of a one-hot group'-[Name] ].
 reason(crossed_bounds(Name)) -->

@@ -130,7 +130,8 @@ class SchemaReader:
         positions = {value: index for index, value in enumerate(attribute.values)}
         codes = [-1 if v is None else positions.setdefault(v, len(positions)) for v in values]
         levels = tuple(positions)
-        is_lookup = self.prefix and len(cells) == len(rows)  # a saved model keeps such names back
+        # A saved model keeps back the names in a lookup table, but for those that it tests.
+        is_lookup = self.prefix and len(cells) == len(rows) and {*range(len(levels))} <= {*codes}
         if attribute.values and not is_lookup and (unseen := levels[len(attribute.values) :]):
             found = f"values seen just once or never seen in training: {listing(unseen)}"
             self.notes.append(WarningNote(f"column {self.prefix + raw.name!r} has {found}"))

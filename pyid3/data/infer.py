@@ -174,6 +174,8 @@ class Typer(Roles):
                 self.found["ignored"] += (raw.name,)
             else:
                 columns.append(ways.get(raw.name, self._feature)(raw))
+                if raw.name in self.nominal:
+                    self.found["nominal"] += (raw.name,)
         if empty := [each.attribute.name for each in columns if not each.known.any()]:
             self.notes.append(LearningNote(f"no row has a value for {listing(empty)}"))
         return tuple(columns)

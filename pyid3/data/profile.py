@@ -124,17 +124,13 @@ def one_hot_groups(table: Table) -> Iterator[list[str] | Term]:
 
 def likely_groups(names: Sequence[str], flags: Collection[str]) -> Iterator[Term]:
     """With no rows to go by, names can only hint at a group. Each has one of the `flags`."""
-    for _, run in groupby(names, _stem):
-        if _akin(group := list(run)) and not set(group).isdisjoint(flags):
+    for stem, run in groupby(names, lambda name: re.split("[_=]", name)[0].lower()):
+        if len(group := list(run)) > 1 and stem not in ("is", "has") and {*group} & {*flags}:
             yield Term("perhaps", group)
 
 
-def _stem(name: str) -> str:
-    return re.sub("[_=][^_=]*$", "", name)
-
-
 def _akin(names: list[str]) -> bool:
-    stems = set(map(_stem, names))
+    stems = {re.sub("[_=][^_=]*$", "", name) for name in names}
     return len(names) > 1 and len(stems) == 1 and stems.pop().lower() not in ("is", "has", *names)
 
 

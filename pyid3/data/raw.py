@@ -32,7 +32,8 @@ class Conventions:
     The rest is what a model remembers. It reads cells by the rules of `version`. For its SQL,
     `zoned` names the columns whose times had a zone, and `dressed` those whose cells were formatted
     in a way that databases do not read, such as $1,200. `ignored` names the columns that were left
-    out, and `weight` one that weighted the rows. For `bounds`, `forced` and `flags` see `Style`.
+    out, `nominal` those that were said to hold categories, and `weight` one that weighted the rows.
+    For `bounds`, `forced` and `flags` see `Style`.
     `as_of` is the date, or the other column, that gives a model's as-of times.
     """
 
@@ -50,6 +51,7 @@ class Conventions:
     version: int = VERSION
     as_of: str | None = None
     flags: tuple[str, ...] | None = None
+    nominal: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

@@ -11,7 +11,7 @@ from typing import Any, Literal, Self, TypeVar, cast
 import numpy as np
 
 from pyid3.bridge import call
-from pyid3.data.meaning import USUAL_MISSING, as_value, plain, spelling
+from pyid3.data.meaning import as_value, plain, spelling
 from pyid3.data.raw import Note, RawTable, WarningNote, object_column, warn_of
 from pyid3.data.read import as_names
 from pyid3.data.related.joins import nested_column
@@ -24,7 +24,6 @@ from pyid3.errors import (
     explained,
     figure,
     foreign_model,
-    listing,
     printable,
 )
 from pyid3.files import PathLike
@@ -303,7 +302,10 @@ class Reasoning:
         scope = self._scope(complete, numbers, budget, limit)
         found = self._ask("disagreements", theirs.term(), scope)
         if not (regions := self._listed(found, [*ours.schema.attributes, *added], disagreement)):
-            _check_unknown_words(ours, theirs)
+            try:
+                self._ask("must_read_alike", theirs.term(), outputs=0)
+            except DataError as error:
+                raise UndecidedError(str(error)) from None
         if ours.conventions.version != theirs.conventions.version:
             self._tell([Note("one model is older, and reads a cell such as 20% or >100 otherwise")])
         return regions
@@ -318,8 +320,8 @@ class Reasoning:
     def _new_rows(self, X: Any) -> RawTable:
         return cast(RawTable, X)
 
-    def _ask(self, name: str, *inputs: object) -> Any:
-        return call("reasoning", name, self._model.term(), *inputs)
+    def _ask(self, name: str, *inputs: object, outputs: int = 1) -> Any:
+        return call("reasoning", name, self._model.term(), *inputs, outputs=outputs)
 
     def _class(self, label: object) -> Any:
         target = self._model.schema.target
@@ -444,23 +446,6 @@ def _bounds(model: Model, name: str, ends: Any) -> Iterator[Term]:
             cells = dict(zip(model.schema.names, _read_example(model, {name: end})[0], strict=True))
             cell = cells.get(name, UNKNOWN)
             yield Term(sign, name, as_value(end) if cell == UNKNOWN else cell)
-
-
-def _check_unknown_words(*models: Model) -> None:
-    """Two models that agree on every value may still differ on which cells are unknown."""
-    for name in sorted(models[0].needed & models[1].needed):
-        ours, theirs = (_unknown_words(each, name) for each in models)
-        if ours != theirs:
-            raise UndecidedError(
-                f"Undecided: the models agree on every value, but only one of them takes "
-                f"{listing(sorted(ours ^ theirs))} in the column {name!r} for unknown."
-            )
-
-
-def _unknown_words(model: Model, name: str) -> set[str]:
-    values = model.schema.full_names[name].values
-    words = model.conventions.missing_in(name, values)
-    return set(USUAL_MISSING) - set(values) if words is None else set(words)
 
 
 def _row(attributes: Attributes, values: Sequence[Any]) -> dict[str, Any]:

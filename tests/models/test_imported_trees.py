@@ -146,9 +146,9 @@ def test_floats_of_32_bits_may_be_categories():
 
 
 def test_a_what_if_does_not_guess_which_columns_are_dummies():
-    X, y = pd.get_dummies(pd.DataFrame({"job": list("abc") * 5})), ["no", "no", "yes"] * 5
+    X, y = pd.get_dummies(pd.DataFrame({"job": ["a", "b_b", "c"] * 5})), ["no", "no", "yes"] * 5
     model, row = from_sklearn(DecisionTreeClassifier().fit(X, y)), X.iloc[0].to_dict()
-    with pytest.raises(DataError, match=r"job_a, job_b, job_c.*edit\(X, y\)"):
+    with pytest.raises(DataError, match=r"job_a, job_b_b, job_c.*edit\(X, y\)"):
         model.what_if(row, "yes")
     assert model.what_if(row, "yes", one_hot=[]).changes == {"job_c": 1}
     assert model.edit(X, y).what_if(row, "yes").changes == {"job_a": 0, "job_c": 1}

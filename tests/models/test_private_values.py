@@ -125,6 +125,10 @@ def test_a_lookup_table_raises_no_false_alarm(tmp_path):
     assert "f" in words_in(path.read_bytes())
     with warnings.catch_warnings(action="error"):
         load(path).predict(frames)
+    with pytest.warns(UserWarning, match="never seen"):
+        load(path).predict(frames | {"kinds": kinds.replace("f", "ff")})
+    with pytest.raises(DataError, match="read_table"):
+        TreeClassifier(ignore="kinds.name").fit(table)
 
 
 def test_prolog_keeps_back_a_value_of_one_parent_however_many_share_it(tmp_path):

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from support import seeds
 
-from pyid3 import DataError, RuleListClassifier, TreeClassifier
+from pyid3 import DataError, RuleListClassifier, TreeClassifier, UndecidedError
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
 
@@ -233,6 +233,16 @@ def test_no_example_has_a_value_that_the_model_reads_as_unknown(missing):
     assert len(rows) == 5 and set(model.predict(pd.DataFrame(rows))) == {"a"}
     assert rows[1]["c"] != "other"
     assert model.verify("if x > -2 and x < 0 then never a", numbers="whole")
+    with pytest.raises(DataError, match="x is missing"):
+        model.verify("if x = -1 then never b")
+
+
+def test_a_code_of_one_model_hides_no_disagreement():
+    X, y = pd.DataFrame({"x": [1, 2, 3, 4, 5] * 20}), list("aabaa") * 20
+    plain, constant = TreeClassifier().fit(X, y), TreeClassifier(missing=3, max_depth=0).fit(X, y)
+    assert [each.example for each in constant.disagreements(plain, numbers="whole")] == [{"x": 3}]
+    with pytest.raises(UndecidedError, match="only one of them takes"):
+        plain.disagreements(TreeClassifier(missing={"x": 9}).fit(X, y))
 
 
 @pytest.mark.parametrize("limit", [0, -1])

@@ -392,9 +392,10 @@ PLACED = {"table": "people", "links": "orders.person=people.id", "as_of": "due"}
     [45_323, "45323", 2_460_341.5, 202_402, 20_240_201, 20_240_201_114_703, 1.7067e9, 1.7067e12],
 )
 def test_dates_that_are_stored_as_numbers_do_not_slip_past(time):
-    for none in time, 0, 99_991_231:
+    later = [type(time)(int(time) + n) for n in range(6)]
+    for times in [time], [*later, type(time)(0)], [*later, type(time)(99_991_231)]:
         with pytest.raises(DataError, match="'placed' cannot be read as a date"):
-            read_table(placed_at(time, type(time)(none)), **PLACED)
+            read_table(placed_at(*times), **PLACED)
     assert len(read_table(placed_at(time), **PLACED, numeric=["orders.placed"])) == 40
 
 
@@ -419,7 +420,7 @@ def test_nor_do_dates_in_a_form_that_is_not_read(time):
 
 def test_nor_do_numbered_dates_beside_a_real_one():
     rows = placed_at("2024-02-01")
-    more = {"refunded": 20_240_409, "amount": 45_323}
+    more = {"refunded": 20_240_409, "invoice": 20_240_001, "phone": 2_015_550_123, "amount": 35_000}
     rows["orders"] = [each | more for each in rows["orders"]]
     with pytest.raises(DataError, match=r"several dates, orders.placed, orders.refunded;"):
         read_table(rows, **PLACED)
@@ -440,7 +441,7 @@ def test_rows_that_are_always_seen_and_parents_that_are_not_are_named():
     hidden = sum(e["person"] == 3 and e["due"] <= date(2024, 1, 20) for e in rows["forecasts"])
     reading = READING | {"links": [*LINKS, "reviews.person=people.id"], "times": ()}
     notes = "\n".join(read_table(rows, **reading).notes)
-    assert re.findall(r"'(\w+)' has no date", notes) == ["reviews"]
+    assert re.findall(r"'(\w+)' has no date", notes) == ["items", "reviews"]
     assert hidden and f"their own row of 'people' from {hidden} row" in notes
 
 

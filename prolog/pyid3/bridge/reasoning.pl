@@ -21,6 +21,7 @@
 :- use_module('../models/kinds', [body_attributes/2, model_says/2]).
 :- use_module('../reason/answers').
 :- use_module('../reason/backwards', [aligned_models/3, class_region/5, disagreeing_region/3]).
+:- reexport('../reason/backwards', [must_read_alike/2]).
 :- use_module('../reason/explore', [search_option/3, unless_undecided/2]).
 :- use_module('../reason/verify', [assumed//2, claim_parts/3, scoped_verdict/3]).
 :- use_module('../reason/why', [witnesses/5]).

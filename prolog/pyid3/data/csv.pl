@@ -178,10 +178,13 @@ fault([Line-Names|_], Line, untidy(orange)) :-
     atomic_list_concat(Letters, Start),
     sub_atom(Name, 0, _, _, Start).
 fault([_, Line-Types, _-Roles|Rows], Line, untidy(orange)) :-
+    forall(( member(Type, Types), \+ sub_atom(Type, _, _, _, ' ') ),
+           memberchk(Type, [ '', c, categorical, continuous, d, discrete, n, numeric, s, string,
+                             t, text, time ])),
     (   member(Word, [continuous, discrete]),
         nth1(N, Types, Word)
     ;   memberchk('', Roles),
-        Word = class,
+        member(Word, [class, meta, ignore, weight]),
         nth1(N, Roles, Word)
     ),
     \+ is_seen(Rows, inf, N, Word).

@@ -6,6 +6,7 @@
             disagreement/6,             % +Model1, +Model2, -Classes, -Constraints, -Ex, +Options
             equivalent/2,               % +Model1, +Model2
             equivalent/3,               % +Model1, +Model2, +Options
+            must_read_alike/2,          % +Model1, +Model2
             aligned_models/3,           % +Model1, +Model2, -Aligned
             disagreeing_region/3,       % +Aligned, +Options, -Found
             tree_clauses/3              % +Model, +Name, -Clauses
@@ -13,6 +14,8 @@
 :- use_module(library(apply), [foldl/4, foldl/6, maplist/3]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, select/4, subtract/3, union/3]).
+:- use_module(library(option), [option/3]).
+:- use_module(library(ordsets), [ord_symdiff/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- autoload(library(prolog_code), [comma_list/2]).
 :- use_module(library(terms), [mapsubterms/3]).
@@ -20,15 +23,15 @@
 :- use_module('../criteria/named').
 :- autoload('../criteria/open', [open_all/2]).
 :- use_module('../criteria/operands', [sum_expression/3]).
-:- use_module('../data/cells', [cell_category/3]).
+:- use_module('../data/cells', [cell_category/3, unknown_words/4]).
 :- use_module('../data/schema').
 :- use_module('../messages', [refuse/1, require/2]).
 :- use_module('../models/classify', [decide/3]).
 :- use_module('../models/kinds', [body_exposure/2, is_card/1, predicts_numbers/1]).
 :- use_module('../models/nodes', [renumbered/3]).
 :- autoload('../related/clauses', [related_clauses/3]).
-:- use_module(explore, [ explore//2, found_region/6, named_wanted/3, reasoned_tree/3,
-                         sought_rate/4 ]).
+:- use_module(explore, [ explore//2, found_region/6, model_reads/2, named_wanted/3,
+                         reasoned_tree/3, sought_rate/4 ]).
 :- use_module(region, [attribute_domain/3, range_limit/3, region_conditions/2, whole_region/4]).
 :- autoload(totals, [totals_differ/4]).
 
@@ -105,7 +108,26 @@ equivalent(Model1, Model2) :-
     equivalent(Model1, Model2, []).
 
 equivalent(Model1, Model2, Options) :-
-    \+ disagreement(Model1, Model2, _, _, _, Options).
+    \+ disagreement(Model1, Model2, _, _, _, Options),
+    must_read_alike(Model1, Model2).
+
+%!  must_read_alike(+Model1, +Model2) is det.
+%
+%   Two models that agree on every value may still differ on which cells are unknown.
+
+must_read_alike(Model1, Model2) :-
+    forall(( model_reads(Model1, Name),
+             model_reads(Model2, Name),
+             maplist(words_for_unknown(Name), [Model1, Model2], [Words1, Words2]),
+             ord_symdiff(Words1, Words2, [Word|Others])
+           ),
+           refuse(read_apart(Name, [Word|Others]))).
+
+words_for_unknown(Name, model(Schema, Options, _), Sorted) :-
+    option(reading(Reading), Options, []),
+    once(schema_attribute(Schema, _, Name, Type)),
+    unknown_words(Reading, Name, Type, Words),
+    sort(Words, Sorted).
 
 %!  disagreement(+Model1, +Model2, -Classes:pair, -Constraints:list, -Example:list) is nondet.
 %!  disagreement(+Model1, +Model2, -Classes, -Constraints, -Example, +Options) is nondet.

@@ -9,6 +9,7 @@
             aimed_at/5,                 % +Model, +Example, +Given, -Wanted, -Sought
             sought_rate/4,              % +Body, +Example, +Wanted, -Sought
             unknown_codes/3,            % +Schema, +Models, -Codes
+            model_reads/2,              % +Model, ?Name
             search_option/3,            % +Name, +Options, -Value
             found_region/6,             % :Search, +Models, +Fixed, +Options, -Region, -Example
             simplest_first/4,           % :Search, +Options, +Region0, -Region
@@ -313,8 +314,11 @@ unknown_codes(Schema, Models, Codes) :-
                       ),
             Codes).
 
+% Of two models, one that never reads the attribute does not mind what it holds.
 unknown_code(Models, Name, Type, Value) :-
-    member(model(_, Options, _), Models),
+    member(Model, Models),
+    ( Models = [_] -> true ; model_reads(Model, Name) ),
+    Model = model(_, Options, _),
     option(reading(Reading), Options),
     unknown_words(Reading, Name, Type, Words),
     member(Word, Words),
@@ -324,6 +328,13 @@ unknown_code(Models, Name, Type, Value) :-
     ;   text_category(Word, Value),
         \+ ( type_values(Type, Seen), memberchk(Value, Seen) )
     ).
+
+%!  model_reads(+Model, ?Name) is nondet.
+
+model_reads(model(Schema, _, Body), Name) :-
+    body_attributes(Body, Ns),
+    member(N, Ns),
+    schema_attribute(Schema, N, Name, _).
 
 %!  found_region(:Search, +Models:pair, +Fixed:list, +Options, -Region, -Example:list) is nondet.
 %

@@ -16,7 +16,8 @@
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../criteria/conditions', [condition_test/3, opaque_test/2]).
 :- use_module('../criteria/named', [example_names/3, named_class/3, named_condition/3]).
-:- use_module('../data/schema', [attribute_number/3, model_tree/3, schema_classes/2]).
+:- use_module('../data/schema', [ attribute_number/3, model_tree/3, schema_attribute/4,
+                                  schema_classes/2 ]).
 :- use_module('../data/vectors', [changed/3]).
 :- use_module('../messages', [inform/1, refuse/1, require/2]).
 :- use_module('../models/classify', [class_probabilities/3, decide/3]).
@@ -26,7 +27,8 @@
 :- use_module('../models/probabilities', [as_relabelled/2]).
 :- use_module('../target/weights', [class_weight/3]).
 :- use_module(explore, [ confirmed/3, explore//2, found_region/6, is_wanted/2, named_wanted/3,
-                         parting//2, reasoned_tree/3, search_option/3, unless_undecided/2 ]).
+                         parting//2, reasoned_tree/3, search_option/3, unknown_codes/3,
+                         unless_undecided/2 ]).
 :- use_module(region, [attribute_domain/3, attribute_type/3, crossed/2, sign_range/3]).
 :- use_module(solver, [narrowed//1]).
 
@@ -115,6 +117,13 @@ claim_verdict(Model, Claim, Given, Verdict, Narrowing) :-
     Parts = claim(Premise, Varied, _),
     forall(( body_exposure(Tree, N), ( sub_term(attr(N), Premise) ; member(N, Varied) ) ),
            refuse(claim_on_exposure)),
+    unknown_codes(Schema, [Model], Codes),
+    forall(( member(M-Values, Codes),
+             member(Value, Values),
+             sub_term(eq(attr(M), Value), Premise),
+             schema_attribute(Schema, M, Name, _)
+           ),
+           refuse(claim_on_code(Name))),
     scoped_verdict(refuted(Parts, Schema, Tree), Options, Found-Further),
     append(Further, Options, Narrower),
     Instance = found_region(assumed(narrowed, Premise), Schema-[Tree], [], Narrower, _, _),

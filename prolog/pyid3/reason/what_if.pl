@@ -35,6 +35,7 @@ The Goal is a dict of the question and of what its options allow:
   - `bounds` has N-Condition for what a new value of attribute N must meet.
   - `efforts` has N-Effort, where that is not 1.
   - `groups` has exactly_one-Ns or at_most_one-Ns for columns that encode one category.
+  - `unsure` has perhaps(Names) where only their names suggest that, in an imported tree.
 */
 
 %!  what_if(+Model, +Example:list, +Class, -Changes:list) is semidet.
@@ -92,8 +93,23 @@ smallest_changes(Model, Given, Aim, Options, Alternatives) :-
         findall(N-Value, ( nth1(N, Example, Value), memberchk(N, Limits.held) ), Fixed),
         change_rounds(Schema, Tree, Example, Fixed, Rounds),
         in_rounds(Rounds, Goal, [], Found),
-        findall(Change, limit(Count, member(_-Change, Found)), Alternatives)
+        findall(Change, limit(Count, member(_-Change, Found)), Alternatives),
+        forall(( member(Change, Alternatives), may_break_group(Goal, Change, Names) ),
+               refuse(unsure_group(Names)))
     ).
+
+may_break_group(Goal, Change, Names) :-
+    member(perhaps(Akin), Goal.unsure),
+    findall(Name, ( member(Name, Akin),
+                    attribute_number(Goal.schema, Name, N),
+                    nth1(N, Goal.example, Value),
+                    memberchk(Value, [cts(0), cts(1)])
+                  ),
+            Names),
+    Names = [_, _|_],
+    member(Changed-_, Change),
+    schema_attribute(Goal.schema, Changed, Name, _),
+    memberchk(Name, Names).
 
 % A round gives only the answers that no later round could better. Each is Units-Change.
 in_rounds([], _, Found, Found).
@@ -269,8 +285,10 @@ allowed_changes(Model, Example, Wanted, Options, Limits) :-
     option(one_hot(Found), Reading, []),
     option(one_hot(Written), Options, Found),
     must_be(list, Written),
-    maplist(group(Schema), Written, Groups),
-    Limits = _{held: Held, onward: Onward, bounds: Bounds, efforts: Efforts, groups: Groups},
+    partition(subsumes_term(perhaps(_)), Written, Unsure, Sure),
+    maplist(group(Schema), Sure, Groups),
+    Limits = _{held: Held, onward: Onward, bounds: Bounds, efforts: Efforts, groups: Groups,
+               unsure: Unsure},
     forall(( mistake(Limits, Model, Example, N, Column, Mistake),
              schema_attribute(Schema, N, Column, _)
            ),
@@ -360,9 +378,7 @@ effort(Schema, Given, N-Effort) :-
     ).
 
 group(Schema, Written, Kind-Ns) :-
-    (   Written = perhaps(Names)
-    ->  refuse(unsure_group(Names))
-    ;   ( Written = at_most_one(Names), Kind = at_most_one ; Names = Written, Kind = exactly_one ),
+    (   ( Written = at_most_one(Names), Kind = at_most_one ; Names = Written, Kind = exactly_one ),
         is_list(Names),
         maplist(attribute_number(Schema), Names, Unsorted),
         msort(Unsorted, Ns),

@@ -113,9 +113,10 @@ promising_queries(Data, Charge, Candidates) :-
     union_of(Classes, All),
     most_nodes(Nodes),
     eras(Routes, Examples, Eras),
+    findall(attr(N), is_crowded(Schema, Examples, N), Crowded),
     setup_call_cleanup(trie_new(Cache),
                        ( Root = node{ routes: Routes, own: Own, classes: Classes, cache: Cache,
-                                      charge: Charge, lenient: true, eras: Eras },
+                                      charge: Charge, lenient: true, eras: Eras, crowded: Crowded },
                          convlist(open_node(Root), [All], Open),
                          pilot(Nodes, Open, Ranked)
                        ),
@@ -149,6 +150,15 @@ eras(Routes, Examples, Eras) :-
                 Eras)
     ;   Eras = []
     ).
+
+% Attribute N leads to a few parents that many examples share, as flights share airports.
+is_crowded(Schema, Examples, N) :-
+    schema_attribute(Schema, N, _, rows(Link, _)),
+    functor(Link, parent, _),
+    maplist(nth1(N), Examples, Parents),
+    sort(Parents, Distinct),
+    maplist(length, [Examples, Distinct], [Many, Few]),
+    Many >= 30 * Few.
 
 joined_sets(More, Set0, Set) :-
     Set is Set0 \/ More.
@@ -297,8 +307,8 @@ condition, by going further and adding one there, or by measuring its rows in pl
 them. Each round refines only the _beam_, the best few of the round before.
 
 A _node_ is a dict. It has the `set` of its examples and the set of each of their `classes`. The
-`routes`, the `own` route, the `charge` for each bit of choice, the `eras` and a `cache` are the
-same for all.
+`routes`, the `own` route, the `charge` for each bit of choice, the `eras`, the `crowded` links
+and a `cache` are the same for all.
 
 A _query_ is query(RouteNumber, Function, Conditions, ConditionBits), where route 0 is the own one.
 It is rated as rated(Gain, Fall, Cut, Query). The Cut is none(Set), where Set has the examples with
@@ -586,10 +596,12 @@ query_values(Node, Route, Query, Known-Planes) :-
         trie_insert(Node.cache, Number-Function-Conditions, Known-Planes)
     ).
 
-% The count of all the readings so far is a calendar, and a test on it would expire. So is that in
-% a window which reaches back past the first of them. Other measures of such rows are suspect too.
+% The count of all an airport's readings so far is a calendar, and a test on it would expire. So is
+% that in a window which reaches back past the first. Other measures of such rows are suspect too.
 may_follow_calendar(Node, Route, query(Number, Function, Conditions, _)) :-
     Route.seen \== [],
+    Route.links = [First|_],
+    memberchk(First, Node.crowded),
     include(subsumes_term(window(_)-_), Conditions, Windows),
     (   ( Function-Conditions == count-Windows ; Function = greatest(since(_, _)) )
     ->  true

@@ -106,7 +106,7 @@ def why(values: Sequence[str], other: str | None, as_json: bool, **source: Any) 
 @Flag("--fall NAME...", "May only fall.")
 @Flag("--bounds NAME=LOW..HIGH...", "Where a new value must lie. Either end may be left out.")
 @Flag("--effort NAME=N...", "A change of NAME counts as N ordinary ones.")
-@Flag("--one-hot A,B,C...", "Columns of which exactly one is 1. Default: those found in training.")
+@Flag("--one-hot A,B,C...", "Columns of which exactly one is 1, or none. Default: as in training.")
 @Flag("--alternatives N", "Give up to N answers.", IntRange(1), default=1)
 @_data
 @flags.as_json
@@ -122,7 +122,8 @@ def whatif(model_file: str, values: Sequence[str], as_json: bool, **asked: Any) 
     example, bounds = named(values), named(asked["bounds"], form="NAME=LOW..HIGH")
     asked["bounds"] = {name: _ends(each) for name, each in bounds.items()}
     asked["effort"] = {k: number(v) for k, v in named(asked["effort"], form="NAME=N").items()}
-    asked["one_hot"] = [group.split(",") for group in asked["one_hot"]] or None
+    groups = [group.split(",") for group in asked["one_hot"] if group != "none"]
+    asked["one_hot"] = groups if asked["one_hot"] else None
     change = reasoner.what_if(example, **asked)
     _show(change, as_json, omit=["alternatives"] if asked["alternatives"] == 1 else [])
     raise click.exceptions.Exit(0 if change else 1)

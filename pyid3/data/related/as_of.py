@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import numpy as np
 
@@ -24,14 +26,8 @@ _WRITTEN_LIKE_A_DATE = re.compile(
 )
 _NO_DATE = re.compile(r"-.*|0|1|9{4}.*|1900010?1?|19700101")  # which may stand for none
 _LEAST_STAMP = 19_000_101  # as a day, and below any recent count of seconds since 1970
-# The years 1990 to 2039, as they are when a date is stored as a number.
-_DATE_NUMBERS = {
-    "a spreadsheet's days": (32_874, 51_136),
-    "YYYYMM": (199_001, 204_001),
-    "Julian days": (2_447_892, 2_466_155),
-    **{f"YYYYMMDD and {n} digits": (19_900_101 * 10**n, 20_400_101 * 10**n) for n in (0, 2, 4, 6)},
-    **{f"seconds since 1970, to {n} places": (6.3e8 * 10**n, 2.2e9 * 10**n) for n in (0, 3, 6, 9)},
-}
+_RECENT = 6.3e8, 2.2e9  # the years 1990 to 2039, in seconds since 1970
+_YEAR = 366 * DAY
 
 
 def as_of_seconds(given: str) -> float | None:
@@ -69,7 +65,6 @@ def as_of_source(raw: RawTable, name: str, given: str | None, notes: list[Note])
 def date_columns(
     reader: CellReader,
     typed: Collection[str],
-    keys: Collection[str],
     has_events: bool,
     is_forecast: bool,
 ) -> list[str]:
@@ -77,23 +72,21 @@ def date_columns(
 
     The user has said that the `typed` columns are no dates. That must not hide the time of a table
     that `has_events`. For a forecast, numbers are suspected under any name. Beside a real date
-    they are so only if they are no `keys`, and too great to be ordinary amounts.
+    they must also fall near it.
     """
     untyped = [each for each in reader.table.columns if each.name not in typed]
     if dates := [each.name for each in untyped if _holds_dates(reader, each)]:
-        others = (each for each in untyped if is_forecast and each.name not in (*dates, *keys))
-        return dates + [
-            each.name
-            for each in others
-            if _may_count_dates(each, 0 if "date" in each.name.lower() else _LEAST_STAMP)
-        ]
+        others = [each for each in untyped if is_forecast and each.name not in dates]
+        times = _sampled_times(reader.table.column(dates[0]))
+        near = (min(times) - _YEAR, max(times) + 2 * _YEAR) if times else _RECENT
+        return dates + [each.name for each in others if _may_count_dates(each, *near)]
     if has_events and (hidden := next(filter(_is_written_as_dates, reader.table.columns), None)):
         raise DataError(
             f"'{reader.prefix}{hidden.name}' holds dates, and as anything else it could show the "
             f"future; if its rows are no events, give --time {reader.prefix[:-1]}=none"
         )
     suspects = (each for each in untyped if is_forecast or "date" in each.name.lower())
-    return [each.name for each in suspects if _may_count_dates(each)]
+    return [each.name for each in suspects if _may_count_dates(each, *_RECENT)]
 
 
 def _sample(raw: RawColumn) -> Sequence[object]:
@@ -121,13 +114,35 @@ def _is_written_as_dates(raw: RawColumn) -> bool:
     return bool(raw.levels) and all(is_iso_date(str(each)) for each in raw.levels[:_SAMPLE])
 
 
-def _may_count_dates(raw: RawColumn, least: float = 0) -> bool:
-    """Whether every number is a recent date in one of the ways that dates are stored as numbers."""
-    known = (n for each in _sample(raw) if not np.isnan(n := readings(each, "continuous")[0]))
-    numbers = [each for each in known if not _NO_DATE.fullmatch(f"{each:.15g}")]
-    if not numbers or min(numbers) < least or KEY_NAME.fullmatch(raw.name):
+def _sampled_times(raw: RawColumn) -> list[float]:
+    is_stored = raw.levels is None
+    times = _sample(raw) if is_stored else [readings(e, "datetime")[0] for e in _sample(raw)]
+    return [each for each in times if isinstance(each, float) and each == each]
+
+
+def _may_count_dates(raw: RawColumn, earliest: float, latest: float) -> bool:
+    """Whether one way of storing dates as numbers puts them all between these times.
+
+    Among many dates, a number such as 0 or 99991231 stands for none.
+    """
+    numbers = {n for each in _sample(raw) if np.isfinite(n := readings(each, "continuous")[0])}
+    if len(numbers) > 5:
+        numbers = {each for each in numbers if not _NO_DATE.fullmatch(f"{each:.15g}")}
+    if not numbers or KEY_NAME.fullmatch(raw.name):
         return False
-    return any(low <= min(numbers) and max(numbers) < high for low, high in _DATE_NUMBERS.values())
+    times = np.array(list(map(_as_times, numbers)))
+    return bool(((earliest <= times) & (times < latest)).all(axis=0).any())
+
+
+def _as_times(number: float) -> list[float]:
+    """As YYYYMM and so on, a spreadsheet's or Julian days, and seconds or parts of them."""
+    digits, written = f"{number:.0f}", np.nan
+    with suppress(ValueError):
+        if len(digits) in (6, 8, 10, 12, 14):
+            day = int(digits[:4]), int(digits[4:6]), int(digits[6:8] or 1)
+            written = datetime(*day, tzinfo=UTC).timestamp()
+    days = ((number - origin) * DAY for origin in (25_569, 2_440_587.5))
+    return [written, *days, *(number / 1000**n for n in range(4))]
 
 
 def as_dates(reader: CellReader, raw: RawColumn) -> RawColumn:
@@ -185,17 +200,11 @@ def time_notes(raw: RawTable, columns: Sequence[Column], name: str, own: RawColu
     return list(dict.fromkeys(notes))
 
 
-def undated_children(columns: Sequence[Column]) -> Iterator[str]:
-    """The tables of children that are reached with no date on the way."""
-    for column in columns:
-        if (join := column.attribute.join) and not (join.time and join.way == "children"):
-            if join.way == "children":
-                yield join.end.name
-            yield from undated_children(column.fields)
+def hidden_parents(columns: Sequence[Column], name: str, meant: Collection[str]) -> Iterator[Note]:
+    """Count the rows that cannot see their own parent, by the as-of time with this `name`.
 
-
-def hidden_parents(columns: Sequence[Column], name: str) -> Iterator[Note]:
-    """Count the rows that cannot see their own parent, by the as-of time with this `name`."""
+    In the tables that are `meant`, the user has chosen that.
+    """
 
     def climbed(columns: Sequence[Column], rows: Array, now: Array) -> Iterator[Note]:
         for column in columns:
@@ -207,7 +216,7 @@ def hidden_parents(columns: Sequence[Column], name: str) -> Iterator[Note]:
                 if own.attribute.name == join.time and not own.nest:
                     then, table = _seconds(own)[parents], join.end.name
                     later = then >= (times if _has_clock(own) else times // DAY * DAY)
-                    if hidden := int(later.sum()):
+                    if table not in meant and (hidden := int(later.sum())):
                         yield WarningNote(
                             f"'{table}.{join.time}' hides their own row of {table!r} from "
                             f"{count_of(hidden, 'row')}; if it is no event, give "

@@ -5,7 +5,7 @@ date is a row's time.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import starmap
@@ -24,7 +24,6 @@ from pyid3.data.related.as_of import (
     date_columns,
     hidden_parents,
     time_notes,
-    undated_children,
 )
 from pyid3.data.related.joins import Link, joined, key_values, link_notes, link_of, sides
 from pyid3.data.related.sources import Tables, WrittenLinks
@@ -64,6 +63,7 @@ class Nesting(Roles):
         if isinstance(times, Mapping):
             times = [f"{t}=none" if c in (None, "none") else f"{t}.{c}" for t, c in times.items()]
         self._chosen_times = list(map(self._time, [times] if isinstance(times, str) else times))
+        self._timed_by_hand = {each.args[0] for each in self._chosen_times}
         columns = [each.partition("=")[0] for each in self.conventions.column_missing or ()]
         self._placed([name for name in columns if "." in name])  # which refuses a misspelt one
         self.notes: list[Note] = list(tables.notes)
@@ -133,9 +133,9 @@ class Nesting(Roles):
         columns, conventions = (*table.columns, *related), table.conventions.joined(self._used)
         if clock:
             fixed = clock.cells()[0] if as_of == AS_OF else None
-            self.notes += self._dating_notes(related, fixed or f"its {as_of!r}")
+            self.notes += self._dating_notes(steps, fixed or f"its {as_of!r}")
             self.notes += time_notes(raw, columns, clock.name, clock)
-            self.notes += hidden_parents(columns, clock.name)
+            self.notes += hidden_parents(columns, clock.name, self._timed_by_hand)
             conventions = replace(conventions, as_of=fixed)
         unmet = unmet_words(self.conventions, *map(self._reader, self._fields))
         notes = (*table.notes, *dict.fromkeys(self.notes), *unmet)
@@ -157,19 +157,23 @@ class Nesting(Roles):
         """The main table counts only where it links to itself."""
         return bool(self._left_out & ({link.child, link.parent} - {self.main} or {self.main}))
 
-    def _dating_notes(self, related: Sequence[Column], moment: str) -> Iterator[Note]:
+    def _dating_notes(self, steps: list[Term], moment: str) -> Iterator[Note]:
         dated = sorted(f"{table}.{n}" for table, names in self._times.items() for n in names)
         if not dated:
             text = f"no related table has a date, so all their rows are seen as of {moment}"
             yield WarningNote(text)
             return
         yield Note(f"a row sees only what came before {moment}, by {listing(dated, 12)}")
-        for table in dict.fromkeys(undated_children(related)):
-            if Term("=", table, "none") not in self._chosen_times:
-                yield WarningNote(
-                    f"{table!r} has no date, so all its rows are seen; if some came later, date "
-                    f"them or give --ignore {table}, and if not, give --time {table}=none"
-                )
+        for join in _joins(steps):
+            table, parent = join.end.name, join.start.name
+            if join.way == "parent" or join.time or table in (self.main, *self._timed_by_hand):
+                continue
+            is_usual = parent != self.main and self._times[parent]  # as the lines of an order are
+            yield (Note if is_usual else WarningNote)(
+                f"{table!r} has no date, so its rows are seen with their row of {parent!r}; if "
+                f"some came later, date them or give --ignore {table}, and if not, give "
+                f"--time {table}.{join.keys[0][1]}"
+            )
 
     def _steps(self, target: str | None = None) -> list[Term]:
         links = {each.term(): each for each in self._links if not self._is_left_out(each)}
@@ -215,9 +219,7 @@ class Nesting(Roles):
         typed = self._nominal[table] | self._numeric[table]
         has_events = is_related and Term("=", table, "none") not in self._chosen_times
         is_forecast = is_related and self._clock is not None
-        ends = (end for e in self._links for end in ((e.child, e.columns), (e.parent, e.key)))
-        keys = {name for owner, names in ends if owner == table for name in names}
-        return date_columns(self._reader(table), typed, keys, has_events, is_forecast)
+        return date_columns(self._reader(table), typed, has_events, is_forecast)
 
     def _date_names(self, table: str) -> set[str]:
         own = [self._clock.name] if self._clock and table == self.main else []
