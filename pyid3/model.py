@@ -79,7 +79,8 @@ class Model:
             if self.needed & set(group.args[0] if isinstance(group, Term) else group)
         )
         lone = tuple(lone_values(table.columns, self.needed))
-        return replace(self, spreads=spreads(table, self.needed), one_hot=tuple(groups), lone=lone)
+        found = tuple(spreads(table, self.needed))
+        return replace(self, spreads=found, one_hot=tuple(groups), lone=lone)
 
     @property
     def running_body(self) -> Written:

@@ -151,7 +151,7 @@ reason(untidy(Fault)) -->
     [ '; ' ],
     reason(needs_converting).
 reason(unreadable_cell(Cell, Name)) -->
-    [ '~w in ~q is not a plain number or an ISO date, '-[brief(Cell), Name],
+    [ '~w in ~q is not a plain number or an ISO date with no offset, '-[brief(Cell), Name],
       'which are all that Prolog reads; give the option nominal([~q]) for categories, '-[Name],
       'or ignore([~q]) to leave it out, or '-[Name] ],
     how_to_tidy.
@@ -481,7 +481,7 @@ reason(late_text(String)) -->
 reason(late_spelling(Given, Value)) -->
     [ 'the model reads ~q as ~q; write that, or bind the value before the call'-[Given, Value] ].
 reason(unseen_value(Value, Name, Values)) -->
-    [ '~q has the value ~q, which training never saw; '-[Name, Value] ],
+    [ '~q has the value ~q, which training saw just once or never; '-[Name, Value] ],
     suggestion(Value, Values).
 reason(numbered_test(Test)) -->
     [ '~w reads attributes by number, so the example must give their values in '-[brief(Test)],

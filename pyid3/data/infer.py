@@ -129,8 +129,9 @@ class Typer(Roles):
         else:
             column = self._discrete(raw)
         if not column.known.any():
+            what = "plain number" if raw.name in self.numeric else "known value"
             raise DataError(
-                f"{self.raw.source}: the target {raw.name!r} has no known value; try --target"
+                f"{self.raw.source}: the target {raw.name!r} has no {what}; try --target"
             )
         check_targets(self.raw, column)
         if unlabelled := int((~column.known).sum()):

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import groupby, pairwise
 from typing import Any, Self
@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from pyid3.data.meaning import Value, spelling
-from pyid3.data.schema import Indices, Mask, held_number
+from pyid3.data.schema import Mask, held_number
 from pyid3.data.table import Column, Table
 from pyid3.errors import DataError
 from pyid3.terms import Term, pair
@@ -45,7 +45,7 @@ class Spread:
             counts = np.bincount(column.data + 1)[1:]
             commonest = np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]
             bins = [column.levels[code] for code in commonest if counts[code] >= _FEWEST_IN_A_BIN]
-        return cls(column.attribute.name, tuple(bins), tuple(binned(column, bins).tolist()))
+        return cls(column.attribute.name, tuple(bins), binned(column, bins))
 
     def term(self) -> Term:
         return Term("spread", self.name, list(self.bins), list(self.counts))
@@ -70,22 +70,23 @@ def _round_edges(deciles: list[float]) -> list[float]:
     return sorted({held_number(float(each)) for each in edges})
 
 
-def binned(column: Column, bins: Sequence[Any]) -> Indices:
+def binned(column: Column, bins: Sequence[Any], weights: Any = None) -> tuple[int, ...]:
     if column.attribute.numeric:
-        rising, known = np.sort(column.data), int(column.known.sum())
-        ends = np.searchsorted(rising[:known], np.array(bins, dtype=float), side="right")
-        return np.diff([0, *ends.tolist(), known, len(rising)])
-    place = {value: index for index, value in enumerate(bins)}
-    places = [len(bins) + 1, *(place.get(each, len(bins)) for each in column.levels)]
-    counts = np.bincount(column.data + 1, minlength=len(places))
-    return np.bincount(places, counts, len(bins) + 2).astype(np.intp)
+        places = np.where(column.known, np.searchsorted(bins, column.data), len(bins) + 1)
+    else:
+        place = {value: index for index, value in enumerate(bins)}
+        by_code = [*(place.get(each, len(bins)) for each in column.levels), len(bins) + 1]
+        places = np.take(by_code, column.data)
+    return tuple(map(round, np.bincount(places, weights, len(bins) + 2).tolist()))
 
 
-def spreads(table: Table, names: Collection[str]) -> tuple[Spread, ...]:
-    if len(table) < _FEWEST_ROWS:
-        return ()
-    own = (each for each in table.columns if not each.nest)
-    return tuple(Spread.of(each) for each in own if each.attribute.name in names)
+def spreads(table: Table, names: Collection[str]) -> Iterator[Spread]:
+    """With weights a column has two, since new rows may be like its rows or like their copies."""
+    for column in table.columns if len(table) >= _FEWEST_ROWS else ():
+        if column.attribute.name in names and not column.nest:
+            yield (spread := Spread.of(column))
+            if table.weights is not None and np.ptp(table.weights) > 0:
+                yield replace(spread, counts=binned(column, spread.bins, table.weights))
 
 
 def lone_values(

@@ -31,15 +31,23 @@ def assess(
     `label` is the class of interest. `costs`, as the learning option, replace the model's own.
     Without the `training` table, the baselines are the best that `test` itself allows.
     """
-    test = test.take(test.counted)
+    test = _scored(model, test)
     if not len(test):
         raise DataError("no row to test on has both a target and some weight")
-    known = test if training is None else training.take(training.counted)
+    known = test if training is None else _scored(model, training)
     if not model.predicts_numbers:
         return Evaluation.of(model, known, test, label, costs)
     if label is not None or costs:
         raise for_classes("a class of interest or a cost", model.schema.target.name)
     return Errors.of(model, known, test)
+
+
+def _scored(model: Model, table: Table) -> Table:
+    """A count of 0 in no time at all would be a perfect prediction for any model."""
+    if not model.predicts_numbers or (index := model.plan.exposure) is None:
+        return table.take(table.counted)
+    is_empty = (table.columns[index].data == 0) & (table.target.data == 0)
+    return table.take(table.counted & ~is_empty)
 
 
 def row_weights(table: Table) -> Array:
@@ -201,7 +209,7 @@ class Evaluation(Result):
         return "\n".join(self._lines(method, ranked or self.has_costs))
 
     def _lines(self, method: str, ranked: bool) -> Iterator[str]:
-        yield f"{method}, {amount(self.rows)} rows\n"
+        yield f"{method}, {amount(self.rows)} row{'s' * (self.rows != 1)}\n"
         yield f"Accuracy  {self.accuracy:.2%} ({amount(self.correct)} of {amount(self.rows)})"
         yield f"Baseline  {self.baseline:.2%} (always the commonest class)"
         if self.auc is not None and (ranked or self.baseline >= _LOPSIDED):
@@ -409,7 +417,12 @@ class Errors(Result):
             ["MAE", *(self.shown(each.mae) for each in both)],
             *[["Deviance", *(f"{each.deviance or 0:.4g}" for each in both)]] * self.is_count,
         ]
-        lines = [f"{method}, {amount(self.rows)} rows", "", columns(rows), ""]
+        lines = [
+            f"{method}, {amount(self.rows)} row{'s' * (self.rows != 1)}",
+            "",
+            columns(rows),
+            "",
+        ]
         if self.coverage is not None:
             lines.append(f"Interval  {self.coverage:.1%} of the rows lay in their 90% interval")
         return "\n".join([*lines, f"Size      {self.size}"])

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from shlex import quote
 from typing import Any
 
@@ -25,6 +26,7 @@ _SLOW_OPTIONS = {"background", "pairs", "tests", "method"}
 _ENOUGH_ROWS = 100
 _LEAST_DRIFT = 0.1  # the usual line for the population stability index
 _SIGNIFICANCE = 0.001
+_DRAWS = 10_000
 _MORE_BLANK = 0.1
 _FEWEST_ROWS = 30
 _LEAF_NOTES = {
@@ -136,17 +138,17 @@ def _novelty_notes(model: Model, table: Table) -> list[Note]:
     if own and not model.spreads:
         return [Note("the model has no record of its training columns, so drift was not checked")]
     pairs = _with_spreads(model, table.columns)
-    if pairs and all(tuple(binned(column, each.bins)) == each.counts for each, column in pairs):
+    if pairs and all(binned(c, own[-1].bins, table.weights) == own[-1].counts for own, c in pairs):
         return [Note("these seem to be the rows that were learned from, so new rows will do worse")]
-    return drift_notes(model, table.columns)
+    return drift_notes(model, table.columns, table.weights)
 
 
-def drift_notes(model: Model, columns: Sequence[Column]) -> list[Note]:
+def drift_notes(model: Model, columns: Sequence[Column], weights: Any = None) -> list[Note]:
     """With an as-of time no date is tested, and new rows are sure to have later ones."""
     pairs = _with_spreads(model, columns)
     tested = (p for p in pairs if not (model.schema.as_of and p[1].attribute.kind in DATE_KINDS))
-    drifts = (note for pair in tested if (note := _drift(*pair)))
-    return [*_exposure_notes(model, columns), *drifts]
+    drifts = ([_drift(each, column, weights) for each in own] for own, column in tested)
+    return [*_exposure_notes(model, columns), *filter(None, (e[-1] for e in drifts if all(e)))]
 
 
 def blank_notes(model: Model, columns: Sequence[Column]) -> list[Note]:
@@ -155,11 +157,16 @@ def blank_notes(model: Model, columns: Sequence[Column]) -> list[Note]:
     A batch of rows may well be chosen to differ from the rest, but seldom to be blank.
     """
     notes = _exposure_notes(model, columns)
-    for spread, column in _with_spreads(model, columns):
-        rows, usual = len(column.data), spread.counts[-1] / max(1, sum(spread.counts))
+    for own, column in _with_spreads(model, columns):
+        spread = max(own, key=_blank_share)
+        rows, usual = len(column.data), _blank_share(spread)
         if rows >= _FEWEST_ROWS and 1 - np.count_nonzero(column.known) / rows > usual + _MORE_BLANK:
             notes.append(_drift(spread, column))
     return list(filter(None, notes))
+
+
+def _blank_share(spread: Spread) -> float:
+    return spread.counts[-1] / max(1, sum(spread.counts))
 
 
 def _exposure_notes(model: Model, columns: Sequence[Column]) -> list[Any]:
@@ -169,22 +176,24 @@ def _exposure_notes(model: Model, columns: Sequence[Column]) -> list[Any]:
     return [WarningNote(f"{name!r} is unknown in {rows}, which get the rate for one unit of it")]
 
 
-def _with_spreads(model: Model, columns: Sequence[Column]) -> list[tuple[Spread, Column]]:
+def _with_spreads(model: Model, columns: Sequence[Column]) -> list[tuple[list[Spread], Column]]:
     named = {each.attribute.name: each for each in columns}
-    return [(each, named[each.name]) for each in model.spreads if each.name in model.needed]
+    by_name = groupby(model.spreads, lambda each: each.name)
+    return [(list(own), named[name]) for name, own in by_name if name in model.needed]
 
 
-def _drift(spread: Spread, column: Column) -> WarningNote | None:
+def _drift(spread: Spread, column: Column, weights: Any = None) -> WarningNote | None:
     """A few rows can give a high index by chance, so it must also pass a chi-squared test."""
-    counts = np.array([spread.counts, binned(column, spread.bins)])
+    counts = np.array([spread.counts, binned(column, spread.bins, weights)], dtype=float)
     used, sizes = counts[:, counts.any(axis=0)], counts.sum(axis=1, keepdims=True)
     before, after = (used + 0.5) / (sizes + used.shape[1] / 2)
     if (index := float((after - before) @ np.log(after / before))) < _LEAST_DRIFT or 0 in sizes:
         return None
-    from scipy.special import chdtri
-
-    expected = sizes * used.sum(axis=0) / sizes.sum()
-    if ((used - expected) ** 2 / expected).sum() <= chdtri(used.shape[1] - 1, _SIGNIFICANCE):
+    # The statistic follows its usual curve only with many rows, so it is drawn at random here.
+    pooled, totals = used.sum(axis=0) / sizes.sum(), np.minimum(sizes[:, 0], 1e15).astype(int)
+    drawn = np.random.default_rng(0).multinomial(totals, pooled, (_DRAWS, 2)) / totals[:, None]
+    statistics = (np.diff([used / sizes, *drawn], axis=1)[:, 0] ** 2 / pooled).sum(axis=1)
+    if (statistics[1:] >= statistics[0] - 1e-12).mean() >= _SIGNIFICANCE:
         return None
     shares = counts / sizes
     if column.attribute.numeric:

@@ -206,9 +206,22 @@ def test_an_unseen_value_earns_one_warning():
     hook = "user:message_hook(E, warning, _) :- message_to_string(E, S), writeln(S)"
     asked = "forall(between(1, 2, _), decide(_M, [outlook = suny], _))"
     told = swipl(f"use_module(library(pyid3)), assertz(({hook})), {GOLF}, {asked}")
-    assert told == "outlook has the value suny, which training never saw; did you mean sunny?\n"
+    assert told == (
+        "outlook has the value suny, which training saw just once or never; did you mean sunny?\n"
+    )
 
 
 def test_a_value_that_is_bound_too_late_to_be_respelt_is_refused():
     with pytest.raises(DataError, match="the model reads 'TRUE' as true"):
         query(f"{GOLF}, decide(_M, [outlook = rain, windy = W], _), W = 'TRUE'")
+
+
+def test_a_formatted_numeric_target_is_not_taken_for_classes(tmp_path):
+    (path := tmp_path / "fees.csv").write_text("x,fee\n1,$12\n2,$12\n3,$13.50\n4,$20\n")
+    with pytest.raises(DataError, match="not a plain number"):
+        one("load_examples(File, _)", File=str(path))
+
+
+def test_a_date_is_not_compared_with_a_moment_as_if_both_were_days():
+    goal = "catch((such_that(_T > 1704106800), _T = date(2030, 1, 1)), error(E, _), true)"
+    assert one(goal)["E"].name == "type_error"

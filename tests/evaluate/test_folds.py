@@ -66,6 +66,16 @@ def test_copies_stay_in_one_fold(original, times, ids):
     assert stay_together(deal(table_of(frame), {}).folds, frame.index)
 
 
+@pytest.mark.parametrize(
+    "own", [np.arange(200) ** 2 + 20_000, pd.date_range("2024", periods=200)], ids=["income", "day"]
+)
+def test_an_amount_or_a_date_that_never_repeats_tells_rows_apart(own):
+    areas = drawn(1, 40, 10**6, 10**6)
+    frame = areas.loc[areas.index.repeat(5)]
+    frame.insert(0, "own", own)
+    assert not deal(table_of(frame), {}).together
+
+
 @pytest.mark.parametrize("seed", seeds(20, quick=2))
 def test_rows_that_agree_by_chance_are_dealt_singly(seed):
     towns = drawn(seed, 600, 12, 2, words=True)

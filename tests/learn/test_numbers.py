@@ -108,6 +108,8 @@ def test_an_exposure_gives_rates(algorithm):
     assert by_sqlite(model, new) == pytest.approx(rates * new.years)
     assert by_python(model, new) == pytest.approx(rates * new.years)
     if algorithm == "auto":
+        padded = pd.concat([X, X.assign(years=0)]), [*y, *[0] * len(y)]
+        assert model.score(*padded) == model.score(X, y)
         with pytest.raises(DataError, match="years is the exposure"):
             model.edit(X, y, force={0: "years > 1"})
 

@@ -207,6 +207,17 @@ def test_an_exposure_multiplies():
     assert by_python(model, new) == pytest.approx(model.predict(new))
 
 
+@pytest.mark.parametrize("loss", ["squared", "poisson"])
+def test_an_interval_allows_for_an_unknown_value(loss):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.uniform(size=(1200, 2)), columns=["a", "b"])
+    y = rng.poisson(np.exp(5 + 1.5 * X.a + 0.3 * X.b))
+    model = TreeRegressor("scorecard", loss=loss).fit(X[:400], y[:400])
+    for rows in X[400:], X[400:].assign(a=np.nan):
+        low, high = model.predict_interval(rows).T
+        assert np.mean((low <= y[400:]) & (y[400:] <= high)) == pytest.approx(0.9, abs=0.09)
+
+
 def test_what_is_not_for_a_scorecard_is_refused():
     X, y = random_frame(1, rows=90, classes=3)
     model = TreeClassifier("scorecard").fit(X, y)

@@ -162,7 +162,7 @@ def test_the_shell_through_a_terminal(write, tmp_path):
     for prompt, typed in [
         ("?- ", "why([gröse = 1])."),
         ("no column gröse", "classify(['it\\'s' = y], _)."),
-        ("has the value y, which training never saw", "ask."),
+        ("has the value y, which training saw just once or never", "ask."),
         ("größe (a number)? ", "quit"),
         ("false", "ask."),
         ("größe (a number)? ", "why"),

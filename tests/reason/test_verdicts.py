@@ -153,7 +153,7 @@ def test_a_search_that_spends_its_budget_claims_nothing(run):
 
 def test_models_that_read_a_column_differently_are_not_called_the_same():
     X, y = {"score": [1, 2, 3, 7, 8, 9]}, list("aaabbb")
-    with pytest.raises(UndecidedError, match="'-9' in the column 'score'"):
+    with pytest.raises(UndecidedError, match=r"'-9'. in the column score"):
         TreeClassifier().fit(X, y).disagreements(TreeClassifier(missing={"score": -9}).fit(X, y))
     flags, words = ({"x": [each] * 3 + [other] * 3} for each, other in [(True, False), "yn"])
     with pytest.raises(DataError, match="spell it alike"):

@@ -106,12 +106,22 @@ usual_form(Written, Comparison) :-
         sign(Sign, Turned, _, _, _)
     ->  mapargs(side, Written, Plain),
         Plain =.. [Sign, Left, Right],
+        forall(date_against_seconds(Written, Date), type_error(seconds_since_1970, Date)),
         (   ground(Left)
         ->  Comparison =.. [Turned, Right, Left]
         ;   Comparison = Plain
         )
     ;   domain_error(comparison, Written)
     ).
+
+% No date is this many days from 1970, so the number is the threshold of a column of moments.
+date_against_seconds(Comparison, Date) :-
+    arg(_, Comparison, Date),
+    nonvar(Date),
+    Date = date(_, _, _),
+    arg(_, Comparison, Number),
+    number(Number),
+    abs(Number) > 3_000_000.
 
 side(Written, Side) :-
     (   var(Written)

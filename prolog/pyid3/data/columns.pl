@@ -338,8 +338,13 @@ target_type(Column, Type) :-
         inform(at(Source, numeric_target(Name)))
     ;   \+ are_codes(Origin, Distinct),
         include(is_dressed_number(Origin), Distinct, Dressed),
-        length(Dressed, Kinds),
-        Kinds > 20
+        (   length(Dressed, Kinds),
+            Kinds > 20
+        ;   convlist(undressed(Dressed), Known, Bare),
+            length(Bare, Many),
+            2 * Many > Labelled,
+            are_amounts(Bare)
+        )
     ->  as_unknown(Column, Dressed)
     ;   Type = discrete
     ),
@@ -350,6 +355,13 @@ target_type(Column, Type) :-
 is_dressed_number(Origin, Cell) :-
     may_be_quantity(Origin, Cell),
     \+ ( member(Type, [continuous, datetime]), is_quantity(Origin, Type, Cell) ).
+
+undressed(Dressed, Cell, Number) :-
+    memberchk(Cell, Dressed),
+    atom_codes(Cell, Codes),
+    findall(Code, ( member(Code, Codes), memberchk(Code, `0123456789.`) ), Figures),
+    atom_codes(Bare, Figures),
+    text_number(continuous, Bare, Number).
 
 % A small table may have few numbers and yet seldom repeat one. But classes are often numbered.
 are_amounts(Numbers) :-

@@ -155,7 +155,7 @@ interval(Body, Example, Coverage, Low, High) :-
     ;   refuse(bad_option(coverage, Coverage, above(0, 0.99)))
     ),
     example_exposure(Root, Example, Exposure),
-    (   model_says(Body, spread(Example, Rate, Mixed))
+    (   model_says(Body, spread(Example, Exposure, Rate, Mixed))
     ->  true
     ;   likeliest_class(Root, Example, Rate, _),
         aggregate_all(sum(Share * (Variance + Exposure * (Mean - Rate) * (Mean - Rate))),

@@ -46,7 +46,7 @@ It calls model_says/2, and the body's kind fills in the answer:
 | checked(+Schema, -Body)           | The body, checked and in its usual form |
 | printed(+Schema)                  | It has been written to the current output |
 | clause(-Clause)                   | Its clause in a model file |
-| spread(+Example, -Rate, -Variance) | Optional. For intervals, if Body is no tree |
+| spread(+Example, +Exposure, -Rate, -Variance) | Optional. For intervals, if Body is no tree |
 | sums(-Scale, -Base, -Parts)       | For a scorecard, in place of the plan |
 | plan(-Plan)                       | Optional. What Python predicts by and exports; see `plan.pl` |
 

@@ -2,7 +2,7 @@
           [ total_number/3,             % +Scale, +Total, -Number
             with_decimals/2             % +Card0, -Card
           ]).
-:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(aggregate), [aggregate/3, aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [ append/2, is_set/1, max_list/2, member/2, nth1/3, same_length/2,
                                 subset/2, sum_list/2 ]).
@@ -57,12 +57,18 @@ card_says(votes(Example, Votes), Card) :-
     card_scale(Card, Scale),
     card_totals(Card, Example, Totals),
     shares(Scale, Totals, Votes).
-card_says(spread(Example, Rate, Variance), Card) :-
+card_says(spread(Example, Exposure, Rate, Variance), Card) :-
     card_says(class(Example, Rate, _), Card),
     Card = scorecard(Facts, _, _),
     memberchk(residuals(Deviation, _, _, _), Facts),
-    ( memberchk(doubling(_), Facts) -> Level = Rate ; Level = 1 ),
-    Variance is Level * Deviation ** 2.
+    % A term that cannot be answered might have given any of its points.
+    aggregate_all(sum(Size ** 2),
+                  aggregate(sum(Effect), unanswered_effect(Card, Example, _Ns, Effect), Size),
+                  Doubt),
+    (   memberchk(doubling(Points), Facts)
+    ->  Variance is Rate * Deviation ** 2 + Exposure * Doubt * (Rate * log(2) / Points) ** 2
+    ;   Variance is Deviation ** 2 + Doubt
+    ).
 card_says(steps(Example, [base(Base)|Steps]), Card) :-
     Card = scorecard(_, Base, Parts),
     part_columns(Parts, Columns),
@@ -107,6 +113,10 @@ card_says(sums(Scale, Base, Plans), Card) :-
     card_scale(Card, Scale),
     points_vector(Given, Base),
     maplist(part_plan, Parts, Plans).
+
+unanswered_effect(Card, Example, Ns, Effect) :-
+    card_says(credit(Ns, Effect), Card),
+    once(( member(N, Ns), nth1(N, Example, Value), Value == '?' )).
 
 trees_say(Answer, scorecard(_, _, Parts)) :-
     member(Tree, Parts),

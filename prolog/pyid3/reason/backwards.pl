@@ -223,7 +223,8 @@ direction, and may be asserted in any order.
 %   give Model's class for every complete example. Numbers are plain, a date is
 %   date(Y, M, D) or its days since 1970, and a time is in seconds. The bodies call only
 %   such_that/1, member/2 and dif/2. If a value that is tested is `?`, or a category that
-%   the schema does not declare, no clause holds.
+%   the schema does not declare, no clause holds. A saved model does not declare one that only
+%   a single row had, unless a test names it.
 %
 %   For a model with related rows, the arguments are the columns of the main table but its class,
 %   then the as-of time if that is no column, and then the Class. All but Class must be given. The

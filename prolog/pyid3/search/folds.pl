@@ -102,7 +102,7 @@ visible(attribute(_, Type), Value, Visible) :-
 % Equal rows are copies only if far more of them repeat than that explains.
 copies(Schema, Cases, Groups, Sets) :-
     visible_rows(Schema, Cases, Visible),
-    without_serial_numbers(Visible, Rows),
+    without_serial_numbers(Schema, Visible, Rows),
     sort(Rows, Distinct),
     maplist(length, [Rows, Distinct], [Height, Count]),
     Count < Height,
@@ -126,16 +126,25 @@ could_be_copies(Height, Crowding, Set) :-
     Size =< max(10, Height / 20),
     Size * Size * Crowding < 4.
 
-% A code or a whole number that never repeats would tell copies apart.
-without_serial_numbers(Rows0, Rows) :-
+% A code that never repeats would tell copies apart, and so would numbers that count the rows.
+without_serial_numbers(schema(Attributes, _), Rows0, Rows) :-
     transposed(Rows0, Columns0),
-    exclude(is_serial, Columns0, Columns),
-    ( same_length(Columns0, Columns) -> Rows = Rows0 ; transposed(Columns, Rows) ).
+    (   pairs_keys_values(Typed, Attributes, Columns0),
+        partition(is_serial, Typed, [_|_], Others)
+    ->  pairs_values(Others, Columns),
+        transposed(Columns, Rows)
+    ;   Rows = Rows0
+    ).
 
-is_serial(Cells) :-
-    \+ ( member(Cell, Cells), \+ atomic(Cell), \+ ( Cell = cts(Number), integer(Number) ) ),
+is_serial(attribute(_, Type)-Cells) :-
     sort(Cells, Distinct),
-    same_length(Cells, Distinct).
+    same_length(Cells, Distinct),
+    (   Type == continuous
+    ->  aggregate_all(count, ( nextto(cts(X), cts(Next), Distinct), Next =:= X + 1 ), Steps),
+        length(Cells, Count),
+        2 * Steps >= Count
+    ;   maplist(atomic, Cells)
+    ).
 
 has_numbers(Cells) :-
     memberchk(cts(_), Cells).

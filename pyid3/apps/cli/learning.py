@@ -157,7 +157,8 @@ def evaluate(
         rows = reader.table_like(test, table)
         rows, method = rows.take(rows.counted), f"Tested on {test}"
         model, warnings = learned(table, options, kind)
-        notes: list[str] = [*strange_classes(model, rows), *drift_notes(model, rows.columns)]
+        drifts = drift_notes(model, rows.columns, rows.weights)
+        notes: list[str] = [*strange_classes(model, rows), *drifts]
         if group != "none" and (copied := copied_from(table, rows, options)).any():
             if copied.all():
                 notes.append(f"every row of {test} was learned from, so new rows will do worse")

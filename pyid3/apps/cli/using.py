@@ -42,7 +42,7 @@ class _Predict(click.Command):
 @Flag(
     "--interval [SHARE]",
     "Add the ends between which this share, or percent, of numbers lie. Default: 0.9.",
-    float,
+    lambda given: float(given[:-1]) / 100 if given.endswith("%") else float(given),
 )
 @Flag("--leaf", "Add the number of the leaf, or of the rule.")
 @Flag(

@@ -101,4 +101,4 @@ def test_interval_takes_a_number_but_not_a_file_as_its_value(run, write):
     for words in "--interval 9.pl t.csv", "9.pl --interval t.csv", "9.pl t.csv --interval":
         assert run("predict", *words.split()).stdout == usual
     assert run("predict", "--interval", "50", "9.pl", "t.csv").stdout != usual
-    assert "'90%'" in run("predict", "9.pl", "t.csv", "--interval", "90%", status=2).stderr
+    assert run("predict", "9.pl", "t.csv", "--interval", "90%").stdout == usual

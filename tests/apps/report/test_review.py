@@ -90,6 +90,20 @@ def test_drift_and_unseen_values(model, saved, run):
     assert "0% of the rows were unknown, and now 40% are" in notes
 
 
+def drifts(model, X, weights=None):
+    notes = model.evaluate(X, X.x > 50, sample_weight=weights).notes
+    return any("drifted" in each for each in notes)
+
+
+def test_drift_goes_by_weights_and_not_by_chance():
+    X = pd.DataFrame({"x": range(100)})
+    weights = np.where(X.x < 20, 30, 1)
+    model = TreeClassifier().fit(X, X.x > 50, weights)
+    assert not drifts(model, X.loc[X.index.repeat(weights)]) and not drifts(model, X)
+    assert drifts(model, X, weights[::-1])
+    assert not any(drifts(model, X[n : n + 1]) for n in range(0, 100, 9))
+
+
 def test_a_released_model_is_evaluated_without_drift(run):
     old = TESTS / "stored/0.1.0/rules-v1.pl"
     result = run("evaluate", "golf", "--model", old)
