@@ -56,6 +56,8 @@ def _accuracy(self: "_Classifier", X: Any, y: Any = None, sample_weight: Any = N
     if isinstance(X, Table) and y is None:
         y, sample_weight = X.target.cells(), X.weights if sample_weight is None else sample_weight
     count, model = len(predictions.ids), self._model
+    if sample_weight is None and model.conventions.weight:
+        sample_weight = self._weighted_rows(X, None).weights
     labelled = self._with_targets(RawTable("y", [], count), y)
     actual = model.reader(labelled).column(replace(model.schema.target, name=labelled.names[0]))
     weights = actual.known * checked_weights(1 if sample_weight is None else sample_weight, count)

@@ -13,7 +13,7 @@ from pyid3.bridge import call
 from pyid3.data.conform import SchemaReader
 from pyid3.data.formats import decoded, read_bytes
 from pyid3.data.meaning import Value
-from pyid3.data.profile import Spread, lone_values, one_hot_groups, spreads
+from pyid3.data.profile import Spread, flag_names, lone_values, one_hot_groups, spreads
 from pyid3.data.raw import Conventions, Note, RawTable
 from pyid3.data.schema import Attribute, Floats, Schema
 from pyid3.data.table import Column, Table
@@ -79,8 +79,14 @@ class Model:
             if self.needed & set(group.args[0] if isinstance(group, Term) else group)
         )
         lone = tuple(lone_values(table.columns, self.needed))
-        found = tuple(spreads(table, self.needed))
-        return replace(self, spreads=found, one_hot=tuple(groups), lone=lone)
+        flags = dict.fromkeys([*(self.conventions.flags or ()), *flag_names(table, self.needed)])
+        return replace(
+            self,
+            conventions=replace(self.conventions, flags=tuple(flags) or None),
+            spreads=tuple(spreads(table, self.needed)),
+            one_hot=tuple(groups),
+            lone=lone,
+        )
 
     @property
     def running_body(self) -> Written:
@@ -207,6 +213,11 @@ class Model:
     @cached_property
     def loss(self) -> str | None:
         return call("models", "body_costs", self.body).args[0] if self.predicts_numbers else None
+
+    @property
+    def exposure(self) -> str | None:
+        index = self.plan.exposure if self.predicts_numbers else None
+        return None if index is None else self.schema.names[index]
 
     @cached_property
     def class_of_interest(self) -> Value:

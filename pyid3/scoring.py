@@ -9,11 +9,11 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from pyid3.data.conform import as_counts, checked_weights
+from pyid3.data.conform import as_counts, checked_weights, weighted_as_before
 from pyid3.data.formats import Layout
 from pyid3.data.frames import frame_table, lone_row, series_column
 from pyid3.data.meaning import Value, as_value, composed, tidied
-from pyid3.data.raw import Declared, RawColumn, RawTable, warn_of
+from pyid3.data.raw import Conventions, Declared, RawColumn, RawTable, warn_of
 from pyid3.data.read import new_rows
 from pyid3.data.schema import AS_OF, Array, Attribute, Indices
 from pyid3.data.table import Column, Table
@@ -89,7 +89,8 @@ class Scoring(Reasoning):
     def _weighted_rows(self, X: Any, sample_weight: Any) -> RawTable:
         raw = self._new_rows(X)
         if sample_weight is None:
-            return raw
+            usual = self._model.conventions.weight if raw.weights is None else None
+            return weighted_as_before(raw, usual, Conventions())
         return replace(raw, weights=as_counts(checked_weights(sample_weight, raw.length))[0])
 
     def _labelled(self, X: Any, y: Any, sample_weight: Any, needed: Any = None) -> Table:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pyid3.bridge import call
-from pyid3.data.meaning import plain
+from pyid3.data.meaning import as_value, plain
 from pyid3.data.schema import Attribute
 from pyid3.data.table import Table
 from pyid3.files import PathLike
@@ -40,8 +40,9 @@ def pair_terms(given: Mapping[Any, Any], target: Attribute) -> list[Term]:
     def value(each: Any) -> Any:
         if each is None or each != each:
             return UNKNOWN
-        is_amount = isinstance(each, Real) and not isinstance(plain(each), bool)
-        return plain(each) if is_amount and not float(each).is_integer() else target.own(each)
+        if not isinstance(each, Real) or isinstance(plain(each), bool):
+            return target.own(each)
+        return as_value(each) if float(each).is_integer() else plain(each)
 
     return [pair(key(name), value(each)) for name, each in given.items()]
 

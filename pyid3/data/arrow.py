@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -47,11 +48,17 @@ def arrow_table(
     indexes = (table.schema.pandas_metadata or {}).get("index_columns", [])
     named = zip(table.column_names, table.columns, strict=True)
     columns, notes = [], []
+    for index in indexes if keep_all else ():
+        if isinstance(index, dict) and index["name"]:  # a range is only described
+            numbers = np.arange(index["start"], index["stop"], index["step"])
+            columns += [RawColumn(str(index["name"]), numbers)] * (len(numbers) == len(table))
     for name, cells in sorted(named, key=lambda pair: pair[0] not in indexes):
         if name.startswith("__index_level_") and not keep_all:
             continue
         if name in intervals:
             columns.append(_interval_column(name, map(_interval, cells.to_pylist())))
+        elif keep_all and _outdoes_floats(cells):
+            columns.append(RawColumn.of(name, list(map(_text, cells.to_pylist()))))
         elif not (pa.types.is_nested(cells.type) or "binary" in str(cells.type)):
             columns.append(arrow_column(name, cells, table.schema.pandas_metadata is not None))
         elif keep_all:
@@ -61,6 +68,12 @@ def arrow_table(
             notes.append(Note(f"left out {name!r}, which holds {cells.type}"))
     notes += numbered(columns, source)
     return RawTable(source, columns, len(table), blanks=(), notes=notes)
+
+
+def _outdoes_floats(cells: Any) -> bool:
+    if not pa.types.is_decimal(cells.type) or cells.type.precision <= 15:
+        return False
+    return any(each and Decimal(repr(float(each))) != each for each in cells.unique().to_pylist())
 
 
 def _interval(cell: bytes | None) -> tuple[int, int, int] | None:

@@ -184,6 +184,18 @@ def weighted(table: Table, sample_weight: Any) -> Table:
     return replace(table, weights=weights, notes=(*table.notes, *notes))
 
 
+def weighted_as_before(raw: RawTable, usual: str | None, conventions: Conventions) -> RawTable:
+    """By the column that weighted the training rows, if there was one."""
+    if not usual:
+        return raw
+    found = "and so are these" if usual in raw.names else "but these have no such column"
+    note = WarningNote(f"the training rows were weighted by {usual!r}, {found}")
+    raw = replace(raw, notes=[*raw.notes, note])
+    if usual not in raw.names:
+        return raw
+    return replace(raw, weights=column_weights(raw, usual, conventions))
+
+
 def column_weights(raw: RawTable, name: str, conventions: Conventions) -> Floats:
     """The counts by the column `name`, times any that the file gives. `raw` gets the notes."""
     raw.column(name)

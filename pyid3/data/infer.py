@@ -134,7 +134,7 @@ class Typer(Roles):
                 f"{self.raw.source}: the target {raw.name!r} has no {what}; try --target"
             )
         check_targets(self.raw, column)
-        if unlabelled := int((~column.known).sum()):
+        if (unlabelled := int((~column.known).sum())) and self.predicts != "anything":
             cells = self.reader.cells(raw, column.levels)
             text = f"left out {count_of(unlabelled, 'row')} with no {raw.name!r}"
             words = sorted({*USUAL_MISSING}.intersection(cells.levels).difference(cells.distinct))

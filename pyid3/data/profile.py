@@ -19,6 +19,7 @@ from pyid3.terms import Term, pair
 _FEWEST_ROWS = 50  # with fewer, no change of spread could be told from chance
 _MOST_CATEGORIES = 20
 _FEWEST_IN_A_BIN = 5
+_AFTER_STEM = re.compile("(?i)(?<!^is)(?<!^has)(?<!^num)[_=]")
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,14 @@ def lone_values(
                 yield pair(list(path), lone)
 
 
+def flag_names(table: Table, names: Collection[str]) -> Iterator[str]:
+    """Those that hold just 0 and 1, which another program may write as false and true."""
+    for each in table.columns:
+        is_read = each.attribute.name in names and each.attribute.kind == "continuous"
+        if is_read and ((each.data == 0) | (each.data == 1) | ~each.known).all():
+            yield each.attribute.name
+
+
 def one_hot_groups(table: Table) -> Iterator[list[str] | Term]:
     """Runs of neighbouring columns of which each row has exactly one set.
 
@@ -125,8 +134,8 @@ def one_hot_groups(table: Table) -> Iterator[list[str] | Term]:
 
 def likely_groups(names: Sequence[str], flags: Collection[str]) -> Iterator[Term]:
     """With no rows to go by, names can only hint at a group. Each has one of the `flags`."""
-    for stem, run in groupby(names, lambda name: re.split("[_=]", name)[0].lower()):
-        if len(group := list(run)) > 1 and stem not in ("is", "has") and {*group} & {*flags}:
+    for _, run in groupby(names, lambda name: _AFTER_STEM.split(name)[0]):
+        if len(group := list(run)) > 1 and {*group} & {*flags}:
             yield Term("perhaps", group)
 
 

@@ -91,10 +91,11 @@ class Attribute:
         return {value: position for position, value in enumerate(self.values)}
 
     def own(self, label: object) -> Value:
-        """`label` as a value, in the Unicode spelling that this attribute has for it."""
+        """`label` as a value, as this attribute spells it. As in Python, true is 1."""
         if (value := as_value(label)) in self.codes:
             return value
-        return next((each for each in self.values if composed(each) == composed(value)), value)
+        alike = composed(value), {0: "false", 1: "true", "false": 0, "true": 1}.get(value)
+        return next((each for each in self.values if composed(each) in alike), value)
 
     @property
     def numeric(self) -> bool:

@@ -121,6 +121,14 @@ class Table:
         """Which rows have a target and some weight, and so count in learning and in testing."""
         return self.target.known if self.weights is None else self.target.known & (self.weights > 0)
 
+    def exposed(self, name: object) -> Self:
+        """With no target where both it and the exposure `name` are 0, as any model would say."""
+        if not (self.target.attribute.numeric and name in self.schema.names):
+            return self
+        exposures, counts = self.columns[self.schema.names.index(name)].data, self.target.data
+        counts = np.where((exposures == 0) & (counts == 0), np.nan, counts)
+        return replace(self, target=replace(self.target, data=counts))
+
     def summary(self) -> str:
         """One line on how the table was understood."""
         parts = [count_of(len(self), "row"), f"target {self.target.attribute.name!r}"]

@@ -113,6 +113,7 @@ def write_csv(
 
     @lru_cache(maxsize=None, typed=True)
     def text(cell: object) -> str:
+        cell = cell.hex() if isinstance(cell, bytes) else cell
         written = cell if isinstance(cell, str) else "" if cell is None else str(as_value(cell))
         if guard and _needs_guard(written):
             guarded.add(cell)

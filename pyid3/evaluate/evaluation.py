@@ -43,11 +43,7 @@ def assess(
 
 
 def _scored(model: Model, table: Table) -> Table:
-    """A count of 0 in no time at all would be a perfect prediction for any model."""
-    if not model.predicts_numbers or (index := model.plan.exposure) is None:
-        return table.take(table.counted)
-    is_empty = (table.columns[index].data == 0) & (table.target.data == 0)
-    return table.take(table.counted & ~is_empty)
+    return table.take(table.exposed(model.exposure).counted)
 
 
 def row_weights(table: Table) -> Array:

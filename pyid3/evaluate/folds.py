@@ -71,6 +71,7 @@ def deal(
     order: str | None = None,
 ) -> Deal:
     """Deal as Prolog's `cross_validate/3` does, for a learner with these `options`."""
+    table = table.exposed(options.get("exposure"))
     counted, least = table.take(table.counted), 2 if count is None else count
     if not 2 <= least <= len(counted):
         raise DataError(

@@ -138,9 +138,11 @@ def _novelty_notes(model: Model, table: Table) -> list[Note]:
     if own and not model.spreads:
         return [Note("the model has no record of its training columns, so drift was not checked")]
     pairs = _with_spreads(model, table.columns)
-    if pairs and all(binned(c, own[-1].bins, table.weights) == own[-1].counts for own, c in pairs):
-        return [Note("these seem to be the rows that were learned from, so new rows will do worse")]
-    return drift_notes(model, table.columns, table.weights)
+    notes = drift_notes(model, table.columns, table.weights)
+    if pairs and all(binned(column, own[0].bins) == own[0].counts for own, column in pairs):
+        text = "these seem to be the rows that were learned from, so new rows will do worse"
+        notes.append(Note(text))
+    return notes
 
 
 def drift_notes(model: Model, columns: Sequence[Column], weights: Any = None) -> list[Note]:
@@ -185,12 +187,14 @@ def _with_spreads(model: Model, columns: Sequence[Column]) -> list[tuple[list[Sp
 def _drift(spread: Spread, column: Column, weights: Any = None) -> WarningNote | None:
     """A few rows can give a high index by chance, so it must also pass a chi-squared test."""
     counts = np.array([spread.counts, binned(column, spread.bins, weights)], dtype=float)
+    if weights is not None and counts[1].any():  # by Kish's formula, the rows that they are worth
+        counts[1] *= weights.sum() ** 2 / (weights @ weights) / counts[1].sum()
     used, sizes = counts[:, counts.any(axis=0)], counts.sum(axis=1, keepdims=True)
     before, after = (used + 0.5) / (sizes + used.shape[1] / 2)
     if (index := float((after - before) @ np.log(after / before))) < _LEAST_DRIFT or 0 in sizes:
         return None
     # The statistic follows its usual curve only with many rows, so it is drawn at random here.
-    pooled, totals = used.sum(axis=0) / sizes.sum(), np.minimum(sizes[:, 0], 1e15).astype(int)
+    pooled, totals = used.sum(axis=0) / sizes.sum(), sizes[:, 0].clip(1, 1e15).round().astype(int)
     drawn = np.random.default_rng(0).multinomial(totals, pooled, (_DRAWS, 2)) / totals[:, None]
     statistics = (np.diff([used / sizes, *drawn], axis=1)[:, 0] ** 2 / pooled).sum(axis=1)
     if (statistics[1:] >= statistics[0] - 1e-12).mean() >= _SIGNIFICANCE:

@@ -69,11 +69,12 @@ def test_copies_stay_in_one_fold(original, times, ids):
 @pytest.mark.parametrize(
     "own", [np.arange(200) ** 2 + 20_000, pd.date_range("2024", periods=200)], ids=["income", "day"]
 )
-def test_an_amount_or_a_date_that_never_repeats_tells_rows_apart(own):
+def test_an_amount_or_a_date_that_never_repeats_tells_rows_apart_if_their_targets_do(own):
     areas = drawn(1, 40, 10**6, 10**6)
     frame = areas.loc[areas.index.repeat(5)]
     frame.insert(0, "own", own)
-    assert not deal(table_of(frame), {}).together
+    assert not deal(table_of(frame.assign(y=[*"ab"] * 100)), {}).together
+    assert deal(table_of(frame.assign(y=frame.index % 2)), {}).together
 
 
 @pytest.mark.parametrize("seed", seeds(20, quick=2))

@@ -110,6 +110,9 @@ def test_an_exposure_gives_rates(algorithm):
     if algorithm == "auto":
         padded = pd.concat([X, X.assign(years=0)]), [*y, *[0] * len(y)]
         assert model.score(*padded) == model.score(X, y)
+        goal = "cross_validate(D, _R, [exposure(years), folds(2)]), memberchk(rows(Rows), _R)"
+        table = table_of(padded[0].assign(n=padded[1])[len(y) - 50 : len(y) + 50], numeric=["n"])
+        assert one(goal, D=table.term())["Rows"] == 50
         with pytest.raises(DataError, match="years is the exposure"):
             model.edit(X, y, force={0: "years > 1"})
 

@@ -212,9 +212,10 @@ def test_an_interval_allows_for_an_unknown_value(loss):
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.uniform(size=(1200, 2)), columns=["a", "b"])
     y = rng.poisson(np.exp(5 + 1.5 * X.a + 0.3 * X.b))
-    model = TreeRegressor("scorecard", loss=loss).fit(X[:400], y[:400])
-    for rows in X[400:], X[400:].assign(a=np.nan):
-        low, high = model.predict_interval(rows).T
+    halved = X.assign(a=X.a.where(X.index % 2 == 0))
+    for known, new in (X, X), (X, X.assign(a=np.nan)), (halved, halved):
+        model = TreeRegressor("scorecard", loss=loss).fit(known[:400], y[:400])
+        low, high = model.predict_interval(new[400:]).T
         assert np.mean((low <= y[400:]) & (y[400:] <= high)) == pytest.approx(0.9, abs=0.09)
 
 

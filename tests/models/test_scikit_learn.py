@@ -139,6 +139,11 @@ def test_labels_keep_their_type(labels, container, tmp_path):
         assert each.classes_[each.predict_proba([[0]]).argmax()] == labels[0]
 
 
+def test_a_class_weight_for_1_is_for_true():
+    X, y = [[0]] * 10, [True] * 2 + [False] * 8
+    assert TreeClassifier(class_weight={0: 1, 1: 10}).fit(X, y).predict([[0]]).tolist() == [True]
+
+
 def test_rows_without_a_label_are_left_out():
     model = TreeClassifier("id3").fit([[0], [1], [2]], ["k", None, "m"])
     assert model.notes_ == ["left out 1 row with no 'class'"]

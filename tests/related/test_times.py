@@ -420,7 +420,7 @@ def test_nor_do_dates_in_a_form_that_is_not_read(time):
 
 def test_nor_do_numbered_dates_beside_a_real_one():
     rows = placed_at("2024-02-01")
-    more = {"refunded": 20_240_409, "invoice": 20_240_001, "phone": 2_015_550_123, "amount": 35_000}
+    more = {"refunded": 20_240_409, "invoice": 20_240_001, "phone": 2_015_550_123, "amount": 45_323}
     rows["orders"] = [each | more for each in rows["orders"]]
     with pytest.raises(DataError, match=r"several dates, orders.placed, orders.refunded;"):
         read_table(rows, **PLACED)

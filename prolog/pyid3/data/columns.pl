@@ -359,7 +359,7 @@ is_dressed_number(Origin, Cell) :-
 undressed(Dressed, Cell, Number) :-
     memberchk(Cell, Dressed),
     atom_codes(Cell, Codes),
-    findall(Code, ( member(Code, Codes), memberchk(Code, `0123456789.`) ), Figures),
+    subtract(Codes, `$\u00A3\u00A5\u20AC%, `, Figures),
     atom_codes(Bare, Figures),
     text_number(continuous, Bare, Number).
 

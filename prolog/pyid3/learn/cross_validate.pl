@@ -72,7 +72,10 @@ validated(Given, Options0, Report) :-
     options_settings(Schema, Options, Settings),
     quantised_table(Settings, _, Data, Quantised),
     table_columns(Quantised, _),        % to refuse a bad example before any is dealt
-    partition(counts, Examples, Counted, Others),
+    Quantised = data(_, Checked),
+    pairs_keys_values(Pairs, Checked, Examples),
+    partition(counts, Pairs, Kept, Left),
+    maplist(pairs_values, [Kept, Left], [Counted, Others]),
     deal(data(Schema, Counted), Options0, Numbers, Grouping),
     pairs_keys_values(Dealt, Numbers, Counted),
     sort(Numbers, Distinct),
@@ -86,7 +89,7 @@ validated(Given, Options0, Report) :-
     report(Schema, Options, Results, Figures),
     append(Figures, Grouping, Report).
 
-counts(Example) :-
+counts(Example-_) :-
     example_parts(Example, _, Class, Weight),
     Class \== '?',
     Weight > 0.

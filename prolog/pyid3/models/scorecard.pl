@@ -31,6 +31,7 @@
     lists, and each class has its own total. The first class with the greatest total is given.
   - bonus(Points), which each class adds to its total just to decide. A cut-off replaces it.
   - doubling(Points), which double the odds of a class, or a count. Without it a total is a number.
+  - often_unknown(attr(N)), if the errors in training already allow for that being unknown.
   - decimals(Places), to which a total is rounded, so that no error of floats can decide anything.
 */
 
@@ -116,7 +117,8 @@ card_says(sums(Scale, Base, Plans), Card) :-
 
 unanswered_effect(Card, Example, Ns, Effect) :-
     card_says(credit(Ns, Effect), Card),
-    once(( member(N, Ns), nth1(N, Example, Value), Value == '?' )).
+    arg(1, Card, Facts),
+    once(( member(N, Ns), nth1(N, Example, ?), \+ memberchk(often_unknown(attr(N)), Facts) )).
 
 trees_say(Answer, scorecard(_, _, Parts)) :-
     member(Tree, Parts),

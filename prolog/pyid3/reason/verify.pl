@@ -121,6 +121,7 @@ claim_verdict(Model, Claim, Given, Verdict, Narrowing) :-
     forall(( member(M-Values, Codes),
              member(Value, Values),
              sub_term(eq(attr(M), Value), Premise),
+             \+ sub_term(not(eq(attr(M), Value)), Premise),
              schema_attribute(Schema, M, Name, _)
            ),
            refuse(claim_on_code(Name))),

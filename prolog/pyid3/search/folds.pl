@@ -102,7 +102,7 @@ visible(attribute(_, Type), Value, Visible) :-
 % Equal rows are copies only if far more of them repeat than that explains.
 copies(Schema, Cases, Groups, Sets) :-
     visible_rows(Schema, Cases, Visible),
-    without_serial_numbers(Schema, Visible, Rows),
+    without_serial_numbers(Cases, Visible, Rows),
     sort(Rows, Distinct),
     maplist(length, [Rows, Distinct], [Height, Count]),
     Count < Height,
@@ -126,25 +126,24 @@ could_be_copies(Height, Crowding, Set) :-
     Size =< max(10, Height / 20),
     Size * Size * Crowding < 4.
 
-% A code that never repeats would tell copies apart, and so would numbers that count the rows.
-without_serial_numbers(schema(Attributes, _), Rows0, Rows) :-
+% A code or a whole number that never repeats would tell copies apart. But a number may as well be
+% an income, so rows that differ in one are copies only if they mostly have the same target.
+without_serial_numbers(Cases, Rows0, Rows) :-
     transposed(Rows0, Columns0),
-    (   pairs_keys_values(Typed, Attributes, Columns0),
-        partition(is_serial, Typed, [_|_], Others)
-    ->  pairs_values(Others, Columns),
-        transposed(Columns, Rows)
-    ;   Rows = Rows0
+    partition(is_serial, Columns0, Serials, Columns),
+    ( Serials == [] -> Rows = Rows0 ; transposed(Columns, Rows) ),
+    (   member([cts(_)|_], Serials)
+    ->  maplist(arg(2), Cases, Classes),
+        sets_by(Rows, Classes, Sets),
+        maplist(agreement, [Sets, [Classes]], [Agreement, ByChance]),
+        Agreement >= (1 + ByChance) / 2
+    ;   true
     ).
 
-is_serial(attribute(_, Type)-Cells) :-
+is_serial(Cells) :-
+    \+ ( member(Cell, Cells), \+ atomic(Cell), \+ ( Cell = cts(Number), integer(Number) ) ),
     sort(Cells, Distinct),
-    same_length(Cells, Distinct),
-    (   Type == continuous
-    ->  aggregate_all(count, ( nextto(cts(X), cts(Next), Distinct), Next =:= X + 1 ), Steps),
-        length(Cells, Count),
-        2 * Steps >= Count
-    ;   maplist(atomic, Cells)
-    ).
+    same_length(Cells, Distinct).
 
 has_numbers(Cells) :-
     memberchk(cts(_), Cells).
@@ -231,6 +230,10 @@ class_agreement(Keys, Classes, Agreement) :-
     enough_parents(Enough),
     length(Sets, Count),
     Count >= Enough,
+    agreement(Sets, Agreement).
+
+% The share of the pairs within the Sets that are equal. It fails if there are no pairs.
+agreement(Sets, Agreement) :-
     aggregate_all(sums(sum(Same), sum(Size * (Size - 1))),
                   ( member(Set, Sets), length(Set, Size), tally(Set, Own), equal_pairs(Own, Same) ),
                   sums(Agreeing, Pairs)),

@@ -98,17 +98,12 @@ class Reader:
 
     def weighted(self, source: str, like: "Table | Model") -> "RawTable":
         """New rows, with weights if they were asked for or if training had them."""
-        from pyid3.data.conform import column_weights
-        from pyid3.data.raw import WarningNote
+        from pyid3.data.conform import column_weights, weighted_as_before
 
         raw, weight = self.raw(source, like.schema), self.given.get("weight")
-        if not weight and (usual := like.conventions.weight):
-            weight = usual if usual in raw.names else None
-            found = "and so are these" if weight else "but these have no such column"
-            raw.notes.append(WarningNote(f"the training rows were weighted by {usual!r}, {found}"))
         if weight:
-            raw = replace(raw, weights=column_weights(raw, weight, self.conventions))
-        return raw
+            return replace(raw, weights=column_weights(raw, weight, self.conventions))
+        return weighted_as_before(raw, like.conventions.weight, self.conventions)
 
     def table_like(self, source: str, like: "Table | Model") -> "Table":
         return self.typed(self.weighted(source, like), like)

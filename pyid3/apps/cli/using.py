@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pyid3.model import Model
 
 _output = Flag("-o --output FILE", "Write to this file, and not to stdout.")
-_verbatim = Flag("--verbatim", "Do not put ' before text that looks like a formula.")
+_verbatim = Flag("--verbatim", "Write text that looks like a formula with no ' before it.")
 _depth = Flag("--depth N", "Draw only N levels of tests.", IntRange(0))
 
 

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from pyid3.data.conform import SchemaReader
 from pyid3.data.infer import Typer
 from pyid3.data.raw import Conventions, RawColumn, RawTable
-from pyid3.data.schema import Array, Attribute, in_standard_order, typed_number
+from pyid3.data.schema import Array, in_standard_order, typed_number
 from pyid3.data.table import Table
 from pyid3.errors import printable
 from pyid3.evaluate.evaluation import row_weights
@@ -27,7 +26,7 @@ _MOST_NUMBERS = 12  # more different numbers than this are cut into quarters
 def grouping_of(raw: RawTable, column: RawColumn, conventions: Conventions) -> Grouping:
     """Rows with no value make a group of their own, and so do those of the rarest values."""
     alone, name = replace(raw, columns=[column]), column.name
-    read = SchemaReader(alone, Conventions(), conventions).column(Attribute(name, "string"))
+    [read] = Typer(alone, nominal=[name], conventions=conventions).features([column])
     if len(read.levels) > _MOST_NUMBERS:
         typed = Typer(alone, conventions=conventions).column(column)
         if typed.attribute.numeric:
@@ -43,7 +42,8 @@ def grouping_of(raw: RawTable, column: RawColumn, conventions: Conventions) -> G
 
 def _quarters(numbers: Array, kind: str) -> Grouping:
     known = ~np.isnan(numbers)
-    edges = np.unique(np.quantile(numbers[known], [0.25, 0.5, 0.75], method="lower"))
+    quartiles = np.quantile(numbers[known], [0.25, 0.5, 0.75], method="lower")
+    edges = np.unique(np.minimum(quartiles, np.unique(numbers[known])[-2:][0]))  # none at the top
     codes = np.where(known, np.searchsorted(edges, numbers), len(edges) + 1)
     bands = (numbers[codes == code] for code in range(len(edges) + 1))
     ends = ((each.min(), each.max()) if len(each) else () for each in bands)

@@ -61,7 +61,7 @@ class Review(NamedTuple):
 
 def report_page(model: Model, table: Table, result: Any, review: Review) -> str:
     """`result` is that of `model` on `table`, which has the rows of the `review`."""
-    conventions = review.conventions.over(model.conventions)
+    conventions, table = review.conventions.over(model.conventions), table.exposed(model.exposure)
     groups = {each.name: grouping_of(review.raw, each, conventions) for each in review.by}
     focus, record = getattr(result, "focus", None), model.options.get("edited", [])
     code = None if focus is None else table.target.levels.index(focus)
@@ -100,6 +100,7 @@ def report_page(model: Model, table: Table, result: Any, review: Review) -> str:
 def _tested(model: Model, table: Table, review: Review) -> Iterator[tuple[str, str]]:
     """Sentences on the data, each with any code that ends it."""
     name, unknown = model.schema.target.name, int((~table.target.known).sum())
+    name += f" or no {model.exposure}" if model.exposure else ""
     reasons = {f"no {name}": unknown, "no weight": int((~table.counted).sum()) - unknown}
     left = " and ".join(f"{count:,} with {why}" for why, count in reasons.items() if count)
     counted = f"all but {left} were" if left else "all of them were"

@@ -6,6 +6,7 @@ A format that needs a large library is imported only when a file has it.
 import gzip
 import io
 import logging
+import os
 import sys
 import zlib
 from contextlib import suppress
@@ -26,6 +27,9 @@ _USUAL_ENCODINGS = ("utf-8", "windows-1252")
 
 def read_raw(source: PathLike, layout: Layout) -> RawTable:
     """The format is told from the content where that is sure, and else from the name."""
+    if not isinstance(source, str | os.PathLike):
+        kind = type(source).__name__
+        raise DataError(f"expected the name of a file, not a {kind}; give one frame to fit itself")
     path = None if source == "-" else find_file(source)
     if path and database_kind(path):
         return read_database(path, layout)

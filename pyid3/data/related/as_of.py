@@ -79,14 +79,14 @@ def date_columns(
         others = [each for each in untyped if is_forecast and each.name not in dates]
         times = _sampled_times(reader.table.column(dates[0]))
         near = (min(times) - _YEAR, max(times) + 2 * _YEAR) if times else _RECENT
-        return dates + [each.name for each in others if _may_count_dates(each, *near)]
+        return dates + [each.name for each in others if _may_count_dates(each, near)]
     if has_events and (hidden := next(filter(_is_written_as_dates, reader.table.columns), None)):
         raise DataError(
             f"'{reader.prefix}{hidden.name}' holds dates, and as anything else it could show the "
             f"future; if its rows are no events, give --time {reader.prefix[:-1]}=none"
         )
     suspects = (each for each in untyped if is_forecast or "date" in each.name.lower())
-    return [each.name for each in suspects if _may_count_dates(each, *_RECENT)]
+    return [each.name for each in suspects if _may_count_dates(each)]
 
 
 def _sample(raw: RawColumn) -> Sequence[object]:
@@ -120,18 +120,18 @@ def _sampled_times(raw: RawColumn) -> list[float]:
     return [each for each in times if isinstance(each, float) and each == each]
 
 
-def _may_count_dates(raw: RawColumn, earliest: float, latest: float) -> bool:
-    """Whether one way of storing dates as numbers puts them all between these times.
-
-    Among many dates, a number such as 0 or 99991231 stands for none.
-    """
-    numbers = {n for each in _sample(raw) if np.isfinite(n := readings(each, "continuous")[0])}
-    if len(numbers) > 5:
-        numbers = {each for each in numbers if not _NO_DATE.fullmatch(f"{each:.15g}")}
+def _may_count_dates(raw: RawColumn, near: tuple[float, float] = _RECENT) -> bool:
+    """Whether one way of storing dates as numbers makes them all recent, and counts them `near`."""
+    known = {n for each in _sample(raw) if np.isfinite(n := readings(each, "continuous")[0])}
+    numbers = [each for each in known if not _NO_DATE.fullmatch(f"{each:.15g}")]
     if not numbers or KEY_NAME.fullmatch(raw.name):
         return False
-    times = np.array(list(map(_as_times, numbers)))
-    return bool(((earliest <= times) & (times < latest)).all(axis=0).any())
+    times = np.array(list(map(_as_times, numbers))).T
+    recent = (_RECENT[0] <= times) & (times < _RECENT[1])
+    _, days, *counts = map(all, recent & (near[0] <= times) & (times < near[1]))
+    # A spreadsheet's days are the size of many an amount, so they need more to go on.
+    is_likely = near == _RECENT and (len(numbers) > 5 or len(numbers) == len(known))
+    return all(recent[0]) or any(counts) or (days and (is_likely or "date" in raw.name.lower()))
 
 
 def _as_times(number: float) -> list[float]:

@@ -1,6 +1,10 @@
 import json
+from decimal import Decimal
 
+import pandas as pd
 import pytest
+
+from pyid3 import load, read_table
 
 
 def test_learn_prints_the_tree_then_its_size_and_accuracy(run):
@@ -102,3 +106,27 @@ def test_interval_takes_a_number_but_not_a_file_as_its_value(run, write):
         assert run("predict", *words.split()).stdout == usual
     assert run("predict", "--interval", "50", "9.pl", "t.csv").stdout != usual
     assert run("predict", "9.pl", "t.csv", "--interval", "90%").stdout == usual
+
+
+def test_flags_that_were_learned_as_numbers_may_be_words(run, write):
+    write("t.csv", "x,y\n" + "0,a\n1,b\n" * 10)
+    run("learn", "t.csv", "-o", "m.pl")
+    write("new.csv", "x\nTRUE\nfalse\n")
+    lines = run("predict", "m.pl", "new.csv").stdout.split()
+    assert [line.split(",")[1] for line in lines[1:]] == ["b", "a"]
+
+
+def test_predict_keeps_the_index_and_every_digit_of_a_parquet_file(run):
+    run("learn", "golf", "-o", "m.pl")
+    row = read_table("golf").take([0]).to_dict() | {"sum": [Decimal("12345678901234567.89")]}
+    pd.DataFrame(row, pd.RangeIndex(1001, 1002, name="who")).to_parquet("new.parquet")
+    line = run("predict", "m.pl", "new.parquet").stdout.split()[1]
+    assert line.startswith("1001,") and ",12345678901234567.89," in line
+
+
+@pytest.mark.filterwarnings("ignore::pyid3.DataWarning")
+def test_python_uses_the_column_that_weighted_the_training_rows(run, write):
+    write("t.csv", "x,w,y\n" + "u,1,a\nu,3,b\n" * 10)
+    run("learn", "t.csv", "--weight", "w", "-o", "m.pl")
+    rows, model = pd.read_csv("t.csv"), load("m.pl")
+    assert model.score(rows, rows.y) == model.evaluate(rows, rows.y).accuracy == 0.75

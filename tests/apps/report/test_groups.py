@@ -84,3 +84,11 @@ def test_whole_weights_are_copies_and_groups_may_be_given_apart(tmp_path):
     )
     with pytest.raises(DataError, match="each of 400 rows"):
         model.report(tmp_path / "a.html", ROWS, ROWS.a, by=ROWS.race[:5])
+
+
+def test_a_code_like_na_is_a_group_and_so_is_a_common_maximum(tmp_path):
+    X = pd.DataFrame({"region": ["EU", "NA", "APAC", "EU"] * 50, "top": [*range(40), *[100] * 160]})
+    y = X.region == "NA"
+    TreeClassifier().fit(X, y).report(path := tmp_path / "r.html", X, y, by=["region", "top"])
+    regions, *_, tops = (list(each)[1:] for each in tables(path))
+    assert (regions, tops) == (["APAC", "EU", "NA"], ["0 to 39", "100"])

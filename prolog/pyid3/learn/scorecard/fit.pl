@@ -434,8 +434,8 @@ subtree(Scored, Step, scored(test(_, _, _, _, Side, _), Points, _, _), Above, Id
     ).
 
 card_fact(classes(_, Classes), _, _, totals(Classes)).
-card_fact(_, Settings, _, Leak) :-
-    member(Leak, Settings.leaks).
+card_fact(_, Settings, _, Fact) :-
+    member(Fact, Settings.table_facts).
 card_fact(Scale, _, _, doubling(Points)) :-
     Scale \= numbers(squared, _, _),
     doubling(Points).

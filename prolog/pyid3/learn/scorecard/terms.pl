@@ -50,11 +50,11 @@ _probe_. On those, `basis` has the terms at right angles, and each line keeps wh
 %   The first card has no terms. Python's driver grows it by the same loop.
 
 first_card(Job, Card) :-
-    findall(giveaway(Name), job_giveaway(Job, Name), Leaks),
     Job = job(Given, Cases, _),
-    Settings = Given.put(leaks, Leaks),
-    card_sample(Cases, Settings, Scale, Rows, Sample),
+    card_sample(Cases, Given, Scale, Rows, Sample),
     length(Rows, Count),
+    findall(Fact, table_fact(Job, Rows-Count, Fact), Facts),
+    Settings = Given.put(table_facts, Facts),
     PerCase is Count / Settings.size,
     bit_table(Settings.put(constraints, []), Rows, PerCase, Bare),
     with_columns(Bare.put(_{classes: [], charge: 0.75}), Table),
@@ -73,6 +73,15 @@ first_card(Job, Card) :-
                                places: [place(new, Table.real, 0)], lines: Lines, stride: Stride,
                                basis: [] },
                    Card).
+
+table_fact(Job, _, giveaway(Name)) :-
+    job_giveaway(Job, Name).
+table_fact(job(Settings, _, _), Rows-Count, often_unknown(attr(N))) :-
+    get_dict(loss, Settings, _),
+    schema_attribute(Settings.schema, N, Name, _),
+    Name \= derived(_),
+    aggregate_all(count, ( member(_-Values, Rows), arg(N, Values, ?) ), Unknown),
+    10 * Unknown > Count.
 
 grown_card(Card0, Card) :-
     (   best_term(Card0, Term, _)
