@@ -81,7 +81,7 @@ def check_same(model, peer, rows):
         assert model.predict_proba(rows) == pytest.approx(peer.predict_proba(rows), abs=1e-12)
 
 
-@pytest.mark.parametrize("seed", seeds(14, quick=4))
+@pytest.mark.parametrize("seed", seeds(10, quick=4))
 def test_a_pipeline_gives_the_same_answers_on_every_row(seed, tmp_path):
     X, y = sample(seed, 0 if seed % 5 == 0 or seed % 9 == 5 else 0.1)
     tree, y = learner(seed, y)

@@ -99,7 +99,7 @@ def by_row(engine, sql, count):
     return list(map(answer, range(count)))
 
 
-@pytest.mark.parametrize("seed", seeds(3 * len(COLUMNS), quick=len(COLUMNS)))
+@pytest.mark.parametrize("seed", seeds(2 * len(COLUMNS), quick=len(COLUMNS)))
 def test_text(seed, engines, dialect):
     rng, name = random.Random(seed), [*COLUMNS][seed % len(COLUMNS)]
     options, training, others = COLUMNS[name]

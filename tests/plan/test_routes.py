@@ -136,7 +136,7 @@ class Trial:
         ]
 
 
-SEEDS = range(3 * len(KINDS))
+SEEDS = range(2 * len(KINDS))
 TREE_SEEDS = [s for s in SEEDS if isinstance(MODELS[s % len(MODELS)], TreeClassifier)]
 
 

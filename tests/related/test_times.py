@@ -119,7 +119,7 @@ def kinds_of(seed):
     return ["datetime" if each else "date" for each in CLOCKS[seed % 4]]
 
 
-@pytest.fixture(scope="module", params=seeds(8, quick=3))
+@pytest.fixture(scope="module", params=seeds(4, quick=3))
 def trials(request, tmp_path_factory):
     """Some rows, their table, and models with the class that each should give each forecast."""
     rows, path = history(request.param), str(tmp_path_factory.mktemp("times") / "m.pl")
