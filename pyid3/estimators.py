@@ -539,7 +539,7 @@ def _reading_parameters(model: Model) -> dict[str, Any]:
     given: dict[str, Any] = {k: [n for n in v or () if n in inputs] for k, v in lists.items()}
     given["ignore"] += model.options.get("ignore", ())
     words = [f"{name}={word}" for name in inputs for word in found.own_words(name)]
-    missing = words or None if found.missing is None else [*found.missing, *words]
+    missing = (words or None) if found.missing is None else [*found.missing, *words]
     return {name: names or None for name, names in given.items()} | {"missing": missing}
 
 

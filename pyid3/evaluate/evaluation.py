@@ -46,6 +46,11 @@ def _scored(model: Model, table: Table) -> Table:
     return table.take(table.exposed(model.exposure).counted)
 
 
+def effective_rows(weights: Array) -> float:
+    """By Kish's formula, the number of rows that rows with these weights are worth."""
+    return float(weights.sum()) ** 2 / float(weights @ weights)
+
+
 def row_weights(table: Table) -> Array:
     """A row that does not count has none."""
     return table.counted * (1.0 if table.weights is None else table.weights)

@@ -17,7 +17,7 @@ from pyid3.data.schema import DATE_KINDS, typed_number
 from pyid3.data.table import Column, Table
 from pyid3.driver import learn
 from pyid3.errors import DataError, count_of, listing
-from pyid3.evaluate.evaluation import assess
+from pyid3.evaluate.evaluation import assess, effective_rows
 from pyid3.evaluate.folds import cross_validate, deal
 from pyid3.model import Kind, Model
 
@@ -187,8 +187,8 @@ def _with_spreads(model: Model, columns: Sequence[Column]) -> list[tuple[list[Sp
 def _drift(spread: Spread, column: Column, weights: Any = None) -> WarningNote | None:
     """A few rows can give a high index by chance, so it must also pass a chi-squared test."""
     counts = np.array([spread.counts, binned(column, spread.bins, weights)], dtype=float)
-    if weights is not None and counts[1].any():  # by Kish's formula, the rows that they are worth
-        counts[1] *= weights.sum() ** 2 / (weights @ weights) / counts[1].sum()
+    if weights is not None and counts[1].any():
+        counts[1] *= effective_rows(weights) / counts[1].sum()
     used, sizes = counts[:, counts.any(axis=0)], counts.sum(axis=1, keepdims=True)
     before, after = (used + 0.5) / (sizes + used.shape[1] / 2)
     if (index := float((after - before) @ np.log(after / before))) < _LEAST_DRIFT or 0 in sizes:

@@ -309,17 +309,22 @@ option_type(limit, positive_integer, _).
 %   some Values as unknown. An example that had one would not be the row that `predict` sees.
 
 unknown_codes(Schema, Models, Codes) :-
+    findall(Column-Reading, column_reading(Models, Column, Reading), Readings),
     findall(N-Values, ( schema_attribute(Schema, N, Name, Type),
-                        setof(Value, unknown_code(Models, Name, Type, Value), Values)
+                        setof(Value, unknown_code(Readings, Name, Type, Value), Values)
                       ),
             Codes).
 
-% Of two models, one that never reads the attribute does not mind what it holds.
-unknown_code(Models, Name, Type, Value) :-
+% Of two models, one that never reads a column does not mind what it holds.
+column_reading(Models, Column, Reading) :-
     member(Model, Models),
-    ( Models = [_] -> true ; model_reads(Model, Name) ),
     Model = model(_, Options, _),
     option(reading(Reading), Options),
+    ( Models = [_] -> Column = every ; model_reads(Model, Name), Column = named(Name) ).
+
+unknown_code(Readings, Name, Type, Value) :-
+    member(Column-Reading, Readings),
+    memberchk(Column, [every, named(Name)]),
     unknown_words(Reading, Name, Type, Words),
     member(Word, Words),
     (   type_kind(Type, numeric)

@@ -12,7 +12,7 @@ from pyid3.data.raw import Conventions, RawColumn, RawTable
 from pyid3.data.schema import Array, in_standard_order, typed_number
 from pyid3.data.table import Table
 from pyid3.errors import printable
-from pyid3.evaluate.evaluation import row_weights
+from pyid3.evaluate.evaluation import effective_rows, row_weights
 from pyid3.plan.flow import Predictions
 
 Estimate = tuple[float, float, float]  # a figure, and the ends of its interval
@@ -80,8 +80,8 @@ def _mean(values: Array, weights: Array) -> Estimate | None:
         return None
     values, weights = values[weights > 0], weights[weights > 0]
     mean, rows = float(np.average(values, weights=weights)), float(weights.sum())
-    if (weights % 1).any():  # these are not copies of rows, and by Kish's formula are worth fewer
-        rows = rows**2 / float(weights @ weights)
+    if (weights % 1).any():  # these are not copies of rows, and are worth fewer
+        rows = effective_rows(weights)
     if values.dtype == bool:
         spare = ndtri(0.975) ** 2 / rows
         middle = (mean + spare / 2) / (1 + spare)

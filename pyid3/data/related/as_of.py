@@ -63,10 +63,7 @@ def as_of_source(raw: RawTable, name: str, given: str | None, notes: list[Note])
 
 
 def date_columns(
-    reader: CellReader,
-    typed: Collection[str],
-    has_events: bool,
-    is_forecast: bool,
+    reader: CellReader, typed: Collection[str], has_events: bool, is_forecast: bool
 ) -> list[str]:
     """The columns that hold dates, and those whose numbers may count them.
 
@@ -76,7 +73,9 @@ def date_columns(
     """
     untyped = [each for each in reader.table.columns if each.name not in typed]
     if dates := [each.name for each in untyped if _holds_dates(reader, each)]:
-        others = [each for each in untyped if is_forecast and each.name not in dates]
+        if not is_forecast:
+            return dates
+        others = [each for each in untyped if each.name not in dates]
         times = _sampled_times(reader.table.column(dates[0]))
         near = (min(times) - _YEAR, max(times) + 2 * _YEAR) if times else _RECENT
         return dates + [each.name for each in others if _may_count_dates(each, near)]
